@@ -1,0 +1,58 @@
+"""Helpers for sets of cards. All but `parse_cards` and `show` also work inside a compiled strategy."""
+
+from durak_sim.engine.cardsets import (
+    ACE,
+    CLUBS,
+    DIAMONDS,
+    HEARTS,
+    JACK,
+    KING,
+    QUEEN,
+    SPADES,
+    TEN,
+    beaters,
+    cheapest,
+    dearest,
+    highest_card,
+    lowest_card,
+    nth_card,
+    paired,
+    rank_of,
+    rank_or_higher,
+    same_rank,
+    same_suit,
+    suit_of,
+)
+from durak_sim.engine.native import count, each, mix
+from durak_sim.engine.view import narrowed
+from durak_sim.notation import parse_cards, show
+
+__all__ = [
+    "ACE",
+    "CLUBS",
+    "DIAMONDS",
+    "HEARTS",
+    "JACK",
+    "KING",
+    "QUEEN",
+    "SPADES",
+    "TEN",
+    "beaters",
+    "cheapest",
+    "count",
+    "dearest",
+    "each",
+    "highest_card",
+    "lowest_card",
+    "mix",
+    "narrowed",
+    "nth_card",
+    "paired",
+    "parse_cards",
+    "rank_of",
+    "rank_or_higher",
+    "same_rank",
+    "same_suit",
+    "show",
+    "suit_of",
+]

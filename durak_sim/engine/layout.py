@@ -1,0 +1,137 @@
+"""Named fields over a flat array of words, read alike by Python and by compiled code.
+
+numba's records would do, but their rows pay for negative indices and hide from LLVM that a store into one
+row leaves the other fields alone.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from numba import types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    infer_getattr,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+)
+from numpy.typing import NDArray
+
+from durak_sim.engine.native import WORD, native
+
+Words = NDArray[np.int64]
+
+
+class Field:
+    size = 1
+
+    def __set_name__(self, owner: Any, name: str) -> None:
+        self.offset = owner.size
+        owner.size += self.size
+        owner.fields = owner.fields | {name: self}
+
+
+class Word(Field):
+    def __get__(self, record: Any, owner: Any = None) -> int:
+        return int(record.words[self.offset])
+
+    def __set__(self, record: Any, value: int) -> None:
+        record.words[self.offset] = value
+
+
+class Row(Field):
+    """A run of words. Its size is a power of two, and compiled code wraps an index into it."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def __get__(self, record: Any, owner: Any = None) -> Any:
+        return record.words[self.offset : self.offset + self.size]
+
+
+class Record:
+    size: ClassVar[int] = 0
+    fields: ClassVar[dict[str, Field]] = {}
+
+    def __init__(self, words: Words | None = None) -> None:
+        self.words = np.zeros(self.size, np.int64) if words is None else words
+
+
+Layout = TypeVar("Layout", bound=Record)
+
+
+class RecordType(types.Type):
+    def __init__(self, layout: Any) -> None:
+        self.layout = layout
+        super().__init__(layout.__name__)
+
+
+class _RowType(types.CPointer):
+    def __init__(self, size: int) -> None:
+        self.size = size
+        super().__init__(types.int64)
+        self.name = f"row{size}"
+
+    @property
+    def key(self) -> Any:
+        return self.size
+
+
+for _type in (RecordType, _RowType):
+    register_model(_type)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = RecordType
+
+    def generic_resolve(self, record: RecordType, name: str) -> Any:
+        field = record.layout.fields[name]
+        return _RowType(field.size) if isinstance(field, Row) else types.int64
+
+
+@lower_getattr_generic(RecordType)
+def _get_field(context: Any, builder: Any, record: RecordType, value: Any, name: str) -> Any:
+    field = record.layout.fields[name]
+    address = builder.gep(value, [WORD(field.offset)], inbounds=True)
+    return address if isinstance(field, Row) else builder.load(address)
+
+
+@lower_setattr_generic(RecordType)
+def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    address = builder.gep(args[0], [WORD(signature.args[0].layout.fields[name].offset)], inbounds=True)
+    builder.store(context.cast(builder, args[1], signature.args[1], types.int64), address)
+
+
+def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    index = context.cast(builder, args[1], signature.args[1], types.int64)
+    return builder.gep(args[0], [builder.and_(index, WORD(signature.args[0].size - 1))], inbounds=True)
+
+
+@lower_builtin(operator.getitem, _RowType, types.Integer)
+def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.load(_item(context, builder, signature, args))
+
+
+@lower_builtin(operator.setitem, _RowType, types.Integer, types.Any)
+def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    value = context.cast(builder, args[2], signature.args[2], types.int64)
+    builder.store(value, _item(context, builder, signature, args))
+
+
+def reader(layout: type[Layout]) -> Callable[[Words, int], Layout]:
+    """A function that gives the n-th record in an array, which its caller keeps alive."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words = context.make_array(signature.args[0])(context, builder, args[0]).data
+        return builder.gep(words, [builder.mul(args[1], WORD(layout.size))])
+
+    @native(RecordType(layout), emit)
+    def record(words: Words, n: int) -> Layout:
+        return layout(words.reshape(-1, layout.size)[n])
+
+    return record

@@ -1,0 +1,219 @@
+"""The few operations that need LLVM itself. Those that make sense in Python have a Python body too."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.np.arrayobj import populate_array
+from numba.np.numpy_support import from_dtype
+
+from durak_sim.engine.jit import Function
+
+WORD = ir.IntType(64)
+POINTER = types.CPointer(types.int64)
+EVENT = np.dtype([("cards", np.int64), ("kind", np.int32), ("seat", np.int32)])
+
+
+def native(result: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
+    """In compiled code the function is replaced by `emit(context, builder, signature, arguments)`.
+
+    `result` is its numba type, or a function from the arguments' types to it.
+    """
+
+    def register(function: Function) -> Function:
+        def typer(*given: Any) -> Any:
+            return result if isinstance(result, types.Type) else result(*given)
+
+        typer.__wrapped__ = function  # type: ignore[attr-defined]
+        type_callable(function)(lambda context: typer)
+        lower_builtin(function, types.VarArg(types.Any))(emit)
+        return function
+
+    return register
+
+
+def _on_word(emit: Callable[[Any, Any], Any]) -> Callable[[Function], Function]:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return emit(builder, context.cast(builder, args[0], signature.args[0], types.int64))
+
+    return native(lambda cards: types.int64 if isinstance(cards, types.Integer) else None, lower)
+
+
+@_on_word(lambda builder, word: builder.ctpop(word))
+def count(cards: int) -> int:
+    """How many cards are in the set."""
+    return (int(cards) % 2**64).bit_count()
+
+
+@_on_word(lambda builder, word: builder.cttz(word, cgutils.false_bit))
+def low_bit(bits: int) -> int:
+    """The number of the lowest set bit; 64 if there is none."""
+    return int(bits & -bits).bit_length() - 1 if bits else 64
+
+
+@_on_word(lambda builder, word: builder.sub(WORD(63), builder.ctlz(word, cgutils.false_bit)))
+def high_bit(bits: int) -> int:
+    """The number of the highest set bit; -1 if there is none."""
+    return int(bits).bit_length() - 1
+
+
+class _Each(types.SimpleIteratorType):
+    """numba's generators are slow, so `each` is an iterator whose whole state is the cards that are left."""
+
+
+register_model(_Each)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
+
+
+@lower_builtin("iternext", _Each)
+@iternext_impl(RefType.UNTRACKED)
+def _next_card(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    left = builder.load(args[0])
+    result.set_valid(builder.icmp_signed("!=", left, WORD(0)))
+    result.yield_(builder.and_(left, builder.neg(left)))
+    builder.store(builder.and_(left, builder.sub(left, WORD(1))), args[0])
+
+
+def _emit_each(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return cgutils.alloca_once_value(builder, context.cast(builder, args[0], signature.args[0], types.int64))
+
+
+@native(_Each("each", types.int64), _emit_each)
+def each(cards: int) -> Iterator[int]:
+    """The cards one at a time, lowest first, for a `for` loop."""
+    left = int(cards) % 2**64
+    while left:
+        yield left & -left
+        left &= left - 1
+
+
+_GOLDEN = 0x9E3779B97F4A7C15
+_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
+
+
+def _emit_mix(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    key, counter = (context.cast(builder, *pair, types.int64) for pair in zip(args, signature.args, strict=True))
+    bits = builder.add(key, builder.mul(builder.add(counter, WORD(1)), WORD(_GOLDEN)))
+    for shift, factor in _ROUNDS:
+        bits = builder.mul(builder.xor(bits, builder.lshr(bits, WORD(shift))), WORD(factor))
+    return builder.lshr(bits, WORD(1))
+
+
+@native(types.int64, _emit_mix)
+def mix(key: int, counter: int) -> int:
+    """63 random bits: draw number `counter` of the stream `key`, by SplitMix64.
+
+    It is native because it must wrap round, and overflow of numba's signed integers is undefined.
+    """
+    bits = (int(key) + (int(counter) + 1) * _GOLDEN) % 2**64
+    for shift, factor in _ROUNDS:
+        bits = (bits ^ bits >> shift) * factor % 2**64
+    return bits >> 1
+
+
+def _emit_stack(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return cgutils.alloca_once(builder, WORD, size=16)
+
+
+@native(POINTER, _emit_stack)
+def scratch() -> Any:
+    """Sixteen words that live as long as the calling function."""
+    return np.zeros(16, np.int64)
+
+
+def _emit_array(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    words, start, length = args
+    array = context.make_array(signature.return_type)(context, builder)
+    item = context.get_data_type(signature.return_type.dtype)
+    size = WORD(context.get_abi_sizeof(item))
+    data = builder.gep(builder.bitcast(words, item.as_pointer()), [start])
+    populate_array(array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None)
+    return array._getvalue()
+
+
+def _read_only(array: Any) -> Any:
+    array.flags.writeable = False
+    return array
+
+
+@native(types.Array(types.int64, 1, "C", readonly=True), _emit_array)
+def numbers(words: Any, start: int, length: int) -> Any:
+    """A read-only array over some words."""
+    return _read_only(words[start : start + length].copy())
+
+
+@native(types.Array(types.float64, 1, "C", readonly=True), _emit_array)
+def floats(words: Any, start: int, length: int) -> Any:
+    return _read_only(words[start : start + length].view(np.float64).copy())
+
+
+@native(types.Array(from_dtype(EVENT), 1, "C", readonly=True), _emit_array)
+def events(words: Any, start: int, length: int) -> Any:
+    return _read_only(words.view(EVENT)[start : start + length].copy().view(np.recarray))
+
+
+def _emit_pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return context.make_array(signature.args[0])(context, builder, args[0]).data
+
+
+@native(POINTER, _emit_pointer)
+def pointer(array: Any) -> Any:
+    """Unchecked access to an int64 array, which the caller keeps alive."""
+    return array
+
+
+def _emit_pick(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    test = context.is_true(builder, signature.args[0], args[0])
+    yes, no = (context.cast(builder, args[i], signature.args[i], types.int64) for i in (1, 2))
+    chosen = builder.select(test, yes, no)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
+@native(types.int64, _emit_pick)
+def pick(test: int, yes: int, no: int) -> int:
+    """`yes if test else no` without a branch, for a test that depends on the cards and so cannot be predicted."""
+    return yes if test else no
+
+
+def _emit_scalar(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    builder.function.attributes.add("noimplicitfloat")
+    return context.get_dummy_value()
+
+
+@native(types.none, _emit_scalar)
+def no_vectors() -> None:
+    """Keeps the calling function scalar: a vector load of words that were just stored one by one stalls."""
+
+
+def _emit_watch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.load_atomic(builder.gep(args[0], [args[1]]), "monotonic", 8)
+
+
+@native(types.int64, _emit_watch)
+def watch(words: Any, index: int) -> int:
+    """Reads a word that another thread may change."""
+    return int(words[index])
+
+
+def chooser(choices: tuple[str, ...]) -> Callable[[int], str]:
+    """A function from a number to one of `choices`, which costs nothing when its result is not used."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen, *others = (context.get_constant_generic(builder, types.unicode_type, text) for text in choices)
+        for index, other in enumerate(others, 1):
+            chosen = builder.select(builder.icmp_signed("==", args[0], WORD(index)), other, chosen)
+        # Constants are not reference-counted; saying so lets the counting be optimised away.
+        text = cgutils.create_struct_proxy(types.unicode_type)(context, builder, value=chosen)
+        text.meminfo = text.meminfo.type(None)
+        return text._getvalue()
+
+    @native(types.unicode_type, emit)
+    def choose(index: int) -> str:
+        return choices[index]
+
+    return choose

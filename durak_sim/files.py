@@ -1,0 +1,112 @@
+"""Reading text as people save it, and writing files so that a crash leaves none half done."""
+
+import codecs
+import hashlib
+import io
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from durak_sim.errors import InputError, quoted
+
+MAX_TOML_BYTES = 1 << 20
+PARTIAL = ".partial"
+
+StrPath = str | os.PathLike[str]
+
+
+def encoding_of(start: bytes) -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark."""
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" in start[:2]:
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+@contextmanager
+def _text(path: StrPath) -> Iterator[io.TextIOWrapper]:
+    try:
+        with open(path, "rb") as raw:
+            yield io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(4)[:4]))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}. Check the path.") from None
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+
+
+def read_lines(path: StrPath, longest: int) -> Iterator[tuple[int, str]]:
+    """The numbered lines that are not blank."""
+    with _text(path) as text:
+        for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+            if len(line) > longest:
+                raise InputError(f"{path}, line {number}: longer than the limit of {longest:,} characters.")
+            # Files that were joined have a byte-order mark at each seam.
+            if line := line.strip().strip("\ufeff\x1a"):
+                yield number, line
+
+
+def read_toml(path: StrPath) -> dict[str, Any]:
+    with _text(path) as file:
+        text = file.read(MAX_TOML_BYTES + 1)
+    if len(text) > MAX_TOML_BYTES:
+        raise InputError(f"{path} is larger than the limit of 1 MiB. Split it.")
+    # Dotted keys cost the parser quadratic time.
+    if re.search(r"""(?m)^[ \t\[]*(?:[\w"' -]+\.){100}""", text):
+        raise InputError(f"{path} nests its keys too deeply.")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        found = re.search(r"line (\d+)", str(error))
+        lines = text.rstrip().split("\n")
+        number = min(int(found[1]), len(lines)) if found else len(lines)
+        cause = str(error).split(" (at ")[0].lower()
+        line = lines[number - 1].strip()
+        raise InputError(f"{path}, line {number}: {cause} in {quoted(line)}. {_toml_hint(line)}") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path} holds a value that is too long or too deeply nested.") from None
+
+
+def _toml_hint(line: str) -> str:
+    if re.search("[“”‘’«»]", line):
+        return 'Use straight quotes: "like this".'
+    if "\\" in line:
+        return "Write paths with / or put them in 'single quotes'."
+    if bare := re.fullmatch(r"([\w-]+)\s*[=:]\s*(\w[\w.,-]*)\s*(#.*)?", line):
+        value = bare[2].lower() if bare[2].lower() in ("true", "false") else f'"{bare[2]}"'
+        return f"Write it once, as {bare[1]} = {value}."
+    return 'The file must be TOML: key = "text", key = 12 or key = ["a", "b"].'
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` once it is whole and on the disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

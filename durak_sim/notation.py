@@ -1,0 +1,91 @@
+"""Cards and moves as text. A set of cards has bit 4 * rank + suit; rank 0 is the two, suits run C, D, H, S."""
+
+import re
+from collections.abc import Iterable
+
+from durak_sim.errors import InputError, quoted
+
+Card = int
+Cards = int
+Move = int
+
+PASS = 0
+TRANSFER = 1 << 52
+
+NAMES = [rank + suit for rank in "23456789TJQKA" for suit in "CDHS"]
+
+# Cyrillic Т is the туз, the ace. It looks like the Latin T, which is the ten.
+_RANKS = {"10": 8, "В": 9, "Д": 10, "К": 11, "Т": 12, "А": 12} | {rank: i for i, rank in enumerate("23456789TJQKA")}
+_SUITS = {sign: suit for suit, signs in enumerate(("CС♣♧", "D♦♢", "H♥♡❤", "S♠♤")) for sign in signs}
+_RANK, _SUIT = "|".join(_RANKS), "|".join(_SUITS)
+_CARD = re.compile(f"({_RANK})({_SUIT})|({_SUIT})({_RANK})")
+_CANONICAL = {name: 1 << index for index, name in enumerate(NAMES)}
+
+
+def card_list(text: str | Iterable[str]) -> list[Card]:
+    """The cards in the order typed: "10h", "TH", "♥10" and "Т♥ В♠" are all understood."""
+    if not isinstance(text, str):
+        return [parse_card(name) for name in text]
+    found = []
+    for token in re.split(r"[\s,;]+", re.sub("[\ufe0e\ufe0f]", "", text)):
+        rest = token.upper()
+        while rest:
+            if not (match := _CARD.match(rest)):
+                raise InputError(f"{quoted(token)} is not a card. Write a rank and a suit, such as 10H, QS or ♦7.")
+            found.append(1 << (4 * _RANKS[match[1] or match[4]] + _SUITS[match[2] or match[3]]))
+            rest = rest[match.end() :]
+    return found
+
+
+def parse_card(text: str) -> Card:
+    if isinstance(text, str):
+        if text in _CANONICAL:
+            return _CANONICAL[text]
+        if len(text) < 20 and len(found := card_list("".join(text.split()))) == 1:
+            return found[0]
+    raise InputError(f"{quoted(text)} is not one card. Write a rank and a suit, such as 10H, QS or ♦7.")
+
+
+def parse_cards(text: str | Iterable[str]) -> Cards:
+    """The set of the typed cards, such as "6S 10h ♦Q"."""
+    cards = 0
+    for card in card_list(text):
+        if cards & card:
+            raise InputError(f"{show(card)} is listed twice. Each card exists once.")
+        cards |= card
+    return cards
+
+
+def singles(cards: Cards) -> list[Card]:
+    found, cards = [], int(cards) & (TRANSFER - 1)
+    while cards:
+        found.append(cards & -cards)
+        cards &= cards - 1
+    return found
+
+
+def names(cards: Cards) -> list[str]:
+    return [NAMES[card.bit_length() - 1] for card in singles(cards)]
+
+
+def show(cards: Cards) -> str:
+    """The cards as text, lowest first."""
+    return " ".join(names(cards))
+
+
+def move_name(move: Move, defending: bool) -> str:
+    if move == PASS:
+        return "take" if defending else "pass"
+    verb = "transfer" if move & TRANSFER else "beat" if defending else "attack"
+    return f"{verb} {show(move)}"
+
+
+def tidy_move(text: object) -> str:
+    """A typed move in the spelling of `move_name`."""
+    verb, *card = str(text).split(maxsplit=1) or [""]
+    verb = verb.lower()
+    if verb in ("pass", "take") and not card:
+        return verb
+    if verb in ("attack", "beat", "transfer") and card:
+        return f"{verb} {show(parse_card(card[0]))}"
+    raise InputError(f"{quoted(text)} is not a move. Write attack CARD, beat CARD, transfer CARD, pass or take.")

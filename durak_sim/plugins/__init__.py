@@ -1,0 +1,1 @@
+"""Strategies as plug-ins: declaring, finding, loading and compiling them."""

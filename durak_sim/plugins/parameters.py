@@ -1,0 +1,82 @@
+"""A strategy's parameters: what it declares, and the values that a spec gives them."""
+
+import inspect
+import typing
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from durak_sim.errors import InputError, StrategyError, quoted
+from durak_sim.values import items, real, switch, whole
+
+Value = int | float | bool | tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values that a parameter may take, both ends included. For a tuple it bounds every item."""
+
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        if not real(self.low) <= real(self.high):
+            raise ValueError(f"Range({self.low}, {self.high}) is empty: put the lower end first")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: type
+    default: Value
+    range: Range | None
+
+    @property
+    def size(self) -> int:
+        return len(self.default) if isinstance(self.default, tuple) else 1
+
+    def read(self, given: object) -> Value:
+        try:
+            if self.kind is bool:
+                return switch(given)
+            read: Callable[[object], float] = whole if self.kind is int else real
+            numbers = [read(item) for item in (items(given) if self.kind is tuple else [given])]
+        except InputError as error:
+            raise InputError(f"{self.name} {error}.") from None
+        if len(numbers) != self.size:
+            raise InputError(f"{self.name} must be {self.size} numbers, such as [0.5,1,...], not {len(numbers)}.")
+        for number in numbers:
+            if self.range and not self.range.low <= number <= self.range.high:
+                raise InputError(f"{self.name} must be from {self.range.low} to {self.range.high}, not {number}.")
+        return tuple(numbers) if self.kind is tuple else numbers[0]
+
+
+def _declared(argument: inspect.Parameter, hint: Any) -> Parameter:
+    name, default = argument.name, argument.default
+    if default is inspect.Parameter.empty or argument.kind is argument.POSITIONAL_ONLY:
+        raise InputError(f"{name} needs a default value, as in {name}: int = 0.")
+    bounds = next((note for note in getattr(hint, "__metadata__", ()) if isinstance(note, Range)), None)
+    if typing.get_origin(hint) is typing.Annotated:
+        hint = typing.get_args(hint)[0]
+    kind = typing.get_origin(hint) or hint or type(default.item() if hasattr(default, "item") else default)
+    numeric = isinstance(default, tuple) and default and all(isinstance(item, Real) for item in default)
+    if kind not in (int, float, bool, tuple) or (kind is tuple and not numeric):
+        raise InputError(f"{name} must be an int, a float, a bool or a tuple of floats, not {quoted(default)}.")
+    return Parameter(name, kind, Parameter(name, kind, default, bounds).read(default), bounds)
+
+
+def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
+    arguments = list(inspect.signature(function).parameters.values())
+    try:
+        if not arguments:
+            raise InputError("it must take a View as its first argument.")
+        hints = {name: hint for name, hint in function.__annotations__.items() if name != "return"}
+        hints.pop(arguments[0].name, None)
+        for name, hint in hints.items():
+            if isinstance(hint, str):
+                hints[name] = eval(hint, function.__globals__)
+        return {argument.name: _declared(argument, hints.get(argument.name)) for argument in arguments[1:]}
+    except InputError as error:
+        code = function.__code__
+        raise StrategyError(f"{function.__name__} ({code.co_filename}, line {code.co_firstlineno}): {error}") from None

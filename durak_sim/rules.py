@@ -1,0 +1,132 @@
+"""Rule sets: the options, the presets and which combinations can be played."""
+
+import os
+from collections.abc import Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from durak_sim.errors import InputError, quoted
+from durak_sim.files import StrPath, read_toml
+from durak_sim.values import Switch, between, checked, items, keyed, one_of, typed, whole, word
+
+MAX_PLAYERS = 8
+THROWERS = ("all", "neighbours", "attacker")
+LEADS = ("one", "set")
+FIRSTS = ("lowest-trump", "seat")
+NEXT_LEADS = ("fresh", "after-fool", "at-fool")
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "teams": {"teams": True},
+    "classic": {},
+    "duel": {"players": 2},
+    "transfer": {"players": 2, "transfer": True, "lead": "set"},
+}
+
+
+def _points(value: object) -> tuple[int, ...]:
+    if not items(value):
+        raise InputError("must list the points of each place, such as 0,1,2,3")
+    return tuple(whole(item, 0, 1000) for item in items(value))
+
+
+class Rules(BaseModel):
+    """A rule set that can be played. The defaults are those of the `classic` preset."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    players: Annotated[int, between(2, MAX_PLAYERS)] = Field(4, description="2 to 8")
+    teams: Switch = Field(False, description="two sides on alternate seats")
+    deck: Annotated[int, between(20, 52)] = Field(36, description="20 to 52 in steps of 4")
+    hand: Annotated[int, between(1, 26)] = Field(6, description="cards dealt and drawn up to")
+    attack_limit: Annotated[int, between(1, 52)] = Field(6, description="most attack cards in a bout")
+    opening_limit: Annotated[int, between(0, 52)] = Field(0, description="limit until the first discard; 0 is none")
+    throwers: Annotated[str, one_of(*THROWERS)] = Field("all", description="all, neighbours or attacker")
+    pile_on: Switch = Field(True, description="cards may follow once the defender gives up")
+    lead: Annotated[str, one_of(*LEADS)] = Field("one", description="one card, or a set of one rank")
+    transfer: Switch = Field(False, description="the defender may pass the attack on")
+    stand_in: Switch = Field(True, description="a partner plays the seat of one who is out")
+    draws: Switch = Field(True, description="false: the last defender loses a dead heat")
+    first: Annotated[str, one_of(*FIRSTS)] = Field("lowest-trump", description="who leads: lowest-trump, or seat 0")
+    penalties: Annotated[tuple[int, ...], BeforeValidator(_points)] = Field((), description="points by place")
+    target: Annotated[int, between(1, 1000)] = Field(4, description="points that end a match")
+    next_lead: Annotated[str, one_of(*NEXT_LEADS)] = Field("fresh", description="fresh, after-fool or at-fool")
+
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        if self.deck % 4:
+            lower = self.deck // 4 * 4
+            raise InputError(f"deck must be a multiple of 4, not {self.deck}. Try deck={lower} or deck={lower + 4}")
+        if (needed := self.players * self.hand) > self.deck:
+            larger = f"--set deck={-(-needed // 4) * 4} or " if needed <= 52 else ""
+            raise InputError(
+                f"{self.players} players with {self.hand} cards each need {needed} cards, but the deck has "
+                f"{self.deck}. Try {larger}--set hand={self.deck // self.players}"
+            )
+        if self.teams and (self.players < 4 or self.players % 2):
+            raise InputError(
+                f"teams need 4, 6 or 8 players, not {self.players}. Try --set teams=false or --rules classic"
+            )
+        by_place = tuple(range(self.players))
+        if not self.penalties:
+            object.__setattr__(self, "penalties", by_place)
+        points = self.penalties
+        if len(points) != self.players or points[-1] == 0 or any(a > b for a, b in pairwise(points)):
+            raise InputError(
+                f"penalties must be {self.players} numbers, one per place, never falling and the last above 0, "
+                f"not {quoted(list(points))}. Try --set penalties={typed(by_place)[1:-1]}"
+            )
+        return self
+
+    @property
+    def two_sided(self) -> bool:
+        return self.teams or self.players == 2
+
+    @property
+    def cards(self) -> int:
+        """The deck as a set of cards."""
+        return (1 << 52) - (1 << (52 - self.deck))
+
+    def departures(self, preset: str = "classic") -> dict[str, Any]:
+        """The options in which these rules differ from a preset."""
+        usual = Rules(**PRESETS[preset]).model_dump() | {"penalties": tuple(range(self.players))}
+        return {name: value for name, value in self.model_dump().items() if value != usual[name]}
+
+    def nearest_preset(self) -> str:
+        return min(PRESETS, key=lambda preset: len(self.departures(preset)))
+
+    def flags(self) -> list[str]:
+        """The command-line flags that give these rules."""
+        preset = self.nearest_preset()
+        changes = [f"{name}={typed(value).strip('[]')}" for name, value in self.departures(preset).items()]
+        return ["--rules", preset, *(part for change in changes for part in ("--set", change))]
+
+    def __str__(self) -> str:
+        _, preset, *changes = self.flags()
+        return f"{preset} with {', '.join(changes[1::2])}" if changes else preset
+
+
+RulesLike = StrPath | Mapping[str, Any] | Rules
+
+
+def rule_options(source: RulesLike, folder: Path = Path()) -> dict[str, Any]:
+    """What a preset's name, a TOML file or a table of options changes in the defaults."""
+    if isinstance(source, Rules):
+        return source.departures()
+    if isinstance(source, Mapping):
+        options = keyed(source)
+        return PRESETS[word(options.pop("preset", "teams"), PRESETS, "preset")] | options
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"rules must be a preset, a TOML file or a table of options, not {quoted(source)}.")
+    name = os.fspath(source)
+    if name.lower().endswith(".toml") or (name.lower() not in PRESETS and os.path.isfile(folder / name)):
+        table = keyed(read_toml(folder / name))
+        inner = table.get("rules")
+        return rule_options(inner if len(table) == 1 and isinstance(inner, dict) else table)
+    return dict(PRESETS[word(name, PRESETS, "preset")])
+
+
+def make_rules(source: RulesLike, changes: Mapping[str, Any] | None = None, folder: Path = Path()) -> Rules:
+    return checked(Rules, rule_options(source, folder) | keyed(changes or {}), "rule option")
