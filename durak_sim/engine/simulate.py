@@ -47,21 +47,21 @@ STOP_WORD = Order.fields["stop"].offset
 
 
 def _emit_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    address, parameters, game = args
-    kind = ir.FunctionType(WORD, [game.type, game.type])
+    address, parameters, game, legal = args
+    kind = ir.FunctionType(WORD, [game.type, game.type, WORD])
     # A strategy only reads the game, so LLVM may keep the state in registers across the call.
     function = builder.inttoptr(address, kind.as_pointer())
-    return builder.call(function, [game, builder.inttoptr(parameters, game.type)], attrs=("readonly", "nounwind"))
+    return builder.call(function, [game, builder.inttoptr(parameters, game.type), legal], attrs=("readonly", "nounwind"))
 
 
 @native(types.int64, _emit_call)
-def call_strategy(address: int, parameters: int, game: Game) -> Move:
+def call_strategy(address: int, parameters: int, game: Game, legal: int) -> Move:
     raise TypeError("strategies are called from compiled code only")
 
 
 @inline
 def decide(game: Game, seating: Seating) -> Move:
-    return call_strategy(seating.strategy[game.seat], seating.parameters[game.seat], game)
+    return call_strategy(seating.strategy[game.seat], seating.parameters[game.seat], game, game.legal)
 
 
 @inline

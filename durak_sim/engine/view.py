@@ -76,7 +76,7 @@ _throwers, _lead, _first, _next_lead = map(chooser, (THROWERS, LEADS, FIRSTS, NE
 
 @cached
 @inline
-def view_of(game: Game, spare: Any) -> View:
+def view_of(game: Game, spare: Any, legal: Cards) -> View:
     """The View of the player who is asked. It is inlined into each strategy, so unread fields cost nothing."""
     seat, players = game.seat, game.players
     for other in range(MAX_PLAYERS):
@@ -110,7 +110,7 @@ def view_of(game: Game, spare: Any) -> View:
         defender=game.defender,
         allies=allies,
         hand=hand,
-        legal=game.legal,
+        legal=legal,
         transfers=game.transfers,
         trumps=game.trumps,
         trump_card=game.trump_card,
@@ -139,7 +139,7 @@ def view_of(game: Game, spare: Any) -> View:
 
 def snapshot(game: Game) -> View:
     """The same View, built in Python."""
-    view: View = view_of.py_func(game, scratch())
+    view: View = view_of.py_func(game, scratch(), game.legal)
     return view._replace(phase=Phase(view.phase))
 
 

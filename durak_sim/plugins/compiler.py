@@ -62,14 +62,14 @@ def pack(strategy: Strategy, values: Mapping[str, Value]) -> Words:
 
 def _wrapper(strategy: Strategy) -> Any:
     """A function of (game, packed parameters) that builds the View and asks the strategy."""
-    arguments, at = ["view_of(game, scratch())"], 0
+    arguments, at = ["view_of(game, scratch(), legal)"], 0
     for parameter in strategy.parameters.values():
         reals = [f"floats(words, {word}, 1)[0]" for word in range(at, at + parameter.size)]
         as_tuple = f"({', '.join(reals)},)" if len(reals) <= LONGEST_TUPLE else f"floats(words, {at}, {len(reals)})"
         arguments.append({int: f"words[{at}]", bool: f"words[{at}] != 0", float: reals[0], tuple: as_tuple}[parameter.kind])
         at += parameter.size
     names = {"__name__": __name__, "view_of": view_of, "scratch": scratch, "floats": floats, "choose": strategy}
-    exec(f"def ask_{strategy.name}(game, words): return choose({', '.join(arguments)})", names)
+    exec(f"def ask_{strategy.name}(game, words, legal): return choose({', '.join(arguments)})", names)
     return numba.njit(forceinline=True, _nrt=True, **NO_WRAPPERS)(names[f"ask_{strategy.name}"])
 
 
@@ -85,8 +85,8 @@ def _exporter(strategy: Strategy, symbol: str) -> Any:
     @cache
     def wrapper() -> Any:
         function = _wrapper(strategy)
-        function.compile((GAME, POINTER))
-        return function.overloads[GAME, POINTER]
+        function.compile((GAME, POINTER, types.int64))
+        return function.overloads[GAME, POINTER, types.int64]
 
     def result() -> Any:
         returned = wrapper().signature.return_type
@@ -97,7 +97,7 @@ def _exporter(strategy: Strategy, symbol: str) -> Any:
     def emit(context: Any, outer: Any, signature: Any, args: Any) -> Any:
         inner = wrapper()
         context.add_linking_libs([inner.library])
-        function = ir.Function(outer.module, ir.FunctionType(WORD, [WORD.as_pointer()] * 2), symbol)
+        function = ir.Function(outer.module, ir.FunctionType(WORD, [WORD.as_pointer(), WORD.as_pointer(), WORD]), symbol)
         builder = ir.IRBuilder(function.append_basic_block())
         status, move = context.call_internal_no_propagate(builder, inner.fndesc, inner.signature, function.args)
         failed, kind = status.is_error, inner.signature.return_type
@@ -163,4 +163,4 @@ def compile_strategy(strategy: Strategy, cache_name: str = "") -> Compiled:
 
 @cache
 def _shared_code() -> None:
-    view_of.compile((GAME, POINTER))
+    view_of.compile((GAME, POINTER, types.int64))
