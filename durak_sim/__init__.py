@@ -1,0 +1,61 @@
+"""Monte-Carlo strategy analysis for the card game Durak."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from durak_sim.errors import DurakError, InputError, StrategyError
+from durak_sim.notation import PASS, TRANSFER
+from durak_sim.version import __version__
+
+if TYPE_CHECKING:
+    from durak_sim.engine.game import Event, Phase
+    from durak_sim.engine.view import View
+    from durak_sim.plugins.parameters import Range
+    from durak_sim.plugins.strategy import strategy
+    from durak_sim.plugins.typed_view import make_view
+    from durak_sim.studies.api import analyze, compare, experiment, load, match, run, sweep, tournament, tune, verify
+
+__all__ = [
+    "PASS",
+    "TRANSFER",
+    "DurakError",
+    "Event",
+    "InputError",
+    "Phase",
+    "Range",
+    "StrategyError",
+    "View",
+    "__version__",
+    "analyze",
+    "compare",
+    "experiment",
+    "load",
+    "make_view",
+    "match",
+    "run",
+    "strategy",
+    "sweep",
+    "tournament",
+    "tune",
+    "verify",
+]
+
+# numba and pandas take a second to import, so these names are fetched when first used.
+_HOMES = {
+    "Event": "engine.game",
+    "Phase": "engine.game",
+    "View": "engine.view",
+    "Range": "plugins.parameters",
+    "strategy": "plugins.strategy",
+    "make_view": "plugins.typed_view",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'durak_sim' has no attribute {name!r}")
+    return getattr(import_module(f"durak_sim.{_HOMES.get(name, 'studies.api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

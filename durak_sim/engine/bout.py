@@ -3,7 +3,7 @@
 Each step plays on to the next player who has a choice to make, and returns the phase it reached.
 """
 
-from durak_sim.engine.cardsets import beaters, same_rank
+from durak_sim.engine.cardsets import beaters
 from durak_sim.engine.game import (
     ALL_THROW,
     ATTACKED,
@@ -58,7 +58,7 @@ def open_bout(game: Game, shape: Shape, turn: int) -> int:
     game.turn = turn
     game.attacker = game.leader = attacker
     game.defender = defender
-    game.table = game.defences = game.settled = game.to_beat = 0
+    game.table = game.ranks = game.defences = game.settled = game.to_beat = 0
     game.room = limit_against(game, defender)
     return ask(game, LEAD, attacker, game.hands[attacker])
 
@@ -76,14 +76,14 @@ def may_throw(game: Game, shape: Shape, seat: int) -> bool:
 @inline
 def ask_throwers(game: Game, shape: Shape, phase: int, passed: int) -> int:
     """Asks the next thrower who holds a rank on the table, skipping `passed` seats from the attacker on."""
-    ranks = pick(game.room, same_rank(game.table), 0)
+    room = pick(game.room, -1, 0)
     seat, legal = game.attacker, 0
     # Going backwards finds the first without a branch that depends on the cards.
     stride = 2 if shape.teams or shape.players == 2 else 1
     steps = shape.players - stride
     while steps >= passed:
         thrower = left_of(shape, game.attacker, steps)
-        cards = game.hands[thrower] & ranks if shape.players == 2 or may_throw(game, shape, thrower) else 0
+        cards = game.hands[thrower] & room & game.ranks if shape.players == 2 or may_throw(game, shape, thrower) else 0
         seat, legal = pick(cards, thrower, seat), pick(cards, cards, legal)
         steps -= stride
     if legal:
@@ -106,7 +106,7 @@ def transfers_for(game: Game, shape: Shape) -> Cards:
     next_defender = defender_against(game, shape, defended_seat(game, shape))
     if count(game.table) >= limit_against(game, next_defender):
         return 0
-    return game.hands[game.defender] & same_rank(game.table)
+    return game.hands[game.defender] & game.ranks
 
 
 @inline
@@ -124,6 +124,7 @@ def ask_defender(game: Game, shape: Shape) -> int:
 def lay(game: Game, kind: int, seat: int, card: Card) -> None:
     game.hands[seat] ^= card
     game.table |= card
+    game.ranks |= 15 << (low_bit(card) & 60)
     note(game, kind, seat, card)
 
 
@@ -156,8 +157,8 @@ def attack(game: Game, shape: Shape, phase: int, card: Move) -> int:
         queue(game, card)
     else:
         game.to_beat = card
-    if shape.lead_set and phase != THROW and game.room and game.hands[seat] & same_rank(card):
-        return ask(game, SET, seat, game.hands[seat] & same_rank(card))
+    if shape.lead_set and phase != THROW and game.room and game.hands[seat] & game.ranks:
+        return ask(game, SET, seat, game.hands[seat] & game.ranks)
     return ask_defender(game, shape)
 
 

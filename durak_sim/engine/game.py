@@ -54,6 +54,7 @@ class Game(Record):
     leader = Word()  # the first attacker; a transfer does not change it
     turn = Word()  # the seat that the attacker plays: their own, unless they stand in
     table = Word()
+    ranks = Word()  # every card of a rank on the table
     defences = Word()  # the cards that beat
     settled = Word()  # those, and the cards that they beat
     to_beat = Word()

@@ -30,6 +30,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the built-in strategies inside the package; a checkout has them beside it.
 BUILTIN = next(filter(Path.is_dir, [PACKAGE / "plugins" / "builtin"]), PACKAGE.parent / "strategies")
+# Listed, because in a checkout users keep their own plug-ins in that folder too, and those must not be cached.
+BUILTIN_NAMES = (
+    *("random", "lowest", "thrifty"),
+    *("counter", "hoarder", "matcher", "pairs", "presser", "taker", "teammate"),
+)
 NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 # Each is told when something that is not in the cache starts to compile.
@@ -44,13 +49,17 @@ def _digest(*files: Path) -> str:
 def engine_digest() -> str:
     """Changes with any source that decides how a game is played."""
     folders = (PACKAGE / "engine", PACKAGE / "plugins")
-    shared = [PACKAGE / name for name in ("cards.py", "lookahead.py", "notation.py", "rules.py")]
+    shared = [PACKAGE / name for name in ("cards.py", "notation.py", "rules.py")]
     return _digest(*shared, *(file for folder in folders for file in sorted(folder.glob("*.py"))))
+
+
+def builtin_files(name: str) -> list[Path]:
+    return [file for file in (BUILTIN / f"{name}.py", BUILTIN / f"{name}.toml") if file.is_file()]
 
 
 @cache
 def builtin_digest() -> str:
-    return _digest(*sorted(BUILTIN.glob("*.py")), *sorted(BUILTIN.glob("*.toml")))
+    return _digest(*(file for name in BUILTIN_NAMES for file in builtin_files(name)))
 
 
 class DiskCache(NullCache):

@@ -191,13 +191,13 @@ def no_vectors() -> None:
 
 
 def _emit_watch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.load_atomic(builder.gep(args[0], [args[1]]), "monotonic", 8)
+    return builder.load_atomic(args[0], "monotonic", 8)
 
 
 @native(types.int64, _emit_watch)
-def watch(words: Any, index: int) -> int:
+def watch(flag: Any) -> int:
     """Reads a word that another thread may change."""
-    return int(words[index])
+    return int(flag[0])
 
 
 def chooser(choices: tuple[str, ...]) -> Callable[[int], str]:

@@ -15,11 +15,8 @@ from durak_sim.engine.game import (
     TOOK,
     Game,
     Shape,
-    game_in,
-    shape_of,
 )
-from durak_sim.engine.jit import entry, inline
-from durak_sim.engine.layout import Words
+from durak_sim.engine.jit import inline
 from durak_sim.engine.native import count, low_bit
 from durak_sim.engine.seats import defended_seat, left_of, side_of
 from durak_sim.notation import Move
@@ -155,21 +152,3 @@ def score_of(game: Game, shape: Shape, seat: int) -> int:
     for other in range(shape.players):
         score += (game.places[other] > game.places[seat]) + (game.places[other] >= game.places[seat])
     return score
-
-
-@entry
-def step(words: Words, move: Move) -> None:
-    game = game_in(words, 0)
-    apply(game, shape_of(game), move)
-
-
-@entry
-def begin(words: Words, turn: int) -> None:
-    game = game_in(words, 0)
-    open_bout(game, shape_of(game), turn)
-
-
-@entry
-def final_score(words: Words, seat: int) -> float:
-    game = game_in(words, 0)
-    return score_of(game, shape_of(game), seat) / score_unit(shape_of(game))

@@ -43,7 +43,6 @@ LONGEST_MATCH = 10_000
 DONE, STOPPED, FAILED = -1, -2, -3
 # A row of `play_deals`: these, then a score, an outcome and the trumps dealt for each seat.
 ROW_START = ("first_attacker", "length", "ending", "fools")
-STOP_WORD = Order.fields["stop"].offset
 
 
 def _emit_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -51,7 +50,9 @@ def _emit_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = ir.FunctionType(WORD, [game.type, game.type, WORD])
     # A strategy only reads the game, so LLVM may keep the state in registers across the call.
     function = builder.inttoptr(address, kind.as_pointer())
-    return builder.call(function, [game, builder.inttoptr(parameters, game.type), legal], attrs=("readonly", "nounwind"))
+    return builder.call(
+        function, [game, builder.inttoptr(parameters, game.type), legal], attrs=("readonly", "nounwind")
+    )
 
 
 @native(types.int64, _emit_call)
@@ -109,7 +110,7 @@ def play_round(game: Game, shape: Shape, order: Order, seating: Seating, tally: 
     phase = LEAD
     while phase == LEAD:
         # Two copies of the bout: each call in them then keeps going to one strategy, which the processor predicts.
-        if seating.entrant[game.attacker] & 1:  # noqa: SIM114
+        if seating.entrant[game.attacker] & 1:
             phase = play_bout(game, shape, order, seating, tally)
         else:
             phase = play_bout(game, shape, order, seating, tally)
@@ -150,7 +151,15 @@ def write_row(game: Game, shape: Shape, order: Order, rows: Any, number: int, fi
 
 @inline
 def play_shaped(
-    shape: Shape, table: Words, orders: Words, seatings: Words, start: int, stop: int, sums: Words, rows: Words
+    shape: Shape,
+    table: Words,
+    orders: Words,
+    seatings: Words,
+    start: int,
+    stop: int,
+    sums: Words,
+    rows: Words,
+    halt: Words,
 ) -> int:
     game, order, tally = game_in(table, 0), order_in(orders, 0), pointer(sums)
     number = 0
@@ -160,7 +169,7 @@ def play_shaped(
             seating = seating_in(seatings, index)
             rounds = first = 0
             while True:
-                if watch(pointer(orders), STOP_WORD):
+                if watch(pointer(halt)):
                     return STOPPED
                 start_round(game, shape, order, seating.rotation, deal, rounds, index > 0 and not order.matches)
                 if rounds == 0:
@@ -191,16 +200,21 @@ def has_shape(game: Game, shape: Shape) -> bool:
 
 
 @entry
-def play_deals(table: Words, orders: Words, seatings: Words, start: int, stop: int, sums: Words, rows: Words) -> int:
-    """Plays each deal in each seating. Returns DONE, STOPPED, or how many games came before a strategy's fault."""
+def play_deals(
+    table: Words, orders: Words, seatings: Words, start: int, stop: int, sums: Words, rows: Words, halt: Words
+) -> int:
+    """Plays each deal in each seating.
+
+    Returns DONE, STOPPED if `halt` was set, or how many games came before a strategy's fault.
+    """
     game = game_in(table, 0)
     no_vectors()
     # The same rules, compiled three times: twice with the commonest shapes as constants.
     if has_shape(game, duel_shape()):
-        return play_shaped(duel_shape(), table, orders, seatings, start, stop, sums, rows)
+        return play_shaped(duel_shape(), table, orders, seatings, start, stop, sums, rows, halt)
     if has_shape(game, teams_shape()):
-        return play_shaped(teams_shape(), table, orders, seatings, start, stop, sums, rows)
-    return play_shaped(shape_of(game), table, orders, seatings, start, stop, sums, rows)
+        return play_shaped(teams_shape(), table, orders, seatings, start, stop, sums, rows, halt)
+    return play_shaped(shape_of(game), table, orders, seatings, start, stop, sums, rows, halt)
 
 
 @entry

@@ -10,7 +10,7 @@ for the game as a whole. `squares` has the squares of the same, taken deal by de
 
 from typing import Any
 
-from durak_sim.engine.game import DRAW, STALEMATE, Game, Shape
+from durak_sim.engine.game import DECIDED, DRAW, STALEMATE, Game, Shape
 from durak_sim.engine.jit import inline
 from durak_sim.engine.layout import Record, Row, Word, reader
 from durak_sim.engine.native import count
@@ -43,7 +43,6 @@ class Order(Record):
     outcomes = Word()
     outcome_bins = Word()
     habits = Word()
-    stop = Word()  # set from outside to give up
     bad_move = Word()
     dealt_trumps = Row(MAX_PLAYERS)
     this_deal = Row(128)
@@ -104,9 +103,11 @@ def count_game(
     game: Game, shape: Shape, order: Order, seating: Seating, tally: Any, first: int, length: int, unit: int
 ) -> None:
     entrants, outcomes, bins = order.entrants, order.outcomes, order.outcome_bins
+    shared = False
     for steps in range(shape.players):
         seat = left_of(shape, first, steps)
         score, win, fool, penalty, outcome = seat_result(game, shape, order, seat, unit)
+        shared |= 0 < win < MATCH_WIN
         entrant = seating.entrant[seat]
         add_measures(order, entrant, score, win, fool, penalty)
         add_measures(order, entrants + steps, score, win, fool, penalty)
@@ -116,7 +117,8 @@ def count_game(
             luck = order.habits + entrant * HABIT_WORDS + len(HABITS) + 2 * order.dealt_trumps[seat]
             tally[luck] += 1
             tally[luck + 1] += score
-    ending = -1 if order.matches else game.ending
+    # A match whose win is shared counts as a draw.
+    ending = (DRAW if shared else DECIDED) if order.matches else game.ending
     add_measures(order, entrants + shape.players, ending == DRAW, ending == STALEMATE, length, 0)
     tally[order.lengths + min(length // order.length_step if order.matches else length, LENGTH_BINS - 1)] += 1
 

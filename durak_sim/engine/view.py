@@ -77,7 +77,10 @@ _throwers, _lead, _first, _next_lead = map(chooser, (THROWERS, LEADS, FIRSTS, NE
 @cached
 @inline
 def view_of(game: Game, spare: Any, legal: Cards) -> View:
-    """The View of the player who is asked. It is inlined into each strategy, so unread fields cost nothing."""
+    """The View of the player who is asked. It is inlined into each strategy, so unread fields cost nothing.
+
+    `legal` is `game.legal`: a strategy needs it first, so it travels in a register.
+    """
     seat, players = game.seat, game.players
     for other in range(MAX_PLAYERS):
         spare[other] = count(game.hands[other])

@@ -1,6 +1,8 @@
 """From a strategy to machine code that the engine can call."""
 
 import itertools
+import linecache
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,20 +12,20 @@ from typing import Any
 
 import numba
 import numpy as np
-
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
 
+from durak_sim.engine import view as views
 from durak_sim.engine.game import GAME
-from durak_sim.engine.jit import NO_WRAPPERS, cached
+from durak_sim.engine.jit import INLINED, NO_WRAPPERS, cached
 from durak_sim.engine.layout import Words
 from durak_sim.engine.native import POINTER, WORD, floats, native, scratch
 from durak_sim.engine.view import view_of
-from durak_sim.engine import view as views
 from durak_sim.errors import StrategyError, unknown
+from durak_sim.plugins.origins import is_library
 from durak_sim.plugins.parameters import Value
 from durak_sim.plugins.strategy import LONGEST_TUPLE, Strategy
 
@@ -66,11 +68,13 @@ def _wrapper(strategy: Strategy) -> Any:
     for parameter in strategy.parameters.values():
         reals = [f"floats(words, {word}, 1)[0]" for word in range(at, at + parameter.size)]
         as_tuple = f"({', '.join(reals)},)" if len(reals) <= LONGEST_TUPLE else f"floats(words, {at}, {len(reals)})"
-        arguments.append({int: f"words[{at}]", bool: f"words[{at}] != 0", float: reals[0], tuple: as_tuple}[parameter.kind])
+        arguments.append(
+            {int: f"words[{at}]", bool: f"words[{at}] != 0", float: reals[0], tuple: as_tuple}[parameter.kind]
+        )
         at += parameter.size
     names = {"__name__": __name__, "view_of": view_of, "scratch": scratch, "floats": floats, "choose": strategy}
     exec(f"def ask_{strategy.name}(game, words, legal): return choose({', '.join(arguments)})", names)
-    return numba.njit(forceinline=True, _nrt=True, **NO_WRAPPERS)(names[f"ask_{strategy.name}"])
+    return numba.njit(_nrt=True, **INLINED)(names[f"ask_{strategy.name}"])
 
 
 def _exporter(strategy: Strategy, symbol: str) -> Any:
@@ -97,7 +101,9 @@ def _exporter(strategy: Strategy, symbol: str) -> Any:
     def emit(context: Any, outer: Any, signature: Any, args: Any) -> Any:
         inner = wrapper()
         context.add_linking_libs([inner.library])
-        function = ir.Function(outer.module, ir.FunctionType(WORD, [WORD.as_pointer(), WORD.as_pointer(), WORD]), symbol)
+        function = ir.Function(
+            outer.module, ir.FunctionType(WORD, [WORD.as_pointer(), WORD.as_pointer(), WORD]), symbol
+        )
         builder = ir.IRBuilder(function.append_basic_block())
         status, move = context.call_internal_no_propagate(builder, inner.fndesc, inner.signature, function.args)
         failed, kind = status.is_error, inner.signature.return_type
@@ -120,11 +126,11 @@ def _complaint(strategy: Strategy, error: Exception) -> str:
     code = strategy.function.__code__
     file, line = code.co_filename, code.co_firstlineno
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    places = re.findall(r'File "(.+?)", line (\d+):\n(?:.*\n)*?(.*)\n\s*\^', text)
-    own = [place for place in places if not re.search(r"numba[/\\]|durak_sim[/\\]|<string>", place[0])]
-    source = ""
+    places = re.findall(r'File "(.+?)", line (\d+):', text)
+    own = [place for place in places if place[0] != "<string>" and not is_library(place[0])]
     if own:
-        file, line, source = own[0]
+        file, line = own[0]
+    source = linecache.getline(os.path.abspath(file), int(line)) or linecache.getline(file, int(line))
     if isinstance(error, _NoMove):
         cause = f"it returns {text}, but a move is an int: one card, or PASS"
     else:

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
@@ -12,10 +13,10 @@ from numba import types
 from numba.core.imputils import lower_constant
 from numba.extending import NativeValue, models, register_model, unbox
 
-from durak_sim.engine.jit import NO_WRAPPERS
+from durak_sim.engine.jit import INLINED
 from durak_sim.engine.view import View
 from durak_sim.notation import Move
-from durak_sim.plugins.parameters import parameters_of
+from durak_sim.plugins.parameters import Parameter, parameters_of
 
 # A longer tuple reaches compiled code as a read-only array: numba would copy a tuple at every decision.
 LONGEST_TUPLE = 16
@@ -41,14 +42,14 @@ def _as_compiled(value: Any) -> Any:
 class Strategy:
     """A way to play. Call it with a View to get its move."""
 
-    def __init__(self, function: Callable[..., Move]) -> None:
+    def __init__(self, function: Callable[..., Move], parameters: dict[str, Parameter] | None = None) -> None:
         self.function = getattr(function, "py_func", function)
         if not isinstance(self.function, FunctionType):
             raise TypeError("@strategy goes directly above a def")
         functools.update_wrapper(self, self.function, updated=())
         self.name = self.function.__name__
         self.summary = " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
-        self.parameters = parameters_of(self.function)
+        self.parameters = parameters_of(self.function) if parameters is None else parameters
 
     def __call__(self, view: View, *values: Any, **named: Any) -> Move:
         return self.function(view, *values, **named)
@@ -56,8 +57,9 @@ class Strategy:
     def __repr__(self) -> str:
         return f"<strategy {self.name}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("dispatcher", "_numba_type_")}
+    def using(self, **values: object) -> "Configured":
+        """This strategy with other parameter values, to enter in a study."""
+        return Configured(self, values)
 
     @functools.cached_property
     def dispatcher(self) -> Any:
@@ -66,11 +68,18 @@ class Strategy:
         code = source.__code__.replace(co_argcount=1 + len(self.parameters), co_kwonlyargcount=0)
         defaults = tuple(_as_compiled(parameter.default) for parameter in self.parameters.values())
         twin = FunctionType(code, source.__globals__, self.name, defaults, source.__closure__)
-        return numba.njit(forceinline=True, boundscheck=True, error_model="python", _nrt=True, **NO_WRAPPERS)(twin)
+        twin.__module__ = __name__  # numba imports it, and a plug-in's own module may be on another machine
+        return numba.njit(boundscheck=True, error_model="python", _nrt=True, **INLINED)(twin)
 
     @functools.cached_property
     def _numba_type_(self) -> StrategyType:
         return StrategyType(self.dispatcher)
+
+
+@dataclass(frozen=True)
+class Configured:
+    strategy: Strategy
+    values: dict[str, object]
 
 
 def strategy(function: Callable[..., Move]) -> Strategy:

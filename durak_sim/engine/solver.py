@@ -1,0 +1,202 @@
+"""Exact endgames for two players: null-window alpha-beta with a transposition table and a node budget.
+
+A position's key holds its whole state, so there are no collisions. Transfers can bring a position back, but
+each time with one more take in a row; that count is part of the key, so a cycle ends in the rules' stalemate.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from durak_sim.engine.cardsets import cheapest
+from durak_sim.engine.game import DEFEND, LEAD, MOVING_WORDS, OVER, SET, Game, Shape, game_in, shape_of
+from durak_sim.engine.jit import entry, helper, inline
+from durak_sim.engine.layout import Record, Row, Word, Words, reader
+from durak_sim.engine.native import count, low_bit, mix, pointer
+from durak_sim.engine.round import STALEMATE_TAKES, apply, score_of, score_unit
+from durak_sim.engine.seats import side_of
+from durak_sim.engine.view import View
+from durak_sim.engine.worlds import World, copy
+from durak_sim.notation import PASS, TRANSFER, Move
+
+LOSS, LEVEL, WIN = range(3)
+NO, YES, UNKNOWN = 0, 1, -1
+NO_MOVE = -1
+DEEPEST = 2048
+LARGEST_TABLE = 1 << 20
+
+
+class Solution(NamedTuple):
+    exact: bool  # false if the world is no two-player endgame, or the budget ran out
+    score: float
+    move: Move  # a best move for the player who is asked
+    nodes: int
+
+
+class Frame(Record):
+    """A position on the path being searched, and the moves not yet tried there."""
+
+    state = Row(64)
+    cards = Word()
+    transfers = Word()
+    may_pass = Word()
+    move = Word()
+
+
+class Entry(Record):
+    own = Word()
+    other = Word()
+    table = Word()
+    rest = Word()
+    at_least = Word()
+    at_most = Word()
+
+
+frame_in, entry_in = reader(Frame), reader(Entry)
+
+
+@helper
+def solvable(view: View) -> bool:
+    """Whether the stock is gone and two players are left, so that a card counter knows both hands."""
+    return view.stock == 0 and count(view.playing) == 2
+
+
+@inline
+def look_up(game: Game, table: Words, me: int, other: int, takes_matter: bool, claim: bool) -> tuple[Entry, bool]:
+    """The table's entry for this position, and whether it is this position's. `claim` makes it so."""
+    own, theirs = game.hands[me], game.hands[other]
+    rest = game.phase | game.seat << 3 | game.room << 6 | game.takes_in_row * takes_matter << 12
+    found = entry_in(table, mix(mix(mix(own, theirs), game.table), rest) & (len(table) - 1))
+    same = found.own == own and found.other == theirs and found.table == game.table and found.rest == rest
+    if claim and not same:
+        found.own, found.other, found.table, found.rest = own, theirs, game.table, rest
+        found.at_least, found.at_most = LOSS, WIN
+    return found, same
+
+
+@inline
+def has_key(game: Game) -> bool:
+    """Positions with cards waiting to be beaten are not stored: their key would need the cards' order."""
+    return game.phase != DEFEND and game.phase != SET
+
+
+@inline
+def save(world: World, frame: Frame) -> None:
+    game = game_in(world, 0)
+    for word in range(MOVING_WORDS):
+        frame.state[word] = pointer(world)[word]
+    frame.cards, frame.transfers, frame.may_pass = game.legal, game.transfers, game.phase != LEAD
+
+
+@inline
+def restore(world: World, frame: Frame) -> None:
+    for word in range(MOVING_WORDS):
+        pointer(world)[word] = frame.state[word]
+
+
+@inline
+def next_move(frame: Frame, trumps: int) -> Move:
+    """Cheap cards first, and giving up last."""
+    if frame.cards:
+        move = cheapest(frame.cards, trumps)
+        frame.cards ^= move
+    elif frame.transfers:
+        move = cheapest(frame.transfers, trumps) | TRANSFER
+        frame.transfers &= ~move
+    else:
+        move = PASS if frame.may_pass else NO_MOVE
+        frame.may_pass = 0
+    return move
+
+
+@inline
+def known_answer(game: Game, shape: Shape, table: Words, me: int, other: int, takes_matter: bool, goal: int) -> int:
+    if game.phase == OVER:
+        own, theirs = score_of(game, shape, me), score_of(game, shape, other)
+        return YES if LEVEL + (own > theirs) - (own < theirs) >= goal else NO
+    if has_key(game):
+        found, same = look_up(game, table, me, other, takes_matter, False)
+        if same and (found.at_least >= goal or found.at_most < goal):
+            return YES if found.at_least >= goal else NO
+    return UNKNOWN
+
+
+@inline
+def can_reach(world: World, path: Words, table: Words, goal: int, budget: int) -> tuple[int, int]:
+    """Whether the player who is asked can force `goal` or better, and the nodes that it took to find out."""
+    game = game_in(world, 0)
+    shape, me = shape_of(game), game.seat
+    other = low_bit(game.playing ^ 1 << me)
+    # Without transfers the same attacker sheds a card at every take, which cannot go on for long.
+    takes_matter = shape.transfer or game.takes_in_row + game.deck >= STALEMATE_TAKES
+    depth = nodes = 0
+    save(world, frame_in(path, 0))
+    answer = NO
+    while True:
+        frame = frame_in(path, depth)
+        wanted = YES if game.seat == me else NO
+        move = NO_MOVE if answer == wanted else next_move(frame, game.trumps)
+        if move == NO_MOVE:
+            if has_key(game):
+                found, _ = look_up(game, table, me, other, takes_matter, True)
+                if answer == YES:
+                    found.at_least = goal
+                else:
+                    found.at_most = goal - 1
+            if depth == 0:
+                return answer, nodes
+            depth -= 1
+            restore(world, frame_in(path, depth))
+            continue
+        if nodes >= budget or depth + 1 == DEEPEST:
+            return UNKNOWN, nodes
+        nodes += 1
+        frame.move = move
+        apply(game, shape, move)
+        answer = known_answer(game, shape, table, me, other, takes_matter, goal)
+        if answer == UNKNOWN:
+            depth += 1
+            save(world, frame_in(path, depth))
+        else:
+            restore(world, frame)
+
+
+@inline
+def solve_with(world: World, path: Words, table: Words, seat: int, budget: int) -> Solution:
+    game = game_in(world, 0)
+    shape, mover, nodes = shape_of(game), game.seat, 0
+    if game.phase == OVER:
+        return Solution(True, score_of(game, shape, seat) / score_unit(shape), PASS, 0)
+    if game.drawn < game.deck or count(game.playing) != 2:
+        return Solution(False, np.nan, PASS, 0)
+    value = WIN
+    while value > LOSS:
+        answer, spent = can_reach(world, path, table, value, budget - nodes)
+        nodes += spent
+        if answer == UNKNOWN:
+            return Solution(False, np.nan, PASS, nodes)
+        if answer == YES:
+            break
+        value -= 1
+    side = side_of(shape, seat)
+    points = score_of(game, shape, seat)  # already settled for one who is out and has no partner
+    if side & game.playing:
+        points = value if side >> mover & 1 else WIN - value
+    return Solution(True, points / score_unit(shape), frame_in(path, 0).move, nodes)
+
+
+FRAME_WORDS, ENTRY_WORDS = Frame.size, Entry.size
+
+
+@entry
+def solve(world: World, seat: int, budget: int) -> Solution:
+    """A seat's score under best play by both sides, trying at most `budget` moves."""
+    twin = copy(world)
+    if not 0 <= seat < game_in(world, 0).players:
+        raise ValueError("no such seat")
+    entries = 64
+    while entries < min(budget >> 2, LARGEST_TABLE):
+        entries *= 2
+    path = np.empty((DEEPEST, FRAME_WORDS), np.int64)
+    solution = solve_with(twin, path, np.zeros((entries, ENTRY_WORDS), np.int64), seat, budget)
+    return solution

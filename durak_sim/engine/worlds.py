@@ -1,0 +1,207 @@
+"""Worlds: whole games that agree with a View, for a strategy to look ahead in."""
+
+from typing import Any
+
+import numba
+import numpy as np
+
+from durak_sim.engine.bout import is_legal, note, queue
+from durak_sim.engine.cardsets import nth_card, same_rank
+from durak_sim.engine.game import (
+    DEFEND,
+    GAME_WORDS,
+    HISTORY_START,
+    LEAD,
+    OVER,
+    SET,
+    Game,
+    game_in,
+    shape_of,
+)
+from durak_sim.engine.jit import entry, inline
+from durak_sim.engine.layout import Words
+from durak_sim.engine.native import count, each, mix, pointer, scratch
+from durak_sim.engine.round import apply, score_of, score_unit
+from durak_sim.engine.view import View, view_of
+from durak_sim.notation import PASS, TRANSFER, Move
+
+World = Words
+
+
+@inline
+def redeal(game: Game, key: int) -> None:
+    """Deals afresh every card that the player who is asked cannot place. The shown trump stays at the bottom."""
+    hidden = game.top[game.deck] ^ game.top[game.drawn]
+    for seat in range(game.players):
+        if seat != game.seat:
+            hidden |= game.hands[seat]
+    hidden &= ~game.seen
+    for seat in range(game.players):
+        if seat != game.seat:
+            missing = count(game.hands[seat] & ~game.seen)
+            game.hands[seat] &= game.seen
+            for _ in range(missing):
+                card = any_card(hidden, key)
+                game.hands[seat] |= card
+                hidden ^= card
+    game.top[game.drawn] = 0
+    for place in range(game.drawn, game.deck):
+        card = any_card(hidden, key) if hidden else game.trump_card
+        game.top[place + 1] = game.top[place] | card
+        hidden &= ~card
+    game.noise = mix(key, 0)
+
+
+@inline
+def any_card(cards: int, key: int) -> int:
+    left = count(cards)
+    return nth_card(cards, (mix(key, left) >> 7) * left >> 56)
+
+
+@inline
+def copy_rules(game: Game, view: View) -> None:
+    rules = view.rules
+    game.players, game.teams, game.deck, game.hand = rules.players, rules.teams, rules.deck, rules.hand
+    game.attack_limit, game.opening_limit, game.pile_on = rules.attack_limit, rules.opening_limit, rules.pile_on
+    game.transfer, game.stand_in, game.draws = rules.transfer, rules.stand_in, rules.draws
+    game.throwers = (rules.throwers == "neighbours") + 2 * (rules.throwers == "attacker")
+    game.lead = rules.lead == "set"
+    # A world ends with its round, so it needs neither `first` nor `next_lead` but to show them.
+    game.first = rules.first == "seat"
+    game.next_lead = (rules.next_lead == "after-fool") + 2 * (rules.next_lead == "at-fool")
+    game.target = rules.target
+
+
+@inline
+def copy_bout(game: Game, view: View) -> None:
+    game.phase, game.seat, game.legal, game.transfers = view.phase, view.seat, view.legal, view.transfers
+    game.attacker, game.defender, game.leader, game.turn = view.attacker, view.defender, view.leader, view.turn
+    game.table, game.defences, game.settled = view.table, view.table ^ view.attacks, view.table ^ view.unbeaten
+    game.ranks, game.to_beat, game.room = same_rank(view.table), view.to_beat, view.room
+    for event in view.history:
+        note(game, event.kind + 0, event.seat + 0, event.cards)
+    if game.phase == SET or game.phase == DEFEND:
+        for at in range(game.events - count(view.table), game.events):
+            if game.history[2 * at] & view.unbeaten & ~view.to_beat:
+                queue(game, game.history[2 * at])
+
+
+@entry
+def sample(view: View, number: int) -> World:
+    """A world that agrees with the View. Each `number` gives another, and the same one again on the same View."""
+    world = np.zeros(GAME_WORDS, np.int64)
+    fill(world, view, mix(view.noise, number))
+    return world
+
+
+@inline
+def fill(world: World, view: View, key: int) -> None:
+    game = game_in(world, 0)
+    copy_rules(game, view)
+    copy_bout(game, view)
+    game.trumps, game.trump_card, game.discards = view.trumps, view.trump_card, view.discards
+    game.playing, game.takes_in_row, game.bout = view.playing, view.takes_in_row, view.bout
+    game.drawn = game.deck - view.stock
+    game.seen = view.discards | view.trump_card
+    hidden = view.unseen
+    for seat in range(view.players):
+        game.places[seat], game.points[seat] = view.places[seat], view.points[seat]
+        game.penalties[seat] = view.rules.penalties[seat]
+        game.seen |= view.known[seat]
+        hand = view.hand if seat == view.seat else view.known[seat]
+        for _ in range(view.counts[seat] - count(hand)):
+            hand |= hidden & -hidden
+            hidden &= hidden - 1
+        game.hands[seat] = hand
+    game.top[game.deck] = hidden
+    redeal(game, key)
+
+
+@inline
+def copy_into(twin: World, world: World) -> None:
+    source, target = pointer(world), pointer(twin)
+    for word in range(HISTORY_START + 2 * game_in(world, 0).events):
+        target[word] = source[word]
+
+
+@entry
+def copy(world: World) -> World:
+    if len(world) != GAME_WORDS:
+        raise ValueError("not a world: get one from sample()")
+    twin = np.empty(GAME_WORDS, np.int64)
+    copy_into(twin, world)
+    return twin
+
+
+@entry
+def advance(world: World, move: Move) -> None:
+    game = game_in(world, 0)
+    shape = shape_of(game)
+    if game.phase == OVER or not is_legal(game, shape, game.phase, move):
+        raise ValueError("that move is not legal in this world")
+    apply(game, shape, move)
+
+
+@entry
+def play(world: World, move: Move) -> World:
+    """The world after a legal move. The old one is unchanged."""
+    after = copy(world)
+    advance(after, move)
+    return after
+
+
+@entry
+def to_move(world: World) -> int:
+    """The seat that is asked, or -1 when the round is over."""
+    game = game_in(world, 0)
+    return -1 if game.phase == OVER else game.seat
+
+
+@entry
+def score(world: World, seat: int) -> float:
+    """A seat's score, from 0 to 1, in a round that is over."""
+    game = game_in(world, 0)
+    if game.phase != OVER or not 0 <= seat < game.players:
+        raise ValueError("a score needs a finished round and a seat at the table")
+    return score_of(game, shape_of(game), seat) / score_unit(shape_of(game))
+
+
+@entry
+def moves(world: World) -> Words:
+    """Every legal move: the cards from the lowest, then the transfers, then PASS."""
+    game = game_in(world, 0)
+    if game.phase == OVER:
+        return np.zeros(0, np.int64)
+    found = np.full(count(game.legal) + count(game.transfers) + (game.phase != LEAD), PASS, np.int64)
+    list_cards(world, found)
+    return found
+
+
+@inline
+def list_cards(world: World, found: Words) -> None:
+    game, at = game_in(world, 0), 0
+    for card in each(game.legal):
+        found[at] = card
+        at += 1
+    for card in each(game.transfers):
+        found[at] = card | TRANSFER
+        at += 1
+
+
+# These two are compiled for each policy, which they inline, and so are not cached by themselves.
+@numba.njit(forceinline=True, _nrt=True, no_cfunc_wrapper=True)
+def suggest(world: World, policy: Any) -> Move:
+    """The move that a strategy makes in this world, from the View of the player who is asked."""
+    game = game_in(world, 0)
+    if game.phase == OVER:
+        raise ValueError("the round is over")
+    return policy(view_of(game, scratch(), game.legal))
+
+
+@numba.njit(forceinline=False, _nrt=True, no_cfunc_wrapper=True)
+def rollout(world: World, policy: Any, seat: int) -> float:
+    """A seat's score when `policy` plays every hand to the end. The world is unchanged."""
+    world = copy(world)
+    while game_in(world, 0).phase != OVER:
+        advance(world, suggest(world, policy))
+    return score(world, seat)

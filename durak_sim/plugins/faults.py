@@ -1,0 +1,81 @@
+"""Saying what a strategy did wrong. Compiled code has no tracebacks, so the decision is repeated in Python."""
+
+import linecache
+import sys
+import traceback
+from contextlib import suppress
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from durak_sim.engine.game import Game, Phase
+from durak_sim.engine.view import View, moves_of, snapshot
+from durak_sim.errors import StrategyError
+from durak_sim.notation import PASS, TRANSFER, Move, move_name, show
+from durak_sim.plugins.compiler import RAISED, careful_numba
+from durak_sim.plugins.entrants import Entrant
+from durak_sim.plugins.freezing import freeze, thaw
+from durak_sim.plugins.origins import is_library
+
+
+def _why_illegal(view: View, move: Move) -> str:
+    card = move & ~TRANSFER
+    if move == PASS:
+        return "passed, but the attacker must lead a card"
+    if not 0 < card < TRANSFER:
+        return f"returned {move}, which is no card"
+    if card.bit_count() > 1:
+        return f"returned several cards ({show(card)}), but a move is one card"
+    if not card & view.hand:
+        return f"played {show(card)}, which is not in its hand"
+    if move & TRANSFER:
+        return f"tried to transfer with {show(card)}, which is not in view.transfers"
+    if view.phase == Phase.DEFEND:
+        hint = " (to transfer, return card | TRANSFER)" if card & view.transfers else ""
+        return f"played {show(card)}, which does not beat {show(view.to_beat)}{hint}"
+    return f"played {show(card)}, whose rank is not on the table"
+
+
+def _position(view: View) -> str:
+    legal = [move_name(move, view.phase == Phase.DEFEND) for move in moves_of(view.phase, view.legal, view.transfers)]
+    return (
+        f"Position: bout {view.bout + 1}, seat {view.seat} to {Phase(view.phase).name.lower()}; hand {show(view.hand)}; "
+        f"table {show(view.table) or 'empty'}; trump {show(view.trump_card)}; stock {view.stock}. "
+        f"Legal: {', '.join(legal)}."
+    )
+
+
+def explain(entrant: Entrant, game: Game, move: Move) -> str:
+    """The strategy, its line, what it did and the position."""
+    strategy, view = entrant.playable.strategy, snapshot(game)
+    with suppress(StrategyError):
+        strategy = thaw(freeze(strategy, interpreted=True).payload)
+    code = strategy.function.__code__
+    place = [code.co_filename, code.co_firstlineno]
+    what = _why_illegal(view, move)
+
+    def note_return(frame: FrameType, event: str, value: Any) -> None:
+        if event == "return" and frame.f_code is code:
+            place[1] = frame.f_lineno
+
+    profiler = sys.getprofile()
+    sys.setprofile(note_return)
+    try:
+        with careful_numba(), np.errstate(divide="raise", invalid="raise", over="ignore"):
+            returned = strategy(view, **entrant.values)
+        if move == RAISED:
+            compiled_only = "raised an exception when compiled, though not in Python: look for an overflow or an index"
+            what = "returned None, but a move is one card or PASS" if returned is None else compiled_only
+    except (Exception, SystemExit) as error:
+        if move == RAISED:
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [frame for frame in frames if frame.filename == code.co_filename or not is_library(frame.filename)]
+            place = [own[-1].filename, own[-1].lineno or 0] if own else place
+            kind = "ZeroDivisionError" if isinstance(error, FloatingPointError) else type(error).__name__
+            what = f"raised {kind}: {error}".rstrip(": .")
+    finally:
+        sys.setprofile(profiler)
+    file, line = str(place[0]), int(str(place[1]))
+    source = linecache.getline(file, line).strip()
+    return f"{entrant.strategy} ({file}, line {line}) {what}.\n" + f"    {source}\n" * bool(source) + _position(view)

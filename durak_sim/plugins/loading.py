@@ -1,0 +1,179 @@
+"""Running a plug-in file, always from its present source, and noting every file that it reads."""
+
+import importlib.abc
+import importlib.util
+import io
+import itertools
+import linecache
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from durak_sim.engine.jit import BUILTIN, builtin_files
+from durak_sim.errors import InputError, StrategyError
+from durak_sim.files import encoding_of
+from durak_sim.plugins.compiler import careful_numba
+from durak_sim.plugins.origins import is_library
+from durak_sim.plugins.strategy import Strategy
+
+MAX_SOURCE_BYTES = 16 << 20
+# A file of one of these names beside a plug-in does not hide the real module.
+RESERVED = {*sys.stdlib_module_names, "durak_sim", "llvmlite", "numba", "numpy"}
+
+_serial = itertools.count()
+_reading = threading.local()
+_loaded: dict[tuple[Path, Path], "Plugin"] = {}
+_local_modules: set[str] = set()
+
+
+@dataclass(eq=False)
+class Plugin:
+    file: Path
+    files: dict[Path, bytes] = field(default_factory=dict)  # as they were when it was loaded
+    strategies: dict[str, Strategy] = field(default_factory=dict)
+
+    def is_current(self) -> bool:
+        return all(path.is_file() and path.read_bytes() == content for path, content in self.files.items())
+
+
+def source_text(content: bytes) -> str:
+    encoding = encoding_of(content[:4])
+    if encoding == "utf-8-sig":
+        return importlib.util.decode_source(content)
+    return io.TextIOWrapper(io.BytesIO(content), encoding).read()
+
+
+class _FreshLoader(SourceFileLoader):
+    """Python trusts a .pyc whose source has the same size and second, and so misses a quick edit."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        text = source_text(Path(self.path).read_bytes())
+        linecache.cache[self.path] = (len(text), None, text.splitlines(keepends=True), self.path)
+        return compile(text, self.path, "exec", dont_inherit=True)
+
+
+class _Beside(importlib.abc.MetaPathFinder):
+    """Finds the modules beside a plug-in, and loads all of a user's modules afresh."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def owns(self, name: str) -> bool:
+        top = name.partition(".")[0]
+        here = (self.folder / f"{top}.py", self.folder / top / "__init__.py")
+        return top not in RESERVED and any(map(os.path.isfile, here))
+
+    def find_spec(self, fullname: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        if fullname.partition(".")[0] in RESERVED:
+            return None
+        own = [str(self.folder)]
+        spec = PathFinder.find_spec(fullname, path or (own if self.owns(fullname) else [*sys.path, *own]))
+        if spec is None:
+            return None
+        if spec.origin is None:  # a folder without __init__.py
+            spec.submodule_search_locations = list(spec.submodule_search_locations or ())
+            if not all(Path(folder).is_relative_to(self.folder) for folder in spec.submodule_search_locations):
+                return None
+        elif isinstance(spec.loader, SourceFileLoader) and not is_library(spec.origin):
+            spec.loader = _FreshLoader(fullname, spec.origin)
+        else:
+            return None
+        _local_modules.add(fullname)
+        return spec
+
+
+@cache
+def _listen() -> None:
+    def on_event(event: str, args: tuple[Any, ...]) -> None:
+        opened = getattr(_reading, "files", None) if event == "open" else None
+        if opened is not None and not isinstance(args[0], int) and not args[2] & (os.O_WRONLY | os.O_CREAT):
+            opened.append(os.path.abspath(os.fsdecode(args[0])))
+
+    sys.addaudithook(on_event)
+
+
+@contextmanager
+def files_read() -> Iterator[list[str]]:
+    _listen()
+    outer, _reading.files = getattr(_reading, "files", None), []
+    try:
+        yield _reading.files
+    finally:
+        _reading.files = outer
+
+
+@contextmanager
+def _own_modules(folder: Path) -> Iterator[None]:
+    """Hides modules that were imported before: they may be stale, or another plug-in's namesakes."""
+    finder = _Beside(folder)
+    hidden = {name: sys.modules.pop(name) for name in list(sys.modules) if name in _local_modules or finder.owns(name)}
+    search_path = list(sys.path)
+    importlib.invalidate_caches()
+    sys.meta_path.insert(0, finder)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+        sys.path[:] = search_path
+        sys.modules.update(hidden)
+
+
+def _execute(file: Path, name: str) -> dict[str, Strategy]:
+    module = ModuleType(name)
+    module.__file__ = str(file)
+    sys.modules[name] = module
+    exec(_FreshLoader(name, str(file)).get_code(name), vars(module))
+    found = {key: value for key, value in vars(module).items() if isinstance(value, Strategy)}
+    return {key: value for key, value in found.items() if value.function.__module__ == name} or found
+
+
+def import_failure(what: str, error: BaseException) -> StrategyError:
+    if isinstance(error, StrategyError):
+        return error
+    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    cause = str(error).strip().split("\n")[0]
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append((error.filename, error.lineno))
+        cause = error.msg
+    own = [(file, line) for file, line in frames if not file.startswith("<") and not is_library(file)]
+    where = f" ({own[-1][0]}, line {own[-1][1]})" if own else ""
+    return StrategyError(f"{what} cannot be loaded{where}: {type(error).__name__}: {cause}")
+
+
+def load_file(path: Path) -> Plugin:
+    """The plug-in in a file. It is run again only if one of the files that it read has changed."""
+    if not os.path.isfile(path):
+        raise InputError(f"there is no strategy file {path}. Check the path, or start one with: durak-sim new NAME")
+    if path.stat().st_size > MAX_SOURCE_BYTES:
+        raise InputError(f"{path} is larger than the limit of 16 MiB. Keep data in a file of its own.")
+    file = path.resolve()
+    key = (file, Path.cwd())
+    if key in _loaded and _loaded[key].is_current():
+        return _loaded[key]
+    plugin = Plugin(file)
+    try:
+        with careful_numba(), _own_modules(file.parent), files_read() as opened:
+            plugin.strategies = _execute(file, f"durak_plugin_{next(_serial)}")
+    except (Exception, SystemExit) as error:
+        raise import_failure(str(path), error) from None
+    read = {file, *(Path(name) for name in opened if os.path.isfile(name) and not is_library(name))}
+    plugin.files = {name: name.read_bytes() for name in sorted(read) if name.suffix != ".pyc"}
+    _loaded[key] = plugin
+    return plugin
+
+
+@cache
+def builtin(name: str) -> Plugin:
+    file = BUILTIN / f"{name}.py"
+    with files_read():  # what a built-in reads is no file of the plug-in that imports it
+        strategies = _execute(file, f"durak_builtin_{name}")
+    return Plugin(file, {own: own.read_bytes() for own in builtin_files(name)}, strategies)

@@ -1,0 +1,217 @@
+"""A position typed as one player knows it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from durak_sim.engine.cardsets import beaters, same_rank, same_suit
+from durak_sim.engine.game import ATTACKED, BEAT, Game, Phase
+from durak_sim.engine.positions import ask_again, begin, check_cards, seat_players
+from durak_sim.engine.view import View, snapshot
+from durak_sim.errors import InputError, quoted
+from durak_sim.notation import Card, card_list, parse_card, show, singles
+from durak_sim.rules import Rules, RulesLike, make_rules
+from durak_sim.values import items, whole, word
+
+Pair = tuple[Card, Card]  # an attack card, and the card that beat it or 0
+
+
+def _number(name: str, value: object, low: int, high: int) -> int:
+    try:
+        return whole(value, low, high)
+    except InputError as error:
+        raise InputError(f"{name} {error}.") from None
+
+
+def _pairs(table: str) -> list[Pair]:
+    pairs = []
+    for token in re.split(r"[\s,;]+", re.sub(r"\s*[/>:-]\s*", "/", table.strip())):
+        attack, _, defence = token.partition("/")
+        pairs += [(parse_card(attack), parse_card(defence))] if defence else [(card, 0) for card in card_list(attack)]
+    return pairs
+
+
+def _check_table(rules: Rules, pairs: list[Pair], trumps: int, phase: Phase) -> None:
+    ranks = 0
+    for attack, defence in pairs:
+        if defence and not defence & beaters(attack, trumps):
+            raise InputError(f"{show(defence)} does not beat {show(attack)}.")
+        if ranks and not attack & ranks:
+            raise InputError(f"{show(attack)} matches no rank laid before it. Write a beaten card as 6S/7S, in order.")
+        ranks |= same_rank(attack | defence)
+    unbeaten = [attack for attack, defence in pairs if not defence]
+    possible = {
+        Phase.LEAD: not pairs,
+        Phase.SET: rules.lead == "set" and 0 < len(unbeaten) == len(pairs),
+        Phase.DEFEND: len(unbeaten) == 1 or (unbeaten and (rules.transfer or rules.lead == "set")),
+        Phase.THROW: pairs and not unbeaten,
+        Phase.PILE: unbeaten and rules.pile_on,
+    }
+    if not possible[phase]:
+        cards = f"{len(unbeaten)} of {len(pairs)} attack cards unbeaten"
+        raise InputError(f"the phase {phase.name.lower()} cannot come about with {cards} under these rules.")
+
+
+def _hand_sizes(rules: Rules, counts: object, seat: int, own: int) -> list[int]:
+    sizes = [_number("a hand's count", size, 0, rules.deck) for size in items(counts)]
+    if len(sizes) == rules.players - 1:
+        sizes = [[own, *sizes][(other - seat) % rules.players] for other in range(rules.players)]
+    if len(sizes) != rules.players:
+        raise InputError(f"counts has {len(sizes)} numbers for {rules.players} players. Give one for each seat.")
+    if sizes[seat] != own:
+        raise InputError(f"counts gives seat {seat} {sizes[seat]} cards, but its hand has {own}.")
+    return sizes
+
+
+def _lay_table(game: Game, pairs: list[Pair]) -> None:
+    for attack, defence in pairs:
+        for kind, seat, card in ((ATTACKED, game.attacker, attack), (BEAT, game.defender, defence)):
+            if card:
+                game.history[2 * game.events : 2 * game.events + 2] = card, kind | seat << 32
+                game.events += 1
+        game.table |= attack | defence
+        game.defences |= defence
+        game.settled |= defence and attack | defence
+    game.ranks = same_rank(game.table)
+    game.to_beat, *waiting = [attack for attack, defence in pairs if not defence] or [0]
+    game.waiting = sum(card.bit_length() << 8 * place for place, card in enumerate(waiting[:3]))
+
+
+def _find_turn(game: Game, rules: Rules, seat: int, phase: Phase, attacker: int | None, defender: int | None) -> None:
+    """Opens the bout at the nearest turn, going right from `seat`, that gives everyone their role."""
+    for steps in range(rules.players):
+        begin(game.words, (seat - steps) % rules.players)
+        fits = attacker in (None, game.attacker) and defender in (None, game.defender)
+        if fits and (game.defender == seat) == (phase == Phase.DEFEND):
+            return
+    raise InputError(f"seat {seat} cannot be asked to {phase.name.lower()} with that attacker and defender.")
+
+
+def _hide_the_rest(game: Game, rules: Rules, sizes: list[int], stock: int | None, may_guess: bool) -> None:
+    """Fills the other hands and the stock with the cards that the player cannot place."""
+    placed = game.table | game.discards | int(game.hands.sum())
+    free = singles(rules.cards & ~placed & ~game.trump_card)
+    gaps = [size - int(hand).bit_count() for size, hand in zip(sizes, game.hands, strict=False)]
+    if min(gaps) < 0:
+        seat = gaps.index(min(gaps))
+        raise InputError(
+            f"seat {seat} holds {sizes[seat]} cards, but {sizes[seat] - gaps[seat]} are known to be there."
+        )
+    loose = not placed & game.trump_card
+    left = len(free) + loose - sum(gaps)
+    if left < (stock or 0):
+        needed = f"{sum(gaps)} in the other hands and {stock or 0} in the stock"
+        raise InputError(f"the counts need {needed}, but only {len(free) + loose} cards are left unplaced.")
+    stock = left if stock is None else stock
+    if stock and not loose:
+        raise InputError(f"the shown trump {show(game.trump_card)} is drawn last, yet the stock has {stock} cards.")
+    if left > stock and not may_guess and (sum(gaps) or stock > 1):
+        raise InputError(f"{left - stock} cards are in no hand, stock or discard. List them in the discards.")
+    if not stock and loose:
+        takers = [seat for seat, gap in enumerate(gaps) if gap]
+        if left:
+            game.discards |= game.trump_card
+        elif len(takers) > 1 and not may_guess:
+            raise InputError(f"everyone saw who drew {show(game.trump_card)}. Say so with known or discards.")
+        else:
+            game.hands[takers[0]] |= game.trump_card
+            gaps[takers[0]] -= 1
+    for seat, gap in enumerate(gaps):
+        game.hands[seat] |= sum(free.pop() for _ in range(gap))
+    game.drawn = rules.deck - stock
+    for place in range(game.drawn, rules.deck):
+        game.top[place + 1] = game.top[place] | (free.pop() if place + 1 < rules.deck else game.trump_card)
+    game.discards |= sum(free)
+    game.seen |= game.discards
+
+
+def typed_game(
+    rules: Rules,
+    hand: str,
+    trump: str,
+    table: str = "",
+    *,
+    phase: str | Phase | None = None,
+    seat: int = 0,
+    attacker: int | None = None,
+    defender: int | None = None,
+    counts: Sequence[int] | str | None = None,
+    known: Mapping[int, str] | None = None,
+    discards: str = "",
+    stock: int | None = None,
+    may_guess: bool = False,
+) -> Game:
+    """A whole game with this player's View. With `may_guess`, the lowest cards left over count as discards."""
+    last = rules.players - 1
+    seat, shown, pairs = _number("seat", seat, 0, last), parse_card(trump), _pairs(table)
+    stock = None if stock is None else _number("stock", stock, 0, rules.deck)
+    held = {_number("a seat in known", other, 0, last): card_list(cards) for other, cards in (known or {}).items()}
+    own, gone = card_list(hand), card_list(discards)
+    if stray := set(held.get(seat, ())) - set(own):
+        raise InputError(f"{show(sum(stray))} is known to be in your hand, but is not in it.")
+    laid = [card for pair in pairs for card in pair if card]
+    others = {f"the hand of seat {other}": cards for other, cards in held.items() if other != seat}
+    check_cards(rules, {"the trump": [shown]})
+    check_cards(rules, {"your hand": own, "the table": laid, "the discards": gone} | others)
+    if not own:
+        raise InputError(f"the hand {quoted(hand)} is empty, so there is nothing to decide.")
+
+    usual = Phase.LEAD if not pairs else Phase.THROW if all(defence for _, defence in pairs) else Phase.DEFEND
+    if isinstance(phase, str):
+        phase = Phase[word(phase, [member.name.lower() for member in Phase], "phase").upper()]
+    phase = usual if phase is None else Phase(phase)
+    game = Game.under(rules)
+    game.trump_card, game.trumps, game.discards = shown, same_suit(shown) & rules.cards, sum(gone)
+    _check_table(rules, pairs, game.trumps, phase)
+    game.seen = shown | sum(map(sum, held.values()))
+    for other, cards in (held | {seat: own}).items():
+        game.hands[other] = sum(cards)
+
+    sizes = None if counts is None else _hand_sizes(rules, counts, seat, len(own))
+    # One who has just played their last card is still in until the bout ends.
+    just_played = {attacker, defender, *((0, 1) if last == 1 else ())} if pairs else set()
+    seat_players(game, rules, [not sizes or sizes[other] > 0 or other in just_played for other in range(last + 1)])
+    _find_turn(game, rules, seat, phase, attacker, defender)
+    _lay_table(game, pairs)
+    if sizes is None:
+        played = {game.attacker: len(pairs), game.defender: len(laid) - len(pairs)}
+        sizes = [max(rules.hand - played.get(other, 0), len(held.get(other, ()))) for other in range(last + 1)]
+        if last == 1 and stock is not None and gone:
+            sizes[1 - seat] = max(rules.deck - len(own) - len(laid) - len(gone) - stock, 0)
+        sizes[seat] = len(own)
+    _hide_the_rest(game, rules, sizes, stock, may_guess)
+    if game.drawn < rules.deck and game.playing.bit_count() < rules.players:
+        raise InputError(f"a seat with a count of 0 is out, but the stock still has {rules.deck - game.drawn} cards.")
+    if not game.hands[game.defender] and not pairs:
+        raise InputError("the defender has a count of 0, so the round is over.")
+    if phase == Phase.PILE:
+        game.waiting = 0
+    if not ask_again(game.words, int(phase), seat):
+        if game.room < 0:
+            raise InputError(f"{len(pairs)} attack cards are more than this bout's limit of {len(pairs) + game.room}.")
+        raise InputError(f"seat {seat} has no card to {phase.name.lower()} with here, so the rules ask no decision.")
+    return game
+
+
+def make_view(
+    hand: str,
+    trump: str,
+    table: str = "",
+    *,
+    rules: RulesLike = "duel",
+    phase: str | Phase | None = None,
+    seat: int = 0,
+    attacker: int | None = None,
+    defender: int | None = None,
+    counts: Sequence[int] | None = None,
+    known: Mapping[int, str] | None = None,
+    discards: str = "",
+    stock: int | None = None,
+    noise: int = 0,
+) -> View:
+    """A View from typed cards, to test a strategy with. `table="6S/7S 7D"` is a beaten six and an open seven."""
+    roles: dict[str, Any] = {"phase": phase, "seat": seat, "attacker": attacker, "defender": defender}
+    cards: dict[str, Any] = {"counts": counts, "known": known, "discards": discards, "stock": stock}
+    return snapshot(typed_game(make_rules(rules), hand, trump, table, **roles, **cards, may_guess=True))._replace(
+        noise=noise
+    )
