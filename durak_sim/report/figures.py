@@ -1,0 +1,175 @@
+"""The kinds of figure. All are drawn on a bare Figure: no display, no global state."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import TwoSlopeNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from durak_sim.report.text import PERCENT, POINTS, Interval, interval, label, number, printable
+
+WIDTH = 7.0
+DPI = 150
+# Okabe and Ito's colours, which stay apart under colour-blindness. Past eight, the marker changes too.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C8C8C")
+MARKERS = "osD^vPX*"
+
+
+def _text(text: object) -> str:
+    """A dollar sign would start a formula."""
+    return printable(text).replace("$", r"\$")
+
+
+def _name(name: object, width: int = 30) -> str:
+    return _text("\n".join(textwrap.wrap(label(name, 2 * width - 4), width, max_lines=2, placeholder="…")))
+
+
+def _look(number: int) -> dict[str, Any]:
+    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number // len(COLOURS) % len(MARKERS)]}
+
+
+def _errors(values: Sequence[Interval]) -> tuple[Any, Any]:
+    mean, low, high = np.array(values, float).reshape(-1, 3).T
+    return mean, np.array([mean - low, high - mean])
+
+
+def _ticks(style: str) -> FuncFormatter:
+    scale, unit = (100 if style in (PERCENT, POINTS) else 1), ("%" if style == PERCENT else "")
+    return FuncFormatter(lambda value, _: f"{round(value * scale, 9) + 0.0:,.10g}{unit}")
+
+
+def _axes(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(width, height), dpi=DPI, layout="constrained")
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_axisbelow(True)
+    return figure, axes
+
+
+def _legend(figure: Figure, axes: Axes, handles: list[Any], names: Sequence[str]) -> None:
+    columns = max(1, min(len(names), 70 // (6 + max(len(label(name)) for name in names))))
+    labels = [" " + _text(label(name)) for name in names]  # matplotlib hides a label that starts with "_"
+    axes.legend(handles, labels, frameon=False, ncols=columns, loc="lower left", bbox_to_anchor=(0, 1), fontsize=9)
+    figure.set_figheight(figure.get_figheight() + 0.22 * -(-len(names) // columns))
+
+
+def dots(
+    names: Sequence[str],
+    values: Sequence[Interval],
+    axis: str,
+    style: str,
+    even: float | None = None,
+    colours: Sequence[int] | None = None,
+) -> Figure:
+    """An estimate on each row, with its interval drawn and written out."""
+    figure, axes = _axes(0.9 + 0.36 * len(names))
+    for row, value in enumerate(values):
+        mean, errors = _errors([value])
+        axes.errorbar(mean, [row], xerr=errors, capsize=3, markersize=5, **_look(colours[row] if colours else 0))
+    if even is not None:
+        axes.axvline(even, color="#555555", linewidth=0.8, linestyle="--")
+    axes.set_yticks(range(len(names)), [_name(name) for name in names], fontsize=9)
+    axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=_text(axis))
+    written = axes.secondary_yaxis("right")
+    written.set_ticks(range(len(names)), [interval(value, style) for value in values], fontsize=9)
+    written.tick_params(length=0)
+    written.spines["right"].set_visible(False)
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_formatter(_ticks(style))
+    axes.grid(color="#E6E6E6")
+    return figure
+
+
+def bars(places: Sequence[int], series: Mapping[str, Sequence[Interval]], across: str, up: str) -> Figure:
+    """Shares side by side, a colour for each series."""
+    figure, axes = _axes(3.0)
+    width, handles = 0.8 / len(series), []
+    for order, values in enumerate(series.values()):
+        mean, errors = _errors(values)
+        at = np.arange(len(places)) + (order + 0.5) * width - 0.4
+        handles.append(axes.bar(at, mean, width, yerr=errors, color=_look(order)["color"], error_kw={"linewidth": 0.8}))
+    step = -(-len(places) // 14)
+    axes.set_xticks(range(0, len(places), step), [str(place) for place in places[::step]])
+    axes.set(xlabel=_text(across), ylabel=_text(up))
+    axes.yaxis.set_major_formatter(_ticks(PERCENT))
+    axes.grid(axis="y", color="#E6E6E6")
+    if len(series) > 1:
+        _legend(figure, axes, handles, list(series))
+    return figure
+
+
+def lines(
+    series: Mapping[str, tuple[Sequence[float], Sequence[Interval]]], across: str, up: str, even: float | None = None
+) -> Figure:
+    """A line for each series, in the band of its intervals."""
+    figure, axes = _axes(3.3)
+    handles: list[Any] = []
+    for order, (places, values) in enumerate(series.values()):
+        mean, low, high = np.array(values, float).reshape(-1, 3).T
+        look = _look(order)
+        handles += axes.plot(places, mean, markersize=4 if len(places) <= 40 else 0, linewidth=1.4, **look)
+        axes.fill_between(places, low, high, color=look["color"], alpha=0.2, linewidth=0)
+    if even is not None:
+        axes.axhline(even, color="#555555", linewidth=0.8, linestyle="--")
+    if all(float(place).is_integer() for places, _ in series.values() for place in places):
+        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+    axes.set(xlabel=_text(across), ylabel=_text(up))
+    axes.xaxis.set_major_formatter(_ticks(""))
+    axes.yaxis.set_major_formatter(_ticks(PERCENT))
+    axes.grid(color="#E6E6E6")
+    if len(series) > 1:
+        _legend(figure, axes, handles, list(series))
+    return figure
+
+
+def heat(
+    rows: Sequence[str], columns: Sequence[str], scores: Sequence[Sequence[float]], across: str, down: str
+) -> Figure:
+    """Scores in a grid: blue above one half, red below."""
+    grid = np.array(scores, float)
+    figure, axes = _axes(min(1.3 + 0.32 * len(rows), 12), min(max(WIDTH, 3.6 + 0.27 * len(columns)), 12))
+    reach = max(float(np.nanmax(np.abs(grid - 0.5))), 0.005)
+    one_sided = np.nanmin(grid) > 0.5 or np.nanmax(grid) < 0.5
+    colours: dict[str, Any] = {"cmap": "RdBu", "norm": TwoSlopeNorm(0.5, 0.5 - reach, 0.5 + reach)}
+    if one_sided:
+        colours = {"cmap": "Blues" if np.nanmin(grid) > 0.5 else "Reds_r"}
+    image = axes.imshow(grid, aspect="auto", **colours)
+    for axis, names in ((axes.xaxis, columns), (axes.yaxis, rows)):
+        step = -(-len(names) // 40)
+        axis.set_ticks(range(0, len(names), step), [_name(name) for name in names[::step]], fontsize=8)
+    if max(map(len, columns)) * min(len(columns), 40) > 70:
+        axes.tick_params(axis="x", labelrotation=90)
+        figure.set_figheight(figure.get_figheight() + 0.07 * min(max(map(len, columns)), 30))
+    if len(columns) <= 30 and len(rows) <= 40:
+        for (row, column), score in np.ndenumerate(grid):
+            if not np.isnan(score):
+                dark = sum(image.cmap(image.norm(score))[:3]) < 1.5
+                text = number(score, PERCENT, 1 if len(columns) <= 12 else 0)[:-1]
+                axes.text(column, row, text, ha="center", va="center", fontsize=8, color="white" if dark else "black")
+    axes.set(xlabel=_text(across), ylabel=_text(down))
+    figure.colorbar(image, format=_ticks(PERCENT), label="score", fraction=0.04)
+    return figure
+
+
+def framed(figure: Figure, title: str, caption: str) -> Figure:
+    """Adds the finding above and the setting below."""
+    inches = figure.get_figwidth()
+    above, below = textwrap.wrap(title, int(9.6 * inches)), textwrap.wrap(caption, int(15.5 * inches))
+    figure.suptitle(_text("\n".join(above)), x=0.01, ha="left", fontsize=11, fontweight="bold")
+    figure.supxlabel(_text("\n".join(below)), x=0.01, ha="left", fontsize=8, color="#444444")
+    figure.set_figheight(figure.get_figheight() + 0.2 * len(above) + 0.14 * len(below))
+    return figure
+
+
+def png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(buffer, format="png", metadata={"Software": None})
+    return buffer.getvalue()

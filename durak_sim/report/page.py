@@ -1,0 +1,71 @@
+"""What a study has to show, apart from how it is shown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from durak_sim.report.text import NUMBER, interval, label, number
+from durak_sim.stats.frames import estimates_in
+from durak_sim.values import typed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LONG_TABLE = 40
+
+
+@dataclass
+class Table:
+    name: str  # of its CSV file
+    title: str
+    frame: pd.DataFrame
+    styles: dict[str, str] = field(default_factory=dict)  # by column; the others are text
+    in_terminal: bool = True
+    shown: tuple[list[str], list[list[str]]] | None = None  # a layout other than the frame's
+
+    def cells(self) -> tuple[list[str], list[list[str]]]:
+        """The headings and rows as text, with each estimate and its interval in one cell."""
+        if self.shown:
+            return self.shown
+        frame = self.frame
+        ends = {f"{name}{end}" for name in self.styles for end in ("_low", "_high")}
+        columns = {}
+        for name in frame.columns:
+            if name in self.styles and f"{name}_low" in frame:
+                columns[name] = [interval(value, self.styles[name]) for value in estimates_in(frame, name)]
+            elif name in self.styles:
+                columns[name] = [number(value, self.styles.get(name, NUMBER)) for value in frame[name]]
+            elif name not in ends:
+                columns[name] = [label(typed(value)) for value in frame[name].tolist()]
+        return [label(name).replace("_", " ") for name in columns], [
+            list(row) for row in zip(*columns.values(), strict=True)
+        ]
+
+
+@dataclass
+class Chart:
+    name: str  # of its PNG file
+    title: str  # its finding
+    kind: str  # a function of `figures`
+    data: dict[str, Any]
+    caption: str = ""
+
+    def draw(self, title: str | None = None) -> "Figure":
+        from durak_sim.report import figures
+
+        drawing: Callable[..., Figure] = getattr(figures, self.kind)
+        return figures.framed(drawing(**self.data), title or self.title, self.caption)
+
+
+@dataclass
+class Page:
+    title: str
+    finding: str
+    setting: str = ""  # the rules, the games and the seed, in a line
+    tables: list[Table] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    rules: dict[str, Any] = field(default_factory=dict)
+    command: str = ""

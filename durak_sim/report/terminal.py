@@ -1,0 +1,55 @@
+"""A page as text."""
+
+import io
+import shutil
+from typing import IO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from durak_sim.report.page import LONG_TABLE, Page
+from durak_sim.report.text import printable
+
+
+def grid(headings: list[str], rows: list[list[str]], numeric: bool = True) -> Grid:
+    """Every cell is Text, so that a name such as [red] is not taken for markup."""
+    table = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, heading in enumerate(headings):
+        table.add_column(Text(heading), justify="right" if place and numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    return table
+
+
+def console_for(file: IO[str]) -> Console:
+    # In a file or a pipe nothing is folded, so the bytes do not depend on the window.
+    return Console(
+        file=file, width=shutil.get_terminal_size().columns if file.isatty() else 10_000, force_jupyter=False
+    )
+
+
+def write(page: Page, file: IO[str]) -> None:
+    console = console_for(file)
+    console.print(Text(printable(page.finding), style="bold"))
+    if page.setting:
+        console.print(Text(printable(page.setting), style="dim"))
+    for table in page.tables:
+        if table.in_terminal:
+            headings, rows = table.cells()
+            console.print(Text(f"\n{printable(table.title)}", style="bold"))
+            if sum(max(map(len, column)) + 2 for column in zip(headings, *rows, strict=True)) > 1.5 * console.width:
+                console.print("(too wide for this window; see --out or --json)")
+                continue
+            console.print(grid(headings, rows[: 5 * LONG_TABLE]))
+            if len(rows) > 5 * LONG_TABLE:
+                console.print(f"and {len(rows) - 5 * LONG_TABLE:,} more rows; see --out or --json")
+    for place, note in enumerate(page.notes):
+        console.print(Text("\n" * (place == 0) + printable(note)), soft_wrap=True)
+
+
+def as_text(page: Page) -> str:
+    buffer = io.StringIO()
+    write(page, buffer)
+    return buffer.getvalue()

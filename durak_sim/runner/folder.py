@@ -1,0 +1,125 @@
+"""A run folder: a manifest, the plug-ins' sources, and for each study its tallies, tables and figures."""
+
+import json
+import os
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from durak_sim.engine.jit import engine_digest
+from durak_sim.errors import DurakError, InputError, quoted
+from durak_sim.files import PARTIAL, file_digest, write_file
+from durak_sim.plugins.entrants import BUILT_IN, Entrant
+from durak_sim.version import __version__
+
+FORMAT = 1
+MANIFEST, TALLIES, GAMES, LOCK = "manifest.json", "tallies.parquet", "games.parquet", ".lock"
+MAX_MANIFEST_BYTES = 256 << 20
+Json = dict[str, Any]
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, indent=2, allow_nan=False) + "\n"
+
+
+def source_folder(source: Json) -> str:
+    return f"sources/{source['hash'][:16]}"
+
+
+def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from differences(old.get(key), new.get(key), f"{path} {key}".strip())
+    elif old != new:
+        same_code = path.endswith(" source")
+        yield f"the {path} has changed" if same_code else f"{path} is {quoted(old)} there and {quoted(new)} here"
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def inside(self, name: str) -> Path:
+        """A file named by a manifest, which may have come from anyone and must not point elsewhere."""
+        path = self.path / name
+        if PurePosixPath(name).is_absolute() or not path.resolve().is_relative_to(self.path.resolve()):
+            raise DurakError(f"{self.path / MANIFEST} is damaged: it names {quoted(name)}, outside the folder.")
+        return path
+
+    def read_manifest(self) -> Json:
+        path = self.path / MANIFEST
+        if not os.path.isfile(path):
+            raise InputError(f"{self.path} is not a run folder: it has no {MANIFEST}. Give a folder made with --out.")
+        try:
+            if path.stat().st_size > MAX_MANIFEST_BYTES:
+                raise ValueError("it is larger than the limit of 256 MiB")
+            manifest = json.loads(path.read_bytes())
+            if manifest["format"] > FORMAT:
+                raise InputError(f"{self.path} has format {manifest['format']}, from a later durak-sim. Upgrade.")
+            for name in [*manifest["files"], *(study["folder"] for study in manifest["studies"])]:
+                self.inside(name)
+        except InputError:
+            raise
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            raise DurakError(f"{path} is damaged: {type(error).__name__}: {error}") from None
+        return manifest
+
+    def write_manifest(self, title: str | None, studies: Sequence[Json], files: Sequence[str], finished: bool) -> None:
+        libraries = {name: version(name) for name in ("numba", "numpy", "scipy", "pandas", "pyarrow", "cmaes")}
+        versions = {"durak-sim": __version__, "engine": engine_digest(), "python": platform.python_version()}
+        # An unfinished run's files are still to change, so they are listed without hashes.
+        hashes = {name: file_digest(self.path / name) if finished else None for name in sorted(set(files))}
+        manifest = {"format": FORMAT, "finished": finished, "experiment": title, "versions": versions | libraries}
+        write_file(self.path / MANIFEST, as_json(manifest | {"studies": studies, "files": hashes}))
+
+    def sources(self, entrants: Sequence[Entrant]) -> dict[str, bytes]:
+        """The plug-ins' files, by their names in the folder. The built-ins are known by their hashes alone."""
+        own = [entrant for entrant in entrants if entrant.source["origin"] != BUILT_IN]
+        return {
+            f"{source_folder(entrant.source)}/{name}": content
+            for entrant in own
+            for name, content in entrant.playable.files.items()
+        }
+
+    def strangers(self) -> list[Path]:
+        """What is in a folder that has no manifest."""
+        ignored = (LOCK, ".DS_Store", ".gitkeep")
+        return [path for path in self.path.iterdir() if path.name not in ignored and path.suffix != PARTIAL]
+
+    def remove(self, names: Sequence[str]) -> None:
+        for name in names:
+            path = self.inside(name)
+            parts = path.parent.glob(f"{GAMES}.[0-9]*") if path.name == GAMES else ()
+            for file in (path, *parts):
+                file.unlink(missing_ok=True)
+            for parent in Path(name).parents[:-1]:
+                with suppress(OSError):
+                    (self.path / parent).rmdir()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system's own lock, which ends with the process however that ends."""
+        lock = FileLock(self.path / LOCK, blocking=False)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"another process is writing to {self.path}. Wait for it, or choose another --out."
+            ) from None
+        except (FileExistsError, NotADirectoryError, PermissionError) as error:
+            raise InputError(f"cannot use {self.path} as a folder: {error.strerror}. Choose another --out.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def sweep_up(self) -> None:
+        """Removes the scratch files of a process that was killed while writing."""
+        for scratch in self.path.rglob(f".*.[0-9]*{PARTIAL}"):
+            scratch.unlink()

@@ -1,0 +1,129 @@
+"""A job: who plays whom, under which rules and on which deals."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+
+from durak_sim.engine.tally import HABITS, LENGTH_BINS, MATCH_WIN, MEASURES, MOST_TRUMPS, WHOLE_GAME
+from durak_sim.errors import InputError
+from durak_sim.plugins.entrants import Entrant
+from durak_sim.rules import Rules
+
+SEATINGS = ("rotate", "all", "separate")
+LineUp = tuple[int, ...]  # an entrant's number for each seat
+
+
+def rotations(line_up: LineUp) -> list[LineUp]:
+    """The distinct rotations, each a seat further clockwise."""
+    return list(dict.fromkeys(line_up[-steps:] + line_up[:-steps] for steps in range(len(line_up))))
+
+
+def orders(line_up: LineUp) -> list[LineUp]:
+    """Every distinct order, the rotations first, so that those games are the same as without the others."""
+    return list(dict.fromkeys([*rotations(line_up), *sorted(set(permutations(line_up)))]))
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    rules: Rules
+    seed: int
+    entrants: tuple[Entrant, ...]
+    line_ups: tuple[LineUp, ...]  # each is played on every deal
+    every_order: bool = False
+    matches: bool = False
+    why: bool = False
+    scores_only: bool = False
+    one_block: bool = False
+    per_game: bool = False
+
+    @classmethod
+    def table(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: bool) -> "Job":
+        """Names fill the seats in turn. Those that play alike become one entrant, unless they are kept separate."""
+        if rules.players % len(named):
+            fitting = ", ".join(str(n) for n in range(1, rules.players + 1) if rules.players % n == 0)
+            raise InputError(
+                f"{len(named)} strategies cannot fill {rules.players} seats in turn. "
+                f"Name {fitting} of them, repeating one if need be, or change the rules' players."
+            )
+        keys = [place if seating == "separate" else entrant.identity for place, entrant in enumerate(named)]
+        distinct = [key for place, key in enumerate(keys) if key not in keys[:place]]
+        line_up = tuple(map(distinct.index, keys)) * (rules.players // len(named))
+        entrants = tuple(named[keys.index(key)] for key in distinct)
+        return cls(rules, seed, entrants, (line_up,), seating == "all", **options)
+
+    @classmethod
+    def versus(
+        cls, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Sequence[tuple[int, int]], **options: bool
+    ) -> "Job":
+        """Side against side where there are two sides, and otherwise one of the first among the second."""
+        seats = rules.players
+        line_ups = tuple((a, b) * (seats // 2) if rules.two_sided else (a, *[b] * (seats - 1)) for a, b in pairs)
+        return cls(rules, seed, tuple(entrants), line_ups, scores_only=True, **options)
+
+    @cached_property
+    def seatings(self) -> list[tuple[int, LineUp]]:
+        """The games of one deal: a rotation's number, which feeds the noise, and who sits where."""
+        arrange = orders if self.every_order else rotations
+        return [seating for line_up in self.line_ups for seating in enumerate(arrange(line_up))]
+
+    @property
+    def games_per_deal(self) -> int:
+        return len(self.seatings)
+
+    def deals_for(self, games: int) -> int:
+        return -(-games // self.games_per_deal)
+
+    def seats_of(self, entrant: int) -> int:
+        """How many hands an entrant plays in one deal."""
+        return sum(seats.count(entrant) for _, seats in self.seatings)
+
+    @property
+    def score_unit(self) -> int:
+        return 2 if self.rules.teams else 2 * (self.rules.players - 1)
+
+    @property
+    def win_unit(self) -> int:
+        return MATCH_WIN if self.matches else 1
+
+    @property
+    def outcome_bins(self) -> int:
+        """The places of a round, or the totals with which a match can end."""
+        return self.rules.target + self.rules.penalties[-1] if self.matches else self.rules.players
+
+    @property
+    def length_step(self) -> int:
+        """How many rounds share a bin of the lengths of matches."""
+        rules = self.rules
+        return 1 + rules.target * rules.players // (sum(rules.penalties) * LENGTH_BINS // 2) if self.matches else 1
+
+    @property
+    def tally_names(self) -> list[str]:
+        """A name for each word of the engine's tally."""
+        strategies = [f"strategy{number}" for number in range(len(self.entrants))]
+        groups = strategies + [f"seat{seat}" for seat in range(self.rules.players)]
+        sums = [f"{group}.{measure}" for group in groups for measure in MEASURES] + list(WHOLE_GAME)
+        luck = [f"trumps{held}.{part}" for held in range(MOST_TRUMPS + 1) for part in ("hands", "score")]
+        return [
+            *sums,
+            *(f"{name}.squared" for name in sums),
+            "cross",
+            *(f"length{index}" for index in range(LENGTH_BINS)),
+            *(f"{group}.outcome{index}" for group in groups for index in range(self.outcome_bins)),
+            *(f"{group}.why.{habit}" for group in strategies for habit in (*HABITS, *luck)),
+        ]
+
+    def how_to_see(self, deal: int, index: int) -> str:
+        """Names a game, and the command that shows it."""
+        rotation, _ = self.seatings[index]
+        line_up = self.seatings[index - rotation][1]
+        number = deal * len((orders if self.every_order else rotations)(line_up)) + rotation + 1
+        period = next(n for n in range(1, len(line_up) + 1) if line_up == line_up[:n] * (len(line_up) // n))
+        command = ["durak-sim", "match" if self.matches else "run", *(self.entrants[e].name for e in line_up[:period])]
+        command += [*self.rules.flags(), "--seed", str(self.seed)]
+        if len({self.entrants[e].identity for e in line_up}) < len(set(line_up)):
+            command += ["--seating", "separate"]
+        elif self.every_order:
+            command += ["--seating", "all"]
+        return f"Seed {self.seed}, game {number:,}; see it with: {shlex.join(command)} --game {number}"

@@ -1,0 +1,54 @@
+"""Tallies by block of deals.
+
+The blocks' edges are fixed: the first 16 deals are a block each, and after that there are 8 blocks for each
+doubling. So their number grows with the logarithm of the games, and a longer run only adds to a shorter one.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from durak_sim.engine.layout import Words
+
+Tally = Counter[str]  # Python's integers, which never overflow
+
+
+def block_end(deal: int) -> int:
+    """The end of the block that holds `deal`."""
+    shift = max(deal.bit_length() - 4, 0)
+    return (deal >> shift) + 1 << shift
+
+
+@dataclass
+class Block:
+    start: int
+    stop: int
+    tally: Tally
+
+
+@dataclass
+class Ledger:
+    """What the deals from 0 up to `deals` have come to."""
+
+    blocks: list[Block] = field(default_factory=list)
+    rows: list[Words] = field(default_factory=list)  # single games that are not yet on disk
+
+    @property
+    def deals(self) -> int:
+        return self.blocks[-1].stop if self.blocks else 0
+
+    def add(self, piece: Block, one_block: bool) -> None:
+        last = self.blocks[-1] if self.blocks else None
+        if last and (one_block or piece.start < block_end(last.start)):
+            # A new block, not an update, so that Ctrl-C cannot leave the deals and the tally at odds.
+            self.blocks[-1] = Block(last.start, piece.stop, last.tally + piece.tally)
+        else:
+            self.blocks.append(piece)
+
+    def total(self) -> Tally:
+        total: Tally = Counter()
+        for block in self.blocks:
+            total.update(block.tally)
+        return total
+
+
+Books = dict[str, Ledger]  # a study's ledgers, by the label of their job

@@ -1,0 +1,117 @@
+"""A job laid out for the engine, and the playing of a chunk of its deals."""
+
+import threading
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from durak_sim.engine.deal import streams
+from durak_sim.engine.game import Game
+from durak_sim.engine.layout import Words
+from durak_sim.engine.simulate import DONE, ROW_START, STOPPED, play_deals
+from durak_sim.engine.tally import Order, Seating
+from durak_sim.plugins.compiler import pack
+from durak_sim.plugins.faults import explain
+from durak_sim.runner.jobs import Job
+from durak_sim.runner.ledger import Block, block_end
+
+# Few enough games for any 64-bit sum of squares, and for the rows of single games to stay small.
+MOST_GAMES_A_CALL = 1 << 17
+
+_tables: "WeakKeyDictionary[Job, Table]" = WeakKeyDictionary()
+_laying = threading.Lock()
+
+
+@dataclass
+class Chunk:
+    start: int
+    stop: int  # short of what was asked if time ran out
+    pieces: list[Block] = field(default_factory=list)
+    rows: list[Words] = field(default_factory=list)
+    seconds: float = 0.0
+    fault: str = ""
+
+
+def halt_flag() -> Words:
+    """A word that stops the engine once set. It has a cache line to itself, since every game reads it."""
+    return np.zeros(32, np.int64)[16:17]
+
+
+class Table:
+    def __init__(self, job: Job) -> None:
+        self.game = Game.under(job.rules)
+        self.values = [pack(entrant.playable.strategy, entrant.values) for entrant in job.entrants]
+        code = np.array([entrant.playable.compiled.address for entrant in job.entrants])
+        values = np.array([packed.ctypes.data for packed in self.values])
+        seats = np.array([seats for _, seats in job.seatings])
+        self.seatings = np.zeros((len(seats), Seating.size), np.int64)
+        rotations = np.array([[rotation] for rotation, _ in job.seatings])
+        columns = {"strategy": code[seats], "parameters": values[seats], "entrant": seats, "rotation": rotations}
+        for name, column in columns.items():
+            start = Seating.fields[name].offset
+            self.seatings[:, start : start + column.shape[1]] = column
+
+        names = job.tally_names
+        self.size = len(names)
+        scores = (".score", ".score.squared")
+        self.kept = [
+            (index, name)
+            for index, name in enumerate(names)
+            if not job.scores_only or name == "cross" or ".why." in name or (name[:2] == "st" and name.endswith(scores))
+        ]
+        order = self.order = Order()
+        order.card_stream, order.noise_stream = streams(job.seed)
+        order.matches, order.why, order.entrants = job.matches, job.why, len(job.entrants)
+        order.measures, order.habits = names.index("strategy0.score.squared"), names.index("strategy0.why.defences")
+        order.lengths, order.length_step = names.index("length0"), job.length_step
+        order.outcomes, order.outcome_bins = names.index("strategy0.outcome0"), job.outcome_bins
+
+
+def table_for(job: Job) -> Table:
+    with _laying:
+        if job not in _tables:
+            _tables[job] = Table(job)
+        return _tables[job]
+
+
+def warm_up() -> None:
+    """Compiles the engine, or loads it, by playing no deals."""
+    nothing = np.zeros(0, np.int64)
+    play_deals(Game().words, Order().words, np.zeros((0, Seating.size), np.int64), 0, 0, nothing, nothing, halt_flag())
+
+
+def play_chunk(job: Job, start: int, stop: int, seconds: float, halt: Words) -> Chunk:
+    """Plays from deal `start` towards `stop` for about `seconds` at most, with a piece for each block on the way."""
+    table = table_for(job)
+    game, order = Game(table.game.words.copy()), Order(table.order.words.copy())
+    width = (len(ROW_START) + 3 * job.rules.players) * job.per_game
+    chunk, began = Chunk(start, start), time.perf_counter()
+    sums, piece, step = np.zeros(table.size, np.int64), start, 1
+    most = max(MOST_GAMES_A_CALL // job.games_per_deal, 1)
+    while True:
+        limit = min(stop, piece + most, stop if job.one_block else block_end(piece))
+        end = min(limit, chunk.stop + step)
+        rows = np.empty((end - chunk.stop) * job.games_per_deal * width, np.int64)
+        status = play_deals(game.words, order.words, table.seatings, chunk.stop, end, sums, rows, halt)
+        if status != DONE:
+            if status != STOPPED:
+                deal, index = divmod(status, job.games_per_deal)
+                culprit = job.entrants[job.seatings[index][1][game.seat]]
+                chunk.fault = f"{explain(culprit, game, order.bad_move)}\n{job.how_to_see(chunk.stop + deal, index)}"
+            chunk.stop = piece
+            return chunk
+        chunk.stop, chunk.seconds = end, time.perf_counter() - began
+        if width:
+            chunk.rows.append(rows.reshape(-1, width))
+        done = end == stop or chunk.seconds >= seconds or (job.per_game and end - start >= most)
+        if done or end == limit:
+            values = sums.tolist()
+            chunk.pieces.append(Block(piece, end, Counter({name: values[i] for i, name in table.kept if values[i]})))
+            sums[:], piece = 0, end
+        if done:
+            return chunk
+        pace = (end - start) / max(chunk.seconds, 1e-9)
+        step = max(1, min(16 * (end - start), int(pace * (seconds - chunk.seconds))))

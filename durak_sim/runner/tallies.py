@@ -1,0 +1,86 @@
+"""A study's ledgers in Parquet: one row for each block and tally that is not zero."""
+
+import io
+from collections import Counter
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from durak_sim.errors import DurakError
+from durak_sim.files import digest, write_file
+from durak_sim.runner.ledger import Block, Books, Ledger
+
+# Sums of squares outgrow 64 bits long before 10^12 games.
+SCHEMA = pa.schema(
+    [
+        ("job", pa.string()),
+        ("start", pa.int64()),
+        ("stop", pa.int64()),
+        ("tally", pa.string()),
+        ("value", pa.decimal128(38)),
+    ]
+)
+# The file carries the hash of itself with this in the hash's place, so that an unfinished run is checked too.
+_SEAL = b"durak-sim seal "
+_BLANK = b"0" * 64
+
+
+def _rows(books: Books) -> pa.Table:
+    rows = [
+        (label, block.start, block.stop, name, value)
+        for label, ledger in books.items()
+        for block in ledger.blocks
+        for name, value in [("deals", block.stop - block.start), *sorted(block.tally.items())]
+    ]
+    return pa.table(list(zip(*rows, strict=True)) or [[]] * len(SCHEMA), schema=SCHEMA)
+
+
+class TallyFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._table = _rows({})
+        self._deals: dict[str, int] = {}
+
+    def read(self) -> Books:
+        content = self.path.read_bytes()
+        before, found, after = content.rpartition(_SEAL)
+        if not found or digest(before + _SEAL + _BLANK + after[64:]).encode() != after[:64]:
+            raise DurakError(f"{self.path} is damaged: its contents do not match their hash.")
+        return self.read_unchecked()
+
+    def read_unchecked(self) -> Books:
+        books: Books = {}
+        try:
+            columns = pq.ParquetFile(self.path).read(SCHEMA.names).to_pydict().values()
+            for label, start, stop, name, value in zip(*columns, strict=True):
+                blocks = books.setdefault(label, Ledger()).blocks
+                if not blocks or blocks[-1].start != start:
+                    if not start == books[label].deals < stop:
+                        raise ValueError(f"the blocks of {label} have a gap at deal {start:,}")
+                    blocks.append(Block(start, stop, Counter()))
+                if name != "deals":
+                    blocks[-1].tally[name] = int(value)
+        except (pa.ArrowException, OSError, ValueError, TypeError, KeyError) as error:
+            raise DurakError(f"{self.path} is damaged: {error}") from None
+        return books
+
+    def write(self, books: Books, final: bool = False) -> None:
+        """Converts only the ledgers that have grown. The `final` file has the same bytes however it came about."""
+        grown = {label: ledger for label, ledger in books.items() if ledger.deals != self._deals.get(label, 0)}
+        if final:
+            table = _rows(dict(sorted(books.items())))
+        elif grown:
+            kept = self._table.filter(pc.invert(pc.is_in(self._table["job"], pa.array(list(grown)))))
+            table = pa.concat_tables([kept, _rows(grown)]).combine_chunks()
+        else:
+            return
+        buffer = io.BytesIO()
+        with pq.ParquetWriter(buffer, SCHEMA, compression="zstd") as writer:
+            writer.write_table(table)
+            writer.add_key_value_metadata({"seal": _SEAL + _BLANK})
+        content = buffer.getvalue()
+        before, _, after = content.rpartition(_SEAL)
+        write_file(self.path, before + _SEAL + digest(content).encode() + after[64:])
+        self._table, self._deals = table, {label: ledger.deals for label, ledger in books.items()}

@@ -1,0 +1,1 @@
+"""From integer tallies to estimates with intervals."""

@@ -1,0 +1,124 @@
+"""Means and ratios with 95% intervals. The deal is the independent unit: its games share their cards."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri, stdtrit
+
+Floats = NDArray[np.float64]
+BATCHES = 500  # blocks are merged until each has 1/500 of the deals
+
+
+class Estimate(NamedTuple):
+    mean: float
+    low: float
+    high: float
+
+    def scaled(self, factor: float, shift: float = 0.0) -> "Estimate":
+        low, high = sorted((self.low * factor + shift, self.high * factor + shift))
+        return estimate(self.mean * factor + shift, low, high)
+
+
+def tidy(number: float) -> float:
+    """Twelve digits: the last bits of logarithms and quantiles differ between machines."""
+    return float(f"{number:.12g}") + 0.0
+
+
+def estimate(mean: float, low: float, high: float) -> Estimate:
+    return Estimate(tidy(mean), tidy(min(low, mean)), tidy(max(high, mean)))
+
+
+def quantile(freedom: int, alpha: float = 0.05) -> float:
+    return float(stdtrit(max(freedom, 1), 1 - alpha / 2))
+
+
+def unseen(deals: int, alpha: float = 0.05) -> float:
+    """How common a kind of deal could be and yet not have come up: Wilson's upper bound for a count of 0."""
+    z = float(ndtri(1 - alpha / 2))
+    return z * z / (deals + z * z)
+
+
+def _share(mean: float, variance: float, deals: int, freedom: int, alpha: float = 0.05) -> Estimate:
+    """Wilson's interval at the sample size that gives this variance, and never narrower than `unseen` allows."""
+    low, high = mean * (1 - unseen(deals, alpha)), mean + (1 - mean) * unseen(deals, alpha)
+    if freedom < 1:
+        return estimate(mean, 0, 1)
+    if variance > 0 and 0 < mean < 1:
+        weight = quantile(freedom, alpha) ** 2 * variance / (mean * (1 - mean))
+        centre = (mean + weight / 2) / (1 + weight)
+        half = math.sqrt(weight * mean * (1 - mean) + weight * weight / 4) / (1 + weight)
+        low, high = min(low, centre - half), max(high, centre + half)
+    return estimate(mean, max(low, 0), min(high, 1))
+
+
+class Moments(NamedTuple):
+    """A number between 0 and 1 for each deal: how many deals, their sum, and the sum of their squares."""
+
+    deals: int
+    total: Fraction
+    squares: Fraction
+
+    @classmethod
+    def of(cls, deals: int, total: int, squares: int, unit: int, shift: int = 0) -> "Moments":
+        """From the tallies of an integer x, where (x + shift) / unit runs from 0 to 1."""
+        moved = squares + 2 * shift * total + deals * shift**2
+        return cls(deals, Fraction(total + deals * shift, unit), Fraction(moved, unit**2))
+
+    @property
+    def mean(self) -> float:
+        return float(self.total / self.deals)
+
+    @property
+    def variance(self) -> float:
+        """Of the mean."""
+        return float((self.squares - self.total**2 / self.deals) / max(self.deals - 1, 1) / self.deals)
+
+    def share(self, alpha: float = 0.05) -> Estimate:
+        return _share(self.mean, self.variance, self.deals, self.deals - 1, alpha)
+
+
+def length(deals: int, total: int, squares: int, games: int, longest: int) -> Estimate:
+    """A mean far below its upper bound, by Student's t; the bound counts only while no two deals have differed."""
+    moments = Moments.of(deals, total, squares, games)
+    if moments.variance == 0:
+        return Moments.of(deals, total, squares, games * (longest - 1), -games).share().scaled(longest - 1, 1)
+    half = quantile(deals - 1) * math.sqrt(moments.variance)
+    return estimate(moments.mean, max(moments.mean - half, 1), moments.mean + half)
+
+
+class Batches:
+    """Blocks of deals as independent batches, for figures that mix several tallies or several jobs."""
+
+    def __init__(self, stops: Sequence[int]) -> None:
+        self.deals = stops[-1]
+        self._starts, edges = [0], [0]
+        for block, stop in enumerate(stops[:-1]):
+            if (stop - edges[-1]) * BATCHES >= self.deals:
+                self._starts.append(block + 1)
+                edges.append(stop)
+        self.sizes = np.diff([*edges, self.deals]).astype(float)
+        self.freedom = len(self.sizes) - 1
+
+    def merge(self, by_block: Sequence[float] | Floats) -> Floats:
+        return np.add.reduceat(np.asarray(by_block, float), self._starts)
+
+    def variance(self, residuals: Floats) -> Floats:
+        """Of a total, from each batch's departure from its fair part of it. A batch's own is in proportion to its size."""
+        return (residuals.T**2 / self.sizes).sum(axis=-1) * self.deals / max(self.freedom, 1)
+
+    def ratio(
+        self, above: Sequence[float] | Floats, below: Sequence[float] | Floats, most: float = 1
+    ) -> Estimate | None:
+        """The ratio of two totals, which lies from 0 to `most`; None if there is nothing to divide by."""
+        tops, bottoms = self.merge(above) / most, self.merge(below)
+        if not (total := bottoms.sum()):
+            return None
+        mean = tops.sum() / total
+        variance = float(self.variance(tops - mean * bottoms)) / total**2
+        # A rare kind of hand is in few batches, and has only their degrees of freedom.
+        freedom = int(np.count_nonzero(bottoms)) - 1
+        return _share(mean, variance, int(min(self.deals, total)), freedom).scaled(most)

@@ -1,0 +1,45 @@
+"""A confidence sequence: an interval that holds at every look at once.
+
+For x in [0, 1] with mean m, and a stake 0 <= b < 1, Fan, Grama and Liu's inequality makes
+
+    exp(b * sum(y) - psi(b) * sum(y^2)),   y = (x - m) / m,   psi(b) = -log(1 - b) - b
+
+a supermartingale. So is its average over a fixed list of stakes, and by Ville's inequality that ever reaches
+2 / alpha with a chance of at most alpha / 2. The means that it has not ruled out, from either side, are the interval.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy.optimize import brentq
+
+from durak_sim.stats.estimates import Estimate, Moments, estimate
+
+STAKES = 0.9 * 0.5 ** np.arange(22)
+_WEIGHTS = 1 / np.arange(2, len(STAKES) + 2)
+_LOG_WEIGHTS = np.log(_WEIGHTS / _WEIGHTS.sum())
+_PSI = -np.log1p(-STAKES) - STAKES
+_GAPS = np.geomspace(1e-12, 0.9, 100)
+
+
+def _lower_bound(deals: int, mean: float, spread: float, alpha: float) -> float:
+    def evidence(m: Any) -> Any:
+        m = np.asarray(m)[..., None]
+        wealth = STAKES * deals * (mean - m) / m - _PSI * (spread + deals * (mean - m) ** 2) / m**2
+        return np.logaddexp.reduce(wealth + _LOG_WEIGHTS, axis=-1) - math.log(2 / alpha)
+
+    if mean == 0:
+        return 0.0
+    # Evidence against a mean is also evidence against all lower ones, so the bound is the highest that is ruled out.
+    candidates = mean * (1 - _GAPS)
+    ruled_out = candidates[evidence(candidates) > 0]
+    return float(brentq(evidence, ruled_out.max(), mean, xtol=1e-15)) if len(ruled_out) else 0.0
+
+
+def confidence_sequence(moments: Moments, alpha: float) -> Estimate:
+    mean = moments.total / moments.deals
+    spread = float(moments.squares - moments.total * mean)
+    low = _lower_bound(moments.deals, float(mean), spread, alpha)
+    high = 1 - _lower_bound(moments.deals, float(1 - mean), spread, alpha)
+    return estimate(float(mean), round(low, 10), round(high, 10))
