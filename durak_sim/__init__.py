@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from durak_sim.engine.game import Event, Phase
     from durak_sim.engine.view import View
     from durak_sim.plugins.parameters import Range
-    from durak_sim.plugins.strategy import strategy
+    from durak_sim.plugins.strategy import helper, strategy
     from durak_sim.plugins.typed_view import make_view
     from durak_sim.studies.api import analyze, compare, experiment, load, match, run, sweep, tournament, tune, verify
 
@@ -29,6 +29,7 @@ __all__ = [
     "analyze",
     "compare",
     "experiment",
+    "helper",
     "load",
     "make_view",
     "match",
@@ -46,6 +47,7 @@ _HOMES = {
     "Phase": "engine.game",
     "View": "engine.view",
     "Range": "plugins.parameters",
+    "helper": "plugins.strategy",
     "strategy": "plugins.strategy",
     "make_view": "plugins.typed_view",
 }

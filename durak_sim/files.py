@@ -1,6 +1,7 @@
 """Reading text as people save it, and writing files so that a crash leaves none half done."""
 
 import codecs
+import errno
 import hashlib
 import io
 import os
@@ -11,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.errors import DurakError, InputError, quoted
 
 MAX_TOML_BYTES = 1 << 20
 PARTIAL = ".partial"
@@ -101,6 +102,17 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_file(path: Path, content: str | bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+
+
+@contextmanager
+def writing_to(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = "the disk is full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror or error
+        raise DurakError(
+            f"cannot write to {path}: {cause}. What was saved is safe; mend that, and the same command carries on."
+        ) from None
 
 
 def digest(content: bytes) -> str:

@@ -49,6 +49,13 @@ def whole(value: object, low: int = -MAX_SEED, high: int = MAX_SEED) -> int:
     return int(exact)
 
 
+def named_whole(name: str, value: object, low: int, high: int) -> int:
+    try:
+        return whole(value, low, high)
+    except InputError as error:
+        raise InputError(f"{name} {error}.") from None
+
+
 def real(value: object) -> float:
     exact = _exact(value)
     if exact is None or not math.isfinite(exact):
@@ -114,6 +121,15 @@ def typed(value: object) -> str:
 
 def between(low: int, high: int) -> BeforeValidator:
     return BeforeValidator(partial(whole, low=low, high=high))
+
+
+def within(low: float, high: float) -> BeforeValidator:
+    def read(value: object) -> float:
+        if not low <= (number := real(value)) <= high:
+            raise InputError(f"must be from {low:g} to {high:g}, not {quoted(value)}")
+        return number
+
+    return BeforeValidator(read)
 
 
 def one_of(*choices: str) -> BeforeValidator:

@@ -34,6 +34,7 @@ BUILTIN = next(filter(Path.is_dir, [PACKAGE / "plugins" / "builtin"]), PACKAGE.p
 BUILTIN_NAMES = (
     *("random", "lowest", "thrifty"),
     *("counter", "hoarder", "matcher", "pairs", "presser", "taker", "teammate"),
+    *("champion", "search"),
 )
 NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
@@ -54,7 +55,9 @@ def engine_digest() -> str:
 
 
 def builtin_files(name: str) -> list[Path]:
-    return [file for file in (BUILTIN / f"{name}.py", BUILTIN / f"{name}.toml") if file.is_file()]
+    """Its source, and its data if it has any."""
+    source = BUILTIN / f"{'at_random' if name == 'random' else name}.py"  # a random.py would hide Python's own
+    return [source, *filter(Path.is_file, [source.with_suffix(".toml")])]
 
 
 @cache
@@ -132,6 +135,6 @@ def entry(function: Function) -> Function:
     return cast(Function, cached(numba.njit(**options)(function)))
 
 
-def helper(function: Function) -> Function:
+def dual(function: Function) -> Function:
     """A plain Python function that compiled code can call too, inlined."""
     return cast(Function, register_jitable(forceinline=True, no_cfunc_wrapper=True)(function))

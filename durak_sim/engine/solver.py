@@ -10,7 +10,7 @@ import numpy as np
 
 from durak_sim.engine.cardsets import cheapest
 from durak_sim.engine.game import DEFEND, LEAD, MOVING_WORDS, OVER, SET, Game, Shape, game_in, shape_of
-from durak_sim.engine.jit import entry, helper, inline
+from durak_sim.engine.jit import dual, entry, inline
 from durak_sim.engine.layout import Record, Row, Word, Words, reader
 from durak_sim.engine.native import count, low_bit, mix, pointer
 from durak_sim.engine.round import STALEMATE_TAKES, apply, score_of, score_unit
@@ -55,7 +55,7 @@ class Entry(Record):
 frame_in, entry_in = reader(Frame), reader(Entry)
 
 
-@helper
+@dual
 def solvable(view: View) -> bool:
     """Whether the stock is gone and two players are left, so that a card counter knows both hands."""
     return view.stock == 0 and count(view.playing) == 2

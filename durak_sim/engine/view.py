@@ -83,8 +83,9 @@ def view_of(game: Game, spare: Any, legal: Cards) -> View:
     """
     seat, players = game.seat, game.players
     for other in range(MAX_PLAYERS):
-        spare[other] = count(game.hands[other])
-        spare[MAX_PLAYERS + other] = game.hands[other] & game.seen
+        if other < 4 or players > 4:  # unrolled, this is one branch that never changes
+            spare[other] = count(game.hands[other])
+            spare[MAX_PLAYERS + other] = game.hands[other] & game.seen
     hand = int(game.hands[seat])
     allies = (EVEN_SEATS << (seat & 1) & (1 << players) - 1) ^ 1 << seat if game.teams else 0
     rules = TableRules(

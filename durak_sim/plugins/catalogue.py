@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
-from durak_sim.engine.jit import BUILTIN, BUILTIN_NAMES
+from durak_sim.engine.jit import BUILTIN_NAMES, builtin_files
 from durak_sim.errors import InputError, unknown
 from durak_sim.plugins.compiler import careful_numba
 from durak_sim.plugins.entrants import BUILT_IN, FILE, INSTALLED, PYTHON, Code
@@ -98,9 +98,8 @@ def homes(folder: Path | None) -> dict[str, list[Home]]:
     """Every name that a spec can use, and each place that has a strategy of that name."""
     found: dict[str, list[Home]] = {name: [None] for name in BUILTIN_NAMES}
     for file in sorted((folder / "strategies").glob("*.py")) if folder else ():
-        twin = BUILTIN / file.name
-        if not (file.stem in BUILTIN_NAMES and twin.read_bytes() == file.read_bytes()):
-            for name in _declared_in(file):
+        for name in _declared_in(file):
+            if name not in BUILTIN_NAMES or builtin_files(name)[0].read_bytes() != file.read_bytes():
                 found.setdefault(name, []).append(file)
     for point in entry_points(group=GROUP):
         found.setdefault(point.name, []).append(point)

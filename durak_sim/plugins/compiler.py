@@ -17,6 +17,7 @@ from numba import types
 from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
+from numba.core.errors import NumbaError
 
 from durak_sim.engine import view as views
 from durak_sim.engine.game import GAME
@@ -93,7 +94,10 @@ def _exporter(strategy: Strategy, symbol: str) -> Any:
         return function.overloads[GAME, POINTER, types.int64]
 
     def result() -> Any:
-        returned = wrapper().signature.return_type
+        try:
+            returned = wrapper().signature.return_type
+        except NumbaError as error:
+            raise RuntimeError(str(error)) from None  # numba would wrap an error of its own in more context
         if not isinstance(getattr(returned, "type", returned), types.Integer):
             raise _NoMove(str(returned))
         return types.none
@@ -147,7 +151,8 @@ def _complaint(strategy: Strategy, error: Exception) -> str:
     shown = f"\n    {source.strip()}" if source.strip() else ""
     return (
         f"{strategy.name} ({file}, line {line}) does not compile: {cause.rstrip('.')}.{shown}\n"
-        "A strategy may use numbers, tuples, NumPy arrays, durak_sim.cards, other strategies and @numba.njit helpers."
+        "A strategy may use numbers, tuples, NumPy arrays, durak_sim.cards, other strategies, "
+        "and functions marked @helper or @numba.njit."
     )
 
 

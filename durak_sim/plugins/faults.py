@@ -37,12 +37,12 @@ def _why_illegal(view: View, move: Move) -> str:
     return f"played {show(card)}, whose rank is not on the table"
 
 
-def _position(view: View) -> str:
+def position(view: View) -> str:
     legal = [move_name(move, view.phase == Phase.DEFEND) for move in moves_of(view.phase, view.legal, view.transfers)]
     return (
-        f"Position: bout {view.bout + 1}, seat {view.seat} to {Phase(view.phase).name.lower()}; hand {show(view.hand)}; "
-        f"table {show(view.table) or 'empty'}; trump {show(view.trump_card)}; stock {view.stock}. "
-        f"Legal: {', '.join(legal)}."
+        f"Position: bout {view.bout + 1}, seat {view.seat} to {Phase(view.phase).name.lower()}; "
+        f"hand {show(view.hand)}; table {show(view.table) or 'empty'}; trump {show(view.trump_card)}; "
+        f"stock {view.stock}. Legal: {', '.join(legal)}."
     )
 
 
@@ -78,4 +78,4 @@ def explain(entrant: Entrant, game: Game, move: Move) -> str:
         sys.setprofile(profiler)
     file, line = str(place[0]), int(str(place[1]))
     source = linecache.getline(file, line).strip()
-    return f"{entrant.strategy} ({file}, line {line}) {what}.\n" + f"    {source}\n" * bool(source) + _position(view)
+    return f"{entrant.strategy} ({file}, line {line}) {what}.\n" + f"    {source}\n" * bool(source) + position(view)

@@ -24,10 +24,10 @@ from durak_sim.files import digest
 from durak_sim.plugins.compiler import careful_numba
 from durak_sim.plugins.loading import builtin
 from durak_sim.plugins.origins import is_library
-from durak_sim.plugins.strategy import Strategy
+from durak_sim.plugins.strategy import Helper, Strategy
 
 _CONSTANTS = (Number, str, tuple, np.ndarray, np.generic, type(None))
-_USABLE = (*_CONSTANTS, FunctionType, ModuleType, type, Dispatcher, Strategy)
+_USABLE = (*_CONSTANTS, FunctionType, ModuleType, type, Dispatcher, Helper)
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,8 @@ class _Packer(cloudpickle.Pickler):
             if obj.function.__module__ == f"durak_builtin_{obj.name}":
                 return _builtin, (obj.name,)
             return Strategy, (obj.function, obj.parameters)
+        if isinstance(obj, Helper):
+            return Helper, (obj.function,)
         if isinstance(obj, Dispatcher):
             function = obj.py_func
             if not self.is_own(function.__module__, function.__code__.co_filename):

@@ -18,7 +18,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from durak_sim.engine.jit import BUILTIN, builtin_files
+from durak_sim.engine.jit import builtin_files
 from durak_sim.errors import InputError, StrategyError
 from durak_sim.files import encoding_of
 from durak_sim.plugins.compiler import careful_numba
@@ -173,7 +173,7 @@ def load_file(path: Path) -> Plugin:
 
 @cache
 def builtin(name: str) -> Plugin:
-    file = BUILTIN / f"{name}.py"
+    file = builtin_files(name)[0]
     with files_read():  # what a built-in reads is no file of the plug-in that imports it
         strategies = _execute(file, f"durak_builtin_{name}")
     return Plugin(file, {own: own.read_bytes() for own in builtin_files(name)}, strategies)

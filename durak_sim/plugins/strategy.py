@@ -1,11 +1,11 @@
-"""The @strategy decorator: a plain Python function that compiled code can call too."""
+"""@strategy and @helper: plain Python functions that compiled code can call too."""
 
 import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from types import FunctionType
-from typing import Any
+from types import CodeType, FunctionType
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -13,7 +13,7 @@ from numba import types
 from numba.core.imputils import lower_constant
 from numba.extending import NativeValue, models, register_model, unbox
 
-from durak_sim.engine.jit import INLINED
+from durak_sim.engine.jit import INLINED, Function
 from durak_sim.engine.view import View
 from durak_sim.notation import Move
 from durak_sim.plugins.parameters import Parameter, parameters_of
@@ -39,41 +39,53 @@ def _as_compiled(value: Any) -> Any:
     return array
 
 
-class Strategy:
+class Helper:
+    """A plain Python function that is inlined wherever compiled code calls it."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = getattr(function, "py_func", function)
+        if not isinstance(self.function, FunctionType):
+            raise TypeError(f"@{type(self).__name__.lower()} goes directly above a def")
+        functools.update_wrapper(self, self.function, updated=())
+        self.name = self.function.__name__
+
+    def __call__(self, *values: Any, **named: Any) -> Any:
+        return self.function(*values, **named)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__.lower()} {self.name}>"
+
+    def _code_and_defaults(self) -> tuple[CodeType, tuple[Any, ...] | None]:
+        return self.function.__code__, self.function.__defaults__
+
+    @functools.cached_property
+    def _numba_type_(self) -> StrategyType:
+        (code, defaults), source = self._code_and_defaults(), self.function
+        twin = FunctionType(code, source.__globals__, self.name, defaults, source.__closure__)
+        twin.__module__ = __name__  # numba imports it, and a plug-in's own module may be on another machine
+        self._dispatcher = numba.njit(boundscheck=True, error_model="python", _nrt=True, **INLINED)(twin)
+        return StrategyType(self._dispatcher)
+
+
+class Strategy(Helper):
     """A way to play. Call it with a View to get its move."""
 
     def __init__(self, function: Callable[..., Move], parameters: dict[str, Parameter] | None = None) -> None:
-        self.function = getattr(function, "py_func", function)
-        if not isinstance(self.function, FunctionType):
-            raise TypeError("@strategy goes directly above a def")
-        functools.update_wrapper(self, self.function, updated=())
-        self.name = self.function.__name__
+        super().__init__(function)
         self.summary = " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
         self.parameters = parameters_of(self.function) if parameters is None else parameters
 
     def __call__(self, view: View, *values: Any, **named: Any) -> Move:
         return self.function(view, *values, **named)
 
-    def __repr__(self) -> str:
-        return f"<strategy {self.name}>"
-
     def using(self, **values: object) -> "Configured":
         """This strategy with other parameter values, to enter in a study."""
         return Configured(self, values)
 
-    @functools.cached_property
-    def dispatcher(self) -> Any:
-        source = self.function
+    def _code_and_defaults(self) -> tuple[CodeType, tuple[Any, ...]]:
         # numba takes no keyword-only defaults, so all parameters become ordinary ones.
-        code = source.__code__.replace(co_argcount=1 + len(self.parameters), co_kwonlyargcount=0)
-        defaults = tuple(_as_compiled(parameter.default) for parameter in self.parameters.values())
-        twin = FunctionType(code, source.__globals__, self.name, defaults, source.__closure__)
-        twin.__module__ = __name__  # numba imports it, and a plug-in's own module may be on another machine
-        return numba.njit(boundscheck=True, error_model="python", _nrt=True, **INLINED)(twin)
-
-    @functools.cached_property
-    def _numba_type_(self) -> StrategyType:
-        return StrategyType(self.dispatcher)
+        code = self.function.__code__.replace(co_argcount=1 + len(self.parameters), co_kwonlyargcount=0)
+        return code, tuple(_as_compiled(parameter.default) for parameter in self.parameters.values())
 
 
 @dataclass(frozen=True)
@@ -85,3 +97,8 @@ class Configured:
 def strategy(function: Callable[..., Move]) -> Strategy:
     """Marks a function from a View, and any parameters with defaults, to a move."""
     return Strategy(function)
+
+
+def helper(function: Function) -> Function:
+    """Marks a function that strategies call. Unlike `numba.njit` it stays plain Python for tests and debuggers."""
+    return cast(Function, Helper(function))

@@ -11,16 +11,9 @@ from durak_sim.engine.view import View, snapshot
 from durak_sim.errors import InputError, quoted
 from durak_sim.notation import Card, card_list, parse_card, show, singles
 from durak_sim.rules import Rules, RulesLike, make_rules
-from durak_sim.values import items, whole, word
+from durak_sim.values import items, named_whole, word
 
 Pair = tuple[Card, Card]  # an attack card, and the card that beat it or 0
-
-
-def _number(name: str, value: object, low: int, high: int) -> int:
-    try:
-        return whole(value, low, high)
-    except InputError as error:
-        raise InputError(f"{name} {error}.") from None
 
 
 def _pairs(table: str) -> list[Pair]:
@@ -53,7 +46,7 @@ def _check_table(rules: Rules, pairs: list[Pair], trumps: int, phase: Phase) -> 
 
 
 def _hand_sizes(rules: Rules, counts: object, seat: int, own: int) -> list[int]:
-    sizes = [_number("a hand's count", size, 0, rules.deck) for size in items(counts)]
+    sizes = [named_whole("a hand's count", size, 0, rules.deck) for size in items(counts)]
     if len(sizes) == rules.players - 1:
         sizes = [[own, *sizes][(other - seat) % rules.players] for other in range(rules.players)]
     if len(sizes) != rules.players:
@@ -143,9 +136,9 @@ def typed_game(
 ) -> Game:
     """A whole game with this player's View. With `may_guess`, the lowest cards left over count as discards."""
     last = rules.players - 1
-    seat, shown, pairs = _number("seat", seat, 0, last), parse_card(trump), _pairs(table)
-    stock = None if stock is None else _number("stock", stock, 0, rules.deck)
-    held = {_number("a seat in known", other, 0, last): card_list(cards) for other, cards in (known or {}).items()}
+    seat, shown, pairs = named_whole("seat", seat, 0, last), parse_card(trump), _pairs(table)
+    stock = None if stock is None else named_whole("stock", stock, 0, rules.deck)
+    held = {named_whole("a seat in known", other, 0, last): card_list(cards) for other, cards in (known or {}).items()}
     own, gone = card_list(hand), card_list(discards)
     if stray := set(held.get(seat, ())) - set(own):
         raise InputError(f"{show(sum(stray))} is known to be in your hand, but is not in it.")

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from durak_sim.report.page import LONG_TABLE, Page, Table
+from durak_sim.report.page import LONG_TABLE, Page, Table, cast_of
 from durak_sim.report.text import printable
 from durak_sim.values import typed
 
@@ -29,10 +29,11 @@ def csv(table: Table) -> bytes:
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
-def pictures(page: Page) -> dict[str, bytes]:
+def pictures(pages: Sequence[Page]) -> list[dict[str, bytes]]:
     from durak_sim.report.figures import png
 
-    return {chart.name: png(chart.draw()) for chart in page.charts}
+    cast = cast_of(pages)
+    return [{chart.name: png(chart.draw(cast)) for chart in page.charts} for page in pages]
 
 
 @cache
@@ -46,13 +47,13 @@ def _template() -> Any:
 
 def html(pages: Sequence[Page], drawn: Sequence[dict[str, bytes]] | None = None, whole: bool = True) -> str:
     """The first page leads. Without `whole` it is a fragment for a notebook."""
-    shown = zip(pages, drawn or [pictures(page) for page in pages], strict=True)
+    shown = zip(pages, drawn or pictures(pages), strict=True)
     return _template().render(pages=list(shown), whole=whole, long_table=LONG_TABLE)
 
 
 def files(pages: Sequence[Page], folders: Sequence[str]) -> dict[str, bytes]:
     """Every file of a report, by its name in the run folder."""
-    drawn = [pictures(page) for page in pages]
+    drawn = pictures(pages)
     found = {REPORT: html(pages, drawn).encode()}
     for page, folder, images in zip(pages, folders, drawn, strict=True):
         prefix = f"{folder}/" if folder else ""

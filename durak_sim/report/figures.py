@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,11 @@ def _look(number: int) -> dict[str, Any]:
     return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number // len(COLOURS) % len(MARKERS)]}
 
 
+def _looks(names: Iterable[str], cast: Sequence[str]) -> list[dict[str, Any]]:
+    """A strategy has its own colour throughout a report. Anything else is grey."""
+    return [_look(cast.index(name)) if name in cast else {"color": "#44546A", "marker": "o"} for name in names]
+
+
 def _errors(values: Sequence[Interval]) -> tuple[Any, Any]:
     mean, low, high = np.array(values, float).reshape(-1, 3).T
     return mean, np.array([mean - low, high - mean])
@@ -60,18 +65,18 @@ def _legend(figure: Figure, axes: Axes, handles: list[Any], names: Sequence[str]
 
 
 def dots(
+    cast: Sequence[str],
     names: Sequence[str],
     values: Sequence[Interval],
     axis: str,
     style: str,
     even: float | None = None,
-    colours: Sequence[int] | None = None,
 ) -> Figure:
     """An estimate on each row, with its interval drawn and written out."""
     figure, axes = _axes(0.9 + 0.36 * len(names))
-    for row, value in enumerate(values):
+    for row, (value, look) in enumerate(zip(values, _looks(names, cast), strict=True)):
         mean, errors = _errors([value])
-        axes.errorbar(mean, [row], xerr=errors, capsize=3, markersize=5, **_look(colours[row] if colours else 0))
+        axes.errorbar(mean, [row], xerr=errors, capsize=3, markersize=5, **look)
     if even is not None:
         axes.axvline(even, color="#555555", linewidth=0.8, linestyle="--")
     axes.set_yticks(range(len(names)), [_name(name) for name in names], fontsize=9)
@@ -86,14 +91,16 @@ def dots(
     return figure
 
 
-def bars(places: Sequence[int], series: Mapping[str, Sequence[Interval]], across: str, up: str) -> Figure:
+def bars(
+    cast: Sequence[str], places: Sequence[int], series: Mapping[str, Sequence[Interval]], across: str, up: str
+) -> Figure:
     """Shares side by side, a colour for each series."""
     figure, axes = _axes(3.0)
     width, handles = 0.8 / len(series), []
-    for order, values in enumerate(series.values()):
+    for order, (values, look) in enumerate(zip(series.values(), _looks(series, cast), strict=True)):
         mean, errors = _errors(values)
         at = np.arange(len(places)) + (order + 0.5) * width - 0.4
-        handles.append(axes.bar(at, mean, width, yerr=errors, color=_look(order)["color"], error_kw={"linewidth": 0.8}))
+        handles.append(axes.bar(at, mean, width, yerr=errors, color=look["color"], error_kw={"linewidth": 0.8}))
     step = -(-len(places) // 14)
     axes.set_xticks(range(0, len(places), step), [str(place) for place in places[::step]])
     axes.set(xlabel=_text(across), ylabel=_text(up))
@@ -105,14 +112,18 @@ def bars(places: Sequence[int], series: Mapping[str, Sequence[Interval]], across
 
 
 def lines(
-    series: Mapping[str, tuple[Sequence[float], Sequence[Interval]]], across: str, up: str, even: float | None = None
+    cast: Sequence[str],
+    series: Mapping[str, tuple[Sequence[float], Sequence[Interval]]],
+    across: str,
+    up: str,
+    even: float | None = None,
+    style: str = PERCENT,
 ) -> Figure:
     """A line for each series, in the band of its intervals."""
     figure, axes = _axes(3.3)
     handles: list[Any] = []
-    for order, (places, values) in enumerate(series.values()):
+    for (places, values), look in zip(series.values(), _looks(series, cast), strict=True):
         mean, low, high = np.array(values, float).reshape(-1, 3).T
-        look = _look(order)
         handles += axes.plot(places, mean, markersize=4 if len(places) <= 40 else 0, linewidth=1.4, **look)
         axes.fill_between(places, low, high, color=look["color"], alpha=0.2, linewidth=0)
     if even is not None:
@@ -121,7 +132,7 @@ def lines(
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     axes.set(xlabel=_text(across), ylabel=_text(up))
     axes.xaxis.set_major_formatter(_ticks(""))
-    axes.yaxis.set_major_formatter(_ticks(PERCENT))
+    axes.yaxis.set_major_formatter(_ticks(style))
     axes.grid(color="#E6E6E6")
     if len(series) > 1:
         _legend(figure, axes, handles, list(series))
@@ -129,7 +140,12 @@ def lines(
 
 
 def heat(
-    rows: Sequence[str], columns: Sequence[str], scores: Sequence[Sequence[float]], across: str, down: str
+    cast: Sequence[str],
+    rows: Sequence[str],
+    columns: Sequence[str],
+    scores: Sequence[Sequence[float]],
+    across: str,
+    down: str,
 ) -> Figure:
     """Scores in a grid: blue above one half, red below."""
     grid = np.array(scores, float)

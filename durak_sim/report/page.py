@@ -1,6 +1,6 @@
 """What a study has to show, apart from how it is shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,7 @@ class Table:
     frame: pd.DataFrame
     styles: dict[str, str] = field(default_factory=dict)  # by column; the others are text
     in_terminal: bool = True
+    prose: bool = False  # its cells are sentences
     shown: tuple[list[str], list[list[str]]] | None = None  # a layout other than the frame's
 
     def cells(self) -> tuple[list[str], list[list[str]]]:
@@ -38,7 +39,7 @@ class Table:
             elif name in self.styles:
                 columns[name] = [number(value, self.styles.get(name, NUMBER)) for value in frame[name]]
             elif name not in ends:
-                columns[name] = [label(typed(value)) for value in frame[name].tolist()]
+                columns[name] = [label(typed(value), 500 if self.prose else 60) for value in frame[name].tolist()]
         return [label(name).replace("_", " ") for name in columns], [
             list(row) for row in zip(*columns.values(), strict=True)
         ]
@@ -52,11 +53,12 @@ class Chart:
     data: dict[str, Any]
     caption: str = ""
 
-    def draw(self, title: str | None = None) -> "Figure":
+    def draw(self, cast: Sequence[str], title: str | None = None) -> "Figure":
+        """`cast` is every strategy of the report, in the order of their colours."""
         from durak_sim.report import figures
 
         drawing: Callable[..., Figure] = getattr(figures, self.kind)
-        return figures.framed(drawing(**self.data), title or self.title, self.caption)
+        return figures.framed(drawing(cast, **self.data), title or self.title, self.caption)
 
 
 @dataclass
@@ -69,3 +71,8 @@ class Page:
     notes: list[str] = field(default_factory=list)
     rules: dict[str, Any] = field(default_factory=dict)
     command: str = ""
+    strategies: list[str] = field(default_factory=list)
+
+
+def cast_of(pages: Sequence[Page]) -> list[str]:
+    return list(dict.fromkeys(name for page in pages for name in page.strategies))

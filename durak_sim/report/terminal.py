@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from collections.abc import Sequence
 from typing import IO
 
 from rich import box
@@ -30,8 +31,18 @@ def console_for(file: IO[str]) -> Console:
     )
 
 
-def write(page: Page, file: IO[str]) -> None:
+def write(pages: Sequence[Page], file: IO[str]) -> None:
     console = console_for(file)
+    if len(pages) == 1:
+        _write(pages[0], console)
+        return
+    console.print(Text(printable(pages[0].title), style="bold"))
+    for number, page in enumerate(pages[1:], 1):
+        console.print(Text(f"\n=== {number}. {printable(page.title)}", style="bold"))
+        _write(page, console)
+
+
+def _write(page: Page, console: Console) -> None:
     console.print(Text(printable(page.finding), style="bold"))
     if page.setting:
         console.print(Text(printable(page.setting), style="dim"))
@@ -49,7 +60,7 @@ def write(page: Page, file: IO[str]) -> None:
         console.print(Text("\n" * (place == 0) + printable(note)), soft_wrap=True)
 
 
-def as_text(page: Page) -> str:
+def as_text(pages: Sequence[Page]) -> str:
     buffer = io.StringIO()
-    write(page, buffer)
+    write(pages, buffer)
     return buffer.getvalue()

@@ -66,7 +66,8 @@ class Cluster:
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             cause = str(error).split("\n")[0]
             raise InputError(
-                f"no Dask scheduler answers at {address} ({cause}). Start one with `dask scheduler`, or use --cluster local."
+                f"no Dask scheduler answers at {address} ({cause}). "
+                "Start one with `dask scheduler`, or use --cluster local."
             ) from None
         try:
             for worker, build in self._client.run(_ask_build(), on_error="ignore").items():

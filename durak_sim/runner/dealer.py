@@ -42,7 +42,7 @@ class Dealer:
         return self._hire()
 
     def close(self) -> None:
-        self.progress.end()
+        self.progress.close()
         if "workers" in vars(self):
             self.workers.close()
 
@@ -70,10 +70,8 @@ class Dealer:
                 raise answer
             return ticket, answer
 
-    def play(self, tasks: Sequence[Task], stored: bool = True) -> None:
+    def play(self, tasks: Sequence[Task]) -> None:
         """Plays what the ledgers lack. Of several faults the first in order is raised, whatever the workers."""
-        if stored:
-            self.progress.advance(sum(task.ledger.deals * task.job.games_per_deal for task in tasks), stored=True)
         to_do = [(n, task.ledger.deals, task.deals) for n, task in enumerate(tasks) if task.ledger.deals < task.deals]
         if not to_do:
             return

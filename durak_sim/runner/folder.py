@@ -1,10 +1,12 @@
 """A run folder: a manifest, the plug-ins' sources, and for each study its tallies, tables and figures."""
 
+import errno
 import json
 import os
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,12 +15,13 @@ from filelock import FileLock, Timeout
 
 from durak_sim.engine.jit import engine_digest
 from durak_sim.errors import DurakError, InputError, quoted
-from durak_sim.files import PARTIAL, file_digest, write_file
-from durak_sim.plugins.entrants import BUILT_IN, Entrant
+from durak_sim.files import PARTIAL, digest, file_digest, write_file
+from durak_sim.plugins.entrants import Entrant
 from durak_sim.version import __version__
 
 FORMAT = 1
-MANIFEST, TALLIES, GAMES, LOCK = "manifest.json", "tallies.parquet", "games.parquet", ".lock"
+MANIFEST, RESULT, LOCK = "manifest.json", "result.json", ".lock"
+TALLIES, GAMES = "tallies.parquet", "games.parquet"
 MAX_MANIFEST_BYTES = 256 << 20
 Json = dict[str, Any]
 
@@ -38,6 +41,19 @@ def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
     elif old != new:
         same_code = path.endswith(" source")
         yield f"the {path} has changed" if same_code else f"{path} is {quoted(old)} there and {quoted(new)} here"
+
+
+@cache
+def _versions() -> Json:
+    libraries = {
+        name: version(name) for name in ("numba", "numpy", "scipy", "pandas", "pyarrow", "matplotlib", "cmaes")
+    }
+    return {"durak-sim": __version__, "engine": engine_digest(), "python": platform.python_version()} | libraries
+
+
+def _seal_of(manifest: Json) -> str:
+    """The manifest's own hash. It shows accidents, not forgery: only a replay can."""
+    return digest(json.dumps({name: value for name, value in manifest.items() if name != "seal"}).encode())
 
 
 class RunFolder:
@@ -61,6 +77,8 @@ class RunFolder:
             manifest = json.loads(path.read_bytes())
             if manifest["format"] > FORMAT:
                 raise InputError(f"{self.path} has format {manifest['format']}, from a later durak-sim. Upgrade.")
+            if manifest["seal"] != _seal_of(manifest):
+                raise DurakError(f"{path} is damaged: its contents do not match their hash.")
             for name in [*manifest["files"], *(study["folder"] for study in manifest["studies"])]:
                 self.inside(name)
         except InputError:
@@ -69,20 +87,19 @@ class RunFolder:
             raise DurakError(f"{path} is damaged: {type(error).__name__}: {error}") from None
         return manifest
 
-    def write_manifest(self, title: str | None, studies: Sequence[Json], files: Sequence[str], finished: bool) -> None:
-        libraries = {name: version(name) for name in ("numba", "numpy", "scipy", "pandas", "pyarrow", "cmaes")}
-        versions = {"durak-sim": __version__, "engine": engine_digest(), "python": platform.python_version()}
+    def write_manifest(self, plan: Json, files: Iterable[str], finished: bool) -> None:
         # An unfinished run's files are still to change, so they are listed without hashes.
-        hashes = {name: file_digest(self.path / name) if finished else None for name in sorted(set(files))}
-        manifest = {"format": FORMAT, "finished": finished, "experiment": title, "versions": versions | libraries}
-        write_file(self.path / MANIFEST, as_json(manifest | {"studies": studies, "files": hashes}))
+        hashes = {name: file_digest(self.path / name) if finished else None for name in sorted(files)}
+        self.seal({"format": FORMAT, "finished": finished, "versions": _versions(), **plan, "files": hashes})
+
+    def seal(self, manifest: Json) -> None:
+        write_file(self.path / MANIFEST, as_json(manifest | {"seal": _seal_of(manifest)}))
 
     def sources(self, entrants: Sequence[Entrant]) -> dict[str, bytes]:
-        """The plug-ins' files, by their names in the folder. The built-ins are known by their hashes alone."""
-        own = [entrant for entrant in entrants if entrant.source["origin"] != BUILT_IN]
+        """The plug-ins' files, by their names in the folder."""
         return {
             f"{source_folder(entrant.source)}/{name}": content
-            for entrant in own
+            for entrant in entrants
             for name, content in entrant.playable.files.items()
         }
 
@@ -112,7 +129,9 @@ class RunFolder:
             raise InputError(
                 f"another process is writing to {self.path}. Wait for it, or choose another --out."
             ) from None
-        except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise
             raise InputError(f"cannot use {self.path} as a folder: {error.strerror}. Choose another --out.") from None
         try:
             yield

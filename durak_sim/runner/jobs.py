@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 
+from durak_sim.engine.layout import Words
 from durak_sim.engine.tally import HABITS, LENGTH_BINS, MATCH_WIN, MEASURES, MOST_TRUMPS, WHOLE_GAME
 from durak_sim.errors import InputError
+from durak_sim.notation import Move
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.rules import Rules
 
@@ -127,3 +129,23 @@ class Job:
         elif self.every_order:
             command += ["--seating", "all"]
         return f"Seed {self.seed}, game {number:,}; see it with: {shlex.join(command)} --game {number}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Playouts(Job):
+    """The moves of one position, played out by one strategy. A guess at the hidden cards stands for a deal."""
+
+    position: Words
+    moves: tuple[Move, ...]
+
+    @cached_property
+    def seatings(self) -> list[tuple[int, LineUp]]:
+        return [(0, self.line_ups[0])] * len(self.moves)
+
+    @property
+    def tally_names(self) -> list[str]:
+        parts = ("score", "score.squared", "cross")
+        return [f"move{index}.{part}" for index in range(len(self.moves)) for part in parts]
+
+    def how_to_see(self, deal: int, index: int) -> str:
+        return f"Seed {self.seed}, sample {deal + 1:,} of the analysis."

@@ -44,11 +44,5 @@ class Ledger:
         else:
             self.blocks.append(piece)
 
-    def total(self) -> Tally:
-        total: Tally = Counter()
-        for block in self.blocks:
-            total.update(block.tally)
-        return total
-
 
 Books = dict[str, Ledger]  # a study's ledgers, by the label of their job

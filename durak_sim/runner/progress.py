@@ -18,13 +18,14 @@ jit.on_compile.append(_announce_compiling)
 
 
 class Progress:
-    def __init__(self) -> None:
+    def __init__(self, quiet: bool = False) -> None:
+        self.quiet = quiet
         self.games = 0  # played by this process
         self._bar: Any = None
 
     def begin(self, label: str, games: int | None) -> None:
         """Starts a bar. With no end in sight, `games` is None."""
-        self.end()
+        self.close()
         if not sys.stderr.isatty():
             return
         from rich import progress
@@ -52,10 +53,10 @@ class Progress:
         """Relabels the bar. Without a terminal, only milestones are printed."""
         if self._bar:
             self._bar.update(self._task, description=label)
-        elif milestone:
+        elif milestone and not self.quiet:
             print(label, file=sys.stderr)
 
-    def end(self) -> None:
+    def close(self) -> None:
         if self._bar:
             self._bar.stop()
             self._bar = None

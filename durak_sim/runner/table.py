@@ -1,5 +1,6 @@
 """A job laid out for the engine, and the playing of a chunk of its deals."""
 
+import re
 import threading
 import time
 from collections import Counter
@@ -11,16 +12,18 @@ import numpy as np
 from durak_sim.engine.deal import streams
 from durak_sim.engine.game import Game
 from durak_sim.engine.layout import Words
+from durak_sim.engine.playouts import play_moves
 from durak_sim.engine.simulate import DONE, ROW_START, STOPPED, play_deals
 from durak_sim.engine.tally import Order, Seating
 from durak_sim.plugins.compiler import pack
 from durak_sim.plugins.faults import explain
-from durak_sim.runner.jobs import Job
+from durak_sim.runner.jobs import Job, Playouts
 from durak_sim.runner.ledger import Block, block_end
 
 # Few enough games for any 64-bit sum of squares, and for the rows of single games to stay small.
 MOST_GAMES_A_CALL = 1 << 17
 
+_SCORES = re.compile(r"^strategy\d+\.(score|why)|^cross")
 _tables: "WeakKeyDictionary[Job, Table]" = WeakKeyDictionary()
 _laying = threading.Lock()
 
@@ -42,7 +45,7 @@ def halt_flag() -> Words:
 
 class Table:
     def __init__(self, job: Job) -> None:
-        self.game = Game.under(job.rules)
+        self.game = Game(job.position) if isinstance(job, Playouts) else Game.under(job.rules)
         self.values = [pack(entrant.playable.strategy, entrant.values) for entrant in job.entrants]
         code = np.array([entrant.playable.compiled.address for entrant in job.entrants])
         values = np.array([packed.ctypes.data for packed in self.values])
@@ -56,18 +59,20 @@ class Table:
 
         names = job.tally_names
         self.size = len(names)
-        scores = (".score", ".score.squared")
-        self.kept = [
-            (index, name)
-            for index, name in enumerate(names)
-            if not job.scores_only or name == "cross" or ".why." in name or (name[:2] == "st" and name.endswith(scores))
-        ]
+        self.kept = [(index, name) for index, name in enumerate(names) if not job.scores_only or _SCORES.search(name)]
         order = self.order = Order()
         order.card_stream, order.noise_stream = streams(job.seed)
-        order.matches, order.why, order.entrants = job.matches, job.why, len(job.entrants)
-        order.measures, order.habits = names.index("strategy0.score.squared"), names.index("strategy0.why.defences")
-        order.lengths, order.length_step = names.index("length0"), job.length_step
-        order.outcomes, order.outcome_bins = names.index("strategy0.outcome0"), job.outcome_bins
+        self.moves = np.array(job.moves) if isinstance(job, Playouts) else None
+        if self.moves is None:
+            order.matches, order.why, order.entrants = job.matches, job.why, len(job.entrants)
+            order.measures, order.habits = names.index("strategy0.score.squared"), names.index("strategy0.why.defences")
+            order.lengths, order.length_step = names.index("length0"), job.length_step
+            order.outcomes, order.outcome_bins = names.index("strategy0.outcome0"), job.outcome_bins
+
+    def play(self, game: Game, order: Order, start: int, stop: int, sums: Words, rows: Words, halt: Words) -> int:
+        if self.moves is None:
+            return play_deals(game.words, order.words, self.seatings, start, stop, sums, rows, halt)
+        return play_moves(game.words, order.words, self.seatings, self.moves, start, stop, sums, halt)
 
 
 def table_for(job: Job) -> Table:
@@ -95,7 +100,7 @@ def play_chunk(job: Job, start: int, stop: int, seconds: float, halt: Words) -> 
         limit = min(stop, piece + most, stop if job.one_block else block_end(piece))
         end = min(limit, chunk.stop + step)
         rows = np.empty((end - chunk.stop) * job.games_per_deal * width, np.int64)
-        status = play_deals(game.words, order.words, table.seatings, chunk.stop, end, sums, rows, halt)
+        status = table.play(game, order, chunk.stop, end, sums, rows, halt)
         if status != DONE:
             if status != STOPPED:
                 deal, index = divmod(status, job.games_per_deal)

@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.table import Chunk, halt_flag, play_chunk, warm_up
 
+THREAD_NAME = "durak-sim"
 Value = TypeVar("Value")
 Answers = queue.SimpleQueue[tuple[Any, Chunk | BaseException]]
 
@@ -32,6 +33,14 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _aside(work: Callable[[], None]) -> None:
+    threading.Thread(target=work, name=THREAD_NAME, daemon=True).start()
+
+
+def any_at_work() -> bool:
+    return any(thread.name == THREAD_NAME for thread in threading.enumerate())
+
+
 def interruptibly(work: Callable[[], Value]) -> Value:
     """Runs `work` on the side, since Python cannot answer Ctrl-C while it waits for LLVM or for compiled code."""
     outcome: Future[Value] = Future()
@@ -42,7 +51,7 @@ def interruptibly(work: Callable[[], Value]) -> Value:
         except BaseException as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=attempt, daemon=True).start()
+    _aside(attempt)
     while not wait([outcome], timeout=0.1).done:
         pass
     return outcome.result()
@@ -60,7 +69,7 @@ class Threads:
         self._orders: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._halt = halt_flag()
         for _ in range(size):
-            threading.Thread(target=self._work, daemon=True).start()
+            _aside(self._work)
 
     def _work(self) -> None:
         for ticket, job, start, stop in iter(self._orders.get, None):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -68,7 +69,7 @@ def _departures(job: Job) -> dict[str, object]:
     return job.rules.departures()
 
 
-def outcome(game: Game) -> dict[str, object]:
+def outcome(game: Game) -> dict[str, Any]:
     """The result keys of a record."""
     fools = [seat for seat in range(game.players) if game.fools >> seat & 1]
     places = game.places[: game.players].tolist()

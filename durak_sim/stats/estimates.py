@@ -107,7 +107,7 @@ class Batches:
         return np.add.reduceat(np.asarray(by_block, float), self._starts)
 
     def variance(self, residuals: Floats) -> Floats:
-        """Of a total, from each batch's departure from its fair part of it. A batch's own is in proportion to its size."""
+        """Of a total, from each batch's departure from its fair part. A batch's own goes with its size."""
         return (residuals.T**2 / self.sizes).sum(axis=-1) * self.deals / max(self.freedom, 1)
 
     def ratio(
@@ -122,3 +122,8 @@ class Batches:
         # A rare kind of hand is in few batches, and has only their degrees of freedom.
         freedom = int(np.count_nonzero(bottoms)) - 1
         return _share(mean, variance, int(min(self.deals, total)), freedom).scaled(most)
+
+    def mean(self, above: Floats, below: Floats) -> Estimate | None:
+        """A `ratio` with no useful upper bound: it is taken to lie within ten times the largest batch's."""
+        tops, bottoms = self.merge(above), self.merge(below)
+        return self.ratio(above, below, 10 * max(float((tops / np.maximum(bottoms, 1)).max()), 1))

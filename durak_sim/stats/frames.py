@@ -1,5 +1,6 @@
 """Estimates in pandas: the column `score` holds the mean, and `score_low` and `score_high` its interval."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 from durak_sim.stats.estimates import Estimate
 
 ENDS = ("", "_low", "_high")
+MISSING = Estimate(math.nan, math.nan, math.nan)
 
 
 def frame_of(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:

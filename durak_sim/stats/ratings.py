@@ -60,13 +60,13 @@ def equilibrium(table: Floats) -> list[float]:
     return [tidy(round(max(share, 0), 9)) for share in mix]
 
 
-def real_wins(table: Floats, variance: Floats, deals: int, alpha: float = 0.05) -> Flags:
+def real_wins(table: Floats, variance: Floats, deals: int, freedom: int, alpha: float = 0.05) -> Flags:
     """Who beats whom, with a chance of at most `alpha` of any false claim among all pairs (Holm)."""
     rows, columns = np.triu_indices(len(table), 1)
     lead = table[rows, columns] - 0.5
     # As in the intervals, a few deals without variance prove nothing.
     error = np.sqrt(np.maximum(variance[rows, columns], (1 / deals) ** 2))
-    chances = 2 * stdtr(max(deals - 1, 1), -np.abs(lead) / error)
+    chances = 2 * stdtr(max(freedom, 1), -np.abs(lead) / error)
     beats = np.zeros(table.shape, bool)
     for passed, pair in enumerate(np.argsort(chances, kind="stable")):
         if chances[pair] * (len(chances) - passed) > alpha:

@@ -1,0 +1,104 @@
+"""The commands that play games or read run folders."""
+
+import sys
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from durak_sim.cli.replaying import show_lines
+from durak_sim.errors import InputError
+from durak_sim.files import writing_to
+from durak_sim.report import terminal
+from durak_sim.report.export import REPORT
+from durak_sim.report.text import printable
+from durak_sim.runner.folder import as_json
+from durak_sim.runner.progress import Progress
+from durak_sim.runner.recording import write_record
+from durak_sim.runner.threads import interruptibly
+from durak_sim.runner.tracing import trace
+from durak_sim.studies.conduct import Means, compile_all, conduct
+from durak_sim.studies.plans import read_experiment, single
+from durak_sim.studies.result import Result
+from durak_sim.values import MAX_COUNT, named_whole
+
+
+def _tell(news: str) -> None:
+    print(printable(news), file=sys.stderr)
+
+
+def _show(result: Result, json: bool) -> None:
+    if json:
+        sys.stdout.write(as_json(result.to_dict()))
+    else:
+        terminal.write(result._pages, sys.stdout)
+
+
+def study(kind: str, options: dict[str, Any]) -> None:
+    json = options.pop("json", False)
+    where = {name: options.pop(name) for name in ("threads", "cluster", "out", "overwrite") if name in options}
+    means = Means(**where, tell=_tell)
+    if means.out == "":
+        raise InputError("--out needs the name of a folder.")
+    if kind in ("run", "match") and "game" in options:
+        _one_game(kind, options, means, json)
+    elif kind == "experiment":
+        plan = read_experiment(options["file"])
+        if means.out is None:
+            means.out, means.numbered = Path("runs") / Path(options["file"]).stem, True
+        _show(conduct(plan, means), json)
+    else:
+        _show(conduct(single(kind, options), means), json)
+
+
+def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> None:
+    number, record = named_whole("game", options.pop("game"), 1, MAX_COUNT), options.pop("record", None)
+    if means.out is not None:
+        raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")
+    (own,) = single(kind, options).studies
+    compile_all([own])
+    job = own.requests[0].job
+    if record:
+        with writing_to(record), closing(Progress()) as progress:
+            write_record(Path(record), job, range(number, number + 1), means.overwrite, progress)
+    lines: list[str] = []
+    try:
+        interruptibly(lambda: [lines.append(line) for line in trace(job, number)])  # type: ignore[func-returns-value]
+    finally:
+        # A strategy's fault comes after the moves that led to it.
+        print(*lines, sep="\n") if json else show_lines(lines)
+
+
+def check_folder(
+    folder: str, files: list[str], everything: bool, stored: bool, threads: str | None, cluster: str | None, json: bool
+) -> None:
+    from durak_sim.studies.verify import verify_folder
+
+    verdict = verify_folder(folder, files, everything, stored, Means(threads, cluster))
+    print(as_json({"verified": bool(verdict)} | asdict(verdict)).strip() if json else printable(verdict))
+    sys.exit(0 if verdict else 1)
+
+
+def redraw(folder: str, json: bool) -> None:
+    from durak_sim.studies.archive import report
+
+    _show(report(folder), json)
+    _tell(f"Open {Path(folder) / REPORT}")
+
+
+def measure(
+    specs: list[str],
+    rules: list[str],
+    baseline: str | None,
+    seconds: str,
+    repeats: str,
+    threads: str | None,
+    json: bool,
+) -> None:
+    from durak_sim.studies import bench
+
+    rows = bench.measure(specs, rules, baseline, seconds, repeats, threads)
+    if json:
+        sys.stdout.write(as_json({"timings": rows}))
+    else:
+        terminal.write([bench.page(rows)], sys.stdout)

@@ -1,0 +1,43 @@
+"""Writing a job's games to a record file."""
+
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+from durak_sim.errors import InputError
+from durak_sim.files import replacing
+from durak_sim.runner.jobs import Job
+from durak_sim.runner.progress import Progress
+from durak_sim.runner.threads import interruptibly
+from durak_sim.runner.tracing import trace
+
+GAMES_AT_ONCE = 64
+
+
+def write_record(path: Path, job: Job, numbers: range, overwrite: bool, progress: Progress) -> None:
+    """A file that is there already is replaced only if the new one starts with all of it, or with `overwrite`."""
+    if os.path.exists(path) and not path.is_file():
+        raise InputError(f"cannot record to {path}: it is not a file. Name one, such as games.jsonl.")
+    taken = InputError(f"{path} holds other games. Choose another file for --record, or add --overwrite.")
+
+    def lines(batch: Iterable[int]) -> bytes:
+        return "".join(f"{line}\n" for number in batch for line in trace(job, number)).encode()
+
+    with ExitStack() as stack:
+        try:
+            old = stack.enter_context(open(path if path.exists() and not overwrite else os.devnull, "rb"))
+            new = stack.enter_context(stack.enter_context(replacing(path.resolve())).open("wb"))
+        except (PermissionError, FileExistsError, NotADirectoryError) as error:
+            raise InputError(f"cannot record to {path}: {error.strerror}. Choose another file.") from None
+        progress.begin("record", len(numbers))
+        for start in range(0, len(numbers), GAMES_AT_ONCE):
+            batch = numbers[start : start + GAMES_AT_ONCE]
+            text = interruptibly(lambda batch=batch: lines(batch))  # type: ignore[misc]
+            if not text.startswith(old.read(len(text))):
+                raise taken
+            new.write(text)
+            progress.advance(len(batch), stored=True)
+        if old.read(1):
+            raise taken
+        old.close()

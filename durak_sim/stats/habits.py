@@ -1,0 +1,40 @@
+"""Why a strategy wins: how it defends, the trumps that it saves, and what it makes of those it is dealt."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from durak_sim.engine.tally import MOST_TRUMPS
+from durak_sim.stats.estimates import Estimate, Floats
+from durak_sim.stats.totals import Totals
+
+
+def habits(played: Sequence[tuple[Totals, int]]) -> dict[str, Any]:
+    """Of one strategy, over jobs on the same deals in each of which it is the given entrant."""
+    first, _ = played[0]
+    rules, batches = first.job.rules, first.batches
+
+    def tally(name: str) -> Floats:
+        return np.sum([totals.by_block(f"strategy{entrant}.why.{name}") for totals, entrant in played], 0, float)
+
+    def ratio(above: Floats, below: Floats, most: int = 1) -> Estimate | None:
+        return batches.ratio(above, below, most)
+
+    dealt = [tally(f"trumps{held}.hands") for held in range(MOST_TRUMPS + 1)]
+    hands = np.sum(dealt, 0)
+    by_trumps = [
+        {
+            "trumps": held,
+            "share": ratio(dealt[held], hands),
+            "score": ratio(tally(f"trumps{held}.score") / first.job.score_unit, dealt[held]),
+        }
+        for held in range(min(rules.hand, rules.deck // 4) + 1)
+    ]
+    return {
+        "take_rate": ratio(tally("takes"), tally("defences")),
+        "cards_per_take": ratio(tally("picked_up"), tally("takes"), rules.deck),
+        "picked_up": batches.mean(tally("picked_up"), hands),
+        "late_trumps": ratio(tally("late_trumps"), tally("late_hands"), rules.deck // 4),
+        "by_trumps": [row for row in by_trumps if row["score"] is not None],
+    }

@@ -1,0 +1,92 @@
+"""One job's tallies, read as estimates."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from durak_sim.engine.round import STALEMATE_TAKES
+from durak_sim.engine.simulate import LONGEST_MATCH
+from durak_sim.engine.tally import LENGTH_BINS
+from durak_sim.runner.jobs import Job
+from durak_sim.runner.ledger import Block, Tally
+from durak_sim.stats.estimates import Batches, Estimate, Moments, length, tidy
+
+
+class Totals:
+    """A `group` is "strategy0", "seat0" and so on. Each of its figures is a mean per hand played."""
+
+    def __init__(self, job: Job, blocks: Sequence[Block]) -> None:
+        self.job, self.blocks, self.deals = job, blocks, blocks[-1].stop
+        self.games = self.deals * job.games_per_deal
+        self.tally: Tally = Counter()
+        for block in blocks:
+            self.tally.update(block.tally)
+
+    @cached_property
+    def batches(self) -> Batches:
+        return Batches([block.stop for block in self.blocks])
+
+    def by_block(self, *names: str) -> list[int]:
+        return [sum(block.tally[name] for name in names) for block in self.blocks]
+
+    def hands(self, group: str) -> int:
+        """In one deal."""
+        number = group.removeprefix("strategy")
+        return self.job.seats_of(int(number)) if number != group else self.job.games_per_deal
+
+    def moments(self, name: str, unit: int, shift: int = 0) -> Moments:
+        return Moments.of(self.deals, self.tally[name], self.tally[f"{name}.squared"], unit, shift)
+
+    def scores(self, group: str = "strategy0") -> Moments:
+        return self.moments(f"{group}.score", self.hands(group) * self.job.score_unit)
+
+    def difference(self, one: str, other: str, cross: str, unit: int) -> Moments:
+        """Of (one - other + 1) / 2, deal by deal. `cross` tallies their product."""
+        squares = self.tally[f"{one}.squared"] + self.tally[f"{other}.squared"] - 2 * self.tally[cross]
+        return Moments.of(self.deals, self.tally[one] - self.tally[other], squares, 2 * unit, unit)
+
+    def lead(self) -> Moments:
+        """The `difference` of the first two entrants' scores. They must play equally many hands."""
+        unit = self.hands("strategy0") * self.job.score_unit
+        return self.difference("strategy0.score", "strategy1.score", "cross", unit)
+
+    def measures(self, group: str) -> dict[str, Estimate]:
+        job, hands = self.job, self.hands(group)
+        least, most = (0, job.outcome_bins - 1) if job.matches else (job.rules.penalties[0], job.rules.penalties[-1])
+        span = max(most - least, 1)
+        penalty = self.moments(f"{group}.penalty", hands * span, -hands * least).share().scaled(span, least)
+        return {
+            "score": self.scores(group).share(),
+            "win_rate": self.moments(f"{group}.win", hands * job.win_unit).share(),
+            "fool_rate": self.moments(f"{group}.fool", hands).share(),
+            "penalty": penalty if most > least else Estimate(float(least), float(least), float(least)),
+        }
+
+    def rate(self, name: str) -> Estimate:
+        """How often a game ends in this way."""
+        return self.moments(name, self.job.games_per_deal).share()
+
+    def length(self) -> Estimate:
+        longest = LONGEST_MATCH if self.job.matches else STALEMATE_TAKES * self.job.rules.deck // 2
+        return length(self.deals, self.tally["length"], self.tally["length.squared"], self.job.games_per_deal, longest)
+
+    def _share(self, names: Sequence[str], per_deal: int) -> Estimate:
+        share = self.batches.ratio(self.by_block(*names), [(own.stop - own.start) * per_deal for own in self.blocks])
+        assert share is not None
+        return share
+
+    def outcome_share(self, group: str, *outcomes: int) -> Estimate:
+        """The share of hands that end in one of these places, or with one of these totals."""
+        return self._share([f"{group}.outcome{outcome}" for outcome in outcomes], self.hands(group))
+
+    def length_shares(self) -> dict[int, Estimate]:
+        """By the first length of each bin, from the shortest that came up to the longest."""
+        found = [index for index in range(LENGTH_BINS) if self.tally[f"length{index}"]]
+        return {
+            index * self.job.length_step: self._share([f"length{index}"], self.job.games_per_deal)
+            for index in range(found[0], found[-1] + 1)
+        }
+
+    def outcome_shares(self, group: str) -> list[float]:
+        hands = self.deals * self.hands(group)
+        return [tidy(self.tally[f"{group}.outcome{outcome}"] / hands) for outcome in range(self.job.outcome_bins)]

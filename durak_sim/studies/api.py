@@ -1,0 +1,173 @@
+"""The studies as functions.
+
+A strategy is a spec such as "taker:until_stock=4" or "mine.py", or a function marked @strategy. `rules` is a preset,
+a TOML file, or a dict such as {"preset": "duel", "deck": 24}. `threads`, `cluster` and `out` never change a result.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypedDict, Unpack, cast
+
+from durak_sim.errors import unknown
+from durak_sim.files import StrPath
+from durak_sim.plugins.specs import Spec
+from durak_sim.rules import RulesLike
+from durak_sim.studies.analyze import AnalyzeResult
+from durak_sim.studies.archive import load as load
+from durak_sim.studies.compare import CompareResult
+from durak_sim.studies.conduct import Means, conduct
+from durak_sim.studies.line_ups import LineUpResult
+from durak_sim.studies.plans import ExperimentResult, read_experiment, single
+from durak_sim.studies.study import listed
+from durak_sim.studies.sweep import SweepResult
+from durak_sim.studies.tournament import TournamentResult
+from durak_sim.studies.tune import TuneResult
+from durak_sim.studies.verify import Verdict, verify_folder
+
+Count = int | float | str  # 1_000_000, 1e6 or "1M"
+Specs = Spec | Sequence[Spec]
+
+
+class Where(TypedDict, total=False):
+    threads: int | None
+    cluster: str | None
+    out: StrPath | None
+    overwrite: bool
+
+
+class Shared(Where, total=False):
+    rules: RulesLike
+    seed: int
+    title: str
+
+
+def _study(kind: str, strategies: Iterable[Specs], shared: Mapping[str, Any], **own: Any) -> Any:
+    means = Means(**{name: value for name, value in shared.items() if name in Where.__annotations__})
+    options = {name: value for name, value in {**shared, **own}.items() if name not in Where.__annotations__}
+    options["strategies"] = [spec for group in strategies for spec in listed(group)]
+    return conduct(single(kind, {name: value for name, value in options.items() if value is not None}), means)
+
+
+def run(
+    *strategies: Specs,
+    games: Count = 1_000_000,
+    seating: str = "rotate",
+    why: bool = False,
+    per_game: bool = False,
+    record: StrPath | None = None,
+    **shared: Unpack[Shared],
+) -> LineUpResult:
+    """Single rounds, with the strategies filling the seats in turn."""
+    own = {"games": games, "seating": seating, "why": why, "per_game": per_game, "record": record}
+    return _study("run", strategies, shared, **own)
+
+
+def match(
+    *strategies: Specs,
+    matches: Count = 100_000,
+    seating: str = "rotate",
+    why: bool = False,
+    per_game: bool = False,
+    record: StrPath | None = None,
+    **shared: Unpack[Shared],
+) -> LineUpResult:
+    """Whole matches to the target of penalty points."""
+    own = {"matches": matches, "seating": seating, "why": why, "per_game": per_game, "record": record}
+    return _study("match", strategies, shared, **own)
+
+
+def tournament(
+    *strategies: Specs, games: Count = 100_000, unit: str = "round", why: bool = False, **shared: Unpack[Shared]
+) -> TournamentResult:
+    """Every pairing on the same deals, with `games` for each."""
+    return _study("tournament", strategies, shared, games=games, unit=unit, why=why)
+
+
+def compare(
+    *strategies: Specs,
+    against: Spec | None = None,
+    margin: float = 0.005,
+    alpha: float = 0.05,
+    min_games: Count = 0,
+    max_games: Count = 10_000_000,
+    unit: str = "round",
+    why: bool = False,
+    **shared: Unpack[Shared],
+) -> CompareResult:
+    """Plays until the first of two strategies is known to be better, worse, or equal within `margin`."""
+    limits = {"margin": margin, "alpha": alpha, "min_games": min_games, "max_games": max_games}
+    return _study("compare", strategies, shared, against=against, unit=unit, why=why, **limits)
+
+
+def sweep(
+    *strategies: Specs,
+    vary: Mapping[str, Iterable[Any] | str] | Sequence[str],
+    games: Count = 100_000,
+    unit: str = "round",
+    **shared: Unpack[Shared],
+) -> SweepResult:
+    """The first of two strategies against the second, over a grid of its parameters and of rule options."""
+    return _study("sweep", strategies, shared, vary=vary, games=games, unit=unit)
+
+
+def tune(
+    strategy: Spec,
+    *,
+    against: Specs,
+    only: Sequence[str] = (),
+    games: Count = 10_000,
+    generations: int | None = None,
+    population: int | None = None,
+    step: float = 0.2,
+    test_games: Count = 200_000,
+    unit: str = "round",
+    **shared: Unpack[Shared],
+) -> TuneResult:
+    """Searches a strategy's parameters, within their ranges, for the best score against one opponent or a pool."""
+    effort = {"games": games, "generations": generations, "population": population, "test_games": test_games}
+    return _study("tune", [strategy], shared, against=against, only=only, step=step, unit=unit, **effort)
+
+
+class Position(Shared, total=False):
+    hand: str
+    trump: str
+    table: str
+    phase: str
+    attacker: int
+    defender: int
+    counts: Sequence[int]
+    known: Mapping[int, str]
+    discards: str
+    stock: int
+
+
+def analyze(
+    file: StrPath | None = None,
+    *,
+    game: int = 1,
+    step: int | None = None,
+    seat: int | None = None,
+    policy: Spec = "champion",
+    samples: Count = 20_000,
+    **position: Unpack[Position],
+) -> AnalyzeResult:
+    """Scores each legal move of a recorded or typed position. For a finished game, lists a seat's mistakes."""
+    return _study("analyze", [policy], position, file=file, game=game, step=step, seat=seat, samples=samples)
+
+
+def experiment(file: StrPath, **where: Unpack[Where]) -> ExperimentResult:
+    """Runs the studies of a TOML file."""
+    for name in where.keys() - Where.__annotations__.keys():
+        raise unknown("option of experiment", name, Where.__annotations__)
+    return cast(ExperimentResult, conduct(read_experiment(file), Means(**where)))
+
+
+def verify(
+    folder: StrPath,
+    *files: StrPath,
+    every_block: bool = False,
+    run_stored: bool = False,
+    threads: int | None = None,
+    cluster: str | None = None,
+) -> Verdict:
+    """Checks a run folder's hashes and replays its deals. `files` are plug-ins that it may run."""
+    return verify_folder(folder, files, every_block, run_stored, Means(threads, cluster))

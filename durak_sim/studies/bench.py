@@ -1,0 +1,139 @@
+"""`bench`: games a second, by themselves and beside a program in C.
+
+Machines drift, so the timings take turns, and each ratio is the median of those of neighbouring timings.
+"""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import pandas as pd
+
+from durak_sim.errors import InputError
+from durak_sim.report.page import Page, Table
+from durak_sim.report.text import NUMBER, WHOLE
+from durak_sim.runner.dealer import Dealer, Task
+from durak_sim.runner.jobs import Job
+from durak_sim.runner.ledger import Ledger
+from durak_sim.studies.conduct import Means, compile_all
+from durak_sim.studies.line_ups import Run
+from durak_sim.values import named_whole, real
+
+COLUMNS = {
+    "games_a_second": WHOLE,
+    "on_all_threads": WHOLE,
+    "gain": NUMBER,
+    "baseline": WHOLE,
+    "ratio": NUMBER,
+    "ratio_min": NUMBER,
+    "ratio_max": NUMBER,
+    "gain_ratio": NUMBER,
+}
+
+
+def _rate(dealer: Dealer, job: Job, deals: int) -> float:
+    began = time.perf_counter()
+    dealer.play([Task(job, Ledger(), deals)])
+    return deals * job.games_per_deal / (time.perf_counter() - began)
+
+
+def _deals_lasting(seconds: float, dealer: Dealer, job: Job) -> int:
+    deals = 1
+    while (lasted := deals / _rate(dealer, job, deals)) < seconds / 8:
+        deals *= 4
+    return max(int(deals * seconds / lasted), 1)
+
+
+def _build(baseline: str, folder: Path) -> Path:
+    if not os.path.isfile(baseline):
+        raise InputError(f"there is no baseline program {baseline}. Check the path.")
+    if not baseline.endswith(".c"):
+        return Path(baseline).resolve()
+    try:
+        command = [
+            os.environ.get("CC", "cc"),
+            "-O3",
+            "-march=native",
+            Path(baseline).resolve(),
+            "-o",
+            folder / "baseline",
+        ]
+        subprocess.run(command, check=True, capture_output=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise InputError(f"cannot compile {baseline}: {error} Set CC to a C compiler.") from None
+    return folder / "baseline"
+
+
+def _baseline_rate(program: Path, preset: str, games: int, copies: int) -> float:
+    """By the wall clock, as our own rate is."""
+    began = time.perf_counter()
+    try:
+        running = [subprocess.Popen([program, preset, str(games)], stdout=subprocess.PIPE) for _ in range(copies)]
+        for process in running:
+            json.loads(process.communicate()[0])
+    except (OSError, ValueError):
+        raise InputError(f"the baseline must run as `{program.name} duel|teams GAMES` and print JSON.") from None
+    return copies * games / (time.perf_counter() - began)
+
+
+def measure(
+    specs: Sequence[str],
+    rule_sets: Sequence[str],
+    baseline: str | None,
+    seconds: str,
+    repeats: str,
+    threads: str | None,
+) -> list[dict[str, Any]]:
+    times = named_whole("repeats", repeats, 1, 1000)
+    if not 0 < real(seconds) <= 600:
+        raise InputError(f"seconds must be above 0 and at most 600, not {seconds}.")
+    studies = [Run.plan({"strategies": spec, "rules": rules}) for spec in specs for rules in rule_sets]
+    rows = []
+    with (
+        closing(Means(1).dealer()) as one,
+        closing(Means(threads).dealer()) as many,
+        tempfile.TemporaryDirectory() as temp,
+    ):
+        program = baseline and _build(baseline, Path(temp))
+        compile_all(studies)
+        for study in studies:
+            job, preset, size = study.requests[0].job, str(study.rules), many.workers.size
+            _rate(one, job, 1)
+            deals = _deals_lasting(real(seconds), one, job)
+            found = defaultdict(list)
+            for _ in range(times):
+                own = _rate(one, job, deals)
+                together = _rate(many, job, deals * size) if size > 1 else own
+                timing = {"games_a_second": own, "on_all_threads": together, "gain": together / own}
+                if program and preset in ("duel", "teams"):
+                    alone, copies = (
+                        _baseline_rate(program, preset, int(real(seconds) * 2e6) + 1, n) for n in (1, size)
+                    )
+                    timing |= {"baseline": alone, "ratio": own / alone, "gain_ratio": timing["gain"] / (copies / alone)}
+                for name, value in timing.items():
+                    found[name].append(value)
+            row = {name: median(values) for name, values in found.items()}
+            if "ratio" in row:
+                row |= {"ratio_min": min(found["ratio"]), "ratio_max": max(found["ratio"])}
+            figures = {name: round(row[name], 3) for name in COLUMNS if name in row}
+            rows.append({"strategy": study.entrants[0].name, "rules": preset, "threads": size} | figures)
+    return rows
+
+
+def page(rows: Sequence[dict[str, Any]]) -> Page:
+    frame = pd.DataFrame(rows).drop(columns="threads")
+    notes = [f"Gain is the rate on {rows[0]['threads']} threads over that on one."]
+    if "ratio" in frame:
+        notes.append("Ratio is one thread over the baseline; gain ratio is the gain over that of as many baselines.")
+    table = Table("bench", "Medians", frame, {name: style for name, style in COLUMNS.items() if name in frame})
+    return Page(
+        "Speed", "Games a second of each strategy against itself, with all of run's tallies.", "", [table], [], notes
+    )

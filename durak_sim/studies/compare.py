@@ -1,0 +1,152 @@
+"""`compare`: play until it is known which of two strategies is the better."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, NamedTuple
+
+import pandas as pd
+from pydantic import Field
+
+from durak_sim.errors import InputError
+from durak_sim.report.page import Chart, Table
+from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, label, number
+from durak_sim.runner.jobs import Job
+from durak_sim.runner.ledger import Books, Ledger, block_end
+from durak_sim.runner.progress import Progress
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.frames import frame_of
+from durak_sim.stats.habits import habits
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Ask, Listed, Options, Request, Study, Unit
+from durak_sim.studies.why import why_frames, why_parts
+from durak_sim.values import MAX_COUNT, Count, Switch, between, within
+
+FIRST_LOOK = 16  # deals
+
+
+class CompareOptions(Options):
+    against: Listed = Field([], exclude=True)
+    margin: Annotated[float, within(0, 0.5)] = 0.005
+    alpha: Annotated[float, within(1e-12, 0.5)] = 0.05
+    min_games: Annotated[int, between(0, MAX_COUNT)] = 0
+    max_games: Count = 10_000_000
+    unit: Unit = "round"
+    why: Switch = False
+
+
+@dataclass(repr=False, eq=False)
+class CompareResult(Result):
+    """`looks` has the difference and its interval at each look, the last being the one that counts."""
+
+    verdict: str
+    looks: pd.DataFrame
+    habits: pd.DataFrame | None
+    trumps: pd.DataFrame | None
+
+
+class Look(NamedTuple):
+    games: int
+    difference: Estimate
+    verdict: str
+
+
+class Compare(Study[CompareOptions]):
+    kind, model = "compare", CompareOptions
+    growing = ("max_games", "min_games")
+
+    @cached_property
+    def requests(self) -> list[Request]:
+        self.needs(2, 2, "thrifty lowest")
+        own = self.options
+        if len(self.against) > 1:
+            raise InputError(f"compare takes one strategy after --against, not {len(self.against)}.")
+        if own.min_games > own.max_games:
+            raise InputError(
+                f"min_games is {own.min_games:,}, but max_games only {own.max_games:,}. Raise --max-games."
+            )
+        pairs = [(0, 2), (1, 2)] if self.against else [(0, 1)]
+        job = Job.versus(self.rules, own.seed, self.everyone, pairs, matches=self.matches, why=own.why)
+        return [Request("pair", job, max(own.max_games // job.games_per_deal, 1))]
+
+    @property
+    def games(self) -> None:
+        return None
+
+    def stops(self) -> Iterator[int]:
+        """The looks fall on the blocks' edges, which depend on nothing, least of all on threads."""
+        ((_, job, most),) = self.requests
+        deals = block_end(max(job.deals_for(self.options.min_games), FIRST_LOOK) - 1)
+        while deals < most:
+            yield deals
+            deals = block_end(deals)
+        yield most
+
+    def look(self, totals: Totals) -> Look:
+        from durak_sim.stats.sequential import confidence_sequence
+
+        sequence = confidence_sequence(totals.lead() if self.against else totals.scores(), self.options.alpha)
+        _, low, high = difference = sequence.scaled(2, -1) if self.against else sequence.scaled(1, -0.5)
+        holding = {"equal": max(-low, high) <= self.options.margin, "better": low > 0, "worse": high < 0}
+        return Look(totals.games, difference, next((name for name in holding if holding[name]), "undecided"))
+
+    def up_to(self, ledger: Ledger, deals: int) -> Totals:
+        return Totals(self.requests[0].job, [block for block in ledger.blocks if block.stop <= deals])
+
+    def play(self, ask: Ask, progress: Progress) -> None:
+        for deals in self.stops():
+            (ledger,) = ask([self.requests[0]._replace(deals=deals)])
+            look = self.look(self.up_to(ledger, deals))
+            progress.say(f"compare: {interval(look.difference, POINTS)} points")
+            if look.verdict != "undecided":
+                return
+
+    def result(self, books: Books) -> CompareResult:
+        ledger, own = books["pair"], self.options
+        edges = [block.stop for block in ledger.blocks if block.stop >= min(FIRST_LOOK, ledger.deals)]
+        looks = [self.look(self.up_to(ledger, deals)) for deals in edges]
+        games, difference, verdict = looks[-1]
+        data = self.data(games=games, unit=own.unit, margin=own.margin, alpha=own.alpha)
+        data |= {"names": [entrant.name for entrant in self.everyone], "difference": difference, "verdict": verdict}
+
+        a, b, *third = (label(entrant.name) for entrant in self.everyone)
+        margin = f"{own.margin * 100:g} points"
+        claim = {
+            "equal": f"{a} and {b} are equal within {margin}",
+            "better": f"{a} is better than {b}",
+            "worse": f"{a} is worse than {b}",
+            "undecided": f"{a} and {b} cannot be told apart yet",
+        }[verdict] + "".join(f" against {name}" for name in third)
+        measure = f"score less that of {b}" if third else "score less 50%"
+        finding = f"{claim}: its {measure} is {interval(difference, POINTS)} points."
+        frame = frame_of({"games": look.games, "difference": look.difference} for look in looks)
+        shown = [look for look in looks if look.games * 32 >= games]
+        series = {self.entrants[0].name: ([look.games for look in shown], [look.difference for look in shown])}
+        lines = {"series": series, "across": "games", "up": f"{measure}, points", "even": 0, "style": POINTS}
+        parts: list[Table | Chart | str] = [
+            Table("looks", "Every look", frame, {"games": WHOLE, "difference": POINTS}, in_terminal=False),
+            Chart("difference", claim, "lines", lines),
+            f"Verdict: {verdict}. A point is a hundredth of a score.",
+            "Raise --max-games or --margin to reach one." * (verdict == "undecided"),
+            "Stopping at a verdict tends to overstate the difference, though its interval holds; --min-games plays on."
+            * (verdict in ("better", "worse") and not own.min_games),
+        ]
+        if own.why:
+            totals = self.up_to(ledger, ledger.deals)
+            data["why"] = [habits([(totals, place)]) for place in (0, 1)]
+            names = (a, b) if a != b else (f"{a} #1", f"{b} #2")
+            parts += why_parts(dict(zip(names, data["why"], strict=True)))
+        return CompareResult(
+            data,
+            self.page(f"{a} v {b}" + "".join(f", against {name}" for name in third), finding, self.count(games), parts),
+            self.headline("difference in points", difference, games),
+            verdict=verdict,
+            looks=frame,
+            **why_frames(parts),
+        )
+
+    @property
+    def intervals(self) -> str:
+        level = number(1 - self.options.alpha, PERCENT, 10).rstrip("%0").rstrip(".")
+        return f"The interval is {level}% and holds at every look at once."

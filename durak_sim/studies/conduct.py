@@ -1,0 +1,136 @@
+"""Carrying a plan out: compile, play what the folder lacks, and draw the result."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from durak_sim.errors import InputError, StrategyError
+from durak_sim.files import StrPath, writing_to
+from durak_sim.runner.dealer import Dealer, Task
+from durak_sim.runner.ledger import Books, Ledger
+from durak_sim.runner.recording import write_record
+from durak_sim.runner.threads import Threads, Workers, interruptibly, usable_cores
+from durak_sim.studies.plans import Plan
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Request, Study
+from durak_sim.values import MAX_THREADS, named_whole
+
+if TYPE_CHECKING:
+    from durak_sim.studies.archive import Archive
+
+
+@dataclass
+class Means:
+    """Where a plan is played and kept. None of it can change a result."""
+
+    threads: int | str | None = None
+    cluster: str | None = None
+    out: StrPath | None = None
+    overwrite: bool = False
+    numbered: bool = False  # if `out` holds something else, take out-2, out-3 and so on
+    tell: Callable[[str], None] = lambda news: None
+
+    def dealer(self, usual_threads: int | None = None) -> Dealer:
+        given = self.threads if self.threads is not None else usual_threads or min(usable_cores(), MAX_THREADS)
+        threads = named_whole("threads", given, 1, MAX_THREADS)
+
+        def hire() -> Workers:
+            if self.cluster is None:
+                return Threads(threads)
+            from durak_sim.runner.cluster import Cluster
+
+            return Cluster(self.cluster, threads)
+
+        return Dealer(hire)
+
+
+def compile_all(studies: Sequence[Study[Any]]) -> None:
+    interruptibly(lambda: [entrant.playable.compiled for study in studies for entrant in study.everyone])
+
+
+def play_study(study: Study[Any], books: Books, dealer: Dealer) -> None:
+    """Leaves in `books` just what the study asked for."""
+    counted: dict[str, int] = {}
+
+    def ask(requests: Sequence[Request]) -> list[Ledger]:
+        ledgers = [books.setdefault(request.label, Ledger()) for request in requests]
+        for (name, job, deals), ledger in zip(requests, ledgers, strict=True):
+            dealer.progress.advance((min(ledger.deals, deals) - counted.get(name, 0)) * job.games_per_deal, stored=True)
+            counted[name] = deals
+        dealer.play([Task(job, ledger, deals) for (_, job, deals), ledger in zip(requests, ledgers, strict=True)])
+        return ledgers
+
+    study.play(ask, dealer.progress)
+    for name in books.keys() - counted:
+        del books[name]
+
+
+@contextmanager
+def _archive(plan: Plan, means: Means) -> Iterator["Archive | None"]:
+    if means.out is None:
+        if any(getattr(study.options, "per_game", False) for study in plan.studies):
+            raise InputError("the rows of single games go into the run folder. Add --out DIR.")
+        yield None
+        return
+    from durak_sim.runner.folder import RunFolder
+    from durak_sim.studies.archive import Archive, Occupied
+
+    for number in itertools.count(1):
+        folder = RunFolder(Path(f"{means.out}-{number}" if number > 1 else means.out).expanduser())
+        with writing_to(folder.path), folder.locked():
+            try:
+                archive = Archive(folder, plan, means.overwrite)
+            except Occupied:
+                if means.numbered:
+                    continue
+                raise
+            yield archive
+            return
+
+
+def _play(plan: Plan, place: int, dealer: Dealer, archive: "Archive | None") -> Books:
+    study = plan.studies[place]
+    dealer.progress.begin(study.kind + f" {place + 1} of {len(plan.studies)}" * bool(plan.experiment), study.games)
+    if archive is None:
+        play_study(study, books := {}, dealer)
+        return books
+    archive.start(place)
+    dealer.save = partial(archive.save, place)
+    try:
+        play_study(study, archive.books[place], dealer)
+    except StrategyError:
+        archive.abandon(place)
+        raise
+    except BaseException:
+        with suppress(OSError):
+            archive.save(place)
+        raise
+    archive.save(place, final=True)
+    return archive.books[place]
+
+
+def conduct(plan: Plan, means: Means) -> Result:
+    with ExitStack() as stack:
+        dealer = stack.enter_context(closing(means.dealer(plan.threads)))
+        compile_all(plan.studies)
+        archive = stack.enter_context(_archive(plan, means))
+        results = []
+        for place, study in enumerate(plan.studies):
+            if record := plan.records.get(place):
+                ((_, job, deals),) = study.requests
+                with writing_to(record):
+                    numbers = range(1, deals * job.games_per_deal + 1)
+                    write_record(record, job, numbers, means.overwrite, dealer.progress)
+            results.append(study.result(_play(plan, place, dealer, archive)))
+        dealer.progress.close()
+        if games := dealer.progress.games:
+            means.tell(f"Played {games:,} games in {dealer.seconds:.2f} s, {games / dealer.seconds:,.0f} a second.")
+        outcome = plan.outcome(results)
+        if archive:
+            archive.finish(outcome)
+            means.tell(f"Saved in {archive.folder.path}; open {archive.folder.path / 'report.html'}")
+        return outcome

@@ -1,0 +1,77 @@
+"""The decisions that `analyze` is asked about: those of a record, or one typed as a player knows it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from durak_sim.engine.game import DEFEND, OVER, Game
+from durak_sim.engine.solver import solve
+from durak_sim.engine.view import snapshot
+from durak_sim.engine.worlds import play
+from durak_sim.errors import InputError
+from durak_sim.notation import Move, move_name
+from durak_sim.plugins.faults import position
+from durak_sim.records import Record
+from durak_sim.runner.threads import interruptibly
+from durak_sim.studies.replay import check, legal_moves, walk
+
+SOLVER_NODES = 10_000_000  # for each move
+
+
+@dataclass
+class Decision:
+    game: Game
+    step: int | None = None  # its number in the record
+    played: Move | None = None
+
+    def __post_init__(self) -> None:
+        self.game = Game(self.game.words.copy())
+        self.game.decisions[:] = 0  # how often the others were asked is not for this player to know
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        """The one that was played comes first."""
+        return tuple(sorted(legal_moves(self.game).values(), key=lambda move: move != self.played))
+
+    def name(self, move: Move) -> str:
+        return move_name(move, self.game.phase == DEFEND)
+
+    @cached_property
+    def exact(self) -> list[float] | None:
+        """Each move's score under best play, if this is an endgame for two that the solver can finish."""
+        game, scores = self.game, []
+        if game.drawn < game.deck or game.playing.bit_count() != 2:
+            return None
+
+        def after(move: Move) -> Any:
+            return interruptibly(lambda: solve(play(game.words, move), game.seat, SOLVER_NODES))
+
+        for solution in map(after, self.moves):
+            if not solution.exact:
+                return None
+            scores.append(solution.score)
+        return scores
+
+    def __str__(self) -> str:
+        return position(snapshot(self.game))
+
+
+def decisions_in(record: Record, seat: int | None, step: int | None) -> tuple[int, list[Decision], bool]:
+    """The seat, its decisions to look at, and whether they are all those of a finished game."""
+    end = interruptibly(lambda: check(record))
+    if seat is not None and seat >= record.rules.players:
+        raise InputError(f"seat must be from 0 to {record.rules.players - 1}, not {seat}.")
+    if step is not None and step > len(record.steps):
+        raise InputError(f"the game has {len(record.steps)} steps, so there is no step {step:,}.")
+    steps = enumerate(walk(record), 1)
+    if end.phase == OVER and step is None:
+        seat = max((end.fools & -end.fools).bit_length() - 1, 0) if seat is None else seat
+        own = [Decision(game, number, move) for number, (game, move) in steps if move is not None and game.seat == seat]
+        return seat, [decision for decision in own if len(decision.moves) > 1], True
+    wanted = step or len(record.steps) + 1
+    decision = next(Decision(game, number, move) for number, (game, move) in steps if number == wanted)
+    if seat not in (None, decision.game.seat):
+        raise InputError(
+            f"step {wanted} is for seat {decision.game.seat} to decide, not seat {seat}. Leave out --seat."
+        )
+    return decision.game.seat, [decision], False

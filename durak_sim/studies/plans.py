@@ -1,0 +1,138 @@
+"""A plan: the studies that are played together and share a run folder. An experiment file holds one."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from durak_sim.errors import DurakError, InputError, quoted, unknown
+from durak_sim.files import StrPath, read_toml
+from durak_sim.report.page import Chart, Page, Table
+from durak_sim.report.text import interval, label
+from durak_sim.runner.folder import FORMAT, Json
+from durak_sim.studies.analyze import Analyze
+from durak_sim.studies.compare import Compare
+from durak_sim.studies.line_ups import LineUp, Match, Run
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Study
+from durak_sim.studies.sweep import Sweep
+from durak_sim.studies.tournament import Tournament
+from durak_sim.studies.tune import Tune
+from durak_sim.values import MAX_THREADS, keyed, named_whole, word
+
+KINDS: dict[str, type[Study[Any]]] = {own.kind: own for own in (Run, Match, Tournament, Compare, Sweep, Tune, Analyze)}
+MAX_STUDIES = 500
+# Keys that a study takes besides its options, or in place of one.
+EXTRA_KEYS = {"run": ["record"], "match": ["record"], "tune": ["strategy"], "analyze": ["policy"]}
+
+
+@dataclass(repr=False, eq=False)
+class ExperimentResult(Result):
+    """`studies` holds each study's own result, in the order of the file."""
+
+    studies: list[Result]
+
+
+@dataclass
+class Plan:
+    studies: list[Study[Any]]
+    experiment: Json | None = None  # its title and file name; None for a single study
+    records: dict[int, Path] = field(default_factory=dict)  # by the study's place
+    threads: int | None = None
+
+    def folder(self, place: int) -> str:
+        return f"{place + 1:02}-{self.studies[place].kind}" if self.experiment else ""
+
+    def outcome(self, results: Sequence[Result]) -> Result:
+        if not self.experiment:
+            return results[0]
+        data = {"format": FORMAT, "studies": [result._data for result in results]}
+        pages = [_overview(self.experiment, results), *(page for result in results for page in result._pages)]
+        return ExperimentResult(data, pages, None, list(results))
+
+
+def _overview(experiment: Json, results: Sequence[Result]) -> Page:
+    """A figure for each measure that several studies share."""
+    title, many = experiment["title"], f"{len(results)} {'study' if len(results) == 1 else 'studies'}"
+    page = Page(title, results[0].finding if len(results) == 1 else f"{title} ({many})")
+    page.command = shlex.join(["durak-sim", "experiment", experiment["file"]])
+    rows = [{"study": result.title, "finding": result.finding} for result in results]
+    table = Table("studies", "Studies", pd.DataFrame(rows), in_terminal=False, prose=True)
+    page.tables = [table] * (len(results) > 1)
+    lines = [(result, result._headline) for result in results if result._headline]
+    for number, measure in enumerate(dict.fromkeys(line.measure for _, line in lines), 1):
+        own = [(result, line) for result, line in lines if line.measure == measure]
+        if 1 < len(own) <= 60:
+            names, values, first = [result.title for result, _ in own], [line.value for _, line in own], own[0][1]
+            data = {"names": names, "values": values, "axis": measure, "style": first.style, "even": first.even}
+            ends = " to ".join(interval(pick(values), first.style) for pick in (min, max))
+            games = sorted({line.games for _, line in own})
+            size = " to ".join(f"{count:,}" for count in dict.fromkeys((games[0], games[-1])))
+            rules = "; ".join(dict.fromkeys(line.rules for _, line in own))
+            caption = f"Rules: {label(rules, 200)}. {size} games a row, with each study's interval."
+            name = "overview" + f"-{number}" * (number > 1)
+            page.charts.append(Chart(name, f"The {measure} runs from {ends}", "dots", data, caption))
+            if len(page.charts) == 1:
+                page.finding = f"Over {len(own)} studies, the {measure} runs from {ends}."
+    return page
+
+
+def single(kind: str, options: Mapping[str, Any], folder: Path = Path()) -> Plan:
+    options = dict(options)
+    record = options.pop("record", None) if issubclass(KINDS[kind], LineUp) else None
+    if "strategy" in options and "strategies" not in options and kind == "tune":
+        options["strategies"] = options.pop("strategy")
+    if record is not None and not isinstance(record, str | os.PathLike):
+        raise InputError(f"record must be a file's name, not {quoted(record)}.")
+    if record is not None and KINDS[kind].growing[0] not in options:
+        count = KINDS[kind].growing[0]
+        raise InputError(f"a record takes some 5 kB a round, so say how many to play, as in --{count} 100.")
+    return Plan([KINDS[kind].plan(options, folder)], records={0: folder / record} if record else {})
+
+
+def _keys(kind: str) -> list[str]:
+    return [*KINDS[kind].model.model_fields, *EXTRA_KEYS.get(kind, ())]
+
+
+def read_experiment(file: StrPath) -> Plan:
+    """Checks the whole file. Top-level options are defaults for every study that has them."""
+    path = Path(file)
+    table = read_toml(path)
+    where = f"{path}"
+    try:
+        top = keyed(table)
+        allowed = dict.fromkeys(
+            ["study", "title", "format", "threads", "kind", *(k for kind in KINDS for k in _keys(kind))]
+        )
+        if strays := [name for name in top if name not in allowed]:
+            raise unknown("key", strays[0], allowed)
+        if named_whole("format", top.pop("format", FORMAT), 1, 10**6) > FORMAT:
+            raise InputError("its format is that of a later durak-sim. Upgrade.")
+        tables = top.pop("study", [])
+        tables = [tables] if isinstance(tables, dict) else tables
+        if not tables or not isinstance(tables, list) or not all(isinstance(own, dict) for own in tables):
+            raise InputError('it has no study. Start each with a line [[study]] and a line such as kind = "run".')
+        if len(tables) > MAX_STUDIES:
+            raise InputError(f"{len(tables):,} studies are more than the limit of {MAX_STUDIES}. Split the file.")
+        plan = Plan([], {"title": str(top.pop("title", path.stem)), "file": path.name})
+        if "threads" in top:
+            plan.threads = named_whole("threads", top.pop("threads"), 1, MAX_THREADS)
+        for place, given in enumerate(tables):
+            where, own = f"{path}, study {place + 1}", keyed(given)
+            if "kind" not in top | own:
+                raise InputError(f'it needs a kind, such as kind = "run". Its keys are: {", ".join(own) or "none"}.')
+            kind = word(own.pop("kind", top.get("kind")), KINDS, "kind")
+            defaults = {name: value for name, value in top.items() if name in _keys(kind)}
+            part = single(kind, defaults | own, path.parent)
+            plan.studies += part.studies
+            if part.records:
+                plan.records[place] = part.records[0]
+    except DurakError as error:
+        raise type(error)(f"{where}: {error}") from None
+    if idle := [name for name in top if name != "kind" and not any(name in _keys(own.kind) for own in plan.studies)]:
+        raise InputError(f"{path}: no study in it has the option {idle[0]}. Remove it.")
+    return plan

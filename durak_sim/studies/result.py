@@ -1,0 +1,65 @@
+"""What every study returns."""
+
+import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from durak_sim.errors import unknown
+from durak_sim.report import export, terminal
+from durak_sim.report.page import Page, cast_of
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.frames import plain
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A study's one number, for the overview of an experiment."""
+
+    measure: str
+    value: Estimate
+    style: str
+    even: float | None
+    games: int
+    rules: str
+
+
+@dataclass(repr=False, eq=False)
+class Result:
+    """Prints as tables, and shows itself in a notebook. A frame's column `x` has its interval in `x_low`, `x_high`."""
+
+    _data: dict[str, Any]
+    _pages: list[Page]
+    _headline: Headline | None
+
+    @property
+    def title(self) -> str:
+        return self._pages[0].title
+
+    @property
+    def finding(self) -> str:
+        """The result in a sentence."""
+        return self._pages[0].finding
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that --json prints."""
+        return plain(copy.deepcopy(self._data))
+
+    def plot(self, name: str | None = None, *, title: str | None = None) -> "Figure":
+        """The main figure, or the one whose PNG file has this name."""
+        charts = {chart.name: chart for page in reversed(self._pages) for chart in page.charts}
+        if name is not None and name not in charts:
+            raise unknown("figure", name, charts)
+        main = next(chart for page in self._pages for chart in page.charts)
+        return (charts[name] if name else main).draw(cast_of(self._pages), title)
+
+    def _extra_files(self) -> dict[str, str]:
+        return {}
+
+    def __repr__(self) -> str:
+        return terminal.as_text(self._pages)
+
+    def _repr_html_(self) -> str:
+        return export.html(self._pages, whole=False)

@@ -1,0 +1,204 @@
+"""What the studies have in common: options, the jobs they ask for, and their entry in a manifest."""
+
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from durak_sim.errors import InputError
+from durak_sim.plugins.entrants import Entrant
+from durak_sim.plugins.specs import resolve
+from durak_sim.report.page import Chart, Page, Table
+from durak_sim.report.text import PERCENT, POINTS, plural
+from durak_sim.rules import Rules, make_rules
+from durak_sim.runner.folder import FORMAT, Json
+from durak_sim.runner.jobs import Job
+from durak_sim.runner.ledger import Books, Ledger
+from durak_sim.runner.progress import Progress
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.result import Headline, Result
+from durak_sim.values import Seed, assignment, checked, one_of, typed
+
+MAX_ENTRANTS = 100
+
+
+def listed(value: object) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _assignments(value: object) -> dict[str, Any]:
+    """A table, or NAME=VALUE texts of which the last for a name counts."""
+    return dict(value) if isinstance(value, Mapping) else dict(map(assignment, listed(value)))
+
+
+Listed = Annotated[list[Any], BeforeValidator(listed)]
+Assignments = Annotated[dict[Any, Any], BeforeValidator(_assignments)]
+Unit = Annotated[str, one_of("round", "match")]
+
+
+class Options(BaseModel):
+    """Those marked `exclude` are stored in their resolved form."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    strategies: Listed = Field([], exclude=True)
+    rules: Any = Field("teams", exclude=True)
+    set: Assignments = Field({}, exclude=True)
+    seed: Seed = 0
+    title: Annotated[str, BeforeValidator(str)] = ""
+
+
+class Request(NamedTuple):
+    label: str  # of its ledger
+    job: Job
+    deals: int
+
+
+# Brings the ledgers up to the deals asked for, and returns them. They may hold more from an earlier run.
+Ask = Callable[[Sequence[Request]], list[Ledger]]
+Own = TypeVar("Own", bound=Options)
+
+
+class Study(Generic[Own]):
+    """A question, checked and ready to be played. Its result follows from its ledgers alone."""
+
+    kind: ClassVar[str]
+    model: type[Own]
+    growing: ClassVar[tuple[str, ...]] = ("games",)  # options that may be raised without voiding what was played
+
+    def __init__(self, options: Own, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]) -> None:
+        self.options, self.rules, self.entrants, self.against = options, rules, list(entrants), list(against)
+        self.found: Json = {}  # what `play` worked out that the ledgers do not say
+        self.check()
+
+    @classmethod
+    def plan(cls, given: Mapping[str, Any], folder: Path = Path()) -> Self:
+        """From options as typed. Paths are relative to `folder`."""
+        options = cls.prepare(checked(cls.model, given, f"option of {cls.kind}"), folder)
+        rules = cls.rules_from(options, folder)
+        specs = [options.strategies, getattr(options, "against", [])]
+        if (count := sum(map(len, specs))) > MAX_ENTRANTS:
+            raise InputError(f"{count:,} strategies are more than the limit of {MAX_ENTRANTS}.")
+        entrants, against = ([resolve(spec, folder) for spec in group] for group in specs)
+        return cls(options, rules, entrants, against)
+
+    @classmethod
+    def prepare(cls, options: Own, folder: Path) -> Own:
+        return options
+
+    @classmethod
+    def rules_from(cls, options: Own, folder: Path) -> Rules:
+        return make_rules(options.rules, options.set, folder)
+
+    def check(self) -> None:
+        """Refuses what cannot be played, before any game is."""
+        _ = self.requests
+
+    def needs(self, least: int, most: int, example: str) -> None:
+        if not least <= len(self.entrants) <= most:
+            wanted = f"{least}" if least == most else f"at least {least}"
+            raise InputError(
+                f"{self.kind} takes {wanted} {'strategy' if least == 1 else 'strategies'}, "
+                f"not {len(self.entrants)}. For example: durak-sim {self.kind} {example}"
+            )
+
+    @cached_property
+    def requests(self) -> list[Request]:
+        """All that the study may play, if that is known beforehand."""
+        return []
+
+    @property
+    def games(self) -> int | None:
+        """How many it will play, if that is known."""
+        return sum(request.deals * request.job.games_per_deal for request in self.requests)
+
+    def play(self, ask: Ask, progress: Progress) -> None:
+        ask(self.requests)
+
+    def result(self, books: Books) -> Result:
+        raise NotImplementedError
+
+    def totals(self, books: Books) -> list[Totals]:
+        return [Totals(request.job, books[request.label].blocks) for request in self.requests]
+
+    @property
+    def everyone(self) -> list[Entrant]:
+        return self.entrants + self.against
+
+    @property
+    def matches(self) -> bool:
+        return getattr(self.options, "unit", "round") == "match"
+
+    def count(self, games: int) -> str:
+        return plural(games, "match" if self.matches else "game")
+
+    def to_dict(self) -> Json:
+        cast = {"strategies": self.entrants, "against": self.against}
+        named = {key: [{"name": own.name} | own.to_dict() for own in group] for key, group in cast.items()}
+        resolved = {"rules": self.rules.model_dump(mode="json"), "options": self.options.model_dump(mode="json")}
+        return {"kind": self.kind, **resolved, **named, "found": self.found}
+
+    @classmethod
+    def from_dict(cls, stored: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant) -> Self:
+        """Without any code, unless `revive` gives the entrants theirs."""
+        entrants, against = (
+            [revive(Entrant.from_dict(own["name"], own)) for own in stored[key]] for key in ("strategies", "against")
+        )
+        study = cls(checked(cls.model, stored["options"]), checked(Rules, stored["rules"]), entrants, against)
+        study.found = stored["found"]
+        return study
+
+    def arguments(self) -> list[str]:
+        against = [part for entrant in self.against for part in ("--against", entrant.name)]
+        return [*(entrant.name for entrant in self.entrants), *against, *self.rules.flags()]
+
+    def command(self) -> str:
+        words = ["durak-sim", self.kind, *self.arguments()]
+        for name, value in self.options.model_dump(exclude={"title", "file", "line"}).items():
+            flag = f"--{name.replace('_', '-')}"
+            if isinstance(value, dict):
+                words += [part for key, own in value.items() for part in (flag, f"{key}={_unbracketed(own)}")]
+            elif isinstance(value, list):
+                words += [part for item in value for part in (flag, item)]
+            elif name in ("seed", "games", "matches") or value != self.model.model_fields[name].default:
+                words += [flag] if value is True else [flag, typed(value)]
+        return shlex.join(words)
+
+    def data(self, **keys: Any) -> Json:
+        """The JSON object: the keys that all studies have, then these."""
+        return {"format": FORMAT, "rules": self.rules.model_dump(), "seed": self.options.seed, **keys}
+
+    def page(self, title: str, finding: str, size: str, parts: Sequence[Table | Chart | str]) -> list[Page]:
+        """`size` says how much was played. A text among the parts is a note."""
+        setting = f"Rules: {self.rules}. {size}; seed {self.options.seed}. {self.intervals}"
+        charts = [part for part in parts if isinstance(part, Chart)]
+        for chart in charts:
+            chart.caption = setting
+        page = Page(
+            title=self.options.title or title,
+            finding=finding,
+            setting=setting,
+            tables=[part for part in parts if isinstance(part, Table)],
+            charts=charts,
+            notes=[part for part in parts if isinstance(part, str) and part],
+            rules=self.rules.model_dump(),
+            command=self.command(),
+            strategies=[entrant.name for entrant in self.everyone],
+        )
+        return [page]
+
+    def headline(self, measure: str, value: Estimate, games: int) -> Headline:
+        style, even = (PERCENT, 0.5) if measure == "score" else (POINTS, 0.0)
+        return Headline(measure, value, style, even, games, str(self.rules))
+
+    @property
+    def intervals(self) -> str:
+        return "Intervals are 95%."
+
+
+def _unbracketed(value: object) -> str:
+    return ",".join(map(typed, value)) if isinstance(value, list) else typed(value)

@@ -1,0 +1,179 @@
+"""`tune`: CMA-ES over a strategy's parameters, judged in the end on deals that it never saw."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, Field
+
+from durak_sim.engine.native import mix
+from durak_sim.errors import InputError
+from durak_sim.files import digest
+from durak_sim.plugins.entrants import Entrant
+from durak_sim.plugins.parameters import Value
+from durak_sim.report.page import Chart, Table
+from durak_sim.report.text import PERCENT, POINTS, interval, label, number, plural
+from durak_sim.runner.jobs import Job
+from durak_sim.runner.ledger import Books
+from durak_sim.runner.progress import Progress
+from durak_sim.stats.frames import frame_of
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.result import Result
+from durak_sim.studies.search_space import Space
+from durak_sim.studies.study import Ask, Listed, Options, Request, Study, Unit, listed
+from durak_sim.values import Count, between, items, typed, within
+
+MAX_POOL = 16
+MAX_CANDIDATES = 100_000
+LONGEST_SHOWN = 8  # numbers of a tuple
+
+
+class TuneOptions(Options):
+    against: Listed = Field([], exclude=True)
+    only: Annotated[list[str], BeforeValidator(lambda names: [n for own in listed(names) for n in items(own)])] = []  # noqa: RUF012
+    games: Count = 10_000
+    generations: Annotated[int, between(0, 10_000)] = 0  # 0: by the number of parameters, as is `population`
+    population: Annotated[int, between(0, 1_000)] = 0
+    step: Annotated[float, within(1e-6, 1)] = 0.2
+    test_games: Count = 200_000
+    unit: Unit = "round"
+
+
+@dataclass(repr=False, eq=False)
+class TuneResult(Result):
+    """`spec` names the tuned strategy; `values` are its parameters; `curve` is the score by generation."""
+
+    spec: str
+    values: dict[str, Value]
+    curve: pd.DataFrame
+
+    def _extra_files(self) -> dict[str, str]:
+        return {
+            "tuned.toml": "".join(
+                f"{json.dumps(name, ensure_ascii=False)} = {typed(own)}\n" for name, own in self.values.items()
+            )
+        }
+
+
+class Tune(Study[TuneOptions]):
+    kind, model = "tune", TuneOptions
+    growing = ("generations", "test_games")
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.entrants[0], self.options.only)
+
+    def check(self) -> None:
+        self.needs(1, 1, "taker --against thrifty")
+        if not 1 <= len(self.against) <= MAX_POOL:
+            raise InputError(
+                f"tune needs 1 to {MAX_POOL} opponents, not {len(self.against)}. Add, say, --against thrifty"
+            )
+        own, size = self.options, self.space.size
+        generations = own.generations or min(25 + 2 * size, 200)
+        population = own.population or max(4 + int(3 * math.log(size)), 10)
+        if population < 4 or generations * population > MAX_CANDIDATES:
+            raise InputError(f"population must be at least 4, and population × generations at most {MAX_CANDIDATES:,}.")
+        self.options = own.model_copy(update={"generations": generations, "population": population})
+
+    def request(self, name: str, seed: int, entrants: Sequence[Entrant], games: int, one_block: bool = True) -> Request:
+        """Each of `entrants` against the whole pool."""
+        pairs = [(own, len(entrants) + other) for own in range(len(entrants)) for other in range(len(self.against))]
+        job = Job.versus(self.rules, seed, [*entrants, *self.against], pairs, matches=self.matches, one_block=one_block)
+        return Request(name, job, job.deals_for(games * len(entrants)))
+
+    def trial(self, stage: str, seed: int, candidates: Sequence[dict[str, Value]], games: int) -> list[Request]:
+        """The labels hold the values' hash, so a resumed run cannot take one candidate's tally for another's."""
+        return [
+            self.request(
+                f"{stage} {place} {digest(repr(own).encode())[:8]}", seed, [self.entrants[0].using(own)], games
+            )
+            for place, own in enumerate(candidates)
+        ]
+
+    def final(self) -> Request:
+        start = self.entrants[0]
+        pair = [start.using(self.found["values"]), start]
+        name = f"test {digest(repr(pair[0].values).encode())[:8]}"
+        return self.request(name, self.options.seed, pair, self.options.test_games, one_block=False)
+
+    @property
+    def games(self) -> int:
+        own = self.options
+        return own.generations * (own.population + 1) * own.games + 5 * own.test_games
+
+    def play(self, ask: Ask, progress: Progress) -> None:
+        def scores(requests: Sequence[Request]) -> list[float]:
+            played = zip(requests, ask(requests), strict=True)
+            return [Totals(request.job, ledger.blocks).scores().mean for request, ledger in played]
+
+        own, space, start = self.options, self.space, self.entrants[0].values
+        # The test uses the seed itself, so every other stage gets one of its own.
+        optimiser = space.optimiser(space.point(start), own.step, own.population, mix(own.seed, 0))
+        centres, curve = [], []
+        for generation in range(own.generations):
+            points = [optimiser.ask() for _ in range(own.population)]
+            candidates = [space.values(point) for point in (optimiser.mean, *points)]
+            requests = self.trial(f"generation {generation}", mix(own.seed, 2 + generation), candidates, own.games)
+            centre, *others = scores(requests)
+            optimiser.tell([(point, -score) for point, score in zip(points, others, strict=True)])
+            centres.append(optimiser.mean.copy())
+            curve.append(requests[0].label)
+            milestone = (generation + 1) % -(-own.generations // 10) == 0
+            progress.say(
+                f"tune: generation {generation + 1} of {own.generations}, {number(centre, PERCENT)}", milestone
+            )
+        # The centre wanders with the noise of the deals, so the mean of its last places is often better than the last.
+        late = np.mean(centres[-max(len(centres) // 5, 1) :], axis=0)
+        finalists = [start, space.values(late), space.values(centres[-1])]
+        chosen = finalists[int(np.argmax(scores(self.trial("choice", mix(own.seed, 1), finalists, own.test_games))))]
+        self.found = {"values": self.entrants[0].using(chosen).values, "curve": curve}
+        ask([self.final()])
+
+    def result(self, books: Books) -> TuneResult:
+        own, start, final = self.options, self.entrants[0], self.final()
+        tuned, totals = final.job.entrants[0], Totals(final.job, books[final.label].blocks)
+        score, before = totals.scores().share(), totals.scores("strategy1").share()
+        gain = totals.lead().share().scaled(2, -1)
+        trial = self.request("", 0, [start], own.games).job
+        path = [Totals(trial, books[name].blocks).scores().share() for name in self.found["curve"]]
+        data = self.data(unit=own.unit, spec=tuned.name, values=tuned.values, score=score, start=before, gain=gain)
+
+        name, pool = label(start.strategy), ", ".join(label(entrant.name) for entrant in self.against)
+        outcome = f"scores {interval(score, PERCENT)} against {pool} on fresh deals"
+        finding = f"Tuned, {name} {outcome}: {interval(gain, POINTS)} points on its start."
+        if tuned.values == start.values:
+            finding = f"Nothing better than the start was found: {name} {outcome}."
+        curve = frame_of({"generation": generation, "score": value} for generation, value in enumerate(path))
+        rows = [
+            {"parameter": key, "start": start.values[key], "tuned": value}
+            for key, value in tuned.values.items()
+            if key in [parameter.name for parameter in self.space.parameters]
+        ]
+        lines = {"series": {start.name: (range(len(path)), path)}, "across": "generation", "up": "score of the centre"}
+        title = (
+            f"Tuning takes {name} from {number(before.mean, PERCENT)} to {number(score.mean, PERCENT)} on fresh deals"
+        )
+        parts: list[Table | Chart | str] = [
+            Table(
+                "parameters",
+                "Parameters",
+                pd.DataFrame(rows, dtype=object),
+                in_terminal=self.space.size <= LONGEST_SHOWN,
+            ),
+            Table("curve", "Score by generation", curve, {"score": PERCENT}, in_terminal=False),
+            Chart("curve", title, "lines", lines),
+            "The tuned spec:",
+            tuned.name,
+        ]
+        size = (
+            f"{plural(own.generations, 'generation')} of {own.population} candidates, {self.count(own.games)} each; "
+            f"tested on {self.count(totals.games // 2)}"
+        )
+        page = self.page(f"Tuning {name}", finding, size, parts)
+        return TuneResult(data, page, self.headline("score", score, totals.games // 2), tuned.name, tuned.values, curve)
