@@ -1,5 +1,6 @@
 """Helpers for sets of cards. All but `parse_cards` and `show` also work inside a compiled strategy."""
 
+from durak_sim.engine.blinkers import forgetful, narrowed
 from durak_sim.engine.cardsets import (
     ACE,
     CLUBS,
@@ -24,7 +25,6 @@ from durak_sim.engine.cardsets import (
     suit_of,
 )
 from durak_sim.engine.native import count, each, mix
-from durak_sim.engine.view import narrowed
 from durak_sim.notation import parse_cards, show
 
 __all__ = [
@@ -42,6 +42,7 @@ __all__ = [
     "count",
     "dearest",
     "each",
+    "forgetful",
     "highest_card",
     "lowest_card",
     "mix",

@@ -24,7 +24,7 @@ def play_moves(
     shape, seat, first = shape_of(game), game.seat, 0
     for sample in range(start, stop):
         copy_into(guess, position)
-        redeal(game_in(guess, 0), mix(order.card_stream, sample))
+        redeal(game_in(guess, 0), mix(order.card_stream, sample), 0)
         for index, move in enumerate(moves):
             if watch(pointer(halt)):
                 return STOPPED

@@ -2,13 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from numba import types
-
 from durak_sim.engine.cardsets import ALL
 from durak_sim.engine.game import Game, Phase
 from durak_sim.engine.jit import cached, inline
 from durak_sim.engine.layout import Words
-from durak_sim.engine.native import chooser, count, events, mix, native, numbers, scratch
+from durak_sim.engine.native import chooser, count, events, mix, numbers, scratch
 from durak_sim.engine.seats import EVEN_SEATS
 from durak_sim.notation import PASS, TRANSFER, Card, Cards, Move, singles
 from durak_sim.rules import FIRSTS, LEADS, MAX_PLAYERS, NEXT_LEADS, THROWERS
@@ -150,20 +148,3 @@ def snapshot(game: Game) -> View:
 def moves_of(phase: int, legal: Cards, transfers: Cards) -> list[Move]:
     """Every legal move: the cards, then the transfers, then the pass."""
     return singles(legal) + [card | TRANSFER for card in singles(transfers)] + [PASS] * (phase != Phase.LEAD)
-
-
-def _emit_narrowed(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    view = args[0]
-    for name, value, kind in zip(("legal", "transfers"), args[1:], signature.args[1:], strict=True):
-        index = View._fields.index(name)
-        allowed = builder.and_(builder.extract_value(view, index), context.cast(builder, value, kind, types.int64))
-        view = builder.insert_value(view, allowed, index)
-    if context.enable_nrt:
-        context.nrt.incref(builder, signature.return_type, view)
-    return view
-
-
-@native(lambda view, legal, transfers: view, _emit_narrowed)
-def narrowed(view: View, legal: Cards, transfers: Cards) -> View:
-    """The View with only these of its legal cards and transfers left, to hand to another strategy."""
-    return view._replace(legal=view.legal & legal, transfers=view.transfers & transfers)

@@ -23,15 +23,15 @@ from durak_sim.engine.layout import Words
 from durak_sim.engine.native import count, each, mix, pointer, scratch
 from durak_sim.engine.round import apply, score_of, score_unit
 from durak_sim.engine.view import View, view_of
-from durak_sim.notation import PASS, TRANSFER, Move
+from durak_sim.notation import PASS, TRANSFER, Cards, Move
 
 World = Words
 
 
 @inline
-def redeal(game: Game, key: int) -> None:
-    """Deals afresh every card that the player who is asked cannot place. The shown trump stays at the bottom."""
-    hidden = game.top[game.deck] ^ game.top[game.drawn]
+def redeal(game: Game, key: int, loose: Cards) -> None:
+    """Deals afresh every card that the player who is asked cannot place, with the `loose` ones among them."""
+    hidden = loose | game.top[game.deck] ^ game.top[game.drawn]
     for seat in range(game.players):
         if seat != game.seat:
             hidden |= game.hands[seat]
@@ -46,7 +46,7 @@ def redeal(game: Game, key: int) -> None:
                 hidden ^= card
     game.top[game.drawn] = 0
     for place in range(game.drawn, game.deck):
-        card = any_card(hidden, key) if hidden else game.trump_card
+        card = any_card(hidden, key) if place + 1 < game.deck else game.trump_card
         game.top[place + 1] = game.top[place] | card
         hidden &= ~card
     game.noise = mix(key, 0)
@@ -113,8 +113,7 @@ def fill(world: World, view: View, key: int) -> None:
             hand |= hidden & -hidden
             hidden &= hidden - 1
         game.hands[seat] = hand
-    game.top[game.deck] = hidden
-    redeal(game, key)
+    redeal(game, key, hidden)
 
 
 @inline

@@ -1,5 +1,6 @@
 """From a strategy to machine code that the engine can call."""
 
+import dis
 import itertools
 import linecache
 import os
@@ -14,7 +15,6 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError
@@ -112,9 +112,7 @@ def _exporter(strategy: Strategy, symbol: str) -> Any:
         status, move = context.call_internal_no_propagate(builder, inner.fndesc, inner.signature, function.args)
         failed, kind = status.is_error, inner.signature.return_type
         if isinstance(kind, types.Optional):
-            maybe = context.make_helper(builder, kind, move)
-            failed = builder.or_(failed, builder.not_(cgutils.as_bool_bit(builder, maybe.valid)))
-            move, kind = maybe.data, kind.type
+            failed, kind = builder.or_(failed, status.is_none), kind.type
         builder.ret(builder.select(failed, WORD(RAISED), context.cast(builder, move, kind, types.int64)))
         return context.get_dummy_value()
 
@@ -134,6 +132,9 @@ def _complaint(strategy: Strategy, error: Exception) -> str:
     own = [place for place in places if place[0] != "<string>" and not is_library(place[0])]
     if own:
         file, line = own[0]
+    if missing := re.search(r"name '(\w+)' is not defined", text):  # numba gives no line for this
+        uses = (own for own in dis.get_instructions(code) if own.argval == missing[1])
+        line = next((own.positions.lineno for own in uses if own.positions and own.positions.lineno), line)
     source = linecache.getline(os.path.abspath(file), int(line)) or linecache.getline(file, int(line))
     if isinstance(error, _NoMove):
         cause = f"it returns {text}, but a move is an int: one card, or PASS"

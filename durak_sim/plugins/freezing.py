@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Number
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -72,6 +72,9 @@ class _Packer(cloudpickle.Pickler):
             if obj.function.__module__ == f"durak_builtin_{obj.name}":
                 return _builtin, (obj.name,)
             return Strategy, (obj.function, obj.parameters)
+        if isinstance(obj, CodeType):  # cloudpickle drops the file's name, which messages need
+            make, arguments = self.dispatch_table[CodeType](obj)[:2]
+            return _code, (obj.co_filename, make, arguments)
         if isinstance(obj, Helper):
             return Helper, (obj.function,)
         if isinstance(obj, Dispatcher):
@@ -107,6 +110,10 @@ class _Packer(cloudpickle.Pickler):
             self.text[source] = None
             used = inspect.getclosurevars(obj)
             self.note({**used.globals, **used.nonlocals})
+
+
+def _code(file: str, make: Callable[..., CodeType], arguments: tuple[Any, ...]) -> CodeType:
+    return make(*arguments).replace(co_filename=file)
 
 
 def _same(function: Callable[..., Any]) -> Callable[..., Any]:

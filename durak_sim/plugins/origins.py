@@ -13,7 +13,7 @@ from durak_sim.engine.jit import PACKAGE
 def _library_folders() -> tuple[Path, ...]:
     installed = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
     system = ["/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share/zoneinfo"]
-    folders = [*installed, *site.getsitepackages(), site.getusersitepackages(), *system, PACKAGE]
+    folders = [*installed, *site.getsitepackages(), site.getusersitepackages(), *system, str(PACKAGE)]
     return tuple(Path(folder).resolve() for folder in folders)
 
 

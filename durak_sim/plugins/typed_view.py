@@ -110,7 +110,8 @@ def _hide_the_rest(game: Game, rules: Rules, sizes: list[int], stock: int | None
             game.hands[takers[0]] |= game.trump_card
             gaps[takers[0]] -= 1
     for seat, gap in enumerate(gaps):
-        game.hands[seat] |= sum(free.pop() for _ in range(gap))
+        game.hands[seat] |= sum(free[len(free) - gap :])
+        del free[len(free) - gap :]
     game.drawn = rules.deck - stock
     for place in range(game.drawn, rules.deck):
         game.top[place + 1] = game.top[place] | (free.pop() if place + 1 < rules.deck else game.trump_card)
@@ -145,7 +146,7 @@ def typed_game(
     laid = [card for pair in pairs for card in pair if card]
     others = {f"the hand of seat {other}": cards for other, cards in held.items() if other != seat}
     check_cards(rules, {"the trump": [shown]})
-    check_cards(rules, {"your hand": own, "the table": laid, "the discards": gone} | others)
+    check_cards(rules, {"your hand": own, "the table": laid, "the discards": gone, **others})
     if not own:
         raise InputError(f"the hand {quoted(hand)} is empty, so there is nothing to decide.")
 

@@ -56,7 +56,7 @@ class Cluster:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         if address == "local":
             interruptibly(warm_up)  # the workers then find it in the cache
-            options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+            options: dict[str, Any] = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
             # Even without a dashboard the scheduler serves HTTP; this keeps that on loopback too.
             options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
             self._own = distributed.LocalCluster(n_workers=local_workers, threads_per_worker=1, **options)

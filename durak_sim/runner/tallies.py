@@ -12,15 +12,17 @@ from durak_sim.errors import DurakError
 from durak_sim.files import digest, write_file
 from durak_sim.runner.ledger import Block, Books, Ledger
 
-# Sums of squares outgrow 64 bits long before 10^12 games.
+# A tally is value + carry * CARRY: sums of squares can outgrow 64 bits before 10^12 games.
+CARRY = 10**18
 SCHEMA = pa.schema(
-    [
-        ("job", pa.string()),
-        ("start", pa.int64()),
-        ("stop", pa.int64()),
-        ("tally", pa.string()),
-        ("value", pa.decimal128(38)),
-    ]
+    {
+        "job": pa.string(),
+        "start": pa.int64(),
+        "stop": pa.int64(),
+        "tally": pa.string(),
+        "value": pa.int64(),
+        "carry": pa.int64(),
+    }
 )
 # The file carries the hash of itself with this in the hash's place, so that an unfinished run is checked too.
 _SEAL = b"durak-sim seal "
@@ -29,12 +31,12 @@ _BLANK = b"0" * 64
 
 def _rows(books: Books) -> pa.Table:
     rows = [
-        (label, block.start, block.stop, name, value)
+        (label, block.start, block.stop, name, value % CARRY, value // CARRY)
         for label, ledger in books.items()
         for block in ledger.blocks
         for name, value in [("deals", block.stop - block.start), *sorted(block.tally.items())]
     ]
-    return pa.table(list(zip(*rows, strict=True)) or [[]] * len(SCHEMA), schema=SCHEMA)
+    return pa.table(list(zip(*rows, strict=True)) or [()] * len(SCHEMA), schema=SCHEMA)
 
 
 class TallyFile:
@@ -54,14 +56,14 @@ class TallyFile:
         books: Books = {}
         try:
             columns = pq.ParquetFile(self.path).read(SCHEMA.names).to_pydict().values()
-            for label, start, stop, name, value in zip(*columns, strict=True):
+            for label, start, stop, name, value, carry in zip(*columns, strict=True):
                 blocks = books.setdefault(label, Ledger()).blocks
                 if not blocks or blocks[-1].start != start:
                     if not start == books[label].deals < stop:
                         raise ValueError(f"the blocks of {label} have a gap at deal {start:,}")
                     blocks.append(Block(start, stop, Counter()))
                 if name != "deals":
-                    blocks[-1].tally[name] = int(value)
+                    blocks[-1].tally[name] = value + carry * CARRY
         except (pa.ArrowException, OSError, ValueError, TypeError, KeyError) as error:
             raise DurakError(f"{self.path} is damaged: {error}") from None
         return books

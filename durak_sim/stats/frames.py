@@ -14,7 +14,7 @@ MISSING = Estimate(math.nan, math.nan, math.nan)
 
 def frame_of(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     def flat(row: Mapping[str, Any]) -> dict[str, Any]:
-        columns = {}
+        columns: dict[str, Any] = {}
         for name, value in row.items():
             is_estimate = isinstance(value, Estimate)
             columns |= (

@@ -99,7 +99,7 @@ class Analyze(Study[AnalyzeOptions]):
         if own.line:
             self.seat, self.decisions, self.review = decisions_in(parse_record(own.line), own.seat, own.step)
             return
-        position = {name: getattr(own, name) for name in TYPED} | {"counts": items(own.counts) or None}
+        position: dict[str, Any] = {name: getattr(own, name) for name in TYPED} | {"counts": items(own.counts) or None}
         game = interruptibly(lambda: typed_game(self.rules, seat=own.seat or 0, **position))
         self.seat, self.decisions, self.review = game.seat, [Decision(game)], False
 
@@ -168,10 +168,10 @@ class Analyze(Study[AnalyzeOptions]):
             all_exact &= exact
             best = max(range(len(gains)), key=lambda index: gains[index].mean)
             if gains[best].low > 0:
-                names = {"played": decision.name(decision.moves[0]), "better": decision.name(decision.moves[best])}
+                choice = {"played": decision.name(decision.moves[0]), "better": decision.name(decision.moves[best])}
                 where = {"step": decision.step, "bout": decision.game.bout + 1}
                 found.append(
-                    where | names | {"cost": gains[best], "exact": exact, "moves": self.ranked(decision, scores)}
+                    where | choice | {"cost": gains[best], "exact": exact, "moves": self.ranked(decision, scores)}
                 )
         found.sort(key=lambda row: -row["cost"].mean)
         rows = [{key: value for key, value in row.items() if key != "moves"} for row in found]

@@ -58,7 +58,7 @@ def _build(baseline: str, folder: Path) -> Path:
     if not baseline.endswith(".c"):
         return Path(baseline).resolve()
     try:
-        command = [
+        command: list[str | Path] = [
             os.environ.get("CC", "cc"),
             "-O3",
             "-march=native",

@@ -96,7 +96,8 @@ def _play(plan: Plan, place: int, dealer: Dealer, archive: "Archive | None") -> 
     study = plan.studies[place]
     dealer.progress.begin(study.kind + f" {place + 1} of {len(plan.studies)}" * bool(plan.experiment), study.games)
     if archive is None:
-        play_study(study, books := {}, dealer)
+        books: Books = {}
+        play_study(study, books, dealer)
         return books
     archive.start(place)
     dealer.save = partial(archive.save, place)
@@ -128,7 +129,8 @@ def conduct(plan: Plan, means: Means) -> Result:
             results.append(study.result(_play(plan, place, dealer, archive)))
         dealer.progress.close()
         if games := dealer.progress.games:
-            means.tell(f"Played {games:,} games in {dealer.seconds:.2f} s, {games / dealer.seconds:,.0f} a second.")
+            noun = "matches" if all(study.matches for study in plan.studies) else "games"
+            means.tell(f"Played {games:,} {noun} in {dealer.seconds:.2f} s, {games / dealer.seconds:,.0f} a second.")
         outcome = plan.outcome(results)
         if archive:
             archive.finish(outcome)

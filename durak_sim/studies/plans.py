@@ -98,6 +98,12 @@ def _keys(kind: str) -> list[str]:
     return [*KINDS[kind].model.model_fields, *EXTRA_KEYS.get(kind, ())]
 
 
+def _refuse_strays(table: Mapping[str, Any], *more: str) -> None:
+    allowed = dict.fromkeys([*more, "kind", *(name for kind in KINDS for name in _keys(kind))])
+    if strays := [name for name in table if name not in allowed]:
+        raise unknown("key", strays[0], allowed)
+
+
 def read_experiment(file: StrPath) -> Plan:
     """Checks the whole file. Top-level options are defaults for every study that has them."""
     path = Path(file)
@@ -105,11 +111,7 @@ def read_experiment(file: StrPath) -> Plan:
     where = f"{path}"
     try:
         top = keyed(table)
-        allowed = dict.fromkeys(
-            ["study", "title", "format", "threads", "kind", *(k for kind in KINDS for k in _keys(kind))]
-        )
-        if strays := [name for name in top if name not in allowed]:
-            raise unknown("key", strays[0], allowed)
+        _refuse_strays(top, "study", "format", "threads")
         if named_whole("format", top.pop("format", FORMAT), 1, 10**6) > FORMAT:
             raise InputError("its format is that of a later durak-sim. Upgrade.")
         tables = top.pop("study", [])
@@ -124,7 +126,8 @@ def read_experiment(file: StrPath) -> Plan:
         for place, given in enumerate(tables):
             where, own = f"{path}, study {place + 1}", keyed(given)
             if "kind" not in top | own:
-                raise InputError(f'it needs a kind, such as kind = "run". Its keys are: {", ".join(own) or "none"}.')
+                _refuse_strays(own)
+                raise InputError('it needs a kind, such as kind = "run".')
             kind = word(own.pop("kind", top.get("kind")), KINDS, "kind")
             defaults = {name: value for name, value in top.items() if name in _keys(kind)}
             part = single(kind, defaults | own, path.parent)

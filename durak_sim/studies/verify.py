@@ -137,7 +137,9 @@ def _replay(jobs: dict[str, Job], books: Books, dealer: Dealer, everything: bool
     random.shuffle(left)
     allowance, began, wrong = FIRST_ROUND, dealer.seconds, []
     while left and (everything or dealer.seconds - began < SAMPLE_SECONDS):
-        room, chosen, rest = max(allowance, min(games for _, _, games in left)), [], []
+        room = max(allowance, min(games for _, _, games in left))
+        chosen: list[tuple[str, Block, int]] = []
+        rest: list[tuple[str, Block, int]] = []
         if room > 4 * allowance and not everything and allowance > FIRST_ROUND:
             break
         for item in left:

@@ -1,0 +1,76 @@
+import json
+
+import pytest
+from conftest import cli, refused, write
+from games import recorded
+
+import durak_sim
+
+# Leading the ace first wins; leading the seven lets seat 1 beat it and go out.
+ENDGAME = {"rules": {"players": 2}, "trump": "6H", "hands": [["7C", "AS"], ["8C"]], "attacker": 0, "steps": []}
+
+
+def analysis(record, flags=""):
+    return cli(f"analyze {flags} --samples 500 --json", write("game.jsonl", json.dumps(record))).json
+
+
+def test_an_endgame_for_two_is_exact():
+    result = analysis(ENDGAME)
+    assert (result["seat"], result["exact"]) == (0, True)
+    assert result["moves"] == [
+        {"move": "attack AS", "score": {"mean": 1, "low": 1, "high": 1}},
+        {"move": "attack 7C", "score": {"mean": 0, "low": 0, "high": 0}},
+    ]
+    typed = cli("analyze --rules duel --hand '7♣ Т♠' --trump 6h --counts 1 --known 1=8C --stock 0 --json").json
+    assert typed["moves"] == result["moves"]
+
+
+def test_only_what_the_player_could_know_counts():
+    game = recorded("teams", strategy="lowest")
+    start = {key: game[key] for key in ("rules", "trump", "hands", "stock", "attacker")}
+    hands, stock, other = [list(hand) for hand in game["hands"]], list(game["stock"]), (game["attacker"] + 1) % 4
+    hands[other], stock[:6] = stock[:6], hands[other]
+    result = analysis(start)
+    assert result == analysis(start | {"hands": hands, "stock": stock})
+    assert not result["exact"]
+    assert sorted(row["move"] for row in result["moves"]) == sorted(game["steps"][0]["legal"])
+    means = [row["score"]["mean"] for row in result["moves"]]
+    assert means == sorted(means, reverse=True)
+    assert all(row["score"]["low"] < row["score"]["mean"] < row["score"]["high"] for row in result["moves"])
+
+    own = {"hand": " ".join(game["hands"][game["attacker"]]), "trump": game["trump"], "seat": game["attacker"]}
+    assert durak_sim.analyze(**own, samples=500).to_dict()["moves"] == result["moves"]
+
+
+def test_a_finished_game_gets_its_mistakes_listed():
+    steps = [{"seat": 0, "move": "attack 7C"}, {"seat": 1, "move": "beat 8C"}]
+    (mistake,) = analysis(ENDGAME | {"steps": steps})["mistakes"]
+    assert [mistake[key] for key in ("step", "played", "better", "exact")] == [1, "attack 7C", "attack AS", True]
+    assert mistake["cost"]["mean"] == 1
+    assert analysis(ENDGAME | {"steps": steps}, "--seat 1 --out run")["mistakes"] == []
+
+
+def test_the_costliest_mistake_comes_first_and_can_be_looked_at():
+    game = recorded("duel")
+    mistakes = analysis(game, "--seat 0 --out run")["mistakes"]
+    costs = [row["cost"]["mean"] for row in mistakes]
+    assert len(costs) > 1
+    assert costs == sorted(costs, reverse=True)
+    assert analysis(game, f"--step {mistakes[0]['step']}")["moves"] == mistakes[0]["moves"]
+    assert durak_sim.load("run").to_dict()["mistakes"] == mistakes
+    assert cli("verify run --all").code == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("", "needs a record"),
+        ("--hand '7S 8S' --trump KH --discards 7S", "7S is both"),
+        ("--hand '7S 8S' --trump KH --counts 2,6,6", "3 numbers for 2 players"),
+        ("--hand '7S 8S' --trump KH --stock 5", "cards are in no hand, stock or discard"),
+        ("--hand '7S 8S' --trump KH --table AD", "no card to defend"),
+        ("game.jsonl --hand 7S", "not both"),
+    ],
+)
+def test_an_impossible_position(flags, words):
+    refused(f"analyze --rules duel {flags}", words)

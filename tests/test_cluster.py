@@ -1,0 +1,125 @@
+"""Real Dask schedulers and workers, on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, cli, contents, plugin, refused, write
+from distributed import Client
+
+pytestmark = pytest.mark.xdist_group("cluster")
+DASK = [sys.executable, "-m", "dask"]
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Farm:
+    def __init__(self, folder):
+        self.folder, self.workers, file = folder, [], folder / "scheduler.json"
+        command = [*DASK, "scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", file]
+        self.scheduler = subprocess.Popen(command, cwd=folder, **QUIET)
+        self.client = Client(scheduler_file=str(file), timeout=60, set_as_default=False)
+        self.address = json.loads(file.read_text())["address"]
+
+    def hire(self, total, **environment):
+        command = [*DASK, "worker", self.address, *LOOPBACK, "--nthreads", "1", "--no-nanny"]
+        while len(self.workers) < total:
+            self.workers.append(subprocess.Popen(command, cwd=self.folder, env=os.environ | environment, **QUIET))
+        self.client.wait_for_workers(total, timeout=60)
+
+    def kill_one(self):
+        worker = self.workers.pop()
+        worker.kill()
+        worker.wait()
+        while len(self.client.nthreads()) > len(self.workers):
+            time.sleep(0.05)
+
+
+@pytest.fixture(scope="module")
+def farm(tmp_path_factory):
+    farm = Farm(tmp_path_factory.mktemp("cluster"))
+    try:
+        farm.hire(2)
+        yield farm
+    finally:
+        farm.client.close()
+        for process in [*farm.workers, farm.scheduler]:
+            process.kill()
+            process.wait()
+
+
+def test_plugins_travel_and_the_bytes_are_those_of_a_local_run(farm):
+    write("bots/taste.py", "import numba\n@numba.njit\ndef likes(stock, limit):\n    return stock > limit\n")
+    write("bots/limit.txt", "5")
+    body = """
+        from taste import likes
+        from durak_sim.strategies import thrifty
+        LIMIT = np.loadtxt(__file__.replace("mine.py", "limit.txt"), ndmin=1)
+
+        @strategy
+        def mine(view, extra: Annotated[int, Range(0, 9)] = 0):
+            return thrifty(view) if likes(view.stock, LIMIT[0] + extra) else highest_card(view.legal)
+        """
+    plugin("bots/mine.py", body)
+    studies = {
+        "run": "games = 50_000\nper_game = true",
+        "compare": "",
+        "sweep": "vary = { extra = [1, 2] }\ngames = 500",
+        "analyze": "strategies = 'bots/mine.py'\nhand = '6S 7S'\ntrump = 'KH'\nsamples = 200",
+    }
+    write(
+        "e.toml",
+        "strategies = ['bots/mine.py', 'random']\n"
+        + "".join(f"[[study]]\nkind='{k}'\n{v}\n" for k, v in studies.items()),
+    )
+    assert cli(f"experiment e.toml --cluster {farm.address} --out far").code == 0
+    cli("experiment e.toml --out near")
+    assert contents("far") == contents("near")
+
+
+def test_a_faulty_strategy_gives_its_usual_message(farm):
+    plugin("bot.py", "@strategy\ndef bot(view):\n    return view.counts[view.bout] and lowest_card(view.legal)")
+    usual = refused("run bot.py", "line 10", "IndexError", code=1)
+    assert refused(f"run bot.py --cluster {farm.address}", code=1) == usual
+
+
+def test_a_worker_killed_midway_changes_nothing(farm):
+    line, outcome = "run counter random --rules classic --games 4M --json", []
+    running = threading.Thread(target=lambda: outcome.append(cli(f"{line} --cluster {farm.address} --out run")))
+    running.start()
+    while running.is_alive() and not all(farm.client.processing().values()):
+        time.sleep(0.05)
+    assert running.is_alive()
+    farm.kill_one()
+    running.join()
+    assert outcome[0].json == cli(line).json
+
+
+def test_a_worker_with_another_engine_is_refused(farm):
+    for name in ("durak_sim", "strategies"):
+        shutil.copytree(ROOT / name, Path("other") / name)
+    with Path("other/durak_sim/engine/bout.py").open("a") as file:
+        file.write("# changed\n")
+    farm.hire(len(farm.workers) + 1, PYTHONPATH=str(Path("other").resolve()))
+    refused(f"run lowest --cluster {farm.address}", "Install the same versions", code=1)
+    farm.kill_one()
+
+
+def test_local_starts_its_own_workers():
+    assert (
+        cli("tournament random lowest thrifty --json --cluster local").json
+        == cli("tournament random lowest thrifty --json").json
+    )
+
+
+def test_an_unreachable_scheduler_is_bad_input():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        refused(f"run lowest --cluster tcp://127.0.0.1:{reserved.getsockname()[1]}", "no Dask scheduler answers")

@@ -1,0 +1,108 @@
+"""Sampling, rollouts and the solver."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from conftest import cli, plugin
+from games import Table
+from hypothesis import given
+from hypothesis import strategies as st
+
+from durak_sim import make_view
+from durak_sim.engine.game import MOVING_WORDS, Game
+from durak_sim.lookahead import moves, play, rollout, sample, score, solvable, solve, to_move
+from durak_sim.notation import NAMES, names, parse_card
+from durak_sim.strategies import lowest
+
+
+def minimax(world, seat):
+    if to_move(world) < 0:
+        return score(world, seat)
+    best = max if to_move(world) == seat else min
+    return best(minimax(play(world, move), seat) for move in moves(world))
+
+
+def minimax_with_memory(world, seat, known):
+    game = Game(world.copy())
+    game.events = game.bout = game.decisions[:] = 0
+    key = game.words[:MOVING_WORDS].tobytes()
+    if key not in known:
+        values = [minimax_with_memory(play(world, move), seat, known) for move in moves(world)]
+        known[key] = (max if to_move(world) == seat else min)(values) if values else score(world, seat)
+    return known[key]
+
+
+@st.composite
+def endgames(draw, most, transfer):
+    cards = draw(st.lists(st.sampled_from(NAMES[36:]), min_size=2, max_size=most, unique=True))
+    split, players = draw(st.integers(1, len(cards) - 1)), draw(st.sampled_from([2, 3, 4]))
+    hands = [cards[:split], cards[split:], [], []][:players]
+    rules = {name: draw(st.booleans()) for name in ("pile_on", "draws")} | {
+        "lead": draw(st.sampled_from(["one", "set"]))
+    }
+    teams = players == 4 and draw(st.booleans())
+    return Table(*hands, transfer=transfer, teams=teams, attack_limit=draw(st.sampled_from([2, 6])), **rules).game.words
+
+
+@given(endgames(7, False), st.integers(0, 1))
+def test_the_solver_agrees_with_plain_minimax(world, seat):
+    solution = solve(world, seat, 10**6)
+    assert solution.exact
+    assert solution.score == minimax(world, seat) == minimax(play(world, solution.move), seat)
+
+
+@given(endgames(5, True))
+def test_the_solver_agrees_with_minimax_under_transfers(world):
+    Game(world).takes_in_row = 90  # so that a cycle reaches the stalemate soon
+    assert solve(world, 0, 10**6).score == minimax_with_memory(world, 0, {})
+
+
+def test_a_cycle_of_transfers_ends_as_a_stalemate():
+    table = Table("JC JD QC KC", "JS QD KD", transfer=True)
+    solution = solve(table.game.words, 0, 10**7)
+    assert solution.exact
+    assert solution.score == minimax_with_memory(table.game.words, 0, {})
+
+
+def test_the_solver_keeps_to_its_budget_and_its_kind_of_position():
+    world = Table("6C 7D 8S 9C TD JS QC", "7C 8D 9S TC JD QS KC").game.words
+    assert solve(world, 0, 50)[::3] == (False, 50)
+    assert not solve(Table("6C", "7C", stock="6H").game.words, 0, 1000).exact
+    assert not solvable(Table("6C", "7C", "8C").view)
+
+
+def test_samples_are_uniform_and_repeat():
+    view = make_view("6S 7S", "6H", counts=[2, 3], known={1: "AS"})
+    hands = [int(Game(sample(view, number)).hands[1]) for number in range(3200)]
+    counts = Counter(name for hand in hands for name in names(hand))
+    assert (counts.pop("AS"), len(counts)) == (3200, 32)
+    assert sum((count - 200) ** 2 / 200 for count in counts.values()) < 61  # chi-squared, at one in a thousand
+    assert np.array_equal(sample(view, 5), sample(view, 5))
+
+
+def test_a_rollout_plays_to_the_end_and_leaves_its_world_alone():
+    world = Table("KD", "7C 8S").game.words
+    assert [rollout(world, lowest, seat) for seat in (0, 1)] == [1, 0]
+    assert to_move(world) == 0
+    with pytest.raises(ValueError, match="not legal"):
+        play(world, parse_card("7C"))
+
+
+def test_a_user_can_write_a_search():
+    plugin(
+        "mine.py",
+        """
+        from durak_sim.lookahead import sample, solvable, solve
+        from durak_sim.strategies import thrifty
+
+        @strategy
+        def mine(view):
+            if solvable(view):
+                solution = solve(sample(view, 0), view.seat, 20_000)
+                if solution.exact and solution.score > 0:
+                    return solution.move
+            return thrifty(view)
+        """,
+    )
+    assert cli("run mine.py thrifty --rules duel --games 600 --json").json["strategies"][0]["score"]["low"] > 0.55

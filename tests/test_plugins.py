@@ -1,0 +1,148 @@
+"""Finding, loading and compiling users' strategies."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import cli, plugin, process, refused, write
+
+import durak_sim
+from durak_sim import View, helper, strategy
+from durak_sim.cards import cheapest, dearest
+
+CHOOSER = """
+@strategy
+def chooser(view: View) -> int:
+    return dearest(view.legal, view.trumps) if {test} else cheapest(view.legal, view.trumps)
+"""
+
+
+def score(spec):
+    return cli(f"run {spec} lowest --rules duel --games 2000 --json").json["strategies"][0]["score"]["mean"]
+
+
+def test_new_writes_a_strategy_that_plays_by_name():
+    assert "strategies/miser.py" in cli("new miser").out
+    assert score("miser:until_stock=0") == score("thrifty")
+    assert "until_stock=2 (0..24)" in cli("strategies").out
+    refused("new miser", "already")
+    refused("new lowest", "already")
+    refused("new 3rd", "cannot name")
+
+
+def test_every_kind_of_parameter_reaches_compiled_code():
+    plugin(
+        "kinds.py",
+        """
+        @strategy
+        def kinds(view, n: int = 1, x: float = 0.5, on: bool = False, few=(1.0, 2.0), many=(0.0,) * 300):
+            right = n == -7 and x == 0.25 and on and few[1] == 4.5 and many[299] == 299
+            return cheapest(view.legal, view.trumps) if right else dearest(view.legal, view.trumps)
+        """,
+    )
+    write("values.toml", f"n = -7\nx = 0.25\non = true\nfew = [1, 4.5]\nmany = {list(range(300))}")
+    inline = f"n=-7,x=.25,on=yes,few=[1,4.5],many=[{','.join(map(str, range(300)))}]"
+    assert score("kinds.py:@values.toml") == score(f"kinds.py:kinds:{inline}") == 0.5 != score("kinds.py")
+    refused("run kinds.py:few=[1,2,3]", "few must be 2 numbers")
+
+
+def test_a_strategy_may_allocate_and_call_others():
+    plugin(
+        "busy.py",
+        """
+        from durak_sim.strategies import thrifty
+
+        @numba.njit
+        def total(values):
+            return values.sum()
+
+        @helper
+        def last_seat(view):
+            return view.history[-1].seat if len(view.history) else 0
+
+        @strategy
+        def busy(view):
+            fine = total(np.ones(view.players)) == 2 and last_seat(view) < 2 and view.rules.throwers == "all"
+            return thrifty(narrowed(forgetful(view), view.legal, 0)) if fine else PASS
+        """,
+    )
+    assert score("busy.py") == score("thrifty")
+
+
+@pytest.mark.parametrize("run", [cli, process])
+def test_an_edit_to_a_module_or_data_file_takes_effect(run):
+    def result():
+        return run("run bots/mine.py lowest --rules duel --games 200 --json").json["strategies"][0]["score"]["mean"]
+
+    def set_module(value):
+        path = write("bots/sign.py", f"import numba\n@numba.njit(cache=True)\ndef sign():\n    return {value}\n")
+        os.utime(path, (1e9, 1e9))
+
+    head = "from sign import sign\nDATA = np.load(__file__.replace('mine.py', 'data.npy'))\n"
+    plugin("bots/mine.py", head + CHOOSER.format(test="sign() != DATA[0]"))
+    set_module(0)
+    np.save("bots/data.npy", [0])
+    assert result() == 0.5
+    set_module(1)
+    assert result() < 0.4
+    np.save("bots/data.npy", [1])
+    assert result() == 0.5
+
+
+def test_two_plugins_keep_their_own_modules_of_one_name():
+    for folder, wasteful in (("a", True), ("b", False)):
+        write(f"{folder}/settings.py", f"WASTEFUL = {wasteful}")
+        plugin(f"{folder}/bot.py", "from settings import WASTEFUL\n" + CHOOSER.format(test="WASTEFUL"))
+    both = cli("run a/bot.py b/bot.py --rules duel --games 2000 --json").json
+    assert both["strategies"][0]["score"]["mean"] == score("a/bot.py") < 0.4
+
+
+WASTEFUL = False
+
+
+@helper
+def wasteful() -> bool:
+    return WASTEFUL
+
+
+@strategy
+def in_a_notebook(view: View, never: bool = False) -> int:
+    return dearest(view.legal, view.trumps) if wasteful() and not never else cheapest(view.legal, view.trumps)
+
+
+def test_a_function_plays_with_its_constants_as_they_are_now(monkeypatch):
+    def result(entrant):
+        return durak_sim.run(entrant, "lowest", rules="duel", games=200).strategies.score[0]
+
+    assert result(in_a_notebook) == 0.5
+    monkeypatch.setitem(globals(), "WASTEFUL", True)
+    assert result(in_a_notebook) < 0.4
+    assert result(in_a_notebook.using(never=True)) == 0.5
+
+
+def test_an_installed_strategy_is_found_by_its_entry_point(monkeypatch):
+    plugin("site/shelf_bots.py", CHOOSER.format(test="False"))
+    write("site/shelf-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: shelf\nVersion: 1\n")
+    write("site/shelf-1.dist-info/entry_points.txt", "[durak_sim.strategies]\nshelved = shelf_bots:chooser\n")
+    monkeypatch.syspath_prepend(Path("site").resolve())
+    assert score("shelved --out run") == 0.5
+    assert cli("verify run").code == 0
+    del sys.modules["shelf_bots"]
+
+
+def test_names_and_files_must_be_unambiguous():
+    plugin("strategies/mine.py", CHOOSER.format(test="True").replace("chooser", "lowest"))
+    refused("run lowest", "two different strategies are called lowest")
+    plugin("two.py", CHOOSER.format(test="True") + CHOOSER.format(test="False").replace("chooser", "other"))
+    refused("run two.py", "chooser, other", "two.py:chooser")
+    write("none.py", "x = 1")
+    refused("run none.py", "@strategy")
+
+
+def test_a_plugin_saved_on_windows():
+    source = plugin("bot.py", CHOOSER.format(test="False")).read_text()
+    for encoding in ("utf-8-sig", "utf-16"):
+        Path("bot.py").write_bytes(source.replace("\n", "\r\n").encode(encoding))
+        assert score("bot.py") == 0.5

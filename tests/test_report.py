@@ -1,0 +1,95 @@
+"""What people read: HTML in a real browser, figures, CSV and the terminal."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from conftest import cli, plugin
+
+import durak_sim
+from durak_sim.report.text import NUMBER, PERCENT, POINTS, interval
+
+NASTY = ["=1+1.py", "[red]x.py", "$\\oops$.py", "<img src=x onerror=alert(1)>&.py", "\x1b[31mbell\x07.py"]
+PROBE = """<body><iframe style="width:360px;height:800px;border:0" srcdoc="{page}"
+onload="const page = this.contentDocument; document.body.textContent = JSON.stringify({{
+  overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+  drawn: [...page.images].map(image => image.naturalWidth > 0), text: page.body.innerText}})"></iframe>"""
+
+
+def on_a_phone(report):
+    browser = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not browser and not os.environ.get("CI"):
+        pytest.skip("needs Chromium")
+    Path("probe.html").write_text(PROBE.format(page=html.escape(Path(report).read_text("utf-8"))), "utf-8")
+    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+    flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={Path('profile').resolve()}"]
+    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    shown = subprocess.run(
+        [browser, *flags, "--dump-dom", Path("probe.html").resolve().as_uri()], capture_output=True, timeout=120
+    )
+    return json.loads(html.unescape(re.search(r"<body>(.*)</body>", shown.stdout.decode(), re.DOTALL)[1]))
+
+
+def test_names_stay_text_everywhere():
+    for name in NASTY:
+        plugin(name, "from durak_sim.strategies import lowest")
+    shown = cli("tournament --games 20 --why --out run", *NASTY)
+    assert all(name in shown.out for name in NASTY[:4])
+    assert "\x1b" not in shown.out
+    assert {"'=1+1.py", "[red]x.py"} <= set(pd.read_csv("run/ratings.csv").strategy)
+    page = on_a_phone("run/report.html")
+    assert page["drawn"] == [True] * 3
+    assert all(name in page["text"] for name in NASTY[:4])
+
+
+@pytest.mark.parametrize("entrants", [2, 30])
+def test_a_report_stands_alone_and_fits_a_phone(entrants):
+    names = [f"taker:until_stock={n},from_rank=10,most_cards=3" for n in range(entrants)]
+    result = durak_sim.tournament(*names, games=20, out="run")
+    page = on_a_phone("run/report.html")
+    assert (page["overflow"], page["drawn"]) == (0, [True, True])
+    order = [result.finding, "Ratings", "attack_limit", f"durak-sim tournament {names[0]}"]
+    assert sorted(order, key=page["text"].index) == order
+    assert not re.search(r"(src|href)=\"(?!data:)|<script|url\(", Path("run/report.html").read_text("utf-8"))
+
+
+def test_a_result_shows_itself_in_a_notebook_and_plots():
+    result = durak_sim.run("thrifty", "lowest", games=1000)
+    assert result.finding in html.unescape(result._repr_html_())
+    figure = result.plot("penalties")
+    assert "penalty points" in figure.get_suptitle()
+    assert "1,000 games" in figure.get_supxlabel()
+    with pytest.raises(durak_sim.InputError, match="Did you mean seats"):
+        result.plot("seat")
+
+
+def test_a_strategy_keeps_its_colour_across_a_report():
+    Path("e.toml").write_text(
+        "games = 20\nkind = 'run'\n"
+        + "".join(f"[[study]]\nstrategies = {pair}\n" for pair in (["random", "lowest"], ["lowest", "pairs"]))
+    )
+    pages = durak_sim.experiment("e.toml")._pages
+    colours = [
+        [line.get_color() for line in page.charts[0].draw(["random", "lowest", "pairs"]).axes[0].lines[::3]]
+        for page in pages[1:]
+    ]
+    assert colours[0][1] == colours[1][0] != colours[0][0]
+
+
+@pytest.mark.parametrize(
+    ("estimate", "style", "text"),
+    [
+        ((0.54412, 0.5432, 0.545), PERCENT, "54.41% ±0.09"),
+        ((0, 0, 0.0038), PERCENT, "0.0% (0.0 to 0.4)"),
+        ((-0.012, -0.015, -0.009), POINTS, "-1.2 ±0.3"),
+        ((13.065, 13.061, 13.069), NUMBER, "13.065 ±0.004"),
+    ],
+)
+def test_an_estimate_shows_as_many_digits_as_its_interval_allows(estimate, style, text):
+    assert interval(estimate, style) == text

@@ -1,0 +1,94 @@
+"""The methods, by seeded simulation. experiments/calibration.py does the same at full size."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import durak_sim
+from durak_sim.runner.jobs import Job
+from durak_sim.runner.ledger import block_end
+from durak_sim.runner.table import halt_flag, play_chunk
+from durak_sim.stats import ratings
+from durak_sim.stats.estimates import Batches, Moments
+from durak_sim.stats.sequential import confidence_sequence
+from durak_sim.stats.series import games_to_lead
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.line_ups import Run
+
+
+def edges(deals):
+    stops = [1]
+    while stops[-1] < deals:
+        stops.append(min(block_end(stops[-1]), deals))
+    return stops
+
+
+@pytest.mark.parametrize(("line_up", "rules"), [("thrifty lowest", "duel"), ("pairs lowest lowest lowest", "classic")])
+def test_intervals_hold_the_long_run_value_95_times_in_100(line_up, rules):
+    study = Run.plan({"strategies": line_up.split(), "rules": rules})
+
+    def estimates(seed, deals):
+        job = Job.table(study.rules, seed, study.entrants, "rotate")
+        own = Totals(job, play_chunk(job, 0, deals, 100, halt_flag()).pieces)
+        found = own.measures("strategy1") | {"seat": own.measures("seat0")["score"], "bouts": own.length()}
+        return found | {"draws": own.rate("draws"), "place": own.outcome_share("strategy0", 0)}
+
+    true, held = estimates(10**6, 300_000), Counter()
+    for seed in range(1000):
+        held.update(name for name, own in estimates(seed, 400).items() if own.low <= true[name].mean <= own.high)
+    assert {name: 930 <= held[name] <= 970 for name in true} == dict.fromkeys(true, True), held
+
+
+def test_an_event_that_was_never_seen_has_an_interval_above_zero():
+    stalemates = durak_sim.run("lowest", rules="duel", games=1000).to_dict()["stalemates"]
+    assert stalemates == {"mean": 0, "low": 0, "high": pytest.approx(3.84 / 1003.84, rel=1e-3)}
+
+
+def test_one_deal_says_next_to_nothing():
+    score = durak_sim.run("thrifty", "random", rules="duel", games=1).to_dict()["strategies"][0]["score"]
+    assert (score["low"], score["high"]) == (0, 1)
+
+
+@pytest.mark.parametrize("chances", [[0.25, 0.5, 0.25], [0.02, 0.96, 0.02]])
+def test_the_sequential_interval_holds_at_every_look_at_once(chances):
+    dice, stops, wrong = np.random.default_rng(1), edges(2000)[15::2], 0
+    for _ in range(100):
+        halves = dice.choice(3, 2000, p=chances)
+        looks = (Moments.of(n, int(halves[:n].sum()), int((halves[:n] ** 2).sum()), 2) for n in stops)
+        wrong += any(not own.low <= 0.5 <= own.high for own in (confidence_sequence(look, 0.2) for look in looks))
+    assert wrong <= 20
+
+
+def test_ratings_recover_known_strengths_with_honest_intervals():
+    elo, dice, held = np.array([-100.0, 20, 80]), np.random.default_rng(2), 0
+    chances, batches = 1 / (1 + 10 ** ((elo - elo[:, None]) / 400)), Batches(edges(3000))
+    for _ in range(400):
+        # One draw decides every pairing of a deal: the deals are shared as fully as can be.
+        wins = np.triu(dice.random(3000)[:, None, None] < chances, 1)
+        table = wins + np.tril(1 - wins.swapaxes(1, 2), -1) + np.eye(3) / 2
+        by_batch = (
+            np.add.reduceat(table, np.cumsum([0, *batches.sizes[:-1]]).astype(int)) / batches.sizes[:, None, None]
+        )
+        held += sum(
+            own.low <= true <= own.high for own, true in zip(ratings.bradley_terry(by_batch, batches), elo, strict=True)
+        )
+    assert 0.93 <= held / 1200 <= 0.97
+
+
+def test_a_cycle_is_found_and_its_equilibrium_is_mixed():
+    table = np.array([[0.5, 0.7, 0.4, 0.9], [0.3, 0.5, 0.6, 0.9], [0.6, 0.4, 0.5, 0.9], [0.1, 0.1, 0.1, 0.5]])
+    assert ratings.equilibrium(table) == pytest.approx([0.25, 0.25, 0.5, 0])
+    assert ratings.cycles(ratings.real_wins(table, np.full((4, 4), 1e-4), 10_000, 9_999)) == [(0, 1, 2)]
+    assert ratings.cycles(ratings.real_wins(table, np.full((4, 4), 1e-2), 10_000, 9_999)) == []
+
+
+def test_among_many_equals_a_difference_is_seldom_called_real():
+    dice, variance = np.random.default_rng(3), np.full((12, 12), 1e-4)
+    noises = (np.triu(dice.normal(0, 0.01, (12, 12)), 1) for _ in range(1000))
+    assert 25 <= sum(ratings.real_wins(0.5 + own - own.T, variance, 2500, 2499).any() for own in noises) <= 65
+
+
+def test_games_to_lead():
+    # At 0.8 a game: ahead after five in 94.2% of series, after six in 90.1%, after seven in 96.7%.
+    assert [games_to_lead(0.96, 0), games_to_lead(0.8, 0), games_to_lead(0.5, 0.1)] == [1, 7, None]
