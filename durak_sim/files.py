@@ -33,6 +33,8 @@ def encoding_of(start: bytes) -> str:
 
 @contextmanager
 def _text(path: StrPath) -> Iterator[io.TextIOWrapper]:
+    if "\0" in str(path):
+        raise InputError(f"{quoted(str(path))} cannot be a file's name.")
     try:
         with open(path, "rb") as raw:
             yield io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(4)[:4]))

@@ -14,7 +14,6 @@ import pytest
 from conftest import ROOT, cli, contents, plugin, refused, write
 from distributed import Client
 
-pytestmark = pytest.mark.xdist_group("cluster")
 DASK = [sys.executable, "-m", "dask"]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

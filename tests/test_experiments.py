@@ -46,7 +46,7 @@ def test_every_kind_of_study_runs_loads_verifies_and_reproduces_by_its_command(m
         "tournament": "strategies = ['random', 'lowest', 'taker:from_rank=3']\ngames = 40\nunit = 'match'",
         "compare": "strategies = ['thrifty', 'lowest']\nagainst = 'random'\nmax-games = 400\nalpha = 0.1",
         "sweep": "strategies = ['taker', 'lowest']\nvary = { deck = [24, 36], until_stock = '0..2' }\ngames = 10",
-        "tune": "strategy = 'pairs'\nagainst = ['lowest']\ngames = 10\ngenerations = 2\ntest_games = 10\nonly = 'reach'",
+        "tune": "strategy = 'pairs'\nagainst = ['lowest']\ngames = 9\ngenerations = 2\ntest_games = 9\nonly = 'reach'",
         "analyze": "hand = '9S TS'\ntrump = 'KH'\nknown = { 1 = 'AS' }\nsamples = 10\npolicy = 'thrifty'",
     }
     write(

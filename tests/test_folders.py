@@ -23,7 +23,16 @@ from durak_sim.runner.ledger import Block, Ledger
 from durak_sim.runner.tallies import TallyFile
 
 RUN = "run thrifty lowest --rules duel --out run"
-TRAP = "import pathlib\npathlib.Path({marker!r}).touch()\nimport beside\n@strategy\ndef bot(view):\n    return highest_card(view.legal)"
+TRAP = """
+import pathlib
+import beside
+
+pathlib.Path({marker!r}).touch()
+
+@strategy
+def bot(view):
+    return highest_card(view.legal)
+"""
 
 
 def saved_deals(folder):
@@ -196,6 +205,12 @@ def test_stored_source_runs_only_when_asked(tmp_path):
     assert "not replayed" in skipped.out
     assert cli("verify run --with bot.py").code == 0
     assert (cli("verify run --run-stored").code, marker.exists()) == (0, True)
+
+
+def test_the_source_includes_the_built_ins_that_a_strategy_calls():
+    cli("run pairs --games 2 --out run")
+    (stored,) = json.loads(Path("run/manifest.json").read_text())["studies"][0]["strategies"]
+    assert set(stored["source"]["files"]) == {"pairs.py", "built-in/thrifty.py", "built-in/lowest.py"}
 
 
 def test_report_draws_again_what_was_deleted():

@@ -8,7 +8,6 @@ from typing import Any
 
 from durak_sim.cli.replaying import show_lines
 from durak_sim.errors import InputError
-from durak_sim.files import writing_to
 from durak_sim.report import terminal
 from durak_sim.report.export import REPORT
 from durak_sim.report.text import printable
@@ -59,11 +58,11 @@ def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> N
     compile_all([own])
     job = own.requests[0].job
     if record:
-        with writing_to(record), closing(Progress()) as progress:
+        with closing(Progress()) as progress:
             write_record(Path(record), job, range(number, number + 1), means.overwrite, progress)
     lines: list[str] = []
     try:
-        interruptibly(lambda: [lines.append(line) for line in trace(job, number)])  # type: ignore[func-returns-value]
+        interruptibly(lambda: lines.extend(trace(job, number)))
     finally:
         # A strategy's fault comes after the moves that led to it.
         print(*lines, sep="\n") if json else show_lines(lines)

@@ -32,7 +32,7 @@ _DECLARATION = re.compile(r"^@(?:\w+\.)*strategy\b.*\n(?:[@#].*\n)*def (\w+)", r
 def _code(plugin: Plugin, name: str, origin: str) -> Code:
     root = Path(os.path.commonpath([file.parent for file in plugin.files]))
     files = {file.relative_to(root).as_posix(): content for file, content in plugin.files.items()}
-    return Code(plugin.strategies[name], origin, plugin.file.relative_to(root).as_posix(), files)
+    return Code(plugin.strategies[name], origin, plugin.file.relative_to(root).as_posix(), files | plugin.borrowed)
 
 
 def from_file(path: Path, name: str | None = None) -> Code:
@@ -67,7 +67,7 @@ def from_builtin(name: str) -> Code:
 @cache
 def from_entry_point(point: EntryPoint) -> Code:
     try:
-        with careful_numba(), files_read() as opened:
+        with careful_numba(), files_read() as (opened, borrowed):
             found = point.load()
     except (Exception, SystemExit) as error:
         raise import_failure(f"{point.name} ({point.value})", error) from None
@@ -81,7 +81,7 @@ def from_entry_point(point: EntryPoint) -> Code:
     read = {main, *(Path(file).resolve() for file in [*opened, *modules] if file and os.path.isfile(file))}
     own = [file for file in read if file == main or any(map(file.is_relative_to, package)) or not is_library(file)]
     files = {file: file.read_bytes() for file in sorted(own) if file.suffix != ".pyc"}
-    return _code(Plugin(main, files, {point.name: strategy}), point.name, INSTALLED)
+    return _code(Plugin(main, files, {point.name: strategy}, borrowed), point.name, INSTALLED)
 
 
 def _declared_in(file: Path) -> list[str]:

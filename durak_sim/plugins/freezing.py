@@ -19,10 +19,11 @@ import numba
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
+from durak_sim.engine.jit import builtin_digest
 from durak_sim.errors import StrategyError
 from durak_sim.files import digest
 from durak_sim.plugins.compiler import careful_numba
-from durak_sim.plugins.loading import builtin
+from durak_sim.plugins.loading import borrow
 from durak_sim.plugins.origins import is_library
 from durak_sim.plugins.strategy import Helper, Strategy
 
@@ -34,10 +35,6 @@ _USABLE = (*_CONSTANTS, FunctionType, ModuleType, type, Dispatcher, Helper)
 class Frozen:
     payload: bytes
     text: str  # the source of its functions and the values of their constants, the same in any process
-
-
-def _builtin(name: str) -> Strategy:
-    return builtin(name).strategies[name]
 
 
 def _jitted(function: FunctionType, signatures: list[Any], options: dict[str, Any]) -> Any:
@@ -70,7 +67,8 @@ class _Packer(cloudpickle.Pickler):
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, Strategy):
             if obj.function.__module__ == f"durak_builtin_{obj.name}":
-                return _builtin, (obj.name,)
+                self.text[f"# {obj.name} is built in: {builtin_digest()}\n"] = None
+                return borrow, (obj.name,)
             return Strategy, (obj.function, obj.parameters)
         if isinstance(obj, CodeType):  # cloudpickle drops the file's name, which messages need
             make, arguments = self.dispatch_table[CodeType](obj)[:2]

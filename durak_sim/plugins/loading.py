@@ -40,6 +40,7 @@ class Plugin:
     file: Path
     files: dict[Path, bytes] = field(default_factory=dict)  # as they were when it was loaded
     strategies: dict[str, Strategy] = field(default_factory=dict)
+    borrowed: dict[str, bytes] = field(default_factory=dict)  # the files of the built-ins that it imports
 
     def is_current(self) -> bool:
         return all(path.is_file() and path.read_bytes() == content for path, content in self.files.items())
@@ -102,13 +103,15 @@ def _listen() -> None:
 
 
 @contextmanager
-def files_read() -> Iterator[list[str]]:
+def files_read() -> Iterator[tuple[list[str], dict[str, bytes]]]:
+    """Notes the files that are opened, and those of the built-ins that are imported."""
     _listen()
-    outer, _reading.files = getattr(_reading, "files", None), []
+    outer = getattr(_reading, "files", None), getattr(_reading, "borrowed", {})
+    _reading.files, _reading.borrowed = [], {}
     try:
-        yield _reading.files
+        yield _reading.files, _reading.borrowed
     finally:
-        _reading.files = outer
+        _reading.files, _reading.borrowed = outer
 
 
 @contextmanager
@@ -161,7 +164,7 @@ def load_file(path: Path) -> Plugin:
         return _loaded[key]
     plugin = Plugin(file)
     try:
-        with careful_numba(), _own_modules(file.parent), files_read() as opened:
+        with careful_numba(), _own_modules(file.parent), files_read() as (opened, plugin.borrowed):
             plugin.strategies = _execute(file, f"durak_plugin_{next(_serial)}")
     except (Exception, SystemExit) as error:
         raise import_failure(str(path), error) from None
@@ -174,6 +177,14 @@ def load_file(path: Path) -> Plugin:
 @cache
 def builtin(name: str) -> Plugin:
     file = builtin_files(name)[0]
-    with files_read():  # what a built-in reads is no file of the plug-in that imports it
+    with files_read() as (_, borrowed):
         strategies = _execute(file, f"durak_builtin_{name}")
-    return Plugin(file, {own: own.read_bytes() for own in builtin_files(name)}, strategies)
+    return Plugin(file, {own: own.read_bytes() for own in builtin_files(name)}, strategies, borrowed)
+
+
+def borrow(name: str) -> Strategy:
+    """A built-in for another strategy to call. Its source counts as part of that one's."""
+    plugin = builtin(name)
+    own = {f"built-in/{file.name}": content for file, content in plugin.files.items()}
+    getattr(_reading, "borrowed", {}).update(own | plugin.borrowed)
+    return plugin.strategies[name]

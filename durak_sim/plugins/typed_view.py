@@ -110,8 +110,8 @@ def _hide_the_rest(game: Game, rules: Rules, sizes: list[int], stock: int | None
             game.hands[takers[0]] |= game.trump_card
             gaps[takers[0]] -= 1
     for seat, gap in enumerate(gaps):
-        game.hands[seat] |= sum(free[len(free) - gap :])
-        del free[len(free) - gap :]
+        filling: int = sum(free.pop() for _ in range(gap))
+        game.hands[seat] |= filling
     game.drawn = rules.deck - stock
     for place in range(game.drawn, rules.deck):
         game.top[place + 1] = game.top[place] | (free.pop() if place + 1 < rules.deck else game.trump_card)

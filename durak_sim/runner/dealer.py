@@ -19,6 +19,7 @@ from durak_sim.runner.threads import Workers
 
 FIRST_CHUNK = 256  # deals, while the pace is unknown
 SAVE_SECONDS = 1.0
+MOST_ROWS = 1 << 17  # of single games, held in memory
 
 
 class Task(NamedTuple):
@@ -56,11 +57,14 @@ class Dealer:
         share = max(-(-left // self.workers.size), deals // 64) if last else left
         return max(1, min(deals, share, left))
 
+    def _save(self) -> None:
+        self._saved = time.monotonic()
+        self.save()
+
     def _next_answer(self) -> tuple[Any, Chunk]:
         while True:
             if time.monotonic() - self._saved >= SAVE_SECONDS:
-                self._saved = time.monotonic()
-                self.save()
+                self._save()
             try:
                 ticket, answer = self.workers.answers.get(timeout=0.1)
             except queue.Empty:
@@ -105,6 +109,8 @@ class Dealer:
                 ledger.rows += ready.rows
                 for piece in ready.pieces:
                     ledger.add(piece, job.one_block)
+            if sum(map(len, ledger.rows)) >= MOST_ROWS:
+                self._save()
             if fault:
                 to_do = sorted(span for span in to_do if span[:2] < fault[0])
                 if not to_do and all(span[:2] > fault[0] for span in busy):

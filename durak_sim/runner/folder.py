@@ -70,6 +70,8 @@ class RunFolder:
     def read_manifest(self) -> Json:
         path = self.path / MANIFEST
         if not os.path.isfile(path):
+            if os.path.isfile(self.path / RESULT):
+                raise DurakError(f"{self.path} is damaged: its {MANIFEST} is missing.")
             raise InputError(f"{self.path} is not a run folder: it has no {MANIFEST}. Give a folder made with --out.")
         try:
             if path.stat().st_size > MAX_MANIFEST_BYTES:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from durak_sim.errors import InputError
-from durak_sim.files import replacing
+from durak_sim.files import replacing, writing_to
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.threads import interruptibly
@@ -24,7 +25,7 @@ def write_record(path: Path, job: Job, numbers: range, overwrite: bool, progress
     def lines(batch: Iterable[int]) -> bytes:
         return "".join(f"{line}\n" for number in batch for line in trace(job, number)).encode()
 
-    with ExitStack() as stack:
+    with writing_to(path), ExitStack() as stack:
         try:
             old = stack.enter_context(open(path if path.exists() and not overwrite else os.devnull, "rb"))
             new = stack.enter_context(stack.enter_context(replacing(path.resolve())).open("wb"))
@@ -33,7 +34,7 @@ def write_record(path: Path, job: Job, numbers: range, overwrite: bool, progress
         progress.begin("record", len(numbers))
         for start in range(0, len(numbers), GAMES_AT_ONCE):
             batch = numbers[start : start + GAMES_AT_ONCE]
-            text = interruptibly(lambda batch=batch: lines(batch))  # type: ignore[misc]
+            text = interruptibly(partial(lines, batch))
             if not text.startswith(old.read(len(text))):
                 raise taken
             new.write(text)

@@ -11,6 +11,7 @@ from scipy.special import ndtri, stdtrit
 
 Floats = NDArray[np.float64]
 BATCHES = 500  # blocks are merged until each has 1/500 of the deals
+ENOUGH_BATCHES = 20
 
 
 class Estimate(NamedTuple):
@@ -123,7 +124,12 @@ class Batches:
         freedom = int(np.count_nonzero(bottoms)) - 1
         return _share(mean, variance, int(min(self.deals, total)), freedom).scaled(most)
 
-    def mean(self, above: Floats, below: Floats) -> Estimate | None:
-        """A `ratio` with no useful upper bound: it is taken to lie within ten times the largest batch's."""
+    def mean(self, above: Floats, below: Floats, most: float) -> Estimate | None:
+        """A `ratio` that is usually far below `most`, by Student's t. The bound counts only while evidence is thin."""
         tops, bottoms = self.merge(above), self.merge(below)
-        return self.ratio(above, below, 10 * max(float((tops / np.maximum(bottoms, 1)).max()), 1))
+        if np.count_nonzero(tops) >= ENOUGH_BATCHES:
+            mean = tops.sum() / bottoms.sum()
+            error = math.sqrt(self.variance(tops - mean * bottoms)) / bottoms.sum()
+            if half := quantile(int(np.count_nonzero(bottoms)) - 1) * error:
+                return estimate(mean, max(mean - half, 0), mean + half)
+        return self.ratio(above, below, max(most, float((tops / np.maximum(bottoms, 1)).max())))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from durak_sim.engine.tally import MOST_TRUMPS
-from durak_sim.stats.estimates import Estimate, Floats
+from durak_sim.stats.estimates import Floats
 from durak_sim.stats.totals import Totals
 
 
@@ -18,23 +18,20 @@ def habits(played: Sequence[tuple[Totals, int]]) -> dict[str, Any]:
     def tally(name: str) -> Floats:
         return np.sum([totals.by_block(f"strategy{entrant}.why.{name}") for totals, entrant in played], 0, float)
 
-    def ratio(above: Floats, below: Floats, most: int = 1) -> Estimate | None:
-        return batches.ratio(above, below, most)
-
     dealt = [tally(f"trumps{held}.hands") for held in range(MOST_TRUMPS + 1)]
     hands = np.sum(dealt, 0)
     by_trumps = [
         {
             "trumps": held,
-            "share": ratio(dealt[held], hands),
-            "score": ratio(tally(f"trumps{held}.score") / first.job.score_unit, dealt[held]),
+            "share": batches.ratio(dealt[held], hands),
+            "score": batches.ratio(tally(f"trumps{held}.score") / first.job.score_unit, dealt[held]),
         }
         for held in range(min(rules.hand, rules.deck // 4) + 1)
     ]
     return {
-        "take_rate": ratio(tally("takes"), tally("defences")),
-        "cards_per_take": ratio(tally("picked_up"), tally("takes"), rules.deck),
-        "picked_up": batches.mean(tally("picked_up"), hands),
-        "late_trumps": ratio(tally("late_trumps"), tally("late_hands"), rules.deck // 4),
+        "take_rate": batches.ratio(tally("takes"), tally("defences")),
+        "cards_per_take": batches.mean(tally("picked_up"), tally("takes"), rules.deck),
+        "picked_up": batches.mean(tally("picked_up"), hands, rules.deck),
+        "late_trumps": batches.mean(tally("late_trumps"), tally("late_hands"), rules.deck // 4),
         "by_trumps": [row for row in by_trumps if row["score"] is not None],
     }

@@ -66,7 +66,12 @@ class Archive:
         self._sources = folder.sources([entrant for study in plan.studies for entrant in study.everyone])
         self._listed: set[str] = set()
         if (folder.path / MANIFEST).exists():
-            self._take_over(overwrite)
+            try:
+                self._take_over(overwrite)
+            except InputError:
+                raise
+            except DurakError as error:
+                raise DurakError(f"{error} Choose another --out, or add --overwrite to start afresh.") from None
         elif (strangers := folder.strangers()) and not overwrite:
             raise Occupied(
                 f"{folder.path} is not a run folder, and holds {strangers[0].name}. "

@@ -119,14 +119,10 @@ def conduct(plan: Plan, means: Means) -> Result:
         dealer = stack.enter_context(closing(means.dealer(plan.threads)))
         compile_all(plan.studies)
         archive = stack.enter_context(_archive(plan, means))
-        results = []
-        for place, study in enumerate(plan.studies):
-            if record := plan.records.get(place):
-                ((_, job, deals),) = study.requests
-                with writing_to(record):
-                    numbers = range(1, deals * job.games_per_deal + 1)
-                    write_record(record, job, numbers, means.overwrite, dealer.progress)
-            results.append(study.result(_play(plan, place, dealer, archive)))
+        for place, record in plan.records.items():
+            ((_, job, deals),) = plan.studies[place].requests
+            write_record(record, job, range(1, deals * job.games_per_deal + 1), means.overwrite, dealer.progress)
+        results = [study.result(_play(plan, place, dealer, archive)) for place, study in enumerate(plan.studies)]
         dealer.progress.close()
         if games := dealer.progress.games:
             noun = "matches" if all(study.matches for study in plan.studies) else "games"

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator
 
 from durak_sim.errors import InputError, quoted, unknown
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, interval, label, number, plural
+from durak_sim.report.text import PERCENT, interval, label, number
 from durak_sim.rules import Rules, make_rules
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Books
@@ -179,7 +179,7 @@ class Sweep(Study[SweepOptions]):
             self.chart(f"The highest score of {a} against {b} is {best}", scores),
             "Each interval is for its cell alone; the best of many cells looks a little better than it is.",
         ]
-        size = f"{self.count(self.options.games)} in each of {plural(len(cells), 'cell')}"
+        size = f"{self.count(self.options.games)} a cell, all on the same deals"
         title = f"{a} v {b}, by {' and '.join(self.options.vary)}"
         return SweepResult(
             self.data(unit=self.options.unit, cells=cells), self.page(title, finding, size, parts), None, frame

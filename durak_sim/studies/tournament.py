@@ -9,7 +9,7 @@ import pandas as pd
 
 from durak_sim.errors import InputError
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, WHOLE, interval, label, plural
+from durak_sim.report.text import PERCENT, WHOLE, interval, label
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Books
 from durak_sim.stats.estimates import Estimate, Floats
@@ -164,7 +164,7 @@ class Tournament(Study[TournamentOptions]):
             for entry in data["ratings"]:
                 entry["why"] = found[entry["name"]]
             parts += why_parts(found)
-        size = f"{self.count(first.games)} for each of {plural(len(played), 'pairing')}, on the same deals"
+        size = f"{self.count(first.games)} a pairing, all on the same deals"
         return TournamentResult(
             data,
             self.page(f"A tournament of {len(names)} strategies", finding, size, parts),
