@@ -79,6 +79,8 @@ def read_toml(path: StrPath) -> dict[str, Any]:
 def _toml_hint(line: str) -> str:
     if re.search("[“”‘’«»]", line):
         return 'Use straight quotes: "like this".'
+    if "\u00a0" in line:
+        return "Replace its non-breaking space with an ordinary one."
     if "\\" in line:
         return "Write paths with / or put them in 'single quotes'."
     if bare := re.fullmatch(r"([\w-]+)\s*[=:]\s*(\w[\w.,-]*)\s*(#.*)?", line):

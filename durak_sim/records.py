@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -10,7 +11,7 @@ from durak_sim.errors import InputError, quoted
 from durak_sim.files import StrPath, read_lines
 from durak_sim.notation import Card, card_list, parse_card, tidy_move
 from durak_sim.rules import Rules, make_rules
-from durak_sim.values import keyed
+from durak_sim.values import keyed, whole
 
 LONGEST_LINE = 4 << 20
 RESULT_KEYS = ("ending", "places", "fools", "bouts")
@@ -39,6 +40,9 @@ def _field(source: dict[str, Any], name: str, kind: type, default: Any = None) -
     value = source.get(name, default)
     if value is None:
         raise InputError(f"{name!r} is missing.")
+    if kind is int and type(value) in (float, str):  # as pandas and spreadsheets write them
+        with suppress(InputError):
+            value = whole(value)
     if type(value) is not kind:
         wanted = {int: "a whole number", list: "a list", dict: "an object", str: "text"}[kind]
         raise InputError(f"{name!r} must be {wanted}, not {quoted(value)}.")
@@ -76,7 +80,8 @@ def parse_record(line: str) -> Record:
         raise InputError("a record must be a JSON object, with one game on each line.")
     result = {name: source[name] for name in RESULT_KEYS if source.get(name) is not None}
     for name in result:
-        _field(source, name, {"ending": str, "bouts": int}.get(name, list))
+        given = _field(source, name, {"ending": str, "bouts": int}.get(name, list))
+        result[name] = [_field({name: item}, name, int) for item in given] if isinstance(given, list) else given
     names = source.get("strategies")
     return Record(
         rules=make_rules({"preset": "classic"} | keyed(_field(source, "rules", dict, {}))),
@@ -96,6 +101,8 @@ def record_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     first = next(lines, None)
     if first is None:
         raise InputError(f"{path} holds no game. Write some with: durak-sim run lowest --games 10 --record FILE")
+    if first[1] == "[" or first[1].startswith("[{"):
+        raise InputError(f"{path} is one JSON array. A record has one game on each line: try jq -c '.[]' on it.")
     if first[1].startswith("{") and first[1].endswith(("{", "[", ",")):
         parts, size = [first], 0
         for part in lines:

@@ -39,6 +39,7 @@ def test_a_game_is_told_bout_by_bout():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 def test_a_record_as_people_save_it(encoding):
     typed = json.dumps(GAME, ensure_ascii=False).replace("QD", "Д♦️").replace("AH", "Т♥").replace("9D", "♦9")
+    typed = typed.replace('"seat": 1', '"seat": 1.0').replace("[0]", '["0"]')
     Path("typed.jsonl").write_bytes(f"\r\n{typed}\r\n\r\n".encode(encoding))
     assert cli("replay typed.jsonl") == cli("replay", write("clean.jsonl", json.dumps(GAME, indent=2)))
 
@@ -65,8 +66,14 @@ def test_a_fault_is_named_by_line_and_step(change, code, words):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("", "holds no game"), ("{", "not JSON"), ("[" * 100_000, "not JSON"), ("x" * 5_000_000, "longer than the limit")],
-    ids=["empty", "cut", "deep", "long"],
+    [
+        ("", "holds no game"),
+        ("{", "not JSON"),
+        ("[{}]", "one game on each line"),
+        ("[" * 100_000, "not JSON"),
+        ("x" * 5_000_000, "longer than the limit"),
+    ],
+    ids=["empty", "cut", "array", "deep", "long"],
 )
 def test_a_broken_file_is_bad_input(text, words):
     write("games.jsonl", text)

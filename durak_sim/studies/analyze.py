@@ -180,9 +180,8 @@ class Analyze(Study[AnalyzeOptions]):
         finding = f"No move of seat {self.seat} was clearly worse than another."
         if worst:
             step, _, played, better, cost, _ = worst[0].values()
-            finding = (
-                f"Seat {self.seat} lost most at step {step}: {better} was {interval(cost, POINTS)} points on {played}."
-            )
+            gain = interval(cost, POINTS).lstrip("+")
+            finding = f"Seat {self.seat} lost most at step {step}: {better} was {gain} points better than {played}."
         names = [f"step {row['step']}: {row['played']}, not {row['better']}" for row in worst] or ["none"]
         costs = [row["cost"] for row in worst] or [Estimate(0, 0, 0)]
         parts: list[Table | Chart | str] = [

@@ -43,7 +43,7 @@ def _check_result(game: Game, record: Record) -> None:
         return
     for name, true in outcome(game).items():
         given = record.result.get(name, true)
-        if given != true and not (name == "fools" and sorted(map(repr, given)) == list(map(repr, true))):
+        if (sorted(given) if name == "fools" else given) != true:
             raise AgainstTheRules(f"{after}: {name} should be {quoted(true)}, not {quoted(given)}.")
 
 

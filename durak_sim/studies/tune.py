@@ -146,7 +146,7 @@ class Tune(Study[TuneOptions]):
 
         name, pool = label(start.strategy), ", ".join(label(entrant.name) for entrant in self.against)
         outcome = f"scores {interval(score, PERCENT)} against {pool} on fresh deals"
-        finding = f"Tuned, {name} {outcome}: {interval(gain, POINTS)} points on its start."
+        finding = f"Tuned, {name} {outcome}: {interval(gain, POINTS)} points from its start."
         if tuned.values == start.values:
             finding = f"Nothing better than the start was found: {name} {outcome}."
         curve = frame_of({"generation": generation, "score": value} for generation, value in enumerate(path))

@@ -1,0 +1,69 @@
+"""Checks the statistics at full size, over 1,000 seeds. It prints the table in docs/statistics.md."""
+
+from collections import Counter
+from collections.abc import Callable
+from statistics import median
+from typing import Any
+
+import durak_sim
+
+SEEDS = range(1000)
+LONG_RUN = {"seed": 10**6, "games": 40_000_000}
+Estimates = dict[str, dict[str, float]]
+
+
+def of_run(*line_up: str, rules: str, **size: Any) -> Estimates:
+    result = durak_sim.run(*line_up, rules=rules, why=True, **size)
+    found, places = result.to_dict(), result.places
+    assert places is not None
+    own = found["strategies"][0]
+    first_out = dict(zip(("mean", "low", "high"), places[["share", "share_low", "share_high"]].iloc[0], strict=True))
+    return {name: own[name] for name in ("score", "win_rate", "fool_rate", "penalty")} | {
+        "other's score": found["strategies"][1]["score"],
+        "first attacker": found["seats"][0]["score"],
+        "draws": found["draws"],
+        "bouts": found["bouts"],
+        "first out": first_out,
+        "take rate": own["why"]["take_rate"],
+        "picked up": own["why"]["picked_up"],
+    }
+
+
+def of_match(games: int, **size: Any) -> Estimates:
+    found = durak_sim.match("thrifty", "lowest", matches=games, **size).to_dict()
+    return {"win_rate": found["strategies"][0]["win_rate"], "rounds": found["rounds"]}
+
+
+def of_tournament(**size: Any) -> Estimates:
+    found = durak_sim.tournament("lowest", "thrifty", "pairs", "matcher", rules="duel", **size).to_dict()
+    return {own["name"]: own["elo"] for own in found["ratings"]}
+
+
+def coverage(title: str, estimates: Callable[..., Estimates]) -> None:
+    true, held = estimates(**LONG_RUN), Counter[str]()
+    for seed in SEEDS:
+        found = estimates(seed=seed, games=2000)
+        held.update(name for name, own in found.items() if own["low"] <= true[name]["mean"] <= own["high"])
+    shares = [held[name] / len(SEEDS) for name in true]
+    print(
+        f"| {title} | {len(shares)} intervals hold it in {min(shares):.1%} to {max(shares):.1%} of seeds |", flush=True
+    )
+
+
+def main() -> None:
+    print("| check | outcome |\n|---|---|")
+    coverage("`run thrifty lowest`, duel", lambda **size: of_run("thrifty", "lowest", rules="duel", **size))
+    coverage("`run thrifty lowest`, teams", lambda **size: of_run("thrifty", "lowest", rules="teams", **size))
+    one_of_four = ("pairs", "lowest", "lowest", "lowest")
+    coverage("`run pairs lowest lowest lowest`, classic", lambda **size: of_run(*one_of_four, rules="classic", **size))
+    coverage("`match thrifty lowest`, teams", of_match)
+    coverage("ratings in a `tournament` of four, duel", of_tournament)
+    verdicts = Counter(durak_sim.compare("random", "random", rules="duel", seed=seed).verdict for seed in SEEDS)
+    wrong = (verdicts["better"] + verdicts["worse"]) / len(SEEDS)
+    print(f"| `compare random random`, duel | names a winner in {wrong:.1%} of seeds; alpha is 5% |", flush=True)
+    games = [durak_sim.compare("thrifty", "lowest", rules="duel", seed=seed).to_dict()["games"] for seed in SEEDS]
+    print(f"| `compare thrifty lowest`, duel | takes a median of {median(games):,.0f} games |")
+
+
+if __name__ == "__main__":
+    main()

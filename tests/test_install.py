@@ -1,0 +1,72 @@
+"""The package as users get it, and the commands that need no study."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from conftest import ROOT, cli, contents, process, refused, write
+from hatchling.builders.wheel import WheelBuilder
+
+import durak_sim
+
+
+def test_a_wheel_plays_outside_the_checkout_with_nowhere_to_keep_a_cache():
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory="dist", versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall("site")
+    assert {path.name.partition("-")[0] for path in Path("site").iterdir()} == {"durak_sim"}
+    before, nowhere = contents("site"), str(write("file", "").resolve() / "cache")
+    environment = os.environ | {"PYTHONPATH": "site", "PYTHONDONTWRITEBYTECODE": "1", "DURAK_SIM_CACHE": nowhere}
+    line = "run champion thrifty --games 100 --json"
+    outcome = process(f"{line} --out run", env=environment)
+    assert outcome.json == cli(line).json
+    assert "Compiling" in outcome.err
+    assert contents("site") == before
+    where = subprocess.check_output(
+        [sys.executable, "-c", "import durak_sim; print(durak_sim.__file__)"], env=environment
+    )
+    assert Path(where.decode().strip()).resolve().is_relative_to(Path("site").resolve())
+
+
+def test_help_imports_nothing_heavy():
+    shown = process("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "tournament" in shown.out
+    assert not {"numba", "pandas", "matplotlib"} & {line.split("|")[-1].strip() for line in shown.err.splitlines()}
+
+
+def test_every_public_name_can_be_imported():
+    assert all(hasattr(durak_sim, name) for name in durak_sim.__all__)
+
+
+def test_imports_point_down_the_layers():
+    layers = ["cli", "studies", "report", "stats", "runner", "plugins", "engine"]
+    for place, layer in enumerate(layers):
+        source = "".join(file.read_text("utf-8") for file in (ROOT / "durak_sim" / layer).glob("*.py"))
+        assert [higher for higher in layers[:place] if f"durak_sim.{higher}" in source] == []
+
+
+def test_rules_lists_the_presets_or_one_rule_set():
+    assert cli("rules --json").json["presets"]["transfer"]["lead"] == "set"
+    write("house.toml", "preset = 'Duel'\nDeck = 24")
+    assert cli("rules --rules house.toml --set pile-on=no --json").json["rules"] == (
+        cli("rules --json").json["presets"]["duel"] | {"deck": 24, "pile_on": False}
+    )
+    assert "opening_limit" in cli("rules").out
+
+
+def test_a_broken_file_does_not_hide_the_other_strategies():
+    write("strategies/bad.py", "@strategy\ndef bad(view):\n    return 0\n")
+    listed = {own["name"]: own for own in cli("strategies --json").json["strategies"]}
+    assert "NameError" in listed["bad"]["error"]
+    assert listed["pairs"]["parameters"] == {"reach": {"default": 3, "range": [0, 12]}}
+
+
+def test_bench_sets_its_rate_beside_a_baseline():
+    baseline = write("baseline", f"#!{sys.executable}\nprint({json.dumps('{}')})\n")
+    baseline.chmod(0o755)
+    (row,) = cli("bench --rules duel --seconds 0.01 --repeats 1 --baseline baseline --json").json["timings"]
+    assert row["ratio"] == round(row["games_a_second"] / row["baseline"], 3)
+    refused("bench --baseline missing.c", "missing.c")

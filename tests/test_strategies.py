@@ -1,0 +1,82 @@
+"""A contract that every built-in strategy must keep, and what each one's idea is."""
+
+import pytest
+from conftest import ROOT
+from games import positions, recorded, rule_sets
+from hypothesis import given, settings
+
+import durak_sim
+from durak_sim import make_view, strategies
+from durak_sim.engine.jit import BUILTIN_NAMES, builtin_files
+from durak_sim.engine.view import moves_of, snapshot
+from durak_sim.notation import move_name
+
+HEURISTICS = [name for name in BUILTIN_NAMES if name not in ("champion", "search")]
+CHEAP = {"search": "search:budget=300,from_stock=52"}
+
+
+@pytest.mark.parametrize("name", BUILTIN_NAMES)
+@settings(max_examples=25)
+@given(rules=rule_sets())
+def test_it_plays_legal_moves_under_any_rules(name, rules):
+    assert durak_sim.run(CHEAP.get(name, name), rules=rules, games=4, threads=1).to_dict()["games"] == 4
+
+
+@pytest.mark.parametrize("name", [name for name in BUILTIN_NAMES if name not in ("random", "search")])
+@pytest.mark.parametrize("rules", ["teams", "transfer"])
+def test_python_and_compiled_code_make_the_same_moves(name, rules):
+    for number in range(1, 4):
+        for game, move in positions(rules, number, name):
+            assert move is None or getattr(strategies, name)(snapshot(game)) == move
+
+
+def test_search_can_be_called_from_python():
+    view = make_view("7C AS", "6H", counts=[2, 1], known={1: "8C"}, stock=0)
+    assert move_name(strategies.search(view), False) == "attack AS"
+
+
+@pytest.mark.parametrize("name", BUILTIN_NAMES)
+def test_it_has_a_file_and_says_what_it_does(name):
+    assert builtin_files(name)[0].parent == ROOT / "strategies"
+    assert getattr(strategies, name).summary.endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("name", "position", "move"),
+    [
+        ("lowest", {"hand": "6H 9S 9C"}, "attack 9C"),
+        ("lowest", {"hand": "8H", "table": "8D", "rules": "transfer"}, "transfer 8H"),
+        ("lowest", {"hand": "8H AC", "table": "8D/9D"}, "attack 8H"),
+        ("thrifty", {"hand": "8H AC", "table": "8D/9D"}, "pass"),
+        ("thrifty", {"hand": "8H AC", "table": "8D/9D", "stock": 0}, "attack 8H"),
+        ("pairs", {"hand": "6C 8D 8S"}, "attack 8D"),
+        ("taker", {"hand": "AH 6C", "table": "8D"}, "take"),
+        ("hoarder", {"hand": "AC 6C", "table": "8D/AD"}, "pass"),
+        ("matcher", {"hand": "9S JS", "table": "8D/JD 8S"}, "beat JS"),
+        ("presser", {"hand": "6C QD 7H", "counts": [3, 1]}, "attack QD"),
+        ("counter", {"hand": "9S TS", "table": "8S", "known": {1: "9C"}}, "beat TS"),
+        ("teammate", {"hand": "6C 9D", "rules": "teams", "known": {2: "9S"}}, "attack 9D"),
+    ],
+)
+def test_its_idea(name, position, move):
+    view = make_view(trump="KH", **position)
+    assert move_name(getattr(strategies, name)(view), view.phase == durak_sim.Phase.DEFEND) == move
+
+
+def test_random_gives_each_move_the_same_chance():
+    view = make_view("8H 8S 9D", "KH", "8D", rules="transfer")
+    legal = moves_of(view.phase, view.legal, view.transfers)
+    assert [strategies.random(view._replace(noise=noise)) for noise in range(2 * len(legal))] == 2 * legal
+    assert recorded("duel", 1) != recorded("duel", 2)
+
+
+@pytest.mark.parametrize("rules", ["duel", "teams", "classic", "transfer"])
+def test_champion_beats_every_other_heuristic(rules):
+    scores = {name: durak_sim.compare("champion", name, rules=rules, seed=99, min_games=8000) for name in HEURISTICS}
+    assert {result.verdict for result in scores.values()} == {"better"}
+
+
+@pytest.mark.parametrize(("rules", "least", "games"), [("duel", 0.75, 600), ("teams", 0.74, 200)])
+def test_the_strong_strategies_keep_their_strength(rules, least, games):
+    assert durak_sim.run("champion", "lowest", rules=rules, games=200_000, seed=99).strategies.score_low[0] >= least
+    assert durak_sim.run("search", "champion", rules=rules, games=games, seed=99).strategies.score_low[0] >= 0.6
