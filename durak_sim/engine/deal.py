@@ -17,22 +17,30 @@ def streams(seed: int) -> tuple[int, int]:
 
 
 @inline
-def shuffle(game: Game, key: int) -> None:
-    """Fisher-Yates. One random fraction picks four cards, with a bias below one in 10^10."""
-    size, top = game.deck, game.top
-    fraction = dealt = 0
-    for place in range(size):
-        if place & 3 == 0:
-            fraction = mix(key, place) >> (63 - FRACTION_BITS)
+def shuffle_in_four(game: Game, key: int, first: int) -> None:
+    """Four steps of Fisher-Yates. One random fraction picks their places, with a bias below one in 10^10."""
+    top, fraction = game.top, mix(key, first) >> (63 - FRACTION_BITS)
+    for step in range(4):
+        place = first + step
         fraction *= place + 1
-        other = fraction >> FRACTION_BITS
+        other = fraction >> FRACTION_BITS & 63
         fraction &= (1 << FRACTION_BITS) - 1
         top[place + 1] = top[other + 1]
         top[other + 1] = ACE_OF_SPADES >> place
+
+
+@inline
+def shuffle(game: Game, key: int) -> None:
+    # Counting to the largest deck lets LLVM unroll these loops, with each place and card a constant.
+    size, top, dealt = game.deck, game.top, 0
+    for four in range(13):
+        if 4 * four < size:
+            shuffle_in_four(game, key, 4 * four)
     card = top[size]
-    for place in range(size):
-        dealt |= top[place + 1]
-        top[place + 1] = dealt
+    for place in range(52):
+        if place & ~3 < size:
+            dealt |= top[place + 1]
+            top[place + 1] = dealt
     game.trump_card = card
     game.trumps = same_suit(card) & dealt
 

@@ -128,11 +128,13 @@ def count_deal(order: Order, tally: Any) -> None:
     measures = order.measures
     # The product of the first two entrants' scores gives the interval of their difference.
     tally[2 * measures] += order.this_deal[0] * order.this_deal[4]
-    for measure in range(measures):
-        value = order.this_deal[measure]
-        order.this_deal[measure] = 0
-        tally[measure] += value
-        tally[measures + measure] += value * value
+    for group in range(measures >> 2):
+        for step in range(4):
+            measure = 4 * group + step
+            value = order.this_deal[measure]
+            order.this_deal[measure] = 0
+            tally[measure] += value
+            tally[measures + measure] += value * value
 
 
 @inline
