@@ -7,7 +7,7 @@ import numpy as np
 
 from durak_sim.engine.cardsets import ALL
 from durak_sim.engine.jit import dual
-from durak_sim.engine.native import native
+from durak_sim.engine.native import count, native
 from durak_sim.engine.view import View
 from durak_sim.notation import Cards
 from durak_sim.rules import MAX_PLAYERS
@@ -50,4 +50,5 @@ def forgetful(view: View) -> View:
     """The View of one who remembers nothing: every card that is not in sight now counts as unseen."""
     in_sight = view.hand | view.table | (view.trump_card if view.stock else 0)
     unseen = ALL & -(1 << 52 - view.rules.deck) & ~in_sight
-    return _with_memory(view, (0, unseen, _NOTHING_KNOWN[: view.players], view.history[:0]))
+    this_bout = view.history[len(view.history) - count(view.table) :]
+    return _with_memory(view, (0, unseen, _NOTHING_KNOWN[: view.players], this_bout))

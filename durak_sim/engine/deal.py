@@ -23,7 +23,7 @@ def shuffle_in_four(game: Game, key: int, first: int) -> None:
     for step in range(4):
         place = first + step
         fraction *= place + 1
-        other = fraction >> FRACTION_BITS & 63
+        other = fraction >> FRACTION_BITS
         fraction &= (1 << FRACTION_BITS) - 1
         top[place + 1] = top[other + 1]
         top[other + 1] = ACE_OF_SPADES >> place

@@ -1,7 +1,6 @@
 """Named fields over a flat array of words, read alike by Python and by compiled code.
 
-numba's records would do, but their rows pay for negative indices and hide from LLVM that a store into one
-row leaves the other fields alone.
+numba's records would do, but each index into their rows pays for the chance that it is negative.
 """
 
 import operator
@@ -44,7 +43,7 @@ class Word(Field):
 
 
 class Row(Field):
-    """A run of words. Its size is a power of two, and compiled code wraps an index into it."""
+    """A run of words. Compiled code does not check an index into it."""
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -109,7 +108,7 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str)
 
 def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     index = context.cast(builder, args[1], signature.args[1], types.int64)
-    return builder.gep(args[0], [builder.and_(index, WORD(signature.args[0].size - 1))], inbounds=True)
+    return builder.gep(args[0], [index], inbounds=True)
 
 
 @lower_builtin(operator.getitem, _RowType, types.Integer)

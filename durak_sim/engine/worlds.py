@@ -81,7 +81,7 @@ def copy_bout(game: Game, view: View) -> None:
     for event in view.history:
         note(game, event.kind + 0, event.seat + 0, event.cards)
     if game.phase == SET or game.phase == DEFEND:
-        for at in range(game.events - count(view.table), game.events):
+        for at in range(max(game.events - count(view.table), 0), game.events):
             if game.history[2 * at] & view.unbeaten & ~view.to_beat:
                 queue(game, game.history[2 * at])
 
