@@ -3,7 +3,6 @@
 numba's records would do, but each index into their rows pays for the chance that it is negative.
 """
 
-import operator
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
@@ -12,7 +11,6 @@ from numba import types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
-    lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
@@ -20,7 +18,7 @@ from numba.extending import (
 )
 from numpy.typing import NDArray
 
-from durak_sim.engine.native import WORD, native
+from durak_sim.engine.native import POINTER, WORD, native
 
 Words = NDArray[np.int64]
 
@@ -69,19 +67,7 @@ class RecordType(types.Type):
         super().__init__(layout.__name__)
 
 
-class _RowType(types.CPointer):
-    def __init__(self, size: int) -> None:
-        self.size = size
-        super().__init__(types.int64)
-        self.name = f"row{size}"
-
-    @property
-    def key(self) -> Any:
-        return self.size
-
-
-for _type in (RecordType, _RowType):
-    register_model(_type)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
+register_model(RecordType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
 
 
 @infer_getattr
@@ -90,7 +76,7 @@ class _Fields(AttributeTemplate):
 
     def generic_resolve(self, record: RecordType, name: str) -> Any:
         field = record.layout.fields[name]
-        return _RowType(field.size) if isinstance(field, Row) else types.int64
+        return POINTER if isinstance(field, Row) else types.int64
 
 
 @lower_getattr_generic(RecordType)
@@ -104,22 +90,6 @@ def _get_field(context: Any, builder: Any, record: RecordType, value: Any, name:
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     address = builder.gep(args[0], [WORD(signature.args[0].layout.fields[name].offset)], inbounds=True)
     builder.store(context.cast(builder, args[1], signature.args[1], types.int64), address)
-
-
-def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    index = context.cast(builder, args[1], signature.args[1], types.int64)
-    return builder.gep(args[0], [index], inbounds=True)
-
-
-@lower_builtin(operator.getitem, _RowType, types.Integer)
-def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.load(_item(context, builder, signature, args))
-
-
-@lower_builtin(operator.setitem, _RowType, types.Integer, types.Any)
-def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    value = context.cast(builder, args[2], signature.args[2], types.int64)
-    builder.store(value, _item(context, builder, signature, args))
 
 
 def reader(layout: type[Layout]) -> Callable[[Words, int], Layout]:

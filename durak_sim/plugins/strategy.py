@@ -19,7 +19,7 @@ from durak_sim.notation import Move
 from durak_sim.plugins.parameters import Parameter, parameters_of
 
 # A longer tuple reaches compiled code as a read-only array: numba would copy a tuple at every decision.
-LONGEST_TUPLE = 16
+LONGEST_TUPLE = 8
 
 
 class StrategyType(types.Dispatcher):
