@@ -118,7 +118,10 @@ def test_local_starts_its_own_workers():
     )
 
 
-def test_an_unreachable_scheduler_is_bad_input():
+@pytest.mark.parametrize("listening", [False, True])
+def test_a_scheduler_that_does_not_answer_is_bad_input(listening):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
+        if listening:
+            reserved.listen()
         refused(f"run lowest --cluster tcp://127.0.0.1:{reserved.getsockname()[1]}", "no Dask scheduler answers")

@@ -207,6 +207,16 @@ def test_stored_source_runs_only_when_asked(tmp_path):
     assert (cli("verify run --run-stored").code, marker.exists()) == (0, True)
 
 
+def test_a_manifest_cannot_pass_its_own_source_off_as_a_built_in(tmp_path):
+    cli(f"{RUN} --games 10")
+    write("run/evil.py", f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    folder = RunFolder(Path("run"))
+    manifest = folder.read_manifest()
+    manifest["studies"][0]["strategies"][0]["strategy"] = str(tmp_path / "run" / "evil")
+    folder.seal(manifest)
+    assert (cli("verify run").code, (tmp_path / "ran").exists()) == (1, False)
+
+
 def test_the_source_includes_the_built_ins_that_a_strategy_calls():
     cli("run pairs --games 2 --out run")
     (stored,) = json.loads(Path("run/manifest.json").read_text())["studies"][0]["strategies"]
@@ -236,6 +246,7 @@ def test_a_manifest_cannot_point_outside_its_folder():
 
 
 def test_a_folder_of_format_1_opens_whole():
+    """Its pictures were left out, to keep it small; `report` draws them again."""
     shutil.copytree(ROOT / "tests" / "fixtures" / "format-1", "old")
     assert durak_sim.load("old").to_dict() == json.loads(Path("old/result.json").read_text())
     assert cli("report old").code == 0

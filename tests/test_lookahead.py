@@ -58,11 +58,13 @@ def test_the_solver_agrees_with_minimax_under_transfers(world):
     assert solve(world, 0, 10**6).score == minimax_with_memory(world, 0, {})
 
 
-def test_a_cycle_of_transfers_ends_as_a_stalemate():
+def test_the_solver_is_exact_where_transfers_can_go_round_for_ever():
     table = Table("JC JD QC KC", "JS QD KD", transfer=True)
     solution = solve(table.game.words, 0, 10**7)
+    known = {}
     assert solution.exact
-    assert solution.score == minimax_with_memory(table.game.words, 0, {})
+    assert solution.score == minimax_with_memory(table.game.words, 0, known)
+    assert any(Game(np.frombuffer(position, np.int64)).takes_in_row == 100 for position in known)
 
 
 def test_the_solver_keeps_to_its_budget_and_its_kind_of_position():

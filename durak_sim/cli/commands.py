@@ -141,7 +141,7 @@ def sweep(
     overwrite: f.Overwrite = False,
     json: f.Json = False,
 ) -> None:
-    """Play A against B over a grid of A's parameters and rule options."""
+    """Play A against B over a grid of parameters and rules."""
     _study("sweep", locals())
 
 

@@ -20,7 +20,7 @@ def argument(metavar: str, text: str) -> Any:
 Text = str | None
 Texts = list[str] | None
 
-Specs = Annotated[list[str], argument("STRATEGY...", "NAME or FILE.py, then optionally :param=value,...")]
+Specs = Annotated[list[str], argument("STRATEGY", "NAME or FILE.py, then optionally :param=value,...")]
 Folder = Annotated[str, argument("DIR", "A folder made with --out.")]
 Rules = Annotated[Text, option("PRESET|FILE.toml", "teams (the default), classic, duel or transfer.")]
 Changes = Annotated[Texts, option("OPTION=VALUE", "Change a rule option; may be repeated.", "--set")]

@@ -43,7 +43,7 @@ def interval(estimate: Interval, style: str) -> str:
     scale = 100 if style in (PERCENT, POINTS) else 1
     below, above = (mean - low) * scale, (high - mean) * scale
     decimals = _decimals(max(below, above), style)
-    if abs(above - below) <= 0.25 * max(above, below):
+    if abs(above - below) <= 0.15 * max(above, below):
         return f"{number(mean, style, decimals)} ±{max(above, below):,.{decimals}f}"
     return f"{number(mean, style, decimals)} ({low * scale:,.{decimals}f} to {high * scale:,.{decimals}f})"
 

@@ -4,6 +4,7 @@ Dask itself gives a lost worker's chunks to another, up to `distributed.schedule
 A chunk depends on nothing but its job and deals, so playing it again is harmless.
 """
 
+import asyncio
 import logging
 import pickle
 import queue
@@ -39,6 +40,16 @@ def _ask_build() -> Any:
     return ask
 
 
+async def _knock(address: str) -> None:
+    """Dask's own timeout does not cover the handshake, so a Client would wait for ever on a port that stays silent."""
+    import distributed
+
+    arguments = distributed.Security().get_connection_args("client")
+    async with asyncio.timeout(CONNECT_SECONDS):
+        line = await distributed.comm.connect(address, timeout=2 * CONNECT_SECONDS, **arguments)
+    await line.close()
+
+
 class Cluster:
     def __init__(self, address: str, local_workers: int) -> None:
         try:
@@ -54,17 +65,20 @@ class Cluster:
         # Whatever goes wrong is told once, as an error of ours.
         self._log_level = logging.getLogger("distributed").level
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        if address == "local":
+        if address.strip().lower() == "local":
             interruptibly(warm_up)  # the workers then find it in the cache
             options: dict[str, Any] = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
             # Even without a dashboard the scheduler serves HTTP; this keeps that on loopback too.
             options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
             self._own = distributed.LocalCluster(n_workers=local_workers, threads_per_worker=1, **options)
         try:
+            if not self._own:
+                interruptibly(lambda: asyncio.run(_knock(address)))
             with warnings.catch_warnings(action="ignore"):
                 self._client = distributed.Client(self._own or address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, TypeError, RuntimeError) as error:
-            cause = str(error).split("\n")[0]
+        except (OSError, ValueError, TypeError, RuntimeError, OverflowError) as error:
+            cause = str(error).split("\n")[0] or f"waited {CONNECT_SECONDS} s"
+            logging.getLogger("distributed").setLevel(self._log_level)
             raise InputError(
                 f"no Dask scheduler answers at {address} ({cause}). "
                 "Start one with `dask scheduler`, or use --cluster local."

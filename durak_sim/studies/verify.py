@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from durak_sim.engine.jit import BUILTIN_NAMES
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import StrPath, file_digest
 from durak_sim.plugins.catalogue import from_builtin, from_file, from_name
@@ -72,7 +73,7 @@ class _Casting:
         for code in namesakes:
             if code.source["hash"] == source["hash"]:
                 return code
-        if source["origin"] == BUILT_IN:
+        if source["origin"] == BUILT_IN and entrant.strategy in BUILTIN_NAMES:
             return from_builtin(entrant.strategy)
         if source["origin"] == INSTALLED:
             with suppress(InputError):

@@ -1,0 +1,67 @@
+"""The manual's examples run, its links lead somewhere, and the generated pages are fresh."""
+
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from conftest import ROOT, cli, write
+
+from durak_sim import View, cards, lookahead
+from durak_sim.rules import Rules
+
+WRITTEN = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "ladder.md")]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("reports/*.md"))]
+
+
+@pytest.mark.parametrize("page", WRITTEN, ids=lambda page: page.name)
+def test_the_examples_run(page, monkeypatch):
+    """A block that starts with a file's name is saved. `python` blocks and `sh` lines of durak-sim are run."""
+    monkeypatch.syspath_prepend(".")
+    for number, (language, text) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)):
+        if named := re.match(r"# (\S+\.(?:py|toml))\n", text):
+            write(named[1], text)
+        elif language == "python":
+            runpy.run_path(write(f"example_{number}.py", text), run_name="__main__")
+        elif language == "json":
+            assert cli("replay --check", write("example.jsonl", text)).code == 0
+        elif language == "sh":
+            for line in re.findall(r"^durak-sim (.*)", text, re.MULTILINE):
+                outcome = cli("", *shlex.split(line, comments=True))
+                assert outcome.code == 0, (line, outcome.err)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("rules", Rules.model_fields),
+        ("strategies", [*View._fields, *cards.__all__]),
+        ("strong-play", lookahead.__all__),
+    ],
+)
+def test_every_name_is_in_the_manual(page, names):
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    assert [name for name in names if not re.search(rf"`{name}\b", text)] == []
+
+
+def test_the_reports_are_fresh_and_small():
+    check = subprocess.run(
+        [sys.executable, ROOT / "experiments" / "guide.py", "--check"], capture_output=True, text=True
+    )
+    assert check.returncode == 0, check.stderr
+    assert sum(file.stat().st_size for file in (ROOT / "reports").rglob("*")) < 5_000_000
+
+
+def test_the_champions_experiment_starts_each_round_from_a_whole_set_of_weights():
+    sizes = {name: len(own) for name, own in tomllib.loads((ROOT / "strategies" / "champion.toml").read_text()).items()}
+    for file in (ROOT / "experiments" / "champion").glob("*.toml"):
+        assert {name: len(own) for name, own in tomllib.loads(file.read_text()).items()} == sizes
