@@ -1,6 +1,7 @@
 """The command line. Only typer is imported up front, so that help and mistakes come quickly."""
 
 import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -39,7 +40,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if getattr(stream, "errors", None) == "strict" and hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    code = _run(arguments)
+    # The libraries make a great many lasting objects. Searching those for garbage, at the start and again at the
+    # exit, would be a third of a short run.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        code = _run(arguments)
+    finally:
+        gc.set_threshold(*thresholds)
+    atexit.register(gc.freeze)
     if code == INTERRUPTED:
         print("Interrupted.", file=sys.stderr)
     atexit.unregister(_leave_at_once)

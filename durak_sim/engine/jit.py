@@ -100,18 +100,37 @@ def cached(dispatcher: Any, name: str = "") -> Any:
 
 
 class _Piece(JITCodeLibrary):
-    """Code that exists only to be inlined. Not optimising and assembling each piece by itself halves the wait."""
+    """Code that exists only to be inlined.
 
-    def _optimize_final_module(self) -> None:
-        pass
+    numba would link, optimise and assemble each piece with all that it calls. Leaving that to the function that
+    they end up in saves time and memory.
+    """
 
-    def _finalize_specific(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
-        self._get_module_for_linking()  # keeps a copy with the bodies
+        self._own = super()._get_module_for_linking()  # a copy with the bodies
         for function in self._final_module.functions:
             if not function.is_declaration:
                 function.linkage = "available_externally"
-        super()._finalize_specific()
+        self._finalize_final_module()
+
+    def _verify_declare_only_symbols(self) -> None:
+        pass
+
+    def _callees_first(self, found: dict[Any, None]) -> dict[Any, None]:
+        for library in self._linking_libraries:
+            if library not in found:
+                found |= library._callees_first(found) if isinstance(library, _Piece) else {library: None}
+        found[self] = None
+        return found
+
+    def _get_module_for_linking(self) -> Any:
+        module = self._own.clone()
+        # Callers go first, since the linker leaves out what nothing calls yet.
+        for library in list(self._callees_first({}))[-2::-1]:
+            own = library._own if isinstance(library, _Piece) else library._get_module_for_linking()
+            module.link_in(own, preserve=True)
+        return module
 
 
 class _PieceCompiler(Compiler):

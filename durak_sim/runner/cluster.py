@@ -24,6 +24,14 @@ from durak_sim.runner.threads import Answers, interruptibly
 
 CONNECT_SECONDS = 3
 PATIENCE_SECONDS = 60  # with no worker at all
+# Local workers have no dashboard to feed, and its probes would take their share of the same cores.
+UNWATCHED = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.worker.memory.monitor-interval": "2s",
+}
 LARGE_JOB = 1 << 16  # bytes; such a job is sent once, and not with every chunk
 
 
@@ -53,6 +61,7 @@ async def _knock(address: str) -> None:
 class Cluster:
     def __init__(self, address: str, local_workers: int) -> None:
         try:
+            import dask
             import distributed
         except ImportError:
             raise InputError('--cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
@@ -70,7 +79,8 @@ class Cluster:
             options: dict[str, Any] = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
             # Even without a dashboard the scheduler serves HTTP; this keeps that on loopback too.
             options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-            self._own = distributed.LocalCluster(n_workers=local_workers, threads_per_worker=1, **options)
+            with dask.config.set(UNWATCHED):
+                self._own = distributed.LocalCluster(n_workers=local_workers, threads_per_worker=1, **options)
         try:
             if not self._own:
                 interruptibly(lambda: asyncio.run(_knock(address)))

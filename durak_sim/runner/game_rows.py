@@ -11,17 +11,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from durak_sim.engine.game import ENDINGS
-from durak_sim.engine.layout import Words
 from durak_sim.engine.simulate import ROW_START
 from durak_sim.errors import DurakError
 from durak_sim.files import replacing
 from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Ledger
+from durak_sim.runner.ledger import Ledger, Rows
 
 ROW_GROUP = 1 << 16
 
 
-def _table(job: Job, first: int, rows: Words) -> pa.Table:
+def _table(job: Job, first: int, rows: Rows) -> pa.Table:
     numbers = np.arange(first, first + len(rows))
     deal, index = np.divmod(numbers, job.games_per_deal)
     columns = {"game": numbers + 1, "deal": deal, "rotation": index.astype(np.int32)}

@@ -7,8 +7,10 @@ doubling. So their number grows with the logarithm of the games, and a longer ru
 from collections import Counter
 from dataclasses import dataclass, field
 
-from durak_sim.engine.layout import Words
+import numpy as np
+from numpy.typing import NDArray
 
+Rows = NDArray[np.int16]  # one for each game
 Tally = Counter[str]  # Python's integers, which never overflow
 
 
@@ -30,7 +32,7 @@ class Ledger:
     """What the deals from 0 up to `deals` have come to."""
 
     blocks: list[Block] = field(default_factory=list)
-    rows: list[Words] = field(default_factory=list)  # single games that are not yet on disk
+    rows: list[Rows] = field(default_factory=list)  # single games that are not yet on disk
 
     @property
     def deals(self) -> int:

@@ -18,7 +18,7 @@ from durak_sim.engine.tally import Order, Seating
 from durak_sim.plugins.compiler import pack
 from durak_sim.plugins.faults import explain
 from durak_sim.runner.jobs import Job, Playouts
-from durak_sim.runner.ledger import Block, block_end
+from durak_sim.runner.ledger import Block, Rows, block_end
 
 # Few enough games for any 64-bit sum of squares, and for the rows of single games to stay small.
 MOST_GAMES_A_CALL = 1 << 17
@@ -33,7 +33,7 @@ class Chunk:
     start: int
     stop: int  # short of what was asked if time ran out
     pieces: list[Block] = field(default_factory=list)
-    rows: list[Words] = field(default_factory=list)
+    rows: list[Rows] = field(default_factory=list)
     seconds: float = 0.0
     fault: str = ""
 
@@ -110,7 +110,7 @@ def play_chunk(job: Job, start: int, stop: int, seconds: float, halt: Words) -> 
             return chunk
         chunk.stop, chunk.seconds = end, time.perf_counter() - began
         if width:
-            chunk.rows.append(rows.reshape(-1, width))
+            chunk.rows.append(rows.reshape(-1, width).astype(np.int16))
         done = end == stop or chunk.seconds >= seconds or (job.per_game and end - start >= most)
         if done or end == limit:
             values = sums.tolist()
