@@ -6,6 +6,7 @@ came out they say so with `expect`, and the build fails if that no longer holds.
 
 import hashlib
 import json
+import math
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -107,9 +108,10 @@ def judge(name: str, studies: Json) -> tuple[str, Json, Json]:
 
 
 def shown(estimate: Json, digits: int = 1, scale: int = 100, plus: str = "", unit: str = "") -> str:
+    """The margin is rounded up."""
     half = max(estimate["high"] - estimate["mean"], estimate["mean"] - estimate["low"]) * scale
     mean = f"{round(estimate['mean'] * scale, digits) + 0.0:{plus}.{digits}f}".replace("-", "−")
-    return f"{mean}{unit} ±{max(half, 10.0**-digits):.{digits}f}"
+    return f"{mean}{unit} ±{math.ceil(half * 10**digits) / 10**digits:.{digits}f}"
 
 
 def expect(*conditions: bool) -> str:

@@ -100,6 +100,11 @@ def test_other_results_are_never_mixed_in_or_overwritten(line, words):
     assert contents("run") == before
 
 
+def test_a_strategy_with_tuples_for_parameters_is_carried_on_too():
+    cli("run champion --games 10 --out run")
+    assert "Played 20 games" in cli("run champion --games 30 --out run").err
+
+
 def test_overwrite_replaces_results_and_spares_other_files():
     write("run/notes.txt", "mine")
     refused(f"{RUN} --games 10", "notes.txt", "--overwrite")

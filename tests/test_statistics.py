@@ -10,7 +10,7 @@ from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import block_end
 from durak_sim.runner.table import halt_flag, play_chunk
 from durak_sim.stats import ratings
-from durak_sim.stats.estimates import Batches, Moments
+from durak_sim.stats.estimates import Batches, Moments, length
 from durak_sim.stats.sequential import confidence_sequence
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
@@ -38,6 +38,15 @@ def test_intervals_hold_the_long_run_value_95_times_in_100(line_up, rules):
     for seed in range(1000):
         held.update(name for name, own in estimates(seed, 400).items() if own.low <= true[name].mean <= own.high)
     assert {name: 930 <= held[name] <= 970 for name in true} == dict.fromkeys(true, True), held
+
+
+def test_the_length_of_matches_that_are_nearly_all_alike():
+    dice = np.random.default_rng(4)
+    found = (
+        length(1000, 2000 + longer, 4000 + 5 * longer, 1, 2, 10_000)
+        for longer in dice.binomial(1000, 0.008, 1000).tolist()
+    )
+    assert 930 <= sum(own.low <= 2.008 <= own.high for own in found) <= 970
 
 
 def test_an_event_that_was_never_seen_has_an_interval_above_zero():

@@ -151,7 +151,7 @@ def _complaint(strategy: Strategy, error: Exception) -> str:
             cause = str(unknown("field", field[1], kind._fields)).split(" Choose")[0]
     shown = f"\n    {source.strip()}" if source.strip() else ""
     return (
-        f"{strategy.name} ({file}, line {line}) does not compile: {cause.rstrip('.')}.{shown}\n"
+        f"{strategy.name} ({file}, line {line}) does not compile: {cause}{'' if cause.endswith(('.', '?')) else '.'}{shown}\n"
         "A strategy may use numbers, tuples, NumPy arrays, durak_sim.cards, other strategies, "
         "and functions marked @helper or @numba.njit."
     )

@@ -82,13 +82,19 @@ class Moments(NamedTuple):
         return _share(self.mean, self.variance, self.deals, self.deals - 1, alpha)
 
 
-def length(deals: int, total: int, squares: int, games: int, longest: int) -> Estimate:
-    """A mean far below its upper bound, by Student's t; the bound counts only while no two deals have differed."""
+def length(deals: int, total: int, squares: int, games: int, shortest: int, longest: int) -> Estimate:
+    """A mean far below its upper bound, which counts only while no two deals have differed.
+
+    It is a score interval in which the variance grows with the excess over the shortest game seen. Usually that is
+    Student's, but it stays right where nearly all games are equally short, as matches to 4 points are.
+    """
     moments = Moments.of(deals, total, squares, games)
     if moments.variance == 0:
         return Moments.of(deals, total, squares, games * (longest - 1), -games).share().scaled(longest - 1, 1)
-    half = quantile(deals - 1) * math.sqrt(moments.variance)
-    return estimate(moments.mean, max(moments.mean - half, 1), moments.mean + half)
+    excess = moments.mean - shortest
+    weight = quantile(deals - 1) ** 2 * moments.variance / excess
+    centre, half = moments.mean + weight / 2, math.sqrt(weight * excess + weight * weight / 4)
+    return estimate(moments.mean, max(centre - half, 1), centre + half)
 
 
 class Batches:

@@ -68,7 +68,9 @@ class Totals:
 
     def length(self) -> Estimate:
         longest = LONGEST_MATCH if self.job.matches else STALEMATE_TAKES * self.job.rules.deck // 2
-        return length(self.deals, self.tally["length"], self.tally["length.squared"], self.job.games_per_deal, longest)
+        shortest = self.job.length_step * next(index for index in range(LENGTH_BINS) if self.tally[f"length{index}"])
+        sums = self.tally["length"], self.tally["length.squared"]
+        return length(self.deals, *sums, self.job.games_per_deal, shortest, longest)
 
     def _share(self, names: Sequence[str], per_deal: int) -> Estimate:
         share = self.batches.ratio(self.by_block(*names), [(own.stop - own.start) * per_deal for own in self.blocks])

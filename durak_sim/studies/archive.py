@@ -1,5 +1,6 @@
 """A plan in its run folder: what may be carried on, what is saved, and what is read back."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -39,7 +40,7 @@ def _essence(stored: Json) -> Json:
 
 
 def _conflicts(stored: Json, study: Study[Any], books: Books, finished: bool) -> list[str]:
-    new = study.to_dict()
+    new = json.loads(json.dumps(study.to_dict()))  # as it would be stored, with lists for tuples
     if stored["kind"] != new["kind"]:
         return [f"it is a {stored['kind']} there and a {new['kind']} here"]
     if found := list(differences(_essence(stored), _essence(new))):
