@@ -149,9 +149,10 @@ def _complaint(strategy: Strategy, error: Exception) -> str:
         if field := re.match(r"Unknown attribute '(\w+)' of type (View|TableRules)", cause):
             kind = getattr(views, field[2])
             cause = str(unknown("field", field[1], kind._fields)).split(" Choose")[0]
+    cause += "" if cause.endswith((".", "?")) else "."
     shown = f"\n    {source.strip()}" if source.strip() else ""
     return (
-        f"{strategy.name} ({file}, line {line}) does not compile: {cause}{'' if cause.endswith(('.', '?')) else '.'}{shown}\n"
+        f"{strategy.name} ({file}, line {line}) does not compile: {cause}{shown}\n"
         "A strategy may use numbers, tuples, NumPy arrays, durak_sim.cards, other strategies, "
         "and functions marked @helper or @numba.njit."
     )

@@ -98,7 +98,7 @@ def _hide_the_rest(game: Game, rules: Rules, sizes: list[int], stock: int | None
     stock = left if stock is None else stock
     if stock and not loose:
         raise InputError(f"the shown trump {show(game.trump_card)} is drawn last, yet the stock has {stock} cards.")
-    if left > stock and not may_guess and (sum(gaps) or stock > 1):
+    if left > stock and not may_guess and (any(gaps) or stock > 1):
         raise InputError(f"{left - stock} cards are in no hand, stock or discard. List them in the discards.")
     if not stock and loose:
         takers = [seat for seat, gap in enumerate(gaps) if gap]
@@ -110,12 +110,12 @@ def _hide_the_rest(game: Game, rules: Rules, sizes: list[int], stock: int | None
             game.hands[takers[0]] |= game.trump_card
             gaps[takers[0]] -= 1
     for seat, gap in enumerate(gaps):
-        filling: int = sum(free.pop() for _ in range(gap))
-        game.hands[seat] |= filling
+        for _ in range(gap):
+            game.hands[seat] |= free.pop()
     game.drawn = rules.deck - stock
     for place in range(game.drawn, rules.deck):
         game.top[place + 1] = game.top[place] | (free.pop() if place + 1 < rules.deck else game.trump_card)
-    game.discards |= sum(free)
+    game.discards |= sum(free, 0)
     game.seen |= game.discards
 
 
