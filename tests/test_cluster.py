@@ -91,13 +91,15 @@ def test_a_faulty_strategy_gives_its_usual_message(farm):
 
 def test_a_worker_killed_midway_changes_nothing(farm):
     line, outcome = "run counter random --rules classic --games 4M --json", []
-    running = threading.Thread(target=lambda: outcome.append(cli(f"{line} --cluster {farm.address} --out run")))
+    running = threading.Thread(
+        target=lambda: outcome.append(cli(f"{line} --cluster {farm.address} --out run")), daemon=True
+    )
     running.start()
     while running.is_alive() and not all(farm.client.processing().values()):
         time.sleep(0.05)
     assert running.is_alive()
     farm.kill_one()
-    running.join()
+    running.join(timeout=240)
     assert outcome[0].json == cli(line).json
 
 

@@ -107,13 +107,14 @@ def homes(folder: Path | None) -> dict[str, list[Home]]:
 
 
 def place_of(home: Home) -> str:
-    if isinstance(home, EntryPoint):
+    if home is not None and not isinstance(home, Path):
         return f"installed from {home.value}"
     return BUILT_IN if home is None else str(home)
 
 
 def from_home(name: str, home: Home) -> Code:
-    if isinstance(home, EntryPoint):
+    # Not by isinstance of EntryPoint: once the importlib_metadata backport is imported, they are of its class.
+    if home is not None and not isinstance(home, Path):
         return from_entry_point(home)
     return from_builtin(name) if home is None else from_file(home, name)
 

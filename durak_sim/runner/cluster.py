@@ -23,6 +23,7 @@ from durak_sim.runner.table import warm_up
 from durak_sim.runner.threads import Answers, interruptibly
 
 CONNECT_SECONDS = 3
+FETCH_SECONDS = 10  # for a chunk that is finished
 PATIENCE_SECONDS = 60  # with no worker at all
 # Local workers have no dashboard to feed, and its probes would take their share of the same cores.
 UNWATCHED = {
@@ -128,12 +129,20 @@ class Cluster:
                 large = len(payload) > LARGE_JOB
                 self._payloads[job] = self._client.submit(bytes, payload, pure=False) if large else payload
         arguments = remote.build(), self._payloads[job], start, stop, 2 * self.chunk_seconds
-        future = self._futures[ticket] = self._client.submit(remote.play, *arguments, pure=False)
-        future.add_done_callback(partial(self._collect, ticket))
+        self._submit(ticket, arguments)
 
-    def _collect(self, ticket: Any, future: Any) -> None:
+    def _submit(self, ticket: Any, arguments: tuple[Any, ...]) -> None:
+        future = self._futures[ticket] = self._client.submit(remote.play, *arguments, pure=False)
+        future.add_done_callback(partial(self._collect, ticket, arguments))
+
+    def _collect(self, ticket: Any, arguments: tuple[Any, ...], future: Any) -> None:
         try:
-            answer = future.result()
+            answer = future.result(timeout=FETCH_SECONDS)
+        except TimeoutError:
+            # Its worker died after finishing it, and Dask may then wait for the lost result without end.
+            with suppress(Exception):  # a closed client is noticed by `check`
+                self._submit(ticket, arguments)
+            return
         except DurakError as error:
             answer = error
         except BaseException as error:
