@@ -1,6 +1,7 @@
 import contextlib
 import io
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -47,7 +48,9 @@ def cli(line, *more):
     out, err = io.StringIO(), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), pytest.raises(SystemExit) as ending:
         main([*shlex.split(line), *map(str, more)])
-    return Outcome(ending.value.code, out.getvalue(), err.getvalue())
+    # Whether this line comes depends on the cache and on the tests before.
+    said = re.sub(r"Compiling to machine code.*\n", "", err.getvalue())
+    return Outcome(ending.value.code, out.getvalue(), said)
 
 
 def process(line, **options):
