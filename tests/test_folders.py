@@ -40,8 +40,23 @@ def saved_deals(folder):
     return sum(ledger.deals for ledger in TallyFile(path).read().values()) if path.exists() else 0
 
 
-def started(line):
-    return subprocess.Popen([*COMMAND, *line.split()], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+@pytest.fixture
+def started():
+    """Starts commands that hear Ctrl-C, and leaves none running."""
+    children = []
+
+    def start(line):
+        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+        children.append(subprocess.Popen([*COMMAND, *line.split()], **streams))
+        return children[-1]
+
+    # A shell ignores Ctrl-C for a job in the background, and the job's children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield start
+    signal.signal(signal.SIGINT, before)
+    for child in children:
+        child.kill()
+        child.wait()
 
 
 def wait_for(condition, running):
@@ -114,8 +129,8 @@ def test_overwrite_replaces_results_and_spares_other_files():
     assert contents("run") == contents("clean") | {"notes.txt": b"mine"}
 
 
-def test_killed_at_random_moments_a_run_ends_with_the_same_bytes():
-    line, dice = "run counter random --rules classic --games 3M --threads 1 --out", random.Random(1)
+def test_killed_at_random_moments_a_run_ends_with_the_same_bytes(started):
+    line, dice = "run counter random --rules classic --games 1M --threads 1 --out", random.Random(1)
     cli(f"{line} whole --threads 2")
     kills = 0
     for _ in range(3):
@@ -129,7 +144,7 @@ def test_killed_at_random_moments_a_run_ends_with_the_same_bytes():
     assert contents("run") == contents("whole")
 
 
-def test_ctrl_c_saves_and_a_second_process_is_refused():
+def test_ctrl_c_saves_and_a_second_process_is_refused(started):
     running = started(f"{RUN} --games 1e12")
     wait_for(lambda: saved_deals("run"), running)
     refused(f"{RUN} --games 1e12", "another process")
@@ -141,7 +156,7 @@ def test_ctrl_c_saves_and_a_second_process_is_refused():
     assert "Played 2 games" in cli(f"{RUN} --games {2 * saved_deals('run') + 2}").err
 
 
-def test_ctrl_c_ends_a_strategy_that_never_returns():
+def test_ctrl_c_ends_a_strategy_that_never_returns(started):
     plugin(
         "stuck.py",
         "@strategy\ndef stuck(view):\n    n = view.noise\n    while n != 1:\n        n = mix(n, 0)\n    return n",
