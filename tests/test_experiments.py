@@ -1,11 +1,13 @@
 """Experiment files."""
 
+import inspect
 from pathlib import Path
 
 import pytest
 from conftest import cli, contents, plugin, refused, write
 
 import durak_sim
+from durak_sim.studies.plans import KINDS
 
 CLEAN = """\
 title = "Holding trumps back"
@@ -117,3 +119,14 @@ def test_strategies_are_compiled_before_the_first_game():
     write("bad.toml", CLEAN.replace('"pairs"', '"broken.py"'))
     refused("experiment bad.toml --out run", "does not compile", code=1)
     assert not Path("run").exists()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_function_has_the_defaults_of_its_command(kind):
+    options = KINDS[kind].model.model_fields
+    keywords = inspect.signature(getattr(durak_sim, kind)).parameters
+    shared = {name: own.default for name, own in keywords.items() if name in options and own.default is not own.empty}
+    assert shared
+    assert {name: own or None for name, own in shared.items()} == {
+        name: options[name].default or None for name in shared
+    }

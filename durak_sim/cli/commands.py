@@ -1,5 +1,6 @@
 """Every command with its flags. The code that does the work is imported only when a command runs."""
 
+from inspect import Signature, signature
 from typing import Annotated, Any
 
 import typer
@@ -32,76 +33,76 @@ def top(
     """Monte-Carlo strategy analysis for the card game Durak. Try: durak-sim run thrifty lowest"""
 
 
-def _study(kind: str, given: dict[str, Any]) -> None:
-    from durak_sim.cli.playing import study
+def _shared(
+    rules: f.Rules = None,
+    set: f.Changes = None,
+    seed: f.Seed = None,
+    threads: f.Threads = None,
+    cluster: f.Cluster = None,
+    out: f.Out = None,
+    overwrite: f.Overwrite = False,
+    json: f.Json = False,
+) -> None:
+    """The flags of every study."""
 
-    study(kind, {name: value for name, value in given.items() if value not in (None, False, [])})
+
+def study(command: Any) -> Any:
+    """Adds a command whose `**shared` stands for the flags of every study."""
+    *own, _ = signature(command).parameters.values()
+    command.__signature__ = Signature([*own, *signature(_shared).parameters.values()])
+    return app.command()(command)
 
 
-@app.command()
+def _play(kind: str, given: dict[str, Any]) -> None:
+    from durak_sim.cli import playing
+
+    flags = given.pop("shared", {}) | given
+    playing.study(kind, {name: value for name, value in flags.items() if value not in (None, False, [])})
+
+
+@study
 def run(
     strategies: f.Specs,
     games: Annotated[Text, option("N", "Rounded up to whole deals; 1M and 1e6 work too. Default: 1M.")] = None,
-    rules: f.Rules = None,
-    set: f.Changes = None,
-    seed: f.Seed = None,
     seating: f.Seating = None,
     why: f.Why = False,
     record: f.Record = None,
     game: f.Game = None,
     per_game: f.PerGame = False,
-    threads: f.Threads = None,
-    cluster: f.Cluster = None,
-    out: f.Out = None,
-    overwrite: f.Overwrite = False,
-    json: f.Json = False,
+    **shared: Any,
 ) -> None:
     """Play single rounds: win rates, penalty points, seat effects."""
-    _study("run", locals())
+    _play("run", locals())
 
 
-@app.command()
+@study
 def match(
     strategies: f.Specs,
     matches: Annotated[Text, option("N", "Default: 100k.")] = None,
-    rules: f.Rules = None,
-    set: f.Changes = None,
-    seed: f.Seed = None,
     seating: f.Seating = None,
     why: f.Why = False,
     record: f.Record = None,
     game: f.Game = None,
     per_game: f.PerGame = False,
-    threads: f.Threads = None,
-    cluster: f.Cluster = None,
-    out: f.Out = None,
-    overwrite: f.Overwrite = False,
-    json: f.Json = False,
+    **shared: Any,
 ) -> None:
     """Play whole matches to the target of penalty points."""
-    _study("match", locals())
+    _play("match", locals())
 
 
-@app.command()
+@study
 def tournament(
     strategies: f.Specs,
     games: Annotated[Text, option("N", "For each pairing. Default: 100k.")] = None,
     unit: f.Unit = None,
     why: f.Why = False,
-    rules: f.Rules = None,
-    set: f.Changes = None,
-    seed: f.Seed = None,
-    threads: f.Threads = None,
-    cluster: f.Cluster = None,
-    out: f.Out = None,
-    overwrite: f.Overwrite = False,
-    json: f.Json = False,
+    **shared: Any,
 ) -> None:
     """Play every pairing: cross table, ratings, equilibrium."""
-    _study("tournament", locals())
+    _play("tournament", locals())
 
 
-@app.command()
+@study
 def compare(
     strategies: f.Specs,
     against: Annotated[Texts, option("STRATEGY", "Compare the two by their scores against this one.")] = None,
@@ -111,20 +112,13 @@ def compare(
     max_games: Annotated[Text, option("N", "Default: 10M.")] = None,
     unit: f.Unit = None,
     why: f.Why = False,
-    rules: f.Rules = None,
-    set: f.Changes = None,
-    seed: f.Seed = None,
-    threads: f.Threads = None,
-    cluster: f.Cluster = None,
-    out: f.Out = None,
-    overwrite: f.Overwrite = False,
-    json: f.Json = False,
+    **shared: Any,
 ) -> None:
     """Play until it is known which of two strategies is better."""
-    _study("compare", locals())
+    _play("compare", locals())
 
 
-@app.command()
+@study
 def sweep(
     strategies: f.Specs,
     vary: Annotated[
@@ -132,20 +126,13 @@ def sweep(
     ] = None,
     games: Annotated[Text, option("N", "For each cell. Default: 100k.")] = None,
     unit: f.Unit = None,
-    rules: f.Rules = None,
-    set: f.Changes = None,
-    seed: f.Seed = None,
-    threads: f.Threads = None,
-    cluster: f.Cluster = None,
-    out: f.Out = None,
-    overwrite: f.Overwrite = False,
-    json: f.Json = False,
+    **shared: Any,
 ) -> None:
     """Play A against B over a grid of parameters and rules."""
-    _study("sweep", locals())
+    _play("sweep", locals())
 
 
-@app.command()
+@study
 def tune(
     strategies: f.Specs,
     against: Annotated[Texts, option("STRATEGY...", "One opponent, or a pool of them.")] = None,
@@ -156,22 +143,15 @@ def tune(
     step: Annotated[Text, option("X", "The first step, as a share of each range. Default: 0.2.")] = None,
     test_games: Annotated[Text, option("N", "For the final score, on fresh deals. Default: 200k.")] = None,
     unit: f.Unit = None,
-    rules: f.Rules = None,
-    set: f.Changes = None,
-    seed: f.Seed = None,
-    threads: f.Threads = None,
-    cluster: f.Cluster = None,
-    out: f.Out = None,
-    overwrite: f.Overwrite = False,
-    json: f.Json = False,
+    **shared: Any,
 ) -> None:
     """Search a strategy's parameters, and print the tuned spec."""
     if against:  # in "A --against B C", C is an opponent too
         strategies, against = strategies[:1], against + strategies[1:]
-    _study("tune", locals())
+    _play("tune", locals())
 
 
-@app.command()
+@study
 def analyze(
     file: Annotated[Text, argument("[FILE]", "A record. Without one, type the position with the flags.")] = None,
     game: Annotated[Text, option("N", "Which game of the file. Default: 1.")] = None,
@@ -191,17 +171,10 @@ def analyze(
     defender: Annotated[Text, option("S", "Default: the nearest seat that fits.")] = None,
     policy: Annotated[Text, option("STRATEGY", "Who plays the games out. Default: champion.")] = None,
     samples: Annotated[Text, option("N", "Guesses at the hidden cards. Default: 20k.")] = None,
-    rules: f.Rules = None,
-    set: f.Changes = None,
-    seed: f.Seed = None,
-    threads: f.Threads = None,
-    cluster: f.Cluster = None,
-    out: f.Out = None,
-    overwrite: f.Overwrite = False,
-    json: f.Json = False,
+    **shared: Any,
 ) -> None:
     """Score each move of a position, or list a seat's mistakes."""
-    _study("analyze", locals())
+    _play("analyze", locals())
 
 
 @app.command()
@@ -214,7 +187,7 @@ def experiment(
     json: f.Json = False,
 ) -> None:
     """Run a file of studies into one folder with one report."""
-    _study("experiment", locals())
+    _play("experiment", locals())
 
 
 @app.command()

@@ -67,6 +67,13 @@ class RunFolder:
             raise DurakError(f"{self.path / MANIFEST} is damaged: it names {quoted(name)}, outside the folder.")
         return path
 
+    def damage(self, name: str, expected: str) -> str:
+        """What is wrong with a file that should have this hash, if anything."""
+        path = self.inside(name)
+        if not path.is_file():
+            return f"{path} is missing."
+        return "" if file_digest(path) == expected else f"{path} is damaged: it does not match its hash."
+
     def read_manifest(self) -> Json:
         path = self.path / MANIFEST
         if not os.path.isfile(path):

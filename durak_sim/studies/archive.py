@@ -187,10 +187,9 @@ def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
         plan, results = stored_plan(manifest), []
         for place, study in enumerate(plan.studies):
             name = within(plan.folder(place), TALLIES)
-            path = folder.inside(name)
-            if not path.is_file() or file_digest(path) != manifest["files"][name]:
-                raise DurakError(f"{path} is {'damaged: it does not match its hash' if path.exists() else 'missing'}.")
-            results.append(study.result(TallyFile(path).read()))
+            if damage := folder.damage(name, manifest["files"][name]):
+                raise DurakError(damage)
+            results.append(study.result(TallyFile(folder.inside(name)).read()))
         return plan, plan.outcome(results)
 
 

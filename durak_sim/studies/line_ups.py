@@ -1,6 +1,6 @@
 """`run` and `match`: one line-up at the table, for single rounds or for whole matches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
@@ -8,22 +8,18 @@ from typing import Annotated, Any
 import pandas as pd
 
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import NUMBER, PERCENT, interval, label, number, plural
+from durak_sim.report.text import label, plural
 from durak_sim.runner.jobs import SEATINGS, Job, orders, rotations
 from durak_sim.runner.ledger import Books
 from durak_sim.stats.estimates import Estimate
-from durak_sim.stats.frames import frame_of
 from durak_sim.stats.habits import habits
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.result import Result
+from durak_sim.studies.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
 from durak_sim.studies.study import Options, Request, Study
 from durak_sim.studies.why import why_frames, why_parts
 from durak_sim.values import Count, Switch, one_of
-
-STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
-Shares = Mapping[str, Mapping[int, Estimate]]  # by strategy, then by outcome
-MOST_COLUMNS = 12
 
 
 class LineUpOptions(Options):
@@ -51,27 +47,6 @@ class LineUpResult(Result):
     lengths: pd.DataFrame
     habits: pd.DataFrame | None
     trumps: pd.DataFrame | None
-
-
-def _distribution(name: str, title: str, column: str, shares: Shares, in_terminal: bool = True) -> Table:
-    rows = [{"strategy": own, column: key, "share": share} for own in shares for key, share in shares[own].items()]
-    table = Table(name, title, frame_of(rows), {"share": PERCENT}, in_terminal)
-    keys = list(next(iter(shares.values())))
-    if len(keys) <= MOST_COLUMNS:
-        cells = [[label(own), *(interval(share, PERCENT) for share in shares[own].values())] for own in shares]
-        table.shown = ["strategy", *map(str, keys)], cells
-    return table
-
-
-def _bars(name: str, title: str, shares: Shares, across: str, up: str) -> Chart:
-    series = {own: list(shares[own].values()) for own in shares}
-    places = list(next(iter(shares.values())))
-    return Chart(name, title, "bars", {"places": places, "series": series, "across": across, "up": up})
-
-
-def _dots(name: str, title: str, rows: Mapping[str, Estimate], axis: str, even: float | None) -> Chart:
-    data = {"names": list(rows), "values": list(rows.values()), "axis": axis, "style": PERCENT, "even": even}
-    return Chart(name, title, "dots", data)
 
 
 def _games_to_lead(score: Estimate, draws: float) -> dict[str, int | None]:
@@ -104,117 +79,48 @@ class LineUp(Study[Any]):
         raise NotImplementedError
 
     def seat_name(self, steps: int) -> str:
-        return ("first attacker", "first defender")[steps] if steps < 2 else f"{steps} to the left"
-
-    def finding(self, measures: Mapping[str, Mapping[str, Estimate]], first_seat: Estimate) -> str:
-        noun = "matches" if self.matches else "games"
-        if len(measures) == 1:
-            return (
-                f"With {label(self.names[0])} in every seat, the first attacker scores {interval(first_seat, PERCENT)}."
-            )
-        best, *others = sorted(measures, key=lambda name: -measures[name]["score"].mean)
-        score, wins = (interval(measures[best][key], PERCENT) for key in ("score", "win_rate"))
-        if len(others) > 1:
-            return f"{label(best)} has the highest score, {score}, and wins {wins} of its {noun}."
-        if measures[best]["score"].low <= 0.5:
-            return f"No clear difference: {label(best)} scores {score} against {label(others[0])}."
-        return f"{label(best)} beats {label(others[0])}: it scores {score} and wins {wins} of its {noun}."
+        return (FIRST_ATTACKER, "first defender")[steps] if steps < 2 else f"{steps} to the left"
 
     def result(self, books: Books) -> LineUpResult:
         (totals,) = self.totals(books)
-        job, noun = totals.job, "matches" if self.matches else "games"
         groups = {name: f"strategy{place}" for place, name in enumerate(self.names)}
-        seat_groups = {self.seat_name(steps): f"seat{steps}" for steps in range(self.rules.players)}
-        measures = {name: totals.measures(group) for name, group in groups.items()}
-        by_seat = {name: totals.measures(group) for name, group in seat_groups.items()}
-        penalties = {name: self.penalty_shares(totals, group) for name, group in groups.items()}
+        seats = {self.seat_name(steps): f"seat{steps}" for steps in range(self.rules.players)}
         whole = {name: totals.rate(name) for name in ("draws", "stalemates")[: 1 if self.matches else 2]}
-        whole[self.length_name] = totals.length()
-        data = self.data(
-            **{noun: totals.games, "deals": totals.deals},
-            strategies=[{"name": name} | measures[name] | self.own_keys(totals, groups[name]) for name in groups],
-            seats=[by_seat[name] | self.own_keys(totals, group) for name, group in seat_groups.items()],
-            **whole,
+        sheet = ScoreSheet(
+            matches=self.matches,
+            strategies={name: totals.measures(group) for name, group in groups.items()},
+            seats={name: totals.measures(group) for name, group in seats.items()},
+            penalties={name: self.penalty_shares(totals, group) for name, group in groups.items()},
+            lengths=totals.length_shares(),
+            whole=whole | {self.length_name: totals.length()},
+            length_name=self.length_name,
         )
-
-        strategies = frame_of({"strategy": name} | own for name, own in measures.items())
-        seats = frame_of({"seat": name} | own for name, own in by_seat.items())
-        when = "at the end of a match" if self.matches else "in a round"
-        points = _distribution("penalties", f"Penalty points {when}", "points", penalties)
-        length_shares = totals.length_shares()
-        lengths = frame_of({self.length_name: key, "share": share} for key, share in length_shares.items())
-        finding = self.finding(measures, by_seat["first attacker"]["score"])
-        wins = {name: own["win_rate"] for name, own in measures.items()}
-        winner = max(wins, key=lambda name: wins[name].mean)
-        lightest = min(measures, key=lambda name: measures[name]["penalty"].mean)
-        mean_points = interval(measures[lightest]["penalty"], NUMBER)
-        mean_length = interval(whole[self.length_name], NUMBER)
-        seat_scores = {name: own["score"] for name, own in by_seat.items()}
-        parts: list[Table | Chart | str] = [
-            Table("strategies", "Strategies", strategies, STYLES),
-            points,
-            Table("seats", "Seats, clockwise", seats, STYLES),
-            Table("lengths", "Lengths", lengths, {"share": PERCENT}, in_terminal=False),
-            _dots(
-                "win-rates",
-                f"{label(winner)} wins {number(wins[winner].mean, PERCENT)} of its {noun}",
-                wins,
-                "win rate",
-                None,
-            ),
-            _bars(
-                "penalties",
-                f"{label(lightest)} averages {mean_points} penalty points {when}",
-                penalties,
-                "penalty points",
-                "share of hands",
-            ),
-            _dots(
-                "seats",
-                f"The first attacker scores {number(seat_scores['first attacker'].mean, PERCENT)}",
-                seat_scores,
-                "score",
-                0.5,
-            ),
-            _bars(
-                "lengths",
-                f"A {'match' if self.matches else 'round'} lasts {mean_length} {self.length_name} on average",
-                {"": length_shares},
-                self.length_name,
-                f"share of {noun}",
-            ),
-            "; ".join(
-                f"{'shared wins' if self.matches and name == 'draws' else name} "
-                f"{interval(value, NUMBER if name == self.length_name else PERCENT)}"
-                for name, value in whole.items()
-            ).capitalize()
-            + ".",
-            self.other_orders(job),
-        ]
-        places = None
+        data = self.data(
+            **{sheet.noun: totals.games, "deals": totals.deals},
+            strategies=[
+                {"name": name} | sheet.strategies[name] | self.own_keys(totals, groups[name]) for name in groups
+            ],
+            seats=[sheet.seats[name] | self.own_keys(totals, group) for name, group in seats.items()],
+            **sheet.whole,
+        )
+        tables = sheet.tables()
         if not self.matches:
             seated = range(self.rules.players)
             shares = {name: {place: totals.outcome_share(groups[name], place) for place in seated} for name in groups}
             differ = self.rules.penalties != tuple(seated)
-            parts.insert(
-                2, places := _distribution("places", "Places, from 0 for the first out", "place", shares, differ)
-            )
+            tables.insert(2, distribution("places", "Places, from 0 for the first out", "place", shares, differ))
+        parts: list[Table | Chart | str] = [*tables, *sheet.charts(), sheet.summary(), self.other_orders(totals.job)]
         if self.options.why:
             parts += self.why(totals, data)
-        size = f"{self.count(totals.games)} on {plural(totals.deals, 'deal')}"
-        if self.matches:
-            size = f"{self.count(totals.games)} on {totals.deals:,} series of deals"
-        first = self.names[0] if len(groups) > 1 else None
-        score = measures[first]["score"] if first else seat_scores["first attacker"]
+        deals = f"{totals.deals:,} series of deals" if self.matches else plural(totals.deals, "deal")
+        title, size = " v ".join(map(label, self.names)), f"{self.count(totals.games)} on {deals}"
+        first = sheet.strategies[self.names[0]] if len(groups) > 1 else sheet.seats[FIRST_ATTACKER]
+        frames: dict[str, Any] = {"places": None} | {table.name: table.frame for table in tables}
         return LineUpResult(
             data,
-            self.page(" v ".join(map(label, self.names)), finding, size, parts),
-            self.headline("score", score, totals.games),
-            strategies=strategies,
-            seats=seats,
-            penalties=points.frame,
-            places=places and places.frame,
-            lengths=lengths,
+            self.page(title, sheet.finding(), size, parts),
+            self.headline("score", first["score"], totals.games),
+            **frames,
             **why_frames(parts),
         )
 

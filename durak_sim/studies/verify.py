@@ -11,7 +11,7 @@ from typing import Any
 
 from durak_sim.engine.jit import BUILTIN_NAMES
 from durak_sim.errors import DurakError, InputError
-from durak_sim.files import StrPath, file_digest
+from durak_sim.files import StrPath
 from durak_sim.plugins.catalogue import from_builtin, from_file, from_name
 from durak_sim.plugins.entrants import BUILT_IN, INSTALLED, PYTHON, Code, Entrant
 from durak_sim.plugins.loading import load_file
@@ -83,14 +83,9 @@ class _Casting:
             self.verdict.notes += [note] * (note not in self.verdict.notes)
             return namesakes[0]
         if self.stored_source and source["origin"] != PYTHON:
-            home = self.folder.inside(source_folder(source)).resolve()
-            files = {
-                self.folder.inside(within(source_folder(source), name)).resolve(): own
-                for name, own in source["files"].items()
-            }
-            if home / source["main"] not in files or any(
-                not path.is_file() or file_digest(path) != own for path, own in files.items()
-            ):
+            home, files = self.folder.inside(source_folder(source)).resolve(), source["files"]
+            damaged = any(self.folder.damage(within(source_folder(source), name), own) for name, own in files.items())
+            if damaged or source["main"] not in files:
                 raise _Skipped(f"the stored source of {entrant.strategy} is damaged")
             with chdir(home):
                 return from_file(home / source["main"], entrant.strategy)
@@ -180,11 +175,8 @@ def verify_folder(
     casting = _Casting(folder, codes, stored_source, verdict)
     if not manifest["finished"]:
         return Verdict([f"The run in {path} is not finished. The command that started it carries it on."])
-    for name, expected in manifest["files"].items():
-        file = folder.inside(name)
-        verdict.files += 1
-        if not file.is_file() or file_digest(file) != expected:
-            verdict.faults.append(f"{file} is {'damaged: it does not match its hash' if file.exists() else 'missing'}.")
+    verdict.files = len(manifest["files"])
+    verdict.faults += filter(None, (folder.damage(name, expected) for name, expected in manifest["files"].items()))
     with closing(dealer):
         dealer.progress.begin("verify", None)
         for place, stored in enumerate(manifest["studies"], 1):

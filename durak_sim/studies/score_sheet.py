@@ -1,0 +1,103 @@
+"""What `run` and `match` show: their estimates as a finding, tables and figures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from durak_sim.report.page import Chart, Table
+from durak_sim.report.text import NUMBER, PERCENT, interval, label, number
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.frames import frame_of
+
+STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
+FIRST_ATTACKER = "first attacker"
+MOST_COLUMNS = 12
+
+Measures = dict[str, dict[str, Estimate]]  # by strategy or seat, then by measure
+Shares = Mapping[str, Mapping[int, Estimate]]  # by strategy, then by outcome
+
+
+def distribution(name: str, title: str, column: str, shares: Shares, in_terminal: bool = True) -> Table:
+    rows = [{"strategy": own, column: key, "share": share} for own in shares for key, share in shares[own].items()]
+    table = Table(name, title, frame_of(rows), {"share": PERCENT}, in_terminal)
+    keys = list(next(iter(shares.values())))
+    if len(keys) <= MOST_COLUMNS:
+        cells = [[label(own), *(interval(share, PERCENT) for share in shares[own].values())] for own in shares]
+        table.shown = ["strategy", *map(str, keys)], cells
+    return table
+
+
+def _bars(name: str, title: str, shares: Shares, across: str, up: str) -> Chart:
+    series = {own: list(shares[own].values()) for own in shares}
+    places = list(next(iter(shares.values())))
+    return Chart(name, title, "bars", {"places": places, "series": series, "across": across, "up": up})
+
+
+def _dots(name: str, title: str, rows: Measures, measure: str, even: float | None) -> Chart:
+    values, axis = [own[measure] for own in rows.values()], measure.replace("_", " ")
+    data = {"names": list(rows), "values": values, "axis": axis, "style": PERCENT, "even": even}
+    return Chart(name, title, "dots", data)
+
+
+@dataclass
+class ScoreSheet:
+    matches: bool
+    strategies: Measures
+    seats: Measures
+    penalties: Shares
+    lengths: Mapping[int, Estimate]
+    whole: dict[str, Estimate]  # of the games as a whole: the endings, and the mean length
+    length_name: str
+
+    @property
+    def noun(self) -> str:
+        return "matches" if self.matches else "games"
+
+    @property
+    def when(self) -> str:
+        return "at the end of a match" if self.matches else "in a round"
+
+    def finding(self) -> str:
+        best, *others = sorted(self.strategies, key=lambda name: -self.strategies[name]["score"].mean)
+        if not others:
+            score = interval(self.seats[FIRST_ATTACKER]["score"], PERCENT)
+            return f"With {label(best)} in every seat, the first attacker scores {score}."
+        score, wins = (interval(self.strategies[best][key], PERCENT) for key in ("score", "win_rate"))
+        if len(others) > 1:
+            return f"{label(best)} has the highest score, {score}, and wins {wins} of its {self.noun}."
+        if self.strategies[best]["score"].low <= 0.5:
+            return f"No clear difference: {label(best)} scores {score} against {label(others[0])}."
+        return f"{label(best)} beats {label(others[0])}: it scores {score} and wins {wins} of its {self.noun}."
+
+    def tables(self) -> list[Table]:
+        strategies = frame_of({"strategy": name} | own for name, own in self.strategies.items())
+        seats = frame_of({"seat": name} | own for name, own in self.seats.items())
+        lengths = frame_of({self.length_name: key, "share": share} for key, share in self.lengths.items())
+        return [
+            Table("strategies", "Strategies", strategies, STYLES),
+            distribution("penalties", f"Penalty points {self.when}", "points", self.penalties),
+            Table("seats", "Seats, clockwise", seats, STYLES),
+            Table("lengths", "Lengths", lengths, {"share": PERCENT}, in_terminal=False),
+        ]
+
+    def charts(self) -> list[Chart]:
+        own, unit = self.strategies, self.length_name
+        winner = max(own, key=lambda name: own[name]["win_rate"].mean)
+        lightest = min(own, key=lambda name: own[name]["penalty"].mean)
+        wins = f"{label(winner)} wins {number(own[winner]['win_rate'].mean, PERCENT)} of its {self.noun}"
+        points = f"{label(lightest)} averages {interval(own[lightest]['penalty'], NUMBER)} penalty points {self.when}"
+        first = f"The first attacker scores {number(self.seats[FIRST_ATTACKER]['score'].mean, PERCENT)}"
+        lasts = f"A {'match' if self.matches else 'round'} lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
+        return [
+            _dots("win-rates", wins, own, "win_rate", None),
+            _bars("penalties", points, self.penalties, "penalty points", "share of hands"),
+            _dots("seats", first, self.seats, "score", 0.5),
+            _bars("lengths", lasts, {"": self.lengths}, unit, f"share of {self.noun}"),
+        ]
+
+    def summary(self) -> str:
+        parts = (
+            f"{'shared wins' if self.matches and name == 'draws' else name} "
+            f"{interval(value, NUMBER if name == self.length_name else PERCENT)}"
+            for name, value in self.whole.items()
+        )
+        return "; ".join(parts).capitalize() + "."
