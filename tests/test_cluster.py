@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
@@ -39,6 +40,13 @@ class Farm:
         worker.wait()
         while len(self.client.nthreads()) > len(self.workers):
             time.sleep(0.05)
+
+
+def aside(line):
+    """Runs a command on a thread that cannot keep the tests from ending."""
+    outcome = Future()
+    threading.Thread(target=lambda: outcome.set_result(cli(line)), daemon=True).start()
+    return outcome
 
 
 @pytest.fixture(scope="module")
@@ -89,18 +97,25 @@ def test_a_faulty_strategy_gives_its_usual_message(farm):
     assert refused(f"run bot.py --cluster {farm.address}", code=1) == usual
 
 
+def test_a_run_does_not_need_the_callback_thread_that_all_clients_share(farm):
+    """An earlier run that ended midway could leave it blocked."""
+    blocked, freed = threading.Event(), threading.Event()
+    farm.client.submit(int).add_done_callback(lambda _: (blocked.set(), freed.wait()))
+    try:
+        assert blocked.wait(60)
+        assert aside(f"run lowest --games 100 --cluster {farm.address}").result(60).code == 0
+    finally:
+        freed.set()
+
+
 def test_a_worker_killed_midway_changes_nothing(farm):
-    line, outcome = "run counter random --rules classic --games 4M --json", []
-    running = threading.Thread(
-        target=lambda: outcome.append(cli(f"{line} --cluster {farm.address} --out run")), daemon=True
-    )
-    running.start()
-    while running.is_alive() and not all(farm.client.processing().values()):
-        time.sleep(0.05)
-    assert running.is_alive()
+    line = "run counter random --rules classic --games 600k --json"
+    running = aside(f"{line} --cluster {farm.address} --out run")
+    while not running.done() and not all(farm.client.processing().values()):
+        time.sleep(0.02)
+    assert not running.done()
     farm.kill_one()
-    running.join(timeout=240)
-    assert outcome[0].json == cli(line).json
+    assert running.result(120).json == cli(line).json
 
 
 def test_a_worker_with_another_engine_is_refused(farm):

@@ -12,7 +12,6 @@ import time
 import warnings
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -23,7 +22,6 @@ from durak_sim.runner.table import warm_up
 from durak_sim.runner.threads import Answers, interruptibly
 
 CONNECT_SECONDS = 3
-FETCH_SECONDS = 10  # for a chunk that is finished
 PATIENCE_SECONDS = 60  # with no worker at all
 # Local workers have no dashboard to feed, and its probes would take their share of the same cores.
 UNWATCHED = {
@@ -69,12 +67,12 @@ class Cluster:
         self.answers: Answers = queue.SimpleQueue()
         self.size, self.chunk_seconds = 1, 0.4
         self._own: Any = None
-        self._futures: dict[Any, Any] = {}
         self._payloads: WeakKeyDictionary[Job, Any] = WeakKeyDictionary()
         self._checked = self._manned = time.monotonic()
         # Whatever goes wrong is told once, as an error of ours.
-        self._log_level = logging.getLogger("distributed").level
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        self._levels = {log: log.level for log in map(logging.getLogger, ("distributed", "distributed.client"))}
+        for log in self._levels:
+            log.setLevel(logging.CRITICAL)
         if address.strip().lower() == "local":
             interruptibly(warm_up)  # the workers then find it in the cache
             options: dict[str, Any] = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
@@ -89,7 +87,7 @@ class Cluster:
                 self._client = distributed.Client(self._own or address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError, OverflowError) as error:
             cause = str(error).split("\n")[0] or f"waited {CONNECT_SECONDS} s"
-            logging.getLogger("distributed").setLevel(self._log_level)
+            self._restore_logs()
             raise InputError(
                 f"no Dask scheduler answers at {address} ({cause}). "
                 "Start one with `dask scheduler`, or use --cluster local."
@@ -129,26 +127,24 @@ class Cluster:
                 large = len(payload) > LARGE_JOB
                 self._payloads[job] = self._client.submit(bytes, payload, pure=False) if large else payload
         arguments = remote.build(), self._payloads[job], start, stop, 2 * self.chunk_seconds
-        self._submit(ticket, arguments)
+        self._client.loop.add_callback(self._collect, ticket, self._client.submit(remote.play, *arguments, pure=False))
 
-    def _submit(self, ticket: Any, arguments: tuple[Any, ...]) -> None:
-        future = self._futures[ticket] = self._client.submit(remote.play, *arguments, pure=False)
-        future.add_done_callback(partial(self._collect, ticket, arguments))
+    async def _collect(self, ticket: Any, future: Any) -> None:
+        """Waits on the client's own loop, and so ends with it.
 
-    def _collect(self, ticket: Any, arguments: tuple[Any, ...], future: Any) -> None:
+        `add_done_callback` has one thread for the whole process, which a wait on a closed client would block for ever.
+        """
         try:
-            answer = future.result(timeout=FETCH_SECONDS)
-        except TimeoutError:
-            # Its worker died after finishing it, and Dask may then wait for the lost result without end.
-            with suppress(Exception):  # a closed client is noticed by `check`
-                self._submit(ticket, arguments)
-            return
+            answer = await self._client.gather(future, asynchronous=True)
         except DurakError as error:
             answer = error
-        except BaseException as error:
+        except Exception as error:
             answer = DurakError(f"the cluster failed: {type(error).__name__}: {error}")
-        self._futures.pop(ticket, None)
         self.answers.put((ticket, answer))
+
+    def _restore_logs(self) -> None:
+        for log, level in self._levels.items():
+            log.setLevel(level)
 
     def close(self) -> None:
         with suppress(Exception):
@@ -161,4 +157,4 @@ class Cluster:
                     nanny.process.process._process.kill()
             with suppress(Exception):
                 self._own.close(timeout=2)
-        logging.getLogger("distributed").setLevel(self._log_level)
+        self._restore_logs()
