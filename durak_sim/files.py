@@ -108,12 +108,16 @@ def write_file(path: Path, content: str | bytes) -> None:
         scratch.write_bytes(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
 
 
+def disk_is_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
 @contextmanager
 def writing_to(path: StrPath) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = "the disk is full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror or error
+        cause = "the disk is full" if disk_is_full(error) else error.strerror or error
         raise DurakError(
             f"cannot write to {path}: {cause}. What was saved is safe; mend that, and the same command carries on."
         ) from None

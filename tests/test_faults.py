@@ -60,11 +60,12 @@ def test_a_fault_in_a_helper_names_the_helpers_line():
         ("return open('file')", "open"),
         ("return cheapest(view.legal)", "cheapest"),
         ("return view.legal[0]", "getitem"),
-        ("view.counts[0] = 1", "does not compile"),
+        ("view.counts[0] = 1", "read-only"),
+        ("return plain(view.legal)", "plain is a plain Python function. Put @helper"),
     ],
 )
 def test_a_strategy_that_does_not_compile(line, words):
-    plugin("bot.py", FAULTY.format(phase="LEAD", line=line))
+    plugin("bot.py", FAULTY.format(phase="LEAD", line=line) + "def plain(cards):\n    return cards\n")
     message = refused("run bot.py", "faulty (", "line 11) does not compile", words, code=1)
     assert len(message) < 700
     assert "export" not in message

@@ -146,3 +146,33 @@ def test_a_plugin_saved_on_windows():
     for encoding in ("utf-8-sig", "utf-16"):
         Path("bot.py").write_bytes(source.replace("\n", "\r\n").encode(encoding))
         assert score("bot.py") == 0.5
+
+
+def test_what_a_strategy_prints_stays_out_of_the_result():
+    body = "print('loaded')\n@strategy\ndef loud(view):\n    print('asked')\n    return lowest_card(view.legal)\n"
+    cases = {
+        "run loud --games 1 --out run": "asked",
+        "run loud --game 1": "asked",
+        "verify run --with strategies/loud.py": "asked",
+        "strategies": "loaded",
+    }
+    for line, said in cases.items():
+        plugin("strategies/loud.py", body + "#" * (line == "strategies"))
+        outcome = cli(f"{line} --json")
+        assert outcome.json
+        assert said in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("draw", "warned"),
+    [
+        ("np.random.random()", True),
+        ("random.random()", True),
+        ("(np.random.seed(view.noise % 1000), np.random.random())[1]", False),
+        ("view.noise % 100 / 100", False),
+    ],
+)
+def test_chance_that_cannot_be_repeated_gets_a_warning(draw, warned, recwarn):
+    body = f"import random\n@strategy\ndef bot(view):\n    return nth_card(view.legal, int({draw} * count(view.legal)))"
+    durak_sim.run(plugin("bot.py", body), games=2)
+    assert any("cannot be repeated" in str(warning.message) for warning in recwarn) == warned

@@ -92,3 +92,7 @@ def test_a_record_never_replaces_other_games_unasked():
     assert Path("games.jsonl").read_bytes() == before
     assert cli("run thrifty --games 2 --record games.jsonl --overwrite").code == 0
     assert [path.name for path in Path().iterdir()] == ["games.jsonl"]
+
+
+def test_a_record_that_cannot_be_started_is_bad_input():
+    refused(f"run lowest --games 1 --record {'x' * 300}.jsonl", "cannot record to")

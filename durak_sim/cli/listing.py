@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import textwrap
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,8 @@ def list_strategies(as_json: bool) -> None:
         for home in places:
             row: dict[str, Any] = {"name": name, "from": place_of(home), "summary": "", "parameters": {}}
             try:
-                code = from_home(name, home)
+                with redirect_stdout(sys.stderr):  # a plug-in may print
+                    code = from_home(name, home)
                 row |= {
                     "summary": code.strategy.summary,
                     "parameters": Entrant.of(code, name, name).to_dict()["parameters"],

@@ -1,7 +1,10 @@
-"""The commands that play games or read run folders."""
+"""The commands that play games or read run folders.
+
+Standard output is for the result alone, so whatever a strategy prints is sent to standard error.
+"""
 
 import sys
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -41,28 +44,29 @@ def study(kind: str, options: dict[str, Any]) -> None:
         raise InputError("--out needs the name of a folder.")
     if kind in ("run", "match") and "game" in options:
         _one_game(kind, options, means, json)
-    elif kind == "experiment":
-        plan = read_experiment(options["file"])
-        if means.out is None:
-            means.out, means.numbered = Path("runs") / Path(options["file"]).stem, True
-        _show(conduct(plan, means), json)
-    else:
-        _show(conduct(single(kind, options), means), json)
+        return
+    if kind == "experiment" and means.out is None:
+        means.out, means.numbered = Path("runs") / Path(options["file"]).stem, True
+    with redirect_stdout(sys.stderr):
+        result = conduct(read_experiment(options["file"]) if kind == "experiment" else single(kind, options), means)
+    _show(result, json)
 
 
 def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> None:
     number, record = named_whole("game", options.pop("game"), 1, MAX_COUNT), options.pop("record", None)
     if means.out is not None:
         raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")
-    (own,) = single(kind, options).studies
-    compile_all([own])
-    job = own.requests[0].job
-    if record:
-        with closing(Progress()) as progress:
-            write_record(Path(record), job, range(number, number + 1), means.overwrite, progress)
+    with redirect_stdout(sys.stderr):
+        (own,) = single(kind, options).studies
+        compile_all([own])
+        job = own.requests[0].job
+        if record:
+            with closing(Progress()) as progress:
+                write_record(Path(record), job, range(number, number + 1), means.overwrite, progress)
     lines: list[str] = []
     try:
-        interruptibly(lambda: lines.extend(trace(job, number)))
+        with redirect_stdout(sys.stderr):
+            interruptibly(lambda: lines.extend(trace(job, number)))
     finally:
         # A strategy's fault comes after the moves that led to it.
         print(*lines, sep="\n") if json else show_lines(lines)
@@ -73,7 +77,8 @@ def check_folder(
 ) -> None:
     from durak_sim.studies.verify import verify_folder
 
-    verdict = verify_folder(folder, files, everything, stored, Means(threads, cluster))
+    with redirect_stdout(sys.stderr):
+        verdict = verify_folder(folder, files, everything, stored, Means(threads, cluster))
     print(as_json({"verified": bool(verdict)} | asdict(verdict)).strip() if json else printable(verdict))
     sys.exit(0 if verdict else 1)
 
@@ -96,7 +101,8 @@ def measure(
 ) -> None:
     from durak_sim.studies import bench
 
-    rows = bench.measure(specs, rules, baseline, seconds, repeats, threads)
+    with redirect_stdout(sys.stderr):
+        rows = bench.measure(specs, rules, baseline, seconds, repeats, threads)
     if json:
         sys.stdout.write(as_json({"timings": rows}))
     else:

@@ -1,9 +1,6 @@
 """From a strategy to machine code that the engine can call."""
 
-import dis
 import itertools
-import linecache
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -19,14 +16,13 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError
 
-from durak_sim.engine import view as views
 from durak_sim.engine.game import GAME
 from durak_sim.engine.jit import INLINED, NO_WRAPPERS, cached
 from durak_sim.engine.layout import Words
 from durak_sim.engine.native import POINTER, WORD, floats, native, scratch
 from durak_sim.engine.view import view_of
-from durak_sim.errors import StrategyError, unknown
-from durak_sim.plugins.origins import is_library
+from durak_sim.errors import StrategyError
+from durak_sim.plugins.complaints import NoMove, complaint, warn_of_chance
 from durak_sim.plugins.parameters import Value
 from durak_sim.plugins.strategy import LONGEST_TUPLE, Strategy
 
@@ -99,7 +95,7 @@ def _exporter(strategy: Strategy, symbol: str) -> Any:
         except NumbaError as error:
             raise RuntimeError(str(error)) from None  # numba would wrap an error of its own in more context
         if not isinstance(getattr(returned, "type", returned), types.Integer):
-            raise _NoMove(str(returned))
+            raise NoMove(str(returned))
         return types.none
 
     def emit(context: Any, outer: Any, signature: Any, args: Any) -> Any:
@@ -119,45 +115,6 @@ def _exporter(strategy: Strategy, symbol: str) -> Any:
     return native(result, emit)(export)
 
 
-class _NoMove(Exception):
-    """The strategy returns this type, which is no move."""
-
-
-def _complaint(strategy: Strategy, error: Exception) -> str:
-    """numba's pages of context, cut down to the innermost cause and the user's own line."""
-    code = strategy.function.__code__
-    file, line = code.co_filename, code.co_firstlineno
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    places = re.findall(r'File "(.+?)", line (\d+):', text)
-    own = [place for place in places if place[0] != "<string>" and not is_library(place[0])]
-    if own:
-        file, line = own[0]
-    if missing := re.search(r"name '(\w+)' is not defined", text):  # numba gives no line for this
-        uses = (own for own in dis.get_instructions(code) if own.argval == missing[1])
-        line = next((own.positions.lineno for own in uses if own.positions and own.positions.lineno), line)
-    source = linecache.getline(os.path.abspath(file), int(line)) or linecache.getline(file, int(line))
-    if isinstance(error, _NoMove):
-        cause = f"it returns {text}, but a move is an int: one card, or PASS"
-    else:
-        noise = ("Failed in ", "During: ", "File ", "Use of unsupported")
-        lines = [part.strip() for part in text.splitlines() if part.strip() and not part.strip().startswith(noise)]
-        cause = lines[0] if lines else text
-        if len(lines) > 1 and cause.endswith(":"):
-            cause = f"{cause} {lines[1].lstrip('> ')}"
-        cause = re.sub(r"Function\(<(?:built-in )?function (\w+).*?>\)", r"\1", cause)
-        cause = re.sub(r"\b(View|TableRules)\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)", r"\1", cause)[:300]
-        if field := re.match(r"Unknown attribute '(\w+)' of type (View|TableRules)", cause):
-            kind = getattr(views, field[2])
-            cause = str(unknown("field", field[1], kind._fields)).split(" Choose")[0]
-    cause += "" if cause.endswith((".", "?")) else "."
-    shown = f"\n    {source.strip()}" if source.strip() else ""
-    return (
-        f"{strategy.name} ({file}, line {line}) does not compile: {cause}{shown}\n"
-        "A strategy may use numbers, tuples, NumPy arrays, durak_sim.cards, other strategies, "
-        "and functions marked @helper or @numba.njit."
-    )
-
-
 def compile_strategy(strategy: Strategy, cache_name: str = "") -> Compiled:
     """Only the built-in strategies have a `cache_name`: a stale plug-in would be a wrong result."""
     _shared_code()
@@ -170,8 +127,11 @@ def compile_strategy(strategy: Strategy, cache_name: str = "") -> Compiled:
         with careful_numba():
             carrier.compile(())
     except Exception as error:
-        raise StrategyError(_complaint(strategy, error)) from None
-    return Compiled(carrier.overloads[()].library.get_pointer_to_function(symbol), (carrier, strategy))
+        raise StrategyError(complaint(strategy, error)) from None
+    library = carrier.overloads[()].library
+    if not cache_name:
+        warn_of_chance(strategy, {function.name for function in library._final_module.functions})
+    return Compiled(library.get_pointer_to_function(symbol), (carrier, strategy))
 
 
 @cache

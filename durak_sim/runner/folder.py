@@ -1,6 +1,5 @@
 """A run folder: a manifest, the plug-ins' sources, and for each study its tallies, tables and figures."""
 
-import errno
 import json
 import os
 import platform
@@ -15,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from durak_sim.engine.jit import engine_digest
 from durak_sim.errors import DurakError, InputError, quoted
-from durak_sim.files import PARTIAL, digest, file_digest, write_file
+from durak_sim.files import PARTIAL, digest, disk_is_full, file_digest, write_file
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.version import __version__
 
@@ -139,7 +138,7 @@ class RunFolder:
                 f"another process is writing to {self.path}. Wait for it, or choose another --out."
             ) from None
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            if disk_is_full(error):
                 raise
             raise InputError(f"cannot use {self.path} as a folder: {error.strerror}. Choose another --out.") from None
         try:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from durak_sim.errors import InputError
-from durak_sim.files import replacing, writing_to
+from durak_sim.files import disk_is_full, replacing, writing_to
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.threads import interruptibly
@@ -29,7 +29,9 @@ def write_record(path: Path, job: Job, numbers: range, overwrite: bool, progress
         try:
             old = stack.enter_context(open(path if path.exists() and not overwrite else os.devnull, "rb"))
             new = stack.enter_context(stack.enter_context(replacing(path.resolve())).open("wb"))
-        except (PermissionError, FileExistsError, NotADirectoryError) as error:
+        except OSError as error:
+            if disk_is_full(error):
+                raise
             raise InputError(f"cannot record to {path}: {error.strerror}. Choose another file.") from None
         progress.begin("record", len(numbers))
         for start in range(0, len(numbers), GAMES_AT_ONCE):

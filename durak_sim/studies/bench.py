@@ -130,9 +130,14 @@ def measure(
 
 def page(rows: Sequence[dict[str, Any]]) -> Page:
     frame = pd.DataFrame(rows).drop(columns="threads")
-    notes = [f"Gain is the rate on {rows[0]['threads']} threads over that on one."]
-    if "ratio" in frame:
-        notes.append("Ratio is one thread over the baseline; gain ratio is the gain over that of as many baselines.")
+    if (threads := rows[0]["threads"]) == 1:
+        frame = frame.drop(columns=["on_all_threads", "gain", "gain_ratio"], errors="ignore")
+    meanings = {
+        "gain": f"Gain is the rate on {threads} threads over that on one.",
+        "ratio": "Ratio is one thread over the baseline.",
+        "gain_ratio": "Gain ratio is the gain over that of as many baselines.",
+    }
+    notes = [text for name, text in meanings.items() if name in frame]
     table = Table("bench", "Medians", frame, {name: style for name, style in COLUMNS.items() if name in frame})
     return Page(
         "Speed", "Games a second of each strategy against itself, with all of run's tallies.", "", [table], [], notes
