@@ -83,7 +83,7 @@ class GameRows:
         held = None
         for file in self._files():
             with pq.ParquetFile(file) as reader:
-                for batch in reader.iter_batches(ROW_GROUP):
+                for batch in reader.iter_batches(ROW_GROUP, use_threads=False):
                     held = pa.concat_tables([*([] if held is None else [held]), pa.table(batch)])
                     if len(held) >= ROW_GROUP:
                         yield held[:ROW_GROUP].combine_chunks()
@@ -99,3 +99,4 @@ class GameRows:
                     writer.write_table(group)
         for _, part in self._parts():
             part.unlink()
+        pa.default_memory_pool().release_unused()  # drawing the report comes next
