@@ -29,6 +29,11 @@ def as_json(value: Any) -> str:
     return json.dumps(value, indent=2, allow_nan=False) + "\n"
 
 
+def as_stored(value: Any) -> Any:
+    """As it would be read back from a manifest, with lists for tuples."""
+    return json.loads(json.dumps(value))
+
+
 def source_folder(source: Json) -> str:
     return f"sources/{source['hash'][:16]}"
 

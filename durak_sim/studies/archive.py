@@ -1,6 +1,5 @@
 """A plan in its run folder: what may be carried on, what is saved, and what is read back."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -10,7 +9,7 @@ from durak_sim.errors import DurakError, InputError
 from durak_sim.files import StrPath, file_digest, write_file, writing_to
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.report import export
-from durak_sim.runner.folder import GAMES, MANIFEST, RESULT, TALLIES, Json, RunFolder, as_json, differences
+from durak_sim.runner.folder import GAMES, MANIFEST, RESULT, TALLIES, Json, RunFolder, as_json, as_stored, differences
 from durak_sim.runner.game_rows import GameRows
 from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.tallies import TallyFile
@@ -40,7 +39,7 @@ def _essence(stored: Json) -> Json:
 
 
 def _conflicts(stored: Json, study: Study[Any], books: Books, finished: bool) -> list[str]:
-    new = json.loads(json.dumps(study.to_dict()))  # as it would be stored, with lists for tuples
+    new = as_stored(study.to_dict())
     if stored["kind"] != new["kind"]:
         return [f"it is a {stored['kind']} there and a {new['kind']} here"]
     if found := list(differences(_essence(stored), _essence(new))):

@@ -16,7 +16,7 @@ from durak_sim.plugins.catalogue import from_builtin, from_file, from_name
 from durak_sim.plugins.entrants import BUILT_IN, INSTALLED, PYTHON, Code, Entrant
 from durak_sim.plugins.loading import load_file
 from durak_sim.runner.dealer import Dealer, Task
-from durak_sim.runner.folder import RESULT, TALLIES, Json, RunFolder, differences, source_folder
+from durak_sim.runner.folder import RESULT, TALLIES, Json, RunFolder, as_stored, differences, source_folder
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Block, Books, Ledger
 from durak_sim.runner.progress import Progress
@@ -118,7 +118,7 @@ def _jobs(study: Study[Any], books: Books) -> dict[str, Job]:
     study.play(ask, Progress(quiet=True))
     if {name: ledger.deals for name, ledger in books.items()} != {name: own.deals for name, own in asked.items()}:
         raise DurakError("the tallies hold deals that the study does not ask for")
-    if json.loads(json.dumps(study.found)) != found:
+    if as_stored(study.found) != found:
         raise DurakError("its tallies lead to another outcome than the stored one")
     return {name: replace(request.job, per_game=False) for name, request in asked.items()}
 
