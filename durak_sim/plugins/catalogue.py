@@ -91,7 +91,8 @@ def _declared_in(file: Path) -> list[str]:
     return []
 
 
-Home = Path | EntryPoint | None  # None is the built-ins
+# None is the built-ins. Never test for EntryPoint: the importlib_metadata backport swaps in a class of its own.
+Home = Path | EntryPoint | None
 
 
 def homes(folder: Path | None) -> dict[str, list[Home]]:
@@ -107,16 +108,15 @@ def homes(folder: Path | None) -> dict[str, list[Home]]:
 
 
 def place_of(home: Home) -> str:
-    if home is not None and not isinstance(home, Path):
-        return f"installed from {home.value}"
-    return BUILT_IN if home is None else str(home)
+    if home is None:
+        return BUILT_IN
+    return str(home) if isinstance(home, Path) else f"installed from {home.value}"
 
 
 def from_home(name: str, home: Home) -> Code:
-    # Not by isinstance of EntryPoint: once the importlib_metadata backport is imported, they are of its class.
-    if home is not None and not isinstance(home, Path):
-        return from_entry_point(home)
-    return from_builtin(name) if home is None else from_file(home, name)
+    if home is None:
+        return from_builtin(name)
+    return from_file(home, name) if isinstance(home, Path) else from_entry_point(home)
 
 
 def from_name(name: str, folder: Path | None) -> Code:
