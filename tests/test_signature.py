@@ -8,6 +8,10 @@ from pathlib import Path
 import pytest
 from conftest import cli, process, write
 
+from durak_sim.engine.jit import BUILTIN_NAMES
+from durak_sim.runner.table import halt_flag, play_chunk
+from durak_sim.studies.line_ups import Match, Run
+
 EXPERIMENT = """
 strategies = ["counter", "random"]
 seed = 9223372036854775807
@@ -35,6 +39,22 @@ SIGNATURES = {
     "champion": "b1c25afe49dc28e2",
     "search": "3b8e6167fc489a03",
 }
+# Records come from a loop of their own, so the tallies of the fast one are pinned too: one for each of PRESETS.
+PRESETS = ["teams", "classic", "duel", "transfer"]
+TALLIES = {
+    "random": "e3ad6b8e93da b5cf577be1ee 4f23acbdf9be fa61230c4a1e",
+    "lowest": "662d09fefb33 e117c1f4097f 521cd48f9004 5ee18ee4a948",
+    "thrifty": "0d9a8ba8cf8f 7bdcaacf769f a6791a5a1c2e 85c028b95c94",
+    "counter": "85803361f108 ab351ba3b470 ef4f1d169819 9b2fde942337",
+    "hoarder": "c8d71efecc08 2c7b4c99b125 2fef1439fa53 2e4e6a0dd170",
+    "matcher": "fdbbeeea5842 c9835fcdfac0 8f33d5babfba 81ca621f2675",
+    "pairs": "ee106ce57301 36c48f373907 57602094b26b 61e7f0f4e15c",
+    "presser": "b86e14c8faeb bad67786a32d fa4b16f8d91a 586c1e6cbfa4",
+    "taker": "128a4cda8e4e c4ed88fe1668 7ef0945104d3 4710d908a591",
+    "teammate": "6a3d9e701894 7bdcaacf769f a6791a5a1c2e 85c028b95c94",
+    "champion": "bfe9e49df75e 9a1260585e84 a0d10730ce62 709589ca2bf8",
+    "search": "7d8d0aa458e9 6ab79e5d6794 7a0478a8f677 172056d9c6ef",
+}
 RULES = ["--rules teams", "--rules duel", "--rules transfer", "--rules classic --set players=5 --set deck=52"]
 
 
@@ -47,7 +67,21 @@ def signature(name):
     return found.hexdigest()[:16]
 
 
-@pytest.mark.parametrize("name", SIGNATURES)
+def tally_signature(name, preset):
+    found, line_up = hashlib.sha256(), [name, "random" if name == "lowest" else "lowest"]
+    for kind, deals in ((Run, 1000), (Match, 100)):
+        job = kind.plan({"strategies": line_up, "rules": preset, "why": True}).requests[0].job
+        blocks = play_chunk(job, 0, deals // 100 if name == "search" else deals, 1000, halt_flag()).pieces
+        found.update(repr([(own.start, own.stop, sorted(own.tally.items())) for own in blocks]).encode())
+    return found.hexdigest()[:12]
+
+
+@pytest.mark.parametrize("name", BUILTIN_NAMES)
+def test_seeded_games_keep_their_tallies(name):
+    assert [tally_signature(name, preset) for preset in PRESETS] == TALLIES[name].split()
+
+
+@pytest.mark.parametrize("name", BUILTIN_NAMES)
 def test_seeded_games_keep_their_signature(name):
     assert signature(name) == SIGNATURES[name]
 
