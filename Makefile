@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint reports
+.PHONY: run test lint reports oldest
 
 run: .venv/installed
 	$(BIN)/durak-sim run thrifty lowest --games 1M --out runs/first
@@ -16,6 +16,15 @@ lint: .venv/installed-dev
 
 reports: .venv/installed
 	$(BIN)/python experiments/guide.py
+
+# The lowest version of each dependency that pyproject.toml allows must do the main job, with the usual bytes.
+oldest: .venv/installed
+	$(PYTHON) -m venv --clear .venv-oldest
+	grep -oE '"[a-z0-9]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' > .venv-oldest/pins.txt
+	.venv-oldest/bin/pip install --quiet --disable-pip-version-check -c .venv-oldest/pins.txt ".[cluster]" pytest hypothesis
+	.venv-oldest/bin/pytest -q $(patsubst %,tests/test_%.py,released_folders leagues readings run experiments)
+	.venv-oldest/bin/durak-sim run thrifty lowest --json --cluster local > .venv-oldest/result.json
+	$(BIN)/durak-sim run thrifty lowest --json | cmp - .venv-oldest/result.json
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "durak-sim needs Python 3.11 or later. Try: make PYTHON=python3.12")'

@@ -6,9 +6,10 @@ import hashlib
 import io
 import os
 import re
+import time
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,27 @@ from durak_sim.errors import DurakError, InputError, quoted
 
 MAX_TOML_BYTES = 1 << 20
 PARTIAL = ".partial"
+PAUSES_FOR_A_BUSY_FILE = (0.02, 0.1, 0.4, 1.5)  # seconds
 
 StrPath = str | os.PathLike[str]
+
+
+class WrittenFloat(float):
+    """A number from a TOML file, with its spelling: 100.000 may not mean 100."""
+
+    text: str
+
+    def __new__(cls, text: str) -> "WrittenFloat":
+        number = super().__new__(cls, text)
+        number.text = str(text)
+        return number
+
+
+def user_path(text: StrPath, folder: Path = Path()) -> Path:
+    """A path as typed, relative to `folder`. One that was written on Windows still finds its file elsewhere."""
+    typed = os.fspath(text)
+    path = folder / os.path.expanduser(typed)
+    return path if os.path.exists(path) else folder / os.path.expanduser(typed.replace("\\", "/"))
 
 
 def encoding_of(start: bytes) -> str:
@@ -64,7 +84,7 @@ def read_toml(path: StrPath) -> dict[str, Any]:
     if re.search(r"""(?m)^[ \t\[]*(?:[\w"' -]+\.){100}""", text):
         raise InputError(f"{path} nests its keys too deeply.")
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=WrittenFloat)
     except tomllib.TOMLDecodeError as error:
         found = re.search(r"line (\d+)", str(error))
         lines = text.rstrip().split("\n")
@@ -89,6 +109,25 @@ def _toml_hint(line: str) -> str:
     return 'The file must be TOML: key = "text", key = 12 or key = ["a", "b"].'
 
 
+def move(source: Path, target: Path) -> None:
+    """An atomic replacement. Windows refuses it while another program has the file open, which is often brief."""
+    for pause in PAUSES_FOR_A_BUSY_FILE:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    try:
+        source.replace(target)
+    except PermissionError as error:
+        raise PermissionError(error.errno, f"{target.name} is protected, or open in another program") from None
+
+
+def scratch_files(path: Path) -> list[Path]:
+    """What `replacing` left behind when its process was killed."""
+    pattern = re.compile(rf"\.{re.escape(path.name)}\.\d+{re.escape(PARTIAL)}")
+    return [file for file in path.parent.glob(f".*{PARTIAL}") if pattern.fullmatch(file.name)]
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of `path` once it is whole and on the disk."""
@@ -98,7 +137,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
-        scratch.replace(path)
+        move(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -1,10 +1,13 @@
 """Reading records: one game on each line of JSON."""
 
 import json
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from durak_sim.errors import InputError, quoted
@@ -15,6 +18,8 @@ from durak_sim.values import keyed, whole
 
 LONGEST_LINE = 4 << 20
 RESULT_KEYS = ("ending", "places", "fools", "bouts")
+OPTIONAL_KEYS = ("rules", "stock", "steps", *RESULT_KEYS)
+OTHER_WORDS = dict.fromkeys(["moves", "actions", "plays", "turns", "history"], "steps") | {"talon": "stock"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,11 @@ class Record:
     steps: list[Step]
     result: dict[str, Any]  # those of RESULT_KEYS that are given
     strategies: list[str]
+    slips: list[str]  # of keys that were ignored, though they may have been meant as one of ours
+
+    def warn_of_slips(self, where: str) -> None:
+        for slip in self.slips:
+            warnings.warn(f"{where}: {slip}", stacklevel=1)
 
 
 def _field(source: dict[str, Any], name: str, kind: type, default: Any = None) -> Any:
@@ -68,6 +78,18 @@ def _step(number: int, source: object) -> Step:
         raise InputError(f"step {number}: {error}") from None
 
 
+@lru_cache(maxsize=256)
+def _meant(key: str, absent: tuple[str, ...]) -> list[str]:
+    meant = OTHER_WORDS.get(key.lower(), key.lower())
+    return get_close_matches(meant[:100], absent, n=1, cutoff=0.75)
+
+
+def _slips(source: dict[str, Any]) -> list[str]:
+    absent = tuple(key for key in OPTIONAL_KEYS if key not in source)
+    strays = (key for key in islice(source, 100) if key not in OPTIONAL_KEYS)
+    return [f"the key {quoted(key)} is ignored. Did you mean {own!r}?" for key in strays for own in _meant(key, absent)]
+
+
 def parse_record(line: str) -> Record:
     try:
         source = json.loads(line)
@@ -92,6 +114,7 @@ def parse_record(line: str) -> Record:
         steps=[_step(number, step) for number, step in enumerate(_field(source, "steps", list, []), 1)],
         result=result,
         strategies=[str(name) for name in names] if isinstance(names, list) else [],
+        slips=_slips(source),
     )
 
 

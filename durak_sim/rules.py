@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from durak_sim.errors import InputError, quoted
-from durak_sim.files import StrPath, read_toml
+from durak_sim.files import StrPath, read_toml, user_path
 from durak_sim.values import Switch, between, checked, items, keyed, one_of, typed, whole, word
 
 MAX_PLAYERS = 8
@@ -121,8 +121,8 @@ def rule_options(source: RulesLike, folder: Path = Path()) -> dict[str, Any]:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"rules must be a preset, a TOML file or a table of options, not {quoted(source)}.")
     name = os.fspath(source)
-    if name.lower().endswith(".toml") or (name.lower() not in PRESETS and os.path.isfile(folder / name)):
-        table = keyed(read_toml(folder / name))
+    if name.lower().endswith(".toml") or (name.lower() not in PRESETS and os.path.isfile(user_path(name, folder))):
+        table = keyed(read_toml(user_path(name, folder)))
         inner = table.get("rules")
         return rule_options(inner if len(table) == 1 and isinstance(inner, dict) else table)
     return dict(PRESETS[word(name, PRESETS, "preset")])

@@ -11,6 +11,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from durak_sim.errors import InputError, quoted, unknown
+from durak_sim.files import WrittenFloat
 
 MAX_COUNT = 10**12
 MAX_SEED = 2**63 - 1
@@ -18,6 +19,12 @@ MAX_THREADS = 1024
 
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?) ?([kmbg]?)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, \u00a0\u202f]\d{3})+")
+_DOTTED = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
+_COMMA_DECIMAL = re.compile(r"[+-]?\d+,\d+")
+# In a list, an item with a leading zero belongs to the number before it: 5,000 or 0,05.
+_SPLIT_NUMBER = re.compile(
+    r"(?<!\d)(?<!\d\.)(?:0|[1-9]\d*)(?:,[1-9]\d\d)*,0\d+(?:,\d{3})*(?![\d.])|(?<!\d)[1-9]\d{0,2},0\d\d(?=\.\.)"
+)
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -36,13 +43,33 @@ def _exact(value: object) -> Decimal | None:
     text = value.strip().lower().replace("_", "").replace("−", "-")
     if _GROUPED.fullmatch(text):
         return Decimal(re.sub(r"\D", "", text))
+    if _DOTTED.fullmatch(text) and text.count(".") > 1:
+        return Decimal(text.replace(".", ""))
     found = _NUMBER.fullmatch(text)
     return Decimal(found[1]) * _SCALES[found[2]] if found else None
 
 
+def _continental(value: object) -> Decimal | None:
+    """Its reading where the comma marks decimals and the dot thousands, if that is another."""
+    text = value.text if isinstance(value, WrittenFloat) else value
+    if not isinstance(text, str) or len(text := text.strip()) > 100:
+        return None
+    if _DOTTED.fullmatch(text) and text.count(".") == 1:
+        return Decimal(text.replace(".", ""))
+    return Decimal(text.replace(",", ".")) if _COMMA_DECIMAL.fullmatch(text) else None
+
+
+def _two_readings(value: object, usual: Decimal, other: Decimal) -> InputError:
+    shown = value.text if isinstance(value, WrittenFloat) else value
+    one, two = (f"{own.normalize():f}" for own in (usual, other))
+    return InputError(f"must have one reading, but {shown} could be {one} or {two}. Write one of those")
+
+
 def whole(value: object, low: int = -MAX_SEED, high: int = MAX_SEED) -> int:
-    """Reads 1000000, 1_000_000, "1,000,000", 1e6 and "1M" alike."""
-    exact = _exact(value)
+    """Reads 1000000, 1_000_000, "1,000,000", 1e6 and "1M" alike. 100.000 is refused if 100,000 is allowed too."""
+    exact, other = _exact(value), _continental(value)
+    if exact and other and other > exact and low <= other <= high:
+        raise _two_readings(value, Decimal(f"{exact:.3f}"), other)
     if exact is None or exact != exact.to_integral_value() or not low <= exact <= high:
         span = f" from {low:,} to {high:,}" if low > -MAX_SEED else " that fits in 64 bits"
         raise InputError(f"must be a whole number{span}, not {quoted(value)}")
@@ -56,11 +83,26 @@ def named_whole(name: str, value: object, low: int, high: int) -> int:
         raise InputError(f"{name} {error}.") from None
 
 
-def real(value: object) -> float:
-    exact = _exact(value)
+def real(value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    """1,250 is refused if 1.25 lies from `low` to `high`. The caller checks the range itself."""
+    exact, other = _exact(value), _continental(value)
     if exact is None or not math.isfinite(exact):
-        raise InputError(f"must be a finite number such as 0.5, not {quoted(value)}")
+        hint = f". For a decimal comma, write {other}" if other else ""
+        raise InputError(f"must be a finite number such as 0.5, not {quoted(value)}{hint}")
+    if other and other < exact and low <= other <= high:
+        raise _two_readings(value, exact, other)
     return float(exact)
+
+
+def refuse_split_numbers(text: str) -> None:
+    """For a list that is typed with commas."""
+    if found := _SPLIT_NUMBER.search(text):
+        parts = found[0].split(",")
+        one = "".join(parts) if _GROUPED.fullmatch(found[0]) else ".".join(parts)
+        several = " and ".join(str(int(part)) for part in parts)
+        raise InputError(
+            f"{found[0]} could be the one number {one}, or {several}. Write {one}, or leave out the leading zeros"
+        )
 
 
 def switch(value: object) -> bool:
@@ -80,6 +122,7 @@ def word(value: object, choices: Iterable[str], thing: str = "value") -> str:
 def items(value: object) -> list[Any]:
     """A list, also when typed as "0,1,3", "0 1 3" or "[0, 1, 3]"."""
     if isinstance(value, str):
+        refuse_split_numbers(value)
         return [item for item in re.split(r"[\s,;]+", value.strip().strip("[]()")) if item]
     if isinstance(value, Iterable) and not isinstance(value, Mapping):
         return list(value)
@@ -125,7 +168,7 @@ def between(low: int, high: int) -> BeforeValidator:
 
 def within(low: float, high: float) -> BeforeValidator:
     def read(value: object) -> float:
-        if not low <= (number := real(value)) <= high:
+        if not low <= (number := real(value, low, high)) <= high:
             raise InputError(f"must be from {low:g} to {high:g}, not {quoted(value)}")
         return number
 

@@ -3,9 +3,11 @@ import io
 import json
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from durak_sim.cli import main
+from durak_sim.runner.dealer import Dealer
+from durak_sim.runner.progress import Progress
+from durak_sim.runner.tallies import TallyFile
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "durak_sim"]
@@ -24,6 +29,23 @@ import numpy as np
 
 from durak_sim import PASS, TRANSFER, Phase, Range, View, helper, strategy
 from durak_sim.cards import *
+"""
+HANGING = """
+@strategy
+def stuck(view):
+    n = view.noise
+    while view.stock == 3 and n != 1:
+        n = mix(n, 0)
+    return cheapest(view.legal, view.trumps * (n != 0))
+"""
+CRASHING = """
+@numba.njit
+def depth(n):
+    return 0.0 if n == 0 else 1.0 + 0.9 * depth(n | 1)
+
+@strategy
+def deep(view):
+    return cheapest(view.legal, view.trumps * (depth(view.hand) > 0))
 """
 
 settings.register_profile(
@@ -91,3 +113,56 @@ def holds(estimate, value):
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def saved_deals(folder):
+    path = Path(folder) / "tallies.parquet"
+    return sum(ledger.deals for ledger in TallyFile(path).read().values()) if path.exists() else 0
+
+
+@pytest.fixture
+def started():
+    """Starts commands that hear Ctrl-C, and leaves none running."""
+    children = []
+
+    def start(line):
+        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+        children.append(subprocess.Popen([*COMMAND, *line.split()], **streams))
+        return children[-1]
+
+    # A shell ignores Ctrl-C for a job in the background, and the job's children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield start
+    signal.signal(signal.SIGINT, before)
+    for child in children:
+        child.kill()
+        child.wait()
+
+
+def wait_for(condition, running):
+    deadline = time.monotonic() + 120
+    while not condition() and running.poll() is None:
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.fixture
+def cut_short(monkeypatch):
+    """Runs a command that is interrupted once it has played some games, in chunks of 16 deals."""
+
+    def run(line, games):
+        def interrupting(progress, more, stored=False):
+            advance(progress, more, stored)
+            if begun and progress.games > games:
+                raise KeyboardInterrupt
+
+        advance, begun = Progress.advance, []
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Progress, "advance", interrupting)
+            patch.setattr(Progress, "begin", lambda *_: begun.append(True))
+            patch.setattr(Dealer, "_chunk_deals", lambda dealer, job, left, last: min(16, left))
+            outcome = cli(f"{line} --threads 1")
+        assert outcome.code == 130, outcome
+
+    return run

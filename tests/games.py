@@ -11,7 +11,8 @@ from durak_sim.engine.worlds import advance
 from durak_sim.notation import card_list, parse_card, show
 from durak_sim.records import parse_record
 from durak_sim.rules import make_rules
-from durak_sim.runner.tracing import outcome, trace
+from durak_sim.runner.progress import Progress
+from durak_sim.runner.tracing import Tracer, outcome
 from durak_sim.studies.line_ups import Run
 from durak_sim.studies.replay import legal_moves, walk
 
@@ -67,7 +68,7 @@ def rule_sets(draw):
 
 def recorded(rules, number=1, strategy="random"):
     job = Run.plan({"strategies": strategy, "rules": rules}).requests[0].job
-    return json.loads(next(trace(job, number)))
+    return json.loads(Tracer(job, Progress()).play([number])[0])
 
 
 def positions(rules, number=1, strategy="random"):

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -12,8 +13,10 @@ from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, cli, contents, plugin, refused, write
+from conftest import CRASHING, HANGING, ROOT, cli, contents, plugin, refused, wait_for, write
 from distributed import Client
+
+from durak_sim.runner import cluster
 
 DASK = [sys.executable, "-m", "dask"]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -95,6 +98,41 @@ def test_a_faulty_strategy_gives_its_usual_message(farm):
     plugin("bot.py", "@strategy\ndef bot(view):\n    return view.counts[view.bout] and lowest_card(view.legal)")
     usual = refused("run bot.py", "line 10", "IndexError", code=1)
     assert refused(f"run bot.py --cluster {farm.address}", code=1) == usual
+
+
+def test_workers_play_on_after_a_strategy_has_hung_or_crashed(farm, started):
+    running = started(f"run {plugin('stuck.py', HANGING)} --cluster {farm.address}")
+    wait_for(lambda: any(topic.startswith("durak-sim") for topic in farm.client.get_events()), running)
+    time.sleep(1)
+    running.send_signal(signal.SIGINT)
+    assert "stuck (" in running.communicate(timeout=30)[1]
+    refused(f"run stuck.py --move-seconds 0.1 --cluster {farm.address}", "took more than", code=1)
+    refused(f"run {plugin('deep.py', CRASHING)} --cluster {farm.address}", "deep (", "crashed", code=1)
+    assert aside(f"run lowest --games 100k --cluster {farm.address}").result(60).code == 0
+    assert all(worker.poll() is None for worker in farm.workers)
+
+
+def test_a_busy_scheduler_is_waited_for_and_needs_no_durak_sim(farm):
+    running = aside(f"run counter random --games 1M --cluster {farm.address}")
+    while not running.done() and not any(farm.client.processing().values()):
+        time.sleep(0.02)
+    farm.client.run_on_scheduler(time.sleep, 13)
+    assert running.result(120).code == 0
+    assert not farm.client.run_on_scheduler(eval, "'durak_sim' in __import__('sys').modules")
+
+
+def test_workers_that_are_paused_are_named(farm, monkeypatch):
+    def become(status, dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = False
+        dask_worker.status = type(dask_worker.status)[status]
+
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 1)
+    become.__module__ = "__main__"
+    farm.client.run(become, "paused")
+    try:
+        refused(f"run lowest --cluster {farm.address}", "paused at its memory limit", code=1)
+    finally:
+        farm.client.run(become, "running")
 
 
 def test_a_run_does_not_need_the_callback_thread_that_all_clients_share(farm):

@@ -4,16 +4,14 @@ import errno
 import json
 import os
 import random
-import shutil
 import signal
-import subprocess
 import time
 from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import COMMAND, ROOT, cli, contents, plugin, refused, write
+from conftest import cli, contents, plugin, refused, saved_deals, wait_for, write
 
 import durak_sim
 from durak_sim import DurakError
@@ -33,37 +31,6 @@ pathlib.Path({marker!r}).touch()
 def bot(view):
     return highest_card(view.legal)
 """
-
-
-def saved_deals(folder):
-    path = Path(folder) / "tallies.parquet"
-    return sum(ledger.deals for ledger in TallyFile(path).read().values()) if path.exists() else 0
-
-
-@pytest.fixture
-def started():
-    """Starts commands that hear Ctrl-C, and leaves none running."""
-    children = []
-
-    def start(line):
-        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-        children.append(subprocess.Popen([*COMMAND, *line.split()], **streams))
-        return children[-1]
-
-    # A shell ignores Ctrl-C for a job in the background, and the job's children would inherit that.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield start
-    signal.signal(signal.SIGINT, before)
-    for child in children:
-        child.kill()
-        child.wait()
-
-
-def wait_for(condition, running):
-    deadline = time.monotonic() + 120
-    while not condition() and running.poll() is None:
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_a_folder_describes_itself():
@@ -154,18 +121,6 @@ def test_ctrl_c_saves_and_a_second_process_is_refused(started):
     with pytest.raises(DurakError, match="not finished"):
         durak_sim.load("run")
     assert "Played 2 games" in cli(f"{RUN} --games {2 * saved_deals('run') + 2}").err
-
-
-def test_ctrl_c_ends_a_strategy_that_never_returns(started):
-    plugin(
-        "stuck.py",
-        "@strategy\ndef stuck(view):\n    n = view.noise\n    while n != 1:\n        n = mix(n, 0)\n    return n",
-    )
-    running = started("run stuck.py --out run")
-    wait_for(Path("run/manifest.json").exists, running)
-    time.sleep(1)
-    running.send_signal(signal.SIGINT)
-    assert running.wait(timeout=30) == 130
 
 
 @pytest.mark.parametrize("writes", [0, 1, 3, 4, 5, 9, 17])
@@ -263,11 +218,3 @@ def test_a_manifest_cannot_point_outside_its_folder():
     refused("verify run", "outside the folder", code=1)
     cli(f"{RUN} --games 10 --overwrite")
     assert precious.exists()
-
-
-def test_a_folder_of_format_1_opens_whole():
-    """Its pictures were left out, to keep it small; `report` draws them again."""
-    shutil.copytree(ROOT / "tests" / "fixtures" / "format-1", "old")
-    assert durak_sim.load("old").to_dict() == json.loads(Path("old/result.json").read_text())
-    assert cli("report old").code == 0
-    assert cli("verify old --all --run-stored").code == 0

@@ -5,12 +5,15 @@ import os
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
+import pytest
 from conftest import ROOT, cli, contents, process, refused, write
 from hatchling.builders.wheel import WheelBuilder
 
 import durak_sim
+from durak_sim.plugins import catalogue
+from durak_sim.runner import threads
 
 
 def test_a_wheel_plays_outside_the_checkout_with_nowhere_to_keep_a_cache():
@@ -70,3 +73,25 @@ def test_bench_sets_its_rate_beside_a_baseline():
     (row,) = cli("bench --rules duel --seconds 0.01 --repeats 1 --baseline baseline --json").json["timings"]
     assert row["ratio"] == round(row["games_a_second"] / row["baseline"], 3)
     refused("bench --baseline missing.c", "missing.c")
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"box/cpu.max": "150000 100000", "box/job/cpu.max": "max 100000"}, 2),
+        ({"cpu/cpu.cfs_quota_us": "300000", "cpu/cpu.cfs_period_us": "100000"}, 3),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64),
+    ],
+)
+def test_the_default_threads_keep_to_a_containers_quota(files, cores, monkeypatch):
+    for name, text in files.items():
+        write(f"groups/{name}", f"{text}\n")
+    monkeypatch.setattr(threads, "GROUPS", Path("groups"))
+    monkeypatch.setattr(threads, "OWN_GROUPS", write("own", "0::/box/job\n"))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    assert threads.usable_cores() == cores
+
+
+def test_a_plugins_files_may_lie_on_several_drives():
+    files = [PureWindowsPath("C:/bots/a.py"), PureWindowsPath("D:/data/w.npy")]
+    assert catalogue._stored_names(files) == ["C/bots/a.py", "D/data/w.npy"]

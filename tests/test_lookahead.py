@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from durak_sim import make_view
+from durak_sim.cards import narrowed
 from durak_sim.engine.game import MOVING_WORDS, Game
-from durak_sim.lookahead import moves, play, rollout, sample, score, solvable, solve, to_move
+from durak_sim.lookahead import moves, play, rollout, sample, score, solvable, solve, suggest, to_move
 from durak_sim.notation import NAMES, names, parse_card
 from durak_sim.strategies import lowest
 
@@ -108,3 +109,39 @@ def test_a_user_can_write_a_search():
         """,
     )
     assert cli("run mine.py thrifty --rules duel --games 600 --json").json["strategies"][0]["score"]["low"] > 0.55
+
+
+def test_a_world_may_be_a_column_of_a_larger_array():
+    view = make_view("AS 7C 8D", "6H")
+    world, column = sample(view, 1), np.stack([sample(view, number) for number in range(4)], axis=1)[:, 1]
+    assert (moves(column).tolist(), to_move(column)) == (moves(world).tolist(), 0)
+    assert rollout(column, lowest, 0) == rollout(world, lowest, 0)
+    assert suggest(column, lowest) == suggest(world, lowest)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        moves,
+        to_move,
+        lambda own: play(own, 0),
+        lambda own: score(own, 0),
+        lambda own: solve(own, 0, 9),
+        lambda own: suggest(own, lowest),
+    ],
+)
+def test_an_array_that_is_no_world_is_refused(function):
+    world = sample(make_view("AS 7C", "6H"), 0)
+    for array in (world[:0], world[:-1], np.zeros_like(world), world + 1):
+        with pytest.raises(ValueError, match="not a world"):
+            function(array)
+
+
+def test_no_world_is_made_of_what_is_no_array_of_words_or_no_position():
+    view = make_view("AS 7C", "6H")
+    for array in (sample(view, 0).astype(float), np.stack([sample(view, 0)] * 2, axis=1)):
+        with pytest.raises(ValueError, match="not a world"):
+            moves(array)
+    for changed in (narrowed(view, 0, 0), view._replace(seat=9), view._replace(stock=50), view._replace(legal=1)):
+        with pytest.raises(ValueError, match="View"):
+            sample(changed, 0)

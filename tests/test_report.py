@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import cli, plugin
+from conftest import cli, contents, plugin, process, write
 
 import durak_sim
 from durak_sim.report.text import NUMBER, PERCENT, POINTS, interval
@@ -93,3 +93,15 @@ def test_a_strategy_keeps_its_colour_across_a_report():
 )
 def test_an_estimate_shows_as_many_digits_as_its_interval_allows(estimate, style, text):
     assert interval(estimate, style) == text
+
+
+def test_the_figures_do_not_depend_on_the_users_matplotlib():
+    write("mine/matplotlibrc", "text.usetex: True\nfont.size: 30\nsavefig.bbox: tight")
+    theirs = {"MPLBACKEND": "module://matplotlib_inline.backend_inline", "MATPLOTLIBRC": "mine"}
+    assert process("run lowest --games 10 --out theirs", env=os.environ | theirs).code == 0
+    cli("run lowest --games 10 --out usual")
+    assert contents("theirs") == contents("usual")
+
+
+def test_a_figure_shows_itself_in_a_notebook():
+    assert durak_sim.run("lowest", games=10).plot()._repr_png_().startswith(b"\x89PNG")

@@ -9,7 +9,8 @@ import pytest
 from conftest import cli, process, write
 
 from durak_sim.engine.jit import BUILTIN_NAMES
-from durak_sim.runner.table import halt_flag, play_chunk
+from durak_sim.runner.lookout import Lookout
+from durak_sim.runner.table import play_chunk
 from durak_sim.studies.line_ups import Match, Run
 
 EXPERIMENT = """
@@ -71,7 +72,7 @@ def tally_signature(name, preset):
     found, line_up = hashlib.sha256(), [name, "random" if name == "lowest" else "lowest"]
     for kind, deals in ((Run, 1000), (Match, 100)):
         job = kind.plan({"strategies": line_up, "rules": preset, "why": True}).requests[0].job
-        blocks = play_chunk(job, 0, deals // 100 if name == "search" else deals, 1000, halt_flag()).pieces
+        blocks = play_chunk(job, 0, deals // 100 if name == "search" else deals, 1000, Lookout()).pieces
         found.update(repr([(own.start, own.stop, sorted(own.tally.items())) for own in blocks]).encode())
     return found.hexdigest()[:12]
 

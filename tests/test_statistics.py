@@ -4,12 +4,14 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import durak_sim
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import block_end
-from durak_sim.runner.table import halt_flag, play_chunk
-from durak_sim.stats import ratings
+from durak_sim.runner.lookout import Lookout
+from durak_sim.runner.table import play_chunk
+from durak_sim.stats import ratings, rivalry
 from durak_sim.stats.estimates import Batches, Moments, length
 from durak_sim.stats.sequential import confidence_sequence
 from durak_sim.stats.series import games_to_lead
@@ -30,7 +32,7 @@ def test_intervals_hold_the_long_run_value_95_times_in_100(line_up, rules):
 
     def estimates(seed, deals):
         job = Job.table(study.rules, seed, study.entrants, "rotate")
-        own = Totals(job, play_chunk(job, 0, deals, 100, halt_flag()).pieces)
+        own = Totals(job, play_chunk(job, 0, deals, 100, Lookout()).pieces)
         found = own.measures("strategy1") | {"seat": own.measures("seat0")["score"], "bouts": own.length()}
         return found | {"draws": own.rate("draws"), "place": own.outcome_share("strategy0", 0)}
 
@@ -87,17 +89,65 @@ def test_ratings_recover_known_strengths_with_honest_intervals():
 
 def test_a_cycle_is_found_and_its_equilibrium_is_mixed():
     table = np.array([[0.5, 0.7, 0.4, 0.9], [0.3, 0.5, 0.6, 0.9], [0.6, 0.4, 0.5, 0.9], [0.1, 0.1, 0.1, 0.5]])
-    assert ratings.equilibrium(table) == pytest.approx([0.25, 0.25, 0.5, 0])
-    assert ratings.cycles(ratings.real_wins(table, np.full((4, 4), 1e-4), 10_000, 9_999)) == [(0, 1, 2)]
-    assert ratings.cycles(ratings.real_wins(table, np.full((4, 4), 1e-2), 10_000, 9_999)) == []
+    assert rivalry.equilibrium(table) == pytest.approx([0.25, 0.25, 0.5, 0])
+    assert rivalry.cycles(rivalry.real_wins(table, np.full((4, 4), 1e-4), 10_000, 9_999)) == [(0, 1, 2)]
+    assert rivalry.cycles(rivalry.real_wins(table, np.full((4, 4), 1e-2), 10_000, 9_999)) == []
 
 
 def test_among_many_equals_a_difference_is_seldom_called_real():
     dice, variance = np.random.default_rng(3), np.full((12, 12), 1e-4)
     noises = (np.triu(dice.normal(0, 0.01, (12, 12)), 1) for _ in range(1000))
-    assert 25 <= sum(ratings.real_wins(0.5 + own - own.T, variance, 2500, 2499).any() for own in noises) <= 65
+    assert 25 <= sum(rivalry.real_wins(0.5 + own - own.T, variance, 2500, 2499).any() for own in noises) <= 65
 
 
 def test_games_to_lead():
     # At 0.8 a game: ahead after five in 94.2% of series, after six in 90.1%, after seven in 96.7%.
     assert [games_to_lead(0.96, 0), games_to_lead(0.8, 0), games_to_lead(0.5, 0.1)] == [1, 7, None]
+
+
+@pytest.mark.parametrize("deals", [*range(1, 30), 50, 100])
+def test_real_wins_between_equals_whose_deals_all_score_0_or_1(deals):
+    def called(wins):
+        own = Moments.of(deals, wins, wins, 1)
+        table = np.array([[0.5, own.mean], [1 - own.mean, 0.5]])
+        return rivalry.real_wins(table, np.full((2, 2), own.variance), deals, deals - 1).any()
+
+    assert sum(binom.pmf(wins, deals, 0.5) for wins in range(deals + 1) if called(wins)) <= 0.05
+
+
+@pytest.mark.parametrize("deals", [3, 8, 100, 5000])
+def test_the_interval_of_a_rare_event_holds_at_every_rate(deals):
+    counts = np.arange(min(deals, 40) + 1)
+    _, low, high = np.array([Moments.of(deals, count, count, 1).share() for count in counts.tolist()]).T
+    rates = np.geomspace(0.01, min(10, deals / 2), 200) / deals
+    assert min(binom.pmf(counts, deals, rate) @ ((low <= rate) & (rate <= high)) for rate in rates) >= 0.925
+
+
+@pytest.mark.parametrize(
+    ("elo", "deals", "anchor"),
+    [
+        ([-673, 673], 100, None),
+        ([-340, 340], 100, None),
+        ([-20, 20], 4, None),
+        ([-600, 0, 50, 550], 60, None),
+        ([0, 30, 800], 100, 0),
+    ],
+)
+def test_ratings_are_honest_where_upsets_are_few(elo, deals, anchor):
+    elo, dice, held = np.array(elo, float), np.random.default_rng(5), np.zeros(len(elo))
+    chances, batches = 1 / (1 + 10 ** ((elo - elo[:, None]) / 400)), Batches(edges(deals))
+    for _ in range(120):
+        wins = np.triu(
+            dice.binomial(batches.sizes.astype(int)[:, None, None], chances) / batches.sizes[:, None, None], 1
+        )
+        table = wins + np.tril(1 - wins.swapaxes(1, 2), -1) + np.eye(len(elo)) / 2
+        found = ratings.bradley_terry(table, batches, anchor=anchor)
+        held += [own.low <= true <= own.high for own, true in zip(found, elo, strict=True)]
+    assert held.min() / 120 >= 0.93
+
+
+def test_the_equilibrium_of_most_entropy():
+    # Rock, rock again, paper and scissors.
+    gains = np.array([[0, 0, -1, 1], [0, 0, -1, 1], [1, 1, 0, -1], [-1, -1, 1, 0]])
+    assert rivalry.equilibrium(0.5 + gains / 10) == pytest.approx([1 / 6, 1 / 6, 1 / 3, 1 / 3], abs=1e-6)
+    assert rivalry.equilibrium(np.full((4, 4), 0.5)) == [0.25] * 4

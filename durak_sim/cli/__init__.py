@@ -4,9 +4,12 @@ import atexit
 import gc
 import os
 import sys
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from durak_sim.errors import DurakError
+from durak_sim.errors import DurakError, printable
 
 INTERRUPTED = 130
 
@@ -19,13 +22,21 @@ def _leave_at_once(code: int) -> None:
         os._exit(code)
 
 
-def _run(arguments: Sequence[str] | None) -> int:
-    from durak_sim.report.text import printable
+def _show_warning(
+    message: object, category: type, filename: str, lineno: int, file: object = None, line: object = None
+) -> None:
+    place = "" if Path(filename).is_relative_to(Path(__file__).parents[1]) else f"{filename}, line {lineno}: "
+    print(printable(f"warning: {place}{message}"), file=sys.stderr)
 
+
+def _run(arguments: Sequence[str] | None) -> int:
     try:
         from durak_sim.cli.commands import app
 
-        app(arguments, prog_name="durak-sim")
+        try:
+            app(arguments, prog_name="durak-sim")
+        finally:
+            sys.stdout.flush()
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else int(ending.code is not None)
     except KeyboardInterrupt:
@@ -33,6 +44,13 @@ def _run(arguments: Sequence[str] | None) -> int:
     except DurakError as error:
         print(f"error: {printable(error)}", file=sys.stderr)
         return error.exit_code
+    except OSError as error:
+        with suppress(OSError, ValueError):  # Python would try again to write what is left, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            what = f"cannot use {error.filename}" if error.filename else "cannot write the output"
+            print(printable(f"error: {what}: {error.strerror or error}."), file=sys.stderr)
+        return 1
     return 0
 
 
@@ -44,10 +62,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # exit, would be a third of a short run.
     thresholds = gc.get_threshold()
     gc.set_threshold(100_000)
+    usual_warning, warnings.showwarning = warnings.showwarning, _show_warning
     try:
         code = _run(arguments)
     finally:
         gc.set_threshold(*thresholds)
+        warnings.showwarning = usual_warning
     atexit.register(gc.freeze)
     if code == INTERRUPTED:
         print("Interrupted.", file=sys.stderr)

@@ -1,12 +1,15 @@
 """Every command with its flags. The code that does the work is imported only when a command runs."""
 
 from inspect import Signature, signature
+from itertools import pairwise
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from durak_sim.cli import flags as f
 from durak_sim.cli.flags import Text, Texts, argument, option, switch
+from durak_sim.errors import InputError
 from durak_sim.version import __version__
 
 app = typer.Typer(
@@ -37,6 +40,7 @@ def _shared(
     rules: f.Rules = None,
     set: f.Changes = None,
     seed: f.Seed = None,
+    move_seconds: f.MoveSeconds = None,
     threads: f.Threads = None,
     cluster: f.Cluster = None,
     out: f.Out = None,
@@ -46,11 +50,24 @@ def _shared(
     """The flags of every study."""
 
 
+class Gauntlet(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """All names after --against, up to the next flag, are opponents."""
+        spelled_out, listing = [], False
+        for before, word in pairwise(["", *args]):
+            if word.startswith("-"):
+                listing = word.partition("=")[0] == "--against"
+            elif listing and before != "--against":
+                spelled_out.append("--against")
+            spelled_out.append(word)
+        return super().parse_args(ctx, spelled_out)
+
+
 def study(command: Any) -> Any:
     """Adds a command whose `**shared` stands for the flags of every study."""
     *own, _ = signature(command).parameters.values()
     command.__signature__ = Signature([*own, *signature(_shared).parameters.values()])
-    return app.command()(command)
+    return app.command(cls=Gauntlet if command.__name__ == "tournament" else None)(command)
 
 
 def _play(kind: str, given: dict[str, Any]) -> None:
@@ -93,6 +110,8 @@ def match(
 @study
 def tournament(
     strategies: f.Specs,
+    against: Annotated[Texts, option("STRATEGY...", "A gauntlet: the strategies play only these.")] = None,
+    anchor: Annotated[Text, option("NAME", "Rate this entrant 0, and the others by their distance from it.")] = None,
     games: Annotated[Text, option("N", "For each pairing. Default: 100k.")] = None,
     unit: f.Unit = None,
     why: f.Why = False,
@@ -180,6 +199,7 @@ def analyze(
 @app.command()
 def experiment(
     file: Annotated[str, argument("FILE.toml", "The studies to run.")],
+    move_seconds: f.MoveSeconds = None,
     threads: f.Threads = None,
     cluster: f.Cluster = None,
     out: Annotated[Text, option("DIR", "The run folder. Default: runs/NAME, after the file.")] = None,
@@ -208,7 +228,7 @@ def verify(
 
 @app.command()
 def report(folder: f.Folder, json: f.Json = False) -> None:
-    """Draw a run folder's report again from its tallies."""
+    """Draw a run folder's report again, or show an unfinished run so far."""
     from durak_sim.cli.playing import redraw
 
     redraw(folder, json)
@@ -218,12 +238,14 @@ def report(folder: f.Folder, json: f.Json = False) -> None:
 def replay(
     file: Annotated[str, argument("FILE", "A record.")],
     check: Annotated[bool, switch("--check", "Check every game against the rules.")] = False,
-    game: Annotated[str, option("N", "Which game to show, counting from 1.")] = "1",
+    game: Annotated[Text, option("N", "Which game to show, counting from 1. Default: 1.")] = None,
 ) -> None:
     """Show a recorded game bout by bout, or check a file of them."""
     from durak_sim.cli import replaying
 
-    replaying.check_file(file) if check else replaying.show_game(file, game)
+    if check and game is not None:
+        raise InputError("--check checks every game, and --game shows one. Give one of the two.")
+    replaying.check_file(file) if check else replaying.show_game(file, "1" if game is None else game)
 
 
 @app.command()

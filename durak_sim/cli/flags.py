@@ -20,11 +20,12 @@ def argument(metavar: str, text: str) -> Any:
 Text = str | None
 Texts = list[str] | None
 
-Specs = Annotated[list[str], argument("STRATEGY", "NAME or FILE.py, then optionally :param=value,...")]
+Specs = Annotated[list[str], argument("STRATEGY", "NAME or FILE.py, optionally as LABEL=NAME:param=value,...")]
 Folder = Annotated[str, argument("DIR", "A folder made with --out.")]
 Rules = Annotated[Text, option("PRESET|FILE.toml", "teams (the default), classic, duel or transfer.")]
 Changes = Annotated[Texts, option("OPTION=VALUE", "Change a rule option; may be repeated.", "--set")]
 Seed = Annotated[Text, option("N", "Fixes the deals. Default: 0.")]
+MoveSeconds = Annotated[Text, option("N", "A strategy that takes longer over one move is at fault.")]
 Threads = Annotated[Text, option("N", "Default: the cores that this process may use.")]
 Cluster = Annotated[Text, option("local|ADDRESS", "Play on a Dask cluster.")]
 Out = Annotated[Text, option("DIR", "Keep the results and a report here, or carry on a run that is there.")]

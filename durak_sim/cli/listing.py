@@ -33,7 +33,7 @@ def list_strategies(as_json: bool) -> None:
                     code = from_home(name, home)
                 row |= {
                     "summary": code.strategy.summary,
-                    "parameters": Entrant.of(code, name, name).to_dict()["parameters"],
+                    "parameters": Entrant.of(code, name).to_dict()["parameters"],
                 }
             except DurakError as error:
                 row["error"] = str(error)

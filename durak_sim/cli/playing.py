@@ -12,13 +12,10 @@ from typing import Any
 from durak_sim.cli.replaying import show_lines
 from durak_sim.errors import InputError
 from durak_sim.report import terminal
-from durak_sim.report.export import REPORT
 from durak_sim.report.text import printable
 from durak_sim.runner.folder import as_json
-from durak_sim.runner.progress import Progress
 from durak_sim.runner.recording import write_record
-from durak_sim.runner.threads import interruptibly
-from durak_sim.runner.tracing import trace
+from durak_sim.runner.tracing import Tracer
 from durak_sim.studies.conduct import Means, compile_all, conduct
 from durak_sim.studies.plans import read_experiment, single
 from durak_sim.studies.result import Result
@@ -48,7 +45,7 @@ def study(kind: str, options: dict[str, Any]) -> None:
     if kind == "experiment" and means.out is None:
         means.out, means.numbered = Path("runs") / Path(options["file"]).stem, True
     with redirect_stdout(sys.stderr):
-        result = conduct(read_experiment(options["file"]) if kind == "experiment" else single(kind, options), means)
+        result = conduct(read_experiment(**options) if kind == "experiment" else single(kind, options), means)
     _show(result, json)
 
 
@@ -56,20 +53,26 @@ def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> N
     number, record = named_whole("game", options.pop("game"), 1, MAX_COUNT), options.pop("record", None)
     if means.out is not None:
         raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")
-    with redirect_stdout(sys.stderr):
+    if idle := [name for name in ("why", "per_game") if name in options] + ["cluster"] * (means.cluster is not None):
+        raise InputError(f"--game shows one game, which has no use for --{idle[0].replace('_', '-')}. Leave one out.")
+    if record == "":
+        raise InputError("--record needs the name of a file.")
+    with redirect_stdout(sys.stderr), closing(means.dealer()) as dealer:
         (own,) = single(kind, options).studies
+        if own.growing[0] in options and number > (own.games or 0):
+            raise InputError(
+                f"there is no game {number:,} among {own.count(own.games or 0)}. Leave out --{own.growing[0]}."
+            )
         compile_all([own])
-        job = own.requests[0].job
+        tracer = Tracer(own.requests[0].job, dealer.progress)
         if record:
-            with closing(Progress()) as progress:
-                write_record(Path(record), job, range(number, number + 1), means.overwrite, progress)
-    lines: list[str] = []
+            write_record(Path(record), tracer.job, range(number, number + 1), means.overwrite, dealer.progress)
     try:
         with redirect_stdout(sys.stderr):
-            interruptibly(lambda: lines.extend(trace(job, number)))
+            tracer.play([number])
     finally:
         # A strategy's fault comes after the moves that led to it.
-        print(*lines, sep="\n") if json else show_lines(lines)
+        print(*tracer.lines, sep="\n") if json else show_lines(tracer.lines)
 
 
 def check_folder(
@@ -84,10 +87,11 @@ def check_folder(
 
 
 def redraw(folder: str, json: bool) -> None:
-    from durak_sim.studies.archive import report
+    from durak_sim.studies.opening import report
 
-    _show(report(folder), json)
-    _tell(f"Open {Path(folder) / REPORT}")
+    result, news = report(folder)
+    _show(result, json)
+    _tell("\n".join(news))
 
 
 def measure(

@@ -12,6 +12,7 @@ from durak_sim.studies.replay import AgainstTheRules, check, story, warm_up
 from durak_sim.values import MAX_COUNT, named_whole
 
 MOST_FAULTS = 1000
+MOST_SLIPS = 10
 
 
 def show_lines(lines: Iterable[str]) -> None:
@@ -25,7 +26,7 @@ def show_lines(lines: Iterable[str]) -> None:
 def show_game(file: str, game: str) -> None:
     number, line = nth_game(file, named_whole("game", game, 1, MAX_COUNT))
     try:
-        parse_record(line)
+        parse_record(line).warn_of_slips(f"{file}, line {number}")
         show_lines([line])
     except InputError as error:
         raise InputError(f"{file}, line {number}: {error}") from None
@@ -33,10 +34,14 @@ def show_game(file: str, game: str) -> None:
 
 def check_file(file: str) -> None:
     """Fails with exit 1 if a game breaks the rules, and with exit 2 if lines only cannot be read as games."""
-    games = faults = illegal = 0
+    games = faults = illegal = moveless = 0
+    slips: dict[str, int] = {}  # the first line of each
     for games, (number, line) in enumerate(record_lines(file), 1):
         try:
             record = parse_record(line)
+            moveless += not record.steps
+            for slip in record.slips:
+                slips.setdefault(slip, number)
             interruptibly(warm_up) if games - faults == 1 else None
             check(record)
         except InputError as error:
@@ -45,7 +50,14 @@ def check_file(file: str) -> None:
             print(printable(f"{file}, line {number}: {error}"), file=sys.stderr)
             if faults == MOST_FAULTS:
                 break
+    hints = [printable(f"Line {number}: {slip}") for slip, number in list(slips.items())[:MOST_SLIPS]]
     if faults:
+        print(*hints, sep="\n", end="\n" if hints else "", file=sys.stderr)
         stopped = ", and the check stopped there" * (faults == MOST_FAULTS)
         raise (DurakError if illegal else InputError)(f"{faults:,} of {plural(games, 'game')} failed{stopped}.")
-    print(f"Checked {plural(games, 'game')}: no faults.")
+    verdict = ": no faults."
+    if moveless == games:
+        verdict = ", but checked no move: there are no 'steps'."
+    elif moveless:
+        verdict = f": no faults, but checked no move in the {moveless:,} without 'steps'."
+    print(f"Checked {plural(games, 'game')}{verdict}", *hints, sep="\n")

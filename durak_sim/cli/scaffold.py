@@ -29,6 +29,7 @@ def NAME(view: View, until_stock: Annotated[int, Range(0, 24)] = 2) -> int:
     return card
 '''
 TAKEN = {"Annotated", "PASS", "TRANSFER", "Phase", "Range", "View", "strategy", "cheapest", "int"}
+DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]", re.IGNORECASE)
 
 
 def write_strategy(given: str) -> None:
@@ -38,6 +39,8 @@ def write_strategy(given: str) -> None:
         raise InputError(
             f"{quoted(name)} cannot name a strategy. Use letters, digits and _, as in: durak-sim new miser"
         )
+    if DEVICES.fullmatch(name):
+        raise InputError(f"Windows reserves the file name {name}, so not everyone could use it. Choose another name.")
     path = Path(given) if is_path else Path("strategies") / f"{name}.py"
     if not is_path and (places := homes(Path()).get(name)):
         raise InputError(f"there is a strategy called {name} already ({place_of(places[0])}). Choose another name.")

@@ -37,6 +37,7 @@ ALL_THROW, NEIGHBOURS_THROW, ATTACKER_THROWS = range(3)
 FRESH, AFTER_FOOL, AT_FOOL = range(3)
 CHOICES = {"throwers": THROWERS, "lead": LEADS, "first": FIRSTS, "next_lead": NEXT_LEADS}
 
+GAME_MARK = 0x6475_7261_6B00
 HISTORY_KEPT = 256
 HISTORY_ROOM = 512
 
@@ -77,6 +78,7 @@ class Game(Record):
 
     # No move changes anything from here to the history.
     trumps = Word()
+    mark = Word()  # tells a game from any other array
     trump_card = Word()
     noise = Word()
     points = Row(MAX_PLAYERS)
@@ -105,6 +107,7 @@ class Game(Record):
     def under(cls, rules: Rules) -> "Game":
         """An empty table."""
         game = cls()
+        game.mark = GAME_MARK
         for name, value in rules.model_dump(exclude={"penalties"}).items():
             setattr(game, name, CHOICES[name].index(value) if name in CHOICES else value)
         game.penalties[: rules.players] = rules.penalties

@@ -23,6 +23,7 @@ from numba.core.compiler import Compiler, CompileResult
 from numba.core.serialize import dumps
 from numba.extending import register_jitable
 
+from durak_sim.errors import InputError
 from durak_sim.files import write_file
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -148,8 +149,15 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(_nrt=False, error_model="numpy", **INLINED)(function))
 
 
+def need_jit() -> None:
+    if numba.config.DISABLE_JIT:
+        raise InputError("the engine runs only when compiled, but NUMBA_DISABLE_JIT is set. Unset it.")
+
+
 def entry(function: Function) -> Function:
     """A door into the engine, from Python or from compiled code. It releases the GIL and is cached."""
+    if numba.config.DISABLE_JIT:
+        return cast(Function, lambda *_: need_jit())
     options = {"nogil": True, "forceinline": False, "_nrt": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(Function, cached(numba.njit(**options)(function)))
 

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, overload, register_model, type_callable
 from numba.np.arrayobj import populate_array
 from numba.np.numpy_support import from_dtype
 
@@ -166,6 +166,24 @@ def pointer(array: Any) -> Any:
     return array
 
 
+def in_a_row(array: Any) -> Any:
+    """The words of a one-dimensional array of integers side by side; none if it is any other thing."""
+    is_words = isinstance(array, np.ndarray) and array.ndim == 1 and array.dtype == np.int64
+    return np.ascontiguousarray(array) if is_words else np.zeros(0, np.int64)
+
+
+@overload(in_a_row, jit_options={"_nrt": True}, strict=False)
+def _in_a_row(array: Any) -> Any:
+    if not (isinstance(array, types.Array) and array.ndim == 1 and array.dtype == types.int64):
+        return lambda array: np.zeros(0, np.int64)
+    return (lambda array: array) if array.layout == "C" and array.mutable else lambda array: array.copy()
+
+
+@native(types.none, lambda context, builder, signature, args: context.get_dummy_value())
+def keep_alive(array: Any) -> None:
+    """numba frees an array after its last use, though a pointer into it may live on."""
+
+
 def _emit_pick(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     test = context.is_true(builder, signature.args[0], args[0])
     yes, no = (context.cast(builder, args[i], signature.args[i], types.int64) for i in (1, 2))
@@ -181,7 +199,9 @@ def pick(test: int, yes: int, no: int) -> int:
 
 
 def _emit_scalar(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    builder.function.attributes.add("noimplicitfloat")
+    # On Arm, counting bits is itself a vector instruction.
+    if context.codegen().magic_tuple()[0].startswith("x86"):
+        builder.function.attributes.add("noimplicitfloat")
     return context.get_dummy_value()
 
 

@@ -6,7 +6,7 @@ from durak_sim.engine.jit import entry
 from durak_sim.engine.layout import Words
 from durak_sim.engine.native import mix, pointer, watch
 from durak_sim.engine.round import apply, score_of
-from durak_sim.engine.simulate import DONE, STOPPED, decide
+from durak_sim.engine.simulate import DONE, FAILED, STOPPED, decide
 from durak_sim.engine.tally import order_in, seating_in
 from durak_sim.engine.worlds import copy_into, redeal
 
@@ -28,12 +28,13 @@ def play_moves(
         for index, move in enumerate(moves):
             if watch(pointer(halt)):
                 return STOPPED
+            order.played = (sample - start) * len(moves) + index
             copy_into(table, guess)
             while apply(game, shape, move) != OVER:
                 move = decide(game, seating_in(seatings, 0))
                 if not is_legal(game, shape, game.phase, move):
                     order.bad_move = move
-                    return (sample - start) * len(moves) + index
+                    return FAILED
             score = score_of(game, shape, seat)
             first = first if index else score
             for word, factor in enumerate((1, score, first)):

@@ -45,14 +45,22 @@ DONE, STOPPED, FAILED = -1, -2, -3
 ROW_START = ("first_attacker", "length", "ending", "fools")
 
 
+class _Attributes(ir.instructions.CallInstrAttributes):
+    """llvmlite's own set knows no `memory`."""
+
+    def add(self, name: str) -> None:
+        set.add(self, name)
+
+
 def _emit_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     address, parameters, game, legal = args
     kind = ir.FunctionType(WORD, [game.type, game.type, WORD])
-    # A strategy only reads the game, so LLVM may keep the state in registers across the call.
-    function = builder.inttoptr(address, kind.as_pointer())
-    return builder.call(
-        function, [game, builder.inttoptr(parameters, game.type), legal], attrs=("readonly", "nounwind")
+    call = builder.call(
+        builder.inttoptr(address, kind.as_pointer()), [game, builder.inttoptr(parameters, game.type), legal]
     )
+    # A strategy may print or allocate, but it only reads the game, which LLVM may then keep in registers.
+    call.attributes = _Attributes(["nounwind", "memory(read, inaccessiblemem: readwrite)"])
+    return call
 
 
 @native(types.int64, _emit_call)
@@ -168,6 +176,7 @@ def play_shaped(
         for index in range(len(seatings)):
             seating = seating_in(seatings, index)
             rounds = first = 0
+            order.played = number
             while True:
                 if watch(pointer(halt)):
                     return STOPPED
@@ -179,7 +188,7 @@ def play_shaped(
                 if order.why and game.drawn == game.deck:
                     count_late_trumps(game, shape, order, seating, tally)
                 if not play_round(game, shape, order, seating, tally):
-                    return number
+                    return FAILED
                 rounds += 1
                 if not order.matches or match_is_over(game, shape, rounds):
                     break
@@ -205,7 +214,7 @@ def play_deals(
 ) -> int:
     """Plays each deal in each seating.
 
-    Returns DONE, STOPPED if `halt` was set, or how many games came before a strategy's fault.
+    Returns DONE, STOPPED if `halt` was set, or FAILED with the game left at a strategy's fault.
     """
     game = game_in(table, 0)
     no_vectors()
@@ -228,19 +237,20 @@ def deal_round(table: Words, orders: Words, rotation: int, deal: int, number: in
 
 
 @entry
-def play_noting(table: Words, seatings: Words, index: int, steps: Words) -> tuple[int, bool]:
-    """Plays on until the round is over, `steps` is full or a strategy fails.
+def play_noting(table: Words, orders: Words, seatings: Words, index: int, steps: Words) -> bool:
+    """Plays on until the round is over or `steps` is full, or returns False at a strategy's fault.
 
-    Returns the number of steps noted, each (seat, phase, legal, transfers, move), and whether the last is a fault.
+    Each step is (seat, phase, legal, transfers, move).
     """
     game = game_in(table, 0)
     shape, noted = shape_of(game), 0
     while game.phase != OVER and noted < len(steps):
         move = decide(game, seating_in(seatings, index))
+        if not is_legal(game, shape, game.phase, move):
+            fail(order_in(orders, 0), move)
+            return False
         for column, value in enumerate((game.seat, game.phase, game.legal, game.transfers, move)):
             steps[noted, column] = value
         noted += 1
-        if not is_legal(game, shape, game.phase, move):
-            return noted, True
         apply(game, shape, move)
-    return noted, False
+    return True

@@ -192,7 +192,7 @@ FRAME_WORDS, ENTRY_WORDS = Frame.size, Entry.size
 def solve(world: World, seat: int, budget: int) -> Solution:
     """A seat's score under best play by both sides, trying at most `budget` moves."""
     twin = copy(world)
-    if not 0 <= seat < game_in(world, 0).players:
+    if not 0 <= seat < game_in(twin, 0).players:
         raise ValueError("no such seat")
     entries = 64
     while entries < min(budget >> 2, LARGEST_TABLE):

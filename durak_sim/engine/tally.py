@@ -43,6 +43,7 @@ class Order(Record):
     outcomes = Word()
     outcome_bins = Word()
     habits = Word()
+    played = Word()  # how many games came before the one at hand, in this call of the engine
     bad_move = Word()
     dealt_trumps = Row(MAX_PLAYERS)
     this_deal = Row(128)

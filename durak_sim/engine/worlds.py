@@ -9,10 +9,13 @@ from durak_sim.engine.bout import is_legal, note, queue
 from durak_sim.engine.cardsets import nth_card, same_rank
 from durak_sim.engine.game import (
     DEFEND,
+    GAME_MARK,
     GAME_WORDS,
+    HISTORY_ROOM,
     HISTORY_START,
     LEAD,
     OVER,
+    PILE,
     SET,
     Game,
     game_in,
@@ -20,12 +23,14 @@ from durak_sim.engine.game import (
 )
 from durak_sim.engine.jit import entry, inline
 from durak_sim.engine.layout import Words
-from durak_sim.engine.native import count, each, mix, pointer, scratch
+from durak_sim.engine.native import count, each, in_a_row, keep_alive, mix, pointer, scratch
 from durak_sim.engine.round import apply, score_of, score_unit
 from durak_sim.engine.view import View, view_of
 from durak_sim.notation import PASS, TRANSFER, Cards, Move
+from durak_sim.rules import MAX_PLAYERS
 
 World = Words
+PHASE_AT, SEAT_AT = (Game.fields[name].offset for name in ("phase", "seat"))
 
 
 @inline
@@ -86,9 +91,30 @@ def copy_bout(game: Game, view: View) -> None:
                 queue(game, game.history[2 * at])
 
 
+@inline
+def hangs_together(view: View) -> bool:
+    """A View that was changed by hand must not lead the engine outside its rows."""
+    players, deck, missing = view.players, view.rules.deck, 0
+    rows = len(view.counts), len(view.known), len(view.places), len(view.points), len(view.rules.penalties)
+    seats = view.seat, view.attacker, view.defender, view.leader, view.turn
+    if not (
+        2 <= players == view.rules.players <= min(MAX_PLAYERS, min(rows)) and 0 <= min(seats) <= max(seats) < players
+    ):
+        return False
+    for seat in range(players):
+        missing += view.counts[seat] - count(view.hand if seat == view.seat else view.known[seat])
+    in_range = LEAD <= view.phase <= PILE and 0 <= view.stock <= deck <= 52 and 0 < view.playing < 1 << players
+    enough = missing + max(view.stock - 1, 0) <= count(view.unseen)
+    return in_range and enough and len(view.history) <= HISTORY_ROOM and (view.legal | view.transfers) & ~view.hand == 0
+
+
 @entry
 def sample(view: View, number: int) -> World:
     """A world that agrees with the View. Each `number` gives another, and the same one again on the same View."""
+    if view.phase == LEAD and not view.legal:
+        raise ValueError("a leader must play, but this View is narrowed to no card")
+    if not hangs_together(view):
+        raise ValueError("this View is of no game: its seats, counts or cards contradict each other")
     world = np.zeros(GAME_WORDS, np.int64)
     fill(world, view, mix(view.noise, number))
     return world
@@ -97,6 +123,7 @@ def sample(view: View, number: int) -> World:
 @inline
 def fill(world: World, view: View, key: int) -> None:
     game = game_in(world, 0)
+    game.mark = GAME_MARK
     copy_rules(game, view)
     copy_bout(game, view)
     game.trumps, game.trump_card, game.discards = view.trumps, view.trump_card, view.discards
@@ -124,11 +151,27 @@ def copy_into(twin: World, world: World) -> None:
 
 
 @entry
-def copy(world: World) -> World:
-    if len(world) != GAME_WORDS:
+def checked(array: World) -> World:
+    """The world in an array from a user, which may be a column of a larger one, or no world at all."""
+    world = in_a_row(array)
+    if len(world) != GAME_WORDS or not is_game(game_in(world, 0)):
         raise ValueError("not a world: get one from sample()")
+    return world
+
+
+@inline
+def is_game(game: Game) -> bool:
+    seated = (
+        0 <= min(game.seat, game.attacker, game.defender) <= max(game.seat, game.attacker, game.defender) < game.players
+    )
+    sized = game.players <= MAX_PLAYERS and 0 <= game.drawn <= game.deck <= 52 and 0 <= game.events <= HISTORY_ROOM
+    return game.mark == GAME_MARK and seated and sized
+
+
+@entry
+def copy(world: World) -> World:
     twin = np.empty(GAME_WORDS, np.int64)
-    copy_into(twin, world)
+    copy_into(twin, checked(world))
     return twin
 
 
@@ -152,13 +195,18 @@ def play(world: World, move: Move) -> World:
 @entry
 def to_move(world: World) -> int:
     """The seat that is asked, or -1 when the round is over."""
-    game = game_in(world, 0)
-    return -1 if game.phase == OVER else game.seat
+    world = checked(world)
+    return -1 if world[PHASE_AT] == OVER else int(world[SEAT_AT])
 
 
 @entry
 def score(world: World, seat: int) -> float:
     """A seat's score, from 0 to 1, in a round that is over."""
+    return final_score(checked(world), seat)
+
+
+@inline
+def final_score(world: World, seat: int) -> float:
     game = game_in(world, 0)
     if game.phase != OVER or not 0 <= seat < game.players:
         raise ValueError("a score needs a finished round and a seat at the table")
@@ -168,6 +216,7 @@ def score(world: World, seat: int) -> float:
 @entry
 def moves(world: World) -> Words:
     """Every legal move: the cards from the lowest, then the transfers, then PASS."""
+    world = checked(world)
     game = game_in(world, 0)
     if game.phase == OVER:
         return np.zeros(0, np.int64)
@@ -187,14 +236,22 @@ def list_cards(world: World, found: Words) -> None:
         at += 1
 
 
-# These two are compiled for each policy, which they inline, and so are not cached by themselves.
+# These are compiled for each policy, which they inline, and so are not cached by themselves.
+@numba.njit(forceinline=True, _nrt=True, no_cfunc_wrapper=True)
+def ask_policy(world: World, policy: Any) -> Move:
+    game = game_in(world, 0)
+    move = policy(view_of(game, scratch(), game.legal))
+    keep_alive(world)
+    return move
+
+
 @numba.njit(forceinline=True, _nrt=True, no_cfunc_wrapper=True)
 def suggest(world: World, policy: Any) -> Move:
     """The move that a strategy makes in this world, from the View of the player who is asked."""
-    game = game_in(world, 0)
-    if game.phase == OVER:
+    world = checked(world)
+    if world[PHASE_AT] == OVER:
         raise ValueError("the round is over")
-    return policy(view_of(game, scratch(), game.legal))
+    return ask_policy(world, policy)
 
 
 @numba.njit(forceinline=False, _nrt=True, no_cfunc_wrapper=True)
@@ -202,5 +259,5 @@ def rollout(world: World, policy: Any, seat: int) -> float:
     """A seat's score when `policy` plays every hand to the end. The world is unchanged."""
     world = copy(world)
     while game_in(world, 0).phase != OVER:
-        advance(world, suggest(world, policy))
-    return score(world, seat)
+        advance(world, ask_policy(world, policy))
+    return final_score(world, seat)

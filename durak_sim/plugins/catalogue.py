@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, entry_points
@@ -12,10 +13,12 @@ from durak_sim.engine.jit import BUILTIN_NAMES, builtin_files
 from durak_sim.errors import InputError, unknown
 from durak_sim.plugins.compiler import careful_numba
 from durak_sim.plugins.entrants import BUILT_IN, FILE, INSTALLED, PYTHON, Code
-from durak_sim.plugins.freezing import Frozen, freeze, thaw
+from durak_sim.plugins.fingerprint import Fingerprint, fingerprint_of
+from durak_sim.plugins.freezing import freeze, thaw
 from durak_sim.plugins.loading import (
     Plugin,
     builtin,
+    builtin_name,
     files_read,
     import_failure,
     load_file,
@@ -28,11 +31,20 @@ GROUP = "durak_sim.strategies"
 _DECLARATION = re.compile(r"^@(?:\w+\.)*strategy\b.*\n(?:[@#].*\n)*def (\w+)", re.MULTILINE)
 
 
+def _stored_names(files: Collection[Path]) -> list[str]:
+    """Relative to the folder that they share. On Windows, files on several drives share none."""
+    if len({file.anchor for file in files}) > 1:
+        return ["/".join([re.sub(r"\W", "", file.anchor), *file.parts[1:]]) for file in files]
+    root = next(own for own in next(iter(files)).parents if all(file.is_relative_to(own) for file in files))
+    return [file.relative_to(root).as_posix() for file in files]
+
+
 @lru_cache(maxsize=256)
 def _code(plugin: Plugin, name: str, origin: str) -> Code:
-    root = Path(os.path.commonpath([file.parent for file in plugin.files]))
-    files = {file.relative_to(root).as_posix(): content for file, content in plugin.files.items()}
-    return Code(plugin.strategies[name], origin, plugin.file.relative_to(root).as_posix(), files | plugin.borrowed)
+    strategy, names = plugin.strategies[name], dict(zip(plugin.files, _stored_names(plugin.files), strict=True))
+    files = {names[file]: content for file, content in plugin.files.items()}
+    variable = next(own for own, other in plugin.strategies.items() if other is strategy)
+    return Code(strategy, origin, fingerprint_of(strategy), variable, names[plugin.file], files | plugin.borrowed)
 
 
 def from_file(path: Path, name: str | None = None) -> Code:
@@ -48,16 +60,16 @@ def from_file(path: Path, name: str | None = None) -> Code:
 
 
 @lru_cache(maxsize=256)
-def _from_frozen(frozen: Frozen) -> Code:
-    strategy = thaw(frozen.payload)
-    return Code(strategy, PYTHON, f"{strategy.name}.txt", {f"{strategy.name}.txt": frozen.text.encode()})
+def _from_frozen(payload: bytes, fingerprint: Fingerprint) -> Code:
+    strategy = thaw(payload)
+    file = f"{strategy.name}.txt"
+    return Code(strategy, PYTHON, fingerprint, strategy.name, file, {file: fingerprint.text.encode()})
 
 
 def from_object(strategy: Strategy) -> Code:
     """A copy of the strategy as it is now, so that a constant changed in a notebook takes effect."""
-    if strategy.function.__module__ == f"durak_builtin_{strategy.name}":
-        return from_builtin(strategy.name)
-    return _from_frozen(freeze(strategy))
+    name = builtin_name(strategy)
+    return from_builtin(name) if name else _from_frozen(freeze(strategy), fingerprint_of(strategy))
 
 
 def from_builtin(name: str) -> Code:
@@ -91,6 +103,11 @@ def _declared_in(file: Path) -> list[str]:
     return []
 
 
+def _is_copy_of_builtin(file: Path, name: str) -> bool:
+    copies = {own: file.with_suffix(own.suffix) for own in builtin_files(name)}
+    return all(copy.is_file() and copy.read_bytes() == own.read_bytes() for own, copy in copies.items())
+
+
 # None is the built-ins. Never test for EntryPoint: the importlib_metadata backport swaps in a class of its own.
 Home = Path | EntryPoint | None
 
@@ -100,7 +117,7 @@ def homes(folder: Path | None) -> dict[str, list[Home]]:
     found: dict[str, list[Home]] = {name: [None] for name in BUILTIN_NAMES}
     for file in sorted((folder / "strategies").glob("*.py")) if folder else ():
         for name in _declared_in(file):
-            if name not in BUILTIN_NAMES or builtin_files(name)[0].read_bytes() != file.read_bytes():
+            if name not in BUILTIN_NAMES or not _is_copy_of_builtin(file, name):
                 found.setdefault(name, []).append(file)
     for point in entry_points(group=GROUP):
         found.setdefault(point.name, []).append(point)
@@ -129,7 +146,7 @@ def from_name(name: str, folder: Path | None) -> Code:
             raise InputError(f"unknown strategy {name!r}. Did you mean the file {name}.py?")
         raise unknown("strategy", name, known)
     first, *others = (from_home(name, home) for home in known[name])
-    if any(other.files[other.main] != first.files[first.main] for other in others):
+    if len({(own.files[own.main], own.fingerprint.hash) for own in (first, *others)}) > 1:
         places = " and ".join(map(place_of, known[name]))
         raise InputError(f"two different strategies are called {name}: {places}. Rename one, or give a file's path.")
     return first

@@ -17,12 +17,12 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError
 
 from durak_sim.engine.game import GAME
-from durak_sim.engine.jit import INLINED, NO_WRAPPERS, cached
+from durak_sim.engine.jit import INLINED, NO_WRAPPERS, cached, need_jit
 from durak_sim.engine.layout import Words
 from durak_sim.engine.native import POINTER, WORD, floats, native, scratch
 from durak_sim.engine.view import view_of
 from durak_sim.errors import StrategyError
-from durak_sim.plugins.complaints import NoMove, complaint, warn_of_chance
+from durak_sim.plugins.complaints import NoMove, complaint, draws_unseeded, warn_of_drift
 from durak_sim.plugins.parameters import Value
 from durak_sim.plugins.strategy import LONGEST_TUPLE, Strategy
 
@@ -34,6 +34,7 @@ _serial = itertools.count()
 @dataclass(frozen=True)
 class Compiled:
     address: int
+    repeats: bool  # false if it is known to draw unseeded random numbers
     owner: Any  # keeps the code alive
 
 
@@ -117,6 +118,7 @@ def _exporter(strategy: Strategy, symbol: str) -> Any:
 
 def compile_strategy(strategy: Strategy, cache_name: str = "") -> Compiled:
     """Only the built-in strategies have a `cache_name`: a stale plug-in would be a wrong result."""
+    need_jit()
     _shared_code()
     symbol = re.sub(r"\W", "_", f"durak_{cache_name or next(_serial)}")
     export = _exporter(strategy, symbol)
@@ -129,9 +131,9 @@ def compile_strategy(strategy: Strategy, cache_name: str = "") -> Compiled:
     except Exception as error:
         raise StrategyError(complaint(strategy, error)) from None
     library = carrier.overloads[()].library
-    if not cache_name:
-        warn_of_chance(strategy, {function.name for function in library._final_module.functions})
-    return Compiled(library.get_pointer_to_function(symbol), (carrier, strategy))
+    code = "" if cache_name else library.get_llvm_str()
+    warn_of_drift(strategy, code)
+    return Compiled(library.get_pointer_to_function(symbol), not draws_unseeded(code), (carrier, strategy))
 
 
 @cache

@@ -11,8 +11,10 @@ from durak_sim.errors import unknown
 from durak_sim.plugins.origins import is_library
 from durak_sim.plugins.strategy import Strategy
 
-GENERATORS = {"numba_get_np_random_state", "numba_get_py_random_state"}
-SEEDING = "numba_rnd_init"
+# What to look for in a strategy's LLVM code.
+GENERATOR, SEEDING = re.compile(r"@numba_get_(np|py)_random_state\b"), "@numba_rnd_init"
+BLAS = re.compile(r"@numba_(xx|x|ez_|raw_)\w+\(")
+FASTMATH = re.compile(r"= (tail )?(f\w+|call) (\w+ )*(fast|reassoc|contract|arcp|afn) ")
 
 
 class NoMove(Exception):
@@ -58,12 +60,25 @@ def complaint(strategy: Strategy, error: Exception) -> str:
     )
 
 
-def warn_of_chance(strategy: Strategy, called: set[str]) -> None:
-    """`called` names the functions in its machine code. numba's generators start anew in each thread."""
-    if called & GENERATORS and SEEDING not in called:
-        code = strategy.function.__code__
-        text = (
-            f"{strategy.name} draws unseeded random numbers, so its results cannot be repeated or verified. "
+def draws_unseeded(code: str) -> bool:
+    """numba's generators start anew in each thread."""
+    return bool(GENERATOR.search(code)) and SEEDING not in code
+
+
+def warn_of_drift(strategy: Strategy, code: str) -> None:
+    """Of whatever in its LLVM `code` keeps its results from repeating."""
+    causes = []
+    if draws_unseeded(code):
+        causes.append(
+            "draws unseeded random numbers, so its results cannot be repeated or verified. "
             "Use view.noise instead, as in view.noise % 6."
         )
-        warnings.warn_explicit(text, UserWarning, code.co_filename, code.co_firstlineno)
+    inexact = {"BLAS (np.dot, @ or np.linalg)": BLAS, "fastmath": FASTMATH}
+    if used := [name for name, pattern in inexact.items() if pattern.search(code)]:
+        causes.append(
+            f"uses {' and '.join(used)}. BLAS and fastmath round differently from one processor to another, "
+            "so its results may not verify elsewhere. Add the numbers up in a plain loop instead."
+        )
+    place = strategy.function.__code__
+    for cause in causes:
+        warnings.warn_explicit(f"{strategy.name} {cause}", UserWarning, place.co_filename, place.co_firstlineno)

@@ -1,15 +1,17 @@
 """An entrant: a strategy with values for its parameters, under the name that the user gave it."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from durak_sim.engine.jit import builtin_digest
-from durak_sim.errors import InputError, unknown
+from durak_sim.errors import InputError, quoted, unknown
 from durak_sim.files import digest
 from durak_sim.plugins.compiler import Compiled, compile_strategy
+from durak_sim.plugins.fingerprint import Fingerprint
 from durak_sim.plugins.freezing import freeze, thaw
+from durak_sim.plugins.loading import builtin
 from durak_sim.plugins.parameters import Parameter, Range, Value
 from durak_sim.plugins.strategy import Strategy
 from durak_sim.values import key, typed
@@ -23,17 +25,19 @@ class Code:
 
     strategy: Strategy
     origin: str
+    fingerprint: Fingerprint = Fingerprint("", ())  # noqa: RUF009
+    variable: str = ""  # its name in its file, which for one made by a function is not that of its def
     main: str = ""
     files: dict[str, bytes] = field(default_factory=dict)
 
     @cached_property
     def compiled(self) -> Compiled:
-        cache_name = f"{self.strategy.name}-{builtin_digest()}" if self.origin == BUILT_IN else ""
+        cache_name = f"{self.strategy.name}-{builtin(self.strategy.name).digest}" if self.origin == BUILT_IN else ""
         return compile_strategy(self.strategy, cache_name)
 
     @cached_property
     def payload(self) -> bytes:
-        return freeze(self.strategy).payload
+        return freeze(self.strategy)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return thawed, (self.payload, self.origin)
@@ -43,7 +47,8 @@ class Code:
         """What a manifest says of it. The hash covers the files' contents, so moving them changes nothing."""
         hashes = {name: digest(content) for name, content in self.files.items()}
         together = digest(" ".join([hashes.get(self.main, ""), *sorted(hashes.values())]).encode())
-        return {"origin": self.origin, "hash": together, "main": self.main, "files": hashes}
+        made = {"variable": self.variable, "fingerprint": self.fingerprint.hash}
+        return {"origin": self.origin, "hash": together, "main": self.main, "files": hashes, **made}
 
 
 @lru_cache(maxsize=256)
@@ -53,24 +58,42 @@ def thawed(payload: bytes, origin: str) -> Code:
 
 @dataclass(frozen=True)
 class Entrant:
-    name: str
+    name: str  # in all output: the label, or else the spec
     strategy: str
     parameters: dict[str, Parameter]
     values: dict[str, Value]
     source: dict[str, Any]
-    code: Code | None = None  # None when read from a run folder
-    address: str = ""  # the spec without parameter values
+    code: Code | None  # None when read from a run folder
+    address: str  # the spec without parameter values
+    spec: str
+    label: str = ""
+    # The address and the spec from the user's own folder, which is not that of an experiment file.
+    local_address: str = ""
+    local_spec: str = ""
 
     @classmethod
-    def of(cls, code: Code, name: str, address: str) -> "Entrant":
-        parameters = code.strategy.parameters
+    def of(cls, code: Code, address: str, local_address: str = "") -> "Entrant":
+        parameters, local = code.strategy.parameters, local_address or address
         defaults = {parameter.name: parameter.default for parameter in parameters.values()}
-        return cls(name, code.strategy.name, parameters, defaults, code.source, code, address)
+        name = code.strategy.name
+        return cls(address, name, parameters, defaults, code.source, code, address, address, "", local, local)
+
+    @property
+    def code_key(self) -> tuple[Any, ...]:
+        """Folders of release 1.0 have only the hash."""
+        return self.strategy, *map(self.source.get, ("hash", "variable", "fingerprint"))
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        """Entrants of one identity play alike."""
-        return self.strategy, self.source["hash"], tuple(self.values.items())
+        """Entrants of one identity are one: the same code, constants, values and label."""
+        return self.code_key, tuple(self.values.items()), self.label
+
+    @property
+    def argument(self) -> str | None:
+        """What names it in a command. Nothing can name a strategy that was defined in Python."""
+        if self.source["origin"] == PYTHON:
+            return None
+        return f"{self.label}={self.local_spec}" if self.label else self.local_spec
 
     @property
     def playable(self) -> Code:
@@ -94,7 +117,8 @@ class Entrant:
             except InputError as error:
                 raise InputError(f"{self.strategy}: {error}") from None
         changes = [f"{name}={typed(value)}" for name, value in chosen.items() if value != self.parameters[name].default]
-        return replace(self, values=chosen, name=":".join(filter(None, (self.address, ",".join(changes)))))
+        spec, local = (":".join(filter(None, (own, ",".join(changes)))) for own in (self.address, self.local_address))
+        return replace(self, values=chosen, name=spec, spec=spec, label="", local_spec=local)
 
     def to_dict(self) -> dict[str, Any]:
         declared = {
@@ -102,7 +126,8 @@ class Entrant:
             for name, own in self.parameters.items()
         }
         described = {"strategy": self.strategy, "address": self.address, "values": self.values}
-        return described | {"parameters": declared, "source": self.source}
+        names = {name: getattr(self, name) for name in ("spec", "label", "local_address", "local_spec")}
+        return described | names | {"parameters": declared, "source": self.source}
 
     @classmethod
     def from_dict(cls, name: str, stored: dict[str, Any]) -> "Entrant":
@@ -111,4 +136,20 @@ class Entrant:
             default = tuple(declared["default"]) if isinstance(declared["default"], list) else declared["default"]
             parameters[own] = Parameter(own, type(default), default, declared["range"] and Range(*declared["range"]))
         values = {own: parameters[own].read(value) for own, value in stored["values"].items()}
-        return cls(name, stored["strategy"], parameters, values, stored["source"], None, stored["address"])
+        address = stored["address"]
+        usual = {"spec": name, "label": "", "local_address": address, "local_spec": name}
+        names = {key: stored.get(key, default) for key, default in usual.items()}
+        return cls(name, stored["strategy"], parameters, values, stored["source"], None, address, **names)
+
+
+def told_apart(entrants: Sequence[Entrant]) -> list[Entrant]:
+    """Different entrants of one name, such as two closures, get a number each."""
+    distinct = list({entrant.identity: entrant for entrant in entrants}.values())
+    numbers = {entrant.identity: number for number, entrant in enumerate(distinct, 1)}
+    shared = {name for name, count in Counter(entrant.name for entrant in distinct).items() if count > 1}
+    for entrant in distinct:
+        if entrant.label in shared:
+            raise InputError(f"{quoted(entrant.label)} names two different entrants. Give each its own label.")
+    return [
+        replace(own, name=f"{own.name} #{numbers[own.identity]}") if own.name in shared else own for own in entrants
+    ]

@@ -46,11 +46,21 @@ def position(view: View) -> str:
     )
 
 
+def _title(entrant: Entrant) -> str:
+    return entrant.label or entrant.source.get("variable") or entrant.strategy
+
+
+def introduce(entrant: Entrant) -> str:
+    """The strategy and its first line."""
+    code = entrant.playable.strategy.function.__code__
+    return f"{_title(entrant)} ({code.co_filename}, line {code.co_firstlineno})"
+
+
 def explain(entrant: Entrant, game: Game, move: Move) -> str:
     """The strategy, its line, what it did and the position."""
     strategy, view = entrant.playable.strategy, snapshot(game)
     with suppress(StrategyError):
-        strategy = thaw(freeze(strategy, interpreted=True).payload)
+        strategy = thaw(freeze(strategy, interpreted=True))
     code = strategy.function.__code__
     place = [code.co_filename, code.co_firstlineno]
     what = _why_illegal(view, move)
@@ -78,4 +88,5 @@ def explain(entrant: Entrant, game: Game, move: Move) -> str:
         sys.setprofile(profiler)
     file, line = str(place[0]), int(str(place[1]))
     source = linecache.getline(file, line).strip()
-    return f"{entrant.strategy} ({file}, line {line}) {what}.\n" + f"    {source}\n" * bool(source) + position(view)
+    lines = [f"{_title(entrant)} ({file}, line {line}) {what}.", source and f"    {source}", position(view)]
+    return "\n".join(filter(None, lines))

@@ -19,8 +19,8 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from durak_sim.engine.jit import builtin_files
-from durak_sim.errors import InputError, StrategyError
-from durak_sim.files import encoding_of
+from durak_sim.errors import DurakError, InputError, StrategyError
+from durak_sim.files import digest, encoding_of
 from durak_sim.plugins.compiler import careful_numba
 from durak_sim.plugins.origins import is_library
 from durak_sim.plugins.strategy import Strategy
@@ -41,9 +41,15 @@ class Plugin:
     files: dict[Path, bytes] = field(default_factory=dict)  # as they were when it was loaded
     strategies: dict[str, Strategy] = field(default_factory=dict)
     borrowed: dict[str, bytes] = field(default_factory=dict)  # the files of the built-ins that it imports
+    environment: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def digest(self) -> str:
+        return digest(b"\0".join([*self.files.values(), *self.borrowed.values()]))[:16]
 
     def is_current(self) -> bool:
-        return all(path.is_file() and path.read_bytes() == content for path, content in self.files.items())
+        unchanged = (path.is_file() and path.read_bytes() == content for path, content in self.files.items())
+        return self.environment == os.environ and all(unchanged)
 
 
 def source_text(content: bytes) -> str:
@@ -139,21 +145,23 @@ def _execute(file: Path, name: str) -> dict[str, Strategy]:
     return {key: value for key, value in found.items() if value.function.__module__ == name} or found
 
 
-def import_failure(what: str, error: BaseException) -> StrategyError:
-    if isinstance(error, StrategyError):
-        return error
+def _own_line(error: BaseException) -> str:
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    cause = str(error).strip().split("\n")[0]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno))
-        cause = error.msg
     own = [(file, line) for file, line in frames if not file.startswith("<") and not is_library(file)]
-    where = f" ({own[-1][0]}, line {own[-1][1]})" if own else ""
-    return StrategyError(f"{what} cannot be loaded{where}: {type(error).__name__}: {cause}")
+    return f" ({own[-1][0]}, line {own[-1][1]})" if own else ""
+
+
+def import_failure(what: str, error: BaseException) -> DurakError:
+    if isinstance(error, DurakError) and not isinstance(error, InputError):
+        return error
+    cause = error.msg if isinstance(error, SyntaxError) and error.filename else str(error).strip().split("\n")[0]
+    return StrategyError(f"{what} cannot be loaded{_own_line(error)}: {type(error).__name__}: {cause}")
 
 
 def load_file(path: Path) -> Plugin:
-    """The plug-in in a file. It is run again only if one of the files that it read has changed."""
+    """The plug-in in a file. It is run again only if the environment, or a file that it read, has changed."""
     if not os.path.isfile(path):
         raise InputError(f"there is no strategy file {path}. Check the path, or start one with: durak-sim new NAME")
     if path.stat().st_size > MAX_SOURCE_BYTES:
@@ -168,8 +176,12 @@ def load_file(path: Path) -> Plugin:
             plugin.strategies = _execute(file, f"durak_plugin_{next(_serial)}")
     except (Exception, SystemExit) as error:
         raise import_failure(str(path), error) from None
+    except KeyboardInterrupt as interrupt:
+        print(f"{path} was still being loaded{_own_line(interrupt)}.", file=sys.stderr)
+        raise
     read = {file, *(Path(name) for name in opened if os.path.isfile(name) and not is_library(name))}
     plugin.files = {name: name.read_bytes() for name in sorted(read) if name.suffix != ".pyc"}
+    plugin.environment = dict(os.environ)
     _loaded[key] = plugin
     return plugin
 
@@ -180,6 +192,11 @@ def builtin(name: str) -> Plugin:
     with files_read() as (_, borrowed):
         strategies = _execute(file, f"durak_builtin_{name}")
     return Plugin(file, {own: own.read_bytes() for own in builtin_files(name)}, strategies, borrowed)
+
+
+def builtin_name(strategy: Strategy) -> str:
+    """Its name if it is a built-in, and else nothing."""
+    return strategy.name if strategy.function.__module__ == f"durak_builtin_{strategy.name}" else ""
 
 
 def borrow(name: str) -> Strategy:

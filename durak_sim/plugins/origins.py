@@ -2,21 +2,55 @@
 
 import os
 import site
+import sys
 import sysconfig
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import FunctionType, ModuleType
 
 from durak_sim.engine.jit import PACKAGE
 
+# Compiled code is built from these, wherever they lie.
+FOUNDATIONS = ("llvmlite", "numba", "numpy")
+
 
 @cache
-def _library_folders() -> tuple[Path, ...]:
+def _usual_folders() -> frozenset[Path]:
     installed = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
     system = ["/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share/zoneinfo"]
-    folders = [*installed, *site.getsitepackages(), site.getusersitepackages(), *system, str(PACKAGE)]
-    return tuple(Path(folder).resolve() for folder in folders)
+    foundations = [folder for name in FOUNDATIONS for folder in sys.modules[name].__path__]
+    folders = [*installed, *site.getsitepackages(), site.getusersitepackages(), *system, *foundations, str(PACKAGE)]
+    return frozenset(Path(folder).resolve() for folder in folders)
+
+
+@cache
+def _installed_in(folder: str) -> frozenset[Path]:
+    """The packages that an installer put in a folder of sys.path, which may hold a user's own files too."""
+    names: set[str] = set()
+    if Path(folder).resolve() not in _usual_folders():
+        with suppress(OSError):
+            for record in Path(folder).glob("*.dist-info/RECORD"):
+                lines = record.read_text("utf-8", "replace").splitlines()
+                names |= {line.split(",")[0].split("/")[0] for line in lines}
+    return frozenset((Path(folder) / name).resolve() for name in names - {"", ".", ".."})
 
 
 def is_library(file: str | os.PathLike[str]) -> bool:
     path = Path(file).resolve()
-    return any(path.is_relative_to(folder) for folder in _library_folders())
+    groups = [_usual_folders(), *(_installed_in(os.path.abspath(folder)) for folder in sys.path)]
+    places = {path, *path.parents}
+    return any(not group.isdisjoint(places) for group in groups)
+
+
+def is_own(thing: FunctionType | ModuleType | type, package: str) -> bool:
+    """Whether it is the user's code, or of the same `package` as their strategy."""
+    name = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or ""
+    module = thing if isinstance(thing, ModuleType) else sys.modules.get(name)
+    file = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), None)
+    if isinstance(thing, FunctionType):
+        file = thing.__code__.co_filename
+    top = name.partition(".")[0]
+    if file and file.startswith("<") and top in (*sys.stdlib_module_names, *FOUNDATIONS):  # frozen or generated
+        return False
+    return top == package or (file is not None and not is_library(file))

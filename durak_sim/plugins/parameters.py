@@ -3,12 +3,14 @@
 import inspect
 import typing
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from math import ceil, floor
 from numbers import Real
 from typing import Any
 
 from durak_sim.errors import InputError, StrategyError, quoted
-from durak_sim.values import items, real, switch, whole
+from durak_sim.values import MAX_SEED, items, real, switch, whole
 
 Value = int | float | bool | tuple[float, ...]
 
@@ -36,12 +38,20 @@ class Parameter:
     def size(self) -> int:
         return len(self.default) if isinstance(self.default, tuple) else 1
 
+    def _number(self, given: object) -> float:
+        if self.range is None:
+            return whole(given) if self.kind is int else real(given)
+        if self.kind is not int:
+            return real(given, self.range.low, self.range.high)
+        with suppress(InputError):  # the range may rule out a second reading
+            return whole(given, max(ceil(self.range.low), -MAX_SEED), min(floor(self.range.high), MAX_SEED))
+        return whole(given)
+
     def read(self, given: object) -> Value:
         try:
             if self.kind is bool:
                 return switch(given)
-            read: Callable[[object], float] = whole if self.kind is int else real
-            numbers = [read(item) for item in (items(given) if self.kind is tuple else [given])]
+            numbers = [self._number(item) for item in (items(given) if self.kind is tuple else [given])]
         except InputError as error:
             raise InputError(f"{self.name} {error}.") from None
         if len(numbers) != self.size:

@@ -1,26 +1,33 @@
-"""Specs: NAME, FILE.py or FILE.py:NAME, then optionally :param=value,... or :@FILE.toml."""
+"""Specs: optionally LABEL=, then NAME, FILE.py or FILE.py:NAME, then optionally :param=value,... or :@FILE.toml."""
 
 import os
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import InputError, quoted
-from durak_sim.files import read_toml
+from durak_sim.files import read_toml, user_path
 from durak_sim.plugins.catalogue import from_file, from_name, from_object
-from durak_sim.plugins.entrants import Entrant
+from durak_sim.plugins.entrants import FILE, Entrant
 from durak_sim.plugins.strategy import Configured, Strategy
 from durak_sim.values import assignment, split_outside_brackets
 
 Spec = str | os.PathLike[str] | Strategy | Configured
+
+
+@dataclass(frozen=True)
+class Labelled:
+    label: str
+    spec: Spec
+
 
 _FILE_SPEC = re.compile(r"(?P<file>.*?\.py)(?::(?P<name>\w+))?(?::(?P<values>.*))?", re.IGNORECASE | re.DOTALL)
 
 
 def _values(text: str, folder: Path) -> dict[str, Any]:
     if text.strip().startswith("@"):
-        return read_toml(_path(text.strip()[1:], folder))
+        return read_toml(user_path(text.strip()[1:], folder))
     values: dict[str, Any] = {}
     for part in split_outside_brackets(text):
         if "=" not in part and values:  # a tuple without its brackets
@@ -33,26 +40,48 @@ def _values(text: str, folder: Path) -> dict[str, Any]:
     return values
 
 
-def _path(text: str, folder: Path) -> Path:
-    path = folder / os.path.expanduser(text)
-    # An experiment file written on Windows still finds its plug-ins elsewhere.
-    return path if os.path.exists(path) else folder / os.path.expanduser(text.replace("\\", "/"))
+def _local(text: str, folder: Path) -> str:
+    """A path in an experiment file, as it is typed from the user's own folder."""
+    path = text if folder == Path() else str(user_path(text, folder))
+    return f"./{path}" if path.startswith("-") else path
 
 
-def resolve(spec: Spec, folder: Path = Path()) -> Entrant:
+def _split_label(text: str, folder: Path) -> Labelled | None:
+    found, file = re.fullmatch(r"([^=:]+)=(.*)", text, re.DOTALL), _FILE_SPEC.fullmatch(text)
+    if not found or (file and os.path.isfile(user_path(file["file"], folder))):
+        return None
+    return Labelled(found[1], found[2])
+
+
+def _from_text(text: str, folder: Path) -> Entrant:
+    if found := _FILE_SPEC.fullmatch(text):
+        code = from_file(user_path(found["file"], folder), found["name"])
+        address, values = text[: max(found.end("file"), found.end("name"))], found["values"] or ""
+        local = _local(found["file"], folder) + address[found.end("file") :]
+    else:
+        address, _, values = text.partition(":")
+        code, local = from_name(address.strip(), folder), address
+        if code.origin == FILE and folder != Path():
+            local = f"{_local(f'strategies/{Path(code.main).name}', folder)}:{code.variable}"
+    entrant = Entrant.of(code, address, local).using(_values(values, folder))
+    if values.strip().startswith("@"):
+        values = "@" + _local(values.strip()[1:], folder)
+    return replace(entrant, name=text, spec=text, local_spec=f"{local}:{values}" if values else local)
+
+
+def resolve(spec: Spec | Labelled, folder: Path = Path()) -> Entrant:
     """The entrant that a spec names. Paths are relative to `folder`."""
+    if isinstance(spec, str):
+        spec = _split_label(spec.strip(), folder) or spec
+    if isinstance(spec, Labelled):
+        label = spec.label.strip()
+        if not re.fullmatch(r"[^-=:][^=:]*", label):
+            raise InputError(f"{quoted(label)} cannot be a label. It needs text without = or :, and no - in front.")
+        return replace(resolve(spec.spec, folder), name=label, label=label)
     if isinstance(spec, Strategy):
         spec = spec.using()
     if isinstance(spec, Configured):
-        name = spec.strategy.name
-        return Entrant.of(from_object(spec.strategy), name, name).using(spec.values)
+        return Entrant.of(from_object(spec.strategy), spec.strategy.name).using(spec.values)
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"{quoted(spec)} is not a strategy. Give a name, a file or a function marked @strategy.")
-    text = os.fspath(spec).strip()
-    if found := _FILE_SPEC.fullmatch(text):
-        code = from_file(_path(found["file"], folder), found["name"])
-        address, values = text[: max(found.end("file"), found.end("name"))], found["values"] or ""
-    else:
-        address, _, values = text.partition(":")
-        code = from_name(address.strip(), folder)
-    return replace(Entrant.of(code, text, address).using(_values(values, folder)), name=text)
+    return _from_text(os.fspath(spec).strip(), folder)

@@ -20,6 +20,8 @@ from durak_sim.plugins.parameters import Parameter, parameters_of
 
 # A longer tuple reaches compiled code as a read-only array: numba would copy a tuple at every decision.
 LONGEST_TUPLE = 8
+# numba would import a function's module, which may be on another machine. With none, it uses the function's globals.
+NO_MODULE: Any = None
 
 
 class StrategyType(types.Dispatcher):
@@ -62,7 +64,7 @@ class Helper:
     def _numba_type_(self) -> StrategyType:
         (code, defaults), source = self._code_and_defaults(), self.function
         twin = FunctionType(code, source.__globals__, self.name, defaults, source.__closure__)
-        twin.__module__ = __name__  # numba imports it, and a plug-in's own module may be on another machine
+        twin.__module__ = NO_MODULE
         self._dispatcher = numba.njit(boundscheck=True, error_model="python", _nrt=True, **INLINED)(twin)
         return StrategyType(self._dispatcher)
 

@@ -30,7 +30,7 @@ def csv(table: Table) -> bytes:
 
 
 def pictures(pages: Sequence[Page]) -> list[dict[str, bytes]]:
-    from durak_sim.report.figures import png
+    from durak_sim.report.canvas import png
 
     cast = cast_of(pages)
     return [{chart.name: png(chart.draw(cast)) for chart in page.charts} for page in pages]

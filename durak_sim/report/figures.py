@@ -1,18 +1,14 @@
 """The kinds of figure. All are drawn on a bare Figure: no display, no global state."""
 
-import io
 import textwrap
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import TwoSlopeNorm
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from durak_sim.report.canvas import Axes, Figure, FuncFormatter, MaxNLocator, Plot, TwoSlopeNorm
 from durak_sim.report.text import PERCENT, POINTS, Interval, interval, label, number, printable
+from durak_sim.stats import OPEN
 
 WIDTH = 7.0
 DPI = 150
@@ -27,7 +23,7 @@ def _text(text: object) -> str:
 
 
 def _name(name: object, width: int = 30) -> str:
-    return _text("\n".join(textwrap.wrap(label(name, 2 * width - 4), width, max_lines=2, placeholder="…")))
+    return _text("\n".join(textwrap.wrap(label(name), width, max_lines=2, placeholder="…")))
 
 
 def _look(number: int) -> dict[str, Any]:
@@ -50,7 +46,7 @@ def _ticks(style: str) -> FuncFormatter:
 
 
 def _axes(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(width, height), dpi=DPI, layout="constrained")
+    figure = Plot(figsize=(width, height), dpi=DPI, layout="constrained")
     axes = figure.subplots()
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_axisbelow(True)
@@ -74,9 +70,17 @@ def dots(
 ) -> Figure:
     """An estimate on each row, with its interval drawn and written out."""
     figure, axes = _axes(0.9 + 0.36 * len(names))
+    # An open end is an arrow, a little beyond all that is known.
+    known = [end for value in values for end in value if abs(end) < OPEN]
+    margin = 0.15 * (max(known) - min(known)) or 1
+    left, right = min(known) - margin, max(known) + margin
     for row, (value, look) in enumerate(zip(values, _looks(names, cast), strict=True)):
-        mean, errors = _errors([value])
-        axes.errorbar(mean, [row], xerr=errors, capsize=3, markersize=5, **look)
+        mean, errors = _errors([(value[0], max(value[1], left), min(value[2], right))])
+        ends = value[1] <= -OPEN, value[2] >= OPEN
+        axes.errorbar(mean, [row], xerr=errors, capsize=0 if any(ends) else 3, markersize=5, **look)
+        for is_open, edge, arrow in zip(ends, (left, right), "<>", strict=True):
+            if is_open:
+                axes.plot([edge], [row], marker=arrow, color=look["color"], markersize=5)
     if even is not None:
         axes.axvline(even, color="#555555", linewidth=0.8, linestyle="--")
     axes.set_yticks(range(len(names)), [_name(name) for name in names], fontsize=9)
@@ -181,11 +185,3 @@ def framed(figure: Figure, title: str, caption: str) -> Figure:
     figure.supxlabel(_text("\n".join(below)), x=0.01, ha="left", fontsize=8, color="#444444")
     figure.set_figheight(figure.get_figheight() + 0.2 * len(above) + 0.14 * len(below))
     return figure
-
-
-def png(figure: Figure) -> bytes:
-    buffer = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(buffer, format="png", metadata={"Software": None})
-    return buffer.getvalue()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from durak_sim.report.text import NUMBER, interval, label, number
+from durak_sim.report.text import NUMBER, clipped, interval, label, number
 from durak_sim.stats.frames import estimates_in
 from durak_sim.values import typed
 
@@ -39,7 +39,10 @@ class Table:
             elif name in self.styles:
                 columns[name] = [number(value, self.styles.get(name, NUMBER)) for value in frame[name]]
             elif name not in ends:
-                columns[name] = [label(typed(value), 500 if self.prose else 60) for value in frame[name].tolist()]
+                columns[name] = [
+                    (clipped(typed(value), 500) if self.prose else label(typed(value)))
+                    for value in frame[name].tolist()
+                ]
         return [label(name).replace("_", " ") for name in columns], [
             list(row) for row in zip(*columns.values(), strict=True)
         ]
@@ -55,10 +58,11 @@ class Chart:
 
     def draw(self, cast: Sequence[str], title: str | None = None) -> "Figure":
         """`cast` is every strategy of the report, in the order of their colours."""
-        from durak_sim.report import figures
+        from durak_sim.report import canvas, figures
 
         drawing: Callable[..., Figure] = getattr(figures, self.kind)
-        return figures.framed(drawing(cast, **self.data), title or self.title, self.caption)
+        with canvas.usual_style():
+            return figures.framed(drawing(cast, **self.data), title or self.title, self.caption)
 
 
 @dataclass
@@ -71,6 +75,7 @@ class Page:
     notes: list[str] = field(default_factory=list)
     rules: dict[str, Any] = field(default_factory=dict)
     command: str = ""
+    no_command: str = ""  # what to say if there is none
     strategies: list[str] = field(default_factory=list)
 
 

@@ -1,24 +1,40 @@
 """Numbers and users' names as text."""
 
 import math
-import unicodedata
+import re
+import zlib
+from collections.abc import Sequence
+
+from durak_sim.errors import printable as printable
+from durak_sim.stats import OPEN
 
 PERCENT, POINTS, NUMBER, WHOLE = "percent", "points", "number", "whole"
+LONGEST_NAME = 48
 Interval = tuple[float, float, float]
 
 
-def printable(text: object) -> str:
-    """Control characters spelled out, so that a name cannot steer a terminal or turn the text round."""
-    hidden = ("Cc", "Cf", "Cs")
-    return "".join(
-        ascii(char)[1:-1] if unicodedata.category(char) in hidden and char != "\n" else char for char in str(text)
+def clipped(text: object, longest: int = 60) -> str:
+    """On one line. A long text loses its middle."""
+    line = printable(text).replace("\n", "\\n")
+    return line if len(line) <= longest else f"{line[: longest // 2]}…{line[1 - (longest + 1) // 2 :]}"
+
+
+def label(name: object, longest: int = LONGEST_NAME) -> str:
+    """A name on one line. A long one loses its lists of numbers first, and gets a tag that tells it from its kin."""
+    whole = clipped(name, 10**9)
+    if len(whole) <= longest:
+        return whole
+    tag = f" ~{zlib.crc32(whole.encode()) & 0xFFFF:04x}"
+    return (
+        clipped(re.sub(r"[\[(][^\])]{12,}[\])]|(?<==)([-+.e\d]+,){3,}[-+.e\d]+", "[…]", whole), longest - len(tag))
+        + tag
     )
 
 
-def label(name: object, longest: int = 60) -> str:
-    """A name on one line. A long one loses its middle, since specs differ at their ends."""
-    text = printable(name).replace("\n", "\\n")
-    return text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - (longest + 1) // 2 :]}"
+def joined(names: Sequence[str], most: int = 4) -> str:
+    """ "a, b and c"."""
+    *first, last = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _decimals(width: float, style: str) -> int:
@@ -40,6 +56,9 @@ def interval(estimate: Interval, style: str) -> str:
     mean, low, high = estimate
     if math.isnan(mean) or low == high:
         return number(mean, style)
+    if style == WHOLE and (low <= -OPEN or high >= OPEN):
+        bound = f"{number(low, style)} or more" if low > -OPEN else f"{number(high, style)} or less"
+        return f"{number(mean, style)} ({'no bound' if low <= -OPEN and high >= OPEN else bound})"
     scale = 100 if style in (PERCENT, POINTS) else 1
     below, above = (mean - low) * scale, (high - mean) * scale
     decimals = _decimals(max(below, above), style)

@@ -9,20 +9,25 @@ import logging
 import pickle
 import queue
 import time
+import uuid
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.runner import remote
 from durak_sim.runner.jobs import Job
+from durak_sim.runner.lookout import Stall
 from durak_sim.runner.table import warm_up
 from durak_sim.runner.threads import Answers, interruptibly
 
 CONNECT_SECONDS = 3
-PATIENCE_SECONDS = 60  # with no worker at all
+PATIENCE_SECONDS = 60  # with no worker that takes work
+SILENCE_SECONDS = 300  # with no word from a scheduler that is still connected
 # Local workers have no dashboard to feed, and its probes would take their share of the same cores.
 UNWATCHED = {
     "distributed.worker.profile.enabled": False,
@@ -34,17 +39,19 @@ UNWATCHED = {
 LARGE_JOB = 1 << 16  # bytes; such a job is sent once, and not with every chunk
 
 
-def _ask_build() -> Any:
-    """A nested function travels by value, so that it runs even where durak-sim is missing."""
+def _by_value(name: str) -> Any:
+    """Calls `remote.NAME`. A nested function travels by value, so the scheduler need not import durak-sim."""
 
-    def ask() -> str:
+    def durak_sim_task(*arguments: Any) -> Any:
+        import importlib
+
         try:
-            from durak_sim.runner.remote import build
+            remote = importlib.import_module("durak_sim.runner.remote")
         except ImportError as error:
             return f"no usable durak-sim ({error})"
-        return build()
+        return getattr(remote, name)(*arguments)
 
-    return ask
+    return FunctionType(durak_sim_task.__code__, {"__name__": "__main__"}, closure=durak_sim_task.__closure__)
 
 
 async def _knock(address: str) -> None:
@@ -58,7 +65,7 @@ async def _knock(address: str) -> None:
 
 
 class Cluster:
-    def __init__(self, address: str, local_workers: int) -> None:
+    def __init__(self, address: str, local_workers: int, warn: Callable[[str], None]) -> None:
         try:
             import dask
             import distributed
@@ -68,7 +75,10 @@ class Cluster:
         self.size, self.chunk_seconds = 1, 0.4
         self._own: Any = None
         self._payloads: WeakKeyDictionary[Job, Any] = WeakKeyDictionary()
-        self._checked = self._manned = time.monotonic()
+        self._heard = self._manned = time.monotonic()
+        self._warn, self._play, self._topic = warn, _by_value("play"), f"durak-sim-{uuid.uuid4().hex}"
+        self._gone, self._paused = "", 0
+        self._stalls: dict[str, tuple[float, Stall]] = {}  # by the key of their task, with when they were told
         # Whatever goes wrong is told once, as an error of ours.
         self._levels = {log: log.level for log in map(logging.getLogger, ("distributed", "distributed.client"))}
         for log in self._levels:
@@ -78,6 +88,8 @@ class Cluster:
             options: dict[str, Any] = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
             # Even without a dashboard the scheduler serves HTTP; this keeps that on loopback too.
             options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+            # Dask would give each a core's share of the memory, and pause it there for good: compiling needs more.
+            options["memory_limit"] = 0
             with dask.config.set(UNWATCHED):
                 self._own = distributed.LocalCluster(n_workers=local_workers, threads_per_worker=1, **options)
         try:
@@ -93,30 +105,51 @@ class Cluster:
                 "Start one with `dask scheduler`, or use --cluster local."
             ) from None
         try:
-            for worker, build in self._client.run(_ask_build(), on_error="ignore").items():
+            for worker, build in self._client.run(_by_value("build"), on_error="ignore").items():
                 if build != remote.build():
                     raise remote.mismatch(f"the worker at {worker}", build, remote.build())
-            self._count_workers()
+            self._client.subscribe_topic(self._topic, self._note_stall)
+            self._client.sync(self._count_workers)
+            self._client.loop.add_callback(self._keep_counting)
         except BaseException:
             self.close()
             raise
 
-    def _count_workers(self) -> None:
-        self._checked = time.monotonic()
-        try:
-            threads = sum(self._client.nthreads(callback_timeout=10).values())
-        except Exception as error:
-            raise DurakError(f"the Dask scheduler is gone ({type(error).__name__}). Run the command again.") from None
+    async def _count_workers(self) -> None:
+        scheduler = self._client.scheduler
+        threads, paused = sum((await scheduler.ncores_running()).values()), len(await scheduler.ncores())
+        self._heard, self._paused = time.monotonic(), 0 if threads else paused
         if threads:
-            self._manned = self._checked
+            self._manned = self._heard
             # One scheduler keeps up with about a hundred chunks a second, so more cores get longer chunks.
             self.size, self.chunk_seconds = threads, max(0.4, threads / 100)
-        elif self._checked - self._manned > PATIENCE_SECONDS:
-            raise DurakError(f"the cluster has had no worker for {PATIENCE_SECONDS} s. Start some with `dask worker`.")
 
-    def check(self) -> None:
-        if time.monotonic() - self._checked > 2:
-            self._count_workers()
+    async def _keep_counting(self) -> None:
+        """On the client's own loop, so that a busy scheduler holds nothing up."""
+        try:
+            while True:
+                await asyncio.sleep(2)
+                await self._count_workers()
+        except Exception as error:
+            self._gone = type(error).__name__
+
+    def _note_stall(self, event: tuple[float, list[Any]]) -> None:
+        key, *fields = event[1]
+        self._stalls[key] = time.monotonic(), Stall(*fields)
+
+    def check(self) -> list[Stall]:
+        now = time.monotonic()
+        if self._gone or now - self._heard > SILENCE_SECONDS:
+            cause = self._gone or f"silent for {SILENCE_SECONDS} s"
+            raise DurakError(f"the Dask scheduler is gone ({cause}). Run the command again.")
+        lack = "the cluster has no worker. Start some with `dask worker`."
+        if self._paused:
+            lack = "every Dask worker is paused at its memory limit. Give each 1 GB or more, with --memory-limit."
+        if self._heard - self._manned > PATIENCE_SECONDS:
+            raise DurakError(f"after {PATIENCE_SECONDS} s, {lack}")
+        if self._heard - self._manned > 5:
+            self._warn(lack)
+        return [stall for told, stall in list(self._stalls.values()) if now - told < 3 * remote.TELL_SECONDS]
 
     def start(self, ticket: Any, job: Job, start: int, stop: int) -> None:
         self.check()
@@ -126,8 +159,8 @@ class Cluster:
             with warnings.catch_warnings(action="ignore"):
                 large = len(payload) > LARGE_JOB
                 self._payloads[job] = self._client.submit(bytes, payload, pure=False) if large else payload
-        arguments = remote.build(), self._payloads[job], start, stop, 2 * self.chunk_seconds
-        self._client.loop.add_callback(self._collect, ticket, self._client.submit(remote.play, *arguments, pure=False))
+        arguments = remote.build(), self._payloads[job], start, stop, 2 * self.chunk_seconds, self._topic
+        self._client.loop.add_callback(self._collect, ticket, self._client.submit(self._play, *arguments, pure=False))
 
     async def _collect(self, ticket: Any, future: Any) -> None:
         """Waits on the client's own loop, and so ends with it.
@@ -135,11 +168,11 @@ class Cluster:
         `add_done_callback` has one thread for the whole process, which a wait on a closed client would block for ever.
         """
         try:
-            answer = await self._client.gather(future, asynchronous=True)
-        except DurakError as error:
-            answer = error
+            sent = await self._client.gather(future, asynchronous=True)
+            answer = remote.mismatch("a worker", sent, remote.build()) if isinstance(sent, str) else pickle.loads(sent)
         except Exception as error:
             answer = DurakError(f"the cluster failed: {type(error).__name__}: {error}")
+        self._stalls.pop(future.key, None)
         self.answers.put((ticket, answer))
 
     def _restore_logs(self) -> None:

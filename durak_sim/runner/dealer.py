@@ -13,11 +13,13 @@ from typing import Any, NamedTuple
 from durak_sim.errors import StrategyError
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Ledger
+from durak_sim.runner.lookout import look_seconds
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.table import Chunk
 from durak_sim.runner.threads import Workers
 
 FIRST_CHUNK = 256  # deals, while the pace is unknown
+FARTHEST_AHEAD = 4  # times the deals played
 SAVE_SECONDS = 1.0
 MOST_ROWS = 1 << 17  # of single games, held in memory
 
@@ -28,11 +30,20 @@ class Task(NamedTuple):
     deals: int  # to bring the ledger up to
 
 
+class Span(NamedTuple):
+    """Some deals of a task. They sort by their start, so that all tasks advance together."""
+
+    start: int
+    task: int
+    stop: int
+
+
 class Dealer:
     def __init__(self, hire: Callable[[], Workers]) -> None:
         self._hire = hire
         self._pace: dict[Any, float] = {}  # games a second
-        self._saved = time.monotonic()
+        self._save_at = time.monotonic() + SAVE_SECONDS
+        self._check_at = 0.0
         self.save: Callable[[], None] = lambda: None
         self.progress = Progress()
         self.seconds = 0.0  # spent playing
@@ -48,7 +59,7 @@ class Dealer:
             self.workers.close()
 
     def _pace_key(self, job: Job) -> Any:
-        return job.matches, *(entrant.source["hash"] for entrant in job.entrants)
+        return job.matches, *(entrant.code_key for entrant in job.entrants)
 
     def _chunk_deals(self, job: Job, left: int, last: bool) -> int:
         pace = self._pace.get(self._pace_key(job))
@@ -58,54 +69,67 @@ class Dealer:
         return max(1, min(deals, share, left))
 
     def _save(self) -> None:
-        self._saved = time.monotonic()
+        began = time.monotonic()
         self.save()
+        # A league of thousands of pairings is slow to save, and must still spend its time playing.
+        self._save_at = time.monotonic() + max(SAVE_SECONDS, 5 * (time.monotonic() - began))
 
-    def _next_answer(self) -> tuple[Any, Chunk]:
+    def _next_answer(self, look: float) -> tuple[Any, Chunk]:
         while True:
-            if time.monotonic() - self._saved >= SAVE_SECONDS:
+            if time.monotonic() >= self._save_at:
                 self._save()
+            if time.monotonic() >= self._check_at:
+                self.progress.note_stalls(self.workers.check())
+                self._check_at = time.monotonic() + look
             try:
-                ticket, answer = self.workers.answers.get(timeout=0.1)
+                ticket, answer = self.workers.answers.get(timeout=look)
             except queue.Empty:
-                self.workers.check()
                 continue
             if isinstance(answer, BaseException):
                 raise answer
             return ticket, answer
 
     def play(self, tasks: Sequence[Task]) -> None:
-        """Plays what the ledgers lack. Of several faults the first in order is raised, whatever the workers."""
-        to_do = [(n, task.ledger.deals, task.deals) for n, task in enumerate(tasks) if task.ledger.deals < task.deals]
-        if not to_do:
-            return
-        window, began = 2 * self.workers.size, time.perf_counter()
+        """Plays what the ledgers lack. Of several faults, that of the earliest deal is raised, whatever the workers."""
+        to_do = sorted(Span(task.ledger.deals, n, task.deals) for n, task in enumerate(tasks))
+        if to_do := [span for span in to_do if span.start < span.stop]:
+            _ = self.workers
+            began = time.perf_counter()
+            with self.progress.naming_stalls():
+                self._play(tasks, to_do)
+            self.seconds += time.perf_counter() - began
+
+    def _play(self, tasks: Sequence[Task], to_do: list[Span]) -> None:
+        window, look = 2 * self.workers.size, min(look_seconds(task.job) for task in tasks)
         early: dict[tuple[int, int], Chunk] = {}  # answers that wait for earlier deals
-        busy: set[tuple[int, int, int]] = set()
+        busy: set[Span] = set()
         fault: tuple[tuple[int, int], str] | None = None
         while to_do or busy:
             # When one chunk lags far behind, only gaps are filled, which bounds the work that is not saved.
             while to_do and len(busy) < window and (len(early) < 2 * window or to_do[0][:2] < max(early)):
-                number, start, stop = heapq.heappop(to_do)
-                end = start + self._chunk_deals(tasks[number].job, stop - start, last=not to_do)
+                start, number, stop = heapq.heappop(to_do)
+                job = tasks[number].job
+                end = start + self._chunk_deals(job, stop - start, last=not to_do)
+                if to_do and not job.one_block:  # no job runs far ahead of the others
+                    end = min(end, max(FARTHEST_AHEAD * start, start + FIRST_CHUNK))
                 if end < stop:
-                    heapq.heappush(to_do, (number, end, stop))
-                busy.add((number, start, end))
-                self.workers.start((number, start, end), tasks[number].job, start, end)
+                    heapq.heappush(to_do, Span(end, number, stop))
+                busy.add(Span(start, number, end))
+                self.workers.start(Span(start, number, end), job, start, end)
 
-            (number, start, end), chunk = self._next_answer()
-            busy.remove((number, start, end))
-            job, ledger, _ = tasks[number]
+            span, chunk = self._next_answer(look)
+            busy.remove(span)
+            job, ledger, _ = tasks[span.task]
             if chunk.fault:
-                fault = min(filter(None, [fault, ((number, start), chunk.fault)]))
+                fault = min(filter(None, [fault, ((chunk.fault_deal, span.task), chunk.fault)]))
             else:
-                games = (chunk.stop - start) * job.games_per_deal
+                games = (chunk.stop - span.start) * job.games_per_deal
                 self._pace[self._pace_key(job)] = games / max(chunk.seconds, 1e-9)
                 self.progress.advance(games)
-                early[number, start] = chunk
-                if chunk.stop < end:
-                    heapq.heappush(to_do, (number, chunk.stop, end))
-            while ready := early.pop((number, ledger.deals), None):
+                early[span[:2]] = chunk
+                if chunk.stop < span.stop:
+                    heapq.heappush(to_do, span._replace(start=chunk.stop))
+            while ready := early.pop((ledger.deals, span.task), None):
                 ledger.rows += ready.rows
                 for piece in ready.pieces:
                     ledger.add(piece, job.one_block)
@@ -115,4 +139,3 @@ class Dealer:
                 to_do = sorted(span for span in to_do if span[:2] < fault[0])
                 if not to_do and all(span[:2] > fault[0] for span in busy):
                     raise StrategyError(fault[1])
-        self.seconds += time.perf_counter() - began

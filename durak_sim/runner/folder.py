@@ -1,5 +1,6 @@
 """A run folder: a manifest, the plug-ins' sources, and for each study its tallies, tables and figures."""
 
+import itertools
 import json
 import os
 import platform
@@ -14,15 +15,21 @@ from filelock import FileLock, Timeout
 
 from durak_sim.engine.jit import engine_digest
 from durak_sim.errors import DurakError, InputError, quoted
-from durak_sim.files import PARTIAL, digest, disk_is_full, file_digest, write_file
+from durak_sim.files import PARTIAL, digest, disk_is_full, file_digest, move, scratch_files, write_file, writing_to
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.version import __version__
 
 FORMAT = 1
 MANIFEST, RESULT, LOCK = "manifest.json", "result.json", ".lock"
 TALLIES, GAMES = "tallies.parquet", "games.parquet"
+ATTEMPT, SET_ASIDE = "unfinished", "set-aside"
+FIRST_RELEASE = "1.0.0"
 MAX_MANIFEST_BYTES = 256 << 20
 Json = dict[str, Any]
+
+
+class Busy(InputError):
+    """Another process holds the folder."""
 
 
 def as_json(value: Any) -> str:
@@ -34,6 +41,10 @@ def as_stored(value: Any) -> Any:
     return json.loads(json.dumps(value))
 
 
+def within(folder: str, name: str) -> str:
+    return str(PurePosixPath(folder) / name)
+
+
 def source_folder(source: Json) -> str:
     return f"sources/{source['hash'][:16]}"
 
@@ -43,7 +54,7 @@ def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
         for key in old | new:
             yield from differences(old.get(key), new.get(key), f"{path} {key}".strip())
     elif old != new:
-        same_code = path.endswith(" source")
+        same_code = path.endswith((" source", " code or a constant"))
         yield f"the {path} has changed" if same_code else f"{path} is {quoted(old)} there and {quoted(new)} here"
 
 
@@ -60,7 +71,19 @@ def _seal_of(manifest: Json) -> str:
     return digest(json.dumps({name: value for name, value in manifest.items() if name != "seal"}).encode())
 
 
+def numbered(path: Path) -> Iterator[Path]:
+    """The path, and then the same with -2, -3 and so on."""
+    yield path
+    yield from (Path(f"{path}-{number}") for number in itertools.count(2))
+
+
 class RunFolder:
+    """Only files that its manifest lists are ever replaced or removed.
+
+    Work that would displace results is done in an *attempt*: a run folder within the folder, whose files are moved
+    up when it is finished.
+    """
+
     def __init__(self, path: Path) -> None:
         self.path = path
 
@@ -92,6 +115,7 @@ class RunFolder:
                 raise InputError(f"{self.path} has format {manifest['format']}, from a later durak-sim. Upgrade.")
             if manifest["seal"] != _seal_of(manifest):
                 raise DurakError(f"{path} is damaged: its contents do not match their hash.")
+            _ = manifest["finished"], manifest["versions"]["durak-sim"]
             for name in [*manifest["files"], *(study["folder"] for study in manifest["studies"])]:
                 self.inside(name)
         except InputError:
@@ -121,15 +145,92 @@ class RunFolder:
         ignored = (LOCK, ".DS_Store", ".gitkeep")
         return [path for path in self.path.iterdir() if path.name not in ignored and path.suffix != PARTIAL]
 
-    def remove(self, names: Sequence[str]) -> None:
+    def listed(self) -> set[str]:
+        """The files that we wrote. Without a manifest that can be trusted, none is known to be ours."""
+        try:
+            manifest = self.read_manifest()
+        except DurakError:
+            return set()
+        names = set(manifest["files"])
+        if manifest["versions"]["durak-sim"] == FIRST_RELEASE and not manifest["finished"]:
+            from durak_sim.runner.game_rows import unlisted_parts
+
+            rows = (self.inside(name) for name in list(names) if PurePosixPath(name).name == GAMES)
+            names |= {self.name_of(part) for path in rows for part in unlisted_parts(path)}
+        return names
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.path).as_posix()
+
+    def in_the_way(self, names: Iterable[str]) -> list[Path]:
+        """Other people's files where these would go."""
+        ours = self.listed()
+        wanted = [self.path / name for name in sorted({*names} - ours) if name != MANIFEST or not ours]
+        folders = {parent for path in wanted for parent in path.parents if parent.is_relative_to(self.path)}
+        return [*filter(os.path.lexists, wanted), *filter(Path.is_file, folders)]
+
+    def remove(self, names: Iterable[str]) -> None:
         for name in names:
             path = self.inside(name)
-            parts = path.parent.glob(f"{GAMES}.[0-9]*") if path.name == GAMES else ()
-            for file in (path, *parts):
-                file.unlink(missing_ok=True)
+            if not path.is_dir():
+                path.unlink(missing_ok=True)
             for parent in Path(name).parents[:-1]:
                 with suppress(OSError):
                     (self.path / parent).rmdir()
+
+    def clear(self) -> None:
+        """The manifest goes last, so that no file is left unaccounted for."""
+        self.sweep_up()
+        self.remove([*self.listed(), MANIFEST])
+
+    def attempts(self) -> list["RunFolder"]:
+        found = []
+        for path in sorted(self.path.glob(f"{ATTEMPT}*")):
+            with suppress(DurakError):
+                found += (
+                    [RunFolder(path)]
+                    if not path.is_symlink() and RunFolder(path).read_manifest().get("attempt")
+                    else []
+                )
+        return found
+
+    def new_attempt(self) -> "RunFolder":
+        for folder in map(RunFolder, numbered(self.path / ATTEMPT)):
+            if not os.path.lexists(folder.path) or (folder.path.is_dir() and not folder.strangers()):
+                break
+        return folder
+
+    def drop(self, attempt: "RunFolder") -> None:
+        attempt.clear()
+        attempt.remove([LOCK])
+        with suppress(OSError):
+            attempt.path.rmdir()
+
+    def publish(self, attempt: "RunFolder") -> None:
+        """Moves a finished attempt's files up. If that is cut short, doing it again completes it."""
+        manifest, ours = attempt.read_manifest(), self.listed()
+        waiting = [name for name in manifest["files"] if attempt.inside(name).exists()]
+        aside = next(path for path in numbered(self.path / SET_ASIDE) if not os.path.lexists(path))
+        for path in self.in_the_way([*waiting, MANIFEST]):
+            (aside / self.name_of(path)).parent.mkdir(parents=True, exist_ok=True)
+            move(path, aside / self.name_of(path))
+        for name in waiting:
+            self.inside(name).parent.mkdir(parents=True, exist_ok=True)
+            move(attempt.inside(name), self.inside(name))
+        self.sweep_up()
+        self.remove(ours - set(manifest["files"]))
+        self.seal({name: value for name, value in manifest.items() if name not in ("attempt", "seal")})
+        self.drop(attempt)
+
+    def unpublished(self) -> list["RunFolder"]:
+        return [attempt for attempt in self.attempts() if attempt.read_manifest()["finished"]]
+
+    def settled_manifest(self) -> Json:
+        """For a reader, which first completes a move that was cut short."""
+        if self.unpublished():
+            with writing_to(self.path), self.locked():
+                pass
+        return self.read_manifest()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -139,19 +240,20 @@ class RunFolder:
             self.path.mkdir(parents=True, exist_ok=True)
             lock.acquire()
         except Timeout:
-            raise InputError(
-                f"another process is writing to {self.path}. Wait for it, or choose another --out."
-            ) from None
+            raise Busy(f"another process is writing to {self.path}. Wait for it, or choose another --out.") from None
         except OSError as error:
             if disk_is_full(error):
                 raise
             raise InputError(f"cannot use {self.path} as a folder: {error.strerror}. Choose another --out.") from None
         try:
+            for attempt in self.unpublished():
+                self.publish(attempt)
             yield
         finally:
             lock.release()
 
     def sweep_up(self) -> None:
         """Removes the scratch files of a process that was killed while writing."""
-        for scratch in self.path.rglob(f".*.[0-9]*{PARTIAL}"):
-            scratch.unlink()
+        for name in [*self.listed(), MANIFEST]:
+            for scratch in scratch_files(self.inside(name)):
+                scratch.unlink()

@@ -3,7 +3,9 @@
 Each save adds a part file. At the end the parts are streamed into one file, so memory stays flat.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -41,19 +43,39 @@ def _table(job: Job, first: int, rows: Rows) -> pa.Table:
     return pa.table(columns)
 
 
+def _first_game(path: Path, part: Path) -> int | None:
+    """How many games come before a part of `path`, by its name."""
+    found = re.fullmatch(rf"{re.escape(path.name)}\.([0-9]+)(\.part)?", part.name)
+    return int(found[1]) if found and part.parent == path.parent else None
+
+
+def unlisted_parts(path: Path) -> Iterator[Path]:
+    """Release 1.0 did not list its parts in the manifest. One of them starts with the game that its name says."""
+    for part in path.parent.glob(f"{path.name}.*"):
+        if (first := _first_game(path, part)) is not None:
+            with suppress(pa.ArrowException, OSError, LookupError):
+                if pq.read_table(part, columns=["game", "rotation"])["game"][0].as_py() == first + 1:
+                    yield part
+
+
+def files_of(path: Path, ours: Iterable[Path]) -> list[Path]:
+    """Those of our files that hold the rows of `path`."""
+    return [file for file in ours if (file == path or _first_game(path, file) is not None) and file.exists()]
+
+
 class GameRows:
-    def __init__(self, path: Path, job: Job, ledger: Ledger) -> None:
-        """Drops parts that are ahead of the ledger: a part is written before the tallies that include it."""
-        self.path, self.job, self.ledger = path, job, ledger
+    def __init__(
+        self, path: Path, job: Job, ledger: Ledger, ours: Iterable[Path], claim: Callable[[Path], None]
+    ) -> None:
+        """`ours` are the files that the manifest lists, and `claim` adds one to them."""
+        self.path, self.job, self.ledger, self._claim = path, job, ledger, claim
         self.games = ledger.deals * job.games_per_deal
-        for first, part in self._parts():
-            if first >= self.games:
-                part.unlink()
+        self._parts = sorted((_first_game(path, file) or 0, file) for file in files_of(path, ours) if file != path)
+        # A part is written before the tallies that include it, and so may be ahead of them.
+        while self._parts and self._parts[-1][0] >= self.games:
+            self._parts.pop()[1].unlink()
         if sum(self._size(part) for part in self._files()) != self.games:
             raise DurakError(f"{path} does not hold the games of its tallies. Start afresh with --overwrite.")
-
-    def _parts(self) -> list[tuple[int, Path]]:
-        return sorted((int(part.suffix[1:]), part) for part in self.path.parent.glob(f"{self.path.name}.[0-9]*"))
 
     def _size(self, file: Path) -> int:
         try:
@@ -64,18 +86,21 @@ class GameRows:
     def _files(self) -> list[Path]:
         whole = [self.path] if self.path.exists() else []
         joined = sum(map(self._size, whole))
-        return whole + [part for first, part in self._parts() if first >= joined]
+        return whole + [part for first, part in self._parts if first >= joined]
 
     def flush(self) -> None:
         """Writes the rows of the deals that are in the ledger."""
         wanted = self.ledger.deals * self.job.games_per_deal - self.games
         if wanted:
-            with replacing(self.path.with_name(f"{self.path.name}.{self.games}")) as scratch:
+            part = self.path.with_name(f"{self.path.name}.{self.games}.part")
+            self._claim(part)
+            with replacing(part) as scratch:
                 tables, first = [], self.games
                 for rows in self.ledger.rows:
                     tables.append(_table(self.job, first, rows[: self.games + wanted - first]))
                     first += len(tables[-1])
                 pq.write_table(pa.concat_tables(tables), scratch)
+            self._parts.append((self.games, part))
             self.games += wanted
             self.ledger.rows.clear()
 
@@ -97,6 +122,6 @@ class GameRows:
             with replacing(self.path) as scratch, pq.ParquetWriter(scratch, schema, compression="zstd") as writer:
                 for group in self._groups():
                     writer.write_table(group)
-        for _, part in self._parts():
-            part.unlink()
+        while self._parts:
+            self._parts.pop()[1].unlink()
         pa.default_memory_pool().release_unused()  # drawing the report comes next

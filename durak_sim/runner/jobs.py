@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
+from typing import Any
 
 from durak_sim.engine.layout import Words
 from durak_sim.engine.tally import HABITS, LENGTH_BINS, MATCH_WIN, MEASURES, MOST_TRUMPS, WHOLE_GAME
@@ -39,9 +40,10 @@ class Job:
     scores_only: bool = False
     one_block: bool = False
     per_game: bool = False
+    move_seconds: float | None = None
 
     @classmethod
-    def table(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: bool) -> "Job":
+    def table(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
         """Names fill the seats in turn. Those that play alike become one entrant, unless they are kept separate."""
         if rules.players % len(named):
             fitting = ", ".join(str(n) for n in range(1, rules.players + 1) if rules.players % n == 0)
@@ -57,7 +59,7 @@ class Job:
 
     @classmethod
     def versus(
-        cls, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Sequence[tuple[int, int]], **options: bool
+        cls, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Sequence[tuple[int, int]], **options: Any
     ) -> "Job":
         """Side against side where there are two sides, and otherwise one of the first among the second."""
         seats = rules.players
@@ -122,13 +124,18 @@ class Job:
         line_up = self.seatings[index - rotation][1]
         number = deal * len((orders if self.every_order else rotations)(line_up)) + rotation + 1
         period = next(n for n in range(1, len(line_up) + 1) if line_up == line_up[:n] * (len(line_up) // n))
-        command = ["durak-sim", "match" if self.matches else "run", *(self.entrants[e].name for e in line_up[:period])]
+        game, named = f"Seed {self.seed}, game {number:,}", [self.entrants[e].argument for e in line_up[:period]]
+        if None in named:
+            return f"{game}. To see it move by move, put the strategy in a file and run that with --game {number}."
+        command = ["durak-sim", "match" if self.matches else "run", *map(str, named)]
         command += [*self.rules.flags(), "--seed", str(self.seed)]
         if len({self.entrants[e].identity for e in line_up}) < len(set(line_up)):
             command += ["--seating", "separate"]
         elif self.every_order:
             command += ["--seating", "all"]
-        return f"Seed {self.seed}, game {number:,}; see it with: {shlex.join(command)} --game {number}"
+        if self.move_seconds:
+            command += ["--move-seconds", f"{self.move_seconds:g}"]
+        return f"{game}; see it with: {shlex.join(command)} --game {number}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,9 +1,13 @@
 """What the user sees while waiting. It all goes to standard error, and the bar only to a terminal."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from durak_sim.engine import jit
+from durak_sim.errors import printable
+from durak_sim.runner.lookout import WARNING_SECONDS, Stall
 
 _announced: set[str] = set()
 
@@ -22,6 +26,8 @@ class Progress:
         self.quiet = quiet
         self.games = 0  # played by this process
         self._bar: Any = None
+        self._stalls: list[Stall] = []
+        self._warned: set[str] = set()
 
     def begin(self, label: str, games: int | None) -> None:
         """Starts a bar. With no end in sight, `games` is None."""
@@ -55,6 +61,32 @@ class Progress:
             self._bar.update(self._task, description=label)
         elif milestone and not self.quiet:
             print(label, file=sys.stderr)
+
+    def warn(self, text: str) -> None:
+        """Each warning is given once."""
+        if text not in self._warned:
+            self._warned.add(text)
+            print(f"warning: {printable(text)}", file=sys.stderr)
+
+    def note_stalls(self, stalls: list[Stall]) -> None:
+        self._stalls = stalls
+        for stall in sorted(stalls):
+            if stall.seconds >= WARNING_SECONDS and stall.strategy not in self._warned:
+                self._warned.add(stall.strategy)
+                self.warn(f"{stall}\nPress Ctrl-C to stop. --move-seconds makes a slow move a fault.")
+
+    @contextmanager
+    def naming_stalls(self) -> Iterator[None]:
+        """On Ctrl-C, says which strategies were keeping the user waiting."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.close()
+            for stall in {own.strategy: own for own in sorted(self._stalls, reverse=True)}.values():
+                print(printable(stall), file=sys.stderr)
+            raise
+        finally:
+            self._stalls = []
 
     def close(self) -> None:
         if self._bar:

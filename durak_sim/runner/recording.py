@@ -1,17 +1,14 @@
 """Writing a job's games to a record file."""
 
 import os
-from collections.abc import Iterable
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 from durak_sim.errors import InputError
 from durak_sim.files import disk_is_full, replacing, writing_to
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.progress import Progress
-from durak_sim.runner.threads import interruptibly
-from durak_sim.runner.tracing import trace
+from durak_sim.runner.tracing import Tracer
 
 GAMES_AT_ONCE = 64
 
@@ -21,9 +18,6 @@ def write_record(path: Path, job: Job, numbers: range, overwrite: bool, progress
     if os.path.exists(path) and not path.is_file():
         raise InputError(f"cannot record to {path}: it is not a file. Name one, such as games.jsonl.")
     taken = InputError(f"{path} holds other games. Choose another file for --record, or add --overwrite.")
-
-    def lines(batch: Iterable[int]) -> bytes:
-        return "".join(f"{line}\n" for number in batch for line in trace(job, number)).encode()
 
     with writing_to(path), ExitStack() as stack:
         try:
@@ -36,7 +30,7 @@ def write_record(path: Path, job: Job, numbers: range, overwrite: bool, progress
         progress.begin("record", len(numbers))
         for start in range(0, len(numbers), GAMES_AT_ONCE):
             batch = numbers[start : start + GAMES_AT_ONCE]
-            text = interruptibly(partial(lines, batch))
+            text = "".join(f"{line}\n" for line in Tracer(job, progress).play(batch)).encode()
             if not text.startswith(old.read(len(text))):
                 raise taken
             new.write(text)

@@ -3,7 +3,8 @@
 import pickle
 import sys
 import threading
-from functools import lru_cache
+import time
+from functools import lru_cache, partial
 
 import numba
 
@@ -11,16 +12,22 @@ from durak_sim.engine.jit import PACKAGE, builtin_digest, engine_digest
 from durak_sim.errors import DurakError
 from durak_sim.files import digest
 from durak_sim.runner.jobs import Job
-from durak_sim.runner.table import Chunk, halt_flag, play_chunk, warm_up
+from durak_sim.runner.lookout import Stall
+from durak_sim.runner.table import Chunk, play_chunk, warm_up
+from durak_sim.runner.threads import watched
 from durak_sim.version import __version__
 
+TELL_SECONDS = 1.0
 _unpacking = threading.Lock()
 
 
 @lru_cache(maxsize=1)
 def build() -> str:
     """All that must agree between a client and its workers."""
-    runner = [(PACKAGE / "runner" / f"{name}.py").read_text("utf-8") for name in ("jobs", "ledger", "table")]
+    runner = [
+        (PACKAGE / "runner" / f"{name}.py").read_text("utf-8")
+        for name in ("jobs", "ledger", "lookout", "remote", "table")
+    ]
     engine = digest("".join([engine_digest(), builtin_digest(), *runner]).encode())[:12]
     python = ".".join(map(str, sys.version_info[:2]))
     return f"durak-sim {__version__} (engine {engine}), numba {numba.__version__}, Python {python}"
@@ -36,10 +43,34 @@ def _job(payload: bytes) -> Job:
     return pickle.loads(payload)
 
 
-def play(client: str, payload: bytes, start: int, stop: int, seconds: float) -> Chunk:
+class _Unwanted(Exception):
+    """The client has left."""
+
+
+def play(client: str, payload: bytes, start: int, stop: int, seconds: float, topic: str) -> bytes:
+    """A pickled Chunk, or the DurakError that kept it from being played. Stalls are told under `topic`."""
+    from distributed import get_worker
+
     # Checked for every chunk, since a worker may join at any time.
     if client != build():
-        raise mismatch("a worker", build(), client)
-    with _unpacking:
-        job = _job(payload)
-    return play_chunk(job, start, stop, seconds, halt_flag())
+        return pickle.dumps(mismatch("a worker", build(), client))
+    worker, told = get_worker(), 0.0
+    key = worker.get_current_task()
+
+    def tell(stalls: list[Stall]) -> None:
+        nonlocal told
+        if getattr(worker.state.tasks.get(key), "state", "cancelled") == "cancelled":
+            raise _Unwanted
+        if stalls and time.monotonic() - told > TELL_SECONDS:
+            told = time.monotonic()
+            worker.log_event(topic, [key, *stalls[0]])
+
+    try:
+        with _unpacking:
+            job = _job(payload)
+        answer = watched(job, partial(play_chunk, job, start, stop, seconds), tell)
+    except _Unwanted:
+        return b""
+    except DurakError as error:
+        return pickle.dumps(error)
+    return pickle.dumps(Chunk.failed(answer) if isinstance(answer, Stall) else answer)

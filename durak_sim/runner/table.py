@@ -13,12 +13,13 @@ from durak_sim.engine.deal import streams
 from durak_sim.engine.game import Game
 from durak_sim.engine.layout import Words
 from durak_sim.engine.playouts import play_moves
-from durak_sim.engine.simulate import DONE, ROW_START, STOPPED, play_deals
+from durak_sim.engine.simulate import DONE, FAILED, ROW_START, STOPPED, play_deals
 from durak_sim.engine.tally import Order, Seating
 from durak_sim.plugins.compiler import pack
 from durak_sim.plugins.faults import explain
 from durak_sim.runner.jobs import Job, Playouts
 from durak_sim.runner.ledger import Block, Rows, block_end
+from durak_sim.runner.lookout import Lookout, Scene, Stall
 
 # Few enough games for any 64-bit sum of squares, and for the rows of single games to stay small.
 MOST_GAMES_A_CALL = 1 << 17
@@ -36,11 +37,11 @@ class Chunk:
     rows: list[Rows] = field(default_factory=list)
     seconds: float = 0.0
     fault: str = ""
+    fault_deal: int = 0
 
-
-def halt_flag() -> Words:
-    """A word that stops the engine once set. It has a cache line to itself, since every game reads it."""
-    return np.zeros(32, np.int64)[16:17]
+    @classmethod
+    def failed(cls, stall: Stall) -> "Chunk":
+        return cls(stall.deal, stall.deal, fault=str(stall), fault_deal=stall.deal)
 
 
 class Table:
@@ -63,7 +64,9 @@ class Table:
         order = self.order = Order()
         order.card_stream, order.noise_stream = streams(job.seed)
         self.moves = np.array(job.moves) if isinstance(job, Playouts) else None
-        if self.moves is None:
+        if self.moves is not None:  # compiling is no part of a strategy's time for a move
+            self.play(Game(self.game.words.copy()), order, 0, 0, self.moves, self.moves, Lookout().halt)
+        else:
             order.matches, order.why, order.entrants = job.matches, job.why, len(job.entrants)
             order.measures, order.habits = names.index("strategy0.score.squared"), names.index("strategy0.why.defences")
             order.lengths, order.length_step = names.index("length0"), job.length_step
@@ -85,10 +88,12 @@ def table_for(job: Job) -> Table:
 def warm_up() -> None:
     """Compiles the engine, or loads it, by playing no deals."""
     nothing = np.zeros(0, np.int64)
-    play_deals(Game().words, Order().words, np.zeros((0, Seating.size), np.int64), 0, 0, nothing, nothing, halt_flag())
+    play_deals(
+        Game().words, Order().words, np.zeros((0, Seating.size), np.int64), 0, 0, nothing, nothing, Lookout().halt
+    )
 
 
-def play_chunk(job: Job, start: int, stop: int, seconds: float, halt: Words) -> Chunk:
+def play_chunk(job: Job, start: int, stop: int, seconds: float, lookout: Lookout) -> Chunk:
     """Plays from deal `start` towards `stop` for about `seconds` at most, with a piece for each block on the way."""
     table = table_for(job)
     game, order = Game(table.game.words.copy()), Order(table.order.words.copy())
@@ -100,12 +105,17 @@ def play_chunk(job: Job, start: int, stop: int, seconds: float, halt: Words) -> 
         limit = min(stop, piece + most, stop if job.one_block else block_end(piece))
         end = min(limit, chunk.stop + step)
         rows = np.empty((end - chunk.stop) * job.games_per_deal * width, np.int64)
-        status = table.play(game, order, chunk.stop, end, sums, rows, halt)
+        scene = Scene(job, game, order, chunk.stop)
+        try:
+            with lookout.following(scene):
+                status = table.play(game, order, chunk.stop, end, sums, rows, lookout.halt)
+        except SystemError:  # numba's word for an exception in object mode
+            status = FAILED
         if status != DONE:
             if status != STOPPED:
-                deal, index = divmod(status, job.games_per_deal)
-                culprit = job.entrants[job.seatings[index][1][game.seat]]
-                chunk.fault = f"{explain(culprit, game, order.bad_move)}\n{job.how_to_see(chunk.stop + deal, index)}"
+                chunk.fault_deal, index = scene.place()
+                what = explain(scene.entrant(), game, order.bad_move)
+                chunk.fault = f"{what}\n{job.how_to_see(chunk.fault_deal, index)}"
             chunk.stop = piece
             return chunk
         chunk.stop, chunk.seconds = end, time.perf_counter() - began

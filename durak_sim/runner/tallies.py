@@ -39,6 +39,10 @@ def _rows(books: Books) -> pa.Table:
     return pa.table(list(zip(*rows, strict=True)) or [()] * len(SCHEMA), schema=SCHEMA)
 
 
+def is_tally_file(path: Path) -> bool:
+    return path.is_file() and _SEAL in path.read_bytes()
+
+
 class TallyFile:
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -1,16 +1,22 @@
 """Workers that are threads of this process."""
 
+import math
 import os
 import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from durak_sim.runner.jobs import Job
-from durak_sim.runner.table import Chunk, halt_flag, play_chunk, warm_up
+from durak_sim.runner.lookout import Lookout, Stall, look_seconds
+from durak_sim.runner.table import Chunk, play_chunk, warm_up
 
 THREAD_NAME = "durak-sim"
+GRACE_SECONDS = 1.0  # for a game that is merely slow to end, once it is no longer wanted
+GROUPS, OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 Value = TypeVar("Value")
 Answers = queue.SimpleQueue[tuple[Any, Chunk | BaseException]]
 
@@ -23,14 +29,29 @@ class Workers(Protocol):
     def start(self, ticket: Any, job: Job, start: int, stop: int) -> None:
         """Has a chunk played, and puts it into `answers` with its ticket."""
 
-    def check(self) -> None:
-        """Raises if no answer can come."""
+    def check(self) -> list[Stall]:
+        """Raises if no answer can come, and else returns the decisions that are taking long."""
 
     def close(self) -> None: ...
 
 
+def _quota_of_cores() -> float:
+    """A container's share of the processors, from the control groups of this process, in version 2 or 1."""
+    quotas, groups = [math.inf], ["/"]
+    with suppress(OSError):
+        groups += [line.split(":", 2)[2] for line in OWN_GROUPS.read_text().splitlines()]
+    for group in {own for name in groups for own in (Path(name), *Path(name).parents)}:
+        for root, names in ((GROUPS, ["cpu.max"]), (GROUPS / "cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"])):
+            with suppress(OSError, ValueError):
+                folder = root / group.relative_to("/")
+                quota, period = map(int, " ".join((folder / name).read_text() for name in names).split())
+                quotas.append(quota / period)
+    return min(quota for quota in quotas if quota > 0)
+
+
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return math.ceil(min(cores, _quota_of_cores()))
 
 
 def _aside(work: Callable[[], None]) -> None:
@@ -41,8 +62,7 @@ def any_at_work() -> bool:
     return any(thread.name == THREAD_NAME for thread in threading.enumerate())
 
 
-def interruptibly(work: Callable[[], Value]) -> Value:
-    """Runs `work` on the side, since Python cannot answer Ctrl-C while it waits for LLVM or for compiled code."""
+def _started(work: Callable[[], Value]) -> Future[Value]:
     outcome: Future[Value] = Future()
 
     def attempt() -> None:
@@ -52,9 +72,35 @@ def interruptibly(work: Callable[[], Value]) -> Value:
             outcome.set_exception(error)
 
     _aside(attempt)
+    return outcome
+
+
+def interruptibly(work: Callable[[], Value]) -> Value:
+    """Runs `work` on the side, since Python cannot answer Ctrl-C while it waits for LLVM or for compiled code."""
+    outcome = _started(work)
     while not wait([outcome], timeout=0.1).done:
         pass
     return outcome.result()
+
+
+def watched(job: Job, work: Callable[[Lookout], Value], tell: Callable[[list[Stall]], None]) -> Value | Stall:
+    """Like `interruptibly`, for work that plays. It ends early with a stall that is a fault, or if `tell` raises."""
+    lookout = Lookout()
+
+    def guarded() -> Value:
+        with lookout.on_duty():
+            return work(lookout)
+
+    outcome = _started(guarded)
+    try:
+        while not wait([outcome], timeout=look_seconds(job)).done:
+            stall = lookout.look()
+            if stall and stall.fault:
+                return stall
+            tell([stall] if stall else [])
+        return outcome.result()
+    finally:
+        lookout.dismiss()
 
 
 class Threads:
@@ -67,24 +113,43 @@ class Threads:
         self.size = size
         self.answers: Answers = queue.SimpleQueue()
         self._orders: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._halt = halt_flag()
-        for _ in range(size):
-            _aside(self._work)
+        self._tickets: dict[Lookout, Any] = {}  # whoever takes a ticket out answers for it
+        self._lookouts = [self._hire() for _ in range(size)]
 
-    def _work(self) -> None:
-        for ticket, job, start, stop in iter(self._orders.get, None):
-            try:
-                self.answers.put((ticket, play_chunk(job, start, stop, 2 * self.chunk_seconds, self._halt)))
-            except BaseException as error:
-                self.answers.put((ticket, error))
+    def _hire(self) -> Lookout:
+        lookout = Lookout()
+        _aside(lambda: self._work(lookout))
+        return lookout
+
+    def _work(self, lookout: Lookout) -> None:
+        with lookout.on_duty():
+            for ticket, job, start, stop in iter(self._orders.get, None):
+                self._tickets[lookout] = ticket
+                answer: Chunk | BaseException
+                try:
+                    answer = play_chunk(job, start, stop, 2 * self.chunk_seconds, lookout)
+                except BaseException as error:
+                    answer = error
+                if self._tickets.pop(lookout, None) is None or lookout.halt[0]:
+                    return
+                self.answers.put((ticket, answer))
 
     def start(self, ticket: Any, job: Job, start: int, stop: int) -> None:
         self._orders.put((ticket, job, start, stop))
 
-    def check(self) -> None:
-        pass
+    def check(self) -> list[Stall]:
+        stalls = []
+        for place, lookout in enumerate(self._lookouts):
+            stall = lookout.look()
+            if stall and not stall.fault:
+                stalls.append(stall)
+            elif stall and (ticket := self._tickets.pop(lookout, None)):
+                lookout.dismiss()
+                self._lookouts[place] = self._hire()
+                self.answers.put((ticket, Chunk.failed(stall)))
+        return stalls
 
     def close(self) -> None:
-        self._halt[0] = 1
-        for _ in range(self.size):
+        for lookout in self._lookouts:
+            lookout.dismiss(GRACE_SECONDS)
             self._orders.put(None)

@@ -1,17 +1,20 @@
 """Means and ratios with 95% intervals. The deal is the independent unit: its games share their cards."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
+from scipy.special import betaincinv, ndtri, stdtrit
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 BATCHES = 500  # blocks are merged until each has 1/500 of the deals
 ENOUGH_BATCHES = 20
+FEW_EVENTS = 5.5
+Key = TypeVar("Key")
 
 
 class Estimate(NamedTuple):
@@ -33,14 +36,29 @@ def estimate(mean: float, low: float, high: float) -> Estimate:
     return Estimate(tidy(mean), tidy(min(low, mean)), tidy(max(high, mean)))
 
 
+def leaders(means: Mapping[Key, float], best: Callable[[Iterable[float]], float] = max) -> list[Key]:
+    """All that tie for the best."""
+    top = best(means.values())
+    return [key for key, mean in means.items() if mean == top]
+
+
 def quantile(freedom: int, alpha: float = 0.05) -> float:
     return float(stdtrit(max(freedom, 1), 1 - alpha / 2))
 
 
 def unseen(deals: int, alpha: float = 0.05) -> float:
-    """How common a kind of deal could be and yet not have come up: Wilson's upper bound for a count of 0."""
+    """How common a kind of deal could be and yet not have come up: Wilson's upper bound for a count of 0.
+
+    Below ten deals or so the exact bound is the higher.
+    """
     z = float(ndtri(1 - alpha / 2))
-    return z * z / (deals + z * z)
+    return max(z * z / (deals + z * z), 1 - alpha ** (1 / deals))
+
+
+def _rare(share: float, trials: float, alpha: float) -> float:
+    """The exact lower bound of a share that rests on few events. Wilson's is too high there, up to one time in six."""
+    events = share * trials
+    return float(betaincinv(events, trials - events + 1, alpha)) if events < FEW_EVENTS else 1.0
 
 
 def _share(mean: float, variance: float, deals: int, freedom: int, alpha: float = 0.05) -> Estimate:
@@ -53,6 +71,8 @@ def _share(mean: float, variance: float, deals: int, freedom: int, alpha: float 
         centre = (mean + weight / 2) / (1 + weight)
         half = math.sqrt(weight * mean * (1 - mean) + weight * weight / 4) / (1 + weight)
         low, high = min(low, centre - half), max(high, centre + half)
+        trials = mean * (1 - mean) / variance
+        low, high = min(low, _rare(mean, trials, alpha)), max(high, 1 - _rare(1 - mean, trials, alpha))
     return estimate(mean, max(low, 0), min(high, 1))
 
 
@@ -118,7 +138,7 @@ class Batches:
         return (residuals.T**2 / self.sizes).sum(axis=-1) * self.deals / max(self.freedom, 1)
 
     def ratio(
-        self, above: Sequence[float] | Floats, below: Sequence[float] | Floats, most: float = 1
+        self, above: Sequence[float] | Floats, below: Sequence[float] | Floats, most: float = 1, alpha: float = 0.05
     ) -> Estimate | None:
         """The ratio of two totals, which lies from 0 to `most`; None if there is nothing to divide by."""
         tops, bottoms = self.merge(above) / most, self.merge(below)
@@ -128,7 +148,7 @@ class Batches:
         variance = float(self.variance(tops - mean * bottoms)) / total**2
         # A rare kind of hand is in few batches, and has only their degrees of freedom.
         freedom = int(np.count_nonzero(bottoms)) - 1
-        return _share(mean, variance, int(min(self.deals, total)), freedom).scaled(most)
+        return _share(mean, variance, int(min(self.deals, total)), freedom, alpha).scaled(most)
 
     def mean(self, above: Floats, below: Floats, most: float) -> Estimate | None:
         """A `ratio` that is usually far below `most`, by Student's t. The bound counts only while evidence is thin."""

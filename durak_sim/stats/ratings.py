@@ -1,17 +1,20 @@
-"""What a cross table says: ratings, the equilibrium mix, real differences and cycles."""
+"""Elo ratings from a cross table, by a Bradley–Terry fit."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import linprog, minimize
+from scipy.optimize import brentq, minimize
 from scipy.sparse.csgraph import shortest_path
-from scipy.special import expit, log_expit, stdtr
+from scipy.special import expit, log_expit
 
-from durak_sim.stats.estimates import Batches, Estimate, Floats, estimate, quantile, tidy
+from durak_sim.stats import OPEN
+from durak_sim.stats.estimates import Batches, Estimate, Flags, Floats, estimate, quantile
 
 ELO = 400 / math.log(10)
-Flags = NDArray[np.bool_]
+# A rating's doubt is lopsided while it rests on few deals that the weaker side won.
+ENOUGH_UPSETS = 100
+FEW_UPSETS = 4
 
 
 def balanced(table: Floats) -> Floats:
@@ -19,71 +22,110 @@ def balanced(table: Floats) -> Floats:
     return (table + 1 - np.swapaxes(table, -1, -2)) / 2
 
 
-def _curvature(strength: Floats) -> Floats:
-    """Of the likelihood, plus that of the term which holds the mean strength at 0."""
-    chance = expit(strength[:, None] - strength)
-    weight = chance * (1 - chance)
-    return np.diag(weight.sum(axis=1)) - weight + 1
+class _Likelihood(NamedTuple):
+    """For one deal. A term of its own holds the mean strength at 0."""
+
+    table: Floats
+    played: Flags
+
+    def loss(self, strength: Floats) -> tuple[float, Floats]:
+        gap = strength[:, None] - strength
+        value = -(self.played * self.table * log_expit(gap)).sum() + strength.sum() ** 2 / 2
+        return value, (self.played * (expit(gap) - self.table)).sum(axis=1) + strength.sum()
+
+    def weights(self, strength: Floats) -> Floats:
+        gap = strength[:, None] - strength
+        return self.played * expit(gap) * expit(-gap)
+
+    def curvature(self, strength: Floats) -> Floats:
+        weights = self.weights(strength)
+        return np.diag(weights.sum(axis=1)) - weights + 1
+
+    def fit(self) -> Floats:
+        start = np.zeros(len(self.table))
+        return minimize(
+            self.loss, start, jac=True, hess=self.curvature, method="trust-exact", options={"gtol": 1e-14}
+        ).x
+
+    def fit_at(self, contrast: Floats, value: float, start: Floats) -> Floats:
+        """The likeliest strengths with `contrast @ strength == value`, by Newton's steps that keep to it."""
+        strength = start + contrast * (value - contrast @ start) / (contrast @ contrast)
+        for _ in range(100):
+            loss, slope = self.loss(strength)
+            curvature = self.curvature(strength) + 1e-15 * np.eye(len(contrast))
+            system = np.block([[curvature, contrast[:, None]], [contrast, 0]])
+            step = np.linalg.solve(system, np.append(-slope, 0))[:-1]
+            if -slope @ step < 1e-9 * loss:
+                break
+            step /= max(np.abs(step).max() / 2, 1)
+            while self.loss(strength + step)[0] > loss and np.abs(step).max() > 1e-9:
+                step /= 2
+            strength = strength + step
+        return strength
+
+    def reach(self, best: Floats, contrast: Floats, start: Floats, rise: float, stride: float) -> float:
+        """How high the contrast can be before the least loss has risen by `rise`. `start` is a value within that."""
+        least, latest = self.loss(best)[0], start
+
+        def excess(value: float) -> float:
+            nonlocal latest
+            latest = self.fit_at(contrast, value, latest)
+            return math.sqrt(max(self.loss(latest)[0] - least, 0)) - math.sqrt(rise)
+
+        low = high = float(contrast @ start)
+        if excess(low) > 0:  # the smoothing took it outside
+            if low > contrast @ best:
+                return low
+            low = high = float(contrast @ best)
+        while excess(high := high + stride) < 0:
+            if high * ELO > OPEN:
+                return math.inf
+            low, stride = high, 2 * stride
+        return float(brentq(excess, low, high, xtol=1e-4)) if excess(low) < 0 else low
 
 
-def bradley_terry(scores: Floats, batches: Batches) -> list[Estimate]:
-    """Elo ratings with mean 0, from each batch's balanced table of mean scores.
+def _upsets(likelihood: _Likelihood, strength: Floats, lever: Floats, deals: int) -> float:
+    """For two entrants, about the deals that the weaker won; for more, the same among the pairings that matter."""
+    weights, moves = likelihood.weights(strength), np.abs(lever[:, None] - lever)
+    return float(deals * ((weights * moves**2).sum() / 2) ** 3 / ((weights * moves**3).sum() / 2) ** 2)
+
+
+def bradley_terry(
+    scores: Floats, batches: Batches, played: Flags | None = None, anchor: int | None = None
+) -> list[Estimate]:
+    """Ratings with mean 0, or with the anchor's at 0, from each batch's balanced table of mean scores.
 
     Every pairing gets one extra drawn deal, which keeps finite the rating of a strategy that never scores.
-    The intervals are by the delta method on the batches, so they allow for the pairings' shared deals.
+    The intervals are by the delta method on the batches, so they allow for the pairings' shared deals. Where upsets
+    are few they are by the profile likelihood, and where there is none to bound a rating, that end is OPEN.
     """
-    deals = batches.deals
+    deals, size = batches.deals, scores.shape[1]
+    played = ~np.eye(size, dtype=bool) if played is None else played
     table = np.tensordot(batches.sizes, scores, 1) / deals
-    smoothed = (table * deals + 0.5) / (deals + 1)
-
-    def loss(strength: Floats) -> tuple[float, Floats]:
-        gap = strength[:, None] - strength
-        value = -(smoothed * log_expit(gap)).sum() + strength.sum() ** 2 / 2
-        return value, (expit(gap) - smoothed).sum(axis=1) + strength.sum()
-
-    start = np.zeros(len(table))
-    strength = minimize(loss, start, jac=True, hess=_curvature, method="trust-exact", options={"gtol": 1e-14}).x
-    inverse = np.linalg.inv(_curvature(strength))
-    residuals = ((scores - table).sum(axis=2) * batches.sizes[:, None] / deals) @ inverse
+    smoothed, bare = (_Likelihood((table * deals + extra / 2) / (deals + extra), played) for extra in (1, 1e-4))
+    strength, best = smoothed.fit(), bare.fit()
+    contrasts = np.eye(size) - (1 / size if anchor is None else np.eye(size)[anchor])
+    levers = contrasts @ np.linalg.inv(smoothed.curvature(strength))
+    residuals = (((scores - table) * played).sum(axis=2) * batches.sizes[:, None] / deals) @ levers.T
     # One more deal that went the other way in each pairing: the least doubt there can be.
-    floor = ((inverse[:, :, None] - inverse[:, None, :]) ** 2).sum(axis=(1, 2)) / 2 * (0.5 / deals) ** 2
-    half = quantile(batches.freedom) * np.sqrt(batches.variance(residuals) + floor)
-    ends = np.round(ELO * np.array([strength, strength - half, strength + half]).T, 3)
-    return [estimate(*row) for row in ends]
+    floor = (played * (levers[:, :, None] - levers[:, None, :]) ** 2).sum(axis=(1, 2)) / 2 * (0.5 / deals) ** 2
+    variances, width = batches.variance(residuals) + floor, quantile(batches.freedom)
+    # Whether a chain of "scored against" leads from one entrant to another.
+    reaches = np.isfinite(shortest_path(played & (table > 1e-15), unweighted=True))
 
-
-def equilibrium(table: Floats) -> list[float]:
-    """A mix that no entrant beats. Where there are many, the mean of those that most favour each entrant."""
-    size = len(table)
-    unbeaten = {"A_ub": table - 0.5, "b_ub": np.zeros(size), "A_eq": np.ones((1, size)), "b_eq": [1]}
-    mix = np.mean([linprog(-favoured, **unbeaten).x for favoured in np.eye(size)], axis=0)
-    return [tidy(round(max(share, 0), 9)) for share in mix]
-
-
-def real_wins(table: Floats, variance: Floats, deals: int, freedom: int, alpha: float = 0.05) -> Flags:
-    """Who beats whom, with a chance of at most `alpha` of any false claim among all pairs (Holm)."""
-    rows, columns = np.triu_indices(len(table), 1)
-    lead = table[rows, columns] - 0.5
-    # As in the intervals, a few deals without variance prove nothing.
-    error = np.sqrt(np.maximum(variance[rows, columns], (1 / deals) ** 2))
-    chances = 2 * stdtr(max(freedom, 1), -np.abs(lead) / error)
-    beats = np.zeros(table.shape, bool)
-    for passed, pair in enumerate(np.argsort(chances, kind="stable")):
-        if chances[pair] * (len(chances) - passed) > alpha:
-            break
-        beats[(rows[pair], columns[pair]) if lead[pair] > 0 else (columns[pair], rows[pair])] = True
-    return beats
-
-
-def cycles(beats: Flags) -> list[tuple[int, ...]]:
-    """For every win that lies on a cycle, the shortest such cycle."""
-    distance, before = shortest_path(beats.astype(float), unweighted=True, return_predecessors=True)
-    found = set()
-    for winner, loser in zip(*np.nonzero(beats), strict=True):
-        if np.isfinite(distance[loser, winner]):
-            ring = [int(winner)]
-            while ring[0] != loser:
-                ring.insert(0, int(before[loser, ring[0]]))
-            start = ring.index(min(ring))
-            found.add(tuple(ring[start:] + ring[:start]))
-    return sorted(found, key=lambda ring: (len(ring), ring))
+    found = []
+    for own, (contrast, lever, variance) in enumerate(zip(contrasts, levers, variances, strict=True)):
+        mean, half = contrast @ strength, width * math.sqrt(variance)
+        others = slice(None) if anchor is None else [anchor]
+        is_open = {-1: not reaches[own, others].all(), 1: not reaches[others, own].all()}
+        ends = {side: mean + side * half for side in is_open}
+        if own != anchor and (upsets := _upsets(smoothed, strength, lever, deals)) < ENOUGH_UPSETS:
+            # Few upsets say little of their own variance, so a deal is then taken to vary as much as one can.
+            doubt, modelled = min(FEW_UPSETS / upsets, 1), contrast @ lever / deals
+            rise = width**2 * max(variance / modelled, doubt) * (1 + 0.6 * doubt) / (2 * deals)
+            for side in (side for side in ends if not is_open[side]):
+                end = side * bare.reach(best, side * contrast, strength, rise, math.sqrt(modelled))
+                ends[side] = round(ELO * end + side / 2) / ELO if math.isfinite(end) else side * OPEN / ELO
+        low, high = (side * OPEN if is_open[side] else round(ELO * ends[side], 3) for side in ends)
+        found.append(estimate(round(ELO * mean, 3), low, high))
+    return found

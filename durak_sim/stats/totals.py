@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+
 from durak_sim.engine.round import STALEMATE_TAKES
 from durak_sim.engine.simulate import LONGEST_MATCH
 from durak_sim.engine.tally import LENGTH_BINS
@@ -44,6 +46,14 @@ class Totals:
         """Of (one - other + 1) / 2, deal by deal. `cross` tallies their product."""
         squares = self.tally[f"{one}.squared"] + self.tally[f"{other}.squared"] - 2 * self.tally[cross]
         return Moments.of(self.deals, self.tally[one] - self.tally[other], squares, 2 * unit, unit)
+
+    def paired(self, one: str, other: str, alpha: float) -> Estimate:
+        """How far one score of a single hand is above another on the same deals, without a tally of their product."""
+        unit, deals = self.job.score_unit, np.array([own.stop - own.start for own in self.blocks])
+        gaps = np.array(self.by_block(one)) - self.by_block(other)
+        share = self.batches.ratio((gaps + deals * unit) / (2 * unit), deals, alpha=alpha)
+        assert share is not None
+        return share.scaled(2, -1)
 
     def lead(self) -> Moments:
         """The `difference` of the first two entrants' scores. They must play equally many hands."""

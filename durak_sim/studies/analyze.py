@@ -1,6 +1,6 @@
 """`analyze`: what should I play, and what should I have played?"""
 
-import os
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,11 +11,12 @@ import pandas as pd
 from pydantic import BeforeValidator, Field
 
 from durak_sim.errors import InputError
+from durak_sim.files import user_path
 from durak_sim.plugins.typed_view import typed_game
 from durak_sim.records import nth_game, parse_record
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, interval, label, plural
-from durak_sim.rules import MAX_PLAYERS, Rules
+from durak_sim.report.text import PERCENT, POINTS, interval, joined, label, plural
+from durak_sim.rules import MAX_PLAYERS, Rules, make_rules
 from durak_sim.runner.jobs import Playouts
 from durak_sim.runner.ledger import Books
 from durak_sim.runner.threads import interruptibly
@@ -24,16 +25,27 @@ from durak_sim.stats.frames import frame_of
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.decisions import Decision, decisions_in
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import Assignments, Options, Request, Study
-from durak_sim.values import MAX_COUNT, Count, between, items, keyed
+from durak_sim.studies.study import Options, Request, Study, listed
+from durak_sim.values import MAX_COUNT, Count, assignment, between, items, keyed
 
 TYPED = ("hand", "trump", "table", "phase", "attacker", "defender", "counts", "known", "discards", "stock")
+RECORDED = ("game", "step")
 MOST_MISTAKES = 5
 
 Seat = Annotated[int, between(0, MAX_PLAYERS - 1)]
 Text = Annotated[
     str, BeforeValidator(lambda given: " ".join(map(str, given)) if isinstance(given, list | tuple) else str(given))
 ]
+
+
+def _known(given: object) -> dict[Any, Any]:
+    """A seat that is named twice holds the cards of both."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    known: dict[str, str] = {}
+    for seat, cards in map(assignment, listed(given)):
+        known[seat] = f"{known[seat]} {cards}" if seat in known else cards
+    return known
 
 
 class AnalyzeOptions(Options):
@@ -49,7 +61,7 @@ class AnalyzeOptions(Options):
     attacker: Seat | None = None
     defender: Seat | None = None
     counts: Text = ""
-    known: Assignments = {}  # noqa: RUF012
+    known: Annotated[dict[Any, Any], BeforeValidator(_known)] = {}  # noqa: RUF012
     discards: Text = ""
     stock: Annotated[int, between(0, 52)] | None = None
     line: str = Field("", description="the game as it was read from `file`")
@@ -64,30 +76,46 @@ class AnalyzeResult(Result):
     mistakes: pd.DataFrame | None
 
 
+def _same_rules(recorded: Rules, options: AnalyzeOptions, folder: Path) -> None:
+    """A record brings its own rules, so flags may only repeat them."""
+    asked = make_rules(options.rules if "rules" in options.model_fields_set else recorded, options.set, folder)
+    if asked != recorded:
+        raise InputError(f"the game was played under {recorded}, not {asked}. Leave out --rules and --set.")
+
+
 class Analyze(Study[AnalyzeOptions]):
     kind, model = "analyze", AnalyzeOptions
     growing = ("samples",)
+    untallied = (*Study.untallied, "file")
 
     @classmethod
     def plan(cls, given: Mapping[str, Any], folder: Path = Path()) -> Self:
         options = keyed(given)
+        if "policy" in options and "strategies" in options:
+            raise InputError("policy and strategies both say who plays the games out. Keep one of them.")
         return super().plan({"strategies": options.pop("policy", "champion")} | options, folder)
 
     @classmethod
     def prepare(cls, options: AnalyzeOptions, folder: Path) -> AnalyzeOptions:
-        typed = [name for name in TYPED if name in options.model_fields_set]
+        typed, recorded = ([name for name in names if name in options.model_fields_set] for names in (TYPED, RECORDED))
         if not options.file:
             if not (options.hand and options.trump):
                 raise InputError('analyze needs a record, or a position such as --hand "6S 9H QD" --trump 7H.')
+            if recorded:
+                raise InputError(f"--{recorded[0]} picks from a record, and a typed position has none. Leave it out.")
             return options
         if typed:
             raise InputError(f"analyze takes a record or a typed position, not both. Leave out --{typed[0]}.")
-        number, line = nth_game(folder / os.path.expanduser(options.file), options.game)
+        path = user_path(options.file, folder)
+        number, line = nth_game(path, options.game)
         try:
-            decisions_in(parse_record(line), options.seat, options.step)
+            record = parse_record(line)
+            _same_rules(record.rules, options, folder)
+            record.warn_of_slips(f"{options.file}, line {number}")
+            decisions_in(record, options.seat, options.step)
         except InputError as error:
             raise InputError(f"{options.file}, line {number}: {error}") from None
-        return options.model_copy(update={"line": line})
+        return options.model_copy(update={"line": line, "file": options.file if folder == Path() else str(path)})
 
     @classmethod
     def rules_from(cls, options: AnalyzeOptions, folder: Path) -> Rules:
@@ -105,9 +133,8 @@ class Analyze(Study[AnalyzeOptions]):
 
     def request(self, decision: Decision) -> Request:
         own, seats = self.options, (0,) * self.rules.players
-        job = Playouts(
-            self.rules, own.seed, (*self.entrants,), (seats,), position=decision.game.words, moves=decision.moves
-        )
+        position: dict[str, Any] = {"position": decision.game.words, "moves": decision.moves}
+        job = Playouts(self.rules, own.seed, (*self.entrants,), (seats,), move_seconds=own.move_seconds, **position)
         return Request(f"step {decision.step or 1}", job, own.samples)
 
     @cached_property
@@ -130,6 +157,10 @@ class Analyze(Study[AnalyzeOptions]):
         rows = sorted(zip(decision.moves, scores, strict=True), key=lambda row: -row[1].mean)
         return [{"move": decision.name(move), "score": score} for move, score in rows]
 
+    def size(self, books: Books) -> str:
+        samples = min((ledger.deals for ledger in books.values()), default=self.options.samples)
+        return f"{plural(samples, 'sample')} for each move"
+
     def method(self, exact: bool) -> str:
         if exact:
             return "The values are exact: both hands can be counted, and both players play their best."
@@ -137,6 +168,26 @@ class Analyze(Study[AnalyzeOptions]):
             f"An estimate is the score if {label(self.entrants[0].name)} plays every hand from there on, "
             "over all the ways in which the hidden cards could lie."
         )
+
+    def level_with_best(self, decision: Decision, books: Books, scores: list[Estimate], exact: bool) -> list[str]:
+        """The moves that the best one is not shown to beat, by their differences on the same samples."""
+        order = sorted(range(len(scores)), key=lambda index: -scores[index].mean)
+        best, *others = order
+        if exact:
+            level = [index for index in others if scores[index].mean == scores[best].mean]
+        else:
+            name, job, _ = self.request(decision)
+            totals = Totals(job, books[name].blocks)
+            # The best is picked by these same samples, so every pair of moves shares the 5%.
+            alpha = 0.05 / max(math.comb(len(scores), 2), 1)
+            leads = {index: totals.paired(f"move{best}.score", f"move{index}.score", alpha) for index in others}
+            level = [index for index, lead in leads.items() if lead.low <= 0]
+        return [decision.name(decision.moves[index]) for index in level]
+
+    def so_far(self, books: Books) -> AnalyzeResult:
+        lacking = {request.label for request in self.requests} - books.keys()
+        self.decisions = [own for own in self.decisions if self.request(own).label not in lacking]
+        return self.result(books)
 
     def result(self, books: Books) -> AnalyzeResult:
         if self.review:
@@ -147,6 +198,13 @@ class Analyze(Study[AnalyzeOptions]):
         best, names = moves[0], [row["move"] for row in moves]
         claim = f"For seat {self.seat}, {best['move']} has the highest score"
         finding = f"{claim}: {'exactly ' * exact}{interval(best['score'], PERCENT)}."
+        if level := self.level_with_best(decision, books, scores, exact):
+            score = interval(best["score"], PERCENT)
+            claim = f"For seat {self.seat}, it is too close to call between {joined([best['move'], *level])}"
+            finding = f"{claim}: the first scores {score}. More --samples may tell them apart."
+            if exact:
+                claim = f"For seat {self.seat}, {joined([best['move'], *level])} are equally good"
+                finding = f"{claim}: each scores exactly {score}."
         dots = {"names": names, "values": [row["score"] for row in moves], "axis": "score", "style": PERCENT}
         frame = frame_of(moves)
         parts: list[Table | Chart | str] = [
@@ -156,8 +214,8 @@ class Analyze(Study[AnalyzeOptions]):
             "" if decision.played is None else f"In the game it was: {decision.name(decision.played)}.",
             self.method(exact),
         ]
-        size = "Solved" if exact else f"{plural(self.options.samples, 'sample')} for each move"
-        data = self.data(seat=self.seat, exact=exact, moves=moves)
+        size = "Solved" if exact else self.size(books)
+        data = self.data(seat=self.seat, exact=exact, moves=moves, level_with_best=level)
         return AnalyzeResult(data, self.page("What to play", finding, size, parts), None, exact, frame, None)
 
     def mistakes(self, books: Books) -> AnalyzeResult:
@@ -195,9 +253,12 @@ class Analyze(Study[AnalyzeOptions]):
             self.method(all_exact),
         ]
         data = self.data(seat=self.seat, exact=all_exact, decisions=len(self.decisions), mistakes=found)
-        size = f"{plural(self.options.samples, 'sample')} for each move"
-        page = self.page(f"The mistakes of seat {self.seat}", finding, size, parts)
+        page = self.page(f"The mistakes of seat {self.seat}", finding, self.size(books), parts)
         return AnalyzeResult(data, page, None, all_exact, None, frame)
 
     def arguments(self) -> list[str]:
-        return [*([self.options.file] if self.options.file else self.rules.flags()), "--policy", self.entrants[0].name]
+        return [
+            *([self.options.file] if self.options.file else self.rules.flags()),
+            "--policy",
+            str(self.entrants[0].argument),
+        ]

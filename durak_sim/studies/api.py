@@ -12,10 +12,10 @@ from durak_sim.files import StrPath
 from durak_sim.plugins.specs import Spec
 from durak_sim.rules import RulesLike
 from durak_sim.studies.analyze import AnalyzeResult
-from durak_sim.studies.archive import load as load
 from durak_sim.studies.compare import CompareResult
 from durak_sim.studies.conduct import Means, conduct
 from durak_sim.studies.line_ups import LineUpResult
+from durak_sim.studies.opening import load as load
 from durak_sim.studies.plans import ExperimentResult, read_experiment, single
 from durak_sim.studies.study import listed
 from durak_sim.studies.sweep import SweepResult
@@ -24,7 +24,7 @@ from durak_sim.studies.tune import TuneResult
 from durak_sim.studies.verify import Verdict, verify_folder
 
 Count = int | float | str  # 1_000_000, 1e6 or "1M"
-Specs = Spec | Sequence[Spec]
+Specs = Spec | Sequence[Spec] | Mapping[str, Spec]  # a mapping gives labels
 
 
 class Where(TypedDict, total=False):
@@ -38,6 +38,7 @@ class Shared(Where, total=False):
     rules: RulesLike
     seed: int
     title: str
+    move_seconds: float | None
 
 
 def _study(kind: str, strategies: Iterable[Specs], shared: Mapping[str, Any], **own: Any) -> Any:
@@ -76,10 +77,16 @@ def match(
 
 
 def tournament(
-    *strategies: Specs, games: Count = 100_000, unit: str = "round", why: bool = False, **shared: Unpack[Shared]
+    *strategies: Specs,
+    against: Specs | None = None,
+    anchor: str | None = None,
+    games: Count = 100_000,
+    unit: str = "round",
+    why: bool = False,
+    **shared: Unpack[Shared],
 ) -> TournamentResult:
-    """Every pairing on the same deals, with `games` for each."""
-    return _study("tournament", strategies, shared, games=games, unit=unit, why=why)
+    """Every pairing on the same deals, with `games` for each. With `against`, the strategies play only those."""
+    return _study("tournament", strategies, shared, against=against, anchor=anchor, games=games, unit=unit, why=why)
 
 
 def compare(
@@ -151,14 +158,23 @@ def analyze(
     **position: Unpack[Position],
 ) -> AnalyzeResult:
     """Scores each legal move of a recorded or typed position. For a finished game, lists a seat's mistakes."""
-    return _study("analyze", [policy], position, file=file, game=game, step=step, seat=seat, samples=samples)
+    return _study(
+        "analyze",
+        [policy],
+        position,
+        file=file,
+        game=None if game == 1 else game,
+        step=step,
+        seat=seat,
+        samples=samples,
+    )
 
 
-def experiment(file: StrPath, **where: Unpack[Where]) -> ExperimentResult:
+def experiment(file: StrPath, *, move_seconds: float | None = None, **where: Unpack[Where]) -> ExperimentResult:
     """Runs the studies of a TOML file."""
     for name in where.keys() - Where.__annotations__.keys():
         raise unknown("option of experiment", name, Where.__annotations__)
-    return cast(ExperimentResult, conduct(read_experiment(file), Means(**where)))
+    return cast(ExperimentResult, conduct(read_experiment(file, move_seconds), Means(**where)))
 
 
 def verify(

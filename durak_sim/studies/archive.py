@@ -1,134 +1,157 @@
-"""A plan in its run folder: what may be carried on, what is saved, and what is read back."""
+"""A plan in its run folder: where it is played, what is saved, and how it takes the place of what was there."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath
-from typing import Any
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from durak_sim.errors import DurakError, InputError
-from durak_sim.files import StrPath, file_digest, write_file, writing_to
-from durak_sim.plugins.entrants import Entrant
+from durak_sim.files import write_file
 from durak_sim.report import export
-from durak_sim.runner.folder import GAMES, MANIFEST, RESULT, TALLIES, Json, RunFolder, as_json, as_stored, differences
-from durak_sim.runner.game_rows import GameRows
+from durak_sim.runner.dealer import Dealer
+from durak_sim.runner.folder import GAMES, MANIFEST, RESULT, TALLIES, Json, RunFolder, as_json, within
+from durak_sim.runner.game_rows import GameRows, files_of
 from durak_sim.runner.ledger import Books, Ledger
-from durak_sim.runner.tallies import TallyFile
-from durak_sim.studies.plans import KINDS, ExperimentResult, Plan
+from durak_sim.runner.tallies import TallyFile, is_tally_file
+from durak_sim.studies.plans import ExperimentResult, Plan
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import Study
+from durak_sim.studies.resuming import Inheritance, Occupied
 
 
-class Occupied(InputError):
-    """The folder holds something else."""
+def _own_inheritance(home: RunFolder, plan: Plan, overwrite: bool) -> Inheritance | None:
+    """With `overwrite`, only work that was cut short is built on."""
+    if not (home.path / MANIFEST).exists():
+        if not overwrite and (strangers := home.strangers()):
+            raise Occupied(
+                f"{home.path} is not a run folder, and holds {strangers[0].name}. "
+                "Choose another --out, or add --overwrite to write among its files."
+            )
+        return None
+    try:
+        return None if overwrite and home.read_manifest()["finished"] else Inheritance(home, plan)
+    except DurakError as error:
+        if overwrite:
+            return None
+        if isinstance(error, InputError):
+            raise
+        raise DurakError(f"{error} Choose another --out, or add --overwrite to start afresh.") from None
 
 
-def within(folder: str, name: str) -> str:
-    return str(PurePosixPath(folder) / name)
+def _best_inheritance(home: RunFolder, plan: Plan, overwrite: bool, dealer: Dealer) -> Inheritance | None:
+    """Of the folder and the attempts in it, the one with the most of the plan's work done."""
+    own, found = _own_inheritance(home, plan, overwrite), []
+    for attempt in home.attempts():
+        with suppress(DurakError):
+            found.append(Inheritance(attempt, plan))
+    for inheritance in sorted(filter(None, [*found, own]), key=lambda one: -one.deals):
+        try:
+            inheritance.confirm(dealer)
+        except Occupied:
+            if inheritance is own and not overwrite:
+                raise
+        else:
+            return inheritance
+    return None
 
 
-def _essence(stored: Json) -> Json:
-    """What decides a study's tallies, short of how many there are."""
-    growing = KINDS[stored["kind"]].growing if stored["kind"] in KINDS else ()
-    options = {name: value for name, value in stored["options"].items() if name not in ("title", "file", *growing)}
-    cast = {
-        f"{role} {place}": {"name": own["name"], "values": own["values"], "source": own["source"]["hash"]}
-        for role, key in (("strategy", "strategies"), ("opponent", "against"))
-        for place, own in enumerate(stored[key], 1)
-    }
-    return {"kind": stored["kind"], "rule": stored["rules"], **options, **cast}
+def _link(source: Path, target: Path) -> None:
+    """Files are replaced and never changed, so two folders can share one."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
 
 
-def _conflicts(stored: Json, study: Study[Any], books: Books, finished: bool) -> list[str]:
-    new = as_stored(study.to_dict())
-    if stored["kind"] != new["kind"]:
-        return [f"it is a {stored['kind']} there and a {new['kind']} here"]
-    if found := list(differences(_essence(stored), _essence(new))):
-        return found
-    asked = {request.label: request.deals for request in study.requests}
-    fits = asked and all(ledger.deals <= asked.get(name, 0) for name, ledger in books.items())
-    # A run that was cut short may be asked for less than at first, as long as nothing played is dropped.
-    loose = study.growing[:1] if fits and not finished else ()
-    return [
-        f"{name} is {stored['options'][name]:,} there and only {new['options'][name]:,} here"
-        for name in study.growing
-        if new["options"][name] < stored["options"][name] and name not in loose
-    ]
+def refuse_to_replace(folder: RunFolder, names: Iterable[str]) -> None:
+    if found := folder.in_the_way(names):
+        raise Occupied(
+            f"{found[0]} is in the way, and durak-sim did not write it. Move it, and give the command again."
+        )
 
 
 class Archive:
-    """Holds the folder for one plan. Make it, and use it, only under the folder's lock."""
+    """Holds a folder for one plan. Make it, and use it, only under the folder's lock."""
 
-    def __init__(self, folder: RunFolder, plan: Plan, overwrite: bool) -> None:
-        self.folder, self.plan = folder, plan
-        self.files = [TallyFile(folder.path / plan.folder(place) / TALLIES) for place in range(len(plan.studies))]
-        self.books: list[Books] = [{} for _ in plan.studies]
+    def __init__(self, home: RunFolder, plan: Plan, overwrite: bool, dealer: Dealer) -> None:
+        self.home, self.plan, self.overwrite = home, plan, overwrite
+        self._sources = home.sources([entrant for study in plan.studies for entrant in study.everyone])
         self._rows: dict[int, GameRows] = {}
-        self._sources = folder.sources([entrant for study in plan.studies for entrant in study.everyone])
-        self._listed: set[str] = set()
-        if (folder.path / MANIFEST).exists():
-            try:
-                self._take_over(overwrite)
-            except InputError:
-                raise
-            except DurakError as error:
-                raise DurakError(f"{error} Choose another --out, or add --overwrite to start afresh.") from None
-        elif (strangers := folder.strangers()) and not overwrite:
-            raise Occupied(
-                f"{folder.path} is not a run folder, and holds {strangers[0].name}. "
-                "Choose another --out, or add --overwrite to write among its files."
-            )
+        earlier = _best_inheritance(home, plan, overwrite, dealer)
+        self.books: list[Books] = earlier.books if earlier else [{} for _ in plan.studies]
         self._fresh = [not books for books in self.books]
-        for place, fresh in enumerate(self._fresh):
-            if fresh:
-                folder.remove([within(plan.folder(place), name) for name in (TALLIES, GAMES)])
-        folder.sweep_up()
-        self._listed |= {*self._sources, *self._played_files()}
-        folder.write_manifest(self._manifest(), self._listed, finished=False)
-        for name, content in self._sources.items():
-            write_file(folder.path / name, content)
 
-    def _take_over(self, overwrite: bool) -> None:
-        folder, plan = self.folder, self.plan
-        if overwrite:
-            with suppress(DurakError):
-                folder.remove(list(folder.read_manifest()["files"]))
-            return
-        manifest = folder.read_manifest()
-        for place, stored in enumerate(manifest["studies"]):
-            path = folder.inside(within(stored["folder"], TALLIES))
-            books = TallyFile(path).read() if path.exists() else {}
-            if not books and not manifest["finished"]:
-                continue
-            if place >= len(plan.studies) or bool(manifest["experiment"]) != bool(plan.experiment):
-                found = [f"they are of {'an experiment with a' if manifest['experiment'] else 'one'} {stored['kind']}"]
-            else:
-                found = _conflicts(stored, plan.studies[place], books, manifest["finished"])
-            if found:
-                which = f"in study {place + 1}, " * bool(plan.experiment)
-                raise Occupied(
-                    f"{folder.path} holds other results: {which}{'; '.join(found[:4])}. "
-                    "Choose another --out, or add --overwrite to replace them."
-                )
-            self.books[place] = books
-        self._listed = set(manifest["files"])
+        ours = home.listed()
+        # Where the manifest is lost or damaged, files that are in the way are set aside at the end.
+        self._damaged = not ours and any(map(is_tally_file, [home.path / TALLIES, *home.path.glob(f"01-*/{TALLIES}")]))
+        self._refuse_to_replace([MANIFEST, RESULT, export.REPORT, *self._sources, *self._played_files()])
+        self._carried_on = earlier is not None and not earlier.manifest["finished"] and not earlier.relabelled
+        if earlier and self._carried_on:
+            self.folder = earlier.folder
+        else:
+            self.folder = home.new_attempt() if ours or self._damaged else home
+        self.files = [TallyFile(self.folder.path / plan.folder(place) / TALLIES) for place in range(len(plan.studies))]
+        self._listed = self.folder.listed()
+        self.folder.sweep_up()
+        for place in (place for place, fresh in enumerate(self._fresh) if fresh):
+            self._remove_played(place)
+        self._claim([*self._sources, *self._played_files()])
+        for name, content in self._sources.items():
+            write_file(self.folder.path / name, content)
+        if earlier and not self._carried_on:
+            self._take_from(earlier.folder)
+
+    def _refuse_to_replace(self, names: Iterable[str]) -> None:
+        if not self._damaged:
+            refuse_to_replace(self.home, names)
+
+    def _claim(self, names: Iterable[str]) -> None:
+        """Files are listed before they are written, so that none is ever there unknown to the manifest."""
+        self._listed |= set(names)
+        self.folder.write_manifest(self._manifest(), self._listed, finished=False)
+
+    def _row_files(self, folder: RunFolder, names: Iterable[str], place: int) -> list[Path]:
+        return files_of(folder.path / self.plan.folder(place) / GAMES, (folder.path / name for name in names))
+
+    def _take_from(self, earlier: RunFolder) -> None:
+        listed = earlier.listed()
+        for place, books in enumerate(self.books):
+            if rows := self._row_files(earlier, listed, place) if books else []:
+                self._claim(map(earlier.name_of, rows))
+            for file in rows:
+                _link(file, self.folder.path / earlier.name_of(file))
+            self.files[place].write(books)
+        if earlier.path != self.home.path:
+            self.home.drop(earlier)
+
+    def _remove_played(self, place: int) -> None:
+        tallies = {within(self.plan.folder(place), TALLIES)} & self._listed
+        self.folder.remove([*tallies, *map(self.folder.name_of, self._row_files(self.folder, self._listed, place))])
 
     def _played_files(self) -> list[str]:
         return [
             within(self.plan.folder(place), name)
             for place, study in enumerate(self.plan.studies)
-            for name in (TALLIES, GAMES)[: 1 + getattr(study.options, "per_game", False)]
+            for name in ([TALLIES, GAMES] if study.per_game else [TALLIES])
         ]
 
     def _manifest(self) -> Json:
         studies = [{"folder": self.plan.folder(place)} | own.to_dict() for place, own in enumerate(self.plan.studies)]
-        return {"experiment": self.plan.experiment, "studies": studies}
+        attempt = {} if self.folder.path == self.home.path else {"attempt": True}
+        return {"experiment": self.plan.experiment, "studies": studies, **attempt}
 
     def start(self, place: int) -> None:
         study = self.plan.studies[place]
-        if getattr(study.options, "per_game", False):
+        if study.per_game:
             ((name, job, _),) = study.requests
-            path = self.files[place].path.with_name(GAMES)
-            self._rows[place] = GameRows(path, job, self.books[place].setdefault(name, Ledger()))
+            self._rows[place] = GameRows(
+                self.files[place].path.with_name(GAMES),
+                job,
+                self.books[place].setdefault(name, Ledger()),
+                self._row_files(self.folder, self._listed, place),
+                lambda part: self._claim([self.folder.name_of(part)]),
+            )
 
     def save(self, place: int, final: bool = False) -> None:
         if rows := self._rows.get(place):
@@ -140,73 +163,35 @@ class Archive:
     def abandon(self, place: int) -> None:
         """After a strategy's fault, so that the mended strategy finds no tallies of the faulty one in its way."""
         if self._fresh[place]:
-            self.folder.remove([within(self.plan.folder(place), name) for name in (TALLIES, GAMES)])
-            if not any(file.path.exists() for file in self.files):
-                self.folder.remove([*self._listed, MANIFEST])
+            self._remove_played(place)
+        in_attempt = self.folder.path != self.home.path
+        gained = self._carried_on or any(self._fresh[:place])
+        if in_attempt and not (gained and any(file.path.exists() for file in self.files)):
+            self.home.drop(self.folder)
+        elif not any(file.path.exists() for file in self.files):
+            self.folder.clear()
 
     def finish(self, outcome: Result) -> None:
         drawn = drawn_files(self.plan, outcome)
-        # Listed before they are written, so that no file is ever there unknown to the manifest.
-        self.folder.write_manifest(self._manifest(), {*self._listed, *drawn}, finished=False)
+        self._refuse_to_replace(drawn)
+        self._claim(drawn)
         for name, content in drawn.items():
             write_file(self.folder.path / name, content)
         kept = {*drawn, *self._sources, *self._played_files()}
         self.folder.remove(sorted(self._listed - kept))
         self.folder.write_manifest(self._manifest(), kept, finished=True)
+        if self.folder.path != self.home.path:
+            self.home.publish(self.folder)
+        for attempt in self.home.attempts() if self.overwrite else ():
+            self.home.drop(attempt)
 
 
 def drawn_files(plan: Plan, outcome: Result) -> dict[str, bytes]:
     """All that follows from the tallies, by its name in the folder."""
     results: Sequence[Result] = outcome.studies if isinstance(outcome, ExperimentResult) else [outcome]
     folders = [plan.folder(place) for place in range(len(results))]
-    files = export.files(outcome._pages, [""] * bool(plan.experiment) + folders)
+    files = export.files(outcome._pages, ["", *folders] if plan.experiment else folders)
     for folder, result in [("", outcome), *zip(folders, results, strict=True)]:
         texts = {RESULT: as_json(result.to_dict())} | result._extra_files()
         files |= {within(folder, name): text.encode() for name, text in texts.items()}
     return files
-
-
-@contextmanager
-def reading(folder: RunFolder) -> Iterator[None]:
-    """A manifest may come from anywhere, so whatever does not fit together is damage."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, OSError) as error:
-        raise DurakError(f"{folder.path} is damaged: {type(error).__name__}: {error}") from None
-
-
-def stored_plan(manifest: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant) -> Plan:
-    return Plan([KINDS[own["kind"]].from_dict(own, revive) for own in manifest["studies"]], manifest["experiment"])
-
-
-def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
-    if not manifest["finished"]:
-        raise DurakError(f"the run in {folder.path} is not finished. The command that started it carries it on.")
-    with reading(folder):
-        plan, results = stored_plan(manifest), []
-        for place, study in enumerate(plan.studies):
-            name = within(plan.folder(place), TALLIES)
-            if damage := folder.damage(name, manifest["files"][name]):
-                raise DurakError(damage)
-            results.append(study.result(TallyFile(folder.inside(name)).read()))
-        return plan, plan.outcome(results)
-
-
-def load(path: StrPath) -> Result:
-    """The result that a run folder holds. No stored code is run."""
-    folder = RunFolder(Path(path))
-    return _read(folder, folder.read_manifest())[1]
-
-
-def report(path: StrPath) -> Result:
-    """Draws a run folder's report, figures and tables again from its tallies. No stored code is run."""
-    folder = RunFolder(Path(path))
-    folder.read_manifest()
-    with folder.locked(), writing_to(path):
-        manifest = folder.read_manifest()
-        plan, outcome = _read(folder, manifest)
-        for name, content in drawn_files(plan, outcome).items():
-            write_file(folder.inside(name), content)
-            manifest["files"][name] = file_digest(folder.inside(name))
-        folder.seal(manifest)
-    return outcome

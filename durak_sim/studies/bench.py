@@ -27,6 +27,7 @@ from durak_sim.studies.conduct import Means, compile_all
 from durak_sim.studies.line_ups import Run
 from durak_sim.values import named_whole, real
 
+BASELINE_RULES = ("duel", "teams")
 COLUMNS = {
     "games_a_second": WHOLE,
     "on_all_threads": WHOLE,
@@ -96,6 +97,8 @@ def measure(
     if not 0 < real(seconds) <= 600:
         raise InputError(f"seconds must be above 0 and at most 600, not {seconds}.")
     studies = [Run.plan({"strategies": spec, "rules": rules}) for spec in specs for rules in rule_sets]
+    if baseline is not None and not any(str(study.rules) in BASELINE_RULES for study in studies):
+        raise InputError("a baseline plays only duel and teams. Add one of them to --rules, or leave out --baseline.")
     rows = []
     with (
         closing(Means(1).dealer()) as one,
@@ -113,7 +116,7 @@ def measure(
                 own = _rate(one, job, deals)
                 together = _rate(many, job, deals * size) if size > 1 else own
                 timing = {"games_a_second": own, "on_all_threads": together, "gain": together / own}
-                if program and preset in ("duel", "teams"):
+                if program and preset in BASELINE_RULES:
                     alone, copies = (
                         _baseline_rate(program, preset, int(real(seconds) * 2e6) + 1, n) for n in (1, size)
                     )

@@ -11,7 +11,6 @@ from pydantic import Field
 from durak_sim.errors import InputError
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, label, number
-from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Books, Ledger, block_end
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
@@ -67,7 +66,7 @@ class Compare(Study[CompareOptions]):
                 f"min_games is {own.min_games:,}, but max_games only {own.max_games:,}. Raise --max-games."
             )
         pairs = [(0, 2), (1, 2)] if self.against else [(0, 1)]
-        job = Job.versus(self.rules, own.seed, self.everyone, pairs, matches=self.matches, why=own.why)
+        job = self.versus(self.rules, own.seed, self.everyone, pairs, why=own.why)
         return [Request("pair", job, max(own.max_games // job.games_per_deal, 1))]
 
     @property

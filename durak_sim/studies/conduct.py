@@ -1,6 +1,5 @@
 """Carrying a plan out: compile, play what the folder lacks, and draw the result."""
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -10,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from durak_sim.errors import InputError, StrategyError
 from durak_sim.files import StrPath, writing_to
+from durak_sim.report.export import REPORT
 from durak_sim.runner.dealer import Dealer, Task
+from durak_sim.runner.folder import RunFolder, numbered
 from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.recording import write_record
 from durak_sim.runner.threads import Threads, Workers, interruptibly, usable_cores
@@ -43,9 +44,10 @@ class Means:
                 return Threads(threads)
             from durak_sim.runner.cluster import Cluster
 
-            return Cluster(self.cluster, threads)
+            return Cluster(self.cluster, threads, dealer.progress.warn)
 
-        return Dealer(hire)
+        dealer = Dealer(hire)
+        return dealer
 
 
 def compile_all(studies: Sequence[Study[Any]]) -> None:
@@ -70,25 +72,27 @@ def play_study(study: Study[Any], books: Books, dealer: Dealer) -> None:
 
 
 @contextmanager
-def _archive(plan: Plan, means: Means) -> Iterator["Archive | None"]:
+def _archive(plan: Plan, means: Means, dealer: Dealer) -> Iterator["Archive | None"]:
     if means.out is None:
-        if any(getattr(study.options, "per_game", False) for study in plan.studies):
+        if any(study.per_game for study in plan.studies):
             raise InputError("the rows of single games go into the run folder. Add --out DIR.")
         yield None
         return
-    from durak_sim.runner.folder import RunFolder
-    from durak_sim.studies.archive import Archive, Occupied
+    from durak_sim.studies.archive import Archive
+    from durak_sim.studies.opening import notes_on_attempts
+    from durak_sim.studies.resuming import Occupied
 
-    for number in itertools.count(1):
-        folder = RunFolder(Path(f"{means.out}-{number}" if number > 1 else means.out).expanduser())
+    for folder in map(RunFolder, numbered(Path(means.out).expanduser())):
         with writing_to(folder.path), folder.locked():
             try:
-                archive = Archive(folder, plan, means.overwrite)
+                archive = Archive(folder, plan, means.overwrite, dealer)
             except Occupied:
                 if means.numbered:
                     continue
                 raise
             yield archive
+            for news in [f"Saved in {folder.path}; open {folder.path / REPORT}", *notes_on_attempts(folder)]:
+                means.tell(news)
             return
 
 
@@ -118,7 +122,7 @@ def conduct(plan: Plan, means: Means) -> Result:
     with ExitStack() as stack:
         dealer = stack.enter_context(closing(means.dealer(plan.threads)))
         compile_all(plan.studies)
-        archive = stack.enter_context(_archive(plan, means))
+        archive = stack.enter_context(_archive(plan, means, dealer))
         for place, record in plan.records.items():
             ((_, job, deals),) = plan.studies[place].requests
             write_record(record, job, range(1, deals * job.games_per_deal + 1), means.overwrite, dealer.progress)
@@ -130,5 +134,4 @@ def conduct(plan: Plan, means: Means) -> Result:
         outcome = plan.outcome(results)
         if archive:
             archive.finish(outcome)
-            means.tell(f"Saved in {archive.folder.path}; open {archive.folder.path / 'report.html'}")
         return outcome

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.result import Result
 from durak_sim.studies.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
-from durak_sim.studies.study import Options, Request, Study
+from durak_sim.studies.study import Changes, Options, Request, Study
 from durak_sim.studies.why import why_frames, why_parts
 from durak_sim.values import Count, Switch, one_of
 
@@ -62,7 +62,7 @@ class LineUp(Study[Any]):
     def requests(self) -> list[Request]:
         self.needs(1, 100, "thrifty lowest")
         own = self.options
-        flags = {"matches": self.matches, "why": own.why, "per_game": own.per_game}
+        flags = {"matches": self.matches, "why": own.why, "per_game": own.per_game, "move_seconds": own.move_seconds}
         job = Job.table(self.rules, own.seed, self.entrants, own.seating, **flags)
         return [Request("table", job, job.deals_for(getattr(own, self.growing[0])))]
 
@@ -70,6 +70,19 @@ class LineUp(Study[Any]):
     def names(self) -> list[str]:
         typed = [entrant.name for entrant in self.requests[0].job.entrants]
         return [f"{name} #{place + 1}" if typed.count(name) > 1 else name for place, name in enumerate(typed)]
+
+    def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
+        labels, found = super().labels_for(old, changes)
+        there, here = (study.requests[0].job for study in (old, self))
+        if not found and there.line_ups != here.line_ups:
+            found.append(
+                f"the seats are shared among {len(there.entrants)} entrants there and {len(here.entrants)} here"
+            )
+        elif (
+            not found and self.per_game and [own.label for own in old.entrants] != [own.label for own in self.entrants]
+        ):
+            found.append("the rows of its games have other labels")
+        return labels, found
 
     def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
         raise NotImplementedError

@@ -12,9 +12,9 @@ import pandas as pd
 from durak_sim.errors import DurakError, InputError, quoted, unknown
 from durak_sim.files import StrPath, read_toml
 from durak_sim.report.page import Chart, Page, Table
-from durak_sim.report.text import interval, label
+from durak_sim.report.text import clipped, interval
 from durak_sim.runner.folder import FORMAT, Json
-from durak_sim.studies.analyze import Analyze
+from durak_sim.studies.analyze import RECORDED, Analyze
 from durak_sim.studies.compare import Compare
 from durak_sim.studies.line_ups import LineUp, Match, Run
 from durak_sim.studies.result import Result
@@ -73,7 +73,7 @@ def _overview(experiment: Json, results: Sequence[Result]) -> Page:
             games = sorted({line.games for _, line in own})
             size = " to ".join(f"{count:,}" for count in dict.fromkeys((games[0], games[-1])))
             rules = "; ".join(dict.fromkeys(line.rules for _, line in own))
-            caption = f"Rules: {label(rules, 200)}. {size} games a row, with each study's interval."
+            caption = f"Rules: {clipped(rules, 200)}. {size} games a row, with each study's interval."
             name = "overview" + f"-{number}" * (number > 1)
             page.charts.append(Chart(name, f"The {measure} runs from {ends}", "dots", data, caption))
             if len(page.charts) == 1:
@@ -86,7 +86,7 @@ def single(kind: str, options: Mapping[str, Any], folder: Path = Path()) -> Plan
     record = options.pop("record", None) if issubclass(KINDS[kind], LineUp) else None
     if "strategy" in options and "strategies" not in options and kind == "tune":
         options["strategies"] = options.pop("strategy")
-    if record is not None and not isinstance(record, str | os.PathLike):
+    if record is not None and not (record and isinstance(record, str | os.PathLike)):
         raise InputError(f"record must be a file's name, not {quoted(record)}.")
     if record is not None and KINDS[kind].growing[0] not in options:
         count = KINDS[kind].growing[0]
@@ -104,7 +104,20 @@ def _refuse_strays(table: Mapping[str, Any], *more: str) -> None:
         raise unknown("key", strays[0], allowed)
 
 
-def read_experiment(file: StrPath) -> Plan:
+def _defaults(top: Mapping[str, Any], kind: str, own: Mapping[str, Any]) -> dict[str, Any]:
+    """The top-level options that apply to a study."""
+    passed_over = set()
+    if own.keys() & (names := {"strategies", "strategy", "policy"}):
+        passed_over |= names
+    if kind == "analyze":  # a record has its own rules, and a typed position no games to pick from
+        passed_over |= {"rules", "set"} if own.get("file", top.get("file")) else set(RECORDED)
+        passed_over |= {"strategies"} if "policy" in top else set()
+    if kind == "tournament":  # there it is meant for `compare` and `tune`, and would make a league a gauntlet
+        passed_over.add("against")
+    return {name: value for name, value in top.items() if name in _keys(kind) and name not in passed_over}
+
+
+def read_experiment(file: StrPath, move_seconds: object = None) -> Plan:
     """Checks the whole file. Top-level options are defaults for every study that has them."""
     path = Path(file)
     table = read_toml(path)
@@ -120,7 +133,7 @@ def read_experiment(file: StrPath) -> Plan:
             raise InputError('it has no study. Start each with a line [[study]] and a line such as kind = "run".')
         if len(tables) > MAX_STUDIES:
             raise InputError(f"{len(tables):,} studies are more than the limit of {MAX_STUDIES}. Split the file.")
-        plan = Plan([], {"title": str(top.pop("title", path.stem)), "file": path.name})
+        plan = Plan([], {"title": str(top.pop("title", path.stem)), "file": os.fspath(file)})
         if "threads" in top:
             plan.threads = named_whole("threads", top.pop("threads"), 1, MAX_THREADS)
         for place, given in enumerate(tables):
@@ -129,8 +142,8 @@ def read_experiment(file: StrPath) -> Plan:
                 _refuse_strays(own)
                 raise InputError('it needs a kind, such as kind = "run".')
             kind = word(own.pop("kind", top.get("kind")), KINDS, "kind")
-            defaults = {name: value for name, value in top.items() if name in _keys(kind)}
-            part = single(kind, defaults | own, path.parent)
+            limit = {} if move_seconds is None else {"move_seconds": move_seconds}
+            part = single(kind, _defaults(top, kind, own) | own | limit, path.parent)
             plan.studies += part.studies
             if part.records:
                 plan.records[place] = part.records[0]
@@ -138,4 +151,6 @@ def read_experiment(file: StrPath) -> Plan:
         raise type(error)(f"{where}: {error}") from None
     if idle := [name for name in top if name != "kind" and not any(name in _keys(own.kind) for own in plan.studies)]:
         raise InputError(f"{path}: no study in it has the option {idle[0]}. Remove it.")
+    if "against" in top and all(own.kind == "tournament" or "against" not in _keys(own.kind) for own in plan.studies):
+        raise InputError(f"{path}: a tournament takes `against` only in its own [[study]]. Move it there.")
     return plan

@@ -2,9 +2,9 @@
 
 import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
-from durak_sim.errors import unknown
+from durak_sim.errors import InputError, unknown
 from durak_sim.report import export, terminal
 from durak_sim.report.page import Page, cast_of
 from durak_sim.stats.estimates import Estimate
@@ -52,8 +52,18 @@ class Result:
         charts = {chart.name: chart for page in reversed(self._pages) for chart in page.charts}
         if name is not None and name not in charts:
             raise unknown("figure", name, charts)
+        if not charts:
+            raise InputError("there is no figure yet, since too little has been played.")
         main = next(chart for page in self._pages for chart in page.charts)
         return (charts[name] if name else main).draw(cast_of(self._pages), title)
+
+    def _marked_unfinished(self, progress: str) -> Self:
+        self._data["unfinished"], self._headline = True, None
+        page = self._pages[0]
+        page.title, page.finding = f"{page.title} (unfinished)", f"UNFINISHED ({progress}). {page.finding}"
+        for chart in page.charts:
+            chart.title = f"Unfinished: {chart.title}"
+        return self
 
     def _extra_files(self) -> dict[str, str]:
         return {}

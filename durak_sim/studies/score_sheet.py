@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import NUMBER, PERCENT, interval, label, number
-from durak_sim.stats.estimates import Estimate
+from durak_sim.report.text import NUMBER, PERCENT, interval, joined, label, number
+from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.stats.frames import frame_of
 
 STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
@@ -62,6 +62,9 @@ class ScoreSheet:
             score = interval(self.seats[FIRST_ATTACKER]["score"], PERCENT)
             return f"With {label(best)} in every seat, the first attacker scores {score}."
         score, wins = (interval(self.strategies[best][key], PERCENT) for key in ("score", "win_rate"))
+        top = leaders({name: own["score"].mean for name, own in self.strategies.items()})
+        if len(others) > 1 and len(top) > 1:
+            return f"{joined([label(name) for name in top])} tie for the highest score, {score}."
         if len(others) > 1:
             return f"{label(best)} has the highest score, {score}, and wins {wins} of its {self.noun}."
         if self.strategies[best]["score"].low <= 0.5:
@@ -81,9 +84,11 @@ class ScoreSheet:
 
     def charts(self) -> list[Chart]:
         own, unit = self.strategies, self.length_name
-        winner = max(own, key=lambda name: own[name]["win_rate"].mean)
+        winners = leaders({name: measures["win_rate"].mean for name, measures in own.items()})
         lightest = min(own, key=lambda name: own[name]["penalty"].mean)
-        wins = f"{label(winner)} wins {number(own[winner]['win_rate'].mean, PERCENT)} of its {self.noun}"
+        rate = number(own[winners[0]]["win_rate"].mean, PERCENT)
+        share = f"each win {rate} of their" if winners[1:] else f"wins {rate} of its"
+        wins = f"{joined([label(name) for name in winners])} {share} {self.noun}"
         points = f"{label(lightest)} averages {interval(own[lightest]['penalty'], NUMBER)} penalty points {self.when}"
         first = f"The first attacker scores {number(self.seats[FIRST_ATTACKER]['score'].mean, PERCENT)}"
         lasts = f"A {'match' if self.matches else 'round'} lasts {interval(self.whole[unit], NUMBER)} {unit} on average"

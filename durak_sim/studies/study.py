@@ -9,8 +9,9 @@ from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from durak_sim.errors import InputError
-from durak_sim.plugins.entrants import Entrant
-from durak_sim.plugins.specs import resolve
+from durak_sim.files import digest
+from durak_sim.plugins.entrants import Entrant, told_apart
+from durak_sim.plugins.specs import Labelled, resolve
 from durak_sim.report.page import Chart, Page, Table
 from durak_sim.report.text import PERCENT, POINTS, plural
 from durak_sim.rules import Rules, make_rules
@@ -21,7 +22,7 @@ from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.result import Headline, Result
-from durak_sim.values import Seed, assignment, checked, one_of, typed
+from durak_sim.values import Seed, assignment, checked, one_of, typed, within
 
 MAX_ENTRANTS = 100
 
@@ -35,7 +36,15 @@ def _assignments(value: object) -> dict[str, Any]:
     return dict(value) if isinstance(value, Mapping) else dict(map(assignment, listed(value)))
 
 
-Listed = Annotated[list[Any], BeforeValidator(listed)]
+def cast_list(value: object) -> list[Any]:
+    """Specs; a table gives each of its own a label."""
+    specs: list[Any] = []
+    for own in listed(value):
+        specs += [Labelled(str(name), spec) for name, spec in own.items()] if isinstance(own, Mapping) else [own]
+    return specs
+
+
+Listed = Annotated[list[Any], BeforeValidator(cast_list)]
 Assignments = Annotated[dict[Any, Any], BeforeValidator(_assignments)]
 Unit = Annotated[str, one_of("round", "match")]
 
@@ -50,6 +59,7 @@ class Options(BaseModel):
     set: Assignments = Field({}, exclude=True)
     seed: Seed = 0
     title: Annotated[str, BeforeValidator(str)] = ""
+    move_seconds: Annotated[float, within(0.001, 10**6)] | None = None
 
 
 class Request(NamedTuple):
@@ -60,6 +70,8 @@ class Request(NamedTuple):
 
 # Brings the ledgers up to the deals asked for, and returns them. They may hold more from an earlier run.
 Ask = Callable[[Sequence[Request]], list[Ledger]]
+Changes = Callable[[Entrant, Entrant, str], list[str]]  # how two entrants in a role differ
+Pairs = Sequence[tuple[int, int]]
 Own = TypeVar("Own", bound=Options)
 
 
@@ -69,6 +81,7 @@ class Study(Generic[Own]):
     kind: ClassVar[str]
     model: type[Own]
     growing: ClassVar[tuple[str, ...]] = ("games",)  # options that may be raised without voiding what was played
+    untallied: ClassVar[tuple[str, ...]] = ("title", "move_seconds")  # options that have no say in the tallies
 
     def __init__(self, options: Own, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]) -> None:
         self.options, self.rules, self.entrants, self.against = options, rules, list(entrants), list(against)
@@ -83,8 +96,8 @@ class Study(Generic[Own]):
         specs = [options.strategies, getattr(options, "against", [])]
         if (count := sum(map(len, specs))) > MAX_ENTRANTS:
             raise InputError(f"{count:,} strategies are more than the limit of {MAX_ENTRANTS}.")
-        entrants, against = ([resolve(spec, folder) for spec in group] for group in specs)
-        return cls(options, rules, entrants, against)
+        everyone = told_apart([resolve(spec, folder) for group in specs for spec in group])
+        return cls(options, rules, everyone[: len(specs[0])], everyone[len(specs[0]) :])
 
     @classmethod
     def prepare(cls, options: Own, folder: Path) -> Own:
@@ -122,6 +135,30 @@ class Study(Generic[Own]):
     def result(self, books: Books) -> Result:
         raise NotImplementedError
 
+    def so_far(self, books: Books) -> Result | None:
+        """The result of an unfinished study, if its ledgers say anything yet."""
+        return self.result(books)
+
+    def nothing_yet(self) -> Result:
+        return Result(
+            self.data(), self.page(self.kind, "Too little has been played to say anything.", "No result", []), None
+        )
+
+    def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
+        """The labels here of an earlier study's ledgers, where they differ; and how its entrants differ from these."""
+        found = []
+        for role, there, here in (("strategy", old.entrants, self.entrants), ("opponent", old.against, self.against)):
+            if len(there) != len(here):
+                found.append(f"the {role} list has {len(there)} there and {len(here)} here")
+            for place, pair in enumerate(zip(there, here, strict=False), 1):
+                found += changes(*pair, f"{role} {place}")
+        return {}, found
+
+    def versus(self, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Pairs, **options: bool) -> Job:
+        return Job.versus(
+            rules, seed, entrants, pairs, matches=self.matches, move_seconds=self.options.move_seconds, **options
+        )
+
     def totals(self, books: Books) -> list[Totals]:
         return [Totals(request.job, books[request.label].blocks) for request in self.requests]
 
@@ -132,6 +169,10 @@ class Study(Generic[Own]):
     @property
     def matches(self) -> bool:
         return getattr(self.options, "unit", "round") == "match"
+
+    @property
+    def per_game(self) -> bool:
+        return getattr(self.options, "per_game", False)
 
     def count(self, games: int) -> str:
         return plural(games, "match" if self.matches else "game")
@@ -153,10 +194,13 @@ class Study(Generic[Own]):
         return study
 
     def arguments(self) -> list[str]:
-        against = [part for entrant in self.against for part in ("--against", entrant.name)]
-        return [*(entrant.name for entrant in self.entrants), *against, *self.rules.flags()]
+        against = [part for entrant in self.against for part in ("--against", str(entrant.argument))]
+        return [*(str(entrant.argument) for entrant in self.entrants), *against, *self.rules.flags()]
 
     def command(self) -> str:
+        """What gives the same result again, from the folder in which the user stood."""
+        if not all(entrant.argument for entrant in self.everyone):
+            return ""
         words = ["durak-sim", self.kind, *self.arguments()]
         for name, value in self.options.model_dump(exclude={"title", "file", "line"}).items():
             flag = f"--{name.replace('_', '-')}"
@@ -166,6 +210,8 @@ class Study(Generic[Own]):
                 words += [part for item in value for part in (flag, item)]
             elif name in ("seed", "games", "matches") or value != self.model.model_fields[name].default:
                 words += [flag] if value is True else [flag, typed(value)]
+        if self.per_game:
+            words += ["--out", f"runs/{self.kind}-{digest(shlex.join(words).encode(errors='replace'))[:6]}"]
         return shlex.join(words)
 
     def data(self, **keys: Any) -> Json:
@@ -187,6 +233,7 @@ class Study(Generic[Own]):
             notes=[part for part in parts if isinstance(part, str) and part],
             rules=self.rules.model_dump(),
             command=self.command(),
+            no_command="A strategy was defined in Python, so no command can name it. Repeat the call that played it.",
             strategies=[entrant.name for entrant in self.everyone],
         )
         return [page]

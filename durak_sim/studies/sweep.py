@@ -1,10 +1,12 @@
 """`sweep`: one pairing over a grid of parameter values and rule options."""
 
 import math
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,17 +15,19 @@ from pydantic import BeforeValidator
 
 from durak_sim.errors import InputError, quoted, unknown
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, interval, label, number
-from durak_sim.rules import Rules, make_rules
+from durak_sim.report.text import PERCENT, clipped, interval, label, number, plural
+from durak_sim.rules import FIRSTS, NEXT_LEADS, Rules, make_rules
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Books
-from durak_sim.stats.estimates import Estimate
-from durak_sim.stats.frames import frame_of
+from durak_sim.stats.estimates import Estimate, leaders
+from durak_sim.stats.frames import MISSING, frame_of
+from durak_sim.stats.totals import Totals
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Options, Request, Study, Unit, listed
-from durak_sim.values import Count, assignment, key, real, split_outside_brackets, typed
+from durak_sim.values import Count, assignment, key, real, refuse_split_numbers, split_outside_brackets, typed, whole
 
 MAX_CELLS = 2_500
+WORDS = {*FIRSTS, *NEXT_LEADS}  # the values that may be typed with a space
 RULE = "rules."  # marks a rule option where the strategy has a parameter of the same name
 
 
@@ -31,14 +35,16 @@ def _too_many(count: int) -> InputError:
     return InputError(f"a grid of {quoted(count)} cells is above the limit of {MAX_CELLS:,}. Take fewer values.")
 
 
-def _span(text: str) -> list[Any]:
+def _span(text: str, read: Callable[[object], float]) -> list[Any]:
     """LOW..HIGH in steps of 1, or LOW..HIGH:STEP."""
     start, _, rest = text.partition("..")
     end, _, stride = rest.replace("..", ":").partition(":")
     try:
-        low, high, step = (Decimal(str(real(part))) for part in (start, end, stride or 1))
-    except InputError:
-        raise InputError(f"{quoted(text)} is not a range. Write 0..12, or 0..1:0.25 with a step.") from None
+        low, high, step = (Decimal(str(read(part))) for part in (start, end, stride or 1))
+    except InputError as error:
+        raise InputError(
+            f"{quoted(text)} is not a range such as 0..12, or 0..1:0.25 with a step: each number {error}."
+        ) from None
     if high < low or step <= 0:
         raise InputError(f"the range {text} is empty. Put the lower end first, and keep the step above 0.")
     if not stride and (high - low) != (high - low).to_integral_value():
@@ -49,26 +55,64 @@ def _span(text: str) -> list[Any]:
     return [int(value) if value == value.to_integral_value() else float(value) for value in values]
 
 
-def _axes(given: object) -> dict[str, list[Any]]:
-    axes: dict[str, list[Any]] = {}
-    for name, values in given.items() if isinstance(given, dict) else map(assignment, listed(given)):
+def _flat(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """TOML reads the key rules.deck as a table within the table."""
+    for name, values in table.items():
+        if isinstance(values, Mapping):
+            yield from ((f"{name}.{inner}", own) for inner, own in values.items())
+        else:
+            yield name, values
+
+
+def _axes(given: object) -> dict[str, list[Any] | str]:
+    axes: dict[str, list[Any] | str] = {}
+    for name, values in _flat(given) if isinstance(given, Mapping) else map(assignment, listed(given)):
         if key(name) in map(key, axes):
             raise InputError(f"{name} is varied twice. Give all its values at once")
-        if isinstance(values, str):
-            parts = split_outside_brackets(values)
-            values = [value for part in parts for value in (_span(part) if ".." in part else [part])]
-        elif hasattr(values, "__len__") and len(values) > MAX_CELLS:
-            raise _too_many(len(values))
-        axes[name] = list(values) if hasattr(values, "__iter__") else [values]
-        if not axes[name]:
-            raise InputError(f"{name} has no values. Write, say, {name}=1,2,3 or {name}=0..12")
-    if (count := math.prod(map(len, axes.values()))) > MAX_CELLS:
-        raise _too_many(count)
+        if not isinstance(values, str):
+            if hasattr(values, "__len__") and len(values) > MAX_CELLS:
+                raise _too_many(len(values))
+            values = list(islice(values, MAX_CELLS + 1)) if hasattr(values, "__iter__") else [values]
+        axes[name] = values
     return axes
 
 
+def _by_spaces(part: str, among_commas: bool) -> list[str]:
+    """Spaces separate values too, but not within 5 000, 1 M, 0 .. 12 or lowest trump."""
+    part = re.sub(r" *(\.\.|:) *", r"\1", re.sub(r"(?i)(?<=\d) (?=[kmbg]\b)", "", part))
+    if re.fullmatch(r"[1-9]\d{0,2}( \d{3})+", part):
+        if " 0" in part or (among_commas and part.index(" ") < 3):
+            return [part]
+        if among_commas:
+            raise InputError(f"{part} could be one number or several. Write {part.replace(' ', '')}, or use commas")
+    if "-".join(part.lower().split()) in WORDS:
+        return [part]
+    return re.split(r"[ \t]+(?!0\d\d\b)", part)
+
+
+def _values(name: str, given: list[Any] | str, kind: type) -> list[Any]:
+    """One axis. Where each value is itself a list, spaces lie within the values."""
+    of_lists, read = kind is tuple, real if kind is float else whole
+    try:
+        if isinstance(given, str):
+            refuse_split_numbers(given)
+            parts = split_outside_brackets(given if of_lists else given.strip().strip("[]").replace(";", ","))
+            if not of_lists:
+                parts = [own for part in parts for own in _by_spaces(part, len(parts) > 1)]
+            given = [value for part in parts for value in (_span(part, read) if ".." in part else [part])]
+        if not given:
+            raise InputError(f"{name} has no values. Write, say, {name}=1,2,3 or {name}=0..12")
+    except InputError as error:
+        raise InputError(f"vary: {str(error).rstrip('.')}.") from None
+    return given
+
+
+def _kind_of_rule(name: str) -> type:
+    return type(Rules.model_fields[name.removeprefix(RULE)].default)
+
+
 class SweepOptions(Options):
-    vary: Annotated[dict[str, list[Any]], BeforeValidator(_axes)] = {}  # noqa: RUF012
+    vary: Annotated[dict[str, Any], BeforeValidator(_axes)] = {}  # noqa: RUF012
     games: Count = 100_000
     unit: Unit = "round"
 
@@ -91,8 +135,9 @@ class Sweep(Study[SweepOptions]):
             return super().rules_from(options, folder)
         except InputError:
             # Rules that can be played only with the varied options, such as eight players and a larger deck.
-            firsts = {key(name).removeprefix(RULE): values[0] for name, values in options.vary.items()}
-            changes = {name: value for name, value in firsts.items() if name in Rules.model_fields}
+            axes = {key(name).removeprefix(RULE): values for name, values in options.vary.items()}
+            varied = [name for name in axes if name in Rules.model_fields]
+            changes = {name: _values(name, axes[name], _kind_of_rule(name))[0] for name in varied}
             return make_rules(options.rules, options.set | changes, folder)
 
     def own_name(self, name: str) -> str:
@@ -114,7 +159,14 @@ class Sweep(Study[SweepOptions]):
             raise InputError("sweep needs something to vary. Add, say, --vary deck=24,36,52")
         (a, b), cells, base = self.entrants, [], {"preset": "classic"} | self.rules.departures()
         names = [self.own_name(name) for name in self.options.vary]
-        for combination in product(*self.options.vary.values()):
+        kinds = [a.parameters[name].kind if name in a.parameters else _kind_of_rule(name) for name in names]
+        axes = [
+            _values(name.removeprefix(RULE), values, kind)
+            for name, values, kind in zip(names, self.options.vary.values(), kinds, strict=True)
+        ]
+        if (count := math.prod(map(len, axes))) > MAX_CELLS:
+            raise _too_many(count)
+        for combination in product(*axes):
             given = dict(zip(names, combination, strict=True))
             changes = {name.removeprefix(RULE): given[name] for name in names if name.startswith(RULE)}
             try:
@@ -128,7 +180,7 @@ class Sweep(Study[SweepOptions]):
                 bare = name.removeprefix(RULE)
                 shown = name if name != bare and bare in a.parameters else bare
                 values[shown] = entrant.values[name] if name == bare else getattr(rules, bare)
-            cells.append((values, Job.versus(rules, self.options.seed, (entrant, b), [(0, 1)], matches=self.matches)))
+            cells.append((values, self.versus(rules, self.options.seed, (entrant, b), [(0, 1)])))
         return cells
 
     def check(self) -> None:
@@ -158,22 +210,29 @@ class Sweep(Study[SweepOptions]):
         return Chart("cells", title, "dots", {"names": names, "values": scores, "axis": "score", "style": PERCENT})
 
     def result(self, books: Books) -> SweepResult:
-        played = self.totals(books)
+        """A cell that an unfinished sweep has not begun has no score."""
+        played = [Totals(job, books[name].blocks) if name in books else None for name, job, _ in self.requests]
         cells = [
-            {"values": values, "score": totals.scores().share(), "games": totals.games}
+            {"values": values, "score": totals and totals.scores().share(), "games": totals.games if totals else 0}
             for (values, _), totals in zip(self.cells, played, strict=True)
         ]
-        scores = [totals.scores().share() for totals in played]
+        scores = [totals.scores().share() if totals else MISSING for totals in played]
         a, b = (label(entrant.name) for entrant in self.entrants)
-        low, high = (pick(range(len(scores)), key=lambda cell: scores[cell].mean) for pick in (min, max))
-        ends = [f"{interval(scores[cell], PERCENT)} at {label(_setting(self.cells[cell][0]))}" for cell in (low, high)]
-        finding = f"Against {b}, {a} scores " + (ends[0] if low == high else f"from {ends[0]} to {ends[1]}") + "."
+        means = {cell: scores[cell].mean for cell, totals in enumerate(played) if totals}
+        lowest, highest = leaders(means, min), leaders(means)
+
+        def where(level: list[int]) -> str:
+            others = f" and {plural(len(level) - 1, 'other cell')}" if level[1:] else ""
+            return f"at {clipped(_setting(self.cells[level[0]][0]))}{others}"
+
+        ends = [f"{interval(scores[level[0]], PERCENT)} {where(level)}" for level in (lowest, highest)]
+        finding = f"Against {b}, {a} scores " + (ends[0] if lowest == highest else f"from {ends[0]} to {ends[1]}") + "."
         # A parameter may itself be called score.
         frame = frame_of(
             {name + "_" * name.startswith("score"): value for name, value in values.items()} | {"score": score}
             for (values, _), score in zip(self.cells, scores, strict=True)
         )
-        best = f"{number(scores[high].mean, PERCENT)}, at {label(_setting(self.cells[high][0]))}"
+        best = f"{number(scores[highest[0]].mean, PERCENT)}, {where(highest)}"
         parts: list[Table | Chart | str] = [
             Table("cells", f"The score of {a}", frame, {"score": PERCENT}),
             self.chart(f"The highest score of {a} against {b} is {best}", scores),

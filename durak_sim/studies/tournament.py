@@ -1,32 +1,35 @@
 """`tournament`: every pairing on the same deals."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, permutations
+from typing import Annotated, Any, Self
 
-import numpy as np
 import pandas as pd
+from pydantic import BeforeValidator, Field
 
-from durak_sim.errors import InputError
+from durak_sim.errors import InputError, unknown
+from durak_sim.plugins.entrants import Entrant
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, WHOLE, interval, label
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Books
-from durak_sim.stats.estimates import Estimate, Floats
-from durak_sim.stats.frames import frame_of
+from durak_sim.report.text import joined, label
+from durak_sim.runner.ledger import Block, Books
+from durak_sim.stats import OPEN
+from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import MAX_ENTRANTS, Options, Request, Study, Unit
+from durak_sim.studies.study import MAX_ENTRANTS, Changes, Listed, Options, Request, Study, Unit
 from durak_sim.studies.why import why_frames, why_parts
 from durak_sim.values import Count, Switch
 
-EVEN = Estimate(0.5, 0.5, 0.5)
-MOST_CYCLES_SHOWN = 5
 Pairing = tuple[int, int]
 
 
 class TournamentOptions(Options):
+    against: Listed = Field([], exclude=True)
+    anchor: Annotated[str, BeforeValidator(str)] | None = None
     games: Count = 100_000
     unit: Unit = "round"
     why: Switch = False
@@ -45,132 +48,134 @@ class TournamentResult(Result):
 
 class Tournament(Study[TournamentOptions]):
     kind, model = "tournament", TournamentOptions
+    untallied = (*Study.untallied, "anchor")
+
+    @cached_property
+    def field(self) -> list[Entrant]:
+        """Everyone once. In a gauntlet, one entrant may be named on both sides."""
+        return list({entrant.name: entrant for entrant in self.everyone}.values())
 
     @cached_property
     def names(self) -> list[str]:
-        return [entrant.name for entrant in self.entrants]
+        return [entrant.name for entrant in self.field]
+
+    @cached_property
+    def anchor(self) -> int | None:
+        given, specs = self.options.anchor, [entrant.spec for entrant in self.field]
+        if given is None or given in self.names:
+            return None if given is None else self.names.index(given)
+        if specs.count(given) != 1:
+            raise unknown("anchor", given, map(label, self.names))
+        return specs.index(given)
 
     @cached_property
     def pairings(self) -> list[Pairing]:
         """With two sides one job serves both ways. The order in which they were named has no say in it."""
-        entrants = self.entrants
-        order = sorted(range(len(entrants)), key=lambda i: (repr(entrants[i].identity[::2]), entrants[i].name))
-        return list((combinations if self.rules.two_sided else permutations)(order, 2))
+        keys = [
+            (repr((own.strategy, tuple(own.values.items()))), own.spec, own.source.get("fingerprint", ""), own.name)
+            for own in self.field
+        ]
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        met = {frozenset((a.name, b.name)) for a in self.entrants for b in self.against or self.entrants}
+        pairs = (combinations if self.rules.two_sided else permutations)(order, 2)
+        return [(i, j) for i, j in pairs if {self.names[i], self.names[j]} in met]
 
     @cached_property
     def requests(self) -> list[Request]:
-        self.needs(2, MAX_ENTRANTS, "random lowest thrifty")
-        if twice := [name for name in self.names if self.names.count(name) > 1]:
-            raise InputError(f"{twice[0]} is entered twice. Name each strategy once.")
-        own, requests = self.options, []
+        self.needs(1 if self.against else 2, MAX_ENTRANTS, "random lowest thrifty")
+        for side in (self.entrants, self.against):
+            if twice := [name for name, count in Counter(own.name for own in side).items() if count > 1]:
+                raise InputError(f"{twice[0]} is entered twice. Name each strategy once, or give each a label.")
+        if not self.pairings:
+            raise InputError(f"{self.names[0]} has nobody to play but itself. Name another strategy.")
+        own, requests, _ = self.options, [], self.anchor
         for i, j in self.pairings:
-            pair = self.entrants[i], self.entrants[j]
-            job = Job.versus(self.rules, own.seed, pair, [(0, 1)], matches=self.matches, why=own.why)
+            job = self.versus(self.rules, own.seed, (self.field[i], self.field[j]), [(0, 1)], why=own.why)
             requests.append(Request(f"{i} v {j}", job, job.deals_for(own.games)))
         return requests
 
-    def cross_table(self, played: dict[Pairing, Totals]) -> tuple[list[list[Estimate]], Floats]:
-        """The estimates, and each batch's own table of means."""
-        size, batches = len(self.names), next(iter(played.values())).batches
-        table, by_batch = [[EVEN] * size for _ in range(size)], np.full((len(batches.sizes), size, size), 0.5)
-        for (i, j), totals in played.items():
-            table[i][j] = totals.scores().share()
-            unit = totals.hands("strategy0") * totals.job.score_unit
-            by_batch[:, i, j] = batches.merge(totals.by_block("strategy0.score")) / batches.sizes / unit
-            if self.rules.two_sided:
-                table[j][i], by_batch[:, j, i] = totals.scores("strategy1").share(), 1 - by_batch[:, i, j]
-        return table, by_batch
+    def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
+        """A league may gain entrants and pairings, and be named in another order."""
+        places: list[int] = []
+        for entrant in old.field:
+            free = [place for place, own in enumerate(self.field) if own.spec == entrant.spec and place not in places]
+            if not free:
+                return {}, [f"{entrant.name} is entered there and not here"]
+            found = {place: changes(entrant, self.field[place], entrant.name) for place in free}
+            places.append(min(free, key=lambda place: (len(found[place]), self.names[place] != entrant.name)))
+            if found[places[-1]]:
+                return {}, found[places[-1]]
+        pairings = set(self.pairings)
+        for i, j in old.pairings:
+            if (places[i], places[j]) not in pairings:
+                return {}, [f"{old.names[i]} plays {old.names[j]} there and not here"]
+        return {f"{i} v {j}": f"{places[i]} v {places[j]}" for i, j in old.pairings}, []
+
+    def so_far(self, books: Books) -> "TournamentResult | None":
+        """From the deals that all pairings have played, of those that have begun and are linked to each other."""
+        ledgers = {
+            own: books[ask.label] for own, ask in zip(self.pairings, self.requests, strict=True) if ask.label in books
+        }
+        ledgers = {(i, j): own for (i, j), own in ledgers.items() if self.rules.two_sided or (j, i) in ledgers}
+        linked = set(next(iter(ledgers), ()))
+        for _ in self.field:
+            linked |= {own for pairing in ledgers if linked & {*pairing} for own in pairing}
+        if not linked or self.anchor not in (None, *linked):
+            return None
+        ledgers = {pairing: own for pairing, own in ledgers.items() if pairing[0] in linked}
+        deals = max(set.intersection(*({block.stop for block in own.blocks} for own in ledgers.values())))
+        blocks = {pairing: [block for block in own.blocks if block.stop <= deals] for pairing, own in ledgers.items()}
+        return self.standings(sorted(linked), blocks)
 
     def result(self, books: Books) -> TournamentResult:
-        from durak_sim.stats import ratings
+        blocks = {own: books[ask.label].blocks for own, ask in zip(self.pairings, self.requests, strict=True)}
+        return self.standings(list(range(len(self.field))), blocks)
 
-        names, played = self.names, dict(zip(self.pairings, self.totals(books), strict=True))
-        first = next(iter(played.values()))
-        table, by_batch = self.cross_table(played)
-        means = np.array([[own.mean for own in row] for row in table])
-        batches, fair, by_batch = first.batches, ratings.balanced(means), ratings.balanced(by_batch)
-        elo, nash = ratings.bradley_terry(by_batch, batches), ratings.equilibrium(fair)
-        variance, freedom = batches.variance((by_batch - fair) * batches.sizes[:, None, None]).T, batches.freedom
-        variance /= first.deals**2
-        if self.rules.two_sided:
-            freedom = first.deals - 1
-            for (i, j), totals in played.items():
-                variance[i, j] = variance[j, i] = totals.scores().variance
-        beats = ratings.real_wins(fair, variance, first.deals, freedom)
-        rings = [[names[i] for i in ring] for ring in ratings.cycles(beats)]
+    def standings(self, rated: list[int], blocks: Mapping[Pairing, list[Block]]) -> TournamentResult:
+        from durak_sim.stats.league import League
+        from durak_sim.studies.standings import Standings
+
+        names, jobs = [self.names[own] for own in rated], dict(zip(self.pairings, self.requests, strict=True))
+        played = {(rated.index(i), rated.index(j)): Totals(jobs[i, j].job, own) for (i, j), own in blocks.items()}
+        anchor = None if self.anchor is None else rated.index(self.anchor)
+        league = League(len(names), played, anchor)
+        shown = Standings(league, names, anchor)
+        ratings: list[dict[str, Any]] = [
+            {"name": name, "elo": elo, "nash": league.nash and league.nash[own], "open": _open_ends(elo)}
+            for own, (name, elo) in enumerate(zip(names, league.elo, strict=True))
+        ]
         data = self.data(
-            games=first.games,
+            games=league.games,
             unit=self.options.unit,
             names=names,
-            table=table,
-            ratings=[{"name": name, "elo": elo[i], "nash": nash[i]} for i, name in enumerate(names)],
-            beats=beats.tolist(),
-            cycles=rings,
+            anchor=None if anchor is None else names[anchor],
+            table=league.table,
+            ratings=ratings,
+            beats=league.beats.tolist(),
+            cycles=[[names[own] for own in ring] for ring in league.cycles],
         )
-
-        ranked = sorted(range(len(names)), key=lambda i: (-elo[i].mean, names[i]))
-        order = [names[i] for i in ranked]
-        ladder = frame_of(
-            {
-                "strategy": names[i],
-                "elo": elo[i],
-                "nash": nash[i],
-                "beats": beats[i].sum(),
-                "loses_to": beats[:, i].sum(),
-            }
-            for i in ranked
-        )
-        pairings = frame_of(
-            {"strategy": names[i], "against": names[j], "score": table[i][j], "really_better": bool(beats[i, j])}
-            for i, j in permutations(ranked, 2)
-        )
-        cells = [
-            [f"{row} {label(names[i])}"]
-            + ["" if i == j else interval(table[i][j], PERCENT) + " *" * bool(beats[i, j]) for j in ranked]
-            for row, i in enumerate(ranked, 1)
-        ]
-        headings = ["strategy", *(f"v {column}" for column in range(1, len(names) + 1))]
-        grid = means[np.ix_(ranked, ranked)] + np.diag([np.nan] * len(names))
-        best, wins = ranked[0], int(beats[ranked[0]].sum())
-        really = f"really beats {wins} of the {len(names) - 1} others"
-        if wins == len(names) - 1:
-            really = "really beats " + ("every other strategy" if wins > 1 else label(order[1]))
-        elif not wins:
-            really = "is not shown to beat any other"
-        finding = f"{label(order[0])} has the highest rating, {interval(elo[best], WHOLE)} Elo, and {really}."
-        dots = {"names": order, "values": [elo[i] for i in ranked], "axis": "Elo", "style": WHOLE, "even": 0}
-        heat = {"rows": order, "columns": order, "scores": grid.tolist(), "across": "against", "down": "strategy"}
-        parts: list[Table | Chart | str] = [
-            Table("ratings", "Ratings", ladder, {"elo": WHOLE, "nash": PERCENT}),
-            Table("pairings", "Each row's score against each column", pairings, {}, shown=(headings, cells)),
-            Chart("ratings", f"{label(order[0])} has the highest rating", "dots", dots),
-            Chart("table", f"{label(order[0])} {really}", "heat", heat),
-            "* A real win: Holm's correction keeps the chance of any false one, among all pairs, within 5%.",
-            "Nash is a strategy's share of the mix that no entrant beats, by the mean scores.",
-            "" if self.rules.two_sided else "A score is that of one player among copies of the other strategy.",
-            *(f"Cycle: {' beats '.join(map(label, [*ring, ring[0]]))}." for ring in rings[:MOST_CYCLES_SHOWN]),
-            f"Cycles: {len(rings):,} in all. No order of ratings can show them." if rings else "No cycle of real wins.",
-            *(
-                f"{label(name)} never scored: its rating is only as low as this many deals can show."
-                for i, name in enumerate(names)
-                if not np.delete(fair[i], i).any()
-            ),
-        ]
+        ladder, pairings = shown.tables()
+        parts: list[Table | Chart | str] = [ladder, pairings, *shown.charts(), *shown.notes()]
+        if not self.rules.two_sided:
+            parts.append("A score is that of one player among copies of the other strategy.")
+        if waiting := [label(name) for name in self.names if name not in names]:
+            parts.append(f"Not yet rated: {joined(waiting, 10)}.")
         if self.options.why:
-            found = {
-                names[i]: habits([(totals, pair.index(i)) for pair, totals in played.items() if i in pair])
-                for i in ranked
-            }
-            for entry in data["ratings"]:
-                entry["why"] = found[entry["name"]]
-            parts += why_parts(found)
-        size = f"{self.count(first.games)} a pairing, all on the same deals"
+            for own, entry in enumerate(ratings):
+                entry["why"] = habits([(totals, pair.index(own)) for pair, totals in played.items() if own in pair])
+            parts += why_parts({names[own]: ratings[own]["why"] for own in shown.ranked})
+        title = f"A {'gauntlet' if self.against else 'tournament'} of {len(self.names)} strategies"
+        size = f"{self.count(league.games)} a pairing, all on the same deals"
         return TournamentResult(
             data,
-            self.page(f"A tournament of {len(names)} strategies", finding, size, parts),
+            self.page(title, shown.finding(), size, parts),
             None,
-            ratings=ladder,
-            table=pd.DataFrame(means, names, names),
-            pairings=pairings,
+            ratings=ladder.frame,
+            table=pd.DataFrame(league.means, names, names),
+            pairings=pairings.frame,
             **why_frames(parts),
         )
+
+
+def _open_ends(rating: Estimate) -> list[str]:
+    return [end for end in ("low", "high") if abs(getattr(rating, end)) >= OPEN]

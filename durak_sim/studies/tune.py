@@ -18,10 +18,9 @@ from durak_sim.plugins.entrants import Entrant
 from durak_sim.plugins.parameters import Value
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, POINTS, interval, label, number, plural
-from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Books
 from durak_sim.runner.progress import Progress
-from durak_sim.stats.frames import frame_of
+from durak_sim.stats.frames import estimates_in, frame_of
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.result import Result
 from durak_sim.studies.search_space import Space
@@ -84,7 +83,7 @@ class Tune(Study[TuneOptions]):
     def request(self, name: str, seed: int, entrants: Sequence[Entrant], games: int, one_block: bool = True) -> Request:
         """Each of `entrants` against the whole pool."""
         pairs = [(own, len(entrants) + other) for own in range(len(entrants)) for other in range(len(self.against))]
-        job = Job.versus(self.rules, seed, [*entrants, *self.against], pairs, matches=self.matches, one_block=one_block)
+        job = self.versus(self.rules, seed, [*entrants, *self.against], pairs, one_block=one_block)
         return Request(name, job, job.deals_for(games * len(entrants)))
 
     def trial(self, stage: str, seed: int, candidates: Sequence[dict[str, Value]], games: int) -> list[Request]:
@@ -116,6 +115,7 @@ class Tune(Study[TuneOptions]):
         # The test uses the seed itself, so every other stage gets one of its own.
         optimiser = space.optimiser(space.point(start), own.step, own.population, mix(own.seed, 0))
         centres, curve = [], []
+        self._latest: tuple[list[str], dict[str, Value]] = [], start
         for generation in range(own.generations):
             points = [optimiser.ask() for _ in range(own.population)]
             candidates = [space.values(point) for point in (optimiser.mean, *points)]
@@ -124,6 +124,7 @@ class Tune(Study[TuneOptions]):
             optimiser.tell([(point, -score) for point, score in zip(points, others, strict=True)])
             centres.append(optimiser.mean.copy())
             curve.append(requests[0].label)
+            self._latest = curve, candidates[0]
             milestone = (generation + 1) % -(-own.generations // 10) == 0
             progress.say(
                 f"tune: generation {generation + 1} of {own.generations}, {number(centre, PERCENT)}", milestone
@@ -135,30 +136,50 @@ class Tune(Study[TuneOptions]):
         self.found = {"values": self.entrants[0].using(chosen).values, "curve": curve}
         ask([self.final()])
 
+    def curve(self, labels: Sequence[str], books: Books, title: str) -> tuple[Table, Chart]:
+        """The score of each generation's centre."""
+        start = self.entrants[0]
+        trial = self.request("", 0, [start], self.options.games).job
+        path = [Totals(trial, books[name].blocks).scores().share() for name in labels]
+        frame = frame_of({"generation": generation, "score": value} for generation, value in enumerate(path))
+        lines = {"series": {start.name: (range(len(path)), path)}, "across": "generation", "up": "score of the centre"}
+        table = Table("curve", "Score by generation", frame, {"score": PERCENT}, in_terminal=False)
+        return table, Chart("curve", title, "lines", lines)
+
+    def so_far(self, books: Books) -> TuneResult | None:
+        labels, values = self._latest
+        if not labels:
+            return None
+        start, generations = self.entrants[0], plural(len(labels), "generation")
+        name, latest = label(start.label or start.strategy), start.using(values)
+        table, chart = self.curve(labels, books, f"The first {generations} of tuning {name}")
+        score = estimates_in(table.frame, "score")[-1]
+        finding = f"After {generations} of {self.options.generations}, {name} scores {interval(score, PERCENT)}."
+        page = self.page(f"Tuning {name}", finding, generations, [table, chart, "The spec so far:", latest.local_spec])
+        data = self.data(unit=self.options.unit, spec=latest.name, values=latest.values, score=score)
+        return TuneResult(data, page, None, latest.name, latest.values, table.frame)
+
     def result(self, books: Books) -> TuneResult:
         own, start, final = self.options, self.entrants[0], self.final()
         tuned, totals = final.job.entrants[0], Totals(final.job, books[final.label].blocks)
         score, before = totals.scores().share(), totals.scores("strategy1").share()
         gain = totals.lead().share().scaled(2, -1)
-        trial = self.request("", 0, [start], own.games).job
-        path = [Totals(trial, books[name].blocks).scores().share() for name in self.found["curve"]]
         data = self.data(unit=own.unit, spec=tuned.name, values=tuned.values, score=score, start=before, gain=gain)
 
-        name, pool = label(start.strategy), ", ".join(label(entrant.name) for entrant in self.against)
+        name, pool = label(start.label or start.strategy), ", ".join(label(entrant.name) for entrant in self.against)
         outcome = f"scores {interval(score, PERCENT)} against {pool} on fresh deals"
         finding = f"Tuned, {name} {outcome}: {interval(gain, POINTS)} points from its start."
         if tuned.values == start.values:
             finding = f"Nothing better than the start was found: {name} {outcome}."
-        curve = frame_of({"generation": generation, "score": value} for generation, value in enumerate(path))
         rows = [
             {"parameter": key, "start": start.values[key], "tuned": value}
             for key, value in tuned.values.items()
             if key in [parameter.name for parameter in self.space.parameters]
         ]
-        lines = {"series": {start.name: (range(len(path)), path)}, "across": "generation", "up": "score of the centre"}
         title = (
             f"Tuning takes {name} from {number(before.mean, PERCENT)} to {number(score.mean, PERCENT)} on fresh deals"
         )
+        curve, chart = self.curve(self.found["curve"], books, title)
         parts: list[Table | Chart | str] = [
             Table(
                 "parameters",
@@ -166,14 +187,16 @@ class Tune(Study[TuneOptions]):
                 pd.DataFrame(rows, dtype=object),
                 in_terminal=self.space.size <= LONGEST_SHOWN,
             ),
-            Table("curve", "Score by generation", curve, {"score": PERCENT}, in_terminal=False),
-            Chart("curve", title, "lines", lines),
+            curve,
+            chart,
             "The tuned spec:",
-            tuned.name,
+            tuned.local_spec,
         ]
         size = (
             f"{plural(own.generations, 'generation')} of {own.population} candidates, {self.count(own.games)} each; "
             f"tested on {self.count(totals.games // 2)}"
         )
         page = self.page(f"Tuning {name}", finding, size, parts)
-        return TuneResult(data, page, self.headline("score", score, totals.games // 2), tuned.name, tuned.values, curve)
+        return TuneResult(
+            data, page, self.headline("score", score, totals.games // 2), tuned.name, tuned.values, curve.frame
+        )

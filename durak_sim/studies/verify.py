@@ -2,10 +2,11 @@
 
 import json
 import random
-from collections import Counter
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from contextlib import chdir, closing, suppress
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -15,20 +16,30 @@ from durak_sim.files import StrPath
 from durak_sim.plugins.catalogue import from_builtin, from_file, from_name
 from durak_sim.plugins.entrants import BUILT_IN, INSTALLED, PYTHON, Code, Entrant
 from durak_sim.plugins.loading import load_file
-from durak_sim.runner.dealer import Dealer, Task
-from durak_sim.runner.folder import RESULT, TALLIES, Json, RunFolder, as_stored, differences, source_folder
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Block, Books, Ledger
-from durak_sim.runner.progress import Progress
+from durak_sim.runner.dealer import Dealer
+from durak_sim.runner.folder import (
+    FIRST_RELEASE,
+    RESULT,
+    TALLIES,
+    Json,
+    RunFolder,
+    as_stored,
+    source_folder,
+    within,
+)
+from durak_sim.runner.ledger import Books
 from durak_sim.runner.tallies import TallyFile
-from durak_sim.studies.archive import reading, within
+from durak_sim.stats.estimates import Estimate
 from durak_sim.studies.conduct import Means, compile_all
 from durak_sim.studies.plans import KINDS
-from durak_sim.studies.study import Request, Study
+from durak_sim.studies.rechecking import Stored, blocks_of, replay, replay_for, retrace
+from durak_sim.studies.resuming import reading
+from durak_sim.studies.study import Study
 from durak_sim.version import __version__
 
 SAMPLE_SECONDS = 2.0  # no further, four times larger, round of a study's sample starts after this
-FIRST_ROUND = 64  # games
+# The keys of a result under which a figure of the first release may have been corrected.
+CORRECTED = {"low", "high", "elo", "nash", "beats", "cycles", "mistakes"}
 
 
 @dataclass
@@ -42,6 +53,10 @@ class Verdict:
     replayed: int = 0
     games: int = 0
     games_replayed: int = 0
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
     def __bool__(self) -> bool:
         return not self.faults
@@ -67,9 +82,20 @@ class _Casting:
     stored_source: bool
     verdict: Verdict
 
-    def code_for(self, entrant: Entrant) -> Code:
+    def _among(self, codes: Sequence[Code], entrant: Entrant) -> list[Code]:
+        """Those that may be the entrant's code, the likeliest first."""
         source = entrant.source
-        namesakes = [code for code in self.given if code.strategy.name == entrant.strategy]
+        variable = source.get("variable") or entrant.address.rpartition(":")[2]
+
+        def likeness(code: Code) -> tuple[bool, ...]:
+            own = code.source
+            same = own["fingerprint"] == source.get("fingerprint"), own["variable"] == variable
+            return all(same), *same, own["hash"] == source["hash"]
+
+        return sorted((code for code in codes if code.strategy.name == entrant.strategy), key=likeness, reverse=True)
+
+    def code_for(self, entrant: Entrant) -> Code:
+        source, namesakes = entrant.source, self._among(self.given, entrant)
         for code in namesakes:
             if code.source["hash"] == source["hash"]:
                 return code
@@ -79,18 +105,19 @@ class _Casting:
             with suppress(InputError):
                 return from_name(entrant.address, None)
         if namesakes:
-            note = f"The source given for {entrant.strategy} is not the stored one; the replay decides."
-            self.verdict.notes += [note] * (note not in self.verdict.notes)
+            self.verdict.note(f"The source given for {entrant.name} is not the stored one; the replay decides.")
             return namesakes[0]
         if self.stored_source and source["origin"] != PYTHON:
             home, files = self.folder.inside(source_folder(source)).resolve(), source["files"]
-            damaged = any(self.folder.damage(within(source_folder(source), name), own) for name, own in files.items())
-            if damaged or source["main"] not in files:
-                raise _Skipped(f"the stored source of {entrant.strategy} is damaged")
-            with chdir(home):
-                return from_file(home / source["main"], entrant.strategy)
+            if source["main"] in files and not any(
+                self.folder.damage(within(source_folder(source), name), own) for name, own in files.items()
+            ):
+                with chdir(home):
+                    for code in self._among(_codes_in(home / source["main"]), entrant):
+                        return code
+            raise _Skipped(f"the stored source of {entrant.name} is damaged")
         way = "" if source["origin"] == PYTHON else f", or read {source_folder(source)} and add --run-stored"
-        raise _Skipped(f"{entrant.strategy} is neither built in nor installed. Give it with --with FILE.py{way}")
+        raise _Skipped(f"{entrant.name} is neither built in nor installed. Give it with --with FILE.py{way}")
 
     def revive(self, entrant: Entrant) -> Entrant:
         code = self.code_for(entrant)
@@ -103,79 +130,71 @@ class _Casting:
         return replace(entrant, code=code)
 
 
-def _jobs(study: Study[Any], books: Books) -> dict[str, Job]:
-    """Goes through the study with the stored tallies for answers, which shows that they are the ones it asks for."""
-    asked: dict[str, Request] = {}
+def _codes_in(file: Path) -> list[Code]:
+    return [from_file(file, name) for name in load_file(file).strategies]
 
-    def ask(requests: Sequence[Request]) -> list[Ledger]:
-        for request in requests:
-            if request.label not in books or books[request.label].deals < request.deals:
-                raise DurakError(f"the tallies lack deals of {request.label!r}")
-            asked[request.label] = request
-        return [books[request.label] for request in requests]
 
+def _stored_blocks(study: Study[Any], books: Books) -> list[Stored]:
+    """Shows on the way that the tallies are the ones that the study asks for."""
     found = study.found
-    study.play(ask, Progress(quiet=True))
+    asked, complete = retrace(study, books)
+    if not complete:
+        raise DurakError("the tallies lack deals that the study asks for")
     if {name: ledger.deals for name, ledger in books.items()} != {name: own.deals for name, own in asked.items()}:
         raise DurakError("the tallies hold deals that the study does not ask for")
     if as_stored(study.found) != found:
         raise DurakError("its tallies lead to another outcome than the stored one")
-    return {name: replace(request.job, per_game=False) for name, request in asked.items()}
+    seated = {id(own) for request in asked.values() for own in request.job.entrants}
+    for one, other in combinations(study.entrants, 2):
+        merged = one.identity == other.identity and id(one) in seated and id(other) not in seated
+        if merged and one.playable.fingerprint.hash != other.playable.fingerprint.hash:
+            raise DurakError(f"{one.name} and {other.name} differ, but were played as one. Play the study again")
+    return blocks_of(asked, books)
 
 
-def _replay(jobs: dict[str, Job], books: Books, dealer: Dealer, everything: bool, verdict: Verdict) -> None:
-    """In growing rounds of blocks drawn at random, so that each verification looks at others."""
-    left = [
-        (name, block, (block.stop - block.start) * jobs[name].games_per_deal)
-        for name in jobs
-        for block in books[name].blocks
-    ]
-    random.shuffle(left)
-    allowance, began, wrong = FIRST_ROUND, dealer.seconds, []
-    while left and (everything or dealer.seconds - began < SAMPLE_SECONDS):
-        room = max(allowance, min(games for _, _, games in left))
-        chosen: list[tuple[str, Block, int]] = []
-        rest: list[tuple[str, Block, int]] = []
-        if room > 4 * allowance and not everything and allowance > FIRST_ROUND:
-            break
-        for item in left:
-            fits = everything or item[2] <= room
-            (chosen if fits else rest).append(item)
-            room -= item[2] * fits
-        tasks = [
-            Task(jobs[name], Ledger([Block(own.start, own.start, Counter())]), own.stop) for name, own, _ in chosen
-        ]
-        dealer.play(tasks)
-        for (name, block, games), task in zip(chosen, tasks, strict=True):
-            verdict.replayed += 1
-            verdict.games_replayed += games
-            if task.ledger.blocks != [block]:
-                wrong.append((name, block.start, block.stop))
-        left, allowance = rest, 4 * max(allowance, sum(games for _, _, games in chosen))
-    if wrong:
-        name, start, stop = min(wrong)
-        raise DurakError(
-            f"{len(wrong):,} blocks replay to other tallies, first deals {start:,} to {stop - 1:,} of {name!r}"
-        )
+def _replay(blocks: list[Stored], dealer: Dealer, everything: bool, verdict: Verdict) -> None:
+    """The blocks are drawn at random, so that each verification looks at others."""
+    random.shuffle(blocks)
+    chosen, found = (blocks, replay(blocks, dealer)) if everything else replay_for(SAMPLE_SECONDS, blocks, dealer)
+    verdict.replayed += len(chosen)
+    verdict.games_replayed += sum(own.games for own in chosen)
+    if wrong := [own for own, again in zip(chosen, found, strict=True) if again != [own.block]]:
+        first = min(wrong, key=lambda own: (own.label, own.block.start))
+        raise DurakError(f"{len(wrong):,} blocks replay to other tallies, first {first}")
 
 
-def _check_result(folder: RunFolder, stored: Json, books: Books) -> None:
+def _changed(written: Any, now: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    """The keys that lead to each written figure that is another now. Keys that have been added do not count."""
+    if isinstance(written, dict) and isinstance(now, dict):
+        for key in written:
+            yield from _changed(written[key], now.get(key), (*path, key))
+    elif isinstance(written, list) and isinstance(now, list) and len(written) == len(now):
+        for pair in zip(written, now, strict=True):
+            yield from _changed(*pair, path)
+    elif written != now:
+        yield path
+
+
+def _check_result(folder: RunFolder, stored: Json, books: Books, version: str) -> list[str]:
+    """Returns the figures that this version works out better than the one that wrote them."""
     result = KINDS[stored["kind"]].from_dict(stored).result(books).to_dict()
     written = json.loads(folder.inside(within(stored["folder"], RESULT)).read_bytes())
-    if found := next(differences(written, result), None):
-        raise DurakError(f"{RESULT} does not follow from the tallies: {found}")
+    changed = set(_changed(written, result))
+    for path in sorted(changed):
+        if version == __version__ or (version == FIRST_RELEASE and CORRECTED.isdisjoint(path)):
+            raise DurakError(f"{RESULT} does not follow from the tallies: {' '.join(path) or 'all of it'} differs")
+    return sorted({" ".join(key for key in path if key not in Estimate._fields) for path in changed})
 
 
 def verify_folder(
     path: StrPath, given: Sequence[StrPath], everything: bool, stored_source: bool, means: Means
 ) -> Verdict:
     folder, verdict = RunFolder(Path(path)), Verdict()
-    dealer, manifest = means.dealer(), folder.read_manifest()
-    codes = [from_file(Path(file), name) for file in given for name in load_file(Path(file)).strategies]
-    casting = _Casting(folder, codes, stored_source, verdict)
+    dealer, manifest = means.dealer(), folder.settled_manifest()
+    casting = _Casting(folder, [code for file in given for code in _codes_in(Path(file))], stored_source, verdict)
     if not manifest["finished"]:
         return Verdict([f"The run in {path} is not finished. The command that started it carries it on."])
-    verdict.files = len(manifest["files"])
+    verdict.files, version = len(manifest["files"]), manifest["versions"]["durak-sim"]
     verdict.faults += filter(None, (folder.damage(name, expected) for name, expected in manifest["files"].items()))
     with closing(dealer):
         dealer.progress.begin("verify", None)
@@ -185,14 +204,18 @@ def verify_folder(
                     books = TallyFile(folder.inside(within(stored["folder"], TALLIES))).read_unchecked()
                     verdict.blocks += sum(len(ledger.blocks) for ledger in books.values())
                     study = KINDS[stored["kind"]].from_dict(stored, casting.revive)
-                    jobs = _jobs(study, books)
-                    verdict.games += sum(books[name].deals * job.games_per_deal for name, job in jobs.items())
+                    blocks = _stored_blocks(study, books)
+                    verdict.games += sum(own.games for own in blocks)
                 compile_all([study])
-                _replay(jobs, books, dealer, everything, verdict)
-                # A later version may add keys or correct an interval, so only its own results must match.
+                _replay(blocks, dealer, everything, verdict)
                 with reading(folder):
-                    if manifest["versions"]["durak-sim"] == __version__:
-                        _check_result(folder, stored, books)
+                    corrected = _check_result(folder, stored, books, version)
+                if corrected:
+                    verdict.note(
+                        f"Study {place}: its tallies are sound, but these figures have been corrected since durak-sim "
+                        f"{version}: {', '.join(corrected)}. Draw them again with: "
+                        + shlex.join(["durak-sim", "report", str(path)])
+                    )
             except _Skipped as error:
                 verdict.faults.append(f"Study {place} was not replayed: {error}.")
             except InputError:

@@ -1,0 +1,156 @@
+"""What a strategy is made of: its code and every constant that the code can reach.
+
+A file's bytes do not say that: one file can make many strategies, and a constant can come from anywhere.
+"""
+
+import dis
+import inspect
+import pickle
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import Enum
+from numbers import Number
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from durak_sim.files import digest
+from durak_sim.plugins.loading import builtin, builtin_name
+from durak_sim.plugins.origins import is_own
+from durak_sim.plugins.strategy import Helper, Strategy
+
+CONSTANTS = (Number, str, bytes, tuple, np.ndarray, np.generic, type(None))
+# Their state is chance, not a constant.
+GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+# Where numba's jit, cfunc, vectorize and intrinsic keep the function that they wrap.
+WRAPPED = ("py_func", "_pyfunc", "_dispatcher", "_defn")
+JIT_OPTIONS = ("fastmath", "error_model", "parallel")
+BUILT_IN_LINE = " is built in: "
+
+
+class Fingerprint(NamedTuple):
+    hash: str  # of bytecode and constants, so it holds for one series of Python
+    pieces: tuple[str, ...]  # the same for people: the source of each function, and a line for each constant
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.pieces)
+
+    def agrees_with(self, text: str) -> bool:
+        """Whether nothing here contradicts the `text` of release 1.0, which missed some constants and had strays."""
+        told = (piece for piece in self.pieces if BUILT_IN_LINE not in piece)
+        return all(piece in text or (piece[0] == "#" and piece.split("=")[0] not in text) for piece in told)
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _reached(function: FunctionType) -> dict[str, Any]:
+    """Its globals, also those of its comprehensions, and its closure and defaults."""
+    code = function.__code__
+    used = (step.argval for own in _nested(code) for step in dis.get_instructions(own) if step.opname == "LOAD_GLOBAL")
+    found = {name: function.__globals__[name] for name in used if name in function.__globals__}
+    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # not yet assigned
+            found[f"{name} (enclosed)" if name in found else name] = cell.cell_contents
+    defaults = zip(code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False)
+    return found | {f"{name} by default": own for name, own in [*defaults, *(function.__kwdefaults__ or {}).items()]}
+
+
+class _Walk:
+    def __init__(self, package: str) -> None:
+        self.package = package
+        self.pieces: dict[str, None] = {}
+        self._met: dict[int, tuple[int, Any]] = {}
+
+    def describe(self, value: Any, names: frozenset[str] = frozenset()) -> str:
+        """`names` are all that the function at hand mentions, and so all that it can take from a module."""
+        if isinstance(value, Enum):
+            return f"{value!r} {self.describe(type(value))}"
+        if isinstance(value, np.ndarray):
+            content = self.describe(value.tolist()).encode() if value.dtype.hasobject else value.tobytes()
+            return f"array{value.shape} {value.dtype} sha256 {digest(content)}"
+        if isinstance(value, tuple):
+            fields = getattr(value, "_fields", "")
+            return f"({', '.join(self.describe(item, names) for item in value)}){fields}"
+        if isinstance(value, CONSTANTS):
+            return repr(value)
+        if isinstance(value, set | frozenset):
+            return str(sorted(map(self.describe, value)))
+        if isinstance(value, CodeType):
+            shape = value.co_code.hex(), value.co_names, value.co_varnames, value.co_freevars
+            return f"{shape} {self.describe(value.co_consts)}"
+        if isinstance(value, ModuleType):
+            return self.module(value, names)
+        if id(value) in self._met:
+            return f"<{self._met[id(value)][0]}>"
+        self._met[id(value)] = len(self._met), value
+        return self.thing(value)
+
+    def named(self, values: dict[str, Any], names: frozenset[str] = frozenset()) -> str:
+        described = {name: self.describe(value, names) for name, value in sorted(values.items())}
+        lines = (f"# {name} = {text}\n" for name, text in described.items() if isinstance(values[name], CONSTANTS))
+        self.pieces |= dict.fromkeys(lines)
+        return repr(described)
+
+    def module(self, module: ModuleType, names: frozenset[str]) -> str:
+        if module.__name__.partition(".")[0] == "durak_sim":
+            return "durak_sim"
+        kinds = object if is_own(module, self.package) else (*CONSTANTS, Helper)
+        used = {name: own for name, own in vars(module).items() if name in names and isinstance(own, kinds)}
+        inner = {name for name, own in used.items() if isinstance(own, ModuleType)}
+        return module.__name__ + self.named(used, names - inner)
+
+    def function(self, function: Any) -> str:
+        code = function.__code__
+        source = f"def {function.__name__}: no source\n"
+        with suppress(OSError, SyntaxError, TypeError):
+            source = inspect.getsource(function)
+        self.pieces[source] = None
+        names = frozenset(name for own in _nested(code) for name in own.co_names)
+        return digest((self.describe(code) + self.named(_reached(function), names)).encode())
+
+    def thing(self, value: Any) -> str:
+        if isinstance(value, Strategy) and (name := builtin_name(value)):
+            line = f"# {name}{BUILT_IN_LINE}{builtin(name).digest}\n"
+            self.pieces[line] = None
+            return line
+        if isinstance(value, Helper):
+            return self.function(value.function)
+        if isinstance(value, list):
+            return self.describe(tuple(value))
+        if isinstance(value, dict):
+            return self.describe(tuple(value.items()))
+        if isinstance(value, FunctionType | type) and is_own(value, self.package):
+            if isinstance(value, FunctionType):
+                return self.function(value)
+            members = vars(getattr(value, "class_type", value))  # a jitclass keeps its methods there
+            parts = members.get("methods") or members.get("_member_map_") or members
+            own = {name: part for name, part in parts.items() if isinstance(part, (*CONSTANTS, FunctionType))}
+            return self.named({name: part for name, part in own.items() if not name.startswith("__")})
+        if type(value).__module__.startswith("numba.") and (field := next(filter(value.__dir__().count, WRAPPED), "")):
+            options = {name: getattr(value, "targetoptions", {}).get(name) or None for name in JIT_OPTIONS}
+            fixed = () if getattr(value, "_can_compile", True) else value.nopython_signatures
+            return f"{self.describe(getattr(value, field))} {self.describe(options)} {list(map(str, fixed))}"
+        if isinstance(getattr(value, "__name__", None), str):
+            cells = _reached(value) if isinstance(value, FunctionType) and value.__closure__ else {}
+            ours = str(getattr(value, "__module__", "")).startswith("durak_sim")
+            made_with = {} if ours else {name: own for name, own in cells.items() if isinstance(own, CONSTANTS)}
+            return value.__name__ + self.named(made_with)
+        if is_own(type(value), self.package) and hasattr(value, "__dict__"):
+            return self.describe(type(value)) + self.named(vars(value))
+        if not isinstance(value, GENERATORS):
+            with suppress(Exception):
+                return digest(pickle.dumps(value))
+        return type(value).__name__
+
+
+def fingerprint_of(strategy: Strategy) -> Fingerprint:
+    walk = _Walk(strategy.function.__module__.partition(".")[0])
+    return Fingerprint(digest(walk.describe(strategy).encode())[:16], tuple(walk.pieces))

@@ -1,0 +1,53 @@
+"""matplotlib, kept apart from the user's settings for it: a report looks the same everywhere, and needs no display."""
+
+import io
+import os
+import sys
+import warnings
+from contextlib import AbstractContextManager
+from importlib import import_module
+from typing import Any
+
+try:
+    import_module("matplotlib")
+except ValueError:
+    # It refuses to start if MPLBACKEND names what is not installed, as in a command started from a notebook.
+    _backend = os.environ.pop("MPLBACKEND")
+    for name in [name for name in sys.modules if name.startswith("matplotlib.")]:
+        del sys.modules[name]
+    try:
+        import_module("matplotlib")
+    finally:
+        os.environ["MPLBACKEND"] = _backend
+
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.colors import TwoSlopeNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+__all__ = ["Axes", "Figure", "FuncFormatter", "MaxNLocator", "Plot", "TwoSlopeNorm", "png", "usual_style"]
+
+
+def usual_style() -> AbstractContextManager[None]:
+    return style.context("default")
+
+
+class Plot(Figure):
+    """Ticks are made while a figure is drawn, so the style is needed then too."""
+
+    def draw(self, renderer: Any) -> None:
+        with usual_style():
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a bare Figure as text until pyplot has been used."""
+        return png(self)
+
+
+def png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(), usual_style():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(buffer, format="png", backend="agg", metadata={"Software": None})
+    return buffer.getvalue()

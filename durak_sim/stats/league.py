@@ -1,0 +1,44 @@
+"""A league's standings, from the tallies of its pairings."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.ratings import balanced, bradley_terry
+from durak_sim.stats.rivalry import cycles, equilibrium, real_wins
+from durak_sim.stats.totals import Totals
+
+EVEN = Estimate(0.5, 0.5, 0.5)
+Pairing = tuple[int, int]
+
+
+class League:
+    """All pairings have the same deals. With two sides one serves both ways, and otherwise each has its mirror."""
+
+    def __init__(self, size: int, pairings: Mapping[Pairing, Totals], anchor: int | None) -> None:
+        first = next(iter(pairings.values()))
+        batches, two_sided = first.batches, first.job.rules.two_sided
+        self.games = first.games
+        self.table: list[list[Estimate | None]] = [[EVEN if i == j else None for j in range(size)] for i in range(size)]
+        by_batch = np.full((len(batches.sizes), size, size), 0.5)
+        for (i, j), totals in pairings.items():
+            self.table[i][j] = totals.scores().share()
+            unit = totals.hands("strategy0") * totals.job.score_unit
+            by_batch[:, i, j] = batches.merge(totals.by_block("strategy0.score")) / batches.sizes / unit
+            if two_sided:
+                self.table[j][i], by_batch[:, j, i] = totals.scores("strategy1").share(), 1 - by_batch[:, i, j]
+        self.means = np.array([[own.mean if own else np.nan for own in row] for row in self.table])
+        self.played = ~np.isnan(self.means) & ~np.eye(size, dtype=bool)
+        fair, by_batch = balanced(np.nan_to_num(self.means, nan=0.5)), balanced(by_batch)
+        self.elo = bradley_terry(by_batch, batches, self.played, anchor)
+        # No mix is known to be unbeaten while a pairing is missing.
+        self.nash = None if np.isnan(self.means).any() else equilibrium(fair)
+        self.never_scored = [own for own in range(size) if not fair[own, self.played[own]].any()]
+
+        variance = batches.variance((by_batch - fair) * batches.sizes[:, None, None]).T / first.deals**2
+        for (i, j), totals in pairings.items() if two_sided else ():
+            variance[i, j] = variance[j, i] = totals.scores().variance
+        freedom = first.deals - 1 if two_sided else batches.freedom
+        self.beats = real_wins(fair, variance, first.deals, freedom, self.played)
+        self.cycles = cycles(self.beats)

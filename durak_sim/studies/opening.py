@@ -1,0 +1,89 @@
+"""The result in a run folder, worked out from its tallies. No stored code is run."""
+
+import shlex
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from durak_sim.errors import DurakError
+from durak_sim.files import StrPath, file_digest, write_file, writing_to
+from durak_sim.report import export
+from durak_sim.runner.folder import TALLIES, Busy, Json, RunFolder, within
+from durak_sim.runner.ledger import Books
+from durak_sim.studies.archive import drawn_files, refuse_to_replace
+from durak_sim.studies.plans import KINDS, Plan
+from durak_sim.studies.rechecking import retrace
+from durak_sim.studies.result import Result
+from durak_sim.studies.resuming import reading, stored_books
+from durak_sim.studies.study import Study
+
+
+def _so_far(study: Study[Any], books: Books) -> Result:
+    asked, complete = retrace(study, books)
+    if complete:
+        return study.result(books)
+    played = {label: books[label] for label in asked if label in books}
+    games = sum(ledger.deals * asked[label].job.games_per_deal for label, ledger in played.items())
+    result = (study.so_far(played) if played else None) or study.nothing_yet()
+    planned = f", of {study.games:,}" if study.games else ""
+    return result._marked_unfinished(f"{study.count(games)} so far{planned}")
+
+
+def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
+    with reading(folder):
+        plan = Plan([KINDS[own["kind"]].from_dict(own) for own in manifest["studies"]], manifest["experiment"])
+        results = []
+        for study, stored in zip(plan.studies, manifest["studies"], strict=True):
+            name = within(stored["folder"], TALLIES)
+            if manifest["finished"] and (damage := folder.damage(name, manifest["files"][name])):
+                raise DurakError(damage)
+            books = stored_books(folder, stored)
+            results.append(study.result(books) if manifest["finished"] else _so_far(study, books))
+        outcome, done = plan.outcome(results), sum("unfinished" not in own._data for own in results)
+        if not manifest["finished"] and "unfinished" not in outcome._data:
+            outcome._marked_unfinished(f"{done} of {len(results)} played out")
+        return plan, outcome
+
+
+def load(path: StrPath, *, unfinished: bool = False) -> Result:
+    """The result that a run folder holds. With `unfinished`, a run that was cut short gives what is known so far."""
+    folder = RunFolder(Path(path).expanduser())
+    manifest = folder.settled_manifest()
+    if not (manifest["finished"] or unfinished):
+        raise DurakError(
+            f"the run in {folder.path} is not finished. The command that started it carries it on, "
+            "and load(folder, unfinished=True) gives what is known so far."
+        )
+    return _read(folder, manifest)[1]
+
+
+def notes_on_attempts(folder: RunFolder) -> list[str]:
+    return [
+        f"Unfinished work is kept in {own.path}, which you may delete. "
+        f"See it with: {shlex.join(['durak-sim', 'report', str(own.path)])}"
+        for own in folder.attempts()
+    ]
+
+
+def report(path: StrPath) -> tuple[Result, list[str]]:
+    """Draws a folder's files again, and returns its result and what to tell. An unfinished run gets only its page."""
+    folder = RunFolder(Path(path).expanduser())
+    is_attempt = folder.settled_manifest().get("attempt")
+    with (
+        suppress(Busy),
+        writing_to(path),
+        RunFolder(folder.path.resolve().parent if is_attempt else folder.path).locked(),
+    ):
+        manifest = folder.read_manifest()
+        plan, outcome = _read(folder, manifest)
+        finished = manifest["finished"]
+        drawn = drawn_files(plan, outcome) if finished else {export.REPORT: export.html(outcome._pages).encode()}
+        refuse_to_replace(folder, drawn)
+        manifest["files"] = dict(sorted((dict.fromkeys(drawn) | manifest["files"]).items()))
+        folder.seal(manifest)
+        for name, content in drawn.items():
+            write_file(folder.inside(name), content)
+            manifest["files"][name] = file_digest(folder.inside(name)) if finished else None
+        folder.seal(manifest)
+        return outcome, [f"Open {folder.path / export.REPORT}", *notes_on_attempts(folder)]
+    return _read(folder, folder.read_manifest())[1], [f"A run is still at work in {path}, so no file was written."]

@@ -1,0 +1,112 @@
+"""Playing stored deals again, to see whether they come to the stored tallies."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from durak_sim.runner.dealer import Dealer, Task
+from durak_sim.runner.jobs import Job
+from durak_sim.runner.ledger import Block, Books, Ledger
+from durak_sim.runner.progress import Progress
+from durak_sim.studies.study import Request, Study
+
+FIRST_ROUND = 64  # games
+RESUMING_SECONDS = 0.1  # no further, four times larger, round starts after this
+
+
+class Stored(NamedTuple):
+    label: str
+    job: Job
+    block: Block
+
+    @property
+    def games(self) -> int:
+        return (self.block.stop - self.block.start) * self.job.games_per_deal
+
+    def __str__(self) -> str:
+        return f"deals {self.block.start:,} to {self.block.stop - 1:,} of {self.label!r}"
+
+
+class _Lacking(Exception):
+    pass
+
+
+def retrace(study: Study[Any], books: Books) -> tuple[dict[str, Request], bool]:
+    """Goes through the study with the stored tallies for answers: what it asks for, and whether they are enough."""
+    asked: dict[str, Request] = {}
+
+    def ask(requests: Sequence[Request]) -> list[Ledger]:
+        asked.update((request.label, request) for request in requests)
+        if any(books.get(request.label, Ledger()).deals < request.deals for request in requests):
+            raise _Lacking
+        return [books[request.label] for request in requests]
+
+    with suppress(_Lacking):
+        study.play(ask, Progress(quiet=True))
+        return asked, True
+    return asked, False
+
+
+def blocks_of(asked: dict[str, Request], books: Books) -> list[Stored]:
+    jobs = {label: replace(request.job, per_game=False) for label, request in asked.items() if label in books}
+    return [Stored(label, job, block) for label, job in jobs.items() for block in books[label].blocks]
+
+
+def replay(chosen: Sequence[Stored], dealer: Dealer) -> list[list[Block]]:
+    tasks = [Task(job, Ledger([Block(own.start, own.start, Counter())]), own.stop) for _, job, own in chosen]
+    dealer.play(tasks)
+    return [task.ledger.blocks for task in tasks]
+
+
+def replay_for(seconds: float, left: Sequence[Stored], dealer: Dealer) -> tuple[list[Stored], list[list[Block]]]:
+    """Replays from the front of `left`, in growing rounds. Returns the blocks chosen, and what they came to."""
+    allowance, began = FIRST_ROUND, dealer.seconds
+    done: list[Stored] = []
+    found: list[list[Block]] = []
+    while left and dealer.seconds - began < seconds:
+        room = max(allowance, min(own.games for own in left))
+        if done and room > 4 * allowance:
+            break
+        chosen: list[Stored] = []
+        rest: list[Stored] = []
+        for own in left:
+            (chosen if own.games <= room else rest).append(own)
+            room -= own.games if own.games <= room else 0
+        done, found = done + chosen, found + replay(chosen, dealer)
+        left, allowance = rest, 4 * max(allowance, sum(own.games for own in chosen))
+    return done, found
+
+
+def _for_every_strategy(blocks: Sequence[Stored]) -> list[Stored]:
+    """The first blocks that give each strategy, with each set of its constants, a round's worth of games."""
+    games: Counter[Any] = Counter()
+    chosen = []
+    for own in blocks:
+        codes = {entrant.code_key for entrant in own.job.entrants}
+        if any(games[code] < FIRST_ROUND for code in codes):
+            chosen.append(own)
+            games.update(dict.fromkeys(codes, own.games))
+    return chosen
+
+
+def mismatch(study: Study[Any], books: Books, dealer: Dealer) -> Stored | None:
+    """A stored block that the study's strategies no longer play to the same tallies, if a sample has one."""
+    found_before = study.found
+    blocks = sorted(blocks_of(retrace(study, books)[0], books), key=lambda own: own.block.start)
+    study.found = found_before
+    blocks = [own for own in blocks if all(entrant.playable.compiled.repeats for entrant in own.job.entrants)]
+    first = _for_every_strategy(blocks)
+    found = replay(first, dealer)
+    taken = set(map(id, first))
+    more, also = replay_for(RESUMING_SECONDS, [own for own in blocks if id(own) not in taken], dealer)
+    chosen, found = first + more, found + also
+    wrong = [own for own, blocks in zip(chosen, found, strict=True) if blocks != [own.block]]
+    if not wrong:
+        return None
+    # Jobs that do not even repeat themselves have chance in them that the compiler could not see.
+    unsteady = {own.label for own, one, two in zip(chosen, found, replay(chosen, dealer), strict=True) if one != two}
+    if unsteady:
+        dealer.progress.warn("a strategy plays differently each time, so its results cannot be verified.")
+    return next((own for own in wrong if own.label not in unsteady), None)

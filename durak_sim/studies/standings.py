@@ -1,0 +1,121 @@
+"""What `tournament` shows: a league as a finding, tables and figures."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from durak_sim.report.page import Chart, Table
+from durak_sim.report.text import PERCENT, WHOLE, interval, joined, label
+from durak_sim.stats import OPEN
+from durak_sim.stats.estimates import leaders
+from durak_sim.stats.frames import frame_of
+from durak_sim.stats.league import League
+
+MOST_CYCLES_SHOWN = 5
+
+
+class Standings:
+    def __init__(self, league: League, names: Sequence[str], anchor: int | None) -> None:
+        self.league, self.names, self.anchor = league, names, anchor
+        self.labels = [label(name) for name in names]
+        self.ranked = sorted(range(len(names)), key=lambda own: (-league.elo[own].mean, names[own]))
+        self.top = leaders({own: league.elo[own].mean for own in self.ranked})
+
+    @cached_property
+    def highest(self) -> str:
+        verb = "tie for" if self.top[1:] else "has"
+        return f"{joined([self.labels[own] for own in self.top])} {verb} the highest rating"
+
+    @cached_property
+    def really(self) -> str:
+        """What is shown of the first in the table."""
+        beats, played = self.league.beats[self.top[0]], self.league.played[self.top[0]]
+        wins, met = int(beats.sum()), int(played.sum())
+        if not wins:
+            return "is not shown to beat any other"
+        if wins == met == 1:
+            return f"really beats {self.labels[int(beats.argmax())]}"
+        if met < len(self.names) - 1:
+            return f"really beats {wins} of its {met} opponents"
+        return "really beats every other strategy" if wins == met else f"really beats {wins} of the {met} others"
+
+    def finding(self) -> str:
+        rating = f"{interval(self.league.elo[self.top[0]], WHOLE)} Elo"
+        if self.anchor is not None:
+            rating = "is the anchor" if self.top == [self.anchor] else f"{rating} above {self.labels[self.anchor]}"
+        if self.top[1:]:
+            return f"{self.highest}, {rating}."
+        return f"{self.highest}, {rating}, and {self.really}."
+
+    def tables(self) -> list[Table]:
+        league, names, ranked = self.league, self.names, self.ranked
+        ladder = frame_of(
+            {
+                "strategy": names[own],
+                "elo": league.elo[own],
+                "nash": league.nash[own] if league.nash else np.nan,
+                "beats": league.beats[own].sum(),
+                "loses_to": league.beats[:, own].sum(),
+            }
+            for own in ranked
+        )
+        pairings = frame_of(
+            {
+                "strategy": names[i],
+                "against": names[j],
+                "score": league.table[i][j],
+                "really_better": bool(league.beats[i, j]),
+            }
+            for i in ranked
+            for j in ranked
+            if league.played[i, j]
+        )
+
+        def cell(i: int, j: int) -> str:
+            if i == j or (score := league.table[i][j]) is None:
+                return "" if i == j else "–"
+            return interval(score, PERCENT) + (" *" if league.beats[i, j] else "")
+
+        cells = [[f"{row} {self.labels[i]}", *(cell(i, j) for j in ranked)] for row, i in enumerate(ranked, 1)]
+        headings = ["strategy", *(f"v {column}" for column in range(1, len(names) + 1))]
+        return [
+            Table("ratings", "Ratings", ladder, {"elo": WHOLE, "nash": PERCENT}),
+            Table("pairings", "Each row's score against each column", pairings, {}, shown=(headings, cells)),
+        ]
+
+    def charts(self) -> list[Chart]:
+        order = [self.names[own] for own in self.ranked]
+        axis = "Elo" if self.anchor is None else f"Elo above {self.labels[self.anchor]}"
+        ratings = [self.league.elo[own] for own in self.ranked]
+        grid = np.where(self.league.played, self.league.means, np.nan)[np.ix_(self.ranked, self.ranked)]
+        dots = {"names": order, "values": ratings, "axis": axis, "style": WHOLE, "even": 0}
+        heat = {"rows": order, "columns": order, "scores": grid.tolist(), "across": "against", "down": "strategy"}
+        return [
+            Chart("ratings", self.highest, "dots", dots),
+            Chart("table", f"{self.labels[self.top[0]]} {self.really}", "heat", heat),
+        ]
+
+    def notes(self) -> list[str]:
+        league, labels = self.league, self.labels
+        notes = ["* A real win: Holm's correction keeps the chance of any false one, among all pairs, within 5%."]
+        if league.nash:
+            notes.append("Nash is a strategy's share of the mix that no entrant beats, by the mean scores.")
+        else:
+            notes.append("A dash is a pairing that was not played. Nash needs every pairing.")
+        for ring in league.cycles[:MOST_CYCLES_SHOWN]:
+            notes.append(f"Cycle: {' beats '.join(labels[own] for own in [*ring, ring[0]])}.")
+        count = len(league.cycles)
+        notes.append(
+            f"Cycles: {count:,} in all. No order of ratings can show them." if count else "No cycle of real wins."
+        )
+        notes += [
+            f"{labels[own]} never scored, so its rating may be lower by any amount." for own in league.never_scored
+        ]
+        if any(max(-own.low, own.high) >= OPEN for own in league.elo):
+            notes.append("An interval is open on a side where no game bounds it.")
+            if self.anchor is None and len(labels) > 2:
+                notes.append(
+                    "One such rating moves the mean, and so all. --anchor NAME measures from one entrant instead."
+                )
+        return notes
