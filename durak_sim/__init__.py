@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from durak_sim.plugins.parameters import Range
     from durak_sim.plugins.strategy import helper, strategy
     from durak_sim.plugins.typed_view import make_view
-    from durak_sim.studies.api import analyze, compare, experiment, load, match, run, sweep, tournament, tune, verify
+    from durak_sim.studies.api import analyze, compare, experiment, match, run, sweep, tournament, tune, verify
+    from durak_sim.studies.opening import load
 
 __all__ = [
     "PASS",

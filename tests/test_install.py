@@ -44,13 +44,6 @@ def test_every_public_name_can_be_imported():
     assert all(hasattr(durak_sim, name) for name in durak_sim.__all__)
 
 
-def test_imports_point_down_the_layers():
-    layers = ["cli", "studies", "report", "stats", "runner", "plugins", "engine"]
-    for place, layer in enumerate(layers):
-        source = "".join(file.read_text("utf-8") for file in (ROOT / "durak_sim" / layer).glob("*.py"))
-        assert [higher for higher in layers[:place] if f"durak_sim.{higher}" in source] == []
-
-
 def test_rules_lists_the_presets_or_one_rule_set():
     assert cli("rules --json").json["presets"]["transfer"]["lead"] == "set"
     write("house.toml", "preset = 'Duel'\nDeck = 24")

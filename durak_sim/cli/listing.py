@@ -8,8 +8,8 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import DurakError
-from durak_sim.report.text import label, printable
+from durak_sim.errors import DurakError, printable
+from durak_sim.report.text import label
 from durak_sim.rules import PRESETS, Rules, make_rules
 from durak_sim.values import assignment, typed
 

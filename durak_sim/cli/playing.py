@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.cli.replaying import show_lines
-from durak_sim.errors import InputError
+from durak_sim.errors import InputError, printable
 from durak_sim.report import terminal
-from durak_sim.report.text import printable
 from durak_sim.runner.folder import as_json
 from durak_sim.runner.recording import write_record
 from durak_sim.runner.tracing import Tracer

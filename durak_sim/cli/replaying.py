@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Iterable
 
-from durak_sim.errors import DurakError, InputError
+from durak_sim.errors import DurakError, InputError, printable
 from durak_sim.records import nth_game, parse_record, record_lines
-from durak_sim.report.text import plural, printable
+from durak_sim.report.text import plural
 from durak_sim.runner import progress as progress  # it announces compiling
 from durak_sim.runner.threads import interruptibly
 from durak_sim.studies.replay import AgainstTheRules, check, story, warm_up

@@ -5,9 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.errors import InputError, printable, quoted
 from durak_sim.plugins.catalogue import homes, place_of
-from durak_sim.report.text import printable
 
 TEMPLATE = '''\
 from typing import Annotated

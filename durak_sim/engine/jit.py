@@ -50,9 +50,9 @@ def _digest(*files: Path) -> str:
 @cache
 def engine_digest() -> str:
     """Changes with any source that decides how a game is played."""
-    folders = (PACKAGE / "engine", PACKAGE / "plugins")
-    shared = [PACKAGE / name for name in ("cards.py", "notation.py", "rules.py")]
-    return _digest(*shared, *(file for folder in folders for file in sorted(folder.glob("*.py"))))
+    folders = (PACKAGE / name for name in ("native", "engine", "plugins"))
+    shared = [PACKAGE / name for name in ("cards.py", "lookahead.py", "notation.py", "rules.py")]
+    return _digest(*shared, *(file for folder in folders for file in sorted(folder.rglob("*.py"))))
 
 
 def builtin_files(name: str) -> list[Path]:

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from durak_sim.errors import printable
 from durak_sim.report.canvas import Axes, Figure, FuncFormatter, MaxNLocator, Plot, TwoSlopeNorm
-from durak_sim.report.text import PERCENT, POINTS, Interval, interval, label, number, printable
+from durak_sim.report.text import PERCENT, POINTS, Interval, interval, label, number
 from durak_sim.stats import OPEN
 
 WIDTH = 7.0

@@ -1,0 +1,59 @@
+"""The structure that docs/architecture.md describes."""
+
+import ast
+import shutil
+from pathlib import Path
+
+from conftest import ROOT
+
+from durak_sim.engine import jit
+
+PACKAGE = ROOT / "durak_sim"
+LAYERS = ["cli", "studies", "report", "stats", "runner", "plugins", "engine"]
+# These lie beside the layers, and offer their names to users. Every other module there is below all layers.
+FRONTS = {"__init__", "__main__", "cards", "lookahead", "strategies"}
+
+
+def modules():
+    return {file: ast.parse(file.read_text("utf-8")) for file in PACKAGE.rglob("*.py")}
+
+
+def imported(file, tree):
+    """The dotted name of everything that a file imports, also within functions and by relative imports."""
+    package = file.relative_to(ROOT).parent.parts
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = package[: len(package) + 1 - node.level] if node.level else ()
+            yield from (".".join(filter(None, [*start, node.module, alias.name])) for alias in node.names)
+
+
+def depth(part):
+    return -1 if part in FRONTS else LAYERS.index(part) if part in LAYERS else len(LAYERS)
+
+
+def test_every_folder_is_a_layer():
+    assert {file.relative_to(PACKAGE).parts[0] for file in modules() if file.parent != PACKAGE} == set(LAYERS)
+
+
+def test_imports_point_down_the_layers():
+    upward = [
+        (file.name, name)
+        for file, tree in modules().items()
+        for name in imported(file, tree)
+        if name.startswith("durak_sim.")
+        and depth(name.split(".")[1]) < depth(file.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+    ]
+    assert upward == []
+
+
+def test_the_cache_notices_an_edit_in_any_subfolder(monkeypatch):
+    shutil.copytree(PACKAGE, "copy")
+    monkeypatch.setattr(jit, "PACKAGE", Path("copy"))
+    digests = {jit.engine_digest.__wrapped__()}
+    for folder in ("native", "engine/deep", "plugins/deep"):
+        Path("copy", folder).mkdir(exist_ok=True)
+        Path("copy", folder, "new.py").write_text("# an edit")
+        digests.add(jit.engine_digest.__wrapped__())
+    assert len(digests) == 4
