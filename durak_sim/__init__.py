@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from durak_sim.engine.view import View
     from durak_sim.plugins.parameters import Range
     from durak_sim.plugins.strategy import helper, strategy
-    from durak_sim.plugins.typed_view import make_view
-    from durak_sim.studies.api import analyze, compare, experiment, match, run, sweep, tournament, tune, verify
-    from durak_sim.studies.opening import load
+    from durak_sim.records.typed_position import make_view
+    from durak_sim.workflow.api import analyze, compare, experiment, match, run, sweep, tournament, tune, verify
+    from durak_sim.workflow.opening import load
 
 __all__ = [
     "PASS",
@@ -50,14 +50,14 @@ _HOMES = {
     "Range": "plugins.parameters",
     "helper": "plugins.strategy",
     "strategy": "plugins.strategy",
-    "make_view": "plugins.typed_view",
+    "make_view": "records.typed_position",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'durak_sim' has no attribute {name!r}")
-    return getattr(import_module(f"durak_sim.{_HOMES.get(name, 'studies.api')}"), name)
+    return getattr(import_module(f"durak_sim.{_HOMES.get(name, 'workflow.api')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,5 @@
 """Helpers for sets of cards. All but `parse_cards` and `show` also work inside a compiled strategy."""
 
-from durak_sim.engine.blinkers import forgetful, narrowed
 from durak_sim.engine.cardsets import (
     ACE,
     CLUBS,
@@ -24,7 +23,8 @@ from durak_sim.engine.cardsets import (
     same_suit,
     suit_of,
 )
-from durak_sim.engine.native import count, each, mix
+from durak_sim.engine.partial_views import forgetful, narrowed
+from durak_sim.native.intrinsics import count, each, mix
 from durak_sim.notation import parse_cards, show
 
 __all__ = [

@@ -1,6 +1,5 @@
 """What can go wrong, in words that name the cause and the way out."""
 
-import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -19,14 +18,6 @@ class InputError(DurakError, ValueError):
 
 class StrategyError(DurakError):
     """A strategy does not compile, raised an exception or made an illegal move."""
-
-
-def printable(text: object) -> str:
-    """Control characters spelled out, so that a name cannot steer a terminal or turn the text round."""
-    hidden = ("Cc", "Cf", "Cs")
-    return "".join(
-        ascii(char)[1:-1] if unicodedata.category(char) in hidden and char != "\n" else char for char in str(text)
-    )
 
 
 def quoted(value: object) -> str:

@@ -1,6 +1,6 @@
 """The built-in strategies, for other strategies to call: `from durak_sim.strategies import champion`."""
 
-from durak_sim.engine.jit import BUILTIN_NAMES
+from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.plugins.loading import borrow
 from durak_sim.plugins.strategy import Strategy
 

@@ -15,9 +15,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from durak_sim.cli import main
-from durak_sim.runner.dealer import Dealer
+from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
-from durak_sim.runner.tallies import TallyFile
+from durak_sim.store.tallies import TallyFile
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "durak_sim"]
@@ -161,7 +161,7 @@ def cut_short(monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(Progress, "advance", interrupting)
             patch.setattr(Progress, "begin", lambda *_: begun.append(True))
-            patch.setattr(Dealer, "_chunk_deals", lambda dealer, job, left, last: min(16, left))
+            patch.setattr(Coordinator, "_chunk_deals", lambda coordinator, job, left, last: min(16, left))
             outcome = cli(f"{line} --threads 1")
         assert outcome.code == 130, outcome
 

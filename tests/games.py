@@ -9,12 +9,13 @@ from durak_sim.engine.positions import set_up
 from durak_sim.engine.view import snapshot
 from durak_sim.engine.worlds import advance
 from durak_sim.notation import card_list, parse_card, show
-from durak_sim.records import parse_record
+from durak_sim.records.reading import parse_record
+from durak_sim.records.replay import legal_moves, walk
+from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
 from durak_sim.runner.progress import Progress
-from durak_sim.runner.tracing import Tracer, outcome
-from durak_sim.studies.line_ups import Run
-from durak_sim.studies.replay import legal_moves, walk
+from durak_sim.runner.tracing import Tracer
+from durak_sim.studies.line_up import Run
 
 
 class Table:

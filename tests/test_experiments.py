@@ -7,7 +7,7 @@ import pytest
 from conftest import cli, contents, plugin, refused, write
 
 import durak_sim
-from durak_sim.studies.plans import KINDS
+from durak_sim.workflow.plans import KINDS
 
 CLEAN = """\
 title = "Holding trumps back"

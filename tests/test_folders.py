@@ -16,9 +16,9 @@ from conftest import cli, contents, plugin, refused, saved_deals, wait_for, writ
 import durak_sim
 from durak_sim import DurakError
 from durak_sim.files import file_digest
-from durak_sim.runner.folder import RunFolder
 from durak_sim.runner.ledger import Block, Ledger
-from durak_sim.runner.tallies import TallyFile
+from durak_sim.store.folder import RunFolder
+from durak_sim.store.tallies import TallyFile
 
 RUN = "run thrifty lowest --rules duel --out run"
 TRAP = """

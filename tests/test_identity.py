@@ -14,7 +14,7 @@ from conftest import IMPORTS, ROOT, cli, contents, plugin, refused, write
 
 import durak_sim
 from durak_sim import InputError
-from durak_sim.runner.folder import RunFolder
+from durak_sim.store.folder import RunFolder
 
 TAKING = "PASS if view.phase == Phase.DEFEND and view.stock >= {} else cheapest(view.legal, view.trumps)"
 FACTORY = f"""

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from conftest import ROOT
 
-from durak_sim.engine import jit
+from durak_sim.native import cache
 
 PACKAGE = ROOT / "durak_sim"
-LAYERS = ["cli", "studies", "report", "stats", "runner", "plugins", "engine"]
+LAYERS = ["cli", "workflow", "studies", "report", "stats", "store", "runner", "plugins", "records", "engine", "native"]
 # These lie beside the layers, and offer their names to users. Every other module there is below all layers.
 FRONTS = {"__init__", "__main__", "cards", "lookahead", "strategies"}
 
@@ -50,10 +50,19 @@ def test_imports_point_down_the_layers():
 
 def test_the_cache_notices_an_edit_in_any_subfolder(monkeypatch):
     shutil.copytree(PACKAGE, "copy")
-    monkeypatch.setattr(jit, "PACKAGE", Path("copy"))
-    digests = {jit.engine_digest.__wrapped__()}
+    monkeypatch.setattr(cache, "PACKAGE", Path("copy"))
+    digests = {cache.engine_digest.__wrapped__()}
     for folder in ("native", "engine/deep", "plugins/deep"):
         Path("copy", folder).mkdir(exist_ok=True)
         Path("copy", folder, "new.py").write_text("# an edit")
-        digests.add(jit.engine_digest.__wrapped__())
+        digests.add(cache.engine_digest.__wrapped__())
     assert len(digests) == 4
+
+
+def test_only_native_knows_numba_or_llvm():
+    knowing = {
+        file.parent.name
+        for file, tree in modules().items()
+        if any(name.partition(".")[0] in ("numba", "llvmlite") for name in imported(file, tree))
+    }
+    assert knowing == {"native"}

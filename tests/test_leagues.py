@@ -8,8 +8,8 @@ import pytest
 from conftest import cli, contents, plugin, refused, write
 
 import durak_sim
-from durak_sim.report.text import label
-from durak_sim.runner.tallies import TallyFile
+from durak_sim.store.tallies import TallyFile
+from durak_sim.wording import label
 
 DOORMAT = "@strategy\ndef doormat(view):\n    return lowest_card(view.legal) * (view.phase == Phase.LEAD)"
 

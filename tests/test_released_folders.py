@@ -12,7 +12,7 @@ from conftest import ROOT, cli, contents, refused, write
 import durak_sim
 from durak_sim import InputError
 from durak_sim.files import file_digest
-from durak_sim.runner.folder import RunFolder
+from durak_sim.store.folder import RunFolder
 
 FIXTURES = ROOT / "tests" / "fixtures"
 LEAGUE = "tournament thrifty teammate lowest random --rules duel"

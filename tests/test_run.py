@@ -13,7 +13,7 @@ import durak_sim
 from durak_sim.engine.tally import MATCH_WIN
 from durak_sim.runner.ledger import Block, block_end
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.line_ups import Match
+from durak_sim.studies.line_up import Match
 
 
 @pytest.mark.parametrize(

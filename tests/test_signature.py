@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from conftest import cli, process, write
 
-from durak_sim.engine.jit import BUILTIN_NAMES
+from durak_sim.plugins.builtins import BUILTIN_NAMES
+from durak_sim.runner.chunks import play_chunk
 from durak_sim.runner.lookout import Lookout
-from durak_sim.runner.table import play_chunk
-from durak_sim.studies.line_ups import Match, Run
+from durak_sim.studies.line_up import Match, Run
 
 EXPERIMENT = """
 strategies = ["counter", "random"]

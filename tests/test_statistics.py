@@ -7,16 +7,16 @@ import pytest
 from scipy.stats import binom
 
 import durak_sim
+from durak_sim.runner.chunks import play_chunk
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import block_end
 from durak_sim.runner.lookout import Lookout
-from durak_sim.runner.table import play_chunk
 from durak_sim.stats import ratings, rivalry
 from durak_sim.stats.estimates import Batches, Moments, length
 from durak_sim.stats.sequential import confidence_sequence
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.line_ups import Run
+from durak_sim.studies.line_up import Run
 
 
 def edges(deals):
@@ -31,7 +31,7 @@ def test_intervals_hold_the_long_run_value_95_times_in_100(line_up, rules):
     study = Run.plan({"strategies": line_up.split(), "rules": rules})
 
     def estimates(seed, deals):
-        job = Job.table(study.rules, seed, study.entrants, "rotate")
+        job = Job.of_line_up(study.rules, seed, study.entrants, "rotate")
         own = Totals(job, play_chunk(job, 0, deals, 100, Lookout()).pieces)
         found = own.measures("strategy1") | {"seat": own.measures("seat0")["score"], "bouts": own.length()}
         return found | {"draws": own.rate("draws"), "place": own.outcome_share("strategy0", 0)}

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 
 import durak_sim
 from durak_sim import make_view, strategies
-from durak_sim.engine.jit import BUILTIN_NAMES, builtin_files
 from durak_sim.engine.view import moves_of, snapshot
 from durak_sim.notation import move_name
+from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
 
 HEURISTICS = [name for name in BUILTIN_NAMES if name not in ("champion", "search")]
 CHEAP = {"search": "search:budget=300,from_stock=52"}

@@ -8,10 +8,10 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import DurakError, printable
-from durak_sim.report.text import label
+from durak_sim.errors import DurakError
 from durak_sim.rules import PRESETS, Rules, make_rules
 from durak_sim.values import assignment, typed
+from durak_sim.wording import label, printable
 
 
 def _parameter(name: str, declared: dict[str, Any]) -> str:

@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.cli.replaying import show_lines
-from durak_sim.errors import InputError, printable
+from durak_sim.errors import InputError
 from durak_sim.report import terminal
-from durak_sim.runner.folder import as_json
 from durak_sim.runner.recording import write_record
 from durak_sim.runner.tracing import Tracer
-from durak_sim.studies.conduct import Means, compile_all, conduct
-from durak_sim.studies.plans import read_experiment, single
+from durak_sim.store.folder import as_json
 from durak_sim.studies.result import Result
 from durak_sim.values import MAX_COUNT, named_whole
+from durak_sim.wording import printable
+from durak_sim.workflow.conduct import Means, compile_all, conduct
+from durak_sim.workflow.plans import read_experiment, single
 
 
 def _tell(news: str) -> None:
@@ -56,16 +57,16 @@ def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> N
         raise InputError(f"--game shows one game, which has no use for --{idle[0].replace('_', '-')}. Leave one out.")
     if record == "":
         raise InputError("--record needs the name of a file.")
-    with redirect_stdout(sys.stderr), closing(means.dealer()) as dealer:
+    with redirect_stdout(sys.stderr), closing(means.coordinator()) as coordinator:
         (own,) = single(kind, options).studies
         if own.growing[0] in options and number > (own.games or 0):
             raise InputError(
                 f"there is no game {number:,} among {own.count(own.games or 0)}. Leave out --{own.growing[0]}."
             )
         compile_all([own])
-        tracer = Tracer(own.requests[0].job, dealer.progress)
+        tracer = Tracer(own.requests[0].job, coordinator.progress)
         if record:
-            write_record(Path(record), tracer.job, range(number, number + 1), means.overwrite, dealer.progress)
+            write_record(Path(record), tracer.job, range(number, number + 1), means.overwrite, coordinator.progress)
     try:
         with redirect_stdout(sys.stderr):
             tracer.play([number])
@@ -77,7 +78,7 @@ def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> N
 def check_folder(
     folder: str, files: list[str], everything: bool, stored: bool, threads: str | None, cluster: str | None, json: bool
 ) -> None:
-    from durak_sim.studies.verify import verify_folder
+    from durak_sim.workflow.verify import verify_folder
 
     with redirect_stdout(sys.stderr):
         verdict = verify_folder(folder, files, everything, stored, Means(threads, cluster))
@@ -86,7 +87,7 @@ def check_folder(
 
 
 def redraw(folder: str, json: bool) -> None:
-    from durak_sim.studies.opening import report
+    from durak_sim.workflow.opening import report
 
     result, news = report(folder)
     _show(result, json)
@@ -102,7 +103,7 @@ def measure(
     threads: str | None,
     json: bool,
 ) -> None:
-    from durak_sim.studies import bench
+    from durak_sim.workflow import bench
 
     with redirect_stdout(sys.stderr):
         rows = bench.measure(specs, rules, baseline, seconds, repeats, threads)

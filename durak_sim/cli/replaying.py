@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Iterable
 
-from durak_sim.errors import DurakError, InputError, printable
-from durak_sim.records import nth_game, parse_record, record_lines
-from durak_sim.report.text import plural
+from durak_sim.errors import DurakError, InputError
+from durak_sim.records.reading import nth_game, parse_record, record_lines
+from durak_sim.records.replay import AgainstTheRules, check, warm_up
+from durak_sim.records.story import story
 from durak_sim.runner import progress as progress  # it announces compiling
 from durak_sim.runner.threads import interruptibly
-from durak_sim.studies.replay import AgainstTheRules, check, story, warm_up
 from durak_sim.values import MAX_COUNT, named_whole
+from durak_sim.wording import plural, printable
 
 MOST_FAULTS = 1000
 MOST_SLIPS = 10

@@ -5,8 +5,9 @@ import re
 import shlex
 from pathlib import Path
 
-from durak_sim.errors import InputError, printable, quoted
+from durak_sim.errors import InputError, quoted
 from durak_sim.plugins.catalogue import homes, place_of
+from durak_sim.wording import printable
 
 TEMPLATE = '''\
 from typing import Annotated

@@ -1,1 +1,1 @@
-"""The compiled game: cards, deals, the state machine, the View and search. No I/O but its own cache."""
+"""The game in the words of the rule book, compiled: deal, bout, round, match, scoring, history and the View."""

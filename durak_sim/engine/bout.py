@@ -20,9 +20,9 @@ from durak_sim.engine.game import (
     Game,
     Shape,
 )
-from durak_sim.engine.jit import inline
-from durak_sim.engine.native import count, high_bit, low_bit, pick
 from durak_sim.engine.seats import attacker_at, defended_seat, defender_against, first_from, left_of, side_of
+from durak_sim.native.intrinsics import count, high_bit, low_bit, pick
+from durak_sim.native.jit import inline
 from durak_sim.notation import PASS, TRANSFER, Card, Cards, Move
 
 

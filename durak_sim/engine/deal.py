@@ -3,9 +3,9 @@
 from durak_sim.engine.bout import open_bout
 from durak_sim.engine.cardsets import lowest_card, same_suit
 from durak_sim.engine.game import AFTER_FOOL, FRESH, Game, Shape
-from durak_sim.engine.jit import inline
-from durak_sim.engine.native import low_bit, mix
 from durak_sim.engine.seats import left_of
+from durak_sim.native.intrinsics import low_bit, mix
+from durak_sim.native.jit import inline
 
 FRACTION_BITS = 57
 ACE_OF_SPADES = 1 << 51

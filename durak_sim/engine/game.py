@@ -3,8 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from durak_sim.engine.jit import inline
-from durak_sim.engine.layout import Record, RecordType, Row, Word, reader
+from durak_sim.native.jit import inline
+from durak_sim.native.structs import Row, Struct, Word, reader
 from durak_sim.rules import FIRSTS, LEADS, MAX_PLAYERS, NEXT_LEADS, THROWERS, Rules
 
 
@@ -42,7 +42,7 @@ HISTORY_KEPT = 256
 HISTORY_ROOM = 512
 
 
-class Game(Record):
+class Game(Struct):
     """Seats are numbers; sets of seats and sets of cards are bits."""
 
     # The bout.
@@ -114,7 +114,6 @@ class Game(Record):
         return game
 
 
-GAME = RecordType(Game)
 GAME_WORDS = Game.size
 MOVING_WORDS = Game.fields["trumps"].offset
 HISTORY_START = Game.fields["history"].offset

@@ -2,13 +2,13 @@
 
 from durak_sim.engine.bout import is_legal
 from durak_sim.engine.game import OVER, game_in, shape_of
-from durak_sim.engine.jit import entry
-from durak_sim.engine.layout import Words
-from durak_sim.engine.native import mix, pointer, watch
 from durak_sim.engine.round import apply, score_of
 from durak_sim.engine.simulate import DONE, FAILED, STOPPED, decide
-from durak_sim.engine.tally import order_in, seating_in
+from durak_sim.engine.tally import job_in, seating_in
 from durak_sim.engine.worlds import copy_into, redeal
+from durak_sim.native.intrinsics import mix, pointer, watch
+from durak_sim.native.jit import entry
+from durak_sim.native.structs import Words
 
 # A move's tally: its score, the square of that, and its product with the first move's score.
 MOVE_WORDS = 3
@@ -20,7 +20,7 @@ def play_moves(
 ) -> int:
     """Like `play_deals`, with a guess for a deal and a move for a seating. `table` holds the position to value."""
     position, guess = table.copy(), table.copy()
-    game, order = game_in(table, 0), order_in(orders, 0)
+    game, order = game_in(table, 0), job_in(orders, 0)
     shape, seat, first = shape_of(game), game.seat, 0
     for sample in range(start, stop):
         copy_into(guess, position)

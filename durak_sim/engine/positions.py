@@ -7,11 +7,11 @@ from operator import or_
 from durak_sim.engine.bout import ask, ask_defender, ask_throwers, limit_against, open_bout
 from durak_sim.engine.cardsets import same_suit
 from durak_sim.engine.game import DEFEND, LEAD, SET, Game, game_in, shape_of
-from durak_sim.engine.jit import entry
-from durak_sim.engine.layout import Words
-from durak_sim.engine.native import count
 from durak_sim.engine.seats import left_of
 from durak_sim.errors import InputError
+from durak_sim.native.intrinsics import count
+from durak_sim.native.jit import entry
+from durak_sim.native.structs import Words
 from durak_sim.notation import Card, Cards, show, singles
 from durak_sim.rules import Rules
 

@@ -16,9 +16,9 @@ from durak_sim.engine.game import (
     Game,
     Shape,
 )
-from durak_sim.engine.jit import inline
-from durak_sim.engine.native import count, low_bit
 from durak_sim.engine.seats import defended_seat, left_of, side_of
+from durak_sim.native.intrinsics import count, low_bit
+from durak_sim.native.jit import inline
 from durak_sim.notation import Move
 
 STALEMATE_TAKES = 100

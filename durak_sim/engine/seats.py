@@ -1,8 +1,8 @@
 """Who sits where: sides, neighbours and stand-ins."""
 
 from durak_sim.engine.game import Game, Shape
-from durak_sim.engine.jit import inline
-from durak_sim.engine.native import low_bit
+from durak_sim.native.intrinsics import low_bit
+from durak_sim.native.jit import inline
 
 EVEN_SEATS = 0b01010101
 

@@ -2,9 +2,6 @@
 
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-
 from durak_sim.engine.bout import attack, defend, is_legal
 from durak_sim.engine.deal import deal_hands, next_attacker, shuffle
 from durak_sim.engine.game import (
@@ -22,50 +19,29 @@ from durak_sim.engine.game import (
     shape_of,
     teams_shape,
 )
-from durak_sim.engine.jit import entry, inline
-from durak_sim.engine.layout import Words
-from durak_sim.engine.native import WORD, count, mix, native, no_vectors, pointer, watch
 from durak_sim.engine.round import apply, close_bout, score_unit
 from durak_sim.engine.tally import (
-    Order,
+    EngineJob,
     Seating,
     count_deal,
     count_defence,
     count_game,
     count_late_trumps,
-    order_in,
+    job_in,
     seat_result,
     seating_in,
 )
+from durak_sim.native.calls import call_strategy
+from durak_sim.native.intrinsics import count, mix, no_vectors, pointer, watch
+from durak_sim.native.jit import entry, inline
+from durak_sim.native.structs import Words
 from durak_sim.notation import Move
 
 LONGEST_MATCH = 10_000
 DONE, STOPPED, FAILED = -1, -2, -3
+STEP_WORDS = 5  # of `play_noting`
 # A row of `play_deals`: these, then a score, an outcome and the trumps dealt for each seat.
 ROW_START = ("first_attacker", "length", "ending", "fools")
-
-
-class _Attributes(ir.instructions.CallInstrAttributes):
-    """llvmlite's own set knows no `memory`."""
-
-    def add(self, name: str) -> None:
-        set.add(self, name)
-
-
-def _emit_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    address, parameters, game, legal = args
-    kind = ir.FunctionType(WORD, [game.type, game.type, WORD])
-    call = builder.call(
-        builder.inttoptr(address, kind.as_pointer()), [game, builder.inttoptr(parameters, game.type), legal]
-    )
-    # A strategy may print or allocate, but it only reads the game, which LLVM may then keep in registers.
-    call.attributes = _Attributes(["nounwind", "memory(read, inaccessiblemem: readwrite)"])
-    return call
-
-
-@native(types.int64, _emit_call)
-def call_strategy(address: int, parameters: int, game: Game, legal: int) -> Move:
-    raise TypeError("strategies are called from compiled code only")
 
 
 @inline
@@ -74,13 +50,13 @@ def decide(game: Game, seating: Seating) -> Move:
 
 
 @inline
-def fail(order: Order, move: Move) -> int:
+def fail(order: EngineJob, move: Move) -> int:
     order.bad_move = move
     return FAILED
 
 
 @inline
-def play_bout(game: Game, shape: Shape, order: Order, seating: Seating, tally: Any) -> int:
+def play_bout(game: Game, shape: Shape, order: EngineJob, seating: Seating, tally: Any) -> int:
     """This is `apply` in a loop, unrolled by phase so that the processor can tell the decisions apart."""
     move = decide(game, seating)
     if not is_legal(game, shape, LEAD, move):
@@ -113,7 +89,7 @@ def play_bout(game: Game, shape: Shape, order: Order, seating: Seating, tally: A
 
 
 @inline
-def play_round(game: Game, shape: Shape, order: Order, seating: Seating, tally: Any) -> bool:
+def play_round(game: Game, shape: Shape, order: EngineJob, seating: Seating, tally: Any) -> bool:
     """Plays the dealt round to its end, or returns False with the game left where a strategy failed."""
     phase = LEAD
     while phase == LEAD:
@@ -126,7 +102,9 @@ def play_round(game: Game, shape: Shape, order: Order, seating: Seating, tally: 
 
 
 @inline
-def start_round(game: Game, shape: Shape, order: Order, rotation: int, deal: int, number: int, shuffled: bool) -> None:
+def start_round(
+    game: Game, shape: Shape, order: EngineJob, rotation: int, deal: int, number: int, shuffled: bool
+) -> None:
     if not shuffled:
         shuffle(game, mix(mix(order.card_stream, deal), number))
     game.noise = mix(mix(order.noise_stream, deal), number << 16 | rotation)
@@ -148,7 +126,7 @@ def match_is_over(game: Game, shape: Shape, rounds: int) -> bool:
 
 
 @inline
-def write_row(game: Game, shape: Shape, order: Order, rows: Any, number: int, first: int, length: int) -> None:
+def write_row(game: Game, shape: Shape, order: EngineJob, rows: Any, number: int, first: int, length: int) -> None:
     at = number * (len(ROW_START) + 3 * shape.players)
     rows[at], rows[at + 1], rows[at + 2], rows[at + 3] = first, length, game.ending, game.fools
     for seat in range(shape.players):
@@ -169,7 +147,7 @@ def play_shaped(
     rows: Words,
     halt: Words,
 ) -> int:
-    game, order, tally = game_in(table, 0), order_in(orders, 0), pointer(sums)
+    game, order, tally = game_in(table, 0), job_in(orders, 0), pointer(sums)
     number = 0
     no_vectors()
     for deal in range(start, stop):
@@ -232,7 +210,7 @@ def deal_round(table: Words, orders: Words, rotation: int, deal: int, number: in
     game = game_in(table, 0)
     if number and match_is_over(game, shape_of(game), number):
         return False
-    start_round(game, shape_of(game), order_in(orders, 0), rotation, deal, number, False)
+    start_round(game, shape_of(game), job_in(orders, 0), rotation, deal, number, False)
     return True
 
 
@@ -247,7 +225,7 @@ def play_noting(table: Words, orders: Words, seatings: Words, index: int, steps:
     while game.phase != OVER and noted < len(steps):
         move = decide(game, seating_in(seatings, index))
         if not is_legal(game, shape, game.phase, move):
-            fail(order_in(orders, 0), move)
+            fail(job_in(orders, 0), move)
             return False
         for column, value in enumerate((game.seat, game.phase, game.legal, game.transfers, move)):
             steps[noted, column] = value

@@ -10,13 +10,13 @@ import numpy as np
 
 from durak_sim.engine.cardsets import cheapest
 from durak_sim.engine.game import DEFEND, LEAD, MOVING_WORDS, OVER, SET, Game, Shape, game_in, shape_of
-from durak_sim.engine.jit import dual, entry, inline
-from durak_sim.engine.layout import Record, Row, Word, Words, reader
-from durak_sim.engine.native import count, low_bit, mix, pointer
 from durak_sim.engine.round import STALEMATE_TAKES, apply, score_of, score_unit
 from durak_sim.engine.seats import side_of
 from durak_sim.engine.view import View
 from durak_sim.engine.worlds import World, copy
+from durak_sim.native.intrinsics import count, low_bit, mix, pointer
+from durak_sim.native.jit import dual, entry, inline
+from durak_sim.native.structs import Row, Struct, Word, Words, reader
 from durak_sim.notation import PASS, TRANSFER, Move
 
 LOSS, LEVEL, WIN = range(3)
@@ -33,7 +33,7 @@ class Solution(NamedTuple):
     nodes: int
 
 
-class Frame(Record):
+class Frame(Struct):
     """A position on the path being searched, and the moves not yet tried there."""
 
     state = Row(64)
@@ -43,7 +43,7 @@ class Frame(Record):
     move = Word()
 
 
-class Entry(Record):
+class Entry(Struct):
     own = Word()
     other = Word()
     table = Word()

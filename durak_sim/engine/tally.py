@@ -11,11 +11,11 @@ for the game as a whole. `squares` has the squares of the same, taken deal by de
 from typing import Any
 
 from durak_sim.engine.game import DECIDED, DRAW, STALEMATE, Game, Shape
-from durak_sim.engine.jit import inline
-from durak_sim.engine.layout import Record, Row, Word, reader
-from durak_sim.engine.native import count
 from durak_sim.engine.round import score_of
 from durak_sim.engine.seats import left_of, side_of
+from durak_sim.native.intrinsics import count
+from durak_sim.native.jit import inline
+from durak_sim.native.structs import Row, Struct, Word, reader
 from durak_sim.rules import MAX_PLAYERS
 
 MEASURES = ("score", "win", "fool", "penalty")
@@ -29,7 +29,7 @@ LENGTH_BINS = 128
 MATCH_WIN = 840  # a whole win; it splits evenly among any number of sides
 
 
-class Order(Record):
+class EngineJob(Struct):
     """What to play and where to count it."""
 
     card_stream = Word()
@@ -49,7 +49,7 @@ class Order(Record):
     this_deal = Row(128)
 
 
-class Seating(Record):
+class Seating(Struct):
     """One order of the entrants round the table."""
 
     strategy = Row(MAX_PLAYERS)  # addresses of code
@@ -58,7 +58,7 @@ class Seating(Record):
     rotation = Word()
 
 
-order_in, seating_in = reader(Order), reader(Seating)
+job_in, seating_in = reader(EngineJob), reader(Seating)
 
 
 @inline
@@ -82,7 +82,7 @@ def match_result(game: Game, shape: Shape, seat: int) -> tuple[int, int]:
 
 
 @inline
-def add_measures(order: Order, group: int, score: int, win: int, fool: int, penalty: int) -> None:
+def add_measures(order: EngineJob, group: int, score: int, win: int, fool: int, penalty: int) -> None:
     order.this_deal[4 * group] += score
     order.this_deal[4 * group + 1] += win
     order.this_deal[4 * group + 2] += fool
@@ -90,7 +90,7 @@ def add_measures(order: Order, group: int, score: int, win: int, fool: int, pena
 
 
 @inline
-def seat_result(game: Game, shape: Shape, order: Order, seat: int, unit: int) -> tuple[int, int, int, int, int]:
+def seat_result(game: Game, shape: Shape, order: EngineJob, seat: int, unit: int) -> tuple[int, int, int, int, int]:
     """Score, win, fool, penalty and outcome. The outcome of a round is the place; of a match, the points."""
     if order.matches:
         score, win = match_result(game, shape, seat)
@@ -101,7 +101,7 @@ def seat_result(game: Game, shape: Shape, order: Order, seat: int, unit: int) ->
 
 @inline
 def count_game(
-    game: Game, shape: Shape, order: Order, seating: Seating, tally: Any, first: int, length: int, unit: int
+    game: Game, shape: Shape, order: EngineJob, seating: Seating, tally: Any, first: int, length: int, unit: int
 ) -> None:
     entrants, outcomes, bins = order.entrants, order.outcomes, order.outcome_bins
     shared = False
@@ -125,7 +125,7 @@ def count_game(
 
 
 @inline
-def count_deal(order: Order, tally: Any) -> None:
+def count_deal(order: EngineJob, tally: Any) -> None:
     measures = order.measures
     # The product of the first two entrants' scores gives the interval of their difference.
     tally[2 * measures] += order.this_deal[0] * order.this_deal[4]
@@ -139,7 +139,7 @@ def count_deal(order: Order, tally: Any) -> None:
 
 
 @inline
-def count_defence(game: Game, order: Order, seating: Seating, tally: Any, taken: bool) -> None:
+def count_defence(game: Game, order: EngineJob, seating: Seating, tally: Any, taken: bool) -> None:
     habits = order.habits + seating.entrant[game.defender] * HABIT_WORDS
     tally[habits + DEFENCES] += 1
     tally[habits + TAKES] += taken
@@ -147,7 +147,7 @@ def count_defence(game: Game, order: Order, seating: Seating, tally: Any, taken:
 
 
 @inline
-def count_late_trumps(game: Game, shape: Shape, order: Order, seating: Seating, tally: Any) -> None:
+def count_late_trumps(game: Game, shape: Shape, order: EngineJob, seating: Seating, tally: Any) -> None:
     """The trumps in each hand at the moment when the stock runs out."""
     for seat in range(shape.players):
         habits = order.habits + seating.entrant[seat] * HABIT_WORDS

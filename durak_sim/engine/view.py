@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 from durak_sim.engine.cardsets import ALL
 from durak_sim.engine.game import Game, Phase
-from durak_sim.engine.jit import cached, inline
-from durak_sim.engine.layout import Words
-from durak_sim.engine.native import chooser, count, events, mix, numbers, scratch
 from durak_sim.engine.seats import EVEN_SEATS
+from durak_sim.native.cache import cached
+from durak_sim.native.intrinsics import chooser, count, events, mix, numbers, scratch
+from durak_sim.native.jit import inline
+from durak_sim.native.structs import Words
 from durak_sim.notation import PASS, TRANSFER, Card, Cards, Move, singles
 from durak_sim.rules import FIRSTS, LEADS, MAX_PLAYERS, NEXT_LEADS, THROWERS
 

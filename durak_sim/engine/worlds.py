@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from durak_sim.engine.bout import is_legal, note, queue
@@ -21,11 +20,11 @@ from durak_sim.engine.game import (
     game_in,
     shape_of,
 )
-from durak_sim.engine.jit import entry, inline
-from durak_sim.engine.layout import Words
-from durak_sim.engine.native import count, each, in_a_row, keep_alive, mix, pointer, scratch
 from durak_sim.engine.round import apply, score_of, score_unit
 from durak_sim.engine.view import View, view_of
+from durak_sim.native.intrinsics import count, each, in_a_row, keep_alive, mix, pointer, scratch
+from durak_sim.native.jit import entry, inline, with_policy
+from durak_sim.native.structs import Words
 from durak_sim.notation import PASS, TRANSFER, Cards, Move
 from durak_sim.rules import MAX_PLAYERS
 
@@ -236,8 +235,7 @@ def list_cards(world: World, found: Words) -> None:
         at += 1
 
 
-# These are compiled for each policy, which they inline, and so are not cached by themselves.
-@numba.njit(forceinline=True, _nrt=True, no_cfunc_wrapper=True)
+@with_policy(inlined=True)
 def ask_policy(world: World, policy: Any) -> Move:
     game = game_in(world, 0)
     move = policy(view_of(game, scratch(), game.legal))
@@ -245,7 +243,7 @@ def ask_policy(world: World, policy: Any) -> Move:
     return move
 
 
-@numba.njit(forceinline=True, _nrt=True, no_cfunc_wrapper=True)
+@with_policy(inlined=True)
 def suggest(world: World, policy: Any) -> Move:
     """The move that a strategy makes in this world, from the View of the player who is asked."""
     world = checked(world)
@@ -254,7 +252,7 @@ def suggest(world: World, policy: Any) -> Move:
     return ask_policy(world, policy)
 
 
-@numba.njit(forceinline=False, _nrt=True, no_cfunc_wrapper=True)
+@with_policy(inlined=False)
 def rollout(world: World, policy: Any, seat: int) -> float:
     """A seat's score when `policy` plays every hand to the end. The world is unchanged."""
     world = copy(world)

@@ -9,9 +9,9 @@ from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
-from durak_sim.engine.jit import BUILTIN_NAMES, builtin_files
 from durak_sim.errors import InputError, unknown
-from durak_sim.plugins.compiler import careful_numba
+from durak_sim.native.user_code import careful_numba
+from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
 from durak_sim.plugins.entrants import BUILT_IN, FILE, INSTALLED, PYTHON, Code
 from durak_sim.plugins.fingerprint import Fingerprint, fingerprint_of
 from durak_sim.plugins.freezing import freeze, thaw

@@ -8,7 +8,8 @@ from typing import Any
 
 from durak_sim.errors import InputError, quoted, unknown
 from durak_sim.files import digest
-from durak_sim.plugins.compiler import Compiled, compile_strategy
+from durak_sim.native.calls import Compiled
+from durak_sim.plugins.compiler import compile_strategy
 from durak_sim.plugins.fingerprint import Fingerprint
 from durak_sim.plugins.freezing import freeze, thaw
 from durak_sim.plugins.loading import builtin

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from durak_sim.engine.game import Game, Phase
-from durak_sim.engine.view import View, moves_of, snapshot
+from durak_sim.engine.view import View, snapshot
 from durak_sim.errors import StrategyError
-from durak_sim.notation import PASS, TRANSFER, Move, move_name, show
-from durak_sim.plugins.compiler import RAISED, careful_numba
+from durak_sim.native.calls import RAISED
+from durak_sim.native.user_code import careful_numba
+from durak_sim.notation import PASS, TRANSFER, Move, show
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.plugins.freezing import freeze, thaw
 from durak_sim.plugins.origins import is_library
+from durak_sim.records.story import position
 
 
 def _why_illegal(view: View, move: Move) -> str:
@@ -35,15 +37,6 @@ def _why_illegal(view: View, move: Move) -> str:
         hint = " (to transfer, return card | TRANSFER)" if card & view.transfers else ""
         return f"played {show(card)}, which does not beat {show(view.to_beat)}{hint}"
     return f"played {show(card)}, whose rank is not on the table"
-
-
-def position(view: View) -> str:
-    legal = [move_name(move, view.phase == Phase.DEFEND) for move in moves_of(view.phase, view.legal, view.transfers)]
-    return (
-        f"Position: bout {view.bout + 1}, seat {view.seat} to {Phase(view.phase).name.lower()}; "
-        f"hand {show(view.hand)}; table {show(view.table) or 'empty'}; trump {show(view.trump_card)}; "
-        f"stock {view.stock}. Legal: {', '.join(legal)}."
-    )
 
 
 def _title(entrant: Entrant) -> str:

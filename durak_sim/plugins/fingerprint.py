@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durak_sim.files import digest
+from durak_sim.native.user_code import members_of, unwrapped
 from durak_sim.plugins.loading import builtin, builtin_name
 from durak_sim.plugins.origins import is_own
 from durak_sim.plugins.strategy import Helper, Strategy
@@ -24,9 +25,6 @@ from durak_sim.plugins.strategy import Helper, Strategy
 CONSTANTS = (Number, str, bytes, tuple, np.ndarray, np.generic, type(None))
 # Their state is chance, not a constant.
 GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
-# Where numba's jit, cfunc, vectorize and intrinsic keep the function that they wrap.
-WRAPPED = ("py_func", "_pyfunc", "_dispatcher", "_defn")
-JIT_OPTIONS = ("fastmath", "error_model", "parallel")
 BUILT_IN_LINE = " is built in: "
 
 
@@ -130,14 +128,11 @@ class _Walk:
         if isinstance(value, FunctionType | type) and is_own(value, self.package):
             if isinstance(value, FunctionType):
                 return self.function(value)
-            members = vars(getattr(value, "class_type", value))  # a jitclass keeps its methods there
-            parts = members.get("methods") or members.get("_member_map_") or members
+            parts = getattr(value, "__members__", None) or members_of(value)
             own = {name: part for name, part in parts.items() if isinstance(part, (*CONSTANTS, FunctionType))}
             return self.named({name: part for name, part in own.items() if not name.startswith("__")})
-        if type(value).__module__.startswith("numba.") and (field := next(filter(value.__dir__().count, WRAPPED), "")):
-            options = {name: getattr(value, "targetoptions", {}).get(name) or None for name in JIT_OPTIONS}
-            fixed = () if getattr(value, "_can_compile", True) else value.nopython_signatures
-            return f"{self.describe(getattr(value, field))} {self.describe(options)} {list(map(str, fixed))}"
+        if wrapped := unwrapped(value):
+            return self.describe(wrapped)
         if isinstance(getattr(value, "__name__", None), str):
             cells = _reached(value) if isinstance(value, FunctionType) and value.__closure__ else {}
             ours = str(getattr(value, "__module__", "")).startswith("durak_sim")

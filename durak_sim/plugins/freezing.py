@@ -11,22 +11,15 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
-import numba
-from numba.core.dispatcher import Dispatcher
 
 from durak_sim.errors import StrategyError
-from durak_sim.plugins.compiler import careful_numba
+from durak_sim.native.user_code import Jitted, careful_numba, recipe
 from durak_sim.plugins.fingerprint import CONSTANTS
 from durak_sim.plugins.loading import borrow, builtin_name
 from durak_sim.plugins.origins import is_own
-from durak_sim.plugins.strategy import NO_MODULE, Helper, Strategy
+from durak_sim.plugins.strategy import Helper, Strategy
 
-_USABLE = (*CONSTANTS, FunctionType, ModuleType, type, Dispatcher, Helper)
-
-
-def _jitted(function: FunctionType, signatures: list[Any], options: dict[str, Any]) -> Any:
-    function.__module__ = NO_MODULE
-    return numba.jit(signatures or None, **options)(function)
+_USABLE = (*CONSTANTS, FunctionType, ModuleType, type, Jitted, Helper)
 
 
 class _Packer(cloudpickle.Pickler):
@@ -45,13 +38,10 @@ class _Packer(cloudpickle.Pickler):
             return _code, (obj.co_filename, make, arguments)
         if isinstance(obj, Helper):
             return Helper, (obj.function,)
-        if isinstance(obj, Dispatcher):
+        if isinstance(obj, Jitted):
             if not is_own(obj.py_func, self.package):
                 return obj.__name__  # a library's helper goes by its name
-            if self.interpreted:
-                return _same, (obj.py_func,)
-            signatures = [] if obj._can_compile else obj.nopython_signatures
-            return _jitted, (obj.py_func, signatures, obj.targetoptions | {"locals": obj.locals, "boundscheck": True})
+            return (_same, (obj.py_func,)) if self.interpreted else recipe(obj)
         if isinstance(obj, ModuleType) and obj.__name__.partition(".")[0] != "durak_sim" and is_own(obj, self.package):
             return _module, (obj.__name__,), {name: own for name, own in vars(obj).items() if isinstance(own, _USABLE)}
         if isinstance(obj, FunctionType | type) and is_own(obj, self.package):

@@ -18,10 +18,10 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from durak_sim.engine.jit import builtin_files
 from durak_sim.errors import DurakError, InputError, StrategyError
 from durak_sim.files import digest, encoding_of
-from durak_sim.plugins.compiler import careful_numba
+from durak_sim.native.user_code import careful_numba
+from durak_sim.plugins.builtins import builtin_files
 from durak_sim.plugins.origins import is_library
 from durak_sim.plugins.strategy import Strategy
 

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from types import FunctionType, ModuleType
 
-from durak_sim.engine.jit import PACKAGE
+from durak_sim.native.cache import PACKAGE
 
 # Compiled code is built from these, wherever they lie.
 FOUNDATIONS = ("llvmlite", "numba", "numpy")

@@ -7,30 +7,16 @@ from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any, cast
 
-import numba
 import numpy as np
-from numba import types
-from numba.core.imputils import lower_constant
-from numba.extending import NativeValue, models, register_model, unbox
 
-from durak_sim.engine.jit import INLINED, Function
 from durak_sim.engine.view import View
+from durak_sim.native.jit import Function
+from durak_sim.native.user_code import Inlinable
 from durak_sim.notation import Move
 from durak_sim.plugins.parameters import Parameter, parameters_of
 
 # A longer tuple reaches compiled code as a read-only array: numba would copy a tuple at every decision.
 LONGEST_TUPLE = 8
-# numba would import a function's module, which may be on another machine. With none, it uses the function's globals.
-NO_MODULE: Any = None
-
-
-class StrategyType(types.Dispatcher):
-    """Unlike a plain dispatcher it puts no address into the machine code, which can therefore be cached."""
-
-
-register_model(StrategyType)(models.OpaqueModel)
-lower_constant(StrategyType)(lambda context, builder, kind, value: context.get_dummy_value())
-unbox(StrategyType)(lambda kind, value, c: NativeValue(c.context.get_dummy_value()))
 
 
 def _as_compiled(value: Any) -> Any:
@@ -41,7 +27,7 @@ def _as_compiled(value: Any) -> Any:
     return array
 
 
-class Helper:
+class Helper(Inlinable):
     """A plain Python function that is inlined wherever compiled code calls it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -60,13 +46,9 @@ class Helper:
     def _code_and_defaults(self) -> tuple[CodeType, tuple[Any, ...] | None]:
         return self.function.__code__, self.function.__defaults__
 
-    @functools.cached_property
-    def _numba_type_(self) -> StrategyType:
+    def as_compiled(self) -> FunctionType:
         (code, defaults), source = self._code_and_defaults(), self.function
-        twin = FunctionType(code, source.__globals__, self.name, defaults, source.__closure__)
-        twin.__module__ = NO_MODULE
-        self._dispatcher = numba.njit(boundscheck=True, error_model="python", _nrt=True, **INLINED)(twin)
-        return StrategyType(self._dispatcher)
+        return FunctionType(code, source.__globals__, self.name, defaults, source.__closure__)
 
 
 class Strategy(Helper):

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import printable
 from durak_sim.report.page import LONG_TABLE, Page, Table, cast_of
 from durak_sim.values import typed
+from durak_sim.wording import printable
 
 REPORT = "report.html"
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.errors import printable
 from durak_sim.report.canvas import Axes, Figure, FuncFormatter, MaxNLocator, Plot, TwoSlopeNorm
-from durak_sim.report.text import PERCENT, POINTS, Interval, interval, label, number
+from durak_sim.report.text import PERCENT, POINTS, Interval, interval, number
 from durak_sim.stats import OPEN
+from durak_sim.wording import label, printable
 
 WIDTH = 7.0
 DPI = 150

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from durak_sim.report.text import NUMBER, clipped, interval, label, number
+from durak_sim.report.text import NUMBER, interval, number
 from durak_sim.stats.frames import estimates_in
 from durak_sim.values import typed
+from durak_sim.wording import clipped, label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

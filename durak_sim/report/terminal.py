@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from durak_sim.errors import printable
 from durak_sim.report.page import LONG_TABLE, Page
+from durak_sim.wording import printable
 
 
 def grid(headings: list[str], rows: list[list[str]], numeric: bool = True) -> Grid:

@@ -1,40 +1,11 @@
-"""Numbers and users' names as text."""
+"""Numbers and intervals as text."""
 
 import math
-import re
-import zlib
-from collections.abc import Sequence
 
-from durak_sim.errors import printable as printable
 from durak_sim.stats import OPEN
 
 PERCENT, POINTS, NUMBER, WHOLE = "percent", "points", "number", "whole"
-LONGEST_NAME = 48
 Interval = tuple[float, float, float]
-
-
-def clipped(text: object, longest: int = 60) -> str:
-    """On one line. A long text loses its middle."""
-    line = printable(text).replace("\n", "\\n")
-    return line if len(line) <= longest else f"{line[: longest // 2]}…{line[1 - (longest + 1) // 2 :]}"
-
-
-def label(name: object, longest: int = LONGEST_NAME) -> str:
-    """A name on one line. A long one loses its lists of numbers first, and gets a tag that tells it from its kin."""
-    whole = clipped(name, 10**9)
-    if len(whole) <= longest:
-        return whole
-    tag = f" ~{zlib.crc32(whole.encode()) & 0xFFFF:04x}"
-    return (
-        clipped(re.sub(r"[\[(][^\])]{12,}[\])]|(?<==)([-+.e\d]+,){3,}[-+.e\d]+", "[…]", whole), longest - len(tag))
-        + tag
-    )
-
-
-def joined(names: Sequence[str], most: int = 4) -> str:
-    """ "a, b and c"."""
-    *first, last = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _decimals(width: float, style: str) -> int:
@@ -65,7 +36,3 @@ def interval(estimate: Interval, style: str) -> str:
     if abs(above - below) <= 0.15 * max(above, below):
         return f"{number(mean, style, decimals)} ±{max(above, below):,.{decimals}f}"
     return f"{number(mean, style, decimals)} ({low * scale:,.{decimals}f} to {high * scale:,.{decimals}f})"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"

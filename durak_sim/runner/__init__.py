@@ -1,1 +1,1 @@
-"""Sharing deals out over threads or a cluster, and keeping the tallies in run folders."""
+"""From jobs to tallies, on threads or on Dask."""

@@ -20,9 +20,9 @@ from weakref import WeakKeyDictionary
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.runner import remote
+from durak_sim.runner.chunks import warm_up
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.lookout import Stall
-from durak_sim.runner.table import warm_up
 from durak_sim.runner.threads import Answers, interruptibly
 
 CONNECT_SECONDS = 3

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import permutations
 from typing import Any
 
-from durak_sim.engine.layout import Words
 from durak_sim.engine.tally import HABITS, LENGTH_BINS, MATCH_WIN, MEASURES, MOST_TRUMPS, WHOLE_GAME
 from durak_sim.errors import InputError
+from durak_sim.native.structs import Words
 from durak_sim.notation import Move
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.rules import Rules
@@ -43,7 +43,7 @@ class Job:
     move_seconds: float | None = None
 
     @classmethod
-    def table(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
+    def of_line_up(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
         """Names fill the seats in turn. Those that play alike become one entrant, unless they are kept separate."""
         if rules.players % len(named):
             fitting = ", ".join(str(n) for n in range(1, rules.players + 1) if rules.players % n == 0)

@@ -14,11 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durak_sim.engine.game import OVER, Game
-from durak_sim.engine.guard import Guard
-from durak_sim.engine.tally import Order
+from durak_sim.engine.tally import EngineJob
 from durak_sim.engine.view import snapshot
+from durak_sim.native.guard import Guard
 from durak_sim.plugins.entrants import BUILT_IN, Entrant
-from durak_sim.plugins.faults import introduce, position
+from durak_sim.plugins.faults import introduce
+from durak_sim.records.story import position
 from durak_sim.runner.jobs import Job
 
 NOTICED_SECONDS = 0.25  # a decision that has lasted this long is named on Ctrl-C
@@ -46,12 +47,12 @@ class Scene(NamedTuple):
 
     job: Job
     game: Game
-    order: Order
+    engine_job: EngineJob
     start: int  # its first deal
 
     def place(self) -> tuple[int, int]:
         """The deal, and the game within it."""
-        deals, index = divmod(self.order.played, self.job.games_per_deal)
+        deals, index = divmod(self.engine_job.played, self.job.games_per_deal)
         return self.start + deals, index
 
     def entrant(self) -> Entrant:
@@ -113,8 +114,8 @@ class Lookout:
     def look(self) -> Stall | None:
         if (scene := self._scene) is None:
             return None
-        job, game, order, _ = scene
-        now, mark = time.monotonic(), (id(game), scene.start, order.played, game.noise, int(game.decisions.sum()))
+        job, game, engine_job, _ = scene
+        now, mark = time.monotonic(), (id(game), scene.start, engine_job.played, game.noise, int(game.decisions.sum()))
         if mark != self._mark or game.phase == OVER:
             self._mark, self._since, self._spent, self._worked = mark, now, 0.0, None
         elif job.move_seconds:
@@ -126,7 +127,7 @@ class Lookout:
             fault = f"took more than the {job.move_seconds:g} s that --move-seconds allows for one move"
         elif now - self._since < NOTICED_SECONDS:
             return None
-        scene = Scene(job, Game(game.words.copy()), Order(order.words.copy()), scene.start)
+        scene = Scene(job, Game(game.words.copy()), EngineJob(engine_job.words.copy()), scene.start)
         if not crash and (scene.game.noise, int(scene.game.decisions.sum())) != mark[3:]:
             return None
         where = f"{position(snapshot(scene.game))}\n{job.how_to_see(*scene.place())}"

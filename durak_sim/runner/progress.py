@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from durak_sim.engine import jit
-from durak_sim.errors import printable
+from durak_sim.native.cache import on_compile
 from durak_sim.runner.lookout import WARNING_SECONDS, Stall
+from durak_sim.wording import printable
 
 _announced: set[str] = set()
 
@@ -18,7 +18,7 @@ def _announce_compiling() -> None:
         print("Compiling to machine code; this takes some seconds, and is cached for next time.", file=sys.stderr)
 
 
-jit.on_compile.append(_announce_compiling)
+on_compile.append(_announce_compiling)
 
 
 class Progress:

@@ -6,14 +6,13 @@ import threading
 import time
 from functools import lru_cache, partial
 
-import numba
-
-from durak_sim.engine.jit import PACKAGE, builtin_digest, engine_digest
 from durak_sim.errors import DurakError
 from durak_sim.files import digest
+from durak_sim.native.cache import NUMBA_VERSION, PACKAGE, engine_digest
+from durak_sim.plugins.builtins import builtin_digest
+from durak_sim.runner.chunks import Chunk, play_chunk, warm_up
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.lookout import Stall
-from durak_sim.runner.table import Chunk, play_chunk, warm_up
 from durak_sim.runner.threads import watched
 from durak_sim.version import __version__
 
@@ -26,11 +25,11 @@ def build() -> str:
     """All that must agree between a client and its workers."""
     runner = [
         (PACKAGE / "runner" / f"{name}.py").read_text("utf-8")
-        for name in ("jobs", "ledger", "lookout", "remote", "table")
+        for name in ("jobs", "ledger", "lookout", "remote", "chunks")
     ]
     engine = digest("".join([engine_digest(), builtin_digest(), *runner]).encode())[:12]
     python = ".".join(map(str, sys.version_info[:2]))
-    return f"durak-sim {__version__} (engine {engine}), numba {numba.__version__}, Python {python}"
+    return f"durak-sim {__version__} (engine {engine}), numba {NUMBA_VERSION}, Python {python}"
 
 
 def mismatch(worker: str, theirs: str, ours: str) -> DurakError:

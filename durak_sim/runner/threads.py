@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from durak_sim.runner.chunks import Chunk, play_chunk, warm_up
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.lookout import Lookout, Stall, look_seconds
-from durak_sim.runner.table import Chunk, play_chunk, warm_up
 
 THREAD_NAME = "durak-sim"
 GRACE_SECONDS = 1.0  # for a game that is merely slow to end, once it is no longer wanted

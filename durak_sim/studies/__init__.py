@@ -1,1 +1,1 @@
-"""The questions that can be asked, and the Python API that asks them."""
+"""One file for each question. A study asks for jobs, and turns their tallies into a result."""

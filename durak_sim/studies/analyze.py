@@ -12,10 +12,10 @@ from pydantic import BeforeValidator, Field
 
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
-from durak_sim.plugins.typed_view import typed_game
-from durak_sim.records import nth_game, parse_record
+from durak_sim.records.reading import nth_game, parse_record
+from durak_sim.records.typed_position import typed_game
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, interval, joined, label, plural
+from durak_sim.report.text import PERCENT, POINTS, interval
 from durak_sim.rules import MAX_PLAYERS, Rules, make_rules
 from durak_sim.runner.jobs import Playouts
 from durak_sim.runner.ledger import Books
@@ -27,6 +27,7 @@ from durak_sim.studies.decisions import Decision, decisions_in
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Options, Request, Study, listed
 from durak_sim.values import MAX_COUNT, Count, assignment, between, items, keyed
+from durak_sim.wording import joined, label, plural
 
 TYPED = ("hand", "trump", "table", "phase", "attacker", "defender", "counts", "known", "discards", "stock")
 RECORDED = ("game", "step")

@@ -10,7 +10,8 @@ from pydantic import Field
 
 from durak_sim.errors import InputError
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, label, number
+from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, number
+from durak_sim.report.why import why_frames, why_parts
 from durak_sim.runner.ledger import Books, Ledger, block_end
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
@@ -19,8 +20,8 @@ from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Ask, Listed, Options, Request, Study, Unit
-from durak_sim.studies.why import why_frames, why_parts
 from durak_sim.values import MAX_COUNT, Count, Switch, between, within
+from durak_sim.wording import label
 
 FIRST_LOOK = 16  # deals
 

@@ -10,10 +10,10 @@ from durak_sim.engine.view import snapshot
 from durak_sim.engine.worlds import play
 from durak_sim.errors import InputError
 from durak_sim.notation import Move, move_name
-from durak_sim.plugins.faults import position
-from durak_sim.records import Record
+from durak_sim.records.reading import Record
+from durak_sim.records.replay import check, legal_moves, walk
+from durak_sim.records.story import position
 from durak_sim.runner.threads import interruptibly
-from durak_sim.studies.replay import check, legal_moves, walk
 
 SOLVER_NODES = 10_000_000  # for each move
 

@@ -13,16 +13,17 @@ from durak_sim.files import digest
 from durak_sim.plugins.entrants import Entrant, told_apart
 from durak_sim.plugins.specs import Labelled, resolve
 from durak_sim.report.page import Chart, Page, Table
-from durak_sim.report.text import PERCENT, POINTS, plural
+from durak_sim.report.text import PERCENT, POINTS
 from durak_sim.rules import Rules, make_rules
-from durak_sim.runner.folder import FORMAT, Json
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
+from durak_sim.store.folder import FORMAT, Json
 from durak_sim.studies.result import Headline, Result
 from durak_sim.values import Seed, assignment, checked, one_of, typed, within
+from durak_sim.wording import plural
 
 MAX_ENTRANTS = 100
 

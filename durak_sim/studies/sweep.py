@@ -15,7 +15,7 @@ from pydantic import BeforeValidator
 
 from durak_sim.errors import InputError, quoted, unknown
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, clipped, interval, label, number, plural
+from durak_sim.report.text import PERCENT, interval, number
 from durak_sim.rules import FIRSTS, NEXT_LEADS, Rules, make_rules
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Books
@@ -25,6 +25,7 @@ from durak_sim.stats.totals import Totals
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Options, Request, Study, Unit, listed
 from durak_sim.values import Count, assignment, key, real, refuse_split_numbers, split_outside_brackets, typed, whole
+from durak_sim.wording import clipped, label, plural
 
 MAX_CELLS = 2_500
 WORDS = {*FIRSTS, *NEXT_LEADS}  # the values that may be typed with a space

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field
 from durak_sim.errors import InputError, unknown
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import joined, label
+from durak_sim.report.why import why_frames, why_parts
 from durak_sim.runner.ledger import Block, Books
 from durak_sim.stats import OPEN
 from durak_sim.stats.estimates import Estimate
@@ -21,8 +21,8 @@ from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import MAX_ENTRANTS, Changes, Listed, Options, Request, Study, Unit
-from durak_sim.studies.why import why_frames, why_parts
 from durak_sim.values import Count, Switch
+from durak_sim.wording import joined, label
 
 Pairing = tuple[int, int]
 
@@ -132,8 +132,8 @@ class Tournament(Study[TournamentOptions]):
         return self.standings(list(range(len(self.field))), blocks)
 
     def standings(self, rated: list[int], blocks: Mapping[Pairing, list[Block]]) -> TournamentResult:
+        from durak_sim.report.standings import Standings
         from durak_sim.stats.league import League
-        from durak_sim.studies.standings import Standings
 
         names, jobs = [self.names[own] for own in rated], dict(zip(self.pairings, self.requests, strict=True))
         played = {(rated.index(i), rated.index(j)): Totals(jobs[i, j].job, own) for (i, j), own in blocks.items()}

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from durak_sim.engine.native import mix
 from durak_sim.errors import InputError
 from durak_sim.files import digest
+from durak_sim.native.intrinsics import mix
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.plugins.parameters import Value
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, interval, label, number, plural
+from durak_sim.report.text import PERCENT, POINTS, interval, number
 from durak_sim.runner.ledger import Books
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.frames import estimates_in, frame_of
@@ -26,6 +26,7 @@ from durak_sim.studies.result import Result
 from durak_sim.studies.search_space import Space
 from durak_sim.studies.study import Ask, Listed, Options, Request, Study, Unit, listed
 from durak_sim.values import Count, between, items, typed, within
+from durak_sim.wording import label, plural
 
 MAX_POOL = 16
 MAX_CANDIDATES = 100_000

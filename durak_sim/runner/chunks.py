@@ -11,10 +11,10 @@ import numpy as np
 
 from durak_sim.engine.deal import streams
 from durak_sim.engine.game import Game
-from durak_sim.engine.layout import Words
 from durak_sim.engine.playouts import play_moves
 from durak_sim.engine.simulate import DONE, FAILED, ROW_START, STOPPED, play_deals
-from durak_sim.engine.tally import Order, Seating
+from durak_sim.engine.tally import EngineJob, Seating
+from durak_sim.native.structs import Words
 from durak_sim.plugins.compiler import pack
 from durak_sim.plugins.faults import explain
 from durak_sim.runner.jobs import Job, Playouts
@@ -25,8 +25,8 @@ from durak_sim.runner.lookout import Lookout, Scene, Stall
 MOST_GAMES_A_CALL = 1 << 17
 
 _SCORES = re.compile(r"^strategy\d+\.(score|why)|^cross")
-_tables: "WeakKeyDictionary[Job, Table]" = WeakKeyDictionary()
-_laying = threading.Lock()
+_setups: "WeakKeyDictionary[Job, Setup]" = WeakKeyDictionary()
+_setting_up = threading.Lock()
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Chunk:
         return cls(stall.deal, stall.deal, fault=str(stall), fault_deal=stall.deal)
 
 
-class Table:
+class Setup:
     def __init__(self, job: Job) -> None:
         self.game = Game(job.position) if isinstance(job, Playouts) else Game.under(job.rules)
         self.values = [pack(entrant.playable.strategy, entrant.values) for entrant in job.entrants]
@@ -61,60 +61,65 @@ class Table:
         names = job.tally_names
         self.size = len(names)
         self.kept = [(index, name) for index, name in enumerate(names) if not job.scores_only or _SCORES.search(name)]
-        order = self.order = Order()
-        order.card_stream, order.noise_stream = streams(job.seed)
+        engine_job = self.engine_job = EngineJob()
+        engine_job.card_stream, engine_job.noise_stream = streams(job.seed)
         self.moves = np.array(job.moves) if isinstance(job, Playouts) else None
         if self.moves is not None:  # compiling is no part of a strategy's time for a move
-            self.play(Game(self.game.words.copy()), order, 0, 0, self.moves, self.moves, Lookout().halt)
+            self.play(Game(self.game.words.copy()), engine_job, 0, 0, self.moves, self.moves, Lookout().halt)
         else:
-            order.matches, order.why, order.entrants = job.matches, job.why, len(job.entrants)
-            order.measures, order.habits = names.index("strategy0.score.squared"), names.index("strategy0.why.defences")
-            order.lengths, order.length_step = names.index("length0"), job.length_step
-            order.outcomes, order.outcome_bins = names.index("strategy0.outcome0"), job.outcome_bins
+            engine_job.matches, engine_job.why, engine_job.entrants = job.matches, job.why, len(job.entrants)
+            engine_job.measures, engine_job.habits = (
+                names.index("strategy0.score.squared"),
+                names.index("strategy0.why.defences"),
+            )
+            engine_job.lengths, engine_job.length_step = names.index("length0"), job.length_step
+            engine_job.outcomes, engine_job.outcome_bins = names.index("strategy0.outcome0"), job.outcome_bins
 
-    def play(self, game: Game, order: Order, start: int, stop: int, sums: Words, rows: Words, halt: Words) -> int:
+    def play(
+        self, game: Game, engine_job: EngineJob, start: int, stop: int, sums: Words, rows: Words, halt: Words
+    ) -> int:
         if self.moves is None:
-            return play_deals(game.words, order.words, self.seatings, start, stop, sums, rows, halt)
-        return play_moves(game.words, order.words, self.seatings, self.moves, start, stop, sums, halt)
+            return play_deals(game.words, engine_job.words, self.seatings, start, stop, sums, rows, halt)
+        return play_moves(game.words, engine_job.words, self.seatings, self.moves, start, stop, sums, halt)
 
 
-def table_for(job: Job) -> Table:
-    with _laying:
-        if job not in _tables:
-            _tables[job] = Table(job)
-        return _tables[job]
+def setup_for(job: Job) -> Setup:
+    with _setting_up:
+        if job not in _setups:
+            _setups[job] = Setup(job)
+        return _setups[job]
 
 
 def warm_up() -> None:
     """Compiles the engine, or loads it, by playing no deals."""
     nothing = np.zeros(0, np.int64)
     play_deals(
-        Game().words, Order().words, np.zeros((0, Seating.size), np.int64), 0, 0, nothing, nothing, Lookout().halt
+        Game().words, EngineJob().words, np.zeros((0, Seating.size), np.int64), 0, 0, nothing, nothing, Lookout().halt
     )
 
 
 def play_chunk(job: Job, start: int, stop: int, seconds: float, lookout: Lookout) -> Chunk:
     """Plays from deal `start` towards `stop` for about `seconds` at most, with a piece for each block on the way."""
-    table = table_for(job)
-    game, order = Game(table.game.words.copy()), Order(table.order.words.copy())
+    setup = setup_for(job)
+    game, engine_job = Game(setup.game.words.copy()), EngineJob(setup.engine_job.words.copy())
     width = (len(ROW_START) + 3 * job.rules.players) * job.per_game
     chunk, began = Chunk(start, start), time.perf_counter()
-    sums, piece, step = np.zeros(table.size, np.int64), start, 1
+    sums, piece, step = np.zeros(setup.size, np.int64), start, 1
     most = max(MOST_GAMES_A_CALL // job.games_per_deal, 1)
     while True:
         limit = min(stop, piece + most, stop if job.one_block else block_end(piece))
         end = min(limit, chunk.stop + step)
         rows = np.empty((end - chunk.stop) * job.games_per_deal * width, np.int64)
-        scene = Scene(job, game, order, chunk.stop)
+        scene = Scene(job, game, engine_job, chunk.stop)
         try:
             with lookout.following(scene):
-                status = table.play(game, order, chunk.stop, end, sums, rows, lookout.halt)
+                status = setup.play(game, engine_job, chunk.stop, end, sums, rows, lookout.halt)
         except SystemError:  # numba's word for an exception in object mode
             status = FAILED
         if status != DONE:
             if status != STOPPED:
                 chunk.fault_deal, index = scene.place()
-                what = explain(scene.entrant(), game, order.bad_move)
+                what = explain(scene.entrant(), game, engine_job.bad_move)
                 chunk.fault = f"{what}\n{job.how_to_see(chunk.fault_deal, index)}"
             chunk.stop = piece
             return chunk
@@ -124,7 +129,7 @@ def play_chunk(job: Job, start: int, stop: int, seconds: float, lookout: Lookout
         done = end == stop or chunk.seconds >= seconds or (job.per_game and end - start >= most)
         if done or end == limit:
             values = sums.tolist()
-            chunk.pieces.append(Block(piece, end, Counter({name: values[i] for i, name in table.kept if values[i]})))
+            chunk.pieces.append(Block(piece, end, Counter({name: values[i] for i, name in setup.kept if values[i]})))
             sums[:], piece = 0, end
         if done:
             return chunk

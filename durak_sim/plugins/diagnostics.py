@@ -8,20 +8,12 @@ import warnings
 
 from durak_sim.engine import view as views
 from durak_sim.errors import unknown
+from durak_sim.native.calls import Compiled, NoMove
 from durak_sim.plugins.origins import is_library
 from durak_sim.plugins.strategy import Strategy
 
-# What to look for in a strategy's LLVM code.
-GENERATOR, SEEDING = re.compile(r"@numba_get_(np|py)_random_state\b"), "@numba_rnd_init"
-BLAS = re.compile(r"@numba_(xx|x|ez_|raw_)\w+\(")
-FASTMATH = re.compile(r"= (tail )?(f\w+|call) (\w+ )*(fast|reassoc|contract|arcp|afn) ")
 
-
-class NoMove(Exception):
-    """The strategy returns this type, which is no move."""
-
-
-def complaint(strategy: Strategy, error: Exception) -> str:
+def compile_error(strategy: Strategy, error: Exception) -> str:
     """numba's pages of context, cut down to the innermost cause and the user's own line."""
     code = strategy.function.__code__
     file, line = code.co_filename, code.co_firstlineno
@@ -60,21 +52,16 @@ def complaint(strategy: Strategy, error: Exception) -> str:
     )
 
 
-def draws_unseeded(code: str) -> bool:
-    """numba's generators start anew in each thread."""
-    return bool(GENERATOR.search(code)) and SEEDING not in code
-
-
-def warn_of_drift(strategy: Strategy, code: str) -> None:
-    """Of whatever in its LLVM `code` keeps its results from repeating."""
+def warn_of_drift(strategy: Strategy, compiled: Compiled) -> None:
+    """Of whatever keeps its results from repeating."""
     causes = []
-    if draws_unseeded(code):
+    if compiled.unseeded:
         causes.append(
             "draws unseeded random numbers, so its results cannot be repeated or verified. "
             "Use view.noise instead, as in view.noise % 6."
         )
-    inexact = {"BLAS (np.dot, @ or np.linalg)": BLAS, "fastmath": FASTMATH}
-    if used := [name for name, pattern in inexact.items() if pattern.search(code)]:
+    inexact = {"BLAS (np.dot, @ or np.linalg)": compiled.blas, "fastmath": compiled.fastmath}
+    if used := [name for name, found in inexact.items() if found]:
         causes.append(
             f"uses {' and '.join(used)}. BLAS and fastmath round differently from one processor to another, "
             "so its results may not verify elsewhere. Add the numbers up in a plain loop instead."

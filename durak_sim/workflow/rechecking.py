@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from durak_sim.runner.dealer import Dealer, Task
+from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Block, Books, Ledger
 from durak_sim.runner.progress import Progress
@@ -54,18 +54,20 @@ def blocks_of(asked: dict[str, Request], books: Books) -> list[Stored]:
     return [Stored(label, job, block) for label, job in jobs.items() for block in books[label].blocks]
 
 
-def replay(chosen: Sequence[Stored], dealer: Dealer) -> list[list[Block]]:
+def replay(chosen: Sequence[Stored], coordinator: Coordinator) -> list[list[Block]]:
     tasks = [Task(job, Ledger([Block(own.start, own.start, Counter())]), own.stop) for _, job, own in chosen]
-    dealer.play(tasks)
+    coordinator.play(tasks)
     return [task.ledger.blocks for task in tasks]
 
 
-def replay_for(seconds: float, left: Sequence[Stored], dealer: Dealer) -> tuple[list[Stored], list[list[Block]]]:
+def replay_for(
+    seconds: float, left: Sequence[Stored], coordinator: Coordinator
+) -> tuple[list[Stored], list[list[Block]]]:
     """Replays from the front of `left`, in growing rounds. Returns the blocks chosen, and what they came to."""
-    allowance, began = FIRST_ROUND, dealer.seconds
+    allowance, began = FIRST_ROUND, coordinator.seconds
     done: list[Stored] = []
     found: list[list[Block]] = []
-    while left and dealer.seconds - began < seconds:
+    while left and coordinator.seconds - began < seconds:
         room = max(allowance, min(own.games for own in left))
         if done and room > 4 * allowance:
             break
@@ -74,7 +76,7 @@ def replay_for(seconds: float, left: Sequence[Stored], dealer: Dealer) -> tuple[
         for own in left:
             (chosen if own.games <= room else rest).append(own)
             room -= own.games if own.games <= room else 0
-        done, found = done + chosen, found + replay(chosen, dealer)
+        done, found = done + chosen, found + replay(chosen, coordinator)
         left, allowance = rest, 4 * max(allowance, sum(own.games for own in chosen))
     return done, found
 
@@ -91,22 +93,24 @@ def _for_every_strategy(blocks: Sequence[Stored]) -> list[Stored]:
     return chosen
 
 
-def mismatch(study: Study[Any], books: Books, dealer: Dealer) -> Stored | None:
+def mismatch(study: Study[Any], books: Books, coordinator: Coordinator) -> Stored | None:
     """A stored block that the study's strategies no longer play to the same tallies, if a sample has one."""
     found_before = study.found
     blocks = sorted(blocks_of(retrace(study, books)[0], books), key=lambda own: own.block.start)
     study.found = found_before
-    blocks = [own for own in blocks if all(entrant.playable.compiled.repeats for entrant in own.job.entrants)]
+    blocks = [own for own in blocks if not any(entrant.playable.compiled.unseeded for entrant in own.job.entrants)]
     first = _for_every_strategy(blocks)
-    found = replay(first, dealer)
+    found = replay(first, coordinator)
     taken = set(map(id, first))
-    more, also = replay_for(RESUMING_SECONDS, [own for own in blocks if id(own) not in taken], dealer)
+    more, also = replay_for(RESUMING_SECONDS, [own for own in blocks if id(own) not in taken], coordinator)
     chosen, found = first + more, found + also
     wrong = [own for own, blocks in zip(chosen, found, strict=True) if blocks != [own.block]]
     if not wrong:
         return None
     # Jobs that do not even repeat themselves have chance in them that the compiler could not see.
-    unsteady = {own.label for own, one, two in zip(chosen, found, replay(chosen, dealer), strict=True) if one != two}
+    unsteady = {
+        own.label for own, one, two in zip(chosen, found, replay(chosen, coordinator), strict=True) if one != two
+    }
     if unsteady:
-        dealer.progress.warn("a strategy plays differently each time, so its results cannot be verified.")
+        coordinator.progress.warn("a strategy plays differently each time, so its results cannot be verified.")
     return next((own for own in wrong if own.label not in unsteady), None)

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from durak_sim.engine.game import DEFEND, OVER, TOOK, Game
+from durak_sim.engine.game import DEFEND, OVER, Game
 from durak_sim.engine.positions import set_up
 from durak_sim.engine.view import moves_of
 from durak_sim.engine.worlds import advance
 from durak_sim.errors import InputError, quoted
-from durak_sim.notation import Move, card_list, move_name, show
-from durak_sim.records import Record, Step
-from durak_sim.report.text import label, plural
+from durak_sim.notation import Move, card_list, move_name
+from durak_sim.records.reading import Record, Step
+from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
-from durak_sim.runner.tracing import outcome
 
 
 class AgainstTheRules(InputError):
@@ -64,43 +63,6 @@ def walk(record: Record) -> Iterator[tuple[Game, Move | None]]:
 def check(record: Record) -> Game:
     *_, (game, _) = walk(record)
     return game
-
-
-def _opening(game: Game, seats: list[str]) -> Iterator[str]:
-    yield f"\nBout {game.bout + 1}: seat {game.attacker} attacks seat {game.defender}; stock {game.deck - game.drawn}"
-    for seat, name in enumerate(seats):
-        yield f"  {name}  {show(game.hands[seat]) or 'is out'}"
-
-
-def _closing(game: Game) -> str:
-    cards, event = game.history[2 * game.events - 2 : 2 * game.events].tolist()
-    return f"  Seat {event >> 32} takes {show(cards)}." if event & 255 == TOOK else f"  Beaten off: {show(cards)}."
-
-
-def story(record: Record) -> Iterator[str]:
-    """The game in lines of text, bout by bout."""
-    names = [f"seat {seat}" for seat in range(record.rules.players)]
-    if len(record.strategies) == len(names):
-        names = [f"{seat} ({label(name, 24)})" for seat, name in zip(names, record.strategies, strict=True)]
-    seats, bout = [name.ljust(max(map(len, names))) for name in names], -1
-    yield f"Rules: {record.rules}. Trump: {show(record.trump)}."
-    for number, (game, move) in enumerate(walk(record), 1):
-        if game.bout != bout:
-            if bout >= 0:
-                yield _closing(game)
-            if game.phase != OVER:
-                yield from _opening(game, seats)
-            bout = game.bout
-        if move is not None:
-            yield f"  {number:>4}. seat {game.seat}: {move_name(move, game.phase == DEFEND)}"
-    if game.phase != OVER:
-        yield f"\nUnfinished: it is for seat {game.seat} to decide. Legal: {', '.join(legal_moves(game))}."
-        return
-    result = outcome(game)
-    fools = " and ".join(names[seat] for seat in result["fools"])
-    yield f"\n{result['ending'].capitalize()} after {plural(game.bout, 'bout')}. Fool: {fools or 'none'}."
-    for name, place in zip(seats, result["places"], strict=True):
-        yield f"  {name}  place {place}, {plural(record.rules.penalties[place], 'penalty point')}"
 
 
 def warm_up() -> None:

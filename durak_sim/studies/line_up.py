@@ -8,7 +8,8 @@ from typing import Annotated, Any, Self
 import pandas as pd
 
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import label, plural
+from durak_sim.report.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
+from durak_sim.report.why import why_frames, why_parts
 from durak_sim.runner.jobs import SEATINGS, Job, orders, rotations
 from durak_sim.runner.ledger import Books
 from durak_sim.stats.estimates import Estimate
@@ -16,10 +17,9 @@ from durak_sim.stats.habits import habits
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.result import Result
-from durak_sim.studies.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
 from durak_sim.studies.study import Changes, Options, Request, Study
-from durak_sim.studies.why import why_frames, why_parts
 from durak_sim.values import Count, Switch, one_of
+from durak_sim.wording import label, plural
 
 
 class LineUpOptions(Options):
@@ -63,7 +63,7 @@ class LineUp(Study[Any]):
         self.needs(1, 100, "thrifty lowest")
         own = self.options
         flags = {"matches": self.matches, "why": own.why, "per_game": own.per_game, "move_seconds": own.move_seconds}
-        job = Job.table(self.rules, own.seed, self.entrants, own.seating, **flags)
+        job = Job.of_line_up(self.rules, own.seed, self.entrants, own.seating, **flags)
         return [Request("table", job, job.deals_for(getattr(own, self.growing[0])))]
 
     @cached_property

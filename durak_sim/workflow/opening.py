@@ -8,14 +8,14 @@ from typing import Any
 from durak_sim.errors import DurakError
 from durak_sim.files import StrPath, file_digest, write_file, writing_to
 from durak_sim.report import export
-from durak_sim.runner.folder import TALLIES, Busy, Json, RunFolder, within
 from durak_sim.runner.ledger import Books
-from durak_sim.studies.archive import drawn_files, refuse_to_replace
-from durak_sim.studies.plans import KINDS, Plan
-from durak_sim.studies.rechecking import retrace
+from durak_sim.store.folder import TALLIES, Busy, Json, RunFolder, within
 from durak_sim.studies.result import Result
-from durak_sim.studies.resuming import reading, stored_books
 from durak_sim.studies.study import Study
+from durak_sim.workflow.archive import drawn_files, refuse_to_replace
+from durak_sim.workflow.plans import KINDS, Plan
+from durak_sim.workflow.rechecking import retrace
+from durak_sim.workflow.resuming import reading, stored_books
 
 
 def _so_far(study: Study[Any], books: Books) -> Result:

@@ -7,13 +7,13 @@ from typing import Any
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.plugins.entrants import PYTHON, Entrant
-from durak_sim.runner.dealer import Dealer
-from durak_sim.runner.folder import TALLIES, Json, RunFolder, as_stored, differences, source_folder, within
+from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books
-from durak_sim.runner.tallies import TallyFile
-from durak_sim.studies.plans import KINDS, Plan
-from durak_sim.studies.rechecking import mismatch
+from durak_sim.store.folder import TALLIES, Json, RunFolder, as_stored, differences, source_folder, within
+from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
+from durak_sim.workflow.plans import KINDS, Plan
+from durak_sim.workflow.rechecking import mismatch
 
 
 class Occupied(InputError):
@@ -99,14 +99,14 @@ class Inheritance:
             if here < there and name not in loose
         ]
 
-    def confirm(self, dealer: Dealer) -> None:
+    def confirm(self, coordinator: Coordinator) -> None:
         """No hash sees everything that a strategy depends on, so some of its deals are played again."""
-        played, seconds = dealer.progress.games, dealer.seconds
+        played, seconds = coordinator.progress.games, coordinator.seconds
         for place, (study, books) in enumerate(zip(self.plan.studies, self.books, strict=True)):
-            if books and (wrong := mismatch(study, books, dealer)):
+            if books and (wrong := mismatch(study, books, coordinator)):
                 names = " or ".join(dict.fromkeys(entrant.name for entrant in wrong.job.entrants))
                 raise self._refusal(place, f"{names} has changed, since {wrong} now come to other tallies")
-        dealer.progress.games, dealer.seconds = played, seconds
+        coordinator.progress.games, coordinator.seconds = played, seconds
 
 
 def _essence(study: Study[Any]) -> Json:

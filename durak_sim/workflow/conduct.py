@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 from durak_sim.errors import InputError, StrategyError
 from durak_sim.files import StrPath, writing_to
 from durak_sim.report.export import REPORT
-from durak_sim.runner.dealer import Dealer, Task
-from durak_sim.runner.folder import RunFolder, numbered
+from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.recording import write_record
 from durak_sim.runner.threads import Threads, Workers, interruptibly, usable_cores
-from durak_sim.studies.plans import Plan
+from durak_sim.store.folder import RunFolder, numbered
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Request, Study
 from durak_sim.values import MAX_THREADS, named_whole
+from durak_sim.workflow.plans import Plan
 
 if TYPE_CHECKING:
-    from durak_sim.studies.archive import Archive
+    from durak_sim.workflow.archive import Archive
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Means:
     numbered: bool = False  # if `out` holds something else, take out-2, out-3 and so on
     tell: Callable[[str], None] = lambda news: None
 
-    def dealer(self, usual_threads: int | None = None) -> Dealer:
+    def coordinator(self, usual_threads: int | None = None) -> Coordinator:
         given = self.threads if self.threads is not None else usual_threads or min(usable_cores(), MAX_THREADS)
         threads = named_whole("threads", given, 1, MAX_THREADS)
 
@@ -44,48 +44,50 @@ class Means:
                 return Threads(threads)
             from durak_sim.runner.cluster import Cluster
 
-            return Cluster(self.cluster, threads, dealer.progress.warn)
+            return Cluster(self.cluster, threads, coordinator.progress.warn)
 
-        dealer = Dealer(hire)
-        return dealer
+        coordinator = Coordinator(hire)
+        return coordinator
 
 
 def compile_all(studies: Sequence[Study[Any]]) -> None:
     interruptibly(lambda: [entrant.playable.compiled for study in studies for entrant in study.everyone])
 
 
-def play_study(study: Study[Any], books: Books, dealer: Dealer) -> None:
+def play_study(study: Study[Any], books: Books, coordinator: Coordinator) -> None:
     """Leaves in `books` just what the study asked for."""
     counted: dict[str, int] = {}
 
     def ask(requests: Sequence[Request]) -> list[Ledger]:
         ledgers = [books.setdefault(request.label, Ledger()) for request in requests]
         for (name, job, deals), ledger in zip(requests, ledgers, strict=True):
-            dealer.progress.advance((min(ledger.deals, deals) - counted.get(name, 0)) * job.games_per_deal, stored=True)
+            coordinator.progress.advance(
+                (min(ledger.deals, deals) - counted.get(name, 0)) * job.games_per_deal, stored=True
+            )
             counted[name] = deals
-        dealer.play([Task(job, ledger, deals) for (_, job, deals), ledger in zip(requests, ledgers, strict=True)])
+        coordinator.play([Task(job, ledger, deals) for (_, job, deals), ledger in zip(requests, ledgers, strict=True)])
         return ledgers
 
-    study.play(ask, dealer.progress)
+    study.play(ask, coordinator.progress)
     for name in books.keys() - counted:
         del books[name]
 
 
 @contextmanager
-def _archive(plan: Plan, means: Means, dealer: Dealer) -> Iterator["Archive | None"]:
+def _archive(plan: Plan, means: Means, coordinator: Coordinator) -> Iterator["Archive | None"]:
     if means.out is None:
         if any(study.per_game for study in plan.studies):
             raise InputError("the rows of single games go into the run folder. Add --out DIR.")
         yield None
         return
-    from durak_sim.studies.archive import Archive
-    from durak_sim.studies.opening import notes_on_attempts
-    from durak_sim.studies.resuming import Occupied
+    from durak_sim.workflow.archive import Archive
+    from durak_sim.workflow.opening import notes_on_attempts
+    from durak_sim.workflow.resuming import Occupied
 
     for folder in map(RunFolder, numbered(Path(means.out).expanduser())):
         with writing_to(folder.path), folder.locked():
             try:
-                archive = Archive(folder, plan, means.overwrite, dealer)
+                archive = Archive(folder, plan, means.overwrite, coordinator)
             except Occupied:
                 if means.numbered:
                     continue
@@ -96,17 +98,17 @@ def _archive(plan: Plan, means: Means, dealer: Dealer) -> Iterator["Archive | No
             return
 
 
-def _play(plan: Plan, place: int, dealer: Dealer, archive: "Archive | None") -> Books:
+def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | None") -> Books:
     study = plan.studies[place]
-    dealer.progress.begin(study.kind + f" {place + 1} of {len(plan.studies)}" * bool(plan.experiment), study.games)
+    coordinator.progress.begin(study.kind + f" {place + 1} of {len(plan.studies)}" * bool(plan.experiment), study.games)
     if archive is None:
         books: Books = {}
-        play_study(study, books, dealer)
+        play_study(study, books, coordinator)
         return books
     archive.start(place)
-    dealer.save = partial(archive.save, place)
+    coordinator.save = partial(archive.save, place)
     try:
-        play_study(study, archive.books[place], dealer)
+        play_study(study, archive.books[place], coordinator)
     except StrategyError:
         archive.abandon(place)
         raise
@@ -120,17 +122,19 @@ def _play(plan: Plan, place: int, dealer: Dealer, archive: "Archive | None") -> 
 
 def conduct(plan: Plan, means: Means) -> Result:
     with ExitStack() as stack:
-        dealer = stack.enter_context(closing(means.dealer(plan.threads)))
+        coordinator = stack.enter_context(closing(means.coordinator(plan.threads)))
         compile_all(plan.studies)
-        archive = stack.enter_context(_archive(plan, means, dealer))
+        archive = stack.enter_context(_archive(plan, means, coordinator))
         for place, record in plan.records.items():
             ((_, job, deals),) = plan.studies[place].requests
-            write_record(record, job, range(1, deals * job.games_per_deal + 1), means.overwrite, dealer.progress)
-        results = [study.result(_play(plan, place, dealer, archive)) for place, study in enumerate(plan.studies)]
-        dealer.progress.close()
-        if games := dealer.progress.games:
+            write_record(record, job, range(1, deals * job.games_per_deal + 1), means.overwrite, coordinator.progress)
+        results = [study.result(_play(plan, place, coordinator, archive)) for place, study in enumerate(plan.studies)]
+        coordinator.progress.close()
+        if games := coordinator.progress.games:
             noun = "matches" if all(study.matches for study in plan.studies) else "games"
-            means.tell(f"Played {games:,} {noun} in {dealer.seconds:.2f} s, {games / dealer.seconds:,.0f} a second.")
+            means.tell(
+                f"Played {games:,} {noun} in {coordinator.seconds:.2f} s, {games / coordinator.seconds:,.0f} a second."
+            )
         outcome = plan.outcome(results)
         if archive:
             archive.finish(outcome)

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import NUMBER, PERCENT, interval, joined, label, number
+from durak_sim.report.text import NUMBER, PERCENT, interval, number
 from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.stats.frames import frame_of
+from durak_sim.wording import joined, label
 
 STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
 FIRST_ATTACKER = "first attacker"

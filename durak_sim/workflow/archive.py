@@ -9,14 +9,14 @@ from pathlib import Path
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import write_file
 from durak_sim.report import export
-from durak_sim.runner.dealer import Dealer
-from durak_sim.runner.folder import GAMES, MANIFEST, RESULT, TALLIES, Json, RunFolder, as_json, within
-from durak_sim.runner.game_rows import GameRows, files_of
+from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books, Ledger
-from durak_sim.runner.tallies import TallyFile, is_tally_file
-from durak_sim.studies.plans import ExperimentResult, Plan
+from durak_sim.store.folder import GAMES, MANIFEST, RESULT, TALLIES, Json, RunFolder, as_json, within
+from durak_sim.store.game_rows import GameRows, files_of
+from durak_sim.store.tallies import TallyFile, is_tally_file
 from durak_sim.studies.result import Result
-from durak_sim.studies.resuming import Inheritance, Occupied
+from durak_sim.workflow.plans import ExperimentResult, Plan
+from durak_sim.workflow.resuming import Inheritance, Occupied
 
 
 def _own_inheritance(home: RunFolder, plan: Plan, overwrite: bool) -> Inheritance | None:
@@ -38,7 +38,7 @@ def _own_inheritance(home: RunFolder, plan: Plan, overwrite: bool) -> Inheritanc
         raise DurakError(f"{error} Choose another --out, or add --overwrite to start afresh.") from None
 
 
-def _best_inheritance(home: RunFolder, plan: Plan, overwrite: bool, dealer: Dealer) -> Inheritance | None:
+def _best_inheritance(home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> Inheritance | None:
     """Of the folder and the attempts in it, the one with the most of the plan's work done."""
     own, found = _own_inheritance(home, plan, overwrite), []
     for attempt in home.attempts():
@@ -46,7 +46,7 @@ def _best_inheritance(home: RunFolder, plan: Plan, overwrite: bool, dealer: Deal
             found.append(Inheritance(attempt, plan))
     for inheritance in sorted(filter(None, [*found, own]), key=lambda one: -one.deals):
         try:
-            inheritance.confirm(dealer)
+            inheritance.confirm(coordinator)
         except Occupied:
             if inheritance is own and not overwrite:
                 raise
@@ -74,11 +74,11 @@ def refuse_to_replace(folder: RunFolder, names: Iterable[str]) -> None:
 class Archive:
     """Holds a folder for one plan. Make it, and use it, only under the folder's lock."""
 
-    def __init__(self, home: RunFolder, plan: Plan, overwrite: bool, dealer: Dealer) -> None:
+    def __init__(self, home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> None:
         self.home, self.plan, self.overwrite = home, plan, overwrite
         self._sources = home.sources([entrant for study in plan.studies for entrant in study.everyone])
         self._rows: dict[int, GameRows] = {}
-        earlier = _best_inheritance(home, plan, overwrite, dealer)
+        earlier = _best_inheritance(home, plan, overwrite, coordinator)
         self.books: list[Books] = earlier.books if earlier else [{} for _ in plan.studies]
         self._fresh = [not books for books in self.books]
 

@@ -12,17 +12,18 @@ import pandas as pd
 from durak_sim.errors import DurakError, InputError, quoted, unknown
 from durak_sim.files import StrPath, read_toml
 from durak_sim.report.page import Chart, Page, Table
-from durak_sim.report.text import clipped, interval
-from durak_sim.runner.folder import FORMAT, Json
+from durak_sim.report.text import interval
+from durak_sim.store.folder import FORMAT, Json
 from durak_sim.studies.analyze import RECORDED, Analyze
 from durak_sim.studies.compare import Compare
-from durak_sim.studies.line_ups import LineUp, Match, Run
+from durak_sim.studies.line_up import LineUp, Match, Run
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.studies.sweep import Sweep
 from durak_sim.studies.tournament import Tournament
 from durak_sim.studies.tune import Tune
 from durak_sim.values import MAX_THREADS, keyed, named_whole, word
+from durak_sim.wording import clipped
 
 KINDS: dict[str, type[Study[Any]]] = {own.kind: own for own in (Run, Match, Tournament, Compare, Sweep, Tune, Analyze)}
 MAX_STUDIES = 500

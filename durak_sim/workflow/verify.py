@@ -10,14 +10,16 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from durak_sim.engine.jit import BUILTIN_NAMES
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import StrPath
+from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.plugins.catalogue import from_builtin, from_file, from_name
 from durak_sim.plugins.entrants import BUILT_IN, INSTALLED, PYTHON, Code, Entrant
 from durak_sim.plugins.loading import load_file
-from durak_sim.runner.dealer import Dealer
-from durak_sim.runner.folder import (
+from durak_sim.runner.coordinator import Coordinator
+from durak_sim.runner.ledger import Books
+from durak_sim.stats.estimates import Estimate
+from durak_sim.store.folder import (
     FIRST_RELEASE,
     RESULT,
     TALLIES,
@@ -27,15 +29,13 @@ from durak_sim.runner.folder import (
     source_folder,
     within,
 )
-from durak_sim.runner.ledger import Books
-from durak_sim.runner.tallies import TallyFile
-from durak_sim.stats.estimates import Estimate
-from durak_sim.studies.conduct import Means, compile_all
-from durak_sim.studies.plans import KINDS
-from durak_sim.studies.rechecking import Stored, blocks_of, replay, replay_for, retrace
-from durak_sim.studies.resuming import reading
+from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.version import __version__
+from durak_sim.workflow.conduct import Means, compile_all
+from durak_sim.workflow.plans import KINDS
+from durak_sim.workflow.rechecking import Stored, blocks_of, replay, replay_for, retrace
+from durak_sim.workflow.resuming import reading
 
 SAMPLE_SECONDS = 2.0  # no further, four times larger, round of a study's sample starts after this
 # The keys of a result under which a figure of the first release may have been corrected.
@@ -152,10 +152,12 @@ def _stored_blocks(study: Study[Any], books: Books) -> list[Stored]:
     return blocks_of(asked, books)
 
 
-def _replay(blocks: list[Stored], dealer: Dealer, everything: bool, verdict: Verdict) -> None:
+def _replay(blocks: list[Stored], coordinator: Coordinator, everything: bool, verdict: Verdict) -> None:
     """The blocks are drawn at random, so that each verification looks at others."""
     random.shuffle(blocks)
-    chosen, found = (blocks, replay(blocks, dealer)) if everything else replay_for(SAMPLE_SECONDS, blocks, dealer)
+    chosen, found = (
+        (blocks, replay(blocks, coordinator)) if everything else replay_for(SAMPLE_SECONDS, blocks, coordinator)
+    )
     verdict.replayed += len(chosen)
     verdict.games_replayed += sum(own.games for own in chosen)
     if wrong := [own for own, again in zip(chosen, found, strict=True) if again != [own.block]]:
@@ -190,14 +192,14 @@ def verify_folder(
     path: StrPath, given: Sequence[StrPath], everything: bool, stored_source: bool, means: Means
 ) -> Verdict:
     folder, verdict = RunFolder(Path(path)), Verdict()
-    dealer, manifest = means.dealer(), folder.settled_manifest()
+    coordinator, manifest = means.coordinator(), folder.settled_manifest()
     casting = _Casting(folder, [code for file in given for code in _codes_in(Path(file))], stored_source, verdict)
     if not manifest["finished"]:
         return Verdict([f"The run in {path} is not finished. The command that started it carries it on."])
     verdict.files, version = len(manifest["files"]), manifest["versions"]["durak-sim"]
     verdict.faults += filter(None, (folder.damage(name, expected) for name, expected in manifest["files"].items()))
-    with closing(dealer):
-        dealer.progress.begin("verify", None)
+    with closing(coordinator):
+        coordinator.progress.begin("verify", None)
         for place, stored in enumerate(manifest["studies"], 1):
             try:
                 with reading(folder):
@@ -207,7 +209,7 @@ def verify_folder(
                     blocks = _stored_blocks(study, books)
                     verdict.games += sum(own.games for own in blocks)
                 compile_all([study])
-                _replay(blocks, dealer, everything, verdict)
+                _replay(blocks, coordinator, everything, verdict)
                 with reading(folder):
                     corrected = _check_result(folder, stored, books, version)
                 if corrected:

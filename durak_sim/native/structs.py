@@ -18,7 +18,7 @@ from numba.extending import (
 )
 from numpy.typing import NDArray
 
-from durak_sim.engine.native import POINTER, WORD, native
+from durak_sim.native.intrinsics import POINTER, WORD, native
 
 Words = NDArray[np.int64]
 
@@ -33,11 +33,11 @@ class Field:
 
 
 class Word(Field):
-    def __get__(self, record: Any, owner: Any = None) -> int:
-        return int(record.words[self.offset])
+    def __get__(self, struct: Any, owner: Any = None) -> int:
+        return int(struct.words[self.offset])
 
-    def __set__(self, record: Any, value: int) -> None:
-        record.words[self.offset] = value
+    def __set__(self, struct: Any, value: int) -> None:
+        struct.words[self.offset] = value
 
 
 class Row(Field):
@@ -46,11 +46,11 @@ class Row(Field):
     def __init__(self, size: int) -> None:
         self.size = size
 
-    def __get__(self, record: Any, owner: Any = None) -> Any:
-        return record.words[self.offset : self.offset + self.size]
+    def __get__(self, struct: Any, owner: Any = None) -> Any:
+        return struct.words[self.offset : self.offset + self.size]
 
 
-class Record:
+class Struct:
     size: ClassVar[int] = 0
     fields: ClassVar[dict[str, Field]] = {}
 
@@ -58,49 +58,49 @@ class Record:
         self.words = np.zeros(self.size, np.int64) if words is None else words
 
 
-Layout = TypeVar("Layout", bound=Record)
+Layout = TypeVar("Layout", bound=Struct)
 
 
-class RecordType(types.Type):
+class StructType(types.Type):
     def __init__(self, layout: Any) -> None:
         self.layout = layout
         super().__init__(layout.__name__)
 
 
-register_model(RecordType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
+register_model(StructType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
 
 
 @infer_getattr
 class _Fields(AttributeTemplate):
-    key = RecordType
+    key = StructType
 
-    def generic_resolve(self, record: RecordType, name: str) -> Any:
-        field = record.layout.fields[name]
+    def generic_resolve(self, struct: StructType, name: str) -> Any:
+        field = struct.layout.fields[name]
         return POINTER if isinstance(field, Row) else types.int64
 
 
-@lower_getattr_generic(RecordType)
-def _get_field(context: Any, builder: Any, record: RecordType, value: Any, name: str) -> Any:
-    field = record.layout.fields[name]
+@lower_getattr_generic(StructType)
+def _get_field(context: Any, builder: Any, struct: StructType, value: Any, name: str) -> Any:
+    field = struct.layout.fields[name]
     address = builder.gep(value, [WORD(field.offset)], inbounds=True)
     return address if isinstance(field, Row) else builder.load(address)
 
 
-@lower_setattr_generic(RecordType)
+@lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     address = builder.gep(args[0], [WORD(signature.args[0].layout.fields[name].offset)], inbounds=True)
     builder.store(context.cast(builder, args[1], signature.args[1], types.int64), address)
 
 
 def reader(layout: type[Layout]) -> Callable[[Words, int], Layout]:
-    """A function that gives the n-th record in an array, which its caller keeps alive."""
+    """A function that gives the n-th struct in an array, which its caller keeps alive."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         words = context.make_array(signature.args[0])(context, builder, args[0]).data
         return builder.gep(words, [builder.mul(args[1], WORD(layout.size))])
 
-    @native(RecordType(layout), emit)
-    def record(words: Words, n: int) -> Layout:
+    @native(StructType(layout), emit)
+    def struct(words: Words, n: int) -> Layout:
         return layout(words.reshape(-1, layout.size)[n])
 
-    return record
+    return struct

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, WHOLE, interval, joined, label
+from durak_sim.report.text import PERCENT, WHOLE, interval
 from durak_sim.stats import OPEN
 from durak_sim.stats.estimates import leaders
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.league import League
+from durak_sim.wording import joined, label
 
 MOST_CYCLES_SHOWN = 5
 

@@ -12,7 +12,7 @@ from numba.extending import lower_builtin, models, overload, register_model, typ
 from numba.np.arrayobj import populate_array
 from numba.np.numpy_support import from_dtype
 
-from durak_sim.engine.jit import Function
+from durak_sim.native.jit import Function
 
 WORD = ir.IntType(64)
 POINTER = types.CPointer(types.int64)
@@ -237,3 +237,22 @@ def chooser(choices: tuple[str, ...]) -> Callable[[int], str]:
         return choices[index]
 
     return choose
+
+
+def replacer(fields: tuple[str, ...], *names: str) -> Callable[[Any, tuple[Any, ...]], Any]:
+    """A named tuple's `_replace` for some of its `fields`, which numba lacks."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        (old, values), (kind, given) = args, signature.args
+        for place, index in enumerate(map(fields.index, names)):
+            value = context.cast(builder, builder.extract_value(values, place), given[place], kind[index])
+            old = builder.insert_value(old, value, index)
+        if context.enable_nrt:
+            context.nrt.incref(builder, kind, old)
+        return old
+
+    @native(lambda old, values: old, emit)
+    def replace(old: Any, values: tuple[Any, ...]) -> Any:
+        return old._replace(**dict(zip(names, values, strict=True)))
+
+    return replace

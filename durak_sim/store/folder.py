@@ -13,9 +13,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from durak_sim.engine.jit import engine_digest
 from durak_sim.errors import DurakError, InputError, quoted
 from durak_sim.files import PARTIAL, digest, disk_is_full, file_digest, move, scratch_files, write_file, writing_to
+from durak_sim.native.cache import engine_digest
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.version import __version__
 
@@ -153,7 +153,7 @@ class RunFolder:
             return set()
         names = set(manifest["files"])
         if manifest["versions"]["durak-sim"] == FIRST_RELEASE and not manifest["finished"]:
-            from durak_sim.runner.game_rows import unlisted_parts
+            from durak_sim.store.game_rows import unlisted_parts
 
             rows = (self.inside(name) for name in list(names) if PurePosixPath(name).name == GAMES)
             names |= {self.name_of(part) for path in rows for part in unlisted_parts(path)}

@@ -20,12 +20,12 @@ import pandas as pd
 from durak_sim.errors import InputError
 from durak_sim.report.page import Page, Table
 from durak_sim.report.text import NUMBER, WHOLE
-from durak_sim.runner.dealer import Dealer, Task
+from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Ledger
-from durak_sim.studies.conduct import Means, compile_all
-from durak_sim.studies.line_ups import Run
+from durak_sim.studies.line_up import Run
 from durak_sim.values import named_whole, real
+from durak_sim.workflow.conduct import Means, compile_all
 
 BASELINE_RULES = ("duel", "teams")
 COLUMNS = {
@@ -40,15 +40,15 @@ COLUMNS = {
 }
 
 
-def _rate(dealer: Dealer, job: Job, deals: int) -> float:
+def _rate(coordinator: Coordinator, job: Job, deals: int) -> float:
     began = time.perf_counter()
-    dealer.play([Task(job, Ledger(), deals)])
+    coordinator.play([Task(job, Ledger(), deals)])
     return deals * job.games_per_deal / (time.perf_counter() - began)
 
 
-def _deals_lasting(seconds: float, dealer: Dealer, job: Job) -> int:
+def _deals_lasting(seconds: float, coordinator: Coordinator, job: Job) -> int:
     deals = 1
-    while (lasted := deals / _rate(dealer, job, deals)) < seconds / 8:
+    while (lasted := deals / _rate(coordinator, job, deals)) < seconds / 8:
         deals *= 4
     return max(int(deals * seconds / lasted), 1)
 
@@ -101,8 +101,8 @@ def measure(
         raise InputError("a baseline plays only duel and teams. Add one of them to --rules, or leave out --baseline.")
     rows = []
     with (
-        closing(Means(1).dealer()) as one,
-        closing(Means(threads).dealer()) as many,
+        closing(Means(1).coordinator()) as one,
+        closing(Means(threads).coordinator()) as many,
         tempfile.TemporaryDirectory() as temp,
     ):
         program = baseline and _build(baseline, Path(temp))

@@ -11,11 +11,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from durak_sim.errors import StrategyError
+from durak_sim.runner.chunks import Chunk
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Ledger
 from durak_sim.runner.lookout import look_seconds
 from durak_sim.runner.progress import Progress
-from durak_sim.runner.table import Chunk
 from durak_sim.runner.threads import Workers
 
 FIRST_CHUNK = 256  # deals, while the pace is unknown
@@ -38,7 +38,7 @@ class Span(NamedTuple):
     stop: int
 
 
-class Dealer:
+class Coordinator:
     def __init__(self, hire: Callable[[], Workers]) -> None:
         self._hire = hire
         self._pace: dict[Any, float] = {}  # games a second

@@ -13,15 +13,15 @@ from durak_sim.plugins.specs import Spec
 from durak_sim.rules import RulesLike
 from durak_sim.studies.analyze import AnalyzeResult
 from durak_sim.studies.compare import CompareResult
-from durak_sim.studies.conduct import Means, conduct
-from durak_sim.studies.line_ups import LineUpResult
-from durak_sim.studies.opening import load as load
-from durak_sim.studies.plans import ExperimentResult, read_experiment, single
+from durak_sim.studies.line_up import LineUpResult
 from durak_sim.studies.study import listed
 from durak_sim.studies.sweep import SweepResult
 from durak_sim.studies.tournament import TournamentResult
 from durak_sim.studies.tune import TuneResult
-from durak_sim.studies.verify import Verdict, verify_folder
+from durak_sim.workflow.conduct import Means, conduct
+from durak_sim.workflow.opening import load as load
+from durak_sim.workflow.plans import ExperimentResult, read_experiment, single
+from durak_sim.workflow.verify import Verdict, verify_folder
 
 Count = int | float | str  # 1_000_000, 1e6 or "1M"
 Specs = Spec | Sequence[Spec] | Mapping[str, Spec]  # a mapping gives labels

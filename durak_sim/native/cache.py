@@ -1,0 +1,75 @@
+"""The disk cache of compiled code.
+
+numba's own cache checks only the file that defines a function, and fails on a read-only install.
+This one is keyed by every source file that can reach the machine code.
+"""
+
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+
+from durak_sim.files import write_file
+
+PACKAGE = Path(__file__).resolve().parents[1]
+NUMBA_VERSION: str = numba.__version__
+# Each is told when something that is not in the cache starts to compile.
+on_compile: list[Callable[[], None]] = []
+
+
+def source_digest(*files: Path) -> str:
+    return hashlib.sha256(b"\0".join(file.read_bytes().replace(b"\r\n", b"\n") for file in files)).hexdigest()[:16]
+
+
+@cache
+def engine_digest() -> str:
+    """Changes with any source that decides how a game is played."""
+    folders = (PACKAGE / name for name in ("native", "engine", "plugins"))
+    shared = [PACKAGE / name for name in ("cards.py", "lookahead.py", "notation.py", "rules.py")]
+    return source_digest(*shared, *(file for folder in folders for file in sorted(folder.rglob("*.py"))))
+
+
+class DiskCache(NullCache):
+    """One file per compiled function. A file that is missing, damaged or unwritable only costs a compile."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def _path(self, signature: Any, context: Any) -> Path:
+        home = os.environ.get("DURAK_SIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
+        build = (numba.__version__, np.__version__, sys.version, context.codegen().magic_tuple(), numba.config.OPT)
+        key = hashlib.sha256(repr((str(signature), build)).encode()).hexdigest()[:16]
+        return Path(home or platformdirs.user_cache_dir("durak-sim")) / engine_digest() / f"{self.name}-{key}"
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        target_context.refresh()
+        with suppress(OSError):
+            stored = self._path(sig, target_context).read_bytes()
+            if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+                return CompileResult._rebuild(target_context, *pickle.loads(stored[32:]))
+        for listener in on_compile:
+            listener()
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        if not data.library.has_dynamic_globals:
+            payload = dumps(data._reduce())
+            with suppress(OSError):
+                write_file(self._path(sig, data.target_context), hashlib.sha256(payload).digest() + payload)
+
+
+def cached(dispatcher: Any, name: str = "") -> Any:
+    dispatcher._cache = DiskCache(name or f"{dispatcher.__module__}.{dispatcher.__name__}")
+    return dispatcher

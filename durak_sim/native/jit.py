@@ -1,0 +1,94 @@
+"""How the engine's functions are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.extending import register_jitable
+
+from durak_sim.errors import InputError
+from durak_sim.native.cache import cached
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+class _Piece(JITCodeLibrary):
+    """Code that exists only to be inlined.
+
+    numba would link, optimise and assemble each piece with all that it calls. Leaving that to the function that
+    they end up in saves time and memory.
+    """
+
+    def finalize(self) -> None:
+        self._finalized = True
+        self._own = super()._get_module_for_linking()  # a copy with the bodies
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        self._finalize_final_module()
+
+    def _verify_declare_only_symbols(self) -> None:
+        pass
+
+    def _callees_first(self, found: dict[Any, None]) -> dict[Any, None]:
+        for library in self._linking_libraries:
+            if library not in found:
+                found |= library._callees_first(found) if isinstance(library, _Piece) else {library: None}
+        found[self] = None
+        return found
+
+    def _get_module_for_linking(self) -> Any:
+        module = self._own.clone()
+        # Callers go first, since the linker leaves out what nothing calls yet.
+        for library in list(self._callees_first({}))[-2::-1]:
+            own = library._own if isinstance(library, _Piece) else library._get_module_for_linking()
+            module.link_in(own, preserve=True)
+        return module
+
+
+class _PieceCompiler(Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        self.state.library = _Piece(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(func)
+
+
+INLINED = {"forceinline": True, "pipeline_class": _PieceCompiler, **NO_WRAPPERS}
+
+
+def inline(function: Function) -> Function:
+    """A piece of the hot path: always inlined, never allocating, and callable from compiled code only."""
+    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **INLINED)(function))
+
+
+def need_jit() -> None:
+    if numba.config.DISABLE_JIT:
+        raise InputError("the engine runs only when compiled, but NUMBA_DISABLE_JIT is set. Unset it.")
+
+
+def entry(function: Function) -> Function:
+    """A door into the engine, from Python or from compiled code. It releases the GIL and is cached."""
+    if numba.config.DISABLE_JIT:
+        return cast(Function, lambda *_: need_jit())
+    options = {"nogil": True, "forceinline": False, "_nrt": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, cached(numba.njit(**options)(function)))
+
+
+def dual(function: Function) -> Function:
+    """A plain Python function that compiled code can call too, inlined."""
+    return cast(Function, register_jitable(forceinline=True, no_cfunc_wrapper=True)(function))
+
+
+def with_policy(inlined: bool) -> Callable[[Function], Function]:
+    """For a function that takes a strategy. It is compiled for each one, and so is not cached by itself."""
+    return numba.njit(forceinline=inlined, _nrt=True, no_cfunc_wrapper=True)
+
+
+def written(name: str, source: str, names: dict[str, Any]) -> Any:
+    """The function that `source` defines, for code that follows from a declaration."""
+    exec(source, names := {"__name__": __name__} | names)
+    return names[name]

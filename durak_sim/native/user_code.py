@@ -1,0 +1,90 @@
+"""Compiling users' functions, and looking into those that they have compiled themselves."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba import types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.dispatcher import Dispatcher
+from numba.core.imputils import lower_constant
+from numba.extending import NativeValue, models, register_model, unbox
+
+from durak_sim.native.jit import INLINED
+
+# numba would import a function's module, which may be on another machine. With none, it uses the function's globals.
+NO_MODULE: Any = None
+# Where numba's jit, cfunc, vectorize and intrinsic keep the function that they wrap.
+WRAPPED = ("py_func", "_pyfunc", "_dispatcher", "_defn")
+RESULT_OPTIONS = ("fastmath", "error_model", "parallel")
+Jitted: Any = Dispatcher
+
+
+@contextmanager
+def careful_numba() -> Iterator[None]:
+    """For users' own `njit` helpers too: every index is checked, and nothing comes from numba's stale-prone cache."""
+    with global_compiler_lock:
+        before = numba.config.BOUNDSCHECK, Dispatcher.enable_caching
+        numba.config.reload_config()
+        numba.config.BOUNDSCHECK, Dispatcher.enable_caching = 1, lambda self: None
+        try:
+            yield
+        finally:
+            numba.config.BOUNDSCHECK, Dispatcher.enable_caching = before
+
+
+class StrategyType(types.Dispatcher):
+    """Unlike a plain dispatcher it puts no address into the machine code, which can therefore be cached."""
+
+
+register_model(StrategyType)(models.OpaqueModel)
+lower_constant(StrategyType)(lambda context, builder, kind, value: context.get_dummy_value())
+unbox(StrategyType)(lambda kind, value, c: NativeValue(c.context.get_dummy_value()))
+
+
+class Inlinable:
+    """Compiled code that calls such an object gets its `as_compiled()` inlined, with every index checked."""
+
+    def as_compiled(self) -> FunctionType:
+        raise NotImplementedError
+
+    @cached_property
+    def _numba_type_(self) -> StrategyType:
+        function = self.as_compiled()
+        function.__module__ = NO_MODULE
+        self._dispatcher = numba.njit(boundscheck=True, error_model="python", _nrt=True, **INLINED)(function)
+        return StrategyType(self._dispatcher)
+
+
+def _signatures(jitted: Any) -> list[Any]:
+    """Those to which it is limited, if any."""
+    return [] if getattr(jitted, "_can_compile", True) else list(jitted.nopython_signatures)
+
+
+def _jit_again(function: FunctionType, signatures: list[Any], options: dict[str, Any]) -> Any:
+    function.__module__ = NO_MODULE
+    return numba.jit(signatures or None, **options)(function)
+
+
+def recipe(jitted: Any) -> tuple[Any, ...]:
+    """For pickle: the same function, to be compiled afresh."""
+    options = jitted.targetoptions | {"locals": jitted.locals, "boundscheck": True}
+    return _jit_again, (jitted.py_func, _signatures(jitted), options)
+
+
+def unwrapped(value: Any) -> tuple[Any, ...] | None:
+    """If numba wraps a function in `value`: that function, and the settings that bear on its results."""
+    if not type(value).__module__.startswith("numba.") or not (
+        fields := [name for name in WRAPPED if hasattr(value, name)]
+    ):
+        return None
+    options = tuple(getattr(value, "targetoptions", {}).get(name) or None for name in RESULT_OPTIONS)
+    return getattr(value, fields[0]), options, tuple(map(str, _signatures(value)))
+
+
+def members_of(kind: type) -> Mapping[str, Any]:
+    """A jitclass keeps its methods apart."""
+    return getattr(getattr(kind, "class_type", None), "methods", None) or vars(kind)

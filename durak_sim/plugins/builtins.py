@@ -1,0 +1,26 @@
+"""The built-in strategies, and their files."""
+
+from functools import cache
+from pathlib import Path
+
+from durak_sim.native.cache import PACKAGE, source_digest
+
+# A wheel carries them inside the package; a checkout has them beside it.
+BUILTIN = next(filter(Path.is_dir, [PACKAGE / "plugins" / "builtin"]), PACKAGE.parent / "strategies")
+# Listed, because in a checkout users keep their own plug-ins in that folder too, and those must not be cached.
+BUILTIN_NAMES = (
+    *("random", "lowest", "thrifty"),
+    *("counter", "hoarder", "matcher", "pairs", "presser", "taker", "teammate"),
+    *("champion", "search"),
+)
+
+
+def builtin_files(name: str) -> list[Path]:
+    """Its source, and its data if it has any."""
+    source = BUILTIN / f"{'at_random' if name == 'random' else name}.py"  # a random.py would hide Python's own
+    return [source, *filter(Path.is_file, [source.with_suffix(".toml")])]
+
+
+@cache
+def builtin_digest() -> str:
+    return source_digest(*(file for name in BUILTIN_NAMES for file in builtin_files(name)))

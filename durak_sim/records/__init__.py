@@ -1,0 +1,1 @@
+"""Games and positions as people and programs write them down."""

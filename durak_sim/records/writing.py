@@ -1,0 +1,55 @@
+"""Writing a round as a line of JSON."""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from durak_sim.engine.game import DEFEND, ENDINGS, OVER, Game
+from durak_sim.engine.view import moves_of
+from durak_sim.notation import Cards, Move, move_name, names, show
+
+_COMPACT = (",", ":")
+
+
+@lru_cache(maxsize=1 << 14)
+def _legal(phase: int, legal: Cards, transfers: Cards) -> str:
+    return '","'.join(_move(move, phase) for move in moves_of(phase, legal, transfers))
+
+
+@lru_cache(maxsize=1 << 10)
+def _move(move: Move, phase: int) -> str:
+    return move_name(move, phase == DEFEND)
+
+
+def outcome(game: Game) -> dict[str, Any]:
+    """The result keys of a record."""
+    fools = [seat for seat in range(game.players) if game.fools >> seat & 1]
+    places = game.places[: game.players].tolist()
+    return {"ending": ENDINGS[game.ending], "places": places, "fools": fools, "bouts": game.bout}
+
+
+class RecordWriter:
+    """Made when a round has been dealt. `about` are the keys that come first, among them `rules`."""
+
+    def __init__(self, game: Game, about: dict[str, Any]) -> None:
+        top = game.top[game.drawn : game.deck + 1]
+        deal = {
+            "trump": show(game.trump_card),
+            "hands": [names(hand) for hand in game.hands[: game.players].tolist()],
+            "stock": [show(card) for card in (top[1:] ^ top[:-1]).tolist()],
+            "attacker": game.turn,
+        }
+        self._start = json.dumps(about | deal, separators=_COMPACT).removesuffix("}")
+        self.steps: list[str] = []
+
+    def add(self, steps: Iterable[Sequence[int]]) -> None:
+        """Each step is the seat, the phase, its choices and the move."""
+        self.steps += [
+            f'{{"seat":{seat},"move":"{_move(move, phase)}","legal":["{_legal(phase, *choices)}"]}}'
+            for seat, phase, *choices, move in steps
+        ]
+
+    def line(self, game: Game) -> str:
+        result = f",{json.dumps(outcome(game), separators=_COMPACT)[1:]}" if game.phase == OVER else "}"
+        return f'{self._start},"steps":[{",".join(self.steps)}]{result}'

@@ -1,0 +1,1 @@
+"""Run folders: the manifest, the tallies and the rows of single games."""
