@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from durak_sim.errors import DurakError, InputError, StrategyError
-from durak_sim.notation import PASS, TRANSFER
+from durak_sim.notation import PASS, SHOW, TRANSFER
 from durak_sim.version import __version__
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "PASS",
+    "SHOW",
     "TRANSFER",
     "DurakError",
     "Event",

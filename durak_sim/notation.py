@@ -11,6 +11,7 @@ Move = int
 
 PASS = 0
 TRANSFER = 1 << 52
+SHOW = 1 << 53
 
 NAMES = [rank + suit for rank in "23456789TJQKA" for suit in "CDHS"]
 
@@ -76,7 +77,7 @@ def show(cards: Cards) -> str:
 def move_name(move: Move, defending: bool) -> str:
     if move == PASS:
         return "take" if defending else "pass"
-    verb = "transfer" if move & TRANSFER else "beat" if defending else "attack"
+    verb = "transfer" if move & TRANSFER else "show" if move & SHOW else "beat" if defending else "attack"
     return f"{verb} {show(move)}"
 
 
@@ -86,6 +87,8 @@ def tidy_move(text: object) -> str:
     verb = verb.lower()
     if verb in ("pass", "take") and not card:
         return verb
-    if verb in ("attack", "beat", "transfer") and card:
+    if verb in ("attack", "beat", "transfer", "show") and card:
         return f"{verb} {show(parse_card(card[0]))}"
-    raise InputError(f"{quoted(text)} is not a move. Write attack CARD, beat CARD, transfer CARD, pass or take.")
+    raise InputError(
+        f"{quoted(text)} is not a move. Write attack CARD, beat CARD, transfer CARD, show CARD, pass or take."
+    )

@@ -6,17 +6,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import StrPath, read_toml, user_path
-from durak_sim.values import Switch, between, checked, items, keyed, one_of, typed, whole, word
+from durak_sim.values import MAX_PLAYERS, Reader, Switch, between, checked, items, keyed, one_of, typed, whole, word
 
-MAX_PLAYERS = 8
-THROWERS = ("all", "neighbours", "attacker")
-LEADS = ("one", "set")
-FIRSTS = ("lowest-trump", "seat")
-NEXT_LEADS = ("fresh", "after-fool", "at-fool")
+LEAST_REDEAL = 5
 
 PRESETS: dict[str, dict[str, Any]] = {
     "teams": {"teams": True},
@@ -24,6 +20,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "duel": {"players": 2},
     "transfer": {"players": 2, "transfer": True, "lead": "set"},
 }
+ALIASES = {"podkidnoy": "duel", "perevodnoy": "transfer"}
 
 
 def _points(value: object) -> tuple[int, ...]:
@@ -33,26 +30,39 @@ def _points(value: object) -> tuple[int, ...]:
 
 
 class Rules(BaseModel):
-    """A rule set that can be played. The defaults are those of the `classic` preset."""
+    """A rule set that can be played. The defaults are those of the `classic` preset.
+
+    The engine's fields, `view.rules` and the listing follow from this declaration. A new option goes at the end, and
+    its default leaves every game as it was.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    players: Annotated[int, between(2, MAX_PLAYERS)] = Field(4, description="2 to 8")
+    players: Annotated[int, between(2, MAX_PLAYERS)] = Field(4, description="seats at the table")
     teams: Switch = Field(False, description="two sides on alternate seats")
-    deck: Annotated[int, between(20, 52)] = Field(36, description="20 to 52 in steps of 4")
+    deck: Annotated[int, between(20, 52)] = Field(36, description="cards, in steps of 4")
     hand: Annotated[int, between(1, 26)] = Field(6, description="cards dealt and drawn up to")
     attack_limit: Annotated[int, between(1, 52)] = Field(6, description="most attack cards in a bout")
-    opening_limit: Annotated[int, between(0, 52)] = Field(0, description="limit until the first discard; 0 is none")
-    throwers: Annotated[str, one_of(*THROWERS)] = Field("all", description="all, neighbours or attacker")
+    opening_limit: Annotated[int, between(0, 52)] = Field(0, description="a limit during the opening; 0 is none")
+    throwers: Annotated[str, one_of("all", "neighbours", "attacker")] = Field("all", description="who may throw in")
     pile_on: Switch = Field(True, description="cards may follow once the defender gives up")
-    lead: Annotated[str, one_of(*LEADS)] = Field("one", description="one card, or a set of one rank")
+    lead: Annotated[str, one_of("one", "set")] = Field("one", description="one card, or a set of one rank")
     transfer: Switch = Field(False, description="the defender may pass the attack on")
     stand_in: Switch = Field(True, description="a partner plays the seat of one who is out")
     draws: Switch = Field(True, description="false: the last defender loses a dead heat")
-    first: Annotated[str, one_of(*FIRSTS)] = Field("lowest-trump", description="who leads: lowest-trump, or seat 0")
-    penalties: Annotated[tuple[int, ...], BeforeValidator(_points)] = Field((), description="points by place")
+    first: Annotated[str, one_of("lowest-trump", "seat")] = Field("lowest-trump", description="who leads first")
+    penalties: Annotated[tuple[int, ...], Reader(_points, "a list")] = Field((), description="points by place")
     target: Annotated[int, between(1, 1000)] = Field(4, description="points that end a match")
-    next_lead: Annotated[str, one_of(*NEXT_LEADS)] = Field("fresh", description="fresh, after-fool or at-fool")
+    next_lead: Annotated[str, one_of("fresh", "after-fool", "at-fool")] = Field(
+        "fresh", description="who leads in the later rounds of a match"
+    )
+    opening: Annotated[str, one_of("until-discard", "first-bout")] = Field(
+        "until-discard", description="how long the opening lasts"
+    )
+    opening_transfer: Switch = Field(True, description="false: no transfer during the opening")
+    show_trump: Switch = Field(False, description="showing a trump is enough for a transfer")
+    redeal: Annotated[int, between(0, 52)] = Field(0, description="cards of one suit that void a deal; 0 is never")
+    rounds: Annotated[int, between(0, 100)] = Field(0, description="rounds in a match; 0 plays to the target")
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -68,6 +78,11 @@ class Rules(BaseModel):
         if self.teams and (self.players < 4 or self.players % 2):
             raise InputError(
                 f"teams need 4, 6 or 8 players, not {self.players}. Try --set teams=false or --rules classic"
+            )
+        if 0 < self.redeal < (least := max(LEAST_REDEAL, 3 * self.hand // 4 + 1)):
+            raise InputError(
+                f"redeal must be 0 for never, or at least {least} with hands of {self.hand}, not {self.redeal}: "
+                f"too few deals would stand. Try --set redeal={least}"
             )
         by_place = tuple(range(self.players))
         if not self.penalties:
@@ -109,6 +124,12 @@ class Rules(BaseModel):
 
 
 RulesLike = StrPath | Mapping[str, Any] | Rules
+READERS: dict[str, Reader] = {name: option.metadata[0] for name, option in Rules.model_fields.items()}
+
+
+def _preset(name: object) -> dict[str, Any]:
+    found = word(name, [*PRESETS, *ALIASES], "preset")
+    return dict(PRESETS[ALIASES.get(found, found)])
 
 
 def rule_options(source: RulesLike, folder: Path = Path()) -> dict[str, Any]:
@@ -117,15 +138,17 @@ def rule_options(source: RulesLike, folder: Path = Path()) -> dict[str, Any]:
         return source.departures()
     if isinstance(source, Mapping):
         options = keyed(source)
-        return PRESETS[word(options.pop("preset", "teams"), PRESETS, "preset")] | options
+        return _preset(options.pop("preset", "teams")) | options
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"rules must be a preset, a TOML file or a table of options, not {quoted(source)}.")
     name = os.fspath(source)
-    if name.lower().endswith(".toml") or (name.lower() not in PRESETS and os.path.isfile(user_path(name, folder))):
+    if name.lower().endswith(".toml") or (
+        name.lower() not in PRESETS | ALIASES and os.path.isfile(user_path(name, folder))
+    ):
         table = keyed(read_toml(user_path(name, folder)))
         inner = table.get("rules")
         return rule_options(inner if len(table) == 1 and isinstance(inner, dict) else table)
-    return dict(PRESETS[word(name, PRESETS, "preset")])
+    return _preset(name)
 
 
 def make_rules(source: RulesLike, changes: Mapping[str, Any] | None = None, folder: Path = Path()) -> Rules:

@@ -2,17 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
 from numbers import Integral, Real
 from typing import Annotated, Any, TypeVar
-
-from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from durak_sim.errors import InputError, quoted, unknown
 from durak_sim.files import WrittenFloat
 
+MAX_PLAYERS = 8
 MAX_COUNT = 10**12
 MAX_SEED = 2**63 - 1
 MAX_THREADS = 1024
@@ -28,7 +28,7 @@ _SPLIT_NUMBER = re.compile(
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
-Model = TypeVar("Model", bound=BaseModel)
+Model = TypeVar("Model")
 
 
 def _exact(value: object) -> Decimal | None:
@@ -61,7 +61,7 @@ def _continental(value: object) -> Decimal | None:
 
 def _two_readings(value: object, usual: Decimal, other: Decimal) -> InputError:
     shown = value.text if isinstance(value, WrittenFloat) else value
-    one, two = (f"{own.normalize():f}" for own in (usual, other))
+    one, two = (f"{reading.normalize():f}" for reading in (usual, other))
     return InputError(f"must have one reading, but {shown} could be {one} or {two}. Write one of those")
 
 
@@ -162,36 +162,70 @@ def typed(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def between(low: int, high: int) -> BeforeValidator:
-    return BeforeValidator(partial(whole, low=low, high=high))
+@dataclass(frozen=True)
+class Labelled:
+    """A spec under a name of the user's choice."""
+
+    label: str
+    spec: Any
 
 
-def within(low: float, high: float) -> BeforeValidator:
+def listed(value: object) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+class Reader:
+    """In an annotation, it has pydantic read the value with `read` first. `allowed` is for listings."""
+
+    def __init__(self, read: Callable[[Any], Any], allowed: str = "", choices: tuple[str, ...] = ()) -> None:
+        self.read, self.allowed, self.choices = read, allowed, choices
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        return core_schema.no_info_before_validator_function(self.read, handler(source))
+
+
+def between(low: int, high: int) -> Reader:
+    return Reader(partial(whole, low=low, high=high), f"{low:,} to {high:,}")
+
+
+def within(low: float, high: float) -> Reader:
     def read(value: object) -> float:
         if not low <= (number := real(value, low, high)) <= high:
             raise InputError(f"must be from {low:g} to {high:g}, not {quoted(value)}")
         return number
 
-    return BeforeValidator(read)
+    return Reader(read)
 
 
-def one_of(*choices: str) -> BeforeValidator:
-    return BeforeValidator(partial(word, choices=choices))
+def one_of(*choices: str) -> Reader:
+    return Reader(partial(word, choices=choices), ", ".join(choices), choices)
 
 
 Count = Annotated[int, between(1, MAX_COUNT)]
 Seed = Annotated[int, between(0, MAX_SEED)]
-Switch = Annotated[bool, BeforeValidator(switch)]
+Switch = Annotated[bool, Reader(switch, "true, false")]
+
+
+@cache
+def _adapter(model: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(model)
 
 
 def checked(model: type[Model], options: Mapping[str, Any], thing: str = "option") -> Model:
-    """Builds `model`, turning pydantic's list of complaints into one message."""
-    options = keyed(options)
+    """Builds a dataclass or a pydantic model, and turns pydantic's list of errors into one message."""
+    from pydantic import ValidationError
+
+    declared: Any = model
+    options, names = keyed(options), getattr(model, "model_fields", None) or [one.name for one in fields(declared)]
     for name in options:
-        if name not in model.model_fields:
-            raise unknown(thing, name, model.model_fields)
+        if name not in names:
+            raise unknown(thing, name, names)
     try:
-        return model.model_validate(options)
+        return _adapter(declared).validate_python(options)
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0]) if first["loc"] else ""

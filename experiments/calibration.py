@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from statistics import median
 from typing import Any
 
@@ -16,16 +17,16 @@ def of_run(*line_up: str, rules: str, **size: Any) -> Estimates:
     result = durak_sim.run(*line_up, rules=rules, why=True, **size)
     found, places = result.to_dict(), result.places
     assert places is not None
-    own = found["strategies"][0]
+    first = found["strategies"][0]
     first_out = dict(zip(("mean", "low", "high"), places[["share", "share_low", "share_high"]].iloc[0], strict=True))
-    return {name: own[name] for name in ("score", "win_rate", "fool_rate", "penalty")} | {
+    return {name: first[name] for name in ("score", "win_rate", "fool_rate", "penalty")} | {
         "other's score": found["strategies"][1]["score"],
         "first attacker": found["seats"][0]["score"],
         "draws": found["draws"],
         "bouts": found["bouts"],
         "first out": first_out,
-        "take rate": own["why"]["take_rate"],
-        "picked up": own["why"]["picked_up"],
+        "take rate": first["why"]["take_rate"],
+        "picked up": first["why"]["picked_up"],
     }
 
 
@@ -34,35 +35,47 @@ def of_match(games: int, **size: Any) -> Estimates:
     return {"win_rate": found["strategies"][0]["win_rate"], "rounds": found["rounds"]}
 
 
-def of_tournament(**size: Any) -> Estimates:
-    found = durak_sim.tournament("lowest", "thrifty", "pairs", "matcher", rules="duel", **size).to_dict()
-    return {own["name"]: own["elo"] for own in found["ratings"]}
+def of_tournament(*names: str, **size: Any) -> Estimates:
+    found = durak_sim.tournament(*names, rules="duel", **size).to_dict()
+    return {rating["name"]: rating["elo"] for rating in found["ratings"]}
 
 
-def coverage(title: str, estimates: Callable[..., Estimates]) -> None:
+def coverage(title: str, estimates: Callable[..., Estimates], games: int = 2000) -> None:
     true, held = estimates(**LONG_RUN), Counter[str]()
     for seed in SEEDS:
-        found = estimates(seed=seed, games=2000)
-        held.update(name for name, own in found.items() if own["low"] <= true[name]["mean"] <= own["high"])
+        found = estimates(seed=seed, games=games)
+        # A habit has no estimate where it never came up.
+        held.update(name for name, one in found.items() if not one or one["low"] <= true[name]["mean"] <= one["high"])
     shares = [held[name] / len(SEEDS) for name in true]
-    print(
-        f"| {title} | {len(shares)} intervals hold it in {min(shares):.1%} to {max(shares):.1%} of seeds |", flush=True
-    )
+    outcome = f"{len(shares)} intervals hold it in {min(shares):.1%} to {max(shares):.1%} of seeds"
+    print(f"| {title} | {games:,} | {outcome} |", flush=True)
+
+
+def false_wins(games: int) -> None:
+    """Two labels make two entrants of one strategy, so any real win between them is false."""
+    leagues = (durak_sim.tournament("a=random", "b=random", rules="duel", games=games, seed=seed) for seed in SEEDS)
+    share = sum(league.pairings.really_better.any() for league in leagues) / len(SEEDS)
+    print(f"| `tournament a=random b=random`, duel | {games} | marks a real win in {share:.1%} of seeds |", flush=True)
 
 
 def main() -> None:
-    print("| check | outcome |\n|---|---|")
+    print("| check | games | outcome |\n|---|--:|---|")
     coverage("`run thrifty lowest`, duel", lambda **size: of_run("thrifty", "lowest", rules="duel", **size))
     coverage("`run thrifty lowest`, teams", lambda **size: of_run("thrifty", "lowest", rules="teams", **size))
     one_of_four = ("pairs", "lowest", "lowest", "lowest")
     coverage("`run pairs lowest lowest lowest`, classic", lambda **size: of_run(*one_of_four, rules="classic", **size))
     coverage("`match thrifty lowest`, teams", of_match)
-    coverage("ratings in a `tournament` of four, duel", of_tournament)
+    coverage("ratings in a `tournament` of four, duel", partial(of_tournament, "lowest", "thrifty", "pairs", "matcher"))
+    coverage("tiny: `run thrifty lowest`, duel", partial(of_run, "thrifty", "lowest", rules="duel"), 16)
+    coverage("lopsided: `run champion random`, duel", partial(of_run, "champion", "random", rules="duel"), 200)
+    coverage("lopsided: ratings of `champion` and `random`, duel", partial(of_tournament, "champion", "random"), 200)
+    for size in (16, 100):
+        false_wins(size)
     verdicts = Counter(durak_sim.compare("random", "random", rules="duel", seed=seed).verdict for seed in SEEDS)
     wrong = (verdicts["better"] + verdicts["worse"]) / len(SEEDS)
-    print(f"| `compare random random`, duel | names a winner in {wrong:.1%} of seeds; alpha is 5% |", flush=True)
+    print(f"| `compare random random`, duel | | names a winner in {wrong:.1%} of seeds; alpha is 5% |", flush=True)
     games = [durak_sim.compare("thrifty", "lowest", rules="duel", seed=seed).to_dict()["games"] for seed in SEEDS]
-    print(f"| `compare thrifty lowest`, duel | takes a median of {median(games):,.0f} games |")
+    print(f"| `compare thrifty lowest`, duel | | takes a median of {median(games):,.0f} games |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
-"""Runs the experiments behind reports/, and writes its pages and figures. With --check, fails if they are stale.
+"""Runs the experiments behind reports/, and writes its pages and figures.
+
+With --check, it fails if they are stale. With --speeds, it times every strategy of the ladder again.
 
 It uses only durak-sim's public functions and commands. The words are in pages/; where they depend on how a result
 came out they say so with `expect`, and the build fails if that no longer holds.
@@ -7,10 +9,11 @@ came out they say so with `expect`, and the build fails if that no longer holds.
 import hashlib
 import json
 import math
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -35,16 +38,28 @@ class Figure:
     chart: str | None
 
 
-def fingerprint() -> str:
-    """Of the questions, and of a few games by every built-in, which change with the engine, a strategy or a method."""
-    names = dir(durak_sim.strategies)
-    played = [
-        durak_sim.tournament(names, rules=rules, games=8).to_dict()["table"]
-        for rules in ("duel", "transfer", "teams", "classic")
-    ]
-    played.append(durak_sim.compare("champion", "counter", min_games=20_000).to_dict()["difference"])
-    texts = [file.read_text("utf-8") for file in [*EXPERIMENTS, HERE / "habits.py"]]
-    return hashlib.sha256(json.dumps([texts, played]).encode()).hexdigest()
+@cache
+def play_of(name: str) -> list[Json]:
+    """A few games by a built-in, which change with the engine or the strategy."""
+    presets = ("duel", "transfer", "teams", "classic")
+    return [durak_sim.run(name, "random", rules=rules, games=8).to_dict()["bouts"] for rules in presets]
+
+
+@cache
+def methods() -> list[Any]:
+    """A few estimates, which change with a statistical method."""
+    league = durak_sim.tournament("random", "lowest", "thrifty", games=200).to_dict()
+    verdict = durak_sim.compare("thrifty", "lowest", min_games=20_000).to_dict()
+    return [league["table"], [rating["elo"] for rating in league["ratings"]], verdict["difference"]]
+
+
+def fingerprint(file: Path) -> str:
+    """Of one experiment's questions, and of the built-ins that it names. No other strategy can make it stale."""
+    text = file.read_text("utf-8")
+    if "habits.py" in text:
+        text += (HERE / "habits.py").read_text("utf-8")
+    named = sorted(set(re.findall(r"\w+", text)) & set(dir(durak_sim.strategies)))
+    return hashlib.sha256(json.dumps([text, methods(), *map(play_of, named)]).encode()).hexdigest()[:16]
 
 
 def run(file: Path) -> Any:
@@ -57,10 +72,14 @@ def run(file: Path) -> Any:
         return durak_sim.experiment(file, out=folder, overwrite=True)
 
 
-def speeds() -> Json:
-    command = [sys.executable, "-m", "durak_sim", "bench", *dir(durak_sim.strategies), "--threads", "1", "--json"]
+def speeds(known: Json) -> Json:
+    """Times the strategies of the ladder that have not been timed."""
+    ladder = set(re.findall(r"\w+", (HERE / "ladder.toml").read_text("utf-8"))) & set(dir(durak_sim.strategies))
+    if not (names := sorted(name for name in ladder if f"{name} duel" not in known)):
+        return known
+    command = [sys.executable, "-m", "durak_sim", "bench", *names, "--threads", "1", "--json"]
     timings = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, cwd=ROOT).stdout)["timings"]
-    return {f"{own['strategy']} {own['rules']}": int(float(f"{own['games_a_second']:.2g}")) for own in timings}
+    return known | {f"{row['strategy']} {row['rules']}": int(float(f"{row['games_a_second']:.2g}")) for row in timings}
 
 
 def effect(study: Json) -> Json:
@@ -81,8 +100,8 @@ def _gap(high: Json, low: Json) -> Json:
 
 
 def by_score(studies: Json, prefix: str) -> list[tuple[str, Json]]:
-    own = [(title, study) for title, study in studies.items() if title.startswith(prefix)]
-    scores = [(title.removeprefix(prefix), study["strategies"][0]["score"]) for title, study in own]
+    chosen = [(title, study) for title, study in studies.items() if title.startswith(prefix)]
+    scores = [(title.removeprefix(prefix), study["strategies"][0]["score"]) for title, study in chosen]
     return sorted(scores, key=lambda row: row[1]["mean"])
 
 
@@ -91,19 +110,19 @@ def judge(name: str, studies: Json) -> tuple[str, Json, Json]:
     main = {title: study for title, study in studies.items() if not title.startswith("Also")}
     if name == "luck-of-the-deal":
         # The deal decides where even the better side, or either of two equals, is behind without a trump.
-        hands = [own["strategies"][0]["why"]["by_trumps"] for own in main.values() if "games" in own]
-        effects = [_gap(own[3]["score"], own[0]["score"]) for own in hands]
-        holds = [own[0]["score"]["high"] < 0.5 for own in hands]
+        hands = [study["strategies"][0]["why"]["by_trumps"] for study in main.values() if "games" in study]
+        effects = [_gap(hand[3]["score"], hand[0]["score"]) for hand in hands]
+        holds = [hand[0]["score"]["high"] < 0.5 for hand in hands]
     elif name == "house-rules":
         ranked = [by_score(main, f"{rules}, ") for rules in ("duel", "teams")]
-        effects = [_gap(own[-1][1], own[0][1]) for own in ranked]
-        holds = [sign(own) > 0 for own in effects]
+        effects = [_gap(scores[-1][1], scores[0][1]) for scores in ranked]
+        holds = [sign(change) > 0 for change in effects]
     else:
         effects = list(map(effect, main.values()))
-        holds = [sign(own) > 0 for own in effects]
+        holds = [sign(change) > 0 for change in effects]
         if name == "seat-order":
-            holds += [own["seats"][1]["score"]["high"] < 0.5 for own in main.values()]
-    effects.sort(key=lambda own: own["mean"])
+            holds += [study["seats"][1]["score"]["high"] < 0.5 for study in main.values()]
+    effects.sort(key=lambda change: change["mean"])
     return "true" if all(holds) else "it depends" if any(holds) else "false", effects[0], effects[-1]
 
 
@@ -158,36 +177,55 @@ def stamp(path: str, figure: Figure) -> str:
     return hashlib.sha256(repr(figure).encode() + (ROOT / path).read_bytes()).hexdigest()[:16]
 
 
-def build() -> None:
-    results = {file.stem: run(file) for file in EXPERIMENTS}
-    stored: Json = {
-        "fingerprint": fingerprint(),
-        "speeds": speeds(),
-        "titles": {name: result.title for name, result in results.items()},
-        "results": {name: {own.title: own.to_dict() for own in result.studies} for name, result in results.items()},
-    }
+def read_stored() -> Json:
+    empty: Json = {key: {} for key in ("fingerprints", "speeds", "titles", "results", "figures")}
+    stored = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
+    return {key: stored.get(key, nothing) for key, nothing in empty.items()}
+
+
+def stale_experiments(stored: Json) -> list[Path]:
+    return [file for file in EXPERIMENTS if stored["fingerprints"].get(file.stem) != fingerprint(file)]
+
+
+def stale_figures(stored: Json, figures: dict[str, Figure]) -> list[str]:
+    drawn = {path: stamp(path, figure) for path, figure in figures.items() if (ROOT / path).exists()}
+    return [path for path in figures if path not in drawn or stored["figures"].get(path) != drawn[path]]
+
+
+def build(timing_all: bool) -> None:
+    """Plays only the experiments that are stale, or whose figures are."""
+    stored = read_stored()
+    results = {file.stem: run(file) for file in stale_experiments(stored)}
+    for name, result in results.items():
+        stored["fingerprints"][name], stored["titles"][name] = fingerprint(HERE / f"{name}.toml"), result.title
+        stored["results"][name] = {study.title: study.to_dict() for study in result.studies}
+    for key in ("fingerprints", "titles", "results"):
+        stored[key] = {file.stem: stored[key][file.stem] for file in EXPERIMENTS}
+    stored["speeds"] = speeds({} if timing_all else stored["speeds"])
     texts, figures = render(stored)
     for path, text in texts.items():
         (ROOT / path).write_text(text, "utf-8", newline="\n")
     (RESULTS.parent / "figures").mkdir(exist_ok=True)
-    for path, own in figures.items():
-        result = results[own.experiment]
-        result = next((study for study in result.studies if study.title == own.study), result)
-        result.plot(own.chart, title=own.title).savefig(ROOT / path, dpi=120, metadata={"Software": None})
-    stored["figures"] = {path: stamp(path, own) for path, own in figures.items()}
+    replayed, to_draw = set(results), stale_figures(stored, figures)
+    for path, figure in figures.items():
+        if path in to_draw or figure.experiment in replayed:
+            result = results.get(figure.experiment) or run(HERE / f"{figure.experiment}.toml")
+            result = next((study for study in result.studies if study.title == figure.study), result)
+            result.plot(figure.chart, title=figure.title).savefig(ROOT / path, dpi=120, metadata={"Software": None})
+    stored["figures"] = {path: stamp(path, figure) for path, figure in figures.items()}
     RESULTS.write_text(json.dumps(stored, separators=(",", ":")) + "\n", newline="\n")
 
 
 def stale() -> list[str]:
-    stored = json.loads(RESULTS.read_text())
+    stored = read_stored()
+    if experiments := stale_experiments(stored):
+        return [file.name for file in experiments]
     texts, figures = render(stored)
-    found = ["reports/results.json"] * (stored["fingerprint"] != fingerprint())
-    found += [path for path, text in texts.items() if (ROOT / path).read_text("utf-8") != text]
-    return found + [path for path, own in figures.items() if stored["figures"].get(path) != stamp(path, own)]
+    return [path for path in texts if (ROOT / path).read_text("utf-8") != texts[path]] + stale_figures(stored, figures)
 
 
 if __name__ == "__main__":
     if "--check" not in sys.argv:
-        build()
+        build(timing_all="--speeds" in sys.argv)
     elif paths := stale():
         sys.exit(f"Stale: {', '.join(paths)}. Rebuild with: make reports")

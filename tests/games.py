@@ -6,16 +6,16 @@ from hypothesis import strategies as st
 
 from durak_sim.engine.game import OVER
 from durak_sim.engine.positions import set_up
-from durak_sim.engine.view import snapshot
+from durak_sim.engine.view import legal_moves, snapshot
 from durak_sim.engine.worlds import advance
 from durak_sim.notation import card_list, parse_card, show
 from durak_sim.records.reading import parse_record
-from durak_sim.records.replay import legal_moves, walk
+from durak_sim.records.replay import walk
 from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.tracing import Tracer
-from durak_sim.studies.line_up import Run
+from durak_sim.studies.run import Run
 
 
 class Table:
@@ -53,12 +53,17 @@ class Table:
 @st.composite
 def rule_sets(draw):
     players, deck = draw(st.integers(2, 8)), draw(st.sampled_from(range(20, 53, 4)))
-    switches = {name: draw(st.booleans()) for name in ("pile_on", "transfer", "stand_in", "draws")}
+    switches = {
+        name: draw(st.booleans())
+        for name in ("pile_on", "transfer", "stand_in", "draws", "opening_transfer", "show_trump")
+    }
     return switches | {
         "players": players,
         "deck": deck,
         "teams": players in (4, 6, 8) and draw(st.booleans()),
-        "hand": draw(st.integers(1, min(deck // players, 9))),
+        "hand": (hand := draw(st.integers(1, min(deck // players, 9)))),
+        "redeal": draw(st.sampled_from([0, max(5, 3 * hand // 4 + 1)])),
+        "opening": draw(st.sampled_from(["until-discard", "first-bout"])),
         "attack_limit": draw(st.sampled_from([1, 2, 6, 52])),
         "opening_limit": draw(st.sampled_from([0, 1, 5])),
         "throwers": draw(st.sampled_from(["all", "neighbours", "attacker"])),

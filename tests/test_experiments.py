@@ -39,7 +39,7 @@ def test_each_study_is_the_command_with_its_options():
     assert [durak_sim.load(f"runs/{name}").to_dict()["studies"][0]["seed"] for name in ("trumps", "trumps-2")] == [7, 8]
 
 
-def test_every_kind_of_study_runs_loads_verifies_and_reproduces_by_its_command(monkeypatch):
+def test_every_kind_of_study_runs_loads_verifies_and_reproduces_by_its_command():
     plugin("lab/bots/mine.py", "@strategy\ndef mine(view):\n    return highest_card(view.legal)")
     write("lab/house.toml", "preset = 'duel'\ndeck = 24")
     studies = {
@@ -59,7 +59,6 @@ def test_every_kind_of_study_runs_loads_verifies_and_reproduces_by_its_command(m
     assert Path("lab/games.jsonl").exists()
     assert durak_sim.load("run").to_dict() == result.to_dict()
     assert durak_sim.verify("run", "lab/bots/mine.py", every_block=True)
-    monkeypatch.chdir("lab")
     for own in result.studies:
         assert cli(own._pages[0].command.removeprefix("durak-sim"), "--json").json == own.to_dict()
 

@@ -66,3 +66,24 @@ def test_only_native_knows_numba_or_llvm():
         if any(name.partition(".")[0] in ("numba", "llvmlite") for name in imported(file, tree))
     }
     assert knowing == {"native"}
+
+
+def test_no_text_is_multiplied_by_a_condition():
+    def is_text(node):
+        return isinstance(node, ast.JoinedStr | ast.List) or (
+            isinstance(node, ast.Constant) and isinstance(node.value, str)
+        )
+
+    def is_condition(node):
+        return isinstance(node, ast.Compare | ast.BoolOp) or ast.unparse(node).startswith(("bool(", "not "))
+
+    found = [
+        (file.name, node.lineno)
+        for file, tree in modules().items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.BinOp)
+        and isinstance(node.op, ast.Mult)
+        and is_text(node.left)
+        and is_condition(node.right)
+    ]
+    assert found == []

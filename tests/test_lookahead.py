@@ -39,7 +39,7 @@ def endgames(draw, most, transfer):
     cards = draw(st.lists(st.sampled_from(NAMES[36:]), min_size=2, max_size=most, unique=True))
     split, players = draw(st.integers(1, len(cards) - 1)), draw(st.sampled_from([2, 3, 4]))
     hands = [cards[:split], cards[split:], [], []][:players]
-    rules = {name: draw(st.booleans()) for name in ("pile_on", "draws")} | {
+    rules = {name: draw(st.booleans()) for name in ("pile_on", "draws", "show_trump")} | {
         "lead": draw(st.sampled_from(["one", "set"]))
     }
     teams = players == 4 and draw(st.booleans())

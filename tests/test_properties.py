@@ -18,7 +18,7 @@ numbers = st.integers(1, 10**12)
 def test_cards_are_conserved_and_the_round_ends(rules, number):
     for game, _ in positions(rules, number):
         table = game.table if game.phase != OVER else 0
-        piles = [*game.hands.tolist(), table, game.discards, int(game.top[game.deck] ^ game.top[game.drawn])]
+        piles = [*game.hands.tolist(), table, game.discards, int(game.top[game.rules.deck] ^ game.top[game.drawn])]
         assert sum(piles) == (1 << 52) - (1 << 52 - rules["deck"])
         assert sum(pile.bit_count() for pile in piles) == rules["deck"]
     assert game.phase == OVER
@@ -30,15 +30,15 @@ def test_redealing_the_hidden_cards_leaves_the_view_unchanged(rules, number):
     for game, move in positions(rules, number):
         if move is None or game.bout > 20:
             break
-        twin, others = Game(game.words.copy()), [seat for seat in range(game.players) if seat != game.seat]
-        stock = int(game.top[game.deck] ^ game.top[game.drawn])
+        twin, others = game.copy(), [seat for seat in range(game.rules.players) if seat != game.seat]
+        stock = int(game.top[game.rules.deck] ^ game.top[game.drawn])
         hidden = singles((stock | sum(int(game.hands[seat]) for seat in others)) & ~game.seen)
         shuffler.shuffle(hidden)
         for seat in others:
             missing = int(game.hands[seat] & ~game.seen).bit_count()
             twin.hands[seat] = (game.hands[seat] & game.seen) + sum(hidden.pop() for _ in range(missing))
             twin.decisions[seat] += 1  # whether another's pass was forced is hidden too
-        for place in range(game.drawn, game.deck):
+        for place in range(game.drawn, game.rules.deck):
             twin.top[place + 1] = twin.top[place] + (hidden.pop() if hidden else game.trump_card)
         assert comparable(snapshot(twin)) == comparable(snapshot(game))
 
@@ -52,7 +52,7 @@ def test_a_sampled_world_agrees_with_its_view(rules, number):
         world = Game(sample(view, step))
         assert comparable(snapshot(world))._replace(noise=0) == comparable(view)._replace(noise=0)
         assert world.waiting == game.waiting
-        assert int(world.top[world.deck] ^ world.top[world.drawn]).bit_count() == view.stock
+        assert int(world.top[world.rules.deck] ^ world.top[world.drawn]).bit_count() == view.stock
 
 
 @given(rule_sets())

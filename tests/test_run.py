@@ -10,10 +10,10 @@ import pytest
 from conftest import cli, refused
 
 import durak_sim
-from durak_sim.engine.tally import MATCH_WIN
+from durak_sim.engine.scoring import MATCH_WIN
 from durak_sim.runner.ledger import Block, block_end
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.line_up import Match
+from durak_sim.studies.match import Match
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from conftest import cli, process, write
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.runner.chunks import play_chunk
 from durak_sim.runner.lookout import Lookout
-from durak_sim.studies.line_up import Match, Run
+from durak_sim.studies.match import Match
+from durak_sim.studies.run import Run
 
 EXPERIMENT = """
 strategies = ["counter", "random"]

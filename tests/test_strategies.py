@@ -65,7 +65,7 @@ def test_its_idea(name, position, move):
 
 def test_random_gives_each_move_the_same_chance():
     view = make_view("8H 8S 9D", "KH", "8D", rules="transfer")
-    legal = moves_of(view.phase, view.legal, view.transfers)
+    legal = moves_of(view.phase, view.legal, view.transfers, view.shows)
     assert [strategies.random(view._replace(noise=noise)) for noise in range(2 * len(legal))] == 2 * legal
     assert recorded("duel", 1) != recorded("duel", 2)
 

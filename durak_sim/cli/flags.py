@@ -1,8 +1,11 @@
 """The flags that commands share. Values stay text here: one reader, in `values`, takes them as people type them."""
 
-from typing import Annotated, Any
+from inspect import Parameter, Signature
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
+
+from durak_sim.studies.options import LineUpOptions, Options
 
 
 def option(metavar: str, text: str, *names: str) -> Any:
@@ -22,18 +25,44 @@ Texts = list[str] | None
 
 Specs = Annotated[list[str], argument("STRATEGY", "NAME or FILE.py, optionally as LABEL=NAME:param=value,...")]
 Folder = Annotated[str, argument("DIR", "A folder made with --out.")]
-Rules = Annotated[Text, option("PRESET|FILE.toml", "teams (the default), classic, duel or transfer.")]
-Changes = Annotated[Texts, option("OPTION=VALUE", "Change a rule option; may be repeated.", "--set")]
-Seed = Annotated[Text, option("N", "Fixes the deals. Default: 0.")]
-MoveSeconds = Annotated[Text, option("N", "A strategy that takes longer over one move is at fault.")]
 Threads = Annotated[Text, option("N", "Default: the cores that this process may use.")]
 Cluster = Annotated[Text, option("local|ADDRESS", "Play on a Dask cluster.")]
 Out = Annotated[Text, option("DIR", "Keep the results and a report here, or carry on a run that is there.")]
 Overwrite = Annotated[bool, switch("--overwrite", "Replace other results that are in the way.")]
 Json = Annotated[bool, switch("--json", "Print one JSON object instead of tables.")]
-Unit = Annotated[Text, option("round|match", "Score single rounds (the default) or whole matches.")]
-Why = Annotated[bool, switch("--why", "Also count takes, cards picked up and trumps.")]
-Seating = Annotated[Text, option("HOW", "rotate (the default); all orders; or separate, to report like seats apart.")]
-PerGame = Annotated[bool, switch("--per-game", "With --out, also write one Parquet row for each game.")]
-Record = Annotated[Text, option("FILE", "Write every game to this file, one line of JSON a round.")]
-Game = Annotated[Text, option("N", "Show just this game, counting from 1, without playing the others.")]
+GameNumber = Annotated[Text, option("N", "Show just this game, counting from 1, without playing the others.")]
+GameFile = Annotated[Text, argument("[FILE]", "A record. Without one, type the position with the flags.")]
+
+
+def flag_of(options: type[Options], name: str) -> Any:
+    """The annotation that makes a study's option a flag."""
+    flag, default, spelled = options.flags()[name], options.defaults()[name], f"--{name.replace('_', '-')}"
+    if isinstance(default, bool):
+        return Annotated[bool, switch(spelled, flag.help)]
+    stated = default not in (None, "", [], {}) and "Default" not in flag.help
+    text = f"{flag.help} Default: {f'{default:,}' if isinstance(default, int) else default}." if stated else flag.help
+    return Annotated[Texts if isinstance(default, list | dict) else Text, option(flag.metavar, text, spelled)]
+
+
+def signature_of(options: type[Options]) -> Signature:
+    """That of a study's command."""
+    flags = {name: flag_of(options, name) for name in options.flags()}
+    if issubclass(options, LineUpOptions):
+        flags["game"] = GameNumber
+    flags |= {"threads": Threads, "cluster": Cluster, "out": Out, "overwrite": Overwrite, "json": Json}
+    first = Parameter("strategies", Parameter.KEYWORD_ONLY, annotation=Specs)
+    if "file" in options.defaults():
+        first = Parameter("file", Parameter.KEYWORD_ONLY, default=None, annotation=GameFile)
+    others = (
+        Parameter(name, Parameter.KEYWORD_ONLY, default=False if get_args(hint)[0] is bool else None, annotation=hint)
+        for name, hint in flags.items()
+    )
+    return Signature([first, *others])
+
+
+if TYPE_CHECKING:
+    Rules = Text
+    MoveSeconds = Text
+    Changes = Texts
+else:
+    Rules, Changes, MoveSeconds = (flag_of(Options, name) for name in ("rules", "set", "move_seconds"))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import DurakError
-from durak_sim.rules import PRESETS, Rules, make_rules
+from durak_sim.rules import ALIASES, PRESETS, READERS, Rules, make_rules
 from durak_sim.values import assignment, typed
 from durak_sim.wording import label, printable
 
@@ -63,8 +63,14 @@ def list_rules(source: str | None, changes: list[str], as_json: bool) -> None:
     from durak_sim.report.terminal import console_for, grid
 
     rows = [
-        [option, *(typed(own[option]).strip("[]") for own in values.values()), field.description or ""]
+        [
+            option,
+            *(typed(column[option]).strip("[]") for column in values.values()),
+            READERS[option].allowed,
+            field.description or "",
+        ]
         for option, field in Rules.model_fields.items()
     ]
-    console_for(sys.stdout).print(grid(["option", *columns, "meaning"], rows, numeric=False))
+    console_for(sys.stdout).print(grid(["option", *columns, "values", "meaning"], rows, numeric=False))
     print("\nChoose a preset with --rules duel, and change an option with --set deck=24.")
+    print(f"Other names: {'; '.join(f'{alias} is {preset}' for alias, preset in ALIASES.items())}.")

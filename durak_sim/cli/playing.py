@@ -53,18 +53,21 @@ def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> N
     number, record = named_whole("game", options.pop("game"), 1, MAX_COUNT), options.pop("record", None)
     if means.out is not None:
         raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")
-    if idle := [name for name in ("why", "per_game") if name in options] + ["cluster"] * (means.cluster is not None):
+    if idle := [
+        name for name in ("why", "per_game", "cluster") if options.get(name, getattr(means, name, None)) is not None
+    ]:
         raise InputError(f"--game shows one game, which has no use for --{idle[0].replace('_', '-')}. Leave one out.")
     if record == "":
         raise InputError("--record needs the name of a file.")
     with redirect_stdout(sys.stderr), closing(means.coordinator()) as coordinator:
-        (own,) = single(kind, options).studies
-        if own.growing[0] in options and number > (own.games or 0):
+        (line_up,) = single(kind, options).studies
+        if line_up.growing[0] in options and number > (line_up.games or 0):
             raise InputError(
-                f"there is no game {number:,} among {own.count(own.games or 0)}. Leave out --{own.growing[0]}."
+                f"there is no game {number:,} among {line_up.count(line_up.games or 0)}. "
+                f"Leave out --{line_up.growing[0]}."
             )
-        compile_all([own])
-        tracer = Tracer(own.requests[0].job, coordinator.progress)
+        compile_all([line_up])
+        tracer = Tracer(line_up.requests[0].job, coordinator.progress)
         if record:
             write_record(Path(record), tracer.job, range(number, number + 1), means.overwrite, coordinator.progress)
     try:

@@ -19,7 +19,8 @@ MOST_SLIPS = 10
 def show_lines(lines: Iterable[str]) -> None:
     interruptibly(warm_up)
     for place, line in enumerate(lines):
-        print(end="\n" * bool(place))
+        if place:
+            print()
         for text in story(parse_record(line)):
             print(text)
 
@@ -43,7 +44,8 @@ def check_file(file: str) -> None:
             moveless += not record.steps
             for slip in record.slips:
                 slips.setdefault(slip, number)
-            interruptibly(warm_up) if games - faults == 1 else None
+            if games - faults == 1:
+                interruptibly(warm_up)
             check(record)
         except InputError as error:
             faults += 1
@@ -54,7 +56,7 @@ def check_file(file: str) -> None:
     hints = [printable(f"Line {number}: {slip}") for slip, number in list(slips.items())[:MOST_SLIPS]]
     if faults:
         print(*hints, sep="\n", end="\n" if hints else "", file=sys.stderr)
-        stopped = ", and the check stopped there" * (faults == MOST_FAULTS)
+        stopped = ", and the check stopped there" if faults == MOST_FAULTS else ""
         raise (DurakError if illegal else InputError)(f"{faults:,} of {plural(games, 'game')} failed{stopped}.")
     verdict = ": no faults."
     if moveless == games:

@@ -28,14 +28,14 @@ def NAME(view: View, until_stock: Annotated[int, Range(0, 24)] = 2) -> int:
         return PASS  # in defence, PASS takes the table
     return card
 '''
-TAKEN = {"Annotated", "PASS", "TRANSFER", "Phase", "Range", "View", "strategy", "cheapest", "int"}
+IN_TEMPLATE = {"Annotated", "PASS", "TRANSFER", "Phase", "Range", "View", "strategy", "cheapest", "int"}
 DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]", re.IGNORECASE)
 
 
 def write_strategy(given: str) -> None:
     is_path = given.lower().endswith(".py")
     name = re.sub(r"[- ]", "_", Path(given).stem if is_path else given)
-    if not name.isidentifier() or keyword.iskeyword(name) or name in TAKEN or len(name) > 100:
+    if not name.isidentifier() or keyword.iskeyword(name) or name in IN_TEMPLATE or len(name) > 100:
         raise InputError(
             f"{quoted(name)} cannot name a strategy. Use letters, digits and _, as in: durak-sim new miser"
         )

@@ -3,7 +3,7 @@
 Each step plays on to the next player who has a choice to make, and returns the phase it reached.
 """
 
-from durak_sim.engine.cardsets import beaters
+from durak_sim.engine.cardsets import ALL, beaters, one_or_none_of, whole_rank
 from durak_sim.engine.game import (
     ALL_THROW,
     ATTACKED,
@@ -11,34 +11,45 @@ from durak_sim.engine.game import (
     BEATEN,
     DEFEND,
     LEAD,
-    NEIGHBOURS_THROW,
     PILE,
     SET,
+    SHOWED,
     TAKEN,
     THROW,
     TRANSFERRED,
     Game,
     Shape,
 )
-from durak_sim.engine.seats import attacker_at, defended_seat, defender_against, first_from, left_of, side_of
+from durak_sim.engine.history import note
+from durak_sim.engine.rule_words import code_of
+from durak_sim.engine.seats import (
+    attacker_at,
+    defended_seat,
+    defender_against,
+    first_from,
+    left_of,
+    side_of,
+    steps_between,
+)
 from durak_sim.native.intrinsics import count, high_bit, low_bit, pick
-from durak_sim.native.jit import inline
-from durak_sim.notation import PASS, TRANSFER, Card, Cards, Move
+from durak_sim.native.jit import dual, inline
+from durak_sim.notation import PASS, SHOW, TRANSFER, Card, Cards, Move
+
+FIRST_BOUT, NEIGHBOURS_THROW = code_of("opening", "first-bout"), code_of("throwers", "neighbours")
 
 
 @inline
-def note(game: Game, kind: int, seat: int, cards: Cards) -> None:
-    at = game.events
-    game.history[2 * at] = cards
-    game.history[2 * at + 1] = kind | seat << 32
-    game.events = at + 1
+def in_opening(game: Game) -> bool:
+    """The opening ends with the first discard or, by a house rule, with the first bout."""
+    return not game.discards and not (game.rules.opening == FIRST_BOUT and game.bout > 0)
 
 
 @inline
 def limit_against(game: Game, defender: int) -> int:
-    limit = min(game.attack_limit, count(game.hands[defender]))
-    if game.opening_limit and not game.discards:
-        return min(limit, game.opening_limit)
+    """The most attack cards that this player can be made to face."""
+    limit = min(game.rules.attack_limit, count(game.hands[defender]))
+    if game.rules.opening_limit and in_opening(game):
+        return min(limit, game.rules.opening_limit)
     return limit
 
 
@@ -59,12 +70,15 @@ def open_bout(game: Game, shape: Shape, turn: int) -> int:
     game.attacker = game.leader = attacker
     game.defender = defender
     game.table = game.ranks = game.defences = game.settled = game.to_beat = 0
+    if shape.transfer:
+        game.shown = 0
     game.room = limit_against(game, defender)
     return ask(game, LEAD, attacker, game.hands[attacker])
 
 
 @inline
 def may_throw(game: Game, shape: Shape, seat: int) -> bool:
+    """For a seat that is not the defender's partner."""
     if shape.throwers == ALL_THROW:
         return shape.teams or seat != game.defender
     if seat == game.attacker:
@@ -76,14 +90,14 @@ def may_throw(game: Game, shape: Shape, seat: int) -> bool:
 @inline
 def ask_throwers(game: Game, shape: Shape, phase: int, passed: int) -> int:
     """Asks the next thrower who holds a rank on the table, skipping `passed` seats from the attacker on."""
-    room = pick(game.room, -1, 0)
+    fitting = pick(game.room, game.ranks, 0)
     seat, legal = game.attacker, 0
     # Going backwards finds the first without a branch that depends on the cards.
     stride = 2 if shape.teams or shape.players == 2 else 1
     steps = shape.players - stride
     while steps >= passed:
         thrower = left_of(shape, game.attacker, steps)
-        cards = game.hands[thrower] & room & game.ranks if shape.players == 2 or may_throw(game, shape, thrower) else 0
+        cards = game.hands[thrower] & fitting if shape.players == 2 or may_throw(game, shape, thrower) else 0
         seat, legal = pick(cards, thrower, seat), pick(cards, cards, legal)
         steps -= stride
     if legal:
@@ -92,30 +106,40 @@ def ask_throwers(game: Game, shape: Shape, phase: int, passed: int) -> int:
 
 
 @inline
-def give_up(game: Game, shape: Shape) -> int:
-    if shape.transfer or shape.lead_set:
-        game.waiting = 0
-    return ask_throwers(game, shape, PILE, 0) if game.pile_on else TAKEN
+def cards_can_wait(shape: Shape) -> bool:
+    """Whether the defender can face several unbeaten cards."""
+    return shape.transfer or shape.lead_set
 
 
 @inline
-def transfers_for(game: Game, shape: Shape) -> Cards:
-    """The attack's rank, while nothing is beaten and the next defender could face one card more."""
-    if game.defences:
-        return 0
+def give_up(game: Game, shape: Shape) -> int:
+    if cards_can_wait(shape):
+        game.waiting = 0
+    return ask_throwers(game, shape, PILE, 0) if game.rules.pile_on else TAKEN
+
+
+@inline
+def offer_transfers(game: Game, shape: Shape) -> None:
+    """While nothing is beaten, a card of the attack's rank passes it on, if the next defender can face them all."""
+    game.transfers = game.shows = 0
+    if game.defences or (not game.rules.opening_transfer and in_opening(game)):
+        return
     next_defender = defender_against(game, shape, defended_seat(game, shape))
-    if count(game.table) >= limit_against(game, next_defender):
-        return 0
-    return game.hands[game.defender] & game.ranks
+    room = limit_against(game, next_defender) - count(game.table)
+    of_the_rank = game.hands[game.defender] & game.ranks
+    if room >= 1:
+        game.transfers = of_the_rank
+    if game.rules.show_trump and room >= 0:
+        game.shows = of_the_rank & game.trumps & ~game.shown
 
 
 @inline
 def ask_defender(game: Game, shape: Shape) -> int:
     legal = game.hands[game.defender] & beaters(game.to_beat, game.trumps)
-    transfers = 0
     if shape.transfer:
-        game.transfers = transfers = transfers_for(game, shape)
-    if legal | transfers:
+        offer_transfers(game, shape)
+    # A trump that can be shown can also beat.
+    if legal or (shape.transfer and game.transfers):
         return ask(game, DEFEND, game.defender, legal)
     return give_up(game, shape)
 
@@ -124,20 +148,22 @@ def ask_defender(game: Game, shape: Shape) -> int:
 def lay(game: Game, kind: int, seat: int, card: Card) -> None:
     game.hands[seat] ^= card
     game.table |= card
-    game.ranks |= 15 << (low_bit(card) & 60)
+    game.ranks |= whole_rank(card)
     note(game, kind, seat, card)
 
 
-@inline
-def add_attack(game: Game, kind: int, seat: int, card: Card) -> None:
-    lay(game, kind, seat, card)
-    game.room -= 1
-
-
-@inline
+@dual
 def queue(game: Game, card: Card) -> None:
-    """Puts a card behind those that the defender already faces."""
-    game.waiting |= (low_bit(card) + 1) << (high_bit(game.waiting) + 8 & ~7)
+    """Puts a card behind those that the defender already faces. Each has a byte, with its bit's number plus one."""
+    used_bits = high_bit(game.waiting) + 8 & ~7
+    game.waiting |= (low_bit(card) + 1) << used_bits
+
+
+@inline
+def next_in_queue(game: Game) -> Card:
+    card = 1 << (game.waiting & 0xFF) - 1
+    game.waiting >>= 8
+    return card
 
 
 @inline
@@ -145,15 +171,16 @@ def attack(game: Game, shape: Shape, phase: int, card: Move) -> int:
     """The answer to LEAD, SET, THROW or PILE."""
     seat = game.seat
     game.decisions[seat] += 1
-    setting = shape.lead_set and phase == SET
+    adding_to_set = shape.lead_set and phase == SET
     if card == PASS:
-        if setting:
+        if adding_to_set:
             return ask_defender(game, shape)
-        return ask_throwers(game, shape, phase, left_of(shape, seat, shape.players - game.attacker) + 1)
-    add_attack(game, ATTACKED, seat, card)
+        return ask_throwers(game, shape, phase, steps_between(shape, game.attacker, seat) + 1)
+    lay(game, ATTACKED, seat, card)
+    game.room -= 1
     if phase == PILE:
         return ask_throwers(game, shape, PILE, 0)
-    if setting:
+    if adding_to_set:
         queue(game, card)
     else:
         game.to_beat = card
@@ -163,10 +190,16 @@ def attack(game: Game, shape: Shape, phase: int, card: Move) -> int:
 
 
 @inline
-def pass_on(game: Game, shape: Shape, card: Card) -> None:
-    """A transfer: the defender becomes the attacker, and the limit is worked out afresh."""
-    add_attack(game, TRANSFERRED, game.defender, card)
-    queue(game, card)
+def pass_on(game: Game, shape: Shape, move: Move) -> None:
+    """A transfer, laid or shown: the defender becomes the attacker, and the limit is worked out afresh."""
+    card = move & ALL
+    if move & SHOW:
+        game.shown = card
+        game.seen |= card
+        note(game, SHOWED, game.defender, card)
+    else:
+        lay(game, TRANSFERRED, game.defender, card)
+        queue(game, card)
     game.turn = defended_seat(game, shape)
     game.attacker = game.defender
     game.defender = defender_against(game, shape, game.turn)
@@ -178,20 +211,19 @@ def defend(game: Game, shape: Shape, move: Move) -> int:
     """The answer to DEFEND."""
     game.decisions[game.defender] += 1
     if shape.transfer:
-        game.transfers = 0
+        game.transfers = game.shows = 0
     if move == PASS:
         return give_up(game, shape)
-    if shape.transfer and move & TRANSFER:
-        pass_on(game, shape, move ^ TRANSFER)
+    if shape.transfer and move & (TRANSFER | SHOW):
+        pass_on(game, shape, move)
     else:
         lay(game, BEAT, game.defender, move)
         game.defences |= move
-        if not ((shape.transfer or shape.lead_set) and game.waiting):
+        if not (cards_can_wait(shape) and game.waiting):
             game.settled, game.to_beat = game.table, 0
             return ask_throwers(game, shape, THROW, 0)
         game.settled |= game.to_beat | move
-        game.to_beat = 1 << ((game.waiting & 255) - 1)
-        game.waiting >>= 8
+        game.to_beat = next_in_queue(game)
     return ask_defender(game, shape)
 
 
@@ -199,6 +231,7 @@ def defend(game: Game, shape: Shape, move: Move) -> int:
 def is_legal(game: Game, shape: Shape, phase: int, move: Move) -> bool:
     """One card that may be played, or a pass by anyone but the leader."""
     if shape.transfer and move & TRANSFER:
-        card = move ^ TRANSFER
-        return card != 0 and card & game.transfers & -card == card
-    return move & game.legal & -move == move and (move != PASS or phase != LEAD)
+        return move != TRANSFER and one_or_none_of(move ^ TRANSFER, game.transfers)
+    if shape.transfer and move & SHOW:
+        return move != SHOW and move ^ SHOW == game.shows
+    return one_or_none_of(move, game.legal) and (move != PASS or phase != LEAD)

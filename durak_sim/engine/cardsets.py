@@ -60,6 +60,33 @@ def same_suit(card: Card) -> Cards:
 
 
 @dual
+def whole_rank(card: Card) -> Cards:
+    """`same_rank` for exactly one card, which is quicker."""
+    return 0b1111 << (low_bit(card) & 0b111100)
+
+
+@dual
+def whole_deck(size: int) -> Cards:
+    return ALL & -(1 << 52 - size)
+
+
+@dual
+def several(bits: int) -> bool:
+    """Whether a set of cards, or of seats, has more than one member."""
+    return bits & (bits - 1) != 0
+
+
+@dual
+def one_or_none_of(cards: Cards, allowed: Cards) -> bool:
+    return lowest_card(cards) & allowed == cards
+
+
+@dual
+def longest_suit(cards: Cards) -> int:
+    return max(count(cards & CLUBS), count(cards & DIAMONDS), count(cards & HEARTS), count(cards & SPADES))
+
+
+@dual
 def same_rank(cards: Cards) -> Cards:
     """Every card that shares a rank with one of `cards`."""
     pairs = cards | cards >> 2

@@ -1,14 +1,18 @@
 """Deals. Each one follows from (seed, deal number, round of the match) alone, so any game can be had by itself."""
 
 from durak_sim.engine.bout import open_bout
-from durak_sim.engine.cardsets import lowest_card, same_suit
-from durak_sim.engine.game import AFTER_FOOL, FRESH, Game, Shape
-from durak_sim.engine.seats import left_of
-from durak_sim.native.intrinsics import low_bit, mix
-from durak_sim.native.jit import inline
+from durak_sim.engine.cardsets import longest_suit, lowest_card, same_suit
+from durak_sim.engine.game import Game, Shape
+from durak_sim.engine.rule_words import code_of
+from durak_sim.engine.seats import all_seats
+from durak_sim.native.intrinsics import mix
+from durak_sim.native.jit import dual, inline
+from durak_sim.notation import Cards
 
 FRACTION_BITS = 57
 ACE_OF_SPADES = 1 << 51
+REDEALS_FROM = 64  # the draws of a key below this one are the shuffle's
+SEAT_LEADS = code_of("first", "seat")
 
 
 def streams(seed: int) -> tuple[int, int]:
@@ -32,7 +36,7 @@ def shuffle_in_four(game: Game, key: int, first: int) -> None:
 @inline
 def shuffle(game: Game, key: int) -> None:
     # Counting to the largest deck lets LLVM unroll these loops, with each place and card a constant.
-    size, top, dealt = game.deck, game.top, 0
+    size, top, dealt = game.rules.deck, game.top, 0
     for four in range(13):
         if 4 * four < size:
             shuffle_in_four(game, key, 4 * four)
@@ -46,32 +50,59 @@ def shuffle(game: Game, key: int) -> None:
 
 
 @inline
-def first_attacker(game: Game, shape: Shape) -> int:
-    """The holder of the lowest trump, or of the lowest card if nobody has one."""
-    dealt = game.top[shape.players * game.hand]
-    card = lowest_card(dealt & game.trumps if dealt & game.trumps else dealt)
-    holder = 0
-    for seat in range(1, shape.players):
-        holder += game.top[seat * game.hand] & card == 0
-    return 0 if game.first else holder
+def dealt_to(game: Game, seat: int) -> Cards:
+    return game.top[(seat + 1) * game.rules.hand] ^ game.top[seat * game.rules.hand]
+
+
+@dual
+def voids_the_deal(game: Game, hand: Cards) -> bool:
+    return 0 < game.rules.redeal <= longest_suit(hand)
 
 
 @inline
-def next_attacker(game: Game, shape: Shape, fools: int) -> int:
-    """Who opens a round of a match, given the fools of the round before."""
-    if game.next_lead == FRESH or not fools:
-        return first_attacker(game, shape)
-    return left_of(shape, low_bit(fools), 1 if game.next_lead == AFTER_FOOL else shape.players - 1)
+def must_redeal(game: Game, shape: Shape) -> bool:
+    void = False
+    for seat in range(shape.players):
+        void |= voids_the_deal(game, dealt_to(game, seat))
+    return void
+
+
+@inline
+def shuffle_until_it_stands(game: Game, shape: Shape, key: int) -> None:
+    while True:
+        shuffle(game, key)
+        if not (game.rules.redeal and must_redeal(game, shape)):
+            return
+        key = mix(key, REDEALS_FROM)
+
+
+@dual
+def just_dealt(game: Game) -> bool:
+    """Whether this is the first bout after a whole deal."""
+    return game.bout == 0 and not game.discards and game.drawn == game.rules.players * game.rules.hand
+
+
+@inline
+def first_attacker(game: Game, shape: Shape) -> int:
+    """The holder of the lowest trump, or of the lowest card if nobody has one."""
+    dealt = game.top[shape.players * game.rules.hand]
+    card = lowest_card(dealt & game.trumps if dealt & game.trumps else dealt)
+    holder = 0
+    for seat in range(1, shape.players):
+        # Count the seats that are dealt their hands before the card comes.
+        holder += game.top[seat * game.rules.hand] & card == 0
+    return 0 if game.rules.first == SEAT_LEADS else holder
 
 
 @inline
 def deal_hands(game: Game, shape: Shape, turn: int) -> None:
     for seat in range(shape.players):
-        game.hands[seat] = game.top[(seat + 1) * game.hand] ^ game.top[seat * game.hand]
+        game.hands[seat] = dealt_to(game, seat)
         game.places[seat] = shape.players - 1
         game.decisions[seat] = 0
-    game.drawn = shape.players * game.hand
-    game.playing = (1 << shape.players) - 1
+    game.drawn = shape.players * game.rules.hand
+    game.playing = all_seats(shape.players)
     game.seen = game.trump_card
-    game.discards = game.takes_in_row = game.bout = game.events = game.waiting = game.transfers = 0
+    game.discards = game.takes_in_row = game.bout = game.events = 0
+    game.waiting = game.transfers = game.shows = game.shown = 0
     open_bout(game, shape, turn)

@@ -3,9 +3,12 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from durak_sim.native.jit import inline
-from durak_sim.native.structs import Row, Struct, Word, reader
-from durak_sim.rules import FIRSTS, LEADS, MAX_PLAYERS, NEXT_LEADS, THROWERS, Rules
+from durak_sim.engine.rule_words import RuleWords, code_of, store_rules
+from durak_sim.native.jit import dual, inline
+from durak_sim.native.structs import Inner, Row, Struct, Word, reader
+from durak_sim.notation import Cards
+from durak_sim.rules import Rules
+from durak_sim.values import MAX_PLAYERS
 
 
 class Phase(IntEnum):
@@ -26,20 +29,26 @@ class Event(IntEnum):
     TRANSFER = 2
     TAKE = 3
     DISCARD = 4
+    SHOW = 5
 
 
-# The engine uses plain numbers, and has three states of its own in which nobody is asked.
-LEAD, SET, DEFEND, THROW, PILE, TAKEN, BEATEN, OVER = range(8)
-ATTACKED, BEAT, TRANSFERRED, TOOK, DISCARDED = range(5)
-ENDINGS = ("decided", "draw", "stalemate")
-DECIDED, DRAW, STALEMATE = range(3)
-ALL_THROW, NEIGHBOURS_THROW, ATTACKER_THROWS = range(3)
-FRESH, AFTER_FOOL, AT_FOOL = range(3)
-CHOICES = {"throwers": THROWERS, "lead": LEADS, "first": FIRSTS, "next_lead": NEXT_LEADS}
+class Ending(IntEnum):
+    DECIDED = 0
+    DRAW = 1
+    STALEMATE = 2
+
+
+# Compiled code uses plain numbers. It has three more phases, in which nobody is asked.
+LEAD, SET, DEFEND, THROW, PILE = map(int, Phase)
+TAKEN, BEATEN, OVER = range(len(Phase), len(Phase) + 3)
+ATTACKED, BEAT, TRANSFERRED, TOOK, DISCARDED, SHOWED = map(int, Event)
+DECIDED, DRAW, STALEMATE = map(int, Ending)
+ENDINGS = tuple(ending.name.lower() for ending in Ending)
 
 GAME_MARK = 0x6475_7261_6B00
-HISTORY_KEPT = 256
-HISTORY_ROOM = 512
+EVENT_WORDS = 2
+HISTORY_ROOM = 576  # events
+ALL_THROW, SET_LEAD = code_of("throwers", "all"), code_of("lead", "set")
 
 
 class Game(Struct):
@@ -48,8 +57,9 @@ class Game(Struct):
     # The bout.
     phase = Word()
     seat = Word()  # who is asked
-    legal = Word()
+    legal = Word()  # the cards that can attack or beat now
     transfers = Word()
+    shows = Word()  # the trump that the defender may show
     attacker = Word()
     defender = Word()
     leader = Word()  # the first attacker; a transfer does not change it
@@ -60,11 +70,12 @@ class Game(Struct):
     settled = Word()  # those, and the cards that they beat
     to_beat = Word()
     waiting = Word()  # the unbeaten cards after `to_beat`, a byte each, the oldest lowest
-    room = Word()
+    room = Word()  # attack cards that may still be added
+    shown = Word()  # the trump that has been shown in this bout
 
     # The round.
     drawn = Word()  # cards dealt or drawn so far
-    seen = Word()  # the shown trump and every card of an earlier bout
+    seen = Word()  # the trump card, every card of an earlier bout, and any trump shown
     discards = Word()
     playing = Word()  # the seats that are not out
     takes_in_row = Word()
@@ -84,40 +95,36 @@ class Game(Struct):
     points = Row(MAX_PLAYERS)
     top = Row(64)  # top[i] is the set of the first i cards of the shuffled deck, so a draw is one xor
 
-    players = Word()
-    teams = Word()
-    deck = Word()
-    hand = Word()
-    attack_limit = Word()
-    opening_limit = Word()
-    throwers = Word()
-    pile_on = Word()
-    lead = Word()
-    transfer = Word()
-    stand_in = Word()
-    draws = Word()
-    first = Word()
-    target = Word()
-    next_lead = Word()
-    penalties = Row(MAX_PLAYERS)
+    rules = Inner(RuleWords)
 
-    history = Row(2 * HISTORY_ROOM)  # two words an event: its cards, then its kind and seat
+    history = Row(EVENT_WORDS * HISTORY_ROOM)
 
     @classmethod
     def under(cls, rules: Rules) -> "Game":
-        """An empty table."""
+        """A game that has not been dealt."""
         game = cls()
         game.mark = GAME_MARK
-        for name, value in rules.model_dump(exclude={"penalties"}).items():
-            setattr(game, name, CHOICES[name].index(value) if name in CHOICES else value)
-        game.penalties[: rules.players] = rules.penalties
+        store_rules(game.rules, rules)
         return game
+
+    def copy(self) -> "Game":
+        return Game(self.words.copy())
 
 
 GAME_WORDS = Game.size
 MOVING_WORDS = Game.fields["trumps"].offset
 HISTORY_START = Game.fields["history"].offset
 game_in = reader(Game)
+
+
+@dual
+def stock_size(game: Game) -> int:
+    return game.rules.deck - game.drawn
+
+
+@dual
+def stock_cards(game: Game) -> Cards:
+    return game.top[game.rules.deck] ^ game.top[game.drawn]
 
 
 class Shape(NamedTuple):
@@ -133,8 +140,9 @@ class Shape(NamedTuple):
 
 @inline
 def shape_of(game: Game) -> Shape:
-    teams = game.teams != 0
-    return Shape(game.players, teams, teams and game.stand_in != 0, game.throwers, game.lead != 0, game.transfer != 0)
+    rules = game.rules
+    teams, lead_set = rules.teams != 0, rules.lead == SET_LEAD
+    return Shape(rules.players, teams, teams and rules.stand_in != 0, rules.throwers, lead_set, rules.transfer != 0)
 
 
 @inline

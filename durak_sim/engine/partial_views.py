@@ -2,31 +2,38 @@
 
 import numpy as np
 
-from durak_sim.engine.cardsets import ALL
+from durak_sim.engine.cardsets import whole_deck
+from durak_sim.engine.game import SHOWED
 from durak_sim.engine.view import View
-from durak_sim.native.intrinsics import count, replacer
+from durak_sim.native.intrinsics import count, high_bit, replacer
 from durak_sim.native.jit import dual
 from durak_sim.notation import Cards
-from durak_sim.rules import MAX_PLAYERS
+from durak_sim.values import MAX_PLAYERS
 
-_NOTHING_KNOWN = np.zeros(MAX_PLAYERS, np.int64)
-_NOTHING_KNOWN.flags.writeable = False
+# One card at a time on a row of zeros, so that a slice of it can stand for `known` with that card in any seat.
+_ONE_KNOWN = np.zeros((53, 2 * MAX_PLAYERS), np.int64)
+_ONE_KNOWN[1:, MAX_PLAYERS] = 1 << np.arange(52)
+_ONE_KNOWN.flags.writeable = False
 
-
-_with_moves = replacer(View._fields, "legal", "transfers")
+_with_moves = replacer(View._fields, "legal", "transfers", "shows")
 _with_memory = replacer(View._fields, "discards", "unseen", "known", "history")
 
 
 @dual
-def narrowed(view: View, legal: Cards, transfers: Cards) -> View:
-    """The View with only these of its legal cards and transfers left."""
-    return _with_moves(view, (view.legal & legal, view.transfers & transfers))
+def narrowed(view: View, legal: Cards, transfers: Cards, shows: Cards | None = None) -> View:
+    """The View with only these of its choices left. Without `shows`, a show counts as one of the `transfers`."""
+    may_show = transfers if shows is None else shows
+    return _with_moves(view, (view.legal & legal, view.transfers & transfers, view.shows & may_show))
 
 
 @dual
 def forgetful(view: View) -> View:
-    """The View of one who remembers nothing: every card that is not in sight now counts as unseen."""
-    in_sight = view.hand | view.table | (view.trump_card if view.stock else 0)
-    unseen = ALL & -(1 << 52 - view.rules.deck) & ~in_sight
-    this_bout = view.history[len(view.history) - count(view.table) :]
-    return _with_memory(view, (0, unseen, _NOTHING_KNOWN[: view.players], this_bout))
+    """The View of one who remembers nothing before this bout: every other card that is not in sight is unseen."""
+    in_sight = view.hand | view.table | view.shown | (view.trump_card if view.stock else 0)
+    this_bout = view.history[len(view.history) - count(view.table) - count(view.shown) :]
+    holder = 0
+    for event in this_bout:
+        if event.kind == SHOWED:
+            holder = event.seat + 0
+    known = _ONE_KNOWN[high_bit(view.shown & ~view.table) + 1][MAX_PLAYERS - holder :][: view.players]
+    return _with_memory(view, (0, whole_deck(view.rules.deck) & ~in_sight, known, this_bout))

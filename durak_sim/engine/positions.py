@@ -7,7 +7,7 @@ from operator import or_
 from durak_sim.engine.bout import ask, ask_defender, ask_throwers, limit_against, open_bout
 from durak_sim.engine.cardsets import same_suit
 from durak_sim.engine.game import DEFEND, LEAD, SET, Game, game_in, shape_of
-from durak_sim.engine.seats import left_of
+from durak_sim.engine.seats import steps_between
 from durak_sim.errors import InputError
 from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import entry
@@ -88,5 +88,5 @@ def ask_again(words: Words, phase: int, seat: int) -> bool:
     elif phase == SET:
         reached = ask(game, SET, game.attacker, game.hands[game.attacker] & game.ranks if game.room else 0)
     else:
-        reached = ask_throwers(game, shape, phase, left_of(shape, seat, shape.players - game.attacker))
+        reached = ask_throwers(game, shape, phase, steps_between(shape, game.attacker, seat))
     return reached == phase and game.seat == seat and game.legal | game.transfers != 0

@@ -1,4 +1,4 @@
-"""Exact endgames for two players: null-window alpha-beta with a transposition table and a node budget.
+"""Exact endgames for two players: null-window alpha-beta with a memory (a transposition table) and a node budget.
 
 A position's key holds its whole state, so there are no collisions. Transfers can bring a position back, but
 each time with one more take in a row; that count is part of the key, so a cycle ends in the rules' stalemate.
@@ -8,22 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from durak_sim.engine.bout import FIRST_BOUT
 from durak_sim.engine.cardsets import cheapest
-from durak_sim.engine.game import DEFEND, LEAD, MOVING_WORDS, OVER, SET, Game, Shape, game_in, shape_of
-from durak_sim.engine.round import STALEMATE_TAKES, apply, score_of, score_unit
-from durak_sim.engine.seats import side_of
+from durak_sim.engine.game import DEFEND, LEAD, MOVING_WORDS, OVER, SET, Game, Shape, game_in, shape_of, stock_size
+from durak_sim.engine.round import STALEMATE_TAKES, apply
+from durak_sim.engine.scoring import score_of, score_unit
+from durak_sim.engine.seats import among, only, side_of
 from durak_sim.engine.view import View
 from durak_sim.engine.worlds import World, copy
 from durak_sim.native.intrinsics import count, low_bit, mix, pointer
 from durak_sim.native.jit import dual, entry, inline
 from durak_sim.native.structs import Row, Struct, Word, Words, reader
-from durak_sim.notation import PASS, TRANSFER, Move
+from durak_sim.notation import PASS, SHOW, TRANSFER, Move
 
 LOSS, LEVEL, WIN = range(3)
 NO, YES, UNKNOWN = 0, 1, -1
 NO_MOVE = -1
 DEEPEST = 2048
-LARGEST_TABLE = 1 << 20
+LARGEST_MEMORY = 1 << 20
 
 
 class Solution(NamedTuple):
@@ -39,13 +41,14 @@ class Frame(Struct):
     state = Row(64)
     cards = Word()
     transfers = Word()
+    shows = Word()
     may_pass = Word()
     move = Word()
 
 
 class Entry(Struct):
-    own = Word()
-    other = Word()
+    mine = Word()
+    theirs = Word()
     table = Word()
     rest = Word()
     at_least = Word()
@@ -62,14 +65,16 @@ def solvable(view: View) -> bool:
 
 
 @inline
-def look_up(game: Game, table: Words, me: int, other: int, takes_matter: bool, claim: bool) -> tuple[Entry, bool]:
-    """The table's entry for this position, and whether it is this position's. `claim` makes it so."""
-    own, theirs = game.hands[me], game.hands[other]
-    rest = game.phase | game.seat << 3 | game.room << 6 | game.takes_in_row * takes_matter << 12
-    found = entry_in(table, mix(mix(mix(own, theirs), game.table), rest) & (len(table) - 1))
-    same = found.own == own and found.other == theirs and found.table == game.table and found.rest == rest
+def look_up(game: Game, memory: Words, me: int, other: int, takes_matter: bool, claim: bool) -> tuple[Entry, bool]:
+    """The memory's entry for this position, and whether it is this position's. `claim` makes it so."""
+    mine, theirs = game.hands[me], game.hands[other]
+    rest = game.phase | game.seat << 3 | game.room << 6 | (game.takes_in_row if takes_matter else 0) << 12
+    if game.rules.opening == FIRST_BOUT and game.bout == 0:
+        rest |= 1 << 20
+    found = entry_in(memory, mix(mix(mix(mine, theirs), game.table), rest) & (len(memory) - 1))
+    same = found.mine == mine and found.theirs == theirs and found.table == game.table and found.rest == rest
     if claim and not same:
-        found.own, found.other, found.table, found.rest = own, theirs, game.table, rest
+        found.mine, found.theirs, found.table, found.rest = mine, theirs, game.table, rest
         found.at_least, found.at_most = LOSS, WIN
     return found, same
 
@@ -85,7 +90,12 @@ def save(world: World, frame: Frame) -> None:
     game = game_in(world, 0)
     for word in range(MOVING_WORDS):
         frame.state[word] = pointer(world)[word]
-    frame.cards, frame.transfers, frame.may_pass = game.legal, game.transfers, game.phase != LEAD
+    frame.cards, frame.transfers, frame.shows, frame.may_pass = (
+        game.legal,
+        game.transfers,
+        game.shows,
+        game.phase != LEAD,
+    )
 
 
 @inline
@@ -103,6 +113,9 @@ def next_move(frame: Frame, trumps: int) -> Move:
     elif frame.transfers:
         move = cheapest(frame.transfers, trumps) | TRANSFER
         frame.transfers &= ~move
+    elif frame.shows:
+        move = frame.shows | SHOW
+        frame.shows = 0
     else:
         move = PASS if frame.may_pass else NO_MOVE
         frame.may_pass = 0
@@ -110,25 +123,25 @@ def next_move(frame: Frame, trumps: int) -> Move:
 
 
 @inline
-def known_answer(game: Game, shape: Shape, table: Words, me: int, other: int, takes_matter: bool, goal: int) -> int:
+def known_answer(game: Game, shape: Shape, memory: Words, me: int, other: int, takes_matter: bool, goal: int) -> int:
     if game.phase == OVER:
-        own, theirs = score_of(game, shape, me), score_of(game, shape, other)
-        return YES if LEVEL + (own > theirs) - (own < theirs) >= goal else NO
+        mine, theirs = score_of(game, shape, me), score_of(game, shape, other)
+        return YES if LEVEL + (mine > theirs) - (mine < theirs) >= goal else NO
     if has_key(game):
-        found, same = look_up(game, table, me, other, takes_matter, False)
+        found, same = look_up(game, memory, me, other, takes_matter, False)
         if same and (found.at_least >= goal or found.at_most < goal):
             return YES if found.at_least >= goal else NO
     return UNKNOWN
 
 
 @inline
-def can_reach(world: World, path: Words, table: Words, goal: int, budget: int) -> tuple[int, int]:
+def can_reach(world: World, path: Words, memory: Words, goal: int, budget: int) -> tuple[int, int]:
     """Whether the player who is asked can force `goal` or better, and the nodes that it took to find out."""
     game = game_in(world, 0)
     shape, me = shape_of(game), game.seat
-    other = low_bit(game.playing ^ 1 << me)
+    other = low_bit(game.playing ^ only(me))
     # Without transfers the same attacker sheds a card at every take, which cannot go on for long.
-    takes_matter = shape.transfer or game.takes_in_row + game.deck >= STALEMATE_TAKES
+    takes_matter = shape.transfer or game.takes_in_row + game.rules.deck >= STALEMATE_TAKES
     depth = nodes = 0
     save(world, frame_in(path, 0))
     answer = NO
@@ -138,7 +151,7 @@ def can_reach(world: World, path: Words, table: Words, goal: int, budget: int) -
         move = NO_MOVE if answer == wanted else next_move(frame, game.trumps)
         if move == NO_MOVE:
             if has_key(game):
-                found, _ = look_up(game, table, me, other, takes_matter, True)
+                found, _ = look_up(game, memory, me, other, takes_matter, True)
                 if answer == YES:
                     found.at_least = goal
                 else:
@@ -153,7 +166,7 @@ def can_reach(world: World, path: Words, table: Words, goal: int, budget: int) -
         nodes += 1
         frame.move = move
         apply(game, shape, move)
-        answer = known_answer(game, shape, table, me, other, takes_matter, goal)
+        answer = known_answer(game, shape, memory, me, other, takes_matter, goal)
         if answer == UNKNOWN:
             depth += 1
             save(world, frame_in(path, depth))
@@ -162,16 +175,16 @@ def can_reach(world: World, path: Words, table: Words, goal: int, budget: int) -
 
 
 @inline
-def solve_with(world: World, path: Words, table: Words, seat: int, budget: int) -> Solution:
+def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int) -> Solution:
     game = game_in(world, 0)
     shape, mover, nodes = shape_of(game), game.seat, 0
     if game.phase == OVER:
         return Solution(True, score_of(game, shape, seat) / score_unit(shape), PASS, 0)
-    if game.drawn < game.deck or count(game.playing) != 2:
+    if stock_size(game) or count(game.playing) != 2:
         return Solution(False, np.nan, PASS, 0)
     value = WIN
     while value > LOSS:
-        answer, spent = can_reach(world, path, table, value, budget - nodes)
+        answer, spent = can_reach(world, path, memory, value, budget - nodes)
         nodes += spent
         if answer == UNKNOWN:
             return Solution(False, np.nan, PASS, nodes)
@@ -181,7 +194,7 @@ def solve_with(world: World, path: Words, table: Words, seat: int, budget: int) 
     side = side_of(shape, seat)
     points = score_of(game, shape, seat)  # already settled for one who is out and has no partner
     if side & game.playing:
-        points = value if side >> mover & 1 else WIN - value
+        points = value if among(side, mover) else WIN - value
     return Solution(True, points / score_unit(shape), frame_in(path, 0).move, nodes)
 
 
@@ -192,11 +205,10 @@ FRAME_WORDS, ENTRY_WORDS = Frame.size, Entry.size
 def solve(world: World, seat: int, budget: int) -> Solution:
     """A seat's score under best play by both sides, trying at most `budget` moves."""
     twin = copy(world)
-    if not 0 <= seat < game_in(twin, 0).players:
+    if not 0 <= seat < game_in(twin, 0).rules.players:
         raise ValueError("no such seat")
     entries = 64
-    while entries < min(budget >> 2, LARGEST_TABLE):
+    while entries < min(budget >> 2, LARGEST_MEMORY):
         entries *= 2
     path = np.empty((DEEPEST, FRAME_WORDS), np.int64)
-    solution = solve_with(twin, path, np.zeros((entries, ENTRY_WORDS), np.int64), seat, budget)
-    return solution
+    return solve_with(twin, path, np.zeros((entries, ENTRY_WORDS), np.int64), seat, budget)

@@ -2,36 +2,16 @@
 
 from typing import Any, NamedTuple
 
-from durak_sim.engine.cardsets import ALL
-from durak_sim.engine.game import Game, Phase
-from durak_sim.engine.seats import EVEN_SEATS
+from durak_sim.engine.cardsets import whole_deck
+from durak_sim.engine.game import Game, Phase, stock_size
+from durak_sim.engine.rule_words import TableRules, seen_rules
+from durak_sim.engine.seats import all_seats, only, team_of
 from durak_sim.native.cache import cached
-from durak_sim.native.intrinsics import chooser, count, events, mix, numbers, scratch
+from durak_sim.native.intrinsics import count, events, mix, numbers, scratch
 from durak_sim.native.jit import inline
 from durak_sim.native.structs import Words
-from durak_sim.notation import PASS, TRANSFER, Card, Cards, Move, singles
-from durak_sim.rules import FIRSTS, LEADS, MAX_PLAYERS, NEXT_LEADS, THROWERS
-
-
-class TableRules(NamedTuple):
-    """Every rule option, by name."""
-
-    players: int
-    teams: bool
-    deck: int
-    hand: int
-    attack_limit: int
-    opening_limit: int
-    throwers: str
-    pile_on: bool
-    lead: str
-    transfer: bool
-    stand_in: bool
-    draws: bool
-    first: str
-    penalties: Words
-    target: int
-    next_lead: str
+from durak_sim.notation import PASS, SHOW, TRANSFER, Card, Cards, Move, move_name, singles
+from durak_sim.values import MAX_PLAYERS
 
 
 class View(NamedTuple):
@@ -68,9 +48,8 @@ class View(NamedTuple):
     playing: int
     places: Words
     takes_in_row: int
-
-
-_throwers, _lead, _first, _next_lead = map(chooser, (THROWERS, LEADS, FIRSTS, NEXT_LEADS))
+    shows: Cards = 0
+    shown: Cards = 0
 
 
 @cached
@@ -80,31 +59,13 @@ def view_of(game: Game, spare: Any, legal: Cards) -> View:
 
     `legal` is `game.legal`: a strategy needs it first, so it travels in a register.
     """
-    seat, players = game.seat, game.players
+    seat, players = game.seat, game.rules.players
     for other in range(MAX_PLAYERS):
         if other < 4 or players > 4:  # unrolled, this is one branch that never changes
             spare[other] = count(game.hands[other])
             spare[MAX_PLAYERS + other] = game.hands[other] & game.seen
     hand = int(game.hands[seat])
-    allies = (EVEN_SEATS << (seat & 1) & (1 << players) - 1) ^ 1 << seat if game.teams else 0
-    rules = TableRules(
-        players=players,
-        teams=game.teams != 0,
-        deck=game.deck,
-        hand=game.hand,
-        attack_limit=game.attack_limit,
-        opening_limit=game.opening_limit,
-        throwers=_throwers(game.throwers),
-        pile_on=game.pile_on != 0,
-        lead=_lead(game.lead),
-        transfer=game.transfer != 0,
-        stand_in=game.stand_in != 0,
-        draws=game.draws != 0,
-        first=_first(game.first),
-        penalties=numbers(game.penalties, 0, players),
-        target=game.target,
-        next_lead=_next_lead(game.next_lead),
-    )
+    allies = team_of(seat) & all_seats(players) & ~only(seat) if game.rules.teams else 0
     return View(
         phase=game.phase,
         seat=seat,
@@ -122,12 +83,12 @@ def view_of(game: Game, spare: Any, legal: Cards) -> View:
         unbeaten=game.table ^ game.settled,
         to_beat=game.to_beat,
         discards=game.discards,
-        unseen=ALL & -(1 << 52 - game.deck) & ~(hand | game.table | game.seen),
+        unseen=whole_deck(game.rules.deck) & ~(hand | game.table | game.seen),
         counts=numbers(spare, 0, players),
         known=numbers(spare, MAX_PLAYERS, players),
-        stock=game.deck - game.drawn,
+        stock=stock_size(game),
         room=game.room,
-        rules=rules,
+        rules=seen_rules(game.rules),
         bout=game.bout,
         points=numbers(game.points, 0, players),
         history=events(game.history, 0, game.events),
@@ -137,6 +98,8 @@ def view_of(game: Game, spare: Any, legal: Cards) -> View:
         playing=game.playing,
         places=numbers(game.places, 0, players),
         takes_in_row=game.takes_in_row,
+        shows=game.shows,
+        shown=game.shown,
     )
 
 
@@ -146,6 +109,13 @@ def snapshot(game: Game) -> View:
     return view._replace(phase=Phase(view.phase))
 
 
-def moves_of(phase: int, legal: Cards, transfers: Cards) -> list[Move]:
-    """Every legal move: the cards, then the transfers, then the pass."""
-    return singles(legal) + [card | TRANSFER for card in singles(transfers)] + [PASS] * (phase != Phase.LEAD)
+def moves_of(phase: int, legal: Cards, transfers: Cards, shows: Cards) -> list[Move]:
+    """Every legal move: the cards, then the transfers, then a show, then the pass."""
+    passing_on = [card | TRANSFER for card in singles(transfers)] + [card | SHOW for card in singles(shows)]
+    return singles(legal) + passing_on + ([] if phase == Phase.LEAD else [PASS])
+
+
+def legal_moves(position: Game | View) -> dict[str, Move]:
+    """By their names, in the order of `moves_of`."""
+    moves = moves_of(position.phase, position.legal, position.transfers, position.shows)
+    return {move_name(move, position.phase == Phase.DEFEND): move for move in moves}

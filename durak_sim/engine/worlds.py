@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.engine.bout import is_legal, note, queue
-from durak_sim.engine.cardsets import nth_card, same_rank
+from durak_sim.engine.bout import is_legal, queue
+from durak_sim.engine.cardsets import lowest_card, nth_card, same_rank
+from durak_sim.engine.deal import REDEALS_FROM, just_dealt, voids_the_deal
 from durak_sim.engine.game import (
     DEFEND,
+    EVENT_WORDS,
     GAME_MARK,
     GAME_WORDS,
     HISTORY_ROOM,
@@ -16,31 +18,58 @@ from durak_sim.engine.game import (
     OVER,
     PILE,
     SET,
+    SHOWED,
     Game,
     game_in,
     shape_of,
+    stock_cards,
 )
-from durak_sim.engine.round import apply, score_of, score_unit
+from durak_sim.engine.history import LONGEST_HISTORY, cards_in, kind_of, note, seat_in, start_of_bout
+from durak_sim.engine.round import apply
+from durak_sim.engine.rule_words import store_rules
+from durak_sim.engine.scoring import score_of, score_unit
 from durak_sim.engine.view import View, view_of
 from durak_sim.native.intrinsics import count, each, in_a_row, keep_alive, mix, pointer, scratch
 from durak_sim.native.jit import entry, inline, with_policy
 from durak_sim.native.structs import Words
-from durak_sim.notation import PASS, TRANSFER, Cards, Move
-from durak_sim.rules import MAX_PLAYERS
+from durak_sim.notation import PASS, SHOW, TRANSFER, Cards, Move
+from durak_sim.values import MAX_PLAYERS
 
 World = Words
+MOST_REDEALS = 1000  # a typed position may allow no deal that would have stood
 PHASE_AT, SEAT_AT = (Game.fields[name].offset for name in ("phase", "seat"))
 
 
 @inline
-def redeal(game: Game, key: int, loose: Cards) -> None:
+def deal_hidden_cards(game: Game, key: int, loose: Cards) -> None:
     """Deals afresh every card that the player who is asked cannot place, with the `loose` ones among them."""
-    hidden = loose | game.top[game.deck] ^ game.top[game.drawn]
-    for seat in range(game.players):
+    for _ in range(MOST_REDEALS):
+        deal_hidden_once(game, key, loose)
+        if not (game.rules.redeal and just_dealt(game) and would_have_been_redealt(game)):
+            return
+        key = mix(key, REDEALS_FROM)
+
+
+@inline
+def would_have_been_redealt(game: Game) -> bool:
+    """In the first bout, another player was dealt their hand and the cards that they have laid."""
+    for seat in range(game.rules.players):
+        dealt = game.hands[seat]
+        for event in range(game.events):
+            dealt |= cards_in(game, event) if seat_in(game, event) == seat else 0
+        if seat != game.seat and voids_the_deal(game, dealt):
+            return True
+    return False
+
+
+@inline
+def deal_hidden_once(game: Game, key: int, loose: Cards) -> None:
+    hidden, deck = loose | stock_cards(game), game.rules.deck
+    for seat in range(game.rules.players):
         if seat != game.seat:
             hidden |= game.hands[seat]
     hidden &= ~game.seen
-    for seat in range(game.players):
+    for seat in range(game.rules.players):
         if seat != game.seat:
             missing = count(game.hands[seat] & ~game.seen)
             game.hands[seat] &= game.seen
@@ -49,8 +78,8 @@ def redeal(game: Game, key: int, loose: Cards) -> None:
                 game.hands[seat] |= card
                 hidden ^= card
     game.top[game.drawn] = 0
-    for place in range(game.drawn, game.deck):
-        card = any_card(hidden, key) if place + 1 < game.deck else game.trump_card
+    for place in range(game.drawn, deck):
+        card = any_card(hidden, key) if place + 1 < deck else game.trump_card
         game.top[place + 1] = game.top[place] | card
         hidden &= ~card
     game.noise = mix(key, 0)
@@ -59,21 +88,8 @@ def redeal(game: Game, key: int, loose: Cards) -> None:
 @inline
 def any_card(cards: int, key: int) -> int:
     left = count(cards)
-    return nth_card(cards, (mix(key, left) >> 7) * left >> 56)
-
-
-@inline
-def copy_rules(game: Game, view: View) -> None:
-    rules = view.rules
-    game.players, game.teams, game.deck, game.hand = rules.players, rules.teams, rules.deck, rules.hand
-    game.attack_limit, game.opening_limit, game.pile_on = rules.attack_limit, rules.opening_limit, rules.pile_on
-    game.transfer, game.stand_in, game.draws = rules.transfer, rules.stand_in, rules.draws
-    game.throwers = (rules.throwers == "neighbours") + 2 * (rules.throwers == "attacker")
-    game.lead = rules.lead == "set"
-    # A world ends with its round, so it needs neither `first` nor `next_lead` but to show them.
-    game.first = rules.first == "seat"
-    game.next_lead = (rules.next_lead == "after-fool") + 2 * (rules.next_lead == "at-fool")
-    game.target = rules.target
+    fraction = mix(key, left) >> 7  # of 56 bits
+    return nth_card(cards, fraction * left >> 56)
 
 
 @inline
@@ -82,12 +98,13 @@ def copy_bout(game: Game, view: View) -> None:
     game.attacker, game.defender, game.leader, game.turn = view.attacker, view.defender, view.leader, view.turn
     game.table, game.defences, game.settled = view.table, view.table ^ view.attacks, view.table ^ view.unbeaten
     game.ranks, game.to_beat, game.room = same_rank(view.table), view.to_beat, view.room
+    game.shows, game.shown = view.shows, view.shown
     for event in view.history:
         note(game, event.kind + 0, event.seat + 0, event.cards)
     if game.phase == SET or game.phase == DEFEND:
-        for at in range(max(game.events - count(view.table), 0), game.events):
-            if game.history[2 * at] & view.unbeaten & ~view.to_beat:
-                queue(game, game.history[2 * at])
+        for laid in range(start_of_bout(game), game.events):
+            if kind_of(game, laid) != SHOWED and cards_in(game, laid) & view.unbeaten & ~view.to_beat:
+                queue(game, cards_in(game, laid))
 
 
 @inline
@@ -104,7 +121,8 @@ def hangs_together(view: View) -> bool:
         missing += view.counts[seat] - count(view.hand if seat == view.seat else view.known[seat])
     in_range = LEAD <= view.phase <= PILE and 0 <= view.stock <= deck <= 52 and 0 < view.playing < 1 << players
     enough = missing + max(view.stock - 1, 0) <= count(view.unseen)
-    return in_range and enough and len(view.history) <= HISTORY_ROOM and (view.legal | view.transfers) & ~view.hand == 0
+    playable = (view.legal | view.transfers | view.shows) & ~view.hand == 0
+    return in_range and enough and playable and len(view.history) <= LONGEST_HISTORY
 
 
 @entry
@@ -123,34 +141,33 @@ def sample(view: View, number: int) -> World:
 def fill(world: World, view: View, key: int) -> None:
     game = game_in(world, 0)
     game.mark = GAME_MARK
-    copy_rules(game, view)
+    store_rules(game.rules, view.rules)
     copy_bout(game, view)
     game.trumps, game.trump_card, game.discards = view.trumps, view.trump_card, view.discards
     game.playing, game.takes_in_row, game.bout = view.playing, view.takes_in_row, view.bout
-    game.drawn = game.deck - view.stock
+    game.drawn = game.rules.deck - view.stock
     game.seen = view.discards | view.trump_card
     hidden = view.unseen
     for seat in range(view.players):
         game.places[seat], game.points[seat] = view.places[seat], view.points[seat]
-        game.penalties[seat] = view.rules.penalties[seat]
         game.seen |= view.known[seat]
         hand = view.hand if seat == view.seat else view.known[seat]
         for _ in range(view.counts[seat] - count(hand)):
-            hand |= hidden & -hidden
-            hidden &= hidden - 1
+            hand |= lowest_card(hidden)
+            hidden ^= lowest_card(hidden)
         game.hands[seat] = hand
-    redeal(game, key, hidden)
+    deal_hidden_cards(game, key, hidden)
 
 
 @inline
 def copy_into(twin: World, world: World) -> None:
     source, target = pointer(world), pointer(twin)
-    for word in range(HISTORY_START + 2 * game_in(world, 0).events):
+    for word in range(HISTORY_START + EVENT_WORDS * game_in(world, 0).events):
         target[word] = source[word]
 
 
 @entry
-def checked(array: World) -> World:
+def as_world(array: World) -> World:
     """The world in an array from a user, which may be a column of a larger one, or no world at all."""
     world = in_a_row(array)
     if len(world) != GAME_WORDS or not is_game(game_in(world, 0)):
@@ -161,16 +178,23 @@ def checked(array: World) -> World:
 @inline
 def is_game(game: Game) -> bool:
     seated = (
-        0 <= min(game.seat, game.attacker, game.defender) <= max(game.seat, game.attacker, game.defender) < game.players
+        0
+        <= min(game.seat, game.attacker, game.defender)
+        <= max(game.seat, game.attacker, game.defender)
+        < game.rules.players
     )
-    sized = game.players <= MAX_PLAYERS and 0 <= game.drawn <= game.deck <= 52 and 0 <= game.events <= HISTORY_ROOM
+    sized = (
+        game.rules.players <= MAX_PLAYERS
+        and 0 <= game.drawn <= game.rules.deck <= 52
+        and 0 <= game.events <= HISTORY_ROOM
+    )
     return game.mark == GAME_MARK and seated and sized
 
 
 @entry
 def copy(world: World) -> World:
     twin = np.empty(GAME_WORDS, np.int64)
-    copy_into(twin, checked(world))
+    copy_into(twin, as_world(world))
     return twin
 
 
@@ -194,32 +218,34 @@ def play(world: World, move: Move) -> World:
 @entry
 def to_move(world: World) -> int:
     """The seat that is asked, or -1 when the round is over."""
-    world = checked(world)
+    world = as_world(world)
     return -1 if world[PHASE_AT] == OVER else int(world[SEAT_AT])
 
 
 @entry
 def score(world: World, seat: int) -> float:
     """A seat's score, from 0 to 1, in a round that is over."""
-    return final_score(checked(world), seat)
+    return final_score(as_world(world), seat)
 
 
 @inline
 def final_score(world: World, seat: int) -> float:
     game = game_in(world, 0)
-    if game.phase != OVER or not 0 <= seat < game.players:
+    if game.phase != OVER or not 0 <= seat < game.rules.players:
         raise ValueError("a score needs a finished round and a seat at the table")
     return score_of(game, shape_of(game), seat) / score_unit(shape_of(game))
 
 
 @entry
 def moves(world: World) -> Words:
-    """Every legal move: the cards from the lowest, then the transfers, then PASS."""
-    world = checked(world)
+    """Every legal move: the cards from the lowest, then the transfers, then a show, then PASS."""
+    world = as_world(world)
     game = game_in(world, 0)
     if game.phase == OVER:
         return np.zeros(0, np.int64)
-    found = np.full(count(game.legal) + count(game.transfers) + (game.phase != LEAD), PASS, np.int64)
+    found = np.full(
+        count(game.legal) + count(game.transfers) + count(game.shows) + (game.phase != LEAD), PASS, np.int64
+    )
     list_cards(world, found)
     return found
 
@@ -233,6 +259,8 @@ def list_cards(world: World, found: Words) -> None:
     for card in each(game.transfers):
         found[at] = card | TRANSFER
         at += 1
+    if game.shows:
+        found[at] = game.shows | SHOW
 
 
 @with_policy(inlined=True)
@@ -246,7 +274,7 @@ def ask_policy(world: World, policy: Any) -> Move:
 @with_policy(inlined=True)
 def suggest(world: World, policy: Any) -> Move:
     """The move that a strategy makes in this world, from the View of the player who is asked."""
-    world = checked(world)
+    world = as_world(world)
     if world[PHASE_AT] == OVER:
         raise ValueError("the round is over")
     return ask_policy(world, policy)

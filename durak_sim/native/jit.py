@@ -25,7 +25,7 @@ class _Piece(JITCodeLibrary):
 
     def finalize(self) -> None:
         self._finalized = True
-        self._own = super()._get_module_for_linking()  # a copy with the bodies
+        self._bodies = super()._get_module_for_linking()  # a copy with the bodies
         for function in self._final_module.functions:
             if not function.is_declaration:
                 function.linkage = "available_externally"
@@ -42,11 +42,11 @@ class _Piece(JITCodeLibrary):
         return found
 
     def _get_module_for_linking(self) -> Any:
-        module = self._own.clone()
+        module = self._bodies.clone()
         # Callers go first, since the linker leaves out what nothing calls yet.
         for library in list(self._callees_first({}))[-2::-1]:
-            own = library._own if isinstance(library, _Piece) else library._get_module_for_linking()
-            module.link_in(own, preserve=True)
+            callee = library._bodies if isinstance(library, _Piece) else library._get_module_for_linking()
+            module.link_in(callee, preserve=True)
         return module
 
 
@@ -90,5 +90,5 @@ def with_policy(inlined: bool) -> Callable[[Function], Function]:
 
 def written(name: str, source: str, names: dict[str, Any]) -> Any:
     """The function that `source` defines, for code that follows from a declaration."""
-    exec(source, names := {"__name__": __name__} | names)
-    return names[name]
+    exec(source, scope := {"__name__": __name__} | names)
+    return scope[name]

@@ -4,7 +4,7 @@ numba's records would do, but each index into their rows pays for the chance tha
 """
 
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from numba import types
@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from durak_sim.native.intrinsics import POINTER, WORD, native
 
 Words = NDArray[np.int64]
+Layout = TypeVar("Layout", bound="Struct")
 
 
 class Field:
@@ -50,15 +51,22 @@ class Row(Field):
         return struct.words[self.offset : self.offset + self.size]
 
 
+class Inner(Field, Generic[Layout]):
+    """A struct within a struct."""
+
+    def __init__(self, layout: type[Layout]) -> None:
+        self.layout, self.size = layout, layout.size
+
+    def __get__(self, struct: Any, owner: Any = None) -> Layout:
+        return self.layout(struct.words[self.offset : self.offset + self.size])
+
+
 class Struct:
     size: ClassVar[int] = 0
     fields: ClassVar[dict[str, Field]] = {}
 
     def __init__(self, words: Words | None = None) -> None:
         self.words = np.zeros(self.size, np.int64) if words is None else words
-
-
-Layout = TypeVar("Layout", bound=Struct)
 
 
 class StructType(types.Type):
@@ -76,6 +84,8 @@ class _Fields(AttributeTemplate):
 
     def generic_resolve(self, struct: StructType, name: str) -> Any:
         field = struct.layout.fields[name]
+        if isinstance(field, Inner):
+            return StructType(field.layout)
         return POINTER if isinstance(field, Row) else types.int64
 
 
@@ -83,7 +93,7 @@ class _Fields(AttributeTemplate):
 def _get_field(context: Any, builder: Any, struct: StructType, value: Any, name: str) -> Any:
     field = struct.layout.fields[name]
     address = builder.gep(value, [WORD(field.offset)], inbounds=True)
-    return address if isinstance(field, Row) else builder.load(address)
+    return builder.load(address) if isinstance(field, Word) else address
 
 
 @lower_setattr_generic(StructType)

@@ -1,10 +1,11 @@
 """Where strategies are found: by file, or by name in ./strategies, the built-ins and installed packages."""
 
+import ast
 import os
 import re
 import sys
+import warnings
 from collections.abc import Collection
-from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -28,14 +29,13 @@ from durak_sim.plugins.origins import is_library
 from durak_sim.plugins.strategy import Strategy
 
 GROUP = "durak_sim.strategies"
-_DECLARATION = re.compile(r"^@(?:\w+\.)*strategy\b.*\n(?:[@#].*\n)*def (\w+)", re.MULTILINE)
 
 
 def _stored_names(files: Collection[Path]) -> list[str]:
     """Relative to the folder that they share. On Windows, files on several drives share none."""
     if len({file.anchor for file in files}) > 1:
         return ["/".join([re.sub(r"\W", "", file.anchor), *file.parts[1:]]) for file in files]
-    root = next(own for own in next(iter(files)).parents if all(file.is_relative_to(own) for file in files))
+    root = next(folder for folder in next(iter(files)).parents if all(file.is_relative_to(folder) for file in files))
     return [file.relative_to(root).as_posix() for file in files]
 
 
@@ -43,7 +43,7 @@ def _stored_names(files: Collection[Path]) -> list[str]:
 def _code(plugin: Plugin, name: str, origin: str) -> Code:
     strategy, names = plugin.strategies[name], dict(zip(plugin.files, _stored_names(plugin.files), strict=True))
     files = {names[file]: content for file, content in plugin.files.items()}
-    variable = next(own for own, other in plugin.strategies.items() if other is strategy)
+    variable = next(name_there for name_there, other in plugin.strategies.items() if other is strategy)
     return Code(strategy, origin, fingerprint_of(strategy), variable, names[plugin.file], files | plugin.borrowed)
 
 
@@ -91,21 +91,33 @@ def from_entry_point(point: EntryPoint) -> Code:
     package = [Path(folder).resolve() for folder in getattr(sys.modules[top], "__path__", ())]
     modules = [getattr(module, "__file__", None) for name, module in sys.modules.items() if name.split(".")[0] == top]
     read = {main, *(Path(file).resolve() for file in [*opened, *modules] if file and os.path.isfile(file))}
-    own = [file for file in read if file == main or any(map(file.is_relative_to, package)) or not is_library(file)]
-    files = {file: file.read_bytes() for file in sorted(own) if file.suffix != ".pyc"}
+    kept = [file for file in read if file == main or any(map(file.is_relative_to, package)) or not is_library(file)]
+    files = {file: file.read_bytes() for file in sorted(kept) if file.suffix != ".pyc"}
     return _code(Plugin(main, files, {point.name: strategy}, borrowed), point.name, INSTALLED)
+
+
+def _is_strategy(node: ast.stmt) -> bool:
+    marks = (ast.unparse(mark) for mark in getattr(node, "decorator_list", ()))
+    return isinstance(node, ast.FunctionDef) and any(mark.rpartition(".")[2] == "strategy" for mark in marks)
 
 
 def _declared_in(file: Path) -> list[str]:
     """Read without running the file, so that a broken strategy does not get in the others' way."""
-    with suppress(OSError, SyntaxError, UnicodeError):
-        return _DECLARATION.findall(source_text(file.read_bytes()))
-    return []
+    try:
+        text = source_text(file.read_bytes())
+    except (OSError, SyntaxError, UnicodeError):
+        return []
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return [getattr(node, "name", "") for node in ast.parse(text).body if _is_strategy(node)]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        # Naming one of these then gives the file's own error, and not "unknown strategy".
+        return re.findall(r"strategy\b.*\n(?:[@#].*\n)*def (\w+)", text)
 
 
 def _is_copy_of_builtin(file: Path, name: str) -> bool:
-    copies = {own: file.with_suffix(own.suffix) for own in builtin_files(name)}
-    return all(copy.is_file() and copy.read_bytes() == own.read_bytes() for own, copy in copies.items())
+    copies = {original: file.with_suffix(original.suffix) for original in builtin_files(name)}
+    return all(copy.is_file() and copy.read_bytes() == original.read_bytes() for original, copy in copies.items())
 
 
 # None is the built-ins. Never test for EntryPoint: the importlib_metadata backport swaps in a class of its own.
@@ -138,7 +150,7 @@ def from_home(name: str, home: Home) -> Code:
 
 def from_name(name: str, folder: Path | None) -> Code:
     known = homes(folder)
-    name = name if name in known else {own.lower(): own for own in known}.get(name.lower(), name)
+    name = name if name in known else {known_name.lower(): known_name for known_name in known}.get(name.lower(), name)
     if name not in known:
         if folder and os.path.isfile(folder / "strategies" / f"{name}.py"):
             return from_file(folder / "strategies" / f"{name}.py")
@@ -146,7 +158,7 @@ def from_name(name: str, folder: Path | None) -> Code:
             raise InputError(f"unknown strategy {name!r}. Did you mean the file {name}.py?")
         raise unknown("strategy", name, known)
     first, *others = (from_home(name, home) for home in known[name])
-    if len({(own.files[own.main], own.fingerprint.hash) for own in (first, *others)}) > 1:
+    if len({(code.files[code.main], code.fingerprint.hash) for code in (first, *others)}) > 1:
         places = " and ".join(map(place_of, known[name]))
         raise InputError(f"two different strategies are called {name}: {places}. Rename one, or give a file's path.")
     return first

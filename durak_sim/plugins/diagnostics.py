@@ -5,8 +5,10 @@ import linecache
 import os
 import re
 import warnings
+from typing import Any
 
-from durak_sim.engine import view as views
+from durak_sim.engine.rule_words import TableRules
+from durak_sim.engine.view import View
 from durak_sim.errors import unknown
 from durak_sim.native.calls import Compiled, NoMove
 from durak_sim.plugins.origins import is_library
@@ -19,12 +21,12 @@ def compile_error(strategy: Strategy, error: Exception) -> str:
     file, line = code.co_filename, code.co_firstlineno
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     places = re.findall(r'File "(.+?)", line (\d+):', text)
-    own = [place for place in places if place[0] != "<string>" and not is_library(place[0])]
-    if own:
-        file, line = own[0]
+    users = [place for place in places if place[0] != "<string>" and not is_library(place[0])]
+    if users:
+        file, line = users[0]
     if missing := re.search(r"name '(\w+)' is not defined", text):  # numba gives no line for this
-        uses = (own for own in dis.get_instructions(code) if own.argval == missing[1])
-        line = next((own.positions.lineno for own in uses if own.positions and own.positions.lineno), line)
+        uses = (instruction for instruction in dis.get_instructions(code) if instruction.argval == missing[1])
+        line = next((use.positions.lineno for use in uses if use.positions and use.positions.lineno), line)
     source = linecache.getline(os.path.abspath(file), int(line)) or linecache.getline(file, int(line))
     if isinstance(error, NoMove):
         cause = f"it returns {text}, but a move is an int: one card, or PASS"
@@ -37,7 +39,7 @@ def compile_error(strategy: Strategy, error: Exception) -> str:
         cause = re.sub(r"Function\(<(?:built-in )?function (\w+).*?>\)", r"\1", cause)
         cause = re.sub(r"\b(View|TableRules)\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)", r"\1", cause)[:300]
         if field := re.match(r"Unknown attribute '(\w+)' of type (View|TableRules)", cause):
-            kind = getattr(views, field[2])
+            kind: Any = View if field[2] == "View" else TableRules
             cause = str(unknown("field", field[1], kind._fields)).split(" Choose")[0]
         elif plain := re.match(r"Untyped global name '(\w+)'.*<class 'function'>", cause):
             cause = f"{plain[1]} is a plain Python function. Put @helper above it (from durak_sim import helper)"

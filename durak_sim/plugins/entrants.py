@@ -103,7 +103,9 @@ class Entrant:
         return self.code
 
     def parameter(self, name: str) -> Parameter:
-        found = self.parameters.get(name) or {key(own): value for own, value in self.parameters.items()}.get(key(name))
+        found = self.parameters.get(name) or {key(declared): value for declared, value in self.parameters.items()}.get(
+            key(name)
+        )
         if found is None:
             raise unknown(f"parameter of {self.strategy}", name, self.parameters)
         return found
@@ -118,13 +120,18 @@ class Entrant:
             except InputError as error:
                 raise InputError(f"{self.strategy}: {error}") from None
         changes = [f"{name}={typed(value)}" for name, value in chosen.items() if value != self.parameters[name].default]
-        spec, local = (":".join(filter(None, (own, ",".join(changes)))) for own in (self.address, self.local_address))
+        spec, local = (
+            ":".join(filter(None, (address, ",".join(changes)))) for address in (self.address, self.local_address)
+        )
         return replace(self, values=chosen, name=spec, spec=spec, label="", local_spec=local)
 
     def to_dict(self) -> dict[str, Any]:
         declared = {
-            name: {"default": own.default, "range": own.range and [own.range.low, own.range.high]}
-            for name, own in self.parameters.items()
+            name: {
+                "default": parameter.default,
+                "range": parameter.range and [parameter.range.low, parameter.range.high],
+            }
+            for name, parameter in self.parameters.items()
         }
         described = {"strategy": self.strategy, "address": self.address, "values": self.values}
         names = {name: getattr(self, name) for name in ("spec", "label", "local_address", "local_spec")}
@@ -133,10 +140,12 @@ class Entrant:
     @classmethod
     def from_dict(cls, name: str, stored: dict[str, Any]) -> "Entrant":
         parameters = {}
-        for own, declared in stored["parameters"].items():
+        for parameter, declared in stored["parameters"].items():
             default = tuple(declared["default"]) if isinstance(declared["default"], list) else declared["default"]
-            parameters[own] = Parameter(own, type(default), default, declared["range"] and Range(*declared["range"]))
-        values = {own: parameters[own].read(value) for own, value in stored["values"].items()}
+            parameters[parameter] = Parameter(
+                parameter, type(default), default, declared["range"] and Range(*declared["range"])
+            )
+        values = {parameter: parameters[parameter].read(value) for parameter, value in stored["values"].items()}
         address = stored["address"]
         usual = {"spec": name, "label": "", "local_address": address, "local_spec": name}
         names = {key: stored.get(key, default) for key, default in usual.items()}
@@ -152,5 +161,6 @@ def told_apart(entrants: Sequence[Entrant]) -> list[Entrant]:
         if entrant.label in shared:
             raise InputError(f"{quoted(entrant.label)} names two different entrants. Give each its own label.")
     return [
-        replace(own, name=f"{own.name} #{numbers[own.identity]}") if own.name in shared else own for own in entrants
+        replace(entrant, name=f"{entrant.name} #{numbers[entrant.identity]}") if entrant.name in shared else entrant
+        for entrant in entrants
     ]

@@ -14,7 +14,7 @@ from durak_sim.engine.view import View, snapshot
 from durak_sim.errors import StrategyError
 from durak_sim.native.calls import RAISED
 from durak_sim.native.user_code import careful_numba
-from durak_sim.notation import PASS, TRANSFER, Move, show
+from durak_sim.notation import PASS, SHOW, TRANSFER, Move, show
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.plugins.freezing import freeze, thaw
 from durak_sim.plugins.origins import is_library
@@ -22,7 +22,7 @@ from durak_sim.records.story import position
 
 
 def _why_illegal(view: View, move: Move) -> str:
-    card = move & ~TRANSFER
+    card = move & ~(SHOW if move & SHOW else TRANSFER)
     if move == PASS:
         return "passed, but the attacker must lead a card"
     if not 0 < card < TRANSFER:
@@ -31,6 +31,8 @@ def _why_illegal(view: View, move: Move) -> str:
         return f"returned several cards ({show(card)}), but a move is one card"
     if not card & view.hand:
         return f"played {show(card)}, which is not in its hand"
+    if move & SHOW:
+        return f"tried to show {show(card)}, which is not in view.shows"
     if move & TRANSFER:
         return f"tried to transfer with {show(card)}, which is not in view.transfers"
     if view.phase == Phase.DEFEND:
@@ -73,8 +75,8 @@ def explain(entrant: Entrant, game: Game, move: Move) -> str:
     except (Exception, SystemExit) as error:
         if move == RAISED:
             frames = traceback.extract_tb(error.__traceback__)
-            own = [frame for frame in frames if frame.filename == code.co_filename or not is_library(frame.filename)]
-            place = [own[-1].filename, own[-1].lineno or 0] if own else place
+            users = [frame for frame in frames if frame.filename == code.co_filename or not is_library(frame.filename)]
+            place = [users[-1].filename, users[-1].lineno or 0] if users else place
             kind = "ZeroDivisionError" if isinstance(error, FloatingPointError) else type(error).__name__
             what = f"raised {kind}: {error}".rstrip(": .")
     finally:

@@ -19,7 +19,7 @@ import numpy as np
 from durak_sim.files import digest
 from durak_sim.native.user_code import members_of, unwrapped
 from durak_sim.plugins.loading import builtin, builtin_name
-from durak_sim.plugins.origins import is_own
+from durak_sim.plugins.origins import is_users
 from durak_sim.plugins.strategy import Helper, Strategy
 
 CONSTANTS = (Number, str, bytes, tuple, np.ndarray, np.generic, type(None))
@@ -52,13 +52,17 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 def _reached(function: FunctionType) -> dict[str, Any]:
     """Its globals, also those of its comprehensions, and its closure and defaults."""
     code = function.__code__
-    used = (step.argval for own in _nested(code) for step in dis.get_instructions(own) if step.opname == "LOAD_GLOBAL")
+    used = (
+        step.argval for inner in _nested(code) for step in dis.get_instructions(inner) if step.opname == "LOAD_GLOBAL"
+    )
     found = {name: function.__globals__[name] for name in used if name in function.__globals__}
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # not yet assigned
             found[f"{name} (enclosed)" if name in found else name] = cell.cell_contents
     defaults = zip(code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False)
-    return found | {f"{name} by default": own for name, own in [*defaults, *(function.__kwdefaults__ or {}).items()]}
+    return found | {
+        f"{name} by default": default for name, default in [*defaults, *(function.__kwdefaults__ or {}).items()]
+    }
 
 
 class _Walk:
@@ -100,9 +104,9 @@ class _Walk:
     def module(self, module: ModuleType, names: frozenset[str]) -> str:
         if module.__name__.partition(".")[0] == "durak_sim":
             return "durak_sim"
-        kinds = object if is_own(module, self.package) else (*CONSTANTS, Helper)
-        used = {name: own for name, own in vars(module).items() if name in names and isinstance(own, kinds)}
-        inner = {name for name, own in used.items() if isinstance(own, ModuleType)}
+        kinds = object if is_users(module, self.package) else (*CONSTANTS, Helper)
+        used = {name: value for name, value in vars(module).items() if name in names and isinstance(value, kinds)}
+        inner = {name for name, value in used.items() if isinstance(value, ModuleType)}
         return module.__name__ + self.named(used, names - inner)
 
     def function(self, function: Any) -> str:
@@ -111,7 +115,7 @@ class _Walk:
         with suppress(OSError, SyntaxError, TypeError):
             source = inspect.getsource(function)
         self.pieces[source] = None
-        names = frozenset(name for own in _nested(code) for name in own.co_names)
+        names = frozenset(name for inner in _nested(code) for name in inner.co_names)
         return digest((self.describe(code) + self.named(_reached(function), names)).encode())
 
     def thing(self, value: Any) -> str:
@@ -125,20 +129,20 @@ class _Walk:
             return self.describe(tuple(value))
         if isinstance(value, dict):
             return self.describe(tuple(value.items()))
-        if isinstance(value, FunctionType | type) and is_own(value, self.package):
+        if isinstance(value, FunctionType | type) and is_users(value, self.package):
             if isinstance(value, FunctionType):
                 return self.function(value)
             parts = getattr(value, "__members__", None) or members_of(value)
-            own = {name: part for name, part in parts.items() if isinstance(part, (*CONSTANTS, FunctionType))}
-            return self.named({name: part for name, part in own.items() if not name.startswith("__")})
+            members = {name: part for name, part in parts.items() if isinstance(part, (*CONSTANTS, FunctionType))}
+            return self.named({name: part for name, part in members.items() if not name.startswith("__")})
         if wrapped := unwrapped(value):
             return self.describe(wrapped)
         if isinstance(getattr(value, "__name__", None), str):
             cells = _reached(value) if isinstance(value, FunctionType) and value.__closure__ else {}
             ours = str(getattr(value, "__module__", "")).startswith("durak_sim")
-            made_with = {} if ours else {name: own for name, own in cells.items() if isinstance(own, CONSTANTS)}
+            made_with = {} if ours else {name: cell for name, cell in cells.items() if isinstance(cell, CONSTANTS)}
             return value.__name__ + self.named(made_with)
-        if is_own(type(value), self.package) and hasattr(value, "__dict__"):
+        if is_users(type(value), self.package) and hasattr(value, "__dict__"):
             return self.describe(type(value)) + self.named(vars(value))
         if not isinstance(value, GENERATORS):
             with suppress(Exception):

@@ -16,7 +16,7 @@ from durak_sim.errors import StrategyError
 from durak_sim.native.user_code import Jitted, careful_numba, recipe
 from durak_sim.plugins.fingerprint import CONSTANTS
 from durak_sim.plugins.loading import borrow, builtin_name
-from durak_sim.plugins.origins import is_own
+from durak_sim.plugins.origins import is_users
 from durak_sim.plugins.strategy import Helper, Strategy
 
 _USABLE = (*CONSTANTS, FunctionType, ModuleType, type, Jitted, Helper)
@@ -39,12 +39,20 @@ class _Packer(cloudpickle.Pickler):
         if isinstance(obj, Helper):
             return Helper, (obj.function,)
         if isinstance(obj, Jitted):
-            if not is_own(obj.py_func, self.package):
+            if not is_users(obj.py_func, self.package):
                 return obj.__name__  # a library's helper goes by its name
             return (_same, (obj.py_func,)) if self.interpreted else recipe(obj)
-        if isinstance(obj, ModuleType) and obj.__name__.partition(".")[0] != "durak_sim" and is_own(obj, self.package):
-            return _module, (obj.__name__,), {name: own for name, own in vars(obj).items() if isinstance(own, _USABLE)}
-        if isinstance(obj, FunctionType | type) and is_own(obj, self.package):
+        if (
+            isinstance(obj, ModuleType)
+            and obj.__name__.partition(".")[0] != "durak_sim"
+            and is_users(obj, self.package)
+        ):
+            return (
+                _module,
+                (obj.__name__,),
+                {name: value for name, value in vars(obj).items() if isinstance(value, _USABLE)},
+            )
+        if isinstance(obj, FunctionType | type) and is_users(obj, self.package):
             module = sys.modules.get(obj.__module__)
             if module and module.__name__ not in cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(module)

@@ -82,8 +82,8 @@ class _Beside(importlib.abc.MetaPathFinder):
     def find_spec(self, fullname: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
         if fullname.partition(".")[0] in RESERVED:
             return None
-        own = [str(self.folder)]
-        spec = PathFinder.find_spec(fullname, path or (own if self.owns(fullname) else [*sys.path, *own]))
+        beside = [str(self.folder)]
+        spec = PathFinder.find_spec(fullname, path or (beside if self.owns(fullname) else [*sys.path, *beside]))
         if spec is None:
             return None
         if spec.origin is None:  # a folder without __init__.py
@@ -121,7 +121,7 @@ def files_read() -> Iterator[tuple[list[str], dict[str, bytes]]]:
 
 
 @contextmanager
-def _own_modules(folder: Path) -> Iterator[None]:
+def _users_modules(folder: Path) -> Iterator[None]:
     """Hides modules that were imported before: they may be stale, or another plug-in's namesakes."""
     finder = _Beside(folder)
     hidden = {name: sys.modules.pop(name) for name in list(sys.modules) if name in _local_modules or finder.owns(name)}
@@ -145,19 +145,19 @@ def _execute(file: Path, name: str) -> dict[str, Strategy]:
     return {key: value for key, value in found.items() if value.function.__module__ == name} or found
 
 
-def _own_line(error: BaseException) -> str:
+def _users_line(error: BaseException) -> str:
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno))
-    own = [(file, line) for file, line in frames if not file.startswith("<") and not is_library(file)]
-    return f" ({own[-1][0]}, line {own[-1][1]})" if own else ""
+    users = [(file, line) for file, line in frames if not file.startswith("<") and not is_library(file)]
+    return f" ({users[-1][0]}, line {users[-1][1]})" if users else ""
 
 
 def import_failure(what: str, error: BaseException) -> DurakError:
     if isinstance(error, DurakError) and not isinstance(error, InputError):
         return error
     cause = error.msg if isinstance(error, SyntaxError) and error.filename else str(error).strip().split("\n")[0]
-    return StrategyError(f"{what} cannot be loaded{_own_line(error)}: {type(error).__name__}: {cause}")
+    return StrategyError(f"{what} cannot be loaded{_users_line(error)}: {type(error).__name__}: {cause}")
 
 
 def load_file(path: Path) -> Plugin:
@@ -172,12 +172,12 @@ def load_file(path: Path) -> Plugin:
         return _loaded[key]
     plugin = Plugin(file)
     try:
-        with careful_numba(), _own_modules(file.parent), files_read() as (opened, plugin.borrowed):
+        with careful_numba(), _users_modules(file.parent), files_read() as (opened, plugin.borrowed):
             plugin.strategies = _execute(file, f"durak_plugin_{next(_serial)}")
     except (Exception, SystemExit) as error:
         raise import_failure(str(path), error) from None
     except KeyboardInterrupt as interrupt:
-        print(f"{path} was still being loaded{_own_line(interrupt)}.", file=sys.stderr)
+        print(f"{path} was still being loaded{_users_line(interrupt)}.", file=sys.stderr)
         raise
     read = {file, *(Path(name) for name in opened if os.path.isfile(name) and not is_library(name))}
     plugin.files = {name: name.read_bytes() for name in sorted(read) if name.suffix != ".pyc"}
@@ -191,7 +191,7 @@ def builtin(name: str) -> Plugin:
     file = builtin_files(name)[0]
     with files_read() as (_, borrowed):
         strategies = _execute(file, f"durak_builtin_{name}")
-    return Plugin(file, {own: own.read_bytes() for own in builtin_files(name)}, strategies, borrowed)
+    return Plugin(file, {path: path.read_bytes() for path in builtin_files(name)}, strategies, borrowed)
 
 
 def builtin_name(strategy: Strategy) -> str:
@@ -202,6 +202,6 @@ def builtin_name(strategy: Strategy) -> str:
 def borrow(name: str) -> Strategy:
     """A built-in for another strategy to call. Its source counts as part of that one's."""
     plugin = builtin(name)
-    own = {f"built-in/{file.name}": content for file, content in plugin.files.items()}
-    getattr(_reading, "borrowed", {}).update(own | plugin.borrowed)
+    files = {f"built-in/{file.name}": content for file, content in plugin.files.items()}
+    getattr(_reading, "borrowed", {}).update(files | plugin.borrowed)
     return plugin.strategies[name]

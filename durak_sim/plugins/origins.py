@@ -43,7 +43,7 @@ def is_library(file: str | os.PathLike[str]) -> bool:
     return any(not group.isdisjoint(places) for group in groups)
 
 
-def is_own(thing: FunctionType | ModuleType | type, package: str) -> bool:
+def is_users(thing: FunctionType | ModuleType | type, package: str) -> bool:
     """Whether it is the user's code, or of the same `package` as their strategy."""
     name = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or ""
     module = thing if isinstance(thing, ModuleType) else sys.modules.get(name)

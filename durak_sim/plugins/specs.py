@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +11,9 @@ from durak_sim.files import read_toml, user_path
 from durak_sim.plugins.catalogue import from_file, from_name, from_object
 from durak_sim.plugins.entrants import FILE, Entrant
 from durak_sim.plugins.strategy import Configured, Strategy
-from durak_sim.values import assignment, split_outside_brackets
+from durak_sim.values import Labelled, assignment, split_outside_brackets
 
 Spec = str | os.PathLike[str] | Strategy | Configured
-
-
-@dataclass(frozen=True)
-class Labelled:
-    label: str
-    spec: Spec
 
 
 _FILE_SPEC = re.compile(r"(?P<file>.*?\.py)(?::(?P<name>\w+))?(?::(?P<values>.*))?", re.IGNORECASE | re.DOTALL)

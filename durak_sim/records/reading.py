@@ -4,58 +4,32 @@ import json
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, Field, GetPydanticSchema, StrictInt, ValidationError
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import StrPath, read_lines
 from durak_sim.notation import Card, card_list, parse_card, tidy_move
 from durak_sim.rules import Rules, make_rules
-from durak_sim.values import keyed, whole
+from durak_sim.values import Reader, keyed, whole
 
 LONGEST_LINE = 4 << 20
 RESULT_KEYS = ("ending", "places", "fools", "bouts")
 OPTIONAL_KEYS = ("rules", "stock", "steps", *RESULT_KEYS)
 OTHER_WORDS = dict.fromkeys(["moves", "actions", "plays", "turns", "history"], "steps") | {"talon": "stock"}
+WANTED = {"int_type": "a whole number", "list_type": "a list", "dict_type": "an object"}
+Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
-class Step:
-    seat: int
-    move: str
-    legal: list[str] | None
-
-
-@dataclass(frozen=True)
-class Record:
-    rules: Rules
-    trump: Card
-    hands: list[list[Card]]
-    stock: list[Card]
-    attacker: int
-    steps: list[Step]
-    result: dict[str, Any]  # those of RESULT_KEYS that are given
-    strategies: list[str]
-    slips: list[str]  # of keys that were ignored, though they may have been meant as one of ours
-
-    def warn_of_slips(self, where: str) -> None:
-        for slip in self.slips:
-            warnings.warn(f"{where}: {slip}", stacklevel=1)
-
-
-def _field(source: dict[str, Any], name: str, kind: type, default: Any = None) -> Any:
-    value = source.get(name, default)
-    if value is None:
-        raise InputError(f"{name!r} is missing.")
-    if kind is int and type(value) in (float, str):  # as pandas and spreadsheets write them
+def _whole(value: object) -> object:
+    """pandas and spreadsheets write 1.0 or "1"."""
+    if type(value) in (float, str):
         with suppress(InputError):
-            value = whole(value)
-    if type(value) is not kind:
-        wanted = {int: "a whole number", list: "a list", dict: "an object", str: "text"}[kind]
-        raise InputError(f"{name!r} must be {wanted}, not {quoted(value)}.")
+            return whole(value)
     return value
 
 
@@ -65,17 +39,54 @@ def _cards(value: object, name: str) -> list[Card]:
     return card_list(value)
 
 
+def _rules(options: dict[str, Any]) -> Rules:
+    return make_rules({"preset": "classic"} | keyed(options))
+
+
 _move = lru_cache(maxsize=1024)(tidy_move)
+Whole = Annotated[StrictInt, Reader(_whole)]
+Items = Annotated[list[Item], Field(fail_fast=True)]
 
 
-def _step(number: int, source: object) -> Step:
-    try:
-        if not isinstance(source, dict):
-            raise InputError(f"it must be an object with a seat and a move, not {quoted(source)}.")
-        legal = None if source.get("legal") is None else [_move(str(move)) for move in _field(source, "legal", list)]
-        return Step(_field(source, "seat", int), _move(_field(source, "move", str)), legal)
-    except InputError as error:
-        raise InputError(f"step {number}: {error}") from None
+class Step(BaseModel):
+    seat: Whole
+    move: Annotated[str, AfterValidator(_move)]
+    legal: Items[Annotated[str, Reader(lambda move: _move(str(move)))]] | None = None
+
+
+class Record(BaseModel):
+    """One round. The keys of its result are optional, and are checked against the game if they are given."""
+
+    ending: str | None = None
+    places: Items[Whole] | None = None
+    fools: Items[Whole] | None = None
+    bouts: Whole | None = None
+    rules: Annotated[Rules, GetPydanticSchema(lambda _, schema: schema(dict)), AfterValidator(_rules)] = _rules({})
+    trump: Annotated[Card, GetPydanticSchema(lambda _, schema: schema(str)), AfterValidator(parse_card)]
+    hands: Items[Annotated[list[Card], Reader(partial(_cards, name="a hand"))]]
+    stock: Annotated[list[Card], Reader(partial(_cards, name="the stock"))] = []
+    attacker: Whole
+    steps: Items[Step] = []
+    strategies: Annotated[list[str], Reader(lambda names: list(map(str, names)) if type(names) is list else [])] = []
+    slips: list[str]  # of keys that were ignored, though they may have been meant as one of ours
+
+    def warn_of_slips(self, where: str) -> None:
+        for slip in self.slips:
+            warnings.warn(f"{where}: {slip}", stacklevel=1)
+
+
+def _in_words(error: ValidationError) -> str:
+    first = error.errors()[0]
+    path, given, kind = first["loc"], first["input"], first["type"]
+    step = f"step {int(path[1]) + 1}: " if path[0] == "steps" and len(path) > 1 else ""
+    name = next(part for part in reversed(path) if isinstance(part, str))
+    if kind == "value_error":
+        return f"{step}{first['ctx']['error']}"
+    if kind == "model_type":
+        return f"{step}it must be an object with a seat and a move, not {quoted(given)}."
+    if kind == "missing" or given is None:
+        return f"{step}{name!r} is missing."
+    return f"{step}{name!r} must be {WANTED.get(kind, 'text')}, not {quoted(given)}."
 
 
 @lru_cache(maxsize=256)
@@ -87,7 +98,9 @@ def _meant(key: str, absent: tuple[str, ...]) -> list[str]:
 def _slips(source: dict[str, Any]) -> list[str]:
     absent = tuple(key for key in OPTIONAL_KEYS if key not in source)
     strays = (key for key in islice(source, 100) if key not in OPTIONAL_KEYS)
-    return [f"the key {quoted(key)} is ignored. Did you mean {own!r}?" for key in strays for own in _meant(key, absent)]
+    return [
+        f"the key {quoted(key)} is ignored. Did you mean {meant!r}?" for key in strays for meant in _meant(key, absent)
+    ]
 
 
 def parse_record(line: str) -> Record:
@@ -100,22 +113,10 @@ def parse_record(line: str) -> Record:
         raise InputError(f"not JSON ({cause}). A record is one object on one line.") from None
     if not isinstance(source, dict):
         raise InputError("a record must be a JSON object, with one game on each line.")
-    result = {name: source[name] for name in RESULT_KEYS if source.get(name) is not None}
-    for name in result:
-        given = _field(source, name, {"ending": str, "bouts": int}.get(name, list))
-        result[name] = [_field({name: item}, name, int) for item in given] if isinstance(given, list) else given
-    names = source.get("strategies")
-    return Record(
-        rules=make_rules({"preset": "classic"} | keyed(_field(source, "rules", dict, {}))),
-        trump=parse_card(_field(source, "trump", str)),
-        hands=[_cards(hand, "a hand") for hand in _field(source, "hands", list)],
-        stock=_cards(source.get("stock", []), "the stock"),
-        attacker=_field(source, "attacker", int),
-        steps=[_step(number, step) for number, step in enumerate(_field(source, "steps", list, []), 1)],
-        result=result,
-        strategies=[str(name) for name in names] if isinstance(names, list) else [],
-        slips=_slips(source),
-    )
+    try:
+        return Record.model_validate(source | {"slips": _slips(source)})
+    except ValidationError as error:
+        raise InputError(_in_words(error)) from None
 
 
 def record_lines(path: StrPath) -> Iterator[tuple[int, str]]:

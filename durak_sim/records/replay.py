@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from durak_sim.engine.game import DEFEND, OVER, Game
+from durak_sim.engine.cardsets import longest_suit
+from durak_sim.engine.deal import just_dealt, voids_the_deal
+from durak_sim.engine.game import OVER, Game
 from durak_sim.engine.positions import set_up
-from durak_sim.engine.view import moves_of
+from durak_sim.engine.view import legal_moves
 from durak_sim.engine.worlds import advance
 from durak_sim.errors import InputError, quoted
-from durak_sim.notation import Move, card_list, move_name
+from durak_sim.notation import Move, card_list
 from durak_sim.records.reading import Record, Step
 from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
@@ -15,10 +17,6 @@ from durak_sim.rules import make_rules
 
 class AgainstTheRules(InputError):
     """The record can be read, but the rules do not give its game."""
-
-
-def legal_moves(game: Game) -> dict[str, Move]:
-    return {move_name(move, game.phase == DEFEND): move for move in moves_of(game.phase, game.legal, game.transfers)}
 
 
 def _move(game: Game, step: Step) -> Move:
@@ -34,21 +32,32 @@ def _move(game: Game, step: Step) -> Move:
     return legal[step.move]
 
 
+def _check_deal(game: Game, record: Record) -> None:
+    if record.rules.redeal and just_dealt(game) and all(len(hand) == record.rules.hand for hand in record.hands):
+        for seat, hand in enumerate(record.hands):
+            if voids_the_deal(game, sum(hand)):
+                cards = f"{longest_suit(sum(hand))} cards of one suit"
+                raise AgainstTheRules(
+                    f"seat {seat} is dealt {cards}, so with redeal={record.rules.redeal} the deal is void."
+                )
+
+
 def _check_result(game: Game, record: Record) -> None:
     after = f"after step {len(record.steps)}"
     if game.phase != OVER:
-        if "ending" in record.result:
+        if record.ending is not None:
             raise AgainstTheRules(f"{after}: the record has an ending, but it is still for seat {game.seat} to decide.")
         return
     for name, true in outcome(game).items():
-        given = record.result.get(name, true)
-        if (sorted(given) if name == "fools" else given) != true:
+        given = getattr(record, name)
+        if given is not None and (sorted(given) if name == "fools" else given) != true:
             raise AgainstTheRules(f"{after}: {name} should be {quoted(true)}, not {quoted(given)}.")
 
 
 def walk(record: Record) -> Iterator[tuple[Game, Move | None]]:
     """The game before each step with that step's move, and lastly the game at the end. It is one Game throughout."""
     game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker)
+    _check_deal(game, record)
     for number, step in enumerate(record.steps, 1):
         try:
             move = _move(game, step)

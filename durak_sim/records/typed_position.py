@@ -4,15 +4,19 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from durak_sim.engine.bout import queue
 from durak_sim.engine.cardsets import beaters, same_rank, same_suit
-from durak_sim.engine.game import ATTACKED, BEAT, Game, Phase
+from durak_sim.engine.game import ATTACKED, BEAT, SHOWED, Game, Phase
+from durak_sim.engine.history import note
 from durak_sim.engine.positions import ask_again, begin, check_cards, seat_players
 from durak_sim.engine.view import View, snapshot
 from durak_sim.errors import InputError, quoted
-from durak_sim.notation import Card, card_list, parse_card, show, singles
+from durak_sim.native.intrinsics import count
+from durak_sim.notation import Card, Cards, card_list, parse_card, show, singles
 from durak_sim.rules import Rules, RulesLike, make_rules
-from durak_sim.values import items, named_whole, word
+from durak_sim.values import MAX_COUNT, items, named_whole, word
 
+MOST_WAITING = 3  # the other cards of one rank
 Pair = tuple[Card, Card]  # an attack card, and the card that beat it or 0
 
 
@@ -45,29 +49,46 @@ def _check_table(rules: Rules, pairs: list[Pair], trumps: int, phase: Phase) -> 
         raise InputError(f"the phase {phase.name.lower()} cannot come about with {cards} under these rules.")
 
 
-def _hand_sizes(rules: Rules, counts: object, seat: int, own: int) -> list[int]:
+def _hand_sizes(rules: Rules, counts: object, seat: int, yours: int) -> list[int]:
     sizes = [named_whole("a hand's count", size, 0, rules.deck) for size in items(counts)]
     if len(sizes) == rules.players - 1:
-        sizes = [[own, *sizes][(other - seat) % rules.players] for other in range(rules.players)]
+        sizes = [[yours, *sizes][(other - seat) % rules.players] for other in range(rules.players)]
     if len(sizes) != rules.players:
         raise InputError(f"counts has {len(sizes)} numbers for {rules.players} players. Give one for each seat.")
-    if sizes[seat] != own:
-        raise InputError(f"counts gives seat {seat} {sizes[seat]} cards, but its hand has {own}.")
+    if sizes[seat] != yours:
+        raise InputError(f"counts gives seat {seat} {sizes[seat]} cards, but its hand has {yours}.")
     return sizes
 
 
-def _lay_table(game: Game, pairs: list[Pair]) -> None:
+def _shown_trump(rules: Rules, table: str, trumps: Cards) -> tuple[str, Card]:
+    """The table without its ^7H, and that card."""
+    marked = re.compile(r"\^\s*([^\s,;]+)")
+    cards, rest = [parse_card(name) for name in marked.findall(table)], marked.sub(" ", table)
+    if not cards:
+        return table, 0
+    if not (rules.transfer and rules.show_trump):
+        raise InputError(f"{show(cards[0])} can be shown only with --set transfer=true --set show_trump=true.")
+    if cards[1:] or not any(cards[0] & trumps & same_rank(led) for led, _ in _pairs(rest)[:1]):
+        raise InputError("only the trump of the rank that was led can be shown, and once in a bout.")
+    return rest, cards[0]
+
+
+def _lay_table(game: Game, pairs: list[Pair], shown: Card) -> None:
+    game.shown = shown
     for attack, defence in pairs:
-        for kind, seat, card in ((ATTACKED, game.attacker, attack), (BEAT, game.defender, defence)):
-            if card:
-                game.history[2 * game.events : 2 * game.events + 2] = card, kind | seat << 32
-                game.events += 1
+        note(game, ATTACKED, game.attacker, attack)
+        if shown and not game.table:
+            holder = next((seat for seat, hand in enumerate(game.hands) if hand & shown), game.attacker)
+            note(game, SHOWED, holder, shown)
+        if defence:
+            note(game, BEAT, game.defender, defence)
+            game.defences |= defence
+            game.settled |= attack | defence
         game.table |= attack | defence
-        game.defences |= defence
-        game.settled |= defence and attack | defence
     game.ranks = same_rank(game.table)
     game.to_beat, *waiting = [attack for attack, defence in pairs if not defence] or [0]
-    game.waiting = sum(card.bit_length() << 8 * place for place, card in enumerate(waiting[:3]))
+    for card in waiting[:MOST_WAITING]:
+        queue(game, card)
 
 
 def _find_turn(game: Game, rules: Rules, seat: int, phase: Phase, attacker: int | None, defender: int | None) -> None:
@@ -133,21 +154,24 @@ def typed_game(
     known: Mapping[int, str] | None = None,
     discards: str = "",
     stock: int | None = None,
+    bouts: int | None = None,
     may_guess: bool = False,
 ) -> Game:
     """A whole game with this player's View. With `may_guess`, the lowest cards left over count as discards."""
     last = rules.players - 1
-    seat, shown, pairs = named_whole("seat", seat, 0, last), parse_card(trump), _pairs(table)
+    seat, trump_card = named_whole("seat", seat, 0, last), parse_card(trump)
+    table, shown = _shown_trump(rules, table, same_suit(trump_card))
+    pairs = _pairs(table)
     stock = None if stock is None else named_whole("stock", stock, 0, rules.deck)
     held = {named_whole("a seat in known", other, 0, last): card_list(cards) for other, cards in (known or {}).items()}
-    own, gone = card_list(hand), card_list(discards)
-    if stray := set(held.get(seat, ())) - set(own):
+    yours, gone = card_list(hand), card_list(discards)
+    if stray := set(held.get(seat, ())) - set(yours):
         raise InputError(f"{show(sum(stray))} is known to be in your hand, but is not in it.")
     laid = [card for pair in pairs for card in pair if card]
     others = {f"the hand of seat {other}": cards for other, cards in held.items() if other != seat}
-    check_cards(rules, {"the trump": [shown]})
-    check_cards(rules, {"your hand": own, "the table": laid, "the discards": gone, **others})
-    if not own:
+    check_cards(rules, {"the trump": [trump_card]})
+    check_cards(rules, {"your hand": yours, "the table": laid, "the discards": gone, **others})
+    if not yours:
         raise InputError(f"the hand {quoted(hand)} is empty, so there is nothing to decide.")
 
     usual = Phase.LEAD if not pairs else Phase.THROW if all(defence for _, defence in pairs) else Phase.DEFEND
@@ -155,29 +179,39 @@ def typed_game(
         phase = Phase[word(phase, [member.name.lower() for member in Phase], "phase").upper()]
     phase = usual if phase is None else Phase(phase)
     game = Game.under(rules)
-    game.trump_card, game.trumps, game.discards = shown, same_suit(shown) & rules.cards, sum(gone)
+    game.trump_card, game.trumps, game.discards = trump_card, same_suit(trump_card) & rules.cards, sum(gone)
     _check_table(rules, pairs, game.trumps, phase)
-    game.seen = shown | sum(map(sum, held.values()))
-    for other, cards in (held | {seat: own}).items():
+    game.seen = trump_card | shown | sum(map(sum, held.values()))
+    for other, cards in (held | {seat: yours}).items():
         game.hands[other] = sum(cards)
 
-    sizes = None if counts is None else _hand_sizes(rules, counts, seat, len(own))
+    sizes = None if counts is None else _hand_sizes(rules, counts, seat, len(yours))
     # One who has just played their last card is still in until the bout ends.
     just_played = {attacker, defender, *((0, 1) if last == 1 else ())} if pairs else set()
     seat_players(game, rules, [not sizes or sizes[other] > 0 or other in just_played for other in range(last + 1)])
     _find_turn(game, rules, seat, phase, attacker, defender)
-    _lay_table(game, pairs)
+    if shown & game.discards:
+        raise InputError(f"{show(shown)} was shown in this bout, so it cannot be among the discards.")
+    if shown & ~(sum(laid) | int(game.hands.sum())):  # unless `known` says otherwise, the attacker showed it
+        if game.attacker == seat:
+            raise InputError(f"you attack after {show(shown)} was shown, but do not hold it. Say who does, with known.")
+        game.hands[game.attacker] |= shown
+    _lay_table(game, pairs, shown)
     if sizes is None:
         played = {game.attacker: len(pairs), game.defender: len(laid) - len(pairs)}
-        sizes = [max(rules.hand - played.get(other, 0), len(held.get(other, ()))) for other in range(last + 1)]
+        sizes = [max(rules.hand - played.get(other, 0), count(game.hands[other])) for other in range(last + 1)]
         if last == 1 and stock is not None and gone:
-            sizes[1 - seat] = max(rules.deck - len(own) - len(laid) - len(gone) - stock, 0)
-        sizes[seat] = len(own)
+            sizes[1 - seat] = max(rules.deck - len(yours) - len(laid) - len(gone) - stock, 0)
+        sizes[seat] = len(yours)
     _hide_the_rest(game, rules, sizes, stock, may_guess)
     if game.drawn < rules.deck and game.playing.bit_count() < rules.players:
         raise InputError(f"a seat with a count of 0 is out, but the stock still has {rules.deck - game.drawn} cards.")
     if not game.hands[game.defender] and not pairs:
         raise InputError("the defender has a count of 0, so the round is over.")
+    if bouts is not None:
+        game.bout = named_whole("bouts", bouts, 0, MAX_COUNT)
+    elif rules.opening == "first-bout" and (game.drawn > rules.players * rules.hand or max(sizes) > rules.hand):
+        game.bout = 1  # cards have been drawn or taken
     if phase == Phase.PILE:
         game.waiting = 0
     if not ask_again(game.words, int(phase), seat):
@@ -202,10 +236,11 @@ def make_view(
     discards: str = "",
     stock: int | None = None,
     noise: int = 0,
+    bouts: int | None = None,
 ) -> View:
     """A View from typed cards, to test a strategy with. `table="6S/7S 7D"` is a beaten six and an open seven."""
     roles: dict[str, Any] = {"phase": phase, "seat": seat, "attacker": attacker, "defender": defender}
-    cards: dict[str, Any] = {"counts": counts, "known": known, "discards": discards, "stock": stock}
+    cards: dict[str, Any] = {"counts": counts, "known": known, "discards": discards, "stock": stock, "bouts": bouts}
     return snapshot(typed_game(make_rules(rules), hand, trump, table, **roles, **cards, may_guess=True))._replace(
         noise=noise
     )

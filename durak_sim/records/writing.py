@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from durak_sim.engine.game import DEFEND, ENDINGS, OVER, Game
+from durak_sim.engine.seats import among
 from durak_sim.engine.view import moves_of
 from durak_sim.notation import Cards, Move, move_name, names, show
 
@@ -13,8 +14,8 @@ _COMPACT = (",", ":")
 
 
 @lru_cache(maxsize=1 << 14)
-def _legal(phase: int, legal: Cards, transfers: Cards) -> str:
-    return '","'.join(_move(move, phase) for move in moves_of(phase, legal, transfers))
+def _legal(phase: int, legal: Cards, transfers: Cards, shows: Cards) -> str:
+    return '","'.join(_move(move, phase) for move in moves_of(phase, legal, transfers, shows))
 
 
 @lru_cache(maxsize=1 << 10)
@@ -24,8 +25,8 @@ def _move(move: Move, phase: int) -> str:
 
 def outcome(game: Game) -> dict[str, Any]:
     """The result keys of a record."""
-    fools = [seat for seat in range(game.players) if game.fools >> seat & 1]
-    places = game.places[: game.players].tolist()
+    fools = [seat for seat in range(game.rules.players) if among(game.fools, seat)]
+    places = game.places[: game.rules.players].tolist()
     return {"ending": ENDINGS[game.ending], "places": places, "fools": fools, "bouts": game.bout}
 
 
@@ -33,10 +34,10 @@ class RecordWriter:
     """Made when a round has been dealt. `about` are the keys that come first, among them `rules`."""
 
     def __init__(self, game: Game, about: dict[str, Any]) -> None:
-        top = game.top[game.drawn : game.deck + 1]
+        top = game.top[game.drawn : game.rules.deck + 1]
         deal = {
             "trump": show(game.trump_card),
-            "hands": [names(hand) for hand in game.hands[: game.players].tolist()],
+            "hands": [names(hand) for hand in game.hands[: game.rules.players].tolist()],
             "stock": [show(card) for card in (top[1:] ^ top[:-1]).tolist()],
             "attacker": game.turn,
         }

@@ -18,23 +18,29 @@ Shares = Mapping[str, Mapping[int, Estimate]]  # by strategy, then by outcome
 
 
 def distribution(name: str, title: str, column: str, shares: Shares, in_terminal: bool = True) -> Table:
-    rows = [{"strategy": own, column: key, "share": share} for own in shares for key, share in shares[own].items()]
+    rows = [
+        {"strategy": strategy, column: key, "share": share}
+        for strategy in shares
+        for key, share in shares[strategy].items()
+    ]
     table = Table(name, title, frame_of(rows), {"share": PERCENT}, in_terminal)
     keys = list(next(iter(shares.values())))
     if len(keys) <= MOST_COLUMNS:
-        cells = [[label(own), *(interval(share, PERCENT) for share in shares[own].values())] for own in shares]
+        cells = [
+            [label(strategy), *(interval(share, PERCENT) for share in shares[strategy].values())] for strategy in shares
+        ]
         table.shown = ["strategy", *map(str, keys)], cells
     return table
 
 
 def _bars(name: str, title: str, shares: Shares, across: str, up: str) -> Chart:
-    series = {own: list(shares[own].values()) for own in shares}
+    series = {strategy: list(shares[strategy].values()) for strategy in shares}
     places = list(next(iter(shares.values())))
     return Chart(name, title, "bars", {"places": places, "series": series, "across": across, "up": up})
 
 
 def _dots(name: str, title: str, rows: Measures, measure: str, even: float | None) -> Chart:
-    values, axis = [own[measure] for own in rows.values()], measure.replace("_", " ")
+    values, axis = [measures[measure] for measures in rows.values()], measure.replace("_", " ")
     data = {"names": list(rows), "values": values, "axis": axis, "style": PERCENT, "even": even}
     return Chart(name, title, "dots", data)
 
@@ -63,7 +69,7 @@ class ScoreSheet:
             score = interval(self.seats[FIRST_ATTACKER]["score"], PERCENT)
             return f"With {label(best)} in every seat, the first attacker scores {score}."
         score, wins = (interval(self.strategies[best][key], PERCENT) for key in ("score", "win_rate"))
-        top = leaders({name: own["score"].mean for name, own in self.strategies.items()})
+        top = leaders({name: measures["score"].mean for name, measures in self.strategies.items()})
         if len(others) > 1 and len(top) > 1:
             return f"{joined([label(name) for name in top])} tie for the highest score, {score}."
         if len(others) > 1:
@@ -73,8 +79,8 @@ class ScoreSheet:
         return f"{label(best)} beats {label(others[0])}: it scores {score} and wins {wins} of its {self.noun}."
 
     def tables(self) -> list[Table]:
-        strategies = frame_of({"strategy": name} | own for name, own in self.strategies.items())
-        seats = frame_of({"seat": name} | own for name, own in self.seats.items())
+        strategies = frame_of({"strategy": name} | measures for name, measures in self.strategies.items())
+        seats = frame_of({"seat": name} | measures for name, measures in self.seats.items())
         lengths = frame_of({self.length_name: key, "share": share} for key, share in self.lengths.items())
         return [
             Table("strategies", "Strategies", strategies, STYLES),
@@ -84,17 +90,19 @@ class ScoreSheet:
         ]
 
     def charts(self) -> list[Chart]:
-        own, unit = self.strategies, self.length_name
-        winners = leaders({name: measures["win_rate"].mean for name, measures in own.items()})
-        lightest = min(own, key=lambda name: own[name]["penalty"].mean)
-        rate = number(own[winners[0]]["win_rate"].mean, PERCENT)
+        strategies, unit = self.strategies, self.length_name
+        winners = leaders({name: measures["win_rate"].mean for name, measures in strategies.items()})
+        lightest = min(strategies, key=lambda name: strategies[name]["penalty"].mean)
+        rate = number(strategies[winners[0]]["win_rate"].mean, PERCENT)
         share = f"each win {rate} of their" if winners[1:] else f"wins {rate} of its"
         wins = f"{joined([label(name) for name in winners])} {share} {self.noun}"
-        points = f"{label(lightest)} averages {interval(own[lightest]['penalty'], NUMBER)} penalty points {self.when}"
+        points = (
+            f"{label(lightest)} averages {interval(strategies[lightest]['penalty'], NUMBER)} penalty points {self.when}"
+        )
         first = f"The first attacker scores {number(self.seats[FIRST_ATTACKER]['score'].mean, PERCENT)}"
         lasts = f"A {'match' if self.matches else 'round'} lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
         return [
-            _dots("win-rates", wins, own, "win_rate", None),
+            _dots("win-rates", wins, strategies, "win_rate", None),
             _bars("penalties", points, self.penalties, "penalty points", "share of hands"),
             _dots("seats", first, self.seats, "score", 0.5),
             _bars("lengths", lasts, {"": self.lengths}, unit, f"share of {self.noun}"),

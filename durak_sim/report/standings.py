@@ -20,13 +20,13 @@ class Standings:
     def __init__(self, league: League, names: Sequence[str], anchor: int | None) -> None:
         self.league, self.names, self.anchor = league, names, anchor
         self.labels = [label(name) for name in names]
-        self.ranked = sorted(range(len(names)), key=lambda own: (-league.elo[own].mean, names[own]))
-        self.top = leaders({own: league.elo[own].mean for own in self.ranked})
+        self.ranked = sorted(range(len(names)), key=lambda entrant: (-league.elo[entrant].mean, names[entrant]))
+        self.top = leaders({entrant: league.elo[entrant].mean for entrant in self.ranked})
 
     @cached_property
     def highest(self) -> str:
         verb = "tie for" if self.top[1:] else "has"
-        return f"{joined([self.labels[own] for own in self.top])} {verb} the highest rating"
+        return f"{joined([self.labels[entrant] for entrant in self.top])} {verb} the highest rating"
 
     @cached_property
     def really(self) -> str:
@@ -53,13 +53,13 @@ class Standings:
         league, names, ranked = self.league, self.names, self.ranked
         ladder = frame_of(
             {
-                "strategy": names[own],
-                "elo": league.elo[own],
-                "nash": league.nash[own] if league.nash else np.nan,
-                "beats": league.beats[own].sum(),
-                "loses_to": league.beats[:, own].sum(),
+                "strategy": names[entrant],
+                "elo": league.elo[entrant],
+                "nash": league.nash[entrant] if league.nash else np.nan,
+                "beats": league.beats[entrant].sum(),
+                "loses_to": league.beats[:, entrant].sum(),
             }
-            for own in ranked
+            for entrant in ranked
         )
         pairings = frame_of(
             {
@@ -86,9 +86,9 @@ class Standings:
         ]
 
     def charts(self) -> list[Chart]:
-        order = [self.names[own] for own in self.ranked]
+        order = [self.names[entrant] for entrant in self.ranked]
         axis = "Elo" if self.anchor is None else f"Elo above {self.labels[self.anchor]}"
-        ratings = [self.league.elo[own] for own in self.ranked]
+        ratings = [self.league.elo[entrant] for entrant in self.ranked]
         grid = np.where(self.league.played, self.league.means, np.nan)[np.ix_(self.ranked, self.ranked)]
         dots = {"names": order, "values": ratings, "axis": axis, "style": WHOLE, "even": 0}
         heat = {"rows": order, "columns": order, "scores": grid.tolist(), "across": "against", "down": "strategy"}
@@ -105,15 +105,16 @@ class Standings:
         else:
             notes.append("A dash is a pairing that was not played. Nash needs every pairing.")
         for ring in league.cycles[:MOST_CYCLES_SHOWN]:
-            notes.append(f"Cycle: {' beats '.join(labels[own] for own in [*ring, ring[0]])}.")
+            notes.append(f"Cycle: {' beats '.join(labels[entrant] for entrant in [*ring, ring[0]])}.")
         count = len(league.cycles)
         notes.append(
             f"Cycles: {count:,} in all. No order of ratings can show them." if count else "No cycle of real wins."
         )
         notes += [
-            f"{labels[own]} never scored, so its rating may be lower by any amount." for own in league.never_scored
+            f"{labels[entrant]} never scored, so its rating may be lower by any amount."
+            for entrant in league.never_scored
         ]
-        if any(max(-own.low, own.high) >= OPEN for own in league.elo):
+        if any(max(-rating.low, rating.high) >= OPEN for rating in league.elo):
             notes.append("An interval is open on a side where no game bounds it.")
             if self.anchor is None and len(labels) > 2:
                 notes.append(

@@ -58,7 +58,7 @@ def _write(page: Page, console: Console) -> None:
                 console.print(f"and {len(rows) - 5 * LONG_TABLE:,} more rows; see --out or --json")
     for place, note in enumerate(page.notes):
         is_spec = max(map(len, note.split())) > 40  # it must stay on one line, to be copied
-        console.print(Text("\n" * (place == 0) + printable(note)), soft_wrap=is_spec)
+        console.print(Text(printable(note if place else f"\n{note}")), soft_wrap=is_spec)
 
 
 def as_text(pages: Sequence[Page]) -> str:

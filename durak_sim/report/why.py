@@ -18,17 +18,18 @@ NOTE = (
 
 def why_parts(habits: Mapping[str, Mapping[str, Any]]) -> list[Table | Chart | str]:
     """From each strategy's `habits`, by name."""
-    rows = [{"strategy": name} | {key: own[key] or MISSING for key in STYLES} for name, own in habits.items()]
-    luck = [{"strategy": name} | row for name, own in habits.items() for row in own["by_trumps"]]
+    rows = [{"strategy": name} | {key: found[key] or MISSING for key in STYLES} for name, found in habits.items()]
+    luck = [{"strategy": name} | row for name, found in habits.items() for row in found["by_trumps"]]
     series = {
-        name: ([row["trumps"] for row in own["by_trumps"]], [row["score"] for row in own["by_trumps"]])
-        for name, own in list(habits.items())[:MOST_LINES]
+        name: ([row["trumps"] for row in found["by_trumps"]], [row["score"] for row in found["by_trumps"]])
+        for name, found in list(habits.items())[:MOST_LINES]
     }
-    name, own = next(iter(habits.items()))
-    common = [row for row in own["by_trumps"] if row["share"].mean >= 0.01]
+    name, first = next(iter(habits.items()))
+    common = [row for row in first["by_trumps"] if row["share"].mean >= 0.01]
     ends = [f"{number(row['score'].mean, PERCENT, 0)} with {row['trumps']}" for row in (common[0], common[-1])]
     title = f"By the trumps it is dealt, {label(name)} scores {ends[0]} and {ends[1]}"
-    title += f" (the first {MOST_LINES} strategies are drawn)" * (len(habits) > MOST_LINES)
+    if len(habits) > MOST_LINES:
+        title += f" (the first {MOST_LINES} strategies are drawn)"
     styles = {"share": PERCENT, "score": PERCENT}
     return [
         Table("habits", "Habits", frame_of(rows), STYLES),

@@ -10,19 +10,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from durak_sim.engine.deal import streams
+from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating
 from durak_sim.engine.game import Game
 from durak_sim.engine.playouts import play_moves
-from durak_sim.engine.simulate import DONE, FAILED, ROW_START, STOPPED, play_deals
-from durak_sim.engine.tally import EngineJob, Seating
+from durak_sim.engine.simulate import play_deals
+from durak_sim.engine.tally import row_width
 from durak_sim.native.structs import Words
 from durak_sim.plugins.compiler import pack
 from durak_sim.plugins.faults import explain
 from durak_sim.runner.jobs import Job, Playouts
-from durak_sim.runner.ledger import Block, Rows, block_end
+from durak_sim.runner.ledger import Block, Rows, Tally, block_end
 from durak_sim.runner.lookout import Lookout, Scene, Stall
-
-# Few enough games for any 64-bit sum of squares, and for the rows of single games to stay small.
-MOST_GAMES_A_CALL = 1 << 17
 
 _SCORES = re.compile(r"^strategy\d+\.(score|why)|^cross")
 _setups: "WeakKeyDictionary[Job, Setup]" = WeakKeyDictionary()
@@ -58,22 +56,31 @@ class Setup:
             start = Seating.fields[name].offset
             self.seatings[:, start : start + column.shape[1]] = column
 
-        names = job.tally_names
-        self.size = len(names)
-        self.kept = [(index, name) for index, name in enumerate(names) if not job.scores_only or _SCORES.search(name)]
+        self.layout, self._scores_only = job.layout, job.scores_only
+        self._names: dict[int, str] = {}
         engine_job = self.engine_job = EngineJob()
         engine_job.card_stream, engine_job.noise_stream = streams(job.seed)
         self.moves = np.array(job.moves) if isinstance(job, Playouts) else None
         if self.moves is not None:  # compiling is no part of a strategy's time for a move
-            self.play(Game(self.game.words.copy()), engine_job, 0, 0, self.moves, self.moves, Lookout().halt)
+            self.play(self.game.copy(), engine_job, 0, 0, self.moves, self.moves, Lookout().halt)
         else:
             engine_job.matches, engine_job.why, engine_job.entrants = job.matches, job.why, len(job.entrants)
-            engine_job.measures, engine_job.habits = (
-                names.index("strategy0.score.squared"),
-                names.index("strategy0.why.defences"),
-            )
-            engine_job.lengths, engine_job.length_step = names.index("length0"), job.length_step
-            engine_job.outcomes, engine_job.outcome_bins = names.index("strategy0.outcome0"), job.outcome_bins
+            engine_job.length_step, engine_job.outcome_bins = job.length_step, job.outcome_bins
+            for part, start in job.layout.starts.items():
+                setattr(engine_job, part, start)
+
+    def _kept_name(self, word: int) -> str:
+        """Nothing, for a word that the job does not keep."""
+        if word not in self._names:
+            name = self.layout.name(word)
+            self._names[word] = "" if self._scores_only and not _SCORES.search(name) else name
+        return self._names[word]
+
+    def named(self, sums: Words) -> Tally:
+        words = np.flatnonzero(sums)
+        tally = Counter(dict(zip(map(self._kept_name, words.tolist()), sums[words].tolist(), strict=True)))
+        del tally[""]
+        return tally
 
     def play(
         self, game: Game, engine_job: EngineJob, start: int, stop: int, sums: Words, rows: Words, halt: Words
@@ -101,11 +108,11 @@ def warm_up() -> None:
 def play_chunk(job: Job, start: int, stop: int, seconds: float, lookout: Lookout) -> Chunk:
     """Plays from deal `start` towards `stop` for about `seconds` at most, with a piece for each block on the way."""
     setup = setup_for(job)
-    game, engine_job = Game(setup.game.words.copy()), EngineJob(setup.engine_job.words.copy())
-    width = (len(ROW_START) + 3 * job.rules.players) * job.per_game
+    game, engine_job = setup.game.copy(), EngineJob(setup.engine_job.words.copy())
+    width = row_width(job.rules.players) if job.per_game else 0
     chunk, began = Chunk(start, start), time.perf_counter()
-    sums, piece, step = np.zeros(setup.size, np.int64), start, 1
-    most = max(MOST_GAMES_A_CALL // job.games_per_deal, 1)
+    sums, piece, step = np.zeros(setup.layout.size, np.int64), start, 1
+    most = job.most_deals
     while True:
         limit = min(stop, piece + most, stop if job.one_block else block_end(piece))
         end = min(limit, chunk.stop + step)
@@ -125,11 +132,10 @@ def play_chunk(job: Job, start: int, stop: int, seconds: float, lookout: Lookout
             return chunk
         chunk.stop, chunk.seconds = end, time.perf_counter() - began
         if width:
-            chunk.rows.append(rows.reshape(-1, width).astype(np.int16))
+            chunk.rows.append(rows.reshape(-1, width).astype(np.int32))
         done = end == stop or chunk.seconds >= seconds or (job.per_game and end - start >= most)
         if done or end == limit:
-            values = sums.tolist()
-            chunk.pieces.append(Block(piece, end, Counter({name: values[i] for i, name in setup.kept if values[i]})))
+            chunk.pieces.append(Block(piece, end, setup.named(sums)))
             sums[:], piece = 0, end
         if done:
             return chunk

@@ -73,7 +73,7 @@ class Cluster:
             raise InputError('--cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
         self.answers: Answers = queue.SimpleQueue()
         self.size, self.chunk_seconds = 1, 0.4
-        self._own: Any = None
+        self._local: Any = None
         self._payloads: WeakKeyDictionary[Job, Any] = WeakKeyDictionary()
         self._heard = self._manned = time.monotonic()
         self._warn, self._play, self._topic = warn, _by_value("play"), f"durak-sim-{uuid.uuid4().hex}"
@@ -91,12 +91,12 @@ class Cluster:
             # Dask would give each a core's share of the memory, and pause it there for good: compiling needs more.
             options["memory_limit"] = 0
             with dask.config.set(UNWATCHED):
-                self._own = distributed.LocalCluster(n_workers=local_workers, threads_per_worker=1, **options)
+                self._local = distributed.LocalCluster(n_workers=local_workers, threads_per_worker=1, **options)
         try:
-            if not self._own:
+            if not self._local:
                 interruptibly(lambda: asyncio.run(_knock(address)))
             with warnings.catch_warnings(action="ignore"):
-                self._client = distributed.Client(self._own or address, timeout=CONNECT_SECONDS, set_as_default=False)
+                self._client = distributed.Client(self._local or address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError, OverflowError) as error:
             cause = str(error).split("\n")[0] or f"waited {CONNECT_SECONDS} s"
             self._restore_logs()
@@ -182,12 +182,12 @@ class Cluster:
     def close(self) -> None:
         with suppress(Exception):
             self._client.close(timeout=0.3)
-        if self._own:
+        if self._local:
             # The workers hold nothing, and one in the middle of a chunk would keep us waiting.
-            for nanny in self._own.workers.values():
+            for nanny in self._local.workers.values():
                 with suppress(Exception):
                     nanny.status = type(nanny.status).closing_gracefully
                     nanny.process.process._process.kill()
             with suppress(Exception):
-                self._own.close(timeout=2)
+                self._local.close(timeout=2)
         self._restore_logs()

@@ -7,23 +7,30 @@ from functools import cached_property
 from itertools import permutations
 from typing import Any
 
-from durak_sim.engine.tally import HABITS, LENGTH_BINS, MATCH_WIN, MEASURES, MOST_TRUMPS, WHOLE_GAME
+from durak_sim.engine.match import LONGEST_MATCH, most_points
+from durak_sim.engine.scoring import MATCH_WIN, score_unit
+from durak_sim.engine.tally_layout import (
+    LENGTH_BINS,
+    TallyLayout,
+    games_layout,
+    moves_layout,
+)
 from durak_sim.errors import InputError
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.rules import Rules
 
-SEATINGS = ("rotate", "all", "separate")
-LineUp = tuple[int, ...]  # an entrant's number for each seat
+MOST_GAMES_A_CALL = 1 << 17
+Seats = tuple[int, ...]  # an entrant's number for each seat
 
 
-def rotations(line_up: LineUp) -> list[LineUp]:
+def rotations(line_up: Seats) -> list[Seats]:
     """The distinct rotations, each a seat further clockwise."""
     return list(dict.fromkeys(line_up[-steps:] + line_up[:-steps] for steps in range(len(line_up))))
 
 
-def orders(line_up: LineUp) -> list[LineUp]:
+def orders(line_up: Seats) -> list[Seats]:
     """Every distinct order, the rotations first, so that those games are the same as without the others."""
     return list(dict.fromkeys([*rotations(line_up), *sorted(set(permutations(line_up)))]))
 
@@ -33,7 +40,7 @@ class Job:
     rules: Rules
     seed: int
     entrants: tuple[Entrant, ...]
-    line_ups: tuple[LineUp, ...]  # each is played on every deal
+    line_ups: tuple[Seats, ...]  # each is played on every deal
     every_order: bool = False
     matches: bool = False
     why: bool = False
@@ -55,7 +62,9 @@ class Job:
         distinct = [key for place, key in enumerate(keys) if key not in keys[:place]]
         line_up = tuple(map(distinct.index, keys)) * (rules.players // len(named))
         entrants = tuple(named[keys.index(key)] for key in distinct)
-        return cls(rules, seed, entrants, (line_up,), seating == "all", **options)
+        job = cls(rules, seed, entrants, (line_up,), seating == "all", **options)
+        _ = job.most_deals
+        return job
 
     @classmethod
     def versus(
@@ -67,7 +76,7 @@ class Job:
         return cls(rules, seed, tuple(entrants), line_ups, scores_only=True, **options)
 
     @cached_property
-    def seatings(self) -> list[tuple[int, LineUp]]:
+    def seatings(self) -> list[tuple[int, Seats]]:
         """The games of one deal: a rotation's number, which feeds the noise, and who sits where."""
         arrange = orders if self.every_order else rotations
         return [seating for line_up in self.line_ups for seating in enumerate(arrange(line_up))]
@@ -85,7 +94,7 @@ class Job:
 
     @property
     def score_unit(self) -> int:
-        return 2 if self.rules.teams else 2 * (self.rules.players - 1)
+        return score_unit(self.rules)
 
     @property
     def win_unit(self) -> int:
@@ -94,29 +103,31 @@ class Job:
     @property
     def outcome_bins(self) -> int:
         """The places of a round, or the totals with which a match can end."""
-        return self.rules.target + self.rules.penalties[-1] if self.matches else self.rules.players
+        return most_points(self.rules) + 1 if self.matches else self.rules.players
 
     @property
     def length_step(self) -> int:
         """How many rounds share a bin of the lengths of matches."""
         rules = self.rules
-        return 1 + rules.target * rules.players // (sum(rules.penalties) * LENGTH_BINS // 2) if self.matches else 1
+        if rules.rounds or not self.matches:
+            return 1
+        return 1 + rules.target * rules.players // (sum(rules.penalties) * LENGTH_BINS // 2)
 
-    @property
-    def tally_names(self) -> list[str]:
-        """A name for each word of the engine's tally."""
-        strategies = [f"strategy{number}" for number in range(len(self.entrants))]
-        groups = strategies + [f"seat{seat}" for seat in range(self.rules.players)]
-        sums = [f"{group}.{measure}" for group in groups for measure in MEASURES] + list(WHOLE_GAME)
-        luck = [f"trumps{held}.{part}" for held in range(MOST_TRUMPS + 1) for part in ("hands", "score")]
-        return [
-            *sums,
-            *(f"{name}.squared" for name in sums),
-            "cross",
-            *(f"length{index}" for index in range(LENGTH_BINS)),
-            *(f"{group}.outcome{index}" for group in groups for index in range(self.outcome_bins)),
-            *(f"{group}.why.{habit}" for group in strategies for habit in (*HABITS, *luck)),
-        ]
+    @cached_property
+    def layout(self) -> TallyLayout:
+        return games_layout(len(self.entrants), self.rules.players, self.outcome_bins)
+
+    @cached_property
+    def most_deals(self) -> int:
+        """For one call of the engine: few enough for each sum of squares to fit a word, and for rows to be few."""
+        hands = max(self.games_per_deal, *map(self.seats_of, range(len(self.entrants))))
+        largest = hands * max(self.outcome_bins, self.rules.penalties[-1], MATCH_WIN, LONGEST_MATCH)
+        if largest**2 >= 2**63:
+            raise InputError(
+                f"matches of up to {most_points(self.rules):,} points cannot be counted over {self.games_per_deal:,} "
+                "orders of the seats. Take fewer rounds or smaller penalties, or leave out --seating all."
+            )
+        return max(min(MOST_GAMES_A_CALL // self.games_per_deal, (2**63 - 1) // largest**2), 1)
 
     def how_to_see(self, deal: int, index: int) -> str:
         """Names a game, and the command that shows it."""
@@ -146,13 +157,12 @@ class Playouts(Job):
     moves: tuple[Move, ...]
 
     @cached_property
-    def seatings(self) -> list[tuple[int, LineUp]]:
+    def seatings(self) -> list[tuple[int, Seats]]:
         return [(0, self.line_ups[0])] * len(self.moves)
 
-    @property
-    def tally_names(self) -> list[str]:
-        parts = ("score", "score.squared", "cross")
-        return [f"move{index}.{part}" for index in range(len(self.moves)) for part in parts]
+    @cached_property
+    def layout(self) -> TallyLayout:
+        return moves_layout(len(self.moves))
 
     def how_to_see(self, deal: int, index: int) -> str:
         return f"Seed {self.seed}, sample {deal + 1:,} of the analysis."

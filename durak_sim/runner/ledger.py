@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-Rows = NDArray[np.int16]  # one for each game
+Rows = NDArray[np.int32]  # one for each game
 Tally = Counter[str]  # Python's integers, which never overflow
 
 

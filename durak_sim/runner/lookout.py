@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.game import OVER, Game
-from durak_sim.engine.tally import EngineJob
 from durak_sim.engine.view import snapshot
 from durak_sim.native.guard import Guard
 from durak_sim.plugins.entrants import BUILT_IN, Entrant
@@ -85,7 +85,7 @@ class Lookout:
     @contextmanager
     def following(self, scene: Scene) -> Iterator[None]:
         entrants = scene.job.entrants
-        suspects = [own for own in entrants if own.source["origin"] != BUILT_IN] or entrants
+        suspects = [entrant for entrant in entrants if entrant.source["origin"] != BUILT_IN] or entrants
         text = f"error: {' or '.join(dict.fromkeys(map(introduce, suspects)))} crashed in native code.\n"
         self._guard.arm(text.encode(errors="backslashreplace"))
         self._scene = scene
@@ -127,7 +127,7 @@ class Lookout:
             fault = f"took more than the {job.move_seconds:g} s that --move-seconds allows for one move"
         elif now - self._since < NOTICED_SECONDS:
             return None
-        scene = Scene(job, Game(game.words.copy()), EngineJob(engine_job.words.copy()), scene.start)
+        scene = Scene(job, game.copy(), EngineJob(engine_job.words.copy()), scene.start)
         if not crash and (scene.game.noise, int(scene.game.decisions.sum())) != mark[3:]:
             return None
         where = f"{position(snapshot(scene.game))}\n{job.how_to_see(*scene.place())}"

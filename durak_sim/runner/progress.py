@@ -82,7 +82,7 @@ class Progress:
             yield
         except KeyboardInterrupt:
             self.close()
-            for stall in {own.strategy: own for own in sorted(self._stalls, reverse=True)}.values():
+            for stall in {stall.strategy: stall for stall in sorted(self._stalls, reverse=True)}.values():
                 print(printable(stall), file=sys.stderr)
             raise
         finally:

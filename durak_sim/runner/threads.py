@@ -40,7 +40,7 @@ def _quota_of_cores() -> float:
     quotas, groups = [math.inf], ["/"]
     with suppress(OSError):
         groups += [line.split(":", 2)[2] for line in OWN_GROUPS.read_text().splitlines()]
-    for group in {own for name in groups for own in (Path(name), *Path(name).parents)}:
+    for group in {path for name in groups for path in (Path(name), *Path(name).parents)}:
         for root, names in ((GROUPS, ["cpu.max"]), (GROUPS / "cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"])):
             with suppress(OSError, ValueError):
                 folder = root / group.relative_to("/")

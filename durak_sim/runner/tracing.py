@@ -5,14 +5,14 @@ from contextlib import suppress
 
 import numpy as np
 
+from durak_sim.engine.engine_job import EngineJob, Seating
 from durak_sim.engine.game import OVER, Game
 from durak_sim.engine.simulate import STEP_WORDS, deal_round, play_noting
-from durak_sim.engine.tally import EngineJob, Seating
 from durak_sim.errors import StrategyError
 from durak_sim.plugins.faults import explain
 from durak_sim.records.writing import RecordWriter
 from durak_sim.runner.chunks import setup_for
-from durak_sim.runner.jobs import Job, LineUp
+from durak_sim.runner.jobs import Job, Seats
 from durak_sim.runner.lookout import Lookout, Scene
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.threads import watched
@@ -40,7 +40,7 @@ class Tracer:
             self.lines.append(self._writer.line(self._game))
             self._writer = None
 
-    def _start_line(self, number: int, seats: LineUp, rounds: int) -> None:
+    def _start_line(self, number: int, seats: Seats, rounds: int) -> None:
         job = self.job
         about = {"seed": job.seed, "game": number, "strategies": [job.entrants[entrant].name for entrant in seats]}
         if job.matches:
@@ -50,10 +50,11 @@ class Tracer:
     def _play(self, number: int, lookout: Lookout) -> None:
         job, setup, rounds = self.job, setup_for(self.job), 0
         deal, index = divmod(number - 1, job.games_per_deal)
-        rotation, seats = job.seatings[index]
-        game, engine_job = Game(setup.game.words.copy()), EngineJob(setup.engine_job.words.copy())
+        _, seats = job.seatings[index]
+        game, engine_job = setup.game.copy(), EngineJob(setup.engine_job.words.copy())
         self._game, engine_job.played, scene = game, index, Scene(job, game, engine_job, deal)
-        while (job.matches or not rounds) and deal_round(game.words, engine_job.words, rotation, deal, rounds):
+        sums = np.zeros(job.layout.size, np.int64)
+        while deal_round(game.words, engine_job.words, setup.seatings, index, deal, sums):
             rounds += 1
             self._start_line(number, seats, rounds)
             while game.phase != OVER:

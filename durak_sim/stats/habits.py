@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.engine.tally import MOST_TRUMPS
+from durak_sim.engine.tally_layout import MOST_TRUMPS
 from durak_sim.stats.estimates import Floats
 from durak_sim.stats.totals import Totals
 

@@ -28,13 +28,13 @@ class League:
             by_batch[:, i, j] = batches.merge(totals.by_block("strategy0.score")) / batches.sizes / unit
             if two_sided:
                 self.table[j][i], by_batch[:, j, i] = totals.scores("strategy1").share(), 1 - by_batch[:, i, j]
-        self.means = np.array([[own.mean if own else np.nan for own in row] for row in self.table])
+        self.means = np.array([[score.mean if score else np.nan for score in row] for row in self.table])
         self.played = ~np.isnan(self.means) & ~np.eye(size, dtype=bool)
         fair, by_batch = balanced(np.nan_to_num(self.means, nan=0.5)), balanced(by_batch)
         self.elo = bradley_terry(by_batch, batches, self.played, anchor)
         # No mix is known to be unbeaten while a pairing is missing.
         self.nash = None if np.isnan(self.means).any() else equilibrium(fair)
-        self.never_scored = [own for own in range(size) if not fair[own, self.played[own]].any()]
+        self.never_scored = [entrant for entrant in range(size) if not fair[entrant, self.played[entrant]].any()]
 
         variance = batches.variance((by_batch - fair) * batches.sizes[:, None, None]).T / first.deals**2
         for (i, j), totals in pairings.items() if two_sided else ():

@@ -114,12 +114,12 @@ def bradley_terry(
     reaches = np.isfinite(shortest_path(played & (table > 1e-15), unweighted=True))
 
     found = []
-    for own, (contrast, lever, variance) in enumerate(zip(contrasts, levers, variances, strict=True)):
+    for entrant, (contrast, lever, variance) in enumerate(zip(contrasts, levers, variances, strict=True)):
         mean, half = contrast @ strength, width * math.sqrt(variance)
         others = slice(None) if anchor is None else [anchor]
-        is_open = {-1: not reaches[own, others].all(), 1: not reaches[others, own].all()}
+        is_open = {-1: not reaches[entrant, others].all(), 1: not reaches[others, entrant].all()}
         ends = {side: mean + side * half for side in is_open}
-        if own != anchor and (upsets := _upsets(smoothed, strength, lever, deals)) < ENOUGH_UPSETS:
+        if entrant != anchor and (upsets := _upsets(smoothed, strength, lever, deals)) < ENOUGH_UPSETS:
             # Few upsets say little of their own variance, so a deal is then taken to vary as much as one can.
             doubt, modelled = min(FEW_UPSETS / upsets, 1), contrast @ lever / deals
             rise = width**2 * max(variance / modelled, doubt) * (1 + 0.6 * doubt) / (2 * deals)

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from durak_sim.engine.match import LONGEST_MATCH, most_points
 from durak_sim.engine.round import STALEMATE_TAKES
-from durak_sim.engine.simulate import LONGEST_MATCH
-from durak_sim.engine.tally import LENGTH_BINS
+from durak_sim.engine.tally_layout import LENGTH_BINS
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Block, Tally
 from durak_sim.stats.estimates import Batches, Estimate, Moments, length, tidy
@@ -49,7 +49,7 @@ class Totals:
 
     def paired(self, one: str, other: str, alpha: float) -> Estimate:
         """How far one score of a single hand is above another on the same deals, without a tally of their product."""
-        unit, deals = self.job.score_unit, np.array([own.stop - own.start for own in self.blocks])
+        unit, deals = self.job.score_unit, np.array([block.stop - block.start for block in self.blocks])
         gaps = np.array(self.by_block(one)) - self.by_block(other)
         share = self.batches.ratio((gaps + deals * unit) / (2 * unit), deals, alpha=alpha)
         assert share is not None
@@ -62,7 +62,9 @@ class Totals:
 
     def measures(self, group: str) -> dict[str, Estimate]:
         job, hands = self.job, self.hands(group)
-        least, most = (0, job.outcome_bins - 1) if job.matches else (job.rules.penalties[0], job.rules.penalties[-1])
+        least, most = job.rules.penalties[0], job.rules.penalties[-1]
+        if job.matches:
+            least, most = least * job.rules.rounds, most_points(job.rules)
         span = max(most - least, 1)
         penalty = self.moments(f"{group}.penalty", hands * span, -hands * least).share().scaled(span, least)
         return {
@@ -77,13 +79,16 @@ class Totals:
         return self.moments(name, self.job.games_per_deal).share()
 
     def length(self) -> Estimate:
+        if self.job.matches and (rounds := float(self.job.rules.rounds)):
+            return Estimate(rounds, rounds, rounds)
         longest = LONGEST_MATCH if self.job.matches else STALEMATE_TAKES * self.job.rules.deck // 2
         shortest = self.job.length_step * next(index for index in range(LENGTH_BINS) if self.tally[f"length{index}"])
         sums = self.tally["length"], self.tally["length.squared"]
         return length(self.deals, *sums, self.job.games_per_deal, shortest, longest)
 
     def _share(self, names: Sequence[str], per_deal: int) -> Estimate:
-        share = self.batches.ratio(self.by_block(*names), [(own.stop - own.start) * per_deal for own in self.blocks])
+        counts = self.by_block(*(name for name in names if name in self.tally))
+        share = self.batches.ratio(counts, [(block.stop - block.start) * per_deal for block in self.blocks])
         assert share is not None
         return share
 

@@ -41,7 +41,7 @@ def as_stored(value: Any) -> Any:
     return json.loads(json.dumps(value))
 
 
-def within(folder: str, name: str) -> str:
+def name_in(folder: str, name: str) -> str:
     return str(PurePosixPath(folder) / name)
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from durak_sim.engine.game import ENDINGS
-from durak_sim.engine.simulate import ROW_START
+from durak_sim.engine.tally import row_width
 from durak_sim.errors import DurakError
 from durak_sim.files import replacing
 from durak_sim.runner.jobs import Job
@@ -33,10 +33,12 @@ def _table(job: Job, first: int, rows: Rows) -> pa.Table:
     names = pa.array([entrant.name for entrant in job.entrants])
     seats = np.array([seats for _, seats in job.seatings], np.int8)[index]
     for seat in range(job.rules.players):
-        score, outcome, trumps = rows[:, len(ROW_START) + 3 * seat :][:, :3].T
+        score, outcome, trumps = rows[:, row_width(seat) : row_width(seat + 1)].T
         columns[f"strategy_{seat}"] = names.take(seats[:, seat])
         columns[f"score_{seat}"] = score / job.score_unit
-        columns[f"points_{seat}" if job.matches else f"place_{seat}"] = outcome.astype(np.int16)
+        columns[f"points_{seat}" if job.matches else f"place_{seat}"] = outcome.astype(
+            np.int16 if job.outcome_bins < 2**15 else np.int32
+        )
         columns[f"trumps_{seat}"] = trumps.astype(np.int8)
         if not job.matches:
             columns[f"fool_{seat}"] = rows[:, 3] >> seat & 1 == 1

@@ -1,14 +1,13 @@
 """`analyze`: what should I play, and what should I have played?"""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any
 
 import pandas as pd
-from pydantic import BeforeValidator, Field
 
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
@@ -16,7 +15,7 @@ from durak_sim.records.reading import nth_game, parse_record
 from durak_sim.records.typed_position import typed_game
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, POINTS, interval
-from durak_sim.rules import MAX_PLAYERS, Rules, make_rules
+from durak_sim.rules import Rules, make_rules
 from durak_sim.runner.jobs import Playouts
 from durak_sim.runner.ledger import Books
 from durak_sim.runner.threads import interruptibly
@@ -24,48 +23,15 @@ from durak_sim.stats.estimates import Estimate, estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.decisions import Decision, decisions_in
+from durak_sim.studies.options import AnalyzeOptions, read_specs
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import Options, Request, Study, listed
-from durak_sim.values import MAX_COUNT, Count, assignment, between, items, keyed
+from durak_sim.studies.study import Request, Study
+from durak_sim.values import items
 from durak_sim.wording import joined, label, plural
 
-TYPED = ("hand", "trump", "table", "phase", "attacker", "defender", "counts", "known", "discards", "stock")
+TYPED = ("hand", "trump", "table", "phase", "attacker", "defender", "counts", "known", "discards", "stock", "bouts")
 RECORDED = ("game", "step")
 MOST_MISTAKES = 5
-
-Seat = Annotated[int, between(0, MAX_PLAYERS - 1)]
-Text = Annotated[
-    str, BeforeValidator(lambda given: " ".join(map(str, given)) if isinstance(given, list | tuple) else str(given))
-]
-
-
-def _known(given: object) -> dict[Any, Any]:
-    """A seat that is named twice holds the cards of both."""
-    if isinstance(given, Mapping):
-        return dict(given)
-    known: dict[str, str] = {}
-    for seat, cards in map(assignment, listed(given)):
-        known[seat] = f"{known[seat]} {cards}" if seat in known else cards
-    return known
-
-
-class AnalyzeOptions(Options):
-    file: Annotated[str, BeforeValidator(str)] = ""
-    game: Count = 1
-    step: Annotated[int, between(1, MAX_COUNT)] | None = None
-    seat: Seat | None = None
-    samples: Count = 20_000
-    hand: Text = ""
-    trump: Text = ""
-    table: Text = ""
-    phase: str | None = None
-    attacker: Seat | None = None
-    defender: Seat | None = None
-    counts: Text = ""
-    known: Annotated[dict[Any, Any], BeforeValidator(_known)] = {}  # noqa: RUF012
-    discards: Text = ""
-    stock: Annotated[int, between(0, 52)] | None = None
-    line: str = Field("", description="the game as it was read from `file`")
 
 
 @dataclass(repr=False, eq=False)
@@ -77,28 +43,25 @@ class AnalyzeResult(Result):
     mistakes: pd.DataFrame | None
 
 
-def _same_rules(recorded: Rules, options: AnalyzeOptions, folder: Path) -> None:
+def _same_rules(recorded: Rules, options: AnalyzeOptions, given: Collection[str], folder: Path) -> None:
     """A record brings its own rules, so flags may only repeat them."""
-    asked = make_rules(options.rules if "rules" in options.model_fields_set else recorded, options.set, folder)
+    asked = make_rules(options.rules if "rules" in given else recorded, options.set, folder)
     if asked != recorded:
         raise InputError(f"the game was played under {recorded}, not {asked}. Leave out --rules and --set.")
 
 
 class Analyze(Study[AnalyzeOptions]):
-    kind, model = "analyze", AnalyzeOptions
+    model = AnalyzeOptions
     growing = ("samples",)
     untallied = (*Study.untallied, "file")
 
     @classmethod
-    def plan(cls, given: Mapping[str, Any], folder: Path = Path()) -> Self:
-        options = keyed(given)
-        if "policy" in options and "strategies" in options:
+    def prepare(cls, options: AnalyzeOptions, given: Collection[str], folder: Path) -> AnalyzeOptions:
+        if "policy" in given and "strategies" in given:
             raise InputError("policy and strategies both say who plays the games out. Keep one of them.")
-        return super().plan({"strategies": options.pop("policy", "champion")} | options, folder)
-
-    @classmethod
-    def prepare(cls, options: AnalyzeOptions, folder: Path) -> AnalyzeOptions:
-        typed, recorded = ([name for name in names if name in options.model_fields_set] for names in (TYPED, RECORDED))
+        if "strategies" not in given:
+            options = replace(options, strategies=read_specs(options.policy))
+        typed, recorded = ([name for name in names if name in given] for names in (TYPED, RECORDED))
         if not options.file:
             if not (options.hand and options.trump):
                 raise InputError('analyze needs a record, or a position such as --hand "6S 9H QD" --trump 7H.')
@@ -111,12 +74,12 @@ class Analyze(Study[AnalyzeOptions]):
         number, line = nth_game(path, options.game)
         try:
             record = parse_record(line)
-            _same_rules(record.rules, options, folder)
+            _same_rules(record.rules, options, given, folder)
             record.warn_of_slips(f"{options.file}, line {number}")
             decisions_in(record, options.seat, options.step)
         except InputError as error:
             raise InputError(f"{options.file}, line {number}: {error}") from None
-        return options.model_copy(update={"line": line, "file": options.file if folder == Path() else str(path)})
+        return replace(options, line=line, file=options.file if folder == Path() else str(path))
 
     @classmethod
     def rules_from(cls, options: AnalyzeOptions, folder: Path) -> Rules:
@@ -124,19 +87,25 @@ class Analyze(Study[AnalyzeOptions]):
 
     def check(self) -> None:
         self.needs(1, 1, "games.jsonl --policy champion")
-        own = self.options
-        if own.line:
-            self.seat, self.decisions, self.review = decisions_in(parse_record(own.line), own.seat, own.step)
+        options = self.options
+        if options.line:
+            self.seat, self.decisions, self.review = decisions_in(
+                parse_record(options.line), options.seat, options.step
+            )
             return
-        position: dict[str, Any] = {name: getattr(own, name) for name in TYPED} | {"counts": items(own.counts) or None}
-        game = interruptibly(lambda: typed_game(self.rules, seat=own.seat or 0, **position))
+        position: dict[str, Any] = {name: getattr(options, name) for name in TYPED} | {
+            "counts": items(options.counts) or None
+        }
+        game = interruptibly(lambda: typed_game(self.rules, seat=options.seat or 0, **position))
         self.seat, self.decisions, self.review = game.seat, [Decision(game)], False
 
     def request(self, decision: Decision) -> Request:
-        own, seats = self.options, (0,) * self.rules.players
+        options, seats = self.options, (0,) * self.rules.players
         position: dict[str, Any] = {"position": decision.game.words, "moves": decision.moves}
-        job = Playouts(self.rules, own.seed, (*self.entrants,), (seats,), move_seconds=own.move_seconds, **position)
-        return Request(f"step {decision.step or 1}", job, own.samples)
+        job = Playouts(
+            self.rules, options.seed, (*self.entrants,), (seats,), move_seconds=options.move_seconds, **position
+        )
+        return Request(f"step {decision.step or 1}", job, options.samples)
 
     @cached_property
     def requests(self) -> list[Request]:
@@ -146,7 +115,11 @@ class Analyze(Study[AnalyzeOptions]):
         """Each move's score, its gain over the first move, and whether they are exact."""
         name, job, _ = self.request(decision)
         if name not in books and (exact := decision.exact):
-            return [estimate(*[own] * 3) for own in exact], [estimate(*[own - exact[0]] * 3) for own in exact], True
+            return (
+                [estimate(*[score] * 3) for score in exact],
+                [estimate(*[score - exact[0]] * 3) for score in exact],
+                True,
+            )
         totals, moves = Totals(job, books[name].blocks), [f"move{index}" for index in range(len(decision.moves))]
         gains = (totals.difference(f"{move}.score", "move0.score", f"{move}.cross", job.score_unit) for move in moves)
         # The best of the other moves is picked by these same samples, so their intervals must all hold at once.
@@ -187,7 +160,7 @@ class Analyze(Study[AnalyzeOptions]):
 
     def so_far(self, books: Books) -> AnalyzeResult:
         lacking = {request.label for request in self.requests} - books.keys()
-        self.decisions = [own for own in self.decisions if self.request(own).label not in lacking]
+        self.decisions = [decision for decision in self.decisions if self.request(decision).label not in lacking]
         return self.result(books)
 
     def result(self, books: Books) -> AnalyzeResult:
@@ -198,7 +171,7 @@ class Analyze(Study[AnalyzeOptions]):
         moves = self.ranked(decision, scores)
         best, names = moves[0], [row["move"] for row in moves]
         claim = f"For seat {self.seat}, {best['move']} has the highest score"
-        finding = f"{claim}: {'exactly ' * exact}{interval(best['score'], PERCENT)}."
+        finding = f"{claim}: {'exactly ' if exact else ''}{interval(best['score'], PERCENT)}."
         if level := self.level_with_best(decision, books, scores, exact):
             score = interval(best["score"], PERCENT)
             claim = f"For seat {self.seat}, it is too close to call between {joined([best['move'], *level])}"

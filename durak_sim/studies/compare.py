@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
-from pydantic import Field
 
 from durak_sim.errors import InputError
 from durak_sim.report.page import Chart, Table
@@ -18,22 +17,12 @@ from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.options import CompareOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import Ask, Listed, Options, Request, Study, Unit
-from durak_sim.values import MAX_COUNT, Count, Switch, between, within
+from durak_sim.studies.study import Ask, Request, Study
 from durak_sim.wording import label
 
 FIRST_LOOK = 16  # deals
-
-
-class CompareOptions(Options):
-    against: Listed = Field([], exclude=True)
-    margin: Annotated[float, within(0, 0.5)] = 0.005
-    alpha: Annotated[float, within(1e-12, 0.5)] = 0.05
-    min_games: Annotated[int, between(0, MAX_COUNT)] = 0
-    max_games: Count = 10_000_000
-    unit: Unit = "round"
-    why: Switch = False
 
 
 @dataclass(repr=False, eq=False)
@@ -53,22 +42,22 @@ class Look(NamedTuple):
 
 
 class Compare(Study[CompareOptions]):
-    kind, model = "compare", CompareOptions
+    model = CompareOptions
     growing = ("max_games", "min_games")
 
     @cached_property
     def requests(self) -> list[Request]:
         self.needs(2, 2, "thrifty lowest")
-        own = self.options
+        options = self.options
         if len(self.against) > 1:
             raise InputError(f"compare takes one strategy after --against, not {len(self.against)}.")
-        if own.min_games > own.max_games:
+        if options.min_games > options.max_games:
             raise InputError(
-                f"min_games is {own.min_games:,}, but max_games only {own.max_games:,}. Raise --max-games."
+                f"min_games is {options.min_games:,}, but max_games only {options.max_games:,}. Raise --max-games."
             )
         pairs = [(0, 2), (1, 2)] if self.against else [(0, 1)]
-        job = self.versus(self.rules, own.seed, self.everyone, pairs, why=own.why)
-        return [Request("pair", job, max(own.max_games // job.games_per_deal, 1))]
+        job = self.versus(self.rules, options.seed, self.everyone, pairs, why=options.why)
+        return [Request("pair", job, max(options.max_games // job.games_per_deal, 1))]
 
     @property
     def games(self) -> None:
@@ -103,15 +92,15 @@ class Compare(Study[CompareOptions]):
                 return
 
     def result(self, books: Books) -> CompareResult:
-        ledger, own = books["pair"], self.options
+        ledger, options = books["pair"], self.options
         edges = [block.stop for block in ledger.blocks if block.stop >= min(FIRST_LOOK, ledger.deals)]
         looks = [self.look(self.up_to(ledger, deals)) for deals in edges]
         games, difference, verdict = looks[-1]
-        data = self.data(games=games, unit=own.unit, margin=own.margin, alpha=own.alpha)
+        data = self.data(games=games, unit=options.unit, margin=options.margin, alpha=options.alpha)
         data |= {"names": [entrant.name for entrant in self.everyone], "difference": difference, "verdict": verdict}
 
         a, b, *third = (label(entrant.name) for entrant in self.everyone)
-        margin = f"{own.margin * 100:g} points"
+        margin = f"{options.margin * 100:g} points"
         claim = {
             "equal": f"{a} and {b} are equal within {margin}",
             "better": f"{a} is better than {b}",
@@ -128,11 +117,15 @@ class Compare(Study[CompareOptions]):
             Table("looks", "Every look", frame, {"games": WHOLE, "difference": POINTS}, in_terminal=False),
             Chart("difference", claim, "lines", lines),
             f"Verdict: {verdict}. A point is a hundredth of a score.",
-            "Raise --max-games or --margin to reach one." * (verdict == "undecided"),
-            "Stopping at a verdict tends to overstate the difference, though its interval holds; --min-games plays on."
-            * (verdict in ("better", "worse") and not own.min_games),
         ]
-        if own.why:
+        if verdict == "undecided":
+            parts.append("Raise --max-games or --margin to reach one.")
+        elif verdict != "equal" and not options.min_games:
+            parts.append(
+                "Stopping at a verdict tends to overstate the difference, though its interval holds; "
+                "--min-games plays on."
+            )
+        if options.why:
             totals = self.up_to(ledger, ledger.deals)
             data["why"] = [habits([(totals, place)]) for place in (0, 1)]
             names = (a, b) if a != b else (f"{a} #1", f"{b} #2")

@@ -6,12 +6,12 @@ from typing import Any
 
 from durak_sim.engine.game import DEFEND, OVER, Game
 from durak_sim.engine.solver import solve
-from durak_sim.engine.view import snapshot
+from durak_sim.engine.view import legal_moves, snapshot
 from durak_sim.engine.worlds import play
 from durak_sim.errors import InputError
 from durak_sim.notation import Move, move_name
 from durak_sim.records.reading import Record
-from durak_sim.records.replay import check, legal_moves, walk
+from durak_sim.records.replay import check, walk
 from durak_sim.records.story import position
 from durak_sim.runner.threads import interruptibly
 
@@ -25,7 +25,7 @@ class Decision:
     played: Move | None = None
 
     def __post_init__(self) -> None:
-        self.game = Game(self.game.words.copy())
+        self.game = self.game.copy()
         self.game.decisions[:] = 0  # how often the others were asked is not for this player to know
 
     @cached_property
@@ -40,7 +40,7 @@ class Decision:
     def exact(self) -> list[float] | None:
         """Each move's score under best play, if this is an endgame for two that the solver can finish."""
         game, scores = self.game, []
-        if game.drawn < game.deck or game.playing.bit_count() != 2:
+        if game.drawn < game.rules.deck or game.playing.bit_count() != 2:
             return None
 
         def after(move: Move) -> Any:
@@ -66,8 +66,10 @@ def decisions_in(record: Record, seat: int | None, step: int | None) -> tuple[in
     steps = enumerate(walk(record), 1)
     if end.phase == OVER and step is None:
         seat = max((end.fools & -end.fools).bit_length() - 1, 0) if seat is None else seat
-        own = [Decision(game, number, move) for number, (game, move) in steps if move is not None and game.seat == seat]
-        return seat, [decision for decision in own if len(decision.moves) > 1], True
+        decisions = [
+            Decision(game, number, move) for number, (game, move) in steps if move is not None and game.seat == seat
+        ]
+        return seat, [decision for decision in decisions if len(decision.moves) > 1], True
     wanted = step or len(record.steps) + 1
     decision = next(Decision(game, number, move) for number, (game, move) in steps if number == wanted)
     if seat not in (None, decision.game.seat):

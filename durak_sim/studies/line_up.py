@@ -1,39 +1,27 @@
-"""`run` and `match`: one line-up at the table, for single rounds or for whole matches."""
+"""What `run` and `match` share: one line-up at the table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Any, Self
 
 import pandas as pd
 
+from durak_sim.errors import InputError
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
 from durak_sim.report.why import why_frames, why_parts
-from durak_sim.runner.jobs import SEATINGS, Job, orders, rotations
+from durak_sim.runner.jobs import Job, orders, rotations
 from durak_sim.runner.ledger import Books
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.options import LineUpOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import Changes, Options, Request, Study
-from durak_sim.values import Count, Switch, one_of
+from durak_sim.studies.study import Changes, Request, Study
 from durak_sim.wording import label, plural
-
-
-class LineUpOptions(Options):
-    seating: Annotated[str, one_of(*SEATINGS)] = "rotate"
-    why: Switch = False
-    per_game: Switch = False
-
-
-class RunOptions(LineUpOptions):
-    games: Count = 1_000_000
-
-
-class MatchOptions(LineUpOptions):
-    matches: Count = 100_000
 
 
 @dataclass(repr=False, eq=False)
@@ -52,19 +40,32 @@ class LineUpResult(Result):
 def _games_to_lead(score: Estimate, draws: float) -> dict[str, int | None]:
     """For whichever side is the better. Where the interval holds one half, no length is known to be enough."""
     mean, low, high = score if score.mean >= 0.5 else score.scaled(-1, 1)
-    return {end: games_to_lead(own, draws) for end, own in (("mean", mean), ("low", high), ("high", low))}
+    return {
+        end: games_to_lead(score_there, draws) for end, score_there in (("mean", mean), ("low", high), ("high", low))
+    }
 
 
 class LineUp(Study[Any]):
     length_name: str
 
+    @classmethod
+    def prepare(cls, options: LineUpOptions, given: Collection[str], folder: Path) -> LineUpOptions:
+        if options.record and (count := cls.growing[0]) not in given:
+            raise InputError(f"a record takes some 5 kB a round, so say how many to play, as in --{count} 100.")
+        return replace(options, record=options.record and str(folder / options.record))
+
     @cached_property
     def requests(self) -> list[Request]:
         self.needs(1, 100, "thrifty lowest")
-        own = self.options
-        flags = {"matches": self.matches, "why": own.why, "per_game": own.per_game, "move_seconds": own.move_seconds}
-        job = Job.of_line_up(self.rules, own.seed, self.entrants, own.seating, **flags)
-        return [Request("table", job, job.deals_for(getattr(own, self.growing[0])))]
+        options = self.options
+        flags = {
+            "matches": self.matches,
+            "why": options.why,
+            "per_game": options.per_game,
+            "move_seconds": options.move_seconds,
+        }
+        job = Job.of_line_up(self.rules, options.seed, self.entrants, options.seating, **flags)
+        return [Request("table", job, job.deals_for(getattr(options, self.growing[0])))]
 
     @cached_property
     def names(self) -> list[str]:
@@ -79,7 +80,9 @@ class LineUp(Study[Any]):
                 f"the seats are shared among {len(there.entrants)} entrants there and {len(here.entrants)} here"
             )
         elif (
-            not found and self.per_game and [own.label for own in old.entrants] != [own.label for own in self.entrants]
+            not found
+            and self.per_game
+            and [entrant.label for entrant in old.entrants] != [entrant.label for entrant in self.entrants]
         ):
             found.append("the rows of its games have other labels")
         return labels, found
@@ -87,7 +90,7 @@ class LineUp(Study[Any]):
     def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
         raise NotImplementedError
 
-    def own_keys(self, totals: Totals, group: str) -> dict[str, Any]:
+    def more_keys(self, totals: Totals, group: str) -> dict[str, Any]:
         """What the JSON says of a strategy or seat besides its measures."""
         raise NotImplementedError
 
@@ -111,9 +114,9 @@ class LineUp(Study[Any]):
         data = self.data(
             **{sheet.noun: totals.games, "deals": totals.deals},
             strategies=[
-                {"name": name} | sheet.strategies[name] | self.own_keys(totals, groups[name]) for name in groups
+                {"name": name} | sheet.strategies[name] | self.more_keys(totals, groups[name]) for name in groups
             ],
-            seats=[sheet.seats[name] | self.own_keys(totals, group) for name, group in seats.items()],
+            seats=[sheet.seats[name] | self.more_keys(totals, group) for name, group in seats.items()],
             **sheet.whole,
         )
         tables = sheet.tables()
@@ -167,32 +170,3 @@ class LineUp(Study[Any]):
                     f"({needed['low']:,} to {needed['high']:,})."
                 )
         return parts
-
-
-class Run(LineUp):
-    kind, model, length_name = "run", RunOptions, "bouts"
-
-    def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
-        table = self.rules.penalties
-        return {
-            points: totals.outcome_share(group, *(place for place, own in enumerate(table) if own == points))
-            for points in sorted(set(table))
-        }
-
-    def own_keys(self, totals: Totals, group: str) -> dict[str, Any]:
-        return {"places": totals.outcome_shares(group)}
-
-
-class Match(LineUp):
-    kind, model, length_name = "match", MatchOptions, "rounds"
-    growing = ("matches",)
-
-    @property
-    def matches(self) -> bool:
-        return True
-
-    def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
-        return {points: totals.outcome_share(group, points) for points in range(totals.job.outcome_bins)}
-
-    def own_keys(self, totals: Totals, group: str) -> dict[str, Any]:
-        return {"points": totals.outcome_shares(group)}

@@ -31,10 +31,10 @@ class Space:
     """Each number runs from 0 to 1 over its range. Points outside are mirrored back in."""
 
     def __init__(self, entrant: Entrant, only: Sequence[str]) -> None:
-        named = {own.name: own for own in map(entrant.parameter, only)}.values()
+        named = {parameter.name: parameter for parameter in map(entrant.parameter, only)}.values()
         self.parameters = list(named) or list(filter(_tunable, entrant.parameters.values()))
         if not self.parameters or not all(map(_tunable, self.parameters)):
-            what = ", ".join(own.name for own in named if not _tunable(own)) or "any parameter"
+            what = ", ".join(parameter.name for parameter in named if not _tunable(parameter)) or "any parameter"
             raise InputError(
                 f"{entrant.strategy} declares no range for {what}, so there is nothing to tune. "
                 "Declare one, as in reach: Annotated[int, Range(0, 12)] = 3."
@@ -42,24 +42,26 @@ class Space:
         self.size = sum(parameter.size for parameter in self.parameters)
         if self.size > MOST_NUMBERS:
             raise InputError(f"{self.size:,} numbers to tune are above the limit of {MOST_NUMBERS:,}. Use --only.")
-        self.low, self.high = np.array([_ends(own) for own in self.parameters for _ in range(own.size)], float).T
+        self.low, self.high = np.array(
+            [_ends(parameter) for parameter in self.parameters for _ in range(parameter.size)], float
+        ).T
 
     def point(self, values: Mapping[str, Value]) -> Floats:
-        numbers = np.concatenate([np.atleast_1d(values[own.name]) for own in self.parameters])
+        numbers = np.concatenate([np.atleast_1d(values[parameter.name]) for parameter in self.parameters])
         return (numbers - self.low) / (self.high - self.low)
 
     def values(self, point: Floats) -> dict[str, Value]:
         """Floats are rounded to about a ten-thousandth of their range, which hides machines' last bits."""
         numbers = iter((self.low + (1 - np.abs(point % 2 - 1)) * (self.high - self.low)).tolist())
         values: dict[str, Value] = {}
-        for own in self.parameters:
-            low, high = _ends(own)
-            if own.kind in (int, bool):
-                values[own.name] = own.kind(min(max(round(next(numbers)), ceil(low)), floor(high)))
+        for parameter in self.parameters:
+            low, high = _ends(parameter)
+            if parameter.kind in (int, bool):
+                values[parameter.name] = parameter.kind(min(max(round(next(numbers)), ceil(low)), floor(high)))
             else:
                 digits = 4 - floor(log10(high - low))
-                reals = [float(min(max(round(next(numbers), digits), low), high)) + 0.0 for _ in range(own.size)]
-                values[own.name] = tuple(reals) if own.kind is tuple else reals[0]
+                reals = [float(min(max(round(next(numbers), digits), low), high)) + 0.0 for _ in range(parameter.size)]
+                values[parameter.name] = tuple(reals) if parameter.kind is tuple else reals[0]
         return values
 
     def optimiser(self, start: Floats, step: float, population: int, seed: int) -> Any:

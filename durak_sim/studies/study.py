@@ -1,17 +1,15 @@
 """What the studies have in common: options, the jobs they ask for, and their entry in a manifest."""
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
-
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from durak_sim.errors import InputError
 from durak_sim.files import digest
 from durak_sim.plugins.entrants import Entrant, told_apart
-from durak_sim.plugins.specs import Labelled, resolve
+from durak_sim.plugins.specs import resolve
 from durak_sim.report.page import Chart, Page, Table
 from durak_sim.report.text import PERCENT, POINTS
 from durak_sim.rules import Rules, make_rules
@@ -20,47 +18,13 @@ from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
-from durak_sim.store.folder import FORMAT, Json
+from durak_sim.store.folder import FORMAT, Json, as_stored
+from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline, Result
-from durak_sim.values import Seed, assignment, checked, one_of, typed, within
+from durak_sim.values import checked, keyed, typed
 from durak_sim.wording import plural
 
 MAX_ENTRANTS = 100
-
-
-def listed(value: object) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
-
-
-def _assignments(value: object) -> dict[str, Any]:
-    """A table, or NAME=VALUE texts of which the last for a name counts."""
-    return dict(value) if isinstance(value, Mapping) else dict(map(assignment, listed(value)))
-
-
-def cast_list(value: object) -> list[Any]:
-    """Specs; a table gives each of its own a label."""
-    specs: list[Any] = []
-    for own in listed(value):
-        specs += [Labelled(str(name), spec) for name, spec in own.items()] if isinstance(own, Mapping) else [own]
-    return specs
-
-
-Listed = Annotated[list[Any], BeforeValidator(cast_list)]
-Assignments = Annotated[dict[Any, Any], BeforeValidator(_assignments)]
-Unit = Annotated[str, one_of("round", "match")]
-
-
-class Options(BaseModel):
-    """Those marked `exclude` are stored in their resolved form."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    strategies: Listed = Field([], exclude=True)
-    rules: Any = Field("teams", exclude=True)
-    set: Assignments = Field({}, exclude=True)
-    seed: Seed = 0
-    title: Annotated[str, BeforeValidator(str)] = ""
-    move_seconds: Annotated[float, within(0.001, 10**6)] | None = None
 
 
 class Request(NamedTuple):
@@ -73,18 +37,24 @@ class Request(NamedTuple):
 Ask = Callable[[Sequence[Request]], list[Ledger]]
 Changes = Callable[[Entrant, Entrant, str], list[str]]  # how two entrants in a role differ
 Pairs = Sequence[tuple[int, int]]
-Own = TypeVar("Own", bound=Options)
+Declared = TypeVar("Declared", bound=Options)
 
 
-class Study(Generic[Own]):
+class Study(Generic[Declared]):
     """A question, checked and ready to be played. Its result follows from its ledgers alone."""
 
-    kind: ClassVar[str]
-    model: type[Own]
+    kind: ClassVar[str]  # that of its options
+    model: type[Declared]
     growing: ClassVar[tuple[str, ...]] = ("games",)  # options that may be raised without voiding what was played
     untallied: ClassVar[tuple[str, ...]] = ("title", "move_seconds")  # options that have no say in the tallies
 
-    def __init__(self, options: Own, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]) -> None:
+    def __init_subclass__(cls) -> None:
+        if hasattr(cls, "model"):
+            cls.kind = cls.model.kind
+
+    def __init__(
+        self, options: Declared, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]
+    ) -> None:
         self.options, self.rules, self.entrants, self.against = options, rules, list(entrants), list(against)
         self.found: Json = {}  # what `play` worked out that the ledgers do not say
         self.check()
@@ -92,7 +62,7 @@ class Study(Generic[Own]):
     @classmethod
     def plan(cls, given: Mapping[str, Any], folder: Path = Path()) -> Self:
         """From options as typed. Paths are relative to `folder`."""
-        options = cls.prepare(checked(cls.model, given, f"option of {cls.kind}"), folder)
+        options = cls.prepare(checked(cls.model, given, f"option of {cls.kind}"), keyed(given).keys(), folder)
         rules = cls.rules_from(options, folder)
         specs = [options.strategies, getattr(options, "against", [])]
         if (count := sum(map(len, specs))) > MAX_ENTRANTS:
@@ -101,11 +71,12 @@ class Study(Generic[Own]):
         return cls(options, rules, everyone[: len(specs[0])], everyone[len(specs[0]) :])
 
     @classmethod
-    def prepare(cls, options: Own, folder: Path) -> Own:
+    def prepare(cls, options: Declared, given: Collection[str], folder: Path) -> Declared:
+        """`given` names the options that the user set."""
         return options
 
     @classmethod
-    def rules_from(cls, options: Own, folder: Path) -> Rules:
+    def rules_from(cls, options: Declared, folder: Path) -> Rules:
         return make_rules(options.rules, options.set, folder)
 
     def check(self) -> None:
@@ -180,15 +151,16 @@ class Study(Generic[Own]):
 
     def to_dict(self) -> Json:
         cast = {"strategies": self.entrants, "against": self.against}
-        named = {key: [{"name": own.name} | own.to_dict() for own in group] for key, group in cast.items()}
-        resolved = {"rules": self.rules.model_dump(mode="json"), "options": self.options.model_dump(mode="json")}
+        named = {key: [{"name": entrant.name} | entrant.to_dict() for entrant in group] for key, group in cast.items()}
+        resolved = {"rules": self.rules.model_dump(mode="json"), "options": as_stored(self.options.stored())}
         return {"kind": self.kind, **resolved, **named, "found": self.found}
 
     @classmethod
     def from_dict(cls, stored: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant) -> Self:
         """Without any code, unless `revive` gives the entrants theirs."""
         entrants, against = (
-            [revive(Entrant.from_dict(own["name"], own)) for own in stored[key]] for key in ("strategies", "against")
+            [revive(Entrant.from_dict(entry["name"], entry)) for entry in stored[key]]
+            for key in ("strategies", "against")
         )
         study = cls(checked(cls.model, stored["options"]), checked(Rules, stored["rules"]), entrants, against)
         study.found = stored["found"]
@@ -203,13 +175,16 @@ class Study(Generic[Own]):
         if not all(entrant.argument for entrant in self.everyone):
             return ""
         words = ["durak-sim", self.kind, *self.arguments()]
-        for name, value in self.options.model_dump(exclude={"title", "file", "line"}).items():
+        flags, defaults = self.options.flags(), self.options.defaults()
+        for name, value in self.options.stored().items():
+            if name not in flags:
+                continue
             flag = f"--{name.replace('_', '-')}"
             if isinstance(value, dict):
-                words += [part for key, own in value.items() for part in (flag, f"{key}={_unbracketed(own)}")]
+                words += [part for key, item in value.items() for part in (flag, f"{key}={_unbracketed(item)}")]
             elif isinstance(value, list):
                 words += [part for item in value for part in (flag, item)]
-            elif name in ("seed", "games", "matches") or value != self.model.model_fields[name].default:
+            elif name in ("seed", "games", "matches") or value != defaults[name]:
                 words += [flag] if value is True else [flag, typed(value)]
         if self.per_game:
             words += ["--out", f"runs/{self.kind}-{digest(shlex.join(words).encode(errors='replace'))[:6]}"]

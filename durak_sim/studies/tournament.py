@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, permutations
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import pandas as pd
-from pydantic import BeforeValidator, Field
 
 from durak_sim.errors import InputError, unknown
 from durak_sim.plugins.entrants import Entrant
@@ -19,20 +18,12 @@ from durak_sim.stats import OPEN
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.options import TournamentOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import MAX_ENTRANTS, Changes, Listed, Options, Request, Study, Unit
-from durak_sim.values import Count, Switch
+from durak_sim.studies.study import MAX_ENTRANTS, Changes, Request, Study
 from durak_sim.wording import joined, label
 
 Pairing = tuple[int, int]
-
-
-class TournamentOptions(Options):
-    against: Listed = Field([], exclude=True)
-    anchor: Annotated[str, BeforeValidator(str)] | None = None
-    games: Count = 100_000
-    unit: Unit = "round"
-    why: Switch = False
 
 
 @dataclass(repr=False, eq=False)
@@ -47,7 +38,7 @@ class TournamentResult(Result):
 
 
 class Tournament(Study[TournamentOptions]):
-    kind, model = "tournament", TournamentOptions
+    model = TournamentOptions
     untallied = (*Study.untallied, "anchor")
 
     @cached_property
@@ -72,8 +63,13 @@ class Tournament(Study[TournamentOptions]):
     def pairings(self) -> list[Pairing]:
         """With two sides one job serves both ways. The order in which they were named has no say in it."""
         keys = [
-            (repr((own.strategy, tuple(own.values.items()))), own.spec, own.source.get("fingerprint", ""), own.name)
-            for own in self.field
+            (
+                repr((entrant.strategy, tuple(entrant.values.items()))),
+                entrant.spec,
+                entrant.source.get("fingerprint", ""),
+                entrant.name,
+            )
+            for entrant in self.field
         ]
         order = sorted(range(len(keys)), key=keys.__getitem__)
         met = {frozenset((a.name, b.name)) for a in self.entrants for b in self.against or self.entrants}
@@ -84,21 +80,23 @@ class Tournament(Study[TournamentOptions]):
     def requests(self) -> list[Request]:
         self.needs(1 if self.against else 2, MAX_ENTRANTS, "random lowest thrifty")
         for side in (self.entrants, self.against):
-            if twice := [name for name, count in Counter(own.name for own in side).items() if count > 1]:
+            if twice := [name for name, count in Counter(entrant.name for entrant in side).items() if count > 1]:
                 raise InputError(f"{twice[0]} is entered twice. Name each strategy once, or give each a label.")
         if not self.pairings:
             raise InputError(f"{self.names[0]} has nobody to play but itself. Name another strategy.")
-        own, requests, _ = self.options, [], self.anchor
+        options, requests, _ = self.options, [], self.anchor
         for i, j in self.pairings:
-            job = self.versus(self.rules, own.seed, (self.field[i], self.field[j]), [(0, 1)], why=own.why)
-            requests.append(Request(f"{i} v {j}", job, job.deals_for(own.games)))
+            job = self.versus(self.rules, options.seed, (self.field[i], self.field[j]), [(0, 1)], why=options.why)
+            requests.append(Request(f"{i} v {j}", job, job.deals_for(options.games)))
         return requests
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         """A league may gain entrants and pairings, and be named in another order."""
         places: list[int] = []
         for entrant in old.field:
-            free = [place for place, own in enumerate(self.field) if own.spec == entrant.spec and place not in places]
+            free = [
+                place for place, other in enumerate(self.field) if other.spec == entrant.spec and place not in places
+            ]
             if not free:
                 return {}, [f"{entrant.name} is entered there and not here"]
             found = {place: changes(entrant, self.field[place], entrant.name) for place in free}
@@ -114,35 +112,42 @@ class Tournament(Study[TournamentOptions]):
     def so_far(self, books: Books) -> "TournamentResult | None":
         """From the deals that all pairings have played, of those that have begun and are linked to each other."""
         ledgers = {
-            own: books[ask.label] for own, ask in zip(self.pairings, self.requests, strict=True) if ask.label in books
+            pairing: books[ask.label]
+            for pairing, ask in zip(self.pairings, self.requests, strict=True)
+            if ask.label in books
         }
-        ledgers = {(i, j): own for (i, j), own in ledgers.items() if self.rules.two_sided or (j, i) in ledgers}
+        ledgers = {(i, j): ledger for (i, j), ledger in ledgers.items() if self.rules.two_sided or (j, i) in ledgers}
         linked = set(next(iter(ledgers), ()))
         for _ in self.field:
-            linked |= {own for pairing in ledgers if linked & {*pairing} for own in pairing}
+            linked |= {entrant for pairing in ledgers if linked & {*pairing} for entrant in pairing}
         if not linked or self.anchor not in (None, *linked):
             return None
-        ledgers = {pairing: own for pairing, own in ledgers.items() if pairing[0] in linked}
-        deals = max(set.intersection(*({block.stop for block in own.blocks} for own in ledgers.values())))
-        blocks = {pairing: [block for block in own.blocks if block.stop <= deals] for pairing, own in ledgers.items()}
+        ledgers = {pairing: ledger for pairing, ledger in ledgers.items() if pairing[0] in linked}
+        deals = max(set.intersection(*({block.stop for block in ledger.blocks} for ledger in ledgers.values())))
+        blocks = {
+            pairing: [block for block in ledger.blocks if block.stop <= deals] for pairing, ledger in ledgers.items()
+        }
         return self.standings(sorted(linked), blocks)
 
     def result(self, books: Books) -> TournamentResult:
-        blocks = {own: books[ask.label].blocks for own, ask in zip(self.pairings, self.requests, strict=True)}
+        blocks = {pairing: books[ask.label].blocks for pairing, ask in zip(self.pairings, self.requests, strict=True)}
         return self.standings(list(range(len(self.field))), blocks)
 
     def standings(self, rated: list[int], blocks: Mapping[Pairing, list[Block]]) -> TournamentResult:
         from durak_sim.report.standings import Standings
         from durak_sim.stats.league import League
 
-        names, jobs = [self.names[own] for own in rated], dict(zip(self.pairings, self.requests, strict=True))
-        played = {(rated.index(i), rated.index(j)): Totals(jobs[i, j].job, own) for (i, j), own in blocks.items()}
+        names, jobs = [self.names[entrant] for entrant in rated], dict(zip(self.pairings, self.requests, strict=True))
+        played = {
+            (rated.index(i), rated.index(j)): Totals(jobs[i, j].job, pairing_blocks)
+            for (i, j), pairing_blocks in blocks.items()
+        }
         anchor = None if self.anchor is None else rated.index(self.anchor)
         league = League(len(names), played, anchor)
         shown = Standings(league, names, anchor)
         ratings: list[dict[str, Any]] = [
-            {"name": name, "elo": elo, "nash": league.nash and league.nash[own], "open": _open_ends(elo)}
-            for own, (name, elo) in enumerate(zip(names, league.elo, strict=True))
+            {"name": name, "elo": elo, "nash": league.nash and league.nash[entrant], "open": _open_ends(elo)}
+            for entrant, (name, elo) in enumerate(zip(names, league.elo, strict=True))
         ]
         data = self.data(
             games=league.games,
@@ -152,7 +157,7 @@ class Tournament(Study[TournamentOptions]):
             table=league.table,
             ratings=ratings,
             beats=league.beats.tolist(),
-            cycles=[[names[own] for own in ring] for ring in league.cycles],
+            cycles=[[names[entrant] for entrant in ring] for ring in league.cycles],
         )
         ladder, pairings = shown.tables()
         parts: list[Table | Chart | str] = [ladder, pairings, *shown.charts(), *shown.notes()]
@@ -161,9 +166,11 @@ class Tournament(Study[TournamentOptions]):
         if waiting := [label(name) for name in self.names if name not in names]:
             parts.append(f"Not yet rated: {joined(waiting, 10)}.")
         if self.options.why:
-            for own, entry in enumerate(ratings):
-                entry["why"] = habits([(totals, pair.index(own)) for pair, totals in played.items() if own in pair])
-            parts += why_parts({names[own]: ratings[own]["why"] for own in shown.ranked})
+            for entrant, entry in enumerate(ratings):
+                entry["why"] = habits(
+                    [(totals, pair.index(entrant)) for pair, totals in played.items() if entrant in pair]
+                )
+            parts += why_parts({names[entrant]: ratings[entrant]["why"] for entrant in shown.ranked})
         title = f"A {'gauntlet' if self.against else 'tournament'} of {len(self.names)} strategies"
         size = f"{self.count(league.games)} a pairing, all on the same deals"
         return TournamentResult(

@@ -3,13 +3,11 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, Field
 
 from durak_sim.errors import InputError
 from durak_sim.files import digest
@@ -22,26 +20,16 @@ from durak_sim.runner.ledger import Books
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.frames import estimates_in, frame_of
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.options import TuneOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.search_space import Space
-from durak_sim.studies.study import Ask, Listed, Options, Request, Study, Unit, listed
-from durak_sim.values import Count, between, items, typed, within
+from durak_sim.studies.study import Ask, Request, Study
+from durak_sim.values import typed
 from durak_sim.wording import label, plural
 
 MAX_POOL = 16
 MAX_CANDIDATES = 100_000
 LONGEST_SHOWN = 8  # numbers of a tuple
-
-
-class TuneOptions(Options):
-    against: Listed = Field([], exclude=True)
-    only: Annotated[list[str], BeforeValidator(lambda names: [n for own in listed(names) for n in items(own)])] = []  # noqa: RUF012
-    games: Count = 10_000
-    generations: Annotated[int, between(0, 10_000)] = 0  # 0: by the number of parameters, as is `population`
-    population: Annotated[int, between(0, 1_000)] = 0
-    step: Annotated[float, within(1e-6, 1)] = 0.2
-    test_games: Count = 200_000
-    unit: Unit = "round"
 
 
 @dataclass(repr=False, eq=False)
@@ -55,13 +43,13 @@ class TuneResult(Result):
     def _extra_files(self) -> dict[str, str]:
         return {
             "tuned.toml": "".join(
-                f"{json.dumps(name, ensure_ascii=False)} = {typed(own)}\n" for name, own in self.values.items()
+                f"{json.dumps(name, ensure_ascii=False)} = {typed(value)}\n" for name, value in self.values.items()
             )
         }
 
 
 class Tune(Study[TuneOptions]):
-    kind, model = "tune", TuneOptions
+    model = TuneOptions
     growing = ("generations", "test_games")
 
     @cached_property
@@ -74,16 +62,18 @@ class Tune(Study[TuneOptions]):
             raise InputError(
                 f"tune needs 1 to {MAX_POOL} opponents, not {len(self.against)}. Add, say, --against thrifty"
             )
-        own, size = self.options, self.space.size
-        generations = own.generations or min(25 + 2 * size, 200)
-        population = own.population or max(4 + int(3 * math.log(size)), 10)
+        options, size = self.options, self.space.size
+        generations = options.generations or min(25 + 2 * size, 200)
+        population = options.population or max(4 + int(3 * math.log(size)), 10)
         if population < 4 or generations * population > MAX_CANDIDATES:
             raise InputError(f"population must be at least 4, and population × generations at most {MAX_CANDIDATES:,}.")
-        self.options = own.model_copy(update={"generations": generations, "population": population})
+        self.options = replace(options, generations=generations, population=population)
 
     def request(self, name: str, seed: int, entrants: Sequence[Entrant], games: int, one_block: bool = True) -> Request:
         """Each of `entrants` against the whole pool."""
-        pairs = [(own, len(entrants) + other) for own in range(len(entrants)) for other in range(len(self.against))]
+        pairs = [
+            (entrant, len(entrants) + other) for entrant in range(len(entrants)) for other in range(len(self.against))
+        ]
         job = self.versus(self.rules, seed, [*entrants, *self.against], pairs, one_block=one_block)
         return Request(name, job, job.deals_for(games * len(entrants)))
 
@@ -91,9 +81,9 @@ class Tune(Study[TuneOptions]):
         """The labels hold the values' hash, so a resumed run cannot take one candidate's tally for another's."""
         return [
             self.request(
-                f"{stage} {place} {digest(repr(own).encode())[:8]}", seed, [self.entrants[0].using(own)], games
+                f"{stage} {place} {digest(repr(values).encode())[:8]}", seed, [self.entrants[0].using(values)], games
             )
-            for place, own in enumerate(candidates)
+            for place, values in enumerate(candidates)
         ]
 
     def final(self) -> Request:
@@ -104,36 +94,40 @@ class Tune(Study[TuneOptions]):
 
     @property
     def games(self) -> int:
-        own = self.options
-        return own.generations * (own.population + 1) * own.games + 5 * own.test_games
+        options = self.options
+        return options.generations * (options.population + 1) * options.games + 5 * options.test_games
 
     def play(self, ask: Ask, progress: Progress) -> None:
         def scores(requests: Sequence[Request]) -> list[float]:
             played = zip(requests, ask(requests), strict=True)
             return [Totals(request.job, ledger.blocks).scores().mean for request, ledger in played]
 
-        own, space, start = self.options, self.space, self.entrants[0].values
+        options, space, start = self.options, self.space, self.entrants[0].values
         # The test uses the seed itself, so every other stage gets one of its own.
-        optimiser = space.optimiser(space.point(start), own.step, own.population, mix(own.seed, 0))
+        optimiser = space.optimiser(space.point(start), options.step, options.population, mix(options.seed, 0))
         centres, curve = [], []
         self._latest: tuple[list[str], dict[str, Value]] = [], start
-        for generation in range(own.generations):
-            points = [optimiser.ask() for _ in range(own.population)]
+        for generation in range(options.generations):
+            points = [optimiser.ask() for _ in range(options.population)]
             candidates = [space.values(point) for point in (optimiser.mean, *points)]
-            requests = self.trial(f"generation {generation}", mix(own.seed, 2 + generation), candidates, own.games)
+            requests = self.trial(
+                f"generation {generation}", mix(options.seed, 2 + generation), candidates, options.games
+            )
             centre, *others = scores(requests)
             optimiser.tell([(point, -score) for point, score in zip(points, others, strict=True)])
             centres.append(optimiser.mean.copy())
             curve.append(requests[0].label)
             self._latest = curve, candidates[0]
-            milestone = (generation + 1) % -(-own.generations // 10) == 0
+            milestone = (generation + 1) % -(-options.generations // 10) == 0
             progress.say(
-                f"tune: generation {generation + 1} of {own.generations}, {number(centre, PERCENT)}", milestone
+                f"tune: generation {generation + 1} of {options.generations}, {number(centre, PERCENT)}", milestone
             )
         # The centre wanders with the noise of the deals, so the mean of its last places is often better than the last.
         late = np.mean(centres[-max(len(centres) // 5, 1) :], axis=0)
         finalists = [start, space.values(late), space.values(centres[-1])]
-        chosen = finalists[int(np.argmax(scores(self.trial("choice", mix(own.seed, 1), finalists, own.test_games))))]
+        chosen = finalists[
+            int(np.argmax(scores(self.trial("choice", mix(options.seed, 1), finalists, options.test_games))))
+        ]
         self.found = {"values": self.entrants[0].using(chosen).values, "curve": curve}
         ask([self.final()])
 
@@ -161,11 +155,11 @@ class Tune(Study[TuneOptions]):
         return TuneResult(data, page, None, latest.name, latest.values, table.frame)
 
     def result(self, books: Books) -> TuneResult:
-        own, start, final = self.options, self.entrants[0], self.final()
+        options, start, final = self.options, self.entrants[0], self.final()
         tuned, totals = final.job.entrants[0], Totals(final.job, books[final.label].blocks)
         score, before = totals.scores().share(), totals.scores("strategy1").share()
         gain = totals.lead().share().scaled(2, -1)
-        data = self.data(unit=own.unit, spec=tuned.name, values=tuned.values, score=score, start=before, gain=gain)
+        data = self.data(unit=options.unit, spec=tuned.name, values=tuned.values, score=score, start=before, gain=gain)
 
         name, pool = label(start.label or start.strategy), ", ".join(label(entrant.name) for entrant in self.against)
         outcome = f"scores {interval(score, PERCENT)} against {pool} on fresh deals"
@@ -194,7 +188,8 @@ class Tune(Study[TuneOptions]):
             tuned.local_spec,
         ]
         size = (
-            f"{plural(own.generations, 'generation')} of {own.population} candidates, {self.count(own.games)} each; "
+            f"{plural(options.generations, 'generation')} of {options.population} candidates, "
+            f"{self.count(options.games)} each; "
             f"tested on {self.count(totals.games // 2)}"
         )
         page = self.page(f"Tuning {name}", finding, size, parts)

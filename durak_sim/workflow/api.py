@@ -4,26 +4,38 @@ A strategy is a spec such as "taker:until_stock=4" or "mine.py", or a function m
 a TOML file, or a dict such as {"preset": "duel", "deck": 24}. `threads`, `cluster` and `out` never change a result.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypedDict, Unpack, cast
 
 from durak_sim.errors import unknown
 from durak_sim.files import StrPath
+from durak_sim.native.jit import Function
 from durak_sim.plugins.specs import Spec
 from durak_sim.rules import RulesLike
 from durak_sim.studies.analyze import AnalyzeResult
 from durak_sim.studies.compare import CompareResult
 from durak_sim.studies.line_up import LineUpResult
-from durak_sim.studies.study import listed
+from durak_sim.studies.options import (
+    AnalyzeOptions,
+    CompareOptions,
+    MatchOptions,
+    Options,
+    RunOptions,
+    SweepOptions,
+    TournamentOptions,
+    TuneOptions,
+)
 from durak_sim.studies.sweep import SweepResult
 from durak_sim.studies.tournament import TournamentResult
 from durak_sim.studies.tune import TuneResult
+from durak_sim.values import listed
 from durak_sim.workflow.conduct import Means, conduct
 from durak_sim.workflow.opening import load as load
 from durak_sim.workflow.plans import ExperimentResult, read_experiment, single
 from durak_sim.workflow.verify import Verdict, verify_folder
 
-Count = int | float | str  # 1_000_000, 1e6 or "1M"
+Amount = int | float | str  # 1_000_000, 1e6 or "1M"
 Specs = Spec | Sequence[Spec] | Mapping[str, Spec]  # a mapping gives labels
 
 
@@ -41,63 +53,78 @@ class Shared(Where, total=False):
     move_seconds: float | None
 
 
-def _study(kind: str, strategies: Iterable[Specs], shared: Mapping[str, Any], **own: Any) -> Any:
+def _study(kind: str, strategies: Iterable[Specs], shared: Mapping[str, Any], **chosen: Any) -> Any:
     means = Means(**{name: value for name, value in shared.items() if name in Where.__annotations__})
-    options = {name: value for name, value in {**shared, **own}.items() if name not in Where.__annotations__}
+    options = {name: value for name, value in {**shared, **chosen}.items() if name not in Where.__annotations__}
     options["strategies"] = [spec for group in strategies for spec in listed(group)]
     return conduct(single(kind, {name: value for name, value in options.items() if value is not None}), means)
 
 
+def _documented(options: type[Options]) -> Callable[[Function], Function]:
+    """Adds the help of each option to a function's docstring."""
+
+    def add(function: Function) -> Function:
+        lines = [f"    {name}: {flag.help}" for name, flag in options.flags().items() if name != "set"]
+        function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), "", "Options:", *lines])
+        return function
+
+    return add
+
+
+@_documented(RunOptions)
 def run(
     *strategies: Specs,
-    games: Count = 1_000_000,
-    seating: str = "rotate",
-    why: bool = False,
-    per_game: bool = False,
+    games: Amount = RunOptions.games,
+    seating: str = RunOptions.seating,
+    why: bool = RunOptions.why,
+    per_game: bool = RunOptions.per_game,
     record: StrPath | None = None,
     **shared: Unpack[Shared],
 ) -> LineUpResult:
     """Single rounds, with the strategies filling the seats in turn."""
-    own = {"games": games, "seating": seating, "why": why, "per_game": per_game, "record": record}
-    return _study("run", strategies, shared, **own)
+    chosen = {"games": games, "seating": seating, "why": why, "per_game": per_game, "record": record}
+    return _study("run", strategies, shared, **chosen)
 
 
+@_documented(MatchOptions)
 def match(
     *strategies: Specs,
-    matches: Count = 100_000,
-    seating: str = "rotate",
-    why: bool = False,
-    per_game: bool = False,
+    matches: Amount = MatchOptions.matches,
+    seating: str = MatchOptions.seating,
+    why: bool = MatchOptions.why,
+    per_game: bool = MatchOptions.per_game,
     record: StrPath | None = None,
     **shared: Unpack[Shared],
 ) -> LineUpResult:
     """Whole matches to the target of penalty points."""
-    own = {"matches": matches, "seating": seating, "why": why, "per_game": per_game, "record": record}
-    return _study("match", strategies, shared, **own)
+    chosen = {"matches": matches, "seating": seating, "why": why, "per_game": per_game, "record": record}
+    return _study("match", strategies, shared, **chosen)
 
 
+@_documented(TournamentOptions)
 def tournament(
     *strategies: Specs,
     against: Specs | None = None,
     anchor: str | None = None,
-    games: Count = 100_000,
-    unit: str = "round",
-    why: bool = False,
+    games: Amount = TournamentOptions.games,
+    unit: str = TournamentOptions.unit,
+    why: bool = TournamentOptions.why,
     **shared: Unpack[Shared],
 ) -> TournamentResult:
     """Every pairing on the same deals, with `games` for each. With `against`, the strategies play only those."""
     return _study("tournament", strategies, shared, against=against, anchor=anchor, games=games, unit=unit, why=why)
 
 
+@_documented(CompareOptions)
 def compare(
     *strategies: Specs,
     against: Spec | None = None,
-    margin: float = 0.005,
-    alpha: float = 0.05,
-    min_games: Count = 0,
-    max_games: Count = 10_000_000,
-    unit: str = "round",
-    why: bool = False,
+    margin: float = CompareOptions.margin,
+    alpha: float = CompareOptions.alpha,
+    min_games: Amount = CompareOptions.min_games,
+    max_games: Amount = CompareOptions.max_games,
+    unit: str = CompareOptions.unit,
+    why: bool = CompareOptions.why,
     **shared: Unpack[Shared],
 ) -> CompareResult:
     """Plays until the first of two strategies is known to be better, worse, or equal within `margin`."""
@@ -105,28 +132,30 @@ def compare(
     return _study("compare", strategies, shared, against=against, unit=unit, why=why, **limits)
 
 
+@_documented(SweepOptions)
 def sweep(
     *strategies: Specs,
     vary: Mapping[str, Iterable[Any] | str] | Sequence[str],
-    games: Count = 100_000,
-    unit: str = "round",
+    games: Amount = SweepOptions.games,
+    unit: str = SweepOptions.unit,
     **shared: Unpack[Shared],
 ) -> SweepResult:
     """The first of two strategies against the second, over a grid of its parameters and of rule options."""
     return _study("sweep", strategies, shared, vary=vary, games=games, unit=unit)
 
 
+@_documented(TuneOptions)
 def tune(
     strategy: Spec,
     *,
     against: Specs,
     only: Sequence[str] = (),
-    games: Count = 10_000,
+    games: Amount = TuneOptions.games,
     generations: int | None = None,
     population: int | None = None,
-    step: float = 0.2,
-    test_games: Count = 200_000,
-    unit: str = "round",
+    step: float = TuneOptions.step,
+    test_games: Amount = TuneOptions.test_games,
+    unit: str = TuneOptions.unit,
     **shared: Unpack[Shared],
 ) -> TuneResult:
     """Searches a strategy's parameters, within their ranges, for the best score against one opponent or a pool."""
@@ -145,16 +174,18 @@ class Position(Shared, total=False):
     known: Mapping[int, str]
     discards: str
     stock: int
+    bouts: int
 
 
+@_documented(AnalyzeOptions)
 def analyze(
     file: StrPath | None = None,
     *,
-    game: int = 1,
+    game: int = AnalyzeOptions.game,
     step: int | None = None,
     seat: int | None = None,
-    policy: Spec = "champion",
-    samples: Count = 20_000,
+    policy: Spec = AnalyzeOptions.policy,
+    samples: Amount = AnalyzeOptions.samples,
     **position: Unpack[Position],
 ) -> AnalyzeResult:
     """Scores each legal move of a recorded or typed position. For a finished game, lists a seat's mistakes."""
@@ -163,7 +194,7 @@ def analyze(
         [policy],
         position,
         file=file,
-        game=None if game == 1 else game,
+        game=None if game == AnalyzeOptions.game else game,
         step=step,
         seat=seat,
         samples=samples,

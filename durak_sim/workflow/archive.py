@@ -11,7 +11,7 @@ from durak_sim.files import write_file
 from durak_sim.report import export
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books, Ledger
-from durak_sim.store.folder import GAMES, MANIFEST, RESULT, TALLIES, Json, RunFolder, as_json, within
+from durak_sim.store.folder import GAMES, MANIFEST, RESULT, TALLIES, Json, RunFolder, as_json, name_in
 from durak_sim.store.game_rows import GameRows, files_of
 from durak_sim.store.tallies import TallyFile, is_tally_file
 from durak_sim.studies.result import Result
@@ -19,7 +19,7 @@ from durak_sim.workflow.plans import ExperimentResult, Plan
 from durak_sim.workflow.resuming import Inheritance, Occupied
 
 
-def _own_inheritance(home: RunFolder, plan: Plan, overwrite: bool) -> Inheritance | None:
+def _home_inheritance(home: RunFolder, plan: Plan, overwrite: bool) -> Inheritance | None:
     """With `overwrite`, only work that was cut short is built on."""
     if not (home.path / MANIFEST).exists():
         if not overwrite and (strangers := home.strangers()):
@@ -40,15 +40,15 @@ def _own_inheritance(home: RunFolder, plan: Plan, overwrite: bool) -> Inheritanc
 
 def _best_inheritance(home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> Inheritance | None:
     """Of the folder and the attempts in it, the one with the most of the plan's work done."""
-    own, found = _own_inheritance(home, plan, overwrite), []
+    at_home, found = _home_inheritance(home, plan, overwrite), []
     for attempt in home.attempts():
         with suppress(DurakError):
             found.append(Inheritance(attempt, plan))
-    for inheritance in sorted(filter(None, [*found, own]), key=lambda one: -one.deals):
+    for inheritance in sorted(filter(None, [*found, at_home]), key=lambda one: -one.deals):
         try:
             inheritance.confirm(coordinator)
         except Occupied:
-            if inheritance is own and not overwrite:
+            if inheritance is at_home and not overwrite:
                 raise
         else:
             return inheritance
@@ -126,18 +126,20 @@ class Archive:
             self.home.drop(earlier)
 
     def _remove_played(self, place: int) -> None:
-        tallies = {within(self.plan.folder(place), TALLIES)} & self._listed
+        tallies = {name_in(self.plan.folder(place), TALLIES)} & self._listed
         self.folder.remove([*tallies, *map(self.folder.name_of, self._row_files(self.folder, self._listed, place))])
 
     def _played_files(self) -> list[str]:
         return [
-            within(self.plan.folder(place), name)
+            name_in(self.plan.folder(place), name)
             for place, study in enumerate(self.plan.studies)
             for name in ([TALLIES, GAMES] if study.per_game else [TALLIES])
         ]
 
     def _manifest(self) -> Json:
-        studies = [{"folder": self.plan.folder(place)} | own.to_dict() for place, own in enumerate(self.plan.studies)]
+        studies = [
+            {"folder": self.plan.folder(place)} | study.to_dict() for place, study in enumerate(self.plan.studies)
+        ]
         attempt = {} if self.folder.path == self.home.path else {"attempt": True}
         return {"experiment": self.plan.experiment, "studies": studies, **attempt}
 
@@ -193,5 +195,5 @@ def drawn_files(plan: Plan, outcome: Result) -> dict[str, bytes]:
     files = export.files(outcome._pages, ["", *folders] if plan.experiment else folders)
     for folder, result in [("", outcome), *zip(folders, results, strict=True)]:
         texts = {RESULT: as_json(result.to_dict())} | result._extra_files()
-        files |= {within(folder, name): text.encode() for name, text in texts.items()}
+        files |= {name_in(folder, name): text.encode() for name, text in texts.items()}
     return files

@@ -23,7 +23,7 @@ from durak_sim.report.text import NUMBER, WHOLE
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Ledger
-from durak_sim.studies.line_up import Run
+from durak_sim.studies.run import Run
 from durak_sim.values import named_whole, real
 from durak_sim.workflow.conduct import Means, compile_all
 
@@ -113,14 +113,18 @@ def measure(
             deals = _deals_lasting(real(seconds), one, job)
             found = defaultdict(list)
             for _ in range(times):
-                own = _rate(one, job, deals)
-                together = _rate(many, job, deals * size) if size > 1 else own
-                timing = {"games_a_second": own, "on_all_threads": together, "gain": together / own}
+                ours = _rate(one, job, deals)
+                together = _rate(many, job, deals * size) if size > 1 else ours
+                timing = {"games_a_second": ours, "on_all_threads": together, "gain": together / ours}
                 if program and preset in BASELINE_RULES:
                     alone, copies = (
                         _baseline_rate(program, preset, int(real(seconds) * 2e6) + 1, n) for n in (1, size)
                     )
-                    timing |= {"baseline": alone, "ratio": own / alone, "gain_ratio": timing["gain"] / (copies / alone)}
+                    timing |= {
+                        "baseline": alone,
+                        "ratio": ours / alone,
+                        "gain_ratio": timing["gain"] / (copies / alone),
+                    }
                 for name, value in timing.items():
                     found[name].append(value)
             row = {name: median(values) for name, values in found.items()}

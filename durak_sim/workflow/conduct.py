@@ -100,7 +100,9 @@ def _archive(plan: Plan, means: Means, coordinator: Coordinator) -> Iterator["Ar
 
 def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | None") -> Books:
     study = plan.studies[place]
-    coordinator.progress.begin(study.kind + f" {place + 1} of {len(plan.studies)}" * bool(plan.experiment), study.games)
+    coordinator.progress.begin(
+        f"{study.kind} {place + 1} of {len(plan.studies)}" if plan.experiment else study.kind, study.games
+    )
     if archive is None:
         books: Books = {}
         play_study(study, books, coordinator)
@@ -125,9 +127,10 @@ def conduct(plan: Plan, means: Means) -> Result:
         coordinator = stack.enter_context(closing(means.coordinator(plan.threads)))
         compile_all(plan.studies)
         archive = stack.enter_context(_archive(plan, means, coordinator))
-        for place, record in plan.records.items():
-            ((_, job, deals),) = plan.studies[place].requests
-            write_record(record, job, range(1, deals * job.games_per_deal + 1), means.overwrite, coordinator.progress)
+        for study in plan.studies:
+            if record := getattr(study.options, "record", None):
+                numbers = range(1, study.requests[0].deals * study.requests[0].job.games_per_deal + 1)
+                write_record(Path(record), study.requests[0].job, numbers, means.overwrite, coordinator.progress)
         results = [study.result(_play(plan, place, coordinator, archive)) for place, study in enumerate(plan.studies)]
         coordinator.progress.close()
         if games := coordinator.progress.games:

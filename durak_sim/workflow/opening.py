@@ -9,7 +9,7 @@ from durak_sim.errors import DurakError
 from durak_sim.files import StrPath, file_digest, write_file, writing_to
 from durak_sim.report import export
 from durak_sim.runner.ledger import Books
-from durak_sim.store.folder import TALLIES, Busy, Json, RunFolder, within
+from durak_sim.store.folder import TALLIES, Busy, Json, RunFolder, name_in
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.workflow.archive import drawn_files, refuse_to_replace
@@ -31,15 +31,15 @@ def _so_far(study: Study[Any], books: Books) -> Result:
 
 def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
     with reading(folder):
-        plan = Plan([KINDS[own["kind"]].from_dict(own) for own in manifest["studies"]], manifest["experiment"])
+        plan = Plan([KINDS[stored["kind"]].from_dict(stored) for stored in manifest["studies"]], manifest["experiment"])
         results = []
         for study, stored in zip(plan.studies, manifest["studies"], strict=True):
-            name = within(stored["folder"], TALLIES)
+            name = name_in(stored["folder"], TALLIES)
             if manifest["finished"] and (damage := folder.damage(name, manifest["files"][name])):
                 raise DurakError(damage)
             books = stored_books(folder, stored)
             results.append(study.result(books) if manifest["finished"] else _so_far(study, books))
-        outcome, done = plan.outcome(results), sum("unfinished" not in own._data for own in results)
+        outcome, done = plan.outcome(results), sum("unfinished" not in result._data for result in results)
         if not manifest["finished"] and "unfinished" not in outcome._data:
             outcome._marked_unfinished(f"{done} of {len(results)} played out")
         return plan, outcome
@@ -59,9 +59,9 @@ def load(path: StrPath, *, unfinished: bool = False) -> Result:
 
 def notes_on_attempts(folder: RunFolder) -> list[str]:
     return [
-        f"Unfinished work is kept in {own.path}, which you may delete. "
-        f"See it with: {shlex.join(['durak-sim', 'report', str(own.path)])}"
-        for own in folder.attempts()
+        f"Unfinished work is kept in {attempt.path}, which you may delete. "
+        f"See it with: {shlex.join(['durak-sim', 'report', str(attempt.path)])}"
+        for attempt in folder.attempts()
     ]
 
 

@@ -3,21 +3,22 @@
 import os
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from durak_sim.errors import DurakError, InputError, quoted, unknown
+from durak_sim.errors import DurakError, InputError, unknown
 from durak_sim.files import StrPath, read_toml
 from durak_sim.report.page import Chart, Page, Table
 from durak_sim.report.text import interval
 from durak_sim.store.folder import FORMAT, Json
 from durak_sim.studies.analyze import RECORDED, Analyze
 from durak_sim.studies.compare import Compare
-from durak_sim.studies.line_up import LineUp, Match, Run
+from durak_sim.studies.match import Match
 from durak_sim.studies.result import Result
+from durak_sim.studies.run import Run
 from durak_sim.studies.study import Study
 from durak_sim.studies.sweep import Sweep
 from durak_sim.studies.tournament import Tournament
@@ -25,10 +26,10 @@ from durak_sim.studies.tune import Tune
 from durak_sim.values import MAX_THREADS, keyed, named_whole, word
 from durak_sim.wording import clipped
 
-KINDS: dict[str, type[Study[Any]]] = {own.kind: own for own in (Run, Match, Tournament, Compare, Sweep, Tune, Analyze)}
+KINDS: dict[str, type[Study[Any]]] = {
+    study.kind: study for study in (Run, Match, Tournament, Compare, Sweep, Tune, Analyze)
+}
 MAX_STUDIES = 500
-# Keys that a study takes besides its options, or in place of one.
-EXTRA_KEYS = {"run": ["record"], "match": ["record"], "tune": ["strategy"], "analyze": ["policy"]}
 
 
 @dataclass(repr=False, eq=False)
@@ -42,7 +43,6 @@ class ExperimentResult(Result):
 class Plan:
     studies: list[Study[Any]]
     experiment: Json | None = None  # its title and file name; None for a single study
-    records: dict[int, Path] = field(default_factory=dict)  # by the study's place
     threads: int | None = None
 
     def folder(self, place: int) -> str:
@@ -63,40 +63,38 @@ def _overview(experiment: Json, results: Sequence[Result]) -> Page:
     page.command = shlex.join(["durak-sim", "experiment", experiment["file"]])
     rows = [{"study": result.title, "finding": result.finding} for result in results]
     table = Table("studies", "Studies", pd.DataFrame(rows), in_terminal=False, prose=True)
-    page.tables = [table] * (len(results) > 1)
+    page.tables = [table] if len(results) > 1 else []
     lines = [(result, result._headline) for result in results if result._headline]
     for number, measure in enumerate(dict.fromkeys(line.measure for _, line in lines), 1):
-        own = [(result, line) for result, line in lines if line.measure == measure]
-        if 1 < len(own) <= 60:
-            names, values, first = [result.title for result, _ in own], [line.value for _, line in own], own[0][1]
+        sharing = [(result, line) for result, line in lines if line.measure == measure]
+        if 1 < len(sharing) <= 60:
+            names, values, first = (
+                [result.title for result, _ in sharing],
+                [line.value for _, line in sharing],
+                sharing[0][1],
+            )
             data = {"names": names, "values": values, "axis": measure, "style": first.style, "even": first.even}
             ends = " to ".join(interval(pick(values), first.style) for pick in (min, max))
-            games = sorted({line.games for _, line in own})
+            games = sorted({line.games for _, line in sharing})
             size = " to ".join(f"{count:,}" for count in dict.fromkeys((games[0], games[-1])))
-            rules = "; ".join(dict.fromkeys(line.rules for _, line in own))
+            rules = "; ".join(dict.fromkeys(line.rules for _, line in sharing))
             caption = f"Rules: {clipped(rules, 200)}. {size} games a row, with each study's interval."
-            name = "overview" + f"-{number}" * (number > 1)
+            name = f"overview-{number}" if number > 1 else "overview"
             page.charts.append(Chart(name, f"The {measure} runs from {ends}", "dots", data, caption))
             if len(page.charts) == 1:
-                page.finding = f"Over {len(own)} studies, the {measure} runs from {ends}."
+                page.finding = f"Over {len(sharing)} studies, the {measure} runs from {ends}."
     return page
 
 
 def single(kind: str, options: Mapping[str, Any], folder: Path = Path()) -> Plan:
     options = dict(options)
-    record = options.pop("record", None) if issubclass(KINDS[kind], LineUp) else None
     if "strategy" in options and "strategies" not in options and kind == "tune":
         options["strategies"] = options.pop("strategy")
-    if record is not None and not (record and isinstance(record, str | os.PathLike)):
-        raise InputError(f"record must be a file's name, not {quoted(record)}.")
-    if record is not None and KINDS[kind].growing[0] not in options:
-        count = KINDS[kind].growing[0]
-        raise InputError(f"a record takes some 5 kB a round, so say how many to play, as in --{count} 100.")
-    return Plan([KINDS[kind].plan(options, folder)], records={0: folder / record} if record else {})
+    return Plan([KINDS[kind].plan(options, folder)])
 
 
 def _keys(kind: str) -> list[str]:
-    return [*KINDS[kind].model.model_fields, *EXTRA_KEYS.get(kind, ())]
+    return [*KINDS[kind].model.defaults(), *(["strategy"] if kind == "tune" else [])]
 
 
 def _refuse_strays(table: Mapping[str, Any], *more: str) -> None:
@@ -105,13 +103,13 @@ def _refuse_strays(table: Mapping[str, Any], *more: str) -> None:
         raise unknown("key", strays[0], allowed)
 
 
-def _defaults(top: Mapping[str, Any], kind: str, own: Mapping[str, Any]) -> dict[str, Any]:
+def _defaults(top: Mapping[str, Any], kind: str, chosen: Mapping[str, Any]) -> dict[str, Any]:
     """The top-level options that apply to a study."""
     passed_over = set()
-    if own.keys() & (names := {"strategies", "strategy", "policy"}):
+    if chosen.keys() & (names := {"strategies", "strategy", "policy"}):
         passed_over |= names
     if kind == "analyze":  # a record has its own rules, and a typed position no games to pick from
-        passed_over |= {"rules", "set"} if own.get("file", top.get("file")) else set(RECORDED)
+        passed_over |= {"rules", "set"} if chosen.get("file", top.get("file")) else set(RECORDED)
         passed_over |= {"strategies"} if "policy" in top else set()
     if kind == "tournament":  # there it is meant for `compare` and `tune`, and would make a league a gauntlet
         passed_over.add("against")
@@ -130,7 +128,7 @@ def read_experiment(file: StrPath, move_seconds: object = None) -> Plan:
             raise InputError("its format is that of a later durak-sim. Upgrade.")
         tables = top.pop("study", [])
         tables = [tables] if isinstance(tables, dict) else tables
-        if not tables or not isinstance(tables, list) or not all(isinstance(own, dict) for own in tables):
+        if not tables or not isinstance(tables, list) or not all(isinstance(entry, dict) for entry in tables):
             raise InputError('it has no study. Start each with a line [[study]] and a line such as kind = "run".')
         if len(tables) > MAX_STUDIES:
             raise InputError(f"{len(tables):,} studies are more than the limit of {MAX_STUDIES}. Split the file.")
@@ -138,20 +136,21 @@ def read_experiment(file: StrPath, move_seconds: object = None) -> Plan:
         if "threads" in top:
             plan.threads = named_whole("threads", top.pop("threads"), 1, MAX_THREADS)
         for place, given in enumerate(tables):
-            where, own = f"{path}, study {place + 1}", keyed(given)
-            if "kind" not in top | own:
-                _refuse_strays(own)
+            where, chosen = f"{path}, study {place + 1}", keyed(given)
+            if "kind" not in top | chosen:
+                _refuse_strays(chosen)
                 raise InputError('it needs a kind, such as kind = "run".')
-            kind = word(own.pop("kind", top.get("kind")), KINDS, "kind")
+            kind = word(chosen.pop("kind", top.get("kind")), KINDS, "kind")
             limit = {} if move_seconds is None else {"move_seconds": move_seconds}
-            part = single(kind, _defaults(top, kind, own) | own | limit, path.parent)
-            plan.studies += part.studies
-            if part.records:
-                plan.records[place] = part.records[0]
+            plan.studies += single(kind, _defaults(top, kind, chosen) | chosen | limit, path.parent).studies
     except DurakError as error:
         raise type(error)(f"{where}: {error}") from None
-    if idle := [name for name in top if name != "kind" and not any(name in _keys(own.kind) for own in plan.studies)]:
+    if idle := [
+        name for name in top if name != "kind" and not any(name in _keys(study.kind) for study in plan.studies)
+    ]:
         raise InputError(f"{path}: no study in it has the option {idle[0]}. Remove it.")
-    if "against" in top and all(own.kind == "tournament" or "against" not in _keys(own.kind) for own in plan.studies):
+    if "against" in top and all(
+        study.kind == "tournament" or "against" not in _keys(study.kind) for study in plan.studies
+    ):
         raise InputError(f"{path}: a tournament takes `against` only in its own [[study]]. Move it there.")
     return plan

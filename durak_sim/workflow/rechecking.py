@@ -55,7 +55,7 @@ def blocks_of(asked: dict[str, Request], books: Books) -> list[Stored]:
 
 
 def replay(chosen: Sequence[Stored], coordinator: Coordinator) -> list[list[Block]]:
-    tasks = [Task(job, Ledger([Block(own.start, own.start, Counter())]), own.stop) for _, job, own in chosen]
+    tasks = [Task(job, Ledger([Block(block.start, block.start, Counter())]), block.stop) for _, job, block in chosen]
     coordinator.play(tasks)
     return [task.ledger.blocks for task in tasks]
 
@@ -68,16 +68,16 @@ def replay_for(
     done: list[Stored] = []
     found: list[list[Block]] = []
     while left and coordinator.seconds - began < seconds:
-        room = max(allowance, min(own.games for own in left))
+        room = max(allowance, min(stored.games for stored in left))
         if done and room > 4 * allowance:
             break
         chosen: list[Stored] = []
         rest: list[Stored] = []
-        for own in left:
-            (chosen if own.games <= room else rest).append(own)
-            room -= own.games if own.games <= room else 0
+        for stored in left:
+            (chosen if stored.games <= room else rest).append(stored)
+            room -= stored.games if stored.games <= room else 0
         done, found = done + chosen, found + replay(chosen, coordinator)
-        left, allowance = rest, 4 * max(allowance, sum(own.games for own in chosen))
+        left, allowance = rest, 4 * max(allowance, sum(stored.games for stored in chosen))
     return done, found
 
 
@@ -85,32 +85,34 @@ def _for_every_strategy(blocks: Sequence[Stored]) -> list[Stored]:
     """The first blocks that give each strategy, with each set of its constants, a round's worth of games."""
     games: Counter[Any] = Counter()
     chosen = []
-    for own in blocks:
-        codes = {entrant.code_key for entrant in own.job.entrants}
+    for stored in blocks:
+        codes = {entrant.code_key for entrant in stored.job.entrants}
         if any(games[code] < FIRST_ROUND for code in codes):
-            chosen.append(own)
-            games.update(dict.fromkeys(codes, own.games))
+            chosen.append(stored)
+            games.update(dict.fromkeys(codes, stored.games))
     return chosen
 
 
 def mismatch(study: Study[Any], books: Books, coordinator: Coordinator) -> Stored | None:
     """A stored block that the study's strategies no longer play to the same tallies, if a sample has one."""
     found_before = study.found
-    blocks = sorted(blocks_of(retrace(study, books)[0], books), key=lambda own: own.block.start)
+    blocks = sorted(blocks_of(retrace(study, books)[0], books), key=lambda stored: stored.block.start)
     study.found = found_before
-    blocks = [own for own in blocks if not any(entrant.playable.compiled.unseeded for entrant in own.job.entrants)]
+    blocks = [
+        stored for stored in blocks if not any(entrant.playable.compiled.unseeded for entrant in stored.job.entrants)
+    ]
     first = _for_every_strategy(blocks)
     found = replay(first, coordinator)
     taken = set(map(id, first))
-    more, also = replay_for(RESUMING_SECONDS, [own for own in blocks if id(own) not in taken], coordinator)
+    more, also = replay_for(RESUMING_SECONDS, [stored for stored in blocks if id(stored) not in taken], coordinator)
     chosen, found = first + more, found + also
-    wrong = [own for own, blocks in zip(chosen, found, strict=True) if blocks != [own.block]]
+    wrong = [stored for stored, blocks in zip(chosen, found, strict=True) if blocks != [stored.block]]
     if not wrong:
         return None
     # Jobs that do not even repeat themselves have chance in them that the compiler could not see.
     unsteady = {
-        own.label for own, one, two in zip(chosen, found, replay(chosen, coordinator), strict=True) if one != two
+        stored.label for stored, one, two in zip(chosen, found, replay(chosen, coordinator), strict=True) if one != two
     }
     if unsteady:
         coordinator.progress.warn("a strategy plays differently each time, so its results cannot be verified.")
-    return next((own for own in wrong if own.label not in unsteady), None)
+    return next((stored for stored in wrong if stored.label not in unsteady), None)

@@ -9,7 +9,7 @@ from durak_sim.errors import DurakError, InputError
 from durak_sim.plugins.entrants import PYTHON, Entrant
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books
-from durak_sim.store.folder import TALLIES, Json, RunFolder, as_stored, differences, source_folder, within
+from durak_sim.store.folder import TALLIES, Json, RunFolder, as_stored, differences, name_in, source_folder
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.workflow.plans import KINDS, Plan
@@ -30,7 +30,7 @@ def reading(folder: RunFolder) -> Iterator[None]:
 
 
 def stored_books(folder: RunFolder, stored: Json) -> Books:
-    path = folder.inside(within(stored["folder"], TALLIES))
+    path = folder.inside(name_in(stored["folder"], TALLIES))
     return TallyFile(path).read() if path.exists() else {}
 
 
@@ -59,18 +59,18 @@ class Inheritance:
 
     def _changes(self, old: Entrant, new: Entrant, role: str = "") -> list[str]:
         sides: list[Json] = [
-            {"name": own.spec, "values": own.values, "source": own.source["hash"]} for own in (old, new)
+            {"name": entrant.spec, "values": entrant.values, "source": entrant.source["hash"]} for entrant in (old, new)
         ]
         # Bytecode differs between series of Python; there the replay alone decides.
         same_python = self.manifest["versions"]["python"].split(".")[:2] == platform.python_version().split(".")[:2]
         if "fingerprint" not in old.source:
             if old.source["origin"] == new.source["origin"] == PYTHON:
                 with suppress(OSError, UnicodeError):
-                    text = self.folder.inside(within(source_folder(old.source), old.source["main"])).read_text("utf-8")
+                    text = self.folder.inside(name_in(source_folder(old.source), old.source["main"])).read_text("utf-8")
                     sides[0]["source"], sides[1]["source"] = True, new.playable.fingerprint.agrees_with(text)
         elif same_python and old.source["hash"] == new.source["hash"]:
-            for side, own in zip(sides, (old, new), strict=True):
-                side["code or a constant"] = own.source["fingerprint"]
+            for side, entrant in zip(sides, (old, new), strict=True):
+                side["code or a constant"] = entrant.source["fingerprint"]
         return list(differences(as_stored(sides[0]), as_stored(sides[1]), role))
 
     def _conflicts(self, place: int, stored: Json, books: Books) -> list[str]:
@@ -111,5 +111,7 @@ class Inheritance:
 
 def _essence(study: Study[Any]) -> Json:
     """What decides a study's tallies, short of who plays and how many there are."""
-    options = study.options.model_dump(mode="json", exclude={*study.untallied, *study.growing})
+    options = {
+        name: value for name, value in study.options.stored().items() if name not in study.untallied + study.growing
+    }
     return as_stored({"rule": study.rules.model_dump(), **options})

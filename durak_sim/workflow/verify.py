@@ -26,8 +26,8 @@ from durak_sim.store.folder import (
     Json,
     RunFolder,
     as_stored,
+    name_in,
     source_folder,
-    within,
 )
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
@@ -88,9 +88,9 @@ class _Casting:
         variable = source.get("variable") or entrant.address.rpartition(":")[2]
 
         def likeness(code: Code) -> tuple[bool, ...]:
-            own = code.source
-            same = own["fingerprint"] == source.get("fingerprint"), own["variable"] == variable
-            return all(same), *same, own["hash"] == source["hash"]
+            its = code.source
+            same = its["fingerprint"] == source.get("fingerprint"), its["variable"] == variable
+            return all(same), *same, its["hash"] == source["hash"]
 
         return sorted((code for code in codes if code.strategy.name == entrant.strategy), key=likeness, reverse=True)
 
@@ -110,7 +110,7 @@ class _Casting:
         if self.stored_source and source["origin"] != PYTHON:
             home, files = self.folder.inside(source_folder(source)).resolve(), source["files"]
             if source["main"] in files and not any(
-                self.folder.damage(within(source_folder(source), name), own) for name, own in files.items()
+                self.folder.damage(name_in(source_folder(source), name), expected) for name, expected in files.items()
             ):
                 with chdir(home):
                     for code in self._among(_codes_in(home / source["main"]), entrant):
@@ -122,7 +122,7 @@ class _Casting:
     def revive(self, entrant: Entrant) -> Entrant:
         code = self.code_for(entrant)
         shapes = [
-            {name: (own.kind, own.size) for name, own in side.items()}
+            {name: (parameter.kind, parameter.size) for name, parameter in side.items()}
             for side in (entrant.parameters, code.strategy.parameters)
         ]
         if shapes[0] != shapes[1]:
@@ -140,11 +140,13 @@ def _stored_blocks(study: Study[Any], books: Books) -> list[Stored]:
     asked, complete = retrace(study, books)
     if not complete:
         raise DurakError("the tallies lack deals that the study asks for")
-    if {name: ledger.deals for name, ledger in books.items()} != {name: own.deals for name, own in asked.items()}:
+    if {name: ledger.deals for name, ledger in books.items()} != {
+        name: request.deals for name, request in asked.items()
+    }:
         raise DurakError("the tallies hold deals that the study does not ask for")
     if as_stored(study.found) != found:
         raise DurakError("its tallies lead to another outcome than the stored one")
-    seated = {id(own) for request in asked.values() for own in request.job.entrants}
+    seated = {id(entrant) for request in asked.values() for entrant in request.job.entrants}
     for one, other in combinations(study.entrants, 2):
         merged = one.identity == other.identity and id(one) in seated and id(other) not in seated
         if merged and one.playable.fingerprint.hash != other.playable.fingerprint.hash:
@@ -159,9 +161,9 @@ def _replay(blocks: list[Stored], coordinator: Coordinator, everything: bool, ve
         (blocks, replay(blocks, coordinator)) if everything else replay_for(SAMPLE_SECONDS, blocks, coordinator)
     )
     verdict.replayed += len(chosen)
-    verdict.games_replayed += sum(own.games for own in chosen)
-    if wrong := [own for own, again in zip(chosen, found, strict=True) if again != [own.block]]:
-        first = min(wrong, key=lambda own: (own.label, own.block.start))
+    verdict.games_replayed += sum(stored.games for stored in chosen)
+    if wrong := [stored for stored, again in zip(chosen, found, strict=True) if again != [stored.block]]:
+        first = min(wrong, key=lambda stored: (stored.label, stored.block.start))
         raise DurakError(f"{len(wrong):,} blocks replay to other tallies, first {first}")
 
 
@@ -180,7 +182,7 @@ def _changed(written: Any, now: Any, path: tuple[str, ...] = ()) -> Iterator[tup
 def _check_result(folder: RunFolder, stored: Json, books: Books, version: str) -> list[str]:
     """Returns the figures that this version works out better than the one that wrote them."""
     result = KINDS[stored["kind"]].from_dict(stored).result(books).to_dict()
-    written = json.loads(folder.inside(within(stored["folder"], RESULT)).read_bytes())
+    written = json.loads(folder.inside(name_in(stored["folder"], RESULT)).read_bytes())
     changed = set(_changed(written, result))
     for path in sorted(changed):
         if version == __version__ or (version == FIRST_RELEASE and CORRECTED.isdisjoint(path)):
@@ -203,11 +205,11 @@ def verify_folder(
         for place, stored in enumerate(manifest["studies"], 1):
             try:
                 with reading(folder):
-                    books = TallyFile(folder.inside(within(stored["folder"], TALLIES))).read_unchecked()
+                    books = TallyFile(folder.inside(name_in(stored["folder"], TALLIES))).read_unchecked()
                     verdict.blocks += sum(len(ledger.blocks) for ledger in books.values())
                     study = KINDS[stored["kind"]].from_dict(stored, casting.revive)
                     blocks = _stored_blocks(study, books)
-                    verdict.games += sum(own.games for own in blocks)
+                    verdict.games += sum(stored.games for stored in blocks)
                 compile_all([study])
                 _replay(blocks, coordinator, everything, verdict)
                 with reading(folder):
@@ -223,5 +225,5 @@ def verify_folder(
             except InputError:
                 raise
             except DurakError as error:
-                verdict.faults.append(f"Study {place}, {within(stored['folder'], TALLIES)}: {str(error).rstrip('.')}.")
+                verdict.faults.append(f"Study {place}, {name_in(stored['folder'], TALLIES)}: {str(error).rstrip('.')}.")
     return verdict

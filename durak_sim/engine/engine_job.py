@@ -1,0 +1,60 @@
+"""A job as the engine reads it."""
+
+from durak_sim.engine.game import Game
+from durak_sim.native.calls import call_strategy
+from durak_sim.native.jit import inline
+from durak_sim.native.structs import Row, Struct, Word, reader
+from durak_sim.notation import Move
+from durak_sim.values import MAX_PLAYERS
+
+DONE, STOPPED, FAILED = -1, -2, -3  # how a call of the engine ended
+
+
+class EngineJob(Struct):
+    """What to play, where to count it, and how far one game has got. Each game in play has a copy."""
+
+    card_stream = Word()
+    noise_stream = Word()
+    matches = Word()
+    why = Word()
+    entrants = Word()
+    length_step = Word()
+    outcome_bins = Word()
+
+    # Where each part of the tally starts. The sums are the first.
+    sums = Word()
+    squares = Word()
+    cross = Word()
+    lengths = Word()
+    outcomes = Word()
+    habits = Word()
+
+    played = Word()  # how many games come before the one at hand, in this call of the engine
+    rounds = Word()  # of that game, which are over
+    first_attacker = Word()
+    bad_move = Word()
+    dealt_trumps = Row(MAX_PLAYERS)
+    this_deal = Row(128)  # the sums over the games of the deal so far
+
+
+class Seating(Struct):
+    """One order of the entrants round the table."""
+
+    strategy = Row(MAX_PLAYERS)  # addresses of code
+    parameters = Row(MAX_PLAYERS)  # addresses of values
+    entrant = Row(MAX_PLAYERS)
+    rotation = Word()
+
+
+job_in, seating_in = reader(EngineJob), reader(Seating)
+
+
+@inline
+def decide(game: Game, seating: Seating) -> Move:
+    return call_strategy(seating.strategy[game.seat], seating.parameters[game.seat], game, game.legal)
+
+
+@inline
+def fail(job: EngineJob, move: Move) -> int:
+    job.bad_move = move
+    return FAILED

@@ -1,0 +1,49 @@
+"""The history of a round. An event is two words: its cards, and then its kind and its seat, 32 bits each."""
+
+from durak_sim.engine.game import EVENT_WORDS, Game
+from durak_sim.native.intrinsics import count
+from durak_sim.native.jit import dual, inline
+from durak_sim.notation import Cards
+
+EVENTS_KEPT = 256
+CUT_ABOVE = 459  # events, after a bout; strategies can see this number, so it must stay
+LONGEST_BOUT = 54  # every card, a show and the take
+LONGEST_HISTORY = CUT_ABOVE + LONGEST_BOUT
+
+
+@dual
+def note(game: Game, kind: int, seat: int, cards: Cards) -> None:
+    event = game.events
+    game.history[EVENT_WORDS * event] = cards
+    game.history[EVENT_WORDS * event + 1] = kind | seat << 32
+    game.events = event + 1
+
+
+@dual
+def cards_in(game: Game, event: int) -> Cards:
+    return game.history[EVENT_WORDS * event]
+
+
+@dual
+def kind_of(game: Game, event: int) -> int:
+    return game.history[EVENT_WORDS * event + 1] & 0xFFFF_FFFF
+
+
+@dual
+def seat_in(game: Game, event: int) -> int:
+    return game.history[EVENT_WORDS * event + 1] >> 32
+
+
+@dual
+def start_of_bout(game: Game) -> int:
+    """The first event of the bout that is being played."""
+    return max(game.events - count(game.table) - count(game.shown), 0)
+
+
+@inline
+def forget_old_events(game: Game) -> None:
+    if game.events > CUT_ABOVE:
+        start = EVENT_WORDS * (game.events - EVENTS_KEPT)
+        for word in range(EVENT_WORDS * EVENTS_KEPT):
+            game.history[word] = game.history[start + word]
+        game.events = EVENTS_KEPT

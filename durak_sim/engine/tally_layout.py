@@ -1,0 +1,56 @@
+"""Where each count of a tally lies, and what it is called. A tally is one row of words."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+MEASURES = ("score", "win", "fool", "penalty")
+WHOLE_GAME = ("draws", "stalemates", "length", "unused")  # as many as MEASURES, to be counted like a group
+HABITS = ("defences", "takes", "picked_up", "late_hands", "late_trumps")
+MOST_TRUMPS = 13
+BY_TRUMPS = tuple(f"trumps{held}.{part}" for held in range(MOST_TRUMPS + 1) for part in ("hands", "score"))
+LENGTH_BINS = 128
+MOVE_MEASURES = ("score", "score.squared", "cross")  # `cross` is the product with the first move's score
+
+GROUP_WORDS, HABIT_WORDS, MOVE_WORDS = len(MEASURES), len(HABITS + BY_TRUMPS), len(MOVE_MEASURES)
+DEFENCES, TAKES, PICKED_UP, LATE_HANDS, LATE_TRUMPS, FIRST_BY_TRUMPS = range(len(HABITS) + 1)
+
+
+class Part(NamedTuple):
+    """A word for each prefix with each suffix."""
+
+    prefixes: Sequence[str]
+    suffixes: Sequence[object]
+
+
+class TallyLayout:
+    def __init__(self, **parts: Part) -> None:
+        self._parts = list(parts.values())
+        *self._starts, self.size = accumulate((len(a) * len(b) for a, b in self._parts), initial=0)
+        self.starts = dict(zip(parts, self._starts, strict=True))
+
+    def name(self, word: int) -> str:
+        part = bisect_right(self._starts, word) - 1
+        prefixes, suffixes = self._parts[part]
+        row, column = divmod(word - self._starts[part], len(suffixes))
+        return f"{prefixes[row]}{suffixes[column]}"
+
+
+def games_layout(entrants: int, players: int, outcome_bins: int) -> TallyLayout:
+    """A group is an entrant, or a seat counted from the first attacker. Squares are of the sums over each deal."""
+    strategies = [f"strategy{number}" for number in range(entrants)]
+    groups = strategies + [f"seat{seat}" for seat in range(players)]
+    sums = [f"{group}.{measure}" for group in groups for measure in MEASURES] + list(WHOLE_GAME)
+    return TallyLayout(
+        sums=Part(sums, [""]),
+        squares=Part(sums, [".squared"]),
+        cross=Part(["cross"], [""]),
+        lengths=Part(["length"], range(LENGTH_BINS)),
+        outcomes=Part([f"{group}.outcome" for group in groups], range(outcome_bins)),
+        habits=Part([f"{group}.why." for group in strategies], HABITS + BY_TRUMPS),
+    )
+
+
+def moves_layout(moves: int) -> TallyLayout:
+    return TallyLayout(sums=Part([f"move{index}." for index in range(moves)], MOVE_MEASURES))

@@ -1,0 +1,256 @@
+"""The options of every study, each with its default, its reading and its help.
+
+The command's flags, the keys of an experiment file, the Python function's defaults and the manifest all follow from
+these. Nothing heavy is imported here, so that --help stays quick.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from functools import cache
+from typing import Annotated, Any, ClassVar, NamedTuple, get_type_hints
+
+from durak_sim.errors import InputError, quoted
+from durak_sim.studies.axes import read_axes
+from durak_sim.values import (
+    MAX_COUNT,
+    MAX_PLAYERS,
+    Count,
+    Labelled,
+    Reader,
+    Seed,
+    Switch,
+    assignment,
+    between,
+    items,
+    listed,
+    one_of,
+    within,
+)
+
+
+class Flag(NamedTuple):
+    """An option's help. One without a Flag is for Python and experiment files alone."""
+
+    metavar: str
+    help: str
+
+
+def _assignments(value: object) -> dict[str, Any]:
+    """A table, or NAME=VALUE texts of which the last for a name counts."""
+    return dict(value) if isinstance(value, Mapping) else dict(map(assignment, listed(value)))
+
+
+def read_specs(value: object) -> list[Any]:
+    """A table gives each of its specs a label."""
+    specs: list[Any] = []
+    for item in listed(value):
+        specs += [Labelled(str(name), spec) for name, spec in item.items()] if isinstance(item, Mapping) else [item]
+    return specs
+
+
+def _words(value: object) -> list[Any]:
+    return [name for item in listed(value) for name in items(item)]
+
+
+def _cards(value: object) -> str:
+    return " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def _known(value: object) -> dict[Any, Any]:
+    """A seat that is named twice holds the cards of both."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    known: dict[str, str] = {}
+    for seat, cards in map(assignment, listed(value)):
+        known[seat] = f"{known[seat]} {cards}" if seat in known else cards
+    return known
+
+
+def _file(value: object) -> str:
+    if not (value and isinstance(value, str | os.PathLike)):
+        raise InputError(f"must be a file's name, not {quoted(value)}")
+    return str(os.fspath(value))
+
+
+Specs = Annotated[list[Any], Reader(read_specs)]
+Text = Annotated[str, Reader(str)]
+TypedCards = Annotated[str, Reader(_cards)]
+Seat = Annotated[int, between(0, MAX_PLAYERS - 1)]
+Unit = Annotated[str, one_of("round", "match"), Flag("round|match", "Score single rounds or whole matches.")]
+Why = Annotated[Switch, Flag("", "Also count takes, cards picked up and trumps.")]
+
+
+@dataclass(frozen=True)
+class Options:
+    """A subclass's docstring is its command's help."""
+
+    kind: ClassVar[str]
+    # These are not stored as typed: a manifest holds what they came to, or has no use for them.
+    unstored: ClassVar[tuple[str, ...]] = ("strategies", "against", "rules", "set", "record", "policy")
+
+    strategies: Specs = field(default_factory=list)
+    rules: Annotated[Any, Flag("PRESET|FILE.toml", "teams, classic, duel or transfer, or a file.")] = "teams"
+    set: Annotated[
+        dict[Any, Any], Reader(_assignments), Flag("OPTION=VALUE", "Change a rule option; may be repeated.")
+    ] = field(default_factory=dict)
+    seed: Annotated[Seed, Flag("N", "Fixes the deals.")] = 0
+    title: Text = ""
+    move_seconds: Annotated[
+        Annotated[float, within(0.001, 10**6)] | None,
+        Flag("N", "A strategy that takes longer over one move is at fault."),
+    ] = None
+
+    def stored(self) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in fields(self) if option.name not in self.unstored}
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return {
+            one.name: one.default_factory() if one.default_factory is not MISSING else one.default
+            for one in fields(cls)
+        }
+
+    @classmethod
+    @cache
+    def flags(cls) -> dict[str, Flag]:
+        """The study's own come before those of every study."""
+        hints = get_type_hints(cls, include_extras=True)
+        names = sorted(cls.defaults(), key=Options.defaults().__contains__)
+        return {
+            name: note for name in names for note in getattr(hints[name], "__metadata__", ()) if isinstance(note, Flag)
+        }
+
+
+@dataclass(frozen=True)
+class LineUpOptions(Options):
+    seating: Annotated[
+        str,
+        one_of("rotate", "all", "separate"),
+        Flag("rotate|all|separate", "Play each deal in every rotation; in all orders; or report like seats apart."),
+    ] = "rotate"
+    why: Why = False
+    per_game: Annotated[Switch, Flag("", "With --out, also write one Parquet row for each game.")] = False
+    record: Annotated[
+        Annotated[str, Reader(_file)] | None, Flag("FILE", "Write every game to this file, one line of JSON a round.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class RunOptions(LineUpOptions):
+    """Play single rounds: win rates, penalty points, seat effects."""
+
+    kind = "run"
+    games: Annotated[Count, Flag("N", "How many to play, rounded up to whole deals; 1M and 1e6 work too.")] = 1_000_000
+
+
+@dataclass(frozen=True)
+class MatchOptions(LineUpOptions):
+    """Play whole matches for penalty points."""
+
+    kind = "match"
+    matches: Annotated[Count, Flag("N", "How many to play.")] = 100_000
+
+
+@dataclass(frozen=True)
+class TournamentOptions(Options):
+    """Play every pairing: cross table, ratings, equilibrium."""
+
+    kind = "tournament"
+    against: Annotated[Specs, Flag("STRATEGY...", "A gauntlet: the strategies play only these.")] = field(
+        default_factory=list
+    )
+    anchor: Annotated[Text | None, Flag("NAME", "Rate this entrant 0, and the others by their distance from it.")] = (
+        None
+    )
+    games: Annotated[Count, Flag("N", "Games for each pairing.")] = 100_000
+    unit: Unit = "round"
+    why: Why = False
+
+
+@dataclass(frozen=True)
+class CompareOptions(Options):
+    """Play until it is known which of two strategies is better."""
+
+    kind = "compare"
+    against: Annotated[Specs, Flag("STRATEGY", "Compare the two by their scores against this one.")] = field(
+        default_factory=list
+    )
+    margin: Annotated[float, within(0, 0.5), Flag("X", "A smaller difference in score counts as none.")] = 0.005
+    alpha: Annotated[float, within(1e-12, 0.5), Flag("X", "The chance of a wrong verdict.")] = 0.05
+    min_games: Annotated[int, between(0, MAX_COUNT), Flag("N", "Play at least this many, for a narrower interval.")] = 0
+    max_games: Annotated[Count, Flag("N", "Stop here, even without a verdict.")] = 10_000_000
+    unit: Unit = "round"
+    why: Why = False
+
+
+@dataclass(frozen=True)
+class SweepOptions(Options):
+    """Play A against B over a grid of parameters and rules."""
+
+    kind = "sweep"
+    vary: Annotated[
+        dict[str, Any],
+        Reader(read_axes),
+        Flag("NAME=VALUES", "Such as deck=24,36, reach=0..12 or x=0..1:0.25; may be repeated."),
+    ] = field(default_factory=dict)
+    games: Annotated[Count, Flag("N", "Games for each cell.")] = 100_000
+    unit: Unit = "round"
+
+
+@dataclass(frozen=True)
+class TuneOptions(Options):
+    """Search a strategy's parameters, and print the tuned spec."""
+
+    kind = "tune"
+    against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them.")] = field(default_factory=list)
+    only: Annotated[
+        list[str], Reader(_words), Flag("NAME,...", "The parameters to tune. Default: all that have a range.")
+    ] = field(default_factory=list)
+    games: Annotated[Count, Flag("N", "Games for each candidate.")] = 10_000
+    generations: Annotated[
+        int, between(0, 10_000), Flag("N", "The length of the search. Default: 27 to 200, by the number of parameters.")
+    ] = 0
+    population: Annotated[int, between(0, 1_000), Flag("N", "Candidates in a generation. Default: 10 or more.")] = 0
+    step: Annotated[float, within(1e-6, 1), Flag("X", "The first step, as a share of each range.")] = 0.2
+    test_games: Annotated[Count, Flag("N", "Games for the final score, on fresh deals.")] = 200_000
+    unit: Unit = "round"
+
+
+@dataclass(frozen=True)
+class AnalyzeOptions(Options):
+    """Score each move of a position, or list a seat's mistakes."""
+
+    kind = "analyze"
+    file: Text = ""
+    game: Annotated[Count, Flag("N", "Which game of the file.")] = 1
+    step: Annotated[Count | None, Flag("N", "Look at this step instead of the game's end.")] = None
+    seat: Annotated[
+        Seat | None, Flag("S", "Whose mistakes to list (default: the fool's), or your seat (default: 0).")
+    ] = None
+    samples: Annotated[Count, Flag("N", "Guesses at the hidden cards.")] = 20_000
+    policy: Annotated[Any, Flag("STRATEGY", "Who plays the games out.")] = "champion"
+    hand: Annotated[TypedCards, Flag("CARDS", 'Your cards, such as "6S 10h ♦Q".')] = ""
+    trump: Annotated[TypedCards, Flag("CARD", "The card that was turned up for trump.")] = ""
+    table: Annotated[TypedCards, Flag("CARDS", 'In the order laid: "6S/7S 7D" is a beaten six and an open seven.')] = ""
+    phase: Annotated[str | None, Flag("PHASE", "lead, set, defend, throw or pile. Default: by the table.")] = None
+    attacker: Annotated[Seat | None, Flag("S", "Who attacks. Default: the nearest seat that fits.")] = None
+    defender: Annotated[Seat | None, Flag("S", "Who defends. Default: the nearest seat that fits.")] = None
+    counts: Annotated[TypedCards, Flag("N,...", "The size of each seat's hand, or of the others' from your left.")] = ""
+    known: Annotated[
+        dict[Any, Any], Reader(_known), Flag("S=CARDS", "Cards that seat S is known to hold; may be repeated.")
+    ] = field(default_factory=dict)
+    discards: Annotated[TypedCards, Flag("CARDS", "The cards that are out of play.")] = ""
+    stock: Annotated[
+        Annotated[int, between(0, 52)] | None, Flag("N", "TypedCards left to draw. Default: all that are nowhere else.")
+    ] = None
+    bouts: Annotated[
+        Annotated[int, between(0, MAX_COUNT)] | None, Flag("N", "Bouts that are over, which opening=first-bout needs.")
+    ] = None
+    line: str = ""  # the game as it was read from `file`
+
+
+def all_options(base: type[Options] = Options) -> Iterator[type[Options]]:
+    """Those of each study, in the order above."""
+    for declared in base.__subclasses__():
+        yield from [declared] if "kind" in vars(declared) else all_options(declared)
