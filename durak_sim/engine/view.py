@@ -1,5 +1,7 @@
 """The View: all that a player at a real table could know, and nothing else."""
 
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from durak_sim.engine.cardsets import whole_deck
@@ -115,7 +117,11 @@ def moves_of(phase: int, legal: Cards, transfers: Cards, shows: Cards) -> list[M
     return singles(legal) + passing_on + ([] if phase == Phase.LEAD else [PASS])
 
 
-def legal_moves(position: Game | View) -> dict[str, Move]:
+@lru_cache(maxsize=1 << 14)
+def _named_moves(phase: int, legal: Cards, transfers: Cards, shows: Cards) -> Mapping[str, Move]:
+    return {move_name(move, phase == Phase.DEFEND): move for move in moves_of(phase, legal, transfers, shows)}
+
+
+def legal_moves(position: Game | View) -> Mapping[str, Move]:
     """By their names, in the order of `moves_of`."""
-    moves = moves_of(position.phase, position.legal, position.transfers, position.shows)
-    return {move_name(move, position.phase == Phase.DEFEND): move for move in moves}
+    return _named_moves(position.phase, position.legal, position.transfers, position.shows)

@@ -7,9 +7,10 @@ from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache, partial
 from itertools import islice
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NotRequired, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, GetPydanticSchema, StrictInt, ValidationError
+from typing_extensions import TypedDict
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import StrPath, read_lines
@@ -48,10 +49,14 @@ Whole = Annotated[StrictInt, Reader(_whole)]
 Items = Annotated[list[Item], Field(fail_fast=True)]
 
 
-class Step(BaseModel):
+def _moves(moves: list[Any]) -> list[str]:
+    return list(map(_move, map(str, moves)))
+
+
+class Step(TypedDict):
     seat: Whole
     move: Annotated[str, AfterValidator(_move)]
-    legal: Items[Annotated[str, Reader(lambda move: _move(str(move)))]] | None = None
+    legal: NotRequired[Annotated[list[Any], AfterValidator(_moves)] | None]
 
 
 class Record(BaseModel):
@@ -82,7 +87,7 @@ def _in_words(error: ValidationError) -> str:
     name = next(part for part in reversed(path) if isinstance(part, str))
     if kind == "value_error":
         return f"{step}{first['ctx']['error']}"
-    if kind == "model_type":
+    if kind == "dict_type" and step:
         return f"{step}it must be an object with a seat and a move, not {quoted(given)}."
     if kind == "missing" or given is None:
         return f"{step}{name!r} is missing."

@@ -22,14 +22,15 @@ class AgainstTheRules(InputError):
 def _move(game: Game, step: Step) -> Move:
     if game.phase == OVER:
         raise AgainstTheRules("the round is already over.")
-    if step.seat != game.seat:
-        raise AgainstTheRules(f"seat {quoted(step.seat)} moves, but it is for seat {game.seat} to decide.")
+    seat, name, listed = step["seat"], step["move"], step.get("legal")
+    if seat != game.seat:
+        raise AgainstTheRules(f"seat {quoted(seat)} moves, but it is for seat {game.seat} to decide.")
     legal = legal_moves(game)
-    if step.move not in legal:
-        raise AgainstTheRules(f"seat {game.seat} cannot {step.move}. Legal: {', '.join(legal)}.")
-    if step.legal is not None and sorted(step.legal) != sorted(legal):
-        raise AgainstTheRules(f"the legal moves are {', '.join(legal)}, not {', '.join(step.legal[:60]) or 'none'}.")
-    return legal[step.move]
+    if name not in legal:
+        raise AgainstTheRules(f"seat {game.seat} cannot {name}. Legal: {', '.join(legal)}.")
+    if listed is not None and sorted(listed) != sorted(legal):
+        raise AgainstTheRules(f"the legal moves are {', '.join(legal)}, not {', '.join(listed[:60]) or 'none'}.")
+    return legal[name]
 
 
 def _check_deal(game: Game, record: Record) -> None:
