@@ -1,6 +1,7 @@
 """Experiment files."""
 
 import inspect
+import json
 from pathlib import Path
 
 import pytest
@@ -60,7 +61,8 @@ def test_every_kind_of_study_runs_loads_verifies_and_reproduces_by_its_command()
     assert durak_sim.load("run").to_dict() == result.to_dict()
     assert durak_sim.verify("run", "lab/bots/mine.py", every_block=True)
     for own in result.studies:
-        assert cli(own._pages[0].command.removeprefix("durak-sim"), "--json").json == own.to_dict()
+        again = cli(own._pages[0].command.removeprefix("durak-sim"), "--json")
+        assert json.loads(again.out.replace("lab/bots/", "bots/")) == own.to_dict()
 
 
 def test_a_study_can_be_added_to_a_finished_experiment():
@@ -122,10 +124,8 @@ def test_strategies_are_compiled_before_the_first_game():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_function_has_the_defaults_of_its_command(kind):
-    options = KINDS[kind].model.model_fields
+    options = KINDS[kind].model.defaults()
     keywords = inspect.signature(getattr(durak_sim, kind)).parameters
     shared = {name: own.default for name, own in keywords.items() if name in options and own.default is not own.empty}
     assert shared
-    assert {name: own or None for name, own in shared.items()} == {
-        name: options[name].default or None for name in shared
-    }
+    assert {name: own or None for name, own in shared.items()} == {name: options[name] or None for name in shared}

@@ -87,8 +87,8 @@ def test_the_opening_may_end_with_a_first_bout_that_was_taken(opening, room):
 def test_no_transfer_is_laid_or_shown_during_the_opening():
     table = Table(*DECK_OF_20, stock="AH", trump="AH", deck=20, opening_transfer=False, **SHOWING)
     assert not (view := table.play("0 attack TC").view).transfers | view.shows
-    view = table.play("1 beat KC", "0 pass", "1 attack QH", "1 attack TH").view
-    assert show(view.transfers) == "TD TS"
+    view = table.play("1 beat KC", "0 pass", "1 attack QH").view
+    assert show(view.transfers) == "QC QD QS"
 
 
 @pytest.mark.parametrize("preset", ["duel", "teams"])

@@ -41,7 +41,7 @@ def test_the_json_has_the_promised_keys():
         "stalemates",
         "bouts",
     ]
-    assert (result["format"], result["games"], result["deals"], len(result["rules"])) == (1, 1000, 500, 16)
+    assert (result["format"], result["games"], result["deals"], len(result["rules"])) == (1, 1000, 500, 21)
     assert [list(own) for own in result["strategies"]] == [["name", *measures]] * 2
     assert [list(own) for own in result["seats"]] == [measures] * 4
     assert sum(result["strategies"][0]["places"]) == pytest.approx(1)

@@ -20,6 +20,7 @@ def _leave_at_once(code: int) -> None:
     if (threads := sys.modules.get("durak_sim.runner.threads")) and threads.any_at_work():
         sys.stdout.flush()
         sys.stderr.flush()
+        sys.modules["durak_sim.native.fitting"].stop_tailors()
         os._exit(code)
 
 

@@ -4,57 +4,54 @@ from typing import Any
 
 from durak_sim.engine.deal import deal_hands, shuffle_until_it_stands
 from durak_sim.engine.engine_job import EngineJob, Seating
-from durak_sim.engine.game import Game, Shape, stock_size
+from durak_sim.engine.game import Game, stock_size
 from durak_sim.engine.match import add_penalties, match_is_over, open_match, opening_turn
 from durak_sim.engine.round import close_bout
 from durak_sim.engine.tally import count_defence, count_game, count_late_trumps, write_row
-from durak_sim.native.intrinsics import count, mix, pointer
+from durak_sim.native.intrinsics import count, mix
 from durak_sim.native.jit import inline
-from durak_sim.native.structs import Words
 
 
 @inline
-def begin_round(
-    game: Game, shape: Shape, job: EngineJob, seating: Seating, tally: Any, deal: int, shuffled: bool
-) -> None:
+def begin_round(game: Game, job: EngineJob, seating: Seating, tally: Any, deal: int, shuffled: bool) -> None:
     """With `shuffled`, the deck is still in this deal's order from the game before."""
     if not shuffled:
-        shuffle_until_it_stands(game, shape, mix(mix(job.card_stream, deal), job.rounds))
+        shuffle_until_it_stands(game, mix(mix(job.card_stream, deal), job.rounds))
     game.noise = mix(mix(job.noise_stream, deal), job.rounds << 16 | seating.rotation)
     if job.rounds == 0:
-        open_match(game, shape)
-    deal_hands(game, shape, opening_turn(game, shape))
+        open_match(game)
+    deal_hands(game, opening_turn(game))
     if job.rounds == 0:
         job.first_attacker = game.attacker
-        for seat in range(shape.players):
+        for seat in range(game.rules.players):
             job.dealt_trumps[seat] = count(game.hands[seat] & game.trumps)
     if job.why and not stock_size(game):
-        count_late_trumps(game, shape, job, seating, tally)
+        count_late_trumps(game, job, seating, tally)
 
 
 @inline
-def finish_bout(game: Game, shape: Shape, job: EngineJob, seating: Seating, tally: Any, taken: bool) -> int:
+def finish_bout(game: Game, job: EngineJob, seating: Seating, tally: Any, taken: bool) -> int:
     if job.why:
         count_defence(game, job, seating, tally, taken)
     had_stock = stock_size(game) > 0
-    phase = close_bout(game, shape, taken)
+    phase = close_bout(game, taken)
     if job.why and had_stock and not stock_size(game):
-        count_late_trumps(game, shape, job, seating, tally)
+        count_late_trumps(game, job, seating, tally)
     return phase
 
 
 @inline
-def finish_round(game: Game, shape: Shape, job: EngineJob) -> bool:
+def finish_round(game: Game, job: EngineJob) -> bool:
     """Returns whether the game is over too."""
     job.rounds += 1
     if not job.matches:
         return True
-    add_penalties(game, shape)
-    return match_is_over(game, shape, job.rounds)
+    add_penalties(game)
+    return match_is_over(game, job.rounds)
 
 
 @inline
-def finish_game(game: Game, shape: Shape, job: EngineJob, seating: Seating, tally: Any, rows: Words) -> None:
-    count_game(game, shape, job, seating, tally)
-    if len(rows):
-        write_row(game, shape, job, pointer(rows))
+def finish_game(game: Game, job: EngineJob, seating: Seating, tally: Any, rows: Any) -> None:
+    count_game(game, job, seating, tally)
+    if job.per_game:
+        write_row(game, job, rows)

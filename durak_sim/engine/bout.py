@@ -5,7 +5,6 @@ Each step plays on to the next player who has a choice to make, and returns the 
 
 from durak_sim.engine.cardsets import ALL, beaters, one_or_none_of, whole_rank
 from durak_sim.engine.game import (
-    ALL_THROW,
     ATTACKED,
     BEAT,
     BEATEN,
@@ -18,9 +17,8 @@ from durak_sim.engine.game import (
     THROW,
     TRANSFERRED,
     Game,
-    Shape,
 )
-from durak_sim.engine.history import note
+from durak_sim.engine.history import count_decision, note
 from durak_sim.engine.rule_words import code_of
 from durak_sim.engine.seats import (
     attacker_at,
@@ -29,13 +27,20 @@ from durak_sim.engine.seats import (
     first_from,
     left_of,
     side_of,
+    stands_in,
     steps_between,
 )
 from durak_sim.native.intrinsics import count, high_bit, low_bit, pick
 from durak_sim.native.jit import dual, inline
 from durak_sim.notation import PASS, SHOW, TRANSFER, Card, Cards, Move
 
-FIRST_BOUT, NEIGHBOURS_THROW = code_of("opening", "first-bout"), code_of("throwers", "neighbours")
+FIRST_BOUT, SET_LEAD = code_of("opening", "first-bout"), code_of("lead", "set")
+ALL_THROW, NEIGHBOURS_THROW = code_of("throwers", "all"), code_of("throwers", "neighbours")
+
+
+@inline
+def leads_sets(game: Game) -> bool:
+    return game.rules.lead == SET_LEAD
 
 
 @inline
@@ -62,42 +67,42 @@ def ask(game: Game, phase: int, seat: int, legal: Cards) -> int:
 
 
 @inline
-def open_bout(game: Game, shape: Shape, turn: int) -> int:
-    attacker = attacker_at(game, shape, turn)
-    turn = turn if shape.stand_in else attacker
-    defender = defender_against(game, shape, turn)
+def open_bout(game: Game, turn: int) -> int:
+    attacker = attacker_at(game, turn)
+    turn = turn if stands_in(game) else attacker
+    defender = defender_against(game, turn)
     game.turn = turn
     game.attacker = game.leader = attacker
     game.defender = defender
     game.table = game.ranks = game.defences = game.settled = game.to_beat = 0
-    if shape.transfer:
+    if game.rules.transfer:
         game.shown = 0
     game.room = limit_against(game, defender)
     return ask(game, LEAD, attacker, game.hands[attacker])
 
 
 @inline
-def may_throw(game: Game, shape: Shape, seat: int) -> bool:
+def may_throw(game: Game, seat: int) -> bool:
     """For a seat that is not the defender's partner."""
-    if shape.throwers == ALL_THROW:
-        return shape.teams or seat != game.defender
+    if game.rules.throwers == ALL_THROW:
+        return game.rules.teams != 0 or seat != game.defender
     if seat == game.attacker:
         return True
-    opponents = game.playing & ~side_of(shape, game.defender)
-    return shape.throwers == NEIGHBOURS_THROW and seat == first_from(shape, opponents, game.defender)
+    opponents = game.playing & ~side_of(game, game.defender)
+    return game.rules.throwers == NEIGHBOURS_THROW and seat == first_from(game, opponents, game.defender)
 
 
 @inline
-def ask_throwers(game: Game, shape: Shape, phase: int, passed: int) -> int:
+def ask_throwers(game: Game, phase: int, passed: int) -> int:
     """Asks the next thrower who holds a rank on the table, skipping `passed` seats from the attacker on."""
     fitting = pick(game.room, game.ranks, 0)
     seat, legal = game.attacker, 0
     # Going backwards finds the first without a branch that depends on the cards.
-    stride = 2 if shape.teams or shape.players == 2 else 1
-    steps = shape.players - stride
+    stride = 2 if game.rules.teams or game.rules.players == 2 else 1
+    steps = game.rules.players - stride
     while steps >= passed:
-        thrower = left_of(shape, game.attacker, steps)
-        cards = game.hands[thrower] & fitting if shape.players == 2 or may_throw(game, shape, thrower) else 0
+        thrower = left_of(game, game.attacker, steps)
+        cards = game.hands[thrower] & fitting if game.rules.players == 2 or may_throw(game, thrower) else 0
         seat, legal = pick(cards, thrower, seat), pick(cards, cards, legal)
         steps -= stride
     if legal:
@@ -106,25 +111,25 @@ def ask_throwers(game: Game, shape: Shape, phase: int, passed: int) -> int:
 
 
 @inline
-def cards_can_wait(shape: Shape) -> bool:
+def cards_can_wait(game: Game) -> bool:
     """Whether the defender can face several unbeaten cards."""
-    return shape.transfer or shape.lead_set
+    return game.rules.transfer != 0 or leads_sets(game)
 
 
 @inline
-def give_up(game: Game, shape: Shape) -> int:
-    if cards_can_wait(shape):
+def give_up(game: Game) -> int:
+    if cards_can_wait(game):
         game.waiting = 0
-    return ask_throwers(game, shape, PILE, 0) if game.rules.pile_on else TAKEN
+    return ask_throwers(game, PILE, 0) if game.rules.pile_on else TAKEN
 
 
 @inline
-def offer_transfers(game: Game, shape: Shape) -> None:
+def offer_transfers(game: Game) -> None:
     """While nothing is beaten, a card of the attack's rank passes it on, if the next defender can face them all."""
     game.transfers = game.shows = 0
     if game.defences or (not game.rules.opening_transfer and in_opening(game)):
         return
-    next_defender = defender_against(game, shape, defended_seat(game, shape))
+    next_defender = defender_against(game, defended_seat(game))
     room = limit_against(game, next_defender) - count(game.table)
     of_the_rank = game.hands[game.defender] & game.ranks
     if room >= 1:
@@ -134,14 +139,14 @@ def offer_transfers(game: Game, shape: Shape) -> None:
 
 
 @inline
-def ask_defender(game: Game, shape: Shape) -> int:
+def ask_defender(game: Game) -> int:
     legal = game.hands[game.defender] & beaters(game.to_beat, game.trumps)
-    if shape.transfer:
-        offer_transfers(game, shape)
+    if game.rules.transfer:
+        offer_transfers(game)
     # A trump that can be shown can also beat.
-    if legal or (shape.transfer and game.transfers):
+    if legal or (game.rules.transfer and game.transfers):
         return ask(game, DEFEND, game.defender, legal)
-    return give_up(game, shape)
+    return give_up(game)
 
 
 @inline
@@ -149,6 +154,7 @@ def lay(game: Game, kind: int, seat: int, card: Card) -> None:
     game.hands[seat] ^= card
     game.table |= card
     game.ranks |= whole_rank(card)
+    game.laid_last[seat] = game.table
     note(game, kind, seat, card)
 
 
@@ -167,30 +173,30 @@ def next_in_queue(game: Game) -> Card:
 
 
 @inline
-def attack(game: Game, shape: Shape, phase: int, card: Move) -> int:
+def attack(game: Game, phase: int, card: Move) -> int:
     """The answer to LEAD, SET, THROW or PILE."""
     seat = game.seat
-    game.decisions[seat] += 1
-    adding_to_set = shape.lead_set and phase == SET
+    count_decision(game, seat)
+    adding_to_set = leads_sets(game) and phase == SET
     if card == PASS:
         if adding_to_set:
-            return ask_defender(game, shape)
-        return ask_throwers(game, shape, phase, steps_between(shape, game.attacker, seat) + 1)
+            return ask_defender(game)
+        return ask_throwers(game, phase, steps_between(game, game.attacker, seat) + 1)
     lay(game, ATTACKED, seat, card)
     game.room -= 1
     if phase == PILE:
-        return ask_throwers(game, shape, PILE, 0)
+        return ask_throwers(game, PILE, 0)
     if adding_to_set:
         queue(game, card)
     else:
         game.to_beat = card
-    if shape.lead_set and phase != THROW and game.room and game.hands[seat] & game.ranks:
+    if leads_sets(game) and phase != THROW and game.room and game.hands[seat] & game.ranks:
         return ask(game, SET, seat, game.hands[seat] & game.ranks)
-    return ask_defender(game, shape)
+    return ask_defender(game)
 
 
 @inline
-def pass_on(game: Game, shape: Shape, move: Move) -> None:
+def pass_on(game: Game, move: Move) -> None:
     """A transfer, laid or shown: the defender becomes the attacker, and the limit is worked out afresh."""
     card = move & ALL
     if move & SHOW:
@@ -200,38 +206,38 @@ def pass_on(game: Game, shape: Shape, move: Move) -> None:
     else:
         lay(game, TRANSFERRED, game.defender, card)
         queue(game, card)
-    game.turn = defended_seat(game, shape)
+    game.turn = defended_seat(game)
     game.attacker = game.defender
-    game.defender = defender_against(game, shape, game.turn)
+    game.defender = defender_against(game, game.turn)
     game.room = limit_against(game, game.defender) - count(game.table)
 
 
 @inline
-def defend(game: Game, shape: Shape, move: Move) -> int:
+def defend(game: Game, move: Move) -> int:
     """The answer to DEFEND."""
-    game.decisions[game.defender] += 1
-    if shape.transfer:
+    count_decision(game, game.defender)
+    if game.rules.transfer:
         game.transfers = game.shows = 0
     if move == PASS:
-        return give_up(game, shape)
-    if shape.transfer and move & (TRANSFER | SHOW):
-        pass_on(game, shape, move)
+        return give_up(game)
+    if game.rules.transfer and move & (TRANSFER | SHOW):
+        pass_on(game, move)
     else:
         lay(game, BEAT, game.defender, move)
         game.defences |= move
-        if not (cards_can_wait(shape) and game.waiting):
+        if not (cards_can_wait(game) and game.waiting):
             game.settled, game.to_beat = game.table, 0
-            return ask_throwers(game, shape, THROW, 0)
+            return ask_throwers(game, THROW, 0)
         game.settled |= game.to_beat | move
         game.to_beat = next_in_queue(game)
-    return ask_defender(game, shape)
+    return ask_defender(game)
 
 
 @inline
-def is_legal(game: Game, shape: Shape, phase: int, move: Move) -> bool:
+def is_legal(game: Game, phase: int, move: Move) -> bool:
     """One card that may be played, or a pass by anyone but the leader."""
-    if shape.transfer and move & TRANSFER:
+    if game.rules.transfer and move & TRANSFER:
         return move != TRANSFER and one_or_none_of(move ^ TRANSFER, game.transfers)
-    if shape.transfer and move & SHOW:
+    if game.rules.transfer and move & SHOW:
         return move != SHOW and move ^ SHOW == game.shows
     return one_or_none_of(move, game.legal) and (move != PASS or phase != LEAD)

@@ -2,7 +2,7 @@
 
 from durak_sim.engine.bout import open_bout
 from durak_sim.engine.cardsets import longest_suit, lowest_card, same_suit
-from durak_sim.engine.game import Game, Shape
+from durak_sim.engine.game import Game
 from durak_sim.engine.rule_words import code_of
 from durak_sim.engine.seats import all_seats
 from durak_sim.native.intrinsics import mix
@@ -60,18 +60,18 @@ def voids_the_deal(game: Game, hand: Cards) -> bool:
 
 
 @inline
-def must_redeal(game: Game, shape: Shape) -> bool:
+def must_redeal(game: Game) -> bool:
     void = False
-    for seat in range(shape.players):
+    for seat in range(game.rules.players):
         void |= voids_the_deal(game, dealt_to(game, seat))
     return void
 
 
 @inline
-def shuffle_until_it_stands(game: Game, shape: Shape, key: int) -> None:
+def shuffle_until_it_stands(game: Game, key: int) -> None:
     while True:
         shuffle(game, key)
-        if not (game.rules.redeal and must_redeal(game, shape)):
+        if not (game.rules.redeal and must_redeal(game)):
             return
         key = mix(key, REDEALS_FROM)
 
@@ -83,26 +83,26 @@ def just_dealt(game: Game) -> bool:
 
 
 @inline
-def first_attacker(game: Game, shape: Shape) -> int:
+def first_attacker(game: Game) -> int:
     """The holder of the lowest trump, or of the lowest card if nobody has one."""
-    dealt = game.top[shape.players * game.rules.hand]
+    dealt = game.top[game.rules.players * game.rules.hand]
     card = lowest_card(dealt & game.trumps if dealt & game.trumps else dealt)
     holder = 0
-    for seat in range(1, shape.players):
+    for seat in range(1, game.rules.players):
         # Count the seats that are dealt their hands before the card comes.
         holder += game.top[seat * game.rules.hand] & card == 0
     return 0 if game.rules.first == SEAT_LEADS else holder
 
 
 @inline
-def deal_hands(game: Game, shape: Shape, turn: int) -> None:
-    for seat in range(shape.players):
+def deal_hands(game: Game, turn: int) -> None:
+    for seat in range(game.rules.players):
         game.hands[seat] = dealt_to(game, seat)
-        game.places[seat] = shape.players - 1
+        game.places[seat] = game.rules.players - 1
         game.decisions[seat] = 0
-    game.drawn = shape.players * game.rules.hand
-    game.playing = all_seats(shape.players)
+    game.drawn = game.rules.players * game.rules.hand
+    game.playing = all_seats(game.rules.players)
     game.seen = game.trump_card
     game.discards = game.takes_in_row = game.bout = game.events = 0
     game.waiting = game.transfers = game.shows = game.shown = 0
-    open_bout(game, shape, turn)
+    open_bout(game, turn)

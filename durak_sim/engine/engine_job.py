@@ -3,7 +3,7 @@
 from durak_sim.engine.game import Game
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.jit import inline
-from durak_sim.native.structs import Row, Struct, Word, reader
+from durak_sim.native.structs import Fixed, Row, Struct, Word, reader
 from durak_sim.notation import Move
 from durak_sim.values import MAX_PLAYERS
 
@@ -15,19 +15,21 @@ class EngineJob(Struct):
 
     card_stream = Word()
     noise_stream = Word()
-    matches = Word()
-    why = Word()
-    entrants = Word()
-    length_step = Word()
-    outcome_bins = Word()
+    matches = Fixed()
+    why = Fixed()
+    per_game = Fixed()
+    games_per_deal = Fixed()
+    entrants = Fixed()
+    length_step = Fixed()
+    outcome_bins = Fixed()
 
     # Where each part of the tally starts. The sums are the first.
-    sums = Word()
-    squares = Word()
-    cross = Word()
-    lengths = Word()
-    outcomes = Word()
-    habits = Word()
+    sums = Fixed()
+    squares = Fixed()
+    cross = Fixed()
+    lengths = Fixed()
+    outcomes = Fixed()
+    habits = Fixed()
 
     played = Word()  # how many games come before the one at hand, in this call of the engine
     rounds = Word()  # of that game, which are over
@@ -51,7 +53,8 @@ job_in, seating_in = reader(EngineJob), reader(Seating)
 
 @inline
 def decide(game: Game, seating: Seating) -> Move:
-    return call_strategy(seating.strategy[game.seat], seating.parameters[game.seat], game, game.legal)
+    seat = game.seat
+    return call_strategy(seating.strategy[seat], seating.parameters[seat], game, game.legal, seating.entrant[seat])
 
 
 @inline

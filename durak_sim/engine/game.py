@@ -1,10 +1,9 @@
 """The state of a round: one flat array of words, with the rules inside it."""
 
 from enum import IntEnum
-from typing import NamedTuple
 
-from durak_sim.engine.rule_words import RuleWords, code_of, store_rules
-from durak_sim.native.jit import dual, inline
+from durak_sim.engine.rule_words import RuleWords, store_rules
+from durak_sim.native.jit import dual
 from durak_sim.native.structs import Inner, Row, Struct, Word, reader
 from durak_sim.notation import Cards
 from durak_sim.rules import Rules
@@ -48,7 +47,6 @@ ENDINGS = tuple(ending.name.lower() for ending in Ending)
 GAME_MARK = 0x6475_7261_6B00
 EVENT_WORDS = 2
 HISTORY_ROOM = 576  # events
-ALL_THROW, SET_LEAD = code_of("throwers", "all"), code_of("lead", "set")
 
 
 class Game(Struct):
@@ -85,13 +83,14 @@ class Game(Struct):
     events = Word()
     hands = Row(MAX_PLAYERS)
     places = Row(MAX_PLAYERS)
-    decisions = Row(MAX_PLAYERS)
+    laid_last = Row(MAX_PLAYERS)  # the table just after each seat's last card: the later, the larger
 
-    # No move changes anything from here to the history.
+    # The solver does not take back anything from here on.
     trumps = Word()
     mark = Word()  # tells a game from any other array
     trump_card = Word()
     noise = Word()
+    decisions = Row(MAX_PLAYERS)
     points = Row(MAX_PLAYERS)
     top = Row(64)  # top[i] is the set of the first i cards of the shuffled deck, so a draw is one xor
 
@@ -125,31 +124,3 @@ def stock_size(game: Game) -> int:
 @dual
 def stock_cards(game: Game) -> Cards:
     return game.top[game.rules.deck] ^ game.top[game.drawn]
-
-
-class Shape(NamedTuple):
-    """The options that steer a bout. They travel by value, so LLVM can drop the code that a constant rules out."""
-
-    players: int
-    teams: bool
-    stand_in: bool
-    throwers: int
-    lead_set: bool
-    transfer: bool
-
-
-@inline
-def shape_of(game: Game) -> Shape:
-    rules = game.rules
-    teams, lead_set = rules.teams != 0, rules.lead == SET_LEAD
-    return Shape(rules.players, teams, teams and rules.stand_in != 0, rules.throwers, lead_set, rules.transfer != 0)
-
-
-@inline
-def duel_shape() -> Shape:
-    return Shape(2, False, False, ALL_THROW, False, False)
-
-
-@inline
-def teams_shape() -> Shape:
-    return Shape(4, True, True, ALL_THROW, False, False)

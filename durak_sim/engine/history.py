@@ -1,9 +1,11 @@
 """The history of a round. An event is two words: its cards, and then its kind and its seat, 32 bits each."""
 
-from durak_sim.engine.game import EVENT_WORDS, Game
+from durak_sim.engine.game import EVENT_WORDS, SHOWED, Game
 from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import dual, inline
+from durak_sim.native.structs import is_read
 from durak_sim.notation import Cards
+from durak_sim.values import MAX_PLAYERS
 
 EVENTS_KEPT = 256
 CUT_ABOVE = 459  # events, after a bout; strategies can see this number, so it must stay
@@ -11,8 +13,20 @@ LONGEST_BOUT = 54  # every card, a show and the take
 LONGEST_HISTORY = CUT_ABOVE + LONGEST_BOUT
 
 
+history_is_read, decisions_are_read = is_read(Game, "history"), is_read(Game, "decisions")
+
+
+@inline
+def count_decision(game: Game, seat: int) -> None:
+    """A player's noise follows from this count."""
+    if decisions_are_read():
+        game.decisions[seat] += 1
+
+
 @dual
 def note(game: Game, kind: int, seat: int, cards: Cards) -> None:
+    if not history_is_read():
+        return
     event = game.events
     game.history[EVENT_WORDS * event] = cards
     game.history[EVENT_WORDS * event + 1] = kind | seat << 32
@@ -38,6 +52,16 @@ def seat_in(game: Game, event: int) -> int:
 def start_of_bout(game: Game) -> int:
     """The first event of the bout that is being played."""
     return max(game.events - count(game.table) - count(game.shown), 0)
+
+
+@dual
+def recall_last_cards(game: Game) -> None:
+    """Works `laid_last` out from the events of this bout."""
+    table = 0
+    for event in range(start_of_bout(game), game.events):
+        if kind_of(game, event) != SHOWED:
+            table |= cards_in(game, event)
+            game.laid_last[seat_in(game, event) % MAX_PLAYERS] = table
 
 
 @inline

@@ -1,7 +1,7 @@
 """A match: who opens each round, the penalty points, and when it is over."""
 
 from durak_sim.engine.deal import first_attacker
-from durak_sim.engine.game import Game, Shape
+from durak_sim.engine.game import Game
 from durak_sim.engine.rule_words import code_of
 from durak_sim.engine.scoring import penalty_of
 from durak_sim.engine.seats import left_of
@@ -14,32 +14,32 @@ FRESH, AFTER_FOOL = code_of("next_lead", "fresh"), code_of("next_lead", "after-f
 
 
 @inline
-def open_match(game: Game, shape: Shape) -> None:
+def open_match(game: Game) -> None:
     game.fools = 0
-    for seat in range(shape.players):
+    for seat in range(game.rules.players):
         game.points[seat] = 0
 
 
 @inline
-def opening_turn(game: Game, shape: Shape) -> int:
+def opening_turn(game: Game) -> int:
     """Where a round starts, given the fools of the round before. Of several, the lowest seat counts."""
     if game.rules.next_lead == FRESH or not game.fools:
-        return first_attacker(game, shape)
-    return left_of(shape, low_bit(game.fools), 1 if game.rules.next_lead == AFTER_FOOL else shape.players - 1)
+        return first_attacker(game)
+    return left_of(game, low_bit(game.fools), 1 if game.rules.next_lead == AFTER_FOOL else game.rules.players - 1)
 
 
 @inline
-def add_penalties(game: Game, shape: Shape) -> None:
-    for seat in range(shape.players):
+def add_penalties(game: Game) -> None:
+    for seat in range(game.rules.players):
         game.points[seat] += penalty_of(game, seat)
 
 
 @inline
-def match_is_over(game: Game, shape: Shape, rounds: int) -> bool:
+def match_is_over(game: Game, rounds: int) -> bool:
     if game.rules.rounds:
         return rounds == game.rules.rounds
     most = 0
-    for seat in range(shape.players):
+    for seat in range(game.rules.players):
         most = max(most, game.points[seat])
     return most >= game.rules.target or rounds == LONGEST_MATCH
 

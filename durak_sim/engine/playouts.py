@@ -2,7 +2,7 @@
 
 from durak_sim.engine.bout import is_legal
 from durak_sim.engine.engine_job import DONE, STOPPED, decide, fail, job_in, seating_in
-from durak_sim.engine.game import OVER, game_in, shape_of
+from durak_sim.engine.game import OVER, game_in
 from durak_sim.engine.round import apply
 from durak_sim.engine.scoring import score_of
 from durak_sim.engine.tally_layout import MOVE_WORDS
@@ -19,7 +19,7 @@ def play_moves(
     """Like `play_deals`, with a guess for a deal and a move for a seating. `game_words` holds the position to value."""
     position, guess = game_words.copy(), game_words.copy()
     game, job = game_in(game_words, 0), job_in(job_words, 0)
-    shape, seat, first = shape_of(game), game.seat, 0
+    seat, first = game.seat, 0
     for sample in range(start, stop):
         copy_into(guess, position)
         deal_hidden_cards(game_in(guess, 0), mix(job.card_stream, sample), 0)
@@ -28,11 +28,11 @@ def play_moves(
                 return STOPPED
             job.played = (sample - start) * len(moves) + index
             copy_into(game_words, guess)
-            while apply(game, shape, move) != OVER:
+            while apply(game, move) != OVER:
                 move = decide(game, seating_in(seatings, 0))
-                if not is_legal(game, shape, game.phase, move):
+                if not is_legal(game, game.phase, move):
                     return fail(job, move)
-            score = score_of(game, shape, seat)
+            score = score_of(game, seat)
             first = first if index else score
             for word, factor in enumerate((1, score, first)):
                 sums[MOVE_WORDS * index + word] += score * factor

@@ -6,7 +6,7 @@ from operator import or_
 
 from durak_sim.engine.bout import ask, ask_defender, ask_throwers, limit_against, open_bout
 from durak_sim.engine.cardsets import same_suit
-from durak_sim.engine.game import DEFEND, LEAD, SET, Game, game_in, shape_of
+from durak_sim.engine.game import DEFEND, LEAD, SET, Game, game_in
 from durak_sim.engine.seats import steps_between
 from durak_sim.errors import InputError
 from durak_sim.native.intrinsics import count
@@ -67,14 +67,13 @@ def seat_players(game: Game, rules: Rules, still_in: Sequence[bool]) -> None:
 @entry
 def begin(words: Words, turn: int) -> None:
     game = game_in(words, 0)
-    open_bout(game, shape_of(game), turn)
+    open_bout(game, turn)
 
 
 @entry
 def ask_again(words: Words, phase: int, seat: int) -> bool:
     """With a table laid by hand, asks `seat`. Returns False if the rules give that player no decision."""
     game = game_in(words, 0)
-    shape = shape_of(game)
     # The limit was set when the defender still held the cards that have beaten.
     game.hands[game.defender] ^= game.defences
     game.room = limit_against(game, game.defender) - count(game.table ^ game.defences)
@@ -82,11 +81,11 @@ def ask_again(words: Words, phase: int, seat: int) -> bool:
     if game.room < 0:
         return False
     if phase == DEFEND:
-        reached = ask_defender(game, shape)
+        reached = ask_defender(game)
     elif phase == LEAD:
         reached = ask(game, LEAD, game.attacker, game.hands[game.attacker])
     elif phase == SET:
         reached = ask(game, SET, game.attacker, game.hands[game.attacker] & game.ranks if game.room else 0)
     else:
-        reached = ask_throwers(game, shape, phase, steps_between(shape, game.attacker, seat))
+        reached = ask_throwers(game, phase, steps_between(game, game.attacker, seat))
     return reached == phase and game.seat == seat and game.legal | game.transfers != 0

@@ -1,23 +1,10 @@
 """A round: what happens between its bouts, and how it ends."""
 
 from durak_sim.engine.bout import attack, defend, open_bout
-from durak_sim.engine.cardsets import several
-from durak_sim.engine.game import (
-    DECIDED,
-    DEFEND,
-    DISCARDED,
-    DRAW,
-    OVER,
-    STALEMATE,
-    TAKEN,
-    TOOK,
-    Game,
-    Shape,
-    stock_size,
-)
-from durak_sim.engine.history import forget_old_events, note, seat_in
+from durak_sim.engine.game import DECIDED, DEFEND, DISCARDED, DRAW, OVER, STALEMATE, TAKEN, TOOK, Game, stock_size
+from durak_sim.engine.history import forget_old_events, note
 from durak_sim.engine.seats import across_from, all_seats, among, defended_seat, left_of, only, other_of_two, side_of
-from durak_sim.native.intrinsics import count, low_bit
+from durak_sim.native.intrinsics import count, each, low_bit, pick
 from durak_sim.native.jit import inline
 from durak_sim.notation import Move
 from durak_sim.values import MAX_PLAYERS
@@ -34,59 +21,55 @@ def draw_up(game: Game, seat: int, drawn: int) -> int:
 
 
 @inline
-def draw_cards(game: Game, shape: Shape) -> None:
+def draw_cards(game: Game) -> None:
     """The leader draws first, then clockwise, but the last defender last. The commonest tables have short cuts."""
     drawn, leader, defender = game.drawn, game.leader, game.defender
     # Only a position set up by hand can have a stock and a player who is out.
-    if shape.teams and not shape.transfer and shape.players == 4 and game.playing == all_seats(4):
+    if game.rules.teams and not game.rules.transfer and game.rules.players == 4 and game.playing == all_seats(4):
         drawn = draw_up(game, leader, drawn)
         drawn = draw_up(game, across_from(leader), drawn)
         drawn = draw_up(game, across_from(defender), drawn)
-    elif shape.players == 2:
+    elif game.rules.players == 2:
         drawn = draw_up(game, other_of_two(defender), drawn)
     else:
-        for steps in range(shape.players):
-            seat = left_of(shape, leader, steps)
+        for steps in range(game.rules.players):
+            seat = left_of(game, leader, steps)
             if seat != defender and among(game.playing, seat):
                 drawn = draw_up(game, seat, drawn)
     game.drawn = draw_up(game, defender, drawn)
 
 
 @inline
-def holders(game: Game, shape: Shape) -> int:
+def holders(game: Game) -> int:
     """The seats that hold cards."""
     seats = 0
-    for seat in range(shape.players):
-        seats |= only(seat) if game.hands[seat] else 0
+    for seat in range(game.rules.players):
+        seats |= pick(game.hands[seat], only(seat), 0)
     return seats
 
 
 @inline
-def go_out(game: Game, shape: Shape, leaving: int) -> None:
+def go_out(game: Game, leaving: int) -> None:
     """Those who leave take the next places, in the order of their last cards."""
+    next_place = game.rules.players - count(game.playing)
     game.playing ^= leaving
-    place = shape.players - count(game.playing)
-    event = game.events - 2  # the bout's last card
-    while several(leaving) and event >= 0:
-        seat = seat_in(game, event)
-        if among(leaving, seat):
-            place -= 1
-            game.places[seat] = place
-            leaving ^= only(seat)
-        event -= 1
-    game.places[low_bit(leaving)] = place - 1
+    for leaver in each(leaving):
+        seat, earlier = low_bit(leaver), 0
+        for other in range(game.rules.players):
+            earlier += among(leaving, other) & (game.laid_last[other] < game.laid_last[seat])
+        game.places[seat] = next_place + earlier
 
 
 @inline
-def one_side_left(game: Game, shape: Shape) -> bool:
+def one_side_left(game: Game) -> bool:
     """Or none."""
     anyone = low_bit(game.playing) % MAX_PLAYERS
-    return game.playing & ~side_of(shape, anyone) == 0
+    return game.playing & ~side_of(game, anyone) == 0
 
 
 @inline
-def end_round(game: Game, shape: Shape) -> int:
-    if not one_side_left(game, shape):
+def end_round(game: Game) -> int:
+    if not one_side_left(game):
         game.ending, game.fools = STALEMATE, 0
     elif game.playing:
         game.ending, game.fools = DECIDED, game.playing
@@ -103,40 +86,40 @@ def end_round(game: Game, shape: Shape) -> int:
 def clear_table(game: Game, taken: bool) -> None:
     """The defender picks the cards up, or they are discarded."""
     table = game.table
-    game.hands[game.defender] |= table if taken else 0
-    game.discards |= 0 if taken else table
+    game.hands[game.defender] |= pick(taken, table, 0)
+    game.discards |= pick(taken, 0, table)
     game.seen |= table
-    game.takes_in_row = game.takes_in_row + 1 if taken else 0
+    game.takes_in_row = pick(taken, game.takes_in_row + 1, 0)
     game.bout += 1
     note(game, TOOK if taken else DISCARDED, game.defender, table)
     forget_old_events(game)
 
 
 @inline
-def close_bout(game: Game, shape: Shape, taken: bool) -> int:
+def close_bout(game: Game, taken: bool) -> int:
     """Clears the table, draws, lets players go out, and opens the next bout unless the round is over."""
     clear_table(game, taken)
     if stock_size(game):
-        draw_cards(game, shape)
-    leaving = 0 if stock_size(game) else game.playing & ~holders(game, shape)
+        draw_cards(game)
+    leaving = 0 if stock_size(game) else game.playing & ~holders(game)
     if leaving:
-        go_out(game, shape, leaving)
-        if one_side_left(game, shape):
-            return end_round(game, shape)
+        go_out(game, leaving)
+        if one_side_left(game):
+            return end_round(game)
     if game.takes_in_row == STALEMATE_TAKES:
-        return end_round(game, shape)
+        return end_round(game)
     # A defender who took the cards loses the turn.
-    return open_bout(game, shape, left_of(shape, defended_seat(game, shape), 1 if taken else 0))
+    return open_bout(game, left_of(game, defended_seat(game), int(taken)))
 
 
 @inline
-def make_move(game: Game, shape: Shape, move: Move) -> int:
+def make_move(game: Game, move: Move) -> int:
     """Makes a legal move, and plays on to the next decision or to the end of the bout."""
-    return defend(game, shape, move) if game.phase == DEFEND else attack(game, shape, game.phase, move)
+    return defend(game, move) if game.phase == DEFEND else attack(game, game.phase, move)
 
 
 @inline
-def apply(game: Game, shape: Shape, move: Move) -> int:
+def apply(game: Game, move: Move) -> int:
     """Makes a legal move, and plays on to the next decision or to the end of the round."""
-    phase = make_move(game, shape, move)
-    return close_bout(game, shape, phase == TAKEN) if phase >= TAKEN else phase
+    phase = make_move(game, move)
+    return close_bout(game, phase == TAKEN) if phase >= TAKEN else phase

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from durak_sim.native.intrinsics import chooser, numbers
 from durak_sim.native.jit import dual, written
-from durak_sim.native.structs import Row, Struct, Word
+from durak_sim.native.structs import Fixed, Row, Struct
 from durak_sim.rules import READERS, Rules
 from durak_sim.values import MAX_PLAYERS
 
@@ -24,7 +24,7 @@ else:
 RuleWords: Any = type(
     "RuleWords",
     (Struct,),
-    {"__module__": __name__} | {name: Row(MAX_PLAYERS) if kind is tuple else Word() for name, kind in _KINDS.items()},
+    {"__module__": __name__} | {name: Row(MAX_PLAYERS) if kind is tuple else Fixed() for name, kind in _KINDS.items()},
 )
 
 

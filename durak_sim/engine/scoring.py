@@ -1,6 +1,6 @@
 """What a round and a match are worth to each seat. Scores are whole numbers, of which `score_unit` stands for 1."""
 
-from durak_sim.engine.game import Game, Shape
+from durak_sim.engine.game import Game
 from durak_sim.engine.seats import among, side_of
 from durak_sim.native.jit import dual, inline
 from durak_sim.rules import Rules
@@ -9,19 +9,19 @@ MATCH_WIN = 840  # a whole win; it splits evenly among any number of sides
 
 
 @dual
-def score_unit(rules: Shape | Rules) -> int:
+def score_unit(rules: Rules) -> int:
     """Two for each other side, so that a tie can count half."""
     return 2 if rules.teams else 2 * (rules.players - 1)
 
 
 @inline
-def score_of(game: Game, shape: Shape, seat: int) -> int:
+def score_of(game: Game, seat: int) -> int:
     """A team scores by the side of the fool, and a lone player by the others who finish later."""
-    if shape.teams:
-        side = side_of(shape, seat)
+    if game.rules.teams:
+        side = side_of(game, seat)
         return 1 + (game.fools & ~side != 0) - (game.fools & side != 0)
     score = -1  # the loop counts a tie with oneself
-    for other in range(shape.players):
+    for other in range(game.rules.players):
         score += (game.places[other] > game.places[seat]) + (game.places[other] >= game.places[seat])
     return score
 
@@ -32,19 +32,19 @@ def penalty_of(game: Game, seat: int) -> int:
 
 
 @inline
-def side_points(game: Game, shape: Shape, seat: int) -> int:
+def side_points(game: Game, seat: int) -> int:
     points = 0
-    for other in range(shape.players):
-        points += game.points[other] if among(side_of(shape, seat), other) else 0
+    for other in range(game.rules.players):
+        points += game.points[other] if among(side_of(game, seat), other) else 0
     return points
 
 
 @inline
-def match_result(game: Game, shape: Shape, seat: int) -> tuple[int, int]:
+def match_result(game: Game, seat: int) -> tuple[int, int]:
     """A seat's score, which ranks sides by their points as a round ranks players by place, and its share of the win."""
-    ours, behind, level, ahead = side_points(game, shape, seat), 0, 0, 0
-    for side in range(2 if shape.teams else shape.players):
-        points = side_points(game, shape, side)
+    ours, behind, level, ahead = side_points(game, seat), 0, 0, 0
+    for side in range(2 if game.rules.teams else game.rules.players):
+        points = side_points(game, side)
         behind += points > ours
         level += points == ours
         ahead += points < ours
@@ -52,12 +52,12 @@ def match_result(game: Game, shape: Shape, seat: int) -> tuple[int, int]:
 
 
 @inline
-def is_match_fool(game: Game, shape: Shape, seat: int) -> bool:
+def is_match_fool(game: Game, seat: int) -> bool:
     """One who has reached the target; after a fixed number of rounds, one with the most points, if any has fewer."""
     if not game.rules.rounds:
         return game.points[seat] >= game.rules.target
     fewer = more = False
-    for other in range(shape.players):
+    for other in range(game.rules.players):
         fewer |= game.points[other] < game.points[seat]
         more |= game.points[other] > game.points[seat]
     return fewer and not more

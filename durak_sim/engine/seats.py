@@ -1,7 +1,7 @@
 """Who sits where: sides, neighbours and stand-ins. In a set of seats, bit s stands for seat s."""
 
 from durak_sim.engine.cardsets import several
-from durak_sim.engine.game import Game, Shape
+from durak_sim.engine.game import Game
 from durak_sim.native.intrinsics import low_bit
 from durak_sim.native.jit import dual, inline
 
@@ -40,53 +40,59 @@ def other_of_two(seat: int) -> int:
 
 
 @inline
-def left_of(shape: Shape, seat: int, steps: int) -> int:
+def stands_in(game: Game) -> bool:
+    """Whether a partner plays the seat of one who is out."""
+    return game.rules.teams != 0 and game.rules.stand_in != 0
+
+
+@inline
+def left_of(game: Game, seat: int, steps: int) -> int:
     """The seat `steps` places clockwise, for at most one turn of the table."""
     seat += steps
-    if not several(shape.players):  # a power of two, which wraps round without a branch
-        return seat & (shape.players - 1)
-    return seat - shape.players if seat >= shape.players else seat
+    if not several(game.rules.players):  # a power of two, which wraps round without a branch
+        return seat & (game.rules.players - 1)
+    return seat - game.rules.players if seat >= game.rules.players else seat
 
 
 @inline
-def steps_between(shape: Shape, start: int, seat: int) -> int:
+def steps_between(game: Game, start: int, seat: int) -> int:
     """How many places `seat` lies clockwise from `start`."""
-    return left_of(shape, seat, shape.players - start)
+    return left_of(game, seat, game.rules.players - start)
 
 
 @inline
-def side_of(shape: Shape, seat: int) -> int:
-    return team_of(seat) if shape.teams else only(seat)
+def side_of(game: Game, seat: int) -> int:
+    return team_of(seat) if game.rules.teams else only(seat)
 
 
 @inline
-def first_from(shape: Shape, seats: int, start: int) -> int:
+def first_from(game: Game, seats: int, start: int) -> int:
     """The first of `seats`, going clockwise from `start` itself."""
-    twice_round = seats | seats << shape.players
-    return left_of(shape, start, low_bit(twice_round >> start))
+    twice_round = seats | seats << game.rules.players
+    return left_of(game, start, low_bit(twice_round >> start))
 
 
 @inline
-def attacker_at(game: Game, shape: Shape, turn: int) -> int:
+def attacker_at(game: Game, turn: int) -> int:
     """Who plays when the turn is at this seat: its owner, or else a partner or the next player still in."""
-    if shape.players == 2:
+    if game.rules.players == 2:
         return turn
-    if shape.players == 4 and shape.stand_in:
+    if game.rules.players == 4 and stands_in(game):
         return turn if among(game.playing, turn) else across_from(turn)
-    return first_from(shape, game.playing & side_of(shape, turn) if shape.stand_in else game.playing, turn)
+    return first_from(game, game.playing & side_of(game, turn) if stands_in(game) else game.playing, turn)
 
 
 @inline
-def defender_against(game: Game, shape: Shape, turn: int) -> int:
+def defender_against(game: Game, turn: int) -> int:
     """The first opponent still in, on the left of the attacking seat."""
-    if shape.players == 2:
+    if game.rules.players == 2:
         return other_of_two(turn)
-    if shape.players == 4 and shape.stand_in:
-        return attacker_at(game, shape, left_of(shape, turn, 1))
-    return first_from(shape, game.playing & ~side_of(shape, turn), turn)
+    if game.rules.players == 4 and stands_in(game):
+        return attacker_at(game, left_of(game, turn, 1))
+    return first_from(game, game.playing & ~side_of(game, turn), turn)
 
 
 @inline
-def defended_seat(game: Game, shape: Shape) -> int:
+def defended_seat(game: Game) -> int:
     """The seat that the defender plays: their own, unless they stand in."""
-    return left_of(shape, game.turn, 1) if shape.stand_in else game.defender
+    return left_of(game, game.turn, 1) if stands_in(game) else game.defender

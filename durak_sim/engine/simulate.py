@@ -3,26 +3,13 @@
 from typing import Any
 
 from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
-from durak_sim.engine.bout import attack, defend, is_legal
+from durak_sim.engine.bout import attack, defend, is_legal, leads_sets
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
-from durak_sim.engine.game import (
-    DEFEND,
-    LEAD,
-    OVER,
-    PILE,
-    SET,
-    TAKEN,
-    THROW,
-    Game,
-    Shape,
-    duel_shape,
-    game_in,
-    shape_of,
-    teams_shape,
-)
+from durak_sim.engine.game import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, Game, game_in
 from durak_sim.engine.round import apply
 from durak_sim.engine.tally import count_deal
-from durak_sim.native.intrinsics import no_vectors, pointer, watch
+from durak_sim.native.calls import call_engine
+from durak_sim.native.intrinsics import pointer, watch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.structs import Words
 
@@ -30,48 +17,67 @@ STEP_WORDS = 6  # of `play_noting`
 
 
 @inline
-def play_bout(game: Game, shape: Shape, job: EngineJob, seating: Seating, tally: Any) -> int:
+def play_bout(game: Game, job: EngineJob, seating: Seating, tally: Any) -> int:
     """This is `apply` in a loop, unrolled by phase so that the processor can tell the decisions apart."""
     move = decide(game, seating)
-    if not is_legal(game, shape, LEAD, move):
+    if not is_legal(game, LEAD, move):
         return fail(job, move)
-    phase = attack(game, shape, LEAD, move)
+    phase = attack(game, LEAD, move)
     while phase < TAKEN:
         if phase == DEFEND:
             move = decide(game, seating)
-            if not is_legal(game, shape, DEFEND, move):
+            if not is_legal(game, DEFEND, move):
                 return fail(job, move)
-            phase = defend(game, shape, move)
+            phase = defend(game, move)
         if phase == THROW:
             move = decide(game, seating)
-            if not is_legal(game, shape, THROW, move):
+            if not is_legal(game, THROW, move):
                 return fail(job, move)
-            phase = attack(game, shape, THROW, move)
-        elif phase == PILE or (shape.lead_set and phase == SET):
-            phase = phase if shape.lead_set else PILE
+            phase = attack(game, THROW, move)
+        elif phase == PILE or (leads_sets(game) and phase == SET):
+            phase = phase if leads_sets(game) else PILE
             move = decide(game, seating)
-            if not is_legal(game, shape, phase, move):
+            if not is_legal(game, phase, move):
                 return fail(job, move)
-            phase = attack(game, shape, phase, move)
-    return finish_bout(game, shape, job, seating, tally, phase == TAKEN)
+            phase = attack(game, phase, move)
+    return finish_bout(game, job, seating, tally, phase == TAKEN)
 
 
 @inline
-def play_round(game: Game, shape: Shape, job: EngineJob, seating: Seating, tally: Any) -> bool:
+def play_round(game: Game, job: EngineJob, seating: Seating, tally: Any) -> bool:
     """Plays the dealt round to its end, or returns False with the game left where a strategy failed."""
     phase = LEAD
     while phase == LEAD:
-        # Two copies of the bout: each call in them then keeps going to one strategy, which the processor predicts.
-        if seating.entrant[game.attacker] & 1:
-            phase = play_bout(game, shape, job, seating, tally)
-        else:
-            phase = play_bout(game, shape, job, seating, tally)
+        phase = play_bout(game, job, seating, tally)
     return phase == OVER
 
 
 @inline
-def play_shaped(
-    shape: Shape,
+def play_on_any_engine(
+    game: Game, job: EngineJob, seatings: Any, start: int, stop: int, tally: Any, rows: Any, halt: Any
+) -> int:
+    played = 0
+    for deal in range(start, stop):
+        for index in range(job.games_per_deal):
+            seating = seating_in(seatings, index)
+            job.played, job.rounds = played, 0
+            while True:
+                if watch(halt):
+                    return STOPPED
+                begin_round(game, job, seating, tally, deal, index > 0 and not job.matches)
+                if not play_round(game, job, seating, tally):
+                    return FAILED
+                if finish_round(game, job):
+                    break
+            finish_game(game, job, seating, tally, rows)
+            played += 1
+        count_deal(job, tally)
+    return DONE
+
+
+@entry
+def play_deals(
+    engine: int,
     game_words: Words,
     job_words: Words,
     seatings: Words,
@@ -81,61 +87,21 @@ def play_shaped(
     rows: Words,
     halt: Words,
 ) -> int:
-    game, job, tally = game_in(game_words, 0), job_in(job_words, 0), pointer(sums)
-    played = 0
-    no_vectors()
-    for deal in range(start, stop):
-        for index in range(len(seatings)):
-            seating = seating_in(seatings, index)
-            job.played, job.rounds = played, 0
-            while True:
-                if watch(pointer(halt)):
-                    return STOPPED
-                begin_round(game, shape, job, seating, tally, deal, index > 0 and not job.matches)
-                if not play_round(game, shape, job, seating, tally):
-                    return FAILED
-                if finish_round(game, shape, job):
-                    break
-            finish_game(game, shape, job, seating, tally, rows)
-            played += 1
-        count_deal(job, tally)
-    return DONE
-
-
-@inline
-def has_shape(game: Game, shape: Shape) -> bool:
-    actual = shape_of(game)
-    same_table = (
-        actual.players == shape.players and actual.stand_in == shape.stand_in and actual.throwers == shape.throwers
-    )
-    return same_table and not (actual.lead_set or actual.transfer)
-
-
-@entry
-def play_deals(
-    game_words: Words, job_words: Words, seatings: Words, start: int, stop: int, sums: Words, rows: Words, halt: Words
-) -> int:
-    """Plays each deal in each seating.
+    """Plays each deal in each seating, on the engine at this address.
 
     Returns DONE, STOPPED if `halt` was set, or FAILED with the game left at a strategy's fault.
     """
-    game = game_in(game_words, 0)
-    no_vectors()
-    # The same rules, compiled three times: twice with the commonest shapes as constants.
-    if has_shape(game, duel_shape()):
-        return play_shaped(duel_shape(), game_words, job_words, seatings, start, stop, sums, rows, halt)
-    if has_shape(game, teams_shape()):
-        return play_shaped(teams_shape(), game_words, job_words, seatings, start, stop, sums, rows, halt)
-    return play_shaped(shape_of(game), game_words, job_words, seatings, start, stop, sums, rows, halt)
+    game, job, seated = game_in(game_words, 0), job_in(job_words, 0), pointer(seatings)
+    return call_engine(engine, game, job, seated, start, stop, pointer(sums), pointer(rows), pointer(halt))
 
 
 @entry
 def deal_round(game_words: Words, job_words: Words, seatings: Words, index: int, deal: int, sums: Words) -> bool:
     """Deals the next round of a game, or returns False if the game is over."""
     game, job = game_in(game_words, 0), job_in(job_words, 0)
-    if game.phase == OVER and finish_round(game, shape_of(game), job):
+    if game.phase == OVER and finish_round(game, job):
         return False
-    begin_round(game, shape_of(game), job, seating_in(seatings, index), pointer(sums), deal, False)
+    begin_round(game, job, seating_in(seatings, index), pointer(sums), deal, False)
     return True
 
 
@@ -146,14 +112,14 @@ def play_noting(game_words: Words, job_words: Words, seatings: Words, index: int
     Each step is (seat, phase, legal, transfers, shows, move).
     """
     game = game_in(game_words, 0)
-    shape, noted = shape_of(game), 0
+    noted = 0
     while game.phase != OVER and noted < len(steps):
         move = decide(game, seating_in(seatings, index))
-        if not is_legal(game, shape, game.phase, move):
+        if not is_legal(game, game.phase, move):
             fail(job_in(job_words, 0), move)
             return False
         for column, value in enumerate((game.seat, game.phase, game.legal, game.transfers, game.shows, move)):
             steps[noted, column] = value
         noted += 1
-        apply(game, shape, move)
+        apply(game, move)
     return True

@@ -10,7 +10,7 @@ import numpy as np
 
 from durak_sim.engine.bout import FIRST_BOUT
 from durak_sim.engine.cardsets import cheapest
-from durak_sim.engine.game import DEFEND, LEAD, MOVING_WORDS, OVER, SET, Game, Shape, game_in, shape_of, stock_size
+from durak_sim.engine.game import DEFEND, LEAD, MOVING_WORDS, OVER, SET, Game, game_in, stock_size
 from durak_sim.engine.round import STALEMATE_TAKES, apply
 from durak_sim.engine.scoring import score_of, score_unit
 from durak_sim.engine.seats import among, only, side_of
@@ -123,9 +123,9 @@ def next_move(frame: Frame, trumps: int) -> Move:
 
 
 @inline
-def known_answer(game: Game, shape: Shape, memory: Words, me: int, other: int, takes_matter: bool, goal: int) -> int:
+def known_answer(game: Game, memory: Words, me: int, other: int, takes_matter: bool, goal: int) -> int:
     if game.phase == OVER:
-        mine, theirs = score_of(game, shape, me), score_of(game, shape, other)
+        mine, theirs = score_of(game, me), score_of(game, other)
         return YES if LEVEL + (mine > theirs) - (mine < theirs) >= goal else NO
     if has_key(game):
         found, same = look_up(game, memory, me, other, takes_matter, False)
@@ -138,10 +138,10 @@ def known_answer(game: Game, shape: Shape, memory: Words, me: int, other: int, t
 def can_reach(world: World, path: Words, memory: Words, goal: int, budget: int) -> tuple[int, int]:
     """Whether the player who is asked can force `goal` or better, and the nodes that it took to find out."""
     game = game_in(world, 0)
-    shape, me = shape_of(game), game.seat
+    me = game.seat
     other = low_bit(game.playing ^ only(me))
     # Without transfers the same attacker sheds a card at every take, which cannot go on for long.
-    takes_matter = shape.transfer or game.takes_in_row + game.rules.deck >= STALEMATE_TAKES
+    takes_matter = game.rules.transfer or game.takes_in_row + game.rules.deck >= STALEMATE_TAKES
     depth = nodes = 0
     save(world, frame_in(path, 0))
     answer = NO
@@ -165,8 +165,8 @@ def can_reach(world: World, path: Words, memory: Words, goal: int, budget: int) 
             return UNKNOWN, nodes
         nodes += 1
         frame.move = move
-        apply(game, shape, move)
-        answer = known_answer(game, shape, memory, me, other, takes_matter, goal)
+        apply(game, move)
+        answer = known_answer(game, memory, me, other, takes_matter, goal)
         if answer == UNKNOWN:
             depth += 1
             save(world, frame_in(path, depth))
@@ -177,9 +177,9 @@ def can_reach(world: World, path: Words, memory: Words, goal: int, budget: int) 
 @inline
 def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int) -> Solution:
     game = game_in(world, 0)
-    shape, mover, nodes = shape_of(game), game.seat, 0
+    mover, nodes = game.seat, 0
     if game.phase == OVER:
-        return Solution(True, score_of(game, shape, seat) / score_unit(shape), PASS, 0)
+        return Solution(True, score_of(game, seat) / score_unit(game.rules), PASS, 0)
     if stock_size(game) or count(game.playing) != 2:
         return Solution(False, np.nan, PASS, 0)
     value = WIN
@@ -191,11 +191,11 @@ def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int)
         if answer == YES:
             break
         value -= 1
-    side = side_of(shape, seat)
-    points = score_of(game, shape, seat)  # already settled for one who is out and has no partner
+    side = side_of(game, seat)
+    points = score_of(game, seat)  # already settled for one who is out and has no partner
     if side & game.playing:
         points = value if among(side, mover) else WIN - value
-    return Solution(True, points / score_unit(shape), frame_in(path, 0).move, nodes)
+    return Solution(True, points / score_unit(game.rules), frame_in(path, 0).move, nodes)
 
 
 FRAME_WORDS, ENTRY_WORDS = Frame.size, Entry.size

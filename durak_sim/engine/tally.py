@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from durak_sim.engine.engine_job import EngineJob, Seating
-from durak_sim.engine.game import DECIDED, DRAW, STALEMATE, Game, Shape
+from durak_sim.engine.game import DECIDED, DRAW, STALEMATE, Game
 from durak_sim.engine.scoring import MATCH_WIN, is_match_fool, match_result, penalty_of, score_of, score_unit
 from durak_sim.engine.seats import among, left_of
 from durak_sim.engine.tally_layout import (
@@ -34,12 +34,12 @@ class SeatResult(NamedTuple):
 
 
 @inline
-def seat_result(game: Game, shape: Shape, job: EngineJob, seat: int) -> SeatResult:
+def seat_result(game: Game, job: EngineJob, seat: int) -> SeatResult:
     if job.matches:
-        score, win = match_result(game, shape, seat)
-        return SeatResult(score, win, int(is_match_fool(game, shape, seat)), game.points[seat], game.points[seat])
-    score = score_of(game, shape, seat)
-    win, fool = int(score == score_unit(shape)), int(among(game.fools, seat))
+        score, win = match_result(game, seat)
+        return SeatResult(score, win, int(is_match_fool(game, seat)), game.points[seat], game.points[seat])
+    score = score_of(game, seat)
+    win, fool = int(score == score_unit(game.rules)), int(among(game.fools, seat))
     return SeatResult(score, win, fool, penalty_of(game, seat), game.places[seat])
 
 
@@ -62,12 +62,12 @@ def habits_at(job: EngineJob, seating: Seating, seat: int) -> int:
 
 
 @inline
-def count_game(game: Game, shape: Shape, job: EngineJob, seating: Seating, tally: Any) -> None:
+def count_game(game: Game, job: EngineJob, seating: Seating, tally: Any) -> None:
     entrants, outcomes, bins, first = job.entrants, job.outcomes, job.outcome_bins, job.first_attacker
     shared = False
-    for steps in range(shape.players):
-        seat = left_of(shape, first, steps)
-        score, win, fool, penalty, outcome = seat_result(game, shape, job, seat)
+    for steps in range(game.rules.players):
+        seat = left_of(game, first, steps)
+        score, win, fool, penalty, outcome = seat_result(game, job, seat)
         shared |= 0 < win < MATCH_WIN
         entrant = seating.entrant[seat]
         add_measures(job, entrant, score, win, fool, penalty)
@@ -80,7 +80,7 @@ def count_game(game: Game, shape: Shape, job: EngineJob, seating: Seating, tally
             tally[by_trumps + 1] += score
     # A match whose win is shared counts as a draw.
     ending, length = (DRAW if shared else DECIDED) if job.matches else game.ending, length_of(game, job)
-    add_measures(job, entrants + shape.players, ending == DRAW, ending == STALEMATE, length, 0)
+    add_measures(job, entrants + game.rules.players, ending == DRAW, ending == STALEMATE, length, 0)
     tally[job.lengths + min(length // job.length_step if job.matches else length, LENGTH_BINS - 1)] += 1
 
 
@@ -108,9 +108,9 @@ def count_defence(game: Game, job: EngineJob, seating: Seating, tally: Any, take
 
 
 @inline
-def count_late_trumps(game: Game, shape: Shape, job: EngineJob, seating: Seating, tally: Any) -> None:
+def count_late_trumps(game: Game, job: EngineJob, seating: Seating, tally: Any) -> None:
     """The trumps in each hand at the moment when the stock runs out."""
-    for seat in range(shape.players):
+    for seat in range(game.rules.players):
         habits = habits_at(job, seating, seat)
         tally[habits + LATE_HANDS] += 1
         tally[habits + LATE_TRUMPS] += count(game.hands[seat] & game.trumps)
@@ -122,8 +122,8 @@ def row_width(players: int) -> int:
 
 
 @inline
-def write_row(game: Game, shape: Shape, job: EngineJob, rows: Any) -> None:
-    at = job.played * row_width(shape.players)
+def write_row(game: Game, job: EngineJob, rows: Any) -> None:
+    at = job.played * row_width(game.rules.players)
     rows[at], rows[at + 1], rows[at + 2], rows[at + 3] = (
         job.first_attacker,
         length_of(game, job),
@@ -131,7 +131,7 @@ def write_row(game: Game, shape: Shape, job: EngineJob, rows: Any) -> None:
         game.fools,
     )
     at += len(GAME_COLUMNS)
-    for seat in range(shape.players):
-        result = seat_result(game, shape, job, seat)
+    for seat in range(game.rules.players):
+        result = seat_result(game, job, seat)
         rows[at], rows[at + 1], rows[at + 2] = result.score, result.outcome, job.dealt_trumps[seat]
         at += len(SEAT_COLUMNS)

@@ -21,10 +21,9 @@ from durak_sim.engine.game import (
     SHOWED,
     Game,
     game_in,
-    shape_of,
     stock_cards,
 )
-from durak_sim.engine.history import LONGEST_HISTORY, cards_in, kind_of, note, seat_in, start_of_bout
+from durak_sim.engine.history import LONGEST_HISTORY, cards_in, kind_of, note, recall_last_cards, seat_in, start_of_bout
 from durak_sim.engine.round import apply
 from durak_sim.engine.rule_words import store_rules
 from durak_sim.engine.scoring import score_of, score_unit
@@ -101,6 +100,7 @@ def copy_bout(game: Game, view: View) -> None:
     game.shows, game.shown = view.shows, view.shown
     for event in view.history:
         note(game, event.kind + 0, event.seat + 0, event.cards)
+    recall_last_cards(game)
     if game.phase == SET or game.phase == DEFEND:
         for laid in range(start_of_bout(game), game.events):
             if kind_of(game, laid) != SHOWED and cards_in(game, laid) & view.unbeaten & ~view.to_beat:
@@ -201,10 +201,9 @@ def copy(world: World) -> World:
 @entry
 def advance(world: World, move: Move) -> None:
     game = game_in(world, 0)
-    shape = shape_of(game)
-    if game.phase == OVER or not is_legal(game, shape, game.phase, move):
+    if game.phase == OVER or not is_legal(game, game.phase, move):
         raise ValueError("that move is not legal in this world")
-    apply(game, shape, move)
+    apply(game, move)
 
 
 @entry
@@ -233,7 +232,7 @@ def final_score(world: World, seat: int) -> float:
     game = game_in(world, 0)
     if game.phase != OVER or not 0 <= seat < game.rules.players:
         raise ValueError("a score needs a finished round and a seat at the table")
-    return score_of(game, shape_of(game), seat) / score_unit(shape_of(game))
+    return score_of(game, seat) / score_unit(game.rules)
 
 
 @entry

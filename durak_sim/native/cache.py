@@ -19,6 +19,7 @@ import numpy as np
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
 from durak_sim.files import write_file
@@ -27,6 +28,11 @@ PACKAGE = Path(__file__).resolve().parents[1]
 NUMBA_VERSION: str = numba.__version__
 # Each is told when something that is not in the cache starts to compile.
 on_compile: list[Callable[[], None]] = []
+
+
+def announce_compiling() -> None:
+    for listener in on_compile:
+        listener()
 
 
 def source_digest(*files: Path) -> str:
@@ -41,33 +47,48 @@ def engine_digest() -> str:
     return source_digest(*shared, *(file for folder in folders for file in sorted(folder.rglob("*.py"))))
 
 
+@cache
+def _build() -> str:
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    return repr((numba.__version__, np.__version__, sys.version, processor, numba.config.OPT))
+
+
+def _path(name: str, key: str) -> Path:
+    home = os.environ.get("DURAK_SIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
+    tag = hashlib.sha256(f"{key} {_build()}".encode()).hexdigest()[:24]
+    return Path(home or platformdirs.user_cache_dir("durak-sim")) / engine_digest() / f"{name}-{tag}"
+
+
+def load(name: str, key: str = "") -> bytes | None:
+    """A file that is missing, damaged or unwritable only costs a compile."""
+    with suppress(OSError):
+        stored = _path(name, key).read_bytes()
+        if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+            return stored[32:]
+    return None
+
+
+def store(name: str, content: bytes, key: str = "") -> None:
+    with suppress(OSError):
+        write_file(_path(name, key), hashlib.sha256(content).digest() + content)
+
+
 class DiskCache(NullCache):
-    """One file per compiled function. A file that is missing, damaged or unwritable only costs a compile."""
+    """One file for each compiled function."""
 
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def _path(self, signature: Any, context: Any) -> Path:
-        home = os.environ.get("DURAK_SIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
-        build = (numba.__version__, np.__version__, sys.version, context.codegen().magic_tuple(), numba.config.OPT)
-        key = hashlib.sha256(repr((str(signature), build)).encode()).hexdigest()[:16]
-        return Path(home or platformdirs.user_cache_dir("durak-sim")) / engine_digest() / f"{self.name}-{key}"
-
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()
-        with suppress(OSError):
-            stored = self._path(sig, target_context).read_bytes()
-            if hashlib.sha256(stored[32:]).digest() == stored[:32]:
-                return CompileResult._rebuild(target_context, *pickle.loads(stored[32:]))
-        for listener in on_compile:
-            listener()
+        if stored := load(self.name, str(sig)):
+            return CompileResult._rebuild(target_context, *pickle.loads(stored))
+        announce_compiling()
         return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         if not data.library.has_dynamic_globals:
-            payload = dumps(data._reduce())
-            with suppress(OSError):
-                write_file(self._path(sig, data.target_context), hashlib.sha256(payload).digest() + payload)
+            store(self.name, dumps(data._reduce()), str(sig))
 
 
 def cached(dispatcher: Any, name: str = "") -> Any:

@@ -1,6 +1,7 @@
 """A strategy as a C function of (game, parameters, legal cards), and the engine's call to it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -8,18 +9,22 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
 
-from durak_sim.native.cache import cached
+from durak_sim.native.cache import cached, load, store
+from durak_sim.native.hooks import call_hook
 from durak_sim.native.intrinsics import POINTER, WORD, native
-from durak_sim.native.jit import INLINED, NO_WRAPPERS
+from durak_sim.native.jit import INLINED, NO_WRAPPERS, template_of
 from durak_sim.native.structs import Struct, StructType
+from durak_sim.native.tailor import STRATEGY, STRATEGY_CALL
 from durak_sim.native.user_code import careful_numba
 
 # What the engine gets in place of a move when a strategy raises. No legal move is negative.
 RAISED = -(2**62)
 # What to look for in LLVM code.
 GENERATOR, SEEDING = re.compile(r"@numba_get_(np|py)_random_state\b"), "@numba_rnd_init"
+CALL = re.compile(r"\b(call|invoke) (?![^@\n]*@llvm\.)")
 BLAS = re.compile(r"@numba_(xx|x|ez_|raw_)\w+\(")
 FASTMATH = re.compile(r"= (tail )?(f\w+|call) (\w+ )*(fast|reassoc|contract|arcp|afn) ")
 
@@ -28,10 +33,11 @@ class NoMove(Exception):
     """The strategy returns this type, which is no move."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Compiled:
     address: int
     owner: Any  # keeps the code alive
+    template: Callable[[], str]  # its LLVM code for an engine to take in; nothing if it calls outside itself
     unseeded: bool  # whether it draws from numba's generators, which start anew in each thread
     blas: bool
     fastmath: bool
@@ -41,60 +47,74 @@ def argument_types(game: type[Struct]) -> tuple[Any, ...]:
     return StructType(game), POINTER, types.int64
 
 
-def _exporter(function: Any, arguments: tuple[Any, ...], symbol: str) -> Any:
-    """Compiling a call to this adds the C function `symbol`, which gives the function's move or RAISED.
+def _wrap(context: Any, module: Any, inner: Any, symbol: str) -> None:
+    """Adds the C function `symbol`, which gives the move of the compiled function `inner`, or RAISED.
 
     numba's `cfunc` would cost a second call, and would turn an exception into 0, which is PASS.
     """
+    function = ir.Function(module, ir.FunctionType(WORD, [WORD.as_pointer(), WORD.as_pointer(), WORD]), symbol)
+    builder = ir.IRBuilder(function.append_basic_block())
+    status, move = context.call_internal_no_propagate(builder, inner.fndesc, inner.signature, function.args)
+    failed, kind = status.is_error, inner.signature.return_type
+    if isinstance(kind, types.Optional):
+        failed, kind = builder.or_(failed, status.is_none), kind.type
+    builder.ret(builder.select(failed, WORD(RAISED), context.cast(builder, move, kind, types.int64)))
 
-    def export() -> None:
-        raise TypeError("for compiled code only")
 
-    @cache
-    def wrapper() -> Any:
-        dispatcher = numba.njit(_nrt=True, **INLINED)(function)
-        dispatcher.compile(arguments)
-        return dispatcher.overloads[arguments]
+class _Export:
+    """Compiling a call to `carrier` makes the C function `symbol`."""
 
-    def result() -> Any:
+    def __init__(self, function: Any, arguments: tuple[Any, ...], symbol: str) -> None:
+        self.dispatcher, self.arguments, self.symbol = numba.njit(_nrt=True, **INLINED)(function), arguments, symbol
+
+        def export() -> None:
+            raise TypeError("for compiled code only")
+
+        native(self._type, self._emit)(export)
+        self.carrier = numba.njit(_nrt=True, **NO_WRAPPERS)(lambda: export())
+
+    def _type(self) -> Any:
         try:
-            returned = wrapper().signature.return_type
+            self.dispatcher.compile(self.arguments)
         except NumbaError as error:
             raise RuntimeError(str(error)) from None  # numba would wrap an error of its own in more context
+        returned = self.dispatcher.overloads[self.arguments].signature.return_type
         if not isinstance(getattr(returned, "type", returned), types.Integer):
             raise NoMove(str(returned))
         return types.none
 
-    def emit(context: Any, outer: Any, signature: Any, args: Any) -> Any:
-        inner = wrapper()
+    def _emit(self, context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        inner = self.dispatcher.overloads[self.arguments]
         context.add_linking_libs([inner.library])
-        function = ir.Function(
-            outer.module, ir.FunctionType(WORD, [WORD.as_pointer(), WORD.as_pointer(), WORD]), symbol
-        )
-        builder = ir.IRBuilder(function.append_basic_block())
-        status, move = context.call_internal_no_propagate(builder, inner.fndesc, inner.signature, function.args)
-        failed, kind = status.is_error, inner.signature.return_type
-        if isinstance(kind, types.Optional):
-            failed, kind = builder.or_(failed, status.is_none), kind.type
-        builder.ret(builder.select(failed, WORD(RAISED), context.cast(builder, move, kind, types.int64)))
+        _wrap(context, builder.module, inner, self.symbol)
         return context.get_dummy_value()
 
-    return native(result, emit)(export)
+    def template(self) -> str:
+        with global_compiler_lock:
+            inner = self.dispatcher.overloads[self.arguments]
+            wrapper = inner.target_context.create_module("wrapper")
+            _wrap(inner.target_context, wrapper, inner, STRATEGY)
+            return template_of(inner, str(wrapper))
 
 
 def as_c_function(function: Any, game: type[Struct], symbol: str, cache_name: str) -> Compiled:
     """What comes with a `cache_name` is our own, and is not searched for chance or inexact sums."""
-    export = _exporter(function, argument_types(game), symbol)
-    carrier = numba.njit(_nrt=True, **NO_WRAPPERS)(lambda: export())
+    export = _Export(function, argument_types(game), symbol)
     if cache_name:
-        cached(carrier, cache_name)
+        cached(export.carrier, cache_name)
     with careful_numba():
-        carrier.compile(())
-    library = carrier.overloads[()].library
-    code = "" if cache_name else library.get_llvm_str()
+        export.carrier.compile(())
+    library, fresh = export.carrier.overloads[()].library, bool(export.dispatcher.overloads)
+    code = library.get_llvm_str() if fresh else ""
+    template = export.template if fresh and not CALL.search(str(library.get_function(symbol))) else str
+    if cache_name:
+        stored = f"{cache_name}-template"
+        if fresh:
+            store(stored, template().encode())
+        template, code = lambda: (load(stored) or b"").decode(), ""
     unseeded = bool(GENERATOR.search(code)) and SEEDING not in code
     inexact = bool(BLAS.search(code)), bool(FASTMATH.search(code))
-    return Compiled(library.get_pointer_to_function(symbol), (carrier, function), unseeded, *inexact)
+    return Compiled(library.get_pointer_to_function(symbol), export, cache(template), unseeded, *inexact)
 
 
 class _Attributes(ir.instructions.CallInstrAttributes):
@@ -105,16 +125,30 @@ class _Attributes(ir.instructions.CallInstrAttributes):
 
 
 def _emit_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    address, parameters, game, legal = args
-    kind = ir.FunctionType(WORD, [game.type, game.type, WORD])
-    call = builder.call(
-        builder.inttoptr(address, kind.as_pointer()), [game, builder.inttoptr(parameters, game.type), legal]
-    )
-    # A strategy may print or allocate, but it only reads the game, which LLVM may then keep in registers.
-    call.attributes = _Attributes(["nounwind", "memory(read, inaccessiblemem: readwrite)"])
-    return call
+    def usual(body: Any, address: Any, parameters: Any, game: Any, legal: Any, entrant: Any) -> Any:
+        kind = ir.FunctionType(WORD, [game.type, game.type, WORD])
+        call = body.call(body.inttoptr(address, kind.as_pointer()), [game, body.inttoptr(parameters, game.type), legal])
+        call.attributes = _Attributes(STRATEGY_CALL)
+        return call
+
+    return call_hook(builder, "decide", WORD, args, usual)
 
 
 @native(types.int64, _emit_call)
-def call_strategy(address: int, parameters: int, game: Struct, legal: int) -> int:
+def call_strategy(address: int, parameters: int, game: Struct, legal: int, entrant: int) -> int:
+    """An engine that is made for a job goes by `entrant`, and not by the address."""
     raise TypeError("strategies are called from compiled code only")
+
+
+def _emit_jump(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    address, *others = args
+    kind = ir.FunctionType(WORD, [argument.type for argument in others])
+    return builder.call(builder.inttoptr(address, kind.as_pointer()), others)
+
+
+@native(types.int64, _emit_jump)
+def call_engine(
+    address: int, game: Any, job: Any, seatings: Any, start: int, stop: int, tally: Any, rows: Any, halt: Any
+) -> int:
+    """Calls an engine that was made for a job."""
+    raise TypeError("engines are called from compiled code only")

@@ -198,18 +198,6 @@ def pick(test: int, yes: int, no: int) -> int:
     return yes if test else no
 
 
-def _emit_scalar(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    # On Arm, counting bits is itself a vector instruction.
-    if context.codegen().magic_tuple()[0].startswith("x86"):
-        builder.function.attributes.add("noimplicitfloat")
-    return context.get_dummy_value()
-
-
-@native(types.none, _emit_scalar)
-def no_vectors() -> None:
-    """Keeps the calling function scalar: a vector load of words that were just stored one by one stalls."""
-
-
 def _emit_watch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.load_atomic(args[0], "monotonic", 8)
 

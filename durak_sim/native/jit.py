@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -80,7 +81,7 @@ def entry(function: Function) -> Function:
 
 def dual(function: Function) -> Function:
     """A plain Python function that compiled code can call too, inlined."""
-    return cast(Function, register_jitable(forceinline=True, no_cfunc_wrapper=True)(function))
+    return cast(Function, register_jitable(**INLINED)(function))
 
 
 def with_policy(inlined: bool) -> Callable[[Function], Function]:
@@ -92,3 +93,10 @@ def written(name: str, source: str, names: dict[str, Any]) -> Any:
     """The function that `source` defines, for code that follows from a declaration."""
     exec(source, scope := {"__name__": __name__} | names)
     return scope[name]
+
+
+def template_of(piece: Any, wrapper: str) -> str:
+    """The LLVM code of a compiled piece, with all that it calls and with `wrapper`. Its hooks are not yet inlined."""
+    module = llvm.parse_assembly(wrapper)
+    module.link_in(piece.library._get_module_for_linking())
+    return str(module)

@@ -3,14 +3,17 @@
 numba's records would do, but each index into their rows pays for the chance that it is negative.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from numba import types
+from numba.core.cgutils import true_bit
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
+    lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
@@ -18,6 +21,7 @@ from numba.extending import (
 )
 from numpy.typing import NDArray
 
+from durak_sim.native.hooks import call_hook
 from durak_sim.native.intrinsics import POINTER, WORD, native
 
 Words = NDArray[np.int64]
@@ -32,6 +36,9 @@ class Field:
         owner.size += self.size
         owner.fields = owner.fields | {name: self}
 
+    def __get__(self, struct: Any, owner: Any = None) -> Any:
+        raise NotImplementedError
+
 
 class Word(Field):
     def __get__(self, struct: Any, owner: Any = None) -> int:
@@ -39,6 +46,10 @@ class Word(Field):
 
     def __set__(self, struct: Any, value: int) -> None:
         struct.words[self.offset] = value
+
+
+class Fixed(Word):
+    """A word that stays the same throughout a job, and is a constant in an engine that is made for the job."""
 
 
 class Row(Field):
@@ -68,6 +79,11 @@ class Struct:
     def __init__(self, words: Words | None = None) -> None:
         self.words = np.zeros(self.size, np.int64) if words is None else words
 
+    @classmethod
+    def hooks(cls, kind: type[Field]) -> dict[str, Field]:
+        """Its fields of a kind, by the names of their hooks."""
+        return {f"{cls.__name__}.{name}": field for name, field in cls.fields.items() if isinstance(field, kind)}
+
 
 class StructType(types.Type):
     def __init__(self, layout: Any) -> None:
@@ -78,6 +94,36 @@ class StructType(types.Type):
 register_model(StructType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
 
 
+class RowType(types.CPointer):
+    def __init__(self) -> None:
+        super().__init__(types.int64)
+        self.name = "row"
+
+
+ROW = RowType()
+register_model(RowType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
+
+
+def _tagged(access: Any, name: str) -> Any:
+    """Tells LLVM that accesses under different names never meet, so that a store into a row leaves the words alone."""
+    module = access.module
+    kind = module.add_metadata([name, module.add_metadata(["durak-sim"]), WORD(0)])
+    access.set_metadata("tbaa", module.add_metadata([kind, kind, WORD(0)]))
+    return access
+
+
+@lower_builtin(operator.getitem, RowType, types.Integer)
+def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    index = context.cast(builder, args[1], signature.args[1], types.int64)
+    return _tagged(builder.load(builder.gep(args[0], [index], inbounds=True)), "row")
+
+
+@lower_builtin(operator.setitem, RowType, types.Integer, types.Any)
+def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    index, value = (context.cast(builder, args[place], signature.args[place], types.int64) for place in (1, 2))
+    _tagged(builder.store(value, builder.gep(args[0], [index], inbounds=True)), "row")
+
+
 @infer_getattr
 class _Fields(AttributeTemplate):
     key = StructType
@@ -86,27 +132,37 @@ class _Fields(AttributeTemplate):
         field = struct.layout.fields[name]
         if isinstance(field, Inner):
             return StructType(field.layout)
-        return POINTER if isinstance(field, Row) else types.int64
+        return ROW if isinstance(field, Row) else types.int64
 
 
 @lower_getattr_generic(StructType)
 def _get_field(context: Any, builder: Any, struct: StructType, value: Any, name: str) -> Any:
     field = struct.layout.fields[name]
-    address = builder.gep(value, [WORD(field.offset)], inbounds=True)
-    return builder.load(address) if isinstance(field, Word) else address
+
+    def usual(builder: Any, words: Any) -> Any:
+        address = builder.gep(words, [WORD(field.offset)], inbounds=True)
+        return _tagged(builder.load(address), f"{struct.name}.{name}") if isinstance(field, Word) else address
+
+    if isinstance(field, Fixed | Row):
+        return call_hook(
+            builder, f"{struct.name}.{name}", value.type if isinstance(field, Row) else WORD, [value], usual
+        )
+    return usual(builder, value)
 
 
 @lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     address = builder.gep(args[0], [WORD(signature.args[0].layout.fields[name].offset)], inbounds=True)
-    builder.store(context.cast(builder, args[1], signature.args[1], types.int64), address)
+    value = context.cast(builder, args[1], signature.args[1], types.int64)
+    _tagged(builder.store(value, address), f"{signature.args[0].name}.{name}")
 
 
 def reader(layout: type[Layout]) -> Callable[[Words, int], Layout]:
-    """A function that gives the n-th struct in an array, which its caller keeps alive."""
+    """A function that gives the n-th struct in an array or behind a pointer, which its caller keeps alive."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        words = context.make_array(signature.args[0])(context, builder, args[0]).data
+        kind = signature.args[0]
+        words = args[0] if kind == POINTER else context.make_array(kind)(context, builder, args[0]).data
         return builder.gep(words, [builder.mul(args[1], WORD(layout.size))])
 
     @native(StructType(layout), emit)
@@ -114,3 +170,16 @@ def reader(layout: type[Layout]) -> Callable[[Words, int], Layout]:
         return layout(words.reshape(-1, layout.size)[n])
 
     return struct
+
+
+def is_read(layout: type[Struct], row: str) -> Callable[[], bool]:
+    """A function that is false in an engine made for strategies that never look at this row."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return call_hook(builder, f"read.{layout.__name__}.{row}", true_bit.type, [], lambda body: true_bit)
+
+    @native(types.boolean, emit)
+    def read() -> bool:
+        return True
+
+    return read

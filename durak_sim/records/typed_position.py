@@ -7,7 +7,7 @@ from typing import Any
 from durak_sim.engine.bout import queue
 from durak_sim.engine.cardsets import beaters, same_rank, same_suit
 from durak_sim.engine.game import ATTACKED, BEAT, SHOWED, Game, Phase
-from durak_sim.engine.history import note
+from durak_sim.engine.history import note, recall_last_cards
 from durak_sim.engine.positions import ask_again, begin, check_cards, seat_players
 from durak_sim.engine.view import View, snapshot
 from durak_sim.errors import InputError, quoted
@@ -86,6 +86,7 @@ def _lay_table(game: Game, pairs: list[Pair], shown: Card) -> None:
             game.settled |= attack | defence
         game.table |= attack | defence
     game.ranks = same_rank(game.table)
+    recall_last_cards(game)
     game.to_beat, *waiting = [attack for attack, defence in pairs if not defence] or [0]
     for card in waiting[:MOST_WAITING]:
         queue(game, card)

@@ -21,6 +21,7 @@ from weakref import WeakKeyDictionary
 from durak_sim.errors import DurakError, InputError
 from durak_sim.runner import remote
 from durak_sim.runner.chunks import warm_up
+from durak_sim.runner.engines import Outlook
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.lookout import Stall
 from durak_sim.runner.threads import Answers, interruptibly
@@ -151,7 +152,7 @@ class Cluster:
             self._warn(lack)
         return [stall for told, stall in list(self._stalls.values()) if now - told < 3 * remote.TELL_SECONDS]
 
-    def start(self, ticket: Any, job: Job, start: int, stop: int) -> None:
+    def start(self, ticket: Any, job: Job, start: int, stop: int, outlook: Outlook) -> None:
         self.check()
         if job not in self._payloads:
             payload = pickle.dumps(replace(job))
@@ -159,7 +160,15 @@ class Cluster:
             with warnings.catch_warnings(action="ignore"):
                 large = len(payload) > LARGE_JOB
                 self._payloads[job] = self._client.submit(bytes, payload, pure=False) if large else payload
-        arguments = remote.build(), self._payloads[job], start, stop, 2 * self.chunk_seconds, self._topic
+        arguments = (
+            remote.build(),
+            self._payloads[job],
+            start,
+            stop,
+            2 * self.chunk_seconds,
+            self._topic,
+            tuple(outlook),
+        )
         self._client.loop.add_callback(self._collect, ticket, self._client.submit(self._play, *arguments, pure=False))
 
     async def _collect(self, ticket: Any, future: Any) -> None:

@@ -6,12 +6,15 @@ Chunks are sized by time, so they differ from run to run. The ledgers do not: th
 import heapq
 import queue
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from durak_sim.errors import StrategyError
+from durak_sim.rules import Rules
 from durak_sim.runner.chunks import Chunk
+from durak_sim.runner.engines import Outlook
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Ledger
 from durak_sim.runner.lookout import look_seconds
@@ -104,6 +107,9 @@ class Coordinator:
         early: dict[tuple[int, int], Chunk] = {}  # answers that wait for earlier deals
         busy: set[Span] = set()
         fault: tuple[tuple[int, int], str] | None = None
+        to_come: Counter[Rules] = Counter()
+        for start, number, stop in to_do:
+            to_come[tasks[number].job.rules] += (stop - start) * tasks[number].job.games_per_deal
         while to_do or busy:
             # When one chunk lags far behind, only gaps are filled, which bounds the work that is not saved.
             while to_do and len(busy) < window and (len(early) < 2 * window or to_do[0][:2] < max(early)):
@@ -115,7 +121,9 @@ class Coordinator:
                 if end < stop:
                     heapq.heappush(to_do, Span(end, number, stop))
                 busy.add(Span(start, number, end))
-                self.workers.start(Span(start, number, end), job, start, end)
+                to_come[job.rules] -= (end - start) * job.games_per_deal
+                outlook = Outlook((stop - end) * job.games_per_deal, to_come[job.rules])
+                self.workers.start(Span(start, number, end), job, start, end, outlook)
 
             span, chunk = self._next_answer(look)
             busy.remove(span)
@@ -129,6 +137,7 @@ class Coordinator:
                 early[span[:2]] = chunk
                 if chunk.stop < span.stop:
                     heapq.heappush(to_do, span._replace(start=chunk.stop))
+                    to_come[job.rules] += (span.stop - chunk.stop) * job.games_per_deal
             while ready := early.pop((ledger.deals, span.task), None):
                 ledger.rows += ready.rows
                 for piece in ready.pieces:

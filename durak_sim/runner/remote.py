@@ -11,6 +11,7 @@ from durak_sim.files import digest
 from durak_sim.native.cache import NUMBA_VERSION, PACKAGE, engine_digest
 from durak_sim.plugins.builtins import builtin_digest
 from durak_sim.runner.chunks import Chunk, play_chunk, warm_up
+from durak_sim.runner.engines import Outlook
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.lookout import Stall
 from durak_sim.runner.threads import watched
@@ -46,7 +47,9 @@ class _Unwanted(Exception):
     """The client has left."""
 
 
-def play(client: str, payload: bytes, start: int, stop: int, seconds: float, topic: str) -> bytes:
+def play(
+    client: str, payload: bytes, start: int, stop: int, seconds: float, topic: str, to_come: tuple[int, int]
+) -> bytes:
     """A pickled Chunk, or the DurakError that kept it from being played. Stalls are told under `topic`."""
     from distributed import get_worker
 
@@ -67,7 +70,7 @@ def play(client: str, payload: bytes, start: int, stop: int, seconds: float, top
     try:
         with _unpacking:
             job = _job(payload)
-        answer = watched(job, partial(play_chunk, job, start, stop, seconds), tell)
+        answer = watched(job, partial(play_chunk, job, start, stop, seconds, outlook=Outlook(*to_come)), tell)
     except _Unwanted:
         return b""
     except DurakError as error:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from durak_sim.runner.chunks import Chunk, play_chunk, warm_up
+from durak_sim.runner.engines import Outlook
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.lookout import Lookout, Stall, look_seconds
 
@@ -26,7 +27,7 @@ class Workers(Protocol):
     chunk_seconds: float
     answers: Answers
 
-    def start(self, ticket: Any, job: Job, start: int, stop: int) -> None:
+    def start(self, ticket: Any, job: Job, start: int, stop: int, outlook: Outlook) -> None:
         """Has a chunk played, and puts it into `answers` with its ticket."""
 
     def check(self) -> list[Stall]:
@@ -123,19 +124,19 @@ class Threads:
 
     def _work(self, lookout: Lookout) -> None:
         with lookout.on_duty():
-            for ticket, job, start, stop in iter(self._orders.get, None):
+            for ticket, job, start, stop, outlook in iter(self._orders.get, None):
                 self._tickets[lookout] = ticket
                 answer: Chunk | BaseException
                 try:
-                    answer = play_chunk(job, start, stop, 2 * self.chunk_seconds, lookout)
+                    answer = play_chunk(job, start, stop, 2 * self.chunk_seconds, lookout, outlook)
                 except BaseException as error:
                     answer = error
                 if self._tickets.pop(lookout, None) is None or lookout.halt[0]:
                     return
                 self.answers.put((ticket, answer))
 
-    def start(self, ticket: Any, job: Job, start: int, stop: int) -> None:
-        self._orders.put((ticket, job, start, stop))
+    def start(self, ticket: Any, job: Job, start: int, stop: int, outlook: Outlook) -> None:
+        self._orders.put((ticket, job, start, stop, outlook))
 
     def check(self) -> list[Stall]:
         stalls = []

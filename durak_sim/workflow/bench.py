@@ -20,6 +20,7 @@ import pandas as pd
 from durak_sim.errors import InputError
 from durak_sim.report.page import Page, Table
 from durak_sim.report.text import NUMBER, WHOLE
+from durak_sim.runner.chunks import make_engine
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Ledger
@@ -110,6 +111,7 @@ def measure(
         for study in studies:
             job, preset, size = study.requests[0].job, str(study.rules), many.workers.size
             _rate(one, job, 1)
+            make_engine(job)
             deals = _deals_lasting(real(seconds), one, job)
             found = defaultdict(list)
             for _ in range(times):

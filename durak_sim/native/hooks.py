@@ -1,0 +1,23 @@
+"""Hooks: tiny functions through which the engine reads what stays the same throughout a job.
+
+Each has a usual body, which is inlined and costs nothing. `tailor.py` gives them other bodies, such as constants.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from llvmlite import ir
+
+from durak_sim.native.tailor import PREFIX
+
+
+def call_hook(builder: Any, name: str, result: Any, arguments: Sequence[Any], usual: Callable[..., Any]) -> Any:
+    """`usual(builder, *arguments)` emits the usual body, and returns its value."""
+    function = builder.module.globals.get(PREFIX + name)
+    if function is None:
+        function = ir.Function(builder.module, ir.FunctionType(result, [one.type for one in arguments]), PREFIX + name)
+        function.linkage = "linkonce_odr"
+        function.attributes.add("alwaysinline")
+        body = ir.IRBuilder(function.append_basic_block())
+        body.ret(usual(body, *function.args))
+    return builder.call(function, arguments)

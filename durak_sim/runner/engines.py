@@ -1,0 +1,161 @@
+"""Which engine plays a job: the general one at first, and one that is made for the job if it goes on long enough.
+
+Both give the same tallies. Seconds here are those of one core.
+"""
+
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from durak_sim.engine.engine_job import EngineJob
+from durak_sim.engine.game import HISTORY_START, Game
+from durak_sim.engine.simulate import play_on_any_engine
+from durak_sim.native.calls import Compiled
+from durak_sim.native.fitting import (
+    TailoredEngine,
+    effort,
+    engine_template,
+    general_engine,
+    new_engine,
+    processor,
+    stored_engine,
+)
+from durak_sim.native.jit import need_jit
+from durak_sim.native.structs import Field, Fixed, Row
+from durak_sim.native.tailor import Pattern
+
+TRIAL_GAMES = 4000
+SLOWEST_GAME = 1e-4  # seconds; in a slower one the engine's own part is too small to matter
+WORTH_A_LOOK = 0.3  # seconds to come, for a look in the cache
+WORTH_MAKING = 2.0  # seconds to come; making one takes about one, and halves the rest
+WORTH_MAKING_LATE = 4.0  # seconds spent, where nobody knows how many are to come
+
+
+class Outlook(NamedTuple):
+    """Games that are known to be still to come."""
+
+    of_job: int = 0
+    under_its_rules: int = 0
+
+
+NO_OUTLOOK = Outlook()
+
+
+ARGUMENTS = (Game, EngineJob, None, int, int, None, None, None)  # of `play_on_any_engine`
+_first = threading.Lock()
+
+
+@cache
+def _template() -> str:
+    return engine_template(play_on_any_engine, ARGUMENTS)
+
+
+def _pattern(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> Pattern:
+    distinct = list(dict.fromkeys(codes))
+    return Pattern(
+        engine=_template(),
+        arguments=["i64" if kind is int else "ptr" for kind in ARGUMENTS[1:]],
+        strategies=[code.template() if code else "" for code in distinct],
+        entrants=list(map(distinct.index, codes)),
+        constants=constants,
+        game_words=HISTORY_START + 1,
+        rows={hook: (row.offset, row.size) for hook, row in Game.hooks(Row).items()},
+        watched_row="Game.decisions",
+        processor=processor(),
+        effort=effort(),
+    )
+
+
+@cache
+def _general() -> TailoredEngine:
+    need_jit()
+    return general_engine(lambda: _pattern([None], {}))
+
+
+def general() -> TailoredEngine:
+    with _first:
+        return _general()
+
+
+class _Order:
+    """An engine that may get made. All jobs that it would fit share it."""
+
+    def __init__(self, game: Game, job: EngineJob, codes: tuple[Compiled | None, ...]) -> None:
+        self._game, self._job, self.codes = game, job, codes
+        self._looked = self.begun = False
+        self._lock = threading.Lock()
+        self.spent = 0.0
+        self.games_on_trial = TRIAL_GAMES
+        self.engine: TailoredEngine | None = None
+
+    def _pattern(self) -> Pattern:
+        rules, job = self._game.rules, self._job
+        constants: dict[str, Any] = {
+            hook: np.asarray(field.__get__(struct)).tolist()
+            for struct, kind in ((rules, Field), (job, Fixed))
+            for hook, field in struct.hooks(kind).items()
+        }
+        return _pattern(self.codes, constants)
+
+    def make(self) -> None:
+        self._looked = True
+        if not self.engine:
+            self.engine = stored_engine(self._pattern()) or new_engine(self._pattern())
+
+    def consider(self, to_come: float) -> None:
+        if not self._lock.acquire(blocking=False):
+            return
+        try:
+            if not self._looked and to_come + self.spent > WORTH_A_LOOK:
+                self._looked, self.engine = True, stored_engine(self._pattern())
+            if not (self.engine or self.begun) and (to_come > WORTH_MAKING or self.spent > WORTH_MAKING_LATE):
+                self.begun = True
+                threading.Thread(target=self.make, daemon=True).start()
+        finally:
+            self._lock.release()
+
+
+_orders: dict[Any, _Order] = {}
+
+
+class Engines:
+    """A job's two chances: an engine with its strategies in it, and one for its rules that other jobs can share."""
+
+    def __init__(self, game: Game, job: EngineJob, codes: tuple[Compiled, ...]) -> None:
+        key = game.rules.words.tobytes(), *(field.__get__(job) for field in job.hooks(Fixed).values())
+        self._whole, self._shared = (
+            _orders.setdefault((key, inside), _Order(game, job, inside)) for inside in (codes, (None,))
+        )
+
+    @property
+    def best(self) -> TailoredEngine:
+        return self._whole.engine or self._shared.engine or general()
+
+    @property
+    def on_trial(self) -> bool:
+        """An integer overflow in a strategy is undefined, so code that is taken in could play otherwise.
+
+        A new engine's first games are therefore played on the general one too, if no strategy would notice.
+        """
+        whole = self._whole
+        return bool(whole.engine and whole.games_on_trial > 0 and all(code and code.template() for code in whole.codes))
+
+    def judge(self, agreed: bool, games: int) -> None:
+        self._whole.games_on_trial -= games
+        if not agreed:
+            self._whole.engine, self._whole.begun = None, True
+
+    def make_now(self) -> None:
+        self._whole.make()
+
+    def note(self, games: int, seconds: float, outlook: Outlook) -> None:
+        """After some games on `best`."""
+        if seconds > 0.01 and seconds / games < SLOWEST_GAME and not self._whole.engine:
+            self._whole.spent += seconds
+            self._shared.spent += seconds
+            self._whole.consider(outlook.of_job * seconds / games)
+            if not self._whole.begun and not self._whole.engine:
+                self._shared.consider((outlook.under_its_rules - outlook.of_job) * seconds / games)

@@ -1,0 +1,104 @@
+"""An engine that is made for a job plays as the general one does."""
+
+import numpy as np
+import pytest
+from conftest import HANGING, cli, plugin, refused
+from games import rule_sets
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from durak_sim.plugins.builtins import BUILTIN_NAMES
+from durak_sim.runner import engines
+from durak_sim.runner.chunks import make_engine, play_chunk, setup_for
+from durak_sim.runner.lookout import Lookout
+from durak_sim.studies.match import Match
+from durak_sim.studies.run import Run
+
+LIGHT = [name for name in BUILTIN_NAMES if name not in ("search", "grandmaster")]
+READER = """
+@strategy
+def mine(view):
+    read = {}
+    return highest_card(view.legal) if read % 3 == 0 else lowest_card(view.legal)
+"""
+
+
+@pytest.fixture(autouse=True)
+def _no_engine_from_another_test(monkeypatch):
+    monkeypatch.setattr(engines, "_orders", {})
+    monkeypatch.setattr(engines, "TRIAL_GAMES", 0)
+
+
+def job_of(kind, **options):
+    return kind.plan({"why": True, "per_game": True} | options).requests[0].job
+
+
+def on_both_engines(job, deals=150):
+    """Returns the tailored one."""
+    setup_for(job).engines._whole.engine = None
+    before = play_chunk(job, 0, deals, 1000, Lookout())
+    make_engine(job)
+    after, engine = play_chunk(job, 0, deals, 1000, Lookout()), setup_for(job).engines.best
+    assert engine != engines.general()
+    assert before.pieces == after.pieces != []
+    assert np.array_equal(np.concatenate(before.rows), np.concatenate(after.rows))
+    return engine
+
+
+@pytest.mark.parametrize("names", [LIGHT[start : start + 4] for start in range(0, len(LIGHT), 4)], ids=" ".join)
+def test_every_built_in_comes_to_the_same_tallies(names):
+    on_both_engines(job_of(Run, strategies=(names * 4)[:4], rules={"transfer": True}))
+
+
+def test_a_strategy_that_calls_outside_itself_is_called_by_its_address():
+    assert on_both_engines(job_of(Run, strategies=["search:budget=50", "lowest"], rules="duel"), 20).in_memory
+
+
+@settings(max_examples=8)
+@given(rule_sets(), st.sampled_from([Run, Match]), st.sampled_from(["random", "thrifty"]))
+def test_any_rules_come_to_the_same_tallies(rules, kind, name):
+    on_both_engines(job_of(kind, strategies=name, rules=rules))
+
+
+@pytest.mark.parametrize(
+    "field",
+    ["len(view.history) + view.noise", "view.known[0] + view.discards + view.points[1] + view.rules.penalties[1]"],
+)
+def test_what_a_strategy_reads_is_kept(field):
+    plugin("mine.py", READER.format(field))
+    assert not on_both_engines(job_of(Match, strategies=["mine.py", "lowest"], rules="duel")).in_memory
+
+
+def test_a_fault_and_a_hang_are_told_alike_on_both(monkeypatch):
+    plugin(
+        "wrong.py", "@strategy\ndef wrong(view):\n    return view.hand if view.bout == 30 else lowest_card(view.legal)"
+    )
+    plugin("stuck.py", HANGING)
+    lines = ["run wrong.py lowest --rules duel", "run stuck.py lowest --rules duel --move-seconds 0.3"]
+    general = [refused(line, "Position", code=1) for line in lines]
+    start = engines.Engines.__init__
+    monkeypatch.setattr(engines.Engines, "__init__", lambda *given: (start(*given), given[0].make_now())[0])
+    assert [refused(line, code=1) for line in lines] == general
+    assert sorted(order.engine.in_memory for order in engines._orders.values() if order.engine) == [False, True]
+
+
+def test_a_long_run_changes_engines_and_a_short_one_does_not(monkeypatch):
+    line = "run thrifty lowest --set deck=40 --json --games"
+    cli(line, "1000")
+    assert not any(order.begun or order.engine for order in engines._orders.values())
+    usual = cli(line, "2M").out
+    monkeypatch.setattr(engines, "_orders", {})
+    monkeypatch.setattr(engines, "WORTH_MAKING", 0)
+    assert cli(line, "2M").out == usual
+    assert any(order.begun or order.engine for order in engines._orders.values())
+
+
+def test_an_engine_that_plays_otherwise_is_dropped(monkeypatch):
+    monkeypatch.setattr(engines, "TRIAL_GAMES", 100)
+    job, other = (job_of(Run, strategies=name, rules="duel") for name in ("lowest", "thrifty"))
+    right = play_chunk(job, 0, 300, 1000, Lookout()).pieces
+    make_engine(other)
+    setup_for(job).engines._whole.engine = setup_for(other).engines.best
+    setup_for(job).engines._whole.games_on_trial = 300
+    assert play_chunk(job, 0, 300, 1000, Lookout()).pieces == right
+    assert setup_for(job).engines.best == engines.general()
