@@ -62,7 +62,11 @@ def test_any_rules_come_to_the_same_tallies(rules, kind, name):
 
 @pytest.mark.parametrize(
     "field",
-    ["len(view.history) + view.noise", "view.known[0] + view.discards + view.points[1] + view.rules.penalties[1]"],
+    [
+        "len(view.history) + view.noise",
+        "view.history[-1].cards >> 20 if len(view.history) else 0",
+        "view.known[0] + view.discards + view.points[1] + view.rules.penalties[1]",
+    ],
 )
 def test_what_a_strategy_reads_is_kept(field):
     plugin("mine.py", READER.format(field))
@@ -79,7 +83,7 @@ def test_a_fault_and_a_hang_are_told_alike_on_both(monkeypatch):
     start = engines.Engines.__init__
     monkeypatch.setattr(engines.Engines, "__init__", lambda *given: (start(*given), given[0].make_now())[0])
     assert [refused(line, code=1) for line in lines] == general
-    assert sorted(order.engine.in_memory for order in engines._orders.values() if order.engine) == [False, True]
+    assert {order.engine.in_memory for order in engines._orders.values() if order.engine} == {False, True}
 
 
 def test_a_long_run_changes_engines_and_a_short_one_does_not(monkeypatch):

@@ -25,12 +25,11 @@ def count_decision(game: Game, seat: int) -> None:
 
 @dual
 def note(game: Game, kind: int, seat: int, cards: Cards) -> None:
-    if not history_is_read():
-        return
     event = game.events
-    game.history[EVENT_WORDS * event] = cards
-    game.history[EVENT_WORDS * event + 1] = kind | seat << 32
-    game.events = event + 1
+    if history_is_read():
+        game.history[EVENT_WORDS * event] = cards
+        game.history[EVENT_WORDS * event + 1] = kind | seat << 32
+    game.events = event + 1  # a strategy may ask for the length alone
 
 
 @dual
@@ -68,6 +67,6 @@ def recall_last_cards(game: Game) -> None:
 def forget_old_events(game: Game) -> None:
     if game.events > CUT_ABOVE:
         start = EVENT_WORDS * (game.events - EVENTS_KEPT)
-        for word in range(EVENT_WORDS * EVENTS_KEPT):
+        for word in range(EVENT_WORDS * EVENTS_KEPT if history_is_read() else 0):
             game.history[word] = game.history[start + word]
         game.events = EVENTS_KEPT
