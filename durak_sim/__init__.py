@@ -10,8 +10,12 @@ from durak_sim.version import __version__
 if TYPE_CHECKING:
     from durak_sim.engine.game import Event, Phase
     from durak_sim.engine.view import View
+    from durak_sim.learn.env import Env
+    from durak_sim.learn.single import Game
+    from durak_sim.plugins.bots import BatchBot, Bot
     from durak_sim.plugins.parameters import Range
     from durak_sim.plugins.strategy import helper, strategy
+    from durak_sim.plugins.turn import Turn
     from durak_sim.records.typed_position import make_view
     from durak_sim.workflow.api import analyze, compare, experiment, match, run, sweep, tournament, tune, verify
     from durak_sim.workflow.opening import load
@@ -20,12 +24,17 @@ __all__ = [
     "PASS",
     "SHOW",
     "TRANSFER",
+    "BatchBot",
+    "Bot",
     "DurakError",
+    "Env",
     "Event",
+    "Game",
     "InputError",
     "Phase",
     "Range",
     "StrategyError",
+    "Turn",
     "View",
     "__version__",
     "analyze",
@@ -45,6 +54,11 @@ __all__ = [
 
 # numba and pandas take a second to import, so these names are fetched when first used.
 _HOMES = {
+    "BatchBot": "plugins.bots",
+    "Bot": "plugins.bots",
+    "Turn": "plugins.turn",
+    "Env": "learn.env",
+    "Game": "learn.single",
     "Event": "engine.game",
     "Phase": "engine.game",
     "View": "engine.view",
@@ -56,6 +70,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "pettingzoo":
+        return import_module("durak_sim.pettingzoo")
     if name not in __all__:
         raise AttributeError(f"module 'durak_sim' has no attribute {name!r}")
     return getattr(import_module(f"durak_sim.{_HOMES.get(name, 'workflow.api')}"), name)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from durak_sim.errors import InputError, quoted
 
@@ -21,6 +22,7 @@ _SUITS = {sign: suit for suit, signs in enumerate(("CС♣♧", "D♦♢", "H♥
 _RANK, _SUIT = "|".join(_RANKS), "|".join(_SUITS)
 _CARD = re.compile(f"({_RANK})({_SUIT})|({_SUIT})({_RANK})")
 _CANONICAL = {name: 1 << index for index, name in enumerate(NAMES)}
+_NAME_OF = {card: name for name, card in _CANONICAL.items()}
 
 
 def card_list(text: str | Iterable[str]) -> list[Card]:
@@ -65,13 +67,24 @@ def singles(cards: Cards) -> list[Card]:
     return found
 
 
+@cache
+def _names_by_byte() -> list[list[list[str]]]:
+    eights = [NAMES[start : start + 8] for start in range(0, 52, 8)]
+    return [[[name for bit, name in enumerate(eight) if byte >> bit & 1] for byte in range(256)] for eight in eights]
+
+
 def names(cards: Cards) -> list[str]:
-    return [NAMES[card.bit_length() - 1] for card in singles(cards)]
+    found: list[str] = []
+    cards = int(cards)
+    for table in _names_by_byte():
+        found += table[cards & 255]
+        cards >>= 8
+    return found
 
 
 def show(cards: Cards) -> str:
     """The cards as text, lowest first."""
-    return " ".join(names(cards))
+    return _NAME_OF.get(cards) or " ".join(names(cards))
 
 
 def move_name(move: Move, defending: bool) -> str:

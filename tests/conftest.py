@@ -166,3 +166,31 @@ def cut_short(monkeypatch):
         assert outcome.code == 130, outcome
 
     return run
+
+
+def bot(name, body):
+    """A file of bots. Its body starts on line 4, after the imports."""
+    return write(
+        name, "import os, random, time\nfrom durak_sim import BatchBot, Bot\n\n" + textwrap.dedent(body).lstrip("\n")
+    )
+
+
+def program(name, on_turn="answer(message['moves'][0])", on_any="pass"):
+    """The spec of a program in Python, which runs `on_turn` for each turn."""
+    lines = [
+        "import json, os, subprocess, sys, time",
+        "answer = lambda text: print(text, flush=True)",
+        "for line in sys.stdin:",
+        "    message = json.loads(line)",
+        f"    {on_any}",
+        "    if message['type'] == 'turn':",
+        textwrap.indent(textwrap.dedent(on_turn), " " * 8),
+    ]
+    return f"cmd:{shlex.quote(sys.executable)} -S {write(name, chr(10).join(lines))}"
+
+
+FIRST_MOVE = """
+@strategy
+def first(view):
+    return lowest_card(view.legal) or lowest_card(view.transfers) | TRANSFER
+"""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import socket
@@ -13,7 +14,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
-from conftest import CRASHING, HANGING, ROOT, cli, contents, plugin, refused, wait_for, write
+from conftest import CRASHING, HANGING, ROOT, bot, cli, contents, plugin, program, refused, wait_for, write
 from distributed import Client
 
 from durak_sim.runner import cluster
@@ -63,6 +64,12 @@ def farm(tmp_path_factory):
         for process in [*farm.workers, farm.scheduler]:
             process.kill()
             process.wait()
+
+
+def test_bots_and_programs_play_on_a_cluster(farm):
+    bot("bots.py", "class Last(Bot):\n    choose = lambda self, turn: turn.moves[turn.noise % len(turn.moves)]")
+    line = f"run bots.py {shlex.quote(program('first.py'))} --games 40 --json"
+    assert cli(f"{line} --cluster {farm.address}").json == cli(f"{line} --threads 1").json
 
 
 def test_plugins_travel_and_the_bytes_are_those_of_a_local_run(farm):

@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -11,6 +12,8 @@ import pytest
 from conftest import ROOT, cli, write
 
 from durak_sim import View, cards, lookahead
+from durak_sim.learn.env import State
+from durak_sim.plugins.turn import KEYS
 from durak_sim.rules import Rules
 
 WRITTEN = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "ladder.md")]
@@ -22,7 +25,7 @@ def test_the_examples_run(page, monkeypatch):
     """A block that starts with a file's name is saved. `python` blocks and `sh` lines of durak-sim are run."""
     monkeypatch.syspath_prepend(".")
     for number, (language, text) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)):
-        if named := re.match(r"# (\S+\.(?:py|toml))\n", text):
+        if named := re.match(r"(?:#|//) (\S+\.(?:py|toml|js))\n", text):
             write(named[1], text)
         elif language == "python":
             runpy.run_path(write(f"example_{number}.py", text), run_name="__main__")
@@ -30,6 +33,8 @@ def test_the_examples_run(page, monkeypatch):
             assert cli("replay --check", write("example.jsonl", text)).code == 0
         elif language == "sh":
             for line in re.findall(r"^durak-sim (.*)", text, re.MULTILINE):
+                if "cmd:node" in line and not shutil.which("node"):
+                    continue
                 outcome = cli("", *shlex.split(line, comments=True))
                 assert outcome.code == 0, (line, outcome.err)
 
@@ -46,6 +51,8 @@ def test_links_lead_somewhere(page):
         ("rules", Rules.model_fields),
         ("strategies", [*View._fields, *cards.__all__]),
         ("strong-play", lookahead.__all__),
+        ("programs", KEYS),
+        ("learning", State._fields),
     ],
 )
 def test_every_name_is_in_the_manual(page, names):

@@ -13,7 +13,7 @@ import durak_sim
 from durak_sim import SHOW, Event, InputError, make_view, strategy
 from durak_sim.cards import forgetful, narrowed, parse_cards, show
 from durak_sim.engine.cardsets import longest_suit
-from durak_sim.engine.game import Game
+from durak_sim.engine.game import GameState
 from durak_sim.engine.view import snapshot
 from durak_sim.lookahead import moves, sample, solve
 from durak_sim.rules import READERS, Rules, make_rules
@@ -108,7 +108,7 @@ def test_a_redeal_replaces_only_the_deals_that_it_must(preset):
 def test_no_world_of_the_first_bout_has_a_hand_that_would_have_been_redealt():
     def longest(redeal):
         view = make_view("6C 7C 8C 6D 7D 8D", "9C", rules={"preset": "duel", "redeal": redeal})
-        return max(longest_suit(int(Game(sample(view, number)).hands[1])) for number in range(600))
+        return max(longest_suit(int(GameState(sample(view, number)).hands[1])) for number in range(600))
 
     assert (longest(0) >= 5, longest(5)) == (True, 4)
 
@@ -160,5 +160,5 @@ def test_every_option_changes_some_game_and_reaches_the_view(name):
         ]
         assert played[0] != played[1]
         view = make_view("AS", "KH", rules=base | {name: value})
-        for rules in (view.rules, snapshot(Game(sample(view, 0))).rules):
+        for rules in (view.rules, snapshot(GameState(sample(view, 0))).rules):
             assert np.array_equal(getattr(rules, name), value)

@@ -9,9 +9,22 @@ from conftest import ROOT
 from durak_sim.native import cache
 
 PACKAGE = ROOT / "durak_sim"
-LAYERS = ["cli", "workflow", "studies", "report", "stats", "store", "runner", "plugins", "records", "engine", "native"]
+LAYERS = [
+    "cli",
+    "workflow",
+    "studies",
+    "report",
+    "stats",
+    "store",
+    "learn",
+    "runner",
+    "plugins",
+    "records",
+    "engine",
+    "native",
+]
 # These lie beside the layers, and offer their names to users. Every other module there is below all layers.
-FRONTS = {"__init__", "__main__", "cards", "lookahead", "strategies"}
+FRONTS = {"__init__", "__main__", "cards", "lookahead", "pettingzoo", "strategies"}
 
 
 def modules():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from durak_sim import make_view
 from durak_sim.cards import narrowed
-from durak_sim.engine.game import MOVING_WORDS, Game
+from durak_sim.engine.game import MOVING_WORDS, GameState
 from durak_sim.lookahead import moves, play, rollout, sample, score, solvable, solve, suggest, to_move
 from durak_sim.notation import NAMES, names, parse_card
 from durak_sim.strategies import lowest
@@ -25,7 +25,7 @@ def minimax(world, seat):
 
 
 def minimax_with_memory(world, seat, known):
-    game = Game(world.copy())
+    game = GameState(world.copy())
     game.events = game.bout = game.decisions[:] = 0
     key = game.words[:MOVING_WORDS].tobytes()
     if key not in known:
@@ -55,7 +55,7 @@ def test_the_solver_agrees_with_plain_minimax(world, seat):
 
 @given(endgames(5, True))
 def test_the_solver_agrees_with_minimax_under_transfers(world):
-    Game(world).takes_in_row = 90  # so that a cycle reaches the stalemate soon
+    GameState(world).takes_in_row = 90  # so that a cycle reaches the stalemate soon
     assert solve(world, 0, 10**6).score == minimax_with_memory(world, 0, {})
 
 
@@ -65,7 +65,7 @@ def test_the_solver_is_exact_where_transfers_can_go_round_for_ever():
     known = {}
     assert solution.exact
     assert solution.score == minimax_with_memory(table.game.words, 0, known)
-    assert any(Game(np.frombuffer(position, np.int64)).takes_in_row == 100 for position in known)
+    assert any(GameState(np.frombuffer(position, np.int64)).takes_in_row == 100 for position in known)
 
 
 def test_the_solver_keeps_to_its_budget_and_its_kind_of_position():
@@ -77,7 +77,7 @@ def test_the_solver_keeps_to_its_budget_and_its_kind_of_position():
 
 def test_samples_are_uniform_and_repeat():
     view = make_view("6S 7S", "6H", counts=[2, 3], known={1: "AS"})
-    hands = [int(Game(sample(view, number)).hands[1]) for number in range(3200)]
+    hands = [int(GameState(sample(view, number)).hands[1]) for number in range(3200)]
     counts = Counter(name for hand in hands for name in names(hand))
     assert (counts.pop("AS"), len(counts)) == (3200, 32)
     assert sum((count - 200) ** 2 / 200 for count in counts.values()) < 61  # chi-squared, at one in a thousand

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import durak_sim
-from durak_sim.engine.game import OVER, Game
+from durak_sim.engine.game import OVER, GameState
 from durak_sim.engine.view import snapshot
 from durak_sim.lookahead import sample
 from durak_sim.notation import singles
@@ -49,7 +49,7 @@ def test_a_sampled_world_agrees_with_its_view(rules, number):
         if move is None or step > 60:
             break
         view = snapshot(game)
-        world = Game(sample(view, step))
+        world = GameState(sample(view, step))
         assert comparable(snapshot(world))._replace(noise=0) == comparable(view)._replace(noise=0)
         assert world.waiting == game.waiting
         assert int(world.top[world.rules.deck] ^ world.top[world.drawn]).bit_count() == view.stock

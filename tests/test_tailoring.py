@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.runner import engines
-from durak_sim.runner.chunks import make_engine, play_chunk, setup_for
+from durak_sim.runner.chunks import make_engine, play_chunk
 from durak_sim.runner.lookout import Lookout
+from durak_sim.runner.setup import setup_for
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 

@@ -21,6 +21,7 @@ def _leave_at_once(code: int) -> None:
         sys.stdout.flush()
         sys.stderr.flush()
         sys.modules["durak_sim.native.fitting"].stop_tailors()
+        sys.modules["durak_sim.runner.hosts"].kill_hosts()
         os._exit(code)
 
 

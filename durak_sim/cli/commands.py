@@ -73,6 +73,7 @@ for declared in all_options():
 def experiment(
     file: Annotated[str, argument("FILE.toml", "The studies to run.")],
     move_seconds: f.MoveSeconds = None,
+    on_fault: f.OnFault = None,
     threads: f.Threads = None,
     cluster: f.Cluster = None,
     out: Annotated[Text, option("DIR", "The run folder. Default: runs/NAME, after the file.")] = None,
@@ -86,9 +87,13 @@ def experiment(
 @app.command()
 def verify(
     folder: f.Folder,
-    files: Annotated[Texts, option("FILE.py", "A plug-in that may be run; may be repeated.", "--with")] = None,
+    files: Annotated[
+        Texts, option("FILE.py", "A plug-in, or a cmd:COMMAND, that may be run; may be repeated.", "--with")
+    ] = None,
     every_block: Annotated[bool, switch("--all", "Replay every block, not a sample.")] = False,
-    run_stored: Annotated[bool, switch("--run-stored", "Run the source in the folder. Read it first.")] = False,
+    run_stored: Annotated[
+        bool, switch("--run-stored", "Run the source and the commands in the folder. Read them first.")
+    ] = False,
     threads: f.Threads = None,
     cluster: f.Cluster = None,
     json: f.Json = False,
@@ -130,7 +135,7 @@ def strategies(json: f.Json = False) -> None:
 
 
 @app.command()
-def rules(rules: f.Rules = None, set: f.Changes = None, json: f.Json = False) -> None:
+def rules(rules: f.RulesFlag = None, set: f.Changes = None, json: f.Json = False) -> None:
     """List the rule options and presets."""
     from durak_sim.cli.listing import list_rules
 
@@ -138,11 +143,16 @@ def rules(rules: f.Rules = None, set: f.Changes = None, json: f.Json = False) ->
 
 
 @app.command()
-def new(name: Annotated[str, argument("NAME", "Writes strategies/NAME.py; or give a path that ends in .py.")]) -> None:
-    """Write a working strategy to start from."""
+def new(
+    name: Annotated[str, argument("NAME", "Writes strategies/NAME.py, or NAME.js; or give the file's path.")],
+    kind: Annotated[
+        str, option("strategy|bot|node", "Compiled, plain Python, or JavaScript. Default: strategy.")
+    ] = "strategy",
+) -> None:
+    """Write a working player to start from."""
     from durak_sim.cli.scaffold import write_strategy
 
-    write_strategy(name)
+    write_strategy(name, kind)
 
 
 @app.command()

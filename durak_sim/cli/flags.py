@@ -23,7 +23,9 @@ def argument(metavar: str, text: str) -> Any:
 Text = str | None
 Texts = list[str] | None
 
-Specs = Annotated[list[str], argument("STRATEGY", "NAME or FILE.py, optionally as LABEL=NAME:param=value,...")]
+SpecsFlag = Annotated[
+    list[str], argument("STRATEGY", "NAME, FILE.py or cmd:COMMAND, optionally as LABEL=NAME:param=value,...")
+]
 Folder = Annotated[str, argument("DIR", "A folder made with --out.")]
 Threads = Annotated[Text, option("N", "Default: the cores that this process may use.")]
 Cluster = Annotated[Text, option("local|ADDRESS", "Play on a Dask cluster.")]
@@ -50,7 +52,7 @@ def signature_of(options: type[Options]) -> Signature:
     if issubclass(options, LineUpOptions):
         flags["game"] = GameNumber
     flags |= {"threads": Threads, "cluster": Cluster, "out": Out, "overwrite": Overwrite, "json": Json}
-    first = Parameter("strategies", Parameter.KEYWORD_ONLY, annotation=Specs)
+    first = Parameter("strategies", Parameter.KEYWORD_ONLY, annotation=SpecsFlag)
     if "file" in options.defaults():
         first = Parameter("file", Parameter.KEYWORD_ONLY, default=None, annotation=GameFile)
     others = (
@@ -61,8 +63,11 @@ def signature_of(options: type[Options]) -> Signature:
 
 
 if TYPE_CHECKING:
-    Rules = Text
+    RulesFlag = Text
     MoveSeconds = Text
+    OnFault = Text
     Changes = Texts
 else:
-    Rules, Changes, MoveSeconds = (flag_of(Options, name) for name in ("rules", "set", "move_seconds"))
+    RulesFlag, Changes, MoveSeconds, OnFault = (
+        flag_of(Options, name) for name in ("rules", "set", "move_seconds", "on_fault")
+    )

@@ -12,6 +12,7 @@ from typing import Any
 from durak_sim.cli.replaying import show_lines
 from durak_sim.errors import InputError
 from durak_sim.report import terminal
+from durak_sim.runner.hosts import dismiss_hosts
 from durak_sim.runner.recording import write_record
 from durak_sim.runner.tracing import Tracer
 from durak_sim.store.folder import as_json
@@ -42,6 +43,8 @@ def study(kind: str, options: dict[str, Any]) -> None:
     if kind in ("run", "match") and "game" in options:
         _one_game(kind, options, means, json)
         return
+    if means.out is None and options.keys() & {"per_game", "per_move"}:
+        raise InputError("the rows of single games and moves go into the run folder. Add --out DIR.")
     if kind == "experiment" and means.out is None:
         means.out, means.numbered = Path("runs") / Path(options["file"]).stem, True
     with redirect_stdout(sys.stderr):
@@ -54,7 +57,9 @@ def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> N
     if means.out is not None:
         raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")
     if idle := [
-        name for name in ("why", "per_game", "cluster") if options.get(name, getattr(means, name, None)) is not None
+        name
+        for name in ("why", "per_game", "per_move", "cluster")
+        if options.get(name, getattr(means, name, None)) is not None
     ]:
         raise InputError(f"--game shows one game, which has no use for --{idle[0].replace('_', '-')}. Leave one out.")
     if record == "":
@@ -69,11 +74,12 @@ def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> N
         compile_all([line_up])
         tracer = Tracer(line_up.requests[0].job, coordinator.progress)
         if record:
-            write_record(Path(record), tracer.job, range(number, number + 1), means.overwrite, coordinator.progress)
+            write_record(Path(record), tracer.job, range(number, number + 1), means.overwrite, coordinator)
     try:
         with redirect_stdout(sys.stderr):
             tracer.play([number])
     finally:
+        dismiss_hosts()
         # A strategy's fault comes after the moves that led to it.
         print(*tracer.lines, sep="\n") if json else show_lines(tracer.lines)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from durak_sim.engine.deal import deal_hands, shuffle_until_it_stands
 from durak_sim.engine.engine_job import EngineJob, Seating
-from durak_sim.engine.game import Game, stock_size
+from durak_sim.engine.game import GameState, stock_size
 from durak_sim.engine.match import add_penalties, match_is_over, open_match, opening_turn
 from durak_sim.engine.round import close_bout
 from durak_sim.engine.tally import count_defence, count_game, count_late_trumps, write_row
@@ -13,7 +13,7 @@ from durak_sim.native.jit import inline
 
 
 @inline
-def begin_round(game: Game, job: EngineJob, seating: Seating, tally: Any, deal: int, shuffled: bool) -> None:
+def begin_round(game: GameState, job: EngineJob, seating: Seating, tally: Any, deal: int, shuffled: bool) -> None:
     """With `shuffled`, the deck is still in this deal's order from the game before."""
     if not shuffled:
         shuffle_until_it_stands(game, mix(mix(job.card_stream, deal), job.rounds))
@@ -30,7 +30,7 @@ def begin_round(game: Game, job: EngineJob, seating: Seating, tally: Any, deal: 
 
 
 @inline
-def finish_bout(game: Game, job: EngineJob, seating: Seating, tally: Any, taken: bool) -> int:
+def finish_bout(game: GameState, job: EngineJob, seating: Seating, tally: Any, taken: bool) -> int:
     if job.why:
         count_defence(game, job, seating, tally, taken)
     had_stock = stock_size(game) > 0
@@ -41,7 +41,7 @@ def finish_bout(game: Game, job: EngineJob, seating: Seating, tally: Any, taken:
 
 
 @inline
-def finish_round(game: Game, job: EngineJob) -> bool:
+def finish_round(game: GameState, job: EngineJob) -> bool:
     """Returns whether the game is over too."""
     job.rounds += 1
     if not job.matches:
@@ -51,7 +51,7 @@ def finish_round(game: Game, job: EngineJob) -> bool:
 
 
 @inline
-def finish_game(game: Game, job: EngineJob, seating: Seating, tally: Any, rows: Any) -> None:
+def finish_game(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows: Any) -> None:
     count_game(game, job, seating, tally)
     if job.per_game:
         write_row(game, job, rows)

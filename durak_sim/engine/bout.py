@@ -16,7 +16,7 @@ from durak_sim.engine.game import (
     TAKEN,
     THROW,
     TRANSFERRED,
-    Game,
+    GameState,
 )
 from durak_sim.engine.history import count_decision, note
 from durak_sim.engine.rule_words import code_of
@@ -39,18 +39,18 @@ ALL_THROW, NEIGHBOURS_THROW = code_of("throwers", "all"), code_of("throwers", "n
 
 
 @inline
-def leads_sets(game: Game) -> bool:
+def leads_sets(game: GameState) -> bool:
     return game.rules.lead == SET_LEAD
 
 
 @inline
-def in_opening(game: Game) -> bool:
+def in_opening(game: GameState) -> bool:
     """The opening ends with the first discard or, by a house rule, with the first bout."""
     return not game.discards and not (game.rules.opening == FIRST_BOUT and game.bout > 0)
 
 
 @inline
-def limit_against(game: Game, defender: int) -> int:
+def limit_against(game: GameState, defender: int) -> int:
     """The most attack cards that this player can be made to face."""
     limit = min(game.rules.attack_limit, count(game.hands[defender]))
     if game.rules.opening_limit and in_opening(game):
@@ -59,7 +59,7 @@ def limit_against(game: Game, defender: int) -> int:
 
 
 @inline
-def ask(game: Game, phase: int, seat: int, legal: Cards) -> int:
+def ask(game: GameState, phase: int, seat: int, legal: Cards) -> int:
     game.phase = phase
     game.seat = seat
     game.legal = legal
@@ -67,7 +67,7 @@ def ask(game: Game, phase: int, seat: int, legal: Cards) -> int:
 
 
 @inline
-def open_bout(game: Game, turn: int) -> int:
+def open_bout(game: GameState, turn: int) -> int:
     attacker = attacker_at(game, turn)
     turn = turn if stands_in(game) else attacker
     defender = defender_against(game, turn)
@@ -82,7 +82,7 @@ def open_bout(game: Game, turn: int) -> int:
 
 
 @inline
-def may_throw(game: Game, seat: int) -> bool:
+def may_throw(game: GameState, seat: int) -> bool:
     """For a seat that is not the defender's partner."""
     if game.rules.throwers == ALL_THROW:
         return game.rules.teams != 0 or seat != game.defender
@@ -93,7 +93,7 @@ def may_throw(game: Game, seat: int) -> bool:
 
 
 @inline
-def ask_throwers(game: Game, phase: int, passed: int) -> int:
+def ask_throwers(game: GameState, phase: int, passed: int) -> int:
     """Asks the next thrower who holds a rank on the table, skipping `passed` seats from the attacker on."""
     fitting = pick(game.room, game.ranks, 0)
     seat, legal = game.attacker, 0
@@ -111,20 +111,20 @@ def ask_throwers(game: Game, phase: int, passed: int) -> int:
 
 
 @inline
-def cards_can_wait(game: Game) -> bool:
+def cards_can_wait(game: GameState) -> bool:
     """Whether the defender can face several unbeaten cards."""
     return game.rules.transfer != 0 or leads_sets(game)
 
 
 @inline
-def give_up(game: Game) -> int:
+def give_up(game: GameState) -> int:
     if cards_can_wait(game):
         game.waiting = 0
     return ask_throwers(game, PILE, 0) if game.rules.pile_on else TAKEN
 
 
 @inline
-def offer_transfers(game: Game) -> None:
+def offer_transfers(game: GameState) -> None:
     """While nothing is beaten, a card of the attack's rank passes it on, if the next defender can face them all."""
     game.transfers = game.shows = 0
     if game.defences or (not game.rules.opening_transfer and in_opening(game)):
@@ -139,7 +139,7 @@ def offer_transfers(game: Game) -> None:
 
 
 @inline
-def ask_defender(game: Game) -> int:
+def ask_defender(game: GameState) -> int:
     legal = game.hands[game.defender] & beaters(game.to_beat, game.trumps)
     if game.rules.transfer:
         offer_transfers(game)
@@ -150,7 +150,7 @@ def ask_defender(game: Game) -> int:
 
 
 @inline
-def lay(game: Game, kind: int, seat: int, card: Card) -> None:
+def lay(game: GameState, kind: int, seat: int, card: Card) -> None:
     game.hands[seat] ^= card
     game.table |= card
     game.ranks |= whole_rank(card)
@@ -159,21 +159,21 @@ def lay(game: Game, kind: int, seat: int, card: Card) -> None:
 
 
 @dual
-def queue(game: Game, card: Card) -> None:
+def queue(game: GameState, card: Card) -> None:
     """Puts a card behind those that the defender already faces. Each has a byte, with its bit's number plus one."""
     used_bits = high_bit(game.waiting) + 8 & ~7
     game.waiting |= (low_bit(card) + 1) << used_bits
 
 
 @inline
-def next_in_queue(game: Game) -> Card:
+def next_in_queue(game: GameState) -> Card:
     card = 1 << (game.waiting & 0xFF) - 1
     game.waiting >>= 8
     return card
 
 
 @inline
-def attack(game: Game, phase: int, card: Move) -> int:
+def attack(game: GameState, phase: int, card: Move) -> int:
     """The answer to LEAD, SET, THROW or PILE."""
     seat = game.seat
     count_decision(game, seat)
@@ -196,7 +196,7 @@ def attack(game: Game, phase: int, card: Move) -> int:
 
 
 @inline
-def pass_on(game: Game, move: Move) -> None:
+def pass_on(game: GameState, move: Move) -> None:
     """A transfer, laid or shown: the defender becomes the attacker, and the limit is worked out afresh."""
     card = move & ALL
     if move & SHOW:
@@ -213,7 +213,7 @@ def pass_on(game: Game, move: Move) -> None:
 
 
 @inline
-def defend(game: Game, move: Move) -> int:
+def defend(game: GameState, move: Move) -> int:
     """The answer to DEFEND."""
     count_decision(game, game.defender)
     if game.rules.transfer:
@@ -234,7 +234,7 @@ def defend(game: Game, move: Move) -> int:
 
 
 @inline
-def is_legal(game: Game, phase: int, move: Move) -> bool:
+def is_legal(game: GameState, phase: int, move: Move) -> bool:
     """One card that may be played, or a pass by anyone but the leader."""
     if game.rules.transfer and move & TRANSFER:
         return move != TRANSFER and one_or_none_of(move ^ TRANSFER, game.transfers)

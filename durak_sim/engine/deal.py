@@ -2,7 +2,7 @@
 
 from durak_sim.engine.bout import open_bout
 from durak_sim.engine.cardsets import longest_suit, lowest_card, same_suit
-from durak_sim.engine.game import Game
+from durak_sim.engine.game import GameState
 from durak_sim.engine.rule_words import code_of
 from durak_sim.engine.seats import all_seats
 from durak_sim.native.intrinsics import mix
@@ -21,7 +21,7 @@ def streams(seed: int) -> tuple[int, int]:
 
 
 @inline
-def shuffle_in_four(game: Game, key: int, first: int) -> None:
+def shuffle_in_four(game: GameState, key: int, first: int) -> None:
     """Four steps of Fisher-Yates. One random fraction picks their places, with a bias below one in 10^10."""
     top, fraction = game.top, mix(key, first) >> (63 - FRACTION_BITS)
     for step in range(4):
@@ -34,7 +34,7 @@ def shuffle_in_four(game: Game, key: int, first: int) -> None:
 
 
 @inline
-def shuffle(game: Game, key: int) -> None:
+def shuffle(game: GameState, key: int) -> None:
     # Counting to the largest deck lets LLVM unroll these loops, with each place and card a constant.
     size, top, dealt = game.rules.deck, game.top, 0
     for four in range(13):
@@ -50,17 +50,17 @@ def shuffle(game: Game, key: int) -> None:
 
 
 @inline
-def dealt_to(game: Game, seat: int) -> Cards:
+def dealt_to(game: GameState, seat: int) -> Cards:
     return game.top[(seat + 1) * game.rules.hand] ^ game.top[seat * game.rules.hand]
 
 
 @dual
-def voids_the_deal(game: Game, hand: Cards) -> bool:
+def voids_the_deal(game: GameState, hand: Cards) -> bool:
     return 0 < game.rules.redeal <= longest_suit(hand)
 
 
 @inline
-def must_redeal(game: Game) -> bool:
+def must_redeal(game: GameState) -> bool:
     void = False
     for seat in range(game.rules.players):
         void |= voids_the_deal(game, dealt_to(game, seat))
@@ -68,7 +68,7 @@ def must_redeal(game: Game) -> bool:
 
 
 @inline
-def shuffle_until_it_stands(game: Game, key: int) -> None:
+def shuffle_until_it_stands(game: GameState, key: int) -> None:
     while True:
         shuffle(game, key)
         if not (game.rules.redeal and must_redeal(game)):
@@ -77,13 +77,13 @@ def shuffle_until_it_stands(game: Game, key: int) -> None:
 
 
 @dual
-def just_dealt(game: Game) -> bool:
+def just_dealt(game: GameState) -> bool:
     """Whether this is the first bout after a whole deal."""
     return game.bout == 0 and not game.discards and game.drawn == game.rules.players * game.rules.hand
 
 
 @inline
-def first_attacker(game: Game) -> int:
+def first_attacker(game: GameState) -> int:
     """The holder of the lowest trump, or of the lowest card if nobody has one."""
     dealt = game.top[game.rules.players * game.rules.hand]
     card = lowest_card(dealt & game.trumps if dealt & game.trumps else dealt)
@@ -95,7 +95,7 @@ def first_attacker(game: Game) -> int:
 
 
 @inline
-def deal_hands(game: Game, turn: int) -> None:
+def deal_hands(game: GameState, turn: int) -> None:
     for seat in range(game.rules.players):
         game.hands[seat] = dealt_to(game, seat)
         game.places[seat] = game.rules.players - 1
@@ -103,6 +103,6 @@ def deal_hands(game: Game, turn: int) -> None:
     game.drawn = game.rules.players * game.rules.hand
     game.playing = all_seats(game.rules.players)
     game.seen = game.trump_card
-    game.discards = game.takes_in_row = game.bout = game.events = 0
+    game.discards = game.takes_in_row = game.bout = game.events = game.forgotten = 0
     game.waiting = game.transfers = game.shows = game.shown = 0
     open_bout(game, turn)

@@ -1,6 +1,6 @@
 """A job as the engine reads it."""
 
-from durak_sim.engine.game import Game
+from durak_sim.engine.game import GameState
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.jit import inline
 from durak_sim.native.structs import Fixed, Row, Struct, Word, reader
@@ -30,10 +30,13 @@ class EngineJob(Struct):
     lengths = Fixed()
     outcomes = Fixed()
     habits = Fixed()
+    faults = Fixed()
 
     played = Word()  # how many games come before the one at hand, in this call of the engine
     rounds = Word()  # of that game, which are over
     first_attacker = Word()
+    stage = Word()  # in the pausable driver
+    last = Word()  # there too: the game before which to stop
     bad_move = Word()
     dealt_trumps = Row(MAX_PLAYERS)
     this_deal = Row(128)  # the sums over the games of the deal so far
@@ -42,7 +45,7 @@ class EngineJob(Struct):
 class Seating(Struct):
     """One order of the entrants round the table."""
 
-    strategy = Row(MAX_PLAYERS)  # addresses of code
+    strategy = Row(MAX_PLAYERS)  # addresses of code; 0 for a seat that is played from Python
     parameters = Row(MAX_PLAYERS)  # addresses of values
     entrant = Row(MAX_PLAYERS)
     rotation = Word()
@@ -52,7 +55,7 @@ job_in, seating_in = reader(EngineJob), reader(Seating)
 
 
 @inline
-def decide(game: Game, seating: Seating) -> Move:
+def decide(game: GameState, seating: Seating) -> Move:
     seat = game.seat
     return call_strategy(seating.strategy[seat], seating.parameters[seat], game, game.legal, seating.entrant[seat])
 

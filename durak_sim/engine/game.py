@@ -49,7 +49,7 @@ EVENT_WORDS = 2
 HISTORY_ROOM = 576  # events
 
 
-class Game(Struct):
+class GameState(Struct):
     """Seats are numbers; sets of seats and sets of cards are bits."""
 
     # The bout.
@@ -81,6 +81,7 @@ class Game(Struct):
     ending = Word()
     fools = Word()
     events = Word()
+    forgotten = Word()  # events that have been cut from the history
     hands = Row(MAX_PLAYERS)
     places = Row(MAX_PLAYERS)
     laid_last = Row(MAX_PLAYERS)  # the table just after each seat's last card: the later, the larger
@@ -99,28 +100,28 @@ class Game(Struct):
     history = Row(EVENT_WORDS * HISTORY_ROOM)
 
     @classmethod
-    def under(cls, rules: Rules) -> "Game":
+    def under(cls, rules: Rules) -> "GameState":
         """A game that has not been dealt."""
         game = cls()
         game.mark = GAME_MARK
         store_rules(game.rules, rules)
         return game
 
-    def copy(self) -> "Game":
-        return Game(self.words.copy())
+    def copy(self) -> "GameState":
+        return GameState(self.words.copy())
 
 
-GAME_WORDS = Game.size
-MOVING_WORDS = Game.fields["trumps"].offset
-HISTORY_START = Game.fields["history"].offset
-game_in = reader(Game)
+GAME_WORDS = GameState.size
+MOVING_WORDS = GameState.fields["trumps"].offset
+HISTORY_START = GameState.fields["history"].offset
+game_in = reader(GameState)
 
 
 @dual
-def stock_size(game: Game) -> int:
+def stock_size(game: GameState) -> int:
     return game.rules.deck - game.drawn
 
 
 @dual
-def stock_cards(game: Game) -> Cards:
+def stock_cards(game: GameState) -> Cards:
     return game.top[game.rules.deck] ^ game.top[game.drawn]

@@ -1,6 +1,6 @@
 """The history of a round. An event is two words: its cards, and then its kind and its seat, 32 bits each."""
 
-from durak_sim.engine.game import EVENT_WORDS, SHOWED, Game
+from durak_sim.engine.game import EVENT_WORDS, SHOWED, GameState
 from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import dual, inline
 from durak_sim.native.structs import is_read
@@ -13,18 +13,18 @@ LONGEST_BOUT = 54  # every card, a show and the take
 LONGEST_HISTORY = CUT_ABOVE + LONGEST_BOUT
 
 
-history_is_read, decisions_are_read = is_read(Game, "history"), is_read(Game, "decisions")
+history_is_read, decisions_are_read = is_read(GameState, "history"), is_read(GameState, "decisions")
 
 
 @inline
-def count_decision(game: Game, seat: int) -> None:
+def count_decision(game: GameState, seat: int) -> None:
     """A player's noise follows from this count."""
     if decisions_are_read():
         game.decisions[seat] += 1
 
 
 @dual
-def note(game: Game, kind: int, seat: int, cards: Cards) -> None:
+def note(game: GameState, kind: int, seat: int, cards: Cards) -> None:
     event = game.events
     if history_is_read():
         game.history[EVENT_WORDS * event] = cards
@@ -33,28 +33,28 @@ def note(game: Game, kind: int, seat: int, cards: Cards) -> None:
 
 
 @dual
-def cards_in(game: Game, event: int) -> Cards:
+def cards_in(game: GameState, event: int) -> Cards:
     return game.history[EVENT_WORDS * event]
 
 
 @dual
-def kind_of(game: Game, event: int) -> int:
+def kind_of(game: GameState, event: int) -> int:
     return game.history[EVENT_WORDS * event + 1] & 0xFFFF_FFFF
 
 
 @dual
-def seat_in(game: Game, event: int) -> int:
+def seat_in(game: GameState, event: int) -> int:
     return game.history[EVENT_WORDS * event + 1] >> 32
 
 
 @dual
-def start_of_bout(game: Game) -> int:
+def start_of_bout(game: GameState) -> int:
     """The first event of the bout that is being played."""
     return max(game.events - count(game.table) - count(game.shown), 0)
 
 
 @dual
-def recall_last_cards(game: Game) -> None:
+def recall_last_cards(game: GameState) -> None:
     """Works `laid_last` out from the events of this bout."""
     table = 0
     for event in range(start_of_bout(game), game.events):
@@ -64,9 +64,10 @@ def recall_last_cards(game: Game) -> None:
 
 
 @inline
-def forget_old_events(game: Game) -> None:
+def forget_old_events(game: GameState) -> None:
     if game.events > CUT_ABOVE:
         start = EVENT_WORDS * (game.events - EVENTS_KEPT)
         for word in range(EVENT_WORDS * EVENTS_KEPT if history_is_read() else 0):
             game.history[word] = game.history[start + word]
+        game.forgotten += game.events - EVENTS_KEPT
         game.events = EVENTS_KEPT

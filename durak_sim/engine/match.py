@@ -1,7 +1,7 @@
 """A match: who opens each round, the penalty points, and when it is over."""
 
 from durak_sim.engine.deal import first_attacker
-from durak_sim.engine.game import Game
+from durak_sim.engine.game import GameState
 from durak_sim.engine.rule_words import code_of
 from durak_sim.engine.scoring import penalty_of
 from durak_sim.engine.seats import left_of
@@ -14,14 +14,14 @@ FRESH, AFTER_FOOL = code_of("next_lead", "fresh"), code_of("next_lead", "after-f
 
 
 @inline
-def open_match(game: Game) -> None:
+def open_match(game: GameState) -> None:
     game.fools = 0
     for seat in range(game.rules.players):
         game.points[seat] = 0
 
 
 @inline
-def opening_turn(game: Game) -> int:
+def opening_turn(game: GameState) -> int:
     """Where a round starts, given the fools of the round before. Of several, the lowest seat counts."""
     if game.rules.next_lead == FRESH or not game.fools:
         return first_attacker(game)
@@ -29,13 +29,13 @@ def opening_turn(game: Game) -> int:
 
 
 @inline
-def add_penalties(game: Game) -> None:
+def add_penalties(game: GameState) -> None:
     for seat in range(game.rules.players):
         game.points[seat] += penalty_of(game, seat)
 
 
 @inline
-def match_is_over(game: Game, rounds: int) -> bool:
+def match_is_over(game: GameState, rounds: int) -> bool:
     if game.rules.rounds:
         return rounds == game.rules.rounds
     most = 0

@@ -6,7 +6,7 @@ from operator import or_
 
 from durak_sim.engine.bout import ask, ask_defender, ask_throwers, limit_against, open_bout
 from durak_sim.engine.cardsets import same_suit
-from durak_sim.engine.game import DEFEND, LEAD, SET, Game, game_in
+from durak_sim.engine.game import DEFEND, LEAD, SET, GameState, game_in
 from durak_sim.engine.seats import steps_between
 from durak_sim.errors import InputError
 from durak_sim.native.intrinsics import count
@@ -31,7 +31,7 @@ def check_cards(rules: Rules, piles: dict[str, Sequence[Card]]) -> Cards:
     return reduce(or_, found, 0)
 
 
-def set_up(rules: Rules, trump: Card, hands: Sequence[Sequence[Card]], stock: Sequence[Card], turn: int) -> Game:
+def set_up(rules: Rules, trump: Card, hands: Sequence[Sequence[Card]], stock: Sequence[Card], turn: int) -> GameState:
     """The start of a bout. Absent cards are discards, and seats without cards are out, in seat order."""
     if len(hands) != rules.players:
         raise InputError(f"there are {len(hands)} hands for {rules.players} players.")
@@ -43,7 +43,7 @@ def set_up(rules: Rules, trump: Card, hands: Sequence[Sequence[Card]], stock: Se
         raise InputError(f"the shown trump {show(trump)} is drawn last, but the stock ends with {show(stock[-1])}.")
     if not 0 <= turn < rules.players:
         raise InputError(f"the attacker must be a seat from 0 to {rules.players - 1}, not {turn}.")
-    game = Game.under(rules)
+    game = GameState.under(rules)
     game.hands[: rules.players] = [sum(hand) for hand in hands]
     seat_players(game, rules, [bool(hand) for hand in hands])
     game.trump_card, game.trumps = trump, same_suit(trump) & rules.cards
@@ -56,7 +56,7 @@ def set_up(rules: Rules, trump: Card, hands: Sequence[Sequence[Card]], stock: Se
     return game
 
 
-def seat_players(game: Game, rules: Rules, still_in: Sequence[bool]) -> None:
+def seat_players(game: GameState, rules: Rules, still_in: Sequence[bool]) -> None:
     if len({seat % 2 if rules.teams else seat for seat, playing in enumerate(still_in) if playing}) < 2:
         raise InputError("the round is already over: at most one side holds cards.")
     game.playing = sum(playing << seat for seat, playing in enumerate(still_in))

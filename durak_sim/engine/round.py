@@ -1,7 +1,7 @@
 """A round: what happens between its bouts, and how it ends."""
 
 from durak_sim.engine.bout import attack, defend, open_bout
-from durak_sim.engine.game import DECIDED, DEFEND, DISCARDED, DRAW, OVER, STALEMATE, TAKEN, TOOK, Game, stock_size
+from durak_sim.engine.game import DECIDED, DEFEND, DISCARDED, DRAW, OVER, STALEMATE, TAKEN, TOOK, GameState, stock_size
 from durak_sim.engine.history import forget_old_events, note
 from durak_sim.engine.seats import across_from, all_seats, among, defended_seat, left_of, only, other_of_two, side_of
 from durak_sim.native.intrinsics import count, each, low_bit, pick
@@ -13,7 +13,7 @@ STALEMATE_TAKES = 100
 
 
 @inline
-def draw_up(game: Game, seat: int, drawn: int) -> int:
+def draw_up(game: GameState, seat: int, drawn: int) -> int:
     """Fills a hand from the stock, and returns how many cards have then been drawn."""
     end = min(drawn + max(game.rules.hand - count(game.hands[seat]), 0), game.rules.deck)
     game.hands[seat] |= game.top[end] ^ game.top[drawn]
@@ -21,7 +21,7 @@ def draw_up(game: Game, seat: int, drawn: int) -> int:
 
 
 @inline
-def draw_cards(game: Game) -> None:
+def draw_cards(game: GameState) -> None:
     """The leader draws first, then clockwise, but the last defender last. The commonest tables have short cuts."""
     drawn, leader, defender = game.drawn, game.leader, game.defender
     # Only a position set up by hand can have a stock and a player who is out.
@@ -40,7 +40,7 @@ def draw_cards(game: Game) -> None:
 
 
 @inline
-def holders(game: Game) -> int:
+def holders(game: GameState) -> int:
     """The seats that hold cards."""
     seats = 0
     for seat in range(game.rules.players):
@@ -49,7 +49,7 @@ def holders(game: Game) -> int:
 
 
 @inline
-def go_out(game: Game, leaving: int) -> None:
+def go_out(game: GameState, leaving: int) -> None:
     """Those who leave take the next places, in the order of their last cards."""
     next_place = game.rules.players - count(game.playing)
     game.playing ^= leaving
@@ -61,14 +61,14 @@ def go_out(game: Game, leaving: int) -> None:
 
 
 @inline
-def one_side_left(game: Game) -> bool:
+def one_side_left(game: GameState) -> bool:
     """Or none."""
     anyone = low_bit(game.playing) % MAX_PLAYERS
     return game.playing & ~side_of(game, anyone) == 0
 
 
 @inline
-def end_round(game: Game) -> int:
+def end_round(game: GameState) -> int:
     if not one_side_left(game):
         game.ending, game.fools = STALEMATE, 0
     elif game.playing:
@@ -83,7 +83,7 @@ def end_round(game: Game) -> int:
 
 
 @inline
-def clear_table(game: Game, taken: bool) -> None:
+def clear_table(game: GameState, taken: bool) -> None:
     """The defender picks the cards up, or they are discarded."""
     table = game.table
     game.hands[game.defender] |= pick(taken, table, 0)
@@ -96,7 +96,7 @@ def clear_table(game: Game, taken: bool) -> None:
 
 
 @inline
-def close_bout(game: Game, taken: bool) -> int:
+def close_bout(game: GameState, taken: bool) -> int:
     """Clears the table, draws, lets players go out, and opens the next bout unless the round is over."""
     clear_table(game, taken)
     if stock_size(game):
@@ -113,13 +113,13 @@ def close_bout(game: Game, taken: bool) -> int:
 
 
 @inline
-def make_move(game: Game, move: Move) -> int:
+def make_move(game: GameState, move: Move) -> int:
     """Makes a legal move, and plays on to the next decision or to the end of the bout."""
     return defend(game, move) if game.phase == DEFEND else attack(game, game.phase, move)
 
 
 @inline
-def apply(game: Game, move: Move) -> int:
+def apply(game: GameState, move: Move) -> int:
     """Makes a legal move, and plays on to the next decision or to the end of the round."""
     phase = make_move(game, move)
     return close_bout(game, phase == TAKEN) if phase >= TAKEN else phase

@@ -1,6 +1,6 @@
 """What a round and a match are worth to each seat. Scores are whole numbers, of which `score_unit` stands for 1."""
 
-from durak_sim.engine.game import Game
+from durak_sim.engine.game import GameState
 from durak_sim.engine.seats import among, side_of
 from durak_sim.native.jit import dual, inline
 from durak_sim.rules import Rules
@@ -15,7 +15,7 @@ def score_unit(rules: Rules) -> int:
 
 
 @inline
-def score_of(game: Game, seat: int) -> int:
+def score_of(game: GameState, seat: int) -> int:
     """A team scores by the side of the fool, and a lone player by the others who finish later."""
     if game.rules.teams:
         side = side_of(game, seat)
@@ -27,12 +27,12 @@ def score_of(game: Game, seat: int) -> int:
 
 
 @inline
-def penalty_of(game: Game, seat: int) -> int:
+def penalty_of(game: GameState, seat: int) -> int:
     return game.rules.penalties[game.places[seat]]
 
 
 @inline
-def side_points(game: Game, seat: int) -> int:
+def side_points(game: GameState, seat: int) -> int:
     points = 0
     for other in range(game.rules.players):
         points += game.points[other] if among(side_of(game, seat), other) else 0
@@ -40,7 +40,7 @@ def side_points(game: Game, seat: int) -> int:
 
 
 @inline
-def match_result(game: Game, seat: int) -> tuple[int, int]:
+def match_result(game: GameState, seat: int) -> tuple[int, int]:
     """A seat's score, which ranks sides by their points as a round ranks players by place, and its share of the win."""
     ours, behind, level, ahead = side_points(game, seat), 0, 0, 0
     for side in range(2 if game.rules.teams else game.rules.players):
@@ -52,7 +52,7 @@ def match_result(game: Game, seat: int) -> tuple[int, int]:
 
 
 @inline
-def is_match_fool(game: Game, seat: int) -> bool:
+def is_match_fool(game: GameState, seat: int) -> bool:
     """One who has reached the target; after a fixed number of rounds, one with the most points, if any has fewer."""
     if not game.rules.rounds:
         return game.points[seat] >= game.rules.target

@@ -1,7 +1,7 @@
 """Who sits where: sides, neighbours and stand-ins. In a set of seats, bit s stands for seat s."""
 
 from durak_sim.engine.cardsets import several
-from durak_sim.engine.game import Game
+from durak_sim.engine.game import GameState
 from durak_sim.native.intrinsics import low_bit
 from durak_sim.native.jit import dual, inline
 
@@ -40,13 +40,13 @@ def other_of_two(seat: int) -> int:
 
 
 @inline
-def stands_in(game: Game) -> bool:
+def stands_in(game: GameState) -> bool:
     """Whether a partner plays the seat of one who is out."""
     return game.rules.teams != 0 and game.rules.stand_in != 0
 
 
 @inline
-def left_of(game: Game, seat: int, steps: int) -> int:
+def left_of(game: GameState, seat: int, steps: int) -> int:
     """The seat `steps` places clockwise, for at most one turn of the table."""
     seat += steps
     if not several(game.rules.players):  # a power of two, which wraps round without a branch
@@ -55,25 +55,25 @@ def left_of(game: Game, seat: int, steps: int) -> int:
 
 
 @inline
-def steps_between(game: Game, start: int, seat: int) -> int:
+def steps_between(game: GameState, start: int, seat: int) -> int:
     """How many places `seat` lies clockwise from `start`."""
     return left_of(game, seat, game.rules.players - start)
 
 
 @inline
-def side_of(game: Game, seat: int) -> int:
+def side_of(game: GameState, seat: int) -> int:
     return team_of(seat) if game.rules.teams else only(seat)
 
 
 @inline
-def first_from(game: Game, seats: int, start: int) -> int:
+def first_from(game: GameState, seats: int, start: int) -> int:
     """The first of `seats`, going clockwise from `start` itself."""
     twice_round = seats | seats << game.rules.players
     return left_of(game, start, low_bit(twice_round >> start))
 
 
 @inline
-def attacker_at(game: Game, turn: int) -> int:
+def attacker_at(game: GameState, turn: int) -> int:
     """Who plays when the turn is at this seat: its owner, or else a partner or the next player still in."""
     if game.rules.players == 2:
         return turn
@@ -83,7 +83,7 @@ def attacker_at(game: Game, turn: int) -> int:
 
 
 @inline
-def defender_against(game: Game, turn: int) -> int:
+def defender_against(game: GameState, turn: int) -> int:
     """The first opponent still in, on the left of the attacking seat."""
     if game.rules.players == 2:
         return other_of_two(turn)
@@ -93,6 +93,6 @@ def defender_against(game: Game, turn: int) -> int:
 
 
 @inline
-def defended_seat(game: Game) -> int:
+def defended_seat(game: GameState) -> int:
     """The seat that the defender plays: their own, unless they stand in."""
     return left_of(game, game.turn, 1) if stands_in(game) else game.defender

@@ -5,19 +5,16 @@ from typing import Any
 from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
 from durak_sim.engine.bout import attack, defend, is_legal, leads_sets
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
-from durak_sim.engine.game import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, Game, game_in
-from durak_sim.engine.round import apply
+from durak_sim.engine.game import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, GameState, game_in
 from durak_sim.engine.tally import count_deal
 from durak_sim.native.calls import call_engine
 from durak_sim.native.intrinsics import pointer, watch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.structs import Words
 
-STEP_WORDS = 6  # of `play_noting`
-
 
 @inline
-def play_bout(game: Game, job: EngineJob, seating: Seating, tally: Any) -> int:
+def play_bout(game: GameState, job: EngineJob, seating: Seating, tally: Any) -> int:
     """This is `apply` in a loop, unrolled by phase so that the processor can tell the decisions apart."""
     move = decide(game, seating)
     if not is_legal(game, LEAD, move):
@@ -44,7 +41,7 @@ def play_bout(game: Game, job: EngineJob, seating: Seating, tally: Any) -> int:
 
 
 @inline
-def play_round(game: Game, job: EngineJob, seating: Seating, tally: Any) -> bool:
+def play_round(game: GameState, job: EngineJob, seating: Seating, tally: Any) -> bool:
     """Plays the dealt round to its end, or returns False with the game left where a strategy failed."""
     phase = LEAD
     while phase == LEAD:
@@ -54,7 +51,7 @@ def play_round(game: Game, job: EngineJob, seating: Seating, tally: Any) -> bool
 
 @inline
 def play_on_any_engine(
-    game: Game, job: EngineJob, seatings: Any, start: int, stop: int, tally: Any, rows: Any, halt: Any
+    game: GameState, job: EngineJob, seatings: Any, start: int, stop: int, tally: Any, rows: Any, halt: Any
 ) -> int:
     played = 0
     for deal in range(start, stop):
@@ -93,33 +90,3 @@ def play_deals(
     """
     game, job, seated = game_in(game_words, 0), job_in(job_words, 0), pointer(seatings)
     return call_engine(engine, game, job, seated, start, stop, pointer(sums), pointer(rows), pointer(halt))
-
-
-@entry
-def deal_round(game_words: Words, job_words: Words, seatings: Words, index: int, deal: int, sums: Words) -> bool:
-    """Deals the next round of a game, or returns False if the game is over."""
-    game, job = game_in(game_words, 0), job_in(job_words, 0)
-    if game.phase == OVER and finish_round(game, job):
-        return False
-    begin_round(game, job, seating_in(seatings, index), pointer(sums), deal, False)
-    return True
-
-
-@entry
-def play_noting(game_words: Words, job_words: Words, seatings: Words, index: int, steps: Words) -> bool:
-    """Plays on until the round is over or `steps` is full, or returns False at a strategy's fault.
-
-    Each step is (seat, phase, legal, transfers, shows, move).
-    """
-    game = game_in(game_words, 0)
-    noted = 0
-    while game.phase != OVER and noted < len(steps):
-        move = decide(game, seating_in(seatings, index))
-        if not is_legal(game, game.phase, move):
-            fail(job_in(job_words, 0), move)
-            return False
-        for column, value in enumerate((game.seat, game.phase, game.legal, game.transfers, game.shows, move)):
-            steps[noted, column] = value
-        noted += 1
-        apply(game, move)
-    return True

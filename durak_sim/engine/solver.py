@@ -10,7 +10,7 @@ import numpy as np
 
 from durak_sim.engine.bout import FIRST_BOUT
 from durak_sim.engine.cardsets import cheapest
-from durak_sim.engine.game import DEFEND, LEAD, MOVING_WORDS, OVER, SET, Game, game_in, stock_size
+from durak_sim.engine.game import DEFEND, LEAD, MOVING_WORDS, OVER, SET, GameState, game_in, stock_size
 from durak_sim.engine.round import STALEMATE_TAKES, apply
 from durak_sim.engine.scoring import score_of, score_unit
 from durak_sim.engine.seats import among, only, side_of
@@ -65,7 +65,7 @@ def solvable(view: View) -> bool:
 
 
 @inline
-def look_up(game: Game, memory: Words, me: int, other: int, takes_matter: bool, claim: bool) -> tuple[Entry, bool]:
+def look_up(game: GameState, memory: Words, me: int, other: int, takes_matter: bool, claim: bool) -> tuple[Entry, bool]:
     """The memory's entry for this position, and whether it is this position's. `claim` makes it so."""
     mine, theirs = game.hands[me], game.hands[other]
     rest = game.phase | game.seat << 3 | game.room << 6 | (game.takes_in_row if takes_matter else 0) << 12
@@ -80,7 +80,7 @@ def look_up(game: Game, memory: Words, me: int, other: int, takes_matter: bool, 
 
 
 @inline
-def has_key(game: Game) -> bool:
+def has_key(game: GameState) -> bool:
     """Positions with cards waiting to be beaten are not stored: their key would need the cards' order."""
     return game.phase != DEFEND and game.phase != SET
 
@@ -123,7 +123,7 @@ def next_move(frame: Frame, trumps: int) -> Move:
 
 
 @inline
-def known_answer(game: Game, memory: Words, me: int, other: int, takes_matter: bool, goal: int) -> int:
+def known_answer(game: GameState, memory: Words, me: int, other: int, takes_matter: bool, goal: int) -> int:
     if game.phase == OVER:
         mine, theirs = score_of(game, me), score_of(game, other)
         return YES if LEVEL + (mine > theirs) - (mine < theirs) >= goal else NO

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from durak_sim.engine.engine_job import EngineJob, Seating
-from durak_sim.engine.game import DECIDED, DRAW, STALEMATE, Game
+from durak_sim.engine.game import DECIDED, DRAW, STALEMATE, GameState
 from durak_sim.engine.scoring import MATCH_WIN, is_match_fool, match_result, penalty_of, score_of, score_unit
 from durak_sim.engine.seats import among, left_of
 from durak_sim.engine.tally_layout import (
@@ -34,7 +34,7 @@ class SeatResult(NamedTuple):
 
 
 @inline
-def seat_result(game: Game, job: EngineJob, seat: int) -> SeatResult:
+def seat_result(game: GameState, job: EngineJob, seat: int) -> SeatResult:
     if job.matches:
         score, win = match_result(game, seat)
         return SeatResult(score, win, int(is_match_fool(game, seat)), game.points[seat], game.points[seat])
@@ -44,7 +44,7 @@ def seat_result(game: Game, job: EngineJob, seat: int) -> SeatResult:
 
 
 @inline
-def length_of(game: Game, job: EngineJob) -> int:
+def length_of(game: GameState, job: EngineJob) -> int:
     return job.rounds if job.matches else game.bout
 
 
@@ -62,7 +62,7 @@ def habits_at(job: EngineJob, seating: Seating, seat: int) -> int:
 
 
 @inline
-def count_game(game: Game, job: EngineJob, seating: Seating, tally: Any) -> None:
+def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any) -> None:
     entrants, outcomes, bins, first = job.entrants, job.outcomes, job.outcome_bins, job.first_attacker
     shared = False
     for steps in range(game.rules.players):
@@ -99,7 +99,7 @@ def count_deal(job: EngineJob, tally: Any) -> None:
 
 
 @inline
-def count_defence(game: Game, job: EngineJob, seating: Seating, tally: Any, taken: bool) -> None:
+def count_defence(game: GameState, job: EngineJob, seating: Seating, tally: Any, taken: bool) -> None:
     habits = habits_at(job, seating, game.defender)
     tally[habits + DEFENCES] += 1
     if taken:
@@ -108,7 +108,7 @@ def count_defence(game: Game, job: EngineJob, seating: Seating, tally: Any, take
 
 
 @inline
-def count_late_trumps(game: Game, job: EngineJob, seating: Seating, tally: Any) -> None:
+def count_late_trumps(game: GameState, job: EngineJob, seating: Seating, tally: Any) -> None:
     """The trumps in each hand at the moment when the stock runs out."""
     for seat in range(game.rules.players):
         habits = habits_at(job, seating, seat)
@@ -122,7 +122,7 @@ def row_width(players: int) -> int:
 
 
 @inline
-def write_row(game: Game, job: EngineJob, rows: Any) -> None:
+def write_row(game: GameState, job: EngineJob, rows: Any) -> None:
     at = job.played * row_width(game.rules.players)
     rows[at], rows[at + 1], rows[at + 2], rows[at + 3] = (
         job.first_attacker,

@@ -49,6 +49,7 @@ def games_layout(entrants: int, players: int, outcome_bins: int) -> TallyLayout:
         lengths=Part(["length"], range(LENGTH_BINS)),
         outcomes=Part([f"{group}.outcome" for group in groups], range(outcome_bins)),
         habits=Part([f"{group}.why." for group in strategies], HABITS + BY_TRUMPS),
+        faults=Part(strategies, [".faults"]),
     )
 
 

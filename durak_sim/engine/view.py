@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from durak_sim.engine.cardsets import whole_deck
-from durak_sim.engine.game import Game, Phase, stock_size
+from durak_sim.engine.game import BEAT, DISCARDED, SHOWED, TOOK, GameState, Phase, stock_size
+from durak_sim.engine.history import LONGEST_BOUT
 from durak_sim.engine.rule_words import TableRules, seen_rules
 from durak_sim.engine.seats import all_seats, only, team_of
 from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, events, mix, numbers, scratch
-from durak_sim.native.jit import inline
+from durak_sim.native.jit import dual, inline
 from durak_sim.native.structs import Words
-from durak_sim.notation import PASS, SHOW, TRANSFER, Card, Cards, Move, move_name, singles
+from durak_sim.notation import PASS, SHOW, TRANSFER, Card, Cards, Move, move_name, show, singles
 from durak_sim.values import MAX_PLAYERS
 
 
@@ -53,10 +55,43 @@ class View(NamedTuple):
     shows: Cards = 0
     shown: Cards = 0
 
+    def __repr__(self) -> str:
+        counts = ", ".join(map(str, self.counts))
+        return (
+            f"Position: bout {self.bout + 1}, seat {self.seat} to {Phase(self.phase).name.lower()}; "
+            f"hand {show(self.hand)}; table {_table_text(self)}; trump {show(self.trump_card)}; "
+            f"stock {self.stock}; hands of {counts}. Legal: {', '.join(legal_moves(self))}."
+        )
+
+
+def table_pairs(history: Any, table: Cards) -> list[tuple[Card, Card]]:
+    """Each attack card in the order laid, with the card that beat it or 0."""
+    attacks: list[Card] = []
+    defences: list[Card] = []
+    for cards, kind, _ in reversed(history[-LONGEST_BOUT:].tolist() if table else []):
+        if kind in (TOOK, DISCARDED):
+            break
+        if kind != SHOWED:
+            (defences if kind == BEAT else attacks).insert(0, cards)
+    return list(zip_longest(attacks, defences, fillvalue=0))
+
+
+def _table_text(view: View) -> str:
+    pairs = table_pairs(view.history, view.table)
+    if sum(map(sum, pairs)) != view.table:  # a View that was changed by hand
+        return show(view.table) or "empty"
+    return " ".join(f"{show(attack)}/{show(defence)}".rstrip("/") for attack, defence in pairs) or "empty"
+
+
+@dual
+def noise_of(game: GameState) -> int:
+    """For the decision at hand. It tells nothing of the cards, or of how often the others were asked."""
+    return mix(game.noise, game.decisions[game.seat] * MAX_PLAYERS + game.seat)
+
 
 @cached
 @inline
-def view_of(game: Game, spare: Any, legal: Cards) -> View:
+def view_of(game: GameState, spare: Any, legal: Cards) -> View:
     """The View of the player who is asked. It is inlined into each strategy, so unread fields cost nothing.
 
     `legal` is `game.legal`: a strategy needs it first, so it travels in a register.
@@ -94,7 +129,7 @@ def view_of(game: Game, spare: Any, legal: Cards) -> View:
         bout=game.bout,
         points=numbers(game.points, 0, players),
         history=events(game.history, 0, game.events),
-        noise=mix(game.noise, game.decisions[seat] * MAX_PLAYERS + seat),
+        noise=noise_of(game),
         leader=game.leader,
         turn=game.turn,
         playing=game.playing,
@@ -105,7 +140,7 @@ def view_of(game: Game, spare: Any, legal: Cards) -> View:
     )
 
 
-def snapshot(game: Game) -> View:
+def snapshot(game: GameState) -> View:
     """The same View, built in Python."""
     view: View = view_of.py_func(game, scratch(), game.legal)
     return view._replace(phase=Phase(view.phase))
@@ -122,6 +157,6 @@ def _named_moves(phase: int, legal: Cards, transfers: Cards, shows: Cards) -> Ma
     return {move_name(move, phase == Phase.DEFEND): move for move in moves_of(phase, legal, transfers, shows)}
 
 
-def legal_moves(position: Game | View) -> Mapping[str, Move]:
-    """By their names, in the order of `moves_of`."""
+def legal_moves(position: Any) -> Mapping[str, Move]:
+    """Of a game or a View, by their names and in the order of `moves_of`."""
     return _named_moves(position.phase, position.legal, position.transfers, position.shows)

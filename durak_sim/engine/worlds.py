@@ -19,7 +19,7 @@ from durak_sim.engine.game import (
     PILE,
     SET,
     SHOWED,
-    Game,
+    GameState,
     game_in,
     stock_cards,
 )
@@ -36,11 +36,11 @@ from durak_sim.values import MAX_PLAYERS
 
 World = Words
 MOST_REDEALS = 1000  # a typed position may allow no deal that would have stood
-PHASE_AT, SEAT_AT = (Game.fields[name].offset for name in ("phase", "seat"))
+PHASE_AT, SEAT_AT = (GameState.fields[name].offset for name in ("phase", "seat"))
 
 
 @inline
-def deal_hidden_cards(game: Game, key: int, loose: Cards) -> None:
+def deal_hidden_cards(game: GameState, key: int, loose: Cards) -> None:
     """Deals afresh every card that the player who is asked cannot place, with the `loose` ones among them."""
     for _ in range(MOST_REDEALS):
         deal_hidden_once(game, key, loose)
@@ -50,7 +50,7 @@ def deal_hidden_cards(game: Game, key: int, loose: Cards) -> None:
 
 
 @inline
-def would_have_been_redealt(game: Game) -> bool:
+def would_have_been_redealt(game: GameState) -> bool:
     """In the first bout, another player was dealt their hand and the cards that they have laid."""
     for seat in range(game.rules.players):
         dealt = game.hands[seat]
@@ -62,7 +62,7 @@ def would_have_been_redealt(game: Game) -> bool:
 
 
 @inline
-def deal_hidden_once(game: Game, key: int, loose: Cards) -> None:
+def deal_hidden_once(game: GameState, key: int, loose: Cards) -> None:
     hidden, deck = loose | stock_cards(game), game.rules.deck
     for seat in range(game.rules.players):
         if seat != game.seat:
@@ -92,7 +92,7 @@ def any_card(cards: int, key: int) -> int:
 
 
 @inline
-def copy_bout(game: Game, view: View) -> None:
+def copy_bout(game: GameState, view: View) -> None:
     game.phase, game.seat, game.legal, game.transfers = view.phase, view.seat, view.legal, view.transfers
     game.attacker, game.defender, game.leader, game.turn = view.attacker, view.defender, view.leader, view.turn
     game.table, game.defences, game.settled = view.table, view.table ^ view.attacks, view.table ^ view.unbeaten
@@ -176,7 +176,7 @@ def as_world(array: World) -> World:
 
 
 @inline
-def is_game(game: Game) -> bool:
+def is_game(game: GameState) -> bool:
     seated = (
         0
         <= min(game.seat, game.attacker, game.defender)

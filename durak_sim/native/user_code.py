@@ -1,5 +1,6 @@
 """Compiling users' functions, and looking into those that they have compiled themselves."""
 
+from abc import ABCMeta
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,8 +12,9 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
 from numba.core.imputils import lower_constant
-from numba.extending import NativeValue, models, register_model, unbox
+from numba.extending import NativeValue, models, register_model, typeof_impl, unbox
 
+from durak_sim.errors import StrategyError
 from durak_sim.native.jit import INLINED
 
 # numba would import a function's module, which may be on another machine. With none, it uses the function's globals.
@@ -88,3 +90,12 @@ def unwrapped(value: Any) -> tuple[Any, ...] | None:
 def members_of(kind: type) -> Mapping[str, Any]:
     """A jitclass keeps its methods apart."""
     return getattr(getattr(kind, "class_type", None), "methods", None) or vars(kind)
+
+
+class NotCompilable(ABCMeta):
+    """The type of classes that compiled code cannot be given."""
+
+
+@typeof_impl.register(NotCompilable)
+def _refuse(kind: type, context: Any) -> None:
+    raise StrategyError(f"{kind.__name__} is a Bot, but only a compiled @strategy can be used here")

@@ -5,16 +5,17 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from durak_sim.errors import InputError, unknown
 from durak_sim.native.user_code import careful_numba
+from durak_sim.plugins.bots import BotClass, is_bot
 from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
 from durak_sim.plugins.entrants import BUILT_IN, FILE, INSTALLED, PYTHON, Code
-from durak_sim.plugins.fingerprint import Fingerprint, fingerprint_of
+from durak_sim.plugins.fingerprint import NO_FINGERPRINT, Fingerprint, fingerprint_of
 from durak_sim.plugins.freezing import freeze, thaw
 from durak_sim.plugins.loading import (
     Plugin,
@@ -27,6 +28,7 @@ from durak_sim.plugins.loading import (
 )
 from durak_sim.plugins.origins import is_library
 from durak_sim.plugins.strategy import Strategy
+from durak_sim.plugins.travelling import bot_from_file, bot_from_pickle
 
 GROUP = "durak_sim.strategies"
 
@@ -44,13 +46,22 @@ def _code(plugin: Plugin, name: str, origin: str) -> Code:
     strategy, names = plugin.strategies[name], dict(zip(plugin.files, _stored_names(plugin.files), strict=True))
     files = {names[file]: content for file, content in plugin.files.items()}
     variable = next(name_there for name_there, other in plugin.strategies.items() if other is strategy)
-    return Code(strategy, origin, fingerprint_of(strategy), variable, names[plugin.file], files | plugin.borrowed)
+    main, files = names[plugin.file], files | plugin.borrowed
+    if isinstance(strategy, Strategy):
+        return Code(strategy, origin, fingerprint_of(strategy), variable, main, files)
+    # A bot's module may hold anything, so its files alone tell it from others.
+    recipe = bot_from_file, (plugin.file, variable, main, tuple(files.items()))
+    if origin == INSTALLED:
+        return Code(strategy, origin, NO_FINGERPRINT, variable, main, files, lambda: (from_name, (name, None)))
+    return Code(strategy, origin, NO_FINGERPRINT, variable, main, files, lambda: recipe)
 
 
 def from_file(path: Path, name: str | None = None) -> Code:
     plugin = load_file(path)
     if not plugin.strategies:
-        raise InputError(f"{path} holds no strategy. Put @strategy above its function.")
+        raise InputError(
+            f"{path} holds no strategy. Put @strategy above its function, or give a Bot class a method choose."
+        )
     if name is None and len(plugin.strategies) > 1:
         first = next(iter(plugin.strategies))
         raise InputError(f"{path} holds several strategies: {', '.join(plugin.strategies)}. Name one: {path}:{first}")
@@ -72,6 +83,13 @@ def from_object(strategy: Strategy) -> Code:
     return from_builtin(name) if name else _from_frozen(freeze(strategy), fingerprint_of(strategy))
 
 
+def from_class(kind: type) -> Code:
+    bot, fingerprint = BotClass(kind), fingerprint_of(kind)
+    files = {f"{bot.name}.txt": fingerprint.text.encode()}
+    recipe = cache(lambda: (bot_from_pickle, (bot.pickled(),)))
+    return Code(bot, PYTHON, fingerprint, bot.name, next(iter(files)), files, recipe)
+
+
 def from_builtin(name: str) -> Code:
     return _code(builtin(name), name, BUILT_IN)
 
@@ -83,10 +101,11 @@ def from_entry_point(point: EntryPoint) -> Code:
             found = point.load()
     except (Exception, SystemExit) as error:
         raise import_failure(f"{point.name} ({point.value})", error) from None
-    strategy = found if isinstance(found, Strategy) else getattr(found, point.name, None)
-    if not isinstance(strategy, Strategy):
-        raise InputError(f"the entry point {point.name} = {point.value} is no @strategy. Tell its author.")
-    main = Path(strategy.function.__code__.co_filename).resolve()
+    found = found if isinstance(found, Strategy | type) else getattr(found, point.name, None)
+    strategy = BotClass(found) if is_bot(found) else found
+    if not isinstance(strategy, Strategy | BotClass):
+        raise InputError(f"the entry point {point.name} = {point.value} is no @strategy or Bot. Tell its author.")
+    main = Path(strategy.place[0]).resolve()
     top = point.module.partition(".")[0]
     package = [Path(folder).resolve() for folder in getattr(sys.modules[top], "__path__", ())]
     modules = [getattr(module, "__file__", None) for name, module in sys.modules.items() if name.split(".")[0] == top]
@@ -96,9 +115,20 @@ def from_entry_point(point: EntryPoint) -> Code:
     return _code(Plugin(main, files, {point.name: strategy}, borrowed), point.name, INSTALLED)
 
 
-def _is_strategy(node: ast.stmt) -> bool:
-    marks = (ast.unparse(mark) for mark in getattr(node, "decorator_list", ()))
-    return isinstance(node, ast.FunctionDef) and any(mark.rpartition(".")[2] == "strategy" for mark in marks)
+def _players_in(module: ast.Module) -> Iterator[str]:
+    def last_names(nodes: list[ast.expr]) -> set[str]:
+        return {ast.unparse(node).rpartition(".")[2] for node in nodes}
+
+    bots = {"Bot", "BatchBot"}
+    for node in module.body:
+        if isinstance(node, ast.FunctionDef) and "strategy" in last_names(node.decorator_list):
+            yield node.name
+        elif isinstance(node, ast.ClassDef) and last_names(node.bases) & bots:
+            bots.add(node.name)
+            if last_names(node.bases) - {"Bot", "BatchBot"} or "choose" in (
+                getattr(one, "name", "") for one in node.body
+            ):
+                yield node.name
 
 
 def _declared_in(file: Path) -> list[str]:
@@ -109,10 +139,10 @@ def _declared_in(file: Path) -> list[str]:
         return []
     try:
         with warnings.catch_warnings(action="ignore"):
-            return [getattr(node, "name", "") for node in ast.parse(text).body if _is_strategy(node)]
+            return list(_players_in(ast.parse(text)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         # Naming one of these then gives the file's own error, and not "unknown strategy".
-        return re.findall(r"strategy\b.*\n(?:[@#].*\n)*def (\w+)", text)
+        return re.findall(r"(?:strategy\b.*\n(?:[@#].*\n)*def|\bclass(?= \w+\(.*Bot\b)) (\w+)", text)
 
 
 def _is_copy_of_builtin(file: Path, name: str) -> bool:

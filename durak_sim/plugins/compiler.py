@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.engine.game import Game
+from durak_sim.engine.game import GameState
 from durak_sim.engine.view import view_of
 from durak_sim.errors import StrategyError
 from durak_sim.native.calls import Compiled, argument_types, as_c_function
@@ -48,10 +48,10 @@ def _wrapper(strategy: Strategy) -> Any:
 def compile_strategy(strategy: Strategy, cache_name: str = "") -> Compiled:
     """Only the built-in strategies have a `cache_name`: a stale plug-in would be a wrong result."""
     need_jit()
-    view_of.compile(argument_types(Game))
+    view_of.compile(argument_types(GameState))
     symbol = re.sub(r"\W", "_", f"durak_{cache_name or next(_serial)}")
     try:
-        compiled = as_c_function(_wrapper(strategy), Game, symbol, cache_name)
+        compiled = as_c_function(_wrapper(strategy), GameState, symbol, cache_name)
     except Exception as error:
         raise StrategyError(compile_error(strategy, error)) from None
     warn_of_drift(strategy, compiled)

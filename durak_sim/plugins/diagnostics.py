@@ -50,7 +50,8 @@ def compile_error(strategy: Strategy, error: Exception) -> str:
     return (
         f"{strategy.name} ({file}, line {line}) does not compile: {cause}{shown}\n"
         "A strategy may use numbers, tuples, NumPy arrays, durak_sim.cards, other strategies, "
-        "and functions marked @helper or @numba.njit."
+        "and functions marked @helper or @numba.njit. For any other Python, write a Bot class instead: "
+        "durak-sim new NAME --kind bot"
     )
 
 

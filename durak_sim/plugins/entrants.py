@@ -1,7 +1,7 @@
 """An entrant: a strategy with values for its parameters, under the name that the user gave it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -9,39 +9,66 @@ from typing import Any
 from durak_sim.errors import InputError, quoted, unknown
 from durak_sim.files import digest
 from durak_sim.native.calls import Compiled
+from durak_sim.plugins.bots import BotClass
 from durak_sim.plugins.compiler import compile_strategy
-from durak_sim.plugins.fingerprint import Fingerprint
+from durak_sim.plugins.fingerprint import NO_FINGERPRINT, Fingerprint
 from durak_sim.plugins.freezing import freeze, thaw
 from durak_sim.plugins.loading import builtin
 from durak_sim.plugins.parameters import Parameter, Range, Value
+from durak_sim.plugins.programs import Program
 from durak_sim.plugins.strategy import Strategy
 from durak_sim.values import key, typed
 
-BUILT_IN, INSTALLED, FILE, PYTHON = "built-in", "installed", "file", "python"
+BUILT_IN, INSTALLED, FILE, PYTHON, PROGRAM = "built-in", "installed", "file", "python", "program"
 
 
 @dataclass(eq=False)
 class Code:
-    """A strategy that can be played, and the files that it was made from."""
+    """A strategy, a bot or a program that can be played, and the files that it was made from."""
 
-    strategy: Strategy
+    strategy: Strategy | BotClass | Program
     origin: str
-    fingerprint: Fingerprint = Fingerprint("", ())  # noqa: RUF009
+    fingerprint: Fingerprint = NO_FINGERPRINT
     variable: str = ""  # its name in its file, which for one made by a function is not that of its def
     main: str = ""
     files: dict[str, bytes] = field(default_factory=dict)
+    # How another process gets a bot or a program: a function and its arguments.
+    recipe: Callable[[], tuple[Any, ...]] | None = None
+
+    @property
+    def compiles(self) -> bool:
+        return isinstance(self.strategy, Strategy)
+
+    @property
+    def function(self) -> Strategy:
+        assert isinstance(self.strategy, Strategy)
+        return self.strategy
+
+    @property
+    def bot(self) -> BotClass:
+        assert isinstance(self.strategy, BotClass)
+        return self.strategy
+
+    @property
+    def program(self) -> Program:
+        assert isinstance(self.strategy, Program)
+        return self.strategy
+
+    @property
+    def batched(self) -> bool:
+        return isinstance(self.strategy, BotClass) and self.strategy.batched
 
     @cached_property
     def compiled(self) -> Compiled:
         cache_name = f"{self.strategy.name}-{builtin(self.strategy.name).digest}" if self.origin == BUILT_IN else ""
-        return compile_strategy(self.strategy, cache_name)
+        return compile_strategy(self.function, cache_name)
 
     @cached_property
     def payload(self) -> bytes:
-        return freeze(self.strategy)
+        return freeze(self.function)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return thawed, (self.payload, self.origin)
+        return self.recipe() if self.recipe else (thawed, (self.payload, self.origin))
 
     @cached_property
     def source(self) -> dict[str, Any]:
@@ -49,6 +76,8 @@ class Code:
         hashes = {name: digest(content) for name, content in self.files.items()}
         together = digest(" ".join([hashes.get(self.main, ""), *sorted(hashes.values())]).encode())
         made = {"variable": self.variable, "fingerprint": self.fingerprint.hash}
+        if isinstance(self.strategy, Program):
+            together = digest(f"{self.strategy.name} {together}".encode(errors="replace"))
         return {"origin": self.origin, "hash": together, "main": self.main, "files": hashes, **made}
 
 
@@ -101,6 +130,11 @@ class Entrant:
         if self.code is None:
             raise InputError(f"the code of {self.name} was not loaded.")
         return self.code
+
+    def must_compile(self, role: str) -> None:
+        if self.code and not self.code.compiles:
+            kind = "a program" if self.code.origin == PROGRAM else "a Bot"
+            raise InputError(f"{self.name} is {kind}, but only a compiled @strategy, such as champion, can {role}.")
 
     def parameter(self, name: str) -> Parameter:
         found = self.parameters.get(name) or {key(declared): value for declared, value in self.parameters.items()}.get(

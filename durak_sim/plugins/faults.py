@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.engine.game import Game, Phase
+from durak_sim.engine.game import GameState, Phase
 from durak_sim.engine.view import View, snapshot
 from durak_sim.errors import StrategyError
 from durak_sim.native.calls import RAISED
@@ -18,7 +18,7 @@ from durak_sim.notation import PASS, SHOW, TRANSFER, Move, show
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.plugins.freezing import freeze, thaw
 from durak_sim.plugins.origins import is_library
-from durak_sim.records.story import position
+from durak_sim.plugins.programs import Program
 
 
 def _why_illegal(view: View, move: Move) -> str:
@@ -46,14 +46,24 @@ def _title(entrant: Entrant) -> str:
 
 
 def introduce(entrant: Entrant) -> str:
-    """The strategy and its first line."""
-    code = entrant.playable.strategy.function.__code__
-    return f"{_title(entrant)} ({code.co_filename}, line {code.co_firstlineno})"
+    """The player, and where it is to be found."""
+    player = entrant.playable.strategy
+    if isinstance(player, Program):
+        return f"{entrant.label} ({player.name})" if entrant.label else player.name
+    return f"{_title(entrant)} ({player.place[0]}, line {player.place[1]})"
 
 
-def explain(entrant: Entrant, game: Game, move: Move) -> str:
+def blame(entrant: Entrant, what: str, place: tuple[str, int] | None = None) -> str:
+    """A sentence on what a strategy or a bot did, with the line if it is known."""
+    if place is None:
+        return f"{introduce(entrant)} {what}."
+    source = linecache.getline(*place).strip()
+    return f"{_title(entrant)} ({place[0]}, line {place[1]}) {what}." + (f"\n    {source}" if source else "")
+
+
+def explain(entrant: Entrant, game: GameState, move: Move) -> str:
     """The strategy, its line, what it did and the position."""
-    strategy, view = entrant.playable.strategy, snapshot(game)
+    strategy, view = entrant.playable.function, snapshot(game)
     with suppress(StrategyError):
         strategy = thaw(freeze(strategy, interpreted=True))
     code = strategy.function.__code__
@@ -81,7 +91,4 @@ def explain(entrant: Entrant, game: Game, move: Move) -> str:
             what = f"raised {kind}: {error}".rstrip(": .")
     finally:
         sys.setprofile(profiler)
-    file, line = str(place[0]), int(str(place[1]))
-    source = linecache.getline(file, line).strip()
-    lines = [f"{_title(entrant)} ({file}, line {line}) {what}.", source and f"    {source}", position(view)]
-    return "\n".join(filter(None, lines))
+    return f"{blame(entrant, what, (str(place[0]), int(str(place[1]))))}\n{view}"

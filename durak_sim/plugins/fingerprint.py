@@ -7,6 +7,7 @@ import dis
 import inspect
 import pickle
 import random
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
@@ -18,6 +19,7 @@ import numpy as np
 
 from durak_sim.files import digest
 from durak_sim.native.user_code import members_of, unwrapped
+from durak_sim.plugins.bots import is_bot
 from durak_sim.plugins.loading import builtin, builtin_name
 from durak_sim.plugins.origins import is_users
 from durak_sim.plugins.strategy import Helper, Strategy
@@ -25,6 +27,7 @@ from durak_sim.plugins.strategy import Helper, Strategy
 CONSTANTS = (Number, str, bytes, tuple, np.ndarray, np.generic, type(None))
 # Their state is chance, not a constant.
 GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+HIDDEN = re.compile(" (__|_abc_)")  # what Python itself keeps in a class
 BUILT_IN_LINE = " is built in: "
 
 
@@ -40,6 +43,9 @@ class Fingerprint(NamedTuple):
         """Whether nothing here contradicts the `text` of release 1.0, which missed some constants and had strays."""
         told = (piece for piece in self.pieces if BUILT_IN_LINE not in piece)
         return all(piece in text or (piece[0] == "#" and piece.split("=")[0] not in text) for piece in told)
+
+
+NO_FINGERPRINT = Fingerprint("", ())
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
@@ -118,11 +124,24 @@ class _Walk:
         names = frozenset(name for inner in _nested(code) for name in inner.co_names)
         return digest((self.describe(code) + self.named(_reached(function), names)).encode())
 
+    def bot(self, kind: type) -> str:
+        """With all that it inherits, and with every attribute."""
+        bases = [base for base in reversed(kind.__mro__[:-1]) if not base.__module__.startswith("durak_sim.")]
+        members = {f"{place} {name}": part for place, base in enumerate(bases) for name, part in vars(base).items()}
+        bare = {name: getattr(part, "__func__", getattr(part, "fget", part)) for name, part in members.items()}
+        return self.named({name: part for name, part in bare.items() if not HIDDEN.search(name) or callable(part)})
+
     def thing(self, value: Any) -> str:
         if isinstance(value, Strategy) and (name := builtin_name(value)):
             line = f"# {name}{BUILT_IN_LINE}{builtin(name).digest}\n"
             self.pieces[line] = None
             return line
+        if isinstance(value, type) and is_bot(value):
+            return self.bot(value)
+        if not isinstance(value, type) and hasattr(value, "state_dict"):  # a network's pickle holds addresses
+            return self.describe(
+                (type(value), {name: np.asarray(part.cpu()) for name, part in value.state_dict().items()})
+            )
         if isinstance(value, Helper):
             return self.function(value.function)
         if isinstance(value, list):
@@ -150,6 +169,6 @@ class _Walk:
         return type(value).__name__
 
 
-def fingerprint_of(strategy: Strategy) -> Fingerprint:
-    walk = _Walk(strategy.function.__module__.partition(".")[0])
+def fingerprint_of(strategy: Strategy | type) -> Fingerprint:
+    walk = _Walk(strategy.__module__.partition(".")[0])
     return Fingerprint(digest(walk.describe(strategy).encode())[:16], tuple(walk.pieces))

@@ -21,6 +21,7 @@ from typing import Any
 from durak_sim.errors import DurakError, InputError, StrategyError
 from durak_sim.files import digest, encoding_of
 from durak_sim.native.user_code import careful_numba
+from durak_sim.plugins.bots import BotClass, is_bot
 from durak_sim.plugins.builtins import builtin_files
 from durak_sim.plugins.origins import is_library
 from durak_sim.plugins.strategy import Strategy
@@ -39,7 +40,7 @@ _local_modules: set[str] = set()
 class Plugin:
     file: Path
     files: dict[Path, bytes] = field(default_factory=dict)  # as they were when it was loaded
-    strategies: dict[str, Strategy] = field(default_factory=dict)
+    strategies: dict[str, Any] = field(default_factory=dict)
     borrowed: dict[str, bytes] = field(default_factory=dict)  # the files of the built-ins that it imports
     environment: dict[str, str] = field(default_factory=dict)
 
@@ -136,13 +137,16 @@ def _users_modules(folder: Path) -> Iterator[None]:
         sys.modules.update(hidden)
 
 
-def _execute(file: Path, name: str) -> dict[str, Strategy]:
+def _execute(file: Path, name: str) -> dict[str, Strategy | BotClass]:
     module = ModuleType(name)
     module.__file__ = str(file)
     sys.modules[name] = module
     exec(_FreshLoader(name, str(file)).get_code(name), vars(module))
-    found = {key: value for key, value in vars(module).items() if isinstance(value, Strategy)}
-    return {key: value for key, value in found.items() if value.function.__module__ == name} or found
+    found = {key: value for key, value in vars(module).items() if isinstance(value, Strategy) or is_bot(value)}
+    made_here = {key: value for key, value in found.items() if value.__module__ == name}
+    return {
+        key: value if isinstance(value, Strategy) else BotClass(value) for key, value in (made_here or found).items()
+    }
 
 
 def _users_line(error: BaseException) -> str:

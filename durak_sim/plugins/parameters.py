@@ -3,7 +3,7 @@
 import inspect
 import typing
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from math import ceil, floor
 from numbers import Real
@@ -12,7 +12,7 @@ from typing import Any
 from durak_sim.errors import InputError, StrategyError, quoted
 from durak_sim.values import MAX_SEED, items, real, switch, whole
 
-Value = int | float | bool | tuple[float, ...]
+Value = int | float | bool | str | tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Parameter:
 
     def read(self, given: object) -> Value:
         try:
-            if self.kind is bool:
-                return switch(given)
+            if self.kind in (bool, str):
+                return switch(given) if self.kind is bool else str(given)
             numbers = [self._number(item) for item in (items(given) if self.kind is tuple else [given])]
         except InputError as error:
             raise InputError(f"{self.name} {error}.") from None
@@ -62,8 +62,11 @@ class Parameter:
         return tuple(numbers) if self.kind is tuple else numbers[0]
 
 
-def _declared(argument: inspect.Parameter, hint: Any) -> Parameter:
+def _declared(argument: inspect.Parameter, hint: Any, compiled: bool) -> Parameter | None:
+    """A bot may also have text, and other keywords, which are left at their defaults."""
     name, default = argument.name, argument.default
+    if not compiled and argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
+        return None
     if default is inspect.Parameter.empty or argument.kind is argument.POSITIONAL_ONLY:
         raise InputError(f"{name} needs a default value, as in {name}: int = 0.")
     bounds = next((note for note in getattr(hint, "__metadata__", ()) if isinstance(note, Range)), None)
@@ -71,12 +74,16 @@ def _declared(argument: inspect.Parameter, hint: Any) -> Parameter:
         hint = typing.get_args(hint)[0]
     kind = typing.get_origin(hint) or hint or type(default.item() if hasattr(default, "item") else default)
     numeric = isinstance(default, tuple) and default and all(isinstance(item, Real) for item in default)
-    if kind not in (int, float, bool, tuple) or (kind is tuple and not numeric):
+    if not compiled and isinstance(default, str):
+        kind = str
+    elif kind not in (int, float, bool, tuple) or (kind is tuple and not numeric) or (default is None and not compiled):
+        if not compiled:
+            return None
         raise InputError(f"{name} must be an int, a float, a bool or a tuple of floats, not {quoted(default)}.")
     return Parameter(name, kind, Parameter(name, kind, default, bounds).read(default), bounds)
 
 
-def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
+def parameters_of(function: Callable[..., Any], compiled: bool = True) -> dict[str, Parameter]:
     arguments = list(inspect.signature(function).parameters.values())
     try:
         if not arguments:
@@ -85,8 +92,10 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
         hints.pop(arguments[0].name, None)
         for name, hint in hints.items():
             if isinstance(hint, str):
-                hints[name] = eval(hint, function.__globals__)
-        return {argument.name: _declared(argument, hints.get(argument.name)) for argument in arguments[1:]}
+                with nullcontext() if compiled else suppress(NameError):  # imported only for a type checker
+                    hints[name] = eval(hint, function.__globals__)
+        found = (_declared(argument, hints.get(argument.name), compiled) for argument in arguments[1:])
+        return {parameter.name: parameter for parameter in found if parameter}
     except InputError as error:
-        code = function.__code__
-        raise StrategyError(f"{function.__name__} ({code.co_filename}, line {code.co_firstlineno}): {error}") from None
+        code, name = function.__code__, function.__name__ if compiled else function.__qualname__
+        raise StrategyError(f"{name} ({code.co_filename}, line {code.co_firstlineno}): {error}") from None

@@ -1,19 +1,25 @@
-"""Specs: optionally LABEL=, then NAME, FILE.py or FILE.py:NAME, then optionally :param=value,... or :@FILE.toml."""
+"""Specs: optionally LABEL=, then NAME, FILE.py or FILE.py:NAME, then optionally :param=value,... or :@FILE.toml.
+
+A program is cmd:COMMAND.
+"""
 
 import os
 import re
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import read_toml, user_path
-from durak_sim.plugins.catalogue import from_file, from_name, from_object
+from durak_sim.plugins.bots import BatchBot, Bot, is_bot
+from durak_sim.plugins.catalogue import from_class, from_file, from_name, from_object
 from durak_sim.plugins.entrants import FILE, Entrant
 from durak_sim.plugins.strategy import Configured, Strategy
+from durak_sim.plugins.travelling import from_command
 from durak_sim.values import Labelled, assignment, split_outside_brackets
 
-Spec = str | os.PathLike[str] | Strategy | Configured
+Spec = str | os.PathLike[str] | Strategy | type | Configured
 
 
 _FILE_SPEC = re.compile(r"(?P<file>.*?\.py)(?::(?P<name>\w+))?(?::(?P<values>.*))?", re.IGNORECASE | re.DOTALL)
@@ -47,7 +53,15 @@ def _split_label(text: str, folder: Path) -> Labelled | None:
     return Labelled(found[1], found[2])
 
 
+def _from_program(text: str, folder: Path) -> Entrant:
+    code = from_command(text.partition(":")[2], folder)
+    words = [_local(word, folder) if os.path.isfile(folder / word) else word for word in code.program.words]
+    return Entrant.of(code, text, text if folder == Path() else f"cmd:{shlex.join(words)}")
+
+
 def _from_text(text: str, folder: Path) -> Entrant:
+    if text.lower().startswith("cmd:"):
+        return _from_program(text, folder)
     if found := _FILE_SPEC.fullmatch(text):
         code = from_file(user_path(found["file"], folder), found["name"])
         address, values = text[: max(found.end("file"), found.end("name"))], found["values"] or ""
@@ -72,10 +86,18 @@ def resolve(spec: Spec | Labelled, folder: Path = Path()) -> Entrant:
         if not re.fullmatch(r"[^-=:][^=:]*", label):
             raise InputError(f"{quoted(label)} cannot be a label. It needs text without = or :, and no - in front.")
         return replace(resolve(spec.spec, folder), name=label, label=label)
-    if isinstance(spec, Strategy):
-        spec = spec.using()
+    if isinstance(spec, Strategy) or is_bot(spec):
+        spec = Configured(spec, {})
     if isinstance(spec, Configured):
-        return Entrant.of(from_object(spec.strategy), spec.strategy.name).using(spec.values)
+        code = from_object(spec.strategy) if isinstance(spec.strategy, Strategy) else from_class(spec.strategy)
+        return Entrant.of(code, code.strategy.name).using(spec.values)
+    if isinstance(spec, Bot | BatchBot):
+        kind = type(spec).__name__
+        raise InputError(
+            f"each seat needs a {kind} of its own, so give the class: {kind}, or {kind}.using(NAME=VALUE)."
+        )
     if not isinstance(spec, str | os.PathLike):
-        raise InputError(f"{quoted(spec)} is not a strategy. Give a name, a file or a function marked @strategy.")
+        raise InputError(
+            f"{quoted(spec)} is not a strategy. Give a name, a file, a @strategy, or a Bot class with a method choose."
+        )
     return _from_text(os.fspath(spec).strip(), folder)

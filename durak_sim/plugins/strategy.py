@@ -27,6 +27,10 @@ def _as_compiled(value: Any) -> Any:
     return array
 
 
+def summary_of(docstring: str | None) -> str:
+    return " ".join(inspect.cleandoc(docstring or "").split("\n\n")[0].split())
+
+
 class Helper(Inlinable):
     """A plain Python function that is inlined wherever compiled code calls it."""
 
@@ -56,11 +60,15 @@ class Strategy(Helper):
 
     def __init__(self, function: Callable[..., Move], parameters: dict[str, Parameter] | None = None) -> None:
         super().__init__(function)
-        self.summary = " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
+        self.summary, self.module = summary_of(self.function.__doc__), self.function.__module__
         self.parameters = parameters_of(self.function) if parameters is None else parameters
 
     def __call__(self, view: View, *values: Any, **named: Any) -> Move:
         return self.function(view, *values, **named)
+
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.function.__code__.co_filename, self.function.__code__.co_firstlineno
 
     def using(self, **values: object) -> "Configured":
         """This strategy with other parameter values, to enter in a study."""
@@ -74,7 +82,7 @@ class Strategy(Helper):
 
 @dataclass(frozen=True)
 class Configured:
-    strategy: Strategy
+    strategy: Any  # a Strategy, or a bot's class
     values: dict[str, object]
 
 

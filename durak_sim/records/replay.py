@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from durak_sim.engine.cardsets import longest_suit
 from durak_sim.engine.deal import just_dealt, voids_the_deal
-from durak_sim.engine.game import OVER, Game
+from durak_sim.engine.game import OVER, GameState
 from durak_sim.engine.positions import set_up
 from durak_sim.engine.view import legal_moves
 from durak_sim.engine.worlds import advance
@@ -19,7 +19,7 @@ class AgainstTheRules(InputError):
     """The record can be read, but the rules do not give its game."""
 
 
-def _move(game: Game, step: Step) -> Move:
+def _move(game: GameState, step: Step) -> Move:
     if game.phase == OVER:
         raise AgainstTheRules("the round is already over.")
     seat, name, listed = step["seat"], step["move"], step.get("legal")
@@ -33,17 +33,15 @@ def _move(game: Game, step: Step) -> Move:
     return legal[name]
 
 
-def _check_deal(game: Game, record: Record) -> None:
+def _check_deal(game: GameState, record: Record) -> None:
     if record.rules.redeal and just_dealt(game) and all(len(hand) == record.rules.hand for hand in record.hands):
         for seat, hand in enumerate(record.hands):
             if voids_the_deal(game, sum(hand)):
                 cards = f"{longest_suit(sum(hand))} cards of one suit"
-                raise AgainstTheRules(
-                    f"seat {seat} is dealt {cards}, so with redeal={record.rules.redeal} the deal is void."
-                )
+                raise AgainstTheRules(f"seat {seat} is dealt {cards}, so by the redeal rule the deal is void.")
 
 
-def _check_result(game: Game, record: Record) -> None:
+def _check_result(game: GameState, record: Record) -> None:
     after = f"after step {len(record.steps)}"
     if game.phase != OVER:
         if record.ending is not None:
@@ -55,8 +53,8 @@ def _check_result(game: Game, record: Record) -> None:
             raise AgainstTheRules(f"{after}: {name} should be {quoted(true)}, not {quoted(given)}.")
 
 
-def walk(record: Record) -> Iterator[tuple[Game, Move | None]]:
-    """The game before each step with that step's move, and lastly the game at the end. It is one Game throughout."""
+def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
+    """The game before each step with that step's move, and lastly the game at the end. It is one object throughout."""
     game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker)
     _check_deal(game, record)
     for number, step in enumerate(record.steps, 1):
@@ -70,7 +68,7 @@ def walk(record: Record) -> Iterator[tuple[Game, Move | None]]:
     yield game, None
 
 
-def check(record: Record) -> Game:
+def check(record: Record) -> GameState:
     *_, (game, _) = walk(record)
     return game
 

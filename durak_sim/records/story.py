@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from durak_sim.engine.game import DEFEND, OVER, TOOK, Game, Phase, stock_size
+from durak_sim.engine.game import DEFEND, OVER, TOOK, GameState, stock_size
 from durak_sim.engine.history import cards_in, kind_of, seat_in
-from durak_sim.engine.view import View, legal_moves
+from durak_sim.engine.view import legal_moves
 from durak_sim.notation import move_name, show
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import walk
@@ -12,21 +12,13 @@ from durak_sim.records.writing import outcome
 from durak_sim.wording import label, plural
 
 
-def position(view: View) -> str:
-    return (
-        f"Position: bout {view.bout + 1}, seat {view.seat} to {Phase(view.phase).name.lower()}; "
-        f"hand {show(view.hand)}; table {show(view.table) or 'empty'}; trump {show(view.trump_card)}; "
-        f"stock {view.stock}. Legal: {', '.join(legal_moves(view))}."
-    )
-
-
-def _opening(game: Game, seats: list[str]) -> Iterator[str]:
+def _opening(game: GameState, seats: list[str]) -> Iterator[str]:
     yield f"\nBout {game.bout + 1}: seat {game.attacker} attacks seat {game.defender}; stock {stock_size(game)}"
     for seat, name in enumerate(seats):
         yield f"  {name}  {show(game.hands[seat]) or 'is out'}"
 
 
-def _closing(game: Game) -> str:
+def _closing(game: GameState) -> str:
     last = game.events - 1
     cards = show(cards_in(game, last))
     return f"  Seat {seat_in(game, last)} takes {cards}." if kind_of(game, last) == TOOK else f"  Beaten off: {cards}."

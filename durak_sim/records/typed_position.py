@@ -6,7 +6,7 @@ from typing import Any
 
 from durak_sim.engine.bout import queue
 from durak_sim.engine.cardsets import beaters, same_rank, same_suit
-from durak_sim.engine.game import ATTACKED, BEAT, SHOWED, Game, Phase
+from durak_sim.engine.game import ATTACKED, BEAT, SHOWED, GameState, Phase
 from durak_sim.engine.history import note, recall_last_cards
 from durak_sim.engine.positions import ask_again, begin, check_cards, seat_players
 from durak_sim.engine.view import View, snapshot
@@ -73,7 +73,7 @@ def _shown_trump(rules: Rules, table: str, trumps: Cards) -> tuple[str, Card]:
     return rest, cards[0]
 
 
-def _lay_table(game: Game, pairs: list[Pair], shown: Card) -> None:
+def _lay_table(game: GameState, pairs: list[Pair], shown: Card) -> None:
     game.shown = shown
     for attack, defence in pairs:
         note(game, ATTACKED, game.attacker, attack)
@@ -92,7 +92,9 @@ def _lay_table(game: Game, pairs: list[Pair], shown: Card) -> None:
         queue(game, card)
 
 
-def _find_turn(game: Game, rules: Rules, seat: int, phase: Phase, attacker: int | None, defender: int | None) -> None:
+def _find_turn(
+    game: GameState, rules: Rules, seat: int, phase: Phase, attacker: int | None, defender: int | None
+) -> None:
     """Opens the bout at the nearest turn, going right from `seat`, that gives everyone their role."""
     for steps in range(rules.players):
         begin(game.words, (seat - steps) % rules.players)
@@ -102,7 +104,7 @@ def _find_turn(game: Game, rules: Rules, seat: int, phase: Phase, attacker: int 
     raise InputError(f"seat {seat} cannot be asked to {phase.name.lower()} with that attacker and defender.")
 
 
-def _hide_the_rest(game: Game, rules: Rules, sizes: list[int], stock: int | None, may_guess: bool) -> None:
+def _hide_the_rest(game: GameState, rules: Rules, sizes: list[int], stock: int | None, may_guess: bool) -> None:
     """Fills the other hands and the stock with the cards that the player cannot place."""
     placed = game.table | game.discards | int(game.hands.sum())
     free = singles(rules.cards & ~placed & ~game.trump_card)
@@ -157,7 +159,7 @@ def typed_game(
     stock: int | None = None,
     bouts: int | None = None,
     may_guess: bool = False,
-) -> Game:
+) -> GameState:
     """A whole game with this player's View. With `may_guess`, the lowest cards left over count as discards."""
     last = rules.players - 1
     seat, trump_card = named_whole("seat", seat, 0, last), parse_card(trump)
@@ -179,7 +181,7 @@ def typed_game(
     if isinstance(phase, str):
         phase = Phase[word(phase, [member.name.lower() for member in Phase], "phase").upper()]
     phase = usual if phase is None else Phase(phase)
-    game = Game.under(rules)
+    game = GameState.under(rules)
     game.trump_card, game.trumps, game.discards = trump_card, same_suit(trump_card) & rules.cards, sum(gone)
     _check_table(rules, pairs, game.trumps, phase)
     game.seen = trump_card | shown | sum(map(sum, held.values()))

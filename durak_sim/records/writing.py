@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from durak_sim.engine.game import DEFEND, ENDINGS, OVER, Game
+from durak_sim.engine.game import DEFEND, ENDINGS, OVER, GameState
 from durak_sim.engine.seats import among
 from durak_sim.engine.view import moves_of
 from durak_sim.notation import Cards, Move, move_name, names, show
@@ -23,7 +23,7 @@ def _move(move: Move, phase: int) -> str:
     return move_name(move, phase == DEFEND)
 
 
-def outcome(game: Game) -> dict[str, Any]:
+def outcome(game: GameState) -> dict[str, Any]:
     """The result keys of a record."""
     fools = [seat for seat in range(game.rules.players) if among(game.fools, seat)]
     places = game.places[: game.rules.players].tolist()
@@ -33,7 +33,7 @@ def outcome(game: Game) -> dict[str, Any]:
 class RecordWriter:
     """Made when a round has been dealt. `about` are the keys that come first, among them `rules`."""
 
-    def __init__(self, game: Game, about: dict[str, Any]) -> None:
+    def __init__(self, game: GameState, about: dict[str, Any]) -> None:
         top = game.top[game.drawn : game.rules.deck + 1]
         deal = {
             "trump": show(game.trump_card),
@@ -51,6 +51,6 @@ class RecordWriter:
             for seat, phase, *choices, move in steps
         ]
 
-    def line(self, game: Game) -> str:
+    def line(self, game: GameState) -> str:
         result = f",{json.dumps(outcome(game), separators=_COMPACT)[1:]}" if game.phase == OVER else "}"
         return f'{self._start},"steps":[{",".join(self.steps)}]{result}'

@@ -1,5 +1,6 @@
 """What a study has to show, apart from how it is shown."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -26,11 +27,17 @@ class Table:
     in_terminal: bool = True
     prose: bool = False  # its cells are sentences
     shown: tuple[list[str], list[list[str]]] | None = None  # a layout other than the frame's
+    asides: dict[str, str] = field(default_factory=dict)  # what to show beside these names
 
     def cells(self) -> tuple[list[str], list[list[str]]]:
         """The headings and rows as text, with each estimate and its interval in one cell."""
-        if self.shown:
-            return self.shown
+        headings, rows = self.shown or self._from_frame()
+        for name, aside in self.asides.items():
+            named = re.compile(rf"(\d+ )?{re.escape(name)}")
+            rows = [[f"{first} ({aside})" if named.fullmatch(first) else first, *rest] for first, *rest in rows]
+        return headings, rows
+
+    def _from_frame(self) -> tuple[list[str], list[list[str]]]:
         frame = self.frame
         ends = {f"{name}{end}" for name in self.styles for end in ("_low", "_high")}
         columns = {}

@@ -1,34 +1,28 @@
-"""A job laid out for the engine, and the playing of a chunk of its deals."""
+"""Playing a chunk of a job's deals, on whichever driver the job needs."""
 
-import re
-import threading
 import time
-from collections import Counter
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
+from functools import partial
 
 import numpy as np
 
-from durak_sim.engine.deal import streams
-from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating
-from durak_sim.engine.game import Game
+from durak_sim.engine.engine_job import DONE, FAILED, EngineJob, Seating
+from durak_sim.engine.game import GameState
 from durak_sim.engine.playouts import play_moves
 from durak_sim.engine.simulate import play_deals
 from durak_sim.engine.tally import row_width
 from durak_sim.native.fitting import TailoredEngine
-from durak_sim.native.structs import Words
-from durak_sim.plugins.compiler import pack
-from durak_sim.plugins.faults import explain
-from durak_sim.runner.engines import NO_OUTLOOK, Engines, Outlook, general
+from durak_sim.runner.driver import Played, Stretch
+from durak_sim.runner.engines import NO_OUTLOOK, Outlook, general
+from durak_sim.runner.hosts import play_pausably
 from durak_sim.runner.jobs import Job, Playouts
-from durak_sim.runner.ledger import Block, Rows, Tally, block_end
+from durak_sim.runner.ledger import Block, Moves, Rows, block_end
 from durak_sim.runner.lookout import Lookout, Scene, Stall
+from durak_sim.runner.setup import setup_for
 
-PLAYOUTS = TailoredEngine(0, True)  # they have a loop of their own
-_SCORES = re.compile(r"^strategy\d+\.(score|why)|^cross")
-_setups: "WeakKeyDictionary[Job, Setup]" = WeakKeyDictionary()
-_setting_up = threading.Lock()
+NO_WORDS = np.zeros(0, np.int64)
 
 
 @dataclass
@@ -37,6 +31,7 @@ class Chunk:
     stop: int  # short of what was asked if time ran out
     pieces: list[Block] = field(default_factory=list)
     rows: list[Rows] = field(default_factory=list)
+    moves: list[Moves] = field(default_factory=list)
     seconds: float = 0.0
     fault: str = ""
     fault_deal: int = 0
@@ -46,151 +41,99 @@ class Chunk:
         return cls(stall.deal, stall.deal, fault=str(stall), fault_deal=stall.deal)
 
 
-class Setup:
-    def __init__(self, job: Job) -> None:
-        self.game = Game(job.position) if isinstance(job, Playouts) else Game.under(job.rules)
-        self.values = [pack(entrant.playable.strategy, entrant.values) for entrant in job.entrants]
-        code = np.array([entrant.playable.compiled.address for entrant in job.entrants])
-        values = np.array([packed.ctypes.data for packed in self.values])
-        seats = np.array([seats for _, seats in job.seatings])
-        self.seatings = np.zeros((len(seats), Seating.size), np.int64)
-        rotations = np.array([[rotation] for rotation, _ in job.seatings])
-        columns = {"strategy": code[seats], "parameters": values[seats], "entrant": seats, "rotation": rotations}
-        for name, column in columns.items():
-            start = Seating.fields[name].offset
-            self.seatings[:, start : start + column.shape[1]] = column
-
-        self.layout, self._scores_only = job.layout, job.scores_only
-        self._names: dict[int, str] = {}
-        engine_job = self.engine_job = EngineJob()
-        engine_job.card_stream, engine_job.noise_stream = streams(job.seed)
-        self.moves = np.array(job.moves) if isinstance(job, Playouts) else None
-        self.engines: Engines | None = None
-        if self.moves is not None:  # compiling is no part of a strategy's time for a move
-            self.play(0, self.game.copy(), engine_job, 0, 0, self.moves, self.moves, Lookout().halt)
-        else:
-            engine_job.matches, engine_job.why, engine_job.entrants = job.matches, job.why, len(job.entrants)
-            engine_job.length_step, engine_job.outcome_bins = job.length_step, job.outcome_bins
-            for part, start in job.layout.starts.items():
-                setattr(engine_job, part, start)
-            codes = tuple(entrant.playable.compiled for entrant in job.entrants)
-            engine_job.per_game, engine_job.games_per_deal = job.per_game, job.games_per_deal
-            self.engines = Engines(self.game, engine_job, codes)
-
-    def _kept_name(self, word: int) -> str:
-        """Nothing, for a word that the job does not keep."""
-        if word not in self._names:
-            name = self.layout.name(word)
-            self._names[word] = "" if self._scores_only and not _SCORES.search(name) else name
-        return self._names[word]
-
-    def named(self, sums: Words) -> Tally:
-        words = np.flatnonzero(sums)
-        tally = Counter(dict(zip(map(self._kept_name, words.tolist()), sums[words].tolist(), strict=True)))
-        del tally[""]
-        return tally
-
-    def play(
-        self,
-        engine: int,
-        game: Game,
-        engine_job: EngineJob,
-        start: int,
-        stop: int,
-        sums: Words,
-        rows: Words,
-        halt: Words,
-    ) -> int:
-        if self.moves is None:
-            return play_deals(engine, game.words, engine_job.words, self.seatings, start, stop, sums, rows, halt)
-        return play_moves(game.words, engine_job.words, self.seatings, self.moves, start, stop, sums, halt)
-
-    def play_watched(self, scene: Scene, stop: int, sums: Words, rows: Words, lookout: Lookout) -> int:
-        """On the best engine that there is so far."""
-
-        def play_on(engine: TailoredEngine, sums: Words) -> int:
-            arguments = engine.address, scene.game, scene.engine_job, scene.start, stop, sums, rows, lookout.halt
-            try:
-                with lookout.following(scene) if engine.in_memory else nullcontext():
-                    return self.play(*arguments)
-            except SystemError:  # numba's word for an exception in object mode
-                return FAILED
-
-        if self.engines is None:
-            return play_on(PLAYOUTS, sums)
-        engine, before = self.engines.best, sums.copy() if self.engines.on_trial else None
-        status = play_on(engine, sums)
-        if status == FAILED and not engine.in_memory:  # it cannot show the position, so the general one plays up to it
-            return play_on(general(), sums)
-        if status == DONE and before is not None:
-            status = play_on(general(), before)
-            self.engines.judge(np.array_equal(sums, before), (stop - scene.start) * scene.job.games_per_deal)
-            sums[:] = before
-        return status
+def _status_of(play: Callable[[], int]) -> int:
+    try:
+        return play()
+    except SystemError:  # numba's word for an exception in object mode
+        return FAILED
 
 
-def setup_for(job: Job) -> Setup:
-    with _setting_up:
-        if job not in _setups:
-            _setups[job] = Setup(job)
-        return _setups[job]
+def _fresh(job: Job, start: int, stop: int) -> tuple[Scene, Played]:
+    setup = setup_for(job)
+    scene = Scene(job, setup.game.copy(), EngineJob(setup.engine_job.words.copy()), start)
+    return scene, Played.nothing(job, (stop - start) * job.games_per_deal)
 
 
-def warm_up() -> None:
-    """Compiles the engine, or loads it, by playing no deals."""
-    nothing = np.zeros(0, np.int64)
-    play_deals(
-        general().address,
-        Game().words,
-        EngineJob().words,
-        np.zeros((0, Seating.size), np.int64),
-        0,
-        0,
-        nothing,
-        nothing,
-        Lookout().halt,
-    )
+def _play_moves(job: Playouts, start: int, stop: int, lookout: Lookout) -> Played:
+    scene, played = _fresh(job, start, stop)
+    play = partial(play_moves, scene.game.words, scene.engine_job.words, setup_for(job).seatings, np.array(job.moves))
+    play(0, 0, played.sums, lookout.halt)  # compiling is no part of a strategy's time for a move
+    with lookout.following(job, lambda: scene):
+        return played.ended(_status_of(lambda: play(start, stop, played.sums, lookout.halt)), scene)
+
+
+def _play_on(engine: TailoredEngine, job: Job, start: int, stop: int, lookout: Lookout) -> Played:
+    scene, played = _fresh(job, start, stop)
+    arguments = scene.game.words, scene.engine_job.words, setup_for(job).seatings, start, stop
+    with lookout.following(job, lambda: scene) if engine.in_memory else nullcontext():
+        status = _status_of(lambda: play_deals(engine.address, *arguments, played.sums, played.rows, lookout.halt))
+    if status == FAILED and not engine.in_memory:  # it cannot show the position, so the general one plays up to it
+        return _play_on(general(), job, start, stop, lookout)
+    return played.ended(status, scene)
+
+
+def _play_fast(job: Job, start: int, stop: int, lookout: Lookout) -> Played:
+    """On the best engine that there is so far."""
+    engines = setup_for(job).engines
+    engine, on_trial = engines.best, engines.on_trial
+    played = _play_on(engine, job, start, stop, lookout)
+    if on_trial and played.status == DONE:
+        tried, played = played, _play_on(general(), job, start, stop, lookout)
+        engines.judge(np.array_equal(tried.sums, played.sums), (stop - start) * job.games_per_deal)
+    return played
+
+
+def _is_fast(job: Job) -> bool:
+    return not (isinstance(job, Playouts) or job.hosted or job.per_move)
+
+
+def _play(job: Job, start: int, stop: int, lookout: Lookout) -> Played:
+    if isinstance(job, Playouts):
+        return _play_moves(job, start, stop, lookout)
+    if _is_fast(job):
+        return _play_fast(job, start, stop, lookout)
+    return play_pausably(job, Stretch(start, 0, (stop - start) * job.games_per_deal), lookout)
 
 
 def play_chunk(
     job: Job, start: int, stop: int, seconds: float, lookout: Lookout, outlook: Outlook = NO_OUTLOOK
 ) -> Chunk:
     """Plays from deal `start` towards `stop` for about `seconds` at most, with a piece for each block on the way."""
-    setup = setup_for(job)
-    game, engine_job = setup.game.copy(), EngineJob(setup.engine_job.words.copy())
-    width = row_width(job.rules.players) if job.per_game else 0
-    chunk, began = Chunk(start, start), time.perf_counter()
-    sums, piece, step = np.zeros(setup.layout.size, np.int64), start, 1
-    most = job.most_deals
+    setup, chunk, most = setup_for(job), Chunk(start, start), job.most_deals
+    sums, piece, step = np.zeros(job.layout.size, np.int64), start, 1
     while True:
         limit = min(stop, piece + most, stop if job.one_block else block_end(piece))
-        end = min(limit, chunk.stop + step)
-        rows = np.empty((end - chunk.stop) * job.games_per_deal * width, np.int64)
-        scene = Scene(job, game, engine_job, chunk.stop)
-        status = setup.play_watched(scene, end, sums, rows, lookout)
-        if status != DONE:
-            if status != STOPPED:
-                chunk.fault_deal, index = scene.place()
-                what = explain(scene.entrant(), game, engine_job.bad_move)
-                chunk.fault = f"{what}\n{job.how_to_see(chunk.fault_deal, index)}"
-            chunk.stop = piece
+        end = min(limit, chunk.stop + step) if job.slots == 1 else min(stop, job.cut_at(chunk.stop + 1))
+        began, played = time.perf_counter(), _play(job, chunk.stop, end, lookout)
+        if played.status != DONE:
+            chunk.stop, chunk.fault, chunk.fault_deal = piece, played.fault, played.fault_deal
             return chunk
-        chunk.stop, chunk.seconds = end, time.perf_counter() - began
-        if width:
-            chunk.rows.append(rows.reshape(-1, width).astype(np.int32))
-        done = end == stop or chunk.seconds >= seconds or (job.per_game and end - start >= most)
-        if done or end == limit:
+        chunk.stop, chunk.seconds = end, chunk.seconds + (played.seconds or time.perf_counter() - began)
+        sums += played.sums
+        if job.per_game:
+            chunk.rows.append(played.rows.reshape(-1, row_width(job.rules.players)).astype(np.int32))
+        chunk.moves += played.moves
+        done = end == stop or chunk.seconds >= seconds or ((job.per_game or job.per_move) and end - start >= most)
+        if done or end == limit or job.slots > 1:
             chunk.pieces.append(Block(piece, end, setup.named(sums)))
             sums[:], piece = 0, end
         if done:
-            if setup.engines:
+            if _is_fast(job):
                 setup.engines.note((end - start) * job.games_per_deal, chunk.seconds, outlook)
             return chunk
         pace = (end - start) / max(chunk.seconds, 1e-9)
         step = max(1, min(16 * (end - start), int(pace * (seconds - chunk.seconds))))
 
 
+def warm_up() -> None:
+    """Compiles the engine, or loads it, by playing no deals."""
+    seatings = np.zeros((0, Seating.size), np.int64)
+    play_deals(
+        general().address, GameState().words, EngineJob().words, seatings, 0, 0, NO_WORDS, NO_WORDS, Lookout().halt
+    )
+
+
 def make_engine(job: Job) -> None:
     """Waits for the engine that a long run of this job would end up on."""
-    if engines := setup_for(job).engines:
-        engines.make_now()
+    if _is_fast(job):
+        setup_for(job).engines.make_now()

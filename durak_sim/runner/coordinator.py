@@ -15,6 +15,7 @@ from durak_sim.errors import StrategyError
 from durak_sim.rules import Rules
 from durak_sim.runner.chunks import Chunk
 from durak_sim.runner.engines import Outlook
+from durak_sim.runner.hosts import dismiss_hosts
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Ledger
 from durak_sim.runner.lookout import look_seconds
@@ -25,6 +26,7 @@ FIRST_CHUNK = 256  # deals, while the pace is unknown
 FARTHEST_AHEAD = 4  # times the deals played
 SAVE_SECONDS = 1.0
 MOST_ROWS = 1 << 17  # of single games, held in memory
+MOST_MOVES = 1 << 15
 
 
 class Task(NamedTuple):
@@ -42,8 +44,8 @@ class Span(NamedTuple):
 
 
 class Coordinator:
-    def __init__(self, hire: Callable[[], Workers]) -> None:
-        self._hire = hire
+    def __init__(self, hire: Callable[[], Workers], alone: bool) -> None:
+        self._hire, self.alone = hire, alone
         self._pace: dict[Any, float] = {}  # games a second
         self._save_at = time.monotonic() + SAVE_SECONDS
         self._check_at = 0.0
@@ -60,6 +62,7 @@ class Coordinator:
         self.progress.close()
         if "workers" in vars(self):
             self.workers.close()
+        dismiss_hosts()
 
     def _pace_key(self, job: Job) -> Any:
         return job.matches, *(entrant.code_key for entrant in job.entrants)
@@ -67,6 +70,8 @@ class Coordinator:
     def _chunk_deals(self, job: Job, left: int, last: bool) -> int:
         pace = self._pace.get(self._pace_key(job))
         deals = int(pace * self.workers.chunk_seconds / job.games_per_deal) if pace else FIRST_CHUNK
+        if job.per_move:  # so that few rows wait for those of an earlier chunk
+            deals = min(deals, job.most_deals)
         # Towards the end chunks shrink, so that the workers finish together.
         share = max(-(-left // self.workers.size), deals // 64) if last else left
         return max(1, min(deals, share, left))
@@ -118,7 +123,7 @@ class Coordinator:
                 end = start + self._chunk_deals(job, stop - start, last=not to_do)
                 if to_do and not job.one_block:  # no job runs far ahead of the others
                     end = min(end, max(FARTHEST_AHEAD * start, start + FIRST_CHUNK))
-                if end < stop:
+                if (end := min(job.cut_at(end), stop)) < stop:
                     heapq.heappush(to_do, Span(end, number, stop))
                 busy.add(Span(start, number, end))
                 to_come[job.rules] -= (end - start) * job.games_per_deal
@@ -140,9 +145,10 @@ class Coordinator:
                     to_come[job.rules] += (span.stop - chunk.stop) * job.games_per_deal
             while ready := early.pop((ledger.deals, span.task), None):
                 ledger.rows += ready.rows
+                ledger.moves += ready.moves
                 for piece in ready.pieces:
                     ledger.add(piece, job.one_block)
-            if sum(map(len, ledger.rows)) >= MOST_ROWS:
+            if sum(map(len, ledger.rows)) >= MOST_ROWS or sum(map(len, ledger.moves)) >= MOST_MOVES:
                 self._save()
             if fault:
                 to_do = sorted(span for span in to_do if span[:2] < fault[0])

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durak_sim.engine.engine_job import EngineJob
-from durak_sim.engine.game import HISTORY_START, Game
+from durak_sim.engine.game import HISTORY_START, GameState
 from durak_sim.engine.simulate import play_on_any_engine
 from durak_sim.native.calls import Compiled
 from durak_sim.native.fitting import (
@@ -44,7 +44,7 @@ class Outlook(NamedTuple):
 NO_OUTLOOK = Outlook()
 
 
-ARGUMENTS = (Game, EngineJob, None, int, int, None, None, None)  # of `play_on_any_engine`
+ARGUMENTS = (GameState, EngineJob, None, int, int, None, None, None)  # of `play_on_any_engine`
 _first = threading.Lock()
 
 
@@ -62,8 +62,8 @@ def _pattern(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> Pat
         entrants=list(map(distinct.index, codes)),
         constants=constants,
         game_words=HISTORY_START + 1,
-        rows={hook: (row.offset, row.size) for hook, row in Game.hooks(Row).items()},
-        watched_row="Game.decisions",
+        rows={hook: (row.offset, row.size) for hook, row in GameState.hooks(Row).items()},
+        watched_row="GameState.decisions",
         processor=processor(),
         effort=effort(),
     )
@@ -83,7 +83,7 @@ def general() -> TailoredEngine:
 class _Order:
     """An engine that may get made. All jobs that it would fit share it."""
 
-    def __init__(self, game: Game, job: EngineJob, codes: tuple[Compiled | None, ...]) -> None:
+    def __init__(self, game: GameState, job: EngineJob, codes: tuple[Compiled | None, ...]) -> None:
         self._game, self._job, self.codes = game, job, codes
         self._looked = self.begun = False
         self._lock = threading.Lock()
@@ -124,7 +124,7 @@ _orders: dict[Any, _Order] = {}
 class Engines:
     """A job's two chances: an engine with its strategies in it, and one for its rules that other jobs can share."""
 
-    def __init__(self, game: Game, job: EngineJob, codes: tuple[Compiled, ...]) -> None:
+    def __init__(self, game: GameState, job: EngineJob, codes: tuple[Compiled, ...]) -> None:
         key = game.rules.words.tobytes(), *(field.__get__(job) for field in job.hooks(Fixed).values())
         self._whole, self._shared = (
             _orders.setdefault((key, inside), _Order(game, job, inside)) for inside in (codes, (None,))

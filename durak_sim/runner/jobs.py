@@ -18,10 +18,13 @@ from durak_sim.engine.tally_layout import (
 from durak_sim.errors import InputError
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
-from durak_sim.plugins.entrants import Entrant
+from durak_sim.plugins.entrants import BUILT_IN, PROGRAM, Entrant
 from durak_sim.rules import Rules
+from durak_sim.runner.ledger import block_end, block_start
 
 MOST_GAMES_A_CALL = 1 << 17
+MOST_GAMES_WITH_MOVES = 256
+BATCH_DEALS = 256
 Seats = tuple[int, ...]  # an entrant's number for each seat
 
 
@@ -47,7 +50,9 @@ class Job:
     scores_only: bool = False
     one_block: bool = False
     per_game: bool = False
+    per_move: bool = False
     move_seconds: float | None = None
+    replaces_faults: bool = False
 
     @classmethod
     def of_line_up(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
@@ -127,13 +132,44 @@ class Job:
                 f"matches of up to {most_points(self.rules):,} points cannot be counted over {self.games_per_deal:,} "
                 "orders of the seats. Take fewer rounds or smaller penalties, or leave out --seating all."
             )
-        return max(min(MOST_GAMES_A_CALL // self.games_per_deal, (2**63 - 1) // largest**2), 1)
+        games = MOST_GAMES_WITH_MOVES if self.per_move else MOST_GAMES_A_CALL
+        return max(min(games // self.games_per_deal, (2**63 - 1) // largest**2), 1)
+
+    @cached_property
+    def hosted(self) -> bool:
+        """Whether it has a player that Python must ask, or one whose crash it must survive."""
+        codes = [entrant.playable for entrant in self.entrants]
+        return any(not code.compiles or (self.replaces_faults and code.origin != BUILT_IN) for code in codes)
+
+    @cached_property
+    def slots(self) -> int:
+        """How many deals are played at once. A BatchBot wants many, but a program can follow only one game."""
+        codes = [entrant.playable for entrant in self.entrants]
+        wants_many = any(code.batched for code in codes) and not any(code.origin == PROGRAM for code in codes)
+        return min(BATCH_DEALS, self.most_deals) if wants_many else 1
+
+    def cut_at(self, deal: int) -> int:
+        """The first place from `deal` on where play may stop.
+
+        A network can round differently in another batch, so the deals that are played together never vary.
+        """
+        if self.slots == 1 or deal == 0:
+            return deal
+        start = block_start(deal - 1)
+        return min(start + -(-(deal - start) // self.slots) * self.slots, block_end(deal - 1))
+
+    def number_of(self, deal: int, index: int) -> int:
+        """As `run --game` counts the games of this line-up."""
+        rotation, _ = self.seatings[index]
+        line_up = self.seatings[index - rotation][1]
+        games = self.games_per_deal if len(self.line_ups) == 1 else len(rotations(line_up))
+        return deal * games + rotation + 1
 
     def how_to_see(self, deal: int, index: int) -> str:
         """Names a game, and the command that shows it."""
         rotation, _ = self.seatings[index]
         line_up = self.seatings[index - rotation][1]
-        number = deal * len((orders if self.every_order else rotations)(line_up)) + rotation + 1
+        number = self.number_of(deal, index)
         period = next(n for n in range(1, len(line_up) + 1) if line_up == line_up[:n] * (len(line_up) // n))
         game, named = f"Seed {self.seed}, game {number:,}", [self.entrants[e].argument for e in line_up[:period]]
         if None in named:

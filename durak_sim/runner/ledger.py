@@ -11,13 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 Rows = NDArray[np.int32]  # one for each game
+Moves = NDArray[np.int64]  # a LogRow in each row, and then its seat's score
 Tally = Counter[str]  # Python's integers, which never overflow
+
+
+def block_start(deal: int) -> int:
+    shift = max(deal.bit_length() - 4, 0)
+    return deal >> shift << shift
 
 
 def block_end(deal: int) -> int:
     """The end of the block that holds `deal`."""
-    shift = max(deal.bit_length() - 4, 0)
-    return (deal >> shift) + 1 << shift
+    return block_start(deal) + (1 << max(deal.bit_length() - 4, 0))
 
 
 @dataclass
@@ -32,7 +37,9 @@ class Ledger:
     """What the deals from 0 up to `deals` have come to."""
 
     blocks: list[Block] = field(default_factory=list)
-    rows: list[Rows] = field(default_factory=list)  # single games that are not yet on disk
+    # The rows of single games and of single decisions that are not yet on disk.
+    rows: list[Rows] = field(default_factory=list)
+    moves: list[Moves] = field(default_factory=list)
 
     @property
     def deals(self) -> int:

@@ -4,9 +4,10 @@ The game lies in memory that Python can read, so a decision that lasts shows as 
 The engine does nothing for this but note which game it is at.
 """
 
+import ctypes
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,12 +15,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durak_sim.engine.engine_job import EngineJob
-from durak_sim.engine.game import OVER, Game
+from durak_sim.engine.game import OVER, GameState
 from durak_sim.engine.view import snapshot
 from durak_sim.native.guard import Guard
 from durak_sim.plugins.entrants import BUILT_IN, Entrant
 from durak_sim.plugins.faults import introduce
-from durak_sim.records.story import position
+from durak_sim.plugins.players import Overtime
 from durak_sim.runner.jobs import Job
 
 NOTICED_SECONDS = 0.25  # a decision that has lasted this long is named on Ctrl-C
@@ -46,7 +47,7 @@ class Scene(NamedTuple):
     """One call of the engine."""
 
     job: Job
-    game: Game
+    game: GameState
     engine_job: EngineJob
     start: int  # its first deal
 
@@ -59,6 +60,9 @@ class Scene(NamedTuple):
         return self.job.entrants[self.job.seatings[self.place()[1]][1][self.game.seat]]
 
 
+Limit = Callable[[Entrant], float | None]
+
+
 def look_seconds(job: Job) -> float:
     """How often to look, so that its limit on a move is kept to within a tenth or so."""
     return min(LOOK_SECONDS, (job.move_seconds or LOOK_SECONDS * 20) / 20)
@@ -67,10 +71,14 @@ def look_seconds(job: Job) -> float:
 class Lookout:
     """One thread plays within `on_duty`, and another calls `look` now and then."""
 
-    def __init__(self) -> None:
+    def __init__(self, alone: bool = False) -> None:
+        self.alone = alone  # whether its thread is the only one that plays
+        self.on_dismissal: Callable[[], object] | None = None
+        self.hosting: Any = None  # what its thread is hosting, whose record can be had up to a stall
         self.halt = np.zeros(32, np.int64)[16:17]  # it has a cache line to itself, since every game reads it
         self._guard = Guard()
-        self._scene: Scene | None = None
+        self._scene: Callable[[], Scene | None] | None = None
+        self._limit: Limit | None = None
         self._mark: Any = None
         self._since = self._looked = self._spent = 0.0
         self._worked: float | None = None
@@ -83,12 +91,12 @@ class Lookout:
             yield
 
     @contextmanager
-    def following(self, scene: Scene) -> Iterator[None]:
-        entrants = scene.job.entrants
-        suspects = [entrant for entrant in entrants if entrant.source["origin"] != BUILT_IN] or entrants
+    def following(self, job: Job, scene: Callable[[], Scene | None], limit: Limit | None = None) -> Iterator[None]:
+        """`limit` stands in for the job's own limit on a move."""
+        suspects = [entrant for entrant in job.entrants if entrant.source["origin"] != BUILT_IN] or job.entrants
         text = f"error: {' or '.join(dict.fromkeys(map(introduce, suspects)))} crashed in native code.\n"
         self._guard.arm(text.encode(errors="backslashreplace"))
-        self._scene = scene
+        self._scene, self._limit = scene, limit
         try:
             yield
         finally:
@@ -112,33 +120,39 @@ class Lookout:
         self._worked = worked
 
     def look(self) -> Stall | None:
-        if (scene := self._scene) is None:
+        if not (scene := (following := self._scene) and following()):
+            self._mark = None
             return None
         job, game, engine_job, _ = scene
-        now, mark = time.monotonic(), (id(game), scene.start, engine_job.played, game.noise, int(game.decisions.sum()))
+        now, mark = time.monotonic(), (job, scene.start, engine_job.played, game.noise, int(game.decisions.sum()))
         if mark != self._mark or game.phase == OVER:
             self._mark, self._since, self._spent, self._worked = mark, now, 0.0, None
-        elif job.move_seconds:
+        elif job.move_seconds or self._limit:
             self._count_time(now)
         self._looked, fault = now, ""
         if crash := self._guard.crash:
             fault = f"crashed in native code ({crash}). Look for a recursion without end, or a bad pointer"
-        elif job.move_seconds and self._spent > job.move_seconds:
-            fault = f"took more than the {job.move_seconds:g} s that --move-seconds allows for one move"
+        elif (limit := self._limit(scene.entrant()) if self._limit else job.move_seconds) and self._spent > limit:
+            fault = f"took more than the {job.move_seconds or limit:g} s that --move-seconds allows for one move"
         elif now - self._since < NOTICED_SECONDS:
             return None
         scene = Scene(job, game.copy(), EngineJob(engine_job.words.copy()), scene.start)
         if not crash and (scene.game.noise, int(scene.game.decisions.sum())) != mark[3:]:
             return None
-        where = f"{position(snapshot(scene.game))}\n{job.how_to_see(*scene.place())}"
+        where = f"{snapshot(scene.game)}\n{job.how_to_see(*scene.place())}"
         return Stall(scene.place()[0], introduce(scene.entrant()), now - self._since, where, fault)
 
     def dismiss(self, grace: float = 0.0) -> None:
         """Ends the thread's play. If it is still in a game after `grace` seconds, it is put to sleep for good."""
         self.halt[0] = 1
+        if end := self.on_dismissal:
+            end()
+            return
 
         def stop() -> None:
             time.sleep(grace)
+            if self._scene is not None and self.hosting and self.hosting.job.hosted:  # a bot loops in this process
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), ctypes.py_object(Overtime))
             for _ in range(STOP_TRIES):
                 if self._scene is None or self._guard.stop():
                     return

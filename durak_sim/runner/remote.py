@@ -12,22 +12,21 @@ from durak_sim.native.cache import NUMBA_VERSION, PACKAGE, engine_digest
 from durak_sim.plugins.builtins import builtin_digest
 from durak_sim.runner.chunks import Chunk, play_chunk, warm_up
 from durak_sim.runner.engines import Outlook
+from durak_sim.runner.hosts import dismiss_hosts
 from durak_sim.runner.jobs import Job
-from durak_sim.runner.lookout import Stall
+from durak_sim.runner.lookout import Lookout, Stall
 from durak_sim.runner.threads import watched
 from durak_sim.version import __version__
 
 TELL_SECONDS = 1.0
+IDLE_SECONDS = 2.0
 _unpacking = threading.Lock()
 
 
 @lru_cache(maxsize=1)
 def build() -> str:
     """All that must agree between a client and its workers."""
-    runner = [
-        (PACKAGE / "runner" / f"{name}.py").read_text("utf-8")
-        for name in ("jobs", "ledger", "lookout", "remote", "chunks")
-    ]
+    runner = [file.read_text("utf-8") for file in sorted((PACKAGE / "runner").glob("*.py"))]
     engine = digest("".join([engine_digest(), builtin_digest(), *runner]).encode())[:12]
     python = ".".join(map(str, sys.version_info[:2]))
     return f"durak-sim {__version__} (engine {engine}), numba {NUMBA_VERSION}, Python {python}"
@@ -41,6 +40,13 @@ def mismatch(worker: str, theirs: str, ours: str) -> DurakError:
 def _job(payload: bytes) -> Job:
     warm_up()
     return pickle.loads(payload)
+
+
+def _dismiss_hosts_soon() -> None:
+    """Nobody tells a worker that a run is over."""
+    timer = threading.Timer(IDLE_SECONDS, dismiss_hosts, [IDLE_SECONDS])
+    timer.daemon = True
+    timer.start()
 
 
 class _Unwanted(Exception):
@@ -67,12 +73,18 @@ def play(
             told = time.monotonic()
             worker.log_event(topic, [key, *stalls[0]])
 
+    job = None
     try:
         with _unpacking:
             job = _job(payload)
-        answer = watched(job, partial(play_chunk, job, start, stop, seconds, outlook=Outlook(*to_come)), tell)
+        answer = watched(
+            job, partial(play_chunk, job, start, stop, seconds, outlook=Outlook(*to_come)), tell, Lookout()
+        )
     except _Unwanted:
         return b""
     except DurakError as error:
         return pickle.dumps(error)
+    finally:
+        if job and job.hosted:
+            _dismiss_hosts_soon()
     return pickle.dumps(Chunk.failed(answer) if isinstance(answer, Stall) else answer)

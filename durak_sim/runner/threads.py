@@ -84,9 +84,10 @@ def interruptibly(work: Callable[[], Value]) -> Value:
     return outcome.result()
 
 
-def watched(job: Job, work: Callable[[Lookout], Value], tell: Callable[[list[Stall]], None]) -> Value | Stall:
+def watched(
+    job: Job, work: Callable[[Lookout], Value], tell: Callable[[list[Stall]], None], lookout: Lookout
+) -> Value | Stall:
     """Like `interruptibly`, for work that plays. It ends early with a stall that is a fault, or if `tell` raises."""
-    lookout = Lookout()
 
     def guarded() -> Value:
         with lookout.on_duty():
@@ -118,7 +119,7 @@ class Threads:
         self._lookouts = [self._hire() for _ in range(size)]
 
     def _hire(self) -> Lookout:
-        lookout = Lookout()
+        lookout = Lookout(alone=self.size == 1)
         _aside(lambda: self._work(lookout))
         return lookout
 

@@ -21,7 +21,7 @@ from durak_sim.version import __version__
 
 FORMAT = 1
 MANIFEST, RESULT, LOCK = "manifest.json", "result.json", ".lock"
-TALLIES, GAMES = "tallies.parquet", "games.parquet"
+TALLIES, GAMES, MOVES = "tallies.parquet", "games.parquet", "moves.parquet"
 ATTEMPT, SET_ASIDE = "unfinished", "set-aside"
 FIRST_RELEASE = "1.0.0"
 MAX_MANIFEST_BYTES = 256 << 20

@@ -1,4 +1,4 @@
-"""One Parquet row per game, for users' own analysis.
+"""The files with a row for each game or decision.
 
 Each save adds a part file. At the end the parts are streamed into one file, so memory stays flat.
 """
@@ -6,43 +6,17 @@ Each save adds a part file. At the end the parts are streamed into one file, so 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from durak_sim.engine.game import ENDINGS
-from durak_sim.engine.tally import row_width
 from durak_sim.errors import DurakError
 from durak_sim.files import replacing
 from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Ledger, Rows
-
-ROW_GROUP = 1 << 16
-
-
-def _table(job: Job, first: int, rows: Rows) -> pa.Table:
-    numbers = np.arange(first, first + len(rows))
-    deal, index = np.divmod(numbers, job.games_per_deal)
-    columns = {"game": numbers + 1, "deal": deal, "rotation": index.astype(np.int32)}
-    columns["first_attacker"] = rows[:, 0].astype(np.int8)
-    columns["rounds" if job.matches else "bouts"] = rows[:, 1].astype(np.int16)
-    if not job.matches:
-        columns["ending"] = pa.array(ENDINGS).take(rows[:, 2])
-    names = pa.array([entrant.name for entrant in job.entrants])
-    seats = np.array([seats for _, seats in job.seatings], np.int8)[index]
-    for seat in range(job.rules.players):
-        score, outcome, trumps = rows[:, row_width(seat) : row_width(seat + 1)].T
-        columns[f"strategy_{seat}"] = names.take(seats[:, seat])
-        columns[f"score_{seat}"] = score / job.score_unit
-        columns[f"points_{seat}" if job.matches else f"place_{seat}"] = outcome.astype(
-            np.int16 if job.outcome_bins < 2**15 else np.int32
-        )
-        columns[f"trumps_{seat}"] = trumps.astype(np.int8)
-        if not job.matches:
-            columns[f"fool_{seat}"] = rows[:, 3] >> seat & 1 == 1
-    return pa.table(columns)
+from durak_sim.runner.ledger import Ledger
+from durak_sim.store.row_tables import ROW_KINDS
 
 
 def _first_game(path: Path, part: Path) -> int | None:
@@ -71,6 +45,7 @@ class GameRows:
     ) -> None:
         """`ours` are the files that the manifest lists, and `claim` adds one to them."""
         self.path, self.job, self.ledger, self._claim = path, job, ledger, claim
+        self._kind = ROW_KINDS[path.name]
         self.games = ledger.deals * job.games_per_deal
         self._parts = sorted((_first_game(path, file) or 0, file) for file in files_of(path, ours) if file != path)
         # A part is written before the tallies that include it, and so may be ahead of them.
@@ -80,9 +55,12 @@ class GameRows:
             raise DurakError(f"{path} does not hold the games of its tallies. Start afresh with --overwrite.")
 
     def _size(self, file: Path) -> int:
+        """In games, by the first column."""
         try:
-            return pq.read_metadata(file).num_rows
-        except (pa.ArrowException, OSError) as error:
+            groups = pq.read_metadata(file)
+            first, last = (groups.row_group(index).column(0).statistics for index in (0, groups.num_row_groups - 1))
+            return last.max - first.min + 1
+        except (pa.ArrowException, OSError, AttributeError, TypeError, IndexError) as error:
             raise DurakError(f"{file} is damaged: {error}") from None
 
     def _files(self) -> list[Path]:
@@ -96,25 +74,24 @@ class GameRows:
         if wanted:
             part = self.path.with_name(f"{self.path.name}.{self.games}.part")
             self._claim(part)
-            with replacing(part) as scratch:
-                tables, first = [], self.games
-                for rows in self.ledger.rows:
-                    tables.append(_table(self.job, first, rows[: self.games + wanted - first]))
-                    first += len(tables[-1])
-                pq.write_table(pa.concat_tables(tables), scratch)
+            tables = self._kind.tables(self.job, self.ledger, self.games)
+            first = next(tables)
+            with replacing(part) as scratch, pq.ParquetWriter(scratch, first.schema, compression="zstd") as writer:
+                for table in filter(len, chain([first], tables)):
+                    writer.write_table(table)
             self._parts.append((self.games, part))
             self.games += wanted
-            self.ledger.rows.clear()
+            getattr(self.ledger, self._kind.held).clear()
 
     def _groups(self) -> Iterator[pa.Table]:
         held = None
         for file in self._files():
             with pq.ParquetFile(file) as reader:
-                for batch in reader.iter_batches(ROW_GROUP, use_threads=False):
+                for batch in reader.iter_batches(self._kind.group, use_threads=False):
                     held = pa.concat_tables([*([] if held is None else [held]), pa.table(batch)])
-                    if len(held) >= ROW_GROUP:
-                        yield held[:ROW_GROUP].combine_chunks()
-                        held = held[ROW_GROUP:]
+                    if len(held) >= self._kind.group:
+                        yield held[: self._kind.group].combine_chunks()
+                        held = held[self._kind.group :]
         if held:
             yield held.combine_chunks()
 

@@ -87,7 +87,10 @@ class Analyze(Study[AnalyzeOptions]):
 
     def check(self) -> None:
         self.needs(1, 1, "games.jsonl --policy champion")
+        self.entrants[0].must_compile("play games out as --policy")
         options = self.options
+        if options.on_fault != "stop":
+            raise InputError("analyze would value moves by random play where its policy fails. Leave out --on-fault.")
         if options.line:
             self.seat, self.decisions, self.review = decisions_in(
                 parse_record(options.line), options.seat, options.step

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from durak_sim.engine.game import DEFEND, OVER, Game
+from durak_sim.engine.game import DEFEND, OVER, GameState
 from durak_sim.engine.solver import solve
 from durak_sim.engine.view import legal_moves, snapshot
 from durak_sim.engine.worlds import play
@@ -12,7 +12,6 @@ from durak_sim.errors import InputError
 from durak_sim.notation import Move, move_name
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import check, walk
-from durak_sim.records.story import position
 from durak_sim.runner.threads import interruptibly
 
 SOLVER_NODES = 10_000_000  # for each move
@@ -20,7 +19,7 @@ SOLVER_NODES = 10_000_000  # for each move
 
 @dataclass
 class Decision:
-    game: Game
+    game: GameState
     step: int | None = None  # its number in the record
     played: Move | None = None
 
@@ -53,7 +52,7 @@ class Decision:
         return scores
 
     def __str__(self) -> str:
-        return position(snapshot(self.game))
+        return str(snapshot(self.game))
 
 
 def decisions_in(record: Record, seat: int | None, step: int | None) -> tuple[int, list[Decision], bool]:

@@ -18,6 +18,7 @@ from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
+from durak_sim.store.folder import GAMES, MOVES
 from durak_sim.studies.options import LineUpOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Changes, Request, Study
@@ -35,6 +36,16 @@ class LineUpResult(Result):
     lengths: pd.DataFrame
     habits: pd.DataFrame | None
     trumps: pd.DataFrame | None
+
+    @cached_property
+    def games(self) -> pd.DataFrame | None:
+        """With `per_game`, a row for each game."""
+        return self._rows[GAMES]() if GAMES in self._rows else None
+
+    @cached_property
+    def moves(self) -> pd.DataFrame | None:
+        """With `per_move`, a row for each decision."""
+        return self._rows[MOVES]() if MOVES in self._rows else None
 
 
 def _games_to_lead(score: Estimate, draws: float) -> dict[str, int | None]:
@@ -58,12 +69,7 @@ class LineUp(Study[Any]):
     def requests(self) -> list[Request]:
         self.needs(1, 100, "thrifty lowest")
         options = self.options
-        flags = {
-            "matches": self.matches,
-            "why": options.why,
-            "per_game": options.per_game,
-            "move_seconds": options.move_seconds,
-        }
+        flags = self.job_options | {"why": options.why, "per_game": options.per_game, "per_move": options.per_move}
         job = Job.of_line_up(self.rules, options.seed, self.entrants, options.seating, **flags)
         return [Request("table", job, job.deals_for(getattr(options, self.growing[0])))]
 
@@ -81,7 +87,7 @@ class LineUp(Study[Any]):
             )
         elif (
             not found
-            and self.per_game
+            and self.row_files
             and [entrant.label for entrant in old.entrants] != [entrant.label for entrant in self.entrants]
         ):
             found.append("the rows of its games have other labels")

@@ -98,8 +98,13 @@ class Options:
     title: Text = ""
     move_seconds: Annotated[
         Annotated[float, within(0.001, 10**6)] | None,
-        Flag("N", "A strategy that takes longer over one move is at fault."),
+        Flag("N", "A player that takes longer over one move is at fault. Default: 60 for programs, else no limit."),
     ] = None
+    on_fault: Annotated[
+        str,
+        one_of("stop", "replace"),
+        Flag("stop|replace", "End the run at a fault, or play a random move in its place."),
+    ] = "stop"
 
     def stored(self) -> dict[str, Any]:
         return {option.name: getattr(self, option.name) for option in fields(self) if option.name not in self.unstored}
@@ -131,6 +136,7 @@ class LineUpOptions(Options):
     ] = "rotate"
     why: Why = False
     per_game: Annotated[Switch, Flag("", "With --out, also write one Parquet row for each game.")] = False
+    per_move: Annotated[Switch, Flag("", "With --out, also write one Parquet row for each decision.")] = False
     record: Annotated[
         Annotated[str, Reader(_file)] | None, Flag("FILE", "Write every game to this file, one line of JSON a round.")
     ] = None

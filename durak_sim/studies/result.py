@@ -1,7 +1,8 @@
 """What every study returns."""
 
 import copy
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.errors import InputError, unknown
@@ -9,6 +10,7 @@ from durak_sim.report import export, terminal
 from durak_sim.report.page import Page, cast_of
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import plain
+from durak_sim.wording import joined, label, plural
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,6 +35,7 @@ class Result:
     _data: dict[str, Any]
     _pages: list[Page]
     _headline: Headline | None
+    _rows: dict[str, Callable[[], Any]] = field(default_factory=dict, init=False)  # by the name of their file
 
     @property
     def title(self) -> str:
@@ -64,6 +67,24 @@ class Result:
         for chart in page.charts:
             chart.title = f"Unfinished: {chart.title}"
         return self
+
+    def _note_faults(self, faults: dict[str, int]) -> None:
+        self._data["faults"], page = faults, self._pages[0]
+        counts = {label(name): plural(count, "fault") for name, count in faults.items() if count}
+        for table in page.tables:
+            table.asides = counts
+        each = ", ".join(f"{name} ({count})" for name, count in counts.items())
+        page.notes.insert(
+            0, f"A random legal move was played in place of each fault: {each}." if each else "No faults."
+        )
+
+    def _note_unsteady(self, names: list[str]) -> None:
+        self._data["unverifiable"] = names
+        self._pages[0].notes.insert(
+            0,
+            f"This result cannot be verified or repeated: {joined(list(map(label, names)))} played differently when "
+            "given the same games again. A player repeats if it takes its chance from `noise`.",
+        )
 
     def _extra_files(self) -> dict[str, str]:
         return {}

@@ -18,7 +18,7 @@ from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
-from durak_sim.store.folder import FORMAT, Json, as_stored
+from durak_sim.store.folder import FORMAT, GAMES, MOVES, Json, as_stored
 from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline, Result
 from durak_sim.values import checked, keyed, typed
@@ -57,6 +57,7 @@ class Study(Generic[Declared]):
     ) -> None:
         self.options, self.rules, self.entrants, self.against = options, rules, list(entrants), list(against)
         self.found: Json = {}  # what `play` worked out that the ledgers do not say
+        self.unsteady: list[str] = []  # the entrants that do not repeat their play
         self.check()
 
     @classmethod
@@ -127,9 +128,13 @@ class Study(Generic[Declared]):
         return {}, found
 
     def versus(self, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Pairs, **options: bool) -> Job:
-        return Job.versus(
-            rules, seed, entrants, pairs, matches=self.matches, move_seconds=self.options.move_seconds, **options
-        )
+        return Job.versus(rules, seed, entrants, pairs, **self.job_options, **options)
+
+    @property
+    def job_options(self) -> dict[str, Any]:
+        """Those that all of its jobs share."""
+        limits = {"move_seconds": self.options.move_seconds, "replaces_faults": self.options.on_fault == "replace"}
+        return {"matches": self.matches, **limits}
 
     def totals(self, books: Books) -> list[Totals]:
         return [Totals(request.job, books[request.label].blocks) for request in self.requests]
@@ -143,8 +148,9 @@ class Study(Generic[Declared]):
         return getattr(self.options, "unit", "round") == "match"
 
     @property
-    def per_game(self) -> bool:
-        return getattr(self.options, "per_game", False)
+    def row_files(self) -> list[str]:
+        """The files of single games and moves that it writes."""
+        return [name for name, flag in ((GAMES, "per_game"), (MOVES, "per_move")) if getattr(self.options, flag, False)]
 
     def count(self, games: int) -> str:
         return plural(games, "match" if self.matches else "game")
@@ -153,7 +159,7 @@ class Study(Generic[Declared]):
         cast = {"strategies": self.entrants, "against": self.against}
         named = {key: [{"name": entrant.name} | entrant.to_dict() for entrant in group] for key, group in cast.items()}
         resolved = {"rules": self.rules.model_dump(mode="json"), "options": as_stored(self.options.stored())}
-        return {"kind": self.kind, **resolved, **named, "found": self.found}
+        return {"kind": self.kind, **resolved, **named, "found": self.found, "unsteady": self.unsteady}
 
     @classmethod
     def from_dict(cls, stored: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant) -> Self:
@@ -163,7 +169,7 @@ class Study(Generic[Declared]):
             for key in ("strategies", "against")
         )
         study = cls(checked(cls.model, stored["options"]), checked(Rules, stored["rules"]), entrants, against)
-        study.found = stored["found"]
+        study.found, study.unsteady = stored["found"], stored.get("unsteady", [])
         return study
 
     def arguments(self) -> list[str]:
@@ -186,7 +192,7 @@ class Study(Generic[Declared]):
                 words += [part for item in value for part in (flag, item)]
             elif name in ("seed", "games", "matches") or value != defaults[name]:
                 words += [flag] if value is True else [flag, typed(value)]
-        if self.per_game:
+        if self.row_files:
             words += ["--out", f"runs/{self.kind}-{digest(shlex.join(words).encode(errors='replace'))[:6]}"]
         return shlex.join(words)
 

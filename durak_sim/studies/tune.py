@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -41,11 +41,9 @@ class TuneResult(Result):
     curve: pd.DataFrame
 
     def _extra_files(self) -> dict[str, str]:
-        return {
-            "tuned.toml": "".join(
-                f"{json.dumps(name, ensure_ascii=False)} = {typed(value)}\n" for name, value in self.values.items()
-            )
-        }
+        quote = partial(json.dumps, ensure_ascii=False)
+        texts = {name: quote(value) if isinstance(value, str) else typed(value) for name, value in self.values.items()}
+        return {"tuned.toml": "".join(f"{quote(name)} = {text}\n" for name, text in texts.items())}
 
 
 class Tune(Study[TuneOptions]):

@@ -1,7 +1,8 @@
 """The studies as functions.
 
-A strategy is a spec such as "taker:until_stock=4" or "mine.py", or a function marked @strategy. `rules` is a preset,
-a TOML file, or a dict such as {"preset": "duel", "deck": 24}. `threads`, `cluster` and `out` never change a result.
+A strategy is a spec such as "taker:until_stock=4" or "mine.py", a function marked @strategy, or a Bot class.
+`rules` is a preset, a TOML file, or a dict such as {"preset": "duel", "deck": 24}.
+`threads`, `cluster` and `out` never change a result.
 """
 
 import inspect
@@ -51,6 +52,7 @@ class Shared(Where, total=False):
     seed: int
     title: str
     move_seconds: float | None
+    on_fault: str
 
 
 def _study(kind: str, strategies: Iterable[Specs], shared: Mapping[str, Any], **chosen: Any) -> Any:
@@ -78,11 +80,19 @@ def run(
     seating: str = RunOptions.seating,
     why: bool = RunOptions.why,
     per_game: bool = RunOptions.per_game,
+    per_move: bool = RunOptions.per_move,
     record: StrPath | None = None,
     **shared: Unpack[Shared],
 ) -> LineUpResult:
     """Single rounds, with the strategies filling the seats in turn."""
-    chosen = {"games": games, "seating": seating, "why": why, "per_game": per_game, "record": record}
+    chosen = {
+        "games": games,
+        "seating": seating,
+        "why": why,
+        "per_game": per_game,
+        "per_move": per_move,
+        "record": record,
+    }
     return _study("run", strategies, shared, **chosen)
 
 
@@ -93,11 +103,19 @@ def match(
     seating: str = MatchOptions.seating,
     why: bool = MatchOptions.why,
     per_game: bool = MatchOptions.per_game,
+    per_move: bool = MatchOptions.per_move,
     record: StrPath | None = None,
     **shared: Unpack[Shared],
 ) -> LineUpResult:
     """Whole matches to the target of penalty points."""
-    chosen = {"matches": matches, "seating": seating, "why": why, "per_game": per_game, "record": record}
+    chosen = {
+        "matches": matches,
+        "seating": seating,
+        "why": why,
+        "per_game": per_game,
+        "per_move": per_move,
+        "record": record,
+    }
     return _study("match", strategies, shared, **chosen)
 
 
@@ -201,11 +219,13 @@ def analyze(
     )
 
 
-def experiment(file: StrPath, *, move_seconds: float | None = None, **where: Unpack[Where]) -> ExperimentResult:
+def experiment(
+    file: StrPath, *, move_seconds: float | None = None, on_fault: str | None = None, **where: Unpack[Where]
+) -> ExperimentResult:
     """Runs the studies of a TOML file."""
     for name in where.keys() - Where.__annotations__.keys():
         raise unknown("option of experiment", name, Where.__annotations__)
-    return cast(ExperimentResult, conduct(read_experiment(file, move_seconds), Means(**where)))
+    return cast(ExperimentResult, conduct(read_experiment(file, move_seconds, on_fault), Means(**where)))
 
 
 def verify(

@@ -11,8 +11,9 @@ from durak_sim.files import write_file
 from durak_sim.report import export
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books, Ledger
-from durak_sim.store.folder import GAMES, MANIFEST, RESULT, TALLIES, Json, RunFolder, as_json, name_in
+from durak_sim.store.folder import MANIFEST, RESULT, TALLIES, Json, RunFolder, as_json, name_in
 from durak_sim.store.game_rows import GameRows, files_of
+from durak_sim.store.row_tables import ROW_KINDS
 from durak_sim.store.tallies import TallyFile, is_tally_file
 from durak_sim.studies.result import Result
 from durak_sim.workflow.plans import ExperimentResult, Plan
@@ -77,7 +78,7 @@ class Archive:
     def __init__(self, home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> None:
         self.home, self.plan, self.overwrite = home, plan, overwrite
         self._sources = home.sources([entrant for study in plan.studies for entrant in study.everyone])
-        self._rows: dict[int, GameRows] = {}
+        self._rows: dict[int, list[GameRows]] = {}
         earlier = _best_inheritance(home, plan, overwrite, coordinator)
         self.books: list[Books] = earlier.books if earlier else [{} for _ in plan.studies]
         self._fresh = [not books for books in self.books]
@@ -112,7 +113,8 @@ class Archive:
         self.folder.write_manifest(self._manifest(), self._listed, finished=False)
 
     def _row_files(self, folder: RunFolder, names: Iterable[str], place: int) -> list[Path]:
-        return files_of(folder.path / self.plan.folder(place) / GAMES, (folder.path / name for name in names))
+        ours = [folder.path / name for name in names]
+        return [file for kind in ROW_KINDS for file in files_of(folder.path / self.plan.folder(place) / kind, ours)]
 
     def _take_from(self, earlier: RunFolder) -> None:
         listed = earlier.listed()
@@ -133,7 +135,7 @@ class Archive:
         return [
             name_in(self.plan.folder(place), name)
             for place, study in enumerate(self.plan.studies)
-            for name in ([TALLIES, GAMES] if study.per_game else [TALLIES])
+            for name in [TALLIES, *study.row_files]
         ]
 
     def _manifest(self) -> Json:
@@ -145,21 +147,22 @@ class Archive:
 
     def start(self, place: int) -> None:
         study = self.plan.studies[place]
-        if study.per_game:
-            ((name, job, _),) = study.requests
-            self._rows[place] = GameRows(
-                self.files[place].path.with_name(GAMES),
-                job,
-                self.books[place].setdefault(name, Ledger()),
+        self._rows[place] = [
+            GameRows(
+                self.files[place].path.with_name(kind),
+                study.requests[0].job,
+                self.books[place].setdefault(study.requests[0].label, Ledger()),
                 self._row_files(self.folder, self._listed, place),
                 lambda part: self._claim([self.folder.name_of(part)]),
             )
+            for kind in study.row_files
+        ]
 
     def save(self, place: int, final: bool = False) -> None:
-        if rows := self._rows.get(place):
+        for rows in self._rows.get(place, ()):
             rows.flush()
         self.files[place].write(self.books[place], final)
-        if rows and final:
+        for rows in self._rows.get(place, ()) if final else ():
             rows.join()
 
     def abandon(self, place: int) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from durak_sim.errors import InputError, StrategyError
+from durak_sim.errors import StrategyError
 from durak_sim.files import StrPath, writing_to
 from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
@@ -19,6 +19,8 @@ from durak_sim.studies.result import Result
 from durak_sim.studies.study import Request, Study
 from durak_sim.values import MAX_THREADS, named_whole
 from durak_sim.workflow.plans import Plan
+from durak_sim.workflow.rechecking import unsteady_entrants
+from durak_sim.workflow.results import result_of
 
 if TYPE_CHECKING:
     from durak_sim.workflow.archive import Archive
@@ -46,12 +48,13 @@ class Means:
 
             return Cluster(self.cluster, threads, coordinator.progress.warn)
 
-        coordinator = Coordinator(hire)
+        coordinator = Coordinator(hire, alone=threads == 1 and self.cluster is None)
         return coordinator
 
 
 def compile_all(studies: Sequence[Study[Any]]) -> None:
-    interruptibly(lambda: [entrant.playable.compiled for study in studies for entrant in study.everyone])
+    codes = [entrant.playable for study in studies for entrant in study.everyone]
+    interruptibly(lambda: [code.compiled for code in codes if code.compiles])
 
 
 def play_study(study: Study[Any], books: Books, coordinator: Coordinator) -> None:
@@ -76,8 +79,6 @@ def play_study(study: Study[Any], books: Books, coordinator: Coordinator) -> Non
 @contextmanager
 def _archive(plan: Plan, means: Means, coordinator: Coordinator) -> Iterator["Archive | None"]:
     if means.out is None:
-        if any(study.per_game for study in plan.studies):
-            raise InputError("the rows of single games go into the run folder. Add --out DIR.")
         yield None
         return
     from durak_sim.workflow.archive import Archive
@@ -119,6 +120,7 @@ def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | 
             archive.save(place)
         raise
     archive.save(place, final=True)
+    study.unsteady = unsteady_entrants(study, archive.books[place], coordinator)
     return archive.books[place]
 
 
@@ -130,8 +132,11 @@ def conduct(plan: Plan, means: Means) -> Result:
         for study in plan.studies:
             if record := getattr(study.options, "record", None):
                 numbers = range(1, study.requests[0].deals * study.requests[0].job.games_per_deal + 1)
-                write_record(Path(record), study.requests[0].job, numbers, means.overwrite, coordinator.progress)
-        results = [study.result(_play(plan, place, coordinator, archive)) for place, study in enumerate(plan.studies)]
+                write_record(Path(record), study.requests[0].job, numbers, means.overwrite, coordinator)
+        results = []
+        for place, study in enumerate(plan.studies):
+            books = _play(plan, place, coordinator, archive)
+            results.append(result_of(study, books, archive.home.path / plan.folder(place) if archive else None))
         coordinator.progress.close()
         if games := coordinator.progress.games:
             noun = "matches" if all(study.matches for study in plan.studies) else "games"

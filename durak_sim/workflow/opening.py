@@ -15,6 +15,7 @@ from durak_sim.studies.study import Study
 from durak_sim.workflow.archive import drawn_files, refuse_to_replace
 from durak_sim.workflow.plans import KINDS, Plan
 from durak_sim.workflow.rechecking import retrace
+from durak_sim.workflow.results import annotated, result_of
 from durak_sim.workflow.resuming import reading, stored_books
 
 
@@ -38,7 +39,11 @@ def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
             if manifest["finished"] and (damage := folder.damage(name, manifest["files"][name])):
                 raise DurakError(damage)
             books = stored_books(folder, stored)
-            results.append(study.result(books) if manifest["finished"] else _so_far(study, books))
+            results.append(
+                result_of(study, books, folder.inside(stored["folder"]))
+                if manifest["finished"]
+                else annotated(_so_far(study, books), study, books)
+            )
         outcome, done = plan.outcome(results), sum("unfinished" not in result._data for result in results)
         if not manifest["finished"] and "unfinished" not in outcome._data:
             outcome._marked_unfinished(f"{done} of {len(results)} played out")

@@ -110,13 +110,14 @@ def _defaults(top: Mapping[str, Any], kind: str, chosen: Mapping[str, Any]) -> d
         passed_over |= names
     if kind == "analyze":  # a record has its own rules, and a typed position no games to pick from
         passed_over |= {"rules", "set"} if chosen.get("file", top.get("file")) else set(RECORDED)
+        passed_over.add("on_fault")
         passed_over |= {"strategies"} if "policy" in top else set()
     if kind == "tournament":  # there it is meant for `compare` and `tune`, and would make a league a gauntlet
         passed_over.add("against")
     return {name: value for name, value in top.items() if name in _keys(kind) and name not in passed_over}
 
 
-def read_experiment(file: StrPath, move_seconds: object = None) -> Plan:
+def read_experiment(file: StrPath, move_seconds: object = None, on_fault: object = None) -> Plan:
     """Checks the whole file. Top-level options are defaults for every study that has them."""
     path = Path(file)
     table = read_toml(path)
@@ -142,6 +143,7 @@ def read_experiment(file: StrPath, move_seconds: object = None) -> Plan:
                 raise InputError('it needs a kind, such as kind = "run".')
             kind = word(chosen.pop("kind", top.get("kind")), KINDS, "kind")
             limit = {} if move_seconds is None else {"move_seconds": move_seconds}
+            limit |= {} if on_fault is None or kind == "analyze" else {"on_fault": on_fault}
             plan.studies += single(kind, _defaults(top, kind, chosen) | chosen | limit, path.parent).studies
     except DurakError as error:
         raise type(error)(f"{where}: {error}") from None

@@ -1,18 +1,23 @@
 """Playing stored deals again, to see whether they come to the stored tallies."""
 
+import json
+import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from durak_sim.plugins.entrants import Entrant
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Block, Books, Ledger
 from durak_sim.runner.progress import Progress
+from durak_sim.runner.tracing import Tracer
 from durak_sim.studies.study import Request, Study
 
 FIRST_ROUND = 64  # games
+TRIED_GAMES, TRYING_SECONDS = 84, 3.0
 RESUMING_SECONDS = 0.1  # no further, four times larger, round starts after this
 
 
@@ -50,7 +55,11 @@ def retrace(study: Study[Any], books: Books) -> tuple[dict[str, Request], bool]:
 
 
 def blocks_of(asked: dict[str, Request], books: Books) -> list[Stored]:
-    jobs = {label: replace(request.job, per_game=False) for label, request in asked.items() if label in books}
+    jobs = {
+        label: replace(request.job, per_game=False, per_move=False)
+        for label, request in asked.items()
+        if label in books
+    }
     return [Stored(label, job, block) for label, job in jobs.items() for block in books[label].blocks]
 
 
@@ -93,14 +102,42 @@ def _for_every_strategy(blocks: Sequence[Stored]) -> list[Stored]:
     return chosen
 
 
+def _is_unseeded(entrant: Entrant) -> bool:
+    return entrant.playable.compiles and entrant.playable.compiled.unseeded
+
+
+def _first_to_differ(job: Job, games: range, coordinator: Coordinator) -> str | None:
+    """Of the players, when these games are played twice."""
+    once, again = (Tracer(job, coordinator.progress, coordinator.alone).play(games) for _ in range(2))
+    for first, second in zip(map(json.loads, once), map(json.loads, again), strict=False):
+        for step, other in zip(first["steps"], second["steps"], strict=False):
+            if step != other:
+                return first["strategies"][step["seat"]]
+    return None
+
+
+def unsteady_entrants(study: Study[Any], books: Books, coordinator: Coordinator) -> list[str]:
+    """Those that do not repeat their play. A bot or a program shows it only by playing some games twice."""
+    found = {entrant.code_key for entrant in study.everyone if _is_unseeded(entrant)}
+    untried = {entrant.code_key for entrant in study.everyone if not entrant.playable.compiles}
+    for _, job, deals in retrace(study, books)[0].values() if untried else ():
+        if not untried & (codes := {entrant.code_key for entrant in job.entrants}):
+            continue
+        began, most, games, culprit = time.monotonic(), min(deals * job.games_per_deal, TRIED_GAMES), 0, None
+        while not culprit and games < most and (games == 0 or time.monotonic() - began < TRYING_SECONDS):
+            more = range(games + 1, min(4 * games + 4, most) + 1)
+            games, culprit = more[-1], _first_to_differ(job, more, coordinator)
+        guilty = {entrant.code_key for entrant in job.entrants if entrant.name == culprit}
+        found, untried = found | guilty, untried - (guilty or codes)
+    return list(dict.fromkeys(entrant.name for entrant in study.everyone if entrant.code_key in found))
+
+
 def mismatch(study: Study[Any], books: Books, coordinator: Coordinator) -> Stored | None:
     """A stored block that the study's strategies no longer play to the same tallies, if a sample has one."""
     found_before = study.found
     blocks = sorted(blocks_of(retrace(study, books)[0], books), key=lambda stored: stored.block.start)
     study.found = found_before
-    blocks = [
-        stored for stored in blocks if not any(entrant.playable.compiled.unseeded for entrant in stored.job.entrants)
-    ]
+    blocks = [stored for stored in blocks if not any(map(_is_unseeded, stored.job.entrants))]
     first = _for_every_strategy(blocks)
     found = replay(first, coordinator)
     taken = set(map(id, first))
@@ -113,6 +150,8 @@ def mismatch(study: Study[Any], books: Books, coordinator: Coordinator) -> Store
     unsteady = {
         stored.label for stored, one, two in zip(chosen, found, replay(chosen, coordinator), strict=True) if one != two
     }
+    if names := set(unsteady_entrants(study, books, coordinator)):
+        unsteady |= {stored.label for stored in wrong if names & {entrant.name for entrant in stored.job.entrants}}
     if unsteady:
         coordinator.progress.warn("a strategy plays differently each time, so its results cannot be verified.")
     return next((stored for stored in wrong if stored.label not in unsteady), None)

@@ -14,8 +14,10 @@ from durak_sim.errors import DurakError, InputError
 from durak_sim.files import StrPath
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.plugins.catalogue import from_builtin, from_file, from_name
-from durak_sim.plugins.entrants import BUILT_IN, INSTALLED, PYTHON, Code, Entrant
+from durak_sim.plugins.entrants import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Code, Entrant
 from durak_sim.plugins.loading import load_file
+from durak_sim.plugins.specs import resolve
+from durak_sim.plugins.travelling import from_command, program_here
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books
 from durak_sim.stats.estimates import Estimate
@@ -32,9 +34,11 @@ from durak_sim.store.folder import (
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.version import __version__
+from durak_sim.wording import joined
 from durak_sim.workflow.conduct import Means, compile_all
 from durak_sim.workflow.plans import KINDS
 from durak_sim.workflow.rechecking import Stored, blocks_of, replay, replay_for, retrace
+from durak_sim.workflow.results import result_of
 from durak_sim.workflow.resuming import reading
 
 SAMPLE_SECONDS = 2.0  # no further, four times larger, round of a study's sample starts after this
@@ -94,11 +98,25 @@ class _Casting:
 
         return sorted((code for code in codes if code.strategy.name == entrant.strategy), key=likeness, reverse=True)
 
+    def _stored_program(self, entrant: Entrant) -> Code:
+        source, home = entrant.source, source_folder(entrant.source)
+        if not self.stored_source:
+            raise _Skipped(
+                f"{entrant.name} is a program, and no stored command is started unasked. "
+                f"Read {entrant.strategy!r} and its files, and add --run-stored"
+            )
+        if any(self.folder.damage(name_in(home, name), expected) for name, expected in source["files"].items()):
+            raise _Skipped(f"the stored files of {entrant.name} are damaged")
+        files = tuple((name, self.folder.inside(name_in(home, name)).read_bytes()) for name in source["files"])
+        return program_here(from_command(entrant.strategy.removeprefix("cmd:"), Path()).program, files)
+
     def code_for(self, entrant: Entrant) -> Code:
         source, namesakes = entrant.source, self._among(self.given, entrant)
         for code in namesakes:
             if code.source["hash"] == source["hash"]:
                 return code
+        if source["origin"] == PROGRAM:
+            return namesakes[0] if namesakes else self._stored_program(entrant)
         if source["origin"] == BUILT_IN and entrant.strategy in BUILTIN_NAMES:
             return from_builtin(entrant.strategy)
         if source["origin"] == INSTALLED:
@@ -132,6 +150,10 @@ class _Casting:
 
 def _codes_in(file: Path) -> list[Code]:
     return [from_file(file, name) for name in load_file(file).strategies]
+
+
+def _given_codes(given: StrPath) -> list[Code]:
+    return [resolve(given).playable] if str(given).lower().startswith("cmd:") else _codes_in(Path(given))
 
 
 def _stored_blocks(study: Study[Any], books: Books) -> list[Stored]:
@@ -181,7 +203,7 @@ def _changed(written: Any, now: Any, path: tuple[str, ...] = ()) -> Iterator[tup
 
 def _check_result(folder: RunFolder, stored: Json, books: Books, version: str) -> list[str]:
     """Returns the figures that this version works out better than the one that wrote them."""
-    result = KINDS[stored["kind"]].from_dict(stored).result(books).to_dict()
+    result = result_of(KINDS[stored["kind"]].from_dict(stored), books).to_dict()
     written = json.loads(folder.inside(name_in(stored["folder"], RESULT)).read_bytes())
     changed = set(_changed(written, result))
     for path in sorted(changed):
@@ -195,7 +217,7 @@ def verify_folder(
 ) -> Verdict:
     folder, verdict = RunFolder(Path(path)), Verdict()
     coordinator, manifest = means.coordinator(), folder.settled_manifest()
-    casting = _Casting(folder, [code for file in given for code in _codes_in(Path(file))], stored_source, verdict)
+    casting = _Casting(folder, [code for file in given for code in _given_codes(file)], stored_source, verdict)
     if not manifest["finished"]:
         return Verdict([f"The run in {path} is not finished. The command that started it carries it on."])
     verdict.files, version = len(manifest["files"]), manifest["versions"]["durak-sim"]
@@ -207,6 +229,8 @@ def verify_folder(
                 with reading(folder):
                     books = TallyFile(folder.inside(name_in(stored["folder"], TALLIES))).read_unchecked()
                     verdict.blocks += sum(len(ledger.blocks) for ledger in books.values())
+                    if unsteady := stored.get("unsteady"):
+                        raise _Skipped(f"{joined(unsteady)} did not repeat the same games, so it cannot be verified")
                     study = KINDS[stored["kind"]].from_dict(stored, casting.revive)
                     blocks = _stored_blocks(study, books)
                     verdict.games += sum(stored.games for stored in blocks)

@@ -1,0 +1,181 @@
+"""The pausable driver. It holds many games, plays their compiled seats, and pauses where Python has to move.
+
+It has the rules and the bookkeeping of the fast driver, so the same moves come to the same tallies.
+"""
+
+from typing import Any
+
+from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
+from durak_sim.engine.bout import is_legal
+from durak_sim.engine.cardsets import nth_card
+from durak_sim.engine.engine_job import DONE, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
+from durak_sim.engine.game import LEAD, OVER, TAKEN, GameState, game_in
+from durak_sim.engine.round import make_move
+from durak_sim.engine.sight import Sight, look, sight_in
+from durak_sim.engine.tally import count_deal, seat_result
+from durak_sim.engine.view import noise_of
+from durak_sim.native.intrinsics import count, mix, pointer, watch
+from durak_sim.native.jit import dual, entry, inline
+from durak_sim.native.structs import Inner, Struct, Word, Words, reader
+from durak_sim.notation import PASS, SHOW, TRANSFER, Move
+
+# The stages of a slot, which holds one game after another. From ASKED on it waits for its word in `moves`.
+TO_DEAL, IN_PLAY, IDLE, ASKED, DEALT, ROUND_OVER, GAME_OVER = range(7)
+WAIT, FAULTY = -1, -2  # in `moves`: nothing yet; a move that is to be replaced
+LOG_FULL = -4
+
+
+class Desk(Struct):
+    """What all slots share."""
+
+    slot = Word()  # the one that is being played or asked
+    first_deal = Word()
+    stride = Word()  # from a slot's game to its next
+    pauses_at_rounds = Word()
+    replaces_faults = Word()
+    logged = Word()
+
+
+class LogRow(Struct):
+    """One decision."""
+
+    sight = Inner(Sight)
+    played = Word()
+    round = Word()
+    move = Word()
+
+
+desk_in, log_row_in = reader(Desk), reader(LogRow)
+
+
+@dual
+def decision_key(game: GameState, job: EngineJob) -> int:
+    """Tells one decision from all others of a job."""
+    return mix(noise_of(game), job.played)
+
+
+@inline
+def any_legal_move(game: GameState) -> Move:
+    cards, transfers, shows = count(game.legal), count(game.transfers), count(game.shows)
+    choice = mix(noise_of(game), 0) % (cards + transfers + shows + (game.phase != LEAD))
+    if choice < cards:
+        return nth_card(game.legal, choice)
+    if choice < cards + transfers:
+        return nth_card(game.transfers, choice - cards) | TRANSFER
+    return game.shows | SHOW if choice < cards + transfers + shows else PASS
+
+
+@inline
+def is_among(keys: Words, game: GameState, job: EngineJob) -> bool:
+    found = False
+    for key in keys:
+        found |= key == decision_key(game, job)
+    return found
+
+
+@inline
+def play_round_on(
+    game: GameState, job: EngineJob, seating: Seating, desk: Desk, move: Move, tally: Any, log: Words, lost: Words
+) -> int:
+    """Plays until the round is over or a seat has to be asked. `move` is the answer of the one that was."""
+    while game.phase != OVER:
+        if move == WAIT:
+            if len(log) and desk.logged + 1 >= len(log):  # one row is kept free, for the next slot's answer
+                return LOG_FULL
+            if is_among(lost, game, job):
+                move = FAULTY
+            elif seating.strategy[game.seat]:
+                move = decide(game, seating)
+            else:
+                job.stage = ASKED
+                return DONE
+        if not is_legal(game, game.phase, move):
+            if not desk.replaces_faults:
+                return fail(job, move)
+            tally[job.faults + seating.entrant[game.seat]] += 1
+            move = any_legal_move(game)
+        if len(log):
+            decision = log_row_in(log, desk.logged)
+            look(game, decision.sight)
+            decision.played, decision.round, decision.move = job.played, job.rounds, move
+            desk.logged += 1
+        phase, move = make_move(game, move), WAIT
+        if phase >= TAKEN:
+            finish_bout(game, job, seating, tally, phase == TAKEN)
+    return DONE
+
+
+@inline
+def wind_up(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows: Any, scores: Any) -> int:
+    """After a round. A slot's `scores` keep those of its first game to end, until Python sets them to WAIT again."""
+    if not finish_round(game, job):
+        return ROUND_OVER
+    finish_game(game, job, seating, tally, rows)
+    if (job.played + 1) % job.games_per_deal == 0:
+        count_deal(job, tally)
+    if scores[0] == WAIT:
+        for seat in range(game.rules.players):
+            scores[seat] = seat_result(game, job, seat).score
+    return GAME_OVER
+
+
+@entry
+def play_on(
+    desks: Words,
+    games: Words,
+    jobs: Words,
+    seatings: Words,
+    moves: Words,
+    sights: Words,
+    scores: Words,
+    sums: Words,
+    rows: Words,
+    log: Words,
+    lost: Words,
+    halt: Words,
+) -> int:
+    """Plays every slot on until it waits or is idle. `lost` has the keys of decisions that are to be replaced unasked.
+
+    Returns DONE; STOPPED if `halt` was set; FAILED with the desk's slot left at the fault; or LOG_FULL, to be called
+    again once the log has been emptied.
+    """
+    desk, tally = desk_in(desks, 0), pointer(sums)
+    for slot in range(len(games)):
+        game, job, move = game_in(games, slot), job_in(jobs, slot), WAIT
+        desk.slot = slot
+        if job.stage >= ASKED:
+            if moves[slot] == WAIT:
+                continue
+            if len(log) and desk.logged == len(log):
+                return LOG_FULL
+            move, moves[slot] = moves[slot] if job.stage == ASKED else WAIT, WAIT
+            carry_on(job, desk)
+        while job.stage < IDLE:
+            seating = seating_in(seatings, job.played % job.games_per_deal)
+            if job.stage == IN_PLAY:
+                status, move = play_round_on(game, job, seating, desk, move, tally, log, lost), WAIT
+                if status != DONE:
+                    return status
+                if job.stage == ASKED:
+                    look(game, sight_in(sights, slot))
+                    break
+                job.stage = wind_up(game, job, seating, tally, pointer(rows), scores[slot])
+            elif job.played >= job.last:
+                job.stage = IDLE
+                break
+            elif watch(pointer(halt)):
+                return STOPPED
+            else:
+                begin_round(game, job, seating, tally, desk.first_deal + job.played // job.games_per_deal, False)
+                job.stage = DEALT
+            if not desk.pauses_at_rounds:
+                carry_on(job, desk)
+    return DONE
+
+
+@inline
+def carry_on(job: EngineJob, desk: Desk) -> None:
+    """From a stage that waits."""
+    if job.stage == GAME_OVER:
+        job.played, job.rounds = job.played + desk.stride, 0
+    job.stage = IN_PLAY if job.stage <= DEALT else TO_DEAL

@@ -1,0 +1,130 @@
+"""Game: one round, played move by move from Python."""
+
+import json
+import weakref
+from typing import Any
+
+from durak_sim.engine.game import OVER
+from durak_sim.engine.observation import illegal, moves_for, observe
+from durak_sim.engine.view import legal_moves
+from durak_sim.errors import InputError, StrategyError, quoted
+from durak_sim.learn.open_job import open_driver, open_job, play_until_asked
+from durak_sim.notation import Move, move_name
+from durak_sim.plugins.entrants import PROGRAM, Entrant
+from durak_sim.plugins.faults import blame, explain
+from durak_sim.plugins.players import (
+    BotSeat,
+    Fault,
+    Processes,
+    ProgramSeat,
+    ask_compiled,
+    batch_actions,
+    batch_of,
+    end_message,
+    start_message,
+)
+from durak_sim.plugins.specs import Spec, resolve
+from durak_sim.plugins.strategy import Configured
+from durak_sim.plugins.turn import Turn, move_in
+from durak_sim.records.writing import RecordWriter
+from durak_sim.rules import RulesLike
+from durak_sim.runner.driver import steps_in
+from durak_sim.values import MAX_COUNT, named_whole
+
+
+class Game:
+    """One round, in which you make every move.
+
+    It has the cards of `run NAME --game NUMBER` with the same `rules` and `seed`, and one strategy in every seat.
+
+        game = Game(rules="duel", seed=0, number=1)
+        while not game.over:
+            game.play(game.turn.moves[0] if game.turn.seat == 0 else game.ask("champion"))
+        print(game.scores)
+    """
+
+    def __init__(self, rules: RulesLike = "teams", seed: int = 0, number: int = 1) -> None:
+        self._job, self._number = open_job(rules, seed, {}), named_whole("number", number, 1, MAX_COUNT)
+        driver = self._driver = open_driver(self._job, 1, logging=True)
+        driver.assign(0, 1)
+        driver.desk.first_deal = self._number - 1
+        play_until_asked(driver)
+        self._scene = driver.scene(0)
+        about = {"seed": self._job.seed, "game": self._number, "rules": self._job.rules.departures()}
+        self._writer = RecordWriter(self._scene.game, about)
+        self._told = [0] * self._job.rules.players
+        self._entrants: dict[Any, Entrant] = {}
+        self._players: dict[Any, BotSeat | ProgramSeat] = {}
+        self._processes = Processes()
+        weakref.finalize(self, self._processes.close)
+
+    def __repr__(self) -> str:
+        return f"A game that is over, with the scores {self.scores}." if self.over else repr(self.turn)
+
+    @property
+    def over(self) -> bool:
+        return self._scene.game.phase == OVER
+
+    @property
+    def turn(self) -> Turn:
+        """What the seat that is asked knows, and its legal moves."""
+        if self.over:
+            raise InputError(f"game {self._number:,} is over, so nobody is asked for a move.")
+        return self._driver.turn(self._scene, 0, self._told[self._scene.game.seat])[0]
+
+    @property
+    def scores(self) -> list[float] | None:
+        """Each seat's, from 0 to 1, once the game is over."""
+        return (self._driver.scores[0] / self._job.score_unit).tolist() if self.over else None
+
+    def play(self, move: str) -> None:
+        """Makes one of `turn.moves`. Anything else raises InputError, and changes nothing."""
+        turn, game = self.turn, self._scene.game
+        if (legal := move_in(turn, move)) is None:
+            raise InputError(f"{quoted(move)} is not a legal move in game {self._number:,}. {turn}")
+        self._told[turn.seat], self._driver.moves[0] = game.events + game.forgotten, legal
+        play_until_asked(self._driver)
+        if scores := self.scores:
+            for (_, seat), player in self._players.items():
+                player.end(end_message(game, False, scores[seat]))
+            self._processes.close()
+
+    def ask(self, strategy: Spec) -> str:
+        """The move that any kind of player would make now. It is not played."""
+        turn = self.turn
+        key = repr(strategy) if isinstance(strategy, Configured) else strategy
+        entrant = self._entrants.get(key) or self._entrants.setdefault(key, resolve(strategy))
+        try:
+            move = self._move_of(entrant, key, turn)
+        except Fault as fault:
+            raise StrategyError(f"{fault}\n{turn}") from None
+        return move_name(move, turn.phase == "defend")
+
+    def _move_of(self, entrant: Entrant, key: Any, turn: Turn) -> Move:
+        code, game = entrant.playable, self._scene.game
+        if code.compiles:
+            move = ask_compiled(entrant, game)
+            if move not in legal_moves(game).values():
+                raise StrategyError(explain(entrant, game, move))
+            return move
+        if code.batched:
+            sights = self._driver.sights
+            batch = batch_of(sights, self._job.rules.players)
+            actions = batch_actions(entrant, lambda: code.bot.kind(**entrant.values), batch)
+            if len(illegal(actions, observe(sights, self._job.rules.players)[1])):
+                raise Fault(blame(entrant, f"chose action {actions[0]}, which its mask does not allow"))
+            return int(moves_for(actions, sights)[0])
+        if (key, turn.seat) not in self._players:
+            start = start_message(self._number, turn.seat, self._job.rules.model_dump())
+            is_program = code.origin == PROGRAM
+            self._players[key, turn.seat] = (
+                ProgramSeat(entrant, self._processes, start, None) if is_program else BotSeat(entrant)
+            )
+        player = self._players[key, turn.seat]
+        turn, player.told = self._driver.turn(self._scene, 0, player.told)
+        return player.choose(turn)
+
+    def record(self) -> dict[str, Any]:
+        """The game so far, as an object of the record format. `json.dumps` of it is a line for `replay`."""
+        self._writer.add(steps_in(self._driver.take_log()))
+        return json.loads(self._writer.line(self._scene.game))

@@ -1,0 +1,184 @@
+"""A seat in one game that is played from Python: by a new instance of a bot, or by a program's process."""
+
+import ctypes
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from durak_sim.engine.game import GameState
+from durak_sim.engine.observation import as_actions, observe
+from durak_sim.engine.sight import column, short_noise
+from durak_sim.errors import InputError, quoted
+from durak_sim.native.structs import Words
+from durak_sim.notation import Move
+from durak_sim.plugins.bots import Batch
+from durak_sim.plugins.compiler import pack
+from durak_sim.plugins.entrants import Entrant
+from durak_sim.plugins.faults import blame, introduce
+from durak_sim.plugins.origins import is_library
+from durak_sim.plugins.programs import (
+    LEAVING_SECONDS,
+    PROTOCOL,
+    USUAL_MOVE_SECONDS,
+    Program,
+    ProgramFault,
+    Running,
+    kill_group,
+)
+from durak_sim.plugins.turn import Turn, message, move_in
+
+MOST_PROCESSES = 32
+_C_STRATEGY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
+
+
+class Fault(Exception):
+    """What an entrant did wrong, in a message that still lacks the position."""
+
+
+class Overtime(BaseException):
+    """Raised within a bot that takes too long. Unlike an Exception, a bot will not catch it by accident."""
+
+
+@contextmanager
+def blaming(entrant: Entrant) -> Iterator[None]:
+    """Turns what a bot raises into a Fault that names its line."""
+    try:
+        yield
+    except (Exception, SystemExit, Overtime) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        users = [frame for frame in frames if not (is_library(frame.filename) or frame.filename.startswith("<frozen"))]
+        place = (users[-1].filename, users[-1].lineno or 0) if users else None
+        raise Fault(blame(entrant, f"raised {type(error).__name__}: {error}"[:2000].rstrip(": ."), place)) from None
+
+
+def _not_legal(answer: object) -> str:
+    return f"answered {quoted(answer)}, which is not one of its legal moves"
+
+
+class BotSeat:
+    def __init__(self, entrant: Entrant) -> None:
+        self.entrant = entrant
+        self._bot: Any = None
+        self.told = 0  # events of this round
+
+    def choose(self, turn: Turn) -> Move:
+        with blaming(self.entrant):
+            if self._bot is None:
+                self._bot = self.entrant.playable.bot.kind(**self.entrant.values)
+            answer = self._bot.choose(turn)
+        if (move := move_in(turn, answer)) is None:
+            raise Fault(blame(self.entrant, _not_legal(answer)))
+        return move
+
+    def end(self, message: dict[str, Any]) -> None:
+        pass
+
+
+class Processes:
+    """The programs that are running, one for each command and seat. `note` is told the leaders of their groups."""
+
+    def __init__(self, note: Callable[[list[int]], None] = lambda leaders: None) -> None:
+        self._running: dict[tuple[Program, int], Running] = {}
+        self._note = note
+
+    def find(self, program: Program, seat: int) -> Running | None:
+        if running := self._running.pop((program, seat), None):
+            self._running[program, seat] = running  # now the last to be closed
+        return running
+
+    def start(self, program: Program, seat: int) -> Running:
+        if len(self._running) >= MOST_PROCESSES:
+            self.drop(*next(iter(self._running)))
+        running = self._running[program, seat] = Running(program)
+        self._note([other.process.pid for other in self._running.values()])
+        return running
+
+    def drop(self, program: Program, seat: int) -> None:
+        if running := self._running.pop((program, seat), None):
+            running.close()
+            self._note([other.process.pid for other in self._running.values()])
+
+    def close(self, patiently: bool = True) -> None:
+        everyone = list(self._running.values())
+        for running in everyone:
+            running.hang_up() if patiently else kill_group(running.process.pid)
+        deadline = time.monotonic() + LEAVING_SECONDS
+        for running in everyone if patiently else ():
+            running.close(max(deadline - time.monotonic(), 0))
+        self._running.clear()
+        self._note([])
+
+
+class ProgramSeat:
+    """A program that has failed is started afresh at its next turn, and is then told the whole round so far."""
+
+    def __init__(
+        self, entrant: Entrant, processes: Processes, start: dict[str, Any], move_seconds: float | None
+    ) -> None:
+        self.entrant, self._processes, self._start = entrant, processes, start
+        self._key = entrant.playable.program, start["seat"]
+        self._seconds = move_seconds or USUAL_MOVE_SECONDS
+        self.told = 0
+        self._running = processes.find(*self._key)
+        if self._running:
+            self._running.tell(start)
+
+    def _started(self) -> Running:
+        if not self._running:
+            self._running = self._processes.start(*self._key)
+            self._running.tell(self._start)
+        return self._running
+
+    def choose(self, turn: Turn) -> Move:
+        try:
+            running = self._started()
+            answer = running.ask(message(turn), self._seconds)
+            if (move := move_in(turn, answer)) is None:
+                raise running.fault(_not_legal(answer))
+        except ProgramFault as fault:
+            self._processes.drop(*self._key)
+            self._running, self.told = None, 0
+            what, *tail = fault.args
+            raise Fault("\n".join(filter(None, [f"{introduce(self.entrant)} {what}.", *tail]))) from None
+        return move
+
+    def end(self, message: dict[str, Any]) -> None:
+        if self._running:
+            self._running.tell(message)
+            self._running.flush(self._seconds)
+            self._running.rest()
+
+
+def ask_compiled(entrant: Entrant, game: GameState) -> Move:
+    """One decision, which may be illegal."""
+    values, code = pack(entrant.playable.function, entrant.values), entrant.playable.compiled
+    return _C_STRATEGY(code.address)(game.words.ctypes.data, values.ctypes.data, game.legal)
+
+
+def start_message(number: int, seat: int, rules: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "start", "protocol": PROTOCOL, "game": number, "seat": seat, "rules": rules}
+
+
+def end_message(game: GameState, is_match: bool, score: float) -> dict[str, Any]:
+    """In a match, a seat's place is the number of seats with fewer points."""
+    places, points = (row[: game.rules.players].tolist() for row in (game.places, game.points))
+    if not is_match:
+        return {"type": "end", "places": places, "score": score}
+    places = [sum(other < mine for other in points) for mine in points]
+    return {"type": "end", "places": places, "score": score, "points": points}
+
+
+def batch_of(sights: Words, players: int) -> Batch:
+    return Batch(sights[:, column("seat")].copy(), *observe(sights, players), short_noise(sights[:, column("noise")]))
+
+
+def batch_actions(entrant: Entrant, bot: Callable[[], Any], batch: Batch) -> Words:
+    """Some of them may be illegal."""
+    with blaming(entrant):
+        answer = bot().choose(batch)
+    try:
+        return as_actions(answer, len(batch.seat))
+    except InputError as error:
+        raise Fault(blame(entrant, f"gave a wrong answer: {error}")) from None

@@ -1,0 +1,160 @@
+"""Programs: players in any language, which read a line of JSON for each message and answer each turn with a move."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from durak_sim.errors import quoted
+
+PROTOCOL = 1
+USUAL_MOVE_SECONDS = 60.0
+STARTING_SECONDS = 2.0  # are added to the limit for a process's first answer
+LEAVING_SECONDS = 0.5  # for a program to end by itself once its input has closed
+LONGEST_ANSWER = 1 << 16
+MOST_CHATTER = 4 << 20  # bytes on standard error during one decision
+TAIL_BYTES, TAIL_LINES = 2000, 12
+
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+@dataclass(frozen=True)
+class Program:
+    """A command, with what a Strategy says of itself."""
+
+    words: tuple[str, ...]
+    folder: Path  # in which it runs
+
+    summary: ClassVar[str] = ""
+    parameters: ClassVar[dict[str, Any]] = {}
+
+    @property
+    def name(self) -> str:
+        return f"cmd:{shlex.join(self.words)}"
+
+
+class ProgramFault(Exception):
+    """What a program did wrong, as the end of a sentence about it. A further argument is its last words."""
+
+
+def kill_group(leader: int) -> None:
+    """Each program leads a group of processes, so that its own children end with it."""
+    with suppress(OSError):
+        os.killpg(leader, signal.SIGKILL) if hasattr(os, "killpg") else os.kill(leader, signal.SIGTERM)
+
+
+class Running:
+    """A program's process, for one seat. Reading and writing simply block, and a watchdog ends a wait by killing it."""
+
+    def __init__(self, program: Program) -> None:
+        pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        try:
+            self.process = subprocess.Popen(program.words, cwd=program.folder, start_new_session=True, **pipes)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise ProgramFault(f"cannot be started: {program.words[0]}: {cause}") from None
+        self._input: Any = self.process.stdin
+        self._output: Any = self.process.stdout
+        self._unsent: list[str] = []
+        self._tail, self._chatter, self._cut_off = b"", 0, ""
+        self._answered, self._closed = False, threading.Event()
+        self._waiting: tuple[float, float] | None = None  # the deadline, and the limit that it stands for
+        self._listener = threading.Thread(target=self._pass_on_errors, daemon=True)
+        self._listener.start()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _pass_on_errors(self) -> None:
+        errors: Any = self.process.stderr
+        with errors:
+            while text := errors.read1(LONGEST_ANSWER):
+                self._tail, self._chatter = (self._tail + text)[-TAIL_BYTES:], self._chatter + len(text)
+                if self._chatter > MOST_CHATTER:
+                    return self._cut(f"flooded its standard error, with more than {MOST_CHATTER >> 20} MiB in one move")
+                with suppress(OSError):
+                    os.write(2, text)
+
+    def _watch(self) -> None:
+        while not self._closed.wait(0.02):
+            if (waiting := self._waiting) and time.monotonic() > waiting[0]:
+                self._cut(
+                    f"gave no answer within the {waiting[1]:g} s that --move-seconds allows. "
+                    "If it has written one, it must end the line and flush its output"
+                )
+            elif waiting and self.process.poll() is not None:  # a child of its own may keep the pipes open
+                kill_group(self.process.pid)
+
+    def _cut(self, cause: str) -> None:
+        self._cut_off = self._cut_off or cause
+        kill_group(self.process.pid)
+
+    def tell(self, message: dict[str, Any]) -> None:
+        """It is sent with the next turn, or by `flush`."""
+        self._unsent += _encode(message), "\n"
+
+    def flush(self, seconds: float) -> None:
+        self._waiting = time.monotonic() + seconds + (0 if self._answered else STARTING_SECONDS), seconds
+        with suppress(OSError):  # it has ended, which shows when its answer is read
+            self._input.write("".join(self._unsent).encode())
+            self._input.flush()
+        self._unsent.clear()
+
+    def rest(self) -> None:
+        self._waiting = None
+
+    def ask(self, message: dict[str, Any], seconds: float) -> str:
+        self._chatter, answer = 0, b""
+        self.tell(message)
+        self.flush(seconds)
+        while b"\n" not in answer and len(answer) <= LONGEST_ANSWER:
+            if not (more := self._output.read1(LONGEST_ANSWER)):
+                raise self.fault(self._how_it_ended())
+            answer += more
+        self._waiting, self._answered = None, True
+        line, ended, rest = answer.partition(b"\n")
+        if not ended:
+            raise self.fault(f"flooded its output, with more than {LONGEST_ANSWER >> 10} KiB and no end of line")
+        text = line.decode(errors="replace").strip()
+        if rest.strip():
+            raise self.fault(
+                f"flooded its output: after {quoted(text)} came more lines, but a turn takes one. "
+                "Write anything else to standard error"
+            )
+        return text
+
+    def _how_it_ended(self) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            code = self.process.wait(LEAVING_SECONDS)
+            how = f"was killed by signal {-code}" if code < 0 else f"ended with exit code {code}"
+            return self._cut_off or f"{how} instead of answering"
+        return "closed its output instead of answering"
+
+    def fault(self, what: str) -> ProgramFault:
+        """Ends the process, since nobody knows what it would answer next."""
+        self.close(0)
+        lines = self._tail.decode(errors="replace").strip().splitlines()[-TAIL_LINES:]
+        tail = "\n".join(["The end of its standard error:", *(f"    {line}" for line in lines)])
+        return ProgramFault(what, tail if lines else "")
+
+    def hang_up(self) -> None:
+        with suppress(OSError, ValueError):
+            self._input.close()
+
+    def close(self, patience: float = LEAVING_SECONDS) -> None:
+        if self._closed.is_set():
+            return
+        self._closed.set()
+        if patience:
+            self.hang_up()
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(patience)
+        kill_group(self.process.pid)
+        self.process.wait()
+        self.hang_up()
+        self._listener.join(LEAVING_SECONDS)

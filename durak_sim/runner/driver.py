@@ -1,0 +1,153 @@
+"""The pausable driver from Python: its arrays, and the Turn of a slot that is asked."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from durak_sim.engine.engine_job import DONE, FAILED, EngineJob
+from durak_sim.engine.game import EVENT_WORDS, GameState
+from durak_sim.engine.pausable import LOG_FULL, WAIT, Desk, LogRow, play_on
+from durak_sim.engine.rule_words import seen_rules
+from durak_sim.engine.sight import Sight, column
+from durak_sim.engine.tally import row_width
+from durak_sim.native.intrinsics import EVENT
+from durak_sim.native.structs import Words
+from durak_sim.plugins.faults import explain
+from durak_sim.plugins.turn import Turn
+from durak_sim.runner.jobs import Job
+from durak_sim.runner.ledger import Moves
+from durak_sim.runner.lookout import Scene
+from durak_sim.runner.setup import setup_for
+
+LOG_ROWS = 4096
+NO_LIMIT = 2**62
+_STAGE = EngineJob.fields["stage"].offset
+
+
+class Stretch(NamedTuple):
+    """Some games of a job, counted from the first game of `deal`."""
+
+    deal: int
+    first: int
+    last: int  # the one before which to stop
+    recorded: bool = False
+    lost: tuple[int, ...] = ()  # the keys of decisions over which a process hung or died
+
+
+@dataclass
+class Played:
+    """What some games came to."""
+
+    sums: Words
+    rows: Words
+    status: int = DONE
+    moves: list[Moves] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)  # of a record
+    seconds: float = 0.0  # if the caller's clock would count the start of a process too
+    fault: str = ""
+    fault_deal: int = 0
+
+    @classmethod
+    def nothing(cls, job: Job, games: int) -> Self:
+        width = row_width(job.rules.players) if job.per_game or job.per_move else 0
+        return cls(np.zeros(job.layout.size, np.int64), np.empty(games * width, np.int64))
+
+    def ended(self, status: int, scene: Scene) -> Self:
+        """FAILED stands for the fault of a compiled strategy."""
+        self.status = status
+        if status == FAILED:
+            self.failed(explain(scene.entrant(), scene.game, scene.engine_job.bad_move), scene)
+        return self
+
+    def failed(self, what: str, scene: Scene) -> Self:
+        self.status, self.fault_deal = FAILED, scene.place()[0]
+        self.fault = f"{what}\n{scene.job.how_to_see(*scene.place())}"
+        return self
+
+
+class Slots:
+    """The games in play. Another thread or process may watch them."""
+
+    def __init__(self, size: int, words: Words | None = None) -> None:
+        words = np.zeros(self.words_for(size), np.int64) if words is None else words
+        desk, games, jobs, _ = np.split(words, np.cumsum([Desk.size, size * GameState.size, size * EngineJob.size]))
+        self.desk, self.games, self.jobs = Desk(desk), games.reshape(size, -1), jobs.reshape(size, -1)
+
+    @staticmethod
+    def words_for(size: int) -> int:
+        return Desk.size + size * (GameState.size + EngineJob.size)
+
+    def scene(self, job: Job) -> Scene | None:
+        """Of the slot that is being played or asked."""
+        if (slot := self.desk.slot) < 0:
+            return None
+        return Scene(job, GameState(self.games[slot]), EngineJob(self.jobs[slot]), self.desk.first_deal)
+
+
+class Driver:
+    """Plays a stretch of a job in `size` slots, each of which is given a range of the games."""
+
+    def __init__(self, job: Job, slots: Slots, size: int, played: Played, logging: bool, halt: Words) -> None:
+        setup = setup_for(job)
+        self.job, self.slots, self.desk = job, slots, slots.desk
+        self.games, self.jobs = slots.games[:size], slots.jobs[:size]
+        self.desk.words[:] = 0
+        self.desk.slot, self.desk.stride, self.desk.replaces_faults = -1, 1, job.replaces_faults
+        self.games[:], self.jobs[:] = setup.game.words, setup.engine_job.words
+        self.stages = self.jobs[:, _STAGE]
+        self.moves, self.scores = np.full(size, WAIT), np.full((size, job.rules.players), WAIT)
+        self.sights = np.zeros((size, Sight.size), np.int64)
+        self.lost, self.logged = np.zeros(0, np.int64), list[Words]()
+        self._log = np.zeros((LOG_ROWS if logging else 0, LogRow.size), np.int64)
+        self._arrays = self.desk.words, self.games, self.jobs, setup.seatings, self.moves, self.sights, self.scores
+        self._arrays += played.sums, played.rows, self._log  # type: ignore[assignment]
+        self._halt, self._rules = halt, seen_rules(setup.game.rules)
+
+    def assign(self, first: Any, last: Any) -> None:
+        self.jobs[:, EngineJob.fields["played"].offset] = first
+        self.jobs[:, EngineJob.fields["last"].offset] = last
+
+    def play_on(self) -> int:
+        """Returns DONE, STOPPED or FAILED."""
+        try:
+            while (status := play_on(*self._arrays, self.lost, self._halt)) == LOG_FULL:  # type: ignore[call-arg]
+                self._empty_log()
+        except SystemError:  # numba's word for an exception in object mode
+            return FAILED
+        return status
+
+    def _empty_log(self) -> None:
+        self.logged.append(self._log[: self.desk.logged].copy())
+        self.desk.logged = 0
+
+    def take_log(self) -> Words:
+        """The decisions since the last call."""
+        self._empty_log()
+        taken, self.logged = np.concatenate(self.logged), []
+        return taken
+
+    def scene(self, slot: int) -> Scene:
+        return Scene(self.job, GameState(self.games[slot]), EngineJob(self.jobs[slot]), self.desk.first_deal)
+
+    def turn(self, scene: Scene, slot: int, told: int) -> tuple[Turn, int]:
+        """For a seat that has been told so many events of the round. Returns how many it then has."""
+        game = scene.game
+        events, forgotten = game.events, game.forgotten
+        history = game.history[: EVENT_WORDS * events].copy().view(EVENT)
+        turn = Turn(
+            self.sights[slot].tolist(), history, max(told - forgotten, 0), self._rules, scene.engine_job.rounds + 1
+        )
+        return turn, events + forgotten
+
+
+def warm_up_driver() -> None:
+    """Compiles it, or loads it, by playing no slots."""
+    none, row = np.zeros((0, 1), np.int64), np.zeros(Desk.size, np.int64)
+    play_on(row, none, none, none, row, none, none, row, row, none, row, row)
+
+
+def steps_in(log: Words) -> list[list[int]]:
+    """As a RecordWriter takes them."""
+    choices = map(column, ("seat", "phase", "legal", "transfers", "shows"))
+    return log[:, [*choices, LogRow.fields["move"].offset]].tolist()

@@ -1,0 +1,79 @@
+"""A job laid out for the engine."""
+
+import re
+import threading
+from collections import Counter
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from durak_sim.engine.deal import streams
+from durak_sim.engine.engine_job import EngineJob, Seating
+from durak_sim.engine.game import GameState
+from durak_sim.native.structs import Words
+from durak_sim.plugins.compiler import pack
+from durak_sim.runner.engines import Engines
+from durak_sim.runner.jobs import Job, Playouts
+from durak_sim.runner.ledger import Tally
+
+_SCORES = re.compile(r"^strategy\d+\.(score|why|faults)|^cross")
+_setups: "WeakKeyDictionary[Job, Setup]" = WeakKeyDictionary()
+_setting_up = threading.Lock()
+
+
+class Setup:
+    def __init__(self, job: Job) -> None:
+        self.game = GameState(job.position) if isinstance(job, Playouts) else GameState.under(job.rules)
+        self.layout, self._scores_only = job.layout, job.scores_only
+        self._names: dict[int, str] = {}
+        self._seat(job)
+        engine_job = self.engine_job = EngineJob()
+        engine_job.card_stream, engine_job.noise_stream = streams(job.seed)
+        engine_job.matches, engine_job.why, engine_job.entrants = job.matches, job.why, len(job.entrants)
+        engine_job.length_step, engine_job.outcome_bins = job.length_step, job.outcome_bins
+        engine_job.per_game, engine_job.games_per_deal = job.per_game or job.per_move, job.games_per_deal
+        for part, start in job.layout.starts.items():
+            setattr(engine_job, part, start)
+
+    def _seat(self, job: Job) -> None:
+        """A player that is not compiled has the address 0."""
+        codes = [entrant.playable if entrant.code and entrant.code.compiles else None for entrant in job.entrants]
+        self._compiled = tuple(code.compiled for code in codes if code)
+        self._values = [
+            pack(code.function, entrant.values) if code else np.zeros(0, np.int64)
+            for code, entrant in zip(codes, job.entrants, strict=True)
+        ]
+        addresses = np.array([code.compiled.address if code else 0 for code in codes])
+        values = np.array([packed.ctypes.data for packed in self._values])
+        seats = np.array([seats for _, seats in job.seatings])
+        self.seatings = np.zeros((len(seats), Seating.size), np.int64)
+        rotations = np.array([[rotation] for rotation, _ in job.seatings])
+        columns = {"strategy": addresses[seats], "parameters": values[seats], "entrant": seats, "rotation": rotations}
+        for name, words in columns.items():
+            start = Seating.fields[name].offset
+            self.seatings[:, start : start + words.shape[1]] = words
+
+    @cached_property
+    def engines(self) -> Engines:
+        return Engines(self.game, self.engine_job, self._compiled)
+
+    def _kept_name(self, word: int) -> str:
+        """Nothing, for a word that the job does not keep."""
+        if word not in self._names:
+            name = self.layout.name(word)
+            self._names[word] = "" if self._scores_only and not _SCORES.search(name) else name
+        return self._names[word]
+
+    def named(self, sums: Words) -> Tally:
+        words = np.flatnonzero(sums)
+        tally = Counter(dict(zip(map(self._kept_name, words.tolist()), sums[words].tolist(), strict=True)))
+        del tally[""]
+        return tally
+
+
+def setup_for(job: Job) -> Setup:
+    with _setting_up:
+        if job not in _setups:
+            _setups[job] = Setup(job)
+        return _setups[job]

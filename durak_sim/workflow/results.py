@@ -1,0 +1,41 @@
+"""A study's result, with what every study says in the same way: faults, players that do not repeat, and rows."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from durak_sim.runner.ledger import Books
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Study
+from durak_sim.workflow.rechecking import retrace
+
+
+def _faults(study: Study[Any], books: Books) -> dict[str, int]:
+    """The candidates of a sweep or a tuning count for the entrant that they came from."""
+    counts = dict.fromkeys((entrant.name for entrant in study.everyone), 0)
+    for name, request in retrace(study, books)[0].items():
+        for block in books[name].blocks if name in books else ():
+            for place, entrant in enumerate(request.job.entrants):
+                entered = any(entrant is other for other in study.everyone)
+                counts[(entrant if entered else study.entrants[0]).name] += block.tally[f"strategy{place}.faults"]
+    return counts
+
+
+def annotated(result: Result, study: Study[Any], books: Books) -> Result:
+    if study.options.on_fault == "replace":
+        result._note_faults(_faults(study, books))
+    if study.unsteady:
+        result._note_unsteady(study.unsteady)
+    return result
+
+
+def result_of(study: Study[Any], books: Books, folder: Path | None = None) -> Result:
+    """Its rows are in `folder`, or else in the books."""
+    result = annotated(study.result(books), study, books)
+    for name in study.row_files:
+        from durak_sim.store.row_tables import frame_in_memory, frame_on_disk
+
+        ((label, job, _),) = study.requests
+        in_memory = partial(frame_in_memory, name, job, books[label])
+        result._rows[name] = partial(frame_on_disk, folder.resolve() / name) if folder else in_memory
+    return result
