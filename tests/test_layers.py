@@ -24,7 +24,7 @@ LAYERS = [
     "native",
 ]
 # These lie beside the layers, and offer their names to users. Every other module there is below all layers.
-FRONTS = {"__init__", "__main__", "cards", "lookahead", "pettingzoo", "strategies"}
+FRONTS = {"__init__", "__main__", "cards", "lookahead", "network", "pettingzoo", "strategies"}
 
 
 def modules():

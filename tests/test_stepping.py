@@ -17,7 +17,7 @@ from durak_sim.engine.sight import sight_of
 from durak_sim.engine.view import snapshot
 from durak_sim.lookahead import sample
 from durak_sim.notation import NAMES
-from durak_sim.plugins.turn import message
+from durak_sim.plugins.turn import message, message_line
 from durak_sim.rules import PRESETS
 
 
@@ -110,6 +110,7 @@ def test_redealing_the_hidden_cards_changes_no_observation_and_no_message(rules,
         driver.sights[:] = sight_of(true)
         assert message(game.turn) == before[0]
         assert all(map(np.array_equal, observe(driver.sights, rules["players"]), before[1]))
+        assert json.loads(message_line(game.turn)) == before[0]
         true.words[:] = kept
         game.play(game.ask("random"))
 

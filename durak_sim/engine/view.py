@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from durak_sim.engine.cardsets import whole_deck
 from durak_sim.engine.game import BEAT, DISCARDED, SHOWED, TOOK, GameState, Phase, stock_size
-from durak_sim.engine.history import LONGEST_BOUT
 from durak_sim.engine.rule_words import TableRules, seen_rules
 from durak_sim.engine.seats import all_seats, only, team_of
 from durak_sim.native.cache import cached
@@ -68,7 +67,7 @@ def table_pairs(history: Any, table: Cards) -> list[tuple[Card, Card]]:
     """Each attack card in the order laid, with the card that beat it or 0."""
     attacks: list[Card] = []
     defences: list[Card] = []
-    for cards, kind, _ in reversed(history[-LONGEST_BOUT:].tolist() if table else []):
+    for cards, kind, _ in reversed(history[-1 - count(table) :].tolist() if table else []):
         if kind in (TOOK, DISCARDED):
             break
         if kind != SHOWED:

@@ -1,10 +1,8 @@
 """A seat in one game that is played from Python: by a new instance of a bot, or by a program's process."""
 
 import ctypes
-import time
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from durak_sim.engine.game import GameState
@@ -18,18 +16,15 @@ from durak_sim.plugins.compiler import pack
 from durak_sim.plugins.entrants import Entrant
 from durak_sim.plugins.faults import blame, introduce
 from durak_sim.plugins.origins import is_library
+from durak_sim.plugins.processes import Processes
 from durak_sim.plugins.programs import (
-    LEAVING_SECONDS,
     PROTOCOL,
     USUAL_MOVE_SECONDS,
-    Program,
     ProgramFault,
     Running,
-    kill_group,
 )
-from durak_sim.plugins.turn import Turn, message, move_in
+from durak_sim.plugins.turn import Turn, message_line, move_in
 
-MOST_PROCESSES = 32
 _C_STRATEGY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 
 
@@ -41,16 +36,15 @@ class Overtime(BaseException):
     """Raised within a bot that takes too long. Unlike an Exception, a bot will not catch it by accident."""
 
 
-@contextmanager
-def blaming(entrant: Entrant) -> Iterator[None]:
-    """Turns what a bot raises into a Fault that names its line."""
-    try:
-        yield
-    except (Exception, SystemExit, Overtime) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        users = [frame for frame in frames if not (is_library(frame.filename) or frame.filename.startswith("<frozen"))]
-        place = (users[-1].filename, users[-1].lineno or 0) if users else None
-        raise Fault(blame(entrant, f"raised {type(error).__name__}: {error}"[:2000].rstrip(": ."), place)) from None
+RAISED_BY_BOTS = (Exception, SystemExit, Overtime)
+
+
+def _fault_of(entrant: Entrant, error: BaseException) -> Fault:
+    """It names the bot's own line."""
+    frames = traceback.extract_tb(error.__traceback__)
+    users = [frame for frame in frames if not (is_library(frame.filename) or frame.filename.startswith("<frozen"))]
+    place = (users[-1].filename, users[-1].lineno or 0) if users else None
+    return Fault(blame(entrant, f"raised {type(error).__name__}: {error}"[:2000].rstrip(": ."), place))
 
 
 def _not_legal(answer: object) -> str:
@@ -64,51 +58,18 @@ class BotSeat:
         self.told = 0  # events of this round
 
     def choose(self, turn: Turn) -> Move:
-        with blaming(self.entrant):
+        try:
             if self._bot is None:
                 self._bot = self.entrant.playable.bot.kind(**self.entrant.values)
             answer = self._bot.choose(turn)
+        except RAISED_BY_BOTS as error:
+            raise _fault_of(self.entrant, error) from None
         if (move := move_in(turn, answer)) is None:
             raise Fault(blame(self.entrant, _not_legal(answer)))
         return move
 
     def end(self, message: dict[str, Any]) -> None:
         pass
-
-
-class Processes:
-    """The programs that are running, one for each command and seat. `note` is told the leaders of their groups."""
-
-    def __init__(self, note: Callable[[list[int]], None] = lambda leaders: None) -> None:
-        self._running: dict[tuple[Program, int], Running] = {}
-        self._note = note
-
-    def find(self, program: Program, seat: int) -> Running | None:
-        if running := self._running.pop((program, seat), None):
-            self._running[program, seat] = running  # now the last to be closed
-        return running
-
-    def start(self, program: Program, seat: int) -> Running:
-        if len(self._running) >= MOST_PROCESSES:
-            self.drop(*next(iter(self._running)))
-        running = self._running[program, seat] = Running(program)
-        self._note([other.process.pid for other in self._running.values()])
-        return running
-
-    def drop(self, program: Program, seat: int) -> None:
-        if running := self._running.pop((program, seat), None):
-            running.close()
-            self._note([other.process.pid for other in self._running.values()])
-
-    def close(self, patiently: bool = True) -> None:
-        everyone = list(self._running.values())
-        for running in everyone:
-            running.hang_up() if patiently else kill_group(running.process.pid)
-        deadline = time.monotonic() + LEAVING_SECONDS
-        for running in everyone if patiently else ():
-            running.close(max(deadline - time.monotonic(), 0))
-        self._running.clear()
-        self._note([])
 
 
 class ProgramSeat:
@@ -134,7 +95,7 @@ class ProgramSeat:
     def choose(self, turn: Turn) -> Move:
         try:
             running = self._started()
-            answer = running.ask(message(turn), self._seconds)
+            answer = running.ask(message_line(turn), self._seconds)
             if (move := move_in(turn, answer)) is None:
                 raise running.fault(_not_legal(answer))
         except ProgramFault as fault:
@@ -176,8 +137,10 @@ def batch_of(sights: Words, players: int) -> Batch:
 
 def batch_actions(entrant: Entrant, bot: Callable[[], Any], batch: Batch) -> Words:
     """Some of them may be illegal."""
-    with blaming(entrant):
+    try:
         answer = bot().choose(batch)
+    except RAISED_BY_BOTS as error:
+        raise _fault_of(entrant, error) from None
     try:
         return as_actions(answer, len(batch.seat))
     except InputError as error:

@@ -22,7 +22,7 @@ LONGEST_ANSWER = 1 << 16
 MOST_CHATTER = 4 << 20  # bytes on standard error during one decision
 TAIL_BYTES, TAIL_LINES = 2000, 12
 
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -108,9 +108,9 @@ class Running:
     def rest(self) -> None:
         self._waiting = None
 
-    def ask(self, message: dict[str, Any], seconds: float) -> str:
+    def ask(self, turn: str, seconds: float) -> str:
         self._chatter, answer = 0, b""
-        self.tell(message)
+        self._unsent += turn, "\n"
         self.flush(seconds)
         while b"\n" not in answer and len(answer) <= LONGEST_ANSWER:
             if not (more := self._output.read1(LONGEST_ANSWER)):

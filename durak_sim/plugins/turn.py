@@ -1,8 +1,11 @@
 """A Turn: one decision, as a bot or a program is told of it. It is made from the View's words alone."""
 
+import json
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
-from typing import Any, NoReturn
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
@@ -13,13 +16,14 @@ from durak_sim.engine.sight import ROWS, WORDS, SightWords, column, short_noise
 from durak_sim.engine.view import View, legal_moves, table_pairs
 from durak_sim.errors import InputError
 from durak_sim.native.intrinsics import events, numbers
-from durak_sim.notation import NAMES, Cards, Move, names, show, tidy_move
+from durak_sim.notation import NAMES, Card, Cards, Move, names, show, tidy_move
 from durak_sim.values import MAX_PLAYERS
 
 KEYS = (
     *("type", "seat", "phase", "attacker", "defender", "allies", "hand", "trump", "stock", "counts", "room", "bout"),
     *("round", "points", "table", "discards", "known", "unseen", "noise", "events", "moves"),
 )
+Kept = TypeVar("Kept")
 _PHASES = [phase.name.lower() for phase in Phase]
 _EVENTS = [event.name.lower() for event in Event]
 
@@ -30,12 +34,32 @@ def _event(cards: Cards, kind: int, seat: int) -> dict[str, Any]:
     return {"seat": seat, "move": f"{_EVENTS[kind]} {NAMES[cards.bit_length() - 1]}"}
 
 
+def _pair(attack: Card, defence: Card) -> dict[str, Any]:
+    return {"attack": show(attack), "defence": show(defence) or None}
+
+
+class _Once(Generic[Kept]):
+    """`functools.cached_property` without its lock, which would cost a simple bot a tenth of its speed."""
+
+    def __init__(self, make: Callable[[Any], Kept]) -> None:
+        self.make = make
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, turn: Any, owner: Any = None) -> Kept:
+        if turn is None:
+            return self  # type: ignore[return-value]
+        value = turn.__dict__[self.name] = self.make(turn)
+        return value
+
+
 def _word(name: str) -> Any:
-    return property(lambda turn: getattr(turn._words, name))
+    return property(attrgetter(f"_words.{name}"))
 
 
 def _cards(name: str) -> Any:
-    return cached_property(lambda turn: names(getattr(turn._words, name)))
+    return _Once(lambda turn: names(getattr(turn._words, name)))
 
 
 class Turn:
@@ -77,7 +101,8 @@ class Turn:
         return repr(self.view)
 
     def _row(self, name: str) -> list[int]:
-        return self._sight[column(name) :][: self._words.players]
+        start = column(name)
+        return self._sight[start : start + self._words.players]
 
     @property
     def phase(self) -> str:
@@ -91,36 +116,36 @@ class Turn:
     def noise(self) -> int:
         return short_noise(self._words.noise)
 
-    @cached_property
+    @_Once
     def moves(self) -> list[str]:
         return list(legal_moves(self._words))
 
-    @cached_property
+    @_Once
     def allies(self) -> list[int]:
         return [seat for seat in range(self._words.players) if among(self._words.allies, seat)]
 
-    @cached_property
+    @_Once
     def counts(self) -> list[int]:
         return self._row("counts")
 
-    @cached_property
+    @_Once
     def points(self) -> list[int]:
         return self._row("points")
 
-    @cached_property
+    @_Once
     def known(self) -> list[list[str]]:
         return list(map(names, self._row("known")))
 
-    @cached_property
+    @_Once
     def table(self) -> list[dict[str, Any]]:
         pairs = table_pairs(self._history, self._words.table)
-        return [{"attack": show(attack), "defence": show(defence) or None} for attack, defence in pairs]
+        return [_pair(*pair) for pair in pairs]
 
-    @cached_property
+    @_Once
     def events(self) -> list[dict[str, Any]]:
         return [_event(*event) for event in self._history[self._told :].tolist()]
 
-    @cached_property
+    @_Once
     def view(self) -> View:
         rows = {name: numbers(np.array(self._row(name)), 0, MAX_PLAYERS) for name in ROWS}
         history = events(self._history.view(np.int64), 0, len(self._history))
@@ -132,12 +157,50 @@ def message(turn: Turn) -> dict[str, Any]:
     return {key: getattr(turn, key) for key in KEYS}
 
 
+_compact = json.JSONEncoder(separators=(",", ":")).encode
+
+
+@lru_cache(maxsize=1 << 12)
+def _cards_json(cards: Cards) -> str:
+    return f"""["{'","'.join(names(cards))}"]""" if cards else "[]"
+
+
+@lru_cache(maxsize=1 << 12)
+def _event_json(event: tuple[int, int, int]) -> str:
+    cards, kind, seat = event
+    if kind in (TOOK, DISCARDED):
+        return f'{{"seat":{seat},"move":"{_EVENTS[kind]}","cards":{_cards_json(cards)}}}'
+    return _compact(_event(*event))
+
+
+@lru_cache(maxsize=1 << 12)
+def _pair_json(pair: tuple[Card, Card]) -> str:
+    return _compact(_pair(*pair))
+
+
+def message_line(turn: Turn) -> str:
+    """`message` as JSON. Putting it together from pieces that recur takes a third of the time."""
+    words, moves = turn._words, '","'.join(legal_moves(turn._words))
+    table = map(_pair_json, table_pairs(turn._history, words.table))
+    return (
+        f'{{"type":"turn","seat":{words.seat},"phase":"{_PHASES[words.phase]}","attacker":{words.attacker},'
+        f'"defender":{words.defender},"allies":{turn.allies if words.allies else []},"hand":{_cards_json(words.hand)},'
+        f'"trump":"{show(words.trump_card)}","stock":{words.stock},"counts":{turn._row("counts")},"room":{words.room},'
+        f'"bout":{words.bout},"round":{turn.round},"points":{turn._row("points")},"table":[{",".join(table)}],'
+        f'"discards":{_cards_json(words.discards)},"known":[{",".join(map(_cards_json, turn._row("known")))}],'
+        f'"unseen":{_cards_json(words.unseen)},"noise":{short_noise(words.noise)},'
+        f'"events":[{",".join(map(_event_json, turn._history[turn._told :].tolist()))}],"moves":["{moves}"]}}'
+    )
+
+
 def move_in(turn: Turn, answer: object) -> Move | None:
     """The legal move that an answer names, if any. A strategy's move, which is a number, counts too."""
     legal = legal_moves(turn._words)
     if isinstance(answer, str):
+        if answer in legal:
+            return legal[answer]
         with suppress(InputError):
-            return legal[answer] if answer in legal else legal.get(tidy_move(answer[:100].strip('\ufeff "')))
+            return legal.get(tidy_move(answer[:100].strip('\ufeff "')))
     elif isinstance(answer, int | np.integer) and not isinstance(answer, bool) and answer in legal.values():
         return int(answer)
     return None

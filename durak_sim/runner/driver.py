@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE, FAILED, EngineJob
-from durak_sim.engine.game import EVENT_WORDS, GameState
+from durak_sim.engine.game import HISTORY_START, GameState
 from durak_sim.engine.pausable import LOG_FULL, WAIT, Desk, LogRow, play_on
 from durak_sim.engine.rule_words import seen_rules
 from durak_sim.engine.sight import Sight, column
@@ -95,6 +95,7 @@ class Driver:
         self.desk.words[:] = 0
         self.desk.slot, self.desk.stride, self.desk.replaces_faults = -1, 1, job.replaces_faults
         self.games[:], self.jobs[:] = setup.game.words, setup.engine_job.words
+        self._histories = self.games[:, HISTORY_START:].view(EVENT)
         self.stages = self.jobs[:, _STAGE]
         self.moves, self.scores = np.full(size, WAIT), np.full((size, job.rules.players), WAIT)
         self.sights = np.zeros((size, Sight.size), np.int64)
@@ -134,7 +135,7 @@ class Driver:
         """For a seat that has been told so many events of the round. Returns how many it then has."""
         game = scene.game
         events, forgotten = game.events, game.forgotten
-        history = game.history[: EVENT_WORDS * events].copy().view(EVENT)
+        history = self._histories[slot, :events].copy()
         turn = Turn(
             self.sights[slot].tolist(), history, max(told - forgotten, 0), self._rules, scene.engine_job.rounds + 1
         )

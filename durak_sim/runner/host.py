@@ -22,13 +22,13 @@ from durak_sim.plugins.players import (
     BotSeat,
     Fault,
     Overtime,
-    Processes,
     ProgramSeat,
     batch_actions,
     batch_of,
     end_message,
     start_message,
 )
+from durak_sim.plugins.processes import Processes
 from durak_sim.records.writing import RecordWriter
 from durak_sim.runner.driver import Driver, Played, Slots, Stretch, steps_in
 from durak_sim.runner.jobs import Job
@@ -173,7 +173,10 @@ class Hosting:
         driver.desk.slot = slot
         turn, player.told = driver.turn(self._scenes[slot], slot, player.told)
         try:
-            with self._limit() if isinstance(player, BotSeat) else nullcontext():
+            if self._alarms and isinstance(player, BotSeat):
+                with self._limit():
+                    move = player.choose(turn)
+            else:
                 move = player.choose(turn)
         except (Fault, Overtime) as fault:
             move = self._faulty(slot, Fault(fault))

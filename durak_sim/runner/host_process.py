@@ -16,7 +16,7 @@ import numpy as np
 
 from durak_sim.errors import DurakError
 from durak_sim.native.structs import Words
-from durak_sim.plugins.players import MOST_PROCESSES, Processes
+from durak_sim.plugins.processes import MOST_PROCESSES, Processes
 from durak_sim.runner.driver import Played, Slots, warm_up_driver
 from durak_sim.runner.host import Hosting
 from durak_sim.runner.jobs import BATCH_DEALS, Job

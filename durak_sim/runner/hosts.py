@@ -25,7 +25,7 @@ from durak_sim.engine.view import snapshot
 from durak_sim.errors import DurakError, StrategyError
 from durak_sim.plugins.entrants import BUILT_IN, PROGRAM, PYTHON, Entrant
 from durak_sim.plugins.faults import introduce
-from durak_sim.plugins.players import Processes
+from durak_sim.plugins.processes import Processes
 from durak_sim.plugins.programs import USUAL_MOVE_SECONDS, kill_group
 from durak_sim.runner.driver import Played, Slots, Stretch, warm_up_driver
 from durak_sim.runner.host import Hosting
