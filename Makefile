@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint reports oldest
+.PHONY: run test test-train lint reports oldest
 
 run: .venv/installed
 	$(BIN)/durak-sim run thrifty lowest --games 1M --out runs/first
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+# PyTorch is large, so `make test` skips these where it is not installed.
+test-train: .venv/installed-dev
+	$(BIN)/python -c "import torch" || $(BIN)/pip install --quiet --disable-pip-version-check -e ".[train]"
+	$(BIN)/pytest tests/test_training.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

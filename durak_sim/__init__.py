@@ -17,7 +17,19 @@ if TYPE_CHECKING:
     from durak_sim.plugins.strategy import helper, strategy
     from durak_sim.plugins.turn import Turn
     from durak_sim.records.typed_position import make_view
-    from durak_sim.workflow.api import analyze, compare, experiment, match, run, sweep, tournament, tune, verify
+    from durak_sim.workflow.api import (
+        analyze,
+        compare,
+        experiment,
+        match,
+        review,
+        run,
+        sweep,
+        tournament,
+        train,
+        tune,
+        verify,
+    )
     from durak_sim.workflow.opening import load
 
 __all__ = [
@@ -44,10 +56,12 @@ __all__ = [
     "load",
     "make_view",
     "match",
+    "review",
     "run",
     "strategy",
     "sweep",
     "tournament",
+    "train",
     "tune",
     "verify",
 ]

@@ -75,6 +75,17 @@ def read_lines(path: StrPath, longest: int) -> Iterator[tuple[int, str]]:
                 yield number, line
 
 
+def read_text(path: StrPath, most: int) -> str:
+    """Its first `most` characters. What is not UTF-8 or UTF-16 is read as Windows-1251."""
+    with _text(path) as file:
+        start = bytes(file.buffer.read(4 * most))
+        try:
+            text = codecs.getincrementaldecoder(file.encoding)().decode(start, final=len(start) < 4 * most)
+        except UnicodeError:
+            text = start.decode("cp1251", errors="replace")
+    return text[:most]
+
+
 def read_toml(path: StrPath) -> dict[str, Any]:
     with _text(path) as file:
         text = file.read(MAX_TOML_BYTES + 1)

@@ -18,8 +18,11 @@ NAMES = [rank + suit for rank in "23456789TJQKA" for suit in "CDHS"]
 
 # Cyrillic Т is the туз, the ace. It looks like the Latin T, which is the ten.
 _RANKS = {"10": 8, "В": 9, "Д": 10, "К": 11, "Т": 12, "А": 12} | {rank: i for i, rank in enumerate("23456789TJQKA")}
-_SUITS = {sign: suit for suit, signs in enumerate(("CС♣♧", "D♦♢", "H♥♡❤", "S♠♤")) for sign in signs}
+# In Russian the suits are трефы or крести, бубны, черви and пики.
+_SUITS = {sign: suit for suit, signs in enumerate(("CС♣♧ТК", "D♦♢Б", "H♥♡❤Ч", "S♠♤П")) for sign in signs}
 _RANK, _SUIT = "|".join(_RANKS), "|".join(_SUITS)
+CARD_PATTERN = f"(?:{_RANK})(?:{_SUIT})|(?:{_SUIT})(?:{_RANK})|(?:{_RANK}) (?:{_SUIT})(?!\\w)"
+_SUIT_WORDS = ("club", "diamond", "heart", "spade")
 _CARD = re.compile(f"({_RANK})({_SUIT})|({_SUIT})({_RANK})")
 _CANONICAL = {name: 1 << index for index, name in enumerate(NAMES)}
 _NAME_OF = {card: name for name, card in _CANONICAL.items()}
@@ -35,6 +38,8 @@ def card_list(text: str | Iterable[str]) -> list[Card]:
         while rest:
             if not (match := _CARD.match(rest)):
                 raise InputError(f"{quoted(token)} is not a card. Write a rank and a suit, such as 10H, QS or ♦7.")
+            if match[0] in ("КТ", "ТК"):
+                raise InputError(f"{quoted(token)} could be the king or the ace of clubs. Write К♣ or Т♣.")
             found.append(1 << (4 * _RANKS[match[1] or match[4]] + _SUITS[match[2] or match[3]]))
             rest = rest[match.end() :]
     return found
@@ -47,6 +52,19 @@ def parse_card(text: str) -> Card:
         if len(text) < 20 and len(found := card_list("".join(text.split()))) == 1:
             return found[0]
     raise InputError(f"{quoted(text)} is not one card. Write a rank and a suit, such as 10H, QS or ♦7.")
+
+
+def parse_suit(text: str) -> int | None:
+    """Such as "H", "♥", "ч" or "hearts". Anything else gives None."""
+    bare = re.sub("[\ufe0e\ufe0f]", "", str(text)).strip()
+    return _SUITS.get(
+        bare.upper(), {word: suit for suit, word in enumerate(_SUIT_WORDS)}.get(bare.lower().removesuffix("s"))
+    )
+
+
+def face(card: str) -> str:
+    """A card's name as it is printed on the card."""
+    return f"{'10' if card[0] == 'T' else card[0]}{'♣♦♥♠'['CDHS'.index(card[1])]}"
 
 
 def parse_cards(text: str | Iterable[str]) -> Cards:

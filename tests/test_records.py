@@ -69,7 +69,7 @@ def test_a_fault_is_named_by_line_and_step(change, code, words):
     [
         ("", "holds no game"),
         ("{", "not JSON"),
-        ("[{}]", "one game on each line"),
+        ("[{}]", "'trump' is missing"),
         ("[" * 100_000, "not JSON"),
         ("x" * 5_000_000, "longer than the limit"),
     ],

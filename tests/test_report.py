@@ -1,39 +1,19 @@
 """What people read: HTML in a real browser, figures, CSV and the terminal."""
 
 import html
-import json
 import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from browser import on_a_phone
 from conftest import cli, contents, plugin, process, write
 
 import durak_sim
 from durak_sim.report.text import NUMBER, PERCENT, POINTS, interval
 
 NASTY = ["=1+1.py", "[red]x.py", "$\\oops$.py", "<img src=x onerror=alert(1)>&.py", "\x1b[31mbell\x07.py"]
-PROBE = """<body><iframe style="width:360px;height:800px;border:0" srcdoc="{page}"
-onload="const page = this.contentDocument; document.body.textContent = JSON.stringify({{
-  overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-  drawn: [...page.images].map(image => image.naturalWidth > 0), text: page.body.innerText}})"></iframe>"""
-
-
-def on_a_phone(report):
-    browser = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not browser and not os.environ.get("CI"):
-        pytest.skip("needs Chromium")
-    Path("probe.html").write_text(PROBE.format(page=html.escape(Path(report).read_text("utf-8"))), "utf-8")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-    flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={Path('profile').resolve()}"]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    shown = subprocess.run(
-        [browser, *flags, "--dump-dom", Path("probe.html").resolve().as_uri()], capture_output=True, timeout=120
-    )
-    return json.loads(html.unescape(re.search(r"<body>(.*)</body>", shown.stdout.decode(), re.DOTALL)[1]))
 
 
 def test_names_stay_text_everywhere():
@@ -105,3 +85,16 @@ def test_the_figures_do_not_depend_on_the_users_matplotlib():
 
 def test_a_figure_shows_itself_in_a_notebook():
     assert durak_sim.run("lowest", games=10).plot()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_run_opens_with_one_figure_and_one_table_and_says_nothing_twice():
+    shown = cli("run thrifty lowest --games 100 --out run")
+    page = on_a_phone("run/report.html", "return [...page.images].filter((image) => image.checkVisibility()).length")
+    assert (page["found"], "win rate" in page["first"], "first defender" in page["first"]) == (1, True, False)
+    assert "order of going out" not in page["text"] + shown.out
+    assert "first out" in cli("run thrifty lowest --games 100 --set penalties=0,0,0,1").out
+
+
+def test_a_straggler_does_not_squash_the_ratings():
+    result = durak_sim.tournament("random", "lowest", "thrifty", "pairs", rules="duel", games=2000)
+    assert result.plot().axes[0].get_xlim()[0] > result.ratings.elo.min() + 200

@@ -62,7 +62,9 @@ def _add_study(options: type[Options]) -> None:
         _play(options.kind, given)
 
     command.__signature__ = f.signature_of(options)  # type: ignore[attr-defined]
-    app.command(options.kind, cls=Gauntlet if options.kind == "tournament" else None, help=options.__doc__)(command)
+    app.command(options.kind, cls=Gauntlet if options.kind in ("tournament", "train") else None, help=options.__doc__)(
+        command
+    )
 
 
 for declared in all_options():
@@ -114,16 +116,40 @@ def report(folder: f.Folder, json: f.Json = False) -> None:
 
 @app.command()
 def replay(
-    file: Annotated[str, argument("FILE", "A record.")],
+    file: Annotated[str, argument("FILE", "A record, or a transcript.")],
     check: Annotated[bool, switch("--check", "Check every game against the rules.")] = False,
     game: Annotated[Text, option("N", "Which game to show, counting from 1. Default: 1.")] = None,
+    out: Annotated[Text, option("DIR", "Also write DIR/report.html, in which you can step through the game.")] = None,
+    overwrite: f.Overwrite = False,
+    json: Annotated[bool, switch("--json", "Print the game as a record.")] = False,
 ) -> None:
     """Show a recorded game bout by bout, or check a file of them."""
     from durak_sim.cli import replaying
 
-    if check and game is not None:
-        raise InputError("--check checks every game, and --game shows one. Give one of the two.")
-    replaying.check_file(file) if check else replaying.show_game(file, "1" if game is None else game)
+    if check and (game is not None or out is not None or json):
+        flag = "--game" if game is not None else "--json" if json else "--out"
+        raise InputError(f"--check checks every game, and {flag} shows one. Give one of the two.")
+    replaying.check_file(file) if check else replaying.show_game(
+        file, "1" if game is None else game, json, out, overwrite
+    )
+
+
+@app.command()
+def play(
+    strategies: Annotated[
+        Texts, argument("[STRATEGY...]", "They fill the other seats in turn. Default: master.")
+    ] = None,
+    rules: Annotated[Text, option("PRESET|FILE.toml", "Default: duel, or classic for several opponents.")] = None,
+    set: f.Changes = None,
+    seed: Annotated[Text, option("N", "Fixes the deal. Default: a new one at a terminal, and otherwise 0.")] = None,
+    game: Annotated[str, option("N", "Which of the seed's games. Default: 1.")] = "1",
+    record: Annotated[Text, option("FILE", "Add the game to this record.")] = None,
+    out: Annotated[Text, option("DIR", "Keep the game here, with a report that steps through it.")] = None,
+) -> None:
+    """Play a round yourself, against any players."""
+    from durak_sim.cli.at_the_table import play_a_round
+
+    play_a_round(strategies or [], rules, set or [], seed, game, record, out)
 
 
 @app.command()

@@ -33,7 +33,9 @@ Out = Annotated[Text, option("DIR", "Keep the results and a report here, or carr
 Overwrite = Annotated[bool, switch("--overwrite", "Replace other results that are in the way.")]
 Json = Annotated[bool, switch("--json", "Print one JSON object instead of tables.")]
 GameNumber = Annotated[Text, option("N", "Show just this game, counting from 1, without playing the others.")]
-GameFile = Annotated[Text, argument("[FILE]", "A record. Without one, type the position with the flags.")]
+GameFile = Annotated[
+    Text, argument("[FILE]", "A record or a transcript. Without one, type the position with the flags.")
+]
 
 
 def flag_of(options: type[Options], name: str) -> Any:
@@ -59,7 +61,7 @@ def signature_of(options: type[Options]) -> Signature:
         Parameter(name, Parameter.KEYWORD_ONLY, default=False if get_args(hint)[0] is bool else None, annotation=hint)
         for name, hint in flags.items()
     )
-    return Signature([first, *others])
+    return Signature([*([] if options.kind == "train" else [first]), *others])
 
 
 if TYPE_CHECKING:

@@ -48,7 +48,12 @@ def study(kind: str, options: dict[str, Any]) -> None:
     if kind == "experiment" and means.out is None:
         means.out, means.numbered = Path("runs") / Path(options["file"]).stem, True
     with redirect_stdout(sys.stderr):
-        result = conduct(read_experiment(**options) if kind == "experiment" else single(kind, options), means)
+        if kind == "train":
+            from durak_sim.workflow.training import train
+
+            result = train(options, means)
+        else:
+            result = conduct(read_experiment(**options) if kind == "experiment" else single(kind, options), means)
     _show(result, json)
 
 

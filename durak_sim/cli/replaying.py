@@ -2,15 +2,20 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext, suppress
+from pathlib import Path
 
 from durak_sim.errors import DurakError, InputError
-from durak_sim.records.reading import nth_game, parse_record, record_lines
+from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import AgainstTheRules, check, warm_up
+from durak_sim.records.sources import nth_game, record_lines
 from durak_sim.records.story import story
+from durak_sim.records.tolerance import ENGINE_ORDER, as_the_engine_plays_it, can_be_reordered
+from durak_sim.report.suits import for_screen
 from durak_sim.runner import progress as progress  # it announces compiling
 from durak_sim.runner.threads import interruptibly
 from durak_sim.values import MAX_COUNT, named_whole
-from durak_sim.wording import plural, printable
+from durak_sim.wording import label, plural, printable
 
 MOST_FAULTS = 1000
 MOST_SLIPS = 10
@@ -21,17 +26,28 @@ def show_lines(lines: Iterable[str]) -> None:
     for place, line in enumerate(lines):
         if place:
             print()
-        for text in story(parse_record(line)):
-            print(text)
+        record = parse_record(line)
+        for text in story(record):
+            print(for_screen(text, sys.stdout, map(label, record.strategies)))
 
 
-def show_game(file: str, game: str) -> None:
-    number, line = nth_game(file, named_whole("game", game, 1, MAX_COUNT))
+def show_game(file: str, game: str, json: bool, out: str | None, overwrite: bool) -> None:
+    number, line = interruptibly(lambda: nth_game(file, named_whole("game", game, 1, MAX_COUNT)))
     try:
         parse_record(line).warn_of_slips(f"{file}, line {number}")
-        show_lines([line])
+        interruptibly(warm_up)
+        with suppress(AgainstTheRules) if not json else nullcontext():  # the story then goes up to the fault
+            line = as_the_engine_plays_it(line, f"{file}, line {number}")
+        print(" ".join(line.split("\n"))) if json else show_lines([line])
     except InputError as error:
         raise InputError(f"{file}, line {number}: {error}") from None
+    if out is not None:
+        from durak_sim.workflow.viewing import game_page, write_page
+
+        print(
+            printable(f"Open {write_page(out, game_page(f'{Path(file).name}, game {game}', line), overwrite)}"),
+            file=sys.stderr,
+        )
 
 
 def check_file(file: str) -> None:
@@ -50,7 +66,8 @@ def check_file(file: str) -> None:
         except InputError as error:
             faults += 1
             illegal += isinstance(error, AgainstTheRules)
-            print(printable(f"{file}, line {number}: {error}"), file=sys.stderr)
+            hint = f" {ENGINE_ORDER}" if isinstance(error, AgainstTheRules) and can_be_reordered(record) else ""
+            print(printable(f"{file}, line {number}: {error}{hint}"), file=sys.stderr)
             if faults == MOST_FAULTS:
                 break
     hints = [printable(f"Line {number}: {slip}") for slip, number in list(slips.items())[:MOST_SLIPS]]

@@ -9,7 +9,12 @@ from durak_sim.engine.match import add_penalties, match_is_over, open_match, ope
 from durak_sim.engine.round import close_bout
 from durak_sim.engine.tally import count_defence, count_game, count_late_trumps, write_row
 from durak_sim.native.intrinsics import count, mix
-from durak_sim.native.jit import inline
+from durak_sim.native.jit import dual, inline
+
+
+@dual
+def round_noise(stream: int, deal: int, rounds: int, rotation: int) -> int:
+    return mix(mix(stream, deal), rounds << 16 | rotation)
 
 
 @inline
@@ -17,7 +22,7 @@ def begin_round(game: GameState, job: EngineJob, seating: Seating, tally: Any, d
     """With `shuffled`, the deck is still in this deal's order from the game before."""
     if not shuffled:
         shuffle_until_it_stands(game, mix(mix(job.card_stream, deal), job.rounds))
-    game.noise = mix(mix(job.noise_stream, deal), job.rounds << 16 | seating.rotation)
+    game.noise = round_noise(job.noise_stream, deal, job.rounds, seating.rotation)
     if job.rounds == 0:
         open_match(game)
     deal_hands(game, opening_turn(game))

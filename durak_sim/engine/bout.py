@@ -196,6 +196,13 @@ def attack(game: GameState, phase: int, card: Move) -> int:
 
 
 @inline
+def turn_the_attack(game: GameState) -> None:
+    game.turn = defended_seat(game)
+    game.attacker = game.defender
+    game.defender = defender_against(game, game.turn)
+
+
+@inline
 def pass_on(game: GameState, move: Move) -> None:
     """A transfer, laid or shown: the defender becomes the attacker, and the limit is worked out afresh."""
     card = move & ALL
@@ -206,9 +213,7 @@ def pass_on(game: GameState, move: Move) -> None:
     else:
         lay(game, TRANSFERRED, game.defender, card)
         queue(game, card)
-    game.turn = defended_seat(game)
-    game.attacker = game.defender
-    game.defender = defender_against(game, game.turn)
+    turn_the_attack(game)
     game.room = limit_against(game, game.defender) - count(game.table)
 
 

@@ -31,6 +31,7 @@ class EngineJob(Struct):
     outcomes = Fixed()
     habits = Fixed()
     faults = Fixed()
+    leaks = Fixed()
 
     played = Word()  # how many games come before the one at hand, in this call of the engine
     rounds = Word()  # of that game, which are over
@@ -38,6 +39,14 @@ class EngineJob(Struct):
     stage = Word()  # in the pausable driver
     last = Word()  # there too: the game before which to stop
     bad_move = Word()
+
+    # In a review: the addresses of the reference, whether it is playing, its score from here, and the costs so far.
+    reference = Word()
+    reference_parameters = Word()
+    taken_over = Word()
+    expected = Word()
+    gap = Word()
+
     dealt_trumps = Row(MAX_PLAYERS)
     this_deal = Row(128)  # the sums over the games of the deal so far
 

@@ -90,6 +90,7 @@ class GameState(Struct):
     trumps = Word()
     mark = Word()  # tells a game from any other array
     trump_card = Word()
+    guessed = Word()  # in a typed position, the discards that were not given
     noise = Word()
     decisions = Row(MAX_PLAYERS)
     points = Row(MAX_PLAYERS)

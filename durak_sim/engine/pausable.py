@@ -8,8 +8,9 @@ from typing import Any
 from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
 from durak_sim.engine.bout import is_legal
 from durak_sim.engine.cardsets import nth_card
-from durak_sim.engine.engine_job import DONE, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
+from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
 from durak_sim.engine.game import LEAD, OVER, TAKEN, GameState, game_in
+from durak_sim.engine.leaks import REVIEWED, count_reference, review_move
 from durak_sim.engine.round import make_move
 from durak_sim.engine.sight import Sight, look, sight_in
 from durak_sim.engine.tally import count_deal, seat_result
@@ -75,7 +76,16 @@ def is_among(keys: Words, game: GameState, job: EngineJob) -> bool:
 
 @inline
 def play_round_on(
-    game: GameState, job: EngineJob, seating: Seating, desk: Desk, move: Move, tally: Any, log: Words, lost: Words
+    game: GameState,
+    job: EngineJob,
+    seating: Seating,
+    desk: Desk,
+    move: Move,
+    tally: Any,
+    log: Words,
+    lost: Words,
+    words: Words,
+    spare: Words,
 ) -> int:
     """Plays until the round is over or a seat has to be asked. `move` is the answer of the one that was."""
     while game.phase != OVER:
@@ -94,6 +104,12 @@ def play_round_on(
                 return fail(job, move)
             tally[job.faults + seating.entrant[game.seat]] += 1
             move = any_legal_move(game)
+        if (
+            job.reference
+            and seating.entrant[game.seat] == REVIEWED
+            and review_move(game, job, seating, move, tally, words, spare) == FAILED
+        ):
+            return FAILED
         if len(log):
             decision = log_row_in(log, desk.logged)
             look(game, decision.sight)
@@ -110,6 +126,8 @@ def wind_up(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows:
     """After a round. A slot's `scores` keep those of its first game to end, until Python sets them to WAIT again."""
     if not finish_round(game, job):
         return ROUND_OVER
+    if job.reference:
+        count_reference(game, job, seating)
     finish_game(game, job, seating, tally, rows)
     if (job.played + 1) % job.games_per_deal == 0:
         count_deal(job, tally)
@@ -132,6 +150,7 @@ def play_on(
     rows: Words,
     log: Words,
     lost: Words,
+    spare: Words,
     halt: Words,
 ) -> int:
     """Plays every slot on until it waits or is idle. `lost` has the keys of decisions that are to be replaced unasked.
@@ -153,7 +172,7 @@ def play_on(
         while job.stage < IDLE:
             seating = seating_in(seatings, job.played % job.games_per_deal)
             if job.stage == IN_PLAY:
-                status, move = play_round_on(game, job, seating, desk, move, tally, log, lost), WAIT
+                status, move = play_round_on(game, job, seating, desk, move, tally, log, lost, games[slot], spare), WAIT
                 if status != DONE:
                     return status
                 if job.stage == ASKED:

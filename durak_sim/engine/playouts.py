@@ -1,15 +1,30 @@
 """Valuing the moves of one position: each is played out on the same guesses at the hidden cards."""
 
 from durak_sim.engine.bout import is_legal
+from durak_sim.engine.cardsets import whole_deck
 from durak_sim.engine.engine_job import DONE, STOPPED, decide, fail, job_in, seating_in
-from durak_sim.engine.game import OVER, game_in
+from durak_sim.engine.game import OVER, GameState, game_in, stock_cards
 from durak_sim.engine.round import apply
 from durak_sim.engine.scoring import score_of
 from durak_sim.engine.tally_layout import MOVE_WORDS
 from durak_sim.engine.worlds import copy_into, deal_hidden_cards
 from durak_sim.native.intrinsics import mix, pointer, watch
-from durak_sim.native.jit import entry
+from durak_sim.native.jit import entry, inline
 from durak_sim.native.structs import Words
+
+
+@inline
+def guess_the_cards(game: GameState, key: int) -> None:
+    """Discards that were only guessed are dealt with the hidden cards, and those left over take their place."""
+    guessed = game.guessed
+    game.seen &= ~guessed
+    deal_hidden_cards(game, key, guessed)
+    if guessed:
+        in_play = game.table | stock_cards(game)
+        for seat in range(game.rules.players):
+            in_play |= game.hands[seat]
+        game.discards = whole_deck(game.rules.deck) & ~in_play
+        game.seen |= game.discards | game.trump_card
 
 
 @entry
@@ -22,7 +37,7 @@ def play_moves(
     seat, first = game.seat, 0
     for sample in range(start, stop):
         copy_into(guess, position)
-        deal_hidden_cards(game_in(guess, 0), mix(job.card_stream, sample), 0)
+        guess_the_cards(game_in(guess, 0), mix(job.card_stream, sample))
         for index, move in enumerate(moves):
             if watch(pointer(halt)):
                 return STOPPED

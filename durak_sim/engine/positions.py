@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import or_
 
-from durak_sim.engine.bout import ask, ask_defender, ask_throwers, limit_against, open_bout
-from durak_sim.engine.cardsets import same_suit
+from durak_sim.engine.bout import ask, ask_defender, ask_throwers, limit_against, open_bout, turn_the_attack
+from durak_sim.engine.cardsets import rank_of, same_suit
 from durak_sim.engine.game import DEFEND, LEAD, SET, GameState, game_in
 from durak_sim.engine.seats import steps_between
 from durak_sim.errors import InputError
@@ -23,7 +23,10 @@ def check_cards(rules: Rules, piles: dict[str, Sequence[Card]]) -> Cards:
         for card in cards:
             if not card & rules.cards:
                 lowest = show(singles(rules.cards)[0])[0]
-                raise InputError(f"{show(card)} is not in a deck of {rules.deck}, whose lowest rank is {lowest}.")
+                raise InputError(
+                    f"{show(card)} is not in a deck of {rules.deck}, whose lowest rank is {lowest}. "
+                    f"It needs deck={4 * (13 - rank_of(card))} or more."
+                )
             if card in found:
                 where = f"twice in {pile}" if found[card] == pile else f"both in {found[card]} and in {pile}"
                 raise InputError(f"{show(card)} is {where}. Each card exists once.")
@@ -89,3 +92,9 @@ def ask_again(words: Words, phase: int, seat: int) -> bool:
     else:
         reached = ask_throwers(game, phase, steps_between(game, game.attacker, seat))
     return reached == phase and game.seat == seat and game.legal | game.transfers != 0
+
+
+@entry
+def as_after_a_transfer(words: Words) -> None:
+    """Changes who attacks and who defends, and nothing else."""
+    turn_the_attack(game_in(words, 0))

@@ -71,6 +71,7 @@ def look_up(game: GameState, memory: Words, me: int, other: int, takes_matter: b
     rest = game.phase | game.seat << 3 | game.room << 6 | (game.takes_in_row if takes_matter else 0) << 12
     if game.rules.opening == FIRST_BOUT and game.bout == 0:
         rest |= 1 << 20
+    rest |= stock_size(game) << 21
     found = entry_in(memory, mix(mix(mix(mine, theirs), game.table), rest) & (len(memory) - 1))
     same = found.mine == mine and found.theirs == theirs and found.table == game.table and found.rest == rest
     if claim and not same:
@@ -180,7 +181,7 @@ def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int)
     mover, nodes = game.seat, 0
     if game.phase == OVER:
         return Solution(True, score_of(game, seat) / score_unit(game.rules), PASS, 0)
-    if stock_size(game) or count(game.playing) != 2:
+    if count(game.playing) != 2:
         return Solution(False, np.nan, PASS, 0)
     value = WIN
     while value > LOSS:
@@ -202,8 +203,8 @@ FRAME_WORDS, ENTRY_WORDS = Frame.size, Entry.size
 
 
 @entry
-def solve(world: World, seat: int, budget: int) -> Solution:
-    """A seat's score under best play by both sides, trying at most `budget` moves."""
+def solve_face_up(world: World, seat: int, budget: int) -> Solution:
+    """Like `solve`, but there may be a stock. Both players are then taken to see its order, and each other's hands."""
     twin = copy(world)
     if not 0 <= seat < game_in(twin, 0).rules.players:
         raise ValueError("no such seat")
@@ -212,3 +213,12 @@ def solve(world: World, seat: int, budget: int) -> Solution:
         entries *= 2
     path = np.empty((DEEPEST, FRAME_WORDS), np.int64)
     return solve_with(twin, path, np.zeros((entries, ENTRY_WORDS), np.int64), seat, budget)
+
+
+@entry
+def solve(world: World, seat: int, budget: int) -> Solution:
+    """A seat's score under best play by both sides, trying at most `budget` moves."""
+    twin = copy(world)
+    has_stock = stock_size(game_in(twin, 0)) > 0 and game_in(twin, 0).phase != OVER
+    solution = solve_face_up(twin, seat, 0 if has_stock else budget)
+    return Solution(False, np.nan, PASS, 0) if has_stock else solution

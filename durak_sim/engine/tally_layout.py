@@ -2,8 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
+
+from durak_sim.engine.game import Phase
 
 MEASURES = ("score", "win", "fool", "penalty")
 WHOLE_GAME = ("draws", "stalemates", "length", "unused")  # as many as MEASURES, to be counted like a group
@@ -13,6 +15,13 @@ BY_TRUMPS = tuple(f"trumps{held}.{part}" for held in range(MOST_TRUMPS + 1) for 
 LENGTH_BINS = 128
 MOVE_MEASURES = ("score", "score.squared", "cross")  # `cross` is the product with the first move's score
 
+STAGES = ("early", "middle", "endgame")
+MOVE_KINDS = ("take", "pass", "transfer", "show", "lowest trump", "higher trump", "pair", "lowest card", "higher card")
+# A leak is a stage, a phase, the kind of move that was played and the kind that the reference would have played.
+LEAKS = list(product(STAGES, (phase.name.lower() for phase in Phase), MOVE_KINDS, MOVE_KINDS))
+LEAK_MEASURES = ("times", "lost", "gained")
+
+LEAK_WORDS = len(LEAK_MEASURES)
 GROUP_WORDS, HABIT_WORDS, MOVE_WORDS = len(MEASURES), len(HABITS + BY_TRUMPS), len(MOVE_MEASURES)
 DEFENCES, TAKES, PICKED_UP, LATE_HANDS, LATE_TRUMPS, FIRST_BY_TRUMPS = range(len(HABITS) + 1)
 
@@ -37,7 +46,7 @@ class TallyLayout:
         return f"{prefixes[row]}{suffixes[column]}"
 
 
-def games_layout(entrants: int, players: int, outcome_bins: int) -> TallyLayout:
+def games_layout(entrants: int, players: int, outcome_bins: int, reviewing: bool = False) -> TallyLayout:
     """A group is an entrant, or a seat counted from the first attacker. Squares are of the sums over each deal."""
     strategies = [f"strategy{number}" for number in range(entrants)]
     groups = strategies + [f"seat{seat}" for seat in range(players)]
@@ -50,6 +59,7 @@ def games_layout(entrants: int, players: int, outcome_bins: int) -> TallyLayout:
         outcomes=Part([f"{group}.outcome" for group in groups], range(outcome_bins)),
         habits=Part([f"{group}.why." for group in strategies], HABITS + BY_TRUMPS),
         faults=Part(strategies, [".faults"]),
+        leaks=Part([f"leak.{'.'.join(leak)}." for leak in LEAKS] if reviewing else [], LEAK_MEASURES),
     )
 
 

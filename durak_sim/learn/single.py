@@ -15,7 +15,6 @@ from durak_sim.plugins.faults import blame, explain
 from durak_sim.plugins.players import (
     BotSeat,
     Fault,
-    Processes,
     ProgramSeat,
     ask_compiled,
     batch_actions,
@@ -23,6 +22,7 @@ from durak_sim.plugins.players import (
     end_message,
     start_message,
 )
+from durak_sim.plugins.processes import Processes
 from durak_sim.plugins.specs import Spec, resolve
 from durak_sim.plugins.strategy import Configured
 from durak_sim.plugins.turn import Turn, move_in

@@ -43,7 +43,8 @@ def source_digest(*files: Path) -> str:
 def engine_digest() -> str:
     """Changes with any source that decides how a game is played."""
     folders = (PACKAGE / name for name in ("native", "engine", "plugins"))
-    shared = [PACKAGE / name for name in ("cards.py", "lookahead.py", "notation.py", "rules.py")]
+    shared = [PACKAGE / name for name in ("cards.py", "lookahead.py", "network.py", "notation.py", "rules.py")]
+    shared += [PACKAGE / "learn" / name for name in ("features.py", "network.py", "experience.py")]
     return source_digest(*shared, *(file for folder in folders for file in sorted(folder.rglob("*.py"))))
 
 

@@ -11,14 +11,14 @@ BUILTIN = next(filter(Path.is_dir, [PACKAGE / "plugins" / "builtin"]), PACKAGE.p
 BUILTIN_NAMES = (
     *("random", "lowest", "thrifty"),
     *("counter", "hoarder", "matcher", "pairs", "presser", "taker", "teammate"),
-    *("champion", "search"),
+    *("champion", "search", "master", "grandmaster"),
 )
 
 
 def builtin_files(name: str) -> list[Path]:
     """Its source, and its data if it has any."""
     source = BUILTIN / f"{'at_random' if name == 'random' else name}.py"  # a random.py would hide Python's own
-    return [source, *filter(Path.is_file, [source.with_suffix(".toml")])]
+    return [source, *filter(Path.is_file, map(source.with_suffix, (".toml", ".npy")))]
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import json
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache, partial
@@ -13,8 +12,7 @@ from pydantic import AfterValidator, BaseModel, Field, GetPydanticSchema, Strict
 from typing_extensions import TypedDict
 
 from durak_sim.errors import InputError, quoted
-from durak_sim.files import StrPath, read_lines
-from durak_sim.notation import Card, card_list, parse_card, tidy_move
+from durak_sim.notation import Card, Cards, card_list, parse_card, tidy_move
 from durak_sim.rules import Rules, make_rules
 from durak_sim.values import Reader, keyed, whole
 
@@ -73,7 +71,13 @@ class Record(BaseModel):
     attacker: Whole
     steps: Items[Step] = []
     strategies: Annotated[list[str], Reader(lambda names: list(map(str, names)) if type(names) is list else [])] = []
+    hidden: Annotated[list[Card], Reader(partial(_cards, name="hidden"))] = []  # filled in by guess, and never shown
+    viewer: Whole | None = None  # the only seat whose hand is truly known
     slips: list[str]  # of keys that were ignored, though they may have been meant as one of ours
+
+    @property
+    def hidden_cards(self) -> Cards:
+        return sum(set(self.hidden))
 
     def warn_of_slips(self, where: str) -> None:
         for slip in self.slips:
@@ -122,43 +126,3 @@ def parse_record(line: str) -> Record:
         return Record.model_validate(source | {"slips": _slips(source)})
     except ValidationError as error:
         raise InputError(_in_words(error)) from None
-
-
-def record_lines(path: StrPath) -> Iterator[tuple[int, str]]:
-    """Each game's line, with its number. One game spread over several lines is taken whole."""
-    lines = read_lines(path, LONGEST_LINE)
-    first = next(lines, None)
-    if first is None:
-        raise InputError(f"{path} holds no game. Write some with: durak-sim run lowest --games 10 --record FILE")
-    if first[1] == "[" or first[1].startswith("[{"):
-        raise InputError(f"{path} is one JSON array. A record has one game on each line: try jq -c '.[]' on it.")
-    if first[1].startswith("{") and first[1].endswith(("{", "[", ",")):
-        parts, size = [first], 0
-        for part in lines:
-            parts.append(part)
-            size += len(part[1])
-            if size > LONGEST_LINE:
-                break
-        else:
-            if _is_json(joined := " ".join(text for _, text in parts)):
-                parts = [(first[0], joined)]
-        yield from parts
-    else:
-        yield first
-    yield from lines
-
-
-def _is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
-
-
-def nth_game(path: StrPath, wanted: int) -> tuple[int, str]:
-    found = 0
-    for found, numbered in enumerate(record_lines(path), 1):
-        if found == wanted:
-            return numbered
-    raise InputError(f"{path} has no game {wanted:,}: it holds {found:,}. Games count from 1.")

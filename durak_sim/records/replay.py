@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+from durak_sim.engine.bout import SET_LEAD
 from durak_sim.engine.cardsets import longest_suit
 from durak_sim.engine.deal import just_dealt, voids_the_deal
-from durak_sim.engine.game import OVER, GameState
+from durak_sim.engine.game import DEFEND, LEAD, OVER, PILE, SET, THROW, TOOK, GameState
+from durak_sim.engine.history import kind_of, seat_in
 from durak_sim.engine.positions import set_up
+from durak_sim.engine.seats import among, only, team_of
 from durak_sim.engine.view import legal_moves
 from durak_sim.engine.worlds import advance
 from durak_sim.errors import InputError, quoted
-from durak_sim.notation import Move, card_list
+from durak_sim.notation import PASS, SHOW, TRANSFER, Move, card_list
 from durak_sim.records.reading import Record, Step
 from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
@@ -33,8 +36,34 @@ def _move(game: GameState, step: Step) -> Move:
     return legal[name]
 
 
+def _forced(game: GameState, move: Move, phase: int, mover: int, attacker: int, bout: int) -> list[tuple[int, str]]:
+    """The passes and the take that nobody was asked for, between a move and this position."""
+    rules, closed = game.rules, game.bout != bout
+    defender = seat_in(game, game.events - 1) if closed else game.defender
+    attacker, found = mover if move & (TRANSFER | SHOW) else attacker, []
+    if move and phase in (LEAD, SET) and rules.lead == SET_LEAD and game.phase != SET:
+        found.append((mover, "pass"))
+    given_up = kind_of(game, game.events - 1) == TOOK if closed else game.phase == PILE
+    if given_up and phase != PILE and (move or phase != DEFEND):
+        found.append((defender, "take"))
+    if closed or game.phase in (THROW, PILE):
+        seats = [(attacker + steps) % rules.players for steps in range(rules.players)]
+        seats = seats[
+            seats.index(mover) + 1 if move == PASS and phase in (THROW, PILE) else 0 : None
+            if closed
+            else seats.index(game.seat)
+        ]
+        found += [(seat, "pass") for seat in seats if not among(team_of(seat) if rules.teams else only(seat), defender)]
+    return found
+
+
 def _check_deal(game: GameState, record: Record) -> None:
-    if record.rules.redeal and just_dealt(game) and all(len(hand) == record.rules.hand for hand in record.hands):
+    if (
+        record.rules.redeal
+        and not record.hidden
+        and just_dealt(game)
+        and all(len(hand) == record.rules.hand for hand in record.hands)
+    ):
         for seat, hand in enumerate(record.hands):
             if voids_the_deal(game, sum(hand)):
                 cards = f"{longest_suit(sum(hand))} cards of one suit"
@@ -54,15 +83,23 @@ def _check_result(game: GameState, record: Record) -> None:
 
 
 def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
-    """The game before each step with that step's move, and lastly the game at the end. It is one object throughout."""
+    """The game before each decision, with the move made, and lastly at the end. It is one object throughout."""
     game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker)
     _check_deal(game, record)
+    last: tuple[int, ...] = ()
+    forced: list[tuple[int, str]] | None = None
     for number, step in enumerate(record.steps, 1):
+        if last and step["move"] in ("pass", "take"):
+            forced = _forced(game, *last) if forced is None else forced
+            if (written := (step["seat"], step["move"])) in forced and step.get("legal") in (None, [], [step["move"]]):
+                forced = forced[forced.index(written) + 1 :]
+                continue
         try:
             move = _move(game, step)
         except AgainstTheRules as error:
             raise AgainstTheRules(f"step {number}: {error}") from None
         yield game, move
+        last, forced = (move, game.phase, game.seat, game.attacker, game.bout), None
         advance(game.words, move)
     _check_result(game, record)
     yield game, None

@@ -1,27 +1,27 @@
-"""A game, or one position of it, in words."""
+"""A game in words."""
 
 from collections.abc import Iterator
 
-from durak_sim.engine.game import DEFEND, OVER, TOOK, GameState, stock_size
-from durak_sim.engine.history import cards_in, kind_of, seat_in
+from durak_sim.engine.game import DEFEND, OVER, GameState, stock_size
 from durak_sim.engine.view import legal_moves
-from durak_sim.notation import move_name, show
+from durak_sim.notation import PASS, Cards, move_name, names, show
+from durak_sim.records.frames import last_bout_in_words, place_in_words
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import walk
 from durak_sim.records.writing import outcome
 from durak_sim.wording import label, plural
 
 
-def _opening(game: GameState, seats: list[str]) -> Iterator[str]:
+def hand_in_words(game: GameState, seat: int, secret: Cards) -> str:
+    hand = int(game.hands[seat])
+    unknown = hand & secret & ~game.seen
+    return " ".join([*names(hand ^ unknown), *["??"] * unknown.bit_count()])
+
+
+def _opening(game: GameState, seats: list[str], secret: Cards) -> Iterator[str]:
     yield f"\nBout {game.bout + 1}: seat {game.attacker} attacks seat {game.defender}; stock {stock_size(game)}"
     for seat, name in enumerate(seats):
-        yield f"  {name}  {show(game.hands[seat]) or 'is out'}"
-
-
-def _closing(game: GameState) -> str:
-    last = game.events - 1
-    cards = show(cards_in(game, last))
-    return f"  Seat {seat_in(game, last)} takes {cards}." if kind_of(game, last) == TOOK else f"  Beaten off: {cards}."
+        yield f"  {name}  {hand_in_words(game, seat, secret) or 'is out'}"
 
 
 def story(record: Record) -> Iterator[str]:
@@ -34,17 +34,19 @@ def story(record: Record) -> Iterator[str]:
     for number, (game, move) in enumerate(walk(record), 1):
         if game.bout != bout:
             if bout >= 0:
-                yield _closing(game)
+                yield f"  {last_bout_in_words(game)}"
             if game.phase != OVER:
-                yield from _opening(game, seats)
+                yield from _opening(game, seats, record.hidden_cards)
             bout = game.bout
-        if move is not None:
+        # Whether another player had a card to hold back is not in a transcript.
+        if move is not None and (move != PASS or record.viewer in (None, game.seat)):
             yield f"  {number:>4}. seat {game.seat}: {move_name(move, game.phase == DEFEND)}"
     if game.phase != OVER:
-        yield f"\nUnfinished: it is for seat {game.seat} to decide. Legal: {', '.join(legal_moves(game))}."
+        legal = f" Legal: {', '.join(legal_moves(game))}." if record.viewer in (None, game.seat) else ""
+        yield f"\nUnfinished: it is for seat {game.seat} to decide.{legal}"
         return
     result = outcome(game)
     fools = " and ".join(names[seat] for seat in result["fools"])
     yield f"\n{result['ending'].capitalize()} after {plural(game.bout, 'bout')}. Fool: {fools or 'none'}."
-    for name, place in zip(seats, result["places"], strict=True):
-        yield f"  {name}  place {place}, {plural(record.rules.penalties[place], 'penalty point')}"
+    for seat, (name, place) in enumerate(zip(seats, result["places"], strict=True)):
+        yield f"  {name}  {place_in_words(game, seat)}, {plural(record.rules.penalties[place], 'penalty point')}"

@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from durak_sim.engine.bout import queue
-from durak_sim.engine.cardsets import beaters, same_rank, same_suit
+from durak_sim.engine.cardsets import beaters, same_rank, same_suit, suit_of
 from durak_sim.engine.game import ATTACKED, BEAT, SHOWED, GameState, Phase
 from durak_sim.engine.history import note, recall_last_cards
 from durak_sim.engine.positions import ask_again, begin, check_cards, seat_players
 from durak_sim.engine.view import View, snapshot
 from durak_sim.errors import InputError, quoted
 from durak_sim.native.intrinsics import count
-from durak_sim.notation import Card, Cards, card_list, parse_card, show, singles
+from durak_sim.notation import Card, Cards, card_list, parse_card, parse_suit, show, singles
 from durak_sim.rules import Rules, RulesLike, make_rules
 from durak_sim.values import MAX_COUNT, items, named_whole, word
+from durak_sim.wording import plural
 
 MOST_WAITING = 3  # the other cards of one rank
 Pair = tuple[Card, Card]  # an attack card, and the card that beat it or 0
@@ -37,16 +38,35 @@ def _check_table(rules: Rules, pairs: list[Pair], trumps: int, phase: Phase) -> 
             raise InputError(f"{show(attack)} matches no rank laid before it. Write a beaten card as 6S/7S, in order.")
         ranks |= same_rank(attack | defence)
     unbeaten = [attack for attack, defence in pairs if not defence]
-    possible = {
-        Phase.LEAD: not pairs,
-        Phase.SET: rules.lead == "set" and 0 < len(unbeaten) == len(pairs),
-        Phase.DEFEND: len(unbeaten) == 1 or (unbeaten and (rules.transfer or rules.lead == "set")),
-        Phase.THROW: pairs and not unbeaten,
-        Phase.PILE: unbeaten and rules.pile_on,
-    }
-    if not possible[phase]:
+    if not _can_come_about(rules, phase, len(pairs), len(unbeaten)):
+        changes: dict[str, Any] = {
+            "lead=set": {"lead": "set"},
+            "transfer=true": {"transfer": True},
+            "pile_on=true": {"pile_on": True},
+        }
+        ways = [
+            f"--set {text}"
+            for text, change in changes.items()
+            if _can_come_about(rules.model_copy(update=change), phase, len(pairs), len(unbeaten))
+        ]
+        hint = f" It can with {' or '.join(ways)}." if ways else ""
         cards = f"{len(unbeaten)} of {len(pairs)} attack cards unbeaten"
-        raise InputError(f"the phase {phase.name.lower()} cannot come about with {cards} under these rules.")
+        raise InputError(f"the phase {phase.name.lower()} cannot come about with {cards} under these rules.{hint}")
+
+
+def _can_come_about(rules: Rules, phase: Phase, attacks: int, unbeaten: int) -> bool:
+    return {
+        Phase.LEAD: attacks == 0,
+        Phase.SET: rules.lead == "set" and 0 < unbeaten == attacks,
+        Phase.DEFEND: unbeaten == 1 or (unbeaten > 1 and (rules.transfer or rules.lead == "set")),
+        Phase.THROW: attacks > 0 and unbeaten == 0,
+        Phase.PILE: unbeaten > 0 and rules.pile_on,
+    }[phase]
+
+
+def _card_for_a_suit(suit: int, placed: Sequence[Card]) -> Card:
+    """It stands for the trump card, and must say nothing new: it is placed already, or is not in the deck."""
+    return next((card for card in placed if suit_of(card) == suit), 1 << suit)
 
 
 def _hand_sizes(rules: Rules, counts: object, seat: int, yours: int) -> list[int]:
@@ -104,7 +124,9 @@ def _find_turn(
     raise InputError(f"seat {seat} cannot be asked to {phase.name.lower()} with that attacker and defender.")
 
 
-def _hide_the_rest(game: GameState, rules: Rules, sizes: list[int], stock: int | None, may_guess: bool) -> None:
+def _hide_the_rest(
+    game: GameState, rules: Rules, sizes: list[int], stock: int | None, may_guess: bool, notes: list[str]
+) -> None:
     """Fills the other hands and the stock with the cards that the player cannot place."""
     placed = game.table | game.discards | int(game.hands.sum())
     free = singles(rules.cards & ~placed & ~game.trump_card)
@@ -114,16 +136,23 @@ def _hide_the_rest(game: GameState, rules: Rules, sizes: list[int], stock: int |
         raise InputError(
             f"seat {seat} holds {sizes[seat]} cards, but {sizes[seat] - gaps[seat]} are known to be there."
         )
-    loose = not placed & game.trump_card
+    loose = bool(game.trump_card & rules.cards & ~placed)
     left = len(free) + loose - sum(gaps)
     if left < (stock or 0):
         needed = f"{sum(gaps)} in the other hands and {stock or 0} in the stock"
         raise InputError(f"the counts need {needed}, but only {len(free) + loose} cards are left unplaced.")
+    if stock is None and left and not loose and not may_guess:
+        stock = 0
+        notes.append("The trump card has been drawn, so the stock is taken to be gone.")
     stock = left if stock is None else stock
     if stock and not loose:
         raise InputError(f"the shown trump {show(game.trump_card)} is drawn last, yet the stock has {stock} cards.")
-    if left > stock and not may_guess and (any(gaps) or stock > 1):
-        raise InputError(f"{left - stock} cards are in no hand, stock or discard. List them in the discards.")
+    given = game.discards
+    if sampled := left > stock and not may_guess and (any(gaps) or stock > 1):
+        notes.append(
+            f"{plural(left - stock, 'discard')} were not given, so they are sampled with the hidden cards. "
+            "The answer is less sure than it would be with --discards."
+        )
     if not stock and loose:
         takers = [seat for seat, gap in enumerate(gaps) if gap]
         if left:
@@ -141,6 +170,7 @@ def _hide_the_rest(game: GameState, rules: Rules, sizes: list[int], stock: int |
         game.top[place + 1] = game.top[place] | (free.pop() if place + 1 < rules.deck else game.trump_card)
     game.discards |= sum(free, 0)
     game.seen |= game.discards
+    game.guessed = game.discards & ~given if sampled else 0
 
 
 def typed_game(
@@ -159,10 +189,15 @@ def typed_game(
     stock: int | None = None,
     bouts: int | None = None,
     may_guess: bool = False,
+    notes: list[str] | None = None,
 ) -> GameState:
-    """A whole game with this player's View. With `may_guess`, the lowest cards left over count as discards."""
+    """A whole game with this player's View. The lowest cards that are left over count as discards.
+
+    Without `may_guess` those are marked to be sampled, and `notes` is told of all that was assumed.
+    """
     last = rules.players - 1
-    seat, trump_card = named_whole("seat", seat, 0, last), parse_card(trump)
+    seat, suit, notes = named_whole("seat", seat, 0, last), parse_suit(trump), [] if notes is None else notes
+    trump_card = parse_card(trump) if suit is None else 1 << suit
     table, shown = _shown_trump(rules, table, same_suit(trump_card))
     pairs = _pairs(table)
     stock = None if stock is None else named_whole("stock", stock, 0, rules.deck)
@@ -172,7 +207,15 @@ def typed_game(
         raise InputError(f"{show(sum(stray))} is known to be in your hand, but is not in it.")
     laid = [card for pair in pairs for card in pair if card]
     others = {f"the hand of seat {other}": cards for other, cards in held.items() if other != seat}
-    check_cards(rules, {"the trump": [trump_card]})
+    if suit is None:
+        check_cards(rules, {"the trump": [trump_card]})
+    elif stock:
+        raise InputError("while there is a stock, the trump card lies face up. Give that card, and not just its suit.")
+    else:
+        trump_card, stock = (
+            _card_for_a_suit(suit, [*gone, *laid, *(card for cards in held.values() for card in cards), *yours]),
+            0,
+        )
     check_cards(rules, {"your hand": yours, "the table": laid, "the discards": gone, **others})
     if not yours:
         raise InputError(f"the hand {quoted(hand)} is empty, so there is nothing to decide.")
@@ -184,7 +227,7 @@ def typed_game(
     game = GameState.under(rules)
     game.trump_card, game.trumps, game.discards = trump_card, same_suit(trump_card) & rules.cards, sum(gone)
     _check_table(rules, pairs, game.trumps, phase)
-    game.seen = trump_card | shown | sum(map(sum, held.values()))
+    game.seen = (trump_card if suit is None else 0) | shown | sum(map(sum, held.values()))
     for other, cards in (held | {seat: yours}).items():
         game.hands[other] = sum(cards)
 
@@ -206,7 +249,12 @@ def typed_game(
         if last == 1 and stock is not None and gone:
             sizes[1 - seat] = max(rules.deck - len(yours) - len(laid) - len(gone) - stock, 0)
         sizes[seat] = len(yours)
-    _hide_the_rest(game, rules, sizes, stock, may_guess)
+        no_stock = stock == 0 or (stock is None and trump_card & (sum(laid) | game.discards | int(game.hands.sum())))
+        if no_stock and not may_guess and sum(sizes) + len(laid) + len(gone) != rules.deck:
+            for other in sorted(other for other in held if other != seat and sizes[other] > len(held[other]) > 0):
+                sizes[other] = len(held[other])
+                notes.append(f"Seat {other} is taken to hold just the cards of --known. If it has more, give --counts.")
+    _hide_the_rest(game, rules, sizes, stock, may_guess, notes)
     if game.drawn < rules.deck and game.playing.bit_count() < rules.players:
         raise InputError(f"a seat with a count of 0 is out, but the stock still has {rules.deck - game.drawn} cards.")
     if not game.hands[game.defender] and not pairs:
@@ -219,7 +267,13 @@ def typed_game(
         game.waiting = 0
     if not ask_again(game.words, int(phase), seat):
         if game.room < 0:
-            raise InputError(f"{len(pairs)} attack cards are more than this bout's limit of {len(pairs) + game.room}.")
+            limit = len(pairs) + game.room
+            cause = {rules.attack_limit: "--set attack_limit", rules.opening_limit: "--set opening_limit"}.get(
+                limit, "--counts"
+            )
+            raise InputError(
+                f"{len(pairs)} attack cards are more than this bout's limit of {limit}, which {cause} changes."
+            )
         raise InputError(f"seat {seat} has no card to {phase.name.lower()} with here, so the rules ask no decision.")
     return game
 

@@ -1,16 +1,25 @@
 """Pages as files: CSV tables, PNG figures, and one HTML report that needs nothing else."""
 
 import base64
+import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from durak_sim.notation import face
+from durak_sim.records.frames import Exhibit, frames
+from durak_sim.records.reading import parse_record
+from durak_sim.records.story import story
 from durak_sim.report.page import LONG_TABLE, Page, Table, cast_of
+from durak_sim.report.suits import dressed
+from durak_sim.runner.threads import interruptibly
 from durak_sim.values import typed
-from durak_sim.wording import printable
+from durak_sim.wording import label, printable
 
 REPORT = "report.html"
+OUR_PAGE = '<meta name="generator" content="durak-sim">'
 
 
 def _cell(value: Any) -> Any:
@@ -30,10 +39,37 @@ def csv(table: Table) -> bytes:
 
 
 def pictures(pages: Sequence[Page]) -> list[dict[str, bytes]]:
+    if not any(page.charts for page in pages):
+        return [{} for _ in pages]
     from durak_sim.report.canvas import png
 
     cast = cast_of(pages)
     return [{chart.name: png(chart.draw(cast)) for chart in page.charts} for page in pages]
+
+
+def _asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
+
+
+def _split(cell: str) -> tuple[str, str]:
+    """An estimate and its interval, which goes on a line of its own where room is short."""
+    found = re.fullmatch(r"([-+]?[\d,.]+%?) ([±(].*)", cell)
+    return (found[1], found[2]) if found else (cell, "")
+
+
+def _viewed(game: Exhibit) -> dict[str, Any]:
+    """What the viewer's script reads."""
+    record = parse_record(game.line)
+    names = [label(name, 24) for name in record.strategies] if len(record.strategies) == record.rules.players else []
+    return {
+        "title": printable(game.title),
+        "names": names,
+        "seat": game.seat,
+        "step": game.step,
+        "scores": game.scores or {},
+        "frames": interruptibly(lambda: frames(record)),
+        "story": "\n".join(dressed(line, names) for line in story(record)),
+    }
 
 
 @cache
@@ -41,14 +77,23 @@ def _template() -> Any:
     import jinja2
 
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"text": printable, "typed": typed, "base64": lambda data: base64.b64encode(data).decode()}
-    return environment.from_string(Path(__file__).with_name("report.html.jinja").read_text("utf-8"))
+    environment.filters |= {"split": _split, "face": face, "viewed": _viewed}
+    environment.filters["without_story"] = lambda game: {key: game[key] for key in game if key != "story"}
+    environment.filters["told"] = lambda text, page: (
+        dressed(printable(text), page.labels) if page.about_cards else printable(text)
+    )
+    script = _asset("viewer.js")
+    allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    assets = {"style": _asset("report.css"), "script": script, "script_hash": allowed, "long_table": LONG_TABLE}
+    return environment.from_string(_asset("report.html.jinja"), assets | {"generator": OUR_PAGE})
 
 
 def html(pages: Sequence[Page], drawn: Sequence[dict[str, bytes]] | None = None, whole: bool = True) -> str:
     """The first page leads. Without `whole` it is a fragment for a notebook."""
     shown = zip(pages, drawn or pictures(pages), strict=True)
-    return _template().render(pages=list(shown), whole=whole, long_table=LONG_TABLE)
+    return _template().render(pages=list(shown), whole=whole, scripted=any(page.games for page in pages))
 
 
 def files(pages: Sequence[Page], folders: Sequence[str]) -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from durak_sim.report.canvas import Axes, Figure, FuncFormatter, MaxNLocator, Plot, TwoSlopeNorm
 from durak_sim.report.text import PERCENT, POINTS, Interval, interval, number
 from durak_sim.stats import OPEN
-from durak_sim.wording import label, printable
+from durak_sim.wording import clipped, label, printable
 
-WIDTH = 7.0
-DPI = 150
+WIDTH = 5.0  # inches; ten-point text is then ten pixels high on a phone
+DPI = 190
+LINE_LETTERS = 56
 # Okabe and Ito's colours, which stay apart under colour-blindness. Past eight, the marker changes too.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C8C8C")
 MARKERS = "osD^vPX*"
@@ -23,8 +25,8 @@ def _text(text: object) -> str:
     return printable(text).replace("$", r"\$")
 
 
-def _name(name: object, width: int = 30) -> str:
-    return _text("\n".join(textwrap.wrap(label(name), width, max_lines=2, placeholder="…")))
+def _name(name: object, width: int = 18) -> str:
+    return _text("\n".join(textwrap.wrap(label(name), width, max_lines=3, placeholder="…")))
 
 
 def _look(number: int) -> dict[str, Any]:
@@ -55,10 +57,27 @@ def _axes(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
 
 
 def _legend(figure: Figure, axes: Axes, handles: list[Any], names: Sequence[str]) -> None:
-    columns = max(1, min(len(names), 70 // (6 + max(len(label(name)) for name in names))))
+    columns = max(1, min(len(names), 56 // (6 + max(len(label(name)) for name in names))))
     labels = [" " + _text(label(name)) for name in names]  # matplotlib hides a label that starts with "_"
-    axes.legend(handles, labels, frameon=False, ncols=columns, loc="lower left", bbox_to_anchor=(0, 1), fontsize=9)
+    axes.legend(
+        handles,
+        labels,
+        frameon=False,
+        ncols=columns,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        fontsize=10,
+        borderaxespad=0,
+        columnspacing=1,
+    )
     figure.set_figheight(figure.get_figheight() + 0.22 * -(-len(names) // columns))
+
+
+def _floor(means: Sequence[float]) -> float:
+    """The lowest mean that stays on the scale. Below it is a gap wider than all that is above it."""
+    ordered = sorted(means)
+    far = [high for low, high in pairwise(ordered[: len(ordered) // 3 + 1]) if high - low > ordered[-1] - high > 0]
+    return far[-1] if far else ordered[0]
 
 
 def dots(
@@ -68,31 +87,42 @@ def dots(
     axis: str,
     style: str,
     even: float | None = None,
+    spares_stragglers: bool = False,
 ) -> Figure:
-    """An estimate on each row, with its interval drawn and written out."""
-    figure, axes = _axes(0.9 + 0.36 * len(names))
-    # An open end is an arrow, a little beyond all that is known.
-    known = [end for value in values for end in value if abs(end) < OPEN]
-    margin = 0.15 * (max(known) - min(known)) or 1
+    """An estimate on each row, with its interval drawn, and written out above it.
+
+    With `spares_stragglers`, the lowest are left off the scale if they would squash the rest. They get an arrow,
+    as does an open end.
+    """
+    written = [interval(value, style) for value in values]
+    wrapped = [
+        textwrap.wrap(label(name) if name in cast else clipped(name, 150), LINE_LETTERS - len(text)) or [""]
+        for name, text in zip(names, written, strict=True)
+    ]
+    rows = np.cumsum([0.75 + 0.6 * len(lines) for lines in wrapped])
+    figure, axes = _axes(0.75 + 0.3 * rows[-1])
+    floor = _floor([value[0] for value in values]) if spares_stragglers else -OPEN
+    known = [end for value in values for end in value if abs(end) < OPEN and value[0] >= floor]
+    known += [] if even is None or spares_stragglers else [even]
+    margin = 0.12 * (max(known) - min(known)) or 0.01
     left, right = min(known) - margin, max(known) + margin
-    for row, (value, look) in enumerate(zip(values, _looks(names, cast), strict=True)):
-        mean, errors = _errors([(value[0], max(value[1], left), min(value[2], right))])
-        ends = value[1] <= -OPEN, value[2] >= OPEN
-        axes.errorbar(mean, [row], xerr=errors, capsize=0 if any(ends) else 3, markersize=5, **look)
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
+    for row, value, look, lines, text in zip(rows, values, _looks(names, cast), wrapped, written, strict=True):
+        mean, errors = _errors([(value[0], max(value[1], left), min(value[2], right))] if value[0] >= floor else [])
+        ends = value[1] <= -OPEN or value[0] < floor, value[2] >= OPEN
+        axes.errorbar(mean, [row] * len(mean), xerr=errors, capsize=0 if any(ends) else 3, markersize=6, **look)
         for is_open, edge, arrow in zip(ends, (left, right), "<>", strict=True):
             if is_open:
-                axes.plot([edge], [row], marker=arrow, color=look["color"], markersize=5)
-    if even is not None:
+                axes.plot([edge], [row], marker=arrow, color=look["color"], markersize=6)
+        for x, side, words in ((0, "left", _text("\n".join(lines))), (1, "right", text)):
+            axes.text(x, row - 0.28, words, transform=axes.get_yaxis_transform(), ha=side, va="bottom", bbox=backing)
+    if even is not None and left <= even <= right:
         axes.axvline(even, color="#555555", linewidth=0.8, linestyle="--")
-    axes.set_yticks(range(len(names)), [_name(name) for name in names], fontsize=9)
-    axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=_text(axis))
-    written = axes.secondary_yaxis("right")
-    written.set_ticks(range(len(names)), [interval(value, style) for value in values], fontsize=9)
-    written.tick_params(length=0)
-    written.spines["right"].set_visible(False)
+    axes.set(ylim=(rows[-1] + 0.45, 0.3), xlim=(left - margin / 3, right + margin / 3), xlabel=_text(axis), yticks=[])
+    axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(5))
     axes.xaxis.set_major_formatter(_ticks(style))
-    axes.grid(color="#E6E6E6")
+    axes.grid(axis="x", color="#E6E6E6")
     return figure
 
 
@@ -106,7 +136,7 @@ def bars(
         mean, errors = _errors(values)
         at = np.arange(len(places)) + (order + 0.5) * width - 0.4
         handles.append(axes.bar(at, mean, width, yerr=errors, color=look["color"], error_kw={"linewidth": 0.8}))
-    step = -(-len(places) // 14)
+    step = -(-len(places) * len(str(places[-1])) // 20)
     axes.set_xticks(range(0, len(places), step), [str(place) for place in places[::step]])
     axes.set(xlabel=_text(across), ylabel=_text(up))
     axes.yaxis.set_major_formatter(_ticks(PERCENT))
@@ -134,7 +164,7 @@ def lines(
     if even is not None:
         axes.axhline(even, color="#555555", linewidth=0.8, linestyle="--")
     if all(float(place).is_integer() for places, _ in series.values() for place in places):
-        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set(xlabel=_text(across), ylabel=_text(up))
     axes.xaxis.set_major_formatter(_ticks(""))
     axes.yaxis.set_major_formatter(_ticks(style))
@@ -154,7 +184,10 @@ def heat(
 ) -> Figure:
     """Scores in a grid: blue above one half, red below."""
     grid = np.array(scores, float)
-    figure, axes = _axes(min(1.3 + 0.32 * len(rows), 12), min(max(WIDTH, 3.6 + 0.27 * len(columns)), 12))
+    lines = 1.5 if max(map(len, rows)) > 18 else 1
+    figure, axes = _axes(
+        min(1.2 + 0.34 * lines * len(rows), 14), WIDTH if len(columns) <= 9 else min(3.6 + 0.3 * len(columns), 12)
+    )
     reach = max(float(np.nanmax(np.abs(grid - 0.5))), 0.005)
     one_sided = np.nanmin(grid) > 0.5 or np.nanmax(grid) < 0.5
     colours: dict[str, Any] = {"cmap": "RdBu", "norm": TwoSlopeNorm(0.5, 0.5 - reach, 0.5 + reach)}
@@ -163,16 +196,16 @@ def heat(
     image = axes.imshow(grid, aspect="auto", **colours)
     for axis, names in ((axes.xaxis, columns), (axes.yaxis, rows)):
         step = -(-len(names) // 40)
-        axis.set_ticks(range(0, len(names), step), [_name(name) for name in names[::step]], fontsize=8)
-    if max(map(len, columns)) * min(len(columns), 40) > 70:
+        axis.set_ticks(range(0, len(names), step), [_name(name) for name in names[::step]], fontsize=10)
+    if max(map(len, columns)) * min(len(columns), 40) > 32:
         axes.tick_params(axis="x", labelrotation=90)
-        figure.set_figheight(figure.get_figheight() + 0.07 * min(max(map(len, columns)), 30))
+        figure.set_figheight(figure.get_figheight() + 0.08 * min(max(map(len, columns)), 18))
     if len(columns) <= 30 and len(rows) <= 40:
         for (row, column), score in np.ndenumerate(grid):
             if not np.isnan(score):
                 dark = sum(image.cmap(image.norm(score))[:3]) < 1.5
-                text = number(score, PERCENT, 1 if len(columns) <= 12 else 0)[:-1]
-                axes.text(column, row, text, ha="center", va="center", fontsize=8, color="white" if dark else "black")
+                text = number(score, PERCENT, 1 if len(columns) <= 6 else 0)[:-1]
+                axes.text(column, row, text, ha="center", va="center", fontsize=10, color="white" if dark else "black")
     axes.set(xlabel=_text(across), ylabel=_text(down))
     figure.colorbar(image, format=_ticks(PERCENT), label="score", fraction=0.04)
     return figure
@@ -181,8 +214,8 @@ def heat(
 def framed(figure: Figure, title: str, caption: str) -> Figure:
     """Adds the finding above and the setting below."""
     inches = figure.get_figwidth()
-    above, below = textwrap.wrap(title, int(9.6 * inches)), textwrap.wrap(caption, int(15.5 * inches))
+    above, below = textwrap.wrap(title, int(9.4 * inches)), textwrap.wrap(caption, int(13.2 * inches))
     figure.suptitle(_text("\n".join(above)), x=0.01, ha="left", fontsize=11, fontweight="bold")
-    figure.supxlabel(_text("\n".join(below)), x=0.01, ha="left", fontsize=8, color="#444444")
-    figure.set_figheight(figure.get_figheight() + 0.2 * len(above) + 0.14 * len(below))
+    figure.supxlabel(_text("\n".join(below)), x=0.01, ha="left", fontsize=9.5, color="#444444")
+    figure.set_figheight(figure.get_figheight() + 0.2 * len(above) + 0.17 * len(below))
     return figure

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from durak_sim.records.frames import Exhibit
 from durak_sim.report.text import NUMBER, interval, number
 from durak_sim.stats.frames import estimates_in
 from durak_sim.values import typed
@@ -27,6 +28,9 @@ class Table:
     in_terminal: bool = True
     prose: bool = False  # its cells are sentences
     shown: tuple[list[str], list[list[str]]] | None = None  # a layout other than the frame's
+    in_page: bool = True  # of HTML
+    up_front: bool = False  # though it is not the page's first table
+    headings: list[str] | None = None  # for a page, which has room for longer ones than a terminal
     asides: dict[str, str] = field(default_factory=dict)  # what to show beside these names
 
     def cells(self) -> tuple[list[str], list[list[str]]]:
@@ -74,6 +78,19 @@ class Chart:
 
 
 @dataclass
+class Position:
+    """One decision to look at, with the cards as its player knew them."""
+
+    title: str
+    text: str
+    frame: dict[str, Any]
+    words: str  # the same for a terminal
+    game: int | None = None  # its place among the page's games
+    step: int = 1
+    in_terminal: bool = True
+
+
+@dataclass
 class Page:
     title: str
     finding: str
@@ -85,6 +102,13 @@ class Page:
     command: str = ""
     no_command: str = ""  # what to say if there is none
     strategies: list[str] = field(default_factory=list)
+    positions: list[Position] = field(default_factory=list)
+    games: list[Exhibit] = field(default_factory=list)
+    about_cards: bool = False  # whether its sentences and tables name cards
+
+    @property
+    def labels(self) -> list[str]:
+        return [label(name) for name in self.strategies]
 
 
 def cast_of(pages: Sequence[Page]) -> list[str]:

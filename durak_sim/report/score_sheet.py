@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from durak_sim.records.frames import ORDINALS
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, interval, number
 from durak_sim.stats.estimates import Estimate, leaders
@@ -24,12 +25,17 @@ def distribution(name: str, title: str, column: str, shares: Shares, in_terminal
         for key, share in shares[strategy].items()
     ]
     table = Table(name, title, frame_of(rows), {"share": PERCENT}, in_terminal)
+
+    def heading(key: int) -> str:
+        return str(key) if column != "place" else f"{ORDINALS[key]} out" if key < keys[-1] else "last"
+
     keys = list(next(iter(shares.values())))
+    table.in_page = in_terminal
     if len(keys) <= MOST_COLUMNS:
         cells = [
             [label(strategy), *(interval(share, PERCENT) for share in shares[strategy].values())] for strategy in shares
         ]
-        table.shown = ["strategy", *map(str, keys)], cells
+        table.shown = ["strategy", *map(heading, keys)], cells
     return table
 
 

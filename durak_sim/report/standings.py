@@ -36,10 +36,14 @@ class Standings:
         if not wins:
             return "is not shown to beat any other"
         if wins == met == 1:
-            return f"really beats {self.labels[int(beats.argmax())]}"
+            return f"significantly beats {self.labels[int(beats.argmax())]}"
         if met < len(self.names) - 1:
-            return f"really beats {wins} of its {met} opponents"
-        return "really beats every other strategy" if wins == met else f"really beats {wins} of the {met} others"
+            return f"significantly beats {wins} of its {met} opponents"
+        return (
+            "significantly beats every other strategy"
+            if wins == met
+            else f"significantly beats {wins} of the {met} others"
+        )
 
     def finding(self) -> str:
         rating = f"{interval(self.league.elo[self.top[0]], WHOLE)} Elo"
@@ -80,9 +84,18 @@ class Standings:
 
         cells = [[f"{row} {self.labels[i]}", *(cell(i, j) for j in ranked)] for row, i in enumerate(ranked, 1)]
         headings = ["strategy", *(f"v {column}" for column in range(1, len(names) + 1))]
+        long_headings = ["strategy", *(f"{column} {label(names[j], 20)}" for column, j in enumerate(ranked, 1))]
         return [
             Table("ratings", "Ratings", ladder, {"elo": WHOLE, "nash": PERCENT}),
-            Table("pairings", "Each row's score against each column", pairings, {}, shown=(headings, cells)),
+            Table(
+                "pairings",
+                "Each row's score against each column",
+                pairings,
+                {},
+                shown=(headings, cells),
+                up_front=True,
+                headings=long_headings,
+            ),
         ]
 
     def charts(self) -> list[Chart]:
@@ -90,7 +103,7 @@ class Standings:
         axis = "Elo" if self.anchor is None else f"Elo above {self.labels[self.anchor]}"
         ratings = [self.league.elo[entrant] for entrant in self.ranked]
         grid = np.where(self.league.played, self.league.means, np.nan)[np.ix_(self.ranked, self.ranked)]
-        dots = {"names": order, "values": ratings, "axis": axis, "style": WHOLE, "even": 0}
+        dots = {"names": order, "values": ratings, "axis": axis, "style": WHOLE, "even": 0, "spares_stragglers": True}
         heat = {"rows": order, "columns": order, "scores": grid.tolist(), "across": "against", "down": "strategy"}
         return [
             Chart("ratings", self.highest, "dots", dots),
@@ -99,7 +112,9 @@ class Standings:
 
     def notes(self) -> list[str]:
         league, labels = self.league, self.labels
-        notes = ["* A real win: Holm's correction keeps the chance of any false one, among all pairs, within 5%."]
+        notes = [
+            "* A significant win. Holm's correction keeps the chance of any false one, among all pairs, within 5%."
+        ]
         if league.nash:
             notes.append("Nash is a strategy's share of the mix that no entrant beats, by the mean scores.")
         else:
@@ -108,7 +123,9 @@ class Standings:
             notes.append(f"Cycle: {' beats '.join(labels[entrant] for entrant in [*ring, ring[0]])}.")
         count = len(league.cycles)
         notes.append(
-            f"Cycles: {count:,} in all. No order of ratings can show them." if count else "No cycle of real wins."
+            f"Cycles: {count:,} in all. No order of ratings can show them."
+            if count
+            else "No significant wins form a cycle."
         )
         notes += [
             f"{labels[entrant]} never scored, so its rating may be lower by any amount."

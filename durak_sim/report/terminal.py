@@ -11,16 +11,17 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from durak_sim.report.page import LONG_TABLE, Page
+from durak_sim.report.suits import RED, for_screen
 from durak_sim.wording import printable
 
 
-def grid(headings: list[str], rows: list[list[str]], numeric: bool = True) -> Grid:
+def grid(headings: list[str], rows: Sequence[Sequence[str | Text]], numeric: bool = True) -> Grid:
     """Every cell is Text, so that a name such as [red] is not taken for markup."""
     table = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, heading in enumerate(headings):
         table.add_column(Text(heading), justify="right" if place and numeric else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(Text, row))
+        table.add_row(*(Text(cell) if isinstance(cell, str) else cell for cell in row))
     return table
 
 
@@ -43,22 +44,36 @@ def write(pages: Sequence[Page], file: IO[str]) -> None:
 
 
 def _write(page: Page, console: Console) -> None:
-    console.print(Text(printable(page.finding), style="bold"))
+    def text(words: str, style: str = "") -> Text:
+        words = printable(words)
+        shown = for_screen(words, console.file, page.labels) if page.about_cards else words
+        return Text.from_ansi(shown, style=style) if RED in shown else Text(shown, style=style)
+
+    console.print(text(page.finding, "bold"))
     if page.setting:
         console.print(Text(printable(page.setting), style="dim"))
     for table in page.tables:
         if table.in_terminal:
             headings, rows = table.cells()
             console.print(Text(f"\n{printable(table.title)}", style="bold"))
-            if sum(max(map(len, column)) + 2 for column in zip(headings, *rows, strict=True)) > 1.5 * console.width:
+            if (
+                not table.prose
+                and sum(max(map(len, column)) + 2 for column in zip(headings, *rows, strict=True)) > 1.5 * console.width
+            ):
                 console.print("(too wide for this window; see --out or --json)")
                 continue
-            console.print(grid(headings, rows[: 5 * LONG_TABLE]))
+            console.print(grid(headings, [list(map(text, row)) for row in rows[: 5 * LONG_TABLE]]))
             if len(rows) > 5 * LONG_TABLE:
                 console.print(f"and {len(rows) - 5 * LONG_TABLE:,} more rows; see --out or --json")
+    for position in page.positions:
+        if position.in_terminal:
+            console.print()
+            console.print(
+                *filter(None, [text(position.title, "bold"), text(position.text), text(position.words)]), sep="\n"
+            )
     for place, note in enumerate(page.notes):
         is_spec = max(map(len, note.split())) > 40  # it must stay on one line, to be copied
-        console.print(Text(printable(note if place else f"\n{note}")), soft_wrap=is_spec)
+        console.print(text(note if place else f"\n{note}"), soft_wrap=is_spec)
 
 
 def as_text(pages: Sequence[Page]) -> str:

@@ -84,7 +84,7 @@ def _play_fast(job: Job, start: int, stop: int, lookout: Lookout) -> Played:
 
 
 def _is_fast(job: Job) -> bool:
-    return not (isinstance(job, Playouts) or job.hosted or job.per_move)
+    return not (isinstance(job, Playouts) or job.hosted or job.per_move or job.reviewing)
 
 
 def _play(job: Job, start: int, stop: int, lookout: Lookout) -> Played:

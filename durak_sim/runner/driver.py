@@ -103,6 +103,7 @@ class Driver:
         self._log = np.zeros((LOG_ROWS if logging else 0, LogRow.size), np.int64)
         self._arrays = self.desk.words, self.games, self.jobs, setup.seatings, self.moves, self.sights, self.scores
         self._arrays += played.sums, played.rows, self._log  # type: ignore[assignment]
+        self._spare = np.zeros(GameState.size, np.int64)
         self._halt, self._rules = halt, seen_rules(setup.game.rules)
 
     def assign(self, first: Any, last: Any) -> None:
@@ -112,7 +113,7 @@ class Driver:
     def play_on(self) -> int:
         """Returns DONE, STOPPED or FAILED."""
         try:
-            while (status := play_on(*self._arrays, self.lost, self._halt)) == LOG_FULL:  # type: ignore[call-arg]
+            while (status := play_on(*self._arrays, self.lost, self._spare, self._halt)) == LOG_FULL:  # type: ignore[call-arg]
                 self._empty_log()
         except SystemError:  # numba's word for an exception in object mode
             return FAILED
@@ -145,7 +146,7 @@ class Driver:
 def warm_up_driver() -> None:
     """Compiles it, or loads it, by playing no slots."""
     none, row = np.zeros((0, 1), np.int64), np.zeros(Desk.size, np.int64)
-    play_on(row, none, none, none, row, none, none, row, row, none, row, row)
+    play_on(row, none, none, none, row, none, none, row, row, none, row, row, row)
 
 
 def steps_in(log: Words) -> list[list[int]]:

@@ -53,6 +53,7 @@ class Job:
     per_move: bool = False
     move_seconds: float | None = None
     replaces_faults: bool = False
+    reviewing: bool = False  # the first entrant, by the last
 
     @classmethod
     def of_line_up(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
@@ -120,7 +121,7 @@ class Job:
 
     @cached_property
     def layout(self) -> TallyLayout:
-        return games_layout(len(self.entrants), self.rules.players, self.outcome_bins)
+        return games_layout(len(self.entrants), self.rules.players, self.outcome_bins, self.reviewing)
 
     @cached_property
     def most_deals(self) -> int:

@@ -16,6 +16,7 @@ import numpy as np
 
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.game import OVER, GameState
+from durak_sim.engine.leaks import REVIEWED
 from durak_sim.engine.view import snapshot
 from durak_sim.native.guard import Guard
 from durak_sim.plugins.entrants import BUILT_IN, Entrant
@@ -57,7 +58,8 @@ class Scene(NamedTuple):
         return self.start + deals, index
 
     def entrant(self) -> Entrant:
-        return self.job.entrants[self.job.seatings[self.place()[1]][1][self.game.seat]]
+        seated = self.job.seatings[self.place()[1]][1][self.game.seat]
+        return self.job.entrants[-1 if self.engine_job.taken_over and seated == REVIEWED else seated]
 
 
 Limit = Callable[[Entrant], float | None]

@@ -17,7 +17,7 @@ from durak_sim.runner.engines import Engines
 from durak_sim.runner.jobs import Job, Playouts
 from durak_sim.runner.ledger import Tally
 
-_SCORES = re.compile(r"^strategy\d+\.(score|why|faults)|^cross")
+_SCORES = re.compile(r"^strategy\d+\.(score|why|faults)|^cross|^leak")
 _setups: "WeakKeyDictionary[Job, Setup]" = WeakKeyDictionary()
 _setting_up = threading.Lock()
 
@@ -35,6 +35,12 @@ class Setup:
         engine_job.per_game, engine_job.games_per_deal = job.per_game or job.per_move, job.games_per_deal
         for part, start in job.layout.starts.items():
             setattr(engine_job, part, start)
+        if job.reviewing:
+            engine_job.reference, engine_job.reference_parameters = (
+                self._compiled[-1].address,
+                self._values[-1].ctypes.data,
+            )
+            engine_job.expected = -1
 
     def _seat(self, job: Job) -> None:
         """A player that is not compiled has the address 0."""

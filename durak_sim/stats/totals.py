@@ -1,5 +1,6 @@
 """One job's tallies, read as estimates."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,7 +12,7 @@ from durak_sim.engine.round import STALEMATE_TAKES
 from durak_sim.engine.tally_layout import LENGTH_BINS
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Block, Tally
-from durak_sim.stats.estimates import Batches, Estimate, Moments, length, tidy
+from durak_sim.stats.estimates import Batches, Estimate, Moments, estimate, length, quantile, tidy, unseen
 
 
 class Totals:
@@ -54,6 +55,16 @@ class Totals:
         share = self.batches.ratio((gaps + deals * unit) / (2 * unit), deals, alpha=alpha)
         assert share is not None
         return share.scaled(2, -1)
+
+    def net(self, plus: Sequence[str], minus: Sequence[str], per_deal: int) -> Estimate:
+        """Some tallies less some others, as a mean that may have either sign. Its variance is that between blocks."""
+        batches = self.batches
+        sums = batches.merge(np.array(self.by_block(*plus), float) - self.by_block(*minus)) / per_deal
+        mean = sums.sum() / self.deals
+        half = quantile(batches.freedom) * math.sqrt(batches.variance(sums - mean * batches.sizes)) / self.deals
+        # Where it rests on few games, one more of them could have moved it by this much.
+        half = math.hypot(half, unseen(self.deals) / 2) if batches.freedom else 1
+        return estimate(mean, mean - half, mean + half)
 
     def lead(self) -> Moments:
         """The `difference` of the first two entrants' scores. They must play equally many hands."""

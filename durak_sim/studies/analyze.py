@@ -1,7 +1,7 @@
 """`analyze`: what should I play, and what should I have played?"""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +11,15 @@ import pandas as pd
 
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
-from durak_sim.records.reading import nth_game, parse_record
+from durak_sim.notation import face, parse_suit
+from durak_sim.records.frames import Exhibit, asking, frame_of_game
+from durak_sim.records.reading import parse_record
+from durak_sim.records.sources import nth_game
+from durak_sim.records.tolerance import as_the_engine_plays_it
 from durak_sim.records.typed_position import typed_game
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, interval
+from durak_sim.report.page import Chart, Page, Position, Table
+from durak_sim.report.suits import dressed
+from durak_sim.report.text import PERCENT, POINTS, interval, span
 from durak_sim.rules import Rules, make_rules
 from durak_sim.runner.jobs import Playouts
 from durak_sim.runner.ledger import Books
@@ -71,12 +76,13 @@ class Analyze(Study[AnalyzeOptions]):
         if typed:
             raise InputError(f"analyze takes a record or a typed position, not both. Leave out --{typed[0]}.")
         path = user_path(options.file, folder)
-        number, line = nth_game(path, options.game)
+        number, line = interruptibly(lambda: nth_game(path, options.game))
         try:
             record = parse_record(line)
             _same_rules(record.rules, options, given, folder)
             record.warn_of_slips(f"{options.file}, line {number}")
-            decisions_in(record, options.seat, options.step)
+            line = interruptibly(lambda: as_the_engine_plays_it(line, f"{options.file}, line {number}"))
+            decisions_in(parse_record(line), options.seat, options.step)
         except InputError as error:
             raise InputError(f"{options.file}, line {number}: {error}") from None
         return replace(options, line=line, file=options.file if folder == Path() else str(path))
@@ -88,7 +94,7 @@ class Analyze(Study[AnalyzeOptions]):
     def check(self) -> None:
         self.needs(1, 1, "games.jsonl --policy champion")
         self.entrants[0].must_compile("play games out as --policy")
-        options = self.options
+        options, self.assumptions = self.options, list[str]()
         if options.on_fault != "stop":
             raise InputError("analyze would value moves by random play where its policy fails. Leave out --on-fault.")
         if options.line:
@@ -99,7 +105,7 @@ class Analyze(Study[AnalyzeOptions]):
         position: dict[str, Any] = {name: getattr(options, name) for name in TYPED} | {
             "counts": items(options.counts) or None
         }
-        game = interruptibly(lambda: typed_game(self.rules, seat=options.seat or 0, **position))
+        game = interruptibly(lambda: typed_game(self.rules, seat=options.seat or 0, notes=self.assumptions, **position))
         self.seat, self.decisions, self.review = game.seat, [Decision(game)], False
 
     def request(self, decision: Decision) -> Request:
@@ -144,7 +150,7 @@ class Analyze(Study[AnalyzeOptions]):
         return (
             f"An estimate is the score if {label(self.entrants[0].name)} plays every hand from there on, "
             "over all the ways in which the hidden cards could lie."
-        )
+        ) + (" --policy master is slower, but plays much better." if self.entrants[0].spec == "champion" else "")
 
     def level_with_best(self, decision: Decision, books: Books, scores: list[Estimate], exact: bool) -> list[str]:
         """The moves that the best one is not shown to beat, by their differences on the same samples."""
@@ -160,6 +166,32 @@ class Analyze(Study[AnalyzeOptions]):
             leads = {index: totals.paired(f"move{best}.score", f"move{index}.score", alpha) for index in others}
             level = [index for index, lead in leads.items() if lead.low <= 0]
         return [decision.name(decision.moves[index]) for index in level]
+
+    def position(self, decision: Decision, title: str, text: str) -> Position:
+        frame, words = frame_of_game(decision.game), str(decision)
+        if parse_suit(self.options.trump) is not None:
+            frame["trump"], words = (
+                f"?{frame['trump'][1]}",
+                words.replace(f"trump {frame['trump']}", f"trump {face(frame['trump'])[-1]}"),
+            )
+        return Position(title, text, frame, words, 0 if self.options.line else None, decision.step or 1)
+
+    def viewed(
+        self, pages: list[Page], scored: Mapping[Any, tuple[list[dict[str, Any]], bool]], step: int | None
+    ) -> list[Page]:
+        """Adds the game, with each scored step's moves and whether the one played was a mistake."""
+        scores = {
+            str(at): {
+                "moves": [[row["move"], *(round(end, 5) for end in row["score"])] for row in moves],
+                "mistake": wrong,
+            }
+            for at, (moves, wrong) in scored.items()
+        }
+        pages[0].about_cards = True
+        pages[0].games = (
+            [Exhibit("The game", self.options.line, self.seat, step or 1, scores)] if self.options.line else []
+        )
+        return pages
 
     def so_far(self, books: Books) -> AnalyzeResult:
         lacking = {request.label for request in self.requests} - books.keys()
@@ -182,26 +214,36 @@ class Analyze(Study[AnalyzeOptions]):
             if exact:
                 claim = f"For seat {self.seat}, {joined([best['move'], *level])} are equally good"
                 finding = f"{claim}: each scores exactly {score}."
-        dots = {"names": names, "values": [row["score"] for row in moves], "axis": "score", "style": PERCENT}
+        dots = {
+            "names": list(map(dressed, names)),
+            "values": [row["score"] for row in moves],
+            "axis": "score",
+            "style": PERCENT,
+        }
         frame = frame_of(moves)
-        parts: list[Table | Chart | str] = [
+        played = "" if decision.played is None else f"In the game it chose {decision.name(decision.played)}."
+        parts: list[Table | Chart | Position | str] = [
             Table("moves", "Moves, best first", frame, {"score": PERCENT}),
-            Chart("moves", claim, "dots", dots),
-            str(decision),
-            "" if decision.played is None else f"In the game it was: {decision.name(decision.played)}.",
+            Chart("moves", dressed(claim), "dots", dots),
+            self.position(decision, asking(decision.game), played),
+            *self.assumptions,
             self.method(exact),
         ]
         size = "Solved" if exact else self.size(books)
-        data = self.data(seat=self.seat, exact=exact, moves=moves, level_with_best=level)
-        return AnalyzeResult(data, self.page("What to play", finding, size, parts), None, exact, frame, None)
+        data = self.data(seat=self.seat, exact=exact, moves=moves, level_with_best=level, assumptions=self.assumptions)
+        pages = self.viewed(
+            self.page("What to play", finding, size, parts), {decision.step: (moves, False)}, decision.step
+        )
+        return AnalyzeResult(data, pages, None, exact, frame, None)
 
     def mistakes(self, books: Books) -> AnalyzeResult:
         found: list[dict[str, Any]] = []
-        all_exact = True
+        all_exact, scored = True, {}
         for decision in self.decisions:
             scores, gains, exact = self.values(decision, books)
             all_exact &= exact
             best = max(range(len(gains)), key=lambda index: gains[index].mean)
+            scored[decision.step] = self.ranked(decision, scores), gains[best].low > 0
             if gains[best].low > 0:
                 choice = {"played": decision.name(decision.moves[0]), "better": decision.name(decision.moves[best])}
                 where = {"step": decision.step, "bout": decision.game.bout + 1}
@@ -213,25 +255,44 @@ class Analyze(Study[AnalyzeOptions]):
         columns = ["step", "bout", "played", "better", "cost", "cost_low", "cost_high", "exact"]
         frame, worst = frame_of(rows).reindex(columns=columns), rows[:MOST_MISTAKES]
         finding = f"No move of seat {self.seat} was clearly worse than another."
+        at_step = {decision.step: decision for decision in self.decisions}
+
+        def instead(row: Mapping[str, Any]) -> str:
+            return f"{row['played']}, but {row['better']} would have scored {span(row['cost'], POINTS)} points more."
+
         if worst:
-            step, _, played, better, cost, _ = worst[0].values()
-            gain = interval(cost, POINTS).lstrip("+")
-            finding = f"Seat {self.seat} lost most at step {step}: {better} was {gain} points better than {played}."
-        names = [f"step {row['step']}: {row['played']}, not {row['better']}" for row in worst] or ["none"]
-        costs = [row["cost"] for row in worst] or [Estimate(0, 0, 0)]
-        parts: list[Table | Chart | str] = [
-            Table(
-                "mistakes", "The costliest mistakes, in points of score", frame.head(MOST_MISTAKES), {"cost": POINTS}
-            ),
-            Chart(
-                "mistakes", finding, "dots", {"names": names, "values": costs, "axis": "cost, points", "style": POINTS}
-            ),
-            f"{len(found)} of {plural(len(self.decisions), 'choice')} had a clearly better move; --step N shows one.",
+            costliest = f"The costliest mistake of seat {self.seat} was at step {worst[0]['step']}."
+            finding = f"{costliest} It chose {instead(worst[0])}"
+        names = [f"Step {row['step']}: {row['played']} instead of {row['better']}" for row in worst]
+        dots = {
+            "names": list(map(dressed, names)) or ["none"],
+            "values": [row["cost"] for row in worst] or [Estimate(0, 0, 0)],
+        }
+        shown = (
+            ["mistake", "cost"],
+            [[name, interval(row["cost"], POINTS)] for name, row in zip(names, worst, strict=True)],
+        )
+        title = (
+            f"Seat {self.seat} made {plural(len(found), 'clear mistake')} in {plural(len(self.decisions), 'choice')}"
+        )
+        parts: list[Table | Chart | Position | str] = [
+            Table("mistakes", "The costliest mistakes, in points of score", frame.head(MOST_MISTAKES), shown=shown),
+            Chart("mistakes", title, "dots", dots | {"axis": "cost, in points", "style": POINTS, "even": 0}),
+            f"{len(found)} of {plural(len(self.decisions), 'choice')} had a clearly better move; "
+            "--step N scores all of its moves.",
             self.method(all_exact),
         ]
+        for place, row in enumerate(found):
+            position = self.position(
+                at_step[row["step"]], f"Step {row['step']}, in bout {row['bout']}", f"It chose {instead(row)}"
+            )
+            position.in_terminal, row["position"] = place < MOST_MISTAKES, position.words
+            parts.append(position)
         data = self.data(seat=self.seat, exact=all_exact, decisions=len(self.decisions), mistakes=found)
         page = self.page(f"The mistakes of seat {self.seat}", finding, self.size(books), parts)
-        return AnalyzeResult(data, page, None, all_exact, None, frame)
+        return AnalyzeResult(
+            data, self.viewed(page, scored, worst[0]["step"] if worst else 1), None, all_exact, None, frame
+        )
 
     def arguments(self) -> list[str]:
         return [

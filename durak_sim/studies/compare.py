@@ -9,8 +9,9 @@ import pandas as pd
 
 from durak_sim.errors import InputError
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, number
+from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, number, span
 from durak_sim.report.why import why_frames, why_parts
+from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books, Ledger, block_end
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
@@ -91,6 +92,11 @@ class Compare(Study[CompareOptions]):
             if look.verdict != "undecided":
                 return
 
+    def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
+        if for_a_folder:
+            job = self.requests[0].job
+            self.keep_sample_games(job, job.games_per_deal // len(job.line_ups) * books["pair"].deals, coordinator)
+
     def result(self, books: Books) -> CompareResult:
         ledger, options = books["pair"], self.options
         edges = [block.stop for block in ledger.blocks if block.stop >= min(FIRST_LOOK, ledger.deals)]
@@ -107,14 +113,28 @@ class Compare(Study[CompareOptions]):
             "worse": f"{a} is worse than {b}",
             "undecided": f"{a} and {b} cannot be told apart yet",
         }[verdict] + "".join(f" against {name}" for name in third)
-        measure = f"score less that of {b}" if third else "score less 50%"
-        finding = f"{claim}: its {measure} is {interval(difference, POINTS)} points."
+        finding = f"{claim}: {a} scores {span(difference.scaled(1, 0.5), PERCENT)}."
+        if third:
+            more, size = ("more", difference) if difference.mean >= 0 else ("fewer", difference.scaled(-1))
+            finding = f"{claim}: {a} scores {more} points than {b}, by {span(size, POINTS)}."
         frame = frame_of({"games": look.games, "difference": look.difference} for look in looks)
         shown = [look for look in looks if look.games * 32 >= games]
         series = {self.entrants[0].name: ([look.games for look in shown], [look.difference for look in shown])}
-        lines = {"series": series, "across": "games", "up": f"{measure}, points", "even": 0, "style": POINTS}
+        lines = {
+            "series": series,
+            "across": "games",
+            "up": "lead, in points" if third else "points above 50%",
+            "even": 0,
+            "style": POINTS,
+        }
         parts: list[Table | Chart | str] = [
-            Table("looks", "Every look", frame, {"games": WHOLE, "difference": POINTS}, in_terminal=False),
+            Table(
+                "looks",
+                "The difference as the games went on",
+                frame,
+                {"games": WHOLE, "difference": POINTS},
+                in_terminal=False,
+            ),
             Chart("difference", claim, "lines", lines),
             f"Verdict: {verdict}. A point is a hundredth of a score.",
         ]
@@ -142,4 +162,4 @@ class Compare(Study[CompareOptions]):
     @property
     def intervals(self) -> str:
         level = number(1 - self.options.alpha, PERCENT, 10).rstrip("%0").rstrip(".")
-        return f"The interval is {level}% and holds at every look at once."
+        return f"The {level}% confidence interval allows for stopping early."

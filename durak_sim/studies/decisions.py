@@ -39,7 +39,7 @@ class Decision:
     def exact(self) -> list[float] | None:
         """Each move's score under best play, if this is an endgame for two that the solver can finish."""
         game, scores = self.game, []
-        if game.drawn < game.rules.deck or game.playing.bit_count() != 2:
+        if game.drawn < game.rules.deck or game.playing.bit_count() != 2 or game.guessed:
             return None
 
         def after(move: Move) -> Any:
@@ -60,10 +60,14 @@ def decisions_in(record: Record, seat: int | None, step: int | None) -> tuple[in
     end = interruptibly(lambda: check(record))
     if seat is not None and seat >= record.rules.players:
         raise InputError(f"seat must be from 0 to {record.rules.players - 1}, not {seat}.")
+    if record.viewer is not None:
+        if seat not in (None, record.viewer):
+            raise InputError(f"only the hand of seat {record.viewer} is known in this game. Leave out --seat.")
+        seat = record.viewer
     if step is not None and step > len(record.steps):
         raise InputError(f"the game has {len(record.steps)} steps, so there is no step {step:,}.")
     steps = enumerate(walk(record), 1)
-    if end.phase == OVER and step is None:
+    if step is None and (end.phase == OVER or record.viewer not in (None, end.seat)):
         seat = max((end.fools & -end.fools).bit_length() - 1, 0) if seat is None else seat
         decisions = [
             Decision(game, number, move) for number, (game, move) in steps if move is not None and game.seat == seat
@@ -73,6 +77,7 @@ def decisions_in(record: Record, seat: int | None, step: int | None) -> tuple[in
     decision = next(Decision(game, number, move) for number, (game, move) in steps if number == wanted)
     if seat not in (None, decision.game.seat):
         raise InputError(
-            f"step {wanted} is for seat {decision.game.seat} to decide, not seat {seat}. Leave out --seat."
+            f"step {wanted} is for seat {decision.game.seat} to decide, not seat {seat}."
+            + (" Leave out --seat." if record.viewer is None else "")
         )
     return decision.game.seat, [decision], False

@@ -12,6 +12,7 @@ from durak_sim.errors import InputError
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
 from durak_sim.report.why import why_frames, why_parts
+from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.jobs import Job, orders, rotations
 from durak_sim.runner.ledger import Books
 from durak_sim.stats.estimates import Estimate
@@ -93,6 +94,10 @@ class LineUp(Study[Any]):
             found.append("the rows of its games have other labels")
         return labels, found
 
+    def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
+        if for_a_folder:
+            self.keep_sample_games(self.requests[0].job, self.games or 0, coordinator)
+
     def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
         raise NotImplementedError
 
@@ -130,7 +135,7 @@ class LineUp(Study[Any]):
             seated = range(self.rules.players)
             shares = {name: {place: totals.outcome_share(groups[name], place) for place in seated} for name in groups}
             differ = self.rules.penalties != tuple(seated)
-            tables.insert(2, distribution("places", "Places, from 0 for the first out", "place", shares, differ))
+            tables.insert(2, distribution("places", "The order of going out", "place", shares, differ))
         parts: list[Table | Chart | str] = [*tables, *sheet.charts(), sheet.summary(), self.other_orders(totals.job)]
         if self.options.why:
             parts += self.why(totals, data)

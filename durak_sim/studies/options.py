@@ -87,7 +87,7 @@ class Options:
 
     kind: ClassVar[str]
     # These are not stored as typed: a manifest holds what they came to, or has no use for them.
-    unstored: ClassVar[tuple[str, ...]] = ("strategies", "against", "rules", "set", "record", "policy")
+    unstored: ClassVar[tuple[str, ...]] = ("strategies", "against", "rules", "set", "record", "policy", "by")
 
     strategies: Specs = field(default_factory=list)
     rules: Annotated[Any, Flag("PRESET|FILE.toml", "teams, classic, duel or transfer, or a file.")] = "teams"
@@ -237,7 +237,9 @@ class AnalyzeOptions(Options):
     samples: Annotated[Count, Flag("N", "Guesses at the hidden cards.")] = 20_000
     policy: Annotated[Any, Flag("STRATEGY", "Who plays the games out.")] = "champion"
     hand: Annotated[TypedCards, Flag("CARDS", 'Your cards, such as "6S 10h ♦Q".')] = ""
-    trump: Annotated[TypedCards, Flag("CARD", "The card that was turned up for trump.")] = ""
+    trump: Annotated[
+        TypedCards, Flag("CARD", "The card that was turned up, or just its suit once the stock is gone.")
+    ] = ""
     table: Annotated[TypedCards, Flag("CARDS", 'In the order laid: "6S/7S 7D" is a beaten six and an open seven.')] = ""
     phase: Annotated[str | None, Flag("PHASE", "lead, set, defend, throw or pile. Default: by the table.")] = None
     attacker: Annotated[Seat | None, Flag("S", "Who attacks. Default: the nearest seat that fits.")] = None
@@ -246,7 +248,7 @@ class AnalyzeOptions(Options):
     known: Annotated[
         dict[Any, Any], Reader(_known), Flag("S=CARDS", "Cards that seat S is known to hold; may be repeated.")
     ] = field(default_factory=dict)
-    discards: Annotated[TypedCards, Flag("CARDS", "The cards that are out of play.")] = ""
+    discards: Annotated[TypedCards, Flag("CARDS", "The cards that are out of play. Those not given are sampled.")] = ""
     stock: Annotated[
         Annotated[int, between(0, 52)] | None, Flag("N", "TypedCards left to draw. Default: all that are nowhere else.")
     ] = None
@@ -254,6 +256,29 @@ class AnalyzeOptions(Options):
         Annotated[int, between(0, MAX_COUNT)] | None, Flag("N", "Bouts that are over, which opening=first-bout needs.")
     ] = None
     line: str = ""  # the game as it was read from `file`
+
+
+@dataclass(frozen=True)
+class ReviewOptions(Options):
+    """Show where a player loses its points, beside a stronger one."""
+
+    kind = "review"
+    against: Annotated[Any, Flag("STRATEGY", "The opponent.")] = "champion"
+    by: Annotated[Any, Flag("STRATEGY", "The reference, whose moves the player's are compared with.")] = "master"
+    games: Annotated[Count, Flag("N", "How many to review.")] = 20_000
+
+
+@dataclass(frozen=True)
+class TrainOptions(Options):
+    """Learn a player by self-play, or learn to beat given opponents."""
+
+    kind = "train"
+    against: Annotated[Specs, Flag("STRATEGY...", "Learn to beat these. Default: self-play.")] = field(
+        default_factory=list
+    )
+    games: Annotated[Count, Flag("N", "Games to learn from.")] = 60_000
+    test_games: Annotated[Count, Flag("N", "Games for the final score, on fresh deals.")] = 10_000
+    unit: Unit = "round"
 
 
 def all_options(base: type[Options] = Options) -> Iterator[type[Options]]:

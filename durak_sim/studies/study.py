@@ -1,5 +1,6 @@
 """What the studies have in common: options, the jobs they ask for, and their entry in a manifest."""
 
+import json
 import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
@@ -10,12 +11,15 @@ from durak_sim.errors import InputError
 from durak_sim.files import digest
 from durak_sim.plugins.entrants import Entrant, told_apart
 from durak_sim.plugins.specs import resolve
-from durak_sim.report.page import Chart, Page, Table
+from durak_sim.records.frames import Exhibit
+from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, POINTS
 from durak_sim.rules import Rules, make_rules
+from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.progress import Progress
+from durak_sim.runner.tracing import Tracer
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.store.folder import FORMAT, GAMES, MOVES, Json, as_stored
@@ -25,6 +29,7 @@ from durak_sim.values import checked, keyed, typed
 from durak_sim.wording import plural
 
 MAX_ENTRANTS = 100
+SAMPLE_GAMES, LONGEST_SAMPLE = 3, 600  # the second in steps
 
 
 class Request(NamedTuple):
@@ -58,6 +63,7 @@ class Study(Generic[Declared]):
         self.options, self.rules, self.entrants, self.against = options, rules, list(entrants), list(against)
         self.found: Json = {}  # what `play` worked out that the ledgers do not say
         self.unsteady: list[str] = []  # the entrants that do not repeat their play
+        self.exhibits: Json = {}  # games and positions to show, which `illustrate` finds
         self.check()
 
     @classmethod
@@ -65,7 +71,7 @@ class Study(Generic[Declared]):
         """From options as typed. Paths are relative to `folder`."""
         options = cls.prepare(checked(cls.model, given, f"option of {cls.kind}"), keyed(given).keys(), folder)
         rules = cls.rules_from(options, folder)
-        specs = [options.strategies, getattr(options, "against", [])]
+        specs = [options.strategies, cls.opponents(options)]
         if (count := sum(map(len, specs))) > MAX_ENTRANTS:
             raise InputError(f"{count:,} strategies are more than the limit of {MAX_ENTRANTS}.")
         everyone = told_apart([resolve(spec, folder) for group in specs for spec in group])
@@ -75,6 +81,10 @@ class Study(Generic[Declared]):
     def prepare(cls, options: Declared, given: Collection[str], folder: Path) -> Declared:
         """`given` names the options that the user set."""
         return options
+
+    @classmethod
+    def opponents(cls, options: Declared) -> list[Any]:
+        return getattr(options, "against", [])
 
     @classmethod
     def rules_from(cls, options: Declared, folder: Path) -> Rules:
@@ -104,6 +114,22 @@ class Study(Generic[Declared]):
 
     def play(self, ask: Ask, progress: Progress) -> None:
         ask(self.requests)
+
+    def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
+        """After play, while the players are at hand."""
+
+    def keep_sample_games(self, job: Job, games: int, coordinator: Coordinator) -> None:
+        """The first few, as they come. A match shows its first rounds."""
+        lines = Tracer(job, coordinator.progress, coordinator.alone).play(
+            range(1, min(1 if job.matches else SAMPLE_GAMES, games) + 1)
+        )
+        self.exhibits = {"games": []}
+        for line in lines[:SAMPLE_GAMES]:
+            about = json.loads(line)
+            if len(about["steps"]) <= LONGEST_SAMPLE:
+                title = f"Match 1, round {about['round']}" if job.matches else f"Game {about['game']}"
+                seat = max(range(job.rules.players), key=lambda seat: about["strategies"][seat] == job.entrants[0].name)
+                self.exhibits["games"].append(list(Exhibit(title, line, seat)))
 
     def result(self, books: Books) -> Result:
         raise NotImplementedError
@@ -159,7 +185,14 @@ class Study(Generic[Declared]):
         cast = {"strategies": self.entrants, "against": self.against}
         named = {key: [{"name": entrant.name} | entrant.to_dict() for entrant in group] for key, group in cast.items()}
         resolved = {"rules": self.rules.model_dump(mode="json"), "options": as_stored(self.options.stored())}
-        return {"kind": self.kind, **resolved, **named, "found": self.found, "unsteady": self.unsteady}
+        return {
+            "kind": self.kind,
+            **resolved,
+            **named,
+            "found": self.found,
+            "unsteady": self.unsteady,
+            "exhibits": self.exhibits,
+        }
 
     @classmethod
     def from_dict(cls, stored: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant) -> Self:
@@ -170,6 +203,7 @@ class Study(Generic[Declared]):
         )
         study = cls(checked(cls.model, stored["options"]), checked(Rules, stored["rules"]), entrants, against)
         study.found, study.unsteady = stored["found"], stored.get("unsteady", [])
+        study.exhibits = stored.get("exhibits", {})
         return study
 
     def arguments(self) -> list[str]:
@@ -200,7 +234,7 @@ class Study(Generic[Declared]):
         """The JSON object: the keys that all studies have, then these."""
         return {"format": FORMAT, "rules": self.rules.model_dump(), "seed": self.options.seed, **keys}
 
-    def page(self, title: str, finding: str, size: str, parts: Sequence[Table | Chart | str]) -> list[Page]:
+    def page(self, title: str, finding: str, size: str, parts: Sequence[Table | Chart | Position | str]) -> list[Page]:
         """`size` says how much was played. A text among the parts is a note."""
         setting = f"Rules: {self.rules}. {size}; seed {self.options.seed}. {self.intervals}"
         charts = [part for part in parts if isinstance(part, Chart)]
@@ -217,6 +251,8 @@ class Study(Generic[Declared]):
             command=self.command(),
             no_command="A strategy was defined in Python, so no command can name it. Repeat the call that played it.",
             strategies=[entrant.name for entrant in self.everyone],
+            positions=[part for part in parts if isinstance(part, Position)],
+            games=[Exhibit(*game) for game in self.exhibits.get("games", ())],
         )
         return [page]
 

@@ -22,15 +22,20 @@ from durak_sim.studies.options import (
     CompareOptions,
     MatchOptions,
     Options,
+    ReviewOptions,
     RunOptions,
     SweepOptions,
     TournamentOptions,
+    TrainOptions,
     TuneOptions,
 )
+from durak_sim.studies.review import ReviewResult
 from durak_sim.studies.sweep import SweepResult
 from durak_sim.studies.tournament import TournamentResult
+from durak_sim.studies.train import TrainResult
 from durak_sim.studies.tune import TuneResult
 from durak_sim.values import listed
+from durak_sim.workflow import training
 from durak_sim.workflow.conduct import Means, conduct
 from durak_sim.workflow.opening import load as load
 from durak_sim.workflow.plans import ExperimentResult, read_experiment, single
@@ -59,7 +64,8 @@ def _study(kind: str, strategies: Iterable[Specs], shared: Mapping[str, Any], **
     means = Means(**{name: value for name, value in shared.items() if name in Where.__annotations__})
     options = {name: value for name, value in {**shared, **chosen}.items() if name not in Where.__annotations__}
     options["strategies"] = [spec for group in strategies for spec in listed(group)]
-    return conduct(single(kind, {name: value for name, value in options.items() if value is not None}), means)
+    given = {name: value for name, value in options.items() if value is not None}
+    return training.train(given, means) if kind == "train" else conduct(single(kind, given), means)
 
 
 def _documented(options: type[Options]) -> Callable[[Function], Function]:
@@ -181,7 +187,33 @@ def tune(
     return _study("tune", [strategy], shared, against=against, only=only, step=step, unit=unit, **effort)
 
 
-class Position(Shared, total=False):
+@_documented(ReviewOptions)
+def review(
+    strategy: Spec,
+    *,
+    against: Spec = ReviewOptions.against,
+    by: Spec = ReviewOptions.by,
+    games: Amount = ReviewOptions.games,
+    **shared: Unpack[Shared],
+) -> ReviewResult:
+    """Splits the gap between a player and the reference `by` into leaks, each with example positions."""
+    return _study("review", [strategy], shared, against=against, by=by, games=games)
+
+
+@_documented(TrainOptions)
+def train(
+    *,
+    against: Specs | None = None,
+    games: Amount = TrainOptions.games,
+    test_games: Amount = TrainOptions.test_games,
+    unit: str = TrainOptions.unit,
+    **shared: Unpack[Shared],
+) -> TrainResult:
+    """Learns a player by self-play, or against fixed opponents, and writes it into `out`. It needs PyTorch."""
+    return _study("train", [], shared, against=against, games=games, test_games=test_games, unit=unit)
+
+
+class TypedPosition(Shared, total=False):
     hand: str
     trump: str
     table: str
@@ -204,7 +236,7 @@ def analyze(
     seat: int | None = None,
     policy: Spec = AnalyzeOptions.policy,
     samples: Amount = AnalyzeOptions.samples,
-    **position: Unpack[Position],
+    **position: Unpack[TypedPosition],
 ) -> AnalyzeResult:
     """Scores each legal move of a recorded or typed position. For a finished game, lists a seat's mistakes."""
     return _study(

@@ -136,6 +136,9 @@ def conduct(plan: Plan, means: Means) -> Result:
         results = []
         for place, study in enumerate(plan.studies):
             books = _play(plan, place, coordinator, archive)
+            played = coordinator.progress.games, coordinator.seconds
+            study.illustrate(books, coordinator, archive is not None)
+            coordinator.progress.games, coordinator.seconds = played
             results.append(result_of(study, books, archive.home.path / plan.folder(place) if archive else None))
         coordinator.progress.close()
         if games := coordinator.progress.games:

@@ -18,16 +18,18 @@ from durak_sim.studies.analyze import RECORDED, Analyze
 from durak_sim.studies.compare import Compare
 from durak_sim.studies.match import Match
 from durak_sim.studies.result import Result
+from durak_sim.studies.review import Review
 from durak_sim.studies.run import Run
 from durak_sim.studies.study import Study
 from durak_sim.studies.sweep import Sweep
 from durak_sim.studies.tournament import Tournament
+from durak_sim.studies.train import Train
 from durak_sim.studies.tune import Tune
 from durak_sim.values import MAX_THREADS, keyed, named_whole, word
 from durak_sim.wording import clipped
 
 KINDS: dict[str, type[Study[Any]]] = {
-    study.kind: study for study in (Run, Match, Tournament, Compare, Sweep, Tune, Analyze)
+    study.kind: study for study in (Run, Match, Tournament, Compare, Sweep, Tune, Analyze, Review, Train)
 }
 MAX_STUDIES = 500
 
@@ -142,6 +144,8 @@ def read_experiment(file: StrPath, move_seconds: object = None, on_fault: object
                 _refuse_strays(chosen)
                 raise InputError('it needs a kind, such as kind = "run".')
             kind = word(chosen.pop("kind", top.get("kind")), KINDS, "kind")
+            if kind == "train":
+                raise InputError("train has a folder of its own, so run it as a command, and name its player here.")
             limit = {} if move_seconds is None else {"move_seconds": move_seconds}
             limit |= {} if on_fault is None or kind == "analyze" else {"on_fault": on_fault}
             plan.studies += single(kind, _defaults(top, kind, chosen) | chosen | limit, path.parent).studies

@@ -1,0 +1,194 @@
+"""Games to learn from: the network plays on the pausable driver, and each choice is noted with its features."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from durak_sim.engine.cardsets import same_rank
+from durak_sim.engine.engine_job import job_in
+from durak_sim.engine.game import GameState, game_in
+from durak_sim.engine.seats import among, side_of
+from durak_sim.engine.view import View, view_of
+from durak_sim.learn.features import (
+    MOVE_SIZE,
+    POSITION_SIZE,
+    SUIT_SIZE,
+    beaten_by,
+    beaten_in_suit_by,
+    main_rival,
+    ranks_in,
+    worth,
+    write_cards,
+)
+from durak_sim.learn.network import MOST_OPTIONS, Weights, count_moves, nth_move, suit_of_move, weigh_moves
+from durak_sim.native.intrinsics import count, low_bit, scratch
+from durak_sim.native.jit import entry, inline
+from durak_sim.native.layers import floats_from, floats_on_stack, write_numbers
+from durak_sim.native.structs import Words
+from durak_sim.plugins.bots import Batch, BatchBot, BotClass
+from durak_sim.plugins.entrants import PYTHON, Code, Entrant
+from durak_sim.plugins.processes import Processes
+from durak_sim.runner.driver import Slots, Stretch
+from durak_sim.runner.host import Hosting
+from durak_sim.runner.jobs import BATCH_DEALS, Job
+
+TRUTH_SUIT_SIZE, TRUTH_SIZE = 65, 24
+NEXT_DRAWS = 4
+Floats32 = NDArray[np.float32]
+
+
+class Choices(NamedTuple):
+    """A row for each choice among two moves or more; `moves` and `suits` have one for each of those moves."""
+
+    cards: Floats32
+    position: Floats32
+    true_cards: Floats32  # these two are for the critic alone
+    truth: Floats32
+    facts: Words  # the game, the side, the number of moves, and which one was made
+    moves: Floats32
+    suits: Words
+
+    @classmethod
+    def with_room_for(cls, rows: int) -> "Choices":
+        shapes = (4, SUIT_SIZE), (POSITION_SIZE,), (4, TRUTH_SUIT_SIZE), (TRUTH_SIZE,)
+        by_choice = (np.empty((rows, *shape), np.float32) for shape in shapes)
+        moves = np.empty((8 * rows, MOVE_SIZE), np.float32)
+        return cls(*by_choice, np.empty((rows, 4), np.int64), moves, np.empty(8 * rows, np.int64))  # type: ignore[call-arg]
+
+
+GAME, SIDE, OPTIONS, MADE = range(4)
+_worths = floats_on_stack(MOST_OPTIONS)
+
+
+@inline
+def describe_truth(game: GameState, view: View, suits: Any, out: Any) -> None:
+    """What only the critic sees. Knowing the hidden cards, it can tell a good move from a lucky one."""
+    hand, rival, trumps, allies, others = view.hand, game.hands[main_rival(view)], view.trumps, 0, 0
+    for seat in range(view.players):
+        allies |= game.hands[seat] if among(view.allies, seat) else 0
+        others |= game.hands[seat]
+    others &= ~(hand | rival | allies)
+    coming = game.top[min(game.drawn + NEXT_DRAWS, game.rules.deck)] ^ game.top[game.drawn]
+    for at in range(4 * TRUTH_SUIT_SIZE):
+        suits[at] = 0
+    piles, ranks = (hand, rival, allies, others, coming), same_rank(view.table)
+    for place in range(len(piles)):
+        write_cards(suits, TRUTH_SUIT_SIZE, place, piles[place], view.trump_card)
+    for cards in (rival, allies, others):
+        out = write_numbers(out, (count(cards & trumps) / 2, worth(cards & trumps), worth(cards & ~trumps) / 2))
+        out = write_numbers(out, (ranks_in(cards) / 4, count(cards & ranks) / 2))
+    mine, theirs = beaten_by(hand, trumps), beaten_by(rival, trumps)
+    out = write_numbers(
+        out,
+        (count(hand & ~theirs) / 2, count(rival & ~mine) / 2, ranks_in(hand & theirs) / 4, ranks_in(rival & mine) / 4),
+    )
+    out = write_numbers(out, (count(hand & ~beaten_in_suit_by(rival)) / 3, count(rival & ~beaten_in_suit_by(hand)) / 3))
+    write_numbers(
+        out,
+        (count((rival | others) & ranks & ~mine) / 2, count(coming & trumps) / 2, count(same_rank(hand) & rival) / 3),
+    )
+
+
+@inline
+def draw_move(worths: Any, options: int, noise: int) -> int:
+    """With chances that go as the exponential of the worths."""
+    most, total = worths[0], 0.0
+    for n in range(options):
+        most = max(most, worths[n])
+    for n in range(options):
+        total += np.exp(worths[n] - most)
+        worths[n] = total
+    mark = total * (noise % 2**32) / 2**32
+    for n in range(options - 1):
+        if mark < worths[n]:
+            return n
+    return options - 1
+
+
+@entry
+def choose_and_note(
+    games: Words, jobs: Words, asked: Words, moves: Words, weights: Weights, choices: Choices, used: Words
+) -> None:
+    """`used` counts the rows of choices and of moves."""
+    for slot in asked:
+        game, job, worths = game_in(games, slot), job_in(jobs, slot), _worths()
+        view = view_of(game, scratch(), game.legal)
+        options, made, row, first = count_moves(view), 0, used[0], used[1]
+        if options > 1:
+            cards, position = (
+                floats_from(choices.cards, row * 4 * SUIT_SIZE),
+                floats_from(choices.position, row * POSITION_SIZE),
+            )
+            weigh_moves(
+                view, weights, job.matches != 0, cards, position, floats_from(choices.moves, first * MOVE_SIZE), worths
+            )
+            true_cards = floats_from(choices.true_cards, row * 4 * TRUTH_SUIT_SIZE)
+            describe_truth(game, view, true_cards, floats_from(choices.truth, row * TRUTH_SIZE))
+            made, facts = draw_move(worths, options, view.noise), choices.facts[row]
+            facts[GAME], facts[SIDE] = job.played, low_bit(side_of(game, view.seat))
+            facts[OPTIONS], facts[MADE] = options, made
+            for n in range(options):
+                choices.suits[first + n] = suit_of_move(view, nth_move(view, n))
+            used[0], used[1] = row + 1, first + options
+        moves[slot] = nth_move(view, made)
+
+
+@entry
+def advantages(facts: Words, values: Floats32, results: Floats32, fading: float) -> Floats32:
+    """How much better each choice turned out than the critic expected, along the choices of its side."""
+    later_value, later_gain, found = results.copy(), np.zeros_like(results), np.empty_like(values)
+    for row in range(len(facts) - 1, -1, -1):
+        game, side = facts[row, GAME], facts[row, SIDE]
+        found[row] = later_value[game, side] - values[row] + fading * later_gain[game, side]
+        later_value[game, side], later_gain[game, side] = values[row], found[row]
+    return found
+
+
+class _Learning(BatchBot):
+    def choose(self, batch: Batch) -> Any:
+        raise TypeError("the learner's seats are played by Practice")
+
+
+def learner(name: str) -> Entrant:
+    """It stands for a network in a job."""
+    return Entrant.of(Code(BotClass(_Learning), PYTHON), name)
+
+
+class Practice(Hosting):
+    """Plays a stretch of a job, with each learner's weights from `networks`. The first one's choices are kept."""
+
+    def __init__(
+        self, job: Job, stretch: Stretch, networks: Mapping[str, Weights], notes: "Notes", processes: Processes
+    ) -> None:
+        super().__init__(job, stretch, notes.slots, processes, np.zeros(1, np.int64))
+        self._networks, self._notes = networks, notes
+        notes.used[:] = 0
+
+    def _ask_batch(self, entrant: Entrant, asked: Words) -> None:
+        if not (isinstance(entrant.playable.strategy, BotClass) and entrant.playable.bot.kind is _Learning):
+            return super()._ask_batch(entrant, asked)
+        driver, notes = self._driver, self._notes
+        notes.make_room(len(asked))
+        used = notes.used if entrant is self.job.entrants[0] else notes.used.copy()
+        choose_and_note(
+            driver.games, driver.jobs, asked, driver.moves, self._networks[entrant.name], notes.choices, used
+        )
+
+
+class Notes:
+    """Room for the choices of one stretch, which is used again for the next."""
+
+    def __init__(self) -> None:
+        self.choices, self.used, self.slots = Choices.with_room_for(1 << 14), np.zeros(2, np.int64), Slots(BATCH_DEALS)
+
+    def make_room(self, more: int) -> None:
+        while self.used[0] + more > len(self.choices.facts) or self.used[1] + more * MOST_OPTIONS > len(
+            self.choices.suits
+        ):
+            self.choices = Choices._make(np.concatenate([array, array]) for array in list[Any](self.choices))
+
+    def taken(self) -> Choices:
+        rows = [self.used[1] if name in ("moves", "suits") else self.used[0] for name in Choices._fields]
+        return Choices._make(array[:used] for array, used in zip(list[Any](self.choices), rows, strict=True))

@@ -1,0 +1,283 @@
+"""From a transcript to a record.
+
+The game is played on stand-ins for the cards that the player has not seen. When a card turns up, it changes places
+with a stand-in, in the deal too. The moves are then found once more on that final deal.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from durak_sim.engine.cardsets import beaters, lowest_card, same_rank
+from durak_sim.engine.game import OVER, PILE, TOOK, GameState, stock_cards
+from durak_sim.engine.history import kind_of
+from durak_sim.engine.positions import as_after_a_transfer, begin, check_cards, set_up
+from durak_sim.errors import InputError
+from durak_sim.native.intrinsics import count
+from durak_sim.notation import CARD_PATTERN, Card, Cards, face, names, parse_card, show, singles
+from durak_sim.records.ordering import Play, Search, Way
+from durak_sim.records.reading import Step
+from durak_sim.records.transcript_text import LONGEST_TRANSCRIPT, BoutLine, Slip, read_words, rules_in
+from durak_sim.records.writing import outcome
+from durak_sim.rules import make_rules
+from durak_sim.values import named_whole
+from durak_sim.wording import plural
+
+YOU = 0
+
+
+def _named(card: Card) -> str:
+    return face(show(card))
+
+
+@contextmanager
+def _in_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except Slip:
+        raise
+    except InputError as error:
+        raise Slip(str(error), number) from None
+
+
+class _Round:
+    def __init__(self, heading: dict[str, tuple[int, str]], bouts: list[BoutLine]) -> None:
+        def read(name: str, reader: Any, usual: Any = None) -> Any:
+            if name not in heading and usual is None:
+                example = {"trump": "Q♥", "hand": "6♦ 7♥ 8♥ 9♦ 9♠ K♥", "first": "0"}[name]
+                raise Slip(f"a transcript needs a line such as {name}: {example}")
+            with _in_line(heading.get(name, (1,))[0]):
+                return reader(heading[name][1]) if name in heading else usual
+
+        rules = self.rules = read("rules", rules_in, make_rules("duel"))
+        self.trump = read("trump", self._trump)
+        hand = read("hand", self._hand)
+        lead, last = next((laid for bout in bouts[:1] for laid in bout.laid), None), rules.players - 1
+        evident = YOU if not lead or lead.card in hand else 1 if last == 1 else lead.seat
+        self.first = read("first", lambda text: named_whole("first", text, 0, last), evident)
+        dealer = read("dealer", lambda text: named_whole("dealer", text, 1, last), last)
+
+        # The cards in the order of the deal. With no stock, the trump card is in the dealer's hand.
+        self.deal = [*hand, *singles(rules.cards & ~sum(hand) & ~self.trump)]
+        if self.trump not in hand:
+            self.deal.insert(rules.deck - 1 if self.dealt < rules.deck else dealer * rules.hand, self.trump)
+        self.certain = sum(hand) | (self.trump if self.dealt < rules.deck or "dealer" in heading else 0)
+        self.yours = sum(hand)
+        self.last_met = dict.fromkeys(hand, heading["hand"][0])
+        self.game, self.search = self.start(), Search()
+
+    def _trump(self, text: str) -> Card:
+        check_cards(self.rules, {"the trump": [card := parse_card(text)]})
+        return card
+
+    def _hand(self, text: str) -> list[Card]:
+        check_cards(self.rules, {"your hand": (cards := [parse_card(name) for name in _names_in(text)])})
+        if len(cards) != self.rules.hand:
+            raise InputError(f"your hand has {plural(len(cards), 'card')}, but {self.rules.hand} are dealt.")
+        if self.trump in cards and self.dealt < self.rules.deck:
+            raise InputError(f"{_named(self.trump)} is the trump card, which lies under the stock.")
+        return cards
+
+    @property
+    def dealt(self) -> int:
+        return self.rules.players * self.rules.hand
+
+    @property
+    def hands(self) -> list[list[Card]]:
+        return [self.deal[start : start + self.rules.hand] for start in range(0, self.dealt, self.rules.hand)]
+
+    def start(self) -> GameState:
+        return set_up(self.rules, self.trump, self.hands, self.deal[self.dealt :], self.first)
+
+    def holder(self, card: Card) -> int | None:
+        return next((seat for seat in range(self.rules.players) if self.game.hands[seat] & card), None)
+
+    def whereabouts(self, card: Card) -> str:
+        """Of a card that is certain."""
+        since, holder = f"line {self.last_met.get(card)}", self.holder(card)
+        if card & self.game.discards:
+            return f"{_named(card)} was discarded in {since}"
+        if holder is None:
+            return f"{_named(card)} is the trump card, which still lies under the stock"
+        return (
+            f"{_named(card)} has been in {'your hand' if holder == YOU else f'the hand of seat {holder}'} since {since}"
+        )
+
+    def reveal(self, card: Card, stand_in: Card) -> None:
+        one, other = self.deal.index(card), self.deal.index(stand_in)
+        self.deal[one], self.deal[other] = stand_in, card
+        for row in (self.game.hands, self.game.top) if card != stand_in else ():
+            row[np.bitwise_count(row & (card | stand_in)) == 1] ^= card | stand_in
+        self.certain |= card
+
+    def give(self, seat: int, card: Card) -> None:
+        """Sees to it that a seat holds a card that it plays."""
+        hand = int(self.game.hands[seat])
+        if card & self.certain:
+            if not card & hand:
+                raise InputError(f"{self.whereabouts(card)}, so {_who(seat)} cannot play it.")
+        elif seat == YOU:
+            raise InputError(f"{_named(card)} is not in your hand, which is {' '.join(map(_named, singles(hand)))}.")
+        elif not (unknown := hand & ~self.certain):
+            cards = " ".join(map(_named, singles(hand))) or "no card"
+            raise InputError(f"seat {seat} cannot have {_named(card)}: it holds just {cards}.")
+        else:
+            self.reveal(card, card & unknown or lowest_card(unknown & ~self.trump or unknown))
+
+    def plays_of(self, bout: BoutLine) -> list[Play]:
+        """Who laid each card."""
+        roles, plays = self.game.copy(), list[Play]()
+        cards = [card for laid in bout.laid if laid.verb != "show" for card in (laid.card, laid.defence) if card]
+        check_cards(self.rules, {"this bout": cards, "the cards that you drew": bout.drawn})
+        for verb, seat, card, _ in bout.laid:
+            check_cards(self.rules, {"this bout": [card]})
+            if verb != "attack" and not (self.rules.transfer and (verb == "transfer" or self.rules.show_trump)):
+                needed = "transfer=true" if verb == "transfer" else "transfer=true, show_trump=true"
+                raise InputError(f"{_named(card)} passes the attack on, which needs {needed} in the line of the rules.")
+            if seat is not None and seat >= self.rules.players:
+                raise InputError(f"there is no seat {seat}: the seats are 0 to {self.rules.players - 1}.")
+            known = self.holder(card) if card & self.certain else None
+            if verb == "attack":
+                seat = seat if seat is not None else roles.attacker if known in (None, roles.defender) else known
+            elif roles.attacker in (seat, known) and plays and plays[-1].verb != "attack":
+                seat = roles.attacker  # a transfer with several cards
+            else:
+                seat = roles.defender
+                as_after_a_transfer(roles.words)
+            self.give(seat, card)
+            plays.append(Play(seat, verb, card))
+        ordered = []
+        for play, (_, _, card, defence) in zip(plays, bout.laid, strict=True):
+            ordered.append(play)
+            if defence:
+                if not defence & beaters(card, self.game.trumps):
+                    raise InputError(f"{_named(defence)} does not beat {_named(card)}.")
+                self.give(roles.defender, defence)
+                ordered.append(Play(roles.defender, "beat", defence, card))
+        if bout.says_take and not _unbeaten(bout):
+            raise InputError("it says take, but every card is beaten.")
+        takes = _unbeaten(bout) and (bout.says_take or not bout.asks)
+        return [*ordered, *([Play(roles.defender, "take")] if takes else [])]
+
+    def draw(self, bout: BoutLine, stand_ins: Cards) -> None:
+        said = sum(bout.drawn)
+        if count(stand_ins) != count(said | stand_ins & self.trump):
+            raise InputError(
+                f"you drew {plural(count(stand_ins), 'card')} after this bout, but {count(said)} follow the +."
+            )
+        if stand_ins & self.trump and not said & self.trump and count(said) == count(stand_ins):
+            raise InputError(f"the last card that you drew was the trump card, {_named(self.trump)}.")
+        for card in singles(said & ~(stand_ins & self.trump)):
+            if card & self.certain:
+                raise InputError(f"{self.whereabouts(card)}, so you cannot have drawn it.")
+            unknown = int(self.game.hands[YOU]) & ~self.certain
+            self.reveal(card, card & unknown or lowest_card(unknown & ~said or unknown))
+        self.yours |= said
+
+    def follow(self, bout: BoutLine) -> list[Play]:
+        if self.game.phase == OVER:
+            raise InputError("the round is already over.")
+        plays, before = self.plays_of(bout), self.game
+        begin(before.words, before.turn)
+        self.game = _way_through(self.search, before, bout, plays).game
+        self.last_met |= {play.card: bout.number for play in plays}
+        drawn = stock_cards(before) & int(self.game.hands[YOU])
+        self.last_met |= dict.fromkeys(singles(stock_cards(before) & ~stock_cards(self.game) & self.trump), bout.number)
+        self.draw(bout, drawn)
+        self.last_met |= dict.fromkeys(bout.drawn, bout.number)
+        return plays
+
+
+def _names_in(text: str) -> list[str]:
+    return re.findall(rf"{CARD_PATTERN}|[^\s,;.]+", " ".join(text.upper().split()))
+
+
+def _who(seat: int) -> str:
+    return "you" if seat == YOU else f"seat {seat}"
+
+
+def _unbeaten(bout: BoutLine) -> bool:
+    return any(not laid.defence and laid.verb != "show" for laid in bout.laid)
+
+
+def _way_through(search: Search, game: GameState, bout: BoutLine, plays: list[Play]) -> Way:
+    """To the end of the bout, or to the player's decision."""
+    takes, cards = (
+        bool(plays) and plays[-1].verb == "take",
+        sum(1 << place for place, play in enumerate(plays) if play.card),
+    )
+    # One who takes gets their own cards back, so it matters little if the engine could not have laid them.
+    needed = cards & ~sum(1 << place for place, play in enumerate(plays) if takes and play.verb == "beat")
+    furthest, second_best = Way(game, 0, ()), None
+    for way in search.ways(game, plays):
+        after, closed = way.game, way.game.bout != game.bout
+        if bout.asks:
+            arrived = not closed and after.seat == YOU and (after.phase == PILE) == takes
+        else:
+            arrived = closed and (kind_of(after, after.events - 1) == TOOK) == takes
+        if arrived and way.used & cards == cards:
+            return way
+        if arrived and way.used & needed == needed and count(way.used) > count(second_best.used if second_best else 0):
+            second_best = way
+        furthest = max(furthest, way, key=lambda one: count(one.used & cards))
+    if second_best:
+        return second_best
+    raise InputError(_obstacle(game, furthest, bout, plays))
+
+
+def _obstacle(start: GameState, furthest: Way, bout: BoutLine, plays: list[Play]) -> str:
+    stuck = next((play for place, play in enumerate(plays) if play.card and not furthest.used >> place & 1), None)
+    if stuck is None:
+        hint = (
+            " If the defender has given up, write take before the ?." if _unbeaten(bout) and not bout.says_take else ""
+        )
+        return f"the rules ask you for no decision here.{hint}" if bout.asks else "the bout cannot have ended so."
+    card, laid = _named(stuck.card), [play.card for place, play in enumerate(plays) if furthest.used >> place & 1]
+    if not laid:
+        return f"{_who(start.attacker)} had to lead, but {card} comes from {_who(stuck.seat)}."
+    if stuck.verb == "attack" and not stuck.card & same_rank(sum(laid)):
+        return f"{card} matches no rank on the table."
+    if stuck.verb == "beat":
+        return f"{card} cannot have been played here, since {_named(stuck.target)} came after an unbeaten card."
+    if stuck.verb != "attack":
+        return f"{card} cannot pass the attack on: its rank must be that of the attack, and the next hand large enough."
+    attacks = sum(play.verb in ("attack", "transfer") for play in plays)
+    if attacks > start.room and all(play.verb != "transfer" for play in plays):
+        return f"{card} is one card too many: this bout has a limit of {plural(start.room, 'attack card')}."
+    return f"{_who(stuck.seat)} may not add {card} to this attack under these rules."
+
+
+def transcribed(text: str, file: str) -> str:
+    """A line of a record. Its `hidden` cards are those that the player was not dealt and did not draw."""
+    if len(text) > LONGEST_TRANSCRIPT:
+        raise InputError(f"{file} is no record, and is longer than the limit of 256 KiB for a transcript.")
+    try:
+        heading, bouts = read_words(text)
+        played, every = _Round(heading, bouts), []
+        for bout in bouts:
+            with _in_line(bout.number):
+                every.append(played.follow(bout))
+        game, search, steps = played.start(), Search(), list[Step]()
+        for bout, plays in zip(bouts, every, strict=True):
+            with _in_line(bout.number):
+                way = _way_through(search, game, bout, plays)
+            game, steps = way.game, [*steps, *way.steps]
+    except Slip as slip:
+        reason, *line = slip.args
+        raise InputError(f"{file}, line {line[0]}: {reason}" if line else f"{file}: {reason}") from None
+    record: dict[str, Any] = {"rules": played.rules.departures(), "trump": show(played.trump)}
+    record |= {
+        "hands": [names(sum(hand)) for hand in played.hands],
+        "stock": list(map(show, played.deal[played.dealt :])),
+    }
+    record |= {
+        "attacker": played.first,
+        "steps": steps,
+        "viewer": YOU,
+        "hidden": names(played.rules.cards & ~played.yours & ~played.trump),
+    }
+    return json.dumps(record | (outcome(game) if game.phase == OVER else {}))

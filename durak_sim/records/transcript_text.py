@@ -1,0 +1,103 @@
+"""The words of a transcript: its heading, and a line for each bout."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from durak_sim.errors import InputError, quoted
+from durak_sim.notation import CARD_PATTERN, Card, face, parse_card, show
+from durak_sim.rules import Rules, make_rules
+from durak_sim.values import keyed, word
+
+LONGEST_TRANSCRIPT = 256 << 10  # characters
+HEADINGS = ("rules", "trump", "hand", "first", "dealer")
+_HEADING = re.compile(r"([^\W\d]{3,})\s*[:=](.*)")
+_WORD = re.compile(
+    rf"[\s,;.]*(?:(?P<seat>\d)\s*:|(?P<sign>[/\\>^+?]|TAKES?\b|TOOK\b)|(?P<card>{CARD_PATTERN})|(?P<other>[^\s,;.]+))"
+)
+_MARKS = {"": "attack", ">": "transfer", "^": "show"}
+
+
+class Slip(InputError):
+    """Its arguments are the reason and, once that is known, the line."""
+
+
+class Laid(NamedTuple):
+    verb: str
+    seat: int | None
+    card: Card
+    defence: Card = 0
+
+
+@dataclass
+class BoutLine:
+    number: int
+    laid: list[Laid] = field(default_factory=list)
+    drawn: list[Card] = field(default_factory=list)
+    says_take: bool = False
+    asks: bool = False  # it ends at the player's decision
+
+
+def _bout(number: int, text: str) -> BoutLine:
+    bout, seat, mark, drawing = BoutLine(number), None, "", False
+    for part in _WORD.finditer(" ".join(text.upper().split())):
+        sign = (part["sign"] or "").replace("\\", "/")
+        if part["other"]:
+            raise InputError(f"{quoted(part['other'])} is not a card. Write a rank and a suit, such as 10H or Q♠.")
+        if bout.asks:
+            raise InputError("? ends a transcript, so nothing may follow it.")
+        if (sign and mark) or (drawing and not part["card"] and sign != "?"):
+            raise InputError(f"a card must follow {mark or '+'}.")
+        if part["seat"]:
+            seat = int(part["seat"])
+        elif sign in ("/", ">", "^"):
+            mark = sign
+        elif sign:
+            drawing, bout.asks, bout.says_take = drawing or sign == "+", sign == "?", bout.says_take or sign[0] == "T"
+        elif drawing:
+            bout.drawn.append(parse_card(part["card"]))
+        elif mark != "/":
+            bout.laid.append(Laid(_MARKS[mark], seat, parse_card(part["card"])))
+            seat, mark = None, ""
+        elif bout.laid and not bout.laid[-1].defence and bout.laid[-1].verb != "show":
+            bout.laid[-1], seat, mark = bout.laid[-1]._replace(defence=parse_card(part["card"])), None, ""
+        else:
+            raise InputError(
+                f"{face(show(parse_card(part['card'])))} follows a /, but there is no open card before it."
+            )
+    if mark in (">", "^") or seat is not None or (mark and not bout.asks):
+        raise InputError(f"a card must follow {mark or f'{seat}:'}.")
+    if not (bout.laid or bout.asks):
+        raise InputError("a bout needs a card. Write what you drew on the line of its bout.")
+    return bout
+
+
+def read_words(text: str) -> tuple[dict[str, tuple[int, str]], list[BoutLine]]:
+    """The heading's values with their lines, and the bouts."""
+    heading: dict[str, tuple[int, str]] = {}
+    bouts: list[BoutLine] = []
+    for number, whole_line in enumerate(re.split(r"\r\n?|\n", re.sub("[\ufe0e\ufe0f\ufeff\u200b\x1a]", "", text)), 1):
+        try:
+            if not (line := whole_line.partition("#")[0].strip()):
+                continue
+            if found := _HEADING.fullmatch(line):
+                if (name := word(found[1], HEADINGS, "heading")) in heading:
+                    raise InputError(f"{name} is already given in line {heading[name][0]}.")
+                heading[name] = number, found[2].strip()
+                continue
+            if bouts and bouts[-1].asks:
+                raise InputError(f"the ? in line {bouts[-1].number} ends the transcript, so no bout may follow it.")
+            bout = _bout(number, line)
+            bouts += [replace(bout, asks=False), BoutLine(number, asks=True)] if bout.drawn and bout.asks else [bout]
+        except InputError as error:
+            raise Slip(str(error), number) from None
+    return heading, bouts
+
+
+def rules_in(text: str) -> Rules:
+    """A preset and changes, such as "duel, transfer=true, penalties=0,3"."""
+    preset, *changes = re.split(r"[\s,;]*\b([A-Za-z_-]+)\s*=\s*", text.strip())
+    options = {"preset": preset.strip(" ,;") or "duel"}
+    for name, value in zip(changes[::2], changes[1::2], strict=True):
+        options = keyed(options | {f" {name}": value.strip(" ,;")})
+    return make_rules(options)

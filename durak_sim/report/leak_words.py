@@ -1,0 +1,27 @@
+"""A leak in a player's words."""
+
+STAGE_WORDS = {"early": "early on", "middle": "in the second half of the stock", "endgame": "once the stock is empty"}
+_STAGE_TITLES = {"early": "Early", "middle": "Middle", "endgame": "No stock"}
+_VERBS = {"lead": ("led", "leading"), "set": ("added", "adding"), "defend": ("beat with", "beating with")}
+_VERBS |= {"throw": ("threw in", "throwing in"), "pile": ("piled on", "piling on")}
+_PLAIN = {"take": ("took", "taking"), "pass": ("passed", "passing")}
+_PLAIN |= {"transfer": ("transferred", "transferring"), "show": ("showed the trump", "showing the trump")}
+_CARDS = {
+    "lowest trump": "its lowest trump",
+    "higher trump": "a higher trump",
+    "pair": "one of a pair",
+    "lowest card": "its lowest card",
+    "higher card": "a higher card",
+}
+
+
+def leak_in_words(stage: str, phase: str, played: str, better: str) -> str:
+    """Such as "Early: took instead of beating with its lowest trump"."""
+    did = _PLAIN[played][0] if played in _PLAIN else f"{_VERBS[phase][0]} {_CARDS[played]}"
+    if played == better:
+        return f"{_STAGE_TITLES[stage]}: {did}, but the wrong one"
+    if better in _PLAIN:
+        instead = _PLAIN[better][1]
+    else:
+        instead = f"{_VERBS[phase][1]} {_CARDS[better]}" if played in _PLAIN else _CARDS[better]
+    return f"{_STAGE_TITLES[stage]}: {did} instead of {instead}"

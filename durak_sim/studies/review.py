@@ -1,0 +1,200 @@
+"""`review`: where a player loses its points, beside a reference. engine/leaks.py has the method."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from durak_sim.engine.game import DEFEND
+from durak_sim.engine.tally_layout import LEAKS, STAGES
+from durak_sim.engine.view import snapshot
+from durak_sim.errors import InputError
+from durak_sim.notation import move_name
+from durak_sim.records.frames import Exhibit, frame_of_game
+from durak_sim.report.leak_words import STAGE_WORDS, leak_in_words
+from durak_sim.report.page import Chart, Position, Table
+from durak_sim.report.text import PERCENT, POINTS, interval, span
+from durak_sim.runner.coordinator import Coordinator
+from durak_sim.runner.ledger import Books
+from durak_sim.runner.progress import Progress
+from durak_sim.stats.estimates import Estimate, tidy
+from durak_sim.stats.frames import frame_of
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.examples import examples
+from durak_sim.studies.options import ReviewOptions, read_specs
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Ask, Request, Study
+from durak_sim.values import listed
+from durak_sim.wording import label
+
+MOST_LEAKS_SHOWN, LEAKS_WITH_EXAMPLES = 10, 5
+LEAK_KEYS = ("stage", "phase", "played", "better")
+
+
+@dataclass(repr=False, eq=False)
+class ReviewResult(Result):
+    """The `leaks` come largest first, and add up to the gap. So do the `stages`."""
+
+    leaks: pd.DataFrame
+    stages: pd.DataFrame
+    examples: pd.DataFrame
+
+
+def _name(leak: Sequence[str], measure: str) -> str:
+    return f"leak.{'.'.join(leak)}.{measure}"
+
+
+def _cost(totals: Totals, leaks: Iterable[Sequence[str]]) -> Estimate:
+    lost, gained = zip(*((_name(leak, "lost"), _name(leak, "gained")) for leak in [(), *leaks]), strict=True)
+    return totals.net(lost, gained, totals.job.games_per_deal * totals.job.score_unit)
+
+
+def _points(value: float) -> str:
+    return f"{abs(value) * 100:.1f}"
+
+
+class Review(Study[ReviewOptions]):
+    """Its `against` is the opponent and then the reference."""
+
+    model = ReviewOptions
+
+    @classmethod
+    def opponents(cls, options: ReviewOptions) -> list[Any]:
+        specs = read_specs([*listed(options.against), *listed(options.by)])
+        if len(listed(options.against)) != 1 or len(specs) != 2:
+            raise InputError("review takes one strategy after --against, and one after --by.")
+        return specs
+
+    @cached_property
+    def requests(self) -> list[Request]:
+        self.needs(1, 1, "thrifty --against champion --by master")
+        for entrant, flag in zip(self.against, ("--against", "--by"), strict=True):
+            entrant.must_compile(f"play the games out as {flag}. The player that is reviewed may be of any kind")
+        job = self.versus(self.rules, self.options.seed, self.everyone, [(0, 1)], reviewing=True)
+        return [Request("review", job, job.deals_for(self.options.games))]
+
+    def play(self, ask: Ask, progress: Progress) -> None:
+        for entrant in self.against:
+            if entrant.code and entrant.code.compiled.unseeded:
+                raise InputError(
+                    f"{entrant.name} draws unseeded random numbers, so the costs would not add up. Use view.noise."
+                )
+        ask(self.requests)
+
+    def arguments(self) -> list[str]:
+        player, opponent, reference = (str(entrant.argument) for entrant in self.everyone)
+        return [player, "--against", opponent, "--by", reference, *self.rules.flags()]
+
+    def leaks(self, totals: Totals) -> list[dict[str, Any]]:
+        found = [leak for leak in LEAKS if totals.tally[_name(leak, "times")]]
+        rows: list[dict[str, Any]] = [
+            dict(zip(LEAK_KEYS, leak, strict=True))
+            | {"per_game": tidy(totals.tally[_name(leak, "times")] / totals.games), "cost": _cost(totals, [leak])}
+            for leak in found
+        ]
+        return sorted(rows, key=lambda row: -row["cost"].mean)
+
+    def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
+        (totals,) = self.totals(books)
+        largest = [row for row in self.leaks(totals) if row["cost"].low > 0][:LEAKS_WITH_EXAMPLES]
+        places = [LEAKS.index(tuple(row[key] for key in LEAK_KEYS)) for row in largest]
+        self.exhibits = {"games": [], "examples": []}
+        for found, cost in examples(totals.job, totals.games, places, coordinator):
+            played, better = (move_name(move, found.game.phase == DEFEND) for move in found.moves)
+            example = {
+                "leak": dict(zip(LEAK_KEYS, LEAKS[found.leak], strict=True)),
+                "game": found.number,
+                "step": found.step,
+            }
+            example |= {"seat": found.game.seat, "played": played, "better": better, "cost": list(cost)}
+            self.exhibits["examples"].append(
+                [example | {"position": str(snapshot(found.game))}, frame_of_game(found.game)]
+            )
+            title = f"Game {found.number}, step {found.step}"
+            self.exhibits["games"].append(list(Exhibit(title, found.line, found.game.seat, found.step)))
+
+    def finding(self, gap: Estimate, stages: dict[str, Estimate], leaks: Sequence[Any]) -> str:
+        player, _, reference = (label(entrant.name) for entrant in self.everyone)
+        worst = max(stages, key=lambda stage: stages[stage].mean)
+        there = _points(stages[worst].mean)
+        if not leaks:
+            return f"{player} made the same move as {reference} at every decision."
+        if gap.low > 0 and stages[worst].mean <= gap.mean:
+            behind = f"{player} is {_points(gap.mean)} points behind {reference}"
+            return f"{behind}, and {there} of them go {STAGE_WORDS[worst]}."
+        standing = "behind" if gap.low > 0 else "ahead of"
+        first = f"{player} is {_points(gap.mean)} points {standing} {reference}."
+        if gap.low <= 0 <= gap.high:
+            first = f"{player} and {reference} do about equally well: the gap is {span(gap, POINTS)} points."
+        return f"{first} It loses {there} points {STAGE_WORDS[worst]}." if stages[worst].low > 0 else first
+
+    def positions(self, found: Sequence[dict[str, Any]]) -> list[Position]:
+        frames = [frame for _, frame in self.exhibits.get("examples", ())]
+        return [
+            Position(
+                leak_in_words(**example["leak"]),
+                f"In game {example['game']} it chose {example['played']}, but {example['better']} scores "
+                f"{span(example['cost'], POINTS)} points more.",
+                frames[place],
+                example["position"],
+                place,
+                example["step"],
+                in_terminal=place == 0 or example["leak"] != found[place - 1]["leak"],
+            )
+            for place, example in enumerate(found)
+        ]
+
+    def result(self, books: Books) -> ReviewResult:
+        (totals,) = self.totals(books)
+        player, opponent, reference = (label(entrant.name) for entrant in self.everyone)
+        leaks, score = self.leaks(totals), totals.scores().share()
+        in_its_place = totals.moments("strategy2.score", totals.hands("strategy0") * totals.job.score_unit).share()
+        arisen = [tuple(row[key] for key in LEAK_KEYS) for row in leaks]
+        gap = _cost(totals, arisen)
+        stages = {stage: _cost(totals, (leak for leak in arisen if leak[0] == stage)) for stage in STAGES}
+        found = [example | {"cost": Estimate(*example["cost"])} for example, _ in self.exhibits.get("examples", ())]
+        data = self.data(games=totals.games, names=[entrant.name for entrant in self.everyone], score=score)
+        data |= {"reference": in_its_place, "gap": gap, "stages": stages, "leaks": leaks, "examples": found}
+
+        words, largest = [leak_in_words(*leak) for leak in arisen], leaks[:MOST_LEAKS_SHOWN]
+        rows = [
+            [text, interval(row["cost"], POINTS), f"{row['per_game']:.2f}"]
+            for text, row in zip(words, leaks, strict=True)
+        ]
+        headings, columns = (
+            ["leak", "cost in points", "times a game"],
+            [*LEAK_KEYS, "per_game", "cost", "cost_low", "cost_high"],
+        )
+        every = frame_of(leaks).reindex(columns=columns)
+        by_stage = frame_of({"stage": stage, "cost": cost} for stage, cost in stages.items())
+        dots = {"names": words[:MOST_LEAKS_SHOWN] or ["none"], "values": [row["cost"] for row in largest] or [gap]}
+        title = (
+            f"The largest leak of {player} costs {_points(leaks[0]['cost'].mean)} points"
+            if leaks
+            else f"{player} has no leak"
+        )
+        parts: list[Table | Chart | Position | str] = [
+            Table(
+                "largest-leaks",
+                "The largest leaks",
+                every.head(MOST_LEAKS_SHOWN),
+                shown=(headings, rows[:MOST_LEAKS_SHOWN]),
+            ),
+            Table("stages", "By the stage of the round, in points", by_stage, {"cost": POINTS}, up_front=True),
+            Table("leaks", "Every leak", every, in_terminal=False, shown=(headings, rows)),
+            Chart("leaks", title, "dots", dots | {"axis": "cost, in points", "style": POINTS, "even": 0}),
+            f"Against {opponent}, {player} scores {span(score, PERCENT)}, and {reference} would score "
+            f"{span(in_its_place, PERCENT)} on the same deals. A point is a hundredth of a score.",
+            "The leaks add up to that gap. Each interval is for its leak alone, "
+            "so a few small leaks will be mere luck.",
+            *self.positions(found),
+        ]
+        pages = self.page(f"A review of {player}", self.finding(gap, stages, leaks), self.count(totals.games), parts)
+        pages[0].about_cards = True
+        flat = frame_of(
+            {**example["leak"], **{key: example[key] for key in ("game", "step", "cost", "position")}}
+            for example in found
+        )
+        return ReviewResult(data, pages, self.headline("gap in points", gap, totals.games), every, by_stage, flat)

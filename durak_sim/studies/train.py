@@ -1,0 +1,68 @@
+"""`train`: the test of a player that has been learned, and its report. workflow/training.py does the learning."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from durak_sim.report.page import Chart, Table
+from durak_sim.report.text import PERCENT, WHOLE, interval, number
+from durak_sim.runner.ledger import Books
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.frames import frame_of
+from durak_sim.studies.options import TrainOptions
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Request, Study
+from durak_sim.wording import joined, label
+
+YARDSTICK = "champion"  # after self-play
+
+
+@dataclass(repr=False, eq=False)
+class TrainResult(Result):
+    """`spec` names the trained player; `curve` is its score as it learned."""
+
+    spec: str
+    curve: pd.DataFrame
+
+
+class Train(Study[TrainOptions]):
+    """Its `found` has the curve, and whether it learned by self-play."""
+
+    model = TrainOptions
+    growing = ("test_games",)
+
+    @cached_property
+    def requests(self) -> list[Request]:
+        pairs = [(0, 1 + place) for place in range(len(self.against))]
+        job = self.versus(self.rules, self.options.seed, self.everyone, pairs)
+        return [Request("test", job, job.deals_for(self.options.test_games))]
+
+    def arguments(self) -> list[str]:
+        against = [] if self.found["self_play"] else self.against
+        words = [part for entrant in against for part in ("--against", str(entrant.argument))]
+        return [*words, *self.rules.flags(), "--out", str(Path(self.entrants[0].spec).parent)]
+
+    def result(self, books: Books) -> TrainResult:
+        (totals,), spec = self.totals(books), self.entrants[0].spec
+        score, pool = totals.scores().share(), joined([label(entrant.name) for entrant in self.against])
+        games, scores = (
+            [games for games, *_ in self.found["curve"]],
+            [Estimate(*rest) for _, *rest in self.found["curve"]],
+        )
+        frame = frame_of({"games": count, "score": value} for count, value in zip(games, scores, strict=True))
+        practice = f"{self.count(self.options.games)} {'of self-play' if self.found['self_play'] else 'of practice'}"
+        finding = f"After {practice}, the player scores {interval(score, PERCENT)} against {pool} on fresh deals."
+        lines = {"series": {spec: (games, scores)}, "across": "games learned from", "up": "score", "even": 0.5}
+        parts: list[Table | Chart | str] = [
+            Table("curve", "Score while learning", frame, {"games": WHOLE, "score": PERCENT}, in_terminal=False),
+            Chart("curve", f"The player learns to score {number(score.mean, PERCENT)} against {pool}", "lines", lines),
+        ]
+        if not self.found["self_play"]:
+            parts.append(f"This is a lower bound on how far {pool} can be exploited: a better learner may find more.")
+        parts.append(f"Enter it in any study as {spec}")
+        data = self.data(unit=self.options.unit, games=self.options.games, spec=spec, score=score)
+        data |= {"against": [entrant.name for entrant in self.against], "self_play": self.found["self_play"]}
+        page = self.page("A trained player", finding, f"Tested on {self.count(totals.games)}", parts)
+        return TrainResult(data, page, None, spec, frame)

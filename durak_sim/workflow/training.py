@@ -1,0 +1,131 @@
+"""Training a player in a folder: the checkpoint, the plug-in that it ends in, and then its test."""
+
+import io
+import json
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from durak_sim.errors import DurakError, InputError
+from durak_sim.files import write_file, writing_to
+from durak_sim.plugins.entrants import Entrant, told_apart
+from durak_sim.plugins.specs import resolve
+from durak_sim.report.text import PERCENT, number
+from durak_sim.rules import Rules, make_rules
+from durak_sim.runner.progress import Progress
+from durak_sim.stats.totals import Totals
+from durak_sim.store.folder import Json, RunFolder, as_json, as_stored, differences
+from durak_sim.studies.options import TrainOptions
+from durak_sim.studies.result import Result
+from durak_sim.studies.train import YARDSTICK, Train
+from durak_sim.studies.tune import MAX_POOL
+from durak_sim.values import checked
+from durak_sim.workflow.conduct import Means, conduct
+from durak_sim.workflow.plans import Plan
+from durak_sim.workflow.resuming import Occupied
+
+CHECKPOINT, SETTINGS, PLAYER, PLAYER_WEIGHTS = "checkpoint.pt", "training.json", "player.py", "player.npy"
+SAVE_SECONDS = 5.0
+CURVE_POINTS, CURVE_GAMES = 12, 1000
+PLAYER_SOURCE = '''\
+from pathlib import Path
+
+from durak_sim import View, strategy
+from durak_sim.network import best_move, load_weights
+
+WEIGHTS = load_weights(Path(__file__).with_suffix(".npy"))
+
+
+@strategy
+def player(view: View) -> int:
+    """A network from durak-sim train. Its weights lie beside this file."""
+    return best_move(view, WEIGHTS, {for_points})
+'''
+
+
+def _claim(folder: RunFolder, settings: Json, overwrite: bool) -> None:
+    """Its own files are ours if the settings are there. Those of other settings are kept unless `overwrite`."""
+    path, names = folder.path / SETTINGS, (CHECKPOINT, PLAYER, PLAYER_WEIGHTS)
+    try:
+        earlier = json.loads(path.read_bytes()) if path.exists() else None
+    except ValueError:
+        raise DurakError(f"{path} is damaged. Choose another --out.") from None
+    if earlier is None and (strangers := [name for name in names if (folder.path / name).exists()]):
+        raise Occupied(f"{folder.path / strangers[0]} is in the way, and durak-sim did not write it. Move it.")
+    if earlier is None and folder.strangers() and not overwrite:
+        raise Occupied(
+            f"{folder.path} holds other files. Choose another --out, or add --overwrite to write among them."
+        )
+    if earlier is not None:
+        games, earlier["rule"] = earlier.pop("games"), checked(Rules, earlier["rule"]).model_dump(mode="json")
+        found = list(differences(earlier, {name: value for name, value in settings.items() if name != "games"}))
+        found += [f"games is {games:,} there and only {settings['games']:,} here"] if games > settings["games"] else []
+        if found and not overwrite:
+            raise Occupied(
+                f"{folder.path} holds another training: {found[0]}. Choose another --out, or add --overwrite."
+            )
+        if found:
+            (folder.path / CHECKPOINT).unlink(missing_ok=True)
+    write_file(path, as_json(settings))
+
+
+def _learn(course: Any, yardsticks: list[Entrant], folder: Path, progress: Progress) -> Any:
+    from durak_sim.learn.training import Training
+
+    with closing(Training(course)) as training:
+        if (checkpoint := folder / CHECKPOINT).exists():
+            training.restore(checkpoint)
+        progress.begin("train", course.games)
+        progress.advance(training.games, stored=True)
+        saved = time.monotonic()
+        while training.share_done < 1:
+            before, point = training.games, int(training.share_done * CURVE_POINTS)
+            training.step()
+            progress.advance(training.games - before, stored=True)
+            if int(training.share_done * CURVE_POINTS) > point:
+                job, tally = training.trial(yardsticks, CURVE_GAMES)
+                score = Totals(job, [tally]).scores().share()
+                training.curve.append([training.games, *score])
+                progress.say(
+                    f"train: {training.games:,} of {course.games:,} games, {number(score.mean, PERCENT)}", True
+                )
+            if training.share_done == 1 or time.monotonic() - saved > SAVE_SECONDS:
+                write_file(checkpoint, training.checkpoint())
+                saved = time.monotonic()
+    return training
+
+
+def train(given: Mapping[str, Any], means: Means) -> Result:
+    options = checked(TrainOptions, given, "option of train")
+    rules, matches = make_rules(options.rules, options.set), options.unit == "match"
+    if options.strategies:
+        raise InputError("train starts from nothing. Name its opponents after --against.")
+    if means.out is None:
+        raise InputError("train keeps its work and its player in a folder. Add --out DIR.")
+    if len(options.against) > MAX_POOL:
+        raise InputError(f"train takes at most {MAX_POOL} opponents, not {len(options.against)}.")
+    if not find_spec("torch"):
+        raise InputError('train needs PyTorch. In the checkout, run: pip install ".[train]"')
+    from durak_sim.learn.training import Course, Drill
+
+    against = told_apart(list(map(resolve, options.against)))
+    yardsticks, folder = against or [resolve(YARDSTICK)], RunFolder(Path(means.out).expanduser())
+    limits: dict[str, Any] = {"move_seconds": options.move_seconds, "replaces_faults": options.on_fault == "replace"}
+    course = Course([Drill(rules, matches)], against, options.games, options.seed, **limits)
+    opponents = {f"opponent {one.spec}": {"source": one.source["hash"], "values": one.values} for one in against}
+    settings = {"rule": rules.model_dump(), "seed": options.seed, "unit": options.unit, "games": options.games}
+    with writing_to(folder.path), folder.locked(), closing(Progress()) as progress:
+        _claim(folder, as_stored(settings | opponents), means.overwrite)
+        training = _learn(course, yardsticks, folder.path, progress)
+        np.save(weights := io.BytesIO(), training.learner.weights().astype(np.float16))
+        write_file(folder.path / PLAYER_WEIGHTS, weights.getvalue())
+        write_file(folder.path / PLAYER, PLAYER_SOURCE.format(for_points=matches))
+    study = Train(options, rules, [resolve(folder.path / PLAYER)], yardsticks)
+    study.found = {"curve": training.curve, "self_play": not against}
+    return conduct(Plan([study]), replace(means, overwrite=True))

@@ -1,0 +1,94 @@
+"""`master` proposes moves. Near the end of a round they are put to the solver, or played out on sampled cards."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+
+from durak_sim import Range, View, helper, strategy
+from durak_sim.cards import count
+from durak_sim.lookahead import moves, play, rollout, sample, solve_face_up
+from durak_sim.network import load_weights, worths
+from durak_sim.strategies import master
+
+FOR_TWO, FOR_MANY = load_weights(Path(__file__).with_name("master.npy"))
+CANDIDATES = 3
+BATCH = 8  # samples between one weeding of the candidates and the next
+
+
+@helper
+def proven_move(view: View, world: Any, options: Any, order: Any, nodes: int) -> int:
+    """Every card can be counted. Of the moves that keep the best result, the one that the network likes best; or -1."""
+    best = solve_face_up(world, view.seat, nodes)
+    if not best.exact:
+        return -1
+    if best.score * (1 if view.rules.teams else view.players - 1) > 0.75:
+        return best.move
+    for index in order:
+        if best.score == 0 or options[index] == best.move:
+            return options[index]
+        if solve_face_up(play(world, options[index]), view.seat, nodes).score == best.score:
+            return options[index]
+    return best.move
+
+
+@helper
+def sampled_move(view: View, options: Any, order: Any, doubts: Any, samples: int, trust: float) -> int:
+    """Plays the likeliest moves out on the same samples. One must gain more than the network doubts it."""
+    gains, squares, racing = np.zeros(CANDIDATES), np.zeros(CANDIDATES), 0
+    for place in range(1, min(len(order), CANDIDATES)):
+        if doubts[order[place]] * trust < 0.15:
+            racing |= 1 << place
+    played = 0
+    while racing and played < samples:
+        world = sample(view, played)
+        usual = rollout(play(world, options[order[0]]), master, view.seat)
+        played += 1
+        for place in range(1, CANDIDATES):
+            if racing >> place & 1:
+                gain = rollout(play(world, options[order[place]]), master, view.seat) - usual
+                gains[place] += gain
+                squares[place] += gain * gain
+                if played % BATCH == 0 and (gains[place] < -0.5 * np.sqrt(squares[place]) or squares[place] == 0):
+                    racing ^= 1 << place
+    best, most = 0, 0.0
+    for place in range(1, CANDIDATES):
+        if racing >> place & 1:
+            lead = gains[place] - 0.5 * np.sqrt(squares[place]) - played * trust * doubts[order[place]]
+            best, most = (place, lead) if lead > most else (best, most)
+    return options[order[best]]
+
+
+@strategy
+def grandmaster(
+    view: View,
+    nodes: Annotated[int, Range(0, 100_000_000)] = 60_000,
+    samples: Annotated[int, Range(0, 100_000)] = 48,
+    from_stock: Annotated[int, Range(0, 52)] = 3,
+    trust: Annotated[float, Range(0, 1)] = 0.02,
+) -> int:
+    """Plays like master, but works the ending out: exactly where it can, and otherwise by sampled playouts.
+
+    `nodes` is the solver's budget for one decision, and `samples` that of the playouts. Nothing is searched while the
+    stock is longer than `from_stock`. `trust` is the score that a move must gain for each unit of worth that it lacks.
+    """
+    if view.stock > from_stock:
+        return master(view)
+    world = sample(view, 0)
+    options = moves(world)
+    if len(options) == 1:
+        return options[0]
+    worth = worths(view, FOR_TWO if view.players == 2 else FOR_MANY, False)
+    doubts, order = np.empty(len(options)), np.zeros(len(options), np.int64)
+    for index in range(len(options)):
+        place = 0
+        for other in range(len(options)):
+            place += worth[other] > worth[index] or (worth[other] == worth[index] and other < index)
+        order[place] = index
+    for index in range(len(options)):
+        doubts[index] = worth[order[0]] - worth[index]
+    # The last card of the stock lies face up, so a counter then knows both hands.
+    if count(view.playing) == 2 and view.stock <= 1:
+        move = proven_move(view, world, options, order, nodes)
+        return move if move >= 0 else options[order[0]]
+    return sampled_move(view, options, order, doubts, samples, trust)

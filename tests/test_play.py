@@ -1,0 +1,62 @@
+"""A person at the table."""
+
+import io
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import COMMAND, cli, refused, wait_for, write
+
+from durak_sim.cli import at_the_table
+
+
+@pytest.fixture
+def typing(monkeypatch):
+    monkeypatch.setattr(at_the_table, "REVIEW_SAMPLES", 60)
+    monkeypatch.setattr(at_the_table, "HINT_SAMPLES", 20)
+    return lambda text: monkeypatch.setattr("sys.stdin", io.StringIO(text))
+
+
+def last_game(file):
+    return json.loads(Path(file).read_text().splitlines()[-1])
+
+
+def test_a_whole_game_ends_with_the_result_the_mistakes_and_a_viewer(typing):
+    typing("1\n" * 200)
+    shown, game = cli("play --out kept"), last_game("kept/games.jsonl")
+    assert (shown.code, game["strategies"], game["fools"]) == (0, ["you", "master"], [0])
+    assert "You lose." in shown.out
+    assert "You chose" in shown.out
+    assert 'class="viewer"' in Path("kept/report.html").read_text("utf-8")
+    assert cli("replay --check kept/games.jsonl").code == 0
+
+
+def test_cards_hints_and_wrong_entries_and_an_unfinished_game_is_kept(typing):
+    first = cli("run lowest --rules duel --set first=seat --game 1 --json").json["hands"][0][-1]
+    typing(f"0\n99\nbanana\n2C\n\nhint\n {first.lower()} \n")
+    cli("run lowest --games 1 --record games.jsonl")
+    shown, game = cli("play lowest --set first=seat --record games.jsonl"), last_game("games.jsonl")
+    assert (shown.out.count("is not a move here"), shown.out.count("%"), shown.code) == (4, 6, 0)
+    assert (game["steps"][0]["move"], "ending" in game) == (f"attack {first}", False)
+    assert cli("replay --check games.jsonl").out == "Checked 2 games: no faults.\n"
+
+
+def test_any_rules_and_any_opponents(typing):
+    typing("1\n" * 8)
+    assert "your partner" in cli("play thrifty random --rules teams --set transfer=true").out
+    refused("play lowest lowest --rules duel", "too many")
+    refused(f"play --record {write('notes.txt', 'mine')}", "not a record")
+
+
+def test_ctrl_c_keeps_the_game():
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    running = subprocess.Popen(
+        [*COMMAND, "play", "lowest", "--out", "kept"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
+    signal.signal(signal.SIGINT, before)
+    wait_for(lambda: b"[1]" in running.stdout.readline(), running)
+    running.send_signal(signal.SIGINT)
+    assert running.wait(60) == 130
+    assert (cli("replay kept/games.jsonl").code, Path("kept/report.html").exists()) == (0, True)

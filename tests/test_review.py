@@ -1,0 +1,84 @@
+"""Where a player loses its points."""
+
+import pytest
+from conftest import bot, cli, contents, holds, plugin, refused, write
+from games import rule_sets
+from hypothesis import given, settings
+
+import durak_sim
+from durak_sim.runner.chunks import play_chunk
+from durak_sim.runner.ledger import Ledger
+from durak_sim.runner.lookout import Lookout
+from durak_sim.studies.review import Review
+
+FLAWED = """
+from durak_sim.strategies import champion
+
+@strategy
+def flawed(view):
+    return PASS if view.phase == Phase.DEFEND and not view.stock and view.noise % 4 == 0 else champion(view)
+"""
+
+
+def means(found, *keys):
+    return [found[key]["mean"] for key in keys]
+
+
+@settings(max_examples=15)
+@given(rule_sets())
+def test_the_leaks_add_up_to_the_gap_between_two_runs(rules):
+    found = durak_sim.review("thrifty", against="lowest", by="random", rules=rules, games=24, threads=1).to_dict()
+    score, reference, gap = means(found, "score", "reference", "gap")
+    assert sum(leak["cost"]["mean"] for leak in found["leaks"]) == pytest.approx(gap, abs=1e-9)
+    assert (sum(means(found["stages"], *found["stages"])), reference - score) == pytest.approx((gap, gap), abs=1e-9)
+    for name, mean in (("thrifty", score), ("random", reference)):
+        assert durak_sim.sweep(name, "lowest", rules=rules, vary={"target": [4]}, games=24).cells.score[0] == mean
+
+
+def test_a_planted_flaw_is_found_and_nothing_else_is():
+    plugin("flawed.py", FLAWED)
+    result = durak_sim.review("flawed.py", by="champion", rules="duel", games=4000)
+    found = result.to_dict()
+    assert {(leak["stage"], leak["phase"], leak["played"]) for leak in found["leaks"]} == {
+        ("endgame", "defend", "take")
+    }
+    points = f"{100 * found['gap']['mean']:.1f}"
+    assert (
+        result.finding
+        == f"flawed.py is {points} points behind champion, and {points} of them go once the stock is empty."
+    )
+    assert found["examples"]
+    assert all(
+        one["played"] == "take" and one["cost"]["low"] > 0 and "stock 0" in one["position"] for one in found["examples"]
+    )
+    assert durak_sim.review("champion", by="champion", games=50).leaks.empty
+
+
+def test_the_intervals_of_the_gap_hold_it():
+    def gap(seed, games):
+        study = Review.plan(
+            {"strategies": "lowest", "by": "thrifty", "against": "lowest", "seed": seed, "games": games}
+        )
+        ((name, job, deals),) = study.requests
+        return study.result({name: Ledger(play_chunk(job, 0, deals, 1000, Lookout()).pieces)}).to_dict()["gap"]
+
+    true = gap(1000, 120_000)["mean"]
+    assert sum(holds(gap(seed, 1000), true) for seed in range(60)) >= 54
+
+
+def test_a_bot_is_reviewed_in_an_experiment_that_grows_and_verifies():
+    bot("first.py", "class First(Bot):\n    choose = lambda self, turn: turn.moves[0]")
+    text = "[[study]]\nkind = 'review'\nstrategies = 'first.py'\nby = 'champion'\nrules = 'duel'\ngames = {}"
+    for games, folder in ((40, "grown"), (300, "grown"), (300, "whole")):
+        shown = cli(f"experiment {write('e.toml', text.format(games))} --out {folder} --threads 1")
+    assert contents("grown") == contents("whole")
+    assert durak_sim.verify("whole", "first.py")
+    assert cli("report whole").out == shown.out
+    refused("review lowest --by first.py", "only a compiled @strategy")
+
+
+def test_a_fault_in_a_playout_names_the_reference():
+    plugin(
+        "wrong.py", "@strategy\ndef wrong(view):\n    return view.hand if view.bout == 9 else highest_card(view.legal)"
+    )
+    refused("review lowest --by wrong.py --rules duel", "wrong (", "bout 10", code=1)
