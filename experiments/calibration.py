@@ -52,10 +52,10 @@ def coverage(title: str, estimates: Callable[..., Estimates], games: int = 2000)
 
 
 def false_wins(games: int) -> None:
-    """Two labels make two entrants of one strategy, so any real win between them is false."""
+    """Two labels make two entrants of one strategy, so any significant win between them is false."""
     leagues = (durak_sim.tournament("a=random", "b=random", rules="duel", games=games, seed=seed) for seed in SEEDS)
     share = sum(league.pairings.really_better.any() for league in leagues) / len(SEEDS)
-    print(f"| `tournament a=random b=random`, duel | {games} | marks a real win in {share:.1%} of seeds |", flush=True)
+    print(f"| `tournament a=random b=random`, duel | {games} | marks a win in {share:.1%} of seeds |", flush=True)
 
 
 def main() -> None:

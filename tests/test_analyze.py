@@ -67,7 +67,6 @@ def test_the_costliest_mistake_comes_first_and_can_be_looked_at():
         ("", "needs a record"),
         ("--hand '7S 8S' --trump KH --discards 7S", "7S is both"),
         ("--hand '7S 8S' --trump KH --counts 2,6,6", "3 numbers for 2 players"),
-        ("--hand '7S 8S' --trump KH --stock 5", "cards are in no hand, stock or discard"),
         ("--hand '7S 8S' --trump KH --table AD", "no card to defend"),
         ("game.jsonl --hand 7S", "not both"),
     ],

@@ -25,7 +25,7 @@ def test_the_examples_run(page, monkeypatch):
     """A block that starts with a file's name is saved. `python` blocks and `sh` lines of durak-sim are run."""
     monkeypatch.syspath_prepend(".")
     for number, (language, text) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)):
-        if named := re.match(r"(?:#|//) (\S+\.(?:py|toml|js))\n", text):
+        if named := re.match(r"(?:#|//) (\S+\.(?:py|toml|js|txt))\n", text):
             write(named[1], text)
         elif language == "python":
             runpy.run_path(write(f"example_{number}.py", text), run_name="__main__")

@@ -57,11 +57,12 @@ TALLIES = {
     "champion": "bfe9e49df75e 9a1260585e84 a0d10730ce62 709589ca2bf8",
     "search": "7d8d0aa458e9 6ab79e5d6794 7a0478a8f677 172056d9c6ef",
 }
+SLOW = ("search", "grandmaster")
 RULES = ["--rules teams", "--rules duel", "--rules transfer", "--rules classic --set players=5 --set deck=52"]
 
 
 def signature(name):
-    games, found = 4 if name == "search" else 100, hashlib.sha256()
+    games, found = 4 if name in SLOW else 100, hashlib.sha256()
     for rules in RULES:
         cli(f"run {name} {rules} --games {games} --record games.jsonl --overwrite")
         for game in map(json.loads, Path("games.jsonl").read_text().splitlines()):
@@ -73,7 +74,7 @@ def tally_signature(name, preset):
     found, line_up = hashlib.sha256(), [name, "random" if name == "lowest" else "lowest"]
     for kind, deals in ((Run, 1000), (Match, 100)):
         job = kind.plan({"strategies": line_up, "rules": preset, "why": True}).requests[0].job
-        blocks = play_chunk(job, 0, deals // 100 if name == "search" else deals, 1000, Lookout()).pieces
+        blocks = play_chunk(job, 0, deals // 100 if name in SLOW else deals, 1000, Lookout()).pieces
         found.update(repr([(own.start, own.stop, sorted(own.tally.items())) for own in blocks]).encode())
     return found.hexdigest()[:12]
 
@@ -98,3 +99,8 @@ def test_the_bytes_do_not_depend_on_the_optimiser():
     write("e.toml", EXPERIMENT)
     unoptimised = process("experiment e.toml --json --out plain", env=os.environ | {"NUMBA_OPT": "0"})
     assert unoptimised.json == cli("experiment e.toml --json").json
+
+
+def test_master_plays_the_same_on_a_processor_without_wide_vectors():
+    line = "run master random --rules transfer --games 1000 --json"
+    assert process(line, env=os.environ | {"NUMBA_CPU_NAME": "generic"}).json == cli(line).json

@@ -11,8 +11,8 @@ from durak_sim.engine.view import moves_of, snapshot
 from durak_sim.notation import move_name
 from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
 
-HEURISTICS = [name for name in BUILTIN_NAMES if name not in ("champion", "search")]
-CHEAP = {"search": "search:budget=300,from_stock=52"}
+HEURISTICS = [name for name in BUILTIN_NAMES if name not in ("champion", "search", "master", "grandmaster")]
+CHEAP = {"search": "search:budget=300,from_stock=52", "grandmaster": "grandmaster:nodes=300,samples=1"}
 
 
 @pytest.mark.parametrize("name", BUILTIN_NAMES)
@@ -22,7 +22,7 @@ def test_it_plays_legal_moves_under_any_rules(name, rules):
     assert durak_sim.run(CHEAP.get(name, name), rules=rules, games=4, threads=1).to_dict()["games"] == 4
 
 
-@pytest.mark.parametrize("name", [name for name in BUILTIN_NAMES if name not in ("random", "search")])
+@pytest.mark.parametrize("name", [name for name in BUILTIN_NAMES if name not in ("random", "search", "grandmaster")])
 @pytest.mark.parametrize("rules", ["teams", "transfer"])
 def test_python_and_compiled_code_make_the_same_moves(name, rules):
     for number in range(1, 4):
@@ -80,3 +80,22 @@ def test_champion_beats_every_other_heuristic(rules):
 def test_the_strong_strategies_keep_their_strength(rules, least, games):
     assert durak_sim.run("champion", "lowest", rules=rules, games=200_000, seed=99).strategies.score_low[0] >= least
     assert durak_sim.run("search", "champion", rules=rules, games=games, seed=99).strategies.score_low[0] >= 0.6
+
+
+@pytest.mark.parametrize(
+    ("rules", "least"),
+    [
+        ("duel", 0.73),
+        ("teams", 0.67),
+        ("transfer", 0.7),
+        ("classic", 0.54),
+        ({"preset": "duel", "deck": 24}, 0.6),
+        ({"preset": "duel", "deck": 52}, 0.6),
+        ({"preset": "classic", "players": 3}, 0.54),
+        ({"preset": "classic", "players": 6}, 0.52),
+        ({"preset": "transfer", "show_trump": True}, 0.7),
+    ],
+)
+def test_master_beats_champion(rules, least):
+    table = durak_sim.sweep("master", "champion", rules=rules, vary={"target": [4]}, games=6000, seed=99).cells
+    assert table.score_low[0] >= least

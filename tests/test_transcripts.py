@@ -128,7 +128,7 @@ def test_a_slip_of_the_pen_gets_the_line_the_card_and_the_reason(line, words):
 def test_an_order_that_the_engine_lacks_is_mended():
     start = "rules: duel, lead=set\ntrump: 6H\nhand: 8C 8D 9S KS AS AC\n"
     steps = json.loads(transcribed(start + "8C 8D/9D 9S + 6C 6D 6S", ""))["steps"]
-    assert [step["move"] for step in steps if " " in step["move"]] == ["attack 8D", "beat 9D", "attack 8C", "attack 9S"]
+    assert [step["move"] for step in steps if " " in step["move"]] == ["attack 8D", "attack 8C", "beat 9D", "attack 9S"]
 
 
 def test_nothing_but_a_refusal_comes_of_a_mangled_transcript():
@@ -164,8 +164,8 @@ def test_a_record_may_have_forced_moves_and_be_an_array():
 def test_a_record_in_an_apps_order_is_shown_but_fails_the_check():
     moves = ["0 attack 8C", "0 attack 8D", "1 beat JD", "1 beat 9C"]
     write("game.jsonl", json.dumps(loose(["8C 8D KS", "9C JD 7S"], moves, lead="set")))
-    with pytest.warns(UserWarning, match="order"):
-        assert "Beaten off: 8C 8D 9C JD." in cli("replay game.jsonl").out
+    shown = cli("replay game.jsonl")
+    assert ("Beaten off: 8C 8D 9C JD." in shown.out, "put into the order" in shown.err) == (True, True)
     refused("replay game.jsonl --check", "step 3", "engine's order", code=1)
 
 

@@ -31,8 +31,8 @@ from durak_sim.wording import label, plural, printable
 ADVISER = "master"
 HINT_SAMPLES, REVIEW_SAMPLES, MISTAKES_SHOWN = 1500, 500, 3
 GAMES_FILE = "games.jsonl"
-LONGEST_ENTRY = 200
-HELP = "Type a move's number, or a card such as 7S or 10♥, or take or pass. hint scores the moves, and quit stops."
+LONGEST_ENTRY, MOVES_A_LINE = 200, 4
+HELP = "Type a move's number, or a card such as 7S or 10♥, or take or pass.\nhint scores the moves, and quit stops."
 _DOINGS = {"attack": "plays", "beat": "beats with", "transfer": "transfers with", "show": "shows", "take": "takes"}
 
 
@@ -92,11 +92,11 @@ class _Sitting:
         table = ("/".join(filter(None, pair.values())) for pair in turn.table)
         self.say(f"Table: {'  '.join(table) or 'empty'}")
         self.say(f"Your hand: {' '.join(sorted(turn.hand, key=lambda card: card[1] == turn.trump[1]))}")
-        task = {"lead": "Your lead", "set": "Add to your lead?", "defend": "Your defence", "throw": "Throw in?"}
-        self.say(
-            f"{task.get(turn.phase, 'The defender takes. Pile on?')}  "
-            + "   ".join(f"[{n}] {move}" for n, move in enumerate(turn.moves, 1))
-        )
+        task = {"lead": "Your lead:", "set": "Add to your lead?", "defend": "Your defence:", "throw": "Throw in?"}
+        self.say(task.get(turn.phase, "The defender takes. Pile on?"))
+        choices = [f"{f'[{number}]':>4} {move}".ljust(18) for number, move in enumerate(turn.moves, 1)]
+        for start in range(0, len(choices), MOVES_A_LINE):
+            self.say("".join(choices[start : start + MOVES_A_LINE]).rstrip())
 
     def analysis(self, samples: int) -> Any:
         from durak_sim.studies.analyze import Analyze

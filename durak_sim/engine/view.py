@@ -16,6 +16,8 @@ from durak_sim.native.structs import Words
 from durak_sim.notation import PASS, SHOW, TRANSFER, Card, Cards, Move, move_name, show, singles
 from durak_sim.values import MAX_PLAYERS
 
+TASKS = ("lead", "add to the lead", "defend", "throw in", "pile on")  # by phase
+
 
 class View(NamedTuple):
     """What a strategy sees. Read the fields by name: later versions may add more."""
@@ -57,7 +59,7 @@ class View(NamedTuple):
     def __repr__(self) -> str:
         counts = ", ".join(map(str, self.counts))
         return (
-            f"Position: bout {self.bout + 1}, seat {self.seat} to {Phase(self.phase).name.lower()}; "
+            f"Position: bout {self.bout + 1}, seat {self.seat} to {TASKS[self.phase]}; "
             f"hand {show(self.hand)}; table {_table_text(self)}; trump {show(self.trump_card)}; "
             f"stock {self.stock}; hands of {counts}. Legal: {', '.join(legal_moves(self))}."
         )

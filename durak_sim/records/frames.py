@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from durak_sim.engine.game import DEFEND, ENDINGS, EVENT_WORDS, OVER, TOOK, GameState, stock_size
 from durak_sim.engine.history import cards_in, kind_of, seat_in
 from durak_sim.engine.seats import among
-from durak_sim.engine.view import table_pairs
+from durak_sim.engine.view import TASKS, table_pairs
 from durak_sim.native.intrinsics import EVENT
 from durak_sim.notation import Cards, move_name, show
 from durak_sim.records.reading import Record
@@ -50,8 +50,7 @@ def ending_in_words(game: GameState) -> str:
 
 
 def asking(game: GameState) -> str:
-    task = ("lead", "add to the lead", "defend", "throw in", "pile on")[game.phase]
-    return f"Seat {game.seat} to {task}."
+    return f"Seat {game.seat} to {TASKS[game.phase]}."
 
 
 def frame_of_game(game: GameState, secret: Cards = 0) -> Frame:

@@ -53,6 +53,7 @@ def _forced(game: GameState, move: Move, phase: int, mover: int, attacker: int, 
             if closed
             else seats.index(game.seat)
         ]
+        seats = [seat for seat in seats if game.phase != OVER or game.hands[seat]]
         found += [(seat, "pass") for seat in seats if not among(team_of(seat) if rules.teams else only(seat), defender)]
     return found
 

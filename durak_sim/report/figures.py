@@ -106,7 +106,8 @@ def dots(
     known += [] if even is None or spares_stragglers else [even]
     margin = 0.12 * (max(known) - min(known)) or 0.01
     left, right = min(known) - margin, max(known) + margin
-    backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
+    for top, bottom in list(pairwise([0, *rows]))[::2]:
+        axes.axhspan(top + 0.3, bottom + 0.3, color="#F0F0F0", linewidth=0, zorder=0)
     for row, value, look, lines, text in zip(rows, values, _looks(names, cast), wrapped, written, strict=True):
         mean, errors = _errors([(value[0], max(value[1], left), min(value[2], right))] if value[0] >= floor else [])
         ends = value[1] <= -OPEN or value[0] < floor, value[2] >= OPEN
@@ -114,15 +115,15 @@ def dots(
         for is_open, edge, arrow in zip(ends, (left, right), "<>", strict=True):
             if is_open:
                 axes.plot([edge], [row], marker=arrow, color=look["color"], markersize=6)
-        for x, side, words in ((0, "left", _text("\n".join(lines))), (1, "right", text)):
-            axes.text(x, row - 0.28, words, transform=axes.get_yaxis_transform(), ha=side, va="bottom", bbox=backing)
+        for x, side, words in ((0.01, "left", _text("\n".join(lines))), (0.99, "right", text)):
+            axes.text(x, row - 0.24, words, transform=axes.get_yaxis_transform(), ha=side, va="bottom")
     if even is not None and left <= even <= right:
-        axes.axvline(even, color="#555555", linewidth=0.8, linestyle="--")
-    axes.set(ylim=(rows[-1] + 0.45, 0.3), xlim=(left - margin / 3, right + margin / 3), xlabel=_text(axis), yticks=[])
+        axes.axvline(even, color="#888888", linewidth=0.8, linestyle="--")
+    axes.set(ylim=(rows[-1] + 0.3, 0.3), xlim=(left - margin / 3, right + margin / 3), xlabel=_text(axis), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(5))
     axes.xaxis.set_major_formatter(_ticks(style))
-    axes.grid(axis="x", color="#E6E6E6")
+    axes.grid(axis="x", color="#E0E0E0")
     return figure
 
 

@@ -115,9 +115,10 @@ class ScoreSheet:
         ]
 
     def summary(self) -> str:
-        parts = (
-            f"{'shared wins' if self.matches and name == 'draws' else name} "
-            f"{interval(value, NUMBER if name == self.length_name else PERCENT)}"
-            for name, value in self.whole.items()
+        unit, draws = self.length_name, interval(self.whole["draws"], PERCENT)
+        lasts = f"lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
+        if self.matches:
+            return f"A match {lasts}. The win is shared in {draws} of them."
+        return (
+            f"A round {lasts}. {draws} end in a draw, and {interval(self.whole['stalemates'], PERCENT)} in a stalemate."
         )
-        return "; ".join(parts).capitalize() + "."

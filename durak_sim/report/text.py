@@ -38,9 +38,9 @@ def interval(estimate: Interval, style: str) -> str:
     return f"{number(mean, style, decimals)} ({low * scale:,.{decimals}f} to {high * scale:,.{decimals}f})"
 
 
-def span(estimate: Interval, style: str) -> str:
+def span(estimate: Interval, style: str, unit: str = "") -> str:
     """For a sentence: "52.9% (50.2% to 55.6%)". Points have no plus sign."""
     mean, low, high = estimate
     decimals = _decimals(max(mean - low, high - mean) * (100 if style in (PERCENT, POINTS) else 1), style)
     shown, *ends = (number(end, style, decimals).removeprefix("+") for end in estimate)
-    return shown if low == high else f"{shown} ({ends[0]} to {ends[1]})"
+    return shown + unit if low == high else f"{shown}{unit} ({ends[0]} to {ends[1]})"

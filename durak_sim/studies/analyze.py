@@ -258,7 +258,9 @@ class Analyze(Study[AnalyzeOptions]):
         at_step = {decision.step: decision for decision in self.decisions}
 
         def instead(row: Mapping[str, Any]) -> str:
-            return f"{row['played']}, but {row['better']} would have scored {span(row['cost'], POINTS)} points more."
+            return (
+                f"{row['played']}, but {row['better']} would have scored {span(row['cost'], POINTS, ' points more')}."
+            )
 
         if worst:
             costliest = f"The costliest mistake of seat {self.seat} was at step {worst[0]['step']}."

@@ -115,8 +115,8 @@ class Compare(Study[CompareOptions]):
         }[verdict] + "".join(f" against {name}" for name in third)
         finding = f"{claim}: {a} scores {span(difference.scaled(1, 0.5), PERCENT)}."
         if third:
-            more, size = ("more", difference) if difference.mean >= 0 else ("fewer", difference.scaled(-1))
-            finding = f"{claim}: {a} scores {more} points than {b}, by {span(size, POINTS)}."
+            more, size = ("more", difference) if difference.mean >= 0 else ("less", difference.scaled(-1))
+            finding = f"{claim}: {a} scores {span(size, POINTS, f' points {more}')}."
         frame = frame_of({"games": look.games, "difference": look.difference} for look in looks)
         shown = [look for look in looks if look.games * 32 >= games]
         series = {self.entrants[0].name: ([look.games for look in shown], [look.difference for look in shown])}

@@ -127,7 +127,7 @@ class Review(Study[ReviewOptions]):
         standing = "behind" if gap.low > 0 else "ahead of"
         first = f"{player} is {_points(gap.mean)} points {standing} {reference}."
         if gap.low <= 0 <= gap.high:
-            first = f"{player} and {reference} do about equally well: the gap is {span(gap, POINTS)} points."
+            first = f"{player} and {reference} do about equally well: the gap is {span(gap, POINTS, ' points')}."
         return f"{first} It loses {there} points {STAGE_WORDS[worst]}." if stages[worst].low > 0 else first
 
     def positions(self, found: Sequence[dict[str, Any]]) -> list[Position]:
@@ -136,7 +136,7 @@ class Review(Study[ReviewOptions]):
             Position(
                 leak_in_words(**example["leak"]),
                 f"In game {example['game']} it chose {example['played']}, but {example['better']} scores "
-                f"{span(example['cost'], POINTS)} points more.",
+                f"{span(example['cost'], POINTS, ' points more')}.",
                 frames[place],
                 example["position"],
                 place,
