@@ -17,12 +17,10 @@ from durak_sim.errors import DurakError, InputError, quoted
 from durak_sim.files import PARTIAL, digest, disk_is_full, file_digest, move, scratch_files, write_file, writing_to
 from durak_sim.native.cache import engine_digest
 from durak_sim.plugins.entrants import Entrant
+from durak_sim.store.names import ATTEMPT, GAMES, LOCK, MANIFEST, RESULT, SET_ASIDE
 from durak_sim.version import __version__
 
 FORMAT = 1
-MANIFEST, RESULT, LOCK = "manifest.json", "result.json", ".lock"
-TALLIES, GAMES, MOVES = "tallies.parquet", "games.parquet", "moves.parquet"
-ATTEMPT, SET_ASIDE = "unfinished", "set-aside"
 FIRST_RELEASE = "1.0.0"
 MAX_MANIFEST_BYTES = 256 << 20
 Json = dict[str, Any]
@@ -39,10 +37,6 @@ def as_json(value: Any) -> str:
 def as_stored(value: Any) -> Any:
     """As it would be read back from a manifest, with lists for tuples."""
     return json.loads(json.dumps(value))
-
-
-def name_in(folder: str, name: str) -> str:
-    return str(PurePosixPath(folder) / name)
 
 
 def source_folder(source: Json) -> str:

@@ -20,7 +20,7 @@ from durak_sim.notation import move_name
 from durak_sim.plugins.players import batch_of
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Ledger, Moves, Rows
-from durak_sim.store.folder import GAMES, MOVES
+from durak_sim.store.names import GAMES, MOVES
 
 MOVES_A_GROUP = 1 << 12  # each has hundreds of numbers
 

@@ -19,7 +19,7 @@ from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
-from durak_sim.store.folder import GAMES, MOVES
+from durak_sim.store.names import GAMES, MOVES
 from durak_sim.studies.options import LineUpOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Changes, Request, Study

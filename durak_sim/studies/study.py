@@ -22,7 +22,8 @@ from durak_sim.runner.progress import Progress
 from durak_sim.runner.tracing import Tracer
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
-from durak_sim.store.folder import FORMAT, GAMES, MOVES, Json, as_stored
+from durak_sim.store.folder import FORMAT, Json, as_stored
+from durak_sim.store.names import GAMES, MOVES
 from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline, Result
 from durak_sim.values import checked, keyed, typed

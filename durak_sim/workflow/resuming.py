@@ -9,7 +9,8 @@ from durak_sim.errors import DurakError, InputError
 from durak_sim.plugins.entrants import PYTHON, Entrant
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books
-from durak_sim.store.folder import TALLIES, Json, RunFolder, as_stored, differences, name_in, source_folder
+from durak_sim.store.folder import Json, RunFolder, as_stored, differences, source_folder
+from durak_sim.store.names import TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.workflow.plans import KINDS, Plan

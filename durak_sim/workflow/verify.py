@@ -21,16 +21,8 @@ from durak_sim.plugins.travelling import from_command, program_here
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books
 from durak_sim.stats.estimates import Estimate
-from durak_sim.store.folder import (
-    FIRST_RELEASE,
-    RESULT,
-    TALLIES,
-    Json,
-    RunFolder,
-    as_stored,
-    name_in,
-    source_folder,
-)
+from durak_sim.store.folder import FIRST_RELEASE, Json, RunFolder, as_stored, source_folder
+from durak_sim.store.names import RESULT, TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.version import __version__

@@ -10,7 +10,7 @@ from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import check
 from durak_sim.report.export import OUR_PAGE, REPORT, html
 from durak_sim.report.page import Page
-from durak_sim.store.folder import MANIFEST
+from durak_sim.store.names import MANIFEST
 
 
 def page_path(out: StrPath, overwrite: bool) -> Path:
