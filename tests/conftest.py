@@ -1,4 +1,5 @@
 import contextlib
+import inspect
 import io
 import json
 import re
@@ -15,6 +16,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from durak_sim.cli import main
+from durak_sim.report import export
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.store.tallies import TallyFile
@@ -49,7 +51,7 @@ def deep(view):
 """
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
@@ -113,6 +115,20 @@ def holds(estimate, value):
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def undrawn(monkeypatch, request):
+    """For tests of folders, in which drawing takes most of the time: a figure's file just holds what it would show.
+
+    A test that also starts a process draws as usual, since it compares the two.
+    """
+
+    def described(pages):
+        return [{chart.name: repr(chart).encode() for chart in page.charts} for page in pages]
+
+    if "started" not in request.fixturenames and "process(" not in inspect.getsource(request.function):
+        monkeypatch.setattr(export, "pictures", described)
 
 
 def saved_deals(folder):

@@ -20,6 +20,8 @@ from durak_sim.runner.lookout import Lookout
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 BOTS = """
 class First(Bot):
     def choose(self, turn):

@@ -20,6 +20,8 @@ from durak_sim.runner.ledger import Block, Ledger
 from durak_sim.store.folder import RunFolder
 from durak_sim.store.tallies import TallyFile
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 RUN = "run thrifty lowest --rules duel --out run"
 TRAP = """
 import pathlib

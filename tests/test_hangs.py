@@ -14,6 +14,8 @@ import durak_sim
 from durak_sim import StrategyError
 from durak_sim.runner import progress
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 
 @pytest.fixture(autouse=True)
 def _bots(_in_an_empty_folder):

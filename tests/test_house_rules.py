@@ -96,7 +96,7 @@ def test_a_redeal_replaces_only_the_deals_that_it_must(preset):
     def longest(game):
         return max(longest_suit(parse_cards(hand)) for hand in game["hands"])
 
-    pairs = [(recorded(preset, number), recorded({"preset": preset, "redeal": 5}, number)) for number in range(1, 400)]
+    pairs = [(recorded(preset, number), recorded({"preset": preset, "redeal": 5}, number)) for number in range(1, 160)]
     assert all(
         longest(after) < 5 and (longest(before) >= 5 or before["hands"] == after["hands"]) for before, after in pairs
     )

@@ -16,6 +16,8 @@ import durak_sim
 from durak_sim import InputError
 from durak_sim.store.folder import RunFolder
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 TAKING = "PASS if view.phase == Phase.DEFEND and view.stock >= {} else cheapest(view.legal, view.trumps)"
 FACTORY = f"""
 def make(until):

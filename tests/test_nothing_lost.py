@@ -12,6 +12,8 @@ from conftest import cli, contents, plugin, refused, saved_deals, wait_for, writ
 
 import durak_sim
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 RUN = "run thrifty lowest --rules duel --out run"
 TUNE = "--against lowest --rules duel --games 20 --generations 3 --test-games 20 --out run"
 

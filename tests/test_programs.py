@@ -5,12 +5,15 @@ import shlex
 import shutil
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from conftest import FIRST_MOVE, cli, plugin, program, refused, wait_for, write
 
 import durak_sim
+
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 SPAWNING = """
 child = subprocess.Popen(['sleep', '999'])
@@ -19,8 +22,16 @@ open('pids', 'a').write(f'{os.getpid()} {os.getppid()} {child.pid} ')
 
 
 def alive():
-    states = (Path(f"/proc/{pid}/stat") for pid in Path("pids").read_text().split())
-    return [state for state in states if state.exists() and ") Z" not in state.read_text()]
+    """A process that has been killed takes a moment to end."""
+
+    def is_running(pid):
+        with suppress(OSError):
+            return ") Z" not in Path(f"/proc/{pid}/stat").read_text()
+
+    deadline = time.monotonic() + 3
+    while (left := list(filter(is_running, Path("pids").read_text().split()))) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return left
 
 
 def test_a_program_plays_as_its_compiled_twin_and_is_told_what_the_manual_says():
@@ -51,7 +62,10 @@ def test_a_program_plays_as_its_compiled_twin_and_is_told_what_the_manual_says()
         ("print('out of ideas', file=sys.stderr); time.sleep(999)", "gave no answer within the 0.2 s"),
         ("print('out of ideas', file=sys.stderr); answer('resign')", "answered 'resign', which is not one of"),
         ("print('out of ideas', file=sys.stderr)\nwhile True: print('x' * 999, end='')", "flooded its output"),
-        ("print('out of ideas', file=sys.stderr)\nwhile True: print(message['moves'][0])", "flooded its output"),
+        (
+            "print('out of ideas', file=sys.stderr)\nwhile True: answer((message['moves'][0] + chr(10)) * 9)",
+            "flooded its output",
+        ),
     ],
 )
 def test_a_fault_comes_with_the_position_and_the_end_of_standard_error(on_turn, words):

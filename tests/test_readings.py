@@ -10,6 +10,8 @@ from conftest import cli, plugin, refused, write
 
 import durak_sim
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 SWEEP = "sweep knobs.py lowest --games 2"
 KNOBS = """
 @strategy

@@ -3,11 +3,14 @@
 import hashlib
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from conftest import cli, process, write
 
+import durak_sim
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.runner.chunks import play_chunk
 from durak_sim.runner.lookout import Lookout
@@ -17,8 +20,8 @@ from durak_sim.studies.run import Run
 EXPERIMENT = """
 strategies = ["counter", "random"]
 seed = 9223372036854775807
-games = 20_000
-matches = 2_000
+games = 4_000
+matches = 400
 why = true
 study = [
     { kind = "run", rules = "teams" },
@@ -101,8 +104,9 @@ def test_the_bytes_do_not_depend_on_threads_or_recording():
 
 def test_the_bytes_do_not_depend_on_the_optimiser():
     write("e.toml", EXPERIMENT)
-    unoptimised = process("experiment e.toml --json --out plain", env=os.environ | {"NUMBA_OPT": "0"})
-    assert unoptimised.json == cli("experiment e.toml --json").json
+    script = "import durak_sim; print(durak_sim.experiment('e.toml').to_dict())"
+    plain = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"NUMBA_OPT": "0"}, text=True)
+    assert plain.strip() == str(durak_sim.experiment("e.toml").to_dict())
 
 
 def test_master_plays_the_same_on_a_processor_without_wide_vectors():

@@ -20,6 +20,8 @@ from durak_sim.notation import NAMES
 from durak_sim.plugins.turn import message, message_line
 from durak_sim.rules import PRESETS
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 
 def test_a_game_is_that_of_run():
     game = Game(rules="transfer", number=7)

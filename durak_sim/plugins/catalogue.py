@@ -6,6 +6,7 @@ import re
 import sys
 import warnings
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -154,6 +155,18 @@ def _is_copy_of_builtin(file: Path, name: str) -> bool:
 Home = Path | EntryPoint | None
 
 
+def _changed_at(folder: str) -> int:
+    with suppress(OSError):
+        return os.stat(folder or ".").st_mtime_ns
+    return 0
+
+
+@lru_cache(maxsize=1)
+def _installed(search_path: object) -> list[EntryPoint]:
+    """Reading every package's entry points is slow, so it is done again only when one may have been installed."""
+    return list(entry_points(group=GROUP))
+
+
 def homes(folder: Path | None) -> dict[str, list[Home]]:
     """Every name that a spec can use, and each place that has a strategy of that name."""
     found: dict[str, list[Home]] = {name: [None] for name in BUILTIN_NAMES}
@@ -161,7 +174,7 @@ def homes(folder: Path | None) -> dict[str, list[Home]]:
         for name in _declared_in(file):
             if name not in BUILTIN_NAMES or not _is_copy_of_builtin(file, name):
                 found.setdefault(name, []).append(file)
-    for point in entry_points(group=GROUP):
+    for point in _installed(tuple((place, _changed_at(place)) for place in sys.path)):
         found.setdefault(point.name, []).append(point)
     return found
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import shlex
 import signal
 import subprocess
@@ -22,6 +23,7 @@ LONGEST_ANSWER = 1 << 16
 MOST_CHATTER = 4 << 20  # bytes on standard error during one decision
 TAIL_BYTES, TAIL_LINES = 2000, 12
 
+ELSEWHERE = "Write anything else to standard error"
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -62,6 +64,9 @@ class Running:
             raise ProgramFault(f"cannot be started: {program.words[0]}: {cause}") from None
         self._input: Any = self.process.stdin
         self._output: Any = self.process.stdout
+        self._unasked = select.poll() if hasattr(select, "poll") else None
+        if self._unasked:
+            self._unasked.register(self.process.stdout or 0, select.POLLIN)
         self._unsent: list[str] = []
         self._tail, self._chatter, self._cut_off = b"", 0, ""
         self._answered, self._closed = False, threading.Event()
@@ -110,6 +115,11 @@ class Running:
 
     def ask(self, turn: str, seconds: float) -> str:
         self._chatter, answer = 0, b""
+        if self._unasked and self._unasked.poll(0) and (extra := self._output.read1(LONGEST_ANSWER).strip()):
+            text = quoted(extra.decode(errors="replace"))
+            raise self.fault(
+                f"flooded its output: it wrote {text} unasked, but only a turn takes an answer. {ELSEWHERE}"
+            )
         self._unsent += turn, "\n"
         self.flush(seconds)
         while b"\n" not in answer and len(answer) <= LONGEST_ANSWER:
@@ -123,8 +133,7 @@ class Running:
         text = line.decode(errors="replace").strip()
         if rest.strip():
             raise self.fault(
-                f"flooded its output: after {quoted(text)} came more lines, but a turn takes one. "
-                "Write anything else to standard error"
+                f"flooded its output: after {quoted(text)} came more lines, but a turn takes one. {ELSEWHERE}"
             )
         return text
 

@@ -138,7 +138,9 @@ class _Host:
         with _lock:
             if self in _all:
                 _all.remove(self)
-                for leader in [self._process.pid, *filter(None, self._leaders.tolist())]:
+                kill_group(self._process.pid)
+                self._process.wait()  # it can then start no more programs
+                for leader in filter(None, self._leaders.tolist()):
                     kill_group(leader)
         self._forget_file()
         self.hang_up()
