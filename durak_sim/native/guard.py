@@ -172,10 +172,13 @@ class Guard:
             self._thread = 0
         self._set_stack(SS_DISABLE)
 
-    def arm(self, last_words: bytes) -> None:
+    def prepare(self, last_words: bytes) -> None:
         """`last_words` go to standard error, and the process ends, if no other thread can report a crash."""
         self._last_words = np.frombuffer(last_words, np.uint8)
-        self._stack[[WORDS_AT, WORDS_LENGTH, MARK]] = self._last_words.ctypes.data, len(last_words), OURS
+        self._stack[[WORDS_AT, WORDS_LENGTH]] = self._last_words.ctypes.data, len(last_words)
+
+    def arm(self) -> None:
+        self._stack[MARK] = OURS
 
     def disarm(self) -> None:
         self._stack[MARK] = 0

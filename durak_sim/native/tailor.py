@@ -16,7 +16,7 @@ PREFIX = "durak.hook."
 STRATEGY, GENERAL, ENGINE = "durak_strategy", "durak_general", "durak_engine"
 # A strategy may print or allocate, but it only reads the game.
 STRATEGY_CALL = ("nounwind", "memory(read, inaccessiblemem: readwrite)")
-LONGEST_INLINED = 400  # lines of LLVM code
+LONGEST_INLINED = 4000  # lines of LLVM code
 # A strategy that is taken in allocates nothing, so it has no references to count.
 _COUNTING_REFERENCES = re.compile(r"^ +(tail )?call void @NRT_(in|de)cref\(.*$", re.M)
 _HOOK = re.compile(rf"^define [^@\n]*?(ptr|i\d+) @{re.escape(PREFIX)}([\w.]+)\((.*?)\)[^\n]*\{{\n.*?^\}}", re.M | re.S)

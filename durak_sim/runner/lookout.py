@@ -81,6 +81,7 @@ class Lookout:
         self._guard = Guard()
         self._scene: Callable[[], Scene | None] | None = None
         self._limit: Limit | None = None
+        self._armed_for: Job | None = None
         self._mark: Any = None
         self._since = self._looked = self._spent = 0.0
         self._worked: float | None = None
@@ -95,9 +96,12 @@ class Lookout:
     @contextmanager
     def following(self, job: Job, scene: Callable[[], Scene | None], limit: Limit | None = None) -> Iterator[None]:
         """`limit` stands in for the job's own limit on a move."""
-        suspects = [entrant for entrant in job.entrants if entrant.source["origin"] != BUILT_IN] or job.entrants
-        text = f"error: {' or '.join(dict.fromkeys(map(introduce, suspects)))} crashed in native code.\n"
-        self._guard.arm(text.encode(errors="backslashreplace"))
+        if self._armed_for is not job:
+            suspects = [entrant for entrant in job.entrants if entrant.source["origin"] != BUILT_IN] or job.entrants
+            text = f"error: {' or '.join(dict.fromkeys(map(introduce, suspects)))} crashed in native code.\n"
+            self._guard.prepare(text.encode(errors="backslashreplace"))
+            self._armed_for = job
+        self._guard.arm()
         self._scene, self._limit = scene, limit
         try:
             yield
