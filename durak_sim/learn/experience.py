@@ -36,11 +36,15 @@ from durak_sim.runner.jobs import BATCH_DEALS, Job
 
 TRUTH_SUIT_SIZE, TRUTH_SIZE = 65, 24
 NEXT_DRAWS = 4
+# A move with this chance is simply made, but for one time in so many. That is settled before the draw: noting an
+# obvious choice only when it went wrong would teach the critic to expect mistakes.
+OBVIOUS, OBVIOUS_EVERY = 0.9, 3
+UNLIKELY = 0.02  # a move with less chance has next to no gradient unless it is made, so it is not noted
 Floats32 = NDArray[np.float32]
 
 
 class Choices(NamedTuple):
-    """A row for each choice among two moves or more; `moves` and `suits` have one for each of those moves."""
+    """A row for each choice that is noted; `moves` and `suits` have one for each of its likely moves."""
 
     cards: Floats32
     position: Floats32
@@ -92,19 +96,35 @@ def describe_truth(game: GameState, view: View, suits: Any, out: Any) -> None:
 
 
 @inline
-def draw_move(worths: Any, options: int, noise: int) -> int:
-    """With chances that go as the exponential of the worths."""
-    most, total = worths[0], 0.0
+def draw_move(worths: Any, options: int, noise: int) -> tuple[int, int]:
+    """Turns the worths into chances, which go as their exponentials. Returns a move drawn by them, and the likeliest."""
+    likeliest, total = 0, 0.0
     for n in range(options):
-        most = max(most, worths[n])
+        likeliest = n if worths[n] > worths[likeliest] else likeliest
+    most = worths[likeliest]
     for n in range(options):
-        total += np.exp(worths[n] - most)
-        worths[n] = total
-    mark = total * (noise % 2**32) / 2**32
-    for n in range(options - 1):
-        if mark < worths[n]:
-            return n
-    return options - 1
+        worths[n] = np.exp(worths[n] - most)
+        total += worths[n]
+    mark, made = (noise % 2**32) / 2**32, 0
+    for n in range(options):
+        worths[n] /= total
+        made = n if mark >= 0 else made
+        mark -= worths[n]
+    return made, likeliest
+
+
+@inline
+def keep_likely_moves(view: View, chances: Any, made: int, features: Any, suits: Words) -> tuple[int, int]:
+    """Moves them to the front. Returns their number, and the new place of the move that was made."""
+    kept = place = 0
+    for n in range(count_moves(view)):
+        if n == made or chances[n] >= UNLIKELY:
+            for at in range(MOVE_SIZE):
+                features[kept * MOVE_SIZE + at] = features[n * MOVE_SIZE + at]
+            suits[kept] = suit_of_move(view, nth_move(view, n))
+            place = kept if n == made else place
+            kept += 1
+    return kept, place
 
 
 @entry
@@ -115,23 +135,23 @@ def choose_and_note(
     for slot in asked:
         game, job, worths = game_in(games, slot), job_in(jobs, slot), _worths()
         view = view_of(game, scratch(), game.legal)
-        options, made, row, first = count_moves(view), 0, used[0], used[1]
-        if options > 1:
-            cards, position = (
-                floats_from(choices.cards, row * 4 * SUIT_SIZE),
-                floats_from(choices.position, row * POSITION_SIZE),
-            )
-            weigh_moves(
-                view, weights, job.matches != 0, cards, position, floats_from(choices.moves, first * MOVE_SIZE), worths
-            )
-            true_cards = floats_from(choices.true_cards, row * 4 * TRUTH_SUIT_SIZE)
-            describe_truth(game, view, true_cards, floats_from(choices.truth, row * TRUTH_SIZE))
-            made, facts = draw_move(worths, options, view.noise), choices.facts[row]
-            facts[GAME], facts[SIDE] = job.played, low_bit(side_of(game, view.seat))
-            facts[OPTIONS], facts[MADE] = options, made
-            for n in range(options):
-                choices.suits[first + n] = suit_of_move(view, nth_move(view, n))
-            used[0], used[1] = row + 1, first + options
+        made, row, first = 0, used[0], used[1]
+        if count_moves(view) > 1:
+            cards = floats_from(choices.cards, row * 4 * SUIT_SIZE)
+            position = floats_from(choices.position, row * POSITION_SIZE)
+            features = floats_from(choices.moves, first * MOVE_SIZE)
+            weigh_moves(view, weights, job.matches != 0, cards, position, features, worths)
+            made, likeliest = draw_move(worths, count_moves(view), view.noise)
+            if worths[likeliest] > OBVIOUS and (view.noise >> 32) % OBVIOUS_EVERY:
+                made = likeliest
+            else:
+                kept, place = keep_likely_moves(view, worths, made, features, choices.suits[first:])
+                true_cards = floats_from(choices.true_cards, row * 4 * TRUTH_SUIT_SIZE)
+                describe_truth(game, view, true_cards, floats_from(choices.truth, row * TRUTH_SIZE))
+                facts = choices.facts[row]
+                facts[GAME], facts[SIDE] = job.played, low_bit(side_of(game, view.seat))
+                facts[OPTIONS], facts[MADE] = kept, place
+                used[0], used[1] = row + 1, first + kept
         moves[slot] = nth_move(view, made)
 
 

@@ -10,7 +10,7 @@ from durak_sim.learn.experience import MADE, OPTIONS, TRUTH_SIZE, TRUTH_SUIT_SIZ
 from durak_sim.learn.features import SUIT_SIZE
 from durak_sim.learn.network import CONTEXT_WIDTH, SHAPES, Weights
 
-CRITIC_SUIT_WIDTH, CRITIC_WIDTH, CRITIC_LAST_WIDTH = 24, 96, 32
+CRITIC_SUIT_WIDTH, CRITIC_WIDTH, CRITIC_LAST_WIDTH = 32, 128, 32
 CRITIC_SHAPES = {
     "true_trumps": (TRUTH_SUIT_SIZE, CRITIC_SUIT_WIDTH),
     "true_plain": (TRUTH_SUIT_SIZE, CRITIC_SUIT_WIDTH),
@@ -110,9 +110,10 @@ class Learner(nn.Module):
         )
         logs = worths - torch.zeros(size).index_add_(0, owners, worths.exp()).log().index_select(0, owners)
         made = logs.index_select(0, facts[:, OPTIONS].cumsum(0) - facts[:, OPTIONS] + facts[:, MADE])
-        policy = (
-            -(made * gains).mean() / (gains.square().mean().sqrt() + 1e-3) + boldness * (logs.exp() * logs).sum() / size
-        )
+        # The reward for variety goes to the move that was made, since the unlikely ones are not among the rows.
+        surprise = torch.zeros(size).index_add_(0, owners, logs.exp() * logs) - made
+        credit = gains / (gains.square().mean().sqrt() + 1e-3) + boldness * surprise.detach()
+        policy = -(made * credit).mean()
         (policy + CRITIC_SHARE * (values - values.detach() - gains).square().mean()).backward()
 
     @torch.no_grad()

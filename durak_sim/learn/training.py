@@ -28,6 +28,7 @@ WARM_LESSONS = 20
 MATCH_ROUNDS = 2  # about; a lesson has fewer matches than it would have rounds
 SNAPSHOTS = 8  # past versions, spread over the course
 PAST_EVERY = 5  # lessons of self-play; one in so many is against a past version
+STYLE_EVERY = 13  # and one in so many of the rest against another style
 
 
 class Drill(NamedTuple):
@@ -51,6 +52,7 @@ class Course:
     lesson_games: int = 96
     move_seconds: float | None = None
     replaces_faults: bool = False
+    styles: Sequence[Entrant] = ()  # sparring partners in self-play
 
 
 class Training:
@@ -115,6 +117,8 @@ class Training:
             opponent = course.against[self.lessons % len(course.against)]
         elif self.past and chance % PAST_EVERY == 0:
             networks["then"], opponent = self.past[chance // PAST_EVERY % len(self.past)], self._then
+        elif course.styles and chance % STYLE_EVERY == 0:
+            opponent = course.styles[chance // STYLE_EVERY % len(course.styles)]
         job = self._job(self.lessons % len(course.drills), opponent)
         deals = job.deals_for(
             min(course.lesson_games // (MATCH_ROUNDS if job.matches else 1), course.games - self.games) or 1

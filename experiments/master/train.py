@@ -1,6 +1,7 @@
 """Trains the networks of `master`: python experiments/master/train.py two|many. Each takes one core, and carries on.
 
-They learn by self-play alone, so every built-in strategy stays a fair test. `pack` then writes strategies/master.npy.
+They play themselves, their past versions and five simple styles, so `champion` and `search` stay a fair test.
+`pack` then writes strategies/master.npy.
 """
 
 import sys
@@ -12,6 +13,7 @@ import numpy as np
 
 from durak_sim.files import write_file
 from durak_sim.learn.training import Course, Drill, Training
+from durak_sim.plugins.specs import resolve
 from durak_sim.rules import make_rules
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -35,8 +37,9 @@ MANY = [
     *(TEAMS, drill("classic", matches=True), TEAMS, drill("teams", players=6), TEAMS, drill("teams", matches=True)),
     *(TEAMS, drill("teams", deck=52), TEAMS, drill("classic", players=5, deck=52, transfer=True)),
 ]
-PACE: dict[str, Any] = {"rate": 0.008, "lessons": (1, 4), "lesson_games": 128}
-COURSES = {"two": Course(TWO, [], 1_800_000, 1, **PACE), "many": Course(MANY, [], 1_400_000, 2, **PACE)}
+STYLES = list(map(resolve, ("hoarder", "matcher", "pairs", "presser", "taker")))
+PACE: dict[str, Any] = {"rate": 0.007, "lessons": (1, 8), "lesson_games": 128, "styles": STYLES}
+COURSES = {"two": Course(TWO, [], 5_400_000, 1, **PACE), "many": Course(MANY, [], 4_200_000, 2, **PACE)}
 
 
 def resumed(name: str) -> Training:
