@@ -37,6 +37,7 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	$(BIN)/python -m compileall -q durak_sim
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip

@@ -124,7 +124,7 @@ def test_strategies_are_compiled_before_the_first_game():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_function_has_the_defaults_of_its_command(kind):
-    options = KINDS[kind].model.defaults()
+    options = KINDS[kind].defaults()
     keywords = inspect.signature(getattr(durak_sim, kind)).parameters
     shared = {name: own.default for name, own in keywords.items() if name in options and own.default is not own.empty}
     assert shared

@@ -9,7 +9,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from durak_sim.cli.replaying import show_lines
 from durak_sim.errors import InputError
 from durak_sim.report import terminal
 from durak_sim.runner.hosts import dismiss_hosts
@@ -58,6 +57,8 @@ def study(kind: str, options: dict[str, Any]) -> None:
 
 
 def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> None:
+    from durak_sim.cli.replaying import show_lines
+
     number, record = named_whole("game", options.pop("game"), 1, MAX_COUNT), options.pop("record", None)
     if means.out is not None:
         raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")

@@ -1,4 +1,7 @@
-"""The steps of a job's game, each with what it counts. A game is one round, or a whole match."""
+"""The steps of a job's game, each with what it counts. A game is one round, or a whole match.
+
+Those outside the bouts are cached by themselves, so that a first start can compile them on another core.
+"""
 
 from typing import Any
 
@@ -8,6 +11,7 @@ from durak_sim.engine.game import GameState, stock_size
 from durak_sim.engine.match import add_penalties, match_is_over, open_match, opening_turn
 from durak_sim.engine.round import close_bout
 from durak_sim.engine.tally import count_defence, count_game, count_late_trumps, write_row
+from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, mix
 from durak_sim.native.jit import dual, inline
 
@@ -17,6 +21,7 @@ def round_noise(stream: int, deal: int, rounds: int, rotation: int) -> int:
     return mix(mix(stream, deal), rounds << 16 | rotation)
 
 
+@cached
 @inline
 def begin_round(game: GameState, job: EngineJob, seating: Seating, tally: Any, deal: int, shuffled: bool) -> None:
     """With `shuffled`, the deck is still in this deal's order from the game before."""
@@ -45,6 +50,7 @@ def finish_bout(game: GameState, job: EngineJob, seating: Seating, tally: Any, t
     return phase
 
 
+@cached
 @inline
 def finish_round(game: GameState, job: EngineJob) -> bool:
     """Returns whether the game is over too."""
@@ -55,6 +61,7 @@ def finish_round(game: GameState, job: EngineJob) -> bool:
     return match_is_over(game, job.rounds)
 
 
+@cached
 @inline
 def finish_game(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows: Any) -> None:
     count_game(game, job, seating, tally)

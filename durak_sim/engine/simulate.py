@@ -4,13 +4,11 @@ from typing import Any
 
 from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
 from durak_sim.engine.bout import attack, defend, is_legal, leads_sets
-from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
-from durak_sim.engine.game import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, GameState, game_in
+from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, seating_in
+from durak_sim.engine.game import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, GameState
 from durak_sim.engine.tally import count_deal
-from durak_sim.native.calls import call_engine
-from durak_sim.native.intrinsics import pointer, watch
-from durak_sim.native.jit import entry, inline
-from durak_sim.native.structs import Words
+from durak_sim.native.intrinsics import watch
+from durak_sim.native.jit import inline
 
 
 @inline
@@ -50,9 +48,13 @@ def play_round(game: GameState, job: EngineJob, seating: Seating, tally: Any) ->
 
 
 @inline
-def play_on_any_engine(
+def play_deals(
     game: GameState, job: EngineJob, seatings: Any, start: int, stop: int, tally: Any, rows: Any, halt: Any
 ) -> int:
+    """Plays each deal in each seating.
+
+    Returns DONE, STOPPED if `halt` was set, or FAILED with the game left at a strategy's fault.
+    """
     played = 0
     for deal in range(start, stop):
         for index in range(job.games_per_deal):
@@ -70,23 +72,3 @@ def play_on_any_engine(
             played += 1
         count_deal(job, tally)
     return DONE
-
-
-@entry
-def play_deals(
-    engine: int,
-    game_words: Words,
-    job_words: Words,
-    seatings: Words,
-    start: int,
-    stop: int,
-    sums: Words,
-    rows: Words,
-    halt: Words,
-) -> int:
-    """Plays each deal in each seating, on the engine at this address.
-
-    Returns DONE, STOPPED if `halt` was set, or FAILED with the game left at a strategy's fault.
-    """
-    game, job, seated = game_in(game_words, 0), job_in(job_words, 0), pointer(seatings)
-    return call_engine(engine, game, job, seated, start, stop, pointer(sums), pointer(rows), pointer(halt))

@@ -97,7 +97,7 @@ def describe_truth(game: GameState, view: View, suits: Any, out: Any) -> None:
 
 @inline
 def draw_move(worths: Any, options: int, noise: int) -> tuple[int, int]:
-    """Turns the worths into chances, which go as their exponentials. Returns a move drawn by them, and the likeliest."""
+    """Turns the worths into chances, which go as their exponentials. Returns a drawn move, and the likeliest."""
     likeliest, total = 0, 0.0
     for n in range(options):
         likeliest = n if worths[n] > worths[likeliest] else likeliest

@@ -26,6 +26,8 @@ from durak_sim.files import write_file
 
 PACKAGE = Path(__file__).resolve().parents[1]
 NUMBA_VERSION: str = numba.__version__
+TAG_LENGTH = 24
+MOST_OF_A_NAME = 300  # files; each edit of a plug-in leaves one, and then the oldest goes
 # Each is told when something that is not in the cache starts to compile.
 on_compile: list[Callable[[], None]] = []
 
@@ -56,7 +58,7 @@ def _build() -> str:
 
 def _path(name: str, key: str) -> Path:
     home = os.environ.get("DURAK_SIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
-    tag = hashlib.sha256(f"{key} {_build()}".encode()).hexdigest()[:24]
+    tag = hashlib.sha256(f"{key} {_build()}".encode()).hexdigest()[:TAG_LENGTH]
     return Path(home or platformdirs.user_cache_dir("durak-sim")) / engine_digest() / f"{name}-{tag}"
 
 
@@ -71,7 +73,10 @@ def load(name: str, key: str = "") -> bytes | None:
 
 def store(name: str, content: bytes, key: str = "") -> None:
     with suppress(OSError):
-        write_file(_path(name, key), hashlib.sha256(content).digest() + content)
+        write_file(path := _path(name, key), hashlib.sha256(content).digest() + content)
+        alike = list(path.parent.glob(f"{name}-{'?' * TAG_LENGTH}"))
+        if len(alike) > MOST_OF_A_NAME:
+            min(alike, key=os.path.getmtime).unlink()
 
 
 class DiskCache(NullCache):

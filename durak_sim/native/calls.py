@@ -16,6 +16,7 @@ from durak_sim.native.cache import cached, load, store
 from durak_sim.native.hooks import call_hook
 from durak_sim.native.intrinsics import POINTER, WORD, native
 from durak_sim.native.jit import INLINED, NO_WRAPPERS, template_of
+from durak_sim.native.objects import load_object, object_of
 from durak_sim.native.structs import Struct, StructType
 from durak_sim.native.tailor import STRATEGY, STRATEGY_CALL
 from durak_sim.native.user_code import careful_numba
@@ -97,24 +98,38 @@ class _Export:
             return template_of(inner, str(wrapper))
 
 
-def as_c_function(function: Any, game: type[Struct], symbol: str, cache_name: str) -> Compiled:
-    """What comes with a `cache_name` is our own, and is not searched for chance or inexact sums."""
+def stored_function(symbol: str) -> Compiled | None:
+    """One that `as_c_function` has kept."""
+    if not (made := load("strategy", symbol)):
+        return None
+    return Compiled(*load_object(made, symbol), _stored_template(symbol), False, False, False)
+
+
+def _stored_template(symbol: str) -> Callable[[], str]:
+    return cache(lambda: (load("strategy-template", symbol) or b"").decode())
+
+
+def as_c_function(function: Any, game: type[Struct], symbol: str, keep: bool, built_in: bool) -> Compiled:
+    """With `keep`, the symbol stands for all of the code, and a function that stands alone is stored under it.
+
+    A built-in is stored even if it calls others, and is not searched for chance or inexact sums.
+    """
     export = _Export(function, argument_types(game), symbol)
-    if cache_name:
-        cached(export.carrier, cache_name)
+    if built_in:
+        cached(export.carrier, symbol)
     with careful_numba():
         export.carrier.compile(())
     library, fresh = export.carrier.overloads[()].library, bool(export.dispatcher.overloads)
-    code = library.get_llvm_str() if fresh else ""
-    template = export.template if fresh and not CALL.search(str(library.get_function(symbol))) else str
-    if cache_name:
-        stored = f"{cache_name}-template"
-        if fresh:
-            store(stored, template().encode())
-        template, code = lambda: (load(stored) or b"").decode(), ""
-    unseeded = bool(GENERATOR.search(code)) and SEEDING not in code
-    inexact = bool(BLAS.search(code)), bool(FASTMATH.search(code))
-    return Compiled(library.get_pointer_to_function(symbol), export, cache(template), unseeded, *inexact)
+    alone = fresh and not CALL.search(str(library.get_function(symbol)))
+    code = "" if built_in else library.get_llvm_str()
+    doubts = bool(GENERATOR.search(code)) and SEEDING not in code, bool(BLAS.search(code)), bool(FASTMATH.search(code))
+    template = cache(export.template) if alone else str
+    if keep and alone and not any(doubts) and (made := object_of(library, symbol)):
+        store("strategy-template", template().encode(), symbol)
+        store("strategy", made, symbol)
+    return Compiled(
+        library.get_pointer_to_function(symbol), export, template if fresh else _stored_template(symbol), *doubts
+    )
 
 
 class _Attributes(ir.instructions.CallInstrAttributes):
@@ -138,17 +153,3 @@ def _emit_call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def call_strategy(address: int, parameters: int, game: Struct, legal: int, entrant: int) -> int:
     """An engine that is made for a job goes by `entrant`, and not by the address."""
     raise TypeError("strategies are called from compiled code only")
-
-
-def _emit_jump(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    address, *others = args
-    kind = ir.FunctionType(WORD, [argument.type for argument in others])
-    return builder.call(builder.inttoptr(address, kind.as_pointer()), others)
-
-
-@native(types.int64, _emit_jump)
-def call_engine(
-    address: int, game: Any, job: Any, seatings: Any, start: int, stop: int, tally: Any, rows: Any, halt: Any
-) -> int:
-    """Calls an engine that was made for a job."""
-    raise TypeError("engines are called from compiled code only")

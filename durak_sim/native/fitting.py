@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +18,8 @@ from numba.core.registry import cpu_target
 from durak_sim.native import cache, tailor
 from durak_sim.native.intrinsics import POINTER, WORD
 from durak_sim.native.jit import template_of
-from durak_sim.native.structs import StructType
+from durak_sim.native.objects import c_function, load_object
+from durak_sim.native.structs import StructType, Words
 from durak_sim.native.tailor import Pattern
 
 _at_work: "set[subprocess.Popen[bytes]]" = set()
@@ -29,6 +30,11 @@ class TailoredEngine(NamedTuple):
     in_memory: bool  # if not, no strategy in it can hang, and the game that it is given stays untouched
     owner: Any = None  # keeps the code alive
 
+    def call(self, *arguments: Words | int) -> int:
+        """An array is passed as its address. Other threads run meanwhile."""
+        words = [one if isinstance(one, int) else one.ctypes.data for one in arguments]
+        return c_function(self.address, len(words))(*words)
+
 
 def effort() -> int:
     return int(config.OPT)
@@ -38,14 +44,25 @@ def processor() -> tuple[str, str, str]:
     return cpu_target.target_context.codegen().magic_tuple()
 
 
+def has_template() -> bool:
+    return cache.load("template") is not None
+
+
+def compile_piece(piece: Any, arguments: Sequence[Any]) -> tuple[Any, ...]:
+    """Each of `arguments` is `int`, `bool`, a Struct, or None for a pointer to words. Returns numba's types of them."""
+    plain = {int: types.int64, bool: types.boolean, None: POINTER}
+    kinds = tuple(plain[kind] if kind in plain else StructType(kind) for kind in arguments)
+    piece.compile(kinds)
+    return kinds
+
+
 def engine_template(piece: Any, arguments: Sequence[Any]) -> str:
-    """The LLVM code of a piece. Each of `arguments` is `int`, a Struct, or None for a pointer to words."""
+    """The LLVM code of a piece."""
     if stored := cache.load("template"):
         return stored.decode()
     cache.announce_compiling()
-    kinds = tuple(types.int64 if kind is int else StructType(kind) if kind else POINTER for kind in arguments)
     with global_compiler_lock:
-        piece.compile(kinds)
+        kinds = compile_piece(piece, arguments)
         inner = piece.overloads[kinds]
         context, wrapper = inner.target_context, inner.target_context.create_module("wrapper")
         function = ir.Function(wrapper, ir.FunctionType(WORD, list(map(context.get_value_type, kinds))), tailor.GENERAL)
@@ -57,44 +74,63 @@ def engine_template(piece: Any, arguments: Sequence[Any]) -> str:
 
 
 def _loaded(made: bytes) -> TailoredEngine:
-    with global_compiler_lock:
-        machine = llvm.Target.from_triple(processor()[0]).create_target_machine(jit=True)
-        code = llvm.create_mcjit_compiler(llvm.parse_assembly("", llvm.create_context()), machine)
-        code.add_object_file(llvm.ObjectFileRef.from_data(made[1:]))
-        code.finalize_object()
-        return TailoredEngine(code.get_function_address(tailor.ENGINE), bool(made[0]), code)
+    address, owner = load_object(made[1:], tailor.ENGINE)
+    return TailoredEngine(address, bool(made[0]), owner)
 
 
-def general_engine(pattern: Callable[[], Pattern]) -> TailoredEngine:
-    """The one that plays any job. It is made in this process, since nothing can be played without it."""
-    if not (made := cache.load("general")):
-        with global_compiler_lock:
-            made = tailor.tailor(pattern())
-        cache.store("general", made)
-    return _loaded(made)
+def _key(pattern: Pattern) -> str:
+    """All of its code, so it cannot be stale. The cache itself goes by the source of the engine."""
+    return json.dumps(pattern._replace(engine=""))
 
 
 def stored_engine(pattern: Pattern) -> TailoredEngine | None:
-    """It is found by the whole of its code, so it cannot be stale."""
-    made = cache.load("tailored", json.dumps(pattern._asdict()))
+    made = cache.load("engine", _key(pattern))
     return _loaded(made) if made else None
+
+
+def engine_made_here(pattern: Pattern) -> TailoredEngine:
+    """For one that the games are waiting for."""
+    cache.announce_compiling()
+    with global_compiler_lock:
+        made = tailor.tailor(pattern)
+    cache.store("engine", made, _key(pattern))
+    return _loaded(made)
+
+
+def seconds_lost(pattern: Pattern) -> float:
+    """How long earlier commands have played without this engine."""
+    return float(cache.load("wanted", _key(pattern)) or 0)
+
+
+def note_seconds_lost(pattern: Pattern, seconds: float) -> None:
+    cache.store("wanted", repr(seconds).encode(), _key(pattern))
+
+
+def start_python(*arguments: str, path: str) -> "subprocess.Popen[bytes] | None":
+    """A process that compiles for us, and ends with us at the latest."""
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    try:
+        process = subprocess.Popen([sys.executable, "-P", *arguments], env=os.environ | {"PYTHONPATH": path}, **pipes)
+    except OSError:
+        return None
+    _at_work.add(process)
+    return process
+
+
+def answer_of(process: "subprocess.Popen[bytes] | None", request: bytes = b"") -> bytes | None:
+    if process is None:
+        return None
+    answer, _ = process.communicate(request)
+    _at_work.discard(process)
+    return None if process.returncode else answer
 
 
 def new_engine(pattern: Pattern) -> TailoredEngine | None:
     """Takes a second or two. If anything goes wrong, the general engine plays on."""
-    request = json.dumps(pattern._asdict())
-    environment = os.environ | {"PYTHONPATH": str(Path(llvm.__file__).parents[2])}
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    try:
-        process = subprocess.Popen([sys.executable, "-P", "-S", tailor.__file__], env=environment, **pipes)
-    except OSError:
+    process = start_python("-S", tailor.__file__, path=str(Path(llvm.__file__).parents[2]))
+    if not (made := answer_of(process, json.dumps(pattern._asdict()).encode())):
         return None
-    _at_work.add(process)
-    made, _ = process.communicate(request.encode())
-    _at_work.discard(process)
-    if process.returncode:
-        return None
-    cache.store("tailored", made, request)
+    cache.store("engine", made, _key(pattern))
     return _loaded(made)
 
 

@@ -9,7 +9,6 @@ from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, overload, register_model, type_callable
-from numba.np.arrayobj import populate_array
 from numba.np.numpy_support import from_dtype
 
 from durak_sim.native.jit import Function
@@ -126,6 +125,8 @@ def scratch() -> Any:
 
 
 def _emit_array(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    from numba.np.arrayobj import populate_array  # it is slow to import
+
     words, start, length = args
     array = context.make_array(signature.return_type)(context, builder)
     item = context.get_data_type(signature.return_type.dtype)

@@ -11,10 +11,12 @@ from numba.extending import register_jitable
 
 from durak_sim.errors import InputError
 from durak_sim.native.cache import cached
+from durak_sim.native.tailor import PREFIX
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+NEEDLESS_PASSES = ("InlineClosureLikes", "InlineOverloads", "NopythonRewrites", "WithLifting")
 
 
 class _Piece(JITCodeLibrary):
@@ -31,6 +33,14 @@ class _Piece(JITCodeLibrary):
             if not function.is_declaration:
                 function.linkage = "available_externally"
         self._finalize_final_module()
+
+    def _optimize_functions(self, module: Any) -> None:
+        """As numba does, but without setting the passes up for each mere declaration."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration and not function.name.startswith(PREFIX):
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
 
     def _verify_declare_only_symbols(self) -> None:
         pass
@@ -58,12 +68,22 @@ class _PieceCompiler(Compiler):
         return super().compile_extra(func)
 
 
+class _PlainPieceCompiler(_PieceCompiler):
+    """Our own pieces have no closures and no sums of arrays, so the search for those is left out."""
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [step for step in pipeline.passes if step[0].__name__ not in NEEDLESS_PASSES]
+        return [pipeline]
+
+
 INLINED = {"forceinline": True, "pipeline_class": _PieceCompiler, **NO_WRAPPERS}
+_PLAIN = INLINED | {"pipeline_class": _PlainPieceCompiler}
 
 
 def inline(function: Function) -> Function:
     """A piece of the hot path: always inlined, never allocating, and callable from compiled code only."""
-    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **INLINED)(function))
+    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **_PLAIN)(function))
 
 
 def need_jit() -> None:
@@ -81,7 +101,7 @@ def entry(function: Function) -> Function:
 
 def dual(function: Function) -> Function:
     """A plain Python function that compiled code can call too, inlined."""
-    return cast(Function, register_jitable(**INLINED)(function))
+    return cast(Function, register_jitable(**_PLAIN)(function))
 
 
 def with_policy(inlined: bool) -> Callable[[Function], Function]:

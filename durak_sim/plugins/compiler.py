@@ -10,11 +10,12 @@ import numpy as np
 from durak_sim.engine.game import GameState
 from durak_sim.engine.view import view_of
 from durak_sim.errors import StrategyError
-from durak_sim.native.calls import Compiled, argument_types, as_c_function
+from durak_sim.native.calls import Compiled, argument_types, as_c_function, stored_function
 from durak_sim.native.intrinsics import floats, scratch
 from durak_sim.native.jit import need_jit, written
 from durak_sim.native.structs import Words
 from durak_sim.plugins.diagnostics import compile_error, warn_of_drift
+from durak_sim.plugins.exact_key import exact_key
 from durak_sim.plugins.parameters import Value
 from durak_sim.plugins.strategy import LONGEST_TUPLE, Strategy
 
@@ -46,12 +47,15 @@ def _wrapper(strategy: Strategy) -> Any:
 
 
 def compile_strategy(strategy: Strategy, cache_name: str = "") -> Compiled:
-    """Only the built-in strategies have a `cache_name`: a stale plug-in would be a wrong result."""
+    """Only the built-in strategies have a `cache_name`. Another is cached only if all that it uses can be seen."""
     need_jit()
+    key = cache_name or exact_key(strategy)
+    symbol = re.sub(r"\W", "_", f"durak_{key or next(_serial)}")
+    if key and (stored := stored_function(symbol)):
+        return stored
     view_of.compile(argument_types(GameState))
-    symbol = re.sub(r"\W", "_", f"durak_{cache_name or next(_serial)}")
     try:
-        compiled = as_c_function(_wrapper(strategy), GameState, symbol, cache_name)
+        compiled = as_c_function(_wrapper(strategy), GameState, symbol, bool(key), bool(cache_name))
     except Exception as error:
         raise StrategyError(compile_error(strategy, error)) from None
     warn_of_drift(strategy, compiled)

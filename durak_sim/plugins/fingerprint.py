@@ -48,18 +48,21 @@ class Fingerprint(NamedTuple):
 NO_FINGERPRINT = Fingerprint("", ())
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested_code(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from nested_code(constant)
 
 
-def _reached(function: FunctionType) -> dict[str, Any]:
+def reached_by(function: FunctionType) -> dict[str, Any]:
     """Its globals, also those of its comprehensions, and its closure and defaults."""
     code = function.__code__
     used = (
-        step.argval for inner in _nested(code) for step in dis.get_instructions(inner) if step.opname == "LOAD_GLOBAL"
+        step.argval
+        for inner in nested_code(code)
+        for step in dis.get_instructions(inner)
+        if step.opname == "LOAD_GLOBAL"
     )
     found = {name: function.__globals__[name] for name in used if name in function.__globals__}
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
@@ -121,8 +124,8 @@ class _Walk:
         with suppress(OSError, SyntaxError, TypeError):
             source = inspect.getsource(function)
         self.pieces[source] = None
-        names = frozenset(name for inner in _nested(code) for name in inner.co_names)
-        return digest((self.describe(code) + self.named(_reached(function), names)).encode())
+        names = frozenset(name for inner in nested_code(code) for name in inner.co_names)
+        return digest((self.describe(code) + self.named(reached_by(function), names)).encode())
 
     def bot(self, kind: type) -> str:
         """With all that it inherits, and with every attribute."""
@@ -157,7 +160,7 @@ class _Walk:
         if wrapped := unwrapped(value):
             return self.describe(wrapped)
         if isinstance(getattr(value, "__name__", None), str):
-            cells = _reached(value) if isinstance(value, FunctionType) and value.__closure__ else {}
+            cells = reached_by(value) if isinstance(value, FunctionType) and value.__closure__ else {}
             ours = str(getattr(value, "__module__", "")).startswith("durak_sim")
             made_with = {} if ours else {name: cell for name, cell in cells.items() if isinstance(cell, CONSTANTS)}
             return value.__name__ + self.named(made_with)

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
-
-import pandas as pd
 
 from durak_sim.records.frames import Exhibit
 from durak_sim.report.text import NUMBER, interval, number
-from durak_sim.stats.frames import estimates_in
+from durak_sim.stats.frames import estimates_in, flat, frame_of
 from durak_sim.values import typed
 from durak_sim.wording import clipped, label
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 LONG_TABLE = 40
@@ -23,7 +23,7 @@ LONG_TABLE = 40
 class Table:
     name: str  # of its CSV file
     title: str
-    frame: pd.DataFrame
+    content: "pd.DataFrame | list[dict[str, Any]]"  # plain rows spare a short run the import of pandas
     styles: dict[str, str] = field(default_factory=dict)  # by column; the others are text
     in_terminal: bool = True
     prose: bool = False  # its cells are sentences
@@ -33,27 +33,36 @@ class Table:
     headings: list[str] | None = None  # for a page, which has room for longer ones than a terminal
     asides: dict[str, str] = field(default_factory=dict)  # what to show beside these names
 
+    @cached_property
+    def frame(self) -> "pd.DataFrame":
+        return frame_of(self.content) if isinstance(self.content, list) else self.content
+
+    def _columns(self) -> dict[str, list[Any]]:
+        if not isinstance(self.content, list):
+            return {name: self.content[name].tolist() for name in self.content.columns}
+        rows = list(map(flat, self.content))
+        return {name: [row[name] for row in rows] for name in rows[0]} if rows else {}
+
     def cells(self) -> tuple[list[str], list[list[str]]]:
         """The headings and rows as text, with each estimate and its interval in one cell."""
-        headings, rows = self.shown or self._from_frame()
+        headings, rows = self.shown or self._from_columns()
         for name, aside in self.asides.items():
             named = re.compile(rf"(\d+ )?{re.escape(name)}")
             rows = [[f"{first} ({aside})" if named.fullmatch(first) else first, *rest] for first, *rest in rows]
         return headings, rows
 
-    def _from_frame(self) -> tuple[list[str], list[list[str]]]:
-        frame = self.frame
+    def _from_columns(self) -> tuple[list[str], list[list[str]]]:
+        values = self._columns()
         ends = {f"{name}{end}" for name in self.styles for end in ("_low", "_high")}
         columns = {}
-        for name in frame.columns:
-            if name in self.styles and f"{name}_low" in frame:
-                columns[name] = [interval(value, self.styles[name]) for value in estimates_in(frame, name)]
+        for name in values:
+            if name in self.styles and f"{name}_low" in values:
+                columns[name] = [interval(value, self.styles[name]) for value in estimates_in(values, name)]
             elif name in self.styles:
-                columns[name] = [number(value, self.styles.get(name, NUMBER)) for value in frame[name]]
+                columns[name] = [number(value, self.styles.get(name, NUMBER)) for value in values[name]]
             elif name not in ends:
                 columns[name] = [
-                    (clipped(typed(value), 500) if self.prose else label(typed(value)))
-                    for value in frame[name].tolist()
+                    (clipped(typed(value), 500) if self.prose else label(typed(value))) for value in values[name]
                 ]
         return [label(name).replace("_", " ") for name in columns], [
             list(row) for row in zip(*columns.values(), strict=True)

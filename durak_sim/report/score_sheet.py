@@ -7,7 +7,6 @@ from durak_sim.records.frames import ORDINALS
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, interval, number
 from durak_sim.stats.estimates import Estimate, leaders
-from durak_sim.stats.frames import frame_of
 from durak_sim.wording import joined, label
 
 STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
@@ -24,7 +23,7 @@ def distribution(name: str, title: str, column: str, shares: Shares, in_terminal
         for strategy in shares
         for key, share in shares[strategy].items()
     ]
-    table = Table(name, title, frame_of(rows), {"share": PERCENT}, in_terminal)
+    table = Table(name, title, rows, {"share": PERCENT}, in_terminal)
 
     def heading(key: int) -> str:
         return str(key) if column != "place" else f"{ORDINALS[key]} out" if key < keys[-1] else "last"
@@ -85,9 +84,9 @@ class ScoreSheet:
         return f"{label(best)} beats {label(others[0])}: it scores {score} and wins {wins} of its {self.noun}."
 
     def tables(self) -> list[Table]:
-        strategies = frame_of({"strategy": name} | measures for name, measures in self.strategies.items())
-        seats = frame_of({"seat": name} | measures for name, measures in self.seats.items())
-        lengths = frame_of({self.length_name: key, "share": share} for key, share in self.lengths.items())
+        strategies = [{"strategy": name} | measures for name, measures in self.strategies.items()]
+        seats = [{"seat": name} | measures for name, measures in self.seats.items()]
+        lengths = [{self.length_name: key, "share": share} for key, share in self.lengths.items()]
         return [
             Table("strategies", "Strategies", strategies, STYLES),
             distribution("penalties", f"Penalty points {self.when}", "points", self.penalties),

@@ -5,7 +5,7 @@ from typing import Any
 
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, number
-from durak_sim.stats.frames import MISSING, frame_of
+from durak_sim.stats.frames import MISSING
 from durak_sim.wording import label
 
 STYLES = {"take_rate": PERCENT, "cards_per_take": NUMBER, "picked_up": NUMBER, "late_trumps": NUMBER}
@@ -32,8 +32,8 @@ def why_parts(habits: Mapping[str, Mapping[str, Any]]) -> list[Table | Chart | s
         title += f" (the first {MOST_LINES} strategies are drawn)"
     styles = {"share": PERCENT, "score": PERCENT}
     return [
-        Table("habits", "Habits", frame_of(rows), STYLES),
-        Table("trumps", "Score by trumps dealt", frame_of(luck), styles, in_terminal=len(habits) <= 4),
+        Table("habits", "Habits", rows, STYLES),
+        Table("trumps", "Score by trumps dealt", luck, styles, in_terminal=len(habits) <= 4),
         Chart("trumps", title, "lines", {"series": series, "across": "trumps dealt", "up": "score", "even": 0.5}),
         NOTE,
     ]

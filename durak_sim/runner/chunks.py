@@ -1,28 +1,24 @@
 """Playing a chunk of a job's deals, on whichever driver the job needs."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
-from durak_sim.engine.engine_job import DONE, FAILED, EngineJob, Seating
-from durak_sim.engine.game import GameState
+from durak_sim.engine.engine_job import DONE, FAILED, EngineJob
 from durak_sim.engine.playouts import play_moves
-from durak_sim.engine.simulate import play_deals
 from durak_sim.engine.tally import row_width
 from durak_sim.native.fitting import TailoredEngine
 from durak_sim.runner.driver import Played, Stretch
-from durak_sim.runner.engines import NO_OUTLOOK, Outlook, general
+from durak_sim.runner.engines import NO_OUTLOOK, Outlook
 from durak_sim.runner.hosts import play_pausably
 from durak_sim.runner.jobs import Job, Playouts
 from durak_sim.runner.ledger import Block, Moves, Rows, block_end
 from durak_sim.runner.lookout import Lookout, Scene, Stall
 from durak_sim.runner.setup import setup_for
-
-NO_WORDS = np.zeros(0, np.int64)
 
 
 @dataclass
@@ -66,9 +62,9 @@ def _play_on(engine: TailoredEngine, job: Job, start: int, stop: int, lookout: L
     scene, played = _fresh(job, start, stop)
     arguments = scene.game.words, scene.engine_job.words, setup_for(job).seatings, start, stop
     with lookout.following(job, lambda: scene) if engine.in_memory else nullcontext():
-        status = _status_of(lambda: play_deals(engine.address, *arguments, played.sums, played.rows, lookout.halt))
-    if status == FAILED and not engine.in_memory:  # it cannot show the position, so the general one plays up to it
-        return _play_on(general(), job, start, stop, lookout)
+        status = _status_of(lambda: engine.call(*arguments, played.sums, played.rows, lookout.halt))
+    if status == FAILED and not engine.in_memory:  # it cannot show the position, so another plays up to it
+        return _play_on(setup_for(job).engines.calling, job, start, stop, lookout)
     return played.ended(status, scene)
 
 
@@ -78,19 +74,19 @@ def _play_fast(job: Job, start: int, stop: int, lookout: Lookout) -> Played:
     engine, on_trial = engines.best, engines.on_trial
     played = _play_on(engine, job, start, stop, lookout)
     if on_trial and played.status == DONE:
-        tried, played = played, _play_on(general(), job, start, stop, lookout)
+        tried, played = played, _play_on(engines.calling, job, start, stop, lookout)
         engines.judge(np.array_equal(tried.sums, played.sums), (stop - start) * job.games_per_deal)
     return played
 
 
-def _is_fast(job: Job) -> bool:
+def is_fast(job: Job) -> bool:
     return not (isinstance(job, Playouts) or job.hosted or job.per_move or job.reviewing)
 
 
 def _play(job: Job, start: int, stop: int, lookout: Lookout) -> Played:
     if isinstance(job, Playouts):
         return _play_moves(job, start, stop, lookout)
-    if _is_fast(job):
+    if is_fast(job):
         return _play_fast(job, start, stop, lookout)
     return play_pausably(job, Stretch(start, 0, (stop - start) * job.games_per_deal), lookout)
 
@@ -118,22 +114,20 @@ def play_chunk(
             chunk.pieces.append(Block(piece, end, setup.named(sums)))
             sums[:], piece = 0, end
         if done:
-            if _is_fast(job):
+            if is_fast(job):
                 setup.engines.note((end - start) * job.games_per_deal, chunk.seconds, outlook)
             return chunk
         pace = (end - start) / max(chunk.seconds, 1e-9)
         step = max(1, min(16 * (end - start), int(pace * (seconds - chunk.seconds))))
 
 
-def warm_up() -> None:
-    """Compiles the engine, or loads it, by playing no deals."""
-    seatings = np.zeros((0, Seating.size), np.int64)
-    play_deals(
-        general().address, GameState().words, EngineJob().words, seatings, 0, 0, NO_WORDS, NO_WORDS, Lookout().halt
-    )
+def prepare(jobs: Iterable[Job]) -> None:
+    """Compiles or loads the engines that these jobs start on, which is no part of the time that they play."""
+    for job in filter(is_fast, jobs):
+        _ = setup_for(job).engines.best
 
 
 def make_engine(job: Job) -> None:
     """Waits for the engine that a long run of this job would end up on."""
-    if _is_fast(job):
+    if is_fast(job):
         setup_for(job).engines.make_now()

@@ -11,7 +11,7 @@ import queue
 import time
 import uuid
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from types import FunctionType
@@ -20,8 +20,7 @@ from weakref import WeakKeyDictionary
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.runner import remote
-from durak_sim.runner.chunks import warm_up
-from durak_sim.runner.engines import Outlook
+from durak_sim.runner.engines import Outlook, general
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.lookout import Stall
 from durak_sim.runner.threads import Answers, interruptibly
@@ -85,7 +84,7 @@ class Cluster:
         for log in self._levels:
             log.setLevel(logging.CRITICAL)
         if address.strip().lower() == "local":
-            interruptibly(warm_up)  # the workers then find it in the cache
+            interruptibly(general)  # the workers then find it in the cache
             options: dict[str, Any] = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
             # Even without a dashboard the scheduler serves HTTP; this keeps that on loopback too.
             options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
@@ -151,6 +150,9 @@ class Cluster:
         if self._heard - self._manned > 5:
             self._warn(lack)
         return [stall for told, stall in list(self._stalls.values()) if now - told < 3 * remote.TELL_SECONDS]
+
+    def prepare(self, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
+        """Each worker has loaded the general engine."""
 
     def start(self, ticket: Any, job: Job, start: int, stop: int, outlook: Outlook) -> None:
         self.check()

@@ -50,6 +50,7 @@ class Coordinator:
         self._save_at = time.monotonic() + SAVE_SECONDS
         self._check_at = 0.0
         self.save: Callable[[], None] = lambda: None
+        self.meanwhile: Callable[[], None] = lambda: None
         self.progress = Progress()
         self.seconds = 0.0  # spent playing
 
@@ -101,7 +102,7 @@ class Coordinator:
         """Plays what the ledgers lack. Of several faults, that of the earliest deal is raised, whatever the workers."""
         to_do = sorted(Span(task.ledger.deals, n, task.deals) for n, task in enumerate(tasks))
         if to_do := [span for span in to_do if span.start < span.stop]:
-            _ = self.workers
+            self.workers.prepare([tasks[span.task].job for span in to_do], self.meanwhile)
             began = time.perf_counter()
             with self.progress.naming_stalls():
                 self._play(tasks, to_do)

@@ -5,22 +5,25 @@ Both give the same tallies. Seconds here are those of one core.
 
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.game import HISTORY_START, GameState
-from durak_sim.engine.simulate import play_on_any_engine
+from durak_sim.engine.simulate import play_deals
 from durak_sim.native.calls import Compiled
 from durak_sim.native.fitting import (
     TailoredEngine,
     effort,
+    engine_made_here,
     engine_template,
-    general_engine,
+    has_template,
     new_engine,
+    note_seconds_lost,
     processor,
+    seconds_lost,
     stored_engine,
 )
 from durak_sim.native.jit import need_jit
@@ -44,16 +47,17 @@ class Outlook(NamedTuple):
 NO_OUTLOOK = Outlook()
 
 
-ARGUMENTS = (GameState, EngineJob, None, int, int, None, None, None)  # of `play_on_any_engine`
-_first = threading.Lock()
+ARGUMENTS = (GameState, EngineJob, None, int, int, None, None, None)  # of `play_deals`
+_making = threading.Lock()
 
 
 @cache
 def _template() -> str:
-    return engine_template(play_on_any_engine, ARGUMENTS)
+    return engine_template(play_deals, ARGUMENTS)
 
 
 def _pattern(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> Pattern:
+    need_jit()
     distinct = list(dict.fromkeys(codes))
     return Pattern(
         engine=_template(),
@@ -71,12 +75,13 @@ def _pattern(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> Pat
 
 @cache
 def _general() -> TailoredEngine:
-    need_jit()
-    return general_engine(lambda: _pattern([None], {}))
+    pattern = _pattern([None], {})
+    return stored_engine(pattern) or engine_made_here(pattern)
 
 
 def general() -> TailoredEngine:
-    with _first:
+    """The one that plays any job."""
+    with _making:
         return _general()
 
 
@@ -91,6 +96,7 @@ class _Order:
         self.games_on_trial = TRIAL_GAMES
         self.engine: TailoredEngine | None = None
 
+    @cached_property
     def _pattern(self) -> Pattern:
         rules, job = self._game.rules, self._job
         constants: dict[str, Any] = {
@@ -103,14 +109,34 @@ class _Order:
     def make(self) -> None:
         self._looked = True
         if not self.engine:
-            self.engine = stored_engine(self._pattern()) or new_engine(self._pattern())
+            self.engine = stored_engine(self._pattern) or new_engine(self._pattern)
 
-    def consider(self, to_come: float) -> None:
-        if not self._lock.acquire(blocking=False):
+    def find(self) -> None:
+        """The very first command makes it too: that takes less than half as long as making the general engine."""
+        with _making:
+            first = not (_template.cache_info().currsize or has_template())
+            self.engine = stored_engine(self._pattern)
+            if first and not self.engine:
+                self.engine = new_engine(self._pattern) or engine_made_here(self._pattern)
+
+    def _look(self, seconds: float) -> None:
+        """Commands that are each too short to make it add up, and the one that tips the scale waits for it."""
+        self._looked, self.engine = True, stored_engine(self._pattern)
+        if not self.engine:
+            earlier = seconds_lost(self._pattern)
+            waits = seconds <= WORTH_MAKING < earlier + seconds
+            note_seconds_lost(self._pattern, 0 if waits else earlier + min(seconds, WORTH_MAKING))
+            if waits:
+                self.begun = True
+                self.make()
+
+    def consider(self, to_come: float, seconds: float) -> None:
+        """`to_come` is the time that it would shorten from now on, and `seconds` that of the whole command."""
+        if self.engine or not self._lock.acquire(blocking=False):
             return
         try:
-            if not self._looked and to_come + self.spent > WORTH_A_LOOK:
-                self._looked, self.engine = True, stored_engine(self._pattern())
+            if not self._looked and seconds > WORTH_A_LOOK:
+                self._look(seconds)
             if not (self.engine or self.begun) and (to_come > WORTH_MAKING or self.spent > WORTH_MAKING_LATE):
                 self.begun = True
                 threading.Thread(target=self.make, daemon=True).start()
@@ -129,16 +155,23 @@ class Engines:
         self._whole, self._shared = (
             _orders.setdefault((key, inside), _Order(game, job, inside)) for inside in (codes, (None,))
         )
+        if not self._shared.engine:
+            self._shared.find()
+
+    @property
+    def calling(self) -> TailoredEngine:
+        """The best of those that call each strategy by its address, and keep the whole game in memory."""
+        return self._shared.engine or general()
 
     @property
     def best(self) -> TailoredEngine:
-        return self._whole.engine or self._shared.engine or general()
+        return self._whole.engine or self.calling
 
     @property
     def on_trial(self) -> bool:
         """An integer overflow in a strategy is undefined, so code that is taken in could play otherwise.
 
-        A new engine's first games are therefore played on the general one too, if no strategy would notice.
+        A new engine's first games are therefore played on the calling one too, if no strategy would notice.
         """
         whole = self._whole
         return bool(whole.engine and whole.games_on_trial > 0 and all(code and code.template() for code in whole.codes))
@@ -156,6 +189,7 @@ class Engines:
         if seconds > 0.01 and seconds / games < SLOWEST_GAME and not self._whole.engine:
             self._whole.spent += seconds
             self._shared.spent += seconds
-            self._whole.consider(outlook.of_job * seconds / games)
+            of_job, under_its_rules = (count * seconds / games for count in outlook)
+            self._whole.consider(of_job, self._whole.spent + of_job)
             if not self._whole.begun and not self._whole.engine:
-                self._shared.consider((outlook.under_its_rules - outlook.of_job) * seconds / games)
+                self._shared.consider(under_its_rules - of_job, self._shared.spent + under_its_rules)

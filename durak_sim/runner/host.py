@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE, STOPPED, EngineJob
+from durak_sim.engine.game import GameState
 from durak_sim.engine.observation import ACTIONS, illegal, moves_for
 from durak_sim.engine.pausable import ASKED, DEALT, FAULTY, GAME_OVER, WAIT, LogRow
 from durak_sim.engine.sight import column
@@ -57,6 +58,15 @@ def _batch_bot(kind: type, values: tuple[tuple[str, Any], ...]) -> Any:
     return kind(**dict(values))
 
 
+def writer_for(job: Job, game: GameState, deal: int, index: int, rounds: int) -> RecordWriter:
+    """Of a round that has just been dealt, after so many others of its game."""
+    number, (_, seats) = job.number_of(deal, index), job.seatings[index]
+    about = {"seed": job.seed, "game": number, "strategies": [job.entrants[entrant].name for entrant in seats]}
+    if job.matches:
+        about |= {"round": rounds + 1, "points": game.points[: len(seats)].tolist()}
+    return RecordWriter(game, about | {"rules": job.rules.departures()})
+
+
 class _Failed(Exception):
     pass
 
@@ -78,7 +88,7 @@ class Hosting:
         self._scenes = [driver.scene(slot) for slot in range(size)]
         self._seats: list[dict[int, BotSeat | ProgramSeat]] = [{} for _ in range(size)]
         self._entrants = np.array([seats for _, seats in job.seatings])
-        self._rules, self._departures = job.rules.model_dump(), job.rules.departures() if stretch.recorded else {}
+        self._rules = job.rules.model_dump()
         self._writer: RecordWriter | None = None
         self._alarms = job.replaces_faults and job.move_seconds and hasattr(signal, "setitimer")
 
@@ -140,10 +150,7 @@ class Hosting:
         for player in self._seats[slot].values():
             player.told = 0
         if self.stretch.recorded:
-            about = {"seed": job.seed, "game": number, "strategies": [entrant.name for entrant in entrants]}
-            if job.matches:
-                about |= {"round": rounds + 1, "points": scene.game.points[: len(entrants)].tolist()}
-            self._writer = RecordWriter(scene.game, about | {"rules": self._departures})
+            self._writer = writer_for(job, scene.game, deal, index, rounds)
 
     def end_line(self) -> None:
         if self._writer:

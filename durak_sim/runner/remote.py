@@ -10,8 +10,8 @@ from durak_sim.errors import DurakError
 from durak_sim.files import digest
 from durak_sim.native.cache import NUMBA_VERSION, PACKAGE, engine_digest
 from durak_sim.plugins.builtins import builtin_digest
-from durak_sim.runner.chunks import Chunk, play_chunk, warm_up
-from durak_sim.runner.engines import Outlook
+from durak_sim.runner.chunks import Chunk, play_chunk
+from durak_sim.runner.engines import Outlook, general
 from durak_sim.runner.hosts import dismiss_hosts
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.lookout import Lookout, Stall
@@ -38,7 +38,7 @@ def mismatch(worker: str, theirs: str, ours: str) -> DurakError:
 
 @lru_cache(maxsize=64)
 def _job(payload: bytes) -> Job:
-    warm_up()
+    general()
     return pickle.loads(payload)
 
 

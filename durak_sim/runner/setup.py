@@ -38,7 +38,7 @@ class Setup:
         if job.reviewing:
             engine_job.reference, engine_job.reference_parameters = (
                 self._compiled[-1].address,
-                self._values[-1].ctypes.data,
+                self.values[-1].ctypes.data,
             )
             engine_job.expected = -1
 
@@ -46,12 +46,12 @@ class Setup:
         """A player that is not compiled has the address 0."""
         codes = [entrant.playable if entrant.code and entrant.code.compiles else None for entrant in job.entrants]
         self._compiled = tuple(code.compiled for code in codes if code)
-        self._values = [
+        self.values = [
             pack(code.function, entrant.values) if code else np.zeros(0, np.int64)
             for code, entrant in zip(codes, job.entrants, strict=True)
         ]
         addresses = np.array([code.compiled.address if code else 0 for code in codes])
-        values = np.array([packed.ctypes.data for packed in self._values])
+        values = np.array([packed.ctypes.data for packed in self.values])
         seats = np.array([seats for _, seats in job.seatings])
         self.seatings = np.zeros((len(seats), Seating.size), np.int64)
         rotations = np.array([[rotation] for rotation, _ in job.seatings])

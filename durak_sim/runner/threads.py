@@ -4,13 +4,13 @@ import math
 import os
 import queue
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from durak_sim.runner.chunks import Chunk, play_chunk, warm_up
+from durak_sim.runner.chunks import Chunk, play_chunk, prepare
 from durak_sim.runner.engines import Outlook
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.lookout import Lookout, Stall, look_seconds
@@ -26,6 +26,9 @@ class Workers(Protocol):
     size: int
     chunk_seconds: float
     answers: Answers
+
+    def prepare(self, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
+        """Before the clock starts. `meanwhile` is other work that may be done while an engine is made."""
 
     def start(self, ticket: Any, job: Job, start: int, stop: int, outlook: Outlook) -> None:
         """Has a chunk played, and puts it into `answers` with its ticket."""
@@ -76,9 +79,10 @@ def _started(work: Callable[[], Value]) -> Future[Value]:
     return outcome
 
 
-def interruptibly(work: Callable[[], Value]) -> Value:
+def interruptibly(work: Callable[[], Value], meanwhile: Callable[[], None] = lambda: None) -> Value:
     """Runs `work` on the side, since Python cannot answer Ctrl-C while it waits for LLVM or for compiled code."""
     outcome = _started(work)
+    meanwhile()
     while not wait([outcome], timeout=0.1).done:
         pass
     return outcome.result()
@@ -111,7 +115,6 @@ class Threads:
     chunk_seconds = 0.1
 
     def __init__(self, size: int) -> None:
-        interruptibly(warm_up)
         self.size = size
         self.answers: Answers = queue.SimpleQueue()
         self._orders: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -135,6 +138,9 @@ class Threads:
                 if self._tickets.pop(lookout, None) is None or lookout.halt[0]:
                     return
                 self.answers.put((ticket, answer))
+
+    def prepare(self, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
+        interruptibly(lambda: prepare(jobs), meanwhile)
 
     def start(self, ticket: Any, job: Job, start: int, stop: int, outlook: Outlook) -> None:
         self._orders.put((ticket, job, start, stop, outlook))

@@ -1,32 +1,36 @@
-"""Estimates in pandas: the column `score` holds the mean, and `score_low` and `score_high` its interval."""
+"""Estimates in tables: the column `score` holds the mean, and `score_low` and `score_high` its interval."""
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from durak_sim.stats.estimates import Estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ENDS = ("", "_low", "_high")
 MISSING = Estimate(math.nan, math.nan, math.nan)
 
 
-def frame_of(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    def flat(row: Mapping[str, Any]) -> dict[str, Any]:
-        columns: dict[str, Any] = {}
-        for name, value in row.items():
-            is_estimate = isinstance(value, Estimate)
-            columns |= (
-                {name + end: part for end, part in zip(ENDS, value, strict=True)} if is_estimate else {name: value}
-            )
-        return columns
+def flat(row: Mapping[str, Any]) -> dict[str, Any]:
+    """With three columns for each estimate."""
+    columns: dict[str, Any] = {}
+    for name, value in row.items():
+        is_estimate = isinstance(value, Estimate)
+        columns |= {name + end: part for end, part in zip(ENDS, value, strict=True)} if is_estimate else {name: value}
+    return columns
+
+
+def frame_of(rows: Iterable[Mapping[str, Any]]) -> "pd.DataFrame":
+    import pandas as pd
 
     return pd.DataFrame(map(flat, rows))
 
 
-def estimates_in(frame: pd.DataFrame, column: str) -> list[Estimate]:
-    return [Estimate(*row) for row in frame[[column + end for end in ENDS]].itertuples(index=False)]
+def estimates_in(columns: Any, name: str) -> list[Estimate]:
+    """Of a frame, or of a dict of lists."""
+    return [Estimate(*row) for row in zip(*(list(columns[name + end]) for end in ENDS), strict=True)]
 
 
 def plain(value: Any) -> Any:

@@ -11,8 +11,6 @@ from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from durak_sim.errors import DurakError, InputError, quoted
 from durak_sim.files import PARTIAL, digest, disk_is_full, file_digest, move, scratch_files, write_file, writing_to
 from durak_sim.native.cache import engine_digest
@@ -229,6 +227,8 @@ class RunFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """The system's own lock, which ends with the process however that ends."""
+        from filelock import FileLock, Timeout
+
         lock = FileLock(self.path / LOCK, blocking=False)
         try:
             self.path.mkdir(parents=True, exist_ok=True)

@@ -28,14 +28,13 @@ from durak_sim.stats.estimates import Estimate, estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.decisions import Decision, decisions_in
-from durak_sim.studies.options import AnalyzeOptions, read_specs
+from durak_sim.studies.options import RECORDED, AnalyzeOptions, read_specs
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Request, Study
 from durak_sim.values import items
 from durak_sim.wording import joined, label, plural
 
 TYPED = ("hand", "trump", "table", "phase", "attacker", "defender", "counts", "known", "discards", "stock", "bouts")
-RECORDED = ("game", "step")
 MOST_MISTAKES = 5
 
 

@@ -1,17 +1,15 @@
 """What `run` and `match` share: one line-up at the table."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.errors import InputError
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
-from durak_sim.report.why import why_frames, why_parts
+from durak_sim.report.why import why_parts
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.jobs import Job, orders, rotations
 from durak_sim.runner.ledger import Books
@@ -25,26 +23,35 @@ from durak_sim.studies.result import Result
 from durak_sim.studies.study import Changes, Request, Study
 from durak_sim.wording import label, plural
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-@dataclass(repr=False, eq=False)
+
+def _frame(name: str) -> Any:
+    """That of the table with this name, made when it is first read; None if there is no such table."""
+    return cached_property(
+        lambda result: next((table.frame for table in result._pages[0].tables if table.name == name), None)
+    )
+
+
 class LineUpResult(Result):
     """`penalties` is the share of hands that end with each number of points; `places` is None for matches."""
 
-    strategies: pd.DataFrame
-    seats: pd.DataFrame
-    penalties: pd.DataFrame
-    places: pd.DataFrame | None
-    lengths: pd.DataFrame
-    habits: pd.DataFrame | None
-    trumps: pd.DataFrame | None
+    strategies: "pd.DataFrame" = _frame("strategies")
+    seats: "pd.DataFrame" = _frame("seats")
+    penalties: "pd.DataFrame" = _frame("penalties")
+    places: "pd.DataFrame | None" = _frame("places")
+    lengths: "pd.DataFrame" = _frame("lengths")
+    habits: "pd.DataFrame | None" = _frame("habits")
+    trumps: "pd.DataFrame | None" = _frame("trumps")
 
     @cached_property
-    def games(self) -> pd.DataFrame | None:
+    def games(self) -> "pd.DataFrame | None":
         """With `per_game`, a row for each game."""
         return self._rows[GAMES]() if GAMES in self._rows else None
 
     @cached_property
-    def moves(self) -> pd.DataFrame | None:
+    def moves(self) -> "pd.DataFrame | None":
         """With `per_move`, a row for each decision."""
         return self._rows[MOVES]() if MOVES in self._rows else None
 
@@ -142,14 +149,8 @@ class LineUp(Study[Any]):
         deals = f"{totals.deals:,} series of deals" if self.matches else plural(totals.deals, "deal")
         title, size = " v ".join(map(label, self.names)), f"{self.count(totals.games)} on {deals}"
         first = sheet.strategies[self.names[0]] if len(groups) > 1 else sheet.seats[FIRST_ATTACKER]
-        frames: dict[str, Any] = {"places": None} | {table.name: table.frame for table in tables}
-        return LineUpResult(
-            data,
-            self.page(title, sheet.finding(), size, parts),
-            self.headline("score", first["score"], totals.games),
-            **frames,
-            **why_frames(parts),
-        )
+        page = self.page(title, sheet.finding(), size, parts)
+        return LineUpResult(data, page, self.headline("score", first["score"], totals.games))
 
     def other_orders(self, job: Job) -> str:
         (line_up,) = job.line_ups

@@ -281,6 +281,9 @@ class TrainOptions(Options):
     unit: Unit = "round"
 
 
+RECORDED = ("game", "step")  # the options of analyze that choose a position in a file
+
+
 def all_options(base: type[Options] = Options) -> Iterator[type[Options]]:
     """Those of each study, in the order above."""
     for declared in base.__subclasses__():

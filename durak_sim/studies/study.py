@@ -19,7 +19,7 @@ from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.progress import Progress
-from durak_sim.runner.tracing import Tracer
+from durak_sim.runner.samples import first_rounds
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.store.folder import FORMAT, Json, as_stored
@@ -121,11 +121,9 @@ class Study(Generic[Declared]):
 
     def keep_sample_games(self, job: Job, games: int, coordinator: Coordinator) -> None:
         """The first few, as they come. A match shows its first rounds."""
-        lines = Tracer(job, coordinator.progress, coordinator.alone).play(
-            range(1, min(1 if job.matches else SAMPLE_GAMES, games) + 1)
-        )
+        lines = first_rounds(job, SAMPLE_GAMES if job.matches else min(SAMPLE_GAMES, games), coordinator)
         self.exhibits = {"games": []}
-        for line in lines[:SAMPLE_GAMES]:
+        for line in lines:
             about = json.loads(line)
             if len(about["steps"]) <= LONGEST_SAMPLE:
                 title = f"Match 1, round {about['round']}" if job.matches else f"Game {about['game']}"

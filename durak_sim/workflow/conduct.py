@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from durak_sim.errors import StrategyError
 from durak_sim.files import StrPath, writing_to
+from durak_sim.records.replay import warm_up
 from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
+from durak_sim.runner.first_start import head_start
 from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.recording import write_record
 from durak_sim.runner.threads import Threads, Workers, interruptibly, usable_cores
@@ -54,7 +57,12 @@ class Means:
 
 def compile_all(studies: Sequence[Study[Any]]) -> None:
     codes = [entrant.playable for study in studies for entrant in study.everyone]
-    interruptibly(lambda: [code.compiled for code in codes if code.compiles])
+
+    def compile_each() -> None:
+        with head_start(usable_cores() > 1 and all(code.compiles for code in codes)):
+            _ = [code.compiled for code in codes if code.compiles]
+
+    interruptibly(compile_each)
 
 
 def play_study(study: Study[Any], books: Books, coordinator: Coordinator) -> None:
@@ -99,6 +107,14 @@ def _archive(plan: Plan, means: Means, coordinator: Coordinator) -> Iterator["Ar
             return
 
 
+@cache
+def _get_ready_to_draw() -> None:
+    """What a report will need anyway."""
+    for module in ("pandas", "durak_sim.report.figures"):
+        import_module(module)
+    interruptibly(warm_up)
+
+
 def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | None") -> Books:
     study = plan.studies[place]
     coordinator.progress.begin(
@@ -109,7 +125,7 @@ def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | 
         play_study(study, books, coordinator)
         return books
     archive.start(place)
-    coordinator.save = partial(archive.save, place)
+    coordinator.save, coordinator.meanwhile = partial(archive.save, place), _get_ready_to_draw
     try:
         play_study(study, archive.books[place], coordinator)
     except StrategyError:

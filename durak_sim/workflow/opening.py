@@ -14,7 +14,7 @@ from durak_sim.store.names import TALLIES, name_in
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.workflow.archive import drawn_files, refuse_to_replace
-from durak_sim.workflow.plans import KINDS, Plan
+from durak_sim.workflow.plans import Plan, study_of
 from durak_sim.workflow.rechecking import retrace
 from durak_sim.workflow.results import annotated, result_of
 from durak_sim.workflow.resuming import reading, stored_books
@@ -33,7 +33,9 @@ def _so_far(study: Study[Any], books: Books) -> Result:
 
 def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
     with reading(folder):
-        plan = Plan([KINDS[stored["kind"]].from_dict(stored) for stored in manifest["studies"]], manifest["experiment"])
+        plan = Plan(
+            [study_of(stored["kind"]).from_dict(stored) for stored in manifest["studies"]], manifest["experiment"]
+        )
         results = []
         for study, stored in zip(plan.studies, manifest["studies"], strict=True):
             name = name_in(stored["folder"], TALLIES)

@@ -4,34 +4,28 @@ import os
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from durak_sim.errors import DurakError, InputError, unknown
 from durak_sim.files import StrPath, read_toml
 from durak_sim.report.page import Chart, Page, Table
 from durak_sim.report.text import interval
 from durak_sim.store.folder import FORMAT, Json
-from durak_sim.studies.analyze import RECORDED, Analyze
-from durak_sim.studies.compare import Compare
-from durak_sim.studies.match import Match
+from durak_sim.studies.options import RECORDED, all_options
 from durak_sim.studies.result import Result
-from durak_sim.studies.review import Review
-from durak_sim.studies.run import Run
 from durak_sim.studies.study import Study
-from durak_sim.studies.sweep import Sweep
-from durak_sim.studies.tournament import Tournament
-from durak_sim.studies.train import Train
-from durak_sim.studies.tune import Tune
 from durak_sim.values import MAX_THREADS, keyed, named_whole, word
 from durak_sim.wording import clipped
 
-KINDS: dict[str, type[Study[Any]]] = {
-    study.kind: study for study in (Run, Match, Tournament, Compare, Sweep, Tune, Analyze, Review, Train)
-}
+KINDS = {options.kind: options for options in all_options()}
 MAX_STUDIES = 500
+
+
+def study_of(kind: str) -> type[Study[Any]]:
+    """Each is imported only when it is needed, since most take pandas and SciPy with them."""
+    return getattr(import_module(f"durak_sim.studies.{KINDS[kind].kind}"), kind.capitalize())
 
 
 @dataclass(repr=False, eq=False)
@@ -64,7 +58,7 @@ def _overview(experiment: Json, results: Sequence[Result]) -> Page:
     page = Page(title, results[0].finding if len(results) == 1 else f"{title} ({many})")
     page.command = shlex.join(["durak-sim", "experiment", experiment["file"]])
     rows = [{"study": result.title, "finding": result.finding} for result in results]
-    table = Table("studies", "Studies", pd.DataFrame(rows), in_terminal=False, prose=True)
+    table = Table("studies", "Studies", rows, in_terminal=False, prose=True)
     page.tables = [table] if len(results) > 1 else []
     lines = [(result, result._headline) for result in results if result._headline]
     for number, measure in enumerate(dict.fromkeys(line.measure for _, line in lines), 1):
@@ -92,11 +86,11 @@ def single(kind: str, options: Mapping[str, Any], folder: Path = Path()) -> Plan
     options = dict(options)
     if "strategy" in options and "strategies" not in options and kind == "tune":
         options["strategies"] = options.pop("strategy")
-    return Plan([KINDS[kind].plan(options, folder)])
+    return Plan([study_of(kind).plan(options, folder)])
 
 
 def _keys(kind: str) -> list[str]:
-    return [*KINDS[kind].model.defaults(), *(["strategy"] if kind == "tune" else [])]
+    return [*KINDS[kind].defaults(), *(["strategy"] if kind == "tune" else [])]
 
 
 def _refuse_strays(table: Mapping[str, Any], *more: str) -> None:

@@ -13,7 +13,7 @@ from durak_sim.store.folder import Json, RunFolder, as_stored, differences, sour
 from durak_sim.store.names import TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
-from durak_sim.workflow.plans import KINDS, Plan
+from durak_sim.workflow.plans import Plan, study_of
 from durak_sim.workflow.rechecking import mismatch
 
 
@@ -82,7 +82,7 @@ class Inheritance:
         if stored["kind"] != new.kind:
             return [f"it is a {stored['kind']} there and a {new.kind} here"]
         with reading(self.folder):
-            old = KINDS[stored["kind"]].from_dict(stored)  # this fills in the options that have been added since
+            old = study_of(stored["kind"]).from_dict(stored)  # this fills in the options that have been added since
         found = list(differences(_essence(old), _essence(new)))
         labels, unmatched = new.labels_for(old, self._changes)
         if found := found + unmatched:

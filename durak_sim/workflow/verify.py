@@ -28,7 +28,7 @@ from durak_sim.studies.study import Study
 from durak_sim.version import __version__
 from durak_sim.wording import joined
 from durak_sim.workflow.conduct import Means, compile_all
-from durak_sim.workflow.plans import KINDS
+from durak_sim.workflow.plans import study_of
 from durak_sim.workflow.rechecking import Stored, blocks_of, replay, replay_for, retrace
 from durak_sim.workflow.results import result_of
 from durak_sim.workflow.resuming import reading
@@ -195,7 +195,7 @@ def _changed(written: Any, now: Any, path: tuple[str, ...] = ()) -> Iterator[tup
 
 def _check_result(folder: RunFolder, stored: Json, books: Books, version: str) -> list[str]:
     """Returns the figures that this version works out better than the one that wrote them."""
-    result = result_of(KINDS[stored["kind"]].from_dict(stored), books).to_dict()
+    result = result_of(study_of(stored["kind"]).from_dict(stored), books).to_dict()
     written = json.loads(folder.inside(name_in(stored["folder"], RESULT)).read_bytes())
     changed = set(_changed(written, result))
     for path in sorted(changed):
@@ -223,7 +223,7 @@ def verify_folder(
                     verdict.blocks += sum(len(ledger.blocks) for ledger in books.values())
                     if unsteady := stored.get("unsteady"):
                         raise _Skipped(f"{joined(unsteady)} did not repeat the same games, so it cannot be verified")
-                    study = KINDS[stored["kind"]].from_dict(stored, casting.revive)
+                    study = study_of(stored["kind"]).from_dict(stored, casting.revive)
                     blocks = _stored_blocks(study, books)
                     verdict.games += sum(stored.games for stored in blocks)
                 compile_all([study])

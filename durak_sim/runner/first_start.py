@@ -1,0 +1,39 @@
+"""Compiling the engine on two cores. As a program, this compiles the steps outside the bouts into the cache."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from durak_sim.engine.bookkeeping import begin_round, finish_game, finish_round
+from durak_sim.engine.engine_job import EngineJob, Seating
+from durak_sim.engine.game import GameState
+from durak_sim.engine.simulate import play_round
+from durak_sim.native.cache import announce_compiling
+from durak_sim.native.fitting import answer_of, compile_piece, has_template, start_python
+from durak_sim.native.jit import need_jit
+
+AT_A_TABLE = (GameState, EngineJob, Seating, None)
+
+
+@contextmanager
+def head_start(wanted: bool) -> Iterator[None]:
+    """Round the compiling of the strategies. Should the other process fail, its part is compiled here later."""
+    if not wanted or has_template():
+        yield
+        return
+    need_jit()
+    announce_compiling()
+    process = start_python("-m", __name__, path=os.pathsep.join(sys.path))
+    yield
+    compile_piece(play_round, AT_A_TABLE)
+    answer_of(process)
+
+
+if __name__ == "__main__":
+    gc.disable()
+    compile_piece(begin_round, (*AT_A_TABLE, int, bool))
+    compile_piece(finish_round, (GameState, EngineJob))
+    compile_piece(finish_game, (*AT_A_TABLE, None))
+    os._exit(0)  # the first start is waiting
