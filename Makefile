@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-train lint reports oldest
+.PHONY: run test test-train lint bench reports oldest
 
 run: .venv/installed
 	$(BIN)/durak-sim run thrifty lowest --games 1M --out runs/first
@@ -18,6 +18,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: .venv/installed
+	$(BIN)/durak-sim bench baseline/plugin.py --baseline baseline/lowest.c --repeats 9 --seconds 0.25
 
 reports: .venv/installed
 	$(BIN)/python experiments/guide.py
