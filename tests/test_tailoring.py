@@ -1,5 +1,7 @@
 """An engine that is made for a job plays as the general one does."""
 
+from contextlib import closing
+
 import numpy as np
 import pytest
 from conftest import HANGING, cli, plugin, refused
@@ -8,12 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from durak_sim.plugins.builtins import BUILTIN_NAMES
-from durak_sim.runner import engines
+from durak_sim.runner import engines, samples
 from durak_sim.runner.chunks import make_engine, play_chunk
 from durak_sim.runner.lookout import Lookout
 from durak_sim.runner.setup import setup_for
+from durak_sim.runner.tracing import Tracer
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
+from durak_sim.workflow.conduct import Means
 
 LIGHT = [name for name in BUILTIN_NAMES if name not in ("search", "grandmaster")]
 READER = """
@@ -28,6 +32,7 @@ def mine(view):
 def _no_engine_from_another_test(monkeypatch):
     monkeypatch.setattr(engines, "_orders", {})
     monkeypatch.setattr(engines, "TRIAL_GAMES", 0)
+    monkeypatch.setattr(engines._Order, "find", lambda order: None)
 
 
 def job_of(kind, **options):
@@ -107,3 +112,32 @@ def test_an_engine_that_plays_otherwise_is_dropped(monkeypatch):
     setup_for(job).engines._whole.games_on_trial = 300
     assert play_chunk(job, 0, 300, 1000, Lookout()).pieces == right
     assert setup_for(job).engines.best == engines.general()
+
+
+def test_short_commands_add_up_to_an_engine(monkeypatch, tmp_path):
+    engines.general()
+    job, made = job_of(Run, strategies="lowest", rules="duel"), []
+    order = setup_for(job).engines._whole
+    assert order._pattern
+    monkeypatch.setenv("DURAK_SIM_CACHE", str(tmp_path))
+    for _ in range(4):
+        later = engines._Order(order._game, order._job, order.codes)
+        later.consider(0.7, 0.8)
+        made.append(later.engine is not None)
+    assert made == [False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        (Run, {"rules": "transfer"}),
+        (Run, {"rules": "classic", "seating": "all"}),
+        (Match, {"rules": "teams"}),
+        (Match, {"rules": {"preset": "duel", "target": 1}}),
+    ],
+)
+def test_sample_games_are_those_of_a_record(kind, options):
+    job = job_of(kind, strategies=["random", "thrifty"], **options)
+    with closing(Means(1).coordinator()) as coordinator:
+        recorded = Tracer(job, coordinator.progress).play(range(1, 2 if job.matches else 4))
+        assert samples._lines(job, samples._overheard(job, 3)) == recorded[:3]

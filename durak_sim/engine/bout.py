@@ -154,8 +154,8 @@ def lay(game: GameState, kind: int, seat: int, card: Card) -> None:
     game.hands[seat] ^= card
     game.table |= card
     game.ranks |= whole_rank(card)
-    game.laid_last[seat] = game.table
     note(game, kind, seat, card)
+    game.laid_last[seat] = game.forgotten + game.events
 
 
 @dual

@@ -84,7 +84,7 @@ class GameState(Struct):
     forgotten = Word()  # events that have been cut from the history
     hands = Row(MAX_PLAYERS)
     places = Row(MAX_PLAYERS)
-    laid_last = Row(MAX_PLAYERS)  # the table just after each seat's last card: the later, the larger
+    laid_last = Row(MAX_PLAYERS)  # how many events there had been after each seat's last card
 
     # The solver does not take back anything from here on.
     trumps = Word()

@@ -56,11 +56,9 @@ def start_of_bout(game: GameState) -> int:
 @dual
 def recall_last_cards(game: GameState) -> None:
     """Works `laid_last` out from the events of this bout."""
-    table = 0
     for event in range(start_of_bout(game), game.events):
         if kind_of(game, event) != SHOWED:
-            table |= cards_in(game, event)
-            game.laid_last[seat_in(game, event) % MAX_PLAYERS] = table
+            game.laid_last[seat_in(game, event) % MAX_PLAYERS] = game.forgotten + event + 1
 
 
 @inline

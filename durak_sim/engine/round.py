@@ -1,15 +1,27 @@
 """A round: what happens between its bouts, and how it ends."""
 
 from durak_sim.engine.bout import attack, defend, open_bout
+from durak_sim.engine.cardsets import several
 from durak_sim.engine.game import DECIDED, DEFEND, DISCARDED, DRAW, OVER, STALEMATE, TAKEN, TOOK, GameState, stock_size
 from durak_sim.engine.history import forget_old_events, note
-from durak_sim.engine.seats import across_from, all_seats, among, defended_seat, left_of, only, other_of_two, side_of
-from durak_sim.native.intrinsics import count, each, low_bit, pick
+from durak_sim.engine.seats import (
+    across_from,
+    all_seats,
+    among,
+    defended_seat,
+    left_of,
+    only,
+    other_of_two,
+    team_of,
+)
+from durak_sim.native.intrinsics import count, pick
 from durak_sim.native.jit import inline
+from durak_sim.native.structs import is_read
 from durak_sim.notation import Move
-from durak_sim.values import MAX_PLAYERS
 
 STALEMATE_TAKES = 100
+
+places_are_read = is_read(GameState, "places")
 
 
 @inline
@@ -49,26 +61,37 @@ def holders(game: GameState) -> int:
 
 
 @inline
-def go_out(game: GameState, leaving: int) -> None:
-    """Those who leave take the next places, in the order of their last cards."""
-    next_place = game.rules.players - count(game.playing)
-    game.playing ^= leaving
-    for leaver in each(leaving):
-        seat, earlier = low_bit(leaver), 0
+def give_places(game: GameState, gone: int) -> None:
+    """Those who have gone out take the next places, in the order of their last cards."""
+    next_place = game.rules.players - count(game.playing | gone)
+    for seat in range(game.rules.players):
+        earlier = 0
         for other in range(game.rules.players):
-            earlier += among(leaving, other) & (game.laid_last[other] < game.laid_last[seat])
-        game.places[seat] = next_place + earlier
+            earlier += among(gone, other) & (game.laid_last[other] < game.laid_last[seat])
+        game.places[seat] = pick(among(gone, seat), next_place + earlier, game.places[seat])
+
+
+@inline
+def go_out(game: GameState) -> None:
+    """Where no strategy looks at the places, they can wait for the end of the round, which saves a branch."""
+    leaving = game.playing & ~holders(game)
+    game.playing ^= leaving
+    if places_are_read() and leaving:
+        give_places(game, leaving)
 
 
 @inline
 def one_side_left(game: GameState) -> bool:
     """Or none."""
-    anyone = low_bit(game.playing) % MAX_PLAYERS
-    return game.playing & ~side_of(game, anyone) == 0
+    if game.rules.teams:
+        return (game.playing & team_of(0) == 0) | (game.playing & team_of(1) == 0)
+    return not several(game.playing)
 
 
 @inline
 def end_round(game: GameState) -> int:
+    if not places_are_read():
+        give_places(game, all_seats(game.rules.players) ^ game.playing)
     if not one_side_left(game):
         game.ending, game.fools = STALEMATE, 0
     elif game.playing:
@@ -101,9 +124,8 @@ def close_bout(game: GameState, taken: bool) -> int:
     clear_table(game, taken)
     if stock_size(game):
         draw_cards(game)
-    leaving = 0 if stock_size(game) else game.playing & ~holders(game)
-    if leaving:
-        go_out(game, leaving)
+    if not stock_size(game):
+        go_out(game)
         if one_side_left(game):
             return end_round(game)
     if game.takes_in_row == STALEMATE_TAKES:

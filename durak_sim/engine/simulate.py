@@ -12,29 +12,31 @@ from durak_sim.native.jit import inline
 
 
 @inline
+def play_attack(game: GameState, job: EngineJob, seating: Seating, phase: int) -> int:
+    move = decide(game, seating)
+    return attack(game, phase, move) if is_legal(game, phase, move) else fail(job, move)
+
+
+@inline
+def play_defence(game: GameState, job: EngineJob, seating: Seating) -> int:
+    move = decide(game, seating)
+    return defend(game, move) if is_legal(game, DEFEND, move) else fail(job, move)
+
+
+@inline
 def play_bout(game: GameState, job: EngineJob, seating: Seating, tally: Any) -> int:
     """This is `apply` in a loop, unrolled by phase so that the processor can tell the decisions apart."""
-    move = decide(game, seating)
-    if not is_legal(game, LEAD, move):
-        return fail(job, move)
-    phase = attack(game, LEAD, move)
-    while phase < TAKEN:
-        if phase == DEFEND:
-            move = decide(game, seating)
-            if not is_legal(game, DEFEND, move):
-                return fail(job, move)
-            phase = defend(game, move)
-        if phase == THROW:
-            move = decide(game, seating)
-            if not is_legal(game, THROW, move):
-                return fail(job, move)
-            phase = attack(game, THROW, move)
-        elif phase == PILE or (leads_sets(game) and phase == SET):
-            phase = phase if leads_sets(game) else PILE
-            move = decide(game, seating)
-            if not is_legal(game, phase, move):
-                return fail(job, move)
-            phase = attack(game, phase, move)
+    phase = play_attack(game, job, seating, LEAD)
+    while leads_sets(game) and phase == SET:
+        phase = play_attack(game, job, seating, SET)
+    while phase == DEFEND:
+        phase = play_defence(game, job, seating)
+        while phase == THROW:
+            phase = play_attack(game, job, seating, THROW)
+    while phase == PILE:
+        phase = play_attack(game, job, seating, PILE)
+    if phase == FAILED:
+        return FAILED
     return finish_bout(game, job, seating, tally, phase == TAKEN)
 
 

@@ -16,6 +16,7 @@ from durak_sim.native.tailor import PREFIX
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+CACHE_LINE = 64
 NEEDLESS_PASSES = ("InlineClosureLikes", "InlineOverloads", "NopythonRewrites", "WithLifting")
 
 
@@ -33,6 +34,12 @@ class _Piece(JITCodeLibrary):
             if not function.is_declaration:
                 function.linkage = "available_externally"
         self._finalize_final_module()
+
+    def add_ir_module(self, module: Any) -> None:
+        for name, constant in module.globals.items():
+            if name.startswith(".const.array.data"):
+                constant.align = CACHE_LINE  # so that no vector of a network's weights lies across two
+        super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
         """As numba does, but without setting the passes up for each mere declaration."""
