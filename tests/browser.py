@@ -10,14 +10,16 @@ from pathlib import Path
 
 import pytest
 
-# The report is in a frame of a phone's width, under its own security policy.
-PROBE = """<body><iframe style="width:360px;height:800px;border:0" {sandbox} srcdoc="{page}"></iframe><script>
+# The report is in a frame of a phone's width, under its own security policy. Without a charset, Chromium would guess
+# one from as much of the file as had arrived.
+PROBE = """<!DOCTYPE html><meta charset="utf-8">
+<body><iframe style="width:360px;height:800px;border:0" {sandbox} srcdoc="{page}"></iframe><script>
 document.querySelector("iframe").onload = (event) => {{
   const page = event.target.contentDocument, one = (query) => page.querySelector(query);
   const press = (key) => page.body.dispatchEvent(new KeyboardEvent("keydown", {{key, bubbles: true}}));
   const choose = (menu, value) => {{ menu.value = value; menu.dispatchEvent(new Event("change")); }};
   const first = page.body.innerText, found = (() => {{ {script} }})();
-  page.querySelectorAll("details").forEach((folded) => folded.open = true);
+  page.querySelectorAll("details").forEach((folded) => folded.replaceWith(...folded.childNodes));
   document.body.textContent = JSON.stringify({{first, found, text: page.body.innerText,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     drawn: [...page.images].map(image => image.naturalWidth > 0)}});
