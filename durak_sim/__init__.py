@@ -1,4 +1,8 @@
-"""Monte-Carlo strategy analysis for the card game Durak."""
+"""Monte-Carlo strategy analysis for the card game Durak.
+
+Write a player with `strategy` or `Bot`. Measure it with `run`, `match`, `compare`, `tournament` and `sweep`, and
+improve it with `review`, `tune` and `train`. Each one's `help` has an example, and docs/tutorial.md shows more.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -5,19 +5,33 @@ from difflib import get_close_matches
 
 
 class DurakError(Exception):
-    """Something failed that was not the input's fault: a damaged folder, a full disk, a lost cluster."""
+    """The base of our errors. By itself it is a failure that was not the input's fault, such as a full disk.
+
+    >>> issubclass(InputError, DurakError) and issubclass(StrategyError, DurakError)
+    True
+    """
 
     exit_code = 1
 
 
 class InputError(DurakError, ValueError):
-    """The rules, a name, a number or a file cannot be used as given."""
+    """The rules, a name, a number or a file cannot be used as given.
+
+    >>> run("thrifty", rules="dual")
+    Traceback (most recent call last):
+    durak_sim.errors.InputError: ...
+    """
 
     exit_code = 2
 
 
 class StrategyError(DurakError):
-    """A strategy does not compile, raised an exception or made an illegal move."""
+    """A strategy does not compile, raised an exception or made an illegal move.
+
+    >>> run(strategy(lambda view: PASS))  # a leader may not pass
+    Traceback (most recent call last):
+    durak_sim.errors.StrategyError: ...
+    """
 
 
 def quoted(value: object) -> str:

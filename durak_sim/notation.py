@@ -68,7 +68,11 @@ def face(card: str) -> str:
 
 
 def parse_cards(text: str | Iterable[str]) -> Cards:
-    """The set of the typed cards, such as "6S 10h ♦Q"."""
+    """The set of the cards that are typed in `text`, in any spelling. It does not work in compiled code.
+
+    >>> show(parse_cards("6S 10h ♦Q"))
+    '6S TH QD'
+    """
     cards = 0
     for card in card_list(text):
         if cards & card:
@@ -101,7 +105,11 @@ def names(cards: Cards) -> list[str]:
 
 
 def show(cards: Cards) -> str:
-    """The cards as text, lowest first."""
+    """A set of `cards` as text, lowest first. It does not work in compiled code.
+
+    >>> show(same_rank(parse_cards("AS")))
+    'AC AD AH AS'
+    """
     return _NAME_OF.get(cards) or " ".join(names(cards))
 
 

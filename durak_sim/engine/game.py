@@ -11,7 +11,11 @@ from durak_sim.values import MAX_PLAYERS
 
 
 class Phase(IntEnum):
-    """What a player is asked for."""
+    """What a player is asked for: to LEAD a bout, to add to a SET of one rank, to DEFEND, to THROW in, or to PILE on.
+
+    >>> make_view(hand="9S", trump="AH", table="8S").phase == Phase.DEFEND
+    True
+    """
 
     LEAD = 0
     SET = 1
@@ -21,7 +25,11 @@ class Phase(IntEnum):
 
 
 class Event(IntEnum):
-    """The kinds of entry in `View.history`."""
+    """The kinds of entry in `View.history`.
+
+    >>> Event(make_view(hand="9S", trump="AH", table="8S").history[-1].kind).name
+    'ATTACK'
+    """
 
     ATTACK = 0
     BEAT = 1

@@ -21,14 +21,26 @@ _with_memory = replacer(View._fields, "discards", "unseen", "known", "history")
 
 @dual
 def narrowed(view: View, legal: Cards, transfers: Cards, shows: Cards | None = None) -> View:
-    """The View with only these of its choices left. Without `shows`, a show counts as one of the `transfers`."""
+    """The `view` with only the cards of `legal`, `transfers` and `shows` left to choose from, for another strategy.
+
+    Without `shows`, a show counts as one of the `transfers`.
+
+    >>> view = make_view(hand="6C 9D 9S", trump="AH")
+    >>> show(strategies.lowest(narrowed(view, paired(view.legal), 0)))
+    '9D'
+    """
     may_show = transfers if shows is None else shows
     return _with_moves(view, (view.legal & legal, view.transfers & transfers, view.shows & may_show))
 
 
 @dual
 def forgetful(view: View) -> View:
-    """The View of one who remembers nothing before this bout: every other card that is not in sight is unseen."""
+    """The `view` of one who remembers nothing before this bout: every other card that is not in sight is unseen.
+
+    >>> view = make_view(hand="6H 9S", trump="AH", known={1: "KC"})
+    >>> show(view.known[1]), count(forgetful(view).known[1])
+    ('KC', 0)
+    """
     in_sight = view.hand | view.table | view.shown | (view.trump_card if view.stock else 0)
     this_bout = view.history[len(view.history) - count(view.table) - count(view.shown) :]
     holder = 0

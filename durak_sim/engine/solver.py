@@ -60,7 +60,11 @@ frame_in, entry_in = reader(Frame), reader(Entry)
 
 @dual
 def solvable(view: View) -> bool:
-    """Whether the stock is gone and two players are left, so that a card counter knows both hands."""
+    """Whether the stock is gone and two players are left, so that a card counter with this `view` knows both hands.
+
+    >>> solvable(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0))
+    True
+    """
     return view.stock == 0 and count(view.playing) == 2
 
 
@@ -204,7 +208,14 @@ FRAME_WORDS, ENTRY_WORDS = Frame.size, Entry.size
 
 @entry
 def solve_face_up(world: World, seat: int, budget: int) -> Solution:
-    """Like `solve`, but there may be a stock. Both players are then taken to see its order, and each other's hands."""
+    """Like `solve`, for a `seat` and within a `budget`, but the `world` may have a stock.
+
+    Both players are then taken to see its order, and each other's hands.
+
+    >>> world = sample(make_view(hand="7C 8C 9D JS QH AS", trump="6H", stock=1), 0)
+    >>> solve(world, 0, 10**7).exact, solve_face_up(world, 0, 10**7).exact
+    (False, True)
+    """
     twin = copy(world)
     if not 0 <= seat < game_in(twin, 0).rules.players:
         raise ValueError("no such seat")
@@ -217,7 +228,15 @@ def solve_face_up(world: World, seat: int, budget: int) -> Solution:
 
 @entry
 def solve(world: World, seat: int, budget: int) -> Solution:
-    """A seat's score under best play by both sides, trying at most `budget` moves."""
+    """The score of `seat` under best play by both sides, in a `world` with two players left and no stock.
+
+    It tries at most `budget` moves. The answer has `exact`, `score`, `move` and `nodes`.
+
+    >>> world = sample(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0), 0)
+    >>> solution = solve(world, 0, 10_000)
+    >>> solution.exact, solution.score, show(solution.move)
+    (True, 1.0, 'AS')
+    """
     twin = copy(world)
     has_stock = stock_size(game_in(twin, 0)) > 0 and game_in(twin, 0).phase != OVER
     solution = solve_face_up(twin, seat, 0 if has_stock else budget)

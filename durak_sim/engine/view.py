@@ -20,7 +20,14 @@ TASKS = ("lead", "add to the lead", "defend", "throw in", "pile on")  # by phase
 
 
 class View(NamedTuple):
-    """What a strategy sees. Read the fields by name: later versions may add more."""
+    """What a strategy sees: all that a player at the table could know. docs/strategies.md explains each field.
+
+    A set of cards is an integer with a bit for each card. Read the fields by name, as later versions may add more.
+
+    >>> view = make_view(hand="6H 7S 9S", trump="AH", table="8S")
+    >>> show(view.to_beat), show(view.legal), show(view.legal & ~view.trumps)
+    ('8S', '6H 9S', '9S')
+    """
 
     phase: int
     seat: int

@@ -127,7 +127,14 @@ def hangs_together(view: View) -> bool:
 
 @entry
 def sample(view: View, number: int) -> World:
-    """A world that agrees with the View. Each `number` gives another, and the same one again on the same View."""
+    """A world, which is a whole game, that agrees with the `view`. The cards that it hides are dealt at random.
+
+    Each `number` gives another world, and the same one again on the same View.
+
+    >>> world = sample(make_view(hand="7C 9D TS JS QH AS", trump="6H"), 0)
+    >>> len(moves(world))
+    6
+    """
     if view.phase == LEAD and not view.legal:
         raise ValueError("a leader must play, but this View is narrowed to no card")
     if not hangs_together(view):
@@ -208,7 +215,12 @@ def advance(world: World, move: Move) -> None:
 
 @entry
 def play(world: World, move: Move) -> World:
-    """The world after a legal move. The old one is unchanged."""
+    """The world after a legal `move`. The old `world` is unchanged.
+
+    >>> world = sample(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0), 0)
+    >>> to_move(play(world, parse_cards("7C")))
+    1
+    """
     after = copy(world)
     advance(after, move)
     return after
@@ -216,14 +228,24 @@ def play(world: World, move: Move) -> World:
 
 @entry
 def to_move(world: World) -> int:
-    """The seat that is asked, or -1 when the round is over."""
+    """The seat that is asked in a `world`, or -1 when the round is over.
+
+    >>> world = sample(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0), 0)
+    >>> to_move(world)
+    0
+    """
     world = as_world(world)
     return -1 if world[PHASE_AT] == OVER else int(world[SEAT_AT])
 
 
 @entry
 def score(world: World, seat: int) -> float:
-    """A seat's score, from 0 to 1, in a round that is over."""
+    """The score of `seat`, from 0 to 1, in a `world` whose round is over.
+
+    >>> world = sample(make_view(hand="AS", trump="6H", counts=[1, 1], known={1: "8C"}, stock=0), 0)
+    >>> score(play(world, parse_cards("AS")), 0)
+    1.0
+    """
     return final_score(as_world(world), seat)
 
 
@@ -237,7 +259,12 @@ def final_score(world: World, seat: int) -> float:
 
 @entry
 def moves(world: World) -> Words:
-    """Every legal move: the cards from the lowest, then the transfers, then a show, then PASS."""
+    """Every legal move in a `world`: the cards from the lowest, then the transfers, then a show, then PASS.
+
+    >>> world = sample(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0), 0)
+    >>> [show(move) for move in moves(world)]
+    ['7C', 'AS']
+    """
     world = as_world(world)
     game = game_in(world, 0)
     if game.phase == OVER:
@@ -272,7 +299,12 @@ def ask_policy(world: World, policy: Any) -> Move:
 
 @with_policy(inlined=True)
 def suggest(world: World, policy: Any) -> Move:
-    """The move that a strategy makes in this world, from the View of the player who is asked."""
+    """The move that the strategy `policy` makes in a `world`, from the View of the player who is asked.
+
+    >>> world = sample(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0), 0)
+    >>> show(suggest(world, strategies.lowest))
+    '7C'
+    """
     world = as_world(world)
     if world[PHASE_AT] == OVER:
         raise ValueError("the round is over")
@@ -281,7 +313,12 @@ def suggest(world: World, policy: Any) -> Move:
 
 @with_policy(inlined=False)
 def rollout(world: World, policy: Any, seat: int) -> float:
-    """A seat's score when `policy` plays every hand to the end. The world is unchanged."""
+    """The score of `seat` when the strategy `policy` plays every hand to the end. The `world` is unchanged.
+
+    >>> world = sample(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0), 0)
+    >>> rollout(world, strategies.lowest, 0)
+    0.0
+    """
     world = copy(world)
     while game_in(world, 0).phase != OVER:
         advance(world, ask_policy(world, policy))

@@ -44,12 +44,18 @@ class State(NamedTuple):
 class Env:
     """Many games that are stepped together, for training a network.
 
-    `rules` and `seed` are those of `run`. `players` gives seats to compiled strategies, and you play the others.
-    With `unit="match"` a game is a whole match. Row i plays the deals i, i + games, i + 2 * games and so on.
+    Args:
+        rules: A preset, a TOML file or a dict, as for `run`.
+        games: How many are played at once. Row i plays the deals i, i + games, i + 2 * games and so on.
+        seed: Fixes the deals.
+        players: The seats of compiled strategies. You play the others.
+        unit: "round", or "match" if a game is a whole match.
 
-        env = Env(rules="duel", games=1024, players={1: "champion"})
-        state = env.reset()
-        state = env.step(state.mask.argmax(axis=1))
+    >>> env = Env(rules="duel", games=1024, players={1: "champion"})
+    >>> state = env.reset()
+    >>> state = env.step(state.mask.argmax(axis=1))
+    >>> state.mask.shape
+    (1024, 106)
     """
 
     observation_version = VERSION

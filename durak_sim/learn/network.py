@@ -150,7 +150,13 @@ def _find_worths(view: View, weights: Weights, for_points: bool, worths: Any) ->
 
 @entry
 def best_move(view: View, weights: Weights, for_points: bool) -> Move:
-    """The worthiest move. With `for_points`, the first round of a match is played for its penalty points too."""
+    """The move that the network with these `weights` likes best in a `view`.
+
+    With `for_points`, the first round of a match is played for its penalty points too.
+
+    >>> weights = load_weights("runs/mine/player.npy")
+    >>> move = best_move(make_view(hand="7C 9D AS", trump="6H"), weights, False)
+    """
     best = 0
     if count_moves(view) > 1:
         worths = _all_worths()
@@ -162,7 +168,13 @@ def best_move(view: View, weights: Weights, for_points: bool) -> Move:
 
 @entry
 def worths(view: View, weights: Weights, for_points: bool) -> NDArray[np.float64]:
-    """Of each legal move, in the order of `lookahead.moves`: the logarithm of its chance, plus some constant."""
+    """What each legal move of a `view` is worth to a network; `weights` and `for_points` are as for `best_move`.
+
+    They come in the order of `lookahead.moves`. A worth is the logarithm of the move's chance, plus some constant.
+
+    >>> len(worths(make_view(hand="7C 9D AS", trump="6H"), load_weights("runs/mine/player.npy"), False))
+    3
+    """
     found, result = _all_worths(), np.empty(count_moves(view))
     _find_worths(view, weights, for_points, found)
     for n in range(len(result)):
@@ -171,7 +183,11 @@ def worths(view: View, weights: Weights, for_points: bool) -> NDArray[np.float64
 
 
 def load_weights(path: StrPath) -> Weights:
-    """From a file that `train` wrote. A file with several networks gives a row for each."""
+    """The weights in the file at `path`, which `train` wrote. A file with several networks gives a row for each.
+
+    >>> load_weights("runs/mine/player.npy").ndim
+    1
+    """
     stored = np.load(Path(path), allow_pickle=False)
     if stored.shape[-1:] != (WEIGHTS,) or not np.isfinite(stored).all():
         raise InputError(f"{path} does not hold the weights of a network from durak-sim train.")

@@ -35,12 +35,13 @@ from durak_sim.values import MAX_COUNT, named_whole
 class Game:
     """One round, in which you make every move.
 
-    It has the cards of `run NAME --game NUMBER` with the same `rules` and `seed`, and one strategy in every seat.
+    It has the cards of game `number` of a `run` with the same `rules` and `seed`, and one strategy in every seat.
 
-        game = Game(rules="duel", seed=0, number=1)
-        while not game.over:
-            game.play(game.turn.moves[0] if game.turn.seat == 0 else game.ask("champion"))
-        print(game.scores)
+    >>> game = Game(rules="duel", seed=0, number=1)
+    >>> while not game.over:
+    ...     game.play(game.turn.moves[0] if game.turn.seat == 0 else game.ask("champion"))
+    >>> sum(game.scores)
+    1.0
     """
 
     def __init__(self, rules: RulesLike = "teams", seed: int = 0, number: int = 1) -> None:

@@ -100,5 +100,13 @@ class Durak(AECEnv):
 
 
 def env(rules: RulesLike = "teams", render_mode: str | None = None) -> Any:
-    """A round of Durak. The agents are player_0, player_1 and so on, by their seats."""
+    """A round of Durak as a PettingZoo environment. The agents are player_0, player_1 and so on, by their seats.
+
+    `rules` are those of `run`. With `render_mode="ansi"`, `render()` gives the position as text.
+
+    >>> game = durak_sim.pettingzoo.env(rules="duel")
+    >>> game.reset(seed=1)
+    >>> game.agents
+    ['player_0', 'player_1']
+    """
     return OrderEnforcingWrapper(Durak(rules, render_mode))

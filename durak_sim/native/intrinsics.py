@@ -45,7 +45,11 @@ def _on_word(emit: Callable[[Any, Any], Any]) -> Callable[[Function], Function]:
 
 @_on_word(lambda builder, word: builder.ctpop(word))
 def count(cards: int) -> int:
-    """How many cards are in the set."""
+    """How many `cards` there are in a set.
+
+    >>> count(parse_cards("6H 9S KC"))
+    3
+    """
     return (int(cards) % 2**64).bit_count()
 
 
@@ -83,7 +87,11 @@ def _emit_each(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @native(_Each("each", types.int64), _emit_each)
 def each(cards: int) -> Iterator[int]:
-    """The cards one at a time, lowest first, for a `for` loop."""
+    """The `cards` of a set one at a time, lowest first, for a `for` loop.
+
+    >>> [show(card) for card in each(parse_cards("KC 6H"))]
+    ['6H', 'KC']
+    """
     left = int(cards) % 2**64
     while left:
         yield left & -left
@@ -107,6 +115,10 @@ def mix(key: int, counter: int) -> int:
     """63 random bits: draw number `counter` of the stream `key`, by SplitMix64.
 
     It is native because it must wrap round, and overflow of numba's signed integers is undefined.
+
+    >>> view = make_view(hand="6H 9S", trump="AH")
+    >>> 1 <= mix(view.noise, 1) % 6 + 1 <= 6  # the throw of a die
+    True
     """
     bits = (int(key) + (int(counter) + 1) * _GOLDEN) % 2**64
     for shift, factor in _ROUNDS:

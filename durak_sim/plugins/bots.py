@@ -24,13 +24,15 @@ class _Player(metaclass=NotCompilable):
 
 
 class Bot(_Player):
-    """Subclass it and write `choose`. Each seat of each game gets a new instance; a match is one game.
+    """A player in plain Python. Subclass it and write `choose`, which gets a Turn and returns one of its moves.
 
-    The constructor's keywords are its parameters. To repeat to the byte, take any chance from `turn.noise`.
+    Each seat of each game gets a new instance; a match is one game. The constructor's keywords are its parameters.
+    To repeat to the byte, take any chance from `turn.noise`.
 
-        class First(Bot):
-            def choose(self, turn):
-                return turn.moves[0]
+    >>> class First(Bot):
+    ...     def choose(self, turn):
+    ...         return turn.moves[0]
+    >>> result = run(First, "lowest", rules="duel", games=100, threads=1)
     """
 
     def choose(self, turn: Turn) -> str:
@@ -50,9 +52,12 @@ class Batch(NamedTuple):
 class BatchBot(_Player):
     """A bot that answers for many games at once, such as a network. It keeps nothing between calls.
 
-    class First(BatchBot):
-        def choose(self, batch):
-            return batch.mask.argmax(axis=1)
+    Its `choose` gets the arrays `seat`, `observation`, `mask` and `noise` of an Env, and returns each row's action.
+
+    >>> class First(BatchBot):
+    ...     def choose(self, batch):
+    ...         return batch.mask.argmax(axis=1)
+    >>> result = run(First, "lowest", rules="duel", games=100, threads=1)
     """
 
     def choose(self, batch: Batch) -> Any:

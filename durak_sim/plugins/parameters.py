@@ -17,7 +17,15 @@ Value = int | float | bool | str | tuple[float, ...]
 
 @dataclass(frozen=True)
 class Range:
-    """The values that a parameter may take, both ends included. For a tuple it bounds every item."""
+    """The values that a parameter may take, from `low` to `high` with both included. `tune` searches within them.
+
+    For a tuple it bounds every item.
+
+    >>> from typing import Annotated
+    >>> @strategy
+    ... def patient(view: View, until_stock: Annotated[int, Range(0, 24)] = 12) -> int:
+    ...     return strategies.thrifty(view) if view.stock > until_stock else strategies.lowest(view)
+    """
 
     low: float
     high: float

@@ -87,10 +87,27 @@ class Configured:
 
 
 def strategy(function: Callable[..., Move]) -> Strategy:
-    """Marks a function from a View, and any parameters with defaults, to a move."""
+    """Marks a `function` as a strategy, which is compiled when a study needs it.
+
+    The function takes a View, and any parameters with defaults, and returns a move: a card of `view.legal`,
+    `card | TRANSFER` for one of `view.transfers`, or PASS.
+
+    >>> @strategy
+    ... def spender(view: View, from_stock: int = 4) -> int:
+    ...     return highest_card(view.legal) if view.stock < from_stock else cheapest(view.legal, view.trumps)
+    >>> show(spender(make_view(hand="6H 9S KC", trump="AH")))
+    '9S'
+    """
     return Strategy(function)
 
 
 def helper(function: Function) -> Function:
-    """Marks a function that strategies call. Unlike `numba.njit` it stays plain Python for tests and debuggers."""
+    """Marks a `function` that strategies call. Unlike `numba.njit` it stays plain Python for tests and debuggers.
+
+    >>> @helper
+    ... def trumps_held(view: View) -> int:
+    ...     return count(view.hand & view.trumps)
+    >>> trumps_held(make_view(hand="6H 9S KH", trump="AH"))
+    2
+    """
     return cast(Function, Helper(function))

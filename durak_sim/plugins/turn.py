@@ -67,6 +67,11 @@ class Turn:
 
     `moves` lists the legal moves, and the answer is one of them. The attributes are the keys of a program's `turn`
     message, which docs/programs.md describes. `view` is the same position as a compiled strategy sees it.
+    You are given a Turn by a study or a Game, and never make one.
+
+    >>> turn = Game(rules="duel").turn
+    >>> turn.phase, len(turn.hand), turn.moves[0] == f"attack {turn.hand[0]}"
+    ('lead', 6, True)
     """
 
     type = "turn"

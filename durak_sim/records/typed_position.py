@@ -295,7 +295,26 @@ def make_view(
     noise: int = 0,
     bouts: int | None = None,
 ) -> View:
-    """A View from typed cards, to test a strategy with. `table="6S/7S 7D"` is a beaten six and an open seven."""
+    """A View from typed cards, to test a strategy with.
+
+    Args:
+        hand: Your cards, such as "6S 10h ♦Q".
+        trump: The card that was turned up, or just its suit once the stock is gone.
+        table: In the order laid: "6S/7S 7D" is a beaten six and an open seven, and "^7H" is a shown trump.
+        rules: A preset, a TOML file or a dict, as for `run`.
+        phase: "lead", "set", "defend", "throw" or "pile". By default it follows from the table.
+        seat, attacker, defender: Your seat, and two more. By default they are the nearest that fit.
+        counts: The size of each seat's hand.
+        known: For a seat, the cards that it is known to hold.
+        discards: The cards that are out of play.
+        stock: How many cards are left to draw. By default they are all that are nowhere else.
+        noise: The View's random number.
+        bouts: How many bouts are over.
+
+    >>> view = make_view(hand="7C AS", trump="6H", table="AD", phase="pile")
+    >>> show(strategies.thrifty(view))
+    'AS'
+    """
     roles: dict[str, Any] = {"phase": phase, "seat": seat, "attacker": attacker, "defender": defender}
     cards: dict[str, Any] = {"counts": counts, "known": known, "discards": discards, "stock": stock, "bouts": bouts}
     return snapshot(typed_game(make_rules(rules), hand, trump, table, **roles, **cards, may_guess=True))._replace(

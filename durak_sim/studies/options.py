@@ -235,7 +235,7 @@ class AnalyzeOptions(Options):
         Seat | None, Flag("S", "Whose mistakes to list (default: the fool's), or your seat (default: 0).")
     ] = None
     samples: Annotated[Count, Flag("N", "Guesses at the hidden cards.")] = 20_000
-    policy: Annotated[Any, Flag("STRATEGY", "Who plays the games out.")] = "champion"
+    policy: Annotated[Any, Flag("STRATEGY", "Who plays the games out. master is stronger, and slower.")] = "champion"
     hand: Annotated[TypedCards, Flag("CARDS", 'Your cards, such as "6S 10h ♦Q".')] = ""
     trump: Annotated[
         TypedCards, Flag("CARD", "The card that was turned up, or just its suit once the stock is gone.")
@@ -250,7 +250,7 @@ class AnalyzeOptions(Options):
     ] = field(default_factory=dict)
     discards: Annotated[TypedCards, Flag("CARDS", "The cards that are out of play. Those not given are sampled.")] = ""
     stock: Annotated[
-        Annotated[int, between(0, 52)] | None, Flag("N", "TypedCards left to draw. Default: all that are nowhere else.")
+        Annotated[int, between(0, 52)] | None, Flag("N", "Cards left to draw. Default: all that are nowhere else.")
     ] = None
     bouts: Annotated[
         Annotated[int, between(0, MAX_COUNT)] | None, Flag("N", "Bouts that are over, which opening=first-bout needs.")

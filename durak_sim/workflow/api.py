@@ -1,9 +1,4 @@
-"""The studies as functions.
-
-A strategy is a spec such as "taker:until_stock=4" or "mine.py", a function marked @strategy, or a Bot class.
-`rules` is a preset, a TOML file, or a dict such as {"preset": "duel", "deck": 24}.
-`threads`, `cluster` and `out` never change a result.
-"""
+"""The studies as functions."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -68,12 +63,33 @@ def _study(kind: str, strategies: Iterable[Specs], shared: Mapping[str, Any], **
     return training.train(given, means) if kind == "train" else conduct(single(kind, given), means)
 
 
-def _documented(options: type[Options]) -> Callable[[Function], Function]:
-    """Adds the help of each option to a function's docstring."""
+WHERE_HELP = {
+    "threads": "How many threads play. Default: one for each core. It never changes a result.",
+    "cluster": 'The address of a Dask scheduler, or "local". It never changes a result.',
+    "out": "A folder for the report and the tallies, in which the same call carries on after an interruption.",
+    "overwrite": "Replace other results in that folder.",
+}
+PLAYER_HELP = 'A player is a spec such as "taker:until_stock=4" or "mine.py", a @strategy function or a Bot class.'
+# In Python these take more than a command line can give.
+PYTHON_HELP = {
+    "rules": 'teams, classic, duel or transfer; a TOML file; or a dict such as {"preset": "duel", "deck": 24}.',
+    "vary": 'The values of each parameter or rule option, such as {"deck": [24, 36], "until_stock": "0..12"}.',
+    "known": 'For a seat, the cards that it is known to hold, such as {1: "8C"}.',
+}
+
+
+def _documented(options: type[Options] | None) -> Callable[[Function], Function]:
+    """Adds a study's options to the arguments in a function's docstring, before its example."""
 
     def add(function: Function) -> Function:
-        lines = [f"    {name}: {flag.help}" for name, flag in options.flags().items() if name != "set"]
-        function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), "", "Options:", *lines])
+        flags = {name: flag.help for name, flag in options.flags().items() if name != "set"} if options else {}
+        helps = {name: PYTHON_HELP.get(name, text.replace("--", "")) for name, text in flags.items()}
+        helps |= {"title": "The heading of the report."} if options else {}
+        lines = [f"    {name}: {text}" for name, text in (helps | WHERE_HELP).items()]
+        if options:
+            lines += ["", PLAYER_HELP]
+        words, _, example = inspect.cleandoc(function.__doc__ or "").partition("\n\n>>>")
+        function.__doc__ = "\n".join([words, *lines, "", f">>>{example}"])
         return function
 
     return add
@@ -90,7 +106,15 @@ def run(
     record: StrPath | None = None,
     **shared: Unpack[Shared],
 ) -> LineUpResult:
-    """Single rounds, with the strategies filling the seats in turn."""
+    """Plays single rounds, and gives each strategy's score, win rate and penalty points.
+
+    Args:
+        strategies: They fill the seats in turn.
+
+    >>> result = run("thrifty", "lowest", rules="duel", games="100k")
+    >>> list(result.strategies.score.round(2))
+    [0.54, 0.46]
+    """
     chosen = {
         "games": games,
         "seating": seating,
@@ -113,7 +137,15 @@ def match(
     record: StrPath | None = None,
     **shared: Unpack[Shared],
 ) -> LineUpResult:
-    """Whole matches to the target of penalty points."""
+    """Plays whole matches to the target of penalty points, and gives each strategy's win rate and points.
+
+    Args:
+        strategies: They fill the seats in turn.
+
+    >>> result = match("champion", "thrifty", matches="10k")
+    >>> list(result.strategies.win_rate.round(1))
+    [0.7, 0.3]
+    """
     chosen = {
         "matches": matches,
         "seating": seating,
@@ -135,7 +167,15 @@ def tournament(
     why: bool = TournamentOptions.why,
     **shared: Unpack[Shared],
 ) -> TournamentResult:
-    """Every pairing on the same deals, with `games` for each. With `against`, the strategies play only those."""
+    """Plays every pairing on the same deals, and gives ratings and a cross table.
+
+    Args:
+        strategies: The entrants.
+
+    >>> result = tournament("random", "lowest", "champion", rules="duel", games=2000)
+    >>> list(result.ratings.strategy)
+    ['champion', 'lowest', 'random']
+    """
     return _study("tournament", strategies, shared, against=against, anchor=anchor, games=games, unit=unit, why=why)
 
 
@@ -151,7 +191,14 @@ def compare(
     why: bool = CompareOptions.why,
     **shared: Unpack[Shared],
 ) -> CompareResult:
-    """Plays until the first of two strategies is known to be better, worse, or equal within `margin`."""
+    """Plays until the first of two strategies is known to be better, worse, or equal within `margin`.
+
+    Args:
+        strategies: The two.
+
+    >>> compare("thrifty", "lowest", rules="duel").verdict
+    'better'
+    """
     limits = {"margin": margin, "alpha": alpha, "min_games": min_games, "max_games": max_games}
     return _study("compare", strategies, shared, against=against, unit=unit, why=why, **limits)
 
@@ -164,7 +211,15 @@ def sweep(
     unit: str = SweepOptions.unit,
     **shared: Unpack[Shared],
 ) -> SweepResult:
-    """The first of two strategies against the second, over a grid of its parameters and of rule options."""
+    """Plays one strategy against another, over a grid of its parameters and of rule options.
+
+    Args:
+        strategies: The two. Only the first one's parameters can be varied.
+
+    >>> result = sweep("taker", "lowest", vary={"until_stock": [0, 6, 12], "deck": [24, 36]}, games=2000)
+    >>> len(result.cells)
+    6
+    """
     return _study("sweep", strategies, shared, vary=vary, games=games, unit=unit)
 
 
@@ -182,7 +237,15 @@ def tune(
     unit: str = TuneOptions.unit,
     **shared: Unpack[Shared],
 ) -> TuneResult:
-    """Searches a strategy's parameters, within their ranges, for the best score against one opponent or a pool."""
+    """Searches a strategy's parameters, within their ranges, for the best score against one opponent or a pool.
+
+    Args:
+        strategy: The one to tune.
+
+    >>> result = tune("taker", against="lowest", rules="duel", only=["until_stock"], generations=5)
+    >>> "until_stock" in result.values
+    True
+    """
     effort = {"games": games, "generations": generations, "population": population, "test_games": test_games}
     return _study("tune", [strategy], shared, against=against, only=only, step=step, unit=unit, **effort)
 
@@ -196,7 +259,15 @@ def review(
     games: Amount = ReviewOptions.games,
     **shared: Unpack[Shared],
 ) -> ReviewResult:
-    """Splits the gap between a player and the reference `by` into leaks, each with example positions."""
+    """Splits the gap between a player and a stronger one into leaks, each with example positions.
+
+    Args:
+        strategy: The player, which may be of any kind.
+
+    >>> result = review("thrifty", by="champion", rules="duel", games=2000)
+    >>> print(result.finding)
+    thrifty is ... points behind champion, and ... once the stock is empty.
+    """
     return _study("review", [strategy], shared, against=against, by=by, games=games)
 
 
@@ -209,7 +280,13 @@ def train(
     unit: str = TrainOptions.unit,
     **shared: Unpack[Shared],
 ) -> TrainResult:
-    """Learns a player by self-play, or against fixed opponents, and writes it into `out`. It needs PyTorch."""
+    """Learns a player by self-play, or against fixed opponents, and writes it into `out`. It needs PyTorch.
+
+    Args:
+
+    >>> train(rules="duel", games=500, test_games=100, out="runs/small").spec
+    'runs/small/player.py'
+    """
     return _study("train", [], shared, against=against, games=games, test_games=test_games, unit=unit)
 
 
@@ -238,7 +315,15 @@ def analyze(
     samples: Amount = AnalyzeOptions.samples,
     **position: Unpack[TypedPosition],
 ) -> AnalyzeResult:
-    """Scores each legal move of a recorded or typed position. For a finished game, lists a seat's mistakes."""
+    """Scores each legal move of a recorded or typed position. For a finished game, it lists a seat's mistakes.
+
+    Args:
+        file: A record or a transcript. Without one, type the position in: give `hand` and `trump` at least.
+
+    >>> result = analyze(rules="duel", hand="7C AS", trump="hearts", known={1: "8C"})
+    >>> result.exact, result.moves.move[0]
+    (True, 'attack AS')
+    """
     return _study(
         "analyze",
         [policy],
@@ -251,10 +336,21 @@ def analyze(
     )
 
 
+@_documented(None)
 def experiment(
     file: StrPath, *, move_seconds: float | None = None, on_fault: str | None = None, **where: Unpack[Where]
 ) -> ExperimentResult:
-    """Runs the studies of a TOML file."""
+    """Runs the studies of a TOML file.
+
+    Args:
+        file: The experiment; docs/experiments.md gives its keys.
+        move_seconds, on_fault: As for `run`, for every study of the file.
+
+    >>> with open("small.toml", "w") as file:
+    ...     print('study = [{kind = "compare", strategies = ["champion", "lowest"]}]', file=file)
+    >>> experiment("small.toml").studies[0].verdict
+    'better'
+    """
     for name in where.keys() - Where.__annotations__.keys():
         raise unknown("option of experiment", name, Where.__annotations__)
     return cast(ExperimentResult, conduct(read_experiment(file, move_seconds, on_fault), Means(**where)))
@@ -268,5 +364,17 @@ def verify(
     threads: int | None = None,
     cluster: str | None = None,
 ) -> Verdict:
-    """Checks a run folder's hashes and replays its deals. `files` are plug-ins that it may run."""
+    """Checks a run folder's hashes and replays its deals. The verdict is true or false, and lists its `faults`.
+
+    Args:
+        folder: The run folder.
+        files: Plug-in files that it may run. It always runs built-in and installed strategies.
+        every_block: Replay all the deals, and not just a sample of them.
+        run_stored: Also run the source and the commands that are stored in the folder. Read them first.
+        threads, cluster: Where to play, as for `run`.
+
+    >>> result = run("thrifty", "lowest", games=1000, out="runs/checked")
+    >>> bool(verify("runs/checked"))
+    True
+    """
     return verify_folder(folder, files, every_block, run_stored, Means(threads, cluster))

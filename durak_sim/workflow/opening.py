@@ -54,7 +54,14 @@ def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
 
 
 def load(path: StrPath, *, unfinished: bool = False) -> Result:
-    """The result that a run folder holds. With `unfinished`, a run that was cut short gives what is known so far."""
+    """The result that the run folder at `path` holds. It plays nothing, and runs no stored code.
+
+    With `unfinished`, a run that was cut short gives what is known so far.
+
+    >>> result = run("thrifty", "lowest", games=1000, out="runs/kept")
+    >>> load("runs/kept").finding == result.finding
+    True
+    """
     folder = RunFolder(Path(path).expanduser())
     manifest = folder.settled_manifest()
     if not (manifest["finished"] or unfinished):
