@@ -132,6 +132,14 @@ def test_an_installed_strategy_is_found_by_its_entry_point(monkeypatch):
     del sys.modules["shelf_bots"]
 
 
+def test_a_new_built_in_does_not_take_a_users_name():
+    plugin(
+        "strategies/mine.py",
+        "from durak_sim.strategies import lowest\n@strategy\ndef master(view): return lowest(view)",
+    )
+    assert cli("run master lowest --games 200 --json").json["strategies"][0]["score"]["mean"] == 0.5
+
+
 def test_names_and_files_must_be_unambiguous():
     plugin("strategies/mine.py", CHOOSER.format(test="True").replace("chooser", "lowest"))
     refused("run lowest", "two different strategies are called lowest")

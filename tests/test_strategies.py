@@ -11,7 +11,7 @@ from durak_sim.engine.view import moves_of, snapshot
 from durak_sim.notation import move_name
 from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
 
-HEURISTICS = [name for name in BUILTIN_NAMES if name not in ("champion", "search", "master", "grandmaster")]
+HEURISTICS = [name for name in BUILTIN_NAMES if name not in ("veteran", "champion", "search", "master", "grandmaster")]
 CHEAP = {"search": "search:budget=300,from_stock=52", "grandmaster": "grandmaster:nodes=300,samples=1"}
 
 
@@ -61,6 +61,34 @@ def test_it_has_a_file_and_says_what_it_does(name):
 def test_its_idea(name, position, move):
     view = make_view(trump="KH", **position)
     assert move_name(getattr(strategies, name)(view), view.phase == durak_sim.Phase.DEFEND) == move
+
+
+@pytest.mark.parametrize(
+    ("rule", "position", "move"),
+    [
+        (1, {"hand": "7C AS", "counts": [2, 1], "known": {1: "8C"}, "stock": 0}, "attack AS"),
+        (2, {"hand": "6C 7S 9S TS AD 8H"}, "attack 7S"),
+        (3, {"hand": "7C 8D 8S", "counts": [3, 2], "known": {1: "AH QH"}, "stock": 0}, "attack 8D"),
+        (4, {"hand": "8S 9D", "table": "8D", "rules": "transfer"}, "transfer 8S"),
+        (4, {"hand": "8H 9D", "table": "8D", "rules": "transfer"}, "beat 9D"),
+        (5, {"hand": "9S JS", "table": "8D/JD 8S"}, "beat JS"),
+        (6, {"hand": "9S 7H", "table": "8S", "counts": [2, 2], "known": {1: "9C 9D"}, "stock": 0}, "beat 7H"),
+        (7, {"hand": "QH 6C", "table": "8D"}, "take"),
+        (7, {"hand": "JH 6C", "table": "8D"}, "beat JH"),
+        (8, {"hand": "AC 6C", "table": "8D/AD"}, "attack AC"),
+        (9, {"hand": "8H AC", "table": "8D/9D"}, "pass"),
+        (9, {"hand": "8H AC QC JC TC", "table": "8D/9D", "counts": [5, 5], "stock": 3}, "attack 8H"),
+        (10, {"hand": "KC 6C", "table": "KD", "phase": "pile"}, "pass"),
+        (10, {"hand": "QC 6C", "table": "QD", "phase": "pile"}, "attack QC"),
+    ],
+)
+def test_veteran_follows_its_rules(rule, position, move):
+    view = make_view(trump="KH", **position)
+    assert move_name(strategies.veteran(view), view.phase == durak_sim.Phase.DEFEND) == move, rule
+
+
+def test_veteran_beats_champion_in_a_duel():
+    assert durak_sim.run("veteran", "champion", rules="duel", games=100_000, seed=99).strategies.score_low[0] > 0.51
 
 
 def test_random_gives_each_move_the_same_chance():

@@ -8,11 +8,14 @@ from durak_sim.native.cache import PACKAGE, source_digest
 # A wheel carries them inside the package; a checkout has them beside it.
 BUILTIN = next(filter(Path.is_dir, [PACKAGE / "plugins" / "builtin"]), PACKAGE.parent / "strategies")
 # Listed, because in a checkout users keep their own plug-ins in that folder too, and those must not be cached.
-BUILTIN_NAMES = (
+FIRST_NAMES = (
     *("random", "lowest", "thrifty"),
     *("counter", "hoarder", "matcher", "pairs", "presser", "taker", "teammate"),
-    *("champion", "search", "master", "grandmaster"),
+    *("champion", "search"),
 )
+# A user may have had a strategy of such a name before we did, so theirs comes first.
+LATER_NAMES = ("veteran", "master", "grandmaster")
+BUILTIN_NAMES = FIRST_NAMES + LATER_NAMES
 
 
 def builtin_files(name: str) -> list[Path]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from durak_sim.errors import InputError, unknown
 from durak_sim.native.user_code import careful_numba
 from durak_sim.plugins.bots import BotClass, is_bot
-from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
+from durak_sim.plugins.builtins import BUILTIN_NAMES, LATER_NAMES, builtin_files
 from durak_sim.plugins.entrants import BUILT_IN, FILE, INSTALLED, PYTHON, Code
 from durak_sim.plugins.fingerprint import NO_FINGERPRINT, Fingerprint, fingerprint_of
 from durak_sim.plugins.freezing import freeze, thaw
@@ -176,7 +176,7 @@ def homes(folder: Path | None) -> dict[str, list[Home]]:
                 found.setdefault(name, []).append(file)
     for point in _installed(tuple((place, _changed_at(place)) for place in sys.path)):
         found.setdefault(point.name, []).append(point)
-    return found
+    return found | {name: found[name][1:] for name in LATER_NAMES if found[name][1:]}
 
 
 def place_of(home: Home) -> str:
