@@ -18,16 +18,16 @@ pytest.importorskip("torch")
 SMALL = "train --rules duel --test-games 400 --json"
 
 
-def test_it_learns_against_an_opponent_and_its_player_is_a_plug_in():
-    found = cli(f"{SMALL} --against thrifty --games 12000 --out net").json
-    assert (found["spec"], found["score"]["low"] > 0.3) == ("net/player.py", True)
+def test_it_learns_to_beat_an_opponent_and_its_player_is_a_plug_in():
+    found = cli(f"{SMALL} --against thrifty --games 40000 --out net").json
+    assert (found["spec"], found["score"]["low"] > 0.5) == ("net/player.py", True)
     assert (
         cli("run net/player.py thrifty --rules duel --games 400 --json").json["strategies"][0]["score"]
         == found["score"]
     )
     assert "lower bound" in Path("net/report.html").read_text()
     assert durak_sim.verify("net", "net/player.py")
-    refused(f"{SMALL} --against thrifty --games 12000 --seed 1 --out net", "another training", "seed")
+    refused(f"{SMALL} --against thrifty --games 40000 --seed 1 --out net", "another training", "seed")
 
 
 def test_it_carries_on_after_an_interruption_to_the_same_weights(monkeypatch):
@@ -55,6 +55,14 @@ def test_it_practises_against_a_bot_in_matches_under_house_rules():
 def test_nobody_elses_player_is_overwritten():
     write("net/player.py", "mine")
     refused(f"{SMALL} --out net --overwrite", "in the way")
+
+
+def test_a_step_of_many_lessons_stops_at_the_end_of_the_course():
+    from durak_sim.learn.training import Course, Drill, Training
+
+    with closing(Training(Course([Drill(make_rules("duel"))], [], 100, 0, lessons=(8, 8)))) as course:
+        course.step()
+        assert (course.games, course.lessons) == (100, 2)
 
 
 def test_the_compiled_network_is_the_one_that_is_trained():

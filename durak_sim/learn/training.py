@@ -121,7 +121,7 @@ class Training:
             opponent = course.styles[chance // STYLE_EVERY % len(course.styles)]
         job = self._job(self.lessons % len(course.drills), opponent)
         deals = job.deals_for(
-            min(course.lesson_games // (MATCH_ROUNDS if job.matches else 1), course.games - self.games) or 1
+            min(course.lesson_games // (MATCH_ROUNDS if job.matches else 1), course.games - self.games)
         )
         stretch = Stretch(self.deals, 0, deals * job.games_per_deal)
         played = self._play(job, stretch, networks)
@@ -133,7 +133,8 @@ class Training:
     def step(self) -> None:
         course, done = self.course, self.share_done
         for _ in range(round(np.interp(done, (0, 1), course.lessons))):
-            self._lesson(float(np.interp(done, (0, 1), course.boldness)))
+            if self.share_done < 1:
+                self._lesson(float(np.interp(done, (0, 1), course.boldness)))
         self.learner.step(course.rate * max(1 - done, 0.02) * min(self.lessons / WARM_LESSONS, 1))
         if int(self.share_done * SNAPSHOTS) > int(done * SNAPSHOTS):
             self.past = [*self.past, self.learner.weights()][-SNAPSHOTS:]
