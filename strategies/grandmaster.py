@@ -13,16 +13,36 @@ from durak_sim.strategies import master
 
 FOR_TWO, FOR_MANY = load_weights(Path(__file__).with_name("master.npy"))
 CANDIDATES = 3
+MOST_DOUBT = 5.0  # a move that lacks more worth than this is not played out
 BATCH = 8  # samples between one weeding of the candidates and the next
 
 
 @helper
+def is_best_result(view: View, score: float) -> bool:
+    """Of the two players who are left."""
+    return score * (1 if view.rules.teams else view.players - 1) > 0.75
+
+
+@helper
+def hopeful_move(view: View, world: Any, options: Any, order: Any) -> int:
+    """Of the moves that do best when they are played out, the one that the network likes best."""
+    best, most = 0, -1.0
+    for index in order:
+        score = rollout(play(world, options[index]), master, view.seat)
+        if score > most:
+            best, most = index, score
+        if is_best_result(view, score):
+            break
+    return options[best]
+
+
+@helper
 def proven_move(view: View, world: Any, options: Any, order: Any, nodes: int) -> int:
-    """Every card can be counted. Of the moves that keep the best result, the one that the network likes best; or -1."""
+    """Every card can be counted. Of the moves that keep the best result, the one that the network likes best."""
     best = solve_face_up(world, view.seat, nodes)
     if not best.exact:
-        return -1
-    if best.score * (1 if view.rules.teams else view.players - 1) > 0.75:
+        return hopeful_move(view, world, options, order)
+    if is_best_result(view, best.score):
         return best.move
     for index in order:
         if best.score == 0 or options[index] == best.move:
@@ -37,7 +57,7 @@ def sampled_move(view: View, options: Any, order: Any, doubts: Any, samples: int
     """Plays the likeliest moves out on the same samples. One must gain more than the network doubts it."""
     gains, squares, racing = np.zeros(CANDIDATES), np.zeros(CANDIDATES), 0
     for place in range(1, min(len(order), CANDIDATES)):
-        if doubts[order[place]] * trust < 0.15:
+        if doubts[order[place]] < MOST_DOUBT:
             racing |= 1 << place
     played = 0
     while racing and played < samples:
@@ -63,9 +83,9 @@ def sampled_move(view: View, options: Any, order: Any, doubts: Any, samples: int
 def grandmaster(
     view: View,
     nodes: Annotated[int, Range(0, 100_000_000)] = 60_000,
-    samples: Annotated[int, Range(0, 100_000)] = 48,
-    from_stock: Annotated[int, Range(0, 52)] = 3,
-    trust: Annotated[float, Range(0, 1)] = 0.02,
+    samples: Annotated[int, Range(0, 100_000)] = 32,
+    from_stock: Annotated[int, Range(0, 52)] = 7,
+    trust: Annotated[float, Range(0, 1)] = 0.01,
 ) -> int:
     """Plays like master, but works the ending out: exactly where it can, and otherwise by sampled playouts.
 
@@ -89,6 +109,5 @@ def grandmaster(
         doubts[index] = worth[order[0]] - worth[index]
     # The last card of the stock lies face up, so a counter then knows both hands.
     if count(view.playing) == 2 and view.stock <= 1:
-        move = proven_move(view, world, options, order, nodes)
-        return move if move >= 0 else options[order[0]]
+        return proven_move(view, world, options, order, nodes)
     return sampled_move(view, options, order, doubts, samples, trust)

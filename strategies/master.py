@@ -1,4 +1,4 @@
-"""A small network gives each legal move a worth. It learned by self-play alone: experiments/master/train.py."""
+"""A small network gives each legal move a worth. experiments/master/train.py trained it."""
 
 from pathlib import Path
 

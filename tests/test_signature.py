@@ -43,8 +43,9 @@ SIGNATURES = {
     "teammate": "15fa875b3ed1c9ad",
     "champion": "b1c25afe49dc28e2",
     "search": "3b8e6167fc489a03",
-    "master": "45a83f87a6c57d7f",
-    "grandmaster": "202ea2f68f31ca55",
+    "veteran": "dc65b0bba3adcc4c",
+    "master": "e84cdc17d5399430",
+    "grandmaster": "b6faebd588f8eb3a",
 }
 # Records come from a loop of their own, so the tallies of the fast one are pinned too: one for each of PRESETS.
 PRESETS = ["teams", "classic", "duel", "transfer"]
@@ -61,8 +62,9 @@ TALLIES = {
     "teammate": "6a3d9e701894 7bdcaacf769f a6791a5a1c2e 85c028b95c94",
     "champion": "bfe9e49df75e 9a1260585e84 a0d10730ce62 709589ca2bf8",
     "search": "7d8d0aa458e9 6ab79e5d6794 7a0478a8f677 172056d9c6ef",
-    "master": "fd59f69ed941 c57a17448a76 28077b926d8d b6198bfa0227",
-    "grandmaster": "306727dcbc05 56c4518974b1 1c2b401ba668 dcf4cc7a3c3c",
+    "veteran": "d07adb39d331 4e5bb8b5464c 8c37af610af1 167866f4d68b",
+    "master": "3765dbfc7fc8 4b4bbd4a69dd babe6be10147 97a94bb9c587",
+    "grandmaster": "ad75b8706e5f 1b42190298f2 e3899dd09bfb 889e0106afa2",
 }
 SLOW = ("search", "grandmaster")
 RULES = ["--rules teams", "--rules duel", "--rules transfer", "--rules classic --set players=5 --set deck=52"]

@@ -113,9 +113,9 @@ def test_the_strong_strategies_keep_their_strength(rules, least, games):
 @pytest.mark.parametrize(
     ("rules", "least"),
     [
-        ("duel", 0.73),
-        ("teams", 0.67),
-        ("transfer", 0.7),
+        ("duel", 0.76),
+        ("teams", 0.72),
+        ("transfer", 0.76),
         ("classic", 0.54),
         ({"preset": "duel", "deck": 24}, 0.6),
         ({"preset": "duel", "deck": 52}, 0.6),
@@ -127,3 +127,8 @@ def test_the_strong_strategies_keep_their_strength(rules, least, games):
 def test_master_beats_champion(rules, least):
     table = durak_sim.sweep("master", "champion", rules=rules, vary={"target": [4]}, games=6000, seed=99).cells
     assert table.score_low[0] >= least
+
+
+def test_master_wins_matches_and_grandmaster_beats_search():
+    assert durak_sim.match("master", "champion", matches=2000, seed=99).strategies.win_rate_low[0] >= 0.65
+    assert durak_sim.run("grandmaster", "search", rules="duel", games=200, seed=99).strategies.score_low[0] >= 0.62

@@ -19,15 +19,16 @@ SMALL = "train --rules duel --test-games 400 --json"
 
 
 def test_it_learns_to_beat_an_opponent_and_its_player_is_a_plug_in():
-    found = cli(f"{SMALL} --against thrifty --games 40000 --out net").json
-    assert (found["spec"], found["score"]["low"] > 0.5) == ("net/player.py", True)
+    found = cli(f"{SMALL} --against thrifty --games 30000 --test-games 4000 --out net").json
+    assert found["spec"] == "net/player.py"
+    assert found["score"]["low"] > 0.85  # master, which it starts from, scores 0.84
     assert (
-        cli("run net/player.py thrifty --rules duel --games 400 --json").json["strategies"][0]["score"]
+        cli("run net/player.py thrifty --rules duel --games 4000 --json").json["strategies"][0]["score"]
         == found["score"]
     )
     assert "lower bound" in Path("net/report.html").read_text()
     assert durak_sim.verify("net", "net/player.py")
-    refused(f"{SMALL} --against thrifty --games 40000 --seed 1 --out net", "another training", "seed")
+    refused(f"{SMALL} --against thrifty --games 30000 --seed 1 --out net", "another training", "seed")
 
 
 def test_it_carries_on_after_an_interruption_to_the_same_weights(monkeypatch):

@@ -57,6 +57,7 @@ class Learner(nn.Module):
             return spread * torch.randn(rows, columns, generator=random)
 
         self.parts = nn.ParameterDict({name: first(name, *shape) for name, shape in (SHAPES | CRITIC_SHAPES).items()})
+        self._adopted = False
         self._matrices = {name: part for name, part in self.parts.items() if len(part) > 1}
         self._momenta = {name: torch.zeros_like(part) for name, part in self._matrices.items()}
         self._adam = torch.optim.Adam([part for part in self.parts.values() if len(part) == 1], betas=(0.9, 0.99))
@@ -64,6 +65,14 @@ class Learner(nn.Module):
     def weights(self) -> Weights:
         """As the compiled network reads them."""
         return np.concatenate([self.parts[name].detach().numpy().ravel() for name in SHAPES])
+
+    @torch.no_grad()
+    def adopt(self, weights: Weights) -> None:
+        """The reverse of `weights`. The critic knows nothing yet, so it may no longer reshape the context."""
+        self._adopted = True
+        pieces = torch.tensor(weights).split([rows * columns for rows, columns in SHAPES.values()])
+        for (name, shape), piece in zip(SHAPES.items(), pieces, strict=True):
+            self.parts[name].copy_(piece.reshape(shape))
 
     def saved(self) -> dict[str, Any]:
         return {"parts": self.state_dict(), "momenta": self._momenta, "adam": self._adam.state_dict()}
@@ -95,7 +104,9 @@ class Learner(nn.Module):
         worths = torch.addmm(part["last_bias"], hidden, part["last"]).relu_() @ part["worth"][0]
 
         true = by_suit(true_cards, "true_trumps", "true_plain", ("true_bias", "true_bias"))
-        seen = torch.cat([context, true[0], true[1] + true[2] + true[3], truth], 1)
+        seen = torch.cat(
+            [context.detach() if self._adopted else context, true[0], true[1] + true[2] + true[3], truth], 1
+        )
         judged = torch.addmm(part["critic_bias"], seen, part["critic"]).relu_()
         judged = torch.addmm(part["critic_last_bias"], judged, part["critic_last"]).relu_()
         return worths, owners, torch.tanh(judged @ part["value"][0])
@@ -117,11 +128,15 @@ class Learner(nn.Module):
         (policy + CRITIC_SHARE * (values - values.detach() - gains).square().mean()).backward()
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
+    def step(self, rate: float, players_share: float = 1.0) -> None:
+        """The player, unlike the critic, goes only `players_share` of the way."""
+        before = {name: self.parts[name].clone() for name in SHAPES if players_share < 1}
         for name, matrix in self._matrices.items():
             if (slope := matrix.grad) is not None:
                 ahead = slope.lerp(self._momenta[name].lerp_(slope, 1 - MOMENTUM), MOMENTUM)
                 matrix.mul_(1 - rate * DECAY).sub_(_orthogonal(ahead), alpha=0.2 * rate * max(matrix.shape) ** 0.5)
         self._adam.param_groups[0]["lr"] = rate
         self._adam.step()
+        for name, old in before.items():
+            self.parts[name].lerp_(old, 1 - players_share)
         self.zero_grad()

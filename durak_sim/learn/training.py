@@ -25,6 +25,8 @@ from durak_sim.runner.setup import setup_for
 
 _COUNTS = ("games", "lessons", "deals", "curve")
 WARM_LESSONS = 20
+# A player that starts strong waits until its critic has had some lessons, and then learns at a share of its rate.
+CRITIC_LESSONS, GENTLY = 60, 0.1
 MATCH_ROUNDS = 2  # about; a lesson has fewer matches than it would have rounds
 SNAPSHOTS = 8  # past versions, spread over the course
 PAST_EVERY = 5  # lessons of self-play; one in so many is against a past version
@@ -53,11 +55,14 @@ class Course:
     move_seconds: float | None = None
     replaces_faults: bool = False
     styles: Sequence[Entrant] = ()  # sparring partners in self-play
+    start: Weights | None = None  # by default, random ones
 
 
 class Training:
     def __init__(self, course: Course) -> None:
         self.course, self.learner = course, Learner(mix(course.seed, 0))
+        if course.start is not None:
+            self.learner.adopt(course.start)
         self._threads = torch.get_num_threads()
         torch.set_num_threads(1)  # more would gain little, and would change the sums
         torch.set_flush_denormal(True)  # tiny numbers are very slow
@@ -135,7 +140,8 @@ class Training:
         for _ in range(round(np.interp(done, (0, 1), course.lessons))):
             if self.share_done < 1:
                 self._lesson(float(np.interp(done, (0, 1), course.boldness)))
-        self.learner.step(course.rate * max(1 - done, 0.02) * min(self.lessons / WARM_LESSONS, 1))
+        rate = course.rate * max(1 - done, 0.02) * min(self.lessons / WARM_LESSONS, 1)
+        self.learner.step(rate, 1.0 if course.start is None else GENTLY if self.lessons > CRITIC_LESSONS else 0.0)
         if int(self.share_done * SNAPSHOTS) > int(done * SNAPSHOTS):
             self.past = [*self.past, self.learner.weights()][-SNAPSHOTS:]
 

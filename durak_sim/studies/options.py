@@ -273,9 +273,9 @@ class TrainOptions(Options):
     """Learn a player by self-play, or learn to beat given opponents."""
 
     kind = "train"
-    against: Annotated[Specs, Flag("STRATEGY...", "Learn to beat these. Default: self-play.")] = field(
-        default_factory=list
-    )
+    against: Annotated[
+        Specs, Flag("STRATEGY...", "Start from master, and learn to beat these. Default: self-play.")
+    ] = field(default_factory=list)
     games: Annotated[Count, Flag("N", "Games to learn from.")] = 60_000
     test_games: Annotated[Count, Flag("N", "Games for the final score, on fresh deals.")] = 10_000
     unit: Unit = "round"

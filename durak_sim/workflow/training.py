@@ -14,6 +14,8 @@ import numpy as np
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import write_file, writing_to
+from durak_sim.learn.network import load_weights
+from durak_sim.plugins.builtins import builtin_files
 from durak_sim.plugins.entrants import Entrant, told_apart
 from durak_sim.plugins.specs import resolve
 from durak_sim.report.text import PERCENT, number
@@ -30,6 +32,7 @@ from durak_sim.workflow.conduct import Means, conduct
 from durak_sim.workflow.plans import Plan
 from durak_sim.workflow.resuming import Occupied
 
+STRONG_BOLDNESS = 0.02, 0.005  # one who starts from master has less to find out
 CHECKPOINT, SETTINGS, PLAYER, PLAYER_WEIGHTS = "checkpoint.pt", "training.json", "player.py", "player.npy"
 SAVE_SECONDS = 5.0
 CURVE_POINTS, CURVE_GAMES = 12, 1000
@@ -105,7 +108,7 @@ def train(given: Mapping[str, Any], means: Means) -> Result:
     options = checked(TrainOptions, given, "option of train")
     rules, matches = make_rules(options.rules, options.set), options.unit == "match"
     if options.strategies:
-        raise InputError("train starts from nothing. Name its opponents after --against.")
+        raise InputError("train makes a new player, and takes no strategy. Name its opponents after --against.")
     if means.out is None:
         raise InputError("train keeps its work and its player in a folder. Add --out DIR.")
     if len(options.against) > MAX_POOL:
@@ -118,6 +121,9 @@ def train(given: Mapping[str, Any], means: Means) -> Result:
     yardsticks, folder = against or [resolve(YARDSTICK)], RunFolder(Path(means.out).expanduser())
     limits: dict[str, Any] = {"move_seconds": options.move_seconds, "replaces_faults": options.on_fault == "replace"}
     course = Course([Drill(rules, matches)], against, options.games, options.seed, **limits)
+    if against:
+        for_two, for_many = load_weights(builtin_files("master")[1])
+        course = replace(course, start=for_two if rules.players == 2 else for_many, boldness=STRONG_BOLDNESS)
     opponents = {f"opponent {one.spec}": {"source": one.source["hash"], "values": one.values} for one in against}
     settings = {"rule": rules.model_dump(), "seed": options.seed, "unit": options.unit, "games": options.games}
     with writing_to(folder.path), folder.locked(), closing(Progress()) as progress:
