@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import IMPORTS, ROOT, cli, contents, plugin, refused, write
+from conftest import IMPORTS, ROOT, cli, contents, plugin, process, refused, write
 
 import durak_sim
 from durak_sim import InputError
@@ -166,6 +166,15 @@ def test_a_copy_of_a_built_in_with_other_data_is_not_the_built_in():
     write("strategies/champion.py", (home / "champion.py").read_text())
     write("strategies/champion.toml", (home / "champion.toml").read_text().replace("1", "2", 1))
     refused("run champion", "two different strategies")
+
+
+def test_a_plug_ins_source_does_not_depend_on_who_loads_a_built_in_first():
+    plugin("mine.py", "from durak_sim.strategies import thrifty\n@strategy\ndef mine(view): return thrifty(view)")
+    assert process("run mine.py lowest --games 100 --out first").code == 0
+    durak_sim.run("thrifty", games=2)
+    assert cli("run mine.py lowest --games 100 --out later").code == 0
+    manifests = [json.loads(Path(folder, "manifest.json").read_text()) for folder in ("first", "later")]
+    assert manifests[0]["studies"] == manifests[1]["studies"]
 
 
 def test_libraries_may_come_through_pythonpath():

@@ -133,3 +133,8 @@ def test_an_option_that_the_folder_does_not_know_counts_as_its_default():
     folder.seal(manifest)
     refused(f"{LEAGUE} --games 200 --set pile_on=false --out league", "pile_on is True there and False here")
     assert "Played" not in cli(f"{LEAGUE} --games 200 --out league").err
+
+
+def test_a_folder_that_lists_a_built_in_twice_grows():
+    """Its pictures were left out."""
+    assert cli("run borrower.py lowest --games 40 --out borrowing --json").json["games"] == 40

@@ -81,6 +81,14 @@ class Code:
         return {"origin": self.origin, "hash": together, "main": self.main, "files": hashes, **made}
 
 
+def same_source(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Of two `source`s. Release 1.0 could list a built-in's file twice, so one content counts only once."""
+    if one["hash"] == other["hash"]:
+        return True
+    contents = [(source["files"].get(source["main"]), set(source["files"].values())) for source in (one, other)]
+    return {one["origin"], other["origin"]} <= {FILE, INSTALLED} and contents[0] == contents[1]
+
+
 @lru_cache(maxsize=256)
 def thawed(payload: bytes, origin: str) -> Code:
     return Code(thaw(payload), origin)

@@ -195,7 +195,9 @@ def builtin(name: str) -> Plugin:
     file = builtin_files(name)[0]
     with files_read() as (_, borrowed):
         strategies = _execute(file, f"durak_builtin_{name}")
-    return Plugin(file, {path: path.read_bytes() for path in builtin_files(name)}, strategies, borrowed)
+        # Read in here, or they would count among the files of whichever plug-in happens to import it first.
+        files = {path: path.read_bytes() for path in builtin_files(name)}
+    return Plugin(file, files, strategies, borrowed)
 
 
 def builtin_name(strategy: Strategy) -> str:

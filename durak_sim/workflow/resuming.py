@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError
-from durak_sim.plugins.entrants import PYTHON, Entrant
+from durak_sim.plugins.entrants import PYTHON, Entrant, same_source
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books
 from durak_sim.store.folder import Json, RunFolder, as_stored, differences, source_folder
@@ -59,17 +59,16 @@ class Inheritance:
         )
 
     def _changes(self, old: Entrant, new: Entrant, role: str = "") -> list[str]:
-        sides: list[Json] = [
-            {"name": entrant.spec, "values": entrant.values, "source": entrant.source["hash"]} for entrant in (old, new)
-        ]
+        sides: list[Json] = [{"name": entrant.spec, "values": entrant.values} for entrant in (old, new)]
+        sides[0]["source"], sides[1]["source"] = True, same_source(old.source, new.source)
         # Bytecode differs between series of Python; there the replay alone decides.
         same_python = self.manifest["versions"]["python"].split(".")[:2] == platform.python_version().split(".")[:2]
         if "fingerprint" not in old.source:
             if old.source["origin"] == new.source["origin"] == PYTHON:
                 with suppress(OSError, UnicodeError):
                     text = self.folder.inside(name_in(source_folder(old.source), old.source["main"])).read_text("utf-8")
-                    sides[0]["source"], sides[1]["source"] = True, new.playable.fingerprint.agrees_with(text)
-        elif same_python and old.source["hash"] == new.source["hash"]:
+                    sides[1]["source"] = new.playable.fingerprint.agrees_with(text)
+        elif same_python and sides[1]["source"]:
             for side, entrant in zip(sides, (old, new), strict=True):
                 side["code or a constant"] = entrant.source["fingerprint"]
         return list(differences(as_stored(sides[0]), as_stored(sides[1]), role))

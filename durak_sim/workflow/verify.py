@@ -14,7 +14,7 @@ from durak_sim.errors import DurakError, InputError
 from durak_sim.files import StrPath
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.plugins.catalogue import from_builtin, from_file, from_name
-from durak_sim.plugins.entrants import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Code, Entrant
+from durak_sim.plugins.entrants import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Code, Entrant, same_source
 from durak_sim.plugins.loading import load_file
 from durak_sim.plugins.specs import resolve
 from durak_sim.plugins.travelling import from_command, program_here
@@ -86,7 +86,7 @@ class _Casting:
         def likeness(code: Code) -> tuple[bool, ...]:
             its = code.source
             same = its["fingerprint"] == source.get("fingerprint"), its["variable"] == variable
-            return all(same), *same, its["hash"] == source["hash"]
+            return all(same), *same, same_source(its, source)
 
         return sorted((code for code in codes if code.strategy.name == entrant.strategy), key=likeness, reverse=True)
 
@@ -105,7 +105,7 @@ class _Casting:
     def code_for(self, entrant: Entrant) -> Code:
         source, namesakes = entrant.source, self._among(self.given, entrant)
         for code in namesakes:
-            if code.source["hash"] == source["hash"]:
+            if same_source(code.source, source):
                 return code
         if source["origin"] == PROGRAM:
             return namesakes[0] if namesakes else self._stored_program(entrant)
