@@ -6,12 +6,14 @@ It uses only durak-sim's public functions and commands. The words are in pages/;
 came out they say so with `expect`, and the build fails if that no longer holds.
 """
 
+import ast
 import hashlib
 import json
 import math
 import re
 import subprocess
 import sys
+import tomllib
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -133,6 +135,24 @@ def shown(estimate: Json, digits: int = 1, scale: int = 100, plus: str = "", uni
     return f"{mean}{unit} ±{math.ceil(half * 10**digits) / 10**digits:.{digits}f}"
 
 
+def suited(text: str) -> str:
+    """With the cards as people write them."""
+    signs = dict(zip("CDHS", "♣♦♥♠", strict=True))
+    return re.sub(r"\b([2-9TJQKA])([CDHS])\b", lambda card: card[1].replace("T", "10") + signs[card[2]], text)
+
+
+def positions() -> Json:
+    """What was typed for each example, by the name of its claim."""
+    examples = tomllib.loads((HERE / "examples.toml").read_text("utf-8"))
+    return {study["title"]: examples | study for study in examples["study"]}
+
+
+def veterans_rules() -> str:
+    """From the top of its file, where they stand beside their code."""
+    words = ast.get_docstring(ast.parse((ROOT / "strategies" / "veteran.py").read_text("utf-8"))) or ""
+    return re.sub(r"^([A-Z][\w ]+)\n(?=\d)", r"**\1**\n\n", words.partition("\n\n")[2], flags=re.MULTILINE)
+
+
 def expect(*conditions: bool) -> str:
     if not all(conditions):
         raise SystemExit(f"The words in pages/ no longer fit the results: {conditions}. Reword them.")
@@ -156,11 +176,13 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    pages.globals |= {"expect": expect, "figure": figure, "by_score": by_score, **stored}
+    pages.globals |= {"expect": expect, "figure": figure, "by_score": by_score, "positions": positions(), **stored}
+    pages.globals["veterans_rules"] = veterans_rules()
     pages.globals["judge"] = lambda name: judge(name, stored["results"][name])
     pages.filters |= {
         "effect": effect,
         "sign": sign,
+        "suited": suited,
         "points": partial(shown, plus="+"),
         "percent": partial(shown, unit="%"),
         "plain": partial(shown, digits=2, scale=1),
@@ -168,6 +190,7 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
         "commas": "{:,}".format,
     }
     texts = {path: pages.get_template(f"{name}.md.jinja").render() for name, path in PAGES.items()}
+    texts = {path: re.sub(r"\n{3,}", "\n\n", text) for path, text in texts.items()}
     before, _, rest = (ROOT / "README.md").read_text("utf-8").partition(START)
     findings = pages.get_template("findings.md.jinja").render()
     return texts | {"README.md": before + START + findings + END + rest.partition(END)[2]}, figures

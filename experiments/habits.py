@@ -1,7 +1,7 @@
 """One strategy for each piece of folk advice, written so that nothing but the habit differs.
 
 Where the advice applies, `follow` takes it, and without `follow` the player does the plain thing: the cheapest card,
-as `thrifty` would. Everywhere else both play alike: like `thrifty`, or with `strong` like `champion`.
+as `thrifty` would. Everywhere else both play alike: like `thrifty`, or with `strong` like `master`.
 """
 
 from typing import Annotated
@@ -24,14 +24,14 @@ from durak_sim.cards import (
     same_rank,
     same_suit,
 )
-from durak_sim.strategies import champion, counter, search, thrifty
+from durak_sim.strategies import counter, master, search, thrifty
 
 Rank = Annotated[int, Range(0, 12)]
 
 
 @helper
 def usual(view: View, strong: bool) -> int:
-    return champion(view) if strong else thrifty(view)
+    return master(view) if strong else thrifty(view)
 
 
 @helper
@@ -76,10 +76,12 @@ def take_early(view: View, follow: bool = True, strong: bool = False, high: Rank
 
 
 @strategy
-def hold_high_cards(view: View, follow: bool = True, strong: bool = False, high: Rank = KING) -> int:
-    """Adds no high plain card to an attack while the stock lasts."""
-    card = cheapest(view.legal, view.trumps)
-    if adding(view) and view.stock and card & ~view.trumps & rank_or_higher(high):
+def hold_high_cards(
+    view: View, follow: bool = True, strong: bool = False, high: Rank = KING, piling: bool = False
+) -> int:
+    """Throws in no high plain card while the stock lasts. With `piling`, it piles none on a taker instead."""
+    card, phase = cheapest(view.legal, view.trumps), Phase.PILE if piling else Phase.THROW
+    if view.phase == phase and view.stock and card & ~view.trumps & rank_or_higher(high):
         return PASS if follow else card
     return usual(view, strong)
 
@@ -101,9 +103,9 @@ def match_the_table(view: View, follow: bool = True, strong: bool = False, trump
 
 @strategy
 def count_cards(view: View, follow: bool = True, strong: bool = False) -> int:
-    """`counter`, or `champion`, with its memory or without."""
+    """`counter`, or `master`, with its memory or without."""
     seen = view if follow else forgetful(view)
-    return champion(seen) if strong else counter(seen)
+    return master(seen) if strong else counter(seen)
 
 
 @strategy
@@ -116,8 +118,9 @@ def forgetful_search(view: View) -> int:
 def voids(view: View, guess: bool) -> int:
     """The plain suits that the defender lacks by the count; with `guess`, also the last one that they trumped."""
     lacking, known = 0, view.known[view.defender]
+    possible = known | view.unseen if view.counts[view.defender] > count(known) else known
     for suit in range(4):
-        if not (known | view.unseen * (view.counts[view.defender] > count(known))) & CLUBS << suit:
+        if not possible & CLUBS << suit:
             lacking |= CLUBS << suit
     for at in range(len(view.history) - 1, 0, -1):
         event = view.history[at]
@@ -144,13 +147,13 @@ def press_short_hands(view: View, follow: bool = True, strong: bool = False, sho
 
 @strategy
 def middling(view: View) -> int:
-    """Makes half of its moves like `champion` and half like `thrifty`, by the toss of a coin."""
+    """Makes half of its moves like `master` and half like `thrifty`, by the toss of a coin."""
     return usual(view, view.noise % 2 == 1)
 
 
 @strategy
 def uneven_pair(view: View) -> int:
-    """A side of one `champion` and one `thrifty`."""
+    """A side of one `master` and one `thrifty`."""
     return usual(view, view.seat < 2)
 
 
@@ -164,5 +167,5 @@ def help_the_partner(view: View, follow: bool = True, strong: Annotated[int, Ran
 @strategy
 def transferrer(view: View, plain: bool = True, trump: bool = True, strong: bool = False) -> int:
     """Transfers whenever it can with these kinds of card, and never with the others."""
-    allowed = view.transfers & (~view.trumps * plain | view.trumps * trump)
+    allowed = view.transfers & ((~view.trumps if plain else 0) | (view.trumps if trump else 0))
     return cheapest(allowed, view.trumps) | TRANSFER if allowed else usual(narrowed(view, view.legal, 0), strong)
