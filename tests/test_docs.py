@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and the generated pages are fresh."""
 
+import doctest
 import re
 import runpy
 import shlex
@@ -22,7 +23,10 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob(
 
 @pytest.mark.parametrize("page", WRITTEN, ids=lambda page: page.name)
 def test_the_examples_run(page, monkeypatch):
-    """A block that starts with a file's name is saved. `python` blocks and `sh` lines of durak-sim are run."""
+    """A block that starts with a file's name is saved. `python` blocks and `sh` lines of durak-sim are run.
+
+    So are the commands of a `console` block, which must print what it shows. There, ... stands for anything.
+    """
     monkeypatch.syspath_prepend(".")
     for number, (language, text) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)):
         if named := re.match(r"(?:#|//) (\S+\.(?:py|toml|js|txt))\n", text):
@@ -31,6 +35,10 @@ def test_the_examples_run(page, monkeypatch):
             runpy.run_path(write(f"example_{number}.py", text), run_name="__main__")
         elif language == "json":
             assert cli("replay --check", write("example.jsonl", text)).code == 0
+        elif language == "console":
+            for line, shown in re.findall(r"^\$ durak-sim (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+                printed, loosely = cli("", *shlex.split(line)).out, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+                assert doctest.OutputChecker().check_output(shown, printed, loosely), f"{line}\n{printed}"
         elif language == "sh":
             for line in re.findall(r"^durak-sim (.*)", text, re.MULTILINE):
                 if "cmd:node" in line and not shutil.which("node"):
