@@ -20,7 +20,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 bench: .venv/installed
-	$(BIN)/durak-sim bench baseline/plugin.py --baseline baseline/lowest.c --repeats 9 --seconds 0.25
+	$(BIN)/durak-sim bench baseline/plugin.py --baseline baseline/lowest.c --repeats 7 --seconds 1
 
 reports: .venv/installed
 	$(BIN)/python experiments/guide.py

@@ -125,7 +125,9 @@ def files_read() -> Iterator[tuple[list[str], dict[str, bytes]]]:
 def _users_modules(folder: Path) -> Iterator[None]:
     """Hides modules that were imported before: they may be stale, or another plug-in's namesakes."""
     finder = _Beside(folder)
-    hidden = {name: sys.modules.pop(name) for name in list(sys.modules) if name in _local_modules or finder.owns(name)}
+    tops = {name: name.partition(".")[0] for name in list(sys.modules)}
+    owned = set(filter(finder.owns, set(tops.values())))
+    hidden = {name: sys.modules.pop(name) for name, top in tops.items() if name in _local_modules or top in owned}
     search_path = list(sys.path)
     importlib.invalidate_caches()
     sys.meta_path.insert(0, finder)

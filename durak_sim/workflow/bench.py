@@ -29,6 +29,7 @@ from durak_sim.values import named_whole, real
 from durak_sim.workflow.conduct import Means, compile_all
 
 BASELINE_RULES = ("duel", "teams")
+GUESSES = 10
 COLUMNS = {
     "games_a_second": WHOLE,
     "on_all_threads": WHOLE,
@@ -48,10 +49,14 @@ def _rate(coordinator: Coordinator, job: Job, deals: int) -> float:
 
 
 def _deals_lasting(seconds: float, coordinator: Coordinator, job: Job) -> int:
+    """A new engine's first games are played twice, so the early timings are too slow. Each guess mends the last."""
     deals = 1
-    while (lasted := deals / _rate(coordinator, job, deals)) < seconds / 8:
-        deals *= 4
-    return max(int(deals * seconds / lasted), 1)
+    for _ in range(GUESSES):
+        fitting = seconds * _rate(coordinator, job, deals) / job.games_per_deal
+        deals, close_enough = max(int(fitting), 1), deals > 0.8 * fitting
+        if close_enough:
+            break
+    return deals
 
 
 def _build(baseline: str, folder: Path) -> Path:
