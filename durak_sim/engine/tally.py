@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from durak_sim.engine.engine_job import EngineJob, Seating
 from durak_sim.engine.game import DECIDED, DRAW, STALEMATE, GameState
 from durak_sim.engine.scoring import MATCH_WIN, is_match_fool, match_result, penalty_of, score_of, score_unit
-from durak_sim.engine.seats import among, left_of
+from durak_sim.engine.seats import among, steps_between
 from durak_sim.engine.tally_layout import (
     DEFENCES,
     FIRST_BY_TRUMPS,
@@ -65,8 +65,8 @@ def habits_at(job: EngineJob, seating: Seating, seat: int) -> int:
 def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any) -> None:
     entrants, outcomes, bins, first = job.entrants, job.outcomes, job.outcome_bins, job.first_attacker
     shared = False
-    for steps in range(game.rules.players):
-        seat = left_of(game, first, steps)
+    for seat in range(game.rules.players):
+        steps = steps_between(game, first, seat)
         score, win, fool, penalty, outcome = seat_result(game, job, seat)
         shared |= 0 < win < MATCH_WIN
         entrant = seating.entrant[seat]
