@@ -27,6 +27,7 @@ def minimax(world, seat):
 def minimax_with_memory(world, seat, known):
     game = GameState(world.copy())
     game.events = game.bout = game.decisions[:] = 0
+    game.laid_last[:] = game.laid_last == game.laid_last.max()  # only who laid the last card can matter
     key = game.words[:MOVING_WORDS].tobytes()
     if key not in known:
         values = [minimax_with_memory(play(world, move), seat, known) for move in moves(world)]
