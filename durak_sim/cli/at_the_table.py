@@ -23,6 +23,7 @@ from durak_sim.report.page import Page
 from durak_sim.report.suits import for_screen
 from durak_sim.report.text import PERCENT, interval
 from durak_sim.rules import make_rules
+from durak_sim.runner import progress as progress  # it announces compiling
 from durak_sim.runner.threads import interruptibly
 from durak_sim.studies.options import AnalyzeOptions
 from durak_sim.values import MAX_COUNT, MAX_SEED, assignment, named_whole
