@@ -14,6 +14,7 @@ from durak_sim.strategies import master
 FOR_TWO, FOR_MANY = load_weights(Path(__file__).with_name("master.npy"))
 CANDIDATES = 3
 MOST_DOUBT = 5.0  # a move that lacks more worth than this is not played out
+REMEMBERED = 32  # samples whose scores are kept, since the same cards come up again when few are hidden
 BATCH = 8  # samples between one weeding of the candidates and the next
 
 
@@ -53,20 +54,39 @@ def proven_move(view: View, world: Any, options: Any, order: Any, nodes: int) ->
 
 
 @helper
+def same_cards(world: Any, other: Any) -> bool:
+    """Two samples of one View that hold the same cards differ in a single word: their noise, which master ignores."""
+    differences = 0
+    for word in range(len(world)):
+        differences += world[word] != other[word]
+        if differences > 1:
+            return False
+    return True
+
+
+@helper
 def sampled_move(view: View, options: Any, order: Any, doubts: Any, samples: int, trust: float) -> int:
     """Plays the likeliest moves out on the same samples. One must gain more than the network doubts it."""
     gains, squares, racing = np.zeros(CANDIDATES), np.zeros(CANDIDATES), 0
     for place in range(1, min(len(order), CANDIDATES)):
         if doubts[order[place]] < MOST_DOUBT:
             racing |= 1 << place
-    played = 0
+    worlds: list[Any] = []
+    scores, played = np.zeros((REMEMBERED + 1, CANDIDATES)), 0
     while racing and played < samples:
-        world = sample(view, played)
-        usual = rollout(play(world, options[order[0]]), master, view.seat)
+        world, row = sample(view, played), 0
+        while row < len(worlds) and not same_cards(world, worlds[row]):
+            row += 1
+        if row == len(worlds):
+            for place in range(CANDIDATES):
+                if place == 0 or racing >> place & 1:
+                    scores[row, place] = rollout(play(world, options[order[place]]), master, view.seat)
+            if row < REMEMBERED:
+                worlds.append(world)
         played += 1
         for place in range(1, CANDIDATES):
             if racing >> place & 1:
-                gain = rollout(play(world, options[order[place]]), master, view.seat) - usual
+                gain = scores[row, place] - scores[row, 0]
                 gains[place] += gain
                 squares[place] += gain * gain
                 if played % BATCH == 0 and (gains[place] < -0.5 * np.sqrt(squares[place]) or squares[place] == 0):

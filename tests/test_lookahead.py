@@ -146,3 +146,19 @@ def test_no_world_is_made_of_what_is_no_array_of_words_or_no_position():
     for changed in (narrowed(view, 0, 0), view._replace(seat=9), view._replace(stock=50), view._replace(legal=1)):
         with pytest.raises(ValueError, match="View"):
             sample(changed, 0)
+
+
+def test_samples_of_the_same_cards_differ_in_one_word_and_others_in_more():
+    """grandmaster relies on this to play each only once."""
+    view = make_view(
+        "6S 7S 8S 9S TS JS",
+        "6H",
+        known={1: "AS AC AD KS"},
+        discards="6C 6D 7C 7D 7H 8C 8D 8H 9C 9D 9H TC TD TH JC JD JH QC QD QH KC KD",
+        stock=2,
+    )
+    worlds = [sample(view, number) for number in range(12)]
+    pairs = [(one, other) for place, one in enumerate(worlds) for other in worlds[:place]]
+    alike = [GameState(one).hands[1] == GameState(other).hands[1] for one, other in pairs]
+    assert alike == [(one != other).sum() == 1 for one, other in pairs]
+    assert set(alike) == {True, False}
