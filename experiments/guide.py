@@ -107,6 +107,11 @@ def by_score(studies: Json, prefix: str) -> list[tuple[str, Json]]:
     return sorted(scores, key=lambda row: row[1]["mean"])
 
 
+def against(tournament: Json, player: str, opponent: str) -> Any:
+    """A cell of the cross table."""
+    return tournament["table"][tournament["names"].index(player)][tournament["names"].index(opponent)]
+
+
 def judge(name: str, studies: Json) -> tuple[str, Json, Json]:
     """The verdict on a claim, and its smallest and largest effect. A study titled "Also ..." is an aside."""
     main = {title: study for title, study in studies.items() if not title.startswith("Also")}
@@ -176,8 +181,8 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    pages.globals |= {"expect": expect, "figure": figure, "by_score": by_score, "positions": positions(), **stored}
-    pages.globals["veterans_rules"] = veterans_rules()
+    pages.globals |= {"expect": expect, "figure": figure, "by_score": by_score, "against": against, **stored}
+    pages.globals |= {"positions": positions(), "veterans_rules": veterans_rules()}
     pages.globals["judge"] = lambda name: judge(name, stored["results"][name])
     pages.filters |= {
         "effect": effect,

@@ -135,13 +135,18 @@ class Training:
             self.learner.learn_from(choices, (2 * scores - 1).astype(np.float32), boldness)
         self.games, self.deals, self.lessons = self.games + stretch.last, self.deals + deals, self.lessons + 1
 
+    def _players_share(self) -> float:
+        if self.course.start is None:
+            return 1.0
+        return GENTLY if self.lessons > CRITIC_LESSONS else 0.0
+
     def step(self) -> None:
         course, done = self.course, self.share_done
         for _ in range(round(np.interp(done, (0, 1), course.lessons))):
             if self.share_done < 1:
                 self._lesson(float(np.interp(done, (0, 1), course.boldness)))
         rate = course.rate * max(1 - done, 0.02) * min(self.lessons / WARM_LESSONS, 1)
-        self.learner.step(rate, 1.0 if course.start is None else GENTLY if self.lessons > CRITIC_LESSONS else 0.0)
+        self.learner.step(rate, self._players_share())
         if int(self.share_done * SNAPSHOTS) > int(done * SNAPSHOTS):
             self.past = [*self.past, self.learner.weights()][-SNAPSHOTS:]
 

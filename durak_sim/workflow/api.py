@@ -78,16 +78,17 @@ PYTHON_HELP = {
 }
 
 
+def _help_of(options: type[Options]) -> dict[str, str]:
+    flags = {name: flag.help.replace("--", "") for name, flag in options.flags().items() if name != "set"}
+    return {name: PYTHON_HELP.get(name, text) for name, text in flags.items()} | {"title": "The heading of the report."}
+
+
 def _documented(options: type[Options] | None) -> Callable[[Function], Function]:
     """Adds a study's options to the arguments in a function's docstring, before its example."""
+    helps, closing = (_help_of(options), ["", PLAYER_HELP]) if options else ({}, [])
+    lines = [f"    {name}: {text}" for name, text in (helps | WHERE_HELP).items()] + closing
 
     def add(function: Function) -> Function:
-        flags = {name: flag.help for name, flag in options.flags().items() if name != "set"} if options else {}
-        helps = {name: PYTHON_HELP.get(name, text.replace("--", "")) for name, text in flags.items()}
-        helps |= {"title": "The heading of the report."} if options else {}
-        lines = [f"    {name}: {text}" for name, text in (helps | WHERE_HELP).items()]
-        if options:
-            lines += ["", PLAYER_HELP]
         words, _, example = inspect.cleandoc(function.__doc__ or "").partition("\n\n>>>")
         function.__doc__ = "\n".join([words, *lines, "", f">>>{example}"])
         return function
