@@ -1,4 +1,4 @@
-"""`master` proposes moves. Near the end of a round they are put to the solver, or played out on sampled cards."""
+"""`master` proposes moves. Near the end of a round they are put to the solver, or played out on likely cards."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,11 +7,13 @@ import numpy as np
 
 from durak_sim import Range, View, helper, strategy
 from durak_sim.cards import count
+from durak_sim.learn.beliefs import beliefs, likely_sample
 from durak_sim.lookahead import moves, play, rollout, sample, solve_face_up
 from durak_sim.network import load_weights, worths
 from durak_sim.strategies import master
 
 FOR_TWO, FOR_MANY = load_weights(Path(__file__).with_name("master.npy"))
+FACTORS = np.load(Path(__file__).with_suffix(".npy")).astype(np.float64)  # of its beliefs
 CANDIDATES = 3
 MOST_DOUBT = 5.0  # a move that lacks more worth than this is not played out
 REMEMBERED = 32  # samples whose scores are kept, since the same cards come up again when few are hidden
@@ -71,10 +73,13 @@ def sampled_move(view: View, options: Any, order: Any, doubts: Any, samples: int
     for place in range(1, min(len(order), CANDIDATES)):
         if doubts[order[place]] < MOST_DOUBT:
             racing |= 1 << place
+    if not racing:
+        return options[order[0]]
+    odds = beliefs(view, FACTORS)
     worlds: list[Any] = []
     scores, played = np.zeros((REMEMBERED + 1, CANDIDATES)), 0
     while racing and played < samples:
-        world, row = sample(view, played), 0
+        world, row = likely_sample(view, played, odds), 0
         while row < len(worlds) and not same_cards(world, worlds[row]):
             row += 1
         if row == len(worlds):

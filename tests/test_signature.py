@@ -45,7 +45,7 @@ SIGNATURES = {
     "search": "3b8e6167fc489a03",
     "veteran": "dc65b0bba3adcc4c",
     "master": "e84cdc17d5399430",
-    "grandmaster": "b6faebd588f8eb3a",
+    "grandmaster": "a98d41f863820fce",
 }
 # Records come from a loop of their own, so the tallies of the fast one are pinned too: one for each of PRESETS.
 PRESETS = ["teams", "classic", "duel", "transfer"]
@@ -64,7 +64,7 @@ TALLIES = {
     "search": "7d8d0aa458e9 6ab79e5d6794 7a0478a8f677 172056d9c6ef",
     "veteran": "d07adb39d331 4e5bb8b5464c 8c37af610af1 167866f4d68b",
     "master": "3765dbfc7fc8 4b4bbd4a69dd babe6be10147 97a94bb9c587",
-    "grandmaster": "ad75b8706e5f 1b42190298f2 e3899dd09bfb 889e0106afa2",
+    "grandmaster": "a1645d5feaa3 fd03b350eb17 529df8448b50 e4174254a518",
 }
 SLOW = ("search", "grandmaster")
 RULES = ["--rules teams", "--rules duel", "--rules transfer", "--rules classic --set players=5 --set deck=52"]

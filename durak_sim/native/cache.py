@@ -46,7 +46,7 @@ def engine_digest() -> str:
     """Changes with any source that decides how a game is played."""
     folders = (PACKAGE / name for name in ("native", "engine", "plugins"))
     shared = [PACKAGE / name for name in ("cards.py", "lookahead.py", "network.py", "notation.py", "rules.py")]
-    shared += [PACKAGE / "learn" / name for name in ("features.py", "network.py", "experience.py")]
+    shared += [PACKAGE / "learn" / name for name in ("features.py", "network.py", "experience.py", "beliefs.py")]
     return source_digest(*shared, *(file for folder in folders for file in sorted(folder.rglob("*.py"))))
 
 
