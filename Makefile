@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
 .PHONY: run test test-train lint bench reports oldest
 
@@ -11,7 +12,7 @@ test: .venv/installed-dev
 
 # PyTorch is large, so `make test` skips these where it is not installed.
 test-train: .venv/installed-dev
-	$(BIN)/python -c "import torch" || $(BIN)/pip install --quiet --disable-pip-version-check -e ".[train]"
+	$(BIN)/python -c "import torch" || $(INSTALL) -e ".[train]"
 	$(BIN)/pytest tests/test_training.py
 
 lint: .venv/installed-dev
@@ -39,10 +40,10 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	$(INSTALL) -e .
 	$(BIN)/python -m compileall -q durak_sim
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check -e ".[dev]"
+	$(INSTALL) -e ".[dev]"
 	touch $@ .venv/installed

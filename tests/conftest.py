@@ -1,7 +1,9 @@
 import contextlib
+import gc
 import inspect
 import io
 import json
+import math
 import re
 import shlex
 import signal
@@ -17,12 +19,15 @@ from hypothesis import HealthCheck, settings
 
 from durak_sim.cli import main
 from durak_sim.report import export
+from durak_sim.runner import engines
 from durak_sim.runner.coordinator import Coordinator
+from durak_sim.runner.lookout import NOTICED_SECONDS
 from durak_sim.runner.progress import Progress
 from durak_sim.store.tallies import TallyFile
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "durak_sim"]
+UNTIL_NOTICED = 6 * NOTICED_SECONDS  # from the start of a hang, with room for a busy machine
 IMPORTS = """\
 from typing import Annotated
 
@@ -54,6 +59,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # as in a command: the libraries' objects are many, and they last
 
 
 class Outcome(NamedTuple):
@@ -115,6 +121,14 @@ def holds(estimate, value):
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _on_the_general_engine(monkeypatch, request):
+    """A test's short commands would add up to engines of their own, whose making takes longer than they save."""
+    if not request.node.get_closest_marker("tailored"):
+        for name in ("WORTH_A_LOOK", "WORTH_MAKING", "WORTH_MAKING_LATE"):
+            monkeypatch.setattr(engines, name, math.inf)
 
 
 @pytest.fixture

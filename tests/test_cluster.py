@@ -14,7 +14,20 @@ from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
-from conftest import CRASHING, HANGING, ROOT, bot, cli, contents, plugin, program, refused, wait_for, write
+from conftest import (
+    CRASHING,
+    HANGING,
+    ROOT,
+    UNTIL_NOTICED,
+    bot,
+    cli,
+    contents,
+    plugin,
+    program,
+    refused,
+    wait_for,
+    write,
+)
 from distributed import Client
 
 from durak_sim.runner import cluster
@@ -110,7 +123,7 @@ def test_a_faulty_strategy_gives_its_usual_message(farm):
 def test_workers_play_on_after_a_strategy_has_hung_or_crashed(farm, started):
     running = started(f"run {plugin('stuck.py', HANGING)} --cluster {farm.address}")
     wait_for(lambda: any(topic.startswith("durak-sim") for topic in farm.client.get_events()), running)
-    time.sleep(1)
+    time.sleep(UNTIL_NOTICED)
     running.send_signal(signal.SIGINT)
     assert "stuck (" in running.communicate(timeout=30)[1]
     refused(f"run stuck.py --move-seconds 0.1 --cluster {farm.address}", "took more than", code=1)

@@ -10,6 +10,8 @@ from conftest import cli, contents, plugin, refused, write
 import durak_sim
 from durak_sim.workflow.plans import KINDS
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 CLEAN = """\
 title = "Holding trumps back"
 seed = 7

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import COMMAND, CRASHING, HANGING, cli, plugin, process, refused, wait_for
+from conftest import COMMAND, CRASHING, HANGING, UNTIL_NOTICED, cli, plugin, process, refused, wait_for
 
 import durak_sim
 from durak_sim import StrategyError
@@ -66,9 +66,22 @@ def test_a_long_wait_gets_a_warning(monkeypatch):
 
 
 def test_ctrl_c_names_the_strategy(started):
-    running = started("run stuck.py lowest --out run")
-    wait_for(Path("run/manifest.json").exists, running)
-    time.sleep(2)
+    body = """
+        def ring():
+            open("reached", "w").close()
+        @strategy
+        def stuck(view):
+            n = view.noise
+            if view.stock == 3:
+                with numba.objmode():
+                    ring()
+            while view.stock == 3 and n != 1:
+                n = mix(n, 0)
+            return cheapest(view.legal, view.trumps * (n != 0))
+        """
+    running = started(f"run {plugin('ringing.py', body)} lowest --out run")
+    wait_for(Path("reached").exists, running)
+    time.sleep(UNTIL_NOTICED)
     running.send_signal(signal.SIGINT)
     said = running.communicate(timeout=30)[1]
     assert running.returncode == 130

@@ -16,15 +16,17 @@ from durak_sim.plugins import catalogue
 from durak_sim.runner import threads
 
 
-def test_a_wheel_plays_outside_the_checkout_with_nowhere_to_keep_a_cache():
+def test_a_wheel_plays_master_the_same_on_another_machine():
+    """That has no checkout, nowhere to keep a cache, and a processor without wide vectors."""
     (wheel,) = WheelBuilder(str(ROOT)).build(directory="dist", versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall("site")
     assert {path.name.partition("-")[0] for path in Path("site").iterdir()} == {"durak_sim"}
+    assert contents("site/durak_sim/plugins/builtin").keys() >= {file.name for file in ROOT.glob("strategies/*.*")}
     before, nowhere = contents("site"), str(write("file", "").resolve() / "cache")
     environment = os.environ | {"PYTHONPATH": "site", "PYTHONDONTWRITEBYTECODE": "1", "DURAK_SIM_CACHE": nowhere}
-    line = "run champion thrifty --games 100 --json"
-    outcome = process(f"{line} --out run", env=environment)
+    line = "run master random --rules transfer --games 1000 --json"
+    outcome = process(f"{line} --out run", env=environment | {"NUMBA_CPU_NAME": "generic"})
     assert outcome.json == cli(line).json
     assert "Compiling" in outcome.err
     assert contents("site") == before

@@ -11,6 +11,8 @@ import durak_sim
 from durak_sim.store.tallies import TallyFile
 from durak_sim.wording import label
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 DOORMAT = "@strategy\ndef doormat(view):\n    return lowest_card(view.legal) * (view.phase == Phase.LEAD)"
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from conftest import FIRST_MOVE, cli, plugin, program, refused, wait_for, write
+from conftest import FIRST_MOVE, UNTIL_NOTICED, cli, plugin, program, refused, wait_for, write
 
 import durak_sim
 
@@ -92,7 +92,7 @@ def test_no_child_outlives_the_run(started, ending):
     write("e.toml", f"[[study]]\nkind = 'run'\nstrategies = {[program('bot.py', SPAWNING + 'time.sleep(999)')]}")
     running = started("experiment e.toml --threads 1")
     wait_for(Path("pids").exists, running)
-    time.sleep(0.6)
+    time.sleep(UNTIL_NOTICED)
     running.send_signal(ending)
     said = running.communicate(timeout=20)[1]
     time.sleep(0.2)

@@ -14,6 +14,8 @@ from durak_sim import InputError
 from durak_sim.files import file_digest
 from durak_sim.store.folder import RunFolder
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 FIXTURES = ROOT / "tests" / "fixtures"
 LEAGUE = "tournament thrifty teammate lowest random --rules duel"
 EVERY_KIND = """

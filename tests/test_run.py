@@ -16,6 +16,7 @@ from durak_sim.stats.totals import Totals
 from durak_sim.studies.match import Match
 
 
+@pytest.mark.tailored
 @pytest.mark.parametrize(
     ("rules", "draws", "leader_loses", "bouts"), [("duel", 0.0423, 0.4541, 13.065), ("teams", 0.0073, 0.4403, 10.145)]
 )

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import cli, process, write
+from conftest import cli, write
 
 import durak_sim
 from durak_sim.plugins.builtins import BUILTIN_NAMES
@@ -109,8 +109,3 @@ def test_the_bytes_do_not_depend_on_the_optimiser():
     script = "import durak_sim; print(durak_sim.experiment('e.toml').to_dict())"
     plain = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"NUMBA_OPT": "0"}, text=True)
     assert plain.strip() == str(durak_sim.experiment("e.toml").to_dict())
-
-
-def test_master_plays_the_same_on_a_processor_without_wide_vectors():
-    line = "run master random --rules transfer --games 1000 --json"
-    assert process(line, env=os.environ | {"NUMBA_CPU_NAME": "generic"}).json == cli(line).json

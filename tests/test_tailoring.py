@@ -19,6 +19,8 @@ from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 from durak_sim.workflow.conduct import Means
 
+pytestmark = pytest.mark.tailored
+
 LIGHT = [name for name in BUILTIN_NAMES if name not in ("search", "grandmaster")]
 READER = """
 @strategy
