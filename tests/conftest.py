@@ -1,5 +1,4 @@
 import contextlib
-import gc
 import inspect
 import io
 import json
@@ -59,7 +58,6 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-gc.set_threshold(100_000)  # as in a command: the libraries' objects are many, and they last
 
 
 class Outcome(NamedTuple):

@@ -99,17 +99,16 @@ def test_overwrite_replaces_results_and_spares_other_files():
 
 
 def test_killed_at_random_moments_a_run_ends_with_the_same_bytes(started):
-    line, dice = "run counter random --rules classic --games 1M --threads 1 --out", random.Random(1)
-    cli(f"{line} whole --threads 2")
-    kills = 0
+    line, dice = "run counter random --rules duel --threads 1 --games", random.Random(1)
     for _ in range(3):
-        before, running = saved_deals("run"), started(f"{line} run")
+        before, running = saved_deals("run"), started(f"{line} 1e12 --out run")
         wait_for(lambda: saved_deals("run") > before, running)  # noqa: B023
         time.sleep(dice.random())
         running.kill()
-        kills += running.wait() == -signal.SIGKILL
-    assert kills
-    cli(f"{line} run")
+        assert running.wait() == -signal.SIGKILL
+    games = 2 * saved_deals("run") + 2000
+    assert "Played 2,000 games" in cli(f"{line} {games} --out run").err
+    cli(f"{line} {games} --out whole --threads 2")
     assert contents("run") == contents("whole")
 
 
