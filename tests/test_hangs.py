@@ -66,19 +66,8 @@ def test_a_long_wait_gets_a_warning(monkeypatch):
 
 
 def test_ctrl_c_names_the_strategy(started):
-    body = """
-        def ring():
-            open("reached", "w").close()
-        @strategy
-        def stuck(view):
-            n = view.noise
-            if view.stock == 3:
-                with numba.objmode():
-                    ring()
-            while view.stock == 3 and n != 1:
-                n = mix(n, 0)
-            return cheapest(view.legal, view.trumps * (n != 0))
-        """
+    ringing = "    if view.stock == 3:\n        with numba.objmode():\n            Path('reached').touch()\n"
+    body = "from pathlib import Path" + HANGING.replace("    while ", f"{ringing}    while ")
     running = started(f"run {plugin('ringing.py', body)} lowest --out run")
     wait_for(Path("reached").exists, running)
     time.sleep(UNTIL_NOTICED)
