@@ -95,6 +95,13 @@ def refused(line, *words, code=2):
     return outcome.err
 
 
+def played(outcome):
+    """How many games a command says that it played."""
+    assert outcome.code == 0, outcome
+    found = re.search(r"Played ([\d,]+)", outcome.err)
+    return int(found[1].replace(",", "")) if found else 0
+
+
 def write(name, text):
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)

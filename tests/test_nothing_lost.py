@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import cli, contents, plugin, refused, saved_deals, wait_for, write
+from conftest import cli, contents, played, plugin, refused, saved_deals, wait_for, write
 
 import durak_sim
 
@@ -20,12 +20,6 @@ TUNE = "--against lowest --rules duel --games 20 --generations 3 --test-games 20
 
 def without_attempts(folder):
     return {name: content for name, content in contents(folder).items() if not name.startswith("unfinished")}
-
-
-def played(outcome):
-    assert outcome.code == 0, outcome
-    found = re.search(r"Played ([\d,]+)", outcome.err)
-    return int(found[1].replace(",", "")) if found else 0
 
 
 @pytest.mark.parametrize("finished", [False, True])
