@@ -67,29 +67,33 @@ class Outcome(NamedTuple):
 
     @property
     def json(self):
-        assert self.code == 0, self.err
         return json.loads(self.out)
 
 
-def cli(line, *more):
-    """Runs a command in this process."""
+def _ended(outcome, code):
+    assert code in (None, outcome.code), outcome
+    return outcome
+
+
+def cli(line, *more, code=0):
+    """Runs a command in this process. It must end with this exit code, or with any if that is None."""
     out, err = io.StringIO(), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), pytest.raises(SystemExit) as ending:
         main([*shlex.split(line), *map(str, more)])
     # Whether this line comes depends on the cache and on the tests before.
     said = re.sub(r"Compiling to machine code.*\n", "", err.getvalue())
-    return Outcome(ending.value.code, out.getvalue(), said)
+    return _ended(Outcome(ending.value.code, out.getvalue(), said), code)
 
 
-def process(line, **options):
+def process(line, code=0, **options):
     """Runs a command in a process of its own."""
-    done = subprocess.run([*COMMAND, *shlex.split(line)], capture_output=True, text=True, timeout=300, **options)
-    return Outcome(done.returncode, done.stdout, done.stderr)
+    done = subprocess.run([*COMMAND, *shlex.split(line)], capture_output=True, encoding="utf-8", timeout=300, **options)
+    return _ended(Outcome(done.returncode, done.stdout, done.stderr), code)
 
 
 def refused(line, *words, code=2):
-    outcome = cli(line)
-    assert (outcome.code, outcome.out) == (code, ""), outcome
+    outcome = cli(line, code=code)
+    assert outcome.out == ""
     for word in words:
         assert word in outcome.err
     return outcome.err
@@ -97,7 +101,6 @@ def refused(line, *words, code=2):
 
 def played(outcome):
     """How many games a command says that it played."""
-    assert outcome.code == 0, outcome
     found = re.search(r"Played ([\d,]+)", outcome.err)
     return int(found[1].replace(",", "")) if found else 0
 
@@ -105,7 +108,7 @@ def played(outcome):
 def write(name, text):
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(textwrap.dedent(text), encoding="utf-8")
+    path.write_text(textwrap.dedent(text), encoding="utf-8", newline="\n")
     return path
 
 
@@ -197,8 +200,7 @@ def cut_short(monkeypatch):
             patch.setattr(Progress, "advance", interrupting)
             patch.setattr(Progress, "begin", lambda *_: begun.append(True))
             patch.setattr(Coordinator, "_chunk_deals", lambda coordinator, job, left, last: min(16, left))
-            outcome = cli(f"{line} --threads 1")
-        assert outcome.code == 130, outcome
+            cli(f"{line} --threads 1", code=130)
 
     return run
 

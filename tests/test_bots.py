@@ -75,11 +75,12 @@ def test_a_bot_repeats_to_the_byte_resumes_and_verifies_even_if_it_iterates_over
     bot("bots.py", BOTS)
     line = "run bots.py:Patient:until=3,word=pass bots.py:Batched --rules duel --per-game"
     cli(f"{line} --games 100 --out grown --threads 1")
-    assert cli(f"{line} --games 700 --out grown").code == cli(f"{line} --games 700 --out whole --threads 3").code == 0
+    cli(f"{line} --games 700 --out grown")
+    cli(f"{line} --games 700 --out whole --threads 3")
     assert contents("grown") == contents("whole")
-    assert "--run-stored" in cli("verify whole").out
+    assert "--run-stored" in cli("verify whole", code=1).out
     Path("bots.py").unlink()
-    assert cli("verify whole --run-stored --all").code == 0
+    cli("verify whole --run-stored --all")
 
 
 def test_every_study_takes_a_bot():
@@ -100,7 +101,7 @@ def test_every_study_takes_a_bot():
     assert durak_sim.tune(Taker, against="lowest", games=20, generations=4, test_games=100, **here).values["until"] > 0
     match = durak_sim.match(Taker, "lowest", matches=10, rules="duel", threads=2, record="games.jsonl")
     assert match.strategies.score[0] < 0.5
-    assert cli("replay games.jsonl --check").code == 0
+    cli("replay games.jsonl --check")
 
 
 def test_each_seat_of_each_game_has_an_instance_that_is_told_every_event():
@@ -173,7 +174,7 @@ def test_faults_can_be_replaced_and_counted():
     shown = cli(
         "tournament bad.py wrong.py lowest --rules duel --games 10 --on-fault replace --move-seconds 0.2 --out league"
     )
-    faults = json.loads(Path("league/result.json").read_text())["faults"]
+    faults = json.loads(Path("league/result.json").read_text("utf-8"))["faults"]
     assert (faults["lowest"], faults["bad.py"] > 20, faults["wrong.py"] > 5) == (0, True, True)
     assert f"bad.py ({faults['bad.py']} faults) " in shown.out
     assert cli("report league --json").json["faults"] == faults
@@ -187,7 +188,7 @@ def test_a_bot_that_does_not_repeat_is_played_and_resumed_but_not_verified():
     for games in (20, 60):
         result = durak_sim.run(Dice, Random, rules="duel", games=games, out="run", threads=1)
     assert result.to_dict()["unverifiable"] == ["Dice"]
-    assert "cannot be verified" in Path("run/report.html").read_text()
+    assert "cannot be verified" in Path("run/report.html").read_text("utf-8")
     assert "Dice did not repeat" in str(durak_sim.verify("run"))
 
 

@@ -41,8 +41,8 @@ def test_the_first_fault_is_the_same_for_any_threads_and_can_be_seen():
     one, many = (refused(f"run bot.py lowest --seed 3 --threads {n} --out run", code=1) for n in (1, 5))
     assert one == many
     assert [path.name for path in Path("run").iterdir() if path.name != ".lock"] == []
-    seen = cli(re.search("see it with: durak-sim (.*)", one)[1])
-    assert (seen.code, seen.err) == (1, one)
+    seen = cli(re.search("see it with: durak-sim (.*)", one)[1], code=1)
+    assert seen.err == one
     assert "stock 3" in seen.out.split("Bout ")[-1]
 
 

@@ -37,8 +37,8 @@ def bot(view):
 
 def test_a_folder_describes_itself():
     result = cli(f"{RUN} --games 5000 --json")
-    manifest = json.loads(Path("run/manifest.json").read_text())
-    assert Path("run/result.json").read_text() == result.out
+    manifest = json.loads(Path("run/manifest.json").read_text("utf-8"))
+    assert Path("run/result.json").read_text("utf-8") == result.out
     assert durak_sim.load("run").to_dict() == result.json
     assert (manifest["format"], manifest["studies"][0]["options"]["seed"]) == (1, 0)
     assert set(manifest["files"]) | {"manifest.json"} == set(contents("run"))
@@ -78,7 +78,7 @@ def test_other_results_are_never_mixed_in_or_overwritten(line, words):
     cli("run mine lowest --games 100 --out run")
     before = contents("run")
     if line == "edit":
-        write("strategies/mine.py", Path("strategies/mine.py").read_text().replace("> until", ">= until"))
+        write("strategies/mine.py", Path("strategies/mine.py").read_text("utf-8").replace("> until", ">= until"))
         line = "run mine lowest --games 100"
     refused(f"{line} --out run", words, "--overwrite")
     assert contents("run") == before
@@ -147,8 +147,7 @@ def test_verify_names_a_damaged_file(name):
     assert "replayed 29 of 29 blocks" in cli("verify run").out
     path = Path("run") / name
     path.write_bytes(path.read_bytes().replace(b"2", b"3", 5))
-    outcome = cli("verify run")
-    assert outcome.code == 1
+    outcome = cli("verify run", code=1)
     assert f"{name} is damaged" in outcome.out + outcome.err
 
 
@@ -161,8 +160,7 @@ def test_verify_finds_forged_tallies_whose_hashes_fit():
     manifest["files"]["tallies.parquet"] = file_digest(file.path)
     folder.seal(manifest)
     cli("report run")
-    outcome = cli("verify run --all")
-    assert outcome.code == 1
+    outcome = cli("verify run --all", code=1)
     assert "deals 24 to 25" in outcome.out
 
 
@@ -175,12 +173,13 @@ def test_stored_source_runs_only_when_asked(tmp_path):
     assert {"bot.py", "beside.py", "data.txt"} <= {Path(name).name for name in contents("run")}
     marker.unlink()
     durak_sim.load("run")
-    assert cli("report run").code == 0
-    skipped = cli("verify run")
-    assert (skipped.code, marker.exists()) == (1, False)
+    cli("report run")
+    skipped = cli("verify run", code=1)
+    assert not marker.exists()
     assert "not replayed" in skipped.out
-    assert cli("verify run --with bot.py").code == 0
-    assert (cli("verify run --run-stored").code, marker.exists()) == (0, True)
+    cli("verify run --with bot.py")
+    cli("verify run --run-stored")
+    assert marker.exists()
 
 
 def test_a_manifest_cannot_pass_its_own_source_off_as_a_built_in(tmp_path):
@@ -190,12 +189,13 @@ def test_a_manifest_cannot_pass_its_own_source_off_as_a_built_in(tmp_path):
     manifest = folder.read_manifest()
     manifest["studies"][0]["strategies"][0]["strategy"] = str(tmp_path / "run" / "evil")
     folder.seal(manifest)
-    assert (cli("verify run").code, (tmp_path / "ran").exists()) == (1, False)
+    cli("verify run", code=1)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_the_source_includes_the_built_ins_that_a_strategy_calls():
     cli("run pairs --games 2 --out run")
-    (stored,) = json.loads(Path("run/manifest.json").read_text())["studies"][0]["strategies"]
+    (stored,) = json.loads(Path("run/manifest.json").read_text("utf-8"))["studies"][0]["strategies"]
     assert set(stored["source"]["files"]) == {"pairs.py", "built-in/thrifty.py", "built-in/lowest.py"}
 
 

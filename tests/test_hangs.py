@@ -37,8 +37,8 @@ def _bots(_in_an_empty_folder):
 )
 def test_a_move_that_takes_too_long_is_a_fault_that_can_be_seen(line):
     message = refused(f"{line} --move-seconds 0.1", "stuck (", "line 8) took more than the 0.1 s", "stock 3", code=1)
-    seen = cli(re.search("see it with: durak-sim (.*)", message)[1])
-    assert (seen.code, seen.err) == (1, message)
+    seen = cli(re.search("see it with: durak-sim (.*)", message)[1], code=1)
+    assert seen.err == message
     assert "stock 3" in seen.out.split("Bout ")[-1]
 
 
@@ -79,8 +79,7 @@ def test_ctrl_c_names_the_strategy(started):
 
 @pytest.mark.parametrize("more", ["", "--game 1"])
 def test_a_crash_is_a_fault_like_any_other(more):
-    outcome = process(f"run lowest deep.py --rules duel {more}")
-    assert outcome.code == 1
+    outcome = process(f"run lowest deep.py --rules duel {more}", code=1)
     assert re.search(
         r"error: deep \(.*crashed in native code \(SIGSEGV\).*\nPosition: .*\nSeed 0, game 1;", outcome.err
     )
@@ -101,8 +100,7 @@ def test_a_crash_that_takes_python_with_it_still_names_the_strategy():
                 ctypes.string_at(8)
             return 0
         """
-    outcome = process(f"run {plugin('wild.py', body)} lowest")
-    assert outcome.code == 1
+    outcome = process(f"run {plugin('wild.py', body)} lowest", code=1)
     assert re.search(r"error: wild \(.*wild.py, line 9\) crashed", outcome.err)
 
 
@@ -121,8 +119,8 @@ def test_an_exception_in_object_mode_is_an_ordinary_fault():
 
 def test_a_disabled_compiler_and_a_full_output_get_one_line():
     for line in ("run lowest", "analyze --hand 6S --trump 7H"):
-        outcome = process(line, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
-        assert (outcome.code, outcome.err.count("\n"), "NUMBA_DISABLE_JIT" in outcome.err) == (2, 1, True)
+        outcome = process(line, code=2, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+        assert (outcome.err.count("\n"), "NUMBA_DISABLE_JIT" in outcome.err) == (1, True)
     with open("/dev/full", "w") as full:
         done = subprocess.run([*COMMAND, "rules", "--json"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (1, "error: cannot write the output: No space left on device.\n")

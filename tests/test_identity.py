@@ -54,7 +54,8 @@ def test_the_products_of_a_factory_are_two_entrants_and_verify():
     plugin("bots.py", FACTORY)
     result = cli("run bots.py:timid bots.py:steady --rules duel --games 100 --json --out run").json
     assert [own["score"]["mean"] for own in result["strategies"]] == [0, 1]
-    assert cli("verify run --with bots.py").code == cli("verify run --run-stored").code == 0
+    cli("verify run --with bots.py")
+    cli("verify run --run-stored")
     assert names(cli("run bots.py:alias bots.py:steady --games 2 --json")) == ["bots.py:alias"]
 
 
@@ -66,7 +67,7 @@ def test_verify_says_if_release_1_took_two_for_one():
     for entrant in manifest["studies"][0]["strategies"]:
         del entrant["source"]["variable"], entrant["source"]["fingerprint"]
     folder.seal(manifest)
-    assert "were played as one" in cli("verify run --run-stored").out
+    assert "were played as one" in cli("verify run --run-stored", code=1).out
 
 
 @pytest.mark.parametrize("place", HIDING_PLACES)
@@ -82,7 +83,7 @@ def test_two_closures_of_one_name_are_two_entrants_everywhere():
     durak_sim.run(*both, rules="duel", games=4, per_game=True, out="run")
     assert set(pd.read_parquet("run/games.parquet").strategy_0) == {"bot #1", "bot #2"}
     assert durak_sim.tournament(*both, rules="duel", games=4).table.loc["bot #1", "bot #2"] == 1
-    assert "no command can name it" in Path("run/report.html").read_text()
+    assert "no command can name it" in Path("run/report.html").read_text("utf-8")
 
 
 def test_only_what_a_strategy_uses_counts_against_its_folder():
@@ -163,17 +164,17 @@ def test_sums_that_vary_by_processor_get_a_warning(flags, value, word, recwarn):
 
 def test_a_copy_of_a_built_in_with_other_data_is_not_the_built_in():
     home = ROOT / "strategies"
-    write("strategies/champion.py", (home / "champion.py").read_text())
-    write("strategies/champion.toml", (home / "champion.toml").read_text().replace("1", "2", 1))
+    write("strategies/champion.py", (home / "champion.py").read_text("utf-8"))
+    write("strategies/champion.toml", (home / "champion.toml").read_text("utf-8").replace("1", "2", 1))
     refused("run champion", "two different strategies")
 
 
 def test_a_plug_ins_source_does_not_depend_on_who_loads_a_built_in_first():
     plugin("mine.py", "from durak_sim.strategies import thrifty\n@strategy\ndef mine(view): return thrifty(view)")
-    assert process("run mine.py lowest --games 100 --out first").code == 0
+    process("run mine.py lowest --games 100 --out first")
     durak_sim.run("thrifty", games=2)
-    assert cli("run mine.py lowest --games 100 --out later").code == 0
-    manifests = [json.loads(Path(folder, "manifest.json").read_text()) for folder in ("first", "later")]
+    cli("run mine.py lowest --games 100 --out later")
+    manifests = [json.loads(Path(folder, "manifest.json").read_text("utf-8")) for folder in ("first", "later")]
     assert manifests[0]["studies"] == manifests[1]["studies"]
 
 

@@ -20,8 +20,8 @@ def test_a_label_names_an_entrant_everywhere():
     shown = cli("run v2=taker:until_stock=3 'old one=lowest' --games 4 --per-game --record g.jsonl --out run").out
     assert ("v2" in shown, "taker" in shown) == (True, False)
     assert set(pd.read_parquet("run/games.parquet").strategy_0) == {"v2", "old one"}
-    assert '"old one"' in Path("g.jsonl").read_text()
-    assert cli("verify run").code == 0
+    assert '"old one"' in Path("g.jsonl").read_text("utf-8")
+    cli("verify run")
     assert durak_sim.run({"a": "lowest", "b": "lowest"}, games=2).strategies.strategy.tolist() == ["a", "b"]
     refused("tournament a=lowest a=thrifty", "'a' names two different entrants")
 
@@ -53,7 +53,7 @@ def test_a_gauntlet_plays_only_its_pairings(rules):
     for i, row in enumerate(whole["table"]):
         assert gauntlet["table"][i] == [own if i == j or (i < 2) != (j < 2) else None for j, own in enumerate(row)]
     assert {own["nash"] for own in gauntlet["ratings"]} == {None}
-    assert cli("verify run").code == 0
+    cli("verify run")
 
 
 def test_a_top_level_against_makes_no_gauntlet():

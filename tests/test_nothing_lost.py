@@ -46,7 +46,7 @@ def test_a_result_outlives_an_interrupted_extension(rows, cut_short):
     shown = cli("report run")
     assert shown.out == cli(f"{RUN} {rows} --games 100").out == finished
     assert without_attempts("run") == before
-    assert cli("verify run").code == 0
+    cli("verify run")
     assert "UNFINISHED" in cli(re.search("See it with: durak-sim (.*)", shown.err)[1]).out
     assert played(cli(f"{RUN} {rows} --games 200")) == 100
     assert played(cli(f"{RUN} {rows} --games 1000")) < 600
@@ -83,7 +83,7 @@ def test_a_replacement_that_stops_at_any_file_leaves_one_whole_result(monkeypatc
 
         with monkeypatch.context() as patch:
             patch.setattr(os, "replace", failing)
-            code = cli(f"{line} 1").code
+            code = cli(f"{line} 1", code=None).code
         assert durak_sim.load("run").to_dict() in results
         assert durak_sim.verify("run")
         if code == 0 or durak_sim.load("run").to_dict() == results[0]:
@@ -100,7 +100,7 @@ def test_a_users_own_files_are_never_touched(rows, cut_short):
         write(f"run/{name}", "mine")
     cut_short(f"{RUN} {rows} --games 200 --overwrite", 50)
     for more in ("--games 200", "--games 300", "--games 10 --seed 1 --overwrite"):
-        assert cli(f"{RUN} {rows} {more}").code == 0
+        cli(f"{RUN} {rows} {more}")
     assert own.items() <= contents("run").items()
 
 
@@ -108,9 +108,9 @@ def test_a_users_own_files_are_never_touched(rows, cut_short):
 def test_a_users_file_in_the_way_is_not_overwritten(name):
     mine = write(f"run/{name}", "mine")
     refused(f"{RUN} --games 10 --per-game --overwrite", f"{name} is in the way")
-    assert mine.read_text() == "mine"
+    assert mine.read_text("utf-8") == "mine"
     mine.unlink()
-    assert cli(f"{RUN} --games 10 --per-game --overwrite").code == 0
+    cli(f"{RUN} --games 10 --per-game --overwrite")
 
 
 def test_without_a_manifest_to_trust_old_files_are_set_aside():
@@ -118,7 +118,8 @@ def test_without_a_manifest_to_trust_old_files_are_set_aside():
     before = Path("run/result.json").read_bytes()
     write("run/manifest.json", "")
     refused(f"{RUN} --games 20", "damaged", "--overwrite", code=1)
-    assert cli(f"{RUN} --games 20 --overwrite").code == cli("verify run").code == 0
+    cli(f"{RUN} --games 20 --overwrite")
+    cli("verify run")
     assert Path("run/set-aside/result.json").read_bytes() == before
 
 
@@ -131,7 +132,7 @@ def test_a_file_that_is_briefly_open_elsewhere_is_still_replaced(monkeypatch):
         replace(source, target)
 
     monkeypatch.setattr(os, "replace", as_on_windows)
-    assert cli(f"{RUN} --games 10").code == 0
+    cli(f"{RUN} --games 10")
 
 
 @pytest.mark.parametrize(
@@ -151,12 +152,12 @@ def test_a_file_that_is_briefly_open_elsewhere_is_still_replaced(monkeypatch):
 def test_report_shows_an_unfinished_study_so_far(line, cut_short):
     cut_short(f"{line} --out run", 700)
     assert cli("report run").out.startswith("UNFINISHED (")
-    assert "UNFINISHED" in Path("run/report.html").read_text()
+    assert "UNFINISHED" in Path("run/report.html").read_text("utf-8")
     shown = cli("report run --json").json
     assert shown["unfinished"] is True
     assert '"mean"' in json.dumps(shown)
     assert durak_sim.load("run", unfinished=True).to_dict() == shown
-    assert cli("verify run").code == 1
+    cli("verify run", code=1)
 
 
 def test_report_shows_a_run_that_is_still_at_work(started):

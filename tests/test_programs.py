@@ -26,10 +26,10 @@ def alive():
 
     def is_running(pid):
         with suppress(OSError):
-            return ") Z" not in Path(f"/proc/{pid}/stat").read_text()
+            return ") Z" not in Path(f"/proc/{pid}/stat").read_text("utf-8")
 
     deadline = time.monotonic() + 3
-    while (left := list(filter(is_running, Path("pids").read_text().split()))) and time.monotonic() < deadline:
+    while (left := list(filter(is_running, Path("pids").read_text("utf-8").split()))) and time.monotonic() < deadline:
         time.sleep(0.02)
     return left
 
@@ -42,7 +42,7 @@ def test_a_program_plays_as_its_compiled_twin_and_is_told_what_the_manual_says()
         cli(f"run {line.replace('lowest', shlex.quote(f'a={spec}') + ' lowest')}").json
         == cli(f"run a=first.py {line}").json
     )
-    logs = [list(map(json.loads, file.read_text().splitlines())) for file in Path().glob("log-*")]
+    logs = [list(map(json.loads, file.read_text("utf-8").splitlines())) for file in Path().glob("log-*")]
     assert sorted({message["seat"] for message in log if "seat" in message} == {log[0]["seat"]} for log in logs) == [
         True,
         True,
@@ -104,13 +104,14 @@ def test_no_stored_command_is_started_unasked():
     spec = program("lab/bot.py", on_any=f"open({str(Path('ran').resolve())!r}, 'w')").replace("lab/", "")
     write("lab/e.toml", f"[[study]]\nkind = 'run'\ngames = 8\nstrategies = {[spec, 'lowest']}")
     command = durak_sim.experiment("lab/e.toml", out="run").studies[0]._pages[0].command
-    assert cli(command.removeprefix("durak-sim")).code == 0
+    cli(command.removeprefix("durak-sim"))
     Path("ran").unlink()
-    verdict = cli("verify run")
-    assert (verdict.code, "--run-stored" in verdict.out, cli("report run").code) == (1, True, 0)
+    verdict = cli("verify run", code=1)
+    assert "--run-stored" in verdict.out
+    cli("report run")
     assert not Path("ran").exists()
     shutil.rmtree("lab")
-    assert cli("verify run --run-stored").code == 0
+    cli("verify run --run-stored")
     assert Path("ran").exists()
 
 

@@ -114,7 +114,7 @@ def test_a_seat_may_be_named_twice_in_known():
 
 
 def test_a_record_without_steps_is_not_called_faultless():
-    game = json.loads(Path("game.jsonl").read_text())
+    game = json.loads(Path("game.jsonl").read_text("utf-8"))
     write("moves.jsonl", json.dumps({key.replace("steps", "moves"): game[key] for key in game if key != "ending"}))
     said = cli("replay moves.jsonl --check").out
     assert ("checked no move" in said, "Did you mean 'steps'?" in said, "no faults" in said) == (True, True, False)
@@ -150,7 +150,7 @@ def test_every_printed_command_runs_from_where_the_user_stood():
     tables = ", ".join(f"{{ {study} }}" for study in studies)
     write("sub dir/e.toml", f"games = 4\nstrategies = ['v2=mine:n=2', '-knobs.py:@values.toml']\nstudy = [{tables}]")
     whole = cli("experiment 'sub dir/e.toml' --json --out run").json
-    printed = re.findall(r"<pre>durak-sim (.*)</pre>", Path("run/report.html").read_text())
+    printed = re.findall(r"<pre>durak-sim (.*)</pre>", Path("run/report.html").read_text("utf-8"))
     again = [nameless(cli(f"{html.unescape(line)} --json").json) for line in printed]
     assert again == [nameless(own) for own in (whole, *whole["studies"])]
 
@@ -159,7 +159,7 @@ def test_a_faults_command_runs_from_where_the_user_stood():
     plugin("sub/bot.py", "@strategy\ndef bot(view):\n    return PASS")
     write("sub/e.toml", "[[study]]\nkind = 'compare'\nstrategies = ['bad=bot.py', 'lowest']")
     message = refused("experiment sub/e.toml", "bad (", code=1)
-    assert cli(re.search("see it with: durak-sim (.*)", message)[1]).err == message
+    assert cli(re.search("see it with: durak-sim (.*)", message)[1], code=1).err == message
 
 
 def test_no_command_is_printed_for_a_strategy_from_a_notebook():

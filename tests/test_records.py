@@ -24,7 +24,8 @@ def test_what_is_recorded_replays(rules):
 def test_any_game_can_be_had_by_its_number():
     cli("run random thrifty --games 30 --seed 5 --record games.jsonl")
     assert (
-        cli("run random thrifty --seed 5 --game 24 --json").out == Path("games.jsonl").read_text().splitlines(True)[23]
+        cli("run random thrifty --seed 5 --game 24 --json").out
+        == Path("games.jsonl").read_text("utf-8").splitlines(True)[23]
     )
     assert cli("run random thrifty --seed 5 --game 24").out == cli("replay games.jsonl --game 24").out
     assert cli("run lowest --game 1e12 --json").json["game"] == 10**12
@@ -83,14 +84,14 @@ def test_a_broken_file_is_bad_input(text, words):
 
 def test_a_record_never_replaces_other_games_unasked():
     cli("run lowest --games 4 --record games.jsonl")
-    assert cli("run lowest --games 8 --record games.jsonl").code == 0
+    cli("run lowest --games 8 --record games.jsonl")
     before = Path("games.jsonl").read_bytes()
     refused("run lowest --games 4 --record games.jsonl", "--overwrite")
     refused("run thrifty --games 8 --record games.jsonl", "--overwrite")
     refused("run thrifty --games 8 --record .", "not a file")
     refused("run thrifty --record more.jsonl", "--games")
     assert Path("games.jsonl").read_bytes() == before
-    assert cli("run thrifty --games 2 --record games.jsonl --overwrite").code == 0
+    cli("run thrifty --games 2 --record games.jsonl --overwrite")
     assert [path.name for path in Path().iterdir()] == ["games.jsonl"]
 
 

@@ -52,10 +52,10 @@ def tallied(written, now):
 
 def test_every_kind_of_study_opens_whole_and_verifies():
     """Its pictures were left out, to keep it small; `report` draws them again."""
-    written = json.loads(Path("every-kind/result.json").read_text())
+    written = json.loads(Path("every-kind/result.json").read_text("utf-8"))
     assert tallied(written, durak_sim.load("every-kind").to_dict()) == tallied(written, written)
-    assert cli("report every-kind").code == 0
-    assert cli("verify every-kind --all --run-stored").code == 0
+    cli("report every-kind")
+    cli("verify every-kind --all --run-stored")
 
 
 def test_every_kind_of_study_grows():
@@ -69,7 +69,6 @@ def test_every_kind_of_study_grows():
 
 def test_a_corrected_figure_still_verifies_and_is_named():
     outcome = cli("verify league --all")
-    assert outcome.code == 0
     assert "have been corrected since durak-sim 1.0.0: " in outcome.out
     assert "ratings nash" in outcome.out
     cli("report league")
@@ -78,12 +77,12 @@ def test_a_corrected_figure_still_verifies_and_is_named():
 
 def test_a_forged_figure_is_not_passed_off_as_corrected():
     folder, path = RunFolder(Path("league")), Path("league/result.json")
-    result, manifest = json.loads(path.read_text()), folder.read_manifest()
+    result, manifest = json.loads(path.read_text("utf-8")), folder.read_manifest()
     result["table"][0][2]["mean"] = 0.9
     path.write_text(json.dumps(result))
     manifest["files"]["result.json"] = file_digest(path)
     folder.seal(manifest)
-    assert "table mean differs" in cli("verify league").out
+    assert "table mean differs" in cli("verify league", code=1).out
 
 
 def test_a_finished_league_answers_and_grows():
@@ -105,7 +104,7 @@ def test_an_unfinished_folder_is_shown_and_carried_on(line, folder):
     carried, fresh = cli(f"{line} --out {folder}"), cli(f"{line} --out fresh")
     assert carried.err.split(" in ")[0] != fresh.err.split(" in ")[0]
     assert contents(folder) == contents("fresh")
-    assert cli(f"verify {folder} --all").code == 0
+    cli(f"verify {folder} --all")
 
 
 def test_the_unlisted_parts_of_release_1_are_told_from_a_users_files():
@@ -119,7 +118,7 @@ def test_the_unlisted_parts_of_release_1_are_told_from_a_users_files():
 
 def test_a_notebooks_strategy_is_carried_on_unless_it_has_changed():
     def carry_on(old, new):
-        write("edited.py", Path("notebook.py").read_text().replace(old, new))
+        write("edited.py", Path("notebook.py").read_text("utf-8").replace(old, new))
         wary = runpy.run_path("edited.py")["wary"]
         return durak_sim.run(wary, "lowest", rules="duel", games=200, out="unfinished-notebook")
 

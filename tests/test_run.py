@@ -78,7 +78,7 @@ def test_frames_hold_the_same_numbers_as_the_json():
 @pytest.mark.parametrize("rules", ["--rules classic --set penalties=0,0,1,2", "--set next_lead=at-fool --set target=9"])
 def test_a_match_is_the_sum_of_its_recorded_rounds(rules):
     result = cli(f"match thrifty lowest {rules} --matches 60 --record m.jsonl --json").json
-    rounds, own = [json.loads(line) for line in Path("m.jsonl").read_text().splitlines()], result["rules"]
+    rounds, own = [json.loads(line) for line in Path("m.jsonl").read_text("utf-8").splitlines()], result["rules"]
     wins, finals = 0, Counter()
     for game, following in zip(rounds, [*rounds[1:], {"round": 1}], strict=True):
         points = [

@@ -40,7 +40,7 @@ def faults_but_for_pictures(folder, *given, **options):
 
 @pytest.mark.parametrize("folder", ["finished", "trained", "from-cell", "loose-sources"])
 def test_a_finished_folder_opens_whole(folder):
-    written = json.loads(Path(folder, "result.json").read_text())
+    written = json.loads(Path(folder, "result.json").read_text("utf-8"))
     assert known_keys(written, durak_sim.load(folder).to_dict()) == written
 
 
@@ -59,7 +59,7 @@ def test_an_unfinished_folder_resumes_and_both_grow():
     assert "UNFINISHED" in cli("report unfinished").out
     assert 0 < played(cli("experiment studies.toml --out unfinished")) <= 20
     assert durak_sim.load("unfinished").studies[1].moves.equals(durak_sim.load("finished").studies[1].moves)
-    write("studies.toml", Path("studies.toml").read_text().replace("= 8", "= 12"))
+    write("studies.toml", Path("studies.toml").read_text("utf-8").replace("= 8", "= 12"))
     games = [played(cli(f"experiment studies.toml --out {out}")) for out in ("finished", "unfinished", "fresh")]
     assert games == [28, 28, 84]
     assert contents("finished") == contents("unfinished") == contents("fresh")
@@ -72,7 +72,7 @@ def test_a_bot_from_a_notebook_grows():
 
 def test_a_trained_player_plays_as_it_did():
     found = cli("run trained/player.py champion --rules duel --games 8 --json").json
-    written = json.loads(Path("trained/result.json").read_text())
+    written = json.loads(Path("trained/result.json").read_text("utf-8"))
     assert found["strategies"][0]["score"] == written["score"]
     assert cli("run trained/player.py lowest --rules duel --games 200 --json").json["bouts"]["mean"] == 17.66
 

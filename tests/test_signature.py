@@ -74,7 +74,7 @@ def signature(name):
     games, found = 4 if name in SLOW else 100, hashlib.sha256()
     for rules in RULES:
         cli(f"run {name} {rules} --games {games} --record games.jsonl --overwrite")
-        for game in map(json.loads, Path("games.jsonl").read_text().splitlines()):
+        for game in map(json.loads, Path("games.jsonl").read_text("utf-8").splitlines()):
             found.update(repr([game[key] for key in ("trump", "hands", "stock", "steps", "places")]).encode())
     return found.hexdigest()[:16]
 

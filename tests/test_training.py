@@ -26,7 +26,7 @@ def test_it_learns_to_beat_an_opponent_and_its_player_is_a_plug_in():
         cli("run net/player.py thrifty --rules duel --games 4000 --json").json["strategies"][0]["score"]
         == found["score"]
     )
-    assert "lower bound" in Path("net/report.html").read_text()
+    assert "lower bound" in Path("net/report.html").read_text("utf-8")
     assert durak_sim.verify("net", "net/player.py")
     refused(f"{SMALL} --against thrifty --games 30000 --seed 1 --out net", "another training", "seed")
 
@@ -41,7 +41,7 @@ def test_it_carries_on_after_an_interruption_to_the_same_weights(monkeypatch):
     whole = cli(f"{SMALL} --games 1500 --out whole").json
     monkeypatch.setattr(training, "SAVE_SECONDS", 0)
     monkeypatch.setattr(training, "write_file", interrupt_once)
-    assert cli(f"{SMALL} --games 1500 --out cut").code == 130
+    cli(f"{SMALL} --games 1500 --out cut", code=130)
     assert cli(f"{SMALL} --games 1500 --out cut").json["score"] == whole["score"]
     assert Path("cut/player.npy").read_bytes() == Path("whole/player.npy").read_bytes()
 

@@ -70,7 +70,12 @@ def test_matches_and_comparisons_have_sample_games():
 def test_a_page_takes_nobody_elses_place():
     cli("run lowest --games 1 --record game.jsonl --out run")
     write("mine/report.html", "mine")
-    assert [cli(f"replay game.jsonl --out {folder}").code for folder in ("run", "mine", "new", "new")] == [2, 2, 0, 0]
+    assert [cli(f"replay game.jsonl --out {folder}", code=None).code for folder in ("run", "mine", "new", "new")] == [
+        2,
+        2,
+        0,
+        0,
+    ]
     refused("replay game.jsonl --check --out new", "--out")
 
 
