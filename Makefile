@@ -8,12 +8,12 @@ run: .venv/installed
 	$(BIN)/durak-sim run thrifty lowest --games 1M --out runs/first
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -n auto --maxprocesses 4
 
 # PyTorch is large, so `make test` skips these where it is not installed.
 test-train: .venv/installed-dev
 	$(BIN)/python -c "import torch" || $(INSTALL) -e ".[train]"
-	$(BIN)/pytest tests/test_training.py
+	$(BIN)/pytest tests/test_training.py tests/test_second_release.py tests/test_docstrings.py -k "train"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -34,8 +34,9 @@ class WrittenFloat(float):
 
 
 def user_path(text: StrPath, folder: Path = Path()) -> Path:
-    """A path as typed, relative to `folder`. One that was written on Windows still finds its file elsewhere."""
-    typed = os.fspath(text)
+    """A path as typed, relative to `folder`, with ~ for the home folder. One from Windows finds its file elsewhere."""
+    if not isinstance(text, str | os.PathLike) or "\0" in (typed := os.fspath(text)):
+        raise InputError(f"{quoted(text)} cannot be the name of a file or a folder.")
     path = folder / os.path.expanduser(typed)
     return path if os.path.exists(path) else folder / os.path.expanduser(typed.replace("\\", "/"))
 
@@ -53,10 +54,8 @@ def encoding_of(start: bytes) -> str:
 
 @contextmanager
 def _text(path: StrPath) -> Iterator[io.TextIOWrapper]:
-    if "\0" in str(path):
-        raise InputError(f"{quoted(str(path))} cannot be a file's name.")
     try:
-        with open(path, "rb") as raw:
+        with open(user_path(path), "rb") as raw:
             yield io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(4)[:4]))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}. Check the path.") from None
@@ -76,19 +75,24 @@ def read_lines(path: StrPath, longest: int) -> Iterator[tuple[int, str]]:
 
 
 def read_text(path: StrPath, most: int) -> str:
-    """Its first `most` characters. What is not UTF-8 or UTF-16 is read as Windows-1251."""
+    """Its first `most` characters."""
     with _text(path) as file:
-        start = bytes(file.buffer.read(4 * most))
+        return file.read(most)
+
+
+def read_typed_text(path: StrPath, most: int) -> str:
+    """The same for a file that a Russian editor may have saved in Windows-1251."""
+    with _text(path) as file:
         try:
-            text = codecs.getincrementaldecoder(file.encoding)().decode(start, final=len(start) < 4 * most)
+            return file.read(most)
         except UnicodeError:
-            text = start.decode("cp1251", errors="replace")
-    return text[:most]
+            file.seek(0)
+            file.reconfigure(encoding="cp1251", errors="replace")
+            return file.read(most)
 
 
 def read_toml(path: StrPath) -> dict[str, Any]:
-    with _text(path) as file:
-        text = file.read(MAX_TOML_BYTES + 1)
+    text = read_text(path, MAX_TOML_BYTES + 1)
     if len(text) > MAX_TOML_BYTES:
         raise InputError(f"{path} is larger than the limit of 1 MiB. Split it.")
     # Dotted keys cost the parser quadratic time.

@@ -16,8 +16,9 @@ SHOW = 1 << 53
 
 NAMES = [rank + suit for rank in "23456789TJQKA" for suit in "CDHS"]
 
-# Cyrillic Т is the туз, the ace. It looks like the Latin T, which is the ten.
-_RANKS = {"10": 8, "В": 9, "Д": 10, "К": 11, "Т": 12, "А": 12} | {rank: i for i, rank in enumerate("23456789TJQKA")}
+# Cyrillic Т is the туз, the ace. It looks like the Latin T, which is the ten. Apps number the jack to the ace 11 to 14.
+_RANKS = {str(rank + 2): rank for rank in range(8, 13)} | {"В": 9, "Д": 10, "К": 11, "Т": 12, "А": 12}
+_RANKS |= {name: rank for rank, name in enumerate("23456789TJQKA")}
 # In Russian the suits are трефы or крести, бубны, черви and пики.
 _SUITS = {sign: suit for suit, signs in enumerate(("CС♣♧ТК", "D♦♢Б", "H♥♡❤Ч", "S♠♤П")) for sign in signs}
 _RANK, _SUIT = "|".join(_RANKS), "|".join(_SUITS)
@@ -31,7 +32,7 @@ _NAME_OF = {card: name for name, card in _CANONICAL.items()}
 def card_list(text: str | Iterable[str]) -> list[Card]:
     """The cards in the order typed: "10h", "TH", "♥10" and "Т♥ В♠" are all understood."""
     if not isinstance(text, str):
-        return [parse_card(name) for name in text]
+        return [parse_card(name) for name in (text if isinstance(text, Iterable) else [text])]
     found = []
     for token in re.split(r"[\s,;]+", re.sub("[\ufe0e\ufe0f]", "", text)):
         rest = token.upper()

@@ -84,11 +84,14 @@ def named_whole(name: str, value: object, low: int, high: int) -> int:
 
 
 def real(value: object, low: float = -math.inf, high: float = math.inf) -> float:
-    """1,250 is refused if 1.25 lies from `low` to `high`. The caller checks the range itself."""
+    """1% is 0.01. 1,250 is refused if 1.25 lies from `low` to `high`. The caller checks the range itself."""
+    if isinstance(value, str) and (text := value.strip()).endswith("%") and text.count("%") == 1:
+        return float(Decimal(repr(real(text[:-1], 100 * low, 100 * high))) / 100)
     exact, other = _exact(value), _continental(value)
     if exact is None or not math.isfinite(exact):
         hint = f". For a decimal comma, write {other}" if other else ""
-        raise InputError(f"must be a finite number such as 0.5, not {quoted(value)}{hint}")
+        span = f" from {low:g} to {high:g}" if math.isfinite(high - low) else ""
+        raise InputError(f"must be a finite number{span}, not {quoted(value)}{hint}")
     if other and other < exact and low <= other <= high:
         raise _two_readings(value, exact, other)
     return float(exact)

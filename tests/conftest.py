@@ -3,6 +3,7 @@ import inspect
 import io
 import json
 import math
+import os
 import re
 import shlex
 import signal
@@ -27,6 +28,8 @@ from durak_sim.store.tallies import TallyFile
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "durak_sim"]
 UNTIL_NOTICED = 6 * NOTICED_SECONDS  # from the start of a hang, with room for a busy machine
+POSIX_SIGNALS = pytest.mark.skipif(os.name == "nt", reason="it sends a POSIX signal")
+LINUX_ONLY = pytest.mark.skipif(sys.platform != "linux", reason="only on Linux can a thread in native code be stopped")
 IMPORTS = """\
 from typing import Annotated
 
@@ -163,8 +166,8 @@ def started():
     """Starts commands that hear Ctrl-C, and leaves none running."""
     children = []
 
-    def start(line):
-        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    def start(line, **streams):
+        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "encoding": "utf-8"} | streams
         children.append(subprocess.Popen([*COMMAND, *line.split()], **streams))
         return children[-1]
 
@@ -223,7 +226,7 @@ def program(name, on_turn="answer(message['moves'][0])", on_any="pass"):
         "    if message['type'] == 'turn':",
         textwrap.indent(textwrap.dedent(on_turn), " " * 8),
     ]
-    return f"cmd:{shlex.quote(sys.executable)} -S {write(name, chr(10).join(lines))}"
+    return f"cmd:{shlex.quote(sys.executable)} -S {write(name, chr(10).join(lines)).as_posix()}"
 
 
 FIRST_MOVE = """

@@ -82,3 +82,21 @@ def test_a_lead_within_the_noise_is_too_close_to_call():
     assert {few.moves.move[0], *few.to_dict()["level_with_best"]} >= {"transfer 7C", "transfer 7H"}
     clear = durak_sim.analyze(hand="6C AH", trump="9H", counts=[2, 6], rules="duel", samples=20_000)
     assert (clear.to_dict()["level_with_best"], "highest score" in clear.finding) == ([], True)
+
+
+def test_a_defence_stays_with_the_card_that_it_beat():
+    flags = "--rules transfer --trump QH --hand '9D 9C JH KC AS 7S' --counts 6,4 --samples 50"
+    typed, ordered = (cli(f"analyze {flags} --table '{table}' --json").json for table in ("8D 8C/TC", "8C/TC 8D"))
+    assert typed == ordered
+    assert "table 8C/TC 8D;" in cli(f"analyze {flags} --table '8D 8C/TC'").out
+    assert "table 7S/8S 7D;" in str(durak_sim.make_view("7C", "6H", "7D 7S/8S", rules="transfer", phase="pile"))
+
+
+def test_one_game_of_several_says_which_it_is():
+    write("six.jsonl", f"{json.dumps(ENDGAME)}\n" * 6)
+    assert "game 1 of the 6" in cli("analyze six.jsonl").out
+    assert "game 4 of the 6" in cli("replay six.jsonl --game 4").err
+    found = cli("analyze six.jsonl --game 2 --json --out run").json
+    assert (found["game"], found["games_in_file"]) == (2, 6)
+    assert "game 2 of the 6" in cli("report run").out
+    assert "of the" not in cli("replay", write("one.jsonl", json.dumps(ENDGAME))).err

@@ -17,6 +17,7 @@ from durak_sim.cards import parse_cards, show
         ("В♠ Д♣ К♦ Т♥", "JS QC KD AH"),
         ("т♥", "AH"),
         ("6s7d", "6S 7D"),
+        ("11C 12d ♥13 14s", "JC QD KH AS"),
         ("", ""),
     ],
 )
@@ -24,7 +25,7 @@ def test_cards_are_read_as_people_type_them(typed, meant):
     assert show(parse_cards(typed)) == meant
 
 
-@pytest.mark.parametrize("typed", ["1H", "11S", "QX", "6S 6s", "H"])
+@pytest.mark.parametrize("typed", ["1H", "15S", "QX", "6S 6s", "H"])
 def test_what_is_no_set_of_cards_is_refused(typed):
     with pytest.raises(InputError):
         parse_cards(typed)

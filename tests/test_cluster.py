@@ -17,6 +17,7 @@ import pytest
 from conftest import (
     CRASHING,
     HANGING,
+    LINUX_ONLY,
     ROOT,
     UNTIL_NOTICED,
     bot,
@@ -28,10 +29,10 @@ from conftest import (
     wait_for,
     write,
 )
-from distributed import Client
 
 from durak_sim.runner import cluster
 
+Client = pytest.importorskip("distributed").Client
 DASK = [sys.executable, "-m", "dask"]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -120,6 +121,7 @@ def test_a_faulty_strategy_gives_its_usual_message(farm):
     assert refused(f"run bot.py --cluster {farm.address}", code=1) == usual
 
 
+@LINUX_ONLY
 def test_workers_play_on_after_a_strategy_has_hung_or_crashed(farm, started):
     running = started(f"run {plugin('stuck.py', HANGING)} --cluster {farm.address}")
     wait_for(lambda: any(topic.startswith("durak-sim") for topic in farm.client.get_events()), running)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import cli, contents, plugin, refused, saved_deals, wait_for, write
+from conftest import POSIX_SIGNALS, cli, contents, plugin, refused, saved_deals, wait_for, write
 
 import durak_sim
 from durak_sim import DurakError
@@ -105,13 +105,14 @@ def test_killed_at_random_moments_a_run_ends_with_the_same_bytes(started):
         wait_for(lambda: saved_deals("run") > before, running)  # noqa: B023
         time.sleep(dice.random())
         running.kill()
-        assert running.wait() == -signal.SIGKILL
+        assert running.wait() != 0
     games = 2 * saved_deals("run") + 2000
     assert "Played 2,000 games" in cli(f"{line} {games} --out run").err
     cli(f"{line} {games} --out whole --threads 2")
     assert contents("run") == contents("whole")
 
 
+@POSIX_SIGNALS
 def test_ctrl_c_saves_and_a_second_process_is_refused(started):
     running = started(f"{RUN} --games 1e12")
     wait_for(lambda: saved_deals("run"), running)

@@ -8,7 +8,19 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import COMMAND, CRASHING, HANGING, UNTIL_NOTICED, cli, plugin, process, refused, wait_for
+from conftest import (
+    COMMAND,
+    CRASHING,
+    HANGING,
+    LINUX_ONLY,
+    POSIX_SIGNALS,
+    UNTIL_NOTICED,
+    cli,
+    plugin,
+    process,
+    refused,
+    wait_for,
+)
 
 import durak_sim
 from durak_sim import StrategyError
@@ -42,6 +54,7 @@ def test_a_move_that_takes_too_long_is_a_fault_that_can_be_seen(line):
     assert "stock 3" in seen.out.split("Bout ")[-1]
 
 
+@LINUX_ONLY
 def test_the_first_hang_is_named_for_any_threads_and_no_core_stays_busy():
     one, many = (refused(f"run stuck.py lowest --move-seconds 0.1 --threads {n}", code=1) for n in (1, 3))
     assert one == many
@@ -65,6 +78,7 @@ def test_a_long_wait_gets_a_warning(monkeypatch):
     assert re.search(r"may be in an endless loop.\nPosition: .*stock 3.*\nSeed 0, game", message)
 
 
+@POSIX_SIGNALS
 def test_ctrl_c_names_the_strategy(started):
     ringing = "    if view.stock == 3:\n        with numba.objmode():\n            Path('reached').touch()\n"
     body = "from pathlib import Path" + HANGING.replace("    while ", f"{ringing}    while ")
@@ -78,6 +92,7 @@ def test_ctrl_c_names_the_strategy(started):
 
 
 @pytest.mark.parametrize("more", ["", "--game 1"])
+@LINUX_ONLY
 def test_a_crash_is_a_fault_like_any_other(more):
     outcome = process(f"run lowest deep.py --rules duel {more}", code=1)
     assert re.search(
@@ -85,12 +100,14 @@ def test_a_crash_is_a_fault_like_any_other(more):
     )
 
 
+@LINUX_ONLY
 def test_python_lives_on_after_a_crash():
     with pytest.raises(StrategyError, match="crashed in native code"):
         durak_sim.run("deep.py")
     assert durak_sim.run("lowest", games=10).to_dict()["games"] == 10
 
 
+@LINUX_ONLY
 def test_a_crash_that_takes_python_with_it_still_names_the_strategy():
     body = """
         import ctypes
@@ -117,10 +134,14 @@ def test_an_exception_in_object_mode_is_an_ordinary_fault():
     refused(f"run {plugin('bot.py', body)}", "line 9) raised KeyError", code=1)
 
 
-def test_a_disabled_compiler_and_a_full_output_get_one_line():
+def test_a_disabled_compiler_gets_one_line():
     for line in ("run lowest", "analyze --hand 6S --trump 7H"):
         outcome = process(line, code=2, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
         assert (outcome.err.count("\n"), "NUMBA_DISABLE_JIT" in outcome.err) == (1, True)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_output_gets_one_line():
     with open("/dev/full", "w") as full:
         done = subprocess.run([*COMMAND, "rules", "--json"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (1, "error: cannot write the output: No space left on device.\n")

@@ -186,3 +186,16 @@ def test_libraries_may_come_through_pythonpath():
         [sys._base_executable, "-S", "cell.py"], env=os.environ | {"PYTHONPATH": paths}, capture_output=True, text=True
     )
     assert "With bot in every seat" in done.stdout, done.stderr
+
+
+def test_a_folder_says_that_it_needs_its_notebooks_players_and_verifies_with_them(capsys):
+    cell = in_python(
+        f"{FACTORY}\nfrom durak_sim import Bot\nclass First(Bot):\n    choose = lambda _, turn: turn.moves[0]"
+    )
+    players = cell["steady"], cell["timid"], cell["First"]
+    result = durak_sim.tournament(*players, rules="duel", games=8, threads=1, out="run")
+    for said in (capsys.readouterr().err, repr(result), Path("run/report.html").read_text("utf-8")):
+        assert "cannot be verified by itself" in said
+    assert "verify(folder, bot)" in str(durak_sim.verify("run"))
+    assert durak_sim.verify("run", *players, every_block=True, threads=1)
+    assert not durak_sim.verify("run", cell["steady"], cell["First"], every_block=True, threads=1)

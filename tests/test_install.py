@@ -1,6 +1,5 @@
 """The package as users get it, and the commands that need no study."""
 
-import json
 import os
 import subprocess
 import sys
@@ -63,9 +62,9 @@ def test_a_broken_file_does_not_hide_the_other_strategies():
 
 
 def test_bench_sets_its_rate_beside_a_baseline():
-    baseline = write("baseline", f"#!{sys.executable}\nprint({json.dumps('{}')})\n")
+    baseline = write("baseline.cmd", "@echo {}" if os.name == "nt" else "#!/bin/sh\necho {}")
     baseline.chmod(0o755)
-    (row,) = cli("bench --rules duel --seconds 0.01 --repeats 1 --baseline baseline --json").json["timings"]
+    (row,) = cli("bench --rules duel --seconds 0.01 --repeats 1 --baseline baseline.cmd --json").json["timings"]
     assert row["ratio"] == round(row["games_a_second"] / row["baseline"], 3)
     refused("bench --baseline missing.c", "missing.c")
 
@@ -83,7 +82,7 @@ def test_the_default_threads_keep_to_a_containers_quota(files, cores, monkeypatc
         write(f"groups/{name}", f"{text}\n")
     monkeypatch.setattr(threads, "GROUPS", Path("groups"))
     monkeypatch.setattr(threads, "OWN_GROUPS", write("own", "0::/box/job\n"))
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     assert threads.usable_cores() == cores
 
 

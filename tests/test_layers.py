@@ -4,7 +4,7 @@ import ast
 import shutil
 from pathlib import Path
 
-from conftest import ROOT
+from conftest import ROOT, write
 
 from durak_sim.native import cache
 
@@ -61,15 +61,14 @@ def test_imports_point_down_the_layers():
     assert upward == []
 
 
-def test_the_cache_notices_an_edit_in_any_subfolder(monkeypatch):
-    shutil.copytree(PACKAGE, "copy")
+def test_the_cache_notices_an_edit_or_a_new_module_anywhere(monkeypatch):
+    shutil.copytree(PACKAGE, "copy", ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.setattr(cache, "PACKAGE", Path("copy"))
     digests = {cache.engine_digest.__wrapped__()}
-    for folder in ("native", "engine/deep", "plugins/deep"):
-        Path("copy", folder).mkdir(exist_ok=True)
-        Path("copy", folder, "new.py").write_text("# an edit")
+    for name in ("values.py", "learn/new.py", "engine/deep/new.py", "new/new.py"):
+        write(f"copy/{name}", "# an edit")
         digests.add(cache.engine_digest.__wrapped__())
-    assert len(digests) == 4
+    assert len(digests) == 5
 
 
 def test_only_native_knows_numba_or_llvm():

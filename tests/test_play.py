@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import COMMAND, cli, refused, wait_for, write
+from conftest import COMMAND, POSIX_SIGNALS, cli, refused, wait_for, write
 
 from durak_sim.cli import at_the_table
 
@@ -50,6 +50,7 @@ def test_any_rules_and_any_opponents(typing):
     refused(f"play --record {write('notes.txt', 'mine')}", "not a record")
 
 
+@POSIX_SIGNALS
 def test_ctrl_c_keeps_the_game():
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     running = subprocess.Popen(
@@ -60,3 +61,11 @@ def test_ctrl_c_keeps_the_game():
     running.send_signal(signal.SIGINT)
     assert running.wait(60) == 130
     assert (cli("replay kept/games.jsonl").code, Path("kept/report.html").exists()) == (0, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-8"])
+def test_piped_moves_may_be_saved_in_any_way(encoding, monkeypatch):
+    piped = io.BufferedReader(io.BytesIO("1\r\n♥\r\n".encode(encoding)))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped, "cp1252"))
+    said = cli("play lowest --set first=seat --record games.jsonl").out
+    assert (said.count("is not a move"), "'♥' is not a move" in said) == (1, True)

@@ -1,6 +1,7 @@
 """Programs that play over JSON lines."""
 
 import json
+import os
 import shlex
 import shutil
 import signal
@@ -8,15 +9,16 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
-from conftest import FIRST_MOVE, UNTIL_NOTICED, cli, plugin, program, refused, wait_for, write
+from conftest import FIRST_MOVE, POSIX_SIGNALS, UNTIL_NOTICED, cli, plugin, program, refused, wait_for, write
 
 import durak_sim
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
 SPAWNING = """
-child = subprocess.Popen(['sleep', '999'])
+child = subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(999)'])
 open('pids', 'a').write(f'{os.getpid()} {os.getppid()} {child.pid} ')
 """
 
@@ -25,8 +27,8 @@ def alive():
     """A process that has been killed takes a moment to end."""
 
     def is_running(pid):
-        with suppress(OSError):
-            return ") Z" not in Path(f"/proc/{pid}/stat").read_text("utf-8")
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
 
     deadline = time.monotonic() + 3
     while (left := list(filter(is_running, Path("pids").read_text("utf-8").split()))) and time.monotonic() < deadline:
@@ -58,7 +60,10 @@ def test_a_program_plays_as_its_compiled_twin_and_is_told_what_the_manual_says()
     ("on_turn", "words"),
     [
         ("sys.exit('out of ideas')", "ended with exit code 1 instead of answering"),
-        ("print('out of ideas', file=sys.stderr); os.abort()", "was killed by signal 6"),
+        (
+            "print('out of ideas', file=sys.stderr); os.abort()",
+            "ended with exit code 3" if os.name == "nt" else "was killed by signal 6",
+        ),
         ("print('out of ideas', file=sys.stderr); time.sleep(999)", "gave no answer within the 0.2 s"),
         ("print('out of ideas', file=sys.stderr); answer('resign')", "answered 'resign', which is not one of"),
         ("print('out of ideas', file=sys.stderr)\nwhile True: print('x' * 999, end='')", "flooded its output"),
@@ -75,7 +80,7 @@ def test_a_fault_comes_with_the_position_and_the_end_of_standard_error(on_turn, 
 
 
 def test_a_program_that_cannot_be_started_is_a_fault_too():
-    refused("run cmd:no-such-program lowest", "cannot be started: no-such-program: No such file", "Position", code=1)
+    refused("run cmd:no-such-program lowest", "cannot be started: no-such-program: ", "Position", code=1)
     refused("run cmd: lowest", "needs a command")
     refused("""run 'cmd:node "bot.js' lowest""", "no closing quotation")
 
@@ -87,17 +92,17 @@ def test_a_league_of_strangers_finishes():
     assert faults["sound"] == 0 < faults["dying"] < faults["absent"]
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [pytest.param("Ctrl-C", marks=POSIX_SIGNALS), "kill"])
 def test_no_child_outlives_the_run(started, ending):
     write("e.toml", f"[[study]]\nkind = 'run'\nstrategies = {[program('bot.py', SPAWNING + 'time.sleep(999)')]}")
     running = started("experiment e.toml --threads 1")
     wait_for(Path("pids").exists, running)
     time.sleep(UNTIL_NOTICED)
-    running.send_signal(ending)
+    running.kill() if ending == "kill" else running.send_signal(signal.SIGINT)
     said = running.communicate(timeout=20)[1]
     time.sleep(0.2)
     assert alive() == []
-    assert ending == signal.SIGKILL or "has been deciding one move" in said
+    assert ending == "kill" or "has been deciding one move" in said
 
 
 def test_no_stored_command_is_started_unasked():

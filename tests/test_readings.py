@@ -6,9 +6,10 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import cli, plugin, refused, write
+from conftest import cli, plugin, program, refused, write
 
 import durak_sim
+from durak_sim.plugins.specs import resolve
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -170,3 +171,55 @@ def test_no_command_is_printed_for_a_strategy_from_a_notebook():
 
 def passing(view):
     return 0
+
+
+def test_a_share_may_be_a_percentage():
+    found = cli("compare lowest thrifty --margin 1% --alpha '2.5 %' --max-games 8 --json").json
+    assert (found["margin"], found["alpha"]) == (0.01, 0.025)
+    refused("compare lowest thrifty --margin 60%", "from 0 to 0.5")
+    assert "such as 0.5" not in refused("compare lowest thrifty --margin tiny")
+
+
+@pytest.mark.parametrize("values", ["@a,b.toml,N=7,w=3,4", "n=7,@a,b.toml,w=[3,4]", "@a,b.toml,@more.toml"])
+def test_typed_values_go_on_top_of_those_in_a_file(values):
+    write("a,b.toml", "n = 1\nx = 2.5")
+    write("more.toml", "n = 7\nw = [3, 4]")
+    assert resolve(f"knobs.py:{values}").values == {"n": 7, "x": 2.5, "w": (3, 4), "big": 100}
+
+
+def test_a_tilde_is_the_home_folder_wherever_a_path_is_taken(monkeypatch):
+    home = plugin("home/mine.py", KNOBS).parent.resolve()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    write("home/house.toml", "preset = 'duel'")
+    write("home/e.toml", "[[study]]\nkind = 'run'\nstrategies = 'mine.py'\ngames = 1\nrecord = '~/e.jsonl'")
+    durak_sim.run("~/mine.py", rules="~/house.toml", games=1, record="~/g.jsonl", out="~/r")
+    assert durak_sim.verify("~/r", "~/mine.py")
+    assert durak_sim.load("~/r").finding
+    durak_sim.experiment("~/e.toml")
+    for line in ("replay ~/g.jsonl --out ~/seen", "run lowest --game 1 --record ~/one.jsonl", "new ~/new.py"):
+        cli(line)
+    cli("analyze ~/g.jsonl --step 1 --samples 2")
+    cli("run lowest --games 2", program("home/program.py").replace("home/", "~/"))
+    assert {"e.jsonl", "g.jsonl", "one.jsonl", "new.py", "r", "seen"} <= {path.name for path in home.iterdir()}
+    assert not Path("~").exists()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: durak_sim.verify(None),
+        lambda: durak_sim.verify("run", 3),
+        lambda: durak_sim.load(["run"]),
+        lambda: durak_sim.experiment(5),
+        lambda: durak_sim.run("lowest", games=1, out=5),
+        lambda: durak_sim.run([["lowest"]]),
+        lambda: durak_sim.Env(players={1: ["lowest"]}),
+        lambda: durak_sim.make_view(7, "6H"),
+        lambda: durak_sim.make_view("7S", "6H", table=["8S"]),
+        lambda: durak_sim.make_view("7S", "6H", known=["8S"]),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_bad_input(call):
+    with pytest.raises(durak_sim.InputError):
+        call()

@@ -97,3 +97,10 @@ def test_a_record_never_replaces_other_games_unasked():
 
 def test_a_record_that_cannot_be_started_is_bad_input():
     refused(f"run lowest --games 1 --record {'x' * 300}.jsonl", "cannot record to")
+
+
+@pytest.mark.parametrize("form", ["{}", "[{}]", "[\n{}\n]"])
+def test_json_in_another_encoding_is_refused(form):
+    named = json.dumps(GAME | {"strategies": ["René", "Zoë"]}, ensure_ascii=False)
+    Path("games.json").write_bytes(form.format(named).encode("cp1252"))
+    refused("replay games.json", "not UTF-8 or UTF-16")

@@ -16,6 +16,7 @@ from durak_sim.report.text import NUMBER, PERCENT, POINTS, interval
 NASTY = ["=1+1.py", "[red]x.py", "$\\oops$.py", "<img src=x onerror=alert(1)>&.py", "\x1b[31mbell\x07.py"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such names of files")
 def test_names_stay_text_everywhere():
     for name in NASTY:
         plugin(name, "from durak_sim.strategies import lowest")

@@ -1,6 +1,7 @@
 """`run` and `match`."""
 
 import json
+import re
 from collections import Counter
 from math import comb
 from pathlib import Path
@@ -167,3 +168,26 @@ def test_counts_as_people_type_them(count):
 )
 def test_bad_input_names_the_cause_and_the_way_out(line, words):
     refused(line, *words)
+
+
+def test_a_matchs_headline_counts_only_outright_wins_as_wins():
+    result = durak_sim.match("champion", "thrifty", matches="2k")
+    champion = result.to_dict()["strategies"][0]
+    assert [champion[key]["mean"] for key in ("win_rate", "won", "level", "lost")] == [0.705, 0.5875, 0.235, 0.1775]
+    assert re.search(r"wins 58.\d% .*outright, is level in 23.5% .* and loses 17.\d%", result.finding)
+    assert "wins 58." in result.plot().get_suptitle()
+    assert result.results.won.tolist() == [0.5875, 0.1775]
+
+
+@pytest.mark.parametrize(("rules", "seating"), [("classic", "rotate"), ("teams", "all"), ("duel", "rotate")])
+def test_matches_won_level_and_lost_are_those_of_the_rows(rules, seating):
+    options = {"rules": {"preset": rules, "rounds": 2}, "seating": seating, "matches": 300, "per_game": True}
+    result = durak_sim.match("thrifty", "random", **options)
+    points, names = (result.games.filter(like=column).to_numpy() for column in ("points_", "strategy_"))
+    sides = points + points[:, [2, 3, 0, 1]] if rules == "teams" else points
+    best = sides == sides.min(axis=1, keepdims=True)
+    shared = best.sum(axis=1, keepdims=True) > (2 if rules == "teams" else 1)
+    first = result.games.first_attacker.to_numpy()[:, None] == range(points.shape[1])
+    for group, seats in (("strategies", names == "thrifty"), ("seats", first)):
+        found = [result.to_dict()[group][0][key]["mean"] for key in ("won", "level", "lost")]
+        assert found == pytest.approx([hands[seats].mean() for hands in (best & ~shared, best & shared, ~best)])

@@ -85,3 +85,10 @@ def test_a_checkpoint_resumes_and_trains_further():
         curve = durak_sim.load("training").curve.games
         assert (curve.iloc[0], curve.iloc[-1]) == (96, games)
     assert durak_sim.verify("training", "training/player.py")
+
+
+def test_an_older_match_among_four_sides_gets_its_outright_wins_once_it_is_played_on():
+    match = durak_sim.load("finished").studies[3]
+    assert (match.results, "if a shared win is split" in match.plot().get_suptitle()) == (None, True)
+    again = durak_sim.experiment("studies.toml", out="finished").studies[3]
+    assert again.results.equals(durak_sim.match("thrifty", "lowest", rules="classic", matches=8, seed=2).results)

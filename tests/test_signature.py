@@ -84,7 +84,8 @@ def tally_signature(name, preset):
     for kind, deals in ((Run, 1000), (Match, 100)):
         job = kind.plan({"strategies": line_up, "rules": preset, "why": True}).requests[0].job
         blocks = play_chunk(job, 0, deals // 100 if name in SLOW else deals, 1000, Lookout()).pieces
-        found.update(repr([(own.start, own.stop, sorted(own.tally.items())) for own in blocks]).encode())
+        released = [block.without_wins() for block in blocks]
+        found.update(repr([(own.start, own.stop, sorted(own.tally.items())) for own in released]).encode())
     return found.hexdigest()[:12]
 
 

@@ -1,5 +1,6 @@
 """An engine that is made for a job plays as the general one does."""
 
+import time
 from contextlib import closing
 
 import numpy as np
@@ -94,24 +95,28 @@ def test_a_fault_and_a_hang_are_told_alike_on_both(monkeypatch):
     assert {order.engine.in_memory for order in engines._orders.values() if order.engine} == {False, True}
 
 
-def test_a_long_run_changes_engines_and_a_short_one_does_not(monkeypatch):
+def test_a_long_run_changes_engines_and_a_short_one_does_not(monkeypatch, tmp_path):
     line = "run thrifty lowest --set deck=40 --json --games"
-    cli(line, "1000")
+    usual = cli(line, "1000").out
     assert not any(order.begun or order.engine for order in engines._orders.values())
-    usual = cli(line, "2M").out
-    monkeypatch.setattr(engines, "_orders", {})
-    monkeypatch.setattr(engines, "WORTH_MAKING", 0)
-    assert cli(line, "2M").out == usual
-    assert any(order.begun or order.engine for order in engines._orders.values())
+    monkeypatch.setenv("DURAK_SIM_CACHE", str(tmp_path))  # so that it is made, and not found
+    job, deadline = job_of(Run, strategies=["thrifty", "lowest"], rules={"deck": 40}), time.monotonic() + 120
+    while setup_for(job).engines.best == engines.general():
+        assert time.monotonic() < deadline
+        play_chunk(job, 0, 50_000, 1000, Lookout(), engines.Outlook(10**9, 10**9))
+    assert not setup_for(job).engines.best.in_memory
+    assert cli(line, "1000").out == usual
 
 
-def test_an_engine_that_plays_otherwise_is_dropped(monkeypatch):
-    monkeypatch.setattr(engines, "TRIAL_GAMES", 100)
-    job, other = (job_of(Run, strategies=name, rules="duel") for name in ("lowest", "thrifty"))
+@pytest.mark.parametrize("opponent", ["random", "master"])
+def test_an_engine_that_plays_otherwise_is_dropped(opponent, monkeypatch):
+    """master calls outside itself, so only the other strategy is inlined."""
+    monkeypatch.setattr(engines, "TRIAL_GAMES", 600)
+    job, other = (job_of(Run, strategies=[name, opponent], rules="duel") for name in ("lowest", "thrifty"))
     right = play_chunk(job, 0, 300, 1000, Lookout()).pieces
     make_engine(other)
+    assert setup_for(other).engines.best != engines.general()
     setup_for(job).engines._whole.engine = setup_for(other).engines.best
-    setup_for(job).engines._whole.games_on_trial = 300
     assert play_chunk(job, 0, 300, 1000, Lookout()).pieces == right
     assert setup_for(job).engines.best == engines.general()
 

@@ -180,3 +180,8 @@ def test_a_position_needs_only_what_a_player_remembers():
     refused(f"{line} --stock 3", "lies face up")
     refused("analyze --hand Кт --trump 6H", "king or the ace")
     refused("analyze --rules duel --hand '8S 9D' --trump 6H --table '7S 7D'", "--set lead=set")
+
+
+def test_the_ranks_above_ten_may_be_numbers():
+    numbered = GAME.replace("Q", "12").replace("K", "13")
+    assert transcribed(numbered, "") == transcribed(GAME, "")

@@ -1,7 +1,9 @@
 """The command line. Only typer is imported up front, so that help and mistakes come quickly."""
 
 import atexit
+import errno
 import gc
+import io
 import os
 import sys
 import warnings
@@ -50,7 +52,7 @@ def _run(arguments: Sequence[str] | None) -> int:
     except OSError as error:
         with suppress(OSError, ValueError):  # Python would try again to write what is left, and complain
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
+        if error.filename or error.errno not in (errno.EPIPE, errno.EINVAL):  # a closed pipe, as either system says
             what = f"cannot use {error.filename}" if error.filename else "cannot write the output"
             print(printable(f"error: {what}: {error.strerror or error}."), file=sys.stderr)
         return 1
@@ -59,8 +61,8 @@ def _run(arguments: Sequence[str] | None) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
-        if getattr(stream, "errors", None) == "strict" and hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):  # a file or a pipe gets the same bytes on every platform
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", newline="\n")
     # The libraries make a great many lasting objects. Searching those for garbage, at the start and again at the
     # exit, would be a third of a short run.
     thresholds = gc.get_threshold()

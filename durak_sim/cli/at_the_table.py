@@ -1,10 +1,11 @@
 """`play`: a person against any players, in the terminal."""
 
+import io
 import json
 import re
 import secrets
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from durak_sim.engine.game import Event
 from durak_sim.engine.history import cards_in, kind_of, seat_in
 from durak_sim.errors import InputError, quoted
-from durak_sim.files import write_file, writing_to
+from durak_sim.files import encoding_of, user_path, write_file, writing_to
 from durak_sim.learn.single import Game
 from durak_sim.notation import parse_card, show, tidy_move
 from durak_sim.plugins.specs import resolve
@@ -56,11 +57,19 @@ class _Keeper:
             write_file(self.path.resolve(), self._earlier + line.encode() + b"\n")
 
 
+def _typed_lines() -> Iterator[str]:
+    """Piped moves may have any encoding that a file may have."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        piped = None if sys.stdin.isatty() else encoding_of(sys.stdin.buffer.peek(4)[:4])
+        sys.stdin.reconfigure(encoding=piped, errors="replace", newline=None)
+    yield from iter(sys.stdin.readline, "") if sys.stdin else ()
+
+
 class _Sitting:
     def __init__(self, game: Game, specs: dict[int, str], keepers: Sequence[_Keeper]) -> None:
         self.game, self.specs, self.keepers = game, specs, keepers
         self.names = ["you", *(resolve(spec).name for spec in specs.values())]
-        self._told = 0
+        self._told, self._typed = 0, _typed_lines()
 
     def say(self, text: str = "") -> None:
         print(for_screen(printable(text), sys.stdout, map(label, self.names)), flush=True)
@@ -105,7 +114,7 @@ class _Sitting:
         from durak_sim.workflow.plans import Plan
 
         kept = self.keepers[-1] if self.keepers else None
-        where: dict[str, Any] = {"file": str(kept.path), "game": kept.number} if kept else {}
+        where: dict[str, Any] = {"file": kept.path.as_posix(), "game": kept.number} if kept else {}
         options = AnalyzeOptions(line=self.line, seat=YOU, samples=samples, **where)
         return conduct(Plan([Analyze(options, self.game._job.rules, [resolve(ADVISER)], [])]), Means())
 
@@ -122,7 +131,7 @@ class _Sitting:
         self.show_turn(turn)
         while True:
             print("> ", end="", flush=True)
-            typed_line = sys.stdin.readline() if sys.stdin else ""
+            typed_line = next(self._typed, "")
             entry = typed_line.strip().lower()[:LONGEST_ENTRY]
             if not typed_line or not sys.stdin.isatty():
                 print(printable(entry))
@@ -201,13 +210,11 @@ def play_a_round(
         from durak_sim.workflow.viewing import game_page, page_path, write_page
 
         page_path(out, False)
-    paths = [Path(path).expanduser() for path in (record, out and Path(out, GAMES_FILE)) if path]
+    paths = [user_path(path) for path in (record, out and Path(out, GAMES_FILE)) if path]
     seats = {seat: specs[(seat - 1) % len(specs)] for seat in range(1, rules.players)}
     with redirect_stdout(sys.stderr):
         game = interruptibly(lambda: Game(rules, chosen, named_whole("game", number, 1, MAX_COUNT)))
         sitting, page = _Sitting(game, seats, list(map(_Keeper, paths))), None
-    if hasattr(sys.stdin, "reconfigure"):
-        sys.stdin.reconfigure(errors="replace")
     sitting.say(f"Rules: {rules}. Seed {chosen}, game {number}. You are seat {YOU}.\n{HELP}\n")
     try:
         sitting.play()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import InputError
+from durak_sim.files import user_path
 from durak_sim.report import terminal
 from durak_sim.runner.hosts import dismiss_hosts
 from durak_sim.runner.recording import write_record
@@ -80,7 +81,7 @@ def _one_game(kind: str, options: dict[str, Any], means: Means, json: bool) -> N
         compile_all([line_up])
         tracer = Tracer(line_up.requests[0].job, coordinator.progress)
         if record:
-            write_record(Path(record), tracer.job, range(number, number + 1), means.overwrite, coordinator)
+            write_record(user_path(record), tracer.job, range(number, number + 1), means.overwrite, coordinator)
     try:
         with redirect_stdout(sys.stderr):
             tracer.play([number])

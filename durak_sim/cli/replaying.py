@@ -8,7 +8,7 @@ from pathlib import Path
 from durak_sim.errors import DurakError, InputError
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import AgainstTheRules, check, warm_up
-from durak_sim.records.sources import nth_game, record_lines
+from durak_sim.records.sources import nth_game, record_lines, which_game
 from durak_sim.records.story import story
 from durak_sim.records.tolerance import ENGINE_ORDER, as_the_engine_plays_it, can_be_reordered
 from durak_sim.report.suits import for_screen
@@ -32,7 +32,8 @@ def show_lines(lines: Iterable[str]) -> None:
 
 
 def show_game(file: str, game: str, json: bool, out: str | None, overwrite: bool) -> None:
-    number, line = interruptibly(lambda: nth_game(file, named_whole("game", game, 1, MAX_COUNT)))
+    wanted = named_whole("game", game, 1, MAX_COUNT)
+    number, line, games = interruptibly(lambda: nth_game(file, wanted))
     try:
         parse_record(line).warn_of_slips(f"{file}, line {number}")
         interruptibly(warm_up)
@@ -41,6 +42,8 @@ def show_game(file: str, game: str, json: bool, out: str | None, overwrite: bool
         print(" ".join(line.split("\n"))) if json else show_lines([line])
     except InputError as error:
         raise InputError(f"{file}, line {number}: {error}") from None
+    if which := which_game(wanted, games):
+        print(which, file=sys.stderr)
     if out is not None:
         from durak_sim.workflow.viewing import game_page, write_page
 

@@ -6,7 +6,9 @@ import shlex
 from pathlib import Path
 
 from durak_sim.errors import InputError, quoted
+from durak_sim.files import user_path
 from durak_sim.plugins.catalogue import homes, place_of
+from durak_sim.shell import join_command
 from durak_sim.values import word
 from durak_sim.wording import printable
 
@@ -26,14 +28,16 @@ def write_strategy(given: str, kind: str) -> None:
         )
     if DEVICES.fullmatch(name):
         raise InputError(f"Windows reserves the file name {name}, so not everyone could use it. Choose another name.")
-    path = Path(given) if is_path else Path("strategies") / f"{name}{suffix}"
+    path = user_path(given) if is_path else Path("strategies") / f"{name}{suffix}"
     if not is_path and kind != "node" and (places := homes(Path()).get(name)):
         raise InputError(f"there is a strategy called {name} already ({place_of(places[0])}). Choose another name.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
+        with path.open("x", encoding="utf-8", newline="\n") as file:
             file.write((STARTERS / f"{kind}.txt").read_text("utf-8").replace("NAME", name))
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}. Choose another name.") from None
-    spec = shlex.quote(f"cmd:node {shlex.quote(str(path))}" if kind == "node" else str(path) if is_path else name)
-    print(printable(f"Wrote {path}. Edit it, and then try:\n  durak-sim compare {spec} lowest"))
+    name_of_file = path.as_posix()
+    spec = f"cmd:node {shlex.quote(name_of_file)}" if kind == "node" else name_of_file if is_path else name
+    command = join_command(["durak-sim", "compare", spec, "lowest"])
+    print(printable(f"Wrote {name_of_file}. Edit it, and then try:\n  {command}"))

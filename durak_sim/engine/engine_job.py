@@ -31,6 +31,7 @@ class EngineJob(Struct):
     outcomes = Fixed()
     habits = Fixed()
     faults = Fixed()
+    wins = Fixed()
     leaks = Fixed()
 
     played = Word()  # how many games come before the one at hand, in this call of the engine

@@ -4,11 +4,12 @@ from typing import Any
 
 from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
 from durak_sim.engine.bout import attack, defend, is_legal, leads_sets
-from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, seating_in
-from durak_sim.engine.game import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, GameState
+from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
+from durak_sim.engine.game import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, GameState, game_in
 from durak_sim.engine.tally import count_deal
-from durak_sim.native.intrinsics import watch
-from durak_sim.native.jit import inline
+from durak_sim.native.intrinsics import pointer, watch
+from durak_sim.native.jit import entry, inline
+from durak_sim.native.structs import Words
 
 
 @inline
@@ -74,3 +75,13 @@ def play_deals(
             played += 1
         count_deal(job, tally)
     return DONE
+
+
+@entry
+def play_deals_in_numba(
+    game: Words, job: Words, seatings: Words, start: int, stop: int, tally: Words, rows: Words, halt: Words
+) -> int:
+    """The same as an ordinary numba function, for where an engine cannot be loaded from an object file."""
+    return play_deals(
+        game_in(game, 0), job_in(job, 0), pointer(seatings), start, stop, pointer(tally), pointer(rows), pointer(halt)
+    )

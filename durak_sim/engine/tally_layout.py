@@ -10,6 +10,7 @@ from durak_sim.engine.game import Phase
 MEASURES = ("score", "win", "fool", "penalty")
 WHOLE_GAME = ("draws", "stalemates", "length", "unused")  # as many as MEASURES, to be counted like a group
 HABITS = ("defences", "takes", "picked_up", "late_hands", "late_trumps")
+MATCH_WINS = ("won", "level")  # outright or shared; between two sides they follow from the other tallies
 MOST_TRUMPS = 13
 BY_TRUMPS = tuple(f"trumps{held}.{part}" for held in range(MOST_TRUMPS + 1) for part in ("hands", "score"))
 LENGTH_BINS = 128
@@ -59,6 +60,7 @@ def games_layout(entrants: int, players: int, outcome_bins: int, reviewing: bool
         outcomes=Part([f"{group}.outcome" for group in groups], range(outcome_bins)),
         habits=Part([f"{group}.why." for group in strategies], HABITS + BY_TRUMPS),
         faults=Part(strategies, [".faults"]),
+        wins=Part([f"{group}." for group in groups], MATCH_WINS),
         leaks=Part([f"leak.{'.'.join(leak)}." for leak in LEAKS] if reviewing else [], LEAK_MEASURES),
     )
 

@@ -1,5 +1,6 @@
 """Env: many games at once, as arrays."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -51,6 +52,8 @@ class Env:
         players: The seats of compiled strategies. You play the others.
         unit: "round", or "match" if a game is a whole match.
 
+    A copy or a pickle of it is independent, and goes on alike.
+
     >>> env = Env(rules="duel", games=1024, players={1: "champion"})
     >>> state = env.reset()
     >>> state = env.step(state.mask.argmax(axis=1))
@@ -75,6 +78,9 @@ class Env:
             observation_size(self._job.rules.players),
         )
         self._driver: Driver | None = None
+
+    def __copy__(self) -> "Env":
+        return copy.deepcopy(self)
 
     def reset(self) -> State:
         """Starts again from the first deals."""

@@ -5,7 +5,6 @@ A move's own features, its suit's vector and the context then make its worth.
 """
 
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from durak_sim.engine.game import LEAD
 from durak_sim.engine.seats import among, only
 from durak_sim.engine.view import View
 from durak_sim.errors import InputError
-from durak_sim.files import StrPath
+from durak_sim.files import StrPath, user_path
 from durak_sim.learn.features import (
     MOVE_SIZE,
     POSITION_SIZE,
@@ -188,7 +187,7 @@ def load_weights(path: StrPath) -> Weights:
     >>> load_weights("runs/mine/player.npy").ndim
     1
     """
-    stored = np.load(Path(path), allow_pickle=False)
+    stored = np.load(user_path(path), allow_pickle=False)
     if stored.shape[-1:] != (WEIGHTS,) or not np.isfinite(stored).all():
         raise InputError(f"{path} does not hold the weights of a network from durak-sim train.")
     weights = np.ascontiguousarray(stored, np.float32)

@@ -1,8 +1,14 @@
 """Game: one round, played move by move from Python."""
 
+import copy
 import json
+import os
+import pickle
 import weakref
+from functools import cached_property
 from typing import Any
+
+import cloudpickle
 
 from durak_sim.engine.game import OVER
 from durak_sim.engine.observation import illegal, moves_for, observe
@@ -24,11 +30,12 @@ from durak_sim.plugins.players import (
 )
 from durak_sim.plugins.processes import Processes
 from durak_sim.plugins.specs import Spec, resolve
-from durak_sim.plugins.strategy import Configured
+from durak_sim.plugins.strategy import Configured, Strategy
 from durak_sim.plugins.turn import Turn, move_in
 from durak_sim.records.writing import RecordWriter
 from durak_sim.rules import RulesLike
 from durak_sim.runner.driver import steps_in
+from durak_sim.runner.lookout import Scene
 from durak_sim.values import MAX_COUNT, named_whole
 
 
@@ -36,6 +43,7 @@ class Game:
     """One round, in which you make every move.
 
     It has the cards of game `number` of a `run` with the same `rules` and `seed`, and one strategy in every seat.
+    A copy or a pickle of it is independent, and goes on alike.
 
     >>> game = Game(rules="duel", seed=0, number=1)
     >>> while not game.over:
@@ -50,14 +58,40 @@ class Game:
         driver.assign(0, 1)
         driver.desk.first_deal = self._number - 1
         play_until_asked(driver)
-        self._scene = driver.scene(0)
         about = {"seed": self._job.seed, "game": self._number, "rules": self._job.rules.departures()}
         self._writer = RecordWriter(self._scene.game, about)
         self._told = [0] * self._job.rules.players
         self._entrants: dict[Any, Entrant] = {}
         self._players: dict[Any, BotSeat | ProgramSeat] = {}
-        self._processes = Processes()
-        weakref.finalize(self, self._processes.close)
+
+    @cached_property
+    def _scene(self) -> Scene:
+        return self._driver.scene(0)
+
+    @cached_property
+    def _processes(self) -> Processes:
+        weakref.finalize(self, (processes := Processes()).close)
+        return processes
+
+    def _copied_state(self) -> dict[str, Any]:
+        """Bots keep what they remember. A program cannot be copied, so the copy starts its own and tells it all."""
+        bots = {key: player for key, player in self._players.items() if isinstance(player, BotSeat)}
+        kept = {name: getattr(self, name) for name in ("_job", "_number", "_driver", "_writer", "_told")}
+        return kept | {"_players": bots}
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
+        twin = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(self._copied_state(), memo), _entrants=dict(self._entrants))
+        return twin
+
+    def __copy__(self) -> "Game":
+        return copy.deepcopy(self)
+
+    def __getstate__(self) -> bytes:
+        return cloudpickle.dumps(self._copied_state())
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state), _entrants={})
 
     def __repr__(self) -> str:
         return f"A game that is over, with the scores {self.scores}." if self.over else repr(self.turn)
@@ -93,16 +127,23 @@ class Game:
     def ask(self, strategy: Spec) -> str:
         """The move that any kind of player would make now. It is not played."""
         turn = self.turn
-        key = repr(strategy) if isinstance(strategy, Configured) else strategy
-        entrant = self._entrants.get(key) or self._entrants.setdefault(key, resolve(strategy))
+        entrant = self._entrant(strategy)
         try:
-            move = self._move_of(entrant, key, turn)
+            move = self._move_of(entrant, turn)
         except Fault as fault:
             raise StrategyError(f"{fault}\n{turn}") from None
         return move_name(move, turn.phase == "defend")
 
-    def _move_of(self, entrant: Entrant, key: Any, turn: Turn) -> Move:
-        code, game = entrant.playable, self._scene.game
+    def _entrant(self, spec: Spec) -> Entrant:
+        key = (spec.strategy, repr(spec.values)) if isinstance(spec, Configured) else spec
+        if not isinstance(key, str | tuple | Strategy | type | os.PathLike) or isinstance(spec, tuple):
+            return resolve(spec)  # it says what is wrong
+        if key not in self._entrants:
+            self._entrants[key] = resolve(spec)
+        return self._entrants[key]
+
+    def _move_of(self, entrant: Entrant, turn: Turn) -> Move:
+        code, game, key = entrant.playable, self._scene.game, entrant.identity
         if code.compiles:
             move = ask_compiled(entrant, game)
             if move not in legal_moves(game).values():
@@ -122,6 +163,7 @@ class Game:
                 ProgramSeat(entrant, self._processes, start, None) if is_program else BotSeat(entrant)
             )
         player = self._players[key, turn.seat]
+        player.entrant = entrant
         turn, player.told = self._driver.turn(self._scene, 0, player.told)
         return player.choose(turn)
 

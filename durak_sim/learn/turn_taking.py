@@ -1,5 +1,7 @@
 """One game as a PettingZoo AEC environment, with the observations and actions of Env."""
 
+import copy
+import secrets
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +12,7 @@ from durak_sim.engine.sight import sight_of
 from durak_sim.errors import InputError
 from durak_sim.learn.single import Game
 from durak_sim.rules import RulesLike, make_rules
-from durak_sim.values import word
+from durak_sim.values import MAX_SEED, named_whole, word
 
 try:
     from gymnasium import spaces
@@ -31,7 +33,7 @@ class Durak(AECEnv):
 
     def __init__(self, rules: RulesLike, render_mode: str | None) -> None:
         super().__init__()
-        self._rules, self._seed, self._number = make_rules(rules), 0, 0
+        self._rules, self._number = make_rules(rules), 0
         self.render_mode = render_mode and word(render_mode, self.metadata["render_modes"], "render_mode")
         self.possible_agents = [f"player_{seat}" for seat in range(self._rules.players)]
         size = observation_size(self._rules.players)
@@ -44,6 +46,9 @@ class Durak(AECEnv):
             for agent in self.possible_agents
         }
 
+    def __copy__(self) -> "Durak":
+        return copy.deepcopy(self)
+
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
 
@@ -51,8 +56,11 @@ class Durak(AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """With a seed it deals that seed's first game, and without one the next game."""
-        self._seed, self._number = (self._seed, self._number + 1) if seed is None else (seed, 1)
+        """With a seed it deals that seed's first game, and without one the next game, of a random seed at first."""
+        if seed is not None or not self._number:
+            self._seed = secrets.randbelow(MAX_SEED) if seed is None else named_whole("seed", seed, 0, MAX_SEED)
+            self._number = 0
+        self._number += 1
         self._game = Game(self._rules, self._seed, self._number)
         self.agents = list(self.possible_agents)
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
@@ -99,6 +107,15 @@ class Durak(AECEnv):
         pass
 
 
+class _InOrder(OrderEnforcingWrapper):
+    def __copy__(self) -> "_InOrder":
+        """A shallow copy would share the game."""
+        return copy.deepcopy(self)
+
+    def __str__(self) -> str:
+        return str(self.env)
+
+
 def env(rules: RulesLike = "teams", render_mode: str | None = None) -> Any:
     """A round of Durak as a PettingZoo environment. The agents are player_0, player_1 and so on, by their seats.
 
@@ -109,4 +126,4 @@ def env(rules: RulesLike = "teams", render_mode: str | None = None) -> Any:
     >>> game.agents
     ['player_0', 'player_1']
     """
-    return OrderEnforcingWrapper(Durak(rules, render_mode))
+    return _InOrder(Durak(rules, render_mode))

@@ -22,7 +22,7 @@ from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
-from durak_sim.files import write_file
+from durak_sim.files import user_path, write_file
 
 PACKAGE = Path(__file__).resolve().parents[1]
 NUMBA_VERSION: str = numba.__version__
@@ -43,11 +43,8 @@ def source_digest(*files: Path) -> str:
 
 @cache
 def engine_digest() -> str:
-    """Changes with any source that decides how a game is played."""
-    folders = (PACKAGE / name for name in ("native", "engine", "plugins"))
-    shared = [PACKAGE / name for name in ("cards.py", "lookahead.py", "network.py", "notation.py", "rules.py")]
-    shared += [PACKAGE / "learn" / name for name in ("features.py", "network.py", "experience.py", "beliefs.py")]
-    return source_digest(*shared, *(file for folder in folders for file in sorted(folder.rglob("*.py"))))
+    """Changes with any source of the package, so that no list of files can be out of date."""
+    return source_digest(*sorted(PACKAGE.rglob("*.py"), key=Path.as_posix))
 
 
 @cache
@@ -59,7 +56,7 @@ def _build() -> str:
 def _path(name: str, key: str) -> Path:
     home = os.environ.get("DURAK_SIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
     tag = hashlib.sha256(f"{key} {_build()}".encode()).hexdigest()[:TAG_LENGTH]
-    return Path(home or platformdirs.user_cache_dir("durak-sim")) / engine_digest() / f"{name}-{tag}"
+    return user_path(home or platformdirs.user_cache_dir("durak-sim")) / engine_digest() / f"{name}-{tag}"
 
 
 def load(name: str, key: str = "") -> bytes | None:

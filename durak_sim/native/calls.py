@@ -16,7 +16,7 @@ from durak_sim.native.cache import cached, load, store
 from durak_sim.native.hooks import call_hook
 from durak_sim.native.intrinsics import POINTER, WORD, native
 from durak_sim.native.jit import INLINED, NO_WRAPPERS, template_of
-from durak_sim.native.objects import load_object, object_of
+from durak_sim.native.objects import can_load_objects, load_object, object_of
 from durak_sim.native.structs import Struct, StructType
 from durak_sim.native.tailor import STRATEGY, STRATEGY_CALL
 from durak_sim.native.user_code import careful_numba
@@ -100,7 +100,7 @@ class _Export:
 
 def stored_function(symbol: str) -> Compiled | None:
     """One that `as_c_function` has kept."""
-    if not (made := load("strategy", symbol)):
+    if not (can_load_objects() and (made := load("strategy", symbol))):
         return None
     return Compiled(*load_object(made, symbol), _stored_template(symbol), False, False, False)
 
@@ -124,7 +124,7 @@ def as_c_function(function: Any, game: type[Struct], symbol: str, keep: bool, bu
     code = "" if built_in else library.get_llvm_str()
     doubts = bool(GENERATOR.search(code)) and SEEDING not in code, bool(BLAS.search(code)), bool(FASTMATH.search(code))
     template = cache(export.template) if alone else str
-    if keep and alone and not any(doubts) and (made := object_of(library, symbol)):
+    if keep and can_load_objects() and alone and not any(doubts) and (made := object_of(library, symbol)):
         store("strategy-template", template().encode(), symbol)
         store("strategy", made, symbol)
     return Compiled(

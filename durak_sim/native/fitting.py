@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,14 +26,9 @@ _at_work: "set[subprocess.Popen[bytes]]" = set()
 
 
 class TailoredEngine(NamedTuple):
-    address: int
+    call: Callable[..., int]  # it takes arrays and numbers, and other threads run meanwhile
     in_memory: bool  # if not, no strategy in it can hang, and the game that it is given stays untouched
     owner: Any = None  # keeps the code alive
-
-    def call(self, *arguments: Words | int) -> int:
-        """An array is passed as its address. Other threads run meanwhile."""
-        words = [one if isinstance(one, int) else one.ctypes.data for one in arguments]
-        return c_function(self.address, len(words))(*words)
 
 
 def effort() -> int:
@@ -75,7 +70,12 @@ def engine_template(piece: Any, arguments: Sequence[Any]) -> str:
 
 def _loaded(made: bytes) -> TailoredEngine:
     address, owner = load_object(made[1:], tailor.ENGINE)
-    return TailoredEngine(address, bool(made[0]), owner)
+
+    def call(*arguments: Words | int) -> int:
+        words = [one if isinstance(one, int) else one.ctypes.data for one in arguments]
+        return c_function(address, len(words))(*words)
+
+    return TailoredEngine(call, bool(made[0]), owner)
 
 
 def _key(pattern: Pattern) -> str:
@@ -86,15 +86,6 @@ def _key(pattern: Pattern) -> str:
 def stored_engine(pattern: Pattern) -> TailoredEngine | None:
     made = cache.load("engine", _key(pattern))
     return _loaded(made) if made else None
-
-
-def engine_made_here(pattern: Pattern) -> TailoredEngine:
-    """For one that the games are waiting for."""
-    cache.announce_compiling()
-    with global_compiler_lock:
-        made = tailor.tailor(pattern)
-    cache.store("engine", made, _key(pattern))
-    return _loaded(made)
 
 
 def seconds_lost(pattern: Pattern) -> float:

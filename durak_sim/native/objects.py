@@ -1,6 +1,8 @@
 """Machine code that stands alone: it is loaded and called without numba, whose start takes half a second."""
 
 import ctypes
+import platform
+import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -8,6 +10,15 @@ from typing import Any
 import llvmlite.binding as llvm
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+
+from durak_sim.native import tailor
+
+TRIED_PLATFORMS = {("linux", "x86_64"), ("linux", "aarch64"), ("win32", "AMD64")}
+
+
+def can_load_objects() -> bool:
+    """A mistake in loading would end the process, so on any other platform numba compiles and loads all code."""
+    return (sys.platform, platform.machine()) in TRIED_PLATFORMS
 
 
 @cache
@@ -27,12 +38,7 @@ def address_of(callback: Any) -> int:
 def load_object(made: bytes, symbol: str) -> tuple[int, Any]:
     """The address of a function in an object file, and what keeps it alive."""
     with global_compiler_lock:
-        triple = cpu_target.target_context.codegen().magic_tuple()[0]
-        machine = llvm.Target.from_triple(triple).create_target_machine(jit=True)
-        code = llvm.create_mcjit_compiler(llvm.parse_assembly("", llvm.create_context()), machine)
-        code.add_object_file(llvm.ObjectFileRef.from_data(made))
-        code.finalize_object()
-        return code.get_function_address(symbol), code
+        return tailor.load(made, symbol, cpu_target.target_context.codegen().magic_tuple()[0])
 
 
 def object_of(library: Any, symbol: str) -> bytes | None:

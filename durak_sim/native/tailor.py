@@ -1,7 +1,8 @@
 """Makes an engine for one job: its rules become constants, and its strategies are taken in.
 
 This is a program. It reads a Pattern as JSON, and writes one byte, which says whether the game stays in memory, and
-then an object file. It runs in a process of its own so that it can be stopped at any moment, and needs only llvmlite.
+then an object file. It runs in a process of its own, so that it can be stopped at any moment, and so that a failure of
+LLVM, which ends the process, is harmless. It needs only llvmlite.
 """
 
 import graphlib
@@ -37,6 +38,8 @@ class Pattern(NamedTuple):
 
 def _machine(pattern: Pattern) -> Any:
     triple, name, features = pattern.processor
+    if llvm.get_object_format(triple) == "COFF":  # on Windows, LLVM can load only ELF
+        triple += "-elf"
     return llvm.Target.from_triple(triple).create_target_machine(
         name, features, opt=pattern.effort, reloc="pic", codemodel="small", jit=True
     )
@@ -187,8 +190,20 @@ def tailor(pattern: Pattern) -> bytes:
     return bytes([in_memory]) + machine.emit_object(module)
 
 
+def load(made: bytes, symbol: str, triple: str) -> tuple[int, Any]:
+    """The address of a function in an object file, and what keeps it alive."""
+    machine = llvm.Target.from_triple(triple).create_target_machine(jit=True)
+    code = llvm.create_mcjit_compiler(llvm.parse_assembly("", llvm.create_context()), machine)
+    code.add_object_file(llvm.ObjectFileRef.from_data(made))
+    code.finalize_object()
+    return code.get_function_address(symbol), code
+
+
 if __name__ == "__main__":
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.initialize_native_asmparser()
-    sys.stdout.buffer.write(tailor(Pattern(**json.loads(sys.stdin.buffer.read()))))
+    wanted = Pattern(**json.loads(sys.stdin.buffer.read()))
+    engine = tailor(wanted)
+    if load(engine[1:], ENGINE, wanted.processor[0])[0]:  # what does not load here is never used or cached
+        sys.stdout.buffer.write(engine)

@@ -1,8 +1,10 @@
 """Bots: players in plain Python, which may use any library."""
 
 import inspect
+import io
 import pickle
 import sys
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -72,6 +74,12 @@ def is_bot(value: object) -> bool:
     return is_class and getattr(value, "choose", None) not in bases and not inspect.isabstract(value)
 
 
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        """A path of one system cannot be made on another."""
+        return (Path, (obj.as_posix(),)) if isinstance(obj, Path) else super().reducer_override(obj)
+
+
 class BotClass:
     """A bot's class, with what a Strategy says of itself."""
 
@@ -93,7 +101,8 @@ class BotClass:
         try:
             if by_value:
                 cloudpickle.register_pickle_by_value(module)
-            return cloudpickle.dumps(self.kind)
+            _Pickler(file := io.BytesIO()).dump(self.kind)
+            return file.getvalue()
         except (pickle.PicklingError, TypeError, RecursionError) as error:
             raise StrategyError(
                 f"{self.name} cannot be sent to another process: {error}. Put it in a file, or play with threads=1."

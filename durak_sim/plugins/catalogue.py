@@ -51,7 +51,7 @@ def _code(plugin: Plugin, name: str, origin: str) -> Code:
     if isinstance(strategy, Strategy):
         return Code(strategy, origin, fingerprint_of(strategy), variable, main, files)
     # A bot's module may hold anything, so its files alone tell it from others.
-    recipe = bot_from_file, (plugin.file, variable, main, tuple(files.items()))
+    recipe = bot_from_file, (str(plugin.file.parents[main.count("/")]), variable, main, tuple(files.items()))
     if origin == INSTALLED:
         return Code(strategy, origin, NO_FINGERPRINT, variable, main, files, lambda: (from_name, (name, None)))
     return Code(strategy, origin, NO_FINGERPRINT, variable, main, files, lambda: recipe)
@@ -112,7 +112,7 @@ def from_entry_point(point: EntryPoint) -> Code:
     modules = [getattr(module, "__file__", None) for name, module in sys.modules.items() if name.split(".")[0] == top]
     read = {main, *(Path(file).resolve() for file in [*opened, *modules] if file and os.path.isfile(file))}
     kept = [file for file in read if file == main or any(map(file.is_relative_to, package)) or not is_library(file)]
-    files = {file: file.read_bytes() for file in sorted(kept) if file.suffix != ".pyc"}
+    files = {file: file.read_bytes() for file in sorted(kept, key=Path.as_posix) if file.suffix != ".pyc"}
     return _code(Plugin(main, files, {point.name: strategy}, borrowed), point.name, INSTALLED)
 
 
@@ -170,7 +170,7 @@ def _installed(search_path: object) -> list[EntryPoint]:
 def homes(folder: Path | None) -> dict[str, list[Home]]:
     """Every name that a spec can use, and each place that has a strategy of that name."""
     found: dict[str, list[Home]] = {name: [None] for name in BUILTIN_NAMES}
-    for file in sorted((folder / "strategies").glob("*.py")) if folder else ():
+    for file in sorted((folder / "strategies").glob("*.py"), key=Path.as_posix) if folder else ():
         for name in _declared_in(file):
             if name not in BUILTIN_NAMES or not _is_copy_of_builtin(file, name):
                 found.setdefault(name, []).append(file)
@@ -182,7 +182,7 @@ def homes(folder: Path | None) -> dict[str, list[Home]]:
 def place_of(home: Home) -> str:
     if home is None:
         return BUILT_IN
-    return str(home) if isinstance(home, Path) else f"installed from {home.value}"
+    return home.as_posix() if isinstance(home, Path) else f"installed from {home.value}"
 
 
 def from_home(name: str, home: Home) -> Code:

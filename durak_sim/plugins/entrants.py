@@ -116,6 +116,10 @@ class Entrant:
         name = code.strategy.name
         return cls(address, name, parameters, defaults, code.source, code, address, address, "", local, local)
 
+    def __deepcopy__(self, memo: object) -> "Entrant":
+        """It never changes."""
+        return self
+
     @property
     def code_key(self) -> tuple[Any, ...]:
         """Folders of release 1.0 have only the hash."""

@@ -18,6 +18,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+import cloudpickle
+
 from durak_sim.errors import DurakError, InputError, StrategyError
 from durak_sim.files import digest, encoding_of
 from durak_sim.native.user_code import careful_numba
@@ -143,6 +145,7 @@ def _execute(file: Path, name: str) -> dict[str, Strategy | BotClass]:
     module = ModuleType(name)
     module.__file__ = str(file)
     sys.modules[name] = module
+    cloudpickle.register_pickle_by_value(module)  # no other process could import it by this name
     exec(_FreshLoader(name, str(file)).get_code(name), vars(module))
     found = {key: value for key, value in vars(module).items() if isinstance(value, Strategy) or is_bot(value)}
     made_here = {key: value for key, value in found.items() if value.__module__ == name}
@@ -186,7 +189,7 @@ def load_file(path: Path) -> Plugin:
         print(f"{path} was still being loaded{_users_line(interrupt)}.", file=sys.stderr)
         raise
     read = {file, *(Path(name) for name in opened if os.path.isfile(name) and not is_library(name))}
-    plugin.files = {name: name.read_bytes() for name in sorted(read) if name.suffix != ".pyc"}
+    plugin.files = {name: name.read_bytes() for name in sorted(read, key=Path.as_posix) if name.suffix != ".pyc"}
     plugin.environment = dict(os.environ)
     _loaded[key] = plugin
     return plugin

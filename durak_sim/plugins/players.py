@@ -57,6 +57,10 @@ class BotSeat:
         self._bot: Any = None
         self.told = 0  # events of this round
 
+    def __getstate__(self) -> dict[str, Any]:
+        """What the bot remembers. Whoever copies it gives the copy its entrant."""
+        return {"_bot": self._bot, "told": self.told}
+
     def choose(self, turn: Turn) -> Move:
         try:
             if self._bot is None:

@@ -4,16 +4,17 @@ import json
 import os
 import select
 import shlex
-import signal
+import shutil
 import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar
 
 from durak_sim.errors import quoted
+from durak_sim.process_tree import ProcessTree, how_it_ended
 
 PROTOCOL = 1
 USUAL_MOVE_SECONDS = 60.0
@@ -32,7 +33,7 @@ class Program:
     """A command, with what a Strategy says of itself."""
 
     words: tuple[str, ...]
-    folder: Path  # in which it runs
+    folder: str  # in which it runs; it is text, since a path of one system cannot be unpickled on another
 
     summary: ClassVar[str] = ""
     parameters: ClassVar[dict[str, Any]] = {}
@@ -41,15 +42,31 @@ class Program:
     def name(self) -> str:
         return f"cmd:{shlex.join(self.words)}"
 
+    def arguments(self) -> list[str]:
+        """Windows would look for the program in our folder and not in its own, and would miss a .cmd file."""
+        first, *others = map(os.path.expanduser, self.words)
+        beside = os.path.join(self.folder, first)
+        if os.path.dirname(first):
+            return [shutil.which(beside) or beside, *others]
+        found = shutil.which(first, path=self.folder) or shutil.which(first) if os.name == "nt" else None
+        return [os.path.abspath(found) if found else first, *others]
+
 
 class ProgramFault(Exception):
     """What a program did wrong, as the end of a sentence about it. A further argument is its last words."""
 
 
-def kill_group(leader: int) -> None:
-    """Each program leads a group of processes, so that its own children end with it."""
-    with suppress(OSError):
-        os.killpg(leader, signal.SIGKILL) if hasattr(os, "killpg") else os.kill(leader, signal.SIGTERM)
+def _can_be_read(pipe: Any) -> bool:
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        with suppress(OSError):
+            return _winapi.PeekNamedPipe(msvcrt.get_osfhandle(pipe.fileno()))[0] > 0
+        return False
+    waiting = select.poll()
+    waiting.register(pipe, select.POLLIN)
+    return bool(waiting.poll(0))
 
 
 class Running:
@@ -58,15 +75,13 @@ class Running:
     def __init__(self, program: Program) -> None:
         pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         try:
-            self.process = subprocess.Popen(program.words, cwd=program.folder, start_new_session=True, **pipes)
+            self._tree = ProcessTree(program.arguments(), cwd=program.folder, **pipes)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise ProgramFault(f"cannot be started: {program.words[0]}: {cause}") from None
+        self.process = self._tree.process
         self._input: Any = self.process.stdin
         self._output: Any = self.process.stdout
-        self._unasked = select.poll() if hasattr(select, "poll") else None
-        if self._unasked:
-            self._unasked.register(self.process.stdout or 0, select.POLLIN)
         self._unsent: list[str] = []
         self._tail, self._chatter, self._cut_off = b"", 0, ""
         self._answered, self._closed = False, threading.Event()
@@ -93,11 +108,11 @@ class Running:
                     "If it has written one, it must end the line and flush its output"
                 )
             elif waiting and self.process.poll() is not None:  # a child of its own may keep the pipes open
-                kill_group(self.process.pid)
+                self._tree.kill()
 
     def _cut(self, cause: str) -> None:
         self._cut_off = self._cut_off or cause
-        kill_group(self.process.pid)
+        self._tree.kill()
 
     def tell(self, message: dict[str, Any]) -> None:
         """It is sent with the next turn, or by `flush`."""
@@ -115,7 +130,7 @@ class Running:
 
     def ask(self, turn: str, seconds: float) -> str:
         self._chatter, answer = 0, b""
-        if self._unasked and self._unasked.poll(0) and (extra := self._output.read1(LONGEST_ANSWER).strip()):
+        if _can_be_read(self._output) and (extra := self._output.read1(LONGEST_ANSWER).strip()):
             text = quoted(extra.decode(errors="replace"))
             raise self.fault(
                 f"flooded its output: it wrote {text} unasked, but only a turn takes an answer. {ELSEWHERE}"
@@ -139,8 +154,7 @@ class Running:
 
     def _how_it_ended(self) -> str:
         with suppress(subprocess.TimeoutExpired):
-            code = self.process.wait(LEAVING_SECONDS)
-            how = f"was killed by signal {-code}" if code < 0 else f"ended with exit code {code}"
+            how = how_it_ended(self.process.wait(LEAVING_SECONDS))
             return self._cut_off or f"{how} instead of answering"
         return "closed its output instead of answering"
 
@@ -163,7 +177,6 @@ class Running:
             self.hang_up()
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(patience)
-        kill_group(self.process.pid)
-        self.process.wait()
+        self._tree.kill()
         self.hang_up()
         self._listener.join(LEAVING_SECONDS)

@@ -1,4 +1,4 @@
-"""Specs: optionally LABEL=, then NAME, FILE.py or FILE.py:NAME, then optionally :param=value,... or :@FILE.toml.
+"""Specs: optionally LABEL=, then NAME, FILE.py or FILE.py:NAME, then optionally :param=value,@FILE.toml,...
 
 A program is cmd:COMMAND.
 """
@@ -17,7 +17,7 @@ from durak_sim.plugins.catalogue import from_class, from_file, from_name, from_o
 from durak_sim.plugins.entrants import FILE, Entrant
 from durak_sim.plugins.strategy import Configured, Strategy
 from durak_sim.plugins.travelling import from_command
-from durak_sim.values import Labelled, assignment, split_outside_brackets
+from durak_sim.values import Labelled, assignment, key, split_outside_brackets
 
 Spec = str | os.PathLike[str] | Strategy | type | Configured
 
@@ -25,24 +25,37 @@ Spec = str | os.PathLike[str] | Strategy | type | Configured
 _FILE_SPEC = re.compile(r"(?P<file>.*?\.py)(?::(?P<name>\w+))?(?::(?P<values>.*))?", re.IGNORECASE | re.DOTALL)
 
 
-def _values(text: str, folder: Path) -> dict[str, Any]:
-    if text.strip().startswith("@"):
-        return read_toml(user_path(text.strip()[1:], folder))
-    values: dict[str, Any] = {}
+def _parts(text: str, folder: Path) -> list[str]:
+    """Each is NAME=VALUE or @FILE. A file's name, and a tuple without its brackets, may have commas."""
+    if (text := text.strip()).startswith("@") and os.path.isfile(user_path(text[1:], folder)):
+        return [text]
+    parts: list[str] = []
     for part in split_outside_brackets(text):
-        if "=" not in part and values:  # a tuple without its brackets
-            values[next(reversed(values))] += f",{part}"
+        if parts and "=" not in part and part[0] != "@":
+            parts[-1] += f",{part}"
+        else:
+            parts.append(part)
+    return parts
+
+
+def _values(text: str, folder: Path) -> dict[str, Any]:
+    """Files are read in turn, and a value that is typed counts before any of theirs."""
+    from_files: dict[str, Any] = {}
+    typed: dict[str, Any] = {}
+    for part in _parts(text, folder):
+        if part[0] == "@":
+            from_files |= read_toml(user_path(part[1:].strip(), folder))
             continue
         name, value = assignment(part)
-        if name in values:
+        if name in typed:
             raise InputError(f"{name} is given twice in {quoted(text)}. Keep one of them.")
-        values[name] = value
-    return values
+        typed[name] = value
+    return {name: value for name, value in from_files.items() if key(name) not in map(key, typed)} | typed
 
 
 def _local(text: str, folder: Path) -> str:
     """A path in an experiment file, as it is typed from the user's own folder."""
-    path = text if folder == Path() else str(user_path(text, folder))
+    path = text if folder == Path() else user_path(text, folder).as_posix()
     return f"./{path}" if path.startswith("-") else path
 
 
@@ -56,7 +69,8 @@ def _split_label(text: str, folder: Path) -> Labelled | None:
 def _from_program(text: str, folder: Path) -> Entrant:
     code = from_command(text.partition(":")[2], folder)
     words = [_local(word, folder) if os.path.isfile(folder / word) else word for word in code.program.words]
-    return Entrant.of(code, text, text if folder == Path() else f"cmd:{shlex.join(words)}")
+    # Shells disagree on how to nest double quotes, so a printed command has single ones.
+    return Entrant.of(code, text, text if folder == Path() and '"' not in text else f"cmd:{shlex.join(words)}")
 
 
 def _from_text(text: str, folder: Path) -> Entrant:
@@ -72,8 +86,8 @@ def _from_text(text: str, folder: Path) -> Entrant:
         if code.origin == FILE and folder != Path():
             local = f"{_local(f'strategies/{Path(code.main).name}', folder)}:{code.variable}"
     entrant = Entrant.of(code, address, local).using(_values(values, folder))
-    if values.strip().startswith("@"):
-        values = "@" + _local(values.strip()[1:], folder)
+    if "@" in values:
+        values = ",".join(f"@{_local(part[1:], folder)}" if part[0] == "@" else part for part in _parts(values, folder))
     return replace(entrant, name=text, spec=text, local_spec=f"{local}:{values}" if values else local)
 
 
@@ -100,4 +114,4 @@ def resolve(spec: Spec | Labelled, folder: Path = Path()) -> Entrant:
         raise InputError(
             f"{quoted(spec)} is not a strategy. Give a name, a file, a @strategy, or a Bot class with a method choose."
         )
-    return _from_text(os.fspath(spec).strip(), folder)
+    return _from_text(spec.strip() if isinstance(spec, str) else Path(spec).as_posix(), folder)

@@ -7,9 +7,10 @@ import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from durak_sim.errors import InputError
-from durak_sim.files import StrPath, read_lines, read_text, writing_to
+from durak_sim.files import StrPath, read_lines, read_text, read_typed_text, user_path, writing_to
 from durak_sim.records.reading import LONGEST_LINE
 from durak_sim.records.transcript import transcribed
 from durak_sim.records.transcript_text import LONGEST_TRANSCRIPT
@@ -40,6 +41,7 @@ def _array(path: StrPath) -> Iterator[tuple[int, str]]:
 
 def record_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     """Each game as a record, with the number of its line. One game spread over several lines is taken whole."""
+    path = user_path(path)
     if os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path):  # a pipe can be read only once
         with writing_to(tempfile.gettempdir()), tempfile.TemporaryDirectory() as folder:
             with open(path, "rb") as pipe, (copy := Path(folder, "input")).open("wb") as file:
@@ -49,7 +51,7 @@ def record_lines(path: StrPath) -> Iterator[tuple[int, str]]:
                 raise InputError(f"{path} is not a file, and gives more than the limit of 256 MiB.")
             yield from record_lines(copy)
         return
-    start = read_text(path, LONGEST_TRANSCRIPT + 1)
+    start = read_typed_text(path, LONGEST_TRANSCRIPT + 1)
     if start.lstrip().startswith("["):
         yield from _array(path)
         return
@@ -84,9 +86,25 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def nth_game(path: StrPath, wanted: int) -> tuple[int, str]:
-    found = 0
-    for found, numbered in enumerate(record_lines(path), 1):
-        if found == wanted:
-            return numbered
-    raise InputError(f"{path} has no game {wanted:,}: it holds {found:,}. Games count from 1.")
+class FoundGame(NamedTuple):
+    line_number: int
+    line: str
+    games: int  # that the file holds, as far as it can be read
+
+
+def nth_game(path: StrPath, wanted: int) -> FoundGame:
+    games, found = 0, None
+    try:
+        for games, numbered in enumerate(record_lines(path), 1):
+            found = numbered if games == wanted else found
+    except InputError:
+        if not found:
+            raise
+    if not found:
+        raise InputError(f"{path} has no game {wanted:,}: it holds {games:,}. Games count from 1.")
+    return FoundGame(*found, games)
+
+
+def which_game(number: int, games: int) -> str:
+    """A sentence for a file of several games, and else nothing."""
+    return f"This is game {number:,} of the {games:,} in the file; --game N picks another." if games > 1 else ""

@@ -195,6 +195,8 @@ def typed_game(
 
     Without `may_guess` those are marked to be sampled, and `notes` is told of all that was assumed.
     """
+    if not isinstance(table, str) or not isinstance(known or {}, Mapping):
+        raise InputError('table must be text such as "6S/7S 7D", and known a dict such as {1: "8C"}.')
     last = rules.players - 1
     seat, suit, notes = named_whole("seat", seat, 0, last), parse_suit(trump), [] if notes is None else notes
     trump_card = parse_card(trump) if suit is None else 1 << suit
@@ -227,6 +229,7 @@ def typed_game(
     game = GameState.under(rules)
     game.trump_card, game.trumps, game.discards = trump_card, same_suit(trump_card) & rules.cards, sum(gone)
     _check_table(rules, pairs, game.trumps, phase)
+    pairs.sort(key=lambda pair: not pair[1])  # people beat open cards in any order, but the engine the oldest first
     game.seen = (trump_card if suit is None else 0) | shown | sum(map(sum, held.values()))
     for other, cards in (held | {seat: yours}).items():
         game.hands[other] = sum(cards)

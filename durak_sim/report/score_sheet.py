@@ -1,7 +1,8 @@
 """What `run` and `match` show: their estimates as a finding, tables and figures."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from durak_sim.records.frames import ORDINALS
 from durak_sim.report.page import Chart, Table
@@ -10,6 +11,7 @@ from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.wording import joined, label
 
 STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
+MATCH_STYLES = dict.fromkeys(("won", "level", "lost"), PERCENT)
 FIRST_ATTACKER = "first attacker"
 MOST_COLUMNS = 12
 
@@ -36,6 +38,10 @@ def distribution(name: str, title: str, column: str, shares: Shares, in_terminal
         ]
         table.shown = ["strategy", *map(heading, keys)], cells
     return table
+
+
+def _rows(first: str, groups: Measures, columns: Iterable[str]) -> list[dict[str, Any]]:
+    return [{first: name} | {column: measures[column] for column in columns} for name, measures in groups.items()]
 
 
 def _bars(name: str, title: str, shares: Shares, across: str, up: str) -> Chart:
@@ -68,27 +74,46 @@ class ScoreSheet:
     def when(self) -> str:
         return "at the end of a match" if self.matches else "in a round"
 
+    @property
+    def outright(self) -> str:
+        """The measure of outright wins. In matches `win_rate` is not one, since it splits a shared win."""
+        return "won" if "won" in self.seats[FIRST_ATTACKER] else "win_rate"
+
+    def wins(self, name: str, comma: str = "") -> str:
+        """The end of the finding."""
+        measures = self.strategies[name]
+        if not self.matches:
+            return f"{comma} and wins {interval(measures['win_rate'], PERCENT)} of its games"
+        if "won" not in measures:
+            return ""
+        won, level, lost = (interval(measures[key], PERCENT) for key in MATCH_STYLES)
+        return f". Of its matches it wins {won} outright, is level in {level} and loses {lost}"
+
     def finding(self) -> str:
         best, *others = sorted(self.strategies, key=lambda name: -self.strategies[name]["score"].mean)
         if not others:
             score = interval(self.seats[FIRST_ATTACKER]["score"], PERCENT)
             return f"With {label(best)} in every seat, the first attacker scores {score}."
-        score, wins = (interval(self.strategies[best][key], PERCENT) for key in ("score", "win_rate"))
+        score = interval(self.strategies[best]["score"], PERCENT)
         top = leaders({name: measures["score"].mean for name, measures in self.strategies.items()})
         if len(others) > 1 and len(top) > 1:
             return f"{joined([label(name) for name in top])} tie for the highest score, {score}."
         if len(others) > 1:
-            return f"{label(best)} has the highest score, {score}, and wins {wins} of its {self.noun}."
+            return f"{label(best)} has the highest score, {score}{self.wins(best, ',')}."
         if self.strategies[best]["score"].low <= 0.5:
             return f"No clear difference: {label(best)} scores {score} against {label(others[0])}."
-        return f"{label(best)} beats {label(others[0])}: it scores {score} and wins {wins} of its {self.noun}."
+        return f"{label(best)} beats {label(others[0])}: it scores {score}{self.wins(best)}."
 
     def tables(self) -> list[Table]:
-        strategies = [{"strategy": name} | measures for name, measures in self.strategies.items()]
-        seats = [{"seat": name} | measures for name, measures in self.seats.items()]
+        strategies, seats = _rows("strategy", self.strategies, STYLES), _rows("seat", self.seats, STYLES)
         lengths = [{self.length_name: key, "share": share} for key, share in self.lengths.items()]
+        results = []
+        if self.outright == "won":
+            rows = _rows("strategy", self.strategies, MATCH_STYLES)
+            results.append(Table("results", "Matches won, level and lost", rows, MATCH_STYLES, up_front=True))
         return [
             Table("strategies", "Strategies", strategies, STYLES),
+            *results,
             distribution("penalties", f"Penalty points {self.when}", "points", self.penalties),
             Table("seats", "Seats, clockwise", seats, STYLES),
             Table("lengths", "Lengths", lengths, {"share": PERCENT}, in_terminal=False),
@@ -96,18 +121,20 @@ class ScoreSheet:
 
     def charts(self) -> list[Chart]:
         strategies, unit = self.strategies, self.length_name
-        winners = leaders({name: measures["win_rate"].mean for name, measures in strategies.items()})
+        winners = leaders({name: measures[self.outright].mean for name, measures in strategies.items()})
         lightest = min(strategies, key=lambda name: strategies[name]["penalty"].mean)
-        rate = number(strategies[winners[0]]["win_rate"].mean, PERCENT)
+        rate = number(strategies[winners[0]][self.outright].mean, PERCENT)
         share = f"each win {rate} of their" if winners[1:] else f"wins {rate} of its"
         wins = f"{joined([label(name) for name in winners])} {share} {self.noun}"
+        if self.matches:
+            wins += " outright" if self.outright == "won" else ", if a shared win is split"
         points = (
             f"{label(lightest)} averages {interval(strategies[lightest]['penalty'], NUMBER)} penalty points {self.when}"
         )
         first = f"The first attacker scores {number(self.seats[FIRST_ATTACKER]['score'].mean, PERCENT)}"
         lasts = f"A {'match' if self.matches else 'round'} lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
         return [
-            _dots("win-rates", wins, strategies, "win_rate", None),
+            _dots("win-rates", wins, strategies, self.outright, None),
             _bars("penalties", points, self.penalties, "penalty points", "share of hands"),
             _dots("seats", first, self.seats, "score", 0.5),
             _bars("lengths", lasts, {"": self.lengths}, unit, f"share of {self.noun}"),
@@ -117,7 +144,7 @@ class ScoreSheet:
         unit, draws = self.length_name, interval(self.whole["draws"], PERCENT)
         lasts = f"lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
         if self.matches:
-            return f"A match {lasts}. The win is shared in {draws} of them."
+            return f"A match {lasts}. The win is shared in {draws} of them, and the win rate splits it."
         return (
             f"A round {lasts}. {draws} end in a draw, and {interval(self.whole['stalemates'], PERCENT)} in a stalemate."
         )

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import IO
 
+from rich.console import detect_legacy_windows
+
 from durak_sim.notation import face
 
 RED, PLAIN = "\x1b[31m", "\x1b[39m"
@@ -24,5 +26,5 @@ def shows_signs(file: IO[str]) -> bool:
 def for_screen(text: str, file: IO[str], names: Iterable[str] = ()) -> str:
     if not shows_signs(file):
         return text
-    colours = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    colours = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb" and not detect_legacy_windows()
     return dressed(text, names, lambda card: f"{RED}{face(card)}{PLAIN}" if colours and card[1] in "DH" else face(card))

@@ -27,9 +27,9 @@ def grid(headings: list[str], rows: Sequence[Sequence[str | Text]], numeric: boo
 
 def console_for(file: IO[str]) -> Console:
     # In a file or a pipe nothing is folded, so the bytes do not depend on the window.
-    return Console(
-        file=file, width=shutil.get_terminal_size().columns if file.isatty() else 10_000, force_jupyter=False
-    )
+    if not file.isatty():
+        return Console(file=file, width=10_000, force_jupyter=False, legacy_windows=False)
+    return Console(file=file, width=shutil.get_terminal_size().columns, force_jupyter=False)
 
 
 def write(pages: Sequence[Page], file: IO[str]) -> None:

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from durak_sim.engine.engine_job import DONE, FAILED, EngineJob
+from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob
 from durak_sim.engine.playouts import play_moves
 from durak_sim.engine.tally import row_width
 from durak_sim.native.fitting import TailoredEngine
@@ -71,11 +71,14 @@ def _play_on(engine: TailoredEngine, job: Job, start: int, stop: int, lookout: L
 def _play_fast(job: Job, start: int, stop: int, lookout: Lookout) -> Played:
     """On the best engine that there is so far."""
     engines = setup_for(job).engines
-    engine, on_trial = engines.best, engines.on_trial
+    engine = engines.best
+    on_trial = engines.on_trial(engine)
     played = _play_on(engine, job, start, stop, lookout)
-    if on_trial and played.status == DONE:
+    if on_trial and played.status != STOPPED:
         tried, played = played, _play_on(engines.calling, job, start, stop, lookout)
-        engines.judge(np.array_equal(tried.sums, played.sums), (stop - start) * job.games_per_deal)
+        if played.status == DONE:
+            agreed = tried.status == DONE and np.array_equal(tried.sums, played.sums)
+            engines.judge(agreed, (stop - start) * job.games_per_deal)
     return played
 
 

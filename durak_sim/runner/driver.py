@@ -104,7 +104,23 @@ class Driver:
         self._arrays = self.desk.words, self.games, self.jobs, setup.seatings, self.moves, self.sights, self.scores
         self._arrays += played.sums, played.rows, self._log  # type: ignore[assignment]
         self._spare = np.zeros(GameState.size, np.int64)
+        self._logging = logging
         self._halt, self._rules = halt, seen_rules(setup.game.rules)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Only its games. Its arrays are views of each other and hold addresses, so a copy makes its own."""
+        return self.job, self._logging, self._state(), [*self.logged, self._log[: self.desk.logged]]
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        job, logging, arrays, logged = state
+        size = len(arrays[-1])
+        Driver.__init__(self, job, Slots(size), size, Played.nothing(job, 0), logging, np.zeros(1, np.int64))
+        for own, stored in zip(self._state(), arrays, strict=True):
+            own[:] = stored
+        self.logged, self.desk.logged = [np.concatenate(logged)], 0
+
+    def _state(self) -> tuple[Words, ...]:
+        return self.desk.words, self.games, self.jobs, self.sights, self.scores, self.moves
 
     def assign(self, first: Any, last: Any) -> None:
         self.jobs[:, EngineJob.fields["played"].offset] = first

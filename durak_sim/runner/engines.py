@@ -12,12 +12,12 @@ import numpy as np
 
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.game import HISTORY_START, GameState
-from durak_sim.engine.simulate import play_deals
+from durak_sim.engine.simulate import play_deals, play_deals_in_numba
+from durak_sim.native.cache import announce_compiling
 from durak_sim.native.calls import Compiled
 from durak_sim.native.fitting import (
     TailoredEngine,
     effort,
-    engine_made_here,
     engine_template,
     has_template,
     new_engine,
@@ -27,6 +27,7 @@ from durak_sim.native.fitting import (
     stored_engine,
 )
 from durak_sim.native.jit import need_jit
+from durak_sim.native.objects import can_load_objects
 from durak_sim.native.structs import Field, Fixed, Row
 from durak_sim.native.tailor import Pattern
 
@@ -75,8 +76,15 @@ def _pattern(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> Pat
 
 @cache
 def _general() -> TailoredEngine:
-    pattern = _pattern([None], {})
-    return stored_engine(pattern) or engine_made_here(pattern)
+    if can_load_objects():
+        pattern = _pattern([None], {})
+        if not (engine := stored_engine(pattern)):
+            announce_compiling()
+        if engine := engine or new_engine(pattern):
+            return engine
+    none, row = np.zeros((0, 1), np.int64), np.zeros(GameState.size, np.int64)
+    play_deals_in_numba(row, row, none, 0, 0, row, row, row)  # compiling is no part of a strategy's time for a move
+    return TailoredEngine(play_deals_in_numba, in_memory=True)
 
 
 def general() -> TailoredEngine:
@@ -108,7 +116,7 @@ class _Order:
 
     def make(self) -> None:
         self._looked = True
-        if not self.engine:
+        if can_load_objects() and not self.engine:
             self.engine = stored_engine(self._pattern) or new_engine(self._pattern)
 
     def find(self) -> None:
@@ -117,7 +125,7 @@ class _Order:
             first = not (_template.cache_info().currsize or has_template())
             self.engine = stored_engine(self._pattern)
             if first and not self.engine:
-                self.engine = new_engine(self._pattern) or engine_made_here(self._pattern)
+                self.engine = new_engine(self._pattern)
 
     def _look(self, seconds: float) -> None:
         """Commands that are each too short to make it add up, and the one that tips the scale waits for it."""
@@ -155,7 +163,7 @@ class Engines:
         self._whole, self._shared = (
             _orders.setdefault((key, inside), _Order(game, job, inside)) for inside in (codes, (None,))
         )
-        if not self._shared.engine:
+        if can_load_objects() and not self._shared.engine:
             self._shared.find()
 
     @property
@@ -167,14 +175,12 @@ class Engines:
     def best(self) -> TailoredEngine:
         return self._whole.engine or self.calling
 
-    @property
-    def on_trial(self) -> bool:
+    def on_trial(self, engine: TailoredEngine) -> bool:
         """An integer overflow in a strategy is undefined, so code that is taken in could play otherwise.
 
-        A new engine's first games are therefore played on the calling one too, if no strategy would notice.
+        A new engine's first games are therefore played on the calling one too.
         """
-        whole = self._whole
-        return bool(whole.engine and whole.games_on_trial > 0 and all(code and code.template() for code in whole.codes))
+        return engine is not self.calling and (self._whole.games_on_trial > 0 or engine is not self._whole.engine)
 
     def judge(self, agreed: bool, games: int) -> None:
         self._whole.games_on_trial -= games
@@ -186,7 +192,7 @@ class Engines:
 
     def note(self, games: int, seconds: float, outlook: Outlook) -> None:
         """After some games on `best`."""
-        if seconds > 0.01 and seconds / games < SLOWEST_GAME and not self._whole.engine:
+        if can_load_objects() and seconds > 0.01 and seconds / games < SLOWEST_GAME and not self._whole.engine:
             self._whole.spent += seconds
             self._shared.spent += seconds
             of_job, under_its_rules = (count * seconds / games for count in outlook)

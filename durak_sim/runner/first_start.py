@@ -13,6 +13,7 @@ from durak_sim.engine.simulate import play_round
 from durak_sim.native.cache import announce_compiling
 from durak_sim.native.fitting import answer_of, compile_piece, has_template, start_python
 from durak_sim.native.jit import need_jit
+from durak_sim.native.objects import can_load_objects
 
 AT_A_TABLE = (GameState, EngineJob, Seating, None)
 
@@ -20,7 +21,7 @@ AT_A_TABLE = (GameState, EngineJob, Seating, None)
 @contextmanager
 def head_start(wanted: bool) -> Iterator[None]:
     """Round the compiling of the strategies. Should the other process fail, its part is compiled here later."""
-    if not wanted or has_template():
+    if not (wanted and can_load_objects()) or has_template():
         yield
         return
     need_jit()

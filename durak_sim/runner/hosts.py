@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+import uuid
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -26,10 +27,11 @@ from durak_sim.errors import DurakError, StrategyError
 from durak_sim.plugins.entrants import BUILT_IN, PROGRAM, PYTHON, Entrant
 from durak_sim.plugins.faults import introduce
 from durak_sim.plugins.processes import Processes
-from durak_sim.plugins.programs import USUAL_MOVE_SECONDS, kill_group
+from durak_sim.plugins.programs import USUAL_MOVE_SECONDS
+from durak_sim.process_tree import ProcessTree, how_it_ended
 from durak_sim.runner.driver import Played, Slots, Stretch, warm_up_driver
 from durak_sim.runner.host import Hosting
-from durak_sim.runner.host_process import SHARED_WORDS, shared_words
+from durak_sim.runner.host_process import SHARED_BYTES, shared_slots
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.lookout import Lookout, Scene, look_seconds
 
@@ -61,17 +63,20 @@ class _Lost(Exception):
 
 class _Host:
     def __init__(self) -> None:
-        handle, self._file = tempfile.mkstemp(prefix="durak-sim-")
-        with os.fdopen(handle, "wb") as file:
-            file.truncate(8 * SHARED_WORDS)
-        self._leaders, self.slots = shared_words(self._file)
-        self.slots.desk.slot = -1
-        # A fixed order of sets lets bots that use them repeat, and each host has one core.
-        environment = {"OMP_NUM_THREADS": "1"} | os.environ | {"PYTHONHASHSEED": "0"}
-        command = [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path))), self._file]
-        self._process: Any = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
-        )
+        with tempfile.TemporaryFile() as file:
+            file.truncate(SHARED_BYTES)
+            memory = f"durak-sim-{uuid.uuid4().hex}" if sys.platform == "win32" else str(file.fileno())
+            self.slots = shared_slots(memory)
+            self.slots.desk.slot = -1
+            self._tree = ProcessTree(
+                [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path))), memory],
+                # A fixed order of sets lets bots that use them repeat, and each host has one core.
+                {"OMP_NUM_THREADS": "1"} | os.environ | {"PYTHONHASHSEED": "0"},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                pass_fds=[] if sys.platform == "win32" else [file.fileno()],
+            )
+        self._process = self._tree.process
         self._answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self.idle_since = 0.0
         _all.add(self)
@@ -105,12 +110,10 @@ class _Host:
             while not lookout.halt[0]:
                 with suppress(queue.Empty):
                     answer = self._answers.get(timeout=look_seconds(job))
-                    self._forget_file()
                     if isinstance(answer, DurakError):
                         raise answer
                     if answer is None and not lookout.halt[0]:
-                        code, lost = self.kill(), self._scene(job)
-                        how = f"was killed by signal {-code}" if code < 0 else f"ended with exit code {code}"
+                        how, lost = how_it_ended(self.kill(CLOSING_SECONDS)), self._scene(job)
                         raise _Lost(f"{introduce(lost.entrant())} crashed: its process {how}.", lost)
                     if answer:
                         return answer
@@ -118,10 +121,6 @@ class _Host:
                     raise _Lost(f"{stall.strategy} {stall.fault}.", self._scene(job))
         self.kill()
         return replace(Played.nothing(job, 0), status=STOPPED)
-
-    def _forget_file(self) -> None:
-        with suppress(OSError):
-            os.unlink(self._file)
 
     @property
     def alive(self) -> bool:
@@ -133,18 +132,10 @@ class _Host:
 
     def kill(self, patience: float = 0) -> int:
         """Ends it and its programs, and returns its exit code."""
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(patience)
-        with _lock:
-            if self in _all:
-                _all.remove(self)
-                kill_group(self._process.pid)
-                self._process.wait()  # it can then start no more programs
-                for leader in filter(None, self._leaders.tolist()):
-                    kill_group(leader)
-        self._forget_file()
+        code = self._tree.kill(patience)
+        _all.discard(self)
         self.hang_up()
-        return self._process.wait()
+        return code
 
 
 def _borrow() -> _Host:

@@ -1,11 +1,10 @@
 """A job: who plays whom, under which rules and on which deals."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
-from typing import Any
+from typing import Any, Self
 
 from durak_sim.engine.match import LONGEST_MATCH, most_points
 from durak_sim.engine.scoring import MATCH_WIN, score_unit
@@ -21,6 +20,7 @@ from durak_sim.notation import Move
 from durak_sim.plugins.entrants import BUILT_IN, PROGRAM, Entrant
 from durak_sim.rules import Rules
 from durak_sim.runner.ledger import block_end, block_start
+from durak_sim.shell import join_command
 
 MOST_GAMES_A_CALL = 1 << 17
 MOST_GAMES_WITH_MOVES = 256
@@ -80,6 +80,10 @@ class Job:
         seats = rules.players
         line_ups = tuple((a, b) * (seats // 2) if rules.two_sided else (a, *[b] * (seats - 1)) for a, b in pairs)
         return cls(rules, seed, tuple(entrants), line_ups, scores_only=True, **options)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """A job never changes, so copies of a game share it and its compiled code."""
+        return self
 
     @cached_property
     def seatings(self) -> list[tuple[int, Seats]]:
@@ -183,7 +187,7 @@ class Job:
             command += ["--seating", "all"]
         if self.move_seconds:
             command += ["--move-seconds", f"{self.move_seconds:g}"]
-        return f"{game}; see it with: {shlex.join(command)} --game {number}"
+        return f"{game}; see it with: {join_command(command)} --game {number}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

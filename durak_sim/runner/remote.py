@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 from durak_sim.errors import DurakError
 from durak_sim.files import digest
-from durak_sim.native.cache import NUMBA_VERSION, PACKAGE, engine_digest
+from durak_sim.native.cache import NUMBA_VERSION, engine_digest
 from durak_sim.plugins.builtins import builtin_digest
 from durak_sim.runner.chunks import Chunk, play_chunk
 from durak_sim.runner.engines import Outlook, general
@@ -26,8 +26,7 @@ _unpacking = threading.Lock()
 @lru_cache(maxsize=1)
 def build() -> str:
     """All that must agree between a client and its workers."""
-    runner = [file.read_text("utf-8") for file in sorted((PACKAGE / "runner").glob("*.py"))]
-    engine = digest("".join([engine_digest(), builtin_digest(), *runner]).encode())[:12]
+    engine = digest(f"{engine_digest()} {builtin_digest()}".encode())[:12]
     python = ".".join(map(str, sys.version_info[:2]))
     return f"durak-sim {__version__} (engine {engine}), numba {NUMBA_VERSION}, Python {python}"
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from durak_sim.engine.match import LONGEST_MATCH, most_points
 from durak_sim.engine.round import STALEMATE_TAKES
-from durak_sim.engine.tally_layout import LENGTH_BINS
+from durak_sim.engine.tally_layout import LENGTH_BINS, MATCH_WINS
 from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Block, Tally
 from durak_sim.stats.estimates import Batches, Estimate, Moments, estimate, length, quantile, tidy, unseen
@@ -83,7 +83,22 @@ class Totals:
             "win_rate": self.moments(f"{group}.win", hands * job.win_unit).share(),
             "fool_rate": self.moments(f"{group}.fool", hands).share(),
             "penalty": penalty if most > least else Estimate(float(least), float(least), float(least)),
-        }
+        } | (self.match_results(group) if job.matches else {})
+
+    def match_results(self, group: str) -> dict[str, Estimate]:
+        """The shares of matches won outright, level at the top, and lost. An older folder may not tell them."""
+        job, hands = self.job, self.hands(group)
+        played = np.array([block.stop - block.start for block in self.blocks]) * hands
+        if job.rules.two_sided:
+            level = np.array(self.by_block("draws")) * (hands // job.games_per_deal)
+            won = (np.array(self.by_block(f"{group}.win")) - level * (job.win_unit // 2)) // job.win_unit
+        elif all(block.counts_wins for block in self.blocks):
+            won, level = (np.array(self.by_block(f"{group}.{name}")) for name in MATCH_WINS)
+        else:
+            return {}
+        counts = {"won": won, "level": level, "lost": played - won - level}
+        shares = {name: share for name in counts if (share := self.batches.ratio(counts[name], played))}
+        return shares | ({"level": self.rate("draws")} if job.rules.two_sided else {})
 
     def rate(self, name: str) -> Estimate:
         """How often a game ends in this way."""

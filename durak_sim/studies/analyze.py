@@ -14,7 +14,7 @@ from durak_sim.files import user_path
 from durak_sim.notation import face, parse_suit
 from durak_sim.records.frames import Exhibit, asking, frame_of_game
 from durak_sim.records.reading import parse_record
-from durak_sim.records.sources import nth_game
+from durak_sim.records.sources import nth_game, which_game
 from durak_sim.records.tolerance import as_the_engine_plays_it
 from durak_sim.records.typed_position import typed_game
 from durak_sim.report.page import Chart, Page, Position, Table
@@ -57,7 +57,7 @@ def _same_rules(recorded: Rules, options: AnalyzeOptions, given: Collection[str]
 class Analyze(Study[AnalyzeOptions]):
     model = AnalyzeOptions
     growing = ("samples",)
-    untallied = (*Study.untallied, "file")
+    untallied = (*Study.untallied, "file", "games_in_file")
 
     @classmethod
     def prepare(cls, options: AnalyzeOptions, given: Collection[str], folder: Path) -> AnalyzeOptions:
@@ -75,7 +75,7 @@ class Analyze(Study[AnalyzeOptions]):
         if typed:
             raise InputError(f"analyze takes a record or a typed position, not both. Leave out --{typed[0]}.")
         path = user_path(options.file, folder)
-        number, line = interruptibly(lambda: nth_game(path, options.game))
+        number, line, games = interruptibly(lambda: nth_game(path, options.game))
         try:
             record = parse_record(line)
             _same_rules(record.rules, options, given, folder)
@@ -84,7 +84,9 @@ class Analyze(Study[AnalyzeOptions]):
             decisions_in(parse_record(line), options.seat, options.step)
         except InputError as error:
             raise InputError(f"{options.file}, line {number}: {error}") from None
-        return replace(options, line=line, file=options.file if folder == Path() else str(path))
+        return replace(
+            options, line=line, games_in_file=games, file=options.file if folder == Path() else path.as_posix()
+        )
 
     @classmethod
     def rules_from(cls, options: AnalyzeOptions, folder: Path) -> Rules:
@@ -175,6 +177,10 @@ class Analyze(Study[AnalyzeOptions]):
             )
         return Position(title, text, frame, words, 0 if self.options.line else None, decision.step or 1)
 
+    def data(self, **keys: Any) -> dict[str, Any]:
+        games = self.options.games_in_file
+        return super().data(**keys) | ({"game": self.options.game, "games_in_file": games} if games > 1 else {})
+
     def viewed(
         self, pages: list[Page], scored: Mapping[Any, tuple[list[dict[str, Any]], bool]], step: int | None
     ) -> list[Page]:
@@ -187,6 +193,8 @@ class Analyze(Study[AnalyzeOptions]):
             for at, (moves, wrong) in scored.items()
         }
         pages[0].about_cards = True
+        if which := which_game(self.options.game, self.options.games_in_file):
+            pages[0].setting = f"{which} {pages[0].setting}"
         pages[0].games = (
             [Exhibit("The game", self.options.line, self.seat, step or 1, scores)] if self.options.line else []
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.errors import InputError
+from durak_sim.files import user_path
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
 from durak_sim.report.why import why_parts
@@ -35,12 +36,16 @@ def _frame(name: str) -> Any:
 
 
 class LineUpResult(Result):
-    """`penalties` is the share of hands that end with each number of points; `places` is None for matches."""
+    """`penalties` is the share of hands that end with each number of points; `places` is None for matches.
+
+    `results` has the shares of matches won outright, level and lost, and is None for rounds.
+    """
 
     strategies: "pd.DataFrame" = _frame("strategies")
     seats: "pd.DataFrame" = _frame("seats")
     penalties: "pd.DataFrame" = _frame("penalties")
     places: "pd.DataFrame | None" = _frame("places")
+    results: "pd.DataFrame | None" = _frame("results")
     lengths: "pd.DataFrame" = _frame("lengths")
     habits: "pd.DataFrame | None" = _frame("habits")
     trumps: "pd.DataFrame | None" = _frame("trumps")
@@ -71,7 +76,7 @@ class LineUp(Study[Any]):
     def prepare(cls, options: LineUpOptions, given: Collection[str], folder: Path) -> LineUpOptions:
         if options.record and (count := cls.growing[0]) not in given:
             raise InputError(f"a record takes some 5 kB a round, so say how many to play, as in --{count} 100.")
-        return replace(options, record=options.record and str(folder / options.record))
+        return replace(options, record=options.record and str(user_path(options.record, folder)))
 
     @cached_property
     def requests(self) -> list[Request]:

@@ -182,7 +182,9 @@ class CompareOptions(Options):
     against: Annotated[Specs, Flag("STRATEGY", "Compare the two by their scores against this one.")] = field(
         default_factory=list
     )
-    margin: Annotated[float, within(0, 0.5), Flag("X", "A smaller difference in score counts as none.")] = 0.005
+    margin: Annotated[
+        float, within(0, 0.5), Flag("X", "A smaller difference in score, such as 0.01 or 1%, is none.")
+    ] = 0.005
     alpha: Annotated[float, within(1e-12, 0.5), Flag("X", "The chance of a wrong verdict.")] = 0.05
     min_games: Annotated[int, between(0, MAX_COUNT), Flag("N", "Play at least this many, for a narrower interval.")] = 0
     max_games: Annotated[Count, Flag("N", "Stop here, even without a verdict.")] = 10_000_000
@@ -256,6 +258,7 @@ class AnalyzeOptions(Options):
         Annotated[int, between(0, MAX_COUNT)] | None, Flag("N", "Bouts that are over, which opening=first-bout needs.")
     ] = None
     line: str = ""  # the game as it was read from `file`
+    games_in_file: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """What the studies have in common: options, the jobs they ask for, and their entry in a manifest."""
 
 import json
-import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +19,7 @@ from durak_sim.runner.jobs import Job
 from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.samples import first_rounds
+from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.store.folder import FORMAT, Json, as_stored
@@ -226,8 +226,8 @@ class Study(Generic[Declared]):
             elif name in ("seed", "games", "matches") or value != defaults[name]:
                 words += [flag] if value is True else [flag, typed(value)]
         if self.row_files:
-            words += ["--out", f"runs/{self.kind}-{digest(shlex.join(words).encode(errors='replace'))[:6]}"]
-        return shlex.join(words)
+            words += ["--out", f"runs/{self.kind}-{digest(join_command(words).encode(errors='replace'))[:6]}"]
+        return join_command(words)
 
     def data(self, **keys: Any) -> Json:
         """The JSON object: the keys that all studies have, then these."""

@@ -42,7 +42,7 @@ class Train(Study[TrainOptions]):
     def arguments(self) -> list[str]:
         against = [] if self.found["self_play"] else self.against
         words = [part for entrant in against for part in ("--against", str(entrant.argument))]
-        return [*words, *self.rules.flags(), "--out", str(Path(self.entrants[0].spec).parent)]
+        return [*words, *self.rules.flags(), "--out", Path(self.entrants[0].spec).parent.as_posix()]
 
     def result(self, books: Books) -> TrainResult:
         (totals,), spec = self.totals(books), self.entrants[0].spec

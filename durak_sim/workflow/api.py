@@ -359,7 +359,7 @@ def experiment(
 
 def verify(
     folder: StrPath,
-    *files: StrPath,
+    *files: Spec,
     every_block: bool = False,
     run_stored: bool = False,
     threads: int | None = None,
@@ -369,7 +369,8 @@ def verify(
 
     Args:
         folder: The run folder.
-        files: Plug-in files that it may run. It always runs built-in and installed strategies.
+        files: Plug-in files that it may run, or the strategies and bots themselves, such as those of a notebook.
+            It always runs built-in and installed strategies.
         every_block: Replay all the deals, and not just a sample of them.
         run_stored: Also run the source and the commands that are stored in the folder. Read them first.
         threads, cluster: Where to play, as for `run`.

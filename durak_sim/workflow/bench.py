@@ -18,6 +18,7 @@ from typing import Any
 import pandas as pd
 
 from durak_sim.errors import InputError
+from durak_sim.files import user_path
 from durak_sim.report.page import Page, Table
 from durak_sim.report.text import NUMBER, WHOLE
 from durak_sim.runner.chunks import make_engine
@@ -59,17 +60,17 @@ def _deals_lasting(seconds: float, coordinator: Coordinator, job: Job) -> int:
     return deals
 
 
-def _build(baseline: str, folder: Path) -> Path:
+def _build(baseline: Path, folder: Path) -> Path:
     if not os.path.isfile(baseline):
         raise InputError(f"there is no baseline program {baseline}. Check the path.")
-    if not baseline.endswith(".c"):
-        return Path(baseline).resolve()
+    if baseline.suffix != ".c":
+        return baseline.resolve()
     try:
         command: list[str | Path] = [
             os.environ.get("CC", "cc"),
             "-O3",
             "-march=native",
-            Path(baseline).resolve(),
+            baseline.resolve(),
             "-o",
             folder / "baseline",
         ]
@@ -111,7 +112,7 @@ def measure(
         closing(Means(threads).coordinator()) as many,
         tempfile.TemporaryDirectory() as temp,
     ):
-        program = baseline and _build(baseline, Path(temp))
+        program = baseline and _build(user_path(baseline), Path(temp))
         compile_all(studies)
         for study in studies:
             job, preset, size = study.requests[0].job, str(study.rules), many.workers.size

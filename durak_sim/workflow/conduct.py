@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from durak_sim.errors import StrategyError
-from durak_sim.files import StrPath, writing_to
+from durak_sim.files import StrPath, user_path, writing_to
 from durak_sim.records.replay import warm_up
 from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
@@ -23,7 +23,7 @@ from durak_sim.studies.study import Request, Study
 from durak_sim.values import MAX_THREADS, named_whole
 from durak_sim.workflow.plans import Plan
 from durak_sim.workflow.rechecking import unsteady_entrants
-from durak_sim.workflow.results import result_of
+from durak_sim.workflow.results import note_on_cells, result_of
 
 if TYPE_CHECKING:
     from durak_sim.workflow.archive import Archive
@@ -93,7 +93,7 @@ def _archive(plan: Plan, means: Means, coordinator: Coordinator) -> Iterator["Ar
     from durak_sim.workflow.opening import notes_on_attempts
     from durak_sim.workflow.resuming import Occupied
 
-    for folder in map(RunFolder, numbered(Path(means.out).expanduser())):
+    for folder in map(RunFolder, numbered(user_path(means.out))):
         with writing_to(folder.path), folder.locked():
             try:
                 archive = Archive(folder, plan, means.overwrite, coordinator)
@@ -124,6 +124,8 @@ def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | 
         books: Books = {}
         play_study(study, books, coordinator)
         return books
+    if note := note_on_cells(study):
+        coordinator.progress.warn(note)
     archive.start(place)
     coordinator.save, coordinator.meanwhile = partial(archive.save, place), _get_ready_to_draw
     try:

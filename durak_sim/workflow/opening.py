@@ -1,14 +1,13 @@
 """The result in a run folder, worked out from its tallies. No stored code is run."""
 
-import shlex
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import DurakError
-from durak_sim.files import StrPath, file_digest, write_file, writing_to
+from durak_sim.files import StrPath, file_digest, user_path, write_file, writing_to
 from durak_sim.report import export
 from durak_sim.runner.ledger import Books
+from durak_sim.shell import join_command
 from durak_sim.store.folder import Busy, Json, RunFolder
 from durak_sim.store.names import TALLIES, name_in
 from durak_sim.studies.result import Result
@@ -62,7 +61,7 @@ def load(path: StrPath, *, unfinished: bool = False) -> Result:
     >>> load("runs/kept").finding == result.finding
     True
     """
-    folder = RunFolder(Path(path).expanduser())
+    folder = RunFolder(user_path(path))
     manifest = folder.settled_manifest()
     if not (manifest["finished"] or unfinished):
         raise DurakError(
@@ -75,14 +74,14 @@ def load(path: StrPath, *, unfinished: bool = False) -> Result:
 def notes_on_attempts(folder: RunFolder) -> list[str]:
     return [
         f"Unfinished work is kept in {attempt.path}, which you may delete. "
-        f"See it with: {shlex.join(['durak-sim', 'report', str(attempt.path)])}"
+        f"See it with: {join_command(['durak-sim', 'report', attempt.path.as_posix()])}"
         for attempt in folder.attempts()
     ]
 
 
 def report(path: StrPath) -> tuple[Result, list[str]]:
     """Draws a folder's files again, and returns its result and what to tell. An unfinished run gets only its page."""
-    folder = RunFolder(Path(path).expanduser())
+    folder = RunFolder(user_path(path))
     is_attempt = folder.settled_manifest().get("attempt")
     with (
         suppress(Busy),

@@ -1,7 +1,6 @@
 """A plan: the studies that are played together and share a run folder. An experiment file holds one."""
 
 import os
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -9,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError, unknown
-from durak_sim.files import StrPath, read_toml
+from durak_sim.files import StrPath, read_toml, user_path
 from durak_sim.report.page import Chart, Page, Table
 from durak_sim.report.text import interval
+from durak_sim.shell import join_command
 from durak_sim.store.folder import FORMAT, Json
 from durak_sim.studies.options import RECORDED, all_options
 from durak_sim.studies.result import Result
@@ -56,7 +56,7 @@ def _overview(experiment: Json, results: Sequence[Result]) -> Page:
     """A figure for each measure that several studies share."""
     title, many = experiment["title"], f"{len(results)} {'study' if len(results) == 1 else 'studies'}"
     page = Page(title, results[0].finding if len(results) == 1 else f"{title} ({many})")
-    page.command = shlex.join(["durak-sim", "experiment", experiment["file"]])
+    page.command = join_command(["durak-sim", "experiment", experiment["file"]])
     rows = [{"study": result.title, "finding": result.finding} for result in results]
     table = Table("studies", "Studies", rows, in_terminal=False, prose=True)
     page.tables = [table] if len(results) > 1 else []
@@ -115,7 +115,7 @@ def _defaults(top: Mapping[str, Any], kind: str, chosen: Mapping[str, Any]) -> d
 
 def read_experiment(file: StrPath, move_seconds: object = None, on_fault: object = None) -> Plan:
     """Checks the whole file. Top-level options are defaults for every study that has them."""
-    path = Path(file)
+    path = user_path(file)
     table = read_toml(path)
     where = f"{path}"
     try:
@@ -129,7 +129,7 @@ def read_experiment(file: StrPath, move_seconds: object = None, on_fault: object
             raise InputError('it has no study. Start each with a line [[study]] and a line such as kind = "run".')
         if len(tables) > MAX_STUDIES:
             raise InputError(f"{len(tables):,} studies are more than the limit of {MAX_STUDIES}. Split the file.")
-        plan = Plan([], {"title": str(top.pop("title", path.stem)), "file": os.fspath(file)})
+        plan = Plan([], {"title": str(top.pop("title", path.stem)), "file": os.fspath(file).replace(os.sep, "/")})
         if "threads" in top:
             plan.threads = named_whole("threads", top.pop("threads"), 1, MAX_THREADS)
         for place, given in enumerate(tables):

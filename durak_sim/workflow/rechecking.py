@@ -30,6 +30,10 @@ class Stored(NamedTuple):
     def games(self) -> int:
         return (self.block.stop - self.block.start) * self.job.games_per_deal
 
+    def agrees_with(self, again: list[Block]) -> bool:
+        """Whether its replay came to the same. An older folder lacks some tallies."""
+        return [self.block] in (again, [block.without_wins() for block in again])
+
     def __str__(self) -> str:
         return f"deals {self.block.start:,} to {self.block.stop - 1:,} of {self.label!r}"
 
@@ -90,6 +94,15 @@ def replay_for(
     return done, found
 
 
+def add_missing_wins(study: Study[Any], books: Books, coordinator: Coordinator) -> None:
+    """An older folder of matches among several sides lacks the outright wins, so its deals are replayed for them."""
+    if study.kind == "match" and not study.rules.two_sided:
+        lacking = [stored for stored in blocks_of(retrace(study, books)[0], books) if not stored.block.counts_wins]
+        for stored, again in zip(lacking, replay(lacking, coordinator), strict=True):
+            if stored.agrees_with(again):
+                stored.block.tally = again[0].tally
+
+
 def _for_every_strategy(blocks: Sequence[Stored]) -> list[Stored]:
     """The first blocks that give each strategy, with each set of its constants, a round's worth of games."""
     games: Counter[Any] = Counter()
@@ -143,7 +156,7 @@ def mismatch(study: Study[Any], books: Books, coordinator: Coordinator) -> Store
     taken = set(map(id, first))
     more, also = replay_for(RESUMING_SECONDS, [stored for stored in blocks if id(stored) not in taken], coordinator)
     chosen, found = first + more, found + also
-    wrong = [stored for stored, blocks in zip(chosen, found, strict=True) if blocks != [stored.block]]
+    wrong = [stored for stored, blocks in zip(chosen, found, strict=True) if not stored.agrees_with(blocks)]
     if not wrong:
         return None
     # Jobs that do not even repeat themselves have chance in them that the compiler could not see.

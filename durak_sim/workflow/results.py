@@ -4,9 +4,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from durak_sim.plugins.entrants import PYTHON
 from durak_sim.runner.ledger import Books
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
+from durak_sim.wording import joined
 from durak_sim.workflow.rechecking import retrace
 
 
@@ -29,9 +31,22 @@ def annotated(result: Result, study: Study[Any], books: Books) -> Result:
     return result
 
 
+def note_on_cells(study: Study[Any]) -> str:
+    """What to say of a folder whose players were defined in Python; nothing, if none was."""
+    names = list(dict.fromkeys(one.strategy for one in study.everyone if one.source["origin"] == PYTHON))
+    if not names:
+        return ""
+    return (
+        f"This folder cannot be verified by itself, since {joined(names)} came from Python and not from a file. "
+        f"Use a plug-in file, or call durak_sim.verify(folder, {', '.join(names)})."
+    )
+
+
 def result_of(study: Study[Any], books: Books, folder: Path | None = None) -> Result:
     """Its rows are in `folder`, or else in the books."""
     result = annotated(study.result(books), study, books)
+    if folder and (note := note_on_cells(study)):
+        result._pages[0].notes.append(note)
     for name in study.row_files:
         from durak_sim.store.row_tables import frame_in_memory, frame_on_disk
 

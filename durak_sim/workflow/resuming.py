@@ -14,7 +14,7 @@ from durak_sim.store.names import TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.workflow.plans import Plan, study_of
-from durak_sim.workflow.rechecking import mismatch
+from durak_sim.workflow.rechecking import add_missing_wins, mismatch
 
 
 class Occupied(InputError):
@@ -106,6 +106,7 @@ class Inheritance:
             if books and (wrong := mismatch(study, books, coordinator)):
                 names = " or ".join(dict.fromkeys(entrant.name for entrant in wrong.job.entrants))
                 raise self._refusal(place, f"{names} has changed, since {wrong} now come to other tallies")
+            add_missing_wins(study, books, coordinator)
         coordinator.progress.games, coordinator.seconds = played, seconds
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from durak_sim.errors import DurakError, InputError
-from durak_sim.files import write_file, writing_to
+from durak_sim.files import user_path, write_file, writing_to
 from durak_sim.learn.network import load_weights
 from durak_sim.plugins.builtins import builtin_files
 from durak_sim.plugins.entrants import Entrant, told_apart
@@ -118,7 +118,7 @@ def train(given: Mapping[str, Any], means: Means) -> Result:
     from durak_sim.learn.training import Course, Drill
 
     against = told_apart(list(map(resolve, options.against)))
-    yardsticks, folder = against or [resolve(YARDSTICK)], RunFolder(Path(means.out).expanduser())
+    yardsticks, folder = against or [resolve(YARDSTICK)], RunFolder(user_path(means.out))
     limits: dict[str, Any] = {"move_seconds": options.move_seconds, "replaces_faults": options.on_fault == "replace"}
     course = Course([Drill(rules, matches)], against, options.games, options.seed, **limits)
     if against:
@@ -132,6 +132,6 @@ def train(given: Mapping[str, Any], means: Means) -> Result:
         np.save(weights := io.BytesIO(), training.learner.weights().astype(np.float16))
         write_file(folder.path / PLAYER_WEIGHTS, weights.getvalue())
         write_file(folder.path / PLAYER, PLAYER_SOURCE.format(for_points=matches))
-    study = Train(options, rules, [resolve(folder.path / PLAYER)], yardsticks)
+    study = Train(options, rules, [resolve((folder.path / PLAYER).as_posix())], yardsticks)
     study.found = {"curve": training.curve, "self_play": not against}
     return conduct(Plan([study]), replace(means, overwrite=True))

@@ -1,8 +1,8 @@
 """`verify`: proving a run folder again, by its hashes and by replaying its deals."""
 
 import json
+import os
 import random
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, closing, suppress
 from dataclasses import dataclass, field, replace
@@ -11,21 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError
-from durak_sim.files import StrPath
+from durak_sim.files import StrPath, user_path
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.plugins.catalogue import from_builtin, from_file, from_name
 from durak_sim.plugins.entrants import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Code, Entrant, same_source
 from durak_sim.plugins.loading import load_file
-from durak_sim.plugins.specs import resolve
+from durak_sim.plugins.specs import Spec, resolve
 from durak_sim.plugins.travelling import from_command, program_here
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.ledger import Books
+from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.store.folder import FIRST_RELEASE, Json, RunFolder, as_stored, source_folder
 from durak_sim.store.names import RESULT, TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
-from durak_sim.version import __version__
+from durak_sim.values import listed
 from durak_sim.wording import joined
 from durak_sim.workflow.conduct import Means, compile_all
 from durak_sim.workflow.plans import study_of
@@ -126,7 +127,9 @@ class _Casting:
                     for code in self._among(_codes_in(home / source["main"]), entrant):
                         return code
             raise _Skipped(f"the stored source of {entrant.name} is damaged")
-        way = "" if source["origin"] == PYTHON else f", or read {source_folder(source)} and add --run-stored"
+        way = f", or read {source_folder(source)} and add --run-stored"
+        if source["origin"] == PYTHON:
+            way = f", or in Python as verify(folder, {entrant.strategy})"
         raise _Skipped(f"{entrant.name} is neither built in nor installed. Give it with --with FILE.py{way}")
 
     def revive(self, entrant: Entrant) -> Entrant:
@@ -144,8 +147,9 @@ def _codes_in(file: Path) -> list[Code]:
     return [from_file(file, name) for name in load_file(file).strategies]
 
 
-def _given_codes(given: StrPath) -> list[Code]:
-    return [resolve(given).playable] if str(given).lower().startswith("cmd:") else _codes_in(Path(given))
+def _given_codes(given: Spec) -> list[Code]:
+    is_file = isinstance(given, str | os.PathLike) and not str(given).lower().startswith("cmd:")
+    return _codes_in(user_path(given)) if is_file else [resolve(given).playable]  # type: ignore[arg-type]
 
 
 def _stored_blocks(study: Study[Any], books: Books) -> list[Stored]:
@@ -176,7 +180,7 @@ def _replay(blocks: list[Stored], coordinator: Coordinator, everything: bool, ve
     )
     verdict.replayed += len(chosen)
     verdict.games_replayed += sum(stored.games for stored in chosen)
-    if wrong := [stored for stored, again in zip(chosen, found, strict=True) if again != [stored.block]]:
+    if wrong := [stored for stored, again in zip(chosen, found, strict=True) if not stored.agrees_with(again)]:
         first = min(wrong, key=lambda stored: (stored.label, stored.block.start))
         raise DurakError(f"{len(wrong):,} blocks replay to other tallies, first {first}")
 
@@ -199,17 +203,16 @@ def _check_result(folder: RunFolder, stored: Json, books: Books, version: str) -
     written = json.loads(folder.inside(name_in(stored["folder"], RESULT)).read_bytes())
     changed = set(_changed(written, result))
     for path in sorted(changed):
-        if version == __version__ or (version == FIRST_RELEASE and CORRECTED.isdisjoint(path)):
+        if version != FIRST_RELEASE or CORRECTED.isdisjoint(path):
             raise DurakError(f"{RESULT} does not follow from the tallies: {' '.join(path) or 'all of it'} differs")
     return sorted({" ".join(key for key in path if key not in Estimate._fields) for path in changed})
 
 
-def verify_folder(
-    path: StrPath, given: Sequence[StrPath], everything: bool, stored_source: bool, means: Means
-) -> Verdict:
-    folder, verdict = RunFolder(Path(path)), Verdict()
+def verify_folder(path: StrPath, given: Sequence[Spec], everything: bool, stored_source: bool, means: Means) -> Verdict:
+    folder, verdict = RunFolder(user_path(path)), Verdict()
     coordinator, manifest = means.coordinator(), folder.settled_manifest()
-    casting = _Casting(folder, [code for file in given for code in _given_codes(file)], stored_source, verdict)
+    codes = [code for group in given for one in listed(group) for code in _given_codes(one)]
+    casting = _Casting(folder, codes, stored_source, verdict)
     if not manifest["finished"]:
         return Verdict([f"The run in {path} is not finished. The command that started it carries it on."])
     verdict.files, version = len(manifest["files"]), manifest["versions"]["durak-sim"]
@@ -234,7 +237,7 @@ def verify_folder(
                     verdict.note(
                         f"Study {place}: its tallies are sound, but these figures have been corrected since durak-sim "
                         f"{version}: {', '.join(corrected)}. Draw them again with: "
-                        + shlex.join(["durak-sim", "report", str(path)])
+                        + join_command(["durak-sim", "report", folder.path.as_posix()])
                     )
             except _Skipped as error:
                 verdict.faults.append(f"Study {place} was not replayed: {error}.")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from durak_sim.engine.game import OVER
 from durak_sim.errors import InputError
-from durak_sim.files import StrPath, write_file, writing_to
+from durak_sim.files import StrPath, user_path, write_file, writing_to
 from durak_sim.records.frames import Exhibit, asking, ending_in_words
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import check
@@ -17,7 +17,7 @@ def page_path(out: StrPath, overwrite: bool) -> Path:
     """A page replaces only an earlier page of this kind."""
     if not str(out):
         raise InputError("--out needs the name of a folder.")
-    folder = Path(out).expanduser()
+    folder = user_path(out)
     path = folder / REPORT
     with writing_to(folder):
         if (folder / MANIFEST).exists():

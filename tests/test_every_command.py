@@ -1,0 +1,71 @@
+"""One command of each kind, pinned to the byte. CI also runs this on Windows, which must give the same."""
+
+import hashlib
+import io
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import bot, cli, contents, played, program, write
+
+from durak_sim.cli.commands import app
+
+PLAYERS = "bots/first.py 'cmd:python -S \"my programs/first.py\"'"
+COMMANDS = {
+    f"run {PLAYERS} --games 20 --record games.jsonl --json": "dbe55c6465a7",
+    "match thrifty lowest --rules classic --matches 200": "7816a561a935",
+    "tournament random lowest thrifty --games 200 --json": "c57a9bdb92cd",
+    "compare thrifty lowest --margin 1% --json": "ae55c3a66099",
+    "sweep taker lowest --vary until_stock=0..2 --games 100 --json": "9cb713a9a588",
+    "tune taker --against lowest --games 50 --generations 2 --test-games 50 --json": "207f707de347",
+    "analyze --hand '6S 7S' --trump KH --policy lowest --samples 100 --json": "ec42d006d29f",
+    "review lowest --by thrifty --against lowest --games 200 --json": "17dc94395569",
+    "replay game.txt": "3c6856156d58",
+    "play bots/first.py --set first=seat": "6b1c522fe333",
+    "rules --rules duel --json": "1c5f36822239",
+    "new mine --kind node": "094269b2568a",
+}
+
+
+@pytest.fixture(autouse=True)
+def _files(_in_an_empty_folder, monkeypatch):
+    bot("bots/first.py", "class First(Bot):\n    choose = lambda self, turn: turn.moves[0]")
+    program("my programs/first.py")
+    write("game.txt", "trump: Q♥\nhand: 6♦ 7♥ 8♥ 9♦ 9♠ K♥\n6♦/7♦ 7♥/10♥ + K♠ 9♥")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setattr("sys.stdin", io.StringIO("1\n" * 5))
+
+
+def signature(*texts):
+    return hashlib.sha256(b"\0".join(texts)).hexdigest()[:12]
+
+
+@pytest.mark.parametrize("line", COMMANDS, ids=lambda line: line.split()[0])
+def test_its_output_has_the_same_bytes_everywhere(line):
+    assert signature(cli(line).out.encode()) == COMMANDS[line]
+
+
+def test_a_folder_resumes_verifies_and_is_drawn_again(cut_short):
+    specs = ["bots/first.py", 'cmd:python -S "my programs/first.py"']
+    write("e.toml", f"[[study]]\nkind = 'run'\ngames = 100\nper_game = true\nstrategies = {specs}")
+    cut_short("experiment e.toml --out run", 30)
+    assert 0 < played(cli("experiment e.toml --out run")) < 100
+    cli("verify run --run-stored --all")
+    before = contents("run")
+    cli("report run")
+    assert contents("run") == before
+    texts = {name: content for name, content in sorted(before.items()) if name.endswith((".csv", ".py", "result.json"))}
+    assert signature(*map(str.encode, texts), *texts.values()) == "aced0ebc3d5c"
+
+
+def test_the_commands_whose_output_varies():
+    assert "thrifty" in cli("strategies").out
+    assert cli("bench --rules duel --seconds 0.01 --repeats 1 --json").json["timings"][0]["games_a_second"] > 0
+
+
+def test_no_command_is_left_out():
+    """But for `train`, which needs PyTorch."""
+    others = {"experiment", "verify", "report", "strategies", "bench", "train"}
+    named = {command.name or command.callback.__name__ for command in app.registered_commands}
+    assert named == {line.split()[0] for line in COMMANDS} | others

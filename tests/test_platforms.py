@@ -1,0 +1,106 @@
+"""What differs between systems: machine code, command lines, paths and line ends."""
+
+import json
+import os
+import pickle
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import COMMAND, FIRST_MOVE, bot, cli, plugin, program, write
+from durak_sim.shell import join_command, split_command
+
+import durak_sim
+from durak_sim import Bot
+from durak_sim.native import fitting, tailor
+from durak_sim.plugins.specs import resolve
+from durak_sim.runner import engines
+
+WORDS = ["plain", "my bots/a.py", "a:x=1,w=[1,2]", "a&b|c>d", "it's", "50%", "(x);^y", "@v", r"C:\my bots\a", "Ёж", ""]
+
+
+def test_an_untried_platform_loads_no_machine_code_of_ours_and_gives_the_same_bytes():
+    line = f"run {plugin('first.py', FIRST_MOVE)} thrifty --games 200k --json --out"
+    script = """
+import platform
+from durak_sim.cli import main
+from durak_sim.native import tailor
+from durak_sim.runner import engines
+platform.machine, tailor.load, engines.new_engine, engines.WORTH_MAKING = lambda: "riscv64", None, None, 0
+main()
+"""
+    there = subprocess.check_output([sys.executable, "-c", script, *line.split(), "there"], encoding="utf-8")
+    assert there == cli(f"{line} here").out
+
+
+@pytest.mark.parametrize("wrong", ["b'no object file'", "real(pattern)[:1] + for_macos()"])
+def test_an_engine_that_cannot_be_loaded_neither_ends_the_run_nor_enters_the_cache(wrong, monkeypatch, tmp_path):
+    usual = cli("run lowest --json --games 1000").out
+    broken = f"""
+def for_macos():
+    return llvm.Target.from_triple(llvm.get_process_triple().split("-")[0] + "-apple-darwin").create_target_machine(
+        ).emit_object(llvm.parse_assembly(""))
+real, tailor = tailor, lambda pattern: {wrong}
+if __name__"""
+    source = write("tailor.py", Path(tailor.__file__).read_text("utf-8").replace("if __name__", broken))
+    engines._template()
+    monkeypatch.setattr(fitting.tailor, "__file__", str(source))
+    with monkeypatch.context() as patch:
+        patch.setenv("DURAK_SIM_CACHE", str(tmp_path / "cache"))
+        assert engines.new_engine(engines._pattern([None], {})) is None
+    assert not (tmp_path / "cache").exists()
+    monkeypatch.setattr(engines, "stored_engine", lambda pattern: None)
+    monkeypatch.setattr(engines, "new_engine", lambda pattern: None)
+    monkeypatch.setattr(engines, "_general", engines._general.__wrapped__)
+    monkeypatch.setattr(engines, "_orders", {})
+    assert cli("run lowest --json --games 1000").out == usual
+
+
+def test_a_printed_command_runs_in_this_systems_shell():
+    words = [*WORDS, "a$HOME b", 'say "a b"', "ends\\"]
+    write("echo.py", "import json, sys; print(json.dumps(sys.argv[1:]))")
+    assert json.loads(subprocess.check_output(join_command([sys.executable, "echo.py", *words]), shell=True)) == words
+
+
+def test_an_ordinary_command_is_printed_alike_on_every_system():
+    assert join_command(WORDS) == " ".join(["plain", *(f'"{word}"' for word in WORDS[1:-2]), "Ёж", '""'])
+
+
+def test_a_program_may_be_quoted_in_either_way():
+    script = program("my bots/first.py").rpartition(" -S ")[2]
+    usual = cli("run lowest --games 4 --json", f"a=cmd:{shlex.join([sys.executable, script])}").json
+    assert cli("run lowest --games 4 --json", f'a=cmd:"{sys.executable}" "{Path(script)}"').json == usual
+    assert split_command(shlex.join(WORDS)) == WORDS
+    assert '"' not in resolve(f'cmd:python "{script}"').argument
+
+
+def test_a_program_beside_an_experiment_is_found():
+    command = f'"{sys.executable}" -S first.py'
+    program("lab/first.py")
+    name, text = ("bot.cmd", f"@{command}") if os.name == "nt" else ("bot", f"#!/bin/sh\nexec {command}")
+    write(f"lab/{name}", text).chmod(0o755)
+    write("lab/e.toml", f"[[study]]\nkind = 'run'\ngames = 4\nstrategies = ['cmd:./{name}', 'lowest']")
+    assert durak_sim.experiment("lab/e.toml").to_dict()["studies"][0]["games"] == 4
+
+
+def test_a_player_is_sent_without_a_path_of_this_system():
+    class Holder(Bot):
+        place = Path("weights.npy")
+
+        def choose(self, turn):
+            return turn.moves[0]
+
+    file = bot("bots/first.py", "class First(Bot):\n    choose = lambda self, turn: turn.moves[0]")
+    for spec in (file, program("first.py"), Holder):
+        assert type(Path()).__name__.encode() not in pickle.dumps(resolve(spec))
+
+
+def test_a_pipe_gets_utf_8_and_bare_line_feeds_and_no_temporary_file_stays(tmp_path):
+    bot("first.py", "class First(Bot):\n    choose = lambda self, turn: turn.moves[0]")
+    (temporary := tmp_path / "temporary").mkdir()
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"} | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
+    line = ["run", "Ёж=first.py", "lowest", "--games", "200"]
+    assert subprocess.check_output([*COMMAND, *line], env=environment) == cli("", *line).out.encode()
+    assert list(temporary.iterdir()) == []
