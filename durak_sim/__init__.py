@@ -12,15 +12,15 @@ from durak_sim.notation import PASS, SHOW, TRANSFER
 from durak_sim.version import __version__
 
 if TYPE_CHECKING:
-    from durak_sim.engine.game import Event, Phase
-    from durak_sim.engine.view import View
-    from durak_sim.learn.env import Env
-    from durak_sim.learn.single import Game
+    from durak_sim.environments.env import Env
+    from durak_sim.environments.game import Game
+    from durak_sim.game.state import Event, Phase
     from durak_sim.plugins.bots import BatchBot, Bot
     from durak_sim.plugins.parameters import Range
     from durak_sim.plugins.strategy import helper, strategy
-    from durak_sim.plugins.turn import Turn
     from durak_sim.records.typed_position import make_view
+    from durak_sim.views.turn import Turn
+    from durak_sim.views.view import View
     from durak_sim.workflow.api import (
         analyze,
         compare,
@@ -74,12 +74,12 @@ __all__ = [
 _HOMES = {
     "BatchBot": "plugins.bots",
     "Bot": "plugins.bots",
-    "Turn": "plugins.turn",
-    "Env": "learn.env",
-    "Game": "learn.single",
-    "Event": "engine.game",
-    "Phase": "engine.game",
-    "View": "engine.view",
+    "Turn": "views.turn",
+    "Env": "environments.env",
+    "Game": "environments.game",
+    "Event": "game.state",
+    "Phase": "game.state",
+    "View": "views.view",
     "Range": "plugins.parameters",
     "helper": "plugins.strategy",
     "strategy": "plugins.strategy",

@@ -1,6 +1,6 @@
 """Helpers for sets of cards. All but `parse_cards` and `show` also work inside a compiled strategy."""
 
-from durak_sim.engine.cardsets import (
+from durak_sim.game.cardsets import (
     ACE,
     CLUBS,
     DIAMONDS,
@@ -23,9 +23,9 @@ from durak_sim.engine.cardsets import (
     same_suit,
     suit_of,
 )
-from durak_sim.engine.partial_views import forgetful, narrowed
 from durak_sim.native.intrinsics import count, each, mix
 from durak_sim.notation import parse_cards, show
+from durak_sim.views.partial import forgetful, narrowed
 
 __all__ = [
     "ACE",

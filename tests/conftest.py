@@ -21,8 +21,8 @@ from durak_sim.cli import main
 from durak_sim.report import export
 from durak_sim.runner import engines
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.lookout import NOTICED_SECONDS
 from durak_sim.runner.progress import Progress
+from durak_sim.runner.watchdog import NOTICED_SECONDS
 from durak_sim.store.tallies import TallyFile
 
 ROOT = Path(__file__).parents[1]
@@ -137,7 +137,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def _on_the_general_engine(monkeypatch, request):
     """A test's short commands would add up to engines of their own, whose making takes longer than they save."""
-    if not request.node.get_closest_marker("tailored"):
+    if not request.node.get_closest_marker("specialised"):
         for name in ("WORTH_A_LOOK", "WORTH_MAKING", "WORTH_MAKING_LATE"):
             monkeypatch.setattr(engines, name, math.inf)
 

@@ -4,18 +4,19 @@ import json
 
 from hypothesis import strategies as st
 
-from durak_sim.engine.game import OVER
-from durak_sim.engine.positions import set_up
-from durak_sim.engine.view import legal_moves, snapshot
-from durak_sim.engine.worlds import advance
+from durak_sim.game.moves import legal_moves
+from durak_sim.game.state import OVER
+from durak_sim.lookahead.worlds import advance
 from durak_sim.notation import card_list, parse_card, show
+from durak_sim.records.positions import set_up
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
 from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
 from durak_sim.runner.progress import Progress
-from durak_sim.runner.tracing import Tracer
+from durak_sim.runner.recorder import Recorder
 from durak_sim.studies.run import Run
+from durak_sim.views.view import snapshot
 
 
 class Table:
@@ -74,7 +75,7 @@ def rule_sets(draw):
 
 def recorded(rules, number=1, strategy="random"):
     job = Run.plan({"strategies": strategy, "rules": rules}).requests[0].job
-    return json.loads(Tracer(job, Progress()).play([number])[0])
+    return json.loads(Recorder(job, Progress()).play([number])[0])
 
 
 def positions(rules, number=1, strategy="random"):

@@ -13,9 +13,9 @@ import pytest
 from conftest import ROOT, cli, write
 
 from durak_sim import View, cards, lookahead
-from durak_sim.learn.env import State
-from durak_sim.plugins.turn import KEYS
+from durak_sim.environments.env import State
 from durak_sim.rules import Rules
+from durak_sim.views.turn import KEYS
 
 WRITTEN = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "ladder.md")]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("reports/*.md"))]

@@ -16,7 +16,7 @@ from conftest import POSIX_SIGNALS, cli, contents, plugin, refused, saved_deals,
 import durak_sim
 from durak_sim import DurakError
 from durak_sim.files import file_digest
-from durak_sim.runner.ledger import Block, Ledger
+from durak_sim.jobs.ledger import Block, Ledger
 from durak_sim.store.folder import RunFolder
 from durak_sim.store.tallies import TallyFile
 

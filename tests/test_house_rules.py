@@ -12,12 +12,12 @@ from games import Table, recorded
 import durak_sim
 from durak_sim import SHOW, Event, InputError, make_view, strategy
 from durak_sim.cards import forgetful, narrowed, parse_cards, show
-from durak_sim.engine.cardsets import longest_suit
-from durak_sim.engine.game import GameState
-from durak_sim.engine.view import snapshot
+from durak_sim.game.cardsets import longest_suit
+from durak_sim.game.state import GameState
 from durak_sim.lookahead import moves, sample, solve
 from durak_sim.rules import READERS, Rules, make_rules
 from durak_sim.strategies import random
+from durak_sim.views.view import snapshot
 
 SHOWING = {"transfer": True, "show_trump": True}
 DECK_OF_20 = ("TC TD TS JC JD JS QC QD QS", "TH JH QH KC KD KS AC AD AS KH")

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pytest
 from conftest import COMMAND, FIRST_MOVE, bot, cli, plugin, program, write
-from durak_sim.shell import join_command, split_command
 
 import durak_sim
 from durak_sim import Bot
-from durak_sim.native import fitting, tailor
-from durak_sim.plugins.specs import resolve
+from durak_sim.native import fitting, specialiser
+from durak_sim.players.specs import resolve
 from durak_sim.runner import engines
+from durak_sim.shell import join_command, split_command
 
 WORDS = ["plain", "my bots/a.py", "a:x=1,w=[1,2]", "a&b|c>d", "it's", "50%", "(x);^y", "@v", r"C:\my bots\a", "Ёж", ""]
 
@@ -26,33 +26,33 @@ def test_an_untried_platform_loads_no_machine_code_of_ours_and_gives_the_same_by
     script = """
 import platform
 from durak_sim.cli import main
-from durak_sim.native import tailor
+from durak_sim.native import specialiser
 from durak_sim.runner import engines
-platform.machine, tailor.load, engines.new_engine, engines.WORTH_MAKING = lambda: "riscv64", None, None, 0
+platform.machine, specialiser.load, engines.new_engine, engines.WORTH_MAKING = lambda: "riscv64", None, None, 0
 main()
 """
     there = subprocess.check_output([sys.executable, "-c", script, *line.split(), "there"], encoding="utf-8")
     assert there == cli(f"{line} here").out
 
 
-@pytest.mark.parametrize("wrong", ["b'no object file'", "real(pattern)[:1] + for_macos()"])
+@pytest.mark.parametrize("wrong", ["b'no object file'", "real(request)[:1] + for_macos()"])
 def test_an_engine_that_cannot_be_loaded_neither_ends_the_run_nor_enters_the_cache(wrong, monkeypatch, tmp_path):
     usual = cli("run lowest --json --games 1000").out
     broken = f"""
 def for_macos():
     return llvm.Target.from_triple(llvm.get_process_triple().split("-")[0] + "-apple-darwin").create_target_machine(
         ).emit_object(llvm.parse_assembly(""))
-real, tailor = tailor, lambda pattern: {wrong}
+real, specialiser = specialiser, lambda request: {wrong}
 if __name__"""
-    source = write("tailor.py", Path(tailor.__file__).read_text("utf-8").replace("if __name__", broken))
+    source = write("specialiser.py", Path(specialiser.__file__).read_text("utf-8").replace("if __name__", broken))
     engines._template()
-    monkeypatch.setattr(fitting.tailor, "__file__", str(source))
+    monkeypatch.setattr(fitting.specialiser, "__file__", str(source))
     with monkeypatch.context() as patch:
         patch.setenv("DURAK_SIM_CACHE", str(tmp_path / "cache"))
-        assert engines.new_engine(engines._pattern([None], {})) is None
+        assert engines.new_engine(engines._request([None], {})) is None
     assert not (tmp_path / "cache").exists()
-    monkeypatch.setattr(engines, "stored_engine", lambda pattern: None)
-    monkeypatch.setattr(engines, "new_engine", lambda pattern: None)
+    monkeypatch.setattr(engines, "stored_engine", lambda request: None)
+    monkeypatch.setattr(engines, "new_engine", lambda request: None)
     monkeypatch.setattr(engines, "_general", engines._general.__wrapped__)
     monkeypatch.setattr(engines, "_orders", {})
     assert cli("run lowest --json --games 1000").out == usual

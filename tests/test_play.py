@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 from conftest import COMMAND, POSIX_SIGNALS, cli, refused, wait_for, write
 
-from durak_sim.cli import at_the_table
+from durak_sim.cli import play
 
 
 @pytest.fixture
 def typing(monkeypatch):
-    monkeypatch.setattr(at_the_table, "REVIEW_SAMPLES", 60)
-    monkeypatch.setattr(at_the_table, "HINT_SAMPLES", 20)
+    monkeypatch.setattr(play, "REVIEW_SAMPLES", 60)
+    monkeypatch.setattr(play, "HINT_SAMPLES", 20)
     return lambda text: monkeypatch.setattr("sys.stdin", io.StringIO(text))
 
 

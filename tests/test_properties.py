@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import durak_sim
-from durak_sim.engine.game import OVER, GameState
-from durak_sim.engine.view import snapshot
+from durak_sim.game.state import OVER, GameState
 from durak_sim.lookahead import sample
 from durak_sim.notation import singles
+from durak_sim.views.view import snapshot
 
 numbers = st.integers(1, 10**12)
 

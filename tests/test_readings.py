@@ -9,7 +9,7 @@ import pytest
 from conftest import cli, plugin, program, refused, write
 
 import durak_sim
-from durak_sim.plugins.specs import resolve
+from durak_sim.players.specs import resolve
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 

@@ -11,13 +11,13 @@ import pytest
 from conftest import cli, refused
 
 import durak_sim
-from durak_sim.engine.scoring import MATCH_WIN
-from durak_sim.runner.ledger import Block, block_end
+from durak_sim.game.scoring import MATCH_WIN
+from durak_sim.jobs.ledger import Block, block_end
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.match import Match
 
 
-@pytest.mark.tailored
+@pytest.mark.specialised
 @pytest.mark.parametrize(
     ("rules", "draws", "leader_loses", "bouts"), [("duel", 0.0423, 0.4541, 13.065), ("teams", 0.0073, 0.4403, 10.145)]
 )

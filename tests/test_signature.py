@@ -13,7 +13,7 @@ from conftest import cli, write
 import durak_sim
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.runner.chunks import play_chunk
-from durak_sim.runner.lookout import Lookout
+from durak_sim.runner.watchdog import Watchdog
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 
@@ -83,7 +83,7 @@ def tally_signature(name, preset):
     found, line_up = hashlib.sha256(), [name, "random" if name == "lowest" else "lowest"]
     for kind, deals in ((Run, 1000), (Match, 100)):
         job = kind.plan({"strategies": line_up, "rules": preset, "why": True}).requests[0].job
-        blocks = play_chunk(job, 0, deals // 100 if name in SLOW else deals, 1000, Lookout()).pieces
+        blocks = play_chunk(job, 0, deals // 100 if name in SLOW else deals, 1000, Watchdog()).pieces
         released = [block.without_wins() for block in blocks]
         found.update(repr([(own.start, own.stop, sorted(own.tally.items())) for own in released]).encode())
     return found.hexdigest()[:12]

@@ -9,8 +9,8 @@ import sys
 import pytest
 from conftest import ROOT, cli, plugin, write
 
-from durak_sim.plugins.exact_key import exact_key
-from durak_sim.plugins.specs import resolve
+from durak_sim.identity.cache_key import cache_key
+from durak_sim.players.specs import resolve
 
 CHOOSER = """
 import numpy as np
@@ -29,7 +29,7 @@ def bouts(spec):
 
 
 def key_of(spec):
-    return exact_key(resolve(spec).playable.function)
+    return cache_key(resolve(spec).playable.function)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_the_baseline_plays_the_same_game(rules):
         assert in_c[figure] == pytest.approx(ours[figure]["mean"], abs=ours[figure]["high"] - ours[figure]["low"])
 
 
-@pytest.mark.parametrize("command", ["at_the_table", "playing", "replaying"])
+@pytest.mark.parametrize("command", ["play", "playing", "replaying"])
 def test_no_command_compiles_in_silence(command):
     script = f"import durak_sim.cli.{command}; from durak_sim.native import cache; cache.announce_compiling()"
     assert "Compiling" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 
 import durak_sim
 from durak_sim import Env, Game, InputError, make_view
-from durak_sim.engine.observation import observe
-from durak_sim.engine.sight import sight_of
-from durak_sim.engine.view import snapshot
 from durak_sim.lookahead import sample
 from durak_sim.notation import NAMES
-from durak_sim.plugins.turn import message, message_line
 from durak_sim.rules import PRESETS
+from durak_sim.views.flat import flat_view_of
+from durak_sim.views.observation import observe
+from durak_sim.views.turn import message, message_line
+from durak_sim.views.view import snapshot
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -79,7 +79,7 @@ def test_the_observation_is_what_the_manual_says():
     game = Game(rules="duel")
     while game.turn.bout < 3 or game.turn.phase != "defend":
         game.play(game.turn.moves[-1])
-    turn, (observation,) = game.turn, observe(game._driver.sights, 2)[0]
+    turn, (observation,) = game.turn, observe(game._driver.flat_views, 2)[0]
     planes = [[NAMES[card] for card in np.flatnonzero(plane)] for plane in observation[: 11 * 52].reshape(11, 52)]
     attack, me, other = [turn.table[0]["attack"]], turn.seat, 1 - turn.seat
     trumps = [name for name in NAMES[16:] if name[1] == turn.trump[1]]
@@ -106,12 +106,12 @@ def test_redealing_the_hidden_cards_changes_no_observation_and_no_message(rules,
     game = Game(rules=rules, number=number)
     while not game.over and game.turn.bout < 12:
         true, driver = game._scene.game, game._driver
-        before, kept = (message(game.turn), observe(driver.sights, rules["players"])), true.words.copy()
+        before, kept = (message(game.turn), observe(driver.flat_views, rules["players"])), true.words.copy()
         world = type(true)(sample(snapshot(true), 1))
         true.hands[:], true.top[:] = world.hands, world.top
-        driver.sights[:] = sight_of(true)
+        driver.flat_views[:] = flat_view_of(true)
         assert message(game.turn) == before[0]
-        assert all(map(np.array_equal, observe(driver.sights, rules["players"]), before[1]))
+        assert all(map(np.array_equal, observe(driver.flat_views, rules["players"]), before[1]))
         assert json.loads(message_line(game.turn)) == before[0]
         true.words[:] = kept
         game.play(game.ask("random"))

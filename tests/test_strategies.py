@@ -7,9 +7,10 @@ from hypothesis import given, settings
 
 import durak_sim
 from durak_sim import make_view, strategies
-from durak_sim.engine.view import moves_of, snapshot
+from durak_sim.game.moves import legal_moves
 from durak_sim.notation import move_name
 from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
+from durak_sim.views.view import snapshot
 
 HEURISTICS = [name for name in BUILTIN_NAMES if name not in ("veteran", "champion", "search", "master", "grandmaster")]
 CHEAP = {"search": "search:budget=300,from_stock=52", "grandmaster": "grandmaster:nodes=300,samples=1"}
@@ -93,7 +94,7 @@ def test_veteran_beats_champion_in_a_duel():
 
 def test_random_gives_each_move_the_same_chance():
     view = make_view("8H 8S 9D", "KH", "8D", rules="transfer")
-    legal = moves_of(view.phase, view.legal, view.transfers, view.shows)
+    legal = list(legal_moves(view).values())
     assert [strategies.random(view._replace(noise=noise)) for noise in range(2 * len(legal))] == 2 * legal
     assert recorded("duel", 1) != recorded("duel", 2)
 

@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.runner import engines, samples
 from durak_sim.runner.chunks import make_engine, play_chunk
-from durak_sim.runner.lookout import Lookout
+from durak_sim.runner.recorder import Recorder
 from durak_sim.runner.setup import setup_for
-from durak_sim.runner.tracing import Tracer
+from durak_sim.runner.watchdog import Watchdog
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
-from durak_sim.workflow.conduct import Means
+from durak_sim.workflow.execute import RunSettings
 
-pytestmark = pytest.mark.tailored
+pytestmark = pytest.mark.specialised
 
 LIGHT = [name for name in BUILTIN_NAMES if name not in ("search", "grandmaster")]
 READER = """
@@ -43,11 +43,11 @@ def job_of(kind, **options):
 
 
 def on_both_engines(job, deals=150):
-    """Returns the tailored one."""
+    """Returns the specialised one."""
     setup_for(job).engines._whole.engine = None
-    before = play_chunk(job, 0, deals, 1000, Lookout())
+    before = play_chunk(job, 0, deals, 1000, Watchdog())
     make_engine(job)
-    after, engine = play_chunk(job, 0, deals, 1000, Lookout()), setup_for(job).engines.best
+    after, engine = play_chunk(job, 0, deals, 1000, Watchdog()), setup_for(job).engines.best
     assert engine != engines.general()
     assert before.pieces == after.pieces != []
     assert np.array_equal(np.concatenate(before.rows), np.concatenate(after.rows))
@@ -103,7 +103,7 @@ def test_a_long_run_changes_engines_and_a_short_one_does_not(monkeypatch, tmp_pa
     job, deadline = job_of(Run, strategies=["thrifty", "lowest"], rules={"deck": 40}), time.monotonic() + 120
     while setup_for(job).engines.best == engines.general():
         assert time.monotonic() < deadline
-        play_chunk(job, 0, 50_000, 1000, Lookout(), engines.Outlook(10**9, 10**9))
+        play_chunk(job, 0, 50_000, 1000, Watchdog(), engines.Remaining(10**9, 10**9))
     assert not setup_for(job).engines.best.in_memory
     assert cli(line, "1000").out == usual
 
@@ -113,11 +113,11 @@ def test_an_engine_that_plays_otherwise_is_dropped(opponent, monkeypatch):
     """master calls outside itself, so only the other strategy is inlined."""
     monkeypatch.setattr(engines, "TRIAL_GAMES", 600)
     job, other = (job_of(Run, strategies=[name, opponent], rules="duel") for name in ("lowest", "thrifty"))
-    right = play_chunk(job, 0, 300, 1000, Lookout()).pieces
+    right = play_chunk(job, 0, 300, 1000, Watchdog()).pieces
     make_engine(other)
     assert setup_for(other).engines.best != engines.general()
     setup_for(job).engines._whole.engine = setup_for(other).engines.best
-    assert play_chunk(job, 0, 300, 1000, Lookout()).pieces == right
+    assert play_chunk(job, 0, 300, 1000, Watchdog()).pieces == right
     assert setup_for(job).engines.best == engines.general()
 
 
@@ -145,6 +145,6 @@ def test_short_commands_add_up_to_an_engine(monkeypatch, tmp_path):
 )
 def test_sample_games_are_those_of_a_record(kind, options):
     job = job_of(kind, strategies=["random", "thrifty"], **options)
-    with closing(Means(1).coordinator()) as coordinator:
-        recorded = Tracer(job, coordinator.progress).play(range(1, 2 if job.matches else 4))
+    with closing(RunSettings(1).coordinator()) as coordinator:
+        recorded = Recorder(job, coordinator.progress).play(range(1, 2 if job.matches else 4))
         assert samples._lines(job, samples._overheard(job, 3)) == recorded[:3]

@@ -11,7 +11,7 @@ import durak_sim
 from durak_sim.files import write_file
 from durak_sim.learn.network import worths
 from durak_sim.rules import make_rules
-from durak_sim.runner.driver import Stretch
+from durak_sim.runner.driver import GameRange
 from durak_sim.workflow import training
 
 pytest.importorskip("torch")
@@ -73,7 +73,7 @@ def test_the_compiled_network_is_the_one_that_is_trained():
     with closing(Training(Course([Drill(rules)], [], 500, 0))) as course:
         course.step()
         job, weights = course._job(0, None), course.learner.weights()
-        course._play(job, Stretch(0, 0, 1), {"now": weights})
+        course._play(job, GameRange(0, 0, 1), {"now": weights})
         in_torch = course.learner(course._notes.taken())[0].detach().numpy()
     compiled = worths(durak_sim.Game(rules, job.seed).turn.view, weights, False)
     assert np.allclose(in_torch[: len(compiled)], compiled, atol=1e-5)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import durak_sim
 from durak_sim import InputError
-from durak_sim.engine.game import DEFEND
+from durak_sim.game.state import DEFEND
 from durak_sim.notation import PASS, SHOW, TRANSFER, parse_cards, show
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import check, walk

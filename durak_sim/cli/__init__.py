@@ -22,7 +22,7 @@ def _leave_at_once(code: int) -> None:
     if (threads := sys.modules.get("durak_sim.runner.threads")) and threads.any_at_work():
         sys.stdout.flush()
         sys.stderr.flush()
-        sys.modules["durak_sim.native.fitting"].stop_tailors()
+        sys.modules["durak_sim.native.engine_cache"].stop_tailors()
         sys.modules["durak_sim.runner.hosts"].kill_hosts()
         os._exit(code)
 

@@ -50,11 +50,11 @@ class Gauntlet(TyperCommand):
 
 
 def _play(kind: str, given: dict[str, Any]) -> None:
-    from durak_sim.cli import playing
+    from durak_sim.cli import studies
 
     if kind == "tune" and given["against"]:  # in "A --against B C", C is an opponent too
         given["strategies"], given["against"] = given["strategies"][:1], given["against"] + given["strategies"][1:]
-    playing.study(kind, {name: value for name, value in given.items() if value not in (None, False, [])})
+    studies.study(kind, {name: value for name, value in given.items() if value not in (None, False, [])})
 
 
 def _add_study(options: type[Options]) -> None:
@@ -101,7 +101,7 @@ def verify(
     json: f.Json = False,
 ) -> None:
     """Check a run folder's hashes, and replay its deals."""
-    from durak_sim.cli.playing import check_folder
+    from durak_sim.cli.studies import check_folder
 
     check_folder(folder, files or [], every_block, run_stored, threads, cluster, json)
 
@@ -109,7 +109,7 @@ def verify(
 @app.command()
 def report(folder: f.Folder, json: f.Json = False) -> None:
     """Draw a run folder's report again, or show an unfinished run so far."""
-    from durak_sim.cli.playing import redraw
+    from durak_sim.cli.studies import redraw
 
     redraw(folder, json)
 
@@ -124,14 +124,12 @@ def replay(
     json: Annotated[bool, switch("--json", "Print the game as a record.")] = False,
 ) -> None:
     """Show a recorded game bout by bout, or check a file of them."""
-    from durak_sim.cli import replaying
+    from durak_sim.cli.replay import check_file, show_game
 
     if check and (game is not None or out is not None or json):
         flag = "--game" if game is not None else "--json" if json else "--out"
         raise InputError(f"--check checks every game, and {flag} shows one. Give one of the two.")
-    replaying.check_file(file) if check else replaying.show_game(
-        file, "1" if game is None else game, json, out, overwrite
-    )
+    check_file(file) if check else show_game(file, "1" if game is None else game, json, out, overwrite)
 
 
 @app.command()
@@ -147,7 +145,7 @@ def play(
     out: Annotated[Text, option("DIR", "Keep the game here, with a report that steps through it.")] = None,
 ) -> None:
     """Play a round yourself, against any players."""
-    from durak_sim.cli.at_the_table import play_a_round
+    from durak_sim.cli.play import play_a_round
 
     play_a_round(strategies or [], rules, set or [], seed, game, record, out)
 
@@ -192,6 +190,6 @@ def bench(
     json: f.Json = False,
 ) -> None:
     """Measure games a second, on one thread and on all."""
-    from durak_sim.cli.playing import measure
+    from durak_sim.cli.studies import measure
 
     measure(strategies or ["lowest"], rules or ["duel", "teams"], baseline, seconds, repeats, threads, json)

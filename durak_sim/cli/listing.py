@@ -21,8 +21,8 @@ def _parameter(name: str, declared: dict[str, Any]) -> str:
 
 
 def list_strategies(as_json: bool) -> None:
-    from durak_sim.plugins.catalogue import from_home, homes, place_of
-    from durak_sim.plugins.entrants import BUILT_IN, Entrant
+    from durak_sim.players.catalogue import from_home, homes, place_of
+    from durak_sim.players.entrant import BUILT_IN, Entrant
 
     rows: list[dict[str, Any]] = []
     for name, places in homes(Path()).items():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import user_path
-from durak_sim.plugins.catalogue import homes, place_of
+from durak_sim.players.catalogue import homes, place_of
 from durak_sim.shell import join_command
 from durak_sim.values import word
 from durak_sim.wording import printable

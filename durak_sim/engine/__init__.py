@@ -1,1 +1,1 @@
-"""The game in the words of the rule book, compiled: deal, bout, round, match, scoring, history and the View."""
+"""The compiled drivers, which play many games by the rules and count their results."""

@@ -5,12 +5,12 @@ Those outside the bouts are cached by themselves, so that a first start can comp
 
 from typing import Any
 
-from durak_sim.engine.deal import deal_hands, shuffle_until_it_stands
 from durak_sim.engine.engine_job import EngineJob, Seating
-from durak_sim.engine.game import GameState, stock_size
-from durak_sim.engine.match import add_penalties, match_is_over, open_match, opening_turn
-from durak_sim.engine.round import close_bout
 from durak_sim.engine.tally import count_defence, count_game, count_late_trumps, write_row
+from durak_sim.game.deal import deal_hands, shuffle_until_it_stands
+from durak_sim.game.match import add_penalties, match_is_over, open_match, opening_turn
+from durak_sim.game.round import close_bout
+from durak_sim.game.state import GameState, stock_size
 from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, mix
 from durak_sim.native.jit import dual, inline

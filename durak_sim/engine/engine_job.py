@@ -1,6 +1,6 @@
 """A job as the engine reads it."""
 
-from durak_sim.engine.game import GameState
+from durak_sim.game.state import GameState
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.jit import inline
 from durak_sim.native.structs import Fixed, Row, Struct, Word, reader

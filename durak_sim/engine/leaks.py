@@ -7,14 +7,14 @@ over a game they add up to the reference's score less the player's.
 
 from typing import Any
 
-from durak_sim.engine.bout import is_legal
-from durak_sim.engine.cardsets import cheapest, lowest_card, paired, same_rank
 from durak_sim.engine.engine_job import DONE, FAILED, EngineJob, Seating, decide, fail
-from durak_sim.engine.game import DEFEND, OVER, GameState, Phase, stock_size
-from durak_sim.engine.round import apply
-from durak_sim.engine.scoring import score_of
 from durak_sim.engine.tally_layout import GROUP_WORDS, LEAK_WORDS, MOVE_KINDS, STAGES
-from durak_sim.engine.worlds import copy_into
+from durak_sim.game.bout import is_legal
+from durak_sim.game.cardsets import cheapest, lowest_card, paired, same_rank
+from durak_sim.game.round import apply
+from durak_sim.game.scoring import score_of
+from durak_sim.game.state import DEFEND, OVER, GameState, Phase, stock_size
+from durak_sim.lookahead.worlds import copy_into
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.jit import dual, inline
 from durak_sim.native.structs import Words
@@ -74,7 +74,7 @@ def played_out(game: GameState, job: EngineJob, seating: Seating, move: Move, se
 def review_move(
     game: GameState, job: EngineJob, seating: Seating, move: Move, tally: Any, words: Words, spare: Words
 ) -> int:
-    """Counts the cost of the move that is about to be made. The playouts use the game's words, for the lookout."""
+    """Counts the cost of the move that is about to be made. The playouts use the game's words, for the watchdog."""
     job.taken_over = 1
     better, seat = ask_reference(game, job), game.seat
     if not is_legal(game, game.phase, better):

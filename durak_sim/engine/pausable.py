@@ -6,19 +6,19 @@ It has the rules and the bookkeeping of the fast driver, so the same moves come 
 from typing import Any
 
 from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
-from durak_sim.engine.bout import is_legal
-from durak_sim.engine.cardsets import nth_card
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
-from durak_sim.engine.game import LEAD, OVER, TAKEN, GameState, game_in
 from durak_sim.engine.leaks import REVIEWED, count_reference, review_move
-from durak_sim.engine.round import make_move
-from durak_sim.engine.sight import Sight, look, sight_in
 from durak_sim.engine.tally import count_deal, seat_result
-from durak_sim.engine.view import noise_of
-from durak_sim.native.intrinsics import count, mix, pointer, watch
+from durak_sim.game.bout import is_legal
+from durak_sim.game.moves import count_moves, nth_move
+from durak_sim.game.round import make_move
+from durak_sim.game.state import OVER, TAKEN, GameState, game_in
+from durak_sim.native.intrinsics import mix, pointer, watch
 from durak_sim.native.jit import dual, entry, inline
 from durak_sim.native.structs import Inner, Struct, Word, Words, reader
-from durak_sim.notation import PASS, SHOW, TRANSFER, Move
+from durak_sim.notation import Move
+from durak_sim.views.flat import FlatView, flat_view_in, flatten
+from durak_sim.views.view import noise_of
 
 # The stages of a slot, which holds one game after another. From ASKED on it waits for its word in `moves`.
 TO_DEAL, IN_PLAY, IDLE, ASKED, DEALT, ROUND_OVER, GAME_OVER = range(7)
@@ -26,7 +26,7 @@ WAIT, FAULTY = -1, -2  # in `moves`: nothing yet; a move that is to be replaced
 LOG_FULL = -4
 
 
-class Desk(Struct):
+class Control(Struct):
     """What all slots share."""
 
     slot = Word()  # the one that is being played or asked
@@ -40,13 +40,13 @@ class Desk(Struct):
 class LogRow(Struct):
     """One decision."""
 
-    sight = Inner(Sight)
+    flat = Inner(FlatView)
     played = Word()
     round = Word()
     move = Word()
 
 
-desk_in, log_row_in = reader(Desk), reader(LogRow)
+control_in, log_row_in = reader(Control), reader(LogRow)
 
 
 @dual
@@ -57,13 +57,7 @@ def decision_key(game: GameState, job: EngineJob) -> int:
 
 @inline
 def any_legal_move(game: GameState) -> Move:
-    cards, transfers, shows = count(game.legal), count(game.transfers), count(game.shows)
-    choice = mix(noise_of(game), 0) % (cards + transfers + shows + (game.phase != LEAD))
-    if choice < cards:
-        return nth_card(game.legal, choice)
-    if choice < cards + transfers:
-        return nth_card(game.transfers, choice - cards) | TRANSFER
-    return game.shows | SHOW if choice < cards + transfers + shows else PASS
+    return nth_move(game, mix(noise_of(game), 0) % count_moves(game))
 
 
 @inline
@@ -79,7 +73,7 @@ def play_round_on(
     game: GameState,
     job: EngineJob,
     seating: Seating,
-    desk: Desk,
+    control: Control,
     move: Move,
     tally: Any,
     log: Words,
@@ -90,7 +84,7 @@ def play_round_on(
     """Plays until the round is over or a seat has to be asked. `move` is the answer of the one that was."""
     while game.phase != OVER:
         if move == WAIT:
-            if len(log) and desk.logged + 1 >= len(log):  # one row is kept free, for the next slot's answer
+            if len(log) and control.logged + 1 >= len(log):  # one row is kept free, for the next slot's answer
                 return LOG_FULL
             if is_among(lost, game, job):
                 move = FAULTY
@@ -100,7 +94,7 @@ def play_round_on(
                 job.stage = ASKED
                 return DONE
         if not is_legal(game, game.phase, move):
-            if not desk.replaces_faults:
+            if not control.replaces_faults:
                 return fail(job, move)
             tally[job.faults + seating.entrant[game.seat]] += 1
             move = any_legal_move(game)
@@ -111,10 +105,10 @@ def play_round_on(
         ):
             return FAILED
         if len(log):
-            decision = log_row_in(log, desk.logged)
-            look(game, decision.sight)
+            decision = log_row_in(log, control.logged)
+            flatten(game, decision.flat)
             decision.played, decision.round, decision.move = job.played, job.rounds, move
-            desk.logged += 1
+            control.logged += 1
         phase, move = make_move(game, move), WAIT
         if phase >= TAKEN:
             finish_bout(game, job, seating, tally, phase == TAKEN)
@@ -139,12 +133,12 @@ def wind_up(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows:
 
 @entry
 def play_on(
-    desks: Words,
+    controls: Words,
     games: Words,
     jobs: Words,
     seatings: Words,
     moves: Words,
-    sights: Words,
+    flat_views: Words,
     scores: Words,
     sums: Words,
     rows: Words,
@@ -155,28 +149,31 @@ def play_on(
 ) -> int:
     """Plays every slot on until it waits or is idle. `lost` has the keys of decisions that are to be replaced unasked.
 
-    Returns DONE; STOPPED if `halt` was set; FAILED with the desk's slot left at the fault; or LOG_FULL, to be called
+    Returns DONE; STOPPED if `halt` was set; FAILED with the control's slot left at the fault; or LOG_FULL, to be called
     again once the log has been emptied.
     """
-    desk, tally = desk_in(desks, 0), pointer(sums)
+    control, tally = control_in(controls, 0), pointer(sums)
     for slot in range(len(games)):
         game, job, move = game_in(games, slot), job_in(jobs, slot), WAIT
-        desk.slot = slot
+        control.slot = slot
         if job.stage >= ASKED:
             if moves[slot] == WAIT:
                 continue
-            if len(log) and desk.logged == len(log):
+            if len(log) and control.logged == len(log):
                 return LOG_FULL
             move, moves[slot] = moves[slot] if job.stage == ASKED else WAIT, WAIT
-            carry_on(job, desk)
+            carry_on(job, control)
         while job.stage < IDLE:
             seating = seating_in(seatings, job.played % job.games_per_deal)
             if job.stage == IN_PLAY:
-                status, move = play_round_on(game, job, seating, desk, move, tally, log, lost, games[slot], spare), WAIT
+                status, move = (
+                    play_round_on(game, job, seating, control, move, tally, log, lost, games[slot], spare),
+                    WAIT,
+                )
                 if status != DONE:
                     return status
                 if job.stage == ASKED:
-                    look(game, sight_in(sights, slot))
+                    flatten(game, flat_view_in(flat_views, slot))
                     break
                 job.stage = wind_up(game, job, seating, tally, pointer(rows), scores[slot])
             elif job.played >= job.last:
@@ -185,16 +182,16 @@ def play_on(
             elif watch(pointer(halt)):
                 return STOPPED
             else:
-                begin_round(game, job, seating, tally, desk.first_deal + job.played // job.games_per_deal, False)
+                begin_round(game, job, seating, tally, control.first_deal + job.played // job.games_per_deal, False)
                 job.stage = DEALT
-            if not desk.pauses_at_rounds:
-                carry_on(job, desk)
+            if not control.pauses_at_rounds:
+                carry_on(job, control)
     return DONE
 
 
 @inline
-def carry_on(job: EngineJob, desk: Desk) -> None:
+def carry_on(job: EngineJob, control: Control) -> None:
     """From a stage that waits."""
     if job.stage == GAME_OVER:
-        job.played, job.rounds = job.played + desk.stride, 0
+        job.played, job.rounds = job.played + control.stride, 0
     job.stage = IN_PLAY if job.stage <= DEALT else TO_DEAL

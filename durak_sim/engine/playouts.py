@@ -1,13 +1,13 @@
 """Valuing the moves of one position: each is played out on the same guesses at the hidden cards."""
 
-from durak_sim.engine.bout import is_legal
-from durak_sim.engine.cardsets import whole_deck
 from durak_sim.engine.engine_job import DONE, STOPPED, decide, fail, job_in, seating_in
-from durak_sim.engine.game import OVER, GameState, game_in, stock_cards
-from durak_sim.engine.round import apply
-from durak_sim.engine.scoring import score_of
 from durak_sim.engine.tally_layout import MOVE_WORDS
-from durak_sim.engine.worlds import copy_into, deal_hidden_cards
+from durak_sim.game.bout import is_legal
+from durak_sim.game.cardsets import whole_deck
+from durak_sim.game.round import apply
+from durak_sim.game.scoring import score_of
+from durak_sim.game.state import OVER, GameState, game_in, stock_cards
+from durak_sim.lookahead.worlds import copy_into, deal_hidden_cards
 from durak_sim.native.intrinsics import mix, pointer, watch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.structs import Words

@@ -3,10 +3,10 @@
 from typing import Any
 
 from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
-from durak_sim.engine.bout import attack, defend, is_legal, leads_sets
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
-from durak_sim.engine.game import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, GameState, game_in
 from durak_sim.engine.tally import count_deal
+from durak_sim.game.bout import attack, defend, is_legal, leads_sets
+from durak_sim.game.state import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, GameState, game_in
 from durak_sim.native.intrinsics import pointer, watch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.structs import Words

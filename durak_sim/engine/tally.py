@@ -3,9 +3,6 @@
 from typing import Any, NamedTuple
 
 from durak_sim.engine.engine_job import EngineJob, Seating
-from durak_sim.engine.game import DECIDED, DRAW, STALEMATE, GameState
-from durak_sim.engine.scoring import MATCH_WIN, is_match_fool, match_result, penalty_of, score_of, score_unit
-from durak_sim.engine.seats import among, steps_between
 from durak_sim.engine.tally_layout import (
     DEFENCES,
     FIRST_BY_TRUMPS,
@@ -17,6 +14,9 @@ from durak_sim.engine.tally_layout import (
     PICKED_UP,
     TAKES,
 )
+from durak_sim.game.scoring import MATCH_WIN, is_match_fool, match_result, penalty_of, score_of, score_unit
+from durak_sim.game.seats import among, steps_between
+from durak_sim.game.state import DECIDED, DRAW, STALEMATE, GameState
 from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import dual, inline
 

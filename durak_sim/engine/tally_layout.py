@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate, product
 from typing import NamedTuple
 
-from durak_sim.engine.game import Phase
+from durak_sim.game.state import Phase
 
 MEASURES = ("score", "win", "fool", "penalty")
 WHOLE_GAME = ("draws", "stalemates", "length", "unused")  # as many as MEASURES, to be counted like a group

@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from durak_sim.engine.cardsets import ALL, KING, TEN, beaters, lowest_card, nth_card, rank_or_higher, same_rank
-from durak_sim.engine.game import ATTACKED, BEAT, DISCARDED, TOOK, TRANSFERRED, GameState, game_in
-from durak_sim.engine.view import View
-from durak_sim.engine.worlds import World, sample
+from durak_sim.game.cardsets import ALL, KING, TEN, beaters, lowest_card, nth_card, rank_or_higher, same_rank
+from durak_sim.game.state import ATTACKED, BEAT, DISCARDED, TOOK, TRANSFERRED, GameState, game_in
 from durak_sim.learn.features import ends_bout
+from durak_sim.lookahead.worlds import World, sample
 from durak_sim.native.intrinsics import count, mix, pick
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.structs import Words
 from durak_sim.notation import Card, Cards
+from durak_sim.views.view import View
 
 # A clue is a kind of decision, whether the stock was short, which of two sets the card was in, and the card's grade.
 LEADS, THROWS, BEATS, TAKES, LETS_DISCARD, LETS_TAKE, NO_DECISION = range(7)
@@ -32,7 +32,7 @@ SWAPS = 8  # that are tried for each unseen card
 Floats = NDArray[np.float64]
 
 
-class Decision(NamedTuple):
+class Behaviour(NamedTuple):
     """Its kind, and the two sets of cards that it says the most about."""
 
     kind: int
@@ -55,25 +55,25 @@ def cheaper_than(card: Card, trumps: Cards) -> Cards:
 
 
 @inline
-def decision_in(view: View, at: int, seat: int, table: Cards, attacks: Words, beaten: int) -> Decision:
+def behaviour_in(view: View, at: int, seat: int, table: Cards, attacks: Words, beaten: int) -> Behaviour:
     """What `seat` decided in an event of the history. The bout's first `beaten` attack cards had been answered."""
     cards, kind, own = view.history[at].cards, view.history[at].kind, view.history[at].seat == seat
     ranks, cheaper = same_rank(table), cheaper_than(cards, view.trumps)
     answers = beaters(attacks[beaten], view.trumps) if beaten < len(attacks) else 0
     if ends_bout(kind) and not own:
         full = len(attacks) >= min(view.rules.hand, FULL_TABLE)
-        return Decision(LETS_DISCARD if kind == DISCARDED else LETS_TAKE, ranks, pick(full, ALL, 0))
+        return Behaviour(LETS_DISCARD if kind == DISCARDED else LETS_TAKE, ranks, pick(full, ALL, 0))
     if own and kind == TOOK:
-        return Decision(TAKES, answers, pick(beaten, ALL, 0))
+        return Behaviour(TAKES, answers, pick(beaten, ALL, 0))
     if own and kind == BEAT:
-        return Decision(BEATS, answers, cheaper & answers | ranks & ~answers)
+        return Behaviour(BEATS, answers, cheaper & answers | ranks & ~answers)
     if own and kind in (ATTACKED, TRANSFERRED):
-        return Decision(THROWS, ranks, cheaper) if table else Decision(LEADS, same_rank(cards), cheaper)
-    return Decision(NO_DECISION, 0, 0)
+        return Behaviour(THROWS, ranks, cheaper) if table else Behaviour(LEADS, same_rank(cards), cheaper)
+    return Behaviour(NO_DECISION, 0, 0)
 
 
 @inline
-def clue(view: View, decision: Decision, stock: int, card: Card) -> int:
+def clue(view: View, decision: Behaviour, stock: int, card: Card) -> int:
     grade = 3 * (card & view.trumps != 0) + (card & rank_or_higher(TEN) != 0) + (card & rank_or_higher(KING) != 0)
     sets = 2 * (card & decision.one != 0) + (card & decision.other != 0)
     return ((2 * decision.kind + (stock <= SHORT_STOCK)) * 4 + sets) * GRADES + grade
@@ -99,7 +99,7 @@ def trail_of(view: View, seat: int) -> Trail:
     rows = seen = table = laid = beaten = 0
     for at in range(len(history)):
         cards, kind, mover = history[at].cards, history[at].kind, history[at].seat % view.players
-        decision = decision_in(view, at, seat, table, attacks[:laid], beaten)
+        decision = behaviour_in(view, at, seat, table, attacks[:laid], beaten)
         if decision.kind != NO_DECISION:
             for column in range(count(view.unseen)):
                 clues[rows, column] = clue(view, decision, stock, nth_card(view.unseen, column))

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from durak_sim.engine.cardsets import same_rank
 from durak_sim.engine.engine_job import job_in
-from durak_sim.engine.game import GameState, game_in
-from durak_sim.engine.seats import among, side_of
-from durak_sim.engine.view import View, view_of
+from durak_sim.game.cardsets import same_rank
+from durak_sim.game.moves import count_moves, nth_move
+from durak_sim.game.seats import among, side_of
+from durak_sim.game.state import GameState, game_in
+from durak_sim.jobs.job import BATCH_DEALS, Job
 from durak_sim.learn.features import (
     MOVE_SIZE,
     POSITION_SIZE,
@@ -22,17 +23,17 @@ from durak_sim.learn.features import (
     worth,
     write_cards,
 )
-from durak_sim.learn.network import MOST_OPTIONS, Weights, count_moves, nth_move, suit_of_move, weigh_moves
+from durak_sim.learn.network import MOST_OPTIONS, Weights, suit_of_move, weigh_moves
 from durak_sim.native.intrinsics import count, low_bit, scratch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.layers import floats_from, floats_on_stack, write_numbers
 from durak_sim.native.structs import Words
+from durak_sim.players.entrant import PYTHON, Code, Entrant
 from durak_sim.plugins.bots import Batch, BatchBot, BotClass
-from durak_sim.plugins.entrants import PYTHON, Code, Entrant
 from durak_sim.plugins.processes import Processes
-from durak_sim.runner.driver import Slots, Stretch
+from durak_sim.runner.driver import GameRange, Slots
 from durak_sim.runner.host import Hosting
-from durak_sim.runner.jobs import BATCH_DEALS, Job
+from durak_sim.views.view import View, view_of
 
 TRUTH_SUIT_SIZE, TRUTH_SIZE = 65, 24
 NEXT_DRAWS = 4
@@ -156,12 +157,12 @@ def choose_and_note(
 
 
 @entry
-def advantages(facts: Words, values: Floats32, results: Floats32, fading: float) -> Floats32:
+def advantages(facts: Words, values: Floats32, results: Floats32, gae_lambda: float) -> Floats32:
     """How much better each choice turned out than the critic expected, along the choices of its side."""
     later_value, later_gain, found = results.copy(), np.zeros_like(results), np.empty_like(values)
     for row in range(len(facts) - 1, -1, -1):
         game, side = facts[row, GAME], facts[row, SIDE]
-        found[row] = later_value[game, side] - values[row] + fading * later_gain[game, side]
+        found[row] = later_value[game, side] - values[row] + gae_lambda * later_gain[game, side]
         later_value[game, side], later_gain[game, side] = values[row], found[row]
     return found
 
@@ -180,7 +181,7 @@ class Practice(Hosting):
     """Plays a stretch of a job, with each learner's weights from `networks`. The first one's choices are kept."""
 
     def __init__(
-        self, job: Job, stretch: Stretch, networks: Mapping[str, Weights], notes: "Notes", processes: Processes
+        self, job: Job, stretch: GameRange, networks: Mapping[str, Weights], notes: "Notes", processes: Processes
     ) -> None:
         super().__init__(job, stretch, notes.slots, processes, np.zeros(1, np.int64))
         self._networks, self._notes = networks, notes

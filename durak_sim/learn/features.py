@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durak_sim.engine.cardsets import (
+from durak_sim.game.cardsets import (
     ALL,
     CLUBS,
     JACK,
@@ -23,20 +23,20 @@ from durak_sim.engine.cardsets import (
     suit_of,
     whole_deck,
 )
-from durak_sim.engine.game import ATTACKED, BEAT, DEFEND, DISCARDED, LEAD, PILE, SET, THROW, TOOK
-from durak_sim.engine.seats import among, only
-from durak_sim.engine.view import View
+from durak_sim.game.seats import among, only
+from durak_sim.game.state import ATTACKED, BEAT, DEFEND, DISCARDED, LEAD, PILE, SET, THROW, TOOK
 from durak_sim.native.intrinsics import count, each, low_bit, pick
 from durak_sim.native.jit import inline
 from durak_sim.native.layers import floats_from, write_numbers
 from durak_sim.notation import SHOW, TRANSFER, Card, Cards, Move
+from durak_sim.views.view import View
 
 PLACES = 12  # where a card can be, as far as the player knows
 SUIT_SIZE, POSITION_SIZE, MOVE_SIZE = 160, 64, 64
 BOUTS_RECALLED = 3
 
 
-class Hands(NamedTuple):
+class Holding(NamedTuple):
     """What can be counted of some other players' cards."""
 
     known: Cards
@@ -47,14 +47,14 @@ class Hands(NamedTuple):
 
 
 class Reading(NamedTuple):
-    rivals: Hands  # the defender; or, in defence, all who may throw in
-    others: Hands  # the partners; or, in an attack without teams, the other throwers
+    rivals: Holding  # the defender; or, in defence, all who may throw in
+    others: Holding  # the partners; or, in an attack without teams, the other throwers
     doubted: Cards  # unseen cards that the main rival has lately had reason to play, and has not
     table_ranks: Cards
 
 
 @inline
-def hands_of(view: View, seats: int) -> Hands:
+def holding_of(view: View, seats: int) -> Holding:
     known = size = 0
     for seat in each(seats):
         known |= view.known[low_bit(seat)]
@@ -62,12 +62,12 @@ def hands_of(view: View, seats: int) -> Hands:
     hidden = size - count(known)
     elsewhere = count(view.unseen) - hidden
     if hidden <= 0 or elsewhere <= 0:
-        return Hands(known | view.unseen if hidden > 0 else known, 0, 0, 1, size)
-    return Hands(known, view.unseen, hidden, elsewhere, size)
+        return Holding(known | view.unseen if hidden > 0 else known, 0, 0, 1, size)
+    return Holding(known, view.unseen, hidden, elsewhere, size)
 
 
 @inline
-def chance(hands: Hands, cards: Cards) -> np.float32:
+def chance(hands: Holding, cards: Cards) -> np.float32:
     """Roughly, that they hold at least one of `cards`."""
     ways = count(cards & hands.possible) * hands.hidden + (count(cards & hands.known) << 20)
     return np.float32(ways) / np.float32(ways + hands.elsewhere)
@@ -156,11 +156,11 @@ def describe_cards(view: View, suits: Any) -> Reading:
     """Fills 4 * SUIT_SIZE floats."""
     rest, rival = view.playing & ~only(view.seat), main_rival(view)
     if view.phase == DEFEND:
-        rivals, others = hands_of(view, rest & ~view.allies), hands_of(view, view.allies)
+        rivals, others = holding_of(view, rest & ~view.allies), holding_of(view, view.allies)
     else:
-        rivals = hands_of(view, only(rival))
-        others = hands_of(view, view.allies if view.rules.teams else rest & ~only(rival))
-    main, allies = hands_of(view, only(rival)), hands_of(view, view.allies)
+        rivals = holding_of(view, only(rival))
+        others = holding_of(view, view.allies if view.rules.teams else rest & ~only(rival))
+    main, allies = holding_of(view, only(rival)), holding_of(view, view.allies)
     unseen = view.unseen & ~(rivals.known | others.known | main.known)
     recent, earlier = passed_over(view, rival) if main.hidden else (0, 0)
     in_stock, seen_of_mine = view.trump_card if view.stock else 0, view.known[view.seat]

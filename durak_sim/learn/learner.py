@@ -21,7 +21,7 @@ CRITIC_SHAPES = {
     "critic_last_bias": (1, CRITIC_LAST_WIDTH),
     "value": (1, CRITIC_LAST_WIDTH),
 }
-FADING = 0.7  # the λ of generalised advantages
+GAE_LAMBDA = 0.7  # the λ of generalised advantages
 CRITIC_SHARE = 2.0
 MOMENTUM, DECAY = 0.9, 0.07
 
@@ -111,11 +111,11 @@ class Learner(nn.Module):
         judged = torch.addmm(part["critic_last_bias"], judged, part["critic_last"]).relu_()
         return worths, owners, torch.tanh(judged @ part["value"][0])
 
-    def learn_from(self, choices: Choices, results: Floats32, boldness: float) -> None:
-        """Adds to the gradient. `results` runs from -1 to 1, by game and seat; `boldness` rewards varied play."""
+    def learn_from(self, choices: Choices, results: Floats32, entropy_bonus: float) -> None:
+        """Adds to the gradient. `results` runs from -1 to 1, by game and seat; `entropy_bonus` rewards varied play."""
         worths, owners, values = self(choices)
         size, facts = len(values), torch.from_numpy(choices.facts)
-        gains = torch.from_numpy(advantages(choices.facts, values.detach().numpy(), results, FADING))
+        gains = torch.from_numpy(advantages(choices.facts, values.detach().numpy(), results, GAE_LAMBDA))
         worths = (
             worths - torch.zeros(size).scatter_reduce_(0, owners, worths.detach(), "amax", include_self=False)[owners]
         )
@@ -123,7 +123,7 @@ class Learner(nn.Module):
         made = logs.index_select(0, facts[:, OPTIONS].cumsum(0) - facts[:, OPTIONS] + facts[:, MADE])
         # The reward for variety goes to the move that was made, since the unlikely ones are not among the rows.
         surprise = torch.zeros(size).index_add_(0, owners, logs.exp() * logs) - made
-        credit = gains / (gains.square().mean().sqrt() + 1e-3) + boldness * surprise.detach()
+        credit = gains / (gains.square().mean().sqrt() + 1e-3) + entropy_bonus * surprise.detach()
         policy = -(made * credit).mean()
         (policy + CRITIC_SHARE * (values - values.detach() - gains).square().mean()).backward()
 

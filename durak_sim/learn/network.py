@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from durak_sim.engine.cardsets import ALL, nth_card
-from durak_sim.engine.game import LEAD
-from durak_sim.engine.seats import among, only
-from durak_sim.engine.view import View
 from durak_sim.errors import InputError
 from durak_sim.files import StrPath, user_path
+from durak_sim.game.cardsets import ALL
+from durak_sim.game.moves import count_moves, nth_move
+from durak_sim.game.seats import among, only
 from durak_sim.learn.features import (
     MOVE_SIZE,
     POSITION_SIZE,
@@ -25,10 +24,10 @@ from durak_sim.learn.features import (
     describe_position,
     suit_place,
 )
-from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.layers import floats_from, floats_on_stack, layer
-from durak_sim.notation import PASS, SHOW, TRANSFER, Move
+from durak_sim.notation import Move
+from durak_sim.views.view import View
 
 SUIT_WIDTH, CONTEXT_WIDTH, MOVE_WIDTH, LAST_WIDTH = 32, 128, 96, 32
 CONTEXT_INPUTS = 2 * SUIT_WIDTH + POSITION_SIZE
@@ -66,21 +65,6 @@ _hidden, _all_moves, _all_worths = (
     floats_on_stack(MOST_OPTIONS),
 )
 PASSING = 4  # in place of a suit
-
-
-@inline
-def count_moves(view: View) -> int:
-    return count(view.legal) + count(view.transfers) + count(view.shows) + (view.phase != LEAD)
-
-
-@inline
-def nth_move(view: View, n: int) -> Move:
-    cards, transfers = count(view.legal), count(view.transfers)
-    if n < cards:
-        return nth_card(view.legal, n)
-    if n < cards + transfers:
-        return nth_card(view.transfers, n - cards) | TRANSFER
-    return view.shows | SHOW if view.shows and n == cards + transfers else PASS
 
 
 @inline

@@ -11,16 +11,16 @@ import torch
 
 from durak_sim.engine.tally import SEAT_COLUMNS, row_width
 from durak_sim.errors import DurakError, StrategyError
+from durak_sim.jobs.job import BATCH_DEALS, Job
+from durak_sim.jobs.ledger import Block
 from durak_sim.learn.experience import Notes, Practice, learner
 from durak_sim.learn.learner import Learner
 from durak_sim.learn.network import WORTH, Weights
 from durak_sim.native.intrinsics import mix
-from durak_sim.plugins.entrants import Entrant
+from durak_sim.players.entrant import Entrant
 from durak_sim.plugins.processes import Processes
 from durak_sim.rules import Rules
-from durak_sim.runner.driver import Played, Stretch
-from durak_sim.runner.jobs import BATCH_DEALS, Job
-from durak_sim.runner.ledger import Block
+from durak_sim.runner.driver import GameRange, Played
 from durak_sim.runner.setup import setup_for
 
 _COUNTS = ("games", "lessons", "deals", "curve")
@@ -42,14 +42,14 @@ class Drill(NamedTuple):
 
 @dataclass(frozen=True)
 class Course:
-    """Each step takes the next of `drills`. The rate and the boldness fall in a straight line over `games`."""
+    """Each step takes the next of `drills`. The rate and the entropy_bonus fall in a straight line over `games`."""
 
     drills: Sequence[Drill]
     against: Sequence[Entrant]
     games: int
     seed: int
     rate: float = 0.012
-    boldness: tuple[float, float] = 0.1, 0.015
+    entropy_bonus: tuple[float, float] = 0.1, 0.015
     lessons: tuple[int, int] = 1, 1  # of a step, at the start and at the end
     lesson_games: int = 96
     move_seconds: float | None = None
@@ -98,7 +98,7 @@ class Training:
             )
         return self._jobs[key]
 
-    def _play(self, job: Job, stretch: Stretch, networks: dict[str, Weights]) -> Played:
+    def _play(self, job: Job, stretch: GameRange, networks: dict[str, Weights]) -> Played:
         played = Practice(job, stretch, networks, self._notes, self.processes).play()
         if played.fault:
             raise StrategyError(played.fault.rpartition("\n")[0])  # no command could show the game
@@ -112,10 +112,10 @@ class Training:
         job = Job.versus(rules, mix(course.seed, 0), [self._now, *opponents], pairs, **options)
         weights[WORTH:] *= 2**20  # the worthiest move then has all the chance
         deals = min(job.deals_for(games), BATCH_DEALS)
-        played = self._play(job, Stretch(0, 0, deals * job.games_per_deal), {"now": weights})
+        played = self._play(job, GameRange(0, 0, deals * job.games_per_deal), {"now": weights})
         return job, Block(0, deals, setup_for(job).named(played.sums))
 
-    def _lesson(self, boldness: float) -> None:
+    def _lesson(self, entropy_bonus: float) -> None:
         course, chance = self.course, mix(self.course.seed, 2 + self.lessons)
         networks, opponent = {"now": self.learner.weights()}, None
         if course.against:
@@ -128,11 +128,11 @@ class Training:
         deals = job.deals_for(
             min(course.lesson_games // (MATCH_ROUNDS if job.matches else 1), course.games - self.games)
         )
-        stretch = Stretch(self.deals, 0, deals * job.games_per_deal)
+        stretch = GameRange(self.deals, 0, deals * job.games_per_deal)
         played = self._play(job, stretch, networks)
         scores = played.rows.reshape(stretch.last, -1)[:, row_width(0) :: len(SEAT_COLUMNS)] / job.score_unit
         if len((choices := self._notes.taken()).facts):
-            self.learner.learn_from(choices, (2 * scores - 1).astype(np.float32), boldness)
+            self.learner.learn_from(choices, (2 * scores - 1).astype(np.float32), entropy_bonus)
         self.games, self.deals, self.lessons = self.games + stretch.last, self.deals + deals, self.lessons + 1
 
     def _players_share(self) -> float:
@@ -144,7 +144,7 @@ class Training:
         course, done = self.course, self.share_done
         for _ in range(round(np.interp(done, (0, 1), course.lessons))):
             if self.share_done < 1:
-                self._lesson(float(np.interp(done, (0, 1), course.boldness)))
+                self._lesson(float(np.interp(done, (0, 1), course.entropy_bonus)))
         rate = course.rate * max(1 - done, 0.02) * min(self.lessons / WARM_LESSONS, 1)
         self.learner.step(rate, self._players_share())
         if int(self.share_done * SNAPSHOTS) > int(done * SNAPSHOTS):

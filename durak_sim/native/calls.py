@@ -17,8 +17,8 @@ from durak_sim.native.hooks import call_hook
 from durak_sim.native.intrinsics import POINTER, WORD, native
 from durak_sim.native.jit import INLINED, NO_WRAPPERS, template_of
 from durak_sim.native.objects import can_load_objects, load_object, object_of
+from durak_sim.native.specialiser import STRATEGY, STRATEGY_CALL
 from durak_sim.native.structs import Struct, StructType
-from durak_sim.native.tailor import STRATEGY, STRATEGY_CALL
 from durak_sim.native.user_code import careful_numba
 
 # What the engine gets in place of a move when a strategy raises. No legal move is negative.

@@ -1,6 +1,6 @@
 """Hooks: tiny functions through which the engine reads what stays the same throughout a job.
 
-Each has a usual body, which is inlined and costs nothing. `tailor.py` gives them other bodies, such as constants.
+Each has a usual body, which is inlined and costs nothing. `specialiser.py` gives them other bodies, such as constants.
 """
 
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from durak_sim.native.tailor import PREFIX
+from durak_sim.native.specialiser import PREFIX
 
 
 def call_hook(builder: Any, name: str, result: Any, arguments: Sequence[Any], usual: Callable[..., Any]) -> Any:

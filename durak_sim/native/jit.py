@@ -11,7 +11,7 @@ from numba.extending import register_jitable
 
 from durak_sim.errors import InputError
 from durak_sim.native.cache import cached
-from durak_sim.native.tailor import PREFIX
+from durak_sim.native.specialiser import PREFIX
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

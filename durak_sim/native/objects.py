@@ -11,7 +11,7 @@ import llvmlite.binding as llvm
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
-from durak_sim.native import tailor
+from durak_sim.native import specialiser
 
 TRIED_PLATFORMS = {("linux", "x86_64"), ("linux", "aarch64"), ("win32", "AMD64")}
 
@@ -38,7 +38,7 @@ def address_of(callback: Any) -> int:
 def load_object(made: bytes, symbol: str) -> tuple[int, Any]:
     """The address of a function in an object file, and what keeps it alive."""
     with global_compiler_lock:
-        return tailor.load(made, symbol, cpu_target.target_context.codegen().magic_tuple()[0])
+        return specialiser.load(made, symbol, cpu_target.target_context.codegen().magic_tuple()[0])
 
 
 def object_of(library: Any, symbol: str) -> bytes | None:

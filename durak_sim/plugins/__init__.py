@@ -1,1 +1,1 @@
-"""Strategies as plug-ins: declaring, finding, loading and compiling them."""
+"""What users write, as strategies and bots, and the loading of their files."""

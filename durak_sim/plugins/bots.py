@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from durak_sim.engine.observation import Masks, Observations
 from durak_sim.errors import StrategyError
 from durak_sim.native.structs import Words
 from durak_sim.native.user_code import NotCompilable
 from durak_sim.plugins.parameters import parameters_of
 from durak_sim.plugins.strategy import Configured, summary_of
-from durak_sim.plugins.turn import Turn
+from durak_sim.views.observation import Masks, Observations
+from durak_sim.views.turn import Turn
 
 
 class _Player(metaclass=NotCompilable):

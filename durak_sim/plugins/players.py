@@ -5,25 +5,25 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-from durak_sim.engine.game import GameState
-from durak_sim.engine.observation import as_actions, observe
-from durak_sim.engine.sight import column, short_noise
 from durak_sim.errors import InputError, quoted
+from durak_sim.game.state import GameState
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
-from durak_sim.plugins.bots import Batch
-from durak_sim.plugins.compiler import pack
-from durak_sim.plugins.entrants import Entrant
-from durak_sim.plugins.faults import blame, introduce
-from durak_sim.plugins.origins import is_library
-from durak_sim.plugins.processes import Processes
-from durak_sim.plugins.programs import (
+from durak_sim.players.compiler import pack
+from durak_sim.players.entrant import Entrant
+from durak_sim.players.faults import blame, introduce
+from durak_sim.players.program_process import (
     PROTOCOL,
     USUAL_MOVE_SECONDS,
     ProgramFault,
     Running,
 )
-from durak_sim.plugins.turn import Turn, message_line, move_in
+from durak_sim.plugins.bots import Batch
+from durak_sim.plugins.origins import is_library
+from durak_sim.plugins.processes import Processes
+from durak_sim.views.flat import column, short_noise
+from durak_sim.views.observation import as_actions, observe
+from durak_sim.views.turn import Turn, message_line, move_in
 
 _C_STRATEGY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 
@@ -135,8 +135,10 @@ def end_message(game: GameState, is_match: bool, score: float) -> dict[str, Any]
     return {"type": "end", "places": places, "score": score, "points": points}
 
 
-def batch_of(sights: Words, players: int) -> Batch:
-    return Batch(sights[:, column("seat")].copy(), *observe(sights, players), short_noise(sights[:, column("noise")]))
+def batch_of(flat_views: Words, players: int) -> Batch:
+    return Batch(
+        flat_views[:, column("seat")].copy(), *observe(flat_views, players), short_noise(flat_views[:, column("noise")])
+    )
 
 
 def batch_actions(entrant: Entrant, bot: Callable[[], Any], batch: Batch) -> Words:

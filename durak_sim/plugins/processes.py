@@ -2,7 +2,7 @@
 
 import time
 
-from durak_sim.plugins.programs import LEAVING_SECONDS, Program, Running
+from durak_sim.players.program_process import LEAVING_SECONDS, Program, Running
 
 MOST_PROCESSES = 32
 

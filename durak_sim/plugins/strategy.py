@@ -9,11 +9,11 @@ from typing import Any, cast
 
 import numpy as np
 
-from durak_sim.engine.view import View
 from durak_sim.native.jit import Function
 from durak_sim.native.user_code import Inlinable
 from durak_sim.notation import Move
 from durak_sim.plugins.parameters import Parameter, parameters_of
+from durak_sim.views.view import View
 
 # A longer tuple reaches compiled code as a read-only array: numba would copy a tuple at every decision.
 LONGEST_TUPLE = 8

@@ -16,10 +16,10 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from durak_sim.errors import DurakError, InputError, quoted
 from durak_sim.files import user_path
+from durak_sim.players.entrant import FILE, PROGRAM, PYTHON, Code
+from durak_sim.players.program_process import Program
 from durak_sim.plugins.bots import BotClass
-from durak_sim.plugins.entrants import FILE, PROGRAM, PYTHON, Code
 from durak_sim.plugins.loading import MAX_SOURCE_BYTES, load_file
-from durak_sim.plugins.programs import Program
 from durak_sim.shell import split_command
 
 Files = tuple[tuple[str, bytes], ...]

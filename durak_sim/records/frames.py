@@ -2,14 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from durak_sim.engine.game import DEFEND, ENDINGS, EVENT_WORDS, OVER, TOOK, GameState, stock_size
-from durak_sim.engine.history import cards_in, kind_of, seat_in
-from durak_sim.engine.seats import among
-from durak_sim.engine.view import TASKS, table_pairs
+from durak_sim.game.history import cards_in, kind_of, seat_in
+from durak_sim.game.seats import among
+from durak_sim.game.state import DEFEND, ENDINGS, EVENT_WORDS, OVER, TOOK, GameState, stock_size
 from durak_sim.native.intrinsics import EVENT
 from durak_sim.notation import Cards, move_name, show
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import walk
+from durak_sim.views.view import TASKS, table_pairs
 from durak_sim.wording import joined, plural
 
 Frame = dict[str, Any]

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from durak_sim.engine.bout import SET_LEAD
-from durak_sim.engine.cardsets import longest_suit
-from durak_sim.engine.deal import just_dealt, voids_the_deal
-from durak_sim.engine.game import DEFEND, LEAD, OVER, PILE, SET, THROW, TOOK, GameState
-from durak_sim.engine.history import kind_of, seat_in
-from durak_sim.engine.positions import set_up
-from durak_sim.engine.seats import among, only, team_of
-from durak_sim.engine.view import legal_moves
-from durak_sim.engine.worlds import advance
 from durak_sim.errors import InputError, quoted
+from durak_sim.game.bout import leads_sets
+from durak_sim.game.cardsets import longest_suit
+from durak_sim.game.deal import just_dealt, voids_the_deal
+from durak_sim.game.history import kind_of, seat_in
+from durak_sim.game.moves import legal_moves
+from durak_sim.game.seats import among, left_of, side_of
+from durak_sim.game.state import DEFEND, LEAD, OVER, PILE, SET, THROW, TOOK, GameState
+from durak_sim.lookahead.worlds import advance
 from durak_sim.notation import PASS, SHOW, TRANSFER, Move, card_list
+from durak_sim.records.positions import set_up
 from durak_sim.records.reading import Record, Step
 from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
@@ -41,20 +41,17 @@ def _forced(game: GameState, move: Move, phase: int, mover: int, attacker: int, 
     rules, closed = game.rules, game.bout != bout
     defender = seat_in(game, game.events - 1) if closed else game.defender
     attacker, found = mover if move & (TRANSFER | SHOW) else attacker, []
-    if move and phase in (LEAD, SET) and rules.lead == SET_LEAD and game.phase != SET:
+    if move and phase in (LEAD, SET) and leads_sets(game) and game.phase != SET:
         found.append((mover, "pass"))
     given_up = kind_of(game, game.events - 1) == TOOK if closed else game.phase == PILE
     if given_up and phase != PILE and (move or phase != DEFEND):
         found.append((defender, "take"))
     if closed or game.phase in (THROW, PILE):
-        seats = [(attacker + steps) % rules.players for steps in range(rules.players)]
-        seats = seats[
-            seats.index(mover) + 1 if move == PASS and phase in (THROW, PILE) else 0 : None
-            if closed
-            else seats.index(game.seat)
-        ]
-        seats = [seat for seat in seats if game.phase != OVER or game.hands[seat]]
-        found += [(seat, "pass") for seat in seats if not among(team_of(seat) if rules.teams else only(seat), defender)]
+        seats = [left_of(game, attacker, steps) for steps in range(rules.players)]
+        first = seats.index(mover) + 1 if move == PASS and phase in (THROW, PILE) else 0
+        last = rules.players if closed else seats.index(game.seat)
+        seats = [seat for seat in seats[first:last] if game.phase != OVER or game.hands[seat]]
+        found += [(seat, "pass") for seat in seats if not among(side_of(game, seat), defender)]
     return found
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from durak_sim.engine.game import DEFEND, OVER, GameState, stock_size
-from durak_sim.engine.view import legal_moves
+from durak_sim.game.moves import legal_moves
+from durak_sim.game.state import DEFEND, OVER, GameState, stock_size
 from durak_sim.notation import PASS, Cards, move_name, names, show
 from durak_sim.records.frames import last_bout_in_words, place_in_words
 from durak_sim.records.reading import Record

@@ -4,12 +4,12 @@ import json
 import warnings
 from contextlib import suppress
 
-from durak_sim.engine.game import DEFEND, OVER, PILE, TOOK, GameState
-from durak_sim.engine.history import kind_of
-from durak_sim.engine.positions import set_up
 from durak_sim.errors import InputError
+from durak_sim.game.history import kind_of
+from durak_sim.game.state import DEFEND, OVER, PILE, TOOK, GameState
 from durak_sim.notation import move_name, parse_card, show
 from durak_sim.records.ordering import Play, Search, Way
+from durak_sim.records.positions import set_up
 from durak_sim.records.reading import Record, Step, parse_record
 from durak_sim.records.replay import AgainstTheRules, check, walk
 from durak_sim.wording import joined

@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.engine.cardsets import beaters, lowest_card, same_rank
-from durak_sim.engine.game import OVER, PILE, TOOK, GameState, stock_cards
-from durak_sim.engine.history import kind_of
-from durak_sim.engine.positions import as_after_a_transfer, begin, check_cards, set_up
 from durak_sim.errors import InputError
+from durak_sim.game.cardsets import beaters, lowest_card, same_rank
+from durak_sim.game.history import kind_of
+from durak_sim.game.state import OVER, PILE, TOOK, GameState, stock_cards
 from durak_sim.native.intrinsics import count
 from durak_sim.notation import CARD_PATTERN, Card, Cards, face, names, parse_card, show, singles
 from durak_sim.records.ordering import Play, Search, Way
+from durak_sim.records.positions import as_after_a_transfer, begin, check_cards, set_up
 from durak_sim.records.reading import Step
 from durak_sim.records.transcript_text import LONGEST_TRANSCRIPT, BoutLine, Slip, read_words, rules_in
 from durak_sim.records.writing import outcome

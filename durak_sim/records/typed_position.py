@@ -4,17 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from durak_sim.engine.bout import queue
-from durak_sim.engine.cardsets import beaters, same_rank, same_suit, suit_of
-from durak_sim.engine.game import ATTACKED, BEAT, SHOWED, GameState, Phase
-from durak_sim.engine.history import note, recall_last_cards
-from durak_sim.engine.positions import ask_again, begin, check_cards, seat_players
-from durak_sim.engine.view import View, snapshot
 from durak_sim.errors import InputError, quoted
+from durak_sim.game.bout import cards_can_wait, leads_sets, queue
+from durak_sim.game.cardsets import beaters, same_rank, same_suit, suit_of
+from durak_sim.game.history import note, recall_last_cards
+from durak_sim.game.state import ATTACKED, BEAT, SHOWED, GameState, Phase
 from durak_sim.native.intrinsics import count
 from durak_sim.notation import Card, Cards, card_list, parse_card, parse_suit, show, singles
+from durak_sim.records.positions import ask_again, begin, check_cards, seat_players
 from durak_sim.rules import Rules, RulesLike, make_rules
 from durak_sim.values import MAX_COUNT, items, named_whole, word
+from durak_sim.views.view import View, snapshot
 from durak_sim.wording import plural
 
 MOST_WAITING = 3  # the other cards of one rank
@@ -55,10 +55,11 @@ def _check_table(rules: Rules, pairs: list[Pair], trumps: int, phase: Phase) -> 
 
 
 def _can_come_about(rules: Rules, phase: Phase, attacks: int, unbeaten: int) -> bool:
+    game = GameState.under(rules)
     return {
         Phase.LEAD: attacks == 0,
-        Phase.SET: rules.lead == "set" and 0 < unbeaten == attacks,
-        Phase.DEFEND: unbeaten == 1 or (unbeaten > 1 and (rules.transfer or rules.lead == "set")),
+        Phase.SET: leads_sets(game) and 0 < unbeaten == attacks,
+        Phase.DEFEND: unbeaten == 1 or (unbeaten > 1 and cards_can_wait(game)),
         Phase.THROW: attacks > 0 and unbeaten == 0,
         Phase.PILE: unbeaten > 0 and rules.pile_on,
     }[phase]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from durak_sim.engine.game import DEFEND, ENDINGS, OVER, GameState
-from durak_sim.engine.seats import among
-from durak_sim.engine.view import moves_of
+from durak_sim.game.moves import named_moves
+from durak_sim.game.seats import among
+from durak_sim.game.state import DEFEND, ENDINGS, OVER, GameState
 from durak_sim.notation import Cards, Move, move_name, names, show
 
 _COMPACT = (",", ":")
@@ -15,7 +15,7 @@ _COMPACT = (",", ":")
 
 @lru_cache(maxsize=1 << 14)
 def _legal(phase: int, legal: Cards, transfers: Cards, shows: Cards) -> str:
-    return '","'.join(_move(move, phase) for move in moves_of(phase, legal, transfers, shows))
+    return '","'.join(named_moves(phase, legal, transfers, shows))
 
 
 @lru_cache(maxsize=1 << 10)

@@ -12,7 +12,7 @@ from durak_sim.notation import face
 from durak_sim.records.frames import Exhibit, frames
 from durak_sim.records.reading import parse_record
 from durak_sim.records.story import story
-from durak_sim.report.page import LONG_TABLE, Page, Table, cast_of
+from durak_sim.report.page import LONG_TABLE, Page, Table, strategies_of
 from durak_sim.report.suits import dressed
 from durak_sim.runner.threads import interruptibly
 from durak_sim.values import typed
@@ -43,8 +43,8 @@ def pictures(pages: Sequence[Page]) -> list[dict[str, bytes]]:
         return [{} for _ in pages]
     from durak_sim.report.canvas import png
 
-    cast = cast_of(pages)
-    return [{chart.name: png(chart.draw(cast)) for chart in page.charts} for page in pages]
+    strategies = strategies_of(pages)
+    return [{chart.name: png(chart.draw(strategies)) for chart in page.charts} for page in pages]
 
 
 def _asset(name: str) -> str:

@@ -33,9 +33,11 @@ def _look(number: int) -> dict[str, Any]:
     return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number // len(COLOURS) % len(MARKERS)]}
 
 
-def _looks(names: Iterable[str], cast: Sequence[str]) -> list[dict[str, Any]]:
+def _looks(names: Iterable[str], strategies: Sequence[str]) -> list[dict[str, Any]]:
     """A strategy has its own colour throughout a report. Anything else is grey."""
-    return [_look(cast.index(name)) if name in cast else {"color": "#44546A", "marker": "o"} for name in names]
+    return [
+        _look(strategies.index(name)) if name in strategies else {"color": "#44546A", "marker": "o"} for name in names
+    ]
 
 
 def _errors(values: Sequence[Interval]) -> tuple[Any, Any]:
@@ -81,7 +83,7 @@ def _floor(means: Sequence[float]) -> float:
 
 
 def dots(
-    cast: Sequence[str],
+    strategies: Sequence[str],
     names: Sequence[str],
     values: Sequence[Interval],
     axis: str,
@@ -96,7 +98,7 @@ def dots(
     """
     written = [interval(value, style) for value in values]
     wrapped = [
-        textwrap.wrap(label(name) if name in cast else clipped(name, 150), LINE_LETTERS - len(text)) or [""]
+        textwrap.wrap(label(name) if name in strategies else clipped(name, 150), LINE_LETTERS - len(text)) or [""]
         for name, text in zip(names, written, strict=True)
     ]
     rows = np.cumsum([0.75 + 0.6 * len(lines) for lines in wrapped])
@@ -108,7 +110,7 @@ def dots(
     left, right = min(known) - margin, max(known) + margin
     for top, bottom in list(pairwise([0, *rows]))[::2]:
         axes.axhspan(top + 0.3, bottom + 0.3, color="#F0F0F0", linewidth=0, zorder=0)
-    for row, value, look, lines, text in zip(rows, values, _looks(names, cast), wrapped, written, strict=True):
+    for row, value, look, lines, text in zip(rows, values, _looks(names, strategies), wrapped, written, strict=True):
         mean, errors = _errors([(value[0], max(value[1], left), min(value[2], right))] if value[0] >= floor else [])
         ends = value[1] <= -OPEN or value[0] < floor, value[2] >= OPEN
         axes.errorbar(mean, [row] * len(mean), xerr=errors, capsize=0 if any(ends) else 3, markersize=6, **look)
@@ -128,12 +130,12 @@ def dots(
 
 
 def bars(
-    cast: Sequence[str], places: Sequence[int], series: Mapping[str, Sequence[Interval]], across: str, up: str
+    strategies: Sequence[str], places: Sequence[int], series: Mapping[str, Sequence[Interval]], across: str, up: str
 ) -> Figure:
     """Shares side by side, a colour for each series."""
     figure, axes = _axes(3.0)
     width, handles = 0.8 / len(series), []
-    for order, (values, look) in enumerate(zip(series.values(), _looks(series, cast), strict=True)):
+    for order, (values, look) in enumerate(zip(series.values(), _looks(series, strategies), strict=True)):
         mean, errors = _errors(values)
         at = np.arange(len(places)) + (order + 0.5) * width - 0.4
         handles.append(axes.bar(at, mean, width, yerr=errors, color=look["color"], error_kw={"linewidth": 0.8}))
@@ -148,7 +150,7 @@ def bars(
 
 
 def lines(
-    cast: Sequence[str],
+    strategies: Sequence[str],
     series: Mapping[str, tuple[Sequence[float], Sequence[Interval]]],
     across: str,
     up: str,
@@ -158,7 +160,7 @@ def lines(
     """A line for each series, in the band of its intervals."""
     figure, axes = _axes(3.3)
     handles: list[Any] = []
-    for (places, values), look in zip(series.values(), _looks(series, cast), strict=True):
+    for (places, values), look in zip(series.values(), _looks(series, strategies), strict=True):
         mean, low, high = np.array(values, float).reshape(-1, 3).T
         handles += axes.plot(places, mean, markersize=4 if len(places) <= 40 else 0, linewidth=1.4, **look)
         axes.fill_between(places, low, high, color=look["color"], alpha=0.2, linewidth=0)
@@ -176,7 +178,7 @@ def lines(
 
 
 def heat(
-    cast: Sequence[str],
+    strategies: Sequence[str],
     rows: Sequence[str],
     columns: Sequence[str],
     scores: Sequence[Sequence[float]],

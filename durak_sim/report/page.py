@@ -77,13 +77,13 @@ class Chart:
     data: dict[str, Any]
     caption: str = ""
 
-    def draw(self, cast: Sequence[str], title: str | None = None) -> "Figure":
-        """`cast` is every strategy of the report, in the order of their colours."""
+    def draw(self, strategies: Sequence[str], title: str | None = None) -> "Figure":
+        """`strategies` is every strategy of the report, in the order of their colours."""
         from durak_sim.report import canvas, figures
 
         drawing: Callable[..., Figure] = getattr(figures, self.kind)
         with canvas.usual_style():
-            return figures.framed(drawing(cast, **self.data), title or self.title, self.caption)
+            return figures.framed(drawing(strategies, **self.data), title or self.title, self.caption)
 
 
 @dataclass
@@ -120,5 +120,5 @@ class Page:
         return [label(name) for name in self.strategies]
 
 
-def cast_of(pages: Sequence[Page]) -> list[str]:
+def strategies_of(pages: Sequence[Page]) -> list[str]:
     return list(dict.fromkeys(name for page in pages for name in page.strategies))

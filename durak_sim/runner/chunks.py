@@ -11,14 +11,14 @@ import numpy as np
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob
 from durak_sim.engine.playouts import play_moves
 from durak_sim.engine.tally import row_width
-from durak_sim.native.fitting import TailoredEngine
-from durak_sim.runner.driver import Played, Stretch
-from durak_sim.runner.engines import NO_OUTLOOK, Outlook
+from durak_sim.jobs.job import Job, Playouts
+from durak_sim.jobs.ledger import Block, Moves, Rows, block_end
+from durak_sim.native.engine_cache import Engine
+from durak_sim.runner.driver import GameRange, Played
+from durak_sim.runner.engines import NONE_REMAINING, Remaining
 from durak_sim.runner.hosts import play_pausably
-from durak_sim.runner.jobs import Job, Playouts
-from durak_sim.runner.ledger import Block, Moves, Rows, block_end
-from durak_sim.runner.lookout import Lookout, Scene, Stall
 from durak_sim.runner.setup import setup_for
+from durak_sim.runner.watchdog import GameInPlay, Stall, Watchdog
 
 
 @dataclass
@@ -44,38 +44,38 @@ def _status_of(play: Callable[[], int]) -> int:
         return FAILED
 
 
-def _fresh(job: Job, start: int, stop: int) -> tuple[Scene, Played]:
+def _fresh(job: Job, start: int, stop: int) -> tuple[GameInPlay, Played]:
     setup = setup_for(job)
-    scene = Scene(job, setup.game.copy(), EngineJob(setup.engine_job.words.copy()), start)
+    scene = GameInPlay(job, setup.game.copy(), EngineJob(setup.engine_job.words.copy()), start)
     return scene, Played.nothing(job, (stop - start) * job.games_per_deal)
 
 
-def _play_moves(job: Playouts, start: int, stop: int, lookout: Lookout) -> Played:
+def _play_moves(job: Playouts, start: int, stop: int, watchdog: Watchdog) -> Played:
     scene, played = _fresh(job, start, stop)
     play = partial(play_moves, scene.game.words, scene.engine_job.words, setup_for(job).seatings, np.array(job.moves))
-    play(0, 0, played.sums, lookout.halt)  # compiling is no part of a strategy's time for a move
-    with lookout.following(job, lambda: scene):
-        return played.ended(_status_of(lambda: play(start, stop, played.sums, lookout.halt)), scene)
+    play(0, 0, played.sums, watchdog.halt)  # compiling is no part of a strategy's time for a move
+    with watchdog.following(job, lambda: scene):
+        return played.ended(_status_of(lambda: play(start, stop, played.sums, watchdog.halt)), scene)
 
 
-def _play_on(engine: TailoredEngine, job: Job, start: int, stop: int, lookout: Lookout) -> Played:
+def _play_on(engine: Engine, job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
     scene, played = _fresh(job, start, stop)
     arguments = scene.game.words, scene.engine_job.words, setup_for(job).seatings, start, stop
-    with lookout.following(job, lambda: scene) if engine.in_memory else nullcontext():
-        status = _status_of(lambda: engine.call(*arguments, played.sums, played.rows, lookout.halt))
+    with watchdog.following(job, lambda: scene) if engine.in_memory else nullcontext():
+        status = _status_of(lambda: engine.call(*arguments, played.sums, played.rows, watchdog.halt))
     if status == FAILED and not engine.in_memory:  # it cannot show the position, so another plays up to it
-        return _play_on(setup_for(job).engines.calling, job, start, stop, lookout)
+        return _play_on(setup_for(job).engines.calling, job, start, stop, watchdog)
     return played.ended(status, scene)
 
 
-def _play_fast(job: Job, start: int, stop: int, lookout: Lookout) -> Played:
+def _play_fast(job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
     """On the best engine that there is so far."""
     engines = setup_for(job).engines
     engine = engines.best
     on_trial = engines.on_trial(engine)
-    played = _play_on(engine, job, start, stop, lookout)
+    played = _play_on(engine, job, start, stop, watchdog)
     if on_trial and played.status != STOPPED:
-        tried, played = played, _play_on(engines.calling, job, start, stop, lookout)
+        tried, played = played, _play_on(engines.calling, job, start, stop, watchdog)
         if played.status == DONE:
             agreed = tried.status == DONE and np.array_equal(tried.sums, played.sums)
             engines.judge(agreed, (stop - start) * job.games_per_deal)
@@ -86,16 +86,16 @@ def is_fast(job: Job) -> bool:
     return not (isinstance(job, Playouts) or job.hosted or job.per_move or job.reviewing)
 
 
-def _play(job: Job, start: int, stop: int, lookout: Lookout) -> Played:
+def _play(job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
     if isinstance(job, Playouts):
-        return _play_moves(job, start, stop, lookout)
+        return _play_moves(job, start, stop, watchdog)
     if is_fast(job):
-        return _play_fast(job, start, stop, lookout)
-    return play_pausably(job, Stretch(start, 0, (stop - start) * job.games_per_deal), lookout)
+        return _play_fast(job, start, stop, watchdog)
+    return play_pausably(job, GameRange(start, 0, (stop - start) * job.games_per_deal), watchdog)
 
 
 def play_chunk(
-    job: Job, start: int, stop: int, seconds: float, lookout: Lookout, outlook: Outlook = NO_OUTLOOK
+    job: Job, start: int, stop: int, seconds: float, watchdog: Watchdog, remaining: Remaining = NONE_REMAINING
 ) -> Chunk:
     """Plays from deal `start` towards `stop` for about `seconds` at most, with a piece for each block on the way."""
     setup, chunk, most = setup_for(job), Chunk(start, start), job.most_deals
@@ -103,7 +103,7 @@ def play_chunk(
     while True:
         limit = min(stop, piece + most, stop if job.one_block else block_end(piece))
         end = min(limit, chunk.stop + step) if job.slots == 1 else min(stop, job.cut_at(chunk.stop + 1))
-        began, played = time.perf_counter(), _play(job, chunk.stop, end, lookout)
+        began, played = time.perf_counter(), _play(job, chunk.stop, end, watchdog)
         if played.status != DONE:
             chunk.stop, chunk.fault, chunk.fault_deal = piece, played.fault, played.fault_deal
             return chunk
@@ -118,7 +118,7 @@ def play_chunk(
             sums[:], piece = 0, end
         if done:
             if is_fast(job):
-                setup.engines.note((end - start) * job.games_per_deal, chunk.seconds, outlook)
+                setup.engines.note((end - start) * job.games_per_deal, chunk.seconds, remaining)
             return chunk
         pace = (end - start) / max(chunk.seconds, 1e-9)
         step = max(1, min(16 * (end - start), int(pace * (seconds - chunk.seconds))))

@@ -19,11 +19,11 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from durak_sim.errors import DurakError, InputError
+from durak_sim.jobs.job import Job
 from durak_sim.runner import remote
-from durak_sim.runner.engines import Outlook, general
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.lookout import Stall
+from durak_sim.runner.engines import Remaining, general
 from durak_sim.runner.threads import Answers, interruptibly
+from durak_sim.runner.watchdog import Stall
 
 CONNECT_SECONDS = 3
 PATIENCE_SECONDS = 60  # with no worker that takes work
@@ -154,7 +154,7 @@ class Cluster:
     def prepare(self, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
         """Each worker has loaded the general engine."""
 
-    def start(self, ticket: Any, job: Job, start: int, stop: int, outlook: Outlook) -> None:
+    def start(self, ticket: Any, job: Job, start: int, stop: int, remaining: Remaining) -> None:
         self.check()
         if job not in self._payloads:
             payload = pickle.dumps(replace(job))
@@ -169,7 +169,7 @@ class Cluster:
             stop,
             2 * self.chunk_seconds,
             self._topic,
-            tuple(outlook),
+            tuple(remaining),
         )
         self._client.loop.add_callback(self._collect, ticket, self._client.submit(self._play, *arguments, pure=False))
 

@@ -12,15 +12,15 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from durak_sim.errors import StrategyError
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Ledger
 from durak_sim.rules import Rules
 from durak_sim.runner.chunks import Chunk
-from durak_sim.runner.engines import Outlook
+from durak_sim.runner.engines import Remaining
 from durak_sim.runner.hosts import dismiss_hosts
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Ledger
-from durak_sim.runner.lookout import look_seconds
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.threads import Workers
+from durak_sim.runner.watchdog import look_seconds
 
 FIRST_CHUNK = 256  # deals, while the pace is unknown
 FARTHEST_AHEAD = 4  # times the deals played
@@ -128,8 +128,8 @@ class Coordinator:
                     heapq.heappush(to_do, Span(end, number, stop))
                 busy.add(Span(start, number, end))
                 to_come[job.rules] -= (end - start) * job.games_per_deal
-                outlook = Outlook((stop - end) * job.games_per_deal, to_come[job.rules])
-                self.workers.start(Span(start, number, end), job, start, end, outlook)
+                remaining = Remaining((stop - end) * job.games_per_deal, to_come[job.rules])
+                self.workers.start(Span(start, number, end), job, start, end, remaining)
 
             span, chunk = self._next_answer(look)
             busy.remove(span)

@@ -6,26 +6,26 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE, FAILED, EngineJob
-from durak_sim.engine.game import HISTORY_START, GameState
-from durak_sim.engine.pausable import LOG_FULL, WAIT, Desk, LogRow, play_on
-from durak_sim.engine.rule_words import seen_rules
-from durak_sim.engine.sight import Sight, column
+from durak_sim.engine.pausable import LOG_FULL, WAIT, Control, LogRow, play_on
 from durak_sim.engine.tally import row_width
+from durak_sim.game.rule_words import seen_rules
+from durak_sim.game.state import HISTORY_START, GameState
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Moves
 from durak_sim.native.intrinsics import EVENT
 from durak_sim.native.structs import Words
-from durak_sim.plugins.faults import explain
-from durak_sim.plugins.turn import Turn
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Moves
-from durak_sim.runner.lookout import Scene
+from durak_sim.players.faults import explain
 from durak_sim.runner.setup import setup_for
+from durak_sim.runner.watchdog import GameInPlay
+from durak_sim.views.flat import FlatView, column
+from durak_sim.views.turn import Turn
 
 LOG_ROWS = 4096
 NO_LIMIT = 2**62
 _STAGE = EngineJob.fields["stage"].offset
 
 
-class Stretch(NamedTuple):
+class GameRange(NamedTuple):
     """Some games of a job, counted from the first game of `deal`."""
 
     deal: int
@@ -53,14 +53,14 @@ class Played:
         width = row_width(job.rules.players) if job.per_game or job.per_move else 0
         return cls(np.zeros(job.layout.size, np.int64), np.empty(games * width, np.int64))
 
-    def ended(self, status: int, scene: Scene) -> Self:
+    def ended(self, status: int, scene: GameInPlay) -> Self:
         """FAILED stands for the fault of a compiled strategy."""
         self.status = status
         if status == FAILED:
             self.failed(explain(scene.entrant(), scene.game, scene.engine_job.bad_move), scene)
         return self
 
-    def failed(self, what: str, scene: Scene) -> Self:
+    def failed(self, what: str, scene: GameInPlay) -> Self:
         self.status, self.fault_deal = FAILED, scene.place()[0]
         self.fault = f"{what}\n{scene.job.how_to_see(*scene.place())}"
         return self
@@ -71,18 +71,20 @@ class Slots:
 
     def __init__(self, size: int, words: Words | None = None) -> None:
         words = np.zeros(self.words_for(size), np.int64) if words is None else words
-        desk, games, jobs, _ = np.split(words, np.cumsum([Desk.size, size * GameState.size, size * EngineJob.size]))
-        self.desk, self.games, self.jobs = Desk(desk), games.reshape(size, -1), jobs.reshape(size, -1)
+        control, games, jobs, _ = np.split(
+            words, np.cumsum([Control.size, size * GameState.size, size * EngineJob.size])
+        )
+        self.control, self.games, self.jobs = Control(control), games.reshape(size, -1), jobs.reshape(size, -1)
 
     @staticmethod
     def words_for(size: int) -> int:
-        return Desk.size + size * (GameState.size + EngineJob.size)
+        return Control.size + size * (GameState.size + EngineJob.size)
 
-    def scene(self, job: Job) -> Scene | None:
+    def scene(self, job: Job) -> GameInPlay | None:
         """Of the slot that is being played or asked."""
-        if (slot := self.desk.slot) < 0:
+        if (slot := self.control.slot) < 0:
             return None
-        return Scene(job, GameState(self.games[slot]), EngineJob(self.jobs[slot]), self.desk.first_deal)
+        return GameInPlay(job, GameState(self.games[slot]), EngineJob(self.jobs[slot]), self.control.first_deal)
 
 
 class Driver:
@@ -90,18 +92,26 @@ class Driver:
 
     def __init__(self, job: Job, slots: Slots, size: int, played: Played, logging: bool, halt: Words) -> None:
         setup = setup_for(job)
-        self.job, self.slots, self.desk = job, slots, slots.desk
+        self.job, self.slots, self.control = job, slots, slots.control
         self.games, self.jobs = slots.games[:size], slots.jobs[:size]
-        self.desk.words[:] = 0
-        self.desk.slot, self.desk.stride, self.desk.replaces_faults = -1, 1, job.replaces_faults
+        self.control.words[:] = 0
+        self.control.slot, self.control.stride, self.control.replaces_faults = -1, 1, job.replaces_faults
         self.games[:], self.jobs[:] = setup.game.words, setup.engine_job.words
         self._histories = self.games[:, HISTORY_START:].view(EVENT)
         self.stages = self.jobs[:, _STAGE]
         self.moves, self.scores = np.full(size, WAIT), np.full((size, job.rules.players), WAIT)
-        self.sights = np.zeros((size, Sight.size), np.int64)
+        self.flat_views = np.zeros((size, FlatView.size), np.int64)
         self.lost, self.logged = np.zeros(0, np.int64), list[Words]()
         self._log = np.zeros((LOG_ROWS if logging else 0, LogRow.size), np.int64)
-        self._arrays = self.desk.words, self.games, self.jobs, setup.seatings, self.moves, self.sights, self.scores
+        self._arrays = (
+            self.control.words,
+            self.games,
+            self.jobs,
+            setup.seatings,
+            self.moves,
+            self.flat_views,
+            self.scores,
+        )
         self._arrays += played.sums, played.rows, self._log  # type: ignore[assignment]
         self._spare = np.zeros(GameState.size, np.int64)
         self._logging = logging
@@ -109,7 +119,7 @@ class Driver:
 
     def __getstate__(self) -> tuple[Any, ...]:
         """Only its games. Its arrays are views of each other and hold addresses, so a copy makes its own."""
-        return self.job, self._logging, self._state(), [*self.logged, self._log[: self.desk.logged]]
+        return self.job, self._logging, self._state(), [*self.logged, self._log[: self.control.logged]]
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         job, logging, arrays, logged = state
@@ -117,10 +127,10 @@ class Driver:
         Driver.__init__(self, job, Slots(size), size, Played.nothing(job, 0), logging, np.zeros(1, np.int64))
         for own, stored in zip(self._state(), arrays, strict=True):
             own[:] = stored
-        self.logged, self.desk.logged = [np.concatenate(logged)], 0
+        self.logged, self.control.logged = [np.concatenate(logged)], 0
 
     def _state(self) -> tuple[Words, ...]:
-        return self.desk.words, self.games, self.jobs, self.sights, self.scores, self.moves
+        return self.control.words, self.games, self.jobs, self.flat_views, self.scores, self.moves
 
     def assign(self, first: Any, last: Any) -> None:
         self.jobs[:, EngineJob.fields["played"].offset] = first
@@ -136,8 +146,8 @@ class Driver:
         return status
 
     def _empty_log(self) -> None:
-        self.logged.append(self._log[: self.desk.logged].copy())
-        self.desk.logged = 0
+        self.logged.append(self._log[: self.control.logged].copy())
+        self.control.logged = 0
 
     def take_log(self) -> Words:
         """The decisions since the last call."""
@@ -145,23 +155,23 @@ class Driver:
         taken, self.logged = np.concatenate(self.logged), []
         return taken
 
-    def scene(self, slot: int) -> Scene:
-        return Scene(self.job, GameState(self.games[slot]), EngineJob(self.jobs[slot]), self.desk.first_deal)
+    def scene(self, slot: int) -> GameInPlay:
+        return GameInPlay(self.job, GameState(self.games[slot]), EngineJob(self.jobs[slot]), self.control.first_deal)
 
-    def turn(self, scene: Scene, slot: int, told: int) -> tuple[Turn, int]:
+    def turn(self, scene: GameInPlay, slot: int, told: int) -> tuple[Turn, int]:
         """For a seat that has been told so many events of the round. Returns how many it then has."""
         game = scene.game
         events, forgotten = game.events, game.forgotten
         history = self._histories[slot, :events].copy()
         turn = Turn(
-            self.sights[slot].tolist(), history, max(told - forgotten, 0), self._rules, scene.engine_job.rounds + 1
+            self.flat_views[slot].tolist(), history, max(told - forgotten, 0), self._rules, scene.engine_job.rounds + 1
         )
         return turn, events + forgotten
 
 
 def warm_up_driver() -> None:
     """Compiles it, or loads it, by playing no slots."""
-    none, row = np.zeros((0, 1), np.int64), np.zeros(Desk.size, np.int64)
+    none, row = np.zeros((0, 1), np.int64), np.zeros(Control.size, np.int64)
     play_on(row, none, none, none, row, none, none, row, row, none, row, row, row)
 
 

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durak_sim.engine.engine_job import EngineJob
-from durak_sim.engine.game import HISTORY_START, GameState
 from durak_sim.engine.simulate import play_deals, play_deals_in_numba
+from durak_sim.game.state import HISTORY_START, GameState
 from durak_sim.native.cache import announce_compiling
 from durak_sim.native.calls import Compiled
-from durak_sim.native.fitting import (
-    TailoredEngine,
+from durak_sim.native.engine_cache import (
+    Engine,
     effort,
     engine_template,
     has_template,
@@ -28,8 +28,8 @@ from durak_sim.native.fitting import (
 )
 from durak_sim.native.jit import need_jit
 from durak_sim.native.objects import can_load_objects
+from durak_sim.native.specialiser import BuildRequest
 from durak_sim.native.structs import Field, Fixed, Row
-from durak_sim.native.tailor import Pattern
 
 TRIAL_GAMES = 4000
 SLOWEST_GAME = 1e-4  # seconds; in a slower one the engine's own part is too small to matter
@@ -38,14 +38,14 @@ WORTH_MAKING = 2.0  # seconds to come; making one takes about one, and halves th
 WORTH_MAKING_LATE = 4.0  # seconds spent, where nobody knows how many are to come
 
 
-class Outlook(NamedTuple):
+class Remaining(NamedTuple):
     """Games that are known to be still to come."""
 
     of_job: int = 0
     under_its_rules: int = 0
 
 
-NO_OUTLOOK = Outlook()
+NONE_REMAINING = Remaining()
 
 
 ARGUMENTS = (GameState, EngineJob, None, int, int, None, None, None)  # of `play_deals`
@@ -57,10 +57,10 @@ def _template() -> str:
     return engine_template(play_deals, ARGUMENTS)
 
 
-def _pattern(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> Pattern:
+def _request(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> BuildRequest:
     need_jit()
     distinct = list(dict.fromkeys(codes))
-    return Pattern(
+    return BuildRequest(
         engine=_template(),
         arguments=["i64" if kind is int else "ptr" for kind in ARGUMENTS[1:]],
         strategies=[code.template() if code else "" for code in distinct],
@@ -75,19 +75,19 @@ def _pattern(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> Pat
 
 
 @cache
-def _general() -> TailoredEngine:
+def _general() -> Engine:
     if can_load_objects():
-        pattern = _pattern([None], {})
-        if not (engine := stored_engine(pattern)):
+        request = _request([None], {})
+        if not (engine := stored_engine(request)):
             announce_compiling()
-        if engine := engine or new_engine(pattern):
+        if engine := engine or new_engine(request):
             return engine
     none, row = np.zeros((0, 1), np.int64), np.zeros(GameState.size, np.int64)
     play_deals_in_numba(row, row, none, 0, 0, row, row, row)  # compiling is no part of a strategy's time for a move
-    return TailoredEngine(play_deals_in_numba, in_memory=True)
+    return Engine(play_deals_in_numba, in_memory=True)
 
 
-def general() -> TailoredEngine:
+def general() -> Engine:
     """The one that plays any job."""
     with _making:
         return _general()
@@ -102,38 +102,38 @@ class _Order:
         self._lock = threading.Lock()
         self.spent = 0.0
         self.games_on_trial = TRIAL_GAMES
-        self.engine: TailoredEngine | None = None
+        self.engine: Engine | None = None
 
     @cached_property
-    def _pattern(self) -> Pattern:
+    def _request(self) -> BuildRequest:
         rules, job = self._game.rules, self._job
         constants: dict[str, Any] = {
             hook: np.asarray(field.__get__(struct)).tolist()
             for struct, kind in ((rules, Field), (job, Fixed))
             for hook, field in struct.hooks(kind).items()
         }
-        return _pattern(self.codes, constants)
+        return _request(self.codes, constants)
 
     def make(self) -> None:
         self._looked = True
         if can_load_objects() and not self.engine:
-            self.engine = stored_engine(self._pattern) or new_engine(self._pattern)
+            self.engine = stored_engine(self._request) or new_engine(self._request)
 
     def find(self) -> None:
         """The very first command makes it too: that takes less than half as long as making the general engine."""
         with _making:
             first = not (_template.cache_info().currsize or has_template())
-            self.engine = stored_engine(self._pattern)
+            self.engine = stored_engine(self._request)
             if first and not self.engine:
-                self.engine = new_engine(self._pattern)
+                self.engine = new_engine(self._request)
 
     def _look(self, seconds: float) -> None:
         """Commands that are each too short to make it add up, and the one that tips the scale waits for it."""
-        self._looked, self.engine = True, stored_engine(self._pattern)
+        self._looked, self.engine = True, stored_engine(self._request)
         if not self.engine:
-            earlier = seconds_lost(self._pattern)
+            earlier = seconds_lost(self._request)
             waits = seconds <= WORTH_MAKING < earlier + seconds
-            note_seconds_lost(self._pattern, 0 if waits else earlier + min(seconds, WORTH_MAKING))
+            note_seconds_lost(self._request, 0 if waits else earlier + min(seconds, WORTH_MAKING))
             if waits:
                 self.begun = True
                 self.make()
@@ -167,15 +167,15 @@ class Engines:
             self._shared.find()
 
     @property
-    def calling(self) -> TailoredEngine:
+    def calling(self) -> Engine:
         """The best of those that call each strategy by its address, and keep the whole game in memory."""
         return self._shared.engine or general()
 
     @property
-    def best(self) -> TailoredEngine:
+    def best(self) -> Engine:
         return self._whole.engine or self.calling
 
-    def on_trial(self, engine: TailoredEngine) -> bool:
+    def on_trial(self, engine: Engine) -> bool:
         """An integer overflow in a strategy is undefined, so code that is taken in could play otherwise.
 
         A new engine's first games are therefore played on the calling one too.
@@ -190,12 +190,12 @@ class Engines:
     def make_now(self) -> None:
         self._whole.make()
 
-    def note(self, games: int, seconds: float, outlook: Outlook) -> None:
+    def note(self, games: int, seconds: float, remaining: Remaining) -> None:
         """After some games on `best`."""
         if can_load_objects() and seconds > 0.01 and seconds / games < SLOWEST_GAME and not self._whole.engine:
             self._whole.spent += seconds
             self._shared.spent += seconds
-            of_job, under_its_rules = (count * seconds / games for count in outlook)
+            of_job, under_its_rules = (count * seconds / games for count in remaining)
             self._whole.consider(of_job, self._whole.spent + of_job)
             if not self._whole.begun and not self._whole.engine:
                 self._shared.consider(under_its_rules - of_job, self._shared.spent + under_its_rules)

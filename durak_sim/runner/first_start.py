@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 from durak_sim.engine.bookkeeping import begin_round, finish_game, finish_round
 from durak_sim.engine.engine_job import EngineJob, Seating
-from durak_sim.engine.game import GameState
 from durak_sim.engine.simulate import play_round
+from durak_sim.game.state import GameState
 from durak_sim.native.cache import announce_compiling
-from durak_sim.native.fitting import answer_of, compile_piece, has_template, start_python
+from durak_sim.native.engine_cache import answer_of, compile_piece, has_template, start_python
 from durak_sim.native.jit import need_jit
 from durak_sim.native.objects import can_load_objects
 

@@ -10,15 +10,14 @@ from typing import Any
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE, STOPPED, EngineJob
-from durak_sim.engine.game import GameState
-from durak_sim.engine.observation import ACTIONS, illegal, moves_for
 from durak_sim.engine.pausable import ASKED, DEALT, FAULTY, GAME_OVER, WAIT, LogRow
-from durak_sim.engine.sight import column
 from durak_sim.engine.tally import SEAT_COLUMNS, row_width
-from durak_sim.engine.view import snapshot
+from durak_sim.game.state import GameState
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Moves
 from durak_sim.native.structs import Words
-from durak_sim.plugins.entrants import PROGRAM, Entrant
-from durak_sim.plugins.faults import blame
+from durak_sim.players.entrant import PROGRAM, Entrant
+from durak_sim.players.faults import blame
 from durak_sim.plugins.players import (
     BotSeat,
     Fault,
@@ -31,9 +30,10 @@ from durak_sim.plugins.players import (
 )
 from durak_sim.plugins.processes import Processes
 from durak_sim.records.writing import RecordWriter
-from durak_sim.runner.driver import Driver, Played, Slots, Stretch, steps_in
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Moves
+from durak_sim.runner.driver import Driver, GameRange, Played, Slots, steps_in
+from durak_sim.views.flat import column
+from durak_sim.views.observation import ACTIONS, illegal, moves_for
+from durak_sim.views.view import snapshot
 
 GO_ON = 0  # any word but WAIT lets a slot go on from a pause between rounds
 
@@ -74,7 +74,7 @@ class _Failed(Exception):
 class Hosting:
     """One stretch. `played` is filled as it goes, so that a record has the moves up to a fault."""
 
-    def __init__(self, job: Job, stretch: Stretch, slots: Slots, processes: Processes, halt: Words) -> None:
+    def __init__(self, job: Job, stretch: GameRange, slots: Slots, processes: Processes, halt: Words) -> None:
         self.job, self.stretch, self._processes, self._halt = job, stretch, processes, halt
         self.played = Played.nothing(job, stretch.last)
         games = job.games_per_deal
@@ -83,7 +83,7 @@ class Hosting:
         starts = np.arange(size) * games
         driver.assign(*((stretch.first, stretch.last) if size == 1 else (starts, starts + games)))
         self._in_turn = any(not one.playable.compiles and not one.playable.batched for one in job.entrants)
-        driver.desk.first_deal, driver.desk.pauses_at_rounds = stretch.deal, stretch.recorded or self._in_turn
+        driver.control.first_deal, driver.control.pauses_at_rounds = stretch.deal, stretch.recorded or self._in_turn
         driver.lost = np.array(stretch.lost, np.int64)
         self._scenes = [driver.scene(slot) for slot in range(size)]
         self._seats: list[dict[int, BotSeat | ProgramSeat]] = [{} for _ in range(size)]
@@ -99,10 +99,10 @@ class Hosting:
                 if self._halt[0]:
                     status = STOPPED
                     break
-            self.played.ended(status, self._scenes[driver.desk.slot])
+            self.played.ended(status, self._scenes[driver.control.slot])
         except _Failed:
             pass
-        driver.desk.slot = -1
+        driver.control.slot = -1
         self.end_line()
         if self.job.per_move and not self.stretch.recorded and self.played.status == DONE:
             self.played.moves.append(self._moves())
@@ -177,7 +177,7 @@ class Hosting:
 
     def _ask(self, slot: int, player: BotSeat | ProgramSeat) -> None:
         driver = self._driver
-        driver.desk.slot = slot
+        driver.control.slot = slot
         turn, player.told = driver.turn(self._scenes[slot], slot, player.told)
         try:
             if self._alarms and isinstance(player, BotSeat):
@@ -192,15 +192,15 @@ class Hosting:
     def _ask_in_batches(self, asked: Words) -> bool:
         driver = self._driver
         index = driver.jobs[asked, EngineJob.fields["played"].offset] % self.job.games_per_deal
-        entrants = self._entrants[index, driver.sights[asked, column("seat")]]
+        entrants = self._entrants[index, driver.flat_views[asked, column("seat")]]
         for entrant in np.unique(entrants).tolist():
             self._ask_batch(self.job.entrants[entrant], asked[entrants == entrant])
         return len(asked) > 0
 
     def _ask_batch(self, entrant: Entrant, asked: Words) -> None:
-        driver, sights = self._driver, self._driver.sights[asked]
-        batch = batch_of(sights, self.job.rules.players)
-        allowed, driver.desk.slot = batch.mask.copy(), asked[0]
+        driver, flat_views = self._driver, self._driver.flat_views[asked]
+        batch = batch_of(flat_views, self.job.rules.players)
+        allowed, driver.control.slot = batch.mask.copy(), asked[0]
         bot = partial(_batch_bot, entrant.playable.bot.kind, tuple(entrant.values.items()))
         try:
             with self._limit():
@@ -209,7 +209,7 @@ class Hosting:
             driver.moves[asked] = self._faulty(asked[0], Fault(fault))
             return
         wrong = illegal(actions, allowed)
-        driver.moves[asked] = moves_for(np.clip(actions, 0, ACTIONS - 1), sights)
+        driver.moves[asked] = moves_for(np.clip(actions, 0, ACTIONS - 1), flat_views)
         for row in wrong.tolist():
             what = f"chose action {actions[row]}, but its mask allows only {np.flatnonzero(allowed[row]).tolist()}"
             driver.moves[asked[row]] = self._faulty(asked[row], Fault(blame(entrant, what)))

@@ -13,10 +13,10 @@ from typing import NoReturn
 import numpy as np
 
 from durak_sim.errors import DurakError
+from durak_sim.jobs.job import BATCH_DEALS, Job
 from durak_sim.plugins.processes import Processes
 from durak_sim.runner.driver import Played, Slots, warm_up_driver
 from durak_sim.runner.host import Hosting
-from durak_sim.runner.jobs import BATCH_DEALS, Job
 from durak_sim.runner.setup import setup_for
 
 SHARED_BYTES = 8 * Slots.words_for(BATCH_DEALS)

@@ -22,18 +22,18 @@ from weakref import WeakKeyDictionary
 
 from durak_sim.engine.engine_job import STOPPED
 from durak_sim.engine.pausable import decision_key
-from durak_sim.engine.view import snapshot
 from durak_sim.errors import DurakError, StrategyError
-from durak_sim.plugins.entrants import BUILT_IN, PROGRAM, PYTHON, Entrant
-from durak_sim.plugins.faults import introduce
+from durak_sim.jobs.job import Job
+from durak_sim.players.entrant import BUILT_IN, PROGRAM, PYTHON, Entrant
+from durak_sim.players.faults import introduce
+from durak_sim.players.program_process import USUAL_MOVE_SECONDS
 from durak_sim.plugins.processes import Processes
-from durak_sim.plugins.programs import USUAL_MOVE_SECONDS
 from durak_sim.process_tree import ProcessTree, how_it_ended
-from durak_sim.runner.driver import Played, Slots, Stretch, warm_up_driver
+from durak_sim.runner.driver import GameRange, Played, Slots, warm_up_driver
 from durak_sim.runner.host import Hosting
 from durak_sim.runner.host_process import SHARED_BYTES, shared_slots
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.lookout import Lookout, Scene, look_seconds
+from durak_sim.runner.watchdog import GameInPlay, Watchdog, look_seconds
+from durak_sim.views.view import snapshot
 
 # A host first tries to end a slow move by itself, and is killed only this many seconds later.
 GRACE_SECONDS = {"alarm": 1.0, "program": 10.0}
@@ -67,7 +67,7 @@ class _Host:
             file.truncate(SHARED_BYTES)
             memory = f"durak-sim-{uuid.uuid4().hex}" if sys.platform == "win32" else str(file.fileno())
             self.slots = shared_slots(memory)
-            self.slots.desk.slot = -1
+            self.slots.control.slot = -1
             self._tree = ProcessTree(
                 [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path))), memory],
                 # A fixed order of sets lets bots that use them repeat, and each host has one core.
@@ -88,7 +88,7 @@ class _Host:
                 self._answers.put(pickle.load(output))
         self._answers.put(None)
 
-    def _scene(self, job: Job) -> Scene:
+    def _scene(self, job: Job) -> GameInPlay:
         """Of a host that is lost."""
         code, scene = self.kill(), self.slots.scene(job)
         if scene is None:
@@ -96,23 +96,23 @@ class _Host:
             raise StrategyError(f"the process for {names} ended with exit code {code} before its first move.")
         return scene
 
-    def play(self, job: Job, stretch: Stretch, lookout: Lookout) -> Played:
+    def play(self, job: Job, stretch: GameRange, watchdog: Watchdog) -> Played:
         if job not in _payloads:
             _payloads[job] = pickle.dumps(replace(job))
         with suppress(OSError, ValueError):
             pickle.dump((_payloads[job], stretch), self._process.stdin)
             self._process.stdin.flush()
-        clock, scene = Lookout(), partial(self.slots.scene, job)
+        clock, scene = Watchdog(), partial(self.slots.scene, job)
         with (
-            lookout.following(job, scene, lambda entrant: None),
+            watchdog.following(job, scene, lambda entrant: None),
             clock.following(job, scene, partial(_hard_limit, job)),
         ):
-            while not lookout.halt[0]:
+            while not watchdog.halt[0]:
                 with suppress(queue.Empty):
                     answer = self._answers.get(timeout=look_seconds(job))
                     if isinstance(answer, DurakError):
                         raise answer
-                    if answer is None and not lookout.halt[0]:
+                    if answer is None and not watchdog.halt[0]:
                         how, lost = how_it_ended(self.kill(CLOSING_SECONDS)), self._scene(job)
                         raise _Lost(f"{introduce(lost.entrant())} crashed: its process {how}.", lost)
                     if answer:
@@ -163,13 +163,13 @@ def kill_hosts() -> None:
         host.kill()
 
 
-def _play_apart(job: Job, stretch: Stretch, lookout: Lookout) -> Played:
+def _play_apart(job: Job, stretch: GameRange, watchdog: Watchdog) -> Played:
     """Where faults are replaced, a new host plays the stretch again, without the decision that cost the last."""
     while True:
         host = _borrow()
-        lookout.on_dismissal = host.kill
+        watchdog.on_dismissal = host.kill
         try:
-            played = host.play(job, stretch, lookout)
+            played = host.play(job, stretch, watchdog)
         except _Lost as lost:
             what, scene = lost.args
             key = decision_key(scene.game, scene.engine_job)
@@ -181,25 +181,25 @@ def _play_apart(job: Job, stretch: Stretch, lookout: Lookout) -> Played:
             host.kill()
             raise
         finally:
-            lookout.on_dismissal = None
+            watchdog.on_dismissal = None
         with _lock:
             host.idle_since = time.monotonic()
             _idle.append(host)
         return played
 
 
-def _stays_here(job: Job, lookout: Lookout) -> bool:
+def _stays_here(job: Job, watchdog: Watchdog) -> bool:
     """A class from a notebook plays in its own process if it is to have one thread, so that it can be debugged."""
     codes = [entrant.playable for entrant in job.entrants]
     from_python = all(code.compiles or code.origin == PYTHON for code in codes)
-    return not job.hosted or (lookout.alone and from_python and not job.replaces_faults)
+    return not job.hosted or (watchdog.alone and from_python and not job.replaces_faults)
 
 
-def play_pausably(job: Job, stretch: Stretch, lookout: Lookout) -> Played:
+def play_pausably(job: Job, stretch: GameRange, watchdog: Watchdog) -> Played:
     warm_up_driver()  # a host then finds it in the cache
-    if not _stays_here(job, lookout):
-        return _play_apart(job, stretch, lookout)
+    if not _stays_here(job, watchdog):
+        return _play_apart(job, stretch, watchdog)
     slots = Slots(job.slots)
-    hosting = lookout.hosting = Hosting(job, stretch, slots, Processes(), lookout.halt)
-    with lookout.following(job, partial(slots.scene, job)):
+    hosting = watchdog.hosting = Hosting(job, stretch, slots, Processes(), watchdog.halt)
+    with watchdog.following(job, partial(slots.scene, job)):
         return hosting.play()

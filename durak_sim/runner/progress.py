@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from durak_sim.native.cache import on_compile
-from durak_sim.runner.lookout import WARNING_SECONDS, Stall
+from durak_sim.runner.watchdog import WARNING_SECONDS, Stall
 from durak_sim.wording import printable
 
 _announced: set[str] = set()

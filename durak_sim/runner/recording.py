@@ -6,9 +6,9 @@ from pathlib import Path
 
 from durak_sim.errors import InputError
 from durak_sim.files import disk_is_full, replacing, writing_to
+from durak_sim.jobs.job import Job
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.tracing import Tracer
+from durak_sim.runner.recorder import Recorder
 
 GAMES_AT_ONCE = 64
 
@@ -31,7 +31,7 @@ def write_record(path: Path, job: Job, numbers: range, overwrite: bool, coordina
         progress.begin("record", len(numbers))
         for start in range(0, len(numbers), GAMES_AT_ONCE):
             batch = numbers[start : start + GAMES_AT_ONCE]
-            text = "".join(f"{line}\n" for line in Tracer(job, progress, coordinator.alone).play(batch)).encode()
+            text = "".join(f"{line}\n" for line in Recorder(job, progress, coordinator.alone).play(batch)).encode()
             if not text.startswith(old.read(len(text))):
                 raise taken
             new.write(text)

@@ -8,14 +8,14 @@ from functools import lru_cache, partial
 
 from durak_sim.errors import DurakError
 from durak_sim.files import digest
+from durak_sim.jobs.job import Job
 from durak_sim.native.cache import NUMBA_VERSION, engine_digest
 from durak_sim.plugins.builtins import builtin_digest
 from durak_sim.runner.chunks import Chunk, play_chunk
-from durak_sim.runner.engines import Outlook, general
+from durak_sim.runner.engines import Remaining, general
 from durak_sim.runner.hosts import dismiss_hosts
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.lookout import Lookout, Stall
 from durak_sim.runner.threads import watched
+from durak_sim.runner.watchdog import Stall, Watchdog
 from durak_sim.version import __version__
 
 TELL_SECONDS = 1.0
@@ -77,7 +77,7 @@ def play(
         with _unpacking:
             job = _job(payload)
         answer = watched(
-            job, partial(play_chunk, job, start, stop, seconds, outlook=Outlook(*to_come)), tell, Lookout()
+            job, partial(play_chunk, job, start, stop, seconds, remaining=Remaining(*to_come)), tell, Watchdog()
         )
     except _Unwanted:
         return b""

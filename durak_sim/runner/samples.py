@@ -3,19 +3,19 @@
 import numpy as np
 
 from durak_sim.engine.bookkeeping import round_noise
-from durak_sim.engine.deal import streams
 from durak_sim.engine.engine_job import FAILED, Seating
-from durak_sim.engine.game import GameState
-from durak_sim.engine.worlds import advance
+from durak_sim.game.deal import streams
+from durak_sim.game.state import GameState
+from durak_sim.jobs.job import Job
+from durak_sim.lookahead.worlds import advance
 from durak_sim.native.objects import address_of, c_function, c_function_type
 from durak_sim.runner.chunks import is_fast
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.driver import Played
 from durak_sim.runner.host import writer_for
-from durak_sim.runner.jobs import Job
+from durak_sim.runner.recorder import Recorder
 from durak_sim.runner.setup import setup_for
 from durak_sim.runner.threads import interruptibly
-from durak_sim.runner.tracing import Tracer
 
 Round = tuple[GameState, list[list[int]]]  # as it was dealt, and its steps
 
@@ -58,6 +58,6 @@ def first_rounds(job: Job, rounds: int, coordinator: Coordinator) -> list[str]:
     """A line for each; of matches, those of the first. A first start is spared compiling the pausable driver."""
     if is_fast(job) and (lines := interruptibly(lambda: _lines(job, _overheard(job, rounds)))):
         return lines
-    return Tracer(job, coordinator.progress, coordinator.alone).play(range(1, 2 if job.matches else rounds + 1))[
+    return Recorder(job, coordinator.progress, coordinator.alone).play(range(1, 2 if job.matches else rounds + 1))[
         :rounds
     ]

@@ -8,14 +8,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from durak_sim.engine.deal import streams
 from durak_sim.engine.engine_job import EngineJob, Seating
-from durak_sim.engine.game import GameState
+from durak_sim.game.deal import streams
+from durak_sim.game.state import GameState
+from durak_sim.jobs.job import Job, Playouts
+from durak_sim.jobs.ledger import Tally
 from durak_sim.native.structs import Words
-from durak_sim.plugins.compiler import pack
+from durak_sim.players.compiler import pack
 from durak_sim.runner.engines import Engines
-from durak_sim.runner.jobs import Job, Playouts
-from durak_sim.runner.ledger import Tally
 
 _SCORES = re.compile(r"^strategy\d+\.(score|why|faults)|^cross|^leak")
 _setups: "WeakKeyDictionary[Job, Setup]" = WeakKeyDictionary()

@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from durak_sim.jobs.job import Job
 from durak_sim.runner.chunks import Chunk, play_chunk, prepare
-from durak_sim.runner.engines import Outlook
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.lookout import Lookout, Stall, look_seconds
+from durak_sim.runner.engines import Remaining
+from durak_sim.runner.watchdog import Stall, Watchdog, look_seconds
 
 THREAD_NAME = "durak-sim"
 GRACE_SECONDS = 1.0  # for a game that is merely slow to end, once it is no longer wanted
@@ -30,7 +30,7 @@ class Workers(Protocol):
     def prepare(self, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
         """Before the clock starts. `meanwhile` is other work that may be done while an engine is made."""
 
-    def start(self, ticket: Any, job: Job, start: int, stop: int, outlook: Outlook) -> None:
+    def start(self, ticket: Any, job: Job, start: int, stop: int, remaining: Remaining) -> None:
         """Has a chunk played, and puts it into `answers` with its ticket."""
 
     def check(self) -> list[Stall]:
@@ -89,24 +89,24 @@ def interruptibly(work: Callable[[], Value], meanwhile: Callable[[], None] = lam
 
 
 def watched(
-    job: Job, work: Callable[[Lookout], Value], tell: Callable[[list[Stall]], None], lookout: Lookout
+    job: Job, work: Callable[[Watchdog], Value], tell: Callable[[list[Stall]], None], watchdog: Watchdog
 ) -> Value | Stall:
     """Like `interruptibly`, for work that plays. It ends early with a stall that is a fault, or if `tell` raises."""
 
     def guarded() -> Value:
-        with lookout.on_duty():
-            return work(lookout)
+        with watchdog.on_duty():
+            return work(watchdog)
 
     outcome = _started(guarded)
     try:
         while not wait([outcome], timeout=look_seconds(job)).done:
-            stall = lookout.look()
+            stall = watchdog.look()
             if stall and stall.fault:
                 return stall
             tell([stall] if stall else [])
         return outcome.result()
     finally:
-        lookout.dismiss()
+        watchdog.dismiss()
 
 
 class Threads:
@@ -118,46 +118,46 @@ class Threads:
         self.size = size
         self.answers: Answers = queue.SimpleQueue()
         self._orders: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._tickets: dict[Lookout, Any] = {}  # whoever takes a ticket out answers for it
-        self._lookouts = [self._hire() for _ in range(size)]
+        self._tickets: dict[Watchdog, Any] = {}  # whoever takes a ticket out answers for it
+        self._watchdogs = [self._hire() for _ in range(size)]
 
-    def _hire(self) -> Lookout:
-        lookout = Lookout(alone=self.size == 1)
-        _aside(lambda: self._work(lookout))
-        return lookout
+    def _hire(self) -> Watchdog:
+        watchdog = Watchdog(alone=self.size == 1)
+        _aside(lambda: self._work(watchdog))
+        return watchdog
 
-    def _work(self, lookout: Lookout) -> None:
-        with lookout.on_duty():
-            for ticket, job, start, stop, outlook in iter(self._orders.get, None):
-                self._tickets[lookout] = ticket
+    def _work(self, watchdog: Watchdog) -> None:
+        with watchdog.on_duty():
+            for ticket, job, start, stop, remaining in iter(self._orders.get, None):
+                self._tickets[watchdog] = ticket
                 answer: Chunk | BaseException
                 try:
-                    answer = play_chunk(job, start, stop, 2 * self.chunk_seconds, lookout, outlook)
+                    answer = play_chunk(job, start, stop, 2 * self.chunk_seconds, watchdog, remaining)
                 except BaseException as error:
                     answer = error
-                if self._tickets.pop(lookout, None) is None or lookout.halt[0]:
+                if self._tickets.pop(watchdog, None) is None or watchdog.halt[0]:
                     return
                 self.answers.put((ticket, answer))
 
     def prepare(self, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
         interruptibly(lambda: prepare(jobs), meanwhile)
 
-    def start(self, ticket: Any, job: Job, start: int, stop: int, outlook: Outlook) -> None:
-        self._orders.put((ticket, job, start, stop, outlook))
+    def start(self, ticket: Any, job: Job, start: int, stop: int, remaining: Remaining) -> None:
+        self._orders.put((ticket, job, start, stop, remaining))
 
     def check(self) -> list[Stall]:
         stalls = []
-        for place, lookout in enumerate(self._lookouts):
-            stall = lookout.look()
+        for place, watchdog in enumerate(self._watchdogs):
+            stall = watchdog.look()
             if stall and not stall.fault:
                 stalls.append(stall)
-            elif stall and (ticket := self._tickets.pop(lookout, None)):
-                lookout.dismiss()
-                self._lookouts[place] = self._hire()
+            elif stall and (ticket := self._tickets.pop(watchdog, None)):
+                watchdog.dismiss()
+                self._watchdogs[place] = self._hire()
                 self.answers.put((ticket, Chunk.failed(stall)))
         return stalls
 
     def close(self) -> None:
-        for lookout in self._lookouts:
-            lookout.dismiss(GRACE_SECONDS)
+        for watchdog in self._watchdogs:
+            watchdog.dismiss(GRACE_SECONDS)
             self._orders.put(None)

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from durak_sim.engine.match import LONGEST_MATCH, most_points
-from durak_sim.engine.round import STALEMATE_TAKES
 from durak_sim.engine.tally_layout import LENGTH_BINS, MATCH_WINS
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Block, Tally
+from durak_sim.game.match import LONGEST_MATCH, most_points
+from durak_sim.game.round import STALEMATE_TAKES
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Block, Tally
 from durak_sim.stats.estimates import Batches, Estimate, Moments, estimate, length, quantile, tidy, unseen
 
 

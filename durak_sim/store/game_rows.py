@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 
 from durak_sim.errors import DurakError
 from durak_sim.files import replacing
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Ledger
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Ledger
 from durak_sim.store.row_tables import ROW_KINDS
 
 

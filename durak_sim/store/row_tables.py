@@ -9,18 +9,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from durak_sim.engine.game import DEFEND, ENDINGS, Phase
-from durak_sim.engine.observation import actions_for
 from durak_sim.engine.pausable import LogRow
-from durak_sim.engine.sight import Sight, column
 from durak_sim.engine.tally import row_width
 from durak_sim.errors import DurakError
+from durak_sim.game.state import DEFEND, ENDINGS, Phase
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Ledger, Moves, Rows
 from durak_sim.native.structs import Words
 from durak_sim.notation import move_name
 from durak_sim.plugins.players import batch_of
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Ledger, Moves, Rows
 from durak_sim.store.names import GAMES, MOVES
+from durak_sim.views.flat import FlatView, column
+from durak_sim.views.observation import actions_for
 
 MOVES_A_GROUP = 1 << 12  # each has hundreds of numbers
 
@@ -59,8 +59,8 @@ def _texts(keys: Words, name: Callable[[int], str]) -> pa.Array:
 
 def _moves(job: Job, rows: Moves, steps: Words) -> pa.Table:
     played, rounds, moves = (rows[:, LogRow.fields[name].offset] for name in ("played", "round", "move"))
-    (deal, index), sights = np.divmod(played, job.games_per_deal), rows[:, : Sight.size]
-    batch, phases = batch_of(sights, job.rules.players), sights[:, column("phase")]
+    (deal, index), flat_views = np.divmod(played, job.games_per_deal), rows[:, : FlatView.size]
+    batch, phases = batch_of(flat_views, job.rules.players), flat_views[:, column("phase")]
     entrants = np.array([seats for _, seats in job.seatings])[index, batch.seat]
     return pa.table(
         {

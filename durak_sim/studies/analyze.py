@@ -11,6 +11,8 @@ import pandas as pd
 
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
+from durak_sim.jobs.job import Playouts
+from durak_sim.jobs.ledger import Books
 from durak_sim.notation import face, parse_suit
 from durak_sim.records.frames import Exhibit, asking, frame_of_game
 from durak_sim.records.reading import parse_record
@@ -21,8 +23,6 @@ from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.suits import dressed
 from durak_sim.report.text import PERCENT, POINTS, interval, span
 from durak_sim.rules import Rules, make_rules
-from durak_sim.runner.jobs import Playouts
-from durak_sim.runner.ledger import Books
 from durak_sim.runner.threads import interruptibly
 from durak_sim.stats.estimates import Estimate, estimate
 from durak_sim.stats.frames import frame_of

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from durak_sim.errors import InputError
+from durak_sim.jobs.ledger import Books, Ledger, block_end
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, number, span
 from durak_sim.report.why import why_frames, why_parts
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.ledger import Books, Ledger, block_end
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from durak_sim.engine.game import DEFEND, OVER, GameState
-from durak_sim.engine.solver import solve
-from durak_sim.engine.view import legal_moves, snapshot
-from durak_sim.engine.worlds import play
 from durak_sim.errors import InputError
+from durak_sim.game.moves import legal_moves
+from durak_sim.game.state import DEFEND, OVER, GameState
+from durak_sim.lookahead.solver import solve
+from durak_sim.lookahead.worlds import play
 from durak_sim.notation import Move, move_name
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import check, walk
 from durak_sim.runner.threads import interruptibly
+from durak_sim.views.view import snapshot
 
 SOLVER_NODES = 10_000_000  # for each move
 

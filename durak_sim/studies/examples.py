@@ -5,18 +5,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from durak_sim.engine.bookkeeping import round_noise
-from durak_sim.engine.deal import streams
-from durak_sim.engine.game import GameState
 from durak_sim.engine.leaks import REVIEWED, leak_of
+from durak_sim.game.deal import streams
+from durak_sim.game.state import GameState
+from durak_sim.jobs.job import Job, Playouts, Seats
+from durak_sim.jobs.ledger import Ledger
 from durak_sim.native.intrinsics import mix
 from durak_sim.notation import Move
 from durak_sim.plugins.players import ask_compiled
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
 from durak_sim.runner.coordinator import Coordinator, Task
-from durak_sim.runner.jobs import Job, Playouts, Seats
-from durak_sim.runner.ledger import Ledger
-from durak_sim.runner.tracing import Tracer
+from durak_sim.runner.recorder import Recorder
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.decisions import Decision
@@ -38,14 +38,14 @@ class Candidate(NamedTuple):
 def _candidates(job: Job, games: int, leaks: Collection[int], coordinator: Coordinator) -> dict[int, list[Candidate]]:
     """From the first games, and for each leak from different ones."""
     found: dict[int, list[Candidate]] = {leak: [] for leak in leaks}
-    tracer, last = (
-        Tracer(replace(job, reviewing=False), coordinator.progress, coordinator.alone),
+    recorder, last = (
+        Recorder(replace(job, reviewing=False), coordinator.progress, coordinator.alone),
         min(games, MOST_GAMES_SEARCHED),
     )
     for first in range(1, last + 1, GAMES_AT_ONCE):
         if all(len(candidates) >= CANDIDATES for candidates in found.values()):
             break
-        for number, line in enumerate(tracer.play(range(first, min(first + GAMES_AT_ONCE, last + 1))), first):
+        for number, line in enumerate(recorder.play(range(first, min(first + GAMES_AT_ONCE, last + 1))), first):
             deal, index = divmod(number - 1, job.games_per_deal)
             rotation, seats = job.seatings[index]
             taken_over = tuple(len(job.entrants) - 1 if entrant == REVIEWED else entrant for entrant in seats)

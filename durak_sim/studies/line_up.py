@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
+from durak_sim.jobs.job import Job, orders, rotations
+from durak_sim.jobs.ledger import Books
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
 from durak_sim.report.why import why_parts
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.jobs import Job, orders, rotations
-from durak_sim.runner.ledger import Books
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
 from durak_sim.stats.series import games_to_lead

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.errors import InputError, unknown
 from durak_sim.report import export, terminal
-from durak_sim.report.page import Page, cast_of
+from durak_sim.report.page import Page, strategies_of
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import plain
 from durak_sim.wording import joined, label, plural
@@ -58,7 +58,7 @@ class Result:
         if not charts:
             raise InputError("there is no figure yet, since too little has been played.")
         main = next(chart for page in self._pages for chart in page.charts)
-        return (charts[name] if name else main).draw(cast_of(self._pages), title)
+        return (charts[name] if name else main).draw(strategies_of(self._pages), title)
 
     def _marked_unfinished(self, progress: str) -> Self:
         self._data["unfinished"], self._headline = True, None

@@ -7,17 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from durak_sim.engine.game import DEFEND
 from durak_sim.engine.tally_layout import LEAKS, STAGES
-from durak_sim.engine.view import snapshot
 from durak_sim.errors import InputError
+from durak_sim.game.state import DEFEND
+from durak_sim.jobs.ledger import Books
 from durak_sim.notation import move_name
 from durak_sim.records.frames import Exhibit, frame_of_game
 from durak_sim.report.leak_words import STAGE_WORDS, leak_in_words
 from durak_sim.report.page import Chart, Position, Table
 from durak_sim.report.text import PERCENT, POINTS, interval, span
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.ledger import Books
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.frames import frame_of
@@ -27,6 +26,7 @@ from durak_sim.studies.options import ReviewOptions, read_specs
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Ask, Request, Study
 from durak_sim.values import listed
+from durak_sim.views.view import snapshot
 from durak_sim.wording import label
 
 MOST_LEAKS_SHOWN, LEAKS_WITH_EXAMPLES = 10, 5

@@ -8,15 +8,15 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from durak_sim.errors import InputError
 from durak_sim.files import digest
-from durak_sim.plugins.entrants import Entrant, told_apart
-from durak_sim.plugins.specs import resolve
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Books, Ledger
+from durak_sim.players.entrant import Entrant, told_apart
+from durak_sim.players.specs import resolve
 from durak_sim.records.frames import Exhibit
 from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, POINTS
 from durak_sim.rules import Rules, make_rules
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.samples import first_rounds
 from durak_sim.shell import join_command

@@ -10,11 +10,11 @@ from typing import Any
 import pandas as pd
 
 from durak_sim.errors import InputError, unknown
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Books
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, interval, number
 from durak_sim.rules import Rules, make_rules
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Books
 from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.stats.frames import MISSING, frame_of
 from durak_sim.stats.totals import Totals

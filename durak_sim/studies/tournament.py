@@ -10,10 +10,10 @@ from typing import Any, Self
 import pandas as pd
 
 from durak_sim.errors import InputError, unknown
-from durak_sim.plugins.entrants import Entrant
+from durak_sim.jobs.ledger import Block, Books
+from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.why import why_frames, why_parts
-from durak_sim.runner.ledger import Block, Books
 from durak_sim.stats import OPEN
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from durak_sim.jobs.ledger import Books
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, WHOLE, interval, number
-from durak_sim.runner.ledger import Books
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.options import TrainOptions

@@ -11,12 +11,12 @@ import pandas as pd
 
 from durak_sim.errors import InputError
 from durak_sim.files import digest
+from durak_sim.jobs.ledger import Books
 from durak_sim.native.intrinsics import mix
-from durak_sim.plugins.entrants import Entrant
+from durak_sim.players.entrant import Entrant
 from durak_sim.plugins.parameters import Value
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, POINTS, interval, number
-from durak_sim.runner.ledger import Books
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.frames import estimates_in, frame_of
 from durak_sim.stats.totals import Totals

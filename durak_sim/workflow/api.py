@@ -7,7 +7,7 @@ from typing import Any, TypedDict, Unpack, cast
 from durak_sim.errors import unknown
 from durak_sim.files import StrPath
 from durak_sim.native.jit import Function
-from durak_sim.plugins.specs import Spec
+from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike
 from durak_sim.studies.analyze import AnalyzeResult
 from durak_sim.studies.compare import CompareResult
@@ -31,7 +31,7 @@ from durak_sim.studies.train import TrainResult
 from durak_sim.studies.tune import TuneResult
 from durak_sim.values import listed
 from durak_sim.workflow import training
-from durak_sim.workflow.conduct import Means, conduct
+from durak_sim.workflow.execute import RunSettings, execute
 from durak_sim.workflow.opening import load as load
 from durak_sim.workflow.plans import ExperimentResult, read_experiment, single
 from durak_sim.workflow.verify import Verdict, verify_folder
@@ -56,11 +56,11 @@ class Shared(Where, total=False):
 
 
 def _study(kind: str, strategies: Iterable[Specs], shared: Mapping[str, Any], **chosen: Any) -> Any:
-    means = Means(**{name: value for name, value in shared.items() if name in Where.__annotations__})
+    settings = RunSettings(**{name: value for name, value in shared.items() if name in Where.__annotations__})
     options = {name: value for name, value in {**shared, **chosen}.items() if name not in Where.__annotations__}
     options["strategies"] = [spec for group in strategies for spec in listed(group)]
     given = {name: value for name, value in options.items() if value is not None}
-    return training.train(given, means) if kind == "train" else conduct(single(kind, given), means)
+    return training.train(given, settings) if kind == "train" else execute(single(kind, given), settings)
 
 
 WHERE_HELP = {
@@ -354,7 +354,7 @@ def experiment(
     """
     for name in where.keys() - Where.__annotations__.keys():
         raise unknown("option of experiment", name, Where.__annotations__)
-    return cast(ExperimentResult, conduct(read_experiment(file, move_seconds, on_fault), Means(**where)))
+    return cast(ExperimentResult, execute(read_experiment(file, move_seconds, on_fault), RunSettings(**where)))
 
 
 def verify(
@@ -379,4 +379,4 @@ def verify(
     >>> bool(verify("runs/checked"))
     True
     """
-    return verify_folder(folder, files, every_block, run_stored, Means(threads, cluster))
+    return verify_folder(folder, files, every_block, run_stored, RunSettings(threads, cluster))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import write_file
+from durak_sim.jobs.ledger import Books, Ledger
 from durak_sim.report import export
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.ledger import Books, Ledger
 from durak_sim.store.folder import Json, RunFolder, as_json
 from durak_sim.store.game_rows import GameRows, files_of
 from durak_sim.store.names import MANIFEST, RESULT, TALLIES, name_in
@@ -18,10 +18,10 @@ from durak_sim.store.row_tables import ROW_KINDS
 from durak_sim.store.tallies import TallyFile, is_tally_file
 from durak_sim.studies.result import Result
 from durak_sim.workflow.plans import ExperimentResult, Plan
-from durak_sim.workflow.resuming import Inheritance, Occupied
+from durak_sim.workflow.resuming import Occupied, StoredWork
 
 
-def _home_inheritance(home: RunFolder, plan: Plan, overwrite: bool) -> Inheritance | None:
+def _work_at_home(home: RunFolder, plan: Plan, overwrite: bool) -> StoredWork | None:
     """With `overwrite`, only work that was cut short is built on."""
     if not (home.path / MANIFEST).exists():
         if not overwrite and (strangers := home.strangers()):
@@ -31,7 +31,7 @@ def _home_inheritance(home: RunFolder, plan: Plan, overwrite: bool) -> Inheritan
             )
         return None
     try:
-        return None if overwrite and home.read_manifest()["finished"] else Inheritance(home, plan)
+        return None if overwrite and home.read_manifest()["finished"] else StoredWork(home, plan)
     except DurakError as error:
         if overwrite:
             return None
@@ -40,20 +40,20 @@ def _home_inheritance(home: RunFolder, plan: Plan, overwrite: bool) -> Inheritan
         raise DurakError(f"{error} Choose another --out, or add --overwrite to start afresh.") from None
 
 
-def _best_inheritance(home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> Inheritance | None:
+def _most_work(home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> StoredWork | None:
     """Of the folder and the attempts in it, the one with the most of the plan's work done."""
-    at_home, found = _home_inheritance(home, plan, overwrite), []
+    at_home, found = _work_at_home(home, plan, overwrite), []
     for attempt in home.attempts():
         with suppress(DurakError):
-            found.append(Inheritance(attempt, plan))
-    for inheritance in sorted(filter(None, [*found, at_home]), key=lambda one: -one.deals):
+            found.append(StoredWork(attempt, plan))
+    for work in sorted(filter(None, [*found, at_home]), key=lambda one: -one.deals):
         try:
-            inheritance.confirm(coordinator)
+            work.confirm(coordinator)
         except Occupied:
-            if inheritance is at_home and not overwrite:
+            if work is at_home and not overwrite:
                 raise
         else:
-            return inheritance
+            return work
     return None
 
 
@@ -80,7 +80,7 @@ class Archive:
         self.home, self.plan, self.overwrite = home, plan, overwrite
         self._sources = home.sources([entrant for study in plan.studies for entrant in study.everyone])
         self._rows: dict[int, list[GameRows]] = {}
-        earlier = _best_inheritance(home, plan, overwrite, coordinator)
+        earlier = _most_work(home, plan, overwrite, coordinator)
         self.books: list[Books] = earlier.books if earlier else [{} for _ in plan.studies]
         self._fresh = [not books for books in self.books]
 

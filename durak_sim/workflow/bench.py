@@ -19,15 +19,15 @@ import pandas as pd
 
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Ledger
 from durak_sim.report.page import Page, Table
 from durak_sim.report.text import NUMBER, WHOLE
 from durak_sim.runner.chunks import make_engine
 from durak_sim.runner.coordinator import Coordinator, Task
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Ledger
 from durak_sim.studies.run import Run
 from durak_sim.values import named_whole, real
-from durak_sim.workflow.conduct import Means, compile_all
+from durak_sim.workflow.execute import RunSettings, compile_all
 
 BASELINE_RULES = ("duel", "teams")
 GUESSES = 10
@@ -108,8 +108,8 @@ def measure(
         raise InputError("a baseline plays only duel and teams. Add one of them to --rules, or leave out --baseline.")
     rows = []
     with (
-        closing(Means(1).coordinator()) as one,
-        closing(Means(threads).coordinator()) as many,
+        closing(RunSettings(1).coordinator()) as one,
+        closing(RunSettings(threads).coordinator()) as many,
         tempfile.TemporaryDirectory() as temp,
     ):
         program = baseline and _build(user_path(baseline), Path(temp))

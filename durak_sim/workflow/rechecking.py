@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from durak_sim.plugins.entrants import Entrant
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Block, Books, Ledger
+from durak_sim.players.entrant import Entrant
 from durak_sim.runner.coordinator import Coordinator, Task
-from durak_sim.runner.jobs import Job
-from durak_sim.runner.ledger import Block, Books, Ledger
 from durak_sim.runner.progress import Progress
-from durak_sim.runner.tracing import Tracer
+from durak_sim.runner.recorder import Recorder
 from durak_sim.studies.study import Request, Study
 
 FIRST_ROUND = 64  # games
@@ -121,7 +121,7 @@ def _is_unseeded(entrant: Entrant) -> bool:
 
 def _first_to_differ(job: Job, games: range, coordinator: Coordinator) -> str | None:
     """Of the players, when these games are played twice."""
-    once, again = (Tracer(job, coordinator.progress, coordinator.alone).play(games) for _ in range(2))
+    once, again = (Recorder(job, coordinator.progress, coordinator.alone).play(games) for _ in range(2))
     for first, second in zip(map(json.loads, once), map(json.loads, again), strict=False):
         for step, other in zip(first["steps"], second["steps"], strict=False):
             if step != other:

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from durak_sim.plugins.entrants import PYTHON
-from durak_sim.runner.ledger import Books
+from durak_sim.jobs.ledger import Books
+from durak_sim.players.entrant import PYTHON
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.wording import joined

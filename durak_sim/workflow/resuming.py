@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError
-from durak_sim.plugins.entrants import PYTHON, Entrant, same_source
+from durak_sim.jobs.ledger import Books
+from durak_sim.players.entrant import PYTHON, Entrant, same_source
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.ledger import Books
 from durak_sim.store.folder import Json, RunFolder, as_stored, differences, source_folder
 from durak_sim.store.names import TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
@@ -35,7 +35,7 @@ def stored_books(folder: RunFolder, stored: Json) -> Books:
     return TallyFile(path).read() if path.exists() else {}
 
 
-class Inheritance:
+class StoredWork:
     """What a folder has for each study of a plan. Raises Occupied if the plan would drop or mix any of it."""
 
     def __init__(self, folder: RunFolder, plan: Plan) -> None:

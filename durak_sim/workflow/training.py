@@ -15,9 +15,9 @@ import numpy as np
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import user_path, write_file, writing_to
 from durak_sim.learn.network import load_weights
+from durak_sim.players.entrant import Entrant, told_apart
+from durak_sim.players.specs import resolve
 from durak_sim.plugins.builtins import builtin_files
-from durak_sim.plugins.entrants import Entrant, told_apart
-from durak_sim.plugins.specs import resolve
 from durak_sim.report.text import PERCENT, number
 from durak_sim.rules import Rules, make_rules
 from durak_sim.runner.progress import Progress
@@ -28,11 +28,11 @@ from durak_sim.studies.result import Result
 from durak_sim.studies.train import YARDSTICK, Train
 from durak_sim.studies.tune import MAX_POOL
 from durak_sim.values import checked
-from durak_sim.workflow.conduct import Means, conduct
+from durak_sim.workflow.execute import RunSettings, execute
 from durak_sim.workflow.plans import Plan
 from durak_sim.workflow.resuming import Occupied
 
-STRONG_BOLDNESS = 0.02, 0.005  # one who starts from master has less to find out
+STRONG_ENTROPY_BONUS = 0.02, 0.005  # one who starts from master has less to find out
 CHECKPOINT, SETTINGS, PLAYER, PLAYER_WEIGHTS = "checkpoint.pt", "training.json", "player.py", "player.npy"
 SAVE_SECONDS = 5.0
 CURVE_POINTS, CURVE_GAMES = 12, 1000
@@ -104,12 +104,12 @@ def _learn(course: Any, yardsticks: list[Entrant], folder: Path, progress: Progr
     return training
 
 
-def train(given: Mapping[str, Any], means: Means) -> Result:
+def train(given: Mapping[str, Any], where: RunSettings) -> Result:
     options = checked(TrainOptions, given, "option of train")
     rules, matches = make_rules(options.rules, options.set), options.unit == "match"
     if options.strategies:
         raise InputError("train makes a new player, and takes no strategy. Name its opponents after --against.")
-    if means.out is None:
+    if where.out is None:
         raise InputError("train keeps its work and its player in a folder. Add --out DIR.")
     if len(options.against) > MAX_POOL:
         raise InputError(f"train takes at most {MAX_POOL} opponents, not {len(options.against)}.")
@@ -118,20 +118,20 @@ def train(given: Mapping[str, Any], means: Means) -> Result:
     from durak_sim.learn.training import Course, Drill
 
     against = told_apart(list(map(resolve, options.against)))
-    yardsticks, folder = against or [resolve(YARDSTICK)], RunFolder(user_path(means.out))
+    yardsticks, folder = against or [resolve(YARDSTICK)], RunFolder(user_path(where.out))
     limits: dict[str, Any] = {"move_seconds": options.move_seconds, "replaces_faults": options.on_fault == "replace"}
     course = Course([Drill(rules, matches)], against, options.games, options.seed, **limits)
     if against:
         for_two, for_many = load_weights(builtin_files("master")[1])
-        course = replace(course, start=for_two if rules.players == 2 else for_many, boldness=STRONG_BOLDNESS)
+        course = replace(course, start=for_two if rules.players == 2 else for_many, entropy_bonus=STRONG_ENTROPY_BONUS)
     opponents = {f"opponent {one.spec}": {"source": one.source["hash"], "values": one.values} for one in against}
     settings = {"rule": rules.model_dump(), "seed": options.seed, "unit": options.unit, "games": options.games}
     with writing_to(folder.path), folder.locked(), closing(Progress()) as progress:
-        _claim(folder, as_stored(settings | opponents), means.overwrite)
+        _claim(folder, as_stored(settings | opponents), where.overwrite)
         training = _learn(course, yardsticks, folder.path, progress)
         np.save(weights := io.BytesIO(), training.learner.weights().astype(np.float16))
         write_file(folder.path / PLAYER_WEIGHTS, weights.getvalue())
         write_file(folder.path / PLAYER, PLAYER_SOURCE.format(for_points=matches))
     study = Train(options, rules, [resolve((folder.path / PLAYER).as_posix())], yardsticks)
     study.found = {"curve": training.curve, "self_play": not against}
-    return conduct(Plan([study]), replace(means, overwrite=True))
+    return execute(Plan([study]), replace(where, overwrite=True))

@@ -12,14 +12,14 @@ from typing import Any
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import StrPath, user_path
+from durak_sim.jobs.ledger import Books
+from durak_sim.players.catalogue import from_builtin, from_file, from_name
+from durak_sim.players.entrant import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Code, Entrant, same_source
+from durak_sim.players.specs import Spec, resolve
 from durak_sim.plugins.builtins import BUILTIN_NAMES
-from durak_sim.plugins.catalogue import from_builtin, from_file, from_name
-from durak_sim.plugins.entrants import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Code, Entrant, same_source
 from durak_sim.plugins.loading import load_file
-from durak_sim.plugins.specs import Spec, resolve
 from durak_sim.plugins.travelling import from_command, program_here
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.ledger import Books
 from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.store.folder import FIRST_RELEASE, Json, RunFolder, as_stored, source_folder
@@ -28,7 +28,7 @@ from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.values import listed
 from durak_sim.wording import joined
-from durak_sim.workflow.conduct import Means, compile_all
+from durak_sim.workflow.execute import RunSettings, compile_all
 from durak_sim.workflow.plans import study_of
 from durak_sim.workflow.rechecking import Stored, blocks_of, replay, replay_for, retrace
 from durak_sim.workflow.results import result_of
@@ -71,7 +71,7 @@ class _Skipped(DurakError):
 
 
 @dataclass
-class _Casting:
+class _PlayerFinder:
     """Finds the code for a stored entrant, among what the user has chosen to trust."""
 
     folder: RunFolder
@@ -208,11 +208,13 @@ def _check_result(folder: RunFolder, stored: Json, books: Books, version: str) -
     return sorted({" ".join(key for key in path if key not in Estimate._fields) for path in changed})
 
 
-def verify_folder(path: StrPath, given: Sequence[Spec], everything: bool, stored_source: bool, means: Means) -> Verdict:
+def verify_folder(
+    path: StrPath, given: Sequence[Spec], everything: bool, stored_source: bool, settings: RunSettings
+) -> Verdict:
     folder, verdict = RunFolder(user_path(path)), Verdict()
-    coordinator, manifest = means.coordinator(), folder.settled_manifest()
+    coordinator, manifest = settings.coordinator(), folder.settled_manifest()
     codes = [code for group in given for one in listed(group) for code in _given_codes(one)]
-    casting = _Casting(folder, codes, stored_source, verdict)
+    finder = _PlayerFinder(folder, codes, stored_source, verdict)
     if not manifest["finished"]:
         return Verdict([f"The run in {path} is not finished. The command that started it carries it on."])
     verdict.files, version = len(manifest["files"]), manifest["versions"]["durak-sim"]
@@ -226,7 +228,7 @@ def verify_folder(path: StrPath, given: Sequence[Spec], everything: bool, stored
                     verdict.blocks += sum(len(ledger.blocks) for ledger in books.values())
                     if unsteady := stored.get("unsteady"):
                         raise _Skipped(f"{joined(unsteady)} did not repeat the same games, so it cannot be verified")
-                    study = study_of(stored["kind"]).from_dict(stored, casting.revive)
+                    study = study_of(stored["kind"]).from_dict(stored, finder.revive)
                     blocks = _stored_blocks(study, books)
                     verdict.games += sum(stored.games for stored in blocks)
                 compile_all([study])

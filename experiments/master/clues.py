@@ -11,14 +11,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from durak_sim.engine.deal import deal_hands, first_attacker, shuffle_until_it_stands
-from durak_sim.engine.game import OVER, GameState, game_in, stock_size
-from durak_sim.engine.view import view_of
-from durak_sim.engine.worlds import World, advance, ask_policy
+from durak_sim.game.deal import deal_hands, first_attacker, shuffle_until_it_stands
+from durak_sim.game.state import OVER, GameState, game_in, stock_size
 from durak_sim.learn.beliefs import CLUES, LEAST_ODDS, trail_of
+from durak_sim.lookahead.worlds import World, advance, ask_policy
 from durak_sim.native.intrinsics import count, each, mix, scratch
 from durak_sim.rules import make_rules
 from durak_sim.strategies import master, matcher, pairs, taker, thrifty, veteran
+from durak_sim.views.view import view_of
 
 SEED, STEPS, BATCH, RATE, SHRINKING = 4, 1200, 384, 0.05, 3e-5
 TABLES = [make_rules(name) for name in ("duel", "duel", "transfer", "duel", "teams", "duel")]

@@ -13,7 +13,7 @@ import numpy as np
 
 from durak_sim.files import write_file
 from durak_sim.learn.training import Course, Drill, Training
-from durak_sim.plugins.specs import resolve
+from durak_sim.players.specs import resolve
 from durak_sim.rules import make_rules
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -1,0 +1,129 @@
+"""One game as a PettingZoo AEC environment, with the observations and actions of Env."""
+
+import copy
+import secrets
+from typing import Any, ClassVar
+
+import numpy as np
+
+from durak_sim.environments.game import Game
+from durak_sim.errors import InputError
+from durak_sim.game.state import OVER
+from durak_sim.rules import RulesLike, make_rules
+from durak_sim.values import MAX_SEED, named_whole, word
+from durak_sim.views.flat import flat_view_of
+from durak_sim.views.observation import ACTIONS, as_actions, illegal, moves_for, observation_size, observe
+
+try:
+    from gymnasium import spaces
+    from pettingzoo import AECEnv
+    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+except ImportError as error:
+    raise ImportError('this needs PettingZoo. In the checkout, run: pip install ".[pettingzoo]"') from error
+
+LARGEST_NUMBER = 2.0**14  # points and bouts are scaled, but have no small bound
+
+
+class Durak(AECEnv):
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "durak_v1",
+        "render_modes": ["ansi", "human"],
+        "is_parallelizable": False,
+    }
+
+    def __init__(self, rules: RulesLike, render_mode: str | None) -> None:
+        super().__init__()
+        self._rules, self._number = make_rules(rules), 0
+        self.render_mode = render_mode and word(render_mode, self.metadata["render_modes"], "render_mode")
+        self.possible_agents = [f"player_{seat}" for seat in range(self._rules.players)]
+        size = observation_size(self._rules.players)
+        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(0, LARGEST_NUMBER, (size,), np.float32),
+                action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+
+    def __copy__(self) -> "Durak":
+        return copy.deepcopy(self)
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """With a seed it deals that seed's first game, and without one the next game, of a random seed at first."""
+        if seed is not None or not self._number:
+            self._seed = secrets.randbelow(MAX_SEED) if seed is None else named_whole("seed", seed, 0, MAX_SEED)
+            self._number = 0
+        self._number += 1
+        self._game = Game(self._rules, self._seed, self._number)
+        self.agents = list(self.possible_agents)
+        self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
+        self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
+        self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.agents[self._game.turn.seat]
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        """One who is not asked sees the table from their own seat, and has no legal action."""
+        game, seat = self._game._scene.game.copy(), self.possible_agents.index(agent)
+        asked = game.phase != OVER and seat == game.seat
+        if game.phase == OVER:
+            game.phase = game.table = game.defences = game.settled = game.to_beat = 0
+        game.seat = seat
+        observation, mask = observe(flat_view_of(game), self._rules.players)
+        return {"observation": observation[0], "action_mask": (mask[0] & asked).astype(np.int8)}
+
+    def step(self, action: Any) -> None:
+        """A reward comes at the end: the seat's score, moved to run from -1 to 1."""
+        if self.terminations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        flat_views = self._game._driver.flat_views
+        actions, mask = as_actions(np.reshape(action, -1), 1), observe(flat_views, self._rules.players)[1]
+        if len(illegal(actions, mask)):
+            raise InputError(f"action {action} is illegal in game {self._number:,}. {self._game}")
+        self._game.play(moves_for(actions, flat_views)[0])
+        if scores := self._game.scores:
+            self.rewards = {agent: 2 * score - 1 for agent, score in zip(self.agents, scores, strict=True)}
+            self.terminations = dict.fromkeys(self.agents, True)
+            self._accumulate_rewards()
+        else:
+            self.agent_selection = self.agents[self._game.turn.seat]
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> str | None:
+        if self.render_mode != "human":
+            return str(self._game)
+        print(self._game)
+        return None
+
+    def close(self) -> None:
+        pass
+
+
+class _InOrder(OrderEnforcingWrapper):
+    def __copy__(self) -> "_InOrder":
+        """A shallow copy would share the game."""
+        return copy.deepcopy(self)
+
+    def __str__(self) -> str:
+        return str(self.env)
+
+
+def env(rules: RulesLike = "teams", render_mode: str | None = None) -> Any:
+    """A round of Durak as a PettingZoo environment. The agents are player_0, player_1 and so on, by their seats.
+
+    `rules` are those of `run`. With `render_mode="ansi"`, `render()` gives the position as text.
+
+    >>> game = durak_sim.pettingzoo.env(rules="duel")
+    >>> game.reset(seed=1)
+    >>> game.agents
+    ['player_0', 'player_1']
+    """
+    return _InOrder(Durak(rules, render_mode))

@@ -1,0 +1,116 @@
+"""Env: many games at once, as arrays."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from durak_sim.engine.pausable import WAIT
+from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
+from durak_sim.errors import InputError
+from durak_sim.native.structs import Words
+from durak_sim.players.specs import Spec
+from durak_sim.plugins.players import batch_of
+from durak_sim.rules import RulesLike
+from durak_sim.runner.driver import NO_LIMIT, Driver
+from durak_sim.values import named_whole, word
+from durak_sim.views.observation import (
+    ACTIONS,
+    VERSION,
+    Masks,
+    Observations,
+    as_actions,
+    illegal,
+    moves_for,
+    observation_size,
+)
+from durak_sim.views.view import snapshot
+
+MOST_GAMES = 1 << 17
+
+
+class State(NamedTuple):
+    """Each array has a row for each game, and is yours to keep."""
+
+    seat: Words  # who is asked
+    observation: Observations
+    mask: Masks  # the actions that are legal
+    done: Masks  # whether a game has just ended; the row then shows the first decision of its next deal
+    scores: NDArray[np.float32]  # for each seat, where `done`
+    noise: Words
+
+
+class Env:
+    """Many games that are stepped together, for training a network.
+
+    Args:
+        rules: A preset, a TOML file or a dict, as for `run`.
+        games: How many are played at once. Row i plays the deals i, i + games, i + 2 * games and so on.
+        seed: Fixes the deals.
+        players: The seats of compiled strategies. You play the others.
+        unit: "round", or "match" if a game is a whole match.
+
+    A copy or a pickle of it is independent, and goes on alike.
+
+    >>> env = Env(rules="duel", games=1024, players={1: "champion"})
+    >>> state = env.reset()
+    >>> state = env.step(state.mask.argmax(axis=1))
+    >>> state.mask.shape
+    (1024, 106)
+    """
+
+    observation_version = VERSION
+    actions = ACTIONS
+
+    def __init__(
+        self,
+        rules: RulesLike = "teams",
+        games: int = 1024,
+        seed: int = 0,
+        players: Mapping[int, Spec] | None = None,
+        unit: str = "round",
+    ) -> None:
+        self._job = open_job(rules, seed, players or {}, word(unit, ("round", "match"), "unit") == "match")
+        self.games, self.features = (
+            named_whole("games", games, 1, MOST_GAMES),
+            observation_size(self._job.rules.players),
+        )
+        self._driver: Driver | None = None
+
+    def __copy__(self) -> "Env":
+        return copy.deepcopy(self)
+
+    def reset(self) -> State:
+        """Starts again from the first deals."""
+        driver = open_driver(self._job, self.games)
+        driver.assign(np.arange(self.games), NO_LIMIT)
+        driver.control.stride = self.games
+        play_until_asked(driver)
+        driver.scores[:] = WAIT
+        return self._state(driver)
+
+    def step(self, actions: Any) -> State:
+        """Takes an action for each game. If one is illegal, it raises InputError and nothing has changed."""
+        if (driver := self._driver) is None:
+            raise InputError("no game is under way. Call reset() first.")
+        try:
+            actions = as_actions(actions, self.games)
+        except InputError as error:
+            raise InputError(f"{error}.") from None
+        if len(wrong := illegal(actions, self._mask)):
+            game, allowed = int(wrong[0]), np.flatnonzero(self._mask[wrong[0]]).tolist()
+            position = snapshot(driver.scene(game).game)
+            raise InputError(
+                f"action {actions[game]} is illegal in game {game}, whose mask allows {allowed}. {position}"
+            )
+        self._driver, driver.moves[:] = None, moves_for(actions, driver.flat_views)
+        play_until_asked(driver)
+        return self._state(driver)
+
+    def _state(self, driver: Driver) -> State:
+        seat, observation, mask, noise = batch_of(driver.flat_views, self._job.rules.players)
+        done, scores = driver.scores[:, 0] != WAIT, np.maximum(driver.scores, 0) / self._job.score_unit
+        self._driver, self._mask, driver.scores[:] = driver, mask.copy(), WAIT
+        return State(seat, observation, mask, done, scores.astype(np.float32), noise)

@@ -1,0 +1,1 @@
+"""The rules of Durak, compiled, over the flat state of one round."""

@@ -1,0 +1,71 @@
+"""The history of a round. An event is two words: its cards, and then its kind and its seat, 32 bits each."""
+
+from durak_sim.game.state import EVENT_WORDS, SHOWED, GameState
+from durak_sim.native.intrinsics import count
+from durak_sim.native.jit import dual, inline
+from durak_sim.native.structs import is_read
+from durak_sim.notation import Cards
+from durak_sim.values import MAX_PLAYERS
+
+EVENTS_KEPT = 256
+CUT_ABOVE = 459  # events, after a bout; strategies can see this number, so it must stay
+LONGEST_BOUT = 54  # every card, a show and the take
+LONGEST_HISTORY = CUT_ABOVE + LONGEST_BOUT
+
+
+history_is_read, decisions_are_read = is_read(GameState, "history"), is_read(GameState, "decisions")
+
+
+@inline
+def count_decision(game: GameState, seat: int) -> None:
+    """A player's noise follows from this count."""
+    if decisions_are_read():
+        game.decisions[seat] += 1
+
+
+@dual
+def note(game: GameState, kind: int, seat: int, cards: Cards) -> None:
+    event = game.events
+    if history_is_read():
+        game.history[EVENT_WORDS * event] = cards
+        game.history[EVENT_WORDS * event + 1] = kind | seat << 32
+    game.events = event + 1  # a strategy may ask for the length alone
+
+
+@dual
+def cards_in(game: GameState, event: int) -> Cards:
+    return game.history[EVENT_WORDS * event]
+
+
+@dual
+def kind_of(game: GameState, event: int) -> int:
+    return game.history[EVENT_WORDS * event + 1] & 0xFFFF_FFFF
+
+
+@dual
+def seat_in(game: GameState, event: int) -> int:
+    return game.history[EVENT_WORDS * event + 1] >> 32
+
+
+@dual
+def start_of_bout(game: GameState) -> int:
+    """The first event of the bout that is being played."""
+    return max(game.events - count(game.table) - count(game.shown), 0)
+
+
+@dual
+def recall_last_cards(game: GameState) -> None:
+    """Works `laid_last` out from the events of this bout."""
+    for event in range(start_of_bout(game), game.events):
+        if kind_of(game, event) != SHOWED:
+            game.laid_last[seat_in(game, event) % MAX_PLAYERS] = game.forgotten + event + 1
+
+
+@inline
+def forget_old_events(game: GameState) -> None:
+    if game.events > CUT_ABOVE:
+        start = EVENT_WORDS * (game.events - EVENTS_KEPT)
+        for word in range(EVENT_WORDS * EVENTS_KEPT if history_is_read() else 0):
+            game.history[word] = game.history[start + word]
+        game.forgotten += game.events - EVENTS_KEPT
+        game.events = EVENTS_KEPT

@@ -1,0 +1,147 @@
+"""A round: what happens between its bouts, and how it ends."""
+
+from durak_sim.game.bout import attack, defend, open_bout
+from durak_sim.game.cardsets import several
+from durak_sim.game.history import forget_old_events, note
+from durak_sim.game.seats import (
+    across_from,
+    all_seats,
+    among,
+    defended_seat,
+    left_of,
+    only,
+    other_of_two,
+    team_of,
+)
+from durak_sim.game.state import DECIDED, DEFEND, DISCARDED, DRAW, OVER, STALEMATE, TAKEN, TOOK, GameState, stock_size
+from durak_sim.native.intrinsics import count, pick
+from durak_sim.native.jit import inline
+from durak_sim.native.structs import is_read
+from durak_sim.notation import Move
+
+STALEMATE_TAKES = 100
+
+places_are_read = is_read(GameState, "places")
+
+
+@inline
+def draw_up(game: GameState, seat: int, drawn: int) -> int:
+    """Fills a hand from the stock, and returns how many cards have then been drawn."""
+    end = min(drawn + max(game.rules.hand - count(game.hands[seat]), 0), game.rules.deck)
+    game.hands[seat] |= game.top[end] ^ game.top[drawn]
+    return end
+
+
+@inline
+def draw_cards(game: GameState) -> None:
+    """The leader draws first, then clockwise, but the last defender last. The commonest tables have short cuts."""
+    drawn, leader, defender = game.drawn, game.leader, game.defender
+    # Only a position set up by hand can have a stock and a player who is out.
+    if game.rules.teams and not game.rules.transfer and game.rules.players == 4 and game.playing == all_seats(4):
+        drawn = draw_up(game, leader, drawn)
+        drawn = draw_up(game, across_from(leader), drawn)
+        drawn = draw_up(game, across_from(defender), drawn)
+    elif game.rules.players == 2:
+        drawn = draw_up(game, other_of_two(defender), drawn)
+    else:
+        for steps in range(game.rules.players):
+            seat = left_of(game, leader, steps)
+            if seat != defender and among(game.playing, seat):
+                drawn = draw_up(game, seat, drawn)
+    game.drawn = draw_up(game, defender, drawn)
+
+
+@inline
+def holders(game: GameState) -> int:
+    """The seats that hold cards."""
+    seats = 0
+    for seat in range(game.rules.players):
+        seats |= pick(game.hands[seat], only(seat), 0)
+    return seats
+
+
+@inline
+def give_places(game: GameState, gone: int) -> None:
+    """Those who have gone out take the next places, in the order of their last cards."""
+    next_place = game.rules.players - count(game.playing | gone)
+    for seat in range(game.rules.players):
+        earlier = 0
+        for other in range(game.rules.players):
+            earlier += among(gone, other) & (game.laid_last[other] < game.laid_last[seat])
+        game.places[seat] = pick(among(gone, seat), next_place + earlier, game.places[seat])
+
+
+@inline
+def go_out(game: GameState) -> None:
+    """Where no strategy looks at the places, they can wait for the end of the round, which saves a branch."""
+    leaving = game.playing & ~holders(game)
+    game.playing ^= leaving
+    if places_are_read() and leaving:
+        give_places(game, leaving)
+
+
+@inline
+def one_side_left(game: GameState) -> bool:
+    """Or none."""
+    if game.rules.teams:
+        return (game.playing & team_of(0) == 0) | (game.playing & team_of(1) == 0)
+    return not several(game.playing)
+
+
+@inline
+def end_round(game: GameState) -> int:
+    if not places_are_read():
+        give_places(game, all_seats(game.rules.players) ^ game.playing)
+    if not one_side_left(game):
+        game.ending, game.fools = STALEMATE, 0
+    elif game.playing:
+        game.ending, game.fools = DECIDED, game.playing
+    elif game.rules.draws:
+        game.ending, game.fools = DRAW, 0
+        game.places[game.defender] -= 1
+    else:
+        game.ending, game.fools = DECIDED, only(game.defender)
+    game.phase = OVER
+    return OVER
+
+
+@inline
+def clear_table(game: GameState, taken: bool) -> None:
+    """The defender picks the cards up, or they are discarded."""
+    table = game.table
+    game.hands[game.defender] |= pick(taken, table, 0)
+    game.discards |= pick(taken, 0, table)
+    game.seen |= table
+    game.takes_in_row = pick(taken, game.takes_in_row + 1, 0)
+    game.bout += 1
+    note(game, TOOK if taken else DISCARDED, game.defender, table)
+    forget_old_events(game)
+
+
+@inline
+def close_bout(game: GameState, taken: bool) -> int:
+    """Clears the table, draws, lets players go out, and opens the next bout unless the round is over."""
+    clear_table(game, taken)
+    if stock_size(game):
+        draw_cards(game)
+    if not stock_size(game):
+        go_out(game)
+        if one_side_left(game):
+            return end_round(game)
+    if game.takes_in_row == STALEMATE_TAKES:
+        return end_round(game)
+    # A defender who took the cards loses the turn.
+    return open_bout(game, left_of(game, defended_seat(game), int(taken)))
+
+
+@inline
+def make_move(game: GameState, move: Move) -> int:
+    """Makes a legal move, and plays on to the next decision or to the end of the bout."""
+    return defend(game, move) if game.phase == DEFEND else attack(game, game.phase, move)
+
+
+@inline
+def apply(game: GameState, move: Move) -> int:
+    """Makes a legal move, and plays on to the next decision or to the end of the round."""
+    phase = make_move(game, move)
+    return close_bout(game, phase == TAKEN) if phase >= TAKEN else phase

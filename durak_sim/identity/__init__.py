@@ -1,0 +1,1 @@
+"""Telling one player's code from another's, and from its own earlier versions."""

@@ -1,0 +1,1 @@
+"""What is to be played, and the tallies that it came to."""

@@ -1,0 +1,209 @@
+"""A job: who plays whom, under which rules and on which deals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+from typing import Any, Self
+
+from durak_sim.engine.tally_layout import (
+    LENGTH_BINS,
+    TallyLayout,
+    games_layout,
+    moves_layout,
+)
+from durak_sim.errors import InputError
+from durak_sim.game.match import LONGEST_MATCH, most_points
+from durak_sim.game.scoring import MATCH_WIN, score_unit
+from durak_sim.jobs.ledger import block_end, block_start
+from durak_sim.native.structs import Words
+from durak_sim.notation import Move
+from durak_sim.players.entrant import BUILT_IN, PROGRAM, Entrant
+from durak_sim.rules import Rules
+from durak_sim.shell import join_command
+
+MOST_GAMES_A_CALL = 1 << 17
+MOST_GAMES_WITH_MOVES = 256
+BATCH_DEALS = 256
+Seats = tuple[int, ...]  # an entrant's number for each seat
+
+
+def rotations(line_up: Seats) -> list[Seats]:
+    """The distinct rotations, each a seat further clockwise."""
+    return list(dict.fromkeys(line_up[-steps:] + line_up[:-steps] for steps in range(len(line_up))))
+
+
+def orders(line_up: Seats) -> list[Seats]:
+    """Every distinct order, the rotations first, so that those games are the same as without the others."""
+    return list(dict.fromkeys([*rotations(line_up), *sorted(set(permutations(line_up)))]))
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    rules: Rules
+    seed: int
+    entrants: tuple[Entrant, ...]
+    line_ups: tuple[Seats, ...]  # each is played on every deal
+    every_order: bool = False
+    matches: bool = False
+    why: bool = False
+    scores_only: bool = False
+    one_block: bool = False
+    per_game: bool = False
+    per_move: bool = False
+    move_seconds: float | None = None
+    replaces_faults: bool = False
+    reviewing: bool = False  # the first entrant, by the last
+
+    @classmethod
+    def of_line_up(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
+        """Names fill the seats in turn. Those that play alike become one entrant, unless they are kept separate."""
+        if rules.players % len(named):
+            fitting = ", ".join(str(n) for n in range(1, rules.players + 1) if rules.players % n == 0)
+            raise InputError(
+                f"{len(named)} strategies cannot fill {rules.players} seats in turn. "
+                f"Name {fitting} of them, repeating one if need be, or change the rules' players."
+            )
+        keys = [place if seating == "separate" else entrant.identity for place, entrant in enumerate(named)]
+        distinct = [key for place, key in enumerate(keys) if key not in keys[:place]]
+        line_up = tuple(map(distinct.index, keys)) * (rules.players // len(named))
+        entrants = tuple(named[keys.index(key)] for key in distinct)
+        job = cls(rules, seed, entrants, (line_up,), seating == "all", **options)
+        _ = job.most_deals
+        return job
+
+    @classmethod
+    def versus(
+        cls, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Sequence[tuple[int, int]], **options: Any
+    ) -> "Job":
+        """Side against side where there are two sides, and otherwise one of the first among the second."""
+        seats = rules.players
+        line_ups = tuple((a, b) * (seats // 2) if rules.two_sided else (a, *[b] * (seats - 1)) for a, b in pairs)
+        return cls(rules, seed, tuple(entrants), line_ups, scores_only=True, **options)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """A job never changes, so copies of a game share it and its compiled code."""
+        return self
+
+    @cached_property
+    def seatings(self) -> list[tuple[int, Seats]]:
+        """The games of one deal: a rotation's number, which feeds the noise, and who sits where."""
+        arrange = orders if self.every_order else rotations
+        return [seating for line_up in self.line_ups for seating in enumerate(arrange(line_up))]
+
+    @property
+    def games_per_deal(self) -> int:
+        return len(self.seatings)
+
+    def deals_for(self, games: int) -> int:
+        return -(-games // self.games_per_deal)
+
+    def seats_of(self, entrant: int) -> int:
+        """How many hands an entrant plays in one deal."""
+        return sum(seats.count(entrant) for _, seats in self.seatings)
+
+    @property
+    def score_unit(self) -> int:
+        return score_unit(self.rules)
+
+    @property
+    def win_unit(self) -> int:
+        return MATCH_WIN if self.matches else 1
+
+    @property
+    def outcome_bins(self) -> int:
+        """The places of a round, or the totals with which a match can end."""
+        return most_points(self.rules) + 1 if self.matches else self.rules.players
+
+    @property
+    def length_step(self) -> int:
+        """How many rounds share a bin of the lengths of matches."""
+        rules = self.rules
+        if rules.rounds or not self.matches:
+            return 1
+        return 1 + rules.target * rules.players // (sum(rules.penalties) * LENGTH_BINS // 2)
+
+    @cached_property
+    def layout(self) -> TallyLayout:
+        return games_layout(len(self.entrants), self.rules.players, self.outcome_bins, self.reviewing)
+
+    @cached_property
+    def most_deals(self) -> int:
+        """For one call of the engine: few enough for each sum of squares to fit a word, and for rows to be few."""
+        hands = max(self.games_per_deal, *map(self.seats_of, range(len(self.entrants))))
+        largest = hands * max(self.outcome_bins, self.rules.penalties[-1], MATCH_WIN, LONGEST_MATCH)
+        if largest**2 >= 2**63:
+            raise InputError(
+                f"matches of up to {most_points(self.rules):,} points cannot be counted over {self.games_per_deal:,} "
+                "orders of the seats. Take fewer rounds or smaller penalties, or leave out --seating all."
+            )
+        games = MOST_GAMES_WITH_MOVES if self.per_move else MOST_GAMES_A_CALL
+        return max(min(games // self.games_per_deal, (2**63 - 1) // largest**2), 1)
+
+    @cached_property
+    def hosted(self) -> bool:
+        """Whether it has a player that Python must ask, or one whose crash it must survive."""
+        codes = [entrant.playable for entrant in self.entrants]
+        return any(not code.compiles or (self.replaces_faults and code.origin != BUILT_IN) for code in codes)
+
+    @cached_property
+    def slots(self) -> int:
+        """How many deals are played at once. A BatchBot wants many, but a program can follow only one game."""
+        codes = [entrant.playable for entrant in self.entrants]
+        wants_many = any(code.batched for code in codes) and not any(code.origin == PROGRAM for code in codes)
+        return min(BATCH_DEALS, self.most_deals) if wants_many else 1
+
+    def cut_at(self, deal: int) -> int:
+        """The first place from `deal` on where play may stop.
+
+        A network can round differently in another batch, so the deals that are played together never vary.
+        """
+        if self.slots == 1 or deal == 0:
+            return deal
+        start = block_start(deal - 1)
+        return min(start + -(-(deal - start) // self.slots) * self.slots, block_end(deal - 1))
+
+    def number_of(self, deal: int, index: int) -> int:
+        """As `run --game` counts the games of this line-up."""
+        rotation, _ = self.seatings[index]
+        line_up = self.seatings[index - rotation][1]
+        games = self.games_per_deal if len(self.line_ups) == 1 else len(rotations(line_up))
+        return deal * games + rotation + 1
+
+    def how_to_see(self, deal: int, index: int) -> str:
+        """Names a game, and the command that shows it."""
+        rotation, _ = self.seatings[index]
+        line_up = self.seatings[index - rotation][1]
+        number = self.number_of(deal, index)
+        period = next(n for n in range(1, len(line_up) + 1) if line_up == line_up[:n] * (len(line_up) // n))
+        game, named = f"Seed {self.seed}, game {number:,}", [self.entrants[e].argument for e in line_up[:period]]
+        if None in named:
+            return f"{game}. To see it move by move, put the strategy in a file and run that with --game {number}."
+        command = ["durak-sim", "match" if self.matches else "run", *map(str, named)]
+        command += [*self.rules.flags(), "--seed", str(self.seed)]
+        if len({self.entrants[e].identity for e in line_up}) < len(set(line_up)):
+            command += ["--seating", "separate"]
+        elif self.every_order:
+            command += ["--seating", "all"]
+        if self.move_seconds:
+            command += ["--move-seconds", f"{self.move_seconds:g}"]
+        return f"{game}; see it with: {join_command(command)} --game {number}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Playouts(Job):
+    """The moves of one position, played out by one strategy. A guess at the hidden cards stands for a deal."""
+
+    position: Words
+    moves: tuple[Move, ...]
+
+    @cached_property
+    def seatings(self) -> list[tuple[int, Seats]]:
+        return [(0, self.line_ups[0])] * len(self.moves)
+
+    @cached_property
+    def layout(self) -> TallyLayout:
+        return moves_layout(len(self.moves))
+
+    def how_to_see(self, deal: int, index: int) -> str:
+        return f"Seed {self.seed}, sample {deal + 1:,} of the analysis."

@@ -1,0 +1,243 @@
+"""Exact endgames for two players: null-window alpha-beta with a memory (a transposition table) and a node budget.
+
+A position's key holds its whole state, so there are no collisions. Transfers can bring a position back, but
+each time with one more take in a row; that count is part of the key, so a cycle ends in the rules' stalemate.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from durak_sim.game.bout import FIRST_BOUT
+from durak_sim.game.cardsets import cheapest
+from durak_sim.game.round import STALEMATE_TAKES, apply
+from durak_sim.game.scoring import score_of, score_unit
+from durak_sim.game.seats import among, only, side_of
+from durak_sim.game.state import DEFEND, LEAD, MOVING_WORDS, OVER, SET, GameState, game_in, stock_size
+from durak_sim.lookahead.worlds import World, copy
+from durak_sim.native.intrinsics import count, low_bit, mix, pointer
+from durak_sim.native.jit import dual, entry, inline
+from durak_sim.native.structs import Row, Struct, Word, Words, reader
+from durak_sim.notation import PASS, SHOW, TRANSFER, Move
+from durak_sim.views.view import View
+
+LOSS, LEVEL, WIN = range(3)
+NO, YES, UNKNOWN = 0, 1, -1
+NO_MOVE = -1
+DEEPEST = 2048
+LARGEST_MEMORY = 1 << 20
+
+
+class Solution(NamedTuple):
+    exact: bool  # false if the world is no two-player endgame, or the budget ran out
+    score: float
+    move: Move  # a best move for the player who is asked
+    nodes: int
+
+
+class Node(Struct):
+    """A position on the path being searched, and the moves not yet tried there."""
+
+    state = Row(64)
+    cards = Word()
+    transfers = Word()
+    shows = Word()
+    may_pass = Word()
+    move = Word()
+
+
+class Entry(Struct):
+    mine = Word()
+    theirs = Word()
+    table = Word()
+    rest = Word()
+    at_least = Word()
+    at_most = Word()
+
+
+node_in, entry_in = reader(Node), reader(Entry)
+
+
+@dual
+def solvable(view: View) -> bool:
+    """Whether the stock is gone and two players are left, so that a card counter with this `view` knows both hands.
+
+    >>> solvable(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0))
+    True
+    """
+    return view.stock == 0 and count(view.playing) == 2
+
+
+@inline
+def look_up(game: GameState, memory: Words, me: int, other: int, takes_matter: bool, claim: bool) -> tuple[Entry, bool]:
+    """The memory's entry for this position, and whether it is this position's. `claim` makes it so."""
+    mine, theirs = game.hands[me], game.hands[other]
+    rest = game.phase | game.seat << 3 | game.room << 6 | (game.takes_in_row if takes_matter else 0) << 12
+    if game.rules.opening == FIRST_BOUT and game.bout == 0:
+        rest |= 1 << 20
+    rest |= stock_size(game) << 21
+    found = entry_in(memory, mix(mix(mix(mine, theirs), game.table), rest) & (len(memory) - 1))
+    same = found.mine == mine and found.theirs == theirs and found.table == game.table and found.rest == rest
+    if claim and not same:
+        found.mine, found.theirs, found.table, found.rest = mine, theirs, game.table, rest
+        found.at_least, found.at_most = LOSS, WIN
+    return found, same
+
+
+@inline
+def has_key(game: GameState) -> bool:
+    """Positions with cards waiting to be beaten are not stored: their key would need the cards' order."""
+    return game.phase != DEFEND and game.phase != SET
+
+
+@inline
+def save(world: World, node: Node) -> None:
+    game = game_in(world, 0)
+    for word in range(MOVING_WORDS):
+        node.state[word] = pointer(world)[word]
+    node.cards, node.transfers, node.shows, node.may_pass = (
+        game.legal,
+        game.transfers,
+        game.shows,
+        game.phase != LEAD,
+    )
+
+
+@inline
+def restore(world: World, node: Node) -> None:
+    for word in range(MOVING_WORDS):
+        pointer(world)[word] = node.state[word]
+
+
+@inline
+def next_move(node: Node, trumps: int) -> Move:
+    """Cheap cards first, and giving up last."""
+    if node.cards:
+        move = cheapest(node.cards, trumps)
+        node.cards ^= move
+    elif node.transfers:
+        move = cheapest(node.transfers, trumps) | TRANSFER
+        node.transfers &= ~move
+    elif node.shows:
+        move = node.shows | SHOW
+        node.shows = 0
+    else:
+        move = PASS if node.may_pass else NO_MOVE
+        node.may_pass = 0
+    return move
+
+
+@inline
+def known_answer(game: GameState, memory: Words, me: int, other: int, takes_matter: bool, goal: int) -> int:
+    if game.phase == OVER:
+        mine, theirs = score_of(game, me), score_of(game, other)
+        return YES if LEVEL + (mine > theirs) - (mine < theirs) >= goal else NO
+    if has_key(game):
+        found, same = look_up(game, memory, me, other, takes_matter, False)
+        if same and (found.at_least >= goal or found.at_most < goal):
+            return YES if found.at_least >= goal else NO
+    return UNKNOWN
+
+
+@inline
+def can_reach(world: World, path: Words, memory: Words, goal: int, budget: int) -> tuple[int, int]:
+    """Whether the player who is asked can force `goal` or better, and the nodes that it took to find out."""
+    game = game_in(world, 0)
+    me = game.seat
+    other = low_bit(game.playing ^ only(me))
+    # Without transfers the same attacker sheds a card at every take, which cannot go on for long.
+    takes_matter = game.rules.transfer or game.takes_in_row + game.rules.deck >= STALEMATE_TAKES
+    depth = nodes = 0
+    save(world, node_in(path, 0))
+    answer = NO
+    while True:
+        node = node_in(path, depth)
+        wanted = YES if game.seat == me else NO
+        move = NO_MOVE if answer == wanted else next_move(node, game.trumps)
+        if move == NO_MOVE:
+            if has_key(game):
+                found, _ = look_up(game, memory, me, other, takes_matter, True)
+                if answer == YES:
+                    found.at_least = goal
+                else:
+                    found.at_most = goal - 1
+            if depth == 0:
+                return answer, nodes
+            depth -= 1
+            restore(world, node_in(path, depth))
+            continue
+        if nodes >= budget or depth + 1 == DEEPEST:
+            return UNKNOWN, nodes
+        nodes += 1
+        node.move = move
+        apply(game, move)
+        answer = known_answer(game, memory, me, other, takes_matter, goal)
+        if answer == UNKNOWN:
+            depth += 1
+            save(world, node_in(path, depth))
+        else:
+            restore(world, node)
+
+
+@inline
+def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int) -> Solution:
+    game = game_in(world, 0)
+    mover, nodes = game.seat, 0
+    if game.phase == OVER:
+        return Solution(True, score_of(game, seat) / score_unit(game.rules), PASS, 0)
+    if count(game.playing) != 2:
+        return Solution(False, np.nan, PASS, 0)
+    value = WIN
+    while value > LOSS:
+        answer, spent = can_reach(world, path, memory, value, budget - nodes)
+        nodes += spent
+        if answer == UNKNOWN:
+            return Solution(False, np.nan, PASS, nodes)
+        if answer == YES:
+            break
+        value -= 1
+    side = side_of(game, seat)
+    points = score_of(game, seat)  # already settled for one who is out and has no partner
+    if side & game.playing:
+        points = value if among(side, mover) else WIN - value
+    return Solution(True, points / score_unit(game.rules), node_in(path, 0).move, nodes)
+
+
+NODE_WORDS, ENTRY_WORDS = Node.size, Entry.size
+
+
+@entry
+def solve_face_up(world: World, seat: int, budget: int) -> Solution:
+    """Like `solve`, for a `seat` and within a `budget`, but the `world` may have a stock.
+
+    Both players are then taken to see its order, and each other's hands.
+
+    >>> world = sample(make_view(hand="7C 8C 9D JS QH AS", trump="6H", stock=1), 0)
+    >>> solve(world, 0, 10**7).exact, solve_face_up(world, 0, 10**7).exact
+    (False, True)
+    """
+    twin = copy(world)
+    if not 0 <= seat < game_in(twin, 0).rules.players:
+        raise ValueError("no such seat")
+    entries = 64
+    while entries < min(budget >> 2, LARGEST_MEMORY):
+        entries *= 2
+    path = np.empty((DEEPEST, NODE_WORDS), np.int64)
+    return solve_with(twin, path, np.zeros((entries, ENTRY_WORDS), np.int64), seat, budget)
+
+
+@entry
+def solve(world: World, seat: int, budget: int) -> Solution:
+    """The score of `seat` under best play by both sides, in a `world` with two players left and no stock.
+
+    It tries at most `budget` moves. The answer has `exact`, `score`, `move` and `nodes`.
+
+    >>> world = sample(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0), 0)
+    >>> solution = solve(world, 0, 10_000)
+    >>> solution.exact, solution.score, show(solution.move)
+    (True, 1.0, 'AS')
+    """
+    twin = copy(world)
+    has_stock = stock_size(game_in(twin, 0)) > 0 and game_in(twin, 0).phase != OVER
+    solution = solve_face_up(twin, seat, 0 if has_stock else budget)
+    return Solution(False, np.nan, PASS, 0) if has_stock else solution

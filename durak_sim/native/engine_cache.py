@@ -1,0 +1,133 @@
+"""Having the specialiser make an engine, and loading what it made."""
+
+import atexit
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import llvmlite.binding as llvm
+from llvmlite import ir
+from numba import config, types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
+from durak_sim.native import cache, specialiser
+from durak_sim.native.intrinsics import POINTER, WORD
+from durak_sim.native.jit import template_of
+from durak_sim.native.objects import c_function, load_object
+from durak_sim.native.specialiser import BuildRequest
+from durak_sim.native.structs import StructType, Words
+
+_at_work: "set[subprocess.Popen[bytes]]" = set()
+
+
+class Engine(NamedTuple):
+    call: Callable[..., int]  # it takes arrays and numbers, and other threads run meanwhile
+    in_memory: bool  # if not, no strategy in it can hang, and the game that it is given stays untouched
+    owner: Any = None  # keeps the code alive
+
+
+def effort() -> int:
+    return int(config.OPT)
+
+
+def processor() -> tuple[str, str, str]:
+    return cpu_target.target_context.codegen().magic_tuple()
+
+
+def has_template() -> bool:
+    return cache.load("template") is not None
+
+
+def compile_piece(piece: Any, arguments: Sequence[Any]) -> tuple[Any, ...]:
+    """Each of `arguments` is `int`, `bool`, a Struct, or None for a pointer to words. Returns numba's types of them."""
+    plain = {int: types.int64, bool: types.boolean, None: POINTER}
+    kinds = tuple(plain[kind] if kind in plain else StructType(kind) for kind in arguments)
+    piece.compile(kinds)
+    return kinds
+
+
+def engine_template(piece: Any, arguments: Sequence[Any]) -> str:
+    """The LLVM code of a piece."""
+    if stored := cache.load("template"):
+        return stored.decode()
+    cache.announce_compiling()
+    with global_compiler_lock:
+        kinds = compile_piece(piece, arguments)
+        inner = piece.overloads[kinds]
+        context, wrapper = inner.target_context, inner.target_context.create_module("wrapper")
+        function = ir.Function(
+            wrapper, ir.FunctionType(WORD, list(map(context.get_value_type, kinds))), specialiser.GENERAL
+        )
+        builder = ir.IRBuilder(function.append_basic_block())
+        builder.ret(context.call_internal_no_propagate(builder, inner.fndesc, inner.signature, function.args)[1])
+        code = template_of(inner, str(wrapper))
+    cache.store("template", code.encode())
+    return code
+
+
+def _loaded(made: bytes) -> Engine:
+    address, owner = load_object(made[1:], specialiser.ENGINE)
+
+    def call(*arguments: Words | int) -> int:
+        words = [one if isinstance(one, int) else one.ctypes.data for one in arguments]
+        return c_function(address, len(words))(*words)
+
+    return Engine(call, bool(made[0]), owner)
+
+
+def _key(request: BuildRequest) -> str:
+    """All of its code, so it cannot be stale. The cache itself goes by the source of the engine."""
+    return json.dumps(request._replace(engine=""))
+
+
+def stored_engine(request: BuildRequest) -> Engine | None:
+    made = cache.load("engine", _key(request))
+    return _loaded(made) if made else None
+
+
+def seconds_lost(request: BuildRequest) -> float:
+    """How long earlier commands have played without this engine."""
+    return float(cache.load("wanted", _key(request)) or 0)
+
+
+def note_seconds_lost(request: BuildRequest, seconds: float) -> None:
+    cache.store("wanted", repr(seconds).encode(), _key(request))
+
+
+def start_python(*arguments: str, path: str) -> "subprocess.Popen[bytes] | None":
+    """A process that compiles for us, and ends with us at the latest."""
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    try:
+        process = subprocess.Popen([sys.executable, "-P", *arguments], env=os.environ | {"PYTHONPATH": path}, **pipes)
+    except OSError:
+        return None
+    _at_work.add(process)
+    return process
+
+
+def answer_of(process: "subprocess.Popen[bytes] | None", request: bytes = b"") -> bytes | None:
+    if process is None:
+        return None
+    answer, _ = process.communicate(request)
+    _at_work.discard(process)
+    return None if process.returncode else answer
+
+
+def new_engine(request: BuildRequest) -> Engine | None:
+    """Takes a second or two. If anything goes wrong, the general engine plays on."""
+    process = start_python("-S", specialiser.__file__, path=str(Path(llvm.__file__).parents[2]))
+    if not (made := answer_of(process, json.dumps(request._asdict()).encode())):
+        return None
+    cache.store("engine", made, _key(request))
+    return _loaded(made)
+
+
+@atexit.register
+def stop_tailors() -> None:
+    for process in list(_at_work):
+        process.kill()

@@ -1,0 +1,1 @@
+"""Each kind of player behind one interface, and the specs that name them."""

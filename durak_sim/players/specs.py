@@ -1,0 +1,117 @@
+"""Specs: optionally LABEL=, then NAME, FILE.py or FILE.py:NAME, then optionally :param=value,@FILE.toml,...
+
+A program is cmd:COMMAND.
+"""
+
+import os
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from durak_sim.errors import InputError, quoted
+from durak_sim.files import read_toml, user_path
+from durak_sim.players.catalogue import from_class, from_file, from_name, from_object
+from durak_sim.players.entrant import FILE, Entrant
+from durak_sim.plugins.bots import BatchBot, Bot, is_bot
+from durak_sim.plugins.strategy import Configured, Strategy
+from durak_sim.plugins.travelling import from_command
+from durak_sim.values import Labelled, assignment, key, split_outside_brackets
+
+Spec = str | os.PathLike[str] | Strategy | type | Configured
+
+
+_FILE_SPEC = re.compile(r"(?P<file>.*?\.py)(?::(?P<name>\w+))?(?::(?P<values>.*))?", re.IGNORECASE | re.DOTALL)
+
+
+def _parts(text: str, folder: Path) -> list[str]:
+    """Each is NAME=VALUE or @FILE. A file's name, and a tuple without its brackets, may have commas."""
+    if (text := text.strip()).startswith("@") and os.path.isfile(user_path(text[1:], folder)):
+        return [text]
+    parts: list[str] = []
+    for part in split_outside_brackets(text):
+        if parts and "=" not in part and part[0] != "@":
+            parts[-1] += f",{part}"
+        else:
+            parts.append(part)
+    return parts
+
+
+def _values(text: str, folder: Path) -> dict[str, Any]:
+    """Files are read in turn, and a value that is typed counts before any of theirs."""
+    from_files: dict[str, Any] = {}
+    typed: dict[str, Any] = {}
+    for part in _parts(text, folder):
+        if part[0] == "@":
+            from_files |= read_toml(user_path(part[1:].strip(), folder))
+            continue
+        name, value = assignment(part)
+        if name in typed:
+            raise InputError(f"{name} is given twice in {quoted(text)}. Keep one of them.")
+        typed[name] = value
+    return {name: value for name, value in from_files.items() if key(name) not in map(key, typed)} | typed
+
+
+def _local(text: str, folder: Path) -> str:
+    """A path in an experiment file, as it is typed from the user's own folder."""
+    path = text if folder == Path() else user_path(text, folder).as_posix()
+    return f"./{path}" if path.startswith("-") else path
+
+
+def _split_label(text: str, folder: Path) -> Labelled | None:
+    found, file = re.fullmatch(r"([^=:]+)=(.*)", text, re.DOTALL), _FILE_SPEC.fullmatch(text)
+    if not found or (file and os.path.isfile(user_path(file["file"], folder))):
+        return None
+    return Labelled(found[1], found[2])
+
+
+def _from_program(text: str, folder: Path) -> Entrant:
+    code = from_command(text.partition(":")[2], folder)
+    words = [_local(word, folder) if os.path.isfile(folder / word) else word for word in code.program.words]
+    # Shells disagree on how to nest double quotes, so a printed command has single ones.
+    return Entrant.of(code, text, text if folder == Path() and '"' not in text else f"cmd:{shlex.join(words)}")
+
+
+def _from_text(text: str, folder: Path) -> Entrant:
+    if text.lower().startswith("cmd:"):
+        return _from_program(text, folder)
+    if found := _FILE_SPEC.fullmatch(text):
+        code = from_file(user_path(found["file"], folder), found["name"])
+        address, values = text[: max(found.end("file"), found.end("name"))], found["values"] or ""
+        local = _local(found["file"], folder) + address[found.end("file") :]
+    else:
+        address, _, values = text.partition(":")
+        code, local = from_name(address.strip(), folder), address
+        if code.origin == FILE and folder != Path():
+            local = f"{_local(f'strategies/{Path(code.main).name}', folder)}:{code.variable}"
+    entrant = Entrant.of(code, address, local).using(_values(values, folder))
+    if "@" in values:
+        values = ",".join(f"@{_local(part[1:], folder)}" if part[0] == "@" else part for part in _parts(values, folder))
+    return replace(entrant, name=text, spec=text, local_spec=f"{local}:{values}" if values else local)
+
+
+def resolve(spec: Spec | Labelled, folder: Path = Path()) -> Entrant:
+    """The entrant that a spec names. Paths are relative to `folder`."""
+    if isinstance(spec, str):
+        spec = _split_label(spec.strip(), folder) or spec
+    if isinstance(spec, Labelled):
+        label = spec.label.strip()
+        if not re.fullmatch(r"[^-=:][^=:]*", label):
+            raise InputError(f"{quoted(label)} cannot be a label. It needs text without = or :, and no - in front.")
+        return replace(resolve(spec.spec, folder), name=label, label=label)
+    if isinstance(spec, Strategy) or is_bot(spec):
+        spec = Configured(spec, {})
+    if isinstance(spec, Configured):
+        code = from_object(spec.strategy) if isinstance(spec.strategy, Strategy) else from_class(spec.strategy)
+        return Entrant.of(code, code.strategy.name).using(spec.values)
+    if isinstance(spec, Bot | BatchBot):
+        kind = type(spec).__name__
+        raise InputError(
+            f"each seat needs a {kind} of its own, so give the class: {kind}, or {kind}.using(NAME=VALUE)."
+        )
+    if not isinstance(spec, str | os.PathLike):
+        raise InputError(
+            f"{quoted(spec)} is not a strategy. Give a name, a file, a @strategy, or a Bot class with a method choose."
+        )
+    return _from_text(spec.strip() if isinstance(spec, str) else Path(spec).as_posix(), folder)

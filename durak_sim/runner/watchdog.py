@@ -1,0 +1,168 @@
+"""Watching a thread play, from outside, for a strategy that takes too long or crashes.
+
+The game lies in memory that Python can read, so a decision that lasts shows as a game that does not change.
+The engine does nothing for this but note which game it is at.
+"""
+
+import ctypes
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from durak_sim.engine.engine_job import EngineJob
+from durak_sim.engine.leaks import REVIEWED
+from durak_sim.game.state import OVER, GameState
+from durak_sim.jobs.job import Job
+from durak_sim.native.guard import Guard
+from durak_sim.players.entrant import BUILT_IN, Entrant
+from durak_sim.players.faults import introduce
+from durak_sim.plugins.players import Overtime
+from durak_sim.views.view import snapshot
+
+NOTICED_SECONDS = 0.25  # a decision that has lasted this long is named on Ctrl-C
+WARNING_SECONDS = 10.0
+LOOK_SECONDS = 0.05
+STOP_TRIES = 500
+
+
+class Stall(NamedTuple):
+    """A decision that has not ended."""
+
+    deal: int
+    strategy: str
+    seconds: float
+    where: str  # the position, and how to see the game
+    fault: str  # what makes it a fault, if anything does
+
+    def __str__(self) -> str:
+        what = self.fault or f"has been deciding one move for {self.seconds:.1f} s, and may be in an endless loop"
+        return f"{self.strategy} {what}.\n{self.where}"
+
+
+class GameInPlay(NamedTuple):
+    """One call of the engine."""
+
+    job: Job
+    game: GameState
+    engine_job: EngineJob
+    start: int  # its first deal
+
+    def place(self) -> tuple[int, int]:
+        """The deal, and the game within it."""
+        deals, index = divmod(self.engine_job.played, self.job.games_per_deal)
+        return self.start + deals, index
+
+    def entrant(self) -> Entrant:
+        seated = self.job.seatings[self.place()[1]][1][self.game.seat]
+        return self.job.entrants[-1 if self.engine_job.taken_over and seated == REVIEWED else seated]
+
+
+Limit = Callable[[Entrant], float | None]
+
+
+def look_seconds(job: Job) -> float:
+    """How often to look, so that its limit on a move is kept to within a tenth or so."""
+    return min(LOOK_SECONDS, (job.move_seconds or LOOK_SECONDS * 20) / 20)
+
+
+class Watchdog:
+    """One thread plays within `on_duty`, and another calls `look` now and then."""
+
+    def __init__(self, alone: bool = False) -> None:
+        self.alone = alone  # whether its thread is the only one that plays
+        self.on_dismissal: Callable[[], object] | None = None
+        self.hosting: Any = None  # what its thread is hosting, whose record can be had up to a stall
+        self.halt = np.zeros(32, np.int64)[16:17]  # it has a cache line to itself, since every game reads it
+        self._guard = Guard()
+        self._scene: Callable[[], GameInPlay | None] | None = None
+        self._limit: Limit | None = None
+        self._armed_for: Job | None = None
+        self._mark: Any = None
+        self._since = self._looked = self._spent = 0.0
+        self._worked: float | None = None
+        self._task = self._thread = 0
+
+    @contextmanager
+    def on_duty(self) -> Iterator[None]:
+        self._task, self._thread = threading.get_native_id(), threading.get_ident()
+        with self._guard:
+            yield
+
+    @contextmanager
+    def following(self, job: Job, scene: Callable[[], GameInPlay | None], limit: Limit | None = None) -> Iterator[None]:
+        """`limit` stands in for the job's own limit on a move."""
+        if self._armed_for is not job:
+            suspects = [entrant for entrant in job.entrants if entrant.source["origin"] != BUILT_IN] or job.entrants
+            text = f"error: {' or '.join(dict.fromkeys(map(introduce, suspects)))} crashed in native code.\n"
+            self._guard.prepare(text.encode(errors="backslashreplace"))
+            self._armed_for = job
+        self._guard.arm()
+        self._scene, self._limit = scene, limit
+        try:
+            yield
+        finally:
+            self._scene = None
+            self._guard.disarm()
+
+    def _processor_seconds(self) -> float | None:
+        """Of the thread, unless it sleeps or the system does not tell."""
+        with suppress(OSError, AttributeError):
+            if Path(f"/proc/self/task/{self._task}/stat").read_text().rpartition(") ")[2][0] == "R":
+                return time.clock_gettime(time.pthread_getcpuclockid(self._thread))
+        return None
+
+    def _count_time(self, now: float) -> None:
+        """Waiting for a core is not the strategy's doing, and does not count against its limit."""
+        worked = self._processor_seconds()
+        if worked is None:
+            self._spent += now - self._looked
+        elif self._worked is not None:
+            self._spent += worked - self._worked
+        self._worked = worked
+
+    def look(self) -> Stall | None:
+        if not (scene := (following := self._scene) and following()):
+            self._mark = None
+            return None
+        job, game, engine_job, _ = scene
+        now, mark = time.monotonic(), (job, scene.start, engine_job.played, game.noise, int(game.decisions.sum()))
+        if mark != self._mark or game.phase == OVER:
+            self._mark, self._since, self._spent, self._worked = mark, now, 0.0, None
+        elif job.move_seconds or self._limit:
+            self._count_time(now)
+        self._looked, fault = now, ""
+        if crash := self._guard.crash:
+            fault = f"crashed in native code ({crash}). Look for a recursion without end, or a bad pointer"
+        elif (limit := self._limit(scene.entrant()) if self._limit else job.move_seconds) and self._spent > limit:
+            fault = f"took more than the {job.move_seconds or limit:g} s that --move-seconds allows for one move"
+        elif now - self._since < NOTICED_SECONDS:
+            return None
+        scene = GameInPlay(job, game.copy(), EngineJob(engine_job.words.copy()), scene.start)
+        if not crash and (scene.game.noise, int(scene.game.decisions.sum())) != mark[3:]:
+            return None
+        where = f"{snapshot(scene.game)}\n{job.how_to_see(*scene.place())}"
+        return Stall(scene.place()[0], introduce(scene.entrant()), now - self._since, where, fault)
+
+    def dismiss(self, grace: float = 0.0) -> None:
+        """Ends the thread's play. If it is still in a game after `grace` seconds, it is put to sleep for good."""
+        self.halt[0] = 1
+        if end := self.on_dismissal:
+            end()
+            return
+
+        def stop() -> None:
+            time.sleep(grace)
+            if self._scene is not None and self.hosting and self.hosting.job.hosted:  # a bot loops in this process
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), ctypes.py_object(Overtime))
+            for _ in range(STOP_TRIES):
+                if self._scene is None or self._guard.stop():
+                    return
+                time.sleep(0.002)
+
+        if self._scene is not None:
+            threading.Thread(target=stop, daemon=True).start()

@@ -1,0 +1,1 @@
+"""What a player is shown: the View, and the same as a Turn, as plain words and as numbers for a network."""

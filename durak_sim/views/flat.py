@@ -1,0 +1,59 @@
+"""A FlatView is a View as plain words, without its rules and history. Python reads these quickly, and can keep them."""
+
+from collections import namedtuple
+from typing import Any
+
+import numpy as np
+
+from durak_sim.game.state import GameState, game_in
+from durak_sim.native.intrinsics import scratch
+from durak_sim.native.jit import entry, inline, written
+from durak_sim.native.structs import Row, Struct, Word, Words, reader
+from durak_sim.values import MAX_PLAYERS
+from durak_sim.views.view import View, view_of
+
+ROWS = ("counts", "known", "points", "places")
+WORDS = tuple(name for name in View._fields if name not in (*ROWS, "rules", "history"))
+NOISE_BITS = 53  # as many as a number in JSON can hold
+
+FlatView: Any = type(
+    "FlatView",
+    (Struct,),
+    {"__module__": __name__} | {name: Word() for name in WORDS} | {name: Row(MAX_PLAYERS) for name in ROWS},
+)
+FlatWords: Any = namedtuple("FlatWords", WORDS)  # type: ignore[misc]
+flat_view_in = reader(FlatView)
+
+_STORING = [
+    "def store_view(flat, view):",
+    *(f"flat.{name} = view.{name}" for name in WORDS),
+    "for seat in range(view.players):",
+    *(f" flat.{name}[seat] = view.{name}[seat]" for name in ROWS),
+]
+store_view = inline(written("store_view", "\n ".join(_STORING), {}))
+
+
+@inline
+def flatten(game: GameState, flat: Any) -> None:
+    store_view(flat, view_of(game, scratch(), game.legal))
+
+
+@entry
+def _flatten_once(game_words: Words, flat_views: Words) -> None:
+    flatten(game_in(game_words, 0), flat_view_in(flat_views, 0))
+
+
+def flat_view_of(game: GameState) -> Words:
+    """As an array of one FlatView."""
+    flat_views = np.zeros((1, FlatView.size), np.int64)
+    _flatten_once(game.words, flat_views)
+    return flat_views
+
+
+def column(name: str) -> int:
+    """Of a field in an array of FlatViews."""
+    return FlatView.fields[name].offset
+
+
+def short_noise(noise: Any) -> Any:
+    return noise & (1 << NOISE_BITS) - 1

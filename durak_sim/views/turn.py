@@ -1,0 +1,212 @@
+"""A Turn: one decision, as a bot or a program is told of it. It is made from the View's words alone."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any, Generic, NoReturn, TypeVar
+
+import numpy as np
+
+from durak_sim.errors import InputError
+from durak_sim.game.moves import legal_moves
+from durak_sim.game.rule_words import TableRules
+from durak_sim.game.seats import among
+from durak_sim.game.state import DISCARDED, TOOK, Event, Phase
+from durak_sim.native.intrinsics import events, numbers
+from durak_sim.notation import NAMES, Card, Cards, Move, names, show, tidy_move
+from durak_sim.values import MAX_PLAYERS
+from durak_sim.views.flat import ROWS, WORDS, FlatWords, column, short_noise
+from durak_sim.views.view import View, table_pairs
+
+KEYS = (
+    *("type", "seat", "phase", "attacker", "defender", "allies", "hand", "trump", "stock", "counts", "room", "bout"),
+    *("round", "points", "table", "discards", "known", "unseen", "noise", "events", "moves"),
+)
+Kept = TypeVar("Kept")
+_PHASES = [phase.name.lower() for phase in Phase]
+_EVENTS = [event.name.lower() for event in Event]
+
+
+def _event(cards: Cards, kind: int, seat: int) -> dict[str, Any]:
+    if kind in (TOOK, DISCARDED):
+        return {"seat": seat, "move": _EVENTS[kind], "cards": names(cards)}
+    return {"seat": seat, "move": f"{_EVENTS[kind]} {NAMES[cards.bit_length() - 1]}"}
+
+
+def _pair(attack: Card, defence: Card) -> dict[str, Any]:
+    return {"attack": show(attack), "defence": show(defence) or None}
+
+
+class _Once(Generic[Kept]):
+    """`functools.cached_property` without its lock, which would cost a simple bot a tenth of its speed."""
+
+    def __init__(self, make: Callable[[Any], Kept]) -> None:
+        self.make = make
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, turn: Any, owner: Any = None) -> Kept:
+        if turn is None:
+            return self  # type: ignore[return-value]
+        value = turn.__dict__[self.name] = self.make(turn)
+        return value
+
+
+def _word(name: str) -> Any:
+    return property(attrgetter(f"_words.{name}"))
+
+
+def _cards(name: str) -> Any:
+    return _Once(lambda turn: names(getattr(turn._words, name)))
+
+
+class Turn:
+    """What a player knows when it is asked for a move. Cards are text, such as "TS" for the ten of spades.
+
+    `moves` lists the legal moves, and the answer is one of them. The attributes are the keys of a program's `turn`
+    message, which docs/programs.md describes. `view` is the same position as a compiled strategy sees it.
+    You are given a Turn by a study or a Game, and never make one.
+
+    >>> turn = Game(rules="duel").turn
+    >>> turn.phase, len(turn.hand), turn.moves[0] == f"attack {turn.hand[0]}"
+    ('lead', 6, True)
+    """
+
+    type = "turn"
+    seat: int = _word("seat")
+    attacker: int = _word("attacker")
+    defender: int = _word("defender")
+    stock: int = _word("stock")
+    room: int = _word("room")
+    bout: int = _word("bout")
+    hand: list[str] = _cards("hand")
+    discards: list[str] = _cards("discards")
+    unseen: list[str] = _cards("unseen")
+    round: int
+    _flat: list[int]
+    _words: Any
+    _history: Any
+    _told: int
+    _rules: TableRules
+
+    def __init__(self, flat: list[int], history: Any, told: int, rules: TableRules, round: int) -> None:
+        """`told` of the events in `history` came before this seat's last turn."""
+        words = FlatWords._make(flat[: len(WORDS)])
+        vars(self).update(_flat=flat, _words=words, _history=history, _told=told, _rules=rules, round=round)
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError(f"a Turn is read-only. Keep {name} on your bot instead")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        self.__setattr__(name)
+
+    def __repr__(self) -> str:
+        return repr(self.view)
+
+    def _row(self, name: str) -> list[int]:
+        start = column(name)
+        return self._flat[start : start + self._words.players]
+
+    @property
+    def phase(self) -> str:
+        return _PHASES[self._words.phase]
+
+    @property
+    def trump(self) -> str:
+        return show(self._words.trump_card)
+
+    @property
+    def noise(self) -> int:
+        return short_noise(self._words.noise)
+
+    @_Once
+    def moves(self) -> list[str]:
+        return list(legal_moves(self._words))
+
+    @_Once
+    def allies(self) -> list[int]:
+        return [seat for seat in range(self._words.players) if among(self._words.allies, seat)]
+
+    @_Once
+    def counts(self) -> list[int]:
+        return self._row("counts")
+
+    @_Once
+    def points(self) -> list[int]:
+        return self._row("points")
+
+    @_Once
+    def known(self) -> list[list[str]]:
+        return list(map(names, self._row("known")))
+
+    @_Once
+    def table(self) -> list[dict[str, Any]]:
+        pairs = table_pairs(self._history, self._words.table)
+        return [_pair(*pair) for pair in pairs]
+
+    @_Once
+    def events(self) -> list[dict[str, Any]]:
+        return [_event(*event) for event in self._history[self._told :].tolist()]
+
+    @_Once
+    def view(self) -> View:
+        rows = {name: numbers(np.array(self._row(name)), 0, MAX_PLAYERS) for name in ROWS}
+        history = events(self._history.view(np.int64), 0, len(self._history))
+        rules = self._rules._replace(penalties=numbers(self._rules.penalties, 0, MAX_PLAYERS))  # type: ignore[attr-defined]
+        return View(**self._words._asdict() | {"phase": Phase(self._words.phase)}, **rows, rules=rules, history=history)
+
+
+def message(turn: Turn) -> dict[str, Any]:
+    return {key: getattr(turn, key) for key in KEYS}
+
+
+_compact = json.JSONEncoder(separators=(",", ":")).encode
+
+
+@lru_cache(maxsize=1 << 12)
+def _cards_json(cards: Cards) -> str:
+    return f"""["{'","'.join(names(cards))}"]""" if cards else "[]"
+
+
+@lru_cache(maxsize=1 << 12)
+def _event_json(event: tuple[int, int, int]) -> str:
+    cards, kind, seat = event
+    if kind in (TOOK, DISCARDED):
+        return f'{{"seat":{seat},"move":"{_EVENTS[kind]}","cards":{_cards_json(cards)}}}'
+    return _compact(_event(*event))
+
+
+@lru_cache(maxsize=1 << 12)
+def _pair_json(pair: tuple[Card, Card]) -> str:
+    return _compact(_pair(*pair))
+
+
+def message_line(turn: Turn) -> str:
+    """`message` as JSON. Putting it together from pieces that recur takes a third of the time."""
+    words, moves = turn._words, '","'.join(legal_moves(turn._words))
+    table = map(_pair_json, table_pairs(turn._history, words.table))
+    return (
+        f'{{"type":"turn","seat":{words.seat},"phase":"{_PHASES[words.phase]}","attacker":{words.attacker},'
+        f'"defender":{words.defender},"allies":{turn.allies if words.allies else []},"hand":{_cards_json(words.hand)},'
+        f'"trump":"{show(words.trump_card)}","stock":{words.stock},"counts":{turn._row("counts")},"room":{words.room},'
+        f'"bout":{words.bout},"round":{turn.round},"points":{turn._row("points")},"table":[{",".join(table)}],'
+        f'"discards":{_cards_json(words.discards)},"known":[{",".join(map(_cards_json, turn._row("known")))}],'
+        f'"unseen":{_cards_json(words.unseen)},"noise":{short_noise(words.noise)},'
+        f'"events":[{",".join(map(_event_json, turn._history[turn._told :].tolist()))}],"moves":["{moves}"]}}'
+    )
+
+
+def move_in(turn: Turn, answer: object) -> Move | None:
+    """The legal move that an answer names, if any. A strategy's move, which is a number, counts too."""
+    legal = legal_moves(turn._words)
+    if isinstance(answer, str):
+        if answer in legal:
+            return legal[answer]
+        with suppress(InputError):
+            return legal.get(tidy_move(answer[:100].strip('\ufeff "')))
+    elif isinstance(answer, int | np.integer) and not isinstance(answer, bool) and answer in legal.values():
+        return int(answer)
+    return None

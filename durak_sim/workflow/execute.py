@@ -1,0 +1,170 @@
+"""Carrying a plan out: compile, play what the folder lacks, and draw the result."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from durak_sim.errors import StrategyError
+from durak_sim.files import StrPath, user_path, writing_to
+from durak_sim.jobs.ledger import Books, Ledger
+from durak_sim.records.replay import warm_up
+from durak_sim.report.export import REPORT
+from durak_sim.runner.coordinator import Coordinator, Task
+from durak_sim.runner.first_start import head_start
+from durak_sim.runner.recording import write_record
+from durak_sim.runner.threads import Threads, Workers, interruptibly, usable_cores
+from durak_sim.store.folder import RunFolder, numbered
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Request, Study
+from durak_sim.values import MAX_THREADS, named_whole
+from durak_sim.workflow.plans import Plan
+from durak_sim.workflow.rechecking import unsteady_entrants
+from durak_sim.workflow.results import note_on_cells, result_of
+
+if TYPE_CHECKING:
+    from durak_sim.workflow.archive import Archive
+
+
+@dataclass
+class RunSettings:
+    """Where a plan is played and kept. None of it can change a result."""
+
+    threads: int | str | None = None
+    cluster: str | None = None
+    out: StrPath | None = None
+    overwrite: bool = False
+    numbered: bool = False  # if `out` holds something else, take out-2, out-3 and so on
+    tell: Callable[[str], None] = lambda news: None
+
+    def coordinator(self, usual_threads: int | None = None) -> Coordinator:
+        given = self.threads if self.threads is not None else usual_threads or min(usable_cores(), MAX_THREADS)
+        threads = named_whole("threads", given, 1, MAX_THREADS)
+
+        def hire() -> Workers:
+            if self.cluster is None:
+                return Threads(threads)
+            from durak_sim.runner.cluster import Cluster
+
+            return Cluster(self.cluster, threads, coordinator.progress.warn)
+
+        coordinator = Coordinator(hire, alone=threads == 1 and self.cluster is None)
+        return coordinator
+
+
+def compile_all(studies: Sequence[Study[Any]]) -> None:
+    codes = [entrant.playable for study in studies for entrant in study.everyone]
+
+    def compile_each() -> None:
+        with head_start(usable_cores() > 1 and all(code.compiles for code in codes)):
+            _ = [code.compiled for code in codes if code.compiles]
+
+    interruptibly(compile_each)
+
+
+def play_study(study: Study[Any], books: Books, coordinator: Coordinator) -> None:
+    """Leaves in `books` just what the study asked for."""
+    counted: dict[str, int] = {}
+
+    def ask(requests: Sequence[Request]) -> list[Ledger]:
+        ledgers = [books.setdefault(request.label, Ledger()) for request in requests]
+        for (name, job, deals), ledger in zip(requests, ledgers, strict=True):
+            coordinator.progress.advance(
+                (min(ledger.deals, deals) - counted.get(name, 0)) * job.games_per_deal, stored=True
+            )
+            counted[name] = deals
+        coordinator.play([Task(job, ledger, deals) for (_, job, deals), ledger in zip(requests, ledgers, strict=True)])
+        return ledgers
+
+    study.play(ask, coordinator.progress)
+    for name in books.keys() - counted:
+        del books[name]
+
+
+@contextmanager
+def _archive(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> Iterator["Archive | None"]:
+    if settings.out is None:
+        yield None
+        return
+    from durak_sim.workflow.archive import Archive
+    from durak_sim.workflow.opening import notes_on_attempts
+    from durak_sim.workflow.resuming import Occupied
+
+    for folder in map(RunFolder, numbered(user_path(settings.out))):
+        with writing_to(folder.path), folder.locked():
+            try:
+                archive = Archive(folder, plan, settings.overwrite, coordinator)
+            except Occupied:
+                if settings.numbered:
+                    continue
+                raise
+            yield archive
+            for news in [f"Saved in {folder.path}; open {folder.path / REPORT}", *notes_on_attempts(folder)]:
+                settings.tell(news)
+            return
+
+
+@cache
+def _get_ready_to_draw() -> None:
+    """What a report will need anyway."""
+    for module in ("pandas", "durak_sim.report.figures"):
+        import_module(module)
+    interruptibly(warm_up)
+
+
+def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | None") -> Books:
+    study = plan.studies[place]
+    coordinator.progress.begin(
+        f"{study.kind} {place + 1} of {len(plan.studies)}" if plan.experiment else study.kind, study.games
+    )
+    if archive is None:
+        books: Books = {}
+        play_study(study, books, coordinator)
+        return books
+    if note := note_on_cells(study):
+        coordinator.progress.warn(note)
+    archive.start(place)
+    coordinator.save, coordinator.meanwhile = partial(archive.save, place), _get_ready_to_draw
+    try:
+        play_study(study, archive.books[place], coordinator)
+    except StrategyError:
+        archive.abandon(place)
+        raise
+    except BaseException:
+        with suppress(OSError):
+            archive.save(place)
+        raise
+    archive.save(place, final=True)
+    study.unsteady = unsteady_entrants(study, archive.books[place], coordinator)
+    return archive.books[place]
+
+
+def execute(plan: Plan, settings: RunSettings) -> Result:
+    with ExitStack() as stack:
+        coordinator = stack.enter_context(closing(settings.coordinator(plan.threads)))
+        compile_all(plan.studies)
+        archive = stack.enter_context(_archive(plan, settings, coordinator))
+        for study in plan.studies:
+            if record := getattr(study.options, "record", None):
+                numbers = range(1, study.requests[0].deals * study.requests[0].job.games_per_deal + 1)
+                write_record(Path(record), study.requests[0].job, numbers, settings.overwrite, coordinator)
+        results = []
+        for place, study in enumerate(plan.studies):
+            books = _play(plan, place, coordinator, archive)
+            played = coordinator.progress.games, coordinator.seconds
+            study.illustrate(books, coordinator, archive is not None)
+            coordinator.progress.games, coordinator.seconds = played
+            results.append(result_of(study, books, archive.home.path / plan.folder(place) if archive else None))
+        coordinator.progress.close()
+        if games := coordinator.progress.games:
+            noun = "matches" if all(study.matches for study in plan.studies) else "games"
+            settings.tell(
+                f"Played {games:,} {noun} in {coordinator.seconds:.2f} s, {games / coordinator.seconds:,.0f} a second."
+            )
+        outcome = plan.outcome(results)
+        if archive:
+            archive.finish(outcome)
+        return outcome
