@@ -1,9 +1,9 @@
 """Reading text as people save it, and writing files so that a crash leaves none half done."""
 
-import codecs
 import errno
 import hashlib
 import io
+import json
 import os
 import re
 import time
@@ -42,21 +42,15 @@ def user_path(text: StrPath, folder: Path = Path()) -> Path:
 
 
 def encoding_of(start: bytes) -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark."""
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in start[:2]:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
+    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+    return json.detect_encoding(start[:4])
 
 
 @contextmanager
 def _text(path: StrPath) -> Iterator[io.TextIOWrapper]:
     try:
         with open(user_path(path), "rb") as raw:
-            yield io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(4)[:4]))
+            yield io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(4)))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}. Check the path.") from None
     except UnicodeError:

@@ -29,7 +29,7 @@ def bouts(spec):
 
 
 def key_of(spec):
-    return cache_key(resolve(spec).playable.function)
+    return cache_key(resolve(spec).player.function)
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ def test_the_observation_is_what_the_manual_says():
 def test_redealing_the_hidden_cards_changes_no_observation_and_no_message(rules, number):
     game = Game(rules=rules, number=number)
     while not game.over and game.turn.bout < 12:
-        true, driver = game._scene.game, game._driver
+        true, driver = game._state, game._driver
         before, kept = (message(game.turn), observe(driver.flat_views, rules["players"])), true.words.copy()
         world = type(true)(sample(snapshot(true), 1))
         true.hands[:], true.top[:] = world.hands, world.top

@@ -33,9 +33,9 @@ def mine(view):
 
 @pytest.fixture(autouse=True)
 def _no_engine_from_another_test(monkeypatch):
-    monkeypatch.setattr(engines, "_orders", {})
+    monkeypatch.setattr(engines, "_builds", {})
     monkeypatch.setattr(engines, "TRIAL_GAMES", 0)
-    monkeypatch.setattr(engines._Order, "find", lambda order: None)
+    monkeypatch.setattr(engines._Build, "find", lambda build: None)
 
 
 def job_of(kind, **options):
@@ -92,13 +92,13 @@ def test_a_fault_and_a_hang_are_told_alike_on_both(monkeypatch):
     start = engines.Engines.__init__
     monkeypatch.setattr(engines.Engines, "__init__", lambda *given: (start(*given), given[0].make_now())[0])
     assert [refused(line, code=1) for line in lines] == general
-    assert {order.engine.in_memory for order in engines._orders.values() if order.engine} == {False, True}
+    assert {build.engine.in_memory for build in engines._builds.values() if build.engine} == {False, True}
 
 
 def test_a_long_run_changes_engines_and_a_short_one_does_not(monkeypatch, tmp_path):
     line = "run thrifty lowest --set deck=40 --json --games"
     usual = cli(line, "1000").out
-    assert not any(order.begun or order.engine for order in engines._orders.values())
+    assert not any(build.begun or build.engine for build in engines._builds.values())
     monkeypatch.setenv("DURAK_SIM_CACHE", str(tmp_path))  # so that it is made, and not found
     job, deadline = job_of(Run, strategies=["thrifty", "lowest"], rules={"deck": 40}), time.monotonic() + 120
     while setup_for(job).engines.best == engines.general():
@@ -124,11 +124,11 @@ def test_an_engine_that_plays_otherwise_is_dropped(opponent, monkeypatch):
 def test_short_commands_add_up_to_an_engine(monkeypatch, tmp_path):
     engines.general()
     job, made = job_of(Run, strategies="lowest", rules="duel"), []
-    order = setup_for(job).engines._whole
-    assert order._pattern
+    build = setup_for(job).engines._whole
+    assert build._pattern
     monkeypatch.setenv("DURAK_SIM_CACHE", str(tmp_path))
     for _ in range(4):
-        later = engines._Order(order._game, order._job, order.codes)
+        later = engines._Build(build._game, build._job, build.codes)
         later.consider(0.7, 0.8)
         made.append(later.engine is not None)
     assert made == [False, False, True, True]
@@ -146,5 +146,5 @@ def test_short_commands_add_up_to_an_engine(monkeypatch, tmp_path):
 def test_sample_games_are_those_of_a_record(kind, options):
     job = job_of(kind, strategies=["random", "thrifty"], **options)
     with closing(RunSettings(1).coordinator()) as coordinator:
-        recorded = Recorder(job, coordinator.progress).play(range(1, 2 if job.matches else 4))
+        recorded = Recorder(job, coordinator).play(range(1, 2 if job.matches else 4))
         assert samples._lines(job, samples._overheard(job, 3)) == recorded[:3]

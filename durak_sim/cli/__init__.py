@@ -6,6 +6,7 @@ import gc
 import io
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,11 +20,9 @@ INTERRUPTED = 130
 
 def _leave_at_once(code: int) -> None:
     """A thread that is still in LLVM, or in a strategy's endless loop, could crash an orderly exit."""
-    if (threads := sys.modules.get("durak_sim.runner.threads")) and threads.any_at_work():
+    if any(thread.daemon for thread in threading.enumerate()):
         sys.stdout.flush()
         sys.stderr.flush()
-        sys.modules["durak_sim.native.engine_cache"].stop_tailors()
-        sys.modules["durak_sim.runner.hosts"].kill_hosts()
         os._exit(code)
 
 

@@ -21,8 +21,9 @@ def _parameter(name: str, declared: dict[str, Any]) -> str:
 
 
 def list_strategies(as_json: bool) -> None:
+    from durak_sim.identity.source import BUILT_IN
     from durak_sim.players.catalogue import from_home, homes, place_of
-    from durak_sim.players.entrant import BUILT_IN, Entrant
+    from durak_sim.players.entrant import Entrant
 
     rows: list[dict[str, Any]] = []
     for name, places in homes(Path()).items():
@@ -30,10 +31,10 @@ def list_strategies(as_json: bool) -> None:
             row: dict[str, Any] = {"name": name, "from": place_of(home), "summary": "", "parameters": {}}
             try:
                 with redirect_stdout(sys.stderr):  # a plug-in may print
-                    code = from_home(name, home)
+                    player = from_home(name, home)
                 row |= {
-                    "summary": code.strategy.summary,
-                    "parameters": Entrant.of(code, name).to_dict()["parameters"],
+                    "summary": player.summary,
+                    "parameters": Entrant.of(player, name).to_dict()["parameters"],
                 }
             except DurakError as error:
                 row["error"] = str(error)

@@ -23,7 +23,6 @@ from durak_sim.report.page import Page
 from durak_sim.report.suits import for_screen
 from durak_sim.report.text import PERCENT, interval
 from durak_sim.rules import make_rules
-from durak_sim.runner import progress as progress  # it announces compiling
 from durak_sim.runner.threads import interruptibly
 from durak_sim.studies.options import AnalyzeOptions
 from durak_sim.values import MAX_COUNT, MAX_SEED, assignment, named_whole
@@ -60,7 +59,7 @@ class _Keeper:
 def _typed_lines() -> Iterator[str]:
     """Piped moves may have any encoding that a file may have."""
     if isinstance(sys.stdin, io.TextIOWrapper):
-        piped = None if sys.stdin.isatty() else encoding_of(sys.stdin.buffer.peek(4)[:4])
+        piped = None if sys.stdin.isatty() else encoding_of(sys.stdin.buffer.peek(4))
         sys.stdin.reconfigure(encoding=piped, errors="replace", newline=None)
     yield from iter(sys.stdin.readline, "") if sys.stdin else ()
 
@@ -82,7 +81,7 @@ class _Sitting:
         return json.dumps({"strategies": self.names} | self.game.record())
 
     def tell_events(self) -> None:
-        state = self.game._scene.game
+        state = self.game._state
         for event in range(max(self._told - state.forgotten, 0), state.events):
             seat, kind, cards = seat_in(state, event), Event(kind_of(state, event)), show(cards_in(state, event))
             if kind == Event.DISCARD:
@@ -163,7 +162,7 @@ class _Sitting:
                 return
 
     def sum_up(self) -> Page:
-        state, score = self.game._scene.game, (self.game.scores or [])[YOU]
+        state, score = self.game._state, (self.game.scores or [])[YOU]
         verdict = "You win." if score == 1 else "You lose." if score == 0 else f"You score {score:.0%}."
         self.say(f"\n{verdict} {ending_in_words(state)}")
         for seat in range(len(self.names)):

@@ -12,7 +12,6 @@ from durak_sim.records.sources import nth_game, record_lines, which_game
 from durak_sim.records.story import story
 from durak_sim.records.tolerance import ENGINE_ORDER, as_the_engine_plays_it, can_be_reordered
 from durak_sim.report.suits import for_screen
-from durak_sim.runner import progress as progress  # it announces compiling
 from durak_sim.runner.threads import interruptibly
 from durak_sim.values import MAX_COUNT, named_whole
 from durak_sim.wording import label, plural, printable

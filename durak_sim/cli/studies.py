@@ -12,9 +12,7 @@ from typing import Any
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
 from durak_sim.report import terminal
-from durak_sim.runner.hosts import dismiss_hosts
-from durak_sim.runner.recorder import Recorder
-from durak_sim.runner.recording import write_record
+from durak_sim.runner.recorder import Recorder, write_record
 from durak_sim.store.folder import as_json
 from durak_sim.studies.result import Result
 from durak_sim.values import MAX_COUNT, named_whole
@@ -71,7 +69,7 @@ def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, json: b
         raise InputError(f"--game shows one game, which has no use for --{idle[0].replace('_', '-')}. Leave one out.")
     if record == "":
         raise InputError("--record needs the name of a file.")
-    with redirect_stdout(sys.stderr), closing(settings.coordinator()) as coordinator:
+    with redirect_stdout(sys.stderr):
         (line_up,) = single(kind, options).studies
         if line_up.growing[0] in options and number > (line_up.games or 0):
             raise InputError(
@@ -79,16 +77,18 @@ def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, json: b
                 f"Leave out --{line_up.growing[0]}."
             )
         compile_all([line_up])
-        recorder = Recorder(line_up.requests[0].job, coordinator.progress)
-        if record:
-            write_record(user_path(record), recorder.job, range(number, number + 1), settings.overwrite, coordinator)
-    try:
+    with closing(settings.coordinator()) as coordinator:
+        recorder = Recorder(line_up.requests[0].job, coordinator)
         with redirect_stdout(sys.stderr):
-            recorder.play([number])
-    finally:
-        dismiss_hosts()
-        # A strategy's fault comes after the moves that led to it.
-        print(*recorder.lines, sep="\n") if json else show_lines(recorder.lines)
+            if record:
+                write_record(
+                    user_path(record), recorder.job, range(number, number + 1), settings.overwrite, coordinator
+                )
+        try:
+            with redirect_stdout(sys.stderr):
+                recorder.play([number])
+        finally:  # a strategy's fault comes after the moves that led to it
+            print(*recorder.lines, sep="\n") if json else show_lines(recorder.lines)
 
 
 def check_folder(

@@ -12,10 +12,11 @@ from durak_sim.engine.tally import count_deal, seat_result
 from durak_sim.game.bout import is_legal
 from durak_sim.game.moves import count_moves, nth_move
 from durak_sim.game.round import make_move
+from durak_sim.game.seats import among
 from durak_sim.game.state import OVER, TAKEN, GameState, game_in
 from durak_sim.native.intrinsics import mix, pointer, watch
 from durak_sim.native.jit import dual, entry, inline
-from durak_sim.native.structs import Inner, Struct, Word, Words, reader
+from durak_sim.native.structs import Inner, Row, Struct, Word, Words, reader
 from durak_sim.notation import Move
 from durak_sim.views.flat import FlatView, flat_view_in, flatten
 from durak_sim.views.view import noise_of
@@ -35,6 +36,8 @@ class Control(Struct):
     pauses_at_rounds = Word()
     replaces_faults = Word()
     logged = Word()
+    barred = Word()  # the set of entrants that are no longer asked, and whose moves are all replaced
+    lost_in_row = Row(32)  # for each entrant, its decisions in `lost` since its last legal move
 
 
 class LogRow(Struct):
@@ -83,24 +86,27 @@ def play_round_on(
 ) -> int:
     """Plays until the round is over or a seat has to be asked. `move` is the answer of the one that was."""
     while game.phase != OVER:
+        entrant = seating.entrant[game.seat]
         if move == WAIT:
             if len(log) and control.logged + 1 >= len(log):  # one row is kept free, for the next slot's answer
                 return LOG_FULL
-            if is_among(lost, game, job):
-                move = FAULTY
+            if among(control.barred, entrant) or is_among(lost, game, job):
+                control.lost_in_row[entrant], move = control.lost_in_row[entrant] + 1, FAULTY
             elif seating.strategy[game.seat]:
                 move = decide(game, seating)
             else:
                 job.stage = ASKED
                 return DONE
-        if not is_legal(game, game.phase, move):
+        if is_legal(game, game.phase, move):
+            control.lost_in_row[entrant] = 0
+        else:
             if not control.replaces_faults:
                 return fail(job, move)
-            tally[job.faults + seating.entrant[game.seat]] += 1
+            tally[job.faults + entrant] += 1
             move = any_legal_move(game)
         if (
             job.reference
-            and seating.entrant[game.seat] == REVIEWED
+            and entrant == REVIEWED
             and review_move(game, job, seating, move, tally, words, spare) == FAILED
         ):
             return FAILED
@@ -140,6 +146,7 @@ def play_on(
     moves: Words,
     flat_views: Words,
     scores: Words,
+    queues: Words,
     sums: Words,
     rows: Words,
     log: Words,
@@ -148,6 +155,9 @@ def play_on(
     halt: Words,
 ) -> int:
     """Plays every slot on until it waits or is idle. `lost` has the keys of decisions that are to be replaced unasked.
+
+    `queues` gets a row for each entrant with the slots in which it is asked, and a last row with those that wait
+    between rounds. Each row starts with its length.
 
     Returns DONE; STOPPED if `halt` was set; FAILED with the control's slot left at the fault; or LOG_FULL, to be called
     again once the log has been emptied.
@@ -186,7 +196,21 @@ def play_on(
                 job.stage = DEALT
             if not control.pauses_at_rounds:
                 carry_on(job, control)
+    list_waiting(games, jobs, seatings, queues)
     return DONE
+
+
+@inline
+def list_waiting(games: Words, jobs: Words, seatings: Words, queues: Words) -> None:
+    for row in range(len(queues)):
+        queues[row, 0] = 0
+    for slot in range(len(games)):
+        job = job_in(jobs, slot)
+        if job.stage >= ASKED:
+            seating = seating_in(seatings, job.played % job.games_per_deal)
+            row = seating.entrant[game_in(games, slot).seat] if job.stage == ASKED else len(queues) - 1
+            queues[row, 0] += 1
+            queues[row, queues[row, 0]] = slot
 
 
 @inline

@@ -70,7 +70,7 @@ class Durak(AECEnv):
 
     def observe(self, agent: str) -> dict[str, Any]:
         """One who is not asked sees the table from their own seat, and has no legal action."""
-        game, seat = self._game._scene.game.copy(), self.possible_agents.index(agent)
+        game, seat = self._game._state.copy(), self.possible_agents.index(agent)
         asked = game.phase != OVER and seat == game.seat
         if game.phase == OVER:
             game.phase = game.table = game.defences = game.settled = game.to_beat = 0

@@ -12,7 +12,6 @@ from durak_sim.environments.open_job import open_driver, open_job, play_until_as
 from durak_sim.errors import InputError
 from durak_sim.native.structs import Words
 from durak_sim.players.specs import Spec
-from durak_sim.plugins.players import batch_of
 from durak_sim.rules import RulesLike
 from durak_sim.runner.driver import NO_LIMIT, Driver
 from durak_sim.values import named_whole, word
@@ -22,6 +21,7 @@ from durak_sim.views.observation import (
     Masks,
     Observations,
     as_actions,
+    batch_of,
     illegal,
     moves_for,
     observation_size,
@@ -101,7 +101,7 @@ class Env:
             raise InputError(f"{error}.") from None
         if len(wrong := illegal(actions, self._mask)):
             game, allowed = int(wrong[0]), np.flatnonzero(self._mask[wrong[0]]).tolist()
-            position = snapshot(driver.scene(game).game)
+            position = snapshot(driver.in_play(game).game)
             raise InputError(
                 f"action {actions[game]} is illegal in game {game}, whose mask allows {allowed}. {position}"
             )

@@ -6,37 +6,25 @@ import os
 import pickle
 import weakref
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import cloudpickle
 
 from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
 from durak_sim.errors import InputError, StrategyError, quoted
-from durak_sim.game.moves import legal_moves
-from durak_sim.game.state import OVER
-from durak_sim.notation import Move, move_name
-from durak_sim.players.entrant import PROGRAM, Entrant
-from durak_sim.players.faults import blame, explain
+from durak_sim.game.state import OVER, GameState
+from durak_sim.notation import move_name
+from durak_sim.players.entrant import Entrant
+from durak_sim.players.player import Agent, Fault, Resources
 from durak_sim.players.specs import Spec, resolve
-from durak_sim.plugins.players import (
-    BotSeat,
-    Fault,
-    ProgramSeat,
-    ask_compiled,
-    batch_actions,
-    batch_of,
-    end_message,
-    start_message,
-)
-from durak_sim.plugins.processes import Processes
+from durak_sim.plugins.scope import Scope
 from durak_sim.plugins.strategy import Configured, Strategy
 from durak_sim.records.writing import RecordWriter
 from durak_sim.rules import RulesLike
 from durak_sim.runner.driver import steps_in
-from durak_sim.runner.watchdog import GameInPlay
 from durak_sim.values import MAX_COUNT, named_whole
-from durak_sim.views.observation import illegal, moves_for, observe
-from durak_sim.views.turn import Turn, move_in
+from durak_sim.views.turn import Told, Turn, move_in
 
 
 class Game:
@@ -59,36 +47,37 @@ class Game:
         driver.control.first_deal = self._number - 1
         play_until_asked(driver)
         about = {"seed": self._job.seed, "game": self._number, "rules": self._job.rules.departures()}
-        self._writer = RecordWriter(self._scene.game, about)
-        self._told = [0] * self._job.rules.players
-        self._entrants: dict[Any, Entrant] = {}
-        self._players: dict[Any, BotSeat | ProgramSeat] = {}
+        self._writer = RecordWriter(self._state, about)
+        self._told: Told = {}
+        self._entrants: dict[Any, Entrant] = {}  # by the spec that was asked
+        self._agents: dict[Any, Agent] = {}  # these two go by an entrant's identity
+        self._memories: dict[Any, Any] = {}
 
     @cached_property
-    def _scene(self) -> GameInPlay:
-        return self._driver.scene(0)
+    def _state(self) -> GameState:
+        return self._driver.state(0)
 
     @cached_property
-    def _processes(self) -> Processes:
-        weakref.finalize(self, (processes := Processes()).close)
-        return processes
+    def _resources(self) -> Resources:
+        weakref.finalize(self, (resources := Resources()).close)
+        return resources
 
-    def _copied_state(self) -> dict[str, Any]:
-        """Bots keep what they remember. A program cannot be copied, so the copy starts its own and tells it all."""
-        bots = {key: player for key, player in self._players.items() if isinstance(player, BotSeat)}
+    def _copied(self) -> dict[str, Any]:
+        """Bots keep what they remember. A program cannot be copied, so the copy starts its own."""
+        memories = self._memories | {identity: agent.memory for identity, agent in self._agents.items()}
         kept = {name: getattr(self, name) for name in ("_job", "_number", "_driver", "_writer", "_told")}
-        return kept | {"_players": bots}
+        return kept | {"_memories": memories, "_agents": {}}
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
         twin = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(self._copied_state(), memo), _entrants=dict(self._entrants))
+        vars(twin).update(copy.deepcopy(self._copied(), memo), _entrants=dict(self._entrants))
         return twin
 
     def __copy__(self) -> "Game":
         return copy.deepcopy(self)
 
     def __getstate__(self) -> bytes:
-        return cloudpickle.dumps(self._copied_state())
+        return cloudpickle.dumps(self._copied())
 
     def __setstate__(self, state: bytes) -> None:
         vars(self).update(pickle.loads(state), _entrants={})
@@ -98,14 +87,14 @@ class Game:
 
     @property
     def over(self) -> bool:
-        return self._scene.game.phase == OVER
+        return self._state.phase == OVER
 
     @property
     def turn(self) -> Turn:
         """What the seat that is asked knows, and its legal moves."""
         if self.over:
             raise InputError(f"game {self._number:,} is over, so nobody is asked for a move.")
-        return self._driver.turn(self._scene, 0, self._told[self._scene.game.seat])[0]
+        return self._driver.turn(0, dict(self._told))
 
     @property
     def scores(self) -> list[float] | None:
@@ -114,25 +103,25 @@ class Game:
 
     def play(self, move: str) -> None:
         """Makes one of `turn.moves`. Anything else raises InputError, and changes nothing."""
-        turn, game = self.turn, self._scene.game
+        turn = self.turn
         if (legal := move_in(turn, move)) is None:
             raise InputError(f"{quoted(move)} is not a legal move in game {self._number:,}. {turn}")
-        self._told[turn.seat], self._driver.moves[0] = game.events + game.forgotten, legal
+        self._told[0, turn.seat], self._driver.moves[0] = (1, self._state.events + self._state.forgotten), legal
         play_until_asked(self._driver)
-        if scores := self.scores:
-            for (_, seat), player in self._players.items():
-                player.end(end_message(game, False, scores[seat]))
-            self._processes.close()
+        if (scores := self.scores) and self._agents:
+            for agent, (seat, score) in product(self._agents.values(), enumerate(scores)):
+                agent.end(0, seat, score)
+            self._resources.close()
 
     def ask(self, strategy: Spec) -> str:
         """The move that any kind of player would make now. It is not played."""
-        turn = self.turn
-        entrant = self._entrant(strategy)
+        turn, agent = self.turn, self._agent(self._entrant(strategy))
         try:
-            move = self._move_of(entrant, turn)
+            with Scope():  # whatever the player puts in force ends with its move
+                (move,) = agent.choose([0])
         except Fault as fault:
             raise StrategyError(f"{fault}\n{turn}") from None
-        return move_name(move, turn.phase == "defend")
+        return move_name(int(move), turn.phase == "defend")
 
     def _entrant(self, spec: Spec) -> Entrant:
         key = (spec.strategy, repr(spec.values)) if isinstance(spec, Configured) else spec
@@ -142,32 +131,15 @@ class Game:
             self._entrants[key] = resolve(spec)
         return self._entrants[key]
 
-    def _move_of(self, entrant: Entrant, turn: Turn) -> Move:
-        code, game, key = entrant.playable, self._scene.game, entrant.identity
-        if code.compiles:
-            move = ask_compiled(entrant, game)
-            if move not in legal_moves(game).values():
-                raise StrategyError(explain(entrant, game, move))
-            return move
-        if code.batched:
-            flat_views = self._driver.flat_views
-            batch = batch_of(flat_views, self._job.rules.players)
-            actions = batch_actions(entrant, lambda: code.bot.kind(**entrant.values), batch)
-            if len(illegal(actions, observe(flat_views, self._job.rules.players)[1])):
-                raise Fault(blame(entrant, f"chose action {actions[0]}, which its mask does not allow"))
-            return int(moves_for(actions, flat_views)[0])
-        if (key, turn.seat) not in self._players:
-            start = start_message(self._number, turn.seat, self._job.rules.model_dump())
-            is_program = code.origin == PROGRAM
-            self._players[key, turn.seat] = (
-                ProgramSeat(entrant, self._processes, start, None) if is_program else BotSeat(entrant)
-            )
-        player = self._players[key, turn.seat]
-        player.entrant = entrant
-        turn, player.told = self._driver.turn(self._scene, 0, player.told)
-        return player.choose(turn)
+    def _agent(self, entrant: Entrant) -> Agent:
+        if (identity := (entrant.identity, entrant.player.home)) not in self._agents:
+            agent = self._agents[identity] = entrant.player.agent(entrant, self._driver, self._resources, None)
+            for seat in range(self._job.rules.players):
+                agent.start(0, seat, self._number)
+            agent.memory = self._memories.pop(identity, agent.memory)
+        return self._agents[identity]
 
     def record(self) -> dict[str, Any]:
         """The game so far, as an object of the record format. `json.dumps` of it is a line for `replay`."""
         self._writer.add(steps_in(self._driver.take_log()))
-        return json.loads(self._writer.line(self._scene.game))
+        return json.loads(self._writer.line(self._state))

@@ -7,15 +7,16 @@ import numpy as np
 
 from durak_sim.engine.engine_job import FAILED
 from durak_sim.errors import InputError, StrategyError, quoted
+from durak_sim.identity.source import PYTHON, Source
 from durak_sim.jobs.job import Job, Seats
 from durak_sim.native.jit import need_jit
-from durak_sim.players.entrant import PYTHON, Entrant
+from durak_sim.players.entrant import Entrant
 from durak_sim.players.specs import Spec, resolve
 from durak_sim.rules import RulesLike, make_rules
 from durak_sim.runner.driver import Driver, Played, Slots
 from durak_sim.values import MAX_SEED, named_whole
 
-CALLER = Entrant("the caller", "", {}, {}, {"origin": PYTHON}, None, "", "")
+CALLER = Entrant("the caller", "", {}, {}, Source(PYTHON), None, "", "")
 
 
 def open_job(rules: RulesLike, seed: object, players: Mapping[int, Spec], matches: bool = False) -> Job:
@@ -51,4 +52,4 @@ def open_driver(job: Job, size: int, logging: bool = False) -> Driver:
 
 def play_until_asked(driver: Driver) -> None:
     if driver.play_on() == FAILED:
-        raise StrategyError(Played.nothing(driver.job, 0).ended(FAILED, driver.scene(driver.control.slot)).fault)
+        raise StrategyError(Played.nothing(driver.job, 0).ended(FAILED, driver.in_play(driver.control.slot)).fault)

@@ -11,7 +11,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
-from numbers import Number
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -22,9 +21,8 @@ from durak_sim.native.user_code import members_of, unwrapped
 from durak_sim.plugins.bots import is_bot
 from durak_sim.plugins.loading import builtin, builtin_name
 from durak_sim.plugins.origins import is_users
-from durak_sim.plugins.strategy import Helper, Strategy
+from durak_sim.plugins.strategy import CONSTANTS, Helper, Strategy
 
-CONSTANTS = (Number, str, bytes, tuple, np.ndarray, np.generic, type(None))
 # Their state is chance, not a constant.
 GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 HIDDEN = re.compile(" (__|_abc_)")  # what Python itself keeps in a class
@@ -38,14 +36,6 @@ class Fingerprint(NamedTuple):
     @property
     def text(self) -> str:
         return "\n".join(self.pieces)
-
-    def agrees_with(self, text: str) -> bool:
-        """Whether nothing here contradicts the `text` of release 1.0, which missed some constants and had strays."""
-        told = (piece for piece in self.pieces if BUILT_IN_LINE not in piece)
-        return all(piece in text or (piece[0] == "#" and piece.split("=")[0] not in text) for piece in told)
-
-
-NO_FINGERPRINT = Fingerprint("", ())
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -84,6 +74,8 @@ class _Walk:
         """`names` are all that the function at hand mentions, and so all that it can take from a module."""
         if isinstance(value, Enum):
             return f"{value!r} {self.describe(type(value))}"
+        if type(value).__module__.startswith("torch") and hasattr(value, "numpy"):  # a tensor
+            value = (value.float() if "bfloat" in str(value.dtype) else value).numpy(force=True)
         if isinstance(value, np.ndarray):
             content = self.describe(value.tolist()).encode() if value.dtype.hasobject else value.tobytes()
             return f"array{value.shape} {value.dtype} sha256 {digest(content)}"
@@ -142,9 +134,7 @@ class _Walk:
         if isinstance(value, type) and is_bot(value):
             return self.bot(value)
         if not isinstance(value, type) and hasattr(value, "state_dict"):  # a network's pickle holds addresses
-            return self.describe(
-                (type(value), {name: np.asarray(part.cpu()) for name, part in value.state_dict().items()})
-            )
+            return self.describe((type(value), dict(value.state_dict())))
         if isinstance(value, Helper):
             return self.function(value.function)
         if isinstance(value, list):

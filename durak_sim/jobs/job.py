@@ -1,7 +1,8 @@
 """A job: who plays whom, under which rules and on which deals."""
 
+import pickle
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 from typing import Any, Self
@@ -15,10 +16,11 @@ from durak_sim.engine.tally_layout import (
 from durak_sim.errors import InputError
 from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.scoring import MATCH_WIN, score_unit
+from durak_sim.identity.source import BUILT_IN
 from durak_sim.jobs.ledger import block_end, block_start
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
-from durak_sim.players.entrant import BUILT_IN, PROGRAM, Entrant
+from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
 from durak_sim.shell import join_command
 
@@ -86,6 +88,11 @@ class Job:
         return self
 
     @cached_property
+    def pickled(self) -> bytes:
+        """The job as it is sent to other processes, without what has been worked out for it here."""
+        return pickle.dumps(replace(self))
+
+    @cached_property
     def seatings(self) -> list[tuple[int, Seats]]:
         """The games of one deal: a rotation's number, which feeds the noise, and who sits where."""
         arrange = orders if self.every_order else rotations
@@ -143,14 +150,14 @@ class Job:
     @cached_property
     def hosted(self) -> bool:
         """Whether it has a player that Python must ask, or one whose crash it must survive."""
-        codes = [entrant.playable for entrant in self.entrants]
-        return any(not code.compiles or (self.replaces_faults and code.origin != BUILT_IN) for code in codes)
+        survives = self.replaces_faults and any(entrant.source.origin != BUILT_IN for entrant in self.entrants)
+        return survives or not all(entrant.player.is_compiled for entrant in self.entrants)
 
     @cached_property
     def slots(self) -> int:
         """How many deals are played at once. A BatchBot wants many, but a program can follow only one game."""
-        codes = [entrant.playable for entrant in self.entrants]
-        wants_many = any(code.batched for code in codes) and not any(code.origin == PROGRAM for code in codes)
+        players = [entrant.player for entrant in self.entrants]
+        wants_many = any(one.batched for one in players) and not any(one.one_game_at_a_time for one in players)
         return min(BATCH_DEALS, self.most_deals) if wants_many else 1
 
     def cut_at(self, deal: int) -> int:

@@ -10,10 +10,6 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from durak_sim.engine.tally_layout import MATCH_WINS
-
-_WINS = tuple(f".{name}" for name in MATCH_WINS)
-
 Rows = NDArray[np.int32]  # one for each game
 Moves = NDArray[np.int64]  # a LogRow in each row, and then its seat's score
 Tally = Counter[str]  # Python's integers, which never overflow
@@ -34,15 +30,6 @@ class Block:
     start: int
     stop: int
     tally: Tally
-
-    @property
-    def counts_wins(self) -> bool:
-        """Whether it has the tallies of matches won outright and shared, which releases up to 1.1 lacked."""
-        return any(name.endswith(_WINS) for name in self.tally)
-
-    def without_wins(self) -> "Block":
-        kept = {name: value for name, value in self.tally.items() if not name.endswith(_WINS)}
-        return Block(self.start, self.stop, Counter(kept))
 
 
 @dataclass

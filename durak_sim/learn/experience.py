@@ -1,7 +1,6 @@
 """Games to learn from: the network plays on the pausable driver, and each choice is noted with its features."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,7 @@ from durak_sim.game.cardsets import same_rank
 from durak_sim.game.moves import count_moves, nth_move
 from durak_sim.game.seats import among, side_of
 from durak_sim.game.state import GameState, game_in
-from durak_sim.jobs.job import BATCH_DEALS, Job
+from durak_sim.identity.source import PYTHON, Source
 from durak_sim.learn.features import (
     MOVE_SIZE,
     POSITION_SIZE,
@@ -28,11 +27,7 @@ from durak_sim.native.intrinsics import count, low_bit, scratch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.layers import floats_from, floats_on_stack, write_numbers
 from durak_sim.native.structs import Words
-from durak_sim.players.entrant import PYTHON, Code, Entrant
-from durak_sim.plugins.bots import Batch, BatchBot, BotClass
-from durak_sim.plugins.processes import Processes
-from durak_sim.runner.driver import GameRange, Slots
-from durak_sim.runner.host import Hosting
+from durak_sim.players.player import Agent, Player
 from durak_sim.views.view import View, view_of
 
 TRUTH_SUIT_SIZE, TRUTH_SIZE = 65, 24
@@ -133,7 +128,7 @@ def choose_and_note(
     games: Words, jobs: Words, asked: Words, moves: Words, weights: Weights, choices: Choices, used: Words
 ) -> None:
     """`used` counts the rows of choices and of moves."""
-    for slot in asked:
+    for place_asked, slot in enumerate(asked):
         game, job, worths = game_in(games, slot), job_in(jobs, slot), _worths()
         view = view_of(game, scratch(), game.legal)
         made, row, first = 0, used[0], used[1]
@@ -153,7 +148,7 @@ def choose_and_note(
                 facts[GAME], facts[SIDE] = job.played, low_bit(side_of(game, view.seat))
                 facts[OPTIONS], facts[MADE] = kept, place
                 used[0], used[1] = row + 1, first + kept
-        moves[slot] = nth_move(view, made)
+        moves[place_asked] = nth_move(view, made)
 
 
 @entry
@@ -167,42 +162,30 @@ def advantages(facts: Words, values: Floats32, results: Floats32, gae_lambda: fl
     return found
 
 
-class _Learning(BatchBot):
-    def choose(self, batch: Batch) -> Any:
-        raise TypeError("the learner's seats are played by Practice")
+class LearnerAgent(Agent):
+    def choose(self, slots: list[int]) -> Words:
+        learner, games, notes = cast(LearnerPlayer, self.entrant.player), self.games, self.resources.get(Notes)
+        notes.make_room(len(slots))
+        moves, used = np.empty(len(slots), np.int64), notes.used if learner.learns else notes.used.copy()
+        choose_and_note(games.games, games.jobs, np.array(slots), moves, learner.weights, notes.choices, used)
+        return moves
 
 
-def learner(name: str) -> Entrant:
-    """It stands for a network in a job."""
-    return Entrant.of(Code(BotClass(_Learning), PYTHON), name)
+class LearnerPlayer(Player):
+    """A network in training, which draws its moves by their chances. If it `learns`, its choices are noted."""
 
+    agent, kind, batched = LearnerAgent, "a network in training", True
+    weights: Weights
 
-class Practice(Hosting):
-    """Plays a stretch of a job, with each learner's weights from `networks`. The first one's choices are kept."""
-
-    def __init__(
-        self, job: Job, stretch: GameRange, networks: Mapping[str, Weights], notes: "Notes", processes: Processes
-    ) -> None:
-        super().__init__(job, stretch, notes.slots, processes, np.zeros(1, np.int64))
-        self._networks, self._notes = networks, notes
-        notes.used[:] = 0
-
-    def _ask_batch(self, entrant: Entrant, asked: Words) -> None:
-        if not (isinstance(entrant.playable.strategy, BotClass) and entrant.playable.bot.kind is _Learning):
-            return super()._ask_batch(entrant, asked)
-        driver, notes = self._driver, self._notes
-        notes.make_room(len(asked))
-        used = notes.used if entrant is self.job.entrants[0] else notes.used.copy()
-        choose_and_note(
-            driver.games, driver.jobs, asked, driver.moves, self._networks[entrant.name], notes.choices, used
-        )
+    def __init__(self, name: str, learns: bool) -> None:
+        self.name, self.learns, self.parameters, self.source, self.files = name, learns, {}, Source(PYTHON), {}
 
 
 class Notes:
-    """Room for the choices of one stretch, which is used again for the next."""
+    """Room for the choices of one range of games, which is used again for the next."""
 
     def __init__(self) -> None:
-        self.choices, self.used, self.slots = Choices.with_room_for(1 << 14), np.zeros(2, np.int64), Slots(BATCH_DEALS)
+        self.choices, self.used = Choices.with_room_for(1 << 14), np.zeros(2, np.int64)
 
     def make_room(self, more: int) -> None:
         while self.used[0] + more > len(self.choices.facts) or self.used[1] + more * MOST_OPTIONS > len(

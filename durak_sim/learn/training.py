@@ -13,14 +13,15 @@ from durak_sim.engine.tally import SEAT_COLUMNS, row_width
 from durak_sim.errors import DurakError, StrategyError
 from durak_sim.jobs.job import BATCH_DEALS, Job
 from durak_sim.jobs.ledger import Block
-from durak_sim.learn.experience import Notes, Practice, learner
+from durak_sim.learn.experience import LearnerPlayer, Notes
 from durak_sim.learn.learner import Learner
 from durak_sim.learn.network import WORTH, Weights
 from durak_sim.native.intrinsics import mix
 from durak_sim.players.entrant import Entrant
-from durak_sim.plugins.processes import Processes
+from durak_sim.players.player import Resources
 from durak_sim.rules import Rules
-from durak_sim.runner.driver import GameRange, Played
+from durak_sim.runner.driver import GameRange, Played, Slots
+from durak_sim.runner.host import Host
 from durak_sim.runner.setup import setup_for
 
 _COUNTS = ("games", "lessons", "deals", "curve")
@@ -69,14 +70,16 @@ class Training:
         self.games = self.lessons = self.deals = 0
         self.past: list[Weights] = []
         self.curve: list[Any] = []  # for the caller, and saved with the rest
-        self._notes, self.processes = Notes(), Processes()
-        self._now, self._then = learner("now"), learner("then")
+        self._resources, self._slots = Resources(), Slots(BATCH_DEALS)
+        self._notes = self._resources.get(Notes)
+        self._networks = {name: LearnerPlayer(name, learns=name == "now") for name in ("now", "then")}
+        self._now, self._then = (Entrant.of(player, name) for name, player in self._networks.items())
         self._jobs: dict[Any, Job] = {}
 
     def close(self) -> None:
         torch.set_num_threads(self._threads)
         torch.set_flush_denormal(False)
-        self.processes.close()
+        self._resources.close()
 
     @property
     def share_done(self) -> float:
@@ -98,8 +101,11 @@ class Training:
             )
         return self._jobs[key]
 
-    def _play(self, job: Job, stretch: GameRange, networks: dict[str, Weights]) -> Played:
-        played = Practice(job, stretch, networks, self._notes, self.processes).play()
+    def _play(self, job: Job, games: GameRange, networks: dict[str, Weights]) -> Played:
+        for name, weights in networks.items():
+            self._networks[name].weights = weights
+        self._notes.used[:] = 0
+        played = Host(job, games, self._slots, self._resources, np.zeros(1, np.int64)).play()
         if played.fault:
             raise StrategyError(played.fault.rpartition("\n")[0])  # no command could show the game
         return played
@@ -128,12 +134,12 @@ class Training:
         deals = job.deals_for(
             min(course.lesson_games // (MATCH_ROUNDS if job.matches else 1), course.games - self.games)
         )
-        stretch = GameRange(self.deals, 0, deals * job.games_per_deal)
-        played = self._play(job, stretch, networks)
-        scores = played.rows.reshape(stretch.last, -1)[:, row_width(0) :: len(SEAT_COLUMNS)] / job.score_unit
+        games = GameRange(self.deals, 0, deals * job.games_per_deal)
+        played = self._play(job, games, networks)
+        scores = played.rows.reshape(games.last, -1)[:, row_width(0) :: len(SEAT_COLUMNS)] / job.score_unit
         if len((choices := self._notes.taken()).facts):
             self.learner.learn_from(choices, (2 * scores - 1).astype(np.float32), entropy_bonus)
-        self.games, self.deals, self.lessons = self.games + stretch.last, self.deals + deals, self.lessons + 1
+        self.games, self.deals, self.lessons = self.games + games.last, self.deals + deals, self.lessons + 1
 
     def _players_share(self) -> float:
         if self.course.start is None:

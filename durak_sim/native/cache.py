@@ -8,7 +8,6 @@ import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -28,13 +27,12 @@ PACKAGE = Path(__file__).resolve().parents[1]
 NUMBA_VERSION: str = numba.__version__
 TAG_LENGTH = 24
 MOST_OF_A_NAME = 300  # files; each edit of a plug-in leaves one, and then the oldest goes
-# Each is told when something that is not in the cache starts to compile.
-on_compile: list[Callable[[], None]] = []
 
 
+@cache
 def announce_compiling() -> None:
-    for listener in on_compile:
-        listener()
+    """It is said only once."""
+    print("Compiling to machine code; this takes some seconds, and is cached for next time.", file=sys.stderr)
 
 
 def source_digest(*files: Path) -> str:

@@ -1,11 +1,11 @@
-"""Having the specialiser make an engine, and loading what it made."""
+"""Engines as object files: they come from the cache, or else `specialiser.py` builds them."""
 
-import atexit
 import json
 import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,8 +21,7 @@ from durak_sim.native.jit import template_of
 from durak_sim.native.objects import c_function, load_object
 from durak_sim.native.specialiser import BuildRequest
 from durak_sim.native.structs import StructType, Words
-
-_at_work: "set[subprocess.Popen[bytes]]" = set()
+from durak_sim.process_tree import ProcessTree
 
 
 class Engine(NamedTuple):
@@ -90,44 +89,26 @@ def stored_engine(request: BuildRequest) -> Engine | None:
     return _loaded(made) if made else None
 
 
-def seconds_lost(request: BuildRequest) -> float:
-    """How long earlier commands have played without this engine."""
-    return float(cache.load("wanted", _key(request)) or 0)
+def start_python(*arguments: str, path: str) -> ProcessTree | None:
+    """Starts a process that compiles for us, if that can be done."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with suppress(OSError):
+        return ProcessTree([sys.executable, "-P", *arguments], os.environ | {"PYTHONPATH": path}, **pipes)
+    return None
 
 
-def note_seconds_lost(request: BuildRequest, seconds: float) -> None:
-    cache.store("wanted", repr(seconds).encode(), _key(request))
-
-
-def start_python(*arguments: str, path: str) -> "subprocess.Popen[bytes] | None":
-    """A process that compiles for us, and ends with us at the latest."""
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    try:
-        process = subprocess.Popen([sys.executable, "-P", *arguments], env=os.environ | {"PYTHONPATH": path}, **pipes)
-    except OSError:
+def answer_of(tree: ProcessTree | None, request: bytes = b"") -> bytes | None:
+    """All that the process writes, or None if it fails."""
+    if tree is None:
         return None
-    _at_work.add(process)
-    return process
-
-
-def answer_of(process: "subprocess.Popen[bytes] | None", request: bytes = b"") -> bytes | None:
-    if process is None:
-        return None
-    answer, _ = process.communicate(request)
-    _at_work.discard(process)
-    return None if process.returncode else answer
+    answer = tree.process.communicate(request)[0]
+    return None if tree.kill() else answer
 
 
 def new_engine(request: BuildRequest) -> Engine | None:
-    """Takes a second or two. If anything goes wrong, the general engine plays on."""
+    """It takes a second or two. If anything goes wrong there is none, and another engine plays on."""
     process = start_python("-S", specialiser.__file__, path=str(Path(llvm.__file__).parents[2]))
     if not (made := answer_of(process, json.dumps(request._asdict()).encode())):
         return None
     cache.store("engine", made, _key(request))
     return _loaded(made)
-
-
-@atexit.register
-def stop_tailors() -> None:
-    for process in list(_at_work):
-        process.kill()

@@ -1,8 +1,8 @@
-"""Makes an engine for one job: its rules become constants, and its strategies are taken in.
+"""Makes an engine for one job: its rules become constants, and its strategies are inlined.
 
-This is a program. It reads a BuildRequest as JSON, and writes one byte, which says whether the game stays in memory, and
-then an object file. It runs in a process of its own, so that it can be stopped at any moment, and so that a failure of
-LLVM, which ends the process, is harmless. It needs only llvmlite.
+This is a program. It reads a BuildRequest as JSON, and writes one byte, which says whether the game stays in memory,
+and then an object file. It runs in a process of its own, so that it can be stopped at any moment, and so that a failure
+of LLVM, which ends the process, is harmless. It needs only llvmlite.
 """
 
 import graphlib

@@ -1,35 +1,33 @@
 """Where strategies are found: by file, or by name in ./strategies, the built-ins and installed packages."""
 
 import ast
+import inspect
 import os
 import re
 import sys
 import warnings
 from collections.abc import Collection, Iterator
-from contextlib import suppress
-from functools import cache, lru_cache
+from contextlib import nullcontext, suppress
+from functools import cache, lru_cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
+from typing import cast
 
 from durak_sim.errors import InputError, unknown
-from durak_sim.identity.fingerprint import NO_FINGERPRINT, Fingerprint, fingerprint_of
+from durak_sim.identity.fingerprint import Fingerprint, fingerprint_of
+from durak_sim.identity.source import BUILT_IN, FILE, INSTALLED, PYTHON, Source
 from durak_sim.native.user_code import careful_numba
-from durak_sim.players.entrant import BUILT_IN, FILE, INSTALLED, PYTHON, Code
-from durak_sim.plugins.bots import BotClass, is_bot
+from durak_sim.players.bot import BotPlayer, Loaded, from_files
+from durak_sim.players.compiled import CompiledPlayer
+from durak_sim.players.player import Player
+from durak_sim.plugins.bots import is_bot
 from durak_sim.plugins.builtins import BUILTIN_NAMES, LATER_NAMES, builtin_files
-from durak_sim.plugins.loading import (
-    Plugin,
-    builtin,
-    builtin_name,
-    files_read,
-    import_failure,
-    load_file,
-    source_text,
-)
-from durak_sim.plugins.origins import is_library
-from durak_sim.plugins.pickling import freeze, thaw
+from durak_sim.plugins.dependencies import noting_reads
+from durak_sim.plugins.loading import Plugin, builtin, builtin_name, contents, import_failure, load_file
+from durak_sim.plugins.origins import is_users_file
+from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy
+from durak_sim.plugins.scope import Scope, source_text
 from durak_sim.plugins.strategy import Strategy
-from durak_sim.plugins.travelling import bot_from_file, bot_from_pickle
 
 GROUP = "durak_sim.strategies"
 
@@ -43,77 +41,89 @@ def _stored_names(files: Collection[Path]) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _code(plugin: Plugin, name: str, origin: str) -> Code:
-    strategy, names = plugin.strategies[name], dict(zip(plugin.files, _stored_names(plugin.files), strict=True))
-    files = {names[file]: content for file, content in plugin.files.items()}
-    variable = next(name_there for name_there, other in plugin.strategies.items() if other is strategy)
-    main, files = names[plugin.file], files | plugin.borrowed
-    if isinstance(strategy, Strategy):
-        return Code(strategy, origin, fingerprint_of(strategy), variable, main, files)
+def _player(plugin: Plugin, name: str, origin: str) -> Player:
+    code, late = plugin.players[name], plugin.late if is_bot(plugin.players[name]) else {}
+    stored = plugin.files | late
+    names = dict(zip(stored, _stored_names(stored), strict=True))
+    main, own = names[plugin.file], {names[file]: content for file, content in stored.items()}
+    files, variable = own | plugin.built_in, next(there for there, other in plugin.players.items() if other is code)
+    if isinstance(code, Strategy):
+        with plugin.scope or nullcontext():
+            source = Source.of(origin, files, main, variable, fingerprint_of(code).hash)
+        return CompiledPlayer(code, source, files, plugin.scope)
     # A bot's module may hold anything, so its files alone tell it from others.
-    recipe = bot_from_file, (str(plugin.file.parents[main.count("/")]), variable, main, tuple(files.items()))
-    if origin == INSTALLED:
-        return Code(strategy, origin, NO_FINGERPRINT, variable, main, files, lambda: (from_name, (name, None)))
-    return Code(strategy, origin, NO_FINGERPRINT, variable, main, files, lambda: recipe)
+    source = Source.of(origin, files, main, variable, late=[names[file] for file in late])
+    root, needed = (
+        str(plugin.file.parents[main.count("/")]),
+        tuple(name for name in own if name in source.essential_files),
+    )
+    load = partial(from_files, root, plugin.cwd, main, variable, tuple(own.items()), needed)
+    return BotPlayer(
+        (code, plugin.scope or Scope()), source, files, load if origin == FILE else partial(_by_name, name)
+    )
 
 
-def from_file(path: Path, name: str | None = None) -> Code:
-    plugin = load_file(path)
-    if not plugin.strategies:
+def _by_name(name: str) -> Loaded:
+    return cast(BotPlayer, from_name(name, None)).loaded
+
+
+def from_file(path: Path, name: str | None = None, cwd: str = "") -> Player:
+    plugin = load_file(path, cwd)
+    if not plugin.players:
         raise InputError(
             f"{path} holds no strategy. Put @strategy above its function, or give a Bot class a method choose."
         )
-    if name is None and len(plugin.strategies) > 1:
-        first = next(iter(plugin.strategies))
-        raise InputError(f"{path} holds several strategies: {', '.join(plugin.strategies)}. Name one: {path}:{first}")
-    if name is not None and name not in plugin.strategies:
-        raise unknown(f"strategy in {path}", name, plugin.strategies)
-    return _code(plugin, name or next(iter(plugin.strategies)), FILE)
+    if name is None and len(plugin.players) > 1:
+        first = next(iter(plugin.players))
+        raise InputError(f"{path} holds several strategies: {', '.join(plugin.players)}. Name one: {path}:{first}")
+    if name is not None and name not in plugin.players:
+        raise unknown(f"strategy in {path}", name, plugin.players)
+    return _player(plugin, name or next(iter(plugin.players)), FILE)
+
+
+def _described(name: str, fingerprint: Fingerprint) -> tuple[Source, dict[str, bytes]]:
+    """A player from Python has no file, so its fingerprint's text is stored."""
+    files = {f"{name}.txt": fingerprint.text.encode()}
+    return Source.of(PYTHON, files, f"{name}.txt", name, fingerprint.hash), files
 
 
 @lru_cache(maxsize=256)
-def _from_frozen(payload: bytes, fingerprint: Fingerprint) -> Code:
-    strategy = thaw(payload)
-    file = f"{strategy.name}.txt"
-    return Code(strategy, PYTHON, fingerprint, strategy.name, file, {file: fingerprint.text.encode()})
+def _from_pickle(pickled: bytes, fingerprint: Fingerprint) -> Player:
+    strategy = unpickled_strategy(pickled)
+    player = CompiledPlayer(strategy, *_described(strategy.name, fingerprint))
+    player.pieces = fingerprint.pieces
+    return player
 
 
-def from_object(strategy: Strategy) -> Code:
-    """A copy of the strategy as it is now, so that a constant changed in a notebook takes effect."""
-    name = builtin_name(strategy)
-    return from_builtin(name) if name else _from_frozen(freeze(strategy), fingerprint_of(strategy))
+def from_object(code: Strategy | type) -> Player:
+    """A strategy is copied as it is now, so that a constant which is changed in a notebook takes effect."""
+    if not isinstance(code, Strategy):
+        return BotPlayer((code, Scope()), *_described(code.__name__, fingerprint_of(code)))
+    name = builtin_name(code)
+    return from_builtin(name) if name else _from_pickle(pickled_strategy(code), fingerprint_of(code))
 
 
-def from_class(kind: type) -> Code:
-    bot, fingerprint = BotClass(kind), fingerprint_of(kind)
-    files = {f"{bot.name}.txt": fingerprint.text.encode()}
-    recipe = cache(lambda: (bot_from_pickle, (bot.pickled(),)))
-    return Code(bot, PYTHON, fingerprint, bot.name, next(iter(files)), files, recipe)
-
-
-def from_builtin(name: str) -> Code:
-    return _code(builtin(name), name, BUILT_IN)
+def from_builtin(name: str) -> Player:
+    return _player(builtin(name), name, BUILT_IN)
 
 
 @cache
-def from_entry_point(point: EntryPoint) -> Code:
+def _installed_plugin(point: EntryPoint) -> Plugin:
     try:
-        with careful_numba(), files_read() as (opened, borrowed):
+        with Scope(), careful_numba(), noting_reads() as reads:
             found = point.load()
     except (Exception, SystemExit) as error:
         raise import_failure(f"{point.name} ({point.value})", error) from None
     found = found if isinstance(found, Strategy | type) else getattr(found, point.name, None)
-    strategy = BotClass(found) if is_bot(found) else found
-    if not isinstance(strategy, Strategy | BotClass):
+    if found is None or not (isinstance(found, Strategy) or is_bot(found)):
         raise InputError(f"the entry point {point.name} = {point.value} is no @strategy or Bot. Tell its author.")
-    main = Path(strategy.place[0]).resolve()
+    main = Path(inspect.getfile(inspect.unwrap(getattr(found, "choose", found)))).resolve()
     top = point.module.partition(".")[0]
     package = [Path(folder).resolve() for folder in getattr(sys.modules[top], "__path__", ())]
     modules = [getattr(module, "__file__", None) for name, module in sys.modules.items() if name.split(".")[0] == top]
-    read = {main, *(Path(file).resolve() for file in [*opened, *modules] if file and os.path.isfile(file))}
-    kept = [file for file in read if file == main or any(map(file.is_relative_to, package)) or not is_library(file)]
-    files = {file: file.read_bytes() for file in sorted(kept, key=Path.as_posix) if file.suffix != ".pyc"}
-    return _code(Plugin(main, files, {point.name: strategy}, borrowed), point.name, INSTALLED)
+    read = {Path(file).resolve() for file in [*(opened for opened, _ in reads.opened), *modules] if file}
+    kept = {file for file in read if any(map(file.is_relative_to, package)) or is_users_file(file)}
+    return Plugin(main, contents({main, *kept}), {point.name: found}, reads.built_in)
 
 
 def _players_in(module: ast.Module) -> Iterator[str]:
@@ -185,13 +195,13 @@ def place_of(home: Home) -> str:
     return home.as_posix() if isinstance(home, Path) else f"installed from {home.value}"
 
 
-def from_home(name: str, home: Home) -> Code:
+def from_home(name: str, home: Home) -> Player:
     if home is None:
         return from_builtin(name)
-    return from_file(home, name) if isinstance(home, Path) else from_entry_point(home)
+    return from_file(home, name) if isinstance(home, Path) else _player(_installed_plugin(home), name, INSTALLED)
 
 
-def from_name(name: str, folder: Path | None) -> Code:
+def from_name(name: str, folder: Path | None) -> Player:
     known = homes(folder)
     name = name if name in known else {known_name.lower(): known_name for known_name in known}.get(name.lower(), name)
     if name not in known:
@@ -201,7 +211,7 @@ def from_name(name: str, folder: Path | None) -> Code:
             raise InputError(f"unknown strategy {name!r}. Did you mean the file {name}.py?")
         raise unknown("strategy", name, known)
     first, *others = (from_home(name, home) for home in known[name])
-    if len({(code.files[code.main], code.fingerprint.hash) for code in (first, *others)}) > 1:
+    if len({(one.files[one.source.main], one.source.fingerprint) for one in (first, *others)}) > 1:
         places = " and ".join(map(place_of, known[name]))
         raise InputError(f"two different strategies are called {name}: {places}. Rename one, or give a file's path.")
     return first

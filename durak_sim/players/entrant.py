@@ -1,97 +1,16 @@
-"""An entrant: a strategy with values for its parameters, under the name that the user gave it."""
+"""An entrant: a player with values for its parameters, under the name that the user gave it."""
 
+import linecache
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from durak_sim.errors import InputError, quoted, unknown
-from durak_sim.files import digest
-from durak_sim.identity.fingerprint import NO_FINGERPRINT, Fingerprint
-from durak_sim.native.calls import Compiled
-from durak_sim.players.compiler import compile_strategy
-from durak_sim.players.program_process import Program
-from durak_sim.plugins.bots import BotClass
-from durak_sim.plugins.loading import builtin
+from durak_sim.identity.source import PYTHON, Source
+from durak_sim.players.player import Player
 from durak_sim.plugins.parameters import Parameter, Range, Value
-from durak_sim.plugins.pickling import freeze, thaw
-from durak_sim.plugins.strategy import Strategy
 from durak_sim.values import key, typed
-
-BUILT_IN, INSTALLED, FILE, PYTHON, PROGRAM = "built-in", "installed", "file", "python", "program"
-
-
-@dataclass(eq=False)
-class Code:
-    """A strategy, a bot or a program that can be played, and the files that it was made from."""
-
-    strategy: Strategy | BotClass | Program
-    origin: str
-    fingerprint: Fingerprint = NO_FINGERPRINT
-    variable: str = ""  # its name in its file, which for one made by a function is not that of its def
-    main: str = ""
-    files: dict[str, bytes] = field(default_factory=dict)
-    # How another process gets a bot or a program: a function and its arguments.
-    recipe: Callable[[], tuple[Any, ...]] | None = None
-
-    @property
-    def compiles(self) -> bool:
-        return isinstance(self.strategy, Strategy)
-
-    @property
-    def function(self) -> Strategy:
-        assert isinstance(self.strategy, Strategy)
-        return self.strategy
-
-    @property
-    def bot(self) -> BotClass:
-        assert isinstance(self.strategy, BotClass)
-        return self.strategy
-
-    @property
-    def program(self) -> Program:
-        assert isinstance(self.strategy, Program)
-        return self.strategy
-
-    @property
-    def batched(self) -> bool:
-        return isinstance(self.strategy, BotClass) and self.strategy.batched
-
-    @cached_property
-    def compiled(self) -> Compiled:
-        cache_name = f"{self.strategy.name}-{builtin(self.strategy.name).digest}" if self.origin == BUILT_IN else ""
-        return compile_strategy(self.function, cache_name)
-
-    @cached_property
-    def payload(self) -> bytes:
-        return freeze(self.function)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.recipe() if self.recipe else (thawed, (self.payload, self.origin))
-
-    @cached_property
-    def source(self) -> dict[str, Any]:
-        """What a manifest says of it. The hash covers the files' contents, so moving them changes nothing."""
-        hashes = {name: digest(content) for name, content in self.files.items()}
-        together = digest(" ".join([hashes.get(self.main, ""), *sorted(hashes.values())]).encode())
-        made = {"variable": self.variable, "fingerprint": self.fingerprint.hash}
-        if isinstance(self.strategy, Program):
-            together = digest(f"{self.strategy.name} {together}".encode(errors="replace"))
-        return {"origin": self.origin, "hash": together, "main": self.main, "files": hashes, **made}
-
-
-def same_source(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """Of two `source`s. Release 1.0 could list a built-in's file twice, so one content counts only once."""
-    if one["hash"] == other["hash"]:
-        return True
-    contents = [(source["files"].get(source["main"]), set(source["files"].values())) for source in (one, other)]
-    return {one["origin"], other["origin"]} <= {FILE, INSTALLED} and contents[0] == contents[1]
-
-
-@lru_cache(maxsize=256)
-def thawed(payload: bytes, origin: str) -> Code:
-    return Code(thaw(payload), origin)
 
 
 @dataclass(frozen=True)
@@ -100,8 +19,8 @@ class Entrant:
     strategy: str
     parameters: dict[str, Parameter]
     values: dict[str, Value]
-    source: dict[str, Any]
-    code: Code | None  # None when read from a run folder
+    source: Source
+    loaded: Player | None  # None when read from a run folder
     address: str  # the spec without parameter values
     spec: str
     label: str = ""
@@ -110,11 +29,12 @@ class Entrant:
     local_spec: str = ""
 
     @classmethod
-    def of(cls, code: Code, address: str, local_address: str = "") -> "Entrant":
-        parameters, local = code.strategy.parameters, local_address or address
+    def of(cls, player: Player, address: str, local_address: str = "") -> "Entrant":
+        parameters, local = player.parameters, local_address or address
         defaults = {parameter.name: parameter.default for parameter in parameters.values()}
-        name = code.strategy.name
-        return cls(address, name, parameters, defaults, code.source, code, address, address, "", local, local)
+        return cls(
+            address, player.name, parameters, defaults, player.source, player, address, address, "", local, local
+        )
 
     def __deepcopy__(self, memo: object) -> "Entrant":
         """It never changes."""
@@ -122,8 +42,8 @@ class Entrant:
 
     @property
     def code_key(self) -> tuple[Any, ...]:
-        """Folders of release 1.0 have only the hash."""
-        return self.strategy, *map(self.source.get, ("hash", "variable", "fingerprint"))
+        """It tells one player's code from another's."""
+        return self.strategy, self.source.hash, self.source.variable, self.source.fingerprint
 
     @property
     def identity(self) -> tuple[Any, ...]:
@@ -133,20 +53,31 @@ class Entrant:
     @property
     def argument(self) -> str | None:
         """What names it in a command. Nothing can name a strategy that was defined in Python."""
-        if self.source["origin"] == PYTHON:
+        if self.source.origin == PYTHON:
             return None
-        return f"{self.label}={self.local_spec}" if self.label else self.local_spec
+        return f"{self.label}={self.local_spec}" if self.label and not {*"=:"} & {*self.label} else self.local_spec
 
     @property
-    def playable(self) -> Code:
-        if self.code is None:
+    def player(self) -> Player:
+        if self.loaded is None:
             raise InputError(f"the code of {self.name} was not loaded.")
-        return self.code
+        return self.loaded
 
     def must_compile(self, role: str) -> None:
-        if self.code and not self.code.compiles:
-            kind = "a program" if self.code.origin == PROGRAM else "a Bot"
+        if self.loaded and not self.loaded.is_compiled:
+            kind = self.loaded.kind
             raise InputError(f"{self.name} is {kind}, but only a compiled @strategy, such as champion, can {role}.")
+
+    def introduced(self, place: tuple[str, int] | None = None) -> str:
+        """Its name for a message, with its own place in the code or this one."""
+        if place := place or self.player.place:
+            return f"{self.label or self.source.variable or self.strategy} ({place[0]}, line {place[1]})"
+        return f"{self.label} ({self.strategy})" if self.label else self.strategy
+
+    def blamed(self, what: str, place: tuple[str, int] | None = None) -> str:
+        """A sentence on what it did, with the line of code if that is known."""
+        line = linecache.getline(*place).strip() if place else ""
+        return f"{self.introduced(place)} {what}." + (f"\n    {line}" if line else "")
 
     def parameter(self, name: str) -> Parameter:
         found = self.parameters.get(name) or {key(declared): value for declared, value in self.parameters.items()}.get(
@@ -181,10 +112,10 @@ class Entrant:
         }
         described = {"strategy": self.strategy, "address": self.address, "values": self.values}
         names = {name: getattr(self, name) for name in ("spec", "label", "local_address", "local_spec")}
-        return described | names | {"parameters": declared, "source": self.source}
+        return described | names | {"parameters": declared, "source": asdict(self.source)}
 
     @classmethod
-    def from_dict(cls, name: str, stored: dict[str, Any]) -> "Entrant":
+    def from_dict(cls, stored: dict[str, Any]) -> "Entrant":
         parameters = {}
         for parameter, declared in stored["parameters"].items():
             default = tuple(declared["default"]) if isinstance(declared["default"], list) else declared["default"]
@@ -192,14 +123,18 @@ class Entrant:
                 parameter, type(default), default, declared["range"] and Range(*declared["range"])
             )
         values = {parameter: parameters[parameter].read(value) for parameter, value in stored["values"].items()}
-        address = stored["address"]
-        usual = {"spec": name, "label": "", "local_address": address, "local_spec": name}
-        names = {key: stored.get(key, default) for key, default in usual.items()}
-        return cls(name, stored["strategy"], parameters, values, stored["source"], None, address, **names)
+        names = {key: stored[key] for key in ("address", "spec", "label", "local_address", "local_spec")}
+        return cls(stored["name"], stored["strategy"], parameters, values, stored["source"], None, **names)
 
 
 def told_apart(entrants: Sequence[Entrant]) -> list[Entrant]:
-    """Different entrants of one name, such as two closures, get a number each."""
+    """Different entrants of one name, such as two closures, get a number each.
+
+    Copies of one bot in two folders may read other data there, so they are kept apart by labels.
+    """
+    homes = {(entrant.identity, entrant.player.home) for entrant in entrants}
+    copies = Counter(identity for identity, _ in homes)
+    entrants = [replace(one, label=one.name) if copies[one.identity] > 1 else one for one in entrants]
     distinct = list({entrant.identity: entrant for entrant in entrants}.values())
     numbers = {entrant.identity: number for number, entrant in enumerate(distinct, 1)}
     shared = {name for name, count in Counter(entrant.name for entrant in distinct).items() if count > 1}

@@ -1,8 +1,6 @@
 """Saying what a strategy did wrong. Compiled code has no tracebacks, so the decision is repeated in Python."""
 
-import linecache
 import sys
-import traceback
 from contextlib import suppress
 from types import FrameType
 from typing import Any
@@ -10,15 +8,14 @@ from typing import Any
 import numpy as np
 
 from durak_sim.errors import StrategyError
-from durak_sim.game.state import GameState, Phase
+from durak_sim.game.state import Phase
 from durak_sim.native.calls import RAISED
 from durak_sim.native.user_code import careful_numba
 from durak_sim.notation import PASS, SHOW, TRANSFER, Move, show
-from durak_sim.players.entrant import Entrant
-from durak_sim.players.program_process import Program
-from durak_sim.plugins.origins import is_library
-from durak_sim.plugins.pickling import freeze, thaw
-from durak_sim.views.view import View, snapshot
+from durak_sim.plugins.origins import users_line
+from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy
+from durak_sim.plugins.strategy import Strategy
+from durak_sim.views.view import View
 
 
 def _why_illegal(view: View, move: Move) -> str:
@@ -41,54 +38,30 @@ def _why_illegal(view: View, move: Move) -> str:
     return f"played {show(card)}, whose rank is not on the table"
 
 
-def _title(entrant: Entrant) -> str:
-    return entrant.label or entrant.source.get("variable") or entrant.strategy
-
-
-def introduce(entrant: Entrant) -> str:
-    """The player, and where it is to be found."""
-    player = entrant.playable.strategy
-    if isinstance(player, Program):
-        return f"{entrant.label} ({player.name})" if entrant.label else player.name
-    return f"{_title(entrant)} ({player.place[0]}, line {player.place[1]})"
-
-
-def blame(entrant: Entrant, what: str, place: tuple[str, int] | None = None) -> str:
-    """A sentence on what a strategy or a bot did, with the line if it is known."""
-    if place is None:
-        return f"{introduce(entrant)} {what}."
-    source = linecache.getline(*place).strip()
-    return f"{_title(entrant)} ({place[0]}, line {place[1]}) {what}." + (f"\n    {source}" if source else "")
-
-
-def explain(entrant: Entrant, game: GameState, move: Move) -> str:
-    """The strategy, its line, what it did and the position."""
-    strategy, view = entrant.playable.function, snapshot(game)
+def explain(strategy: Strategy, values: dict[str, Any], view: View, move: Move) -> tuple[str, tuple[str, int]]:
+    """What a strategy did wrong in giving this move, and the file and line at which it did so."""
     with suppress(StrategyError):
-        strategy = thaw(freeze(strategy, interpreted=True))
+        strategy = unpickled_strategy(pickled_strategy(strategy, interpreted=True))
     code = strategy.function.__code__
-    place = [code.co_filename, code.co_firstlineno]
-    what = _why_illegal(view, move)
+    what, place = _why_illegal(view, move), (code.co_filename, code.co_firstlineno)
 
     def note_return(frame: FrameType, event: str, value: Any) -> None:
+        nonlocal place
         if event == "return" and frame.f_code is code:
-            place[1] = frame.f_lineno
+            place = code.co_filename, frame.f_lineno
 
     profiler = sys.getprofile()
     sys.setprofile(note_return)
     try:
         with careful_numba(), np.errstate(divide="raise", invalid="raise", over="ignore"):
-            returned = strategy(view, **entrant.values)
+            returned = strategy(view, **values)
         if move == RAISED:
             compiled_only = "raised an exception when compiled, though not in Python: look for an overflow or an index"
             what = "returned None, but a move is one card or PASS" if returned is None else compiled_only
     except (Exception, SystemExit) as error:
         if move == RAISED:
-            frames = traceback.extract_tb(error.__traceback__)
-            users = [frame for frame in frames if frame.filename == code.co_filename or not is_library(frame.filename)]
-            place = [users[-1].filename, users[-1].lineno or 0] if users else place
             kind = "ZeroDivisionError" if isinstance(error, FloatingPointError) else type(error).__name__
-            what = f"raised {kind}: {error}".rstrip(": .")
+            what, place = f"raised {kind}: {error}".rstrip(": ."), users_line(error, code.co_filename) or place
     finally:
         sys.setprofile(profiler)
-    return f"{blame(entrant, what, (str(place[0]), int(str(place[1]))))}\n{view}"
+    return what, place

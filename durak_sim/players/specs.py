@@ -12,11 +12,12 @@ from typing import Any
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import read_toml, user_path
-from durak_sim.players.catalogue import from_class, from_file, from_name, from_object
-from durak_sim.players.entrant import FILE, Entrant
+from durak_sim.identity.source import FILE
+from durak_sim.players.catalogue import from_file, from_name, from_object
+from durak_sim.players.entrant import Entrant
+from durak_sim.players.program import ProgramPlayer
 from durak_sim.plugins.bots import BatchBot, Bot, is_bot
 from durak_sim.plugins.strategy import Configured, Strategy
-from durak_sim.plugins.travelling import from_command
 from durak_sim.values import Labelled, assignment, key, split_outside_brackets
 
 Spec = str | os.PathLike[str] | Strategy | type | Configured
@@ -67,25 +68,25 @@ def _split_label(text: str, folder: Path) -> Labelled | None:
 
 
 def _from_program(text: str, folder: Path) -> Entrant:
-    code = from_command(text.partition(":")[2], folder)
-    words = [_local(word, folder) if os.path.isfile(folder / word) else word for word in code.program.words]
+    player = ProgramPlayer(text.partition(":")[2], folder)
+    words = [_local(word, folder) if os.path.isfile(folder / word) else word for word in player.words]
     # Shells disagree on how to nest double quotes, so a printed command has single ones.
-    return Entrant.of(code, text, text if folder == Path() and '"' not in text else f"cmd:{shlex.join(words)}")
+    return Entrant.of(player, text, text if folder == Path() and '"' not in text else f"cmd:{shlex.join(words)}")
 
 
 def _from_text(text: str, folder: Path) -> Entrant:
     if text.lower().startswith("cmd:"):
         return _from_program(text, folder)
     if found := _FILE_SPEC.fullmatch(text):
-        code = from_file(user_path(found["file"], folder), found["name"])
+        player = from_file(user_path(found["file"], folder), found["name"])
         address, values = text[: max(found.end("file"), found.end("name"))], found["values"] or ""
         local = _local(found["file"], folder) + address[found.end("file") :]
     else:
         address, _, values = text.partition(":")
-        code, local = from_name(address.strip(), folder), address
-        if code.origin == FILE and folder != Path():
-            local = f"{_local(f'strategies/{Path(code.main).name}', folder)}:{code.variable}"
-    entrant = Entrant.of(code, address, local).using(_values(values, folder))
+        player, local = from_name(address.strip(), folder), address
+        if player.source.origin == FILE and folder != Path():
+            local = f"{_local(f'strategies/{Path(player.source.main).name}', folder)}:{player.source.variable}"
+    entrant = Entrant.of(player, address, local).using(_values(values, folder))
     if "@" in values:
         values = ",".join(f"@{_local(part[1:], folder)}" if part[0] == "@" else part for part in _parts(values, folder))
     return replace(entrant, name=text, spec=text, local_spec=f"{local}:{values}" if values else local)
@@ -103,8 +104,8 @@ def resolve(spec: Spec | Labelled, folder: Path = Path()) -> Entrant:
     if isinstance(spec, Strategy) or is_bot(spec):
         spec = Configured(spec, {})
     if isinstance(spec, Configured):
-        code = from_object(spec.strategy) if isinstance(spec.strategy, Strategy) else from_class(spec.strategy)
-        return Entrant.of(code, code.strategy.name).using(spec.values)
+        player = from_object(spec.strategy)
+        return Entrant.of(player, player.name).using(spec.values)
     if isinstance(spec, Bot | BatchBot):
         kind = type(spec).__name__
         raise InputError(

@@ -4,6 +4,7 @@ import os
 import site
 import sys
 import sysconfig
+import traceback
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -36,11 +37,22 @@ def _installed_in(folder: str) -> frozenset[Path]:
     return frozenset((Path(folder) / name).resolve() for name in names - {"", ".", ".."})
 
 
-def is_library(file: str | os.PathLike[str]) -> bool:
+def is_users_file(file: str | os.PathLike[str]) -> bool:
+    if str(file).startswith("<frozen"):
+        return False
     path = Path(file).resolve()
     groups = [_usual_folders(), *(_installed_in(os.path.abspath(folder)) for folder in sys.path)]
     places = {path, *path.parents}
-    return any(not group.isdisjoint(places) for group in groups)
+    return all(group.isdisjoint(places) for group in groups)
+
+
+def users_line(error: BaseException, also: str = "") -> tuple[str, int] | None:
+    """The file and line at which an error left the user's code. The file `also` counts as theirs too."""
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno))
+    users = [(file, line or 0) for file, line in places if file == also or (file != "<string>" and is_users_file(file))]
+    return users[-1] if users else None
 
 
 def is_users(thing: FunctionType | ModuleType | type, package: str) -> bool:
@@ -53,4 +65,4 @@ def is_users(thing: FunctionType | ModuleType | type, package: str) -> bool:
     top = name.partition(".")[0]
     if file and file.startswith("<") and top in (*sys.stdlib_module_names, *FOUNDATIONS):  # frozen or generated
         return False
-    return top == package or (file is not None and not is_library(file))
+    return top == package or (file is not None and is_users_file(file))

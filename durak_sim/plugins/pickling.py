@@ -1,38 +1,60 @@
-"""A strategy as bytes, with the helpers, constants and data that it uses.
+"""A strategy or a bot's class as bytes, with the helpers, constants and data that it uses.
 
-This is how a strategy travels to a cluster, and how one defined in a notebook is compiled as it is now.
+This is how they are sent to other processes, and how a strategy from a notebook is compiled as it is now.
 """
 
 import io
 import pickle
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from durak_sim.errors import StrategyError
-from durak_sim.identity.fingerprint import CONSTANTS
 from durak_sim.native.user_code import Jitted, careful_numba, recipe
-from durak_sim.plugins.loading import borrow, builtin_name
+from durak_sim.plugins.loading import builtin_name, import_builtin
 from durak_sim.plugins.origins import is_users
-from durak_sim.plugins.strategy import Helper, Strategy
+from durak_sim.plugins.strategy import CONSTANTS, Helper, Strategy
 
 _USABLE = (*CONSTANTS, FunctionType, ModuleType, type, Jitted, Helper)
 
 
-class _Packer(cloudpickle.Pickler):
-    def __init__(self, file: io.BytesIO, root: Strategy, interpreted: bool) -> None:
-        super().__init__(file)
-        self.package = root.function.__module__.partition(".")[0]
-        self.interpreted = interpreted
-        self.by_value: list[ModuleType] = []
+class _Pickler(cloudpickle.Pickler):
+    def __init__(self) -> None:
+        self._file, self._by_value = io.BytesIO(), list[ModuleType]()
+        super().__init__(self._file)
+
+    def include(self, name: str) -> None:
+        """Has what this module defines pickled by value, and not by its name."""
+        if (module := sys.modules.get(name)) and name not in cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.register_pickle_by_value(module)
+            self._by_value.append(module)
+
+    def dumps(self, thing: Any) -> bytes:
+        try:
+            self.dump(thing)
+        finally:
+            for module in self._by_value:
+                cloudpickle.unregister_pickle_by_value(module)
+        return self._file.getvalue()
+
+    def reducer_override(self, obj: Any) -> Any:
+        """A path of one system cannot be made on another."""
+        return (Path, (obj.as_posix(),)) if isinstance(obj, Path) else super().reducer_override(obj)
+
+
+class _StrategyPickler(_Pickler):
+    def __init__(self, root: Strategy, interpreted: bool) -> None:
+        super().__init__()
+        self.package, self.interpreted = root.function.__module__.partition(".")[0], interpreted
 
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, Strategy):
             name = builtin_name(obj)
-            return (borrow, (name,)) if name else (Strategy, (obj.function, obj.parameters))
+            return (import_builtin, (name,)) if name else (Strategy, (obj.function, obj.parameters))
         if isinstance(obj, CodeType):  # cloudpickle drops the file's name, which messages need
             make, arguments = self.dispatch_table[CodeType](obj)[:2]
             return _code, (obj.co_filename, make, arguments)
@@ -53,10 +75,7 @@ class _Packer(cloudpickle.Pickler):
                 {name: value for name, value in vars(obj).items() if isinstance(value, _USABLE)},
             )
         if isinstance(obj, FunctionType | type) and is_users(obj, self.package):
-            module = sys.modules.get(obj.__module__)
-            if module and module.__name__ not in cloudpickle.list_registry_pickle_by_value():
-                cloudpickle.register_pickle_by_value(module)
-                self.by_value.append(module)
+            self.include(obj.__module__)
         return super().reducer_override(obj)
 
 
@@ -72,20 +91,25 @@ def _module(name: str) -> ModuleType:
     return ModuleType(name)
 
 
-def freeze(strategy: Strategy, interpreted: bool = False) -> bytes:
+def pickled_strategy(strategy: Strategy, interpreted: bool = False) -> bytes:
     """With `interpreted`, its `njit` helpers become plain Python, whose tracebacks have line numbers."""
-    file = io.BytesIO()
-    packer = _Packer(file, strategy, interpreted)
     try:
-        packer.dump(strategy)
+        return _StrategyPickler(strategy, interpreted).dumps(strategy)
     except (pickle.PicklingError, TypeError) as error:
         raise StrategyError(f"{strategy.name} uses an object that compiled code cannot: {error}.") from None
-    finally:
-        for module in packer.by_value:
-            cloudpickle.unregister_pickle_by_value(module)
-    return file.getvalue()
 
 
-def thaw(payload: bytes) -> Strategy:
+def pickled_bot(kind: type) -> bytes:
+    """The class as it is now. The user's other modules go by their names."""
+    try:
+        (pickler := _Pickler()).include(kind.__module__)
+        return pickler.dumps(kind)
+    except (pickle.PicklingError, TypeError, RecursionError) as error:
+        raise StrategyError(
+            f"{kind.__name__} cannot be sent to another process: {error}. Put it in a file, or play with threads=1."
+        ) from None
+
+
+def unpickled_strategy(payload: bytes) -> Strategy:
     with careful_numba():
         return pickle.loads(payload)

@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Number
 from types import CodeType, FunctionType
 from typing import Any, cast
 
@@ -17,6 +18,7 @@ from durak_sim.views.view import View
 
 # A longer tuple reaches compiled code as a read-only array: numba would copy a tuple at every decision.
 LONGEST_TUPLE = 8
+CONSTANTS = (Number, str, bytes, tuple, np.ndarray, np.generic, type(None))  # what compiled code can take from a module
 
 
 def _as_compiled(value: Any) -> Any:
@@ -60,15 +62,11 @@ class Strategy(Helper):
 
     def __init__(self, function: Callable[..., Move], parameters: dict[str, Parameter] | None = None) -> None:
         super().__init__(function)
-        self.summary, self.module = summary_of(self.function.__doc__), self.function.__module__
+        self.summary = summary_of(self.function.__doc__)
         self.parameters = parameters_of(self.function) if parameters is None else parameters
 
     def __call__(self, view: View, *values: Any, **named: Any) -> Move:
         return self.function(view, *values, **named)
-
-    @property
-    def place(self) -> tuple[str, int]:
-        return self.function.__code__.co_filename, self.function.__code__.co_firstlineno
 
     def using(self, **values: object) -> "Configured":
         """This strategy with other parameter values, to enter in a study."""

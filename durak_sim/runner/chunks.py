@@ -14,9 +14,9 @@ from durak_sim.engine.tally import row_width
 from durak_sim.jobs.job import Job, Playouts
 from durak_sim.jobs.ledger import Block, Moves, Rows, block_end
 from durak_sim.native.engine_cache import Engine
-from durak_sim.runner.driver import GameRange, Played
+from durak_sim.runner.driver import GameRange, Played, warm_up_driver
 from durak_sim.runner.engines import NONE_REMAINING, Remaining
-from durak_sim.runner.hosts import play_pausably
+from durak_sim.runner.host_pool import Worker
 from durak_sim.runner.setup import setup_for
 from durak_sim.runner.watchdog import GameInPlay, Stall, Watchdog
 
@@ -29,6 +29,7 @@ class Chunk:
     rows: list[Rows] = field(default_factory=list)
     moves: list[Moves] = field(default_factory=list)
     seconds: float = 0.0
+    warnings: list[str] = field(default_factory=list)
     fault: str = ""
     fault_deal: int = 0
 
@@ -46,37 +47,37 @@ def _status_of(play: Callable[[], int]) -> int:
 
 def _fresh(job: Job, start: int, stop: int) -> tuple[GameInPlay, Played]:
     setup = setup_for(job)
-    scene = GameInPlay(job, setup.game.copy(), EngineJob(setup.engine_job.words.copy()), start)
-    return scene, Played.nothing(job, (stop - start) * job.games_per_deal)
+    in_play = GameInPlay(job, setup.game.copy(), EngineJob(setup.engine_job.words.copy()), start)
+    return in_play, Played.nothing(job, (stop - start) * job.games_per_deal)
 
 
 def _play_moves(job: Playouts, start: int, stop: int, watchdog: Watchdog) -> Played:
-    scene, played = _fresh(job, start, stop)
-    play = partial(play_moves, scene.game.words, scene.engine_job.words, setup_for(job).seatings, np.array(job.moves))
+    in_play, played = _fresh(job, start, stop)
+    play = partial(
+        play_moves, in_play.game.words, in_play.engine_job.words, setup_for(job).seatings, np.array(job.moves)
+    )
     play(0, 0, played.sums, watchdog.halt)  # compiling is no part of a strategy's time for a move
-    with watchdog.following(job, lambda: scene):
-        return played.ended(_status_of(lambda: play(start, stop, played.sums, watchdog.halt)), scene)
+    with watchdog.following(job, lambda: in_play):
+        return played.ended(_status_of(lambda: play(start, stop, played.sums, watchdog.halt)), in_play)
 
 
 def _play_on(engine: Engine, job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
-    scene, played = _fresh(job, start, stop)
-    arguments = scene.game.words, scene.engine_job.words, setup_for(job).seatings, start, stop
-    with watchdog.following(job, lambda: scene) if engine.in_memory else nullcontext():
+    in_play, played = _fresh(job, start, stop)
+    arguments = in_play.game.words, in_play.engine_job.words, setup_for(job).seatings, start, stop
+    with watchdog.following(job, lambda: in_play) if engine.in_memory else nullcontext():
         status = _status_of(lambda: engine.call(*arguments, played.sums, played.rows, watchdog.halt))
     if status == FAILED and not engine.in_memory:  # it cannot show the position, so another plays up to it
         return _play_on(setup_for(job).engines.calling, job, start, stop, watchdog)
-    return played.ended(status, scene)
+    return played.ended(status, in_play)
 
 
 def _play_fast(job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
     """On the best engine that there is so far."""
     engines = setup_for(job).engines
-    engine = engines.best
-    on_trial = engines.on_trial(engine)
-    played = _play_on(engine, job, start, stop, watchdog)
-    if on_trial and played.status != STOPPED:
-        tried, played = played, _play_on(engines.calling, job, start, stop, watchdog)
-        if played.status == DONE:
+    on_trial, played = engines.on_trial(), _play_on(engines.best, job, start, stop, watchdog)
+    if on_trial and played.status == DONE:
+        tried = _play_on(on_trial, job, start, stop, watchdog)
+        if tried.status != STOPPED:
             agreed = tried.status == DONE and np.array_equal(tried.sums, played.sums)
             engines.judge(agreed, (stop - start) * job.games_per_deal)
     return played
@@ -86,16 +87,16 @@ def is_fast(job: Job) -> bool:
     return not (isinstance(job, Playouts) or job.hosted or job.per_move or job.reviewing)
 
 
-def _play(job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
+def _play(job: Job, start: int, stop: int, worker: Worker) -> Played:
     if isinstance(job, Playouts):
-        return _play_moves(job, start, stop, watchdog)
+        return _play_moves(job, start, stop, worker.watchdog)
     if is_fast(job):
-        return _play_fast(job, start, stop, watchdog)
-    return play_pausably(job, GameRange(start, 0, (stop - start) * job.games_per_deal), watchdog)
+        return _play_fast(job, start, stop, worker.watchdog)
+    return worker.play_pausably(job, GameRange(start, 0, (stop - start) * job.games_per_deal))
 
 
 def play_chunk(
-    job: Job, start: int, stop: int, seconds: float, watchdog: Watchdog, remaining: Remaining = NONE_REMAINING
+    job: Job, start: int, stop: int, seconds: float, worker: Worker, remaining: Remaining = NONE_REMAINING
 ) -> Chunk:
     """Plays from deal `start` towards `stop` for about `seconds` at most, with a piece for each block on the way."""
     setup, chunk, most = setup_for(job), Chunk(start, start), job.most_deals
@@ -103,7 +104,7 @@ def play_chunk(
     while True:
         limit = min(stop, piece + most, stop if job.one_block else block_end(piece))
         end = min(limit, chunk.stop + step) if job.slots == 1 else min(stop, job.cut_at(chunk.stop + 1))
-        began, played = time.perf_counter(), _play(job, chunk.stop, end, watchdog)
+        began, played = time.perf_counter(), _play(job, chunk.stop, end, worker)
         if played.status != DONE:
             chunk.stop, chunk.fault, chunk.fault_deal = piece, played.fault, played.fault_deal
             return chunk
@@ -112,6 +113,7 @@ def play_chunk(
         if job.per_game:
             chunk.rows.append(played.rows.reshape(-1, row_width(job.rules.players)).astype(np.int32))
         chunk.moves += played.moves
+        chunk.warnings = played.warnings
         done = end == stop or chunk.seconds >= seconds or ((job.per_game or job.per_move) and end - start >= most)
         if done or end == limit or job.slots > 1:
             chunk.pieces.append(Block(piece, end, setup.named(sums)))
@@ -126,8 +128,11 @@ def play_chunk(
 
 def prepare(jobs: Iterable[Job]) -> None:
     """Compiles or loads the engines that these jobs start on, which is no part of the time that they play."""
-    for job in filter(is_fast, jobs):
-        _ = setup_for(job).engines.best
+    for job in jobs:
+        if is_fast(job):
+            _ = setup_for(job).engines.best
+        elif not isinstance(job, Playouts):
+            warm_up_driver()
 
 
 def make_engine(job: Job) -> None:

@@ -13,7 +13,6 @@ import uuid
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -54,7 +53,7 @@ def _by_value(name: str) -> Any:
     return FunctionType(durak_sim_task.__code__, {"__name__": "__main__"}, closure=durak_sim_task.__closure__)
 
 
-async def _knock(address: str) -> None:
+async def _try_connecting(address: str) -> None:
     """Dask's own timeout does not cover the handshake, so a Client would wait for ever on a port that stays silent."""
     import distributed
 
@@ -75,7 +74,7 @@ class Cluster:
         self.size, self.chunk_seconds = 1, 0.4
         self._local: Any = None
         self._payloads: WeakKeyDictionary[Job, Any] = WeakKeyDictionary()
-        self._heard = self._manned = time.monotonic()
+        self._heard = self._had_workers = time.monotonic()
         self._warn, self._play, self._topic = warn, _by_value("play"), f"durak-sim-{uuid.uuid4().hex}"
         self._gone, self._paused = "", 0
         self._stalls: dict[str, tuple[float, Stall]] = {}  # by the key of their task, with when they were told
@@ -94,7 +93,7 @@ class Cluster:
                 self._local = distributed.LocalCluster(n_workers=local_workers, threads_per_worker=1, **options)
         try:
             if not self._local:
-                interruptibly(lambda: asyncio.run(_knock(address)))
+                interruptibly(lambda: asyncio.run(_try_connecting(address)))
             with warnings.catch_warnings(action="ignore"):
                 self._client = distributed.Client(self._local or address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError, OverflowError) as error:
@@ -120,7 +119,7 @@ class Cluster:
         threads, paused = sum((await scheduler.ncores_running()).values()), len(await scheduler.ncores())
         self._heard, self._paused = time.monotonic(), 0 if threads else paused
         if threads:
-            self._manned = self._heard
+            self._had_workers = self._heard
             # One scheduler keeps up with about a hundred chunks a second, so more cores get longer chunks.
             self.size, self.chunk_seconds = threads, max(0.4, threads / 100)
 
@@ -145,19 +144,19 @@ class Cluster:
         lack = "the cluster has no worker. Start some with `dask worker`."
         if self._paused:
             lack = "every Dask worker is paused at its memory limit. Give each 1 GB or more, with --memory-limit."
-        if self._heard - self._manned > PATIENCE_SECONDS:
+        if self._heard - self._had_workers > PATIENCE_SECONDS:
             raise DurakError(f"after {PATIENCE_SECONDS} s, {lack}")
-        if self._heard - self._manned > 5:
+        if self._heard - self._had_workers > 5:
             self._warn(lack)
         return [stall for told, stall in list(self._stalls.values()) if now - told < 3 * remote.TELL_SECONDS]
 
-    def prepare(self, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
+    def prepare(self, jobs: Sequence[Job]) -> None:
         """Each worker has loaded the general engine."""
 
     def start(self, ticket: Any, job: Job, start: int, stop: int, remaining: Remaining) -> None:
         self.check()
         if job not in self._payloads:
-            payload = pickle.dumps(replace(job))
+            payload = job.pickled
             # Unlike scattered data, a task's result is made again if its worker dies.
             with warnings.catch_warnings(action="ignore"):
                 large = len(payload) > LARGE_JOB

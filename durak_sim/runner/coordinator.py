@@ -7,7 +7,8 @@ import heapq
 import queue
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -17,9 +18,9 @@ from durak_sim.jobs.ledger import Ledger
 from durak_sim.rules import Rules
 from durak_sim.runner.chunks import Chunk
 from durak_sim.runner.engines import Remaining
-from durak_sim.runner.hosts import dismiss_hosts
+from durak_sim.runner.host_pool import HostPool
 from durak_sim.runner.progress import Progress
-from durak_sim.runner.threads import Workers
+from durak_sim.runner.threads import Threads, Workers
 from durak_sim.runner.watchdog import look_seconds
 
 FIRST_CHUNK = 256  # deals, while the pace is unknown
@@ -44,26 +45,39 @@ class Span(NamedTuple):
 
 
 class Coordinator:
-    def __init__(self, hire: Callable[[], Workers], alone: bool) -> None:
-        self._hire, self.alone = hire, alone
+    """It owns the workers and the hosts of one command. `cluster` is an address, or "local"."""
+
+    def __init__(self, threads: int, cluster: str | None = None) -> None:
+        self._threads, self._cluster = threads, cluster
+        self.hosts = HostPool(in_process=threads == 1 and cluster is None)
         self._pace: dict[Any, float] = {}  # games a second
         self._save_at = time.monotonic() + SAVE_SECONDS
         self._check_at = 0.0
         self.save: Callable[[], None] = lambda: None
-        self.meanwhile: Callable[[], None] = lambda: None
         self.progress = Progress()
         self.seconds = 0.0  # spent playing
 
     @cached_property
     def workers(self) -> Workers:
-        """Hired only when there is something to play."""
-        return self._hire()
+        """They are started only when there is something to play."""
+        if self._cluster is None:
+            return Threads(self._threads, self.hosts)
+        from durak_sim.runner.cluster import Cluster
+
+        return Cluster(self._cluster, self._threads, self.progress.warn)
 
     def close(self) -> None:
         self.progress.close()
         if "workers" in vars(self):
             self.workers.close()
-        dismiss_hosts()
+        self.hosts.close()
+
+    @contextmanager
+    def uncounted(self) -> Iterator[None]:
+        """Games that are played within it do not count among those that the command says it played."""
+        played = self.progress.games, self.seconds
+        yield
+        self.progress.games, self.seconds = played
 
     def _pace_key(self, job: Job) -> Any:
         return job.matches, *(entrant.code_key for entrant in job.entrants)
@@ -102,7 +116,7 @@ class Coordinator:
         """Plays what the ledgers lack. Of several faults, that of the earliest deal is raised, whatever the workers."""
         to_do = sorted(Span(task.ledger.deals, n, task.deals) for n, task in enumerate(tasks))
         if to_do := [span for span in to_do if span.start < span.stop]:
-            self.workers.prepare([tasks[span.task].job for span in to_do], self.meanwhile)
+            self.workers.prepare([tasks[span.task].job for span in to_do])
             began = time.perf_counter()
             with self.progress.naming_stalls():
                 self._play(tasks, to_do)
@@ -133,6 +147,8 @@ class Coordinator:
 
             span, chunk = self._next_answer(look)
             busy.remove(span)
+            for warning in chunk.warnings:
+                self.progress.warn(warning)
             job, ledger, _ = tasks[span.task]
             if chunk.fault:
                 fault = min(filter(None, [fault, ((chunk.fault_deal, span.task), chunk.fault)]))

@@ -14,15 +14,17 @@ from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Moves
 from durak_sim.native.intrinsics import EVENT
 from durak_sim.native.structs import Words
-from durak_sim.players.faults import explain
+from durak_sim.players.compiled import blame_compiled
 from durak_sim.runner.setup import setup_for
 from durak_sim.runner.watchdog import GameInPlay
 from durak_sim.views.flat import FlatView, column
-from durak_sim.views.turn import Turn
+from durak_sim.views.turn import Told, Turn
 
 LOG_ROWS = 4096
 NO_LIMIT = 2**62
-_STAGE = EngineJob.fields["stage"].offset
+_STAGE, _ROUNDS = (EngineJob.fields[name].offset for name in ("stage", "rounds"))
+_EVENTS, _FORGOTTEN = (GameState.fields[name].offset for name in ("events", "forgotten"))
+_SEAT = column("seat")
 
 
 class GameRange(NamedTuple):
@@ -33,6 +35,7 @@ class GameRange(NamedTuple):
     last: int  # the one before which to stop
     recorded: bool = False
     lost: tuple[int, ...] = ()  # the keys of decisions over which a process hung or died
+    barred: int = 0  # the set of entrants that are no longer asked
 
 
 @dataclass
@@ -45,6 +48,7 @@ class Played:
     moves: list[Moves] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)  # of a record
     seconds: float = 0.0  # if the caller's clock would count the start of a process too
+    warnings: list[str] = field(default_factory=list)
     fault: str = ""
     fault_deal: int = 0
 
@@ -53,16 +57,16 @@ class Played:
         width = row_width(job.rules.players) if job.per_game or job.per_move else 0
         return cls(np.zeros(job.layout.size, np.int64), np.empty(games * width, np.int64))
 
-    def ended(self, status: int, scene: GameInPlay) -> Self:
+    def ended(self, status: int, in_play: GameInPlay) -> Self:
         """FAILED stands for the fault of a compiled strategy."""
         self.status = status
         if status == FAILED:
-            self.failed(explain(scene.entrant(), scene.game, scene.engine_job.bad_move), scene)
+            self.failed(blame_compiled(in_play.entrant(), in_play.game, in_play.engine_job.bad_move), in_play)
         return self
 
-    def failed(self, what: str, scene: GameInPlay) -> Self:
-        self.status, self.fault_deal = FAILED, scene.place()[0]
-        self.fault = f"{what}\n{scene.job.how_to_see(*scene.place())}"
+    def failed(self, what: str, in_play: GameInPlay) -> Self:
+        self.status, self.fault_deal = FAILED, in_play.place()[0]
+        self.fault = f"{what}\n{in_play.where()}"
         return self
 
 
@@ -80,7 +84,7 @@ class Slots:
     def words_for(size: int) -> int:
         return Control.size + size * (GameState.size + EngineJob.size)
 
-    def scene(self, job: Job) -> GameInPlay | None:
+    def in_play(self, job: Job) -> GameInPlay | None:
         """Of the slot that is being played or asked."""
         if (slot := self.control.slot) < 0:
             return None
@@ -92,7 +96,7 @@ class Driver:
 
     def __init__(self, job: Job, slots: Slots, size: int, played: Played, logging: bool, halt: Words) -> None:
         setup = setup_for(job)
-        self.job, self.slots, self.control = job, slots, slots.control
+        self.job, self.rules, self.matches, self.control = job, job.rules, job.matches, slots.control
         self.games, self.jobs = slots.games[:size], slots.jobs[:size]
         self.control.words[:] = 0
         self.control.slot, self.control.stride, self.control.replaces_faults = -1, 1, job.replaces_faults
@@ -101,6 +105,7 @@ class Driver:
         self.stages = self.jobs[:, _STAGE]
         self.moves, self.scores = np.full(size, WAIT), np.full((size, job.rules.players), WAIT)
         self.flat_views = np.zeros((size, FlatView.size), np.int64)
+        self.queues = np.zeros((len(job.entrants) + 1, size + 1), np.int64)
         self.lost, self.logged = np.zeros(0, np.int64), list[Words]()
         self._log = np.zeros((LOG_ROWS if logging else 0, LogRow.size), np.int64)
         self._arrays = (
@@ -112,7 +117,7 @@ class Driver:
             self.flat_views,
             self.scores,
         )
-        self._arrays += played.sums, played.rows, self._log  # type: ignore[assignment]
+        self._arrays += self.queues, played.sums, played.rows, self._log  # type: ignore[assignment]
         self._spare = np.zeros(GameState.size, np.int64)
         self._logging = logging
         self._halt, self._rules = halt, seen_rules(setup.game.rules)
@@ -155,24 +160,25 @@ class Driver:
         taken, self.logged = np.concatenate(self.logged), []
         return taken
 
-    def scene(self, slot: int) -> GameInPlay:
+    def in_play(self, slot: int) -> GameInPlay:
         return GameInPlay(self.job, GameState(self.games[slot]), EngineJob(self.jobs[slot]), self.control.first_deal)
 
-    def turn(self, scene: GameInPlay, slot: int, told: int) -> tuple[Turn, int]:
-        """For a seat that has been told so many events of the round. Returns how many it then has."""
-        game = scene.game
-        events, forgotten = game.events, game.forgotten
-        history = self._histories[slot, :events].copy()
-        turn = Turn(
-            self.flat_views[slot].tolist(), history, max(told - forgotten, 0), self._rules, scene.engine_job.rounds + 1
-        )
-        return turn, events + forgotten
+    def state(self, slot: int) -> GameState:
+        return GameState(self.games[slot])
+
+    def turn(self, slot: int, told: Told) -> Turn:
+        """The turn of the seat that is asked, with the events that it has not yet had. It is noted in `told`."""
+        flat, round = self.flat_views[slot].tolist(), self.jobs.item(slot, _ROUNDS) + 1
+        events, forgotten = self.games.item(slot, _EVENTS), self.games.item(slot, _FORGOTTEN)
+        told_in, known = told.get(key := (slot, flat[_SEAT]), (0, 0))
+        told[key], history = (round, events + forgotten), self._histories[slot, :events].copy()
+        return Turn(flat, history, max(known - forgotten, 0) if told_in == round else 0, self._rules, round)
 
 
 def warm_up_driver() -> None:
     """Compiles it, or loads it, by playing no slots."""
     none, row = np.zeros((0, 1), np.int64), np.zeros(Control.size, np.int64)
-    play_on(row, none, none, none, row, none, none, row, row, none, row, row, row)
+    play_on(row, none, none, none, row, none, none, none, row, row, none, row, row, row)
 
 
 def steps_in(log: Words) -> list[list[int]]:

@@ -21,9 +21,7 @@ from durak_sim.native.engine_cache import (
     engine_template,
     has_template,
     new_engine,
-    note_seconds_lost,
     processor,
-    seconds_lost,
     stored_engine,
 )
 from durak_sim.native.jit import need_jit
@@ -93,7 +91,7 @@ def general() -> Engine:
         return _general()
 
 
-class _Order:
+class _Build:
     """An engine that may get made. All jobs that it would fit share it."""
 
     def __init__(self, game: GameState, job: EngineJob, codes: tuple[Compiled | None, ...]) -> None:
@@ -127,24 +125,13 @@ class _Order:
             if first and not self.engine:
                 self.engine = new_engine(self._request)
 
-    def _look(self, seconds: float) -> None:
-        """Commands that are each too short to make it add up, and the one that tips the scale waits for it."""
-        self._looked, self.engine = True, stored_engine(self._request)
-        if not self.engine:
-            earlier = seconds_lost(self._request)
-            waits = seconds <= WORTH_MAKING < earlier + seconds
-            note_seconds_lost(self._request, 0 if waits else earlier + min(seconds, WORTH_MAKING))
-            if waits:
-                self.begun = True
-                self.make()
-
     def consider(self, to_come: float, seconds: float) -> None:
         """`to_come` is the time that it would shorten from now on, and `seconds` that of the whole command."""
         if self.engine or not self._lock.acquire(blocking=False):
             return
         try:
             if not self._looked and seconds > WORTH_A_LOOK:
-                self._look(seconds)
+                self._looked, self.engine = True, stored_engine(self._request)
             if not (self.engine or self.begun) and (to_come > WORTH_MAKING or self.spent > WORTH_MAKING_LATE):
                 self.begun = True
                 threading.Thread(target=self.make, daemon=True).start()
@@ -152,16 +139,16 @@ class _Order:
             self._lock.release()
 
 
-_orders: dict[Any, _Order] = {}
+_builds: dict[Any, _Build] = {}
 
 
 class Engines:
-    """A job's two chances: an engine with its strategies in it, and one for its rules that other jobs can share."""
+    """A job may get an engine with its strategies inlined, or one for its rules alone, which other jobs can share."""
 
     def __init__(self, game: GameState, job: EngineJob, codes: tuple[Compiled, ...]) -> None:
         key = game.rules.words.tobytes(), *(field.__get__(job) for field in job.hooks(Fixed).values())
-        self._whole, self._shared = (
-            _orders.setdefault((key, inside), _Order(game, job, inside)) for inside in (codes, (None,))
+        self._inlined, self._shared = (
+            _builds.setdefault((key, inside), _Build(game, job, inside)) for inside in (codes, (None,))
         )
         if can_load_objects() and not self._shared.engine:
             self._shared.find()
@@ -173,29 +160,31 @@ class Engines:
 
     @property
     def best(self) -> Engine:
-        return self._whole.engine or self.calling
+        """The fastest of those that need no more checking."""
+        return (self._inlined.games_on_trial <= 0 and self._inlined.engine) or self.calling
 
-    def on_trial(self, engine: Engine) -> bool:
-        """An integer overflow in a strategy is undefined, so code that is taken in could play otherwise.
+    def on_trial(self) -> Engine | None:
+        """The inlined engine, while its first games have to be played on the calling one too.
 
-        A new engine's first games are therefore played on the calling one too.
+        An integer overflow in a strategy is undefined, so inlined code could play otherwise.
         """
-        return engine is not self.calling and (self._whole.games_on_trial > 0 or engine is not self._whole.engine)
+        return self._inlined.engine if self._inlined.games_on_trial > 0 else None
 
     def judge(self, agreed: bool, games: int) -> None:
-        self._whole.games_on_trial -= games
-        if not agreed:
-            self._whole.engine, self._whole.begun = None, True
+        if agreed:
+            self._inlined.games_on_trial -= games
+        else:
+            self._inlined.engine, self._inlined.begun = None, True
 
     def make_now(self) -> None:
-        self._whole.make()
+        self._inlined.make()
 
     def note(self, games: int, seconds: float, remaining: Remaining) -> None:
         """After some games on `best`."""
-        if can_load_objects() and seconds > 0.01 and seconds / games < SLOWEST_GAME and not self._whole.engine:
-            self._whole.spent += seconds
+        if can_load_objects() and seconds > 0.01 and seconds / games < SLOWEST_GAME and not self._inlined.engine:
+            self._inlined.spent += seconds
             self._shared.spent += seconds
             of_job, under_its_rules = (count * seconds / games for count in remaining)
-            self._whole.consider(of_job, self._whole.spent + of_job)
-            if not self._whole.begun and not self._whole.engine:
+            self._inlined.consider(of_job, self._inlined.spent + of_job)
+            if not self._inlined.begun and not self._inlined.engine:
                 self._shared.consider(under_its_rules - of_job, self._shared.spent + under_its_rules)

@@ -5,20 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from durak_sim.native.cache import on_compile
 from durak_sim.runner.watchdog import WARNING_SECONDS, Stall
 from durak_sim.wording import printable
-
-_announced: set[str] = set()
-
-
-def _announce_compiling() -> None:
-    if not _announced:
-        _announced.add("compiling")
-        print("Compiling to machine code; this takes some seconds, and is cached for next time.", file=sys.stderr)
-
-
-on_compile.append(_announce_compiling)
 
 
 class Progress:

@@ -13,9 +13,9 @@ from durak_sim.native.cache import NUMBA_VERSION, engine_digest
 from durak_sim.plugins.builtins import builtin_digest
 from durak_sim.runner.chunks import Chunk, play_chunk
 from durak_sim.runner.engines import Remaining, general
-from durak_sim.runner.hosts import dismiss_hosts
+from durak_sim.runner.host_pool import HostPool, Worker
 from durak_sim.runner.threads import watched
-from durak_sim.runner.watchdog import Stall, Watchdog
+from durak_sim.runner.watchdog import Stall
 from durak_sim.version import __version__
 
 TELL_SECONDS = 1.0
@@ -41,9 +41,14 @@ def _job(payload: bytes) -> Job:
     return pickle.loads(payload)
 
 
-def _dismiss_hosts_soon() -> None:
+@lru_cache(maxsize=16)
+def _hosts_of(run: str) -> HostPool:
+    return HostPool()
+
+
+def _close_hosts_soon(hosts: HostPool) -> None:
     """Nobody tells a worker that a run is over."""
-    timer = threading.Timer(IDLE_SECONDS, dismiss_hosts, [IDLE_SECONDS])
+    timer = threading.Timer(IDLE_SECONDS, hosts.close_idle, [IDLE_SECONDS])
     timer.daemon = True
     timer.start()
 
@@ -72,18 +77,17 @@ def play(
             told = time.monotonic()
             worker.log_event(topic, [key, *stalls[0]])
 
-    job = None
+    job, here = None, Worker(_hosts_of(topic))
     try:
         with _unpacking:
             job = _job(payload)
-        answer = watched(
-            job, partial(play_chunk, job, start, stop, seconds, remaining=Remaining(*to_come)), tell, Watchdog()
-        )
+        work = partial(play_chunk, job, start, stop, seconds, here, Remaining(*to_come))
+        answer = watched(job, work, tell, here.watchdog)
     except _Unwanted:
         return b""
     except DurakError as error:
         return pickle.dumps(error)
     finally:
         if job and job.hosted:
-            _dismiss_hosts_soon()
+            _close_hosts_soon(here.hosts)
     return pickle.dumps(Chunk.failed(answer) if isinstance(answer, Stall) else answer)

@@ -14,7 +14,6 @@ from durak_sim.game.state import GameState
 from durak_sim.jobs.job import Job, Playouts
 from durak_sim.jobs.ledger import Tally
 from durak_sim.native.structs import Words
-from durak_sim.players.compiler import pack
 from durak_sim.runner.engines import Engines
 
 _SCORES = re.compile(r"^strategy\d+\.(score|why|faults)|^cross|^leak")
@@ -44,13 +43,13 @@ class Setup:
 
     def _seat(self, job: Job) -> None:
         """A player that is not compiled has the address 0."""
-        codes = [entrant.playable if entrant.code and entrant.code.compiles else None for entrant in job.entrants]
-        self._compiled = tuple(code.compiled for code in codes if code)
+        players = [one.loaded if one.loaded and one.loaded.is_compiled else None for one in job.entrants]
+        self._compiled = tuple(player.compiled for player in players if player)
         self.values = [
-            pack(code.function, entrant.values) if code else np.zeros(0, np.int64)
-            for code, entrant in zip(codes, job.entrants, strict=True)
+            player.pack(entrant.values) if player else np.zeros(0, np.int64)
+            for player, entrant in zip(players, job.entrants, strict=True)
         ]
-        addresses = np.array([code.compiled.address if code else 0 for code in codes])
+        addresses = np.array([player.compiled.address if player else 0 for player in players])
         values = np.array([packed.ctypes.data for packed in self.values])
         seats = np.array([seats for _, seats in job.seatings])
         self.seatings = np.zeros((len(seats), Seating.size), np.int64)

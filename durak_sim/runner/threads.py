@@ -1,23 +1,18 @@
 """Workers that are threads of this process."""
 
-import math
-import os
 import queue
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from durak_sim.jobs.job import Job
 from durak_sim.runner.chunks import Chunk, play_chunk, prepare
 from durak_sim.runner.engines import Remaining
+from durak_sim.runner.host_pool import HostPool, Worker
 from durak_sim.runner.watchdog import Stall, Watchdog, look_seconds
 
-THREAD_NAME = "durak-sim"
 GRACE_SECONDS = 1.0  # for a game that is merely slow to end, once it is no longer wanted
-GROUPS, OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 Value = TypeVar("Value")
 Answers = queue.SimpleQueue[tuple[Any, Chunk | BaseException]]
 
@@ -27,8 +22,8 @@ class Workers(Protocol):
     chunk_seconds: float
     answers: Answers
 
-    def prepare(self, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
-        """Before the clock starts. `meanwhile` is other work that may be done while an engine is made."""
+    def prepare(self, jobs: Sequence[Job]) -> None:
+        """Gets ready to play these jobs, before the clock starts."""
 
     def start(self, ticket: Any, job: Job, start: int, stop: int, remaining: Remaining) -> None:
         """Has a chunk played, and puts it into `answers` with its ticket."""
@@ -39,31 +34,8 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
-def _quota_of_cores() -> float:
-    """A container's share of the processors, from the control groups of this process, in version 2 or 1."""
-    quotas, groups = [math.inf], ["/"]
-    with suppress(OSError):
-        groups += [line.split(":", 2)[2] for line in OWN_GROUPS.read_text().splitlines()]
-    for group in {path for name in groups for path in (Path(name), *Path(name).parents)}:
-        for root, names in ((GROUPS, ["cpu.max"]), (GROUPS / "cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"])):
-            with suppress(OSError, ValueError):
-                folder = root / group.relative_to("/")
-                quota, period = map(int, " ".join((folder / name).read_text() for name in names).split())
-                quotas.append(quota / period)
-    return min(quota for quota in quotas if quota > 0)
-
-
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return math.ceil(min(cores, _quota_of_cores()))
-
-
-def _aside(work: Callable[[], None]) -> None:
-    threading.Thread(target=work, name=THREAD_NAME, daemon=True).start()
-
-
-def any_at_work() -> bool:
-    return any(thread.name == THREAD_NAME for thread in threading.enumerate())
+def _start_thread(work: Callable[[], None]) -> None:
+    threading.Thread(target=work, daemon=True).start()
 
 
 def _started(work: Callable[[], Value]) -> Future[Value]:
@@ -75,27 +47,26 @@ def _started(work: Callable[[], Value]) -> Future[Value]:
         except BaseException as error:
             outcome.set_exception(error)
 
-    _aside(attempt)
+    _start_thread(attempt)
     return outcome
 
 
-def interruptibly(work: Callable[[], Value], meanwhile: Callable[[], None] = lambda: None) -> Value:
-    """Runs `work` on the side, since Python cannot answer Ctrl-C while it waits for LLVM or for compiled code."""
+def interruptibly(work: Callable[[], Value]) -> Value:
+    """Runs `work` on another thread, since Python cannot answer Ctrl-C while it waits for LLVM or for compiled code."""
     outcome = _started(work)
-    meanwhile()
     while not wait([outcome], timeout=0.1).done:
         pass
     return outcome.result()
 
 
 def watched(
-    job: Job, work: Callable[[Watchdog], Value], tell: Callable[[list[Stall]], None], watchdog: Watchdog
+    job: Job, work: Callable[[], Value], tell: Callable[[list[Stall]], None], watchdog: Watchdog
 ) -> Value | Stall:
     """Like `interruptibly`, for work that plays. It ends early with a stall that is a fault, or if `tell` raises."""
 
     def guarded() -> Value:
-        with watchdog.on_duty():
-            return work(watchdog)
+        with watchdog.watching():
+            return work()
 
     outcome = _started(guarded)
     try:
@@ -106,7 +77,7 @@ def watched(
             tell([stall] if stall else [])
         return outcome.result()
     finally:
-        watchdog.dismiss()
+        watchdog.stop()
 
 
 class Threads:
@@ -114,36 +85,38 @@ class Threads:
 
     chunk_seconds = 0.1
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, size: int, hosts: HostPool) -> None:
+        self.size, self._hosts = size, hosts
         self.answers: Answers = queue.SimpleQueue()
-        self._orders: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._tickets: dict[Watchdog, Any] = {}  # whoever takes a ticket out answers for it
-        self._watchdogs = [self._hire() for _ in range(size)]
+        self._watchdogs = [self._new_thread() for _ in range(size)]
 
-    def _hire(self) -> Watchdog:
-        watchdog = Watchdog(alone=self.size == 1)
-        _aside(lambda: self._work(watchdog))
+    def _new_thread(self) -> Watchdog:
+        watchdog = Watchdog()
+        _start_thread(lambda: self._work(watchdog))
         return watchdog
 
     def _work(self, watchdog: Watchdog) -> None:
-        with watchdog.on_duty():
-            for ticket, job, start, stop, remaining in iter(self._orders.get, None):
+        with watchdog.watching():
+            for ticket, job, start, stop, remaining in iter(self._requests.get, None):
                 self._tickets[watchdog] = ticket
                 answer: Chunk | BaseException
                 try:
-                    answer = play_chunk(job, start, stop, 2 * self.chunk_seconds, watchdog, remaining)
+                    answer = play_chunk(
+                        job, start, stop, 2 * self.chunk_seconds, Worker(self._hosts, watchdog), remaining
+                    )
                 except BaseException as error:
                     answer = error
                 if self._tickets.pop(watchdog, None) is None or watchdog.halt[0]:
                     return
                 self.answers.put((ticket, answer))
 
-    def prepare(self, jobs: Sequence[Job], meanwhile: Callable[[], None]) -> None:
-        interruptibly(lambda: prepare(jobs), meanwhile)
+    def prepare(self, jobs: Sequence[Job]) -> None:
+        interruptibly(lambda: prepare(jobs))
 
     def start(self, ticket: Any, job: Job, start: int, stop: int, remaining: Remaining) -> None:
-        self._orders.put((ticket, job, start, stop, remaining))
+        self._requests.put((ticket, job, start, stop, remaining))
 
     def check(self) -> list[Stall]:
         stalls = []
@@ -152,12 +125,12 @@ class Threads:
             if stall and not stall.fault:
                 stalls.append(stall)
             elif stall and (ticket := self._tickets.pop(watchdog, None)):
-                watchdog.dismiss()
-                self._watchdogs[place] = self._hire()
+                watchdog.stop()
+                self._watchdogs[place] = self._new_thread()
                 self.answers.put((ticket, Chunk.failed(stall)))
         return stalls
 
     def close(self) -> None:
         for watchdog in self._watchdogs:
-            watchdog.dismiss(GRACE_SECONDS)
-            self._orders.put(None)
+            watchdog.stop(GRACE_SECONDS)
+            self._requests.put(None)

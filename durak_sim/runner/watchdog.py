@@ -4,7 +4,6 @@ The game lies in memory that Python can read, so a decision that lasts shows as 
 The engine does nothing for this but note which game it is at.
 """
 
-import ctypes
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -17,11 +16,11 @@ import numpy as np
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.leaks import REVIEWED
 from durak_sim.game.state import OVER, GameState
+from durak_sim.identity.source import BUILT_IN
 from durak_sim.jobs.job import Job
 from durak_sim.native.guard import Guard
-from durak_sim.players.entrant import BUILT_IN, Entrant
-from durak_sim.players.faults import introduce
-from durak_sim.plugins.players import Overtime
+from durak_sim.players.entrant import Entrant
+from durak_sim.players.overtime import interrupt, too_slow
 from durak_sim.views.view import snapshot
 
 NOTICED_SECONDS = 0.25  # a decision that has lasted this long is named on Ctrl-C
@@ -45,7 +44,7 @@ class Stall(NamedTuple):
 
 
 class GameInPlay(NamedTuple):
-    """One call of the engine."""
+    """The game that one call of the engine is at."""
 
     job: Job
     game: GameState
@@ -56,6 +55,10 @@ class GameInPlay(NamedTuple):
         """The deal, and the game within it."""
         deals, index = divmod(self.engine_job.played, self.job.games_per_deal)
         return self.start + deals, index
+
+    def where(self) -> str:
+        """The position, and how to see the game."""
+        return f"{snapshot(self.game)}\n{self.job.how_to_see(*self.place())}"
 
     def entrant(self) -> Entrant:
         seated = self.job.seatings[self.place()[1]][1][self.game.seat]
@@ -71,15 +74,13 @@ def look_seconds(job: Job) -> float:
 
 
 class Watchdog:
-    """One thread plays within `on_duty`, and another calls `look` now and then."""
+    """One thread plays within `watching`, and another calls `look` now and then."""
 
-    def __init__(self, alone: bool = False) -> None:
-        self.alone = alone  # whether its thread is the only one that plays
-        self.on_dismissal: Callable[[], object] | None = None
-        self.hosting: Any = None  # what its thread is hosting, whose record can be had up to a stall
+    def __init__(self) -> None:
+        self._runs_python = False
         self.halt = np.zeros(32, np.int64)[16:17]  # it has a cache line to itself, since every game reads it
         self._guard = Guard()
-        self._scene: Callable[[], GameInPlay | None] | None = None
+        self._in_play: Callable[[], GameInPlay | None] | None = None
         self._limit: Limit | None = None
         self._armed_for: Job | None = None
         self._mark: Any = None
@@ -88,29 +89,31 @@ class Watchdog:
         self._task = self._thread = 0
 
     @contextmanager
-    def on_duty(self) -> Iterator[None]:
+    def watching(self) -> Iterator[None]:
         self._task, self._thread = threading.get_native_id(), threading.get_ident()
         with self._guard:
             yield
 
     @contextmanager
-    def following(self, job: Job, scene: Callable[[], GameInPlay | None], limit: Limit | None = None) -> Iterator[None]:
-        """`limit` stands in for the job's own limit on a move."""
+    def following(
+        self, job: Job, in_play: Callable[[], GameInPlay | None], limit: Limit | None = None, runs_python: bool = False
+    ) -> Iterator[None]:
+        """`limit` stands in for the job's own limit on a move. `runs_python` says that the thread itself asks bots."""
         if self._armed_for is not job:
-            suspects = [entrant for entrant in job.entrants if entrant.source["origin"] != BUILT_IN] or job.entrants
-            text = f"error: {' or '.join(dict.fromkeys(map(introduce, suspects)))} crashed in native code.\n"
+            suspects = [entrant for entrant in job.entrants if entrant.source.origin != BUILT_IN] or job.entrants
+            text = f"error: {' or '.join(dict.fromkeys(map(Entrant.introduced, suspects)))} crashed in native code.\n"
             self._guard.prepare(text.encode(errors="backslashreplace"))
             self._armed_for = job
         self._guard.arm()
-        self._scene, self._limit = scene, limit
+        self._in_play, self._limit, self._runs_python = in_play, limit, runs_python
         try:
             yield
         finally:
-            self._scene = None
+            self._in_play = None
             self._guard.disarm()
 
     def _processor_seconds(self) -> float | None:
-        """Of the thread, unless it sleeps or the system does not tell."""
+        """The processor time that the thread has used, unless it sleeps or the system does not tell."""
         with suppress(OSError, AttributeError):
             if Path(f"/proc/self/task/{self._task}/stat").read_text().rpartition(") ")[2][0] == "R":
                 return time.clock_gettime(time.pthread_getcpuclockid(self._thread))
@@ -126,11 +129,11 @@ class Watchdog:
         self._worked = worked
 
     def look(self) -> Stall | None:
-        if not (scene := (following := self._scene) and following()):
+        if not (in_play := (following := self._in_play) and following()):
             self._mark = None
             return None
-        job, game, engine_job, _ = scene
-        now, mark = time.monotonic(), (job, scene.start, engine_job.played, game.noise, int(game.decisions.sum()))
+        job, game, engine_job, _ = in_play
+        now, mark = time.monotonic(), (job, in_play.start, engine_job.played, game.noise, int(game.decisions.sum()))
         if mark != self._mark or game.phase == OVER:
             self._mark, self._since, self._spent, self._worked = mark, now, 0.0, None
         elif job.move_seconds or self._limit:
@@ -138,31 +141,27 @@ class Watchdog:
         self._looked, fault = now, ""
         if crash := self._guard.crash:
             fault = f"crashed in native code ({crash}). Look for a recursion without end, or a bad pointer"
-        elif (limit := self._limit(scene.entrant()) if self._limit else job.move_seconds) and self._spent > limit:
-            fault = f"took more than the {job.move_seconds or limit:g} s that --move-seconds allows for one move"
+        elif (limit := self._limit(in_play.entrant()) if self._limit else job.move_seconds) and self._spent > limit:
+            fault = too_slow(job.move_seconds or limit)
         elif now - self._since < NOTICED_SECONDS:
             return None
-        scene = GameInPlay(job, game.copy(), EngineJob(engine_job.words.copy()), scene.start)
-        if not crash and (scene.game.noise, int(scene.game.decisions.sum())) != mark[3:]:
+        in_play = GameInPlay(job, game.copy(), EngineJob(engine_job.words.copy()), in_play.start)
+        if not crash and (in_play.game.noise, int(in_play.game.decisions.sum())) != mark[3:]:
             return None
-        where = f"{snapshot(scene.game)}\n{job.how_to_see(*scene.place())}"
-        return Stall(scene.place()[0], introduce(scene.entrant()), now - self._since, where, fault)
+        return Stall(in_play.place()[0], in_play.entrant().introduced(), now - self._since, in_play.where(), fault)
 
-    def dismiss(self, grace: float = 0.0) -> None:
+    def stop(self, grace: float = 0.0) -> None:
         """Ends the thread's play. If it is still in a game after `grace` seconds, it is put to sleep for good."""
         self.halt[0] = 1
-        if end := self.on_dismissal:
-            end()
-            return
 
-        def stop() -> None:
+        def stop_thread() -> None:
             time.sleep(grace)
-            if self._scene is not None and self.hosting and self.hosting.job.hosted:  # a bot loops in this process
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), ctypes.py_object(Overtime))
+            if self._in_play is not None and self._runs_python:
+                interrupt(self._thread)
             for _ in range(STOP_TRIES):
-                if self._scene is None or self._guard.stop():
+                if self._in_play is None or self._guard.stop():
                     return
                 time.sleep(0.002)
 
-        if self._scene is not None:
-            threading.Thread(target=stop, daemon=True).start()
+        if self._in_play is not None:
+            threading.Thread(target=stop_thread, daemon=True).start()

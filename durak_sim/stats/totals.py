@@ -13,6 +13,7 @@ from durak_sim.game.round import STALEMATE_TAKES
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Block, Tally
 from durak_sim.stats.estimates import Batches, Estimate, Moments, estimate, length, quantile, tidy, unseen
+from durak_sim.store.legacy import counts_wins
 
 
 class Totals:
@@ -92,7 +93,7 @@ class Totals:
         if job.rules.two_sided:
             level = np.array(self.by_block("draws")) * (hands // job.games_per_deal)
             won = (np.array(self.by_block(f"{group}.win")) - level * (job.win_unit // 2)) // job.win_unit
-        elif all(block.counts_wins for block in self.blocks):
+        elif all(map(counts_wins, self.blocks)):
             won, level = (np.array(self.by_block(f"{group}.{name}")) for name in MATCH_WINS)
         else:
             return {}

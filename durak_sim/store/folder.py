@@ -15,11 +15,11 @@ from durak_sim.errors import DurakError, InputError, quoted
 from durak_sim.files import PARTIAL, digest, disk_is_full, file_digest, move, scratch_files, write_file, writing_to
 from durak_sim.native.cache import engine_digest
 from durak_sim.players.entrant import Entrant
-from durak_sim.store.names import ATTEMPT, GAMES, LOCK, MANIFEST, RESULT, SET_ASIDE
+from durak_sim.store.legacy import unlisted_parts
+from durak_sim.store.names import ATTEMPT, LOCK, MANIFEST, RESULT, SET_ASIDE
 from durak_sim.version import __version__
 
 FORMAT = 1
-FIRST_RELEASE = "1.0.0"
 MAX_MANIFEST_BYTES = 256 << 20
 Json = dict[str, Any]
 
@@ -37,17 +37,16 @@ def as_stored(value: Any) -> Any:
     return json.loads(json.dumps(value))
 
 
-def source_folder(source: Json) -> str:
-    return f"sources/{source['hash'][:16]}"
-
-
 def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
             yield from differences(old.get(key), new.get(key), f"{path} {key}".strip())
     elif old != new:
-        same_code = path.endswith((" source", " code or a constant"))
-        yield f"the {path} has changed" if same_code else f"{path} is {quoted(old)} there and {quoted(new)} here"
+        yield (
+            f"the {path} has changed"
+            if path.endswith(" source")
+            else f"{path} is {quoted(old)} there and {quoted(new)} here"
+        )
 
 
 @cache
@@ -127,9 +126,9 @@ class RunFolder:
     def sources(self, entrants: Sequence[Entrant]) -> dict[str, bytes]:
         """The plug-ins' files, by their names in the folder."""
         return {
-            f"{source_folder(entrant.source)}/{name}": content
+            f"{entrant.source.folder}/{name}": content
             for entrant in entrants
-            for name, content in entrant.playable.files.items()
+            for name, content in entrant.player.files.items()
         }
 
     def strangers(self) -> list[Path]:
@@ -143,13 +142,7 @@ class RunFolder:
             manifest = self.read_manifest()
         except DurakError:
             return set()
-        names = set(manifest["files"])
-        if manifest["versions"]["durak-sim"] == FIRST_RELEASE and not manifest["finished"]:
-            from durak_sim.store.game_rows import unlisted_parts
-
-            rows = (self.inside(name) for name in list(names) if PurePosixPath(name).name == GAMES)
-            names |= {self.name_of(part) for path in rows for part in unlisted_parts(path)}
-        return names
+        return {*manifest["files"], *map(self.name_of, unlisted_parts(self.path, manifest))}
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.path).as_posix()

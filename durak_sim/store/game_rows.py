@@ -5,7 +5,6 @@ Each save adds a part file. At the end the parts are streamed into one file, so 
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -23,15 +22,6 @@ def _first_game(path: Path, part: Path) -> int | None:
     """How many games come before a part of `path`, by its name."""
     found = re.fullmatch(rf"{re.escape(path.name)}\.([0-9]+)(\.part)?", part.name)
     return int(found[1]) if found and part.parent == path.parent else None
-
-
-def unlisted_parts(path: Path) -> Iterator[Path]:
-    """Release 1.0 did not list its parts in the manifest. One of them starts with the game that its name says."""
-    for part in path.parent.glob(f"{path.name}.*"):
-        if (first := _first_game(path, part)) is not None:
-            with suppress(pa.ArrowException, OSError, LookupError):
-                if pq.read_table(part, columns=["game", "rotation"])["game"][0].as_py() == first + 1:
-                    yield part
 
 
 def files_of(path: Path, ours: Iterable[Path]) -> list[Path]:

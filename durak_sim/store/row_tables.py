@@ -17,10 +17,9 @@ from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledger, Moves, Rows
 from durak_sim.native.structs import Words
 from durak_sim.notation import move_name
-from durak_sim.plugins.players import batch_of
 from durak_sim.store.names import GAMES, MOVES
 from durak_sim.views.flat import FlatView, column
-from durak_sim.views.observation import actions_for
+from durak_sim.views.observation import actions_for, batch_of
 
 MOVES_A_GROUP = 1 << 12  # each has hundreds of numbers
 

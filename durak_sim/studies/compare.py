@@ -18,6 +18,7 @@ from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import Totals
+from durak_sim.store.folder import Json
 from durak_sim.studies.options import CompareOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Ask, Request, Study
@@ -84,13 +85,14 @@ class Compare(Study[CompareOptions]):
     def up_to(self, ledger: Ledger, deals: int) -> Totals:
         return Totals(self.requests[0].job, [block for block in ledger.blocks if block.stop <= deals])
 
-    def play(self, ask: Ask, progress: Progress) -> None:
+    def play(self, ask: Ask, progress: Progress) -> Json:
         for deals in self.stops():
             (ledger,) = ask([self.requests[0]._replace(deals=deals)])
             look = self.look(self.up_to(ledger, deals))
             progress.say(f"compare: {interval(look.difference, POINTS)} points")
             if look.verdict != "undecided":
-                return
+                break
+        return {}
 
     def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
         if for_a_folder:

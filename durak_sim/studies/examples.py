@@ -12,7 +12,7 @@ from durak_sim.jobs.job import Job, Playouts, Seats
 from durak_sim.jobs.ledger import Ledger
 from durak_sim.native.intrinsics import mix
 from durak_sim.notation import Move
-from durak_sim.plugins.players import ask_compiled
+from durak_sim.players.compiled import ask_compiled
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
 from durak_sim.runner.coordinator import Coordinator, Task
@@ -39,7 +39,7 @@ def _candidates(job: Job, games: int, leaks: Collection[int], coordinator: Coord
     """From the first games, and for each leak from different ones."""
     found: dict[int, list[Candidate]] = {leak: [] for leak in leaks}
     recorder, last = (
-        Recorder(replace(job, reviewing=False), coordinator.progress, coordinator.alone),
+        Recorder(replace(job, reviewing=False), coordinator),
         min(games, MOST_GAMES_SEARCHED),
     )
     for first in range(1, last + 1, GAMES_AT_ONCE):

@@ -21,6 +21,7 @@ from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.totals import Totals
+from durak_sim.store.folder import Json
 from durak_sim.studies.examples import examples
 from durak_sim.studies.options import ReviewOptions, read_specs
 from durak_sim.studies.result import Result
@@ -75,13 +76,13 @@ class Review(Study[ReviewOptions]):
         job = self.versus(self.rules, self.options.seed, self.everyone, [(0, 1)], reviewing=True)
         return [Request("review", job, job.deals_for(self.options.games))]
 
-    def play(self, ask: Ask, progress: Progress) -> None:
+    def play(self, ask: Ask, progress: Progress) -> Json:
         for entrant in self.against:
-            if entrant.code and entrant.code.compiled.unseeded:
+            if entrant.loaded and entrant.loaded.compiled.unseeded:
                 raise InputError(
                     f"{entrant.name} draws unseeded random numbers, so the costs would not add up. Use view.noise."
                 )
-        ask(self.requests)
+        return super().play(ask, progress)
 
     def arguments(self) -> list[str]:
         player, opponent, reference = (str(entrant.argument) for entrant in self.everyone)

@@ -18,11 +18,12 @@ from durak_sim.report.text import PERCENT, POINTS
 from durak_sim.rules import Rules, make_rules
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
-from durak_sim.runner.samples import first_rounds
+from durak_sim.runner.recorder import Recorder
 from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.store.folder import FORMAT, Json, as_stored
+from durak_sim.store.legacy import upgraded_entrant
 from durak_sim.store.names import GAMES, MOVES
 from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline, Result
@@ -46,6 +47,17 @@ Pairs = Sequence[tuple[int, int]]
 Declared = TypeVar("Declared", bound=Options)
 
 
+class NotStored(Exception):
+    """The books lack deals that a study asks for."""
+
+
+def stored_ledgers(books: Books, requests: Sequence[Request]) -> list[Ledger]:
+    """An Ask that plays nothing, once it is given the books."""
+    if any(books.get(request.label, Ledger()).deals < request.deals for request in requests):
+        raise NotStored
+    return [books[request.label] for request in requests]
+
+
 class Study(Generic[Declared]):
     """A question, checked and ready to be played. Its result follows from its ledgers alone."""
 
@@ -62,7 +74,7 @@ class Study(Generic[Declared]):
         self, options: Declared, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]
     ) -> None:
         self.options, self.rules, self.entrants, self.against = options, rules, list(entrants), list(against)
-        self.found: Json = {}  # what `play` worked out that the ledgers do not say
+        self.found: Json = {}  # what `play` returned
         self.unsteady: list[str] = []  # the entrants that do not repeat their play
         self.exhibits: Json = {}  # games and positions to show, which `illustrate` finds
         self.check()
@@ -113,17 +125,19 @@ class Study(Generic[Declared]):
         """How many it will play, if that is known."""
         return sum(request.deals * request.job.games_per_deal for request in self.requests)
 
-    def play(self, ask: Ask, progress: Progress) -> None:
+    def play(self, ask: Ask, progress: Progress) -> Json:
+        """Asks for the ledgers that it needs, and returns what it worked out that they do not say."""
         ask(self.requests)
+        return {}
 
     def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
         """After play, while the players are at hand."""
 
     def keep_sample_games(self, job: Job, games: int, coordinator: Coordinator) -> None:
         """The first few, as they come. A match shows its first rounds."""
-        lines = first_rounds(job, SAMPLE_GAMES if job.matches else min(SAMPLE_GAMES, games), coordinator)
+        lines = Recorder(job, coordinator).play(range(1, 1 + min(1 if job.matches else SAMPLE_GAMES, games)))
         self.exhibits = {"games": []}
-        for line in lines:
+        for line in lines[:SAMPLE_GAMES]:
             about = json.loads(line)
             if len(about["steps"]) <= LONGEST_SAMPLE:
                 title = f"Match 1, round {about['round']}" if job.matches else f"Game {about['game']}"
@@ -181,8 +195,10 @@ class Study(Generic[Declared]):
         return plural(games, "match" if self.matches else "game")
 
     def to_dict(self) -> Json:
-        cast = {"strategies": self.entrants, "against": self.against}
-        named = {key: [{"name": entrant.name} | entrant.to_dict() for entrant in group] for key, group in cast.items()}
+        groups = {"strategies": self.entrants, "against": self.against}
+        named = {
+            key: [{"name": entrant.name} | entrant.to_dict() for entrant in group] for key, group in groups.items()
+        }
         resolved = {"rules": self.rules.model_dump(mode="json"), "options": as_stored(self.options.stored())}
         return {
             "kind": self.kind,
@@ -197,7 +213,7 @@ class Study(Generic[Declared]):
     def from_dict(cls, stored: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant) -> Self:
         """Without any code, unless `revive` gives the entrants theirs."""
         entrants, against = (
-            [revive(Entrant.from_dict(entry["name"], entry)) for entry in stored[key]]
+            [revive(Entrant.from_dict(upgraded_entrant(entry))) for entry in stored[key]]
             for key in ("strategies", "against")
         )
         study = cls(checked(cls.model, stored["options"]), checked(Rules, stored["rules"]), entrants, against)

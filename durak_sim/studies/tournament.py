@@ -66,7 +66,7 @@ class Tournament(Study[TournamentOptions]):
             (
                 repr((entrant.strategy, tuple(entrant.values.items()))),
                 entrant.spec,
-                entrant.source.get("fingerprint", ""),
+                entrant.source.fingerprint,
                 entrant.name,
             )
             for entrant in self.field

@@ -9,11 +9,13 @@ import pandas as pd
 from durak_sim.jobs.ledger import Books
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, WHOLE, interval, number
+from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
+from durak_sim.store.folder import Json
 from durak_sim.studies.options import TrainOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import Request, Study
+from durak_sim.studies.study import Ask, Request, Study
 from durak_sim.wording import joined, label
 
 YARDSTICK = "champion"  # after self-play
@@ -38,6 +40,10 @@ class Train(Study[TrainOptions]):
         pairs = [(0, 1 + place) for place in range(len(self.against))]
         job = self.versus(self.rules, self.options.seed, self.everyone, pairs)
         return [Request("test", job, job.deals_for(self.options.test_games))]
+
+    def play(self, ask: Ask, progress: Progress) -> Json:
+        ask(self.requests)
+        return self.found  # the training found it
 
     def arguments(self) -> list[str]:
         against = [] if self.found["self_play"] else self.against

@@ -2,9 +2,11 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,12 +20,14 @@ from durak_sim.plugins.parameters import Value
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, POINTS, interval, number
 from durak_sim.runner.progress import Progress
+from durak_sim.stats.estimates import Floats
 from durak_sim.stats.frames import estimates_in, frame_of
 from durak_sim.stats.totals import Totals
+from durak_sim.store.folder import Json
 from durak_sim.studies.options import TuneOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.search_space import Space
-from durak_sim.studies.study import Ask, Request, Study
+from durak_sim.studies.study import Ask, NotStored, Request, Study, stored_ledgers
 from durak_sim.values import typed
 from durak_sim.wording import label, plural
 
@@ -44,6 +48,20 @@ class TuneResult(Result):
         quote = partial(json.dumps, ensure_ascii=False)
         texts = {name: quote(value) if isinstance(value, str) else typed(value) for name, value in self.values.items()}
         return {"tuned.toml": "".join(f"{quote(name)} = {text}\n" for name, text in texts.items())}
+
+
+class Generation(NamedTuple):
+    """The label, the values and the score are those of its centre."""
+
+    label: str
+    values: dict[str, Value]
+    score: float
+    next_centre: Floats
+
+
+def _scores(ask: Ask, requests: Sequence[Request]) -> list[float]:
+    played = zip(requests, ask(requests), strict=True)
+    return [Totals(request.job, ledger.blocks).scores().mean for request, ledger in played]
 
 
 class Tune(Study[TuneOptions]):
@@ -84,9 +102,9 @@ class Tune(Study[TuneOptions]):
             for place, values in enumerate(candidates)
         ]
 
-    def final(self) -> Request:
+    def final(self, values: dict[str, Value]) -> Request:
         start = self.entrants[0]
-        pair = [start.using(self.found["values"]), start]
+        pair = [start.using(values), start]
         name = f"test {digest(repr(pair[0].values).encode())[:8]}"
         return self.request(name, self.options.seed, pair, self.options.test_games, one_block=False)
 
@@ -95,39 +113,34 @@ class Tune(Study[TuneOptions]):
         options = self.options
         return options.generations * (options.population + 1) * options.games + 5 * options.test_games
 
-    def play(self, ask: Ask, progress: Progress) -> None:
-        def scores(requests: Sequence[Request]) -> list[float]:
-            played = zip(requests, ask(requests), strict=True)
-            return [Totals(request.job, ledger.blocks).scores().mean for request, ledger in played]
-
-        options, space, start = self.options, self.space, self.entrants[0].values
+    def generations(self, ask: Ask) -> Iterator[Generation]:
+        options, space = self.options, self.space
         # The test uses the seed itself, so every other stage gets one of its own.
-        optimiser = space.optimiser(space.point(start), options.step, options.population, mix(options.seed, 0))
-        centres, curve = [], []
-        self._latest: tuple[list[str], dict[str, Value]] = [], start
+        start = space.point(self.entrants[0].values)
+        optimiser = space.optimiser(start, options.step, options.population, mix(options.seed, 0))
         for generation in range(options.generations):
             points = [optimiser.ask() for _ in range(options.population)]
             candidates = [space.values(point) for point in (optimiser.mean, *points)]
             requests = self.trial(
                 f"generation {generation}", mix(options.seed, 2 + generation), candidates, options.games
             )
-            centre, *others = scores(requests)
+            centre, *others = _scores(ask, requests)
             optimiser.tell([(point, -score) for point, score in zip(points, others, strict=True)])
-            centres.append(optimiser.mean.copy())
-            curve.append(requests[0].label)
-            self._latest = curve, candidates[0]
-            milestone = (generation + 1) % -(-options.generations // 10) == 0
-            progress.say(
-                f"tune: generation {generation + 1} of {options.generations}, {number(centre, PERCENT)}", milestone
-            )
+            yield Generation(requests[0].label, candidates[0], centre, optimiser.mean.copy())
+
+    def play(self, ask: Ask, progress: Progress) -> Json:
+        options, space, played = self.options, self.space, []
+        for count, generation in enumerate(self.generations(ask), 1):
+            played.append(generation)
+            news = f"tune: generation {count} of {options.generations}, {number(generation.score, PERCENT)}"
+            progress.say(news, milestone=count % -(-options.generations // 10) == 0)
         # The centre wanders with the noise of the deals, so the mean of its last places is often better than the last.
-        late = np.mean(centres[-max(len(centres) // 5, 1) :], axis=0)
-        finalists = [start, space.values(late), space.values(centres[-1])]
-        chosen = finalists[
-            int(np.argmax(scores(self.trial("choice", mix(options.seed, 1), finalists, options.test_games))))
-        ]
-        self.found = {"values": self.entrants[0].using(chosen).values, "curve": curve}
-        ask([self.final()])
+        late = np.mean([generation.next_centre for generation in played[-max(len(played) // 5, 1) :]], axis=0)
+        finalists = [self.entrants[0].values, space.values(late), space.values(played[-1].next_centre)]
+        scores = _scores(ask, self.trial("choice", mix(options.seed, 1), finalists, options.test_games))
+        values = self.entrants[0].using(finalists[int(np.argmax(scores))]).values
+        ask([self.final(values)])
+        return {"values": values, "curve": [generation.label for generation in played]}
 
     def curve(self, labels: Sequence[str], books: Books, title: str) -> tuple[Table, Chart]:
         """The score of each generation's centre."""
@@ -140,9 +153,12 @@ class Tune(Study[TuneOptions]):
         return table, Chart("curve", title, "lines", lines)
 
     def so_far(self, books: Books) -> TuneResult | None:
-        labels, values = self._latest
-        if not labels:
+        played: list[Generation] = []
+        with suppress(NotStored):
+            played += self.generations(partial(stored_ledgers, books))
+        if not played:
             return None
+        labels, values = [generation.label for generation in played], played[-1].values
         start, generations = self.entrants[0], plural(len(labels), "generation")
         name, latest = label(start.label or start.strategy), start.using(values)
         table, chart = self.curve(labels, books, f"The first {generations} of tuning {name}")
@@ -153,7 +169,7 @@ class Tune(Study[TuneOptions]):
         return TuneResult(data, page, None, latest.name, latest.values, table.frame)
 
     def result(self, books: Books) -> TuneResult:
-        options, start, final = self.options, self.entrants[0], self.final()
+        options, start, final = self.options, self.entrants[0], self.final(self.found["values"])
         tuned, totals = final.job.entrants[0], Totals(final.job, books[final.label].blocks)
         score, before = totals.scores().share(), totals.scores("strategy1").share()
         gain = totals.lead().share().scaled(2, -1)

@@ -3,7 +3,7 @@
 Whatever changes an observation needs a new VERSION: trained networks depend on every number.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from durak_sim.native.intrinsics import each, low_bit
 from durak_sim.native.jit import dual, entry, inline
 from durak_sim.native.structs import Words
 from durak_sim.notation import PASS, SHOW, TRANSFER, Cards
-from durak_sim.views.flat import column, flat_view_in
+from durak_sim.views.flat import column, flat_view_in, short_noise
 
 VERSION = 1
 PASS_ACTION, SHOW_ACTION, ACTIONS = 104, 105, 106
@@ -85,6 +85,20 @@ def observe(flat_views: Words, players: int) -> tuple[Observations, Masks]:
     masks = np.zeros((len(flat_views), ACTIONS), np.bool_)
     _observe(np.ascontiguousarray(flat_views), observations, masks)
     return observations, masks
+
+
+class Batch(NamedTuple):
+    """Decisions from many games. Each array has a row for each, as in the states of `Env`."""
+
+    seat: Words
+    observation: Observations
+    mask: Masks
+    noise: Words
+
+
+def batch_of(flat_views: Words, players: int) -> Batch:
+    seats, noise = flat_views[:, column("seat")].copy(), short_noise(flat_views[:, column("noise")])
+    return Batch(seats, *observe(flat_views, players), noise)
 
 
 _MOVES = np.array([*(1 << card for card in range(52)), *(1 << card | TRANSFER for card in range(52)), PASS, SHOW])

@@ -1,15 +1,13 @@
 """A Turn: one decision, as a bot or a program is told of it. It is made from the View's words alone."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
 from operator import attrgetter
 from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
-from durak_sim.errors import InputError
+from durak_sim.errors import InputError, quoted
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.rule_words import TableRules
 from durak_sim.game.seats import among
@@ -20,22 +18,19 @@ from durak_sim.values import MAX_PLAYERS
 from durak_sim.views.flat import ROWS, WORDS, FlatWords, column, short_noise
 from durak_sim.views.view import View, table_pairs
 
-KEYS = (
-    *("type", "seat", "phase", "attacker", "defender", "allies", "hand", "trump", "stock", "counts", "room", "bout"),
-    *("round", "points", "table", "discards", "known", "unseen", "noise", "events", "moves"),
-)
+Told = dict[tuple[int, int], tuple[int, int]]  # by slot and seat: the round, and how many of its events it has had
 Kept = TypeVar("Kept")
 _PHASES = [phase.name.lower() for phase in Phase]
 _EVENTS = [event.name.lower() for event in Event]
 
 
-def _event(cards: Cards, kind: int, seat: int) -> dict[str, Any]:
+def event_of(cards: Cards, kind: int, seat: int) -> dict[str, Any]:
     if kind in (TOOK, DISCARDED):
         return {"seat": seat, "move": _EVENTS[kind], "cards": names(cards)}
     return {"seat": seat, "move": f"{_EVENTS[kind]} {NAMES[cards.bit_length() - 1]}"}
 
 
-def _pair(attack: Card, defence: Card) -> dict[str, Any]:
+def pair_of(attack: Card, defence: Card) -> dict[str, Any]:
     return {"attack": show(attack), "defence": show(defence) or None}
 
 
@@ -145,11 +140,11 @@ class Turn:
     @_Once
     def table(self) -> list[dict[str, Any]]:
         pairs = table_pairs(self._history, self._words.table)
-        return [_pair(*pair) for pair in pairs]
+        return [pair_of(*pair) for pair in pairs]
 
     @_Once
     def events(self) -> list[dict[str, Any]]:
-        return [_event(*event) for event in self._history[self._told :].tolist()]
+        return [event_of(*event) for event in self._history[self._told :].tolist()]
 
     @_Once
     def view(self) -> View:
@@ -157,46 +152,6 @@ class Turn:
         history = events(self._history.view(np.int64), 0, len(self._history))
         rules = self._rules._replace(penalties=numbers(self._rules.penalties, 0, MAX_PLAYERS))  # type: ignore[attr-defined]
         return View(**self._words._asdict() | {"phase": Phase(self._words.phase)}, **rows, rules=rules, history=history)
-
-
-def message(turn: Turn) -> dict[str, Any]:
-    return {key: getattr(turn, key) for key in KEYS}
-
-
-_compact = json.JSONEncoder(separators=(",", ":")).encode
-
-
-@lru_cache(maxsize=1 << 12)
-def _cards_json(cards: Cards) -> str:
-    return f"""["{'","'.join(names(cards))}"]""" if cards else "[]"
-
-
-@lru_cache(maxsize=1 << 12)
-def _event_json(event: tuple[int, int, int]) -> str:
-    cards, kind, seat = event
-    if kind in (TOOK, DISCARDED):
-        return f'{{"seat":{seat},"move":"{_EVENTS[kind]}","cards":{_cards_json(cards)}}}'
-    return _compact(_event(*event))
-
-
-@lru_cache(maxsize=1 << 12)
-def _pair_json(pair: tuple[Card, Card]) -> str:
-    return _compact(_pair(*pair))
-
-
-def message_line(turn: Turn) -> str:
-    """`message` as JSON. Putting it together from pieces that recur takes a third of the time."""
-    words, moves = turn._words, '","'.join(legal_moves(turn._words))
-    table = map(_pair_json, table_pairs(turn._history, words.table))
-    return (
-        f'{{"type":"turn","seat":{words.seat},"phase":"{_PHASES[words.phase]}","attacker":{words.attacker},'
-        f'"defender":{words.defender},"allies":{turn.allies if words.allies else []},"hand":{_cards_json(words.hand)},'
-        f'"trump":"{show(words.trump_card)}","stock":{words.stock},"counts":{turn._row("counts")},"room":{words.room},'
-        f'"bout":{words.bout},"round":{turn.round},"points":{turn._row("points")},"table":[{",".join(table)}],'
-        f'"discards":{_cards_json(words.discards)},"known":[{",".join(map(_cards_json, turn._row("known")))}],'
-        f'"unseen":{_cards_json(words.unseen)},"noise":{short_noise(words.noise)},'
-        f'"events":[{",".join(map(_event_json, turn._history[turn._told :].tolist()))}],"moves":["{moves}"]}}'
-    )
 
 
 def move_in(turn: Turn, answer: object) -> Move | None:
@@ -210,3 +165,8 @@ def move_in(turn: Turn, answer: object) -> Move | None:
     elif isinstance(answer, int | np.integer) and not isinstance(answer, bool) and answer in legal.values():
         return int(answer)
     return None
+
+
+def not_legal(answer: object) -> str:
+    """The end of a sentence about a player whose answer names no legal move."""
+    return f"answered {quoted(answer)}, which is not one of its legal moves"

@@ -90,9 +90,11 @@ class Archive:
         self._refuse_to_replace([MANIFEST, RESULT, export.REPORT, *self._sources, *self._played_files()])
         self._carried_on = earlier is not None and not earlier.manifest["finished"] and not earlier.relabelled
         if earlier and self._carried_on:
-            self.folder = earlier.folder
+            path = earlier.folder.path
         else:
-            self.folder = home.new_attempt() if ours or self._damaged else home
+            path = home.new_attempt().path if ours or self._damaged else home.path
+        # A bot that plays in this process may change the working folder for as long as its move lasts.
+        self.folder, self._in_attempt = RunFolder(path.absolute()), path != home.path
         self.files = [TallyFile(self.folder.path / plan.folder(place) / TALLIES) for place in range(len(plan.studies))]
         self._listed = self.folder.listed()
         self.folder.sweep_up()
@@ -143,7 +145,7 @@ class Archive:
         studies = [
             {"folder": self.plan.folder(place)} | study.to_dict() for place, study in enumerate(self.plan.studies)
         ]
-        attempt = {} if self.folder.path == self.home.path else {"attempt": True}
+        attempt = {"attempt": True} if self._in_attempt else {}
         return {"experiment": self.plan.experiment, "studies": studies, **attempt}
 
     def start(self, place: int) -> None:
@@ -170,9 +172,8 @@ class Archive:
         """After a strategy's fault, so that the mended strategy finds no tallies of the faulty one in its way."""
         if self._fresh[place]:
             self._remove_played(place)
-        in_attempt = self.folder.path != self.home.path
         gained = self._carried_on or any(self._fresh[:place])
-        if in_attempt and not (gained and any(file.path.exists() for file in self.files)):
+        if self._in_attempt and not (gained and any(file.path.exists() for file in self.files)):
             self.home.drop(self.folder)
         elif not any(file.path.exists() for file in self.files):
             self.folder.clear()
@@ -186,7 +187,7 @@ class Archive:
         kept = {*drawn, *self._sources, *self._played_files()}
         self.folder.remove(sorted(self._listed - kept))
         self.folder.write_manifest(self._manifest(), kept, finished=True)
-        if self.folder.path != self.home.path:
+        if self._in_attempt:
             self.home.publish(self.folder)
         for attempt in self.home.attempts() if self.overwrite else ():
             self.home.drop(attempt)

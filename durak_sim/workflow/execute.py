@@ -3,20 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache, partial
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from loky import cpu_count
 
 from durak_sim.errors import StrategyError
 from durak_sim.files import StrPath, user_path, writing_to
 from durak_sim.jobs.ledger import Books, Ledger
-from durak_sim.records.replay import warm_up
 from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.first_start import head_start
-from durak_sim.runner.recording import write_record
-from durak_sim.runner.threads import Threads, Workers, interruptibly, usable_cores
+from durak_sim.runner.recorder import write_record
+from durak_sim.runner.threads import interruptibly
 from durak_sim.store.folder import RunFolder, numbered
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Request, Study
@@ -41,26 +41,16 @@ class RunSettings:
     tell: Callable[[str], None] = lambda news: None
 
     def coordinator(self, usual_threads: int | None = None) -> Coordinator:
-        given = self.threads if self.threads is not None else usual_threads or min(usable_cores(), MAX_THREADS)
-        threads = named_whole("threads", given, 1, MAX_THREADS)
-
-        def hire() -> Workers:
-            if self.cluster is None:
-                return Threads(threads)
-            from durak_sim.runner.cluster import Cluster
-
-            return Cluster(self.cluster, threads, coordinator.progress.warn)
-
-        coordinator = Coordinator(hire, alone=threads == 1 and self.cluster is None)
-        return coordinator
+        given = self.threads if self.threads is not None else usual_threads or min(cpu_count(), MAX_THREADS)
+        return Coordinator(named_whole("threads", given, 1, MAX_THREADS), self.cluster)
 
 
 def compile_all(studies: Sequence[Study[Any]]) -> None:
-    codes = [entrant.playable for study in studies for entrant in study.everyone]
+    players = [entrant.player for study in studies for entrant in study.everyone]
 
     def compile_each() -> None:
-        with head_start(usable_cores() > 1 and all(code.compiles for code in codes)):
-            _ = [code.compiled for code in codes if code.compiles]
+        with head_start(cpu_count() > 1 and all(player.is_compiled for player in players)):
+            _ = [player.compiled for player in players if player.is_compiled]
 
     interruptibly(compile_each)
 
@@ -79,7 +69,7 @@ def play_study(study: Study[Any], books: Books, coordinator: Coordinator) -> Non
         coordinator.play([Task(job, ledger, deals) for (_, job, deals), ledger in zip(requests, ledgers, strict=True)])
         return ledgers
 
-    study.play(ask, coordinator.progress)
+    study.found = study.play(ask, coordinator.progress)
     for name in books.keys() - counted:
         del books[name]
 
@@ -107,14 +97,6 @@ def _archive(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> Ite
             return
 
 
-@cache
-def _get_ready_to_draw() -> None:
-    """What a report will need anyway."""
-    for module in ("pandas", "durak_sim.report.figures"):
-        import_module(module)
-    interruptibly(warm_up)
-
-
 def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | None") -> Books:
     study = plan.studies[place]
     coordinator.progress.begin(
@@ -127,7 +109,7 @@ def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | 
     if note := note_on_cells(study):
         coordinator.progress.warn(note)
     archive.start(place)
-    coordinator.save, coordinator.meanwhile = partial(archive.save, place), _get_ready_to_draw
+    coordinator.save = partial(archive.save, place)
     try:
         play_study(study, archive.books[place], coordinator)
     except StrategyError:
@@ -154,9 +136,8 @@ def execute(plan: Plan, settings: RunSettings) -> Result:
         results = []
         for place, study in enumerate(plan.studies):
             books = _play(plan, place, coordinator, archive)
-            played = coordinator.progress.games, coordinator.seconds
-            study.illustrate(books, coordinator, archive is not None)
-            coordinator.progress.games, coordinator.seconds = played
+            with coordinator.uncounted():
+                study.illustrate(books, coordinator, archive is not None)
             results.append(result_of(study, books, archive.home.path / plan.folder(place) if archive else None))
         coordinator.progress.close()
         if games := coordinator.progress.games:

@@ -20,8 +20,9 @@ from durak_sim.workflow.resuming import reading, stored_books
 
 
 def _so_far(study: Study[Any], books: Books) -> Result:
-    asked, complete = retrace(study, books)
-    if complete:
+    asked, found = retrace(study, books)
+    if found is not None:
+        study.found = found
         return study.result(books)
     played = {label: books[label] for label in asked if label in books}
     games = sum(ledger.deals * asked[label].job.games_per_deal for label, ledger in played.items())

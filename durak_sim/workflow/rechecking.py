@@ -14,7 +14,9 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.recorder import Recorder
-from durak_sim.studies.study import Request, Study
+from durak_sim.store.folder import Json
+from durak_sim.store.legacy import counts_wins, without_wins
+from durak_sim.studies.study import NotStored, Request, Study, stored_ledgers
 
 FIRST_ROUND = 64  # games
 TRIED_GAMES, TRYING_SECONDS = 84, 3.0
@@ -32,30 +34,28 @@ class Stored(NamedTuple):
 
     def agrees_with(self, again: list[Block]) -> bool:
         """Whether its replay came to the same. An older folder lacks some tallies."""
-        return [self.block] in (again, [block.without_wins() for block in again])
+        return [self.block] in (again, [without_wins(block) for block in again])
 
     def __str__(self) -> str:
         return f"deals {self.block.start:,} to {self.block.stop - 1:,} of {self.label!r}"
 
 
-class _Lacking(Exception):
-    pass
+class Retraced(NamedTuple):
+    asked: dict[str, Request]
+    found: Json | None  # None if the stored tallies are not enough
 
 
-def retrace(study: Study[Any], books: Books) -> tuple[dict[str, Request], bool]:
-    """Goes through the study with the stored tallies for answers: what it asks for, and whether they are enough."""
+def retrace(study: Study[Any], books: Books) -> Retraced:
+    """Goes through the study with the stored tallies for answers."""
     asked: dict[str, Request] = {}
 
     def ask(requests: Sequence[Request]) -> list[Ledger]:
         asked.update((request.label, request) for request in requests)
-        if any(books.get(request.label, Ledger()).deals < request.deals for request in requests):
-            raise _Lacking
-        return [books[request.label] for request in requests]
+        return stored_ledgers(books, requests)
 
-    with suppress(_Lacking):
-        study.play(ask, Progress(quiet=True))
-        return asked, True
-    return asked, False
+    with suppress(NotStored):
+        return Retraced(asked, study.play(ask, Progress(quiet=True)))
+    return Retraced(asked, None)
 
 
 def blocks_of(asked: dict[str, Request], books: Books) -> list[Stored]:
@@ -97,7 +97,7 @@ def replay_for(
 def add_missing_wins(study: Study[Any], books: Books, coordinator: Coordinator) -> None:
     """An older folder of matches among several sides lacks the outright wins, so its deals are replayed for them."""
     if study.kind == "match" and not study.rules.two_sided:
-        lacking = [stored for stored in blocks_of(retrace(study, books)[0], books) if not stored.block.counts_wins]
+        lacking = [stored for stored in blocks_of(retrace(study, books).asked, books) if not counts_wins(stored.block)]
         for stored, again in zip(lacking, replay(lacking, coordinator), strict=True):
             if stored.agrees_with(again):
                 stored.block.tally = again[0].tally
@@ -116,12 +116,12 @@ def _for_every_strategy(blocks: Sequence[Stored]) -> list[Stored]:
 
 
 def _is_unseeded(entrant: Entrant) -> bool:
-    return entrant.playable.compiles and entrant.playable.compiled.unseeded
+    return entrant.player.is_compiled and entrant.player.compiled.unseeded
 
 
 def _first_to_differ(job: Job, games: range, coordinator: Coordinator) -> str | None:
     """Of the players, when these games are played twice."""
-    once, again = (Recorder(job, coordinator.progress, coordinator.alone).play(games) for _ in range(2))
+    once, again = (Recorder(job, coordinator).play(games) for _ in range(2))
     for first, second in zip(map(json.loads, once), map(json.loads, again), strict=False):
         for step, other in zip(first["steps"], second["steps"], strict=False):
             if step != other:
@@ -132,8 +132,8 @@ def _first_to_differ(job: Job, games: range, coordinator: Coordinator) -> str | 
 def unsteady_entrants(study: Study[Any], books: Books, coordinator: Coordinator) -> list[str]:
     """Those that do not repeat their play. A bot or a program shows it only by playing some games twice."""
     found = {entrant.code_key for entrant in study.everyone if _is_unseeded(entrant)}
-    untried = {entrant.code_key for entrant in study.everyone if not entrant.playable.compiles}
-    for _, job, deals in retrace(study, books)[0].values() if untried else ():
+    untried = {entrant.code_key for entrant in study.everyone if not entrant.player.is_compiled}
+    for _, job, deals in retrace(study, books).asked.values() if untried else ():
         if not untried & (codes := {entrant.code_key for entrant in job.entrants}):
             continue
         began, most, games, culprit = time.monotonic(), min(deals * job.games_per_deal, TRIED_GAMES), 0, None
@@ -147,9 +147,7 @@ def unsteady_entrants(study: Study[Any], books: Books, coordinator: Coordinator)
 
 def mismatch(study: Study[Any], books: Books, coordinator: Coordinator) -> Stored | None:
     """A stored block that the study's strategies no longer play to the same tallies, if a sample has one."""
-    found_before = study.found
-    blocks = sorted(blocks_of(retrace(study, books)[0], books), key=lambda stored: stored.block.start)
-    study.found = found_before
+    blocks = sorted(blocks_of(retrace(study, books).asked, books), key=lambda stored: stored.block.start)
     blocks = [stored for stored in blocks if not any(map(_is_unseeded, stored.job.entrants))]
     first = _for_every_strategy(blocks)
     found = replay(first, coordinator)

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from durak_sim.identity.source import PYTHON
 from durak_sim.jobs.ledger import Books
-from durak_sim.players.entrant import PYTHON
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.wording import joined
@@ -15,7 +15,7 @@ from durak_sim.workflow.rechecking import retrace
 def _faults(study: Study[Any], books: Books) -> dict[str, int]:
     """The candidates of a sweep or a tuning count for the entrant that they came from."""
     counts = dict.fromkeys((entrant.name for entrant in study.everyone), 0)
-    for name, request in retrace(study, books)[0].items():
+    for name, request in retrace(study, books).asked.items():
         for block in books[name].blocks if name in books else ():
             for place, entrant in enumerate(request.job.entrants):
                 entered = any(entrant is other for other in study.everyone)
@@ -33,7 +33,7 @@ def annotated(result: Result, study: Study[Any], books: Books) -> Result:
 
 def note_on_cells(study: Study[Any]) -> str:
     """What to say of a folder whose players were defined in Python; nothing, if none was."""
-    names = list(dict.fromkeys(one.strategy for one in study.everyone if one.source["origin"] == PYTHON))
+    names = list(dict.fromkeys(one.strategy for one in study.everyone if one.source.origin == PYTHON))
     if not names:
         return ""
     return (

@@ -2,17 +2,19 @@
 
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.jobs.ledger import Books
-from durak_sim.players.entrant import PYTHON, Entrant, same_source
+from durak_sim.players.entrant import Entrant
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.store.folder import Json, RunFolder, as_stored, differences, source_folder
+from durak_sim.store.folder import Json, RunFolder, as_stored, differences
+from durak_sim.store.legacy import describes
 from durak_sim.store.names import TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
+from durak_sim.wording import joined
 from durak_sim.workflow.plans import Plan, study_of
 from durak_sim.workflow.rechecking import add_missing_wins, mismatch
 
@@ -59,19 +61,15 @@ class StoredWork:
         )
 
     def _changes(self, old: Entrant, new: Entrant, role: str = "") -> list[str]:
-        sides: list[Json] = [{"name": entrant.spec, "values": entrant.values} for entrant in (old, new)]
-        sides[0]["source"], sides[1]["source"] = True, same_source(old.source, new.source)
+        sides = [as_stored({"name": entrant.spec, "values": entrant.values}) for entrant in (old, new)]
+        found, files = list(differences(sides[0], sides[1], role)), old.source.changed_files(new.source)
+        if files and not describes(self.folder.path, old.source, new.player.pieces):
+            return [*found, f"the {role} source has changed, in {joined(files)}"]
         # Bytecode differs between series of Python; there the replay alone decides.
         same_python = self.manifest["versions"]["python"].split(".")[:2] == platform.python_version().split(".")[:2]
-        if "fingerprint" not in old.source:
-            if old.source["origin"] == new.source["origin"] == PYTHON:
-                with suppress(OSError, UnicodeError):
-                    text = self.folder.inside(name_in(source_folder(old.source), old.source["main"])).read_text("utf-8")
-                    sides[1]["source"] = new.playable.fingerprint.agrees_with(text)
-        elif same_python and sides[1]["source"]:
-            for side, entrant in zip(sides, (old, new), strict=True):
-                side["code or a constant"] = entrant.source["fingerprint"]
-        return list(differences(as_stored(sides[0]), as_stored(sides[1]), role))
+        if same_python and old.source.fingerprint not in ("", new.source.fingerprint):
+            found.append(f"the {role} code or a constant has changed")
+        return found
 
     def _conflicts(self, place: int, stored: Json, books: Books) -> list[str]:
         manifest = self.manifest
@@ -101,13 +99,12 @@ class StoredWork:
 
     def confirm(self, coordinator: Coordinator) -> None:
         """No hash sees everything that a strategy depends on, so some of its deals are played again."""
-        played, seconds = coordinator.progress.games, coordinator.seconds
-        for place, (study, books) in enumerate(zip(self.plan.studies, self.books, strict=True)):
-            if books and (wrong := mismatch(study, books, coordinator)):
-                names = " or ".join(dict.fromkeys(entrant.name for entrant in wrong.job.entrants))
-                raise self._refusal(place, f"{names} has changed, since {wrong} now come to other tallies")
-            add_missing_wins(study, books, coordinator)
-        coordinator.progress.games, coordinator.seconds = played, seconds
+        with coordinator.uncounted():
+            for place, (study, books) in enumerate(zip(self.plan.studies, self.books, strict=True)):
+                if books and (wrong := mismatch(study, books, coordinator)):
+                    names = " or ".join(dict.fromkeys(entrant.name for entrant in wrong.job.entrants))
+                    raise self._refusal(place, f"{names} has changed, since {wrong} now come to other tallies")
+                add_missing_wins(study, books, coordinator)
 
 
 def _essence(study: Study[Any]) -> Json:

@@ -124,7 +124,7 @@ def train(given: Mapping[str, Any], where: RunSettings) -> Result:
     if against:
         for_two, for_many = load_weights(builtin_files("master")[1])
         course = replace(course, start=for_two if rules.players == 2 else for_many, entropy_bonus=STRONG_ENTROPY_BONUS)
-    opponents = {f"opponent {one.spec}": {"source": one.source["hash"], "values": one.values} for one in against}
+    opponents = {f"opponent {one.spec}": {"source": one.source.hash, "values": one.values} for one in against}
     settings = {"rule": rules.model_dump(), "seed": options.seed, "unit": options.unit, "games": options.games}
     with writing_to(folder.path), folder.locked(), closing(Progress()) as progress:
         _claim(folder, as_stored(settings | opponents), where.overwrite)

@@ -4,7 +4,7 @@ import json
 import os
 import random
 from collections.abc import Iterator, Sequence
-from contextlib import chdir, closing, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
@@ -12,17 +12,20 @@ from typing import Any
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import StrPath, user_path
+from durak_sim.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON
 from durak_sim.jobs.ledger import Books
 from durak_sim.players.catalogue import from_builtin, from_file, from_name
-from durak_sim.players.entrant import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Code, Entrant, same_source
+from durak_sim.players.entrant import Entrant
+from durak_sim.players.player import Player
+from durak_sim.players.program import ProgramPlayer
 from durak_sim.players.specs import Spec, resolve
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.plugins.loading import load_file
-from durak_sim.plugins.travelling import from_command, program_here
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
-from durak_sim.store.folder import FIRST_RELEASE, Json, RunFolder, as_stored, source_folder
+from durak_sim.store.folder import Json, RunFolder, as_stored
+from durak_sim.store.legacy import was_corrected
 from durak_sim.store.names import RESULT, TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
@@ -35,8 +38,6 @@ from durak_sim.workflow.results import result_of
 from durak_sim.workflow.resuming import reading
 
 SAMPLE_SECONDS = 2.0  # no further, four times larger, round of a study's sample starts after this
-# The keys of a result under which a figure of the first release may have been corrected.
-CORRECTED = {"low", "high", "elo", "nash", "beats", "cycles", "mistakes"}
 
 
 @dataclass
@@ -72,102 +73,94 @@ class _Skipped(DurakError):
 
 @dataclass
 class _PlayerFinder:
-    """Finds the code for a stored entrant, among what the user has chosen to trust."""
+    """Finds the player for a stored entrant, among what the user has chosen to trust."""
 
     folder: RunFolder
-    given: list[Code]
+    given: list[Player]
     stored_source: bool
     verdict: Verdict
 
-    def _among(self, codes: Sequence[Code], entrant: Entrant) -> list[Code]:
-        """Those that may be the entrant's code, the likeliest first."""
+    def _among(self, players: Sequence[Player], entrant: Entrant) -> list[Player]:
+        """Those that may be the entrant's player, the likeliest first."""
         source = entrant.source
-        variable = source.get("variable") or entrant.address.rpartition(":")[2]
+        variable = source.variable or entrant.address.rpartition(":")[2]
 
-        def likeness(code: Code) -> tuple[bool, ...]:
-            its = code.source
-            same = its["fingerprint"] == source.get("fingerprint"), its["variable"] == variable
-            return all(same), *same, same_source(its, source)
+        def likeness(player: Player) -> tuple[bool, ...]:
+            same = player.source.fingerprint == source.fingerprint, player.source.variable == variable
+            return all(same), *same, player.source.hash == source.hash, not source.changed_files(player.source)
 
-        return sorted((code for code in codes if code.strategy.name == entrant.strategy), key=likeness, reverse=True)
+        return sorted((player for player in players if player.name == entrant.strategy), key=likeness, reverse=True)
 
-    def _stored_program(self, entrant: Entrant) -> Code:
-        source, home = entrant.source, source_folder(entrant.source)
-        if not self.stored_source:
-            raise _Skipped(
-                f"{entrant.name} is a program, and no stored command is started unasked. "
-                f"Read {entrant.strategy!r} and its files, and add --run-stored"
-            )
-        if any(self.folder.damage(name_in(home, name), expected) for name, expected in source["files"].items()):
-            raise _Skipped(f"the stored files of {entrant.name} are damaged")
-        files = tuple((name, self.folder.inside(name_in(home, name)).read_bytes()) for name in source["files"])
-        return program_here(from_command(entrant.strategy.removeprefix("cmd:"), Path()).program, files)
+    def _stored(self, entrant: Entrant) -> Player:
+        source, home = entrant.source, self.folder.inside(entrant.source.folder).resolve()
+        names = {name: name_in(source.folder, name) for name in source.files}
+        if not any(self.folder.damage(names[name], expected) for name, expected in source.files.items()):
+            if source.origin == PROGRAM:
+                files = {name: (home / name).read_bytes() for name in names}
+                return ProgramPlayer(entrant.strategy.removeprefix("cmd:"), Path(), files)
+            for player in self._among(_players_in(home / source.main, home), entrant) if source.main in names else ():
+                return player
+        raise _Skipped(f"the stored source of {entrant.name} is damaged")
 
-    def code_for(self, entrant: Entrant) -> Code:
+    def player_for(self, entrant: Entrant) -> Player:
         source, namesakes = entrant.source, self._among(self.given, entrant)
-        for code in namesakes:
-            if same_source(code.source, source):
-                return code
-        if source["origin"] == PROGRAM:
-            return namesakes[0] if namesakes else self._stored_program(entrant)
-        if source["origin"] == BUILT_IN and entrant.strategy in BUILTIN_NAMES:
+        for player in namesakes:
+            if not source.changed_files(player.source):
+                return player
+        if source.origin == BUILT_IN and entrant.strategy in BUILTIN_NAMES:
             return from_builtin(entrant.strategy)
-        if source["origin"] == INSTALLED:
+        if source.origin == INSTALLED:
             with suppress(InputError):
                 return from_name(entrant.address, None)
         if namesakes:
             self.verdict.note(f"The source given for {entrant.name} is not the stored one; the replay decides.")
             return namesakes[0]
-        if self.stored_source and source["origin"] != PYTHON:
-            home, files = self.folder.inside(source_folder(source)).resolve(), source["files"]
-            if source["main"] in files and not any(
-                self.folder.damage(name_in(source_folder(source), name), expected) for name, expected in files.items()
-            ):
-                with chdir(home):
-                    for code in self._among(_codes_in(home / source["main"]), entrant):
-                        return code
-            raise _Skipped(f"the stored source of {entrant.name} is damaged")
-        way = f", or read {source_folder(source)} and add --run-stored"
-        if source["origin"] == PYTHON:
-            way = f", or in Python as verify(folder, {entrant.strategy})"
-        raise _Skipped(f"{entrant.name} is neither built in nor installed. Give it with --with FILE.py{way}")
+        if self.stored_source and source.origin != PYTHON:
+            return self._stored(entrant)
+        if source.origin == PROGRAM:
+            raise _Skipped(
+                f"{entrant.name} is a program, and no stored command is started unasked. "
+                f"Read {entrant.strategy!r} and its files, and add --run-stored"
+            )
+        way = f"read {source.folder} and add --run-stored"
+        if source.origin == PYTHON:
+            way = f"in Python as verify(folder, {entrant.strategy})"
+        raise _Skipped(f"{entrant.name} is neither built in nor installed. Give it with --with FILE.py, or {way}")
 
     def revive(self, entrant: Entrant) -> Entrant:
-        code = self.code_for(entrant)
+        player = self.player_for(entrant)
         shapes = [
             {name: (parameter.kind, parameter.size) for name, parameter in side.items()}
-            for side in (entrant.parameters, code.strategy.parameters)
+            for side in (entrant.parameters, player.parameters)
         ]
         if shapes[0] != shapes[1]:
             raise _Skipped(f"{entrant.strategy} has other parameters than when it was played")
-        return replace(entrant, code=code)
+        return replace(entrant, loaded=player)
 
 
-def _codes_in(file: Path) -> list[Code]:
-    return [from_file(file, name) for name in load_file(file).strategies]
+def _players_in(file: Path, cwd: StrPath = "") -> list[Player]:
+    return [from_file(file, name, str(cwd)) for name in load_file(file, str(cwd)).players]
 
 
-def _given_codes(given: Spec) -> list[Code]:
-    is_file = isinstance(given, str | os.PathLike) and not str(given).lower().startswith("cmd:")
-    return _codes_in(user_path(given)) if is_file else [resolve(given).playable]  # type: ignore[arg-type]
+def _given_players(given: Spec) -> list[Player]:
+    if isinstance(given, str | os.PathLike) and not str(given).lower().startswith("cmd:"):
+        return _players_in(user_path(given))
+    return [resolve(given).player]
 
 
 def _stored_blocks(study: Study[Any], books: Books) -> list[Stored]:
     """Shows on the way that the tallies are the ones that the study asks for."""
-    found = study.found
-    asked, complete = retrace(study, books)
-    if not complete:
+    asked, found = retrace(study, books)
+    if found is None:
         raise DurakError("the tallies lack deals that the study asks for")
-    if {name: ledger.deals for name, ledger in books.items()} != {
-        name: request.deals for name, request in asked.items()
-    }:
+    if {name: one.deals for name, one in books.items()} != {name: one.deals for name, one in asked.items()}:
         raise DurakError("the tallies hold deals that the study does not ask for")
-    if as_stored(study.found) != found:
+    if as_stored(found) != study.found:
         raise DurakError("its tallies lead to another outcome than the stored one")
     seated = {id(entrant) for request in asked.values() for entrant in request.job.entrants}
     for one, other in combinations(study.entrants, 2):
         merged = one.identity == other.identity and id(one) in seated and id(other) not in seated
-        if merged and one.playable.fingerprint.hash != other.playable.fingerprint.hash:
+        if merged and one.player.source.fingerprint != other.player.source.fingerprint:
             raise DurakError(f"{one.name} and {other.name} differ, but were played as one. Play the study again")
     return blocks_of(asked, books)
 
@@ -203,7 +196,7 @@ def _check_result(folder: RunFolder, stored: Json, books: Books, version: str) -
     written = json.loads(folder.inside(name_in(stored["folder"], RESULT)).read_bytes())
     changed = set(_changed(written, result))
     for path in sorted(changed):
-        if version != FIRST_RELEASE or CORRECTED.isdisjoint(path):
+        if not was_corrected(version, path):
             raise DurakError(f"{RESULT} does not follow from the tallies: {' '.join(path) or 'all of it'} differs")
     return sorted({" ".join(key for key in path if key not in Estimate._fields) for path in changed})
 
@@ -213,8 +206,8 @@ def verify_folder(
 ) -> Verdict:
     folder, verdict = RunFolder(user_path(path)), Verdict()
     coordinator, manifest = settings.coordinator(), folder.settled_manifest()
-    codes = [code for group in given for one in listed(group) for code in _given_codes(one)]
-    finder = _PlayerFinder(folder, codes, stored_source, verdict)
+    players = [player for group in given for one in listed(group) for player in _given_players(one)]
+    finder = _PlayerFinder(folder, players, stored_source, verdict)
     if not manifest["finished"]:
         return Verdict([f"The run in {path} is not finished. The command that started it carries it on."])
     verdict.files, version = len(manifest["files"]), manifest["versions"]["durak-sim"]

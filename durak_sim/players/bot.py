@@ -1,0 +1,144 @@
+"""A Bot or a BatchBot as a player."""
+
+import inspect
+import os
+import pickle
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from durak_sim.engine.pausable import FAULTY
+from durak_sim.errors import InputError
+from durak_sim.identity.source import PYTHON, Source
+from durak_sim.native.structs import Words
+from durak_sim.notation import Move
+from durak_sim.players.copies import Files, copied
+from durak_sim.players.overtime import MoveTimer, Overtime, too_slow
+from durak_sim.players.player import Agent, Fault, Player
+from durak_sim.plugins.bots import BatchBot
+from durak_sim.plugins.loading import holds, load_file
+from durak_sim.plugins.origins import users_line
+from durak_sim.plugins.parameters import parameters_of
+from durak_sim.plugins.pickling import pickled_bot
+from durak_sim.plugins.scope import Scope
+from durak_sim.plugins.strategy import summary_of
+from durak_sim.views.observation import ACTIONS, as_actions, batch_of, illegal, moves_for
+from durak_sim.views.turn import move_in, not_legal
+
+GRACE_SECONDS = 1.0  # after its limit, for a bot that cannot be interrupted to answer before its host is killed
+Loaded = tuple[Any, Scope]  # a bot's class, and the scope in which it runs
+
+
+class _PythonAgent(Agent):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._class, self._scope = cast(BotPlayer, self.entrant.player).loaded
+        self._timer = self.resources.get(MoveTimer) if self.move_seconds else None
+
+    def _answer(self, bots: dict[Any, Any], key: Any, question: Any) -> Any:
+        if key not in bots:
+            bots[key] = self._class(**self.entrant.values)
+        return bots[key].choose(question)
+
+    def _ask(self, bots: dict[Any, Any], key: Any, question: Any) -> Any:
+        """Asks the instance that `bots` has under this key, which is made if there is none."""
+        self._scope.activate()
+        try:
+            if self._timer:
+                return self._timer.call(self.move_seconds or 0, self._answer, bots, key, question)
+            return self._answer(bots, key, question)
+        except Overtime:
+            raise Fault(self.entrant.blamed(too_slow(self.move_seconds or 0))) from None
+        except (Exception, SystemExit) as error:
+            what = f"raised {type(error).__name__}: {error}"[:2000].rstrip(": .")
+            raise Fault(self.entrant.blamed(what, users_line(error))) from None
+
+
+class BotAgent(_PythonAgent):
+    """Each seat of each game has an instance of its own."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.memory = {}, {}  # the instances, and what each has been told
+
+    def choose(self, slots: list[int]) -> list[Move]:
+        bots, told = self.memory
+        turn = self.games.turn(slots[0], told)
+        answer = self._ask(bots, (slots[0], turn.seat), turn)
+        if (move := move_in(turn, answer)) is None:
+            raise Fault(self.entrant.blamed(not_legal(answer)))
+        return [move]
+
+    def end(self, slot: int, seat: int, score: float) -> None:
+        for kept in self.memory:
+            kept.pop((slot, seat), None)
+
+
+class _BatchBots(dict[Any, Any]):
+    """One instance for each class and set of values."""
+
+
+class BatchAgent(_PythonAgent):
+    def choose(self, slots: list[int]) -> Words:
+        entrant, flat_views = self.entrant, self.games.flat_views[slots]
+        batch = batch_of(flat_views, self.games.rules.players)
+        allowed = batch.mask.copy()
+        answer = self._ask(self.resources.get(_BatchBots), (self._class, *entrant.values.items()), batch)
+        try:
+            actions = as_actions(answer, len(slots))
+        except InputError as error:
+            raise Fault(entrant.blamed(f"gave a wrong answer: {error}")) from None
+        moves = moves_for(np.clip(actions, 0, ACTIONS - 1), flat_views)
+        if len(wrong := illegal(actions, allowed)):
+            moves[wrong], row = FAULTY, int(wrong[0])
+            what = f"chose action {actions[row]}, but its mask allows only {np.flatnonzero(allowed[row]).tolist()}"
+            raise Fault(entrant.blamed(what), row, moves)
+        return moves
+
+
+class BotPlayer(Player):
+    """Another process gets the class from `load`, or else from a pickle. It does so only once the bot is to play."""
+
+    kind = "a Bot"
+
+    def __init__(
+        self, loaded: Loaded, source: Source, files: dict[str, bytes], load: Callable[[], Loaded] | None = None
+    ) -> None:
+        self.loaded, self.source, self.files, self._load = loaded, source, files, load
+        bot, scope = loaded
+        self.name, self.summary, self.batched = bot.__name__, summary_of(bot.__doc__), issubclass(bot, BatchBot)
+        self.agent, self.needs_host = BatchAgent if self.batched else BotAgent, source.origin != PYTHON
+        self.parameters = {} if bot.__init__ is object.__init__ else parameters_of(bot.__init__, compiled=False)
+        code = getattr(inspect.unwrap(bot.choose), "__code__", None)
+        self.place = (code.co_filename, code.co_firstlineno) if code else (bot.__module__, 1)
+        self.home = str(scope.folder or "")
+
+    @cached_property
+    def loaded(self) -> Loaded:
+        assert self._load
+        return self._load()
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._load = self._load or partial(_from_pickle, pickled_bot(self.loaded[0]))
+        return {name: value for name, value in vars(self).items() if name not in ("loaded", "files")}
+
+    def kill_after(self, move_seconds: float | None) -> float | None:
+        return move_seconds and move_seconds + GRACE_SECONDS
+
+
+@lru_cache(maxsize=256)
+def _from_pickle(pickled: bytes) -> Loaded:
+    with (scope := Scope()):
+        return pickle.loads(pickled), scope
+
+
+@lru_cache(maxsize=256)
+def from_files(root: str, cwd: str, main: str, variable: str, files: Files, needed: tuple[str, ...]) -> Loaded:
+    """Loads a bot from its own folder `root` if the `needed` files lie there unchanged, and else from copies."""
+    if not (os.path.isdir(cwd) and all(holds(Path(root, name), content) for name, content in files if name in needed)):
+        root = cwd = str(copied(files))
+    plugin = load_file(Path(root, main), cwd)
+    return plugin.players[variable], plugin.scope or Scope()

@@ -1,0 +1,122 @@
+"""A strategy as a player: it becomes machine code, which the engine calls."""
+
+import itertools
+import re
+from contextlib import nullcontext
+from functools import cached_property, lru_cache
+from typing import Any, cast
+
+import numpy as np
+
+from durak_sim.errors import StrategyError
+from durak_sim.game.moves import legal_moves
+from durak_sim.game.state import GameState
+from durak_sim.identity.cache_key import cache_key
+from durak_sim.identity.source import BUILT_IN, Source
+from durak_sim.native.calls import Compiled, argument_types, as_c_function, stored_function
+from durak_sim.native.intrinsics import floats, scratch
+from durak_sim.native.jit import need_jit, written
+from durak_sim.native.objects import c_function
+from durak_sim.native.structs import Words
+from durak_sim.notation import Move
+from durak_sim.players.diagnostics import compile_error, warn_of_drift
+from durak_sim.players.entrant import Entrant
+from durak_sim.players.faults import explain
+from durak_sim.players.player import Agent, Fault, Player
+from durak_sim.plugins.loading import builtin
+from durak_sim.plugins.parameters import Value
+from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy
+from durak_sim.plugins.scope import Scope
+from durak_sim.plugins.strategy import LONGEST_TUPLE, Strategy
+from durak_sim.views.view import snapshot, view_of
+
+_serial = itertools.count()
+
+
+def _wrapper(strategy: Strategy) -> Any:
+    """A function of (game, packed parameters) that builds the View and asks the strategy."""
+    arguments, at = ["view_of(game, scratch(), legal)"], 0
+    for parameter in strategy.parameters.values():
+        reals = [f"floats(words, {word}, 1)[0]" for word in range(at, at + parameter.size)]
+        as_tuple = f"({', '.join(reals)},)" if len(reals) <= LONGEST_TUPLE else f"floats(words, {at}, {len(reals)})"
+        arguments.append(
+            {int: f"words[{at}]", bool: f"words[{at}] != 0", float: reals[0], tuple: as_tuple}[parameter.kind]
+        )
+        at += parameter.size
+    name = f"ask_{strategy.name}"
+    names = {"view_of": view_of, "scratch": scratch, "floats": floats, "choose": strategy}
+    return written(name, f"def {name}(game, words, legal): return choose({', '.join(arguments)})", names)
+
+
+def compile_strategy(strategy: Strategy, cache_name: str = "") -> Compiled:
+    """Only the built-in strategies have a `cache_name`. Another is cached only if all that it uses can be seen."""
+    need_jit()
+    key = cache_name or cache_key(strategy)
+    symbol = re.sub(r"\W", "_", f"durak_{key or next(_serial)}")
+    if key and (stored := stored_function(symbol)):
+        return stored
+    view_of.compile(argument_types(GameState))
+    try:
+        compiled = as_c_function(_wrapper(strategy), GameState, symbol, bool(key), bool(cache_name))
+    except Exception as error:
+        raise StrategyError(compile_error(strategy, error)) from None
+    warn_of_drift(strategy, compiled)
+    return compiled
+
+
+class CompiledAgent(Agent):
+    """It asks from Python, which only a Game and the examples of a review need."""
+
+    def choose(self, slots: list[int]) -> list[Move]:
+        game = self.games.state(slots[0])
+        if (move := ask_compiled(self.entrant, game)) not in legal_moves(game).values():
+            raise Fault(blame_compiled(self.entrant, game, move))
+        return [move]
+
+
+class CompiledPlayer(Player):
+    agent, is_compiled = CompiledAgent, True
+
+    def __init__(self, strategy: Strategy, source: Source, files: dict[str, bytes], scope: Scope | None = None) -> None:
+        self.strategy, self.source, self.files, self.scope = strategy, source, files, scope or nullcontext()
+        self.name, self.summary, self.parameters = strategy.name, strategy.summary, strategy.parameters
+        self.place = strategy.function.__code__.co_filename, strategy.function.__code__.co_firstlineno
+
+    @cached_property
+    def compiled(self) -> Compiled:
+        cache_name = f"{self.name}-{builtin(self.name).digest}" if self.source.origin == BUILT_IN else ""
+        with self.scope:
+            return compile_strategy(self.strategy, cache_name)
+
+    def pack(self, values: dict[str, Value]) -> Words:
+        words = [np.zeros(0, np.int64)]
+        for name, parameter in self.parameters.items():
+            exact = np.int64 if parameter.kind in (int, bool) else np.float64
+            words.append(np.atleast_1d(np.array(values[name], exact)).view(np.int64))
+        return np.concatenate(words)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        with self.scope:
+            return pickled_strategy(self.strategy)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._pickled, self.source.origin)
+
+
+@lru_cache(maxsize=256)
+def _unpickled(pickled: bytes, origin: str) -> CompiledPlayer:
+    """Each is compiled once, however many jobs bring it."""
+    return CompiledPlayer(unpickled_strategy(pickled), Source(origin), {})
+
+
+def ask_compiled(entrant: Entrant, game: GameState) -> Move:
+    """One decision, which may be illegal."""
+    values = entrant.player.pack(entrant.values)
+    return c_function(entrant.player.compiled.address, 3)(game.words.ctypes.data, values.ctypes.data, game.legal)
+
+
+def blame_compiled(entrant: Entrant, game: GameState, move: Move) -> str:
+    player = cast(CompiledPlayer, entrant.player)
+    with player.scope:
+        return entrant.blamed(*explain(player.strategy, entrant.values, snapshot(game), move))

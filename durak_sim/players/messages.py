@@ -1,0 +1,64 @@
+"""The messages of the programs' protocol, which docs/programs.md describes."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from durak_sim.game.moves import legal_moves
+from durak_sim.game.state import GameState
+from durak_sim.notation import Card, Cards, names, show
+from durak_sim.views.flat import short_noise
+from durak_sim.views.turn import Turn, event_of, pair_of
+from durak_sim.views.view import table_pairs
+
+PROTOCOL = 1
+KEYS = (
+    *("type", "seat", "phase", "attacker", "defender", "allies", "hand", "trump", "stock", "counts", "room", "bout"),
+    *("round", "points", "table", "discards", "known", "unseen", "noise", "events", "moves"),
+)
+
+
+def start_message(number: int, seat: int, rules: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "start", "protocol": PROTOCOL, "game": number, "seat": seat, "rules": rules}
+
+
+def end_message(game: GameState, is_match: bool, score: float) -> dict[str, Any]:
+    """In a match, a seat's place is the number of seats with fewer points."""
+    places, points = (row[: game.rules.players].tolist() for row in (game.places, game.points))
+    if not is_match:
+        return {"type": "end", "places": places, "score": score}
+    places = [sum(other < mine for other in points) for mine in points]
+    return {"type": "end", "places": places, "score": score, "points": points}
+
+
+_compact = json.JSONEncoder(separators=(",", ":")).encode
+
+
+@lru_cache(maxsize=1 << 12)
+def _cards_json(cards: Cards) -> str:
+    return f"""["{'","'.join(names(cards))}"]""" if cards else "[]"
+
+
+@lru_cache(maxsize=1 << 12)
+def _event_json(event: tuple[int, int, int]) -> str:
+    return _compact(event_of(*event))
+
+
+@lru_cache(maxsize=1 << 12)
+def _pair_json(pair: tuple[Card, Card]) -> str:
+    return _compact(pair_of(*pair))
+
+
+def turn_line(turn: Turn) -> str:
+    """The turn as JSON. Putting it together from pieces that recur takes a third of the time."""
+    words, moves = turn._words, '","'.join(legal_moves(turn._words))
+    table = map(_pair_json, table_pairs(turn._history, words.table))
+    return (
+        f'{{"type":"turn","seat":{words.seat},"phase":"{turn.phase}","attacker":{words.attacker},'
+        f'"defender":{words.defender},"allies":{turn.allies if words.allies else []},"hand":{_cards_json(words.hand)},'
+        f'"trump":"{show(words.trump_card)}","stock":{words.stock},"counts":{turn._row("counts")},"room":{words.room},'
+        f'"bout":{words.bout},"round":{turn.round},"points":{turn._row("points")},"table":[{",".join(table)}],'
+        f'"discards":{_cards_json(words.discards)},"known":[{",".join(map(_cards_json, turn._row("known")))}],'
+        f'"unseen":{_cards_json(words.unseen)},"noise":{short_noise(words.noise)},'
+        f'"events":[{",".join(map(_event_json, turn._history[turn._told :].tolist()))}],"moves":["{moves}"]}}'
+    )

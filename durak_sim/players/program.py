@@ -1,0 +1,154 @@
+"""A program as a player. It is in any language, reads a line of JSON for each message, and answers each turn."""
+
+import os
+import shlex
+import shutil
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any, cast
+
+from durak_sim.errors import InputError, quoted
+from durak_sim.files import user_path
+from durak_sim.identity.source import PROGRAM, Source
+from durak_sim.notation import Move
+from durak_sim.players.copies import copied
+from durak_sim.players.messages import end_message, start_message, turn_line
+from durak_sim.players.player import Agent, Fault, Player
+from durak_sim.players.program_process import LEAVING_SECONDS, ProgramFault, ProgramProcess
+from durak_sim.plugins.loading import MAX_SOURCE_BYTES, holds
+from durak_sim.shell import split_command
+from durak_sim.views.turn import Told, move_in, not_legal
+
+USUAL_MOVE_SECONDS = 60.0
+GRACE_SECONDS = 10.0  # after its limit, before the host too is killed
+MOST_PROCESSES = 32
+MOST_FAILED_STARTS = 10  # in a row, each without one answer
+Command = tuple[tuple[str, ...], str]  # the words, and the folder in which they run
+
+
+class _Processes(dict[tuple[Command, int], ProgramProcess]):
+    """Those that are running, one for each command and seat, with the one that has been idle longest first."""
+
+    def __init__(self) -> None:
+        self.failed_starts: Counter[Command] = Counter()
+
+    def close(self) -> None:
+        for process in self.values():
+            process.close_input()
+        deadline = time.monotonic() + LEAVING_SECONDS
+        while self:
+            self.popitem()[1].close(max(deadline - time.monotonic(), 0))
+
+
+class ProgramAgent(Agent):
+    """A program that has failed is started afresh at its next turn, and is then told the whole round so far."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._command = cast(ProgramPlayer, self.entrant.player).command()
+        self._processes, self._seconds = self.resources.get(_Processes), self.move_seconds or USUAL_MOVE_SECONDS
+        self._rules, self._number = self.games.rules.model_dump(), 0
+        self._told: Told = {}
+
+    def start(self, slot: int, seat: int, number: int) -> None:
+        self._number = number
+        self._told.pop((slot, seat), None)
+        if process := self._processes.pop((self._command, seat), None):
+            self._processes[self._command, seat] = process
+            process.tell(start_message(number, seat, self._rules))
+
+    def _new_process(self, seat: int) -> ProgramProcess:
+        processes = self._processes
+        processes.failed_starts[self._command] += 1
+        if processes.failed_starts[self._command] > MOST_FAILED_STARTS:
+            what = f"failed to give a first answer {MOST_FAILED_STARTS} times in a row, and is not started again"
+            if processes.failed_starts[self._command] == MOST_FAILED_STARTS + 1:
+                self.resources.warnings.append(self.entrant.blamed(what))
+            raise ProgramFault(what)
+        if len(processes) >= MOST_PROCESSES:
+            processes.pop(next(iter(processes))).close()
+        process = processes[self._command, seat] = ProgramProcess(_arguments(*self._command), self._command[1])
+        process.tell(start_message(self._number, seat, self._rules))
+        return process
+
+    def choose(self, slots: list[int]) -> list[Move]:
+        turn = self.games.turn(slots[0], self._told)
+        try:
+            process = self._processes.get((self._command, turn.seat)) or self._new_process(turn.seat)
+            answer = process.ask(turn_line(turn), self._seconds)
+            self._processes.failed_starts[self._command] = 0
+            if (move := move_in(turn, answer)) is None:
+                raise process.fault(not_legal(answer))
+        except ProgramFault as fault:
+            self._processes.pop((self._command, turn.seat), None)
+            del self._told[slots[0], turn.seat]
+            what, *tail = fault.args
+            raise Fault("\n".join(filter(None, [self.entrant.blamed(what), *tail]))) from None
+        return [move]
+
+    def end(self, slot: int, seat: int, score: float) -> None:
+        if process := self._processes.get((self._command, seat)):
+            process.send(end_message(self.games.state(slot), self.games.matches, score), self._seconds)
+
+
+def _arguments(words: tuple[str, ...], folder: str) -> list[str]:
+    """Windows would look for the program in our folder and not in its own, and would miss a .cmd file."""
+    first, *others = map(os.path.expanduser, words)
+    if os.path.dirname(first):
+        return [shutil.which(beside := os.path.join(folder, first)) or beside, *others]
+    found = shutil.which(first, path=folder) or shutil.which(first) if os.name == "nt" else None
+    return [os.path.abspath(found) if found else first, *others]
+
+
+def _stored_name(word: str, place: int) -> str:
+    """A file that a command names keeps its path if that lies within the folder."""
+    path = PurePosixPath(word.replace("\\", "/"))
+    is_outside = PureWindowsPath(word).anchor or word.startswith("~") or ".." in path.parts
+    return f"argument-{place}/{path.name}" if is_outside else str(path)
+
+
+def _named_files(words: list[str], folder: Path) -> Iterator[tuple[str, bytes]]:
+    """The files among the words, but not a large one, nor an interpreter that is named by its whole path."""
+    paths = [user_path(word, folder) for word in words]
+    is_interpreter = os.path.isabs(words[0]) and any(map(os.path.isfile, paths[1:]))
+    for place, (word, path) in enumerate(zip(words, paths, strict=True)):
+        with suppress(OSError):
+            may_be_file = place or (os.path.dirname(word) and not is_interpreter)
+            if may_be_file and os.path.isfile(path) and path.stat().st_size <= MAX_SOURCE_BYTES:
+                yield _stored_name(word, place), path.read_bytes()
+
+
+class ProgramPlayer(Player):
+    """`files` are those of a run folder, to play from in place of the ones that the command names."""
+
+    agent, kind = ProgramAgent, "a program"
+    one_game_at_a_time = needs_host = True
+
+    def __init__(self, command: str, folder: Path, files: dict[str, bytes] | None = None) -> None:
+        try:
+            words = split_command(command)
+        except ValueError as error:
+            cause = str(error).lower()
+            raise InputError(f"cannot split the command {quoted(command)} into words: {cause}.") from None
+        if not words:
+            raise InputError('cmd: needs a command after it, such as "cmd:node bot.js".')
+        # The folder is text, since a path of one system cannot be unpickled on another.
+        self.words, self.home = tuple(words), str(folder.resolve())
+        self.name, self.parameters = f"cmd:{shlex.join(words)}", {}
+        self.files = dict(_named_files(words, folder)) if files is None else files
+        self.source = Source.of(PROGRAM, self.files, command=self.name)
+
+    def command(self) -> Command:
+        """It runs in its own folder if its files lie there unchanged, and else among copies."""
+        names = [(_stored_name(word, place), word) for place, word in enumerate(self.words)]
+        own = (holds(user_path(word, Path(self.home)), self.files[name]) for name, word in names if name in self.files)
+        if os.path.isdir(self.home) and all(own):
+            return self.words, self.home
+        folder = copied(tuple(self.files.items()))
+        return tuple(str(folder / name) if name in self.files else word for name, word in names), str(folder)
+
+    def kill_after(self, move_seconds: float | None) -> float:
+        return (move_seconds or USUAL_MOVE_SECONDS) + GRACE_SECONDS
