@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-train lint bench reports oldest
+.PHONY: run test test-slow lint bench reports oldest
 
 run: .venv/installed
 	$(BIN)/durak-sim run thrifty lowest --games 1M --out runs/first
@@ -10,10 +10,9 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4
 
-# PyTorch is large, so `make test` skips these where it is not installed.
-test-train: .venv/installed-dev
+test-slow: .venv/installed-dev
 	$(BIN)/python -c "import torch" || $(INSTALL) -e ".[train]"
-	$(BIN)/pytest tests/test_training.py tests/test_second_release.py tests/test_docstrings.py -k "train"
+	$(BIN)/pytest -n auto --maxprocesses 4 -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -31,7 +30,7 @@ oldest: .venv/installed
 	$(PYTHON) -m venv --clear .venv-oldest
 	grep -oE '"[a-z0-9]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' > .venv-oldest/pins.txt
 	.venv-oldest/bin/pip install --quiet --disable-pip-version-check -c .venv-oldest/pins.txt ".[cluster]" pytest hypothesis
-	.venv-oldest/bin/pytest -q $(patsubst %,tests/test_%.py,released_folders leagues readings run records)
+	.venv-oldest/bin/pytest -q $(patsubst %,tests/*/test_%.py,first_release leagues readings run records)
 	.venv-oldest/bin/durak-sim run thrifty lowest --json --cluster local > .venv-oldest/result.json
 	$(BIN)/durak-sim run thrifty lowest --json | cmp - .venv-oldest/result.json
 

@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -80,6 +81,8 @@ def _ended(outcome, code):
 
 def cli(line, *more, code=0):
     """Runs a command in this process. It must end with this exit code, or with any if that is None."""
+    if "stuck.py" in line and sys.platform != "linux":  # its thread would spin on for the rest of the tests
+        return process(f"{line} {shlex.join(map(str, more))}", code)
     out, err = io.StringIO(), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), pytest.raises(SystemExit) as ending:
         main([*shlex.split(line), *map(str, more)])
@@ -234,3 +237,16 @@ FIRST_MOVE = """
 def first(view):
     return lowest_card(view.legal) or lowest_card(view.transfers) | TRANSFER
 """
+
+
+def alive():
+    """Those in the file `pids` that are still running. A process that has been killed takes a moment to end."""
+
+    def is_running(pid):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 10
+    while (left := list(filter(is_running, Path("pids").read_text("utf-8").split()))) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return left

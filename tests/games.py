@@ -13,7 +13,7 @@ from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
 from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
-from durak_sim.runner.progress import Progress
+from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.recorder import Recorder
 from durak_sim.studies.run import Run
 from durak_sim.views.view import snapshot
@@ -75,7 +75,7 @@ def rule_sets(draw):
 
 def recorded(rules, number=1, strategy="random"):
     job = Run.plan({"strategies": strategy, "rules": rules}).requests[0].job
-    return json.loads(Recorder(job, Progress()).play([number])[0])
+    return json.loads(Recorder(job, Coordinator(1)).play([number])[0])
 
 
 def positions(rules, number=1, strategy="random"):

@@ -10,6 +10,7 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
+from durak_sim.background import interruptibly
 from durak_sim.environments.game import Game
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import encoding_of, user_path, write_file, writing_to
@@ -23,7 +24,6 @@ from durak_sim.report.page import Page
 from durak_sim.report.suits import for_screen
 from durak_sim.report.text import PERCENT, interval
 from durak_sim.rules import make_rules
-from durak_sim.runner.threads import interruptibly
 from durak_sim.studies.options import AnalyzeOptions
 from durak_sim.values import MAX_COUNT, MAX_SEED, assignment, named_whole
 from durak_sim.views.turn import Turn

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
+from durak_sim.background import interruptibly
 from durak_sim.errors import DurakError, InputError
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import AgainstTheRules, check, warm_up
@@ -12,7 +13,6 @@ from durak_sim.records.sources import nth_game, record_lines, which_game
 from durak_sim.records.story import story
 from durak_sim.records.tolerance import ENGINE_ORDER, as_the_engine_plays_it, can_be_reordered
 from durak_sim.report.suits import for_screen
-from durak_sim.runner.threads import interruptibly
 from durak_sim.values import MAX_COUNT, named_whole
 from durak_sim.wording import label, plural, printable
 

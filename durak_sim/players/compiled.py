@@ -97,8 +97,7 @@ class CompiledPlayer(Player):
 
     @cached_property
     def _pickled(self) -> bytes:
-        with self.scope:
-            return pickled_strategy(self.strategy)
+        return pickled_strategy(self.strategy)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self._pickled, self.source.origin)
@@ -117,6 +116,5 @@ def ask_compiled(entrant: Entrant, game: GameState) -> Move:
 
 
 def blame_compiled(entrant: Entrant, game: GameState, move: Move) -> str:
-    player = cast(CompiledPlayer, entrant.player)
-    with player.scope:
-        return entrant.blamed(*explain(player.strategy, entrant.values, snapshot(game), move))
+    strategy = cast(CompiledPlayer, entrant.player).strategy
+    return entrant.blamed(*explain(strategy, entrant.values, snapshot(game), move))

@@ -12,10 +12,6 @@ from durak_sim.views.turn import Turn, event_of, pair_of
 from durak_sim.views.view import table_pairs
 
 PROTOCOL = 1
-KEYS = (
-    *("type", "seat", "phase", "attacker", "defender", "allies", "hand", "trump", "stock", "counts", "room", "bout"),
-    *("round", "points", "table", "discards", "known", "unseen", "noise", "events", "moves"),
-)
 
 
 def start_message(number: int, seat: int, rules: dict[str, Any]) -> dict[str, Any]:

@@ -8,13 +8,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from durak_sim.background import interruptibly
 from durak_sim.notation import face
 from durak_sim.records.frames import Exhibit, frames
 from durak_sim.records.reading import parse_record
 from durak_sim.records.story import story
 from durak_sim.report.page import LONG_TABLE, Page, Table, strategies_of
 from durak_sim.report.suits import dressed
-from durak_sim.runner.threads import interruptibly
 from durak_sim.values import typed
 from durak_sim.wording import label, printable
 

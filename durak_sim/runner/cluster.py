@@ -17,11 +17,12 @@ from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from durak_sim.background import interruptibly
 from durak_sim.errors import DurakError, InputError
 from durak_sim.jobs.job import Job
 from durak_sim.runner import remote
 from durak_sim.runner.engines import Remaining, general
-from durak_sim.runner.threads import Answers, interruptibly
+from durak_sim.runner.threads import Answers
 from durak_sim.runner.watchdog import Stall
 
 CONNECT_SECONDS = 3

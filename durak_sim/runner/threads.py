@@ -1,19 +1,18 @@
 """Workers that are threads of this process."""
 
 import queue
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
+from durak_sim.background import Value, interruptibly, started
 from durak_sim.jobs.job import Job
 from durak_sim.runner.chunks import Chunk, play_chunk, prepare
 from durak_sim.runner.engines import Remaining
 from durak_sim.runner.host_pool import HostPool, Worker
-from durak_sim.runner.watchdog import Stall, Watchdog, look_seconds
+from durak_sim.runner.watchdog import NOTICED_SECONDS, Stall, Watchdog, look_seconds
 
 GRACE_SECONDS = 1.0  # for a game that is merely slow to end, once it is no longer wanted
-Value = TypeVar("Value")
 Answers = queue.SimpleQueue[tuple[Any, Chunk | BaseException]]
 
 
@@ -34,31 +33,6 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
-def _start_thread(work: Callable[[], None]) -> None:
-    threading.Thread(target=work, daemon=True).start()
-
-
-def _started(work: Callable[[], Value]) -> Future[Value]:
-    outcome: Future[Value] = Future()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    _start_thread(attempt)
-    return outcome
-
-
-def interruptibly(work: Callable[[], Value]) -> Value:
-    """Runs `work` on another thread, since Python cannot answer Ctrl-C while it waits for LLVM or for compiled code."""
-    outcome = _started(work)
-    while not wait([outcome], timeout=0.1).done:
-        pass
-    return outcome.result()
-
-
 def watched(
     job: Job, work: Callable[[], Value], tell: Callable[[list[Stall]], None], watchdog: Watchdog
 ) -> Value | Stall:
@@ -68,7 +42,7 @@ def watched(
         with watchdog.watching():
             return work()
 
-    outcome = _started(guarded)
+    outcome = started(guarded)
     try:
         while not wait([outcome], timeout=look_seconds(job)).done:
             stall = watchdog.look()
@@ -90,11 +64,12 @@ class Threads:
         self.answers: Answers = queue.SimpleQueue()
         self._requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._tickets: dict[Watchdog, Any] = {}  # whoever takes a ticket out answers for it
+        self._running: dict[Watchdog, Future[None]] = {}
         self._watchdogs = [self._new_thread() for _ in range(size)]
 
     def _new_thread(self) -> Watchdog:
         watchdog = Watchdog()
-        _start_thread(lambda: self._work(watchdog))
+        self._running[watchdog] = started(lambda: self._work(watchdog))
         return watchdog
 
     def _work(self, watchdog: Watchdog) -> None:
@@ -134,3 +109,5 @@ class Threads:
         for watchdog in self._watchdogs:
             watchdog.stop(GRACE_SECONDS)
             self._requests.put(None)
+        # A bot that plays in this process must have given back the working folder before the caller goes on.
+        wait([self._running[watchdog] for watchdog in self._watchdogs], NOTICED_SECONDS)

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from durak_sim.background import interruptibly
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
 from durak_sim.jobs.job import Playouts
@@ -23,7 +24,6 @@ from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.suits import dressed
 from durak_sim.report.text import PERCENT, POINTS, interval, span
 from durak_sim.rules import Rules, make_rules
-from durak_sim.runner.threads import interruptibly
 from durak_sim.stats.estimates import Estimate, estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.totals import Totals

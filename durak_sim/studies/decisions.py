@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from durak_sim.background import interruptibly
 from durak_sim.errors import InputError
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.state import DEFEND, OVER, GameState
@@ -12,7 +13,6 @@ from durak_sim.lookahead.worlds import play
 from durak_sim.notation import Move, move_name
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import check, walk
-from durak_sim.runner.threads import interruptibly
 from durak_sim.views.view import snapshot
 
 SOLVER_NODES = 10_000_000  # for each move

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from loky import cpu_count
 
+from durak_sim.background import interruptibly
 from durak_sim.errors import StrategyError
 from durak_sim.files import StrPath, user_path, writing_to
 from durak_sim.jobs.ledger import Books, Ledger
@@ -16,7 +17,6 @@ from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.first_start import head_start
 from durak_sim.runner.recorder import write_record
-from durak_sim.runner.threads import interruptibly
 from durak_sim.store.folder import RunFolder, numbered
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Request, Study

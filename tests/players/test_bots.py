@@ -16,7 +16,7 @@ import durak_sim
 from durak_sim import BatchBot, Bot, InputError, Range, StrategyError, strategies
 from durak_sim.lookahead import rollout, sample
 from durak_sim.runner.chunks import play_chunk
-from durak_sim.runner.watchdog import Watchdog
+from durak_sim.runner.host_pool import Worker
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 
@@ -47,7 +47,7 @@ class Random(Bot):
 
 def tallies(kind, players, rules, deals):
     job = kind.plan({"strategies": players, "rules": rules, "why": True, "per_game": True}).requests[0].job
-    chunk = play_chunk(job, 0, deals, 1000, Watchdog(alone=True))
+    chunk = play_chunk(job, 0, deals, 1000, Worker())
     assert not chunk.fault
     return chunk.pieces, np.concatenate(chunk.rows).tolist()
 

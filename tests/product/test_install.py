@@ -11,10 +11,11 @@ from conftest import ROOT, cli, contents, process, refused, write
 from hatchling.builders.wheel import WheelBuilder
 
 import durak_sim
-from durak_sim.plugins import catalogue
-from durak_sim.runner import threads
+from durak_sim.players import catalogue
+from durak_sim.workflow.execute import RunSettings
 
 
+@pytest.mark.slow
 def test_a_wheel_plays_master_the_same_on_another_machine():
     """That has no checkout, nowhere to keep a cache, and a processor without wide vectors."""
     (wheel,) = WheelBuilder(str(ROOT)).build(directory="dist", versions=["standard"])
@@ -69,21 +70,14 @@ def test_bench_sets_its_rate_beside_a_baseline():
     refused("bench --baseline missing.c", "missing.c")
 
 
-@pytest.mark.parametrize(
-    ("files", "cores"),
-    [
-        ({"box/cpu.max": "150000 100000", "box/job/cpu.max": "max 100000"}, 2),
-        ({"cpu/cpu.cfs_quota_us": "300000", "cpu/cpu.cfs_period_us": "100000"}, 3),
-        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64),
-    ],
-)
-def test_the_default_threads_keep_to_a_containers_quota(files, cores, monkeypatch):
-    for name, text in files.items():
-        write(f"groups/{name}", f"{text}\n")
-    monkeypatch.setattr(threads, "GROUPS", Path("groups"))
-    monkeypatch.setattr(threads, "OWN_GROUPS", write("own", "0::/box/job\n"))
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
-    assert threads.usable_cores() == cores
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="this system cannot pin a process to a core")
+def test_the_default_threads_keep_to_the_cores_that_we_may_use():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        assert RunSettings().coordinator()._threads == 1
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def test_a_plugins_files_may_lie_on_several_drives():

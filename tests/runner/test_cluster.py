@@ -32,6 +32,7 @@ from conftest import (
 
 from durak_sim.runner import cluster
 
+pytestmark = pytest.mark.slow
 Client = pytest.importorskip("distributed").Client
 DASK = [sys.executable, "-m", "dask"]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -181,7 +182,7 @@ def test_a_worker_killed_midway_changes_nothing(farm):
 def test_a_worker_with_another_engine_is_refused(farm):
     for name in ("durak_sim", "strategies"):
         shutil.copytree(ROOT / name, Path("other") / name)
-    with Path("other/durak_sim/engine/bout.py").open("a") as file:
+    with Path("other/durak_sim/game/bout.py").open("a") as file:
         file.write("# changed\n")
     farm.hire(len(farm.workers) + 1, PYTHONPATH=str(Path("other").resolve()))
     refused(f"run lowest --cluster {farm.address}", "Install the same versions", code=1)

@@ -1,6 +1,7 @@
 """The structure that docs/architecture.md describes."""
 
 import ast
+import re
 import shutil
 from pathlib import Path
 
@@ -9,22 +10,10 @@ from conftest import ROOT, write
 from durak_sim.native import cache
 
 PACKAGE = ROOT / "durak_sim"
-LAYERS = [
-    "cli",
-    "workflow",
-    "studies",
-    "report",
-    "stats",
-    "store",
-    "learn",
-    "runner",
-    "plugins",
-    "records",
-    "engine",
-    "native",
-]
+# The manual's own list, from the top down.
+LAYERS = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.M)
 # These lie beside the layers, and offer their names to users. Every other module there is below all layers.
-FRONTS = {"__init__", "__main__", "cards", "lookahead", "network", "pettingzoo", "strategies"}
+FRONTS = {"__init__", "__main__", "cards", "network", "pettingzoo", "strategies"}
 
 
 def modules():

@@ -14,10 +14,10 @@ import durak_sim
 from durak_sim import Env, Game, InputError, make_view
 from durak_sim.lookahead import sample
 from durak_sim.notation import NAMES
+from durak_sim.players.messages import turn_line
 from durak_sim.rules import PRESETS
 from durak_sim.views.flat import flat_view_of
 from durak_sim.views.observation import observe
-from durak_sim.views.turn import message, message_line
 from durak_sim.views.view import snapshot
 
 pytestmark = pytest.mark.usefixtures("undrawn")
@@ -45,10 +45,10 @@ def test_a_game_asks_any_kind_of_player():
 
 def test_an_illegal_move_changes_nothing():
     game, env = Game(rules="duel", number=3), Env(rules="duel", games=4)
-    before, state = message(game.turn), env.reset()
+    before, state = turn_line(game.turn), env.reset()
     with pytest.raises(InputError, match=r"'take' is not a legal move in game 3\. Position"):
         game.play("take")
-    assert message(game.turn) == before
+    assert turn_line(game.turn) == before
     actions = state.mask.argmax(axis=1)
     for wrong in (104, -1, 106):
         with pytest.raises(InputError, match=f"action {wrong} is illegal in game 2"):
@@ -106,13 +106,14 @@ def test_redealing_the_hidden_cards_changes_no_observation_and_no_message(rules,
     game = Game(rules=rules, number=number)
     while not game.over and game.turn.bout < 12:
         true, driver = game._state, game._driver
-        before, kept = (message(game.turn), observe(driver.flat_views, rules["players"])), true.words.copy()
+        before, kept = (turn_line(game.turn), observe(driver.flat_views, rules["players"])), true.words.copy()
         world = type(true)(sample(snapshot(true), 1))
         true.hands[:], true.top[:] = world.hands, world.top
         driver.flat_views[:] = flat_view_of(true)
-        assert message(game.turn) == before[0]
+        assert turn_line(game.turn) == before[0]
         assert all(map(np.array_equal, observe(driver.flat_views, rules["players"]), before[1]))
-        assert json.loads(message_line(game.turn)) == before[0]
+        sent = json.loads(before[0])
+        assert sent == {key: getattr(game.turn, key) for key in sent.keys() - {"type"}} | {"type": "turn"}
         true.words[:] = kept
         game.play(game.ask("random"))
 

@@ -1,6 +1,7 @@
 """The manual's examples run, its links lead somewhere, and the generated pages are fresh."""
 
 import doctest
+import json
 import re
 import runpy
 import shlex
@@ -12,10 +13,10 @@ import tomllib
 import pytest
 from conftest import ROOT, cli, write
 
-from durak_sim import View, cards, lookahead
+from durak_sim import Game, View, cards, lookahead
 from durak_sim.environments.env import State
+from durak_sim.players.messages import turn_line
 from durak_sim.rules import Rules
-from durak_sim.views.turn import KEYS
 
 WRITTEN = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "ladder.md")]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("reports/*.md"))]
@@ -58,7 +59,7 @@ def test_links_lead_somewhere(page):
         ("rules", Rules.model_fields),
         ("strategies", [*View._fields, *cards.__all__]),
         ("strong-play", lookahead.__all__),
-        ("programs", KEYS),
+        ("programs", json.loads(turn_line(Game().turn))),
         ("learning", State._fields),
     ],
 )

@@ -90,7 +90,7 @@ def test_a_pickle_goes_on_alike_in_another_process():
     Path("first.py").unlink()
     script = f"""
 import pickle, sys
-sys.path.append({str(Path(__file__).parent)!r})
+sys.path += {[str(folder) for folder in Path(__file__).parents[:2]]!r}
 from test_copies import go_on
 pickle.dump([go_on(thing, 90, "counting.py") for thing in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
 """

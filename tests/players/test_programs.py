@@ -6,12 +6,10 @@ import shlex
 import shutil
 import signal
 import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
-from conftest import FIRST_MOVE, POSIX_SIGNALS, UNTIL_NOTICED, cli, plugin, program, refused, wait_for, write
+from conftest import FIRST_MOVE, POSIX_SIGNALS, UNTIL_NOTICED, alive, cli, plugin, program, refused, wait_for, write
 
 import durak_sim
 
@@ -21,19 +19,6 @@ SPAWNING = """
 child = subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(999)'])
 open('pids', 'a').write(f'{os.getpid()} {os.getppid()} {child.pid} ')
 """
-
-
-def alive():
-    """A process that has been killed takes a moment to end."""
-
-    def is_running(pid):
-        with suppress(psutil.NoSuchProcess):
-            return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
-
-    deadline = time.monotonic() + 3
-    while (left := list(filter(is_running, Path("pids").read_text("utf-8").split()))) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return left
 
 
 def test_a_program_plays_as_its_compiled_twin_and_is_told_what_the_manual_says():

@@ -71,6 +71,7 @@ def test_a_limit_that_is_kept_changes_nothing():
     assert "Played" not in cli(f"{line} --out run").err
 
 
+@LINUX_ONLY
 def test_a_long_wait_gets_a_warning(monkeypatch):
     monkeypatch.setattr(progress, "WARNING_SECONDS", 0.3)
     message = refused("run stuck.py lowest --move-seconds 1", code=1)

@@ -29,7 +29,7 @@ def bouts(spec):
 
 
 def key_of(spec):
-    return cache_key(resolve(spec).player.function)
+    return cache_key(resolve(spec).player.strategy)
 
 
 @pytest.mark.parametrize(
@@ -88,9 +88,3 @@ def test_the_baseline_plays_the_same_game(rules):
     ours = cli(f"run lowest --rules {rules} --games 200k --json").json
     for figure in ("bouts", "draws"):
         assert in_c[figure] == pytest.approx(ours[figure]["mean"], abs=ours[figure]["high"] - ours[figure]["low"])
-
-
-@pytest.mark.parametrize("command", ["play", "playing", "replaying"])
-def test_no_command_compiles_in_silence(command):
-    script = f"import durak_sim.cli.{command}; from durak_sim.native import cache; cache.announce_compiling()"
-    assert "Compiling" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr

@@ -13,7 +13,8 @@ from conftest import cli, write
 import durak_sim
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.runner.chunks import play_chunk
-from durak_sim.runner.watchdog import Watchdog
+from durak_sim.runner.host_pool import Worker
+from durak_sim.store.legacy import without_wins
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 
@@ -83,8 +84,8 @@ def tally_signature(name, preset):
     found, line_up = hashlib.sha256(), [name, "random" if name == "lowest" else "lowest"]
     for kind, deals in ((Run, 1000), (Match, 100)):
         job = kind.plan({"strategies": line_up, "rules": preset, "why": True}).requests[0].job
-        blocks = play_chunk(job, 0, deals // 100 if name in SLOW else deals, 1000, Watchdog()).pieces
-        released = [block.without_wins() for block in blocks]
+        blocks = play_chunk(job, 0, deals // 100 if name in SLOW else deals, 1000, Worker()).pieces
+        released = map(without_wins, blocks)
         found.update(repr([(own.start, own.stop, sorted(own.tally.items())) for own in released]).encode())
     return found.hexdigest()[:12]
 

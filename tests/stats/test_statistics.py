@@ -10,7 +10,7 @@ import durak_sim
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import block_end
 from durak_sim.runner.chunks import play_chunk
-from durak_sim.runner.watchdog import Watchdog
+from durak_sim.runner.host_pool import Worker
 from durak_sim.stats import ratings, rivalry
 from durak_sim.stats.estimates import Batches, Moments, length
 from durak_sim.stats.sequential import confidence_sequence
@@ -32,7 +32,7 @@ def test_intervals_hold_the_long_run_value_95_times_in_100(line_up, rules):
 
     def estimates(seed, deals):
         job = Job.of_line_up(study.rules, seed, study.entrants, "rotate")
-        own = Totals(job, play_chunk(job, 0, deals, 100, Watchdog()).pieces)
+        own = Totals(job, play_chunk(job, 0, deals, 100, Worker()).pieces)
         found = own.measures("strategy1") | {"seat": own.measures("seat0")["score"], "bouts": own.length()}
         return found | {"draws": own.rate("draws"), "place": own.outcome_share("strategy0", 0)}
 

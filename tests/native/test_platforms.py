@@ -13,7 +13,7 @@ from conftest import COMMAND, FIRST_MOVE, bot, cli, plugin, program, write
 
 import durak_sim
 from durak_sim import Bot
-from durak_sim.native import fitting, specialiser
+from durak_sim.native import engine_cache, specialiser
 from durak_sim.players.specs import resolve
 from durak_sim.runner import engines
 from durak_sim.shell import join_command, split_command
@@ -42,11 +42,11 @@ def test_an_engine_that_cannot_be_loaded_neither_ends_the_run_nor_enters_the_cac
 def for_macos():
     return llvm.Target.from_triple(llvm.get_process_triple().split("-")[0] + "-apple-darwin").create_target_machine(
         ).emit_object(llvm.parse_assembly(""))
-real, specialiser = specialiser, lambda request: {wrong}
+real, specialise = specialise, lambda request: {wrong}
 if __name__"""
     source = write("specialiser.py", Path(specialiser.__file__).read_text("utf-8").replace("if __name__", broken))
     engines._template()
-    monkeypatch.setattr(fitting.specialiser, "__file__", str(source))
+    monkeypatch.setattr(engine_cache.specialiser, "__file__", str(source))
     with monkeypatch.context() as patch:
         patch.setenv("DURAK_SIM_CACHE", str(tmp_path / "cache"))
         assert engines.new_engine(engines._request([None], {})) is None
@@ -54,7 +54,7 @@ if __name__"""
     monkeypatch.setattr(engines, "stored_engine", lambda request: None)
     monkeypatch.setattr(engines, "new_engine", lambda request: None)
     monkeypatch.setattr(engines, "_general", engines._general.__wrapped__)
-    monkeypatch.setattr(engines, "_orders", {})
+    monkeypatch.setattr(engines, "_builds", {})
     assert cli("run lowest --json --games 1000").out == usual
 
 

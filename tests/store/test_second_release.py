@@ -89,6 +89,12 @@ def test_a_checkpoint_resumes_and_trains_further():
 
 def test_an_older_match_among_four_sides_gets_its_outright_wins_once_it_is_played_on():
     match = durak_sim.load("finished").studies[3]
-    assert (match.results, "if a shared win is split" in match.plot().get_suptitle()) == (None, True)
+    assert (match.results, "if a shared win is split" in " ".join(match.plot().get_suptitle().split())) == (None, True)
     again = durak_sim.experiment("studies.toml", out="finished").studies[3]
     assert again.results.equals(durak_sim.match("thrifty", "lowest", rules="classic", matches=8, seed=2).results)
+
+
+def test_a_folder_whose_sources_have_strays_and_gaps_grows():
+    line = "tournament players/inspecting.py players/late.py --rules duel --games 8 --out"
+    assert [played(cli(f"{line} {out}")) for out in ("loose-sources", "fresh")] == [4, 8]
+    assert contents("loose-sources") == contents("fresh")

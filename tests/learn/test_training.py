@@ -1,4 +1,4 @@
-"""`train`. These need PyTorch, which `make test-train` installs."""
+"""`train`. These need PyTorch, which `make test-slow` installs."""
 
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +14,7 @@ from durak_sim.rules import make_rules
 from durak_sim.runner.driver import GameRange
 from durak_sim.workflow import training
 
+pytestmark = pytest.mark.slow
 pytest.importorskip("torch")
 SMALL = "train --rules duel --test-games 400 --json"
 

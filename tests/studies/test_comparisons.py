@@ -8,7 +8,7 @@ import pytest
 from conftest import cli, plugin, refused
 
 import durak_sim
-from durak_sim.plugins import entrants
+from durak_sim.players import compiled as compiling
 
 
 @pytest.mark.parametrize("rules", ["duel", "classic"])
@@ -46,9 +46,9 @@ def test_a_strategy_that_never_wins_gets_a_finite_rating_and_a_word():
 
 
 def test_each_strategy_is_compiled_once(monkeypatch):
-    compiled, original = [], entrants.compile_strategy
+    compiled, original = [], compiling.compile_strategy
     monkeypatch.setattr(
-        entrants, "compile_strategy", lambda own, name: compiled.append(own.name) or original(own, name)
+        compiling, "compile_strategy", lambda own, name: compiled.append(own.name) or original(own, name)
     )
     cli("new miser")
     cli("tournament miser miser:until_stock=5 lowest thrifty --games 10")

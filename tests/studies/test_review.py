@@ -8,7 +8,7 @@ from hypothesis import given, settings
 import durak_sim
 from durak_sim.jobs.ledger import Ledger
 from durak_sim.runner.chunks import play_chunk
-from durak_sim.runner.watchdog import Watchdog
+from durak_sim.runner.host_pool import Worker
 from durak_sim.studies.review import Review
 
 FLAWED = """
@@ -60,7 +60,7 @@ def test_the_intervals_of_the_gap_hold_it():
             {"strategies": "lowest", "by": "thrifty", "against": "lowest", "seed": seed, "games": games}
         )
         ((name, job, deals),) = study.requests
-        return study.result({name: Ledger(play_chunk(job, 0, deals, 1000, Watchdog()).pieces)}).to_dict()["gap"]
+        return study.result({name: Ledger(play_chunk(job, 0, deals, 1000, Worker()).pieces)}).to_dict()["gap"]
 
     true = gap(1000, 120_000)["mean"]
     assert sum(holds(gap(seed, 1000), true) for seed in range(60)) >= 54

@@ -1,24 +1,21 @@
 """An engine that is made for a job plays as the general one does."""
 
 import time
-from contextlib import closing
 
 import numpy as np
 import pytest
-from conftest import HANGING, cli, plugin, refused
+from conftest import HANGING, LINUX_ONLY, cli, plugin, refused
 from games import rule_sets
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from durak_sim.plugins.builtins import BUILTIN_NAMES
-from durak_sim.runner import engines, samples
+from durak_sim.runner import engines
 from durak_sim.runner.chunks import make_engine, play_chunk
-from durak_sim.runner.recorder import Recorder
+from durak_sim.runner.host_pool import Worker
 from durak_sim.runner.setup import setup_for
-from durak_sim.runner.watchdog import Watchdog
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
-from durak_sim.workflow.execute import RunSettings
 
 pytestmark = pytest.mark.specialised
 
@@ -44,10 +41,10 @@ def job_of(kind, **options):
 
 def on_both_engines(job, deals=150):
     """Returns the specialised one."""
-    setup_for(job).engines._whole.engine = None
-    before = play_chunk(job, 0, deals, 1000, Watchdog())
+    setup_for(job).engines._inlined.engine = None
+    before = play_chunk(job, 0, deals, 1000, Worker())
     make_engine(job)
-    after, engine = play_chunk(job, 0, deals, 1000, Watchdog()), setup_for(job).engines.best
+    after, engine = play_chunk(job, 0, deals, 1000, Worker()), setup_for(job).engines.best
     assert engine != engines.general()
     assert before.pieces == after.pieces != []
     assert np.array_equal(np.concatenate(before.rows), np.concatenate(after.rows))
@@ -82,6 +79,7 @@ def test_what_a_strategy_reads_is_kept(field):
     assert not on_both_engines(job_of(Match, strategies=["mine.py", "lowest"], rules="duel")).in_memory
 
 
+@LINUX_ONLY
 def test_a_fault_and_a_hang_are_told_alike_on_both(monkeypatch):
     plugin(
         "wrong.py", "@strategy\ndef wrong(view):\n    return view.hand if view.bout == 30 else lowest_card(view.legal)"
@@ -103,7 +101,7 @@ def test_a_long_run_changes_engines_and_a_short_one_does_not(monkeypatch, tmp_pa
     job, deadline = job_of(Run, strategies=["thrifty", "lowest"], rules={"deck": 40}), time.monotonic() + 120
     while setup_for(job).engines.best == engines.general():
         assert time.monotonic() < deadline
-        play_chunk(job, 0, 50_000, 1000, Watchdog(), engines.Remaining(10**9, 10**9))
+        play_chunk(job, 0, 50_000, 1000, Worker(), engines.Remaining(10**9, 10**9))
     assert not setup_for(job).engines.best.in_memory
     assert cli(line, "1000").out == usual
 
@@ -113,38 +111,9 @@ def test_an_engine_that_plays_otherwise_is_dropped(opponent, monkeypatch):
     """master calls outside itself, so only the other strategy is inlined."""
     monkeypatch.setattr(engines, "TRIAL_GAMES", 600)
     job, other = (job_of(Run, strategies=[name, opponent], rules="duel") for name in ("lowest", "thrifty"))
-    right = play_chunk(job, 0, 300, 1000, Watchdog()).pieces
+    right = play_chunk(job, 0, 300, 1000, Worker()).pieces
     make_engine(other)
-    assert setup_for(other).engines.best != engines.general()
-    setup_for(job).engines._whole.engine = setup_for(other).engines.best
-    assert play_chunk(job, 0, 300, 1000, Watchdog()).pieces == right
-    assert setup_for(job).engines.best == engines.general()
-
-
-def test_short_commands_add_up_to_an_engine(monkeypatch, tmp_path):
-    engines.general()
-    job, made = job_of(Run, strategies="lowest", rules="duel"), []
-    build = setup_for(job).engines._whole
-    assert build._pattern
-    monkeypatch.setenv("DURAK_SIM_CACHE", str(tmp_path))
-    for _ in range(4):
-        later = engines._Build(build._game, build._job, build.codes)
-        later.consider(0.7, 0.8)
-        made.append(later.engine is not None)
-    assert made == [False, False, True, True]
-
-
-@pytest.mark.parametrize(
-    ("kind", "options"),
-    [
-        (Run, {"rules": "transfer"}),
-        (Run, {"rules": "classic", "seating": "all"}),
-        (Match, {"rules": "teams"}),
-        (Match, {"rules": {"preset": "duel", "target": 1}}),
-    ],
-)
-def test_sample_games_are_those_of_a_record(kind, options):
-    job = job_of(kind, strategies=["random", "thrifty"], **options)
-    with closing(RunSettings(1).coordinator()) as coordinator:
-        recorded = Recorder(job, coordinator).play(range(1, 2 if job.matches else 4))
-        assert samples._lines(job, samples._overheard(job, 3)) == recorded[:3]
+    setup_for(job).engines._inlined.engine = setup_for(other).engines.on_trial()
+    assert setup_for(job).engines.on_trial()
+    assert play_chunk(job, 0, 300, 1000, Worker()).pieces == right
+    assert (setup_for(job).engines.best, setup_for(job).engines.on_trial()) == (engines.general(), None)

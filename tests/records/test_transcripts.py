@@ -156,7 +156,7 @@ def test_a_record_may_have_forced_moves_and_be_an_array():
     forced, bare = (loose(["9D AH 7C", "QD 8S"], kept) for kept in (moves, [move for move in moves if len(move) > 6]))
     write("games.json", json.dumps([forced, bare], indent=1))
     assert cli("replay games.json --check").out == "Checked 2 games: no faults.\n"
-    assert cli("replay games.json") == cli("replay games.json --game 2")
+    assert cli("replay games.json").out == cli("replay games.json --game 2").out
     write("twice.jsonl", json.dumps(loose(["9D AH 7C", "QD 8S"], [*moves[:2], *moves[1:]])))
     refused("replay twice.jsonl --check", "step 3", code=1)
 
