@@ -38,18 +38,18 @@ class _PythonAgent(Agent):
         self._class, self._scope = cast(BotPlayer, self.entrant.player).loaded
         self._timer = self.resources.get(MoveTimer) if self.move_seconds else None
 
-    def _answer(self, bots: dict[Any, Any], key: Any, question: Any) -> Any:
-        if key not in bots:
-            bots[key] = self._class(**self.entrant.values)
-        return bots[key].choose(question)
-
     def _ask(self, bots: dict[Any, Any], key: Any, question: Any) -> Any:
         """Asks the instance that `bots` has under this key, which is made if there is none."""
         self._scope.activate()
         try:
-            if self._timer:
-                return self._timer.call(self.move_seconds or 0, self._answer, bots, key, question)
-            return self._answer(bots, key, question)
+            deadline = self._timer.start(self.move_seconds or 0) if self._timer else 0
+            try:
+                if key not in bots:
+                    bots[key] = self._class(**self.entrant.values)
+                return bots[key].choose(question)
+            finally:
+                if self._timer:
+                    self._timer.stop(deadline)
         except Overtime:
             raise Fault(self.entrant.blamed(too_slow(self.move_seconds or 0))) from None
         except (Exception, SystemExit) as error:

@@ -3,8 +3,6 @@
 import ctypes
 import threading
 import time
-from collections.abc import Callable
-from typing import Any
 
 CHECK_SECONDS = 0.01
 
@@ -29,23 +27,24 @@ class MoveTimer:
     def _watch(self) -> None:
         while not self._closed.wait(CHECK_SECONDS):
             with self._lock:
-                if self._deadline and time.perf_counter() > self._deadline[0]:
-                    interrupt(self._deadline[1])
+                now, deadline = time.perf_counter(), self._deadline
+                if deadline and now > deadline[0]:
                     self._deadline = None
+                    interrupt(deadline[1])
 
-    def call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Raises Overtime if the answer is late, even where the function swallowed the interruption."""
-        deadline = self._deadline = time.perf_counter() + seconds, threading.get_ident()
-        try:
-            answer = function(*arguments)
-        finally:
+    def start(self, seconds: float) -> float:
+        """Returns the deadline."""
+        deadline = time.perf_counter() + seconds
+        self._deadline = deadline, threading.get_ident()
+        return deadline
+
+    def stop(self, deadline: float) -> None:
+        """Raises Overtime if the answer is late, even where the bot swallowed the interruption."""
+        self._deadline = None
+        if time.perf_counter() > deadline:
             with self._lock:
-                if self._deadline is None:
-                    interrupt(deadline[1], None)
-                self._deadline = None
-        if time.perf_counter() > deadline[0]:
+                interrupt(threading.get_ident(), None)
             raise Overtime
-        return answer
 
     def close(self) -> None:
         self._closed.set()

@@ -39,59 +39,59 @@ class FreshLoader(SourceFileLoader):
 class Scope:
     """Without a `folder` it is for a class from the user's own process, which has only its working folder to itself."""
 
-    _active: "Scope | None" = None
-    _lock = threading.RLock()
-
     def __init__(self, folder: Path | None = None, cwd: str = "") -> None:
         self.folder, self.cwd = folder, cwd or os.getcwd()
         self._path = [*sys.path, str(folder)] if folder else None
         self._modules: dict[str, ModuleType | None] = {}
+        self._hidden: dict[str, ModuleType] = {}  # other modules of those names, while it is in force
         self._outer: list[Scope | None] = []
         found = [*folder.glob("*.py"), *(file.parent for file in folder.glob("*/__init__.py"))] if folder else []
         self._beside = {path.name.removesuffix(".py") for path in found} - RESERVED
         self._names = set(self._beside)  # of the top-level modules that are its own, or would be
 
     def activate(self) -> None:
-        """Puts it in force until another is. That is quicker than a `with` for each move."""
-        if Scope._active is self:
+        """Puts it in force until another is. Two bots take turns at every move, so this has to be quick."""
+        if (before := _process.scope) is self:
             return
-        Scope.deactivate()
-        Scope._active, self._before = self, (os.getcwd(), sys.path, self._hide_namesakes())
-        if self.cwd != self._before[0]:
-            os.chdir(self.cwd)
-        if self._path:
-            sys.path = self._path
-            sys.modules.update({name: module for name, module in self._modules.items() if module})
-            if sys.meta_path[0] is not _Finder:
-                sys.meta_path[:] = [_Finder, *(finder for finder in sys.meta_path if finder is not _Finder)]
+        if before is None:
+            _process.begin()
+        else:
+            before._put_away()
+        if _process.moved or before is None or before.cwd != self.cwd:
+            _process.change_folder(self.cwd)
+        _process.scope, sys.path = self, self._path or _process.path
+        if not sys.modules.keys().isdisjoint(self._names):
+            names = [name for name in list(sys.modules) if name.partition(".")[0] in self._names]
+            self._hidden = {name: sys.modules.pop(name) for name in names}
+        for name, module in self._modules.items():
+            if module:
+                sys.modules[name] = module
 
-    def _hide_namesakes(self) -> dict[str, ModuleType]:
-        if not (taken := sys.modules.keys() & self._names):
-            return {}
-        return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in taken}
+    def _put_away(self) -> None:
+        if self._path:
+            self._path = sys.path
+        for name in self._modules:
+            self._modules[name] = sys.modules.pop(name, None)
+        while self._hidden:
+            sys.modules.update([self._hidden.popitem()])
 
     @staticmethod
     def deactivate() -> None:
-        if (scope := Scope._active) is None:
-            return
-        (cwd, path, hidden), Scope._active, scope.cwd = scope._before, None, os.getcwd()
-        if scope.cwd != cwd:
-            os.chdir(cwd)
-        if scope._path:
-            scope._path, sys.path = sys.path, path
-            scope._modules = {name: sys.modules.pop(name, None) for name in scope._modules}
-            sys.modules.update(hidden)
+        if scope := _process.scope:
+            scope._put_away()
+            _process.change_folder(_process.cwd)
+            _process.scope, sys.path = None, _process.path
 
     def __enter__(self) -> None:
-        self._lock.acquire()
-        self._outer.append(Scope._active)
+        _process.lock.acquire()
+        self._outer.append(_process.scope)
         self.activate()
 
     def __exit__(self, *_: object) -> None:
         try:
             outer.activate() if (outer := self._outer.pop()) else self.deactivate()
         finally:
-            self._lock.release()
+            _process.lock.release()
 
     def find_spec(self, name: str, path: Sequence[str] | None = None) -> ModuleSpec | None:
         """Finds a module of the user's, first beside the plug-in. It gives None for a library's."""
@@ -107,13 +107,39 @@ class Scope:
         return None
 
 
-class _Finder:
-    """Python asks it first for every import. It does nothing while no scope is in force."""
+class _Process:
+    """Which scope is in force, and what was before any. Python asks it first for every import."""
 
-    @staticmethod
-    def find_spec(name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
-        if (scope := Scope._active) is None or (spec := scope.find_spec(name, path)) is None:
+    def __init__(self) -> None:
+        self.scope: Scope | None = None
+        self.cwd, self.path, self.lock = "", sys.path, threading.RLock()
+        self.moved = False  # whether anybody has called os.chdir; that is quicker to hear than to ask
+
+    def begin(self) -> None:
+        if not self.cwd:
+            sys.addaudithook(self._note_chdir)
+        self.cwd, self.path = os.getcwd(), sys.path
+        sys.meta_path[:] = [self, *(finder for finder in sys.meta_path if finder is not self)]
+
+    def _note_chdir(self, event: str, args: tuple[Any, ...]) -> None:
+        if event == "os.chdir":
+            self.moved = True
+
+    def change_folder(self, folder: str) -> None:
+        """The scope that is in force keeps the folder that it has gone to."""
+        now = os.getcwd()
+        if self.scope:
+            self.scope.cwd = now
+        if folder != now:
+            os.chdir(folder)
+        self.moved = False
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        if (scope := self.scope) is None or (spec := scope.find_spec(name, path)) is None:
             return None
         scope._modules[name] = None
         scope._names.add(name.partition(".")[0])
         return spec
+
+
+_process = _Process()

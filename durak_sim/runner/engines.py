@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from durak_sim.background import started
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.simulate import play_deals, play_deals_in_numba
 from durak_sim.game.state import HISTORY_START, GameState
@@ -48,6 +49,7 @@ NONE_REMAINING = Remaining()
 
 ARGUMENTS = (GameState, EngineJob, None, int, int, None, None, None)  # of `play_deals`
 _making = threading.Lock()
+_in_background = threading.Lock()  # one build at a time: each slows the games, which would make more look worthwhile
 
 
 @cache
@@ -97,7 +99,6 @@ class _Build:
     def __init__(self, game: GameState, job: EngineJob, codes: tuple[Compiled | None, ...]) -> None:
         self._game, self._job, self.codes = game, job, codes
         self._looked = self.begun = False
-        self._lock = threading.Lock()
         self.spent = 0.0
         self.games_on_trial = TRIAL_GAMES
         self.engine: Engine | None = None
@@ -127,16 +128,13 @@ class _Build:
 
     def consider(self, to_come: float, seconds: float) -> None:
         """`to_come` is the time that it would shorten from now on, and `seconds` that of the whole command."""
-        if self.engine or not self._lock.acquire(blocking=False):
-            return
-        try:
-            if not self._looked and seconds > WORTH_A_LOOK:
-                self._looked, self.engine = True, stored_engine(self._request)
-            if not (self.engine or self.begun) and (to_come > WORTH_MAKING or self.spent > WORTH_MAKING_LATE):
-                self.begun = True
-                threading.Thread(target=self.make, daemon=True).start()
-        finally:
-            self._lock.release()
+        if not (self.engine or self._looked) and seconds > WORTH_A_LOOK:
+            self._looked = True
+            self.engine = stored_engine(self._request)
+        is_worthwhile = to_come > WORTH_MAKING or self.spent > WORTH_MAKING_LATE
+        if is_worthwhile and not (self.engine or self.begun) and _in_background.acquire(blocking=False):
+            self.begun = True
+            started(self.make).add_done_callback(lambda _: _in_background.release())
 
 
 _builds: dict[Any, _Build] = {}
