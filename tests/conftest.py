@@ -58,6 +58,9 @@ def deep(view):
     return cheapest(view.legal, view.trumps * (depth(view.hand) > 0))
 """
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile its imports again
+sys.dont_write_bytecode = False
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -143,6 +146,12 @@ def _on_the_general_engine(monkeypatch, request):
     if not request.node.get_closest_marker("specialised"):
         for name in ("WORTH_A_LOOK", "WORTH_MAKING", "WORTH_MAKING_LATE"):
             monkeypatch.setattr(engines, name, math.inf)
+
+
+@pytest.fixture
+def one_host(monkeypatch):
+    """A command that names no number of threads gets one, since each would wait a second for a host of its own."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
 
 
 @pytest.fixture

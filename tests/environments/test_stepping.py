@@ -20,7 +20,7 @@ from durak_sim.views.flat import flat_view_of
 from durak_sim.views.observation import observe
 from durak_sim.views.view import snapshot
 
-pytestmark = pytest.mark.usefixtures("undrawn")
+pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 
 
 def test_a_game_is_that_of_run():

@@ -178,6 +178,7 @@ def test_a_plug_ins_source_does_not_depend_on_who_loads_a_built_in_first():
     assert manifests[0]["studies"] == manifests[1]["studies"]
 
 
+@pytest.mark.slow
 def test_libraries_may_come_through_pythonpath():
     body = "@strategy\ndef bot(view):\n    return nth_card(view.legal, int(np.zeros(1)[0]))\n"
     write("cell.py", f"{IMPORTS}{body}import durak_sim\nprint(durak_sim.run(bot, games=2).finding)")

@@ -21,6 +21,7 @@ from durak_sim.shell import join_command, split_command
 WORDS = ["plain", "my bots/a.py", "a:x=1,w=[1,2]", "a&b|c>d", "it's", "50%", "(x);^y", "@v", r"C:\my bots\a", "Ёж", ""]
 
 
+@pytest.mark.slow
 def test_an_untried_platform_loads_no_machine_code_of_ours_and_gives_the_same_bytes():
     line = f"run {plugin('first.py', FIRST_MOVE)} thrifty --games 200k --json --out"
     script = """

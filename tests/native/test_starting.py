@@ -70,6 +70,7 @@ def test_what_cannot_be_seen_in_full_is_not_cached(above, test):
     assert key_of("mine.py") == ""
 
 
+@pytest.mark.slow
 def test_a_first_start_plays_as_any_other_and_the_next_compiles_nothing(tmp_path):
     line = ["run", str(ROOT / "baseline" / "plugin.py"), "thrifty", "--games", "2000", "--json"]
     script = "import sys\nfrom durak_sim.cli import main\ntry: main()\nfinally: print(*sys.modules, file=sys.stderr)"

@@ -20,7 +20,7 @@ from durak_sim.runner.host_pool import Worker
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 
-pytestmark = pytest.mark.usefixtures("undrawn")
+pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 
 BOTS = """
 class First(Bot):
@@ -155,6 +155,7 @@ def test_a_fault_is_named_with_its_position(base, line, words):
     refused("run bad.py lowest --games 9 --move-seconds 0.3", "Bad (", words, "Position: bout 1", "--game 1", code=1)
 
 
+@pytest.mark.slow
 def test_faults_can_be_replaced_and_counted():
     bot(
         "bad.py",

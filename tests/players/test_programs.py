@@ -13,7 +13,7 @@ from conftest import FIRST_MOVE, POSIX_SIGNALS, UNTIL_NOTICED, alive, cli, plugi
 
 import durak_sim
 
-pytestmark = pytest.mark.usefixtures("undrawn")
+pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 
 SPAWNING = """
 child = subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(999)'])
@@ -78,6 +78,7 @@ def test_a_league_of_strangers_finishes():
 
 
 @pytest.mark.parametrize("ending", [pytest.param("Ctrl-C", marks=POSIX_SIGNALS), "kill"])
+@pytest.mark.slow
 def test_no_child_outlives_the_run(started, ending):
     write("e.toml", f"[[study]]\nkind = 'run'\nstrategies = {[program('bot.py', SPAWNING + 'time.sleep(999)')]}")
     running = started("experiment e.toml --threads 1")

@@ -14,7 +14,7 @@ from conftest import POSIX_SIGNALS, alive, bot, cli, played, process, refused, w
 import durak_sim
 from durak_sim import BatchBot, Bot, Game
 
-pytestmark = pytest.mark.usefixtures("undrawn")
+pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 
 DUEL = "--rules duel --games 40"
 FIRST = "class First(Bot):\n    choose = lambda self, turn: turn.moves[0]\n"

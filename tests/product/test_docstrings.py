@@ -32,7 +32,9 @@ def test_it_names_its_arguments(name):
     assert [own for own in named if not re.search(rf"`{own}\b|\b{own}[:,]", words)] == []
 
 
-@pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name == "train" else name for name in PUBLIC]
+)
 def test_its_example_runs(name):
     if name == "train" and not find_spec("torch"):
         pytest.skip("needs PyTorch")

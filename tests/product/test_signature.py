@@ -106,6 +106,7 @@ def test_the_bytes_do_not_depend_on_threads_or_recording():
     assert cli(f"{line} --threads 1").out == cli(f"{line} --threads 2 --out run").out
 
 
+@pytest.mark.slow
 def test_the_bytes_do_not_depend_on_the_optimiser():
     write("e.toml", EXPERIMENT)
     script = "import durak_sim; print(durak_sim.experiment('e.toml').to_dict())"

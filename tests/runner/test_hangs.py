@@ -80,6 +80,7 @@ def test_a_long_wait_gets_a_warning(monkeypatch):
 
 
 @POSIX_SIGNALS
+@pytest.mark.slow
 def test_ctrl_c_names_the_strategy(started):
     ringing = "    if view.stock == 3:\n        with numba.objmode():\n            Path('reached').touch()\n"
     body = "from pathlib import Path" + HANGING.replace("    while ", f"{ringing}    while ")

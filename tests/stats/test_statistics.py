@@ -27,6 +27,7 @@ def edges(deals):
 
 
 @pytest.mark.parametrize(("line_up", "rules"), [("thrifty lowest", "duel"), ("pairs lowest lowest lowest", "classic")])
+@pytest.mark.slow
 def test_intervals_hold_the_long_run_value_95_times_in_100(line_up, rules):
     study = Run.plan({"strategies": line_up.split(), "rules": rules})
 

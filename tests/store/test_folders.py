@@ -98,6 +98,7 @@ def test_overwrite_replaces_results_and_spares_other_files():
     assert contents("run") == contents("clean") | {"notes.txt": b"mine"}
 
 
+@pytest.mark.slow
 def test_killed_at_random_moments_a_run_ends_with_the_same_bytes(started):
     line, dice = "run counter random --rules duel --threads 1 --games", random.Random(1)
     for _ in range(3):
@@ -113,6 +114,7 @@ def test_killed_at_random_moments_a_run_ends_with_the_same_bytes(started):
 
 
 @POSIX_SIGNALS
+@pytest.mark.slow
 def test_ctrl_c_saves_and_a_second_process_is_refused(started):
     running = started(f"{RUN} --games 1e12")
     wait_for(lambda: saved_deals("run"), running)

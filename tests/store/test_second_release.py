@@ -16,7 +16,7 @@ from conftest import ROOT, cli, contents, played, write
 
 import durak_sim
 
-pytestmark = pytest.mark.usefixtures("undrawn")
+pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 
 
 @pytest.fixture(autouse=True)
@@ -77,6 +77,7 @@ def test_a_trained_player_plays_as_it_did():
     assert cli("run trained/player.py lowest --rules duel --games 200 --json").json["bouts"]["mean"] == 17.66
 
 
+@pytest.mark.slow
 def test_a_checkpoint_resumes_and_trains_further():
     pytest.importorskip("torch")
     for games in (960, 1152):
