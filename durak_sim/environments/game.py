@@ -15,8 +15,8 @@ from durak_sim.environments.open_job import open_driver, open_job, play_until_as
 from durak_sim.errors import InputError, StrategyError, quoted
 from durak_sim.game.state import OVER, GameState
 from durak_sim.notation import move_name
+from durak_sim.players.agent import Agent, Fault, Resources
 from durak_sim.players.entrant import Entrant
-from durak_sim.players.player import Agent, Fault, Resources
 from durak_sim.players.specs import Spec, resolve
 from durak_sim.plugins.scope import Scope
 from durak_sim.plugins.strategy import Configured, Strategy

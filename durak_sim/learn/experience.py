@@ -27,7 +27,8 @@ from durak_sim.native.intrinsics import count, low_bit, scratch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.layers import floats_from, floats_on_stack, write_numbers
 from durak_sim.native.structs import Words
-from durak_sim.players.player import Agent, Player
+from durak_sim.players.agent import Agent
+from durak_sim.players.player import Player
 from durak_sim.views.view import View, view_of
 
 TRUTH_SUIT_SIZE, TRUTH_SIZE = 65, 24

@@ -17,8 +17,8 @@ from durak_sim.learn.experience import LearnerPlayer, Notes
 from durak_sim.learn.learner import Learner
 from durak_sim.learn.network import WORTH, Weights
 from durak_sim.native.intrinsics import mix
+from durak_sim.players.agent import Resources
 from durak_sim.players.entrant import Entrant
-from durak_sim.players.player import Resources
 from durak_sim.rules import Rules
 from durak_sim.runner.driver import GameRange, Played, Slots
 from durak_sim.runner.host import Host

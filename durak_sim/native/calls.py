@@ -38,7 +38,7 @@ class NoMove(Exception):
 class Compiled:
     address: int
     owner: Any  # keeps the code alive
-    template: Callable[[], str]  # its LLVM code for an engine to take in; nothing if it calls outside itself
+    template: Callable[[], str]  # its LLVM code for an engine to inline; nothing if it calls outside itself
     unseeded: bool  # whether it draws from numba's generators, which start anew in each thread
     blas: bool
     fastmath: bool

@@ -31,10 +31,6 @@ def c_function(address: int, words: int) -> Callable[..., int]:
     return c_function_type(words)(address)
 
 
-def address_of(callback: Any) -> int:
-    return ctypes.cast(callback, ctypes.c_void_p).value or 0
-
-
 def load_object(made: bytes, symbol: str) -> tuple[int, Any]:
     """The address of a function in an object file, and what keeps it alive."""
     with global_compiler_lock:

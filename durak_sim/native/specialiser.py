@@ -18,7 +18,7 @@ STRATEGY, GENERAL, ENGINE = "durak_strategy", "durak_general", "durak_engine"
 # A strategy may print or allocate, but it only reads the game.
 STRATEGY_CALL = ("nounwind", "memory(read, inaccessiblemem: readwrite)")
 LONGEST_INLINED = 4000  # lines of LLVM code
-# A strategy that is taken in allocates nothing, so it has no references to count.
+# A strategy that is inlined allocates nothing, so it has no references to count.
 _COUNTING_REFERENCES = re.compile(r"^ +(tail )?call void @NRT_(in|de)cref\(.*$", re.M)
 _HOOK = re.compile(rf"^define [^@\n]*?(ptr|i\d+) @{re.escape(PREFIX)}([\w.]+)\((.*?)\)[^\n]*\{{\n.*?^\}}", re.M | re.S)
 
@@ -90,7 +90,7 @@ def _has_loop(function: str) -> bool:
 
 
 class _Strategy:
-    """One that is taken in. If it is `brief`, it has no loop, and so can neither hang nor crash."""
+    """A strategy that is inlined. If it is `brief`, it has no loop, and so can neither hang nor crash."""
 
     def __init__(self, code: str, symbol: str, request: BuildRequest, machine: Any) -> None:
         self.symbol = symbol

@@ -15,9 +15,10 @@ from durak_sim.errors import InputError
 from durak_sim.identity.source import PYTHON, Source
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
+from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import Files, copied
 from durak_sim.players.overtime import MoveTimer, Overtime, too_slow
-from durak_sim.players.player import Agent, Fault, Player
+from durak_sim.players.player import Player
 from durak_sim.plugins.bots import BatchBot
 from durak_sim.plugins.loading import holds, load_file
 from durak_sim.plugins.origins import users_line

@@ -19,10 +19,11 @@ from durak_sim.native.jit import need_jit, written
 from durak_sim.native.objects import c_function
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
+from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.diagnostics import compile_error, warn_of_drift
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.faults import explain
-from durak_sim.players.player import Agent, Fault, Player
+from durak_sim.players.player import Player
 from durak_sim.plugins.loading import builtin
 from durak_sim.plugins.parameters import Value
 from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy

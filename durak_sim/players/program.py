@@ -14,9 +14,10 @@ from durak_sim.errors import InputError, quoted
 from durak_sim.files import user_path
 from durak_sim.identity.source import PROGRAM, Source
 from durak_sim.notation import Move
+from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import copied
 from durak_sim.players.messages import end_message, start_message, turn_line
-from durak_sim.players.player import Agent, Fault, Player
+from durak_sim.players.player import Player
 from durak_sim.players.program_process import LEAVING_SECONDS, ProgramFault, ProgramProcess
 from durak_sim.plugins.loading import MAX_SOURCE_BYTES, holds
 from durak_sim.shell import split_command

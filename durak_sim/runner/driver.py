@@ -92,7 +92,7 @@ class Slots:
 
 
 class Driver:
-    """Plays a stretch of a job in `size` slots, each of which is given a range of the games."""
+    """Plays games of a job in `size` slots, each of which is given a range of them."""
 
     def __init__(self, job: Job, slots: Slots, size: int, played: Played, logging: bool, halt: Words) -> None:
         setup = setup_for(job)

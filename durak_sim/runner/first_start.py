@@ -19,8 +19,8 @@ AT_A_TABLE = (GameState, EngineJob, Seating, None)
 
 
 @contextmanager
-def head_start(wanted: bool) -> Iterator[None]:
-    """Round the compiling of the strategies. Should the other process fail, its part is compiled here later."""
+def compiling_on_two_cores(wanted: bool) -> Iterator[None]:
+    """The strategies are compiled within it. Should the other process fail, its part is compiled here later."""
     if not (wanted and can_load_objects()) or has_template():
         yield
         return

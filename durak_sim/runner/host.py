@@ -10,7 +10,7 @@ from durak_sim.engine.tally import SEAT_COLUMNS, row_width
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Moves
 from durak_sim.native.structs import Words
-from durak_sim.players.player import Fault, Resources
+from durak_sim.players.agent import Fault, Resources
 from durak_sim.plugins.scope import Scope
 from durak_sim.records.writing import RecordWriter
 from durak_sim.runner.driver import Driver, GameRange, Played, Slots, steps_in

@@ -15,7 +15,7 @@ from durak_sim.files import StrPath, user_path, writing_to
 from durak_sim.jobs.ledger import Books, Ledger
 from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
-from durak_sim.runner.first_start import head_start
+from durak_sim.runner.first_start import compiling_on_two_cores
 from durak_sim.runner.recorder import write_record
 from durak_sim.store.folder import RunFolder, numbered
 from durak_sim.studies.result import Result
@@ -49,7 +49,7 @@ def compile_all(studies: Sequence[Study[Any]]) -> None:
     players = [entrant.player for study in studies for entrant in study.everyone]
 
     def compile_each() -> None:
-        with head_start(cpu_count() > 1 and all(player.is_compiled for player in players)):
+        with compiling_on_two_cores(cpu_count() > 1 and all(player.is_compiled for player in players)):
             _ = [player.compiled for player in players if player.is_compiled]
 
     interruptibly(compile_each)

@@ -23,7 +23,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob(
 
 
 @pytest.mark.parametrize("page", WRITTEN, ids=lambda page: page.name)
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.slow
 def test_the_examples_run(page, monkeypatch):
     """A block that starts with a file's name is saved. `python` blocks and `sh` lines of durak-sim are run.
 

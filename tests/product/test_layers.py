@@ -3,11 +3,12 @@
 import ast
 import re
 import shutil
+from functools import cache
 from pathlib import Path
 
 from conftest import ROOT, write
 
-from durak_sim.native import cache
+from durak_sim import native
 
 PACKAGE = ROOT / "durak_sim"
 # The manual's own list, from the top down.
@@ -16,6 +17,7 @@ LAYERS = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read
 FRONTS = {"__init__", "__main__", "cards", "network", "pettingzoo", "strategies"}
 
 
+@cache
 def modules():
     return {file: ast.parse(file.read_text("utf-8")) for file in PACKAGE.rglob("*.py")}
 
@@ -52,11 +54,11 @@ def test_imports_point_down_the_layers():
 
 def test_the_cache_notices_an_edit_or_a_new_module_anywhere(monkeypatch):
     shutil.copytree(PACKAGE, "copy", ignore=shutil.ignore_patterns("__pycache__"))
-    monkeypatch.setattr(cache, "PACKAGE", Path("copy"))
-    digests = {cache.engine_digest.__wrapped__()}
+    monkeypatch.setattr(native.cache, "PACKAGE", Path("copy"))
+    digests = {native.cache.engine_digest.__wrapped__()}
     for name in ("values.py", "learn/new.py", "engine/deep/new.py", "new/new.py"):
         write(f"copy/{name}", "# an edit")
-        digests.add(cache.engine_digest.__wrapped__())
+        digests.add(native.cache.engine_digest.__wrapped__())
     assert len(digests) == 5
 
 

@@ -106,6 +106,7 @@ def test_champion_beats_every_other_heuristic(rules):
 
 
 @pytest.mark.parametrize(("rules", "least", "games"), [("duel", 0.75, 600), ("teams", 0.74, 200)])
+@pytest.mark.slow
 def test_the_strong_strategies_keep_their_strength(rules, least, games):
     assert durak_sim.run("champion", "lowest", rules=rules, games=200_000, seed=99).strategies.score_low[0] >= least
     assert durak_sim.run("search", "champion", rules=rules, games=games, seed=99).strategies.score_low[0] >= 0.6
@@ -130,6 +131,7 @@ def test_master_beats_champion(rules, least):
     assert table.score_low[0] >= least
 
 
+@pytest.mark.slow
 def test_master_wins_matches_and_grandmaster_beats_search():
     assert durak_sim.match("master", "champion", matches=2000, seed=99).strategies.win_rate_low[0] >= 0.65
     assert durak_sim.run("grandmaster", "search", rules="duel", games=200, seed=99).strategies.score_low[0] >= 0.62
