@@ -1,7 +1,8 @@
 """Monte-Carlo strategy analysis for the card game Durak.
 
 Write a player with `strategy` or `Bot`. Measure it with `run`, `match`, `compare`, `tournament` and `sweep`, and
-improve it with `review`, `tune` and `train`. Each one's `help` has an example, and docs/tutorial.md shows more.
+improve it with `review`, `ablate`, `tune` and `train`. Each one's `help` has an example, and
+docs/tutorial.md shows more.
 """
 
 from importlib import import_module
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from durak_sim.views.turn import Turn
     from durak_sim.views.view import View
     from durak_sim.workflow.api import (
+        ablate,
         analyze,
         compare,
         experiment,
@@ -53,6 +55,7 @@ __all__ = [
     "Turn",
     "View",
     "__version__",
+    "ablate",
     "analyze",
     "compare",
     "experiment",

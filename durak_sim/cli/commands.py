@@ -52,7 +52,7 @@ class Gauntlet(TyperCommand):
 def _play(kind: str, given: dict[str, Any]) -> None:
     from durak_sim.cli import studies
 
-    if kind == "tune" and given["against"]:  # in "A --against B C", C is an opponent too
+    if kind in ("tune", "ablate") and given["against"]:  # in "A --against B C", C is an opponent too
         given["strategies"], given["against"] = given["strategies"][:1], given["against"] + given["strategies"][1:]
     studies.study(kind, {name: value for name, value in given.items() if value not in (None, False, [])})
 
@@ -151,11 +151,22 @@ def play(
 
 
 @app.command()
-def strategies(json: f.Json = False) -> None:
-    """List the strategies that can be named, with their parameters."""
-    from durak_sim.cli.listing import list_strategies
+def strategies(
+    spec: Annotated[Text, argument("[FILE]", "Describe just this player. A playbook is read aloud.")] = None,
+    json: f.Json = False,
+) -> None:
+    """List the strategies that can be named, or read a playbook aloud."""
+    from durak_sim.cli.listing import describe_player, list_strategies
 
-    list_strategies(json)
+    list_strategies(json) if spec is None else describe_player(spec, json)
+
+
+@app.command()
+def words(json: f.Json = False) -> None:
+    """List the words of playbooks and conditions."""
+    from durak_sim.cli.listing import list_words
+
+    list_words(json)
 
 
 @app.command()
@@ -168,9 +179,10 @@ def rules(rules: f.RulesFlag = None, set: f.Changes = None, json: f.Json = False
 
 @app.command()
 def new(
-    name: Annotated[str, argument("NAME", "Writes strategies/NAME.py, or NAME.js; or give the file's path.")],
+    name: Annotated[str, argument("NAME", "Writes a file of that name in strategies/; or give the file's path.")],
     kind: Annotated[
-        str, option("strategy|bot|node", "Compiled, plain Python, or JavaScript. Default: strategy.")
+        str,
+        option("strategy|playbook|bot|node", "Compiled Python (the default), plain lines, any Python, or JavaScript."),
     ] = "strategy",
 ) -> None:
     """Write a working player to start from."""

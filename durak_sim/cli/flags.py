@@ -24,7 +24,8 @@ Text = str | None
 Texts = list[str] | None
 
 SpecsFlag = Annotated[
-    list[str], argument("STRATEGY", "NAME, FILE.py or cmd:COMMAND, optionally as LABEL=NAME:param=value,...")
+    list[str],
+    argument("STRATEGY", "NAME, FILE.py, FILE.playbook or cmd:COMMAND, optionally as LABEL=NAME:param=value,..."),
 ]
 Folder = Annotated[str, argument("DIR", "A folder made with --out.")]
 Threads = Annotated[Text, option("N", "Default: the cores that this process may use.")]

@@ -1,4 +1,4 @@
-"""`strategies` and `rules`: what there is to choose from."""
+"""`strategies`, `words` and `rules`: what there is to choose from."""
 
 import json
 import shutil
@@ -18,6 +18,10 @@ def _parameter(name: str, declared: dict[str, Any]) -> str:
     default, ends = declared["default"], declared["range"]
     shown = f"[{len(default)} numbers]" if isinstance(default, tuple) and len(default) > 4 else typed(default)
     return f"{name}={shown}" + (f" ({ends[0]}..{ends[1]})" if ends else "")
+
+
+def _width() -> int:
+    return max(shutil.get_terminal_size().columns, 60) if sys.stdout.isatty() else 10_000
 
 
 def list_strategies(as_json: bool) -> None:
@@ -43,14 +47,53 @@ def list_strategies(as_json: bool) -> None:
         print(json.dumps({"strategies": rows}, indent=2))
         return
     indent = min(max(len(row["name"]) for row in rows), 24) + 2
-    width = max(shutil.get_terminal_size().columns, 60) if sys.stdout.isatty() else 10_000
     for row in rows:
         source = "" if row["from"] == BUILT_IN else f" ({row['from']})"
         parameters = ", ".join(_parameter(*pair) for pair in row["parameters"].items())
         start = f"{label(row['name'])}  ".ljust(indent)
         for text in filter(None, [row.get("error", row["summary"]) + source, parameters]):
-            print(textwrap.fill(printable(text), width, initial_indent=start, subsequent_indent=" " * indent))
+            print(textwrap.fill(printable(text), _width(), initial_indent=start, subsequent_indent=" " * indent))
             start = " " * indent
+
+
+def describe_player(spec: str, as_json: bool) -> None:
+    from durak_sim.playbooks.reading import read_line
+    from durak_sim.playbooks.sentences import sentence_of
+    from durak_sim.players.specs import resolve
+
+    with redirect_stdout(sys.stderr):
+        entrant = resolve(spec)
+    parameters = entrant.to_dict()["parameters"]
+    lines = [{"text": text, "sentence": sentence_of(read_line(text))} for text in entrant.lines]
+    if as_json:
+        row = {"name": entrant.name, "summary": entrant.player.summary, "parameters": parameters}
+        row |= {"base": entrant.base.name, "lines": lines} if entrant.base else {}
+        print(json.dumps({"strategies": [row]}, indent=2))
+        return
+    told = [f"{entrant.name}: {entrant.player.summary}"]
+    told += [f"{number:>3}. {line['sentence']}" for number, line in enumerate(lines, 1)]
+    if entrant.base:
+        told.append(f"Among the moves that are left, {entrant.base.name} chooses. {entrant.base.player.summary}")
+    else:
+        told += [f"  {_parameter(*pair)}" for pair in parameters.items()]
+    for text in told:
+        print(textwrap.fill(printable(text), _width(), subsequent_indent=" " * 5))
+
+
+def list_words(as_json: bool) -> None:
+    from durak_sim.playbooks.sentences import THEY, listed_words
+    from durak_sim.report.terminal import console_for, grid
+
+    rows = listed_words()
+    if as_json:
+        print(json.dumps({"words": rows}, indent=2))
+        return
+    console = console_for(sys.stdout)
+    for about in ("the position", "a card"):
+        cells = [[row["name"], row["opposite"], row["sentence"]] for row in rows if row["about"] == about]
+        console.print(grid([f"about {about}", "opposite", "meaning"], cells, numeric=False), "")
+    console.print(THEY)
+    console.print("Compare a word that has an N with a number or a rank: stock > 2, rank >= Q.")
 
 
 def list_rules(source: str | None, changes: list[str], as_json: bool) -> None:

@@ -13,13 +13,14 @@ from durak_sim.values import word
 from durak_sim.wording import printable
 
 STARTERS = Path(__file__).with_name("starters")
-SUFFIXES = {"strategy": ".py", "bot": ".py", "node": ".js"}
+SUFFIXES = {"strategy": ".py", "playbook": ".playbook", "bot": ".py", "node": ".js"}
 IN_TEMPLATE = {"Annotated", "PASS", "TRANSFER", "Phase", "Range", "View", "strategy", "cheapest", "int", "Bot", "Turn"}
 DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]", re.IGNORECASE)
 
 
 def write_strategy(given: str, kind: str) -> None:
-    suffix = SUFFIXES[kind := word(kind, SUFFIXES, "kind")]
+    kind = "playbook" if given.lower().endswith(SUFFIXES["playbook"]) else word(kind, SUFFIXES, "kind")
+    suffix = SUFFIXES[kind]
     is_path = given.lower().endswith(suffix)
     name = re.sub(r"[- ]", "_", Path(given).stem if is_path else given)
     if not name.isidentifier() or keyword.iskeyword(name) or name in IN_TEMPLATE or len(name) > 100:
@@ -29,7 +30,7 @@ def write_strategy(given: str, kind: str) -> None:
     if DEVICES.fullmatch(name):
         raise InputError(f"Windows reserves the file name {name}, so not everyone could use it. Choose another name.")
     path = user_path(given) if is_path else Path("strategies") / f"{name}{suffix}"
-    if not is_path and kind != "node" and (places := homes(Path()).get(name)):
+    if not is_path and suffix == ".py" and (places := homes(Path()).get(name)):
         raise InputError(f"there is a strategy called {name} already ({place_of(places[0])}). Choose another name.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -38,6 +39,12 @@ def write_strategy(given: str, kind: str) -> None:
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}. Choose another name.") from None
     name_of_file = path.as_posix()
-    spec = f"cmd:node {shlex.quote(name_of_file)}" if kind == "node" else name_of_file if is_path else name
+    spec = (
+        f"cmd:node {shlex.quote(name_of_file)}"
+        if kind == "node"
+        else name
+        if suffix == ".py" and not is_path
+        else name_of_file
+    )
     command = join_command(["durak-sim", "compare", spec, "lowest"])
     print(printable(f"Wrote {name_of_file}. Edit it, and then try:\n  {command}"))

@@ -33,6 +33,7 @@ class EngineJob(Struct):
     faults = Fixed()
     wins = Fixed()
     leaks = Fixed()
+    changes = Fixed()
 
     played = Word()  # how many games come before the one at hand, in this call of the engine
     rounds = Word()  # of that game, which are over
@@ -47,6 +48,9 @@ class EngineJob(Struct):
     taken_over = Word()
     expected = Word()
     gap = Word()
+    better = Word()  # the reference's move at the decision at hand
+    cost = Word()  # of the move that is made there
+    comparing = Word()  # it only counts how often the two differ
 
     dealt_trumps = Row(MAX_PLAYERS)
     this_deal = Row(128)  # the sums over the games of the deal so far

@@ -47,6 +47,8 @@ class LogRow(Struct):
     played = Word()
     round = Word()
     move = Word()
+    better = Word()  # the reference's move, if the decision is reviewed; and else WAIT
+    cost = Word()
 
 
 control_in, log_row_in = reader(Control), reader(LogRow)
@@ -104,16 +106,14 @@ def play_round_on(
                 return fail(job, move)
             tally[job.faults + entrant] += 1
             move = any_legal_move(game)
-        if (
-            job.reference
-            and entrant == REVIEWED
-            and review_move(game, job, seating, move, tally, words, spare) == FAILED
-        ):
+        is_reviewed = job.reference != 0 and entrant == REVIEWED
+        if is_reviewed and review_move(game, job, seating, move, tally, words, spare) == FAILED:
             return FAILED
         if len(log):
             decision = log_row_in(log, control.logged)
             flatten(game, decision.flat)
             decision.played, decision.round, decision.move = job.played, job.rounds, move
+            decision.better, decision.cost = job.better if is_reviewed else WAIT, job.cost
             control.logged += 1
         phase, move = make_move(game, move), WAIT
         if phase >= TAKEN:

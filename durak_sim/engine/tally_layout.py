@@ -62,6 +62,7 @@ def games_layout(entrants: int, players: int, outcome_bins: int, reviewing: bool
         faults=Part(strategies, [".faults"]),
         wins=Part([f"{group}." for group in groups], MATCH_WINS),
         leaks=Part([f"leak.{'.'.join(leak)}." for leak in LEAKS] if reviewing else [], LEAK_MEASURES),
+        changes=Part(["changes"], [""]),
     )
 
 

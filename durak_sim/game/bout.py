@@ -3,6 +3,8 @@
 Each step plays on to the next player who has a choice to make, and returns the phase it reached.
 """
 
+from typing import Any
+
 from durak_sim.game.cardsets import ALL, beaters, one_or_none_of, whole_rank
 from durak_sim.game.history import count_decision, note
 from durak_sim.game.rule_words import code_of
@@ -238,9 +240,9 @@ def defend(game: GameState, move: Move) -> int:
     return ask_defender(game)
 
 
-@inline
-def is_legal(game: GameState, phase: int, move: Move) -> bool:
-    """One card that may be played, or a pass by anyone but the leader."""
+@dual
+def is_legal(game: Any, phase: int, move: Move) -> bool:
+    """One card that may be played, or a pass by anyone but the leader. A View will do for the game."""
     if game.rules.transfer and move & TRANSFER:
         return move != TRANSFER and one_or_none_of(move ^ TRANSFER, game.transfers)
     if game.rules.transfer and move & SHOW:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from durak_sim.files import digest
 
-BUILT_IN, INSTALLED, FILE, PYTHON, PROGRAM = "built-in", "installed", "file", "python", "program"
+BUILT_IN, INSTALLED, FILE, PYTHON = "built-in", "installed", "file", "python"
+PROGRAM, PLAYBOOK = "program", "playbook"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.engine.tally_layout import (
     LENGTH_BINS,
@@ -23,6 +23,9 @@ from durak_sim.notation import Move
 from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
 from durak_sim.shell import join_command
+
+if TYPE_CHECKING:
+    from durak_sim.playbooks.lines import Expression
 
 MOST_GAMES_A_CALL = 1 << 17
 MOST_GAMES_WITH_MOVES = 256
@@ -56,6 +59,9 @@ class Job:
     move_seconds: float | None = None
     replaces_faults: bool = False
     reviewing: bool = False  # the first entrant, by the last
+    where: "Expression | None" = None  # the decisions that a review counts
+    comparing: bool = False  # it counts how often the last entrant would have moved otherwise than the first
+    with_lengths: bool = False  # though it keeps `scores_only`
 
     @classmethod
     def of_line_up(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
@@ -145,7 +151,12 @@ class Job:
                 "orders of the seats. Take fewer rounds or smaller penalties, or leave out --seating all."
             )
         games = MOST_GAMES_WITH_MOVES if self.per_move else MOST_GAMES_A_CALL
-        return max(min(games // self.games_per_deal, (2**63 - 1) // largest**2), 1)
+        deals = BATCH_DEALS if self.reviewing else games // self.games_per_deal
+        return max(min(deals, (2**63 - 1) // largest**2), 1)
+
+    @property
+    def logs_moves(self) -> bool:
+        return self.per_move or self.reviewing
 
     @cached_property
     def hosted(self) -> bool:

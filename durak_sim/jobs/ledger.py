@@ -6,12 +6,13 @@ doubling. So their number grows with the logarithm of the games, and a longer ru
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Rows = NDArray[np.int32]  # one for each game
-Moves = NDArray[np.int64]  # a LogRow in each row, and then its seat's score
+Moves = NDArray[Any]  # each row is a LogRow and then its seat's score, or in a review as `engine/reviewed.py` has it
 Tally = Counter[str]  # Python's integers, which never overflow
 
 

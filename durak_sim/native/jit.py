@@ -17,6 +17,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 CACHE_LINE = 64
+WRITTEN = "<string>"  # what Python calls the file of a function from `written`
 NEEDLESS_PASSES = ("InlineClosureLikes", "InlineOverloads", "NopythonRewrites", "WithLifting")
 
 

@@ -207,8 +207,9 @@ def from_name(name: str, folder: Path | None) -> Player:
     if name not in known:
         if folder and os.path.isfile(folder / "strategies" / f"{name}.py"):
             return from_file(folder / "strategies" / f"{name}.py")
-        if folder and os.path.isfile(folder / f"{name}.py"):
-            raise InputError(f"unknown strategy {name!r}. Did you mean the file {name}.py?")
+        for file in (f"{name}.py", f"{name}.playbook", f"strategies/{name}.playbook") if folder else ():
+            if folder and os.path.isfile(folder / file):
+                raise InputError(f"unknown strategy {name!r}. Did you mean the file {file}?")
         raise unknown("strategy", name, known)
     first, *others = (from_home(name, home) for home in known[name])
     if len({(one.files[one.source.main], one.source.fingerprint) for one in (first, *others)}) > 1:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property, lru_cache
 from typing import Any, cast
 
@@ -15,7 +15,7 @@ from durak_sim.identity.cache_key import cache_key
 from durak_sim.identity.source import BUILT_IN, Source
 from durak_sim.native.calls import Compiled, argument_types, as_c_function, stored_function
 from durak_sim.native.intrinsics import floats, scratch
-from durak_sim.native.jit import need_jit, written
+from durak_sim.native.jit import WRITTEN, need_jit, written
 from durak_sim.native.objects import c_function
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
@@ -79,7 +79,8 @@ class CompiledPlayer(Player):
     agent, is_compiled = CompiledAgent, True
 
     def __init__(self, strategy: Strategy, source: Source, files: dict[str, bytes], scope: Scope | None = None) -> None:
-        self.strategy, self.source, self.files, self.scope = strategy, source, files, scope or nullcontext()
+        self.strategy, self.source, self.files = strategy, source, files
+        self.scope: AbstractContextManager[Any] = scope or nullcontext()
         self.name, self.summary, self.parameters = strategy.name, strategy.summary, strategy.parameters
         self.place = strategy.function.__code__.co_filename, strategy.function.__code__.co_firstlineno
 
@@ -118,4 +119,5 @@ def ask_compiled(entrant: Entrant, game: GameState) -> Move:
 
 def blame_compiled(entrant: Entrant, game: GameState, move: Move) -> str:
     strategy = cast(CompiledPlayer, entrant.player).strategy
-    return entrant.blamed(*explain(strategy, entrant.values, snapshot(game), move))
+    what, place = explain(strategy, entrant.values, snapshot(game), move)
+    return entrant.blamed(what, None if place[0] == WRITTEN else place)

@@ -10,6 +10,7 @@ from typing import Any
 from durak_sim.errors import unknown
 from durak_sim.game.rule_words import TableRules
 from durak_sim.native.calls import Compiled, NoMove
+from durak_sim.native.jit import WRITTEN
 from durak_sim.plugins.origins import is_users_file
 from durak_sim.plugins.strategy import Strategy
 from durak_sim.views.view import View
@@ -21,7 +22,7 @@ def compile_error(strategy: Strategy, error: Exception) -> str:
     file, line = code.co_filename, code.co_firstlineno
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     places = re.findall(r'File "(.+?)", line (\d+):', text)
-    users = [place for place in places if place[0] != "<string>" and is_users_file(place[0])]
+    users = [place for place in places if place[0] != WRITTEN and is_users_file(place[0])]
     if users:
         file, line = users[0]
     if missing := re.search(r"name '(\w+)' is not defined", text):  # numba gives no line for this

@@ -27,18 +27,23 @@ class Entrant:
     # The address and the spec from the user's own folder, which is not that of an experiment file.
     local_address: str = ""
     local_spec: str = ""
+    lines: tuple[str, ...] = ()  # of a playbook
+    base: "Entrant | None" = None  # on which a playbook builds
 
     @classmethod
     def of(cls, player: Player, address: str, local_address: str = "") -> "Entrant":
         parameters, local = player.parameters, local_address or address
         defaults = {parameter.name: parameter.default for parameter in parameters.values()}
-        return cls(
-            address, player.name, parameters, defaults, player.source, player, address, address, "", local, local
-        )
+        names, playbook = (address, address, "", local, local), (player.lines, player.base)
+        return cls(address, player.name, parameters, defaults, player.source, player, *names, *playbook)
 
     def __deepcopy__(self, memo: object) -> "Entrant":
         """It never changes."""
         return self
+
+    @property
+    def with_bases(self) -> list["Entrant"]:
+        return [self, *(self.base.with_bases if self.base else ())]
 
     @property
     def code_key(self) -> tuple[Any, ...]:
@@ -53,7 +58,7 @@ class Entrant:
     @property
     def argument(self) -> str | None:
         """What names it in a command. Nothing can name a strategy that was defined in Python."""
-        if self.source.origin == PYTHON:
+        if self.with_bases[-1].source.origin == PYTHON:
             return None
         return f"{self.label}={self.local_spec}" if self.label and not {*"=:"} & {*self.label} else self.local_spec
 
@@ -112,7 +117,8 @@ class Entrant:
         }
         described = {"strategy": self.strategy, "address": self.address, "values": self.values}
         names = {name: getattr(self, name) for name in ("spec", "label", "local_address", "local_spec")}
-        return described | names | {"parameters": declared, "source": asdict(self.source)}
+        playbook = {"lines": self.lines, "base": {"name": self.base.name} | self.base.to_dict()} if self.base else {}
+        return described | names | {"parameters": declared, "source": asdict(self.source)} | playbook
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Entrant":
@@ -124,6 +130,8 @@ class Entrant:
             )
         values = {parameter: parameters[parameter].read(value) for parameter, value in stored["values"].items()}
         names = {key: stored[key] for key in ("address", "spec", "label", "local_address", "local_spec")}
+        if "base" in stored:
+            names |= {"lines": tuple(stored["lines"]), "base": cls.from_dict(stored["base"])}
         return cls(stored["name"], stored["strategy"], parameters, values, stored["source"], None, **names)
 
 

@@ -25,6 +25,8 @@ class Player:
     summary = ""
     place: tuple[str, int] | None = None  # the file and line of its definition
     pieces: tuple[str, ...] = ()  # of its fingerprint
+    lines: tuple[str, ...] = ()  # of a playbook
+    base: Any = None  # the Entrant that a playbook builds on
     home = ""  # the folder of a player that may read files which `source` does not list
 
     @property

@@ -1,6 +1,6 @@
-"""Specs: optionally LABEL=, then NAME, FILE.py or FILE.py:NAME, then optionally :param=value,@FILE.toml,...
+"""Specs: optionally LABEL=, then NAME, FILE.py, FILE.py:NAME or FILE.playbook, then optionally :param=value,...
 
-A program is cmd:COMMAND.
+A value may be @FILE.toml, which holds several. A program is cmd:COMMAND.
 """
 
 import os
@@ -15,6 +15,7 @@ from durak_sim.files import read_toml, user_path
 from durak_sim.identity.source import FILE
 from durak_sim.players.catalogue import from_file, from_name, from_object
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.player import Player
 from durak_sim.players.program import ProgramPlayer
 from durak_sim.plugins.bots import BatchBot, Bot, is_bot
 from durak_sim.plugins.strategy import Configured, Strategy
@@ -23,7 +24,10 @@ from durak_sim.values import Labelled, assignment, key, split_outside_brackets
 Spec = str | os.PathLike[str] | Strategy | type | Configured
 
 
-_FILE_SPEC = re.compile(r"(?P<file>.*?\.py)(?::(?P<name>\w+))?(?::(?P<values>.*))?", re.IGNORECASE | re.DOTALL)
+MOST_BASES = 8  # playbooks on top of one another
+_FILE_SPEC = re.compile(
+    r"(?P<file>.*?\.(?:py|playbook))(?::(?P<name>\w+))?(?::(?P<values>.*))?", re.IGNORECASE | re.DOTALL
+)
 
 
 def _parts(text: str, folder: Path) -> list[str]:
@@ -74,11 +78,29 @@ def _from_program(text: str, folder: Path) -> Entrant:
     return Entrant.of(player, text, text if folder == Path() and '"' not in text else f"cmd:{shlex.join(words)}")
 
 
-def _from_text(text: str, folder: Path) -> Entrant:
+def _from_playbook(path: Path, above: int) -> Player:
+    """`above` counts the playbooks that build on this one."""
+    from durak_sim.playbooks.reading import read_playbook
+    from durak_sim.players.playbook import playbook_player
+
+    if above == MOST_BASES:
+        raise InputError(f"{path} builds on itself, or on more playbooks than the limit of {MOST_BASES}.")
+    playbook = read_playbook(path)
+    try:
+        if playbook.base.lower().startswith("cmd:"):
+            raise InputError("only a compiled @strategy, such as champion, can be the base of a playbook.")
+        base = _from_text(playbook.base, path.parent, above + 1)
+        return playbook_player(path.stem, playbook.text, playbook.lines, base)
+    except InputError as error:
+        raise InputError(str(error) if above else f"{path}, line {playbook.base_line}: {error}") from None
+
+
+def _from_text(text: str, folder: Path, above: int = 0) -> Entrant:
     if text.lower().startswith("cmd:"):
         return _from_program(text, folder)
     if found := _FILE_SPEC.fullmatch(text):
-        player = from_file(user_path(found["file"], folder), found["name"])
+        path = user_path(found["file"], folder)
+        player = from_file(path, found["name"]) if path.suffix.lower() == ".py" else _from_playbook(path, above)
         address, values = text[: max(found.end("file"), found.end("name"))], found["values"] or ""
         local = _local(found["file"], folder) + address[found.end("file") :]
     else:

@@ -18,6 +18,8 @@ LINE_LETTERS = 56
 # Okabe and Ito's colours, which stay apart under colour-blindness. Past eight, the marker changes too.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C8C8C")
 MARKERS = "osD^vPX*"
+SIGNS = {1: {"color": COLOURS[0], "marker": "o"}, -1: {"color": COLOURS[1], "marker": "X"}}
+SIGNS[0] = {"color": COLOURS[-1], "marker": "s"}
 
 
 def _text(text: object) -> str:
@@ -90,11 +92,12 @@ def dots(
     style: str,
     even: float | None = None,
     spares_stragglers: bool = False,
+    signs: Sequence[int] = (),
 ) -> Figure:
     """An estimate on each row, with its interval drawn, and written out above it.
 
     With `spares_stragglers`, the lowest are left off the scale if they would squash the rest. They get an arrow,
-    as does an open end.
+    as does an open end. `signs` marks each row as good (1), bad (-1) or neither (0).
     """
     written = [interval(value, style) for value in values]
     wrapped = [
@@ -110,7 +113,8 @@ def dots(
     left, right = min(known) - margin, max(known) + margin
     for top, bottom in list(pairwise([0, *rows]))[::2]:
         axes.axhspan(top + 0.3, bottom + 0.3, color="#F0F0F0", linewidth=0, zorder=0)
-    for row, value, look, lines, text in zip(rows, values, _looks(names, strategies), wrapped, written, strict=True):
+    looks = [SIGNS[sign] for sign in signs] or _looks(names, strategies)
+    for row, value, look, lines, text in zip(rows, values, looks, wrapped, written, strict=True):
         mean, errors = _errors([(value[0], max(value[1], left), min(value[2], right))] if value[0] >= floor else [])
         ends = value[1] <= -OPEN or value[0] < floor, value[2] >= OPEN
         axes.errorbar(mean, [row] * len(mean), xerr=errors, capsize=0 if any(ends) else 3, markersize=6, **look)

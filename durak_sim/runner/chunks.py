@@ -84,7 +84,7 @@ def _play_fast(job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
 
 
 def is_fast(job: Job) -> bool:
-    return not (isinstance(job, Playouts) or job.hosted or job.per_move or job.reviewing)
+    return not (isinstance(job, Playouts) or job.hosted or job.logs_moves or job.comparing)
 
 
 def _play(job: Job, start: int, stop: int, worker: Worker) -> Played:

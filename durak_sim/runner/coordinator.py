@@ -165,7 +165,7 @@ class Coordinator:
                 ledger.moves += ready.moves
                 for piece in ready.pieces:
                     ledger.add(piece, job.one_block)
-            if sum(map(len, ledger.rows)) >= MOST_ROWS or sum(map(len, ledger.moves)) >= MOST_MOVES:
+            if sum(map(len, ledger.rows)) >= MOST_ROWS or (job.per_move and sum(map(len, ledger.moves)) >= MOST_MOVES):
                 self._save()
             if fault:
                 to_do = sorted(span for span in to_do if span[:2] < fault[0])

@@ -26,7 +26,7 @@ class Host:
         self.job, self._range, self._resources, self._halt = job, games, resources, halt
         self.played = Played.nothing(job, games.last)
         size = 1 if games.recorded or job.slots == 1 else games.last // job.games_per_deal
-        driver = self._driver = Driver(job, slots, size, self.played, games.recorded or job.per_move, halt)
+        driver = self._driver = Driver(job, slots, size, self.played, games.recorded or job.logs_moves, halt)
         starts = np.arange(size) * job.games_per_deal
         driver.assign(*((games.first, games.last) if size == 1 else (starts, starts + job.games_per_deal)))
         self._agents = {
@@ -55,8 +55,8 @@ class Host:
             Scope.deactivate()
         driver.control.slot = -1
         self.end_line()
-        if self.job.per_move and not self._range.recorded and self.played.status == DONE:
-            self.played.moves.append(self._moves())
+        if self.job.logs_moves and not self._range.recorded and self.played.status == DONE:
+            self.played.moves += self._reviewed() if self.job.reviewing else [self._moves()]
         self.played.seconds, self.played.warnings = time.perf_counter() - began, list(self._resources.warnings)
         return self.played
 
@@ -68,6 +68,18 @@ class Host:
         scores = rows[log[:, played], row_width(0) + len(SEAT_COLUMNS) * log[:, column("seat")]]
         log[:, played] += self._range.deal * self.job.games_per_deal
         return np.column_stack([log, scores])
+
+    def _reviewed(self) -> list[Moves]:
+        """Counts the leaks, and returns the decisions that are to be kept."""
+        from durak_sim.engine import reviewed
+        from durak_sim.playbooks.logic import holds
+
+        job, driver = self.job, self._driver
+        rows = reviewed.decisions_of(driver.take_log(), driver.state(0), self._range.deal, job.games_per_deal)
+        counted = rows[holds(job.where, reviewed.values_in(rows))] if job.where else rows
+        reviewed.count_leaks(counted, self.played.sums[job.layout.starts["leaks"] :])
+        kept = rows[rows[:, reviewed.DEAL] < job.deals_for(reviewed.KEPT_GAMES)]
+        return [kept.astype(np.int16)] if len(kept) and not job.where else []
 
     def _answer_waiting(self) -> bool:
         """Returns whether any slot was waiting."""

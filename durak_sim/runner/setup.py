@@ -16,7 +16,7 @@ from durak_sim.jobs.ledger import Tally
 from durak_sim.native.structs import Words
 from durak_sim.runner.engines import Engines
 
-_SCORES = re.compile(r"^strategy\d+\.(score|why|faults)|^cross|^leak")
+_SCORES = re.compile(r"^strategy\d+\.(score|why|faults)|^cross|^leak|^changes")
 _setups: "WeakKeyDictionary[Job, Setup]" = WeakKeyDictionary()
 _setting_up = threading.Lock()
 
@@ -24,7 +24,7 @@ _setting_up = threading.Lock()
 class Setup:
     def __init__(self, job: Job) -> None:
         self.game = GameState(job.position) if isinstance(job, Playouts) else GameState.under(job.rules)
-        self.layout, self._scores_only = job.layout, job.scores_only
+        self.layout, self._scores_only, self._with_lengths = job.layout, job.scores_only, job.with_lengths
         self._names: dict[int, str] = {}
         self._seat(job)
         engine_job = self.engine_job = EngineJob()
@@ -34,12 +34,12 @@ class Setup:
         engine_job.per_game, engine_job.games_per_deal = job.per_game or job.per_move, job.games_per_deal
         for part, start in job.layout.starts.items():
             setattr(engine_job, part, start)
-        if job.reviewing:
+        if job.reviewing or job.comparing:
             engine_job.reference, engine_job.reference_parameters = (
                 self._compiled[-1].address,
                 self.values[-1].ctypes.data,
             )
-            engine_job.expected = -1
+            engine_job.expected, engine_job.comparing = -1, job.comparing
 
     def _seat(self, job: Job) -> None:
         """A player that is not compiled has the address 0."""
@@ -67,7 +67,8 @@ class Setup:
         """Nothing, for a word that the job does not keep."""
         if word not in self._names:
             name = self.layout.name(word)
-            self._names[word] = "" if self._scores_only and not _SCORES.search(name) else name
+            is_wanted = _SCORES.search(name) or (self._with_lengths and name in ("length", "length.squared"))
+            self._names[word] = name if is_wanted or not self._scores_only else ""
         return self._names[word]
 
     def named(self, sums: Words) -> Tally:

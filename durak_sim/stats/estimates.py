@@ -1,4 +1,4 @@
-"""RunSettings and ratios with 95% intervals. The deal is the independent unit: its games share their cards."""
+"""Means and ratios with 95% intervals. The deal is the independent unit: its games share their cards."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence

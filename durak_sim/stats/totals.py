@@ -12,7 +12,7 @@ from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.round import STALEMATE_TAKES
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Block, Tally
-from durak_sim.stats.estimates import Batches, Estimate, Moments, estimate, length, quantile, tidy, unseen
+from durak_sim.stats.estimates import Batches, Estimate, Floats, Moments, estimate, length, quantile, tidy, unseen
 from durak_sim.store.legacy import counts_wins
 
 
@@ -57,15 +57,29 @@ class Totals:
         assert share is not None
         return share.scaled(2, -1)
 
-    def net(self, plus: Sequence[str], minus: Sequence[str], per_deal: int) -> Estimate:
-        """Some tallies less some others, as a mean that may have either sign. Its variance is that between blocks."""
-        batches = self.batches
-        sums = batches.merge(np.array(self.by_block(*plus), float) - self.by_block(*minus)) / per_deal
-        mean = sums.sum() / self.deals
-        half = quantile(batches.freedom) * math.sqrt(batches.variance(sums - mean * batches.sizes)) / self.deals
+    def _signed(self, sums: Floats, alpha: float = 0.05) -> Estimate:
+        """A mean that may have either sign, from its sum in each batch. Its variance is that between the batches."""
+        batches, mean = self.batches, sums.sum() / self.deals
+        half = quantile(batches.freedom, alpha) * math.sqrt(batches.variance(sums - mean * batches.sizes)) / self.deals
         # Where it rests on few games, one more of them could have moved it by this much.
-        half = math.hypot(half, unseen(self.deals) / 2) if batches.freedom else 1
+        half = math.hypot(half, unseen(self.deals, alpha) / 2) if batches.freedom else 1
         return estimate(mean, mean - half, mean + half)
+
+    def net(self, plus: Sequence[str], minus: Sequence[str], per_deal: int) -> Estimate:
+        """Some tallies less some others."""
+        by_block = np.array(self.by_block(*plus), float) - self.by_block(*minus)
+        return self._signed(self.batches.merge(by_block) / per_deal)
+
+    def above(self, other: "Totals", alpha: float = 0.05) -> Estimate:
+        """The first entrant's score less that in another job of the same seed. On equal deals it is paired."""
+        if self.deals != other.deals:
+            ours, theirs = (totals.scores().share(alpha / 2) for totals in (self, other))
+            return estimate(ours.mean - theirs.mean, ours.low - theirs.high, ours.high - theirs.low)
+        here, there = (
+            totals.batches.merge(totals.by_block("strategy0.score")) / totals.hands("strategy0") / totals.job.score_unit
+            for totals in (self, other)
+        )
+        return self._signed(here - there, alpha)
 
     def lead(self) -> Moments:
         """The `difference` of the first two entrants' scores. They must play equally many hands."""

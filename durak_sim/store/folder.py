@@ -126,9 +126,10 @@ class RunFolder:
     def sources(self, entrants: Sequence[Entrant]) -> dict[str, bytes]:
         """The plug-ins' files, by their names in the folder."""
         return {
-            f"{entrant.source.folder}/{name}": content
+            f"{one.source.folder}/{name}": content
             for entrant in entrants
-            for name, content in entrant.player.files.items()
+            for one in entrant.with_bases
+            for name, content in one.player.files.items()
         }
 
     def strangers(self) -> list[Path]:

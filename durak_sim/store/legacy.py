@@ -15,6 +15,7 @@ from durak_sim.store.names import GAMES
 FIRST_RELEASE = "1.0.0"
 # The keys of a result under which a figure of that release may have been corrected.
 CORRECTED = {"low", "high", "elo", "nash", "beats", "cycles", "mistakes"}
+REWORDED = "position"  # the key of a text that now says more
 _WINS = tuple(f".{name}" for name in MATCH_WINS)
 
 
@@ -29,7 +30,8 @@ def upgraded_entrant(stored: dict[str, Any]) -> dict[str, Any]:
     """An entrant of a manifest, with its source made, and with the keys that release 1.0 lacked."""
     usual = {"spec": stored["name"], "label": "", "local_address": stored["address"], "local_spec": stored["name"]}
     source = {"variable": "", "fingerprint": ""} | stored["source"]
-    return usual | stored | {"source": (Source if "late" in source else LooseSource)(**source)}
+    base = {"base": upgraded_entrant(stored["base"])} if "base" in stored else {}
+    return usual | stored | base | {"source": (Source if "late" in source else LooseSource)(**source)}
 
 
 def was_corrected(version: str, keys: tuple[str, ...]) -> bool:

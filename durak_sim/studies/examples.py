@@ -5,13 +5,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from durak_sim.engine.bookkeeping import round_noise
-from durak_sim.engine.leaks import REVIEWED, leak_of
+from durak_sim.engine.leaks import REVIEWED
+from durak_sim.engine.reviewed import leak_of
 from durak_sim.game.deal import streams
 from durak_sim.game.state import GameState
 from durak_sim.jobs.job import Job, Playouts, Seats
 from durak_sim.jobs.ledger import Ledger
 from durak_sim.native.intrinsics import mix
 from durak_sim.notation import Move
+from durak_sim.playbooks.logic import holds
+from durak_sim.playbooks.words import POSITION_WORDS
 from durak_sim.players.compiled import ask_compiled
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
@@ -20,6 +23,7 @@ from durak_sim.runner.recorder import Recorder
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.decisions import Decision
+from durak_sim.views.view import snapshot
 
 CANDIDATES, FINALISTS, EXAMPLES = 12, 3, 2  # for each leak
 GAMES_AT_ONCE, MOST_GAMES_SEARCHED = 40, 400
@@ -54,7 +58,11 @@ def _candidates(job: Job, games: int, leaks: Collection[int], coordinator: Coord
                     continue
                 game.noise = round_noise(streams(job.seed)[1], deal, 0, rotation)
                 better = ask_compiled(job.entrants[-1], game)
-                kin = found.get(leak := leak_of(game, move, better)) if better != move else None
+                if better == move:
+                    continue
+                kin = found.get(leak := leak_of(view := snapshot(game), move, better))
+                if job.where and not holds(job.where, {word.name: word.meaning(view) for word in POSITION_WORDS}):
+                    continue
                 if kin is not None and len(kin) < CANDIDATES and all(other.number != number for other in kin):
                     kin.append(Candidate(leak, number, line, step, game.copy(), (move, better), taken_over))
     return found

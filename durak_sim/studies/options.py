@@ -269,6 +269,23 @@ class ReviewOptions(Options):
     against: Annotated[Any, Flag("STRATEGY", "The opponent.")] = "champion"
     by: Annotated[Any, Flag("STRATEGY", "The reference, whose moves the player's are compared with.")] = "master"
     games: Annotated[Count, Flag("N", "How many to review.")] = 20_000
+    where: Annotated[Text, Flag("CONDITION", 'Count only such decisions, as in "stock == 0 and my_trumps > 1".')] = ""
+
+
+@dataclass(frozen=True)
+class AblateOptions(Options):
+    """Say what each line, switch or parameter of a player is worth."""
+
+    kind = "ablate"
+    against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them. Default: champion.")] = field(
+        default_factory=list
+    )
+    only: Annotated[
+        list[str], Reader(_words), Flag("NAME,...", "The parameters to try. Default: all that have a range.")
+    ] = field(default_factory=list)
+    step: Annotated[float, within(1e-6, 1), Flag("X", "How far a parameter is moved, as a share of its range.")] = 0.1
+    games: Annotated[Count, Flag("N", "Games for the player, and for each change to it.")] = 100_000
+    unit: Unit = "round"
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """`review`: where a player loses its points, beside a reference. engine/leaks.py has the method."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,8 @@ from durak_sim.errors import InputError
 from durak_sim.game.state import DEFEND
 from durak_sim.jobs.ledger import Books
 from durak_sim.notation import move_name
+from durak_sim.playbooks.reading import read_condition
+from durak_sim.playbooks.sentences import in_words, of_another
 from durak_sim.records.frames import Exhibit, frame_of_game
 from durak_sim.report.leak_words import STAGE_WORDS, leak_in_words
 from durak_sim.report.page import Chart, Position, Table
@@ -26,6 +29,7 @@ from durak_sim.studies.examples import examples
 from durak_sim.studies.options import ReviewOptions, read_specs
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Ask, Request, Study
+from durak_sim.studies.when import kept_decisions, when
 from durak_sim.values import listed
 from durak_sim.views.view import snapshot
 from durak_sim.wording import label
@@ -56,6 +60,22 @@ def _points(value: float) -> str:
     return f"{abs(value) * 100:.1f}"
 
 
+def _when_table(words: Sequence[str], leaks: Sequence[dict[str, Any]]) -> list[Table]:
+    rows = [
+        {
+            "leak": f"{text.partition(': ')[2].capitalize() if leak['stage'] == STAGES[-1] else text}, "
+            f"{'mostly' if leak['when_share'].mean > 0.5 else 'often'} when {leak['when_sentence']}",
+            "condition": leak["when"],
+            "of_its_cost": leak["when_share"],
+            "of_its_chances": leak["when_usual"],
+        }
+        for text, leak in zip(words, leaks, strict=True)
+        if "when" in leak
+    ]
+    styles = {"of_its_cost": PERCENT, "of_its_chances": PERCENT}
+    return [Table("when", "When they happen", rows, styles, prose=True, up_front=True)] if rows else []
+
+
 class Review(Study[ReviewOptions]):
     """Its `against` is the opponent and then the reference."""
 
@@ -68,12 +88,20 @@ class Review(Study[ReviewOptions]):
             raise InputError("review takes one strategy after --against, and one after --by.")
         return specs
 
+    @classmethod
+    def prepare(cls, options: ReviewOptions, given: Collection[str], folder: Path) -> ReviewOptions:
+        try:
+            return replace(options, where=str(read_condition(options.where))) if options.where else options
+        except InputError as error:
+            raise InputError(f"where: {error}") from None
+
     @cached_property
     def requests(self) -> list[Request]:
         self.needs(1, 1, "thrifty --against champion --by master")
         for entrant, flag in zip(self.against, ("--against", "--by"), strict=True):
             entrant.must_compile(f"play the games out as {flag}. The player that is reviewed may be of any kind")
-        job = self.versus(self.rules, self.options.seed, self.everyone, [(0, 1)], reviewing=True)
+        where = read_condition(self.options.where) if self.options.where else None
+        job = self.versus(self.rules, self.options.seed, self.everyone, [(0, 1)], reviewing=True, where=where)
         return [Request("review", job, job.deals_for(self.options.games))]
 
     def play(self, ask: Ask, progress: Progress) -> Json:
@@ -88,11 +116,17 @@ class Review(Study[ReviewOptions]):
         player, opponent, reference = (str(entrant.argument) for entrant in self.everyone)
         return [player, "--against", opponent, "--by", reference, *self.rules.flags()]
 
+    def when(self, leak: Sequence[str]) -> dict[str, Any]:
+        """Only the largest leaks have a condition."""
+        found = self.exhibits.get("when", {}).get(".".join(leak))
+        return found | {"when_share": Estimate(*found["when_share"])} if found else {}
+
     def leaks(self, totals: Totals) -> list[dict[str, Any]]:
         found = [leak for leak in LEAKS if totals.tally[_name(leak, "times")]]
         rows: list[dict[str, Any]] = [
             dict(zip(LEAK_KEYS, leak, strict=True))
             | {"per_game": tidy(totals.tally[_name(leak, "times")] / totals.games), "cost": _cost(totals, [leak])}
+            | self.when(leak)
             for leak in found
         ]
         return sorted(rows, key=lambda row: -row["cost"].mean)
@@ -101,7 +135,14 @@ class Review(Study[ReviewOptions]):
         (totals,) = self.totals(books)
         largest = [row for row in self.leaks(totals) if row["cost"].low > 0][:LEAKS_WITH_EXAMPLES]
         places = [LEAKS.index(tuple(row[key] for key in LEAK_KEYS)) for row in largest]
-        self.exhibits = {"games": [], "examples": []}
+        self.exhibits = {"games": [], "examples": [], "when": {}}
+        if places and not self.options.where:
+            decisions = kept_decisions(totals.job, books["review"], coordinator)
+            for place in places:
+                if happens := when(decisions, place):
+                    told = {"when": str(happens.condition), "when_sentence": of_another(in_words(happens.condition))}
+                    told |= {"when_share": list(happens.share), "when_usual": happens.usual}  # type: ignore[dict-item]
+                    self.exhibits["when"][".".join(LEAKS[place])] = told
         for found, cost in examples(totals.job, totals.games, places, coordinator):
             played, better = (move_name(move, found.game.phase == DEFEND) for move in found.moves)
             example = {
@@ -120,6 +161,9 @@ class Review(Study[ReviewOptions]):
         player, _, reference = (label(entrant.name) for entrant in self.everyone)
         worst = max(stages, key=lambda stage: stages[stage].mean)
         there = _points(stages[worst].mean)
+        if self.options.where:
+            where = of_another(in_words(read_condition(self.options.where)))
+            return f"When {where}, {player} loses {span(gap, POINTS, ' points')} beside {reference}."
         if not leaks:
             return f"{player} made the same move as {reference} at every decision."
         if gap.low > 0 and stages[worst].mean <= gap.mean:
@@ -158,6 +202,7 @@ class Review(Study[ReviewOptions]):
         found = [example | {"cost": Estimate(*example["cost"])} for example, _ in self.exhibits.get("examples", ())]
         data = self.data(games=totals.games, names=[entrant.name for entrant in self.everyone], score=score)
         data |= {"reference": in_its_place, "gap": gap, "stages": stages, "leaks": leaks, "examples": found}
+        data |= {"where": self.options.where} if self.options.where else {}
 
         words, largest = [leak_in_words(*leak) for leak in arisen], leaks[:MOST_LEAKS_SHOWN]
         rows = [
@@ -166,7 +211,7 @@ class Review(Study[ReviewOptions]):
         ]
         headings, columns = (
             ["leak", "cost in points", "times a game"],
-            [*LEAK_KEYS, "per_game", "cost", "cost_low", "cost_high"],
+            [*LEAK_KEYS, "per_game", "cost", "cost_low", "cost_high", "when"],
         )
         every = frame_of(leaks).reindex(columns=columns)
         by_stage = frame_of({"stage": stage, "cost": cost} for stage, cost in stages.items())
@@ -183,13 +228,15 @@ class Review(Study[ReviewOptions]):
                 every.head(MOST_LEAKS_SHOWN),
                 shown=(headings, rows[:MOST_LEAKS_SHOWN]),
             ),
+            *_when_table(words, leaks),
             Table("stages", "By the stage of the round, in points", by_stage, {"cost": POINTS}, up_front=True),
             Table("leaks", "Every leak", every, in_terminal=False, shown=(headings, rows)),
             Chart("leaks", title, "dots", dots | {"axis": "cost, in points", "style": POINTS, "even": 0}),
             f"Against {opponent}, {player} scores {span(score, PERCENT)}, and {reference} would score "
             f"{span(in_its_place, PERCENT)} on the same deals. A point is a hundredth of a score.",
-            "The leaks add up to that gap. Each interval is for its leak alone, "
-            "so a few small leaks will be mere luck.",
+            f"The leaks add up to {'the part of ' if self.options.where else ''}that gap"
+            f"{' which arises under the condition' if self.options.where else ''}. "
+            "Each interval is for its leak alone, so a few small leaks will be mere luck.",
             *self.positions(found),
         ]
         pages = self.page(f"A review of {player}", self.finding(gap, stages, leaks), self.count(totals.games), parts)

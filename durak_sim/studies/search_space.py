@@ -23,7 +23,7 @@ def _ends(parameter: Parameter) -> tuple[float, float]:
     return (ceil(low) - 0.5, floor(high) + 0.5) if parameter.kind is int else (low, high)
 
 
-def _tunable(parameter: Parameter) -> bool:
+def is_tunable(parameter: Parameter) -> bool:
     return parameter.kind is bool or (parameter.range is not None and parameter.range.low < parameter.range.high)
 
 
@@ -32,9 +32,9 @@ class Space:
 
     def __init__(self, entrant: Entrant, only: Sequence[str]) -> None:
         named = {parameter.name: parameter for parameter in map(entrant.parameter, only)}.values()
-        self.parameters = list(named) or list(filter(_tunable, entrant.parameters.values()))
-        if not self.parameters or not all(map(_tunable, self.parameters)):
-            what = ", ".join(parameter.name for parameter in named if not _tunable(parameter)) or "any parameter"
+        self.parameters = list(named) or list(filter(is_tunable, entrant.parameters.values()))
+        if not self.parameters or not all(map(is_tunable, self.parameters)):
+            what = ", ".join(parameter.name for parameter in named if not is_tunable(parameter)) or "any parameter"
             raise InputError(
                 f"{entrant.strategy} declares no range for {what}, so there is nothing to tune. "
                 "Declare one, as in reach: Annotated[int, Range(0, 12)] = 3."

@@ -30,7 +30,7 @@ from durak_sim.studies.result import Headline, Result
 from durak_sim.values import checked, keyed, typed
 from durak_sim.wording import plural
 
-MAX_ENTRANTS = 100
+MAX_ENTRANTS, MAX_POOL = 100, 16
 SAMPLE_GAMES, LONGEST_SAMPLE = 3, 600  # the second in steps
 
 
@@ -115,6 +115,12 @@ class Study(Generic[Declared]):
                 f"not {len(self.entrants)}. For example: durak-sim {self.kind} {example}"
             )
 
+    def needs_a_pool(self) -> None:
+        if not 1 <= len(self.against) <= MAX_POOL:
+            raise InputError(
+                f"{self.kind} needs 1 to {MAX_POOL} opponents, not {len(self.against)}. Add, say, --against thrifty"
+            )
+
     @cached_property
     def requests(self) -> list[Request]:
         """All that the study may play, if that is known beforehand."""
@@ -166,8 +172,13 @@ class Study(Generic[Declared]):
                 found += changes(*pair, f"{role} {place}")
         return {}, found
 
-    def versus(self, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Pairs, **options: bool) -> Job:
+    def versus(self, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Pairs, **options: Any) -> Job:
         return Job.versus(rules, seed, entrants, pairs, **self.job_options, **options)
+
+    def against_the_pool(self, seed: int, entrants: Sequence[Entrant], **options: Any) -> Job:
+        """Each of `entrants` plays each opponent."""
+        pairs = [(one, len(entrants) + other) for one in range(len(entrants)) for other in range(len(self.against))]
+        return self.versus(self.rules, seed, [*entrants, *self.against], pairs, **options)
 
     @property
     def job_options(self) -> dict[str, Any]:

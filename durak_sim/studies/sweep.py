@@ -13,7 +13,7 @@ from durak_sim.errors import InputError, unknown
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Books
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, interval, number
+from durak_sim.report.text import PERCENT, POINTS, interval, number
 from durak_sim.rules import Rules, make_rules
 from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.stats.frames import MISSING, frame_of
@@ -28,6 +28,7 @@ from durak_sim.values import (
 )
 from durak_sim.wording import clipped, label, plural
 
+STYLES = {"score": PERCENT, "difference": POINTS}
 RULE = "rules."  # marks a rule option where the strategy has a parameter of the same name
 
 
@@ -42,6 +43,15 @@ class SweepResult(Result):
 
 def _setting(values: dict[str, Any]) -> str:
     return ", ".join(f"{name}={typed(value)}" for name, value in values.items())
+
+
+def _differences(played: list[Totals | None], best: int) -> list[Estimate | None]:
+    """The best cell is chosen by the results, so the intervals allow for every pair of cells."""
+    top, alpha = played[best], 0.05 / max(math.comb(len(played), 2), 1)
+    return [
+        Estimate(0.0, 0.0, 0.0) if totals is top else totals.above(top, alpha) if totals and top else None
+        for totals in played
+    ]
 
 
 class Sweep(Study[SweepOptions]):
@@ -132,7 +142,7 @@ class Sweep(Study[SweepOptions]):
     def result(self, books: Books) -> SweepResult:
         """A cell that an unfinished sweep has not begun has no score."""
         played = [Totals(job, books[name].blocks) if name in books else None for name, job, _ in self.requests]
-        cells = [
+        cells: list[dict[str, Any]] = [
             {"values": values, "score": totals and totals.scores().share(), "games": totals.games if totals else 0}
             for (values, _), totals in zip(self.cells, played, strict=True)
         ]
@@ -147,17 +157,21 @@ class Sweep(Study[SweepOptions]):
 
         ends = [f"{interval(scores[level[0]], PERCENT)} {where(level)}" for level in (lowest, highest)]
         finding = f"Against {b}, {a} scores " + (ends[0] if lowest == highest else f"from {ends[0]} to {ends[1]}") + "."
+        for cell, difference in zip(cells, _differences(played, highest[0]), strict=True):
+            cell["difference"] = difference
         # A parameter may itself be called score.
         frame = frame_of(
-            {(f"{name}_" if name.startswith("score") else name): value for name, value in values.items()}
-            | {"score": score}
-            for (values, _), score in zip(self.cells, scores, strict=True)
+            {(f"{name}_" if name.startswith(tuple(STYLES)) else name): value for name, value in values.items()}
+            | {name: cell[name] or MISSING for name in STYLES}
+            for (values, _), cell in zip(self.cells, cells, strict=True)
         )
         best = f"{number(scores[highest[0]].mean, PERCENT)}, {where(highest)}"
         parts: list[Table | Chart | str] = [
-            Table("cells", f"The score of {a}", frame, {"score": PERCENT}),
+            Table("cells", f"The score of {a}", frame, STYLES),
             self.chart(f"The highest score of {a} against {b} is {best}", scores),
-            "Each interval is for its cell alone; the best of many cells looks a little better than it is.",
+            "A score's interval is for its cell alone; the best of many cells looks a little better than it is.",
+            "The difference is from the best cell on the same deals, in points. Those intervals hold together, "
+            "so a cell whose interval lies below 0 is really worse.",
         ]
         size = f"{self.count(self.options.games)} a cell, all on the same deals"
         title = f"{a} v {b}, by {' and '.join(self.options.vary)}"

@@ -20,6 +20,7 @@ from durak_sim.plugins.parameters import Value
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, POINTS, interval, number
 from durak_sim.runner.progress import Progress
+from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Floats
 from durak_sim.stats.frames import estimates_in, frame_of
 from durak_sim.stats.totals import Totals
@@ -31,7 +32,6 @@ from durak_sim.studies.study import Ask, NotStored, Request, Study, stored_ledge
 from durak_sim.values import typed
 from durak_sim.wording import label, plural
 
-MAX_POOL = 16
 MAX_CANDIDATES = 100_000
 LONGEST_SHOWN = 8  # numbers of a tuple
 
@@ -74,10 +74,7 @@ class Tune(Study[TuneOptions]):
 
     def check(self) -> None:
         self.needs(1, 1, "taker --against thrifty")
-        if not 1 <= len(self.against) <= MAX_POOL:
-            raise InputError(
-                f"tune needs 1 to {MAX_POOL} opponents, not {len(self.against)}. Add, say, --against thrifty"
-            )
+        self.needs_a_pool()
         options, size = self.options, self.space.size
         generations = options.generations or min(25 + 2 * size, 200)
         population = options.population or max(4 + int(3 * math.log(size)), 10)
@@ -87,10 +84,7 @@ class Tune(Study[TuneOptions]):
 
     def request(self, name: str, seed: int, entrants: Sequence[Entrant], games: int, one_block: bool = True) -> Request:
         """Each of `entrants` against the whole pool."""
-        pairs = [
-            (entrant, len(entrants) + other) for entrant in range(len(entrants)) for other in range(len(self.against))
-        ]
-        job = self.versus(self.rules, seed, [*entrants, *self.against], pairs, one_block=one_block)
+        job = self.against_the_pool(seed, entrants, one_block=one_block)
         return Request(name, job, job.deals_for(games * len(entrants)))
 
     def trial(self, stage: str, seed: int, candidates: Sequence[dict[str, Value]], games: int) -> list[Request]:
@@ -168,6 +162,15 @@ class Tune(Study[TuneOptions]):
         data = self.data(unit=self.options.unit, spec=latest.name, values=latest.values, score=score)
         return TuneResult(data, page, None, latest.name, latest.values, table.frame)
 
+    def advice(self, tuned: Entrant) -> list[str]:
+        """A search gives a value even to a parameter that has no effect."""
+        if not all(entrant.argument for entrant in self.everyone):
+            return ["See which of these values matter with durak_sim.ablate."]
+        words = ["durak-sim", "ablate", str(tuned.argument), *self.arguments()[1:]]
+        words += ["--only", ",".join(self.options.only)] if self.options.only else []
+        words += ["--unit", "match"] if self.matches else []
+        return ["See which of these values matter:", join_command(words)]
+
     def result(self, books: Books) -> TuneResult:
         options, start, final = self.options, self.entrants[0], self.final(self.found["values"])
         tuned, totals = final.job.entrants[0], Totals(final.job, books[final.label].blocks)
@@ -200,6 +203,7 @@ class Tune(Study[TuneOptions]):
             chart,
             "The tuned spec:",
             tuned.local_spec,
+            *self.advice(tuned),
         ]
         size = (
             f"{plural(options.generations, 'generation')} of {options.population} candidates, "

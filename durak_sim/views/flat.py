@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from durak_sim.game.rule_words import seen_rules
 from durak_sim.game.state import GameState, game_in
-from durak_sim.native.intrinsics import scratch
+from durak_sim.native.intrinsics import events, numbers, scratch
 from durak_sim.native.jit import entry, inline, written
 from durak_sim.native.structs import Row, Struct, Word, Words, reader
 from durak_sim.values import MAX_PLAYERS
@@ -31,6 +32,16 @@ _STORING = [
     *(f" flat.{name}[seat] = view.{name}[seat]" for name in ROWS),
 ]
 store_view = inline(written("store_view", "\n ".join(_STORING), {}))
+_FIELDS = [f"{name}=flat.{name}" for name in WORDS] + [f"{name}=numbers(flat.{name}, 0, flat.players)" for name in ROWS]
+# The View again, under the rules of `game` and with an empty history.
+view_from = inline(
+    written(
+        "view_from",
+        f"def view_from(flat, game): return View({', '.join(_FIELDS)}, "
+        "rules=seen_rules(game.rules), history=events(game.history, 0, 0))",
+        {"View": View, "numbers": numbers, "events": events, "seen_rules": seen_rules},
+    )
+)
 
 
 @inline

@@ -64,10 +64,13 @@ class View(NamedTuple):
 
     def __repr__(self) -> str:
         counts = ", ".join(map(str, self.counts))
+        others = [(seat, int(cards)) for seat, cards in enumerate(self.known) if cards and seat != self.seat]
+        known = ", ".join(f"seat {seat} holds {show(cards)}" for seat, cards in others) or "no card of the others"
         return (
             f"Position: bout {self.bout + 1}, seat {self.seat} to {TASKS[self.phase]}; "
             f"hand {show(self.hand)}; table {_table_text(self)}; trump {show(self.trump_card)}; "
-            f"stock {self.stock}; hands of {counts}. Legal: {', '.join(legal_moves(self))}."
+            f"stock {self.stock}; hands of {counts}. Seat {self.attacker} attacks, and seat {self.defender} defends. "
+            f"Known: {known}. Legal: {', '.join(legal_moves(self))}."
         )
 
 

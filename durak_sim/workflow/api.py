@@ -9,10 +9,12 @@ from durak_sim.files import StrPath
 from durak_sim.native.jit import Function
 from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike
+from durak_sim.studies.ablate import AblateResult
 from durak_sim.studies.analyze import AnalyzeResult
 from durak_sim.studies.compare import CompareResult
 from durak_sim.studies.line_up import LineUpResult
 from durak_sim.studies.options import (
+    AblateOptions,
     AnalyzeOptions,
     CompareOptions,
     MatchOptions,
@@ -258,6 +260,7 @@ def review(
     against: Spec = ReviewOptions.against,
     by: Spec = ReviewOptions.by,
     games: Amount = ReviewOptions.games,
+    where: str = ReviewOptions.where,
     **shared: Unpack[Shared],
 ) -> ReviewResult:
     """Splits the gap between a player and a stronger one into leaks, each with example positions.
@@ -269,7 +272,30 @@ def review(
     >>> print(result.finding)
     thrifty is ... points behind champion, and ... once the stock is empty.
     """
-    return _study("review", [strategy], shared, against=against, by=by, games=games)
+    return _study("review", [strategy], shared, against=against, by=by, games=games, where=where)
+
+
+@_documented(AblateOptions)
+def ablate(
+    strategy: Spec,
+    *,
+    against: Specs | None = None,
+    only: Sequence[str] = (),
+    step: float = AblateOptions.step,
+    games: Amount = AblateOptions.games,
+    unit: str = AblateOptions.unit,
+    **shared: Unpack[Shared],
+) -> AblateResult:
+    """Says what each line of a playbook is worth, or each switch and parameter of another player.
+
+    Args:
+        strategy: The player.
+
+    >>> result = ablate("taker", against="lowest", rules="duel", games=2000)
+    >>> "until_stock" in list(result.parts.name)
+    True
+    """
+    return _study("ablate", [strategy], shared, against=against, only=only, step=step, games=games, unit=unit)
 
 
 @_documented(TrainOptions)

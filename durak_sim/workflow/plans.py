@@ -21,6 +21,7 @@ from durak_sim.wording import clipped
 
 KINDS = {options.kind: options for options in all_options()}
 MAX_STUDIES = 500
+OF_ONE_PLAYER = ("tune", "ablate")  # these also take the key `strategy`
 
 
 def study_of(kind: str) -> type[Study[Any]]:
@@ -84,13 +85,13 @@ def _overview(experiment: Json, results: Sequence[Result]) -> Page:
 
 def single(kind: str, options: Mapping[str, Any], folder: Path = Path()) -> Plan:
     options = dict(options)
-    if "strategy" in options and "strategies" not in options and kind == "tune":
+    if "strategy" in options and "strategies" not in options and kind in OF_ONE_PLAYER:
         options["strategies"] = options.pop("strategy")
     return Plan([study_of(kind).plan(options, folder)])
 
 
 def _keys(kind: str) -> list[str]:
-    return [*KINDS[kind].defaults(), *(["strategy"] if kind == "tune" else [])]
+    return [*KINDS[kind].defaults(), *(["strategy"] if kind in OF_ONE_PLAYER else [])]
 
 
 def _refuse_strays(table: Mapping[str, Any], *more: str) -> None:

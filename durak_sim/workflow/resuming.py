@@ -63,6 +63,8 @@ class StoredWork:
     def _changes(self, old: Entrant, new: Entrant, role: str = "") -> list[str]:
         sides = [as_stored({"name": entrant.spec, "values": entrant.values}) for entrant in (old, new)]
         found, files = list(differences(sides[0], sides[1], role)), old.source.changed_files(new.source)
+        if old.base and new.base:
+            found += self._changes(old.base, new.base, f"{role} base")
         if files and not describes(self.folder.path, old.source, new.player.pieces):
             return [*found, f"the {role} source has changed, in {joined(files)}"]
         # Bytecode differs between series of Python; there the replay alone decides.

@@ -25,8 +25,8 @@ from durak_sim.stats.totals import Totals
 from durak_sim.store.folder import Json, RunFolder, as_json, as_stored, differences
 from durak_sim.studies.options import TrainOptions
 from durak_sim.studies.result import Result
+from durak_sim.studies.study import MAX_POOL
 from durak_sim.studies.train import YARDSTICK, Train
-from durak_sim.studies.tune import MAX_POOL
 from durak_sim.values import checked
 from durak_sim.workflow.execute import RunSettings, execute
 from durak_sim.workflow.plans import Plan

@@ -14,8 +14,10 @@ from durak_sim.errors import DurakError, InputError
 from durak_sim.files import StrPath, user_path
 from durak_sim.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON
 from durak_sim.jobs.ledger import Books
+from durak_sim.playbooks.reading import SUFFIX, read_line
 from durak_sim.players.catalogue import from_builtin, from_file, from_name
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.playbook import playbook_player
 from durak_sim.players.player import Player
 from durak_sim.players.program import ProgramPlayer
 from durak_sim.players.specs import Spec, resolve
@@ -25,7 +27,7 @@ from durak_sim.runner.coordinator import Coordinator
 from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.store.folder import Json, RunFolder, as_stored
-from durak_sim.store.legacy import was_corrected
+from durak_sim.store.legacy import REWORDED, was_corrected
 from durak_sim.store.names import RESULT, TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
@@ -103,6 +105,8 @@ class _PlayerFinder:
         raise _Skipped(f"the stored source of {entrant.name} is damaged")
 
     def player_for(self, entrant: Entrant) -> Player:
+        if entrant.base:  # a playbook is data, so only its base needs to be trusted
+            return playbook_player(entrant.strategy, "", list(map(read_line, entrant.lines)), self.revive(entrant.base))
         source, namesakes = entrant.source, self._among(self.given, entrant)
         for player in namesakes:
             if not source.changed_files(player.source):
@@ -143,9 +147,10 @@ def _players_in(file: Path, cwd: StrPath = "") -> list[Player]:
 
 
 def _given_players(given: Spec) -> list[Player]:
-    if isinstance(given, str | os.PathLike) and not str(given).lower().startswith("cmd:"):
+    text = str(given).lower()
+    if isinstance(given, str | os.PathLike) and not (text.startswith("cmd:") or text.endswith(SUFFIX)):
         return _players_in(user_path(given))
-    return [resolve(given).player]
+    return [resolve(given).with_bases[-1].player]
 
 
 def _stored_blocks(study: Study[Any], books: Books) -> list[Stored]:
@@ -194,7 +199,7 @@ def _check_result(folder: RunFolder, stored: Json, books: Books, version: str) -
     """Returns the figures that this version works out better than the one that wrote them."""
     result = result_of(study_of(stored["kind"]).from_dict(stored), books).to_dict()
     written = json.loads(folder.inside(name_in(stored["folder"], RESULT)).read_bytes())
-    changed = set(_changed(written, result))
+    changed = {path for path in _changed(written, result) if REWORDED not in path}
     for path in sorted(changed):
         if not was_corrected(version, path):
             raise DurakError(f"{RESULT} does not follow from the tallies: {' '.join(path) or 'all of it'} differs")

@@ -131,7 +131,7 @@ def test_a_view_prints_as_a_position():
     text = str(make_view("TS AH", "6H", "9D/TD 9S", counts=[2, 4], stock=5))
     assert text == (
         "Position: bout 1, seat 0 to defend; hand TS AH; table 9D/TD 9S; trump 6H; stock 5; hands of 2, 4. "
-        "Legal: beat TS, beat AH, take."
+        "Seat 1 attacks, and seat 0 defends. Known: no card of the others. Legal: beat TS, beat AH, take."
     )
 
 

@@ -15,6 +15,7 @@ from conftest import ROOT, cli, write
 
 from durak_sim import Game, View, cards, lookahead
 from durak_sim.environments.env import State
+from durak_sim.playbooks.sentences import listed_words
 from durak_sim.players.messages import turn_line
 from durak_sim.rules import Rules
 
@@ -31,7 +32,7 @@ def test_the_examples_run(page, monkeypatch):
     """
     monkeypatch.syspath_prepend(".")
     for number, (language, text) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)):
-        if named := re.match(r"(?:#|//) (\S+\.(?:py|toml|js|txt))\n", text):
+        if named := re.match(r"(?:#|//) (\S+\.(?:py|toml|js|txt|playbook))\n", text):
             write(named[1], text)
         elif language == "python":
             runpy.run_path(write(f"example_{number}.py", text), run_name="__main__")
@@ -67,6 +68,11 @@ def test_links_lead_somewhere(page):
 def test_every_name_is_in_the_manual(page, names):
     text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
     assert [name for name in names if not re.search(rf"`{name}\b", text)] == []
+
+
+def test_the_table_of_words_follows_from_their_declarations():
+    rows = re.findall(r"^\| `(\w+)` \|(?: `(\w+)`)? \| (.*) \|$", (ROOT / "docs/playbooks.md").read_text("utf-8"), re.M)
+    assert rows == [(word["name"], word["opposite"], word["sentence"]) for word in listed_words()]
 
 
 def test_the_reports_are_fresh_and_small():

@@ -21,6 +21,8 @@ COMMANDS = {
     "tune taker --against lowest --games 50 --generations 2 --test-games 50 --json": "207f707de347",
     "analyze --hand '6S 7S' --trump KH --policy lowest --samples 100 --json": "ec42d006d29f",
     "review lowest --by thrifty --against lowest --games 200 --json": "17dc94395569",
+    "ablate t.playbook --against lowest --games 200 --json": "?",
+    "words --json": "?",
     "replay game.txt": "3c6856156d58",
     "play bots/first.py --set first=seat": "6b1c522fe333",
     "rules --rules duel --json": "1c5f36822239",
@@ -33,6 +35,7 @@ def _files(_in_an_empty_folder, monkeypatch):
     bot("bots/first.py", "class First(Bot):\n    choose = lambda self, turn: turn.moves[0]")
     program("my programs/first.py")
     write("game.txt", "trump: Q♥\nhand: 6♦ 7♥ 8♥ 9♦ 9♠ K♥\n6♦/7♦ 7♥/10♥ + K♠ 9♥")
+    write("t.playbook", "set, throw, pile: avoid trump if stock > 0")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setattr("sys.stdin", io.StringIO("1\n" * 5))
 

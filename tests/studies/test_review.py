@@ -1,5 +1,7 @@
 """Where a player loses its points."""
 
+from collections import Counter
+
 import pytest
 from conftest import bot, cli, contents, holds, plugin, refused, write
 from games import rule_sets
@@ -82,3 +84,24 @@ def test_a_fault_in_a_playout_names_the_reference():
         "wrong.py", "@strategy\ndef wrong(view):\n    return view.hand if view.bout == 9 else highest_card(view.legal)"
     )
     refused("review lowest --by wrong.py --rules duel", "wrong (", "bout 10", code=1)
+
+
+def test_the_leaks_under_a_condition_and_its_opposite_add_up_to_the_whole():
+    def costs(where):
+        found = cli("review lowest --by thrifty --against lowest --games 1000 --json", *where).json
+        return Counter({tuple(leak.values())[:4]: leak["cost"]["mean"] for leak in found["leaks"]})
+
+    within, without = (costs(["--where", f"{start}(stock > 5 or my_trumps == 1)"]) for start in ("", "not "))
+    assert 0 not in (within.total(), without.total())
+    within.update(without)
+    assert within == pytest.approx(costs([]))
+    refused("review lowest --where 'stok > 1'", "Did you mean stock?")
+
+
+def test_the_condition_of_a_planted_flaw_is_the_one_that_is_found():
+    write("flawed.playbook", "defend: prefer take if stock == 0 and my_trumps == 1")
+    result = durak_sim.review("flawed.playbook", by="lowest", against="lowest", rules="duel", games=20_000)
+    largest = result.to_dict()["leaks"][0]
+    assert (largest["played"], largest["when"]) == ("take", "stock == 0 and my_trumps == 1")
+    assert holds(largest["when_share"], 1)
+    assert "mostly when the stock is empty and it holds exactly 1 trump" in str(result)

@@ -1,0 +1,1 @@
+"""Playbooks: their words, and how their lines are read, said and compiled."""

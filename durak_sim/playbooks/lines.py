@@ -1,0 +1,99 @@
+"""A playbook's lines as they were written. Printing one gives text that reads back as the same line."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from durak_sim.game.state import Phase
+from durak_sim.playbooks.word import RANK, Word
+from durak_sim.playbooks.words import NAMES
+
+COURT = {11: "J", 12: "Q", 13: "K", 14: "A"}
+DENIED_SIGNS = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
+PHASE_NAMES = {phase.name.lower(): frozenset([phase]) for phase in Phase}
+PHASE_NAMES["attack"] = frozenset(Phase) - {Phase.DEFEND}
+
+
+@dataclass(frozen=True)
+class Name:
+    """A word that is true or false."""
+
+    name: str
+
+    @property
+    def word(self) -> Word:
+        return NAMES[self.name][0]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Comparison(Name):
+    """A number word against a number, or against the name of a number about the position."""
+
+    sign: str
+    value: int | str
+
+    def __str__(self) -> str:
+        is_court = self.word.unit == RANK and self.value in COURT
+        return f"{self.name} {self.sign} {COURT[int(self.value)] if is_court else self.value}"
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Expression"
+
+    def __str__(self) -> str:
+        return f"not {self.part}" if type(self.part) in (Name, Not) else f"not ({self.part})"
+
+
+@dataclass(frozen=True)
+class Joined:
+    link: str  # "and" or "or"
+    parts: tuple["Expression", ...]
+
+    def __str__(self) -> str:
+        return f" {self.link} ".join(f"({part})" if isinstance(part, Joined) else str(part) for part in self.parts)
+
+
+Expression = Name | Not | Joined
+
+
+def joined(link: str, parts: "list[Expression]") -> Expression:
+    flat = [inner for part in parts for inner in (part.parts if is_joined(part, link) else [part])]  # type: ignore[union-attr]
+    return flat[0] if len(flat) == 1 else Joined(link, tuple(flat))
+
+
+def is_joined(expression: Expression, link: str) -> bool:
+    return isinstance(expression, Joined) and expression.link == link
+
+
+def denial(name: Name) -> Expression:
+    """By the word's opposite, if it has one."""
+    return Name(name.word.opposite) if name.word.opposite else Not(name)
+
+
+def names_in(expression: Expression | None) -> Iterator[Name]:
+    if isinstance(expression, Name):
+        yield expression
+    elif expression is not None:
+        for part in expression.parts if isinstance(expression, Joined) else [expression.part]:
+            yield from names_in(part)
+
+
+@dataclass(frozen=True)
+class Line:
+    phases: frozenset[Phase]
+    prefers: bool  # or else it avoids
+    description: Expression
+    condition: Expression | None = None
+
+    @property
+    def phase_bits(self) -> int:
+        return sum(1 << phase for phase in self.phases)
+
+    def __str__(self) -> str:
+        whole = [name for name, phases in PHASE_NAMES.items() if phases == self.phases]
+        phases = ", ".join(whole or [phase.name.lower() for phase in sorted(self.phases)])
+        start = f"{phases}: {'prefer' if self.prefers else 'avoid'} {self.description}"
+        return f"{start} if {self.condition}" if self.condition else start

@@ -1,0 +1,106 @@
+"""Lines and conditions in plain English."""
+
+import re
+
+from durak_sim.game.state import Phase
+from durak_sim.playbooks.lines import (
+    DENIED_SIGNS,
+    PHASE_NAMES,
+    Comparison,
+    Expression,
+    Joined,
+    Line,
+    Name,
+    Not,
+    names_in,
+)
+from durak_sim.playbooks.word import RANK, Word
+from durak_sim.playbooks.words import NAMES, PASS_WORD, WORDS
+from durak_sim.views.view import TASKS
+from durak_sim.wording import plural
+
+THEY = "They are the defender, or all your opponents when you defend. What they could hold follows from counting cards."
+AMOUNTS = {"<": "fewer than {}", "<=": "at most {}", "==": "exactly {}", ">=": "at least {}", ">": "more than {}"}
+AMOUNTS["!="] = "more or fewer than {}"
+RANK_AMOUNTS = {"<": "below {}", "<=": "{} or lower", "==": "{}", "!=": "not {}", ">=": "{} or higher", ">": "above {}"}
+RANK_NAMES = {8: "an 8", 11: "a jack", 12: "a queen", 13: "a king", 14: "an ace"}
+# For two numbers: the first one's amount, and the word that leads to the second.
+RELATIONS = {"<": ("fewer", "than"), "<=": ("no more", "than"), "==": ("as many", "as"), ">": ("more", "than")}
+RELATIONS |= {">=": ("at least as many", "as"), "!=": ("more or fewer", "than")}
+THIRD_PERSON = {"you hold": "it holds", "you have": "it has", "you are": "it is", "you do": "it does", "your": "its"}
+THIRD_PERSON["you"] = "it"
+
+
+def _listed(word: Word) -> dict[str, str]:
+    says = word.says.format("of rank N" if word.unit == RANK else f"N {word.unit}s")
+    return {
+        "name": word.name,
+        "about": "a card" if word.about_a_card else "the position",
+        "kind": "rank" if word.unit == RANK else "number" if word.unit else "fact",
+        "opposite": word.opposite,
+        "sentence": f"{says[0].upper()}{says[1:]}. {word.note}".strip(),
+    }
+
+
+def listed_words() -> list[dict[str, str]]:
+    """The rows of `durak-sim words` and of the manual's table."""
+    return list(map(_listed, WORDS))
+
+
+def _compared(comparison: Comparison, denied: bool) -> str:
+    word, value = comparison.word, comparison.value
+    sign = DENIED_SIGNS[comparison.sign] if denied else comparison.sign
+    if word.unit == RANK:
+        other = NAMES[value][0].says.removesuffix(" is {}") if isinstance(value, str) else RANK_NAMES.get(value)
+        return word.says.format(RANK_AMOUNTS[sign].format(other or f"a {value}"))
+    if isinstance(value, str):
+        (amount, link), second = RELATIONS[sign], NAMES[value][0]
+        return f"{word.says.format(f'{amount} {word.unit}s')} {link} {second.says.format(f'{second.unit}s')}"
+    if (sign, value) in (("==", 0), ("<=", 0), ("<", 1)):
+        return word.denies or word.says.format(f"no {word.unit}s")
+    if (sign, value) in (("!=", 0), (">", 0), (">=", 1)):
+        return word.says.format(f"a {word.unit}" if word.name != "stock" else "cards")
+    return word.says.format(AMOUNTS[sign].format(plural(value, word.unit)))
+
+
+def in_words(expression: Expression, denied: bool = False, inner: bool = False) -> str:
+    if isinstance(expression, Not):
+        return in_words(expression.part, not denied, inner)
+    if isinstance(expression, Joined):
+        link = {"and": "or", "or": "and"}[expression.link] if denied else expression.link
+        first, *rest = parts = [in_words(part, denied, True) for part in expression.parts]
+        if all(part.startswith("it is ") for part in parts):
+            rest = [part.removeprefix("it ") for part in rest]
+        text = f" {link} ".join([first, *rest])
+        return f"({text})" if inner else text
+    if isinstance(expression, Comparison):
+        return _compared(expression, denied)
+    word, is_opposite = NAMES[expression.name]
+    return word.denies if denied != is_opposite else word.says
+
+
+def of_another(sentence: str) -> str:
+    """The same about a strategy, and not to the reader."""
+    return re.sub(rf"\b({'|'.join(THIRD_PERSON)})\b", lambda found: THIRD_PERSON[found[0]], sentence)
+
+
+def _advice(line: Line) -> str:
+    passes = {True: "take", False: "pass"}
+    verbs = " or ".join(dict.fromkeys(passes[phase == Phase.DEFEND] for phase in sorted(line.phases)))
+    short = {"pass": verbs, "take": verbs, "transfer": "transfer", "show": "show the trump"}
+    if type(line.description) is Name and line.description.name in short:
+        verb = short[line.description.name]
+        return verb if line.prefers else f"do not {verb} unless you must"
+    thing = "move" if any(name.word is PASS_WORD for name in names_in(line.description)) else "card"
+    fitting = in_words(line.description).replace("the pass", f"to {verbs}")
+    return f"{'prefer' if line.prefers else 'avoid'} a {thing} if {fitting}"
+
+
+def sentence_of(line: Line) -> str:
+    *first, last = ["attack"] if line.phases == PHASE_NAMES["attack"] else [TASKS[one] for one in sorted(line.phases)]
+    when = f"When you {', '.join(first)} or {last}" if first else f"When you {last}"
+    if line.condition:
+        when += (
+            f"{',' if first else ''} and {in_words(line.condition, inner=getattr(line.condition, 'link', '') == 'or')}"
+        )
+    return f"{when}, {_advice(line)}."

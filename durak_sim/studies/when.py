@@ -1,0 +1,105 @@
+"""When a leak happens: a short condition that has much of its cost, and few of the decisions at which it could arise.
+
+It is found on the even deals and measured on the odd ones.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from durak_sim.engine import reviewed
+from durak_sim.engine.reviewed import COST, DEAL, DIFFERS, KINDS, KINDS_OF_MOVE, LEAK, Decisions, values_in
+from durak_sim.engine.tally_layout import LEAKS, STAGES
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Ledger
+from durak_sim.playbooks.lines import Comparison, Expression, Name, denial, joined
+from durak_sim.playbooks.logic import holds
+from durak_sim.playbooks.word import RANK, Word
+from durak_sim.playbooks.words import POSITION_WORDS
+from durak_sim.runner.coordinator import Coordinator, Task
+from durak_sim.stats.estimates import Estimate, Floats, estimate, quantile, tidy
+
+MOST_WORDS, BEAM = 3, 6
+PRICE = 0.02  # of a word, as a share of the cost
+
+
+class When(NamedTuple):
+    condition: Expression
+    share: Estimate  # of the leak's cost
+    usual: float  # the share of the decisions that meet it, among those at which the leak could have arisen
+
+
+def kept_decisions(job: Job, ledger: Ledger, coordinator: Coordinator) -> Decisions:
+    """They are not stored, so the deals of an earlier command are played again."""
+    deals = min(ledger.deals, job.deals_for(reviewed.KEPT_GAMES))
+    missing = min((int(rows[:, DEAL].min()) for rows in ledger.moves), default=deals)
+    coordinator.play([Task(job, earlier := Ledger(), missing)])
+    rows = np.concatenate(earlier.moves + ledger.moves)
+    return rows[np.argsort(rows[:, DEAL], kind="stable")]
+
+
+def _tests(word: Word, amounts: Floats) -> Iterator[tuple[Expression, Floats]]:
+    """Each test of one word, with the sums of the amounts that pass it. `amounts` has a row for each of its values."""
+    if not word.unit:
+        yield from ((Name(word.name), amounts[1]), (denial(Name(word.name)), amounts[0]))
+        return
+    values, up_to = np.flatnonzero(amounts[:, -1]).tolist(), amounts.cumsum(axis=0)
+    if word.unit != RANK or 0 not in values:
+        yield from ((Comparison(word.name, "==", value), amounts[value]) for value in values)
+        yield from ((Comparison(word.name, "<=", value), up_to[value]) for value in values[1:-1])
+        yield from ((Comparison(word.name, ">=", value), up_to[-1] - up_to[value - 1]) for value in values[1:-1])
+
+
+def _best_condition(rows: Decisions, costs: Floats) -> tuple[Expression, ...]:
+    """The cost that a condition leaves out is taken at the top of its range, so that noise adds no word."""
+    amounts, values = np.column_stack([costs, costs**2, np.ones(len(rows))]), values_in(rows)
+    cost, squares, count = amounts.sum(axis=0)
+
+    def merit(passing: Floats, words: int) -> float:
+        left_out = cost - passing[0] + math.sqrt(squares - passing[1])
+        return tidy(1 - left_out / cost - passing[2] / count - PRICE * words)
+
+    best: tuple[float, tuple[Expression, ...]] = (-math.inf, ())
+    beam: list[tuple[Expression, ...]] = [()]
+    for words in range(1, MOST_WORDS + 1):
+        found: dict[tuple[float, ...], tuple[float, tuple[Expression, ...]]] = {}
+        for start in beam:
+            met = holds(joined("and", list(start)), values) if start else slice(None)
+            for word in POSITION_WORDS:
+                sums = [np.bincount(values[word.name][met], column, 2) for column in amounts[met].T]
+                for test, passing in _tests(word, np.column_stack(sums)):
+                    # Of tests that pick the same decisions, the word that was declared first is kept.
+                    if 0 < passing[2] < len(amounts[met]):
+                        found.setdefault(tuple(passing), (merit(passing, words), (*start, test)))
+        ranked = sorted(found.values(), key=lambda row: -row[0])
+        best, beam = max([best, *ranked[:1]], key=lambda row: row[0]), [tests for _, tests in ranked[:BEAM]]
+    return best[1]
+
+
+def _share(deals: Decisions, costs: Floats, met: Floats) -> Estimate:
+    """A ratio of two sums over the deals, by the delta method."""
+    within, whole = (np.bincount(deals, weights) for weights in (costs * met, costs))
+    share = within.sum() / whole.sum()
+    spread = math.sqrt(math.fsum((within - share * whole) ** 2) + 1) / whole.sum()
+    half = quantile(int(np.count_nonzero(whole)) - 1) * spread
+    return estimate(share, share - half, share + half)
+
+
+def when(decisions: Decisions, leak: int) -> When | None:
+    """Gives nothing if the leak is too rare or too cheap to tell."""
+    place, kinds = divmod(leak, KINDS_OF_MOVE**2)
+    both = 1 << kinds // KINDS_OF_MOVE | 1 << kinds % KINDS_OF_MOVE
+    rows = decisions[(decisions[:, LEAK] // KINDS_OF_MOVE**2 == place) & (decisions[:, KINDS] & both == both)]
+    costs = (rows[:, COST] * rows[:, DIFFERS] * (rows[:, LEAK] == leak)).astype(float)
+    even = rows[:, DEAL] % 2 == 0
+    if costs[even].sum() <= 0 or costs[~even].sum() <= 0:
+        return None
+    tests = list(_best_condition(rows[even], costs[even]))
+    if LEAKS[leak][0] == STAGES[-1]:
+        tests.insert(0, Comparison("stock", "==", 0))
+    if not tests:
+        return None
+    met = holds(condition := joined("and", tests), values_in(rows[~even]))
+    return When(condition, _share(rows[~even, DEAL], costs[~even], met), tidy(met.mean()))

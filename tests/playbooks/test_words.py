@@ -1,0 +1,108 @@
+"""The words and the lines mean what the manual says, under any rules."""
+
+import functools
+
+import pytest
+from conftest import cli, write
+from games import positions, rule_sets
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from plain_playbooks import MEANINGS, Seat, cards, cheapest_left, lines, moves_of
+
+from durak_sim.playbooks.reading import read_line
+from durak_sim.playbooks.sentences import sentence_of
+from durak_sim.playbooks.word import RANK
+from durak_sim.playbooks.words import NAMES, WORDS
+from durak_sim.players.compiled import ask_compiled
+from durak_sim.players.specs import resolve
+from durak_sim.views.view import snapshot
+
+TABLES = ["teams", "duel", "classic", {"preset": "transfer", "show_trump": True}, {"players": 6, "deck": 52}]
+
+
+def decisions(rules, number=1):
+    return [game.copy() for game, move in positions(rules, number) if move is not None]
+
+
+@functools.cache
+def seats():
+    games = [game for rules in TABLES for number in (1, 2, 3) for game in decisions(rules, number)]
+    for number, game in enumerate(games):
+        game.points[number % game.rules.players] = number % 3
+    return [Seat(snapshot(game)) for game in games]
+
+
+@pytest.mark.parametrize("word", [word for word in WORDS if not word.names_moves], ids=lambda word: word.name)
+def test_a_word_means_what_it_says(word):
+    meaning, seen = MEANINGS[word.name], set()
+    for seat in seats():
+        if not word.about_a_card:
+            assert word.meaning(seat.view) == meaning(seat), seat.view
+            seen.add(meaning(seat))
+            continue
+        values = {move[1]: meaning(seat, move[1]) for move in moves_of(seat.view).values() if move}
+        for least in range(-1, 16) if word.unit else [1]:
+            found = cards(word.meaning(seat.view, *[least] if word.unit else ())) & values.keys()
+            assert found == {card for card, value in values.items() if value >= least}, (least, seat.view)
+        seen.update(values.values())
+    assert len(seen) > 1
+
+
+@settings(max_examples=60)
+@given(rule_sets(), st.lists(lines, max_size=6))
+def test_a_playbook_plays_as_it_reads(rules, playbook):
+    strategy = resolve(write("random.playbook", "\n".join(map(str, playbook)))).player.strategy
+    for view in map(snapshot, decisions(rules)[:60]):
+        assert strategy(view, 0) == cheapest_left(playbook, view), view
+
+
+def test_compiled_it_plays_the_same():
+    """Each line has two words, and is tried with all the lines above it."""
+    sign = {RANK: " >= 10", "": ""}
+    tests = [f"{word.name}{sign.get(word.unit, ' > 1')}" for word in WORDS]
+    playbook = [
+        read_line(f"attack, defend: avoid ({a}) and not ({b})") for a, b in zip(tests, tests[::-1], strict=True)
+    ]
+    entrant = resolve(write("all.playbook", "\n".join(map(str, playbook))))
+
+    @settings(max_examples=25)
+    @given(rule_sets(), st.integers(0, len(playbook)))
+    def agrees(rules, without):
+        kept = [line for number, line in enumerate(playbook, 1) if number != without]
+        for game in decisions(rules)[:60]:
+            assert ask_compiled(entrant.using({"without_line": without}), game) == cheapest_left(kept, snapshot(game))
+
+    agrees()
+
+
+@given(lines)
+def test_a_line_reads_back_from_its_text_and_can_be_said(line):
+    again = read_line(str(line))
+    assert read_line(str(again)) == again
+    assert sentence_of(again).startswith("When you ")
+    assert not {*"{}_"} & {*sentence_of(again)}
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        ("pile: avoid trump", "When you pile on, avoid a card if it is a trump."),
+        ("defend: prefer take if stock = 0", "When you defend and the stock is empty, take."),
+        (
+            "lead: prefer not (single or rank > 10)",
+            "When you lead, prefer a card if it is one of a pair and is a 10 or lower.",
+        ),
+        (
+            "attack: avoid pass if my_cards > rival_cards",
+            "When you attack and you hold more cards than your rival holds cards, do not pass unless you must.",
+        ),
+    ],
+)
+def test_sentences(text, sentence):
+    assert sentence_of(read_line(text)) == sentence
+
+
+def test_the_command_lists_every_name():
+    listed = cli("words --json").json["words"]
+    assert {word[key] for word in listed for key in ("name", "opposite")} | {"take"} == {*NAMES, ""}
+    assert all(word["sentence"][:30] in cli("words").out for word in listed[:3])
