@@ -66,8 +66,9 @@ def _operand(pieces: list[str]) -> str:
         if not stray:
             raise InputError(f"{quoted(' '.join(pieces))} needs and, or, if or a sign such as > between its words.")
         name = stray
-    keyword = "if" if name in ("when", "while") else name
-    raise _slip("word", name, [keyword] if keyword in KEYWORDS else [*NAMES, *KEYWORDS], "See: durak-sim words")
+    if name in ("when", "while"):
+        raise InputError(f"unknown word {quoted(name)}. Did you mean if?")
+    raise _slip("word", name, [*NAMES, *KEYWORDS], "See: durak-sim words")
 
 
 def _is_number(name: str) -> bool:

@@ -1,6 +1,7 @@
-"""When a leak happens: a short condition that has much of its cost, and few of the decisions at which it could arise.
+"""When a leak happens: a short condition that has much of its cost and of its cases, and few of its chances.
 
-It is found on the even deals and measured on the odd ones.
+A chance is a decision at which the leak could arise. The condition is found on the even deals, and is measured
+on the odd ones.
 """
 
 import math
@@ -23,6 +24,8 @@ from durak_sim.stats.estimates import Estimate, Floats, estimate, quantile, tidy
 
 MOST_WORDS, BEAM = 3, 6
 PRICE = 0.02  # of a word, as a share of the cost
+TRUMP_KINDS = 1 << reviewed.LOWEST_TRUMP | 1 << reviewed.HIGHER_TRUMP
+PLAIN_KINDS = 1 << reviewed.OF_A_PAIR | 1 << reviewed.LOWEST_CARD | 1 << reviewed.HIGHER_CARD
 
 
 class When(NamedTuple):
@@ -52,14 +55,14 @@ def _tests(word: Word, amounts: Floats) -> Iterator[tuple[Expression, Floats]]:
         yield from ((Comparison(word.name, ">=", value), up_to[-1] - up_to[value - 1]) for value in values[1:-1])
 
 
-def _best_condition(rows: Decisions, costs: Floats) -> tuple[Expression, ...]:
+def _best_condition(rows: Decisions, costs: Floats, cases: Floats) -> tuple[Expression, ...]:
     """The cost that a condition leaves out is taken at the top of its range, so that noise adds no word."""
-    amounts, values = np.column_stack([costs, costs**2, np.ones(len(rows))]), values_in(rows)
-    cost, squares, count = amounts.sum(axis=0)
+    amounts, values = np.column_stack([costs, costs**2, cases, np.ones(len(rows))]), values_in(rows)
+    cost, squares, times, count = amounts.sum(axis=0)
 
     def merit(passing: Floats, words: int) -> float:
         left_out = cost - passing[0] + math.sqrt(squares - passing[1])
-        return tidy(1 - left_out / cost - passing[2] / count - PRICE * words)
+        return tidy((1 - left_out / cost + passing[2] / times) / 2 - passing[3] / count - PRICE * words)
 
     best: tuple[float, tuple[Expression, ...]] = (-math.inf, ())
     beam: list[tuple[Expression, ...]] = [()]
@@ -71,7 +74,7 @@ def _best_condition(rows: Decisions, costs: Floats) -> tuple[Expression, ...]:
                 sums = [np.bincount(values[word.name][met], column, 2) for column in amounts[met].T]
                 for test, passing in _tests(word, np.column_stack(sums)):
                     # Of tests that pick the same decisions, the word that was declared first is kept.
-                    if 0 < passing[2] < len(amounts[met]):
+                    if 0 < passing[3] < len(amounts[met]):
                         found.setdefault(tuple(passing), (merit(passing, words), (*start, test)))
         ranked = sorted(found.values(), key=lambda row: -row[0])
         best, beam = max([best, *ranked[:1]], key=lambda row: row[0]), [tests for _, tests in ranked[:BEAM]]
@@ -91,12 +94,15 @@ def when(decisions: Decisions, leak: int) -> When | None:
     """Gives nothing if the leak is too rare or too cheap to tell."""
     place, kinds = divmod(leak, KINDS_OF_MOVE**2)
     both = 1 << kinds // KINDS_OF_MOVE | 1 << kinds % KINDS_OF_MOVE
-    rows = decisions[(decisions[:, LEAK] // KINDS_OF_MOVE**2 == place) & (decisions[:, KINDS] & both == both)]
-    costs = (rows[:, COST] * rows[:, DIFFERS] * (rows[:, LEAK] == leak)).astype(float)
-    even = rows[:, DEAL] % 2 == 0
+    chances = (decisions[:, LEAK] // KINDS_OF_MOVE**2 == place) & (decisions[:, KINDS] & both == both)
+    if both & TRUMP_KINDS and not both & PLAIN_KINDS:  # or the condition would only say that it had no plain card
+        chances &= values_in(decisions)["only_trumps"] != 0
+    rows = decisions[chances | (decisions[:, LEAK] == leak)]
+    cases = (rows[:, DIFFERS] * (rows[:, LEAK] == leak)).astype(float)
+    costs, even = cases * rows[:, COST], rows[:, DEAL] % 2 == 0
     if costs[even].sum() <= 0 or costs[~even].sum() <= 0:
         return None
-    tests = list(_best_condition(rows[even], costs[even]))
+    tests = list(_best_condition(rows[even], costs[even], cases[even]))
     if LEAKS[leak][0] == STAGES[-1]:
         tests.insert(0, Comparison("stock", "==", 0))
     if not tests:

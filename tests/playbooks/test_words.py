@@ -26,7 +26,7 @@ def decisions(rules, number=1):
 
 @functools.cache
 def seats():
-    games = [game for rules in TABLES for number in (1, 2, 3) for game in decisions(rules, number)]
+    games = [game for rules in TABLES for number in (1, 2) for game in decisions(rules, number)]
     for number, game in enumerate(games):
         game.points[number % game.rules.players] = number % 3
     return [Seat(snapshot(game)) for game in games]

@@ -14,7 +14,8 @@ from durak_sim.studies.ablate import Ablate
 LINES = "pile: avoid trump\ndefend: prefer take if stock < 9\npile: avoid trump and rank > 9"
 SWITCHED = """
 @strategy
-def switched(view, saves: bool = True, idle: Annotated[float, Range(0, 1)] = 0.5, until: Annotated[int, Range(0, 20)] = 4):
+def switched(view, saves: bool = True,
+             idle: Annotated[float, Range(0, 1)] = 0.5, until: Annotated[int, Range(0, 20)] = 4):
     card = cheapest(view.legal, view.trumps)
     return PASS if saves and view.phase > Phase.DEFEND and card & view.trumps and view.stock > until else card
 """
