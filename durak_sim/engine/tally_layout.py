@@ -68,3 +68,8 @@ def games_layout(entrants: int, players: int, outcome_bins: int, reviewing: bool
 
 def moves_layout(moves: int) -> TallyLayout:
     return TallyLayout(sums=Part([f"move{index}." for index in range(moves)], MOVE_MEASURES))
+
+
+def race_layout(playbooks: int) -> TallyLayout:
+    names = [f"playbook{number}." for number in range(playbooks)]
+    return TallyLayout(sums=Part(names, MOVE_MEASURES), changes=Part(names, ["changes"]))

@@ -94,6 +94,11 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(_nrt=False, error_model="numpy", **_PLAIN)(function))
 
 
+def outlined(function: Function) -> Function:
+    """Like `inline`, but it stays a function: it is large, and is called from several places."""
+    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **NO_WRAPPERS)(function))
+
+
 def need_jit() -> None:
     if numba.config.DISABLE_JIT:
         raise InputError("the engine runs only when compiled, but NUMBA_DISABLE_JIT is set. Unset it.")

@@ -59,13 +59,15 @@ class Joined:
 Expression = Name | Not | Joined
 
 
-def joined(link: str, parts: "list[Expression]") -> Expression:
-    flat = [inner for part in parts for inner in (part.parts if is_joined(part, link) else [part])]  # type: ignore[union-attr]
+def parts_of(expression: Expression | None, link: str = "and") -> list[Expression]:
+    if isinstance(expression, Joined) and expression.link == link:
+        return list(expression.parts)
+    return [expression] if expression else []
+
+
+def joined(link: str, parts: list[Expression]) -> Expression:
+    flat = [inner for part in parts for inner in parts_of(part, link)]
     return flat[0] if len(flat) == 1 else Joined(link, tuple(flat))
-
-
-def is_joined(expression: Expression, link: str) -> bool:
-    return isinstance(expression, Joined) and expression.link == link
 
 
 def denial(name: Name) -> Expression:

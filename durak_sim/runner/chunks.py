@@ -13,6 +13,7 @@ from durak_sim.engine.playouts import play_moves
 from durak_sim.engine.tally import row_width
 from durak_sim.jobs.job import Job, Playouts
 from durak_sim.jobs.ledger import Block, Moves, Rows, block_end
+from durak_sim.jobs.searching import Proposing, Race
 from durak_sim.native.engine_cache import Engine
 from durak_sim.runner.driver import GameRange, Played, warm_up_driver
 from durak_sim.runner.engines import NONE_REMAINING, Remaining
@@ -84,21 +85,35 @@ def _play_fast(job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
 
 
 def is_fast(job: Job) -> bool:
-    return not (isinstance(job, Playouts) or job.hosted or job.logs_moves or job.comparing)
+    return type(job) is Job and not (job.hosted or job.logs_moves or job.comparing)
 
 
 def _play(job: Job, start: int, stop: int, worker: Worker) -> Played:
     if isinstance(job, Playouts):
         return _play_moves(job, start, stop, worker.watchdog)
+    if isinstance(job, Race):
+        from durak_sim.runner.searching import play_race
+
+        return play_race(job, *_fresh(job, start, stop), stop, worker.watchdog)
     if is_fast(job):
         return _play_fast(job, start, stop, worker.watchdog)
     return worker.play_pausably(job, GameRange(start, 0, (stop - start) * job.games_per_deal))
+
+
+def _proposals(job: Proposing, watchdog: Watchdog) -> Chunk:
+    from durak_sim.runner.searching import propose
+
+    began, (in_play, played) = time.perf_counter(), _fresh(job, 0, job.deals)
+    piece = Block(0, job.deals, propose(job, in_play, played, watchdog))
+    return Chunk(0, job.deals, [piece], seconds=time.perf_counter() - began, fault=played.fault)
 
 
 def play_chunk(
     job: Job, start: int, stop: int, seconds: float, worker: Worker, remaining: Remaining = NONE_REMAINING
 ) -> Chunk:
     """Plays from deal `start` towards `stop` for about `seconds` at most, with a piece for each block on the way."""
+    if isinstance(job, Proposing):
+        return _proposals(job, worker.watchdog)
     setup, chunk, most = setup_for(job), Chunk(start, start), job.most_deals
     sums, piece, step = np.zeros(job.layout.size, np.int64), start, 1
     while True:
@@ -131,7 +146,7 @@ def prepare(jobs: Iterable[Job]) -> None:
     for job in jobs:
         if is_fast(job):
             _ = setup_for(job).engines.best
-        elif not isinstance(job, Playouts):
+        elif type(job) is Job:
             warm_up_driver()
 
 

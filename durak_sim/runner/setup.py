@@ -16,7 +16,7 @@ from durak_sim.jobs.ledger import Tally
 from durak_sim.native.structs import Words
 from durak_sim.runner.engines import Engines
 
-_SCORES = re.compile(r"^strategy\d+\.(score|why|faults)|^cross|^leak|^changes")
+_SCORES = re.compile(r"^strategy\d+\.(score|why|faults)|^cross|^leak|^changes|^playbook")
 _setups: "WeakKeyDictionary[Job, Setup]" = WeakKeyDictionary()
 _setting_up = threading.Lock()
 

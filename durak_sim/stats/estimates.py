@@ -89,6 +89,12 @@ class Moments(NamedTuple):
         moved = squares + 2 * shift * total + deals * shift**2
         return cls(deals, Fraction(total + deals * shift, unit), Fraction(moved, unit**2))
 
+    def plus(self, other: "Moments | None") -> "Moments":
+        """Of the deals of both."""
+        return (
+            Moments(self.deals + other.deals, self.total + other.total, self.squares + other.squares) if other else self
+        )
+
     @property
     def mean(self) -> float:
         return float(self.total / self.deals)

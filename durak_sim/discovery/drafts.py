@@ -1,0 +1,80 @@
+"""The clauses of one word from which the search builds lines, and such a line as numbers."""
+
+from typing import NamedTuple
+
+from durak_sim.game.state import Phase
+from durak_sim.playbooks.lines import Comparison, Expression, Line, Name, denial, joined, parts_of
+from durak_sim.playbooks.logic import term_of
+from durak_sim.playbooks.word import Word
+from durak_sim.playbooks.words import CARD_WORDS, PASS_WORD, POSITION_WORDS
+
+
+class Clause(NamedTuple):
+    """That the word's number is at least `least`, or if `denied` that it is not."""
+
+    word: Word
+    least: int
+    denied: bool = False
+
+    @property
+    def expression(self) -> Expression:
+        name = self.word.name
+        if not self.word.unit:
+            return denial(Name(name)) if self.denied else Name(name)
+        if self.least == 1:
+            return Comparison(name, "==" if self.denied else ">", 0)
+        return Comparison(name, "<=", self.least - 1) if self.denied else Comparison(name, ">=", self.least)
+
+
+def _with_denials(clauses: list[Clause]) -> list[Clause]:
+    return clauses + [clause._replace(denied=True) for clause in clauses]
+
+
+CARD_CLAUSES, POSITION_CLAUSES = (
+    [Clause(word, least) for word in words if word is not PASS_WORD for least in word.steps]
+    for words in (CARD_WORDS, POSITION_WORDS)
+)
+# A draft names its clauses by their places here, from 1. Place 0 is no clause: every card fits it, and every position.
+DESCRIPTIONS, CONDITIONS = (dict(enumerate(_with_denials(clauses), 1)) for clauses in (CARD_CLAUSES, POSITION_CLAUSES))
+CARD_COLUMNS = ((1 + len(DESCRIPTIONS)) // 16 + 1) * 16  # whole vectors, with at least one column of padding
+POSITION_COLUMNS = len(POSITION_WORDS)
+_PLACES = [
+    {term_of(clause.expression): place for place, clause in clauses.items()} for clauses in (DESCRIPTIONS, CONDITIONS)
+]
+
+
+def _all_of(clauses: list[Clause]) -> Expression:
+    return joined("and", [clause.expression for clause in sorted(clauses, key=lambda clause: _ORDER[clause.word])])
+
+
+_ORDER = {word: place for place, word in enumerate(POSITION_WORDS + CARD_WORDS)}
+
+
+class Draft(NamedTuple):
+    """A line of clauses that must all hold. One that avoids every card prefers the pass."""
+
+    phases: frozenset[Phase]
+    prefers: bool
+    description: frozenset[int] = frozenset()
+    condition: frozenset[int] = frozenset()
+
+    @property
+    def line(self) -> Line:
+        condition = _all_of([CONDITIONS[place] for place in sorted(self.condition)]) if self.condition else None
+        if not self.description:
+            return Line(
+                self.phases, not self.prefers, Name("take" if self.phases == {Phase.DEFEND} else "pass"), condition
+            )
+        return Line(
+            self.phases, self.prefers, _all_of([DESCRIPTIONS[place] for place in sorted(self.description)]), condition
+        )
+
+    @classmethod
+    def of(cls, line: Line) -> "Draft | None":
+        """A line that a person wrote may have none."""
+        is_pass = type(line.description) is Name and line.description.word is PASS_WORD
+        parts = [] if is_pass else parts_of(line.description), parts_of(line.condition)
+        found = [
+            frozenset(places.get(term_of(part), 0) for part in own) for places, own in zip(_PLACES, parts, strict=True)
+        ]
+        return None if 0 in found[0] | found[1] else cls(line.phases, line.prefers != is_pass, *found)

@@ -1,0 +1,108 @@
+"""Playbooks as data, so that a search can try thousands without compiling any. They play as the compiled ones do."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from durak_sim.game.cardsets import several
+from durak_sim.game.state import GameState, Phase
+from durak_sim.native.intrinsics import scratch
+from durak_sim.native.jit import outlined, written
+from durak_sim.native.structs import Struct, Word, Words, reader
+from durak_sim.playbooks import word as words
+from durak_sim.playbooks.lines import Line
+from durak_sim.playbooks.logic import AtLeast, Both, Others, Term, described_by, term_of
+from durak_sim.playbooks.move_sets import EVERY_MOVE, Moves, keep, moves_with
+from durak_sim.playbooks.words import WORDS
+from durak_sim.views.view import view_of
+
+# Each instruction narrows the moves that fit the line so far. LOAD fetches a number for the next one to add to its
+# `least`. OPEN and CLOSE go round a part that is denied, KEEP ends a line, and END a playbook.
+CARD, POSITION, LOAD, OPEN, CLOSE, KEEP, END = range(7)
+DEEPEST = 64  # parts within one another; the reader's limits allow fewer
+PHASES = len(Phase)
+
+
+class Instruction(Struct):
+    operation = Word()
+    word = Word()  # its place in WORDS
+    least = Word()
+    flip = Word()  # every bit, to deny
+    among = Word()
+    rest = Word()  # how many more its line has
+
+
+instruction_in = reader(Instruction)
+
+
+def _call(word: words.Word) -> str:
+    call = f"_{word.name}(view, least)" if word.about_a_card and word.unit else f"_{word.name}(view)"
+    return f"moves_with(view, {call})" if word.about_a_card and not word.names_moves else f"int({call})"
+
+
+_SOURCE = ["def meaning(game, word, least):", "view = view_of(game, scratch(), game.legal)"]
+_SOURCE += [f"if word == {place}: return {_call(word)}" for place, word in enumerate(WORDS)] + ["return 0"]
+_NAMES = {f"_{word.name}": word.meaning for word in WORDS}
+_NAMES |= {"view_of": view_of, "scratch": scratch, "moves_with": moves_with}
+# Of a word about a card, the moves that fit it; of one about the position, its number.
+meaning = outlined(written("meaning", "\n ".join(_SOURCE), _NAMES))
+
+
+def _instructions(term: Term) -> Iterator[tuple[int, ...]]:
+    test, flip, among = (term.part, -1, term.among) if isinstance(term, Others) else (term, 0, EVERY_MOVE)
+    if isinstance(test, AtLeast):
+        if test.other:
+            yield LOAD, WORDS.index(test.other), 0, 0, 0
+        yield CARD if test.word.about_a_card else POSITION, WORDS.index(test.word), test.least, flip, among
+    elif isinstance(term, Both):
+        for part in term.parts:
+            yield from _instructions(part)
+    else:
+        yield from [(OPEN, 0, 0, 0, 0), *_instructions(test), (CLOSE, 0, 0, flip, among)]
+
+
+def _code_of(line: Line) -> list[tuple[int, ...]]:
+    """Where a line's condition fails no move fits it, and then it has no effect, whether it prefers or avoids."""
+    terms = (*([term_of(line.condition)] if line.condition else []), described_by(line))
+    code = [*_instructions(Both(terms)), (KEEP, 0, 0, 0 if line.prefers else -1, 0)]
+    return [(*instruction, len(code) - place) for place, instruction in enumerate(code, 1)]
+
+
+def program_of(playbooks: Sequence[Sequence[Line]]) -> tuple[Words, Words]:
+    """The instructions, and where those of each playbook start in each phase. Equal ones share their start."""
+    code: list[tuple[int, ...]] = []
+    starts: dict[tuple[Line, ...], int] = {}
+    table = np.zeros((len(playbooks), PHASES), np.int64)
+    for number, phase in np.ndindex(table.shape):
+        if (lines := tuple(line for line in playbooks[number] if phase in line.phases)) not in starts:
+            starts[lines] = len(code)
+            code += [*(instruction for line in lines for instruction in _code_of(line)), (END, 0, 0, 0, 0, 0)]
+        table[number, phase] = starts[lines]
+    return np.array(code, np.int64), table
+
+
+@outlined
+def left_by(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> Moves:
+    """The moves of `left` that remain after the lines which start `at` that place in the code."""
+    fitting, depth, loaded = left, 0, 0
+    while True:
+        step = instruction_in(code, at)
+        at += 1
+        if step.operation <= LOAD:
+            least = step.least + loaded
+            found, loaded = meaning(game, step.word, least), 0
+            if step.operation == LOAD:
+                loaded = found
+            else:
+                fitting &= ((found if step.operation == CARD else -int(found >= least)) ^ step.flip) & step.among
+        elif step.operation == OPEN:
+            stack[depth], depth = fitting, depth + 1
+        elif step.operation == CLOSE:
+            fitting, depth = stack[depth - 1] & ~fitting & step.among, depth - 1
+        elif step.operation == KEEP:
+            left = fitting = keep(left, fitting ^ step.flip)
+        if step.operation == END or not several(left):
+            return left
+        if not (fitting or depth):
+            at, fitting = at + step.rest, left

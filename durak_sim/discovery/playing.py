@@ -1,0 +1,72 @@
+"""Games in which the first entrant is the base of a playbook that is interpreted."""
+
+from typing import Any, NamedTuple
+
+from durak_sim.discovery.interpreter import left_by
+from durak_sim.engine.bookkeeping import begin_round, finish_round
+from durak_sim.engine.engine_job import DONE, EngineJob, Seating, decide, fail
+from durak_sim.game.bout import is_legal
+from durak_sim.game.cardsets import ALL, several
+from durak_sim.game.round import apply
+from durak_sim.game.state import OVER, GameState
+from durak_sim.native.jit import inline, outlined
+from durak_sim.notation import Move
+from durak_sim.playbooks.move_sets import Moves, cheapest_of, legal_set, or_cheapest, shows_in, transfers_in
+
+OURS = 0  # the entrant
+
+
+class Interpreted(NamedTuple):
+    """A playbook in a program. All three are pointers."""
+
+    code: Any
+    starts: Any  # by phase
+    stack: Any
+
+
+@outlined
+def base_among(game: GameState, seating: Seating, left: Moves) -> Move:
+    """What the base plays when only these moves are left."""
+    if not several(left):
+        return cheapest_of(game, left)
+    whole = game.legal, game.transfers, game.shows
+    game.legal, game.transfers, game.shows = left & ALL, transfers_in(game, left), shows_in(game, left)
+    move = decide(game, seating)
+    game.legal, game.transfers, game.shows = whole
+    return or_cheapest(game, left, move)
+
+
+@inline
+def left_in(game: GameState, playbook: Interpreted) -> Moves:
+    return left_by(game, legal_set(game), playbook.code, playbook.starts[game.phase], playbook.stack)
+
+
+@inline
+def is_ours(game: GameState, seating: Seating) -> bool:
+    return seating.entrant[game.seat] == OURS
+
+
+@inline
+def next_move(game: GameState, seating: Seating, playbook: Interpreted) -> Move:
+    return base_among(game, seating, left_in(game, playbook)) if is_ours(game, seating) else decide(game, seating)
+
+
+@outlined
+def play_move(game: GameState, job: EngineJob, move: Move) -> int:
+    """Returns the phase that follows, or FAILED."""
+    return apply(game, move) if is_legal(game, game.phase, move) else fail(job, move)
+
+
+@outlined
+def deal_round(game: GameState, job: EngineJob, seating: Seating, deal: int) -> int:
+    begin_round(game, job, seating, job.this_deal, deal, False)
+    return game.phase
+
+
+@inline
+def play_in_game(game: GameState, job: EngineJob, seating: Seating, deal: int, move: Move) -> int:
+    """The same as `play_move`, but a match goes on to its next round. Returns DONE when the game is over."""
+    phase = play_move(game, job, move)
+    if phase != OVER:
+        return phase
+    return DONE if finish_round(game, job) else deal_round(game, job, seating, deal)

@@ -1,0 +1,191 @@
+"""Proposing edits from a table of choices: the lines whose moves would have gained most.
+
+Lines filter the moves one after another, so the others just give each decision's moves an order of liking. One pass
+over the table then scores every way to add a clause of a card, a clause of the position, or both, to one line.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from durak_sim.discovery.choices import MOST_MOVES, Choices
+from durak_sim.discovery.drafts import CARD_COLUMNS, CONDITIONS, DESCRIPTIONS, POSITION_CLAUSES, POSITION_COLUMNS, Draft
+from durak_sim.discovery.edits import WORD_PRICE, Edit, Lines, Phases, edited, price, price_of_clause
+from durak_sim.native.intrinsics import low_bit
+from durak_sim.native.jit import entry
+from durak_sim.native.structs import Words
+from durak_sim.playbooks.move_sets import keep
+from durak_sim.playbooks.words import POSITION_WORDS
+
+MOST_CLAUSES = 4  # of a line
+DOUBT = 2.0  # standard errors that are taken off a gain
+STARTS, CLIMBS, PROPOSED = 3, 3, 10  # new lines for each verb and end; steps from each; edits in all
+
+# The steps of each word about the position cut its values into bins.
+_FIRST_BINS = [0, *accumulate(len(word.steps) + 1 for word in POSITION_WORDS)]
+_BINS = np.array(
+    [
+        first + np.searchsorted(word.steps, range(128), "right")
+        for word, first in zip(POSITION_WORDS, _FIRST_BINS[:-1], strict=True)
+    ]
+)
+_COLUMNS = np.array([POSITION_WORDS.index(clause.word) for clause in POSITION_CLAUSES])
+_LOWEST, _ENDS = _BINS[_COLUMNS, [clause.least for clause in POSITION_CLAUSES]], np.array(_FIRST_BINS)[_COLUMNS + 1]
+_PRICES = np.add.outer(
+    *(
+        [0, *(price_of_clause(clause.expression) for clause in clauses.values())]
+        for clauses in (CONDITIONS, DESCRIPTIONS)
+    )
+)
+_SIZES = np.add.outer(*(np.arange(size) > 0 for size in _PRICES.shape), dtype=int)
+
+
+@entry
+def _add_up(
+    table: Choices, chosen: Words, above: Words, below: Words, prefers: bool, description: Words, sums: Any
+) -> tuple[int, int]:
+    """Adds what a line would gain at the `chosen` decisions to `sums`, by bin and by the clause of a card that it gets.
+
+    The squares follow the gains. Returns both for the playbook without the line, which are left out of the sums.
+    """
+    order, gains, found = (
+        np.zeros(MOST_MOVES, np.int64),
+        np.zeros(CARD_COLUMNS, np.int8),
+        np.zeros(2 * CARD_COLUMNS, np.int32),
+    )
+    total = squares = 0
+    for decision in chosen:
+        first, kept, moves, fitting = table.first_rows[decision], table.kept[decision], 0, 0
+        left = (1 << table.first_rows[decision + 1] - first) - 1
+        for line in above:
+            left = keep(left, kept[line])
+        while left:
+            best = left
+            for line in below:
+                best = keep(best, kept[line])
+            order[moves], fits = first + low_bit(best), 1
+            for clause in description:
+                fits &= table.fits[order[moves], clause]
+            left, fitting, moves = left ^ best & -best, fitting | fits << moves, moves + 1
+        usual = table.gains[order[0]]
+        total, squares = total + usual, squares + usual * usual
+        if moves == 1 or not (fitting if prefers else fitting & 1):
+            continue
+        gains[:] = usual
+        for place in range(moves - 1, -1, -1):
+            row, gain, fits = table.fits[order[place]], table.gains[order[place]], fitting >> place & 1
+            for clause in range(CARD_COLUMNS):
+                gains[clause] = gain if np.int8(row[clause] & fits) == np.int8(prefers) else gains[clause]
+        differs = 0
+        for clause in range(CARD_COLUMNS):
+            found[clause], found[CARD_COLUMNS + clause] = (
+                gains[clause] - usual,
+                gains[clause] * gains[clause] - usual * usual,
+            )
+            differs |= found[clause]
+        for word in range(POSITION_COLUMNS if differs else 0):
+            of_the_bin = sums[_BINS[word, table.values[decision, word]]]
+            for column in range(2 * CARD_COLUMNS):
+                of_the_bin[column] += found[column]
+    return total, squares
+
+
+class Slot(NamedTuple):
+    """Where a line would stand, as in an Edit."""
+
+    without: tuple[int, ...]
+    place: int
+
+
+class Scored(NamedTuple):
+    merit: float
+    slot: Slot
+    draft: Draft
+
+
+class Proposer:
+    """`unit` is the sum of gains that stands for a whole score, over all the games of the table."""
+
+    def __init__(self, table: Choices, decisions: int, unit: int, lines: Lines, group: Sequence[Phases]) -> None:
+        self._table, self._decisions, self._unit, self._lines, self._group = table, decisions, unit, lines, group
+        self._values = np.ascontiguousarray(table.values[:decisions].T)
+        self._merits, self._without = cache(self._all_merits), cache(self._sums_without)
+
+    def _sums(self, slot: Slot, draft: Draft) -> tuple[Any, tuple[int, int]]:
+        met = np.isin(self._table.phases[: self._decisions], list(draft.phases))
+        for clause in (CONDITIONS[place] for place in draft.condition):
+            met &= (self._values[POSITION_WORDS.index(clause.word)] >= clause.least) != clause.denied
+        others = np.array(
+            [at for at, line in enumerate(self._lines) if at not in slot.without and line.phases & draft.phases],
+            np.int64,
+        )
+        sums, clauses = np.zeros((_FIRST_BINS[-1], 2 * CARD_COLUMNS), np.int32), np.array([0, *draft.description])
+        sides = others[others < slot.place], others[others >= slot.place]
+        return sums, _add_up(self._table, np.flatnonzero(met), *sides, draft.prefers, clauses, sums)
+
+    def _sums_without(self, slot: Slot) -> tuple[int, int]:
+        nothing = frozenset([CARD_COLUMNS - 1])  # no card fits a column that is padding
+        return self._sums(slot, Draft(self._group[-1], True, nothing))[1] if slot.without else (0, 0)
+
+    def _all_merits(self, slot: Slot, draft: Draft) -> Any:
+        """With each clause of the position and each of a card added, or with none."""
+        up_to = np.vstack([np.zeros(2 * CARD_COLUMNS), self._sums(slot, draft)[0].cumsum(axis=0)])
+        whole, reached = up_to[_FIRST_BINS[1]], up_to[_ENDS] - up_to[_LOWEST]
+        both = np.vstack([whole, reached, whole - reached]).reshape(-1, 2, CARD_COLUMNS)[:, :, : _PRICES.shape[1]]
+        gains, squares = (both[:, part] + start for part, start in enumerate(self._without(slot)))
+        dearer = price([draft.line]) - price(self._lines[at] for at in slot.without)
+        merits = (gains - DOUBT * np.sqrt(squares)) / self._unit - _PRICES - dearer
+        merits[:, 1:] += 0 if draft.description else WORD_PRICE  # a clause takes the place of the word `pass`
+        merits[
+            (MOST_CLAUSES - len(draft.description) - len(draft.condition) < _SIZES) | (squares == 0) & (merits <= 0)
+        ] = -1
+        return merits
+
+    def _longer(self, slot: Slot, draft: Draft, most: int = 1) -> Iterator[Scored]:
+        """The best, each with another clause of a card."""
+        merits = self._merits(slot, draft)
+        for card in np.argsort(-merits.max(axis=0), kind="stable")[:most].tolist():
+            position = int(merits[:, card].argmax())
+            description, condition = draft.description | {card} - {0}, draft.condition | {position} - {0}
+            yield Scored(merits[position, card], slot, draft._replace(description=description, condition=condition))
+
+    def _neighbours(self, slot: Slot, draft: Draft) -> list[Scored]:
+        """With up to one clause taken out and two put in, the best first."""
+        drafts = [draft, *(draft._replace(phases=phases) for phases in self._group if draft.phases in self._group)]
+        drafts += [draft._replace(description=draft.description - {clause}) for clause in sorted(draft.description)]
+        drafts += [draft._replace(condition=draft.condition - {clause}) for clause in sorted(draft.condition)]
+        return _best_first(found for shorter in drafts for found in self._longer(slot, shorter))
+
+    def _climbed(self, start: Scored) -> Scored:
+        for _ in range(CLIMBS):
+            start = _best_first([start, *self._neighbours(start.slot, start.draft)])[0]
+        return start
+
+    def _new_lines(self) -> Iterator[Scored]:
+        ours = [at for at, line in enumerate(self._lines) if line.phases & self._group[-1]]
+        slots = [Slot((), place) for place in [*ours, len(self._lines)]]
+        for slot in dict.fromkeys([slots[0], slots[-1]]):
+            for draft in (Draft(phases, prefers) for phases in self._group[:2] for prefers in (True, False)):
+                yield from map(self._climbed, self._longer(slot, draft, STARTS))
+
+    def _rewordings(self) -> Iterator[Scored]:
+        for place, line in enumerate(self._lines):
+            if line.phases & self._group[-1] and (draft := Draft.of(line)):
+                best, *others = self._neighbours(Slot((place,), place), draft)
+                yield from [self._climbed(best), best, *others[:1]]
+
+    def edits(self) -> list[Edit]:
+        """The most promising first. Those of the same merit are taken to make the same moves."""
+        found: dict[float, Edit] = {}
+        for merit, slot, draft in _best_first([*self._new_lines(), *self._rewordings()]):
+            edit = Edit(*slot, draft.line)
+            if merit > -1 and edited(self._lines, edit) != self._lines:
+                found.setdefault(merit, edit)
+        return list(found.values())[:PROPOSED]
+
+
+def _best_first(found: Any) -> list[Scored]:
+    return sorted(found, key=lambda scored: -scored.merit)

@@ -1,0 +1,99 @@
+"""Playing several playbooks on the same deals. Each is played only from the first move at which it leaves the first."""
+
+import numpy as np
+
+from durak_sim.discovery.interpreter import DEEPEST
+from durak_sim.discovery.playing import (
+    OURS,
+    Interpreted,
+    base_among,
+    deal_round,
+    is_ours,
+    left_in,
+    next_move,
+    play_in_game,
+)
+from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, job_in, seating_in
+from durak_sim.engine.tally import seat_result
+from durak_sim.engine.tally_layout import MOVE_WORDS
+from durak_sim.game.bout import is_legal
+from durak_sim.game.state import GameState, game_in
+from durak_sim.lookahead.worlds import copy_into
+from durak_sim.native.intrinsics import keep_alive, pointer, watch
+from durak_sim.native.jit import entry, inline, outlined
+from durak_sim.native.structs import Words
+from durak_sim.notation import Move
+
+ALIKE = -1  # in place of a score: it has made the same moves as the first playbook so far
+
+
+@inline
+def our_score(game: GameState, job: EngineJob, seating: Seating) -> int:
+    score = 0
+    for seat in range(game.rules.players):
+        score += seat_result(game, job, seat).score if seating.entrant[seat] == OURS else 0
+    return score
+
+
+@outlined
+def score_after(game: GameState, job: EngineJob, seating: Seating, deal: int, playbook: Interpreted, move: Move) -> int:
+    """Or FAILED."""
+    phase = play_in_game(game, job, seating, deal, move)
+    while phase >= 0:
+        phase = play_in_game(game, job, seating, deal, next_move(game, seating, playbook))
+    return our_score(game, job, seating) if phase == DONE else FAILED
+
+
+@entry
+def race(
+    words: Words,
+    jobs: Words,
+    seatings: Words,
+    code: Words,
+    starts: Words,
+    start: int,
+    stop: int,
+    sums: Words,
+    halt: Words,
+) -> int:
+    """Like `play_deals`. `sums` has the MOVE_MEASURES of each playbook, and then its count of other moves."""
+    game, job, spare, stack = game_in(words, 0), job_in(jobs, 0), words.copy(), np.zeros(DEEPEST, np.int64)
+    count, first = len(starts), Interpreted(pointer(code), pointer(starts), pointer(stack))
+    scores, of_the_deal, job.played = np.zeros(count, np.int64), np.zeros(count, np.int64), 0
+    for deal in range(start, stop):
+        for index in range(job.games_per_deal):
+            if watch(pointer(halt)):
+                return STOPPED
+            seating, job.rounds, scores[:] = seating_in(seatings, index), 0, ALIKE
+            phase = deal_round(game, job, seating, deal)
+            while phase >= 0:
+                left = left_in(game, first) if is_ours(game, seating) else 0
+                move = base_among(game, seating, left) if left else decide(game, seating)
+                for number in range(1, count if left and is_legal(game, phase, move) else 0):
+                    if starts[number, phase] == starts[0, phase]:
+                        continue
+                    other = Interpreted(pointer(code), pointer(starts[number]), pointer(stack))
+                    its_left = left_in(game, other)
+                    its = move if its_left == left else base_among(game, seating, its_left)
+                    if its == move:
+                        continue
+                    sums[MOVE_WORDS * count + number] += 1
+                    if scores[number] == ALIKE:
+                        copy_into(spare, words)
+                        rounds, scores[number] = job.rounds, score_after(game, job, seating, deal, other, its)
+                        if scores[number] == FAILED:
+                            return FAILED
+                        copy_into(words, spare)
+                        job.rounds = rounds
+                phase = play_in_game(game, job, seating, deal, move)
+            if phase == FAILED:
+                return FAILED
+            scores[0], job.played = our_score(game, job, seating), job.played + 1
+            for number in range(count):
+                of_the_deal[number] += scores[0 if scores[number] == ALIKE else number]
+        for number, score in enumerate(of_the_deal):
+            for word, factor in enumerate((1, score, of_the_deal[0])):
+                sums[MOVE_WORDS * number + word] += score * factor  # type: ignore[operator]
+        of_the_deal[:] = 0
+    keep_alive(stack)
+    return DONE

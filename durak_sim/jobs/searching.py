@@ -1,0 +1,46 @@
+"""The jobs of a search for lines. Their first entrant is the base of playbooks that are interpreted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from durak_sim.engine.tally_layout import TallyLayout, race_layout
+from durak_sim.jobs.job import Job
+from durak_sim.native.structs import Words
+
+if TYPE_CHECKING:
+    from durak_sim.discovery.edits import Lines, Phases
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Race(Job):
+    """Every playbook plays every deal."""
+
+    playbooks: tuple["Lines", ...]
+
+    @cached_property
+    def layout(self) -> TallyLayout:
+        return race_layout(len(self.playbooks))
+
+    @cached_property
+    def program(self) -> tuple[Words, Words]:
+        from durak_sim.discovery.interpreter import program_of
+
+        return program_of(self.playbooks)
+
+    def how_to_see(self, deal: int, index: int) -> str:
+        return f"Seed {self.seed}, deal {deal + 1:,} of the search, with lines that may have ruled some moves out."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Proposing(Race):
+    """Its deals are played in one piece, and its tally has the place of each edit that it proposes, from 1.
+
+    Its playbooks are the one to edit, and then each of its lines alone.
+    """
+
+    group: tuple["Phases", ...]
+    deals: int
+
+    def cut_at(self, deal: int) -> int:
+        return deal and self.deals
