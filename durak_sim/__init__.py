@@ -1,7 +1,7 @@
 """Monte-Carlo strategy analysis for the card game Durak.
 
 Write a player with `strategy` or `Bot`. Measure it with `run`, `match`, `compare`, `tournament` and `sweep`, and
-improve it with `review`, `ablate`, `tune` and `train`. Each one's `help` has an example, and
+improve it with `review`, `discover`, `ablate`, `tune` and `train`. Each one's `help` has an example, and
 docs/tutorial.md shows more.
 """
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         ablate,
         analyze,
         compare,
+        discover,
         experiment,
         match,
         review,
@@ -58,6 +59,7 @@ __all__ = [
     "ablate",
     "analyze",
     "compare",
+    "discover",
     "experiment",
     "helper",
     "load",

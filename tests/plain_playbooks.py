@@ -75,6 +75,14 @@ class Seat:
             one for one in self.theirs if self.view.room and one.rank in ranks(self.table)
         }
 
+    def is_cheap(self, card):
+        return not self.trumps({card}) or card == min(self.playable, key=self.price, default=None)
+
+    def has_least(self, card, measure):
+        """Of the cheap cards that can be played, other than as a transfer."""
+        some = set(filter(self.is_cheap, cards(self.view.legal)))
+        return card in some and measure(card) == min(map(measure, some))
+
     def length(self, suit, some):
         return sum(card.suit == suit for card in some)
 
@@ -92,18 +100,17 @@ MEANINGS = {
     "rival_cards": lambda s: s.view.counts[s.rival],
     "rival_trumps": lambda s: len(s.trumps(s.theirs)),
     "partner_cards": lambda s: sum(s.view.counts[seat] for seat in s.partners),
+    "other_rival_cards": lambda s: sum(s.view.counts[seat] for seat in s.opponents if seat != s.rival),
     "players_left": lambda s: int(s.view.playing).bit_count(),
     "other_trumps": lambda s: len(s.trumps(s.elsewhere)),
     "table_cards": lambda s: len(s.table),
     "table_trumps": lambda s: len(s.trumps(s.table)),
     "table_high_cards": lambda s: len(s.table - s.low(s.table)),
-    "table_low_cards": lambda s: len(s.low(s.table)),
-    "table_matches": lambda s: sum(card.rank in ranks(s.hand) for card in s.table),
     "room": lambda s: s.view.room,
     "attack_rank": lambda s: sum(ranks(s.to_beat)),
-    "trump_rank": lambda s: s.turned_up.rank,
     "my_points": lambda s: s.view.points[s.view.seat],
     "rival_points": lambda s: max(s.view.points[seat] for seat in s.opponents),
+    "ahead": lambda s: len(s.hand) < s.view.counts[s.rival],
     "trump_attack": lambda s: bool(s.trumps(s.to_beat)),
     "only_trumps": lambda s: not s.plain(s.playable),
     "could_throw_in": lambda s: bool(ranks(s.maybe_theirs) & ranks(s.table)),
@@ -114,6 +121,7 @@ MEANINGS = {
     "trump": lambda s, c: bool(s.trumps({c})),
     "rank": lambda s, c: c.rank,
     "dearer_by": lambda s, c: s.price(c)[0] - min(map(s.price, s.playable | cards(s.view.shows)))[0],
+    "cheap": lambda s, c: s.is_cheap(c),
     "cheapest": lambda s, c: c == min(s.hand, key=s.price),
     "dearest": lambda s, c: c == max(s.hand, key=s.price),
     "paired": lambda s, c: ranks(s.hand)[c.rank] > 1,
@@ -129,13 +137,18 @@ MEANINGS = {
     "beatable_in_suit": lambda s, c: bool(s.higher(c, s.maybe_theirs)),
     "beaters": lambda s, c: len(s.higher(c, s.maybe_theirs)),
     "known_beater": lambda s, c: bool(s.higher(c, s.theirs)),
+    "surely_beaten": lambda s, c: bool(s.answers(c, s.theirs)),
+    "hardest": lambda s, c: s.has_least(
+        c, lambda one: len(s.higher(one, s.maybe_theirs)) + 4 * len(s.higher(one, s.theirs))
+    ),
     "covered": lambda s, c: {one.rank in ranks(s.hand - {c}) for one in s.answers(c, s.maybe_theirs)} == {True},
     "covered_in_suit": lambda s, c: all(one.rank in ranks(s.hand) for one in s.higher(c, s.maybe_theirs)),
     "live_rank": lambda s, c: c.rank in ranks(s.maybe_theirs),
-    "rival_copies": lambda s, c: ranks(s.maybe_theirs)[c.rank],
     "rival_has_rank": lambda s, c: c.rank in ranks(s.theirs),
     "partner_has_rank": lambda s, c: c.rank in ranks(s.known(s.partners)),
     "inviting": lambda s, c: bool(s.invited(c)),
+    "invites": lambda s, c: len(s.invited(c)),
+    "quietest": lambda s, c: s.has_least(c, lambda one: len(s.invited(one))),
     "risky": lambda s, c: not all(s.answers(one, s.hand - {c}) for one in s.invited(c)),
     "risky_in_suit": lambda s, c: not all(s.higher(one, s.hand) for one in s.invited(c)),
 }

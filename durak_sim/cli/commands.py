@@ -62,9 +62,11 @@ def _add_study(options: type[Options]) -> None:
         _play(options.kind, given)
 
     command.__signature__ = f.signature_of(options)  # type: ignore[attr-defined]
-    app.command(options.kind, cls=Gauntlet if options.kind in ("tournament", "train") else None, help=options.__doc__)(
-        command
-    )
+    app.command(
+        options.kind,
+        cls=Gauntlet if options.kind in ("tournament", "train", "discover") else None,
+        help=options.__doc__,
+    )(command)
 
 
 for declared in all_options():

@@ -27,6 +27,7 @@ SpecsFlag = Annotated[
     list[str],
     argument("STRATEGY", "NAME, FILE.py, FILE.playbook or cmd:COMMAND, optionally as LABEL=NAME:param=value,..."),
 ]
+Base = Annotated[Texts, argument("[BASE]", "A compiled strategy to build on, or a playbook. Default: lowest.")]
 Folder = Annotated[str, argument("DIR", "A folder made with --out.")]
 Threads = Annotated[Text, option("N", "Default: the cores that this process may use.")]
 Cluster = Annotated[Text, option("local|ADDRESS", "Play on a Dask cluster.")]
@@ -56,6 +57,8 @@ def signature_of(options: type[Options]) -> Signature:
         flags["game"] = GameNumber
     flags |= {"threads": Threads, "cluster": Cluster, "out": Out, "overwrite": Overwrite, "json": Json}
     first = Parameter("strategies", Parameter.KEYWORD_ONLY, annotation=SpecsFlag)
+    if options.kind == "discover":
+        first = first.replace(default=None, annotation=Base)
     if "file" in options.defaults():
         first = Parameter("file", Parameter.KEYWORD_ONLY, default=None, annotation=GameFile)
     others = (

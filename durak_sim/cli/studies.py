@@ -43,8 +43,8 @@ def study(kind: str, options: dict[str, Any]) -> None:
         return
     if settings.out is None and options.keys() & {"per_game", "per_move"}:
         raise InputError("the rows of single games and moves go into the run folder. Add --out DIR.")
-    if kind == "experiment" and settings.out is None:
-        settings.out, settings.numbered = Path("runs") / Path(options["file"]).stem, True
+    if kind in ("experiment", "discover") and settings.out is None:
+        settings.out, settings.numbered = Path("runs") / Path(options.get("file", kind)).stem, True
     with redirect_stdout(sys.stderr):
         if kind == "train":
             from durak_sim.workflow.training import train

@@ -59,6 +59,10 @@ class Draft(NamedTuple):
     condition: frozenset[int] = frozenset()
 
     @property
+    def size(self) -> int:
+        return len(self.description) + len(self.condition)
+
+    @property
     def line(self) -> Line:
         condition = _all_of([CONDITIONS[place] for place in sorted(self.condition)]) if self.condition else None
         if not self.description:
@@ -68,6 +72,11 @@ class Draft(NamedTuple):
         return Line(
             self.phases, self.prefers, _all_of([DESCRIPTIONS[place] for place in sorted(self.description)]), condition
         )
+
+    def turned_round(self) -> "Draft":
+        """It prefers the opposite of what it avoided, or the other way round. Only the pass fares differently."""
+        opposites = frozenset((place - 1 + len(CARD_CLAUSES)) % len(DESCRIPTIONS) + 1 for place in self.description)
+        return self._replace(prefers=not self.prefers, description=opposites)
 
     @classmethod
     def of(cls, line: Line) -> "Draft | None":

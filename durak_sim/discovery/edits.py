@@ -1,29 +1,36 @@
 """Changes to a playbook, and the price of its words."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from durak_sim.game.state import Phase
-from durak_sim.playbooks.lines import PHASE_NAMES, Expression, Line, Not, names_in, parts_of
+from durak_sim.playbooks.lines import PHASE_NAMES, Line, Not, names_in, parts_of
 from durak_sim.playbooks.reading import read_line
 from durak_sim.rules import Rules
 
 Lines = tuple[Line, ...]
 Phases = frozenset[Phase]
 # What a reader pays, as shares of a score. A change must gain more than it adds to the price.
-LINE_PRICE, WORD_PRICE, NOT_PRICE = 0.0005, 0.0005, 0.0003
+LINE_PRICE, WORD_PRICE, NOT_PRICE = 0.0005, 0.0003, 0.0005
 READING_ORDER = (Phase.LEAD, Phase.SET, Phase.THROW, Phase.PILE, Phase.DEFEND)
 
 
-def price_of_clause(clause: Expression) -> float:
-    return WORD_PRICE * len(list(names_in(clause))) + NOT_PRICE * isinstance(clause, Not)
+def price_of_line(words: Any, denials: Any) -> Any:
+    """Each word costs more than the one before, since a long line is hard to keep in mind. It takes arrays too."""
+    return WORD_PRICE * words * (words + 1) / 2 + NOT_PRICE * denials
+
+
+def words_in(line: Line) -> tuple[int, int]:
+    """How many it has, and how many times `not`."""
+    clauses = [*parts_of(line.description), *parts_of(line.condition)]
+    return sum(1 for clause in clauses for _ in names_in(clause)), sum(isinstance(clause, Not) for clause in clauses)
 
 
 def price(lines: Iterable[Line]) -> float:
-    clauses = [[*parts_of(line.description), *parts_of(line.condition)] for line in lines]
-    return sum(LINE_PRICE + sum(map(price_of_clause, own)) for own in clauses)
+    return math.fsum(LINE_PRICE + price_of_line(*words_in(line)) for line in lines)
 
 
 def phase_sets(rules: Rules) -> list[list[Phases]]:

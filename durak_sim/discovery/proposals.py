@@ -13,10 +13,11 @@ import numpy as np
 
 from durak_sim.discovery.choices import MOST_MOVES, Choices
 from durak_sim.discovery.drafts import CARD_COLUMNS, CONDITIONS, DESCRIPTIONS, POSITION_CLAUSES, POSITION_COLUMNS, Draft
-from durak_sim.discovery.edits import WORD_PRICE, Edit, Lines, Phases, edited, price, price_of_clause
+from durak_sim.discovery.edits import LINE_PRICE, Edit, Lines, Phases, edited, price, price_of_line, words_in
 from durak_sim.native.intrinsics import low_bit
-from durak_sim.native.jit import entry
+from durak_sim.native.jit import entry, inline, outlined
 from durak_sim.native.structs import Words
+from durak_sim.playbooks.lines import Not
 from durak_sim.playbooks.move_sets import keep
 from durak_sim.playbooks.words import POSITION_WORDS
 
@@ -34,63 +35,84 @@ _BINS = np.array(
 )
 _COLUMNS = np.array([POSITION_WORDS.index(clause.word) for clause in POSITION_CLAUSES])
 _LOWEST, _ENDS = _BINS[_COLUMNS, [clause.least for clause in POSITION_CLAUSES]], np.array(_FIRST_BINS)[_COLUMNS + 1]
-_PRICES = np.add.outer(
-    *(
-        [0, *(price_of_clause(clause.expression) for clause in clauses.values())]
-        for clauses in (CONDITIONS, DESCRIPTIONS)
-    )
+# By the clause about the position, and then by that about a card.
+_DENIALS = np.add.outer(
+    *([0, *(isinstance(one.expression, Not) for one in own.values())] for own in (CONDITIONS, DESCRIPTIONS))
 )
-_SIZES = np.add.outer(*(np.arange(size) > 0 for size in _PRICES.shape), dtype=int)
+_ON_POSITION, _ON_CARD = np.minimum(np.indices(_DENIALS.shape), 1)
 
 
-@entry
-def _add_up(
-    table: Choices, chosen: Words, above: Words, below: Words, prefers: bool, description: Words, sums: Any
-) -> tuple[int, int]:
-    """Adds what a line would gain at the `chosen` decisions to `sums`, by bin and by the clause of a card that it gets.
+class Question(NamedTuple):
+    """What a line would gain at the `chosen` decisions, between the lines `above` and `below`."""
 
-    The squares follow the gains. Returns both for the playbook without the line, which are left out of the sums.
-    """
-    order, gains, found = (
-        np.zeros(MOST_MOVES, np.int64),
-        np.zeros(CARD_COLUMNS, np.int8),
-        np.zeros(2 * CARD_COLUMNS, np.int32),
-    )
+    chosen: Words
+    above: Words
+    below: Words
+    prefers: bool
+    description: Words
+    with_pairs: bool  # whether to score a clause about the card together with each about the position
+
+
+@inline
+def _put_in_order(table: Choices, question: Question, decision: int, order: Words) -> int:
+    """The rows that reach the line, as the rest of the playbook likes them. Returns how many there are."""
+    first, moves = table.first_rows[decision], 0
+    left = (1 << table.first_rows[decision + 1] - first) - 1
+    for line in question.above:
+        left = keep(left, table.kept[decision, line])
+    while left:
+        best = left
+        for line in question.below:
+            best = keep(best, table.kept[decision, line])
+        order[moves], left, moves = first + low_bit(best), left ^ best & -best, moves + 1
+    return moves
+
+
+@outlined
+def _add_up_in(table: Choices, question: Question, sums: Any, order: Words, gains: Any, found: Any) -> tuple[int, int]:
     total = squares = 0
-    for decision in chosen:
-        first, kept, moves, fitting = table.first_rows[decision], table.kept[decision], 0, 0
-        left = (1 << table.first_rows[decision + 1] - first) - 1
-        for line in above:
-            left = keep(left, kept[line])
-        while left:
-            best = left
-            for line in below:
-                best = keep(best, kept[line])
-            order[moves], fits = first + low_bit(best), 1
-            for clause in description:
-                fits &= table.fits[order[moves], clause]
-            left, fitting, moves = left ^ best & -best, fitting | fits << moves, moves + 1
+    for decision in question.chosen:
+        moves, fitting = _put_in_order(table, question, decision, order), 0
+        for place in range(moves):
+            fits = 1
+            for clause in question.description:
+                fits &= table.fits[order[place], clause]
+            fitting |= fits << place
         usual = table.gains[order[0]]
         total, squares = total + usual, squares + usual * usual
-        if moves == 1 or not (fitting if prefers else fitting & 1):
+        if moves == 1 or not (fitting if question.prefers else fitting & 1):
             continue
         gains[:] = usual
         for place in range(moves - 1, -1, -1):
-            row, gain, fits = table.fits[order[place]], table.gains[order[place]], fitting >> place & 1
-            for clause in range(CARD_COLUMNS):
-                gains[clause] = gain if np.int8(row[clause] & fits) == np.int8(prefers) else gains[clause]
-        differs = 0
+            row, gain = table.fits[order[place]], table.gains[order[place]]
+            if fitting >> place & 1:
+                for clause in range(CARD_COLUMNS):
+                    gains[clause] = gain if row[clause] == np.int8(question.prefers) else gains[clause]
+            elif not question.prefers:
+                gains[:] = gain
         for clause in range(CARD_COLUMNS):
-            found[clause], found[CARD_COLUMNS + clause] = (
-                gains[clause] - usual,
-                gains[clause] * gains[clause] - usual * usual,
-            )
-            differs |= found[clause]
-        for word in range(POSITION_COLUMNS if differs else 0):
+            found[clause], found[CARD_COLUMNS + clause] = gains[clause] - usual, gains[clause] ** 2 - usual**2
+        for word in range(POSITION_COLUMNS):
             of_the_bin = sums[_BINS[word, table.values[decision, word]]]
-            for column in range(2 * CARD_COLUMNS):
-                of_the_bin[column] += found[column]
+            if word == 0 or question.with_pairs:
+                for column in range(2 * CARD_COLUMNS):
+                    of_the_bin[column] += found[column]
+            elif found[0]:
+                of_the_bin[0] += found[0]
+                of_the_bin[CARD_COLUMNS] += found[CARD_COLUMNS]
+            else:
+                break
     return total, squares
+
+
+@entry
+def _add_up(table: Choices, question: Question, sums: Any) -> tuple[int, int]:
+    """Adds the gains to `sums`, by bin and by the clause about a card that the line gets. Their squares follow them.
+
+    Returns both sums for the playbook without the line, which the others leave out.
+    """
+    gains, found = np.zeros(CARD_COLUMNS, np.int8), np.zeros(2 * CARD_COLUMNS, np.int32)
+    return _add_up_in(table, question, sums, np.zeros(MOST_MOVES, np.int64), gains, found)
 
 
 class Slot(NamedTuple):
@@ -115,7 +137,7 @@ class Proposer:
         self._merits, self._without = cache(self._all_merits), cache(self._sums_without)
 
     def _sums(self, slot: Slot, draft: Draft) -> tuple[Any, tuple[int, int]]:
-        met = np.isin(self._table.phases[: self._decisions], list(draft.phases))
+        met = sum(1 << phase for phase in draft.phases) >> self._table.phases[: self._decisions] & 1 != 0
         for clause in (CONDITIONS[place] for place in draft.condition):
             met &= (self._values[POSITION_WORDS.index(clause.word)] >= clause.least) != clause.denied
         others = np.array(
@@ -124,7 +146,8 @@ class Proposer:
         )
         sums, clauses = np.zeros((_FIRST_BINS[-1], 2 * CARD_COLUMNS), np.int32), np.array([0, *draft.description])
         sides = others[others < slot.place], others[others >= slot.place]
-        return sums, _add_up(self._table, np.flatnonzero(met), *sides, draft.prefers, clauses, sums)
+        question = Question(np.flatnonzero(met), *sides, draft.prefers, clauses, not draft.size)
+        return sums, _add_up(self._table, question, sums)
 
     def _sums_without(self, slot: Slot) -> tuple[int, int]:
         nothing = frozenset([CARD_COLUMNS - 1])  # no card fits a column that is padding
@@ -134,15 +157,15 @@ class Proposer:
         """With each clause of the position and each of a card added, or with none."""
         up_to = np.vstack([np.zeros(2 * CARD_COLUMNS), self._sums(slot, draft)[0].cumsum(axis=0)])
         whole, reached = up_to[_FIRST_BINS[1]], up_to[_ENDS] - up_to[_LOWEST]
-        both = np.vstack([whole, reached, whole - reached]).reshape(-1, 2, CARD_COLUMNS)[:, :, : _PRICES.shape[1]]
+        both = np.vstack([whole, reached, whole - reached]).reshape(-1, 2, CARD_COLUMNS)[:, :, : _DENIALS.shape[1]]
         gains, squares = (both[:, part] + start for part, start in enumerate(self._without(slot)))
-        dearer = price([draft.line]) - price(self._lines[at] for at in slot.without)
-        merits = (gains - DOUBT * np.sqrt(squares)) / self._unit - _PRICES - dearer
-        merits[:, 1:] += 0 if draft.description else WORD_PRICE  # a clause takes the place of the word `pass`
-        merits[
-            (MOST_CLAUSES - len(draft.description) - len(draft.condition) < _SIZES) | (squares == 0) & (merits <= 0)
-        ] = -1
-        return merits
+        words, denials = words_in(draft.line)
+        # The first clause about a card takes the place of the word `pass`.
+        prices = price_of_line(words + _ON_POSITION + _ON_CARD * bool(draft.description), denials + _DENIALS)
+        prices += LINE_PRICE - price(self._lines[at] for at in slot.without)
+        merits = (gains - DOUBT * np.sqrt(squares)) / self._unit - prices
+        room = min(MOST_CLAUSES - draft.size, 1 if draft.size else 2)
+        return np.where((room < _ON_POSITION + _ON_CARD) | (squares == 0) & (merits <= 0), -1, merits)
 
     def _longer(self, slot: Slot, draft: Draft, most: int = 1) -> Iterator[Scored]:
         """The best, each with another clause of a card."""
@@ -157,6 +180,7 @@ class Proposer:
         drafts = [draft, *(draft._replace(phases=phases) for phases in self._group if draft.phases in self._group)]
         drafts += [draft._replace(description=draft.description - {clause}) for clause in sorted(draft.description)]
         drafts += [draft._replace(condition=draft.condition - {clause}) for clause in sorted(draft.condition)]
+        drafts += [draft.turned_round()] if len(draft.description) == 1 else []
         return _best_first(found for shorter in drafts for found in self._longer(slot, shorter))
 
     def _climbed(self, start: Scored) -> Scored:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from durak_sim.engine.tally_layout import TallyLayout, race_layout
+from durak_sim.files import digest
 from durak_sim.jobs.job import Job
 from durak_sim.native.structs import Words
 
@@ -27,6 +28,11 @@ class Race(Job):
         from durak_sim.discovery.interpreter import program_of
 
         return program_of(self.playbooks)
+
+    @property
+    def hash(self) -> str:
+        """For its label, so that a resumed run cannot take one playbook's tally for another's."""
+        return digest(repr([list(map(str, lines)) for lines in self.playbooks]).encode())[:8]
 
     def how_to_see(self, deal: int, index: int) -> str:
         return f"Seed {self.seed}, deal {deal + 1:,} of the search, with lines that may have ruled some moves out."

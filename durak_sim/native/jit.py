@@ -96,7 +96,7 @@ def inline(function: Function) -> Function:
 
 def outlined(function: Function) -> Function:
     """Like `inline`, but it stays a function: it is large, and is called from several places."""
-    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **NO_WRAPPERS)(function))
+    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **_PLAIN | {"forceinline": False})(function))
 
 
 def need_jit() -> None:

@@ -3,7 +3,7 @@
 from durak_sim.game import cardsets
 from durak_sim.game.cardsets import ALL, CLUBS, rank_of, rank_or_higher, same_rank, several
 from durak_sim.game.seats import among
-from durak_sim.native.intrinsics import count, pick
+from durak_sim.native.intrinsics import count, each, pick
 from durak_sim.notation import Cards
 from durak_sim.playbooks.counting import (
     beaten_by,
@@ -13,7 +13,7 @@ from durak_sim.playbooks.counting import (
     they_hold,
     without_the_highest,
 )
-from durak_sim.playbooks.move_sets import PASSING, SHOWING, TRANSFERS, Moves
+from durak_sim.playbooks.move_sets import PASSING, SHOWING, TRANSFERS, Moves, keep
 from durak_sim.playbooks.word import LOWEST_RANK, RANK, card_fact, card_number
 from durak_sim.views.view import View
 
@@ -34,6 +34,12 @@ def dearer_by(view: View, least: int) -> Cards:
     ranks, cheapest = view.rules.deck >> 2, cardsets.cheapest(view.legal | view.transfers, view.trumps)
     price = rank_of(cheapest) + pick(cheapest & view.trumps, ranks, 0) + least
     return rank_or_higher(price) & ~view.trumps | rank_or_higher(price - ranks) & view.trumps
+
+
+@card_fact("it is cheap", "it is dear", "dear")
+def cheap(view: View) -> Cards:
+    """A plain card is cheap, and so is your lowest trump that can be played if no plain card can."""
+    return ~view.trumps | cardsets.cheapest(view.legal | view.transfers, view.trumps)
 
 
 @card_fact("it is your cheapest card", "it is not your cheapest card")
@@ -77,7 +83,7 @@ def longest_suit(view: View) -> Cards:
     return suit_length(view, cardsets.longest_suit(plain)) & plain
 
 
-@card_fact("it is your highest card of its suit", "you hold a higher card of its suit")
+@card_fact("it is your highest card of its suit", "you hold a higher card of its suit", "backed")
 def top_of_suit(view: View) -> Cards:
     return ~beaten_in_suit_by(view.hand)
 
@@ -105,9 +111,29 @@ def beaters(view: View, least: int) -> Cards:
     return beaten_in_suit_by(lower) if least > 0 else ALL
 
 
-@card_fact("they are known to hold a higher card of its suit", "they are not known to hold a higher card of its suit")
+@card_fact(
+    "they are known to hold a higher card of its suit",
+    "they are not known to hold a higher card of its suit",
+    "no_known_beater",
+)
 def known_beater(view: View) -> Cards:
     return beaten_in_suit_by(they_hold(view))
+
+
+@card_fact("they are known to hold a card that beats it", "they are not known to hold a card that beats it")
+def surely_beaten(view: View) -> Cards:
+    return beaten_by(they_hold(view), view.trumps)
+
+
+@card_fact("it is the cheap card that is hardest to beat", "it is not the cheap card that is hardest to beat")
+def hardest(view: View) -> Cards:
+    """They could hold the fewest higher cards of its suit, and one that they are known to hold counts as five."""
+    best, fewest, theirs, known = 0, ALL, they_could_hold(view), they_hold(view)
+    for card in each(view.legal & cheap(view)):
+        higher = cardsets.beaters(card, 0)
+        own = count(higher & theirs) + 4 * count(higher & known)
+        best, fewest = pick(own < fewest, 0, best) | pick(own <= fewest, card, 0), min(own, fewest)
+    return best
 
 
 @card_fact("you could throw in on every answer to it", "you could not throw in on every answer to it")
@@ -129,11 +155,6 @@ def live_rank(view: View) -> Cards:
     return same_rank(they_could_hold(view))
 
 
-@card_number("they could hold {} of its rank", "card", 2, 3)
-def rival_copies(view: View, least: int) -> Cards:
-    return ranks_with(they_could_hold(view), least)
-
-
 @card_fact("they are known to hold its rank", "they are not known to hold its rank")
 def rival_has_rank(view: View) -> Cards:
     return same_rank(they_hold(view))
@@ -151,6 +172,23 @@ def partner_has_rank(view: View) -> Cards:
 def inviting(view: View) -> Cards:
     """Its rank is not on the table, they could hold that rank, and the attack has room."""
     return same_rank(pick(view.room, they_could_hold(view), 0)) & ~same_rank(view.table)
+
+
+@card_number("it lets them throw in {}", "new card", 2, 3)
+def invites(view: View, least: int) -> Cards:
+    """It counts those of its rank that they could hold, if it is inviting."""
+    return ranks_with(they_could_hold(view) & inviting(view), least)
+
+
+@card_fact(
+    "it is the cheap card that lets them throw in least", "it is not the cheap card that lets them throw in least"
+)
+def quietest(view: View) -> Cards:
+    """Several can tie."""
+    cards, throwable = view.legal & cheap(view), they_could_hold(view) & inviting(view)
+    for least in (3, 2, 1):
+        cards = keep(cards, ~ranks_with(throwable, least))
+    return cards
 
 
 @card_fact(

@@ -15,7 +15,7 @@ from durak_sim.playbooks.word import LOWEST_RANK, RANK, position_fact, position_
 from durak_sim.views.view import View
 
 
-@position_number("the stock has {}", "card", 1, 2, 3, 5, 7, 10, 13, 17, none="the stock is empty")
+@position_number("the stock has {}", "card", 1, 2, 3, 4, 5, 7, 9, 12, 16, none="the stock is empty")
 def stock(view: View) -> int:
     return view.stock
 
@@ -41,7 +41,7 @@ def my_trumps(view: View) -> int:
     return count(view.hand & view.trumps)
 
 
-@position_number("you hold {}", "plain card", 1, 2, 3, 5)
+@position_number("you hold {}", "plain card", 1, 2, 3, 4, 5, 7)
 def my_plain_cards(view: View) -> int:
     """A plain card is one that is no trump."""
     return count(view.hand & ~view.trumps)
@@ -69,12 +69,21 @@ def rival_trumps(view: View) -> int:
     return count(they_hold(view) & view.trumps)
 
 
-@position_number("your partner holds {}", "card", 1, 3, 5, 7)
+@position_number("your partner holds {}", "card", 1, 2, 3, 4, 5, 6, 7)
 def partner_cards(view: View) -> int:
     """It is 0 without a partner. With several, it counts the cards of all."""
     cards = 0
     for seat in range(view.players):
         cards += view.counts[seat] if among(view.allies, seat) else 0
+    return cards
+
+
+@position_number("the other opponents hold {}", "card", 1, 2, 3, 5, 7)
+def other_rival_cards(view: View) -> int:
+    """It counts the cards of all opponents but your rival."""
+    cards = 0
+    for seat in range(view.players):
+        cards += view.counts[seat] if is_opponent(view, seat) and seat != rival(view) else 0
     return cards
 
 
@@ -107,17 +116,6 @@ def table_high_cards(view: View) -> int:
     return count(view.table & (view.trumps | rank_or_higher(JACK)))
 
 
-@position_number("the table has {}", "low card", 1, 2, 3)
-def table_low_cards(view: View) -> int:
-    """A low card is a plain card below the jack."""
-    return count(view.table & ~(view.trumps | rank_or_higher(JACK)))
-
-
-@position_number("the table has {} of a rank that you hold", "card", 1, 2, 3)
-def table_matches(view: View) -> int:
-    return count(view.table & same_rank(view.hand))
-
-
 @position_number("the attack has room for {}", "card", 1, 2, 3, none="no card can be added to the attack")
 def room(view: View) -> int:
     return view.room
@@ -127,11 +125,6 @@ def room(view: View) -> int:
 def attack_rank(view: View) -> int:
     """It is 0 unless you defend."""
     return rank_of(view.to_beat) + LOWEST_RANK if view.phase == DEFEND else 0
-
-
-@position_number("the card that was turned up is {}", RANK, 9, 12)
-def trump_rank(view: View) -> int:
-    return rank_of(view.trump_card) + LOWEST_RANK
 
 
 @position_number("you have {}", "penalty point", 1, 2, 3)
@@ -147,6 +140,11 @@ def rival_points(view: View) -> int:
     for seat in range(view.players):
         most = max(most, view.points[seat]) if is_opponent(view, seat) else most
     return most
+
+
+@position_fact("you hold fewer cards than your rival", "you hold at least as many cards as your rival")
+def ahead(view: View) -> bool:
+    return count(view.hand) < view.counts[rival(view)]
 
 
 @position_fact("you have a trump to beat", "you have no trump to beat")

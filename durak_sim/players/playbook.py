@@ -6,10 +6,10 @@ from typing import Any, cast
 from durak_sim.files import digest
 from durak_sim.identity.source import PLAYBOOK, Source
 from durak_sim.playbooks.lines import Line
-from durak_sim.playbooks.reading import SUFFIX
+from durak_sim.playbooks.reading import SUFFIX, read_line
 from durak_sim.players.compiled import CompiledPlayer
 from durak_sim.players.entrant import Entrant
-from durak_sim.players.playbook_code import strategy_of
+from durak_sim.players.playbook_code import WITHOUT_LINE, strategy_of
 from durak_sim.wording import plural
 
 
@@ -39,3 +39,13 @@ def playbook_player(name: str, text: str, lines: Sequence[Line], base: Entrant) 
     if (key := (name, text, tuple(lines), base.player, base.identity, base.name, base.local_spec)) not in _made:
         _made[key] = PlaybookPlayer(name, text, lines, base)
     return _made[key]
+
+
+def flattened(entrant: Entrant) -> tuple[Entrant, tuple[Line, ...]]:
+    """The strategy below all of an entrant's playbooks, if it has any, and their lines from the top."""
+    lines, bottom = list[Line](), entrant
+    while bottom.base:
+        lines += [read_line(text) for n, text in enumerate(bottom.lines, 1) if n != bottom.values[WITHOUT_LINE]]
+        bottom = bottom.loaded.base if bottom.loaded else bottom.base
+    values = {name: entrant.values[name] for name in bottom.parameters}
+    return bottom if values == bottom.values else bottom.using(values), tuple(lines)

@@ -100,7 +100,10 @@ class Scope:
         spec = PathFinder.find_spec(name, path or ([str(self.folder)] if top in self._beside else self._path))
         if spec and spec.origin is None:  # a folder without __init__.py
             spec.submodule_search_locations = list(spec.submodule_search_locations or ())
-            return spec if all(map(is_users_file, spec.submodule_search_locations)) else None
+            own = [Path(folder) for folder in spec.submodule_search_locations if is_users_file(folder)]
+            # A library may have a folder of the same name, as Python has `lib` on Windows.
+            is_own = len(own) == len(spec.submodule_search_locations) or any(any(one.glob("*.py")) for one in own)
+            return spec if is_own else None
         if spec and spec.origin and isinstance(spec.loader, SourceFileLoader) and is_users_file(spec.origin):
             spec.loader = FreshLoader(name, spec.origin)
             return spec

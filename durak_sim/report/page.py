@@ -113,6 +113,7 @@ class Page:
     strategies: list[str] = field(default_factory=list)
     positions: list[Position] = field(default_factory=list)
     games: list[Exhibit] = field(default_factory=list)
+    chart_last: bool = False  # its main chart follows its positions
     about_cards: bool = False  # whether its sentences and tables name cards
 
     @property

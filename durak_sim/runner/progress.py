@@ -50,6 +50,11 @@ class Progress:
         elif milestone and not self.quiet:
             print(label, file=sys.stderr)
 
+    def show(self, text: str) -> None:
+        """Prints a line that stays."""
+        if not self.quiet:
+            print(printable(text), file=sys.stderr)
+
     def warn(self, text: str) -> None:
         """Each warning is given once."""
         if text not in self._warned:

@@ -76,7 +76,7 @@ class Ablate(Study[AblateOptions]):
     @cached_property
     def ablation(self) -> Ablation:
         self.needs(1, 1, "careful.playbook --against champion")
-        self.needs_a_pool()
+        self.needs_a_pool(len(self.against))
         options, (player,) = self.options, self.entrants
         by_line = player.lines and not options.only
         parts = lines_of(player) if by_line else parameters_of(player, options.only, options.step)

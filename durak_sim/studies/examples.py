@@ -1,21 +1,21 @@
-"""Examples for a review. One decision's cost is mostly luck, so each is scored again over sampled hidden cards."""
+"""Positions at which one move is better than another. One outcome is mostly luck, so they are scored over samples.
 
-from collections.abc import Collection, Sequence
+In their job the first entrant plays the games, and the last takes its place in the playouts.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from durak_sim.engine.bookkeeping import round_noise
 from durak_sim.engine.leaks import REVIEWED
-from durak_sim.engine.reviewed import leak_of
 from durak_sim.game.deal import streams
-from durak_sim.game.state import GameState
+from durak_sim.game.state import DEFEND, GameState
 from durak_sim.jobs.job import Job, Playouts, Seats
 from durak_sim.jobs.ledger import Ledger
 from durak_sim.native.intrinsics import mix
-from durak_sim.notation import Move
-from durak_sim.playbooks.logic import holds
-from durak_sim.playbooks.words import POSITION_WORDS
-from durak_sim.players.compiled import ask_compiled
+from durak_sim.notation import Move, move_name
+from durak_sim.records.frames import Exhibit, frame_of_game
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
 from durak_sim.runner.coordinator import Coordinator, Task
@@ -25,27 +25,44 @@ from durak_sim.stats.totals import Totals
 from durak_sim.studies.decisions import Decision
 from durak_sim.views.view import snapshot
 
-CANDIDATES, FINALISTS, EXAMPLES = 12, 3, 2  # for each leak
+CANDIDATES, FINALISTS = 12, 3  # for each topic
 GAMES_AT_ONCE, MOST_GAMES_SEARCHED = 40, 400
+# For a position and the move that was made there: a topic, such as a leak, with a worse move and a better one.
+Contrasts = Callable[[GameState, Move], Iterable[tuple[int, Move, Move]]]
 
 
-class Candidate(NamedTuple):
-    leak: int
+class Example(NamedTuple):
+    topic: int
     number: int  # of its game
     line: str
     step: int
     game: GameState
-    moves: tuple[Move, Move]  # the one played, and the reference's
-    seats: Seats  # with the reference in the player's place
+    moves: tuple[Move, Move]  # the worse and the better
+    seats: Seats  # in the playouts
+
+    def told(self, worse: str, better: str) -> dict[str, Any]:
+        """As in the JSON, with these keys for its moves."""
+        names = (move_name(move, self.game.phase == DEFEND) for move in self.moves)
+        return {"game": self.number, "step": self.step, "seat": self.game.seat} | dict(
+            zip((worse, better), names, strict=True)
+        )
 
 
-def _candidates(job: Job, games: int, leaks: Collection[int], coordinator: Coordinator) -> dict[int, list[Candidate]]:
-    """From the first games, and for each leak from different ones."""
-    found: dict[int, list[Candidate]] = {leak: [] for leak in leaks}
-    recorder, last = (
-        Recorder(replace(job, reviewing=False), coordinator),
-        min(games, MOST_GAMES_SEARCHED),
-    )
+def exhibits_of(examples: Iterable[tuple[Example, dict[str, Any]]]) -> dict[str, Any]:
+    """What a manifest keeps of them, each with what the JSON says of it."""
+    exhibits: dict[str, Any] = {"games": [], "examples": []}
+    for (_, number, line, step, game, *_), told in examples:
+        exhibits["examples"].append([told | {"position": str(snapshot(game))}, frame_of_game(game)])
+        exhibits["games"].append(list(Exhibit(f"Game {number}, step {step}", line, game.seat, step)))
+    return exhibits
+
+
+def _candidates(
+    job: Job, games: int, topics: Sequence[int], contrasts: Contrasts, coordinator: Coordinator
+) -> list[Example]:
+    """From the first games, and for each topic from different ones."""
+    found: dict[int, list[Example]] = {topic: [] for topic in topics}
+    recorder, last = Recorder(replace(job, reviewing=False), coordinator), min(games, MOST_GAMES_SEARCHED)
     for first in range(1, last + 1, GAMES_AT_ONCE):
         if all(len(candidates) >= CANDIDATES for candidates in found.values()):
             break
@@ -57,26 +74,22 @@ def _candidates(job: Job, games: int, leaks: Collection[int], coordinator: Coord
                 if move is None or seats[game.seat] != REVIEWED:
                     continue
                 game.noise = round_noise(streams(job.seed)[1], deal, 0, rotation)
-                better = ask_compiled(job.entrants[-1], game)
-                if better == move:
-                    continue
-                kin = found.get(leak := leak_of(view := snapshot(game), move, better))
-                if job.where and not holds(job.where, {word.name: word.meaning(view) for word in POSITION_WORDS}):
-                    continue
-                if kin is not None and len(kin) < CANDIDATES and all(other.number != number for other in kin):
-                    kin.append(Candidate(leak, number, line, step, game.copy(), (move, better), taken_over))
-    return found
+                for topic, worse, better in contrasts(game, move):
+                    kin = found.get(topic)
+                    if kin is not None and len(kin) < CANDIDATES and all(other.number != number for other in kin):
+                        kin.append(Example(topic, number, line, step, game.copy(), (worse, better), taken_over))
+    return [candidate for kin in found.values() for candidate in kin]
 
 
-def _costs(
-    job: Job, candidates: Sequence[Candidate], seed: int, samples: int, coordinator: Coordinator
-) -> list[Estimate]:
+def _scored(
+    job: Job, examples: Sequence[Example], seed: int, samples: int, coordinator: Coordinator
+) -> list[tuple[Example, Estimate]]:
     tasks = []
-    for candidate in candidates:
-        players, position = job.entrants[1:], Decision(candidate.game).game.words
-        seats = tuple(entrant - 1 for entrant in candidate.seats)
+    for example in examples:
+        players, position = job.entrants[1:], Decision(example.game).game.words
+        seats = tuple(entrant - 1 for entrant in example.seats)
         playouts = Playouts(
-            job.rules, seed, players, (seats,), move_seconds=job.move_seconds, position=position, moves=candidate.moves
+            job.rules, seed, players, (seats,), move_seconds=job.move_seconds, position=position, moves=example.moves
         )
         tasks.append(Task(playouts, Ledger(), samples))
     coordinator.play(tasks)
@@ -84,21 +97,19 @@ def _costs(
         Totals(task.job, task.ledger.blocks).difference("move1.score", "move0.score", "move1.cross", job.score_unit)
         for task in tasks
     )
-    return [gain.share(0.05 / FINALISTS).scaled(2, -1) for gain in gains]
-
-
-def examples(job: Job, games: int, leaks: Sequence[int], coordinator: Coordinator) -> list[tuple[Candidate, Estimate]]:
-    """They are picked on some samples and confirmed on others, so that their costs are not flattered."""
-    samples, found = min(max(games // 20, 200), 1000), _candidates(job, games, leaks, coordinator)
-    everyone = [candidate for leak in leaks for candidate in found[leak]]
-    screened = sorted(
-        zip(everyone, _costs(job, everyone, mix(job.seed, 0), samples // 8, coordinator), strict=True),
-        key=lambda row: -row[1].mean,
-    )
-    finalists = [row[0] for leak in leaks for row in [row for row in screened if row[0].leak == leak][:FINALISTS]]
-    confirmed = [
-        row
-        for row in zip(finalists, _costs(job, finalists, job.seed, samples, coordinator), strict=True)
-        if row[1].low > 0
+    return [
+        (example, gain.share(0.05 / FINALISTS).scaled(2, -1)) for example, gain in zip(examples, gains, strict=True)
     ]
-    return [row for leak in leaks for row in [row for row in confirmed if row[0].leak == leak][:EXAMPLES]]
+
+
+def finalists(
+    job: Job, games: int, topics: Sequence[int], contrasts: Contrasts, coordinator: Coordinator
+) -> list[list[tuple[Example, Estimate]]]:
+    """A few for each topic, with the better move's gain. They are picked on some samples and scored on others."""
+    samples, candidates = min(max(games // 20, 200), 1000), _candidates(job, games, topics, contrasts, coordinator)
+    screened = sorted(
+        _scored(job, candidates, mix(job.seed, 0), samples // 8, coordinator), key=lambda row: -row[1].mean
+    )
+    best = [one for topic in topics for one in [one for one, _ in screened if one.topic == topic][:FINALISTS]]
+    scored = _scored(job, best, job.seed, samples, coordinator)
+    return [[row for row in scored if row[0].topic == topic] for topic in topics]

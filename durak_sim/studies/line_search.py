@@ -19,7 +19,6 @@ from durak_sim.discovery.edits import (
     rearrangements,
     shortenings,
 )
-from durak_sim.files import digest
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.searching import Proposing, Race
 from durak_sim.native.intrinsics import mix
@@ -56,6 +55,10 @@ def gains_of(totals: Totals, number: int) -> Moments:
     return totals.difference(f"playbook{number}.score", "playbook0.score", f"playbook{number}.cross", unit)
 
 
+def some_of(lines: Lines, places: Iterable[int]) -> Lines:
+    return tuple(lines[place] for place in sorted(places))
+
+
 def _halved(candidates: list[Candidate]) -> list[Candidate]:
     """The better half, less those that cannot win. Of those that have played alike, the cheapest stays."""
     candidates = sorted(candidates, key=lambda candidate: -candidate.merit)
@@ -63,25 +66,23 @@ def _halved(candidates: list[Candidate]) -> list[Candidate]:
     return [
         one
         for one in distinct[: -(-len(distinct) // 2)]
-        if one.merit + 2 * one.error > candidates[0].merit - candidates[0].error
+        if one.merit + 2 * one.error >= candidates[0].merit - candidates[0].error
     ]
 
 
 class LineSearch:
     """`job_of` makes a job of some kind, with a seed and further options."""
 
-    def __init__(self, ask: Ask, job_of: Callable[..., Job], seed: int, games: int) -> None:
+    def __init__(self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int) -> None:
         self._ask, self._job_of, self._seed, self._games, self._numbers = ask, job_of, seed, games, count()
         self._plain = job_of(Job, seed)
         self._groups = phase_sets(self._plain.rules)
 
     def _request(self, kind: type[Race], games: float, playbooks: Sequence[Lines], **options: Any) -> Request:
-        """Its label holds a hash, so that a resumed run cannot take one playbook's tally for another's."""
         number, deals = next(self._numbers), max(self._plain.deals_for(math.ceil(games)), 2)
         options |= {"deals": deals} if kind is Proposing else {}
         job = self._job_of(kind, mix(self._seed, number), one_block=True, playbooks=tuple(playbooks), **options)
-        texts = repr([list(map(str, lines)) for lines in playbooks])
-        return Request(f"{kind.__name__.lower()} {number} {digest(texts.encode())[:8]}", job, deals)
+        return Request(f"{kind.__name__.lower()} {number} {job.hash}", job, deals)
 
     def _proposed(self, lines: Lines) -> list[list[Edit]]:
         playbooks = [lines, *((line,) for line in lines)]
@@ -140,3 +141,13 @@ class LineSearch:
             yield lines
             if (idle := idle + 1 if lines == before else 0) == IDLE_STEPS:
                 return
+
+    def order_to_learn(self, lines: Lines) -> list[int]:
+        """The places of the lines. Each is the one that adds most to those before it."""
+        order: list[int] = []
+        while len(left := [place for place in range(len(lines)) if place not in order]) > 1:
+            playbooks = [some_of(lines, order), *(some_of(lines, [*order, place]) for place in left)]
+            request = self._request(Race, self._games / 2, playbooks)
+            tally = self._ask([request])[0].blocks[0].tally
+            order.append(max(left, key=lambda place: tally[f"playbook{1 + left.index(place)}.score"]))
+        return order + left

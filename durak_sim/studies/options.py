@@ -87,7 +87,7 @@ class Options:
 
     kind: ClassVar[str]
     # These are not stored as typed: a manifest holds what they came to, or has no use for them.
-    unstored: ClassVar[tuple[str, ...]] = ("strategies", "against", "rules", "set", "record", "policy", "by")
+    unstored: ClassVar[tuple[str, ...]] = ("strategies", "against", "rules", "set", "record", "policy", "by", "unseen")
 
     strategies: Specs = field(default_factory=list)
     rules: Annotated[Any, Flag("PRESET|FILE.toml", "teams, classic, duel or transfer, or a file.")] = "teams"
@@ -285,6 +285,26 @@ class AblateOptions(Options):
     ] = field(default_factory=list)
     step: Annotated[float, within(1e-6, 1), Flag("X", "How far a parameter is moved, as a share of its range.")] = 0.1
     games: Annotated[Count, Flag("N", "Games for the player, and for each change to it.")] = 100_000
+    unit: Unit = "round"
+
+
+@dataclass(frozen=True)
+class DiscoverOptions(Options):
+    """Find the lines of a playbook that make a strategy stronger."""
+
+    kind = "discover"
+    against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them. Default: champion.")] = field(
+        default_factory=list
+    )
+    unseen: Annotated[Any, Flag("STRATEGY", "An opponent for the final test alone. Default: veteran, or counter.")] = (
+        None
+    )
+    lines: Annotated[int, between(1, 40), Flag("N", "The most lines that the playbook may have.")] = 10
+    steps: Annotated[
+        int, between(0, 1_000), Flag("N", "The length of the search. Default: by the number of lines.")
+    ] = 0
+    games: Annotated[Count, Flag("N", "Games from which each step proposes lines. Its races grow with them.")] = 24_000
+    test_games: Annotated[Count, Flag("N", "Games for the final figures, on fresh deals.")] = 100_000
     unit: Unit = "round"
 
 

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.errors import InputError, unknown
@@ -86,8 +87,12 @@ class Result:
             "given the same games again. A player repeats if it takes its chance from `noise`.",
         )
 
-    def _extra_files(self) -> dict[str, str]:
+    def _extra_files(self, root: str) -> dict[str, str]:
+        """`root` leads from its own folder to the top of the run folder."""
         return {}
+
+    def _kept_in(self, folder: Path) -> None:
+        """It is told once its files have been drawn, since those must not depend on where they lie."""
 
     def __repr__(self) -> str:
         return terminal.as_text(self._pages)

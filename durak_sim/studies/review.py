@@ -1,21 +1,25 @@
 """`review`: where a player loses its points, beside a reference. engine/leaks.py has the method."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from durak_sim.engine.reviewed import leak_of
 from durak_sim.engine.tally_layout import LEAKS, STAGES
 from durak_sim.errors import InputError
-from durak_sim.game.state import DEFEND
+from durak_sim.game.state import GameState
+from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Books
-from durak_sim.notation import move_name
+from durak_sim.notation import Move
+from durak_sim.playbooks.logic import holds
 from durak_sim.playbooks.reading import read_condition
 from durak_sim.playbooks.sentences import in_words, of_another
-from durak_sim.records.frames import Exhibit, frame_of_game
+from durak_sim.playbooks.words import POSITION_WORDS
+from durak_sim.players.compiled import ask_compiled
 from durak_sim.report.leak_words import STAGE_WORDS, leak_in_words
 from durak_sim.report.page import Chart, Position, Table
 from durak_sim.report.text import PERCENT, POINTS, interval, span
@@ -25,16 +29,16 @@ from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.totals import Totals
 from durak_sim.store.folder import Json
-from durak_sim.studies.examples import examples
+from durak_sim.studies.examples import exhibits_of, finalists
 from durak_sim.studies.options import ReviewOptions, read_specs
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Ask, Request, Study
-from durak_sim.studies.when import kept_decisions, when
+from durak_sim.studies.when import When, kept_decisions, when
 from durak_sim.values import listed
 from durak_sim.views.view import snapshot
 from durak_sim.wording import label
 
-MOST_LEAKS_SHOWN, LEAKS_WITH_EXAMPLES = 10, 5
+MOST_LEAKS_SHOWN, LEAKS_WITH_EXAMPLES, EXAMPLES = 10, 5, 2
 LEAK_KEYS = ("stage", "phase", "played", "better")
 
 
@@ -58,6 +62,18 @@ def _cost(totals: Totals, leaks: Iterable[Sequence[str]]) -> Estimate:
 
 def _points(value: float) -> str:
     return f"{abs(value) * 100:.1f}"
+
+
+def _leak_at(job: Job, game: GameState, move: Move) -> Iterator[tuple[int, Move, Move]]:
+    if (better := ask_compiled(job.entrants[-1], game)) != move:
+        view = snapshot(game)
+        if not job.where or holds(job.where, {word.name: word.meaning(view) for word in POSITION_WORDS}):
+            yield leak_of(view, move, better), move, better
+
+
+def _told(happens: When) -> dict[str, Any]:
+    words = {"when": str(happens.condition), "when_sentence": of_another(in_words(happens.condition))}
+    return words | {"when_share": list(happens.share), "when_usual": happens.usual}
 
 
 def _when_table(words: Sequence[str], leaks: Sequence[dict[str, Any]]) -> list[Table]:
@@ -135,27 +151,21 @@ class Review(Study[ReviewOptions]):
         (totals,) = self.totals(books)
         largest = [row for row in self.leaks(totals) if row["cost"].low > 0][:LEAKS_WITH_EXAMPLES]
         places = [LEAKS.index(tuple(row[key] for key in LEAK_KEYS)) for row in largest]
-        self.exhibits = {"games": [], "examples": [], "when": {}}
+        found = finalists(totals.job, totals.games, places, partial(_leak_at, totals.job), coordinator)
+        self.exhibits = exhibits_of(
+            (
+                one,
+                {"leak": dict(zip(LEAK_KEYS, LEAKS[one.topic], strict=True))}
+                | one.told("played", "better")
+                | {"cost": list(cost)},
+            )
+            for rows in found
+            for one, cost in [row for row in rows if row[1].low > 0][:EXAMPLES]
+        )
         if places and not self.options.where:
             decisions = kept_decisions(totals.job, books["review"], coordinator)
-            for place in places:
-                if happens := when(decisions, place):
-                    told = {"when": str(happens.condition), "when_sentence": of_another(in_words(happens.condition))}
-                    told |= {"when_share": list(happens.share), "when_usual": happens.usual}  # type: ignore[dict-item]
-                    self.exhibits["when"][".".join(LEAKS[place])] = told
-        for found, cost in examples(totals.job, totals.games, places, coordinator):
-            played, better = (move_name(move, found.game.phase == DEFEND) for move in found.moves)
-            example = {
-                "leak": dict(zip(LEAK_KEYS, LEAKS[found.leak], strict=True)),
-                "game": found.number,
-                "step": found.step,
-            }
-            example |= {"seat": found.game.seat, "played": played, "better": better, "cost": list(cost)}
-            self.exhibits["examples"].append(
-                [example | {"position": str(snapshot(found.game))}, frame_of_game(found.game)]
-            )
-            title = f"Game {found.number}, step {found.step}"
-            self.exhibits["games"].append(list(Exhibit(title, found.line, found.game.seat, found.step)))
+            conditions = {".".join(LEAKS[place]): when(decisions, place) for place in places}
+            self.exhibits["when"] = {leak: _told(happens) for leak, happens in conditions.items() if happens}
 
     def finding(self, gap: Estimate, stages: dict[str, Estimate], leaks: Sequence[Any]) -> str:
         player, _, reference = (label(entrant.name) for entrant in self.everyone)

@@ -115,11 +115,9 @@ class Study(Generic[Declared]):
                 f"not {len(self.entrants)}. For example: durak-sim {self.kind} {example}"
             )
 
-    def needs_a_pool(self) -> None:
-        if not 1 <= len(self.against) <= MAX_POOL:
-            raise InputError(
-                f"{self.kind} needs 1 to {MAX_POOL} opponents, not {len(self.against)}. Add, say, --against thrifty"
-            )
+    def needs_a_pool(self, size: int) -> None:
+        if not 1 <= size <= MAX_POOL:
+            raise InputError(f"{self.kind} needs 1 to {MAX_POOL} opponents, not {size}. Add, say, --against thrifty")
 
     @cached_property
     def requests(self) -> list[Request]:
@@ -156,6 +154,10 @@ class Study(Generic[Declared]):
     def so_far(self, books: Books) -> Result | None:
         """The result of an unfinished study, if its ledgers say anything yet."""
         return self.result(books)
+
+    def files_so_far(self, books: Books, root: str) -> dict[str, str]:
+        """Those of its result's extra files that are of use before it is finished."""
+        return {}
 
     def nothing_yet(self) -> Result:
         return Result(

@@ -44,7 +44,7 @@ class TuneResult(Result):
     values: dict[str, Value]
     curve: pd.DataFrame
 
-    def _extra_files(self) -> dict[str, str]:
+    def _extra_files(self, root: str) -> dict[str, str]:
         quote = partial(json.dumps, ensure_ascii=False)
         texts = {name: quote(value) if isinstance(value, str) else typed(value) for name, value in self.values.items()}
         return {"tuned.toml": "".join(f"{quote(name)} = {text}\n" for name, text in texts.items())}
@@ -74,7 +74,7 @@ class Tune(Study[TuneOptions]):
 
     def check(self) -> None:
         self.needs(1, 1, "taker --against thrifty")
-        self.needs_a_pool()
+        self.needs_a_pool(len(self.against))
         options, size = self.options, self.space.size
         generations = options.generations or min(25 + 2 * size, 200)
         population = options.population or max(4 + int(3 * math.log(size)), 10)

@@ -12,11 +12,13 @@ from durak_sim.rules import RulesLike
 from durak_sim.studies.ablate import AblateResult
 from durak_sim.studies.analyze import AnalyzeResult
 from durak_sim.studies.compare import CompareResult
+from durak_sim.studies.discovered import DiscoverResult
 from durak_sim.studies.line_up import LineUpResult
 from durak_sim.studies.options import (
     AblateOptions,
     AnalyzeOptions,
     CompareOptions,
+    DiscoverOptions,
     MatchOptions,
     Options,
     ReviewOptions,
@@ -296,6 +298,33 @@ def ablate(
     True
     """
     return _study("ablate", [strategy], shared, against=against, only=only, step=step, games=games, unit=unit)
+
+
+@_documented(DiscoverOptions)
+def discover(
+    base: Spec = "lowest",
+    *,
+    against: Specs | None = None,
+    unseen: Spec | None = None,
+    lines: int = DiscoverOptions.lines,
+    steps: int = DiscoverOptions.steps,
+    games: Amount = DiscoverOptions.games,
+    test_games: Amount = DiscoverOptions.test_games,
+    unit: str = DiscoverOptions.unit,
+    **shared: Unpack[Shared],
+) -> DiscoverResult:
+    """Finds a playbook on top of a compiled strategy, and says what each of its lines is worth.
+
+    Args:
+        base: The strategy to build on, or a playbook to carry on from.
+
+    >>> result = discover(against="lowest", lines=1, steps=1, games=2000, test_games=2000)
+    >>> print(result.playbook)
+    base: lowest
+    ...pile: ...
+    """
+    sizes = {"lines": lines, "steps": steps, "games": games, "test_games": test_games}
+    return _study("discover", [base], shared, against=against, unseen=unseen, unit=unit, **sizes)
 
 
 @_documented(TrainOptions)

@@ -168,6 +168,17 @@ class Archive:
         for rows in self._rows.get(place, ()) if final else ():
             rows.join()
 
+    def keep_so_far(self, place: int) -> list[Path]:
+        """Writes what a study has made that is of use even if it goes no further."""
+        folder = self.plan.folder(place)
+        texts = self.plan.studies[place].files_so_far(self.books[place], "../" if folder else "")
+        if files := {name_in(folder, name): text for name, text in texts.items()}:
+            self._refuse_to_replace(files)
+            self._claim(files)
+        for name, text in files.items():
+            write_file(self.folder.path / name, text)
+        return [self.folder.path / name for name in files]
+
     def abandon(self, place: int) -> None:
         """After a strategy's fault, so that the mended strategy finds no tallies of the faulty one in its way."""
         if self._fresh[place]:
@@ -199,6 +210,6 @@ def drawn_files(plan: Plan, outcome: Result) -> dict[str, bytes]:
     folders = [plan.folder(place) for place in range(len(results))]
     files = export.files(outcome._pages, ["", *folders] if plan.experiment else folders)
     for folder, result in [("", outcome), *zip(folders, results, strict=True)]:
-        texts = {RESULT: as_json(result.to_dict())} | result._extra_files()
+        texts = {RESULT: as_json(result.to_dict())} | result._extra_files("../" if folder else "")
         files |= {name_in(folder, name): text.encode() for name, text in texts.items()}
     return files

@@ -118,8 +118,11 @@ def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | 
     except BaseException:
         with suppress(OSError):
             archive.save(place)
+            for path in archive.keep_so_far(place):
+                coordinator.progress.show(f"What was found so far is in {path}")
         raise
     archive.save(place, final=True)
+    archive.keep_so_far(place)
     study.unsteady = unsteady_entrants(study, archive.books[place], coordinator)
     return archive.books[place]
 
@@ -148,4 +151,5 @@ def execute(plan: Plan, settings: RunSettings) -> Result:
         outcome = plan.outcome(results)
         if archive:
             archive.finish(outcome)
+            plan.note_folders(outcome, archive.home.path)
         return outcome

@@ -53,6 +53,11 @@ def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
         return plan, outcome
 
 
+def _placed(plan: Plan, outcome: Result, folder: RunFolder) -> Result:
+    plan.note_folders(outcome, folder.path)
+    return outcome
+
+
 def load(path: StrPath, *, unfinished: bool = False) -> Result:
     """The result that the run folder at `path` holds. It plays nothing, and runs no stored code.
 
@@ -69,7 +74,7 @@ def load(path: StrPath, *, unfinished: bool = False) -> Result:
             f"the run in {folder.path} is not finished. The command that started it carries it on, "
             "and load(folder, unfinished=True) gives what is known so far."
         )
-    return _read(folder, manifest)[1]
+    return _placed(*_read(folder, manifest), folder)
 
 
 def notes_on_attempts(folder: RunFolder) -> list[str]:
@@ -100,5 +105,7 @@ def report(path: StrPath) -> tuple[Result, list[str]]:
             write_file(folder.inside(name), content)
             manifest["files"][name] = file_digest(folder.inside(name)) if finished else None
         folder.seal(manifest)
-        return outcome, [f"Open {folder.path / export.REPORT}", *notes_on_attempts(folder)]
-    return _read(folder, folder.read_manifest())[1], [f"A run is still at work in {path}, so no file was written."]
+        return _placed(plan, outcome, folder), [f"Open {folder.path / export.REPORT}", *notes_on_attempts(folder)]
+    return _placed(*_read(folder, folder.read_manifest()), folder), [
+        f"A run is still at work in {path}, so no file was written."
+    ]

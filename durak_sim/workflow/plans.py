@@ -21,7 +21,7 @@ from durak_sim.wording import clipped
 
 KINDS = {options.kind: options for options in all_options()}
 MAX_STUDIES = 500
-OF_ONE_PLAYER = ("tune", "ablate")  # these also take the key `strategy`
+OF_ONE_PLAYER = ("tune", "ablate", "discover")  # these also take the key `strategy`
 
 
 def study_of(kind: str) -> type[Study[Any]]:
@@ -44,6 +44,10 @@ class Plan:
 
     def folder(self, place: int) -> str:
         return f"{place + 1:02}-{self.studies[place].kind}" if self.experiment else ""
+
+    def note_folders(self, outcome: Result, home: Path) -> None:
+        for place, result in enumerate(outcome.studies if isinstance(outcome, ExperimentResult) else [outcome]):
+            result._kept_in(home / self.folder(place))
 
     def outcome(self, results: Sequence[Result]) -> Result:
         if not self.experiment:
@@ -109,6 +113,8 @@ def _defaults(top: Mapping[str, Any], kind: str, chosen: Mapping[str, Any]) -> d
         passed_over |= {"rules", "set"} if chosen.get("file", top.get("file")) else set(RECORDED)
         passed_over.add("on_fault")
         passed_over |= {"strategies"} if "policy" in top else set()
+    if kind == "discover":
+        passed_over |= {"on_fault", "games"}  # a default that suits a run would make each step far too long
     if kind == "tournament":  # there it is meant for `compare` and `tune`, and would make a league a gauntlet
         passed_over.add("against")
     return {name: value for name, value in top.items() if name in _keys(kind) and name not in passed_over}
@@ -142,7 +148,7 @@ def read_experiment(file: StrPath, move_seconds: object = None, on_fault: object
             if kind == "train":
                 raise InputError("train has a folder of its own, so run it as a command, and name its player here.")
             limit = {} if move_seconds is None else {"move_seconds": move_seconds}
-            limit |= {} if on_fault is None or kind == "analyze" else {"on_fault": on_fault}
+            limit |= {} if on_fault is None or kind in ("analyze", "discover") else {"on_fault": on_fault}
             plan.studies += single(kind, _defaults(top, kind, chosen) | chosen | limit, path.parent).studies
     except DurakError as error:
         raise type(error)(f"{where}: {error}") from None

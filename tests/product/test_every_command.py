@@ -22,6 +22,7 @@ COMMANDS = {
     "analyze --hand '6S 7S' --trump KH --policy lowest --samples 100 --json": "ec42d006d29f",
     "review lowest --by thrifty --against lowest --games 200 --json": "17dc94395569",
     "ablate t.playbook --against lowest --games 200 --json": "8d6172fdfc5b",
+    "discover --against lowest --unseen thrifty --lines 2 --steps 2 --games 1k --test-games 1k --json": "?",
     "words --json": "7dc7745e5c63",
     "replay game.txt": "3c6856156d58",
     "play bots/first.py --set first=seat": "6b1c522fe333",

@@ -1,0 +1,192 @@
+"""`discover`: the lines that make a strategy stronger. line_search.py finds them, and here they are tested."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+from durak_sim.discovery.edits import Lines
+from durak_sim.errors import InputError
+from durak_sim.game.state import GameState
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Books
+from durak_sim.jobs.searching import Race
+from durak_sim.notation import Move
+from durak_sim.playbooks.reading import read_line
+from durak_sim.playbooks.sentences import sentence_of
+from durak_sim.players.compiled import ask_compiled
+from durak_sim.players.entrant import Entrant
+from durak_sim.players.playbook import flattened, playbook_player
+from durak_sim.players.playbook_code import WITHOUT_LINE
+from durak_sim.runner.coordinator import Coordinator
+from durak_sim.runner.progress import Progress
+from durak_sim.stats.estimates import Estimate, tidy
+from durak_sim.stats.totals import Totals
+from durak_sim.store.folder import Json
+from durak_sim.studies.discovered import FOUND, DiscoverResult, Found, report_parts, verdict
+from durak_sim.studies.examples import exhibits_of, finalists
+from durak_sim.studies.line_search import LineSearch, gains_of, some_of
+from durak_sim.studies.options import DiscoverOptions
+from durak_sim.studies.study import Ask, NotStored, Request, Study, stored_ledgers
+from durak_sim.wording import label, plural
+
+UNSEEN = ("veteran", "counter", "pairs", "thrifty")  # the first that the study does not name otherwise
+
+
+def _score(totals: Totals, number: int) -> Estimate:
+    return totals.moments(f"playbook{number}.score", totals.job.seats_of(0) * totals.job.score_unit).share()
+
+
+def _loss(totals: Totals, number: int, alpha: float = 0.05) -> Estimate:
+    """How far a playbook of a race is behind the first."""
+    return gains_of(totals, number).share(alpha).scaled(-2, 1)
+
+
+def _before_and_after(totals: Totals) -> dict[str, Estimate]:
+    return {"start": _score(totals, 1), "score": _score(totals, 0), "gain": _loss(totals, 1)}
+
+
+def _contrasts(others: list[Entrant], game: GameState, move: Move) -> Iterator[tuple[int, Move, Move]]:
+    for place, other in enumerate(others):
+        if (instead := ask_compiled(other, game)) != move:
+            yield place, instead, move
+
+
+class Discover(Study[DiscoverOptions]):
+    """Its `against` is the pool, and then the opponent that the search never meets."""
+
+    model = DiscoverOptions
+    growing = ("steps", "test_games")
+
+    @classmethod
+    def prepare(cls, options: DiscoverOptions, given: Any, folder: Any) -> DiscoverOptions:
+        steps = options.steps or 4 + (options.lines + 1) // 2
+        return replace(options, strategies=options.strategies or ["lowest"], steps=steps)
+
+    @classmethod
+    def opponents(cls, options: DiscoverOptions) -> list[Any]:
+        pool = options.against or ["champion"]
+        named = repr([*pool, *options.strategies])
+        return [*pool, options.unseen or next((name for name in UNSEEN if name not in named), "random")]
+
+    def check(self) -> None:
+        self.needs(1, 1, "champion --lines 5 --rules duel")
+        self.needs_a_pool(len(self.against) - 1)
+        for entrant in self.everyone:
+            entrant.must_compile("play the millions of games of discover")
+        if any(entrant.identity[:2] == self.against[-1].identity[:2] for entrant in self.against[:-1]):
+            raise InputError(
+                f"{self.against[-1].name} is one of the opponents, so it is not unseen. Choose another --unseen."
+            )
+        if self.options.on_fault != "stop":
+            raise InputError("discover would learn from random play where a player fails. Leave out --on-fault.")
+
+    @cached_property
+    def start(self) -> tuple[Entrant, Lines]:
+        """The base, and the lines that there are on top of it already."""
+        return flattened(self.entrants[0])
+
+    def job_of(self, kind: type[Job], seed: int, unseen: bool = False, **options: Any) -> Any:
+        pool = self.against[-1:] if unseen else self.against[:-1]
+        pairs = [(0, 1 + place) for place in range(len(pool))]
+        return kind.versus(self.rules, seed, [self.start[0], *pool], pairs, **self.job_options, **options)
+
+    def search(self, ask: Ask) -> LineSearch:
+        """In matches, `games` counts rounds."""
+        rules = self.rules
+        rounds = (rules.rounds or math.ceil(rules.target / max(rules.penalties[-1], 1))) if self.matches else 1
+        return LineSearch(ask, self.job_of, self.options.seed, -(-self.options.games // rounds))
+
+    def steps(self, search: LineSearch) -> Iterator[Lines]:
+        return search.steps(self.start[1], self.options.lines, self.options.steps)
+
+    def tests(self, lines: Lines, order: list[int]) -> list[Request]:
+        """After the result and the start come the result without each line, and then its first few to learn."""
+        pair, places = (lines, self.start[1]), range(len(lines))
+        parts = [some_of(lines, {*places} - {place}) for place in places] + [some_of(lines, order[:n]) for n in places]
+        jobs = {
+            "test": self.job_of(Race, self.options.seed, playbooks=(*pair, *parts)),
+            "unseen": self.job_of(Race, self.options.seed, True, playbooks=pair),
+        }
+        return [
+            Request(f"{name} {job.hash}", job, job.deals_for(self.options.test_games)) for name, job in jobs.items()
+        ]
+
+    @property
+    def games(self) -> None:
+        """It depends on what the search finds."""
+
+    def play(self, ask: Ask, progress: Progress) -> Json:
+        search, lines = self.search(ask), self.start[1]
+        for number, better in enumerate(self.steps(search), 1):
+            progress.say(f"discover: step {number} of {self.options.steps}")
+            for sign, some, others in (("-", lines, better), ("+", better, lines)):
+                for line in (line for line in some if line not in others):
+                    progress.show(f"step {number}: {sign} {line}")
+            lines = better
+        order = search.order_to_learn(lines)
+        ask(self.tests(lines, order))
+        return {"lines": list(map(str, lines)), "order": order}
+
+    def found_so_far(self, books: Books) -> Found:
+        playbooks = [self.start[1]]
+        with suppress(NotStored):
+            playbooks += self.steps(self.search(partial(stored_ledgers, books)))
+        return Found(self.start[0], playbooks[-1])
+
+    def files_so_far(self, books: Books, root: str) -> dict[str, str]:
+        return {FOUND: self.found_so_far(books).text(root)}
+
+    def so_far(self, books: Books) -> DiscoverResult:
+        found = self.found_so_far(books)
+        rows = [{"text": str(line), "sentence": sentence_of(line)} for line in found.lines]
+        finding = f"The playbook has {plural(len(rows), 'line')} so far, which have not been tested on fresh deals."
+        page = self.page("A playbook in the making", finding, "No test yet", [row["text"] for row in rows])
+        return DiscoverResult.of(self.data(unit=self.options.unit, lines=rows), page, None, found)
+
+    def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
+        if not (lines := tuple(map(read_line, self.found["lines"]))):
+            return
+        player, pool = Entrant.of(playbook_player("found", "", lines, self.start[0]), FOUND), self.against[:-1]
+        others = [player.using({WITHOUT_LINE: number}) for number in range(1, len(lines) + 1)]
+        job = replace(self.job_of(Job, self.options.seed), entrants=(player, *pool, player), matches=False)
+        found = finalists(job, self.options.test_games, range(len(lines)), partial(_contrasts, others), coordinator)
+        best = [max(rows, key=lambda row: row[1].low) for rows in found if rows]
+        self.exhibits = exhibits_of(
+            (one, {"line": one.topic + 1} | one.told("otherwise", "played") | {"gain": list(gain)})
+            for one, gain in best
+        )
+
+    def arguments(self) -> list[str]:
+        words, unseen = super().arguments(), 1 + 2 * (len(self.against) - 1)
+        return [*words[:unseen], "--unseen", *words[unseen + 1 :]]
+
+    def result(self, books: Books) -> DiscoverResult:
+        lines, order = tuple(map(read_line, self.found["lines"])), self.found["order"]
+        test, unseen = (Totals(job, books[name].blocks) for name, job, _ in self.tests(lines, order))
+        rows = [
+            {"text": str(line), "sentence": sentence_of(line), "worth": _loss(test, number, 0.05 / len(lines))}
+            | {"per_game": tidy(test.tally[f"playbook{number}.changes"] / test.games)}
+            for number, line in enumerate(lines, 2)
+        ]
+        scores = [_score(test, 2 + len(lines) + n) for n in range(len(lines))] + [_score(test, 0)]
+        data = self.data(unit=self.options.unit, games=test.games, base=self.start[0].name, lines=rows)
+        data |= {"against": [entrant.name for entrant in self.against[:-1]], **_before_and_after(test)}
+        data["unseen"] = {"name": self.against[-1].name} | _before_and_after(unseen)
+        data["by_lines"] = [
+            {"lines": n, "adds": order[n - 1] + 1 if n else None, "score": score} for n, score in enumerate(scores)
+        ]
+        examples = self.exhibits.get("examples", ())
+        data["examples"] = [example | {"gain": Estimate(*example["gain"])} for example, _ in examples]
+        name, parts = label(self.entrants[0].name), report_parts(data, [frame for _, frame in examples])
+        finding = verdict(data, name, changed=lines != self.start[1])
+        pages = self.page(f"A playbook on top of {name}", finding, f"Tested on {self.count(test.games)}", parts)
+        pages[0].chart_last = True
+        headline = self.headline("score", data["score"], test.games)
+        return DiscoverResult.of(data, pages, headline, Found(self.start[0], lines))
+
+    @property
+    def intervals(self) -> str:
+        return "Intervals are 95%, and those of the lines hold together."

@@ -1,0 +1,116 @@
+"""The search for a playbook."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import bot, cli, contents, played, plugin, refused, write
+
+import durak_sim
+from durak_sim.stats.estimates import Estimate
+from durak_sim.studies.discovered import verdict
+
+pytestmark = pytest.mark.usefixtures("undrawn")
+
+QUICK = "--against lowest --unseen thrifty --games 1500 --test-games 2000"
+FLAWED = """
+@strategy
+def flawed(view, least: int = 3):
+    if view.phase == Phase.DEFEND and view.stock >= least and count(view.hand & view.trumps) >= 2:
+        return PASS
+    card = cheapest(view.legal, view.trumps)
+    return PASS if view.phase > Phase.DEFEND and card & view.trumps and view.stock else card
+"""
+
+
+def test_its_figures_are_those_of_the_file_in_other_studies():
+    outcome = cli(f"discover {QUICK} --lines 3 --steps 2 --rules duel --seed 7 --out d --json")
+    found, rest = outcome.json, "--rules duel --seed 7 --games 2000 --json"
+    assert (found["spec"], 1 <= len(found["lines"]) <= 3, found["gain"]["low"] > 0) == ("d/found.playbook", True, True)
+    assert all(f"+ {line['text']}" in outcome.err for line in found["lines"])
+    assert found["score"] == cli(f"run d/found.playbook lowest {rest}").json["strategies"][0]["score"]
+    assert found["unseen"]["score"] == cli(f"run d/found.playbook thrifty {rest}").json["strategies"][0]["score"]
+    for line, part in zip(
+        found["lines"], cli(f"ablate d/found.playbook --against lowest {rest}").json["parts"], strict=True
+    ):
+        assert (line["worth"]["mean"], line["per_game"]) == pytest.approx((part["worth"]["mean"], part["per_game"]))
+    assert [row["score"] for row in found["by_lines"]][:: len(found["lines"])] == [found["start"], found["score"]]
+    assert [example["line"] for example in found["examples"]] == list(range(1, len(found["lines"]) + 1))
+    assert durak_sim.load("d").spec == found["spec"]
+
+
+def test_it_finds_the_cure_for_a_planted_flaw_and_its_folder_stands_alone():
+    plugin("bots/flawed.py", FLAWED)
+    study = (
+        "kind = 'discover'\nstrategy = 'bots/flawed.py:least=5'\nlines = 1\nsteps = 2\ngames = 3000\ntest_games = 4000"
+    )
+    write("e.toml", f"rules = 'duel'\nagainst = 'thrifty'\nunseen = 'lowest'\n[[study]]\n{study}")
+    (found,) = cli("experiment e.toml --out d --json").json["studies"]
+    assert found["lines"][0]["text"].startswith("defend: ")
+    assert found["start"]["high"] < 0.4 < 0.48 < found["score"]["high"]
+    shutil.rmtree("bots")
+    again = cli("run --rules duel --games 4000 --json", found["spec"], "thrifty").json
+    assert again["strategies"][0]["score"] == found["score"]
+    cli("verify d --run-stored")
+
+
+def test_where_play_cannot_matter_it_adds_no_line():
+    """Every place costs the same points."""
+    rules = {"players": 8, "deck": 20, "hand": 2, "penalties": [1] * 8, "rounds": 1}
+    result = durak_sim.discover(
+        against="lowest", unseen="random", rules=rules, unit="match", games=3000, test_games=800
+    )
+    assert (result.playbook, result.finding[:17]) == ("base: lowest\n", "Nothing was found")
+
+
+def test_a_gain_that_does_not_carry_over_is_named():
+    data = {"start": Estimate(0.4, 0.39, 0.41), "score": Estimate(0.5, 0.49, 0.51), "gain": Estimate(0.1, 0.09, 0.11)}
+    data |= {"against": ["lowest"], "lines": [{}]}
+    for gain, words in (((0, -0.01, 0.01), "does not carry over"), ((0.02, 0.01, 0.03), "Less than half")):
+        assert words in verdict(data | {"unseen": {"name": "x", "gain": Estimate(*gain)}}, "mine", changed=True)
+
+
+def test_it_carries_on_from_a_playbook_and_drops_its_idle_lines():
+    write("below.playbook", "pile: avoid trump or (trump and rank > 9)")
+    write("mine.playbook", "base: below.playbook\nlead: avoid trump\ndefend: prefer take if stock > 30")
+    result = durak_sim.discover(
+        "mine.playbook", against="lowest", unseen="thrifty", lines=1, steps=1, games=1500, test_games=1000
+    )
+    assert result.playbook.startswith("base: lowest\n")
+    assert len(result.lines) == 1
+    assert "pile" in result.lines.text[0] or "attack" in result.lines.text[0]
+
+
+def test_an_interrupted_search_keeps_its_playbook_and_ends_with_the_same_bytes(cut_short):
+    line = f"discover {QUICK} --lines 4 --set transfer=true --set show_trump=true --set lead=set"
+    cut_short(f"{line} --steps 2 --out cut", 18_000)
+    assert "avoid" in Path("cut/found.playbook").read_text("utf-8")
+    assert "UNFINISHED" in cli("report cut").out
+    cli(f"{line} --steps 2 --out cut --threads 3")
+    assert played(cli(f"{line} --steps 3 --out cut")) < played(cli(f"{line} --steps 3 --out whole --threads 1"))
+    assert contents("cut") == contents("whole")
+    assert durak_sim.verify("whole", every_block=True)
+
+
+def test_in_matches_it_plays_for_the_points():
+    found = cli(f"discover {QUICK} --unit match --lines 2 --steps 2 --json").json
+    again = cli("match lowest --matches 2000 --json", found["spec"]).json["strategies"][1]
+    assert (found["gain"]["low"] > 0.05, found["score"]) == (True, again["score"])
+
+
+@pytest.mark.slow
+def test_a_cluster_finds_the_same():
+    for where in ("--threads 1 --out a", "--cluster local --out b"):
+        cli(f"discover {QUICK} --lines 3 --steps 2 {where}")
+    assert contents("a") == contents("b")
+
+
+def test_bad_input_and_a_faulty_base():
+    bot("first.py", "class First(Bot):\n    choose = lambda self, turn: turn.moves[0]")
+    plugin(
+        "wrong.py", "@strategy\ndef wrong(view):\n    return view.hand if view.bout == 9 else lowest_card(view.legal)"
+    )
+    refused("discover first.py", "only a compiled @strategy")
+    refused("discover --against lowest --unseen lowest", "not unseen")
+    refused("discover --on-fault replace", "Leave out --on-fault")
+    refused(f"discover wrong.py {QUICK}", "wrong (", "bout 10", code=1)
