@@ -44,7 +44,20 @@ _PLACES = [
 
 
 def _all_of(clauses: list[Clause]) -> Expression:
-    return joined("and", [clause.expression for clause in sorted(clauses, key=lambda clause: _ORDER[clause.word])])
+    """Two limits that leave a word one value become `==`."""
+    parts: list[Expression] = []
+    for clause in sorted(clauses, key=lambda clause: _ORDER[clause.word]):
+        if clause.word.unit and not clause.denied and Clause(clause.word, clause.least + 1, True) in clauses:
+            parts.append(Comparison(clause.word.name, "==", clause.least))
+        elif not (clause.word.unit and clause.denied and Clause(clause.word, clause.least - 1) in clauses):
+            parts.append(clause.expression)
+    return joined("and", parts)
+
+
+def _limits_of(part: Expression) -> list[Expression]:
+    if isinstance(part, Comparison) and part.sign == "==" and isinstance(part.value, int) and part.value:
+        return [Comparison(part.name, sign, part.value) for sign in (">=", "<=")]
+    return [part]
 
 
 _ORDER = {word: place for place, word in enumerate(POSITION_WORDS + CARD_WORDS)}
@@ -84,6 +97,7 @@ class Draft(NamedTuple):
         is_pass = type(line.description) is Name and line.description.word is PASS_WORD
         parts = [] if is_pass else parts_of(line.description), parts_of(line.condition)
         found = [
-            frozenset(places.get(term_of(part), 0) for part in own) for places, own in zip(_PLACES, parts, strict=True)
+            frozenset(places.get(term_of(limit), 0) for part in own for limit in _limits_of(part))
+            for places, own in zip(_PLACES, parts, strict=True)
         ]
         return None if 0 in found[0] | found[1] else cls(line.phases, line.prefers != is_pass, *found)

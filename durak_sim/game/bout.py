@@ -32,6 +32,7 @@ from durak_sim.game.state import (
     TRANSFERRED,
     GameState,
 )
+from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, high_bit, low_bit, pick
 from durak_sim.native.jit import dual, inline
 from durak_sim.notation import PASS, SHOW, TRANSFER, Card, Cards, Move
@@ -174,6 +175,7 @@ def next_in_queue(game: GameState) -> Card:
     return card
 
 
+@cached
 @inline
 def attack(game: GameState, phase: int, card: Move) -> int:
     """The answer to LEAD, SET, THROW or PILE."""
@@ -219,6 +221,7 @@ def pass_on(game: GameState, move: Move) -> None:
     game.room = limit_against(game, game.defender) - count(game.table)
 
 
+@cached
 @inline
 def defend(game: GameState, move: Move) -> int:
     """The answer to DEFEND."""

@@ -14,8 +14,9 @@ from durak_sim.game.seats import (
     team_of,
 )
 from durak_sim.game.state import DECIDED, DEFEND, DISCARDED, DRAW, OVER, STALEMATE, TAKEN, TOOK, GameState, stock_size
+from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, pick
-from durak_sim.native.jit import inline
+from durak_sim.native.jit import inline, outlined
 from durak_sim.native.structs import is_read
 from durak_sim.notation import Move
 
@@ -118,6 +119,7 @@ def clear_table(game: GameState, taken: bool) -> None:
     forget_old_events(game)
 
 
+@cached
 @inline
 def close_bout(game: GameState, taken: bool) -> int:
     """Clears the table, draws, lets players go out, and opens the next bout unless the round is over."""
@@ -140,7 +142,7 @@ def make_move(game: GameState, move: Move) -> int:
     return defend(game, move) if game.phase == DEFEND else attack(game, game.phase, move)
 
 
-@inline
+@outlined
 def apply(game: GameState, move: Move) -> int:
     """Makes a legal move, and plays on to the next decision or to the end of the round."""
     phase = make_move(game, move)

@@ -7,7 +7,7 @@ The only list, the penalties, is a row with a word for each player.
 from collections import namedtuple
 from typing import TYPE_CHECKING, Any
 
-from durak_sim.native.intrinsics import chooser, numbers
+from durak_sim.native.intrinsics import chooser, finder, numbers
 from durak_sim.native.jit import dual, written
 from durak_sim.native.structs import Fixed, Row, Struct
 from durak_sim.rules import READERS, Rules
@@ -42,11 +42,11 @@ def _as_stored(name: str) -> str:
     """The source of the statement that stores an option."""
     if _KINDS[name] is tuple:
         return f"for seat in range(rules.players): words.{name}[seat] = rules.{name}[seat]"
-    codes = [f"{code} * (rules.{name} == {choice!r})" for code, choice in enumerate(READERS[name].choices) if code]
-    return f"words.{name} = {' + '.join(codes) or f'rules.{name}'}"
+    return f"words.{name} = code_of_{name}(rules.{name})" if READERS[name].choices else f"words.{name} = rules.{name}"
 
 
 _choosers = {f"choice_of_{name}": chooser(reader.choices) for name, reader in READERS.items() if reader.choices}
+_finders = {f"code_of_{name}": finder(reader.choices) for name, reader in READERS.items() if reader.choices}
 seen_rules = dual(
     written(
         "seen_rules",
@@ -55,4 +55,6 @@ seen_rules = dual(
     )
 )
 # It takes `Rules` or a View's `TableRules`.
-store_rules = dual(written("store_rules", "\n ".join(["def store_rules(words, rules):", *map(_as_stored, _KINDS)]), {}))
+store_rules = dual(
+    written("store_rules", "\n ".join(["def store_rules(words, rules):", *map(_as_stored, _KINDS)]), _finders)
+)

@@ -24,7 +24,7 @@ from durak_sim.learn.features import (
     describe_position,
     suit_place,
 )
-from durak_sim.native.jit import entry, inline
+from durak_sim.native.jit import entry, inline, outlined
 from durak_sim.native.layers import floats_from, floats_on_stack, layer
 from durak_sim.notation import Move
 from durak_sim.views.view import View
@@ -124,7 +124,7 @@ def weigh_moves(
         worths[n] = one + other
 
 
-@inline
+@outlined
 def _find_worths(view: View, weights: Weights, for_points: bool, worths: Any) -> None:
     if len(weights) != WEIGHTS or count_moves(view) > MOST_OPTIONS or not 2 <= view.players <= len(view.counts):
         raise ValueError("the weights are not from load_weights, or the View is of no game")

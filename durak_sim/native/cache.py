@@ -6,7 +6,6 @@ This one is keyed by every source file that can reach the machine code.
 
 import hashlib
 import os
-import pickle
 import sys
 from contextlib import suppress
 from functools import cache
@@ -16,12 +15,12 @@ from typing import Any
 import numba
 import numpy as np
 import platformdirs
+from numba import types
 from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
-from numba.core.serialize import dumps
 
 from durak_sim.files import user_path, write_file
+from durak_sim.native.libraries import restored, stored_form
 
 PACKAGE = Path(__file__).resolve().parents[1]
 NUMBA_VERSION: str = numba.__version__
@@ -30,9 +29,9 @@ MOST_OF_A_NAME = 300  # files; each edit of a plug-in leaves one, and then the o
 
 
 @cache
-def announce_compiling() -> None:
-    """It is said only once."""
-    print("Compiling to machine code; this takes some seconds, and is cached for next time.", file=sys.stderr)
+def announce_compiling(what: str = "the engine") -> None:
+    """Each is said only once."""
+    print(f"Compiling {what} to machine code.", file=sys.stderr)
 
 
 def source_digest(*files: Path) -> str:
@@ -74,22 +73,24 @@ def store(name: str, content: bytes, key: str = "") -> None:
             min(alike, key=os.path.getmtime).unlink()
 
 
+def is_the_same_everywhere(arguments: tuple[Any, ...]) -> bool:
+    """Whether these types mean the same in another process. Of functions, only the built-in strategies do."""
+    return all(getattr(kind, "cache_name", "") for kind in arguments if isinstance(kind, types.Callable))
+
+
 class DiskCache(NullCache):
     """One file for each compiled function."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, key: str = "") -> None:
+        self.name, self.key = name, key
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
-        if stored := load(self.name, str(sig)):
-            return CompileResult._rebuild(target_context, *pickle.loads(stored))
-        announce_compiling()
-        return None
+        stored = is_the_same_everywhere(sig) and load(self.name, f"{self.key}{sig}")
+        return restored(stored, sig, target_context) if stored else None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        if not data.library.has_dynamic_globals:
-            store(self.name, dumps(data._reduce()), str(sig))
+        if is_the_same_everywhere(sig) and not data.library.has_dynamic_globals:
+            store(self.name, stored_form(data), f"{self.key}{sig}")
 
 
 def cached(dispatcher: Any, name: str = "") -> Any:

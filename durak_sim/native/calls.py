@@ -11,12 +11,14 @@ from llvmlite import ir
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
+from numba.core.registry import cpu_target
 
-from durak_sim.native.cache import cached, load, store
+from durak_sim.native.cache import DiskCache, load, store
 from durak_sim.native.hooks import call_hook
 from durak_sim.native.intrinsics import POINTER, WORD, native
-from durak_sim.native.jit import INLINED, NO_WRAPPERS, template_of
-from durak_sim.native.objects import can_load_objects, load_object, object_of
+from durak_sim.native.jit import EXPORTING, INLINED, template_of
+from durak_sim.native.libraries import can_load_objects
+from durak_sim.native.objects import load_object, object_of
 from durak_sim.native.specialiser import STRATEGY, STRATEGY_CALL
 from durak_sim.native.structs import Struct, StructType
 from durak_sim.native.user_code import careful_numba
@@ -25,6 +27,7 @@ from durak_sim.native.user_code import careful_numba
 RAISED = -(2**62)
 # What to look for in LLVM code.
 GENERATOR, SEEDING = re.compile(r"@numba_get_(np|py)_random_state\b"), "@numba_rnd_init"
+PYTHON = "@numba_gil_ensure"
 CALL = re.compile(r"\b(call|invoke) (?![^@\n]*@llvm\.)")
 BLAS = re.compile(r"@numba_(xx|x|ez_|raw_)\w+\(")
 FASTMATH = re.compile(r"= (tail )?(f\w+|call) (\w+ )*(fast|reassoc|contract|arcp|afn) ")
@@ -39,9 +42,9 @@ class Compiled:
     address: int
     owner: Any  # keeps the code alive
     template: Callable[[], str]  # its LLVM code for an engine to inline; nothing if it calls outside itself
-    unseeded: bool  # whether it draws from numba's generators, which start anew in each thread
-    blas: bool
-    fastmath: bool
+    unseeded: bool = False  # whether it draws from numba's generators, which start anew in each thread
+    blas: bool = False
+    fastmath: bool = False
 
 
 def argument_types(game: type[Struct]) -> tuple[Any, ...]:
@@ -72,7 +75,7 @@ class _Export:
             raise TypeError("for compiled code only")
 
         native(self._type, self._emit)(export)
-        self.carrier = numba.njit(_nrt=True, **NO_WRAPPERS)(lambda: export())
+        self.carrier = numba.njit(_nrt=True, **EXPORTING)(lambda: export())
 
     def _type(self) -> Any:
         try:
@@ -100,36 +103,32 @@ class _Export:
 
 def stored_function(symbol: str) -> Compiled | None:
     """One that `as_c_function` has kept."""
-    if not (can_load_objects() and (made := load("strategy", symbol))):
-        return None
-    return Compiled(*load_object(made, symbol), _stored_template(symbol), False, False, False)
+    template = cache(lambda: (load("strategy-template", symbol) or b"").decode())
+    if can_load_objects() and (made := load("strategy", symbol)):
+        return Compiled(*load_object(made, symbol), template)
+    with global_compiler_lock:
+        result = DiskCache("strategy-with-callees", symbol).load_overload((), cpu_target.target_context)
+        return result and Compiled(result.library.get_pointer_to_function(symbol), result, template)
 
 
-def _stored_template(symbol: str) -> Callable[[], str]:
-    return cache(lambda: (load("strategy-template", symbol) or b"").decode())
-
-
-def as_c_function(function: Any, game: type[Struct], symbol: str, keep: bool, built_in: bool) -> Compiled:
-    """With `keep`, the symbol stands for all of the code, and a function that stands alone is stored under it.
-
-    A built-in is stored even if it calls others, and is not searched for chance or inexact sums.
-    """
+def as_c_function(function: Any, game: type[Struct], symbol: str, keep: bool) -> Compiled:
+    """With `keep`, the symbol stands for all of the code, which is stored under it unless it needs Python."""
     export = _Export(function, argument_types(game), symbol)
-    if built_in:
-        cached(export.carrier, symbol)
     with careful_numba():
         export.carrier.compile(())
-    library, fresh = export.carrier.overloads[()].library, bool(export.dispatcher.overloads)
-    alone = fresh and not CALL.search(str(library.get_function(symbol)))
-    code = "" if built_in else library.get_llvm_str()
-    doubts = bool(GENERATOR.search(code)) and SEEDING not in code, bool(BLAS.search(code)), bool(FASTMATH.search(code))
-    template = cache(export.template) if alone else str
-    if keep and can_load_objects() and alone and not any(doubts) and (made := object_of(library, symbol)):
-        store("strategy-template", template().encode(), symbol)
-        store("strategy", made, symbol)
-    return Compiled(
-        library.get_pointer_to_function(symbol), export, template if fresh else _stored_template(symbol), *doubts
-    )
+        result = export.carrier.overloads[()]
+        library, code = result.library, result.library.get_llvm_str()
+        alone = not CALL.search(str(library.get_function(symbol)))
+        unseeded = bool(GENERATOR.search(code)) and SEEDING not in code
+        doubts = unseeded, bool(BLAS.search(code)), bool(FASTMATH.search(code))
+        template = cache(export.template) if alone else str
+        if keep and not any(doubts) and PYTHON not in code:
+            store("strategy-template", template().encode(), symbol)
+            if alone and can_load_objects() and (made := object_of(library, symbol)):
+                store("strategy", made, symbol)
+            else:
+                DiskCache("strategy-with-callees", symbol).save_overload((), result)
+        return Compiled(library.get_pointer_to_function(symbol), export, template, *doubts)
 
 
 class _Attributes(ir.instructions.CallInstrAttributes):

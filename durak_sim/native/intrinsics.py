@@ -1,5 +1,6 @@
 """The few operations that need LLVM itself. Those that make sense in Python have a Python body too."""
 
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -238,6 +239,31 @@ def chooser(choices: tuple[str, ...]) -> Callable[[int], str]:
         return choices[index]
 
     return choose
+
+
+def finder(choices: tuple[str, ...]) -> Callable[[str], int]:
+    """The way back from `chooser`, with 0 for any other text. numba's own == on text takes seconds to compile."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        given = context.cast(builder, args[0], signature.args[0], types.unicode_type)
+        text = cgutils.create_struct_proxy(types.unicode_type)(context, builder, value=given)
+        found, is_narrow = (
+            cgutils.alloca_once_value(builder, WORD(0)),
+            builder.icmp_signed("==", text.kind, text.kind.type(1)),
+        )
+        for index, choice in enumerate(choices[1:], 1):
+            with builder.if_then(builder.and_(is_narrow, builder.icmp_signed("==", text.length, WORD(len(choice))))):
+                wanted = ir.IntType(8 * len(choice))(int.from_bytes(choice.encode(), sys.byteorder))
+                letters = builder.load(builder.bitcast(text.data, wanted.type.as_pointer()), align=1)
+                with builder.if_then(builder.icmp_unsigned("==", letters, wanted)):
+                    builder.store(WORD(index), found)
+        return builder.load(found)
+
+    @native(types.int64, emit)
+    def find(text: str) -> int:
+        return choices.index(text) if text in choices else 0
+
+    return find
 
 
 def replacer(fields: tuple[str, ...], *names: str) -> Callable[[Any, tuple[Any, ...]], Any]:

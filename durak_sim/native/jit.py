@@ -5,73 +5,28 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
 import numba
-from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
+from numba.core.types import Omitted, unliteral
 from numba.extending import register_jitable
 
 from durak_sim.errors import InputError
-from durak_sim.native.cache import cached
-from durak_sim.native.specialiser import PREFIX
+from durak_sim.native.cache import cached, is_the_same_everywhere
+from durak_sim.native.libraries import Entry, Library, Piece, SeparateEntry, can_load_objects
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-CACHE_LINE = 64
 WRITTEN = "<string>"  # what Python calls the file of a function from `written`
 NEEDLESS_PASSES = ("InlineClosureLikes", "InlineOverloads", "NopythonRewrites", "WithLifting")
 
 
-class _Piece(JITCodeLibrary):
-    """Code that exists only to be inlined.
-
-    numba would link, optimise and assemble each piece with all that it calls. Leaving that to the function that
-    they end up in saves time and memory.
-    """
-
-    def finalize(self) -> None:
-        self._finalized = True
-        self._bodies = super()._get_module_for_linking()  # a copy with the bodies
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
-        self._finalize_final_module()
-
-    def add_ir_module(self, module: Any) -> None:
-        for name, constant in module.globals.items():
-            if name.startswith(".const.array.data"):
-                constant.align = CACHE_LINE  # so that no vector of a network's weights lies across two
-        super().add_ir_module(module)
-
-    def _optimize_functions(self, module: Any) -> None:
-        """As numba does, but without setting the passes up for each mere declaration."""
-        module.data_layout = self._codegen._data_layout
-        for function in module.functions:
-            if not function.is_declaration and not function.name.startswith(PREFIX):
-                passes, builder = self._codegen._function_pass_manager()
-                passes.run(function, builder)
-
-    def _verify_declare_only_symbols(self) -> None:
-        pass
-
-    def _callees_first(self, found: dict[Any, None]) -> dict[Any, None]:
-        for library in self._linking_libraries:
-            if library not in found:
-                found |= library._callees_first(found) if isinstance(library, _Piece) else {library: None}
-        found[self] = None
-        return found
-
-    def _get_module_for_linking(self) -> Any:
-        module = self._bodies.clone()
-        # Callers go first, since the linker leaves out what nothing calls yet.
-        for library in list(self._callees_first({}))[-2::-1]:
-            callee = library._bodies if isinstance(library, _Piece) else library._get_module_for_linking()
-            module.link_in(callee, preserve=True)
-        return module
-
-
 class _PieceCompiler(Compiler):
+    def library_class(self) -> type[Library]:
+        return Piece
+
     def compile_extra(self, func: Any) -> Any:
-        self.state.library = _Piece(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library = self.library_class()(self.state.targetctx.codegen(), func.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(func)
 
@@ -85,18 +40,47 @@ class _PlainPieceCompiler(_PieceCompiler):
         return [pipeline]
 
 
+class _EntryCompiler(_PieceCompiler):
+    def library_class(self) -> type[Library]:
+        return Entry
+
+
+class _SeparateCompiler(_PieceCompiler):
+    def library_class(self) -> type[Library]:
+        """A user's code goes into the strategy that uses it, where it is searched for chance and inexact sums."""
+        return SeparateEntry if can_load_objects() and is_the_same_everywhere(self.state.args) else Entry
+
+
+class _Function(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """numba would compile it again for each constant that it is given, and for each argument that is left out."""
+        folded = self.fold_argument_types(args, kws)[1]
+        plain = (numba.typeof(kind.value) if isinstance(kind, Omitted) else unliteral(kind) for kind in folded)
+        return super().get_call_template(tuple(plain), {})
+
+
+def compiled_once(function: Function, **options: Any) -> Function:
+    """Like `numba.njit`, for our own functions, none of which depends on a constant's being known."""
+    if numba.config.DISABLE_JIT:
+        return function
+    compiler = options.pop("pipeline_class")
+    return cast(Function, _Function(function, {}, {"nopython": True, "boundscheck": None} | options, compiler))
+
+
 INLINED = {"forceinline": True, "pipeline_class": _PieceCompiler, **NO_WRAPPERS}
+EXPORTING = {"pipeline_class": _EntryCompiler, **NO_WRAPPERS}
 _PLAIN = INLINED | {"pipeline_class": _PlainPieceCompiler}
+_SEPARATE = {"forceinline": False, "pipeline_class": _SeparateCompiler, "no_cfunc_wrapper": True}
 
 
 def inline(function: Function) -> Function:
     """A piece of the hot path: always inlined, never allocating, and callable from compiled code only."""
-    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **_PLAIN)(function))
+    return compiled_once(function, _nrt=False, error_model="numpy", **_PLAIN)
 
 
 def outlined(function: Function) -> Function:
-    """Like `inline`, but it stays a function: it is large, and is called from several places."""
-    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **_PLAIN | {"forceinline": False})(function))
+    """Like `inline`, but it is large, so it is compiled once, cached, and called."""
+    return cached(compiled_once(function, _nrt=False, error_model="numpy", **_SEPARATE | NO_WRAPPERS))
 
 
 def need_jit() -> None:
@@ -108,8 +92,7 @@ def entry(function: Function) -> Function:
     """A door into the engine, from Python or from compiled code. It releases the GIL and is cached."""
     if numba.config.DISABLE_JIT:
         return cast(Function, lambda *_: need_jit())
-    options = {"nogil": True, "forceinline": False, "_nrt": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, cached(numba.njit(**options)(function)))
+    return cached(compiled_once(function, nogil=True, _nrt=True, error_model="numpy", **_SEPARATE))
 
 
 def dual(function: Function) -> Function:
@@ -118,8 +101,9 @@ def dual(function: Function) -> Function:
 
 
 def with_policy(inlined: bool) -> Callable[[Function], Function]:
-    """For a function that takes a strategy. It is compiled for each one, and so is not cached by itself."""
-    return numba.njit(forceinline=inlined, _nrt=True, no_cfunc_wrapper=True)
+    """For a function that takes a strategy. It is compiled for each one, and is cached for the built-ins."""
+    options = _SEPARATE | ({"forceinline": True, "pipeline_class": _EntryCompiler} if inlined else {})
+    return lambda function: cached(compiled_once(function, _nrt=True, **options))
 
 
 def written(name: str, source: str, names: dict[str, Any]) -> Any:

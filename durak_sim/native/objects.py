@@ -1,8 +1,6 @@
 """Machine code that stands alone: it is loaded and called without numba, whose start takes half a second."""
 
 import ctypes
-import platform
-import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -12,13 +10,6 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from durak_sim.native import specialiser
-
-TRIED_PLATFORMS = {("linux", "x86_64"), ("linux", "aarch64"), ("win32", "AMD64")}
-
-
-def can_load_objects() -> bool:
-    """A mistake in loading would end the process, so on any other platform numba compiles and loads all code."""
-    return (sys.platform, platform.machine()) in TRIED_PLATFORMS
 
 
 @cache

@@ -15,7 +15,8 @@ from numba.core.imputils import lower_constant
 from numba.extending import NativeValue, models, register_model, typeof_impl, unbox
 
 from durak_sim.errors import StrategyError
-from durak_sim.native.jit import INLINED
+from durak_sim.native.cache import cached
+from durak_sim.native.jit import INLINED, compiled_once
 
 # numba would import a function's module, which may be on another machine. With none, it uses the function's globals.
 NO_MODULE: Any = None
@@ -41,6 +42,12 @@ def careful_numba() -> Iterator[None]:
 class StrategyType(types.Dispatcher):
     """Unlike a plain dispatcher it puts no address into the machine code, which can therefore be cached."""
 
+    def __init__(self, dispatcher: Any, cache_name: str) -> None:
+        super().__init__(dispatcher)
+        self.cache_name = cache_name
+        if cache_name:
+            self.name = cache_name
+
 
 register_model(StrategyType)(models.OpaqueModel)
 lower_constant(StrategyType)(lambda context, builder, kind, value: context.get_dummy_value())
@@ -50,15 +57,19 @@ unbox(StrategyType)(lambda kind, value, c: NativeValue(c.context.get_dummy_value
 class Inlinable:
     """Compiled code that calls such an object gets its `as_compiled()` inlined, with every index checked."""
 
+    cache_name = ""  # only a built-in strategy has one
+
     def as_compiled(self) -> FunctionType:
         raise NotImplementedError
 
     @cached_property
     def _numba_type_(self) -> StrategyType:
         function = self.as_compiled()
-        function.__module__ = NO_MODULE
-        self._dispatcher = numba.njit(boundscheck=True, error_model="python", _nrt=True, **INLINED)(function)
-        return StrategyType(self._dispatcher)
+        function.__module__, function.__qualname__ = NO_MODULE, self.cache_name or function.__qualname__
+        options: dict[str, Any] = {"boundscheck": True, "error_model": "python", "_nrt": True, **INLINED}
+        name = self.cache_name
+        self._dispatcher = cached(compiled_once(function, **options), name) if name else numba.njit(**options)(function)
+        return StrategyType(self._dispatcher, self.cache_name)
 
 
 def _signatures(jitted: Any) -> list[Any]:

@@ -180,11 +180,9 @@ def invites(view: View, least: int) -> Cards:
     return ranks_with(they_could_hold(view) & inviting(view), least)
 
 
-@card_fact(
-    "it is the cheap card that lets them throw in least", "it is not the cheap card that lets them throw in least"
-)
+@card_fact("it is the cheap card whose rank helps them least", "it is not the cheap card whose rank helps them least")
 def quietest(view: View) -> Cards:
-    """Several can tie."""
+    """It is the one that invites the fewest cards. Several can tie."""
     cards, throwable = view.legal & cheap(view), they_could_hold(view) & inviting(view)
     for least in (3, 2, 1):
         cards = keep(cards, ~ranks_with(throwable, least))

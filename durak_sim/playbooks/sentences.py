@@ -1,6 +1,7 @@
 """Lines and conditions in plain English."""
 
 import re
+from collections.abc import Sequence
 
 from durak_sim.game.state import Phase
 from durak_sim.playbooks.lines import (
@@ -12,7 +13,9 @@ from durak_sim.playbooks.lines import (
     Line,
     Name,
     Not,
+    joined,
     names_in,
+    parts_of,
 )
 from durak_sim.playbooks.word import RANK, Word
 from durak_sim.playbooks.words import NAMES, PASS_WORD, WORDS
@@ -27,6 +30,7 @@ RANK_NAMES = {8: "an 8", 11: "a jack", 12: "a queen", 13: "a king", 14: "an ace"
 # For two numbers: the first one's amount, and the word that leads to the second.
 RELATIONS = {"<": ("fewer", "than"), "<=": ("no more", "than"), "==": ("as many", "as"), ">": ("more", "than")}
 RELATIONS |= {">=": ("at least as many", "as"), "!=": ("more or fewer", "than")}
+NOUNS = {"trump": "trump", "plain": "plain card"}
 THIRD_PERSON = {"you hold": "it holds", "you have": "it has", "you are": "it is", "you do": "it does", "your": "its"}
 THIRD_PERSON["you"] = "it"
 
@@ -63,12 +67,30 @@ def _compared(comparison: Comparison, denied: bool) -> str:
     return word.says.format(AMOUNTS[sign].format(plural(value, word.unit)))
 
 
+def _between(lower: Expression, upper: Expression) -> str:
+    """The words for two limits on one number, or nothing if these are no such limits."""
+    if not (isinstance(lower, Comparison) and isinstance(upper, Comparison) and lower.word is upper.word):
+        return ""
+    if lower.sign[0] + upper.sign[0] != "><" or isinstance(lower.value, str) or isinstance(upper.value, str):
+        return ""
+    least, most = lower.value + (lower.sign == ">"), upper.value - (upper.sign == "<")
+    is_range = least < most and lower.word.unit != RANK
+    return lower.word.says.format(f"{least} to {most} {lower.word.unit}s") if is_range else ""
+
+
+def _parts_in_words(parts: Sequence[Expression], denied: bool, all_hold: bool) -> list[str]:
+    if not parts:
+        return []
+    both = _between(*parts[:2]) if all_hold and len(parts) > 1 else ""
+    return [both or in_words(parts[0], denied, True), *_parts_in_words(parts[2 if both else 1 :], denied, all_hold)]
+
+
 def in_words(expression: Expression, denied: bool = False, inner: bool = False) -> str:
     if isinstance(expression, Not):
         return in_words(expression.part, not denied, inner)
     if isinstance(expression, Joined):
         link = {"and": "or", "or": "and"}[expression.link] if denied else expression.link
-        first, *rest = parts = [in_words(part, denied, True) for part in expression.parts]
+        first, *rest = parts = _parts_in_words(expression.parts, denied, expression.link == "and" and not denied)
         if all(part.startswith("it is ") for part in parts):
             rest = [part.removeprefix("it ") for part in rest]
         text = f" {link} ".join([first, *rest])
@@ -92,8 +114,11 @@ def _advice(line: Line) -> str:
         verb = short[line.description.name]
         return verb if line.prefers else f"do not {verb} unless you must"
     thing = "move" if any(name.word is PASS_WORD for name in names_in(line.description)) else "card"
-    fitting = in_words(line.description).replace("the pass", f"to {verbs}")
-    return f"{'prefer' if line.prefers else 'avoid'} a {thing} if {fitting}"
+    first, *rest = parts = parts_of(line.description)
+    if thing == "card" and type(first) is Name and first.name in NOUNS:
+        thing, parts = NOUNS[first.name], rest
+    fitting = f" if {in_words(joined('and', parts))}".replace("the pass", f"to {verbs}") if parts else ""
+    return f"{'prefer' if line.prefers else 'avoid'} a {thing}{fitting}"
 
 
 def sentence_of(line: Line) -> str:

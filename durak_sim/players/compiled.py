@@ -12,7 +12,7 @@ from durak_sim.errors import StrategyError
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.state import GameState
 from durak_sim.identity.cache_key import cache_key
-from durak_sim.identity.source import BUILT_IN, Source
+from durak_sim.identity.source import Source
 from durak_sim.native.calls import Compiled, argument_types, as_c_function, stored_function
 from durak_sim.native.intrinsics import floats, scratch
 from durak_sim.native.jit import WRITTEN, need_jit, written
@@ -24,7 +24,6 @@ from durak_sim.players.diagnostics import compile_error, warn_of_drift
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.faults import explain
 from durak_sim.players.player import Player
-from durak_sim.plugins.loading import builtin
 from durak_sim.plugins.parameters import Value
 from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy
 from durak_sim.plugins.scope import Scope
@@ -49,16 +48,16 @@ def _wrapper(strategy: Strategy) -> Any:
     return written(name, f"def {name}(game, words, legal): return choose({', '.join(arguments)})", names)
 
 
-def compile_strategy(strategy: Strategy, cache_name: str = "") -> Compiled:
-    """Only the built-in strategies have a `cache_name`. Another is cached only if all that it uses can be seen."""
+def compile_strategy(strategy: Strategy) -> Compiled:
+    """A user's strategy is cached only if all that it uses can be seen."""
     need_jit()
-    key = cache_name or cache_key(strategy)
+    key = strategy.cache_name or cache_key(strategy)
     symbol = re.sub(r"\W", "_", f"durak_{key or next(_serial)}")
     if key and (stored := stored_function(symbol)):
         return stored
     view_of.compile(argument_types(GameState))
     try:
-        compiled = as_c_function(_wrapper(strategy), GameState, symbol, bool(key), bool(cache_name))
+        compiled = as_c_function(_wrapper(strategy), GameState, symbol, bool(key))
     except Exception as error:
         raise StrategyError(compile_error(strategy, error)) from None
     warn_of_drift(strategy, compiled)
@@ -86,9 +85,8 @@ class CompiledPlayer(Player):
 
     @cached_property
     def compiled(self) -> Compiled:
-        cache_name = f"{self.name}-{builtin(self.name).digest}" if self.source.origin == BUILT_IN else ""
         with self.scope:
-            return compile_strategy(self.strategy, cache_name)
+            return compile_strategy(self.strategy)
 
     def pack(self, values: dict[str, Value]) -> Words:
         words = [np.zeros(0, np.int64)]

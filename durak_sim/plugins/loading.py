@@ -112,7 +112,9 @@ def builtin(name: str) -> Plugin:
         players = _execute(file, f"durak_builtin_{name}")
         # Read in here, or they would count among the files of whichever plug-in happens to import it first.
         files = {path: path.read_bytes() for path in builtin_files(name)}
-    return Plugin(file, files, players, reads.built_in)
+    plugin = Plugin(file, files, players, reads.built_in)
+    players[name].cache_name = f"{name}_{plugin.digest}"
+    return plugin
 
 
 def builtin_name(strategy: Strategy) -> str:

@@ -26,7 +26,7 @@ from durak_sim.native.engine_cache import (
     stored_engine,
 )
 from durak_sim.native.jit import need_jit
-from durak_sim.native.objects import can_load_objects
+from durak_sim.native.libraries import can_load_objects
 from durak_sim.native.specialiser import BuildRequest
 from durak_sim.native.structs import Field, Fixed, Row
 

@@ -13,7 +13,7 @@ from durak_sim.game.state import GameState
 from durak_sim.native.cache import announce_compiling
 from durak_sim.native.engine_cache import answer_of, compile_piece, has_template, start_python
 from durak_sim.native.jit import need_jit
-from durak_sim.native.objects import can_load_objects
+from durak_sim.native.libraries import can_load_objects
 
 AT_A_TABLE = (GameState, EngineJob, Seating, None)
 

@@ -86,7 +86,12 @@ def test_a_line_reads_back_from_its_text_and_can_be_said(line):
 @pytest.mark.parametrize(
     ("text", "sentence"),
     [
-        ("pile: avoid trump", "When you pile on, avoid a card if it is a trump."),
+        ("pile: avoid trump", "When you pile on, avoid a trump."),
+        (
+            "lead: prefer plain and single if stock > 0 and stock < 4 and my_cards > 2",
+            "When you lead and the stock has 1 to 3 cards and you hold more than 2 cards, "
+            "prefer a plain card if it is your only card of its rank.",
+        ),
         ("defend: prefer take if stock = 0", "When you defend and the stock is empty, take."),
         (
             "lead: prefer not (single or rank > 10)",

@@ -47,9 +47,7 @@ def test_a_strategy_that_never_wins_gets_a_finite_rating_and_a_word():
 
 def test_each_strategy_is_compiled_once(monkeypatch):
     compiled, original = [], compiling.compile_strategy
-    monkeypatch.setattr(
-        compiling, "compile_strategy", lambda own, name: compiled.append(own.name) or original(own, name)
-    )
+    monkeypatch.setattr(compiling, "compile_strategy", lambda own: compiled.append(own.name) or original(own))
     cli("new miser")
     cli("tournament miser miser:until_stock=5 lowest thrifty --games 10")
     cli("sweep miser lowest --vary until_stock=0..3 --vary deck=36,52 --games 10")
