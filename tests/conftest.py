@@ -90,7 +90,7 @@ def cli(line, *more, code=0):
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), pytest.raises(SystemExit) as ending:
         main([*shlex.split(line), *map(str, more)])
     # Whether this line comes depends on the cache and on the tests before.
-    said = re.sub(r"Compiling to machine code.*\n", "", err.getvalue())
+    said = re.sub(r"Compiling .* to machine code.*\n", "", err.getvalue())
     return _ended(Outcome(ending.value.code, out.getvalue(), said), code)
 
 

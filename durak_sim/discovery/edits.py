@@ -35,7 +35,7 @@ def price(lines: Iterable[Line]) -> float:
 
 def phase_sets(rules: Rules) -> list[list[Phases]]:
     """The phases that a line may have, in three groups that are searched apart. The last of each is the whole group."""
-    throwing = frozenset([Phase.THROW, *[Phase.SET] * (rules.lead == "set")])
+    throwing = frozenset([Phase.THROW, Phase.SET] if rules.lead == "set" else [Phase.THROW])
     adding = [throwing, frozenset([Phase.PILE]), throwing | {Phase.PILE}] if rules.pile_on else [throwing]
     return [[frozenset([Phase.LEAD])], [frozenset([Phase.DEFEND])], adding]
 

@@ -1,6 +1,7 @@
 """How the engine's functions are compiled."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
@@ -11,22 +12,23 @@ from numba.core.types import Omitted, unliteral
 from numba.extending import register_jitable
 
 from durak_sim.errors import InputError
-from durak_sim.native.cache import cached, is_the_same_everywhere
+from durak_sim.native.cache import announce_compiling, cached, is_the_same_everywhere
 from durak_sim.native.libraries import Entry, Library, Piece, SeparateEntry, can_load_objects
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 WRITTEN = "<string>"  # what Python calls the file of a function from `written`
+SUBJECTS = {"learn": "the network", "lookahead": "the lookahead", "discovery": "the search for lines"}  # by folder
 NEEDLESS_PASSES = ("InlineClosureLikes", "InlineOverloads", "NopythonRewrites", "WithLifting")
 
 
 class _PieceCompiler(Compiler):
-    def library_class(self) -> type[Library]:
+    def library_class(self, function: Any) -> type[Library]:
         return Piece
 
     def compile_extra(self, func: Any) -> Any:
-        self.state.library = self.library_class()(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library = self.library_class(func)(self.state.targetctx.codegen(), func.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(func)
 
@@ -41,13 +43,14 @@ class _PlainPieceCompiler(_PieceCompiler):
 
 
 class _EntryCompiler(_PieceCompiler):
-    def library_class(self) -> type[Library]:
+    def library_class(self, function: Any) -> type[Library]:
         return Entry
 
 
 class _SeparateCompiler(_PieceCompiler):
-    def library_class(self) -> type[Library]:
+    def library_class(self, function: Any) -> type[Library]:
         """A user's code goes into the strategy that uses it, where it is searched for chance and inexact sums."""
+        announce_compiling(SUBJECTS.get(Path(function.__code__.co_filename).parent.name, "the engine"))
         return SeparateEntry if can_load_objects() and is_the_same_everywhere(self.state.args) else Entry
 
 

@@ -20,6 +20,7 @@ from durak_sim.native.specialiser import PREFIX
 
 TRIED_PLATFORMS = {("linux", "x86_64"), ("linux", "aarch64"), ("win32", "AMD64")}
 CACHE_LINE = 64
+NUMBAS_NAME = "_ZN"  # how the name of a compiled Python function starts
 
 Stored = tuple[str, str, tuple[bytes, bytes]]  # a library as numba stores it, with machine code and LLVM's bitcode
 
@@ -77,7 +78,7 @@ class Library(JITCodeLibrary):
         """numba's names are unique only within a process, so stored code must not share them."""
         names = {function.name for function in own.functions if not function.is_declaration}
         for function in module.functions:
-            if not (function.is_declaration or function.name in names or function.name.startswith(PREFIX)):
+            if function.name.startswith(NUMBAS_NAME) and not (function.is_declaration or function.name in names):
                 function.linkage = "internal"
         return module
 

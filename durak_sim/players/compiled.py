@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import threading
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property, lru_cache
 from typing import Any, cast
@@ -13,6 +14,7 @@ from durak_sim.game.moves import legal_moves
 from durak_sim.game.state import GameState
 from durak_sim.identity.cache_key import cache_key
 from durak_sim.identity.source import Source
+from durak_sim.native.cache import announce_compiling
 from durak_sim.native.calls import Compiled, argument_types, as_c_function, stored_function
 from durak_sim.native.intrinsics import floats, scratch
 from durak_sim.native.jit import WRITTEN, need_jit, written
@@ -29,7 +31,9 @@ from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy
 from durak_sim.plugins.scope import Scope
 from durak_sim.plugins.strategy import LONGEST_TUPLE, Strategy
 from durak_sim.views.view import snapshot, view_of
+from durak_sim.wording import printable
 
+NOTICE_SECONDS = 1.0  # a strategy that takes longer to compile is named
 _serial = itertools.count()
 
 
@@ -56,10 +60,14 @@ def compile_strategy(strategy: Strategy) -> Compiled:
     if key and (stored := stored_function(symbol)):
         return stored
     view_of.compile(argument_types(GameState))
+    notice = threading.Timer(NOTICE_SECONDS, announce_compiling, [printable(strategy.name)])
+    notice.start()
     try:
         compiled = as_c_function(_wrapper(strategy), GameState, symbol, bool(key))
     except Exception as error:
         raise StrategyError(compile_error(strategy, error)) from None
+    finally:
+        notice.cancel()
     warn_of_drift(strategy, compiled)
     return compiled
 

@@ -105,11 +105,8 @@ def report_parts(data: Json, frames: Sequence[dict[str, Any]]) -> list[Table | C
         )
         for place, (example, frame) in enumerate(zip(data["examples"], frames, strict=True))
     ]
-    return [
-        *(
-            [Table("lines", f"The playbook, on top of {label(data['base'])}", lines, shown=shown, prose=True)]
-            * bool(lines)
-        ),
+    parts: list[Table | Chart | Position | str] = [
+        Table("lines", f"The playbook, on top of {label(data['base'])}", lines, shown=shown, prose=True),
         Table(
             "opponents",
             "Before and after",
@@ -121,7 +118,9 @@ def report_parts(data: Json, frames: Sequence[dict[str, Any]]) -> list[Table | C
             "by-lines", "The lines in the order to learn them", steps, {"lines": WHOLE, "score": PERCENT}, bool(lines)
         ),
         Chart("by-lines", title, "lines", {"series": series, "across": "lines learned, the best first", "up": "score"}),
-        "A line is worth the score with it less the score without it, in hundredths. Lines higher up count first, "
-        f"and {label(data['base'])} chooses among the moves that are left." * bool(lines),
-        *positions,
     ]
+    note = (
+        "A line is worth the score with it less the score without it, in hundredths. Lines higher up count first, "
+        f"and {label(data['base'])} chooses among the moves that are left."
+    )
+    return [*parts, note, *positions] if lines else parts[1:]

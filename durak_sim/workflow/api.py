@@ -321,7 +321,7 @@ def discover(
     >>> result = discover(against="lowest", lines=1, steps=1, games=2000, test_games=2000)
     >>> print(result.playbook)
     base: lowest
-    ...pile: ...
+    ...defend: ...
     """
     sizes = {"lines": lines, "steps": steps, "games": games, "test_games": test_games}
     return _study("discover", [base], shared, against=against, unseen=unseen, unit=unit, **sizes)

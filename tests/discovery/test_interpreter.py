@@ -79,3 +79,9 @@ def test_a_draft_is_read_back_from_its_text(description, condition, prefers):
 def test_lines_of_two_phases_are_offered_as_one():
     two = tuple(map(read_line, ["lead: avoid trump", "throw, pile: avoid trump if stock > 2"]))
     assert ("attack: avoid trump",) in {tuple(map(str, edited(two, edit))) for edit in shortenings(two)}
+
+
+def test_two_limits_that_meet_are_written_as_one_value():
+    draft = Draft.of(read_line("throw: prefer pass if stock_after >= 2 and stock_after <= 2 and my_trumps == 0"))
+    assert str(draft.line) == "throw: prefer pass if stock_after == 2 and my_trumps == 0"
+    assert Draft.of(draft.line) == draft

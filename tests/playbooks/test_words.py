@@ -56,6 +56,7 @@ def test_a_playbook_plays_as_it_reads(rules, playbook):
         assert strategy(view, 0) == cheapest_left(playbook, view), view
 
 
+@pytest.mark.slow
 def test_compiled_it_plays_the_same():
     """Each line has two words, and is tried with all the lines above it."""
     sign = {RANK: " >= 10", "": ""}

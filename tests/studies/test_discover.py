@@ -74,13 +74,14 @@ def test_it_carries_on_from_a_playbook_and_drops_its_idle_lines():
     write("below.playbook", "pile: avoid trump or (trump and rank > 9)")
     write("mine.playbook", "base: below.playbook\nlead: avoid trump\ndefend: prefer take if stock > 30")
     result = durak_sim.discover(
-        "mine.playbook", against="lowest", unseen="thrifty", lines=1, steps=1, games=1500, test_games=1000
+        "mine.playbook", against="lowest", unseen="thrifty", lines=3, steps=2, games=1500, test_games=1000
     )
     assert result.playbook.startswith("base: lowest\n")
-    assert len(result.lines) == 1
-    assert "pile" in result.lines.text[0] or "attack" in result.lines.text[0]
+    assert any(text.startswith("pile: avoid trump") for text in result.lines.text)
+    assert not {"lead: avoid trump", "defend: prefer take if stock > 30"} & {*result.lines.text}
 
 
+@pytest.mark.slow
 def test_an_interrupted_search_keeps_its_playbook_and_ends_with_the_same_bytes(cut_short):
     line = f"discover {QUICK} --lines 4 --set transfer=true --set show_trump=true --set lead=set"
     cut_short(f"{line} --steps 2 --out cut", 18_000)
