@@ -5,6 +5,8 @@ It has the rules and the bookkeeping of the fast driver, so the same moves come 
 
 from typing import Any
 
+import numpy as np
+
 from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
 from durak_sim.engine.leaks import REVIEWED, count_reference, review_move
@@ -219,3 +221,9 @@ def carry_on(job: EngineJob, control: Control) -> None:
     if job.stage == GAME_OVER:
         job.played, job.rounds = job.played + control.stride, 0
     job.stage = IN_PLAY if job.stage <= DEALT else TO_DEAL
+
+
+def warm_up_driver() -> None:
+    """Compiles it, or loads it, by playing no slots."""
+    none, row = np.zeros((0, 1), np.int64), np.zeros(Control.size, np.int64)
+    play_on(row, none, none, none, row, none, none, none, row, row, none, row, row, row)

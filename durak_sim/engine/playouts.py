@@ -1,5 +1,7 @@
 """Valuing the moves of one position: each is played out on the same guesses at the hidden cards."""
 
+import numpy as np
+
 from durak_sim.engine.engine_job import DONE, STOPPED, decide, fail, job_in, seating_in
 from durak_sim.engine.tally_layout import MOVE_WORDS
 from durak_sim.game.bout import is_legal
@@ -53,3 +55,9 @@ def play_moves(
                 sums[MOVE_WORDS * index + word] += score * factor
     copy_into(game_words, position)
     return DONE
+
+
+def warm_up_playouts() -> None:
+    """Compiles them, or loads them, by playing no sample."""
+    row = np.zeros(GameState.size, np.int64)
+    play_moves(row, row, np.zeros((0, 1), np.int64), row, 0, 0, row, row)

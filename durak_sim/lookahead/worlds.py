@@ -29,7 +29,7 @@ from durak_sim.game.state import (
     stock_cards,
 )
 from durak_sim.native.intrinsics import count, in_a_row, keep_alive, mix, pointer, scratch
-from durak_sim.native.jit import entry, inline, with_policy
+from durak_sim.native.jit import entry, inline, inline_entry, with_policy
 from durak_sim.native.structs import Words
 from durak_sim.notation import Cards, Move
 from durak_sim.values import MAX_PLAYERS
@@ -275,7 +275,7 @@ def moves(world: World) -> Words:
     return found
 
 
-@with_policy(inlined=True)
+@inline_entry
 def ask_policy(world: World, policy: Any) -> Move:
     game = game_in(world, 0)
     move = policy(view_of(game, scratch(), game.legal))
@@ -283,7 +283,7 @@ def ask_policy(world: World, policy: Any) -> Move:
     return move
 
 
-@with_policy(inlined=True)
+@inline_entry
 def suggest(world: World, policy: Any) -> Move:
     """The move that the strategy `policy` makes in a `world`, from the View of the player who is asked.
 
@@ -297,7 +297,7 @@ def suggest(world: World, policy: Any) -> Move:
     return ask_policy(world, policy)
 
 
-@with_policy(inlined=False)
+@with_policy
 def rollout(world: World, policy: Any, seat: int) -> float:
     """The score of `seat` when the strategy `policy` plays every hand to the end. The `world` is unchanged.
 

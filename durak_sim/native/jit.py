@@ -103,10 +103,15 @@ def dual(function: Function) -> Function:
     return cast(Function, register_jitable(**_PLAIN)(function))
 
 
-def with_policy(inlined: bool) -> Callable[[Function], Function]:
-    """For a function that takes a strategy. It is compiled for each one, and is cached for the built-ins."""
-    options = _SEPARATE | ({"forceinline": True, "pipeline_class": _EntryCompiler} if inlined else {})
-    return lambda function: cached(compiled_once(function, _nrt=True, **options))
+def inline_entry(function: Function) -> Function:
+    """An entry that compiled code inlines, since it does little but pass a View on."""
+    options = _SEPARATE | {"forceinline": True, "pipeline_class": _EntryCompiler}
+    return cached(compiled_once(function, _nrt=True, **options))
+
+
+def with_policy(function: Function) -> Function:
+    """An entry that takes a strategy. It is compiled for each one, and is cached for the built-ins."""
+    return cached(compiled_once(function, _nrt=True, **_SEPARATE))
 
 
 def written(name: str, source: str, names: dict[str, Any]) -> Any:

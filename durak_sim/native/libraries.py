@@ -151,11 +151,14 @@ def _load_once(codegen: Any, stored: Stored) -> Any:
 
 
 def stored_form(result: Any) -> bytes:
-    """Of a compiled function, with all the entries that it calls. The types of its arguments are left out."""
+    """Of a compiled function, with all the entries that it calls.
+
+    The types of its arguments and the modules of its callees are left out, as another process may not have them.
+    """
     description = copy(result.fndesc)
-    description.argtypes = ()
+    description.argtypes, description.global_dict = (), None
     bare = result._replace(fndesc=description, signature=result.signature.return_type(), type_annotation="")
-    return dumps((type(result.library), result.library.calls, bare._reduce()))
+    return dumps((type(result.library), result.library.calls, bare._reduce()[:-1]))
 
 
 def restored(stored: bytes, arguments: tuple[Any, ...], context: Any) -> Any:
@@ -163,6 +166,6 @@ def restored(stored: bytes, arguments: tuple[Any, ...], context: Any) -> Any:
     context.refresh()
     for callee in list(calls)[: len(calls) - kind.is_separate]:
         _load_once(context.codegen(), callee)
-    result = CompileResult._rebuild(context, *parts)
+    result = CompileResult._rebuild(context, *parts, referenced_envs=())
     result.library.__class__, result.library.calls, result.fndesc.argtypes = kind, calls, arguments
     return result._replace(signature=result.signature.return_type(*arguments))

@@ -9,13 +9,14 @@ from functools import partial
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob
-from durak_sim.engine.playouts import play_moves
+from durak_sim.engine.pausable import warm_up_driver
+from durak_sim.engine.playouts import play_moves, warm_up_playouts
 from durak_sim.engine.tally import row_width
 from durak_sim.jobs.job import Job, Playouts
 from durak_sim.jobs.ledger import Block, Moves, Rows, block_end
 from durak_sim.jobs.searching import Proposing, Race
 from durak_sim.native.engine_cache import Engine
-from durak_sim.runner.driver import GameRange, Played, warm_up_driver
+from durak_sim.runner.driver import GameRange, Played
 from durak_sim.runner.engines import NONE_REMAINING, Remaining
 from durak_sim.runner.host_pool import Worker
 from durak_sim.runner.setup import setup_for
@@ -57,7 +58,7 @@ def _play_moves(job: Playouts, start: int, stop: int, watchdog: Watchdog) -> Pla
     play = partial(
         play_moves, in_play.game.words, in_play.engine_job.words, setup_for(job).seatings, np.array(job.moves)
     )
-    play(0, 0, played.sums, watchdog.halt)  # compiling is no part of a strategy's time for a move
+    warm_up_playouts()  # compiling is no part of a strategy's time for a move
     with watchdog.following(job, lambda: in_play):
         return played.ended(_status_of(lambda: play(start, stop, played.sums, watchdog.halt)), in_play)
 

@@ -175,12 +175,6 @@ class Driver:
         return Turn(flat, history, max(known - forgotten, 0) if told_in == round else 0, self._rules, round)
 
 
-def warm_up_driver() -> None:
-    """Compiles it, or loads it, by playing no slots."""
-    none, row = np.zeros((0, 1), np.int64), np.zeros(Control.size, np.int64)
-    play_on(row, none, none, none, row, none, none, none, row, row, none, row, row, row)
-
-
 def steps_in(log: Words) -> list[list[int]]:
     """As a RecordWriter takes them."""
     choices = map(column, ("seat", "phase", "legal", "transfers", "shows"))

@@ -55,7 +55,7 @@ def _same_rules(recorded: Rules, options: AnalyzeOptions, given: Collection[str]
 
 
 class Analyze(Study[AnalyzeOptions]):
-    model = AnalyzeOptions
+    model, driver = AnalyzeOptions, ""
     growing = ("samples",)
     untallied = (*Study.untallied, "file", "games_in_file")
 

@@ -57,7 +57,7 @@ def _contrasts(others: list[Entrant], game: GameState, move: Move) -> Iterator[t
 class Discover(Study[DiscoverOptions]):
     """Its `against` is the pool, and then the opponent that the search never meets."""
 
-    model = DiscoverOptions
+    model, driver = DiscoverOptions, ""
     growing = ("steps", "test_games")
 
     @classmethod

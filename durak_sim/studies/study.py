@@ -17,6 +17,7 @@ from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, POINTS
 from durak_sim.rules import Rules, make_rules
 from durak_sim.runner.coordinator import Coordinator
+from durak_sim.runner.first_start import FAST
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.recorder import Recorder
 from durak_sim.shell import join_command
@@ -63,6 +64,7 @@ class Study(Generic[Declared]):
 
     kind: ClassVar[str]  # that of its options
     model: type[Declared]
+    driver: ClassVar[str] = FAST  # the one that a first start compiles on two cores, if any
     growing: ClassVar[tuple[str, ...]] = ("games",)  # options that may be raised without voiding what was played
     untallied: ClassVar[tuple[str, ...]] = ("title", "move_seconds")  # options that have no say in the tallies
 

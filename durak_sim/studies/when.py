@@ -70,11 +70,12 @@ def _best_condition(rows: Decisions, costs: Floats, cases: Floats) -> tuple[Expr
         found: dict[tuple[float, ...], tuple[float, tuple[Expression, ...]]] = {}
         for start in beam:
             met = holds(joined("and", list(start)), values) if start else slice(None)
+            own, columns = values_in(np.asfortranarray(rows[met])), amounts[met].T.copy()
             for word in POSITION_WORDS:
-                sums = [np.bincount(values[word.name][met], column, 2) for column in amounts[met].T]
+                sums = [np.bincount(own[word.name], column, 2) for column in columns]
                 for test, passing in _tests(word, np.column_stack(sums)):
                     # Of tests that pick the same decisions, the word that was declared first is kept.
-                    if 0 < passing[3] < len(amounts[met]):
+                    if 0 < passing[3] < len(columns[0]):
                         found.setdefault(tuple(passing), (merit(passing, words), (*start, test)))
         ranked = sorted(found.values(), key=lambda row: -row[0])
         best, beam = max([best, *ranked[:1]], key=lambda row: row[0]), [tests for _, tests in ranked[:BEAM]]

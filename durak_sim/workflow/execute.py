@@ -49,7 +49,8 @@ def compile_all(studies: Sequence[Study[Any]]) -> None:
     players = [entrant.player for study in studies for entrant in study.everyone]
 
     def compile_each() -> None:
-        with compiling_on_two_cores(cpu_count() > 1 and all(player.is_compiled for player in players)):
+        is_wanted = cpu_count() > 1 and all(player.is_compiled for player in players)
+        with compiling_on_two_cores(studies[0].driver if is_wanted else ""):
             _ = [player.compiled for player in players if player.is_compiled]
 
     interruptibly(compile_each)
