@@ -17,7 +17,7 @@ from durak_sim.game.round import make_move
 from durak_sim.game.seats import among
 from durak_sim.game.state import OVER, TAKEN, GameState, game_in
 from durak_sim.native.intrinsics import mix, pointer, watch
-from durak_sim.native.jit import dual, entry, inline
+from durak_sim.native.jit import dual, inline, quick_entry
 from durak_sim.native.structs import Inner, Row, Struct, Word, Words, reader
 from durak_sim.notation import Move
 from durak_sim.views.flat import FlatView, flat_view_in, flatten
@@ -139,7 +139,7 @@ def wind_up(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows:
     return GAME_OVER
 
 
-@entry
+@quick_entry
 def play_on(
     controls: Words,
     games: Words,

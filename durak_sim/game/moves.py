@@ -1,23 +1,14 @@
 """The legal moves of a position, which is a game's state or a View. All that lists them goes by this order."""
 
 from collections.abc import Mapping
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import cache, lru_cache
+from typing import Any
 
-from durak_sim.game.cardsets import nth_card
+from durak_sim.game.cardsets import ALL, nth_card
 from durak_sim.game.state import DEFEND, LEAD
-from durak_sim.native.intrinsics import count
+from durak_sim.native.intrinsics import count, each
 from durak_sim.native.jit import dual
 from durak_sim.notation import PASS, SHOW, TRANSFER, Cards, Move, move_name
-
-
-class Choice(NamedTuple):
-    """The part of a position that its legal moves follow from."""
-
-    phase: int
-    legal: Cards
-    transfers: Cards
-    shows: Cards
 
 
 @dual
@@ -36,11 +27,19 @@ def nth_move(position: Any, n: int) -> Move:
     return position.shows | SHOW if position.shows and n == cards + transfers else PASS
 
 
+@cache
+def _move_names(defending: bool) -> dict[Move, str]:
+    moves = [PASS, *(card | kind for card in each(ALL) for kind in (0, TRANSFER, SHOW))]
+    return {move: move_name(move, defending) for move in moves}
+
+
 @lru_cache(maxsize=1 << 14)
 def named_moves(phase: int, legal: Cards, transfers: Cards, shows: Cards) -> Mapping[str, Move]:
-    choice = Choice(phase, int(legal), int(transfers), int(shows))
-    moves = (nth_move(choice, n) for n in range(count_moves(choice)))
-    return {move_name(move, phase == DEFEND): move for move in moves}
+    """The same moves as `nth_move` gives, which is slow in plain Python."""
+    moves = [*each(legal), *(card | TRANSFER for card in each(transfers))] if transfers else list(each(legal))
+    moves += [int(shows) | SHOW, PASS] if shows else [] if phase == LEAD else [PASS]
+    names = _move_names(phase == DEFEND)
+    return {names[move]: move for move in moves}
 
 
 def legal_moves(position: Any) -> Mapping[str, Move]:

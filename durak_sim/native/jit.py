@@ -91,11 +91,16 @@ def need_jit() -> None:
         raise InputError("the engine runs only when compiled, but NUMBA_DISABLE_JIT is set. Unset it.")
 
 
-def entry(function: Function) -> Function:
+def entry(function: Function, allocates: bool = True) -> Function:
     """A door into the engine, from Python or from compiled code. It releases the GIL and is cached."""
     if numba.config.DISABLE_JIT:
         return cast(Function, lambda *_: need_jit())
-    return cached(compiled_once(function, nogil=True, _nrt=True, error_model="numpy", **_SEPARATE))
+    return cached(compiled_once(function, nogil=True, _nrt=allocates, error_model="numpy", **_SEPARATE))
+
+
+def quick_entry(function: Function) -> Function:
+    """An entry that allocates nothing, so that a call from Python need not count references to its arrays."""
+    return entry(function, allocates=False)
 
 
 def dual(function: Function) -> Function:

@@ -4,7 +4,6 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from durak_sim.game.moves import legal_moves
 from durak_sim.game.state import GameState
 from durak_sim.notation import Card, Cards, names, show
 from durak_sim.views.flat import short_noise
@@ -47,7 +46,7 @@ def _pair_json(pair: tuple[Card, Card]) -> str:
 
 def turn_line(turn: Turn) -> str:
     """The turn as JSON. Putting it together from pieces that recur takes a third of the time."""
-    words, moves = turn._words, '","'.join(legal_moves(turn._words))
+    words, moves = turn._words, '","'.join(turn._legal)
     table = map(_pair_json, table_pairs(turn._history, words.table))
     return (
         f'{{"type":"turn","seat":{words.seat},"phase":"{turn.phase}","attacker":{words.attacker},'

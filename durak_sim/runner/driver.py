@@ -9,10 +9,9 @@ from durak_sim.engine.engine_job import DONE, FAILED, EngineJob
 from durak_sim.engine.pausable import LOG_FULL, WAIT, Control, LogRow, play_on
 from durak_sim.engine.tally import row_width
 from durak_sim.game.rule_words import seen_rules
-from durak_sim.game.state import HISTORY_START, GameState
+from durak_sim.game.state import EVENT_WORDS, HISTORY_START, GameState
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Moves
-from durak_sim.native.intrinsics import EVENT
 from durak_sim.native.structs import Words
 from durak_sim.players.compiled import blame_compiled
 from durak_sim.runner.setup import setup_for
@@ -101,10 +100,10 @@ class Driver:
         self.control.words[:] = 0
         self.control.slot, self.control.stride, self.control.replaces_faults = -1, 1, job.replaces_faults
         self.games[:], self.jobs[:] = setup.game.words, setup.engine_job.words
-        self._histories = self.games[:, HISTORY_START:].view(EVENT)
         self.stages = self.jobs[:, _STAGE]
         self.moves, self.scores = np.full(size, WAIT), np.full((size, job.rules.players), WAIT)
         self.flat_views = np.zeros((size, FlatView.size), np.int64)
+        self._words = [array.reshape(-1).data for array in (self.flat_views, self.games, self.jobs)]  # quick to read
         self.queues = np.zeros((len(job.entrants) + 1, size + 1), np.int64)
         self.lost, self.logged = np.zeros(0, np.int64), list[Words]()
         self._log = np.zeros((LOG_ROWS if logging else 0, LogRow.size), np.int64)
@@ -168,11 +167,22 @@ class Driver:
 
     def turn(self, slot: int, told: Told) -> Turn:
         """The turn of the seat that is asked, with the events that it has not yet had. It is noted in `told`."""
-        flat, round = self.flat_views[slot].tolist(), self.jobs.item(slot, _ROUNDS) + 1
-        events, forgotten = self.games.item(slot, _EVENTS), self.games.item(slot, _FORGOTTEN)
-        told_in, known = told.get(key := (slot, flat[_SEAT]), (0, 0))
-        told[key], history = (round, events + forgotten), self._histories[slot, :events].copy()
-        return Turn(flat, history, max(known - forgotten, 0) if told_in == round else 0, self._rules, round)
+        flats, games, jobs = self._words
+        flat, game = slot * FlatView.size, slot * GameState.size
+        round, events, forgotten = (
+            jobs[slot * EngineJob.size + _ROUNDS] + 1,
+            games[game + _EVENTS],
+            games[game + _FORGOTTEN],
+        )
+        told_in, known = told.get(key := (slot, flats[flat + _SEAT]), (0, 0))
+        told[key], history = (round, events + forgotten), game + HISTORY_START
+        return Turn(
+            flats[flat : flat + FlatView.size].tobytes(),
+            games[history : history + EVENT_WORDS * events].tobytes(),
+            known - forgotten if told_in == round and known > forgotten else 0,
+            self._rules,
+            round,
+        )
 
 
 def steps_in(log: Words) -> list[list[int]]:

@@ -40,12 +40,13 @@ class Host:
         driver.lost = np.array(games.lost, np.int64)
         self._in_play = [driver.in_play(slot) for slot in range(size)]
         self._writer: RecordWriter | None = None
+        self._score_unit = job.score_unit
 
     def play(self) -> Played:
-        driver, began = self._driver, time.perf_counter()
+        driver, halt, began = self._driver, self._halt.data, time.perf_counter()
         try:
             while (status := driver.play_on()) == DONE and self._answer_waiting():
-                if self._halt[0]:
+                if halt[0]:
                     status = STOPPED
                     break
             self.played.ended(status, self._in_play[driver.control.slot])
@@ -96,7 +97,8 @@ class Host:
 
     def _ask(self, place: int, slots: list[int]) -> None:
         driver = self._driver
-        driver.control.slot = slots[0]
+        if len(self._in_play) > 1:  # or the driver has left it there
+            driver.control.slot = slots[0]
         try:
             moves = self._agents[place].choose(slots)
         except Fault as fault:
@@ -125,10 +127,10 @@ class Host:
     def _round_ends(self, slot: int) -> None:
         self.end_line()
         if self._driver.stages[slot] == GAME_OVER:
-            scores = (self._driver.scores[slot] / self.job.score_unit).tolist()
+            scores = self._driver.scores[slot].tolist()
             for seat, place in enumerate(self.job.seatings[self._in_play[slot].place()[1]][1]):
                 if place in self._agents:
-                    self._agents[place].end(slot, seat, scores[seat])
+                    self._agents[place].end(slot, seat, scores[seat] / self._score_unit)
             self._driver.scores[slot] = WAIT
 
     def end_line(self) -> None:

@@ -1,6 +1,7 @@
 """A Turn: one decision, as a bot or a program is told of it. It is made from the View's words alone."""
 
-from collections.abc import Callable
+import struct
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from operator import attrgetter
 from typing import Any, Generic, NoReturn, TypeVar
@@ -12,7 +13,7 @@ from durak_sim.game.moves import legal_moves
 from durak_sim.game.rule_words import TableRules
 from durak_sim.game.seats import among
 from durak_sim.game.state import DISCARDED, TOOK, Event, Phase
-from durak_sim.native.intrinsics import events, numbers
+from durak_sim.native.intrinsics import EVENT, events, numbers
 from durak_sim.notation import NAMES, Card, Cards, Move, names, show, tidy_move
 from durak_sim.values import MAX_PLAYERS
 from durak_sim.views.flat import ROWS, WORDS, FlatWords, column, short_noise
@@ -20,6 +21,7 @@ from durak_sim.views.view import View, table_pairs
 
 Told = dict[tuple[int, int], tuple[int, int]]  # by slot and seat: the round, and how many of its events it has had
 Kept = TypeVar("Kept")
+_read_words = struct.Struct(f"{len(WORDS)}q").unpack_from
 _PHASES = [phase.name.lower() for phase in Phase]
 _EVENTS = [event.name.lower() for event in Event]
 
@@ -80,17 +82,21 @@ class Turn:
     hand: list[str] = _cards("hand")
     discards: list[str] = _cards("discards")
     unseen: list[str] = _cards("unseen")
+    moves: list[str]
     round: int
-    _flat: list[int]
+    _flat: bytes
     _words: Any
-    _history: Any
+    _legal: Mapping[str, Move]
+    _events: bytes
     _told: int
     _rules: TableRules
 
-    def __init__(self, flat: list[int], history: Any, told: int, rules: TableRules, round: int) -> None:
-        """`told` of the events in `history` came before this seat's last turn."""
-        words = FlatWords._make(flat[: len(WORDS)])
-        vars(self).update(_flat=flat, _words=words, _history=history, _told=told, _rules=rules, round=round)
+    def __init__(self, flat: bytes, events: bytes, told: int, rules: TableRules, round: int) -> None:
+        """Of the `events`, `told` came before this seat's last turn. Only what a player reads is worked out."""
+        words, own = tuple.__new__(FlatWords, _read_words(flat)), self.__dict__
+        own["_flat"], own["_words"], own["_events"], own["_told"], own["_rules"] = flat, words, events, told, rules
+        own["_legal"] = legal = legal_moves(words)
+        own["moves"], own["round"] = list(legal), round
 
     def __setattr__(self, name: str, value: object = None) -> NoReturn:
         raise AttributeError(f"a Turn is read-only. Keep {name} on your bot instead")
@@ -103,7 +109,11 @@ class Turn:
 
     def _row(self, name: str) -> list[int]:
         start = column(name)
-        return self._flat[start : start + self._words.players]
+        return memoryview(self._flat).cast("q")[start : start + self._words.players].tolist()
+
+    @_Once
+    def _history(self) -> Any:
+        return np.frombuffer(self._events, EVENT)
 
     @property
     def phase(self) -> str:
@@ -116,10 +126,6 @@ class Turn:
     @property
     def noise(self) -> int:
         return short_noise(self._words.noise)
-
-    @_Once
-    def moves(self) -> list[str]:
-        return list(legal_moves(self._words))
 
     @_Once
     def allies(self) -> list[int]:
@@ -156,7 +162,7 @@ class Turn:
 
 def move_in(turn: Turn, answer: object) -> Move | None:
     """The legal move that an answer names, if any. A strategy's move, which is a number, counts too."""
-    legal = legal_moves(turn._words)
+    legal = turn._legal
     if isinstance(answer, str):
         if answer in legal:
             return legal[answer]
