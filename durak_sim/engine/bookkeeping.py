@@ -33,7 +33,7 @@ def begin_round(game: GameState, job: EngineJob, seating: Seating, tally: Any, d
     deal_hands(game, opening_turn(game))
     if job.rounds == 0:
         job.first_attacker = game.attacker
-        for seat in range(game.rules.players):
+        for seat in range(game.rules.players if job.why or job.per_game else 0):
             job.dealt_trumps[seat] = count(game.hands[seat] & game.trumps)
     if job.why and not stock_size(game):
         count_late_trumps(game, job, seating, tally)

@@ -15,7 +15,7 @@ from durak_sim.engine.tally_layout import (
     TAKES,
 )
 from durak_sim.game.scoring import MATCH_WIN, is_match_fool, match_result, penalty_of, score_of, score_unit
-from durak_sim.game.seats import among, steps_between
+from durak_sim.game.seats import among, left_of
 from durak_sim.game.state import DECIDED, DRAW, STALEMATE, GameState
 from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import dual, inline
@@ -65,11 +65,11 @@ def habits_at(job: EngineJob, seating: Seating, seat: int) -> int:
 def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any) -> None:
     entrants, outcomes, bins, first = job.entrants, job.outcomes, job.outcome_bins, job.first_attacker
     shared = False
-    for seat in range(game.rules.players):
-        steps = steps_between(game, first, seat)
+    for steps in range(game.rules.players):
+        seat = left_of(game, first, steps)
         score, win, fool, penalty, outcome = seat_result(game, job, seat)
         shared |= 0 < win < MATCH_WIN
-        entrant = seating.entrant[seat]
+        entrant = seating.entrant[seat] if entrants > 1 else 0
         add_measures(job, entrant, score, win, fool, penalty)
         add_measures(job, entrants + steps, score, win, fool, penalty)
         tally[outcomes + entrant * bins + outcome] += 1

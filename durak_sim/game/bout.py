@@ -5,8 +5,8 @@ Each step plays on to the next player who has a choice to make, and returns the 
 
 from typing import Any
 
-from durak_sim.game.cardsets import ALL, beaters, one_or_none_of, whole_rank
-from durak_sim.game.history import count_decision, note
+from durak_sim.game.cardsets import ALL, beaters_among, one_or_none_of, whole_rank
+from durak_sim.game.history import count_decision, note, note_last_card
 from durak_sim.game.rule_words import code_of
 from durak_sim.game.seats import (
     attacker_at,
@@ -143,7 +143,7 @@ def offer_transfers(game: GameState) -> None:
 
 @inline
 def ask_defender(game: GameState) -> int:
-    legal = game.hands[game.defender] & beaters(game.to_beat, game.trumps)
+    legal = beaters_among(game.hands[game.defender], game.to_beat, game.trumps)
     if game.rules.transfer:
         offer_transfers(game)
     # A trump that can be shown can also beat.
@@ -158,7 +158,7 @@ def lay(game: GameState, kind: int, seat: int, card: Card) -> None:
     game.table |= card
     game.ranks |= whole_rank(card)
     note(game, kind, seat, card)
-    game.laid_last[seat] = game.forgotten + game.events
+    note_last_card(game, seat, count(game.table))
 
 
 @dual

@@ -134,14 +134,20 @@ def same_rank(cards: Cards) -> Cards:
 
 
 @dual
+def beaters_among(cards: Cards, card: Card, trumps: Cards) -> Cards:
+    """Those of the `cards` that beat one `card`."""
+    higher = CLUBS << 4 << (low_bit(card) & 63)
+    return cards & (higher if card & trumps else higher | trumps)
+
+
+@dual
 def beaters(card: Card, trumps: Cards) -> Cards:
     """The cards that beat `card`: its suit above it, and the `trumps` unless it is one.
 
     >>> show(beaters(parse_cards("QS"), HEARTS) & parse_cards("6H JS KS AD"))
     '6H KS'
     """
-    higher = (CLUBS << 4 << (low_bit(card) & 63)) & ALL
-    return (higher if card & trumps else higher | trumps) if card else 0
+    return beaters_among(ALL, card, trumps) if card else 0
 
 
 @dual

@@ -35,16 +35,15 @@ def shuffle_in_four(game: GameState, key: int, first: int) -> None:
 
 @inline
 def shuffle(game: GameState, key: int) -> None:
-    # Counting to the largest deck lets LLVM unroll these loops, with each place and card a constant.
+    # Counting to the largest deck lets LLVM unroll this loop, with each place and card a constant.
     size, top, dealt = game.rules.deck, game.top, 0
     for four in range(13):
         if 4 * four < size:
             shuffle_in_four(game, key, 4 * four)
     card = top[size]
-    for place in range(52):
-        if place & ~3 < size:
-            dealt |= top[place + 1]
-            top[place + 1] = dealt
+    for place in range(1, size + 1):
+        dealt |= top[place]
+        top[place] = dealt
     game.trump_card = card
     game.trumps = same_suit(card) & dealt
 

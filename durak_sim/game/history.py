@@ -54,11 +54,26 @@ def start_of_bout(game: GameState) -> int:
 
 
 @dual
+def note_last_card(game: GameState, seat: int, laid: int) -> None:
+    """It is card number `laid` of this bout. Two players need no note, as `last_card_at` knows."""
+    if game.rules.players > 2:
+        game.laid_last[seat] = 64 * game.bout + laid
+
+
+@inline
+def last_card_at(game: GameState, seat: int) -> int:
+    """It orders those who go out. A defender who goes out always lays the last card of the bout."""
+    return game.laid_last[seat] if game.rules.players > 2 else int(seat == game.defender)
+
+
+@dual
 def recall_last_cards(game: GameState) -> None:
     """Works `laid_last` out from the events of this bout."""
+    laid = 0
     for event in range(start_of_bout(game), game.events):
         if kind_of(game, event) != SHOWED:
-            game.laid_last[seat_in(game, event) % MAX_PLAYERS] = game.forgotten + event + 1
+            laid += 1
+            note_last_card(game, seat_in(game, event) % MAX_PLAYERS, laid)
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from durak_sim.game.bout import attack, defend, open_bout
 from durak_sim.game.cardsets import several
-from durak_sim.game.history import forget_old_events, note
+from durak_sim.game.history import forget_old_events, last_card_at, note
 from durak_sim.game.seats import (
     across_from,
     all_seats,
@@ -28,7 +28,7 @@ places_are_read = is_read(GameState, "places")
 @inline
 def draw_up(game: GameState, seat: int, drawn: int) -> int:
     """Fills a hand from the stock, and returns how many cards have then been drawn."""
-    end = min(drawn + max(game.rules.hand - count(game.hands[seat]), 0), game.rules.deck)
+    end = min(max(drawn + game.rules.hand - count(game.hands[seat]), drawn), game.rules.deck)
     game.hands[seat] |= game.top[end] ^ game.top[drawn]
     return end
 
@@ -68,7 +68,7 @@ def give_places(game: GameState, gone: int) -> None:
     for seat in range(game.rules.players):
         earlier = 0
         for other in range(game.rules.players):
-            earlier += among(gone, other) & (game.laid_last[other] < game.laid_last[seat])
+            earlier += among(gone, other) & (last_card_at(game, other) < last_card_at(game, seat))
         game.places[seat] = pick(among(gone, seat), next_place + earlier, game.places[seat])
 
 

@@ -92,7 +92,7 @@ class GameState(Struct):
     forgotten = Word()  # events that have been cut from the history
     hands = Row(MAX_PLAYERS)
     places = Row(MAX_PLAYERS)
-    laid_last = Row(MAX_PLAYERS)  # how many events there had been after each seat's last card
+    laid_last = Row(MAX_PLAYERS)  # when each seat laid its last card, as a number that grows through the round
 
     # The solver does not take back anything from here on.
     trumps = Word()

@@ -153,7 +153,7 @@ def _entry(request: BuildRequest, in_memory: bool) -> str:
     if not in_memory:
         sizes = {"local": request.game_words} | {name: size for name, (_, size) in request.rows.items()}
         for name, size in sizes.items():
-            lines += [f"%{name} = alloca [{size} x i64], align 64"]
+            lines += [f"%{name} = alloca [{size} x i64], align 16"]
             lines += [f"call void @llvm.memset.p0.i64(ptr %{name}, i8 0, i64 {8 * size}, i1 false)"]
         for name, (offset, _) in request.rows.items():
             lines += [f"%{name}.at = getelementptr i64, ptr %local, i64 {offset}", f"store ptr %{name}, ptr %{name}.at"]
