@@ -183,7 +183,7 @@ class Discover(Study[DiscoverOptions]):
         name, parts = label(self.entrants[0].name), report_parts(data, [frame for _, frame in examples])
         finding = verdict(data, name, changed=lines != self.start[1])
         pages = self.page(f"A playbook on top of {name}", finding, f"Tested on {self.count(test.games)}", parts)
-        pages[0].chart_last = True
+        pages[0].chart_last = pages[0].about_cards = True
         headline = self.headline("score", data["score"], test.games)
         return DiscoverResult.of(data, pages, headline, Found(self.start[0], lines))
 

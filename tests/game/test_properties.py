@@ -1,11 +1,14 @@
 """What holds under every rule set."""
 
+from itertools import islice
+
 import numpy as np
 from games import comparable, positions, recorded, rule_sets
 from hypothesis import given
 from hypothesis import strategies as st
 
 import durak_sim
+from durak_sim.game.moves import count_moves, legal_moves, nth_move
 from durak_sim.game.state import OVER, GameState
 from durak_sim.lookahead import sample
 from durak_sim.notation import singles
@@ -65,3 +68,9 @@ def test_the_tallies_are_those_of_the_recorded_games(rules):
     first_places = [game["places"][game["attacker"]] for game in games]
     counted = [round(6 * share) for share in result["seats"][0]["places"]]
     assert counted == [first_places.count(place) for place in range(rules["players"])]
+
+
+@given(rule_sets())
+def test_python_and_the_engine_list_the_moves_alike(rules):
+    for game, _ in islice(positions(rules), 80):
+        assert list(legal_moves(game).values()) == [nth_move(game, n) for n in range(count_moves(game))]
