@@ -3,7 +3,7 @@
 Every helper works in Python and in compiled code, and gives 0, no card, when there is nothing to choose from.
 """
 
-from durak_sim.native.intrinsics import count, high_bit, low_bit
+from durak_sim.native.intrinsics import count, high_bit, low_bit, pick
 from durak_sim.native.jit import dual
 from durak_sim.notation import Card, Cards
 
@@ -131,6 +131,21 @@ def same_rank(cards: Cards) -> Cards:
     """
     pairs = cards | cards >> 2
     return ((pairs | pairs >> 1) & CLUBS) * 15
+
+
+@dual
+def beaten_in_suit_by(cards: Cards) -> Cards:
+    """Every card that has one of `cards` above it in its suit."""
+    below = cards >> 4
+    below |= below >> 4
+    below |= below >> 8
+    below |= below >> 16
+    return below | below >> 32
+
+
+@dual
+def beaten_by(cards: Cards, trumps: Cards) -> Cards:
+    return beaten_in_suit_by(cards) | pick(cards & trumps, ~trumps, 0)
 
 
 @dual

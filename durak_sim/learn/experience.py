@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from durak_sim.engine.engine_job import job_in
-from durak_sim.game.cardsets import same_rank
+from durak_sim.game.cardsets import beaten_by, beaten_in_suit_by, same_rank
 from durak_sim.game.moves import count_moves, nth_move
 from durak_sim.game.seats import among, side_of
 from durak_sim.game.state import GameState, game_in
@@ -15,8 +15,6 @@ from durak_sim.learn.features import (
     MOVE_SIZE,
     POSITION_SIZE,
     SUIT_SIZE,
-    beaten_by,
-    beaten_in_suit_by,
     doubts_of,
     main_rival,
     ranks_in,

@@ -13,6 +13,8 @@ from durak_sim.game.cardsets import (
     JACK,
     KING,
     TEN,
+    beaten_by,
+    beaten_in_suit_by,
     beaters,
     cheapest,
     paired,
@@ -74,19 +76,6 @@ def chance(hands: Holding, cards: Cards) -> np.float32:
     """Roughly, that they hold at least one of `cards`."""
     ways = count(cards & hands.possible) * hands.hidden + (count(cards & hands.known) << 20)
     return np.float32(ways) / np.float32(ways + hands.elsewhere)
-
-
-@inline
-def beaten_in_suit_by(cards: Cards) -> Cards:
-    below = cards >> 4 | cards >> 8
-    below |= below >> 8
-    below |= below >> 16
-    return below | below >> 32
-
-
-@inline
-def beaten_by(cards: Cards, trumps: Cards) -> Cards:
-    return beaten_in_suit_by(cards) | pick(cards & trumps, ~trumps, 0)
 
 
 @inline

@@ -1,13 +1,20 @@
 """The words about a card. Each gives the cards of which it is true. A docstring is a note for the manual."""
 
 from durak_sim.game import cardsets
-from durak_sim.game.cardsets import ALL, CLUBS, rank_of, rank_or_higher, same_rank, several
+from durak_sim.game.cardsets import (
+    ALL,
+    CLUBS,
+    beaten_by,
+    beaten_in_suit_by,
+    rank_of,
+    rank_or_higher,
+    same_rank,
+    several,
+)
 from durak_sim.game.seats import among
 from durak_sim.native.intrinsics import count, each, pick
 from durak_sim.notation import Cards
 from durak_sim.playbooks.counting import (
-    beaten_by,
-    beaten_in_suit_by,
     ranks_with,
     they_could_hold,
     they_hold,

@@ -45,21 +45,6 @@ def they_could_hold(view: View) -> Cards:
 
 
 @dual
-def beaten_in_suit_by(cards: Cards) -> Cards:
-    """Every card that has one of `cards` above it in its suit."""
-    below = cards >> 4
-    below |= below >> 4
-    below |= below >> 8
-    below |= below >> 16
-    return below | below >> 32
-
-
-@dual
-def beaten_by(cards: Cards, trumps: Cards) -> Cards:
-    return beaten_in_suit_by(cards) | pick(cards & trumps, ~trumps, 0)
-
-
-@dual
 def ranks_with(cards: Cards, least: int) -> Cards:
     """Every card of a rank of which `cards` has at least so many. The four bits of each rank do the sum."""
     halves = cards - (cards >> 1 & PAIRS_OF_BITS)

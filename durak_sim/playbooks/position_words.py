@@ -1,11 +1,10 @@
 """The words about a position. A docstring is a note for the manual."""
 
-from durak_sim.game.cardsets import JACK, highest_card, rank_of, rank_or_higher, same_rank
+from durak_sim.game.cardsets import JACK, beaten_by, highest_card, rank_of, rank_or_higher, same_rank
 from durak_sim.game.seats import among
 from durak_sim.game.state import DEFEND
 from durak_sim.native.intrinsics import count
 from durak_sim.playbooks.counting import (
-    beaten_by,
     is_opponent,
     rival,
     they_could_hold,
