@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from durak_sim.workflow.api import (
         ablate,
         analyze,
+        coach,
         compare,
         discover,
         experiment,
@@ -58,6 +59,7 @@ __all__ = [
     "__version__",
     "ablate",
     "analyze",
+    "coach",
     "compare",
     "discover",
     "experiment",

@@ -19,6 +19,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "classic": {},
     "duel": {"players": 2},
     "transfer": {"players": 2, "transfer": True, "lead": "set"},
+    "online": {"players": 2, "lead": "set", "opening_limit": 5},
 }
 ALIASES = {"podkidnoy": "duel", "perevodnoy": "transfer"}
 

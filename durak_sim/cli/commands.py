@@ -144,12 +144,13 @@ def play(
     seed: Annotated[Text, option("N", "Fixes the deal. Default: a new one at a terminal, and otherwise 0.")] = None,
     game: Annotated[str, option("N", "Which of the seed's games. Default: 1.")] = "1",
     record: Annotated[Text, option("FILE", "Add the game to this record.")] = None,
-    out: Annotated[Text, option("DIR", "Keep the game here, with a report that steps through it.")] = None,
+    out: Annotated[Text, option("DIR", "Keep the game here, with a page that coaches you on all of its games.")] = None,
+    resume: Annotated[bool, switch("--resume", "Carry on the last game that is kept, if it is unfinished.")] = False,
 ) -> None:
     """Play a round yourself, against any players."""
     from durak_sim.cli.play import play_a_round
 
-    play_a_round(strategies or [], rules, set or [], seed, game, record, out)
+    play_a_round(strategies or [], rules, set or [], seed, game, record, out, resume)
 
 
 @app.command()

@@ -35,6 +35,7 @@ Out = Annotated[Text, option("DIR", "Keep the results and a report here, or carr
 Overwrite = Annotated[bool, switch("--overwrite", "Replace other results that are in the way.")]
 Json = Annotated[bool, switch("--json", "Print one JSON object instead of tables.")]
 GameNumber = Annotated[Text, option("N", "Show just this game, counting from 1, without playing the others.")]
+GameFiles = Annotated[list[str], argument("FILE...", "Records and transcripts.")]
 GameFile = Annotated[
     Text, argument("[FILE]", "A record or a transcript. Without one, type the position with the flags.")
 ]
@@ -61,6 +62,8 @@ def signature_of(options: type[Options]) -> Signature:
         first = first.replace(default=None, annotation=Base)
     if "file" in options.defaults():
         first = Parameter("file", Parameter.KEYWORD_ONLY, default=None, annotation=GameFile)
+    if "files" in options.defaults():
+        first = Parameter("files", Parameter.KEYWORD_ONLY, annotation=GameFiles)
     others = (
         Parameter(name, Parameter.KEYWORD_ONLY, default=False if get_args(hint)[0] is bool else None, annotation=hint)
         for name, hint in flags.items()

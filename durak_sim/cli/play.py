@@ -1,5 +1,6 @@
 """`play`: a person against any players, in the terminal."""
 
+import copy
 import io
 import json
 import re
@@ -8,52 +9,37 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
-from typing import Any
 
 from durak_sim.background import interruptibly
 from durak_sim.environments.game import Game
 from durak_sim.errors import InputError, quoted
-from durak_sim.files import encoding_of, user_path, write_file, writing_to
-from durak_sim.game.history import cards_in, kind_of, seat_in
+from durak_sim.files import encoding_of, user_path
+from durak_sim.game.history import cards_in, kind_of, seat_in, start_of_bout
 from durak_sim.game.state import Event
 from durak_sim.notation import parse_card, show, tidy_move
 from durak_sim.players.specs import resolve
-from durak_sim.records.frames import ending_in_words, place_in_words
+from durak_sim.records.drawing import table_in_lines
+from durak_sim.records.frames import ending_in_words, frame_of_game, place_in_words
+from durak_sim.records.reading import Record
 from durak_sim.records.transcript import YOU
-from durak_sim.report.page import Page
 from durak_sim.report.suits import for_screen
 from durak_sim.report.text import PERCENT, interval
 from durak_sim.rules import make_rules
 from durak_sim.studies.options import AnalyzeOptions
 from durak_sim.values import MAX_COUNT, MAX_SEED, assignment, named_whole
 from durak_sim.views.turn import Turn
-from durak_sim.wording import label, plural, printable
+from durak_sim.wording import label, printable
+from durak_sim.workflow.keeping import GAMES_FILE, Keeper, Unfinished
 
 ADVISER = "master"
-HINT_SAMPLES, REVIEW_SAMPLES, MISTAKES_SHOWN = 1500, 500, 3
-GAMES_FILE = "games.jsonl"
+HINT_SAMPLES, MISTAKES_SHOWN = 1500, 3
+UNDO = "undo"
 LONGEST_ENTRY, MOVES_A_LINE = 200, 4
-HELP = "Type a move's number, or a card such as 7S or 10♥, or take or pass.\nhint scores the moves, and quit stops."
+HELP = (
+    "Type a move's number, or a card such as 7S or 10♥, or take or pass.\n"
+    "hint scores the moves, undo takes your last move back, and quit stops."
+)
 _DOINGS = {"attack": "plays", "beat": "beats with", "transfer": "transfers with", "show": "shows", "take": "takes"}
-
-
-class _Keeper:
-    """Adds one game to a record, and writes it again after every move, so that nothing is lost however it ends."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        with writing_to(path):
-            earlier = path.read_bytes() if path.exists() else b""
-        if earlier.strip() and not all(
-            line.startswith(b"{") and line.endswith(b"}") for line in earlier.strip().splitlines()
-        ):
-            raise InputError(f"{path} is in the way, and is not a record to add to. Choose another file.")
-        self._earlier = earlier.rstrip() + b"\n" if earlier.strip() else b""
-        self.number = self._earlier.count(b"\n") + 1
-
-    def keep(self, line: str) -> None:
-        with writing_to(self.path):
-            write_file(self.path.resolve(), self._earlier + line.encode() + b"\n")
 
 
 def _typed_lines() -> Iterator[str]:
@@ -65,10 +51,11 @@ def _typed_lines() -> Iterator[str]:
 
 
 class _Sitting:
-    def __init__(self, game: Game, specs: dict[int, str], keepers: Sequence[_Keeper]) -> None:
-        self.game, self.specs, self.keepers = game, specs, keepers
+    def __init__(self, game: Game, specs: dict[int, str], keepers: Sequence[Keeper], typed: Iterator[str]) -> None:
+        self.game, self.specs, self.keepers, self.undone = game, specs, keepers, False
         self.names = ["you", *(resolve(spec).name for spec in specs.values())]
-        self._told, self._typed = 0, _typed_lines()
+        self._told, self._typed = 0, typed
+        self._before: list[Game] = []  # each of the person's moves
 
     def say(self, text: str = "") -> None:
         print(for_screen(printable(text), sys.stdout, map(label, self.names)), flush=True)
@@ -78,7 +65,7 @@ class _Sitting:
 
     @property
     def line(self) -> str:
-        return json.dumps({"strategies": self.names} | self.game.record())
+        return json.dumps({"strategies": self.names} | self.game.record() | ({"undone": True} if self.undone else {}))
 
     def tell_events(self) -> None:
         state = self.game._state
@@ -92,33 +79,22 @@ class _Sitting:
         self._told = state.events + state.forgotten
 
     def show_turn(self, turn: Turn) -> None:
-        self.say(f"\nBout {turn.bout + 1}. Trump: {turn.trump}. Stock: {turn.stock}.")
-        for seat, cards in list(enumerate(turn.counts))[1:]:
-            roles = {turn.attacker: ["attacks"], turn.defender: ["defends"]}.get(seat, [])
-            facts = [plural(cards, "card"), *roles, *(["your partner"] if seat in turn.allies else [])]
-            known = f"; known to hold {' '.join(turn.known[seat])}" if turn.known[seat] else ""
-            self.say(f"{self.who(seat)}: {', '.join(facts)}{known}")
-        table = ("/".join(filter(None, pair.values())) for pair in turn.table)
-        self.say(f"Table: {'  '.join(table) or 'empty'}")
-        self.say(f"Your hand: {' '.join(sorted(turn.hand, key=lambda card: card[1] == turn.trump[1]))}")
+        self.say()
+        for line in table_in_lines(frame_of_game(self.game._state), True, self.who):
+            self.say(line)
         task = {"lead": "Your lead:", "set": "Add to your lead?", "defend": "Your defence:", "throw": "Throw in?"}
         self.say(task.get(turn.phase, "The defender takes. Pile on?"))
         choices = [f"{f'[{number}]':>4} {move}".ljust(18) for number, move in enumerate(turn.moves, 1)]
         for start in range(0, len(choices), MOVES_A_LINE):
             self.say("".join(choices[start : start + MOVES_A_LINE]).rstrip())
 
-    def analysis(self, samples: int) -> Any:
+    def hint(self) -> None:
         from durak_sim.studies.analyze import Analyze
         from durak_sim.workflow.execute import RunSettings, execute
         from durak_sim.workflow.plans import Plan
 
-        kept = self.keepers[-1] if self.keepers else None
-        where: dict[str, Any] = {"file": kept.path.as_posix(), "game": kept.number} if kept else {}
-        options = AnalyzeOptions(line=self.line, seat=YOU, samples=samples, **where)
-        return execute(Plan([Analyze(options, self.game._job.rules, [resolve(ADVISER)], [])]), RunSettings())
-
-    def hint(self) -> None:
-        found = self.analysis(HINT_SAMPLES).to_dict()
+        options = AnalyzeOptions(line=self.line, seat=YOU, samples=HINT_SAMPLES)
+        found = execute(Plan([Analyze(options, self.game._job.rules, [resolve(ADVISER)], [])]), RunSettings()).to_dict()
         for row in found["moves"]:
             self.say(f"  {row['move']:<12} {interval(tuple(row['score'].values()), PERCENT)}")
         self.say(
@@ -126,7 +102,7 @@ class _Sitting:
         )
 
     def your_move(self, turn: Turn) -> str | None:
-        """None if the person leaves."""
+        """A move or UNDO, or None if the person leaves."""
         self.show_turn(turn)
         while True:
             print("> ", end="", flush=True)
@@ -138,6 +114,10 @@ class _Sitting:
                 return None
             if entry == "hint":
                 self.hint()
+            elif entry == UNDO:
+                if self._before:
+                    return UNDO
+                self.say("You have made no move to take back.")
             elif len(moves := _meant(entry, turn.moves)) == 1:
                 return moves[0]
             elif moves:
@@ -145,35 +125,52 @@ class _Sitting:
             else:
                 self.say(HELP if entry in ("", "help", "?") else f"{quoted(entry)} is not a move here. {HELP}")
 
+    def make(self, move: str) -> None:
+        if self.game.turn.seat == YOU:
+            self._before.append(copy.copy(self.game))
+        self.game.play(move)
+
+    def carry_on(self, record: Record) -> None:
+        for step in record.steps:
+            self.make(step["move"])
+        self.undone, self._told = record.undone, start_of_bout(self.game._state) + self.game._state.forgotten
+
+    def undo(self) -> None:
+        self.game, self.undone = self._before.pop(), True
+        self._told = self.game._state.events + self.game._state.forgotten
+        self.say("Your last move is taken back.")
+
     def play(self) -> None:
-        game = self.game
         while True:
             for keeper in self.keepers:
                 keeper.keep(self.line)
             self.tell_events()
-            if game.over:
+            if self.game.over:
                 return
-            if (turn := game.turn).seat != YOU:
+            if (turn := self.game.turn).seat != YOU:
                 with redirect_stdout(sys.stderr):
-                    game.play(game.ask(self.specs[turn.seat]))
-            elif move := self.your_move(turn):
-                game.play(move)
-            else:
+                    self.make(self.game.ask(self.specs[turn.seat]))
+            elif (move := self.your_move(turn)) is None:
                 return
+            else:
+                self.undo() if move == UNDO else self.make(move)
 
-    def sum_up(self) -> Page:
+    def sum_up(self, out: str | None) -> None:
+        from durak_sim.workflow.own_games import coached
+
         state, score = self.game._state, (self.game.scores or [])[YOU]
         verdict = "You win." if score == 1 else "You lose." if score == 0 else f"You score {score:.0%}."
-        self.say(f"\n{verdict} {ending_in_words(state)}")
+        self.say(f"\n{verdict} {ending_in_words(state, YOU)}")
         for seat in range(len(self.names)):
             self.say(f"  {self.who(seat)}: {place_in_words(state, seat)}")
         self.say("\nLooking for your mistakes …")
-        page: Page = self.analysis(REVIEW_SAMPLES)._pages[0]
-        for position in page.positions[:MISTAKES_SHOWN]:
-            self.say(f"\n{position.title}. {position.text.replace('It chose', 'You chose')}\n{position.words}")
-        if not page.positions:
-            self.say("None of your moves was clearly a mistake.")
-        return page
+        result = coached(self.line, out)
+        own = [one for one in result._mistakes if one.place == result._data["games"] - 1]
+        for position in (one.position("Step") for one in own[:MISTAKES_SHOWN]):
+            self.say(f"\n{position.title}. {position.text}")
+            for line in table_in_lines(position.frame, True, self.who):
+                self.say(f"  {line}")
+        self.say(f"\n{result.finding}" if own else f"None of your moves was clearly a mistake. {result.finding}")
 
 
 def _meant(entry: str, moves: Sequence[str]) -> list[str]:
@@ -186,6 +183,23 @@ def _meant(entry: str, moves: Sequence[str]) -> list[str]:
     return []
 
 
+def _to_carry_on(keeper: Keeper | None, resume: bool, typed: Iterator[str], is_free: bool) -> Unfinished | None:
+    """It is offered at a terminal, if the command has not chosen a game. Piped input is never asked."""
+    unfinished = keeper.unfinished() if keeper else None
+    if not (keeper and unfinished):
+        if resume:
+            raise InputError("--resume needs --out or --record, with a last game that is unfinished.")
+        return None
+    if resume:
+        return unfinished
+    about = f"Game {keeper.number - 1} of {keeper.path} is unfinished."
+    if not (is_free and sys.stdin and sys.stdin.isatty()):
+        print(printable(f"{about} Another one starts, since --resume is not given."), file=sys.stderr)
+        return None
+    print(printable(f"{about} Carry it on? [Y/n] "), end="", flush=True)
+    return unfinished if next(typed, "n").strip().lower() in ("", "y", "yes") else None
+
+
 def play_a_round(
     specs: list[str],
     preset: str | None,
@@ -194,38 +208,50 @@ def play_a_round(
     number: str,
     record: str | None,
     out: str | None,
+    resume: bool,
 ) -> None:
-    specs = specs or [ADVISER]
-    rules = make_rules(preset or {"preset": "classic", "players": len(specs) + 1}, dict(map(assignment, changes)))
+    if "" in (record, out):
+        raise InputError("--record and --out need a name.")
+    is_free = not (preset or changes or seed or number != "1")
+    if resume and not is_free:
+        raise InputError("an unfinished game has its own rules and deal. With --resume, name only its opponents.")
+    if out:
+        from durak_sim.workflow.own_games import write_games_page
+        from durak_sim.workflow.viewing import page_path
+
+        page_path(out, False)
+    keepers = [Keeper(user_path(path)) for path in (record, out and Path(out, GAMES_FILE)) if path]
+    typed, at_terminal = _typed_lines(), bool(sys.stdin and sys.stdin.isatty())
+    if earlier := _to_carry_on(keepers[-1] if keepers else None, resume, typed, is_free):
+        specs, rules, chosen, number = earlier.opponents(specs), earlier.record.rules, earlier.seed, str(earlier.number)
+    else:
+        specs = specs or [ADVISER]
+        rules = make_rules(preset or {"preset": "classic", "players": len(specs) + 1}, dict(map(assignment, changes)))
+        new = secrets.randbelow(10**6) if seed is None and at_terminal else seed or 0
+        chosen = named_whole("seed", new, 0, MAX_SEED)
     if len(specs) >= rules.players:
         raise InputError(
             f"{len(specs)} opponents are too many for {rules.players} seats. Try --set players={len(specs) + 1}."
         )
-    if "" in (record, out):
-        raise InputError("--record and --out need a name.")
-    at_terminal = bool(sys.stdin and sys.stdin.isatty())
-    chosen = named_whole("seed", secrets.randbelow(10**6) if seed is None and at_terminal else seed or 0, 0, MAX_SEED)
-    if out:
-        from durak_sim.workflow.viewing import game_page, page_path, write_page
-
-        page_path(out, False)
-    paths = [user_path(path) for path in (record, out and Path(out, GAMES_FILE)) if path]
     seats = {seat: specs[(seat - 1) % len(specs)] for seat in range(1, rules.players)}
     with redirect_stdout(sys.stderr):
         game = interruptibly(lambda: Game(rules, chosen, named_whole("game", number, 1, MAX_COUNT)))
-        sitting, page = _Sitting(game, seats, list(map(_Keeper, paths))), None
+        sitting = _Sitting(game, seats, keepers, typed)
+    if earlier:
+        earlier.check_names(sitting.names)
+        sitting.carry_on(earlier.record)
+        for keeper in keepers:
+            keeper.take_up(earlier)
     sitting.say(f"Rules: {rules}. Seed {chosen}, game {number}. You are seat {YOU}.\n{HELP}\n")
     try:
         sitting.play()
-        page = sitting.sum_up() if game.over else None
+        if sitting.game.over:
+            sitting.sum_up(out)
     finally:
-        if not game.over:
+        if not sitting.game.over:
             sitting.say("\nThe game is unfinished.")
-        for keeper in sitting.keepers:
+        for keeper in keepers:
             keeper.keep(sitting.line)
             print(printable(f"It is game {keeper.number} of {keeper.path}."), file=sys.stderr)
         if out:
-            print(
-                printable(f"Open {write_page(out, page or game_page('Your game', sitting.line), False)}"),
-                file=sys.stderr,
-            )
+            print(printable(f"Open {write_games_page(out)}"), file=sys.stderr)

@@ -19,6 +19,7 @@ MOVE_MEASURES = ("score", "score.squared", "cross")  # `cross` is the product wi
 STAGES = ("early", "middle", "endgame")
 MOVE_KINDS = ("take", "pass", "transfer", "show", "lowest trump", "higher trump", "pair", "lowest card", "higher card")
 # A leak is a stage, a phase, the kind of move that was played and the kind that the reference would have played.
+LEAK_KEYS = ("stage", "phase", "played", "better")
 LEAKS = list(product(STAGES, (phase.name.lower() for phase in Phase), MOVE_KINDS, MOVE_KINDS))
 LEAK_MEASURES = ("times", "lost", "gained")
 

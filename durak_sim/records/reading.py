@@ -38,6 +38,11 @@ def _cards(value: object, name: str) -> list[Card]:
     return card_list(value)
 
 
+def _numbers(value: object) -> list[int]:
+    """Another program may use such a key for something else, which is ignored."""
+    return value if type(value) is list and all(type(number) is int for number in value) else []
+
+
 def _rules(options: dict[str, Any]) -> Rules:
     return make_rules({"preset": "classic"} | keyed(options))
 
@@ -73,6 +78,9 @@ class Record(BaseModel):
     strategies: Annotated[list[str], Reader(lambda names: list(map(str, names)) if type(names) is list else [])] = []
     hidden: Annotated[list[Card], Reader(partial(_cards, name="hidden"))] = []  # filled in by guess, and never shown
     viewer: Whole | None = None  # the only seat whose hand is truly known
+    undone: Annotated[bool, Reader(lambda value: value is True)] = False  # whether a move was taken back in it
+    points: Annotated[list[int], Reader(_numbers)] = []  # in a match, before this round
+    unfaced: Annotated[list[int], Reader(_numbers)] = []  # steps whose position never arose at the real table
     slips: list[str]  # of keys that were ignored, though they may have been meant as one of ours
 
     @property

@@ -6,7 +6,7 @@ with a stand-in, in the deal too. The moves are then found once more on that fin
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -128,8 +128,21 @@ class _Round:
         else:
             self.reveal(card, card & unknown or lowest_card(unknown & ~self.trump or unknown))
 
+    def check_groups(self, bout: BoutLine) -> None:
+        for group in bout.together:
+            laid = [bout.laid[place] for place in group]
+            if len(laid) > 1 and laid[0].verb == "transfer":
+                raise InputError(_two_at_once(laid[0].card, laid[1].card))
+            if len(laid) > 1 and group.start == 0 and self.rules.lead != "set":
+                raise InputError("a lead of several cards needs lead=set in the line of the rules, or rules: online.")
+            if group.start == 0 and (strays := [one.card for one in laid if not one.card & same_rank(laid[0].card)]):
+                raise InputError(
+                    f"{_named(strays[0])} cannot be led with {_named(laid[0].card)}, as their ranks differ."
+                )
+
     def plays_of(self, bout: BoutLine) -> list[Play]:
         """Who laid each card."""
+        self.check_groups(bout)
         roles, plays = self.game.copy(), list[Play]()
         cards = [card for laid in bout.laid if laid.verb != "show" for card in (laid.card, laid.defence) if card]
         check_cards(self.rules, {"this bout": cards, "the cards that you drew": bout.drawn})
@@ -145,19 +158,23 @@ class _Round:
                 seat = seat if seat is not None else roles.attacker if known in (None, roles.defender) else known
             elif roles.attacker in (seat, known) and plays and plays[-1].verb != "attack":
                 seat = roles.attacker  # a transfer with several cards
+            elif roles.defender == YOU and known != YOU and plays and plays[-1].verb == "transfer":
+                raise InputError(_two_at_once(plays[-1].card, card))
             else:
                 seat = roles.defender
                 as_after_a_transfer(roles.words)
             self.give(seat, card)
             plays.append(Play(seat, verb, card))
-        ordered = []
-        for play, (_, _, card, defence) in zip(plays, bout.laid, strict=True):
+        ordered, answers = list[Play](), list[Play]()
+        for place, (play, (_, _, card, defence)) in enumerate(zip(plays, bout.laid, strict=True)):
             ordered.append(play)
             if defence:
                 if not defence & beaters(card, self.game.trumps):
                     raise InputError(f"{_named(defence)} does not beat {_named(card)}.")
                 self.give(roles.defender, defence)
-                ordered.append(Play(roles.defender, "beat", defence, card))
+                answers.append(Play(roles.defender, "beat", defence, card))
+            if not any(place in group[:-1] for group in bout.together):
+                ordered, answers = ordered + answers, []
         if bout.says_take and not _unbeaten(bout):
             raise InputError("it says take, but every card is beaten.")
         takes = _unbeaten(bout) and (bout.says_take or not bout.asks)
@@ -190,6 +207,22 @@ class _Round:
         self.draw(bout, drawn)
         self.last_met |= dict.fromkeys(bout.drawn, bout.number)
         return plays
+
+
+def _two_at_once(first: Card, second: Card) -> str:
+    return (
+        f"a transfer of two cards at once, such as {_named(first)} and {_named(second)}, is not modelled. "
+        f"Write the second as a card that was thrown in: >{_named(first)} {_named(second)}"
+    )
+
+
+def _unfaced(bout: BoutLine, steps: Sequence[Step]) -> Iterator[int]:
+    """The places of the steps that the engine puts between cards which were thrown in together."""
+    moves = [step["move"] for step in steps]
+    for group in bout.together:
+        laid = [at for at, move in enumerate(moves) if move in {f"attack {show(bout.laid[one].card)}" for one in group}]
+        if laid and any(move.startswith(("beat", "take", "transfer", "show")) for move in moves[laid[0] : laid[-1]]):
+            yield from range(laid[0] + 1, laid[-1] + 1)
 
 
 def _names_in(text: str) -> list[str]:
@@ -261,10 +294,11 @@ def transcribed(text: str, file: str) -> str:
         for bout in bouts:
             with _in_line(bout.number):
                 every.append(played.follow(bout))
-        game, search, steps = played.start(), Search(), list[Step]()
+        game, search, steps, unfaced = played.start(), Search(), list[Step](), list[int]()
         for bout, plays in zip(bouts, every, strict=True):
             with _in_line(bout.number):
                 way = _way_through(search, game, bout, plays)
+            unfaced += [len(steps) + place + 1 for place in _unfaced(bout, way.steps)]
             game, steps = way.game, [*steps, *way.steps]
     except Slip as slip:
         reason, *line = slip.args
@@ -280,4 +314,5 @@ def transcribed(text: str, file: str) -> str:
         "viewer": YOU,
         "hidden": names(played.rules.cards & ~played.yours & ~played.trump),
     }
+    record |= {"unfaced": unfaced} if unfaced else {}
     return json.dumps(record | (outcome(game) if game.phase == OVER else {}))

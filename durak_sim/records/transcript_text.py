@@ -13,7 +13,7 @@ LONGEST_TRANSCRIPT = 256 << 10  # characters
 HEADINGS = ("rules", "trump", "hand", "first", "dealer")
 _HEADING = re.compile(r"([^\W\d]{3,})\s*[:=](.*)")
 _WORD = re.compile(
-    rf"[\s,;.]*(?:(?P<seat>\d)\s*:|(?P<sign>[/\\>^+?]|TAKES?\b|TOOK\b)|(?P<card>{CARD_PATTERN})|(?P<other>[^\s,;.]+))"
+    rf"[\s,;.]*(?:(?P<seat>\d)\s*:|(?P<sign>[/\\>^+?()]|TAKES?\b|TOOK\b)|(?P<card>{CARD_PATTERN})|(?P<other>[^\s,;.()]+))"
 )
 _MARKS = {"": "attack", ">": "transfer", "^": "show"}
 
@@ -34,12 +34,14 @@ class BoutLine:
     number: int
     laid: list[Laid] = field(default_factory=list)
     drawn: list[Card] = field(default_factory=list)
+    together: list[range] = field(default_factory=list)  # the places in `laid` of each group in brackets
     says_take: bool = False
     asks: bool = False  # it ends at the player's decision
 
 
 def _bout(number: int, text: str) -> BoutLine:
     bout, seat, mark, drawing = BoutLine(number), None, "", False
+    opened: int | None = None
     for part in _WORD.finditer(" ".join(text.upper().split())):
         sign = (part["sign"] or "").replace("\\", "/")
         if part["other"]:
@@ -52,6 +54,11 @@ def _bout(number: int, text: str) -> BoutLine:
             seat = int(part["seat"])
         elif sign in ("/", ">", "^"):
             mark = sign
+        elif sign in ("(", ")"):
+            if (opened is None) != (sign == "("):
+                raise InputError("brackets go round cards that were laid together, and come in pairs: (7S/9S 7D).")
+            bout.together += [] if opened is None else [range(opened, len(bout.laid))]
+            opened = len(bout.laid) if opened is None else None
         elif sign:
             drawing, bout.asks, bout.says_take = drawing or sign == "+", sign == "?", bout.says_take or sign[0] == "T"
         elif drawing:
@@ -65,6 +72,8 @@ def _bout(number: int, text: str) -> BoutLine:
             raise InputError(
                 f"{face(show(parse_card(part['card'])))} follows a /, but there is no open card before it."
             )
+    if opened is not None:
+        raise InputError("a bracket is not closed.")
     if mark in (">", "^") or seat is not None or (mark and not bout.asks):
         raise InputError(f"a card must follow {mark or f'{seat}:'}.")
     if not (bout.laid or bout.asks):

@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-import warnings
 from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import Any
@@ -20,17 +19,25 @@ except ValueError:
     finally:
         os.environ["MPLBACKEND"] = _backend
 
-from matplotlib import style
+from matplotlib import font_manager, style
 from matplotlib.axes import Axes
 from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-__all__ = ["Axes", "Figure", "FuncFormatter", "MaxNLocator", "Plot", "TwoSlopeNorm", "png", "usual_style"]
+__all__ = ["Axes", "Figure", "FuncFormatter", "MaxNLocator", "Plot", "TwoSlopeNorm", "png", "usual_style", "writable"]
 
 
 def usual_style() -> AbstractContextManager[None]:
     return style.context("default")
+
+
+def writable(text: str) -> str:
+    """Without the letters that the font lacks, which would be drawn as boxes."""
+    if text.isascii():
+        return text
+    letters = font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap()
+    return "".join(letter for letter in text if letter.isspace() or ord(letter) in letters)
 
 
 class Plot(Figure):
@@ -47,7 +54,6 @@ class Plot(Figure):
 
 def png(figure: Figure) -> bytes:
     buffer = io.BytesIO()
-    with warnings.catch_warnings(), usual_style():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with usual_style():
         figure.savefig(buffer, format="png", backend="agg", metadata={"Software": None})
     return buffer.getvalue()

@@ -13,8 +13,9 @@ from durak_sim.notation import face
 from durak_sim.records.frames import Exhibit, frames
 from durak_sim.records.reading import parse_record
 from durak_sim.records.story import story
-from durak_sim.report.page import LONG_TABLE, Page, Table, strategies_of
+from durak_sim.report.page import LONG_TABLE, Page, Position, Table, aliases_of, strategies_of
 from durak_sim.report.suits import dressed
+from durak_sim.report.text import PERCENT, interval
 from durak_sim.values import typed
 from durak_sim.wording import label, printable
 
@@ -57,19 +58,24 @@ def _split(cell: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else (cell, "")
 
 
-def _viewed(game: Exhibit) -> dict[str, Any]:
-    """What the viewer's script reads."""
+def _viewed(game: Exhibit, positions: Sequence[Position]) -> dict[str, Any]:
+    """What the viewer's script reads. `positions` are those of this game."""
     record = parse_record(game.line)
     names = [label(name, 24) for name in record.strategies] if len(record.strategies) == record.rules.players else []
-    return {
-        "title": printable(game.title),
-        "names": names,
-        "seat": game.seat,
-        "step": game.step,
-        "scores": game.scores or {},
-        "frames": interruptibly(lambda: frames(record)),
-        "story": "\n".join(dressed(line, names) for line in story(record)),
-    }
+    shown = interruptibly(lambda: frames(record, game.seat if game.you else None))
+    marks = {str(one.step): {"worse": one.worse, "better": one.better} for one in positions if one.better}
+    scores = {}
+    for step, scored in (game.scores or {}).items():
+        scores[step] = scored | {"moves": [[name, ends[0], interval(ends, PERCENT)] for name, *ends in scored["moves"]]}
+        if "better" in scored:
+            marks[step] = {"worse": shown[int(step) - 1]["move"], "better": scored["better"]}
+    about = {"title": printable(game.title), "names": names, "seat": game.seat, "step": game.step, "you": game.you}
+    about |= {"points": record.points, "scores": scores, "marks": marks, "frames": shown}
+    return about | {"story": "\n".join(dressed(line, names) for line in story(record))}
+
+
+def _games_of(page: Page) -> list[dict[str, Any]]:
+    return [_viewed(game, [one for one in page.positions if one.game == at]) for at, game in enumerate(page.games)]
 
 
 @cache
@@ -79,7 +85,7 @@ def _template() -> Any:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"text": printable, "typed": typed, "base64": lambda data: base64.b64encode(data).decode()}
-    environment.filters |= {"split": _split, "face": face, "viewed": _viewed}
+    environment.filters |= {"split": _split, "face": face, "games_of": _games_of, "dressed": dressed}
     environment.filters["without_story"] = lambda game: {key: game[key] for key in game if key != "story"}
     environment.filters["told"] = lambda text, page: (
         dressed(printable(text), page.labels) if page.about_cards else printable(text)
@@ -93,7 +99,9 @@ def _template() -> Any:
 def html(pages: Sequence[Page], drawn: Sequence[dict[str, bytes]] | None = None, whole: bool = True) -> str:
     """The first page leads. Without `whole` it is a fragment for a notebook."""
     shown = zip(pages, drawn or pictures(pages), strict=True)
-    return _template().render(pages=list(shown), whole=whole, scripted=any(page.games for page in pages))
+    aliases = aliases_of(strategies_of(pages)) if any(page.charts for page in pages) else {}
+    scripted = any(page.games for page in pages)
+    return _template().render(pages=list(shown), whole=whole, scripted=scripted, aliases=aliases)
 
 
 def files(pages: Sequence[Page], folders: Sequence[str]) -> dict[str, bytes]:

@@ -1,4 +1,4 @@
-"""The kinds of figure. All are drawn on a bare Figure: no display, no global state."""
+"""The kinds of figure. Each is drawn `on` the user's axes, or else on a bare Figure, which needs no display."""
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.report.canvas import Axes, Figure, FuncFormatter, MaxNLocator, Plot, TwoSlopeNorm
+from durak_sim.report.canvas import Axes, Figure, FuncFormatter, MaxNLocator, Plot, TwoSlopeNorm, writable
 from durak_sim.report.text import PERCENT, POINTS, Interval, interval, number
 from durak_sim.stats import OPEN
 from durak_sim.wording import clipped, label, printable
@@ -22,13 +22,13 @@ SIGNS = {1: {"color": COLOURS[0], "marker": "o"}, -1: {"color": COLOURS[1], "mar
 SIGNS[0] = {"color": COLOURS[-1], "marker": "s"}
 
 
-def _text(text: object) -> str:
+def as_text(text: object) -> str:
     """A dollar sign would start a formula."""
-    return printable(text).replace("$", r"\$")
+    return writable(printable(text)).replace("$", r"\$")
 
 
 def _name(name: object, width: int = 18) -> str:
-    return _text("\n".join(textwrap.wrap(label(name), width, max_lines=3, placeholder="…")))
+    return as_text("\n".join(textwrap.wrap(label(name), width, max_lines=3, placeholder="…")))
 
 
 def _look(number: int) -> dict[str, Any]:
@@ -52,17 +52,21 @@ def _ticks(style: str) -> FuncFormatter:
     return FuncFormatter(lambda value, _: f"{round(value * scale, 9) + 0.0:,.10g}{unit}")
 
 
-def _axes(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
-    figure = Plot(figsize=(width, height), dpi=DPI, layout="constrained")
-    axes = figure.subplots()
+def _axes(on: Axes | None, height: float, width: float = WIDTH) -> tuple[Any, Axes]:
+    axes = on or Plot(figsize=(width, height), dpi=DPI, layout="constrained").subplots()
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_axisbelow(True)
-    return figure, axes
+    return axes.figure, axes
 
 
-def _legend(figure: Figure, axes: Axes, handles: list[Any], names: Sequence[str]) -> None:
+def _heighten(figure: Any, on: Axes | None, inches: float) -> None:
+    if on is None:
+        figure.set_figheight(figure.get_figheight() + inches)
+
+
+def _legend(axes: Axes, on: Axes | None, handles: list[Any], names: Sequence[str]) -> None:
     columns = max(1, min(len(names), 56 // (6 + max(len(label(name)) for name in names))))
-    labels = [" " + _text(label(name)) for name in names]  # matplotlib hides a label that starts with "_"
+    labels = [" " + as_text(label(name)) for name in names]  # matplotlib hides a label that starts with "_"
     axes.legend(
         handles,
         labels,
@@ -74,7 +78,7 @@ def _legend(figure: Figure, axes: Axes, handles: list[Any], names: Sequence[str]
         borderaxespad=0,
         columnspacing=1,
     )
-    figure.set_figheight(figure.get_figheight() + 0.22 * -(-len(names) // columns))
+    _heighten(axes.figure, on, 0.22 * -(-len(names) // columns))
 
 
 def _floor(means: Sequence[float]) -> float:
@@ -86,6 +90,7 @@ def _floor(means: Sequence[float]) -> float:
 
 def dots(
     strategies: Sequence[str],
+    on: Axes | None,
     names: Sequence[str],
     values: Sequence[Interval],
     axis: str,
@@ -105,7 +110,7 @@ def dots(
         for name, text in zip(names, written, strict=True)
     ]
     rows = np.cumsum([0.75 + 0.6 * len(lines) for lines in wrapped])
-    figure, axes = _axes(0.75 + 0.3 * rows[-1])
+    figure, axes = _axes(on, 0.75 + 0.3 * rows[-1])
     floor = _floor([value[0] for value in values]) if spares_stragglers else -OPEN
     known = [end for value in values for end in value if abs(end) < OPEN and value[0] >= floor]
     known += [] if even is None or spares_stragglers else [even]
@@ -121,23 +126,29 @@ def dots(
         for is_open, edge, arrow in zip(ends, (left, right), "<>", strict=True):
             if is_open:
                 axes.plot([edge], [row], marker=arrow, color=look["color"], markersize=6)
-        for x, side, words in ((0.01, "left", _text("\n".join(lines))), (0.99, "right", text)):
+        for x, side, words in ((0.01, "left", as_text("\n".join(lines))), (0.99, "right", text)):
             axes.text(x, row - 0.24, words, transform=axes.get_yaxis_transform(), ha=side, va="bottom")
     if even is not None and left <= even <= right:
-        axes.axvline(even, color="#888888", linewidth=0.8, linestyle="--")
-    axes.set(ylim=(rows[-1] + 0.3, 0.3), xlim=(left - margin / 3, right + margin / 3), xlabel=_text(axis), yticks=[])
+        axes.vlines([even] * len(rows), rows - 0.2, rows + 0.3, color="#555555", linewidth=1)  # clear of the labels
+    axes.set(ylim=(rows[-1] + 0.3, 0.3), xlim=(left - margin / 3, right + margin / 3), xlabel=as_text(axis), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(5))
     axes.xaxis.set_major_formatter(_ticks(style))
-    axes.grid(axis="x", color="#E0E0E0")
+    for tick in (tick for tick in axes.get_xticks() if left <= tick <= right):
+        axes.vlines([tick] * len(rows), rows - 0.2, rows + 0.3, color="#D4D4D4", linewidth=0.8, zorder=0.5)
     return figure
 
 
 def bars(
-    strategies: Sequence[str], places: Sequence[int], series: Mapping[str, Sequence[Interval]], across: str, up: str
+    strategies: Sequence[str],
+    on: Axes | None,
+    places: Sequence[int],
+    series: Mapping[str, Sequence[Interval]],
+    across: str,
+    up: str,
 ) -> Figure:
     """Shares side by side, a colour for each series."""
-    figure, axes = _axes(3.0)
+    figure, axes = _axes(on, 3.0)
     width, handles = 0.8 / len(series), []
     for order, (values, look) in enumerate(zip(series.values(), _looks(series, strategies), strict=True)):
         mean, errors = _errors(values)
@@ -145,16 +156,17 @@ def bars(
         handles.append(axes.bar(at, mean, width, yerr=errors, color=look["color"], error_kw={"linewidth": 0.8}))
     step = -(-len(places) * len(str(places[-1])) // 20)
     axes.set_xticks(range(0, len(places), step), [str(place) for place in places[::step]])
-    axes.set(xlabel=_text(across), ylabel=_text(up))
+    axes.set(xlabel=as_text(across), ylabel=as_text(up))
     axes.yaxis.set_major_formatter(_ticks(PERCENT))
     axes.grid(axis="y", color="#E6E6E6")
     if len(series) > 1:
-        _legend(figure, axes, handles, list(series))
+        _legend(axes, on, handles, list(series))
     return figure
 
 
 def lines(
     strategies: Sequence[str],
+    on: Axes | None,
     series: Mapping[str, tuple[Sequence[float], Sequence[Interval]]],
     across: str,
     up: str,
@@ -162,7 +174,7 @@ def lines(
     style: str = PERCENT,
 ) -> Figure:
     """A line for each series, in the band of its intervals."""
-    figure, axes = _axes(3.3)
+    figure, axes = _axes(on, 3.3)
     handles: list[Any] = []
     for (places, values), look in zip(series.values(), _looks(series, strategies), strict=True):
         mean, low, high = np.array(values, float).reshape(-1, 3).T
@@ -172,49 +184,56 @@ def lines(
         axes.axhline(even, color="#555555", linewidth=0.8, linestyle="--")
     if all(float(place).is_integer() for places, _ in series.values() for place in places):
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    axes.set(xlabel=_text(across), ylabel=_text(up))
+    axes.set(xlabel=as_text(across), ylabel=as_text(up))
     axes.xaxis.set_major_formatter(_ticks(""))
     axes.yaxis.set_major_formatter(_ticks(style))
     axes.grid(color="#E6E6E6")
     if len(series) > 1:
-        _legend(figure, axes, handles, list(series))
+        _legend(axes, on, handles, list(series))
     return figure
 
 
 def heat(
     strategies: Sequence[str],
+    on: Axes | None,
     rows: Sequence[str],
     columns: Sequence[str],
-    scores: Sequence[Sequence[float]],
+    scores: Sequence[Sequence[Interval]],
     across: str,
     down: str,
 ) -> Figure:
-    """Scores in a grid: blue above one half, red below."""
-    grid = np.array(scores, float)
-    lines = 1.5 if max(map(len, rows)) > 18 else 1
-    figure, axes = _axes(
-        min(1.2 + 0.34 * lines * len(rows), 14), WIDTH if len(columns) <= 9 else min(3.6 + 0.3 * len(columns), 12)
-    )
-    reach = max(float(np.nanmax(np.abs(grid - 0.5))), 0.005)
-    one_sided = np.nanmin(grid) > 0.5 or np.nanmax(grid) < 0.5
+    """Scores in a grid: blue above one half, red below. Gaps that the intervals cover get only faint colours."""
+    grid, lows, highs = np.array(scores, float).transpose(2, 0, 1)
+    roomy = len(columns) <= 6
+    lines = 1.5 if roomy or max(map(len, rows)) > 18 else 1
+    width = WIDTH if len(columns) <= 9 else min(3.6 + 0.3 * len(columns), 12)
+    figure, axes = _axes(on, min(1.2 + 0.34 * lines * len(rows), 14), width)
+    least, most, doubt = np.nanmin(grid), np.nanmax(grid), 2 * float(np.nanmedian(highs - lows))
+    reach = max(most - 0.5, 0.5 - least, doubt, 0.005)
     colours: dict[str, Any] = {"cmap": "RdBu", "norm": TwoSlopeNorm(0.5, 0.5 - reach, 0.5 + reach)}
-    if one_sided:
-        colours = {"cmap": "Blues" if np.nanmin(grid) > 0.5 else "Reds_r"}
+    if least > 0.5 or most < 0.5:
+        middle, half = (least + most) / 2, max((most - least) / 2, doubt, 0.005)
+        colours = {"cmap": "Blues" if least > 0.5 else "Reds_r", "vmin": middle - half, "vmax": middle + half}
     image = axes.imshow(grid, aspect="auto", **colours)
     for axis, names in ((axes.xaxis, columns), (axes.yaxis, rows)):
         step = -(-len(names) // 40)
         axis.set_ticks(range(0, len(names), step), [_name(name) for name in names[::step]], fontsize=10)
     if max(map(len, columns)) * min(len(columns), 40) > 32:
         axes.tick_params(axis="x", labelrotation=90)
-        figure.set_figheight(figure.get_figheight() + 0.08 * min(max(map(len, columns)), 18))
+        _heighten(figure, on, 0.08 * min(max(map(len, columns)), 18))
     if len(columns) <= 30 and len(rows) <= 40:
         for (row, column), score in np.ndenumerate(grid):
             if not np.isnan(score):
                 dark = sum(image.cmap(image.norm(score))[:3]) < 1.5
-                text = number(score, PERCENT, 1 if len(columns) <= 6 else 0)[:-1]
-                axes.text(column, row, text, ha="center", va="center", fontsize=10, color="white" if dark else "black")
-    axes.set(xlabel=_text(across), ylabel=_text(down))
-    figure.colorbar(image, format=_ticks(PERCENT), label="score", fraction=0.04)
+                text = (
+                    interval(scores[row][column], PERCENT).replace("%", "").replace(" ", "\n", 1).replace(" to ", "–")
+                )
+                text, size = (text, 7 if "–" in text else 9) if roomy else (number(score, PERCENT, 0)[:-1], 10)
+                axes.text(
+                    column, row, text, ha="center", va="center", fontsize=size, color="white" if dark else "black"
+                )
+    axes.set(xlabel=as_text(across), ylabel=as_text(down))
+    figure.colorbar(image, ax=axes, format=_ticks(PERCENT), label="score", fraction=0.04)
     return figure
 
 
@@ -222,7 +241,7 @@ def framed(figure: Figure, title: str, caption: str) -> Figure:
     """Adds the finding above and the setting below."""
     inches = figure.get_figwidth()
     above, below = textwrap.wrap(title, int(9.4 * inches)), textwrap.wrap(caption, int(13.2 * inches))
-    figure.suptitle(_text("\n".join(above)), x=0.01, ha="left", fontsize=11, fontweight="bold")
-    figure.supxlabel(_text("\n".join(below)), x=0.01, ha="left", fontsize=9.5, color="#444444")
+    figure.suptitle(as_text("\n".join(above)), x=0.01, ha="left", fontsize=11, fontweight="bold")
+    figure.supxlabel(as_text("\n".join(below)), x=0.01, ha="left", fontsize=9.5, color="#444444")
     figure.set_figheight(figure.get_figheight() + 0.2 * len(above) + 0.17 * len(below))
     return figure

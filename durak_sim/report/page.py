@@ -1,7 +1,7 @@
 """What a study has to show, apart from how it is shown."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from durak_sim.wording import clipped, label
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 LONG_TABLE = 40
@@ -76,14 +77,42 @@ class Chart:
     kind: str  # a function of `figures`
     data: dict[str, Any]
     caption: str = ""
+    up_front: bool = False  # though it is not the page's first chart
 
-    def draw(self, strategies: Sequence[str], title: str | None = None) -> "Figure":
-        """`strategies` is every strategy of the report, in the order of their colours."""
+    def draw(self, strategies: Sequence[str], title: str | None = None, axes: "Axes | None" = None) -> "Figure":
+        """`strategies` is every strategy of the report, in the order of their colours. Given `axes` get no title."""
         from durak_sim.report import canvas, figures
 
         drawing: Callable[..., Figure] = getattr(figures, self.kind)
-        with canvas.usual_style():
-            return figures.framed(drawing(strategies, **self.data), title or self.title, self.caption)
+        aliases = aliases_of(strategies)
+        strategies, data, heading = _renamed([list(strategies), self.data, title or self.title], aliases)
+        if axes is None:
+            with canvas.usual_style():
+                return figures.framed(drawing(strategies, None, **data), heading, self.caption)
+        if title:
+            axes.set_title(figures.as_text(heading))
+        return drawing(strategies, axes, **data)
+
+
+def aliases_of(strategies: Sequence[str]) -> dict[str, str]:
+    """For those whose names the figures' font cannot write."""
+    if all(name.isascii() for name in strategies):
+        return {}
+    from durak_sim.report.canvas import writable
+
+    return {name: f"player {number}" for number, name in enumerate(strategies, 1) if writable(name) != name}
+
+
+def _renamed(value: Any, aliases: Mapping[str, str]) -> Any:
+    if not aliases:
+        return value
+    if isinstance(value, str):
+        return re.sub(
+            "|".join(map(re.escape, sorted(aliases, key=len, reverse=True))), lambda it: aliases[it[0]], value
+        )
+    if isinstance(value, dict):
+        return {_renamed(key, aliases): _renamed(item, aliases) for key, item in value.items()}
+    return [_renamed(item, aliases) for item in value] if isinstance(value, list) else value
 
 
 @dataclass
@@ -93,10 +122,13 @@ class Position:
     title: str
     text: str
     frame: dict[str, Any]
-    words: str  # the same for a terminal
     game: int | None = None  # its place among the page's games
     step: int = 1
     in_terminal: bool = True
+    in_page: bool = True
+    you: bool = False  # whether the reader is its player
+    worse: str = ""  # the moves to mark
+    better: str = ""
 
 
 @dataclass
@@ -113,6 +145,8 @@ class Page:
     strategies: list[str] = field(default_factory=list)
     positions: list[Position] = field(default_factory=list)
     games: list[Exhibit] = field(default_factory=list)
+    terms: str = ""  # what its first table's headings mean, for a reader of the HTML
+    opens_on: int | None = None  # the place of a game that comes before all else
     chart_last: bool = False  # its main chart follows its positions
     about_cards: bool = False  # whether its sentences and tables name cards
 

@@ -1,12 +1,12 @@
 """What `run` and `match` show: their estimates as a finding, tables and figures."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from durak_sim.records.frames import ORDINALS
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import NUMBER, PERCENT, interval, number
+from durak_sim.report.text import NUMBER, PERCENT, interval
 from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.wording import joined, label
 
@@ -122,23 +122,38 @@ class ScoreSheet:
     def charts(self) -> list[Chart]:
         strategies, unit = self.strategies, self.length_name
         winners = leaders({name: measures[self.outright].mean for name, measures in strategies.items()})
+        best = leaders({name: measures["score"].mean for name, measures in strategies.items()})
+        named = winners if best[0] in winners else best[:1]
         lightest = min(strategies, key=lambda name: strategies[name]["penalty"].mean)
-        rate = number(strategies[winners[0]][self.outright].mean, PERCENT)
-        share = f"each win {rate} of their" if winners[1:] else f"wins {rate} of its"
-        wins = f"{joined([label(name) for name in winners])} {share} {self.noun}"
+        rate = interval(strategies[named[0]][self.outright], PERCENT)
+        share = f"each win {rate} of their" if named[1:] else f"wins {rate} of its"
+        scores_best = "" if named is winners else " has the highest score, and"
+        wins = f"{joined([label(name) for name in named])}{scores_best} {share} {self.noun}"
         if self.matches:
             wins += " outright" if self.outright == "won" else ", if a shared win is split"
         points = (
             f"{label(lightest)} averages {interval(strategies[lightest]['penalty'], NUMBER)} penalty points {self.when}"
         )
-        first = f"The first attacker scores {number(self.seats[FIRST_ATTACKER]['score'].mean, PERCENT)}"
+        first = f"The first attacker scores {interval(self.seats[FIRST_ATTACKER]['score'], PERCENT)}"
         lasts = f"A {'match' if self.matches else 'round'} lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
         return [
             _dots("win-rates", wins, strategies, self.outright, None),
-            _bars("penalties", points, self.penalties, "penalty points", "share of hands"),
+            replace(_bars("penalties", points, self.penalties, "penalty points", "share of hands"), up_front=True),
             _dots("seats", first, self.seats, "score", 0.5),
             _bars("lengths", lasts, {"": self.lengths}, unit, f"share of {self.noun}"),
         ]
+
+    def terms(self) -> str:
+        if self.matches:
+            return (
+                "A score is the share of the other sides that end the match with more penalty points, and a tie "
+                "counts half. The fool rate is how often a player reaches the target, and the penalty is their "
+                "points at the end."
+            )
+        return (
+            "A score is the share of the other sides that go out later, and a tie counts half. The fool rate is how "
+            "often a player is left holding cards, and the penalty is the mean of the points for their place."
+        )
 
     def summary(self) -> str:
         unit, draws = self.length_name, interval(self.whole["draws"], PERCENT)

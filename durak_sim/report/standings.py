@@ -1,6 +1,6 @@
 """What `tournament` shows: a league as a finding, tables and figures."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -17,16 +17,20 @@ MOST_CYCLES_SHOWN = 5
 
 
 class Standings:
-    def __init__(self, league: League, names: Sequence[str], anchor: int | None) -> None:
+    def __init__(self, league: League, names: Sequence[str], anchor: int | None, opponents: Collection[int]) -> None:
+        """In a gauntlet the `opponents` are only the yardstick."""
         self.league, self.names, self.anchor = league, names, anchor
         self.labels = [label(name) for name in names]
         self.ranked = sorted(range(len(names)), key=lambda entrant: (-league.elo[entrant].mean, names[entrant]))
-        self.top = leaders({entrant: league.elo[entrant].mean for entrant in self.ranked})
+        self.rows = [entrant for entrant in self.ranked if entrant not in opponents] or self.ranked
+        self.columns = [entrant for entrant in self.ranked if entrant in opponents] or self.ranked
+        self.top = leaders({entrant: league.elo[entrant].mean for entrant in self.rows})
 
     @cached_property
     def highest(self) -> str:
         verb = "tie for" if self.top[1:] else "has"
-        return f"{joined([self.labels[entrant] for entrant in self.top])} {verb} the highest rating"
+        among = " of the entrants" if len(self.rows) < len(self.ranked) else ""
+        return f"{joined([self.labels[entrant] for entrant in self.top])} {verb} the highest rating{among}"
 
     @cached_property
     def really(self) -> str:
@@ -82,11 +86,16 @@ class Standings:
                 return "" if i == j else "–"
             return interval(score, PERCENT) + (" *" if league.beats[i, j] else "")
 
-        cells = [[f"{row} {self.labels[i]}", *(cell(i, j) for j in ranked)] for row, i in enumerate(ranked, 1)]
+        cells = [[f"{row} {self.labels[i]}", *(cell(i, j) for j in self.columns)] for row, i in enumerate(self.rows, 1)]
         headings = ["strategy", *(f"v {column}" for column in range(1, len(names) + 1))]
         long_headings = ["strategy", *(f"{column} {label(names[j], 20)}" for column, j in enumerate(ranked, 1))]
+        if self.columns != self.rows:
+            headings = long_headings = ["strategy", *(f"v {label(names[j], 20)}" for j in self.columns)]
+        ratings = Table("ratings", "Ratings", ladder, {"elo": WHOLE, "nash": PERCENT})
+        if not league.nash:
+            ratings.shown = Table("", "", ladder.drop(columns="nash"), {"elo": WHOLE}).cells()
         return [
-            Table("ratings", "Ratings", ladder, {"elo": WHOLE, "nash": PERCENT}),
+            ratings,
             Table(
                 "pairings",
                 "Each row's score against each column",
@@ -102,9 +111,11 @@ class Standings:
         order = [self.names[entrant] for entrant in self.ranked]
         axis = "Elo" if self.anchor is None else f"Elo above {self.labels[self.anchor]}"
         ratings = [self.league.elo[entrant] for entrant in self.ranked]
-        grid = np.where(self.league.played, self.league.means, np.nan)[np.ix_(self.ranked, self.ranked)]
+        grid = [[self.league.table[i][j] if i != j else None for j in self.columns] for i in self.rows]
         dots = {"names": order, "values": ratings, "axis": axis, "style": WHOLE, "even": 0, "spares_stragglers": True}
-        heat = {"rows": order, "columns": order, "scores": grid.tolist(), "across": "against", "down": "strategy"}
+        rows, columns = ([self.names[entrant] for entrant in side] for side in (self.rows, self.columns))
+        scores = [[score or (np.nan,) * 3 for score in row] for row in grid]
+        heat = {"rows": rows, "columns": columns, "scores": scores, "across": "against", "down": "strategy"}
         return [
             Chart("ratings", self.highest, "dots", dots),
             Chart("table", f"{self.labels[self.top[0]]} {self.really}", "heat", heat),
@@ -117,8 +128,8 @@ class Standings:
         ]
         if league.nash:
             notes.append("Nash is a strategy's share of the mix that no entrant beats, by the mean scores.")
-        else:
-            notes.append("A dash is a pairing that was not played. Nash needs every pairing.")
+        elif any(i != j and not league.played[i, j] for i in self.rows for j in self.columns):
+            notes.append("A dash is a pairing that was not played.")
         for ring in league.cycles[:MOST_CYCLES_SHOWN]:
             notes.append(f"Cycle: {' beats '.join(labels[entrant] for entrant in [*ring, ring[0]])}.")
         count = len(league.cycles)

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from durak_sim.records.drawing import table_in_lines
 from durak_sim.report.page import LONG_TABLE, Page
 from durak_sim.report.suits import RED, for_screen
 from durak_sim.wording import printable
@@ -62,15 +63,14 @@ def _write(page: Page, console: Console) -> None:
             ):
                 console.print("(too wide for this window; see --out or --json)")
                 continue
-            console.print(grid(headings, [list(map(text, row)) for row in rows[: 5 * LONG_TABLE]]))
+            console.print(grid(headings, [list(map(text, row)) for row in rows[: 5 * LONG_TABLE]], not table.prose))
             if len(rows) > 5 * LONG_TABLE:
                 console.print(f"and {len(rows) - 5 * LONG_TABLE:,} more rows; see --out or --json")
     for position in page.positions:
         if position.in_terminal:
             console.print()
-            console.print(
-                *filter(None, [text(position.title, "bold"), text(position.text), text(position.words)]), sep="\n"
-            )
+            drawn = (text(f"  {line}") for line in table_in_lines(position.frame, position.you))
+            console.print(*filter(None, [text(position.title, "bold"), text(position.text), *drawn]), sep="\n")
     for place, note in enumerate(page.notes):
         is_spec = max(map(len, note.split())) > 40  # it must stay on one line, to be copied
         console.print(text(note if place else f"\n{note}"), soft_wrap=is_spec)

@@ -18,24 +18,32 @@
   };
   const rank = (name) => (name[0] === "T" ? "10" : name[0]);
   const dressed = (text) => text.replace(/\b[2-9TJQKA][CDHS]\b/g, (name) => rank(name) + SIGNS[name[1]]);
-  const percent = (share) => `${(100 * share).toFixed(1)}%`;
+  const cardOf = (move) => (move ?? "").split(" ")[1];
+  const button = (text, label, action) => {
+    const node = Object.assign(make("button", "", text), { onclick: action, title: label });
+    node.setAttribute("aria-label", label);
+    return node;
+  };
 
-  function card(name, frame, more = "") {
+  function card(name, frame, more = "", tag = "span") {
     const kinds = ["card", "DH".includes(name[1]) ? "red" : "", name[1] === frame.trump[1] ? "trump" : "", more];
-    return make("span", kinds.join(" "), rank(name), make("i", "", SIGNS[name[1]]));
+    return make(tag, kinds.join(" "), rank(name), make("i", "", SIGNS[name[1]]));
   }
 
-  function hand(game, frame, seat, open) {
+  // `draw` makes a card of the hand that is asked, which may be marked or be a button.
+  function hand(game, frame, seat, near, open, draw) {
     const names = (open ? frame.hands : frame.known)[seat].split(" ").filter(Boolean);
-    const next = open && seat === frame.seat && frame.move ? frame.move.split(" ")[1] : "";
-    const cards = names.map((name) => card(name, frame, name === next ? "chosen" : ""));
+    const cards = names.map((name) => (open && seat === frame.seat ? draw(name) : card(name, frame)));
     while (cards.length < frame.counts[seat]) cards.push(make("span", "card back"));
-    const who = [`Seat ${seat}`, game.names[seat], frame.roles[seat]].filter(Boolean).join(" · ");
+    const called = game.you && seat === game.seat ? ["You"] : [`Seat ${seat}`, game.names[seat]];
+    const partner = frame.teams && seat !== near && seat % 2 === near % 2 && "partner";
+    const points = seat in game.points && `${game.points[seat]} point${game.points[seat] === 1 ? "" : "s"}`;
+    const who = [...called, partner, points, frame.roles[seat]].filter(Boolean).join(" · ");
     const size = names.length < cards.length ? ` (${cards.length})` : "";
     return make("div", seat === frame.seat ? "asked" : "", make("div", "who", who + size), make("div", "cards", ...cards));
   }
 
-  function felt(game, frame, view) {
+  function felt(game, frame, view, draw = (name) => card(name, frame)) {
     const players = frame.counts.length;
     const near = view === ALL_OPEN ? game.seat : view;
     const others = Array.from({ length: players - 1 }, (_, steps) => (near + steps + 1) % players);
@@ -43,12 +51,19 @@
     const counts = make("span", "", "Trump", make("br", ""), `Stock ${frame.stock}`, make("br", ""), `Discards ${frame.discards}`);
     const stock = make("div", "stock", card(frame.trump, frame, frame.stock ? "" : "gone"), counts);
     return make(
-      "div", "felt",
-      make("div", "seats", ...others.map((seat) => hand(game, frame, seat, view === ALL_OPEN))),
+      "div", players > 3 ? "felt crowded" : "felt",
+      make("div", "seats", ...others.map((seat) => hand(game, frame, seat, near, view === ALL_OPEN, draw))),
       make("div", "middle", make("div", "bout", ...pairs), stock),
-      hand(game, frame, near, true),
+      hand(game, frame, near, near, true, draw),
     );
   }
+
+  const marked = (frame, { worse, better } = {}) => (name) => {
+    const marks = better ? { [cardOf(worse)]: "worse", [cardOf(better)]: "better" } : { [cardOf(frame.move)]: "chosen" };
+    return card(name, frame, marks[name]);
+  };
+  const legend = ({ worse, better }) =>
+    make("p", "legend", make("span", "worse", dressed(worse)), " is worse than ", make("span", "better", dressed(better)));
 
   // The score of the best move at each decision of the analysed seat, with a drop at each mistake.
   function chances(game, step, go) {
@@ -56,14 +71,14 @@
     const y = (share) => 104 - 80 * share;
     const points = Object.entries(game.scores).map(([at, scored]) => ({ at: Number(at), ...scored }));
     const svg = shape("svg", { viewBox: "0 0 360 112", class: "chances", role: "img" });
-    svg.append(shape("text", { x: 0, y: 12 }, `Seat ${game.seat}'s chance of winning, with mistakes in orange`));
+    svg.append(shape("text", { x: 0, y: 12 }, `${game.you ? "Your" : `Seat ${game.seat}'s`} best score at each choice, with mistakes in orange`));
     for (const share of [0, 0.5, 1]) {
-      svg.append(shape("line", { x1: 40, x2: 350, y1: y(share), y2: y(share), stroke: "#ddd" }));
-      svg.append(shape("text", { x: 35, y: y(share) + 4, "text-anchor": "end", fill: "#555" }, `${100 * share}%`));
+      svg.append(shape("line", { x1: 40, x2: 350, y1: y(share), y2: y(share), stroke: "#8885" }));
+      svg.append(shape("text", { x: 35, y: y(share) + 4, "text-anchor": "end" }, `${100 * share}%`));
     }
-    svg.append(shape("line", { x1: x(step), x2: x(step), y1: y(1), y2: y(0), stroke: "#555", "stroke-dasharray": 3 }));
+    svg.append(shape("line", { x1: x(step), x2: x(step), y1: y(1), y2: y(0), stroke: "#888", "stroke-dasharray": 3 }));
     const line = points.map((point) => `${x(point.at)},${y(point.moves[0][1])}`).join(" ");
-    svg.append(shape("polyline", { points: line, fill: "none", stroke: "#0072b2", "stroke-width": 2 }));
+    svg.append(shape("polyline", { points: line, fill: "none", stroke: "#2a8fd0", "stroke-width": 2 }));
     for (const point of points.filter((one) => one.mistake)) {
       const played = y(point.moves.find(([move]) => move === game.frames[point.at - 1].move)[1]);
       svg.append(shape("line", { x1: x(point.at), x2: x(point.at), y1: y(point.moves[0][1]), y2: played, stroke: "#d55e00" }));
@@ -78,67 +93,144 @@
   }
 
   function scoresOf(scored, frame) {
-    const row = ([move, mean, low, high]) => {
+    const row = ([move, , score]) => {
       const played = move === frame.move;
-      const remark = played ? (scored.mistake ? "played: a mistake" : "played") : "";
-      const score = low === high ? [percent(mean)] : [`${percent(mean)} `, make("small", "", `±${(50 * (high - low)).toFixed(1)}`)];
-      const cells = [make("td", "", dressed(move)), make("td", "", ...score), make("td", "", remark)];
+      const remark = played ? (scored.mistake ? "played: a mistake" : "played") : move === scored.better ? "better" : "";
+      const cells = [dressed(move), score, remark].map((text) => make("td", "", text));
       return make("tr", played && scored.mistake ? "mistake" : "", ...cells);
     };
     const headings = make("tr", "", ...["move", "score", ""].map((text) => make("th", "", text)));
     return make("table", "scores", headings, ...scored.moves.map(row));
   }
 
+  function movesOf(game, step, go) {
+    const one = (frame, at) => {
+      const node = button(`${at}. ${dressed(frame.move)}`, `Step ${at}`, () => go(at));
+      node.className = [game.scores[at]?.mistake ? "mistake" : "", at === step ? "current" : ""].join(" ");
+      return node;
+    };
+    const own = game.frames.flatMap((frame, place) => (frame.seat === game.seat && frame.move ? [one(frame, place + 1)] : []));
+    return make("div", "moves", ...own);
+  }
+
+  // Each mistake of every game, without its answer.
+  function tryAgain(root, games, leave) {
+    const tasks = games.flatMap((game, place) =>
+      Object.entries(game.scores).filter(([, scored]) => scored.mistake).map(([at, scored]) => ({ game, place, at: Number(at), scored })));
+    function show(number) {
+      const { game, place, at, scored } = tasks[number];
+      const frame = game.frames[at - 1];
+      const reply = make("p", "reply");
+      reply.setAttribute("aria-live", "polite");
+      const attempt = ([move, mean, score]) => () => {
+        const best = scored.moves.find(([name]) => name === scored.better)[1];
+        const remark = move === frame.move ? "That is what you played." : best - mean < 0.02 ? "Well found." : "There is a better move.";
+        reply.replaceChildren(dressed(`${move} scores ${score}. `), make("b", "", remark));
+      };
+      const byCard = (name) => scored.moves.find(([move]) => cardOf(move) === name);
+      const draw = (name) => (byCard(name) ? Object.assign(card(name, frame, "", "button"), { onclick: attempt(byCard(name)) }) : card(name, frame, "idle"));
+      // Moves that a click on a card cannot tell apart get buttons, in an order that gives nothing away.
+      const needsButton = ([move]) => !cardOf(move) || scored.moves.filter(([other]) => cardOf(other) === cardOf(move)).length > 1;
+      const others = scored.moves.filter(needsButton).sort(([one], [other]) => one.localeCompare(other));
+      const controls = [button("Show the answer", "Show the answer", () => leave(place, at)), button("Stop", "Stop", () => leave())];
+      if (tasks[1]) controls.unshift(button("Next", "Next position", () => show((number + 1) % tasks.length)));
+      root.dataset.task = number;
+      root.replaceChildren(
+        make("p", "said", make("b", "", `${number + 1} of ${tasks.length}. `), dressed(`${frame.now} Find the best move.`)),
+        felt(game, frame, game.seat, draw),
+        make("div", "controls", ...others.map((row) => button(dressed(row[0]), row[0], attempt(row)))),
+        reply,
+        make("div", "controls", ...controls),
+      );
+    }
+    show((Number(root.dataset.task ?? -1) + 1) % tasks.length);
+  }
+
   function start(root) {
     const games = JSON.parse(root.dataset.games);
-    const menu = (label, choices) => {
-      const node = make("select", "", ...choices.map(([value, text]) => new Option(text, value)));
+    const menu = (label, action) => {
+      const node = Object.assign(make("select", ""), { onchange: () => (action(), root.focus({ preventScroll: true })) });
       node.setAttribute("aria-label", label);
       return node;
     };
-    const button = (text, label, action) => {
-      const node = Object.assign(make("button", "", text), { onclick: action, title: label });
-      node.setAttribute("aria-label", label);
-      return node;
-    };
-    let game, step;
-    const which = menu("Game", games.map((one, place) => [place, one.title]));
-    const seats = games[0].frames[0].counts.map((_, seat) => [seat, `As seat ${seat} sees it`]);
-    const view = menu("View", [...seats, [ALL_OPEN, "All hands open"]]);
+    // `from` is the step at which a continuation has branched off, if one is being shown.
+    let game, step, from, height;
+    const frames = () => (from ? game.scores[from].then : game.frames);
+    const which = menu("Game", () => open(Number(which.value)));
+    which.append(...games.map((one, place) => new Option(one.title, place)));
+    const view = menu("View", () => branch(0, from || step));
     const slider = Object.assign(make("input", ""), { type: "range", min: 1, oninput: () => go(Number(slider.value)) });
     slider.setAttribute("aria-label", "Step");
     const back = [button("«", "First step", () => go(1)), button("‹", "Previous step", () => go(step - 1))];
     const on = [button("›", "Next step", () => go(step + 1)), button("»", "Last step", () => go(Infinity))];
-    const mistakes = () => Object.keys(game.scores).map(Number).filter((at) => game.scores[at].mistake);
-    const toMistake = button("Next mistake", "Next mistake", () => go(mistakes().find((at) => at > step) ?? mistakes()[0]));
-    const stage = make("div", "");
+    const mistakes = (one) => Object.keys(one.scores).map(Number).filter((at) => one.scores[at].mistake);
+    const nextMistake = () => branch(0, mistakes(game).find((at) => at > (from || step)) ?? mistakes(game)[0]);
+    const toMistake = button("Next mistake", "Next mistake", nextMistake);
+    const again = button("Try again", "Try again", () => {
+      root.parentElement.classList.add("trying");
+      tryAgain(root, games, (place, at) => (assemble(), place === undefined || open(place, at)));
+    });
+    const board = make("div", "");
+    const below = make("div", "");
+
+    function assemble() {
+      root.parentElement.classList.remove("trying");
+      const steps = make("div", "controls", ...back, slider, ...on);
+      root.replaceChildren(make("div", "controls", which, toMistake, again), board, steps, below, make("div", "controls", view));
+    }
+
+    function caption(frame, seen) {
+      const next = frame.move && seen ? ` The move is ${frame.move}.` : "";
+      const heading = from ? "One way it could go on, with the hidden cards guessed. " : frame.move || frame.seat !== null ? `Step ${step}. ` : "";
+      const before = frame.before && make("span", "quiet", dressed(`${from ? "" : `Step ${step - 1}. `}${frame.before}`), make("br", ""));
+      const said = make("p", "said", before, make("b", "", heading), dressed(frame.now + next));
+      said.setAttribute("aria-live", "polite");
+      return said;
+    }
 
     function go(wanted) {
-      step = Math.min(Math.max(wanted, 1), game.frames.length);
-      const frame = game.frames[step - 1];
-      const scored = game.scores[step];
-      slider.value = root.dataset.step = step;
+      step = Math.min(Math.max(wanted, 1), frames().length);
+      const frame = frames()[step - 1];
+      const seat = Number(view.value);
+      const sees = (whose) => seat === whose || seat === ALL_OPEN;
+      const marks = from || !sees(frame.seat) ? undefined : game.marks[step];
+      const scored = from || !sees(game.seat) ? undefined : game.scores[step];
+      [slider.max, slider.value, root.dataset.step] = [frames().length, step, from || step];
       for (const node of back) node.disabled = step === 1;
-      for (const node of on) node.disabled = step === game.frames.length;
-      const said = make("p", "said", make("b", "", `Step ${step}. `), dressed(`${frame.before} ${frame.now}`));
-      said.setAttribute("aria-live", "polite");
-      stage.replaceChildren(felt(game, frame, Number(view.value)), said);
-      if (Object.keys(game.scores).length > 1) stage.append(chances(game, step, go));
-      if (scored) stage.append(scoresOf(scored, frame));
+      for (const node of on) node.disabled = step === frames().length;
+      board.replaceChildren(felt(game, frame, seat, marked(frame, marks)));
+      board.firstChild.style.minHeight = `${height}px`;
+      below.replaceChildren(caption(frame, sees(frame.seat) && !scored?.told));
+      if (marks) below.append(legend(marks));
+      if (scored?.told) below.append(make("p", "told", make("b", "mistake", `${scored.grade}. `), dressed(scored.told)));
+      if (scored?.then) below.append(button(dressed(`See how ${scored.better} goes on`), "See how it goes on", () => branch(step, 1)));
+      if (from) below.append(button("Back to the game", "Back to the game", () => branch(0, from)));
+      if (from || !sees(game.seat)) return;
+      if (scored) below.append(scoresOf(scored, frame));
+      if (Object.keys(game.scores).length) below.append(movesOf(game, step, go));
+      if (Object.keys(game.scores).length > 1) below.append(chances(game, step, go));
+    }
+
+    // The board keeps the height of its tallest frame, so that the buttons under it keep still.
+    function branch(off, at) {
+      from = off;
+      board.replaceChildren(...frames().map((frame) => felt(game, frame, Number(view.value))));
+      height = Math.max(...[...board.children].map((node) => node.getBoundingClientRect().height));
+      go(at);
     }
 
     function open(place, at) {
+      const allOpen = Number(view.value) === ALL_OPEN;
       game = games[place];
-      [which.value, slider.max, toMistake.hidden] = [place, game.frames.length, !mistakes().length];
-      if (Number(view.value) !== ALL_OPEN) view.value = game.seat;
-      go(at ?? game.step);
+      const seen = (seat) => (game.you && seat === game.seat ? "As you see it" : `As seat ${seat} sees it`);
+      view.replaceChildren(...game.frames[0].counts.map((_, seat) => new Option(seen(seat), seat)), new Option("All hands open", ALL_OPEN));
+      [which.value, view.value, toMistake.hidden] = [place, allOpen ? ALL_OPEN : game.seat, !mistakes(game).length];
+      branch(0, at ?? game.step);
     }
 
     which.hidden = games.length === 1;
-    which.onchange = () => open(Number(which.value));
-    view.onchange = () => go(step);
+    again.hidden = !games.some((one) => one.you && mistakes(one).length);
     root.tabIndex = 0;
-    root.append(make("div", "controls", which, view, toMistake), make("div", "controls", ...back, slider, ...on), stage);
     for (const link of root.parentElement.querySelectorAll("button[data-game]")) {
       link.hidden = false;
       link.onclick = () => {
@@ -147,8 +239,9 @@
         root.scrollIntoView();
       };
     }
-    open(0);
-    viewers.push({ root, move: (steps) => go(step + steps) });
+    assemble();
+    open(Number(root.dataset.first));
+    viewers.push({ root, move: (steps) => board.isConnected && go(step + steps) });
   }
 
   document.querySelectorAll(".durak .viewer:empty").forEach(start);

@@ -123,6 +123,26 @@ def length(deals: int, total: int, squares: int, games: int, shortest: int, long
     return estimate(moments.mean, max(centre - half, 1), centre + half)
 
 
+def mean_of_losses(games: Sequence[Sequence[float]]) -> Estimate:
+    """A mean of numbers that are mostly near 0 and now and then large. Their variance is taken to grow with it.
+
+    Those of one game may hang together, so the variance is that between games where that is the larger.
+    """
+    losses = [loss for game in games for loss in game]
+    if len(losses) < 2:
+        return estimate(max(math.fsum(losses), 0), 0, 1)
+    count, played = len(losses), [game for game in games if game]
+    mean = math.fsum(losses) / count
+    variance = math.fsum((loss - mean) ** 2 for loss in losses) / (count - 1) / count
+    if len(played) > 1:
+        spread = math.fsum((math.fsum(game) - mean * len(game)) ** 2 for game in played)
+        variance = max(variance, spread / count**2 * len(played) / (len(played) - 1))
+    mean, allowance = max(mean, 0), quantile(count - 1) ** 2 * variance
+    weight = allowance / max(mean, math.sqrt(variance)) if variance else unseen(count)
+    centre, half = mean + weight / 2, math.sqrt(weight * mean + weight * weight / 4)
+    return estimate(mean, max(centre - half, 0), min(centre + half, 1))
+
+
 class Batches:
     """Blocks of deals as independent batches, for figures that mix several tallies or several jobs."""
 

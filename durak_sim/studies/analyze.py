@@ -14,7 +14,7 @@ from durak_sim.errors import InputError
 from durak_sim.files import user_path
 from durak_sim.jobs.job import Playouts
 from durak_sim.jobs.ledger import Books
-from durak_sim.notation import face, parse_suit
+from durak_sim.notation import parse_suit
 from durak_sim.records.frames import Exhibit, asking, frame_of_game
 from durak_sim.records.reading import parse_record
 from durak_sim.records.sources import nth_game, which_game
@@ -23,11 +23,11 @@ from durak_sim.records.typed_position import typed_game
 from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.suits import dressed
 from durak_sim.report.text import PERCENT, POINTS, interval, span
-from durak_sim.rules import Rules, make_rules
+from durak_sim.rules import Rules
 from durak_sim.stats.estimates import Estimate, estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.decisions import Decision, decisions_in
+from durak_sim.studies.decisions import Decision, check_same_rules, decisions_in
 from durak_sim.studies.options import RECORDED, AnalyzeOptions, read_specs
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Request, Study
@@ -45,13 +45,6 @@ class AnalyzeResult(Result):
     exact: bool
     moves: pd.DataFrame | None
     mistakes: pd.DataFrame | None
-
-
-def _same_rules(recorded: Rules, options: AnalyzeOptions, given: Collection[str], folder: Path) -> None:
-    """A record brings its own rules, so flags may only repeat them."""
-    asked = make_rules(options.rules if "rules" in given else recorded, options.set, folder)
-    if asked != recorded:
-        raise InputError(f"the game was played under {recorded}, not {asked}. Leave out --rules and --set.")
 
 
 class Analyze(Study[AnalyzeOptions]):
@@ -78,7 +71,7 @@ class Analyze(Study[AnalyzeOptions]):
         number, line, games = interruptibly(lambda: nth_game(path, options.game))
         try:
             record = parse_record(line)
-            _same_rules(record.rules, options, given, folder)
+            check_same_rules(record.rules, options, given, folder)
             record.warn_of_slips(f"{options.file}, line {number}")
             line = interruptibly(lambda: as_the_engine_plays_it(line, f"{options.file}, line {number}"))
             decisions_in(parse_record(line), options.seat, options.step)
@@ -169,13 +162,10 @@ class Analyze(Study[AnalyzeOptions]):
         return [decision.name(decision.moves[index]) for index in level]
 
     def position(self, decision: Decision, title: str, text: str) -> Position:
-        frame, words = frame_of_game(decision.game), str(decision)
+        frame = frame_of_game(decision.game)
         if parse_suit(self.options.trump) is not None:
-            frame["trump"], words = (
-                f"?{frame['trump'][1]}",
-                words.replace(f"trump {frame['trump']}", f"trump {face(frame['trump'])[-1]}"),
-            )
-        return Position(title, text, frame, words, 0 if self.options.line else None, decision.step or 1)
+            frame["trump"] = f"?{frame['trump'][1]}"
+        return Position(title, text, frame, 0 if self.options.line else None, decision.step or 1)
 
     def data(self, **keys: Any) -> dict[str, Any]:
         games = self.options.games_in_file
@@ -187,7 +177,7 @@ class Analyze(Study[AnalyzeOptions]):
         """Adds the game, with each scored step's moves and whether the one played was a mistake."""
         scores = {
             str(at): {
-                "moves": [[row["move"], *(round(end, 5) for end in row["score"])] for row in moves],
+                "moves": [[row["move"], *row["score"]] for row in moves],
                 "mistake": wrong,
             }
             for at, (moves, wrong) in scored.items()
@@ -273,10 +263,8 @@ class Analyze(Study[AnalyzeOptions]):
             costliest = f"The costliest mistake of seat {self.seat} was at step {worst[0]['step']}."
             finding = f"{costliest} It chose {instead(worst[0])}"
         names = [f"Step {row['step']}: {row['played']} instead of {row['better']}" for row in worst]
-        dots = {
-            "names": list(map(dressed, names)) or ["none"],
-            "values": [row["cost"] for row in worst] or [Estimate(0, 0, 0)],
-        }
+        dots: dict[str, Any] = {"names": list(map(dressed, names)), "values": [row["cost"] for row in worst]}
+        dots |= {"axis": "cost, in points", "style": POINTS, "even": 0}
         shown = (
             ["mistake", "cost"],
             [[name, interval(row["cost"], POINTS)] for name, row in zip(names, worst, strict=True)],
@@ -286,7 +274,7 @@ class Analyze(Study[AnalyzeOptions]):
         )
         parts: list[Table | Chart | Position | str] = [
             Table("mistakes", "The costliest mistakes, in points of score", frame.head(MOST_MISTAKES), shown=shown),
-            Chart("mistakes", title, "dots", dots | {"axis": "cost, in points", "style": POINTS, "even": 0}),
+            *([Chart("mistakes", title, "dots", dots)] if worst else []),
             f"{len(found)} of {plural(len(self.decisions), 'choice')} had a clearly better move; "
             "--step N scores all of its moves.",
             self.method(all_exact),
@@ -295,7 +283,8 @@ class Analyze(Study[AnalyzeOptions]):
             position = self.position(
                 at_step[row["step"]], f"Step {row['step']}, in bout {row['bout']}", f"It chose {instead(row)}"
             )
-            position.in_terminal, row["position"] = place < MOST_MISTAKES, position.words
+            position.in_terminal, position.worse, position.better = place < MOST_MISTAKES, row["played"], row["better"]
+            row["position"] = str(at_step[row["step"]])
             parts.append(position)
         data = self.data(seat=self.seat, exact=all_exact, decisions=len(self.decisions), mistakes=found)
         page = self.page(f"The mistakes of seat {self.seat}", finding, self.size(books), parts)

@@ -121,13 +121,14 @@ class Compare(Study[CompareOptions]):
             finding = f"{claim}: {a} scores {span(size, POINTS, f' points {more}')}."
         frame = frame_of({"games": look.games, "difference": look.difference} for look in looks)
         shown = [look for look in looks if look.games * 32 >= games]
-        series = {self.entrants[0].name: ([look.games for look in shown], [look.difference for look in shown])}
+        factor, shift = (1, 0.5) if not third else (1 if difference.mean >= 0 else -1, 0)  # as the finding has it
+        values = [look.difference.scaled(factor, shift) for look in shown]
         lines = {
-            "series": series,
+            "series": {self.entrants[0].name: ([look.games for look in shown], values)},
             "across": "games",
-            "up": "lead, in points" if third else "points above 50%",
-            "even": 0,
-            "style": POINTS,
+            "up": f"points {more}" if third else "score",
+            "even": shift,
+            "style": POINTS if third else PERCENT,
         }
         parts: list[Table | Chart | str] = [
             Table(

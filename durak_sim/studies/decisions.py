@@ -1,7 +1,9 @@
 """The decisions that `analyze` is asked about: those of a record, or one typed as a player knows it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from durak_sim.background import interruptibly
@@ -13,9 +15,11 @@ from durak_sim.lookahead.worlds import play
 from durak_sim.notation import Move, move_name
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import check, walk
+from durak_sim.rules import Rules, make_rules
+from durak_sim.studies.options import Options
 from durak_sim.views.view import snapshot
 
-SOLVER_NODES = 10_000_000  # for each move
+SOLVER_NODES = 20_000, 400_000, 10_000_000  # for each move; a small budget is tried first, as it needs less memory
 
 
 @dataclass
@@ -44,10 +48,11 @@ class Decision:
             return None
 
         def after(move: Move) -> Any:
-            return interruptibly(lambda: solve(play(game.words, move), game.seat, SOLVER_NODES))
+            tries = (solve(play(game.words, move), game.seat, nodes) for nodes in SOLVER_NODES)
+            return interruptibly(lambda: next((solution for solution in tries if solution.exact), None))
 
         for solution in map(after, self.moves):
-            if not solution.exact:
+            if solution is None:
                 return None
             scores.append(solution.score)
         return scores
@@ -73,7 +78,11 @@ def decisions_in(record: Record, seat: int | None, step: int | None) -> tuple[in
         decisions = [
             Decision(game, number, move) for number, (game, move) in steps if move is not None and game.seat == seat
         ]
-        return seat, [decision for decision in decisions if len(decision.moves) > 1], True
+        return (
+            seat,
+            [decision for decision in decisions if len(decision.moves) > 1 and decision.step not in record.unfaced],
+            True,
+        )
     wanted = step or len(record.steps) + 1
     decision = next(Decision(game, number, move) for number, (game, move) in steps if number == wanted)
     if seat not in (None, decision.game.seat):
@@ -82,3 +91,10 @@ def decisions_in(record: Record, seat: int | None, step: int | None) -> tuple[in
             + (" Leave out --seat." if record.viewer is None else "")
         )
     return decision.game.seat, [decision], False
+
+
+def check_same_rules(recorded: Rules, options: Options, given: Collection[str], folder: Path) -> None:
+    """A record brings its own rules, so flags may only repeat them."""
+    asked = make_rules(options.rules if "rules" in given else recorded, options.set, folder)
+    if asked != recorded:
+        raise InputError(f"the game was played under {recorded}, not {asked}. Leave out --rules and --set.")

@@ -98,10 +98,11 @@ def report_parts(data: Json, frames: Sequence[dict[str, Any]]) -> list[Table | C
             f"Here the move is {example['played']}. Without the line it would be {example['otherwise']}, which scores "
             f"{span(example['gain'], POINTS, ' points less')}.",
             frame,
-            example["position"],
             place,
             example["step"],
             in_terminal=False,
+            worse=example["otherwise"],
+            better=example["played"],
         )
         for place, (example, frame) in enumerate(zip(data["examples"], frames, strict=True))
     ]

@@ -155,6 +155,7 @@ class LineUp(Study[Any]):
         title, size = " v ".join(map(label, self.names)), f"{self.count(totals.games)} on {deals}"
         first = sheet.strategies[self.names[0]] if len(groups) > 1 else sheet.seats[FIRST_ATTACKER]
         page = self.page(title, sheet.finding(), size, parts)
+        page[0].terms = sheet.terms()
         return LineUpResult(data, page, self.headline("score", first["score"], totals.games))
 
     def other_orders(self, job: Job) -> str:

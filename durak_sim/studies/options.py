@@ -90,7 +90,7 @@ class Options:
     unstored: ClassVar[tuple[str, ...]] = ("strategies", "against", "rules", "set", "record", "policy", "by", "unseen")
 
     strategies: Specs = field(default_factory=list)
-    rules: Annotated[Any, Flag("PRESET|FILE.toml", "teams, classic, duel or transfer, or a file.")] = "teams"
+    rules: Annotated[Any, Flag("PRESET|FILE.toml", "teams, classic, duel, online or transfer, or a file.")] = "teams"
     set: Annotated[
         dict[Any, Any], Reader(_assignments), Flag("OPTION=VALUE", "Change a rule option; may be repeated.")
     ] = field(default_factory=dict)
@@ -259,6 +259,19 @@ class AnalyzeOptions(Options):
     ] = None
     line: str = ""  # the game as it was read from `file`
     games_in_file: int = 0
+
+
+@dataclass(frozen=True)
+class CoachOptions(Options):
+    """Go through your games, and find your mistakes and your habits."""
+
+    kind = "coach"
+    files: Annotated[list[str], Reader(lambda value: list(map(_file, listed(value))))] = field(default_factory=list)
+    seat: Annotated[Seat | None, Flag("S", "Yours, in records. Default: 0. A transcript has its own.")] = None
+    samples: Annotated[
+        Annotated[int, between(50, 10**6)], Flag("N", "The most guesses at the hidden cards for one move.")
+    ] = 2_000
+    read: list[dict[str, Any]] = field(default_factory=list)  # the games, as they were read from `files`
 
 
 @dataclass(frozen=True)

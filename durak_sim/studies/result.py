@@ -14,6 +14,7 @@ from durak_sim.stats.frames import plain
 from durak_sim.wording import joined, label, plural
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -51,15 +52,15 @@ class Result:
         """The object that --json prints."""
         return plain(copy.deepcopy(self._data))
 
-    def plot(self, name: str | None = None, *, title: str | None = None) -> "Figure":
-        """The main figure, or the one whose PNG file has this name."""
+    def plot(self, name: str | None = None, *, title: str | None = None, ax: "Axes | None" = None) -> "Figure":
+        """The main figure, or the one whose PNG file has this name. In your own `ax` it has no headline or footer."""
         charts = {chart.name: chart for page in reversed(self._pages) for chart in page.charts}
         if name is not None and name not in charts:
             raise unknown("figure", name, charts)
         if not charts:
-            raise InputError("there is no figure yet, since too little has been played.")
+            raise InputError("this result has no figure, since it has nothing to draw.")
         main = next(chart for page in self._pages for chart in page.charts)
-        return (charts[name] if name else main).draw(strategies_of(self._pages), title)
+        return (charts[name] if name else main).draw(strategies_of(self._pages), title, ax)
 
     def _marked_unfinished(self, progress: str) -> Self:
         self._data["unfinished"], self._headline = True, None

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from durak_sim.engine.reviewed import leak_of
-from durak_sim.engine.tally_layout import LEAKS, STAGES
+from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS, STAGES
 from durak_sim.errors import InputError
 from durak_sim.game.state import GameState
 from durak_sim.jobs.job import Job
@@ -40,7 +40,6 @@ from durak_sim.views.view import snapshot
 from durak_sim.wording import label
 
 MOST_LEAKS_SHOWN, LEAKS_WITH_EXAMPLES, EXAMPLES = 10, 5, 2
-LEAK_KEYS = ("stage", "phase", "played", "better")
 
 
 @dataclass(repr=False, eq=False)
@@ -194,9 +193,10 @@ class Review(Study[ReviewOptions]):
                 f"In game {example['game']} it chose {example['played']}, but {example['better']} scores "
                 f"{span(example['cost'], POINTS, ' points more')}.",
                 frames[place],
-                example["position"],
                 place,
                 example["step"],
+                worse=example["played"],
+                better=example["better"],
                 in_terminal=place == 0 or example["leak"] != found[place - 1]["leak"],
             )
             for place, example in enumerate(found)
@@ -226,7 +226,7 @@ class Review(Study[ReviewOptions]):
         )
         every = frame_of(leaks).reindex(columns=columns)
         by_stage = frame_of({"stage": stage, "cost": cost} for stage, cost in stages.items())
-        dots = {"names": words[:MOST_LEAKS_SHOWN] or ["none"], "values": [row["cost"] for row in largest] or [gap]}
+        dots = {"names": words[:MOST_LEAKS_SHOWN], "values": [row["cost"] for row in largest]}
         title = (
             f"The largest leak of {player} costs {_points(leaks[0]['cost'].mean)} points"
             if leaks
@@ -242,7 +242,9 @@ class Review(Study[ReviewOptions]):
             *_when_table(words, leaks),
             Table("stages", "By the stage of the round, in points", by_stage, {"cost": POINTS}, up_front=True),
             Table("leaks", "Every leak", every, in_terminal=False, shown=(headings, rows)),
-            Chart("leaks", title, "dots", dots | {"axis": "cost, in points", "style": POINTS, "even": 0}),
+            Chart("leaks", title, "dots", dots | {"axis": "cost, in points", "style": POINTS, "even": 0})
+            if leaks
+            else "",
             f"Against {opponent}, {player} scores {span(score, PERCENT)}, and {reference} would score "
             f"{span(in_its_place, PERCENT)} on the same deals. A point is a hundredth of a score.",
             f"The leaks add up to {'the part of ' if self.options.where else ''}that gap"

@@ -32,7 +32,7 @@ from durak_sim.values import checked, keyed, typed
 from durak_sim.wording import plural
 
 MAX_ENTRANTS, MAX_POOL = 100, 16
-SAMPLE_GAMES, LONGEST_SAMPLE = 3, 600  # the second in steps
+SAMPLE_GAMES, MOST_ROUNDS, LONGEST_SAMPLE = 3, 40, 600  # the last in steps
 
 
 class Request(NamedTuple):
@@ -140,10 +140,10 @@ class Study(Generic[Declared]):
         """After play, while the players are at hand."""
 
     def keep_sample_games(self, job: Job, games: int, coordinator: Coordinator) -> None:
-        """The first few, as they come. A match shows its first rounds."""
+        """The first few, as they come. Of matches, the first is shown round by round."""
         lines = Recorder(job, coordinator).play(range(1, 1 + min(1 if job.matches else SAMPLE_GAMES, games)))
         self.exhibits = {"games": []}
-        for line in lines[:SAMPLE_GAMES]:
+        for line in lines[:MOST_ROUNDS]:
             about = json.loads(line)
             if len(about["steps"]) <= LONGEST_SAMPLE:
                 title = f"Match 1, round {about['round']}" if job.matches else f"Game {about['game']}"

@@ -13,7 +13,7 @@ from durak_sim.errors import InputError, unknown
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Books
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, interval, number
+from durak_sim.report.text import PERCENT, POINTS, interval
 from durak_sim.rules import Rules, make_rules
 from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.stats.frames import MISSING, frame_of
@@ -128,7 +128,7 @@ class Sweep(Study[SweepOptions]):
         *outer, (name, values) = self.options.vary.items()
         if outer:
             rows = [", ".join(map(typed, row)) for row in product(*(axis for _, axis in outer))]
-            grid = [[score.mean for score in scores[row :: len(values)]] for row in range(len(values))]
+            grid = [scores[row :: len(values)] for row in range(len(values))]
             data = {"rows": rows, "columns": list(map(typed, values)), "scores": list(zip(*grid, strict=True))}
             return Chart(
                 "cells", title, "heat", data | {"across": name, "down": ", ".join(axis_name for axis_name, _ in outer)}
@@ -165,9 +165,9 @@ class Sweep(Study[SweepOptions]):
             | {name: cell[name] or MISSING for name in STYLES}
             for (values, _), cell in zip(self.cells, cells, strict=True)
         )
-        best = f"{number(scores[highest[0]].mean, PERCENT)}, {where(highest)}"
+        best = f"{interval(scores[highest[0]], PERCENT)}, {where(highest)}"
         parts: list[Table | Chart | str] = [
-            Table("cells", f"The score of {a}", frame, STYLES),
+            Table("cells", f"The score of {a}", frame, STYLES, up_front=len(cells) <= 100),
             self.chart(f"The highest score of {a} against {b} is {best}", scores),
             "A score's interval is for its cell alone; the best of many cells looks a little better than it is.",
             "The difference is from the best cell on the same deals, in points. Those intervals hold together, "

@@ -144,7 +144,8 @@ class Tournament(Study[TournamentOptions]):
         }
         anchor = None if self.anchor is None else rated.index(self.anchor)
         league = League(len(names), played, anchor)
-        shown = Standings(league, names, anchor)
+        opponents = {entrant.name for entrant in self.against} - {entrant.name for entrant in self.entrants}
+        shown = Standings(league, names, anchor, [place for place, name in enumerate(names) if name in opponents])
         ratings: list[dict[str, Any]] = [
             {"name": name, "elo": elo, "nash": league.nash and league.nash[entrant], "open": _open_ends(elo)}
             for entrant, (name, elo) in enumerate(zip(names, league.elo, strict=True))

@@ -142,8 +142,12 @@ class Tune(Study[TuneOptions]):
         trial = self.request("", 0, [start], self.options.games).job
         path = [Totals(trial, books[name].blocks).scores().share() for name in labels]
         frame = frame_of({"generation": generation, "score": value} for generation, value in enumerate(path))
-        lines = {"series": {start.name: (range(len(path)), path)}, "across": "generation", "up": "score of the centre"}
-        table = Table("curve", "Score by generation", frame, {"score": PERCENT}, in_terminal=False)
+        lines = {
+            "series": {start.name: (range(len(path)), path)},
+            "across": "generations done",
+            "up": "score of the centre",
+        }
+        table = Table("curve", "The score after so many generations", frame, {"score": PERCENT}, in_terminal=False)
         return table, Chart("curve", title, "lines", lines)
 
     def so_far(self, books: Books) -> TuneResult | None:

@@ -11,12 +11,14 @@ from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike
 from durak_sim.studies.ablate import AblateResult
 from durak_sim.studies.analyze import AnalyzeResult
+from durak_sim.studies.coaching import CoachResult
 from durak_sim.studies.compare import CompareResult
 from durak_sim.studies.discovered import DiscoverResult
 from durak_sim.studies.line_up import LineUpResult
 from durak_sim.studies.options import (
     AblateOptions,
     AnalyzeOptions,
+    CoachOptions,
     CompareOptions,
     DiscoverOptions,
     MatchOptions,
@@ -76,7 +78,7 @@ WHERE_HELP = {
 PLAYER_HELP = 'A player is a spec such as "taker:until_stock=4" or "mine.py", a @strategy function or a Bot class.'
 # In Python these take more than a command line can give.
 PYTHON_HELP = {
-    "rules": 'teams, classic, duel or transfer; a TOML file; or a dict such as {"preset": "duel", "deck": 24}.',
+    "rules": 'teams, classic, duel, online or transfer; a TOML file; or a dict such as {"preset": "duel", "deck": 24}.',
     "vary": 'The values of each parameter or rule option, such as {"deck": [24, 36], "until_stock": "0..12"}.',
     "known": 'For a seat, the cards that it is known to hold, such as {1: "8C"}.',
 }
@@ -389,6 +391,28 @@ def analyze(
         step=step,
         seat=seat,
         samples=samples,
+    )
+
+
+@_documented(CoachOptions)
+def coach(
+    *files: StrPath | Sequence[StrPath],
+    seat: int | None = None,
+    samples: Amount = CoachOptions.samples,
+    **shared: Unpack[Shared],
+) -> CoachResult:
+    """Goes through every game in some files, and gives a player's error rate, habits and mistakes.
+
+    Args:
+        files: Records and transcripts.
+
+    >>> _ = run("lowest", "champion", rules="duel", games=1, record="mine.jsonl")
+    >>> result = coach("mine.jsonl", samples=200)
+    >>> result.error_rate.low > 0, result.mistakes.grade[0]
+    (True, 'blunder')
+    """
+    return _study(
+        "coach", [], shared, files=[one for group in files for one in listed(group)], seat=seat, samples=samples
     )
 
 

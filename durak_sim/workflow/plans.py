@@ -113,6 +113,8 @@ def _defaults(top: Mapping[str, Any], kind: str, chosen: Mapping[str, Any]) -> d
         passed_over |= {"rules", "set"} if chosen.get("file", top.get("file")) else set(RECORDED)
         passed_over.add("on_fault")
         passed_over |= {"strategies"} if "policy" in top else set()
+    if kind == "coach":
+        passed_over |= {"rules", "set", "on_fault", "strategies", "samples"}
     if kind == "discover":
         passed_over |= {"on_fault", "games"}  # a default that suits a run would make each step far too long
     if kind == "tournament":  # there it is meant for `compare` and `tune`, and would make a league a gauntlet
@@ -148,7 +150,7 @@ def read_experiment(file: StrPath, move_seconds: object = None, on_fault: object
             if kind == "train":
                 raise InputError("train has a folder of its own, so run it as a command, and name its player here.")
             limit = {} if move_seconds is None else {"move_seconds": move_seconds}
-            limit |= {} if on_fault is None or kind in ("analyze", "discover") else {"on_fault": on_fault}
+            limit |= {} if on_fault is None or kind in ("analyze", "coach", "discover") else {"on_fault": on_fault}
             plan.studies += single(kind, _defaults(top, kind, chosen) | chosen | limit, path.parent).studies
     except DurakError as error:
         raise type(error)(f"{where}: {error}") from None

@@ -10,11 +10,12 @@ import pytest
 from conftest import COMMAND, POSIX_SIGNALS, cli, refused, wait_for, write
 
 from durak_sim.cli import play
+from durak_sim.workflow import own_games
 
 
 @pytest.fixture
 def typing(monkeypatch):
-    monkeypatch.setattr(play, "REVIEW_SAMPLES", 60)
+    monkeypatch.setattr(own_games, "SAMPLES", 200)
     monkeypatch.setattr(play, "HINT_SAMPLES", 20)
     return lambda text: monkeypatch.setattr("sys.stdin", io.StringIO(text))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from browser import on_a_phone
 from conftest import cli, refused, write
 
+from durak_sim.report import suits
 from durak_sim.report.suits import RED, for_screen
 
 STEPPING = """
@@ -87,6 +88,7 @@ def test_a_terminal_gets_suit_signs_and_colour_and_a_pipe_does_not(monkeypatch):
             return True
 
     monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(suits, "detect_legacy_windows", lambda: False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     assert for_screen("AS: beat TH", Terminal(), ["AS"]).startswith(f"AS: beat {RED}10♥")
     assert for_screen("beat TH", io.StringIO()) == "beat TH"

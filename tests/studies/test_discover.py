@@ -77,7 +77,7 @@ def test_it_carries_on_from_a_playbook_and_drops_its_idle_lines():
         "mine.playbook", against="lowest", unseen="thrifty", lines=3, steps=2, games=1500, test_games=1000
     )
     assert result.playbook.startswith("base: lowest\n")
-    assert any(text.startswith("pile: avoid trump") for text in result.lines.text)
+    assert any("pile: avoid trump" in text for text in result.lines.text)
     assert not {"lead: avoid trump", "defend: prefer take if stock > 30"} & {*result.lines.text}
 
 

@@ -1,0 +1,49 @@
+"""How one move differs from another, in the words of playbooks. It describes, and proves nothing."""
+
+from durak_sim.game.cardsets import ALL, rank_of
+from durak_sim.game.state import DEFEND
+from durak_sim.notation import SHOW, TRANSFER, Move
+from durak_sim.playbooks.words import NAMES
+from durak_sim.views.view import View
+
+# The most telling come first. Of those that share a group, only the first that differs is said.
+IN_ATTACK = (
+    ("trump",),
+    ("paired",),
+    ("beatable", "surely_beaten", "beatable_in_suit", "known_beater"),
+    ("covered", "covered_in_suit"),
+    ("partner_has_rank", "live_rank", "rival_has_rank"),
+    ("longest_suit",),
+)
+IN_DEFENCE = (("trump",), ("risky", "inviting", "risky_in_suit", "rival_has_rank"), ("paired",), ("top_of_suit",))
+# Of a card that had better been kept, or been played.
+BY_ITSELF = {False: ("trump", "paired", "beatable_in_suit"), True: ("trump", "inviting")}
+
+
+def _phrase(name: str, view: View, move: Move) -> str:
+    word = NAMES[name][0]
+    return word.says if word.meaning(view) & move & ALL else word.denies
+
+
+def phrases_for(view: View, worse: Move, better: Move) -> list[str]:
+    """What is true of the better card and not of the worse. If one move has no card, they are about the other's."""
+    defending = view.phase == DEFEND
+    if not (worse and better):
+        return [_phrase(name, view, worse or better) for name in BY_ITSELF[defending]]
+    found = []
+    if passes_on := (better ^ worse) & (TRANSFER | SHOW):
+        found.append("it passes the attack on" if better & passes_on else "it beats the card")
+    for group in IN_DEFENCE if defending else IN_ATTACK:
+        pairs = ((_phrase(name, view, better), _phrase(name, view, worse)) for name in group)
+        found += [own for own, other in pairs if own != other][:1]
+    if steps := rank_of(better & ALL) - rank_of(worse & ALL):
+        found.append("it is higher" if steps > 0 else "it is lower")
+    return found
+
+
+def description(phrases: list[str], worse: Move, better: Move) -> str:
+    """Of at most two of the phrases."""
+    said = ", and ".join(phrases[:2])
+    if not said:
+        return "the two cards differ only in their suits"
+    return said if worse and better else f"it {'plays a' if better else 'keeps the'} card ({said})"

@@ -1,0 +1,148 @@
+"""`coach`: a player's mistakes, over all their games. judging.py weighs them, and coaching.py tells of them."""
+
+import json
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from loky import cpu_count
+
+from durak_sim.background import interruptibly
+from durak_sim.errors import InputError
+from durak_sim.files import user_path
+from durak_sim.jobs.job import Playouts
+from durak_sim.jobs.ledger import Books
+from durak_sim.native.intrinsics import mix
+from durak_sim.notation import Move
+from durak_sim.players.compiled import ask_compiled
+from durak_sim.records.reading import parse_record
+from durak_sim.records.sources import record_lines
+from durak_sim.records.tolerance import as_the_engine_plays_it
+from durak_sim.rules import Rules
+from durak_sim.runner.coordinator import Coordinator
+from durak_sim.runner.progress import Progress
+from durak_sim.store.folder import Json
+from durak_sim.studies.coaching import CoachedGame, CoachResult, coaching, is_mistake
+from durak_sim.studies.continuation import continuation
+from durak_sim.studies.decisions import Decision, check_same_rules
+from durak_sim.studies.judging import Judge, Trial
+from durak_sim.studies.options import CoachOptions
+from durak_sim.studies.study import Ask, Changes, Study
+
+POLICY, FOR_SCALE = "master", ("lowest", "champion", "master")
+MOST_GAMES = 2_000
+
+
+def _games_in(file: str, folder: Path, seat: int | None) -> Iterator[Json]:
+    path = user_path(file, folder)
+    for game, (number, line) in enumerate(record_lines(path), 1):
+        where = f"{file}, line {number}"
+        try:
+            parse_record(line).warn_of_slips(where)
+            found = {"file": file if folder == Path() else path.as_posix(), "game": game}
+            found["line"] = json.dumps(json.loads(as_the_engine_plays_it(line, where)))
+            yield found | {"seat": CoachedGame.seat_in(parse_record(line), seat)}
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
+
+
+class Coach(Study[CoachOptions]):
+    """Its entrant plays the games out, and its `against` are the players whose error rates give the scale."""
+
+    model, driver, growing = CoachOptions, "", ()
+    untallied = (*Study.untallied, "files", "read")
+
+    @classmethod
+    def prepare(cls, options: CoachOptions, given: Collection[str], folder: Path) -> CoachOptions:
+        if not options.files or (options.strategies and "strategies" in given):
+            raise InputError("coach takes files of games, and no strategy. For example: durak-sim coach games.jsonl")
+
+        def read_all() -> list[Json]:
+            games: list[Json] = []
+            for game in (game for file in options.files for game in _games_in(file, folder, options.seat)):
+                if len(games) == MOST_GAMES:
+                    raise InputError(f"coach takes at most {MOST_GAMES:,} games. For a bot, use review.")
+                check_same_rules(parse_record(game["line"]).rules, options, given, folder)
+                games.append(game)
+            return games
+
+        read = interruptibly(read_all)
+        return replace(options, strategies=[POLICY], read=read, files=list(dict.fromkeys(one["file"] for one in read)))
+
+    @classmethod
+    def opponents(cls, options: CoachOptions) -> list[Any]:
+        return list(FOR_SCALE)
+
+    @classmethod
+    def rules_from(cls, options: CoachOptions, folder: Path) -> Rules:
+        """Each game has its own, and these are the first one's."""
+        return parse_record(options.read[0]["line"]).rules
+
+    def check(self) -> None:
+        if self.options.on_fault != "stop":
+            raise InputError("coach plays with built-ins alone, which make no faults. Leave out --on-fault.")
+        self._solved: dict[str, list[float] | None] = {}
+
+    @cached_property
+    def coached(self) -> list[CoachedGame]:
+        return interruptibly(lambda: [CoachedGame(**game) for game in self.options.read])
+
+    @property
+    def games(self) -> None:
+        """It depends on how many choices stay open."""
+
+    def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
+        """What the folder has solved is taken over, too."""
+        self._solved |= old.found.get("solved", {})
+        deals = {game.deal for game in self.coached}
+        gone = [f"game {one.game} of {one.file} is there and not here" for one in old.coached if one.deal not in deals]
+        return {}, gone + super().labels_for(old, changes)[1]
+
+    def _playouts(self, decision: Decision, moves: tuple[Move, ...], seed: int) -> Playouts:
+        rules, position = self._rules_of[id(decision)], decision.game.words
+        seats, limit = (0,) * rules.players, self.options.move_seconds
+        return Playouts(
+            rules, seed, (*self.entrants,), (seats,), one_block=True, move_seconds=limit, position=position, moves=moves
+        )
+
+    @cached_property
+    def _rules_of(self) -> dict[int, Rules]:
+        return {id(decision): game.record.rules for game in self.coached for decision in game.decisions.values()}
+
+    def _trial(self, key: str, decision: Decision) -> Trial:
+        """Its seed follows from what the player could see, so that no hidden card has a say."""
+        game = decision.game
+        seed = mix(mix(mix(self.options.seed, int(game.hands[game.seat])), game.table), game.bout)
+        return Trial(decision, key, seed, self._solved[key], [ask_compiled(other, game) for other in self.against])
+
+    def play(self, ask: Ask, progress: Progress) -> Json:
+        decisions = {key: decision for game in self.coached for key, decision in game.decisions.items()}
+        unsolved = [key for key in decisions if key not in self._solved]
+        pool = ThreadPoolExecutor(cpu_count())
+        try:
+            self._solved |= zip(unsolved, pool.map(lambda key: decisions[key].exact, unsolved), strict=True)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        trials = [self._trial(key, decision) for key, decision in decisions.items()]
+        verdicts = Judge(ask, self._playouts, self.options.samples).verdicts(trials)
+        solved = {key: self._solved[key] for key in decisions}
+        return {"solved": solved, "verdicts": dict(zip(decisions, verdicts, strict=True))}
+
+    def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
+        self.exhibits = {"continuations": {}}
+        for key, decision in (pair for game in self.coached for pair in game.decisions.items()):
+            if is_mistake(verdict := self.found["verdicts"][key]):
+                better = decision.moves[verdict["better"]]
+                self.exhibits["continuations"][key] = continuation(decision, better, self.entrants[0], verdict["exact"])
+
+    def so_far(self, books: Books) -> None:
+        """A verdict needs all of its heats."""
+
+    def arguments(self) -> list[str]:
+        return list(self.options.files)
+
+    def result(self, books: Books) -> CoachResult:
+        return coaching(self, self.coached, [entrant.strategy for entrant in self.against])

@@ -1,0 +1,243 @@
+"""What `coach` tells a player: their error rate, their habits and their mistakes."""
+
+import json
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from durak_sim.engine.reviewed import leak_of
+from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS
+from durak_sim.errors import InputError
+from durak_sim.files import digest
+from durak_sim.game.state import OVER
+from durak_sim.lookahead.worlds import score
+from durak_sim.playbooks.differences import description, phrases_for
+from durak_sim.records.frames import Exhibit, frame_of_game
+from durak_sim.records.reading import Record, parse_record
+from durak_sim.records.replay import walk
+from durak_sim.report.leak_words import leak_in_words
+from durak_sim.report.page import Position, Table
+from durak_sim.report.text import NUMBER, POINTS, interval, span
+from durak_sim.stats.estimates import Estimate, estimate, mean_of_losses, tidy
+from durak_sim.stats.frames import frame_of
+from durak_sim.store.folder import Json
+from durak_sim.studies.continuation import frames_after
+from durak_sim.studies.decisions import Decision
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Study
+from durak_sim.views.view import snapshot
+from durak_sim.wording import label, plural
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+GRADES = {"blunder": 0.15, "mistake": 0.05, "inaccuracy": 0.02}  # the least cost of each
+IN_TERMINAL, IN_TABLE, GAMES_SHOWN = 3, 10, 300
+
+
+def is_mistake(verdict: Json) -> bool:
+    cost = Estimate(*verdict["cost"])
+    return cost.low > 0 and cost.mean >= min(GRADES.values())
+
+
+class CoachedGame:
+    """`decisions` are the seat's choices, by a key of the game up to and with each."""
+
+    def __init__(self, file: str, game: int, line: str, seat: int) -> None:
+        self.file, self.game, self.line, self.seat, self.record = file, game, line, seat, parse_record(line)
+        record, self.decisions = self.record, dict[str, Decision]()
+        start = [record.rules.departures(), record.trump, record.hands, record.stock, record.attacker]
+        self.deal = key = digest(json.dumps(start).encode())[:16]
+        for step, (state, move) in enumerate(walk(record), 1):
+            key = digest(f"{key} {move}".encode())[:16]
+            is_own = move is not None and state.seat == seat and step not in record.unfaced
+            if is_own and len((one := Decision(state, step, move)).moves) > 1:
+                self.decisions[key] = one
+        self.score = score(state.words, seat) if state.phase == OVER else None
+
+    @staticmethod
+    def seat_in(record: Record, asked: int | None) -> int:
+        """A transcript has its own."""
+        if record.viewer is None and asked is not None and asked >= record.rules.players:
+            raise InputError(f"seat must be from 0 to {record.rules.players - 1}, not {asked}.")
+        return asked or 0 if record.viewer is None else record.viewer
+
+    @property
+    def outcome(self) -> str:
+        words = {None: "unfinished", 1: "you won", 0: "you lost", 0.5: "level"}
+        return words.get(self.score) or f"you scored {self.score:.0%}"
+
+
+class Mistake(NamedTuple):
+    place: int  # of its game
+    decision: Decision
+    phrases: list[str]
+    row: Json
+
+    def position(self, title: str) -> Position:
+        title = f"{title} {self.row['step']}: {self.row['grade']}"
+        return Position(title, _told(self.row), frame_of_game(self.decision.game), in_page=False, you=True)
+
+
+@dataclass(repr=False, eq=False)
+class CoachResult(Result):
+    """`error_rate` is the score lost for each choice. `kinds` has the habits, and `mistakes` each one."""
+
+    error_rate: Estimate
+    _mistakes: list[Mistake]
+
+    @cached_property
+    def kinds(self) -> "pd.DataFrame":
+        return frame_of(self._data["kinds"])
+
+    @cached_property
+    def mistakes(self) -> "pd.DataFrame":
+        return frame_of(self._data["mistakes"])
+
+
+def _mistake(place: int, game: CoachedGame, decision: Decision, verdict: Json) -> Mistake:
+    view, cost = snapshot(decision.game), Estimate(*verdict["cost"])
+    moves = decision.moves[0], decision.moves[verdict["better"]]
+    row = {"file": game.file, "game": game.game, "step": decision.step, "played": decision.name(moves[0])}
+    row |= {"better": decision.name(moves[1]), "cost": cost, "exact": verdict["exact"]}
+    row["grade"] = next(grade for grade, least in GRADES.items() if cost.mean >= least)
+    row["how"] = description(phrases := phrases_for(view, *moves), *moves)
+    row |= dict(zip(("stage", "phase", "played_kind", "better_kind"), LEAKS[leak_of(view, *moves)], strict=True))
+    return Mistake(place, decision, phrases, row)
+
+
+def _kind(leak: tuple[str, ...], mistakes: list[Mistake], games: int) -> Json:
+    """Its cost is for each game, and its interval covers the playouts. `how` has what most of its mistakes share."""
+    costs, first = [one.row["cost"] for one in mistakes], mistakes[0]
+    total, half = math.fsum(cost.mean for cost in costs), math.hypot(*((one.high - one.low) / 2 for one in costs))
+    counts = Counter(phrase for one in mistakes for phrase in one.phrases)
+    shared = [phrase for phrase, count in counts.most_common() if 2 * count > len(mistakes)]
+    has_cards = (first.row[move] not in ("pass", "take") for move in ("played", "better"))
+    row: Json = dict(zip(LEAK_KEYS, leak, strict=True)) | {
+        "times": len(mistakes),
+        "per_game": tidy(len(mistakes) / games),
+    }
+    row["cost"] = estimate(total, total - half, total + half).scaled(1 / games)
+    return row | {"how": description(shared, *has_cards) if shared else ""}
+
+
+def _kinds(mistakes: Sequence[Mistake], games: int) -> list[Json]:
+    by_leak: dict[tuple[str, ...], list[Mistake]] = defaultdict(list)
+    for one in mistakes:
+        by_leak[one.row["stage"], one.row["phase"], one.row["played_kind"], one.row["better_kind"]].append(one)
+    return sorted((_kind(leak, own, games) for leak, own in by_leak.items()), key=lambda row: -row["cost"].mean)
+
+
+def _told(row: Json) -> str:
+    cost = span(row["cost"], POINTS, " points more")
+    return f"You chose {row['played']}, but {row['better']} scores {cost}. How it differs: {row['how']}."
+
+
+def _exhibit(game: CoachedGame, found: Json, exhibits: Json, own: Sequence[Mistake], title: str) -> Exhibit:
+    rows, scores = {one.decision.step: one.row for one in own}, {}
+    for key, decision in game.decisions.items():
+        named = zip(map(decision.name, decision.moves), found["verdicts"][key]["scores"], strict=True)
+        moves = sorted(([name, *ends] for name, ends in named), key=lambda row: -row[1])
+        scored = scores[str(decision.step)] = {"moves": moves, "mistake": decision.step in rows}
+        if row := rows.get(decision.step):
+            scored |= {"better": row["better"], "grade": row["grade"].capitalize(), "told": _told(row)}
+            scored["then"] = frames_after(decision, exhibits["continuations"][key])
+    return Exhibit(title, game.line, game.seat, own[0].row["step"] if own else 1, scores, you=True)
+
+
+def _finding(games: Sequence[CoachedGame], rate: Estimate, mistakes: Sequence[Mistake], choices: int) -> str:
+    counts = Counter(game.score for game in games)
+    first = f"You won {counts[1]} and lost {counts[0]} of {plural(len(games), 'game')}."
+    if len(games) == 1:
+        first = "The game is unfinished." if games[0].score is None else f"{games[0].outcome.capitalize()}."
+        first = first.replace("Level", "The game ended level")
+    if not choices:
+        return f"{first} You had no choice to make."
+    made = plural(len(mistakes), "clear mistake") if mistakes else "no clear mistake"
+    return f"{first} You made {made} in {plural(choices, 'choice')}, and lost {span(rate, POINTS, ' points')} a choice."
+
+
+def _tables(data: Json, titles: Sequence[str], mistakes: Sequence[Mistake]) -> list[Table]:
+    rates = [{"player": "you", "error_rate": data["error_rate"]}]
+    rates += [{"player": row["name"], "error_rate": row["error_rate"]} for row in data["scale"]]
+    rates.sort(key=lambda row: row["error_rate"].mean)
+    shown = [[row["player"], interval(row["error_rate"].scaled(100), NUMBER)] for row in rates]
+    habits = [
+        [
+            leak_in_words(*(row[key] for key in LEAK_KEYS)).replace(" its ", " your "),
+            str(row["times"]),
+            interval(row["cost"], POINTS).removeprefix("+"),
+            row["how"],
+        ]
+        for row in data["kinds"][:IN_TABLE]
+    ]
+    costliest = [
+        [
+            f"{titles[one.place].rpartition(':')[0]}, step {one.row['step']}",
+            *(one.row[key] for key in ("played", "better")),
+            interval(one.row["cost"], POINTS).removeprefix("+"),
+            one.row["grade"],
+        ]
+        for one in mistakes[:IN_TABLE]
+    ]
+    headings = ["habit", "times", "points a game", "how the better move differs"]
+    tables = [
+        Table("error-rates", "Error rates on your positions", rates, shown=(["player", "points a choice"], shown)),
+        Table("kinds", "Your costliest habits", data["kinds"], prose=True, shown=(headings, habits)),
+        Table(
+            "mistakes",
+            "Your costliest mistakes",
+            data["mistakes"],
+            shown=(["where", "played", "better", "points", "grade"], costliest),
+        ),
+    ]
+    for table in tables:
+        table.up_front = True
+    return tables if mistakes else tables[:1] if data["decisions"] else []
+
+
+def coaching(study: Study[Any], games: Sequence[CoachedGame], for_scale: Sequence[str]) -> CoachResult:
+    verdicts = [[study.found["verdicts"][key] for key in game.decisions] for game in games]
+    mistakes = [
+        _mistake(place, game, decision, verdict)
+        for place, (game, own) in enumerate(zip(games, verdicts, strict=True))
+        for decision, verdict in zip(game.decisions.values(), own, strict=True)
+        if is_mistake(verdict)
+    ]
+    mistakes.sort(key=lambda one: -one.row["cost"].mean)
+    rate, choices = mean_of_losses([[one["cost"][0] for one in own] for own in verdicts]), sum(map(len, verdicts))
+    data = study.data(games=len(games), decisions=choices, error_rate=rate)
+    data["scale"] = [
+        {"name": name, "error_rate": mean_of_losses([[one["others"][place] for one in own] for own in verdicts])}
+        for place, name in enumerate(for_scale)
+    ]
+    data |= {"kinds": _kinds(mistakes, len(games)), "mistakes": [one.row for one in mistakes]}
+
+    one_file = len({game.file for game in games}) == 1
+    titles = [
+        f"{'Game' if one_file else f'{label(game.file)}, game'} {game.game}: {game.outcome}"
+        + (", with undo" if game.record.undone else "")
+        for game in games
+    ]
+    positions = [one.position(f"{titles[one.place].rpartition(':')[0]}, step") for one in mistakes[:IN_TERMINAL]]
+    note = (
+        "A point is one game won in a hundred. A move's score is what it comes to if master plays on from there, or "
+        "is exact where the ending can be solved. The words describe how the better move differs, and do not prove "
+        "why it is better."
+    )
+    parts: list[Table | Position | str] = [*_tables(data, titles, mistakes), *positions, note]
+    (page,) = study.page(
+        "Your games" if games[1:] else "Your game", _finding(games, rate, mistakes, choices), "", parts
+    )
+    rules = ", ".join(dict.fromkeys(str(game.record.rules) for game in games))
+    page.setting = f"Rules: {rules}. Seed {study.options.seed}. Intervals are 95%."
+    shown = list(dict.fromkeys([*(one.place for one in mistakes), *range(len(games))]))[:GAMES_SHOWN]
+    page.games = [
+        _exhibit(games[at], study.found, study.exhibits, [one for one in mistakes if one.place == at], titles[at])
+        for at in sorted(shown)
+    ]
+    page.opens_on, page.about_cards = sorted(shown).index(shown[0]), True
+    return CoachResult(data, [page], None, rate, mistakes)
