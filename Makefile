@@ -12,6 +12,7 @@ test: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	$(BIN)/python -c "import torch" || $(INSTALL) -e ".[train]"
+	$(BIN)/python -c "import sb3_contrib" || $(INSTALL) sb3-contrib
 	$(BIN)/pytest -n auto --maxprocesses 4 -m slow
 
 lint: .venv/installed-dev

@@ -95,8 +95,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "pettingzoo":
-        return import_module("durak_sim.pettingzoo")
+    if name in ("gymnasium", "pettingzoo"):
+        return import_module(f"durak_sim.{name}")
     if name not in __all__:
         raise AttributeError(f"module 'durak_sim' has no attribute {name!r}")
     return getattr(import_module(f"durak_sim.{_HOMES.get(name, 'workflow.api')}"), name)

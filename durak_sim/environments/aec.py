@@ -2,17 +2,28 @@
 
 import copy
 import secrets
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 
 from durak_sim.environments.game import Game
+from durak_sim.environments.open_job import open_job
 from durak_sim.errors import InputError
 from durak_sim.game.state import OVER
+from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike, make_rules
 from durak_sim.values import MAX_SEED, named_whole, word
 from durak_sim.views.flat import flat_view_of
-from durak_sim.views.observation import ACTIONS, as_actions, illegal, moves_for, observation_size, observe
+from durak_sim.views.observation import (
+    ACTIONS,
+    LARGEST_NUMBER,
+    as_actions,
+    illegal,
+    moves_for,
+    observation_size,
+    observe,
+)
 
 try:
     from gymnasium import spaces
@@ -20,8 +31,6 @@ try:
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 except ImportError as error:
     raise ImportError('this needs PettingZoo. In the checkout, run: pip install ".[pettingzoo]"') from error
-
-LARGEST_NUMBER = 2.0**14  # points and bouts are scaled, but have no small bound
 
 
 class Durak(AECEnv):
@@ -31,11 +40,13 @@ class Durak(AECEnv):
         "is_parallelizable": False,
     }
 
-    def __init__(self, rules: RulesLike, render_mode: str | None) -> None:
+    def __init__(self, rules: RulesLike, render_mode: str | None, players: Mapping[int, Spec]) -> None:
         super().__init__()
         self._rules, self._number = make_rules(rules), 0
         self.render_mode = render_mode and word(render_mode, self.metadata["render_modes"], "render_mode")
-        self.possible_agents = [f"player_{seat}" for seat in range(self._rules.players)]
+        self._entrants = open_job(self._rules, 0, players).entrants
+        self._seats = {f"player_{seat}": seat for seat, one in enumerate(self._entrants) if not one.loaded}
+        self.possible_agents = list(self._seats)
         size = observation_size(self._rules.players)
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -60,17 +71,26 @@ class Durak(AECEnv):
         if seed is not None or not self._number:
             self._seed = secrets.randbelow(MAX_SEED) if seed is None else named_whole("seed", seed, 0, MAX_SEED)
             self._number = 0
-        self._number += 1
-        self._game = Game(self._rules, self._seed, self._number)
+        while True:  # a game in which no agent is asked is skipped
+            self._number += 1
+            self._game = Game(self._rules, self._seed, self._number)
+            self._let_the_others_play()
+            if not self._game.over:
+                break
         self.agents = list(self.possible_agents)
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
         self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
-        self.agent_selection = self.agents[self._game.turn.seat]
+        self.agent_selection = f"player_{self._game.turn.seat}"
+
+    def _let_the_others_play(self) -> None:
+        game = self._game
+        while not game.over and (entrant := self._entrants[game._state.seat]).loaded:
+            game.play(game._move_of(entrant))
 
     def observe(self, agent: str) -> dict[str, Any]:
         """One who is not asked sees the table from their own seat, and has no legal action."""
-        game, seat = self._game._state.copy(), self.possible_agents.index(agent)
+        game, seat = self._game._state.copy(), self._seats[agent]
         asked = game.phase != OVER and seat == game.seat
         if game.phase == OVER:
             game.phase = game.table = game.defences = game.settled = game.to_beat = 0
@@ -88,12 +108,13 @@ class Durak(AECEnv):
         if len(illegal(actions, mask)):
             raise InputError(f"action {action} is illegal in game {self._number:,}. {self._game}")
         self._game.play(moves_for(actions, flat_views)[0])
+        self._let_the_others_play()
         if scores := self._game.scores:
-            self.rewards = {agent: 2 * score - 1 for agent, score in zip(self.agents, scores, strict=True)}
+            self.rewards = {agent: 2 * scores[seat] - 1 for agent, seat in self._seats.items()}
             self.terminations = dict.fromkeys(self.agents, True)
             self._accumulate_rewards()
         else:
-            self.agent_selection = self.agents[self._game.turn.seat]
+            self.agent_selection = f"player_{self._game.turn.seat}"
         if self.render_mode == "human":
             self.render()
 
@@ -116,14 +137,15 @@ class _InOrder(OrderEnforcingWrapper):
         return str(self.env)
 
 
-def env(rules: RulesLike = "teams", render_mode: str | None = None) -> Any:
+def env(rules: RulesLike = "teams", render_mode: str | None = None, players: Mapping[int, Spec] | None = None) -> Any:
     """A round of Durak as a PettingZoo environment. The agents are player_0, player_1 and so on, by their seats.
 
     `rules` are those of `run`. With `render_mode="ansi"`, `render()` gives the position as text.
+    `players` gives seats to compiled strategies, as for `Env`, and those seats have no agents.
 
     >>> game = durak_sim.pettingzoo.env(rules="duel")
     >>> game.reset(seed=1)
     >>> game.agents
     ['player_0', 'player_1']
     """
-    return _InOrder(Durak(rules, render_mode))
+    return _InOrder(Durak(rules, render_mode, players or {}))

@@ -2,19 +2,20 @@
 
 import copy
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from durak_sim.engine.pausable import WAIT
+from durak_sim.engine.pausable import GAME_OVER, WAIT
 from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
 from durak_sim.errors import InputError
 from durak_sim.native.structs import Words
 from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike
 from durak_sim.runner.driver import NO_LIMIT, Driver
-from durak_sim.values import named_whole, word
+from durak_sim.values import MAX_SEED, named_whole, word
 from durak_sim.views.observation import (
     ACTIONS,
     VERSION,
@@ -29,6 +30,7 @@ from durak_sim.views.observation import (
 from durak_sim.views.view import snapshot
 
 MOST_GAMES = 1 << 17
+NOT_UNDER_WAY = "no game is under way. Call reset() first."
 
 
 class State(NamedTuple):
@@ -94,7 +96,7 @@ class Env:
     def step(self, actions: Any) -> State:
         """Takes an action for each game. If one is illegal, it raises InputError and nothing has changed."""
         if (driver := self._driver) is None:
-            raise InputError("no game is under way. Call reset() first.")
+            raise InputError(NOT_UNDER_WAY)
         try:
             actions = as_actions(actions, self.games)
         except InputError as error:
@@ -108,6 +110,18 @@ class Env:
         self._driver, driver.moves[:] = None, moves_for(actions, driver.flat_views)
         play_until_asked(driver)
         return self._state(driver)
+
+    def _step_some(self, actions: Words, waiting: Masks, given_up: Masks) -> State:
+        """Games that are `waiting` stay as they are, and those `given_up` make way for their next deals."""
+        if (driver := self._driver) is None:
+            raise InputError(NOT_UNDER_WAY)
+        self._driver, driver.stages[given_up] = None, GAME_OVER
+        driver.moves[:] = np.where(waiting, WAIT, moves_for(np.clip(actions, 0, ACTIONS - 1), driver.flat_views))
+        play_until_asked(driver)
+        return self._state(driver)
+
+    def _reseed(self, seed: object) -> None:
+        self._job = replace(self._job, seed=named_whole("seed", seed, 0, MAX_SEED))
 
     def _state(self, driver: Driver) -> State:
         seat, observation, mask, noise = batch_of(driver.flat_views, self._job.rules.players)

@@ -5,15 +5,19 @@ import json
 import os
 import pickle
 import weakref
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
-from typing import Any
+from typing import Any, Self
 
 import cloudpickle
 
+from durak_sim.engine.pausable import IN_PLAY
 from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
+from durak_sim.environments.starts import Source, start_of
 from durak_sim.errors import InputError, StrategyError, quoted
-from durak_sim.game.state import OVER, GameState
+from durak_sim.game.state import LEAD, OVER, GameState
+from durak_sim.jobs.job import Job
+from durak_sim.native.intrinsics import mix
 from durak_sim.notation import move_name
 from durak_sim.players.agent import Agent, Fault, Resources
 from durak_sim.players.entrant import Entrant
@@ -21,10 +25,17 @@ from durak_sim.players.specs import Spec, resolve
 from durak_sim.plugins.scope import Scope
 from durak_sim.plugins.strategy import Configured, Strategy
 from durak_sim.records.writing import RecordWriter
-from durak_sim.rules import RulesLike
+from durak_sim.rules import Rules, RulesLike
 from durak_sim.runner.driver import steps_in
-from durak_sim.values import MAX_COUNT, named_whole
+from durak_sim.values import MAX_COUNT, MAX_SEED, named_whole
 from durak_sim.views.turn import Told, Turn, move_in
+
+LOG_ROWS = 8  # few, so that a copy is quick
+
+
+@lru_cache(maxsize=64)
+def _job_under(rules: Rules) -> Job:
+    return open_job(rules, 0, {})
 
 
 class Game:
@@ -41,17 +52,48 @@ class Game:
     """
 
     def __init__(self, rules: RulesLike = "teams", seed: int = 0, number: int = 1) -> None:
-        self._job, self._number = open_job(rules, seed, {}), named_whole("number", number, 1, MAX_COUNT)
-        driver = self._driver = open_driver(self._job, 1, logging=True)
-        driver.assign(0, 1)
-        driver.control.first_deal = self._number - 1
-        play_until_asked(driver)
-        about = {"seed": self._job.seed, "game": self._number, "rules": self._job.rules.departures()}
-        self._writer = RecordWriter(self._state, about)
+        self._open(open_job(rules, seed, {}), named_whole("number", number, 1, MAX_COUNT))
+        play_until_asked(self._driver)
+        self._start_record({"seed": self._job.seed, "game": self._number})
+
+    @classmethod
+    def at(cls, source: Source, game: int = 1, step: int | None = None, seed: int = 0) -> Self:
+        """The position before a `step` of a `game` in a record or a transcript, by default at its end; or a View's.
+
+        `source` is a file, the dict of a record, a View or a Turn. Cards that it hides are dealt by the `seed`.
+
+        >>> game = Game.at(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0))
+        >>> game.turn.moves
+        ['attack 7C', 'attack AS']
+        """
+        number, seed = named_whole("game", game, 1, MAX_COUNT), named_whole("seed", seed, 0, MAX_SEED)
+        start = start_of(source, number, step if step is None else named_whole("step", step, 1, MAX_COUNT), seed)
+        self = object.__new__(cls)
+        self._open(_job_under(start.rules), number)
+        self._driver.games[0], self._driver.stages[0] = start.state.words, IN_PLAY
+        self._state.noise = mix(start.state.noise, seed)
+        play_until_asked(self._driver)
+        self._start_record({})
+        for move in start.moves:
+            self.play(move)
+        self._told = {}
+        return self
+
+    def _open(self, job: Job, number: int) -> None:
+        self._job, self._number, self._driver = job, number, open_driver(job, 1, LOG_ROWS)
+        self._driver.assign(0, 1)
+        self._driver.control.first_deal = number - 1
+        self._writer: RecordWriter | None = None
         self._told: Told = {}
         self._entrants: dict[Any, Entrant] = {}  # by the spec that was asked
         self._agents: dict[Any, Agent] = {}  # these two go by an entrant's identity
         self._memories: dict[Any, Any] = {}
+
+    def _start_record(self, about: dict[str, Any]) -> None:
+        """A record starts with a bout, so a game that starts within one has none until the next."""
+        if self._state.phase == LEAD:
+            self._driver.take_log()
+            self._writer = RecordWriter(self._state, about | {"rules": self._job.rules.departures()})
 
     @cached_property
     def _state(self) -> GameState:
@@ -68,13 +110,19 @@ class Game:
         kept = {name: getattr(self, name) for name in ("_job", "_number", "_driver", "_writer", "_told")}
         return kept | {"_memories": memories, "_agents": {}}
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
-        twin = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(self._copied(), memo), _entrants=dict(self._entrants))
+    def copy(self) -> Self:
+        """An independent game, which goes on as this one would."""
+        twin, parts = object.__new__(type(self)), self._copied()
+        parts |= {"_driver": self._driver.copy(), "_writer": copy.copy(self._writer), "_told": dict(self._told)}
+        memories = {identity: memory and copy.deepcopy(memory) for identity, memory in parts["_memories"].items()}
+        vars(twin).update(parts, _memories=memories, _entrants=self._entrants)
         return twin
 
-    def __copy__(self) -> "Game":
-        return copy.deepcopy(self)
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
+    def __copy__(self) -> Self:
+        return self.copy()
 
     def __getstate__(self) -> bytes:
         return cloudpickle.dumps(self._copied())
@@ -108,6 +156,8 @@ class Game:
             raise InputError(f"{quoted(move)} is not a legal move in game {self._number:,}. {turn}")
         self._told[0, turn.seat], self._driver.moves[0] = (1, self._state.events + self._state.forgotten), legal
         play_until_asked(self._driver)
+        if not self._writer:
+            self._start_record({})
         if (scores := self.scores) and self._agents:
             for agent, (seat, score) in product(self._agents.values(), enumerate(scores)):
                 agent.end(0, seat, score)
@@ -115,7 +165,10 @@ class Game:
 
     def ask(self, strategy: Spec) -> str:
         """The move that any kind of player would make now. It is not played."""
-        turn, agent = self.turn, self._agent(self._entrant(strategy))
+        return self._move_of(self._entrant(strategy))
+
+    def _move_of(self, entrant: Entrant) -> str:
+        turn, agent = self.turn, self._agent(entrant)
         try:
             with Scope():  # whatever the player puts in force ends with its move
                 (move,) = agent.choose([0])
@@ -141,5 +194,7 @@ class Game:
 
     def record(self) -> dict[str, Any]:
         """The game so far, as an object of the record format. `json.dumps` of it is a line for `replay`."""
+        if not self._writer:
+            raise InputError("this game started within a bout, and its record starts only with the next bout.")
         self._writer.add(steps_in(self._driver.take_log()))
         return json.loads(self._writer.line(self._state))

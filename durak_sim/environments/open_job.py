@@ -45,9 +45,9 @@ class _OpenJob(Job):
         return f"Seed {self.seed}, deal {deal + 1:,}."
 
 
-def open_driver(job: Job, size: int, logging: bool = False) -> Driver:
+def open_driver(job: Job, size: int, log_rows: int = 0) -> Driver:
     need_jit()
-    return Driver(job, Slots(size), size, Played.nothing(job, 0), logging, np.zeros(1, np.int64))
+    return Driver(job, Slots(size), size, Played.nothing(job, 0), log_rows, np.zeros(1, np.int64))
 
 
 def play_until_asked(driver: Driver) -> None:

@@ -24,12 +24,13 @@ from durak_sim.native.libraries import restored, stored_form
 
 PACKAGE = Path(__file__).resolve().parents[1]
 NUMBA_VERSION: str = numba.__version__
+ENGINE = "the engine"
 TAG_LENGTH = 24
 MOST_OF_A_NAME = 300  # files; each edit of a plug-in leaves one, and then the oldest goes
 
 
 @cache
-def announce_compiling(what: str = "the engine") -> None:
+def announce_compiling(what: str) -> None:
     """Each is said only once."""
     print(f"Compiling {what} to machine code.", file=sys.stderr)
 

@@ -54,7 +54,7 @@ def engine_template(piece: Any, arguments: Sequence[Any]) -> str:
     """The LLVM code of a piece."""
     if stored := cache.load("template"):
         return stored.decode()
-    cache.announce_compiling()
+    cache.announce_compiling(cache.ENGINE)
     with global_compiler_lock:
         kinds = compile_piece(piece, arguments)
         inner = piece.overloads[kinds]

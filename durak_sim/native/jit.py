@@ -12,7 +12,7 @@ from numba.core.types import Omitted, unliteral
 from numba.extending import register_jitable
 
 from durak_sim.errors import InputError
-from durak_sim.native.cache import announce_compiling, cached, is_the_same_everywhere
+from durak_sim.native.cache import ENGINE, announce_compiling, cached, is_the_same_everywhere
 from durak_sim.native.libraries import Entry, Library, Piece, SeparateEntry, can_load_objects
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -50,7 +50,7 @@ class _EntryCompiler(_PieceCompiler):
 class _SeparateCompiler(_PieceCompiler):
     def library_class(self, function: Any) -> type[Library]:
         """A user's code goes into the strategy that uses it, where it is searched for chance and inexact sums."""
-        announce_compiling(SUBJECTS.get(Path(function.__code__.co_filename).parent.name, "the engine"))
+        announce_compiling(SUBJECTS.get(Path(function.__code__.co_filename).parent.name, ENGINE))
         return SeparateEntry if can_load_objects() and is_the_same_everywhere(self.state.args) else Entry
 
 

@@ -29,6 +29,7 @@ class Entrant:
     local_spec: str = ""
     lines: tuple[str, ...] = ()  # of a playbook
     base: "Entrant | None" = None  # on which a playbook builds
+    definition: tuple[int, int] = (-1, 0)  # of one that was given as an object; it is not stored
 
     @classmethod
     def of(cls, player: Player, address: str, local_address: str = "") -> "Entrant":
@@ -149,7 +150,19 @@ def told_apart(entrants: Sequence[Entrant]) -> list[Entrant]:
     for entrant in distinct:
         if entrant.label in shared:
             raise InputError(f"{quoted(entrant.label)} names two different entrants. Give each its own label.")
+    suffixes = {identity: f"#{number}" for identity, number in numbers.items()}
+    for name in shared:
+        suffixes |= _versions([entrant for entrant in distinct if entrant.name == name])
     return [
-        replace(entrant, name=f"{entrant.name} #{numbers[entrant.identity]}") if entrant.name in shared else entrant
-        for entrant in entrants
+        replace(one, name=f"{one.name} {suffixes[one.identity]}") if one.name in shared else one for one in entrants
     ]
+
+
+def _versions(namesakes: list[Entrant]) -> dict[Any, str]:
+    """Words for their ages, if each is a definition of its own in Python, as when a cell is edited and run again."""
+    is_redefined = len({one.definition[1] for one in namesakes}) == len(namesakes)
+    if not (is_redefined and all(one.source.origin == PYTHON for one in namesakes)):
+        return {}
+    ordered = sorted(namesakes, key=lambda one: one.definition)
+    ages = ["(older)", "(newer)"] if len(ordered) == 2 else [f"(version {n})" for n in range(1, len(ordered) + 1)]
+    return {one.identity: age for one, age in zip(ordered, ages, strict=True)}

@@ -13,8 +13,9 @@ from durak_sim.views.view import table_pairs
 PROTOCOL = 1
 
 
-def start_message(number: int, seat: int, rules: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "start", "protocol": PROTOCOL, "game": number, "seat": seat, "rules": rules}
+def start_message(number: int, seat: int, rules: dict[str, Any], seconds: float) -> dict[str, Any]:
+    message = {"type": "start", "protocol": PROTOCOL, "game": number, "seat": seat}
+    return message | {"rules": rules, "move_seconds": seconds}
 
 
 def end_message(game: GameState, is_match: bool, score: float) -> dict[str, Any]:

@@ -27,6 +27,8 @@ USUAL_MOVE_SECONDS = 60.0
 GRACE_SECONDS = 10.0  # after its limit, before the host too is killed
 MOST_PROCESSES = 32
 MOST_FAILED_STARTS = 10  # in a row, each without one answer
+MOST_KEPT_FILES, MOST_KEPT_BYTES = 1_000, 64 << 20  # of a program's own folder
+MANIFEST = "manifest.json"  # marks a run folder
 Command = tuple[tuple[str, ...], str]  # the words, and the folder in which they run
 
 
@@ -59,7 +61,7 @@ class ProgramAgent(Agent):
         self._told.pop((slot, seat), None)
         if process := self._processes.pop((self._command, seat), None):
             self._processes[self._command, seat] = process
-            process.tell(start_message(number, seat, self._rules))
+            process.tell(start_message(number, seat, self._rules, self._seconds))
 
     def _new_process(self, seat: int) -> ProgramProcess:
         processes = self._processes
@@ -72,7 +74,7 @@ class ProgramAgent(Agent):
         if len(processes) >= MOST_PROCESSES:
             processes.pop(next(iter(processes))).close()
         process = processes[self._command, seat] = ProgramProcess(_arguments(*self._command), self._command[1])
-        process.tell(start_message(self._number, seat, self._rules))
+        process.tell(start_message(self._number, seat, self._rules, self._seconds))
         return process
 
     def choose(self, slots: list[int]) -> list[Move]:
@@ -122,6 +124,18 @@ def _named_files(words: list[str], folder: Path) -> Iterator[tuple[str, bytes]]:
                 yield _stored_name(word, place), path.read_bytes()
 
 
+def _other_files(folder: Path) -> dict[str, bytes]:
+    """All that a program's own folder holds, but for hidden files and run folders; nothing, if that is too much."""
+    found, size = {}, 0
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [one for one in sorted(folders) if one[0] not in "._" and not Path(parent, one, MANIFEST).exists()]
+        for path in (Path(parent, name) for name in sorted(names) if name[0] != "." and Path(parent, name).is_file()):
+            if (size := size + path.stat().st_size) > MOST_KEPT_BYTES or len(found) == MOST_KEPT_FILES:
+                return {}
+            found[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return found
+
+
 class ProgramPlayer(Player):
     """`files` are those of a run folder, to play from in place of the ones that the command names."""
 
@@ -136,17 +150,25 @@ class ProgramPlayer(Player):
             raise InputError(f"cannot split the command {quoted(command)} into words: {cause}.") from None
         if not words:
             raise InputError('cmd: needs a command after it, such as "cmd:node bot.js".')
+        self.name, self.parameters, self.start_in = f"cmd:{shlex.join(words)}", {}, ""
+        if words[0] == "cd":
+            if len(words) < 4 or words[2] != "&&":
+                raise InputError('a program with a folder of its own is written "cmd:cd FOLDER && COMMAND".')
+            self.start_in, folder, words = words[1], user_path(words[1], folder), words[3:]
+            if files is None and not os.path.isdir(folder):
+                raise InputError(f"there is no folder {folder} for the program to start in.")
         # The folder is text, since a path of one system cannot be unpickled on another.
         self.words, self.home = tuple(words), str(folder.resolve())
-        self.name, self.parameters = f"cmd:{shlex.join(words)}", {}
-        self.files = dict(_named_files(words, folder)) if files is None else files
-        self.source = Source.of(PROGRAM, self.files, command=self.name)
+        if files is None:
+            files = (_other_files(folder) if self.start_in else {}) | dict(_named_files(words, folder))
+        late = files.keys() - {_stored_name(word, place) for place, word in enumerate(words)}
+        self.files, self.source = files, Source.of(PROGRAM, files, late=sorted(late), command=self.name)
 
     def command(self) -> Command:
-        """It runs in its own folder if its files lie there unchanged, and else among copies."""
+        """It runs in its own folder if its files lie there, the named ones unchanged, and else among copies."""
         names = [(_stored_name(word, place), word) for place, word in enumerate(self.words)]
         own = (holds(user_path(word, Path(self.home)), self.files[name]) for name, word in names if name in self.files)
-        if os.path.isdir(self.home) and all(own):
+        if os.path.isdir(self.home) and all(own) and all(Path(self.home, name).exists() for name in self.source.late):
             return self.words, self.home
         folder = copied(tuple(self.files.items()))
         return tuple(str(folder / name) if name in self.files else word for name, word in names), str(folder)

@@ -18,7 +18,7 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.players.player import Player
 from durak_sim.players.program import ProgramPlayer
 from durak_sim.plugins.bots import BatchBot, Bot, is_bot
-from durak_sim.plugins.strategy import Configured, Strategy
+from durak_sim.plugins.strategy import Configured, Strategy, definition_of
 from durak_sim.values import Labelled, assignment, key, split_outside_brackets
 
 Spec = str | os.PathLike[str] | Strategy | type | Configured
@@ -74,6 +74,7 @@ def _split_label(text: str, folder: Path) -> Labelled | None:
 def _from_program(text: str, folder: Path) -> Entrant:
     player = ProgramPlayer(text.partition(":")[2], folder)
     words = [_local(word, folder) if os.path.isfile(folder / word) else word for word in player.words]
+    words = ["cd", _local(player.start_in, folder), "&&", *player.words] if player.start_in else words
     # Shells disagree on how to nest double quotes, so a printed command has single ones.
     return Entrant.of(player, text, text if folder == Path() and '"' not in text else f"cmd:{shlex.join(words)}")
 
@@ -127,7 +128,7 @@ def resolve(spec: Spec | Labelled, folder: Path = Path()) -> Entrant:
         spec = Configured(spec, {})
     if isinstance(spec, Configured):
         player = from_object(spec.strategy)
-        return Entrant.of(player, player.name).using(spec.values)
+        return replace(Entrant.of(player, player.name).using(spec.values), definition=definition_of(spec.strategy))
     if isinstance(spec, Bot | BatchBot):
         kind = type(spec).__name__
         raise InputError(

@@ -4,12 +4,16 @@ import inspect
 from typing import Any
 
 from durak_sim.native.user_code import NotCompilable
-from durak_sim.plugins.strategy import Configured
+from durak_sim.plugins.strategy import Configured, note_definition
 from durak_sim.views.observation import Batch
 from durak_sim.views.turn import Turn
 
 
 class _PlainPython(metaclass=NotCompilable):
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        note_definition(cls)
+
     @classmethod
     def using(cls, **values: object) -> Configured:
         """This bot with other parameter values, to enter in a study."""

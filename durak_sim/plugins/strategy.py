@@ -4,9 +4,11 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from numbers import Number
 from types import CodeType, FunctionType
 from typing import Any, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,6 +29,20 @@ def _as_compiled(value: Any) -> Any:
     array = np.array(value)
     array.flags.writeable = False
     return array
+
+
+_definitions: "WeakKeyDictionary[Any, int]" = WeakKeyDictionary()
+_serial = count()
+
+
+def note_definition(player: Any) -> None:
+    _definitions[player] = next(_serial)
+
+
+def definition_of(player: Any) -> tuple[int, int]:
+    """Of a strategy or a bot's class: a number that grows with each one defined, and one that tells its code."""
+    function = player.function if isinstance(player, Strategy) else player.choose
+    return _definitions.get(player, -1), id(getattr(function, "__code__", None))
 
 
 def summary_of(docstring: str | None) -> str:
@@ -62,6 +78,7 @@ class Strategy(Helper):
 
     def __init__(self, function: Callable[..., Move], parameters: dict[str, Parameter] | None = None) -> None:
         super().__init__(function)
+        note_definition(self)
         self.summary = summary_of(self.function.__doc__)
         self.parameters = parameters_of(self.function) if parameters is None else parameters
 

@@ -43,14 +43,18 @@ class RecordWriter:
         }
         self._start = json.dumps(about | deal, separators=_COMPACT).removesuffix("}")
         self.steps: list[str] = []
+        self._bouts, self._are_all_in = game.bout, game.playing.bit_count() == game.rules.players
 
     def add(self, steps: Iterable[Sequence[int]]) -> None:
         """Each step is the seat, the phase, its choices and the move."""
-        self.steps += [
+        self.steps = self.steps + [  # a copy of the writer shares the old list
             f'{{"seat":{seat},"move":"{_move(move, phase)}","legal":["{_legal(phase, *choices)}"]}}'
             for seat, phase, *choices, move in steps
         ]
 
     def line(self, game: GameState) -> str:
-        result = f",{json.dumps(outcome(game), separators=_COMPACT)[1:]}" if game.phase == OVER else "}"
+        """One that starts late counts only its own bouts, and cannot tell the places of those who were already out."""
+        ending = outcome(game) | {"bouts": game.bout - self._bouts} if game.phase == OVER else {}
+        ending = {key: value for key, value in ending.items() if self._are_all_in or key != "places"}
+        result = f",{json.dumps(ending, separators=_COMPACT)[1:]}" if ending else "}"
         return f'{self._start},"steps":[{",".join(self.steps)}]{result}'

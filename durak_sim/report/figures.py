@@ -81,11 +81,13 @@ def _legend(axes: Axes, on: Axes | None, handles: list[Any], names: Sequence[str
     _heighten(axes.figure, on, 0.22 * -(-len(names) // columns))
 
 
-def _floor(means: Sequence[float]) -> float:
-    """The lowest mean that stays on the scale. Below it is a gap wider than all that is above it."""
-    ordered = sorted(means)
-    far = [high for low, high in pairwise(ordered[: len(ordered) // 3 + 1]) if high - low > ordered[-1] - high > 0]
-    return far[-1] if far else ordered[0]
+def _floor(values: Sequence[Interval]) -> float:
+    """The lowest mean that stays on the scale. Below it is a gap wider than all above it, intervals included."""
+    ordered = sorted(values)
+    top = ordered[-1][2] if ordered[-1][2] < OPEN else ordered[-1][0]
+    gaps = pairwise(ordered[: len(ordered) // 3 + 1])
+    far = [high[0] for low, high in gaps if high[0] - low[0] > top - high[0] > 0]
+    return far[-1] if far else ordered[0][0]
 
 
 def dots(
@@ -111,7 +113,7 @@ def dots(
     ]
     rows = np.cumsum([0.75 + 0.6 * len(lines) for lines in wrapped])
     figure, axes = _axes(on, 0.75 + 0.3 * rows[-1])
-    floor = _floor([value[0] for value in values]) if spares_stragglers else -OPEN
+    floor = _floor(values) if spares_stragglers else -OPEN
     known = [end for value in values for end in value if abs(end) < OPEN and value[0] >= floor]
     known += [] if even is None or spares_stragglers else [even]
     margin = 0.12 * (max(known) - min(known)) or 0.01

@@ -93,42 +93,46 @@ class Slots:
 class Driver:
     """Plays games of a job in `size` slots, each of which is given a range of them."""
 
-    def __init__(self, job: Job, slots: Slots, size: int, played: Played, logging: bool, halt: Words) -> None:
+    def __init__(self, job: Job, slots: Slots, size: int, played: Played, log_rows: int, halt: Words) -> None:
         setup = setup_for(job)
         self.job, self.rules, self.matches, self.control = job, job.rules, job.matches, slots.control
         self.games, self.jobs = slots.games[:size], slots.jobs[:size]
         self.control.words[:] = 0
         self.control.slot, self.control.stride, self.control.replaces_faults = -1, 1, job.replaces_faults
         self.games[:], self.jobs[:] = setup.game.words, setup.engine_job.words
-        self.stages = self.jobs[:, _STAGE]
         self.moves, self.scores = np.full(size, WAIT), np.full((size, job.rules.players), WAIT)
         self.flat_views = np.zeros((size, FlatView.size), np.int64)
-        self._words = [array.reshape(-1).data for array in (self.flat_views, self.games, self.jobs)]  # quick to read
         self.queues = np.zeros((len(job.entrants) + 1, size + 1), np.int64)
         self.lost, self.logged = np.zeros(0, np.int64), list[Words]()
-        self._log = np.zeros((LOG_ROWS if logging else 0, LogRow.size), np.int64)
-        self._arrays = (
-            self.control.words,
-            self.games,
-            self.jobs,
-            setup.seatings,
-            self.moves,
-            self.flat_views,
-            self.scores,
-        )
-        self._arrays += self.queues, played.sums, played.rows, self._log  # type: ignore[assignment]
-        self._spare = np.zeros(GameState.size, np.int64)
-        self._logging = logging
+        self._log, self._played = np.zeros((log_rows, LogRow.size), np.int64), played
+        self._spare, self._seatings = np.zeros(GameState.size, np.int64), setup.seatings
         self._halt, self._rules = halt, seen_rules(setup.game.rules)
+        self._make_views()
+
+    def _make_views(self) -> None:
+        self.stages = self.jobs[:, _STAGE]
+        self._words = [array.reshape(-1).data for array in (self.flat_views, self.games, self.jobs)]  # quick to read
+        self._arrays = (
+            *(self.control.words, self.games, self.jobs, self._seatings, self.moves, self.flat_views, self.scores),
+            *(self.queues, self._played.sums, self._played.rows, self._log),
+        )
+
+    def copy(self) -> "Driver":
+        twin = object.__new__(Driver)
+        own = {name: value.copy() if type(value) in (np.ndarray, list) else value for name, value in vars(self).items()}
+        vars(twin).update(own, control=Control(self.control.words.copy()))
+        twin._played = Played(self._played.sums.copy(), self._played.rows.copy())
+        twin._make_views()
+        return twin
 
     def __getstate__(self) -> tuple[Any, ...]:
         """Only its games. Its arrays are views of each other and hold addresses, so a copy makes its own."""
-        return self.job, self._logging, self._state(), [*self.logged, self._log[: self.control.logged]]
+        return self.job, len(self._log), self._state(), [*self.logged, self._log[: self.control.logged]]
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        job, logging, arrays, logged = state
+        job, log_rows, arrays, logged = state
         size = len(arrays[-1])
-        Driver.__init__(self, job, Slots(size), size, Played.nothing(job, 0), logging, np.zeros(1, np.int64))
+        Driver.__init__(self, job, Slots(size), size, Played.nothing(job, 0), log_rows, np.zeros(1, np.int64))
         for own, stored in zip(self._state(), arrays, strict=True):
             own[:] = stored
         self.logged, self.control.logged = [np.concatenate(logged)], 0

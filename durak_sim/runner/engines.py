@@ -14,7 +14,7 @@ from durak_sim.background import started
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.simulate import play_deals, play_deals_in_numba
 from durak_sim.game.state import HISTORY_START, GameState
-from durak_sim.native.cache import announce_compiling
+from durak_sim.native.cache import ENGINE, announce_compiling
 from durak_sim.native.calls import Compiled
 from durak_sim.native.engine_cache import (
     Engine,
@@ -79,7 +79,7 @@ def _general() -> Engine:
     if can_load_objects():
         request = _request([None], {})
         if not (engine := stored_engine(request)):
-            announce_compiling()
+            announce_compiling(ENGINE)
         if engine := engine or new_engine(request):
             return engine
     none, row = np.zeros((0, 1), np.int64), np.zeros(GameState.size, np.int64)

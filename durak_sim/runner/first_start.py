@@ -12,7 +12,7 @@ from durak_sim.engine.pausable import play_on, warm_up_driver
 from durak_sim.engine.playouts import warm_up_playouts
 from durak_sim.engine.simulate import play_round
 from durak_sim.game.state import GameState
-from durak_sim.native.cache import announce_compiling, is_stored
+from durak_sim.native.cache import ENGINE, announce_compiling, is_stored
 from durak_sim.native.engine_cache import answer_of, compile_piece, start_python
 from durak_sim.native.jit import need_jit
 from durak_sim.native.libraries import can_load_objects
@@ -28,7 +28,7 @@ def compiling_on_two_cores(driver: str) -> Iterator[None]:
         yield
         return
     need_jit()
-    announce_compiling()
+    announce_compiling(ENGINE)
     process = start_python("-m", __name__, driver, path=os.pathsep.join(sys.path))
     yield
     if driver == FAST:

@@ -13,7 +13,7 @@ from durak_sim.native.structs import Words
 from durak_sim.players.agent import Fault, Resources
 from durak_sim.plugins.scope import Scope
 from durak_sim.records.writing import RecordWriter
-from durak_sim.runner.driver import Driver, GameRange, Played, Slots, steps_in
+from durak_sim.runner.driver import LOG_ROWS, Driver, GameRange, Played, Slots, steps_in
 from durak_sim.views.flat import column
 
 GO_ON = 0  # any word but WAIT lets a slot go on from a pause between rounds
@@ -26,7 +26,8 @@ class Host:
         self.job, self._range, self._resources, self._halt = job, games, resources, halt
         self.played = Played.nothing(job, games.last)
         size = 1 if games.recorded or job.slots == 1 else games.last // job.games_per_deal
-        driver = self._driver = Driver(job, slots, size, self.played, games.recorded or job.logs_moves, halt)
+        is_logged = games.recorded or job.logs_moves
+        driver = self._driver = Driver(job, slots, size, self.played, LOG_ROWS if is_logged else 0, halt)
         starts = np.arange(size) * job.games_per_deal
         driver.assign(*((games.first, games.last) if size == 1 else (starts, starts + job.games_per_deal)))
         self._agents = {

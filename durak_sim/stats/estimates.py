@@ -137,7 +137,8 @@ def mean_of_losses(games: Sequence[Sequence[float]]) -> Estimate:
     if len(played) > 1:
         spread = math.fsum((math.fsum(game) - mean * len(game)) ** 2 for game in played)
         variance = max(variance, spread / count**2 * len(played) / (len(played) - 1))
-    mean, allowance = max(mean, 0), quantile(count - 1) ** 2 * variance
+    # Only the losses that are not 0 tell anything of their size.
+    mean, allowance = max(mean, 0), quantile(max(sum(loss != 0 for loss in losses) - 1, 4)) ** 2 * variance
     weight = allowance / max(mean, math.sqrt(variance)) if variance else unseen(count)
     centre, half = mean + weight / 2, math.sqrt(weight * mean + weight * weight / 4)
     return estimate(mean, max(centre - half, 0), min(centre + half, 1))

@@ -128,7 +128,8 @@ def _kinds(mistakes: Sequence[Mistake], games: int) -> list[Json]:
     by_leak: dict[tuple[str, ...], list[Mistake]] = defaultdict(list)
     for one in mistakes:
         by_leak[one.row["stage"], one.row["phase"], one.row["played_kind"], one.row["better_kind"]].append(one)
-    return sorted((_kind(leak, own, games) for leak, own in by_leak.items()), key=lambda row: -row["cost"].mean)
+    rows = [_kind(leak, own, games) for leak, own in by_leak.items()]
+    return sorted(rows, key=lambda row: -row["cost"].mean)
 
 
 def _told(row: Json) -> str:
@@ -161,7 +162,7 @@ def _finding(games: Sequence[CoachedGame], rate: Estimate, mistakes: Sequence[Mi
 
 
 def _tables(data: Json, titles: Sequence[str], mistakes: Sequence[Mistake]) -> list[Table]:
-    rates = [{"player": "you", "error_rate": data["error_rate"]}]
+    rates: list[Json] = [{"player": "you", "error_rate": data["error_rate"]}]
     rates += [{"player": row["name"], "error_rate": row["error_rate"]} for row in data["scale"]]
     rates.sort(key=lambda row: row["error_rate"].mean)
     shown = [[row["player"], interval(row["error_rate"].scaled(100), NUMBER)] for row in rates]

@@ -17,7 +17,7 @@ from durak_sim.stats.totals import Totals
 from durak_sim.studies.decisions import Decision
 from durak_sim.studies.study import Ask, Request
 
-HEATS, FOR_SCALE, FEWEST = (0.02, 0.04, 0.09), 0.05, 0.06  # as shares of the most samples for one move
+HEATS, FOR_SCALE, FEWEST = (0.04, 0.06, 0.14), 0.06, 0.1  # as shares of the most samples for one move
 WORTH_FINDING = 0.04  # the least gain that a race is kept up for
 DOUBT, SURE = 1.2, 3.2  # in standard errors
 NOTHING = Estimate(0.0, 0.0, 0.0)

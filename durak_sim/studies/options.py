@@ -270,7 +270,7 @@ class CoachOptions(Options):
     seat: Annotated[Seat | None, Flag("S", "Yours, in records. Default: 0. A transcript has its own.")] = None
     samples: Annotated[
         Annotated[int, between(50, 10**6)], Flag("N", "The most guesses at the hidden cards for one move.")
-    ] = 2_000
+    ] = 1_200
     read: list[dict[str, Any]] = field(default_factory=list)  # the games, as they were read from `files`
 
 

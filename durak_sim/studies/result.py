@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.errors import InputError, unknown
-from durak_sim.report import export, terminal
-from durak_sim.report.page import Page, strategies_of
+from durak_sim.report import export, markup, terminal
+from durak_sim.report.page import Page, Table, strategies_of
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import plain
 from durak_sim.wording import joined, label, plural
@@ -61,6 +61,21 @@ class Result:
             raise InputError("this result has no figure, since it has nothing to draw.")
         main = next(chart for page in self._pages for chart in page.charts)
         return (charts[name] if name else main).draw(strategies_of(self._pages), title, ax)
+
+    def to_markdown(self, name: str | None = None) -> str:
+        """The main table, or the one whose CSV file has this name, rounded as in the terminal and with its intervals."""
+        return markup.markdown(self._table(name))
+
+    def to_latex(self, name: str | None = None) -> str:
+        """The same as a LaTeX `tabular`, for the package booktabs."""
+        return markup.latex(self._table(name))
+
+    def _table(self, name: str | None) -> Table:
+        tables = [table for page in self._pages for table in page.tables]
+        for table in tables:
+            if name in (None, table.name):
+                return table
+        raise unknown("table", name, (table.name for table in tables)) if tables else InputError("it has no table.")
 
     def _marked_unfinished(self, progress: str) -> Self:
         self._data["unfinished"], self._headline = True, None

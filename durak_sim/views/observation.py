@@ -20,6 +20,7 @@ from durak_sim.views.flat import column, flat_view_in, short_noise
 
 VERSION = 1
 PASS_ACTION, SHOW_ACTION, ACTIONS = 104, 105, 106
+LARGEST_NUMBER = 2.0**14  # points and bouts are scaled, but have no small bound
 PLANES, NUMBERS, SEAT_NUMBERS = 9, 9, 6
 # The four cards of a rank, for each way of holding some of them.
 _RANK_BITS = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.float32)

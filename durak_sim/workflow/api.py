@@ -418,12 +418,16 @@ def coach(
 
 @_documented(None)
 def experiment(
-    file: StrPath, *, move_seconds: float | None = None, on_fault: str | None = None, **where: Unpack[Where]
+    file: StrPath | Mapping[str, Any],
+    *,
+    move_seconds: float | None = None,
+    on_fault: str | None = None,
+    **where: Unpack[Where],
 ) -> ExperimentResult:
-    """Runs the studies of a TOML file.
+    """Runs the studies of a TOML file, or of a dict with the same keys.
 
     Args:
-        file: The experiment; docs/experiments.md gives its keys.
+        file: The experiment; docs/experiments.md gives its keys. A dict may have functions and classes as players.
         move_seconds, on_fault: As for `run`, for every study of the file.
 
     >>> with open("small.toml", "w") as file:

@@ -61,7 +61,8 @@ def _overview(experiment: Json, results: Sequence[Result]) -> Page:
     """A figure for each measure that several studies share."""
     title, many = experiment["title"], f"{len(results)} {'study' if len(results) == 1 else 'studies'}"
     page = Page(title, results[0].finding if len(results) == 1 else f"{title} ({many})")
-    page.command = join_command(["durak-sim", "experiment", experiment["file"]])
+    page.command = join_command(["durak-sim", "experiment", experiment["file"]]) if experiment["file"] else ""
+    page.no_command = "It was given in Python, so repeat that call."
     rows = [{"study": result.title, "finding": result.finding} for result in results]
     table = Table("studies", "Studies", rows, in_terminal=False, prose=True)
     page.tables = [table] if len(results) > 1 else []
@@ -122,10 +123,11 @@ def _defaults(top: Mapping[str, Any], kind: str, chosen: Mapping[str, Any]) -> d
     return {name: value for name, value in top.items() if name in _keys(kind) and name not in passed_over}
 
 
-def read_experiment(file: StrPath, move_seconds: object = None, on_fault: object = None) -> Plan:
+def read_experiment(file: StrPath | Mapping[str, Any], move_seconds: object = None, on_fault: object = None) -> Plan:
     """Checks the whole file. Top-level options are defaults for every study that has them."""
-    path = user_path(file)
-    table = read_toml(path)
+    typed = "" if isinstance(file, Mapping) else os.fspath(file)
+    path = user_path(typed or "the experiment")
+    table = file if isinstance(file, Mapping) else read_toml(user_path(typed))
     where = f"{path}"
     try:
         top = keyed(table)
@@ -134,11 +136,17 @@ def read_experiment(file: StrPath, move_seconds: object = None, on_fault: object
             raise InputError("its format is that of a later durak-sim. Upgrade.")
         tables = top.pop("study", [])
         tables = [tables] if isinstance(tables, dict) else tables
-        if not tables or not isinstance(tables, list) or not all(isinstance(entry, dict) for entry in tables):
+        if not tables or not isinstance(tables, list | tuple) or not all(isinstance(entry, dict) for entry in tables):
             raise InputError('it has no study. Start each with a line [[study]] and a line such as kind = "run".')
         if len(tables) > MAX_STUDIES:
             raise InputError(f"{len(tables):,} studies are more than the limit of {MAX_STUDIES}. Split the file.")
-        plan = Plan([], {"title": str(top.pop("title", path.stem)), "file": os.fspath(file).replace(os.sep, "/")})
+        plan = Plan(
+            [],
+            {
+                "title": str(top.pop("title", path.stem if typed else "An experiment")),
+                "file": typed.replace(os.sep, "/"),
+            },
+        )
         if "threads" in top:
             plan.threads = named_whole("threads", top.pop("threads"), 1, MAX_THREADS)
         for place, given in enumerate(tables):

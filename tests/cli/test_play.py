@@ -70,3 +70,41 @@ def test_piped_moves_may_be_saved_in_any_way(encoding, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped, "cp1252"))
     said = cli("play lowest --set first=seat --record games.jsonl").out
     assert (said.count("is not a move"), "'♥' is not a move" in said) == (1, True)
+
+
+def test_undo_takes_a_move_back_and_marks_the_game(typing):
+    typing("undo\n1\n")
+    assert "no move to take back" in cli("play lowest --record plain.jsonl").out
+    typing("2\n1\nundo\nundo\n1\n")
+    cli("play lowest --record undone.jsonl")
+    assert last_game("undone.jsonl") == last_game("plain.jsonl") | {"undone": True}
+
+
+def test_an_unfinished_game_is_offered_and_carried_on(typing, monkeypatch):
+    typing("1\n" * 5)
+    cli("play thrifty --seed 4 --record whole.jsonl")
+    typing("1\n" * 2)
+    cli("play thrifty --seed 4 --record cut.jsonl")
+    refused("play lowest --record cut.jsonl --resume", "is against thrifty")
+    typing("1\n")
+    cli("play --record cut.jsonl --resume")
+    typing("y\n1\n1\n")
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    assert "Carry it on?" in cli("play --record cut.jsonl").out
+    assert Path("cut.jsonl").read_bytes() == Path("whole.jsonl").read_bytes()
+    refused("play --record other.jsonl --resume", "unfinished")
+
+
+def test_a_folders_page_keeps_every_game(typing):
+    def games():
+        return json.loads(Path("g/report.html").read_text("utf-8").split("data-games='")[1].split("'>")[0])
+
+    typing("1\n" * 200)
+    cli("play --out g")
+    (first,) = games()
+    typing("quit\n")
+    cli("play --out g --seed 1")
+    assert (games()[0], games()[1]["title"], bool(first["scores"])) == (first, "Game 2: not coached", True)
+    typing("1\n" * 200)
+    cli("play --out g --resume")
+    assert [bool(game["scores"]) for game in games()] == [True, True]

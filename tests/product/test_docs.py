@@ -2,6 +2,7 @@
 
 import doctest
 import json
+import os
 import re
 import runpy
 import shlex
@@ -9,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from importlib.util import find_spec
 
 import pytest
 from conftest import ROOT, cli, write
@@ -34,7 +36,7 @@ def test_the_examples_run(page, monkeypatch):
     for number, (language, text) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)):
         if named := re.match(r"(?:#|//) (\S+\.(?:py|toml|js|txt|playbook))\n", text):
             write(named[1], text)
-        elif language == "python":
+        elif language == "python" and ("sb3_contrib" not in text or find_spec("sb3_contrib") or os.environ.get("CI")):
             runpy.run_path(write(f"example_{number}.py", text), run_name="__main__")
         elif language == "json":
             cli("replay --check", write("example.jsonl", text))

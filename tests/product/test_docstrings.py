@@ -11,11 +11,13 @@ import pytest
 from conftest import ROOT
 
 import durak_sim
+import durak_sim.gymnasium
 import durak_sim.pettingzoo
 from durak_sim import cards, lookahead, network, strategies
 
 MODULES = (durak_sim, cards, lookahead, network, durak_sim.pettingzoo)
 NAMES = {name: getattr(module, name) for module in MODULES for name in module.__all__}
+NAMES |= {f"gymnasium_{name}": getattr(durak_sim.gymnasium, name) for name in durak_sim.gymnasium.__all__}
 PUBLIC = [name for name, value in NAMES.items() if callable(value)]
 GIVEN = ("View", "Turn", "Phase", "Event", "DurakError", "InputError", "StrategyError")  # users never make these
 

@@ -14,7 +14,7 @@ PACKAGE = ROOT / "durak_sim"
 # The manual's own list, from the top down.
 LAYERS = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.M)
 # These lie beside the layers, and offer their names to users. Every other module there is below all layers.
-FRONTS = {"__init__", "__main__", "cards", "network", "pettingzoo", "strategies"}
+FRONTS = {"__init__", "__main__", "cards", "gymnasium", "network", "pettingzoo", "strategies"}
 
 
 @cache

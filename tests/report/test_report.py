@@ -89,10 +89,10 @@ def test_a_figure_shows_itself_in_a_notebook():
     assert durak_sim.run("lowest", games=10).plot()._repr_png_().startswith(b"\x89PNG")
 
 
-def test_a_run_opens_with_one_figure_and_one_table_and_says_nothing_twice():
+def test_a_run_opens_with_its_wins_and_penalties_and_says_nothing_twice():
     shown = cli("run thrifty lowest --games 100 --out run")
     page = on_a_phone("run/report.html", "return [...page.images].filter((image) => image.checkVisibility()).length")
-    assert (page["found"], "win rate" in page["first"], "first defender" in page["first"]) == (1, True, False)
+    assert (page["found"], "win rate" in page["first"], "first defender" in page["first"]) == (2, True, False)
     assert "order of going out" not in page["text"] + shown.out
     assert "first out" in cli("run thrifty lowest --games 100 --set penalties=0,0,0,1").out
 
@@ -100,3 +100,15 @@ def test_a_run_opens_with_one_figure_and_one_table_and_says_nothing_twice():
 def test_a_straggler_does_not_squash_the_ratings():
     result = durak_sim.tournament("random", "lowest", "thrifty", "pairs", rules="duel", games=2000)
     assert result.plot().axes[0].get_xlim()[0] > result.ratings.elo.min() + 200
+
+
+def test_a_gauntlet_sets_the_entrants_against_the_opponents():
+    shown = cli("tournament random lowest --against champion thrifty --rules duel --games 400").out
+    assert shown.startswith("lowest has the highest rating of the entrants")
+    assert ("v champion" in shown, "v lowest" in shown, "nash" in shown, "–" in shown) == (True, False, False, False)
+
+
+def test_a_name_that_the_font_lacks_gets_an_alias_in_figures():
+    result = durak_sim.run({"名前": "thrifty"}, "lowest", games=100)
+    assert "player 1" in [text.get_text() for text in result.plot().axes[0].texts]
+    assert "Here player 1 is 名前." in result._repr_html_()

@@ -88,7 +88,7 @@ def test_a_defence_stays_with_the_card_that_it_beat():
     flags = "--rules transfer --trump QH --hand '9D 9C JH KC AS 7S' --counts 6,4 --samples 50"
     typed, ordered = (cli(f"analyze {flags} --table '{table}' --json").json for table in ("8D 8C/TC", "8C/TC 8D"))
     assert typed == ordered
-    assert "table 8C/TC 8D;" in cli(f"analyze {flags} --table '8D 8C/TC'").out
+    assert "Table: 8C/TC  8D" in cli(f"analyze {flags} --table '8D 8C/TC'").out
     assert "table 7S/8S 7D;" in str(durak_sim.make_view("7C", "6H", "7D 7S/8S", rules="transfer", phase="pile"))
 
 
