@@ -35,6 +35,7 @@ class Seats(gymnasium.vector.VectorEnv):
         players = {seat: others[(seat - 1) % len(others)] for seat in range(1, table.players)}
         self._env = Env(table, games, 0, players, unit)
         self.num_envs, self._has_dealt = self._env.games, False
+        self._ended: Masks = np.zeros(self.num_envs, np.bool_)
         self.single_observation_space = gymnasium.spaces.Box(0, LARGEST_NUMBER, (self._env.features,), np.float32)
         self.single_action_space = gymnasium.spaces.Discrete(ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)

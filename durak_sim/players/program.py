@@ -126,7 +126,7 @@ def _named_files(words: list[str], folder: Path) -> Iterator[tuple[str, bytes]]:
 
 def _other_files(folder: Path) -> dict[str, bytes]:
     """All that a program's own folder holds, but for hidden files and run folders; nothing, if that is too much."""
-    found, size = {}, 0
+    found, size = dict[str, bytes](), 0
     for parent, folders, names in os.walk(folder):
         folders[:] = [one for one in sorted(folders) if one[0] not in "._" and not Path(parent, one, MANIFEST).exists()]
         for path in (Path(parent, name) for name in sorted(names) if name[0] != "." and Path(parent, name).is_file()):

@@ -147,7 +147,7 @@ class Driver:
     def play_on(self) -> int:
         """Returns DONE, STOPPED or FAILED."""
         try:
-            while (status := play_on(*self._arrays, self.lost, self._spare, self._halt)) == LOG_FULL:  # type: ignore[call-arg]
+            while (status := play_on(*self._arrays, self.lost, self._spare, self._halt)) == LOG_FULL:
                 self._empty_log()
         except SystemError:  # numba's word for an exception in object mode
             return FAILED

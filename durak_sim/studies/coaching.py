@@ -141,7 +141,7 @@ def _exhibit(game: CoachedGame, found: Json, exhibits: Json, own: Sequence[Mista
     rows, scores = {one.decision.step: one.row for one in own}, {}
     for key, decision in game.decisions.items():
         named = zip(map(decision.name, decision.moves), found["verdicts"][key]["scores"], strict=True)
-        moves = sorted(([name, *ends] for name, ends in named), key=lambda row: -row[1])
+        moves = [[name, *ends] for name, ends in sorted(named, key=lambda pair: -pair[1][0])]
         scored = scores[str(decision.step)] = {"moves": moves, "mistake": decision.step in rows}
         if row := rows.get(decision.step):
             scored |= {"better": row["better"], "grade": row["grade"].capitalize(), "told": _told(row)}

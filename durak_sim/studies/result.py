@@ -63,7 +63,7 @@ class Result:
         return (charts[name] if name else main).draw(strategies_of(self._pages), title, ax)
 
     def to_markdown(self, name: str | None = None) -> str:
-        """The main table, or the one whose CSV file has this name, rounded as in the terminal and with its intervals."""
+        """The main table, or the one whose CSV file has this name, as the terminal rounds it, with its intervals."""
         return markup.markdown(self._table(name))
 
     def to_latex(self, name: str | None = None) -> str:

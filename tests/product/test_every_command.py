@@ -23,7 +23,7 @@ COMMANDS = {
     "review lowest --by thrifty --against lowest --games 200 --json": "17dc94395569",
     "ablate t.playbook --against lowest --games 200 --json": "4d5ef45caa90",
     "discover --against lowest --unseen thrifty --lines 2 --steps 2 --games 1k --test-games 1k --json": "bd3c464c4709",
-    "coach game.txt --samples 100 --json": "?",
+    "coach game.txt --samples 100 --json": "01ff0e92c507",
     "words --json": "74d7d6272784",
     "replay game.txt": "3c6856156d58",
     "play bots/first.py --set first=seat": "e700bc23a0b6",
