@@ -125,9 +125,10 @@ def _defaults(top: Mapping[str, Any], kind: str, chosen: Mapping[str, Any]) -> d
 
 def read_experiment(file: StrPath | Mapping[str, Any], move_seconds: object = None, on_fault: object = None) -> Plan:
     """Checks the whole file. Top-level options are defaults for every study that has them."""
-    typed = "" if isinstance(file, Mapping) else os.fspath(file)
-    path = user_path(typed or "the experiment")
-    table = file if isinstance(file, Mapping) else read_toml(user_path(typed))
+    if isinstance(file, Mapping):
+        path, table, typed = Path("the experiment"), file, ""
+    else:
+        path, table, typed = user_path(file), read_toml(user_path(file)), os.fspath(file)
     where = f"{path}"
     try:
         top = keyed(table)

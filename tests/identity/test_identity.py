@@ -169,6 +169,7 @@ def test_a_copy_of_a_built_in_with_other_data_is_not_the_built_in():
     refused("run champion", "two different strategies")
 
 
+@pytest.mark.slow
 def test_a_plug_ins_source_does_not_depend_on_who_loads_a_built_in_first():
     plugin("mine.py", "from durak_sim.strategies import thrifty\n@strategy\ndef mine(view): return thrifty(view)")
     process("run mine.py lowest --games 100 --out first")

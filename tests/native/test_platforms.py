@@ -37,6 +37,7 @@ main()
 
 
 @pytest.mark.parametrize("wrong", ["b'no object file'", "real(request)[:1] + for_macos()"])
+@pytest.mark.slow
 def test_an_engine_that_cannot_be_loaded_neither_ends_the_run_nor_enters_the_cache(wrong, monkeypatch, tmp_path):
     usual = cli("run lowest --json --games 1000").out
     broken = f"""
@@ -98,6 +99,7 @@ def test_a_player_is_sent_without_a_path_of_this_system():
         assert type(Path()).__name__.encode() not in pickle.dumps(resolve(spec))
 
 
+@pytest.mark.slow
 def test_a_pipe_gets_utf_8_and_bare_line_feeds_and_no_temporary_file_stays(tmp_path):
     bot("first.py", "class First(Bot):\n    choose = lambda self, turn: turn.moves[0]")
     (temporary := tmp_path / "temporary").mkdir()

@@ -71,6 +71,7 @@ def test_all_kinds_sit_at_one_table_and_play_as_their_compiled_twins():
     assert figures(mixed) == figures(cli(f"run a=first.py lowest b=first.py c=first.py {line}").json)
 
 
+@pytest.mark.slow
 def test_a_bot_repeats_to_the_byte_resumes_and_verifies_even_if_it_iterates_over_sets():
     bot("bots.py", BOTS)
     line = "run bots.py:Patient:until=3,word=pass bots.py:Batched --rules duel --per-game"

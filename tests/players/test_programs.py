@@ -91,6 +91,7 @@ def test_no_child_outlives_the_run(started, ending):
     assert ending == "kill" or "has been deciding one move" in said
 
 
+@pytest.mark.slow
 def test_no_stored_command_is_started_unasked():
     spec = program("lab/bot.py", on_any=f"open({str(Path('ran').resolve())!r}, 'w')").replace("lab/", "")
     write("lab/e.toml", f"[[study]]\nkind = 'run'\ngames = 8\nstrategies = {[spec, 'lowest']}")

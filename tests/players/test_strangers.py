@@ -164,6 +164,7 @@ def test_a_child_ends_with_a_run_that_goes_well():
     assert alive() == []
 
 
+@pytest.mark.slow
 def test_the_script_that_started_us_is_no_part_of_a_bot():
     bot("bot.py", f"import inspect\ninspect.stack()\n{FIRST}")
     write("launch.py", "from durak_sim.cli import main\nmain()")

@@ -46,11 +46,15 @@ def signature(*texts):
     return hashlib.sha256(b"\0".join(texts)).hexdigest()[:12]
 
 
-@pytest.mark.parametrize("line", COMMANDS, ids=lambda line: line.split()[0])
+LINES = [pytest.param(line, marks=[pytest.mark.slow] if line.startswith("discover") else []) for line in COMMANDS]
+
+
+@pytest.mark.parametrize("line", LINES, ids=lambda line: line.split()[0])
 def test_its_output_has_the_same_bytes_everywhere(line):
     assert signature(cli(line).out.encode()) == COMMANDS[line]
 
 
+@pytest.mark.slow
 def test_a_folder_resumes_verifies_and_is_drawn_again(cut_short):
     specs = ["bots/first.py", 'cmd:python -S "my programs/first.py"']
     write("e.toml", f"[[study]]\nkind = 'run'\ngames = 100\nper_game = true\nstrategies = {specs}")

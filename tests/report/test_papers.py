@@ -54,6 +54,7 @@ def test_an_experiment_from_a_dict_tells_two_versions_of_a_cell_apart():
     assert durak_sim.load("run").title == "An experiment"
 
 
+@pytest.mark.slow
 def test_a_program_starts_in_its_own_folder_and_is_told_its_time():
     on_any = "assert message['type'] != 'start' or message['move_seconds'] == 7"
     program("bots/a/bot.py", "answer(message['moves'][int(open('data/weights').read())])", on_any)

@@ -77,6 +77,7 @@ def test_an_estimate_shows_as_many_digits_as_its_interval_allows(estimate, style
     assert interval(estimate, style) == text
 
 
+@pytest.mark.slow
 def test_the_figures_do_not_depend_on_the_users_matplotlib():
     write("mine/matplotlibrc", "text.usetex: True\nfont.size: 30\nsavefig.bbox: tight")
     theirs = {"MPLBACKEND": "module://matplotlib_inline.backend_inline", "MATPLOTLIBRC": "mine"}

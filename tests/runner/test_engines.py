@@ -62,6 +62,7 @@ def test_a_strategy_that_calls_outside_itself_is_called_by_its_address():
 
 @settings(max_examples=8)
 @given(rule_sets(), st.sampled_from([Run, Match]), st.sampled_from(["random", "thrifty"]))
+@pytest.mark.slow
 def test_any_rules_come_to_the_same_tallies(rules, kind, name):
     on_both_engines(job_of(kind, strategies=name, rules=rules))
 
@@ -93,6 +94,7 @@ def test_a_fault_and_a_hang_are_told_alike_on_both(monkeypatch):
     assert {build.engine.in_memory for build in engines._builds.values() if build.engine} == {False, True}
 
 
+@pytest.mark.slow
 def test_a_long_run_changes_engines_and_a_short_one_does_not(monkeypatch, tmp_path):
     line = "run thrifty lowest --set deck=40 --json --games"
     usual = cli(line, "1000").out

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pytest
 from browser import on_a_phone
 from conftest import cli, contents, played, refused, write
 
@@ -35,6 +36,7 @@ def test_an_ending_is_solved_and_each_player_for_scale_gets_its_own_loss():
     assert mistake["how"].startswith("they cannot beat it")
 
 
+@pytest.mark.slow
 def test_its_mistakes_are_those_of_a_long_analysis():
     record("game.jsonl")
     found = cli("coach game.jsonl --json").json
@@ -67,6 +69,7 @@ def test_hidden_cards_have_no_say():
     assert found[0] == found[1]
 
 
+@pytest.mark.slow
 def test_a_folder_grows_with_its_games_and_verifies():
     record("a.jsonl"), record("b.jsonl", "thrifty lowest")
     write("c.txt", "trump: Q♥\nhand: 6♦ 7♥ 8♥ 9♦ 9♠ K♥\n6♦/7♦ 7♥/10♥ + K♠ 9♥")

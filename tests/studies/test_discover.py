@@ -23,6 +23,7 @@ def flawed(view, least: int = 3):
 """
 
 
+@pytest.mark.slow
 def test_its_figures_are_those_of_the_file_in_other_studies():
     outcome = cli(f"discover {QUICK} --lines 3 --steps 2 --rules duel --seed 7 --out d --json")
     found, rest = outcome.json, "--rules duel --seed 7 --games 2000 --json"
@@ -70,6 +71,7 @@ def test_a_gain_that_does_not_carry_over_is_named():
         assert words in verdict(data | {"unseen": {"name": "x", "gain": Estimate(*gain)}}, "mine", changed=True)
 
 
+@pytest.mark.slow
 def test_it_carries_on_from_a_playbook_and_drops_its_idle_lines():
     write("below.playbook", "pile: avoid trump or (trump and rank > 9)")
     write("mine.playbook", "base: below.playbook\nlead: avoid trump\ndefend: prefer take if stock > 30")
@@ -93,6 +95,7 @@ def test_an_interrupted_search_keeps_its_playbook_and_ends_with_the_same_bytes(c
     assert durak_sim.verify("whole", every_block=True)
 
 
+@pytest.mark.slow
 def test_in_matches_it_plays_for_the_points():
     found = cli(f"discover {QUICK} --unit match --lines 2 --steps 2 --json").json
     again = cli("match lowest --matches 2000 --json", found["spec"]).json["strategies"][1]

@@ -56,6 +56,7 @@ def test_a_planted_flaw_is_found_and_nothing_else_is():
     assert durak_sim.review("champion", by="champion", games=50).leaks.empty
 
 
+@pytest.mark.slow
 def test_the_intervals_of_the_gap_hold_it():
     def gap(seed, games):
         study = Review.plan(
@@ -68,6 +69,7 @@ def test_the_intervals_of_the_gap_hold_it():
     assert sum(holds(gap(seed, 1000), true) for seed in range(60)) >= 54
 
 
+@pytest.mark.slow
 def test_a_bot_is_reviewed_in_an_experiment_that_grows_and_verifies():
     bot("first.py", "class First(Bot):\n    choose = lambda self, turn: turn.moves[0]")
     text = "[[study]]\nkind = 'review'\nstrategies = 'first.py'\nby = 'champion'\nrules = 'duel'\ngames = {}"

@@ -33,6 +33,7 @@ def test_tuning_is_seeded_and_shows_progress():
     assert "generation 8 of 8" in one.err
 
 
+@pytest.mark.slow
 def test_hundreds_of_weights():
     plugin("weighed.py", WEIGHED)
     result = durak_sim.tune(
