@@ -35,10 +35,12 @@
     const names = (open ? frame.hands : frame.known)[seat].split(" ").filter(Boolean);
     const cards = names.map((name) => (open && seat === frame.seat ? draw(name) : card(name, frame)));
     while (cards.length < frame.counts[seat]) cards.push(make("span", "card back"));
-    const called = game.you && seat === game.seat ? ["You"] : [`Seat ${seat}`, game.names[seat]];
+    const isYou = game.you && seat === game.seat;
+    const called = isYou ? ["You"] : [`Seat ${seat}`, game.names[seat]];
+    const role = isYou ? frame.roles[seat].replace(/(attack|defend|hold)s/, "$1") : frame.roles[seat];
     const partner = frame.teams && seat !== near && seat % 2 === near % 2 && "partner";
     const points = seat in game.points && `${game.points[seat]} point${game.points[seat] === 1 ? "" : "s"}`;
-    const who = [...called, partner, points, frame.roles[seat]].filter(Boolean).join(" · ");
+    const who = [...called, partner, points, role].filter(Boolean).join(" · ");
     const size = names.length < cards.length ? ` (${cards.length})` : "";
     return make("div", seat === frame.seat ? "asked" : "", make("div", "who", who + size), make("div", "cards", ...cards));
   }

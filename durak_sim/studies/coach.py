@@ -2,13 +2,10 @@
 
 import json
 from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
-
-from loky import cpu_count
 
 from durak_sim.background import interruptibly
 from durak_sim.errors import InputError
@@ -120,12 +117,7 @@ class Coach(Study[CoachOptions]):
 
     def play(self, ask: Ask, progress: Progress) -> Json:
         decisions = {key: decision for game in self.coached for key, decision in game.decisions.items()}
-        unsolved = [key for key in decisions if key not in self._solved]
-        pool = ThreadPoolExecutor(cpu_count())
-        try:
-            self._solved |= zip(unsolved, pool.map(lambda key: decisions[key].exact, unsolved), strict=True)
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        self._solved |= {key: decision.exact for key, decision in decisions.items() if key not in self._solved}
         trials = [self._trial(key, decision) for key, decision in decisions.items()]
         verdicts = Judge(ask, self._playouts, self.options.samples).verdicts(trials)
         solved = {key: self._solved[key] for key in decisions}

@@ -35,7 +35,7 @@ def test_it_names_its_arguments(name):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=pytest.mark.slow) if name == "train" else name for name in PUBLIC]
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name in ("train", "discover") else name for name in PUBLIC]
 )
 def test_its_example_runs(name):
     if name == "train" and not find_spec("torch"):
