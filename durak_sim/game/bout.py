@@ -102,11 +102,11 @@ def ask_throwers(game: GameState, phase: int, passed: int) -> int:
     seat, legal = game.attacker, 0
     # Going backwards finds the first without a branch that depends on the cards.
     stride = 2 if game.rules.teams or game.rules.players == 2 else 1
-    steps = game.rules.players - stride
+    steps = last = game.rules.players - stride
     while steps >= passed:
         thrower = left_of(game, game.attacker, steps)
         cards = game.hands[thrower] & fitting if game.rules.players == 2 or may_throw(game, thrower) else 0
-        seat, legal = pick(cards, thrower, seat), pick(cards, cards, legal)
+        seat, legal = (thrower, cards) if steps == last else (pick(cards, thrower, seat), pick(cards, cards, legal))
         steps -= stride
     if legal:
         return ask(game, phase, seat, legal)
@@ -158,7 +158,8 @@ def lay(game: GameState, kind: int, seat: int, card: Card) -> None:
     game.table |= card
     game.ranks |= whole_rank(card)
     note(game, kind, seat, card)
-    note_last_card(game, seat, count(game.table))
+    if kind != BEAT:
+        note_last_card(game, seat, count(game.table))
 
 
 @dual

@@ -1,6 +1,6 @@
 """The history of a round. An event is two words: its cards, and then its kind and its seat, 32 bits each."""
 
-from durak_sim.game.state import EVENT_WORDS, SHOWED, GameState
+from durak_sim.game.state import BEAT, EVENT_WORDS, SHOWED, GameState
 from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import dual, inline
 from durak_sim.native.structs import is_read
@@ -71,8 +71,8 @@ def recall_last_cards(game: GameState) -> None:
     """Works `laid_last` out from the events of this bout."""
     laid = 0
     for event in range(start_of_bout(game), game.events):
-        if kind_of(game, event) != SHOWED:
-            laid += 1
+        laid += kind_of(game, event) != SHOWED
+        if kind_of(game, event) != SHOWED and kind_of(game, event) != BEAT:
             note_last_card(game, seat_in(game, event) % MAX_PLAYERS, laid)
 
 

@@ -2,7 +2,7 @@
 
 from durak_sim.game.bout import attack, defend, open_bout
 from durak_sim.game.cardsets import several
-from durak_sim.game.history import forget_old_events, last_card_at, note
+from durak_sim.game.history import LONGEST_BOUT, forget_old_events, last_card_at, note, note_last_card
 from durak_sim.game.seats import (
     across_from,
     all_seats,
@@ -114,6 +114,7 @@ def clear_table(game: GameState, taken: bool) -> None:
     game.discards |= pick(taken, 0, table)
     game.seen |= table
     game.takes_in_row = pick(taken, game.takes_in_row + 1, 0)
+    note_last_card(game, game.defender, LONGEST_BOUT)  # one who goes out by beating lays the last card
     game.bout += 1
     note(game, TOOK if taken else DISCARDED, game.defender, table)
     forget_old_events(game)

@@ -64,6 +64,7 @@ def test_it_is_a_policy_and_a_reference():
 
 @pytest.mark.slow
 def test_it_plays_on_a_cluster_and_beside_a_bot_in_a_host():
+    pytest.importorskip("distributed")
     write("t.playbook", THRIFTY)
     write("first.py", "from durak_sim import Bot\nclass First(Bot):\n    choose = lambda self, turn: turn.moves[0]")
     for line in ("run t.playbook lowest --games 2000 --json", "run t.playbook first.py --games 40 --json"):

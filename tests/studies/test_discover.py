@@ -104,6 +104,7 @@ def test_in_matches_it_plays_for_the_points():
 
 @pytest.mark.slow
 def test_a_cluster_finds_the_same():
+    pytest.importorskip("distributed")
     for where in ("--threads 1 --out a", "--cluster local --out b"):
         cli(f"discover {QUICK} --lines 3 --steps 2 {where}")
     assert contents("a") == contents("b")
