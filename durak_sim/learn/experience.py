@@ -15,7 +15,6 @@ from durak_sim.learn.features import (
     MOVE_SIZE,
     POSITION_SIZE,
     SUIT_SIZE,
-    doubts_of,
     main_rival,
     ranks_in,
     worth,
@@ -136,7 +135,7 @@ def choose_and_note(
             cards = floats_from(choices.cards, row * 4 * SUIT_SIZE)
             position = floats_from(choices.position, row * POSITION_SIZE)
             features = floats_from(choices.moves, first * MOVE_SIZE)
-            weigh_moves(view, doubts_of(view), weights, job.matches != 0, cards, position, features, worths)
+            weigh_moves(view, weights, job.matches != 0, cards, position, features, worths)
             made, likeliest = draw_move(worths, count_moves(view), view.noise)
             if worths[likeliest] > OBVIOUS and (view.noise >> 32) % OBVIOUS_EVERY:
                 made = likeliest

@@ -27,18 +27,15 @@ from durak_sim.game.cardsets import (
 )
 from durak_sim.game.seats import among, only
 from durak_sim.game.state import ATTACKED, BEAT, DEFEND, DISCARDED, LEAD, PILE, SET, THROW, TOOK
-from durak_sim.native.intrinsics import count, each, low_bit, mix, pick
+from durak_sim.native.intrinsics import count, each, low_bit, pick
 from durak_sim.native.jit import inline
 from durak_sim.native.layers import floats_from, write_numbers
-from durak_sim.native.memo import hashes_of
 from durak_sim.notation import SHOW, TRANSFER, Card, Cards, Move
 from durak_sim.views.view import View
 
 PLACES = 12  # where a card can be, as far as the player knows
 SUIT_SIZE, POSITION_SIZE, MOVE_SIZE = 160, 64, 64
 BOUTS_RECALLED = 3
-
-Doubts = tuple[Cards, Cards]
 
 
 class Holding(NamedTuple):
@@ -102,7 +99,7 @@ def ends_bout(kind: int) -> bool:
 
 
 @inline
-def passed_over(view: View, rival: int) -> Doubts:
+def passed_over(view: View, rival: int) -> tuple[Cards, Cards]:
     """Cards that the rival could have played, and did not: in this bout and the last, and in the two before."""
     history, start, bouts = view.history, len(view.history), 0
     while start > 0 and bouts <= BOUTS_RECALLED:
@@ -144,32 +141,7 @@ def main_rival(view: View) -> int:
 
 
 @inline
-def doubts_of(view: View) -> Doubts:
-    """This is all that the network is told of the history."""
-    rival = holding_of(view, only(main_rival(view)))
-    recent, earlier = passed_over(view, main_rival(view)) if rival.hidden else (0, 0)
-    return recent & view.unseen, earlier & view.unseen
-
-
-@inline
-def keys_of(view: View, doubts: Doubts, more: int) -> tuple[int, int]:
-    """Two hashes of all that the features follow from, and of `more`."""
-    rules, key = view.rules, more
-    for seat in range(view.players):
-        key = mix(mix(key, view.known[seat]), view.counts[seat] + (view.points[seat] << 8))
-    switches = 2 * (2 * (2 * rules.teams + rules.transfer) + rules.show_trump) + rules.pile_on
-    seats = view.seat + (view.attacker << 4) + (view.defender << 8) + (view.turn << 12) + (view.allies << 16)
-    seats += (view.playing << 24) + (view.players << 32) + (view.phase << 36) + (switches << 40)
-    sizes = view.stock + (view.room << 8) + (view.takes_in_row << 16) + (rules.hand << 24) + (rules.deck << 32)
-    words = (
-        *(key, seats, sizes, rules.target, view.hand, view.legal, view.transfers, view.shows, view.trumps),
-        *(view.trump_card, view.table, view.unbeaten, view.to_beat, view.discards, view.unseen, *doubts),
-    )
-    return hashes_of(words)
-
-
-@inline
-def describe_cards(view: View, doubts: Doubts, suits: Any) -> Reading:
+def describe_cards(view: View, suits: Any) -> Reading:
     """Fills 4 * SUIT_SIZE floats."""
     rest, rival = view.playing & ~only(view.seat), main_rival(view)
     if view.phase == DEFEND:
@@ -179,7 +151,7 @@ def describe_cards(view: View, doubts: Doubts, suits: Any) -> Reading:
         others = holding_of(view, view.allies if view.rules.teams else rest & ~only(rival))
     main, allies = holding_of(view, only(rival)), holding_of(view, view.allies)
     unseen = view.unseen & ~(rivals.known | others.known | main.known)
-    recent, earlier = doubts
+    recent, earlier = passed_over(view, rival) if main.hidden else (0, 0)
     in_stock, seen_of_mine = view.trump_card if view.stock else 0, view.known[view.seat]
     placed = view.hand | view.table | view.discards | unseen | main.known | allies.known | in_stock
     for at in range(4 * SUIT_SIZE):

@@ -19,26 +19,19 @@ from durak_sim.learn.features import (
     MOVE_SIZE,
     POSITION_SIZE,
     SUIT_SIZE,
-    Doubts,
     describe_cards,
     describe_move,
     describe_position,
-    doubts_of,
-    keys_of,
     suit_place,
 )
 from durak_sim.native.jit import entry, inline, inline_entry, outlined
 from durak_sim.native.layers import floats_from, floats_on_stack, layer
-from durak_sim.native.memo import constant_address, shared_words
 from durak_sim.notation import Move
 from durak_sim.views.view import View
 
 SUIT_WIDTH, CONTEXT_WIDTH, MOVE_WIDTH, LAST_WIDTH = 32, 128, 96, 32
 CONTEXT_INPUTS = 2 * SUIT_WIDTH + POSITION_SIZE
 MOST_OPTIONS = 64
-# A remembered answer is one word: 57 bits of its position's key, and the place of the best move.
-MEMORY_BITS = 16
-REMEMBERED_STOCK = 8  # with more cards in the stock, a position too seldom comes up again
 # The rows and columns of each matrix, in the order of a file of weights. A bias is a matrix of one row.
 SHAPES = {
     "trumps": (SUIT_SIZE, SUIT_WIDTH),
@@ -71,7 +64,6 @@ _hidden, _all_moves, _all_worths = (
     floats_on_stack(MOST_OPTIONS * MOVE_SIZE),
     floats_on_stack(MOST_OPTIONS),
 )
-_recall, _keep = shared_words("best_moves", 1 << MEMORY_BITS)
 PASSING = 4  # in place of a suit
 
 
@@ -103,11 +95,11 @@ def _understand(weights: Weights, cards: Any, position: Any, suits: Any, start: 
 
 @inline
 def weigh_moves(
-    view: View, doubts: Doubts, weights: Weights, for_points: bool, cards: Any, position: Any, moves: Any, worths: Any
+    view: View, weights: Weights, for_points: bool, cards: Any, position: Any, moves: Any, worths: Any
 ) -> None:
     """Fills the features of the cards, of the position and of each move, and each move's worth."""
     reading, suits, starts, hidden, ready = (
-        describe_cards(view, doubts, cards),
+        describe_cards(view, cards),
         _suit_vectors(),
         _move_starts(),
         _hidden(),
@@ -133,23 +125,14 @@ def weigh_moves(
 
 
 @outlined
-def _best_place(view: View, weights: Weights, for_points: bool, worths: Any, needs_worths: bool) -> int:
-    """Of the best move. Playouts often meet in one position, so its answer is kept, if the weights cannot change."""
+def _best_place(view: View, weights: Weights, for_points: bool, worths: Any) -> int:
+    """Fills in each move's worth, and gives the place of the best."""
     if len(weights) != WEIGHTS or count_moves(view) > MOST_OPTIONS or not 2 <= view.players <= len(view.counts):
         raise ValueError("the weights are not from load_weights, or the View is of no game")
-    doubts, network, best, key, place = doubts_of(view), constant_address(weights), 0, 0, 0
-    remembers = network != 0 and view.stock <= REMEMBERED_STOCK
-    if remembers:
-        key, place = keys_of(view, doubts, 2 * network + for_points)
-        key, place = key & -MOST_OPTIONS, place >> 63 - MEMORY_BITS
-        kept = _recall(place) ^ key
-        if kept < MOST_OPTIONS and not needs_worths:
-            return kept
-    weigh_moves(view, doubts, weights, for_points, _cards(), _numbers(), _all_moves(), worths)
+    weigh_moves(view, weights, for_points, _cards(), _numbers(), _all_moves(), worths)
+    best = 0
     for n in range(1, count_moves(view)):
         best = n if worths[n] > worths[best] else best
-    if remembers:
-        _keep(place, key | best)
     return best
 
 
@@ -162,7 +145,7 @@ def best_move(view: View, weights: Weights, for_points: bool) -> Move:
     >>> weights = load_weights("runs/mine/player.npy")
     >>> move = best_move(make_view(hand="7C 9D AS", trump="6H"), weights, False)
     """
-    return nth_move(view, _best_place(view, weights, for_points, _all_worths(), False) if count_moves(view) > 1 else 0)
+    return nth_move(view, _best_place(view, weights, for_points, _all_worths()) if count_moves(view) > 1 else 0)
 
 
 @entry
@@ -175,7 +158,7 @@ def worths(view: View, weights: Weights, for_points: bool) -> NDArray[np.float64
     3
     """
     found, result = _all_worths(), np.empty(count_moves(view))
-    _best_place(view, weights, for_points, found, True)
+    _best_place(view, weights, for_points, found)
     for n in range(len(result)):
         result[n] = found[n]
     return result

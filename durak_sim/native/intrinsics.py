@@ -103,17 +103,12 @@ _GOLDEN = 0x9E3779B97F4A7C15
 _ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 
 
-def mixed(builder: Any, key: Any, counter: Any) -> Any:
-    """All 64 bits of `mix`."""
+def _emit_mix(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    key, counter = (context.cast(builder, *pair, types.int64) for pair in zip(args, signature.args, strict=True))
     bits = builder.add(key, builder.mul(builder.add(counter, WORD(1)), WORD(_GOLDEN)))
     for shift, factor in _ROUNDS:
         bits = builder.mul(builder.xor(bits, builder.lshr(bits, WORD(shift))), WORD(factor))
-    return bits
-
-
-def _emit_mix(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    key, counter = (context.cast(builder, *pair, types.int64) for pair in zip(args, signature.args, strict=True))
-    return builder.lshr(mixed(builder, key, counter), WORD(1))
+    return builder.lshr(bits, WORD(1))
 
 
 @native(types.int64, _emit_mix)
