@@ -151,6 +151,7 @@ def test_two_classes_of_one_name_are_two_entrants():
         ("BatchBot", "return turn.mask", "must be 1 whole numbers"),
     ],
 )
+@pytest.mark.slow
 def test_a_fault_is_named_with_its_position(base, line, words):
     bot("bad.py", f"class Bad({base}):\n    def choose(self, turn):\n        {line}")
     refused("run bad.py lowest --games 9 --move-seconds 0.3", "Bad (", words, "Position: bout 1", "--game 1", code=1)

@@ -58,6 +58,7 @@ def test_a_program_plays_as_its_compiled_twin_and_is_told_what_the_manual_says()
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_fault_comes_with_the_position_and_the_end_of_standard_error(on_turn, words):
     spec = shlex.quote(program("bot.py", SPAWNING + on_turn))
     refused(f"run {spec} lowest --move-seconds 0.2 --threads 1", words, "    out of ideas", "Position: bout", code=1)
@@ -115,6 +116,7 @@ def test_an_edited_program_cannot_add_to_its_old_results():
 
 
 @pytest.mark.parametrize("kind", ["bot", "node"])
+@pytest.mark.slow
 def test_the_starters_play_as_the_compiled_one(kind):
     if kind == "node" and not shutil.which("node"):
         pytest.skip("node is not installed")

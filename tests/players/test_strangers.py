@@ -40,6 +40,7 @@ def namesakes(way):
 
 
 @pytest.mark.parametrize("way", BORROWERS)
+@pytest.mark.slow
 def test_each_bot_has_its_own_modules_and_data_and_they_are_stored(way):
     file, here = namesakes(way), os.getcwd()
     found = cli(f"run keen/bot.py meek/bot.py {DUEL} --threads 1 --out o --json").json

@@ -72,6 +72,7 @@ def test_a_strategy_may_allocate_and_call_others():
 
 
 @pytest.mark.parametrize("run", [cli, process])
+@pytest.mark.slow
 def test_an_edit_to_a_module_or_data_file_takes_effect(run):
     def result():
         return run("run bots/mine.py lowest --rules duel --games 200 --json").json["strategies"][0]["score"]["mean"]

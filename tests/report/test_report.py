@@ -17,6 +17,7 @@ NASTY = ["=1+1.py", "[red]x.py", "$\\oops$.py", "<img src=x onerror=alert(1)>&.p
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows allows no such names of files")
+@pytest.mark.slow
 def test_names_stay_text_everywhere():
     for name in NASTY:
         plugin(name, "from durak_sim.strategies import lowest")
@@ -30,6 +31,7 @@ def test_names_stay_text_everywhere():
 
 
 @pytest.mark.parametrize("entrants", [2, 30])
+@pytest.mark.slow
 def test_a_report_stands_alone_and_fits_a_phone(entrants):
     names = [f"taker:until_stock={n},from_rank=10,most_cards=3" for n in range(entrants)]
     result = durak_sim.tournament(*names, games=20, out="run")
@@ -90,6 +92,7 @@ def test_a_figure_shows_itself_in_a_notebook():
     assert durak_sim.run("lowest", games=10).plot()._repr_png_().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_a_run_opens_with_its_wins_and_penalties_and_says_nothing_twice():
     shown = cli("run thrifty lowest --games 100 --out run")
     page = on_a_phone("run/report.html", "return [...page.images].filter((image) => image.checkVisibility()).length")

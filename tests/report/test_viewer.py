@@ -4,6 +4,7 @@ import io
 import json
 from pathlib import Path
 
+import pytest
 from browser import on_a_phone
 from conftest import cli, refused, write
 
@@ -22,6 +23,7 @@ return found;
 NASTY = "</script><img src=x onerror=alert(1)>'"
 
 
+@pytest.mark.slow
 def test_it_steps_by_buttons_and_keys_and_opens_the_hands():
     game = cli("run lowest thrifty --rules duel --game 1 --json").json
     assert (
@@ -35,6 +37,7 @@ def test_it_steps_by_buttons_and_keys_and_opens_the_hands():
     assert "Seat 1 · AS" in page["text"]
 
 
+@pytest.mark.slow
 def test_no_other_script_runs_in_a_report():
     cli("run lowest --games 4 --out run")
     page = Path("run/report.html").read_text("utf-8")
@@ -43,6 +46,7 @@ def test_no_other_script_runs_in_a_report():
     assert [on_a_phone(file, games)["found"] for file in ("run/report.html", "edited.html")] == [3, 0]
 
 
+@pytest.mark.slow
 def test_an_analysed_game_marks_its_mistakes_and_shows_them_without_scripts_too():
     cli("run random champion --rules duel --game 1 --record game.jsonl")
     mistakes = cli("analyze game.jsonl --seat 0 --samples 500 --out seen --json").json["mistakes"]
@@ -97,6 +101,7 @@ def test_a_terminal_gets_suit_signs_and_colour_and_a_pipe_does_not(monkeypatch):
     assert "first out" in cli("run lowest --game 1").out
 
 
+@pytest.mark.slow
 def test_a_crowded_match_fits_a_phone_and_shows_partners_points_and_every_round():
     cli("match lowest --set players=8 --set deck=52 --set rounds=5 --matches 1 --out run")
     script = """const games = one('[aria-label="Game"]'); games.focus(); choose(games, 4);
@@ -106,6 +111,7 @@ def test_a_crowded_match_fits_a_phone_and_shows_partners_points_and_every_round(
     assert (rounds, step, height < 640, text.count("partner"), text.count(" point")) == (5, "2", True, 3, 8)
 
 
+@pytest.mark.slow
 def test_the_examples_of_a_review_mark_both_moves():
     cli("review lowest --by thrifty --against lowest --rules duel --games 2k --out run")
     script = """one("button[data-step]").click();

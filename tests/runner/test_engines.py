@@ -52,6 +52,7 @@ def on_both_engines(job, deals=150):
 
 
 @pytest.mark.parametrize("names", [LIGHT[start : start + 4] for start in range(0, len(LIGHT), 4)], ids=" ".join)
+@pytest.mark.slow
 def test_every_built_in_comes_to_the_same_tallies(names):
     on_both_engines(job_of(Run, strategies=(names * 4)[:4], rules={"transfer": True}))
 
@@ -81,6 +82,7 @@ def test_what_a_strategy_reads_is_kept(field):
 
 
 @LINUX_ONLY
+@pytest.mark.slow
 def test_a_fault_and_a_hang_are_told_alike_on_both(monkeypatch):
     plugin(
         "wrong.py", "@strategy\ndef wrong(view):\n    return view.hand if view.bout == 30 else lowest_card(view.legal)"

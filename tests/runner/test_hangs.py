@@ -47,6 +47,7 @@ def _bots(_in_an_empty_folder):
         "tune taker --against stuck.py",
     ],
 )
+@pytest.mark.slow
 def test_a_move_that_takes_too_long_is_a_fault_that_can_be_seen(line):
     message = refused(f"{line} --move-seconds 0.1", "stuck (", "line 8) took more than the 0.1 s", "stock 3", code=1)
     seen = cli(re.search("see it with: durak-sim (.*)", message)[1], code=1)
@@ -95,6 +96,7 @@ def test_ctrl_c_names_the_strategy(started):
 
 @pytest.mark.parametrize("more", ["", "--game 1"])
 @LINUX_ONLY
+@pytest.mark.slow
 def test_a_crash_is_a_fault_like_any_other(more):
     outcome = process(f"run lowest deep.py --rules duel {more}", code=1)
     assert re.search(

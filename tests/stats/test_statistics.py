@@ -134,6 +134,7 @@ def test_the_interval_of_a_rare_event_holds_at_every_rate(deals):
         ([0, 30, 800], 100, 0),
     ],
 )
+@pytest.mark.slow
 def test_ratings_are_honest_where_upsets_are_few(elo, deals, anchor):
     elo, dice, held = np.array(elo, float), np.random.default_rng(5), np.zeros(len(elo))
     chances, batches = 1 / (1 + 10 ** ((elo - elo[:, None]) / 400)), Batches(edges(deals))

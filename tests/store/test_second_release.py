@@ -55,6 +55,7 @@ def test_the_rows_of_moves_open():
     assert (moves.game.nunique(), set(moves.strategy)) == (8, {"players/cheap.py", "cmd:python players/noisy.py"})
 
 
+@pytest.mark.slow
 def test_an_unfinished_folder_resumes_and_both_grow():
     assert "UNFINISHED" in cli("report unfinished").out
     assert 0 < played(cli("experiment studies.toml --out unfinished")) <= 20

@@ -49,6 +49,7 @@ def test_a_number_is_held_against_the_better_of_its_two_steps():
     assert until["worth"]["mean"] == pytest.approx(mean("switched.py") - best)
 
 
+@pytest.mark.slow
 def test_the_intervals_hold_together():
     write("p.playbook", LINES)
 

@@ -138,6 +138,7 @@ return seen;
 """
 
 
+@pytest.mark.slow
 def test_the_page_opens_on_the_board_and_lets_you_try_again():
     record("game.jsonl")
     mistakes = cli(f"coach game.jsonl {QUICK} --out seen --json").json["mistakes"]
@@ -154,6 +155,7 @@ def test_the_page_opens_on_the_board_and_lets_you_try_again():
     assert found["answer"] == first["step"]
 
 
+@pytest.mark.slow
 def test_no_view_shows_a_card_that_its_seat_could_not_see():
     game = json.loads(record("game.jsonl", "random lowest").read_text("utf-8"))
     cli(f"coach game.jsonl {QUICK} --out seen")
