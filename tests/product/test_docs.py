@@ -37,7 +37,7 @@ def test_the_examples_run(page, monkeypatch):
         if named := re.match(r"(?:#|//) (\S+\.(?:py|toml|js|txt|playbook))\n", text):
             write(named[1], text)
         elif language == "python" and ("sb3_contrib" not in text or find_spec("sb3_contrib") or os.environ.get("CI")):
-            runpy.run_path(write(f"example_{number}.py", text), run_name="__main__")
+            runpy.run_path(str(write(f"example_{number}.py", text)), run_name="__main__")
         elif language == "json":
             cli("replay --check", write("example.jsonl", text))
         elif language == "console":

@@ -9,6 +9,7 @@ from games import rule_sets
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from durak_sim.players.specs import resolve
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.runner import engines
 from durak_sim.runner.chunks import make_engine, play_chunk
@@ -101,6 +102,7 @@ def test_a_long_run_changes_engines_and_a_short_one_does_not(monkeypatch, tmp_pa
     line = "run thrifty lowest --set deck=40 --json --games"
     usual = cli(line, "1000").out
     assert not any(build.begun or build.engine for build in engines._builds.values())
+    assert all(resolve(name).player.compiled.template() for name in ("thrifty", "lowest"))  # from the usual cache
     monkeypatch.setenv("DURAK_SIM_CACHE", str(tmp_path))  # so that it is made, and not found
     job, deadline = job_of(Run, strategies=["thrifty", "lowest"], rules={"deck": 40}), time.monotonic() + 120
     while setup_for(job).engines.best == engines.general():
