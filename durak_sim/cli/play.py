@@ -1,6 +1,5 @@
 """`play`: a person against any players, in the terminal."""
 
-import copy
 import io
 import json
 import re
@@ -127,7 +126,7 @@ class _Sitting:
 
     def make(self, move: str) -> None:
         if self.game.turn.seat == YOU:
-            self._before.append(copy.copy(self.game))
+            self._before.append(self.game.copy())
         self.game.play(move)
 
     def carry_on(self, record: Record) -> None:

@@ -38,10 +38,11 @@ def _games_in(file: str, folder: Path, seat: int | None) -> Iterator[Json]:
     for game, (number, line) in enumerate(record_lines(path), 1):
         where = f"{file}, line {number}"
         try:
-            parse_record(line).warn_of_slips(where)
+            record = parse_record(line)
+            record.warn_of_slips(where)
             found = {"file": file if folder == Path() else path.as_posix(), "game": game}
             found["line"] = json.dumps(json.loads(as_the_engine_plays_it(line, where)))
-            yield found | {"seat": CoachedGame.seat_in(parse_record(line), seat)}
+            yield found | {"seat": CoachedGame.seat_in(record, seat)}
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
 

@@ -161,7 +161,7 @@ def _finding(games: Sequence[CoachedGame], rate: Estimate, mistakes: Sequence[Mi
     return f"{first} You made {made} in {plural(choices, 'choice')}, and lost {span(rate, POINTS, ' points')} a choice."
 
 
-def _tables(data: Json, titles: Sequence[str], mistakes: Sequence[Mistake]) -> list[Table]:
+def _tables(data: Json, names: Sequence[str], mistakes: Sequence[Mistake]) -> list[Table]:
     rates: list[Json] = [{"player": "you", "error_rate": data["error_rate"]}]
     rates += [{"player": row["name"], "error_rate": row["error_rate"]} for row in data["scale"]]
     rates.sort(key=lambda row: row["error_rate"].mean)
@@ -177,7 +177,7 @@ def _tables(data: Json, titles: Sequence[str], mistakes: Sequence[Mistake]) -> l
     ]
     costliest = [
         [
-            f"{titles[one.place].rpartition(':')[0]}, step {one.row['step']}",
+            f"{names[one.place]}, step {one.row['step']}",
             *(one.row[key] for key in ("played", "better")),
             interval(one.row["cost"], POINTS).removeprefix("+"),
             one.row["grade"],
@@ -218,18 +218,18 @@ def coaching(study: Study[Any], games: Sequence[CoachedGame], for_scale: Sequenc
     data |= {"kinds": _kinds(mistakes, len(games)), "mistakes": [one.row for one in mistakes]}
 
     one_file = len({game.file for game in games}) == 1
+    names = [f"Game {game.game}" if one_file else f"{label(game.file)}, game {game.game}" for game in games]
     titles = [
-        f"{'Game' if one_file else f'{label(game.file)}, game'} {game.game}: {game.outcome}"
-        + (", with undo" if game.record.undone else "")
-        for game in games
+        f"{name}: {game.outcome}" + (", with undo" if game.record.undone else "")
+        for name, game in zip(names, games, strict=True)
     ]
-    positions = [one.position(f"{titles[one.place].rpartition(':')[0]}, step") for one in mistakes[:IN_TERMINAL]]
+    positions = [one.position(f"{names[one.place]}, step") for one in mistakes[:IN_TERMINAL]]
     note = (
         "A point is one game won in a hundred. A move's score is what it comes to if master plays on from there, or "
         "is exact where the ending can be solved. The words describe how the better move differs, and do not prove "
         "why it is better."
     )
-    parts: list[Table | Position | str] = [*_tables(data, titles, mistakes), *positions, note]
+    parts: list[Table | Position | str] = [*_tables(data, names, mistakes), *positions, note]
     (page,) = study.page(
         "Your games" if games[1:] else "Your game", _finding(games, rate, mistakes, choices), "", parts
     )
