@@ -101,6 +101,7 @@ class GameState(Struct):
     guessed = Word()  # in a typed position, the discards that were not given
     noise = Word()
     decisions = Row(MAX_PLAYERS)
+    in_match = Word()
     points = Row(MAX_PLAYERS)
     top = Row(64)  # top[i] is the set of the first i cards of the shuffled deck, so a draw is one xor
 

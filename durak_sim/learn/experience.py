@@ -20,7 +20,8 @@ from durak_sim.learn.features import (
     worth,
     write_cards,
 )
-from durak_sim.learn.network import MOST_OPTIONS, Weights, suit_of_move, weigh_moves
+from durak_sim.learn.network import MOST_OPTIONS, suit_of_move, weigh_moves
+from durak_sim.learn.weights import Weights
 from durak_sim.native.intrinsics import count, low_bit, scratch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.layers import floats_from, floats_on_stack, write_numbers
@@ -193,5 +194,6 @@ class Notes:
             self.choices = Choices._make(np.concatenate([array, array]) for array in list[Any](self.choices))
 
     def taken(self) -> Choices:
+        """A copy of the choices that have been noted."""
         rows = [self.used[1] if name in ("moves", "suits") else self.used[0] for name in Choices._fields]
-        return Choices._make(array[:used] for array, used in zip(list[Any](self.choices), rows, strict=True))
+        return Choices._make(array[:used].copy() for array, used in zip(list[Any](self.choices), rows, strict=True))

@@ -1,8 +1,15 @@
-"""A course of training: who practises against whom, how fast it learns, and its checkpoints."""
+"""A course of training: who practises against whom, how fast it learns, and its checkpoints.
+
+A step adds up the gradients of some lessons, in their order. Each lesson is one thread's work, so the weights do not
+depend on the number of threads.
+"""
 
 import io
+import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +20,9 @@ from durak_sim.engine.tally import SEAT_COLUMNS, row_width
 from durak_sim.errors import DurakError, StrategyError
 from durak_sim.jobs.job import BATCH_DEALS, Job
 from durak_sim.jobs.ledger import Block
-from durak_sim.learn.experience import LearnerPlayer, Notes
+from durak_sim.learn.experience import Choices, Floats32, LearnerPlayer, Notes
 from durak_sim.learn.learner import Learner
-from durak_sim.learn.network import WORTH, Weights
+from durak_sim.learn.weights import SMALL, Weights, Widths, matrices_of
 from durak_sim.native.intrinsics import mix
 from durak_sim.players.agent import Resources
 from durak_sim.players.entrant import Entrant
@@ -23,15 +30,16 @@ from durak_sim.rules import Rules
 from durak_sim.runner.driver import GameRange, Played, Slots
 from durak_sim.runner.host import Host
 from durak_sim.runner.setup import setup_for
+from durak_sim.stats.totals import Totals
 
 _COUNTS = ("games", "lessons", "deals", "curve")
-WARM_LESSONS = 20
-# A player that starts strong waits until its critic has had some lessons, and then learns at a share of its rate.
-CRITIC_LESSONS, GENTLY = 60, 0.1
+WARM_GAMES = 2_000  # over which the rate rises at first
+CRITIC_GAMES = 6_000  # a player that starts strong waits so long for its critic
 MATCH_ROUNDS = 2  # about; a lesson has fewer matches than it would have rounds
 SNAPSHOTS = 8  # past versions, spread over the course
 PAST_EVERY = 5  # lessons of self-play; one in so many is against a past version
 STYLE_EVERY = 13  # and one in so many of the rest against another style
+TRIAL_BLOCKS = 16  # at least, for the threads and for the interval of a difference
 
 
 class Drill(NamedTuple):
@@ -43,12 +51,13 @@ class Drill(NamedTuple):
 
 @dataclass(frozen=True)
 class Course:
-    """Each step takes the next of `drills`. The rate and the entropy_bonus fall in a straight line over `games`."""
+    """Each lesson takes the next of `drills`. The rate and the entropy bonus fall in a straight line over `games`."""
 
     drills: Sequence[Drill]
     against: Sequence[Entrant]
     games: int
     seed: int
+    widths: Widths = SMALL
     rate: float = 0.012
     entropy_bonus: tuple[float, float] = 0.1, 0.015
     lessons: tuple[int, int] = 1, 1  # of a step, at the start and at the end
@@ -57,107 +66,131 @@ class Course:
     replaces_faults: bool = False
     styles: Sequence[Entrant] = ()  # sparring partners in self-play
     start: Weights | None = None  # by default, random ones
+    players_share: float = 1.0  # of the rate. Below 1, the critic may not reshape the player's context either
+    bfloat16: bool = False
+
+
+class Lesson(NamedTuple):
+    job: Job
+    games: GameRange
+
+
+def _prepare_thread() -> None:
+    torch.set_num_threads(1)  # more would change the sums
+    torch.set_flush_denormal(True)  # tiny numbers are very slow
+
+
+class _PerThread(threading.local):
+    def __init__(self, to_close: list[Resources]) -> None:
+        self.slots, self.resources = Slots(BATCH_DEALS), Resources()
+        to_close.append(self.resources)
 
 
 class Training:
-    def __init__(self, course: Course) -> None:
-        self.course, self.learner = course, Learner(mix(course.seed, 0))
+    def __init__(self, course: Course, threads: int = 1) -> None:
+        self.course, self.learner = course, Learner(mix(course.seed, 0), course.widths, course.bfloat16)
+        self.learner.critic_shapes_context = course.players_share == 1
         if course.start is not None:
             self.learner.adopt(course.start)
-        self._threads = torch.get_num_threads()
-        torch.set_num_threads(1)  # more would gain little, and would change the sums
-        torch.set_flush_denormal(True)  # tiny numbers are very slow
         self.games = self.lessons = self.deals = 0
-        self.past: list[Weights] = []
-        self.curve: list[Any] = []  # for the caller, and saved with the rest
-        self._resources, self._slots = Resources(), Slots(BATCH_DEALS)
-        self._notes = self._resources.get(Notes)
-        self._networks = {name: LearnerPlayer(name, learns=name == "now") for name in ("now", "then")}
-        self._now, self._then = (Entrant.of(player, name) for name, player in self._networks.items())
+        self.past: list[Weights] = [] if course.start is None else [course.start]
+        self.curve: list[Any] = []  # this and `best` are the caller's, and are saved with the rest
+        self.best: Weights | None = None
+        self._torch_threads = torch.get_num_threads()
+        _prepare_thread()
+        self._pool, self._to_close = ThreadPoolExecutor(threads, initializer=_prepare_thread), list[Resources]()
+        self._own = _PerThread(self._to_close)
+        self._now, self._then = LearnerPlayer("now", learns=True), LearnerPlayer("then", learns=False)
+        self._entrants = {player: Entrant.of(player, player.name) for player in (self._now, self._then)}
         self._jobs: dict[Any, Job] = {}
 
     def close(self) -> None:
-        torch.set_num_threads(self._threads)
+        self._pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(self._torch_threads)
         torch.set_flush_denormal(False)
-        self._resources.close()
+        for resources in self._to_close:
+            resources.close()
 
     @property
     def share_done(self) -> float:
         return min(self.games / self.course.games, 1)
 
-    def _job(self, place: int, opponent: Entrant | None) -> Job:
-        """The deals are not those of the course's own seed, which are left for testing."""
-        if (key := (place, id(opponent))) not in self._jobs:
-            course, (rules, matches) = self.course, self.course.drills[place]
-            options = {"matches": matches, "per_game": True, "move_seconds": course.move_seconds}
-            entrants = [self._now, opponent] if opponent else [self._now]
-            self._jobs[key] = Job.versus(
-                rules,
-                mix(course.seed, 1),
-                entrants,
-                [(0, len(entrants) - 1)],
-                replaces_faults=course.replaces_faults,
-                **options,
-            )
+    def _job(self, drill: Drill, stream: int, opponents: Sequence[Entrant], per_game: bool = True) -> Job:
+        """No `stream` has the deals of the course's own seed, which are left for testing."""
+        if (key := (drill, stream, *map(id, opponents))) not in self._jobs:
+            course, pairs = self.course, [(0, 1 + place) for place in range(len(opponents))] or [(0, 0)]
+            limits = {"move_seconds": course.move_seconds, "replaces_faults": course.replaces_faults}
+            entrants, options = [self._entrants[self._now], *opponents], {"matches": drill.matches} | limits
+            job = Job.versus(drill.rules, mix(course.seed, stream), entrants, pairs, per_game=per_game, **options)
+            self._jobs[key] = job
         return self._jobs[key]
 
-    def _play(self, job: Job, games: GameRange, networks: dict[str, Weights]) -> Played:
-        for name, weights in networks.items():
-            self._networks[name].weights = weights
-        self._notes.used[:] = 0
-        played = Host(job, games, self._slots, self._resources, np.zeros(1, np.int64)).play()
+    def _play(self, lesson: Lesson) -> Played:
+        self._own.resources.get(Notes).used[:] = 0
+        played = Host(*lesson, self._own.slots, self._own.resources, np.zeros(1, np.int64)).play()
         if played.fault:
             raise StrategyError(played.fault.rpartition("\n")[0])  # no command could show the game
         return played
 
-    def trial(self, opponents: Sequence[Entrant], games: int) -> tuple[Job, Block]:
-        """Of its best moves, on deals that it does not learn from."""
-        course, weights, pairs = self.course, self.learner.weights(), [(0, 1 + one) for one in range(len(opponents))]
-        rules, matches = course.drills[0]
-        options = {"matches": matches, "move_seconds": course.move_seconds, "replaces_faults": course.replaces_faults}
-        job = Job.versus(rules, mix(course.seed, 0), [self._now, *opponents], pairs, **options)
-        weights[WORTH:] *= 2**20  # the worthiest move then has all the chance
-        deals = min(job.deals_for(games), BATCH_DEALS)
-        played = self._play(job, GameRange(0, 0, deals * job.games_per_deal), {"now": weights})
-        return job, Block(0, deals, setup_for(job).named(played.sums))
+    def _spread(self, opponents: Sequence[Entrant]) -> Any:
+        """A `map` for playing lessons. A bot or a program plays one at a time, on the caller's thread."""
+        return self._pool.map if all(opponent.player.is_compiled for opponent in opponents) else map
 
-    def _lesson(self, entropy_bonus: float) -> None:
-        course, chance = self.course, mix(self.course.seed, 2 + self.lessons)
-        networks, opponent = {"now": self.learner.weights()}, None
+    def trial(self, weights: Weights, opponents: Sequence[Entrant], games: int, stream: int = 0) -> Totals:
+        """How a network's best moves do on deals that it does not learn from. Each `stream` up to 0 has its own."""
+        job, self._now.weights = self._job(self.course.drills[0], stream, opponents, per_game=False), weights.copy()
+        matrices_of(self._now.weights)["worth"] *= 2**20  # the worthiest move then has all the chance
+        deals = job.deals_for(games)
+        edges = [*range(0, deals, min(BATCH_DEALS, 1 + deals // TRIAL_BLOCKS)), deals]
+
+        def block(start: int, stop: int) -> Block:
+            played = self._play(Lesson(job, GameRange(start, 0, (stop - start) * job.games_per_deal)))
+            return Block(start, stop, setup_for(job).named(played.sums))
+
+        return Totals(job, list(self._spread(opponents)(block, edges[:-1], edges[1:])))
+
+    def _next_lesson(self) -> Lesson:
+        course, chance, opponents = self.course, mix(self.course.seed, 2 + self.lessons), []
         if course.against:
-            opponent = course.against[self.lessons % len(course.against)]
+            opponents = [course.against[self.lessons % len(course.against)]]
         elif self.past and chance % PAST_EVERY == 0:
-            networks["then"], opponent = self.past[chance // PAST_EVERY % len(self.past)], self._then
+            opponents = [self._entrants[self._then]]
         elif course.styles and chance % STYLE_EVERY == 0:
-            opponent = course.styles[chance // STYLE_EVERY % len(course.styles)]
-        job = self._job(self.lessons % len(course.drills), opponent)
+            opponents = [course.styles[chance // STYLE_EVERY % len(course.styles)]]
+        job = self._job(course.drills[self.lessons % len(course.drills)], 1, opponents)
         deals = job.deals_for(
             min(course.lesson_games // (MATCH_ROUNDS if job.matches else 1), course.games - self.games)
         )
         games = GameRange(self.deals, 0, deals * job.games_per_deal)
-        played = self._play(job, games, networks)
-        scores = played.rows.reshape(games.last, -1)[:, row_width(0) :: len(SEAT_COLUMNS)] / job.score_unit
-        if len((choices := self._notes.taken()).facts):
-            self.learner.learn_from(choices, (2 * scores - 1).astype(np.float32), entropy_bonus)
         self.games, self.deals, self.lessons = self.games + games.last, self.deals + deals, self.lessons + 1
+        return Lesson(job, games)
 
-    def _players_share(self) -> float:
-        if self.course.start is None:
-            return 1.0
-        return GENTLY if self.lessons > CRITIC_LESSONS else 0.0
+    def _experience(self, lesson: Lesson) -> tuple[Choices, Floats32]:
+        """The learner's choices, and each seat's result in each game, from -1 to 1."""
+        rows = self._play(lesson).rows.reshape(lesson.games.last, -1)
+        scores = rows[:, row_width(0) :: len(SEAT_COLUMNS)] / lesson.job.score_unit
+        return self._own.resources.get(Notes).taken(), (2 * scores - 1).astype(np.float32)
 
     def step(self) -> None:
-        course, done = self.course, self.share_done
-        for _ in range(round(np.interp(done, (0, 1), course.lessons))):
-            if self.share_done < 1:
-                self._lesson(float(np.interp(done, (0, 1), course.entropy_bonus)))
-        rate = course.rate * max(1 - done, 0.02) * min(self.lessons / WARM_LESSONS, 1)
-        self.learner.step(rate, self._players_share())
+        course, done, began = self.course, self.share_done, self.games
+        self._now.weights = self.learner.weights()
+        if self.past:
+            self._then.weights = self.past[mix(course.seed, self.games) % len(self.past)]
+        count, bonus = (float(np.interp(done, (0, 1), ends)) for ends in (course.lessons, course.entropy_bonus))
+        lessons = [self._next_lesson() for _ in range(round(count)) if self.share_done < 1]
+        played = self._spread([*course.against, *course.styles])(self._experience, lessons)
+        learn = partial(self.learner.gradient, entropy_bonus=bonus)
+        learning = [self._pool.submit(learn, choices, results) for choices, results in played if len(choices.facts)]
+        is_waiting = course.start is not None and began < CRITIC_GAMES
+        rate = course.rate * max(1 - done, 0.02) * min(self.games / WARM_GAMES, 1)
+        if gradients := [future.result() for future in learning]:
+            self.learner.step(gradients, rate, 0 if is_waiting else course.players_share, self._pool.map)
         if int(self.share_done * SNAPSHOTS) > int(done * SNAPSHOTS):
             self.past = [*self.past, self.learner.weights()][-SNAPSHOTS:]
 
     def checkpoint(self) -> bytes:
-        state = {name: getattr(self, name) for name in _COUNTS} | {"past": list(map(torch.from_numpy, self.past))}
+        state = {name: getattr(self, name) for name in _COUNTS} | {"past": list(map(torch.tensor, self.past))}
+        state |= {} if self.best is None else {"best": torch.tensor(self.best)}
         torch.save(state | {"learner": self.learner.saved()}, buffer := io.BytesIO())
         return buffer.getvalue()
 
@@ -167,4 +200,5 @@ class Training:
         except Exception:
             raise DurakError(f"{path} is damaged. Delete it to start afresh.") from None
         vars(self).update({name: state[name] for name in _COUNTS}, past=[past.numpy() for past in state["past"]])
+        self.best = state["best"].numpy() if "best" in state else None
         self.learner.restore(state["learner"])

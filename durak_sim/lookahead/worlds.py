@@ -153,7 +153,7 @@ def fill(world: World, view: View, key: int) -> None:
     copy_bout(game, view)
     game.trumps, game.trump_card, game.discards = view.trumps, view.trump_card, view.discards
     game.playing, game.takes_in_row, game.bout = view.playing, view.takes_in_row, view.bout
-    game.drawn = game.rules.deck - view.stock
+    game.drawn, game.in_match = game.rules.deck - view.stock, view.in_match
     game.seen = view.discards | view.trump_card
     hidden = view.unseen
     for seat in range(view.players):

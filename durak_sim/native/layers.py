@@ -12,24 +12,33 @@ from numba import types
 from numba.core import cgutils
 
 from durak_sim.native.intrinsics import WORD, native
+from durak_sim.native.jit import inline
 
 FLOAT = ir.FloatType()
 FLOATS = types.CPointer(types.float32)
 LANES = 16  # of one vector
-MOST_SUMS = 96  # at once, so that they stay in twelve AVX registers
+BLOCK = 32  # a layer's inputs and outputs come in multiples of this
 
 
 def _vector_at(builder: Any, start: Any, offset: Any, size: int) -> Any:
     return builder.bitcast(builder.gep(start, [offset]), ir.VectorType(FLOAT, size).as_pointer())
 
 
-def _add_rows(
-    builder: Any, totals: list[Any], inputs: Any, count: int, weights: Any, width: int, rectified: bool
-) -> None:
-    """Of at most 64 inputs. Those that are zero, or that the rectifier would make so, are skipped."""
-    lanes, values = totals[0].type.pointee, builder.load(_vector_at(builder, inputs, WORD(0), count), align=4)
-    used = builder.fcmp_ordered(">" if rectified else "!=", values, ir.Constant(values.type, None))
-    left = cgutils.alloca_once_value(builder, builder.zext(builder.bitcast(used, ir.IntType(count)), WORD))
+def _inputs_that_count(builder: Any, inputs: Any, count: Any, rectified: Any) -> Any:
+    """A bit for each of the first 64 inputs, but for those that are zero, or that the rectifier would make so."""
+    has_two = builder.icmp_signed(">", count, WORD(BLOCK))
+    halves = []
+    for offset in (WORD(0), builder.select(has_two, WORD(BLOCK), WORD(0))):
+        values = builder.load(_vector_at(builder, inputs, offset, BLOCK), align=4)
+        positive, nonzero = (builder.fcmp_ordered(test, values, ir.Constant(values.type, None)) for test in (">", "!="))
+        used = builder.select(rectified, positive, nonzero)
+        halves.append(builder.zext(builder.bitcast(used, ir.IntType(BLOCK)), WORD))
+    return builder.or_(halves[0], builder.select(has_two, builder.shl(halves[1], WORD(BLOCK)), WORD(0)))
+
+
+def _add_rows(builder: Any, totals: list[Any], inputs: Any, used: Any, weights: Any, width: Any) -> None:
+    """Adds the row of `weights` for each bit of `used`, times its input."""
+    lanes, left = totals[0].type.pointee, cgutils.alloca_once_value(builder, used)
     test, body, done = (builder.append_basic_block() for _ in range(3))
     builder.branch(test)
     with builder.goto_block(test):
@@ -41,7 +50,7 @@ def _add_rows(
         everywhere = builder.shuffle_vector(
             factor, factor, ir.Constant(ir.VectorType(ir.IntType(32), lanes.count), [0] * lanes.count)
         )
-        start = builder.gep(weights, [builder.mul(row, WORD(width))])
+        start = builder.gep(weights, [builder.mul(row, width)])
         for place, total in enumerate(totals):
             added = builder.load(_vector_at(builder, start, WORD(place * LANES), LANES), align=4)
             builder.store(builder.fadd(builder.load(total), builder.fmul(everywhere, added)), total)
@@ -50,28 +59,47 @@ def _add_rows(
     builder.position_at_end(done)
 
 
-def layer(count: int, width: int, rectified: bool = False) -> Callable[[Any, Any, Any, Any], None]:
-    """A function of pointers (outputs, start, inputs, weights), for outputs = start + inputs @ weights."""
+def _columns(sums: int) -> Callable[..., None]:
+    """A function like `layer`, for only the first so many outputs."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        outputs, start, inputs, weights = args
-        sums = width if width <= MOST_SUMS else width // 2
-        for column in range(0, width, sums):
-            places = [WORD(place) for place in range(column, column + sums, LANES)]
-            firsts = (builder.load(_vector_at(builder, start, place, LANES), align=4) for place in places)
-            totals = [cgutils.alloca_once_value(builder, first) for first in firsts]
-            for row in range(0, count, 64):
-                factors, rows = builder.gep(inputs, [WORD(row)]), builder.gep(weights, [WORD(row * width + column)])
-                _add_rows(builder, totals, factors, min(64, count - row), rows, width, rectified)
-            for place, total in zip(places, totals, strict=True):
-                builder.store(builder.load(total), _vector_at(builder, outputs, place, LANES), align=4)
+        outputs, start, inputs, count, weights, width, rectified = args
+        places = [WORD(place) for place in range(0, sums, LANES)]
+        firsts = (builder.load(_vector_at(builder, start, place, LANES), align=4) for place in places)
+        totals = [cgutils.alloca_once_value(builder, first) for first in firsts]
+        with cgutils.for_range_slice(builder, WORD(0), count, WORD(64)) as (row, _):
+            factors, rows = builder.gep(inputs, [row]), builder.gep(weights, [builder.mul(row, width)])
+            used = _inputs_that_count(builder, factors, builder.sub(count, row), rectified)
+            _add_rows(builder, totals, factors, used, rows, width)
+        for place, total in zip(places, totals, strict=True):
+            builder.store(builder.load(total), _vector_at(builder, outputs, place, LANES), align=4)
         return context.get_dummy_value()
 
     @native(types.none, emit)
-    def compute(outputs: Any, start: Any, inputs: Any, weights: Any) -> None:
+    def compute(outputs: Any, start: Any, inputs: Any, count: int, weights: Any, width: int, rectified: bool) -> None:
         raise TypeError("layers are computed in compiled code only")
 
     return compute
+
+
+_one_block, _two_blocks, _three_blocks = map(_columns, (BLOCK, 2 * BLOCK, 3 * BLOCK))  # three fill twelve AVX registers
+
+
+@inline
+def layer(outputs: Any, start: Any, inputs: Any, count: int, weights: Any, width: int, rectified: bool) -> None:
+    """Sets `width` outputs to start + inputs @ weights, for `count` inputs. The arrays are given as pointers."""
+    done = 0
+    while done < width:
+        part, first, columns = floats_from(outputs, done), floats_from(start, done), floats_from(weights, done)
+        if width - done == BLOCK:
+            _one_block(part, first, inputs, count, columns, width, rectified)
+            done += BLOCK
+        elif (width - done) % (3 * BLOCK):
+            _two_blocks(part, first, inputs, count, columns, width, rectified)
+            done += 2 * BLOCK
+        else:
+            _three_blocks(part, first, inputs, count, columns, width, rectified)
+            done += 3 * BLOCK
 
 
 def floats_on_stack(count: int) -> Callable[[], Any]:

@@ -14,7 +14,7 @@ FIRST_NAMES = (
     *("champion", "search"),
 )
 # A user may have had a strategy of such a name before we did, so theirs comes first.
-LATER_NAMES = ("veteran", "master", "grandmaster")
+LATER_NAMES = ("veteran", "master", "grandmaster", "master2")
 BUILTIN_NAMES = FIRST_NAMES + LATER_NAMES
 
 

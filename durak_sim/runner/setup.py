@@ -24,6 +24,7 @@ _setting_up = threading.Lock()
 class Setup:
     def __init__(self, job: Job) -> None:
         self.game = GameState(job.position) if isinstance(job, Playouts) else GameState.under(job.rules)
+        self.game.in_match |= job.matches
         self.layout, self._scores_only, self._with_lengths = job.layout, job.scores_only, job.with_lengths
         self._names: dict[int, str] = {}
         self._seat(job)

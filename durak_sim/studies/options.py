@@ -332,6 +332,11 @@ class TrainOptions(Options):
     games: Annotated[Count, Flag("N", "Games to learn from.")] = 60_000
     test_games: Annotated[Count, Flag("N", "Games for the final score, on fresh deals.")] = 10_000
     unit: Unit = "round"
+    size: Annotated[
+        str,
+        one_of("small", "large", "huge"),
+        Flag("small|large|huge", "The network: as master's, master2's, or wider."),
+    ] = "small"
 
 
 RECORDED = ("game", "step")  # the options of analyze that choose a position in a file

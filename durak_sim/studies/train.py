@@ -30,7 +30,7 @@ class TrainResult(Result):
 
 
 class Train(Study[TrainOptions]):
-    """Its `found` has the curve, and whether it learned by self-play."""
+    """Its `found` has the curve, whether it learned by self-play, its start, and the games of the kept network."""
 
     model = TrainOptions
     growing = ("test_games",)
@@ -65,10 +65,18 @@ class Train(Study[TrainOptions]):
             Table("curve", "Score while learning", frame, {"games": WHOLE, "score": PERCENT}, in_terminal=False),
             Chart("curve", f"The player learns to score {number(score.mean, PERCENT)} against {pool}", "lines", lines),
         ]
-        if not self.found["self_play"]:
+        kept = self.found.get("kept_games", self.options.games)
+        if not kept:
+            start = self.found["start"]
+            finding = f"{finding} It is still {start}, since nothing that it learned was shown to do better."
+            parts.append(f"This shows no way to exploit {pool} beyond what {start} finds. More --games may find one.")
+        elif not self.found["self_play"]:
+            if kept < self.options.games:
+                parts.append(f"The player is the network after {self.count(kept)}, which did better than the last one.")
             parts.append(f"This is a lower bound on how far {pool} can be exploited: a better learner may find more.")
         parts.append(f"Enter it in any study as {spec}")
         data = self.data(unit=self.options.unit, games=self.options.games, spec=spec, score=score)
         data |= {"against": [entrant.name for entrant in self.against], "self_play": self.found["self_play"]}
+        data |= {"size": self.options.size, "kept_games": kept}
         page = self.page("A trained player", finding, f"Tested on {self.count(totals.games)}", parts)
         return TrainResult(data, page, None, spec, frame)

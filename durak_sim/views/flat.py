@@ -32,7 +32,8 @@ _STORING = [
     *(f" flat.{name}[seat] = view.{name}[seat]" for name in ROWS),
 ]
 store_view = inline(written("store_view", "\n ".join(_STORING), {}))
-_FIELDS = [f"{name}=flat.{name}" for name in WORDS] + [f"{name}=numbers(flat.{name}, 0, flat.players)" for name in ROWS]
+_FIELDS = [f"{name}=flat.{name}{' != 0' if View.__annotations__[name] is bool else ''}" for name in WORDS]
+_FIELDS += [f"{name}=numbers(flat.{name}, 0, flat.players)" for name in ROWS]
 # The View again, under the rules of `game` and with an empty history.
 view_from = inline(
     written(

@@ -157,7 +157,8 @@ class Turn:
         rows = {name: numbers(np.array(self._row(name)), 0, MAX_PLAYERS) for name in ROWS}
         history = events(self._history.view(np.int64), 0, len(self._history))
         rules = self._rules._replace(penalties=numbers(self._rules.penalties, 0, MAX_PLAYERS))  # type: ignore[attr-defined]
-        return View(**self._words._asdict() | {"phase": Phase(self._words.phase)}, **rows, rules=rules, history=history)
+        typed = {"phase": Phase(self._words.phase), "in_match": bool(self._words.in_match)}
+        return View(**self._words._asdict() | typed, **rows, rules=rules, history=history)
 
 
 def move_in(turn: Turn, answer: object) -> Move | None:

@@ -61,6 +61,7 @@ class View(NamedTuple):
     takes_in_row: int
     shows: Cards = 0
     shown: Cards = 0
+    in_match: bool = False
 
     def __repr__(self) -> str:
         counts = ", ".join(map(str, self.counts))
@@ -147,6 +148,7 @@ def view_of(game: GameState, spare: Any, legal: Cards) -> View:
         takes_in_row=game.takes_in_row,
         shows=game.shows,
         shown=game.shown,
+        in_match=game.in_match != 0,
     )
 
 

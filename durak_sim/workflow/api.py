@@ -336,6 +336,7 @@ def train(
     games: Amount = TrainOptions.games,
     test_games: Amount = TrainOptions.test_games,
     unit: str = TrainOptions.unit,
+    size: str = TrainOptions.size,
     **shared: Unpack[Shared],
 ) -> TrainResult:
     """Learns a player by self-play, or against fixed opponents, and writes it into `out`. It needs PyTorch.
@@ -345,7 +346,7 @@ def train(
     >>> train(rules="duel", games=500, test_games=100, out="runs/small").spec
     'runs/small/player.py'
     """
-    return _study("train", [], shared, against=against, games=games, test_games=test_games, unit=unit)
+    return _study("train", [], shared, against=against, games=games, test_games=test_games, unit=unit, size=size)
 
 
 class TypedPosition(Shared, total=False):

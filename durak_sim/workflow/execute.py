@@ -40,9 +40,12 @@ class RunSettings:
     numbered: bool = False  # if `out` holds something else, take out-2, out-3 and so on
     tell: Callable[[str], None] = lambda news: None
 
-    def coordinator(self, usual_threads: int | None = None) -> Coordinator:
+    def count_threads(self, usual_threads: int | None = None) -> int:
         given = self.threads if self.threads is not None else usual_threads or min(cpu_count(), MAX_THREADS)
-        return Coordinator(named_whole("threads", given, 1, MAX_THREADS), self.cluster)
+        return named_whole("threads", given, 1, MAX_THREADS)
+
+    def coordinator(self, usual_threads: int | None = None) -> Coordinator:
+        return Coordinator(self.count_threads(usual_threads), self.cluster)
 
 
 def compile_all(studies: Sequence[Study[Any]]) -> None:

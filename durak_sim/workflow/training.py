@@ -14,14 +14,12 @@ import numpy as np
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import user_path, write_file, writing_to
-from durak_sim.learn.network import load_weights
+from durak_sim.learn.weights import SIZES
 from durak_sim.players.entrant import Entrant, told_apart
 from durak_sim.players.specs import resolve
-from durak_sim.plugins.builtins import builtin_files
 from durak_sim.report.text import PERCENT, number
 from durak_sim.rules import Rules, make_rules
 from durak_sim.runner.progress import Progress
-from durak_sim.stats.totals import Totals
 from durak_sim.store.folder import Json, RunFolder, as_json, as_stored, differences
 from durak_sim.studies.options import TrainOptions
 from durak_sim.studies.result import Result
@@ -32,10 +30,9 @@ from durak_sim.workflow.execute import RunSettings, execute
 from durak_sim.workflow.plans import Plan
 from durak_sim.workflow.resuming import Occupied
 
-STRONG_ENTROPY_BONUS = 0.02, 0.005  # one who starts from master has less to find out
 CHECKPOINT, SETTINGS, PLAYER, PLAYER_WEIGHTS = "checkpoint.pt", "training.json", "player.py", "player.npy"
 SAVE_SECONDS = 5.0
-CURVE_POINTS, CURVE_GAMES = 12, 1000
+CURVE_POINTS = 12
 PLAYER_SOURCE = '''\
 from pathlib import Path
 
@@ -67,6 +64,7 @@ def _claim(folder: RunFolder, settings: Json, overwrite: bool) -> None:
         )
     if earlier is not None:
         games, earlier["rule"] = earlier.pop("games"), checked(Rules, earlier["rule"]).model_dump(mode="json")
+        earlier.setdefault("size", "small")
         found = list(differences(earlier, {name: value for name, value in settings.items() if name != "games"}))
         found += [f"games is {games:,} there and only {settings['games']:,} here"] if games > settings["games"] else []
         if found and not overwrite:
@@ -78,10 +76,12 @@ def _claim(folder: RunFolder, settings: Json, overwrite: bool) -> None:
     write_file(path, as_json(settings))
 
 
-def _learn(course: Any, yardsticks: list[Entrant], folder: Path, progress: Progress) -> Any:
+def _learn(course: Any, threads: int, yardsticks: list[Entrant], folder: Path, progress: Progress) -> Any:
+    """Returns the curve, and the network that is kept."""
+    from durak_sim.learn.courses import add_to_curve, network_to_keep
     from durak_sim.learn.training import Training
 
-    with closing(Training(course)) as training:
+    with closing(Training(course, threads)) as training:
         if (checkpoint := folder / CHECKPOINT).exists():
             training.restore(checkpoint)
         progress.begin("train", course.games)
@@ -92,16 +92,14 @@ def _learn(course: Any, yardsticks: list[Entrant], folder: Path, progress: Progr
             training.step()
             progress.advance(training.games - before, stored=True)
             if int(training.share_done * CURVE_POINTS) > point:
-                job, tally = training.trial(yardsticks, CURVE_GAMES)
-                score = Totals(job, [tally]).scores().share()
-                training.curve.append([training.games, *score])
+                score = add_to_curve(training, yardsticks)
                 progress.say(
                     f"train: {training.games:,} of {course.games:,} games, {number(score.mean, PERCENT)}", True
                 )
             if training.share_done == 1 or time.monotonic() - saved > SAVE_SECONDS:
                 write_file(checkpoint, training.checkpoint())
                 saved = time.monotonic()
-    return training
+        return training.curve, network_to_keep(training)
 
 
 def train(given: Mapping[str, Any], where: RunSettings) -> Result:
@@ -115,23 +113,25 @@ def train(given: Mapping[str, Any], where: RunSettings) -> Result:
         raise InputError(f"train takes at most {MAX_POOL} opponents, not {len(options.against)}.")
     if not find_spec("torch"):
         raise InputError('train needs PyTorch. In the checkout, run: pip install ".[train]"')
+    from durak_sim.learn.courses import paced, starts_from
     from durak_sim.learn.training import Course, Drill
 
     against = told_apart(list(map(resolve, options.against)))
     yardsticks, folder = against or [resolve(YARDSTICK)], RunFolder(user_path(where.out))
     limits: dict[str, Any] = {"move_seconds": options.move_seconds, "replaces_faults": options.on_fault == "replace"}
-    course = Course([Drill(rules, matches)], against, options.games, options.seed, **limits)
-    if against:
-        for_two, for_many = load_weights(builtin_files("master")[1])
-        course = replace(course, start=for_two if rules.players == 2 else for_many, entropy_bonus=STRONG_ENTROPY_BONUS)
+    course = paced(Course([Drill(rules, matches)], against, options.games, options.seed, SIZES[options.size], **limits))
     opponents = {f"opponent {one.spec}": {"source": one.source.hash, "values": one.values} for one in against}
-    settings = {"rule": rules.model_dump(), "seed": options.seed, "unit": options.unit, "games": options.games}
+    settings = {"rule": rules.model_dump()} | {
+        name: getattr(options, name) for name in ("seed", "unit", "games", "size")
+    }
+    threads = where.count_threads()
     with writing_to(folder.path), folder.locked(), closing(Progress()) as progress:
         _claim(folder, as_stored(settings | opponents), where.overwrite)
-        training = _learn(course, yardsticks, folder.path, progress)
-        np.save(weights := io.BytesIO(), training.learner.weights().astype(np.float16))
+        curve, kept = _learn(course, threads, yardsticks, folder.path, progress)
+        np.save(weights := io.BytesIO(), kept.weights.astype(np.float16))
         write_file(folder.path / PLAYER_WEIGHTS, weights.getvalue())
         write_file(folder.path / PLAYER, PLAYER_SOURCE.format(for_points=matches))
     study = Train(options, rules, [resolve((folder.path / PLAYER).as_posix())], yardsticks)
-    study.found = {"curve": training.curve, "self_play": not against}
+    study.found = {"curve": curve, "self_play": not against, "kept_games": kept.games}
+    study.found |= {"start": starts_from(course)} if against else {}
     return execute(Plan([study]), replace(where, overwrite=True))

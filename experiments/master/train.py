@@ -1,56 +1,97 @@
-"""Trains the networks of `master`: python experiments/master/train.py two|many. Each takes one core, and carries on.
+"""Trains the networks of `master2`: python experiments/master/train.py two|teams|crowd [THREADS]. Each carries on.
 
-They play themselves, their past versions and five simple styles, so `champion` and `search` stay a fair test.
-`pack` then writes strategies/master.npy.
+Each starts as `master`, widened. It plays itself, its past versions and five simple styles, so `lowest`, `champion`,
+`search` and `grandmaster` stay a fair test. `pack` then writes strategies/master2.npy.
 """
 
 import sys
 import time
+from itertools import cycle, islice
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
 
 from durak_sim.files import write_file
 from durak_sim.learn.training import Course, Drill, Training
+from durak_sim.learn.weights import SIZES, load_weights
 from durak_sim.players.specs import resolve
-from durak_sim.rules import make_rules
+from durak_sim.rules import Rules, make_rules
 
 ROOT = Path(__file__).resolve().parents[2]
-FOLDER = ROOT / "runs" / "master"
-SAVE_SECONDS = 30
+FOLDER = ROOT / "runs" / "master2"
+SAVE_SECONDS = 60
+DRILLS = 5_000
+MATCH_SHARE = 0.15  # of the drills under random rules
+SWITCHES = ("pile_on", "transfer", "stand_in", "draws", "opening_transfer", "show_trump")
+
+
+def random_rules(random: Random, players: int, teams: bool) -> Rules:
+    deck = random.choice([20, 24, 28, 32, 36, 36, 40, 44, 48, 52])
+    largest_hand = min(deck // players, random.choice([7, 10, 10, 26]))
+    options: dict[str, Any] = {name: random.random() < 0.5 for name in SWITCHES}
+    return Rules(
+        players=players,
+        teams=teams,
+        deck=deck,
+        hand=max(random.randint(1, largest_hand), random.randint(1, largest_hand)),
+        attack_limit=random.choice([1, 2, 3, 4, 6, 6, 52]),
+        opening_limit=random.choice([0, 0, 1, 5]),
+        opening=random.choice(["until-discard", "first-bout"]),
+        throwers=random.choice(["all", "neighbours", "attacker"]),
+        lead=random.choice(["one", "set"]),
+        first=random.choice(["lowest-trump", "seat"]),
+        **options,
+    )
 
 
 def drill(preset: str, matches: bool = False, **changes: Any) -> Drill:
     return Drill(make_rules(preset, changes), matches)
 
 
-DUEL, TRANSFER, TEAMS, CLASSIC = map(drill, ("duel", "transfer", "teams", "classic"))
-SHOWING: dict[str, Any] = {"transfer": True, "show_trump": True}
-TWO = [
-    *(DUEL, DUEL, TRANSFER, DUEL, DUEL, drill("duel", deck=24), DUEL, DUEL, drill("transfer", **SHOWING)),
-    *(DUEL, DUEL, drill("duel", deck=52), DUEL, DUEL, drill("duel", pile_on=False, opening_limit=5, **SHOWING), DUEL),
-]
-MANY = [
-    *(TEAMS, TEAMS, CLASSIC, TEAMS, drill("teams", matches=True), TEAMS, drill("classic", players=3), TEAMS),
-    *(drill("teams", lead="set", **SHOWING), TEAMS, drill("classic", players=6), TEAMS, drill("teams", deck=24)),
-    *(TEAMS, drill("classic", matches=True), TEAMS, drill("teams", players=6), TEAMS, drill("teams", matches=True)),
-    *(TEAMS, drill("teams", deck=52), TEAMS, drill("classic", players=5, deck=52, transfer=True)),
-]
-STYLES = list(map(resolve, ("hoarder", "matcher", "pairs", "presser", "taker")))
-PACE: dict[str, Any] = {"rate": 0.007, "lessons": (1, 8), "lesson_games": 128, "styles": STYLES}
-COURSES = {"two": Course(TWO, [], 5_400_000, 1, **PACE), "many": Course(MANY, [], 4_200_000, 2, **PACE)}
+def drills(pattern: list[Drill | None], tables: list[int], teams: bool = False) -> list[Drill]:
+    """The pattern again and again, with new random rules for each None."""
+    random = Random(0)
+    return [
+        fixed or Drill(random_rules(random, random.choice(tables), teams), random.random() < MATCH_SHARE)
+        for fixed in islice(cycle(pattern), DRILLS)
+    ]
 
 
-def resumed(name: str) -> Training:
-    training = Training(COURSES[name])
+DUEL, TRANSFER, ONLINE, TEAMS, FOUR = map(drill, ("duel", "transfer", "online", "teams", "classic"))
+THREE, SIX, MATCH = drill("classic", players=3), drill("classic", players=6), drill("teams", matches=True)
+FOR_TWO, FOR_MANY = load_weights(ROOT / "strategies" / "master.npy")
+PACE: dict[str, Any] = {
+    "widths": SIZES["large"],
+    "rate": 0.004,
+    "entropy_bonus": (0.05, 0.01),
+    "lessons": (4, 12),
+    "lesson_games": 128,
+    "styles": list(map(resolve, ("hoarder", "matcher", "pairs", "presser", "taker"))),
+    "bfloat16": True,
+}
+PRACTICE = {
+    "two": drills([DUEL, TRANSFER, DUEL, None, DUEL, TRANSFER, DUEL, ONLINE, DUEL, TRANSFER, None], [2]),
+    "teams": drills([TEAMS, MATCH, TEAMS, TEAMS, MATCH, TEAMS, MATCH, TEAMS, None], [4, 4, 6, 8], teams=True),
+    "crowd": drills([THREE, FOUR, None, SIX, THREE, FOUR, None, SIX, drill("classic", True)], [3, 3, 4, 4, 5, 6, 7, 8]),
+}
+COURSES = {
+    "two": Course(PRACTICE["two"], [], 4_000_000, 11, start=FOR_TWO, **PACE),
+    "teams": Course(PRACTICE["teams"], [], 5_000_000, 12, start=FOR_MANY, **PACE),
+    "crowd": Course(PRACTICE["crowd"], [], 1_200_000, 13, start=FOR_MANY, **PACE),
+}
+
+
+def resumed(name: str, threads: int = 1) -> Training:
+    training = Training(COURSES[name], threads)
     if (checkpoint := FOLDER / f"{name}.pt").exists():
         training.restore(checkpoint)
     return training
 
 
-def train(name: str) -> None:
-    training, saved = resumed(name), time.monotonic()
+def train(name: str, threads: str = "1") -> None:
+    training, saved = resumed(name, int(threads)), time.monotonic()
     while training.share_done < 1:
         training.step()
         if time.monotonic() - saved > SAVE_SECONDS or training.share_done == 1:
@@ -61,8 +102,8 @@ def train(name: str) -> None:
 
 def pack() -> None:
     networks = [resumed(name).learner.weights() for name in COURSES]
-    np.save(ROOT / "strategies" / "master.npy", np.array(networks, np.float16))
+    np.save(ROOT / "strategies" / "master2.npy", np.array(networks, np.float16))
 
 
 if __name__ == "__main__":
-    pack() if sys.argv[1] == "pack" else train(sys.argv[1])
+    pack() if sys.argv[1] == "pack" else train(*sys.argv[1:])
