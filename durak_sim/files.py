@@ -42,7 +42,7 @@ def user_path(text: StrPath, folder: Path = Path()) -> Path:
 
 
 def encoding_of(start: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+    """The encoding, which is UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
     return json.detect_encoding(start[:4])
 
 
@@ -69,7 +69,7 @@ def read_lines(path: StrPath, longest: int) -> Iterator[tuple[int, str]]:
 
 
 def read_text(path: StrPath, most: int) -> str:
-    """Its first `most` characters."""
+    """The first `most` characters of a text file."""
     with _text(path) as file:
         return file.read(most)
 

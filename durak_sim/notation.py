@@ -56,7 +56,7 @@ def parse_card(text: str) -> Card:
 
 
 def parse_suit(text: str) -> int | None:
-    """Such as "H", "♥", "ч" or "hearts". Anything else gives None."""
+    """The suit of a text such as "H", "♥", "ч" or "hearts". Anything else gives None."""
     bare = re.sub("[\ufe0e\ufe0f]", "", str(text)).strip()
     return _SUITS.get(
         bare.upper(), {word: suit for suit, word in enumerate(_SUIT_WORDS)}.get(bare.lower().removesuffix("s"))

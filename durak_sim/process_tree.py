@@ -41,7 +41,7 @@ if sys.platform == "win32":
             self._kernel.SetInformationJobObject(self._job, EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
 
         def start(self, words: Sequence[str], environment: Mapping[str, str], **options: Any) -> Any:
-            """It is suspended until it is in the job, so that no child of its own can be missed."""
+            """Starts a process, suspended until it is in the job, so that no child of its own can be missed."""
             flags = CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
             process: Any = subprocess.Popen(words, env=environment, creationflags=flags, **options)
             self._kernel.AssignProcessToJobObject(self._job, HANDLE(process._handle))

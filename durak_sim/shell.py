@@ -11,7 +11,7 @@ _SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'[$`!"“”„\x00-\x1f]|\\(\\|$)')
 
 
 def split_command(command: str) -> list[str]:
-    """Either kind of quotes keeps a word together. On Windows a backslash is part of a path, and escapes nothing."""
+    """A command's words. Quotes keep one together, and on Windows a backslash is part of a path."""
     words = shlex.shlex(command, posix=True)
     words.whitespace_split, words.commenters = True, ""
     if os.name == "nt":
@@ -34,10 +34,10 @@ def _quoted(word: str) -> str:
 
 
 def _in_quotes(text: str) -> str:
-    """As Windows reads a command line."""
+    """The text in quotes, as Windows reads a command line."""
     return '"' + subprocess.list2cmdline([f" {text}"])[2:] if text else ""
 
 
 def join_command(words: Iterable[str]) -> str:
-    """Double quotes mean the same to sh, cmd.exe and PowerShell, so nearly every command is the same everywhere."""
+    """The words as a command. It has double quotes, which mean the same to sh, cmd.exe and PowerShell."""
     return " ".join(map(_quoted, words))

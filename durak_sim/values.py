@@ -50,7 +50,7 @@ def _exact(value: object) -> Decimal | None:
 
 
 def _continental(value: object) -> Decimal | None:
-    """Its reading where the comma marks decimals and the dot thousands, if that is another."""
+    """A number's reading where the comma marks decimals and the dot thousands, if that is another."""
     text = value.text if isinstance(value, WrittenFloat) else value
     if not isinstance(text, str) or len(text := text.strip()) > 100:
         return None
@@ -84,7 +84,7 @@ def named_whole(name: str, value: object, low: int, high: int) -> int:
 
 
 def real(value: object, low: float = -math.inf, high: float = math.inf) -> float:
-    """1% is 0.01. 1,250 is refused if 1.25 lies from `low` to `high`. The caller checks the range itself."""
+    """Reads a number, where 1% is 0.01. It refuses 1,250 if 1.25 lies from `low` to `high`, but checks no range."""
     if isinstance(value, str) and (text := value.strip()).endswith("%") and text.count("%") == 1:
         return float(Decimal(repr(real(text[:-1], 100 * low, 100 * high))) / 100)
     exact, other = _exact(value), _continental(value)
@@ -98,7 +98,7 @@ def real(value: object, low: float = -math.inf, high: float = math.inf) -> float
 
 
 def refuse_split_numbers(text: str) -> None:
-    """For a list that is typed with commas."""
+    """Refuses a list, typed with commas, in which some items could be one number."""
     if found := _SPLIT_NUMBER.search(text):
         parts = found[0].split(",")
         one = "".join(parts) if _GROUPED.fullmatch(found[0]) else ".".join(parts)
@@ -178,7 +178,7 @@ def listed(value: object) -> list[Any]:
 
 
 class Reader:
-    """In an annotation, it has pydantic read the value with `read` first. `allowed` is for listings."""
+    """An annotation that has pydantic read the value with `read` first. `allowed` is for listings."""
 
     def __init__(self, read: Callable[[Any], Any], allowed: str = "", choices: tuple[str, ...] = ()) -> None:
         self.read, self.allowed, self.choices = read, allowed, choices

@@ -9,7 +9,7 @@ LONGEST_NAME = 48
 
 
 def printable(text: object) -> str:
-    """Control characters spelled out, so that a name cannot steer a terminal or turn the text round."""
+    """The text with control characters spelled out, so that a name cannot steer a terminal."""
     hidden = ("Cc", "Cf", "Cs")
     return "".join(
         ascii(char)[1:-1] if unicodedata.category(char) in hidden and char != "\n" else char for char in str(text)
@@ -17,7 +17,7 @@ def printable(text: object) -> str:
 
 
 def clipped(text: object, longest: int = 60) -> str:
-    """On one line. A long text loses its middle."""
+    """The text on one line. A long one loses its middle."""
     line = printable(text).replace("\n", "\\n")
     return line if len(line) <= longest else f"{line[: longest // 2]}…{line[1 - (longest + 1) // 2 :]}"
 
@@ -35,7 +35,7 @@ def label(name: object, longest: int = LONGEST_NAME) -> str:
 
 
 def joined(names: Sequence[str], most: int = 4) -> str:
-    """ "a, b and c"."""
+    """ The words as a list in a sentence, as in "a, b and c"."""
     *first, last = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
     return f"{', '.join(first)} and {last}" if first else last
 

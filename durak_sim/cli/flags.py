@@ -52,7 +52,7 @@ def flag_of(options: type[Options], name: str) -> Any:
 
 
 def signature_of(options: type[Options]) -> Signature:
-    """That of a study's command."""
+    """The flags and arguments of a study's command."""
     flags = {name: flag_of(options, name) for name in options.flags()}
     if issubclass(options, LineUpOptions):
         flags["game"] = GameNumber

@@ -42,7 +42,7 @@ _DOINGS = {"attack": "plays", "beat": "beats with", "transfer": "transfers with"
 
 
 def _typed_lines() -> Iterator[str]:
-    """Piped moves may have any encoding that a file may have."""
+    """The lines of standard input. Piped moves may have any encoding that a file may have."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         piped = None if sys.stdin.isatty() else encoding_of(sys.stdin.buffer.peek(4))
         sys.stdin.reconfigure(encoding=piped, errors="replace", newline=None)
@@ -183,7 +183,7 @@ def _meant(entry: str, moves: Sequence[str]) -> list[str]:
 
 
 def _to_carry_on(keeper: Keeper | None, resume: bool, typed: Iterator[str], is_free: bool) -> Unfinished | None:
-    """It is offered at a terminal, if the command has not chosen a game. Piped input is never asked."""
+    """The unfinished game to carry on. It is offered only at a terminal, and if no game was chosen."""
     unfinished = keeper.unfinished() if keeper else None
     if not (keeper and unfinished):
         if resume:

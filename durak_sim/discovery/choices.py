@@ -59,7 +59,7 @@ class Choices(NamedTuple):
 
 @inline
 def outcome(game: GameState, job: EngineJob, seating: Seating) -> int:
-    """Of a round, for our side and on the scale of its score. In a match it goes by the penalty points."""
+    """Our side's outcome of a round, on the scale of its score. In a match it goes by the penalty points."""
     ours = theirs = seats = score = 0
     for seat in range(game.rules.players):
         if seating.entrant[seat] == OURS:
@@ -85,7 +85,7 @@ def outcome_unit(game: GameState, job: EngineJob) -> int:
 def outcome_after(
     game: GameState, job: EngineJob, seating: Seating, playbook: Interpreted, move: Move, memo: Any
 ) -> int:
-    """Or FAILED. Playouts often meet in one position, so `memo` has pairs of a key and the outcome that followed."""
+    """The outcome after a move, or FAILED. Playouts often meet, so `memo` keeps the outcome for a position's key."""
     walked, found = 0, -1
     while found < 0:
         phase = play_move(game, job, move)

@@ -10,7 +10,7 @@ from durak_sim.playbooks.words import CARD_WORDS, PASS_WORD, POSITION_WORDS
 
 
 class Clause(NamedTuple):
-    """That the word's number is at least `least`, or if `denied` that it is not."""
+    """A claim that the word's number is at least `least`, or if `denied` that it is not."""
 
     word: Word
     least: int
@@ -44,7 +44,7 @@ _PLACES = [
 
 
 def _all_of(clauses: list[Clause]) -> Expression:
-    """Two limits that leave a word one value become `==`."""
+    """The clauses joined by `and`. Two limits that leave a word one value become `==`."""
     parts: list[Expression] = []
     for clause in sorted(clauses, key=lambda clause: _ORDER[clause.word]):
         if clause.word.unit and not clause.denied and Clause(clause.word, clause.least + 1, True) in clauses:
@@ -87,7 +87,7 @@ class Draft(NamedTuple):
         )
 
     def turned_round(self) -> "Draft":
-        """It prefers the opposite of what it avoided, or the other way round. Only the pass fares differently."""
+        """A draft that prefers the opposite of what this avoids, or the reverse. Only the pass fares differently."""
         opposites = frozenset((place - 1 + len(CARD_CLAUSES)) % len(DESCRIPTIONS) + 1 for place in self.description)
         return self._replace(prefers=not self.prefers, description=opposites)
 

@@ -56,7 +56,7 @@ class Edit(NamedTuple):
         return cls(tuple(map(int, without.split())), int(place), read_line(line) if line else None)
 
     def phases(self, lines: Lines) -> Phases:
-        """In which it can change a move."""
+        """The phases in which this edit can change a move."""
         touched = [lines[place] for place in self.without] + ([self.line] if self.line else [])
         return frozenset(phase for line in touched for phase in line.phases)
 
@@ -69,7 +69,7 @@ def edited(lines: Lines, *edits: Edit) -> Lines:
 
 
 def in_reading_order(lines: Lines) -> Lines:
-    """By phase, as far as that leaves the play alone: lines that share a phase keep their order."""
+    """The lines sorted by phase, as far as that leaves the play alone: lines that share a phase keep their order."""
     left, ordered = list(lines), []
     while left:
         free = [line for place, line in enumerate(left) if not any(line.phases & up.phases for up in left[:place])]

@@ -63,7 +63,7 @@ def _instructions(term: Term) -> Iterator[tuple[int, ...]]:
 
 
 def _code_of(line: Line) -> list[tuple[int, ...]]:
-    """Where a line's condition fails no move fits it, and then it has no effect, whether it prefers or avoids."""
+    """A line's instructions. Where its condition fails no move fits, so it has no effect, even if it avoids."""
     terms = (*([term_of(line.condition)] if line.condition else []), described_by(line))
     code = [*_instructions(Both(terms)), (KEEP, 0, 0, 0 if line.prefers else -1, 0)]
     return [(*instruction, len(code) - place) for place, instruction in enumerate(code, 1)]

@@ -116,7 +116,7 @@ def _add_up(table: Choices, question: Question, sums: Any) -> tuple[int, int]:
 
 
 class Slot(NamedTuple):
-    """Where a line would stand, as in an Edit."""
+    """The place where a line would stand, as in an Edit."""
 
     without: tuple[int, ...]
     place: int
@@ -129,7 +129,7 @@ class Scored(NamedTuple):
 
 
 class Proposer:
-    """`unit` is the sum of gains that stands for a whole score, over all the games of the table."""
+    """Proposes edits. `unit` is the sum of gains that stands for a whole score, over all the games of the table."""
 
     def __init__(self, table: Choices, decisions: int, unit: int, lines: Lines, group: Sequence[Phases]) -> None:
         self._table, self._decisions, self._unit, self._lines, self._group = table, decisions, unit, lines, group
@@ -154,7 +154,7 @@ class Proposer:
         return self._sums(slot, Draft(self._group[-1], True, nothing))[1] if slot.without else (0, 0)
 
     def _all_merits(self, slot: Slot, draft: Draft) -> Any:
-        """With each clause of the position and each of a card added, or with none."""
+        """The merit of the draft with each clause of the position and each of a card added, or with none."""
         up_to = np.vstack([np.zeros(2 * CARD_COLUMNS), self._sums(slot, draft)[0].cumsum(axis=0)])
         whole, reached = up_to[_FIRST_BINS[1]], up_to[_ENDS] - up_to[_LOWEST]
         both = np.vstack([whole, reached, whole - reached]).reshape(-1, 2, CARD_COLUMNS)[:, :, : _DENIALS.shape[1]]
@@ -176,7 +176,7 @@ class Proposer:
             yield Scored(merits[position, card], slot, draft._replace(description=description, condition=condition))
 
     def _neighbours(self, slot: Slot, draft: Draft) -> list[Scored]:
-        """With up to one clause taken out and two put in, the best first."""
+        """The drafts with up to one clause taken out and two put in, the best first."""
         drafts = [draft, *(draft._replace(phases=phases) for phases in self._group if draft.phases in self._group)]
         drafts += [draft._replace(description=draft.description - {clause}) for clause in sorted(draft.description)]
         drafts += [draft._replace(condition=draft.condition - {clause}) for clause in sorted(draft.condition)]

@@ -37,7 +37,7 @@ def our_score(game: GameState, job: EngineJob, seating: Seating) -> int:
 
 @outlined
 def score_after(game: GameState, job: EngineJob, seating: Seating, deal: int, playbook: Interpreted, move: Move) -> int:
-    """Or FAILED."""
+    """Our score if the game goes on with this move, or FAILED."""
     phase = play_in_game(game, job, seating, deal, move)
     while phase >= 0:
         phase = play_in_game(game, job, seating, deal, next_move(game, seating, playbook))
@@ -56,7 +56,7 @@ def race(
     sums: Words,
     halt: Words,
 ) -> int:
-    """Like `play_deals`. `sums` has the MOVE_MEASURES of each playbook, and then its count of other moves."""
+    """Plays deals with each playbook. `sums` has its MOVE_MEASURES, and then its count of other moves."""
     game, job, spare, stack = game_in(words, 0), job_in(jobs, 0), words.copy(), np.zeros(DEEPEST, np.int64)
     count, first = len(starts), Interpreted(pointer(code), pointer(starts), pointer(stack))
     scores, of_the_deal, job.played = np.zeros(count, np.int64), np.zeros(count, np.int64), 0

@@ -24,7 +24,7 @@ def round_noise(stream: int, deal: int, rounds: int, rotation: int) -> int:
 @cached
 @inline
 def begin_round(game: GameState, job: EngineJob, seating: Seating, tally: Any, deal: int, shuffled: bool) -> None:
-    """With `shuffled`, the deck is still in this deal's order from the game before."""
+    """Deals a round. With `shuffled`, the deck is still in this deal's order from the game before."""
     if not shuffled:
         shuffle_until_it_stands(game, mix(mix(job.card_stream, deal), job.rounds))
     game.noise = round_noise(job.noise_stream, deal, job.rounds, seating.rotation)

@@ -67,7 +67,7 @@ def review_move(
 
 @inline
 def count_reference(game: GameState, job: EngineJob, seating: Seating) -> None:
-    """At the end of a game. The reference, the last entrant, is counted as if it had sat in the player's seats."""
+    """Counts a finished game for the reference, the last entrant, as if it had sat in the player's seats."""
     for seat in range(game.rules.players):
         if seating.entrant[seat] == REVIEWED:
             job.this_deal[GROUP_WORDS * (job.entrants - 1)] += score_of(game, seat) + job.gap

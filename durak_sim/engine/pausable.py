@@ -43,7 +43,7 @@ class Control(Struct):
 
 
 class LogRow(Struct):
-    """One decision."""
+    """A decision in the log."""
 
     flat = Inner(FlatView)
     played = Word()
@@ -125,7 +125,7 @@ def play_round_on(
 
 @inline
 def wind_up(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows: Any, scores: Any) -> int:
-    """After a round. A slot's `scores` keep those of its first game to end, until Python sets them to WAIT again."""
+    """Ends a round. A slot's `scores` keep those of its first game to end, until Python sets them to WAIT again."""
     if not finish_round(game, job):
         return ROUND_OVER
     if job.reference:
@@ -217,7 +217,7 @@ def list_waiting(games: Words, jobs: Words, seatings: Words, queues: Words) -> N
 
 @inline
 def carry_on(job: EngineJob, control: Control) -> None:
-    """From a stage that waits."""
+    """Moves a slot on from a stage at which it waits."""
     if job.stage == GAME_OVER:
         job.played, job.rounds = job.played + control.stride, 0
     job.stage = IN_PLAY if job.stage <= DEALT else TO_DEAL

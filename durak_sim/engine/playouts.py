@@ -33,7 +33,7 @@ def guess_the_cards(game: GameState, key: int) -> None:
 def play_moves(
     game_words: Words, job_words: Words, seatings: Words, moves: Words, start: int, stop: int, sums: Words, halt: Words
 ) -> int:
-    """Like `play_deals`, with a guess for a deal and a move for a seating. `game_words` holds the position to value."""
+    """Plays each move out on each guess, as `play_deals` plays seatings. `game_words` holds the position."""
     position, guess = game_words.copy(), game_words.copy()
     game, job = game_in(game_words, 0), job_in(job_words, 0)
     seat, first = game.seat, 0

@@ -36,7 +36,7 @@ store_values = inline(written("store_values", "\n ".join(["def store_values(view
 
 @dual
 def stage_of(view: View) -> int:
-    """It is early while more than half of the stock is left."""
+    """The stage of the round, which is early while more than half of the stock is left."""
     dealt = view.rules.deck - view.players * view.rules.hand
     return ENDGAME if not view.stock else EARLY if 2 * view.stock > dealt else MIDDLE
 
@@ -56,7 +56,7 @@ def kind_of_move(view: View, move: Move) -> int:
 
 @dual
 def leak_of(view: View, played: Move, better: Move) -> int:
-    """Its place in LEAKS."""
+    """The place in LEAKS of playing one move instead of a better one."""
     where = stage_of(view) * PHASES + view.phase
     return (where * KINDS_OF_MOVE + kind_of_move(view, played)) * KINDS_OF_MOVE + kind_of_move(view, better)
 

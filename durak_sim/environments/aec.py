@@ -67,7 +67,7 @@ class Durak(AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """With a seed it deals that seed's first game, and without one the next game, of a random seed at first."""
+        """Deals the first game of `seed`. Without one it deals the next game, of a random seed at first."""
         if seed is not None or not self._number:
             self._seed = secrets.randbelow(MAX_SEED) if seed is None else named_whole("seed", seed, 0, MAX_SEED)
             self._number = 0
@@ -89,7 +89,7 @@ class Durak(AECEnv):
             game.play(game._move_of(entrant))
 
     def observe(self, agent: str) -> dict[str, Any]:
-        """One who is not asked sees the table from their own seat, and has no legal action."""
+        """What an agent sees. One who is not asked sees the table from their own seat, and has no legal action."""
         game, seat = self._game._state.copy(), self._seats[agent]
         asked = game.phase != OVER and seat == game.seat
         if game.phase == OVER:

@@ -42,7 +42,7 @@ class Seats(gymnasium.vector.VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Observations, dict[str, Any]]:
-        """With a seed it starts that seed's deals, and without one the next deals, of a random seed at first."""
+        """Starts the deals of `seed`. Without one it goes on to the next deals, of a random seed at first."""
         super().reset(seed=seed)
         if seed is not None or not self._has_dealt:
             self._env._reseed(self.np_random.integers(MAX_SEED) if seed is None else seed)
@@ -72,7 +72,7 @@ class Seats(gymnasium.vector.VectorEnv):
         return infos | {f"_{name}": np.ones(self.num_envs, np.bool_) for name in infos}
 
     def action_masks(self) -> Masks:
-        """For each game, which actions are legal."""
+        """The legal actions of each game, as a mask."""
         if not self._has_dealt:
             raise gymnasium.error.ResetNeeded(NOT_UNDER_WAY)
         return self._mask.copy()
@@ -101,7 +101,7 @@ class Seat(gymnasium.Env):
         return observations[0], float(rewards[0]), bool(ended[0]), False, info
 
     def action_masks(self) -> Masks:
-        """Which actions are legal."""
+        """The legal actions, as a mask."""
         return self._one.action_masks()[0]
 
     def render(self) -> str | None:

@@ -86,7 +86,7 @@ def open_bout(game: GameState, turn: int) -> int:
 
 @inline
 def may_throw(game: GameState, seat: int) -> bool:
-    """For a seat that is not the defender's partner."""
+    """Whether a seat that is not the defender's partner may throw in."""
     if game.rules.throwers == ALL_THROW:
         return game.rules.teams != 0 or seat != game.defender
     if seat == game.attacker:
@@ -246,7 +246,7 @@ def defend(game: GameState, move: Move) -> int:
 
 @dual
 def is_legal(game: Any, phase: int, move: Move) -> bool:
-    """One card that may be played, or a pass by anyone but the leader. A View will do for the game."""
+    """Whether the move is one card that may be played, or a pass but for a lead. A View will do for the game."""
     if game.rules.transfer and move & TRANSFER:
         return move != TRANSFER and one_or_none_of(move ^ TRANSFER, game.transfers)
     if game.rules.transfer and move & SHOW:

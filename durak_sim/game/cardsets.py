@@ -97,7 +97,7 @@ def same_suit(card: Card) -> Cards:
 
 @dual
 def whole_rank(card: Card) -> Cards:
-    """`same_rank` for exactly one card, which is quicker."""
+    """The cards of one card's rank. It is quicker than `same_rank`."""
     return 0b1111 << (low_bit(card) & 0b111100)
 
 
@@ -150,7 +150,7 @@ def beaten_by(cards: Cards, trumps: Cards) -> Cards:
 
 @dual
 def beaters_among(cards: Cards, card: Card, trumps: Cards) -> Cards:
-    """Those of the `cards` that beat one `card`."""
+    """The `cards` that beat one `card`."""
     higher = CLUBS << 4 << (low_bit(card) & 63)
     return cards & (higher if card & trumps else higher | trumps)
 

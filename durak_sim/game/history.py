@@ -55,14 +55,14 @@ def start_of_bout(game: GameState) -> int:
 
 @dual
 def note_last_card(game: GameState, seat: int, laid: int) -> None:
-    """It is card number `laid` of this bout. Two players need no note, as `last_card_at` knows."""
+    """Notes that a seat's last card is number `laid` of this bout. Two players need no note: see `last_card_at`."""
     if game.rules.players > 2:
         game.laid_last[seat] = 64 * game.bout + laid
 
 
 @inline
 def last_card_at(game: GameState, seat: int) -> int:
-    """It orders those who go out. A defender who goes out always lays the last card of the bout."""
+    """A number that orders those who go out. A defender who goes out always lays the last card of the bout."""
     return game.laid_last[seat] if game.rules.players > 2 else int(seat == game.defender)
 
 

@@ -22,7 +22,7 @@ def open_match(game: GameState) -> None:
 
 @inline
 def opening_turn(game: GameState) -> int:
-    """Where a round starts, given the fools of the round before. Of several, the lowest seat counts."""
+    """The seat at which a round starts, given the fools of the round before. Of several, the lowest seat counts."""
     if game.rules.next_lead == FRESH or not game.fools:
         return first_attacker(game)
     return left_of(game, low_bit(game.fools), 1 if game.rules.next_lead == AFTER_FOOL else game.rules.players - 1)
@@ -45,5 +45,5 @@ def match_is_over(game: GameState, rounds: int) -> bool:
 
 
 def most_points(rules: Rules) -> int:
-    """With which a player can end a match."""
+    """The most points with which a player can end a match."""
     return rules.rounds * rules.penalties[-1] if rules.rounds else rules.target - 1 + rules.penalties[-1]

@@ -74,7 +74,7 @@ def give_places(game: GameState, gone: int) -> None:
 
 @inline
 def go_out(game: GameState) -> None:
-    """Where no strategy looks at the places, they can wait for the end of the round, which saves a branch."""
+    """Lets empty hands go out. If no strategy reads the places, they wait for the round's end, which saves a branch."""
     leaving = game.playing & ~holders(game)
     game.playing ^= leaving
     if places_are_read() and leaving:
@@ -83,7 +83,7 @@ def go_out(game: GameState) -> None:
 
 @inline
 def one_side_left(game: GameState) -> bool:
-    """Or none."""
+    """Whether at most one side is still in."""
     if game.rules.teams:
         return (game.playing & team_of(0) == 0) | (game.playing & team_of(1) == 0)
     return not several(game.playing)

@@ -10,7 +10,7 @@ MATCH_WIN = 840  # a whole win; it splits evenly among any number of sides
 
 @dual
 def score_unit(rules: Rules) -> int:
-    """Two for each other side, so that a tie can count half."""
+    """The score that stands for 1: two for each other side, so that a tie can count half."""
     return 2 if rules.teams else 2 * (rules.players - 1)
 
 
@@ -53,7 +53,7 @@ def match_result(game: GameState, seat: int) -> tuple[int, int]:
 
 @inline
 def is_match_fool(game: GameState, seat: int) -> bool:
-    """One who has reached the target; after a fixed number of rounds, one with the most points, if any has fewer."""
+    """Whether a seat reached the target, or after a fixed number of rounds has the most points, and not all do."""
     if not game.rules.rounds:
         return game.points[seat] >= game.rules.target
     fewer = more = False

@@ -29,7 +29,7 @@ def _is_ours(name: Any) -> bool:
 
 
 def _our_name(thing: Any) -> str:
-    """Of one of the engine's functions or classes, whose source the cache goes by."""
+    """The name of one of the engine's functions or classes, whose source the cache goes by."""
     home, name = getattr(thing, "__module__", None), getattr(thing, "__name__", "")
     if not _is_ours(home) or getattr(sys.modules.get(str(home)), name, None) is not thing:
         raise _Unknown
@@ -37,7 +37,7 @@ def _our_name(thing: Any) -> str:
 
 
 def _describe(value: Any, names: frozenset[str], met: dict[int, int]) -> Any:
-    """`names` are all that the function at hand mentions, and so all that it can take from a module."""
+    """Describes a value. `names` are all that the function at hand mentions, and so can take from a module."""
     kind = type(value)
     if kind in PLAIN:
         return kind.__name__, struct.pack("d", value) if kind is float else hex(value) if kind is int else value
@@ -72,7 +72,7 @@ def _helper(helper: Helper, met: dict[int, int]) -> Any:
 
 
 def cache_key(strategy: Strategy) -> str:
-    """Nothing, if it uses anything that cannot be described in full."""
+    """A key for the code, or nothing if it uses anything that cannot be described in full."""
     try:
         return digest(repr(_helper(strategy, {})).encode(errors="backslashreplace"))
     except (_Unknown, RecursionError):

@@ -46,7 +46,7 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
 
 
 def reached_by(function: FunctionType) -> dict[str, Any]:
-    """Its globals, also those of its comprehensions, and its closure and defaults."""
+    """A function's globals, also those of its comprehensions, and its closure and defaults."""
     code = function.__code__
     used = (
         step.argval
@@ -71,7 +71,7 @@ class _Walk:
         self._met: dict[int, tuple[int, Any]] = {}
 
     def describe(self, value: Any, names: frozenset[str] = frozenset()) -> str:
-        """`names` are all that the function at hand mentions, and so all that it can take from a module."""
+        """Describes a value. `names` are all that the function at hand mentions, and so can take from a module."""
         if isinstance(value, Enum):
             return f"{value!r} {self.describe(type(value))}"
         if type(value).__module__.startswith("torch") and hasattr(value, "numpy"):  # a tensor
@@ -120,7 +120,7 @@ class _Walk:
         return digest((self.describe(code) + self.named(reached_by(function), names)).encode())
 
     def bot(self, kind: type) -> str:
-        """With all that it inherits, and with every attribute."""
+        """Describes a bot's class, with all that it inherits and every attribute."""
         bases = [base for base in reversed(kind.__mro__[:-1]) if not base.__module__.startswith("durak_sim.")]
         members = {f"{place} {name}": part for place, base in enumerate(bases) for name, part in vars(base).items()}
         bare = {name: getattr(part, "__func__", getattr(part, "fget", part)) for name, part in members.items()}

@@ -37,7 +37,7 @@ class Source:
 
     @property
     def folder(self) -> str:
-        """Where a run folder keeps the files."""
+        """The folder in which a run folder keeps these files."""
         return f"sources/{self.hash[:16]}"
 
     @property

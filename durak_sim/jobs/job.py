@@ -84,7 +84,7 @@ class Job:
     def versus(
         cls, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Sequence[tuple[int, int]], **options: Any
     ) -> "Job":
-        """Side against side where there are two sides, and otherwise one of the first among the second."""
+        """A job of side against side where there are two sides, and otherwise of one of the first among the second."""
         seats = rules.players
         line_ups = tuple((a, b) * (seats // 2) if rules.two_sided else (a, *[b] * (seats - 1)) for a, b in pairs)
         return cls(rules, seed, tuple(entrants), line_ups, scores_only=True, **options)
@@ -142,7 +142,7 @@ class Job:
 
     @cached_property
     def most_deals(self) -> int:
-        """For one call of the engine: few enough for each sum of squares to fit a word, and for rows to be few."""
+        """The deals of one call of the engine: few enough for each sum of squares to fit a word, and for few rows."""
         hands = max(self.games_per_deal, *map(self.seats_of, range(len(self.entrants))))
         largest = hands * max(self.outcome_bins, self.rules.penalties[-1], MATCH_WIN, LONGEST_MATCH)
         if largest**2 >= 2**63:
@@ -182,7 +182,7 @@ class Job:
         return min(start + -(-(deal - start) // self.slots) * self.slots, block_end(deal - 1))
 
     def number_of(self, deal: int, index: int) -> int:
-        """As `run --game` counts the games of this line-up."""
+        """A game's number, as `run --game` counts the games of this line-up."""
         rotation, _ = self.seatings[index]
         line_up = self.seatings[index - rotation][1]
         games = self.games_per_deal if len(self.line_ups) == 1 else len(rotations(line_up))

@@ -31,7 +31,7 @@ class Race(Job):
 
     @property
     def hash(self) -> str:
-        """For its label, so that a resumed run cannot take one playbook's tally for another's."""
+        """A hash for the job's label, so that a resumed run cannot take one playbook's tally for another's."""
         return digest(repr([list(map(str, lines)) for lines in self.playbooks]).encode())[:8]
 
     def how_to_see(self, deal: int, index: int) -> str:
@@ -40,7 +40,7 @@ class Race(Job):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Proposing(Race):
-    """Its deals are played in one piece, and its tally has the place of each edit that it proposes, from 1.
+    """A job that proposes edits. Its deals are played in one piece, and its tally has each edit's place, from 1.
 
     Its playbooks are the one to edit, and then each of its lines alone.
     """

@@ -33,7 +33,7 @@ Floats = NDArray[np.float64]
 
 
 class Behaviour(NamedTuple):
-    """Its kind, and the two sets of cards that it says the most about."""
+    """A kind of decision, and the two sets of cards that it says the most about."""
 
     kind: int
     one: Cards
@@ -136,7 +136,7 @@ def beliefs(view: View, factors: Floats) -> Floats:
 
 @inline
 def swap_cards(game: GameState, both: Cards) -> None:
-    """They must not lie in the same hand."""
+    """Swaps two cards, which must not lie in the same hand."""
     for seat in range(game.rules.players):
         game.hands[seat] ^= both if game.hands[seat] & both else 0
     for place in range(game.drawn + 1, game.rules.deck + 1):

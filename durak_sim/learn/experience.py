@@ -127,7 +127,7 @@ def keep_likely_moves(view: View, chances: Any, made: int, features: Any, suits:
 def choose_and_note(
     games: Words, jobs: Words, asked: Words, moves: Words, weights: Weights, choices: Choices, used: Words
 ) -> None:
-    """`used` counts the rows of choices and of moves."""
+    """Draws a move for each slot that is asked, and notes it. `used` counts the rows of choices and of moves."""
     for place_asked, slot in enumerate(asked):
         game, job, worths = game_in(games, slot), job_in(jobs, slot), _worths()
         view = view_of(game, scratch(), game.legal)

@@ -70,7 +70,7 @@ def holding_of(view: View, seats: int) -> Holding:
 
 @inline
 def chance(hands: Holding, cards: Cards) -> np.float32:
-    """Roughly, that they hold at least one of `cards`."""
+    """The rough chance that they hold at least one of `cards`."""
     ways = count(cards & hands.possible) * hands.hidden + (count(cards & hands.known) << 20)
     return np.float32(ways) / np.float32(ways + hands.elsewhere)
 
@@ -82,7 +82,7 @@ def ranks_in(cards: Cards) -> int:
 
 @inline
 def height(card: Card) -> float:
-    """-1 for a six, 0 for a ten and 1 for an ace."""
+    """A card's rank as a number: -1 for a six, 0 for a ten and 1 for an ace."""
     return (rank_of(card) - TEN) / 4 if card else 0.0
 
 
@@ -125,7 +125,7 @@ def passed_over(view: View, rival: int) -> tuple[Cards, Cards]:
 
 @inline
 def suit_place(card: Card, trump_card: Card) -> int:
-    """0 for the trumps. The other suits are alike to the network."""
+    """A suit's number, which is 0 for the trumps. The other suits are alike to the network."""
     return suit_of(card) ^ suit_of(trump_card)
 
 

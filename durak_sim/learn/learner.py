@@ -43,14 +43,14 @@ def _first_spread(name: str, rows: int) -> float:
 
 
 def _as_tensor(array: NDArray[Any], kind: torch.dtype, multiple: int) -> Tensor:
-    """With rows of zeros added, up to a `multiple`."""
+    """The array as a tensor, with rows of zeros added up to a `multiple`."""
     tensor = torch.empty((len(array) + -len(array) % multiple, *array.shape[1:]), dtype=kind)
     tensor[: len(array)], tensor[len(array) :] = torch.from_numpy(array), 0
     return tensor
 
 
 def _orthogonal(step: Tensor) -> Tensor:
-    """Newton–Schulz steps, with the coefficients of the Muon optimiser (Jordan and others, 2024).
+    """Makes a step orthogonal by Newton–Schulz, with the coefficients of Muon (Jordan and others, 2024).
 
     PyTorch's own Muon takes them in bfloat16, which most processors can only imitate, slowly.
     """
@@ -63,7 +63,7 @@ def _orthogonal(step: Tensor) -> Tensor:
 
 
 class Learner(nn.Module):
-    """With `bfloat16` its products are taken in that type, which is three times as fast where a processor has it."""
+    """The network and its critic. `bfloat16` makes the products three times as fast, where a processor has it."""
 
     def __init__(self, seed: int, widths: Widths, bfloat16: bool = False) -> None:
         super().__init__()
@@ -77,7 +77,7 @@ class Learner(nn.Module):
         self._adam = torch.optim.Adam([part for part in self.parts.values() if len(part) == 1], betas=(0.9, 0.99))
 
     def weights(self) -> Weights:
-        """As the compiled network reads them."""
+        """The player's weights, as the compiled network reads them."""
         return in_a_row(self.widths, {name: part.detach().numpy() for name, part in self.parts.items()})
 
     @torch.no_grad()
@@ -137,7 +137,7 @@ class Learner(nn.Module):
         return worths[: len(owned_by)], owners[: len(owned_by)], values[: len(choices.facts)]
 
     def gradient(self, choices: Choices, results: Floats32, entropy_bonus: float) -> Gradient:
-        """It changes nothing. `results` runs from -1 to 1, by game and seat; `entropy_bonus` rewards varied play."""
+        """The gradient of a lesson. `results` runs from -1 to 1, by game and seat; the bonus rewards varied play."""
         worths, owners, values = self(choices)
         size, facts = len(values), torch.from_numpy(choices.facts)
         gains = torch.from_numpy(advantages(choices.facts, values.detach().numpy(), results, GAE_LAMBDA))

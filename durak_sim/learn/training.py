@@ -116,7 +116,7 @@ class Training:
         return min(self.games / self.course.games, 1)
 
     def _job(self, drill: Drill, stream: int, opponents: Sequence[Entrant], per_game: bool = True) -> Job:
-        """No `stream` has the deals of the course's own seed, which are left for testing."""
+        """The job of a drill. No `stream` has the deals of the course's own seed, which are left for testing."""
         if (key := (drill, stream, *map(id, opponents))) not in self._jobs:
             course, pairs = self.course, [(0, 1 + place) for place in range(len(opponents))] or [(0, 0)]
             limits = {"move_seconds": course.move_seconds, "replaces_faults": course.replaces_faults}

@@ -111,7 +111,7 @@ def restore(world: World, node: Node) -> None:
 
 @inline
 def next_move(node: Node, trumps: int) -> Move:
-    """Cheap cards first, and giving up last."""
+    """The next move to try: cheap cards first, and giving up last."""
     if node.cards:
         move = cheapest(node.cards, trumps)
         node.cards ^= move

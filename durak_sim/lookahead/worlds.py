@@ -52,7 +52,7 @@ def deal_hidden_cards(game: GameState, key: int, loose: Cards) -> None:
 
 @inline
 def would_have_been_redealt(game: GameState) -> bool:
-    """In the first bout, another player was dealt their hand and the cards that they have laid."""
+    """Whether a hand voids the deal. In the first bout, a player was dealt their hand and what they have laid."""
     for seat in range(game.rules.players):
         dealt = game.hands[seat]
         for event in range(game.events):

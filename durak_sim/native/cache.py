@@ -80,7 +80,7 @@ def is_the_same_everywhere(arguments: tuple[Any, ...]) -> bool:
 
 
 class DiskCache(NullCache):
-    """One file for each compiled function."""
+    """A cache with one file for each compiled function."""
 
     def __init__(self, name: str, key: str = "") -> None:
         self.name, self.key = name, key

@@ -102,7 +102,7 @@ class _Export:
 
 
 def stored_function(symbol: str) -> Compiled | None:
-    """One that `as_c_function` has kept."""
+    """The function that `as_c_function` has kept under this symbol, if any."""
     template = cache(lambda: (load("strategy-template", symbol) or b"").decode())
     if can_load_objects() and (made := load("strategy", symbol)):
         return Compiled(*load_object(made, symbol), template)
@@ -112,7 +112,7 @@ def stored_function(symbol: str) -> Compiled | None:
 
 
 def as_c_function(function: Any, game: type[Struct], symbol: str, keep: bool) -> Compiled:
-    """With `keep`, the symbol stands for all of the code, which is stored under it unless it needs Python."""
+    """Compiles a function. With `keep`, the symbol stands for all its code, which is stored unless it needs Python."""
     export = _Export(function, argument_types(game), symbol)
     with careful_numba():
         export.carrier.compile(())

@@ -106,7 +106,7 @@ def answer_of(tree: ProcessTree | None, request: bytes = b"") -> bytes | None:
 
 
 def new_engine(request: BuildRequest) -> Engine | None:
-    """It takes a second or two. If anything goes wrong there is none, and another engine plays on."""
+    """Makes an engine, in a second or two. If anything goes wrong there is none, and another engine plays on."""
     process = start_python("-S", specialiser.__file__, path=str(Path(llvm.__file__).parents[2]))
     if not (made := answer_of(process, json.dumps(request._asdict()).encode())):
         return None

@@ -173,7 +173,7 @@ class Guard:
         self._set_stack(SS_DISABLE)
 
     def prepare(self, last_words: bytes) -> None:
-        """`last_words` go to standard error, and the process ends, if no other thread can report a crash."""
+        """Sets the guard up. If no other thread can report a crash, `last_words` are printed and the process ends."""
         self._last_words = np.frombuffer(last_words, np.uint8)
         self._stack[[WORDS_AT, WORDS_LENGTH]] = self._last_words.ctypes.data, len(last_words)
 

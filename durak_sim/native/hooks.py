@@ -12,7 +12,7 @@ from durak_sim.native.specialiser import PREFIX
 
 
 def call_hook(builder: Any, name: str, result: Any, arguments: Sequence[Any], usual: Callable[..., Any]) -> Any:
-    """`usual(builder, *arguments)` emits the usual body, and returns its value."""
+    """Emits a call to a hook. `usual(builder, *arguments)` emits its usual body, and returns its value."""
     function = builder.module.globals.get(PREFIX + name)
     if function is None:
         function = ir.Function(builder.module, ir.FunctionType(result, [one.type for one in arguments]), PREFIX + name)

@@ -20,7 +20,7 @@ EVENT = np.dtype([("cards", np.int64), ("kind", np.int32), ("seat", np.int32)])
 
 
 def native(result: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
-    """In compiled code the function is replaced by `emit(context, builder, signature, arguments)`.
+    """A decorator that replaces a function in compiled code by `emit(context, builder, signature, arguments)`.
 
     `result` is its numba type, or a function from the arguments' types to it.
     """
@@ -195,7 +195,7 @@ def _in_a_row(array: Any) -> Any:
 
 @native(types.none, lambda context, builder, signature, args: context.get_dummy_value())
 def keep_alive(array: Any) -> None:
-    """numba frees an array after its last use, though a pointer into it may live on."""
+    """Keeps an array until here. numba frees one after its last use, though a pointer into it may live on."""
 
 
 def _emit_pick(context: Any, builder: Any, signature: Any, args: Any) -> Any:

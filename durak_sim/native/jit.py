@@ -56,7 +56,7 @@ class _SeparateCompiler(_PieceCompiler):
 
 class _Function(CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        """numba would compile it again for each constant that it is given, and for each argument that is left out."""
+        """Types a call plainly. numba would compile again for each constant, and for each argument that is left out."""
         folded = self.fold_argument_types(args, kws)[1]
         plain = (numba.typeof(kind.value) if isinstance(kind, Omitted) else unliteral(kind) for kind in folded)
         return super().get_call_template(tuple(plain), {})

@@ -59,7 +59,7 @@ class Library(JITCodeLibrary):
             self.calls |= getattr(library, "calls", {})
 
     def without_entries(self) -> Any:
-        """Its LLVM code, with all that it calls but the separate entries."""
+        """The library's LLVM code, with all that it calls but the separate entries."""
         return self._own_module().clone()
 
     def _get_module_for_linking(self) -> Any:
@@ -83,7 +83,7 @@ class Library(JITCodeLibrary):
         return module
 
     def _optimize_functions(self, module: Any) -> None:
-        """As numba does, but without setting the passes up for each mere declaration."""
+        """Optimises as numba does, but without setting the passes up for each mere declaration."""
         module.data_layout = self._codegen._data_layout
         for function in module.functions:
             if not function.is_declaration and not function.name.startswith(PREFIX):
@@ -151,7 +151,7 @@ def _load_once(codegen: Any, stored: Stored) -> Any:
 
 
 def stored_form(result: Any) -> bytes:
-    """Of a compiled function, with all the entries that it calls.
+    """The bytes of a compiled function, with all the entries that it calls.
 
     The types of its arguments and the modules of its callees are left out, as another process may not have them.
     """

@@ -18,7 +18,7 @@ def c_function_type(words: int) -> Any:
 
 
 def c_function(address: int, words: int) -> Callable[..., int]:
-    """One that takes so many words, and returns one."""
+    """The C function at an address, which takes so many words and returns one."""
     return c_function_type(words)(address)
 
 

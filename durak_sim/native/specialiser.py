@@ -106,7 +106,7 @@ class _Strategy:
         function.add_function_attribute("alwaysinline")
 
     def caller(self) -> str:
-        """Before one that is not brief, the whole game is written to memory, where the watchdog can read it."""
+        """The code that calls it. Unless it is brief, the game is first written to memory, for the watchdog to read."""
         barrier = "" if self.brief else f'call void asm sideeffect "", "r"(ptr %game) {" ".join(STRATEGY_CALL)}'
         inlining = "alwaysinline" if self.short else "noinline"
         return f"""
@@ -137,7 +137,7 @@ def _decide(request: BuildRequest, strategies: list[_Strategy | None]) -> str:
 
 
 def _row_hooks(request: BuildRequest, in_memory: bool) -> str:
-    """Without memory, the first word of a row points to a place of its own: no index can then reach another field."""
+    """The code that finds rows. Without memory each has a place of its own, so that no index reaches another field."""
     follow = "ret ptr %row" if in_memory else "%apart = load ptr, ptr %row\nret ptr %apart"
     return "\n".join(
         f"define ptr @{PREFIX}{name}(ptr %game) alwaysinline {{\n"
@@ -147,7 +147,7 @@ def _row_hooks(request: BuildRequest, in_memory: bool) -> str:
 
 
 def _entry(request: BuildRequest, in_memory: bool) -> str:
-    """Without memory the game is a local variable, whose words LLVM keeps in registers, or drops if unread."""
+    """The engine's entry. Without memory the game is a local variable, which LLVM keeps in registers."""
     others = [f"{kind} %a{place}" for place, kind in enumerate(request.arguments)]
     lines = []
     if not in_memory:

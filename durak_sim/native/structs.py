@@ -81,7 +81,7 @@ class Struct:
 
     @classmethod
     def hooks(cls, kind: type[Field]) -> dict[str, Field]:
-        """Its fields of a kind, by the names of their hooks."""
+        """The struct's fields of a kind, by the names of their hooks."""
         return {f"{cls.__name__}.{name}": field for name, field in cls.fields.items() if isinstance(field, kind)}
 
 

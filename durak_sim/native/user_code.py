@@ -28,7 +28,7 @@ Jitted: Any = Dispatcher
 
 @contextmanager
 def careful_numba() -> Iterator[None]:
-    """For users' own `njit` helpers too: every index is checked, and nothing comes from numba's stale-prone cache."""
+    """Has numba check every index and ignore its own cache, which can go stale, in users' `njit` helpers too."""
     with global_compiler_lock:
         before = numba.config.BOUNDSCHECK, Dispatcher.enable_caching
         numba.config.reload_config()
@@ -73,7 +73,7 @@ class Inlinable:
 
 
 def _signatures(jitted: Any) -> list[Any]:
-    """Those to which it is limited, if any."""
+    """The signatures to which a jitted function is limited, if any."""
     return [] if getattr(jitted, "_can_compile", True) else list(jitted.nopython_signatures)
 
 
@@ -83,13 +83,13 @@ def _jit_again(function: FunctionType, signatures: list[Any], options: dict[str,
 
 
 def recipe(jitted: Any) -> tuple[Any, ...]:
-    """For pickle: the same function, to be compiled afresh."""
+    """What pickle needs to make the same function, to be compiled afresh."""
     options = jitted.targetoptions | {"locals": jitted.locals, "boundscheck": True}
     return _jit_again, (jitted.py_func, _signatures(jitted), options)
 
 
 def unwrapped(value: Any) -> tuple[Any, ...] | None:
-    """If numba wraps a function in `value`: that function, and the settings that bear on its results."""
+    """The function that numba wraps in `value`, if any, and the settings that bear on its results."""
     if not type(value).__module__.startswith("numba.") or not (
         fields := [name for name in WRAPPED if hasattr(value, name)]
     ):

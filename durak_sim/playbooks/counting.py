@@ -23,7 +23,7 @@ def is_opponent(view: View, seat: int) -> bool:
 
 @dual
 def their_cards(view: View) -> tuple[Cards, Cards]:
-    """Those that they are known to hold, and those that they could hold."""
+    """The cards that they are known to hold, and those that they could hold."""
     seat = rival(view)
     known, size = view.known[seat], view.counts[seat]
     if view.players > 2 and view.phase == DEFEND:

@@ -42,7 +42,7 @@ def phrases_for(view: View, worse: Move, better: Move) -> list[str]:
 
 
 def description(phrases: list[str], worse: Move, better: Move) -> str:
-    """Of at most two of the phrases."""
+    """A description made of at most two of the phrases."""
     said = ", and ".join(phrases[:2])
     if not said:
         return "the two cards differ only in their suits"

@@ -71,7 +71,7 @@ def joined(link: str, parts: list[Expression]) -> Expression:
 
 
 def denial(name: Name) -> Expression:
-    """By the word's opposite, if it has one."""
+    """The denial of a word, by its opposite if it has one."""
     return Name(name.word.opposite) if name.word.opposite else Not(name)
 
 

@@ -68,7 +68,7 @@ def keep(moves: Moves, fitting: Moves) -> Moves:
 
 @dual
 def cheapest_of(position: Any, moves: Moves) -> Move:
-    """As `lowest` would choose: of two ways to play a card, a transfer comes first and a show last."""
+    """The move that `lowest` would choose. Of two ways to play a card, a transfer comes first and a show last."""
     transfers = transfers_in(position, moves)
     card = cheapest(moves & ALL | transfers | shows_in(position, moves), position.trumps)
     if not position.rules.transfer or card == PASS:

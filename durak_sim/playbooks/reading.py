@@ -186,7 +186,7 @@ def _base_in(text: str) -> str | None:
 
 
 def playbook_in(text: str, name: object) -> Playbook:
-    """`name` is that of its file, for messages."""
+    """Reads a playbook's text. `name` is that of its file, for messages."""
     if len(text) > LONGEST_FILE:
         raise InputError(f"{name} is longer than the limit of {LONGEST_FILE:,} characters.")
     typed, lines, base, words = text.splitlines(), list[Line](), dict[str, Any](), 0

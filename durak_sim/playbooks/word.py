@@ -12,7 +12,7 @@ LOWEST_RANK = 2  # such a word counts from the two up to 14 for the ace
 
 @dataclass(frozen=True, eq=False)
 class Word:
-    """`meaning` is compiled, and takes a View.
+    """A word of playbooks. Its `meaning` is compiled, and takes a View.
 
     About the position, it gives a number or a truth. About a card, it gives the cards of which the word is true.
     For a card's number it also takes `least`, and gives the cards whose number is at least that.

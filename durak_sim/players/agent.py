@@ -63,11 +63,11 @@ class Agent:
         self.memory: Any = None  # what a copy of a Game takes along
 
     def start(self, slot: int, seat: int, number: int) -> None:
-        """Game `number` begins. A match is one game."""
+        """Hears that game `number` begins. A match is one game."""
 
     def choose(self, slots: list[int]) -> Any:
         """Gives a legal move for each slot, or raises Fault. Unless its player is `batched`, there is one slot."""
         raise NotImplementedError
 
     def end(self, slot: int, seat: int, score: float) -> None:
-        """The game is over."""
+        """Hears that the game is over."""

@@ -79,7 +79,7 @@ class BotAgent(_PythonAgent):
 
 
 class _BatchBots(dict[Any, Any]):
-    """One instance for each class and set of values."""
+    """The BatchBots at play: one instance for each class and set of values."""
 
 
 class BatchAgent(_PythonAgent):
@@ -101,7 +101,7 @@ class BatchAgent(_PythonAgent):
 
 
 class BotPlayer(Player):
-    """Another process gets the class from `load`, or else from a pickle. It does so only once the bot is to play."""
+    """A Bot's class. Another process gets it from `load`, or else from a pickle, once the bot is to play."""
 
     kind = "a Bot"
 

@@ -33,7 +33,7 @@ GROUP = "durak_sim.strategies"
 
 
 def _stored_names(files: Collection[Path]) -> list[str]:
-    """Relative to the folder that they share. On Windows, files on several drives share none."""
+    """The files' names from the folder that they share. On Windows, files on several drives share none."""
     if len({file.anchor for file in files}) > 1:
         return ["/".join([re.sub(r"\W", "", file.anchor), *file.parts[1:]]) for file in files]
     root = next(folder for folder in next(iter(files)).parents if all(file.is_relative_to(folder) for file in files))
@@ -143,7 +143,7 @@ def _players_in(module: ast.Module) -> Iterator[str]:
 
 
 def _declared_in(file: Path) -> list[str]:
-    """Read without running the file, so that a broken strategy does not get in the others' way."""
+    """The players of a file, read without running it, so that a broken one does not get in the others' way."""
     try:
         text = source_text(file.read_bytes())
     except (OSError, SyntaxError, UnicodeError):
@@ -173,7 +173,7 @@ def _changed_at(folder: str) -> int:
 
 @lru_cache(maxsize=1)
 def _installed(search_path: object) -> list[EntryPoint]:
-    """Reading every package's entry points is slow, so it is done again only when one may have been installed."""
+    """The installed players. Reading entry points is slow, so it is done again only if one may be new."""
     return list(entry_points(group=GROUP))
 
 

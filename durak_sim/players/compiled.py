@@ -73,7 +73,7 @@ def compile_strategy(strategy: Strategy) -> Compiled:
 
 
 class CompiledAgent(Agent):
-    """It asks from Python, which only a Game and the examples of a review need."""
+    """Asks a compiled strategy from Python, which only a Game and the examples of a review need."""
 
     def choose(self, slots: list[int]) -> list[Move]:
         game = self.games.state(slots[0])
@@ -118,7 +118,7 @@ def _unpickled(pickled: bytes, origin: str) -> CompiledPlayer:
 
 
 def ask_compiled(entrant: Entrant, game: GameState) -> Move:
-    """One decision, which may be illegal."""
+    """A compiled strategy's move in one position, which may be illegal."""
     values = entrant.player.pack(entrant.values)
     return c_function(entrant.player.compiled.address, 3)(game.words.ctypes.data, values.ctypes.data, game.legal)
 

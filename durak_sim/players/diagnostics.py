@@ -57,7 +57,7 @@ def compile_error(strategy: Strategy, error: Exception) -> str:
 
 
 def warn_of_drift(strategy: Strategy, compiled: Compiled) -> None:
-    """Of whatever keeps its results from repeating."""
+    """Warns of whatever keeps a strategy's results from repeating."""
     causes = []
     if compiled.unseeded:
         causes.append(

@@ -39,7 +39,7 @@ class Entrant:
         return cls(address, player.name, parameters, defaults, player.source, player, *names, *playbook)
 
     def __deepcopy__(self, memo: object) -> "Entrant":
-        """It never changes."""
+        """An entrant never changes, so copies share it."""
         return self
 
     @property
@@ -48,7 +48,7 @@ class Entrant:
 
     @property
     def code_key(self) -> tuple[Any, ...]:
-        """It tells one player's code from another's."""
+        """A key that tells one player's code from another's."""
         return self.strategy, self.source.hash, self.source.variable, self.source.fingerprint
 
     @property
@@ -75,7 +75,7 @@ class Entrant:
             raise InputError(f"{self.name} is {kind}, but only a compiled @strategy, such as champion, can {role}.")
 
     def introduced(self, place: tuple[str, int] | None = None) -> str:
-        """Its name for a message, with its own place in the code or this one."""
+        """The entrant's name for a message, with this place in the code or else its own."""
         if place := place or self.player.place:
             return f"{self.label or self.source.variable or self.strategy} ({place[0]}, line {place[1]})"
         return f"{self.label} ({self.strategy})" if self.label else self.strategy

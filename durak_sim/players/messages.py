@@ -19,7 +19,7 @@ def start_message(number: int, seat: int, rules: dict[str, Any], seconds: float)
 
 
 def end_message(game: GameState, is_match: bool, score: float) -> dict[str, Any]:
-    """In a match, a seat's place is the number of seats with fewer points."""
+    """The message at the end of a game. In a match, a seat's place is the number of seats with fewer points."""
     places, points = (row[: game.rules.players].tolist() for row in (game.places, game.points))
     if not is_match:
         return {"type": "end", "places": places, "score": score}

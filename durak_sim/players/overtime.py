@@ -17,7 +17,7 @@ def interrupt(thread: int, error: type[BaseException] | None = Overtime) -> None
 
 
 class MoveTimer:
-    """Interrupting a slow bot is far quicker than killing its host and starting another."""
+    """Interrupts a slow bot, which is far quicker than killing its host and starting another."""
 
     def __init__(self) -> None:
         self._lock, self._closed = threading.Lock(), threading.Event()
@@ -33,7 +33,7 @@ class MoveTimer:
                     interrupt(deadline[1])
 
     def start(self, seconds: float) -> float:
-        """Returns the deadline."""
+        """Starts the clock of a move, and returns its deadline."""
         deadline = time.perf_counter() + seconds
         self._deadline = deadline, threading.get_ident()
         return deadline

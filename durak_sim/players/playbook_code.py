@@ -37,7 +37,7 @@ def _source(term: Term) -> str:
 
 
 def strategy_of(lines: Sequence[Line], base: Strategy, values: Mapping[str, Value]) -> Strategy:
-    """It has the parameters of its base, with `values` for their defaults."""
+    """The strategy of some lines. It has the parameters of its base, with `values` for their defaults."""
     parameters = {name: replace(one, default=values[name]) for name, one in base.parameters.items()}
     parameters[WITHOUT_LINE] = Parameter(WITHOUT_LINE, int, 0, None)
     handed_on = "".join(f", {values[name] if name == WITHOUT_LINE else name}" for name in base.parameters)

@@ -33,7 +33,7 @@ Command = tuple[tuple[str, ...], str]  # the words, and the folder in which they
 
 
 class _Processes(dict[tuple[Command, int], ProgramProcess]):
-    """Those that are running, one for each command and seat, with the one that has been idle longest first."""
+    """The running programs, one for each command and seat, with the one that has been idle longest first."""
 
     def __init__(self) -> None:
         self.failed_starts: Counter[Command] = Counter()
@@ -137,7 +137,7 @@ def _other_files(folder: Path) -> dict[str, bytes]:
 
 
 class ProgramPlayer(Player):
-    """`files` are those of a run folder, to play from in place of the ones that the command names."""
+    """A program as a player. `files` from a run folder take the place of those that the command names."""
 
     agent, kind = ProgramAgent, "a program"
     one_game_at_a_time = needs_host = True
@@ -165,7 +165,7 @@ class ProgramPlayer(Player):
         self.files, self.source = files, Source.of(PROGRAM, files, late=sorted(late), command=self.name)
 
     def command(self) -> Command:
-        """It runs in its own folder if its files lie there, the named ones unchanged, and else among copies."""
+        """The words and the folder to run it in: its own if its files lie there unchanged, and else one of copies."""
         names = [(_stored_name(word, place), word) for place, word in enumerate(self.words)]
         own = (holds(user_path(word, Path(self.home)), self.files[name]) for name, word in names if name in self.files)
         if os.path.isdir(self.home) and all(own) and all(Path(self.home, name).exists() for name in self.source.late):

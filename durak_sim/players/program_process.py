@@ -48,7 +48,7 @@ def _can_be_read(pipe: Any) -> bool:
 
 
 class ProgramProcess:
-    """It serves one seat. Reading and writing simply block, and another thread ends a wait by killing it."""
+    """A program that serves one seat. Reading and writing block, and another thread ends a wait by killing it."""
 
     def __init__(self, words: list[str], folder: str) -> None:
         pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -92,7 +92,7 @@ class ProgramProcess:
         self._tree.kill()
 
     def tell(self, message: dict[str, Any]) -> None:
-        """It is sent with the next turn."""
+        """Keeps a message, to be sent with the next turn."""
         self._unsent += _encode(message), "\n"
 
     def _flush(self, seconds: float) -> None:

@@ -80,7 +80,7 @@ def _from_program(text: str, folder: Path) -> Entrant:
 
 
 def _from_playbook(path: Path, above: int) -> Player:
-    """`above` counts the playbooks that build on this one."""
+    """The player of a playbook's file. `above` counts the playbooks that build on this one."""
     from durak_sim.playbooks.reading import read_playbook
     from durak_sim.players.playbook import playbook_player
 

@@ -33,7 +33,7 @@ class Bot(_PlainPython):
     """
 
     def choose(self, turn: Turn) -> str:
-        """One of `turn.moves`."""
+        """Returns one of `turn.moves`."""
         raise NotImplementedError("a Bot needs a method choose(self, turn)")
 
 

@@ -86,7 +86,7 @@ def _files_of_module(name: str, path: list[str] | None, scope: Scope) -> Iterato
 
 
 def _texts(node: ast.AST) -> Iterator[str]:
-    """Its string constants, but for those of a call that opens a file to write it."""
+    """The string constants in some code, but for those of a call that opens a file to write it."""
     if isinstance(node, ast.Constant) and isinstance(node.value, str) and 0 < len(node.value) < 200:
         yield node.value
     elif not (isinstance(node, ast.Call) and WRITING_MODES & {getattr(one, "value", None) for one in node.args}):

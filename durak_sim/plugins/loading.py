@@ -118,7 +118,7 @@ def builtin(name: str) -> Plugin:
 
 
 def builtin_name(strategy: Strategy) -> str:
-    """Its name if it is a built-in, and else an empty string."""
+    """The strategy's name if it is a built-in, and else an empty string."""
     return strategy.name if strategy.function.__module__ == f"durak_builtin_{strategy.name}" else ""
 
 

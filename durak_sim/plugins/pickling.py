@@ -92,7 +92,7 @@ def _module(name: str) -> ModuleType:
 
 
 def pickled_strategy(strategy: Strategy, interpreted: bool = False) -> bytes:
-    """With `interpreted`, its `njit` helpers become plain Python, whose tracebacks have line numbers."""
+    """Pickles a strategy. With `interpreted`, its `njit` helpers become plain Python, which has line numbers."""
     try:
         return _StrategyPickler(strategy, interpreted).dumps(strategy)
     except (pickle.PicklingError, TypeError) as error:

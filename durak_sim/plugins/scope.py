@@ -37,7 +37,7 @@ class FreshLoader(SourceFileLoader):
 
 
 class Scope:
-    """Without a `folder` it is for a class from the user's own process, which has only its working folder to itself."""
+    """A plug-in's own modules, path and working folder. Without a `folder`, it has only the last to itself."""
 
     def __init__(self, folder: Path | None = None, cwd: str = "") -> None:
         self.folder, self.cwd = folder, cwd or os.getcwd()
@@ -111,7 +111,7 @@ class Scope:
 
 
 class _Process:
-    """Which scope is in force, and what was before any. Python asks it first for every import."""
+    """The scope that is in force, and what was there before any. Python asks it first for every import."""
 
     def __init__(self) -> None:
         self.scope: Scope | None = None

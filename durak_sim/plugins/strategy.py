@@ -40,7 +40,7 @@ def note_definition(player: Any) -> None:
 
 
 def definition_of(player: Any) -> tuple[int, int]:
-    """Of a strategy or a bot's class: a number that grows with each one defined, and one that tells its code."""
+    """For a strategy or a bot's class, a number that grows with each one defined, and one that tells its code."""
     function = player.function if isinstance(player, Strategy) else player.choose
     return _definitions.get(player, -1), id(getattr(function, "__code__", None))
 

@@ -60,7 +60,7 @@ def asking(game: GameState, you: int | None = None) -> str:
 
 
 def frame_of_game(game: GameState, secret: Cards = 0, you: int | None = None) -> Frame:
-    """`secret` cards were never seen, and are only counted."""
+    """The frame of a position. `secret` cards were never seen, and are only counted."""
     over, players = game.phase == OVER, game.rules.players
     hands, history = game.hands[:players].tolist(), game.history[: EVENT_WORDS * game.events].view(EVENT)
     return {

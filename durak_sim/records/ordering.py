@@ -33,7 +33,7 @@ class Way(NamedTuple):
 
 
 class Search:
-    """It keeps count over all the bouts of a game."""
+    """A search for an order of the cards, which counts its tries over all the bouts of a game."""
 
     def __init__(self) -> None:
         self.positions = 0

@@ -39,7 +39,7 @@ def _cards(value: object, name: str) -> list[Card]:
 
 
 def _numbers(value: object) -> list[int]:
-    """Another program may use such a key for something else, which is ignored."""
+    """A list of numbers. Another program may use such a key for something else, which is ignored."""
     return value if type(value) is list and all(type(number) is int for number in value) else []
 
 
@@ -63,7 +63,7 @@ class Step(TypedDict):
 
 
 class Record(BaseModel):
-    """One round. The keys of its result are optional, and are checked against the game if they are given."""
+    """A recorded round. The keys of its result are optional, and are checked against the game if they are given."""
 
     ending: str | None = None
     places: Items[Whole] | None = None

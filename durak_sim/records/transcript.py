@@ -97,7 +97,7 @@ class _Round:
         return next((seat for seat in range(self.rules.players) if self.game.hands[seat] & card), None)
 
     def whereabouts(self, card: Card) -> str:
-        """Of a card that is certain."""
+        """Says where a card is, if that is certain."""
         since, holder = f"line {self.last_met.get(card)}", self.holder(card)
         if card & self.game.discards:
             return f"{_named(card)} was discarded in {since}"
@@ -238,7 +238,7 @@ def _unbeaten(bout: BoutLine) -> bool:
 
 
 def _way_through(search: Search, game: GameState, bout: BoutLine, plays: list[Play]) -> Way:
-    """To the end of the bout, or to the player's decision."""
+    """The moves that lead to the end of the bout, or to the player's decision."""
     takes, cards = (
         bool(plays) and plays[-1].verb == "take",
         sum(1 << place for place, play in enumerate(plays) if play.card),

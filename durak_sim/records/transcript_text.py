@@ -19,7 +19,7 @@ _MARKS = {"": "attack", ">": "transfer", "^": "show"}
 
 
 class Slip(InputError):
-    """Its arguments are the reason and, once that is known, the line."""
+    """A mistake in a transcript. Its arguments are the reason and, once that is known, the line."""
 
 
 class Laid(NamedTuple):

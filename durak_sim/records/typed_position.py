@@ -66,7 +66,7 @@ def _can_come_about(rules: Rules, phase: Phase, attacks: int, unbeaten: int) -> 
 
 
 def _card_for_a_suit(suit: int, placed: Sequence[Card]) -> Card:
-    """It stands for the trump card, and must say nothing new: it is placed already, or is not in the deck."""
+    """A stand-in for the trump card. It must say nothing new, so it is placed already, or is not in the deck."""
     return next((card for card in placed if suit_of(card) == suit), 1 << suit)
 
 

@@ -31,7 +31,7 @@ def outcome(game: GameState) -> dict[str, Any]:
 
 
 class RecordWriter:
-    """Made when a round has been dealt. `about` are the keys that come first, among them `rules`."""
+    """Writes the record of a round that has been dealt. `about` are its first keys, among them `rules`."""
 
     def __init__(self, game: GameState, about: dict[str, Any]) -> None:
         top = game.top[game.drawn : game.rules.deck + 1]
@@ -53,7 +53,7 @@ class RecordWriter:
         ]
 
     def line(self, game: GameState) -> str:
-        """One that starts late counts only its own bouts, and cannot tell the places of those who were already out."""
+        """The record's line. One that starts late counts only its own bouts, and has no places if some were out."""
         ending = outcome(game) | {"bouts": game.bout - self._bouts} if game.phase == OVER else {}
         ending = {key: value for key, value in ending.items() if self._are_all_in or key != "places"}
         result = f",{json.dumps(ending, separators=_COMPACT)[1:]}" if ending else "}"

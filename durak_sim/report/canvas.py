@@ -33,7 +33,7 @@ def usual_style() -> AbstractContextManager[None]:
 
 
 def writable(text: str) -> str:
-    """Without the letters that the font lacks, which would be drawn as boxes."""
+    """The text without the letters that the font lacks, which would be drawn as boxes."""
     if text.isascii():
         return text
     letters = font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap()

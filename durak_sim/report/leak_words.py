@@ -16,7 +16,7 @@ _CARDS = {
 
 
 def leak_in_words(stage: str, phase: str, played: str, better: str) -> str:
-    """Such as "Early: took instead of beating with its lowest trump"."""
+    """A leak in words, such as "Early: took instead of beating with its lowest trump"."""
     did = _PLAIN[played][0] if played in _PLAIN else f"{_VERBS[phase][0]} {_CARDS[played]}"
     if played == better:
         return f"{_STAGE_TITLES[stage]}: {did}, but the wrong one"

@@ -20,7 +20,7 @@ def _rows(table: Table) -> list[list[str]]:
 
 
 def latex(table: Table) -> str:
-    """It needs the package booktabs."""
+    """The table in LaTeX, which needs the package booktabs."""
     cells = _rows(table)
     first, *others = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in cells)
     columns = "l" + ("l" if table.prose else "r") * (len(cells[0]) - 1)

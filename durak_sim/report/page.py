@@ -80,7 +80,7 @@ class Chart:
     up_front: bool = False  # though it is not the page's first chart
 
     def draw(self, strategies: Sequence[str], title: str | None = None, axes: "Axes | None" = None) -> "Figure":
-        """`strategies` is every strategy of the report, in the order of their colours. Given `axes` get no title."""
+        """Draws the chart. The colours go by the order of `strategies`. Given `axes` get no title."""
         from durak_sim.report import canvas, figures
 
         drawing: Callable[..., Figure] = getattr(figures, self.kind)
@@ -95,7 +95,7 @@ class Chart:
 
 
 def aliases_of(strategies: Sequence[str]) -> dict[str, str]:
-    """For those whose names the figures' font cannot write."""
+    """Other names for the strategies whose own names the figures' font cannot write."""
     if all(name.isascii() for name in strategies):
         return {}
     from durak_sim.report.canvas import writable

@@ -18,7 +18,7 @@ MOST_CYCLES_SHOWN = 5
 
 class Standings:
     def __init__(self, league: League, names: Sequence[str], anchor: int | None, opponents: Collection[int]) -> None:
-        """In a gauntlet the `opponents` are only the yardstick."""
+        """Ranks a league. In a gauntlet the `opponents` are only the yardstick."""
         self.league, self.names, self.anchor = league, names, anchor
         self.labels = [label(name) for name in names]
         self.ranked = sorted(range(len(names)), key=lambda entrant: (-league.elo[entrant].mean, names[entrant]))

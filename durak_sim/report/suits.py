@@ -13,13 +13,13 @@ RED, PLAIN = "\x1b[31m", "\x1b[39m"
 
 
 def dressed(text: str, names: Iterable[str] = (), dress: Callable[[str], str] = face) -> str:
-    """Players' `names` stay as they are, whatever they look like."""
+    """The text with suit signs for its cards. Players' `names` stay as they are, whatever they look like."""
     kept = "".join(rf"(?<!\w){re.escape(name)}(?!\w)|" for name in sorted(names, key=len, reverse=True) if name)
     return re.sub(rf"{kept}\b([2-9TJQKA][CDHS])\b", lambda found: dress(found[1]) if found[1] else found[0], text)
 
 
 def shows_signs(file: IO[str]) -> bool:
-    """Only a terminal does: in a file or a pipe, cards stay as they can be typed."""
+    """Whether cards get suit signs, as only in a terminal. Elsewhere they stay as they can be typed."""
     return file.isatty() and "utf" in (getattr(file, "encoding", "") or "").lower()
 
 

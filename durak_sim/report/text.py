@@ -9,7 +9,7 @@ Interval = tuple[float, float, float]
 
 
 def _decimals(width: float, style: str) -> int:
-    """Enough for the interval's width to show."""
+    """How many decimals it takes for an interval's width to show."""
     usual = 0 if style == WHOLE else 1 if style in (PERCENT, POINTS) else 2
     return min(max(usual, -math.floor(math.log10(width * 0.7))), 9) if width > 0 else usual
 
@@ -23,7 +23,7 @@ def number(value: float, style: str, decimals: int | None = None) -> str:
 
 
 def interval(estimate: Interval, style: str) -> str:
-    """ "54.41% ±0.09", or both ends where they are not equally far from the mean."""
+    """ An estimate as "54.41% ±0.09", or with both ends where they are not equally far from the mean."""
     mean, low, high = estimate
     if math.isnan(mean) or low == high:
         return number(mean, style)
@@ -39,7 +39,7 @@ def interval(estimate: Interval, style: str) -> str:
 
 
 def span(estimate: Interval, style: str, unit: str = "") -> str:
-    """For a sentence: "52.9% (50.2% to 55.6%)". Points have no plus sign."""
+    """An estimate for a sentence, as in "52.9% (50.2% to 55.6%)". Points have no plus sign."""
     mean, low, high = estimate
     decimals = _decimals(max(mean - low, high - mean) * (100 if style in (PERCENT, POINTS) else 1), style)
     shown, *ends = (number(end, style, decimals).removeprefix("+") for end in estimate)

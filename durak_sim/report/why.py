@@ -17,7 +17,7 @@ NOTE = (
 
 
 def why_parts(habits: Mapping[str, Mapping[str, Any]]) -> list[Table | Chart | str]:
-    """From each strategy's `habits`, by name."""
+    """The tables and charts of `--why`, from each strategy's `habits` by name."""
     rows = [{"strategy": name} | {key: found[key] or MISSING for key in STYLES} for name, found in habits.items()]
     luck = [{"strategy": name} | row for name, found in habits.items() for row in found["by_trumps"]]
     series = {

@@ -74,7 +74,7 @@ def _play_on(engine: Engine, job: Job, start: int, stop: int, watchdog: Watchdog
 
 
 def _play_fast(job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
-    """On the best engine that there is so far."""
+    """Plays some deals on the best engine that there is so far."""
     engines = setup_for(job).engines
     on_trial, played = engines.on_trial(), _play_on(engines.best, job, start, stop, watchdog)
     if on_trial and played.status == DONE:

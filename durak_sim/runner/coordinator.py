@@ -45,7 +45,7 @@ class Span(NamedTuple):
 
 
 class Coordinator:
-    """It owns the workers and the hosts of one command. `cluster` is an address, or "local"."""
+    """The owner of one command's workers and hosts. `cluster` is an address, or "local"."""
 
     def __init__(self, threads: int, cluster: str | None = None) -> None:
         self._threads, self._cluster = threads, cluster
@@ -59,7 +59,7 @@ class Coordinator:
 
     @cached_property
     def workers(self) -> Workers:
-        """They are started only when there is something to play."""
+        """The workers, which are started only when there is something to play."""
         if self._cluster is None:
             return Threads(self._threads, self.hosts)
         from durak_sim.runner.cluster import Cluster

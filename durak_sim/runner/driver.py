@@ -57,7 +57,7 @@ class Played:
         return cls(np.zeros(job.layout.size, np.int64), np.empty(games * width, np.int64))
 
     def ended(self, status: int, in_play: GameInPlay) -> Self:
-        """FAILED stands for the fault of a compiled strategy."""
+        """Notes how the games ended. FAILED stands for the fault of a compiled strategy."""
         self.status = status
         if status == FAILED:
             self.failed(blame_compiled(in_play.entrant(), in_play.game, in_play.engine_job.bad_move), in_play)
@@ -84,7 +84,7 @@ class Slots:
         return Control.size + size * (GameState.size + EngineJob.size)
 
     def in_play(self, job: Job) -> GameInPlay | None:
-        """Of the slot that is being played or asked."""
+        """The game of the slot that is being played or asked, if any."""
         if (slot := self.control.slot) < 0:
             return None
         return GameInPlay(job, GameState(self.games[slot]), EngineJob(self.jobs[slot]), self.control.first_deal)
@@ -126,7 +126,7 @@ class Driver:
         return twin
 
     def __getstate__(self) -> tuple[Any, ...]:
-        """Only its games. Its arrays are views of each other and hold addresses, so a copy makes its own."""
+        """Pickles only the games. The arrays are views of each other and hold addresses, so a copy makes its own."""
         return self.job, len(self._log), self._state(), [*self.logged, self._log[: self.control.logged]]
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -190,6 +190,6 @@ class Driver:
 
 
 def steps_in(log: Words) -> list[list[int]]:
-    """As a RecordWriter takes them."""
+    """The steps in a log, as a RecordWriter takes them."""
     choices = map(column, ("seat", "phase", "legal", "transfers", "shows"))
     return log[:, [*choices, LogRow.fields["move"].offset]].tolist()

@@ -127,7 +127,7 @@ class _Build:
                 self.engine = new_engine(self._request)
 
     def consider(self, to_come: float, seconds: float) -> None:
-        """`to_come` is the time that it would shorten from now on, and `seconds` that of the whole command."""
+        """Makes the engine if it pays. It would shorten the time `to_come`, of a command that takes `seconds`."""
         if not (self.engine or self._looked) and seconds > WORTH_A_LOOK:
             self._looked = True
             self.engine = stored_engine(self._request)
@@ -178,7 +178,7 @@ class Engines:
         self._inlined.make()
 
     def note(self, games: int, seconds: float, remaining: Remaining) -> None:
-        """After some games on `best`."""
+        """Notes some games that were played on `best`, and starts a better engine if that would pay."""
         if can_load_objects() and seconds > 0.01 and seconds / games < SLOWEST_GAME and not self._inlined.engine:
             self._inlined.spent += seconds
             self._shared.spent += seconds

@@ -20,7 +20,7 @@ GO_ON = 0  # any word but WAIT lets a slot go on from a pause between rounds
 
 
 class Host:
-    """It plays one range. `played` is filled as it goes, so that a record has the moves up to a fault."""
+    """Plays one range of games. `played` is filled as it goes, so that a record has the moves up to a fault."""
 
     def __init__(self, job: Job, games: GameRange, slots: Slots, resources: Resources, halt: Words) -> None:
         self.job, self._range, self._resources, self._halt = job, games, resources, halt

@@ -89,7 +89,7 @@ class HostPool:
             return host
 
     def play(self, job: Job, games: GameRange, watchdog: Watchdog) -> Played:
-        """Where faults are replaced, a new host plays the range again, without the decision that cost the last one."""
+        """Plays a range. If a host is lost and faults are replaced, a new one plays it again without that decision."""
         while True:
             try:
                 return self._play_once(job, games, watchdog, host := self._take())

@@ -36,7 +36,7 @@ serve(sys.argv[2])"""
 
 
 def _shared_slots(name: str) -> Slots:
-    """No file has a name, so none is ever left over."""
+    """Slots in shared memory. No file has a name, so none is ever left over."""
     if sys.platform == "win32":
         memory = mmap.mmap(-1, SHARED_BYTES, tagname=name)
     else:
@@ -45,7 +45,7 @@ def _shared_slots(name: str) -> Slots:
 
 
 class HostProcess:
-    """`answers` gets a Played or a DurakError for each request, and None once the process has ended."""
+    """A host's process. `answers` gets a Played or a DurakError for each request, and None once it has ended."""
 
     def __init__(self) -> None:
         with tempfile.TemporaryFile() as file:
@@ -82,7 +82,7 @@ class HostProcess:
             self._process.stdin.flush()
 
     def close_input(self) -> None:
-        """It then ends by itself."""
+        """Closes the host's input, after which it ends by itself."""
         with suppress(OSError, ValueError):
             self._process.stdin.close()
 

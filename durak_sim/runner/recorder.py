@@ -19,7 +19,7 @@ GAMES_AT_ONCE = 64
 
 
 class Recorder:
-    """`lines` gets a line of JSON for each round that is played. After a fault, the last has the moves up to it."""
+    """Plays single games into `lines` of JSON, one for a round. After a fault, the last has the moves up to it."""
 
     def __init__(self, job: Job, coordinator: Coordinator) -> None:
         self.job, self.progress, self._hosts = job, coordinator.progress, coordinator.hosts

@@ -47,14 +47,14 @@ def _hosts_of(run: str) -> HostPool:
 
 
 def _close_hosts_soon(hosts: HostPool) -> None:
-    """Nobody tells a worker that a run is over."""
+    """Closes idle hosts after a while, since nobody tells a worker that a run is over."""
     timer = threading.Timer(IDLE_SECONDS, hosts.close_idle, [IDLE_SECONDS])
     timer.daemon = True
     timer.start()
 
 
 class _Unwanted(Exception):
-    """The client has left."""
+    """Raised when the client has left."""
 
 
 def play(

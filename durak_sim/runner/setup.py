@@ -65,7 +65,7 @@ class Setup:
         return Engines(self.game, self.engine_job, self._compiled)
 
     def _kept_name(self, word: int) -> str:
-        """Nothing, for a word that the job does not keep."""
+        """The name of a word of the tally, or nothing if the job does not keep it."""
         if word not in self._names:
             name = self.layout.name(word)
             is_wanted = _SCORES.search(name) or (self._with_lengths and name in ("length", "length.squared"))

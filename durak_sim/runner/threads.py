@@ -55,7 +55,7 @@ def watched(
 
 
 class Threads:
-    """Daemon threads, unlike an executor's: a strategy stuck in a loop must not keep the process alive."""
+    """Workers on daemon threads, unlike an executor's, so that a stuck strategy cannot keep the process alive."""
 
     chunk_seconds = 0.1
 

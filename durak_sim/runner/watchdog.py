@@ -74,7 +74,7 @@ def look_seconds(job: Job) -> float:
 
 
 class Watchdog:
-    """One thread plays within `watching`, and another calls `look` now and then."""
+    """Watches for slow moves. One thread plays within `watching`, and another calls `look` now and then."""
 
     def __init__(self) -> None:
         self._runs_python = False
@@ -98,7 +98,7 @@ class Watchdog:
     def following(
         self, job: Job, in_play: Callable[[], GameInPlay | None], limit: Limit | None = None, runs_python: bool = False
     ) -> Iterator[None]:
-        """`limit` stands in for the job's own limit on a move. `runs_python` says that the thread itself asks bots."""
+        """Watches some games. `limit` replaces the job's limit on a move; with `runs_python`, the thread asks bots."""
         if self._armed_for is not job:
             suspects = [entrant for entrant in job.entrants if entrant.source.origin != BUILT_IN] or job.entrants
             text = f"error: {' or '.join(dict.fromkeys(map(Entrant.introduced, suspects)))} crashed in native code.\n"
@@ -120,7 +120,7 @@ class Watchdog:
         return None
 
     def _count_time(self, now: float) -> None:
-        """Waiting for a core is not the strategy's doing, and does not count against its limit."""
+        """Counts a move's time. Waiting for a core is not the strategy's doing, and is left out."""
         worked = self._processor_seconds()
         if worked is None:
             self._spent += now - self._looked

@@ -28,7 +28,7 @@ class Estimate(NamedTuple):
 
 
 def tidy(number: float) -> float:
-    """Twelve digits: the last bits of logarithms and quantiles differ between machines."""
+    """Rounds to twelve digits, since the last bits of logarithms and quantiles differ between machines."""
     return float(f"{number:.12g}") + 0.0
 
 
@@ -85,12 +85,12 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, deals: int, total: int, squares: int, unit: int, shift: int = 0) -> "Moments":
-        """From the tallies of an integer x, where (x + shift) / unit runs from 0 to 1."""
+        """The moments from the tallies of an integer x, where (x + shift) / unit runs from 0 to 1."""
         moved = squares + 2 * shift * total + deals * shift**2
         return cls(deals, Fraction(total + deals * shift, unit), Fraction(moved, unit**2))
 
     def plus(self, other: "Moments | None") -> "Moments":
-        """Of the deals of both."""
+        """The moments of the deals of both."""
         return (
             Moments(self.deals + other.deals, self.total + other.total, self.squares + other.squares) if other else self
         )
@@ -101,7 +101,7 @@ class Moments(NamedTuple):
 
     @property
     def variance(self) -> float:
-        """Of the mean."""
+        """The variance of the mean."""
         return float((self.squares - self.total**2 / self.deals) / max(self.deals - 1, 1) / self.deals)
 
     def share(self, alpha: float = 0.05) -> Estimate:
@@ -161,7 +161,7 @@ class Batches:
         return np.add.reduceat(np.asarray(by_block, float), self._starts)
 
     def variance(self, residuals: Floats) -> Floats:
-        """Of a total, from each batch's departure from its fair part. A batch's own goes with its size."""
+        """A total's variance, from each batch's departure from its fair part. A batch's own goes with its size."""
         return (residuals.T**2 / self.sizes).sum(axis=-1) * self.deals / max(self.freedom, 1)
 
     def ratio(

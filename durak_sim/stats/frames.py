@@ -14,7 +14,7 @@ MISSING = Estimate(math.nan, math.nan, math.nan)
 
 
 def flat(row: Mapping[str, Any]) -> dict[str, Any]:
-    """With three columns for each estimate."""
+    """The row with three columns for each estimate."""
     columns: dict[str, Any] = {}
     for name, value in row.items():
         is_estimate = isinstance(value, Estimate)
@@ -29,7 +29,7 @@ def frame_of(rows: Iterable[Mapping[str, Any]]) -> "pd.DataFrame":
 
 
 def estimates_in(columns: Any, name: str) -> list[Estimate]:
-    """Of a frame, or of a dict of lists."""
+    """A column of estimates, from a frame or from a dict of lists."""
     return [Estimate(*row) for row in zip(*(list(columns[name + end]) for end in ENDS), strict=True)]
 
 

@@ -11,7 +11,7 @@ from durak_sim.stats.totals import Totals
 
 
 def habits(played: Sequence[tuple[Totals, int]]) -> dict[str, Any]:
-    """Of one strategy, over jobs on the same deals in each of which it is the given entrant."""
+    """The habits of one strategy, over jobs on the same deals in each of which it is the given entrant."""
     first, _ = played[0]
     rules, batches = first.job.rules, first.batches
 

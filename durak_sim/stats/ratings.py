@@ -23,7 +23,7 @@ def balanced(table: Floats) -> Floats:
 
 
 class _Likelihood(NamedTuple):
-    """For one deal. A term of its own holds the mean strength at 0."""
+    """The likelihood of ratings, for one deal. A term of its own holds the mean strength at 0."""
 
     table: Floats
     played: Flags
@@ -85,7 +85,7 @@ class _Likelihood(NamedTuple):
 
 
 def _upsets(likelihood: _Likelihood, strength: Floats, lever: Floats, deals: int) -> float:
-    """For two entrants, about the deals that the weaker won; for more, the same among the pairings that matter."""
+    """About how many deals the weaker side won, among the pairings that matter to a rating."""
     weights, moves = likelihood.weights(strength), np.abs(lever[:, None] - lever)
     return float(deals * ((weights * moves**2).sum() / 2) ** 3 / ((weights * moves**3).sum() / 2) ** 2)
 

@@ -58,7 +58,7 @@ def real_wins(
 
 
 def cycles(beats: Flags) -> list[tuple[int, ...]]:
-    """For every win that lies on a cycle, the shortest such cycle."""
+    """The shortest cycle through each win that lies on one."""
     distance, before = shortest_path(beats.astype(float), unweighted=True, return_predecessors=True)
     found = set()
     for winner, loser in zip(*np.nonzero(beats), strict=True):

@@ -34,7 +34,7 @@ class Totals:
         return [sum(block.tally[name] for name in names) for block in self.blocks]
 
     def hands(self, group: str) -> int:
-        """In one deal."""
+        """How many hands a group plays in one deal."""
         number = group.removeprefix("strategy")
         return self.job.seats_of(int(number)) if number != group else self.job.games_per_deal
 
@@ -45,7 +45,7 @@ class Totals:
         return self.moments(f"{group}.score", self.hands(group) * self.job.score_unit)
 
     def difference(self, one: str, other: str, cross: str, unit: int) -> Moments:
-        """Of (one - other + 1) / 2, deal by deal. `cross` tallies their product."""
+        """The moments of (one - other + 1) / 2, deal by deal. `cross` tallies their product."""
         squares = self.tally[f"{one}.squared"] + self.tally[f"{other}.squared"] - 2 * self.tally[cross]
         return Moments.of(self.deals, self.tally[one] - self.tally[other], squares, 2 * unit, unit)
 
@@ -138,7 +138,7 @@ class Totals:
         return self._share([f"{group}.outcome{outcome}" for outcome in outcomes], self.hands(group))
 
     def length_shares(self) -> dict[int, Estimate]:
-        """By the first length of each bin, from the shortest that came up to the longest."""
+        """The share of each bin by its first length, from the shortest that came up to the longest."""
         found = [index for index in range(LENGTH_BINS) if self.tally[f"length{index}"]]
         return {
             index * self.job.length_step: self._share([f"length{index}"], self.job.games_per_deal)

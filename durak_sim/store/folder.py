@@ -25,7 +25,7 @@ Json = dict[str, Any]
 
 
 class Busy(InputError):
-    """Another process holds the folder."""
+    """Raised when another process holds the folder."""
 
 
 def as_json(value: Any) -> str:
@@ -33,7 +33,7 @@ def as_json(value: Any) -> str:
 
 
 def as_stored(value: Any) -> Any:
-    """As it would be read back from a manifest, with lists for tuples."""
+    """The value as it would be read back from a manifest, with lists for tuples."""
     return json.loads(json.dumps(value))
 
 
@@ -69,7 +69,7 @@ def numbered(path: Path) -> Iterator[Path]:
 
 
 class RunFolder:
-    """Only files that its manifest lists are ever replaced or removed.
+    """A folder of results. Only files that its manifest lists are ever replaced or removed.
 
     Work that would displace results is done in an *attempt*: a run folder within the folder, whose files are moved
     up when it is finished.
@@ -212,7 +212,7 @@ class RunFolder:
         return [attempt for attempt in self.attempts() if attempt.read_manifest()["finished"]]
 
     def settled_manifest(self) -> Json:
-        """For a reader, which first completes a move that was cut short."""
+        """The manifest for a reader, after completing any move that was cut short."""
         if self.unpublished():
             with writing_to(self.path), self.locked():
                 pass

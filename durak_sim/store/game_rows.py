@@ -25,7 +25,7 @@ def _first_game(path: Path, part: Path) -> int | None:
 
 
 def files_of(path: Path, ours: Iterable[Path]) -> list[Path]:
-    """Those of our files that hold the rows of `path`."""
+    """The files of ours that hold the rows of `path`."""
     return [file for file in ours if (file == path or _first_game(path, file) is not None) and file.exists()]
 
 
@@ -33,7 +33,7 @@ class GameRows:
     def __init__(
         self, path: Path, job: Job, ledger: Ledger, ours: Iterable[Path], claim: Callable[[Path], None]
     ) -> None:
-        """`ours` are the files that the manifest lists, and `claim` adds one to them."""
+        """Opens a file of rows. `ours` are the files that the manifest lists, and `claim` adds one to them."""
         self.path, self.job, self.ledger, self._claim = path, job, ledger, claim
         self._kind = ROW_KINDS[path.name]
         self.games = ledger.deals * job.games_per_deal
@@ -45,7 +45,7 @@ class GameRows:
             raise DurakError(f"{path} does not hold the games of its tallies. Start afresh with --overwrite.")
 
     def _size(self, file: Path) -> int:
-        """In games, by the first column."""
+        """How many games a file holds, by its first column."""
         try:
             groups = pq.read_metadata(file)
             first, last = (groups.row_group(index).column(0).statistics for index in (0, groups.num_row_groups - 1))

@@ -20,7 +20,7 @@ _WINS = tuple(f".{name}" for name in MATCH_WINS)
 
 
 class LooseSource(Source):
-    """Up to release 1.1, a source lacked its late files, and could list strays such as the script that started us."""
+    """A source of release 1.1 or earlier. It lacked late files, and could list strays such as the main script."""
 
     def changed_files(self, now: Source) -> list[str]:
         return [name for name in super().changed_files(now) if name in now.files and name not in now.late]
@@ -50,7 +50,7 @@ def describes(folder: Path, old: Source, pieces: tuple[str, ...]) -> bool:
 
 
 def unlisted_parts(folder: Path, manifest: dict[str, Any]) -> Iterator[Path]:
-    """Release 1.0 did not list the parts of a file of rows. Each starts with the game that its name says."""
+    """The parts of a file of rows that release 1.0 did not list. Each starts with the game that its name says."""
     if manifest["versions"]["durak-sim"] != FIRST_RELEASE or manifest["finished"]:
         return
     import pyarrow as pa

@@ -81,7 +81,7 @@ def _moves(job: Job, rows: Moves, steps: Words) -> pa.Table:
 
 
 def game_tables(job: Job, ledger: Ledger, first: int) -> Iterator[pa.Table]:
-    """Of the games in the ledger that are still in memory, after the `first` that are not."""
+    """Tables of the ledger's games that are still in memory, after the `first` that are not."""
     for rows in ledger.rows:
         yield (table := _games(job, first, rows[: ledger.deals * job.games_per_deal - first]))
         first += len(table)

@@ -25,7 +25,7 @@ Row = dict[str, Any]
 
 @dataclass(repr=False, eq=False)
 class AblateResult(Result):
-    """`parts` has a row for each line, switch or number, in the player's order."""
+    """The result of `ablate`. `parts` has a row for each line, switch or number, in the player's order."""
 
     parts: pd.DataFrame
 
@@ -92,7 +92,7 @@ class Ablate(Study[AblateOptions]):
         return self.ablation.requests
 
     def so_far(self, books: Books) -> None:
-        """Until all changes have played the same deals, they cannot be compared."""
+        """There is no early result, since changes cannot be compared until all have played the same deals."""
 
     def result(self, books: Books) -> AblateResult:
         whole, rows = self.ablation.totals(books), self.ablation.worths(books)

@@ -40,7 +40,7 @@ MOST_MISTAKES = 5
 
 @dataclass(repr=False, eq=False)
 class AnalyzeResult(Result):
-    """`moves` is for one decision, best first; `mistakes` is for a finished game. The other is None."""
+    """The result of `analyze`: `moves` for one decision, best first, or `mistakes` for a finished game."""
 
     exact: bool
     moves: pd.DataFrame | None

@@ -17,7 +17,7 @@ def too_many_cells(count: int) -> InputError:
 
 
 def _span(text: str, read: Callable[[object], float]) -> list[Any]:
-    """LOW..HIGH in steps of 1, or LOW..HIGH:STEP."""
+    """The values of LOW..HIGH in steps of 1, or of LOW..HIGH:STEP."""
     start, _, rest = text.partition("..")
     end, _, stride = rest.replace("..", ":").partition(":")
     try:
@@ -37,7 +37,7 @@ def _span(text: str, read: Callable[[object], float]) -> list[Any]:
 
 
 def _flat(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """TOML reads the key rules.deck as a table within the table."""
+    """The table with dotted keys, since TOML reads the key rules.deck as a table within the table."""
     for name, values in table.items():
         if isinstance(values, Mapping):
             yield from ((f"{name}.{inner}", inner_values) for inner, inner_values in values.items())
@@ -74,7 +74,7 @@ def _by_spaces(part: str, among_commas: bool) -> list[str]:
 
 
 def axis_values(name: str, given: list[Any] | str, kind: type) -> list[Any]:
-    """One axis. Where each value is itself a list, spaces lie within the values."""
+    """The values of one axis. Where each value is itself a list, spaces lie within the values."""
     of_lists, read = kind is tuple, real if kind is float else whole
     try:
         if isinstance(given, str):

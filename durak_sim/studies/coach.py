@@ -48,7 +48,7 @@ def _games_in(file: str, folder: Path, seat: int | None) -> Iterator[Json]:
 
 
 class Coach(Study[CoachOptions]):
-    """Its entrant plays the games out, and its `against` are the players whose error rates give the scale."""
+    """The study. Its entrant plays the games out, and the error rates of its `against` give the scale."""
 
     model, driver, growing = CoachOptions, "", ()
     untallied = (*Study.untallied, "files", "read")
@@ -90,7 +90,7 @@ class Coach(Study[CoachOptions]):
 
     @property
     def games(self) -> None:
-        """It depends on how many choices stay open."""
+        """The number of games is not known, as it depends on how many choices stay open."""
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         """What the folder has solved is taken over, too."""
@@ -111,7 +111,7 @@ class Coach(Study[CoachOptions]):
         return {id(decision): game.record.rules for game in self.coached for decision in game.decisions.values()}
 
     def _trial(self, key: str, decision: Decision) -> Trial:
-        """Its seed follows from what the player could see, so that no hidden card has a say."""
+        """A decision's trial. Its seed follows from what the player could see, so that no hidden card has a say."""
         game = decision.game
         seed = mix(mix(mix(self.options.seed, int(game.hands[game.seat])), game.table), game.bout)
         return Trial(decision, key, seed, self._solved[key], [ask_compiled(other, game) for other in self.against])

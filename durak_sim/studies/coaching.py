@@ -44,7 +44,7 @@ def is_mistake(verdict: Json) -> bool:
 
 
 class CoachedGame:
-    """`decisions` are the seat's choices, by a key of the game up to and with each."""
+    """A game to coach. `decisions` are the seat's choices, by a key of the game up to and with each."""
 
     def __init__(self, file: str, game: int, line: str, seat: int) -> None:
         self.file, self.game, self.line, self.seat, self.record = file, game, line, seat, parse_record(line)
@@ -60,7 +60,7 @@ class CoachedGame:
 
     @staticmethod
     def seat_in(record: Record, asked: int | None) -> int:
-        """A transcript has its own."""
+        """The seat to coach. A transcript has its own."""
         if record.viewer is None and asked is not None and asked >= record.rules.players:
             raise InputError(f"seat must be from 0 to {record.rules.players - 1}, not {asked}.")
         return asked or 0 if record.viewer is None else record.viewer
@@ -84,7 +84,7 @@ class Mistake(NamedTuple):
 
 @dataclass(repr=False, eq=False)
 class CoachResult(Result):
-    """`error_rate` is the score lost for each choice. `kinds` has the habits, and `mistakes` each one."""
+    """The result of `coach`: the `error_rate` for each choice, the `kinds` of mistake, and the `mistakes`."""
 
     error_rate: Estimate
     _mistakes: list[Mistake]
@@ -110,7 +110,7 @@ def _mistake(place: int, game: CoachedGame, decision: Decision, verdict: Json) -
 
 
 def _kind(leak: tuple[str, ...], mistakes: list[Mistake], games: int) -> Json:
-    """Its cost is for each game, and its interval covers the playouts. `how` has what most of its mistakes share."""
+    """A kind of mistake, with its cost for each game. `how` has what most of its mistakes share."""
     costs, first = [one.row["cost"] for one in mistakes], mistakes[0]
     total, half = math.fsum(cost.mean for cost in costs), math.hypot(*((one.high - one.low) / 2 for one in costs))
     counts = Counter(phrase for one in mistakes for phrase in one.phrases)

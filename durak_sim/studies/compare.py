@@ -29,7 +29,7 @@ FIRST_LOOK = 16  # deals
 
 @dataclass(repr=False, eq=False)
 class CompareResult(Result):
-    """`looks` has the difference and its interval at each look, the last being the one that counts."""
+    """The result of `compare`. `looks` has the difference at each check, of which the last counts."""
 
     verdict: str
     looks: pd.DataFrame

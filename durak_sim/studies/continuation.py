@@ -35,7 +35,7 @@ def _played_out(decision: Decision, number: int, move: Move, policy: Entrant, ex
 
 
 def continuation(decision: Decision, better: Move, policy: Entrant, exact: bool) -> dict[str, Any]:
-    """On the first guess at which the better move does gain, or else on the last."""
+    """How the better move goes on, on the first guess at which it does gain, or else on the last."""
     for number in range(1 if exact else GUESSES):
         gained, moves = _played_out(decision, number, better, policy, exact)
         if exact or gained > _played_out(decision, number, decision.moves[0], policy, exact)[0]:
@@ -51,7 +51,7 @@ def _steps(game: GameState, moves: Sequence[Move]) -> Iterator[tuple[GameState, 
 
 
 def frames_after(decision: Decision, found: dict[str, Any]) -> list[Frame]:
-    """Of a continuation, from after its first move."""
+    """The frames of a continuation, from after its first move."""
     seat = decision.game.seat
     frames = frames_of(_steps(_guess(decision, found["guess"]), found["moves"]), ALL, seat, seat)
     return frames[1:]

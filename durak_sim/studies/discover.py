@@ -55,7 +55,7 @@ def _contrasts(others: list[Entrant], game: GameState, move: Move) -> Iterator[t
 
 
 class Discover(Study[DiscoverOptions]):
-    """Its `against` is the pool, and then the opponent that the search never meets."""
+    """The study. Its `against` is the pool, and then the opponent that the search never meets."""
 
     model, driver = DiscoverOptions, ""
     growing = ("steps", "test_games")
@@ -94,7 +94,7 @@ class Discover(Study[DiscoverOptions]):
         return kind.versus(self.rules, seed, [self.start[0], *pool], pairs, **self.job_options, **options)
 
     def search(self, ask: Ask) -> LineSearch:
-        """In matches, `games` counts rounds."""
+        """The search for lines. In matches, `games` counts rounds."""
         rules = self.rules
         rounds = (rules.rounds or math.ceil(rules.target / max(rules.penalties[-1], 1))) if self.matches else 1
         return LineSearch(ask, self.job_of, self.options.seed, -(-self.options.games // rounds))
@@ -103,7 +103,7 @@ class Discover(Study[DiscoverOptions]):
         return search.steps(self.start[1], self.options.lines, self.options.steps)
 
     def tests(self, lines: Lines, order: list[int]) -> list[Request]:
-        """After the result and the start come the result without each line, and then its first few to learn."""
+        """The final races: the result, the start, the result without each line, and its first few lines to learn."""
         pair, places = (lines, self.start[1]), range(len(lines))
         parts = [some_of(lines, {*places} - {place}) for place in places] + [some_of(lines, order[:n]) for n in places]
         jobs = {
@@ -116,7 +116,7 @@ class Discover(Study[DiscoverOptions]):
 
     @property
     def games(self) -> None:
-        """It depends on what the search finds."""
+        """The number of games is not known, as it depends on what the search finds."""
 
     def play(self, ask: Ask, progress: Progress) -> Json:
         search, lines = self.search(ask), self.start[1]

@@ -27,7 +27,7 @@ class Found(NamedTuple):
     lines: Lines
 
     def text(self, root: str | None = None) -> str:
-        """With the way to the top of its run folder, a base from a file is the copy that the folder keeps."""
+        """The playbook's text. Given the way to the top of its run folder, a base from a file is the copy there."""
         base, source = self.base, self.base.source
         if root is not None and source.origin == FILE:
             base = replace(base, local_address=f"{root}{source.folder}/{source.main}:{source.variable}")
@@ -37,7 +37,7 @@ class Found(NamedTuple):
 
 @dataclass(repr=False, eq=False)
 class DiscoverResult(Result):
-    """`playbook` is the text of what was found, `spec` its file if there is a folder, and `lines` has their worths."""
+    """The result of `discover`: the `playbook` as text, its file as `spec`, and the worths of its `lines`."""
 
     _found: Found
     playbook: str

@@ -41,7 +41,7 @@ class Example(NamedTuple):
     seats: Seats  # in the playouts
 
     def told(self, worse: str, better: str) -> dict[str, Any]:
-        """As in the JSON, with these keys for its moves."""
+        """The example as in the JSON, with these keys for its moves."""
         names = (move_name(move, self.game.phase == DEFEND) for move in self.moves)
         return {"game": self.number, "step": self.step, "seat": self.game.seat} | dict(
             zip((worse, better), names, strict=True)
@@ -60,7 +60,7 @@ def exhibits_of(examples: Iterable[tuple[Example, dict[str, Any]]]) -> dict[str,
 def _candidates(
     job: Job, games: int, topics: Sequence[int], contrasts: Contrasts, coordinator: Coordinator
 ) -> list[Example]:
-    """From the first games, and for each topic from different ones."""
+    """Positions from the first games, and for each topic from different ones."""
     found: dict[int, list[Example]] = {topic: [] for topic in topics}
     recorder, last = Recorder(replace(job, reviewing=False), coordinator), min(games, MOST_GAMES_SEARCHED)
     for first in range(1, last + 1, GAMES_AT_ONCE):

@@ -25,7 +25,7 @@ NOTHING = Estimate(0.0, 0.0, 0.0)
 
 @dataclass
 class Trial:
-    """One decision. Its moves go by their places, and the one that was played is at 0."""
+    """The judging of one decision. Its moves go by their places, and the one that was played is at 0."""
 
     decision: Decision
     key: str  # of the game up to here
@@ -40,7 +40,7 @@ class Trial:
         return 2 * self.gains[place].mean - 1
 
     def error(self, place: int) -> float:
-        """It allows for one more sample that differs, since few may have come up."""
+        """The error of a move's gain. It allows for one more sample that differs, since few may have come up."""
         return math.hypot(2 * math.sqrt(self.gains[place].variance), 1 / self.gains[place].deals)
 
     def weed(self) -> None:
@@ -54,7 +54,7 @@ class Trial:
         return bool(self.racing) and not settled
 
     def samples_needed(self, most: int) -> int:
-        """To show the winner's gain, if it is a little smaller than it seems."""
+        """The samples that would show the winner's gain, if that is a little smaller than it seems."""
         best = self.racing[0]
         spread, gain = self.error(best) * math.sqrt(self.gains[best].deals), self.gain(best) - self.error(best)
         return min(max(math.ceil((SURE * spread / max(gain, WORTH_FINDING)) ** 2), _share(most, FEWEST)), most)
@@ -73,7 +73,7 @@ def _scores(totals: Totals, index: int) -> Moments:
 
 
 class Judge:
-    """`job_of` makes the playouts of some moves of a decision, with a seed."""
+    """Weighs decisions. `job_of` makes the playouts of some moves of a decision, with a seed."""
 
     def __init__(self, ask: Ask, job_of: Callable[[Decision, tuple[Move, ...], int], Job], most_samples: int) -> None:
         self._ask, self._job_of, self._most = ask, job_of, most_samples

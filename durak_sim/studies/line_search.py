@@ -50,7 +50,7 @@ class Candidate:
 
 
 def gains_of(totals: Totals, number: int) -> Moments:
-    """Of a playbook in a race over the first, as (gain + 1) / 2."""
+    """The gain of a playbook in a race over the first, as (gain + 1) / 2."""
     unit = totals.job.seats_of(0) * totals.job.score_unit
     return totals.difference(f"playbook{number}.score", "playbook0.score", f"playbook{number}.cross", unit)
 
@@ -71,7 +71,7 @@ def _halved(candidates: list[Candidate]) -> list[Candidate]:
 
 
 class LineSearch:
-    """`job_of` makes a job of some kind, with a seed and further options."""
+    """The search for lines. `job_of` makes a job of some kind, with a seed and further options."""
 
     def __init__(self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int) -> None:
         self._ask, self._job_of, self._seed, self._games, self._numbers = ask, job_of, seed, games, count()

@@ -29,14 +29,14 @@ if TYPE_CHECKING:
 
 
 def _frame(name: str) -> Any:
-    """That of the table with this name, made when it is first read; None if there is no such table."""
+    """A property with the frame of the table of this name, made when it is first read; None without such a table."""
     return cached_property(
         lambda result: next((table.frame for table in result._pages[0].tables if table.name == name), None)
     )
 
 
 class LineUpResult(Result):
-    """`penalties` is the share of hands that end with each number of points; `places` is None for matches.
+    """The result of a line-up. `penalties` has the share of hands with each total; matches have no `places`.
 
     `results` has the shares of matches won outright, level and lost, and is None for rounds.
     """
@@ -52,17 +52,17 @@ class LineUpResult(Result):
 
     @cached_property
     def games(self) -> "pd.DataFrame | None":
-        """With `per_game`, a row for each game."""
+        """A row for each game, if the study had `per_game`."""
         return self._rows[GAMES]() if GAMES in self._rows else None
 
     @cached_property
     def moves(self) -> "pd.DataFrame | None":
-        """With `per_move`, a row for each decision."""
+        """A row for each decision, if the study had `per_move`."""
         return self._rows[MOVES]() if MOVES in self._rows else None
 
 
 def _games_to_lead(score: Estimate, draws: float) -> dict[str, int | None]:
-    """For whichever side is the better. Where the interval holds one half, no length is known to be enough."""
+    """The games that the better side needs to lead. Where the interval holds one half, none are known to do."""
     mean, low, high = score if score.mean >= 0.5 else score.scaled(-1, 1)
     return {
         end: games_to_lead(score_there, draws) for end, score_there in (("mean", mean), ("low", high), ("high", low))

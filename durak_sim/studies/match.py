@@ -20,7 +20,7 @@ class Match(LineUp):
         return True
 
     def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
-        """By the lowest total of each group."""
+        """The share of each group of totals, by its lowest."""
         bins = totals.job.outcome_bins
         step = 1 if bins <= MOST_TOTALS else -(-bins // GROUPS)
         return {points: totals.outcome_share(group, *range(points, points + step)) for points in range(0, bins, step)}

@@ -343,6 +343,6 @@ RECORDED = ("game", "step")  # the options of analyze that choose a position in 
 
 
 def all_options(base: type[Options] = Options) -> Iterator[type[Options]]:
-    """Those of each study, in the order above."""
+    """The options of each study, in the order above."""
     for declared in base.__subclasses__():
         yield from [declared] if "kind" in vars(declared) else all_options(declared)

@@ -68,7 +68,7 @@ def parameters_of(player: Entrant, only: Sequence[str], share: float) -> list[Pa
 
 
 class Ablation:
-    """`job` has the player as its first entrant. Every change to it plays the same deals."""
+    """The changes to the first entrant of `job`, which all play the same deals."""
 
     def __init__(self, job: Job, parts: Sequence[Part], games: int, prefix: str = "") -> None:
         job, self.parts, self._prefix = replace(job, with_lengths=True), parts, prefix

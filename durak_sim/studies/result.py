@@ -104,11 +104,11 @@ class Result:
         )
 
     def _extra_files(self, root: str) -> dict[str, str]:
-        """`root` leads from its own folder to the top of the run folder."""
+        """The texts of further files. `root` leads from the result's folder to the top of the run folder."""
         return {}
 
     def _kept_in(self, folder: Path) -> None:
-        """It is told once its files have been drawn, since those must not depend on where they lie."""
+        """Tells the result its folder, once its files are drawn, since those must not depend on where they lie."""
 
     def __repr__(self) -> str:
         return terminal.as_text(self._pages)

@@ -93,7 +93,7 @@ def _when_table(words: Sequence[str], leaks: Sequence[dict[str, Any]]) -> list[T
 
 
 class Review(Study[ReviewOptions]):
-    """Its `against` is the opponent and then the reference."""
+    """The study. Its `against` is the opponent and then the reference."""
 
     model, driver = ReviewOptions, PAUSABLE
 
@@ -133,7 +133,7 @@ class Review(Study[ReviewOptions]):
         return [player, "--against", opponent, "--by", reference, *self.rules.flags()]
 
     def when(self, leak: Sequence[str]) -> dict[str, Any]:
-        """Only the largest leaks have a condition."""
+        """A leak's condition, which only the largest have."""
         found = self.exhibits.get("when", {}).get(".".join(leak))
         return found | {"when_share": Estimate(*found["when_share"])} if found else {}
 

@@ -83,7 +83,7 @@ class Study(Generic[Declared]):
 
     @classmethod
     def plan(cls, given: Mapping[str, Any], folder: Path = Path()) -> Self:
-        """From options as typed. Paths are relative to `folder`."""
+        """Makes the study from options as typed. Paths are relative to `folder`."""
         options = cls.prepare(checked(cls.model, given, f"option of {cls.kind}"), keyed(given).keys(), folder)
         rules = cls.rules_from(options, folder)
         specs = [options.strategies, cls.opponents(options)]
@@ -94,7 +94,7 @@ class Study(Generic[Declared]):
 
     @classmethod
     def prepare(cls, options: Declared, given: Collection[str], folder: Path) -> Declared:
-        """`given` names the options that the user set."""
+        """Completes the options. `given` names those that the user set."""
         return options
 
     @classmethod
@@ -137,7 +137,7 @@ class Study(Generic[Declared]):
         return {}
 
     def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
-        """After play, while the players are at hand."""
+        """Finds the report's examples, after play and while the players are at hand."""
 
     def keep_sample_games(self, job: Job, games: int, coordinator: Coordinator) -> None:
         """The first few, as they come. Of matches, the first is shown round by round."""
@@ -158,7 +158,7 @@ class Study(Generic[Declared]):
         return self.result(books)
 
     def files_so_far(self, books: Books, root: str) -> dict[str, str]:
-        """Those of its result's extra files that are of use before it is finished."""
+        """The result's extra files that are of use before it is finished."""
         return {}
 
     def nothing_yet(self) -> Result:
@@ -186,7 +186,7 @@ class Study(Generic[Declared]):
 
     @property
     def job_options(self) -> dict[str, Any]:
-        """Those that all of its jobs share."""
+        """The options that all of the study's jobs share."""
         limits = {"move_seconds": self.options.move_seconds, "replaces_faults": self.options.on_fault == "replace"}
         return {"matches": self.matches, **limits}
 
@@ -226,7 +226,7 @@ class Study(Generic[Declared]):
 
     @classmethod
     def from_dict(cls, stored: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant) -> Self:
-        """Without any code, unless `revive` gives the entrants theirs."""
+        """The study of a manifest. It has no code, unless `revive` gives the entrants theirs."""
         entrants, against = (
             [revive(Entrant.from_dict(upgraded_entrant(entry))) for entry in stored[key]]
             for key in ("strategies", "against")
@@ -265,7 +265,7 @@ class Study(Generic[Declared]):
         return {"format": FORMAT, "rules": self.rules.model_dump(), "seed": self.options.seed, **keys}
 
     def page(self, title: str, finding: str, size: str, parts: Sequence[Table | Chart | Position | str]) -> list[Page]:
-        """`size` says how much was played. A text among the parts is a note."""
+        """The report's page. `size` says how much was played, and a text among the parts is a note."""
         setting = f"Rules: {self.rules}. {size}; seed {self.options.seed}. {self.intervals}"
         charts = [part for part in parts if isinstance(part, Chart)]
         for chart in charts:

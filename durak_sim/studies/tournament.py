@@ -28,7 +28,7 @@ Pairing = tuple[int, int]
 
 @dataclass(repr=False, eq=False)
 class TournamentResult(Result):
-    """`table` has each row's mean score against each column; `pairings` has the same with intervals."""
+    """The result of `tournament`. `table` has each row's score against each column, and `pairings` intervals too."""
 
     ratings: pd.DataFrame
     table: pd.DataFrame
@@ -43,7 +43,7 @@ class Tournament(Study[TournamentOptions]):
 
     @cached_property
     def field(self) -> list[Entrant]:
-        """Everyone once. In a gauntlet, one entrant may be named on both sides."""
+        """The entrants, each once. In a gauntlet, one may be named on both sides."""
         return list({entrant.name: entrant for entrant in self.everyone}.values())
 
     @cached_property
@@ -61,7 +61,7 @@ class Tournament(Study[TournamentOptions]):
 
     @cached_property
     def pairings(self) -> list[Pairing]:
-        """With two sides one job serves both ways. The order in which they were named has no say in it."""
+        """The pairings. With two sides one job serves both ways, whatever the order of the names."""
         keys = [
             (
                 repr((entrant.strategy, tuple(entrant.values.items()))),
@@ -110,7 +110,7 @@ class Tournament(Study[TournamentOptions]):
         return {f"{i} v {j}": f"{places[i]} v {places[j]}" for i, j in old.pairings}, []
 
     def so_far(self, books: Books) -> "TournamentResult | None":
-        """From the deals that all pairings have played, of those that have begun and are linked to each other."""
+        """The standings on the deals that all have played, of the pairings that have begun and are linked."""
         ledgers = {
             pairing: books[ask.label]
             for pairing, ask in zip(self.pairings, self.requests, strict=True)

@@ -23,14 +23,14 @@ YARDSTICK = "champion"  # after self-play
 
 @dataclass(repr=False, eq=False)
 class TrainResult(Result):
-    """`spec` names the trained player; `curve` is its score as it learned."""
+    """The result of `train`. `spec` names the trained player, and `curve` is its score as it learned."""
 
     spec: str
     curve: pd.DataFrame
 
 
 class Train(Study[TrainOptions]):
-    """Its `found` has the curve, whether it learned by self-play, its start, and the games of the kept network."""
+    """The study. Its `found` has the curve, whether it was self-play, the start, and the kept network's games."""
 
     model = TrainOptions
     growing = ("test_games",)

@@ -38,7 +38,7 @@ LONGEST_SHOWN = 8  # numbers of a tuple
 
 @dataclass(repr=False, eq=False)
 class TuneResult(Result):
-    """`spec` names the tuned strategy; `values` are its parameters; `curve` is the score by generation."""
+    """The result of `tune`: the tuned `spec`, its `values`, and the `curve` of the score by generation."""
 
     spec: str
     values: dict[str, Value]

@@ -35,7 +35,7 @@ class When(NamedTuple):
 
 
 def kept_decisions(job: Job, ledger: Ledger, coordinator: Coordinator) -> Decisions:
-    """They are not stored, so the deals of an earlier command are played again."""
+    """The decisions of the first games. They are not stored, so those of an earlier command are played again."""
     deals = min(ledger.deals, job.deals_for(reviewed.KEPT_GAMES))
     missing = min((int(rows[:, DEAL].min()) for rows in ledger.moves), default=deals)
     coordinator.play([Task(job, earlier := Ledger(), missing)])

@@ -56,14 +56,14 @@ def _flatten_once(game_words: Words, flat_views: Words) -> None:
 
 
 def flat_view_of(game: GameState) -> Words:
-    """As an array of one FlatView."""
+    """The View of a game, as an array of one FlatView."""
     flat_views = np.zeros((1, FlatView.size), np.int64)
     _flatten_once(game.words, flat_views)
     return flat_views
 
 
 def column(name: str) -> int:
-    """Of a field in an array of FlatViews."""
+    """The column of a field in an array of FlatViews."""
     return FlatView.fields[name].offset
 
 

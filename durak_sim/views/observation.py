@@ -81,7 +81,7 @@ def _observe(flat_views: Words, observations: Observations, masks: Masks) -> Non
 
 
 def observe(flat_views: Words, players: int) -> tuple[Observations, Masks]:
-    """New arrays, with a row for each FlatView."""
+    """The observations as new arrays, with a row for each FlatView."""
     observations = np.empty((len(flat_views), observation_size(players)), np.float32)
     masks = np.zeros((len(flat_views), ACTIONS), np.bool_)
     _observe(np.ascontiguousarray(flat_views), observations, masks)
@@ -106,7 +106,7 @@ _MOVES = np.array([*(1 << card for card in range(52)), *(1 << card | TRANSFER fo
 
 
 def moves_for(actions: Words, flat_views: Words) -> Words:
-    """For actions from 0 up to ACTIONS."""
+    """The moves of some actions, each from 0 up to ACTIONS."""
     return _MOVES[actions] | np.where(actions == SHOW_ACTION, flat_views[:, column("shows")], 0)
 
 

@@ -92,7 +92,7 @@ class Turn:
     _rules: TableRules
 
     def __init__(self, flat: bytes, events: bytes, told: int, rules: TableRules, round: int) -> None:
-        """Of the `events`, `told` came before this seat's last turn. Only what a player reads is worked out."""
+        """The first `told` events came before this seat's last turn. Only what a player reads is worked out."""
         words, own = tuple.__new__(FlatWords, _read_words(flat)), self.__dict__
         own["_flat"], own["_words"], own["_events"], own["_told"], own["_rules"] = flat, words, events, told, rules
         own["_legal"] = legal = legal_moves(words)

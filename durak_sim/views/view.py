@@ -96,7 +96,7 @@ def _table_text(view: View) -> str:
 
 @dual
 def noise_of(game: GameState) -> int:
-    """For the decision at hand. It tells nothing of the cards, or of how often the others were asked."""
+    """The noise of the decision at hand. It tells nothing of the cards, or of how often the others were asked."""
     return mix(game.noise, game.decisions[game.seat] * MAX_PLAYERS + game.seat)
 
 

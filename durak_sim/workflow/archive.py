@@ -22,7 +22,7 @@ from durak_sim.workflow.resuming import Occupied, StoredWork
 
 
 def _work_at_home(home: RunFolder, plan: Plan, overwrite: bool) -> StoredWork | None:
-    """With `overwrite`, only work that was cut short is built on."""
+    """The work that the folder itself holds. With `overwrite`, only work that was cut short is built on."""
     if not (home.path / MANIFEST).exists():
         if not overwrite and (strangers := home.strangers()):
             raise Occupied(
@@ -41,7 +41,7 @@ def _work_at_home(home: RunFolder, plan: Plan, overwrite: bool) -> StoredWork | 
 
 
 def _most_work(home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> StoredWork | None:
-    """Of the folder and the attempts in it, the one with the most of the plan's work done."""
+    """The folder, or the attempt in it, that has the most of the plan's work done."""
     at_home, found = _work_at_home(home, plan, overwrite), []
     for attempt in home.attempts():
         with suppress(DurakError):
@@ -180,7 +180,7 @@ class Archive:
         return [self.folder.path / name for name in files]
 
     def abandon(self, place: int) -> None:
-        """After a strategy's fault, so that the mended strategy finds no tallies of the faulty one in its way."""
+        """Drops a study's work after a fault, so that the mended strategy finds no faulty tallies in its way."""
         if self._fresh[place]:
             self._remove_played(place)
         gained = self._carried_on or any(self._fresh[:place])

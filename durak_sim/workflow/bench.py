@@ -81,7 +81,7 @@ def _build(baseline: Path, folder: Path) -> Path:
 
 
 def _baseline_rate(program: Path, preset: str, games: int, copies: int) -> float:
-    """By the wall clock, as our own rate is."""
+    """The baseline's games a second, by the wall clock as our own are."""
     began = time.perf_counter()
     try:
         running = [subprocess.Popen([program, preset, str(games)], stdout=subprocess.PIPE) for _ in range(copies)]

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class RunSettings:
-    """Where a plan is played and kept. None of it can change a result."""
+    """The settings for where a plan is played and kept. None of them can change a result."""
 
     threads: int | str | None = None
     cluster: str | None = None

@@ -23,7 +23,7 @@ class Unfinished(NamedTuple):
     number: int
 
     def opponents(self, given: list[str]) -> list[str]:
-        """Only built-ins are taken from the record, so that it cannot have any code run."""
+        """The opponents to play on with. Only built-ins are taken from the record, so that it can have no code run."""
         names = self.record.strategies[1:]
         if not given and not all(name in BUILTIN_NAMES for name in names):
             self.check_names([])

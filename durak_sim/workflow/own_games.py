@@ -28,7 +28,7 @@ SAMPLES = CoachOptions.samples
 
 
 def coached(line: str, out: str | None) -> CoachResult:
-    """Of one game, or of all those in a folder, of which it is the last."""
+    """The coaching of one game, or of all those in a folder, of which it is the last."""
     if out is None:
         options = CoachOptions(samples=SAMPLES, read=[{"file": "", "game": 1, "line": line, "seat": YOU}])
         study = Coach(options, parse_record(line).rules, [resolve(POLICY)], list(map(resolve, FOR_SCALE)))

@@ -31,7 +31,7 @@ def study_of(kind: str) -> type[Study[Any]]:
 
 @dataclass(repr=False, eq=False)
 class ExperimentResult(Result):
-    """`studies` holds each study's own result, in the order of the file."""
+    """The result of an experiment. `studies` holds each study's own, in the order of the file."""
 
     studies: list[Result]
 

@@ -120,7 +120,7 @@ def _is_unseeded(entrant: Entrant) -> bool:
 
 
 def _first_to_differ(job: Job, games: range, coordinator: Coordinator) -> str | None:
-    """Of the players, when these games are played twice."""
+    """The first player to move otherwise, when these games are played twice."""
     once, again = (Recorder(job, coordinator).play(games) for _ in range(2))
     for first, second in zip(map(json.loads, once), map(json.loads, again), strict=False):
         for step, other in zip(first["steps"], second["steps"], strict=False):
@@ -130,7 +130,7 @@ def _first_to_differ(job: Job, games: range, coordinator: Coordinator) -> str | 
 
 
 def unsteady_entrants(study: Study[Any], books: Books, coordinator: Coordinator) -> list[str]:
-    """Those that do not repeat their play. A bot or a program shows it only by playing some games twice."""
+    """The entrants that do not repeat their play. A bot or a program shows it only by playing some games twice."""
     found = {entrant.code_key for entrant in study.everyone if _is_unseeded(entrant)}
     untried = {entrant.code_key for entrant in study.everyone if not entrant.player.is_compiled}
     for _, job, deals in retrace(study, books).asked.values() if untried else ():

@@ -43,7 +43,7 @@ def note_on_cells(study: Study[Any]) -> str:
 
 
 def result_of(study: Study[Any], books: Books, folder: Path | None = None) -> Result:
-    """Its rows are in `folder`, or else in the books."""
+    """A study's result. Its rows are in `folder`, or else in the books."""
     result = annotated(study.result(books), study, books)
     if folder and (note := note_on_cells(study)):
         result._pages[0].notes.append(note)

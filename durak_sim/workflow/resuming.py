@@ -100,7 +100,7 @@ class StoredWork:
         ]
 
     def confirm(self, coordinator: Coordinator) -> None:
-        """No hash sees everything that a strategy depends on, so some of its deals are played again."""
+        """Plays some stored deals again, since no hash sees everything that a strategy depends on."""
         with coordinator.uncounted():
             for place, (study, books) in enumerate(zip(self.plan.studies, self.books, strict=True)):
                 if books and (wrong := mismatch(study, books, coordinator)):

@@ -50,7 +50,7 @@ def player(view: View) -> int:
 
 
 def _claim(folder: RunFolder, settings: Json, overwrite: bool) -> None:
-    """Its own files are ours if the settings are there. Those of other settings are kept unless `overwrite`."""
+    """Takes the folder for a training. The files of one with other settings are kept unless `overwrite`."""
     path, names = folder.path / SETTINGS, (CHECKPOINT, PLAYER, PLAYER_WEIGHTS)
     try:
         earlier = json.loads(path.read_bytes()) if path.exists() else None

@@ -44,7 +44,7 @@ SAMPLE_SECONDS = 2.0  # no further, four times larger, round of a study's sample
 
 @dataclass
 class Verdict:
-    """True if the folder is sound. `faults` names each damage, and each replay that had to be skipped."""
+    """A verdict that is true if the folder is sound. `faults` names each damage, and each skipped replay."""
 
     faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -83,7 +83,7 @@ class _PlayerFinder:
     verdict: Verdict
 
     def _among(self, players: Sequence[Player], entrant: Entrant) -> list[Player]:
-        """Those that may be the entrant's player, the likeliest first."""
+        """The players that may be the entrant's, the likeliest first."""
         source = entrant.source
         variable = source.variable or entrant.address.rpartition(":")[2]
 
