@@ -38,14 +38,15 @@ def _network_of(builtin: str, rules: Rules) -> Weights:
 def paced(course: Course) -> Course:
     """The course with rates and steps that suit its length and its start.
 
-    A step has a fixed length, however noisy its gradient. So small steps replace what a strong start knows by noise.
+    A new critic judges moves worse than a strong start plays them, and would teach it its own errors. Such a course
+    therefore goes more by the games' results, and has more games in a step to outweigh their luck.
     """
     scale = max(math.sqrt(course.games / USUAL_GAMES), 1)
     if not course.against:
         return replace(course, lesson_games=32, lessons=(4, round(4 * scale)))
     start = _network_of(starts_from(course), course.drills[0].rules)
-    steps = {"lesson_games": 64, "lessons": (round(4 * scale), round(8 * scale))}
-    return replace(course, start=start, players_share=0.1, entropy_bonus=(0.02, 0.005), **steps)  # type: ignore[arg-type]
+    gently = replace(course, start=start, players_share=0.1, entropy_bonus=(0.02, 0.005), gae_lambda=0.9)
+    return replace(gently, lesson_games=64, lessons=(round(4 * scale), round(8 * scale)))
 
 
 def _as_stored(weights: Weights) -> Weights:

@@ -13,7 +13,6 @@ from durak_sim.learn.features import POSITION_SIZE
 from durak_sim.learn.weights import Weights, Widths, in_a_row, matrices_of, shapes
 
 CRITIC_SUIT_WIDTH, CRITIC_WIDTH, CRITIC_LAST_WIDTH = 32, 128, 32
-GAE_LAMBDA = 0.7  # the λ of generalised advantages
 CRITIC_SHARE = 2.0
 MOMENTUM, DECAY = 0.9, 0.07
 PADDED_ROWS = 256  # in bfloat16 each new shape of a product is compiled, so rows come in multiples of this
@@ -136,11 +135,11 @@ class Learner(nn.Module):
         values = torch.tanh(judged.float() @ self.parts["value"][0])
         return worths[: len(owned_by)], owners[: len(owned_by)], values[: len(choices.facts)]
 
-    def gradient(self, choices: Choices, results: Floats32, entropy_bonus: float) -> Gradient:
+    def gradient(self, choices: Choices, results: Floats32, entropy_bonus: float, gae_lambda: float) -> Gradient:
         """The gradient of a lesson. `results` runs from -1 to 1, by game and seat; the bonus rewards varied play."""
         worths, owners, values = self(choices)
         size, facts = len(values), torch.from_numpy(choices.facts)
-        gains = torch.from_numpy(advantages(choices.facts, values.detach().numpy(), results, GAE_LAMBDA))
+        gains = torch.from_numpy(advantages(choices.facts, values.detach().numpy(), results, gae_lambda))
         worths = (
             worths - torch.zeros(size).scatter_reduce_(0, owners, worths.detach(), "amax", include_self=False)[owners]
         )

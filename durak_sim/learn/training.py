@@ -60,6 +60,7 @@ class Course:
     widths: Widths = SMALL
     rate: float = 0.012
     entropy_bonus: tuple[float, float] = 0.1, 0.015
+    gae_lambda: float = 0.7  # of generalised advantages: at 0 the critic judges a move, and at 1 the game's result
     lessons: tuple[int, int] = 1, 1  # of a step, at the start and at the end
     lesson_games: int = 96
     move_seconds: float | None = None
@@ -179,7 +180,7 @@ class Training:
         count, bonus = (float(np.interp(done, (0, 1), ends)) for ends in (course.lessons, course.entropy_bonus))
         lessons = [self._next_lesson() for _ in range(round(count)) if self.share_done < 1]
         played = self._spread([*course.against, *course.styles])(self._experience, lessons)
-        learn = partial(self.learner.gradient, entropy_bonus=bonus)
+        learn = partial(self.learner.gradient, entropy_bonus=bonus, gae_lambda=course.gae_lambda)
         learning = [self._pool.submit(learn, choices, results) for choices, results in played if len(choices.facts)]
         is_waiting = course.start is not None and began < CRITIC_GAMES
         rate = course.rate * max(1 - done, 0.02) * min(self.games / WARM_GAMES, 1)

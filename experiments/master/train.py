@@ -66,6 +66,7 @@ PACE: dict[str, Any] = {
     "widths": SIZES["large"],
     "rate": 0.004,
     "entropy_bonus": (0.05, 0.01),
+    "gae_lambda": 0.8,
     "lessons": (4, 12),
     "lesson_games": 128,
     "styles": list(map(resolve, ("hoarder", "matcher", "pairs", "presser", "taker"))),
@@ -77,9 +78,9 @@ PRACTICE = {
     "crowd": drills([THREE, FOUR, None, SIX, THREE, FOUR, None, SIX, drill("classic", True)], [3, 3, 4, 4, 5, 6, 7, 8]),
 }
 COURSES = {
-    "two": Course(PRACTICE["two"], [], 4_000_000, 11, start=FOR_TWO, **PACE),
-    "teams": Course(PRACTICE["teams"], [], 5_000_000, 12, start=FOR_MANY, **PACE),
-    "crowd": Course(PRACTICE["crowd"], [], 1_200_000, 13, start=FOR_MANY, **PACE),
+    "two": Course(PRACTICE["two"], [], 3_400_000, 11, start=FOR_TWO, **PACE),
+    "teams": Course(PRACTICE["teams"], [], 4_000_000, 12, start=FOR_MANY, **PACE),
+    "crowd": Course(PRACTICE["crowd"], [], 900_000, 13, start=FOR_MANY, **PACE),
 }
 
 
