@@ -35,7 +35,7 @@ def label(name: object, longest: int = LONGEST_NAME) -> str:
 
 
 def joined(names: Sequence[str], most: int = 4) -> str:
-    """ The words as a list in a sentence, as in "a, b and c"."""
+    """The words as a list in a sentence, as in "a, b and c"."""
     *first, last = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
     return f"{', '.join(first)} and {last}" if first else last
 

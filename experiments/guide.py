@@ -14,6 +14,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -28,7 +29,7 @@ HERE = Path(__file__).resolve().parent
 ROOT, RESULTS = HERE.parent, HERE.parent / "reports" / "results.json"
 EXPERIMENTS = sorted(file for file in HERE.glob("*.toml") if file.stem != "champion")
 PAGES = {"guide": "reports/README.md", "cardzmania": "reports/cardzmania.md", "ladder": "docs/ladder.md"}
-START, END = "<!-- findings -->\n", "<!-- end of findings -->\n"
+README_PARTS = ("lines", "findings")  # each stands between <!-- NAME --> and <!-- end of NAME -->
 Json = dict[str, Any]
 
 
@@ -58,8 +59,11 @@ def methods() -> list[Any]:
 def fingerprint(file: Path) -> str:
     """Of one experiment's questions, and of the built-ins that it names. No other strategy can make it stale."""
     text = file.read_text("utf-8")
+    text += "".join((HERE / name).read_text("utf-8") for name in sorted({*re.findall(r"[\w./-]+\.playbook", text)}))
     if "habits.py" in text:
         text += (HERE / "habits.py").read_text("utf-8")
+    if '"discover"' in text:
+        text += "lowest champion veteran"  # its default players
     named = sorted(set(re.findall(r"\w+", text)) & set(dir(durak_sim.strategies)))
     return hashlib.sha256(json.dumps([text, methods(), *map(play_of, named)]).encode()).hexdigest()[:16]
 
@@ -152,6 +156,31 @@ def positions() -> Json:
     return {study["title"]: examples | study for study in examples["study"]}
 
 
+def habit(name: str) -> str:
+    """The first line of a playbook in habits/."""
+    lines = (HERE / "habits" / f"{name}.playbook").read_text("utf-8").splitlines()
+    return next(line for line in lines if not line.startswith(("#", "base:")))
+
+
+def situation(example: Json) -> str:
+    """The position of an example of `discover`, in a sentence or two."""
+    facts = dict(re.findall(r"(hand|table|trump|stock|Known:) ([^;.]+)", example["position"]))
+    stock = f"{facts['stock']} to draw" if facts["stock"] != "0" else "no stock"
+    suit = suited(facts["trump"])[-1]
+    table = "" if facts["table"] == "empty" else f", with {facts['table']} on the table"
+    return suited(f"Trumps are {suit}, with {stock}. You hold {facts['hand']}{table}.")
+
+
+def playbook_files(stored: Json) -> dict[str, str]:
+    """What `discover` found, by the path of its file."""
+    return {
+        f"reports/playbooks/{title}.playbook": "\n".join(
+            f"# {one['sentence']}\n{one['text']}\n" for one in study["lines"]
+        )
+        for title, study in stored["results"].get("discovered", {}).items()
+    }
+
+
 def veterans_rules() -> str:
     """From the top of its file, where they stand beside their code."""
     words = ast.get_docstring(ast.parse((ROOT / "strategies" / "veteran.py").read_text("utf-8"))) or ""
@@ -182,12 +211,13 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
         keep_trailing_newline=True,
     )
     pages.globals |= {"expect": expect, "figure": figure, "by_score": by_score, "against": against, **stored}
-    pages.globals |= {"positions": positions(), "veterans_rules": veterans_rules()}
+    pages.globals |= {"positions": positions(), "veterans_rules": veterans_rules(), "habit": habit}
     pages.globals["judge"] = lambda name: judge(name, stored["results"][name])
     pages.filters |= {
         "effect": effect,
         "sign": sign,
         "suited": suited,
+        "situation": situation,
         "points": partial(shown, plus="+"),
         "percent": partial(shown, unit="%"),
         "plain": partial(shown, digits=2, scale=1),
@@ -196,9 +226,12 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
     }
     texts = {path: pages.get_template(f"{name}.md.jinja").render() for name, path in PAGES.items()}
     texts = {path: re.sub(r"\n{3,}", "\n\n", text) for path, text in texts.items()}
-    before, _, rest = (ROOT / "README.md").read_text("utf-8").partition(START)
-    findings = pages.get_template("findings.md.jinja").render()
-    return texts | {"README.md": before + START + findings + END + rest.partition(END)[2]}, figures
+    readme = (ROOT / "README.md").read_text("utf-8")
+    for name in README_PARTS:
+        start, end = f"<!-- {name} -->\n", f"<!-- end of {name} -->\n"
+        part = pages.get_template(f"{name}.md.jinja").render()
+        readme = readme.partition(start)[0] + start + part + end + readme.partition(end)[2]
+    return texts | playbook_files(stored) | {"README.md": readme}, figures
 
 
 def stamp(path: str, figure: Figure) -> str:
@@ -211,8 +244,14 @@ def read_stored() -> Json:
     return {key: stored.get(key, nothing) for key, nothing in empty.items()}
 
 
-def stale_experiments(stored: Json) -> list[Path]:
-    return [file for file in EXPERIMENTS if stored["fingerprints"].get(file.stem) != fingerprint(file)]
+def stale_experiments(stored: Json) -> Iterator[Path]:
+    return (file for file in EXPERIMENTS if stored["fingerprints"].get(file.stem) != fingerprint(file))
+
+
+def write(texts: dict[str, str]) -> None:
+    for path, text in texts.items():
+        (ROOT / path).parent.mkdir(exist_ok=True)
+        (ROOT / path).write_text(text, "utf-8", newline="\n")
 
 
 def stale_figures(stored: Json, figures: dict[str, Figure]) -> list[str]:
@@ -222,17 +261,17 @@ def stale_figures(stored: Json, figures: dict[str, Figure]) -> list[str]:
 
 def build(timing_all: bool) -> None:
     """Plays only the experiments that are stale, or whose figures are."""
-    stored = read_stored()
-    results = {file.stem: run(file) for file in stale_experiments(stored)}
-    for name, result in results.items():
-        stored["fingerprints"][name], stored["titles"][name] = fingerprint(HERE / f"{name}.toml"), result.title
-        stored["results"][name] = {study.title: study.to_dict() for study in result.studies}
+    stored, results = read_stored(), {}
+    for file in stale_experiments(stored):
+        result = results[file.stem] = run(file)
+        stored["fingerprints"][file.stem], stored["titles"][file.stem] = fingerprint(file), result.title
+        stored["results"][file.stem] = {study.title: study.to_dict() for study in result.studies}
+        write(playbook_files(stored))  # playbooks.toml, which comes later, plays them
     for key in ("fingerprints", "titles", "results"):
         stored[key] = {file.stem: stored[key][file.stem] for file in EXPERIMENTS}
     stored["speeds"] = speeds({} if timing_all else stored["speeds"])
     texts, figures = render(stored)
-    for path, text in texts.items():
-        (ROOT / path).write_text(text, "utf-8", newline="\n")
+    write(texts)
     (RESULTS.parent / "figures").mkdir(exist_ok=True)
     replayed, to_draw = set(results), stale_figures(stored, figures)
     for path, figure in figures.items():
@@ -246,7 +285,7 @@ def build(timing_all: bool) -> None:
 
 def stale() -> list[str]:
     stored = read_stored()
-    if experiments := stale_experiments(stored):
+    if experiments := list(stale_experiments(stored)):
         return [file.name for file in experiments]
     texts, figures = render(stored)
     return [path for path in texts if (ROOT / path).read_text("utf-8") != texts[path]] + stale_figures(stored, figures)

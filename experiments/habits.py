@@ -1,4 +1,4 @@
-"""One strategy for each piece of folk advice, written so that nothing but the habit differs.
+"""The folk advice that no playbook can say. The rest is in habits/, on top of `usual`.
 
 Where the advice applies, `follow` takes it, and without `follow` the player does the plain thing: the cheapest card,
 as `thrifty` would. Everywhere else both play alike: like `thrifty`, or with `strong` like `master`.
@@ -29,14 +29,10 @@ from durak_sim.strategies import counter, master, search, thrifty
 Rank = Annotated[int, Range(0, 12)]
 
 
-@helper
-def usual(view: View, strong: bool) -> int:
+@strategy
+def usual(view: View, strong: bool = False) -> int:
+    """`thrifty`, or `master`."""
     return master(view) if strong else thrifty(view)
-
-
-@helper
-def adding(view: View) -> bool:
-    return view.phase != Phase.LEAD and view.phase != Phase.DEFEND
 
 
 @helper
@@ -57,12 +53,11 @@ def any_card(view: View, gives_up: Annotated[float, Range(0, 1)] = 0.0) -> int:
 
 
 @strategy
-def keep_trumps(view: View, follow: bool = True, strong: bool = False, leads: bool = False) -> int:
-    """Adds no trump to an attack while the stock lasts. With `leads`, one who ignores this also leads low trumps."""
-    if view.stock and adding(view) and not view.legal & ~view.trumps:
-        return PASS if follow else lowest_card(view.legal)
-    if view.stock and view.phase == Phase.LEAD and leads and lowest_card(view.legal) & view.trumps:
-        return cheapest(view.legal, view.trumps) if follow else lowest_card(view.legal)
+def keep_every_trump(view: View, follow: bool = True, strong: bool = False) -> int:
+    """Attacks with no trump while the stock lasts. One who ignores this also leads a trump that is its lowest card."""
+    card, leads = cheapest(view.legal, view.trumps), view.phase == Phase.LEAD
+    if view.stock and view.phase != Phase.DEFEND and (lowest_card(view.legal) if leads else card) & view.trumps:
+        return (card if leads else PASS) if follow else lowest_card(view.legal)
     return usual(view, strong)
 
 
@@ -87,18 +82,18 @@ def hold_high_cards(
 
 
 @strategy
-def lead_pairs(view: View, follow: bool = True, strong: bool = False, reach: Rank = 12) -> int:
-    """Leads from a plain pair that lies within `reach` ranks of the cheapest card."""
-    near = ~rank_or_higher(rank_of(cheapest(view.legal, view.trumps)) + reach + 1)
-    pairs = paired(view.legal & ~view.trumps) & near if view.phase == Phase.LEAD else 0
-    return choose(view, pairs, follow, strong)
+def ignore_pairs(view: View, reach: Rank = 12) -> int:
+    """`master`, but it leads its cheapest card if it has a plain pair within `reach` ranks of that."""
+    card = cheapest(view.legal, view.trumps)
+    pairs = paired(view.legal & ~view.trumps) & ~rank_or_higher(rank_of(card) + reach + 1)
+    return card if view.phase == Phase.LEAD and pairs else master(view)
 
 
 @strategy
-def match_the_table(view: View, follow: bool = True, strong: bool = False, trumps: bool = False) -> int:
-    """Beats with a rank that is on the table: a plain card, or with `trumps` any."""
-    matching = view.legal & same_rank(view.table) if view.phase == Phase.DEFEND else 0
-    return choose(view, matching if trumps else matching & ~view.trumps, follow, strong)
+def ignore_the_table(view: View, trumps: bool = False) -> int:
+    """`master`, but it beats with its cheapest card if a plain one, or with `trumps` any, would match the table."""
+    matching = view.legal & same_rank(view.table) & (-1 if trumps else ~view.trumps)
+    return cheapest(view.legal, view.trumps) if view.phase == Phase.DEFEND and matching else master(view)
 
 
 @strategy
@@ -165,7 +160,7 @@ def help_the_partner(view: View, follow: bool = True, strong: Annotated[int, Ran
 
 
 @strategy
-def transferrer(view: View, plain: bool = True, trump: bool = True, strong: bool = False) -> int:
-    """Transfers whenever it can with these kinds of card, and never with the others."""
-    allowed = view.transfers & ((~view.trumps if plain else 0) | (view.trumps if trump else 0))
+def transferrer(view: View, trump: bool = True, strong: bool = False) -> int:
+    """Transfers whenever it can with a plain card, and with a trump always or never."""
+    allowed = view.transfers if trump else view.transfers & ~view.trumps
     return cheapest(allowed, view.trumps) | TRANSFER if allowed else usual(narrowed(view, view.legal, 0), strong)

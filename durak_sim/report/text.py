@@ -23,7 +23,7 @@ def number(value: float, style: str, decimals: int | None = None) -> str:
 
 
 def interval(estimate: Interval, style: str) -> str:
-    """ An estimate as "54.41% ±0.09", or with both ends where they are not equally far from the mean."""
+    """An estimate as "54.41% ±0.09", or with both ends where they are not equally far from the mean."""
     mean, low, high = estimate
     if math.isnan(mean) or low == high:
         return number(mean, style)

@@ -99,27 +99,26 @@ class Coach(Study[CoachOptions]):
         gone = [f"game {one.game} of {one.file} is there and not here" for one in old.coached if one.deal not in deals]
         return {}, gone + super().labels_for(old, changes)[1]
 
-    def _playouts(self, decision: Decision, moves: tuple[Move, ...], seed: int) -> Playouts:
-        rules, position = self._rules_of[id(decision)], decision.game.words
+    def _playouts(self, trial: Trial, moves: tuple[Move, ...], seed: int) -> Playouts:
+        rules, position = trial.rules, trial.decision.game.words
         seats, limit = (0,) * rules.players, self.options.move_seconds
         return Playouts(
             rules, seed, (*self.entrants,), (seats,), one_block=True, move_seconds=limit, position=position, moves=moves
         )
 
-    @cached_property
-    def _rules_of(self) -> dict[int, Rules]:
-        return {id(decision): game.record.rules for game in self.coached for decision in game.decisions.values()}
-
-    def _trial(self, key: str, decision: Decision) -> Trial:
+    def _trial(self, key: str, decision: Decision, rules: Rules) -> Trial:
         """A decision's trial. Its seed follows from what the player could see, so that no hidden card has a say."""
         game = decision.game
         seed = mix(mix(mix(self.options.seed, int(game.hands[game.seat])), game.table), game.bout)
-        return Trial(decision, key, seed, self._solved[key], [ask_compiled(other, game) for other in self.against])
+        return Trial(
+            decision, rules, key, seed, self._solved[key], [ask_compiled(other, game) for other in self.against]
+        )
 
     def play(self, ask: Ask, progress: Progress) -> Json:
         decisions = {key: decision for game in self.coached for key, decision in game.decisions.items()}
         self._solved |= {key: decision.exact for key, decision in decisions.items() if key not in self._solved}
-        trials = [self._trial(key, decision) for key, decision in decisions.items()]
+        rules = {key: game.record.rules for game in self.coached for key in game.decisions}
+        trials = [self._trial(key, decision, rules[key]) for key, decision in decisions.items()]
         verdicts = Judge(ask, self._playouts, self.options.samples).verdicts(trials)
         solved = {key: self._solved[key] for key in decisions}
         return {"solved": solved, "verdicts": dict(zip(decisions, verdicts, strict=True))}

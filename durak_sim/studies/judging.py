@@ -12,6 +12,7 @@ from typing import Any
 from durak_sim.jobs.job import Job
 from durak_sim.native.intrinsics import mix
 from durak_sim.notation import Move
+from durak_sim.rules import Rules
 from durak_sim.stats.estimates import Estimate, Moments, estimate, tidy
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.decisions import Decision
@@ -28,6 +29,7 @@ class Trial:
     """The judging of one decision. Its moves go by their places, and the one that was played is at 0."""
 
     decision: Decision
+    rules: Rules
     key: str  # of the game up to here
     seed: int
     exact: list[float] | None
@@ -75,7 +77,7 @@ def _scores(totals: Totals, index: int) -> Moments:
 class Judge:
     """Weighs decisions. `job_of` makes the playouts of some moves of a decision, with a seed."""
 
-    def __init__(self, ask: Ask, job_of: Callable[[Decision, tuple[Move, ...], int], Job], most_samples: int) -> None:
+    def __init__(self, ask: Ask, job_of: Callable[[Trial, tuple[Move, ...], int], Job], most_samples: int) -> None:
         self._ask, self._job_of, self._most = ask, job_of, most_samples
 
     def _played_out(self, stage: int, wanted: Iterable[tuple[Trial, Sequence[int], int]]) -> list[Totals]:
@@ -83,7 +85,7 @@ class Judge:
         requests = []
         for trial, places, samples in wanted:
             moves = tuple(trial.decision.moves[place] for place in (0, *places))
-            job = self._job_of(trial.decision, moves, mix(trial.seed, stage))
+            job = self._job_of(trial, moves, mix(trial.seed, stage))
             requests.append(Request(f"{trial.key} stage {stage}", job, samples))
         distinct = {request.label: request for request in requests}  # a game may have been given twice
         ledgers = dict(zip(distinct, self._ask(list(distinct.values())), strict=True))

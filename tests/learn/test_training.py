@@ -1,15 +1,18 @@
 """`train`. These need PyTorch, which `make test-slow` installs."""
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import bot, cli, refused, write
+from conftest import ROOT, bot, cli, refused, write
 
 import durak_sim
 from durak_sim.files import write_file
-from durak_sim.learn.network import worths
+from durak_sim.learn.weights import SIZES, matrices_of
+from durak_sim.network import load_weights, worths
+from durak_sim.players.specs import resolve
 from durak_sim.rules import make_rules
 from durak_sim.runner.driver import GameRange
 from durak_sim.workflow import training
@@ -32,18 +35,18 @@ def test_it_learns_to_beat_an_opponent_and_its_player_is_a_plug_in():
     refused(f"{SMALL} --against thrifty --games 30000 --seed 1 --out net", "another training", "seed")
 
 
-def test_it_carries_on_after_an_interruption_to_the_same_weights(monkeypatch):
+def test_it_carries_on_after_an_interruption_to_the_same_weights_on_any_threads(monkeypatch):
     def interrupt_once(path, content):
         write_file(path, content)
         if path.name == training.CHECKPOINT and len(saves := stops.append(path) or stops) == 5:
             raise KeyboardInterrupt(saves)
 
     stops = []
-    whole = cli(f"{SMALL} --games 1500 --out whole").json
+    whole = cli(f"{SMALL} --games 1500 --out whole --threads 3").json
     monkeypatch.setattr(training, "SAVE_SECONDS", 0)
     monkeypatch.setattr(training, "write_file", interrupt_once)
     cli(f"{SMALL} --games 1500 --out cut", code=130)
-    assert cli(f"{SMALL} --games 1500 --out cut").json["score"] == whole["score"]
+    assert cli(f"{SMALL} --games 1500 --out cut --threads 1").json["score"] == whole["score"]
     assert Path("cut/player.npy").read_bytes() == Path("whole/player.npy").read_bytes()
 
 
@@ -67,14 +70,58 @@ def test_a_step_of_many_lessons_stops_at_the_end_of_the_course():
         assert (course.games, course.lessons) == (100, 2)
 
 
-def test_the_compiled_network_is_the_one_that_is_trained():
+@pytest.mark.parametrize("size", SIZES)
+def test_the_compiled_network_is_the_one_that_is_trained(size):
+    from durak_sim.learn.training import Course, Drill, Lesson, Training
+
+    drill = Drill(make_rules("transfer"))
+    with closing(Training(Course([drill], [], 500, 0, SIZES[size]))) as course:
+        course.step()
+        job = course._job(drill, 1, [])
+        weights = course._now.weights = course.learner.weights()
+        choices, _ = course._experience(Lesson(job, GameRange(0, 0, 1)))
+        in_torch = course.learner(choices)[0].detach().numpy()
+    compiled = worths(durak_sim.Game(drill.rules, job.seed).turn.view, weights, False)
+    assert np.allclose(in_torch[: len(compiled)], compiled, atol=1e-5)
+
+
+def test_a_widened_network_starts_with_the_same_worths():
+    from durak_sim.learn.learner import Learner
+
+    start, learner = load_weights(ROOT / "strategies" / "master.npy")[0], Learner(0, SIZES["large"])
+    learner.adopt(start)
+    view = durak_sim.make_view(hand="7C 9D 9S AS 8H", trump="6H")
+    assert worths(view, learner.weights(), False).tolist() == worths(view, start, False).tolist()
+
+
+def test_a_size_is_kept_with_the_weights_and_the_folder():
+    assert cli(f"{SMALL} --games 300 --size large --out net").json["size"] == "large"
+    assert matrices_of(load_weights("net/player.npy"))["last"].shape == SIZES["large"][2:]
+    refused(f"{SMALL} --games 300 --out net", "another training", "size")
+
+
+def test_a_player_that_has_unlearned_is_not_kept(monkeypatch):
+    from durak_sim.learn import courses, training
+
+    paced = courses.paced
+    monkeypatch.setattr(training, "CRITIC_GAMES", 0)
+    monkeypatch.setattr(courses, "paced", lambda course: replace(paced(course), rate=1.0))
+    outcome = cli(f"{SMALL} --against master --games 2000 --out net").json
+    assert durak_sim.load("net").curve.score_high.iloc[-1] < 0.5
+    assert (outcome["kept_games"], outcome["score"]["mean"]) == (0, 0.5)
+    assert "still master" in (page := Path("net/report.html").read_text("utf-8"))
+    assert "lower bound" not in page
+
+
+def test_an_earlier_network_is_kept_if_the_last_is_worse():
+    from durak_sim.learn.courses import add_to_curve, network_to_keep
+    from durak_sim.learn.learner import Learner
     from durak_sim.learn.training import Course, Drill, Training
 
-    rules = make_rules("transfer")
-    with closing(Training(Course([Drill(rules)], [], 500, 0))) as course:
-        course.step()
-        job, weights = course._job(0, None), course.learner.weights()
-        course._play(job, GameRange(0, 0, 1), {"now": weights})
-        in_torch = course.learner(course._notes.taken())[0].detach().numpy()
-    compiled = worths(durak_sim.Game(rules, job.seed).turn.view, weights, False)
-    assert np.allclose(in_torch[: len(compiled)], compiled, atol=1e-5)
+    weak, strong = Learner(0, SIZES["small"]).weights(), load_weights(ROOT / "strategies" / "master.npy")[0]
+    against = [resolve("lowest")]
+    with closing(Training(Course([Drill(make_rules("duel"))], against, 1000, 0, start=weak))) as course:
+        for course.games, weights in ((300, weak), (600, strong), (1000, weak)):
+            course.learner.adopt(weights)
+            add_to_curve(course, against)
+        assert network_to_keep(course).games == 600

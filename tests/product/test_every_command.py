@@ -58,7 +58,7 @@ def test_its_output_has_the_same_bytes_everywhere(line):
 def test_a_folder_resumes_verifies_and_is_drawn_again(cut_short):
     specs = ["bots/first.py", 'cmd:python -S "my programs/first.py"']
     write("e.toml", f"[[study]]\nkind = 'run'\ngames = 100\nper_game = true\nstrategies = {specs}")
-    cut_short("experiment e.toml --out run", 30)
+    cut_short("experiment e.toml --out run", 40)
     assert 0 < played(cli("experiment e.toml --out run")) < 100
     cli("verify run --run-stored --all")
     before = contents("run")

@@ -12,7 +12,8 @@ from durak_sim.notation import move_name
 from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
 from durak_sim.views.view import snapshot
 
-HEURISTICS = [name for name in BUILTIN_NAMES if name not in ("veteran", "champion", "search", "master", "grandmaster")]
+STRONG = ("veteran", "champion", "search", "master", "grandmaster", "master2")
+HEURISTICS = [name for name in BUILTIN_NAMES if name not in STRONG]
 CHEAP = {"search": "search:budget=300,from_stock=52", "grandmaster": "grandmaster:nodes=300,samples=1"}
 
 
@@ -135,3 +136,26 @@ def test_master_beats_champion(rules, least):
 def test_master_wins_matches_and_grandmaster_beats_search():
     assert durak_sim.match("master", "champion", matches=2000, seed=99).strategies.win_rate_low[0] >= 0.65
     assert durak_sim.run("grandmaster", "search", rules="duel", games=200, seed=99).strategies.score_low[0] >= 0.62
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rules", "unit", "least"),
+    [
+        *((rules, "round", 0.51) for rules in ("teams", "duel", "transfer")),
+        ("teams", "match", 0.51),
+        ({"preset": "classic", "players": 3}, "round", 0.5),
+    ],
+)
+def test_master2_beats_master(rules, unit, least):
+    master = "master:for_points=true" if unit == "match" else "master"
+    table = durak_sim.sweep("master2", master, rules=rules, vary={"target": [4]}, unit=unit, games=6000, seed=99).cells
+    assert table.score_low[0] >= least
+
+
+def test_master2_beats_lowest_under_rules_that_master_loses_under():
+    rules = {"preset": "duel", "deck": 20, "hand": 10, "attack_limit": 1, "transfer": True, "show_trump": True}
+    master, master2 = (
+        durak_sim.run(name, "lowest", rules=rules, games=600).strategies for name in ("master", "master2")
+    )
+    assert master.score_high[0] < 0.5 < master2.score_low[0]

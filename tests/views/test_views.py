@@ -1,6 +1,8 @@
 import pytest
+from conftest import plugin
 from games import Table
 
+import durak_sim
 from durak_sim import Event, InputError, Phase, make_view
 from durak_sim.cards import forgetful, narrowed, parse_cards, show
 
@@ -64,3 +66,19 @@ def test_the_history_keeps_at_least_its_last_256_events():
         history = table.play(f"{seat} {moves[0]}").view.history
         assert len(history) >= min(2 * bout, 256)
         assert (history[-2].seat, history[-1].kind, history[0].cards != 0) == (seat, Event.TAKE, True)
+
+
+def test_a_view_and_its_worlds_know_whether_it_is_a_match():
+    body = "@strategy\ndef told(view):\n    return (lowest_card(view.legal) if view.in_match == {} else -1)"
+    compiled = {unit: plugin(f"{unit}.py", body.format(unit == "match")) for unit in ("run", "match")}
+    seen = []
+
+    class Watcher(durak_sim.Bot):
+        def choose(self, turn):
+            seen.append((turn.view.in_match, durak_sim.Game.at(turn).turn.view.in_match))
+            return turn.moves[0]
+
+    durak_sim.run(Watcher, compiled["run"], rules="duel", games=2, threads=1)
+    in_rounds, seen[:] = set(seen), []
+    durak_sim.match(Watcher, compiled["match"], rules={"preset": "duel", "target": 1}, matches=2, threads=1)
+    assert (in_rounds, set(seen)) == ({(False, False)}, {(True, True)})
