@@ -78,6 +78,11 @@ def run(file: Path) -> Any:
         return durak_sim.experiment(file, out=folder, overwrite=True)
 
 
+def portable(study: Json) -> Json:
+    """A study's JSON without the path of a file in runs/."""
+    return {key: value for key, value in study.items() if key != "spec"}
+
+
 def speeds(known: Json) -> Json:
     """Times the strategies of the ladder that have not been timed."""
     ladder = set(re.findall(r"\w+", (HERE / "ladder.toml").read_text("utf-8"))) & set(dir(durak_sim.strategies))
@@ -163,12 +168,23 @@ def habit(name: str) -> str:
 
 
 def situation(example: Json) -> str:
-    """The position of an example of `discover`, in a sentence or two."""
-    facts = dict(re.findall(r"(hand|table|trump|stock|Known:) ([^;.]+)", example["position"]))
-    stock = f"{facts['stock']} to draw" if facts["stock"] != "0" else "no stock"
-    suit = suited(facts["trump"])[-1]
-    table = "" if facts["table"] == "empty" else f", with {facts['table']} on the table"
-    return suited(f"Trumps are {suit}, with {stock}. You hold {facts['hand']}{table}.")
+    """The position of an example of `discover`, in a few sentences."""
+    position, seat = example["position"], example["seat"]
+    facts = dict(re.findall(r"(hand|table|trump|stock|hands of) ([^;.]+)", position))
+    rival = next(int(other) for other in re.findall(r"(\d) (?:attacks|defends)", position)[::-1] if int(other) != seat)
+    size, known = facts["hands of"].split(", ")[rival], re.search(rf"seat {rival} holds ([^,.]+)", position)
+    theirs = "one card" if size == "1" else f"{size} cards"
+    if known:
+        theirs = known[1] if len(known[1].split()) == int(size) else f"{theirs}, among them {known[1]}"
+    stock = "the stock is gone" if facts["stock"] == "0" else f"the stock has {facts['stock']}"
+    table = "" if facts["table"] == "empty" else f" The table has {facts['table']}."
+    trumps = suited(facts["trump"])[-1]
+    return suited(f"Trumps are {trumps}, and {stock}. You hold {facts['hand']}, and your rival {theirs}.{table}")
+
+
+def spoken(move: str) -> str:
+    verb, _, card = suited(move).partition(" ")
+    return {"pass": "passing", "take": "taking", "transfer": f"a transfer with the {card}"}.get(verb, f"the {card}")
 
 
 def playbook_files(stored: Json) -> dict[str, str]:
@@ -218,6 +234,7 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
         "sign": sign,
         "suited": suited,
         "situation": situation,
+        "spoken": spoken,
         "points": partial(shown, plus="+"),
         "percent": partial(shown, unit="%"),
         "plain": partial(shown, digits=2, scale=1),
@@ -265,7 +282,7 @@ def build(timing_all: bool) -> None:
     for file in stale_experiments(stored):
         result = results[file.stem] = run(file)
         stored["fingerprints"][file.stem], stored["titles"][file.stem] = fingerprint(file), result.title
-        stored["results"][file.stem] = {study.title: study.to_dict() for study in result.studies}
+        stored["results"][file.stem] = {study.title: portable(study.to_dict()) for study in result.studies}
         write(playbook_files(stored))  # playbooks.toml, which comes later, plays them
     for key in ("fingerprints", "titles", "results"):
         stored[key] = {file.stem: stored[key][file.stem] for file in EXPERIMENTS}
