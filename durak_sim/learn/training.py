@@ -95,7 +95,7 @@ class Training:
             self.learner.adopt(course.start)
         self.games = self.lessons = self.deals = 0
         self.past: list[Weights] = [] if course.start is None else [course.start]
-        self.curve: list[Any] = []  # this and `best` are the caller's, and are saved with the rest
+        self.curve: list[Any] = []  # courses.py keeps this and `best`, which are saved with the rest
         self.best: Weights | None = None
         self._torch_threads = torch.get_num_threads()
         _prepare_thread()

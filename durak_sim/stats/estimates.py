@@ -108,6 +108,12 @@ class Moments(NamedTuple):
         return _share(self.mean, self.variance, self.deals, self.deals - 1, alpha)
 
 
+def _score_interval(mean: float, excess: float, weight: float) -> tuple[float, float]:
+    """The ends for a mean whose variance grows in step with its `excess` over the least that it can be."""
+    centre, half = mean + weight / 2, math.sqrt(weight * excess + weight * weight / 4)
+    return centre - half, centre + half
+
+
 def length(deals: int, total: int, squares: int, games: int, shortest: int, longest: int) -> Estimate:
     """A mean far below its upper bound, which counts only while no two deals have differed.
 
@@ -119,8 +125,8 @@ def length(deals: int, total: int, squares: int, games: int, shortest: int, long
         return Moments.of(deals, total, squares, games * (longest - 1), -games).share().scaled(longest - 1, 1)
     excess = moments.mean - shortest
     weight = quantile(deals - 1) ** 2 * moments.variance / excess
-    centre, half = moments.mean + weight / 2, math.sqrt(weight * excess + weight * weight / 4)
-    return estimate(moments.mean, max(centre - half, 1), centre + half)
+    low, high = _score_interval(moments.mean, excess, weight)
+    return estimate(moments.mean, max(low, 1), high)
 
 
 def mean_of_losses(games: Sequence[Sequence[float]]) -> Estimate:
@@ -140,8 +146,8 @@ def mean_of_losses(games: Sequence[Sequence[float]]) -> Estimate:
     # Only the losses that are not 0 tell anything of their size.
     mean, allowance = max(mean, 0), quantile(max(sum(loss != 0 for loss in losses) - 1, 4)) ** 2 * variance
     weight = allowance / max(mean, math.sqrt(variance)) if variance else unseen(count)
-    centre, half = mean + weight / 2, math.sqrt(weight * mean + weight * weight / 4)
-    return estimate(mean, max(centre - half, 0), min(centre + half, 1))
+    low, high = _score_interval(mean, mean, weight)
+    return estimate(mean, max(low, 0), min(high, 1))
 
 
 class Batches:

@@ -1,1 +1,1 @@
-"""One file for each question. A study asks for jobs, and turns their tallies into a result."""
+"""A file for each question, named after its command, and the searches and reports that they draw on."""
