@@ -14,7 +14,7 @@ from durak_sim.plugins.builtins import builtin_files
 from durak_sim.rules import Rules
 from durak_sim.stats.estimates import Estimate
 
-USUAL_GAMES = 60_000  # a longer course has more games in a step, by the square root
+USUAL_GAMES = 60_000
 CURVE_STREAM, CHOICE_STREAM = 0, -1
 CURVE_SHARE, CHOICE_SHARE = 1 / 48, 1 / 6  # the games of a trial, for each game of the course
 LEAST_CURVE_GAMES, LEAST_CHOICE_GAMES = 512, 4000
@@ -36,17 +36,17 @@ def _network_of(builtin: str, rules: Rules) -> Weights:
 
 
 def paced(course: Course) -> Course:
-    """The course with rates and steps that suit its length and its start.
+    """The course with steps that suit its length and its start.
 
-    A new critic judges moves worse than a strong start plays them, and would teach it its own errors. Such a course
-    therefore goes more by the games' results, and has more games in a step to outweigh their luck.
+    Many noisy steps wear a strong start down, and so does a new critic, which judges moves worse than the start plays
+    them. A longer course therefore has more games in a step, and against opponents goes more by the games' results.
     """
     scale = max(math.sqrt(course.games / USUAL_GAMES), 1)
+    course = replace(course, lesson_games=min(round(24 * scale), 128), lessons=(4, round(4 * scale)))
     if not course.against:
-        return replace(course, lesson_games=32, lessons=(4, round(4 * scale)))
-    start = _network_of(starts_from(course), course.drills[0].rules)
-    gently = replace(course, start=start, players_share=0.1, entropy_bonus=(0.02, 0.005), gae_lambda=0.9)
-    return replace(gently, lesson_games=64, lessons=(round(4 * scale), round(8 * scale)))
+        return course
+    start, gae_lambda = _network_of(starts_from(course), course.drills[0].rules), min(0.65 + 0.05 * scale, 0.9)
+    return replace(course, start=start, players_share=0.1, entropy_bonus=(0.02, 0.005), gae_lambda=gae_lambda)
 
 
 def _as_stored(weights: Weights) -> Weights:
