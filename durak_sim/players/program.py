@@ -12,6 +12,7 @@ from typing import Any, cast
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import user_path
+from durak_sim.folder_names import MANIFEST
 from durak_sim.identity.source import PROGRAM, Source
 from durak_sim.notation import Move
 from durak_sim.players.agent import Agent, Fault
@@ -28,7 +29,6 @@ GRACE_SECONDS = 10.0  # after its limit, before the host too is killed
 MOST_PROCESSES = 32
 MOST_FAILED_STARTS = 10  # in a row, each without one answer
 MOST_KEPT_FILES, MOST_KEPT_BYTES = 1_000, 64 << 20  # of a program's own folder
-MANIFEST = "manifest.json"  # marks a run folder
 Command = tuple[tuple[str, ...], str]  # the words, and the folder in which they run
 
 

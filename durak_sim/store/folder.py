@@ -13,10 +13,10 @@ from typing import Any
 
 from durak_sim.errors import DurakError, InputError, quoted
 from durak_sim.files import PARTIAL, digest, disk_is_full, file_digest, move, scratch_files, write_file, writing_to
+from durak_sim.folder_names import ATTEMPT, LOCK, MANIFEST, RESULT, SET_ASIDE
 from durak_sim.native.cache import engine_digest
 from durak_sim.players.entrant import Entrant
 from durak_sim.store.legacy import unlisted_parts
-from durak_sim.store.names import ATTEMPT, LOCK, MANIFEST, RESULT, SET_ASIDE
 from durak_sim.version import __version__
 
 FORMAT = 1

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.engine.tally_layout import MATCH_WINS
+from durak_sim.folder_names import GAMES
 from durak_sim.identity.fingerprint import BUILT_IN_LINE
 from durak_sim.identity.source import PYTHON, Source
 from durak_sim.jobs.ledger import Block
-from durak_sim.store.names import GAMES
 
 FIRST_RELEASE = "1.0.0"
 # The keys of a result under which a figure of that release may have been corrected.

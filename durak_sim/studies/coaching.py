@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from durak_sim.engine.reviewed import leak_of
 from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS
-from durak_sim.errors import InputError
 from durak_sim.files import digest
 from durak_sim.game.state import OVER
 from durak_sim.lookahead.worlds import score
@@ -25,7 +24,7 @@ from durak_sim.stats.estimates import Estimate, estimate, mean_of_losses, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.store.folder import Json
 from durak_sim.studies.continuation import frames_after
-from durak_sim.studies.decisions import Decision
+from durak_sim.studies.decisions import Decision, check_seat, choices_of
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.views.view import snapshot
@@ -51,19 +50,21 @@ class CoachedGame:
         record, self.decisions = self.record, dict[str, Decision]()
         start = [record.rules.departures(), record.trump, record.hands, record.stock, record.attacker]
         self.deal = key = digest(json.dumps(start).encode())[:16]
-        for step, (state, move) in enumerate(walk(record), 1):
+        choices = {decision.step: decision for decision in choices_of(record, seat)}
+        *steps, (end, _) = walk(record)
+        for step, (_, move) in enumerate(steps, 1):
             key = digest(f"{key} {move}".encode())[:16]
-            is_own = move is not None and state.seat == seat and step not in record.unfaced
-            if is_own and len((one := Decision(state, step, move)).moves) > 1:
-                self.decisions[key] = one
-        self.score = score(state.words, seat) if state.phase == OVER else None
+            if step in choices:
+                self.decisions[key] = choices[step]
+        self.score = score(end.words, seat) if end.phase == OVER else None
 
     @staticmethod
     def seat_in(record: Record, asked: int | None) -> int:
         """The seat to coach. A transcript has its own."""
-        if record.viewer is None and asked is not None and asked >= record.rules.players:
-            raise InputError(f"seat must be from 0 to {record.rules.players - 1}, not {asked}.")
-        return asked or 0 if record.viewer is None else record.viewer
+        if record.viewer is not None:
+            return record.viewer
+        check_seat(record, asked)
+        return asked or 0
 
     @property
     def outcome(self) -> str:

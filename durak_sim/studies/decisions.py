@@ -61,29 +61,35 @@ class Decision:
         return str(snapshot(self.game))
 
 
+def check_seat(record: Record, seat: int | None) -> None:
+    if seat is not None and seat >= record.rules.players:
+        raise InputError(f"seat must be from 0 to {record.rules.players - 1}, not {seat}.")
+
+
+def choices_of(record: Record, seat: int) -> list[Decision]:
+    """The decisions of a record at which the seat had more than one move."""
+    own = (
+        Decision(game, step, move)
+        for step, (game, move) in enumerate(walk(record), 1)
+        if move is not None and game.seat == seat and step not in record.unfaced
+    )
+    return [decision for decision in own if len(decision.moves) > 1]
+
+
 def decisions_in(record: Record, seat: int | None, step: int | None) -> tuple[int, list[Decision], bool]:
     """The seat, its decisions to look at, and whether they are all those of a finished game."""
     end = interruptibly(lambda: check(record))
-    if seat is not None and seat >= record.rules.players:
-        raise InputError(f"seat must be from 0 to {record.rules.players - 1}, not {seat}.")
+    check_seat(record, seat)
     if record.viewer is not None:
         if seat not in (None, record.viewer):
             raise InputError(f"only the hand of seat {record.viewer} is known in this game. Leave out --seat.")
         seat = record.viewer
     if step is not None and step > len(record.steps):
         raise InputError(f"the game has {len(record.steps)} steps, so there is no step {step:,}.")
-    steps = enumerate(walk(record), 1)
     if step is None and (end.phase == OVER or record.viewer not in (None, end.seat)):
         seat = max((end.fools & -end.fools).bit_length() - 1, 0) if seat is None else seat
-        decisions = [
-            Decision(game, number, move) for number, (game, move) in steps if move is not None and game.seat == seat
-        ]
-        return (
-            seat,
-            [decision for decision in decisions if len(decision.moves) > 1 and decision.step not in record.unfaced],
-            True,
-        )
-    wanted = step or len(record.steps) + 1
+        return seat, choices_of(record, seat), True
+    wanted, steps = step or len(record.steps) + 1, enumerate(walk(record), 1)
     decision = next(Decision(game, number, move) for number, (game, move) in steps if number == wanted)
     if seat not in (None, decision.game.seat):
         raise InputError(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
+from durak_sim.folder_names import GAMES, MOVES
 from durak_sim.jobs.job import Job, orders, rotations
 from durak_sim.jobs.ledger import Books
 from durak_sim.report.page import Chart, Table
@@ -18,7 +19,6 @@ from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
-from durak_sim.store.names import GAMES, MOVES
 from durak_sim.studies.options import LineUpOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Changes, Request, Study

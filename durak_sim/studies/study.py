@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from durak_sim.errors import InputError
 from durak_sim.files import digest
+from durak_sim.folder_names import GAMES, MOVES
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Books, Ledger
 from durak_sim.players.entrant import Entrant, told_apart
@@ -25,7 +26,6 @@ from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.store.folder import FORMAT, Json, as_stored
 from durak_sim.store.legacy import upgraded_entrant
-from durak_sim.store.names import GAMES, MOVES
 from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline, Result
 from durak_sim.values import checked, keyed, typed

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import write_file
+from durak_sim.folder_names import MANIFEST, RESULT, TALLIES, name_in
 from durak_sim.jobs.ledger import Books, Ledger
 from durak_sim.report import export
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.store.folder import Json, RunFolder, as_json
 from durak_sim.store.game_rows import GameRows, files_of
-from durak_sim.store.names import MANIFEST, RESULT, TALLIES, name_in
 from durak_sim.store.row_tables import ROW_KINDS
 from durak_sim.store.tallies import TallyFile, is_tally_file
 from durak_sim.studies.result import Result

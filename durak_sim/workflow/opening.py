@@ -5,11 +5,11 @@ from typing import Any
 
 from durak_sim.errors import DurakError
 from durak_sim.files import StrPath, file_digest, user_path, write_file, writing_to
+from durak_sim.folder_names import TALLIES, name_in
 from durak_sim.jobs.ledger import Books
 from durak_sim.report import export
 from durak_sim.shell import join_command
 from durak_sim.store.folder import Busy, Json, RunFolder
-from durak_sim.store.names import TALLIES, name_in
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.workflow.archive import drawn_files, refuse_to_replace

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError
+from durak_sim.folder_names import TALLIES, name_in
 from durak_sim.jobs.ledger import Books
 from durak_sim.players.entrant import Entrant
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.store.folder import Json, RunFolder, as_stored, differences
 from durak_sim.store.legacy import describes
-from durak_sim.store.names import TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.wording import joined

@@ -12,6 +12,7 @@ from typing import Any
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.files import StrPath, user_path
+from durak_sim.folder_names import RESULT, TALLIES, name_in
 from durak_sim.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON
 from durak_sim.jobs.ledger import Books
 from durak_sim.playbooks.reading import SUFFIX, read_line
@@ -28,7 +29,6 @@ from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.store.folder import Json, RunFolder, as_stored
 from durak_sim.store.legacy import REWORDED, was_corrected
-from durak_sim.store.names import RESULT, TALLIES, name_in
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.values import listed

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from durak_sim.errors import InputError
 from durak_sim.files import StrPath, user_path, write_file, writing_to
+from durak_sim.folder_names import MANIFEST
 from durak_sim.game.state import OVER
 from durak_sim.records.frames import Exhibit, asking, ending_in_words
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import check
 from durak_sim.report.export import OUR_PAGE, REPORT, html
 from durak_sim.report.page import Page
-from durak_sim.store.names import MANIFEST
 
 
 def page_path(out: StrPath, overwrite: bool) -> Path:
