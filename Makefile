@@ -30,7 +30,7 @@ reports: .venv/installed
 oldest: .venv/installed
 	$(PYTHON) -m venv --clear .venv-oldest
 	grep -oE '"[a-z0-9]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' > .venv-oldest/pins.txt
-	.venv-oldest/bin/pip install --quiet --disable-pip-version-check -c .venv-oldest/pins.txt ".[cluster]" pytest hypothesis
+	.venv-oldest/bin/pip install --quiet --disable-pip-version-check -c .venv-oldest/pins.txt ".[cluster]" pytest pytest-xdist hypothesis
 	.venv-oldest/bin/pytest -q $(patsubst %,tests/*/test_%.py,first_release leagues readings run records)
 	.venv-oldest/bin/durak-sim run thrifty lowest --json --cluster local > .venv-oldest/result.json
 	$(BIN)/durak-sim run thrifty lowest --json | cmp - .venv-oldest/result.json

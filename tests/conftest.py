@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import inspect
 import io
 import json
@@ -60,6 +61,7 @@ def deep(view):
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile its imports again
 sys.dont_write_bytecode = False
+gc.set_threshold(100_000)  # as a command does, since the compiler makes a great many lasting objects
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)

@@ -35,10 +35,10 @@ def _show_warning(
 
 def _run(arguments: Sequence[str] | None) -> int:
     try:
-        from durak_sim.cli.commands import app
+        from durak_sim.cli.commands import command_line
 
         try:
-            app(arguments, prog_name="durak-sim")
+            command_line(arguments, prog_name="durak-sim")
         finally:
             sys.stdout.flush()
     except SystemExit as ending:

@@ -208,3 +208,6 @@ def bench(
     from durak_sim.cli.studies import measure
 
     measure(strategies or ["lowest"], rules or ["duel", "teams"], baseline, seconds, repeats, threads, json)
+
+
+command_line = typer.main.get_command(app)  # calling `app` would build every command again

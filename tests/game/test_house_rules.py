@@ -1,6 +1,7 @@
 """Showing the trump, the opening, redeals and matches of a fixed length. Hearts are trumps."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -148,19 +149,22 @@ def test_the_other_names_of_the_presets():
     )
 
 
+BASE = {"preset": "teams", "players": 6, "deck": 52, "transfer": True, "opening_limit": 2, "target": 30}
+
+
+@cache
+def seats_under(**changes):
+    return durak_sim.match(shower, rules=BASE | changes, matches=400).to_dict()["seats"]
+
+
 @pytest.mark.parametrize("name", Rules.model_fields)
 def test_every_option_changes_some_game_and_reaches_the_view(name):
     """An option that is declared but that no rule reads fails here."""
-    base = {"preset": "teams", "players": 6, "deck": 52, "transfer": True, "opening_limit": 2, "target": 30}
-    usual = getattr(make_rules(base), name)
+    usual = getattr(make_rules(BASE), name)
     numbers = {"players": 4, "deck": 48, "redeal": 5, "penalties": (0, 0, 0, 0, 0, 1)}
     others = [choice for choice in READERS[name].choices if choice != usual]
     for value in others or [numbers.get(name) or (not usual if isinstance(usual, bool) else usual + 1)]:
-        played = [
-            durak_sim.match(shower, rules=rules, matches=2000).to_dict()["seats"]
-            for rules in (base, base | {name: value})
-        ]
-        assert played[0] != played[1]
-        view = make_view("AS", "KH", rules=base | {name: value})
+        assert seats_under(**{name: value}) != seats_under()
+        view = make_view("AS", "KH", rules=BASE | {name: value})
         for rules in (view.rules, snapshot(GameState(sample(view, 0))).rules):
             assert np.array_equal(getattr(rules, name), value)
