@@ -72,7 +72,8 @@ PACE: dict[str, Any] = {
     "styles": list(map(resolve, ("hoarder", "matcher", "pairs", "presser", "taker"))),
     "bfloat16": True,
 }
-GENTLE = {"rate": 0.002, "entropy_bonus": (0.025, 0.01)}  # a short course has no time to regain what big steps lose
+# A short course has no time to regain what big steps lose.
+GENTLE_PACE: dict[str, Any] = PACE | {"rate": 0.002, "entropy_bonus": (0.025, 0.01)}
 PRACTICE = {
     "two": drills([DUEL, TRANSFER, DUEL, None, DUEL, TRANSFER, DUEL, ONLINE, DUEL, TRANSFER, None], [2]),
     "teams": drills([TEAMS, MATCH, TEAMS, TEAMS, MATCH, TEAMS, MATCH, TEAMS, None], [4, 4, 6, 8], teams=True),
@@ -81,7 +82,7 @@ PRACTICE = {
 COURSES = {
     "two": Course(PRACTICE["two"], [], 3_400_000, 11, start=FOR_TWO, **PACE),
     "teams": Course(PRACTICE["teams"], [], 4_000_000, 12, start=FOR_MANY, **PACE),
-    "crowd": Course(PRACTICE["crowd"], [], 900_000, 13, start=FOR_MANY, **PACE | GENTLE),
+    "crowd": Course(PRACTICE["crowd"], [], 900_000, 13, start=FOR_MANY, **GENTLE_PACE),
 }
 
 
