@@ -177,7 +177,7 @@ def saved_deals(folder):
 
 @pytest.fixture
 def started():
-    """Starts commands that hear Ctrl-C, and leaves none running."""
+    """Starts commands that hear Ctrl-C and a hang-up, and leaves none running."""
     children = []
 
     def start(line, **streams):
@@ -185,10 +185,12 @@ def started():
         children.append(subprocess.Popen([*COMMAND, *line.split()], **streams))
         return children[-1]
 
-    # A shell ignores Ctrl-C for a job in the background, and the job's children would inherit that.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A job in the background ignores Ctrl-C, and one under nohup a hang-up. Its children would inherit that.
+    heard = [getattr(signal, name) for name in ("SIGINT", "SIGHUP") if hasattr(signal, name)]
+    before = {number: signal.signal(number, signal.default_int_handler) for number in heard}
     yield start
-    signal.signal(signal.SIGINT, before)
+    for number, handler in before.items():
+        signal.signal(number, handler)
     for child in children:
         child.kill()
         child.wait()
