@@ -8,8 +8,12 @@ from durak_sim import InputError, make_view
 from durak_sim.learn.weights import HEADER, SIZES, SMALL, Widths, count_weights, in_a_row, matrices_of, shapes
 from durak_sim.network import best_move, load_weights, worths
 
-VIEW = make_view(hand="7C 9D 9S AS 8H", trump="6H", table="8D")
 RELEASED = load_weights(ROOT / "strategies" / "master.npy")[0]
+
+
+@pytest.fixture
+def view():
+    return make_view(hand="7C 9D 9S AS 8H", trump="6H", table="8D")
 
 
 def padded(weights, widths):
@@ -24,22 +28,22 @@ def padded(weights, widths):
 
 
 @pytest.mark.parametrize("widths", [*SIZES.values(), Widths(96, 160, 224, 32)])
-def test_a_file_carries_its_widths_and_they_do_not_change_a_sum(widths):
+def test_a_file_carries_its_widths_and_they_do_not_change_a_sum(view, widths):
     np.save("net.npy", padded(RELEASED, widths).astype(np.float16))
     weights = load_weights("net.npy")
     assert len(weights) == HEADER + count_weights(widths)
-    assert worths(VIEW, weights, False).tolist() == worths(VIEW, RELEASED, False).tolist()
+    assert worths(view, weights, False).tolist() == worths(view, RELEASED, False).tolist()
 
 
 @pytest.mark.parametrize(("place", "number"), [(0, 3), (1, 64), (2, 100), (3, -96), (4, 1024)])
-def test_a_header_that_does_not_fit_is_refused(place, number):
+def test_a_header_that_does_not_fit_is_refused(view, place, number):
     weights = padded(RELEASED, SMALL)
     weights[place] = number
     np.save("net.npy", weights)
     with pytest.raises(InputError, match="does not hold the weights"):
         load_weights("net.npy")
     with pytest.raises(ValueError, match="not from load_weights"):
-        best_move(VIEW, weights, False)
+        best_move(view, weights, False)
 
 
 @pytest.mark.parametrize("stored", [np.zeros(0), np.float32(2), RELEASED[:-32], RELEASED * np.nan, np.array(["2"])])

@@ -57,19 +57,26 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def missing_from(page, names):
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    return [name for name in names if not re.search(rf"`{name}\b", text)]
+
+
 @pytest.mark.parametrize(
     ("page", "names"),
     [
         ("rules", Rules.model_fields),
         ("strategies", [*View._fields, *cards.__all__]),
         ("strong-play", lookahead.__all__),
-        ("programs", json.loads(turn_line(Game().turn))),
         ("learning", State._fields),
     ],
 )
 def test_every_name_is_in_the_manual(page, names):
-    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
-    assert [name for name in names if not re.search(rf"`{name}\b", text)] == []
+    assert missing_from(page, names) == []
+
+
+def test_every_key_of_a_turn_is_in_the_manual():
+    assert missing_from("programs", json.loads(turn_line(Game().turn))) == []
 
 
 def test_the_table_of_words_follows_from_their_declarations():
