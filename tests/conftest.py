@@ -69,6 +69,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Two workers start on files that compile different things, so each then finds the other's in the cache."""
+    items.sort(key=lambda item: item.path.name not in ("test_play.py", "test_interpreter.py"))
+
+
 class Outcome(NamedTuple):
     code: int
     out: str

@@ -2,6 +2,7 @@
 
 import operator
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -20,8 +21,9 @@ class Card(NamedTuple):
     suit: int
 
 
+@cache
 def cards(bits):
-    return {Card(bit // 4 + 2, bit % 4) for bit in range(52) if int(bits) >> bit & 1}
+    return frozenset(Card(bit // 4 + 2, bit % 4) for bit in range(52) if int(bits) >> bit & 1)
 
 
 def ranks(some):
