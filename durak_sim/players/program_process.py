@@ -160,4 +160,5 @@ class ProgramProcess:
                 self.process.wait(patience)
         self._tree.kill()
         self.close_input()
+        self._output.close()
         self._listener.join(LEAVING_SECONDS)

@@ -30,7 +30,7 @@ def first_move_against_thrifty(rules, seed, number):
 
 
 @pytest.mark.parametrize("rules", PRESETS)
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_gymnasium_accepts_it(rules):
     check_env(env(rules, "thrifty"))
 

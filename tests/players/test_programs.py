@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 from conftest import FIRST_MOVE, POSIX_SIGNALS, UNTIL_NOTICED, alive, cli, plugin, program, refused, wait_for, write
 
 import durak_sim
+from durak_sim.players.program_process import ProgramProcess
 
 pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 
@@ -124,3 +126,11 @@ def test_the_starters_play_as_the_compiled_one(kind):
     cli("new twin")
     line = "lowest --rules duel --games 200 --json"
     assert cli(f"run {shlex.quote(f'a={spec}')} {line}").json == cli(f"run a=twin {line}").json
+
+
+def test_a_closed_program_leaves_no_pipe_open():
+    running = ProgramProcess([sys.executable, "-S", "-c", "print(input())"], ".")
+    assert running.ask("take", 60) == "take"
+    running.close()
+    assert running.process.stdin.closed
+    assert running.process.stdout.closed
