@@ -10,9 +10,9 @@ FOR_TWO, FOR_TEAMS, FOR_CROWDS = load_weights(Path(__file__).with_suffix(".npy")
 
 @strategy
 def master2(view: View) -> int:
-    """Plays the move that a network likes best. It counts the cards, but does not look ahead.
+    """Plays like master with a wider network, and for penalty points in a match.
 
-    It is stronger than master in teams and about half as fast, and in a match it plays for penalty points.
+    It is stronger than master in teams, and about half as fast.
     """
     weights = FOR_TWO if view.players == 2 else FOR_TEAMS if view.rules.teams else FOR_CROWDS
     return best_move(view, weights, view.in_match)

@@ -136,9 +136,7 @@ def replay(
 
 @app.command()
 def play(
-    strategies: Annotated[
-        Texts, argument("[STRATEGY...]", "They fill the other seats in turn. Default: master.")
-    ] = None,
+    strategies: Annotated[Texts, argument("STRATEGY", "They fill the other seats in turn. Default: master.")] = None,
     rules: Annotated[Text, option("PRESET|FILE.toml", "Default: duel, or classic for several opponents.")] = None,
     set: f.Changes = None,
     seed: Annotated[Text, option("N", "Fixes the deal. Default: a new one at a terminal, and otherwise 0.")] = None,
@@ -155,7 +153,7 @@ def play(
 
 @app.command()
 def strategies(
-    spec: Annotated[Text, argument("[FILE]", "Describe just this player. A playbook is read aloud.")] = None,
+    spec: Annotated[Text, argument("FILE", "Describe just this player. A playbook is read aloud.")] = None,
     json: f.Json = False,
 ) -> None:
     """List the strategies that can be named, or read a playbook aloud."""
@@ -196,7 +194,7 @@ def new(
 
 @app.command()
 def bench(
-    strategies: Annotated[Texts, argument("[STRATEGY...]", "Each plays against itself. Default: lowest.")] = None,
+    strategies: Annotated[Texts, argument("STRATEGY", "Each plays against itself. Default: lowest.")] = None,
     rules: Annotated[Texts, option("PRESET|FILE.toml", "May be repeated. Default: duel and teams.")] = None,
     baseline: Annotated[Text, option("FILE", "A C program, or its source, to time in the same run.")] = None,
     seconds: Annotated[str, option("X", "The length of one timing. Default: 0.3.")] = "0.3",

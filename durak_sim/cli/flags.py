@@ -27,7 +27,7 @@ SpecsFlag = Annotated[
     list[str],
     argument("STRATEGY", "NAME, FILE.py, FILE.playbook or cmd:COMMAND, optionally as LABEL=NAME:param=value,..."),
 ]
-Base = Annotated[Texts, argument("[BASE]", "A compiled strategy to build on, or a playbook. Default: lowest.")]
+Base = Annotated[Texts, argument("BASE", "A compiled strategy to build on, or a playbook. Default: lowest.")]
 Folder = Annotated[str, argument("DIR", "A folder made with --out.")]
 Threads = Annotated[Text, option("N", "Default: the cores that this process may use.")]
 Cluster = Annotated[Text, option("local|ADDRESS", "Play on a Dask cluster.")]
@@ -35,10 +35,8 @@ Out = Annotated[Text, option("DIR", "Keep the results and a report here, or carr
 Overwrite = Annotated[bool, switch("--overwrite", "Replace other results that are in the way.")]
 Json = Annotated[bool, switch("--json", "Print one JSON object instead of tables.")]
 GameNumber = Annotated[Text, option("N", "Show just this game, counting from 1, without playing the others.")]
-GameFiles = Annotated[list[str], argument("FILE...", "Records and transcripts.")]
-GameFile = Annotated[
-    Text, argument("[FILE]", "A record or a transcript. Without one, type the position with the flags.")
-]
+GameFiles = Annotated[list[str], argument("FILE", "Records and transcripts.")]
+GameFile = Annotated[Text, argument("FILE", "A record or a transcript. Without one, type the position with the flags.")]
 
 
 def flag_of(options: type[Options], name: str) -> Any:

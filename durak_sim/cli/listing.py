@@ -4,14 +4,19 @@ import json
 import shutil
 import sys
 import textwrap
+from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from durak_sim.errors import DurakError
 from durak_sim.rules import ALIASES, PRESETS, READERS, Rules, make_rules
 from durak_sim.values import assignment, typed
 from durak_sim.wording import label, printable
+
+if TYPE_CHECKING:
+    from durak_sim.players.player import Player
 
 
 def _parameter(name: str, declared: dict[str, Any]) -> str:
@@ -24,31 +29,36 @@ def _width() -> int:
     return max(shutil.get_terminal_size().columns, 60) if sys.stdout.isatty() else 10_000
 
 
+def _row(name: str, place: str, load: Callable[[], "Player"]) -> dict[str, Any]:
+    from durak_sim.players.entrant import Entrant
+
+    row: dict[str, Any] = {"name": name, "from": place, "summary": "", "parameters": {}}
+    try:
+        with redirect_stdout(sys.stderr):  # a plug-in may print
+            player = load()
+        return row | {"summary": player.summary, "parameters": Entrant.of(player, name).to_dict()["parameters"]}
+    except DurakError as error:
+        return row | {"error": str(error)}
+
+
 def list_strategies(as_json: bool) -> None:
     from durak_sim.identity.source import BUILT_IN
     from durak_sim.players.catalogue import from_home, homes, place_of
-    from durak_sim.players.entrant import Entrant
+    from durak_sim.players.specs import from_playbook
 
-    rows: list[dict[str, Any]] = []
-    for name, places in homes(Path()).items():
-        for home in places:
-            row: dict[str, Any] = {"name": name, "from": place_of(home), "summary": "", "parameters": {}}
-            try:
-                with redirect_stdout(sys.stderr):  # a plug-in may print
-                    player = from_home(name, home)
-                row |= {
-                    "summary": player.summary,
-                    "parameters": Entrant.of(player, name).to_dict()["parameters"],
-                }
-            except DurakError as error:
-                row["error"] = str(error)
-            rows.append(row)
+    rows = [
+        _row(name, place_of(home), partial(from_home, name, home))
+        for name, places in homes(Path()).items()
+        for home in places
+    ]
+    for file in sorted(Path("strategies").glob("*.playbook"), key=Path.as_posix):  # a playbook goes by its path
+        rows.append(_row(file.as_posix(), file.as_posix(), partial(from_playbook, file)))
     if as_json:
         print(json.dumps({"strategies": rows}, indent=2))
         return
     indent = min(max(len(row["name"]) for row in rows), 24) + 2
     for row in rows:
-        source = "" if row["from"] == BUILT_IN else f" ({row['from']})"
+        source = "" if row["from"] in (BUILT_IN, row["name"]) else f" ({row['from']})"
         parameters = ", ".join(_parameter(*pair) for pair in row["parameters"].items())
         start = f"{label(row['name'])}  ".ljust(indent)
         for text in filter(None, [row.get("error", row["summary"]) + source, parameters]):

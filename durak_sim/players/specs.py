@@ -79,7 +79,7 @@ def _from_program(text: str, folder: Path) -> Entrant:
     return Entrant.of(player, text, text if folder == Path() and '"' not in text else f"cmd:{shlex.join(words)}")
 
 
-def _from_playbook(path: Path, above: int) -> Player:
+def from_playbook(path: Path, above: int = 0) -> Player:
     """The player of a playbook's file. `above` counts the playbooks that build on this one."""
     from durak_sim.playbooks.reading import read_playbook
     from durak_sim.players.playbook import playbook_player
@@ -101,7 +101,7 @@ def _from_text(text: str, folder: Path, above: int = 0) -> Entrant:
         return _from_program(text, folder)
     if found := _FILE_SPEC.fullmatch(text):
         path = user_path(found["file"], folder)
-        player = from_file(path, found["name"]) if path.suffix.lower() == ".py" else _from_playbook(path, above)
+        player = from_file(path, found["name"]) if path.suffix.lower() == ".py" else from_playbook(path, above)
         address, values = text[: max(found.end("file"), found.end("name"))], found["values"] or ""
         local = _local(found["file"], folder) + address[found.end("file") :]
     else:

@@ -75,3 +75,11 @@ def test_the_starter_is_read_aloud_and_beats_lowest():
     assert "strategies/mine.playbook" in cli("new mine --kind playbook").out
     assert "1. When you" in cli("strategies strategies/mine.playbook").out
     assert all(score("strategies/mine.playbook", "lowest", rules=rules)["low"] > 0.5 for rules in ("teams", "duel"))
+
+
+def test_the_list_of_strategies_has_the_playbooks_of_their_folder():
+    write("strategies/good.playbook", "pile: avoid trump")
+    write("strategies/slip.playbook", "pile: avoid trumpp")
+    good, slip = cli("strategies --json").json["strategies"][-2:]
+    assert (good["name"], good["summary"]) == ("strategies/good.playbook", "1 line on top of lowest.")
+    assert "line 1" in slip["error"]
