@@ -84,7 +84,8 @@ def _overview(experiment: Json, results: Sequence[Result]) -> Page:
             name = f"overview-{number}" if number > 1 else "overview"
             page.charts.append(Chart(name, f"The {measure} runs from {ends}", "dots", data, caption))
             if len(page.charts) == 1:
-                page.finding = f"Over {len(sharing)} studies, the {measure} runs from {ends}."
+                some = many if len(sharing) == len(results) else f"{len(sharing)} of the {many}"
+                page.finding = f"Over {some}, the {measure} runs from {ends}."
     return page
 
 

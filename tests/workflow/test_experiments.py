@@ -131,3 +131,11 @@ def test_a_function_has_the_defaults_of_its_command(kind):
     shared = {name: own.default for name, own in keywords.items() if name in options and own.default is not own.empty}
     assert shared
     assert {name: own or None for name, own in shared.items()} == {name: options[name] or None for name in shared}
+
+
+def test_the_overview_says_when_it_leaves_studies_out():
+    runs = [{"kind": "run", "strategies": [name, "lowest"]} for name in ("thrifty", "random")]
+    league = {"kind": "tournament", "strategies": ["thrifty", "lowest"]}
+    for studies, counted in ((runs, "2"), ([*runs, league], "2 of the 3")):
+        durak_sim.experiment({"games": 100, "study": studies}, out="run")
+        assert f"Over {counted} studies, the score" in Path("run/report.html").read_text("utf-8")
