@@ -25,12 +25,14 @@ from durak_sim.report.page import Page, Table
 from durak_sim.report.text import NUMBER, WHOLE
 from durak_sim.runner.chunks import make_engine
 from durak_sim.runner.coordinator import Coordinator, Task
+from durak_sim.runner.engines import SLOWEST_GAME, TRIAL_GAMES
 from durak_sim.studies.run import Run
 from durak_sim.values import named_whole, real
 from durak_sim.workflow.execute import RunSettings, compile_all
 
 BASELINE_RULES = ("duel", "teams")
 GUESSES = 10
+PACE_SECONDS = 0.1
 COLUMNS = {
     "games_a_second": WHOLE,
     "on_all_threads": WHOLE,
@@ -50,7 +52,7 @@ def _rate(coordinator: Coordinator, job: Job, deals: int) -> float:
 
 
 def _deals_lasting(seconds: float, coordinator: Coordinator, job: Job) -> int:
-    """A new engine's first games are played twice, so the early timings are too slow. Each guess mends the last."""
+    """A timing of few deals is too slow, so each guess mends the last."""
     deals = 1
     for _ in range(GUESSES):
         fitting = seconds * _rate(coordinator, job, deals) / job.games_per_deal
@@ -58,6 +60,15 @@ def _deals_lasting(seconds: float, coordinator: Coordinator, job: Job) -> int:
         if close_enough:
             break
     return deals
+
+
+def _warm_up(coordinator: Coordinator, job: Job) -> None:
+    """Brings a job onto the engine that a long run ends up on, and past the games which that one plays twice."""
+    _rate(coordinator, job, 1)
+    games = _deals_lasting(PACE_SECONDS, coordinator, job) * job.games_per_deal
+    if PACE_SECONDS / games < SLOWEST_GAME:
+        make_engine(job)
+        _rate(coordinator, job, TRIAL_GAMES)
 
 
 def _build(baseline: Path, folder: Path) -> Path:
@@ -116,8 +127,7 @@ def measure(
         compile_all(studies)
         for study in studies:
             job, preset, size = study.requests[0].job, str(study.rules), many.workers.size
-            _rate(one, job, 1)
-            make_engine(job)
+            _warm_up(one, job)
             deals = _deals_lasting(real(seconds), one, job)
             found = defaultdict(list)
             for _ in range(times):

@@ -123,3 +123,9 @@ def test_an_engine_that_plays_otherwise_is_dropped(opponent, monkeypatch):
     assert setup_for(job).engines.on_trial()
     assert play_chunk(job, 0, 300, 1000, Worker()).pieces == right
     assert (setup_for(job).engines.best, setup_for(job).engines.on_trial()) == (engines.general(), None)
+
+
+def test_bench_plays_no_game_of_a_slow_strategy_twice(monkeypatch):
+    monkeypatch.setattr(engines, "TRIAL_GAMES", 1000)
+    monkeypatch.setattr(engines.Engines, "judge", lambda *_: pytest.fail("an engine was on trial"))
+    assert cli("bench search --rules duel --seconds 0.01 --repeats 1 --threads 1 --json").json["timings"]
