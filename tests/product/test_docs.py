@@ -1,4 +1,4 @@
-"""The manual's examples run, its links lead somewhere, and the generated pages are fresh."""
+"""The manual's examples run, its links lead somewhere, and it names all that users can use."""
 
 import doctest
 import json
@@ -7,8 +7,6 @@ import re
 import runpy
 import shlex
 import shutil
-import subprocess
-import sys
 import tomllib
 from importlib.util import find_spec
 
@@ -82,14 +80,6 @@ def test_every_key_of_a_turn_is_in_the_manual():
 def test_the_table_of_words_follows_from_their_declarations():
     rows = re.findall(r"^\| `(\w+)` \|(?: `(\w+)`)? \| (.*) \|$", (ROOT / "docs/playbooks.md").read_text("utf-8"), re.M)
     assert rows == [(word["name"], word["opposite"], word["sentence"]) for word in listed_words()]
-
-
-def test_the_reports_are_fresh_and_small():
-    check = subprocess.run(
-        [sys.executable, ROOT / "experiments" / "guide.py", "--check"], capture_output=True, text=True
-    )
-    assert check.returncode == 0, check.stderr
-    assert sum(file.stat().st_size for file in (ROOT / "reports").rglob("*")) < 5_000_000
 
 
 def test_the_champions_experiment_starts_each_round_from_a_whole_set_of_weights():

@@ -1,0 +1,10 @@
+"""The generated pages are fresh. The check plays every built-in, so it comes after the tests that compile them."""
+
+import runpy
+
+from conftest import ROOT
+
+
+def test_the_reports_are_fresh_and_small():
+    assert runpy.run_path(ROOT / "experiments" / "guide.py")["stale"]() == [], "Rebuild with: make reports"
+    assert sum(file.stat().st_size for file in (ROOT / "reports").rglob("*")) < 5_000_000
