@@ -30,7 +30,7 @@ def first_move_against_thrifty(rules, seed, number):
 
 
 @pytest.mark.parametrize("rules", PRESETS)
-@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # the garbage of earlier tests can give those
 def test_gymnasium_accepts_it(rules):
     check_env(env(rules, "thrifty"))
 

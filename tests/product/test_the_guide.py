@@ -5,6 +5,7 @@ import runpy
 from conftest import ROOT
 
 
-def test_the_reports_are_fresh_and_small():
-    assert runpy.run_path(ROOT / "experiments" / "guide.py")["stale"]() == [], "Rebuild with: make reports"
+def test_the_reports_are_fresh_and_small(monkeypatch):
+    monkeypatch.setattr("sys.argv", ["guide.py", "--check"])
+    assert runpy.run_path(str(ROOT / "experiments" / "guide.py"), run_name="__main__")["paths"] == []
     assert sum(file.stat().st_size for file in (ROOT / "reports").rglob("*")) < 5_000_000
