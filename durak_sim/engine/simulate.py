@@ -5,8 +5,9 @@ from typing import Any
 from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
 from durak_sim.engine.tally import count_deal
-from durak_sim.game.bout import attack, defend, is_legal, leads_sets
+from durak_sim.game.bout import attack, defend, is_legal, leads_sets, open_bout
 from durak_sim.game.state import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, GameState, game_in
+from durak_sim.native.hooks import in_registers
 from durak_sim.native.intrinsics import pointer, watch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.structs import Words
@@ -46,7 +47,15 @@ def play_round(game: GameState, job: EngineJob, seating: Seating, tally: Any) ->
     """Plays the dealt round to its end, or returns False with the game left where a strategy failed."""
     phase = LEAD
     while phase == LEAD:
-        phase = play_bout(game, job, seating, tally)
+        if not (in_registers() and game.rules.players == 2):
+            phase = play_bout(game, job, seating, tally)
+        # Each of these two opens the bout again with a constant seat, so the hands can stay in registers too.
+        elif game.attacker == 0:
+            open_bout(game, 0)
+            phase = play_bout(game, job, seating, tally)
+        else:
+            open_bout(game, 1)
+            phase = play_bout(game, job, seating, tally)
     return phase == OVER
 
 

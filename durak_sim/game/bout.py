@@ -9,11 +9,13 @@ from durak_sim.game.cardsets import ALL, beaters_among, one_or_none_of, whole_ra
 from durak_sim.game.history import count_decision, note, note_last_card
 from durak_sim.game.rule_words import code_of
 from durak_sim.game.seats import (
+    across_from,
     attacker_at,
     defended_seat,
     defender_against,
     first_from,
     left_of,
+    owner_or_partner,
     side_of,
     stands_in,
     steps_between,
@@ -53,9 +55,9 @@ def in_opening(game: GameState) -> bool:
 
 
 @inline
-def limit_against(game: GameState, defender: int) -> int:
-    """The most attack cards that this player can be made to face."""
-    limit = min(game.rules.attack_limit, count(game.hands[defender]))
+def limit_against(game: GameState, hand: Cards) -> int:
+    """The most attack cards that a defender with this hand can be made to face."""
+    limit = min(game.rules.attack_limit, count(hand))
     if game.rules.opening_limit and in_opening(game):
         return min(limit, game.rules.opening_limit)
     return limit
@@ -70,18 +72,33 @@ def ask(game: GameState, phase: int, seat: int, legal: Cards) -> int:
 
 
 @inline
-def open_bout(game: GameState, turn: int) -> int:
-    attacker = attacker_at(game, turn)
-    turn = turn if stands_in(game) else attacker
-    defender = defender_against(game, turn)
+def ask_for_the_lead(game: GameState, turn: int, attacker: int, legal: Cards, defender: int, hand: Cards) -> int:
     game.turn = turn
     game.attacker = game.leader = attacker
     game.defender = defender
     game.table = game.ranks = game.defences = game.settled = game.to_beat = 0
     if game.rules.transfer:
         game.shown = 0
-    game.room = limit_against(game, defender)
-    return ask(game, LEAD, attacker, game.hands[attacker])
+    game.room = limit_against(game, hand)
+    return ask(game, LEAD, attacker, legal)
+
+
+@inline
+def open_bout(game: GameState, turn: int) -> int:
+    attacker = attacker_at(game, turn)
+    turn = turn if stands_in(game) else attacker
+    defender = defender_against(game, turn)
+    return ask_for_the_lead(game, turn, attacker, game.hands[attacker], defender, game.hands[defender])
+
+
+@inline
+def open_next_bout(game: GameState, turn: int) -> int:
+    """The same after the draw, when all who are still in have cards. The commonest table has a short cut."""
+    if not (game.rules.players == 4 and stands_in(game)):
+        return open_bout(game, turn)
+    attacker, legal = owner_or_partner(game, turn)
+    defender, hand = owner_or_partner(game, left_of(game, turn, 1))
+    return ask_for_the_lead(game, turn, attacker, legal, defender, hand)
 
 
 @inline
@@ -98,19 +115,18 @@ def may_throw(game: GameState, seat: int) -> bool:
 @inline
 def ask_throwers(game: GameState, phase: int, passed: int) -> int:
     """Asks the next thrower who holds a rank on the table, skipping `passed` seats from the attacker on."""
-    fitting = pick(game.room, game.ranks, 0)
-    seat, legal = game.attacker, 0
+    seat, legal, ended = game.attacker, 0, TAKEN if phase == PILE else BEATEN
+    if not game.room:
+        return ended
     # Going backwards finds the first without a branch that depends on the cards.
     stride = 2 if game.rules.teams or game.rules.players == 2 else 1
     steps = last = game.rules.players - stride
     while steps >= passed:
         thrower = left_of(game, game.attacker, steps)
-        cards = game.hands[thrower] & fitting if game.rules.players == 2 or may_throw(game, thrower) else 0
+        cards = game.hands[thrower] & game.ranks if game.rules.players == 2 or may_throw(game, thrower) else 0
         seat, legal = (thrower, cards) if steps == last else (pick(cards, thrower, seat), pick(cards, cards, legal))
         steps -= stride
-    if legal:
-        return ask(game, phase, seat, legal)
-    return TAKEN if phase == PILE else BEATEN
+    return ask(game, phase, seat, legal) if legal else ended
 
 
 @dual
@@ -133,7 +149,7 @@ def offer_transfers(game: GameState) -> None:
     if game.defences or (not game.rules.opening_transfer and in_opening(game)):
         return
     next_defender = defender_against(game, defended_seat(game))
-    room = limit_against(game, next_defender) - count(game.table)
+    room = limit_against(game, game.hands[next_defender]) - count(game.table)
     of_the_rank = game.hands[game.defender] & game.ranks
     if room >= 1:
         game.transfers = of_the_rank
@@ -154,7 +170,12 @@ def ask_defender(game: GameState) -> int:
 
 @inline
 def lay(game: GameState, kind: int, seat: int, card: Card) -> None:
-    game.hands[seat] ^= card
+    if kind == ATTACKED and game.rules.teams and game.rules.players == 4:
+        # The processor would have to wait to learn which of the two hands it is.
+        game.hands[game.attacker] &= ~card
+        game.hands[across_from(game.attacker)] &= ~card
+    else:
+        game.hands[seat] ^= card
     game.table |= card
     game.ranks |= whole_rank(card)
     note(game, kind, seat, card)
@@ -219,7 +240,7 @@ def pass_on(game: GameState, move: Move) -> None:
         lay(game, TRANSFERRED, game.defender, card)
         queue(game, card)
     turn_the_attack(game)
-    game.room = limit_against(game, game.defender) - count(game.table)
+    game.room = limit_against(game, game.hands[game.defender]) - count(game.table)
 
 
 @cached

@@ -152,7 +152,7 @@ def beaten_by(cards: Cards, trumps: Cards) -> Cards:
 def beaters_among(cards: Cards, card: Card, trumps: Cards) -> Cards:
     """The `cards` that beat one `card`."""
     higher = CLUBS << 4 << (low_bit(card) & 63)
-    return cards & (higher if card & trumps else higher | trumps)
+    return cards & higher | pick(card & trumps, 0, cards & trumps)
 
 
 @dual

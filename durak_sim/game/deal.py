@@ -1,6 +1,6 @@
 """Deals. Each one follows from (seed, deal number, round of the match) alone, so any game can be had by itself."""
 
-from durak_sim.game.bout import open_bout
+from durak_sim.game.bout import open_next_bout
 from durak_sim.game.cardsets import longest_suit, lowest_card, same_suit
 from durak_sim.game.rule_words import code_of
 from durak_sim.game.seats import all_seats
@@ -104,4 +104,4 @@ def deal_hands(game: GameState, turn: int) -> None:
     game.seen = game.trump_card
     game.discards = game.takes_in_row = game.bout = game.events = game.forgotten = 0
     game.waiting = game.transfers = game.shows = game.shown = 0
-    open_bout(game, turn)
+    open_next_bout(game, turn)

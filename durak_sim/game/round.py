@@ -1,6 +1,6 @@
 """A round: what happens between its bouts, and how it ends."""
 
-from durak_sim.game.bout import attack, defend, open_bout
+from durak_sim.game.bout import attack, defend, open_next_bout
 from durak_sim.game.cardsets import several
 from durak_sim.game.history import LONGEST_BOUT, forget_old_events, last_card_at, note, note_last_card
 from durak_sim.game.seats import (
@@ -27,9 +27,9 @@ places_are_read = is_read(GameState, "places")
 
 @inline
 def draw_up(game: GameState, seat: int, drawn: int) -> int:
-    """Fills a hand from the stock, and returns how many cards have then been drawn."""
-    end = min(max(drawn + game.rules.hand - count(game.hands[seat]), drawn), game.rules.deck)
-    game.hands[seat] |= game.top[end] ^ game.top[drawn]
+    """Fills a hand from the stock, and returns how many cards have then been drawn, as if it had no end."""
+    end = drawn + max(game.rules.hand - count(game.hands[seat]), 0)
+    game.hands[seat] |= game.top[min(end, game.rules.deck)] ^ game.top[min(drawn, game.rules.deck)]
     return end
 
 
@@ -49,7 +49,7 @@ def draw_cards(game: GameState) -> None:
             seat = left_of(game, leader, steps)
             if seat != defender and among(game.playing, seat):
                 drawn = draw_up(game, seat, drawn)
-    game.drawn = draw_up(game, defender, drawn)
+    game.drawn = min(draw_up(game, defender, drawn), game.rules.deck)
 
 
 @inline
@@ -134,7 +134,7 @@ def close_bout(game: GameState, taken: bool) -> int:
     if game.takes_in_row == STALEMATE_TAKES:
         return end_round(game)
     # A defender who took the cards loses the turn.
-    return open_bout(game, left_of(game, defended_seat(game), int(taken)))
+    return open_next_bout(game, left_of(game, defended_seat(game), int(taken)))
 
 
 @inline

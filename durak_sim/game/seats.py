@@ -2,8 +2,9 @@
 
 from durak_sim.game.cardsets import several
 from durak_sim.game.state import GameState
-from durak_sim.native.intrinsics import low_bit
+from durak_sim.native.intrinsics import low_bit, pick
 from durak_sim.native.jit import dual, inline
+from durak_sim.notation import Cards
 
 EVEN_SEATS = 0b01010101
 
@@ -77,9 +78,14 @@ def attacker_at(game: GameState, turn: int) -> int:
     """Who plays when the turn is at this seat: its owner, or else a partner or the next player still in."""
     if game.rules.players == 2:
         return turn
-    if game.rules.players == 4 and stands_in(game):
-        return turn if among(game.playing, turn) else across_from(turn)
     return first_from(game, game.playing & side_of(game, turn) if stands_in(game) else game.playing, turn)
+
+
+@inline
+def owner_or_partner(game: GameState, seat: int) -> tuple[int, Cards]:
+    """Of a seat's owner and their partner at a table of four, the first who holds cards, and those cards."""
+    own = game.hands[seat]
+    return pick(own, seat, across_from(seat)), pick(own, own, game.hands[across_from(seat)])
 
 
 @inline
@@ -87,8 +93,6 @@ def defender_against(game: GameState, turn: int) -> int:
     """The first opponent still in, on the left of the attacking seat."""
     if game.rules.players == 2:
         return other_of_two(turn)
-    if game.rules.players == 4 and stands_in(game):
-        return attacker_at(game, left_of(game, turn, 1))
     return first_from(game, game.playing & ~side_of(game, turn), turn)
 
 

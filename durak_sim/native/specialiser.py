@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
-PREFIX = "durak.hook."
+PREFIX, IN_REGISTERS = "durak.hook.", "in_registers"
 STRATEGY, GENERAL, ENGINE = "durak_strategy", "durak_general", "durak_engine"
 # A strategy may print or allocate, but it only reads the game.
 STRATEGY_CALL = ("nounwind", "memory(read, inaccessiblemem: readwrite)")
@@ -45,13 +45,13 @@ def _machine(request: BuildRequest) -> Any:
     )
 
 
-def _optimise(module: Any, keep: str, machine: Any, request: BuildRequest) -> None:
+def _optimise(module: Any, keep: str, machine: Any, request: BuildRequest, vectors: bool = False) -> None:
     for thing in (*module.functions, *module.global_variables):
         if not thing.is_declaration:
             thing.linkage = "external" if thing.name == keep else "internal"
     options = llvm.create_pipeline_tuning_options(speed_level=request.effort)
     options.loop_unrolling = bool(request.constants)  # without constants it takes long, and gains nothing
-    options.loop_vectorization = options.slp_vectorization = False
+    options.loop_vectorization, options.slp_vectorization = False, vectors
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
 
@@ -175,16 +175,17 @@ def specialise(request: BuildRequest) -> bytes:
     read = set(request.rows) if None in strategies else {row for strategy in known for row in strategy.reads}
     read |= {request.watched_row} if in_memory else set()
     bodies = {f"read.{row}": f"ret i1 {int(row in read)}" for row in request.rows}
+    bodies[IN_REGISTERS] = f"ret i1 {int(not in_memory)}"
     code = _with_hooks(request.engine, request, bodies | {"decide": _decide(request, strategies)})
     entry = _entry(request, in_memory)
-    # A vector load of words that were just stored one by one stalls. On Arm, counting bits needs vectors.
-    if not request.processor[0].startswith("x86"):
+    # A vector load of words that were just stored one by one in memory stalls. On Arm, counting bits needs vectors.
+    if not (in_memory and request.processor[0].startswith("x86")):
         entry = entry.replace(" noimplicitfloat", "")
     module = llvm.parse_assembly("\n".join([code, *(strategy.caller() for strategy in known), entry]))
     for part in (llvm.parse_assembly(_row_hooks(request, in_memory)), *(strategy.module for strategy in known)):
         part.triple, part.data_layout = module.triple, module.data_layout
         module.link_in(part)
-    _optimise(module, ENGINE, machine, request)
+    _optimise(module, ENGINE, machine, request, vectors=not in_memory)
     if unknown := [one.name for one in module.functions if one.is_declaration and not one.name.startswith("llvm.")]:
         raise ValueError(f"the engine would call {unknown}")
     return bytes([in_memory]) + machine.emit_object(module)

@@ -9,7 +9,6 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from numba import types
-from numba.core.cgutils import true_bit
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
@@ -21,7 +20,7 @@ from numba.extending import (
 )
 from numpy.typing import NDArray
 
-from durak_sim.native.hooks import call_hook
+from durak_sim.native.hooks import call_hook, switch
 from durak_sim.native.intrinsics import POINTER, WORD, native
 
 Words = NDArray[np.int64]
@@ -174,12 +173,4 @@ def reader(layout: type[Layout]) -> Callable[[Words, int], Layout]:
 
 def is_read(layout: type[Struct], row: str) -> Callable[[], bool]:
     """A function that is false in an engine made for strategies that never look at this row."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return call_hook(builder, f"read.{layout.__name__}.{row}", true_bit.type, [], lambda body: true_bit)
-
-    @native(types.boolean, emit)
-    def read() -> bool:
-        return True
-
-    return read
+    return switch(f"read.{layout.__name__}.{row}", True)

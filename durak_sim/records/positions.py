@@ -79,7 +79,7 @@ def ask_again(words: Words, phase: int, seat: int) -> bool:
     game = game_in(words, 0)
     # The limit was set when the defender still held the cards that have beaten.
     game.hands[game.defender] ^= game.defences
-    game.room = limit_against(game, game.defender) - count(game.table ^ game.defences)
+    game.room = limit_against(game, game.hands[game.defender]) - count(game.table ^ game.defences)
     game.hands[game.defender] ^= game.defences
     if game.room < 0:
         return False
