@@ -3,6 +3,8 @@
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from numba.extending import typeof_impl
+
 from durak_sim.game.cardsets import whole_deck
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.rule_words import TableRules, seen_rules
@@ -73,6 +75,12 @@ class View(NamedTuple):
             f"stock {self.stock}; hands of {counts}. Seat {self.attacker} attacks, and seat {self.defender} defends. "
             f"Known: {known}. Legal: {', '.join(legal_moves(self))}."
         )
+
+
+@typeof_impl.register(View)
+def _type_in_the_engine(view: View, context: Any) -> Any:
+    """The phase is a plain number there. With the same type, what takes a View is compiled only once."""
+    return typeof_impl.dispatch(tuple)(view._replace(phase=int(view.phase)), context)
 
 
 def table_pairs(history: Any, table: Cards) -> list[tuple[Card, Card]]:
