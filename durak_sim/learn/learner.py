@@ -61,6 +61,11 @@ def _orthogonal(step: Tensor) -> Tensor:
     return wide.T if step.shape[0] > step.shape[1] else wide
 
 
+def step_matrix(part: Tensor, slope: Tensor, momentum: Tensor, rate: float, kind: torch.dtype = torch.float32) -> None:
+    ahead = slope.lerp(momentum.lerp_(slope, 1 - MOMENTUM), MOMENTUM)
+    part.data.mul_(1 - rate * DECAY).sub_(_orthogonal(ahead.to(kind)), alpha=0.2 * rate * max(part.shape) ** 0.5)
+
+
 class Learner(nn.Module):
     """The network and its critic. `bfloat16` makes the products three times as fast, where a processor has it."""
 
@@ -160,12 +165,10 @@ class Learner(nn.Module):
 
         def step_part(name: str, *slopes: Tensor) -> None:
             part, slope = self.parts[name], sum(slopes[1:], slopes[0])
-            if name not in self._momenta:
+            if name in self._momenta:
+                step_matrix(part, slope, self._momenta[name], rate, self._kind)
+            else:
                 part.grad = slope
-                return
-            ahead = slope.lerp(self._momenta[name].lerp_(slope, 1 - MOMENTUM), MOMENTUM)
-            change = _orthogonal(ahead.to(self._kind))
-            part.data.mul_(1 - rate * DECAY).sub_(change, alpha=0.2 * rate * max(part.shape) ** 0.5)
 
         list(spread(step_part, self.parts, *gradients))
         self._adam.param_groups[0]["lr"] = rate

@@ -24,6 +24,11 @@ def _vector_at(builder: Any, start: Any, offset: Any, size: int) -> Any:
     return builder.bitcast(builder.gep(start, [offset]), ir.VectorType(FLOAT, size).as_pointer())
 
 
+def _in_every_lane(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(ir.Constant(ir.VectorType(FLOAT, LANES), None), number, WORD(0))
+    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), LANES), [0] * LANES))
+
+
 def _inputs_that_count(builder: Any, inputs: Any, count: Any, rectified: Any) -> Any:
     """A bit for each of the first 64 inputs, but for those that are zero, or that the rectifier would make so."""
     has_two = builder.icmp_signed(">", count, WORD(BLOCK))
@@ -38,7 +43,7 @@ def _inputs_that_count(builder: Any, inputs: Any, count: Any, rectified: Any) ->
 
 def _add_rows(builder: Any, totals: list[Any], inputs: Any, used: Any, weights: Any, width: Any) -> None:
     """Adds the row of `weights` for each bit of `used`, times its input."""
-    lanes, left = totals[0].type.pointee, cgutils.alloca_once_value(builder, used)
+    left = cgutils.alloca_once_value(builder, used)
     test, body, done = (builder.append_basic_block() for _ in range(3))
     builder.branch(test)
     with builder.goto_block(test):
@@ -46,10 +51,7 @@ def _add_rows(builder: Any, totals: list[Any], inputs: Any, used: Any, weights: 
         builder.cbranch(builder.icmp_unsigned("!=", bits, WORD(0)), body, done)
     with builder.goto_block(body):
         row = builder.cttz(bits, cgutils.true_bit)
-        factor = builder.insert_element(ir.Constant(lanes, None), builder.load(builder.gep(inputs, [row])), WORD(0))
-        everywhere = builder.shuffle_vector(
-            factor, factor, ir.Constant(ir.VectorType(ir.IntType(32), lanes.count), [0] * lanes.count)
-        )
+        everywhere = _in_every_lane(builder, builder.load(builder.gep(inputs, [row])))
         start = builder.gep(weights, [builder.mul(row, width)])
         for place, total in enumerate(totals):
             added = builder.load(_vector_at(builder, start, WORD(place * LANES), LANES), align=4)
@@ -100,6 +102,26 @@ def layer(outputs: Any, start: Any, inputs: Any, count: int, weights: Any, width
         else:
             _three_blocks(part, first, inputs, count, columns, width, rectified)
             done += 3 * BLOCK
+
+
+def _emit_add(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    outputs, start, values = (_vector_at(builder, floats, WORD(0), LANES) for floats in args[:3])
+    factor = _in_every_lane(builder, context.cast(builder, args[3], signature.args[3], types.float32))
+    total = builder.fadd(builder.load(start, align=4), builder.fmul(factor, builder.load(values, align=4)))
+    builder.store(total, outputs, align=4)
+    return context.get_dummy_value()
+
+
+@native(types.none, _emit_add)
+def _add_to_lanes(outputs: Any, start: Any, values: Any, factor: float) -> None:
+    raise TypeError("for compiled code only")
+
+
+@inline
+def add_scaled(outputs: Any, start: Any, values: Any, factor: float, width: int) -> None:
+    """Sets `width` outputs, a multiple of LANES, to start + factor * values."""
+    for at in range(0, width, LANES):
+        _add_to_lanes(floats_from(outputs, at), floats_from(start, at), floats_from(values, at), factor)
 
 
 def floats_on_stack(count: int) -> Callable[[], Any]:

@@ -21,7 +21,8 @@ BUILTIN_NAMES = FIRST_NAMES + LATER_NAMES
 def builtin_files(name: str) -> list[Path]:
     """A built-in's source, and its data if it has any."""
     source = BUILTIN / f"{'at_random' if name == 'random' else name}.py"  # a random.py would hide Python's own
-    return [source, *filter(Path.is_file, map(source.with_suffix, (".toml", ".npy")))]
+    data = map(source.with_name, (source.stem + ending for ending in (".toml", ".npy", "_endings.npy")))
+    return [source, *filter(Path.is_file, data)]
 
 
 @cache

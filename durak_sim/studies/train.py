@@ -68,6 +68,7 @@ class Train(Study[TrainOptions]):
         kept = self.found.get("kept_games", self.options.games)
         if not kept:
             start = self.found["start"]
+            start += " without its network for endings" if start == "master2" else ""
             finding = f"{finding} It is still {start}, since nothing that it learned was shown to do better."
             parts.append(f"This shows no way to exploit {pool} beyond what {start} finds. More --games may find one.")
         elif not self.found["self_play"]:

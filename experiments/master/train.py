@@ -1,17 +1,19 @@
-"""Trains the networks of `master2`: python experiments/master/train.py two|teams|crowd [THREADS]. Each carries on.
+"""Trains `master2` but for its endings: python experiments/master/train.py COURSE [THREADS]. Each carries on.
 
-Each starts as `master`, widened. It plays itself, its past versions and five simple styles, so `lowest`, `champion`,
-`search` and `grandmaster` stay a fair test. `pack` then writes strategies/master2.npy.
+A network starts as `master`, widened. It plays itself, its past versions and five simple styles, so `lowest`,
+`champion`, `search` and `grandmaster` stay a fair test. `pack` then writes strategies/master2.npy.
 """
 
 import sys
 import time
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from durak_sim.files import write_file
 from durak_sim.learn.training import Course, Drill, Training
@@ -74,20 +76,31 @@ PACE: dict[str, Any] = {
 }
 # A short course has no time to regain what big steps lose.
 GENTLE_PACE: dict[str, Any] = PACE | {"rate": 0.002, "entropy_bonus": (0.025, 0.01)}
+LAST_PACE: dict[str, Any] = GENTLE_PACE | {"entropy_bonus": (0.02, 0.005), "lessons": (3, 14), "bfloat16": False}
+CROWDS, CROWD_MATCH = [3, 3, 4, 4, 5, 6, 7, 8], drill("classic", matches=True)
 PRACTICE = {
     "two": drills([DUEL, TRANSFER, DUEL, None, DUEL, TRANSFER, DUEL, ONLINE, DUEL, TRANSFER, None], [2]),
     "teams": drills([TEAMS, MATCH, TEAMS, TEAMS, MATCH, TEAMS, MATCH, TEAMS, None], [4, 4, 6, 8], teams=True),
-    "crowd": drills([THREE, FOUR, None, SIX, THREE, FOUR, None, SIX, drill("classic", True)], [3, 3, 4, 4, 5, 6, 7, 8]),
+    "crowd": drills([THREE, FOUR, None, SIX, THREE, FOUR, None, SIX, CROWD_MATCH], CROWDS),
+    "crowd-again": drills([SIX, FOUR, None, SIX, THREE, SIX, FOUR, None, SIX, CROWD_MATCH], CROWDS),
 }
 COURSES = {
     "two": Course(PRACTICE["two"], [], 3_400_000, 11, start=FOR_TWO, **PACE),
     "teams": Course(PRACTICE["teams"], [], 4_000_000, 12, start=FOR_MANY, **PACE),
     "crowd": Course(PRACTICE["crowd"], [], 900_000, 13, start=FOR_MANY, **GENTLE_PACE),
+    "crowd-again": Course(PRACTICE["crowd-again"], [], 2_600_000, 14, **LAST_PACE),
 }
 
 
+def stored_weights(name: str) -> NDArray[np.float16]:
+    return resumed(name).learner.weights().astype(np.float16)
+
+
 def resumed(name: str, threads: int = 1) -> Training:
-    training = Training(COURSES[name], threads)
+    course = COURSES[name]
+    if name == "crowd-again":
+        course = replace(course, start=stored_weights("crowd").astype(np.float32))
+    training = Training(course, threads)
     if (checkpoint := FOLDER / f"{name}.pt").exists():
         training.restore(checkpoint)
     return training
@@ -104,8 +117,7 @@ def train(name: str, threads: str = "1") -> None:
 
 
 def pack() -> None:
-    networks = [resumed(name).learner.weights() for name in COURSES]
-    np.save(ROOT / "strategies" / "master2.npy", np.array(networks, np.float16))
+    np.save(ROOT / "strategies" / "master2.npy", [stored_weights(name) for name in ("two", "teams", "crowd-again")])
 
 
 if __name__ == "__main__":

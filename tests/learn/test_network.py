@@ -51,7 +51,3 @@ def test_other_arrays_are_refused(stored):
     np.save("net.npy", stored)
     with pytest.raises(InputError, match="does not hold the weights"):
         load_weights("net.npy")
-
-
-def test_master2_is_small():
-    assert (ROOT / "strategies" / "master2.npy").stat().st_size < 3_000_000

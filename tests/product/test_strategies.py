@@ -141,7 +141,14 @@ def test_master_wins_matches_and_grandmaster_beats_search():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "unit", "least"),
-    [("teams", "round", 0.5), ("transfer", "round", 0.5), ("teams", "match", 0.51)],
+    [
+        ("duel", "round", 0.53),
+        ("transfer", "round", 0.53),
+        ("teams", "round", 0.52),
+        ("teams", "match", 0.53),
+        ("classic", "round", 0.51),
+        ({"preset": "classic", "players": 6}, "round", 0.505),
+    ],
 )
 def test_master2_beats_master(rules, unit, least):
     master = "master:for_points=true" if unit == "match" else "master"
