@@ -172,6 +172,11 @@ class Training:
         scores = rows[:, row_width(0) :: len(SEAT_COLUMNS)] / lesson.job.score_unit
         return self._own.resources.get(Notes).taken(), (2 * scores - 1).astype(np.float32)
 
+    def practise(self) -> Choices:
+        """The choices of the next lesson, which is not learned from."""
+        self._now.weights = self._then.weights = self.learner.weights()
+        return self._experience(self._next_lesson())[0]
+
     def step(self) -> None:
         course, done, began = self.course, self.share_done, self.games
         self._now.weights = self.learner.weights()

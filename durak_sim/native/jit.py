@@ -9,7 +9,7 @@ import numba
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 from numba.core.types import Omitted, unliteral
-from numba.extending import register_jitable
+from numba.extending import register_jitable, typeof_impl
 
 from durak_sim.errors import InputError
 from durak_sim.native.cache import ENGINE, announce_compiling, cached, is_the_same_everywhere
@@ -117,6 +117,11 @@ def inline_entry(function: Function) -> Function:
 def with_policy(function: Function) -> Function:
     """An entry that takes a strategy. It is compiled for each one, and is cached for the built-ins."""
     return cached(compiled_once(function, _nrt=True, **_SEPARATE))
+
+
+def typed_as(kind: type[Any], plain: Callable[[Any], Any]) -> None:
+    """Has compiled code take a named tuple of this kind for one with the types of `plain(it)`."""
+    typeof_impl.register(kind)(lambda value, context: typeof_impl.dispatch(tuple)(plain(value), context))
 
 
 def written(name: str, source: str, names: dict[str, Any]) -> Any:

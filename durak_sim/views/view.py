@@ -3,8 +3,6 @@
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from numba.extending import typeof_impl
-
 from durak_sim.game.cardsets import whole_deck
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.rule_words import TableRules, seen_rules
@@ -12,7 +10,7 @@ from durak_sim.game.seats import all_seats, only, team_of
 from durak_sim.game.state import BEAT, DISCARDED, SHOWED, TOOK, GameState, Phase, stock_size
 from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, events, mix, numbers, scratch
-from durak_sim.native.jit import dual, inline
+from durak_sim.native.jit import dual, inline, typed_as
 from durak_sim.native.structs import Words
 from durak_sim.notation import Card, Cards, show
 from durak_sim.values import MAX_PLAYERS
@@ -77,10 +75,8 @@ class View(NamedTuple):
         )
 
 
-@typeof_impl.register(View)
-def _type_in_the_engine(view: View, context: Any) -> Any:
-    """The phase is a plain number there. With the same type, what takes a View is compiled only once."""
-    return typeof_impl.dispatch(tuple)(view._replace(phase=int(view.phase)), context)
+# In the engine the phase is a plain number. With the same type from Python, what takes a View is compiled only once.
+typed_as(View, lambda view: view._replace(phase=int(view.phase)))
 
 
 def table_pairs(history: Any, table: Cards) -> list[tuple[Card, Card]]:

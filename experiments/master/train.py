@@ -1,7 +1,7 @@
 """Trains `master2` but for its endings: python experiments/master/train.py COURSE [THREADS]. Each carries on.
 
 A network starts as `master`, widened. It plays itself, its past versions and five simple styles, so `lowest`,
-`champion`, `search` and `grandmaster` stay a fair test. `pack` then writes strategies/master2.npy.
+`champion`, `search` and `grandmaster` stay a fair test. `pack` then narrows them, and writes strategies/master2.npy.
 """
 
 import sys
@@ -13,11 +13,11 @@ from random import Random
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from narrowing import narrowed
 
 from durak_sim.files import write_file
 from durak_sim.learn.training import Course, Drill, Training
-from durak_sim.learn.weights import SIZES, load_weights
+from durak_sim.learn.weights import SIZES, Weights, Widths, load_weights
 from durak_sim.players.specs import resolve
 from durak_sim.rules import Rules, make_rules
 
@@ -25,6 +25,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT / "runs" / "master2"
 SAVE_SECONDS = 60
 DRILLS = 5_000
+PACKED_WIDTHS, NARROWING_LESSONS = Widths(64, 192, 128, 32), 90
 MATCH_SHARE = 0.15  # of the drills under random rules
 SWITCHES = ("pile_on", "transfer", "stand_in", "draws", "opening_transfer", "show_trump")
 
@@ -89,17 +90,20 @@ COURSES = {
     "teams": Course(PRACTICE["teams"], [], 4_000_000, 12, start=FOR_MANY, **PACE),
     "crowd": Course(PRACTICE["crowd"], [], 900_000, 13, start=FOR_MANY, **GENTLE_PACE),
     "crowd-again": Course(PRACTICE["crowd-again"], [], 2_600_000, 14, **LAST_PACE),
+    "teams-again": Course(PRACTICE["teams"], [], 3_000_000, 16, **LAST_PACE | {"widths": PACKED_WIDTHS}),
 }
 
 
-def stored_weights(name: str) -> NDArray[np.float16]:
-    return resumed(name).learner.weights().astype(np.float16)
+def stored_weights(name: str) -> Weights:
+    return resumed(name).learner.weights().astype(np.float16).astype(np.float32)
 
 
 def resumed(name: str, threads: int = 1) -> Training:
     course = COURSES[name]
     if name == "crowd-again":
-        course = replace(course, start=stored_weights("crowd").astype(np.float32))
+        course = replace(course, start=stored_weights("crowd"))
+    elif name == "teams-again":
+        course = replace(course, start=packed("teams", stored_weights("teams")))
     training = Training(course, threads)
     if (checkpoint := FOLDER / f"{name}.pt").exists():
         training.restore(checkpoint)
@@ -116,8 +120,17 @@ def train(name: str, threads: str = "1") -> None:
             saved = time.monotonic()
 
 
+def packed(name: str, weights: Weights) -> Weights:
+    """A course's network, narrowed on its own choices in the first lessons of that course."""
+    training = Training(replace(COURSES[name], start=weights, styles=()))
+    lessons = [training.practise() for _ in range(NARROWING_LESSONS)]
+    return narrowed(weights, PACKED_WIDTHS, lessons).astype(np.float16).astype(np.float32)
+
+
 def pack() -> None:
-    np.save(ROOT / "strategies" / "master2.npy", [stored_weights(name) for name in ("two", "teams", "crowd-again")])
+    for_two, for_crowds = (packed(name, stored_weights(name)) for name in ("two", "crowd-again"))
+    networks = np.array([for_two, stored_weights("teams-again"), for_crowds], np.float16)
+    np.save(ROOT / "strategies" / "master2.npy", networks)
 
 
 if __name__ == "__main__":
