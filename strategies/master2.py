@@ -10,6 +10,7 @@ from durak_sim.network import best_move, load_weights
 
 FOR_TWO, FOR_TEAMS, FOR_CROWDS = load_weights(Path(__file__).with_suffix(".npy"))
 FOR_ENDINGS = np.load(Path(__file__).with_name("master2_endings.npy")).astype(np.float32)
+FOR_ENDINGS.flags.writeable = False
 
 
 @strategy

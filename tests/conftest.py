@@ -70,8 +70,9 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """Two workers start on files that compile different things, so each then finds the other's in the cache."""
-    items.sort(key=lambda item: item.path.name not in ("test_play.py", "test_interpreter.py"))
+    """Files that run side by side compile different things, so each worker then finds the other's in the cache."""
+    places = {"test_play.py": -1, "test_interpreter.py": -1, "test_signature.py": -0.5}
+    items.sort(key=lambda item: places.get(item.path.name, 0))
 
 
 class Outcome(NamedTuple):
@@ -145,6 +146,12 @@ def holds(estimate, value):
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _without_waiting_for_the_disk(monkeypatch):
+    """No test's files need to outlive a power cut."""
+    monkeypatch.setattr(os, "fsync", lambda file: None)
 
 
 @pytest.fixture(autouse=True)

@@ -42,6 +42,7 @@ def test_a_header_that_does_not_fit_is_refused(view, place, number):
     np.save("net.npy", weights)
     with pytest.raises(InputError, match="does not hold the weights"):
         load_weights("net.npy")
+    weights.flags.writeable = False  # like loaded ones, for which the network is compiled already
     with pytest.raises(ValueError, match="not from load_weights"):
         best_move(view, weights, False)
 
