@@ -21,6 +21,7 @@ from durak_sim.store.folder import RunFolder, numbered
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Request, Study
 from durak_sim.values import MAX_THREADS, named_whole
+from durak_sim.workflow.first_search import compiling_the_search_too
 from durak_sim.workflow.plans import Plan
 from durak_sim.workflow.rechecking import unsteady_entrants
 from durak_sim.workflow.results import note_on_cells, result_of
@@ -52,8 +53,10 @@ def compile_all(studies: Sequence[Study[Any]]) -> None:
     players = [entrant.player for study in studies for entrant in study.everyone]
 
     def compile_each() -> None:
-        is_wanted = cpu_count() > 1 and all(player.is_compiled for player in players)
-        with compiling_on_two_cores(studies[0].driver if is_wanted else ""):
+        with ExitStack() as stack:
+            if cpu_count() > 1 and all(player.is_compiled for player in players):
+                stack.enter_context(compiling_the_search_too())
+                stack.enter_context(compiling_on_two_cores(studies[0].driver))
             _ = [player.compiled for player in players if player.is_compiled]
 
     interruptibly(compile_each)
