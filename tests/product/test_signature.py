@@ -47,7 +47,7 @@ SIGNATURES = {
     "veteran": "dc65b0bba3adcc4c",
     "master": "e84cdc17d5399430",
     "grandmaster": "a98d41f863820fce",
-    "master2": "d85ceffe9cdb9935",
+    "master2": "b648e830012b039d",
 }
 # Records come from a loop of their own, so the tallies of the fast one are pinned too: one for each of PRESETS.
 PRESETS = ["teams", "classic", "duel", "transfer"]
@@ -67,7 +67,7 @@ TALLIES = {
     "veteran": "d07adb39d331 4e5bb8b5464c 8c37af610af1 167866f4d68b",
     "master": "3765dbfc7fc8 4b4bbd4a69dd babe6be10147 97a94bb9c587",
     "grandmaster": "a1645d5feaa3 fd03b350eb17 529df8448b50 e4174254a518",
-    "master2": "473ac4f928c4 c3c00b39b2ac 6f5aef748233 0c3161556a6b",
+    "master2": "253f858c4196 563baf8851dd f56d08f2d103 548f39cc8f8c",
 }
 SLOW = ("search", "grandmaster")
 RULES = ["--rules teams", "--rules duel", "--rules transfer", "--rules classic --set players=5 --set deck=52"]
