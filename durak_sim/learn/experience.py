@@ -15,10 +15,10 @@ from durak_sim.learn.features import (
     MOVE_SIZE,
     POSITION_SIZE,
     SUIT_SIZE,
+    describe_cards,
     main_rival,
     ranks_in,
     worth,
-    write_cards,
 )
 from durak_sim.learn.network import MOST_OPTIONS, suit_of_move, weigh_moves
 from durak_sim.learn.weights import Weights
@@ -71,11 +71,8 @@ def describe_truth(game: GameState, view: View, suits: Any, out: Any) -> None:
         others |= game.hands[seat]
     others &= ~(hand | rival | allies)
     coming = game.top[min(game.drawn + NEXT_DRAWS, game.rules.deck)] ^ game.top[game.drawn]
-    for at in range(4 * TRUTH_SUIT_SIZE):
-        suits[at] = 0
-    piles, ranks = (hand, rival, allies, others, coming), same_rank(view.table)
-    for place in range(len(piles)):
-        write_cards(suits, TRUTH_SUIT_SIZE, place, piles[place], view.trump_card)
+    ranks = same_rank(view.table)
+    describe_cards((hand, rival, allies, others, coming), view.trump_card, suits, TRUTH_SUIT_SIZE)
     for cards in (rival, allies, others):
         out = write_numbers(out, (count(cards & trumps) / 2, worth(cards & trumps), worth(cards & ~trumps) / 2))
         out = write_numbers(out, (ranks_in(cards) / 4, count(cards & ranks) / 2))
@@ -133,15 +130,15 @@ def choose_and_note(
         view = view_of(game, scratch(), game.legal)
         made, row, first = 0, used[0], used[1]
         if count_moves(view) > 1:
-            cards = floats_from(choices.cards, row * 4 * SUIT_SIZE)
             position = floats_from(choices.position, row * POSITION_SIZE)
             features = floats_from(choices.moves, first * MOVE_SIZE)
-            weigh_moves(view, weights, job.matches != 0, cards, position, features, worths)
+            piles = weigh_moves(view, weights, job.matches != 0, position, features, worths)
             made, likeliest = draw_move(worths, count_moves(view), view.noise)
             if worths[likeliest] > OBVIOUS and (view.noise >> 32) % OBVIOUS_EVERY:
                 made = likeliest
             else:
                 kept, place = keep_likely_moves(view, worths, made, features, choices.suits[first:])
+                describe_cards(piles, view.trump_card, floats_from(choices.cards, row * 4 * SUIT_SIZE), SUIT_SIZE)
                 true_cards = floats_from(choices.true_cards, row * 4 * TRUTH_SUIT_SIZE)
                 describe_truth(game, view, true_cards, floats_from(choices.truth, row * TRUTH_SIZE))
                 facts = choices.facts[row]

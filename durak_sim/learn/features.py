@@ -33,7 +33,6 @@ from durak_sim.native.layers import floats_from, write_numbers
 from durak_sim.notation import SHOW, TRANSFER, Card, Cards, Move
 from durak_sim.views.view import View
 
-PLACES = 12  # where a card can be, as far as the player knows
 SUIT_SIZE, POSITION_SIZE, MOVE_SIZE = 160, 64, 64
 BOUTS_RECALLED = 3
 
@@ -49,6 +48,7 @@ class Holding(NamedTuple):
 
 
 class Reading(NamedTuple):
+    piles: tuple[Cards, ...]  # the cards in each place where they can be, as far as the player knows
     rivals: Holding  # the defender; or, in defence, all who may throw in
     others: Holding  # the partners; or, in an attack without teams, the other throwers
     doubted: Cards  # unseen cards that the main rival has lately had reason to play, and has not
@@ -130,9 +130,19 @@ def suit_place(card: Card, trump_card: Card) -> int:
 
 
 @inline
-def write_cards(suits: Any, size: int, place: int, cards: Cards, trump_card: Card) -> None:
-    for card in each(cards):
-        suits[size * suit_place(card, trump_card) + 13 * place + rank_of(card)] = 1
+def feature_of(pile: int, card: Card) -> int:
+    """The feature of a card's suit that is 1 if the card is in this pile."""
+    return 13 * pile + rank_of(card)
+
+
+@inline
+def describe_cards(piles: tuple[Cards, ...], trump_card: Card, suits: Any, size: int) -> None:
+    """Fills `size` floats for each suit."""
+    for at in range(4 * size):
+        suits[at] = 0
+    for pile in range(len(piles)):
+        for card in each(piles[pile]):
+            suits[size * suit_place(card, trump_card) + feature_of(pile, card)] = 1
 
 
 @inline
@@ -141,8 +151,7 @@ def main_rival(view: View) -> int:
 
 
 @inline
-def describe_cards(view: View, suits: Any) -> Reading:
-    """Fills 4 * SUIT_SIZE floats."""
+def read_cards(view: View) -> Reading:
     rest, rival = view.playing & ~only(view.seat), main_rival(view)
     if view.phase == DEFEND:
         rivals, others = holding_of(view, rest & ~view.allies), holding_of(view, view.allies)
@@ -154,15 +163,11 @@ def describe_cards(view: View, suits: Any) -> Reading:
     recent, earlier = passed_over(view, rival) if main.hidden else (0, 0)
     in_stock, seen_of_mine = view.trump_card if view.stock else 0, view.known[view.seat]
     placed = view.hand | view.table | view.discards | unseen | main.known | allies.known | in_stock
-    for at in range(4 * SUIT_SIZE):
-        suits[at] = 0
-    places = (
+    piles = (
         *(view.hand, seen_of_mine, main.known, allies.known, whole_deck(view.rules.deck) & ~placed),
         *(view.table, view.unbeaten, view.to_beat, in_stock, unseen, unseen & recent, unseen & earlier),
     )
-    for place in range(PLACES):
-        write_cards(suits, SUIT_SIZE, place, places[place], view.trump_card)
-    return Reading(rivals, others, unseen & recent, same_rank(view.table))
+    return Reading(piles, rivals, others, unseen & recent, same_rank(view.table))
 
 
 @inline

@@ -16,21 +16,23 @@ from durak_sim.learn.features import (
     MOVE_SIZE,
     POSITION_SIZE,
     SUIT_SIZE,
-    describe_cards,
     describe_move,
     describe_position,
+    feature_of,
+    read_cards,
     suit_place,
 )
 from durak_sim.learn.weights import WIDEST, Weights, Widths, layout_of
+from durak_sim.native.intrinsics import each, pick
 from durak_sim.native.jit import entry, inline, inline_entry, outlined
-from durak_sim.native.layers import floats_from, floats_on_stack, layer
-from durak_sim.notation import Move
+from durak_sim.native.layers import BLOCK, add_scaled, floats_from, floats_on_stack, layer
+from durak_sim.notation import Card, Cards, Move
 from durak_sim.views.view import View
 
 MOST_OPTIONS = 64
 PASSING = 4  # in place of a suit
 
-_cards, _position = floats_on_stack(4 * SUIT_SIZE), floats_on_stack(POSITION_SIZE)
+_position = floats_on_stack(POSITION_SIZE)
 _one_layer, _five_layers = floats_on_stack(WIDEST), floats_on_stack(5 * WIDEST)
 _all_moves, _all_worths = floats_on_stack(MOST_OPTIONS * MOVE_SIZE), floats_on_stack(MOST_OPTIONS)
 
@@ -54,61 +56,79 @@ def _with_bias(outputs: Any, inputs: Any, count: int, weights: Any, width: int, 
 
 
 @inline
-def _weigh_position(widths: Widths, weights: Any, cards: Any, position: Any, suits: Any, start: Any) -> Any:
-    """Leaves each suit's vector in `suits`, and in `start` what the context adds to every move.
-
-    Returns the weights that it has not used.
-    """
-    inputs, context, width, rest = _five_layers(), _one_layer(), widths.suit, weights
+def _weigh_cards(piles: tuple[Cards, ...], trump_card: Card, weights: Any, width: int, suits: Any) -> Any:
+    """Fills in each suit's vector. Its features are 0 or 1, so each card adds a row. Returns the unused weights."""
+    to_plain = (SUIT_SIZE + 1) * width  # the plain suits share their weights
     for suit in range(4):
-        vector, places = floats_from(suits, suit * width), floats_from(cards, suit * SUIT_SIZE)
-        rest = _with_bias(vector, places, SUIT_SIZE, weights, width, False)
-        weights = weights if suit else rest  # the plain suits share theirs
+        bias = floats_from(weights, pick(suit, to_plain, 0) + SUIT_SIZE * width)
+        add_scaled(floats_from(suits, suit * width), bias, bias, 0, width)
+    for pile in range(len(piles)):
+        for card in each(piles[pile]):
+            suit = suit_place(card, trump_card)
+            vector, row = floats_from(suits, suit * width), pick(suit, to_plain, 0) + feature_of(pile, card) * width
+            add_scaled(vector, vector, floats_from(weights, row), 1, width)
+    return floats_from(weights, 2 * to_plain)
+
+
+@inline
+def _weigh_position(widths: Widths, weights: Any, position: Any, suits: Any, start: Any) -> Any:
+    """Leaves in `start` what the context adds to every move. Returns the unused weights."""
+    inputs, context, width = _five_layers(), _one_layer(), widths.suit
     for at in range(width):
         first, second, third = suits[width + at], suits[2 * width + at], suits[3 * width + at]
         inputs[at] = _rectified(suits[at])
         inputs[width + at] = _rectified(first) + _rectified(second) + _rectified(third)
     for at in range(POSITION_SIZE):
         inputs[2 * width + at] = position[at]
-    rest = _with_bias(context, inputs, 2 * width + POSITION_SIZE, rest, widths.context, False)
+    rest = _with_bias(context, inputs, 2 * width + POSITION_SIZE, weights, widths.context, False)
     return _with_bias(start, context, widths.context, rest, widths.move, True)
+
+
+@inline
+def _worth(last: Any, factors: Any, width: int) -> np.float32:
+    even = odd = np.float32(0)
+    for at in range(width):
+        last[at] = _rectified(last[at]) * factors[at]
+    for block in range(0, width, BLOCK):
+        products = floats_from(last, block)
+        for at in range(0, BLOCK, 2):
+            even, odd = even + products[at], odd + products[at + 1]
+    return even + odd
 
 
 @outlined
 def weigh_moves(
-    view: View, weights: Weights, for_points: bool, cards: Any, position: Any, moves: Any, worths: Any
-) -> None:
-    """Fills the features of the cards, of the position and of each move, and each move's worth."""
+    view: View, weights: Weights, for_points: bool, position: Any, moves: Any, worths: Any
+) -> tuple[Cards, ...]:
+    """Fills the features of the position and of each move, and each move's worth. Returns the piles of the cards."""
     widths, first = layout_of(weights)
     if first < 0 or count_moves(view) > MOST_OPTIONS or not 2 <= view.players <= len(view.counts):
         raise ValueError("the weights are not from load_weights, or the View is of no game")
     suits, starts, hidden, last, ready = _five_layers(), _five_layers(), _one_layer(), _one_layer(), only(PASSING)
-    reading = describe_cards(view, cards)
+    reading = read_cards(view)
+    into_context = _weigh_cards(reading.piles, view.trump_card, floats_from(weights, first), widths.suit, suits)
     describe_position(view, reading, for_points, position)
+    for n in range(count_moves(view)):
+        describe_move(view, reading, nth_move(view, n), floats_from(moves, n * MOVE_SIZE))
     of_context = floats_from(starts, PASSING * widths.move)
-    from_suit = _weigh_position(widths, floats_from(weights, first), cards, position, suits, of_context)
+    from_suit = _weigh_position(widths, into_context, position, suits, of_context)
     from_move = floats_from(from_suit, widths.suit * widths.move)
     into_last = floats_from(from_move, MOVE_SIZE * widths.move)
     for n in range(count_moves(view)):
-        move = nth_move(view, n)
-        suit, features = suit_of_move(view, move), floats_from(moves, n * MOVE_SIZE)
+        suit = suit_of_move(view, nth_move(view, n))
         start = floats_from(starts, suit * widths.move)
         if not among(ready, suit):
             layer(start, of_context, floats_from(suits, suit * widths.suit), widths.suit, from_suit, widths.move, True)
             ready |= only(suit)
-        describe_move(view, reading, move, features)
-        layer(hidden, start, features, MOVE_SIZE, from_move, widths.move, False)
-        factors = _with_bias(last, hidden, widths.move, into_last, widths.last, True)
-        one = other = np.float32(0)
-        for at in range(widths.last):
-            one, other = other + _rectified(last[at]) * factors[at], one
-        worths[n] = one + other
+        layer(hidden, start, floats_from(moves, n * MOVE_SIZE), MOVE_SIZE, from_move, widths.move, False)
+        worths[n] = _worth(last, _with_bias(last, hidden, widths.move, into_last, widths.last, True), widths.last)
+    return reading.piles
 
 
 @inline
 def _best_place(view: View, weights: Weights, for_points: bool, worths: Any) -> int:
     """Fills in each move's worth, and gives the place of the best."""
-    weigh_moves(view, weights, for_points, _cards(), _position(), _all_moves(), worths)
+    weigh_moves(view, weights, for_points, _position(), _all_moves(), worths)
     best = 0
     for n in range(1, count_moves(view)):
         best = n if worths[n] > worths[best] else best
