@@ -8,6 +8,7 @@ from durak_sim.notation import Move
 from durak_sim.values import MAX_PLAYERS
 
 DONE, STOPPED, FAILED = -1, -2, -3  # how a call of the engine ended
+MOST_FORESEEN = 16
 
 
 class EngineJob(Struct):
@@ -51,6 +52,9 @@ class EngineJob(Struct):
     better = Word()  # the reference's move at the decision at hand
     cost = Word()  # of the move that is made there
     comparing = Word()  # it only counts how often the two differ
+    foreseen = Row(MOST_FORESEEN)  # the reference's first moves in the last playout
+    foreseen_count = Word()
+    followed = Word()  # how many of those the player has come to since
 
     dealt_trumps = Row(MAX_PLAYERS)
     this_deal = Row(128)  # the sums over the games of the deal so far

@@ -7,7 +7,7 @@ over a game they add up to the reference's score less the player's.
 
 from typing import Any
 
-from durak_sim.engine.engine_job import DONE, FAILED, EngineJob, Seating, decide, fail
+from durak_sim.engine.engine_job import DONE, FAILED, MOST_FORESEEN, EngineJob, Seating, decide, fail
 from durak_sim.engine.tally_layout import GROUP_WORDS
 from durak_sim.game.bout import is_legal
 from durak_sim.game.round import apply
@@ -28,10 +28,24 @@ def ask_reference(game: GameState, job: EngineJob) -> Move:
 
 
 @inline
+def move_of_reference(game: GameState, job: EngineJob) -> Move:
+    """While the player agrees with the reference, the game follows the last playout, in which it was asked already."""
+    if job.followed >= job.foreseen_count:
+        return ask_reference(game, job)
+    job.followed += 1
+    return job.foreseen[job.followed - 1]
+
+
+@inline
 def played_out(game: GameState, job: EngineJob, seating: Seating, move: Move, seat: int) -> int:
     """The seat's score after `move` if the reference takes over, or FAILED."""
+    job.foreseen_count = job.followed = 0
     while apply(game, move) != OVER:
-        move = ask_reference(game, job) if seating.entrant[game.seat] == REVIEWED else decide(game, seating)
+        is_reviewed = seating.entrant[game.seat] == REVIEWED
+        move = ask_reference(game, job) if is_reviewed else decide(game, seating)
+        if is_reviewed and job.foreseen_count < MOST_FORESEEN:
+            job.foreseen[job.foreseen_count] = move
+            job.foreseen_count += 1
         if not is_legal(game, game.phase, move):
             return fail(job, move)
     return score_of(game, seat)
@@ -46,7 +60,7 @@ def review_move(
     The playouts use the game's own words, so that the watchdog sees them.
     """
     job.taken_over, job.cost = 1, 0
-    job.better, seat = ask_reference(game, job), game.seat
+    job.better, seat = move_of_reference(game, job), game.seat
     if not is_legal(game, game.phase, job.better):
         return fail(job, job.better)
     if job.better != move and job.comparing:
@@ -71,4 +85,4 @@ def count_reference(game: GameState, job: EngineJob, seating: Seating) -> None:
     for seat in range(game.rules.players):
         if seating.entrant[seat] == REVIEWED:
             job.this_deal[GROUP_WORDS * (job.entrants - 1)] += score_of(game, seat) + job.gap
-    job.gap, job.expected = 0, -1
+    job.gap, job.expected, job.foreseen_count = 0, -1, 0

@@ -107,7 +107,7 @@ def play_round_on(
             if not control.replaces_faults:
                 return fail(job, move)
             tally[job.faults + entrant] += 1
-            move = any_legal_move(game)
+            move, job.foreseen_count = any_legal_move(game), 0
         is_reviewed = job.reference != 0 and entrant == REVIEWED
         if is_reviewed and review_move(game, job, seating, move, tally, words, spare) == FAILED:
             return FAILED

@@ -18,7 +18,7 @@ from durak_sim.native.jit import need_jit
 from durak_sim.native.libraries import can_load_objects
 
 AT_A_TABLE = (GameState, EngineJob, Seating, None)
-FAST, PAUSABLE = "fast", "pausable"
+FAST, REVIEWING = "fast", "reviewing"
 
 
 @contextmanager
@@ -43,6 +43,9 @@ if __name__ == "__main__":
         compile_piece(finish_round, (GameState, EngineJob))
         compile_piece(finish_game, (*AT_A_TABLE, None))
     else:
+        from durak_sim.engine.reviewed import warm_up_decisions
+
         warm_up_driver()
         warm_up_playouts()
+        warm_up_decisions()
     os._exit(0)  # the first start is waiting

@@ -24,7 +24,7 @@ from durak_sim.report.leak_words import STAGE_WORDS, leak_in_words
 from durak_sim.report.page import Chart, Position, Table
 from durak_sim.report.text import PERCENT, POINTS, interval, span
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.first_start import PAUSABLE
+from durak_sim.runner.first_start import REVIEWING
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.frames import frame_of
@@ -95,7 +95,7 @@ def _when_table(words: Sequence[str], leaks: Sequence[dict[str, Any]]) -> list[T
 class Review(Study[ReviewOptions]):
     """The study. Its `against` is the opponent and then the reference."""
 
-    model, driver = ReviewOptions, PAUSABLE
+    model, driver = ReviewOptions, REVIEWING
 
     @classmethod
     def opponents(cls, options: ReviewOptions) -> list[Any]:
