@@ -29,11 +29,11 @@ if __name__ == "__main__":
     from durak_sim.game.state import GameState
     from durak_sim.learn.beliefs import beliefs, likely_sample
     from durak_sim.lookahead.solver import solve_face_up
-    from durak_sim.rules import Rules
+    from durak_sim.rules import make_rules
     from durak_sim.runner.engines import general
     from durak_sim.views.view import snapshot
 
-    engine, game, factors = started(general), GameState.under(Rules()), np.frombuffer(b"")
+    engine, game, factors = started(general), GameState.under(make_rules("duel")), np.frombuffer(b"")
     solve_face_up(game.words, 0, 0)
     odds = beliefs(snapshot(game), factors)
     with suppress(ValueError):  # the game has not been dealt, but the function is compiled by then

@@ -90,7 +90,7 @@ COURSES = {
     "teams": Course(PRACTICE["teams"], [], 4_000_000, 12, start=FOR_MANY, **PACE),
     "crowd": Course(PRACTICE["crowd"], [], 900_000, 13, start=FOR_MANY, **GENTLE_PACE),
     "crowd-again": Course(PRACTICE["crowd-again"], [], 2_600_000, 14, **LAST_PACE),
-    "teams-again": Course(PRACTICE["teams"], [], 3_000_000, 16, **LAST_PACE | {"widths": PACKED_WIDTHS}),
+    "teams-again": replace(Course(PRACTICE["teams"], [], 3_000_000, 16, **LAST_PACE), widths=PACKED_WIDTHS),
 }
 
 
