@@ -75,6 +75,12 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: places.get(item.path.name, 0))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_unconfigure():
+    """pytest would search all the compiler's objects for garbage, five times."""
+    gc.freeze()
+
+
 class Outcome(NamedTuple):
     code: int
     out: str

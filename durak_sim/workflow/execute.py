@@ -21,7 +21,6 @@ from durak_sim.store.folder import RunFolder, numbered
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Request, Study
 from durak_sim.values import MAX_THREADS, named_whole
-from durak_sim.workflow.first_search import compiling_the_search_too
 from durak_sim.workflow.plans import Plan
 from durak_sim.workflow.rechecking import unsteady_entrants
 from durak_sim.workflow.results import note_on_cells, result_of
@@ -50,12 +49,16 @@ class RunSettings:
 
 
 def compile_all(studies: Sequence[Study[Any]]) -> None:
-    players = [entrant.player for study in studies for entrant in study.everyone]
+    entrants = [entrant for study in studies for entrant in study.everyone]
+    players = [entrant.player for entrant in entrants]
 
     def compile_each() -> None:
         with ExitStack() as stack:
             if cpu_count() > 1 and all(player.is_compiled for player in players):
-                stack.enter_context(compiling_the_search_too())
+                if any(entrant.address == "grandmaster" for entrant in entrants):
+                    from durak_sim.workflow.first_search import compiling_the_search_too
+
+                    stack.enter_context(compiling_the_search_too())
                 stack.enter_context(compiling_on_two_cores(studies[0].driver))
             _ = [player.compiled for player in players if player.is_compiled]
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from durak_sim.learn.beliefs import beliefs, likely_sample
 from durak_sim.native.cache import is_stored
 from durak_sim.native.engine_cache import answer_of, has_template, start_python
 from durak_sim.native.libraries import can_load_objects
@@ -13,9 +14,8 @@ from durak_sim.native.libraries import can_load_objects
 
 @contextmanager
 def compiling_the_search_too() -> Iterator[None]:
-    """It helps if some player has imported the beliefs. At the very first start the other core has the engine to do."""
-    beliefs = sys.modules.get("durak_sim.learn.beliefs")
-    is_wanted = beliefs and can_load_objects() and not is_stored(beliefs.beliefs) and has_template()
+    """At the very first start it does nothing, since the other core has the engine to do."""
+    is_wanted = can_load_objects() and not is_stored(beliefs) and has_template()
     process = start_python("-m", __name__, path=os.pathsep.join(sys.path)) if is_wanted else None
     yield
     answer_of(process)
@@ -27,7 +27,6 @@ if __name__ == "__main__":
 
     from durak_sim.background import started
     from durak_sim.game.state import GameState
-    from durak_sim.learn.beliefs import beliefs, likely_sample
     from durak_sim.lookahead.solver import solve_face_up
     from durak_sim.rules import make_rules
     from durak_sim.runner.engines import general
