@@ -100,6 +100,7 @@ def test_random_gives_each_move_the_same_chance():
     assert recorded("duel", 1) != recorded("duel", 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["duel", "teams", "classic", "transfer"])
 def test_champion_beats_every_other_heuristic(rules):
     scores = {name: durak_sim.compare("champion", name, rules=rules, seed=99, min_games=8000) for name in HEURISTICS}
@@ -113,6 +114,7 @@ def test_the_strong_strategies_keep_their_strength(rules, least, games):
     assert durak_sim.run("search", "champion", rules=rules, games=games, seed=99).strategies.score_low[0] >= 0.6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "least"),
     [

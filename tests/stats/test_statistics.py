@@ -62,6 +62,7 @@ def test_one_deal_says_next_to_nothing():
     assert (score["low"], score["high"]) == (0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chances", [[0.25, 0.5, 0.25], [0.02, 0.96, 0.02]])
 def test_the_sequential_interval_holds_at_every_look_at_once(chances):
     dice, stops, wrong = np.random.default_rng(1), edges(2000)[15::2], 0
