@@ -12,7 +12,7 @@ from durak_sim.game.cardsets import ALL, highest_card, rank_of, suit_of
 from durak_sim.game.moves import count_moves, nth_move
 from durak_sim.game.state import DEFEND
 from durak_sim.learn.ending_features import FEATURES, MOST_CARDS, Ending, describe_card, describe_ending, ending_of
-from durak_sim.learn.network import MOST_OPTIONS
+from durak_sim.learn.network import MOST_OPTIONS, worth_of
 from durak_sim.learn.weights import Weights
 from durak_sim.native.intrinsics import count, each, pick
 from durak_sim.native.jit import inline, inline_entry, outlined
@@ -104,15 +104,6 @@ def _stage(ending: Ending, wanted: Cards, vectors: Any, whole: Any, weights: Any
 
 
 @inline
-def _worth(vector: Any, factors: Any, row: int) -> np.float32:
-    rectified, one, other = _vector(), np.float32(0), np.float32(0)
-    _rectify(vector, rectified)
-    for at in range(WIDTH):
-        one, other = other + rectified[at] * factors[row * WIDTH + at], one
-    return one + other
-
-
-@inline
 def kind_of(move: Move) -> int:
     return TRANSFERRING if move & TRANSFER else SHOWING if move & SHOW else PLAYING if move else PASSING
 
@@ -133,11 +124,12 @@ def weigh_ending(view: View, weights: Weights, worths: Any) -> int:
     rest = floats_from(weights, 2 * FEATURES * WIDTH)
     for stage in range(STAGES):
         rest = _stage(ending, ending.cards if stage < STAGES - 1 else playable, vectors, whole, rest)
-    shared, best, sign = _worth(whole, rest, ANY_MOVE), 0, -1 if view.phase == DEFEND else 1
+    shared = worth_of(whole, floats_from(rest, ANY_MOVE * WIDTH), WIDTH)
+    best, sign = 0, -1 if view.phase == DEFEND else 1
     for n in range(count_moves(view)):
         move = nth_move(view, n)
         vector = floats_from(vectors, count(ending.cards & (move & ALL) - 1) * WIDTH) if move else whole
-        worths[n] = shared + _worth(vector, rest, kind_of(move))
+        worths[n] = shared + worth_of(vector, floats_from(rest, kind_of(move) * WIDTH), WIDTH)
         best = n if sign * worths[n] > sign * worths[best] else best
     return best
 

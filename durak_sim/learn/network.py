@@ -85,14 +85,15 @@ def _weigh_position(widths: Widths, weights: Any, position: Any, suits: Any, sta
 
 
 @inline
-def _worth(last: Any, factors: Any, width: int) -> np.float32:
-    even = odd = np.float32(0)
+def worth_of(vector: Any, factors: Any, width: int) -> np.float32:
+    """The sum of the rectified vector times the factors, in a fixed order."""
+    products, even, odd = _one_layer(), np.float32(0), np.float32(0)
     for at in range(width):
-        last[at] = _rectified(last[at]) * factors[at]
-    for block in range(0, width, BLOCK):
-        products = floats_from(last, block)
+        products[at] = _rectified(vector[at]) * factors[at]
+    for start in range(0, width, BLOCK):
+        block = floats_from(products, start)
         for at in range(0, BLOCK, 2):
-            even, odd = even + products[at], odd + products[at + 1]
+            even, odd = even + block[at], odd + block[at + 1]
     return even + odd
 
 
@@ -121,7 +122,7 @@ def weigh_moves(
             layer(start, of_context, floats_from(suits, suit * widths.suit), widths.suit, from_suit, widths.move, True)
             ready |= only(suit)
         layer(hidden, start, floats_from(moves, n * MOVE_SIZE), MOVE_SIZE, from_move, widths.move, False)
-        worths[n] = _worth(last, _with_bias(last, hidden, widths.move, into_last, widths.last, True), widths.last)
+        worths[n] = worth_of(last, _with_bias(last, hidden, widths.move, into_last, widths.last, True), widths.last)
     return reading.piles
 
 
