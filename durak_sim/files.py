@@ -138,11 +138,17 @@ def scratch_files(path: Path) -> list[Path]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` once it is whole and on the disk."""
+def replacing(path: Path, like: Path | None = None) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` once it is whole and on the disk.
+
+    It has the permissions of the file `like`, or else of the one that it replaces.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
     try:
+        scratch.touch()
+        with suppress(OSError):
+            scratch.chmod((like or path).stat().st_mode & 0o777 | 0o600)
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
@@ -151,8 +157,8 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_file(path: Path, content: str | bytes) -> None:
-    with replacing(path) as scratch:
+def write_file(path: Path, content: str | bytes, like: Path | None = None) -> None:
+    with replacing(path, like) as scratch:
         scratch.write_bytes(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
 
 

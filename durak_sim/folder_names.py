@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 MANIFEST, RESULT, LOCK = "manifest.json", "result.json", ".lock"
 TALLIES, GAMES, MOVES = "tallies.parquet", "games.parquet", "moves.parquet"
-ATTEMPT, SET_ASIDE = "unfinished", "set-aside"
+SOURCES, ATTEMPT, SET_ASIDE = "sources", "unfinished", "set-aside"
 
 
 def name_in(folder: str, name: str) -> str:

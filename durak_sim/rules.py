@@ -77,8 +77,10 @@ class Rules(BaseModel):
                 f"{self.deck}. Try {larger}--set hand={self.deck // self.players}"
             )
         if self.teams and (self.players < 4 or self.players % 2):
+            meant = "duel" if self.players == 2 else "classic"
             raise InputError(
-                f"teams need 4, 6 or 8 players, not {self.players}. Try --set teams=false or --rules classic"
+                f"teams need 4, 6 or 8 players, not {self.players}, and the preset is teams unless you name another. "
+                f'You may mean the preset {meant}: add --rules {meant}, or "preset": "{meant}" in a dict'
             )
         if 0 < self.redeal < (least := max(LEAST_REDEAL, 3 * self.hand // 4 + 1)):
             raise InputError(
@@ -142,14 +144,19 @@ def rule_options(source: RulesLike, folder: Path = Path()) -> dict[str, Any]:
         return _preset(options.pop("preset", "teams")) | options
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"rules must be a preset, a TOML file or a table of options, not {quoted(source)}.")
-    name = os.fspath(source)
-    if name.lower().endswith(".toml") or (
-        name.lower() not in PRESETS | ALIASES and os.path.isfile(user_path(name, folder))
-    ):
-        table = keyed(read_toml(user_path(name, folder)))
+    if file := rules_file(source, folder):
+        table = keyed(read_toml(file))
         inner = table.get("rules")
         return rule_options(inner if len(table) == 1 and isinstance(inner, dict) else table)
-    return _preset(name)
+    return _preset(os.fspath(source))
+
+
+def rules_file(source: RulesLike, folder: Path) -> Path | None:
+    """The file that rules are read from, if any."""
+    if not isinstance(source, str | os.PathLike) or (name := os.fspath(source).lower()) in PRESETS | ALIASES:
+        return None
+    path = user_path(source, folder)
+    return path if name.endswith(".toml") or os.path.isfile(path) else None
 
 
 def make_rules(source: RulesLike, changes: Mapping[str, Any] | None = None, folder: Path = Path()) -> Rules:

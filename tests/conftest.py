@@ -145,6 +145,13 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
+def known_keys(written, now):
+    """`now` without the keys that have been added since."""
+    if isinstance(written, dict):
+        return {key: known_keys(value, now[key]) for key, value in written.items()}
+    return [known_keys(*pair) for pair in zip(written, now, strict=True)] if isinstance(written, list) else now
+
+
 def holds(estimate, value):
     return estimate["low"] <= value <= estimate["high"]
 

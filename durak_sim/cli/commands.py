@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 from durak_sim.cli import flags as f
 from durak_sim.cli.flags import Text, Texts, argument, option, switch
 from durak_sim.errors import InputError
-from durak_sim.studies.options import Options, all_options
+from durak_sim.studies.options import LOWEST, Options, all_options
 from durak_sim.version import __version__
 
 app = typer.Typer(
@@ -78,6 +78,7 @@ def experiment(
     file: Annotated[str, argument("FILE.toml", "The studies to run.")],
     move_seconds: f.MoveSeconds = None,
     on_fault: f.OnFault = None,
+    keep: f.Keep = None,
     threads: f.Threads = None,
     cluster: f.Cluster = None,
     out: Annotated[Text, option("DIR", "The run folder. Default: runs/NAME, after the file.")] = None,
@@ -92,7 +93,12 @@ def experiment(
 def verify(
     folder: f.Folder,
     files: Annotated[
-        Texts, option("FILE.py", "A plug-in, or a cmd:COMMAND, that may be run; may be repeated.", "--with")
+        Texts,
+        option(
+            "FILE",
+            "A plug-in or a cmd:COMMAND that may be run, or a file that the folder lacks; may be repeated.",
+            "--with",
+        ),
     ] = None,
     every_block: Annotated[bool, switch("--all", "Replay every block, not a sample.")] = False,
     run_stored: Annotated[
@@ -205,7 +211,7 @@ def bench(
     """Measure games a second, on one thread and on all."""
     from durak_sim.cli.studies import measure
 
-    measure(strategies or ["lowest"], rules or ["duel", "teams"], baseline, seconds, repeats, threads, json)
+    measure(strategies or [LOWEST], rules or ["duel", "teams"], baseline, seconds, repeats, threads, json)
 
 
 command_line = typer.main.get_command(app)  # calling `app` would build every command again

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 import typer
 
 from durak_sim.studies.options import LineUpOptions, Options
+from durak_sim.values import OURS
 
 
 def option(metavar: str, text: str, *names: str) -> Any:
@@ -45,7 +46,8 @@ def flag_of(options: type[Options], name: str) -> Any:
     if isinstance(default, bool):
         return Annotated[bool, switch(spelled, flag.help)]
     stated = default not in (None, "", [], {}) and "Default" not in flag.help
-    text = f"{flag.help} Default: {f'{default:,}' if isinstance(default, int) else default}." if stated else flag.help
+    shown = f"{default:,}" if isinstance(default, int) else str(default).removeprefix(OURS)
+    text = f"{flag.help} Default: {shown}." if stated else flag.help
     return Annotated[Texts if isinstance(default, list | dict) else Text, option(flag.metavar, text, spelled)]
 
 
@@ -74,7 +76,8 @@ if TYPE_CHECKING:
     MoveSeconds = Text
     OnFault = Text
     Changes = Texts
+    Keep = Texts
 else:
-    RulesFlag, Changes, MoveSeconds, OnFault = (
-        flag_of(Options, name) for name in ("rules", "set", "move_seconds", "on_fault")
+    RulesFlag, Changes, MoveSeconds, OnFault, Keep = (
+        flag_of(Options, name) for name in ("rules", "set", "move_seconds", "on_fault", "keep")
     )

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from durak_sim.errors import DurakError
 from durak_sim.rules import ALIASES, PRESETS, READERS, Rules, make_rules
-from durak_sim.values import assignment, typed
-from durak_sim.wording import label, printable
+from durak_sim.values import OURS, assignment, typed
+from durak_sim.wording import label, plural, printable
 
 if TYPE_CHECKING:
     from durak_sim.players.player import Player
@@ -29,14 +29,33 @@ def _width() -> int:
     return max(shutil.get_terminal_size().columns, 60) if sys.stdout.isatty() else 10_000
 
 
-def _row(name: str, place: str, load: Callable[[], "Player"]) -> dict[str, Any]:
-    from durak_sim.players.entrant import Entrant
+def _about(player: "Player") -> dict[str, Any]:
+    return {"summary": player.summary, "parameters": {name: one.to_dict() for name, one in player.parameters.items()}}
 
+
+def _about_playbook(path: Path) -> dict[str, Any]:
+    """A playbook may be a stranger's, and its base any Python file, so the base is only named."""
+    from durak_sim.playbooks.reading import read_playbook
+    from durak_sim.playbooks.sentences import sentence_of
+
+    playbook = read_playbook(path)
+    lines, base = (
+        [{"text": str(line), "sentence": sentence_of(line)} for line in playbook.lines],
+        playbook.base.removeprefix(OURS),
+    )
+    return {
+        "summary": f"{plural(len(lines), 'line')} on top of {base}.",
+        "parameters": {},
+        "base": base,
+        "lines": lines,
+    }
+
+
+def _row(name: str, place: str, about: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     row: dict[str, Any] = {"name": name, "from": place, "summary": "", "parameters": {}}
     try:
         with redirect_stdout(sys.stderr):  # a plug-in may print
-            player = load()
-        return row | {"summary": player.summary, "parameters": Entrant.of(player, name).to_dict()["parameters"]}
+            return row | about()
     except DurakError as error:
         return row | {"error": str(error)}
 
@@ -44,15 +63,17 @@ def _row(name: str, place: str, load: Callable[[], "Player"]) -> dict[str, Any]:
 def list_strategies(as_json: bool) -> None:
     from durak_sim.identity.source import BUILT_IN
     from durak_sim.players.catalogue import from_home, homes, place_of
-    from durak_sim.players.specs import from_playbook
+
+    def about(name: str, home: Any) -> dict[str, Any]:
+        return _about(from_home(name, home))
 
     rows = [
-        _row(name, place_of(home), partial(from_home, name, home))
+        _row(name, place_of(home), partial(about, name, home))
         for name, places in homes(Path()).items()
         for home in places
     ]
     for file in sorted(Path("strategies").glob("*.playbook"), key=Path.as_posix):  # a playbook goes by its path
-        rows.append(_row(file.as_posix(), file.as_posix(), partial(from_playbook, file)))
+        rows.append(_row(file.as_posix(), file.as_posix(), partial(_about_playbook, file)))
     if as_json:
         print(json.dumps({"strategies": rows}, indent=2))
         return
@@ -67,25 +88,21 @@ def list_strategies(as_json: bool) -> None:
 
 
 def describe_player(spec: str, as_json: bool) -> None:
-    from durak_sim.playbooks.reading import read_line
-    from durak_sim.playbooks.sentences import sentence_of
-    from durak_sim.players.specs import resolve
+    from durak_sim.players.catalogue import from_builtin, means_the_builtin
+    from durak_sim.players.specs import playbook_in_spec, resolve
 
+    path = playbook_in_spec(spec)
     with redirect_stdout(sys.stderr):
-        entrant = resolve(spec)
-    parameters = entrant.to_dict()["parameters"]
-    lines = [{"text": text, "sentence": sentence_of(read_line(text))} for text in entrant.lines]
+        row: dict[str, Any] = {"name": spec} | (_about_playbook(path) if path else _about(resolve(spec).player))
     if as_json:
-        row = {"name": entrant.name, "summary": entrant.player.summary, "parameters": parameters}
-        row |= {"base": entrant.base.name, "lines": lines} if entrant.base else {}
         print(json.dumps({"strategies": [row]}, indent=2))
         return
-    told = [f"{entrant.name}: {entrant.player.summary}"]
-    told += [f"{number:>3}. {line['sentence']}" for number, line in enumerate(lines, 1)]
-    if entrant.base:
-        told.append(f"Among the moves that are left, {entrant.base.name} chooses. {entrant.base.player.summary}")
-    else:
-        told += [f"  {_parameter(*pair)}" for pair in parameters.items()]
+    told = [f"{spec}: {row['summary']}", *(f"  {_parameter(*pair)}" for pair in row["parameters"].items())]
+    if path:
+        base, name = row["base"], row["base"].partition(":")[0]
+        told += [f"{number:>3}. {line['sentence']}" for number, line in enumerate(row["lines"], 1)]
+        about = from_builtin(name).summary if means_the_builtin(name, path.parent) else "Playing the playbook runs it."
+        told.append(f"Among the moves that are left, {base} chooses. {about}")
     for text in told:
         print(textwrap.fill(printable(text), _width(), subsequent_indent=" " * 5))
 

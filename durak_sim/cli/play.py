@@ -25,12 +25,12 @@ from durak_sim.report.suits import for_screen
 from durak_sim.report.text import PERCENT, interval
 from durak_sim.rules import make_rules
 from durak_sim.studies.options import AnalyzeOptions
-from durak_sim.values import MAX_COUNT, MAX_SEED, assignment, named_whole
+from durak_sim.values import MAX_COUNT, MAX_SEED, OURS, assignment, named_whole
 from durak_sim.views.turn import Turn
 from durak_sim.wording import label, printable
 from durak_sim.workflow.keeping import GAMES_FILE, Keeper, Unfinished
 
-ADVISER = "master"
+ADVISER = f"{OURS}master"
 HINT_SAMPLES, MISTAKES_SHOWN = 1500, 3
 UNDO = "undo"
 LONGEST_ENTRY, MOVES_A_LINE = 200, 4
@@ -97,7 +97,9 @@ class _Sitting:
         for row in found["moves"]:
             self.say(f"  {row['move']:<12} {interval(tuple(row['score'].values()), PERCENT)}")
         self.say(
-            "These scores are exact." if found["exact"] else f"These are the scores if {ADVISER} plays on from here."
+            "These scores are exact."
+            if found["exact"]
+            else f"These are the scores if {ADVISER.removeprefix(OURS)} plays on from here."
         )
 
     def your_move(self, turn: Turn) -> str | None:
@@ -164,7 +166,7 @@ class _Sitting:
             self.say(f"  {self.who(seat)}: {place_in_words(state, seat)}")
         self.say("\nLooking for your mistakes …")
         result = coached(self.line, out)
-        own = [one for one in result._mistakes if one.place == result._data["games"] - 1]
+        own = [one for one in result._mistakes if one.game.line == self.line]
         for position in (one.position("Step") for one in own[:MISTAKES_SHOWN]):
             self.say(f"\n{position.title}. {position.text}")
             for line in table_in_lines(position.frame, True, self.who):

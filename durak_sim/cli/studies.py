@@ -9,15 +9,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import InputError
+from durak_sim.errors import InputError, StrategyError
 from durak_sim.files import user_path
 from durak_sim.report import terminal
-from durak_sim.runner.recorder import Recorder, write_record
+from durak_sim.runner.recorder import Recorder, writing_a_record
 from durak_sim.store.folder import as_json
 from durak_sim.studies.result import Result
 from durak_sim.values import MAX_COUNT, named_whole
 from durak_sim.wording import printable
-from durak_sim.workflow.execute import RunSettings, compile_all, execute
+from durak_sim.workflow.execute import RunSettings, compile_all, execute, refuse_to_record_over_inputs
 from durak_sim.workflow.plans import read_experiment, single
 
 
@@ -45,6 +45,10 @@ def study(kind: str, options: dict[str, Any]) -> None:
         raise InputError("the rows of single games and moves go into the run folder. Add --out DIR.")
     if kind in ("experiment", "discover") and settings.out is None:
         settings.out, settings.numbered = Path("runs") / Path(options.get("file", kind)).stem, True
+    if settings.out is None and "keep" in options and settings.cluster is None:
+        raise InputError("--keep copies a file into the run folder, or to a cluster. Add --out DIR.")
+    if settings.out is None and settings.overwrite and "record" not in options:
+        raise InputError("--overwrite replaces what --out or --record would find in the way. Add one, or leave it out.")
     with redirect_stdout(sys.stderr):
         if kind == "train":
             from durak_sim.workflow.training import train
@@ -58,6 +62,9 @@ def study(kind: str, options: dict[str, Any]) -> None:
 def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, json: bool) -> None:
     from durak_sim.cli.replay import show_lines
 
+    def show(lines: list[str]) -> None:
+        print(*lines, sep="\n") if json else show_lines(lines)
+
     number, record = named_whole("game", options.pop("game"), 1, MAX_COUNT), options.pop("record", None)
     if settings.out is not None:
         raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")
@@ -70,7 +77,8 @@ def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, json: b
     if record == "":
         raise InputError("--record needs the name of a file.")
     with redirect_stdout(sys.stderr):
-        (line_up,) = single(kind, options).studies
+        (line_up,) = (plan := single(kind, options)).studies
+        refuse_to_record_over_inputs(plan, [str(user_path(record))] if record else [])
         if line_up.growing[0] in options and number > (line_up.games or 0):
             raise InputError(
                 f"there is no game {number:,} among {line_up.count(line_up.games or 0)}. "
@@ -79,16 +87,16 @@ def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, json: b
         compile_all([line_up])
     with closing(settings.coordinator()) as coordinator:
         recorder = Recorder(line_up.requests[0].job, coordinator)
-        with redirect_stdout(sys.stderr):
-            if record:
-                write_record(
-                    user_path(record), recorder.job, range(number, number + 1), settings.overwrite, coordinator
-                )
         try:
             with redirect_stdout(sys.stderr):
                 recorder.play([number])
-        finally:  # a strategy's fault comes after the moves that led to it
-            print(*recorder.lines, sep="\n") if json else show_lines(recorder.lines)
+            if record:
+                with writing_a_record(user_path(record), settings.overwrite) as write:
+                    write(recorder.lines)
+        except (StrategyError, KeyboardInterrupt):  # a strategy's fault comes after the moves that led to it
+            show(recorder.lines)
+            raise
+        show(recorder.lines)
 
 
 def check_folder(

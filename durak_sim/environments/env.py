@@ -1,16 +1,18 @@
 """Env: many games at once, as arrays."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from durak_sim.engine.pausable import GAME_OVER, WAIT
+from durak_sim.engine.engine_job import EngineJob
+from durak_sim.engine.pausable import GAME_OVER, TO_DEAL, WAIT
 from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
 from durak_sim.errors import InputError
+from durak_sim.game.deal import streams
 from durak_sim.native.structs import Words
 from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike
@@ -119,6 +121,15 @@ class Env:
         driver.moves[:] = np.where(waiting, WAIT, moves_for(np.clip(actions, 0, ACTIONS - 1), driver.flat_views))
         play_until_asked(driver)
         return self._state(driver)
+
+    def _restart(self, rows: Masks, seeds: Sequence[int], deals: Words) -> None:
+        """These rows will go on with these deals, each of its own seed."""
+        if (driver := self._driver) is None:
+            raise InputError(NOT_UNDER_WAY)
+        for row, seed, deal in zip(np.flatnonzero(rows), seeds, deals.tolist(), strict=True):
+            job = EngineJob(driver.jobs[row])
+            job.card_stream, job.noise_stream = streams(named_whole("seed", seed, 0, MAX_SEED))
+            job.played, job.rounds, job.stage = deal, 0, TO_DEAL
 
     def _reseed(self, seed: object) -> None:
         self._job = replace(self._job, seed=named_whole("seed", seed, 0, MAX_SEED))

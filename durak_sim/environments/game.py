@@ -185,7 +185,7 @@ class Game:
         return self._entrants[key]
 
     def _agent(self, entrant: Entrant) -> Agent:
-        if (identity := (entrant.identity, entrant.player.home)) not in self._agents:
+        if (identity := (entrant.identity, entrant.folder)) not in self._agents:
             agent = self._agents[identity] = entrant.player.agent(entrant, self._driver, self._resources, None)
             for seat in range(self._job.rules.players):
                 agent.start(0, seat, self._number)

@@ -1,15 +1,16 @@
 """Seat 0 against compiled players, as Gymnasium's environment and vector environment. Both stand on Env."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
-from durak_sim.environments.env import NOT_UNDER_WAY, Env
+from durak_sim.environments.env import NOT_UNDER_WAY, Env, State
 from durak_sim.errors import InputError
 from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike, make_rules
-from durak_sim.values import MAX_SEED, listed, word
+from durak_sim.values import MAX_SEED, OURS, listed, word
 from durak_sim.views.observation import ACTIONS, LARGEST_NUMBER, PASS_ACTION, Masks, Observations, as_actions, illegal
 from durak_sim.views.view import snapshot
 
@@ -21,6 +22,7 @@ except ImportError as error:
     raise ImportError('this needs Gymnasium. In the checkout, run: pip install ".[gymnasium]"') from error
 
 Against = Spec | Sequence[Spec]
+USUAL_OPPONENT = f"{OURS}champion"
 
 
 class Seats(gymnasium.vector.VectorEnv):
@@ -41,16 +43,42 @@ class Seats(gymnasium.vector.VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Observations, dict[str, Any]]:
-        """Starts the deals of `seed`. Without one it goes on to the next deals, of a random seed at first."""
-        super().reset(seed=seed)
-        if seed is not None or not self._has_dealt:
-            self._env._reseed(self.np_random.integers(MAX_SEED) if seed is None else seed)
-            state, self._has_dealt = self._env.reset(), True
-        else:
-            state = self._env._step_some(np.zeros(self.num_envs, np.int64), self._ended, ~self._ended)
-        self._mask, self._ended = state.mask, np.zeros(self.num_envs, np.bool_)
-        return state.observation, self._infos()
+    def __copy__(self) -> "Seats":
+        return copy.deepcopy(self)
+
+    def _rows_to_reset(self, options: Any) -> Masks:
+        rows = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if rows.dtype != np.bool_ or rows.shape != (self.num_envs,) or not rows.any():
+            raise InputError(f"reset_mask must be {self.num_envs} booleans, of which at least one is true.")
+        return rows
+
+    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Observations, dict[str, Any]]:
+        """Starts the deals of `seed`, or of a list with one for each game. Without one a game goes on to its next deal.
+
+        With the option `reset_mask`, only those games do.
+        """
+        rows, is_list = self._rows_to_reset(options), np.ndim(seed) > 0
+        seeds = np.array(seed if is_list else [seed] * self.num_envs, object)
+        if len(seeds) != self.num_envs:
+            raise InputError(f"a list of seeds must have one for each of the {self.num_envs} games, not {len(seeds)}.")
+        super().reset(seed=None if is_list else seed)
+        is_new = not self._has_dealt
+        if is_new:
+            self._env._reseed(self.np_random.integers(MAX_SEED) if is_list or seed is None else seed)
+            self._env.reset()
+            self._has_dealt = True
+        seeded = rows & np.array([one is not None for one in seeds])
+        # The games share one seed's deals, but a seed from a list starts with its first, as in a single environment.
+        self._env._restart(seeded, seeds[seeded], np.flatnonzero(seeded) * (not is_list))
+        given_up = rows & ~(seeded | self._ended | is_new)
+        state = self._env._step_some(np.zeros(self.num_envs, np.int64), ~given_up, given_up)
+        self._ended = self._ended & ~rows
+        return self._observed(state), self._infos(rows)
+
+    def _observed(self, state: State) -> Observations:
+        self._mask = state.mask
+        state.observation[self._ended], self._mask[self._ended] = 0, np.arange(ACTIONS) == PASS_ACTION
+        return state.observation
 
     def step(self, actions: Any) -> tuple[Observations, Any, Masks, Masks, dict[str, Any]]:
         mask = self.action_masks()
@@ -62,14 +90,15 @@ class Seats(gymnasium.vector.VectorEnv):
         forfeited[illegal(actions, mask)] = True
         forfeited &= ~self._ended
         state = self._env._step_some(actions, self._ended, forfeited)
-        self._mask, self._ended = state.mask, state.done | forfeited
+        self._ended = state.done | forfeited
         rewards = np.where(forfeited, -1.0, np.where(state.done, 2.0 * state.scores[:, 0] - 1, 0.0))
-        state.observation[self._ended], self._mask[self._ended] = 0, np.arange(ACTIONS) == PASS_ACTION
-        return state.observation, rewards, self._ended.copy(), np.zeros_like(forfeited), self._infos(illegal=forfeited)
+        observations = self._observed(state)
+        infos = self._infos(np.ones(self.num_envs, np.bool_), illegal=forfeited)
+        return observations, rewards, self._ended.copy(), np.zeros_like(forfeited), infos
 
-    def _infos(self, **more: Masks) -> dict[str, Any]:
+    def _infos(self, rows: Masks, **more: Masks) -> dict[str, Any]:
         infos = {"action_mask": self._mask.astype(np.int8)} | more
-        return infos | {f"_{name}": np.ones(self.num_envs, np.bool_) for name in infos}
+        return infos | {f"_{name}": rows.copy() for name in infos}
 
     def action_masks(self) -> Masks:
         """The legal actions of each game, as a mask."""
@@ -87,6 +116,9 @@ class Seat(gymnasium.Env):
         self.render_mode = render_mode and word(render_mode, self.metadata["render_modes"], "render_mode")
         given = {"rules": rules, "against": against, "unit": unit, "render_mode": render_mode}
         self.spec = EnvSpec("durak_sim/Durak-v1", entry_point=f"{__name__}:Seat", kwargs=given)
+
+    def __copy__(self) -> "Seat":
+        return copy.deepcopy(self)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Observations, dict[str, Any]]:
         super().reset(seed=seed)
@@ -111,7 +143,7 @@ class Seat(gymnasium.Env):
 
 
 def env(
-    rules: RulesLike = "teams", against: Against = "champion", unit: str = "round", render_mode: str | None = None
+    rules: RulesLike = "teams", against: Against = USUAL_OPPONENT, unit: str = "round", render_mode: str | None = None
 ) -> Seat:
     """A Gymnasium environment in which you are seat 0. `against` are compiled players, who fill the others in turn.
 
@@ -125,7 +157,7 @@ def env(
     return Seat(rules, against, unit, render_mode)
 
 
-def vector_env(games: int, rules: RulesLike = "teams", against: Against = "champion", unit: str = "round") -> Seats:
+def vector_env(games: int, rules: RulesLike = "teams", against: Against = USUAL_OPPONENT, unit: str = "round") -> Seats:
     """So many `games` at once, as a Gymnasium vector environment. `rules`, `against` and `unit` are as for `env`.
 
     >>> games = durak_sim.gymnasium.vector_env(256, rules="duel", against="lowest")

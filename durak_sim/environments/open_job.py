@@ -8,7 +8,8 @@ import numpy as np
 from durak_sim.engine.engine_job import FAILED
 from durak_sim.errors import InputError, StrategyError, quoted
 from durak_sim.identity.source import PYTHON, Source
-from durak_sim.jobs.job import Job, Seats
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.seatings import Seats
 from durak_sim.native.jit import need_jit
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.specs import Spec, resolve

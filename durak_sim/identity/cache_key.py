@@ -14,7 +14,7 @@ import numpy as np
 
 from durak_sim.files import digest
 from durak_sim.identity.fingerprint import nested_code, reached_by
-from durak_sim.plugins.loading import builtin, builtin_name
+from durak_sim.plugins.loading import builtin_name
 from durak_sim.plugins.strategy import Helper, Strategy
 
 PLAIN = (bool, int, float, str, type(None))
@@ -60,7 +60,7 @@ def _describe(value: Any, names: frozenset[str], met: dict[int, int]) -> Any:
 
 def _helper(helper: Helper, met: dict[int, int]) -> Any:
     if isinstance(helper, Strategy) and (name := builtin_name(helper)):
-        return "built in", name, builtin(name).digest
+        return "built in", name, helper.cache_name
     if id(helper) in met:
         return "met", met[id(helper)]
     met[id(helper)] = len(met)

@@ -19,14 +19,14 @@ import numpy as np
 from durak_sim.files import digest
 from durak_sim.native.user_code import members_of, unwrapped
 from durak_sim.plugins.bots import is_bot
-from durak_sim.plugins.loading import builtin, builtin_name
+from durak_sim.plugins.loading import builtin_name
 from durak_sim.plugins.origins import is_users
 from durak_sim.plugins.strategy import CONSTANTS, Helper, Strategy
 
 # Their state is chance, not a constant.
 GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 HIDDEN = re.compile(" (__|_abc_)")  # what Python itself keeps in a class
-BUILT_IN_LINE = " is built in: "
+HASHED = " sha256 "  # stands before the hash of a constant that is not written out
 
 
 class Fingerprint(NamedTuple):
@@ -78,7 +78,9 @@ class _Walk:
             value = (value.float() if "bfloat" in str(value.dtype) else value).numpy(force=True)
         if isinstance(value, np.ndarray):
             content = self.describe(value.tolist()).encode() if value.dtype.hasobject else value.tobytes()
-            return f"array{value.shape} {value.dtype} sha256 {digest(content)}"
+            return f"array{value.shape} {value.dtype}{HASHED}{digest(content)}"
+        if isinstance(value, str | bytes):  # it may be a password
+            return f"text{HASHED}{digest(repr(value).encode(errors='backslashreplace'))}"
         if isinstance(value, tuple):
             fields = getattr(value, "_fields", "")
             return f"({', '.join(self.describe(item, names) for item in value)}){fields}"
@@ -128,9 +130,7 @@ class _Walk:
 
     def thing(self, value: Any) -> str:
         if isinstance(value, Strategy) and (name := builtin_name(value)):
-            line = f"# {name}{BUILT_IN_LINE}{builtin(name).digest}\n"
-            self.pieces[line] = None
-            return line
+            return f"the built-in {name}"
         if isinstance(value, type) and is_bot(value):
             return self.bot(value)
         if not isinstance(value, type) and hasattr(value, "state_dict"):  # a network's pickle holds addresses

@@ -4,7 +4,6 @@ import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import permutations
 from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.engine.tally_layout import (
@@ -18,6 +17,7 @@ from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.scoring import MATCH_WIN, score_unit
 from durak_sim.identity.source import BUILT_IN
 from durak_sim.jobs.ledger import block_end, block_start
+from durak_sim.jobs.seatings import Seats, all_orders, fair_orders, rotations
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
 from durak_sim.players.entrant import Entrant
@@ -30,17 +30,6 @@ if TYPE_CHECKING:
 MOST_GAMES_A_CALL = 1 << 17
 MOST_GAMES_WITH_MOVES = 256
 BATCH_DEALS = 256
-Seats = tuple[int, ...]  # an entrant's number for each seat
-
-
-def rotations(line_up: Seats) -> list[Seats]:
-    """The distinct rotations, each a seat further clockwise."""
-    return list(dict.fromkeys(line_up[-steps:] + line_up[:-steps] for steps in range(len(line_up))))
-
-
-def orders(line_up: Seats) -> list[Seats]:
-    """Every distinct order, the rotations first, so that those games are the same as without the others."""
-    return list(dict.fromkeys([*rotations(line_up), *sorted(set(permutations(line_up)))]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +38,14 @@ class Job:
     seed: int
     entrants: tuple[Entrant, ...]
     line_ups: tuple[Seats, ...]  # each is played on every deal
-    every_order: bool = False
+    seating: str = "rotate"  # as the option of that name
     matches: bool = False
     why: bool = False
     scores_only: bool = False
     one_block: bool = False
     per_game: bool = False
     per_move: bool = False
+    recorded: bool = False  # each round gives a line of a record
     move_seconds: float | None = None
     replaces_faults: bool = False
     reviewing: bool = False  # the first entrant, by the last
@@ -76,7 +66,7 @@ class Job:
         distinct = [key for place, key in enumerate(keys) if key not in keys[:place]]
         line_up = tuple(map(distinct.index, keys)) * (rules.players // len(named))
         entrants = tuple(named[keys.index(key)] for key in distinct)
-        job = cls(rules, seed, entrants, (line_up,), seating == "all", **options)
+        job = cls(rules, seed, entrants, (line_up,), seating, **options)
         _ = job.most_deals
         return job
 
@@ -88,6 +78,12 @@ class Job:
         seats = rules.players
         line_ups = tuple((a, b) * (seats // 2) if rules.two_sided else (a, *[b] * (seats - 1)) for a, b in pairs)
         return cls(rules, seed, tuple(entrants), line_ups, scores_only=True, **options)
+
+    def orders_of(self, line_up: Seats, seating: str) -> list[Seats]:
+        if seating != "fair":
+            return all_orders(line_up) if seating == "all" else rotations(line_up)
+        keys = [(one.strategy, repr(one.values), one.spec, one.name) for one in self.entrants]
+        return fair_orders(line_up, self.rules.teams, keys)
 
     def __deepcopy__(self, memo: object) -> Self:
         """A job never changes, so copies of a game share it and its compiled code."""
@@ -101,8 +97,7 @@ class Job:
     @cached_property
     def seatings(self) -> list[tuple[int, Seats]]:
         """The games of one deal: a rotation's number, which feeds the noise, and who sits where."""
-        arrange = orders if self.every_order else rotations
-        return [seating for line_up in self.line_ups for seating in enumerate(arrange(line_up))]
+        return [seating for line_up in self.line_ups for seating in enumerate(self.orders_of(line_up, self.seating))]
 
     @property
     def games_per_deal(self) -> int:
@@ -148,9 +143,11 @@ class Job:
         if largest**2 >= 2**63:
             raise InputError(
                 f"matches of up to {most_points(self.rules):,} points cannot be counted over {self.games_per_deal:,} "
-                "orders of the seats. Take fewer rounds or smaller penalties, or leave out --seating all."
+                "orders of the seats. Take fewer rounds or smaller penalties, or use --seating rotate."
             )
         games = MOST_GAMES_WITH_MOVES if self.per_move else MOST_GAMES_A_CALL
+        if self.recorded and not any(entrant.player.batched for entrant in self.entrants):  # a batch keeps its size
+            games = MOST_GAMES_WITH_MOVES
         deals = BATCH_DEALS if self.reviewing else games // self.games_per_deal
         return max(min(deals, (2**63 - 1) // largest**2), 1)
 
@@ -199,10 +196,8 @@ class Job:
             return f"{game}. To see it move by move, put the strategy in a file and run that with --game {number}."
         command = ["durak-sim", "match" if self.matches else "run", *map(str, named)]
         command += [*self.rules.flags(), "--seed", str(self.seed)]
-        if len({self.entrants[e].identity for e in line_up}) < len(set(line_up)):
-            command += ["--seating", "separate"]
-        elif self.every_order:
-            command += ["--seating", "all"]
+        if self.seating == "separate" or self.orders_of(line_up, self.seating) != self.orders_of(line_up, "fair"):
+            command += ["--seating", self.seating]
         if self.move_seconds:
             command += ["--move-seconds", f"{self.move_seconds:g}"]
         return f"{game}; see it with: {join_command(command)} --game {number}"

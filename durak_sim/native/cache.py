@@ -51,10 +51,14 @@ def _build() -> str:
     return repr((numba.__version__, np.__version__, sys.version, processor, numba.config.OPT))
 
 
-def _path(name: str, key: str) -> Path:
+def cache_folder() -> Path:
     home = os.environ.get("DURAK_SIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
+    return user_path(home or platformdirs.user_cache_dir("durak-sim")) / engine_digest()
+
+
+def _path(name: str, key: str) -> Path:
     tag = hashlib.sha256(f"{key} {_build()}".encode()).hexdigest()[:TAG_LENGTH]
-    return user_path(home or platformdirs.user_cache_dir("durak-sim")) / engine_digest() / f"{name}-{tag}"
+    return cache_folder() / f"{name}-{tag}"
 
 
 def load(name: str, key: str = "") -> bytes | None:

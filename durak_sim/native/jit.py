@@ -13,7 +13,7 @@ from numba.extending import register_jitable, typeof_impl
 
 from durak_sim.errors import InputError
 from durak_sim.native.cache import ENGINE, announce_compiling, cached, is_the_same_everywhere
-from durak_sim.native.libraries import Entry, Library, Piece, SeparateEntry, can_load_objects
+from durak_sim.native.libraries import Entry, Library, Piece, SeparateEntry, UsersPiece, can_load_objects
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,6 +40,11 @@ class _PlainPieceCompiler(_PieceCompiler):
         (pipeline,) = super().define_pipelines()
         pipeline.passes = [step for step in pipeline.passes if step[0].__name__ not in NEEDLESS_PASSES]
         return [pipeline]
+
+
+class _UsersPieceCompiler(_PieceCompiler):
+    def library_class(self, function: Any) -> type[Library]:
+        return UsersPiece
 
 
 class _EntryCompiler(_PieceCompiler):
@@ -71,6 +76,7 @@ def compiled_once(function: Function, **options: Any) -> Function:
 
 
 INLINED = {"forceinline": True, "pipeline_class": _PieceCompiler, **NO_WRAPPERS}
+USERS = INLINED | {"pipeline_class": _UsersPieceCompiler}
 EXPORTING = {"pipeline_class": _EntryCompiler, **NO_WRAPPERS}
 _PLAIN = INLINED | {"pipeline_class": _PlainPieceCompiler}
 _SEPARATE = {"forceinline": False, "pipeline_class": _SeparateCompiler, "no_cfunc_wrapper": True}

@@ -17,6 +17,7 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
 from durak_sim.native.specialiser import PREFIX
+from durak_sim.native.wrapping import let_integers_wrap
 
 TRIED_PLATFORMS = {("linux", "x86_64"), ("linux", "aarch64"), ("win32", "AMD64")}
 CACHE_LINE = 64
@@ -114,6 +115,12 @@ class Piece(Library):
 
     def without_entries(self) -> Any:
         return self._link_callees(super().without_entries())
+
+
+class UsersPiece(Piece):
+    def add_ir_module(self, module: Any) -> None:
+        let_integers_wrap(module)
+        super().add_ir_module(module)
 
 
 class Entry(Library):

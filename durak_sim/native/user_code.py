@@ -9,6 +9,7 @@ from typing import Any
 
 import numba
 from numba import types
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
 from numba.core.imputils import lower_constant
@@ -16,7 +17,9 @@ from numba.extending import NativeValue, models, register_model, typeof_impl, un
 
 from durak_sim.errors import StrategyError
 from durak_sim.native.cache import cached
-from durak_sim.native.jit import INLINED, compiled_once
+from durak_sim.native.jit import INLINED, USERS, compiled_once
+from durak_sim.native.libraries import Library
+from durak_sim.native.wrapping import let_integers_wrap
 
 # numba would import a function's module, which may be on another machine. With none, it uses the function's globals.
 NO_MODULE: Any = None
@@ -26,17 +29,27 @@ RESULT_OPTIONS = ("fastmath", "error_model", "parallel")
 Jitted: Any = Dispatcher
 
 
+_add_ir_module = JITCodeLibrary.add_ir_module
+
+
+def _add_with_wrapping(library: Any, module: Any) -> None:
+    if not isinstance(library, Library):
+        let_integers_wrap(module)
+    _add_ir_module(library, module)
+
+
 @contextmanager
 def careful_numba() -> Iterator[None]:
-    """Has numba check every index and ignore its own cache, which can go stale, in users' `njit` helpers too."""
+    """In users' `njit` helpers too, indices are checked, integers wrap, and numba's cache, which goes stale, is off."""
     with global_compiler_lock:
-        before = numba.config.BOUNDSCHECK, Dispatcher.enable_caching
+        before = numba.config.BOUNDSCHECK, Dispatcher.enable_caching, JITCodeLibrary.add_ir_module
         numba.config.reload_config()
         numba.config.BOUNDSCHECK, Dispatcher.enable_caching = 1, lambda self: None
+        JITCodeLibrary.add_ir_module = _add_with_wrapping
         try:
             yield
         finally:
-            numba.config.BOUNDSCHECK, Dispatcher.enable_caching = before
+            numba.config.BOUNDSCHECK, Dispatcher.enable_caching, JITCodeLibrary.add_ir_module = before
 
 
 class StrategyType(types.Dispatcher):
@@ -66,9 +79,11 @@ class Inlinable:
     def _numba_type_(self) -> StrategyType:
         function = self.as_compiled()
         function.__module__, function.__qualname__ = NO_MODULE, self.cache_name or function.__qualname__
-        options: dict[str, Any] = {"boundscheck": True, "error_model": "python", "_nrt": True, **INLINED}
-        name = self.cache_name
-        self._dispatcher = cached(compiled_once(function, **options), name) if name else numba.njit(**options)(function)
+        options: dict[str, Any] = {"boundscheck": True, "error_model": "python", "_nrt": True}
+        if self.cache_name:
+            self._dispatcher = cached(compiled_once(function, **options, **INLINED), self.cache_name)
+        else:
+            self._dispatcher = numba.njit(**options, **USERS)(function)
         return StrategyType(self._dispatcher, self.cache_name)
 
 

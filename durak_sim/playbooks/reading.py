@@ -13,9 +13,10 @@ from durak_sim.files import read_typed_text
 from durak_sim.playbooks.lines import COURT, PHASE_NAMES, Comparison, Expression, Line, Name, Not, joined, names_in
 from durak_sim.playbooks.word import LOWEST_RANK, RANK
 from durak_sim.playbooks.words import NAMES
+from durak_sim.values import OURS
 
 SUFFIX = ".playbook"
-USUAL_BASE = "lowest"
+USUAL_BASE = f"{OURS}lowest"
 LONGEST_FILE, MOST_LINES, MOST_WORDS, LONGEST_LINE, DEEPEST, LARGEST = 100_000, 100, 1000, 1000, 10, 9999
 EXAMPLES = {"line": "defend: avoid trump and rank >= Q if stock > 4", "condition": "stock == 0 and my_trumps > 1"}
 

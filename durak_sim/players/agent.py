@@ -71,3 +71,7 @@ class Agent:
 
     def end(self, slot: int, seat: int, score: float) -> None:
         """Hears that the game is over."""
+
+    def files_read(self) -> set[str]:
+        """The paths of the files that its player is known to have read."""
+        return set()

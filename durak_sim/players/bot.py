@@ -1,22 +1,23 @@
 """A Bot or a BatchBot as a player."""
 
+import copy
 import inspect
 import os
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
 from durak_sim.engine.pausable import FAULTY
 from durak_sim.errors import InputError
-from durak_sim.identity.source import PYTHON, Source
+from durak_sim.identity.source import FILE, PYTHON, Source, names_under_one_folder, path_from
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
 from durak_sim.players.agent import Agent, Fault
-from durak_sim.players.copies import Files, copied
+from durak_sim.players.copies import copied
 from durak_sim.players.overtime import MoveTimer, Overtime, too_slow
 from durak_sim.players.player import Player
 from durak_sim.plugins.bots import BatchBot
@@ -38,6 +39,9 @@ class _PythonAgent(Agent):
         super().__init__(*arguments)
         self._class, self._scope = cast(BotPlayer, self.entrant.player).loaded
         self._timer = self.resources.get(MoveTimer) if self.move_seconds else None
+
+    def files_read(self) -> set[str]:
+        return set(map(str, self._scope.files_read()))
 
     def _ask(self, bots: dict[Any, Any], key: Any, question: Any) -> Any:
         """Asks the instance that `bots` has under this key, which is made if there is none."""
@@ -101,30 +105,43 @@ class BatchAgent(_PythonAgent):
 
 
 class BotPlayer(Player):
-    """A Bot's class. Another process gets it from `load`, or else from a pickle, once the bot is to play."""
+    """A Bot's class. Another process gets it from its files, from `load` or from a pickle, once the bot is to play."""
 
     kind = "a Bot"
 
-    def __init__(
-        self, loaded: Loaded, source: Source, files: dict[str, bytes], load: Callable[[], Loaded] | None = None
-    ) -> None:
-        self.loaded, self.source, self.files, self._load = loaded, source, files, load
-        bot, scope = loaded
+    def __init__(self, loaded: Loaded, source: Source, load: Callable[[], Loaded] | None = None, cwd: str = "") -> None:
+        self.loaded, self.source, self._load, self._cwd = loaded, source, load, cwd
+        self._extra_files: Mapping[Path, bytes] = {}
+        bot = loaded[0]
         self.name, self.summary, self.batched = bot.__name__, summary_of(bot.__doc__), issubclass(bot, BatchBot)
         self.agent, self.needs_host = BatchAgent if self.batched else BotAgent, source.origin != PYTHON
         self.parameters = {} if bot.__init__ is object.__init__ else parameters_of(bot.__init__, compiled=False)
         code = getattr(inspect.unwrap(bot.choose), "__code__", None)
         self.place = (code.co_filename, code.co_firstlineno) if code else (bot.__module__, 1)
-        self.home = str(scope.folder or "")
+
+    def taking_along(self, files: Mapping[Path, bytes]) -> Self:
+        twin = copy.copy(self)
+        vars(twin).update(vars(self), _extra_files=files)
+        return twin
 
     @cached_property
     def loaded(self) -> Loaded:
         assert self._load
         return self._load()
 
+    def _loader(self) -> Callable[[], Loaded]:
+        if self.source.origin != FILE:
+            self._load = self._load or partial(_from_pickle, pickled_bot(self.loaded[0]))
+            return self._load
+        files = {path_from(self.folder, name): content for name, content in self.files.items()} | {**self._extra_files}
+        main, cwd = Path(self.folder, self.source.main), Path(self._cwd)
+        names = names_under_one_folder([*files, main.parent, cwd])
+        originals = tuple((str(path), names[path], content) for path, content in files.items())
+        return partial(_from_files, originals, (str(main), names[main]), (self._cwd, names[cwd]), self.source.variable)
+
     def __getstate__(self) -> dict[str, Any]:
-        self._load = self._load or partial(_from_pickle, pickled_bot(self.loaded[0]))
-        return {name: value for name, value in vars(self).items() if name not in ("loaded", "files")}
+        state = {name: value for name, value in vars(self).items() if name not in ("loaded", "files", "_extra_files")}
+        return state | {"_load": self._loader()}
 
     def kill_after(self, move_seconds: float | None) -> float | None:
         return move_seconds and move_seconds + GRACE_SECONDS
@@ -137,9 +154,14 @@ def _from_pickle(pickled: bytes) -> Loaded:
 
 
 @lru_cache(maxsize=256)
-def from_files(root: str, cwd: str, main: str, variable: str, files: Files, needed: tuple[str, ...]) -> Loaded:
-    """Loads a bot from its own folder `root` if the `needed` files lie there unchanged, and else from copies."""
-    if not (os.path.isdir(cwd) and all(holds(Path(root, name), content) for name, content in files if name in needed)):
-        root = cwd = str(copied(files))
-    plugin = load_file(Path(root, main), cwd)
-    return plugin.players[variable], plugin.scope or Scope()
+def _from_files(
+    files: tuple[tuple[str, str, bytes], ...], main: tuple[str, str], cwd: tuple[str, str], variable: str
+) -> Loaded:
+    """Loads a bot from its own files if they lie unchanged, and else from copies. Each has a path and a copy's name."""
+    if os.path.isdir(cwd[0]) and all(holds(Path(path), content) for path, _, content in files):
+        plugin = load_file(Path(main[0]), cwd[0])
+    else:
+        copies = copied(tuple((name, content) for _, name, content in files))
+        (copies / cwd[1]).mkdir(parents=True, exist_ok=True)
+        plugin = load_file(copies / main[1], str(copies / cwd[1]))
+    return plugin.players[variable], plugin.scope

@@ -6,8 +6,8 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Collection, Iterator
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, lru_cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -15,16 +15,14 @@ from typing import cast
 
 from durak_sim.errors import InputError, unknown
 from durak_sim.identity.fingerprint import Fingerprint, fingerprint_of
-from durak_sim.identity.source import BUILT_IN, FILE, INSTALLED, PYTHON, Source
+from durak_sim.identity.source import BUILT_IN, FILE, INSTALLED, PYTHON, Source, name_from
 from durak_sim.native.user_code import careful_numba
-from durak_sim.players.bot import BotPlayer, Loaded, from_files
+from durak_sim.players.bot import BotPlayer, Loaded
 from durak_sim.players.compiled import CompiledPlayer
 from durak_sim.players.player import Player
 from durak_sim.plugins.bots import is_bot
-from durak_sim.plugins.builtins import BUILTIN_NAMES, LATER_NAMES, builtin_files
-from durak_sim.plugins.dependencies import noting_reads
+from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
 from durak_sim.plugins.loading import Plugin, builtin, builtin_name, contents, import_failure, load_file
-from durak_sim.plugins.origins import is_users_file
 from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy
 from durak_sim.plugins.scope import Scope, source_text
 from durak_sim.plugins.strategy import Strategy
@@ -32,35 +30,21 @@ from durak_sim.plugins.strategy import Strategy
 GROUP = "durak_sim.strategies"
 
 
-def _stored_names(files: Collection[Path]) -> list[str]:
-    """The files' names from the folder that they share. On Windows, files on several drives share none."""
-    if len({file.anchor for file in files}) > 1:
-        return ["/".join([re.sub(r"\W", "", file.anchor), *file.parts[1:]]) for file in files]
-    root = next(folder for folder in next(iter(files)).parents if all(file.is_relative_to(folder) for file in files))
-    return [file.relative_to(root).as_posix() for file in files]
-
-
 @lru_cache(maxsize=256)
 def _player(plugin: Plugin, name: str, origin: str) -> Player:
-    code, late = plugin.players[name], plugin.late if is_bot(plugin.players[name]) else {}
-    stored = plugin.files | late
-    names = dict(zip(stored, _stored_names(stored), strict=True))
-    main, own = names[plugin.file], {names[file]: content for file, content in stored.items()}
-    files, variable = own | plugin.built_in, next(there for there, other in plugin.players.items() if other is code)
+    code, folder = plugin.players[name], plugin.file.parent
+    files = {name_from(folder, file): content for file, content in plugin.files.items()}
+    variable = next(there for there, other in plugin.players.items() if other is code)
+    player: Player
     if isinstance(code, Strategy):
-        with plugin.scope or nullcontext():
-            source = Source.of(origin, files, main, variable, fingerprint_of(code).hash)
-        return CompiledPlayer(code, source, files, plugin.scope)
-    # A bot's module may hold anything, so its files alone tell it from others.
-    source = Source.of(origin, files, main, variable, late=[names[file] for file in late])
-    root, needed = (
-        str(plugin.file.parents[main.count("/")]),
-        tuple(name for name in own if name in source.essential_files),
-    )
-    load = partial(from_files, root, plugin.cwd, main, variable, tuple(own.items()), needed)
-    return BotPlayer(
-        (code, plugin.scope or Scope()), source, files, load if origin == FILE else partial(_by_name, name)
-    )
+        with plugin.scope:
+            source = Source.of(origin, files, plugin.file.name, variable, fingerprint_of(code).hash)
+        player = CompiledPlayer(code, source, plugin.scope)
+    else:  # a bot's module may hold anything, so its files alone tell it from others
+        source = Source.of(origin, files, plugin.file.name, variable)
+        player = BotPlayer((code, plugin.scope), source, partial(_by_name, name), plugin.cwd)
+    player.folder, player.files, player.shares_its_file = str(folder), files, len(plugin.players) > 1
+    return player
 
 
 def _by_name(name: str) -> Loaded:
@@ -81,36 +65,40 @@ def from_file(path: Path, name: str | None = None, cwd: str = "") -> Player:
     return _player(plugin, name or next(iter(plugin.players)), FILE)
 
 
-def _described(name: str, fingerprint: Fingerprint) -> tuple[Source, dict[str, bytes]]:
-    """A player from Python has no file, so its fingerprint's text is stored."""
+def _from_python(code: Strategy | type, fingerprint: Fingerprint) -> Player:
+    """A player from Python has no file, so its fingerprint's text stands for one."""
+    name = code.__name__  # type: ignore[union-attr]
     files = {f"{name}.txt": fingerprint.text.encode()}
-    return Source.of(PYTHON, files, f"{name}.txt", name, fingerprint.hash), files
+    source = Source.of(PYTHON, files, f"{name}.txt", name, fingerprint.hash)
+    player = CompiledPlayer(code, source) if isinstance(code, Strategy) else BotPlayer((code, Scope()), source)
+    player.folder, player.files, player.pieces = os.getcwd(), files, fingerprint.pieces
+    return player
 
 
 @lru_cache(maxsize=256)
 def _from_pickle(pickled: bytes, fingerprint: Fingerprint) -> Player:
-    strategy = unpickled_strategy(pickled)
-    player = CompiledPlayer(strategy, *_described(strategy.name, fingerprint))
-    player.pieces = fingerprint.pieces
-    return player
+    return _from_python(unpickled_strategy(pickled), fingerprint)
 
 
 def from_object(code: Strategy | type) -> Player:
     """A strategy is copied as it is now, so that a constant which is changed in a notebook takes effect."""
     if not isinstance(code, Strategy):
-        return BotPlayer((code, Scope()), *_described(code.__name__, fingerprint_of(code)))
+        return _from_python(code, fingerprint_of(code))
     name = builtin_name(code)
     return from_builtin(name) if name else _from_pickle(pickled_strategy(code), fingerprint_of(code))
 
 
+@cache
 def from_builtin(name: str) -> Player:
-    return _player(builtin(name), name, BUILT_IN)
+    if name not in BUILTIN_NAMES:
+        raise unknown("built-in strategy", name, BUILTIN_NAMES)
+    return CompiledPlayer(builtin(name), Source(BUILT_IN, variable=name))
 
 
 @cache
 def _installed_plugin(point: EntryPoint) -> Plugin:
     try:
-        with Scope(), careful_numba(), noting_reads() as reads:
+        with (loading := Scope()), careful_numba():
             found = point.load()
     except (Exception, SystemExit) as error:
         raise import_failure(f"{point.name} ({point.value})", error) from None
@@ -119,11 +107,10 @@ def _installed_plugin(point: EntryPoint) -> Plugin:
         raise InputError(f"the entry point {point.name} = {point.value} is no @strategy or Bot. Tell its author.")
     main = Path(inspect.getfile(inspect.unwrap(getattr(found, "choose", found)))).resolve()
     top = point.module.partition(".")[0]
-    package = [Path(folder).resolve() for folder in getattr(sys.modules[top], "__path__", ())]
     modules = [getattr(module, "__file__", None) for name, module in sys.modules.items() if name.split(".")[0] == top]
-    read = {Path(file).resolve() for file in [*(opened for opened, _ in reads.opened), *modules] if file}
-    kept = {file for file in read if any(map(file.is_relative_to, package)) or is_users_file(file)}
-    return Plugin(main, contents({main, *kept}), {point.name: found}, reads.built_in)
+    read = loading.files_read(getattr(sys.modules[top], "__path__", ()))
+    files = {Path(file).resolve() for file in (main, *read, *modules) if file}
+    return Plugin(main, contents(files), {point.name: found}, Scope())
 
 
 def _players_in(module: ast.Module) -> Iterator[str]:
@@ -157,8 +144,10 @@ def _declared_in(file: Path) -> list[str]:
 
 
 def _is_copy_of_builtin(file: Path, name: str) -> bool:
-    copies = {original: file.with_suffix(original.suffix) for original in builtin_files(name)}
-    return all(copy.is_file() and copy.read_bytes() == original.read_bytes() for original, copy in copies.items())
+    copies = {original: file.with_name(original.name) for original in builtin_files(name)}
+    return file in copies.values() and all(
+        copy.is_file() and copy.read_bytes() == original.read_bytes() for original, copy in copies.items()
+    )
 
 
 # None is the built-ins. Never test for EntryPoint: the importlib_metadata backport swaps in a class of its own.
@@ -178,7 +167,7 @@ def _installed(search_path: object) -> list[EntryPoint]:
 
 
 def homes(folder: Path | None) -> dict[str, list[Home]]:
-    """Every name that a spec can use, and each place that has a strategy of that name."""
+    """Every name that a spec can use, and each place that has a strategy of that name. The user's own come first."""
     found: dict[str, list[Home]] = {name: [None] for name in BUILTIN_NAMES}
     for file in sorted((folder / "strategies").glob("*.py"), key=Path.as_posix) if folder else ():
         for name in _declared_in(file):
@@ -186,7 +175,11 @@ def homes(folder: Path | None) -> dict[str, list[Home]]:
                 found.setdefault(name, []).append(file)
     for point in _installed(tuple((place, _changed_at(place)) for place in sys.path)):
         found.setdefault(point.name, []).append(point)
-    return found | {name: found[name][1:] for name in LATER_NAMES if found[name][1:]}
+    return found | {name: found[name][1:] for name in BUILTIN_NAMES if found[name][1:]}
+
+
+def means_the_builtin(name: str, folder: Path = Path()) -> bool:
+    return homes(folder).get(name) == [None]
 
 
 def place_of(home: Home) -> str:
@@ -212,7 +205,7 @@ def from_name(name: str, folder: Path | None) -> Player:
                 raise InputError(f"unknown strategy {name!r}. Did you mean the file {file}?")
         raise unknown("strategy", name, known)
     first, *others = (from_home(name, home) for home in known[name])
-    if len({(one.files[one.source.main], one.source.fingerprint) for one in (first, *others)}) > 1:
+    if len({(one.files.get(one.source.main), one.source.fingerprint) for one in (first, *others)}) > 1:
         places = " and ".join(map(place_of, known[name]))
         raise InputError(f"two different strategies are called {name}: {places}. Rename one, or give a file's path.")
     return first

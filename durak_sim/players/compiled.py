@@ -47,7 +47,7 @@ def _wrapper(strategy: Strategy) -> Any:
             {int: f"words[{at}]", bool: f"words[{at}] != 0", float: reals[0], tuple: as_tuple}[parameter.kind]
         )
         at += parameter.size
-    name = f"ask_{strategy.name}"
+    name = re.sub(r"\W", "_", f"ask_{strategy.name}")
     names = {"view_of": view_of, "scratch": scratch, "floats": floats, "choose": strategy}
     return written(name, f"def {name}(game, words, legal): return choose({', '.join(arguments)})", names)
 
@@ -85,8 +85,8 @@ class CompiledAgent(Agent):
 class CompiledPlayer(Player):
     agent, is_compiled = CompiledAgent, True
 
-    def __init__(self, strategy: Strategy, source: Source, files: dict[str, bytes], scope: Scope | None = None) -> None:
-        self.strategy, self.source, self.files = strategy, source, files
+    def __init__(self, strategy: Strategy, source: Source, scope: Scope | None = None) -> None:
+        self.strategy, self.source, self.files = strategy, source, {}
         self.scope: AbstractContextManager[Any] = scope or nullcontext()
         self.name, self.summary, self.parameters = strategy.name, strategy.summary, strategy.parameters
         self.place = strategy.function.__code__.co_filename, strategy.function.__code__.co_firstlineno
@@ -114,7 +114,7 @@ class CompiledPlayer(Player):
 @lru_cache(maxsize=256)
 def _unpickled(pickled: bytes, origin: str) -> CompiledPlayer:
     """Each is compiled once, however many jobs bring it."""
-    return CompiledPlayer(unpickled_strategy(pickled), Source(origin), {})
+    return CompiledPlayer(unpickled_strategy(pickled), Source(origin))
 
 
 def ask_compiled(entrant: Entrant, game: GameState) -> Move:

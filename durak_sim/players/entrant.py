@@ -3,13 +3,13 @@
 import linecache
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from durak_sim.errors import InputError, quoted, unknown
 from durak_sim.identity.source import PYTHON, Source
 from durak_sim.players.player import Player
-from durak_sim.plugins.parameters import Parameter, Range, Value
+from durak_sim.plugins.parameters import Parameter, Value
 from durak_sim.values import key, typed
 
 
@@ -29,12 +29,15 @@ class Entrant:
     local_spec: str = ""
     lines: tuple[str, ...] = ()  # of a playbook
     base: "Entrant | None" = None  # on which a playbook builds
-    definition: tuple[int, int] = (-1, 0)  # of one that was given as an object; it is not stored
+    # These two are not stored.
+    definition: tuple[int, int] = (-1, 0)  # of one that was given as an object
+    value_files: tuple[str, ...] = ()  # that its spec names
 
     @classmethod
     def of(cls, player: Player, address: str, local_address: str = "") -> "Entrant":
         parameters, local = player.parameters, local_address or address
-        defaults = {parameter.name: parameter.default for parameter in parameters.values()}
+        # A text's default is left to the bot, since it may be a password from the environment.
+        defaults = {name: parameter.default for name, parameter in parameters.items() if parameter.kind is not str}
         names, playbook = (address, address, "", local, local), (player.lines, player.base)
         return cls(address, player.name, parameters, defaults, player.source, player, *names, *playbook)
 
@@ -55,6 +58,17 @@ class Entrant:
     def identity(self) -> tuple[Any, ...]:
         """Entrants of one identity are one: the same code, constants, values and label."""
         return self.code_key, tuple(self.values.items()), self.label
+
+    @property
+    def folder(self) -> str:
+        """Where it may read data as it plays, which its identity does not show."""
+        return "" if self.player.is_compiled else self.player.folder
+
+    def at(self, address: str) -> "Entrant":
+        """The same entrant for a command that finds it elsewhere, with all its values spelled out."""
+        return replace(
+            self, local_address=address, local_spec=replace(self, local_address=address).using({}).local_spec
+        )
 
     @property
     def argument(self) -> str | None:
@@ -108,40 +122,13 @@ class Entrant:
         )
         return replace(self, values=chosen, name=spec, spec=spec, label="", local_spec=local)
 
-    def to_dict(self) -> dict[str, Any]:
-        declared = {
-            name: {
-                "default": parameter.default,
-                "range": parameter.range and [parameter.range.low, parameter.range.high],
-            }
-            for name, parameter in self.parameters.items()
-        }
-        described = {"strategy": self.strategy, "address": self.address, "values": self.values}
-        names = {name: getattr(self, name) for name in ("spec", "label", "local_address", "local_spec")}
-        playbook = {"lines": self.lines, "base": {"name": self.base.name} | self.base.to_dict()} if self.base else {}
-        return described | names | {"parameters": declared, "source": asdict(self.source)} | playbook
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Entrant":
-        parameters = {}
-        for parameter, declared in stored["parameters"].items():
-            default = tuple(declared["default"]) if isinstance(declared["default"], list) else declared["default"]
-            parameters[parameter] = Parameter(
-                parameter, type(default), default, declared["range"] and Range(*declared["range"])
-            )
-        values = {parameter: parameters[parameter].read(value) for parameter, value in stored["values"].items()}
-        names = {key: stored[key] for key in ("address", "spec", "label", "local_address", "local_spec")}
-        if "base" in stored:
-            names |= {"lines": tuple(stored["lines"]), "base": cls.from_dict(stored["base"])}
-        return cls(stored["name"], stored["strategy"], parameters, values, stored["source"], None, **names)
-
 
 def told_apart(entrants: Sequence[Entrant]) -> list[Entrant]:
     """Different entrants of one name, such as two closures, get a number each.
 
     Copies of one bot in two folders may read other data there, so they are kept apart by labels.
     """
-    homes = {(entrant.identity, entrant.player.home) for entrant in entrants}
+    homes = {(entrant.identity, entrant.folder) for entrant in entrants}
     copies = Counter(identity for identity, _ in homes)
     entrants = [replace(one, label=one.name) if copies[one.identity] > 1 else one for one in entrants]
     distinct = list({entrant.identity: entrant for entrant in entrants}.values())

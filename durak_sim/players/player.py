@@ -1,6 +1,8 @@
 """The interface of every kind of player. A new kind subclasses Player and Agent, and is named in `specs.py`."""
 
-from typing import Any
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
 
 from durak_sim.identity.source import Source
 from durak_sim.native.calls import Compiled
@@ -20,14 +22,23 @@ class Player:
 
     name: str
     source: Source
-    files: dict[str, bytes]  # by their names in a run folder
+    folder = ""  # its own, as text, since a path of one system cannot be unpickled on another
+    files: dict[str, bytes]  # those that it has loaded, by their names from there
     parameters: dict[str, Parameter]
     summary = ""
     place: tuple[str, int] | None = None  # the file and line of its definition
     pieces: tuple[str, ...] = ()  # of its fingerprint
     lines: tuple[str, ...] = ()  # of a playbook
     base: Any = None  # the Entrant that a playbook builds on
-    home = ""  # the folder of a player that may read files which `source` does not list
+    shares_its_file = False  # with other players
+
+    def taking_along(self, files: Mapping[Path, bytes]) -> Self:
+        """The same player, with further files for a process that cannot reach the originals."""
+        return self
+
+    def address_in(self, folder: str) -> str:
+        """What names it in a spec, where its own folder has been copied to this one."""
+        return f"{folder}/{self.source.main}" + (f":{self.source.variable}" if self.shares_its_file else "")
 
     @property
     def compiled(self) -> Compiled:

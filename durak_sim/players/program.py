@@ -1,19 +1,20 @@
 """A program as a player. It is in any language, reads a line of JSON for each message, and answers each turn."""
 
+import copy
 import os
 import shlex
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any, cast
+from typing import Any, Self, cast
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import user_path
 from durak_sim.folder_names import MANIFEST
-from durak_sim.identity.source import PROGRAM, Source
+from durak_sim.identity.source import PROGRAM, Source, name_from
 from durak_sim.notation import Move
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import copied
@@ -29,6 +30,7 @@ GRACE_SECONDS = 10.0  # after its limit, before the host too is killed
 MOST_PROCESSES = 32
 MOST_FAILED_STARTS = 10  # in a row, each without one answer
 MOST_KEPT_FILES, MOST_KEPT_BYTES = 1_000, 64 << 20  # of a program's own folder
+ARGUMENT = "argument-"  # starts the name of a copy of a file that the command names outside its folder
 Command = tuple[tuple[str, ...], str]  # the words, and the folder in which they run
 
 
@@ -106,11 +108,11 @@ def _arguments(words: tuple[str, ...], folder: str) -> list[str]:
     return [os.path.abspath(found) if found else first, *others]
 
 
-def _stored_name(word: str, place: int) -> str:
+def _copy_of(word: str, place: int) -> str:
     """A file that a command names keeps its path if that lies within the folder."""
     path = PurePosixPath(word.replace("\\", "/"))
     is_outside = PureWindowsPath(word).anchor or word.startswith("~") or ".." in path.parts
-    return f"argument-{place}/{path.name}" if is_outside else str(path)
+    return f"{ARGUMENT}{place}/{path.name}" if is_outside else str(path)
 
 
 def _named_files(words: list[str], folder: Path) -> Iterator[tuple[str, bytes]]:
@@ -121,18 +123,21 @@ def _named_files(words: list[str], folder: Path) -> Iterator[tuple[str, bytes]]:
         with suppress(OSError):
             may_be_file = place or (os.path.dirname(word) and not is_interpreter)
             if may_be_file and os.path.isfile(path) and path.stat().st_size <= MAX_SOURCE_BYTES:
-                yield _stored_name(word, place), path.read_bytes()
+                yield _copy_of(word, place), path.read_bytes()
 
 
 def _other_files(folder: Path) -> dict[str, bytes]:
-    """All that a program's own folder holds, but for hidden files and run folders; nothing, if that is too much."""
-    found, size = dict[str, bytes](), 0
+    """What a program's own folder holds, from the top and up to the limits, but for hidden files and run folders."""
+    paths = list[Path]()
     for parent, folders, names in os.walk(folder):
         folders[:] = [one for one in sorted(folders) if one[0] not in "._" and not Path(parent, one, MANIFEST).exists()]
-        for path in (Path(parent, name) for name in sorted(names) if name[0] != "." and Path(parent, name).is_file()):
-            if (size := size + path.stat().st_size) > MOST_KEPT_BYTES or len(found) == MOST_KEPT_FILES:
-                return {}
-            found[path.relative_to(folder).as_posix()] = path.read_bytes()
+        paths += (Path(parent, name) for name in sorted(names) if name[0] != "." and Path(parent, name).is_file())
+        if len(paths) >= MOST_KEPT_FILES:
+            break
+    found, room = dict[str, bytes](), MOST_KEPT_BYTES
+    for path in (path for path in paths[:MOST_KEPT_FILES] if path.stat().st_size <= room):
+        found[path.relative_to(folder).as_posix()] = content = path.read_bytes()
+        room -= len(content)
     return found
 
 
@@ -157,21 +162,35 @@ class ProgramPlayer(Player):
             self.start_in, folder, words = words[1], user_path(words[1], folder), words[3:]
             if files is None and not os.path.isdir(folder):
                 raise InputError(f"there is no folder {folder} for the program to start in.")
-        # The folder is text, since a path of one system cannot be unpickled on another.
-        self.words, self.home = tuple(words), str(folder.resolve())
-        if files is None:
-            files = (_other_files(folder) if self.start_in else {}) | dict(_named_files(words, folder))
-        late = files.keys() - {_stored_name(word, place) for place, word in enumerate(words)}
-        self.files, self.source = files, Source.of(PROGRAM, files, late=sorted(late), command=self.name)
+        self.words, self.folder = tuple(words), str(folder.resolve())
+        named = dict(_named_files(words, folder)) if files is None else files
+        self.source = Source.of(PROGRAM, named, command=self.name)
+        # Nobody can see which files of its own folder it opens.
+        self.files = (_other_files(folder) if self.start_in and files is None else {}) | named
+
+    def taking_along(self, files: Mapping[Path, bytes]) -> Self:
+        twin, within = copy.copy(self), (path for path in files if path.is_relative_to(self.folder))
+        twin.files = {name_from(Path(self.folder), path): files[path] for path in within} | self.files
+        return twin
+
+    def _words_among(self, copies: str) -> tuple[str, ...]:
+        names = [(_copy_of(word, place), word) for place, word in enumerate(self.words)]
+        return tuple(f"{copies}/{name}" if name in self.source.files else word for name, word in names)
+
+    def address_in(self, folder: str) -> str:
+        return f"cmd:cd {shlex.quote(folder)} && {shlex.join(self._words_among('.'))}"
 
     def command(self) -> Command:
         """The words and the folder to run it in: its own if its files lie there unchanged, and else one of copies."""
-        names = [(_stored_name(word, place), word) for place, word in enumerate(self.words)]
-        own = (holds(user_path(word, Path(self.home)), self.files[name]) for name, word in names if name in self.files)
-        if os.path.isdir(self.home) and all(own) and all(Path(self.home, name).exists() for name in self.source.late):
-            return self.words, self.home
-        folder = copied(tuple(self.files.items()))
-        return tuple(str(folder / name) if name in self.files else word for name, word in names), str(folder)
+        named = {_copy_of(word, place): user_path(word, Path(self.folder)) for place, word in enumerate(self.words)}
+        there = (
+            holds(named[name], content) if name in named else Path(self.folder, name).exists()
+            for name, content in self.files.items()
+        )
+        if os.path.isdir(self.folder) and all(there):
+            return self.words, self.folder
+        copies = str(copied(tuple(self.files.items())))
+        return self._words_among(copies), copies
 
     def kill_after(self, move_seconds: float | None) -> float:
         return (move_seconds or USUAL_MOVE_SECONDS) + GRACE_SECONDS

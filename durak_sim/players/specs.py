@@ -1,6 +1,6 @@
 """Specs: optionally LABEL=, then NAME, FILE.py, FILE.py:NAME or FILE.playbook, then optionally :param=value,...
 
-A value may be @FILE.toml, which holds several. A program is cmd:COMMAND.
+A value may be @FILE.toml, which holds several. A program is cmd:COMMAND. Defaults are built-in:NAME.
 """
 
 import os
@@ -12,14 +12,14 @@ from typing import Any
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import read_toml, user_path
-from durak_sim.identity.source import FILE
-from durak_sim.players.catalogue import from_file, from_name, from_object
+from durak_sim.identity.source import BUILT_IN, FILE
+from durak_sim.players.catalogue import from_builtin, from_file, from_name, from_object, means_the_builtin
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.player import Player
 from durak_sim.players.program import ProgramPlayer
 from durak_sim.plugins.bots import BatchBot, Bot, is_bot
 from durak_sim.plugins.strategy import Configured, Strategy, definition_of
-from durak_sim.values import Labelled, assignment, key, split_outside_brackets
+from durak_sim.values import OURS, Labelled, assignment, key, split_outside_brackets
 
 Spec = str | os.PathLike[str] | Strategy | type | Configured
 
@@ -91,9 +91,16 @@ def from_playbook(path: Path, above: int = 0) -> Player:
         if playbook.base.lower().startswith("cmd:"):
             raise InputError("only a compiled @strategy, such as champion, can be the base of a playbook.")
         base = _from_text(playbook.base, path.parent, above + 1)
-        return playbook_player(path.stem, playbook.text, playbook.lines, base)
+        return playbook_player(path.resolve().with_name(path.name).as_posix(), playbook.text, playbook.lines, base)
     except InputError as error:
         raise InputError(str(error) if above else f"{path}, line {playbook.base_line}: {error}") from None
+
+
+def playbook_in_spec(spec: str) -> Path | None:
+    """The file of a spec that names a playbook. Nothing is read or run."""
+    labelled = _split_label(spec.strip(), Path())
+    found = _FILE_SPEC.fullmatch(labelled.spec.strip() if labelled else spec.strip())
+    return user_path(found["file"]) if found and found["file"].lower().endswith(".playbook") else None
 
 
 def _from_text(text: str, folder: Path, above: int = 0) -> Entrant:
@@ -105,12 +112,17 @@ def _from_text(text: str, folder: Path, above: int = 0) -> Entrant:
         address, values = text[: max(found.end("file"), found.end("name"))], found["values"] or ""
         local = _local(found["file"], folder) + address[found.end("file") :]
     else:
+        is_ours, text = text.startswith(OURS), text.removeprefix(OURS)
         address, _, values = text.partition(":")
-        player, local = from_name(address.strip(), folder), address
+        player, local = from_builtin(address) if is_ours else from_name(address.strip(), folder), address
+        if player.source.origin == BUILT_IN and not means_the_builtin(player.name):
+            local = OURS + player.name
         if player.source.origin == FILE and folder != Path():
             local = f"{_local(f'strategies/{Path(player.source.main).name}', folder)}:{player.source.variable}"
     entrant = Entrant.of(player, address, local).using(_values(values, folder))
     if "@" in values:
+        files = (user_path(part[1:].strip(), folder) for part in _parts(values, folder) if part[0] == "@")
+        entrant = replace(entrant, value_files=tuple(map(str, files)))
         values = ",".join(f"@{_local(part[1:], folder)}" if part[0] == "@" else part for part in _parts(values, folder))
     return replace(entrant, name=text, spec=text, local_spec=f"{local}:{values}" if values else local)
 

@@ -10,7 +10,8 @@ from functools import cache
 from pathlib import Path
 from types import FunctionType, ModuleType
 
-from durak_sim.native.cache import PACKAGE
+from durak_sim.native.cache import PACKAGE, cache_folder
+from durak_sim.plugins.builtins import all_builtin_files
 
 # Compiled code is built from these, wherever they lie.
 FOUNDATIONS = ("llvmlite", "numba", "numpy")
@@ -44,6 +45,12 @@ def is_users_file(file: str | os.PathLike[str]) -> bool:
     groups = [_usual_folders(), *(_installed_in(os.path.abspath(folder)) for folder in sys.path)]
     places = {path, *path.parents}
     return all(group.isdisjoint(places) for group in groups)
+
+
+def is_input(file: Path) -> bool:
+    """Whether a file that a player has opened can have a say in its play, beside the libraries and the built-ins."""
+    is_ours = file.resolve() in all_builtin_files() or file.is_relative_to(cache_folder().absolute())
+    return os.path.isfile(file) and is_users_file(file) and not is_ours
 
 
 def users_line(error: BaseException, also: str = "") -> tuple[str, int] | None:

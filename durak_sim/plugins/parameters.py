@@ -1,6 +1,7 @@
 """A strategy's parameters: what it declares, and the values that a spec gives them."""
 
 import inspect
+import sys
 import typing
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
@@ -45,6 +46,9 @@ class Parameter:
     @property
     def size(self) -> int:
         return len(self.default) if isinstance(self.default, tuple) else 1
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"default": self.default, "range": self.range and [self.range.low, self.range.high]}
 
     def _number(self, given: object) -> float:
         if self.range is None:
@@ -91,18 +95,28 @@ def _declared(argument: inspect.Parameter, hint: Any, compiled: bool) -> Paramet
     return Parameter(name, kind, Parameter(name, kind, default, bounds).read(default), bounds)
 
 
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    if sys.version_info >= (3, 14):  # annotations are evaluated only now, and may name what was never imported
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)
+
+
+def _hint(argument: inspect.Parameter, function: Callable[..., Any], compiled: bool) -> Any:
+    hint = getattr(argument.annotation, "__forward_arg__", argument.annotation)
+    if isinstance(hint, str):
+        with nullcontext() if compiled else suppress(NameError):  # imported only for a type checker
+            return eval(hint, function.__globals__)
+    return None if hint is argument.empty else hint
+
+
 def parameters_of(function: Callable[..., Any], compiled: bool = True) -> dict[str, Parameter]:
-    arguments = list(inspect.signature(function).parameters.values())
+    arguments = list(_signature(function).parameters.values())
     try:
         if not arguments:
             raise InputError("it must take a View as its first argument.")
-        hints = {name: hint for name, hint in function.__annotations__.items() if name != "return"}
-        hints.pop(arguments[0].name, None)
-        for name, hint in hints.items():
-            if isinstance(hint, str):
-                with nullcontext() if compiled else suppress(NameError):  # imported only for a type checker
-                    hints[name] = eval(hint, function.__globals__)
-        found = (_declared(argument, hints.get(argument.name), compiled) for argument in arguments[1:])
+        found = (_declared(argument, _hint(argument, function, compiled), compiled) for argument in arguments[1:])
         return {parameter.name: parameter for parameter in found if parameter}
     except InputError as error:
         code, name = function.__code__, function.__name__ if compiled else function.__qualname__

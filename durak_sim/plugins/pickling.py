@@ -15,7 +15,7 @@ import cloudpickle
 
 from durak_sim.errors import StrategyError
 from durak_sim.native.user_code import Jitted, careful_numba, recipe
-from durak_sim.plugins.loading import builtin_name, import_builtin
+from durak_sim.plugins.loading import builtin, builtin_name
 from durak_sim.plugins.origins import is_users
 from durak_sim.plugins.strategy import CONSTANTS, Helper, Strategy
 
@@ -54,7 +54,7 @@ class _StrategyPickler(_Pickler):
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, Strategy):
             name = builtin_name(obj)
-            return (import_builtin, (name,)) if name else (Strategy, (obj.function, obj.parameters))
+            return (builtin, (name,)) if name else (Strategy, (obj.function, obj.parameters))
         if isinstance(obj, CodeType):  # cloudpickle drops the file's name, which messages need
             make, arguments = self.dispatch_table[CodeType](obj)[:2]
             return _code, (obj.co_filename, make, arguments)

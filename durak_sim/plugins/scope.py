@@ -1,6 +1,7 @@
 """A plug-in's own modules, search path and working folder, which are in force only while its code runs.
 
 Python has one of each for the whole process. They are swapped, so that two plug-ins can each have a `utils.py`.
+A scope also notes the files that are read while it is in force.
 """
 
 import importlib.util
@@ -11,11 +12,11 @@ import threading
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from durak_sim.files import encoding_of
-from durak_sim.plugins.origins import is_users_file
+from durak_sim.plugins.origins import is_input, is_users_file
 
 # A file of one of these names beside a plug-in does not hide the real module.
 RESERVED = {*sys.stdlib_module_names, "durak_sim", "llvmlite", "numba", "numpy"}
@@ -36,6 +37,12 @@ class FreshLoader(SourceFileLoader):
         return compile(text, self.path, "exec", dont_inherit=True)
 
 
+def _importing_module(frame: FrameType | None) -> str:
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame.f_code.co_filename if frame else ""
+
+
 class Scope:
     """A plug-in's own modules, path and working folder. Without a `folder`, it has only the last to itself."""
 
@@ -48,6 +55,25 @@ class Scope:
         found = [*folder.glob("*.py"), *(file.parent for file in folder.glob("*/__init__.py"))] if folder else []
         self._beside = {path.name.removesuffix(".py") for path in found} - RESERVED
         self._names = set(self._beside)  # of the top-level modules that are its own, or would be
+        self._opened: set[tuple[str, str]] = set()  # each file, and the module whose import opened it
+        self._read: set[Path] = set()
+
+    @property
+    def imported(self) -> int:
+        """How many of the user's modules it has."""
+        return len(self._modules)
+
+    def files_read(self, package: Sequence[str] = ()) -> set[Path]:
+        """The files so far, and any in the folders of an installed player's `package`.
+
+        What a library reads while it is imported, such as its settings, is left out.
+        """
+        opened, self._opened = self._opened, set()
+        for name, reader in opened:
+            file = Path(name)
+            if (is_users_file(reader) and is_input(file)) or any(map(file.is_relative_to, package)):
+                self._read |= {file} if file.suffix != ".pyc" else set()
+        return set(self._read)
 
     def activate(self) -> None:
         """Puts it in force until another is. Two bots take turns at every move, so this has to be quick."""
@@ -117,16 +143,23 @@ class _Process:
         self.scope: Scope | None = None
         self.cwd, self.path, self.lock = "", sys.path, threading.RLock()
         self.moved = False  # whether anybody has called os.chdir; that is quicker to hear than to ask
+        self.thread = 0  # that put the scope in force
 
     def begin(self) -> None:
         if not self.cwd:
-            sys.addaudithook(self._note_chdir)
-        self.cwd, self.path = os.getcwd(), sys.path
+            sys.addaudithook(self._hear)
+        self.cwd, self.path, self.thread = os.getcwd(), sys.path, threading.get_ident()
         sys.meta_path[:] = [self, *(finder for finder in sys.meta_path if finder is not self)]
 
-    def _note_chdir(self, event: str, args: tuple[Any, ...]) -> None:
+    def _hear(self, event: str, args: tuple[Any, ...]) -> None:
         if event == "os.chdir":
             self.moved = True
+        elif event == "open" and (scope := self.scope) and threading.get_ident() == self.thread:
+            (file, _, flags), caller = args, sys._getframe(1)
+            # `inspect` reads the source of every caller through `tokenize`, down to the script that started us.
+            is_inspected = caller.f_globals.get("__name__") == "tokenize"
+            if not (isinstance(file, int) or flags & (os.O_WRONLY | os.O_CREAT) or is_inspected):
+                scope._opened.add((os.path.abspath(os.fsdecode(file)), _importing_module(caller)))
 
     def change_folder(self, folder: str) -> None:
         """The scope that is in force keeps the folder that it has gone to."""

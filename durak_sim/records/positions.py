@@ -34,8 +34,13 @@ def check_cards(rules: Rules, piles: dict[str, Sequence[Card]]) -> Cards:
     return reduce(or_, found, 0)
 
 
-def set_up(rules: Rules, trump: Card, hands: Sequence[Sequence[Card]], stock: Sequence[Card], turn: int) -> GameState:
-    """The start of a bout. Absent cards are discards, and seats without cards are out, in seat order."""
+def set_up(
+    rules: Rules, trump: Card, hands: Sequence[Sequence[Card]], stock: Sequence[Card], turn: int, takes: int = 0
+) -> GameState:
+    """The start of a bout, after so many `takes` in a row.
+
+    Absent cards are discards, and seats without cards are out, in seat order.
+    """
     if len(hands) != rules.players:
         raise InputError(f"there are {len(hands)} hands for {rules.players} players.")
     check_cards(rules, {"the trump": [trump]})
@@ -55,6 +60,7 @@ def set_up(rules: Rules, trump: Card, hands: Sequence[Sequence[Card]], stock: Se
     game.drawn = rules.deck - len(stock)
     for place, card in enumerate(stock, game.drawn):
         game.top[place + 1] = game.top[place] | card
+    game.bout = game.takes_in_row = takes
     begin(game.words, turn)
     return game
 

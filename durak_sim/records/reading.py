@@ -12,9 +12,10 @@ from pydantic import AfterValidator, BaseModel, Field, GetPydanticSchema, Strict
 from typing_extensions import TypedDict
 
 from durak_sim.errors import InputError, quoted
+from durak_sim.game.round import STALEMATE_TAKES
 from durak_sim.notation import Card, Cards, card_list, parse_card, tidy_move
 from durak_sim.rules import Rules, make_rules
-from durak_sim.values import Reader, keyed, whole
+from durak_sim.values import Reader, between, keyed, whole
 
 LONGEST_LINE = 4 << 20
 RESULT_KEYS = ("ending", "places", "fools", "bouts")
@@ -74,6 +75,8 @@ class Record(BaseModel):
     hands: Items[Annotated[list[Card], Reader(partial(_cards, name="a hand"))]]
     stock: Annotated[list[Card], Reader(partial(_cards, name="the stock"))] = []
     attacker: Whole
+    out: Annotated[list[int], Reader(_numbers)] = []  # the seats without cards, in the order in which they went out
+    takes_in_row: Annotated[int, between(0, STALEMATE_TAKES - 1)] = 0  # before it starts
     steps: Items[Step] = []
     strategies: Annotated[list[str], Reader(lambda names: list(map(str, names)) if type(names) is list else [])] = []
     hidden: Annotated[list[Card], Reader(partial(_cards, name="hidden"))] = []  # filled in by guess, and never shown

@@ -82,7 +82,11 @@ def _check_result(game: GameState, record: Record) -> None:
 
 def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
     """The game before each decision, with the move made, and lastly at the end. It is one object throughout."""
-    game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker)
+    game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker, record.takes_in_row)
+    if record.out:
+        if sorted(record.out) != [seat for seat, hand in enumerate(record.hands) if not hand]:
+            raise InputError(f"out must list the seats without cards, each once, not {quoted(record.out)}.")
+        game.places[record.out] = range(len(record.out))
     _check_deal(game, record)
     last: tuple[int, ...] = ()
     forced: list[tuple[int, str]] | None = None

@@ -35,15 +35,19 @@ class RecordWriter:
 
     def __init__(self, game: GameState, about: dict[str, Any]) -> None:
         top = game.top[game.drawn : game.rules.deck + 1]
-        deal = {
+        deal: dict[str, Any] = {
             "trump": show(game.trump_card),
             "hands": [names(hand) for hand in game.hands[: game.rules.players].tolist()],
             "stock": [show(card) for card in (top[1:] ^ top[:-1]).tolist()],
             "attacker": game.turn,
         }
+        players = range(game.rules.players)
+        out = sorted((seat for seat in players if not among(game.playing, seat)), key=game.places.__getitem__)
+        deal |= {"out": out} if out != sorted(out) else {}
+        deal |= {"takes_in_row": game.takes_in_row} if game.takes_in_row else {}
         self._start = json.dumps(about | deal, separators=_COMPACT).removesuffix("}")
         self.steps: list[str] = []
-        self._bouts, self._are_all_in = game.bout, game.playing.bit_count() == game.rules.players
+        self._bouts = game.bout - game.takes_in_row
 
     def add(self, steps: Iterable[Sequence[int]]) -> None:
         """Each step is the seat, the phase, its choices and the move."""
@@ -53,8 +57,7 @@ class RecordWriter:
         ]
 
     def line(self, game: GameState) -> str:
-        """The record's line. One that starts late counts only its own bouts, and has no places if some were out."""
+        """The record's line. One that starts late counts only its own bouts, and the takes in a row before them."""
         ending = outcome(game) | {"bouts": game.bout - self._bouts} if game.phase == OVER else {}
-        ending = {key: value for key, value in ending.items() if self._are_all_in or key != "places"}
         result = f",{json.dumps(ending, separators=_COMPACT)[1:]}" if ending else "}"
         return f'{self._start},"steps":[{",".join(self.steps)}]{result}'

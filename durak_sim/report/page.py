@@ -142,6 +142,7 @@ class Page:
     rules: dict[str, Any] = field(default_factory=dict)
     command: str = ""
     no_command: str = ""  # what to say if there is none
+    in_folder: dict[str, str] = field(default_factory=dict)  # notes that name files, as a run folder's page has them
     strategies: list[str] = field(default_factory=list)
     positions: list[Position] = field(default_factory=list)
     games: list[Exhibit] = field(default_factory=list)

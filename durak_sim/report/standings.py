@@ -53,9 +53,17 @@ class Standings:
         rating = f"{interval(self.league.elo[self.top[0]], WHOLE)} Elo"
         if self.anchor is not None:
             rating = "is the anchor" if self.top == [self.anchor] else f"{rating} above {self.labels[self.anchor]}"
-        if self.top[1:]:
-            return f"{self.highest}, {rating}."
-        return f"{self.highest}, {rating}, and {self.really}."
+        first = f"{self.highest}, {rating}." if self.top[1:] else f"{self.highest}, {rating}, and {self.really}."
+        return " ".join([first, *self.against_the_ratings()])
+
+    def against_the_ratings(self) -> list[str]:
+        """A rating weighs the margins against all, so the first can lose to one that is rated lower."""
+        beats, played, first = self.league.beats, self.league.played, self.top[0]
+        for entrant in (one for one in self.rows if one not in self.top or self.top[1:]):
+            if beats[entrant, self.top].any() and (beats[entrant] == played[entrant]).all():
+                return [f"But {self.labels[entrant]} significantly beats every strategy that it played."]
+        rivals = [self.labels[entrant] for entrant in self.rows if beats[entrant, first]]
+        return [f"But {self.labels[first]} significantly loses to {joined(rivals)}."] if rivals else []
 
     def tables(self) -> list[Table]:
         league, names, ranked = self.league, self.names, self.ranked

@@ -30,6 +30,8 @@ class Chunk:
     pieces: list[Block] = field(default_factory=list)
     rows: list[Rows] = field(default_factory=list)
     moves: list[Moves] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)  # of a record
+    files_read: dict[int, set[str]] = field(default_factory=dict)  # by entrant
     seconds: float = 0.0
     warnings: list[str] = field(default_factory=list)
     fault: str = ""
@@ -86,7 +88,7 @@ def _play_fast(job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
 
 
 def is_fast(job: Job) -> bool:
-    return type(job) is Job and not (job.hosted or job.logs_moves or job.comparing)
+    return type(job) is Job and not (job.hosted or job.logs_moves or job.comparing or job.recorded)
 
 
 def _play(job: Job, start: int, stop: int, worker: Worker) -> Played:
@@ -129,8 +131,10 @@ def play_chunk(
         if job.per_game:
             chunk.rows.append(played.rows.reshape(-1, row_width(job.rules.players)).astype(np.int32))
         chunk.moves += played.moves
-        chunk.warnings = played.warnings
-        done = end == stop or chunk.seconds >= seconds or ((job.per_game or job.per_move) and end - start >= most)
+        chunk.lines += played.lines
+        chunk.warnings, chunk.files_read = played.warnings, played.files_read
+        is_full = (job.per_game or job.per_move or job.recorded) and end - start >= most
+        done = end == stop or chunk.seconds >= seconds or is_full
         if done or end == limit or job.slots > 1:
             chunk.pieces.append(Block(piece, end, setup.named(sums)))
             sums[:], piece = 0, end

@@ -36,6 +36,7 @@ UNWATCHED = {
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.worker.memory.monitor-interval": "2s",
 }
+NO_PAGES: dict[str, Any] = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
 LARGE_JOB = 1 << 16  # bytes; such a job is sent once, and not with every chunk
 
 
@@ -67,6 +68,7 @@ async def _try_connecting(address: str) -> None:
 class Cluster:
     def __init__(self, address: str, local_workers: int, warn: Callable[[str], None]) -> None:
         try:
+            import cryptography  # noqa: F401
             import dask
             import distributed
         except ImportError:
@@ -90,7 +92,9 @@ class Cluster:
             options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
             # Dask would give each a core's share of the memory, and pause it there for good: compiling needs more.
             options["memory_limit"] = 0
-            with dask.config.set(UNWATCHED):
+            # Other users can reach loopback too, so its ports want a certificate that is made for this run alone.
+            options["security"] = distributed.Security.temporary()
+            with dask.config.set(UNWATCHED | NO_PAGES):
                 self._local = distributed.LocalCluster(n_workers=local_workers, threads_per_worker=1, **options)
         try:
             if not self._local:

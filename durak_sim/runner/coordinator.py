@@ -6,7 +6,7 @@ Chunks are sized by time, so they differ from run to run. The ledgers do not: th
 import heapq
 import queue
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from durak_sim.errors import StrategyError
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledger
+from durak_sim.players.player import Player
 from durak_sim.rules import Rules
 from durak_sim.runner.chunks import Chunk
 from durak_sim.runner.engines import Remaining
@@ -34,6 +35,7 @@ class Task(NamedTuple):
     job: Job
     ledger: Ledger
     deals: int  # to bring the ledger up to
+    record: Callable[[list[str]], None] | None = None  # gets the lines of a job that is recorded, in their order
 
 
 class Span(NamedTuple):
@@ -47,13 +49,15 @@ class Span(NamedTuple):
 class Coordinator:
     """The owner of one command's workers and hosts. `cluster` is an address, or "local"."""
 
-    def __init__(self, threads: int, cluster: str | None = None) -> None:
+    def __init__(self, threads: int, cluster: str | None = None, in_process: bool = True) -> None:
+        """Without `in_process`, a class from a notebook gets a host even on one thread."""
         self._threads, self._cluster = threads, cluster
-        self.hosts = HostPool(in_process=threads == 1 and cluster is None)
+        self.hosts = HostPool(in_process=in_process and threads == 1 and cluster is None)
         self._pace: dict[Any, float] = {}  # games a second
         self._save_at = time.monotonic() + SAVE_SECONDS
         self._check_at = 0.0
         self.save: Callable[[], None] = lambda: None
+        self.files_read: dict[Player, set[str]] = defaultdict(set)
         self.progress = Progress()
         self.seconds = 0.0  # spent playing
 
@@ -85,7 +89,7 @@ class Coordinator:
     def _chunk_deals(self, job: Job, left: int, last: bool) -> int:
         pace = self._pace.get(self._pace_key(job))
         deals = int(pace * self.workers.chunk_seconds / job.games_per_deal) if pace else FIRST_CHUNK
-        if job.per_move:  # so that few rows wait for those of an earlier chunk
+        if job.per_move or job.recorded:  # so that few rows wait for those of an earlier chunk
             deals = min(deals, job.most_deals)
         # Towards the end chunks shrink, so that the workers finish together.
         share = max(-(-left // self.workers.size), deals // 64) if last else left
@@ -149,7 +153,9 @@ class Coordinator:
             busy.remove(span)
             for warning in chunk.warnings:
                 self.progress.warn(warning)
-            job, ledger, _ = tasks[span.task]
+            job, ledger, _, record = tasks[span.task]
+            for place, paths in chunk.files_read.items():
+                self.files_read[job.entrants[place].player] |= paths
             if chunk.fault:
                 fault = min(filter(None, [fault, ((chunk.fault_deal, span.task), chunk.fault)]))
             else:
@@ -161,6 +167,8 @@ class Coordinator:
                     heapq.heappush(to_do, span._replace(start=chunk.stop))
                     to_come[job.rules] += (span.stop - chunk.stop) * job.games_per_deal
             while ready := early.pop((ledger.deals, span.task), None):
+                if record:
+                    record(ready.lines)
                 ledger.rows += ready.rows
                 ledger.moves += ready.moves
                 for piece in ready.pieces:

@@ -32,7 +32,7 @@ class GameRange(NamedTuple):
     deal: int
     first: int
     last: int  # the one before which to stop
-    recorded: bool = False
+    singly: bool = False  # one game after another, though a BatchBot wants many at once
     lost: tuple[int, ...] = ()  # the keys of decisions over which a process hung or died
     barred: int = 0  # the set of entrants that are no longer asked
 
@@ -48,6 +48,7 @@ class Played:
     lines: list[str] = field(default_factory=list)  # of a record
     seconds: float = 0.0  # if the caller's clock would count the start of a process too
     warnings: list[str] = field(default_factory=list)
+    files_read: dict[int, set[str]] = field(default_factory=dict)  # by entrant
     fault: str = ""
     fault_deal: int = 0
 

@@ -164,7 +164,7 @@ class Engines:
     def on_trial(self) -> Engine | None:
         """The inlined engine, while its first games have to be played on the calling one too.
 
-        An integer overflow in a strategy is undefined, so inlined code could play otherwise.
+        Some operations, such as making an integer of NaN, are undefined, so inlined code could play otherwise.
         """
         return self._inlined.engine if self._inlined.games_on_trial > 0 else None
 

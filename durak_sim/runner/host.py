@@ -25,8 +25,8 @@ class Host:
     def __init__(self, job: Job, games: GameRange, slots: Slots, resources: Resources, halt: Words) -> None:
         self.job, self._range, self._resources, self._halt = job, games, resources, halt
         self.played = Played.nothing(job, games.last)
-        size = 1 if games.recorded or job.slots == 1 else games.last // job.games_per_deal
-        is_logged = games.recorded or job.logs_moves
+        size = 1 if games.singly or job.slots == 1 else games.last // job.games_per_deal
+        is_logged = job.recorded or job.logs_moves
         driver = self._driver = Driver(job, slots, size, self.played, LOG_ROWS if is_logged else 0, halt)
         starts = np.arange(size) * job.games_per_deal
         driver.assign(*((games.first, games.last) if size == 1 else (starts, starts + job.games_per_deal)))
@@ -36,11 +36,13 @@ class Host:
             if not entrant.player.is_compiled
         }
         self._batched = {place: agent.entrant.player.batched for place, agent in self._agents.items()}
-        driver.control.pauses_at_rounds = games.recorded or not all(self._batched.values())
+        driver.control.pauses_at_rounds = job.recorded or not all(self._batched.values())
         driver.control.first_deal, driver.control.barred = games.deal, games.barred
         driver.lost = np.array(games.lost, np.int64)
         self._in_play = [driver.in_play(slot) for slot in range(size)]
-        self._writer: RecordWriter | None = None
+        self._writers: dict[int, RecordWriter] = {}  # by the game's place in the range
+        self._lines: list[tuple[int, str]] = []  # likewise
+        self._logs: list[Words] = []
         self._score_unit = job.score_unit
 
     def play(self) -> Played:
@@ -56,15 +58,16 @@ class Host:
         finally:
             Scope.deactivate()
         driver.control.slot = -1
-        self.end_line()
-        if self.job.logs_moves and not self._range.recorded and self.played.status == DONE:
+        self.end_record()
+        self.played.files_read = {place: agent.files_read() for place, agent in self._agents.items()}
+        if self.job.logs_moves and self.played.status == DONE:
             self.played.moves += self._reviewed() if self.job.reviewing else [self._moves()]
         self.played.seconds, self.played.warnings = time.perf_counter() - began, list(self._resources.warnings)
         return self.played
 
     def _moves(self) -> Moves:
         """The logged decisions in the order of their games, which count from the job's first."""
-        log, played = self._driver.take_log(), LogRow.fields["played"].offset
+        log, played = np.concatenate([*self._logs, self._driver.take_log()]), LogRow.fields["played"].offset
         log = log[np.argsort(log[:, played], kind="stable")]
         rows = self.played.rows.reshape(-1, row_width(self.job.rules.players))
         scores = rows[log[:, played], row_width(0) + len(SEAT_COLUMNS) * log[:, column("seat")]]
@@ -86,7 +89,9 @@ class Host:
     def _answer_waiting(self) -> bool:
         """Returns whether any slot was waiting."""
         queues, waiting = self._driver.queues.tolist(), False
-        for place, batched in self._batched.items():
+        # A pause for the record alone must not split a batch, so nobody is asked until it is over.
+        is_paused = queues[-1][0] and all(self._batched.values())
+        for place, batched in () if is_paused else self._batched.items():
             if length := queues[place][0]:
                 slots, waiting = queues[place][1 : 1 + length], True
                 for asked in [slots] if batched or length == 1 else [[slot] for slot in slots]:
@@ -119,14 +124,15 @@ class Host:
         for seat, place in enumerate(seated):
             if rounds == 0 and place in self._agents:
                 self._agents[place].start(slot, seat, number)
-        if self._range.recorded:
+        if job.recorded:
             about = {"seed": job.seed, "game": number, "strategies": [job.entrants[place].name for place in seated]}
             if job.matches:
                 about |= {"round": rounds + 1, "points": in_play.game.points[: len(seated)].tolist()}
-            self._writer = RecordWriter(in_play.game, about | {"rules": job.rules.departures()})
+            about["rules"] = job.rules.departures()
+            self._writers[in_play.engine_job.played] = RecordWriter(in_play.game, about)
 
     def _round_ends(self, slot: int) -> None:
-        self.end_line()
+        self._end_line(slot)
         if self._driver.stages[slot] == GAME_OVER:
             scores = self._driver.scores[slot].tolist()
             for seat, place in enumerate(self.job.seatings[self._in_play[slot].place()[1]][1]):
@@ -134,9 +140,18 @@ class Host:
                     self._agents[place].end(slot, seat, scores[seat] / self._score_unit)
             self._driver.scores[slot] = WAIT
 
-    def end_line(self) -> None:
-        """Ends the record of the round at hand, if one is being written."""
-        if self._writer:
-            self._writer.add(steps_in(self._driver.take_log()))
-            self.played.lines.append(self._writer.line(self._in_play[0].game))
-            self._writer = None
+    def _end_line(self, slot: int) -> None:
+        """Ends the record of a slot's round, if one is being written."""
+        if (played := self._in_play[slot].engine_job.played) not in self._writers:
+            return
+        log = self._driver.take_log()
+        self._logs += [log] if self.job.per_move else []
+        for game in np.unique(games := log[:, LogRow.fields["played"].offset]).tolist():
+            self._writers[game].add(steps_in(log[games == game]))
+        self._lines.append((played, self._writers.pop(played).line(self._in_play[slot].game)))
+
+    def end_record(self) -> None:
+        """Puts the lines into `played`, with the rounds that are under way as far as they have got."""
+        for slot in range(len(self._in_play)):
+            self._end_line(slot)
+        self.played.lines = [line for _, line in sorted(self._lines, key=lambda pair: pair[0])]

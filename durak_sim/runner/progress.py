@@ -1,7 +1,7 @@
 """What the user sees while waiting. It all goes to standard error, and the bar only to a terminal."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,6 +13,7 @@ class Progress:
     def __init__(self, quiet: bool = False) -> None:
         self.quiet = quiet
         self.games = 0  # played by this process
+        self.keep: Callable[[], object] = lambda: None  # a study calls it once it has found something worth keeping
         self._bar: Any = None
         self._stalls: list[Stall] = []
         self._warned: set[str] = set()

@@ -9,6 +9,7 @@ a supermartingale. So is its average over a fixed list of stakes, and by Ville's
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ STAKES = 0.9 * 0.5 ** np.arange(22)
 _WEIGHTS = 1 / np.arange(2, len(STAKES) + 2)
 _LOG_WEIGHTS = np.log(_WEIGHTS / _WEIGHTS.sum())
 _PSI = -np.log1p(-STAKES) - STAKES
+_GRID = 200
 _GAPS = np.geomspace(1e-12, 0.9, 100)
 
 
@@ -43,3 +45,33 @@ def confidence_sequence(moments: Moments, alpha: float) -> Estimate:
     low = _lower_bound(moments.deals, float(mean), spread, alpha)
     high = 1 - _lower_bound(moments.deals, float(1 - mean), spread, alpha)
     return estimate(float(mean), round(low, 10), round(high, 10))
+
+
+def unbiased_mean(looks: Sequence[Moments], alpha: float, margin: float) -> float:
+    """The mean of a run that stopped at the last of these looks, without the bias of stopping on a lucky streak.
+
+    The mean at the first look has no bias. This is its expectation over all the ways of coming to the last look's sum
+    without having stopped (Rao–Blackwell), for a normal random walk. A run stops once its interval leaves out one half,
+    or lies within `margin` of it.
+    """
+    last = looks[-1]
+    variance = last.variance * last.deals  # of one deal
+    if len(looks) == 1 or variance <= 0:
+        return last.mean
+    # Sums are of the deals' distances from the last mean. `weights` is their density, and `firsts` the same times the
+    # mean at the first look.
+    sums, weights, firsts, deals = np.zeros(1), np.ones(1), np.zeros(1), 0
+    for look in looks[:-1]:
+        seen, reach = confidence_sequence(look, alpha), 6 * math.sqrt(variance / look.deals)
+        below, above = seen.mean - seen.low, seen.high - seen.mean
+        low, high = max(0.5 - above, last.mean - reach), min(0.5 + below, last.mean + reach)
+        means = low + (high - low) * (np.arange(_GRID) + 0.5) / _GRID
+        later = (means - last.mean) * look.deals
+        steps = np.exp(-((later[:, None] - sums) ** 2) / (2 * variance * (look.deals - deals)))
+        steps[(0.5 - margin <= means - below) & (means + above <= 0.5 + margin)] = 0
+        weights, firsts = steps @ weights, steps @ firsts if deals else steps[:, 0] * (means - last.mean)
+        if not (total := weights.sum()):
+            return last.mean
+        sums, weights, firsts, deals = later, weights / total, firsts / total, look.deals
+    step = np.exp(-(sums**2) / (2 * variance * (last.deals - deals)))
+    return round(last.mean + float(step @ firsts / (step @ weights)), 8) if step @ weights else last.mean

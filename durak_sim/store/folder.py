@@ -4,7 +4,7 @@ import itertools
 import json
 import os
 import platform
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
@@ -15,7 +15,6 @@ from durak_sim.errors import DurakError, InputError, quoted
 from durak_sim.files import PARTIAL, digest, disk_is_full, file_digest, move, scratch_files, write_file, writing_to
 from durak_sim.folder_names import ATTEMPT, LOCK, MANIFEST, RESULT, SET_ASIDE
 from durak_sim.native.cache import engine_digest
-from durak_sim.players.entrant import Entrant
 from durak_sim.store.legacy import unlisted_parts
 from durak_sim.version import __version__
 
@@ -50,7 +49,7 @@ def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
 
 
 @cache
-def _versions() -> Json:
+def versions() -> Json:
     libraries = {
         name: version(name) for name in ("numba", "numpy", "scipy", "pandas", "pyarrow", "matplotlib", "cmaes")
     }
@@ -68,8 +67,13 @@ def numbered(path: Path) -> Iterator[Path]:
     yield from (Path(f"{path}-{number}") for number in itertools.count(2))
 
 
+def beside(name: str) -> Iterator[str]:
+    """A file's name, and then those that it gets while the user's edits have the ones before."""
+    return (f"{stem.as_posix()}{Path(name).suffix}" for stem in numbered(Path(name).with_suffix("")))
+
+
 class RunFolder:
-    """A folder of results. Only files that its manifest lists are ever replaced or removed.
+    """A folder of results. Only files that its manifest lists are ever replaced or removed, and no edited one.
 
     Work that would displace results is done in an *attempt*: a run folder within the folder, whose files are moved
     up when it is finished.
@@ -115,22 +119,35 @@ class RunFolder:
             raise DurakError(f"{path} is damaged: {type(error).__name__}: {error}") from None
         return manifest
 
-    def write_manifest(self, plan: Json, files: Iterable[str], finished: bool) -> None:
-        # An unfinished run's files are still to change, so they are listed without hashes.
-        hashes = {name: file_digest(self.path / name) if finished else None for name in sorted(files)}
-        self.seal({"format": FORMAT, "finished": finished, "versions": _versions(), **plan, "files": hashes})
-
     def seal(self, manifest: Json) -> None:
         write_file(self.path / MANIFEST, as_json(manifest | {"seal": _seal_of(manifest)}))
 
-    def sources(self, entrants: Sequence[Entrant]) -> dict[str, bytes]:
-        """The plug-ins' files, by their names in the folder."""
-        return {
-            f"{one.source.folder}/{name}": content
-            for entrant in entrants
-            for one in entrant.with_bases
-            for name, content in one.player.files.items()
-        }
+    def edits(self) -> set[str]:
+        """The files of ours that no longer have their hashes. They are the user's now."""
+        try:
+            manifest = self.read_manifest()
+        except DurakError:
+            return set()
+        changed = (name for name, known in manifest["files"].items() if known and self.damage(name, known))
+        return {name for name in (*changed, *manifest.get("edited", ())) if self.inside(name).is_file()}
+
+    def write(self, manifest: Json, files: Mapping[str, bytes], like: Mapping[str, Path] | None = None) -> None:
+        """Adds files to the manifest, writes them, and then gives them their hashes. So none is ever there unlisted."""
+        if missing := {name: content for name, content in files.items() if self.damage(name, digest(content))}:
+            known = {name: manifest["files"].get(name) for name in missing if (self.path / name).is_file()}
+            self.set_aside([self.path / name for name in known if known[name] and self.damage(name, known[name])])
+            self.seal(manifest | {"files": manifest["files"] | dict.fromkeys(missing)})
+        for name, content in missing.items():
+            write_file(self.inside(name), content, (like or {}).get(name))
+        hashes = manifest["files"] | {name: digest(content) for name, content in files.items()}
+        manifest["files"] = dict(sorted(hashes.items()))
+        self.seal(manifest)
+
+    def set_aside(self, paths: Iterable[Path]) -> None:
+        aside = next(path for path in numbered(self.path / SET_ASIDE) if not os.path.lexists(path))
+        for path in paths:
+            (aside / self.name_of(path)).parent.mkdir(parents=True, exist_ok=True)
+            move(path, aside / self.name_of(path))
 
     def strangers(self) -> list[Path]:
         """What is in a folder that has no manifest."""
@@ -167,7 +184,7 @@ class RunFolder:
     def clear(self) -> None:
         """The manifest goes last, so that no file is left unaccounted for."""
         self.sweep_up()
-        self.remove([*self.listed(), MANIFEST])
+        self.remove([*self.listed() - self.edits(), MANIFEST])
 
     def attempts(self) -> list["RunFolder"]:
         found = []
@@ -194,17 +211,14 @@ class RunFolder:
 
     def publish(self, attempt: "RunFolder") -> None:
         """Moves a finished attempt's files up. If that is cut short, doing it again completes it."""
-        manifest, ours = attempt.read_manifest(), self.listed()
+        manifest, ours, edits = attempt.read_manifest(), self.listed(), self.edits()
         waiting = [name for name in manifest["files"] if attempt.inside(name).exists()]
-        aside = next(path for path in numbered(self.path / SET_ASIDE) if not os.path.lexists(path))
-        for path in self.in_the_way([*waiting, MANIFEST]):
-            (aside / self.name_of(path)).parent.mkdir(parents=True, exist_ok=True)
-            move(path, aside / self.name_of(path))
+        self.set_aside({*self.in_the_way([*waiting, MANIFEST]), *map(self.inside, edits.intersection(waiting))})
         for name in waiting:
             self.inside(name).parent.mkdir(parents=True, exist_ok=True)
             move(attempt.inside(name), self.inside(name))
         self.sweep_up()
-        self.remove(ours - set(manifest["files"]))
+        self.remove(ours - edits - set(manifest["files"]))
         self.seal({name: value for name, value in manifest.items() if name not in ("attempt", "seal")})
         self.drop(attempt)
 

@@ -1,5 +1,6 @@
 """All that is special about the run folders of earlier releases."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.engine.tally_layout import MATCH_WINS
-from durak_sim.folder_names import GAMES
-from durak_sim.identity.fingerprint import BUILT_IN_LINE
-from durak_sim.identity.source import PYTHON, Source
+from durak_sim.folder_names import GAMES, SOURCES
+from durak_sim.identity.fingerprint import HASHED
+from durak_sim.identity.source import BUILT_IN, Source
 from durak_sim.jobs.ledger import Block
 
 FIRST_RELEASE = "1.0.0"
@@ -19,19 +20,35 @@ REWORDED = "position"  # the key of a text that now says more
 _WINS = tuple(f".{name}" for name in MATCH_WINS)
 
 
-class LooseSource(Source):
-    """A source of release 1.1 or earlier. It lacked late files, and could list strays such as the main script."""
-
-    def changed_files(self, now: Source) -> list[str]:
-        return [name for name in super().changed_files(now) if name in now.files and name not in now.late]
+def _upgraded_source(stored: dict[str, Any]) -> dict[str, Any]:
+    """Up to 1.2 it listed the built-ins' files, named files from the top of its copies, and had some by guess."""
+    if "folder" in stored:
+        return stored
+    if stored["origin"] == BUILT_IN:
+        return {"origin": BUILT_IN, "variable": stored.get("variable", "")}
+    inner = posixpath.dirname(stored["main"])
+    names = {name: posixpath.relpath(f"/{name}", f"/{inner}") for name in stored["files"]}
+    own = [name for name in stored["files"] if not name.startswith("built-in/")]
+    # Up to 1.1 any file could be a stray, such as the script that started the command.
+    guessed = [name for name in stored["late"] if not name.endswith(".py")] if "late" in stored else own
+    return {key: value for key, value in stored.items() if key != "late"} | {
+        "main": posixpath.basename(stored["main"]),
+        "files": {names[name]: stored["files"][name] for name in own},
+        "folder": posixpath.normpath(f"{SOURCES}/{stored['hash'][:16]}/{inner}"),
+        "volatile": [names[name] for name in guessed],
+    }
 
 
 def upgraded_entrant(stored: dict[str, Any]) -> dict[str, Any]:
-    """An entrant of a manifest, with its source made, and with the keys that release 1.0 lacked."""
+    """An entrant of a manifest, with the keys that earlier releases lacked."""
     usual = {"spec": stored["name"], "label": "", "local_address": stored["address"], "local_spec": stored["name"]}
-    source = {"variable": "", "fingerprint": ""} | stored["source"]
-    base = {"base": upgraded_entrant(stored["base"])} if "base" in stored else {}
-    return usual | stored | base | {"source": (Source if "late" in source else LooseSource)(**source)}
+    return usual | stored | {"source": _upgraded_source(stored["source"])}
+
+
+def upgraded_training(stored: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+    """The settings of a training. Up to 1.2 an opponent's hash covered the built-ins' files, so it says nothing now."""
+    older = (name for name, value in stored.items() if name in now and isinstance(value, dict) and "source" in value)
+    return {"size": "small"} | stored | {name: now[name] for name in older}
 
 
 def was_corrected(version: str, keys: tuple[str, ...]) -> bool:
@@ -40,12 +57,14 @@ def was_corrected(version: str, keys: tuple[str, ...]) -> bool:
 
 
 def describes(folder: Path, old: Source, pieces: tuple[str, ...]) -> bool:
-    """Whether release 1.0 stored a notebook's strategy of this fingerprint. That text had gaps and strays."""
+    """Whether another release stored a notebook's player of this fingerprint.
+
+    Its text may have gaps and strays, and a hashed constant may have come from a function of ours that has changed.
+    """
     with suppress(OSError, UnicodeError):
-        if pieces and old.origin == PYTHON and not old.fingerprint:
-            stored = (folder / old.folder / Path(old.main).name).read_text("utf-8")
-            told = (piece for piece in pieces if BUILT_IN_LINE not in piece)
-            return all(piece in stored or (piece[0] == "#" and piece.split("=")[0] not in stored) for piece in told)
+        stored = (folder / old.folder / old.main).read_text("utf-8")
+        told = (piece for piece in pieces if not (piece[0] == "#" and HASHED in piece))
+        return all(piece in stored or (piece[0] == "#" and piece.split("=")[0] not in stored) for piece in told)
     return False
 
 

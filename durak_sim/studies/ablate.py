@@ -11,7 +11,7 @@ from durak_sim.jobs.ledger import Books
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, POINTS, interval, span
 from durak_sim.stats.frames import frame_of
-from durak_sim.studies.options import AblateOptions
+from durak_sim.studies.options import CHAMPION, AblateOptions
 from durak_sim.studies.parts import Ablation, lines_of, parameters_of
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Request, Study
@@ -71,7 +71,7 @@ class Ablate(Study[AblateOptions]):
 
     @classmethod
     def opponents(cls, options: AblateOptions) -> list[Any]:
-        return options.against or ["champion"]
+        return options.against or [CHAMPION]
 
     @cached_property
     def ablation(self) -> Ablation:

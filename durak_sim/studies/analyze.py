@@ -292,9 +292,13 @@ class Analyze(Study[AnalyzeOptions]):
             data, self.viewed(page, scored, worst[0]["step"] if worst else 1), None, all_exact, None, frame
         )
 
+    @property
+    def game_files(self) -> list[str]:
+        return [self.options.file] if self.options.file else []
+
     def arguments(self) -> list[str]:
         return [
-            *([self.options.file] if self.options.file else self.rules.flags()),
+            *([self.copies.get(file, file) for file in self.game_files] or self.rules.flags()),
             "--policy",
             str(self.entrants[0].argument),
         ]

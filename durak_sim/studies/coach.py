@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,59 +16,88 @@ from durak_sim.jobs.ledger import Books
 from durak_sim.native.intrinsics import mix
 from durak_sim.notation import Move
 from durak_sim.players.compiled import ask_compiled
-from durak_sim.records.reading import parse_record
+from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.sources import record_lines
 from durak_sim.records.tolerance import as_the_engine_plays_it
 from durak_sim.rules import Rules
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.store.folder import Json
-from durak_sim.studies.coaching import CoachedGame, CoachResult, coaching, is_mistake
+from durak_sim.studies.coaching import CoachedGame, CoachResult, coaching, each_once, is_mistake
 from durak_sim.studies.continuation import continuation
-from durak_sim.studies.decisions import Decision, check_same_rules
+from durak_sim.studies.decisions import Decision, check_same_rules, check_seat
 from durak_sim.studies.judging import Judge, Trial
-from durak_sim.studies.options import CoachOptions
-from durak_sim.studies.study import Ask, Changes, Study
+from durak_sim.studies.options import CHAMPION, LOWEST, CoachOptions
+from durak_sim.studies.study import Ask, Changes, NotStored, Study
+from durak_sim.values import OURS
+from durak_sim.wording import joined, label
 
-POLICY, FOR_SCALE = "master", ("lowest", "champion", "master")
+POLICY, FOR_SCALE = f"{OURS}master", (LOWEST, CHAMPION, f"{OURS}master")
 MOST_GAMES = 2_000
 
 
-def _games_in(file: str, folder: Path, seat: int | None) -> Iterator[Json]:
+def _games_in(file: str, folder: Path) -> Iterator[tuple[str, Record, Json]]:
+    """Each game with the words that say where it is."""
     path = user_path(file, folder)
     for game, (number, line) in enumerate(record_lines(path), 1):
         where = f"{file}, line {number}"
         try:
             record = parse_record(line)
             record.warn_of_slips(where)
-            found = {"file": file if folder == Path() else path.as_posix(), "game": game}
-            found["line"] = json.dumps(json.loads(as_the_engine_plays_it(line, where)))
-            yield found | {"seat": CoachedGame.seat_in(record, seat)}
+            line = json.dumps(json.loads(as_the_engine_plays_it(line, where)))
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
+        yield where, record, {"file": file if folder == Path() else path.as_posix(), "game": game, "line": line}
+
+
+def _names_in(record: Record) -> list[str]:
+    return record.strategies if len(record.strategies) == record.rules.players and record.viewer is None else []
+
+
+def _seat_in(record: Record, options: CoachOptions) -> int:
+    """The seat to coach. A transcript has its own."""
+    if record.viewer is not None:
+        return record.viewer
+    if options.seat is None and (names := _names_in(record)):
+        if options.player not in names:
+            players = joined(list(map(label, dict.fromkeys(names))))
+            raise InputError(
+                f"{label(options.player)} did not play in this game of {players}. Choose with --player or --seat."
+            )
+        return names.index(options.player)
+    check_seat(record, options.seat)
+    return options.seat or 0
 
 
 class Coach(Study[CoachOptions]):
     """The study. Its entrant plays the games out, and the error rates of its `against` give the scale."""
 
     model, driver, growing = CoachOptions, "", ()
-    untallied = (*Study.untallied, "files", "read")
+    untallied = (*Study.untallied, "files", "read", "player")
 
     @classmethod
     def prepare(cls, options: CoachOptions, given: Collection[str], folder: Path) -> CoachOptions:
         if not options.files or (options.strategies and "strategies" in given):
             raise InputError("coach takes files of games, and no strategy. For example: durak-sim coach games.jsonl")
 
-        def read_all() -> list[Json]:
-            games: list[Json] = []
-            for game in (game for file in options.files for game in _games_in(file, folder, options.seat)):
-                if len(games) == MOST_GAMES:
-                    raise InputError(f"coach takes at most {MOST_GAMES:,} games. For a bot, use review.")
-                check_same_rules(parse_record(game["line"]).rules, options, given, folder)
-                games.append(game)
-            return games
-
-        read = interruptibly(read_all)
+        if options.player is not None and options.seat is not None:
+            raise InputError("player and seat both say whom to follow. Keep one of them.")
+        found = (game for file in options.files for game in _games_in(file, folder))
+        games = interruptibly(lambda: list(islice(found, MOST_GAMES + 1)))
+        if len(games) > MOST_GAMES:
+            raise InputError(f"coach takes at most {MOST_GAMES:,} games. For a bot, use review.")
+        named = [names for _, record, _ in games if (names := _names_in(record))]
+        if options.player is not None and not named:
+            raise InputError("these games do not name their players. Leave out --player, or use --seat.")
+        if named and options.player is None and options.seat is None:
+            options = replace(options, player=named[0][0])
+        for where, record, game in games:
+            try:
+                check_same_rules(record.rules, options, given, folder)
+                game["seat"] = _seat_in(record, options)
+            except InputError as error:
+                raise InputError(f"{where}: {error}") from None
+        read = interruptibly(lambda: each_once([game for _, _, game in games]))
         return replace(options, strategies=[POLICY], read=read, files=list(dict.fromkeys(one["file"] for one in read)))
 
     @classmethod
@@ -95,8 +125,10 @@ class Coach(Study[CoachOptions]):
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         """What the folder has solved is taken over, too."""
         self._solved |= old.found.get("solved", {})
-        deals = {game.deal for game in self.coached}
-        gone = [f"game {one.game} of {one.file} is there and not here" for one in old.coached if one.deal not in deals]
+        # A game that has been moved is known by its deal, and one that has been changed by its place.
+        here = {key for game in self.coached for key in (game.deal, (game.file, game.game))}
+        lost = (game for game in old.coached if here.isdisjoint({game.deal, (game.file, game.game)}))
+        gone = [f"game {game.game} of {game.file} is there and not here" for game in lost]
         return {}, gone + super().labels_for(old, changes)[1]
 
     def _playouts(self, trial: Trial, moves: tuple[Move, ...], seed: int) -> Playouts:
@@ -115,6 +147,8 @@ class Coach(Study[CoachOptions]):
         )
 
     def play(self, ask: Ask, progress: Progress) -> Json:
+        if not all(other.loaded for other in self.against):  # their moves say what is played out
+            raise NotStored
         decisions = {key: decision for game in self.coached for key, decision in game.decisions.items()}
         self._solved |= {key: decision.exact for key, decision in decisions.items() if key not in self._solved}
         rules = {key: game.record.rules for game in self.coached for key in game.decisions}
@@ -133,8 +167,12 @@ class Coach(Study[CoachOptions]):
     def so_far(self, books: Books) -> None:
         """A verdict needs all of its heats."""
 
+    @property
+    def game_files(self) -> list[str]:
+        return self.options.files
+
     def arguments(self) -> list[str]:
-        return list(self.options.files)
+        return [self.copies.get(file, file) for file in self.game_files]
 
     def result(self, books: Books) -> CoachResult:
         return coaching(self, self.coached, [entrant.strategy for entrant in self.against])

@@ -15,7 +15,7 @@ from durak_sim.game.state import OVER
 from durak_sim.lookahead.worlds import score
 from durak_sim.playbooks.differences import description, phrases_for
 from durak_sim.records.frames import Exhibit, frame_of_game
-from durak_sim.records.reading import Record, parse_record
+from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
 from durak_sim.report.leak_words import leak_in_words
 from durak_sim.report.page import Position, Table
@@ -24,11 +24,11 @@ from durak_sim.stats.estimates import Estimate, estimate, mean_of_losses, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.store.folder import Json
 from durak_sim.studies.continuation import frames_after
-from durak_sim.studies.decisions import Decision, check_seat, choices_of
+from durak_sim.studies.decisions import Decision, choices_of
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.views.view import snapshot
-from durak_sim.wording import label, plural
+from durak_sim.wording import joined, label, plural
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,13 +58,11 @@ class CoachedGame:
                 self.decisions[key] = choices[step]
         self.score = score(end.words, seat) if end.phase == OVER else None
 
-    @staticmethod
-    def seat_in(record: Record, asked: int | None) -> int:
-        """The seat to coach. A transcript has its own."""
-        if record.viewer is not None:
-            return record.viewer
-        check_seat(record, asked)
-        return asked or 0
+    @property
+    def player(self) -> str | None:
+        """The name that the record gives the seat."""
+        names = self.record.strategies
+        return names[self.seat] if len(names) == self.record.rules.players else None
 
     @property
     def outcome(self) -> str:
@@ -72,8 +70,20 @@ class CoachedGame:
         return words.get(self.score) or f"you scored {self.score:.0%}"
 
 
+def each_once(games: list[Json]) -> list[Json]:
+    """The games without those that are given again, whole or up to some move."""
+    keys = [
+        (one.seat, one.deal, *(step["move"] for step in one.record.steps))
+        for one in (CoachedGame(**game) for game in games)
+    ]
+    starts = {hash(key[:length]) for key in keys for length in range(2, len(key))}
+    first = {key: place for place, key in reversed(list(enumerate(keys)))}
+    return [games[place] for key, place in sorted(first.items(), key=lambda pair: pair[1]) if hash(key) not in starts]
+
+
 class Mistake(NamedTuple):
     place: int  # of its game
+    game: CoachedGame
     decision: Decision
     phrases: list[str]
     row: Json
@@ -107,7 +117,7 @@ def _mistake(place: int, game: CoachedGame, decision: Decision, verdict: Json) -
     row["grade"] = next(grade for grade, least in GRADES.items() if cost.mean >= least)
     row["how"] = description(phrases := phrases_for(view, *moves), *moves)
     row |= dict(zip(("stage", "phase", "played_kind", "better_kind"), LEAKS[leak_of(view, *moves)], strict=True))
-    return Mistake(place, decision, phrases, row)
+    return Mistake(place, game, decision, phrases, row)
 
 
 def _kind(leak: tuple[str, ...], mistakes: list[Mistake], games: int) -> Json:
@@ -156,6 +166,8 @@ def _finding(games: Sequence[CoachedGame], rate: Estimate, mistakes: Sequence[Mi
     if len(games) == 1:
         first = "The game is unfinished." if games[0].score is None else f"{games[0].outcome.capitalize()}."
         first = first.replace("Level", "The game ended level")
+    if names := [label(name) for name in dict.fromkeys(game.player for game in games) if name not in (None, "you")]:
+        first = f"You are {joined(names)}. {first}"
     if not choices:
         return f"{first} You had no choice to make."
     made = plural(len(mistakes), "clear mistake") if mistakes else "no clear mistake"
@@ -211,7 +223,7 @@ def coaching(study: Study[Any], games: Sequence[CoachedGame], for_scale: Sequenc
     ]
     mistakes.sort(key=lambda one: -one.row["cost"].mean)
     rate, choices = mean_of_losses([[one["cost"][0] for one in own] for own in verdicts]), sum(map(len, verdicts))
-    data = study.data(games=len(games), decisions=choices, error_rate=rate)
+    data = study.data(games=len(games), decisions=choices, error_rate=rate, player=study.options.player)
     data["scale"] = [
         {"name": name, "error_rate": mean_of_losses([[one["others"][place] for one in own] for own in verdicts])}
         for place, name in enumerate(for_scale)

@@ -14,7 +14,7 @@ from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, number, span
 from durak_sim.report.why import why_frames, why_parts
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
-from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.estimates import Estimate, Moments, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import Totals
@@ -74,11 +74,19 @@ class Compare(Study[CompareOptions]):
             deals = block_end(deals)
         yield most
 
+    def moments(self, totals: Totals) -> Moments:
+        return totals.lead() if self.against else totals.scores()
+
+    @property
+    def scale(self) -> int:
+        """The difference is so many times the distance of those moments' mean from one half."""
+        return 2 if self.against else 1
+
     def look(self, totals: Totals) -> Look:
         from durak_sim.stats.sequential import confidence_sequence
 
-        sequence = confidence_sequence(totals.lead() if self.against else totals.scores(), self.options.alpha)
-        _, low, high = difference = sequence.scaled(2, -1) if self.against else sequence.scaled(1, -0.5)
+        sequence = confidence_sequence(self.moments(totals), self.options.alpha)
+        _, low, high = difference = sequence.scaled(self.scale, -self.scale / 2)
         holding = {"equal": max(-low, high) <= self.options.margin, "better": low > 0, "worse": high < 0}
         return Look(totals.games, difference, next((name for name in holding if holding[name]), "undecided"))
 
@@ -86,13 +94,19 @@ class Compare(Study[CompareOptions]):
         return Totals(self.requests[0].job, [block for block in ledger.blocks if block.stop <= deals])
 
     def play(self, ask: Ask, progress: Progress) -> Json:
+        from durak_sim.stats.sequential import unbiased_mean
+
+        looks = []
         for deals in self.stops():
             (ledger,) = ask([self.requests[0]._replace(deals=deals)])
-            look = self.look(self.up_to(ledger, deals))
+            look = self.look(totals := self.up_to(ledger, deals))
+            looks.append(self.moments(totals))
             progress.say(f"compare: {interval(look.difference, POINTS)} points")
             if look.verdict != "undecided":
                 break
-        return {}
+        mean = unbiased_mean(looks, self.options.alpha, self.options.margin / self.scale)
+        _, low, high = look.difference
+        return {"difference": tidy(min(max((mean - 0.5) * self.scale, low), high))} if looks[1:] else {}
 
     def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
         if for_a_folder:
@@ -103,9 +117,11 @@ class Compare(Study[CompareOptions]):
         ledger, options = books["pair"], self.options
         edges = [block.stop for block in ledger.blocks if block.stop >= min(FIRST_LOOK, ledger.deals)]
         looks = [self.look(self.up_to(ledger, deals)) for deals in edges]
-        games, difference, verdict = looks[-1]
+        games, observed, verdict = looks[-1]
+        difference = observed._replace(mean=self.found.get("difference", observed.mean))
         data = self.data(games=games, unit=options.unit, margin=options.margin, alpha=options.alpha)
         data |= {"names": [entrant.name for entrant in self.everyone], "difference": difference, "verdict": verdict}
+        data["observed"] = observed.mean
 
         a, b, *third = (label(entrant.name) for entrant in self.everyone)
         margin = f"{options.margin * 100:g} points"
@@ -143,10 +159,10 @@ class Compare(Study[CompareOptions]):
         ]
         if verdict == "undecided":
             parts.append("Raise --max-games or --margin to reach one.")
-        elif verdict != "equal" and not options.min_games:
+        if difference != observed:
             parts.append(
-                "Stopping at a verdict tends to overstate the difference, though its interval holds; "
-                "--min-games plays on."
+                "A run tends to stop on a lucky streak, so the headline is corrected for stopping. "
+                f"The plain mean of the games is a difference of {number(observed.mean, POINTS, 2)} points."
             )
         if options.why:
             totals = self.up_to(ledger, ledger.deals)

@@ -28,8 +28,9 @@ from durak_sim.store.folder import Json
 from durak_sim.studies.discovered import FOUND, DiscoverResult, Found, report_parts, verdict
 from durak_sim.studies.examples import exhibits_of, finalists
 from durak_sim.studies.line_search import LineSearch, gains_of, some_of
-from durak_sim.studies.options import DiscoverOptions
+from durak_sim.studies.options import CHAMPION, LOWEST, DiscoverOptions
 from durak_sim.studies.study import Ask, NotStored, Request, Study, stored_ledgers
+from durak_sim.values import OURS
 from durak_sim.wording import label, plural
 
 UNSEEN = ("veteran", "counter", "pairs", "thrifty")  # the first that the study does not name otherwise
@@ -63,13 +64,13 @@ class Discover(Study[DiscoverOptions]):
     @classmethod
     def prepare(cls, options: DiscoverOptions, given: Any, folder: Any) -> DiscoverOptions:
         steps = options.steps or 4 + (options.lines + 1) // 2
-        return replace(options, strategies=options.strategies or ["lowest"], steps=steps)
+        return replace(options, strategies=options.strategies or [LOWEST], steps=steps)
 
     @classmethod
     def opponents(cls, options: DiscoverOptions) -> list[Any]:
-        pool = options.against or ["champion"]
+        pool = options.against or [CHAMPION]
         named = repr([*pool, *options.strategies])
-        return [*pool, options.unseen or next((name for name in UNSEEN if name not in named), "random")]
+        return [*pool, options.unseen or OURS + next((name for name in UNSEEN if name not in named), "random")]
 
     def check(self) -> None:
         self.needs(1, 1, "champion --lines 5 --rules duel")
@@ -122,6 +123,7 @@ class Discover(Study[DiscoverOptions]):
         search, lines = self.search(ask), self.start[1]
         for number, better in enumerate(self.steps(search), 1):
             progress.say(f"discover: step {number} of {self.options.steps}")
+            progress.keep()
             for sign, some, others in (("-", lines, better), ("+", better, lines)):
                 for line in (line for line in some if line not in others):
                     progress.show(f"step {number}: {sign} {line}")
@@ -134,7 +136,11 @@ class Discover(Study[DiscoverOptions]):
         playbooks = [self.start[1]]
         with suppress(NotStored):
             playbooks += self.steps(self.search(partial(stored_ledgers, books)))
-        return Found(self.start[0], playbooks[-1])
+        return self.playbook(playbooks[-1])
+
+    def playbook(self, lines: Lines) -> Found:
+        base = self.start[0]
+        return Found(base, lines, self.copies.get(base.local_address, ""))
 
     def files_so_far(self, books: Books, root: str) -> dict[str, str]:
         return {FOUND: self.found_so_far(books).text(root)}
@@ -149,7 +155,7 @@ class Discover(Study[DiscoverOptions]):
     def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
         if not (lines := tuple(map(read_line, self.found["lines"]))):
             return
-        player, pool = Entrant.of(playbook_player("found", "", lines, self.start[0]), FOUND), self.against[:-1]
+        player, pool = Entrant.of(playbook_player(FOUND, "", lines, self.start[0]), FOUND), self.against[:-1]
         others = [player.using({WITHOUT_LINE: number}) for number in range(1, len(lines) + 1)]
         job = replace(self.job_of(Job, self.options.seed), entrants=(player, *pool, player), matches=False)
         found = finalists(job, self.options.test_games, range(len(lines)), partial(_contrasts, others), coordinator)
@@ -185,7 +191,7 @@ class Discover(Study[DiscoverOptions]):
         pages = self.page(f"A playbook on top of {name}", finding, f"Tested on {self.count(test.games)}", parts)
         pages[0].chart_last = pages[0].about_cards = True
         headline = self.headline("score", data["score"], test.games)
-        return DiscoverResult.of(data, pages, headline, Found(self.start[0], lines))
+        return DiscoverResult.of(data, pages, headline, self.playbook(lines))
 
     @property
     def intervals(self) -> str:

@@ -1,14 +1,13 @@
 """What `discover` has found, as a file and as a report."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from durak_sim.discovery.edits import Lines
-from durak_sim.identity.source import FILE
 from durak_sim.playbooks.reading import SUFFIX
 from durak_sim.playbooks.sentences import sentence_of
 from durak_sim.players.entrant import Entrant
@@ -25,14 +24,13 @@ FOUND = f"found{SUFFIX}"
 class Found(NamedTuple):
     base: Entrant
     lines: Lines
+    copy: str  # of the base in the run folder, if it is the user's
 
     def text(self, root: str | None = None) -> str:
         """The playbook's text. Given the way to the top of its run folder, a base from a file is the copy there."""
-        base, source = self.base, self.base.source
-        if root is not None and source.origin == FILE:
-            base = replace(base, local_address=f"{root}{source.folder}/{source.main}:{source.variable}")
+        base = self.base.at(root + self.copy if root is not None and self.copy else self.base.local_address)
         lines = [f"# {sentence_of(line)}\n{line}\n" for line in self.lines]
-        return "\n".join([f"base: {base.using({}).local_spec}\n", *lines])
+        return "\n".join([f"base: {base.local_spec}\n", *lines])
 
 
 @dataclass(repr=False, eq=False)
@@ -51,8 +49,8 @@ class DiscoverResult(Result):
     def _extra_files(self, root: str) -> dict[str, str]:
         return {FOUND: self._found.text(root)}
 
-    def _kept_in(self, folder: Path) -> None:
-        self.spec = self._data["spec"] = (folder / FOUND).as_posix()
+    def _kept_in(self, path_of: Callable[[str], Path]) -> None:
+        self.spec = self._data["spec"] = path_of(FOUND).as_posix()
         self._pages[0].notes.append(f"Enter it in any study as {self.spec}")
 
 
@@ -62,9 +60,13 @@ def verdict(data: Json, name: str, changed: bool) -> str:
         return f"Nothing was found that makes {name} stronger. It scores {span(data['score'], PERCENT)} against {pool}."
     ends = f"from {number(data['start'].mean, PERCENT)} to {interval(data['score'], PERCENT)}"
     first = f"With {plural(len(data['lines']), 'line')}, {name} goes {ends} against {pool}, on fresh deals."
+    if data["gain"].high < 0:
+        return f"{first} That is a loss of {span(data['gain'].scaled(-1), POINTS, ' points')}."
     if data["gain"].low <= 0:
         return f"{first} That is no clear gain: {span(data['gain'], POINTS, ' points')}."
     other, gain = f"{label(unseen['name'])}, which the search never met", span(unseen["gain"], POINTS, " points")
+    if unseen["gain"].high < 0:
+        return f"{first} Against {other}, it loses {span(unseen['gain'].scaled(-1), POINTS, ' points')}."
     if unseen["gain"].low <= 0:
         return f"{first} The gain does not carry over to {other}: there it is {gain}."
     if unseen["gain"].high < data["gain"].low / 2:

@@ -4,15 +4,15 @@ In their job the first entrant plays the games, and the last takes its place in 
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from durak_sim.engine.bookkeeping import round_noise
 from durak_sim.engine.leaks import REVIEWED
 from durak_sim.game.deal import streams
 from durak_sim.game.state import DEFEND, GameState
-from durak_sim.jobs.job import Job, Playouts, Seats
+from durak_sim.jobs.job import Job, Playouts
 from durak_sim.jobs.ledger import Ledger
+from durak_sim.jobs.seatings import Seats
 from durak_sim.native.intrinsics import mix
 from durak_sim.notation import Move, move_name
 from durak_sim.records.frames import Exhibit, frame_of_game
@@ -62,7 +62,7 @@ def _candidates(
 ) -> list[Example]:
     """Positions from the first games, and for each topic from different ones."""
     found: dict[int, list[Example]] = {topic: [] for topic in topics}
-    recorder, last = Recorder(replace(job, reviewing=False), coordinator), min(games, MOST_GAMES_SEARCHED)
+    recorder, last = Recorder(job, coordinator), min(games, MOST_GAMES_SEARCHED)
     for first in range(1, last + 1, GAMES_AT_ONCE):
         if all(len(candidates) >= CANDIDATES for candidates in found.values()):
             break

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
 from durak_sim.folder_names import GAMES, MOVES
-from durak_sim.jobs.job import Job, orders, rotations
+from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Books
+from durak_sim.jobs.seatings import rotations
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
 from durak_sim.report.why import why_parts
@@ -71,6 +72,7 @@ def _games_to_lead(score: Estimate, draws: float) -> dict[str, int | None]:
 
 class LineUp(Study[Any]):
     length_name: str
+    untallied = (*Study.untallied, "seating")  # the orders that it comes to are compared instead
 
     @classmethod
     def prepare(cls, options: LineUpOptions, given: Collection[str], folder: Path) -> LineUpOptions:
@@ -94,7 +96,9 @@ class LineUp(Study[Any]):
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         labels, found = super().labels_for(old, changes)
         there, here = (study.requests[0].job for study in (old, self))
-        if not found and there.line_ups != here.line_ups:
+        if not found and there.seating != here.seating and there.seatings != here.seatings:
+            found.append(f"the seats had other orders there, which --seating {there.seating} gives again")
+        elif not found and there.line_ups != here.line_ups:
             found.append(
                 f"the seats are shared among {len(there.entrants)} entrants there and {len(here.entrants)} here"
             )
@@ -159,19 +163,15 @@ class LineUp(Study[Any]):
         return LineUpResult(data, page, self.headline("score", first["score"], totals.games))
 
     def other_orders(self, job: Job) -> str:
-        (line_up,) = job.line_ups
-        played, possible = job.games_per_deal, len(orders(line_up))
-        if len(rotations(line_up)) == possible:
-            return ""
-        if job.every_order:
-            return f"Each deal was played in all {possible:,} orders of the seats."
-        if self.rules.teams and line_up == line_up[:2] * (len(line_up) // 2):
-            return (
-                f"Side played against side. --seating all plays all {possible:,} orders of the seats, which mixes them."
-            )
-        return (
-            f"These are {played} of {possible:,} orders of the seats, and neighbours matter: --seating all plays all."
-        )
+        played, turned = job.games_per_deal, len(rotations(job.line_ups[0]))
+        if job.seating == "all":
+            mixed = ", so partners were mixed" if self.rules.teams and played > turned else ""
+            return f"Each deal was played in all {played:,} orders of the seats{mixed}." if played > 1 else ""
+        if played > turned:
+            return f"Each deal was played in {played:,} orders of the seats, so that nobody gains from its neighbours."
+        if len(job.orders_of(job.line_ups[0], "fair")) > played:
+            return "The line-up was only moved round the table, so each score holds for those neighbours alone."
+        return ""
 
     def why(self, totals: Totals, data: dict[str, Any]) -> Sequence[Table | Chart | str]:
         """Adds the habits to the JSON object, and returns their part of the page."""

@@ -15,6 +15,7 @@ from durak_sim.studies.axes import read_axes
 from durak_sim.values import (
     MAX_COUNT,
     MAX_PLAYERS,
+    OURS,
     Count,
     Labelled,
     Reader,
@@ -27,6 +28,8 @@ from durak_sim.values import (
     one_of,
     within,
 )
+
+CHAMPION, LOWEST = f"{OURS}champion", f"{OURS}lowest"
 
 
 class Flag(NamedTuple):
@@ -74,6 +77,7 @@ def _file(value: object) -> str:
 
 
 Specs = Annotated[list[Any], Reader(read_specs)]
+Files = Annotated[list[str], Reader(lambda value: list(map(_file, listed(value))))]
 Text = Annotated[str, Reader(str)]
 TypedCards = Annotated[str, Reader(_cards)]
 Seat = Annotated[int, between(0, MAX_PLAYERS - 1)]
@@ -87,7 +91,17 @@ class Options:
 
     kind: ClassVar[str]
     # These are not stored as typed: a manifest holds what they came to, or has no use for them.
-    unstored: ClassVar[tuple[str, ...]] = ("strategies", "against", "rules", "set", "record", "policy", "by", "unseen")
+    unstored: ClassVar[tuple[str, ...]] = (
+        "strategies",
+        "against",
+        "rules",
+        "set",
+        "record",
+        "policy",
+        "by",
+        "unseen",
+        "keep",
+    )
 
     strategies: Specs = field(default_factory=list)
     rules: Annotated[Any, Flag("PRESET|FILE.toml", "teams, classic, duel, online or transfer, or a file.")] = "teams"
@@ -105,6 +119,10 @@ class Options:
         one_of("stop", "replace"),
         Flag("stop|replace", "End the run at a fault, or play a random move in its place."),
     ] = "stop"
+    keep: Annotated[
+        Files,
+        Flag("FILE", "A file that a player reads: copy it into the run folder, and to a cluster. May be repeated."),
+    ] = field(default_factory=list)
 
     def stored(self) -> dict[str, Any]:
         return {option.name: getattr(self, option.name) for option in fields(self) if option.name not in self.unstored}
@@ -131,9 +149,13 @@ class Options:
 class LineUpOptions(Options):
     seating: Annotated[
         str,
-        one_of("rotate", "all", "separate"),
-        Flag("rotate|all|separate", "Play each deal in every rotation; in all orders; or report like seats apart."),
-    ] = "rotate"
+        one_of("fair", "rotate", "all", "separate"),
+        Flag(
+            "fair|rotate|all|separate",
+            "Play each deal so that all have the same neighbours; only move the line-up round the table; "
+            "play all orders, which mixes teams; or rotate, and report like seats apart.",
+        ),
+    ] = "fair"
     why: Why = False
     per_game: Annotated[Switch, Flag("", "With --out, also write one Parquet row for each game.")] = False
     per_move: Annotated[Switch, Flag("", "With --out, also write one Parquet row for each decision.")] = False
@@ -237,7 +259,7 @@ class AnalyzeOptions(Options):
         Seat | None, Flag("S", "Whose mistakes to list (default: the fool's), or your seat (default: 0).")
     ] = None
     samples: Annotated[Count, Flag("N", "Guesses at the hidden cards.")] = 20_000
-    policy: Annotated[Any, Flag("STRATEGY", "Who plays the games out. master is stronger, and slower.")] = "champion"
+    policy: Annotated[Any, Flag("STRATEGY", "Who plays the games out. master is stronger, and slower.")] = CHAMPION
     hand: Annotated[TypedCards, Flag("CARDS", 'Your cards, such as "6S 10h ♦Q".')] = ""
     trump: Annotated[
         TypedCards, Flag("CARD", "The card that was turned up, or just its suit once the stock is gone.")
@@ -266,8 +288,11 @@ class CoachOptions(Options):
     """Go through your games, and find your mistakes and your habits."""
 
     kind = "coach"
-    files: Annotated[list[str], Reader(lambda value: list(map(_file, listed(value))))] = field(default_factory=list)
-    seat: Annotated[Seat | None, Flag("S", "Yours, in records. Default: 0. A transcript has its own.")] = None
+    files: Files = field(default_factory=list)
+    player: Annotated[
+        Text | None, Flag("NAME", "Whom to follow, in records that name their players. Default: the first seat 0.")
+    ] = None
+    seat: Annotated[Seat | None, Flag("S", "Follow this seat of records instead. A transcript has its own.")] = None
     samples: Annotated[
         Annotated[int, between(50, 10**6)], Flag("N", "The most guesses at the hidden cards for one move.")
     ] = 1_200
@@ -279,8 +304,8 @@ class ReviewOptions(Options):
     """Show where a player loses its points, beside a stronger one."""
 
     kind = "review"
-    against: Annotated[Any, Flag("STRATEGY", "The opponent.")] = "champion"
-    by: Annotated[Any, Flag("STRATEGY", "The reference, whose moves the player's are compared with.")] = "master"
+    against: Annotated[Any, Flag("STRATEGY", "The opponent.")] = CHAMPION
+    by: Annotated[Any, Flag("STRATEGY", "The reference, whose moves the player's are compared with.")] = f"{OURS}master"
     games: Annotated[Count, Flag("N", "How many to review.")] = 20_000
     where: Annotated[Text, Flag("CONDITION", 'Count only such decisions, as in "stock == 0 and my_trumps > 1".')] = ""
 

@@ -107,8 +107,8 @@ class Result:
         """The texts of further files. `root` leads from the result's folder to the top of the run folder."""
         return {}
 
-    def _kept_in(self, folder: Path) -> None:
-        """Tells the result its folder, once its files are drawn, since those must not depend on where they lie."""
+    def _kept_in(self, path_of: Callable[[str], Path]) -> None:
+        """Tells the result where its files are, once they are drawn, since they must not depend on that."""
 
     def __repr__(self) -> str:
         return terminal.as_text(self._pages)

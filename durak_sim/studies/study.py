@@ -1,13 +1,16 @@
 """What the studies have in common: options, the jobs they ask for, and their entry in a manifest."""
 
+import copy
 import json
+import os
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from durak_sim.errors import InputError
-from durak_sim.files import digest
+from durak_sim.files import digest, user_path
 from durak_sim.folder_names import GAMES, MOVES
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Books, Ledger
@@ -16,7 +19,7 @@ from durak_sim.players.specs import resolve
 from durak_sim.records.frames import Exhibit
 from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, POINTS
-from durak_sim.rules import Rules, make_rules
+from durak_sim.rules import Rules, make_rules, rules_file
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.first_start import FAST
 from durak_sim.runner.progress import Progress
@@ -24,12 +27,11 @@ from durak_sim.runner.recorder import Recorder
 from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
-from durak_sim.store.folder import FORMAT, Json, as_stored
-from durak_sim.store.legacy import upgraded_entrant
+from durak_sim.store.folder import FORMAT, Json
 from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline, Result
 from durak_sim.values import checked, keyed, typed
-from durak_sim.wording import plural
+from durak_sim.wording import joined, label, plural
 
 MAX_ENTRANTS, MAX_POOL = 100, 16
 SAMPLE_GAMES, MOST_ROUNDS, LONGEST_SAMPLE = 3, 40, 600  # the last in steps
@@ -59,6 +61,12 @@ def stored_ledgers(books: Books, requests: Sequence[Request]) -> list[Ledger]:
     return [books[request.label] for request in requests]
 
 
+def files_to_keep(names: Sequence[str], folder: Path) -> list[Path]:
+    if missing := [name for name in names if not os.path.isfile(user_path(name, folder))]:
+        raise InputError(f"there is no file {missing[0]} to keep. Check the path.")
+    return [Path(os.path.abspath(user_path(name, folder))) for name in names]
+
+
 class Study(Generic[Declared]):
     """A question, checked and ready to be played. Its result follows from its ledgers alone."""
 
@@ -79,6 +87,10 @@ class Study(Generic[Declared]):
         self.found: Json = {}  # what `play` returned
         self.unsteady: list[str] = []  # the entrants that do not repeat their play
         self.exhibits: Json = {}  # games and positions to show, which `illustrate` finds
+        self.named_files: list[Path] = []
+        self.kept_files: list[Path] = []  # those of --keep
+        self.copies: dict[str, str] = {}  # in a run folder, for what names a player or a file outside it
+        self.withheld: list[str] = []  # the files that its players read and that the run folder lacks
         self.check()
 
     @classmethod
@@ -89,8 +101,14 @@ class Study(Generic[Declared]):
         specs = [options.strategies, cls.opponents(options)]
         if (count := sum(map(len, specs))) > MAX_ENTRANTS:
             raise InputError(f"{count:,} strategies are more than the limit of {MAX_ENTRANTS}.")
+        kept = files_to_keep(options.keep, folder)
         everyone = told_apart([resolve(spec, folder) for group in specs for spec in group])
-        return cls(options, rules, everyone[: len(specs[0])], everyone[len(specs[0]) :])
+        if files := {path: path.read_bytes() for path in kept}:
+            everyone = [replace(entrant, loaded=entrant.player.taking_along(files)) for entrant in everyone]
+        study = cls(options, rules, everyone[: len(specs[0])], everyone[len(specs[0]) :])
+        named = [rules_file(options.rules, folder), *(file for one in study.with_bases for file in one.value_files)]
+        study.named_files, study.kept_files = [Path(file) for file in (*named, *study.game_files) if file], kept
+        return study
 
     @classmethod
     def prepare(cls, options: Declared, given: Collection[str], folder: Path) -> Declared:
@@ -141,6 +159,8 @@ class Study(Generic[Declared]):
 
     def keep_sample_games(self, job: Job, games: int, coordinator: Coordinator) -> None:
         """The first few, as they come. Of matches, the first is shown round by round."""
+        if self.unsteady:  # they would be other games than those that were counted
+            return
         lines = Recorder(job, coordinator).play(range(1, 1 + min(1 if job.matches else SAMPLE_GAMES, games)))
         self.exhibits = {"games": []}
         for line in lines[:MOST_ROUNDS]:
@@ -198,6 +218,15 @@ class Study(Generic[Declared]):
         return self.entrants + self.against
 
     @property
+    def with_bases(self) -> list[Entrant]:
+        return [one for entrant in self.everyone for one in entrant.with_bases]
+
+    @property
+    def game_files(self) -> list[str]:
+        """The records and transcripts that it reads."""
+        return []
+
+    @property
     def matches(self) -> bool:
         return getattr(self.options, "unit", "round") == "match"
 
@@ -209,39 +238,28 @@ class Study(Generic[Declared]):
     def count(self, games: int) -> str:
         return plural(games, "match" if self.matches else "game")
 
-    def to_dict(self) -> Json:
-        groups = {"strategies": self.entrants, "against": self.against}
-        named = {
-            key: [{"name": entrant.name} | entrant.to_dict() for entrant in group] for key, group in groups.items()
-        }
-        resolved = {"rules": self.rules.model_dump(mode="json"), "options": as_stored(self.options.stored())}
-        return {
-            "kind": self.kind,
-            **resolved,
-            **named,
-            "found": self.found,
-            "unsteady": self.unsteady,
-            "exhibits": self.exhibits,
-        }
+    def in_its_folder(self) -> Self:
+        """The same study for commands that are given in its run folder, with nothing else at hand."""
 
-    @classmethod
-    def from_dict(cls, stored: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant) -> Self:
-        """The study of a manifest. It has no code, unless `revive` gives the entrants theirs."""
-        entrants, against = (
-            [revive(Entrant.from_dict(upgraded_entrant(entry))) for entry in stored[key]]
-            for key in ("strategies", "against")
+        def there(entrant: Entrant) -> Entrant:
+            return entrant.at(self.copies.get(entrant.local_address, entrant.local_address))
+
+        twin = copy.copy(self)
+        twin.entrants, twin.against = list(map(there, self.entrants)), list(map(there, self.against))
+        return twin
+
+    def note_on_withheld(self) -> str:
+        return (
+            f"The run folder has only the names and hashes of {joined(list(map(label, self.withheld)), 10)}, which its "
+            "players may read. --keep FILE copies such a file, and verify --with FILE supplies one."
         )
-        study = cls(checked(cls.model, stored["options"]), checked(Rules, stored["rules"]), entrants, against)
-        study.found, study.unsteady = stored["found"], stored.get("unsteady", [])
-        study.exhibits = stored.get("exhibits", {})
-        return study
 
     def arguments(self) -> list[str]:
         against = [part for entrant in self.against for part in ("--against", str(entrant.argument))]
         return [*(str(entrant.argument) for entrant in self.entrants), *against, *self.rules.flags()]
 
     def command(self) -> str:
-        """What gives the same result again, from the folder in which the user stood."""
+        """What gives the same result again."""
         if not all(entrant.argument for entrant in self.everyone):
             return ""
         words = ["durak-sim", self.kind, *self.arguments()]
@@ -278,7 +296,7 @@ class Study(Generic[Declared]):
             charts=charts,
             notes=[part for part in parts if isinstance(part, str) and part],
             rules=self.rules.model_dump(),
-            command=self.command(),
+            command=self.in_its_folder().command(),
             no_command="A strategy was defined in Python, so no command can name it. Repeat the call that played it.",
             strategies=[entrant.name for entrant in self.everyone],
             positions=[part for part in parts if isinstance(part, Position)],

@@ -155,7 +155,9 @@ class Sweep(Study[SweepOptions]):
             others = f" and {plural(len(level) - 1, 'other cell')}" if level[1:] else ""
             return f"at {clipped(_setting(self.cells[level[0]][0]))}{others}"
 
-        ends = [f"{interval(scores[level[0]], PERCENT)} {where(level)}" for level in (lowest, highest)]
+        # The results pick these two, so their intervals are such that those of all cells hold together.
+        picked = {cell: totals.scores().share(0.05 / len(means)) for cell, totals in enumerate(played) if totals}
+        ends = [f"{interval(picked[level[0]], PERCENT)} {where(level)}" for level in (lowest, highest)]
         finding = f"Against {b}, {a} scores " + (ends[0] if lowest == highest else f"from {ends[0]} to {ends[1]}") + "."
         for cell, difference in zip(cells, _differences(played, highest[0]), strict=True):
             cell["difference"] = difference
@@ -165,11 +167,11 @@ class Sweep(Study[SweepOptions]):
             | {name: cell[name] or MISSING for name in STYLES}
             for (values, _), cell in zip(self.cells, cells, strict=True)
         )
-        best = f"{interval(scores[highest[0]], PERCENT)}, {where(highest)}"
+        best = f"{interval(picked[highest[0]], PERCENT)}, {where(highest)}"
         parts: list[Table | Chart | str] = [
             Table("cells", f"The score of {a}", frame, STYLES, up_front=len(cells) <= 100),
             self.chart(f"The highest score of {a} against {b} is {best}", scores),
-            "A score's interval is for its cell alone; the best of many cells looks a little better than it is.",
+            "In the table a score's interval is for its cell alone. The headline's allow for picking among the cells.",
             "The difference is from the best cell on the same deals, in points. Those intervals hold together, "
             "so a cell whose interval lies below 0 is really worse.",
         ]

@@ -13,12 +13,12 @@ from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.store.folder import Json
-from durak_sim.studies.options import TrainOptions
+from durak_sim.studies.options import CHAMPION, TrainOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Ask, Request, Study
 from durak_sim.wording import joined, label
 
-YARDSTICK = "champion"  # after self-play
+YARDSTICK = CHAMPION  # after self-play
 
 
 @dataclass(repr=False, eq=False)

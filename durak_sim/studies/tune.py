@@ -166,14 +166,16 @@ class Tune(Study[TuneOptions]):
         data = self.data(unit=self.options.unit, spec=latest.name, values=latest.values, score=score)
         return TuneResult(data, page, None, latest.name, latest.values, table.frame)
 
-    def advice(self, tuned: Entrant) -> list[str]:
-        """A search gives a value even to a parameter that has no effect."""
+    def advice(self) -> list[str]:
+        """The tuned spec, and what to do next: a search gives a value even to a parameter that has no effect."""
+        tuned = self.entrants[0].using(self.found["values"])
+        first = ["The tuned spec:", tuned.local_spec]
         if not all(entrant.argument for entrant in self.everyone):
-            return ["See which of these values matter with durak_sim.ablate."]
+            return [*first, "See which of these values matter with durak_sim.ablate."]
         words = ["durak-sim", "ablate", str(tuned.argument), *self.arguments()[1:]]
         words += ["--only", ",".join(self.options.only)] if self.options.only else []
         words += ["--unit", "match"] if self.matches else []
-        return ["See which of these values matter:", join_command(words)]
+        return [*first, "See which of these values matter:", join_command(words)]
 
     def result(self, books: Books) -> TuneResult:
         options, start, final = self.options, self.entrants[0], self.final(self.found["values"])
@@ -205,9 +207,7 @@ class Tune(Study[TuneOptions]):
             ),
             curve,
             chart,
-            "The tuned spec:",
-            tuned.local_spec,
-            *self.advice(tuned),
+            *self.advice(),
         ]
         size = (
             f"{plural(options.generations, 'generation')} of {options.population} candidates, "
@@ -215,6 +215,7 @@ class Tune(Study[TuneOptions]):
             f"tested on {self.count(totals.games // 2)}"
         )
         page = self.page(f"Tuning {name}", finding, size, parts)
+        page[0].in_folder = dict(zip(self.advice(), self.in_its_folder().advice(), strict=True))
         return TuneResult(
             data, page, self.headline("score", score, totals.games // 2), tuned.name, tuned.values, curve.frame
         )

@@ -46,11 +46,9 @@ def _write_plane(observation: Observations, at: int, cards: Cards) -> int:
 @inline
 def _write_observation(flat: Any, observation: Observations) -> None:
     at, defences = 0, flat.table ^ flat.attacks
-    for cards in (
-        *(flat.hand, flat.trumps, flat.trump_card),
-        *(flat.attacks, flat.unbeaten, flat.to_beat, defences),
-        *(flat.discards, flat.unseen),
-    ):
+    in_bout = flat.attacks, flat.unbeaten, flat.to_beat, defences
+    # Tuples are added, since from Python 3.14 on a loop over (*a, *b) makes a list, which would have to be allocated.
+    for cards in (flat.hand, flat.trumps, flat.trump_card) + in_bout + (flat.discards, flat.unseen):  # noqa: RUF005
         at = _write_plane(observation, at, cards)
     for steps in range(flat.players):
         at = _write_plane(observation, at, flat.known[(flat.seat + steps) % flat.players])

@@ -16,6 +16,7 @@ from durak_sim.studies.compare import CompareResult
 from durak_sim.studies.discovered import DiscoverResult
 from durak_sim.studies.line_up import LineUpResult
 from durak_sim.studies.options import (
+    LOWEST,
     AblateOptions,
     AnalyzeOptions,
     CoachOptions,
@@ -59,6 +60,7 @@ class Shared(Where, total=False):
     title: str
     move_seconds: float | None
     on_fault: str
+    keep: StrPath | Sequence[StrPath]
 
 
 def _study(kind: str, strategies: Iterable[Specs], shared: Mapping[str, Any], **chosen: Any) -> Any:
@@ -304,7 +306,7 @@ def ablate(
 
 @_documented(DiscoverOptions)
 def discover(
-    base: Spec = "lowest",
+    base: Spec = LOWEST,
     *,
     against: Specs | None = None,
     unseen: Spec | None = None,
@@ -398,6 +400,7 @@ def analyze(
 @_documented(CoachOptions)
 def coach(
     *files: StrPath | Sequence[StrPath],
+    player: str | None = None,
     seat: int | None = None,
     samples: Amount = CoachOptions.samples,
     **shared: Unpack[Shared],
@@ -412,9 +415,8 @@ def coach(
     >>> result.error_rate.low > 0, result.mistakes.grade[0]
     (True, 'blunder')
     """
-    return _study(
-        "coach", [], shared, files=[one for group in files for one in listed(group)], seat=seat, samples=samples
-    )
+    named = [one for group in files for one in listed(group)]
+    return _study("coach", [], shared, files=named, player=player, seat=seat, samples=samples)
 
 
 @_documented(None)
@@ -423,13 +425,14 @@ def experiment(
     *,
     move_seconds: float | None = None,
     on_fault: str | None = None,
+    keep: StrPath | Sequence[StrPath] = (),
     **where: Unpack[Where],
 ) -> ExperimentResult:
     """Runs the studies of a TOML file, or of a dict with the same keys.
 
     Args:
         file: The experiment; docs/experiments.md gives its keys. A dict may have functions and classes as players.
-        move_seconds, on_fault: As for `run`, for every study of the file.
+        move_seconds, on_fault, keep: As for `run`, for every study of the file.
 
     >>> with open("small.toml", "w") as file:
     ...     print('study = [{kind = "compare", strategies = ["champion", "lowest"]}]', file=file)
@@ -438,7 +441,7 @@ def experiment(
     """
     for name in where.keys() - Where.__annotations__.keys():
         raise unknown("option of experiment", name, Where.__annotations__)
-    return cast(ExperimentResult, execute(read_experiment(file, move_seconds, on_fault), RunSettings(**where)))
+    return cast(ExperimentResult, execute(read_experiment(file, move_seconds, on_fault, keep), RunSettings(**where)))
 
 
 def verify(
@@ -454,7 +457,7 @@ def verify(
     Args:
         folder: The run folder.
         files: Plug-in files that it may run, or the strategies and bots themselves, such as those of a notebook.
-            It always runs built-in and installed strategies.
+            It always runs built-in and installed strategies. Also any file of which the folder has only the hash.
         every_block: Replay all the deals, and not just a sample of them.
         run_stored: Also run the source and the commands that are stored in the folder. Read them first.
         threads, cluster: Where to play, as for `run`.

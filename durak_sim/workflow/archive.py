@@ -2,21 +2,26 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
-from durak_sim.errors import DurakError, InputError
-from durak_sim.files import write_file
+from durak_sim.errors import DurakError, InputError, StrategyError
+from durak_sim.files import file_digest, user_path
 from durak_sim.folder_names import MANIFEST, RESULT, TALLIES, name_in
+from durak_sim.identity.source import FILE, PLAYBOOK, PROGRAM
 from durak_sim.jobs.ledger import Books, Ledger
 from durak_sim.report import export
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.store.folder import Json, RunFolder, as_json
+from durak_sim.store.folder import FORMAT, Json, RunFolder, as_json, beside, versions
 from durak_sim.store.game_rows import GameRows, files_of
 from durak_sim.store.row_tables import ROW_KINDS
+from durak_sim.store.sources import Layout, Sources
 from durak_sim.store.tallies import TallyFile, is_tally_file
 from durak_sim.studies.result import Result
+from durak_sim.workflow.manifest import entry_of
 from durak_sim.workflow.plans import ExperimentResult, Plan
 from durak_sim.workflow.resuming import Occupied, StoredWork
 
@@ -57,6 +62,10 @@ def _most_work(home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordi
     return None
 
 
+def _absolute(file: str) -> Path:
+    return Path(os.path.abspath(user_path(file)))
+
+
 def _link(source: Path, target: Path) -> None:
     """Files are replaced and never changed, so two folders can share one."""
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -64,6 +73,28 @@ def _link(source: Path, target: Path) -> None:
         os.link(source, target)
     except OSError:
         shutil.copyfile(source, target)
+
+
+def write_drawn(folder: RunFolder, manifest: Json, files: Mapping[str, bytes], home: RunFolder) -> list[str]:
+    """Writes files of a report, which are to end up in `home`, and returns their names. Edits keep their places."""
+    # The result is read again by its name, so an edit of that is set aside instead.
+    edits = {name for name in home.edits() | folder.edits() if Path(name).name != RESULT}
+    placed = {next(other for other in beside(name) if other not in edits): files[name] for name in files}
+    if home.listed():
+        refuse_to_replace(home, placed)
+    passed = (takewhile(edits.__contains__, beside(name)) for name in files)
+    if edited := sorted(edits.intersection(manifest.get("edited", ())).union(*passed)):
+        manifest["edited"] = edited
+    else:
+        manifest.pop("edited", None)
+    manifest["files"] = {name: known for name, known in manifest["files"].items() if name not in edited}
+    folder.write(manifest, placed)
+    return list(placed)
+
+
+def notes_on_edits(folder: RunFolder) -> list[str]:
+    edited = folder.read_manifest().get("edited", ())
+    return [f"You have edited {folder.path / name}, so it is kept, and ours is written beside it." for name in edited]
 
 
 def refuse_to_replace(folder: RunFolder, names: Iterable[str]) -> None:
@@ -77,43 +108,79 @@ class Archive:
     """Holds a folder for one plan. Make it, and use it, only under the folder's lock."""
 
     def __init__(self, home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> None:
-        self.home, self.plan, self.overwrite = home, plan, overwrite
-        self._sources = home.sources([entrant for study in plan.studies for entrant in study.everyone])
-        self._rows: dict[int, list[GameRows]] = {}
+        self.home, self.plan, self.overwrite, self._coordinator = home, plan, overwrite, coordinator
+        players = dict.fromkeys(entrant.player for study in plan.studies for entrant in study.with_bases)
+        kept = [file for study in plan.studies for file in study.kept_files]
+        self._sources, self._layout = Sources(players, plan.named_files, kept), Layout({}, {}, {})
         earlier = _most_work(home, plan, overwrite, coordinator)
         self.books: list[Books] = earlier.books if earlier else [{} for _ in plan.studies]
-        self._fresh = [not books for books in self.books]
+        self._fresh = [not books or bool(earlier and earlier.failed[place]) for place, books in enumerate(self.books)]
+        self._failed: int | None = None
+        for player, names in earlier.files_read if earlier else ():
+            self._sources.note_names(player, names)
 
         ours = home.listed()
         # Where the manifest is lost or damaged, files that are in the way are set aside at the end.
-        self._damaged = not ours and any(map(is_tally_file, [home.path / TALLIES, *home.path.glob(f"01-*/{TALLIES}")]))
-        self._refuse_to_replace([MANIFEST, RESULT, export.REPORT, *self._sources, *self._played_files()])
+        damaged = not ours and any(map(is_tally_file, [home.path / TALLIES, *home.path.glob(f"01-*/{TALLIES}")]))
+        if not damaged:
+            refuse_to_replace(
+                home, [MANIFEST, RESULT, export.REPORT, *self._sources.layout().copies, *self._played_files()]
+            )
         self._carried_on = earlier is not None and not earlier.manifest["finished"] and not earlier.relabelled
         if earlier and self._carried_on:
             path = earlier.folder.path
         else:
-            path = home.new_attempt().path if ours or self._damaged else home.path
+            path = home.new_attempt().path if ours or damaged else home.path
         # A bot that plays in this process may change the working folder for as long as its move lasts.
         self.folder, self._in_attempt = RunFolder(path.absolute()), path != home.path
-        self.files = [TallyFile(self.folder.path / plan.folder(place) / TALLIES) for place in range(len(plan.studies))]
-        self._listed = self.folder.listed()
+        self._tallies = [TallyFile(self.folder.path / plan.folder(place) / TALLIES) for place in range(len(self.books))]
+        stored = earlier.manifest if earlier and self._carried_on else {"files": {}}
+        self._manifest: Json = {key: stored[key] for key in ("edited",) if key in stored}
+        self._manifest["files"] = dict.fromkeys(self.folder.listed()) | stored["files"]
         self.folder.sweep_up()
-        for place in (place for place, fresh in enumerate(self._fresh) if fresh):
-            self._remove_played(place)
-        self._claim([*self._sources, *self._played_files()])
-        for name, content in self._sources.items():
-            write_file(self.folder.path / name, content)
+        for place in (place for place, books in enumerate(self.books) if not books):
+            self.folder.remove(self._played_so_far(place))
+        self._manifest["files"] |= dict.fromkeys(self._played_files())
+        self._describe()
         if earlier and not self._carried_on:
             self._take_from(earlier.folder)
 
-    def _refuse_to_replace(self, names: Iterable[str]) -> None:
-        if not self._damaged:
-            refuse_to_replace(self.home, names)
+    def _describe(self) -> None:
+        """Writes the manifest, and the copies of the files that the players have read so far."""
+        self._note_files_read()
+        layout = self._layout = self._sources.layout()
+        entries = []
+        for place, study in enumerate(self.plan.studies):
+            own = [(one, layout.sources[one.player]) for one in study.with_bases if one.player in layout.sources]
+            study.copies = {
+                file: layout.named[path] for file in study.game_files if (path := _absolute(file)) in layout.named
+            }
+            study.copies |= {
+                one.local_address: one.player.address_in(source.folder)
+                for one, source in own
+                if source.origin in (FILE, PLAYBOOK, PROGRAM)
+            }
+            study.withheld = sorted({name for _, source in own for name in source.withheld})
+            failed = {"failed": True} if place == self._failed else {}
+            entries.append({"folder": self.plan.folder(place)} | entry_of(study, layout.sources) | failed)
+        if (experiment := self.plan.experiment) and (copy := layout.named.get(_absolute(experiment["file"]))):
+            experiment["copy"] = copy
+        about = {"format": FORMAT, "finished": False, "versions": versions(), "experiment": experiment}
+        about |= {"studies": entries} | ({"attempt": True} if self._in_attempt else {})
+        self._manifest = about | {key: self._manifest[key] for key in ("edited", "files") if key in self._manifest}
+        copies = {name: copy.content for name, copy in layout.copies.items()}
+        self.folder.write(self._manifest, copies, {name: copy.original for name, copy in layout.copies.items()})
+        for study in (study for study in self.plan.studies if study.withheld):
+            self._coordinator.progress.warn(study.note_on_withheld())
+
+    def _note_files_read(self) -> None:
+        for player, paths in self._coordinator.files_read.items():
+            self._sources.note(player, paths)
 
     def _claim(self, names: Iterable[str]) -> None:
-        """Files are listed before they are written, so that none is ever there unknown to the manifest."""
-        self._listed |= set(names)
-        self.folder.write_manifest(self._manifest(), self._listed, finished=False)
+        """Lists files that are still to change, and so have no hashes."""
+        self._manifest["files"] |= dict.fromkeys(names)
+        self.folder.seal(self._manifest)
 
     def _row_files(self, folder: RunFolder, names: Iterable[str], place: int) -> list[Path]:
         ours = [folder.path / name for name in names]
@@ -126,13 +193,14 @@ class Archive:
                 self._claim(map(earlier.name_of, rows))
             for file in rows:
                 _link(file, self.folder.path / earlier.name_of(file))
-            self.files[place].write(books)
+            self._tallies[place].write(books)
         if earlier.path != self.home.path:
             self.home.drop(earlier)
 
-    def _remove_played(self, place: int) -> None:
-        tallies = {name_in(self.plan.folder(place), TALLIES)} & self._listed
-        self.folder.remove([*tallies, *map(self.folder.name_of, self._row_files(self.folder, self._listed, place))])
+    def _played_so_far(self, place: int) -> list[str]:
+        listed = self._manifest["files"]
+        tallies = {name_in(self.plan.folder(place), TALLIES)} & listed.keys()
+        return [*tallies, *map(self.folder.name_of, self._row_files(self.folder, listed, place))]
 
     def _played_files(self) -> list[str]:
         return [
@@ -141,67 +209,74 @@ class Archive:
             for name in [TALLIES, *study.row_files]
         ]
 
-    def _manifest(self) -> Json:
-        studies = [
-            {"folder": self.plan.folder(place)} | study.to_dict() for place, study in enumerate(self.plan.studies)
-        ]
-        attempt = {"attempt": True} if self._in_attempt else {}
-        return {"experiment": self.plan.experiment, "studies": studies, **attempt}
+    def _save(self, place: int, rows: Sequence[GameRows], final: bool = False) -> None:
+        """No tally is saved before the files that it rests on are in the manifest."""
+        self._note_files_read()
+        if self._sources.layout().sources != self._layout.sources:
+            self._describe()
+        for file in rows:
+            file.flush()
+        self._tallies[place].write(self.books[place], final)
+        for file in rows if final else ():
+            file.join()
 
-    def start(self, place: int) -> None:
-        study = self.plan.studies[place]
-        self._rows[place] = [
+    def _keep_so_far(self, place: int) -> list[str]:
+        """Writes what a study has made that is of use even if it goes no further."""
+        folder = self.plan.folder(place)
+        texts = self.plan.studies[place].files_so_far(self.books[place], "../" if folder else "")
+        files = {name_in(folder, name): text.encode() for name, text in texts.items()}
+        return write_drawn(self.folder, self._manifest, files, self.home) if files else []
+
+    @contextmanager
+    def saving(self, place: int) -> Iterator[None]:
+        """Saves a study's work while it plays, and however that ends."""
+        study, coordinator = self.plan.studies[place], self._coordinator
+        rows = [
             GameRows(
-                self.files[place].path.with_name(kind),
+                self._tallies[place].path.with_name(kind),
                 study.requests[0].job,
                 self.books[place].setdefault(study.requests[0].label, Ledger()),
-                self._row_files(self.folder, self._listed, place),
+                self._row_files(self.folder, self._manifest["files"], place),
                 lambda part: self._claim([self.folder.name_of(part)]),
             )
             for kind in study.row_files
         ]
-
-    def save(self, place: int, final: bool = False) -> None:
-        for rows in self._rows.get(place, ()):
-            rows.flush()
-        self.files[place].write(self.books[place], final)
-        for rows in self._rows.get(place, ()) if final else ():
-            rows.join()
-
-    def keep_so_far(self, place: int) -> list[Path]:
-        """Writes what a study has made that is of use even if it goes no further."""
-        folder = self.plan.folder(place)
-        texts = self.plan.studies[place].files_so_far(self.books[place], "../" if folder else "")
-        if files := {name_in(folder, name): text for name, text in texts.items()}:
-            self._refuse_to_replace(files)
-            self._claim(files)
-        for name, text in files.items():
-            write_file(self.folder.path / name, text)
-        return [self.folder.path / name for name in files]
-
-    def abandon(self, place: int) -> None:
-        """Drops a study's work after a fault, so that the mended strategy finds no faulty tallies in its way."""
-        if self._fresh[place]:
-            self._remove_played(place)
-        gained = self._carried_on or any(self._fresh[:place])
-        if self._in_attempt and not (gained and any(file.path.exists() for file in self.files)):
-            self.home.drop(self.folder)
-        elif not any(file.path.exists() for file in self.files):
-            self.folder.clear()
+        coordinator.save, coordinator.progress.keep = (
+            partial(self._save, place, rows),
+            partial(self._keep_so_far, place),
+        )
+        try:
+            yield
+        except BaseException as error:
+            with suppress(OSError):
+                if isinstance(error, StrategyError) and self._fresh[place]:
+                    self._failed = place
+                    self._describe()
+                self._save(place, rows)
+                if isinstance(error, StrategyError) and not any(file.path.exists() for file in self._tallies):
+                    self.home.drop(self.folder) if self._in_attempt else self.folder.clear()
+                else:
+                    for name in self._keep_so_far(place):
+                        coordinator.progress.show(f"What was found so far is in {self.folder.path / name}")
+            raise
+        finally:
+            coordinator.save = coordinator.progress.keep = lambda: None
+        if any(entrant.source.origin == PROGRAM for entrant in study.everyone):
+            coordinator.hosts.close_idle()  # a program may write its log only as it ends
+        self._save(place, rows, final=True)
 
     def finish(self, outcome: Result) -> None:
-        drawn = drawn_files(self.plan, outcome)
-        self._refuse_to_replace(drawn)
-        self._claim(drawn)
-        for name, content in drawn.items():
-            write_file(self.folder.path / name, content)
-        kept = {*drawn, *self._sources, *self._played_files()}
-        self.folder.remove(sorted(self._listed - kept))
-        self.folder.write_manifest(self._manifest(), kept, finished=True)
+        self._describe()
+        drawn = write_drawn(self.folder, self._manifest, drawn_files(self.plan, outcome), self.home)
+        kept = {*drawn, *self._layout.copies, *self._played_files()}
+        self.folder.remove(sorted(self._manifest["files"].keys() - kept - self.folder.edits()))
+        hashes = {name: self._manifest["files"][name] or file_digest(self.folder.path / name) for name in sorted(kept)}
+        self.folder.seal(self._manifest | {"finished": True, "files": hashes})
         if self._in_attempt:
             self.home.publish(self.folder)
         for attempt in self.home.attempts() if self.overwrite else ():
             self.home.drop(attempt)
+        self.plan.note_folders(outcome, self.home.path, kept)
 
 
 def drawn_files(plan: Plan, outcome: Result) -> dict[str, bytes]:

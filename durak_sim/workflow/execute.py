@@ -1,28 +1,28 @@
 """Carrying a plan out: compile, play what the folder lacks, and draw the result."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from loky import cpu_count
 
 from durak_sim.background import interruptibly
-from durak_sim.errors import StrategyError
+from durak_sim.errors import InputError
 from durak_sim.files import StrPath, user_path, writing_to
+from durak_sim.identity.source import path_from
 from durak_sim.jobs.ledger import Books, Ledger
 from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.first_start import compiling_on_two_cores
-from durak_sim.runner.recorder import write_record
+from durak_sim.runner.recorder import writing_a_record
 from durak_sim.store.folder import RunFolder, numbered
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Request, Study
 from durak_sim.values import MAX_THREADS, named_whole
 from durak_sim.workflow.plans import Plan
-from durak_sim.workflow.rechecking import unsteady_entrants
+from durak_sim.workflow.rechecking import unsteady_between_processes, unsteady_entrants
 from durak_sim.workflow.results import note_on_cells, result_of
 
 if TYPE_CHECKING:
@@ -65,9 +65,28 @@ def compile_all(studies: Sequence[Study[Any]]) -> None:
     interruptibly(compile_each)
 
 
-def play_study(study: Study[Any], books: Books, coordinator: Coordinator) -> None:
+def _record(study: Study[Any], books: Books, coordinator: Coordinator, path: Path, overwrite: bool) -> None:
+    """Plays a line-up into its ledger and its record at once, so that the two have the same games."""
+    ((label, job, deals),) = study.requests
+    ledger, job = books.setdefault(label, Ledger()), replace(job, recorded=True)
+    with writing_a_record(path, overwrite) as write:
+        with coordinator.uncounted():
+            stored = Task(replace(job, per_game=False, per_move=False), Ledger(), ledger.deals, write)
+            coordinator.play([stored])
+        if stored.ledger.blocks != ledger.blocks:
+            raise InputError(
+                "the games that the folder has counted cannot be recorded, since a player does not repeat them. "
+                "Leave out --record, or start afresh in another --out."
+            )
+        coordinator.play([Task(job, ledger, deals, write)])
+
+
+def play_study(study: Study[Any], books: Books, coordinator: Coordinator, overwrite: bool) -> None:
     """Leaves in `books` just what the study asked for."""
     counted: dict[str, int] = {}
+    if record := getattr(study.options, "record", None):
+        _record(study, books, coordinator, Path(record), overwrite)
+        counted = {request.label: request.deals for request in study.requests}
 
     def ask(requests: Sequence[Request]) -> list[Ledger]:
         ledgers = [books.setdefault(request.label, Ledger()) for request in requests]
@@ -89,7 +108,7 @@ def _archive(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> Ite
     if settings.out is None:
         yield None
         return
-    from durak_sim.workflow.archive import Archive
+    from durak_sim.workflow.archive import Archive, notes_on_edits
     from durak_sim.workflow.opening import notes_on_attempts
     from durak_sim.workflow.resuming import Occupied
 
@@ -102,56 +121,46 @@ def _archive(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> Ite
                     continue
                 raise
             yield archive
-            for news in [f"Saved in {folder.path}; open {folder.path / REPORT}", *notes_on_attempts(folder)]:
+            saved = f"Saved in {folder.path}; open {folder.path / REPORT}"
+            for news in [saved, *notes_on_edits(folder), *notes_on_attempts(folder)]:
                 settings.tell(news)
             return
 
 
-def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | None") -> Books:
-    study = plan.studies[place]
+def _play(plan: Plan, place: int, coordinator: Coordinator, archive: "Archive | None", overwrite: bool) -> Books:
+    study, books = plan.studies[place], archive.books[place] if archive else {}
     coordinator.progress.begin(
         f"{study.kind} {place + 1} of {len(plan.studies)}" if plan.experiment else study.kind, study.games
     )
-    if archive is None:
-        books: Books = {}
-        play_study(study, books, coordinator)
-        return books
-    if note := note_on_cells(study):
+    if archive and (note := note_on_cells(study)):
         coordinator.progress.warn(note)
-    archive.start(place)
-    coordinator.save = partial(archive.save, place)
-    try:
-        play_study(study, archive.books[place], coordinator)
-    except StrategyError:
-        archive.abandon(place)
-        raise
-    except BaseException:
-        with suppress(OSError):
-            archive.save(place)
-            for path in archive.keep_so_far(place):
-                coordinator.progress.show(f"What was found so far is in {path}")
-        raise
-    archive.save(place, final=True)
-    archive.keep_so_far(place)
-    study.unsteady = unsteady_entrants(study, archive.books[place], coordinator)
-    return archive.books[place]
+    with archive.saving(place) if archive else nullcontext():
+        play_study(study, books, coordinator, overwrite)
+    with coordinator.uncounted():
+        unsteady = unsteady_entrants(study, books, coordinator) if archive else []
+        study.unsteady = list(dict.fromkeys([*unsteady, *unsteady_between_processes(study, books, coordinator)]))
+        study.illustrate(books, coordinator, archive is not None)
+    return books
+
+
+def refuse_to_record_over_inputs(plan: Plan, records: Iterable[str]) -> None:
+    players = (one.player for study in plan.studies for one in study.with_bases)
+    loaded = (path_from(player.folder, name) for player in players for name in player.source.files)
+    inputs = {path.resolve() for path in (*loaded, *(file for study in plan.studies for file in study.kept_files))}
+    if replaced := [record for record in records if Path(record).resolve() in inputs]:
+        raise InputError(f"{replaced[0]} is read by this run, so it is not replaced. Choose another file for --record.")
 
 
 def execute(plan: Plan, settings: RunSettings) -> Result:
+    refuse_to_record_over_inputs(plan, filter(None, (getattr(one.options, "record", None) for one in plan.studies)))
     with ExitStack() as stack:
         coordinator = stack.enter_context(closing(settings.coordinator(plan.threads)))
         compile_all(plan.studies)
         archive = stack.enter_context(_archive(plan, settings, coordinator))
-        for study in plan.studies:
-            if record := getattr(study.options, "record", None):
-                numbers = range(1, study.requests[0].deals * study.requests[0].job.games_per_deal + 1)
-                write_record(Path(record), study.requests[0].job, numbers, settings.overwrite, coordinator)
-        results = []
-        for place, study in enumerate(plan.studies):
-            books = _play(plan, place, coordinator, archive)
-            with coordinator.uncounted():
-                study.illustrate(books, coordinator, archive is not None)
-            results.append(result_of(study, books, archive.home.path / plan.folder(place) if archive else None))
+        places = range(len(plan.studies))
+        played = [_play(plan, place, coordinator, archive, settings.overwrite) for place in places]
+        folders = [archive.home.path / plan.folder(place) if archive else None for place in places]
+        results = list(map(result_of, plan.studies, played, folders))
         coordinator.progress.close()
         if games := coordinator.progress.games:
             noun = "matches" if all(study.matches for study in plan.studies) else "games"
@@ -161,5 +170,4 @@ def execute(plan: Plan, settings: RunSettings) -> Result:
         outcome = plan.outcome(results)
         if archive:
             archive.finish(outcome)
-            plan.note_folders(outcome, archive.home.path)
         return outcome

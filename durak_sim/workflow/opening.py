@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from durak_sim.errors import DurakError
-from durak_sim.files import StrPath, file_digest, user_path, write_file, writing_to
+from durak_sim.files import StrPath, user_path, writing_to
 from durak_sim.folder_names import TALLIES, name_in
 from durak_sim.jobs.ledger import Books
 from durak_sim.report import export
@@ -12,8 +12,9 @@ from durak_sim.shell import join_command
 from durak_sim.store.folder import Busy, Json, RunFolder
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
-from durak_sim.workflow.archive import drawn_files, refuse_to_replace
-from durak_sim.workflow.plans import Plan, study_of
+from durak_sim.workflow.archive import drawn_files, notes_on_edits, write_drawn
+from durak_sim.workflow.manifest import study_in
+from durak_sim.workflow.plans import Plan
 from durak_sim.workflow.rechecking import retrace
 from durak_sim.workflow.results import annotated, result_of
 from durak_sim.workflow.resuming import reading, stored_books
@@ -33,9 +34,7 @@ def _so_far(study: Study[Any], books: Books) -> Result:
 
 def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
     with reading(folder):
-        plan = Plan(
-            [study_of(stored["kind"]).from_dict(stored) for stored in manifest["studies"]], manifest["experiment"]
-        )
+        plan = Plan([study_in(stored) for stored in manifest["studies"]], manifest["experiment"])
         results = []
         for study, stored in zip(plan.studies, manifest["studies"], strict=True):
             name = name_in(stored["folder"], TALLIES)
@@ -54,7 +53,7 @@ def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
 
 
 def _placed(plan: Plan, outcome: Result, folder: RunFolder) -> Result:
-    plan.note_folders(outcome, folder.path)
+    plan.note_folders(outcome, folder.path, folder.listed())
     return outcome
 
 
@@ -98,14 +97,9 @@ def report(path: StrPath) -> tuple[Result, list[str]]:
         plan, outcome = _read(folder, manifest)
         finished = manifest["finished"]
         drawn = drawn_files(plan, outcome) if finished else {export.REPORT: export.html(outcome._pages).encode()}
-        refuse_to_replace(folder, drawn)
-        manifest["files"] = dict(sorted((dict.fromkeys(drawn) | manifest["files"]).items()))
-        folder.seal(manifest)
-        for name, content in drawn.items():
-            write_file(folder.inside(name), content)
-            manifest["files"][name] = file_digest(folder.inside(name)) if finished else None
-        folder.seal(manifest)
-        return _placed(plan, outcome, folder), [f"Open {folder.path / export.REPORT}", *notes_on_attempts(folder)]
+        names = write_drawn(folder, manifest, drawn, folder)
+        news = [f"Open {folder.path / names[0]}", *notes_on_edits(folder), *notes_on_attempts(folder)]
+        return _placed(plan, outcome, folder), news
     return _placed(*_read(folder, folder.read_manifest()), folder), [
         f"A run is still at work in {path}, so no file was written."
     ]

@@ -33,7 +33,7 @@ def coached(line: str, out: str | None) -> CoachResult:
         options = CoachOptions(samples=SAMPLES, read=[{"file": "", "game": 1, "line": line, "seat": YOU}])
         study = Coach(options, parse_record(line).rules, [resolve(POLICY)], list(map(resolve, FOR_SCALE)))
         return cast(CoachResult, execute(Plan([study]), RunSettings()))
-    plan = single("coach", {"files": Path(out, GAMES_FILE).as_posix(), "samples": SAMPLES})
+    plan = single("coach", {"files": Path(out, GAMES_FILE).as_posix(), "samples": SAMPLES, "seat": YOU})
     try:
         return cast(CoachResult, execute(plan, RunSettings(out=Path(out, COACH_FOLDER))))
     except Occupied:  # games have been taken out of the record

@@ -1,22 +1,25 @@
 """A plan: the studies that are played together and share a run folder. An experiment file holds one."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError, unknown
 from durak_sim.files import StrPath, read_toml, user_path
+from durak_sim.folder_names import name_in
 from durak_sim.report.page import Chart, Page, Table
 from durak_sim.report.text import interval
 from durak_sim.shell import join_command
-from durak_sim.store.folder import FORMAT, Json
+from durak_sim.store.folder import FORMAT, Json, beside
 from durak_sim.studies.options import RECORDED, all_options
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
-from durak_sim.values import MAX_THREADS, keyed, named_whole, word
+from durak_sim.values import MAX_THREADS, keyed, listed, named_whole, word
 from durak_sim.wording import clipped
 
 KINDS = {options.kind: options for options in all_options()}
@@ -39,15 +42,26 @@ class ExperimentResult(Result):
 @dataclass
 class Plan:
     studies: list[Study[Any]]
-    experiment: Json | None = None  # its title and file name; None for a single study
+    experiment: Json | None = None  # its title, its file and the copy of that; None for a single study
     threads: int | None = None
 
     def folder(self, place: int) -> str:
         return f"{place + 1:02}-{self.studies[place].kind}" if self.experiment else ""
 
-    def note_folders(self, outcome: Result, home: Path) -> None:
+    @property
+    def named_files(self) -> list[Path]:
+        own = [user_path(self.experiment["file"])] if self.experiment and self.experiment["file"] else []
+        return own + [file for study in self.studies for file in study.named_files]
+
+    def note_folders(self, outcome: Result, home: Path, files: Collection[str]) -> None:
+        """`files` are those of the run folder."""
+
+        def path_of(folder: str, name: str) -> Path:
+            names = islice(beside(name_in(folder, name)), len(files))
+            return home / next((other for other in names if other in files), name_in(folder, name))
+
         for place, result in enumerate(outcome.studies if isinstance(outcome, ExperimentResult) else [outcome]):
-            result._kept_in(home / self.folder(place))
+            result._kept_in(partial(path_of, self.folder(place)))
 
     def outcome(self, results: Sequence[Result]) -> Result:
         if not self.experiment:
@@ -61,7 +75,8 @@ def _overview(experiment: Json, results: Sequence[Result]) -> Page:
     """A figure for each measure that several studies share."""
     title, many = experiment["title"], f"{len(results)} {'study' if len(results) == 1 else 'studies'}"
     page = Page(title, results[0].finding if len(results) == 1 else f"{title} ({many})")
-    page.command = join_command(["durak-sim", "experiment", experiment["file"]]) if experiment["file"] else ""
+    file = experiment.get("copy", experiment["file"])
+    page.command = join_command(["durak-sim", "experiment", file]) if file else ""
     page.no_command = "It was given in Python, so repeat that call."
     rows = [{"study": result.title, "finding": result.finding} for result in results]
     table = Table("studies", "Studies", rows, in_terminal=False, prose=True)
@@ -124,7 +139,9 @@ def _defaults(top: Mapping[str, Any], kind: str, chosen: Mapping[str, Any]) -> d
     return {name: value for name, value in top.items() if name in _keys(kind) and name not in passed_over}
 
 
-def read_experiment(file: StrPath | Mapping[str, Any], move_seconds: object = None, on_fault: object = None) -> Plan:
+def read_experiment(
+    file: StrPath | Mapping[str, Any], move_seconds: object = None, on_fault: object = None, keep: object = None
+) -> Plan:
     """Checks the whole file. Top-level options are defaults for every study that has them."""
     if isinstance(file, Mapping):
         path, table, typed = Path("the experiment"), file, ""
@@ -161,7 +178,9 @@ def read_experiment(file: StrPath | Mapping[str, Any], move_seconds: object = No
                 raise InputError("train has a folder of its own, so run it as a command, and name its player here.")
             limit = {} if move_seconds is None else {"move_seconds": move_seconds}
             limit |= {} if on_fault is None or kind in ("analyze", "coach", "discover") else {"on_fault": on_fault}
-            plan.studies += single(kind, _defaults(top, kind, chosen) | chosen | limit, path.parent).studies
+            options = _defaults(top, kind, chosen) | chosen | limit
+            options["keep"] = [*listed(options.get("keep")), *(user_path(one).absolute() for one in listed(keep))]
+            plan.studies += single(kind, options, path.parent).studies
     except DurakError as error:
         raise type(error)(f"{where}: {error}") from None
     if idle := [

@@ -1,13 +1,15 @@
 """Playing stored deals again, to see whether they come to the stored tallies."""
 
 import json
+import os
 import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from durak_sim.errors import StrategyError
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Block, Books, Ledger
 from durak_sim.players.entrant import Entrant
@@ -119,14 +121,34 @@ def _is_unseeded(entrant: Entrant) -> bool:
     return entrant.player.is_compiled and entrant.player.compiled.unseeded
 
 
-def _first_to_differ(job: Job, games: range, coordinator: Coordinator) -> str | None:
-    """The first player to move otherwise, when these games are played twice."""
-    once, again = (Recorder(job, coordinator).play(games) for _ in range(2))
+def _first_to_differ(job: Job, games: range, *coordinators: Coordinator) -> str | None:
+    """The first player to move otherwise, when these games are played by both coordinators."""
+    once, again = (Recorder(job, coordinator).play(games) for coordinator in coordinators)
     for first, second in zip(map(json.loads, once), map(json.loads, again), strict=False):
         for step, other in zip(first["steps"], second["steps"], strict=False):
             if step != other:
                 return first["strategies"][step["seat"]]
     return None
+
+
+def unsteady_between_processes(study: Study[Any], books: Books, coordinator: Coordinator) -> list[str]:
+    """The bots that have played in this process, and that play otherwise in another.
+
+    The order of a set of texts is fixed within a process, so it takes another to show that it changes.
+    """
+    if os.environ.get("PYTHONHASHSEED") == "0":  # as in every host
+        return []
+    bots = {one.code_key for one in study.everyone if not (one.player.is_compiled or one.player.batched)}
+    blocks = sorted(blocks_of(retrace(study, books).asked, books), key=lambda stored: stored.games) if bots else []
+    here = [one for one in blocks if bots & {entrant.code_key for entrant in one.job.entrants}]
+    chosen, names = _for_every_strategy([one for one in here if not coordinator.hosts.is_needed_for(one.job)]), []
+    # A class that cannot be sent to another process cannot be tried.
+    with closing(Coordinator(1, in_process=False)) as elsewhere, suppress(StrategyError):
+        for stored, again in zip(chosen, replay(chosen, elsewhere), strict=True):
+            if not stored.agrees_with(again):
+                first, last = (deal * stored.job.games_per_deal for deal in (stored.block.start, stored.block.stop))
+                names.append(_first_to_differ(stored.job, range(first + 1, last + 1), coordinator, elsewhere))
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def unsteady_entrants(study: Study[Any], books: Books, coordinator: Coordinator) -> list[str]:
@@ -139,13 +161,13 @@ def unsteady_entrants(study: Study[Any], books: Books, coordinator: Coordinator)
         began, most, games, culprit = time.monotonic(), min(deals * job.games_per_deal, TRIED_GAMES), 0, None
         while not culprit and games < most and (games == 0 or time.monotonic() - began < TRYING_SECONDS):
             more = range(games + 1, min(4 * games + 4, most) + 1)
-            games, culprit = more[-1], _first_to_differ(job, more, coordinator)
+            games, culprit = more[-1], _first_to_differ(job, more, coordinator, coordinator)
         guilty = {entrant.code_key for entrant in job.entrants if entrant.name == culprit}
         found, untried = found | guilty, untried - (guilty or codes)
     return list(dict.fromkeys(entrant.name for entrant in study.everyone if entrant.code_key in found))
 
 
-def mismatch(study: Study[Any], books: Books, coordinator: Coordinator) -> Stored | None:
+def mismatch(study: Study[Any], books: Books, coordinator: Coordinator, unsteady_before: list[str]) -> Stored | None:
     """A stored block that the study's strategies no longer play to the same tallies, if a sample has one."""
     blocks = sorted(blocks_of(retrace(study, books).asked, books), key=lambda stored: stored.block.start)
     blocks = [stored for stored in blocks if not any(map(_is_unseeded, stored.job.entrants))]
@@ -161,7 +183,7 @@ def mismatch(study: Study[Any], books: Books, coordinator: Coordinator) -> Store
     unsteady = {
         stored.label for stored, one, two in zip(chosen, found, replay(chosen, coordinator), strict=True) if one != two
     }
-    if names := set(unsteady_entrants(study, books, coordinator)):
+    if names := {*unsteady_entrants(study, books, coordinator), *unsteady_before}:
         unsteady |= {stored.label for stored in wrong if names & {entrant.name for entrant in stored.job.entrants}}
     if unsteady:
         coordinator.progress.warn("a strategy plays differently each time, so its results cannot be verified.")

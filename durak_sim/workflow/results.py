@@ -47,6 +47,8 @@ def result_of(study: Study[Any], books: Books, folder: Path | None = None) -> Re
     result = annotated(study.result(books), study, books)
     if folder and (note := note_on_cells(study)):
         result._pages[0].notes.append(note)
+    if study.withheld:
+        result._pages[0].notes.append(study.note_on_withheld())
     for name in study.row_files:
         from durak_sim.store.row_tables import frame_in_memory, frame_on_disk
 

@@ -1,22 +1,25 @@
 """Whether the tallies in a run folder are those of a plan, so that it may build on them."""
 
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError
 from durak_sim.folder_names import TALLIES, name_in
+from durak_sim.identity.source import BUILT_IN, PYTHON
 from durak_sim.jobs.ledger import Books
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.player import Player
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.store.folder import Json, RunFolder, as_stored, differences
+from durak_sim.store.folder import Json, RunFolder, as_stored, differences, versions
 from durak_sim.store.legacy import describes
+from durak_sim.store.sources import changed_files
 from durak_sim.store.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.wording import joined
-from durak_sim.workflow.plans import Plan, study_of
-from durak_sim.workflow.rechecking import add_missing_wins, mismatch
+from durak_sim.workflow.manifest import study_in
+from durak_sim.workflow.plans import Plan
+from durak_sim.workflow.rechecking import add_missing_wins, mismatch, unsteady_entrants
 
 
 class Occupied(InputError):
@@ -44,10 +47,19 @@ class StoredWork:
         self.folder, self.plan, self.manifest = folder, plan, folder.read_manifest()
         self.books: list[Books] = [{} for _ in plan.studies]
         self.relabelled = False  # whether a ledger has another label here than in the folder
+        self.failed = [False] * len(plan.studies)  # whether a study began here, and was stopped by a player's fault
+        self.files_read: list[tuple[Player, list[str]]] = []
+        self._excused: dict[Any, list[str]] = {}  # by a player's code, the changed files for which a replay decides
+        self._recoded: set[str] = set()  # the conflicts that are about a player's code or data
         for place, stored in enumerate(self.manifest["studies"]):
             books = stored_books(folder, stored)
-            if (books or self.manifest["finished"]) and (found := self._conflicts(place, stored, books)):
+            if not (books or self.manifest["finished"]):
+                continue
+            found = self._conflicts(place, stored, books)
+            if found and not (stored.get("failed") and self._recoded.issuperset(found)):
                 raise self._refusal(place, "; ".join(found[:4]))
+            # A player that has been mended since its fault starts afresh.
+            self.failed[place] = bool(stored.get("failed"))
 
     @property
     def deals(self) -> int:
@@ -61,17 +73,32 @@ class StoredWork:
         )
 
     def _changes(self, old: Entrant, new: Entrant, role: str = "") -> list[str]:
-        sides = [as_stored({"name": entrant.spec, "values": entrant.values}) for entrant in (old, new)]
-        found, files = list(differences(sides[0], sides[1], role)), old.source.changed_files(new.source)
+        texts = {name: one.default for name, one in new.parameters.items() if one.kind is str}
+        sides = [as_stored({"name": entrant.spec, "values": texts | entrant.values}) for entrant in (old, new)]
+        found = list(differences(sides[0], sides[1], role))
         if old.base and new.base:
             found += self._changes(old.base, new.base, f"{role} base")
-        if files and not describes(self.folder.path, old.source, new.player.pieces):
-            return [*found, f"the {role} source has changed, in {joined(files)}"]
-        # Bytecode differs between series of Python; there the replay alone decides.
-        same_python = self.manifest["versions"]["python"].split(".")[:2] == platform.python_version().split(".")[:2]
-        if same_python and old.source.fingerprint not in ("", new.source.fingerprint):
-            found.append(f"the {role} code or a constant has changed")
+        if old.spec == new.spec and (change := self._change_of_code(old, new)):
+            self._recoded.add(conflict := f"the {role} {change}")
+            found.append(conflict)
         return found
+
+    def _change_of_code(self, old: Entrant, new: Entrant) -> str:
+        stored, player = old.source, new.player
+        if BUILT_IN in (stored.origin, new.source.origin):
+            return "" if stored.origin == new.source.origin else "is a built-in in only one of the two"
+        # Only the same durak-sim and series of Python make the same fingerprint; elsewhere the replay decides.
+        builds = [(one["engine"], one["python"].split(".")[:2]) for one in (self.manifest["versions"], versions())]
+        changed, same_build = changed_files(stored, player), builds[0] == builds[1]
+        if stored.origin == PYTHON and not same_build and describes(self.folder.path, stored, player.pieces):
+            changed = [name for name in changed if name != stored.main]
+        if files := [name for name in changed if name not in stored.volatile or name in new.source.files]:
+            return f"source has changed, in {joined(files)}"
+        if same_build and stored.fingerprint not in ("", new.source.fingerprint):
+            return "code or a constant has changed"
+        self._excused[new.code_key] = changed
+        self.files_read.append((player, [name for name in stored.files if name not in stored.volatile]))
+        return ""
 
     def _conflicts(self, place: int, stored: Json, books: Books) -> list[str]:
         manifest = self.manifest
@@ -81,7 +108,7 @@ class StoredWork:
         if stored["kind"] != new.kind:
             return [f"it is a {stored['kind']} there and a {new.kind} here"]
         with reading(self.folder):
-            old = study_of(stored["kind"]).from_dict(stored)  # this fills in the options that have been added since
+            old = study_in(stored)
         found = list(differences(_essence(old), _essence(new)))
         labels, unmatched = new.labels_for(old, self._changes)
         if found := found + unmatched:
@@ -103,7 +130,13 @@ class StoredWork:
         """Plays some stored deals again, since no hash sees everything that a strategy depends on."""
         with coordinator.uncounted():
             for place, (study, books) in enumerate(zip(self.plan.studies, self.books, strict=True)):
-                if books and (wrong := mismatch(study, books, coordinator)):
+                before = self.manifest["studies"][place].get("unsteady", []) if books else []
+                doubtful = [entrant for entrant in study.everyone if books and self._excused.get(entrant.code_key)]
+                unsteady = unsteady_entrants(study, books, coordinator) if doubtful else []
+                for entrant in (entrant for entrant in doubtful if entrant.name in unsteady):
+                    files = joined(self._excused[entrant.code_key])
+                    raise self._refusal(place, f"{entrant.name} does not repeat its play, and {files} has changed")
+                if books and (wrong := mismatch(study, books, coordinator, before)):
                     names = " or ".join(dict.fromkeys(entrant.name for entrant in wrong.job.entrants))
                     raise self._refusal(place, f"{names} has changed, since {wrong} now come to other tallies")
                 add_missing_wins(study, books, coordinator)

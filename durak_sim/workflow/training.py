@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.errors import DurakError, InputError
+from durak_sim.errors import InputError
 from durak_sim.files import user_path, write_file, writing_to
 from durak_sim.learn.weights import SIZES
 from durak_sim.players.entrant import Entrant, told_apart
@@ -21,9 +21,10 @@ from durak_sim.report.text import PERCENT, number
 from durak_sim.rules import Rules, make_rules
 from durak_sim.runner.progress import Progress
 from durak_sim.store.folder import Json, RunFolder, as_json, as_stored, differences
+from durak_sim.store.legacy import upgraded_training
 from durak_sim.studies.options import TrainOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import MAX_POOL
+from durak_sim.studies.study import MAX_POOL, files_to_keep
 from durak_sim.studies.train import YARDSTICK, Train
 from durak_sim.values import checked
 from durak_sim.workflow.execute import RunSettings, execute
@@ -49,13 +50,23 @@ def player(view: View) -> int:
 '''
 
 
+def _stored_settings(path: Path, now: Json) -> Json:
+    try:
+        stored = upgraded_training(json.loads(path.read_bytes()), now)
+        return stored | {"games": int(stored["games"]), "rule": checked(Rules, stored["rule"]).model_dump(mode="json")}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise Occupied(f"{path} is damaged, or durak-sim did not write it. Move it, or choose another --out.") from None
+
+
 def _claim(folder: RunFolder, settings: Json, overwrite: bool) -> None:
     """Takes the folder for a training. The files of one with other settings are kept unless `overwrite`."""
     path, names = folder.path / SETTINGS, (CHECKPOINT, PLAYER, PLAYER_WEIGHTS)
-    try:
-        earlier = json.loads(path.read_bytes()) if path.exists() else None
-    except ValueError:
-        raise DurakError(f"{path} is damaged. Choose another --out.") from None
+    earlier = _stored_settings(path, settings) if path.exists() else None
+    ours = [PLAYER_SOURCE.format(for_points=for_points).encode() for for_points in (False, True)]
+    if earlier and (player := folder.path / PLAYER).is_file() and player.read_bytes() not in ours:
+        raise Occupied(
+            f"you have edited {player}, which training would replace. Rename it, with a copy of its weights."
+        )
     if earlier is None and (strangers := [name for name in names if (folder.path / name).exists()]):
         raise Occupied(f"{folder.path / strangers[0]} is in the way, and durak-sim did not write it. Move it.")
     if earlier is None and folder.strangers() and not overwrite:
@@ -63,8 +74,7 @@ def _claim(folder: RunFolder, settings: Json, overwrite: bool) -> None:
             f"{folder.path} holds other files. Choose another --out, or add --overwrite to write among them."
         )
     if earlier is not None:
-        games, earlier["rule"] = earlier.pop("games"), checked(Rules, earlier["rule"]).model_dump(mode="json")
-        earlier.setdefault("size", "small")
+        games = earlier.pop("games")
         found = list(differences(earlier, {name: value for name, value in settings.items() if name != "games"}))
         found += [f"games is {games:,} there and only {settings['games']:,} here"] if games > settings["games"] else []
         if found and not overwrite:
@@ -116,11 +126,12 @@ def train(given: Mapping[str, Any], where: RunSettings) -> Result:
     from durak_sim.learn.courses import paced, starts_from
     from durak_sim.learn.training import Course, Drill
 
+    kept_files = files_to_keep(options.keep, Path())
     against = told_apart(list(map(resolve, options.against)))
     yardsticks, folder = against or [resolve(YARDSTICK)], RunFolder(user_path(where.out))
     limits: dict[str, Any] = {"move_seconds": options.move_seconds, "replaces_faults": options.on_fault == "replace"}
     course = paced(Course([Drill(rules, matches)], against, options.games, options.seed, SIZES[options.size], **limits))
-    opponents = {f"opponent {one.spec}": {"source": one.source.hash, "values": one.values} for one in against}
+    opponents = {f"opponent {one.spec}": {"own source": one.source.hash, "values": one.values} for one in against}
     settings = {"rule": rules.model_dump()} | {
         name: getattr(options, name) for name in ("seed", "unit", "games", "size")
     }
@@ -132,6 +143,7 @@ def train(given: Mapping[str, Any], where: RunSettings) -> Result:
         write_file(folder.path / PLAYER_WEIGHTS, weights.getvalue())
         write_file(folder.path / PLAYER, PLAYER_SOURCE.format(for_points=matches))
     study = Train(options, rules, [resolve((folder.path / PLAYER).as_posix())], yardsticks)
+    study.kept_files = kept_files
     study.found = {"curve": curve, "self_play": not against, "kept_games": kept.games}
     study.found |= {"start": starts_from(course)} if against else {}
     return execute(Plan([study]), replace(where, overwrite=True))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import posixpath
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
@@ -11,18 +12,18 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError
-from durak_sim.files import StrPath, user_path
+from durak_sim.files import StrPath, file_digest, user_path
 from durak_sim.folder_names import RESULT, TALLIES, name_in
-from durak_sim.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON
+from durak_sim.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Source, is_far
 from durak_sim.jobs.ledger import Books
 from durak_sim.playbooks.reading import SUFFIX, read_line
 from durak_sim.players.catalogue import from_builtin, from_file, from_name
+from durak_sim.players.copies import copied
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.playbook import playbook_player
 from durak_sim.players.player import Player
 from durak_sim.players.program import ProgramPlayer
 from durak_sim.players.specs import Spec, resolve
-from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.plugins.loading import load_file
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.shell import join_command
@@ -34,7 +35,7 @@ from durak_sim.studies.study import Study
 from durak_sim.values import listed
 from durak_sim.wording import joined
 from durak_sim.workflow.execute import RunSettings, compile_all
-from durak_sim.workflow.plans import study_of
+from durak_sim.workflow.manifest import entrants_in, study_in
 from durak_sim.workflow.rechecking import Stored, blocks_of, replay, replay_for, retrace
 from durak_sim.workflow.results import result_of
 from durak_sim.workflow.resuming import reading
@@ -73,12 +74,22 @@ class _Skipped(DurakError):
     pass
 
 
+def _loads_the_same(stored: Source, player: Player) -> bool:
+    return {*player.source.files.values()} <= {*stored.files.values()}
+
+
+def _project_of(source: Source) -> str:
+    """The folder of copies that holds a player's own."""
+    return "/".join(source.folder.split("/")[:2])
+
+
 @dataclass
 class _PlayerFinder:
     """Finds the player for a stored entrant, among what the user has chosen to trust."""
 
     folder: RunFolder
     given: list[Player]
+    supplied: dict[str, bytes]  # the files that the user gave, by their hashes
     stored_source: bool
     verdict: Verdict
 
@@ -89,30 +100,59 @@ class _PlayerFinder:
 
         def likeness(player: Player) -> tuple[bool, ...]:
             same = player.source.fingerprint == source.fingerprint, player.source.variable == variable
-            return all(same), *same, player.source.hash == source.hash, not source.changed_files(player.source)
+            return all(same), *same, player.source.hash == source.hash, _loads_the_same(source, player)
 
         return sorted((player for player in players if player.name == entrant.strategy), key=likeness, reverse=True)
 
+    def _copies(self, entrant: Entrant) -> Path:
+        """A temporary folder like the run folder, with the copies of an entrant's project and the supplied files."""
+        source, top = entrant.source, _project_of(entrant.source)
+        hashes = {
+            name: known for name, known in self.folder.read_manifest()["files"].items() if name.startswith(f"{top}/")
+        }
+        files = {
+            name: self.folder.inside(name).read_bytes() for name in hashes if not self.folder.damage(name, hashes[name])
+        }
+        near = {name: posixpath.normpath(f"{source.folder}/{name}") for name in source.files if not is_far(name)}
+        files |= {near[name]: self.supplied[known] for name in near if (known := source.files[name]) in self.supplied}
+        lacking = [name for name in near if near[name] not in files]
+        if any(name not in source.withheld for name in lacking):
+            raise _Skipped(f"the stored source of {entrant.name} is damaged")
+        # A program may never open the files that lay in its folder, so there the replay decides.
+        if lacking and source.origin != PROGRAM:
+            raise _Skipped(
+                f"{entrant.name} reads {joined(lacking)}, of which the folder has only the hash. "
+                "Supply the same file with --with FILE"
+            )
+        if lacking:
+            self.verdict.note(f"{entrant.name} is started without {joined(lacking)}. --with FILE supplies such a file.")
+        return copied(tuple(files.items()))
+
     def _stored(self, entrant: Entrant) -> Player:
-        source, home = entrant.source, self.folder.inside(entrant.source.folder).resolve()
-        names = {name: name_in(source.folder, name) for name in source.files}
-        if not any(self.folder.damage(names[name], expected) for name, expected in source.files.items()):
-            if source.origin == PROGRAM:
-                files = {name: (home / name).read_bytes() for name in names}
-                return ProgramPlayer(entrant.strategy.removeprefix("cmd:"), Path(), files)
-            for player in self._among(_players_in(home / source.main, home), entrant) if source.main in names else ():
-                return player
+        source, copies = entrant.source, self._copies(entrant)
+        home = RunFolder(copies).inside(source.folder)
+        if source.origin == PROGRAM:
+            files = {
+                name: (home / name).read_bytes()
+                for name in source.files
+                if not is_far(name) and (home / name).is_file()
+            }
+            return ProgramPlayer(entrant.strategy.removeprefix("cmd:"), Path(), files)
+        for player in self._among(_players_in(home / source.main, copies / _project_of(source)), entrant):
+            return player
         raise _Skipped(f"the stored source of {entrant.name} is damaged")
 
     def player_for(self, entrant: Entrant) -> Player:
         if entrant.base:  # a playbook is data, so only its base needs to be trusted
-            return playbook_player(entrant.strategy, "", list(map(read_line, entrant.lines)), self.revive(entrant.base))
+            return playbook_player(
+                entrant.strategy + SUFFIX, "", list(map(read_line, entrant.lines)), self.revive(entrant.base)
+            )
         source, namesakes = entrant.source, self._among(self.given, entrant)
-        for player in namesakes:
-            if not source.changed_files(player.source):
-                return player
-        if source.origin == BUILT_IN and entrant.strategy in BUILTIN_NAMES:
+        if source.origin == BUILT_IN:
             return from_builtin(entrant.strategy)
+        for player in namesakes:
+            if _loads_the_same(source, player):
+                return player
         if source.origin == INSTALLED:
             with suppress(InputError):
                 return from_name(entrant.address, None)
@@ -146,11 +186,20 @@ def _players_in(file: Path, cwd: StrPath = "") -> list[Player]:
     return [from_file(file, name, str(cwd)) for name in load_file(file, str(cwd)).players]
 
 
-def _given_players(given: Spec) -> list[Player]:
-    text = str(given).lower()
-    if isinstance(given, str | os.PathLike) and not (text.startswith("cmd:") or text.endswith(SUFFIX)):
-        return _players_in(user_path(given))
-    return [resolve(given).with_bases[-1].player]
+def _given(given: Sequence[Spec], withheld: set[str]) -> tuple[list[Player], dict[str, bytes]]:
+    """The players that the user trusts, and the other files by their hashes."""
+    players, supplied = list[Player](), dict[str, bytes]()
+    for one in (one for group in given for one in listed(group)):
+        text = str(one).lower()
+        if not isinstance(one, str | os.PathLike) or text.startswith("cmd:") or text.endswith(SUFFIX):
+            players.append(resolve(one).with_bases[-1].player)
+        elif os.path.isfile(path := user_path(one)) and file_digest(path) in withheld:
+            supplied[file_digest(path)] = path.read_bytes()
+        elif text.endswith(".py") or not os.path.isfile(path):
+            players += _players_in(path)
+        else:
+            raise InputError(f"{one} is no plug-in, and no file that the folder lacks has its hash. Check the version.")
+    return players, supplied
 
 
 def _stored_blocks(study: Study[Any], books: Books) -> list[Stored]:
@@ -160,7 +209,7 @@ def _stored_blocks(study: Study[Any], books: Books) -> list[Stored]:
         raise DurakError("the tallies lack deals that the study asks for")
     if {name: one.deals for name, one in books.items()} != {name: one.deals for name, one in asked.items()}:
         raise DurakError("the tallies hold deals that the study does not ask for")
-    if as_stored(found) != study.found:
+    if any(as_stored(found.get(key)) != value for key, value in study.found.items()):
         raise DurakError("its tallies lead to another outcome than the stored one")
     seated = {id(entrant) for request in asked.values() for entrant in request.job.entrants}
     for one, other in combinations(study.entrants, 2):
@@ -197,7 +246,7 @@ def _changed(written: Any, now: Any, path: tuple[str, ...] = ()) -> Iterator[tup
 
 def _check_result(folder: RunFolder, stored: Json, books: Books, version: str) -> list[str]:
     """Returns the figures that this version works out better than the one that wrote them."""
-    result = result_of(study_of(stored["kind"]).from_dict(stored), books).to_dict()
+    result = result_of(study_in(stored), books).to_dict()
     written = json.loads(folder.inside(name_in(stored["folder"], RESULT)).read_bytes())
     changed = {path for path in _changed(written, result) if REWORDED not in path}
     for path in sorted(changed):
@@ -211,8 +260,10 @@ def verify_folder(
 ) -> Verdict:
     folder, verdict = RunFolder(user_path(path)), Verdict()
     coordinator, manifest = settings.coordinator(), folder.settled_manifest()
-    players = [player for group in given for one in listed(group) for player in _given_players(one)]
-    finder = _PlayerFinder(folder, players, stored_source, verdict)
+    with reading(folder):
+        sources = [entrant.source for entry in manifest["studies"] for entrant in entrants_in(entry)]
+        withheld = {source.files[name] for source in sources for name in source.withheld}
+    finder = _PlayerFinder(folder, *_given(given, withheld), stored_source, verdict)
     if not manifest["finished"]:
         return Verdict([f"The run in {path} is not finished. The command that started it carries it on."])
     verdict.files, version = len(manifest["files"]), manifest["versions"]["durak-sim"]
@@ -226,7 +277,7 @@ def verify_folder(
                     verdict.blocks += sum(len(ledger.blocks) for ledger in books.values())
                     if unsteady := stored.get("unsteady"):
                         raise _Skipped(f"{joined(unsteady)} did not repeat the same games, so it cannot be verified")
-                    study = study_of(stored["kind"]).from_dict(stored, finder.revive)
+                    study = study_in(stored, finder.revive)
                     blocks = _stored_blocks(study, books)
                     verdict.games += sum(stored.games for stored in blocks)
                 compile_all([study])

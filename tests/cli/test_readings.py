@@ -136,7 +136,7 @@ def nameless(result):
     return re.sub(r'"(name|spec)": "[^"]*"|"names": \[[^]]*\]', "", json.dumps(result))
 
 
-def test_every_printed_command_runs_from_where_the_user_stood():
+def test_every_printed_command_runs_in_the_folder(monkeypatch):
     plugin("sub dir/strategies/mine.py", KNOBS.replace("knobs", "mine"))
     plugin("sub dir/-knobs.py", KNOBS)
     write("sub dir/values.toml", "n = 3")
@@ -152,6 +152,7 @@ def test_every_printed_command_runs_from_where_the_user_stood():
     write("sub dir/e.toml", f"games = 4\nstrategies = ['v2=mine:n=2', '-knobs.py:@values.toml']\nstudy = [{tables}]")
     whole = cli("experiment 'sub dir/e.toml' --json --out run").json
     printed = re.findall(r"<pre>durak-sim (.*)</pre>", Path("run/report.html").read_text("utf-8"))
+    monkeypatch.chdir("run")
     again = [nameless(cli(f"{html.unescape(line)} --json").json) for line in printed]
     assert again == [nameless(own) for own in (whole, *whole["studies"])]
 
@@ -223,3 +224,14 @@ def test_a_tilde_is_the_home_folder_wherever_a_path_is_taken(monkeypatch):
 def test_an_argument_of_the_wrong_type_is_bad_input(call):
     with pytest.raises(durak_sim.InputError):
         call()
+
+
+def test_two_players_without_a_preset_are_told_which_one_they_may_mean():
+    with pytest.raises(durak_sim.InputError, match='the preset is teams.*"preset": "duel"'):
+        durak_sim.run("lowest", rules={"players": 2})
+
+
+def test_flags_about_a_folder_are_refused_without_one():
+    refused("run lowest --overwrite", "--overwrite replaces")
+    refused("run lowest --keep game.jsonl", "Add --out")
+    refused("run lowest --keep none.txt --out o", "no file none.txt")

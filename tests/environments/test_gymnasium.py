@@ -88,3 +88,30 @@ def test_pettingzoo_seats_compiled_opponents():
         game.step(None if over else seen["action_mask"].argmax())
     assert (game.possible_agents, reward) == (["player_0"], first_move_against_thrifty("classic", 5, 1))
     api_test(durak_sim.pettingzoo.env("teams", players={0: "lowest", 2: "random"}), 100)
+
+
+def test_a_mask_resets_only_its_games():
+    games, mask = vector_env(4, "duel", "thrifty"), np.array([True, False, False, True])
+    first, _ = games.reset(seed=1)
+    later = games.step(games.action_masks().argmax(axis=1))[0]
+    seen, infos = games.reset(seed=1, options={"reset_mask": mask})
+    assert np.array_equal(seen, np.where(mask[:, None], first, later))
+    assert infos["_action_mask"].tolist() == mask.tolist()
+    assert (games.reset(options={"reset_mask": mask})[0] != seen).any(axis=1).tolist() == mask.tolist()
+    with pytest.raises(ValueError, match="reset_mask must be 4 booleans"):
+        games.reset(options={"reset_mask": mask[:2]})
+
+
+def test_a_list_gives_each_game_its_own_seed():
+    games, one = vector_env(3, "duel", "thrifty"), env("duel", "thrifty")
+    assert np.array_equal(games.reset(seed=[7, 3, 7])[0], [one.reset(seed=seed)[0] for seed in (7, 3, 7)])
+    assert np.array_equal(games.reset(seed=[None, 7, None])[0][1], one.reset(seed=7)[0])
+    with pytest.raises(ValueError, match="each of the 3 games, not 2"):
+        games.reset(seed=[1, 2])
+
+
+@pytest.mark.parametrize("make", [env, lambda: vector_env(2)])
+def test_a_shallow_copy_has_a_game_of_its_own(make):
+    (game := make()).reset(seed=1)
+    twin, action = copy.copy(game), game.action_masks().argmax(axis=-1)
+    assert np.array_equal(twin.step(action)[0], game.step(action)[0])

@@ -51,3 +51,19 @@ def test_a_file_of_games_and_independent_copies():
     before, twin = game.record(), finished(game.copy())
     assert (game.record(), len(before["steps"]), twin.record()["steps"][:16]) == (before, 16, before["steps"])
     assert (finished(game).record(), Game.at("games.jsonl").over) == (twin.record(), True)
+
+
+@pytest.mark.parametrize(
+    "rules", [{"preset": "classic"}, {"preset": "transfer", "opening": "first-bout", "opening_limit": 1}]
+)
+def test_the_record_of_a_game_that_starts_late_replays_to_the_same_end(rules):
+    keys = set()
+    for number in range(1, 30):
+        game = Game(rules, 0, number)
+        while not game.over:
+            if game.turn.phase == "lead":
+                late = finished(Game.at(game.turn))
+                assert Game.at(record := late.record()).scores == late.scores
+                keys |= record.keys()
+            game.play(game.turn.moves[-1 if game.turn.bout < 2 else 0])
+    assert keys >= {"takes_in_row", "out" if rules["preset"] == "classic" else "places"}

@@ -14,6 +14,7 @@ from conftest import IMPORTS, ROOT, cli, contents, plugin, process, refused, wri
 
 import durak_sim
 from durak_sim import InputError
+from durak_sim.players.specs import resolve
 from durak_sim.store.folder import RunFolder
 
 pytestmark = pytest.mark.usefixtures("undrawn")
@@ -166,7 +167,7 @@ def test_a_copy_of_a_built_in_with_other_data_is_not_the_built_in():
     home = ROOT / "strategies"
     write("strategies/champion.py", (home / "champion.py").read_text("utf-8"))
     write("strategies/champion.toml", (home / "champion.toml").read_text("utf-8").replace("1", "2", 1))
-    refused("run champion", "two different strategies")
+    assert resolve("champion").source.origin == "file"
 
 
 @pytest.mark.slow

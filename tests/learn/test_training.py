@@ -125,3 +125,16 @@ def test_an_earlier_network_is_kept_if_the_last_is_worse():
             course.learner.adopt(weights)
             add_to_curve(course, against)
         assert network_to_keep(course).games == 600
+
+
+@pytest.mark.parametrize("text", ["{}", "[1]", '{"games": 5, "rule": 3}', "mine"])
+def test_settings_that_are_not_ours_are_named(text):
+    write("o/training.json", text)
+    refused("train --out o", "training.json is damaged, or durak-sim did not write it")
+
+
+def test_an_edited_player_is_not_replaced():
+    cli("train --rules duel --games 96 --test-games 2 --out o")
+    edited = write("o/player.py", Path("o/player.py").read_text("utf-8") + "# mine").read_bytes()
+    refused("train --rules duel --games 192 --test-games 2 --out o --overwrite", "you have edited")
+    assert Path("o/player.py").read_bytes() == edited

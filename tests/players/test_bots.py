@@ -223,3 +223,27 @@ def test_a_class_that_cannot_travel_says_what_to_do():
 
     with pytest.raises(StrategyError, match="threads=1"):
         durak_sim.run(Holder, games=4, threads=2)
+
+
+@pytest.mark.parametrize("base", ["Bot", "BatchBot"])
+@pytest.mark.usefixtures("undrawn", "one_host")
+def test_the_record_has_the_games_that_were_counted_even_if_a_bot_does_not_repeat(base):
+    move = "random.choice(asked.moves)" if base == "Bot" else "[random.choice(row.nonzero()[0]) for row in asked.mask]"
+    line = f"match {bot('dice.py', f'class Dice({base}): choose = lambda _, asked: {move}')} random --rules duel"
+    cli(f"{line} --set target=2 --matches 80 --record games.jsonl --per-move --per-game --out o")
+    result, rounds = durak_sim.load("o"), list(map(json.loads, Path("games.jsonl").read_text("utf-8").splitlines()))
+    assert [one["game"] for one in rounds] == result.games.game.repeat(result.games.rounds).tolist()
+    assert [step["move"] for one in rounds for step in one["steps"]] == result.moves.move.tolist()
+    assert not result._pages[0].games
+    refused(f"{line} --set target=2 --matches 100 --record more.jsonl --per-move --per-game --out o", "does not repeat")
+
+
+def test_recording_leaves_a_networks_batches_as_they_are():
+    class BySize(BatchBot):
+        def choose(self, batch):
+            return batch.mask.argmax(axis=1) if len(batch.mask) % 2 else 105 - batch.mask[:, ::-1].argmax(axis=1)
+
+    plain, recorded = (
+        durak_sim.match(BySize, "lowest", matches=200, threads=1, record=file).to_dict() for file in (None, "g.jsonl")
+    )
+    assert plain == recorded

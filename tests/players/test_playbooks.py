@@ -83,3 +83,11 @@ def test_the_list_of_strategies_has_the_playbooks_of_their_folder():
     good, slip = cli("strategies --json").json["strategies"][-2:]
     assert (good["name"], good["summary"]) == ("strategies/good.playbook", "1 line on top of lowest.")
     assert "line 1" in slip["error"]
+
+
+def test_reading_a_playbook_aloud_runs_nothing():
+    write("strategies/gift.playbook", f"base: ../code.py\n{THRIFTY}")
+    write("code.py", "open('ran', 'w')")
+    assert "../code.py chooses" in cli("strategies strategies/gift.playbook").out
+    assert "1 line on top of ../code.py" in cli("strategies").out
+    assert "ran" not in contents(".")

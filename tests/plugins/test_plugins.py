@@ -1,6 +1,7 @@
 """Finding, loading and compiling users' strategies."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -143,11 +144,89 @@ def test_a_new_built_in_does_not_take_a_users_name():
 
 def test_names_and_files_must_be_unambiguous():
     plugin("strategies/mine.py", CHOOSER.format(test="True").replace("chooser", "lowest"))
+    plugin("strategies/other.py", CHOOSER.format(test="False").replace("chooser", "lowest"))
     refused("run lowest", "two different strategies are called lowest")
     plugin("two.py", CHOOSER.format(test="True") + CHOOSER.format(test="False").replace("chooser", "other"))
     refused("run two.py", "chooser, other", "two.py:chooser")
     write("none.py", "x = 1")
     refused("run none.py", "@strategy")
+
+
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "review thrifty --games 20",
+        "ablate plain.playbook --games 20",
+        "analyze game.jsonl --step 1 --samples 20",
+        "coach game.jsonl --samples 50",
+    ],
+)
+def test_a_default_means_the_built_in_and_so_does_the_printed_command(line):
+    write("plain.playbook", "pile: avoid trump")
+    cli("run random --rules duel --set deck=20 --game 1 --record game.jsonl")
+    usual = cli(f"{line} --json").json
+    for name in ("lowest", "champion", "master", "master2"):
+        write(f"strategies/{name}.py", f"raise RuntimeError\nclass {name}(Bot):\n    def choose(self, turn): ...")
+    assert cli(f"{line} --json --out o").json == usual
+    refused("run champion", "RuntimeError", code=1)
+    cli("run built-in:champion --games 2")
+    cli(
+        re.search("<pre>durak-sim (.*)</pre>", Path("o/report.html").read_text("utf-8"))[1].replace(
+            "sources/", "o/sources/"
+        )
+    )
+
+
+WRAPPING = [
+    "(n + 1) * 6364136223846793005 < 0",
+    "n + 9223372036854775803 < 0",
+    "-9223372036854775803 - n > 0",
+    "(1 << n * 13) == 0",
+    "(view.hand >> n * 13) == 0",
+]
+
+
+@pytest.mark.specialised
+@pytest.mark.parametrize("decorator", ["helper", "numba.njit"])
+def test_a_users_integers_wrap_as_numpys_do(decorator):
+    tests = "".join(f" + {1 << place} * ({test})" for place, test in enumerate(WRAPPING))
+    body = f"""
+        @{decorator}
+        def bits(view, n):
+            return 0{tests}
+
+        with np.errstate(over="ignore"):
+            plain = getattr(bits, "py_func", bits)
+            RIGHT = np.array([plain(type("", (), {{"hand": np.int64(2**62)}}), n) for n in np.arange(37)])
+
+        @strategy
+        def wrapping(view):
+            n = count(view.hand)
+            return cheapest(view.legal, view.trumps) if bits(view, n) & 15 == RIGHT[n] & 15 and (n < 5 or bits(view, n) & 16) else -1
+        """
+    assert (
+        len(
+            {*cli(f"run {plugin('w.py', body)} lowest --rules duel --games 200 --json").json["strategies"][0]["places"]}
+        )
+        == 1
+    )
+
+
+def test_a_name_for_the_type_checker_alone_may_annotate_a_bot():
+    later = "" if sys.version_info >= (3, 14) else "from __future__ import annotations"
+    text = f"""\
+        {later}
+        from typing import TYPE_CHECKING
+        from durak_sim import Bot
+        if TYPE_CHECKING:
+            from torch import Tensor
+
+        class Typed(Bot):
+            def __init__(self, weights: Tensor | None = None, place: int = 0) -> None: ...
+            def choose(self, turn): return turn.moves[0]
+        """
+    assert list(cli(f"strategies {write('typed.py', text)} --json").json["strategies"][0]["parameters"]) == ["place"]
 
 
 def test_a_plugin_saved_on_windows():

@@ -11,7 +11,7 @@ from conftest import ROOT, cli, contents, process, refused, write
 from hatchling.builders.wheel import WheelBuilder
 
 import durak_sim
-from durak_sim.players import catalogue
+from durak_sim.identity.source import names_under_one_folder
 from durak_sim.workflow.execute import RunSettings
 
 
@@ -82,4 +82,4 @@ def test_the_default_threads_keep_to_the_cores_that_we_may_use():
 
 def test_a_plugins_files_may_lie_on_several_drives():
     files = [PureWindowsPath("C:/bots/a.py"), PureWindowsPath("D:/data/w.npy")]
-    assert catalogue._stored_names(files) == ["C/bots/a.py", "D/data/w.npy"]
+    assert list(names_under_one_folder(files).values()) == ["C/bots/a.py", "D/data/w.npy"]

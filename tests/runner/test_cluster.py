@@ -6,11 +6,13 @@ import shlex
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -203,3 +205,17 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(listening):
         if listening:
             reserved.listen()
         refused(f"run lowest --cluster tcp://127.0.0.1:{reserved.getsockname()[1]}", "no Dask scheduler answers")
+
+
+def test_a_local_cluster_takes_no_client_without_its_certificate():
+    local = cluster.Cluster("local", 1, print)
+    try:
+        addresses = [local._local.scheduler_address, *local._client.scheduler_info()["workers"]]
+        assert all(address.startswith("tls://127.0.0.1:") for address in addresses)
+        unchecked = ssl.create_default_context()
+        unchecked.check_hostname, unchecked.verify_mode = False, ssl.CERT_NONE
+        for address in addresses:
+            with socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2])), 5) as line, suppress(OSError):
+                assert unchecked.wrap_socket(line).recv(1) == b""  # a client that is let in gets a greeting
+    finally:
+        local.close()

@@ -172,7 +172,7 @@ def test_stored_source_runs_only_when_asked(tmp_path):
     plugin("bot.py", TRAP.format(marker=str(marker)))
     write("beside.py", "import pathlib\nDATA = pathlib.Path(__file__).with_name('data.txt').read_text()")
     write("data.txt", "1")
-    cli("run bot.py lowest --games 100 --out run")
+    cli("run bot.py lowest --games 100 --out run --keep data.txt")
     assert {"bot.py", "beside.py", "data.txt"} <= {Path(name).name for name in contents("run")}
     marker.unlink()
     durak_sim.load("run")
@@ -194,12 +194,6 @@ def test_a_manifest_cannot_pass_its_own_source_off_as_a_built_in(tmp_path):
     folder.seal(manifest)
     cli("verify run", code=1)
     assert not (tmp_path / "ran").exists()
-
-
-def test_the_source_includes_the_built_ins_that_a_strategy_calls():
-    cli("run pairs --games 2 --out run")
-    (stored,) = json.loads(Path("run/manifest.json").read_text("utf-8"))["studies"][0]["strategies"]
-    assert set(stored["source"]["files"]) == {"pairs.py", "built-in/thrifty.py", "built-in/lowest.py"}
 
 
 def test_report_draws_again_what_was_deleted():

@@ -8,9 +8,11 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import cli, contents, played, plugin, refused, saved_deals, wait_for, write
+from conftest import FIRST_MOVE, bot, cli, contents, played, plugin, refused, saved_deals, wait_for, write
 
 import durak_sim
+from durak_sim.runner.progress import Progress
+from durak_sim.workflow.keeping import Keeper
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -107,7 +109,7 @@ def test_a_users_own_files_are_never_touched(rows, cut_short):
 @pytest.mark.parametrize("name", ["games.parquet", "report.html", "manifest.json", "seats.csv", "sources"])
 def test_a_users_file_in_the_way_is_not_overwritten(name):
     mine = write(f"run/{name}", "mine")
-    refused(f"{RUN} --games 10 --per-game --overwrite", f"{name} is in the way")
+    refused(f"{RUN} --games 10 --keep {write('data.txt', '')} --per-game --overwrite", f"{name} is in the way")
     assert mine.read_text("utf-8") == "mine"
     mine.unlink()
     cli(f"{RUN} --games 10 --per-game --overwrite")
@@ -165,3 +167,105 @@ def test_report_shows_a_run_that_is_still_at_work(started):
     wait_for(lambda: saved_deals("run"), running)
     shown = cli("report run")
     assert (shown.out[:10], "still at work" in shown.err) == ("UNFINISHED", True)
+
+
+DISCOVER = "discover --against lowest --rules duel --lines 2 --games 1000 --test-games 200 --out run --steps"
+
+
+@pytest.mark.parametrize(
+    "again", ["report run", f"{DISCOVER} 1", f"{DISCOVER} 2", f"{DISCOVER} 1 --seed 1 --overwrite"]
+)
+def test_an_edited_file_is_the_users_and_keeps_its_place(again):
+    cli(f"{DISCOVER} 1")
+    edits = {name: Path("run", name).read_bytes() + b"# mine\n" for name in ("found.playbook", "lines.csv")}
+    for name, content in edits.items():
+        Path("run", name).write_bytes(content)
+    for _ in range(2):
+        assert f"You have edited {Path('run/found.playbook')}" in cli(again).err
+        assert edits.items() <= contents("run").items()
+    assert durak_sim.load("run").spec == "run/found-2.playbook"
+    cli("verify run")
+
+
+def test_an_edit_between_an_interruption_and_the_next_start_is_kept(cut_short):
+    cut_short(f"{DISCOVER} 2", 100)
+    write("run/found.playbook", "pile: avoid trump")
+    cli(f"{DISCOVER} 2")
+    assert Path("run/found.playbook").read_text("utf-8") == "pile: avoid trump"
+
+
+def test_an_edited_copy_of_a_source_is_set_aside():
+    line = f"run {plugin('first.py', FIRST_MOVE)} lowest --out run --games"
+    cli(f"{line} 10")
+    write("run/sources/project/first.py", "mine")
+    cli(f"{line} 20")
+    assert Path("run/set-aside/sources/project/first.py").read_text("utf-8") == "mine"
+    cli("verify run --run-stored")
+
+
+def test_the_playbook_on_disk_has_each_line_by_the_time_that_it_is_told(monkeypatch):
+    told = []
+
+    def show(progress, text):
+        told.extend([] if progress.quiet else [(text, Path("run/found.playbook").read_text("utf-8"))])
+
+    monkeypatch.setattr(Progress, "show", show)
+    cli(f"{DISCOVER} 3")
+    added = [(text.partition("+ ")[2], on_disk) for text, on_disk in told if ": + " in text]
+    assert len({on_disk for _, on_disk in added}) > 1
+    assert all(line in on_disk for line, on_disk in added)
+
+
+FLAKY = """
+class Flaky(Bot):
+    games = 0
+
+    def __init__(self):
+        Flaky.games += 1
+        if Flaky.games == 700 and not os.path.exists("failed"):
+            os.mkdir("failed")
+            raise TimeoutError
+
+    def choose(self, turn):
+        return turn.moves[0]
+"""
+
+
+@pytest.mark.parametrize("mended", [False, True])
+@pytest.mark.usefixtures("one_host")
+def test_the_deals_before_a_fault_stay_unless_the_bot_is_then_changed(mended):
+    line = f"run {bot('flaky.py', FLAKY)} lowest --rules duel --games 1000 --out run"
+    refused(line, "TimeoutError", code=1)
+    assert (saved := saved_deals("run")) > 0
+    refused(f"{line} --seed 1", "seed is 0 there")
+    if mended:
+        bot("flaky.py", FLAKY.replace("700", "0"))
+    assert played(cli(line)) == 1000 - (0 if mended else 2 * saved)
+
+
+@pytest.mark.parametrize("how_many", ["--games 2", "--game 2"])
+def test_a_record_replaces_no_input_and_no_file_of_another_kind(how_many):
+    cli("run lowest --games 2 --record learned.jsonl")
+    plugin("first.py", f"open('learned.jsonl').close()\n{FIRST_MOVE}")
+    write("notes.json", '{"mine": 1}')
+    before = contents(".")
+    for file, cause in {"first.py": "is read by", "learned.jsonl": "is read by", "notes.json": "not a record"}.items():
+        refused(f"run first.py lowest {how_many} --record {file} --overwrite", file, cause)
+    assert contents(".") == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")
+def test_a_file_that_is_replaced_keeps_its_permissions():
+    cli("run lowest --games 2 --record games.jsonl")
+    Path("games.jsonl").chmod(0o600)
+    cli("run lowest --games 4 --record games.jsonl")
+    assert Path("games.jsonl").stat().st_mode & 0o777 == 0o600
+
+
+def test_two_games_at_once_both_stay_in_their_record():
+    first, second = (Keeper(Path("games.jsonl")) for _ in range(2))
+    for move in range(3):
+        first.keep(f'{{"hands": "first {move}"}}')
+        second.keep(f'{{"hands": "second {move}"}}')
+    assert Path("games.jsonl").read_text("utf-8") == '{"hands": "first 2"}\n{"hands": "second 2"}\n'
+    assert (first.number, second.number) == (1, 2)

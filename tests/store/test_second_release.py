@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, cli, contents, played, write
+from conftest import ROOT, cli, contents, known_keys, played, write
 
 import durak_sim
 
@@ -23,13 +23,6 @@ pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 def _copies(_in_an_empty_folder, monkeypatch):
     shutil.copytree(ROOT / "tests" / "fixtures" / "release-1.1", ".", dirs_exist_ok=True)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # for `cmd:python`
-
-
-def known_keys(written, now):
-    """`now` without the keys that have been added since."""
-    if isinstance(written, dict):
-        return {key: known_keys(value, now[key]) for key, value in written.items()}
-    return [known_keys(*pair) for pair in zip(written, now, strict=True)] if isinstance(written, list) else now
 
 
 def faults_but_for_pictures(folder, *given, **options):
@@ -76,6 +69,10 @@ def test_a_trained_player_plays_as_it_did():
     written = json.loads(Path("trained/result.json").read_text("utf-8"))
     assert found["strategies"][0]["score"] == written["score"]
     assert cli("run trained/player.py lowest --rules duel --games 200 --json").json["bouts"]["mean"] == 17.66
+
+
+def test_a_folder_with_a_trained_player_grows():
+    assert played(cli("run trained/player.py lowest --rules duel --games 100 --out with-trained")) == 60
 
 
 @pytest.mark.slow

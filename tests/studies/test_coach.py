@@ -84,6 +84,33 @@ def test_a_folder_grows_with_its_games_and_verifies():
     refused(f"coach a.jsonl c.txt {QUICK} --out grown", "game 1 of b.jsonl is there and not here")
 
 
+def test_it_follows_one_player_by_name_and_says_which():
+    cli("run random lowest --rules duel --set deck=20 --games 2 --record two.jsonl")
+    games = list(map(json.loads, Path("two.jsonl").read_text("utf-8").splitlines()))
+    for name, flag in (("random", ""), ("lowest", "--player lowest")):
+        steps = [step for game in games for step in game["steps"] if game["strategies"][step["seat"]] == name]
+        found = cli(f"coach two.jsonl --samples 50 {flag} --json").json
+        assert (found["player"], found["decisions"]) == (name, sum(len(step["legal"]) > 1 for step in steps))
+    assert cli("coach two.jsonl --samples 50 --seat 0").out.startswith("You are random and lowest.")
+    refused("coach two.jsonl --player thrifty", "thrifty did not play in this game of random and lowest")
+
+
+def test_a_game_counts_once():
+    game = json.loads(record("one.jsonl", "random --rules duel --set deck=20").read_text("utf-8"))
+    start = {key: game[key] for key in ("rules", "trump", "hands", "stock", "attacker")} | {"steps": game["steps"][:5]}
+    once = cli("coach one.jsonl --samples 50 --json").json
+    write("start.jsonl", json.dumps(start))
+    assert cli("coach start.jsonl one.jsonl one.jsonl one.jsonl --samples 50 --json").json == once
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_a_transcript_that_has_grown_is_judged_anew():
+    start = "trump: Q♥\nhand: 6♦ 7♥ 8♥ 9♦ 9♠ K♥\n6♦/7♦ 7♥/10♥ + K♠ 9♥"
+    for text in (start, f"{start}\n6♣/8♥ + Q♦"):
+        line = f"coach {write('t.txt', text)} --samples 50 --json"
+        assert cli(f"{line} --out o").json == cli(line).json
+
+
 def test_bad_input():
     record("a.jsonl")
     refused("coach a.jsonl --seat 2", "a.jsonl, line 1", "seat must be from 0 to 1")

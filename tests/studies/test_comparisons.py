@@ -1,14 +1,19 @@
 """`tournament`, `compare` and `sweep`."""
 
 import math
+import re
 from pathlib import Path
 from statistics import median
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from conftest import cli, plugin, refused
 
 import durak_sim
 from durak_sim.players import compiled as compiling
+from durak_sim.report.standings import Standings
+from durak_sim.stats.estimates import Estimate
 
 
 @pytest.mark.parametrize("rules", ["duel", "classic"])
@@ -144,3 +149,28 @@ def test_the_values_of_a_sweep(flags, values):
 def test_bad_input_is_refused_before_any_game(line, words):
     refused(f"{line} --out run", words)
     assert not Path("run").exists()
+
+
+@pytest.mark.slow
+def test_stopping_at_a_verdict_does_not_inflate_the_difference():
+    """The long run has 4.01. The plain means of these runs average 4.70."""
+    found = [durak_sim.compare("thrifty", "lowest", rules="duel", seed=seed).to_dict() for seed in range(100)]
+    assert sum(one["difference"]["mean"] for one in found) == pytest.approx(4.01, rel=0.05)
+    assert sum(one["observed"] for one in found) > 4.5
+    assert all(one["difference"]["low"] <= one["difference"]["mean"] for one in found)
+
+
+def test_the_headline_of_a_sweep_allows_for_picking_the_best_cell():
+    result = durak_sim.sweep("taker", "lowest", vary={"until_stock": "0..20"}, rules="duel", games=2000)
+    best = result.cells.iloc[result.cells.score.argmax()]
+    told = float(re.findall(r"±([\d.]+)", result.finding)[-1]) / 100
+    assert told > 1.4 * (best.score_high - best.score)
+
+
+def test_the_headline_names_one_that_beats_all_though_it_is_rated_second():
+    means = [[0.5, 0.45, 0.99], [0.55, 0.5, 0.6], [0.01, 0.4, 0.5]]
+    elo = [Estimate(rating, rating - 5, rating + 5) for rating in (150, 40, -190)]
+    league = SimpleNamespace(elo=elo, beats=np.array(means) > 0.5, played=~np.eye(3, dtype=bool))
+    finding = Standings(league, ["bully", "solid", "weak"], None, []).finding()
+    assert finding.startswith("bully has the highest rating")
+    assert finding.endswith("But solid significantly beats every strategy that it played.")

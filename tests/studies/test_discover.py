@@ -120,3 +120,11 @@ def test_bad_input_and_a_faulty_base():
     refused("discover --against lowest --unseen lowest", "not unseen")
     refused("discover --on-fault replace", "Leave out --on-fault")
     refused(f"discover wrong.py {QUICK}", "wrong (", "bout 10", code=1)
+
+
+def test_a_loss_is_called_a_loss():
+    loss, score = Estimate(-0.069, -0.081, -0.055), Estimate(0.4, 0.39, 0.41)
+    data = {"against": ["champion"], "start": score, "score": score, "lines": [1], "gain": loss}
+    data["unseen"] = {"name": "veteran", "gain": loss}
+    assert verdict(data, "mine", True).endswith("That is a loss of 6.9 points (5.5 to 8.1).")
+    assert "it loses 6.9 points" in verdict(data | {"gain": loss.scaled(-1)}, "mine", True)

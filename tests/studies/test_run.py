@@ -49,16 +49,17 @@ def test_the_json_has_the_promised_keys():
     assert sum(result["strategies"][0]["places"]) == pytest.approx(1)
 
 
-def test_neighbours_matter_and_seating_all_evens_them_out():
+def test_neighbours_matter_and_by_default_are_evened_out():
     def scores(line):
         result = cli(f"run {line} --rules classic --set players=3 --games 120k --json").json
         return {own["name"]: own["score"]["mean"] for own in result["strategies"]}
 
-    assert scores("thrifty lowest random")["thrifty"] == pytest.approx(0.80, abs=0.01)
-    assert scores("thrifty random lowest")["thrifty"] == pytest.approx(0.71, abs=0.01)
-    assert scores("thrifty random lowest --seating all")["thrifty"] == pytest.approx(0.755, abs=0.01)
-    assert "--seating all" in cli("run thrifty lowest random --rules classic --set players=3 --games 30").out
-    assert "--seating" not in cli("run thrifty lowest --rules duel --games 30").out
+    assert scores("thrifty lowest random --seating rotate")["thrifty"] == pytest.approx(0.80, abs=0.01)
+    assert scores("thrifty random lowest --seating rotate")["thrifty"] == pytest.approx(0.71, abs=0.01)
+    assert scores("thrifty random lowest")["thrifty"] == pytest.approx(0.755, abs=0.01)
+    line = "run thrifty lowest random --rules classic --set players=3 --games 30"
+    assert "those neighbours alone" in cli(f"{line} --seating rotate").out
+    assert "orders" not in cli("run thrifty lowest --games 30").out
 
 
 def test_seats_that_play_alike_are_reported_as_one():

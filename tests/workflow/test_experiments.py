@@ -42,7 +42,7 @@ def test_each_study_is_the_command_with_its_options():
     assert [durak_sim.load(f"runs/{name}").to_dict()["studies"][0]["seed"] for name in ("trumps", "trumps-2")] == [7, 8]
 
 
-def test_every_kind_of_study_runs_loads_verifies_and_reproduces_by_its_command():
+def test_every_kind_of_study_runs_loads_verifies_and_reproduces_by_its_command(monkeypatch):
     plugin("lab/bots/mine.py", "@strategy\ndef mine(view):\n    return highest_card(view.legal)")
     write("lab/house.toml", "preset = 'duel'\ndeck = 24")
     studies = {
@@ -62,9 +62,10 @@ def test_every_kind_of_study_runs_loads_verifies_and_reproduces_by_its_command()
     assert Path("lab/games.jsonl").exists()
     assert durak_sim.load("run").to_dict() == result.to_dict()
     assert durak_sim.verify("run", "lab/bots/mine.py", every_block=True)
+    monkeypatch.chdir("run")
     for own in result.studies:
         again = cli(own._pages[0].command.removeprefix("durak-sim"), "--json")
-        assert json.loads(again.out.replace("lab/bots/", "bots/")) == own.to_dict()
+        assert json.loads(again.out.replace("sources/project/lab/bots/mine.py", "bots/mine.py")) == own.to_dict()
 
 
 def test_a_study_can_be_added_to_a_finished_experiment():
