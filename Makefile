@@ -36,7 +36,7 @@ oldest: .venv/installed
 	$(BIN)/durak-sim run thrifty lowest --json | cmp - .venv-oldest/result.json
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "durak-sim needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 16) and "durak-sim needs Python 3.11 to 3.15. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/pip

@@ -227,7 +227,7 @@ def test_an_argument_of_the_wrong_type_is_bad_input(call):
 
 
 def test_two_players_without_a_preset_are_told_which_one_they_may_mean():
-    with pytest.raises(durak_sim.InputError, match='the preset is teams.*"preset": "duel"'):
+    with pytest.raises(durak_sim.InputError, match=r'the preset is teams.*"preset": "duel"'):
         durak_sim.run("lowest", rules={"players": 2})
 
 

@@ -63,7 +63,7 @@ def test_the_record_of_a_game_that_starts_late_replays_to_the_same_end(rules):
         while not game.over:
             if game.turn.phase == "lead":
                 late = finished(Game.at(game.turn))
-                assert Game.at(record := late.record()).scores == late.scores
-                keys |= record.keys()
+                assert Game.at(late.record()).scores == late.scores
+                keys |= late.record().keys()
             game.play(game.turn.moves[-1 if game.turn.bout < 2 else 0])
     assert keys >= {"takes_in_row", "out" if rules["preset"] == "classic" else "places"}
