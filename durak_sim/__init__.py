@@ -13,16 +13,7 @@ from durak_sim.notation import PASS, SHOW, TRANSFER
 from durak_sim.version import __version__
 
 if TYPE_CHECKING:
-    from durak_sim.environments.env import Env
-    from durak_sim.environments.game import Game
-    from durak_sim.game.state import Event, Phase
-    from durak_sim.plugins.bots import BatchBot, Bot
-    from durak_sim.plugins.parameters import Range
-    from durak_sim.plugins.strategy import helper, strategy
-    from durak_sim.records.typed_position import make_view
-    from durak_sim.views.turn import Turn
-    from durak_sim.views.view import View
-    from durak_sim.workflow.api import (
+    from durak_sim.api import (
         ablate,
         analyze,
         coach,
@@ -38,7 +29,16 @@ if TYPE_CHECKING:
         tune,
         verify,
     )
-    from durak_sim.workflow.opening import load
+    from durak_sim.environments.env import Env
+    from durak_sim.environments.game import Game
+    from durak_sim.game.state import Event, Phase
+    from durak_sim.plugins.bots import BatchBot, Bot
+    from durak_sim.plugins.parameters import Range
+    from durak_sim.plugins.strategy import helper, strategy
+    from durak_sim.records.typed_position import make_view
+    from durak_sim.runs.opening import load
+    from durak_sim.views.turn import Turn
+    from durak_sim.views.view import View
 
 __all__ = [
     "PASS",
@@ -99,7 +99,7 @@ def __getattr__(name: str) -> Any:
         return import_module(f"durak_sim.{name}")
     if name not in __all__:
         raise AttributeError(f"module 'durak_sim' has no attribute {name!r}")
-    return getattr(import_module(f"durak_sim.{_HOMES.get(name, 'workflow.api')}"), name)
+    return getattr(import_module(f"durak_sim.{_HOMES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

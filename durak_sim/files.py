@@ -41,52 +41,30 @@ def user_path(text: StrPath, folder: Path = Path()) -> Path:
     return path if os.path.exists(path) else folder / os.path.expanduser(typed.replace("\\", "/"))
 
 
-def encoding_of(start: bytes) -> str:
-    """The encoding, which is UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
-    return json.detect_encoding(start[:4])
-
-
 @contextmanager
-def _text(path: StrPath) -> Iterator[io.TextIOWrapper]:
+def reading(path: StrPath) -> Iterator[io.TextIOWrapper]:
+    """A file in UTF-8, UTF-16 or UTF-32, as JSON and TOML are."""
     try:
         with open(user_path(path), "rb") as raw:
-            yield io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(4)))
+            yield io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}. Check the path.") from None
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
 
 
-def read_lines(path: StrPath, longest: int) -> Iterator[tuple[int, str]]:
-    """The numbered lines that are not blank."""
-    with _text(path) as text:
-        for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
-            if len(line) > longest:
-                raise InputError(f"{path}, line {number}: longer than the limit of {longest:,} characters.")
-            # Files that were joined have a byte-order mark at each seam.
-            if line := line.strip().strip("\ufeff\x1a"):
-                yield number, line
-
-
-def read_text(path: StrPath, most: int) -> str:
-    """The first `most` characters of a text file."""
-    with _text(path) as file:
-        return file.read(most)
-
-
 def read_typed_text(path: StrPath, most: int) -> str:
-    """The same for a file that a Russian editor may have saved in Windows-1251."""
-    with _text(path) as file:
-        try:
-            return file.read(most)
-        except UnicodeError:
-            file.seek(0)
-            file.reconfigure(encoding="cp1251", errors="replace")
-            return file.read(most)
+    """The first `most` characters of a file that a Russian editor may also have saved in Windows-1251."""
+    from bs4.dammit import UnicodeDammit
+
+    with reading(path) as file:
+        content = bytes(file.buffer.read(4 * most))
+        return (UnicodeDammit(content, [file.encoding, "cp1251"]).unicode_markup or "")[:most]
 
 
 def read_toml(path: StrPath) -> dict[str, Any]:
-    text = read_text(path, MAX_TOML_BYTES + 1)
+    with reading(path) as file:
+        text = file.read(MAX_TOML_BYTES + 1)
     if len(text) > MAX_TOML_BYTES:
         raise InputError(f"{path} is larger than the limit of 1 MiB. Split it.")
     # Dotted keys cost the parser quadratic time.

@@ -7,9 +7,9 @@ import numpy as np
 
 from durak_sim import Range, View, helper, strategy
 from durak_sim.cards import count
-from durak_sim.learn.beliefs import beliefs, likely_sample
 from durak_sim.lookahead import moves, play, rollout, sample, solve_face_up
 from durak_sim.network import load_weights, worths
+from durak_sim.networks.beliefs import beliefs, likely_sample
 from durak_sim.strategies import master
 
 FOR_TWO, FOR_MANY = load_weights(Path(__file__).with_name("master.npy"))

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from durak_sim import View, strategy
-from durak_sim.learn.endings import NO_ENDING, best_in_ending
 from durak_sim.network import best_move, load_weights
+from durak_sim.networks.endings import NO_ENDING, best_in_ending
 
 FOR_TWO, FOR_TEAMS, FOR_CROWDS = load_weights(Path(__file__).with_suffix(".npy"))
 FOR_ENDINGS = np.load(Path(__file__).with_name("master2_endings.npy")).astype(np.float32)

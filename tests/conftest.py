@@ -25,7 +25,7 @@ from durak_sim.runner import engines
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.watchdog import NOTICED_SECONDS
-from durak_sim.store.tallies import TallyFile
+from durak_sim.runs.tallies import TallyFile
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "durak_sim"]

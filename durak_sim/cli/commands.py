@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 from durak_sim.cli import flags as f
 from durak_sim.cli.flags import Text, Texts, argument, option, switch
 from durak_sim.errors import InputError
-from durak_sim.studies.options import LOWEST, Options, all_options
+from durak_sim.studies.options import LOWEST, Options, TrainOptions, all_options
 from durak_sim.version import __version__
 
 app = typer.Typer(
@@ -49,24 +49,18 @@ class Gauntlet(TyperCommand):
         return super().parse_args(ctx, spelled_out)
 
 
-def _play(kind: str, given: dict[str, Any]) -> None:
-    from durak_sim.cli import studies
-
-    if kind in ("tune", "ablate") and given["against"]:  # in "A --against B C", C is an opponent too
-        given["strategies"], given["against"] = given["strategies"][:1], given["against"] + given["strategies"][1:]
-    studies.study(kind, {name: value for name, value in given.items() if value not in (None, False, [])})
+def _given(flags: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value not in (None, False, [])}
 
 
 def _add_study(options: type[Options]) -> None:
-    def command(**given: Any) -> None:
-        _play(options.kind, given)
+    def command(**flags: Any) -> None:
+        from durak_sim.cli import studies
+
+        studies.train(_given(flags)) if options is TrainOptions else studies.study(options, _given(flags))
 
     command.__signature__ = f.signature_of(options)  # type: ignore[attr-defined]
-    app.command(
-        options.kind,
-        cls=Gauntlet if options.kind in ("tournament", "train", "discover") else None,
-        help=options.__doc__,
-    )(command)
+    app.command(options.kind, cls=Gauntlet if options.lists_opponents else None, help=options.__doc__)(command)
 
 
 for declared in all_options():
@@ -86,7 +80,10 @@ def experiment(
     json: f.Json = False,
 ) -> None:
     """Run a file of studies into one folder with one report."""
-    _play("experiment", locals())
+    flags = _given(locals())
+    from durak_sim.cli import studies
+
+    studies.experiment(flags)
 
 
 @app.command()
@@ -142,7 +139,7 @@ def replay(
 
 @app.command()
 def play(
-    strategies: Annotated[Texts, argument("STRATEGY", "They fill the other seats in turn. Default: master.")] = None,
+    strategies: Annotated[Texts, argument("STRATEGY", "They fill the other seats in turn. Default: master2.")] = None,
     rules: Annotated[Text, option("PRESET|FILE.toml", "Default: duel, or classic for several opponents.")] = None,
     set: f.Changes = None,
     seed: Annotated[Text, option("N", "Fixes the deal. Default: a new one at a terminal, and otherwise 0.")] = None,
@@ -152,7 +149,7 @@ def play(
     resume: Annotated[bool, switch("--resume", "Carry on the last game that is kept, if it is unfinished.")] = False,
 ) -> None:
     """Play a round yourself, against any players."""
-    from durak_sim.cli.play import play_a_round
+    from durak_sim.play.terminal import play_a_round
 
     play_a_round(strategies or [], rules, set or [], seed, game, record, out, resume)
 
@@ -209,9 +206,9 @@ def bench(
     json: f.Json = False,
 ) -> None:
     """Measure games a second, on one thread and on all."""
-    from durak_sim.cli.studies import measure
+    from durak_sim.cli.bench import measure, show
 
-    measure(strategies or [LOWEST], rules or ["duel", "teams"], baseline, seconds, repeats, threads, json)
+    show(measure(strategies or [LOWEST], rules or ["duel", "teams"], baseline, seconds, repeats, threads), json)
 
 
 command_line = typer.main.get_command(app)  # calling `app` would build every command again

@@ -1,7 +1,7 @@
 """The flags that commands share. Values stay text here: one reader, in `values`, takes them as people type them."""
 
 from inspect import Parameter, Signature
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -24,11 +24,6 @@ def argument(metavar: str, text: str) -> Any:
 Text = str | None
 Texts = list[str] | None
 
-SpecsFlag = Annotated[
-    list[str],
-    argument("STRATEGY", "NAME, FILE.py, FILE.playbook or cmd:COMMAND, optionally as LABEL=NAME:param=value,..."),
-]
-Base = Annotated[Texts, argument("BASE", "A compiled strategy to build on, or a playbook. Default: lowest.")]
 Folder = Annotated[str, argument("DIR", "A folder made with --out.")]
 Threads = Annotated[Text, option("N", "Default: the cores that this process may use.")]
 Cluster = Annotated[Text, option("local|ADDRESS", "Play on a Dask cluster.")]
@@ -36,8 +31,6 @@ Out = Annotated[Text, option("DIR", "Keep the results and a report here, or carr
 Overwrite = Annotated[bool, switch("--overwrite", "Replace other results that are in the way.")]
 Json = Annotated[bool, switch("--json", "Print one JSON object instead of tables.")]
 GameNumber = Annotated[Text, option("N", "Show just this game, counting from 1, without playing the others.")]
-GameFiles = Annotated[list[str], argument("FILE", "Records and transcripts.")]
-GameFile = Annotated[Text, argument("FILE", "A record or a transcript. Without one, type the position with the flags.")]
 
 
 def flag_of(options: type[Options], name: str) -> Any:
@@ -53,31 +46,28 @@ def flag_of(options: type[Options], name: str) -> Any:
 
 def signature_of(options: type[Options]) -> Signature:
     """The flags and arguments of a study's command."""
-    flags = {name: flag_of(options, name) for name in options.flags()}
+    flags: dict[Any, Any] = {}
+    required: Any = None
+    if first := options.argument:
+        kind = Texts if isinstance(options.defaults()[first.name], list) else Text
+        flags[first.name], required = (
+            Annotated[kind, argument(first.metavar, first.help)],
+            first.is_required and first.name,
+        )
+    flags |= {name: flag_of(options, name) for name in options.flags()}
     if issubclass(options, LineUpOptions):
         flags["game"] = GameNumber
     flags |= {"threads": Threads, "cluster": Cluster, "out": Out, "overwrite": Overwrite, "json": Json}
-    first = Parameter("strategies", Parameter.KEYWORD_ONLY, annotation=SpecsFlag)
-    if options.kind == "discover":
-        first = first.replace(default=None, annotation=Base)
-    if "file" in options.defaults():
-        first = Parameter("file", Parameter.KEYWORD_ONLY, default=None, annotation=GameFile)
-    if "files" in options.defaults():
-        first = Parameter("files", Parameter.KEYWORD_ONLY, annotation=GameFiles)
-    others = (
-        Parameter(name, Parameter.KEYWORD_ONLY, default=False if get_args(hint)[0] is bool else None, annotation=hint)
-        for name, hint in flags.items()
+    defaults = {name: False if get_args(hint)[0] is bool else None for name, hint in flags.items()} | {
+        required: Parameter.empty
+    }
+    return Signature(
+        [Parameter(name, Parameter.KEYWORD_ONLY, default=defaults[name], annotation=flags[name]) for name in flags]
     )
-    return Signature([*([] if options.kind == "train" else [first]), *others])
 
 
-if TYPE_CHECKING:
-    RulesFlag = Text
-    MoveSeconds = Text
-    OnFault = Text
-    Changes = Texts
-    Keep = Texts
-else:
-    RulesFlag, Changes, MoveSeconds, OnFault, Keep = (
-        flag_of(Options, name) for name in ("rules", "set", "move_seconds", "on_fault", "keep")
-    )
+RulesFlag: Any = flag_of(Options, "rules")
+Changes: Any = flag_of(Options, "set")
+MoveSeconds: Any = flag_of(Options, "move_seconds")
+OnFault: Any = flag_of(Options, "on_fault")
+Keep: Any = flag_of(Options, "keep")

@@ -11,14 +11,16 @@ from typing import Any
 
 from durak_sim.errors import InputError, StrategyError
 from durak_sim.files import user_path
+from durak_sim.json_data import as_json
 from durak_sim.report import terminal
 from durak_sim.runner.recorder import Recorder, writing_a_record
-from durak_sim.store.folder import as_json
+from durak_sim.runs.execute import RunSettings, compile_all, execute, refuse_to_record_over_inputs
+from durak_sim.runs.experiment import read_experiment
+from durak_sim.runs.plan import single
+from durak_sim.studies.options import LineUpOptions, Options
 from durak_sim.studies.result import Result
-from durak_sim.values import MAX_COUNT, named_whole
+from durak_sim.values import MAX_COUNT, listed, named_whole
 from durak_sim.wording import printable
-from durak_sim.workflow.execute import RunSettings, compile_all, execute, refuse_to_record_over_inputs
-from durak_sim.workflow.plans import read_experiment, single
 
 
 def _tell(news: str) -> None:
@@ -32,30 +34,50 @@ def _show(result: Result, json: bool) -> None:
         terminal.write(result._pages, sys.stdout)
 
 
-def study(kind: str, options: dict[str, Any]) -> None:
-    json = options.pop("json", False)
-    where = {name: options.pop(name) for name in ("threads", "cluster", "out", "overwrite") if name in options}
+def _settings(flags: dict[str, Any], usual_folder: str = "") -> RunSettings:
+    """Takes the flags that say where to play."""
+    where = {name: flags.pop(name) for name in ("threads", "cluster", "out", "overwrite") if name in flags}
     settings = RunSettings(**where, tell=_tell)
     if settings.out == "":
         raise InputError("--out needs the name of a folder.")
-    if kind in ("run", "match") and "game" in options:
-        _one_game(kind, options, settings, json)
-        return
-    if settings.out is None and options.keys() & {"per_game", "per_move"}:
-        raise InputError("the rows of single games and moves go into the run folder. Add --out DIR.")
-    if kind in ("experiment", "discover") and settings.out is None:
-        settings.out, settings.numbered = Path("runs") / Path(options.get("file", kind)).stem, True
-    if settings.out is None and "keep" in options and settings.cluster is None:
+    if settings.out is None and usual_folder:
+        settings.out, settings.numbered = Path("runs", usual_folder), True
+    if settings.out is None and "keep" in flags and settings.cluster is None:
         raise InputError("--keep copies a file into the run folder, or to a cluster. Add --out DIR.")
-    if settings.out is None and settings.overwrite and "record" not in options:
+    if settings.out is None and settings.overwrite and "record" not in flags:
         raise InputError("--overwrite replaces what --out or --record would find in the way. Add one, or leave it out.")
-    with redirect_stdout(sys.stderr):
-        if kind == "train":
-            from durak_sim.workflow.training import train
+    return settings
 
-            result = train(options, settings)
-        else:
-            result = execute(read_experiment(**options) if kind == "experiment" else single(kind, options), settings)
+
+def study(options: type[Options], flags: dict[str, Any]) -> None:
+    json, settings = flags.pop("json", False), _settings(flags, options.kind if options.needs_folder else "")
+    if options.of_one_player and "against" in flags and not options.lists_opponents:  # as C in "A --against B C"
+        flags["strategies"], flags["against"] = (
+            flags["strategies"][:1],
+            listed(flags["against"]) + flags["strategies"][1:],
+        )
+    if issubclass(options, LineUpOptions) and "game" in flags:
+        return _one_game(options.kind, flags, settings, json)
+    if settings.out is None and flags.keys() & {"per_game", "per_move"}:
+        raise InputError("the rows of single games and moves go into the run folder. Add --out DIR.")
+    with redirect_stdout(sys.stderr):
+        result = execute(single(options.kind, flags), settings)
+    _show(result, json)
+
+
+def experiment(flags: dict[str, Any]) -> None:
+    json, settings = flags.pop("json", False), _settings(flags, Path(flags["file"]).stem)
+    with redirect_stdout(sys.stderr):
+        result = execute(read_experiment(**flags), settings)
+    _show(result, json)
+
+
+def train(flags: dict[str, Any]) -> None:
+    from durak_sim.training import folder
+
+    json, settings = flags.pop("json", False), _settings(flags)
+    with redirect_stdout(sys.stderr):
+        result = folder.train(flags, settings)
     _show(result, json)
 
 
@@ -102,7 +124,7 @@ def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, json: b
 def check_folder(
     folder: str, files: list[str], everything: bool, stored: bool, threads: str | None, cluster: str | None, json: bool
 ) -> None:
-    from durak_sim.workflow.verify import verify_folder
+    from durak_sim.runs.verify import verify_folder
 
     with redirect_stdout(sys.stderr):
         verdict = verify_folder(folder, files, everything, stored, RunSettings(threads, cluster))
@@ -111,27 +133,8 @@ def check_folder(
 
 
 def redraw(folder: str, json: bool) -> None:
-    from durak_sim.workflow.opening import report
+    from durak_sim.runs.opening import report
 
     result, news = report(folder)
     _show(result, json)
     _tell("\n".join(news))
-
-
-def measure(
-    specs: list[str],
-    rules: list[str],
-    baseline: str | None,
-    seconds: str,
-    repeats: str,
-    threads: str | None,
-    json: bool,
-) -> None:
-    from durak_sim.workflow import bench
-
-    with redirect_stdout(sys.stderr):
-        rows = bench.measure(specs, rules, baseline, seconds, repeats, threads)
-    if json:
-        sys.stdout.write(as_json({"timings": rows}))
-    else:
-        terminal.write([bench.page(rows)], sys.stdout)

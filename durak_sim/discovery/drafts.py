@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from durak_sim.game.state import Phase
-from durak_sim.playbooks.lines import Comparison, Expression, Line, Name, denial, joined, parts_of
+from durak_sim.playbooks.lines import Comparison, Expression, Line, Name, combined, denial, parts_of
 from durak_sim.playbooks.logic import term_of
 from durak_sim.playbooks.word import Word
 from durak_sim.playbooks.words import CARD_WORDS, PASS_WORD, POSITION_WORDS
@@ -44,14 +44,14 @@ _PLACES = [
 
 
 def _all_of(clauses: list[Clause]) -> Expression:
-    """The clauses joined by `and`. Two limits that leave a word one value become `==`."""
+    """The clauses combined by `and`. Two limits that leave a word one value become `==`."""
     parts: list[Expression] = []
     for clause in sorted(clauses, key=lambda clause: _ORDER[clause.word]):
         if clause.word.unit and not clause.denied and Clause(clause.word, clause.least + 1, True) in clauses:
             parts.append(Comparison(clause.word.name, "==", clause.least))
         elif not (clause.word.unit and clause.denied and Clause(clause.word, clause.least - 1) in clauses):
             parts.append(clause.expression)
-    return joined("and", parts)
+    return combined("and", parts)
 
 
 def _limits_of(part: Expression) -> list[Expression]:

@@ -9,7 +9,7 @@ from durak_sim.game.cardsets import several
 from durak_sim.game.state import GameState, Phase
 from durak_sim.native.intrinsics import scratch
 from durak_sim.native.jit import outlined, written
-from durak_sim.native.structs import Struct, Word, Words, reader
+from durak_sim.native.structs import Scalar, Struct, Words, reader
 from durak_sim.playbooks import word as words
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.logic import AtLeast, Both, Others, Term, described_by, term_of
@@ -25,12 +25,12 @@ PHASES = len(Phase)
 
 
 class Instruction(Struct):
-    operation = Word()
-    word = Word()  # its place in WORDS
-    least = Word()
-    flip = Word()  # every bit, to deny
-    among = Word()
-    rest = Word()  # how many more its line has
+    operation = Scalar()
+    word = Scalar()  # its place in WORDS
+    least = Scalar()
+    flip = Scalar()  # every bit, to deny
+    among = Scalar()
+    rest = Scalar()  # how many more its line has
 
 
 instruction_in = reader(Instruction)

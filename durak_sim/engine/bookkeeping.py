@@ -1,6 +1,6 @@
 """The steps of a job's game, each with what it counts. A game is one round, or a whole match.
 
-Those outside the bouts are cached by themselves, so that a first start can compile them on another core.
+Those outside the bouts are cached by themselves, so that the two drivers compile them once.
 """
 
 from typing import Any

@@ -3,7 +3,7 @@
 from durak_sim.game.state import GameState
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.jit import inline
-from durak_sim.native.structs import Fixed, Row, Struct, Word, reader
+from durak_sim.native.structs import Fixed, Row, Scalar, Struct, reader
 from durak_sim.notation import Move
 from durak_sim.values import MAX_PLAYERS
 
@@ -14,8 +14,8 @@ MOST_FORESEEN = 16
 class EngineJob(Struct):
     """What to play, where to count it, and how far one game has got. Each game in play has a copy."""
 
-    card_stream = Word()
-    noise_stream = Word()
+    card_stream = Scalar()
+    noise_stream = Scalar()
     matches = Fixed()
     why = Fixed()
     per_game = Fixed()
@@ -36,25 +36,25 @@ class EngineJob(Struct):
     leaks = Fixed()
     changes = Fixed()
 
-    played = Word()  # how many games come before the one at hand, in this call of the engine
-    rounds = Word()  # of that game, which are over
-    first_attacker = Word()
-    stage = Word()  # in the pausable driver
-    last = Word()  # there too: the game before which to stop
-    bad_move = Word()
+    played = Scalar()  # how many games come before the one at hand, in this call of the engine
+    rounds = Scalar()  # of that game, which are over
+    first_attacker = Scalar()
+    stage = Scalar()  # in the pausable driver
+    last = Scalar()  # there too: the game before which to stop
+    bad_move = Scalar()
 
     # In a review: the addresses of the reference, whether it is playing, its score from here, and the costs so far.
-    reference = Word()
-    reference_parameters = Word()
-    taken_over = Word()
-    expected = Word()
-    gap = Word()
-    better = Word()  # the reference's move at the decision at hand
-    cost = Word()  # of the move that is made there
-    comparing = Word()  # it only counts how often the two differ
+    reference = Scalar()
+    reference_parameters = Scalar()
+    taken_over = Scalar()
+    expected = Scalar()
+    gap = Scalar()
+    better = Scalar()  # the reference's move at the decision at hand
+    cost = Scalar()  # of the move that is made there
+    comparing = Scalar()  # it only counts how often the two differ
     foreseen = Row(MOST_FORESEEN)  # the reference's first moves in the last playout
-    foreseen_count = Word()
-    followed = Word()  # how many of those the player has come to since
+    foreseen_count = Scalar()
+    followed = Scalar()  # how many of those the player has come to since
 
     dealt_trumps = Row(MAX_PLAYERS)
     this_deal = Row(128)  # the sums over the games of the deal so far
@@ -66,7 +66,7 @@ class Seating(Struct):
     strategy = Row(MAX_PLAYERS)  # addresses of code; 0 for a seat that is played from Python
     parameters = Row(MAX_PLAYERS)  # addresses of values
     entrant = Row(MAX_PLAYERS)
-    rotation = Word()
+    rotation = Scalar()
 
 
 job_in, seating_in = reader(EngineJob), reader(Seating)

@@ -18,7 +18,7 @@ from durak_sim.game.seats import among
 from durak_sim.game.state import OVER, TAKEN, GameState, game_in
 from durak_sim.native.intrinsics import mix, pointer, watch
 from durak_sim.native.jit import dual, inline, quick_entry
-from durak_sim.native.structs import Inner, Row, Struct, Word, Words, reader
+from durak_sim.native.structs import Inner, Row, Scalar, Struct, Words, reader
 from durak_sim.notation import Move
 from durak_sim.views.flat import FlatView, flat_view_in, flatten
 from durak_sim.views.view import noise_of
@@ -32,13 +32,13 @@ LOG_FULL = -4
 class Control(Struct):
     """What all slots share."""
 
-    slot = Word()  # the one that is being played or asked
-    first_deal = Word()
-    stride = Word()  # from a slot's game to its next
-    pauses_at_rounds = Word()
-    replaces_faults = Word()
-    logged = Word()
-    barred = Word()  # the set of entrants that are no longer asked, and whose moves are all replaced
+    slot = Scalar()  # the one that is being played or asked
+    first_deal = Scalar()
+    stride = Scalar()  # from a slot's game to its next
+    pauses_at_rounds = Scalar()
+    replaces_faults = Scalar()
+    logged = Scalar()
+    barred = Scalar()  # the set of entrants that are no longer asked, and whose moves are all replaced
     lost_in_row = Row(32)  # for each entrant, its decisions in `lost` since its last legal move
 
 
@@ -46,11 +46,11 @@ class LogRow(Struct):
     """A decision in the log."""
 
     flat = Inner(FlatView)
-    played = Word()
-    round = Word()
-    move = Word()
-    better = Word()  # the reference's move, if the decision is reviewed; and else WAIT
-    cost = Word()
+    played = Scalar()
+    round = Scalar()
+    move = Scalar()
+    better = Scalar()  # the reference's move, if the decision is reviewed; and else WAIT
+    cost = Scalar()
 
 
 control_in, log_row_in = reader(Control), reader(LogRow)

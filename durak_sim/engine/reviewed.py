@@ -82,11 +82,6 @@ def decisions_of(log: Words, game: GameState, first_deal: int, games_per_deal: i
     return rows
 
 
-def warm_up_decisions() -> None:
-    """Compiles `decisions_of`, or loads it, by giving it an empty log."""
-    decisions_of(np.zeros((0, LogRow.size), np.int64), GameState(np.zeros(GameState.size, np.int64)), 0, 1)
-
-
 def values_in(decisions: Decisions) -> dict[str, Any]:
     """Gives a column for each word about the position."""
     return {word.name: decisions[:, FIRST_WORD + place] for place, word in enumerate(POSITION_WORDS)}

@@ -28,7 +28,7 @@ GROUP_WORDS, HABIT_WORDS, MOVE_WORDS = len(MEASURES), len(HABITS + BY_TRUMPS), l
 DEFENCES, TAKES, PICKED_UP, LATE_HANDS, LATE_TRUMPS, FIRST_BY_TRUMPS = range(len(HABITS) + 1)
 
 
-class Part(NamedTuple):
+class Section(NamedTuple):
     """A word for each prefix with each suffix."""
 
     prefixes: Sequence[str]
@@ -36,7 +36,7 @@ class Part(NamedTuple):
 
 
 class TallyLayout:
-    def __init__(self, **parts: Part) -> None:
+    def __init__(self, **parts: Section) -> None:
         self._parts = list(parts.values())
         *self._starts, self.size = accumulate((len(a) * len(b) for a, b in self._parts), initial=0)
         self.starts = dict(zip(parts, self._starts, strict=True))
@@ -48,29 +48,29 @@ class TallyLayout:
         return f"{prefixes[row]}{suffixes[column]}"
 
 
-def games_layout(entrants: int, players: int, outcome_bins: int, reviewing: bool = False) -> TallyLayout:
+def games_layout(entrants: int, players: int, outcome_bins: int, with_leaks: bool = False) -> TallyLayout:
     """A group is an entrant, or a seat counted from the first attacker. Squares are of the sums over each deal."""
     strategies = [f"strategy{number}" for number in range(entrants)]
     groups = strategies + [f"seat{seat}" for seat in range(players)]
     sums = [f"{group}.{measure}" for group in groups for measure in MEASURES] + list(WHOLE_GAME)
     return TallyLayout(
-        sums=Part(sums, [""]),
-        squares=Part(sums, [".squared"]),
-        cross=Part(["cross"], [""]),
-        lengths=Part(["length"], range(LENGTH_BINS)),
-        outcomes=Part([f"{group}.outcome" for group in groups], range(outcome_bins)),
-        habits=Part([f"{group}.why." for group in strategies], HABITS + BY_TRUMPS),
-        faults=Part(strategies, [".faults"]),
-        wins=Part([f"{group}." for group in groups], MATCH_WINS),
-        leaks=Part([f"leak.{'.'.join(leak)}." for leak in LEAKS] if reviewing else [], LEAK_MEASURES),
-        changes=Part(["changes"], [""]),
+        sums=Section(sums, [""]),
+        squares=Section(sums, [".squared"]),
+        cross=Section(["cross"], [""]),
+        lengths=Section(["length"], range(LENGTH_BINS)),
+        outcomes=Section([f"{group}.outcome" for group in groups], range(outcome_bins)),
+        habits=Section([f"{group}.why." for group in strategies], HABITS + BY_TRUMPS),
+        faults=Section(strategies, [".faults"]),
+        wins=Section([f"{group}." for group in groups], MATCH_WINS),
+        leaks=Section([f"leak.{'.'.join(leak)}." for leak in LEAKS] if with_leaks else [], LEAK_MEASURES),
+        changes=Section(["changes"], [""]),
     )
 
 
 def moves_layout(moves: int) -> TallyLayout:
-    return TallyLayout(sums=Part([f"move{index}." for index in range(moves)], MOVE_MEASURES))
+    return TallyLayout(sums=Section([f"move{index}." for index in range(moves)], MOVE_MEASURES))
 
 
 def race_layout(playbooks: int) -> TallyLayout:
     names = [f"playbook{number}." for number in range(playbooks)]
-    return TallyLayout(sums=Part(names, MOVE_MEASURES), changes=Part(names, ["changes"]))
+    return TallyLayout(sums=Section(names, MOVE_MEASURES), changes=Section(names, ["changes"]))

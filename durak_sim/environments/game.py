@@ -13,7 +13,7 @@ import cloudpickle
 
 from durak_sim.engine.pausable import IN_PLAY
 from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
-from durak_sim.environments.starts import Source, start_of
+from durak_sim.environments.starts import Origin, start_of
 from durak_sim.errors import InputError, StrategyError, quoted
 from durak_sim.game.state import LEAD, OVER, GameState
 from durak_sim.jobs.job import Job
@@ -57,7 +57,7 @@ class Game:
         self._start_record({"seed": self._job.seed, "game": self._number})
 
     @classmethod
-    def at(cls, source: Source, game: int = 1, step: int | None = None, seed: int = 0) -> Self:
+    def at(cls, source: Origin, game: int = 1, step: int | None = None, seed: int = 0) -> Self:
         """The position before a `step` of a `game` in a record or a transcript, by default at its end; or a View's.
 
         `source` is a file, the dict of a record, a View or a Turn. Cards that it hides are dealt by the `seed`.

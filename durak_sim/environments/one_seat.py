@@ -25,7 +25,7 @@ Against = Spec | Sequence[Spec]
 USUAL_OPPONENT = f"{OURS}champion"
 
 
-class Seats(gymnasium.vector.VectorEnv):
+class VectorSeat(gymnasium.vector.VectorEnv):
     """A game that has ended shows zeros, and its row ignores the next action, which brings the next deal."""
 
     metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
@@ -43,7 +43,7 @@ class Seats(gymnasium.vector.VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-    def __copy__(self) -> "Seats":
+    def __copy__(self) -> "VectorSeat":
         return copy.deepcopy(self)
 
     def _rows_to_reset(self, options: Any) -> Masks:
@@ -111,7 +111,7 @@ class Seat(gymnasium.Env):
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi"], "render_fps": 1}
 
     def __init__(self, rules: RulesLike, against: Against, unit: str, render_mode: str | None = None) -> None:
-        self._one = Seats(1, rules, against, unit)
+        self._one = VectorSeat(1, rules, against, unit)
         self.observation_space, self.action_space = self._one.single_observation_space, self._one.single_action_space
         self.render_mode = render_mode and word(render_mode, self.metadata["render_modes"], "render_mode")
         given = {"rules": rules, "against": against, "unit": unit, "render_mode": render_mode}
@@ -157,7 +157,9 @@ def env(
     return Seat(rules, against, unit, render_mode)
 
 
-def vector_env(games: int, rules: RulesLike = "teams", against: Against = USUAL_OPPONENT, unit: str = "round") -> Seats:
+def vector_env(
+    games: int, rules: RulesLike = "teams", against: Against = USUAL_OPPONENT, unit: str = "round"
+) -> VectorSeat:
     """So many `games` at once, as a Gymnasium vector environment. `rules`, `against` and `unit` are as for `env`.
 
     >>> games = durak_sim.gymnasium.vector_env(256, rules="duel", against="lowest")
@@ -165,4 +167,4 @@ def vector_env(games: int, rules: RulesLike = "teams", against: Against = USUAL_
     >>> games.step(games.action_masks().argmax(axis=1))[1].shape
     (256,)
     """
-    return Seats(games, rules, against, unit)
+    return VectorSeat(games, rules, against, unit)

@@ -18,7 +18,7 @@ from durak_sim.rules import Rules, make_rules
 from durak_sim.views.turn import Turn
 from durak_sim.views.view import View, snapshot
 
-Source = StrPath | Mapping[str, Any] | View | Turn
+Origin = StrPath | Mapping[str, Any] | View | Turn
 
 
 class Start(NamedTuple):
@@ -40,7 +40,7 @@ def _guessed(view: View, seed: int) -> Start:
         raise InputError(f"{error}.") from None
 
 
-def start_of(source: Source, game: int, step: int | None, seed: int) -> Start:
+def start_of(source: Origin, game: int, step: int | None, seed: int) -> Start:
     if isinstance(source, View | Turn):
         if game != 1 or step is not None:
             raise InputError("a View is one position, so it has no game or step to choose. Leave them out.")

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from durak_sim.game.rule_words import RuleWords, store_rules
 from durak_sim.native.jit import dual
-from durak_sim.native.structs import Inner, Row, Struct, Word, reader
+from durak_sim.native.structs import Inner, Row, Scalar, Struct, reader
 from durak_sim.notation import Cards
 from durak_sim.rules import Rules
 from durak_sim.values import MAX_PLAYERS
@@ -61,47 +61,47 @@ class GameState(Struct):
     """Seats are numbers; sets of seats and sets of cards are bits."""
 
     # The bout.
-    phase = Word()
-    seat = Word()  # who is asked
-    legal = Word()  # the cards that can attack or beat now
-    transfers = Word()
-    shows = Word()  # the trump that the defender may show
-    attacker = Word()
-    defender = Word()
-    leader = Word()  # the first attacker; a transfer does not change it
-    turn = Word()  # the seat that the attacker plays: their own, unless they stand in
-    table = Word()
-    ranks = Word()  # every card of a rank on the table
-    defences = Word()  # the cards that beat
-    settled = Word()  # those, and the cards that they beat
-    to_beat = Word()
-    waiting = Word()  # the unbeaten cards after `to_beat`, a byte each, the oldest lowest
-    room = Word()  # attack cards that may still be added
-    shown = Word()  # the trump that has been shown in this bout
+    phase = Scalar()
+    seat = Scalar()  # who is asked
+    legal = Scalar()  # the cards that can attack or beat now
+    transfers = Scalar()
+    shows = Scalar()  # the trump that the defender may show
+    attacker = Scalar()
+    defender = Scalar()
+    leader = Scalar()  # the first attacker; a transfer does not change it
+    turn = Scalar()  # the seat that the attacker plays: their own, unless they stand in
+    table = Scalar()
+    ranks = Scalar()  # every card of a rank on the table
+    defences = Scalar()  # the cards that beat
+    settled = Scalar()  # those, and the cards that they beat
+    to_beat = Scalar()
+    waiting = Scalar()  # the unbeaten cards after `to_beat`, a byte each, the oldest lowest
+    room = Scalar()  # attack cards that may still be added
+    shown = Scalar()  # the trump that has been shown in this bout
 
     # The round.
-    drawn = Word()  # cards dealt or drawn so far
-    seen = Word()  # the trump card, every card of an earlier bout, and any trump shown
-    discards = Word()
-    playing = Word()  # the seats that are not out
-    takes_in_row = Word()
-    bout = Word()
-    ending = Word()
-    fools = Word()
-    events = Word()
-    forgotten = Word()  # events that have been cut from the history
+    drawn = Scalar()  # cards dealt or drawn so far
+    seen = Scalar()  # the trump card, every card of an earlier bout, and any trump shown
+    discards = Scalar()
+    playing = Scalar()  # the seats that are not out
+    takes_in_row = Scalar()
+    bout = Scalar()
+    ending = Scalar()
+    fools = Scalar()
+    events = Scalar()
+    forgotten = Scalar()  # events that have been cut from the history
     hands = Row(MAX_PLAYERS)
     places = Row(MAX_PLAYERS)
     laid_last = Row(MAX_PLAYERS)  # when each seat laid its last card, as a number that grows through the round
 
     # The solver does not take back anything from here on.
-    trumps = Word()
-    mark = Word()  # tells a game from any other array
-    trump_card = Word()
-    guessed = Word()  # in a typed position, the discards that were not given
-    noise = Word()
+    trumps = Scalar()
+    mark = Scalar()  # tells a game from any other array
+    trump_card = Scalar()
+    guessed = Scalar()  # in a typed position, the discards that were not given
+    noise = Scalar()
     decisions = Row(MAX_PLAYERS)
-    in_match = Word()
+    in_match = Scalar()
     points = Row(MAX_PLAYERS)
     top = Row(64)  # top[i] is the set of the first i cards of the shuffled deck, so a draw is one xor
 

@@ -1,11 +1,14 @@
 """The key under which a user's strategy may be cached. A stale one would be a wrong result.
 
-A fingerprint describes any strategy as well as it can. This knows only what it can describe in full: @strategy and
-@helper functions, numbers, tuples, arrays, and the names of durak-sim. Anything else is compiled by every command.
+It knows only what it can describe in full: @strategy and @helper functions, numbers, tuples, arrays, and the names of
+durak-sim. Anything else is compiled by every command.
 """
 
+import dis
 import struct
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from enum import IntEnum
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -13,7 +16,6 @@ from typing import Any
 import numpy as np
 
 from durak_sim.files import digest
-from durak_sim.identity.fingerprint import nested_code, reached_by
 from durak_sim.plugins.loading import builtin_name
 from durak_sim.plugins.strategy import Helper, Strategy
 
@@ -22,6 +24,28 @@ PLAIN = (bool, int, float, str, type(None))
 
 class _Unknown(Exception):
     pass
+
+
+def nested_code(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from nested_code(constant)
+
+
+def reached_by(function: FunctionType) -> dict[str, Any]:
+    """A function's globals, also those of its comprehensions, and its closure and defaults."""
+    code = function.__code__
+    steps = (step for inner in nested_code(code) for step in dis.get_instructions(inner))
+    used = (step.argval for step in steps if step.opname == "LOAD_GLOBAL")
+    found = {name: function.__globals__[name] for name in used if name in function.__globals__}
+    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # not yet assigned
+            found[f"{name} (enclosed)" if name in found else name] = cell.cell_contents
+    defaults = zip(code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False)
+    return found | {
+        f"{name} by default": value for name, value in [*defaults, *(function.__kwdefaults__ or {}).items()]
+    }
 
 
 def _is_ours(name: Any) -> bool:

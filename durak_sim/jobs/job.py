@@ -2,38 +2,41 @@
 
 import pickle
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, ClassVar, Self, TypeVar
 
-from durak_sim.engine.tally_layout import (
-    LENGTH_BINS,
-    TallyLayout,
-    games_layout,
-    moves_layout,
-)
+import numpy as np
+
+from durak_sim.engine.pausable import LogRow
+from durak_sim.engine.tally import SEAT_COLUMNS, row_width
+from durak_sim.engine.tally_layout import LENGTH_BINS, TallyLayout, games_layout, moves_layout
 from durak_sim.errors import InputError
 from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.scoring import MATCH_WIN, score_unit
+from durak_sim.game.state import GameState
 from durak_sim.identity.source import BUILT_IN
-from durak_sim.jobs.ledger import block_end, block_start
+from durak_sim.jobs.ledger import MoveRows, block_end, block_start
 from durak_sim.jobs.seatings import Seats, all_orders, fair_orders, rotations
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
 from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
 from durak_sim.shell import join_command
-
-if TYPE_CHECKING:
-    from durak_sim.playbooks.lines import Expression
+from durak_sim.views.flat import column
 
 MOST_GAMES_A_CALL = 1 << 17
 MOST_GAMES_WITH_MOVES = 256
 BATCH_DEALS = 256
+SCORES = r"strategy\d+\.(score|why|faults)|cross|leak|changes|playbook"  # the tallies that a comparison needs
+Kind = TypeVar("Kind", bound="Job")
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
+    has_reference: ClassVar[bool] = False
+    plays_reference_out: ClassVar[bool] = False
+
     rules: Rules
     seed: int
     entrants: tuple[Entrant, ...]
@@ -41,17 +44,13 @@ class Job:
     seating: str = "rotate"  # as the option of that name
     matches: bool = False
     why: bool = False
-    scores_only: bool = False
+    tallies: str = ""  # it keeps those whose names start like this pattern
     one_block: bool = False
     per_game: bool = False
     per_move: bool = False
     recorded: bool = False  # each round gives a line of a record
     move_seconds: float | None = None
     replaces_faults: bool = False
-    reviewing: bool = False  # the first entrant, by the last
-    where: "Expression | None" = None  # the decisions that a review counts
-    comparing: bool = False  # it counts how often the last entrant would have moved otherwise than the first
-    with_lengths: bool = False  # though it keeps `scores_only`
 
     @classmethod
     def of_line_up(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
@@ -77,7 +76,11 @@ class Job:
         """A job of side against side where there are two sides, and otherwise of one of the first among the second."""
         seats = rules.players
         line_ups = tuple((a, b) * (seats // 2) if rules.two_sided else (a, *[b] * (seats - 1)) for a, b in pairs)
-        return cls(rules, seed, tuple(entrants), line_ups, scores_only=True, **options)
+        return cls(rules, seed, tuple(entrants), line_ups, tallies=SCORES, **options)
+
+    def as_kind(self, kind: type[Kind], **changes: Any) -> Kind:
+        """The same games in a job of another kind."""
+        return kind(**{field.name: getattr(self, field.name) for field in fields(Job)} | changes)
 
     def orders_of(self, line_up: Seats, seating: str) -> list[Seats]:
         if seating != "fair":
@@ -133,7 +136,7 @@ class Job:
 
     @cached_property
     def layout(self) -> TallyLayout:
-        return games_layout(len(self.entrants), self.rules.players, self.outcome_bins, self.reviewing)
+        return games_layout(len(self.entrants), self.rules.players, self.outcome_bins)
 
     @cached_property
     def most_deals(self) -> int:
@@ -148,12 +151,20 @@ class Job:
         games = MOST_GAMES_WITH_MOVES if self.per_move else MOST_GAMES_A_CALL
         if self.recorded and not any(entrant.player.batched for entrant in self.entrants):  # a batch keeps its size
             games = MOST_GAMES_WITH_MOVES
-        deals = BATCH_DEALS if self.reviewing else games // self.games_per_deal
-        return max(min(deals, (2**63 - 1) // largest**2), 1)
+        return max(min(games // self.games_per_deal, (2**63 - 1) // largest**2), 1)
 
     @property
     def logs_moves(self) -> bool:
-        return self.per_move or self.reviewing
+        return self.per_move or self.plays_reference_out
+
+    def rows_in(self, log: Words, game: GameState, first_deal: int, rows: Words, sums: Words) -> list[MoveRows]:
+        """What the ledger gets of the logged decisions: each with its score, in the order of the games."""
+        played = LogRow.fields["played"].offset
+        log = log[np.argsort(log[:, played], kind="stable")]
+        scores = rows.reshape(-1, row_width(self.rules.players))[:, row_width(0) :: len(SEAT_COLUMNS)]
+        own = scores[log[:, played], log[:, column("seat")]]
+        log[:, played] += first_deal * self.games_per_deal
+        return [np.column_stack([log, own])]
 
     @cached_property
     def hosted(self) -> bool:
@@ -209,6 +220,7 @@ class Playouts(Job):
 
     position: Words
     moves: tuple[Move, ...]
+    first_sample: int = 0
 
     @cached_property
     def seatings(self) -> list[tuple[int, Seats]]:
@@ -219,4 +231,4 @@ class Playouts(Job):
         return moves_layout(len(self.moves))
 
     def how_to_see(self, deal: int, index: int) -> str:
-        return f"Seed {self.seed}, sample {deal + 1:,} of the analysis."
+        return f"Seed {self.seed}, sample {self.first_sample + deal + 1:,} of the analysis."

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Rows = NDArray[np.int32]  # one for each game
-Moves = NDArray[Any]  # each row is a LogRow and then its seat's score, or in a review as `engine/reviewed.py` has it
+MoveRows = NDArray[Any]  # each row is a LogRow and then its seat's score, or in a review as `engine/reviewed.py` has it
 Tally = Counter[str]  # Python's integers, which never overflow
 
 
@@ -40,7 +40,7 @@ class Ledger:
     blocks: list[Block] = field(default_factory=list)
     # The rows of single games and of single decisions that are not yet on disk.
     rows: list[Rows] = field(default_factory=list)
-    moves: list[Moves] = field(default_factory=list)
+    moves: list[MoveRows] = field(default_factory=list)
 
     @property
     def deals(self) -> int:
@@ -55,4 +55,4 @@ class Ledger:
             self.blocks.append(piece)
 
 
-Books = dict[str, Ledger]  # a study's ledgers, by the label of their job
+Ledgers = dict[str, Ledger]  # a study's ledgers, by the label of their job

@@ -17,7 +17,7 @@ from durak_sim.game.state import DEFEND, LEAD, MOVING_WORDS, OVER, SET, GameStat
 from durak_sim.lookahead.worlds import World, copy
 from durak_sim.native.intrinsics import count, low_bit, mix, pointer
 from durak_sim.native.jit import dual, entry, inline
-from durak_sim.native.structs import Row, Struct, Word, Words, reader
+from durak_sim.native.structs import Row, Scalar, Struct, Words, reader
 from durak_sim.notation import PASS, SHOW, TRANSFER, Move
 from durak_sim.views.view import View
 
@@ -39,23 +39,23 @@ class Node(Struct):
     """A position on the path being searched, and the moves not yet tried there."""
 
     state = Row(64)
-    cards = Word()
-    transfers = Word()
-    shows = Word()
-    may_pass = Word()
-    move = Word()
+    cards = Scalar()
+    transfers = Scalar()
+    shows = Scalar()
+    may_pass = Scalar()
+    move = Scalar()
 
 
-class Entry(Struct):
-    mine = Word()
-    theirs = Word()
-    table = Word()
-    rest = Word()
-    at_least = Word()
-    at_most = Word()
+class Bounds(Struct):
+    mine = Scalar()
+    theirs = Scalar()
+    table = Scalar()
+    rest = Scalar()
+    at_least = Scalar()
+    at_most = Scalar()
 
 
-node_in, entry_in = reader(Node), reader(Entry)
+node_in, bounds_in = reader(Node), reader(Bounds)
 
 
 @dual
@@ -69,14 +69,16 @@ def solvable(view: View) -> bool:
 
 
 @inline
-def look_up(game: GameState, memory: Words, me: int, other: int, takes_matter: bool, claim: bool) -> tuple[Entry, bool]:
+def look_up(
+    game: GameState, memory: Words, me: int, other: int, takes_matter: bool, claim: bool
+) -> tuple[Bounds, bool]:
     """The memory's entry for this position, and whether it is this position's. `claim` makes it so."""
     mine, theirs = game.hands[me], game.hands[other]
     rest = game.phase | game.seat << 3 | game.room << 6 | (game.takes_in_row if takes_matter else 0) << 12
     if game.rules.opening == FIRST_BOUT and game.bout == 0:
         rest |= 1 << 20
     rest |= stock_size(game) << 21
-    found = entry_in(memory, mix(mix(mix(mine, theirs), game.table), rest) & (len(memory) - 1))
+    found = bounds_in(memory, mix(mix(mix(mine, theirs), game.table), rest) & (len(memory) - 1))
     same = found.mine == mine and found.theirs == theirs and found.table == game.table and found.rest == rest
     if claim and not same:
         found.mine, found.theirs, found.table, found.rest = mine, theirs, game.table, rest
@@ -203,7 +205,7 @@ def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int)
     return Solution(True, points / score_unit(game.rules), node_in(path, 0).move, nodes)
 
 
-NODE_WORDS, ENTRY_WORDS = Node.size, Entry.size
+NODE_WORDS, BOUNDS_WORDS = Node.size, Bounds.size
 
 
 @entry
@@ -223,7 +225,7 @@ def solve_face_up(world: World, seat: int, budget: int) -> Solution:
     while entries < min(budget >> 2, LARGEST_MEMORY):
         entries *= 2
     path = np.empty((DEEPEST, NODE_WORDS), np.int64)
-    return solve_with(twin, path, np.zeros((entries, ENTRY_WORDS), np.int64), seat, budget)
+    return solve_with(twin, path, np.zeros((entries, BOUNDS_WORDS), np.int64), seat, budget)
 
 
 @entry

@@ -101,9 +101,3 @@ class DiskCache(NullCache):
 def cached(dispatcher: Any, name: str = "") -> Any:
     dispatcher._cache = DiskCache(name or f"{dispatcher.__module__}.{dispatcher.__name__}")
     return dispatcher
-
-
-def is_stored(dispatcher: Any) -> bool:
-    """Whether the cache has this function, for any arguments and processor."""
-    path = _path(dispatcher._cache.name, "")
-    return any(path.parent.glob(f"{dispatcher._cache.name}-*"))

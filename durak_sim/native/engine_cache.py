@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,21 +41,14 @@ def has_template() -> bool:
     return cache.load("template") is not None
 
 
-def compile_piece(piece: Any, arguments: Sequence[Any]) -> tuple[Any, ...]:
-    """Each of `arguments` is `int`, `bool`, a Struct, or None for a pointer to words. Returns numba's types of them."""
-    plain = {int: types.int64, bool: types.boolean, None: POINTER}
-    kinds = tuple(plain[kind] if kind in plain else StructType(kind) for kind in arguments)
-    piece.compile(kinds)
-    return kinds
-
-
 def engine_template(piece: Any, arguments: Sequence[Any]) -> str:
-    """The LLVM code of a piece."""
+    """The LLVM code of a piece. Each of `arguments` is `int`, a Struct, or None for a pointer to words."""
     if stored := cache.load("template"):
         return stored.decode()
     cache.announce_compiling(cache.ENGINE)
     with global_compiler_lock:
-        kinds = compile_piece(piece, arguments)
+        kinds = tuple(types.int64 if kind is int else StructType(kind) if kind else POINTER for kind in arguments)
+        piece.compile(kinds)
         inner = piece.overloads[kinds]
         context, wrapper = inner.target_context, inner.target_context.create_module("wrapper")
         function = ir.Function(
@@ -89,26 +81,16 @@ def stored_engine(request: BuildRequest) -> Engine | None:
     return _loaded(made) if made else None
 
 
-def start_python(*arguments: str, path: str) -> ProcessTree | None:
-    """Starts a process that compiles for us, if that can be done."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with suppress(OSError):
-        return ProcessTree([sys.executable, "-P", *arguments], os.environ | {"PYTHONPATH": path}, **pipes)
-    return None
-
-
-def answer_of(tree: ProcessTree | None, request: bytes = b"") -> bytes | None:
-    """All that the process writes, or None if it fails."""
-    if tree is None:
-        return None
-    answer = tree.process.communicate(request)[0]
-    return None if tree.kill() else answer
-
-
 def new_engine(request: BuildRequest) -> Engine | None:
     """Makes an engine, in a second or two. If anything goes wrong there is none, and another engine plays on."""
-    process = start_python("-S", specialiser.__file__, path=str(Path(llvm.__file__).parents[2]))
-    if not (made := answer_of(process, json.dumps(request._asdict()).encode())):
+    environment = os.environ | {"PYTHONPATH": str(Path(llvm.__file__).parents[2])}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    try:
+        tree = ProcessTree([sys.executable, "-P", "-S", specialiser.__file__], environment, **pipes)
+    except OSError:
+        return None
+    made = tree.process.communicate(json.dumps(request._asdict()).encode())[0]
+    if tree.kill() or not made:
         return None
     cache.store("engine", made, _key(request))
     return _loaded(made)

@@ -23,7 +23,9 @@ TRIED_PLATFORMS = {("linux", "x86_64"), ("linux", "aarch64"), ("win32", "AMD64")
 CACHE_LINE = 64
 NUMBAS_NAME = "_ZN"  # how the name of a compiled Python function starts
 
-Stored = tuple[str, str, tuple[bytes, bytes]]  # a library as numba stores it, with machine code and LLVM's bitcode
+StoredLibrary = tuple[
+    str, str, tuple[bytes, bytes]
+]  # a library as numba stores it, with machine code and LLVM's bitcode
 
 
 def can_load_objects() -> bool:
@@ -32,7 +34,7 @@ def can_load_objects() -> bool:
 
 
 class Library(JITCodeLibrary):
-    calls: dict[Stored, None]  # the separate entries that it needs in the process, callees first
+    calls: dict[StoredLibrary, None]  # the separate entries that it needs in the process, callees first
     is_separate = False  # whether it is itself among them
 
     def _own_module(self) -> Any:
@@ -70,7 +72,7 @@ class Library(JITCodeLibrary):
             module.link_in(llvm.parse_bitcode(bitcode))
         return module
 
-    def serialize_using_object_code(self) -> Stored:
+    def serialize_using_object_code(self) -> StoredLibrary:
         module = self._hide_callees(self.without_entries(), self._own_module())
         return self.name, "object", (self._get_compiled_object(), module.as_bitcode())
 
@@ -153,7 +155,7 @@ class SeparateEntry(Entry):
 
 
 @cache
-def _load_once(codegen: Any, stored: Stored) -> Any:
+def _load_once(codegen: Any, stored: StoredLibrary) -> Any:
     return codegen.unserialize_library(stored)
 
 

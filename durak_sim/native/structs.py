@@ -39,7 +39,7 @@ class Field:
         raise NotImplementedError
 
 
-class Word(Field):
+class Scalar(Field):
     def __get__(self, struct: Any, owner: Any = None) -> int:
         return int(struct.words[self.offset])
 
@@ -47,7 +47,7 @@ class Word(Field):
         struct.words[self.offset] = value
 
 
-class Fixed(Word):
+class Fixed(Scalar):
     """A word that stays the same throughout a job, and is a constant in an engine that is made for the job."""
 
 
@@ -140,7 +140,7 @@ def _get_field(context: Any, builder: Any, struct: StructType, value: Any, name:
 
     def usual(builder: Any, words: Any) -> Any:
         address = builder.gep(words, [WORD(field.offset)], inbounds=True)
-        return _tagged(builder.load(address), f"{struct.name}.{name}") if isinstance(field, Word) else address
+        return _tagged(builder.load(address), f"{struct.name}.{name}") if isinstance(field, Scalar) else address
 
     if isinstance(field, Fixed | Row):
         return call_hook(

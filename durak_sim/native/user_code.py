@@ -1,7 +1,7 @@
-"""Compiling users' functions, and looking into those that they have compiled themselves."""
+"""Compiling users' functions."""
 
 from abc import ABCMeta
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from types import FunctionType
@@ -23,9 +23,6 @@ from durak_sim.native.wrapping import let_integers_wrap
 
 # numba would import a function's module, which may be on another machine. With none, it uses the function's globals.
 NO_MODULE: Any = None
-# Where numba's jit, cfunc, vectorize and intrinsic keep the function that they wrap.
-WRAPPED = ("py_func", "_pyfunc", "_dispatcher", "_defn")
-RESULT_OPTIONS = ("fastmath", "error_model", "parallel")
 Jitted: Any = Dispatcher
 
 
@@ -101,21 +98,6 @@ def recipe(jitted: Any) -> tuple[Any, ...]:
     """What pickle needs to make the same function, to be compiled afresh."""
     options = jitted.targetoptions | {"locals": jitted.locals, "boundscheck": True}
     return _jit_again, (jitted.py_func, _signatures(jitted), options)
-
-
-def unwrapped(value: Any) -> tuple[Any, ...] | None:
-    """The function that numba wraps in `value`, if any, and the settings that bear on its results."""
-    if not type(value).__module__.startswith("numba.") or not (
-        fields := [name for name in WRAPPED if hasattr(value, name)]
-    ):
-        return None
-    options = tuple(getattr(value, "targetoptions", {}).get(name) or None for name in RESULT_OPTIONS)
-    return getattr(value, fields[0]), options, tuple(map(str, _signatures(value)))
-
-
-def members_of(kind: type) -> Mapping[str, Any]:
-    """A jitclass keeps its methods apart."""
-    return getattr(getattr(kind, "class_type", None), "methods", None) or vars(kind)
 
 
 class NotCompilable(ABCMeta):

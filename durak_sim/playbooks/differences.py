@@ -1,8 +1,13 @@
 """How one move differs from another, in the words of playbooks. It describes, and proves nothing."""
 
+from itertools import count
+
 from durak_sim.game.cardsets import ALL, rank_of
 from durak_sim.game.state import DEFEND
 from durak_sim.notation import SHOW, TRANSFER, Move
+from durak_sim.playbooks.lines import Comparison, Line, Name, names_in
+from durak_sim.playbooks.sentences import in_words
+from durak_sim.playbooks.word import Word
 from durak_sim.playbooks.words import NAMES
 from durak_sim.views.view import View
 
@@ -47,3 +52,26 @@ def description(phrases: list[str], worse: Move, better: Move) -> str:
     if not said:
         return "the two cards differ only in their suits"
     return said if worse and better else f"it {'plays a' if better else 'keeps the'} card ({said})"
+
+
+def _value_of(word: Word, view: View, move: Move) -> int:
+    if not word.about_a_card:
+        return int(word.meaning(view))
+    if not word.unit:
+        return bool(word.meaning(view) & move & ALL)
+    return next(least for least in count() if not word.meaning(view, least + 1) & move & ALL or least > 52)
+
+
+def facts_for(line: Line, view: View, card: Move) -> list[str]:
+    """What each word of a line comes to in a position, and for one card there."""
+    names = [*names_in(line.condition), *names_in(line.description)]
+    compared = [NAMES[name.value][0] for name in names if isinstance(name, Comparison) and isinstance(name.value, str)]
+    facts = []
+    for word in dict.fromkeys([*(name.word for name in names), *compared]):
+        if not word.names_moves and (card or not word.about_a_card):
+            value = _value_of(word, view, card)
+            told = in_words(
+                Comparison(word.name, "==", value) if word.unit else Name(word.name), not (word.unit or value)
+            )
+            facts.append(told.replace("exactly ", ""))
+    return facts

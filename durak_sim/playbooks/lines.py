@@ -65,7 +65,7 @@ def parts_of(expression: Expression | None, link: str = "and") -> list[Expressio
     return [expression] if expression else []
 
 
-def joined(link: str, parts: list[Expression]) -> Expression:
+def combined(link: str, parts: list[Expression]) -> Expression:
     flat = [inner for part in parts for inner in parts_of(part, link)]
     return flat[0] if len(flat) == 1 else Joined(link, tuple(flat))
 

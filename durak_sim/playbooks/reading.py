@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import read_typed_text
-from durak_sim.playbooks.lines import COURT, PHASE_NAMES, Comparison, Expression, Line, Name, Not, joined, names_in
+from durak_sim.playbooks.lines import COURT, PHASE_NAMES, Comparison, Expression, Line, Name, Not, combined, names_in
 from durak_sim.playbooks.word import LOWEST_RANK, RANK
 from durak_sim.playbooks.words import NAMES
 from durak_sim.values import OURS
@@ -109,14 +109,14 @@ def _comparison(left: str, typed_sign: str, right: str) -> Comparison:
 def _expression(tree: Any, depth: int = 0) -> Expression:
     parts = tree.children
     if tree.data in ("any_of", "all_of"):
-        return joined("or" if tree.data == "any_of" else "and", [_expression(part, depth) for part in parts])
+        return combined("or" if tree.data == "any_of" else "and", [_expression(part, depth) for part in parts])
     if tree.data == "denial":
         if depth == DEEPEST:
             raise InputError(f"`not` is nested more deeply than the limit of {DEEPEST}.")
         return Not(_expression(parts[0], depth + 1))
     operands, signs = [_operand(list(map(str, part.children))) for part in parts[::2]], map(str, parts[1::2])
     if len(operands) > 1:
-        return joined("and", list(map(_comparison, operands, signs, operands[1:])))
+        return combined("and", list(map(_comparison, operands, signs, operands[1:])))
     if (name := operands[0]) not in NAMES:
         raise InputError(f"{quoted(name)} needs a word to be compared with, as in rank >= Q or stock > 2.")
     if _is_number(name):

@@ -13,7 +13,7 @@ from durak_sim.playbooks.lines import (
     Line,
     Name,
     Not,
-    joined,
+    combined,
     names_in,
     parts_of,
 )
@@ -117,7 +117,7 @@ def _advice(line: Line) -> str:
     first, *rest = parts = parts_of(line.description)
     if thing == "card" and type(first) is Name and first.name in NOUNS:
         thing, parts = NOUNS[first.name], rest
-    fitting = f" if {in_words(joined('and', parts))}".replace("the pass", f"to {verbs}") if parts else ""
+    fitting = f" if {in_words(combined('and', parts))}".replace("the pass", f"to {verbs}") if parts else ""
     return f"{'prefer' if line.prefers else 'avoid'} a {thing}{fitting}"
 
 

@@ -130,7 +130,7 @@ class BotPlayer(Player):
         return self._load()
 
     def _loader(self) -> Callable[[], Loaded]:
-        if self.source.origin != FILE:
+        if self.source.origin != FILE or "files" not in vars(self):  # one that was unpickled has them in `_load`
             self._load = self._load or partial(_from_pickle, pickled_bot(self.loaded[0]))
             return self._load
         files = {path_from(self.folder, name): content for name, content in self.files.items()} | {**self._extra_files}

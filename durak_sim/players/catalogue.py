@@ -11,10 +11,11 @@ from contextlib import suppress
 from functools import cache, lru_cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from durak_sim.errors import InputError, unknown
-from durak_sim.identity.fingerprint import Fingerprint, fingerprint_of
+from durak_sim.identity.cache_key import cache_key
+from durak_sim.identity.fingerprint import fingerprint_of, source_of
 from durak_sim.identity.source import BUILT_IN, FILE, INSTALLED, PYTHON, Source, name_from
 from durak_sim.native.user_code import careful_numba
 from durak_sim.players.bot import BotPlayer, Loaded
@@ -37,8 +38,8 @@ def _player(plugin: Plugin, name: str, origin: str) -> Player:
     variable = next(there for there, other in plugin.players.items() if other is code)
     player: Player
     if isinstance(code, Strategy):
-        with plugin.scope:
-            source = Source.of(origin, files, plugin.file.name, variable, fingerprint_of(code).hash)
+        # The key notices a constant that came from no file, such as one from the environment.
+        source = Source.of(origin, files, plugin.file.name, variable, cache_key(code)[:16])
         player = CompiledPlayer(code, source, plugin.scope)
     else:  # a bot's module may hold anything, so its files alone tell it from others
         source = Source.of(origin, files, plugin.file.name, variable)
@@ -65,27 +66,27 @@ def from_file(path: Path, name: str | None = None, cwd: str = "") -> Player:
     return _player(plugin, name or next(iter(plugin.players)), FILE)
 
 
-def _from_python(code: Strategy | type, fingerprint: Fingerprint) -> Player:
-    """A player from Python has no file, so its fingerprint's text stands for one."""
-    name = code.__name__  # type: ignore[union-attr]
-    files = {f"{name}.txt": fingerprint.text.encode()}
-    source = Source.of(PYTHON, files, f"{name}.txt", name, fingerprint.hash)
+def _from_python(code: Any, fingerprint: str, pieces: tuple[str, ...]) -> Player:
+    """A player from Python has no file, so its source as text stands for one."""
+    main = f"{code.__name__}.txt"
+    files = {main: "\n".join(pieces).encode()}
+    source = Source.of(PYTHON, files, main, code.__name__, fingerprint)
     player = CompiledPlayer(code, source) if isinstance(code, Strategy) else BotPlayer((code, Scope()), source)
-    player.folder, player.files, player.pieces = os.getcwd(), files, fingerprint.pieces
+    player.folder, player.files, player.pieces = os.getcwd(), files, pieces
     return player
 
 
 @lru_cache(maxsize=256)
-def _from_pickle(pickled: bytes, fingerprint: Fingerprint) -> Player:
-    return _from_python(unpickled_strategy(pickled), fingerprint)
+def _from_pickle(pickled: bytes, fingerprint: str, pieces: tuple[str, ...]) -> Player:
+    return _from_python(unpickled_strategy(pickled), fingerprint, pieces)
 
 
 def from_object(code: Strategy | type) -> Player:
     """A strategy is copied as it is now, so that a constant which is changed in a notebook takes effect."""
     if not isinstance(code, Strategy):
-        return _from_python(code, fingerprint_of(code))
+        return _from_python(code, fingerprint_of(code), source_of(code))
     name = builtin_name(code)
-    return from_builtin(name) if name else _from_pickle(pickled_strategy(code), fingerprint_of(code))
+    return from_builtin(name) if name else _from_pickle(pickled_strategy(code), fingerprint_of(code), source_of(code))
 
 
 @cache

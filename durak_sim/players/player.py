@@ -27,7 +27,7 @@ class Player:
     parameters: dict[str, Parameter]
     summary = ""
     place: tuple[str, int] | None = None  # the file and line of its definition
-    pieces: tuple[str, ...] = ()  # of its fingerprint
+    pieces: tuple[str, ...] = ()  # of its source, if it was defined in Python
     lines: tuple[str, ...] = ()  # of a playbook
     base: Any = None  # the Entrant that a playbook builds on
     shares_its_file = False  # with other players

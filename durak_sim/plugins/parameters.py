@@ -47,6 +47,10 @@ class Parameter:
     def size(self) -> int:
         return len(self.default) if isinstance(self.default, tuple) else 1
 
+    @property
+    def is_tunable(self) -> bool:
+        return self.kind is bool or (self.range is not None and self.range.low < self.range.high)
+
     def to_dict(self) -> dict[str, Any]:
         return {"default": self.default, "range": self.range and [self.range.low, self.range.high]}
 

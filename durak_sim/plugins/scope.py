@@ -5,6 +5,7 @@ A scope also notes the files that are read while it is in force.
 """
 
 import importlib.util
+import json
 import linecache
 import os
 import sys
@@ -15,7 +16,6 @@ from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-from durak_sim.files import encoding_of
 from durak_sim.plugins.origins import is_input, is_users_file
 
 # A file of one of these names beside a plug-in does not hide the real module.
@@ -24,7 +24,7 @@ RESERVED = {*sys.stdlib_module_names, "durak_sim", "llvmlite", "numba", "numpy"}
 
 def source_text(content: bytes) -> str:
     """A Python file may declare its encoding, unless it has a byte-order mark."""
-    encoding = encoding_of(content)
+    encoding = json.detect_encoding(content)
     return importlib.util.decode_source(content) if encoding == "utf-8" else content.decode(encoding)
 
 

@@ -75,9 +75,17 @@ def frame_of_game(game: GameState, secret: Cards = 0, you: int | None = None) ->
         "discards": game.discards.bit_count(),
         "roles": [_role(game, seat) for seat in range(players)],
         "seat": None if over else game.seat,
+        "bout": game.bout + 1,
+        "task": None if over else TASKS[game.phase],
         "now": ending_in_words(game, you) if over else f"Bout {game.bout + 1}. {asking(game, you)}",
         "teams": bool(game.rules.teams),
     }
+
+
+def seen_in(frame: Frame) -> Frame:
+    """What the player who is asked sees of a frame."""
+    kept = ("known", "counts", "roles", "table", "trump", "stock", "teams")
+    return {"hand": frame["hands"][frame["seat"]]} | {key: frame[key] for key in kept}
 
 
 def _role(game: GameState, seat: int) -> str:

@@ -1,6 +1,5 @@
 """The games in a file: lines of JSON, one JSON array, or a transcript."""
 
-import itertools
 import json
 import os
 import re
@@ -10,37 +9,41 @@ from pathlib import Path
 from typing import NamedTuple
 
 from durak_sim.errors import InputError
-from durak_sim.files import StrPath, read_lines, read_text, read_typed_text, user_path, writing_to
+from durak_sim.files import StrPath, read_typed_text, reading, user_path, writing_to
 from durak_sim.records.reading import LONGEST_LINE
 from durak_sim.records.transcript import transcribed
 from durak_sim.records.transcript_text import LONGEST_TRANSCRIPT
+from durak_sim.values import listed
 
 MOST_ARRAY_CHARACTERS = 64 << 20
 MOST_PIPED_BYTES = 256 << 20
-_BETWEEN = re.compile(r"[\s,]*")
 
 
-def _array(path: StrPath) -> Iterator[tuple[int, str]]:
-    if len(text := read_text(path, MOST_ARRAY_CHARACTERS + 1)) > MOST_ARRAY_CHARACTERS:
-        raise InputError(f"{path} is one JSON array, and longer than the limit of 64 MiB. Put one game on each line.")
-    at, number, counted, decoder = text.index("[") + 1, 1, 0, json.JSONDecoder()
-    for games in itertools.count():
-        at = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
-        if text.startswith("]", at) and not text[at + 1 :].strip():
-            if not games:
-                raise InputError(f"{path} holds no game.")
-            return
-        number, counted = number + text.count("\n", counted, at), at
-        try:
-            end = decoder.raw_decode(text, at)[1]
-        except (ValueError, RecursionError):
-            raise InputError(f"{path}, line {number}: game {games + 1} of the array is not JSON.") from None
-        yield number, text[at:end]
-        at = end
+def _lines(path: StrPath) -> Iterator[tuple[str, str]]:
+    with reading(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
+            if len(line) > LONGEST_LINE:
+                raise InputError(f"{path}, line {number}: longer than the limit of {LONGEST_LINE:,} characters.")
+            if line := line.strip(" \t\n\ufeff\x1a"):
+                yield f"line {number}", line
 
 
-def record_lines(path: StrPath) -> Iterator[tuple[int, str]]:
-    """Each game as a record, with the number of its line. One game spread over several lines is taken whole."""
+def _one_value(path: StrPath) -> list[tuple[str, str]]:
+    """The games of a file that is one JSON value: an array of games, or one game on several lines."""
+    with reading(path) as file:
+        if len(text := file.read(MOST_ARRAY_CHARACTERS + 1)) > MOST_ARRAY_CHARACTERS:
+            raise InputError(
+                f"{path} is one JSON value, and longer than the limit of 64 MiB. Put one game on each line."
+            )
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON: {error}.") from None
+    return [(f"game {number}", json.dumps(game)) for number, game in enumerate(listed(value), 1)]
+
+
+def record_lines(path: StrPath) -> Iterator[tuple[str, str]]:
+    """Each game as a record, with its place in the file, such as "line 3"."""
     path = user_path(path)
     if os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path):  # a pipe can be read only once
         with writing_to(tempfile.gettempdir()), tempfile.TemporaryDirectory() as folder:
@@ -52,42 +55,19 @@ def record_lines(path: StrPath) -> Iterator[tuple[int, str]]:
             yield from record_lines(copy)
         return
     start = read_typed_text(path, LONGEST_TRANSCRIPT + 1)
-    if start.lstrip().startswith("["):
-        yield from _array(path)
-        return
-    if start.strip() and not re.search(r"(?m)^[ \t\ufeff]*\{", start):
-        yield 1, transcribed(start, str(path))
-        return
-    lines = read_lines(path, LONGEST_LINE)
-    first = next(lines, None)
-    if first is None:
+    games: Iterator[tuple[str, str]] = _lines(path)
+    if re.match(r"\s*(\[|\{(.*[{\[,])?\s*\n)", start):
+        games = iter(_one_value(path))
+    elif start.strip() and not re.search(r"(?m)^[ \t\ufeff]*\{", start):
+        games = iter([("line 1", transcribed(start, str(path)))])
+    if (first := next(games, None)) is None:
         raise InputError(f"{path} holds no game. Write some with: durak-sim run lowest --games 10 --record FILE")
-    if first[1].startswith("{") and first[1].endswith(("{", "[", ",")):
-        parts, size = [first], 0
-        for part in lines:
-            parts.append(part)
-            size += len(part[1])
-            if size > LONGEST_LINE:
-                break
-        else:
-            if _is_json(joined := " ".join(text for _, text in parts)):
-                parts = [(first[0], joined)]
-        yield from parts
-    else:
-        yield first
-    yield from lines
-
-
-def _is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
+    yield first
+    yield from games
 
 
 class FoundGame(NamedTuple):
-    line_number: int
+    place: str
     line: str
     games: int  # that the file holds, as far as it can be read
 

@@ -14,7 +14,7 @@ from durak_sim.records.frames import Exhibit, frames
 from durak_sim.records.reading import parse_record
 from durak_sim.records.story import story
 from durak_sim.report.page import LONG_TABLE, Page, Position, Table, aliases_of, strategies_of
-from durak_sim.report.suits import dressed
+from durak_sim.report.suits import with_suit_signs
 from durak_sim.report.text import PERCENT, interval
 from durak_sim.values import typed
 from durak_sim.wording import label, printable
@@ -37,6 +37,16 @@ def csv(table: Table) -> bytes:
     text = table.frame.map(_cell).rename(columns=_cell).to_csv(index=False, lineterminator="\n")
     # Excel needs a byte-order mark to read anything but ASCII as UTF-8.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def latex(table: Table) -> str:
+    """The cells that the terminal shows. The braces keep a cell from being read as part of the line before it."""
+    import pandas as pd
+
+    headings, rows = table.cells()
+    styler = pd.DataFrame(rows, columns=headings).style.hide().format("{{{}}}", escape="latex")
+    columns = "l" + ("l" if table.prose else "r") * (len(headings) - 1)
+    return styler.format_index(escape="latex", axis=1).to_latex(column_format=columns, hrules=True)
 
 
 def pictures(pages: Sequence[Page]) -> list[dict[str, bytes]]:
@@ -71,7 +81,7 @@ def _viewed(game: Exhibit, positions: Sequence[Position]) -> dict[str, Any]:
             marks[step] = {"worse": shown[int(step) - 1]["move"], "better": scored["better"]}
     about = {"title": printable(game.title), "names": names, "seat": game.seat, "step": game.step, "you": game.you}
     about |= {"points": record.points, "scores": scores, "marks": marks, "frames": shown}
-    return about | {"story": "\n".join(dressed(line, names) for line in story(record))}
+    return about | {"story": "\n".join(with_suit_signs(line, names) for line in story(record))}
 
 
 def _games_of(page: Page) -> list[dict[str, Any]]:
@@ -85,10 +95,10 @@ def _template() -> Any:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"text": printable, "typed": typed, "base64": lambda data: base64.b64encode(data).decode()}
-    environment.filters |= {"split": _split, "face": face, "games_of": _games_of, "dressed": dressed}
+    environment.filters |= {"split": _split, "face": face, "games_of": _games_of, "with_suit_signs": with_suit_signs}
     environment.filters["without_story"] = lambda game: {key: game[key] for key in game if key != "story"}
     environment.filters["told"] = lambda text, page: (
-        dressed(printable(text), page.labels) if page.about_cards else printable(text)
+        with_suit_signs(printable(text), page.labels) if page.about_cards else printable(text)
     )
     script = _asset("viewer.js")
     allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -1,8 +1,10 @@
 """A page as text."""
 
 import io
+import re
 import shutil
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
 from typing import IO
 
 from rich import box
@@ -11,9 +13,11 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from durak_sim.records.drawing import table_in_lines
-from durak_sim.report.page import LONG_TABLE, Page
-from durak_sim.report.suits import RED, for_screen
+from durak_sim.report.page import LONG_TABLE, Page, Table
+from durak_sim.report.suits import with_suit_signs
 from durak_sim.wording import printable
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=[/\w])|(?<=www)\.")
 
 
 def grid(headings: list[str], rows: Sequence[Sequence[str | Text]], numeric: bool = True) -> Grid:
@@ -33,6 +37,21 @@ def console_for(file: IO[str]) -> Console:
     return Console(file=file, width=shutil.get_terminal_size().columns, force_jupyter=False)
 
 
+def _with_cards(words: str, console: Console, names: Iterable[str], style: str = "") -> Text:
+    """Cards get suit signs and colour only in a terminal. Elsewhere they stay as they can be typed."""
+    if not (console.is_terminal and "utf" in console.encoding):
+        return Text(printable(words), style=style)
+    text = Text(with_suit_signs(printable(words), names), style=style)
+    text.highlight_regex(r"\w+[♦♥]", "red")
+    return text
+
+
+def say(line: str, names: Iterable[str]) -> None:
+    """Prints a line about cards."""
+    console = console_for(sys.stdout)
+    console.print(_with_cards(line, console, names), soft_wrap=True)
+
+
 def write(pages: Sequence[Page], file: IO[str]) -> None:
     console = console_for(file)
     if len(pages) == 1:
@@ -46,9 +65,7 @@ def write(pages: Sequence[Page], file: IO[str]) -> None:
 
 def _write(page: Page, console: Console) -> None:
     def text(words: str, style: str = "") -> Text:
-        words = printable(words)
-        shown = for_screen(words, console.file, page.labels) if page.about_cards else words
-        return Text.from_ansi(shown, style=style) if RED in shown else Text(shown, style=style)
+        return _with_cards(words, console, page.labels, style) if page.about_cards else Text(printable(words), style)
 
     console.print(text(page.finding, "bold"))
     if page.setting:
@@ -74,6 +91,16 @@ def _write(page: Page, console: Console) -> None:
     for place, note in enumerate(page.notes):
         is_spec = max(map(len, note.split())) > 40  # it must stay on one line, to be copied
         console.print(text(note if place else f"\n{note}"), soft_wrap=is_spec)
+
+
+def markdown(table: Table) -> str:
+    """A table for a paper, with the cells that the terminal shows. Whatever a name holds stays text."""
+    headings, rows = table.cells()
+    headings, *rows = ([_MARKUP.sub(r"\\\g<0>", cell) for cell in row] for row in (headings, *rows))
+    shown = grid(headings, rows, not table.prose)
+    shown.box, shown.show_edge, shown.pad_edge, shown.collapse_padding = box.MARKDOWN, True, True, False
+    console_for(buffer := io.StringIO()).print(shown)
+    return f"{buffer.getvalue().strip()}\n"
 
 
 def as_text(pages: Sequence[Page]) -> str:

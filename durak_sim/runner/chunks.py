@@ -13,7 +13,7 @@ from durak_sim.engine.pausable import warm_up_driver
 from durak_sim.engine.playouts import play_moves, warm_up_playouts
 from durak_sim.engine.tally import row_width
 from durak_sim.jobs.job import Job, Playouts
-from durak_sim.jobs.ledger import Block, Moves, Rows, block_end
+from durak_sim.jobs.ledger import Block, MoveRows, Rows, block_end
 from durak_sim.jobs.searching import Proposing, Race
 from durak_sim.native.engine_cache import Engine
 from durak_sim.runner.driver import GameRange, Played
@@ -29,7 +29,7 @@ class Chunk:
     stop: int  # short of what was asked if time ran out
     pieces: list[Block] = field(default_factory=list)
     rows: list[Rows] = field(default_factory=list)
-    moves: list[Moves] = field(default_factory=list)
+    moves: list[MoveRows] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)  # of a record
     files_read: dict[int, set[str]] = field(default_factory=dict)  # by entrant
     seconds: float = 0.0
@@ -62,7 +62,8 @@ def _play_moves(job: Playouts, start: int, stop: int, watchdog: Watchdog) -> Pla
     )
     warm_up_playouts()  # compiling is no part of a strategy's time for a move
     with watchdog.following(job, lambda: in_play):
-        return played.ended(_status_of(lambda: play(start, stop, played.sums, watchdog.halt)), in_play)
+        samples = job.first_sample + start, job.first_sample + stop
+        return played.ended(_status_of(lambda: play(*samples, played.sums, watchdog.halt)), in_play)
 
 
 def _play_on(engine: Engine, job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
@@ -88,7 +89,7 @@ def _play_fast(job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
 
 
 def is_fast(job: Job) -> bool:
-    return type(job) is Job and not (job.hosted or job.logs_moves or job.comparing or job.recorded)
+    return type(job) is Job and not (job.hosted or job.logs_moves or job.recorded)
 
 
 def _play(job: Job, start: int, stop: int, worker: Worker) -> Played:
@@ -151,7 +152,7 @@ def prepare(jobs: Iterable[Job]) -> None:
     for job in jobs:
         if is_fast(job):
             _ = setup_for(job).engines.best
-        elif type(job) is Job:
+        elif not isinstance(job, Playouts | Race):
             warm_up_driver()
 
 

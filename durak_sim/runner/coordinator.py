@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from durak_sim.errors import StrategyError
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledger
+from durak_sim.jobs.requests import Request
 from durak_sim.players.player import Player
 from durak_sim.rules import Rules
 from durak_sim.runner.chunks import Chunk
@@ -125,6 +126,11 @@ class Coordinator:
             with self.progress.naming_stalls():
                 self._play(tasks, to_do)
             self.seconds += time.perf_counter() - began
+
+    def play_afresh(self, requests: Sequence[Request]) -> list[Ledger]:
+        """An Ask that keeps nothing."""
+        self.play(tasks := [Task(job, Ledger(), deals) for _, job, deals in requests])
+        return [task.ledger for task in tasks]
 
     def _play(self, tasks: Sequence[Task], to_do: list[Span]) -> None:
         window, look = 2 * self.workers.size, min(look_seconds(task.job) for task in tasks)

@@ -11,7 +11,7 @@ from durak_sim.engine.tally import row_width
 from durak_sim.game.rule_words import seen_rules
 from durak_sim.game.state import EVENT_WORDS, HISTORY_START, GameState
 from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Moves
+from durak_sim.jobs.ledger import MoveRows
 from durak_sim.native.structs import Words
 from durak_sim.players.compiled import blame_compiled
 from durak_sim.runner.setup import setup_for
@@ -44,7 +44,7 @@ class Played:
     sums: Words
     rows: Words
     status: int = DONE
-    moves: list[Moves] = field(default_factory=list)
+    moves: list[MoveRows] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)  # of a record
     seconds: float = 0.0  # if the caller's clock would count the start of a process too
     warnings: list[str] = field(default_factory=list)

@@ -6,15 +6,12 @@ import numpy as np
 
 from durak_sim.engine.engine_job import DONE, STOPPED
 from durak_sim.engine.pausable import DEALT, FAULTY, GAME_OVER, WAIT, LogRow
-from durak_sim.engine.tally import SEAT_COLUMNS, row_width
 from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Moves
 from durak_sim.native.structs import Words
 from durak_sim.players.agent import Fault, Resources
 from durak_sim.plugins.scope import Scope
 from durak_sim.records.writing import RecordWriter
 from durak_sim.runner.driver import LOG_ROWS, Driver, GameRange, Played, Slots, steps_in
-from durak_sim.views.flat import column
 
 GO_ON = 0  # any word but WAIT lets a slot go on from a pause between rounds
 
@@ -61,30 +58,10 @@ class Host:
         self.end_record()
         self.played.files_read = {place: agent.files_read() for place, agent in self._agents.items()}
         if self.job.logs_moves and self.played.status == DONE:
-            self.played.moves += self._reviewed() if self.job.reviewing else [self._moves()]
+            log, played = np.concatenate([*self._logs, driver.take_log()]), self.played
+            played.moves += self.job.rows_in(log, driver.state(0), self._range.deal, played.rows, played.sums)
         self.played.seconds, self.played.warnings = time.perf_counter() - began, list(self._resources.warnings)
         return self.played
-
-    def _moves(self) -> Moves:
-        """The logged decisions in the order of their games, which count from the job's first."""
-        log, played = np.concatenate([*self._logs, self._driver.take_log()]), LogRow.fields["played"].offset
-        log = log[np.argsort(log[:, played], kind="stable")]
-        rows = self.played.rows.reshape(-1, row_width(self.job.rules.players))
-        scores = rows[log[:, played], row_width(0) + len(SEAT_COLUMNS) * log[:, column("seat")]]
-        log[:, played] += self._range.deal * self.job.games_per_deal
-        return np.column_stack([log, scores])
-
-    def _reviewed(self) -> list[Moves]:
-        """Counts the leaks, and returns the decisions that are to be kept."""
-        from durak_sim.engine import reviewed
-        from durak_sim.playbooks.logic import holds
-
-        job, driver = self.job, self._driver
-        rows = reviewed.decisions_of(driver.take_log(), driver.state(0), self._range.deal, job.games_per_deal)
-        counted = rows[holds(job.where, reviewed.values_in(rows))] if job.where else rows
-        reviewed.count_leaks(counted, self.played.sums[job.layout.starts["leaks"] :])
-        kept = rows[rows[:, reviewed.DEAL] < job.deals_for(reviewed.KEPT_GAMES)]
-        return [kept.astype(np.int16)] if len(kept) and not job.where else []
 
     def _answer_waiting(self) -> bool:
         """Returns whether any slot was waiting."""

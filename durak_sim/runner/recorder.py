@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +21,7 @@ class Recorder:
     """Plays single games into `lines` of JSON, one for a round. After a fault, the last has the moves up to it."""
 
     def __init__(self, job: Job, coordinator: Coordinator) -> None:
-        self.job = replace(job, recorded=True, per_move=False, reviewing=False)
+        self.job = job.as_kind(Job, recorded=True, per_move=False)
         self.progress, self._hosts = coordinator.progress, coordinator.hosts
         self.lines: list[str] = []
 

@@ -16,7 +16,6 @@ from durak_sim.jobs.ledger import Tally
 from durak_sim.native.structs import Words
 from durak_sim.runner.engines import Engines
 
-_SCORES = re.compile(r"^strategy\d+\.(score|why|faults)|^cross|^leak|^changes|^playbook")
 _setups: "WeakKeyDictionary[Job, Setup]" = WeakKeyDictionary()
 _setting_up = threading.Lock()
 
@@ -25,7 +24,7 @@ class Setup:
     def __init__(self, job: Job) -> None:
         self.game = GameState(job.position) if isinstance(job, Playouts) else GameState.under(job.rules)
         self.game.in_match |= job.matches
-        self.layout, self._scores_only, self._with_lengths = job.layout, job.scores_only, job.with_lengths
+        self.layout, self._kept = job.layout, re.compile(job.tallies)
         self._names: dict[int, str] = {}
         self._seat(job)
         engine_job = self.engine_job = EngineJob()
@@ -35,12 +34,10 @@ class Setup:
         engine_job.per_game, engine_job.games_per_deal = job.per_game or job.per_move, job.games_per_deal
         for part, start in job.layout.starts.items():
             setattr(engine_job, part, start)
-        if job.reviewing or job.comparing:
-            engine_job.reference, engine_job.reference_parameters = (
-                self._compiled[-1].address,
-                self.values[-1].ctypes.data,
-            )
-            engine_job.expected, engine_job.comparing = -1, job.comparing
+        if job.has_reference:
+            engine_job.reference = self._compiled[-1].address
+            engine_job.reference_parameters = self.values[-1].ctypes.data
+            engine_job.expected, engine_job.comparing = -1, not job.plays_reference_out
 
     def _seat(self, job: Job) -> None:
         """A player that is not compiled has the address 0."""
@@ -68,8 +65,7 @@ class Setup:
         """The name of a word of the tally, or nothing if the job does not keep it."""
         if word not in self._names:
             name = self.layout.name(word)
-            is_wanted = _SCORES.search(name) or (self._with_lengths and name in ("length", "length.squared"))
-            self._names[word] = name if is_wanted or not self._scores_only else ""
+            self._names[word] = name if self._kept.match(name) else ""
         return self._names[word]
 
     def named(self, sums: Words) -> Tally:

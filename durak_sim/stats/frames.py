@@ -40,3 +40,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {name: plain(item) for name, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def with_estimates(value: Any) -> Any:
+    """The reverse of `plain`."""
+    if isinstance(value, dict):
+        is_estimate = value.keys() == set(Estimate._fields)
+        return Estimate(**value) if is_estimate else {name: with_estimates(item) for name, item in value.items()}
+    return list(map(with_estimates, value)) if isinstance(value, list) else value

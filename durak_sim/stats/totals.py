@@ -13,7 +13,6 @@ from durak_sim.game.round import STALEMATE_TAKES
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Block, Tally
 from durak_sim.stats.estimates import Batches, Estimate, Floats, Moments, estimate, length, quantile, tidy, unseen
-from durak_sim.store.legacy import counts_wins
 
 
 class Totals:
@@ -107,7 +106,7 @@ class Totals:
         if job.rules.two_sided:
             level = np.array(self.by_block("draws")) * (hands // job.games_per_deal)
             won = (np.array(self.by_block(f"{group}.win")) - level * (job.win_unit // 2)) // job.win_unit
-        elif all(map(counts_wins, self.blocks)):
+        elif any(name.endswith(MATCH_WINS) for name in self.tally):
             won, level = (np.array(self.by_block(f"{group}.{name}")) for name in MATCH_WINS)
         else:
             return {}

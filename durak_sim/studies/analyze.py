@@ -1,9 +1,7 @@
 """`analyze`: what should I play, and what should I have played?"""
 
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +10,11 @@ import pandas as pd
 from durak_sim.background import interruptibly
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
-from durak_sim.jobs.job import Playouts
-from durak_sim.jobs.ledger import Books
+from durak_sim.jobs.ledger import Ledgers
+from durak_sim.jobs.requests import Ask
+from durak_sim.json_data import Json
+from durak_sim.judge.decisions import Decision, decisions_in
+from durak_sim.judge.judge import is_mistake
 from durak_sim.notation import parse_suit
 from durak_sim.records.frames import Exhibit, asking, frame_of_game
 from durak_sim.records.reading import parse_record
@@ -21,16 +22,16 @@ from durak_sim.records.sources import nth_game, which_game
 from durak_sim.records.tolerance import as_the_engine_plays_it
 from durak_sim.records.typed_position import typed_game
 from durak_sim.report.page import Chart, Page, Position, Table
-from durak_sim.report.suits import dressed
+from durak_sim.report.suits import with_suit_signs
 from durak_sim.report.text import PERCENT, POINTS, interval, span
 from durak_sim.rules import Rules
-from durak_sim.stats.estimates import Estimate, estimate
-from durak_sim.stats.frames import frame_of
-from durak_sim.stats.totals import Totals
-from durak_sim.studies.decisions import Decision, check_same_rules, decisions_in
-from durak_sim.studies.options import RECORDED, AnalyzeOptions, read_specs
+from durak_sim.runner.progress import Progress
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.frames import frame_of, plain, with_estimates
+from durak_sim.studies.judged import JudgedStudy, check_same_rules
+from durak_sim.studies.options import RECORDED, AnalyzeOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import Request, Study
+from durak_sim.studies.study import Study
 from durak_sim.values import items
 from durak_sim.wording import joined, label, plural
 
@@ -47,17 +48,24 @@ class AnalyzeResult(Result):
     mistakes: pd.DataFrame | None
 
 
-class Analyze(Study[AnalyzeOptions]):
-    model, driver = AnalyzeOptions, ""
-    growing = ("samples",)
+def _ranked(decision: Decision, scores: list[Any]) -> list[Json]:
+    rows = sorted(zip(decision.moves, scores, strict=True), key=lambda row: -row[1][0])
+    return [{"move": decision.name(move), "score": Estimate(*score)} for move, score in rows]
+
+
+def _instead(row: Json) -> str:
+    return f"{row['played']}, but {row['better']} would have scored {span(row['cost'], POINTS, ' points more')}."
+
+
+class Analyze(JudgedStudy):
+    """The study. Its `found` has the keys of the JSON, and for a finished game the `steps` with their moves."""
+
+    model, growing = AnalyzeOptions, ("samples",)
     untallied = (*Study.untallied, "file", "games_in_file")
 
     @classmethod
     def prepare(cls, options: AnalyzeOptions, given: Collection[str], folder: Path) -> AnalyzeOptions:
-        if "policy" in given and "strategies" in given:
-            raise InputError("policy and strategies both say who plays the games out. Keep one of them.")
-        if "strategies" not in given:
-            options = replace(options, strategies=read_specs(options.policy))
+        options = super().prepare(options, given, folder)
         typed, recorded = ([name for name in names if name in given] for names in (TYPED, RECORDED))
         if not options.file:
             if not (options.hand and options.trump):
@@ -68,15 +76,16 @@ class Analyze(Study[AnalyzeOptions]):
         if typed:
             raise InputError(f"analyze takes a record or a typed position, not both. Leave out --{typed[0]}.")
         path = user_path(options.file, folder)
-        number, line, games = interruptibly(lambda: nth_game(path, options.game))
+        place, line, games = interruptibly(lambda: nth_game(path, options.game))
+        where = f"{options.file}, {place}"
         try:
             record = parse_record(line)
             check_same_rules(record.rules, options, given, folder)
-            record.warn_of_slips(f"{options.file}, line {number}")
-            line = interruptibly(lambda: as_the_engine_plays_it(line, f"{options.file}, line {number}"))
+            record.warn_of_slips(where)
+            line = interruptibly(lambda: as_the_engine_plays_it(line, where))
             decisions_in(parse_record(line), options.seat, options.step)
         except InputError as error:
-            raise InputError(f"{options.file}, line {number}: {error}") from None
+            raise InputError(f"{where}: {error}") from None
         return replace(
             options, line=line, games_in_file=games, file=options.file if folder == Path() else path.as_posix()
         )
@@ -86,80 +95,49 @@ class Analyze(Study[AnalyzeOptions]):
         return parse_record(options.line).rules if options.line else super().rules_from(options, folder)
 
     def check(self) -> None:
-        self.needs(1, 1, "games.jsonl --policy champion")
-        self.entrants[0].must_compile("play games out as --policy")
+        super().check()
         options, self.assumptions = self.options, list[str]()
-        if options.on_fault != "stop":
-            raise InputError("analyze would value moves by random play where its policy fails. Leave out --on-fault.")
         if options.line:
-            self.seat, self.decisions, self.review = decisions_in(
-                parse_record(options.line), options.seat, options.step
-            )
+            record = parse_record(options.line)
+            self.seat, self.decisions, self.is_whole_game = decisions_in(record, options.seat, options.step)
             return
-        position: dict[str, Any] = {name: getattr(options, name) for name in TYPED} | {
-            "counts": items(options.counts) or None
-        }
+        position: Json = {name: getattr(options, name) for name in TYPED} | {"counts": items(options.counts) or None}
         game = interruptibly(lambda: typed_game(self.rules, seat=options.seat or 0, notes=self.assumptions, **position))
-        self.seat, self.decisions, self.review = game.seat, [Decision(game)], False
+        self.seat, self.decisions, self.is_whole_game = game.seat, [Decision(self.rules, game)], False
 
-    def request(self, decision: Decision) -> Request:
-        options, seats = self.options, (0,) * self.rules.players
-        position: dict[str, Any] = {"position": decision.game.words, "moves": decision.moves}
-        job = Playouts(
-            self.rules, options.seed, (*self.entrants,), (seats,), move_seconds=options.move_seconds, **position
+    def play(self, ask: Ask, progress: Progress) -> Json:
+        return self.find_mistakes(ask) if self.is_whole_game else self.value_moves(ask)
+
+    def value_moves(self, ask: Ask) -> Json:
+        (decision,), ((scores, level),) = self.decisions, self.judge(ask).values(self.decisions)
+        names = [decision.name(decision.moves[place]) for place in level]
+        return plain({"exact": bool(decision.exact), "moves": _ranked(decision, scores), "level_with_best": names})
+
+    def find_mistakes(self, ask: Ask) -> Json:
+        judged = list(zip(self.decisions, self.judge(ask).costs(self.decisions), strict=True))
+        wrong = sorted((pair for pair in judged if is_mistake(pair[1]["cost"])), key=lambda pair: -pair[1]["cost"][0])
+        values = self.judge(ask).values([decision for decision, _ in wrong])
+        mistakes = [
+            {"step": decision.step, "bout": decision.game.bout + 1, "played": decision.name(decision.moves[0])}
+            | {"better": decision.name(decision.moves[cost["better"]]), "cost": Estimate(*cost["cost"])}
+            | {"exact": cost["exact"], "moves": _ranked(decision, scores), "position": str(decision)}
+            for (decision, cost), (scores, _) in zip(wrong, values, strict=True)
+        ]
+        steps = {str(decision.step): _ranked(decision, cost["scores"]) for decision, cost in judged}
+        return plain({"exact": all(cost["exact"] for _, cost in judged), "mistakes": mistakes, "steps": steps})
+
+    def size(self, samples: int | None = None) -> str:
+        return (
+            "Solved" if self.found["exact"] else f"{plural(samples or self.options.samples, 'sample')} for each value"
         )
-        return Request(f"step {decision.step or 1}", job, options.samples)
 
-    @cached_property
-    def requests(self) -> list[Request]:
-        return [self.request(decision) for decision in self.decisions if decision.exact is None]
-
-    def values(self, decision: Decision, books: Books) -> tuple[list[Estimate], list[Estimate], bool]:
-        """Each move's score, its gain over the first move, and whether they are exact."""
-        name, job, _ = self.request(decision)
-        if name not in books and (exact := decision.exact):
-            return (
-                [estimate(*[score] * 3) for score in exact],
-                [estimate(*[score - exact[0]] * 3) for score in exact],
-                True,
-            )
-        totals, moves = Totals(job, books[name].blocks), [f"move{index}" for index in range(len(decision.moves))]
-        gains = (totals.difference(f"{move}.score", "move0.score", f"{move}.cross", job.score_unit) for move in moves)
-        # The best of the other moves is picked by these same samples, so their intervals must all hold at once.
-        alpha = 0.05 / max(len(moves) - 1, 1)
-        scores = [totals.moments(f"{move}.score", job.score_unit).share() for move in moves]
-        return scores, [gain.share(alpha).scaled(2, -1) for gain in gains], False
-
-    def ranked(self, decision: Decision, scores: list[Estimate]) -> list[dict[str, Any]]:
-        rows = sorted(zip(decision.moves, scores, strict=True), key=lambda row: -row[1].mean)
-        return [{"move": decision.name(move), "score": score} for move, score in rows]
-
-    def size(self, books: Books) -> str:
-        samples = min((ledger.deals for ledger in books.values()), default=self.options.samples)
-        return f"{plural(samples, 'sample')} for each move"
-
-    def method(self, exact: bool) -> str:
-        if exact:
+    def note_on_method(self) -> str:
+        if self.found["exact"]:
             return "The values are exact: both hands can be counted, and both players play their best."
         return (
             f"An estimate is the score if {label(self.entrants[0].name)} plays every hand from there on, "
             "over all the ways in which the hidden cards could lie."
-        ) + (" --policy master is slower, but plays much better." if self.entrants[0].spec == "champion" else "")
-
-    def level_with_best(self, decision: Decision, books: Books, scores: list[Estimate], exact: bool) -> list[str]:
-        """The moves that the best one is not shown to beat, by their differences on the same samples."""
-        order = sorted(range(len(scores)), key=lambda index: -scores[index].mean)
-        best, *others = order
-        if exact:
-            level = [index for index in others if scores[index].mean == scores[best].mean]
-        else:
-            name, job, _ = self.request(decision)
-            totals = Totals(job, books[name].blocks)
-            # The best is picked by these same samples, so every pair of moves shares the 5%.
-            alpha = 0.05 / max(math.comb(len(scores), 2), 1)
-            leads = {index: totals.paired(f"move{best}.score", f"move{index}.score", alpha) for index in others}
-            level = [index for index, lead in leads.items() if lead.low <= 0]
-        return [decision.name(decision.moves[index]) for index in level]
+        )
 
     def position(self, decision: Decision, title: str, text: str) -> Position:
         frame = frame_of_game(decision.game)
@@ -172,39 +150,36 @@ class Analyze(Study[AnalyzeOptions]):
         return super().data(**keys) | ({"game": self.options.game, "games_in_file": games} if games > 1 else {})
 
     def viewed(
-        self, pages: list[Page], scored: Mapping[Any, tuple[list[dict[str, Any]], bool]], step: int | None
+        self, pages: list[Page], moves: Mapping[str, list[Json]], wrong: Collection[str], step: int
     ) -> list[Page]:
-        """Adds the game, with each scored step's moves and whether the one played was a mistake."""
+        """Adds the game, with the moves of some steps. At the `wrong` ones a mistake was made."""
         scores = {
-            str(at): {
-                "moves": [[row["move"], *row["score"]] for row in moves],
-                "mistake": wrong,
-            }
-            for at, (moves, wrong) in scored.items()
+            at: {"moves": [[row["move"], *row["score"]] for row in rows], "mistake": at in wrong}
+            for at, rows in moves.items()
         }
         pages[0].about_cards = True
         if which := which_game(self.options.game, self.options.games_in_file):
             pages[0].setting = f"{which} {pages[0].setting}"
-        pages[0].games = (
-            [Exhibit("The game", self.options.line, self.seat, step or 1, scores)] if self.options.line else []
-        )
+        pages[0].games = [Exhibit("The game", self.options.line, self.seat, step, scores)] if self.options.line else []
         return pages
 
-    def so_far(self, books: Books) -> AnalyzeResult:
-        lacking = {request.label for request in self.requests} - books.keys()
-        self.decisions = [decision for decision in self.decisions if self.request(decision).label not in lacking]
-        return self.result(books)
+    def so_far(self, ledgers: Ledgers) -> AnalyzeResult | None:
+        """A position has a result from its first samples on."""
+        if self.is_whole_game:
+            return None
+        (ledger,) = ledgers.values()
+        self.found = self.value_moves(lambda requests: [ledger])
+        return self.result_for_position(ledger.deals)
 
-    def result(self, books: Books) -> AnalyzeResult:
-        if self.review:
-            return self.mistakes(books)
-        (decision,) = self.decisions
-        scores, _, exact = self.values(decision, books)
-        moves = self.ranked(decision, scores)
+    def result(self, ledgers: Ledgers) -> AnalyzeResult:
+        return self.result_for_game() if self.is_whole_game else self.result_for_position()
+
+    def result_for_position(self, samples: int | None = None) -> AnalyzeResult:
+        (decision,), moves, exact = self.decisions, with_estimates(self.found["moves"]), self.found["exact"]
         best, names = moves[0], [row["move"] for row in moves]
         claim = f"For seat {self.seat}, {best['move']} has the highest score"
         finding = f"{claim}: {'exactly ' if exact else ''}{interval(best['score'], PERCENT)}."
-        if level := self.level_with_best(decision, books, scores, exact):
+        if level := self.found.get("level_with_best", []):
             score = interval(best["score"], PERCENT)
             claim = f"For seat {self.seat}, it is too close to call between {joined([best['move'], *level])}"
             finding = f"{claim}: the first scores {score}. More --samples may tell them apart."
@@ -212,7 +187,7 @@ class Analyze(Study[AnalyzeOptions]):
                 claim = f"For seat {self.seat}, {joined([best['move'], *level])} are equally good"
                 finding = f"{claim}: each scores exactly {score}."
         dots = {
-            "names": list(map(dressed, names)),
+            "names": list(map(with_suit_signs, names)),
             "values": [row["score"] for row in moves],
             "axis": "score",
             "style": PERCENT,
@@ -221,84 +196,49 @@ class Analyze(Study[AnalyzeOptions]):
         played = "" if decision.played is None else f"In the game it chose {decision.name(decision.played)}."
         parts: list[Table | Chart | Position | str] = [
             Table("moves", "Moves, best first", frame, {"score": PERCENT}),
-            Chart("moves", dressed(claim), "dots", dots),
+            Chart("moves", with_suit_signs(claim), "dots", dots),
             self.position(decision, asking(decision.game), played),
             *self.assumptions,
-            self.method(exact),
+            self.note_on_method(),
         ]
-        size = "Solved" if exact else self.size(books)
         data = self.data(seat=self.seat, exact=exact, moves=moves, level_with_best=level, assumptions=self.assumptions)
-        pages = self.viewed(
-            self.page("What to play", finding, size, parts), {decision.step: (moves, False)}, decision.step
-        )
-        return AnalyzeResult(data, pages, None, exact, frame, None)
+        page, step = self.page("What to play", finding, self.size(samples), parts), decision.step or 1
+        return AnalyzeResult(data, self.viewed(page, {str(step): moves}, (), step), None, exact, frame, None)
 
-    def mistakes(self, books: Books) -> AnalyzeResult:
-        found: list[dict[str, Any]] = []
-        all_exact, scored = True, {}
-        for decision in self.decisions:
-            scores, gains, exact = self.values(decision, books)
-            all_exact &= exact
-            best = max(range(len(gains)), key=lambda index: gains[index].mean)
-            scored[decision.step] = self.ranked(decision, scores), gains[best].low > 0
-            if gains[best].low > 0:
-                choice = {"played": decision.name(decision.moves[0]), "better": decision.name(decision.moves[best])}
-                where = {"step": decision.step, "bout": decision.game.bout + 1}
-                found.append(
-                    where | choice | {"cost": gains[best], "exact": exact, "moves": self.ranked(decision, scores)}
-                )
-        found.sort(key=lambda row: -row["cost"].mean)
-        rows = [{key: value for key, value in row.items() if key != "moves"} for row in found]
+    def result_for_game(self) -> AnalyzeResult:
+        found, exact = with_estimates(self.found["mistakes"]), self.found["exact"]
         columns = ["step", "bout", "played", "better", "cost", "cost_low", "cost_high", "exact"]
-        frame, worst = frame_of(rows).reindex(columns=columns), rows[:MOST_MISTAKES]
+        frame, worst = frame_of(found).reindex(columns=columns), found[:MOST_MISTAKES]
         finding = f"No move of seat {self.seat} was clearly worse than another."
-        at_step = {decision.step: decision for decision in self.decisions}
-
-        def instead(row: Mapping[str, Any]) -> str:
-            return (
-                f"{row['played']}, but {row['better']} would have scored {span(row['cost'], POINTS, ' points more')}."
-            )
-
         if worst:
             costliest = f"The costliest mistake of seat {self.seat} was at step {worst[0]['step']}."
-            finding = f"{costliest} It chose {instead(worst[0])}"
+            finding = f"{costliest} It chose {_instead(worst[0])}"
         names = [f"Step {row['step']}: {row['played']} instead of {row['better']}" for row in worst]
-        dots: dict[str, Any] = {"names": list(map(dressed, names)), "values": [row["cost"] for row in worst]}
+        dots: Json = {"names": list(map(with_suit_signs, names)), "values": [row["cost"] for row in worst]}
         dots |= {"axis": "cost, in points", "style": POINTS, "even": 0}
-        shown = (
-            ["mistake", "cost"],
-            [[name, interval(row["cost"], POINTS)] for name, row in zip(names, worst, strict=True)],
-        )
-        title = (
-            f"Seat {self.seat} made {plural(len(found), 'clear mistake')} in {plural(len(self.decisions), 'choice')}"
-        )
+        cells = [[name, interval(row["cost"], POINTS)] for name, row in zip(names, worst, strict=True)]
+        choices, shown = plural(len(self.decisions), "choice"), (["mistake", "cost"], cells)
+        title = f"Seat {self.seat} made {plural(len(found), 'clear mistake')} in {choices}"
         parts: list[Table | Chart | Position | str] = [
             Table("mistakes", "The costliest mistakes, in points of score", frame.head(MOST_MISTAKES), shown=shown),
             *([Chart("mistakes", title, "dots", dots)] if worst else []),
-            f"{len(found)} of {plural(len(self.decisions), 'choice')} had a clearly better move; "
-            "--step N scores all of its moves.",
-            self.method(all_exact),
+            f"{len(found)} of {choices} had a clearly better move; --step N scores all of its moves.",
+            self.note_on_method(),
         ]
+        at_step = {decision.step: decision for decision in self.decisions}
         for place, row in enumerate(found):
-            position = self.position(
-                at_step[row["step"]], f"Step {row['step']}, in bout {row['bout']}", f"It chose {instead(row)}"
-            )
+            heading = f"Step {row['step']}, in bout {row['bout']}"
+            position = self.position(at_step[row["step"]], heading, f"It chose {_instead(row)}")
             position.in_terminal, position.worse, position.better = place < MOST_MISTAKES, row["played"], row["better"]
-            row["position"] = str(at_step[row["step"]])
             parts.append(position)
-        data = self.data(seat=self.seat, exact=all_exact, decisions=len(self.decisions), mistakes=found)
-        page = self.page(f"The mistakes of seat {self.seat}", finding, self.size(books), parts)
+        data = self.data(seat=self.seat, exact=exact, decisions=len(self.decisions), mistakes=found)
+        page = self.page(f"The mistakes of seat {self.seat}", finding, self.size(), parts)
+        wrong = {str(row["step"]): row["moves"] for row in found}
+        moves = with_estimates(self.found.get("steps", {})) | wrong
         return AnalyzeResult(
-            data, self.viewed(page, scored, worst[0]["step"] if worst else 1), None, all_exact, None, frame
+            data, self.viewed(page, moves, wrong, worst[0]["step"] if worst else 1), None, exact, None, frame
         )
 
     @property
     def game_files(self) -> list[str]:
         return [self.options.file] if self.options.file else []
-
-    def arguments(self) -> list[str]:
-        return [
-            *([self.copies.get(file, file) for file in self.game_files] or self.rules.flags()),
-            "--policy",
-            str(self.entrants[0].argument),
-        ]

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from durak_sim.errors import InputError
-from durak_sim.jobs.ledger import Books, Ledger, block_end
+from durak_sim.jobs.ledger import Ledger, Ledgers, block_end
+from durak_sim.jobs.requests import Ask, Request
+from durak_sim.json_data import Json
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, number, span
 from durak_sim.report.why import why_frames, why_parts
@@ -18,10 +20,9 @@ from durak_sim.stats.estimates import Estimate, Moments, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import Totals
-from durak_sim.store.folder import Json
 from durak_sim.studies.options import CompareOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import Ask, Request, Study
+from durak_sim.studies.study import Study
 from durak_sim.wording import label
 
 FIRST_LOOK = 16  # deals
@@ -108,13 +109,13 @@ class Compare(Study[CompareOptions]):
         _, low, high = look.difference
         return {"difference": tidy(min(max((mean - 0.5) * self.scale, low), high))} if looks[1:] else {}
 
-    def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
+    def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
         if for_a_folder:
             job = self.requests[0].job
-            self.keep_sample_games(job, job.games_per_deal // len(job.line_ups) * books["pair"].deals, coordinator)
+            self.keep_sample_games(job, job.games_per_deal // len(job.line_ups) * ledgers["pair"].deals, coordinator)
 
-    def result(self, books: Books) -> CompareResult:
-        ledger, options = books["pair"], self.options
+    def result(self, ledgers: Ledgers) -> CompareResult:
+        ledger, options = ledgers["pair"], self.options
         edges = [block.stop for block in ledger.blocks if block.stop >= min(FIRST_LOOK, ledger.deals)]
         looks = [self.look(self.up_to(ledger, deals)) for deals in edges]
         games, observed, verdict = looks[-1]

@@ -4,8 +4,8 @@ from typing import Any
 
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.line_up import LineUp
 from durak_sim.studies.options import MatchOptions
+from durak_sim.studies.run.line_up import LineUp
 
 MOST_TOTALS = 2000  # beyond, totals of points are shown in groups
 GROUPS = 200

@@ -8,10 +8,10 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cache
+from itertools import islice
 from typing import Annotated, Any, ClassVar, NamedTuple, get_type_hints
 
 from durak_sim.errors import InputError, quoted
-from durak_sim.studies.axes import read_axes
 from durak_sim.values import (
     MAX_COUNT,
     MAX_PLAYERS,
@@ -24,12 +24,15 @@ from durak_sim.values import (
     assignment,
     between,
     items,
+    key,
     listed,
     one_of,
     within,
 )
 
-CHAMPION, LOWEST = f"{OURS}champion", f"{OURS}lowest"
+CHAMPION, LOWEST, JUDGE = f"{OURS}champion", f"{OURS}lowest", f"{OURS}master2"
+SAMPLES = 1_200  # of the hidden cards, for the value of a move
+MAX_CELLS = 2_500
 
 
 class Flag(NamedTuple):
@@ -37,6 +40,15 @@ class Flag(NamedTuple):
 
     metavar: str
     help: str
+
+
+class Argument(NamedTuple):
+    """The option that a command takes without a flag."""
+
+    name: str
+    metavar: str
+    help: str
+    is_required: bool = True
 
 
 def _assignments(value: object) -> dict[str, Any]:
@@ -50,6 +62,26 @@ def read_specs(value: object) -> list[Any]:
     for item in listed(value):
         specs += [Labelled(str(name), spec) for name, spec in item.items()] if isinstance(item, Mapping) else [item]
     return specs
+
+
+def _flat(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """The table with dotted keys, since TOML reads the key rules.deck as a table within the table."""
+    for name, values in table.items():
+        inner = values.items() if isinstance(values, Mapping) else ()
+        yield from [(f"{name}.{part}", own) for part, own in inner] or [(name, values)]
+
+
+def _axes(given: object) -> dict[str, list[Any] | str]:
+    axes: dict[str, list[Any] | str] = {}
+    for name, values in _flat(given) if isinstance(given, Mapping) else map(assignment, listed(given)):
+        if key(name) in map(key, axes):
+            raise InputError(f"{name} is varied twice. Give all its values at once")
+        if not isinstance(values, str):
+            values = list(islice(values, MAX_CELLS + 1)) if hasattr(values, "__iter__") else [values]
+        if isinstance(values, list) and len(values) > MAX_CELLS:
+            raise InputError(f"{name} has more values than the limit of {MAX_CELLS:,} cells. Take fewer")
+        axes[name] = values
+    return axes
 
 
 def _words(value: object) -> list[Any]:
@@ -82,6 +114,7 @@ Text = Annotated[str, Reader(str)]
 TypedCards = Annotated[str, Reader(_cards)]
 Seat = Annotated[int, between(0, MAX_PLAYERS - 1)]
 Unit = Annotated[str, one_of("round", "match"), Flag("round|match", "Score single rounds or whole matches.")]
+Policy = Annotated[Any, Flag("STRATEGY", "Who plays the games out, where they cannot be solved.")]
 Why = Annotated[Switch, Flag("", "Also count takes, cards picked up and trumps.")]
 
 
@@ -90,6 +123,16 @@ class Options:
     """A subclass's docstring is its command's help."""
 
     kind: ClassVar[str]
+    argument: ClassVar[Argument | None] = Argument(
+        "strategies",
+        "STRATEGY",
+        "NAME, FILE.py, FILE.playbook or cmd:COMMAND, optionally as LABEL=NAME:param=value,...",
+    )
+    of_one_player: ClassVar[bool] = False  # it also takes the key `strategy`, and further names are opponents
+    lists_opponents: ClassVar[bool] = False  # all names after --against are opponents
+    needs_folder: ClassVar[bool] = False  # without --out, the command makes one in runs/
+    why_no_faults: ClassVar[str] = ""  # if it cannot replace them
+    not_inherited: ClassVar[tuple[str, ...]] = ()  # from the top of an experiment file
     # These are not stored as typed: a manifest holds what they came to, or has no use for them.
     unstored: ClassVar[tuple[str, ...]] = (
         "strategies",
@@ -126,6 +169,21 @@ class Options:
 
     def stored(self) -> dict[str, Any]:
         return {option.name: getattr(self, option.name) for option in fields(self) if option.name not in self.unstored}
+
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return [*cls.defaults(), *(["strategy"] if cls.of_one_player else [])]
+
+    @classmethod
+    def inherited(cls, top: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+        """The options at the top of an experiment file that apply to a study with these of its own."""
+        players = {"strategies", "strategy", "policy"}
+        left_out = {
+            *cls.not_inherited,
+            *(players if players & own.keys() else ()),
+            *(["on_fault"] if cls.why_no_faults else []),
+        }
+        return {name: value for name, value in top.items() if name in cls.key_names() and name not in left_out}
 
     @classmethod
     def defaults(cls) -> dict[str, Any]:
@@ -184,7 +242,8 @@ class MatchOptions(LineUpOptions):
 class TournamentOptions(Options):
     """Play every pairing: cross table, ratings, equilibrium."""
 
-    kind = "tournament"
+    kind, lists_opponents = "tournament", True
+    not_inherited = ("against",)  # it is meant for `compare` and `tune`, and would make a league a gauntlet
     against: Annotated[Specs, Flag("STRATEGY...", "A gauntlet: the strategies play only these.")] = field(
         default_factory=list
     )
@@ -221,7 +280,7 @@ class SweepOptions(Options):
     kind = "sweep"
     vary: Annotated[
         dict[str, Any],
-        Reader(read_axes),
+        Reader(_axes),
         Flag("NAME=VALUES", "Such as deck=24,36, reach=0..12 or x=0..1:0.25; may be repeated."),
     ] = field(default_factory=dict)
     games: Annotated[Count, Flag("N", "Games for each cell.")] = 100_000
@@ -232,7 +291,7 @@ class SweepOptions(Options):
 class TuneOptions(Options):
     """Search a strategy's parameters, and print the tuned spec."""
 
-    kind = "tune"
+    kind, of_one_player = "tune", True
     against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them.")] = field(default_factory=list)
     only: Annotated[
         list[str], Reader(_words), Flag("NAME,...", "The parameters to tune. Default: all that have a range.")
@@ -251,15 +310,18 @@ class TuneOptions(Options):
 class AnalyzeOptions(Options):
     """Score each move of a position, or list a seat's mistakes."""
 
-    kind = "analyze"
+    kind, why_no_faults = "analyze", "would value moves by random play where its policy fails"
+    argument = Argument(
+        "file", "FILE", "A record or a transcript. Without one, type the position with the flags.", False
+    )
     file: Text = ""
     game: Annotated[Count, Flag("N", "Which game of the file.")] = 1
     step: Annotated[Count | None, Flag("N", "Look at this step instead of the game's end.")] = None
     seat: Annotated[
         Seat | None, Flag("S", "Whose mistakes to list (default: the fool's), or your seat (default: 0).")
     ] = None
-    samples: Annotated[Count, Flag("N", "Guesses at the hidden cards.")] = 20_000
-    policy: Annotated[Any, Flag("STRATEGY", "Who plays the games out. master is stronger, and slower.")] = CHAMPION
+    samples: Annotated[Count, Flag("N", "Guesses at the hidden cards.")] = SAMPLES
+    policy: Policy = JUDGE
     hand: Annotated[TypedCards, Flag("CARDS", 'Your cards, such as "6S 10h ♦Q".')] = ""
     trump: Annotated[
         TypedCards, Flag("CARD", "The card that was turned up, or just its suit once the stock is gone.")
@@ -282,20 +344,28 @@ class AnalyzeOptions(Options):
     line: str = ""  # the game as it was read from `file`
     games_in_file: int = 0
 
+    @classmethod
+    def inherited(cls, top: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+        """A record has its own rules, and a typed position no games to pick from."""
+        left_out = {"rules", "set"} if own.get("file", top.get("file")) else set(RECORDED)
+        left_out |= {"strategies"} if "policy" in top else set()
+        return {name: value for name, value in super().inherited(top, own).items() if name not in left_out}
+
 
 @dataclass(frozen=True)
 class CoachOptions(Options):
     """Go through your games, and find your mistakes and your habits."""
 
-    kind = "coach"
+    kind, why_no_faults = "coach", AnalyzeOptions.why_no_faults
+    argument = Argument("files", "FILE", "Records and transcripts.")
+    not_inherited = ("rules", "set", "strategies", "samples")
     files: Files = field(default_factory=list)
     player: Annotated[
         Text | None, Flag("NAME", "Whom to follow, in records that name their players. Default: the first seat 0.")
     ] = None
     seat: Annotated[Seat | None, Flag("S", "Follow this seat of records instead. A transcript has its own.")] = None
-    samples: Annotated[
-        Annotated[int, between(50, 10**6)], Flag("N", "The most guesses at the hidden cards for one move.")
-    ] = 1_200
+    samples: Annotated[Annotated[int, between(50, 10**6)], Flag("N", "Guesses at the hidden cards.")] = SAMPLES
+    policy: Policy = JUDGE
     read: list[dict[str, Any]] = field(default_factory=list)  # the games, as they were read from `files`
 
 
@@ -303,9 +373,9 @@ class CoachOptions(Options):
 class ReviewOptions(Options):
     """Show where a player loses its points, beside a stronger one."""
 
-    kind = "review"
+    kind, of_one_player = "review", True
     against: Annotated[Any, Flag("STRATEGY", "The opponent.")] = CHAMPION
-    by: Annotated[Any, Flag("STRATEGY", "The reference, whose moves the player's are compared with.")] = f"{OURS}master"
+    by: Annotated[Any, Flag("STRATEGY", "The reference, whose moves the player's are compared with.")] = JUDGE
     games: Annotated[Count, Flag("N", "How many to review.")] = 20_000
     where: Annotated[Text, Flag("CONDITION", 'Count only such decisions, as in "stock == 0 and my_trumps > 1".')] = ""
 
@@ -314,7 +384,7 @@ class ReviewOptions(Options):
 class AblateOptions(Options):
     """Say what each line, switch or parameter of a player is worth."""
 
-    kind = "ablate"
+    kind, of_one_player = "ablate", True
     against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them. Default: champion.")] = field(
         default_factory=list
     )
@@ -330,7 +400,10 @@ class AblateOptions(Options):
 class DiscoverOptions(Options):
     """Find the lines of a playbook that make a strategy stronger."""
 
-    kind = "discover"
+    kind, of_one_player, lists_opponents, needs_folder = "discover", True, True, True
+    argument = Argument("strategies", "BASE", "A compiled strategy to build on, or a playbook. Default: lowest.", False)
+    why_no_faults = "would learn from random play where a player fails"
+    not_inherited = ("games",)  # a default that suits a run would make each step far too long
     against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them. Default: champion.")] = field(
         default_factory=list
     )
@@ -350,7 +423,7 @@ class DiscoverOptions(Options):
 class TrainOptions(Options):
     """Learn a player by self-play, or learn to beat given opponents."""
 
-    kind = "train"
+    kind, argument, lists_opponents = "train", None, True
     against: Annotated[
         Specs, Flag("STRATEGY...", "Start from master, and learn to beat these. Default: self-play.")
     ] = field(default_factory=list)
@@ -360,7 +433,7 @@ class TrainOptions(Options):
     size: Annotated[
         str,
         one_of("small", "large", "huge"),
-        Flag("small|large|huge", "The network: as master's, master2's, or wider."),
+        Flag("small|large|huge", "The network: as master's, twice as wide, or four times."),
     ] = "small"
 
 

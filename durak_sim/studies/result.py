@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from durak_sim.errors import InputError, unknown
-from durak_sim.report import export, markup, terminal
+from durak_sim.report import export, terminal
 from durak_sim.report.page import Page, Table, strategies_of
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import plain
@@ -64,11 +64,11 @@ class Result:
 
     def to_markdown(self, name: str | None = None) -> str:
         """The main table, or the one whose CSV file has this name, as the terminal rounds it, with its intervals."""
-        return markup.markdown(self._table(name))
+        return terminal.markdown(self._table(name))
 
     def to_latex(self, name: str | None = None) -> str:
         """The same as a LaTeX `tabular`, for the package booktabs."""
-        return markup.latex(self._table(name))
+        return export.latex(self._table(name))
 
     def _table(self, name: str | None) -> Table:
         tables = [table for page in self._pages for table in page.tables]
@@ -95,7 +95,7 @@ class Result:
             0, f"A random legal move was played in place of each fault: {each}." if each else "No faults."
         )
 
-    def _note_unsteady(self, names: list[str]) -> None:
+    def _note_nondeterministic(self, names: list[str]) -> None:
         self._data["unverifiable"] = names
         self._pages[0].notes.insert(
             0,

@@ -7,13 +7,15 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from durak_sim.errors import InputError
 from durak_sim.files import digest, user_path
 from durak_sim.folder_names import GAMES, MOVES
 from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Books, Ledger
+from durak_sim.jobs.ledger import Ledgers
+from durak_sim.jobs.requests import Ask, Request
+from durak_sim.json_data import Json
 from durak_sim.players.entrant import Entrant, told_apart
 from durak_sim.players.specs import resolve
 from durak_sim.records.frames import Exhibit
@@ -21,44 +23,24 @@ from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, POINTS
 from durak_sim.rules import Rules, make_rules, rules_file
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.first_start import FAST
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.recorder import Recorder
 from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
-from durak_sim.store.folder import FORMAT, Json
 from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline, Result
 from durak_sim.values import checked, keyed, typed
+from durak_sim.version import FORMAT
 from durak_sim.wording import joined, label, plural
 
 MAX_ENTRANTS, MAX_POOL = 100, 16
 SAMPLE_GAMES, MOST_ROUNDS, LONGEST_SAMPLE = 3, 40, 600  # the last in steps
 
 
-class Request(NamedTuple):
-    label: str  # of its ledger
-    job: Job
-    deals: int
-
-
-# Brings the ledgers up to the deals asked for, and returns them. They may hold more from an earlier run.
-Ask = Callable[[Sequence[Request]], list[Ledger]]
 Changes = Callable[[Entrant, Entrant, str], list[str]]  # how two entrants in a role differ
 Pairs = Sequence[tuple[int, int]]
 Declared = TypeVar("Declared", bound=Options)
-
-
-class NotStored(Exception):
-    """The books lack deals that a study asks for."""
-
-
-def stored_ledgers(books: Books, requests: Sequence[Request]) -> list[Ledger]:
-    """An Ask that plays nothing, once it is given the books."""
-    if any(books.get(request.label, Ledger()).deals < request.deals for request in requests):
-        raise NotStored
-    return [books[request.label] for request in requests]
 
 
 def files_to_keep(names: Sequence[str], folder: Path) -> list[Path]:
@@ -72,7 +54,7 @@ class Study(Generic[Declared]):
 
     kind: ClassVar[str]  # that of its options
     model: type[Declared]
-    driver: ClassVar[str] = FAST  # the one that a first start compiles on two cores, if any
+    method: ClassVar[int] = 1  # it is raised when the same options come to ask for other games
     growing: ClassVar[tuple[str, ...]] = ("games",)  # options that may be raised without voiding what was played
     untallied: ClassVar[tuple[str, ...]] = ("title", "move_seconds")  # options that have no say in the tallies
 
@@ -85,8 +67,9 @@ class Study(Generic[Declared]):
     ) -> None:
         self.options, self.rules, self.entrants, self.against = options, rules, list(entrants), list(against)
         self.found: Json = {}  # what `play` returned
-        self.unsteady: list[str] = []  # the entrants that do not repeat their play
+        self.nondeterministic: list[str] = []  # the entrants that do not repeat their play
         self.exhibits: Json = {}  # games and positions to show, which `illustrate` finds
+        self.is_superseded = False  # whether it was stored by an earlier method
         self.named_files: list[Path] = []
         self.kept_files: list[Path] = []  # those of --keep
         self.copies: dict[str, str] = {}  # in a run folder, for what names a player or a file outside it
@@ -97,6 +80,8 @@ class Study(Generic[Declared]):
     def plan(cls, given: Mapping[str, Any], folder: Path = Path()) -> Self:
         """Makes the study from options as typed. Paths are relative to `folder`."""
         options = cls.prepare(checked(cls.model, given, f"option of {cls.kind}"), keyed(given).keys(), folder)
+        if options.on_fault != "stop" and options.why_no_faults:
+            raise InputError(f"{cls.kind} {options.why_no_faults}. Leave out --on-fault.")
         rules = cls.rules_from(options, folder)
         specs = [options.strategies, cls.opponents(options)]
         if (count := sum(map(len, specs))) > MAX_ENTRANTS:
@@ -154,12 +139,12 @@ class Study(Generic[Declared]):
         ask(self.requests)
         return {}
 
-    def illustrate(self, books: Books, coordinator: Coordinator, for_a_folder: bool) -> None:
+    def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
         """Finds the report's examples, after play and while the players are at hand."""
 
     def keep_sample_games(self, job: Job, games: int, coordinator: Coordinator) -> None:
         """The first few, as they come. Of matches, the first is shown round by round."""
-        if self.unsteady:  # they would be other games than those that were counted
+        if self.nondeterministic:  # they would be other games than those that were counted
             return
         lines = Recorder(job, coordinator).play(range(1, 1 + min(1 if job.matches else SAMPLE_GAMES, games)))
         self.exhibits = {"games": []}
@@ -170,14 +155,14 @@ class Study(Generic[Declared]):
                 seat = max(range(job.rules.players), key=lambda seat: about["strategies"][seat] == job.entrants[0].name)
                 self.exhibits["games"].append(list(Exhibit(title, line, seat)))
 
-    def result(self, books: Books) -> Result:
+    def result(self, ledgers: Ledgers) -> Result:
         raise NotImplementedError
 
-    def so_far(self, books: Books) -> Result | None:
+    def so_far(self, ledgers: Ledgers) -> Result | None:
         """The result of an unfinished study, if its ledgers say anything yet."""
-        return self.result(books)
+        return self.result(ledgers)
 
-    def files_so_far(self, books: Books, root: str) -> dict[str, str]:
+    def files_so_far(self, ledgers: Ledgers, root: str) -> dict[str, str]:
         """The result's extra files that are of use before it is finished."""
         return {}
 
@@ -210,8 +195,8 @@ class Study(Generic[Declared]):
         limits = {"move_seconds": self.options.move_seconds, "replaces_faults": self.options.on_fault == "replace"}
         return {"matches": self.matches, **limits}
 
-    def totals(self, books: Books) -> list[Totals]:
-        return [Totals(request.job, books[request.label].blocks) for request in self.requests]
+    def totals(self, ledgers: Ledgers) -> list[Totals]:
+        return [Totals(request.job, ledgers[request.label].blocks) for request in self.requests]
 
     @property
     def everyone(self) -> list[Entrant]:

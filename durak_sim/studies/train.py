@@ -1,4 +1,4 @@
-"""`train`: the test of a player that has been learned, and its report. workflow/training.py does the learning."""
+"""`train`: the test of a player that has been learned, and its report. training/folder.py does the learning."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,16 +6,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from durak_sim.jobs.ledger import Books
+from durak_sim.jobs.ledger import Ledgers
+from durak_sim.jobs.requests import Ask, Request
+from durak_sim.json_data import Json
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, WHOLE, interval, number
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
-from durak_sim.store.folder import Json
 from durak_sim.studies.options import CHAMPION, TrainOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import Ask, Request, Study
+from durak_sim.studies.study import Study
 from durak_sim.wording import joined, label
 
 YARDSTICK = CHAMPION  # after self-play
@@ -50,8 +51,8 @@ class Train(Study[TrainOptions]):
         words = [part for entrant in against for part in ("--against", str(entrant.argument))]
         return [*words, *self.rules.flags(), "--out", Path(self.entrants[0].spec).parent.as_posix()]
 
-    def result(self, books: Books) -> TrainResult:
-        (totals,), spec = self.totals(books), self.entrants[0].spec
+    def result(self, ledgers: Ledgers) -> TrainResult:
+        (totals,), spec = self.totals(ledgers), self.entrants[0].spec
         score, pool = totals.scores().share(), joined([label(entrant.name) for entrant in self.against])
         games, scores = (
             [games for games, *_ in self.found["curve"]],
@@ -68,7 +69,6 @@ class Train(Study[TrainOptions]):
         kept = self.found.get("kept_games", self.options.games)
         if not kept:
             start = self.found["start"]
-            start += " without its network for endings" if start == "master2" else ""
             finding = f"{finding} It is still {start}, since nothing that it learned was shown to do better."
             parts.append(f"This shows no way to exploit {pool} beyond what {start} finds. More --games may find one.")
         elif not self.found["self_play"]:

@@ -9,7 +9,7 @@ from durak_sim.game.rule_words import seen_rules
 from durak_sim.game.state import GameState, game_in
 from durak_sim.native.intrinsics import events, numbers, scratch
 from durak_sim.native.jit import entry, inline, written
-from durak_sim.native.structs import Row, Struct, Word, Words, reader
+from durak_sim.native.structs import Row, Scalar, Struct, Words, reader
 from durak_sim.values import MAX_PLAYERS
 from durak_sim.views.view import View, view_of
 
@@ -20,7 +20,7 @@ NOISE_BITS = 53  # as many as a number in JSON can hold
 FlatView: Any = type(
     "FlatView",
     (Struct,),
-    {"__module__": __name__} | {name: Word() for name in WORDS} | {name: Row(MAX_PLAYERS) for name in ROWS},
+    {"__module__": __name__} | {name: Scalar() for name in WORDS} | {name: Row(MAX_PLAYERS) for name in ROWS},
 )
 FlatWords: Any = namedtuple("FlatWords", WORDS)  # type: ignore[misc]
 flat_view_in = reader(FlatView)

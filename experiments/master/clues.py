@@ -13,9 +13,9 @@ from torch import Tensor
 
 from durak_sim.game.deal import deal_hands, first_attacker, shuffle_until_it_stands
 from durak_sim.game.state import OVER, GameState, game_in, stock_size
-from durak_sim.learn.beliefs import CLUES, LEAST_ODDS, trail_of
 from durak_sim.lookahead.worlds import World, advance, ask_policy
 from durak_sim.native.intrinsics import count, each, mix, scratch
+from durak_sim.networks.beliefs import CLUES, LEAST_ODDS, trail_of
 from durak_sim.rules import make_rules
 from durak_sim.strategies import master, matcher, pairs, taker, thrifty, veteran
 from durak_sim.views.view import view_of

@@ -12,19 +12,19 @@ from typing import Any
 import numba
 import numpy as np
 import torch
-from ending_positions import Judge, Positions, against_master, practise
+from ending_positions import Critic, Positions, against_master, practise
 from numpy.typing import NDArray
 from torch import Tensor
 from train import FOLDER, ROOT, random_rules
 
 from durak_sim.files import write_file
 from durak_sim.game.state import GameState
-from durak_sim.learn.ending_features import MOST_CARDS
-from durak_sim.learn.endings import ANY_MOVE, PASSING, POOLED, SHAPES, STAGES, TO_RANK, TO_SUIT, WIDTH, exchange
-from durak_sim.learn.learner import step_matrix
 from durak_sim.native.intrinsics import count, each, mix
 from durak_sim.native.layers import floats_from
+from durak_sim.networks.ending_features import MOST_CARDS
+from durak_sim.networks.endings import ANY_MOVE, PASSING, POOLED, SHAPES, STAGES, TO_RANK, TO_SUIT, WIDTH, exchange
 from durak_sim.rules import Rules, make_rules
+from durak_sim.training.learner import step_matrix
 
 SEED, RATE, WARM_STEPS = 15, 0.004, 100
 PASSES, SAVE_EVERY = 100, 10  # a pass fills the store with new positions, part by part
@@ -86,7 +86,8 @@ class Gathering(torch.autograd.Function):
         return slopes, None, None
 
 
-def loss_of(parts: dict[str, Tensor], positions: Positions, batch: NDArray[np.int64], density_share: float) -> Tensor:
+def forward(parts: dict[str, Tensor], positions: Positions, batch: NDArray[np.int64]) -> tuple[Tensor, Tensor, Tensor]:
+    """The worth of each judged move, the place in the batch of its position, and the density of the layers' inputs."""
     cards, attackers = positions.cards[batch], positions.attackers[batch]
     owned, places = np.nonzero(np.arange(MOST_CARDS) < np.bitwise_count(cards)[:, None])
     owners, chances = torch.from_numpy(owned), positions.chances[batch[owned], places]
@@ -106,6 +107,11 @@ def loss_of(parts: dict[str, Tensor], positions: Positions, batch: NDArray[np.in
     whole = whole.relu().index_select(0, owners)
     sources = torch.where((kinds == PASSING)[:, None], whole, vectors.relu())
     worths = (sources * parts["worth"].index_select(0, kinds)).sum(1) + whole @ parts["worth"][ANY_MOVE]
+    return worths, owners, density
+
+
+def loss_of(parts: dict[str, Tensor], positions: Positions, batch: NDArray[np.int64], density_share: float) -> Tensor:
+    (worths, owners, density), chances = forward(parts, positions, batch), positions.chances[batch]
     targets = torch.from_numpy(chances[~np.isnan(chances)])
     errors, zeros = worths.sigmoid() - targets, torch.zeros(len(batch))
     shared = zeros.index_add(0, owners, errors) / zeros.index_add(0, owners, torch.ones_like(errors))
@@ -135,14 +141,14 @@ class Training:
         for part in self.parts.values():
             part.requires_grad_()
 
-    def judge(self) -> Judge:
-        return Judge.of(torch.cat([part.detach().ravel() for part in self.parts.values()]).numpy())
+    def critic(self) -> Critic:
+        return Critic.of(torch.cat([part.detach().ravel() for part in self.parts.values()]).numpy())
 
     def fill(self, part: int) -> None:
-        judge, row = self.judge(), part % PARTS * PART_ROWS
+        critic, row = self.critic(), part % PARTS * PART_ROWS
         worlds, stop = [GameState.under(rules).words for rules in tables(Random(part))], row + PART_ROWS
         for deal, world in enumerate(cycle(worlds)):
-            if (row := practise(world, mix(mix(SEED, part), deal), judge, self.positions, row, stop)) == stop:
+            if (row := practise(world, mix(mix(SEED, part), deal), critic, self.positions, row, stop)) == stop:
                 return
 
     def step(self, number: int) -> None:
@@ -182,11 +188,11 @@ def train() -> None:
             training.save()
             worlds = {name: GameState.under(make_rules(name)).words for name in ("duel", "transfer")}
             scores = (
-                f"{name} {against_master(world, 0, training.judge(), TRIAL_DEALS):.1%}"
+                f"{name} {against_master(world, 0, training.critic(), TRIAL_DEALS):.1%}"
                 for name, world in worlds.items()
             )
             print(f"{training.passes} passes, {time.process_time():.0f} s of processor time:", *scores, flush=True)
-    np.save(ROOT / "strategies" / "master2_endings.npy", training.judge().weights.astype(np.float16))
+    np.save(ROOT / "strategies" / "master2_endings.npy", training.critic().weights.astype(np.float16))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from durak_sim.learn.experience import OPTIONS, Choices
-from durak_sim.learn.weights import Weights, Widths, in_a_row, matrices_of
+from durak_sim.networks.weights import Weights, Widths, in_a_row, matrices_of
+from durak_sim.training.experience import OPTIONS, Experience
 
 Matrix = NDArray[Any]
 # For each layer: the matrices that have a column for each of its units, the one that reads them, and the reader's bias.
@@ -19,7 +19,7 @@ LAYERS = {
 RIDGE = 1e-4  # of a unit's mean variance; it keeps the sums solvable where a unit is always zero
 
 
-def units_of(part: dict[str, Matrix], choices: Choices) -> dict[str, Matrix]:
+def units_of(part: dict[str, Matrix], choices: Experience) -> dict[str, Matrix]:
     """What each layer gives, as in learner.py."""
     names = ("trumps", "plain", "plain", "plain")
     suits = [(choices.cards[:, suit] @ part[name] + part[f"{name}_bias"]).clip(0) for suit, name in enumerate(names)]
@@ -47,8 +47,8 @@ def fewer_units(units: Matrix, reader: Matrix, width: int) -> tuple[Matrix, Matr
     return kept, mended, units.mean(0) @ reader - units.mean(0)[kept] @ mended
 
 
-def narrowed(weights: Weights, widths: Widths, lessons: Iterable[Choices]) -> Weights:
-    part, choices = matrices_of(weights), Choices._make(map(np.concatenate, zip(*lessons, strict=True)))
+def narrowed(weights: Weights, widths: Widths, lessons: Iterable[Experience]) -> Weights:
+    part, choices = matrices_of(weights), Experience._make(map(np.concatenate, zip(*lessons, strict=True)))
     for layer, (makers, reader, bias) in LAYERS.items():
         reading = part[reader] if bias else part[reader].T
         kept, mended, shift = fewer_units(units_of(part, choices)[layer], reading, getattr(widths, layer))

@@ -16,17 +16,17 @@ import numpy as np
 from narrowing import narrowed
 
 from durak_sim.files import write_file
-from durak_sim.learn.training import Course, Drill, Training
-from durak_sim.learn.weights import SIZES, Weights, Widths, load_weights
+from durak_sim.networks.weights import SIZES, Weights, Widths, load_weights
 from durak_sim.players.specs import resolve
 from durak_sim.rules import Rules, make_rules
+from durak_sim.training.trainer import Course, Training, Variant
 
 ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT / "runs" / "master2"
 SAVE_SECONDS = 60
-DRILLS = 5_000
+VARIANTS = 5_000
 PACKED_WIDTHS, NARROWING_LESSONS = Widths(64, 192, 128, 32), 90
-MATCH_SHARE = 0.15  # of the drills under random rules
+MATCH_SHARE = 0.15  # of the variants under random rules
 SWITCHES = ("pile_on", "transfer", "stand_in", "draws", "opening_transfer", "show_trump")
 
 
@@ -49,21 +49,21 @@ def random_rules(random: Random, players: int, teams: bool) -> Rules:
     )
 
 
-def drill(preset: str, matches: bool = False, **changes: Any) -> Drill:
-    return Drill(make_rules(preset, changes), matches)
+def variant(preset: str, matches: bool = False, **changes: Any) -> Variant:
+    return Variant(make_rules(preset, changes), matches)
 
 
-def drills(pattern: list[Drill | None], tables: list[int], teams: bool = False) -> list[Drill]:
+def variants(pattern: list[Variant | None], tables: list[int], teams: bool = False) -> list[Variant]:
     """The pattern again and again, with new random rules for each None."""
     random = Random(0)
     return [
-        fixed or Drill(random_rules(random, random.choice(tables), teams), random.random() < MATCH_SHARE)
-        for fixed in islice(cycle(pattern), DRILLS)
+        fixed or Variant(random_rules(random, random.choice(tables), teams), random.random() < MATCH_SHARE)
+        for fixed in islice(cycle(pattern), VARIANTS)
     ]
 
 
-DUEL, TRANSFER, ONLINE, TEAMS, FOUR = map(drill, ("duel", "transfer", "online", "teams", "classic"))
-THREE, SIX, MATCH = drill("classic", players=3), drill("classic", players=6), drill("teams", matches=True)
+DUEL, TRANSFER, ONLINE, TEAMS, FOUR = map(variant, ("duel", "transfer", "online", "teams", "classic"))
+THREE, SIX, MATCH = variant("classic", players=3), variant("classic", players=6), variant("teams", matches=True)
 FOR_TWO, FOR_MANY = load_weights(ROOT / "strategies" / "master.npy")
 PACE: dict[str, Any] = {
     "widths": SIZES["large"],
@@ -78,12 +78,12 @@ PACE: dict[str, Any] = {
 # A short course has no time to regain what big steps lose.
 GENTLE_PACE: dict[str, Any] = PACE | {"rate": 0.002, "entropy_bonus": (0.025, 0.01)}
 LAST_PACE: dict[str, Any] = GENTLE_PACE | {"entropy_bonus": (0.02, 0.005), "lessons": (3, 14), "bfloat16": False}
-CROWDS, CROWD_MATCH = [3, 3, 4, 4, 5, 6, 7, 8], drill("classic", matches=True)
+CROWDS, CROWD_MATCH = [3, 3, 4, 4, 5, 6, 7, 8], variant("classic", matches=True)
 PRACTICE = {
-    "two": drills([DUEL, TRANSFER, DUEL, None, DUEL, TRANSFER, DUEL, ONLINE, DUEL, TRANSFER, None], [2]),
-    "teams": drills([TEAMS, MATCH, TEAMS, TEAMS, MATCH, TEAMS, MATCH, TEAMS, None], [4, 4, 6, 8], teams=True),
-    "crowd": drills([THREE, FOUR, None, SIX, THREE, FOUR, None, SIX, CROWD_MATCH], CROWDS),
-    "crowd-again": drills([SIX, FOUR, None, SIX, THREE, SIX, FOUR, None, SIX, CROWD_MATCH], CROWDS),
+    "two": variants([DUEL, TRANSFER, DUEL, None, DUEL, TRANSFER, DUEL, ONLINE, DUEL, TRANSFER, None], [2]),
+    "teams": variants([TEAMS, MATCH, TEAMS, TEAMS, MATCH, TEAMS, MATCH, TEAMS, None], [4, 4, 6, 8], teams=True),
+    "crowd": variants([THREE, FOUR, None, SIX, THREE, FOUR, None, SIX, CROWD_MATCH], CROWDS),
+    "crowd-again": variants([SIX, FOUR, None, SIX, THREE, SIX, FOUR, None, SIX, CROWD_MATCH], CROWDS),
 }
 COURSES = {
     "two": Course(PRACTICE["two"], [], 3_400_000, 11, start=FOR_TWO, **PACE),

@@ -1,5 +1,6 @@
 """Programs that play over JSON lines."""
 
+import contextlib
 import json
 import os
 import shlex
@@ -99,7 +100,8 @@ def test_no_stored_command_is_started_unasked():
     spec = program("lab/bot.py", on_any=f"open({str(Path('ran').resolve())!r}, 'w')").replace("lab/", "")
     write("lab/e.toml", f"[[study]]\nkind = 'run'\ngames = 8\nstrategies = {[spec, 'lowest']}")
     command = durak_sim.experiment("lab/e.toml", out="run").studies[0]._pages[0].command
-    cli(command.removeprefix("durak-sim"))
+    with contextlib.chdir("run"):
+        cli(command.removeprefix("durak-sim"))
     Path("ran").unlink()
     verdict = cli("verify run", code=1)
     assert "--run-stored" in verdict.out

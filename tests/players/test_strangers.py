@@ -43,13 +43,14 @@ def namesakes(way):
 @pytest.mark.slow
 def test_each_bot_has_its_own_modules_and_data_and_they_are_stored(way):
     file, here = namesakes(way), os.getcwd()
-    found = cli(f"run keen/bot.py meek/bot.py {DUEL} --threads 1 --out o --json").json
+    keep = f"--keep keen/{file} --keep meek/{file}" if file.endswith(".txt") else ""
+    found = cli(f"run keen/bot.py meek/bot.py {DUEL} {keep} --threads 1 --out o --json").json
     assert [entry["score"]["mean"] for entry in found["strategies"]] == [1, 0]
     game = Game("duel")
     for _ in range(2):
         assert [game.ask("keen/bot.py"), game.ask("meek/bot.py")] == [game.turn.moves[0], game.turn.moves[-1]]
     assert (os.getcwd(), {"utils", "lib"} & {*sys.modules}) == (here, set())
-    assert len(list(Path("o/sources").glob(f"*/{file}"))) == 2
+    assert len(list(Path("o/sources").glob(f"project/*/{file}"))) == 2
     shutil.rmtree("keen"), shutil.rmtree("meek")
     cli("verify o --run-stored --threads 1")
 

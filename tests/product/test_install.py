@@ -12,15 +12,15 @@ from hatchling.builders.wheel import WheelBuilder
 
 import durak_sim
 from durak_sim.identity.source import names_under_one_folder
-from durak_sim.workflow.execute import RunSettings
+from durak_sim.runs.execute import RunSettings
 
 
 @pytest.mark.slow
 def test_a_wheel_plays_master_the_same_on_another_machine():
     """That has no checkout, nowhere to keep a cache, and a processor without wide vectors."""
     (wheel,) = WheelBuilder(str(ROOT)).build(directory="dist", versions=["standard"])
-    with zipfile.ZipFile(wheel) as archive:
-        archive.extractall("site")
+    with zipfile.ZipFile(wheel) as writer:
+        writer.extractall("site")
     assert {path.name.partition("-")[0] for path in Path("site").iterdir()} == {"durak_sim"}
     assert contents("site/durak_sim/plugins/builtin").keys() >= {file.name for file in ROOT.glob("strategies/*.*")}
     before, nowhere = contents("site"), str(write("file", "").resolve() / "cache")

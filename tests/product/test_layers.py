@@ -14,7 +14,7 @@ PACKAGE = ROOT / "durak_sim"
 # The manual's own list, from the top down.
 LAYERS = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.M)
 # These lie beside the layers, and offer their names to users. Every other module there is below all layers.
-FRONTS = {"__init__", "__main__", "cards", "gymnasium", "network", "pettingzoo", "strategies"}
+FRONTS = {"__init__", "__main__", "api", "cards", "gymnasium", "network", "pettingzoo", "strategies"}
 
 
 @cache
@@ -56,7 +56,7 @@ def test_the_cache_notices_an_edit_or_a_new_module_anywhere(monkeypatch):
     shutil.copytree(PACKAGE, "copy", ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.setattr(native.cache, "PACKAGE", Path("copy"))
     digests = {native.cache.engine_digest.__wrapped__()}
-    for name in ("values.py", "learn/new.py", "engine/deep/new.py", "new/new.py"):
+    for name in ("values.py", "networks/new.py", "engine/deep/new.py", "new/new.py"):
         write(f"copy/{name}", "# an edit")
         digests.add(native.cache.engine_digest.__wrapped__())
     assert len(digests) == 5

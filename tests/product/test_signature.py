@@ -14,7 +14,7 @@ import durak_sim
 from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.runner.chunks import play_chunk
 from durak_sim.runner.host_pool import Worker
-from durak_sim.store.legacy import without_wins
+from durak_sim.runs.legacy import ADDED_TALLIES
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 
@@ -82,13 +82,16 @@ def signature(name):
     return found.hexdigest()[:16]
 
 
+def pinned(tally):
+    return sorted(item for item in tally.items() if not any(added.fullmatch(item[0]) for added in ADDED_TALLIES))
+
+
 def tally_signature(name, preset):
     found, line_up = hashlib.sha256(), [name, "random" if name == "lowest" else "lowest"]
     for kind, deals in ((Run, 1000), (Match, 100)):
         job = kind.plan({"strategies": line_up, "rules": preset, "why": True}).requests[0].job
         blocks = play_chunk(job, 0, deals // 100 if name in SLOW else deals, 1000, Worker()).pieces
-        released = map(without_wins, blocks)
-        found.update(repr([(own.start, own.stop, sorted(own.tally.items())) for own in released]).encode())
+        found.update(repr([(own.start, own.stop, pinned(own.tally)) for own in blocks]).encode())
     return found.hexdigest()[:12]
 
 

@@ -60,6 +60,7 @@ def test_a_program_starts_in_its_own_folder_and_is_told_its_time():
     program("bots/a/bot.py", "answer(message['moves'][int(open('data/weights').read())])", on_any)
     write("bots/a/data/weights", "0")
     spec, rest = f'a=cmd:cd bots/a && "{sys.executable}" -S bot.py', "lowest --rules duel --move-seconds 7 --threads 1"
+    rest += " --keep bots/a/data/weights"
     cli("run", spec, *rest.split(), "--games", 4, "--out", "run")
     write("bots/a/log.txt", "a file that it has written")
     assert played(cli("run", spec, *rest.split(), "--games", 6, "--out", "run")) == 2

@@ -37,7 +37,7 @@ def test_a_report_stands_alone_and_fits_a_phone(entrants):
     result = durak_sim.tournament(*names, games=20, out="run")
     page = on_a_phone("run/report.html")
     assert (page["overflow"], page["drawn"]) == (0, [True, True])
-    order = [result.finding, "Ratings", "attack_limit", f'durak-sim tournament "{names[0]}"']
+    order = [result.finding, "Ratings", "attack_limit", f"durak-sim tournament {names[0]}"]
     assert [words for words in order if words not in page["text"]] == []
     assert sorted(order, key=page["text"].index) == order
     assert not re.search(r"(src|href)=\"(?!data:)|<script|url\(", Path("run/report.html").read_text("utf-8"))

@@ -8,9 +8,6 @@ import pytest
 from browser import on_a_phone
 from conftest import cli, refused, write
 
-from durak_sim.report import suits
-from durak_sim.report.suits import RED, for_screen
-
 STEPPING = """
 const state = () => [one(".viewer").dataset.step, page.querySelectorAll(".viewer .card.back").length];
 const found = [state()];

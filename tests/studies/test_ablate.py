@@ -55,8 +55,10 @@ def test_the_intervals_hold_together():
 
     def worths(seed, games):
         study = Ablate.plan({"strategies": "p.playbook", "against": "lowest", "seed": seed, "games": games})
-        books = {name: Ledger(play_chunk(job, 0, deals, 1000, Worker()).pieces) for name, job, deals in study.requests}
-        return [part["worth"] for part in study.result(books).to_dict()["parts"]]
+        ledgers = {
+            name: Ledger(play_chunk(job, 0, deals, 1000, Worker()).pieces) for name, job, deals in study.requests
+        }
+        return [part["worth"] for part in study.result(ledgers).to_dict()["parts"]]
 
     true = [worth["mean"] for worth in worths(1000, 60_000)]
     assert sum(all(map(holds, worths(seed, 600), true)) for seed in range(40)) >= 36

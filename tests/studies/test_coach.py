@@ -73,15 +73,16 @@ def test_hidden_cards_have_no_say():
 def test_a_folder_grows_with_its_games_and_verifies():
     record("a.jsonl"), record("b.jsonl", "thrifty lowest")
     write("c.txt", "trump: Q♥\nhand: 6♦ 7♥ 8♥ 9♦ 9♠ K♥\n6♦/7♦ 7♥/10♥ + K♠ 9♥")
-    first = played(cli(f"coach a.jsonl {QUICK} --out grown"))
+    first = played(cli(f"coach a.jsonl {QUICK} --seat 0 --out grown"))
     more, whole = (
-        played(cli(f"coach a.jsonl b.jsonl c.txt {QUICK} --out {out}")) for out in ("grown", "whole --threads 1")
+        played(cli(f"coach a.jsonl b.jsonl c.txt {QUICK} --seat 0 --out {out}"))
+        for out in ("grown", "whole --threads 1")
     )
     assert first + more == whole
     assert contents("grown") == contents("whole")
     assert durak_sim.verify("grown", every_block=True)
     assert durak_sim.load("grown").to_dict()["games"] == 3
-    refused(f"coach a.jsonl c.txt {QUICK} --out grown", "game 1 of b.jsonl is there and not here")
+    refused(f"coach a.jsonl c.txt {QUICK} --seat 0 --out grown", "game 1 of b.jsonl is there and not here")
 
 
 def test_it_follows_one_player_by_name_and_says_which():

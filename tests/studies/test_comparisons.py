@@ -12,8 +12,8 @@ from conftest import cli, plugin, refused
 
 import durak_sim
 from durak_sim.players import compiled as compiling
-from durak_sim.report.standings import Standings
 from durak_sim.stats.estimates import Estimate
+from durak_sim.studies.tournament.report import Standings
 
 
 @pytest.mark.parametrize("rules", ["duel", "classic"])

@@ -8,7 +8,7 @@ from conftest import bot, cli, contents, played, plugin, refused, write
 
 import durak_sim
 from durak_sim.stats.estimates import Estimate
-from durak_sim.studies.discovered import verdict
+from durak_sim.studies.discover.report import verdict
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 

@@ -4,7 +4,7 @@ from conftest import cli, contents, plugin, refused
 
 import durak_sim
 from durak_sim.players.specs import resolve
-from durak_sim.studies.search_space import Space
+from durak_sim.studies.tune.search_space import Space
 
 QUICK = "--rules duel --games 600 --generations 8 --test-games 4000"
 WEIGHED = """

@@ -1,0 +1,28 @@
+"""Values as JSON has them."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from durak_sim.errors import quoted
+
+Json = dict[str, Any]
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, indent=2, allow_nan=False) + "\n"
+
+
+def as_stored(value: Any) -> Any:
+    """The value as it would be read back from a manifest, with lists for tuples."""
+    return json.loads(json.dumps(value))
+
+
+def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from differences(old.get(key), new.get(key), f"{path} {key}".strip())
+    elif old != new and path.endswith(" source"):
+        yield f"the {path} has changed"
+    elif old != new:
+        yield f"{path} is {quoted(old)} there and {quoted(new)} here"

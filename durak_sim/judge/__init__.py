@@ -1,0 +1,1 @@
+"""The one piece of code that gives a move its value."""

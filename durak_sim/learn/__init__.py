@@ -1,1 +1,0 @@
-"""The network, its training, and learned beliefs about the hidden cards."""

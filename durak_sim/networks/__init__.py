@@ -1,0 +1,1 @@
+"""The networks that play, and learned beliefs about the hidden cards."""

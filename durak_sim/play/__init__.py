@@ -1,0 +1,1 @@
+"""`play`: a person against any players, with saved games and coaching."""

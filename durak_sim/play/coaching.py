@@ -1,0 +1,55 @@
+"""The coaching that `play` ends with, and the page for all the games in its folder."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import cast
+
+from durak_sim.errors import DurakError
+from durak_sim.files import user_path
+from durak_sim.play.saved_game import GAMES_FILE
+from durak_sim.players.specs import resolve
+from durak_sim.records.frames import Exhibit
+from durak_sim.records.reading import parse_record
+from durak_sim.records.sources import record_lines
+from durak_sim.records.transcript import YOU
+from durak_sim.report.game_page import write_page
+from durak_sim.report.page import Page
+from durak_sim.runs.execute import RunSettings, execute
+from durak_sim.runs.opening import load
+from durak_sim.runs.plan import Plan, single
+from durak_sim.runs.resuming import Occupied
+from durak_sim.studies.coach import FOR_SCALE, Coach
+from durak_sim.studies.coach.report import CoachResult
+from durak_sim.studies.options import JUDGE, SAMPLES, CoachOptions
+
+COACH_FOLDER = "coach"  # a run folder, so that no game is judged twice
+
+
+def coached(line: str, out: str | None) -> CoachResult:
+    """The coaching of one game, or of all those in a folder, of which it is the last."""
+    if out is None:
+        options = CoachOptions(samples=SAMPLES, read=[{"file": "", "game": 1, "line": line, "seat": YOU}])
+        study = Coach(options, parse_record(line).rules, [resolve(JUDGE)], list(map(resolve, FOR_SCALE)))
+        return cast(CoachResult, execute(Plan([study]), RunSettings()))
+    plan = single("coach", {"files": Path(out, GAMES_FILE).as_posix(), "samples": SAMPLES, "seat": YOU})
+    try:
+        return cast(CoachResult, execute(plan, RunSettings(out=Path(out, COACH_FOLDER))))
+    except Occupied:  # games have been taken out of the record
+        return cast(CoachResult, execute(plan, RunSettings(out=Path(out, COACH_FOLDER), overwrite=True)))
+
+
+def write_games_page(out: str) -> Path:
+    """The last coaching, with any games that have come since. It plays nothing, so that leaving a game is quick."""
+    page = Page("Your games", "A game is coached once it is finished.")
+    with suppress(DurakError):
+        if (earlier := load(user_path(out) / COACH_FOLDER)._pages[0]).games:
+            page = earlier
+    lines = [json.dumps(json.loads(line)) for _, line in record_lines(Path(out, GAMES_FILE))]
+    known = {game.line: game for game in page.games}
+    page.games = [
+        known.get(line) or Exhibit(f"Game {number}: not coached", line, YOU, you=True)
+        for number, line in enumerate(lines, 1)
+    ]
+    page.opens_on = len(lines) - 1
+    return write_page(out, page, False)

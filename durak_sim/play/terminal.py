@@ -1,0 +1,254 @@
+"""`play`: a person against any players, in the terminal."""
+
+import io
+import json
+import re
+import secrets
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, redirect_stdout, suppress
+from pathlib import Path
+
+from durak_sim.background import interruptibly
+from durak_sim.environments.game import Game
+from durak_sim.errors import InputError, quoted
+from durak_sim.files import user_path
+from durak_sim.game.history import cards_in, kind_of, seat_in, start_of_bout
+from durak_sim.game.state import Event
+from durak_sim.judge.decisions import Decision
+from durak_sim.notation import parse_card, show, tidy_move
+from durak_sim.play.coaching import coached, write_games_page
+from durak_sim.play.saved_game import GAMES_FILE, SavedGame, Unfinished
+from durak_sim.players.specs import resolve
+from durak_sim.records.drawing import table_in_lines
+from durak_sim.records.frames import ending_in_words, frame_of_game, place_in_words
+from durak_sim.records.reading import Record
+from durak_sim.records.transcript import YOU
+from durak_sim.report.game_page import page_path
+from durak_sim.report.terminal import say
+from durak_sim.report.text import PERCENT, interval
+from durak_sim.rules import make_rules
+from durak_sim.runs.execute import RunSettings
+from durak_sim.studies.judged import usual_judge
+from durak_sim.studies.options import JUDGE
+from durak_sim.values import MAX_COUNT, MAX_SEED, OURS, assignment, named_whole
+from durak_sim.views.turn import Turn
+from durak_sim.wording import label, printable
+
+MISTAKES_SHOWN = 3
+UNDO = "undo"
+LONGEST_ENTRY, MOVES_A_LINE = 200, 4
+HELP = (
+    "Type a move's number, or a card such as 7S or 10♥, or take or pass.\n"
+    "hint scores the moves, undo takes your last move back, and quit stops."
+)
+_DOINGS = {"attack": "plays", "beat": "beats with", "transfer": "transfers with", "show": "shows", "take": "takes"}
+
+
+def _typed_lines() -> Iterator[str]:
+    """The lines of standard input. Piped moves may have any encoding that a file may have."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        piped = None if sys.stdin.isatty() else json.detect_encoding(sys.stdin.buffer.peek(4))
+        sys.stdin.reconfigure(encoding=piped, errors="replace", newline=None)
+    yield from iter(sys.stdin.readline, "") if sys.stdin else ()
+
+
+class _TerminalGame:
+    def __init__(
+        self, game: Game, specs: dict[int, str], saved_games: Sequence[SavedGame], typed: Iterator[str]
+    ) -> None:
+        self.game, self.specs, self.saved_games, self.undone = game, specs, saved_games, False
+        self.names = ["you", *(resolve(spec).name for spec in specs.values())]
+        self._told, self._typed = 0, typed
+        self._before: list[Game] = []  # each of the person's moves
+
+    def say(self, text: str = "") -> None:
+        say(text, map(label, self.names))
+
+    def who(self, seat: int) -> str:
+        return "You" if seat == YOU else f"{label(self.names[seat], 24)} (seat {seat})"
+
+    @property
+    def line(self) -> str:
+        return json.dumps({"strategies": self.names} | self.game.record() | ({"undone": True} if self.undone else {}))
+
+    def tell_events(self) -> None:
+        state = self.game._state
+        for event in range(max(self._told - state.forgotten, 0), state.events):
+            seat, kind, cards = seat_in(state, event), Event(kind_of(state, event)), show(cards_in(state, event))
+            if kind == Event.DISCARD:
+                self.say(f"  Beaten off: {cards}.")
+            elif seat != YOU or kind == Event.TAKE:
+                doing = "take" if seat == YOU else _DOINGS[kind.name.lower()]
+                self.say(f"  {self.who(seat)} {doing} {cards}.")
+        self._told = state.events + state.forgotten
+
+    def show_turn(self, turn: Turn) -> None:
+        self.say()
+        for line in table_in_lines(frame_of_game(self.game._state), True, self.who):
+            self.say(line)
+        task = {"lead": "Your lead:", "set": "Add to your lead?", "defend": "Your defence:", "throw": "Throw in?"}
+        self.say(task.get(turn.phase, "The defender takes. Pile on?"))
+        choices = [f"{f'[{number}]':>4} {move}".ljust(18) for number, move in enumerate(turn.moves, 1)]
+        for start in range(0, len(choices), MOVES_A_LINE):
+            self.say("".join(choices[start : start + MOVES_A_LINE]).rstrip())
+
+    def hint(self) -> None:
+        decision, policy = Decision(self.game._job.rules, self.game._state), JUDGE.removeprefix(OURS)
+        with closing(RunSettings().coordinator()) as coordinator:
+            ((scores, _),) = usual_judge(coordinator, 0).values([decision])
+        for move, score in sorted(zip(decision.moves, scores, strict=True), key=lambda pair: -pair[1].mean):
+            self.say(f"  {decision.name(move):<12} {interval(score, PERCENT)}")
+        self.say(
+            "These scores are exact." if decision.exact else f"These are the scores if {policy} plays on from here."
+        )
+
+    def your_move(self, turn: Turn) -> str | None:
+        """A move or UNDO, or None if the person leaves."""
+        self.show_turn(turn)
+        while True:
+            print("> ", end="", flush=True)
+            typed_line = next(self._typed, "")
+            entry = typed_line.strip().lower()[:LONGEST_ENTRY]
+            if not typed_line or not sys.stdin.isatty():
+                print(printable(entry))
+            if not typed_line or entry in ("quit", "exit", "q"):
+                return None
+            if entry == "hint":
+                self.hint()
+            elif entry == UNDO:
+                if self._before:
+                    return UNDO
+                self.say("You have made no move to take back.")
+            elif len(moves := _meant(entry, turn.moves)) == 1:
+                return moves[0]
+            elif moves:
+                self.say(f"That could be {' or '.join(moves)}. Type the move's number.")
+            else:
+                self.say(HELP if entry in ("", "help", "?") else f"{quoted(entry)} is not a move here. {HELP}")
+
+    def make(self, move: str) -> None:
+        if self.game.turn.seat == YOU:
+            self._before.append(self.game.copy())
+        self.game.play(move)
+
+    def carry_on(self, record: Record) -> None:
+        for step in record.steps:
+            self.make(step["move"])
+        self.undone, self._told = record.undone, start_of_bout(self.game._state) + self.game._state.forgotten
+
+    def undo(self) -> None:
+        self.game, self.undone = self._before.pop(), True
+        self._told = self.game._state.events + self.game._state.forgotten
+        self.say("Your last move is taken back.")
+
+    def play(self) -> None:
+        while True:
+            for saved_game in self.saved_games:
+                saved_game.keep(self.line)
+            self.tell_events()
+            if self.game.over:
+                return
+            if (turn := self.game.turn).seat != YOU:
+                with redirect_stdout(sys.stderr):
+                    self.make(self.game.ask(self.specs[turn.seat]))
+            elif (move := self.your_move(turn)) is None:
+                return
+            else:
+                self.undo() if move == UNDO else self.make(move)
+
+    def sum_up(self, out: str | None) -> None:
+        state, score = self.game._state, (self.game.scores or [])[YOU]
+        verdict = "You win." if score == 1 else "You lose." if score == 0 else f"You score {score:.0%}."
+        self.say(f"\n{verdict} {ending_in_words(state, YOU)}")
+        for seat in range(len(self.names)):
+            self.say(f"  {self.who(seat)}: {place_in_words(state, seat)}")
+        self.say("\nLooking for your mistakes …")
+        result = coached(self.line, out)
+        own = [one for one in result._mistakes if one.game.line == self.line]
+        for position in (one.position("Step") for one in own[:MISTAKES_SHOWN]):
+            self.say(f"\n{position.title}. {position.text}")
+            for line in table_in_lines(position.frame, True, self.who):
+                self.say(f"  {line}")
+        self.say(f"\n{result.finding}" if own else f"None of your moves was clearly a mistake. {result.finding}")
+
+
+def _meant(entry: str, moves: Sequence[str]) -> list[str]:
+    if re.fullmatch(r"[0-9]{1,3}", entry):
+        return list(moves[int(entry) - 1 : int(entry)]) if int(entry) else []
+    with suppress(InputError):
+        return [move for move in moves if move == tidy_move(entry)]
+    with suppress(InputError):
+        return [move for move in moves if move.endswith(f" {show(parse_card(entry))}")]
+    return []
+
+
+def _to_carry_on(saved_game: SavedGame | None, resume: bool, typed: Iterator[str], is_free: bool) -> Unfinished | None:
+    """The unfinished game to carry on. It is offered only at a terminal, and if no game was chosen."""
+    unfinished = saved_game.unfinished() if saved_game else None
+    if not (saved_game and unfinished):
+        if resume:
+            raise InputError("--resume needs --out or --record, with a last game that is unfinished.")
+        return None
+    if resume:
+        return unfinished
+    about = f"Game {saved_game.number - 1} of {saved_game.path} is unfinished."
+    if not (is_free and sys.stdin and sys.stdin.isatty()):
+        print(printable(f"{about} Another one starts, since --resume is not given."), file=sys.stderr)
+        return None
+    print(printable(f"{about} Carry it on? [Y/n] "), end="", flush=True)
+    return unfinished if next(typed, "n").strip().lower() in ("", "y", "yes") else None
+
+
+def play_a_round(
+    specs: list[str],
+    preset: str | None,
+    changes: list[str],
+    seed: str | None,
+    number: str,
+    record: str | None,
+    out: str | None,
+    resume: bool,
+) -> None:
+    if "" in (record, out):
+        raise InputError("--record and --out need a name.")
+    is_free = not (preset or changes or seed or number != "1")
+    if resume and not is_free:
+        raise InputError("an unfinished game has its own rules and deal. With --resume, name only its opponents.")
+    if out:
+        page_path(out, False)
+    saved_games = [SavedGame(user_path(path)) for path in (record, out and Path(out, GAMES_FILE)) if path]
+    typed, at_terminal = _typed_lines(), bool(sys.stdin and sys.stdin.isatty())
+    if earlier := _to_carry_on(saved_games[-1] if saved_games else None, resume, typed, is_free):
+        specs, rules, chosen, number = earlier.opponents(specs), earlier.record.rules, earlier.seed, str(earlier.number)
+    else:
+        specs = specs or [JUDGE]
+        rules = make_rules(preset or {"preset": "classic", "players": len(specs) + 1}, dict(map(assignment, changes)))
+        new = secrets.randbelow(10**6) if seed is None and at_terminal else seed or 0
+        chosen = named_whole("seed", new, 0, MAX_SEED)
+    if len(specs) >= rules.players:
+        raise InputError(
+            f"{len(specs)} opponents are too many for {rules.players} seats. Try --set players={len(specs) + 1}."
+        )
+    seats = {seat: specs[(seat - 1) % len(specs)] for seat in range(1, rules.players)}
+    with redirect_stdout(sys.stderr):
+        game = interruptibly(lambda: Game(rules, chosen, named_whole("game", number, 1, MAX_COUNT)))
+        terminal_game = _TerminalGame(game, seats, saved_games, typed)
+    if earlier:
+        earlier.check_names(terminal_game.names)
+        terminal_game.carry_on(earlier.record)
+        for saved_game in saved_games:
+            saved_game.take_up(earlier)
+    terminal_game.say(f"Rules: {rules}. Seed {chosen}, game {number}. You are seat {YOU}.\n{HELP}\n")
+    try:
+        terminal_game.play()
+        if terminal_game.game.over:
+            terminal_game.sum_up(out)
+    finally:
+        if not terminal_game.game.over:
+            terminal_game.say("\nThe game is unfinished.")
+        for saved_game in saved_games:
+            saved_game.keep(terminal_game.line)
+            print(printable(f"It is game {saved_game.number} of {saved_game.path}."), file=sys.stderr)
+        if out:
+            print(printable(f"Open {write_games_page(out)}"), file=sys.stderr)

@@ -1,0 +1,96 @@
+"""All that is special about the run folders of earlier releases."""
+
+import json
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from durak_sim.folder_names import GAMES, SOURCES
+from durak_sim.identity.source import BUILT_IN, Source
+from durak_sim.jobs.ledger import Block
+
+FIRST_RELEASE = "1.0.0"
+# The keys of a result under which a figure of that release may have been corrected.
+CORRECTED = {"low", "high", "elo", "nash", "beats", "cycles", "mistakes"}
+REWORDED = "position"  # the key of a text that now says more
+ADDED_TALLIES = [re.compile(r".*\.(won|level)")]  # each pattern has the tallies that one release added
+
+
+def _upgraded_source(stored: dict[str, Any]) -> dict[str, Any]:
+    """Up to 1.2 it listed the built-ins' files, named files from the top of its copies, and had some by guess."""
+    if "folder" in stored:
+        return stored
+    if stored["origin"] == BUILT_IN:
+        return {"origin": BUILT_IN, "variable": stored.get("variable", "")}
+    inner = posixpath.dirname(stored["main"])
+    names = {name: posixpath.relpath(f"/{name}", f"/{inner}") for name in stored["files"]}
+    own = [name for name in stored["files"] if not name.startswith("built-in/")]
+    # Up to 1.1 any file could be a stray, such as the script that started the command.
+    guessed = [name for name in stored["late"] if not name.endswith(".py")] if "late" in stored else own
+    return {key: value for key, value in stored.items() if key != "late"} | {
+        "main": posixpath.basename(stored["main"]),
+        "files": {names[name]: stored["files"][name] for name in own},
+        "folder": posixpath.normpath(f"{SOURCES}/{stored['hash'][:16]}/{inner}"),
+        "volatile": [names[name] for name in guessed],
+    }
+
+
+def upgraded_entrant(stored: dict[str, Any]) -> dict[str, Any]:
+    """An entrant of a manifest, with the keys that earlier releases lacked."""
+    usual = {"spec": stored["name"], "label": "", "local_address": stored["address"], "local_spec": stored["name"]}
+    return usual | stored | {"source": _upgraded_source(stored["source"])}
+
+
+def upgraded_study(entry: dict[str, Any], result: Path) -> dict[str, Any]:
+    """A study of a manifest, with the keys that earlier releases lacked. `result` is the path of its JSON."""
+    exhibits = dict(entry.get("exhibits", {}))
+    if "examples" in exhibits:  # up to 1.2 each had its frame beside it
+        exhibits["examples"] = [one[0] if isinstance(one, list) else one for one in exhibits["examples"]]
+    entry = {"method": 1, "unsteady": [], "withheld": []} | entry | {"exhibits": exhibits}
+    if entry["kind"] == "analyze" and not entry["found"] and result.is_file():
+        entry["found"] = json.loads(result.read_bytes())
+    return entry
+
+
+def upgraded_training(stored: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+    """The settings of a training. Up to 1.2 an opponent's hash covered the built-ins' files, so it says nothing now."""
+    older = (name for name, value in stored.items() if name in now and isinstance(value, dict) and "source" in value)
+    return {"size": "small"} | stored | {name: now[name] for name in older}
+
+
+def was_corrected(version: str, keys: tuple[str, ...]) -> bool:
+    """Whether we work out the figure under these keys better than that version did."""
+    return version == FIRST_RELEASE and not CORRECTED.isdisjoint(keys)
+
+
+def describes(folder: Path, old: Source, pieces: tuple[str, ...]) -> bool:
+    """Whether another release stored a notebook's player with this source. Its text may have gaps and strays."""
+    with suppress(OSError, UnicodeError):
+        stored = (folder / old.folder / old.main).read_text("utf-8")
+        return all(piece in stored or (piece[0] == "#" and piece.split("=")[0] not in stored) for piece in pieces)
+    return False
+
+
+def unlisted_parts(folder: Path, manifest: dict[str, Any]) -> Iterator[Path]:
+    """The parts of a file of rows that release 1.0 did not list. Each starts with the game that its name says."""
+    if manifest["versions"]["durak-sim"] != FIRST_RELEASE or manifest["finished"]:
+        return
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    for path in (folder / name for name in manifest["files"] if Path(name).name == GAMES):
+        for part in path.parent.glob(f"{GAMES}.*"):
+            with suppress(pa.ArrowException, OSError, LookupError, ValueError):
+                if pq.read_table(part, columns=["game", "rotation"])["game"][0].as_py() == int(part.suffix[1:]) + 1:
+                    yield part
+
+
+def as_first_stored(again: Block, stored: Block) -> Block:
+    """A block that has been replayed, without the tallies that have been added since it was stored."""
+    added = [pattern for pattern in ADDED_TALLIES if not any(map(pattern.fullmatch, stored.tally))]
+    kept = {name: value for name, value in again.tally.items() if not any(one.fullmatch(name) for one in added)}
+    return Block(again.start, again.stop, Counter(kept))

@@ -1,1 +1,0 @@
-"""Run folders: the manifest, the tallies and the rows of single games."""

@@ -1,0 +1,253 @@
+"""What `coach` tells a player: their error rate, their habits and their mistakes."""
+
+import json
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from durak_sim.engine.reviewed import leak_of
+from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS
+from durak_sim.files import digest
+from durak_sim.game.state import OVER
+from durak_sim.json_data import Json
+from durak_sim.judge.decisions import Decision, choices_of
+from durak_sim.judge.judge import LEAST_MISTAKE, is_mistake
+from durak_sim.lookahead.worlds import score
+from durak_sim.playbooks.differences import description, phrases_for
+from durak_sim.records.frames import Exhibit, frame_of_game
+from durak_sim.records.reading import parse_record
+from durak_sim.records.replay import walk
+from durak_sim.report.leak_words import leak_in_words
+from durak_sim.report.page import Position, Table
+from durak_sim.report.text import NUMBER, POINTS, interval, span
+from durak_sim.stats.estimates import Estimate, estimate, mean_of_losses, tidy
+from durak_sim.stats.frames import frame_of
+from durak_sim.studies.coach.continuation import frames_after
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Study
+from durak_sim.views.view import snapshot
+from durak_sim.wording import joined, label, plural
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+GRADES = {"blunder": 0.15, "mistake": 0.05, "inaccuracy": LEAST_MISTAKE}  # the least cost of each
+IN_TERMINAL, IN_TABLE, GAMES_SHOWN = 3, 10, 300
+
+
+class CoachedGame:
+    """A game to coach. `decisions` are the seat's choices, by a key of the game up to and with each."""
+
+    def __init__(self, file: str, game: int, line: str, seat: int) -> None:
+        self.file, self.game, self.line, self.seat, self.record = file, game, line, seat, parse_record(line)
+        record, self.decisions = self.record, dict[str, Decision]()
+        start = [record.rules.departures(), record.trump, record.hands, record.stock, record.attacker]
+        self.deal = key = digest(json.dumps(start).encode())[:16]
+        choices = {decision.step: decision for decision in choices_of(record, seat)}
+        *steps, (end, _) = walk(record)
+        for step, (_, move) in enumerate(steps, 1):
+            key = digest(f"{key} {move}".encode())[:16]
+            if step in choices:
+                self.decisions[key] = choices[step]
+        self.score = score(end.words, seat) if end.phase == OVER else None
+
+    @property
+    def player(self) -> str | None:
+        """The name that the record gives the seat."""
+        names = self.record.strategies
+        return names[self.seat] if len(names) == self.record.rules.players else None
+
+    @property
+    def outcome(self) -> str:
+        words = {None: "unfinished", 1: "you won", 0: "you lost", 0.5: "level"}
+        return words.get(self.score) or f"you scored {self.score:.0%}"
+
+
+def each_once(games: list[Json]) -> list[Json]:
+    """The games without those that are given again, whole or up to some move."""
+    keys = [
+        (one.seat, one.deal, *(step["move"] for step in one.record.steps))
+        for one in (CoachedGame(**game) for game in games)
+    ]
+    starts = {hash(key[:length]) for key in keys for length in range(2, len(key))}
+    first = {key: place for place, key in reversed(list(enumerate(keys)))}
+    return [games[place] for key, place in sorted(first.items(), key=lambda pair: pair[1]) if hash(key) not in starts]
+
+
+class Mistake(NamedTuple):
+    place: int  # of its game
+    game: CoachedGame
+    decision: Decision
+    phrases: list[str]
+    row: Json
+
+    def position(self, title: str) -> Position:
+        title = f"{title} {self.row['step']}: {self.row['grade']}"
+        return Position(title, _told(self.row), frame_of_game(self.decision.game), in_page=False, you=True)
+
+
+@dataclass(repr=False, eq=False)
+class CoachResult(Result):
+    """The result of `coach`: the `error_rate` for each choice, the `kinds` of mistake, and the `mistakes`."""
+
+    error_rate: Estimate
+    _mistakes: list[Mistake]
+
+    @cached_property
+    def kinds(self) -> "pd.DataFrame":
+        return frame_of(self._data["kinds"])
+
+    @cached_property
+    def mistakes(self) -> "pd.DataFrame":
+        return frame_of(self._data["mistakes"])
+
+
+def _mistake(place: int, game: CoachedGame, decision: Decision, verdict: Json) -> Mistake:
+    view, cost = snapshot(decision.game), Estimate(*verdict["cost"])
+    moves = decision.moves[0], decision.moves[verdict["better"]]
+    row = {"file": game.file, "game": game.game, "step": decision.step, "played": decision.name(moves[0])}
+    row |= {"better": decision.name(moves[1]), "cost": cost, "exact": verdict["exact"]}
+    row["grade"] = next(grade for grade, least in GRADES.items() if cost.mean >= least)
+    row["how"] = description(phrases := phrases_for(view, *moves), *moves)
+    row |= dict(zip(("stage", "phase", "played_kind", "better_kind"), LEAKS[leak_of(view, *moves)], strict=True))
+    return Mistake(place, game, decision, phrases, row)
+
+
+def _kind(leak: tuple[str, ...], mistakes: list[Mistake], games: int) -> Json:
+    """A kind of mistake, with its cost for each game. `how` has what most of its mistakes share."""
+    costs, first = [one.row["cost"] for one in mistakes], mistakes[0]
+    total, half = math.fsum(cost.mean for cost in costs), math.hypot(*((one.high - one.low) / 2 for one in costs))
+    counts = Counter(phrase for one in mistakes for phrase in one.phrases)
+    shared = [phrase for phrase, count in counts.most_common() if 2 * count > len(mistakes)]
+    has_cards = (first.row[move] not in ("pass", "take") for move in ("played", "better"))
+    row: Json = dict(zip(LEAK_KEYS, leak, strict=True)) | {
+        "times": len(mistakes),
+        "per_game": tidy(len(mistakes) / games),
+    }
+    row["cost"] = estimate(total, total - half, total + half).scaled(1 / games)
+    return row | {"how": description(shared, *has_cards) if shared else ""}
+
+
+def _kinds(mistakes: Sequence[Mistake], games: int) -> list[Json]:
+    by_leak: dict[tuple[str, ...], list[Mistake]] = defaultdict(list)
+    for one in mistakes:
+        by_leak[one.row["stage"], one.row["phase"], one.row["played_kind"], one.row["better_kind"]].append(one)
+    rows = [_kind(leak, own, games) for leak, own in by_leak.items()]
+    return sorted(rows, key=lambda row: -row["cost"].mean)
+
+
+def _told(row: Json) -> str:
+    cost = span(row["cost"], POINTS, " points more")
+    return f"You chose {row['played']}, but {row['better']} scores {cost}. How it differs: {row['how']}."
+
+
+def _exhibit(game: CoachedGame, found: Json, exhibits: Json, own: Sequence[Mistake], title: str) -> Exhibit:
+    rows, scores = {one.decision.step: one.row for one in own}, {}
+    for key, decision in game.decisions.items():
+        named = zip(map(decision.name, decision.moves), found["verdicts"][key]["scores"], strict=True)
+        moves = [[name, *ends] for name, ends in sorted(named, key=lambda pair: -pair[1][0])]
+        scored = scores[str(decision.step)] = {"moves": moves, "mistake": decision.step in rows}
+        if row := rows.get(decision.step):
+            scored |= {"better": row["better"], "grade": row["grade"].capitalize(), "told": _told(row)}
+            scored["then"] = frames_after(decision, exhibits["continuations"][key])
+    return Exhibit(title, game.line, game.seat, own[0].row["step"] if own else 1, scores, you=True)
+
+
+def _finding(games: Sequence[CoachedGame], rate: Estimate, mistakes: Sequence[Mistake], choices: int) -> str:
+    counts = Counter(game.score for game in games)
+    first = f"You won {counts[1]} and lost {counts[0]} of {plural(len(games), 'game')}."
+    if len(games) == 1:
+        first = "The game is unfinished." if games[0].score is None else f"{games[0].outcome.capitalize()}."
+        first = first.replace("Level", "The game ended level")
+    if names := [label(name) for name in dict.fromkeys(game.player for game in games) if name not in (None, "you")]:
+        first = f"You are {joined(names)}. {first}"
+    if not choices:
+        return f"{first} You had no choice to make."
+    made = plural(len(mistakes), "clear mistake") if mistakes else "no clear mistake"
+    return f"{first} You made {made} in {plural(choices, 'choice')}, and lost {span(rate, POINTS, ' points')} a choice."
+
+
+def _tables(data: Json, names: Sequence[str], mistakes: Sequence[Mistake]) -> list[Table]:
+    rates: list[Json] = [{"player": "you", "error_rate": data["error_rate"]}]
+    rates += [{"player": row["name"], "error_rate": row["error_rate"]} for row in data["scale"]]
+    rates.sort(key=lambda row: row["error_rate"].mean)
+    shown = [[row["player"], interval(row["error_rate"].scaled(100), NUMBER)] for row in rates]
+    habits = [
+        [
+            leak_in_words(**{key: row[key] for key in LEAK_KEYS}, whose="your"),
+            str(row["times"]),
+            interval(row["cost"], POINTS).removeprefix("+"),
+            row["how"],
+        ]
+        for row in data["kinds"][:IN_TABLE]
+    ]
+    costliest = [
+        [
+            f"{names[one.place]}, step {one.row['step']}",
+            *(one.row[key] for key in ("played", "better")),
+            interval(one.row["cost"], POINTS).removeprefix("+"),
+            one.row["grade"],
+        ]
+        for one in mistakes[:IN_TABLE]
+    ]
+    headings = ["habit", "times", "points a game", "how the better move differs"]
+    tables = [
+        Table("error-rates", "Error rates on your positions", rates, shown=(["player", "points a choice"], shown)),
+        Table("kinds", "Your costliest habits", data["kinds"], prose=True, shown=(headings, habits)),
+        Table(
+            "mistakes",
+            "Your costliest mistakes",
+            data["mistakes"],
+            shown=(["where", "played", "better", "points", "grade"], costliest),
+        ),
+    ]
+    for table in tables:
+        table.up_front = True
+    return tables if mistakes else tables[:1] if data["decisions"] else []
+
+
+def coaching(study: Study[Any], games: Sequence[CoachedGame], for_scale: Sequence[str]) -> CoachResult:
+    verdicts = [[study.found["verdicts"][key] for key in game.decisions] for game in games]
+    mistakes = [
+        _mistake(place, game, decision, verdict)
+        for place, (game, own) in enumerate(zip(games, verdicts, strict=True))
+        for decision, verdict in zip(game.decisions.values(), own, strict=True)
+        if is_mistake(verdict["cost"])
+    ]
+    mistakes.sort(key=lambda one: -one.row["cost"].mean)
+    rate, choices = mean_of_losses([[one["cost"][0] for one in own] for own in verdicts]), sum(map(len, verdicts))
+    data = study.data(games=len(games), decisions=choices, error_rate=rate, player=study.options.player)
+    data["scale"] = [
+        {"name": name, "error_rate": mean_of_losses([[one["others"][place] for one in own] for own in verdicts])}
+        for place, name in enumerate(for_scale)
+    ]
+    data |= {"kinds": _kinds(mistakes, len(games)), "mistakes": [one.row for one in mistakes]}
+
+    one_file = len({game.file for game in games}) == 1
+    names = [f"Game {game.game}" if one_file else f"{label(game.file)}, game {game.game}" for game in games]
+    titles = [
+        f"{name}: {game.outcome}" + (", with undo" if game.record.undone else "")
+        for name, game in zip(names, games, strict=True)
+    ]
+    positions = [one.position(f"{names[one.place]}, step") for one in mistakes[:IN_TERMINAL]]
+    note = (
+        f"A point is one game won in a hundred. A move's score is what it comes to if {label(study.entrants[0].name)} "
+        "plays on from there, or is exact where the ending can be solved. The words describe how the better move "
+        "differs, and do not prove why it is better."
+    )
+    parts: list[Table | Position | str] = [*_tables(data, names, mistakes), *positions, note]
+    (page,) = study.page(
+        "Your games" if games[1:] else "Your game", _finding(games, rate, mistakes, choices), "", parts
+    )
+    rules = ", ".join(dict.fromkeys(str(game.record.rules) for game in games))
+    page.setting = f"Rules: {rules}. Seed {study.options.seed}. Intervals are 95%."
+    shown = list(dict.fromkeys([*(one.place for one in mistakes), *range(len(games))]))[:GAMES_SHOWN]
+    page.games = [
+        _exhibit(games[at], study.found, study.exhibits, [one for one in mistakes if one.place == at], titles[at])
+        for at in sorted(shown)
+    ]
+    page.opens_on, page.about_cards = sorted(shown).index(shown[0]), True
+    return CoachResult(data, [page], None, rate, mistakes)

@@ -1,0 +1,153 @@
+"""The search of `discover`. Each step proposes edits for each group of phases, races them, and keeps the winners.
+
+Every job has deals of its own, and none has those of the study's seed.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from durak_sim.discovery.edits import (
+    Edit,
+    Lines,
+    edited,
+    in_reading_order,
+    phase_sets,
+    price,
+    rearrangements,
+    shortenings,
+)
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.requests import Ask, Request
+from durak_sim.jobs.searching import Proposing, Race
+from durak_sim.native.intrinsics import mix
+from durak_sim.stats.estimates import Moments
+from durak_sim.stats.totals import Totals
+
+HEATS = (0.5, 1, 2, 4)  # the sizes of a race's heats, in the games of one proposal
+SURE_OF_A_LINE, SURE_OF_AN_EDIT, SETTLED = 2.5, 1.0, 3.0  # in standard errors
+IDLE_STEPS = 2  # in a row, after which the search ends
+
+
+@dataclass
+class Candidate:
+    """An edit in a race. Its merit is its gain less the price of its words."""
+
+    edit: Edit
+    lines: Lines  # with the edit
+    dearer: float
+    gains: Moments | None = None  # of (gain + 1) / 2
+
+    @property
+    def merit(self) -> float:
+        return (2 * self.gains.mean - 1 if self.gains else 0) - self.dearer
+
+    @property
+    def error(self) -> float:
+        return 2 * math.sqrt(self.gains.variance) if self.gains else math.inf
+
+
+def gains_of(totals: Totals, number: int) -> Moments:
+    """The gain of a playbook in a race over the first, as (gain + 1) / 2."""
+    unit = totals.job.seats_of(0) * totals.job.score_unit
+    return totals.difference(f"playbook{number}.score", "playbook0.score", f"playbook{number}.cross", unit)
+
+
+def some_of(lines: Lines, places: Iterable[int]) -> Lines:
+    return tuple(lines[place] for place in sorted(places))
+
+
+def _halved(candidates: list[Candidate]) -> list[Candidate]:
+    """The better half, less those that cannot win. Of those that have played alike, the cheapest stays."""
+    candidates = sorted(candidates, key=lambda candidate: -candidate.merit)
+    distinct = [one for place, one in enumerate(candidates) if all(one.gains != up.gains for up in candidates[:place])]
+    return [
+        one
+        for one in distinct[: -(-len(distinct) // 2)]
+        if one.merit + 2 * one.error >= candidates[0].merit - candidates[0].error
+    ]
+
+
+class LineSearch:
+    """The search for lines. `job_of` makes a job of some kind, with a seed and further options."""
+
+    def __init__(self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int) -> None:
+        self._ask, self._job_of, self._seed, self._games, self._numbers = ask, job_of, seed, games, count()
+        self._plain = job_of(Job, seed)
+        self._groups = phase_sets(self._plain.rules)
+
+    def _request(self, kind: type[Race], games: float, playbooks: Sequence[Lines], **options: Any) -> Request:
+        number, deals = next(self._numbers), max(self._plain.deals_for(math.ceil(games)), 2)
+        options |= {"deals": deals} if kind is Proposing else {}
+        job = self._job_of(kind, mix(self._seed, number), one_block=True, playbooks=tuple(playbooks), **options)
+        return Request(f"{kind.__name__.lower()} {number} {job.hash}", job, deals)
+
+    def _proposed(self, lines: Lines) -> list[list[Edit]]:
+        playbooks = [lines, *((line,) for line in lines)]
+        requests = [self._request(Proposing, self._games, playbooks, group=tuple(group)) for group in self._groups]
+        tallies = [ledger.blocks[0].tally for ledger in self._ask(requests)]
+        return [list(map(Edit.read, sorted(tally, key=tally.__getitem__))) for tally in tallies]
+
+    def _winners(self, lines: Lines, fields: Iterable[Iterable[Edit]], must_win: bool = False) -> list[Candidate]:
+        """The best edit of each field, by successive halving. All fields share their games."""
+        left = []
+        for edits in fields:
+            distinct = {in_reading_order(edited(lines, edit)): edit for edit in edits}
+            left.append(
+                [Candidate(edit, new, price(new) - price(lines)) for new, edit in distinct.items() if new != lines]
+            )
+        for size in HEATS:
+            running = [
+                one
+                for field in left
+                for one in field
+                if len(field) > 1 or not (must_win or one.merit >= SETTLED * one.error)
+            ]
+            if not running:
+                break
+            request = self._request(Race, size * self._games, [lines, *(one.lines for one in running)])
+            totals = Totals(request.job, self._ask([request])[0].blocks)
+            for number, one in enumerate(running, 1):
+                one.gains = gains_of(totals, number).plus(one.gains)
+            left = [[one for one in _halved(field) if must_win or one.merit + 2 * one.error > 0] for field in left]
+        return sorted((field[0] for field in left if field), key=lambda candidate: -candidate.merit)
+
+    def _improved(self, lines: Lines) -> Lines:
+        fields, chosen = self._proposed(lines), list[Edit]()
+        for edit in [*shortenings(lines), *rearrangements(lines, self._groups)]:
+            next(
+                field
+                for field, group in zip(fields, self._groups, strict=True)
+                if edit.phases(lines) & group[-1] or group is self._groups[-1]
+            ).append(edit)
+        for one in self._winners(lines, fields):
+            sure = SURE_OF_A_LINE if len(one.lines) > len(lines) else SURE_OF_AN_EDIT * (one.dearer >= 0)
+            if one.merit > sure * one.error and not any(one.edit.phases(lines) & edit.phases(lines) for edit in chosen):
+                chosen.append(one.edit)
+        return in_reading_order(edited(lines, *chosen))
+
+    def shortened(self, lines: Lines, most: int) -> Lines:
+        while len(lines) > most:
+            lines = self._winners(lines, [shortenings(lines)], must_win=True)[0].lines
+        return lines
+
+    def steps(self, lines: Lines, most: int, steps: int) -> Iterator[Lines]:
+        """The playbook after each."""
+        idle = 0
+        for _ in range(steps):
+            before, lines = lines, self.shortened(self._improved(lines), most)
+            yield lines
+            if (idle := idle + 1 if lines == before else 0) == IDLE_STEPS:
+                return
+
+    def order_to_learn(self, lines: Lines) -> list[int]:
+        """The places of the lines. Each is the one that adds most to those before it."""
+        order: list[int] = []
+        while len(left := [place for place in range(len(lines)) if place not in order]) > 1:
+            playbooks = [some_of(lines, order), *(some_of(lines, [*order, place]) for place in left)]
+            request = self._request(Race, self._games / 2, playbooks)
+            tally = self._ask([request])[0].blocks[0].tally
+            order.append(max(left, key=lambda place: tally[f"playbook{1 + left.index(place)}.score"]))
+        return order + left

@@ -1,0 +1,191 @@
+"""What `run` and `match` share: one line-up at the table."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from durak_sim.errors import InputError
+from durak_sim.files import user_path
+from durak_sim.folder_names import GAMES, MOVES
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Ledgers
+from durak_sim.jobs.requests import Request
+from durak_sim.jobs.seatings import rotations
+from durak_sim.report.page import Chart, Table
+from durak_sim.report.why import why_parts
+from durak_sim.runner.coordinator import Coordinator
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.habits import habits
+from durak_sim.stats.series import games_to_lead
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.options import LineUpOptions
+from durak_sim.studies.result import Result
+from durak_sim.studies.run.report import FIRST_ATTACKER, ScoreSheet, distribution
+from durak_sim.studies.study import Changes, Study
+from durak_sim.wording import label, plural
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _frame(name: str) -> Any:
+    """A property with the frame of the table of this name, made when it is first read; None without such a table."""
+    return cached_property(
+        lambda result: next((table.frame for table in result._pages[0].tables if table.name == name), None)
+    )
+
+
+class LineUpResult(Result):
+    """The result of a line-up. `penalties` has the share of hands with each total; matches have no `places`.
+
+    `results` has the shares of matches won outright, level and lost, and is None for rounds.
+    """
+
+    strategies: "pd.DataFrame" = _frame("strategies")
+    seats: "pd.DataFrame" = _frame("seats")
+    penalties: "pd.DataFrame" = _frame("penalties")
+    places: "pd.DataFrame | None" = _frame("places")
+    results: "pd.DataFrame | None" = _frame("results")
+    lengths: "pd.DataFrame" = _frame("lengths")
+    habits: "pd.DataFrame | None" = _frame("habits")
+    trumps: "pd.DataFrame | None" = _frame("trumps")
+
+    @cached_property
+    def games(self) -> "pd.DataFrame | None":
+        """A row for each game, if the study had `per_game`."""
+        return self._rows[GAMES]() if GAMES in self._rows else None
+
+    @cached_property
+    def moves(self) -> "pd.DataFrame | None":
+        """A row for each decision, if the study had `per_move`."""
+        return self._rows[MOVES]() if MOVES in self._rows else None
+
+
+def _games_to_lead(score: Estimate, draws: float) -> dict[str, int | None]:
+    """The games that the better side needs to lead. Where the interval holds one half, none are known to do."""
+    mean, low, high = score if score.mean >= 0.5 else score.scaled(-1, 1)
+    return {
+        end: games_to_lead(score_there, draws) for end, score_there in (("mean", mean), ("low", high), ("high", low))
+    }
+
+
+class LineUp(Study[Any]):
+    length_name: str
+    untallied = (*Study.untallied, "seating")  # the orders that it comes to are compared instead
+
+    @classmethod
+    def prepare(cls, options: LineUpOptions, given: Collection[str], folder: Path) -> LineUpOptions:
+        if options.record and (count := cls.growing[0]) not in given:
+            raise InputError(f"a record takes some 5 kB a round, so say how many to play, as in --{count} 100.")
+        return replace(options, record=options.record and str(user_path(options.record, folder)))
+
+    @cached_property
+    def requests(self) -> list[Request]:
+        self.needs(1, 100, "thrifty lowest")
+        options = self.options
+        flags = self.job_options | {"why": options.why, "per_game": options.per_game, "per_move": options.per_move}
+        job = Job.of_line_up(self.rules, options.seed, self.entrants, options.seating, **flags)
+        return [Request("table", job, job.deals_for(getattr(options, self.growing[0])))]
+
+    @cached_property
+    def names(self) -> list[str]:
+        typed = [entrant.name for entrant in self.requests[0].job.entrants]
+        return [f"{name} #{place + 1}" if typed.count(name) > 1 else name for place, name in enumerate(typed)]
+
+    def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
+        labels, found = super().labels_for(old, changes)
+        there, here = (study.requests[0].job for study in (old, self))
+        if not found and there.seating != here.seating and there.seatings != here.seatings:
+            found.append(f"the seats had other orders there, which --seating {there.seating} gives again")
+        elif not found and there.line_ups != here.line_ups:
+            found.append(
+                f"the seats are shared among {len(there.entrants)} entrants there and {len(here.entrants)} here"
+            )
+        elif (
+            not found
+            and self.row_files
+            and [entrant.label for entrant in old.entrants] != [entrant.label for entrant in self.entrants]
+        ):
+            found.append("the rows of its games have other labels")
+        return labels, found
+
+    def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
+        if for_a_folder:
+            self.keep_sample_games(self.requests[0].job, self.games or 0, coordinator)
+
+    def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
+        raise NotImplementedError
+
+    def more_keys(self, totals: Totals, group: str) -> dict[str, Any]:
+        """What the JSON says of a strategy or seat besides its measures."""
+        raise NotImplementedError
+
+    def seat_name(self, steps: int) -> str:
+        return (FIRST_ATTACKER, "first defender")[steps] if steps < 2 else f"{steps} to the left"
+
+    def result(self, ledgers: Ledgers) -> LineUpResult:
+        (totals,) = self.totals(ledgers)
+        groups = {name: f"strategy{place}" for place, name in enumerate(self.names)}
+        seats = {self.seat_name(steps): f"seat{steps}" for steps in range(self.rules.players)}
+        whole = {name: totals.rate(name) for name in ("draws", "stalemates")[: 1 if self.matches else 2]}
+        sheet = ScoreSheet(
+            matches=self.matches,
+            strategies={name: totals.measures(group) for name, group in groups.items()},
+            seats={name: totals.measures(group) for name, group in seats.items()},
+            penalties={name: self.penalty_shares(totals, group) for name, group in groups.items()},
+            lengths=totals.length_shares(),
+            whole=whole | {self.length_name: totals.length()},
+            length_name=self.length_name,
+        )
+        data = self.data(
+            **{sheet.noun: totals.games, "deals": totals.deals},
+            strategies=[
+                {"name": name} | sheet.strategies[name] | self.more_keys(totals, groups[name]) for name in groups
+            ],
+            seats=[sheet.seats[name] | self.more_keys(totals, group) for name, group in seats.items()],
+            **sheet.whole,
+        )
+        tables = sheet.tables()
+        if not self.matches:
+            seated = range(self.rules.players)
+            shares = {name: {place: totals.outcome_share(groups[name], place) for place in seated} for name in groups}
+            differ = self.rules.penalties != tuple(seated)
+            tables.insert(2, distribution("places", "The order of going out", "place", shares, differ))
+        parts: list[Table | Chart | str] = [*tables, *sheet.charts(), sheet.summary(), self.other_orders(totals.job)]
+        if self.options.why:
+            parts += self.why(totals, data)
+        deals = f"{totals.deals:,} series of deals" if self.matches else plural(totals.deals, "deal")
+        title, size = " v ".join(map(label, self.names)), f"{self.count(totals.games)} on {deals}"
+        first = sheet.strategies[self.names[0]] if len(groups) > 1 else sheet.seats[FIRST_ATTACKER]
+        page = self.page(title, sheet.finding(), size, parts)
+        page[0].terms = sheet.terms()
+        return LineUpResult(data, page, self.headline("score", first["score"], totals.games))
+
+    def other_orders(self, job: Job) -> str:
+        played, turned = job.games_per_deal, len(rotations(job.line_ups[0]))
+        if job.seating == "all":
+            mixed = ", so partners were mixed" if self.rules.teams and played > turned else ""
+            return f"Each deal was played in all {played:,} orders of the seats{mixed}." if played > 1 else ""
+        if played > turned:
+            return f"Each deal was played in {played:,} orders of the seats, so that nobody gains from its neighbours."
+        if len(job.orders_of(job.line_ups[0], "fair")) > played:
+            return "The line-up was only moved round the table, so each score holds for those neighbours alone."
+        return ""
+
+    def why(self, totals: Totals, data: dict[str, Any]) -> Sequence[Table | Chart | str]:
+        """Adds the habits to the JSON object, and returns their part of the page."""
+        found = {name: habits([(totals, place)]) for place, name in enumerate(self.names)}
+        for entry in data["strategies"]:
+            entry["why"] = found[entry["name"]]
+        parts = why_parts(found)
+        if self.rules.two_sided and totals.job.games_per_deal == len(found) == 2:
+            level = sum(data[name].mean for name in ("draws", "stalemates") if name in data)
+            needed = data["games_to_lead"] = _games_to_lead(data["strategies"][0]["score"], level)
+            if needed["high"] and needed["mean"]:
+                parts.append(
+                    f"The better side is ahead 95 times in 100 after {self.count(needed['mean'])} "
+                    f"({needed['low']:,} to {needed['high']:,})."
+                )
+        return parts

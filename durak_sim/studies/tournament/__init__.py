@@ -1,0 +1,188 @@
+"""`tournament`: every pairing on the same deals."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, permutations
+from typing import Any, Self
+
+import pandas as pd
+
+from durak_sim.errors import InputError, unknown
+from durak_sim.jobs.ledger import Block, Ledgers
+from durak_sim.jobs.requests import Request
+from durak_sim.players.entrant import Entrant
+from durak_sim.report.page import Chart, Table
+from durak_sim.report.why import why_frames, why_parts
+from durak_sim.stats import OPEN
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.habits import habits
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.options import TournamentOptions
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import MAX_ENTRANTS, Changes, Study
+from durak_sim.wording import joined, label
+
+Pairing = tuple[int, int]
+
+
+@dataclass(repr=False, eq=False)
+class TournamentResult(Result):
+    """The result of `tournament`. `table` has each row's score against each column, and `pairings` intervals too."""
+
+    ratings: pd.DataFrame
+    table: pd.DataFrame
+    pairings: pd.DataFrame
+    habits: pd.DataFrame | None
+    trumps: pd.DataFrame | None
+
+
+class Tournament(Study[TournamentOptions]):
+    model = TournamentOptions
+    untallied = (*Study.untallied, "anchor")
+
+    @cached_property
+    def field(self) -> list[Entrant]:
+        """The entrants, each once. In a gauntlet, one may be named on both sides."""
+        return list({entrant.name: entrant for entrant in self.everyone}.values())
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [entrant.name for entrant in self.field]
+
+    @cached_property
+    def anchor(self) -> int | None:
+        given, specs = self.options.anchor, [entrant.spec for entrant in self.field]
+        if given is None or given in self.names:
+            return None if given is None else self.names.index(given)
+        if specs.count(given) != 1:
+            raise unknown("anchor", given, map(label, self.names))
+        return specs.index(given)
+
+    @cached_property
+    def pairings(self) -> list[Pairing]:
+        """The pairings. With two sides one job serves both ways, whatever the order of the names."""
+        keys = [
+            (
+                repr((entrant.strategy, tuple(entrant.values.items()))),
+                entrant.spec,
+                entrant.source.fingerprint,
+                entrant.name,
+            )
+            for entrant in self.field
+        ]
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        met = {frozenset((a.name, b.name)) for a in self.entrants for b in self.against or self.entrants}
+        pairs = (combinations if self.rules.two_sided else permutations)(order, 2)
+        return [(i, j) for i, j in pairs if {self.names[i], self.names[j]} in met]
+
+    @cached_property
+    def requests(self) -> list[Request]:
+        self.needs(1 if self.against else 2, MAX_ENTRANTS, "random lowest thrifty")
+        for side in (self.entrants, self.against):
+            if twice := [name for name, count in Counter(entrant.name for entrant in side).items() if count > 1]:
+                raise InputError(f"{twice[0]} is entered twice. Name each strategy once, or give each a label.")
+        if not self.pairings:
+            raise InputError(f"{self.names[0]} has nobody to play but itself. Name another strategy.")
+        options, requests, _ = self.options, [], self.anchor
+        for i, j in self.pairings:
+            job = self.versus(self.rules, options.seed, (self.field[i], self.field[j]), [(0, 1)], why=options.why)
+            requests.append(Request(f"{i} v {j}", job, job.deals_for(options.games)))
+        return requests
+
+    def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
+        """A league may gain entrants and pairings, and be named in another order."""
+        places: list[int] = []
+        for entrant in old.field:
+            free = [
+                place for place, other in enumerate(self.field) if other.spec == entrant.spec and place not in places
+            ]
+            if not free:
+                return {}, [f"{entrant.name} is entered there and not here"]
+            found = {place: changes(entrant, self.field[place], entrant.name) for place in free}
+            places.append(min(free, key=lambda place: (len(found[place]), self.names[place] != entrant.name)))
+            if found[places[-1]]:
+                return {}, found[places[-1]]
+        pairings = set(self.pairings)
+        for i, j in old.pairings:
+            if (places[i], places[j]) not in pairings:
+                return {}, [f"{old.names[i]} plays {old.names[j]} there and not here"]
+        return {f"{i} v {j}": f"{places[i]} v {places[j]}" for i, j in old.pairings}, []
+
+    def so_far(self, ledgers: Ledgers) -> "TournamentResult | None":
+        """The standings on the deals that all have played, of the pairings that have begun and are linked."""
+        begun = {
+            pair: ledgers[ask.label]
+            for pair, ask in zip(self.pairings, self.requests, strict=True)
+            if ask.label in ledgers
+        }
+        begun = {(i, j): ledger for (i, j), ledger in begun.items() if self.rules.two_sided or (j, i) in begun}
+        linked = set(next(iter(begun), ()))
+        for _ in self.field:
+            linked |= {entrant for pairing in begun if linked & {*pairing} for entrant in pairing}
+        if not linked or self.anchor not in (None, *linked):
+            return None
+        begun = {pairing: ledger for pairing, ledger in begun.items() if pairing[0] in linked}
+        deals = max(set.intersection(*({block.stop for block in ledger.blocks} for ledger in begun.values())))
+        blocks = {pair: [block for block in ledger.blocks if block.stop <= deals] for pair, ledger in begun.items()}
+        return self.standings(sorted(linked), blocks)
+
+    def result(self, ledgers: Ledgers) -> TournamentResult:
+        blocks = {pairing: ledgers[ask.label].blocks for pairing, ask in zip(self.pairings, self.requests, strict=True)}
+        return self.standings(list(range(len(self.field))), blocks)
+
+    def standings(self, rated: list[int], blocks: Mapping[Pairing, list[Block]]) -> TournamentResult:
+        from durak_sim.stats.league import League
+        from durak_sim.studies.tournament.report import Standings
+
+        names, jobs = [self.names[entrant] for entrant in rated], dict(zip(self.pairings, self.requests, strict=True))
+        played = {
+            (rated.index(i), rated.index(j)): Totals(jobs[i, j].job, pairing_blocks)
+            for (i, j), pairing_blocks in blocks.items()
+        }
+        anchor = None if self.anchor is None else rated.index(self.anchor)
+        league = League(len(names), played, anchor)
+        opponents = {entrant.name for entrant in self.against} - {entrant.name for entrant in self.entrants}
+        shown = Standings(league, names, anchor, [place for place, name in enumerate(names) if name in opponents])
+        ratings: list[dict[str, Any]] = [
+            {"name": name, "elo": elo, "nash": league.nash and league.nash[entrant], "open": _open_ends(elo)}
+            for entrant, (name, elo) in enumerate(zip(names, league.elo, strict=True))
+        ]
+        data = self.data(
+            games=league.games,
+            unit=self.options.unit,
+            names=names,
+            anchor=None if anchor is None else names[anchor],
+            table=league.table,
+            ratings=ratings,
+            beats=league.beats.tolist(),
+            cycles=[[names[entrant] for entrant in ring] for ring in league.cycles],
+        )
+        ladder, pairings = shown.tables()
+        parts: list[Table | Chart | str] = [ladder, pairings, *shown.charts(), *shown.notes()]
+        if not self.rules.two_sided:
+            parts.append("A score is that of one player among copies of the other strategy.")
+        if waiting := [label(name) for name in self.names if name not in names]:
+            parts.append(f"Not yet rated: {joined(waiting, 10)}.")
+        if self.options.why:
+            for entrant, entry in enumerate(ratings):
+                entry["why"] = habits(
+                    [(totals, pair.index(entrant)) for pair, totals in played.items() if entrant in pair]
+                )
+            parts += why_parts({names[entrant]: ratings[entrant]["why"] for entrant in shown.ranked})
+        title = f"A {'gauntlet' if self.against else 'tournament'} of {len(self.names)} strategies"
+        size = f"{self.count(league.games)} a pairing, all on the same deals"
+        return TournamentResult(
+            data,
+            self.page(title, shown.finding(), size, parts),
+            None,
+            ratings=ladder.frame,
+            table=pd.DataFrame(league.means, names, names),
+            pairings=pairings.frame,
+            **why_frames(parts),
+        )
+
+
+def _open_ends(rating: Estimate) -> list[str]:
+    return [end for end in ("low", "high") if abs(getattr(rating, end)) >= OPEN]

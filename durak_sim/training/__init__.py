@@ -1,0 +1,1 @@
+"""`train`: learning a network with PyTorch. Playing one needs none of this."""

@@ -1,0 +1,110 @@
+"""A person at the table."""
+
+import io
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import COMMAND, POSIX_SIGNALS, cli, refused, wait_for, write
+
+from durak_sim.play import coaching as own_games
+from durak_sim.play import terminal as play
+
+
+@pytest.fixture
+def typing(monkeypatch):
+    monkeypatch.setattr(own_games, "SAMPLES", 200)
+    monkeypatch.setattr(play, "HINT_SAMPLES", 20)
+    return lambda text: monkeypatch.setattr("sys.stdin", io.StringIO(text))
+
+
+def last_game(file):
+    return json.loads(Path(file).read_text("utf-8").splitlines()[-1])
+
+
+def test_a_whole_game_ends_with_the_result_the_mistakes_and_a_viewer(typing):
+    typing("1\n" * 200)
+    shown, game = cli("play --out kept"), last_game("kept/games.jsonl")
+    assert (shown.code, game["strategies"], game["fools"]) == (0, ["you", "master"], [0])
+    assert "You lose." in shown.out
+    assert "You chose" in shown.out
+    assert 'class="viewer"' in Path("kept/report.html").read_text("utf-8")
+    cli("replay --check kept/games.jsonl")
+
+
+def test_cards_hints_and_wrong_entries_and_an_unfinished_game_is_kept(typing):
+    first = cli("run lowest --rules duel --set first=seat --game 1 --json").json["hands"][0][-1]
+    typing(f"0\n99\nbanana\n2C\n\nhint\n {first.lower()} \n")
+    cli("run lowest --games 1 --record games.jsonl")
+    shown, game = cli("play lowest --set first=seat --record games.jsonl"), last_game("games.jsonl")
+    assert (shown.out.count("is not a move here"), shown.out.count("%"), shown.code) == (4, 6, 0)
+    assert (game["steps"][0]["move"], "ending" in game) == (f"attack {first}", False)
+    assert cli("replay --check games.jsonl").out == "Checked 2 games: no faults.\n"
+
+
+def test_any_rules_and_any_opponents(typing):
+    typing("1\n" * 8)
+    assert "your partner" in cli("play thrifty random --rules teams --set transfer=true").out
+    refused("play lowest lowest --rules duel", "too many")
+    refused(f"play --record {write('notes.txt', 'mine')}", "not a record")
+
+
+@POSIX_SIGNALS
+def test_ctrl_c_keeps_the_game():
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    running = subprocess.Popen(
+        [*COMMAND, "play", "lowest", "--out", "kept"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
+    signal.signal(signal.SIGINT, before)
+    wait_for(lambda: b"[1]" in running.stdout.readline(), running)
+    running.send_signal(signal.SIGINT)
+    assert running.wait(60) == 130
+    assert (cli("replay kept/games.jsonl").code, Path("kept/report.html").exists()) == (0, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-8"])
+def test_piped_moves_may_be_saved_in_any_way(encoding, monkeypatch):
+    piped = io.BufferedReader(io.BytesIO("1\r\n♥\r\n".encode(encoding)))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped, "cp1252"))
+    said = cli("play lowest --set first=seat --record games.jsonl").out
+    assert (said.count("is not a move"), "'♥' is not a move" in said) == (1, True)
+
+
+def test_undo_takes_a_move_back_and_marks_the_game(typing):
+    typing("undo\n1\n")
+    assert "no move to take back" in cli("play lowest --record plain.jsonl").out
+    typing("2\n1\nundo\nundo\n1\n")
+    cli("play lowest --record undone.jsonl")
+    assert last_game("undone.jsonl") == last_game("plain.jsonl") | {"undone": True}
+
+
+def test_an_unfinished_game_is_offered_and_carried_on(typing, monkeypatch):
+    typing("1\n" * 5)
+    cli("play thrifty --seed 4 --record whole.jsonl")
+    typing("1\n" * 2)
+    cli("play thrifty --seed 4 --record cut.jsonl")
+    refused("play lowest --record cut.jsonl --resume", "is against thrifty")
+    typing("1\n")
+    cli("play --record cut.jsonl --resume")
+    typing("y\n1\n1\n")
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    assert "Carry it on?" in cli("play --record cut.jsonl").out
+    assert Path("cut.jsonl").read_bytes() == Path("whole.jsonl").read_bytes()
+    refused("play --record other.jsonl --resume", "unfinished")
+
+
+def test_a_folders_page_keeps_every_game(typing):
+    def games():
+        return json.loads(Path("g/report.html").read_text("utf-8").split("data-games='")[1].split("'>")[0])
+
+    typing("1\n" * 200)
+    cli("play --out g")
+    (first,) = games()
+    typing("quit\n")
+    cli("play --out g --seed 1")
+    assert (games()[0], games()[1]["title"], bool(first["scores"])) == (first, "Game 2: not coached", True)
+    typing("1\n" * 200)
+    cli("play --out g --resume")
+    assert [bool(game["scores"]) for game in games()] == [True, True]
