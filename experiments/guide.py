@@ -169,17 +169,20 @@ def habit(name: str) -> str:
 
 def situation(example: Json) -> str:
     """The position of an example of `discover`, in a few sentences."""
-    position, seat = example["position"], example["seat"]
-    facts = dict(re.findall(r"(hand|table|trump|stock|hands of) ([^;.]+)", position))
-    rival = next(int(other) for other in re.findall(r"(\d) (?:attacks|defends)", position)[::-1] if int(other) != seat)
-    size, known = facts["hands of"].split(", ")[rival], re.search(rf"seat {rival} holds ([^,.]+)", position)
-    theirs = "one card" if size == "1" else f"{size} cards"
-    if known:
-        theirs = known[1] if len(known[1].split()) == int(size) else f"{theirs}, among them {known[1]}"
-    stock = "the stock is gone" if facts["stock"] == "0" else f"the stock has {facts['stock']}"
-    table = "" if facts["table"] == "empty" else f" The table has {facts['table']}."
-    trumps = suited(facts["trump"])[-1]
-    return suited(f"Trumps are {trumps}, and {stock}. You hold {facts['hand']}, and your rival {theirs}.{table}")
+    seen, seat = example["table"], example["seat"]
+
+    def held(other: int) -> str:
+        size, known = seen["counts"][other], seen["known"][other]
+        cards = {0: "no cards", 1: "one card"}.get(size, f"{size} cards")
+        return cards if not known else known if len(known.split()) == size else f"{cards}, among them {known}"
+
+    rival = seen["roles"].index("attacks" if seen["roles"][seat] == "defends" else "defends")
+    partner = f" your partner {held((seat + 2) % 4)}," if seen["teams"] else ""
+    hands = f"You hold {seen['hand']},{partner} and your rival {held(rival)}."
+    stock = f"the stock has {seen['stock']}" if seen["stock"] else "the stock is gone"
+    table = " ".join("/".join(filter(None, pair)) for pair in seen["table"])
+    trumps = f"Trumps are {suited(seen['trump'])[-1]}, and {stock}."
+    return suited(f"{trumps} {hands}" + (f" The table has {table}." if table else ""))
 
 
 def spoken(move: str) -> str:

@@ -66,8 +66,8 @@ def test_a_printed_command_runs_in_this_systems_shell():
     assert json.loads(subprocess.check_output(join_command([sys.executable, "echo.py", *words]), shell=True)) == words
 
 
-def test_an_ordinary_command_is_printed_alike_on_every_system():
-    assert join_command(WORDS) == " ".join(["plain", *(f'"{word}"' for word in WORDS[1:-2]), "Ёж", '""'])
+def test_a_printed_command_is_read_as_it_was_meant():
+    assert split_command(join_command(WORDS)) == WORDS
 
 
 def test_a_program_may_be_quoted_in_either_way():

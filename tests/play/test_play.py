@@ -10,13 +10,11 @@ import pytest
 from conftest import COMMAND, POSIX_SIGNALS, cli, refused, wait_for, write
 
 from durak_sim.play import coaching as own_games
-from durak_sim.play import terminal as play
 
 
 @pytest.fixture
 def typing(monkeypatch):
     monkeypatch.setattr(own_games, "SAMPLES", 200)
-    monkeypatch.setattr(play, "HINT_SAMPLES", 20)
     return lambda text: monkeypatch.setattr("sys.stdin", io.StringIO(text))
 
 

@@ -1,5 +1,6 @@
 """The game viewer, driven in a real browser, and cards in a terminal."""
 
+import contextlib
 import io
 import json
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pytest
 from browser import on_a_phone
 from conftest import cli, refused, write
+
+from durak_sim.report.terminal import say
 
 STEPPING = """
 const state = () => [one(".viewer").dataset.step, page.querySelectorAll(".viewer .card.back").length];
@@ -88,13 +91,18 @@ def test_a_terminal_gets_suit_signs_and_colour_and_a_pipe_does_not(monkeypatch):
         def isatty(self):
             return True
 
+    def said(line, file):
+        with contextlib.redirect_stdout(file):
+            say(line, ["AS"])
+        return file.getvalue()
+
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(suits, "detect_legacy_windows", lambda: False)
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: False)
     monkeypatch.delenv("NO_COLOR", raising=False)
-    assert for_screen("AS: beat TH", Terminal(), ["AS"]).startswith(f"AS: beat {RED}10♥")
-    assert for_screen("beat TH", io.StringIO()) == "beat TH"
+    assert said("AS: beat TH", Terminal()).startswith("AS: beat \x1b[31m10♥")
+    assert said("beat TH", io.StringIO()) == "beat TH\n"
     monkeypatch.setenv("NO_COLOR", "1")
-    assert for_screen("beat TH", Terminal()) == "beat 10♥"
+    assert said("beat TH", Terminal()) == "beat 10♥\n"
     assert "first out" in cli("run lowest --game 1").out
 
 

@@ -130,6 +130,7 @@ def test_a_function_has_the_defaults_of_its_command(kind):
     options = KINDS[kind].defaults()
     keywords = inspect.signature(getattr(durak_sim, kind)).parameters
     shared = {name: own.default for name, own in keywords.items() if name in options and own.default is not own.empty}
+    shared = {name: own for name, own in shared.items() if own is not None}  # None leaves it to the command
     assert shared
     assert {name: own or None for name, own in shared.items()} == {name: options[name] or None for name in shared}
 

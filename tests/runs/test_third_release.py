@@ -19,6 +19,7 @@ pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 FIXTURES = ROOT / "tests" / "fixtures" / "release-1.2"
 COMMANDS = tomllib.loads((FIXTURES / "commands.toml").read_text("utf-8"))
 COMMANDS["three"] += " --seating rotate"
+SUPERSEDED = ["position", "analyze", "coach"]  # their method has changed
 
 
 @pytest.fixture(autouse=True)
@@ -45,7 +46,7 @@ def test_a_finished_folder_opens_with_the_figures_that_it_stored_and_verifies(na
 def test_an_unfinished_folder_is_shown_and_carried_on(name):
     assert "UNFINISHED" in cli(f"report unfinished/{name}").out
     carried, fresh = (cli(f"{COMMANDS[name]} --out {out}") for out in (f"unfinished/{name}", "fresh"))
-    assert played(carried) < played(fresh)
+    assert (played(carried) == played(fresh)) == (name in SUPERSEDED)
     assert contents(f"unfinished/{name}") == contents("fresh")
 
 
@@ -55,6 +56,14 @@ def test_a_finished_folder_grows(name):
     grown, fresh = (cli(f"{line} --out {out}") for out in (f"finished/{name}", "fresh"))
     assert 2 * played(grown) == played(fresh)
     assert contents(f"finished/{name}") == contents("fresh")
+
+
+@pytest.mark.parametrize("name", SUPERSEDED)
+def test_a_folder_of_an_earlier_method_has_its_hashes_checked_and_is_done_again(name):
+    cli(f"report finished/{name}")  # the fixtures are kept without their pages
+    assert "hashes" in cli(f"verify finished/{name}").out
+    again, fresh = (cli(f"{COMMANDS[name]} --out {out}") for out in (f"finished/{name}", "fresh"))
+    assert (played(again), contents(f"finished/{name}")) == (played(fresh), contents("fresh"))
 
 
 def test_the_refusal_of_a_rotated_folder_names_the_flag_for_it():

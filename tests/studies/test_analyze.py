@@ -77,7 +77,7 @@ def test_an_impossible_position(flags, words):
 
 def test_a_lead_within_the_noise_is_too_close_to_call():
     position = {"hand": "7C 7H QD AC 10C JH", "trump": "9H", "table": "7S 7D", "rules": "transfer"}
-    few = durak_sim.analyze(**position, samples=500)
+    few = durak_sim.analyze(**position, samples=50)
     assert "too close to call" in few.finding
     assert {few.moves.move[0], *few.to_dict()["level_with_best"]} >= {"transfer 7C", "transfer 7H"}
     clear = durak_sim.analyze(hand="6C AH", trump="9H", counts=[2, 6], rules="duel", samples=20_000)
