@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from durak_sim.environments.env import Env
     from durak_sim.environments.game import Game
     from durak_sim.game.state import Event, Phase
+    from durak_sim.players.teams import team
     from durak_sim.plugins.bots import BatchBot, Bot
     from durak_sim.plugins.parameters import Range
     from durak_sim.plugins.strategy import helper, strategy
@@ -71,6 +72,7 @@ __all__ = [
     "run",
     "strategy",
     "sweep",
+    "team",
     "tournament",
     "train",
     "tune",
@@ -90,6 +92,7 @@ _HOMES = {
     "Range": "plugins.parameters",
     "helper": "plugins.strategy",
     "strategy": "plugins.strategy",
+    "team": "players.teams",
     "make_view": "records.typed_position",
 }
 

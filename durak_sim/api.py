@@ -8,6 +8,7 @@ from durak_sim.errors import unknown
 from durak_sim.files import StrPath
 from durak_sim.native.jit import Function
 from durak_sim.players.specs import Spec
+from durak_sim.players.teams import Team
 from durak_sim.rules import RulesLike
 from durak_sim.runs.execute import RunSettings, execute
 from durak_sim.runs.experiment import read_experiment
@@ -46,7 +47,8 @@ from durak_sim.training import folder as training
 from durak_sim.values import listed
 
 Amount = int | float | str  # 1_000_000, 1e6 or "1M"
-Specs = Spec | Sequence[Spec] | Mapping[str, Spec]  # a mapping gives labels
+Side = Spec | Team
+Specs = Side | Sequence[Side] | Mapping[str, Side]  # a mapping gives labels
 
 
 class Where(TypedDict, total=False):
@@ -139,6 +141,7 @@ def run(
 def match(
     *strategies: Specs,
     matches: Amount = MatchOptions.matches,
+    points: Sequence[int] | str = MatchOptions.points,
     seating: str = MatchOptions.seating,
     why: bool = MatchOptions.why,
     per_game: bool = MatchOptions.per_game,
@@ -163,6 +166,7 @@ def tournament(
     *strategies: Specs,
     against: Specs | None = None,
     anchor: str | None = None,
+    pairs: bool = TournamentOptions.pairs,
     games: Amount = TournamentOptions.games,
     unit: str = TournamentOptions.unit,
     why: bool = TournamentOptions.why,
@@ -183,7 +187,7 @@ def tournament(
 @_documented(CompareOptions)
 def compare(
     *strategies: Specs,
-    against: Spec | None = None,
+    against: Side | None = None,
     margin: float = CompareOptions.margin,
     alpha: float = CompareOptions.alpha,
     min_games: Amount = CompareOptions.min_games,
@@ -225,7 +229,7 @@ def sweep(
 
 @_documented(TuneOptions)
 def tune(
-    strategy: Spec,
+    strategy: Side,
     *,
     against: Specs,
     only: Sequence[str] = (),
@@ -251,9 +255,9 @@ def tune(
 
 @_documented(ReviewOptions)
 def review(
-    strategy: Spec,
+    strategy: Side,
     *,
-    against: Spec = ReviewOptions.against,
+    against: Side = ReviewOptions.against,
     by: Spec = ReviewOptions.by,
     games: Amount = ReviewOptions.games,
     where: str = ReviewOptions.where,
@@ -266,14 +270,14 @@ def review(
 
     >>> result = review("thrifty", by="champion", rules="duel", games=2000)
     >>> print(result.finding)
-    thrifty is ... points behind champion, and ... once the stock is empty.
+    thrifty is ... percentage points behind champion in single rounds, and ... once the stock is empty.
     """
     return _study("review", locals())
 
 
 @_documented(AblateOptions)
 def ablate(
-    strategy: Spec,
+    strategy: Side,
     *,
     against: Specs | None = None,
     only: Sequence[str] = (),
@@ -296,10 +300,10 @@ def ablate(
 
 @_documented(DiscoverOptions)
 def discover(
-    base: Spec = LOWEST,
+    base: Side = LOWEST,
     *,
     against: Specs | None = None,
-    unseen: Spec | None = None,
+    unseen: Side | None = None,
     lines: int = DiscoverOptions.lines,
     steps: int = DiscoverOptions.steps,
     games: Amount = DiscoverOptions.games,

@@ -12,7 +12,7 @@ from durak_sim.errors import InputError, quoted
 from durak_sim.files import StrPath, read_toml, user_path
 from durak_sim.values import MAX_PLAYERS, Reader, Switch, between, checked, items, keyed, one_of, typed, whole, word
 
-LEAST_REDEAL = 5
+LEAST_REDEAL, MOST_POINTS = 5, 100_000
 
 PRESETS: dict[str, dict[str, Any]] = {
     "teams": {"teams": True},
@@ -64,6 +64,10 @@ class Rules(BaseModel):
     show_trump: Switch = Field(False, description="showing a trump is enough for a transfer")
     redeal: Annotated[int, between(0, 52)] = Field(0, description="cards of one suit that void a deal; 0 is never")
     rounds: Annotated[int, between(0, 100)] = Field(0, description="rounds in a match; 0 plays to the target")
+    last_places: Annotated[str, one_of("shared", "by-cards")] = Field(
+        "shared", description="the places of partners who are left with cards"
+    )
+    level: Annotated[str, one_of("shared", "play-on")] = Field("shared", description="a match that would end level")
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -128,6 +132,11 @@ class Rules(BaseModel):
 
 RulesLike = StrPath | Mapping[str, Any] | Rules
 READERS: dict[str, Reader] = {name: option.metadata[0] for name, option in Rules.model_fields.items()}
+
+
+def read_points(value: object) -> tuple[int, ...]:
+    """The score of a match as it is typed."""
+    return tuple(whole(item, 0, MOST_POINTS) for item in items(value))
 
 
 def _preset(name: object) -> dict[str, Any]:

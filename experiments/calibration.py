@@ -35,6 +35,32 @@ def of_match(games: int, **size: Any) -> Estimates:
     return {"win_rate": found["strategies"][0]["win_rate"], "rounds": found["rounds"]}
 
 
+def _of_sides(found: dict[str, Any], totals: tuple[int, ...], ways: list[list[int]]) -> Estimates:
+    first = found["sides"][0]
+    shares = {str(way["points"]): way["share"] for way in found["ways"] if way["points"] in ways}
+    shares |= {f"{total} points": first["points"][total] for total in totals}
+    dealt = {(row["trumps"], row["their_trumps"], row["leads"]): row["score"] for row in found["by_deal"]}
+    return shares | {"penalty": first["penalty"], "lead": found["by_lead"][1]["score"], "deal": dealt[3, 2, True]}
+
+
+def of_teams(**size: Any) -> Estimates:
+    found = durak_sim.run("thrifty+lowest", "lowest", why=True, **size).to_dict()
+    partner = {"partner's penalty": found["strategies"][2]["penalty"]}
+    return _of_sides(found, (1, 2, 6), [[1, 6], [3, 3], [4, 2]]) | partner
+
+
+def of_team_matches(games: int, **size: Any) -> Estimates:
+    found = durak_sim.match("thrifty", "lowest", matches=games, why=True, **size).to_dict()
+    (row,) = (row for row in found["by_score"] if row["points"] == [0, 3, 1, 3])
+    return _of_sides(found, (2, 7), [[7, 7], [4, 9]]) | {key: row[key] for key in ("share", "score")}
+
+
+def of_pairs(games: int, seed: int) -> Estimates:
+    found = durak_sim.tournament("lowest", "thrifty", pairs=True, games=min(games, 10**7), seed=seed).to_dict()
+    penalties = {rating["name"]: rating["penalty"] for rating in found["ratings"]}
+    return penalties | {"pair": found["pairs"]["scores"][0][1], "partner": found["pairs"]["partners"][0]["score"]}
+
+
 def of_tournament(*names: str, **size: Any) -> Estimates:
     found = durak_sim.tournament(*names, rules="duel", **size).to_dict()
     return {rating["name"]: rating["elo"] for rating in found["ratings"]}
@@ -65,6 +91,9 @@ def main() -> None:
     one_of_four = ("pairs", "lowest", "lowest", "lowest")
     coverage("`run pairs lowest lowest lowest`, classic", lambda **size: of_run(*one_of_four, rules="classic", **size))
     coverage("`match thrifty lowest`, teams", of_match)
+    coverage("sides in `run thrifty+lowest lowest`", of_teams)
+    coverage("sides and scores in `match thrifty lowest`", of_team_matches)
+    coverage("penalty points and pairs in `tournament lowest thrifty --pairs`", of_pairs)
     coverage("ratings in a `tournament` of four, duel", partial(of_tournament, "lowest", "thrifty", "pairs", "matcher"))
     coverage("tiny: `run thrifty lowest`, duel", partial(of_run, "thrifty", "lowest", rules="duel"), 16)
     coverage("lopsided: `run champion random`, duel", partial(of_run, "champion", "random", rules="duel"), 200)

@@ -238,7 +238,7 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
         "suited": suited,
         "situation": situation,
         "spoken": spoken,
-        "points": partial(shown, plus="+"),
+        "pp": partial(shown, plus="+"),
         "percent": partial(shown, unit="%"),
         "plain": partial(shown, digits=2, scale=1),
         "elo": partial(shown, digits=0, scale=1, plus="+"),

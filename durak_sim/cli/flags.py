@@ -38,7 +38,7 @@ def flag_of(options: type[Options], name: str) -> Any:
     flag, default, spelled = options.flags()[name], options.defaults()[name], f"--{name.replace('_', '-')}"
     if isinstance(default, bool):
         return Annotated[bool, switch(spelled, flag.help)]
-    stated = default not in (None, "", [], {}) and "Default" not in flag.help
+    stated = default not in (None, "", [], {}, ()) and "Default" not in flag.help
     shown = f"{default:,}" if isinstance(default, int) else str(default).removeprefix(OURS)
     text = f"{flag.help} Default: {shown}." if stated else flag.help
     return Annotated[Texts if isinstance(default, list | dict) else Text, option(flag.metavar, text, spelled)]

@@ -14,6 +14,7 @@ from durak_sim.discovery.playing import (
     play_in_game,
 )
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, job_in, seating_in
+from durak_sim.engine.sides import penalty_points
 from durak_sim.engine.tally import seat_result
 from durak_sim.engine.tally_layout import MOVE_WORDS
 from durak_sim.game.bout import is_legal
@@ -33,6 +34,11 @@ def our_score(game: GameState, job: EngineJob, seating: Seating) -> int:
     for seat in range(game.rules.players):
         score += seat_result(game, job, seat).score if seating.entrant[seat] == OURS else 0
     return score
+
+
+@inline
+def note_points(game: GameState, job: EngineJob, seating: Seating, points: Words, number: int) -> None:
+    points[number, 0], points[number, 1] = penalty_points(game, job, seating.seat_at[0])
 
 
 @outlined
@@ -60,6 +66,7 @@ def race(
     game, job, spare, stack = game_in(words, 0), job_in(jobs, 0), words.copy(), np.zeros(DEEPEST, np.int64)
     count, first = len(starts), Interpreted(pointer(code), pointer(starts), pointer(stack))
     scores, of_the_deal, job.played = np.zeros(count, np.int64), np.zeros(count, np.int64), 0
+    points = np.zeros((count, 2), np.int64)
     for deal in range(start, stop):
         for index in range(job.games_per_deal):
             if watch(pointer(halt)):
@@ -83,14 +90,19 @@ def race(
                         rounds, scores[number] = job.rounds, score_after(game, job, seating, deal, other, its)
                         if scores[number] == FAILED:
                             return FAILED
+                        note_points(game, job, seating, points, number)
                         copy_into(words, spare)
                         job.rounds = rounds
                 phase = play_in_game(game, job, seating, deal, move)
             if phase == FAILED:
                 return FAILED
             scores[0], job.played = our_score(game, job, seating), job.played + 1
+            note_points(game, job, seating, points, 0)
             for number in range(count):
-                of_the_deal[number] += scores[0 if scores[number] == ALIKE else number]
+                played_as = 0 if scores[number] == ALIKE else number
+                of_the_deal[number] += scores[played_as]
+                for side in range(2):
+                    sums[job.rival_points + 2 * number + side] += points[played_as, side]
         for number, score in enumerate(of_the_deal):
             for word, factor in enumerate((1, score, of_the_deal[0])):
                 sums[MOVE_WORDS * number + word] += score * factor  # type: ignore[operator]

@@ -6,9 +6,10 @@ Those outside the bouts are cached by themselves, so that the two drivers compil
 from typing import Any
 
 from durak_sim.engine.engine_job import EngineJob, Seating
+from durak_sim.engine.sides import count_sides, note_match_score
 from durak_sim.engine.tally import count_defence, count_game, count_late_trumps, write_row
 from durak_sim.game.deal import deal_hands, shuffle_until_it_stands
-from durak_sim.game.match import add_penalties, match_is_over, open_match, opening_turn
+from durak_sim.game.match import add_penalties, match_is_over, opening_turn
 from durak_sim.game.round import close_bout
 from durak_sim.game.state import GameState, stock_size
 from durak_sim.native.cache import cached
@@ -29,7 +30,11 @@ def begin_round(game: GameState, job: EngineJob, seating: Seating, tally: Any, d
         shuffle_until_it_stands(game, mix(mix(job.card_stream, deal), job.rounds))
     game.noise = round_noise(job.noise_stream, deal, job.rounds, seating.rotation)
     if job.rounds == 0:
-        open_match(game)
+        game.fools = job.scores_met = 0
+        for position in range(game.rules.players if job.matches else 0):
+            game.points[seating.seat_at[position]] = job.start_points[position]
+    if job.why and job.matches:
+        note_match_score(game, job, seating)
     deal_hands(game, opening_turn(game))
     if job.rounds == 0:
         job.first_attacker = game.attacker
@@ -65,5 +70,6 @@ def finish_round(game: GameState, job: EngineJob) -> bool:
 @inline
 def finish_game(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows: Any) -> None:
     count_game(game, job, seating, tally)
+    count_sides(game, job, seating, tally)
     if job.per_game:
         write_row(game, job, rows)

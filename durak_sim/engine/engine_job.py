@@ -1,5 +1,6 @@
 """A job as the engine reads it."""
 
+from durak_sim.engine.tally_layout import GROUP_WORDS, MOST_GROUPS
 from durak_sim.game.state import GameState
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.jit import inline
@@ -23,6 +24,11 @@ class EngineJob(Struct):
     entrants = Fixed()
     length_step = Fixed()
     outcome_bins = Fixed()
+    side_bins = Fixed()  # for a team's totals; 0 if the line-up has no two teams
+    pairs_totals = Fixed()  # whether the two teams' totals are counted together
+    splits_entrants = Fixed()  # whether an entrant is on both teams
+    rivals = Fixed()  # how many of a line-up's first positions have their side's points added up
+    score_bins = Fixed()  # for the points that a player has gained, in the scores of a match
 
     # Where each part of the tally starts. The sums are the first.
     sums = Fixed()
@@ -35,6 +41,10 @@ class EngineJob(Struct):
     wins = Fixed()
     leaks = Fixed()
     changes = Fixed()
+    side_totals = Fixed()
+    side_deals = Fixed()
+    rival_points = Fixed()
+    match_scores = Fixed()
 
     played = Scalar()  # how many games come before the one at hand, in this call of the engine
     rounds = Scalar()  # of that game, which are over
@@ -57,7 +67,10 @@ class EngineJob(Struct):
     followed = Scalar()  # how many of those the player has come to since
 
     dealt_trumps = Row(MAX_PLAYERS)
-    this_deal = Row(128)  # the sums over the games of the deal so far
+    start_points = Row(MAX_PLAYERS)  # in the order of the line-up
+    score_path = Row(96)  # the scores of this match so far. Each round adds a point, so `score_bins` bounds them
+    scores_met = Scalar()
+    this_deal = Row(GROUP_WORDS * MOST_GROUPS)  # the sums over the games of the deal so far
 
 
 class Seating(Struct):
@@ -66,6 +79,8 @@ class Seating(Struct):
     strategy = Row(MAX_PLAYERS)  # addresses of code; 0 for a seat that is played from Python
     parameters = Row(MAX_PLAYERS)  # addresses of values
     entrant = Row(MAX_PLAYERS)
+    member = Row(MAX_PLAYERS)  # for an entrant on both teams, the group of its seats in this team; else 0
+    seat_at = Row(MAX_PLAYERS)  # for each position of the line-up
     rotation = Scalar()
 
 

@@ -58,7 +58,7 @@ def add_measures(job: EngineJob, group: int, score: int, win: int, fool: int, pe
 
 @inline
 def habits_at(job: EngineJob, seating: Seating, seat: int) -> int:
-    return job.habits + seating.entrant[seat] * HABIT_WORDS
+    return job.habits + (seating.member[seat] or seating.entrant[seat]) * HABIT_WORDS
 
 
 @inline
@@ -68,12 +68,16 @@ def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any) ->
     for steps in range(game.rules.players):
         seat = left_of(game, first, steps)
         score, win, fool, penalty, outcome = seat_result(game, job, seat)
+        outcome = min(outcome, bins - 1) if job.matches else outcome
         shared |= 0 < win < MATCH_WIN
         entrant = seating.entrant[seat] if entrants > 1 else 0
         add_measures(job, entrant, score, win, fool, penalty)
         add_measures(job, entrants + steps, score, win, fool, penalty)
         tally[outcomes + entrant * bins + outcome] += 1
         tally[outcomes + (entrants + steps) * bins + outcome] += 1
+        if job.splits_entrants and seating.member[seat]:
+            add_measures(job, seating.member[seat], score, win, fool, penalty)
+            tally[outcomes + seating.member[seat] * bins + outcome] += 1
         if job.matches and win and game.rules.players > 2 and not game.rules.teams:
             tally[job.wins + 2 * entrant + (win < MATCH_WIN)] += 1
             tally[job.wins + 2 * (entrants + steps) + (win < MATCH_WIN)] += 1
@@ -83,7 +87,7 @@ def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any) ->
             tally[by_trumps + 1] += score
     # A match whose win is shared counts as a draw.
     ending, length = (DRAW if shared else DECIDED) if job.matches else game.ending, length_of(game, job)
-    add_measures(job, entrants + game.rules.players, ending == DRAW, ending == STALEMATE, length, 0)
+    add_measures(job, job.squares // GROUP_WORDS - 1, ending == DRAW, ending == STALEMATE, length, 0)
     tally[job.lengths + min(length // job.length_step if job.matches else length, LENGTH_BINS - 1)] += 1
 
 

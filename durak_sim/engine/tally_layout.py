@@ -13,7 +13,7 @@ HABITS = ("defences", "takes", "picked_up", "late_hands", "late_trumps")
 MATCH_WINS = ("won", "level")  # outright or shared; between two sides they follow from the other tallies
 MOST_TRUMPS = 13
 BY_TRUMPS = tuple(f"trumps{held}.{part}" for held in range(MOST_TRUMPS + 1) for part in ("hands", "score"))
-LENGTH_BINS = 128
+LENGTH_BINS, MOST_GROUPS, MOST_PAIRED_TOTALS = 128, 32, 128
 MOVE_MEASURES = ("score", "score.squared", "cross")  # `cross` is the product with the first move's score
 
 STAGES = ("early", "middle", "endgame")
@@ -48,10 +48,41 @@ class TallyLayout:
         return f"{prefixes[row]}{suffixes[column]}"
 
 
-def games_layout(entrants: int, players: int, outcome_bins: int, with_leaks: bool = False) -> TallyLayout:
-    """A group is an entrant, or a seat counted from the first attacker. Squares are of the sums over each deal."""
+class SideBins(NamedTuple):
+    """The sizes of the tallies of sides, each 0 where they are not kept."""
+
+    totals: int = 0  # of a team
+    scores: int = 0  # of a player, in the score of a match
+    deals: bool = False  # whether a team's score is kept by the trumps and the lead
+
+    @property
+    def are_paired(self) -> bool:
+        return self.totals <= MOST_PAIRED_TOTALS
+
+
+def _side_sections(strategies: Sequence[str], players: int, bins: SideBins) -> dict[str, Section]:
+    totals = (
+        [f"side.totals.{ours}." for ours in range(bins.totals)] if bins.are_paired else ["side0.total.", "side1.total."]
+    )
+    deals = product(range(MOST_TRUMPS + 1), range(MOST_TRUMPS + 1), range(2)) if bins.deals else ()
+    scores = product(range(bins.scores), repeat=players)
+    return {
+        "side_totals": Section(totals, range(bins.totals)),
+        "rival_points": Section([f"side.of.{strategy}." for strategy in strategies], ("ours", "theirs")),
+        "side_deals": Section([f"side.deal.{'.'.join(map(str, deal))}" for deal in deals], ("", ".score")),
+        "match_scores": Section([f"side.match.{'.'.join(map(str, score))}" for score in scores], ("", ".score")),
+    }
+
+
+def games_layout(
+    entrants: int, players: int, outcome_bins: int, members: Sequence[str], bins: SideBins, with_leaks: bool
+) -> TallyLayout:
+    """A group is an entrant, a seat counted from the first attacker, or one of the `members`.
+
+    Squares are of the sums over each deal.
+    """
     strategies = [f"strategy{number}" for number in range(entrants)]
-    groups = strategies + [f"seat{seat}" for seat in range(players)]
+    groups = [*strategies, *(f"seat{seat}" for seat in range(players)), *members]
     sums = [f"{group}.{measure}" for group in groups for measure in MEASURES] + list(WHOLE_GAME)
     return TallyLayout(
         sums=Section(sums, [""]),
@@ -59,11 +90,12 @@ def games_layout(entrants: int, players: int, outcome_bins: int, with_leaks: boo
         cross=Section(["cross"], [""]),
         lengths=Section(["length"], range(LENGTH_BINS)),
         outcomes=Section([f"{group}.outcome" for group in groups], range(outcome_bins)),
-        habits=Section([f"{group}.why." for group in strategies], HABITS + BY_TRUMPS),
+        habits=Section([f"{group}.why." for group in (groups if members else strategies)], HABITS + BY_TRUMPS),
         faults=Section(strategies, [".faults"]),
         wins=Section([f"{group}." for group in groups], MATCH_WINS),
         leaks=Section([f"leak.{'.'.join(leak)}." for leak in LEAKS] if with_leaks else [], LEAK_MEASURES),
         changes=Section(["changes"], [""]),
+        **_side_sections(strategies, players, bins),
     )
 
 
@@ -73,4 +105,5 @@ def moves_layout(moves: int) -> TallyLayout:
 
 def race_layout(playbooks: int) -> TallyLayout:
     names = [f"playbook{number}." for number in range(playbooks)]
-    return TallyLayout(sums=Section(names, MOVE_MEASURES), changes=Section(names, ["changes"]))
+    points = Section([f"side.of.{name}" for name in names], ("ours", "theirs"))
+    return TallyLayout(sums=Section(names, MOVE_MEASURES), changes=Section(names, ["changes"]), rival_points=points)

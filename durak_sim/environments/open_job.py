@@ -1,7 +1,6 @@
 """A job whose seats are played by the caller, but for those that are given to compiled strategies."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
 import numpy as np
 
@@ -38,9 +37,8 @@ def open_job(rules: RulesLike, seed: object, players: Mapping[int, Spec], matche
 
 
 class _OpenJob(Job):
-    @cached_property
-    def seatings(self) -> list[tuple[int, Seats]]:
-        return [(0, self.line_ups[0])]
+    def _placings(self, line_up: Seats, seating: str) -> list[Seats]:
+        return [line_up]
 
     def how_to_see(self, deal: int, index: int) -> str:
         return f"Seed {self.seed}, deal {deal + 1:,}."

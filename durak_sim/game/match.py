@@ -1,8 +1,11 @@
 """A match: who opens each round, the penalty points, and when it is over."""
 
+from collections.abc import Sequence
+
+from durak_sim.errors import InputError
 from durak_sim.game.deal import first_attacker
 from durak_sim.game.rule_words import code_of
-from durak_sim.game.scoring import penalty_of
+from durak_sim.game.scoring import MATCH_WIN, match_result, penalty_of
 from durak_sim.game.seats import left_of
 from durak_sim.game.state import GameState
 from durak_sim.native.intrinsics import low_bit
@@ -10,14 +13,9 @@ from durak_sim.native.jit import inline
 from durak_sim.rules import Rules
 
 LONGEST_MATCH = 10_000
+FURTHER_ROUNDS = 8  # for which the totals of a match that is played on have room; higher ones count as the highest
+PLAY_ON = code_of("level", "play-on")
 FRESH, AFTER_FOOL = code_of("next_lead", "fresh"), code_of("next_lead", "after-fool")
-
-
-@inline
-def open_match(game: GameState) -> None:
-    game.fools = 0
-    for seat in range(game.rules.players):
-        game.points[seat] = 0
 
 
 @inline
@@ -35,15 +33,39 @@ def add_penalties(game: GameState) -> None:
 
 
 @inline
+def is_level(game: GameState) -> bool:
+    """Whether several sides have the fewest points."""
+    level = False
+    for seat in range(game.rules.players):
+        level |= 0 < match_result(game, seat)[1] < MATCH_WIN
+    return level
+
+
+@inline
 def match_is_over(game: GameState, rounds: int) -> bool:
-    if game.rules.rounds:
-        return rounds == game.rules.rounds
     most = 0
     for seat in range(game.rules.players):
         most = max(most, game.points[seat])
-    return most >= game.rules.target or rounds == LONGEST_MATCH
+    is_due = rounds >= game.rules.rounds if game.rules.rounds else most >= game.rules.target
+    return (is_due and not (game.rules.level == PLAY_ON and is_level(game))) or rounds == LONGEST_MATCH
 
 
-def most_points(rules: Rules) -> int:
-    """The most points with which a player can end a match."""
-    return rules.rounds * rules.penalties[-1] if rules.rounds else rules.target - 1 + rules.penalties[-1]
+def most_points(rules: Rules, start: Sequence[int] = (), further_rounds: int = FURTHER_ROUNDS) -> int:
+    """The most points with which a player can end a match, if a level one is played on for so many rounds."""
+    before = max([0 if rules.rounds else rules.target - 1, *start])
+    return before + ((rules.rounds or 1) + (further_rounds if rules.level == "play-on" else 0)) * rules.penalties[-1]
+
+
+def check_points(rules: Rules, points: Sequence[int]) -> None:
+    """Refuses a score at which no round of a match can begin."""
+    if len(points) != rules.players:
+        example = ",".join(["0", "1"] * 4)[: 2 * rules.players - 1]
+        raise InputError(
+            f"points must be {rules.players} numbers, one for each seat, such as {example}, not {len(points)}."
+        )
+    sides = [sum(points[::2]), sum(points[1::2])] if rules.teams else list(points)
+    goes_on = rules.level == "play-on" and sides.count(min(sides)) > 1
+    if not rules.rounds and max(points) >= rules.target and not goes_on:
+        raise InputError(
+            f"points: {max(points):,} have already ended a match to {rules.target:,}. Give an earlier score."
+        )

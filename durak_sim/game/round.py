@@ -3,6 +3,7 @@
 from durak_sim.game.bout import attack, defend, open_next_bout
 from durak_sim.game.cardsets import several
 from durak_sim.game.history import LONGEST_BOUT, forget_old_events, last_card_at, note, note_last_card
+from durak_sim.game.rule_words import code_of
 from durak_sim.game.seats import (
     across_from,
     all_seats,
@@ -21,6 +22,7 @@ from durak_sim.native.structs import is_read
 from durak_sim.notation import Move
 
 STALEMATE_TAKES = 100
+BY_CARDS = code_of("last_places", "by-cards")
 
 places_are_read = is_read(GameState, "places")
 
@@ -90,6 +92,14 @@ def one_side_left(game: GameState) -> bool:
 
 
 @inline
+def place_by_cards(game: GameState) -> None:
+    """Of several fools, the one with fewer cards has the better place."""
+    for seat in range(game.rules.players):
+        for other in range(game.rules.players if among(game.fools, seat) else 0):
+            game.places[seat] -= count(game.hands[other]) > count(game.hands[seat])
+
+
+@inline
 def end_round(game: GameState) -> int:
     if not places_are_read():
         give_places(game, all_seats(game.rules.players) ^ game.playing)
@@ -97,6 +107,8 @@ def end_round(game: GameState) -> int:
         game.ending, game.fools = STALEMATE, 0
     elif game.playing:
         game.ending, game.fools = DECIDED, game.playing
+        if game.rules.last_places == BY_CARDS:
+            place_by_cards(game)
     elif game.rules.draws:
         game.ending, game.fools = DRAW, 0
         game.places[game.defender] -= 1

@@ -1,5 +1,6 @@
 """A job: who plays whom, under which rules and on which deals."""
 
+import math
 import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -10,14 +11,14 @@ import numpy as np
 
 from durak_sim.engine.pausable import LogRow
 from durak_sim.engine.tally import SEAT_COLUMNS, row_width
-from durak_sim.engine.tally_layout import LENGTH_BINS, TallyLayout, games_layout, moves_layout
+from durak_sim.engine.tally_layout import LENGTH_BINS, MOST_GROUPS, SideBins, TallyLayout, games_layout, moves_layout
 from durak_sim.errors import InputError
 from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.scoring import MATCH_WIN, score_unit
 from durak_sim.game.state import GameState
 from durak_sim.identity.source import BUILT_IN
 from durak_sim.jobs.ledger import MoveRows, block_end, block_start
-from durak_sim.jobs.seatings import Seats, all_orders, fair_orders, rotations
+from durak_sim.jobs.seatings import Seats, all_orders, fair_orders, rotations, seats_at
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
 from durak_sim.players.entrant import Entrant
@@ -28,8 +29,22 @@ from durak_sim.views.flat import column
 MOST_GAMES_A_CALL = 1 << 17
 MOST_GAMES_WITH_MOVES = 256
 BATCH_DEALS = 256
-SCORES = r"strategy\d+\.(score|why|faults)|cross|leak|changes|playbook"  # the tallies that a comparison needs
+SCORES = r"strategy\d+\.(score|why|faults)|cross|leak|changes|playbook|side\.of"  # the tallies that a comparison needs
+MOST_SCORES, MOST_SCORE_BINS = 1 << 16, 32  # of a match, that --why tells apart
 Kind = TypeVar("Kind", bound="Job")
+Item = TypeVar("Item")
+
+
+def _round_the_table(one: Sequence[Item], other: Sequence[Item]) -> list[Item]:
+    return [player for pair in zip(one, other, strict=True) for player in pair]
+
+
+def _order(line_up: Seats, seats: Seats) -> Seats:
+    return tuple(line_up[seats.index(seat)] for seat in range(len(seats)))
+
+
+def _moved_back(order: Seats, seats: Seats) -> Seats:
+    return tuple(order[seat] for seat in seats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +58,7 @@ class Job:
     line_ups: tuple[Seats, ...]  # each is played on every deal
     seating: str = "rotate"  # as the option of that name
     matches: bool = False
+    points: tuple[int, ...] = ()  # at which each match starts, in the order of the line-up
     why: bool = False
     tallies: str = ""  # it keeps those whose names start like this pattern
     one_block: bool = False
@@ -55,6 +71,12 @@ class Job:
     @classmethod
     def of_line_up(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
         """Names fill the seats in turn. Those that play alike become one entrant, unless they are kept separate."""
+        if any(entrant.members for entrant in named):
+            if len(named) > 2:
+                raise InputError(
+                    f"a table has two teams, not {len(named)}. Name two sides, or else each seat's player."
+                )
+            named = _round_the_table(*(side.seated(rules) for side in (named[0], named[-1])))
         if rules.players % len(named):
             fitting = ", ".join(str(n) for n in range(1, rules.players + 1) if rules.players % n == 0)
             raise InputError(
@@ -74,19 +96,85 @@ class Job:
         cls, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Sequence[tuple[int, int]], **options: Any
     ) -> "Job":
         """A job of side against side where there are two sides, and otherwise of one of the first among the second."""
-        seats = rules.players
-        line_ups = tuple((a, b) * (seats // 2) if rules.two_sided else (a, *[b] * (seats - 1)) for a, b in pairs)
-        return cls(rules, seed, tuple(entrants), line_ups, tallies=SCORES, **options)
+        players, sides = [entrant.players[0] for entrant in entrants], []
+        partners: dict[Any, int] = {}
+        for number, entrant in enumerate(entrants):
+            for partner in entrant.seated(rules)[1:] if entrant.members else ():
+                if partners.setdefault(partner.identity, len(players)) == len(players):
+                    players.append(partner)
+            sides.append([number, *(partners[partner.identity] for partner in entrant.players[1:])])
+        if len(players) > (most := MOST_GROUPS - rules.players - 2):
+            raise InputError(f"these teams have {len(players)} different players, and the limit is {most}.")
+        size = rules.players // 2
+        line_ups = [
+            tuple(_round_the_table((sides[a] * size)[:size], (sides[b] * size)[:size]))
+            if rules.two_sided
+            else (a, *[b] * (rules.players - 1))
+            for a, b in pairs
+        ]
+        job = cls(
+            rules, seed, tuple(players), tuple(line_ups), "fair" if partners else "rotate", tallies=SCORES, **options
+        )
+        # A line-up with fewer orders is repeated, so that all count alike.
+        orders = [len(job.orders_of(line_up, job.seating)) for line_up in line_ups]
+        repeated = (
+            line_up for line_up, own in zip(line_ups, orders, strict=True) for _ in range(math.lcm(*orders) // own)
+        )
+        return replace(job, line_ups=tuple(repeated))
 
     def as_kind(self, kind: type[Kind], **changes: Any) -> Kind:
         """The same games in a job of another kind."""
         return kind(**{field.name: getattr(self, field.name) for field in fields(Job)} | changes)
 
-    def orders_of(self, line_up: Seats, seating: str) -> list[Seats]:
-        if seating != "fair":
-            return all_orders(line_up) if seating == "all" else rotations(line_up)
+    def _placings(self, line_up: Seats, seating: str) -> list[Seats]:
+        """For each game of a deal, the seat of each position. Points move with their players."""
+        players = list(zip(line_up, self.points or [0] * len(line_up), strict=True))
+        tags = tuple(map(players.index, players)) if any(self.points) else line_up
         keys = [(one.strategy, repr(one.values), one.spec, one.name) for one in self.entrants]
-        return fair_orders(line_up, self.rules.teams, keys)
+        if seating == "all":
+            orders = all_orders(tags)
+        elif seating != "fair" or fair_orders(line_up, self.rules.teams, keys) == rotations(line_up):
+            orders = rotations(tags)
+        else:
+            orders = fair_orders(
+                tags, self.rules.teams, [(keys[e], own) for e, own in players] if any(self.points) else keys
+            )
+        return [seats_at(tags, order) for order in orders]
+
+    def orders_of(self, line_up: Seats, seating: str) -> list[Seats]:
+        return [_order(line_up, seats) for seats in self._placings(line_up, seating)]
+
+    @cached_property
+    def placings(self) -> list[Seats]:
+        """For each of the `seatings`, the seat of each position of its line-up."""
+        return [seats for line_up in self.line_ups for seats in self._placings(line_up, self.seating)]
+
+    @cached_property
+    def has_teams(self) -> bool:
+        """Whether its tallies are about two teams, whose partners are never mixed."""
+        keep_partners = all(len({seat % 2 for seat in seats[::2]}) == 1 for seats in self.placings)
+        return self.rules.teams and not self.tallies and keep_partners
+
+    @cached_property
+    def sides_are_alike(self) -> bool:
+        """Whether nothing but the order of typing tells the two teams apart."""
+        line_up = self.line_ups[0]
+        is_fair = self.seating == "fair" or len(self.entrants) == 1
+        return sorted(line_up[::2]) == sorted(line_up[1::2]) and is_fair and not any(self.points)
+
+    @cached_property
+    def members(self) -> list[str]:
+        """An entrant that is on both teams also has a group for its seats in each."""
+        line_up = self.line_ups[0]
+        on_both = sorted({*line_up[::2]} & {*line_up[1::2]}) if self.has_teams and not self.sides_are_alike else []
+        return [f"side{side}.strategy{entrant}" for entrant in on_both for side in range(2)]
+
+    def group_at(self, position: int) -> str:
+        group = f"strategy{self.line_ups[0][position]}"
+        return member if (member := f"side{position % 2}.{group}") in self.members else group
+
+    def groups_of(self, side: int) -> list[str]:
+        return list(dict.fromkeys(map(self.group_at, range(side, self.rules.players, 2))))
 
     def __deepcopy__(self, memo: object) -> Self:
         """A job never changes, so copies of a game share it and its compiled code."""
@@ -124,7 +212,32 @@ class Job:
     @property
     def outcome_bins(self) -> int:
         """The places of a round, or the totals with which a match can end."""
-        return most_points(self.rules) + 1 if self.matches else self.rules.players
+        return most_points(self.rules, self.points) + 1 if self.matches else self.rules.players
+
+    @property
+    def most_penalty(self) -> int:
+        """The most points with which a player is expected to end a game."""
+        return self.outcome_bins - 1 if self.matches else self.rules.penalties[-1]
+
+    @property
+    def side_bins(self) -> int:
+        return self.most_penalty * (self.rules.players // 2) + 1 if self.has_teams else 0
+
+    @property
+    def score_bins(self) -> int:
+        """How many totals of each player the scores of a match are told apart by."""
+        rules, fitting = self.rules, int(MOST_SCORES ** (1 / self.rules.players) + 1e-9)
+        needed = self.outcome_bins if rules.rounds or rules.level == "play-on" else rules.target
+        return (
+            min(needed, fitting, MOST_SCORE_BINS, 96 // rules.players)
+            if self.why and self.matches and not self.tallies
+            else 0
+        )
+
+    @property
+    def rivals(self) -> int:
+        """How many of a line-up's first positions are compared by their sides' points."""
+        return (2 if self.rules.two_sided else 1) if self.tallies else 0
 
     @property
     def length_step(self) -> int:
@@ -136,16 +249,19 @@ class Job:
 
     @cached_property
     def layout(self) -> TallyLayout:
-        return games_layout(len(self.entrants), self.rules.players, self.outcome_bins)
+        sizes = len(self.entrants), self.rules.players, self.outcome_bins
+        bins = SideBins(self.side_bins, self.score_bins, self.why and self.has_teams)
+        return games_layout(*sizes, self.members, bins, self.plays_reference_out)
 
     @cached_property
     def most_deals(self) -> int:
         """The deals of one call of the engine: few enough for each sum of squares to fit a word, and for few rows."""
         hands = max(self.games_per_deal, *map(self.seats_of, range(len(self.entrants))))
-        largest = hands * max(self.outcome_bins, self.rules.penalties[-1], MATCH_WIN, LONGEST_MATCH)
+        points = most_points(self.rules, self.points, LONGEST_MATCH) + 1 if self.matches else 0
+        largest = hands * max(points, self.rules.penalties[-1], MATCH_WIN, LONGEST_MATCH)
         if largest**2 >= 2**63:
             raise InputError(
-                f"matches of up to {most_points(self.rules):,} points cannot be counted over {self.games_per_deal:,} "
+                f"matches of up to {points - 1:,} points cannot be counted over {self.games_per_deal:,} "
                 "orders of the seats. Take fewer rounds or smaller penalties, or use --seating rotate."
             )
         games = MOST_GAMES_WITH_MOVES if self.per_move else MOST_GAMES_A_CALL
@@ -189,26 +305,31 @@ class Job:
         start = block_start(deal - 1)
         return min(start + -(-(deal - start) // self.slots) * self.slots, block_end(deal - 1))
 
+    def line_up_of(self, index: int) -> Seats:
+        return _moved_back(self.seatings[index][1], self.placings[index])
+
     def number_of(self, deal: int, index: int) -> int:
         """A game's number, as `run --game` counts the games of this line-up."""
         rotation, _ = self.seatings[index]
-        line_up = self.seatings[index - rotation][1]
-        games = self.games_per_deal if len(self.line_ups) == 1 else len(rotations(line_up))
+        line_up = self.line_up_of(index)
+        games = self.games_per_deal if len(self.line_ups) == 1 else len(self.orders_of(line_up, self.seating))
         return deal * games + rotation + 1
 
     def how_to_see(self, deal: int, index: int) -> str:
         """Names a game, and the command that shows it."""
-        rotation, _ = self.seatings[index]
-        line_up = self.seatings[index - rotation][1]
-        number = self.number_of(deal, index)
+        line_up, number = self.line_up_of(index), self.number_of(deal, index)
         period = next(n for n in range(1, len(line_up) + 1) if line_up == line_up[:n] * (len(line_up) // n))
         game, named = f"Seed {self.seed}, game {number:,}", [self.entrants[e].argument for e in line_up[:period]]
         if None in named:
             return f"{game}. To see it move by move, put the strategy in a file and run that with --game {number}."
+        if self.seating != "separate" and len({*named}) < len({*line_up}):  # `run` would take them for one entrant
+            named = [f"player{entrant + 1}={self.entrants[entrant].local_spec}" for entrant in line_up[:period]]
         command = ["durak-sim", "match" if self.matches else "run", *map(str, named)]
         command += [*self.rules.flags(), "--seed", str(self.seed)]
         if self.seating == "separate" or self.orders_of(line_up, self.seating) != self.orders_of(line_up, "fair"):
             command += ["--seating", self.seating]
+        if self.points:
+            command += ["--points", ",".join(map(str, self.points))]
         if self.move_seconds:
             command += ["--move-seconds", f"{self.move_seconds:g}"]
         return f"{game}; see it with: {join_command(command)} --game {number}"
@@ -222,9 +343,8 @@ class Playouts(Job):
     moves: tuple[Move, ...]
     first_sample: int = 0
 
-    @cached_property
-    def seatings(self) -> list[tuple[int, Seats]]:
-        return [(0, self.line_ups[0])] * len(self.moves)
+    def _placings(self, line_up: Seats, seating: str) -> list[Seats]:
+        return [tuple(range(len(line_up)))] * len(self.moves)
 
     @cached_property
     def layout(self) -> TallyLayout:

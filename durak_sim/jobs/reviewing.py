@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from durak_sim.engine import reviewed
-from durak_sim.engine.tally_layout import TallyLayout, games_layout
 from durak_sim.game.state import GameState
 from durak_sim.jobs.job import BATCH_DEALS, Job
 from durak_sim.jobs.ledger import MoveRows
@@ -28,10 +27,6 @@ class Reviewing(Job):
 
     has_reference = plays_reference_out = True
     where: Expression | None = None  # the decisions that count
-
-    @cached_property
-    def layout(self) -> TallyLayout:
-        return games_layout(len(self.entrants), self.rules.players, self.outcome_bins, with_leaks=True)
 
     @cached_property
     def most_deals(self) -> int:

@@ -66,3 +66,22 @@ def fair_orders(line_up: Seats, teams: bool, keys: Sequence[Any]) -> list[Seats]
         orders = [_moved(ordered(line_up), move) for move in _balanced_moves(len(line_up))]
     two_alternate = line_up == line_up[:2] * (len(line_up) // 2)
     return rotations(line_up) if two_alternate or {*orders} == {*rotations(line_up)} else orders
+
+
+def seats_at(line_up: Seats, order: Seats) -> Seats:
+    """The seat of each position of the line-up. Where the order is a rotation of it, all have moved alike."""
+    size = len(line_up)
+    for steps in range(size):
+        if order[steps:] + order[:steps] == line_up:
+            return tuple((position + steps) % size for position in range(size))
+    for shift in range(2):
+        if all(sorted(order[(side + shift) % 2 :: 2]) == sorted(line_up[side::2]) for side in range(2)):
+            return _first_free(line_up, order, [range((position + shift) % 2, size, 2) for position in range(size)])
+    return _first_free(line_up, order, [range(size)] * size)
+
+
+def _first_free(line_up: Seats, order: Seats, allowed: Sequence[range]) -> Seats:
+    seats: list[int] = []
+    for player, own in zip(line_up, allowed, strict=True):
+        seats.append(next(seat for seat in own if order[seat] == player and seat not in seats))
+    return tuple(seats)

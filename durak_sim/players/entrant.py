@@ -2,7 +2,7 @@
 
 import linecache
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from durak_sim.errors import InputError, quoted, unknown
 from durak_sim.identity.source import PYTHON, Source
 from durak_sim.players.player import Player
 from durak_sim.plugins.parameters import Parameter, Value
+from durak_sim.rules import Rules
 from durak_sim.values import key, typed
 
 
@@ -29,6 +30,7 @@ class Entrant:
     local_spec: str = ""
     lines: tuple[str, ...] = ()  # of a playbook
     base: "Entrant | None" = None  # on which a playbook builds
+    members: tuple["Entrant", ...] = ()  # of a team. All but its names are then those of the first member
     # These two are not stored.
     definition: tuple[int, int] = (-1, 0)  # of one that was given as an object
     value_files: tuple[str, ...] = ()  # that its spec names
@@ -40,6 +42,47 @@ class Entrant:
         defaults = {name: parameter.default for name, parameter in parameters.items() if parameter.kind is not str}
         names, playbook = (address, address, "", local, local), (player.lines, player.base)
         return cls(address, player.name, parameters, defaults, player.source, player, *names, *playbook)
+
+    @classmethod
+    def of_team(cls, members: Sequence["Entrant"], label: str = "") -> "Entrant":
+        if len(members) == 1:
+            return members[0]
+        name, spec = ("+".join(getattr(one, key) for one in members) for key in ("name", "spec"))
+        local = "+".join(one._as_member for one in members)
+        return replace(members[0], name=label or name, label=label, spec=spec, local_spec=local, members=tuple(members))
+
+    @property
+    def _as_member(self) -> str:
+        """Its spec, in brackets where a + could be taken for a part of it."""
+        text = self.argument or self.local_spec
+        has_texts = any(parameter.kind is str for parameter in self.parameters.values())
+        return f"({text})" if self.label or has_texts or "+" in text or text.startswith("cmd:") else text
+
+    @property
+    def players(self) -> tuple["Entrant", ...]:
+        return self.members or (self,)
+
+    def seated(self, rules: Rules) -> list["Entrant"]:
+        """The players of its side in a game of teams."""
+        if self.members and not rules.teams:
+            raise InputError(f"{self.name} is a team, but the rules {rules} have no teams. Use --rules teams.")
+        if self.members and len(self.members) != rules.players // 2:
+            raise InputError(
+                f"{self.name} has {len(self.members)} members, but with {rules.players} "
+                f"players a team has {rules.players // 2}."
+            )
+        return list(self.members or [self] * (rules.players // 2))
+
+    def led_by(self, first: "Entrant") -> "Entrant":
+        """The same partners with another first member."""
+        return Entrant.of_team([first, *self.members[1:]])
+
+    def with_each(self, change: Callable[["Entrant"], "Entrant"]) -> "Entrant":
+        """The same side with each of its players changed."""
+        return Entrant.of_team(list(map(change, self.players)), self.label)
+
+    def labelled(self, label: str) -> "Entrant":
+        return replace(self, name=label, label=label)
 
     def __deepcopy__(self, memo: object) -> "Entrant":
         """An entrant never changes, so copies share it."""
@@ -57,7 +100,7 @@ class Entrant:
     @property
     def identity(self) -> tuple[Any, ...]:
         """Entrants of one identity are one: the same code, constants, values and label."""
-        return self.code_key, tuple(self.values.items()), self.label
+        return self.code_key, tuple(self.values.items()), self.label, tuple(one.identity for one in self.members)
 
     @property
     def folder(self) -> str:
@@ -73,7 +116,7 @@ class Entrant:
     @property
     def argument(self) -> str | None:
         """What names it in a command. Nothing can name a strategy that was defined in Python."""
-        if self.with_bases[-1].source.origin == PYTHON:
+        if any(one.with_bases[-1].source.origin == PYTHON for one in self.players):
             return None
         return f"{self.label}={self.local_spec}" if self.label and not {*"=:"} & {*self.label} else self.local_spec
 
@@ -83,7 +126,13 @@ class Entrant:
             raise InputError(f"the code of {self.name} was not loaded.")
         return self.loaded
 
+    def must_be_one(self, role: str) -> None:
+        if self.members:
+            raise InputError(f"{self.name} is a team, but {role} is one strategy.")
+
     def must_compile(self, role: str) -> None:
+        for member in self.members:
+            member.must_compile(role)
         if self.loaded and not self.loaded.is_compiled:
             kind = self.loaded.kind
             raise InputError(f"{self.name} is {kind}, but only a compiled @strategy, such as champion, can {role}.")
@@ -109,6 +158,8 @@ class Entrant:
 
     def using(self, values: Mapping[str, object]) -> "Entrant":
         """The same entrant with some values changed, named by the spec that gives them."""
+        if self.members:
+            return self.led_by(self.members[0].using(values))
         chosen = dict(self.values)
         for name, value in values.items():
             parameter = self.parameter(name)
@@ -123,7 +174,12 @@ class Entrant:
         return replace(self, values=chosen, name=spec, spec=spec, label="", local_spec=local)
 
 
-def told_apart(entrants: Sequence[Entrant]) -> list[Entrant]:
+def told_apart(sides: Sequence[Entrant]) -> list[Entrant]:
+    players = iter(_told_apart([player for side in sides for player in side.players]))
+    return [side.with_each(lambda _: next(players)) for side in sides]
+
+
+def _told_apart(entrants: Sequence[Entrant]) -> list[Entrant]:
     """Different entrants of one name, such as two closures, get a number each.
 
     Copies of one bot in two folders may read other data there, so they are kept apart by labels.

@@ -64,7 +64,7 @@ def _local(text: str, folder: Path) -> str:
     return f"./{path}" if path.startswith("-") else path
 
 
-def _split_label(text: str, folder: Path) -> Labelled | None:
+def split_label(text: str, folder: Path) -> Labelled | None:
     found, file = re.fullmatch(r"([^=:]+)=(.*)", text, re.DOTALL), _FILE_SPEC.fullmatch(text)
     if not found or (file and os.path.isfile(user_path(file["file"], folder))):
         return None
@@ -98,7 +98,7 @@ def from_playbook(path: Path, above: int = 0) -> Player:
 
 def playbook_in_spec(spec: str) -> Path | None:
     """The file of a spec that names a playbook. Nothing is read or run."""
-    labelled = _split_label(spec.strip(), Path())
+    labelled = split_label(spec.strip(), Path())
     found = _FILE_SPEC.fullmatch(labelled.spec.strip() if labelled else spec.strip())
     return user_path(found["file"]) if found and found["file"].lower().endswith(".playbook") else None
 
@@ -127,15 +127,18 @@ def _from_text(text: str, folder: Path, above: int = 0) -> Entrant:
     return replace(entrant, name=text, spec=text, local_spec=f"{local}:{values}" if values else local)
 
 
+def checked_label(typed: str) -> str:
+    if not re.fullmatch(r"[^-=:][^=:]*", label := typed.strip()):
+        raise InputError(f"{quoted(label)} cannot be a label. It needs text without = or :, and no - in front.")
+    return label
+
+
 def resolve(spec: Spec | Labelled, folder: Path = Path()) -> Entrant:
     """The entrant that a spec names. Paths are relative to `folder`."""
     if isinstance(spec, str):
-        spec = _split_label(spec.strip(), folder) or spec
+        spec = split_label(spec.strip(), folder) or spec
     if isinstance(spec, Labelled):
-        label = spec.label.strip()
-        if not re.fullmatch(r"[^-=:][^=:]*", label):
-            raise InputError(f"{quoted(label)} cannot be a label. It needs text without = or :, and no - in front.")
-        return replace(resolve(spec.spec, folder), name=label, label=label)
+        return resolve(spec.spec, folder).labelled(checked_label(spec.label))
     if isinstance(spec, Strategy) or is_bot(spec):
         spec = Configured(spec, {})
     if isinstance(spec, Configured):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from durak_sim.report.canvas import Axes, Figure, FuncFormatter, MaxNLocator, Plot, TwoSlopeNorm, writable
-from durak_sim.report.text import PERCENT, POINTS, Interval, interval, number
+from durak_sim.report.text import PERCENT, PP, Interval, interval, number
 from durak_sim.stats import OPEN
 from durak_sim.wording import clipped, label, printable
 
@@ -48,7 +48,7 @@ def _errors(values: Sequence[Interval]) -> tuple[Any, Any]:
 
 
 def _ticks(style: str) -> FuncFormatter:
-    scale, unit = (100 if style in (PERCENT, POINTS) else 1), ("%" if style == PERCENT else "")
+    scale, unit = (100 if style in (PERCENT, PP) else 1), ("%" if style == PERCENT else "")
     return FuncFormatter(lambda value, _: f"{round(value * scale, 9) + 0.0:,.10g}{unit}")
 
 
@@ -163,6 +163,30 @@ def bars(
     axes.grid(axis="y", color="#E6E6E6")
     if len(series) > 1:
         _legend(axes, on, handles, list(series))
+    return figure
+
+
+def shares(
+    strategies: Sequence[str],
+    on: Axes | None,
+    names: Sequence[str],
+    values: Sequence[Interval],
+    signs: Sequence[int],
+    across: str,
+    down: str,
+) -> Figure:
+    """A bar for each outcome, coloured by whether it has fewer points than the others, as many, or more."""
+    figure, axes = _axes(on, 0.9 + 0.22 * len(names))
+    mean, errors = _errors(values)
+    colours = [SIGNS[sign]["color"] for sign in signs]
+    drawn = axes.barh(range(len(names)), mean, 0.72, xerr=errors, color=colours, error_kw={"linewidth": 0.8})
+    axes.bar_label(drawn, [number(share, PERCENT) for share in mean], padding=3, fontsize=9)
+    axes.set_yticks(range(len(names)), names)
+    axes.set(xlabel=across, ylabel=down, ylim=(len(names) - 0.4, -0.6), xlim=(0, 1.2 * max(mean + errors[1])))
+    axes.xaxis.set_major_formatter(_ticks(PERCENT))
+    axes.grid(axis="x", color="#E6E6E6")
+    words = {sign: word for sign, word in ((1, "fewer"), (0, "level"), (-1, "more")) if sign in signs}
+    _legend(axes, on, [drawn[list(signs).index(sign)] for sign in words], list(words.values()))
     return figure
 
 

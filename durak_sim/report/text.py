@@ -4,13 +4,13 @@ import math
 
 from durak_sim.stats import OPEN
 
-PERCENT, POINTS, NUMBER, WHOLE = "percent", "points", "number", "whole"
+PERCENT, PP, NUMBER, WHOLE = "percent", "percentage points", "number", "whole"
 Interval = tuple[float, float, float]
 
 
 def _decimals(width: float, style: str) -> int:
     """How many decimals it takes for an interval's width to show."""
-    usual = 0 if style == WHOLE else 1 if style in (PERCENT, POINTS) else 2
+    usual = 0 if style == WHOLE else 1 if style in (PERCENT, PP) else 2
     return min(max(usual, -math.floor(math.log10(width * 0.7))), 9) if width > 0 else usual
 
 
@@ -18,8 +18,8 @@ def number(value: float, style: str, decimals: int | None = None) -> str:
     if math.isnan(value):
         return "–"
     decimals = _decimals(0, style) if decimals is None else decimals
-    shown = round(value * (100 if style in (PERCENT, POINTS) else 1), decimals) + 0.0
-    return f"{shown:{'+' if style == POINTS else ''},.{decimals}f}{'%' if style == PERCENT else ''}"
+    shown = round(value * (100 if style in (PERCENT, PP) else 1), decimals) + 0.0
+    return f"{shown:{'+' if style == PP else ''},.{decimals}f}{'%' if style == PERCENT else ''}"
 
 
 def interval(estimate: Interval, style: str) -> str:
@@ -30,7 +30,7 @@ def interval(estimate: Interval, style: str) -> str:
     if style == WHOLE and (low <= -OPEN or high >= OPEN):
         bound = f"{number(low, style)} or more" if low > -OPEN else f"{number(high, style)} or less"
         return f"{number(mean, style)} ({'no bound' if low <= -OPEN and high >= OPEN else bound})"
-    scale = 100 if style in (PERCENT, POINTS) else 1
+    scale = 100 if style in (PERCENT, PP) else 1
     below, above = (mean - low) * scale, (high - mean) * scale
     decimals = _decimals(max(below, above), style)
     if abs(above - below) <= 0.15 * max(above, below):
@@ -39,8 +39,22 @@ def interval(estimate: Interval, style: str) -> str:
 
 
 def span(estimate: Interval, style: str, unit: str = "") -> str:
-    """An estimate for a sentence, as in "52.9% (50.2% to 55.6%)". Points have no plus sign."""
+    """An estimate for a sentence, as in "52.9% (50.2% to 55.6%)". A difference has no plus sign."""
     mean, low, high = estimate
-    decimals = _decimals(max(mean - low, high - mean) * (100 if style in (PERCENT, POINTS) else 1), style)
+    decimals = _decimals(max(mean - low, high - mean) * (100 if style in (PERCENT, PP) else 1), style)
     shown, *ends = (number(end, style, decimals).removeprefix("+") for end in estimate)
     return shown + unit if low == high else f"{shown}{unit} ({ends[0]} to {ends[1]})"
+
+
+def in_pp(difference: Interval, more: str = "") -> str:
+    """A difference of scores for a sentence, as in "2.9 percentage points more (0.2 to 5.6)"."""
+    return span(difference, PP, f" percentage points {more}".rstrip())
+
+
+def but_in_points(name: str, gain: Interval, margin: Interval | None) -> str:
+    """A sentence to follow a verdict on rounds, if the penalty points clearly tell otherwise."""
+    if margin is None or not (gain[1] > 0 > margin[2] or gain[2] < 0 < margin[1]):
+        return ""
+    size = margin if margin[0] > 0 else (-margin[0], -margin[2], -margin[1])
+    way = "better" if margin[0] > 0 else "worse"
+    return f" But in penalty points, which decide a match, {name} does {way}, by {span(size, NUMBER)} a round."

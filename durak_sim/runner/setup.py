@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from durak_sim.engine.engine_job import EngineJob, Seating
+from durak_sim.engine.tally_layout import SideBins
 from durak_sim.game.deal import streams
 from durak_sim.game.state import GameState
 from durak_sim.jobs.job import Job, Playouts
@@ -32,6 +33,9 @@ class Setup:
         engine_job.matches, engine_job.why, engine_job.entrants = job.matches, job.why, len(job.entrants)
         engine_job.length_step, engine_job.outcome_bins = job.length_step, job.outcome_bins
         engine_job.per_game, engine_job.games_per_deal = job.per_game or job.per_move, job.games_per_deal
+        engine_job.side_bins, engine_job.pairs_totals = job.side_bins, SideBins(job.side_bins).are_paired
+        engine_job.score_bins, engine_job.rivals = job.score_bins, job.rivals
+        engine_job.splits_entrants, engine_job.start_points[: len(job.points)] = bool(job.members), job.points
         for part, start in job.layout.starts.items():
             setattr(engine_job, part, start)
         if job.has_reference:
@@ -53,6 +57,10 @@ class Setup:
         self.seatings = np.zeros((len(seats), Seating.size), np.int64)
         rotations = np.array([[rotation] for rotation, _ in job.seatings])
         columns = {"strategy": addresses[seats], "parameters": values[seats], "entrant": seats, "rotation": rotations}
+        first = len(job.entrants) + job.rules.players
+        groups = [job.group_at(position) for position in range(job.rules.players)]
+        members = np.array([first + job.members.index(group) if group in job.members else 0 for group in groups])
+        columns |= {"seat_at": np.array(job.placings), "member": members[np.argsort(job.placings)]}
         for name, words in columns.items():
             start = Seating.fields[name].offset
             self.seatings[:, start : start + words.shape[1]] = words

@@ -49,7 +49,7 @@ class RunSettings:
 
 
 def compile_all(studies: Sequence[Study[Any]]) -> None:
-    players = [entrant.player for study in studies for entrant in study.everyone]
+    players = [entrant.player for study in studies for entrant in study.players]
     interruptibly(lambda: [player.compiled for player in players if player.is_compiled])
 
 

@@ -12,12 +12,13 @@ from typing import Any
 from durak_sim.folder_names import GAMES, SOURCES
 from durak_sim.identity.source import BUILT_IN, Source
 from durak_sim.jobs.ledger import Block
+from durak_sim.rules import Rules
 
 FIRST_RELEASE = "1.0.0"
 # The keys of a result under which a figure of that release may have been corrected.
 CORRECTED = {"low", "high", "elo", "nash", "beats", "cycles", "mistakes"}
 REWORDED = "position"  # the key of a text that now says more
-ADDED_TALLIES = [re.compile(r".*\.(won|level)")]  # each pattern has the tallies that one release added
+ADDED_TALLIES = [re.compile(r".*\.(won|level)"), re.compile(r"side.*")]  # each pattern has the tallies that one release added
 
 
 def _upgraded_source(stored: dict[str, Any]) -> dict[str, Any]:
@@ -59,7 +60,8 @@ def upgraded_study(entry: dict[str, Any], result: Path) -> dict[str, Any]:
 def upgraded_training(stored: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
     """The settings of a training. Up to 1.2 an opponent's hash covered the built-ins' files, so it says nothing now."""
     older = (name for name, value in stored.items() if name in now and isinstance(value, dict) and "source" in value)
-    return {"size": "small"} | stored | {name: now[name] for name in older}
+    rules = {"rule": Rules(**stored["rule"]).model_dump(mode="json")} if "rule" in stored else {}  # with later options
+    return {"size": "small"} | stored | rules | {name: now[name] for name in older}
 
 
 def was_corrected(version: str, keys: tuple[str, ...]) -> bool:
@@ -93,4 +95,6 @@ def as_first_stored(again: Block, stored: Block) -> Block:
     """A block that has been replayed, without the tallies that have been added since it was stored."""
     added = [pattern for pattern in ADDED_TALLIES if not any(map(pattern.fullmatch, stored.tally))]
     kept = {name: value for name, value in again.tally.items() if not any(one.fullmatch(name) for one in added)}
-    return Block(again.start, again.stop, Counter(kept))
+    # Up to 1.2 the habits of an entrant on both teams were counted together.
+    pooled = [(name.partition(".")[2], value) for name, value in again.tally.items() if name not in kept and ".why." in name]
+    return Block(again.start, again.stop, sum((Counter(dict([one])) for one in pooled), Counter(kept)))

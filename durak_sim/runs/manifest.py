@@ -22,6 +22,8 @@ NAMES = ("address", "spec", "label", "local_address", "local_spec")
 
 
 def _entry_of_entrant(entrant: Entrant, sources: Mapping[Player, Source]) -> Json:
+    if entrant.members:
+        return {"label": entrant.label, "members": [_entry_of_entrant(one, sources) for one in entrant.members]}
     # A text's default may be a password from the environment.
     declared = {
         name: one.to_dict() | ({"default": ""} if one.kind is str else {}) for name, one in entrant.parameters.items()
@@ -33,6 +35,8 @@ def _entry_of_entrant(entrant: Entrant, sources: Mapping[Player, Source]) -> Jso
 
 
 def _entrant_in(entry: Json) -> Entrant:
+    if "members" in entry:
+        return Entrant.of_team(list(map(_entrant_in, entry["members"])), entry["label"])
     entry, parameters = upgraded_entrant(entry), {}
     for name, declared in entry["parameters"].items():
         default = tuple(declared["default"]) if isinstance(declared["default"], list) else declared["default"]
@@ -45,7 +49,8 @@ def _entrant_in(entry: Json) -> Entrant:
 
 def entrants_in(entry: Json) -> list[Entrant]:
     """Those of a study, with their bases."""
-    return [one for stored in entry["strategies"] + entry["against"] for one in _entrant_in(stored).with_bases]
+    sides = map(_entrant_in, entry["strategies"] + entry["against"])
+    return [one for side in sides for player in side.players for one in player.with_bases]
 
 
 def entry_of(study: Study[Any], sources: Mapping[Player, Source]) -> Json:
@@ -67,7 +72,7 @@ def entry_of(study: Study[Any], sources: Mapping[Player, Source]) -> Json:
 def study_in(folder: RunFolder, entry: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant) -> Study[Any]:
     """It has no code, unless `revive` gives the entrants theirs. Options that have been added get their defaults."""
     kind, entry = study_of(entry["kind"]), upgraded_study(entry, folder.inside(name_in(entry["folder"], RESULT)))
-    entrants, against = ([revive(_entrant_in(one)) for one in entry[key]] for key in ("strategies", "against"))
+    entrants, against = ([_entrant_in(one).with_each(revive) for one in entry[key]] for key in ("strategies", "against"))
     study = kind(checked(kind.model, entry["options"]), checked(Rules, entry["rules"]), entrants, against)
     study.found, study.nondeterministic, study.exhibits = entry["found"], entry["unsteady"], entry["exhibits"]
     study.is_superseded = entry["method"] != study.method

@@ -132,7 +132,7 @@ def nondeterministic_between_processes(study: Study[Any], ledgers: Ledgers, coor
     """
     if os.environ.get("PYTHONHASHSEED") == "0":  # as in every host
         return []
-    bots = {one.code_key for one in study.everyone if not (one.player.is_compiled or one.player.batched)}
+    bots = {one.code_key for one in study.players if not (one.player.is_compiled or one.player.batched)}
     blocks = sorted(blocks_of(retrace(study, ledgers).asked, ledgers), key=lambda stored: stored.games) if bots else []
     here = [one for one in blocks if bots & {entrant.code_key for entrant in one.job.entrants}]
     chosen, names = _for_every_strategy([one for one in here if not coordinator.hosts.is_needed_for(one.job)]), []
@@ -147,8 +147,8 @@ def nondeterministic_between_processes(study: Study[Any], ledgers: Ledgers, coor
 
 def nondeterministic_entrants(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator) -> list[str]:
     """The entrants that do not repeat their play. A bot or a program shows it only by playing some games twice."""
-    found = {entrant.code_key for entrant in study.everyone if _is_unseeded(entrant)}
-    untried = {entrant.code_key for entrant in study.everyone if not entrant.player.is_compiled}
+    found = {entrant.code_key for entrant in study.players if _is_unseeded(entrant)}
+    untried = {entrant.code_key for entrant in study.players if not entrant.player.is_compiled}
     for _, job, deals in retrace(study, ledgers).asked.values() if untried else ():
         if not untried & (codes := {entrant.code_key for entrant in job.entrants}):
             continue
@@ -158,7 +158,7 @@ def nondeterministic_entrants(study: Study[Any], ledgers: Ledgers, coordinator: 
             games, culprit = more[-1], _first_to_differ(job, more, coordinator, coordinator)
         guilty = {entrant.code_key for entrant in job.entrants if entrant.name == culprit}
         found, untried = found | guilty, untried - (guilty or codes)
-    return list(dict.fromkeys(entrant.name for entrant in study.everyone if entrant.code_key in found))
+    return list(dict.fromkeys(entrant.name for entrant in study.players if entrant.code_key in found))
 
 
 def mismatch(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, nondeterministic_before: list[str]) -> StoredBlock | None:

@@ -14,12 +14,12 @@ from durak_sim.runs.replays import retrace
 
 def _faults(study: Study[Any], ledgers: Ledgers) -> dict[str, int]:
     """The candidates of a sweep or a tuning count for the entrant that they came from."""
-    counts = dict.fromkeys((entrant.name for entrant in study.everyone), 0)
+    counts = dict.fromkeys((entrant.name for entrant in study.players), 0)
     for name, request in retrace(study, ledgers).asked.items():
         for block in ledgers[name].blocks if name in ledgers else ():
             for place, entrant in enumerate(request.job.entrants):
-                entered = any(entrant is other for other in study.everyone)
-                counts[(entrant if entered else study.entrants[0]).name] += block.tally[f"strategy{place}.faults"]
+                entered = any(entrant is other for other in study.players)
+                counts[(entrant if entered else study.players[0]).name] += block.tally[f"strategy{place}.faults"]
     return counts
 
 
@@ -33,7 +33,7 @@ def annotated(result: Result, study: Study[Any], ledgers: Ledgers) -> Result:
 
 def note_on_cells(study: Study[Any]) -> str:
     """What to say of a folder whose players were defined in Python; nothing, if none was."""
-    names = list(dict.fromkeys(one.strategy for one in study.everyone if one.source.origin == PYTHON))
+    names = list(dict.fromkeys(one.strategy for one in study.players if one.source.origin == PYTHON))
     if not names:
         return ""
     return (

@@ -78,6 +78,8 @@ class StoredWork:
         )
 
     def _changes(self, old: Entrant, new: Entrant, role: str = "") -> list[str]:
+        if old.members and len(old.members) == len(new.members):
+            return [change for pair in zip(old.members, new.members, strict=True) for change in self._changes(*pair, role)]
         texts = {name: one.default for name, one in new.parameters.items() if one.kind is str}
         sides = [as_stored({"name": entrant.spec, "values": texts | entrant.values}) for entrant in (old, new)]
         found = list(differences(sides[0], sides[1], role))
@@ -140,7 +142,7 @@ class StoredWork:
         with coordinator.uncounted():
             for place, (study, ledgers) in enumerate(zip(self.plan.studies, self.ledgers, strict=True)):
                 before = self.manifest["studies"][place].get("unsteady", []) if ledgers else []
-                doubtful = [entrant for entrant in study.everyone if ledgers and self._excused.get(entrant.code_key)]
+                doubtful = [entrant for entrant in study.players if ledgers and self._excused.get(entrant.code_key)]
                 nondeterministic = nondeterministic_entrants(study, ledgers, coordinator) if doubtful else []
                 for entrant in (entrant for entrant in doubtful if entrant.name in nondeterministic):
                     files = joined(self._excused[entrant.code_key])

@@ -267,7 +267,7 @@ class RunWriter:
             raise
         finally:
             coordinator.save = coordinator.progress.keep = lambda: None
-        if any(entrant.source.origin == PROGRAM for entrant in study.everyone):
+        if any(entrant.source.origin == PROGRAM for entrant in study.players):
             coordinator.hosts.close_idle()  # a program may write its log only as it ends
         self._save(place, rows, final=True)
 

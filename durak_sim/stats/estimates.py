@@ -174,14 +174,26 @@ class Batches:
         self, above: Sequence[float] | Floats, below: Sequence[float] | Floats, most: float = 1, alpha: float = 0.05
     ) -> Estimate | None:
         """The ratio of two totals, which lies from 0 to `most`; None if there is nothing to divide by."""
-        tops, bottoms = self.merge(above) / most, self.merge(below)
+        share = self.share(self.merge(above) / most, self.merge(below), alpha)
+        return share and share.scaled(most)
+
+    def share(self, tops: Floats, bottoms: Floats, alpha: float = 0.05) -> Estimate | None:
+        """The same from 0 to 1, given the totals of each batch."""
         if not (total := bottoms.sum()):
             return None
         mean = tops.sum() / total
         variance = float(self.variance(tops - mean * bottoms)) / total**2
         # A rare kind of hand is in few batches, and has only their degrees of freedom.
         freedom = int(np.count_nonzero(bottoms)) - 1
-        return _share(mean, variance, int(min(self.deals, total)), freedom, alpha).scaled(most)
+        return _share(mean, variance, int(min(self.deals, total)), freedom, alpha)
+
+    def signed(self, sums: Floats, alpha: float = 0.05) -> Estimate:
+        """A mean that may have either sign, from its sum in each batch. Its variance is that between the batches."""
+        mean = sums.sum() / self.deals
+        half = quantile(self.freedom, alpha) * math.sqrt(self.variance(sums - mean * self.sizes)) / self.deals
+        # Where it rests on few games, one more of them could have moved it by this much.
+        half = math.hypot(half, unseen(self.deals, alpha) / 2) if self.freedom else 1
+        return estimate(mean, mean - half, mean + half)
 
     def mean(self, above: Floats, below: Floats, most: float) -> Estimate | None:
         """A `ratio` that is usually far below `most`, by Student's t. The bound counts only while evidence is thin."""

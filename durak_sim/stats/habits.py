@@ -10,13 +10,13 @@ from durak_sim.stats.estimates import Floats
 from durak_sim.stats.totals import Totals
 
 
-def habits(played: Sequence[tuple[Totals, int]]) -> dict[str, Any]:
-    """The habits of one strategy, over jobs on the same deals in each of which it is the given entrant."""
+def habits(played: Sequence[tuple[Totals, str]]) -> dict[str, Any]:
+    """The habits of one strategy, over jobs on the same deals in each of which it is the given group."""
     first, _ = played[0]
     rules, batches = first.job.rules, first.batches
 
     def tally(name: str) -> Floats:
-        return np.sum([totals.by_block(f"strategy{entrant}.why.{name}") for totals, entrant in played], 0, float)
+        return np.sum([totals.by_block(f"{group}.why.{name}") for totals, group in played], 0, float)
 
     dealt = [tally(f"trumps{held}.hands") for held in range(MOST_TRUMPS + 1)]
     hands = np.sum(dealt, 0)

@@ -7,9 +7,9 @@ import numpy as np
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.ratings import balanced, bradley_terry
 from durak_sim.stats.rivalry import cycles, equilibrium, real_wins
+from durak_sim.stats.sides import EVEN
 from durak_sim.stats.totals import Totals
 
-EVEN = Estimate(0.5, 0.5, 0.5)
 Pairing = tuple[int, int]
 
 
@@ -19,7 +19,7 @@ class League:
     def __init__(self, size: int, pairings: Mapping[Pairing, Totals], anchor: int | None) -> None:
         first = next(iter(pairings.values()))
         batches, two_sided = first.batches, first.job.rules.two_sided
-        self.games = first.games
+        self.games, self.batches = min(totals.games for totals in pairings.values()), batches
         self.table: list[list[Estimate | None]] = [[EVEN if i == j else None for j in range(size)] for i in range(size)]
         by_batch = np.full((len(batches.sizes), size, size), 0.5)
         for (i, j), totals in pairings.items():
@@ -28,6 +28,7 @@ class League:
             by_batch[:, i, j] = batches.merge(totals.by_block("strategy0.score")) / batches.sizes / unit
             if two_sided:
                 self.table[j][i], by_batch[:, j, i] = totals.scores("strategy1").share(), 1 - by_batch[:, i, j]
+        self.by_batch = by_batch
         self.means = np.array([[score.mean if score else np.nan for score in row] for row in self.table])
         self.played = ~np.isnan(self.means) & ~np.eye(size, dtype=bool)
         fair, by_batch = balanced(np.nan_to_num(self.means, nan=0.5)), balanced(by_batch)
@@ -42,3 +43,28 @@ class League:
         freedom = first.deals - 1 if two_sided else batches.freedom
         self.beats = real_wins(fair, variance, first.deals, freedom, self.played)
         self.cycles = cycles(self.beats)
+        self._pairings, self.teams, self.matches = pairings, first.job.rules.teams, first.job.matches
+
+    def _games_of(self, entrant: int) -> list[tuple[Totals, str]]:
+        """Its pairings, each with its group there."""
+        return [
+            (totals, f"strategy{pair.index(entrant)}")
+            for pair, totals in self._pairings.items()
+            if entrant in pair[: totals.job.rivals]
+        ]
+
+    def penalty(self, entrant: int) -> Estimate | None:
+        """The mean points of its side, over its pairings. A folder of an earlier release does not have them."""
+        played = self._games_of(entrant)
+        if not (played and all(totals.counts_sides for totals, _ in played)):
+            return None
+        points = [np.divide(one.by_block(f"side.of.{group}.ours"), one.job.games_per_deal) for one, group in played]
+        first = played[0][0]
+        return self.batches.mean(np.mean(points, 0), first.block_deals, first.most_of_a_side)
+
+    def margin(self, entrant: int, other: int, alpha: float) -> Estimate | None:
+        """How many penalty points a round the first has fewer, in their pairing."""
+        if totals := self._pairings.get((entrant, other)):
+            return totals.margin(alpha=alpha)
+        totals = self._pairings.get((other, entrant))
+        return totals.margin("strategy1", alpha=alpha) if totals and totals.job.rules.two_sided else None

@@ -12,7 +12,7 @@ from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.round import STALEMATE_TAKES
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Block, Tally
-from durak_sim.stats.estimates import Batches, Estimate, Floats, Moments, estimate, length, quantile, tidy, unseen
+from durak_sim.stats.estimates import Batches, Estimate, Floats, Moments, estimate, length, tidy
 
 
 class Totals:
@@ -34,6 +34,8 @@ class Totals:
 
     def hands(self, group: str) -> int:
         """How many hands a group plays in one deal."""
+        if group in self.job.members:
+            return self.job.games_per_deal * sum(self.job.group_at(at) == group for at in range(self.job.rules.players))
         number = group.removeprefix("strategy")
         return self.job.seats_of(int(number)) if number != group else self.job.games_per_deal
 
@@ -43,10 +45,11 @@ class Totals:
     def scores(self, group: str = "strategy0") -> Moments:
         return self.moments(f"{group}.score", self.hands(group) * self.job.score_unit)
 
-    def difference(self, one: str, other: str, cross: str, unit: int) -> Moments:
-        """The moments of (one - other + 1) / 2, deal by deal. `cross` tallies their product."""
-        squares = self.tally[f"{one}.squared"] + self.tally[f"{other}.squared"] - 2 * self.tally[cross]
-        return Moments.of(self.deals, self.tally[one] - self.tally[other], squares, 2 * unit, unit)
+    def difference(self, one: str, other: str, cross: str, unit: int, a: int = 1, b: int = 1) -> Moments:
+        """The moments of (a one - b other + 1) / 2, deal by deal. `cross` tallies their product."""
+        tally = self.tally
+        squares = a * a * tally[f"{one}.squared"] + b * b * tally[f"{other}.squared"] - 2 * a * b * tally[cross]
+        return Moments.of(self.deals, a * tally[one] - b * tally[other], squares, 2 * unit, unit)
 
     def paired(self, one: str, other: str, alpha: float) -> Estimate:
         """How far one score of a single hand is above another on the same deals, without a tally of their product."""
@@ -56,18 +59,57 @@ class Totals:
         assert share is not None
         return share.scaled(2, -1)
 
-    def _signed(self, sums: Floats, alpha: float = 0.05) -> Estimate:
-        """A mean that may have either sign, from its sum in each batch. Its variance is that between the batches."""
-        batches, mean = self.batches, sums.sum() / self.deals
-        half = quantile(batches.freedom, alpha) * math.sqrt(batches.variance(sums - mean * batches.sizes)) / self.deals
-        # Where it rests on few games, one more of them could have moved it by this much.
-        half = math.hypot(half, unseen(self.deals, alpha) / 2) if batches.freedom else 1
-        return estimate(mean, mean - half, mean + half)
-
-    def net(self, plus: Sequence[str], minus: Sequence[str], per_deal: int) -> Estimate:
+    def net(self, plus: Sequence[str], minus: Sequence[str], per_deal: float, alpha: float = 0.05) -> Estimate:
         """Some tallies less some others."""
         by_block = np.array(self.by_block(*plus), float) - self.by_block(*minus)
-        return self._signed(self.batches.merge(by_block) / per_deal)
+        return self.batches.signed(self.batches.merge(by_block) / per_deal, alpha)
+
+    @property
+    def counts_sides(self) -> bool:
+        """A folder of an earlier release does not."""
+        return any(name.startswith("side") for name in self.tally)
+
+    @property
+    def most_of_a_side(self) -> int:
+        return self.job.most_penalty * (self.job.rules.players // 2 if self.job.rules.teams else 1)
+
+    def net_points(self, plus: Sequence[str], minus: Sequence[str], per_deal: int) -> Estimate:
+        """The same for tallies of penalty points."""
+        span = 2 * self.most_of_a_side
+        return self.net(plus, minus, per_deal * span).scaled(span)
+
+    def mean_points(self, names: Sequence[str], per_deal: int, most: int) -> Estimate:
+        found = self.batches.mean(np.array(self.by_block(*names), float), self.block_deals * per_deal, most)
+        assert found is not None
+        return found
+
+    @cached_property
+    def block_deals(self) -> Floats:
+        return np.array([block.stop - block.start for block in self.blocks], float)
+
+    def games_of(self, group: str) -> int:
+        """In how many games of a deal an entrant or a playbook is the first of its side."""
+        entrant = int(group.removeprefix("strategy")) if group.startswith("strategy") else 0
+        return sum(entrant in seats for _, seats in self.job.seatings)
+
+    def _margins(self, group: str) -> Floats:
+        """In each batch, the mean points of the other sides less those of this one."""
+        ours, theirs = (self.batches.merge(self.by_block(f"side.of.{group}.{whose}")) for whose in ("ours", "theirs"))
+        return (theirs / (1 if self.job.rules.two_sided else self.job.rules.players - 1) - ours) / self.games_of(group)
+
+    def margin(
+        self, group: str = "strategy0", over: "tuple[Totals, str] | None" = None, alpha: float = 0.05
+    ) -> Estimate | None:
+        """How many penalty points a round a side has fewer than its rivals, less the same for another `over` it.
+
+        It is None in matches, whose score is by the points already.
+        """
+        if self.job.matches or not self.counts_sides or (over and over[0].deals != self.deals):
+            return None
+        span = 4 * self.most_of_a_side
+        return self.batches.signed(
+            (self._margins(group) - (over[0]._margins(over[1]) if over else 0)) / span, alpha
+        ).scaled(span)
 
     def above(self, other: "Totals", alpha: float = 0.05) -> Estimate:
         """The first entrant's score less that in another job of the same seed. On equal deals it is paired."""
@@ -78,18 +120,22 @@ class Totals:
             totals.batches.merge(totals.by_block("strategy0.score")) / totals.hands("strategy0") / totals.job.score_unit
             for totals in (self, other)
         )
-        return self._signed(here - there, alpha)
+        return self.batches.signed(here - there, alpha)
 
     def lead(self) -> Moments:
-        """The `difference` of the first two entrants' scores. They must play equally many hands."""
-        unit = self.hands("strategy0") * self.job.score_unit
-        return self.difference("strategy0.score", "strategy1.score", "cross", unit)
+        """The `difference` of the first two entrants' scores."""
+        hands = [self.hands(f"strategy{number}") for number in range(2)]
+        factors = [math.lcm(*hands) // own for own in hands]
+        unit = math.lcm(*hands) * self.job.score_unit
+        return self.difference("strategy0.score", "strategy1.score", "cross", unit, *factors)
 
     def measures(self, group: str) -> dict[str, Estimate]:
         job, hands = self.job, self.hands(group)
         least, most = job.rules.penalties[0], job.rules.penalties[-1]
         if job.matches:
-            least, most = least * job.rules.rounds, most_points(job.rules)
+            is_topped = self.tally[f"{group}.outcome{job.most_penalty}"]  # by a match that was played on and on
+            least = least * job.rules.rounds
+            most = most_points(job.rules, job.points, LONGEST_MATCH) if is_topped else job.most_penalty
         span = max(most - least, 1)
         penalty = self.moments(f"{group}.penalty", hands * span, -hands * least).share().scaled(span, least)
         return {
@@ -119,14 +165,14 @@ class Totals:
         return self.moments(name, self.job.games_per_deal).share()
 
     def length(self) -> Estimate:
-        if self.job.matches and (rounds := float(self.job.rules.rounds)):
+        if self.job.matches and self.job.rules.level == "shared" and (rounds := float(self.job.rules.rounds)):
             return Estimate(rounds, rounds, rounds)
         longest = LONGEST_MATCH if self.job.matches else STALEMATE_TAKES * self.job.rules.deck // 2
         shortest = self.job.length_step * next(index for index in range(LENGTH_BINS) if self.tally[f"length{index}"])
         sums = self.tally["length"], self.tally["length.squared"]
         return length(self.deals, *sums, self.job.games_per_deal, shortest, longest)
 
-    def _share(self, names: Sequence[str], per_deal: int) -> Estimate:
+    def share(self, names: Sequence[str], per_deal: int) -> Estimate:
         counts = self.by_block(*(name for name in names if name in self.tally))
         share = self.batches.ratio(counts, [(block.stop - block.start) * per_deal for block in self.blocks])
         assert share is not None
@@ -134,13 +180,13 @@ class Totals:
 
     def outcome_share(self, group: str, *outcomes: int) -> Estimate:
         """The share of hands that end in one of these places, or with one of these totals."""
-        return self._share([f"{group}.outcome{outcome}" for outcome in outcomes], self.hands(group))
+        return self.share([f"{group}.outcome{outcome}" for outcome in outcomes], self.hands(group))
 
     def length_shares(self) -> dict[int, Estimate]:
         """The share of each bin by its first length, from the shortest that came up to the longest."""
         found = [index for index in range(LENGTH_BINS) if self.tally[f"length{index}"]]
         return {
-            index * self.job.length_step: self._share([f"length{index}"], self.job.games_per_deal)
+            index * self.job.length_step: self.share([f"length{index}"], self.job.games_per_deal)
             for index in range(found[0], found[-1] + 1)
         }
 

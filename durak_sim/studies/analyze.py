@@ -23,7 +23,7 @@ from durak_sim.records.tolerance import as_the_engine_plays_it
 from durak_sim.records.typed_position import typed_game
 from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.suits import with_suit_signs
-from durak_sim.report.text import PERCENT, POINTS, interval, span
+from durak_sim.report.text import PERCENT, PP, in_pp, interval
 from durak_sim.rules import Rules
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate
@@ -54,7 +54,7 @@ def _ranked(decision: Decision, scores: list[Any]) -> list[Json]:
 
 
 def _instead(row: Json) -> str:
-    return f"{row['played']}, but {row['better']} would have scored {span(row['cost'], POINTS, ' points more')}."
+    return f"{row['played']}, but {row['better']} would have scored {in_pp(row['cost'], 'more')}."
 
 
 class Analyze(JudgedStudy):
@@ -215,12 +215,12 @@ class Analyze(JudgedStudy):
             finding = f"{costliest} It chose {_instead(worst[0])}"
         names = [f"Step {row['step']}: {row['played']} instead of {row['better']}" for row in worst]
         dots: Json = {"names": list(map(with_suit_signs, names)), "values": [row["cost"] for row in worst]}
-        dots |= {"axis": "cost, in points", "style": POINTS, "even": 0}
-        cells = [[name, interval(row["cost"], POINTS)] for name, row in zip(names, worst, strict=True)]
+        dots |= {"axis": "cost, in percentage points", "style": PP, "even": 0}
+        cells = [[name, interval(row["cost"], PP)] for name, row in zip(names, worst, strict=True)]
         choices, shown = plural(len(self.decisions), "choice"), (["mistake", "cost"], cells)
         title = f"Seat {self.seat} made {plural(len(found), 'clear mistake')} in {choices}"
         parts: list[Table | Chart | Position | str] = [
-            Table("mistakes", "The costliest mistakes, in points of score", frame.head(MOST_MISTAKES), shown=shown),
+            Table("mistakes", "The costliest mistakes, in pp", frame.head(MOST_MISTAKES), shown=shown),
             *([Chart("mistakes", title, "dots", dots)] if worst else []),
             f"{len(found)} of {choices} had a clearly better move; --step N scores all of its moves.",
             self.note_on_method(),

@@ -12,7 +12,7 @@ from durak_sim.jobs.ledger import Ledger, Ledgers, block_end
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.json_data import Json
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, number, span
+from durak_sim.report.text import PERCENT, PP, WHOLE, but_in_points, in_pp, interval, number, span
 from durak_sim.report.why import why_frames, why_parts
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
@@ -102,7 +102,7 @@ class Compare(Study[CompareOptions]):
             (ledger,) = ask([self.requests[0]._replace(deals=deals)])
             look = self.look(totals := self.up_to(ledger, deals))
             looks.append(self.moments(totals))
-            progress.say(f"compare: {interval(look.difference, POINTS)} points")
+            progress.say(f"compare: {interval(look.difference, PP)} pp")
             if look.verdict != "undecided":
                 break
         mean = unbiased_mean(looks, self.options.alpha, self.options.margin / self.scale)
@@ -125,17 +125,23 @@ class Compare(Study[CompareOptions]):
         data["observed"] = observed.mean
 
         a, b, *third = (label(entrant.name) for entrant in self.everyone)
-        margin = f"{options.margin * 100:g} points"
-        claim = {
-            "equal": f"{a} and {b} are equal within {margin}",
-            "better": f"{a} is better than {b}",
-            "worse": f"{a} is worse than {b}",
-            "undecided": f"{a} and {b} cannot be told apart yet",
-        }[verdict] + "".join(f" against {name}" for name in third)
+        margin = f"{options.margin * 100:g} percentage points"
+        claim = (
+            {
+                "equal": f"{a} and {b} are equal within {margin}",
+                "better": f"{a} is better than {b}",
+                "worse": f"{a} is worse than {b}",
+                "undecided": f"{a} and {b} cannot be told apart yet",
+            }[verdict]
+            + "".join(f" against {name}" for name in third)
+            + f" {self.scored}"
+        )
         finding = f"{claim}: {a} scores {span(difference.scaled(1, 0.5), PERCENT)}."
         if third:
             more, size = ("more", difference) if difference.mean >= 0 else ("less", difference.scaled(-1))
-            finding = f"{claim}: {a} scores {span(size, POINTS, f' points {more}')}."
+            finding = f"{claim}: {a} scores {in_pp(size, more)}."
+        totals = self.up_to(ledger, ledger.deals)
+        finding += but_in_points(a, difference, totals.margin(over=(totals, "strategy1") if third else None))
         frame = frame_of({"games": look.games, "difference": look.difference} for look in looks)
         shown = [look for look in looks if look.games * 32 >= games]
         factor, shift = (1, 0.5) if not third else (1 if difference.mean >= 0 else -1, 0)  # as the finding has it
@@ -143,37 +149,36 @@ class Compare(Study[CompareOptions]):
         lines = {
             "series": {self.entrants[0].name: ([look.games for look in shown], values)},
             "across": "games",
-            "up": f"points {more}" if third else "score",
+            "up": f"percentage points {more}" if third else "score",
             "even": shift,
-            "style": POINTS if third else PERCENT,
+            "style": PP if third else PERCENT,
         }
         parts: list[Table | Chart | str] = [
             Table(
                 "looks",
                 "The difference as the games went on",
                 frame,
-                {"games": WHOLE, "difference": POINTS},
+                {"games": WHOLE, "difference": PP},
                 in_terminal=False,
             ),
             Chart("difference", claim, "lines", lines),
-            f"Verdict: {verdict}. A point is a hundredth of a score.",
+            f"Verdict: {verdict}.",
         ]
         if verdict == "undecided":
             parts.append("Raise --max-games or --margin to reach one.")
         if difference != observed:
             parts.append(
                 "A run tends to stop on a lucky streak, so the headline is corrected for stopping. "
-                f"The plain mean of the games is a difference of {number(observed.mean, POINTS, 2)} points."
+                f"The plain mean of the games is a difference of {number(observed.mean, PP, 2)} percentage points."
             )
         if options.why:
-            totals = self.up_to(ledger, ledger.deals)
-            data["why"] = [habits([(totals, place)]) for place in (0, 1)]
+            data["why"] = [habits([(totals, f"strategy{place}")]) for place in (0, 1)]
             names = (a, b) if a != b else (f"{a} #1", f"{b} #2")
             parts += why_parts(dict(zip(names, data["why"], strict=True)))
         return CompareResult(
             data,
             self.page(f"{a} v {b}" + "".join(f", against {name}" for name in third), finding, self.count(games), parts),
-            self.headline("difference in points", difference, games),
+            self.headline("difference in pp", difference, games),
             verdict=verdict,
             looks=frame,
             **why_frames(parts),

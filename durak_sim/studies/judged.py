@@ -40,6 +40,7 @@ class JudgedStudy(Study[Any]):
 
     def check(self) -> None:
         self.needs(1, 1, "games.jsonl --policy champion")
+        self.entrants[0].must_be_one("--policy")
         self.entrants[0].must_compile("play games out as --policy")
 
     def judge(self, ask: Ask) -> Judge:

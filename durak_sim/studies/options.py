@@ -12,6 +12,7 @@ from itertools import islice
 from typing import Annotated, Any, ClassVar, NamedTuple, get_type_hints
 
 from durak_sim.errors import InputError, quoted
+from durak_sim.rules import read_points
 from durak_sim.values import (
     MAX_COUNT,
     MAX_PLAYERS,
@@ -126,9 +127,10 @@ class Options:
     argument: ClassVar[Argument | None] = Argument(
         "strategies",
         "STRATEGY",
-        "NAME, FILE.py, FILE.playbook or cmd:COMMAND, optionally as LABEL=NAME:param=value,...",
+        "NAME, FILE.py, FILE.playbook or cmd:COMMAND, optionally as LABEL=NAME:param=value,... A+B is a team.",
     )
     of_one_player: ClassVar[bool] = False  # it also takes the key `strategy`, and further names are opponents
+    varies_first: ClassVar[bool] = False  # it changes the first player, as one `of_one_player` may
     lists_opponents: ClassVar[bool] = False  # all names after --against are opponents
     needs_folder: ClassVar[bool] = False  # without --out, the command makes one in runs/
     why_no_faults: ClassVar[str] = ""  # if it cannot replace them
@@ -236,6 +238,11 @@ class MatchOptions(LineUpOptions):
 
     kind = "match"
     matches: Annotated[Count, Flag("N", "How many to play.")] = 100_000
+    points: Annotated[
+        tuple[int, ...],
+        Reader(read_points),
+        Flag("N,...", "Start from this score, such as 0,3,1,3: each player's penalty points, round the table."),
+    ] = ()
 
 
 @dataclass(frozen=True)
@@ -250,6 +257,7 @@ class TournamentOptions(Options):
     anchor: Annotated[Text | None, Flag("NAME", "Rate this entrant 0, and the others by their distance from it.")] = (
         None
     )
+    pairs: Annotated[Switch, Flag("", "Enter every team of two of the strategies, and show them as a matrix.")] = False
     games: Annotated[Count, Flag("N", "Games for each pairing.")] = 100_000
     unit: Unit = "round"
     why: Why = False
@@ -277,11 +285,15 @@ class CompareOptions(Options):
 class SweepOptions(Options):
     """Play A against B over a grid of parameters and rules."""
 
-    kind = "sweep"
+    kind, varies_first = "sweep", True
     vary: Annotated[
         dict[str, Any],
         Reader(_axes),
-        Flag("NAME=VALUES", "Such as deck=24,36, reach=0..12 or x=0..1:0.25; may be repeated."),
+        Flag(
+            "NAME=VALUES",
+            "Such as deck=24,36, reach=0..12 or x=0..1:0.25; may be repeated. "
+            'Tables of penalties go in brackets: "penalties=[0,1,2,3],[0,0,0,1]", best with --unit match.',
+        ),
     ] = field(default_factory=dict)
     games: Annotated[Count, Flag("N", "Games for each cell.")] = 100_000
     unit: Unit = "round"
@@ -371,7 +383,7 @@ class CoachOptions(Options):
 
 @dataclass(frozen=True)
 class ReviewOptions(Options):
-    """Show where a player loses its points, beside a stronger one."""
+    """Show where a player loses its score, beside a stronger one."""
 
     kind, of_one_player = "review", True
     against: Annotated[Any, Flag("STRATEGY", "The opponent.")] = CHAMPION

@@ -17,10 +17,10 @@ from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.json_data import Json
 from durak_sim.players.entrant import Entrant, told_apart
-from durak_sim.players.specs import resolve
+from durak_sim.players.teams import resolve_side
 from durak_sim.records.frames import Exhibit
 from durak_sim.report.page import Chart, Page, Position, Table
-from durak_sim.report.text import PERCENT, POINTS
+from durak_sim.report.text import PERCENT, PP
 from durak_sim.rules import Rules, make_rules, rules_file
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
@@ -87,9 +87,16 @@ class Study(Generic[Declared]):
         if (count := sum(map(len, specs))) > MAX_ENTRANTS:
             raise InputError(f"{count:,} strategies are more than the limit of {MAX_ENTRANTS}.")
         kept = files_to_keep(options.keep, folder)
-        everyone = told_apart([resolve(spec, folder) for group in specs for spec in group])
+        everyone = told_apart([resolve_side(spec, folder) for group in specs for spec in group])
+        for place, side in enumerate(everyone):
+            players = side.seated(rules) if side.members else []
+            is_studied = place == 0 and (options.of_one_player or options.varies_first)
+            if len({one.identity for one in players}) == 1 and not is_studied:
+                everyone[place] = players[0].labelled(side.label) if side.label else players[0]
         if files := {path: path.read_bytes() for path in kept}:
-            everyone = [replace(entrant, loaded=entrant.player.taking_along(files)) for entrant in everyone]
+            everyone = [
+                side.with_each(lambda one: replace(one, loaded=one.player.taking_along(files))) for side in everyone
+            ]
         study = cls(options, rules, everyone[: len(specs[0])], everyone[len(specs[0]) :])
         named = [rules_file(options.rules, folder), *(file for one in study.with_bases for file in one.value_files)]
         study.named_files, study.kept_files = [Path(file) for file in (*named, *study.game_files) if file], kept
@@ -204,7 +211,17 @@ class Study(Generic[Declared]):
 
     @property
     def with_bases(self) -> list[Entrant]:
-        return [one for entrant in self.everyone for one in entrant.with_bases]
+        return [one for entrant in self.players for one in entrant.with_bases]
+
+    @property
+    def players(self) -> list[Entrant]:
+        """Everyone, with the members of a team in its place."""
+        return [player for side in self.everyone for player in side.players]
+
+    @property
+    def scored(self) -> str:
+        """What a verdict is about."""
+        return "in matches" if self.matches else "in single rounds"
 
     @property
     def game_files(self) -> list[str]:
@@ -230,7 +247,7 @@ class Study(Generic[Declared]):
             return entrant.at(self.copies.get(entrant.local_address, entrant.local_address))
 
         twin = copy.copy(self)
-        twin.entrants, twin.against = list(map(there, self.entrants)), list(map(there, self.against))
+        twin.entrants, twin.against = ([side.with_each(there) for side in own] for own in (self.entrants, self.against))
         return twin
 
     def note_on_withheld(self) -> str:
@@ -258,7 +275,7 @@ class Study(Generic[Declared]):
             elif isinstance(value, list):
                 words += [part for item in value for part in (flag, item)]
             elif name in ("seed", "games", "matches") or value != defaults[name]:
-                words += [flag] if value is True else [flag, typed(value)]
+                words += [flag] if value is True else [flag, _unbracketed(value)]
         if self.row_files:
             words += ["--out", f"runs/{self.kind}-{digest(join_command(words).encode(errors='replace'))[:6]}"]
         return join_command(words)
@@ -283,15 +300,15 @@ class Study(Generic[Declared]):
             rules=self.rules.model_dump(),
             command=self.in_its_folder().command(),
             no_command="A strategy was defined in Python, so no command can name it. Repeat the call that played it.",
-            strategies=[entrant.name for entrant in self.everyone],
+            strategies=list(dict.fromkeys(entrant.name for entrant in (*self.everyone, *self.players))),
             positions=[part for part in parts if isinstance(part, Position)],
             games=[Exhibit(*game) for game in self.exhibits.get("games", ())],
         )
         return [page]
 
     def headline(self, measure: str, value: Estimate, games: int) -> Headline:
-        style, even = (PERCENT, 0.5) if measure == "score" else (POINTS, 0.0)
-        return Headline(measure, value, style, even, games, str(self.rules))
+        style, even = (PERCENT, 0.5) if measure == "score" else (PP, 0.0)
+        return Headline(f"{measure} {self.scored}", value, style, even, games, str(self.rules))
 
     @property
     def intervals(self) -> str:
@@ -299,4 +316,4 @@ class Study(Generic[Declared]):
 
 
 def _unbracketed(value: object) -> str:
-    return ",".join(map(typed, value)) if isinstance(value, list) else typed(value)
+    return ",".join(map(typed, value)) if isinstance(value, list | tuple) else typed(value)

@@ -60,7 +60,10 @@ class Train(Study[TrainOptions]):
         )
         frame = frame_of({"games": count, "score": value} for count, value in zip(games, scores, strict=True))
         practice = f"{self.count(self.options.games)} {'of self-play' if self.found['self_play'] else 'of practice'}"
-        finding = f"After {practice}, the player scores {interval(score, PERCENT)} against {pool} on fresh deals."
+        finding = (
+            f"After {practice}, the player scores {interval(score, PERCENT)} "
+            f"against {pool} {self.scored}, on fresh deals."
+        )
         lines = {"series": {spec: (games, scores)}, "across": "games learned from", "up": "score", "even": 0.5}
         parts: list[Table | Chart | str] = [
             Table("curve", "Score while learning", frame, {"games": WHOLE, "score": PERCENT}, in_terminal=False),

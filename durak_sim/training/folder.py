@@ -18,6 +18,7 @@ from durak_sim.json_data import Json, as_json, as_stored, differences
 from durak_sim.networks.weights import SIZES
 from durak_sim.players.entrant import Entrant, told_apart
 from durak_sim.players.specs import resolve
+from durak_sim.players.teams import resolve_side
 from durak_sim.report.text import PERCENT, number
 from durak_sim.rules import Rules, make_rules
 from durak_sim.runner.progress import Progress
@@ -128,13 +129,19 @@ def train(given: Mapping[str, Any], where: RunSettings) -> Result:
     from durak_sim.training.trainer import Course, Variant
 
     kept_files = files_to_keep(options.keep, Path())
-    against = told_apart(list(map(resolve, options.against)))
+    against = told_apart(list(map(resolve_side, options.against)))
+    for side in (side for side in against if side.members):
+        side.seated(rules)
     yardsticks, folder = against or [resolve(YARDSTICK)], RunFolder(user_path(where.out))
     limits: dict[str, Any] = {"move_seconds": options.move_seconds, "replaces_faults": options.on_fault == "replace"}
     course = paced(
         Course([Variant(rules, matches)], against, options.games, options.seed, SIZES[options.size], **limits)
     )
-    opponents = {f"opponent {one.spec}": {"own source": one.source.hash, "values": one.values} for one in against}
+    opponents = {
+        f"opponent {one.spec}": {"own source": one.source.hash, "values": one.values}
+        for side in against
+        for one in side.players
+    }
     settings = {"rule": rules.model_dump()} | {
         name: getattr(options, name) for name in ("seed", "unit", "games", "size")
     }

@@ -135,7 +135,7 @@ class Training:
 
     def _spread(self, opponents: Sequence[Entrant]) -> Any:
         """A `map` for playing lessons. A bot or a program plays one at a time, on the caller's thread."""
-        return self._pool.map if all(opponent.player.is_compiled for opponent in opponents) else map
+        return self._pool.map if all(one.player.is_compiled for side in opponents for one in side.players) else map
 
     def trial(self, weights: Weights, opponents: Sequence[Entrant], games: int, stream: int = 0) -> Totals:
         """How a network's best moves do on deals that it does not learn from. Each `stream` up to 0 has its own."""

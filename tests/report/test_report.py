@@ -11,7 +11,7 @@ from browser import on_a_phone
 from conftest import cli, contents, plugin, process, write
 
 import durak_sim
-from durak_sim.report.text import NUMBER, PERCENT, POINTS, interval
+from durak_sim.report.text import NUMBER, PERCENT, PP, interval
 
 NASTY = ["=1+1.py", "[red]x.py", "$\\oops$.py", "<img src=x onerror=alert(1)>&.py", "\x1b[31mbell\x07.py"]
 
@@ -71,7 +71,7 @@ def test_a_strategy_keeps_its_colour_across_a_report():
     [
         ((0.54412, 0.5432, 0.545), PERCENT, "54.41% ±0.09"),
         ((0, 0, 0.0038), PERCENT, "0.0% (0.0 to 0.4)"),
-        ((-0.012, -0.015, -0.009), POINTS, "-1.2 ±0.3"),
+        ((-0.012, -0.015, -0.009), PP, "-1.2 ±0.3"),
         ((13.065, 13.061, 13.069), NUMBER, "13.065 ±0.004"),
     ],
 )

@@ -10,7 +10,7 @@ from durak_sim.errors import InputError
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Request
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, interval, span
+from durak_sim.report.text import PERCENT, PP, but_in_points, in_pp, interval, span
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.ablate.parts import Ablation, lines_of, parameters_of
 from durak_sim.studies.options import CHAMPION, AblateOptions
@@ -49,9 +49,9 @@ def _short_name(number: int, row: Row) -> str:
 
 def _cells(number: int, row: Row) -> list[str]:
     if "steps" not in row:
-        return [f"{number} {row['name']}", interval(row["worth"], POINTS), f"{row['per_game']:.3f}", _advice(row)]
-    steps = [f"{typed(step['value'])}: {interval(step['worth'].scaled(-1), POINTS)}" for step in row["steps"]]
-    return [clipped(_short_name(number, row)), interval(row["worth"], POINTS), "; ".join(steps), _advice(row)]
+        return [f"{number} {row['name']}", interval(row["worth"], PP), f"{row['per_game']:.3f}", _advice(row)]
+    steps = [f"{typed(step['value'])}: {interval(step['worth'].scaled(-1), PP)}" for step in row["steps"]]
+    return [clipped(_short_name(number, row)), interval(row["worth"], PP), "; ".join(steps), _advice(row)]
 
 
 def _finding(rows: list[Row]) -> str:
@@ -59,9 +59,9 @@ def _finding(rows: list[Row]) -> str:
     best, worst = (pick(rows, key=lambda row: row["worth"].mean) for pick in (max, min))
     claims = []
     if verdict_on(best) == HELPS:
-        claims.append(f"{names[id(best)]} is worth the most, {span(best['worth'], POINTS, ' points')}")
+        claims.append(f"{names[id(best)]} is worth the most, {in_pp(best['worth'])}")
     if verdict_on(worst) == HURTS:
-        claims.append(f"{names[id(worst)]} costs {span(worst['worth'].scaled(-1), POINTS, ' points')}")
+        claims.append(f"{names[id(worst)]} costs {in_pp(worst['worth'].scaled(-1))}")
     if dead := [names[id(row)] for row in rows if row["dead"]]:
         claims.append(f"{joined(dead)} {'are' if dead[1:] else 'is'} dead")
     return "; ".join(claims) or "no part has a clear effect"
@@ -80,7 +80,7 @@ class Ablate(Study[AblateOptions]):
         self.needs_a_pool(len(self.against))
         options, (player,) = self.options, self.entrants
         by_line = player.lines and not options.only
-        parts = lines_of(player) if by_line else parameters_of(player, options.only, options.step)
+        parts = lines_of(player.players[0]) if by_line else parameters_of(player.players[0], options.only, options.step)
         if not parts:
             raise InputError(
                 f"{player.name} has no lines, switches or parameters with a range, so it has no parts to try. "
@@ -105,7 +105,7 @@ class Ablate(Study[AblateOptions]):
         # Of very many parts, the page shows those with the largest effects, still in the player's order.
         largest = sorted(range(len(rows)), key=lambda place: -abs(rows[place]["worth"].mean))[:MOST_SHOWN]
         cells, shown = [_cells(number, row) for number, row in enumerate(rows, 1)], sorted(largest)
-        headings = ["part", "worth in points", "times a game" if are_lines else "points gained by each step", "advice"]
+        headings = ["part", "worth in pp", "times a game" if are_lines else "pp gained by each step", "advice"]
         frame = frame_of({key: row[key] for key in row if key != "steps"} | {"advice": _advice(row)} for row in rows)
         dots = {
             "names": [f"{cells[place][0]} ({cells[place][-1]})" for place in shown],
@@ -119,16 +119,20 @@ class Ablate(Study[AblateOptions]):
                 "parts",
                 f"In {name}, {finding}",
                 "dots",
-                dots | {"axis": "worth, in points", "style": POINTS, "even": 0},
+                dots | {"axis": "worth, in percentage points", "style": PP, "even": 0},
             ),
-            f"A point is a hundredth of a score. A {'line' if are_lines else 'value'} is worth the score with it less "
+            f"A {'line' if are_lines else 'value'} is worth the score with it less "
             f"the score {'without it' if are_lines else 'after the better step'}, and is dead if no game differed.",
             "Each part is tried with all the others in place, so change one at a time.",
         ]
         if len(rows) > MOST_SHOWN:
             parts.insert(1, Table("parts", "Every part", frame, in_terminal=False, shown=(headings, cells), prose=True))
             parts.append(f"These are the {MOST_SHOWN} largest of {plural(len(rows), 'part')}; see --out or --json.")
-        finding = f"{name} scores {span(score, PERCENT)} against {pool}: {finding}."
+        finding = f"{name} scores {span(score, PERCENT)} against {pool} {self.scored}: {finding}."
+        best = max(range(len(rows)), key=lambda place: abs(rows[place]["worth"].mean))
+        if are_lines:
+            margin = whole.margin(over=(self.ablation.totals(ledgers, f"part {best + 1}.1"), "strategy0"))
+            finding += but_in_points(f"with line {best + 1} it", rows[best]["worth"], margin)
         size = f"{self.count(whole.games)} for each change, all on the same deals"
         pages = self.page(f"The parts of {name}", finding, size, parts)
         return AblateResult(data, pages, self.headline("score", score, whole.games), frame)

@@ -22,7 +22,7 @@ from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
 from durak_sim.report.leak_words import leak_in_words
 from durak_sim.report.page import Position, Table
-from durak_sim.report.text import NUMBER, POINTS, interval, span
+from durak_sim.report.text import NUMBER, PP, in_pp, interval
 from durak_sim.stats.estimates import Estimate, estimate, mean_of_losses, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.coach.continuation import frames_after
@@ -140,7 +140,7 @@ def _kinds(mistakes: Sequence[Mistake], games: int) -> list[Json]:
 
 
 def _told(row: Json) -> str:
-    cost = span(row["cost"], POINTS, " points more")
+    cost = in_pp(row["cost"], "more")
     return f"You chose {row['played']}, but {row['better']} scores {cost}. How it differs: {row['how']}."
 
 
@@ -167,7 +167,7 @@ def _finding(games: Sequence[CoachedGame], rate: Estimate, mistakes: Sequence[Mi
     if not choices:
         return f"{first} You had no choice to make."
     made = plural(len(mistakes), "clear mistake") if mistakes else "no clear mistake"
-    return f"{first} You made {made} in {plural(choices, 'choice')}, and lost {span(rate, POINTS, ' points')} a choice."
+    return f"{first} You made {made} in {plural(choices, 'choice')}, and lost {in_pp(rate)} a choice."
 
 
 def _tables(data: Json, names: Sequence[str], mistakes: Sequence[Mistake]) -> list[Table]:
@@ -179,7 +179,7 @@ def _tables(data: Json, names: Sequence[str], mistakes: Sequence[Mistake]) -> li
         [
             leak_in_words(**{key: row[key] for key in LEAK_KEYS}, whose="your"),
             str(row["times"]),
-            interval(row["cost"], POINTS).removeprefix("+"),
+            interval(row["cost"], PP).removeprefix("+"),
             row["how"],
         ]
         for row in data["kinds"][:IN_TABLE]
@@ -188,20 +188,20 @@ def _tables(data: Json, names: Sequence[str], mistakes: Sequence[Mistake]) -> li
         [
             f"{names[one.place]}, step {one.row['step']}",
             *(one.row[key] for key in ("played", "better")),
-            interval(one.row["cost"], POINTS).removeprefix("+"),
+            interval(one.row["cost"], PP).removeprefix("+"),
             one.row["grade"],
         ]
         for one in mistakes[:IN_TABLE]
     ]
-    headings = ["habit", "times", "points a game", "how the better move differs"]
+    headings = ["habit", "times", "pp a game", "how the better move differs"]
     tables = [
-        Table("error-rates", "Error rates on your positions", rates, shown=(["player", "points a choice"], shown)),
+        Table("error-rates", "Error rates on your positions", rates, shown=(["player", "pp a choice"], shown)),
         Table("kinds", "Your costliest habits", data["kinds"], prose=True, shown=(headings, habits)),
         Table(
             "mistakes",
             "Your costliest mistakes",
             data["mistakes"],
-            shown=(["where", "played", "better", "points", "grade"], costliest),
+            shown=(["where", "played", "better", "pp", "grade"], costliest),
         ),
     ]
     for table in tables:
@@ -234,7 +234,8 @@ def coaching(study: Study[Any], games: Sequence[CoachedGame], for_scale: Sequenc
     ]
     positions = [one.position(f"{names[one.place]}, step") for one in mistakes[:IN_TERMINAL]]
     note = (
-        f"A point is one game won in a hundred. A move's score is what it comes to if {label(study.entrants[0].name)} "
+        "A percentage point (pp) is one game won in a hundred. A move's score is "
+        f"what it comes to if {label(study.entrants[0].name)} "
         "plays on from there, or is exact where the ending can be solved. The words describe how the better move "
         "differs, and do not prove why it is better."
     )

@@ -27,6 +27,7 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.players.playbook import flattened, playbook_player
 from durak_sim.players.playbook_code import WITHOUT_LINE
 from durak_sim.records.frames import seen_in
+from durak_sim.report.text import but_in_points
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate, tidy
@@ -54,6 +55,10 @@ def _loss(totals: Totals, number: int, alpha: float = 0.05) -> Estimate:
 
 def _before_and_after(totals: Totals) -> dict[str, Estimate]:
     return {"start": _score(totals, 1), "score": _score(totals, 0), "gain": _loss(totals, 1)}
+
+
+def _play_of(side: Entrant) -> list[Any]:
+    return [player.identity[:2] for player in side.players]
 
 
 def _contrasts(others: list[Entrant], game: GameState, move: Move) -> Iterator[tuple[int, Move, Move]]:
@@ -91,7 +96,7 @@ class Discover(Study[DiscoverOptions]):
         self.needs_a_pool(len(self.against) - 1)
         for entrant in self.everyone:
             entrant.must_compile("play the millions of games of discover")
-        if any(entrant.identity[:2] == self.against[-1].identity[:2] for entrant in self.against[:-1]):
+        if any(_play_of(entrant) == _play_of(self.against[-1]) for entrant in self.against[:-1]):
             raise InputError(
                 f"{self.against[-1].name} is one of the opponents, so it is not unseen. Choose another --unseen."
             )
@@ -99,12 +104,14 @@ class Discover(Study[DiscoverOptions]):
     @cached_property
     def start(self) -> tuple[Entrant, Lines]:
         """The base, and the lines that there are on top of it already."""
-        return flattened(self.entrants[0])
+        return flattened(self.entrants[0].players[0])
 
     def job_of(self, kind: type[Job], seed: int, unseen: bool = False, **options: Any) -> Any:
         pool = self.against[-1:] if unseen else self.against[:-1]
         pairs = [(0, 1 + place) for place in range(len(pool))]
-        return kind.versus(self.rules, seed, [self.start[0], *pool], pairs, **self.job_options, **options)
+        return kind.versus(
+            self.rules, seed, [self.entrants[0].led_by(self.start[0]), *pool], pairs, **self.job_options, **options
+        )
 
     def search(self, ask: Ask) -> LineSearch:
         """The search for lines. In matches, `games` counts rounds."""
@@ -167,9 +174,10 @@ class Discover(Study[DiscoverOptions]):
     def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
         if not (lines := tuple(map(read_line, self.found["lines"]))):
             return
-        player, pool = Entrant.of(playbook_player(FOUND, "", lines, self.start[0]), FOUND), self.against[:-1]
+        player = Entrant.of(playbook_player(FOUND, "", lines, self.start[0]), FOUND)
         others = [player.using({WITHOUT_LINE: number}) for number in range(1, len(lines) + 1)]
-        job = replace(self.job_of(Job, self.options.seed), entrants=(player, *pool), matches=False)
+        job = self.job_of(Job, self.options.seed)
+        job = replace(job, entrants=(player, *job.entrants[1:]), matches=False)
         judge, wanted = usual_judge(coordinator, self.options.seed), dict.fromkeys(range(len(lines)), 1)
         found = clear_examples(judge, job, self.options.test_games, wanted, partial(_contrasts, others), coordinator)
         self.exhibits = exhibits_of([(one, _told(one, lines[one.topic], gain)) for one, gain in found])
@@ -199,7 +207,8 @@ class Discover(Study[DiscoverOptions]):
             for example, frame in zip(self.exhibits.get("examples", ()), frames, strict=True)
         ]
         name, parts = label(self.entrants[0].name), report_parts(data, frames)
-        finding = verdict(data, name, changed=lines != self.start[1])
+        finding = verdict(data, name, self.scored, changed=lines != self.start[1])
+        finding += but_in_points("it", data["gain"], test.margin("playbook0", (test, "playbook1")))
         pages = self.page(f"A playbook on top of {name}", finding, f"Tested on {self.count(test.games)}", parts)
         pages[0].chart_last = pages[0].about_cards = True
         headline = self.headline("score", data["score"], test.games)

@@ -13,7 +13,7 @@ from durak_sim.playbooks.reading import SUFFIX
 from durak_sim.playbooks.sentences import sentence_of
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Chart, Page, Position, Table
-from durak_sim.report.text import PERCENT, POINTS, WHOLE, interval, number, span
+from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number, span
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.result import Headline, Result
 from durak_sim.wording import joined, label, plural
@@ -54,19 +54,22 @@ class DiscoverResult(Result):
         self._pages[0].notes.append(f"Enter it in any study as {self.spec}")
 
 
-def verdict(data: Json, name: str, changed: bool) -> str:
+def verdict(data: Json, name: str, scored: str, changed: bool) -> str:
     pool, unseen = joined(list(map(label, data["against"]))), data["unseen"]
     if not changed:
-        return f"Nothing was found that makes {name} stronger. It scores {span(data['score'], PERCENT)} against {pool}."
+        return (
+            f"Nothing was found that makes {name} stronger. It scores "
+            f"{span(data['score'], PERCENT)} against {pool} {scored}."
+        )
     ends = f"from {number(data['start'].mean, PERCENT)} to {interval(data['score'], PERCENT)}"
-    first = f"With {plural(len(data['lines']), 'line')}, {name} goes {ends} against {pool}, on fresh deals."
+    first = f"With {plural(len(data['lines']), 'line')}, {name} goes {ends} against {pool} {scored}, on fresh deals."
     if data["gain"].high < 0:
-        return f"{first} That is a loss of {span(data['gain'].scaled(-1), POINTS, ' points')}."
+        return f"{first} That is a loss of {in_pp(data['gain'].scaled(-1))}."
     if data["gain"].low <= 0:
-        return f"{first} That is no clear gain: {span(data['gain'], POINTS, ' points')}."
-    other, gain = f"{label(unseen['name'])}, which the search never met", span(unseen["gain"], POINTS, " points")
+        return f"{first} That is no clear gain: {in_pp(data['gain'])}."
+    other, gain = f"{label(unseen['name'])}, which the search never met", in_pp(unseen["gain"])
     if unseen["gain"].high < 0:
-        return f"{first} Against {other}, it loses {span(unseen['gain'].scaled(-1), POINTS, ' points')}."
+        return f"{first} Against {other}, it loses {in_pp(unseen['gain'].scaled(-1))}."
     if unseen["gain"].low <= 0:
         return f"{first} The gain does not carry over to {other}: there it is {gain}."
     if unseen["gain"].high < data["gain"].low / 2:
@@ -83,10 +86,10 @@ def _facts_of(example: Json) -> str:
 def report_parts(data: Json, frames: Sequence[dict[str, Any]]) -> list[Table | Chart | Position | str]:
     lines, curve, unseen = data["lines"], data["by_lines"], data["unseen"]
     cells = [
-        [f"{place}. {line['sentence']}", line["text"], interval(line["worth"], POINTS), f"{line['per_game']:.2f}"]
+        [f"{place}. {line['sentence']}", line["text"], interval(line["worth"], PP), f"{line['per_game']:.2f}"]
         for place, line in enumerate(lines, 1)
     ]
-    shown = ["advice", "as it is written", "worth in points", "times a game"], cells
+    shown = ["advice", "as it is written", "worth in pp", "times a game"], cells
     sides = {", ".join(data["against"]): data, f"{unseen['name']} (unseen)": unseen}
     opponents = [
         {"against": name} | {key: row[key] for key in ("start", "score", "gain")} for name, row in sides.items()
@@ -104,7 +107,7 @@ def report_parts(data: Json, frames: Sequence[dict[str, Any]]) -> list[Table | C
         Position(
             f"{example['line']}. {lines[example['line'] - 1]['sentence']}",
             f"{_facts_of(example)}The move is {example['played']}. Without the line it would be "
-            f"{example['otherwise']}, which scores {span(example['gain'], POINTS, ' points less')}.",
+            f"{example['otherwise']}, which scores {in_pp(example['gain'], 'less')}.",
             frame,
             place,
             example["step"],
@@ -120,7 +123,7 @@ def report_parts(data: Json, frames: Sequence[dict[str, Any]]) -> list[Table | C
             "opponents",
             "Before and after",
             opponents,
-            {"start": PERCENT, "score": PERCENT, "gain": POINTS},
+            {"start": PERCENT, "score": PERCENT, "gain": PP},
             up_front=True,
         ),
         Table(

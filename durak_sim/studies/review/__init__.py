@@ -1,4 +1,4 @@
-"""`review`: where a player loses its points, beside a reference. engine/leaks.py has the method."""
+"""`review`: where a player loses its score, beside a reference. engine/leaks.py has the method."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ from durak_sim.playbooks.words import POSITION_WORDS
 from durak_sim.players.compiled import ask_compiled
 from durak_sim.report.leak_words import STAGE_WORDS, choice_in_words, leak_in_words
 from durak_sim.report.page import Chart, Position, Table
-from durak_sim.report.text import PERCENT, POINTS, interval, span
+from durak_sim.report.text import PERCENT, PP, in_pp, interval, span
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate, tidy
@@ -61,7 +61,7 @@ def _cost(totals: Totals, leaks: Iterable[Sequence[str]]) -> Estimate:
     return totals.net(lost, gained, totals.job.games_per_deal * totals.job.score_unit)
 
 
-def _points(value: float) -> str:
+def _size(value: float) -> str:
     return f"{abs(value) * 100:.1f}"
 
 
@@ -128,7 +128,9 @@ class Review(Study[ReviewOptions]):
         for entrant, flag in zip(self.against, ("--against", "--by"), strict=True):
             entrant.must_compile(f"play the games out as {flag}. The player that is reviewed may be of any kind")
         where = read_condition(self.options.where) if self.options.where else None
-        job = self.versus(self.rules, self.options.seed, self.everyone, [(0, 1)]).as_kind(Reviewing, where=where)
+        (reference := self.against[-1]).must_be_one("the reference after --by")
+        job = self.versus(self.rules, self.options.seed, self.everyone[:-1], [(0, 1)])
+        job = job.as_kind(Reviewing, entrants=(*job.entrants, reference), where=where)
         return [Request("review", job, job.deals_for(self.options.games))]
 
     def play(self, ask: Ask, progress: Progress) -> Json:
@@ -187,20 +189,20 @@ class Review(Study[ReviewOptions]):
     def finding(self, gap: Estimate, stages: dict[str, Estimate], leaks: Sequence[Any]) -> str:
         player, _, reference = (label(entrant.name) for entrant in self.everyone)
         worst = max(stages, key=lambda stage: stages[stage].mean)
-        there = _points(stages[worst].mean)
+        there = _size(stages[worst].mean)
         if self.options.where:
             where = of_another(in_words(read_condition(self.options.where)))
-            return f"When {where}, {player} loses {span(gap, POINTS, ' points')} beside {reference}."
+            return f"When {where}, {player} loses {in_pp(gap)} beside {reference} {self.scored}."
         if not leaks:
             return f"{player} made the same move as {reference} at every decision."
         if gap.low > 0 and stages[worst].mean <= gap.mean:
-            behind = f"{player} is {_points(gap.mean)} points behind {reference}"
+            behind = f"{player} is {_size(gap.mean)} percentage points behind {reference} {self.scored}"
             return f"{behind}, and {there} of them go {STAGE_WORDS[worst]}."
         standing = "behind" if gap.low > 0 else "ahead of"
-        first = f"{player} is {_points(gap.mean)} points {standing} {reference}."
+        first = f"{player} is {_size(gap.mean)} percentage points {standing} {reference} {self.scored}."
         if gap.low <= 0 <= gap.high:
-            first = f"{player} and {reference} do about equally well: the gap is {span(gap, POINTS, ' points')}."
-        return f"{first} It loses {there} points {STAGE_WORDS[worst]}." if stages[worst].low > 0 else first
+            first = f"{player} and {reference} do about equally well {self.scored}: the gap is {in_pp(gap)}."
+        return f"{first} It loses {there} percentage points {STAGE_WORDS[worst]}." if stages[worst].low > 0 else first
 
     def positions(self, found: Sequence[dict[str, Any]]) -> list[Position]:
         frames = frames_in(self.exhibits)
@@ -208,7 +210,7 @@ class Review(Study[ReviewOptions]):
             Position(
                 leak_in_words(**example["leak"]),
                 f"In game {example['game']} it chose {example['played']}, but {example['better']} scores "
-                f"{span(example['cost'], POINTS, ' points more')}.",
+                f"{in_pp(example['cost'], 'more')}.",
                 frames[place],
                 place,
                 example["step"],
@@ -223,7 +225,9 @@ class Review(Study[ReviewOptions]):
         (totals,) = self.totals(ledgers)
         player, opponent, reference = (label(entrant.name) for entrant in self.everyone)
         leaks, score = self.leaks(totals), totals.scores().share()
-        in_its_place = totals.moments("strategy2.score", totals.hands("strategy0") * totals.job.score_unit).share()
+        in_its_place = totals.moments(
+            f"strategy{len(totals.job.entrants) - 1}.score", totals.hands("strategy0") * totals.job.score_unit
+        ).share()
         arisen = [tuple(row[key] for key in LEAK_KEYS) for row in leaks]
         gap = _cost(totals, arisen)
         stages = {stage: _cost(totals, (leak for leak in arisen if leak[0] == stage)) for stage in STAGES}
@@ -234,18 +238,17 @@ class Review(Study[ReviewOptions]):
 
         words, largest = [leak_in_words(*leak) for leak in arisen], leaks[:MOST_LEAKS_SHOWN]
         rows = [
-            [text, interval(row["cost"], POINTS), f"{row['per_game']:.2f}"]
-            for text, row in zip(words, leaks, strict=True)
+            [text, interval(row["cost"], PP), f"{row['per_game']:.2f}"] for text, row in zip(words, leaks, strict=True)
         ]
         headings, columns = (
-            ["leak", "cost in points", "times a game"],
+            ["leak", "cost in pp", "times a game"],
             [*LEAK_KEYS, "per_game", "cost", "cost_low", "cost_high", "when"],
         )
         every = frame_of(leaks).reindex(columns=columns)
         by_stage = frame_of({"stage": stage, "cost": cost} for stage, cost in stages.items())
         dots = {"names": words[:MOST_LEAKS_SHOWN], "values": [row["cost"] for row in largest]}
         title = (
-            f"The largest leak of {player} costs {_points(leaks[0]['cost'].mean)} points"
+            f"The largest leak of {player} costs {_size(leaks[0]['cost'].mean)} percentage points"
             if leaks
             else f"{player} has no leak"
         )
@@ -257,13 +260,13 @@ class Review(Study[ReviewOptions]):
                 shown=(headings, rows[:MOST_LEAKS_SHOWN]),
             ),
             *_when_table(leaks),
-            Table("stages", "By the stage of the round, in points", by_stage, {"cost": POINTS}, up_front=True),
+            Table("stages", "By the stage of the round, in pp", by_stage, {"cost": PP}, up_front=True),
             Table("leaks", "Every leak", every, in_terminal=False, shown=(headings, rows)),
-            Chart("leaks", title, "dots", dots | {"axis": "cost, in points", "style": POINTS, "even": 0})
+            Chart("leaks", title, "dots", dots | {"axis": "cost, in percentage points", "style": PP, "even": 0})
             if leaks
             else "",
             f"Against {opponent}, {player} scores {span(score, PERCENT)}, and {reference} would score "
-            f"{span(in_its_place, PERCENT)} on the same deals. A point is a hundredth of a score.",
+            f"{span(in_its_place, PERCENT)} on the same deals.",
             f"The leaks add up to {'the part of ' if self.options.where else ''}that gap"
             f"{' which arises under the condition' if self.options.where else ''}. "
             "Each interval is for its leak alone, so a few small leaks will be mere luck.",
@@ -275,4 +278,4 @@ class Review(Study[ReviewOptions]):
             {**example["leak"], **{key: example[key] for key in ("game", "step", "cost", "position")}}
             for example in found
         )
-        return ReviewResult(data, pages, self.headline("gap in points", gap, totals.games), every, by_stage, flat)
+        return ReviewResult(data, pages, self.headline("gap in pp", gap, totals.games), every, by_stage, flat)

@@ -12,8 +12,8 @@ from durak_sim.folder_names import GAMES, MOVES
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Request
-from durak_sim.jobs.seatings import rotations
 from durak_sim.report.page import Chart, Table
+from durak_sim.report.text import NUMBER, interval
 from durak_sim.report.why import why_parts
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.stats.estimates import Estimate
@@ -23,8 +23,10 @@ from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import LineUpOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.run.report import FIRST_ATTACKER, ScoreSheet, distribution
+from durak_sim.studies.run.sides import SideSheet
+from durak_sim.studies.run.verdict import Rival, on_rivals, on_tables, tables_verdict
 from durak_sim.studies.study import Changes, Study
-from durak_sim.wording import label, plural
+from durak_sim.wording import joined, label, plural
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,11 +40,15 @@ def _frame(name: str) -> Any:
 
 
 class LineUpResult(Result):
-    """The result of a line-up. `penalties` has the share of hands with each total; matches have no `places`.
+    """The result of a line-up. `penalties` has the share of a player's games with each total; matches have no `places`.
 
-    `results` has the shares of matches won outright, level and lost, and is None for rounds.
+    `results` has the shares of matches won outright, level and lost, and is None for rounds. Two teams have `sides`,
+    `side_points` and the `ways` in which a game ends. The frames from `habits` on need `why`.
     """
 
+    sides: "pd.DataFrame | None" = _frame("sides")
+    side_points: "pd.DataFrame | None" = _frame("side-points")
+    ways: "pd.DataFrame | None" = _frame("ways")
     strategies: "pd.DataFrame" = _frame("strategies")
     seats: "pd.DataFrame" = _frame("seats")
     penalties: "pd.DataFrame" = _frame("penalties")
@@ -51,6 +57,8 @@ class LineUpResult(Result):
     lengths: "pd.DataFrame" = _frame("lengths")
     habits: "pd.DataFrame | None" = _frame("habits")
     trumps: "pd.DataFrame | None" = _frame("trumps")
+    by_deal: "pd.DataFrame | None" = _frame("by-deal")
+    by_score: "pd.DataFrame | None" = _frame("by-score")
 
     @cached_property
     def games(self) -> "pd.DataFrame | None":
@@ -73,6 +81,7 @@ def _games_to_lead(score: Estimate, draws: float) -> dict[str, int | None]:
 
 class LineUp(Study[Any]):
     length_name: str
+    fool_heading = "fool rate"
     untallied = (*Study.untallied, "seating")  # the orders that it comes to are compared instead
 
     @classmethod
@@ -86,8 +95,14 @@ class LineUp(Study[Any]):
         self.needs(1, 100, "thrifty lowest")
         options = self.options
         flags = self.job_options | {"why": options.why, "per_game": options.per_game, "per_move": options.per_move}
+        flags["points"] = self.points
         job = Job.of_line_up(self.rules, options.seed, self.entrants, options.seating, **flags)
         return [Request("table", job, job.deals_for(getattr(options, self.growing[0])))]
+
+    @property
+    def points(self) -> tuple[int, ...]:
+        """The score at which each game starts, if it is not 0."""
+        return ()
 
     @cached_property
     def names(self) -> list[str]:
@@ -125,9 +140,52 @@ class LineUp(Study[Any]):
     def seat_name(self, steps: int) -> str:
         return (FIRST_ATTACKER, "first defender")[steps] if steps < 2 else f"{steps} to the left"
 
+    def groups(self, totals: Totals) -> dict[str, str]:
+        """By the name that is shown. An entrant that is on both teams is shown for each."""
+        job = totals.job
+        if not (job.members and totals.counts_sides):
+            return {name: f"strategy{place}" for place, name in enumerate(self.names)}
+        seated, found = [self.names[entrant] for entrant in job.line_ups[0]], dict[str, str]()
+        for position, name in enumerate(seated):
+            partners = [other for other in dict.fromkeys(seated[position % 2 :: 2]) if other != name]
+            is_split = job.group_at(position) in job.members
+            shown = f"{name} beside {joined(partners)}" if is_split and partners else name
+            is_taken = found.get(shown, job.group_at(position)) != job.group_at(position)
+            found[f"{shown} #2" if is_taken else shown] = job.group_at(position)
+        return found
+
+    def side_sheet(self, totals: Totals) -> SideSheet | None:
+        if not (totals.job.has_teams and totals.counts_sides):
+            return None
+        labels = [side.label if side.members else "" for side in (self.entrants[0], self.entrants[-1])]
+        return SideSheet(totals, [self.names[entrant] for entrant in totals.job.line_ups[0]], labels)
+
+    def rivals(self, totals: Totals, sides: SideSheet | None, groups: dict[str, str]) -> list[Rival]:
+        """The two that a verdict is about, if there are two."""
+        if sides:
+            return [
+                Rival(label(name), sides.measures[side]["score"], totals.job.groups_of(side))
+                for side, name in enumerate([] if sides.are_alike else sides.shown)
+            ]
+        pair = groups.items() if len(groups) == 2 else ()
+        return [Rival(label(name), totals.scores(group).share(), [group]) for name, group in pair]
+
+    def finding(self, totals: Totals, sheet: ScoreSheet, sides: SideSheet | None, rivals: Sequence[Rival]) -> str:
+        scored = self.scored + (f" from {','.join(map(str, self.points))}" if self.points else "")
+        if self.rules.teams and not totals.job.has_teams:
+            scored += " with the partners mixed"
+        if rivals:
+            best = max(rivals, key=lambda rival: rival.score.mean)
+            name = next(name for name, group in self.groups(totals).items() if group == best.groups[0])
+            return on_rivals(totals, rivals, scored, sheet.wins(name))
+        if sides and len(sheet.strategies) > 1:
+            points = f"{interval(sides.measures[0]['penalty'], NUMBER)} penalty points {sides.one}"
+            return f"These are two teams of {label(sides.names[0])}, so each scores 50% {scored}. Each takes {points}."
+        return sheet.finding(scored)
+
     def result(self, ledgers: Ledgers) -> LineUpResult:
         (totals,) = self.totals(ledgers)
-        groups = {name: f"strategy{place}" for place, name in enumerate(self.names)}
+        groups, sides = self.groups(totals), self.side_sheet(totals)
         seats = {self.seat_name(steps): f"seat{steps}" for steps in range(self.rules.players)}
         whole = {name: totals.rate(name) for name in ("draws", "stalemates")[: 1 if self.matches else 2]}
         sheet = ScoreSheet(
@@ -138,6 +196,7 @@ class LineUp(Study[Any]):
             lengths=totals.length_shares(),
             whole=whole | {self.length_name: totals.length()},
             length_name=self.length_name,
+            fool_heading=self.fool_heading,
         )
         data = self.data(
             **{sheet.noun: totals.games, "deals": totals.deals},
@@ -146,27 +205,42 @@ class LineUp(Study[Any]):
             ],
             seats=[sheet.seats[name] | self.more_keys(totals, group) for name, group in seats.items()],
             **sheet.whole,
+            **(sides.data() if sides else {}),
         )
         tables = sheet.tables()
         if not self.matches:
             seated = range(self.rules.players)
             shares = {name: {place: totals.outcome_share(groups[name], place) for place in seated} for name in groups}
             differ = self.rules.penalties != tuple(seated)
-            tables.insert(2, distribution("places", "The order of going out", "place", shares, differ))
-        parts: list[Table | Chart | str] = [*tables, *sheet.charts(), sheet.summary(), self.other_orders(totals.job)]
+            tables.insert(2, distribution("places", "The order of going out", "place", shares, in_terminal=differ))
+        parts: list[Table | Chart | str] = [*sides.tables(), *sides.charts()] if sides else []
+        rivals = self.rivals(totals, sides, groups)
+        parts += [*tables, *sheet.charts(), self.on_tables(totals, rivals, data)]
+        parts += [sheet.summary(), self.other_orders(totals.job)]
         if self.options.why:
-            parts += self.why(totals, data)
+            parts += [*self.why(totals, groups, data), *(sides.why(data) if sides else ())]
         deals = f"{totals.deals:,} series of deals" if self.matches else plural(totals.deals, "deal")
-        title, size = " v ".join(map(label, self.names)), f"{self.count(totals.games)} on {deals}"
-        first = sheet.strategies[self.names[0]] if len(groups) > 1 else sheet.seats[FIRST_ATTACKER]
-        page = self.page(title, sheet.finding(), size, parts)
-        page[0].terms = sheet.terms()
-        return LineUpResult(data, page, self.headline("score", first["score"], totals.games))
+        title = " v ".join(map(label, sides.names if sides and len(groups) > 1 else self.names))
+        finding = self.finding(totals, sheet, sides, rivals)
+        page = self.page(title, finding, f"{self.count(totals.games)} on {deals}", parts)
+        page[0].terms = sheet.terms(self.rules.teams)
+        page[0].strategies = list(dict.fromkeys([*(sides.shown if sides else ()), *page[0].strategies, *groups]))
+        first = next(iter(sheet.strategies.values())) if len(groups) > 1 else sheet.seats[FIRST_ATTACKER]
+        score = rivals[0].score if rivals else first["score"]
+        return LineUpResult(data, page, self.headline("score", score, totals.games))
+
+    def on_tables(self, totals: Totals, rivals: Sequence[Rival], data: dict[str, Any]) -> str:
+        """Adds to the JSON object whether the table of penalties decides between two rivals, and says it."""
+        if self.matches or self.rules.players == 2 or len({sum(map(totals.hands, one.groups)) for one in rivals}) != 1:
+            return ""
+        verdict, side = tables_verdict(totals, rivals)
+        data["tables"] = {"verdict": verdict, "side": side}
+        return on_tables(verdict, rivals[side or 0].name)
 
     def other_orders(self, job: Job) -> str:
-        played, turned = job.games_per_deal, len(rotations(job.line_ups[0]))
+        played, turned = job.games_per_deal, len(job.orders_of(job.line_ups[0], "rotate"))
         if job.seating == "all":
-            mixed = ", so partners were mixed" if self.rules.teams and played > turned else ""
+            mixed = ", so partners were mixed" if self.rules.teams and not job.has_teams else ""
             return f"Each deal was played in all {played:,} orders of the seats{mixed}." if played > 1 else ""
         if played > turned:
             return f"Each deal was played in {played:,} orders of the seats, so that nobody gains from its neighbours."
@@ -174,9 +248,9 @@ class LineUp(Study[Any]):
             return "The line-up was only moved round the table, so each score holds for those neighbours alone."
         return ""
 
-    def why(self, totals: Totals, data: dict[str, Any]) -> Sequence[Table | Chart | str]:
+    def why(self, totals: Totals, groups: dict[str, str], data: dict[str, Any]) -> list[Table | Chart | str]:
         """Adds the habits to the JSON object, and returns their part of the page."""
-        found = {name: habits([(totals, place)]) for place, name in enumerate(self.names)}
+        found = {name: habits([(totals, group)]) for name, group in groups.items()}
         for entry in data["strategies"]:
             entry["why"] = found[entry["name"]]
         parts = why_parts(found)

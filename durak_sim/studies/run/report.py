@@ -13,30 +13,33 @@ from durak_sim.wording import joined, label
 STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
 MATCH_STYLES = dict.fromkeys(("won", "level", "lost"), PERCENT)
 FIRST_ATTACKER = "first attacker"
-MOST_COLUMNS = 12
+MOST_COLUMNS = 6  # beyond, a distribution runs down the table
 
 Measures = dict[str, dict[str, Estimate]]  # by strategy or seat, then by measure
 Shares = Mapping[str, Mapping[int, Estimate]]  # by strategy, then by outcome
 
 
-def distribution(name: str, title: str, column: str, shares: Shares, in_terminal: bool = True) -> Table:
+def distribution(
+    name: str, title: str, column: str, shares: Shares, whose: str = "strategy", in_terminal: bool = True
+) -> Table:
     rows = [
-        {"strategy": strategy, column: key, "share": share}
-        for strategy in shares
-        for key, share in shares[strategy].items()
+        {whose: strategy, column: key, "share": share} for strategy in shares for key, share in shares[strategy].items()
     ]
     table = Table(name, title, rows, {"share": PERCENT}, in_terminal)
 
     def heading(key: int) -> str:
         return str(key) if column != "place" else f"{ORDINALS[key]} out" if key < keys[-1] else "last"
 
-    keys = list(next(iter(shares.values())))
+    # A total that nobody came to has no column.
+    keys = [
+        key for key in next(iter(shares.values())) if column == "place" or any(own[key].mean for own in shares.values())
+    ]
     table.in_page = in_terminal
-    if len(keys) <= MOST_COLUMNS:
-        cells = [
-            [label(strategy), *(interval(share, PERCENT) for share in shares[strategy].values())] for strategy in shares
-        ]
-        table.shown = ["strategy", *map(heading, keys)], cells
+    cells = [[label(name), *(interval(own[key], PERCENT) for key in keys)] for name, own in shares.items()]
+    table.shown = [whose, *map(heading, keys)], cells
+    if len(keys) > MOST_COLUMNS:
+        headings, *rows_across = map(list, zip([column, *map(heading, keys)], *cells, strict=True))
+        table.shown = headings, rows_across
     return table
 
 
@@ -44,7 +47,7 @@ def _rows(first: str, groups: Measures, columns: Iterable[str]) -> list[dict[str
     return [{first: name} | {column: measures[column] for column in columns} for name, measures in groups.items()]
 
 
-def _bars(name: str, title: str, shares: Shares, across: str, up: str) -> Chart:
+def bars_of(name: str, title: str, shares: Shares, across: str, up: str) -> Chart:
     series = {strategy: list(shares[strategy].values()) for strategy in shares}
     places = list(next(iter(shares.values())))
     return Chart(name, title, "bars", {"places": places, "series": series, "across": across, "up": up})
@@ -65,6 +68,7 @@ class ScoreSheet:
     lengths: Mapping[int, Estimate]
     whole: dict[str, Estimate]  # of the games as a whole: the endings, and the mean length
     length_name: str
+    fool_heading: str  # what `fool_rate` counts
 
     @property
     def noun(self) -> str:
@@ -89,33 +93,41 @@ class ScoreSheet:
         won, level, lost = (interval(measures[key], PERCENT) for key in MATCH_STYLES)
         return f". Of its matches it wins {won} outright, is level in {level} and loses {lost}"
 
-    def finding(self) -> str:
+    def finding(self, scored: str) -> str:
+        """That on one strategy, or on more than two."""
         best, *others = sorted(self.strategies, key=lambda name: -self.strategies[name]["score"].mean)
         if not others:
             score = interval(self.seats[FIRST_ATTACKER]["score"], PERCENT)
-            return f"With {label(best)} in every seat, the first attacker scores {score}."
+            return f"With {label(best)} in every seat, the first attacker scores {score} {scored}."
         score = interval(self.strategies[best]["score"], PERCENT)
         top = leaders({name: measures["score"].mean for name, measures in self.strategies.items()})
-        if len(others) > 1 and len(top) > 1:
-            return f"{joined([label(name) for name in top])} tie for the highest score, {score}."
-        if len(others) > 1:
-            return f"{label(best)} has the highest score, {score}{self.wins(best, ',')}."
-        if self.strategies[best]["score"].low <= 0.5:
-            return f"No clear difference: {label(best)} scores {score} against {label(others[0])}."
-        return f"{label(best)} beats {label(others[0])}: it scores {score}{self.wins(best)}."
+        if len(top) > 1:
+            return f"{joined([label(name) for name in top])} tie for the highest score {scored}, {score}."
+        lightest = min(self.strategies, key=lambda name: self.strategies[name]["penalty"].mean)
+        is_clear = self.strategies[lightest]["penalty"].high < self.strategies[best]["penalty"].low
+        but = f" But {label(lightest)} takes fewer penalty points." if is_clear and not self.matches else ""
+        return f"{label(best)} has the highest score {scored}, {score}{self.wins(best, ',')}.{but}"
+
+    def _measures(self, name: str, title: str, first: str, groups: Measures) -> Table:
+        """In matches `win_rate` is only in the file, since it splits a shared win, and `results` tells more."""
+        table = Table(name, title, _rows(first, groups, STYLES), STYLES)
+        kept = [column for column in STYLES if not (self.matches and column == "win_rate")]
+        headings = {"fool_rate": self.fool_heading, "win_rate": "win rate", "penalty": "penalty points"}
+        cells = Table("", "", _rows(first, groups, kept), STYLES).cells()[1]
+        table.shown = [first, *(headings.get(column, column) for column in kept)], cells
+        return table
 
     def tables(self) -> list[Table]:
-        strategies, seats = _rows("strategy", self.strategies, STYLES), _rows("seat", self.seats, STYLES)
         lengths = [{self.length_name: key, "share": share} for key, share in self.lengths.items()]
         results = []
         if self.outright == "won":
             rows = _rows("strategy", self.strategies, MATCH_STYLES)
             results.append(Table("results", "Matches won, level and lost", rows, MATCH_STYLES, up_front=True))
         return [
-            Table("strategies", "Strategies", strategies, STYLES),
+            self._measures("strategies", "Players", "strategy", self.strategies),
             *results,
-            distribution("penalties", f"Penalty points {self.when}", "points", self.penalties),
-            Table("seats", "Seats, clockwise", seats, STYLES),
+            distribution("penalties", f"A player's penalty points {self.when}", "points", self.penalties),
+            self._measures("seats", "Seats, clockwise", "seat", self.seats),
             Table("lengths", "Lengths", lengths, {"share": PERCENT}, in_terminal=False),
         ]
 
@@ -138,17 +150,24 @@ class ScoreSheet:
         lasts = f"A {'match' if self.matches else 'round'} lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
         return [
             _dots("win-rates", wins, strategies, self.outright, None),
-            replace(_bars("penalties", points, self.penalties, "penalty points", "share of hands"), up_front=True),
+            replace(
+                bars_of("penalties", points, self.penalties, "a player's penalty points", f"share of {self.noun}"),
+                up_front=True,
+            ),
             _dots("seats", first, self.seats, "score", 0.5),
-            _bars("lengths", lasts, {"": self.lengths}, unit, f"share of {self.noun}"),
+            bars_of("lengths", lasts, {"": self.lengths}, unit, f"share of {self.noun}"),
         ]
 
-    def terms(self) -> str:
+    def terms(self, teams: bool) -> str:
+        if teams and not self.matches:
+            return (
+                "A team scores 1 if the fool is of the other team, 0 if the fool is its own, and a half if there is "
+                "none. Its penalty points are those of its members together."
+            )
         if self.matches:
             return (
                 "A score is the share of the other sides that end the match with more penalty points, and a tie "
-                "counts half. The fool rate is how often a player reaches the target, and the penalty is their "
-                "points at the end."
+                "counts half. A team's points are those of its members together."
             )
         return (
             "A score is the share of the other sides that go out later, and a tie counts half. The fool rate is how "
@@ -159,7 +178,7 @@ class ScoreSheet:
         unit, draws = self.length_name, interval(self.whole["draws"], PERCENT)
         lasts = f"lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
         if self.matches:
-            return f"A match {lasts}. The win is shared in {draws} of them, and the win rate splits it."
+            return f"A match {lasts}. The win is shared in {draws} of them."
         return (
             f"A round {lasts}. {draws} end in a draw, and {interval(self.whole['stalemates'], PERCENT)} in a stalemate."
         )

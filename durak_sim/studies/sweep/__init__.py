@@ -14,7 +14,7 @@ from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Request
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, interval
+from durak_sim.report.text import PERCENT, PP, but_in_points, interval
 from durak_sim.rules import Rules, make_rules
 from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.stats.frames import MISSING, frame_of
@@ -26,7 +26,7 @@ from durak_sim.studies.sweep.axes import axis_values, too_many_cells
 from durak_sim.values import key, typed
 from durak_sim.wording import clipped, label, plural
 
-STYLES = {"score": PERCENT, "difference": POINTS}
+STYLES = {"score": PERCENT, "difference": PP}
 RULE = "rules."  # marks a rule option where the strategy has a parameter of the same name
 
 
@@ -156,7 +156,15 @@ class Sweep(Study[SweepOptions]):
         # The results pick these two, so their intervals are such that those of all cells hold together.
         picked = {cell: totals.scores().share(0.05 / len(means)) for cell, totals in enumerate(played) if totals}
         ends = [f"{interval(picked[level[0]], PERCENT)} {where(level)}" for level in (lowest, highest)]
-        finding = f"Against {b}, {a} scores " + (ends[0] if lowest == highest else f"from {ends[0]} to {ends[1]}") + "."
+        finding = (
+            f"Against {b}, {a} scores "
+            + (ends[0] if lowest == highest else f"from {ends[0]} to {ends[1]}")
+            + f" {self.scored}."
+        )
+        if top := played[highest[0]]:
+            finding += but_in_points(
+                "its best cell", picked[highest[0]].scaled(1, -0.5), top.margin(alpha=0.05 / len(means))
+            )
         for cell, difference in zip(cells, _differences(played, highest[0]), strict=True):
             cell["difference"] = difference
         # A parameter may itself be called score.
@@ -168,9 +176,10 @@ class Sweep(Study[SweepOptions]):
         best = f"{interval(picked[highest[0]], PERCENT)}, {where(highest)}"
         parts: list[Table | Chart | str] = [
             Table("cells", f"The score of {a}", frame, STYLES, up_front=len(cells) <= 100),
-            self.chart(f"The highest score of {a} against {b} is {best}", scores),
+            self.chart(f"The highest score of {a} against {b} {self.scored} is {best}", scores),
             "In the table a score's interval is for its cell alone. The headline's allow for picking among the cells.",
-            "The difference is from the best cell on the same deals, in points. Those intervals hold together, "
+            "The difference is from the best cell on the same deals, in percentage "
+            "points. Those intervals hold together, "
             "so a cell whose interval lies below 0 is really worse.",
         ]
         size = f"{self.count(self.options.games)} a cell, all on the same deals"

@@ -1,10 +1,11 @@
 """`tournament`: every pairing on the same deals."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, permutations
+from itertools import combinations, combinations_with_replacement, permutations
 from typing import Any, Self
 
 import pandas as pd
@@ -32,6 +33,8 @@ class TournamentResult(Result):
     """The result of `tournament`. `table` has each row's score against each column, and `pairings` intervals too."""
 
     ratings: pd.DataFrame
+    pairs: pd.DataFrame | None
+    partners: pd.DataFrame | None
     table: pd.DataFrame
     pairings: pd.DataFrame
     habits: pd.DataFrame | None
@@ -40,12 +43,30 @@ class TournamentResult(Result):
 
 class Tournament(Study[TournamentOptions]):
     model = TournamentOptions
-    untallied = (*Study.untallied, "anchor")
+    untallied = (*Study.untallied, "anchor", "pairs")
+
+    @cached_property
+    def teams(self) -> dict[Pairing, Entrant]:
+        """With --pairs, the team of each two entrants."""
+        if not self.options.pairs:
+            return {}
+        if not self.rules.teams or self.rules.players != 4:
+            raise InputError(f"--pairs makes teams of two, and the rules {self.rules} have none. Use --rules teams.")
+        if any(entrant.members for entrant in self.entrants):
+            raise InputError("--pairs makes the teams itself, so name single strategies.")
+        if (count := math.comb(len(self.entrants) + 1, 2)) > MAX_ENTRANTS:
+            raise InputError(f"{count:,} pairs are more than the limit of {MAX_ENTRANTS}. Name fewer strategies.")
+        pairs = combinations_with_replacement(enumerate(self.entrants), 2)
+        return {(i, j): one if i == j else Entrant.of_team([one, other]) for (i, one), (j, other) in pairs}
+
+    @property
+    def entered(self) -> list[Entrant]:
+        return list(self.teams.values()) or self.entrants
 
     @cached_property
     def field(self) -> list[Entrant]:
         """The entrants, each once. In a gauntlet, one may be named on both sides."""
-        return list({entrant.name: entrant for entrant in self.everyone}.values())
+        return list({entrant.name: entrant for entrant in (*self.entered, *self.against)}.values())
 
     @cached_property
     def names(self) -> list[str]:
@@ -73,7 +94,7 @@ class Tournament(Study[TournamentOptions]):
             for entrant in self.field
         ]
         order = sorted(range(len(keys)), key=keys.__getitem__)
-        met = {frozenset((a.name, b.name)) for a in self.entrants for b in self.against or self.entrants}
+        met = {frozenset((a.name, b.name)) for a in self.entered for b in self.against or self.entered}
         pairs = (combinations if self.rules.two_sided else permutations)(order, 2)
         return [(i, j) for i, j in pairs if {self.names[i], self.names[j]} in met]
 
@@ -85,11 +106,15 @@ class Tournament(Study[TournamentOptions]):
                 raise InputError(f"{twice[0]} is entered twice. Name each strategy once, or give each a label.")
         if not self.pairings:
             raise InputError(f"{self.names[0]} has nobody to play but itself. Name another strategy.")
-        options, requests, _ = self.options, [], self.anchor
-        for i, j in self.pairings:
-            job = self.versus(self.rules, options.seed, (self.field[i], self.field[j]), [(0, 1)], why=options.why)
-            requests.append(Request(f"{i} v {j}", job, job.deals_for(options.games)))
-        return requests
+        options, _ = self.options, self.anchor
+        jobs = {
+            f"{i} v {j}": self.versus(
+                self.rules, options.seed, (self.field[i], self.field[j]), [(0, 1)], why=options.why
+            )
+            for i, j in self.pairings
+        }
+        deals = max(job.deals_for(options.games) for job in jobs.values())  # mixed teams play a deal in more orders
+        return [Request(name, job, deals) for name, job in jobs.items()]
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         """A league may gain entrants and pairings, and be named in another order."""
@@ -134,6 +159,7 @@ class Tournament(Study[TournamentOptions]):
 
     def standings(self, rated: list[int], blocks: Mapping[Pairing, list[Block]]) -> TournamentResult:
         from durak_sim.stats.league import League
+        from durak_sim.studies.tournament.pairs import pair_parts
         from durak_sim.studies.tournament.report import Standings
 
         names, jobs = [self.names[entrant] for entrant in rated], dict(zip(self.pairings, self.requests, strict=True))
@@ -143,10 +169,13 @@ class Tournament(Study[TournamentOptions]):
         }
         anchor = None if self.anchor is None else rated.index(self.anchor)
         league = League(len(names), played, anchor)
-        opponents = {entrant.name for entrant in self.against} - {entrant.name for entrant in self.entrants}
-        shown = Standings(league, names, anchor, [place for place, name in enumerate(names) if name in opponents])
+        opponents = {entrant.name for entrant in self.against} - {entrant.name for entrant in self.entered}
+        shown = Standings(
+            league, names, anchor, [place for place, name in enumerate(names) if name in opponents], self.scored
+        )
         ratings: list[dict[str, Any]] = [
             {"name": name, "elo": elo, "nash": league.nash and league.nash[entrant], "open": _open_ends(elo)}
+            | ({"penalty": shown.penalties[entrant]} if shown.penalties else {})
             for entrant, (name, elo) in enumerate(zip(names, league.elo, strict=True))
         ]
         data = self.data(
@@ -161,6 +190,10 @@ class Tournament(Study[TournamentOptions]):
         )
         ladder, pairings = shown.tables()
         parts: list[Table | Chart | str] = [ladder, pairings, *shown.charts(), *shown.notes()]
+        if self.teams and len(blocks) == len(self.pairings):
+            teams = {pair: names.index(team.name) for pair, team in self.teams.items()}
+            rivals = [names.index(entrant.name) for entrant in self.against or self.entered]
+            parts[:0] = pair_parts(league, [entrant.name for entrant in self.entrants], teams, rivals, data)
         if not self.rules.two_sided:
             parts.append("A score is that of one player among copies of the other strategy.")
         if waiting := [label(name) for name in self.names if name not in names]:
@@ -168,16 +201,25 @@ class Tournament(Study[TournamentOptions]):
         if self.options.why:
             for entrant, entry in enumerate(ratings):
                 entry["why"] = habits(
-                    [(totals, pair.index(entrant)) for pair, totals in played.items() if entrant in pair]
+                    [(totals, f"strategy{pair.index(entrant)}") for pair, totals in played.items() if entrant in pair]
                 )
             parts += why_parts({names[entrant]: ratings[entrant]["why"] for entrant in shown.ranked})
-        title = f"A {'gauntlet' if self.against else 'tournament'} of {len(self.names)} strategies"
-        size = f"{self.count(league.games)} a pairing, all on the same deals"
+        title = (
+            f"A {'gauntlet' if self.against else 'tournament'} of {len(self.names)} "
+            f"{'pairs' if self.teams else 'strategies'}"
+        )
+        more = " or more" if len({totals.games for totals in played.values()}) > 1 else ""
+        size = f"{self.count(league.games)}{more} a pairing, all on the same deals"
+        frames = {part.name: part.frame for part in parts if isinstance(part, Table)}
+        pages = self.page(title, shown.finding(), size, parts)
+        pages[0].strategies = list(dict.fromkeys([*pages[0].strategies, *self.names]))
         return TournamentResult(
             data,
-            self.page(title, shown.finding(), size, parts),
+            pages,
             None,
             ratings=ladder.frame,
+            pairs=frames.get("pairs"),
+            partners=frames.get("partners"),
             table=pd.DataFrame(league.means, names, names),
             pairings=pairings.frame,
             **why_frames(parts),

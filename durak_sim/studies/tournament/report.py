@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, WHOLE, interval
+from durak_sim.report.text import NUMBER, PERCENT, WHOLE, interval
 from durak_sim.stats import OPEN
 from durak_sim.stats.estimates import leaders
 from durak_sim.stats.frames import frame_of
@@ -17,9 +17,16 @@ MOST_CYCLES_SHOWN = 5
 
 
 class Standings:
-    def __init__(self, league: League, names: Sequence[str], anchor: int | None, opponents: Collection[int]) -> None:
+    def __init__(
+        self, league: League, names: Sequence[str], anchor: int | None, opponents: Collection[int], scored: str
+    ) -> None:
         """Ranks a league. In a gauntlet the `opponents` are only the yardstick."""
         self.league, self.names, self.anchor = league, names, anchor
+        self.scored, penalties = scored, list(map(league.penalty, range(len(names))))
+        self.penalties = [] if None in penalties else list(filter(None, penalties))
+        self.points = (
+            f"{'a team' if league.teams else 'a player'}'s penalty points {'a match' if league.matches else 'a round'}"
+        )
         self.labels = [label(name) for name in names]
         self.ranked = sorted(range(len(names)), key=lambda entrant: (-league.elo[entrant].mean, names[entrant]))
         self.rows = [entrant for entrant in self.ranked if entrant not in opponents] or self.ranked
@@ -30,7 +37,9 @@ class Standings:
     def highest(self) -> str:
         verb = "tie for" if self.top[1:] else "has"
         among = " of the entrants" if len(self.rows) < len(self.ranked) else ""
-        return f"{joined([self.labels[entrant] for entrant in self.top])} {verb} the highest rating{among}"
+        return (
+            f"{joined([self.labels[entrant] for entrant in self.top])} {verb} the highest rating{among} {self.scored}"
+        )
 
     @cached_property
     def really(self) -> str:
@@ -54,7 +63,16 @@ class Standings:
         if self.anchor is not None:
             rating = "is the anchor" if self.top == [self.anchor] else f"{rating} above {self.labels[self.anchor]}"
         first = f"{self.highest}, {rating}." if self.top[1:] else f"{self.highest}, {rating}, and {self.really}."
-        return " ".join([first, *self.against_the_ratings()])
+        return " ".join([first, *self.against_the_ratings(), *self.against_the_rounds()])
+
+    def against_the_rounds(self) -> list[str]:
+        """The first may beat another in rounds, and yet take more penalty points in the same games."""
+        first, alpha = self.top[0], 0.05 / max(len(self.names) - 1, 1)
+        margins = {
+            other: self.league.margin(first, other, alpha) for other in self.ranked if self.league.beats[first, other]
+        }
+        rivals = [self.labels[other] for other, margin in margins.items() if margin and margin.high < 0]
+        return [f"But in penalty points, which decide a match, it does worse than {joined(rivals)}."] if rivals else []
 
     def against_the_ratings(self) -> list[str]:
         """A rating weighs the margins against all, so the first can lose to one that is rated lower."""
@@ -71,6 +89,7 @@ class Standings:
             {
                 "strategy": names[entrant],
                 "elo": league.elo[entrant],
+                **({"penalty": self.penalties[entrant]} if self.penalties else {}),
                 "nash": league.nash[entrant] if league.nash else np.nan,
                 "beats": league.beats[entrant].sum(),
                 "loses_to": league.beats[:, entrant].sum(),
@@ -99,9 +118,10 @@ class Standings:
         long_headings = ["strategy", *(f"{column} {label(names[j], 20)}" for column, j in enumerate(ranked, 1))]
         if self.columns != self.rows:
             headings = long_headings = ["strategy", *(f"v {label(names[j], 20)}" for j in self.columns)]
-        ratings = Table("ratings", "Ratings", ladder, {"elo": WHOLE, "nash": PERCENT})
+        styles = {"elo": WHOLE, "penalty": NUMBER, "nash": PERCENT}
+        ratings = Table("ratings", "Ratings", ladder, styles)
         if not league.nash:
-            ratings.shown = Table("", "", ladder.drop(columns="nash"), {"elo": WHOLE}).cells()
+            ratings.shown = Table("", "", ladder.drop(columns="nash"), styles).cells()
         return [
             ratings,
             Table(
@@ -127,13 +147,24 @@ class Standings:
         return [
             Chart("ratings", self.highest, "dots", dots),
             Chart("table", f"{self.labels[self.top[0]]} {self.really}", "heat", heat),
+            *self.penalty_charts(),
         ]
+
+    def penalty_charts(self) -> list[Chart]:
+        if not self.penalties:
+            return []
+        order = sorted(self.rows, key=lambda entrant: self.penalties[entrant].mean)
+        dots = {"names": [self.names[one] for one in order], "values": [self.penalties[one] for one in order]}
+        title = f"{self.labels[order[0]]} takes the fewest penalty points"
+        return [Chart("penalties", title, "dots", dots | {"axis": self.points, "style": NUMBER}, up_front=True)]
 
     def notes(self) -> list[str]:
         league, labels = self.league, self.labels
         notes = [
             "* A significant win. Holm's correction keeps the chance of any false one, among all pairs, within 5%."
         ]
+        if self.penalties:
+            notes.append(f"The penalty is {self.points}, as a mean over its pairings.")
         if league.nash:
             notes.append("Nash is a strategy's share of the mix that no entrant beats, by the mean scores.")
         elif any(i != j and not league.played[i, j] for i in self.rows for j in self.columns):

@@ -20,7 +20,7 @@ from durak_sim.native.intrinsics import mix
 from durak_sim.players.entrant import Entrant
 from durak_sim.plugins.parameters import Value
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, POINTS, interval, number
+from durak_sim.report.text import PERCENT, PP, but_in_points, interval, number
 from durak_sim.runner.progress import Progress
 from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Floats
@@ -72,6 +72,11 @@ class Tune(Study[TuneOptions]):
     @cached_property
     def space(self) -> Space:
         return Space(self.entrants[0], self.options.only)
+
+    @property
+    def subject(self) -> str:
+        start = self.entrants[0]
+        return label(start.label or "+".join([start.strategy, *(one.name for one in start.members[1:])]))
 
     def check(self) -> None:
         self.needs(1, 1, "taker --against thrifty")
@@ -159,10 +164,13 @@ class Tune(Study[TuneOptions]):
             return None
         labels, values = [generation.label for generation in played], played[-1].values
         start, generations = self.entrants[0], plural(len(labels), "generation")
-        name, latest = label(start.label or start.strategy), start.using(values)
+        name, latest = self.subject, start.players[0].using(values)
         table, chart = self.curve(labels, ledgers, f"The first {generations} of tuning {name}")
         score = estimates_in(table.frame, "score")[-1]
-        finding = f"After {generations} of {self.options.generations}, {name} scores {interval(score, PERCENT)}."
+        finding = (
+            f"After {generations} of {self.options.generations}, {name} scores "
+            f"{interval(score, PERCENT)} {self.scored}."
+        )
         page = self.page(f"Tuning {name}", finding, generations, [table, chart, "The spec so far:", latest.local_spec])
         data = self.data(unit=self.options.unit, spec=latest.name, values=latest.values, score=score)
         return TuneResult(data, page, None, latest.name, latest.values, table.frame)
@@ -170,7 +178,7 @@ class Tune(Study[TuneOptions]):
     def advice(self) -> list[str]:
         """The tuned spec, and what to do next: a search gives a value even to a parameter that has no effect."""
         tuned = self.entrants[0].using(self.found["values"])
-        first = ["The tuned spec:", tuned.local_spec]
+        first = ["The tuned spec:", tuned.players[0].local_spec]
         if not all(entrant.argument for entrant in self.everyone):
             return [*first, "See which of these values matter with durak_sim.ablate."]
         words = ["durak-sim", "ablate", str(tuned.argument), *self.arguments()[1:]]
@@ -185,9 +193,10 @@ class Tune(Study[TuneOptions]):
         gain = totals.lead().share().scaled(2, -1)
         data = self.data(unit=options.unit, spec=tuned.name, values=tuned.values, score=score, start=before, gain=gain)
 
-        name, pool = label(start.label or start.strategy), ", ".join(label(entrant.name) for entrant in self.against)
-        outcome = f"scores {interval(score, PERCENT)} against {pool} on fresh deals"
-        finding = f"Tuned, {name} {outcome}: {interval(gain, POINTS)} points from its start."
+        name, pool = self.subject, ", ".join(label(entrant.name) for entrant in self.against)
+        outcome = f"scores {interval(score, PERCENT)} against {pool} {self.scored}, on fresh deals"
+        finding = f"Tuned, {name} {outcome}: {interval(gain, PP)} percentage points from its start."
+        finding += but_in_points("it", gain, totals.margin(over=(totals, "strategy1")))
         if tuned.values == start.values:
             finding = f"Nothing better than the start was found: {name} {outcome}."
         rows = [

@@ -1,0 +1,73 @@
+"""Counting what belongs to a side, or to the score of a match. A position is a seat's place in the line-up."""
+
+from typing import Any
+
+from durak_sim.engine.engine_job import EngineJob, Seating
+from durak_sim.engine.tally_layout import MOST_TRUMPS
+from durak_sim.game.scoring import match_result, penalty_of, score_of
+from durak_sim.game.seats import among, side_of
+from durak_sim.game.state import GameState
+from durak_sim.native.jit import inline
+
+
+@inline
+def penalty_points(game: GameState, job: EngineJob, seat: int) -> tuple[int, int]:
+    """Those of the seat's side, and those of all others."""
+    ours = theirs = 0
+    for other in range(game.rules.players):
+        points, is_ours = game.points[other] if job.matches else penalty_of(game, other), side_of(game, seat)
+        ours += points if among(is_ours, other) else 0
+        theirs += 0 if among(is_ours, other) else points
+    return ours, theirs
+
+
+@inline
+def count_sides(game: GameState, job: EngineJob, seating: Seating, tally: Any) -> None:
+    first = seating.seat_at[0]
+    if job.side_bins:
+        ours, theirs = penalty_points(game, job, first)
+        ours, theirs = min(ours, job.side_bins - 1), min(theirs, job.side_bins - 1)
+        if job.pairs_totals:
+            tally[job.side_totals + ours * job.side_bins + theirs] += 1
+        else:
+            tally[job.side_totals + ours] += 1
+            tally[job.side_totals + job.side_bins + theirs] += 1
+    for position in range(job.rivals):
+        seat = seating.seat_at[position]
+        ours, theirs = penalty_points(game, job, seat)
+        tally[job.rival_points + 2 * seating.entrant[seat]] += ours
+        tally[job.rival_points + 2 * seating.entrant[seat] + 1] += theirs
+    if job.why:
+        score = match_result(game, first)[0] if job.matches else score_of(game, first)
+        if job.side_bins:
+            _count_with(tally, job.side_deals, _kind_of_deal(game, job, first), score)
+        for earlier in range(job.scores_met):
+            _count_with(tally, job.match_scores, job.score_path[earlier], score)
+
+
+@inline
+def _count_with(tally: Any, start: int, row: int, score: int) -> None:
+    tally[start + 2 * row] += 1
+    tally[start + 2 * row + 1] += score
+
+
+@inline
+def _kind_of_deal(game: GameState, job: EngineJob, seat: int) -> int:
+    side, ours, theirs = side_of(game, seat), 0, 0
+    for other in range(game.rules.players):
+        ours += job.dealt_trumps[other] if among(side, other) else 0
+        theirs += 0 if among(side, other) else job.dealt_trumps[other]
+    return 2 * (ours * (MOST_TRUMPS + 1) + theirs) + among(side, job.first_attacker)
+
+
+@inline
+def note_match_score(game: GameState, job: EngineJob, seating: Seating) -> None:
+    """Remembers the score at which a round begins, unless it is too high to be listed."""
+    row = 0
+    for position in range(game.rules.players):
+        gained = game.points[seating.seat_at[position]] - job.start_points[position]
+        if gained >= job.score_bins:
+            return
+        row = row * job.score_bins + gained
+    job.score_path[job.scores_met] = row
+    job.scores_met += 1
