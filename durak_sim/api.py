@@ -259,6 +259,7 @@ def review(
     *,
     against: Side = ReviewOptions.against,
     by: Spec = ReviewOptions.by,
+    unit: str = ReviewOptions.unit,
     games: Amount = ReviewOptions.games,
     where: str = ReviewOptions.where,
     **shared: Unpack[Shared],
@@ -367,6 +368,9 @@ def analyze(
     seat: int | None = None,
     policy: Spec = AnalyzeOptions.policy,
     samples: Amount = AnalyzeOptions.samples,
+    unit: str | None = None,
+    points: Sequence[int] | str | None = None,
+    round: int | None = None,
     **shared: Unpack[TypedPosition],
 ) -> AnalyzeResult:
     """Scores each legal move of a recorded or typed position. For a finished game, it lists a seat's mistakes.
@@ -388,6 +392,7 @@ def coach(
     seat: int | None = None,
     samples: Amount = CoachOptions.samples,
     policy: Spec = CoachOptions.policy,
+    unit: str | None = None,
     **shared: Unpack[Shared],
 ) -> CoachResult:
     """Goes through every game in some files, and gives a player's error rate, habits and mistakes.

@@ -77,11 +77,16 @@ def whole(value: object, low: int = -MAX_SEED, high: int = MAX_SEED) -> int:
     return int(exact)
 
 
-def named_whole(name: str, value: object, low: int, high: int) -> int:
+def named(name: str, read: Callable[[object], Model], value: object) -> Model:
+    """Reads a value. A message begins with its name."""
     try:
-        return whole(value, low, high)
+        return read(value)
     except InputError as error:
         raise InputError(f"{name} {error}.") from None
+
+
+def named_whole(name: str, value: object, low: int, high: int) -> int:
+    return named(name, partial(whole, low=low, high=high), value)
 
 
 def real(value: object, low: float = -math.inf, high: float = math.inf) -> float:

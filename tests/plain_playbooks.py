@@ -22,6 +22,14 @@ class Card(NamedTuple):
 
 
 @cache
+def partners(s):
+    return [seat for seat in range(s.view.seat % 2, s.view.players, 2) if seat != s.view.seat and s.view.rules.teams]
+
+
+def rivals(s):
+    return [seat for seat in range(s.view.players) if seat not in (s.view.seat, *partners(s))]
+
+
 def cards(bits):
     return frozenset(Card(bit // 4 + 2, bit % 4) for bit in range(52) if int(bits) >> bit & 1)
 
@@ -112,6 +120,11 @@ MEANINGS = {
     "attack_rank": lambda s: sum(ranks(s.to_beat)),
     "my_points": lambda s: s.view.points[s.view.seat],
     "rival_points": lambda s: max(s.view.points[seat] for seat in s.opponents),
+    "partner_points": lambda s: sum(s.view.points[seat] for seat in partners(s)),
+    "team_lead": lambda s: (
+        (sum if partners(s) else min)(s.view.points[seat] for seat in rivals(s))
+        - sum(s.view.points[seat] for seat in (s.view.seat, *partners(s)))
+    ),
     "ahead": lambda s: len(s.hand) < s.view.counts[s.rival],
     "trump_attack": lambda s: bool(s.trumps(s.to_beat)),
     "only_trumps": lambda s: not s.plain(s.playable),

@@ -140,7 +140,15 @@ def replay(
 @app.command()
 def play(
     strategies: Annotated[Texts, argument("STRATEGY", "They fill the other seats in turn. Default: master2.")] = None,
-    rules: Annotated[Text, option("PRESET|FILE.toml", "Default: duel, or classic for several opponents.")] = None,
+    unit: Annotated[Text, option("round|match", "Play one round, or a match to its end. Default: round.")] = None,
+    partner: Annotated[Text, option("STRATEGY", "Your partner. The other names are then your opponents.")] = None,
+    rules: Annotated[
+        Text,
+        option(
+            "PRESET|FILE.toml",
+            "Default: teams for a match or with a partner; else duel, or classic for several opponents.",
+        ),
+    ] = None,
     set: f.Changes = None,
     seed: Annotated[Text, option("N", "Fixes the deal. Default: a new one at a terminal, and otherwise 0.")] = None,
     game: Annotated[str, option("N", "Which of the seed's games. Default: 1.")] = "1",
@@ -148,10 +156,10 @@ def play(
     out: Annotated[Text, option("DIR", "Keep the game here, with a page that coaches you on all of its games.")] = None,
     resume: Annotated[bool, switch("--resume", "Carry on the last game that is kept, if it is unfinished.")] = False,
 ) -> None:
-    """Play a round yourself, against any players."""
-    from durak_sim.play.terminal import play_a_round
+    """Play a round or a match yourself, against any players."""
+    from durak_sim.play.terminal import play_a_game
 
-    play_a_round(strategies or [], rules, set or [], seed, game, record, out, resume)
+    play_a_game(strategies or [], partner, unit, rules, set or [], seed, game, record, out, resume)
 
 
 @app.command()
@@ -212,3 +220,6 @@ def bench(
 
 
 command_line = typer.main.get_command(app)  # calling `app` would build every command again
+for _command in command_line.commands.values():  # type: ignore[attr-defined]
+    for _argument in (one for one in _command.params if one.param_type_name == "argument"):
+        _argument.display_type_rich = lambda ctx: None  # typer would show its Python type, such as <list[str]>

@@ -116,7 +116,7 @@ def describe(
     """Fills in all but the gains. `moves` has each as a set. `starts` has the playbook, and then each line alone."""
     row, clauses, table.phases[decision] = table.first_rows[decision], len(_ASKED), game.phase
     for word in range(POSITION_COLUMNS):
-        table.values[decision, word] = min(meaning(game, word, 0), 127)
+        table.values[decision, word] = max(min(meaning(game, word, 0), 127), -128)
     for line in range(len(starts) - 1):
         left = left_by(game, legal_set(game), playbook.code, starts[1 + line, game.phase], playbook.stack)
         for place, move in enumerate(moves):

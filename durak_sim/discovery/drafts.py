@@ -21,7 +21,7 @@ class Clause(NamedTuple):
         name = self.word.name
         if not self.word.unit:
             return denial(Name(name)) if self.denied else Name(name)
-        if self.least == 1:
+        if self.least == 1 and not self.word.below_zero:
             return Comparison(name, "==" if self.denied else ">", 0)
         return Comparison(name, "<=", self.least - 1) if self.denied else Comparison(name, ">=", self.least)
 
@@ -55,7 +55,12 @@ def _all_of(clauses: list[Clause]) -> Expression:
 
 
 def _limits_of(part: Expression) -> list[Expression]:
-    if isinstance(part, Comparison) and part.sign == "==" and isinstance(part.value, int) and part.value:
+    if (
+        isinstance(part, Comparison)
+        and part.sign == "=="
+        and isinstance(part.value, int)
+        and (part.value or part.word.below_zero)
+    ):
         return [Comparison(part.name, sign, part.value) for sign in (">=", "<=")]
     return [part]
 

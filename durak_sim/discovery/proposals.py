@@ -29,7 +29,7 @@ STARTS, CLIMBS, PROPOSED = 3, 3, 10  # new lines for each verb and end; steps fr
 _FIRST_BINS = [0, *accumulate(len(word.steps) + 1 for word in POSITION_WORDS)]
 _BINS = np.array(
     [
-        first + np.searchsorted(word.steps, range(128), "right")
+        first + np.searchsorted(word.steps, [*range(128), *range(-128, 0)], "right")
         for word, first in zip(POSITION_WORDS, _FIRST_BINS[:-1], strict=True)
     ]
 )

@@ -29,6 +29,7 @@ def begin_round(game: GameState, job: EngineJob, seating: Seating, tally: Any, d
     if not shuffled:
         shuffle_until_it_stands(game, mix(mix(job.card_stream, deal), job.rounds))
     game.noise = round_noise(job.noise_stream, deal, job.rounds, seating.rotation)
+    game.rounds_over = job.rounds
     if job.rounds == 0:
         game.fools = job.scores_met = 0
         for position in range(game.rules.players if job.matches else 0):

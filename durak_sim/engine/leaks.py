@@ -7,15 +7,16 @@ over a game they add up to the reference's score less the player's.
 
 from typing import Any
 
+from durak_sim.engine.bookkeeping import begin_round, finish_round
 from durak_sim.engine.engine_job import DONE, FAILED, MOST_FORESEEN, EngineJob, Seating, decide, fail
+from durak_sim.engine.tally import seat_result
 from durak_sim.engine.tally_layout import GROUP_WORDS
 from durak_sim.game.bout import is_legal
 from durak_sim.game.round import apply
-from durak_sim.game.scoring import score_of
 from durak_sim.game.state import OVER, GameState
 from durak_sim.lookahead.worlds import copy_into
 from durak_sim.native.calls import call_strategy
-from durak_sim.native.jit import inline
+from durak_sim.native.jit import inline, outlined
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
 
@@ -36,11 +37,21 @@ def move_of_reference(game: GameState, job: EngineJob) -> Move:
     return job.foreseen[job.followed - 1]
 
 
+@outlined
+def next_round(game: GameState, job: EngineJob, seating: Seating, deal: int) -> bool:
+    """Deals the next round, if the game is a match that goes on."""
+    if finish_round(game, job):
+        return False
+    begin_round(game, job, seating, job.this_deal, deal, False)
+    return True
+
+
 @inline
-def played_out(game: GameState, job: EngineJob, seating: Seating, move: Move, seat: int) -> int:
-    """The seat's score after `move` if the reference takes over, or FAILED."""
+def played_out(game: GameState, job: EngineJob, seating: Seating, move: Move, seat: int, deal: int) -> int:
+    """The seat's score after `move` if the reference takes over, or FAILED. A match is played to its end."""
+    rounds = job.rounds
     job.foreseen_count = job.followed = 0
-    while apply(game, move) != OVER:
+    while apply(game, move) != OVER or next_round(game, job, seating, deal):
         is_reviewed = seating.entrant[game.seat] == REVIEWED
         move = ask_reference(game, job) if is_reviewed else decide(game, seating)
         if is_reviewed and job.foreseen_count < MOST_FORESEEN:
@@ -48,12 +59,13 @@ def played_out(game: GameState, job: EngineJob, seating: Seating, move: Move, se
             job.foreseen_count += 1
         if not is_legal(game, game.phase, move):
             return fail(job, move)
-    return score_of(game, seat)
+    job.rounds = rounds
+    return seat_result(game, job, seat).score
 
 
 @inline
 def review_move(
-    game: GameState, job: EngineJob, seating: Seating, move: Move, tally: Any, words: Words, spare: Words
+    game: GameState, job: EngineJob, seating: Seating, move: Move, tally: Any, words: Words, spare: Words, deal: int
 ) -> int:
     """Sets `job.better` and `job.cost` for the move that is about to be made.
 
@@ -69,7 +81,10 @@ def review_move(
         copy_into(spare, words)
         # The first playout of a game finds what the reference would have scored all along.
         for tried in range(0 if job.expected < 0 else 1, 2):
-            before, job.expected = job.expected, played_out(game, job, seating, move if tried else job.better, seat)
+            before, job.expected = (
+                job.expected,
+                played_out(game, job, seating, move if tried else job.better, seat, deal),
+            )
             if job.expected == FAILED:
                 return FAILED
             copy_into(words, spare)
@@ -84,5 +99,5 @@ def count_reference(game: GameState, job: EngineJob, seating: Seating) -> None:
     """Counts a finished game for the reference, the last entrant, as if it had sat in the player's seats."""
     for seat in range(game.rules.players):
         if seating.entrant[seat] == REVIEWED:
-            job.this_deal[GROUP_WORDS * (job.entrants - 1)] += score_of(game, seat) + job.gap
+            job.this_deal[GROUP_WORDS * (job.entrants - 1)] += seat_result(game, job, seat).score + job.gap
     job.gap, job.expected, job.foreseen_count = 0, -1, 0

@@ -109,8 +109,10 @@ def play_round_on(
             tally[job.faults + entrant] += 1
             move, job.foreseen_count = any_legal_move(game), 0
         is_reviewed = job.reference != 0 and entrant == REVIEWED
-        if is_reviewed and review_move(game, job, seating, move, tally, words, spare) == FAILED:
-            return FAILED
+        if is_reviewed:
+            deal = control.first_deal + job.played // job.games_per_deal
+            if review_move(game, job, seating, move, tally, words, spare, deal) == FAILED:
+                return FAILED
         if len(log):
             decision = log_row_in(log, control.logged)
             flatten(game, decision.flat)

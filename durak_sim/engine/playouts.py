@@ -3,6 +3,7 @@
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE, STOPPED, decide, fail, job_in, seating_in
+from durak_sim.engine.rest_of_match import match_chance
 from durak_sim.engine.tally_layout import MOVE_WORDS
 from durak_sim.game.bout import is_legal
 from durak_sim.game.cardsets import whole_deck
@@ -10,7 +11,7 @@ from durak_sim.game.round import apply
 from durak_sim.game.scoring import score_of
 from durak_sim.game.state import OVER, GameState, game_in, stock_cards
 from durak_sim.lookahead.worlds import copy_into, deal_hidden_cards
-from durak_sim.native.intrinsics import mix, pointer, watch
+from durak_sim.native.intrinsics import keep_alive, mix, pointer, watch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.structs import Words
 
@@ -31,10 +32,22 @@ def guess_the_cards(game: GameState, key: int) -> None:
 
 @entry
 def play_moves(
-    game_words: Words, job_words: Words, seatings: Words, moves: Words, start: int, stop: int, sums: Words, halt: Words
+    game_words: Words,
+    job_words: Words,
+    seatings: Words,
+    moves: Words,
+    orders: Words,
+    memo: Words,
+    start: int,
+    stop: int,
+    sums: Words,
+    halt: Words,
 ) -> int:
-    """Plays each move out on each guess, as `play_deals` plays seatings. `game_words` holds the position."""
-    position, guess = game_words.copy(), game_words.copy()
+    """Plays each move out on each guess, as `play_deals` plays seatings. `game_words` holds the position.
+
+    With `orders`, a move is worth its chance in the match.
+    """
+    position, guess, spare = game_words.copy(), game_words.copy(), game_words.copy()
     game, job = game_in(game_words, 0), job_in(job_words, 0)
     seat, first = game.seat, 0
     for sample in range(start, stop):
@@ -50,14 +63,17 @@ def play_moves(
                 if not is_legal(game, game.phase, move):
                     return fail(job, move)
             score = score_of(game, seat)
+            if len(orders):
+                score = match_chance(game, game_in(spare, 0), orders, memo, seat, mix(job.noise_stream, sample))
             first = first if index else score
             for word, factor in enumerate((1, score, first)):
                 sums[MOVE_WORDS * index + word] += score * factor
     copy_into(game_words, position)
+    keep_alive(spare)
     return DONE
 
 
 def warm_up_playouts() -> None:
     """Compiles them, or loads them, by playing no sample."""
     row = np.zeros(GameState.size, np.int64)
-    play_moves(row, row, np.zeros((0, 1), np.int64), row, 0, 0, row, row)
+    play_moves(row, row, np.zeros((0, 1), np.int64), row, row, row, 0, 0, row, row)

@@ -5,6 +5,7 @@ import json
 import os
 import pickle
 import weakref
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any, Self
@@ -15,6 +16,7 @@ from durak_sim.engine.pausable import IN_PLAY
 from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
 from durak_sim.environments.starts import Origin, start_of
 from durak_sim.errors import InputError, StrategyError, quoted
+from durak_sim.game.match import LONGEST_MATCH, is_last_round, points_after, put_in_match
 from durak_sim.game.state import LEAD, OVER, GameState
 from durak_sim.jobs.job import Job
 from durak_sim.native.intrinsics import mix
@@ -24,10 +26,11 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.players.specs import Spec, resolve
 from durak_sim.plugins.scope import Scope
 from durak_sim.plugins.strategy import Configured, Strategy
+from durak_sim.records.matches import round_at
 from durak_sim.records.writing import RecordWriter
-from durak_sim.rules import Rules, RulesLike
+from durak_sim.rules import Rules, RulesLike, read_points
 from durak_sim.runner.driver import steps_in
-from durak_sim.values import MAX_COUNT, MAX_SEED, named_whole
+from durak_sim.values import MAX_COUNT, MAX_SEED, named, named_whole
 from durak_sim.views.turn import Told, Turn, move_in
 
 LOG_ROWS = 8  # few, so that a copy is quick
@@ -42,6 +45,7 @@ class Game:
     """One round, in which you make every move.
 
     It has the cards of game `number` of a `run` with the same `rules` and `seed`, and one strategy in every seat.
+    With `points`, it is a round of a match at that score. A match of a fixed length also needs its `round`.
     A copy or a pickle of it is independent, and goes on alike.
 
     >>> game = Game(rules="duel", seed=0, number=1)
@@ -51,10 +55,51 @@ class Game:
     1.0
     """
 
-    def __init__(self, rules: RulesLike = "teams", seed: int = 0, number: int = 1) -> None:
-        self._open(open_job(rules, seed, {}), named_whole("number", number, 1, MAX_COUNT))
+    def __init__(
+        self,
+        rules: RulesLike = "teams",
+        seed: int = 0,
+        number: int = 1,
+        points: Sequence[int] | str | None = None,
+        round: int | None = None,
+    ) -> None:
+        job, number = open_job(rules, seed, {}), named_whole("number", number, 1, MAX_COUNT)
+        if points is None and round is None:
+            self._deal(job, number)
+            return
+        score = [0] * job.rules.players if points is None else named("points", read_points, points)
+        given = round if round is None else named_whole("round", round, 1, LONGEST_MATCH)
+        self._deal(job, number, score, round_at(job.rules, score, given))
+
+    def _deal(self, job: Job, number: int, points: Sequence[int] | None = None, round: int = 1, fools: int = 0) -> None:
+        self._open(job, number)
+        if points is not None:
+            put_in_match(self._state, job.rules, points, round)
+            self._state.fools, self._driver.in_play(0).engine_job.rounds = fools, round - 1
         play_until_asked(self._driver)
-        self._start_record({"seed": self._job.seed, "game": self._number})
+        self._start_record({"seed": job.seed, "game": number})
+
+    def _another(self, points: Sequence[int], round: int, fools: int) -> Self:
+        """Another round of the same match, after one with these fools."""
+        game = object.__new__(type(self))
+        game._deal(self._job, self._number, points, round, fools)
+        return game
+
+    @property
+    def points(self) -> list[int] | None:
+        """In a match, each seat's penalty points. They include this round's once it is over."""
+        return points_after(self._state) if self._state.in_match else None
+
+    def next_round(self) -> Self | None:
+        """The round that follows this one in its match, or None if the match is over."""
+        if not (self.over and self._state.in_match):
+            raise InputError("only a finished round of a match has a next one. Give Game its points to start a match.")
+        state = self._state
+        return (
+            None
+            if is_last_round(state.words)
+            else self._another(points_after(state), state.rounds_over + 2, state.fools)
+        )
 
     @classmethod
     def at(cls, source: Origin, game: int = 1, step: int | None = None, seed: int = 0) -> Self:
@@ -71,6 +116,7 @@ class Game:
         self = object.__new__(cls)
         self._open(_job_under(start.rules), number)
         self._driver.games[0], self._driver.stages[0] = start.state.words, IN_PLAY
+        self._driver.in_play(0).engine_job.rounds = start.state.rounds_over
         self._state.noise = mix(start.state.noise, seed)
         play_until_asked(self._driver)
         self._start_record({})

@@ -44,7 +44,9 @@ def start_of(source: Origin, game: int, step: int | None, seed: int) -> Start:
     if isinstance(source, View | Turn):
         if game != 1 or step is not None:
             raise InputError("a View is one position, so it has no game or step to choose. Leave them out.")
-        return _guessed(source.view if isinstance(source, Turn) else source, seed)
+        start = _guessed(source.view if isinstance(source, Turn) else source, seed)
+        start.state.rounds_over = source.round - 1 if isinstance(source, Turn) else 0
+        return start
     line = json.dumps(source) if isinstance(source, Mapping) else nth_game(source, game).line
     record = parse_record(as_the_engine_plays_it(line, f"game {game}"))
     if step is not None and step > len(record.steps) + 1:
@@ -56,4 +58,6 @@ def start_of(source: Origin, game: int, step: int | None, seed: int) -> Start:
     if state.phase == OVER or state.seat != record.viewer:
         raise InputError(f"only the hand of seat {record.viewer} is known in this game. Choose one of its steps.")
     state.decisions[:] = 0  # how often the others were asked follows from the cards that were made up
-    return _guessed(snapshot(state), seed)
+    start = _guessed(snapshot(state), seed)
+    start.state.rounds_over = state.rounds_over
+    return start

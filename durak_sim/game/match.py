@@ -7,10 +7,11 @@ from durak_sim.game.deal import first_attacker
 from durak_sim.game.rule_words import code_of
 from durak_sim.game.scoring import MATCH_WIN, match_result, penalty_of
 from durak_sim.game.seats import left_of
-from durak_sim.game.state import GameState
+from durak_sim.game.state import OVER, GameState, game_in
 from durak_sim.native.intrinsics import low_bit
-from durak_sim.native.jit import inline
-from durak_sim.rules import Rules
+from durak_sim.native.jit import entry, inline
+from durak_sim.native.structs import Words
+from durak_sim.rules import MOST_POINTS, Rules
 
 LONGEST_MATCH = 10_000
 FURTHER_ROUNDS = 8  # for which the totals of a match that is played on have room; higher ones count as the highest
@@ -19,11 +20,15 @@ FRESH, AFTER_FOOL = code_of("next_lead", "fresh"), code_of("next_lead", "after-f
 
 
 @inline
-def opening_turn(game: GameState) -> int:
-    """The seat at which a round starts, given the fools of the round before. Of several, the lowest seat counts."""
-    if game.rules.next_lead == FRESH or not game.fools:
-        return first_attacker(game)
+def turn_after_fool(game: GameState) -> int:
+    """Of several fools, the lowest seat counts."""
     return left_of(game, low_bit(game.fools), 1 if game.rules.next_lead == AFTER_FOOL else game.rules.players - 1)
+
+
+@inline
+def opening_turn(game: GameState) -> int:
+    """The seat at which a round starts, given the fools of the round before."""
+    return first_attacker(game) if game.rules.next_lead == FRESH or not game.fools else turn_after_fool(game)
 
 
 @inline
@@ -50,21 +55,45 @@ def match_is_over(game: GameState, rounds: int) -> bool:
     return (is_due and not (game.rules.level == PLAY_ON and is_level(game))) or rounds == LONGEST_MATCH
 
 
+@entry
+def is_last_round(words: Words) -> bool:
+    """Whether a finished round, whose penalties are not yet added, ends its match."""
+    twin = words.copy()
+    add_penalties(game_in(twin, 0))
+    return match_is_over(game_in(twin, 0), game_in(words, 0).rounds_over + 1)
+
+
+def points_after(game: GameState) -> list[int]:
+    """The score of the match, with the penalties of the round if it is over."""
+    points, places = game.points[: game.rules.players], game.places[: game.rules.players]
+    return (points + game.rules.penalties[places] if game.phase == OVER else points).tolist()
+
+
+def put_in_match(game: GameState, rules: Rules, points: Sequence[int], number: int) -> None:
+    """Makes a round the one with this `number`, counted from 1, of a match at this score."""
+    check_points(rules, points, number)
+    game.in_match, game.rounds_over, game.points[: rules.players] = 1, number - 1, points
+
+
 def most_points(rules: Rules, start: Sequence[int] = (), further_rounds: int = FURTHER_ROUNDS) -> int:
     """The most points with which a player can end a match, if a level one is played on for so many rounds."""
     before = max([0 if rules.rounds else rules.target - 1, *start])
     return before + ((rules.rounds or 1) + (further_rounds if rules.level == "play-on" else 0)) * rules.penalties[-1]
 
 
-def check_points(rules: Rules, points: Sequence[int]) -> None:
+def check_points(rules: Rules, points: Sequence[int], number: int = 1) -> None:
     """Refuses a score at which no round of a match can begin."""
     if len(points) != rules.players:
         example = ",".join(["0", "1"] * 4)[: 2 * rules.players - 1]
         raise InputError(
             f"points must be {rules.players} numbers, one for each seat, such as {example}, not {len(points)}."
         )
+    if not 0 <= min(points) <= max(points) <= MOST_POINTS or not 1 <= number <= LONGEST_MATCH:
+        raise InputError(f"points must be from 0 to {MOST_POINTS:,}, and a round from 1 to {LONGEST_MATCH:,}.")
     sides = [sum(points[::2]), sum(points[1::2])] if rules.teams else list(points)
     goes_on = rules.level == "play-on" and sides.count(min(sides)) > 1
+    if 0 < rules.rounds < number and not goes_on:
+        raise InputError(f"the match has {rules.rounds} rounds, so there is no round {number}.")
     if not rules.rounds and max(points) >= rules.target and not goes_on:
         raise InputError(
             f"points: {max(points):,} have already ended a match to {rules.target:,}. Give an earlier score."

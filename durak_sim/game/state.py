@@ -102,6 +102,7 @@ class GameState(Struct):
     noise = Scalar()
     decisions = Row(MAX_PLAYERS)
     in_match = Scalar()
+    rounds_over = Scalar()  # of the match
     points = Row(MAX_PLAYERS)
     top = Row(64)  # top[i] is the set of the first i cards of the shuffled deck, so a draw is one xor
 

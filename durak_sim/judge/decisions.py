@@ -2,23 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from durak_sim.background import interruptibly
 from durak_sim.errors import InputError
 from durak_sim.files import digest
 from durak_sim.game.moves import legal_moves
-from durak_sim.game.state import DEFEND, EVENT_WORDS, OVER, GameState, stock_size
-from durak_sim.lookahead.solver import solve_face_up
-from durak_sim.lookahead.worlds import play
+from durak_sim.game.state import DEFEND, EVENT_WORDS, OVER, GameState
 from durak_sim.notation import Move, move_name
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import check, walk
 from durak_sim.rules import Rules
 from durak_sim.views.flat import flat_view_of
 from durak_sim.views.view import snapshot
-
-SOLVER_NODES = 20_000, 400_000, 10_000_000  # for each move; a small budget is tried first, as it needs less memory
 
 
 @dataclass
@@ -37,7 +32,8 @@ class Decision:
         """A hash of all that the player knows."""
         game = self.game
         known = flat_view_of(game), game.rules.words, game.history[: EVENT_WORDS * game.events]
-        return digest(b"".join(words.tobytes() for words in known))[:16]
+        match = f"round {game.rounds_over + 1}" if game.in_match else ""
+        return digest(b"".join(words.tobytes() for words in known) + match.encode())[:16]
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
@@ -46,26 +42,6 @@ class Decision:
 
     def name(self, move: Move) -> str:
         return move_name(move, self.game.phase == DEFEND)
-
-    @cached_property
-    def exact(self) -> list[float] | None:
-        """Each move's score under best play, if two players can count every card and the solver can finish.
-
-        That includes a stock of one card, since the last card lies face up.
-        """
-        game, scores = self.game, []
-        if stock_size(game) > 1 or game.playing.bit_count() != 2 or game.guessed:
-            return None
-
-        def after(move: Move) -> Any:
-            tries = (solve_face_up(play(game.words, move), game.seat, nodes) for nodes in SOLVER_NODES)
-            return interruptibly(lambda: next((solution for solution in tries if solution.exact), None))
-
-        for solution in map(after, self.moves):
-            if solution is None:
-                return None
-            scores.append(solution.score)
-        return scores
 
     def __str__(self) -> str:
         return str(snapshot(self.game))

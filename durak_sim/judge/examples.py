@@ -6,6 +6,7 @@ from typing import NamedTuple
 from durak_sim.engine.bookkeeping import round_noise
 from durak_sim.engine.leaks import REVIEWED
 from durak_sim.game.deal import streams
+from durak_sim.game.match import points_after
 from durak_sim.game.state import GameState
 from durak_sim.jobs.job import Job
 from durak_sim.json_data import Json
@@ -35,14 +36,26 @@ class Example(NamedTuple):
     def told(self, worse: str, better: str) -> Json:
         """The example as in the JSON, with these keys for its moves."""
         decision = self.decision
-        where = {"game": self.number, "step": decision.step, "seat": decision.game.seat, "position": str(decision)}
+        where: Json = {
+            "game": self.number,
+            "step": decision.step,
+            "seat": decision.game.seat,
+            "position": str(decision),
+        }
+        if decision.game.in_match:
+            where |= {"round": decision.game.rounds_over + 1, "points": points_after(decision.game)}
         return where | dict(zip((worse, better), map(decision.name, self.moves), strict=True))
+
+
+def game_of(told: Json) -> str:
+    """Where an example is from, such as "game 3" or "match 3, round 2"."""
+    return f"match {told['game']}, round {told['round']}" if "round" in told else f"game {told['game']}"
 
 
 def exhibits_of(examples: Sequence[tuple[Example, Json]]) -> Json:
     """What a manifest keeps of them, each with what the JSON says of it."""
     games = [
-        list(Exhibit(f"Game {told['game']}, step {told['step']}", one.line, told["seat"], told["step"]))
+        list(Exhibit(f"{game_of(told).capitalize()}, step {told['step']}", one.line, told["seat"], told["step"]))
         for one, told in examples
     ]
     return {"games": games, "examples": [told for _, told in examples]}
@@ -61,16 +74,18 @@ def _candidates(
     """Positions of the first entrant, and for each topic from different games."""
     found: dict[int, list[Example]] = {topic: [] for topic in topics}
     recorder, last = Recorder(job, coordinator), min(games, MOST_GAMES_SEARCHED)
+    number = 0
     for first in range(1, last + 1, GAMES_AT_ONCE):
         if all(len(candidates) >= CANDIDATES for candidates in found.values()):
             break
-        for number, line in enumerate(recorder.play(range(first, min(first + GAMES_AT_ONCE, last + 1))), first):
+        for line in recorder.play(range(first, min(first + GAMES_AT_ONCE, last + 1))):
+            number += (record := parse_record(line)).round <= 1
             deal, index = divmod(number - 1, job.games_per_deal)
             rotation, seats = job.seatings[index]
-            for step, (game, move) in enumerate(walk(parse_record(line)), 1):
+            for step, (game, move) in enumerate(walk(record), 1):
                 if move is None or seats[game.seat] != REVIEWED:
                     continue
-                game.noise = round_noise(streams(job.seed)[1], deal, 0, rotation)
+                game.noise = round_noise(streams(job.seed)[1], deal, game.rounds_over, rotation)
                 for topic, worse, better in contrasts(game, move):
                     kin = found.get(topic)
                     if kin is not None and len(kin) < CANDIDATES and all(other.number != number for other in kin):

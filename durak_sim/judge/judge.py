@@ -3,21 +3,28 @@
 A move has one value. It is exact where the solver finishes, and is otherwise the mean score if the policy plays on,
 over the first so many samples of the hidden cards. To find mistakes, the moves first race on other samples, and only
 those that may be much better than the one played get their value. So the choice among them does not flatter it.
+
+In a match a value is the score in the match. A playout still ends with the round, and the rest is looked up.
 """
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from durak_sim.files import digest
-from durak_sim.jobs.job import Playouts
+from durak_sim.jobs.job import FinishingOrders, Playouts
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.json_data import Json
 from durak_sim.judge.decisions import Decision
+from durak_sim.judge.endings import Stakes, ranks_of, stakes_of
 from durak_sim.native.intrinsics import mix
+from durak_sim.native.structs import Words
 from durak_sim.notation import Move
 from durak_sim.players.entrant import Entrant
-from durak_sim.stats.estimates import Estimate, Moments, estimate, tidy
+from durak_sim.rules import Rules
+from durak_sim.stats.estimates import Estimate, Moments, estimate
 from durak_sim.stats.totals import Totals
 
 LEAST_MISTAKE = 0.02
@@ -25,6 +32,7 @@ HEATS, FIRST_PART, GLANCE = (0.04, 0.07, 0.17), 1 / 3, 0.06  # as shares of the 
 VALUES, GLANCES = len(HEATS), len(HEATS) + 1  # the streams of samples, after one for each heat
 WORTH_FINDING = 0.045  # the least gain that a race is kept up for
 DOUBT, SURE = 1.4, 3.2  # in standard errors
+ORDERS = 2_000  # rounds whose finishing orders stand for the rest of a match
 NOTHING = Estimate(0.0, 0.0, 0.0)
 Wanted = Iterable[tuple[Decision, Sequence[Move]]]
 
@@ -95,8 +103,9 @@ class Race:
         return [known.get(move) or estimate(*(min(max(end, 0), 1) for end in rough[move])) for move in rough]
 
 
-def _exactly(score: float) -> Estimate:
-    return estimate(score, score, score)
+def _gain(worth: Estimate, over: Estimate) -> Estimate:
+    """The difference between two solved values."""
+    return NOTHING if worth == over else estimate(worth.mean - over.mean, worth.low - over.high, worth.high - over.low)
 
 
 class Judge:
@@ -104,6 +113,35 @@ class Judge:
 
     def __init__(self, ask: Ask, policy: Entrant, samples: int, seed: int, move_seconds: float | None = None) -> None:
         self._ask, self._policy, self._samples, self._seed, self._limit = ask, policy, samples, seed, move_seconds
+        self.ranks: dict[str, list[int] | None] = {}  # what the solver found, by a decision's key and its first move
+        self._stakes: dict[str, Stakes | None] = {}
+        self._orders: dict[Rules, Words] = {}
+
+    def orders(self, rules: Rules) -> Words:
+        """How the policy's rounds against itself end. Where the last fool sets the lead, no trump comes with it."""
+        if rules not in self._orders:
+            played = rules if rules.next_lead == "fresh" else rules.model_copy(update={"first": "seat"})
+            seats, seed = ((0,) * rules.players,), mix(self._seed, GLANCES + 1)
+            job = FinishingOrders(
+                played, seed, (self._policy,), seats, one_block=True, move_seconds=self._limit, deals=ORDERS
+            )
+            (ledger,) = self._ask([Request(f"orders {digest(repr(played).encode())[:8]}", job, ORDERS)])
+            self._orders[rules] = np.array(sorted(map(int, ledger.blocks[0].tally.elements())))
+        return self._orders[rules]
+
+    def stakes(self, decision: Decision) -> Stakes | None:
+        if decision.key not in self._stakes:
+            self._stakes[decision.key] = stakes_of(decision, lambda: self.orders(decision.rules))
+        return self._stakes[decision.key]
+
+    def solved(self, decision: Decision) -> list[Estimate] | None:
+        """Each move's value under best play, if the solver can find it."""
+        if not (stakes := self.stakes(decision)):
+            return None
+        if (key := f"{decision.key} {decision.moves[0]}") not in self.ranks:
+            self.ranks[key] = ranks_of(decision, stakes)
+        ranks = self.ranks[key]
+        return [stakes.worths[rank] for rank in ranks] if ranks else None
 
     def _share(self, part: float) -> int:
         return min(max(round(self._samples * part), 2), self._samples)
@@ -119,6 +157,7 @@ class Judge:
             position=game.words,
             moves=tuple(moves),
             first_sample=first,
+            orders=self.orders(decision.rules) if game.in_match else np.zeros(0, np.int64),
         )
 
     def _add(self, into: Iterable[Samples], wanted: Wanted, stream: int, stop: int, first: int = 0) -> None:
@@ -137,11 +176,13 @@ class Judge:
 
     def values(self, decisions: Sequence[Decision]) -> list[tuple[list[Estimate], list[int]]]:
         """For each decision the value of every move, and the places of those that the best is not shown to beat."""
-        jobs = {one.key: self._job(one, sorted(one.moves), VALUES, 0, False) for one in decisions if not one.exact}
+        jobs = {
+            one.key: self._job(one, sorted(one.moves), VALUES, 0, False) for one in decisions if not self.solved(one)
+        }
         requests = [Request(f"{key} values", job, self._samples) for key, job in jobs.items()]
         ledgers, found = dict(zip(jobs, self._ask(requests), strict=True)), []
         for decision in decisions:
-            if scores := list(map(_exactly, decision.exact or ())):
+            if scores := self.solved(decision):
                 level = [place for place, score in enumerate(scores) if score == max(scores)][1:]
             else:
                 totals = Totals(jobs[decision.key], ledgers[decision.key].blocks)
@@ -158,11 +199,13 @@ class Judge:
         """Each move's value less that of the first one given. A glance has few samples, and others than the values."""
         asked = list(wanted)
         plan = (GLANCES, self._share(GLANCE)) if at_a_glance else (VALUES, self._samples)
-        sampled = iter(self._sampled(((one, moves) for one, moves in asked if not one.exact and moves[1:]), *plan))
+        sampled = iter(
+            self._sampled(((one, moves) for one, moves in asked if not self.solved(one) and moves[1:]), *plan)
+        )
         found = []
         for decision, moves in asked:
-            if exact := dict(zip(decision.moves, decision.exact or (), strict=False)):
-                found.append([_exactly(exact[move] - exact[moves[0]]) for move in moves])
+            if exact := dict(zip(decision.moves, self.solved(decision) or (), strict=False)):
+                found.append([_gain(exact[move], exact[moves[0]]) for move in moves])
             else:
                 found.append(list(map(next(sampled).gain, moves)) if moves[1:] else [NOTHING])
         return found
@@ -192,7 +235,7 @@ class Judge:
 
     def costs(self, decisions: Sequence[Decision]) -> list[Json]:
         """For each move that was played: the `scores` of all, the place of the `better` one, and the `cost`."""
-        races = [Race(decision, list(decision.moves[1:])) for decision in decisions if not decision.exact]
+        races = [Race(decision, list(decision.moves[1:])) for decision in decisions if not self.solved(decision)]
         self._run(races)
         hopeful = [race for race in races if race.left and race.heats.bound(race.left[0]) > 0]
         self._value(hopeful, 0, part := self._share(FIRST_PART))
@@ -202,15 +245,15 @@ class Judge:
         self._value(hopeful, part, self._samples)
         self._value_rivals([race for race in hopeful if is_mistake(race.values.gain(race.better))])
         sampled = iter(races)
-        return [_solved(one.exact) if one.exact else _raced(next(sampled)) for one in decisions]
+        return [_solved(scores) if (scores := self.solved(one)) else _raced(next(sampled)) for one in decisions]
 
 
 def _cost(scores: Iterable[Estimate], better: int, cost: Estimate, exact: bool) -> Json:
     return {"scores": list(map(list, scores)), "better": better, "cost": list(cost), "exact": exact}
 
 
-def _solved(scores: list[float]) -> Json:
-    return _cost(map(_exactly, scores), scores.index(max(scores)), _exactly(tidy(max(scores) - scores[0])), True)
+def _solved(scores: list[Estimate]) -> Json:
+    return _cost(scores, scores.index(max(scores)), _gain(max(scores), scores[0]), True)
 
 
 def _raced(race: Race) -> Json:

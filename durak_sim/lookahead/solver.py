@@ -13,7 +13,7 @@ from durak_sim.game.cardsets import cheapest
 from durak_sim.game.round import STALEMATE_TAKES, apply
 from durak_sim.game.scoring import score_of, score_unit
 from durak_sim.game.seats import among, only, side_of
-from durak_sim.game.state import DEFEND, LEAD, MOVING_WORDS, OVER, SET, GameState, game_in, stock_size
+from durak_sim.game.state import DEFEND, LEAD, MOVING_WORDS, OVER, SET, STALEMATE, GameState, game_in, stock_size
 from durak_sim.lookahead.worlds import World, copy
 from durak_sim.native.intrinsics import count, low_bit, mix, pointer
 from durak_sim.native.jit import dual, entry, inline
@@ -21,7 +21,9 @@ from durak_sim.native.structs import Row, Scalar, Struct, Words, reader
 from durak_sim.notation import PASS, SHOW, TRANSFER, Move
 from durak_sim.views.view import View
 
-LOSS, LEVEL, WIN = range(3)
+# A ranking has two bits for each outcome, which say how good it is. Higher is better.
+LOSS, LEVEL, WIN, STALLED = range(4)
+IN_A_ROUND, HIGHEST_RANK = LOSS << 2 * LOSS | LEVEL << 2 * LEVEL | WIN << 2 * WIN | LEVEL << 2 * STALLED, 3
 NO, YES, UNKNOWN = 0, 1, -1
 NO_MOVE = -1
 DEEPEST = 2048
@@ -82,7 +84,7 @@ def look_up(
     same = found.mine == mine and found.theirs == theirs and found.table == game.table and found.rest == rest
     if claim and not same:
         found.mine, found.theirs, found.table, found.rest = mine, theirs, game.table, rest
-        found.at_least, found.at_most = LOSS, WIN
+        found.at_least, found.at_most = 0, HIGHEST_RANK
     return found, same
 
 
@@ -130,10 +132,17 @@ def next_move(node: Node, trumps: int) -> Move:
 
 
 @inline
-def known_answer(game: GameState, memory: Words, me: int, other: int, takes_matter: bool, goal: int) -> int:
+def rank_of_end(game: GameState, me: int, other: int, ranking: int) -> int:
+    mine, theirs = score_of(game, me), score_of(game, other)
+    return ranking >> 2 * (STALLED if game.ending == STALEMATE else LEVEL + (mine > theirs) - (mine < theirs)) & 3
+
+
+@inline
+def known_answer(
+    game: GameState, memory: Words, me: int, other: int, takes_matter: bool, ranking: int, goal: int
+) -> int:
     if game.phase == OVER:
-        mine, theirs = score_of(game, me), score_of(game, other)
-        return YES if LEVEL + (mine > theirs) - (mine < theirs) >= goal else NO
+        return YES if rank_of_end(game, me, other, ranking) >= goal else NO
     if has_key(game):
         found, same = look_up(game, memory, me, other, takes_matter, False)
         if same and (found.at_least >= goal or found.at_most < goal):
@@ -142,16 +151,17 @@ def known_answer(game: GameState, memory: Words, me: int, other: int, takes_matt
 
 
 @inline
-def can_reach(world: World, path: Words, memory: Words, goal: int, budget: int) -> tuple[int, int]:
-    """Whether the player who is asked can force `goal` or better, and the nodes that it took to find out."""
+def can_reach(
+    world: World, path: Words, memory: Words, me: int, ranking: int, goal: int, budget: int
+) -> tuple[int, int]:
+    """Whether `me` can force the rank `goal` or better, and the nodes that it took to find out."""
     game = game_in(world, 0)
-    me = game.seat
     other = low_bit(game.playing ^ only(me))
     # Without transfers the same attacker sheds a card at every take, which cannot go on for long.
     takes_matter = game.rules.transfer or game.takes_in_row + game.rules.deck >= STALEMATE_TAKES
     depth = nodes = 0
     save(world, node_in(path, 0))
-    answer = NO
+    answer = UNKNOWN
     while True:
         node = node_in(path, depth)
         wanted = YES if game.seat == me else NO
@@ -173,7 +183,7 @@ def can_reach(world: World, path: Words, memory: Words, goal: int, budget: int) 
         nodes += 1
         node.move = move
         apply(game, move)
-        answer = known_answer(game, memory, me, other, takes_matter, goal)
+        answer = known_answer(game, memory, me, other, takes_matter, ranking, goal)
         if answer == UNKNOWN:
             depth += 1
             save(world, node_in(path, depth))
@@ -191,7 +201,7 @@ def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int)
         return Solution(False, np.nan, PASS, 0)
     value = WIN
     while value > LOSS:
-        answer, spent = can_reach(world, path, memory, value, budget - nodes)
+        answer, spent = can_reach(world, path, memory, mover, IN_A_ROUND, value, budget - nodes)
         nodes += spent
         if answer == UNKNOWN:
             return Solution(False, np.nan, PASS, nodes)
@@ -208,6 +218,29 @@ def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int)
 NODE_WORDS, BOUNDS_WORDS = Node.size, Bounds.size
 
 
+@dual
+def memory_for(budget: int) -> Words:
+    entries = 64
+    while entries < min(budget >> 2, LARGEST_MEMORY):
+        entries *= 2
+    return np.zeros((entries, BOUNDS_WORDS), np.int64)
+
+
+@entry
+def solve_ranked(world: World, seat: int, rival: int, ranking: int, budget: int) -> int:
+    """The rank that `seat` can force against its `rival`, or UNKNOWN. Both may want to lose the round."""
+    twin = copy(world)
+    if game_in(twin, 0).phase == OVER:
+        return rank_of_end(game_in(twin, 0), seat, rival, ranking)
+    path, memory = np.empty((DEEPEST, NODE_WORDS), np.int64), memory_for(budget)
+    for goal in range(max(max(ranking & 3, ranking >> 2 & 3), max(ranking >> 4 & 3, ranking >> 6)), 0, -1):
+        answer, spent = can_reach(twin, path, memory, seat, ranking, goal, budget)
+        if answer != NO:
+            return goal if answer == YES else UNKNOWN
+        budget -= spent
+    return 0
+
+
 @entry
 def solve_face_up(world: World, seat: int, budget: int) -> Solution:
     """Like `solve`, for a `seat` and within a `budget`, but the `world` may have a stock.
@@ -221,11 +254,7 @@ def solve_face_up(world: World, seat: int, budget: int) -> Solution:
     twin = copy(world)
     if not 0 <= seat < game_in(twin, 0).rules.players:
         raise ValueError("no such seat")
-    entries = 64
-    while entries < min(budget >> 2, LARGEST_MEMORY):
-        entries *= 2
-    path = np.empty((DEEPEST, NODE_WORDS), np.int64)
-    return solve_with(twin, path, np.zeros((entries, BOUNDS_WORDS), np.int64), seat, budget)
+    return solve_with(twin, np.empty((DEEPEST, NODE_WORDS), np.int64), memory_for(budget), seat, budget)
 
 
 @entry

@@ -1,6 +1,7 @@
 """The coaching that `play` ends with, and the page for all the games in its folder."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
@@ -26,11 +27,14 @@ from durak_sim.studies.options import JUDGE, SAMPLES, CoachOptions
 COACH_FOLDER = "coach"  # a run folder, so that no game is judged twice
 
 
-def coached(line: str, out: str | None) -> CoachResult:
-    """The coaching of one game, or of all those in a folder, of which it is the last."""
+def coached(lines: Sequence[str], out: str | None) -> CoachResult:
+    """The coaching of some rounds, or of all those in a folder, of which they are the last."""
     if out is None:
-        options = CoachOptions(samples=SAMPLES, read=[{"file": "", "game": 1, "line": line, "seat": YOU}])
-        study = Coach(options, parse_record(line).rules, [resolve(JUDGE)], list(map(resolve, FOR_SCALE)))
+        options = CoachOptions(
+            samples=SAMPLES,
+            read=[{"file": "", "game": game, "line": line, "seat": YOU} for game, line in enumerate(lines, 1)],
+        )
+        study = Coach(options, parse_record(lines[0]).rules, [resolve(JUDGE)], list(map(resolve, FOR_SCALE)))
         return cast(CoachResult, execute(Plan([study]), RunSettings()))
     plan = single("coach", {"files": Path(out, GAMES_FILE).as_posix(), "samples": SAMPLES, "seat": YOU})
     try:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from durak_sim.errors import InputError
 from durak_sim.files import write_file, writing_to
 from durak_sim.folder_names import LOCK
+from durak_sim.game.match import is_last_round
 from durak_sim.game.state import OVER
 from durak_sim.players.catalogue import means_the_builtin
+from durak_sim.records.matches import follows
 from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.replay import check
 from durak_sim.wording import joined, label
@@ -52,10 +54,11 @@ class SavedGame:
         self.number, self._line = len(self._earlier) + 1, b""  # its game, as it was last written
 
     def unfinished(self) -> Unfinished | None:
-        """The last game, if a person left it."""
+        """The last round, if a person left it or its match."""
         with suppress(InputError, IndexError, KeyError, ValueError):
             record, about = parse_record(self._earlier[-1].decode()), json.loads(self._earlier[-1])
-            if record.strategies[0] == "you" and check(record).phase != OVER:
+            is_over = (end := check(record)).phase == OVER and (not record.in_match or is_last_round(end.words))
+            if record.strategies[0] == "you" and not is_over:
                 return Unfinished(self._earlier[-1], record, about["seed"], about["game"])
         return None
 
@@ -63,6 +66,21 @@ class SavedGame:
         """The game that is kept from now on takes its place."""
         if self._earlier[-1:] == [game.line]:
             self.number, self._line = len(self._earlier), game.line
+
+    def next_round(self) -> None:
+        """What is kept from now on gets a line of its own."""
+        self._line = b""
+
+    def rounds_before(self, game: Unfinished) -> list[str]:
+        """The earlier rounds of its match."""
+        rounds, later = list[str](), game.record
+        for line in map(bytes.decode, reversed(self._earlier[:-1])):
+            with suppress(InputError):
+                if follows(later, record := parse_record(line), check(record)):
+                    rounds, later = [line, *rounds], record
+                    continue
+            break
+        return rounds
 
     def keep(self, line: str) -> None:
         """Another `play` may be adding to the record too, so only this game's own line is ever replaced."""

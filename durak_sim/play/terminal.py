@@ -7,6 +7,7 @@ import secrets
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, redirect_stdout, suppress
+from functools import partial
 from pathlib import Path
 
 from durak_sim.background import interruptibly
@@ -19,21 +20,24 @@ from durak_sim.judge.decisions import Decision
 from durak_sim.notation import parse_card, show, tidy_move
 from durak_sim.play.coaching import coached, write_games_page
 from durak_sim.play.saved_game import GAMES_FILE, SavedGame, Unfinished
+from durak_sim.players.entrant import Entrant
 from durak_sim.players.specs import resolve
+from durak_sim.players.teams import resolve_side
 from durak_sim.records.drawing import table_in_lines
 from durak_sim.records.frames import ending_in_words, frame_of_game, place_in_words
+from durak_sim.records.matches import match_score, score_in_words
 from durak_sim.records.reading import Record
 from durak_sim.records.transcript import YOU
 from durak_sim.report.game_page import page_path
 from durak_sim.report.terminal import say
 from durak_sim.report.text import PERCENT, interval
-from durak_sim.rules import make_rules
+from durak_sim.rules import Rules, make_rules
 from durak_sim.runs.execute import RunSettings
 from durak_sim.studies.judged import usual_judge
 from durak_sim.studies.options import JUDGE
-from durak_sim.values import MAX_COUNT, MAX_SEED, OURS, assignment, named_whole
+from durak_sim.values import MAX_COUNT, MAX_SEED, OURS, assignment, named_whole, word
 from durak_sim.views.turn import Turn
-from durak_sim.wording import label, printable
+from durak_sim.wording import label, plural, printable
 
 MISTAKES_SHOWN = 3
 UNDO = "undo"
@@ -60,7 +64,8 @@ class _TerminalGame:
         self.game, self.specs, self.saved_games, self.undone = game, specs, saved_games, False
         self.names = ["you", *(resolve(spec).name for spec in specs.values())]
         self._told, self._typed = 0, typed
-        self._before: list[Game] = []  # each of the person's moves
+        self._before: list[Game] = []  # each of the person's moves in this round
+        self.earlier_rounds: list[str] = []  # of a match, as lines of a record
 
     def say(self, text: str = "") -> None:
         say(text, map(label, self.names))
@@ -96,12 +101,15 @@ class _TerminalGame:
     def hint(self) -> None:
         decision, policy = Decision(self.game._job.rules, self.game._state), JUDGE.removeprefix(OURS)
         with closing(RunSettings().coordinator()) as coordinator:
-            ((scores, _),) = usual_judge(coordinator, 0).values([decision])
+            judge = usual_judge(coordinator, 0)
+            ((scores, _),), is_solved = judge.values([decision]), judge.solved(decision)
         for move, score in sorted(zip(decision.moves, scores, strict=True), key=lambda pair: -pair[1].mean):
             self.say(f"  {decision.name(move):<12} {interval(score, PERCENT)}")
-        self.say(
-            "These scores are exact." if decision.exact else f"These are the scores if {policy} plays on from here."
+        scored, players = (
+            "match" if decision.game.in_match else "round",
+            "both play their best" if is_solved else f"{policy} plays on",
         )
+        self.say(f"These are your scores in the {scored} if {players} from here.")
 
     def your_move(self, turn: Turn) -> str | None:
         """A move or UNDO, or None if the person leaves."""
@@ -148,7 +156,9 @@ class _TerminalGame:
                 saved_game.keep(self.line)
             self.tell_events()
             if self.game.over:
-                return
+                if not self.next_round():
+                    return
+                continue
             if (turn := self.game.turn).seat != YOU:
                 with redirect_stdout(sys.stderr):
                     self.make(self.game.ask(self.specs[turn.seat]))
@@ -157,16 +167,42 @@ class _TerminalGame:
             else:
                 self.undo() if move == UNDO else self.make(move)
 
-    def sum_up(self, out: str | None) -> None:
-        state, score = self.game._state, (self.game.scores or [])[YOU]
-        verdict = "You win." if score == 1 else "You lose." if score == 0 else f"You score {score:.0%}."
-        self.say(f"\n{verdict} {ending_in_words(state, YOU)}")
+    def tell_places(self, verdict: str) -> None:
+        state, points = self.game._state, self.game.points
+        self.say(f"\n{verdict}{ending_in_words(state, YOU)}")
         for seat in range(len(self.names)):
-            self.say(f"  {self.who(seat)}: {place_in_words(state, seat)}")
+            penalty = f", and so {plural(points[seat], 'penalty point')} in all" if points else ""
+            self.say(f"  {self.who(seat)}: {place_in_words(state, seat)}{penalty}")
+
+    def next_round(self) -> bool:
+        """Goes on to the next round, if the game is a match that is not over."""
+        if self.game.points is None or not (following := self.game.next_round()):
+            return False
+        self.tell_places("")
+        self.earlier_rounds.append(self.line)
+        self.game, self.undone, self._told, self._before = following, False, 0, []
+        for saved_game in self.saved_games:
+            saved_game.next_round()
+        self.say(f"\nRound {following.turn.round} begins at {self.score}.")
+        return True
+
+    @property
+    def score(self) -> str:
+        return score_in_words(self.game.points or (), self.game._job.rules.teams, YOU)
+
+    def sum_up(self, out: str | None) -> None:
+        in_match = self.game.points is not None
+        score = match_score(self.game._state, YOU) if in_match else (self.game.scores or [])[YOU]
+        verdict = "You win" if score == 1 else "You lose" if score == 0 else f"You score {score:.0%}"
+        self.tell_places("" if in_match else f"{verdict}. ")
+        if in_match:
+            self.say(f"\nThe match ends at {self.score}. {'It is level' if score == 0.5 else verdict}.")
         self.say("\nLooking for your mistakes …")
-        result = coached(self.line, out)
-        own = [one for one in result._mistakes if one.game.line == self.line]
-        for position in (one.position("Step") for one in own[:MISTAKES_SHOWN]):
+        result = coached(lines := [*self.earlier_rounds, self.line], out)
+        own = [one for one in result._mistakes if one.game.line in lines]
+        for position in (
+            one.position(f"Round {one.game.record.round}, step" if in_match else "Step") for one in own[:MISTAKES_SHOWN]
+        ):
             self.say(f"\n{position.title}. {position.text}")
             for line in table_in_lines(position.frame, True, self.who):
                 self.say(f"  {line}")
@@ -200,8 +236,37 @@ def _to_carry_on(saved_game: SavedGame | None, resume: bool, typed: Iterator[str
     return unfinished if next(typed, "n").strip().lower() in ("", "y", "yes") else None
 
 
-def play_a_round(
+def _seated(specs: list[str], partner: str | None, rules: Rules) -> dict[int, str]:
+    """The spec for each other seat. They fill them in turn, or only the opponents' if a partner or a team is named."""
+    sides = [resolve_side(spec) for spec in specs]
+    if partner is None and not any(side.members for side in sides):
+        if len(specs) >= rules.players:
+            raise InputError(
+                f"{len(specs)} opponents are too many for {rules.players} seats. Try --set players={len(specs) + 1}."
+            )
+        return {seat: specs[(seat - 1) % len(specs)] for seat in range(1, rules.players)}
+    if not rules.teams:
+        raise InputError(f"the rules {rules} have no teams, and so no partners. Use --rules teams.")
+    opponents = sides[0].seated(rules) if len(sides) == 1 else Entrant.of_team(sides).seated(rules)
+    return {
+        seat: str(opponents[seat // 2].argument) if seat % 2 else partner or JUDGE for seat in range(1, rules.players)
+    }
+
+
+def _round_of(earlier: Unfinished) -> Game:
+    """Its deal. Who led it tells which of the last round's players was the fool."""
+    record = earlier.record
+    first = Game(record.rules, earlier.seed, earlier.number)
+    if not record.in_match:
+        return first
+    rounds = (first._another(record.points, record.round, 1 << seat >> 1) for seat in range(record.rules.players + 1))
+    return next((game for game in rounds if game.record()["attacker"] == record.attacker), first)
+
+
+def play_a_game(
     specs: list[str],
+    partner: str | None,
+    unit: str | None,
     preset: str | None,
     changes: list[str],
     seed: str | None,
@@ -212,7 +277,7 @@ def play_a_round(
 ) -> None:
     if "" in (record, out):
         raise InputError("--record and --out need a name.")
-    is_free = not (preset or changes or seed or number != "1")
+    is_free = not (preset or changes or seed or unit or number != "1")
     if resume and not is_free:
         raise InputError("an unfinished game has its own rules and deal. With --resume, name only its opponents.")
     if out:
@@ -222,21 +287,21 @@ def play_a_round(
     if earlier := _to_carry_on(saved_games[-1] if saved_games else None, resume, typed, is_free):
         specs, rules, chosen, number = earlier.opponents(specs), earlier.record.rules, earlier.seed, str(earlier.number)
     else:
-        specs = specs or [JUDGE]
-        rules = make_rules(preset or {"preset": "classic", "players": len(specs) + 1}, dict(map(assignment, changes)))
+        specs, unit = specs or [JUDGE], word(unit or "round", ("round", "match"), "unit")
+        has_teams = unit == "match" or partner is not None or any(resolve_side(spec).members for spec in specs)
+        usual = "teams" if has_teams else {"preset": "classic", "players": len(specs) + 1}
+        rules = make_rules(preset or usual, dict(map(assignment, changes)))
         new = secrets.randbelow(10**6) if seed is None and at_terminal else seed or 0
         chosen = named_whole("seed", new, 0, MAX_SEED)
-    if len(specs) >= rules.players:
-        raise InputError(
-            f"{len(specs)} opponents are too many for {rules.players} seats. Try --set players={len(specs) + 1}."
-        )
-    seats = {seat: specs[(seat - 1) % len(specs)] for seat in range(1, rules.players)}
+    seats, points = _seated(specs, partner, rules), [0] * rules.players if unit == "match" else None
     with redirect_stdout(sys.stderr):
-        game = interruptibly(lambda: Game(rules, chosen, named_whole("game", number, 1, MAX_COUNT)))
+        deal = partial(Game, rules, chosen, named_whole("game", number, 1, MAX_COUNT), points)
+        game = interruptibly(partial(_round_of, earlier) if earlier else deal)
         terminal_game = _TerminalGame(game, seats, saved_games, typed)
     if earlier:
         earlier.check_names(terminal_game.names)
         terminal_game.carry_on(earlier.record)
+        terminal_game.earlier_rounds = saved_games[-1].rounds_before(earlier)
         for saved_game in saved_games:
             saved_game.take_up(earlier)
     terminal_game.say(f"Rules: {rules}. Seed {chosen}, game {number}. You are seat {YOU}.\n{HELP}\n")

@@ -141,6 +141,35 @@ def rival_points(view: View) -> int:
     return most
 
 
+@position_number("your partner has {}", "penalty point", 1, 2, 3)
+def partner_points(view: View) -> int:
+    """It is 0 outside a match, and without a partner. With several, it counts the points of all."""
+    points = 0
+    for seat in range(view.players):
+        points += view.points[seat] if among(view.allies, seat) else 0
+    return points
+
+
+@position_number(
+    "your side is ahead by {}",
+    "penalty point",
+    -2,
+    0,
+    1,
+    3,
+    none="the points are level",
+    below_zero="your side is behind by {}",
+)
+def team_lead(view: View) -> int:
+    """It is their points less your side's, and negative when you are behind. Of several sides, the best counts."""
+    ours, theirs = view.points[view.seat] + partner_points(view), -1
+    for seat in range(view.players):
+        if seat != view.seat and not among(view.allies, seat):
+            points = view.points[seat]
+            theirs = points if theirs < 0 else theirs + points if view.allies else min(theirs, points)
+    return theirs - ours
+
+
 @position_fact("you hold fewer cards than your rival", "you hold at least as many cards as your rival")
 def ahead(view: View) -> bool:
     return count(view.hand) < view.counts[rival(view)]

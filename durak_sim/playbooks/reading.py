@@ -34,10 +34,10 @@ operand: NAME+
 PREFER: "prefer"
 AVOID: "avoid"
 SIGN: /[<>=!]+/
-NAME: /\w+/
+NAME: /-\d+|\w+/
 %ignore /\s+/
 """
-SPELLINGS = {"≥": ">=", "≤": "<=", "≠": "!=", "=>": ">=", "=<": "<=", "<>": "!=", "[": "(", "]": ")"}
+SPELLINGS = {"≥": ">=", "≤": "<=", "≠": "!=", "=>": ">=", "=<": "<=", "<>": "!=", "[": "(", "]": ")", "−": "-"}
 SIGNS = {"=": "==", "==": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 RANKS = {letter.lower(): rank for rank, letter in COURT.items()} | dict(zip("вдкт", COURT, strict=True))
@@ -60,7 +60,7 @@ def _slip(thing: str, name: str, known: Any, way_out: str) -> InputError:
 def _operand(pieces: list[str]) -> str:
     """A word may be typed with spaces in place of its underscores."""
     name = "_".join(pieces)
-    if name in NAMES or name in RANKS or name.isdecimal():
+    if name in NAMES or name in RANKS or name.removeprefix("-").isdecimal():
         return name
     if len(pieces) > 1 and not get_close_matches(name[:100], NAMES, cutoff=0.85):
         stray = next((piece for piece in pieces if not (piece in NAMES or piece in RANKS or piece.isdecimal())), "")
@@ -89,7 +89,9 @@ def _value(name: str, given: str) -> int | str:
     value = RANKS.get(given) or int(given)
     if is_rank and not LOWEST_RANK <= value <= max(COURT):
         raise InputError(f"{name} is compared with 2 to 10, J, Q, K or A, and not with {quoted(value)}.")
-    if value > LARGEST:
+    if value < 0 and not NAMES[name][0].below_zero:
+        raise InputError(f"{name} is never below 0, so it is not compared with {quoted(value)}.")
+    if abs(value) > LARGEST:
         raise InputError(f"{quoted(value)} is above the limit of {LARGEST:,}.")
     return value
 

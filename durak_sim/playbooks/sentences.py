@@ -60,11 +60,28 @@ def _compared(comparison: Comparison, denied: bool) -> str:
     if isinstance(value, str):
         (amount, link), second = RELATIONS[sign], NAMES[value][0]
         return f"{word.says.format(f'{amount} {word.unit}s')} {link} {second.says.format(f'{second.unit}s')}"
+    if word.below_zero:
+        return _signed(word, sign, value)
     if (sign, value) in (("==", 0), ("<=", 0), ("<", 1)):
         return word.denies or word.says.format(f"no {word.unit}s")
     if (sign, value) in (("!=", 0), (">", 0), (">=", 1)):
         return word.says.format(f"a {word.unit}" if word.name != "stock" else "cards")
     return word.says.format(AMOUNTS[sign].format(plural(value, word.unit)))
+
+
+def _signed(word: Word, sign: str, value: int) -> str:
+    """The words for a number that may be negative, such as "your side is not behind"."""
+    if sign in ("==", "!="):
+        said = (
+            (word.says if value > 0 else word.below_zero).format(f"exactly {plural(abs(value), word.unit)}")
+            if value
+            else word.denies
+        )
+        return said if sign == "==" else re.sub(r" (is|are) ", r" \1 not ", said, count=1)
+    least = value + (sign in (">", "<="))  # the claim is that it reaches this, or that it does not
+    says, amount = (word.says, least) if least > 0 else (word.below_zero, 1 - least)
+    said = says.removesuffix(" by {}") if amount == 1 else says.format(f"at least {plural(amount, word.unit)}")
+    return said if (sign[0] == ">") == (least > 0) else said.replace(" is ", " is not ", 1)
 
 
 def _between(lower: Expression, upper: Expression) -> str:
@@ -74,7 +91,7 @@ def _between(lower: Expression, upper: Expression) -> str:
     if lower.sign[0] + upper.sign[0] != "><" or isinstance(lower.value, str) or isinstance(upper.value, str):
         return ""
     least, most = lower.value + (lower.sign == ">"), upper.value - (upper.sign == "<")
-    is_range = least < most and lower.word.unit != RANK
+    is_range = least < most and lower.word.unit != RANK and not lower.word.below_zero
     return lower.word.says.format(f"{least} to {most} {lower.word.unit}s") if is_range else ""
 
 

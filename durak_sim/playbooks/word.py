@@ -27,6 +27,7 @@ class Word:
     unit: str = ""  # of a number
     steps: tuple[int, ...] = (1,)  # the least values that a search for a line tries
     note: str = ""
+    below_zero: str = ""  # for a number that may be negative, what it says then
     names_moves: bool = False  # it gives a set of moves, and not of cards
 
 
@@ -42,8 +43,10 @@ def _declaring(about_a_card: bool, says: str, denies: str, **more: Any) -> Calla
     return declare
 
 
-def position_number(says: str, unit: str, *steps: int, none: str = "") -> Callable[[Function], Function]:
-    return _declaring(False, says, none, unit=unit, steps=steps)
+def position_number(
+    says: str, unit: str, *steps: int, none: str = "", below_zero: str = ""
+) -> Callable[[Function], Function]:
+    return _declaring(False, says, none, unit=unit, steps=steps, below_zero=below_zero)
 
 
 def position_fact(says: str, denies: str, opposite: str = "") -> Callable[[Function], Function]:

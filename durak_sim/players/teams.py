@@ -20,7 +20,7 @@ class Team:
 
 
 def team(*members: Spec) -> Team:
-    """Partners, for wherever a side is meant. It is the same as "A+B", but takes functions and classes too.
+    """Partners, wherever a side is meant. It is as "A+B", but its `members` may be functions and classes too.
 
     >>> result = match(team("champion", "lowest"), "veteran", matches=1000)
     >>> list(result.sides.side)
@@ -58,7 +58,7 @@ def _members(text: str, folder: Path, room: int = LARGEST) -> list[Entrant]:
 
 
 def resolve_side(spec: Any, folder: Path = Path()) -> Entrant:
-    """The player or the team that a spec names. A label in front is the team's, unless another member has one."""
+    """The player or the team that a spec names. A label in front is the team's."""
     if isinstance(spec, Labelled):
         return resolve_side(spec.spec, folder).labelled(checked_label(spec.label))
     if isinstance(spec, Team):
@@ -68,6 +68,6 @@ def resolve_side(spec: Any, folder: Path = Path()) -> Entrant:
     if "+" in spec and (given := split_label(spec.strip(), folder)) and given.spec.lstrip().startswith("("):
         return resolve_side(given, folder)
     first, *partners = _members(spec, folder)
-    if partners and first.label and spec.lstrip()[0] != "(" and not any(one.label for one in partners):
+    if partners and first.label and spec.lstrip()[0] != "(":
         return Entrant.of_team([replace(first, name=first.spec, label=""), *partners]).labelled(first.label)
     return Entrant.of_team([first, *partners])

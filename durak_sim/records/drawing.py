@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from durak_sim.notation import face
 from durak_sim.records.frames import Frame
+from durak_sim.records.matches import score_in_words
 from durak_sim.wording import plural
 
 
@@ -12,6 +13,8 @@ def table_in_lines(frame: Frame, you: bool = False, who: Callable[[int], str] = 
     own = "your" if you else "its"
     trump = face(frame["trump"])[-1] if frame["trump"][0] == "?" else frame["trump"]  # only its suit may be known
     lines = [f"Bout {frame['bout']}. Trump: {trump}. Stock: {frame['stock']}."]
+    if frame["points"]:
+        lines[0] += f" Penalty points: {score_in_words(frame['points'], frame['teams'], seat)}."
     for other in ((seat + steps) % players for steps in range(1, players)):
         is_partner = frame["teams"] and other % 2 == seat % 2
         facts = [plural(frame["counts"][other], "card"), frame["roles"][other], f"{own} partner" if is_partner else ""]

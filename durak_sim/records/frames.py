@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from durak_sim.game.history import cards_in, kind_of, seat_in
+from durak_sim.game.match import points_after
 from durak_sim.game.seats import among
 from durak_sim.game.state import DEFEND, ENDINGS, EVENT_WORDS, OVER, TOOK, GameState, stock_size
 from durak_sim.native.intrinsics import EVENT
@@ -79,6 +80,7 @@ def frame_of_game(game: GameState, secret: Cards = 0, you: int | None = None) ->
         "task": None if over else TASKS[game.phase],
         "now": ending_in_words(game, you) if over else f"Bout {game.bout + 1}. {asking(game, you)}",
         "teams": bool(game.rules.teams),
+        "points": points_after(game) if game.in_match else [],
     }
 
 

@@ -41,7 +41,12 @@ def _cards(value: object, name: str) -> list[Card]:
 
 def _numbers(value: object) -> list[int]:
     """A list of numbers. Another program may use such a key for something else, which is ignored."""
-    return value if type(value) is list and all(type(number) is int for number in value) else []
+    numbers = list(map(_whole, value[:1000])) if type(value) is list else []
+    return [number for number in numbers if type(number) is int] if {*map(type, numbers)} == {int} else []
+
+
+def _round(value: object) -> int:
+    return next(iter(_numbers([value])), 0)
 
 
 def _rules(options: dict[str, Any]) -> Rules:
@@ -82,9 +87,14 @@ class Record(BaseModel):
     hidden: Annotated[list[Card], Reader(partial(_cards, name="hidden"))] = []  # filled in by guess, and never shown
     viewer: Whole | None = None  # the only seat whose hand is truly known
     undone: Annotated[bool, Reader(lambda value: value is True)] = False  # whether a move was taken back in it
+    round: Annotated[int, Reader(_round)] = 0  # its number in a match
     points: Annotated[list[int], Reader(_numbers)] = []  # in a match, before this round
     unfaced: Annotated[list[int], Reader(_numbers)] = []  # steps whose position never arose at the real table
     slips: list[str]  # of keys that were ignored, though they may have been meant as one of ours
+
+    @property
+    def in_match(self) -> bool:
+        return bool(self.round and self.points)
 
     @property
     def hidden_cards(self) -> Cards:

@@ -7,6 +7,7 @@ from durak_sim.game.bout import leads_sets
 from durak_sim.game.cardsets import longest_suit
 from durak_sim.game.deal import just_dealt, voids_the_deal
 from durak_sim.game.history import kind_of, seat_in
+from durak_sim.game.match import put_in_match
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.seats import among, left_of, side_of
 from durak_sim.game.state import DEFEND, LEAD, OVER, PILE, SET, THROW, TOOK, GameState
@@ -87,6 +88,8 @@ def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
         if sorted(record.out) != [seat for seat, hand in enumerate(record.hands) if not hand]:
             raise InputError(f"out must list the seats without cards, each once, not {quoted(record.out)}.")
         game.places[record.out] = range(len(record.out))
+    if record.in_match:
+        put_in_match(game, record.rules, record.points, record.round)
     _check_deal(game, record)
     last: tuple[int, ...] = ()
     forced: list[tuple[int, str]] | None = None

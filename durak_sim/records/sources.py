@@ -59,7 +59,7 @@ def record_lines(path: StrPath) -> Iterator[tuple[str, str]]:
     if re.match(r"\s*(\[|\{(.*[{\[,])?\s*\n)", start):
         games = iter(_one_value(path))
     elif start.strip() and not re.search(r"(?m)^[ \t\ufeff]*\{", start):
-        games = iter([("line 1", transcribed(start, str(path)))])
+        games = iter(transcribed(start, str(path)))
     if (first := next(games, None)) is None:
         raise InputError(f"{path} holds no game. Write some with: durak-sim run lowest --games 10 --record FILE")
     yield first

@@ -31,6 +31,8 @@ def story(record: Record) -> Iterator[str]:
         names = [f"{seat} ({label(name, 24)})" for seat, name in zip(names, record.strategies, strict=True)]
     seats, bout = [name.ljust(max(map(len, names))) for name in names], -1
     yield f"Rules: {record.rules}. Trump: {show(record.trump)}."
+    if record.in_match:
+        yield f"Round {record.round} of a match, with the points {','.join(map(str, record.points))}."
     for number, (game, move) in enumerate(walk(record), 1):
         if game.bout != bout:
             if bout >= 0:

@@ -15,19 +15,22 @@ import numpy as np
 from durak_sim.errors import InputError
 from durak_sim.game.cardsets import beaters, lowest_card, same_rank
 from durak_sim.game.history import kind_of
+from durak_sim.game.match import LONGEST_MATCH, is_last_round, points_after, put_in_match
 from durak_sim.game.state import OVER, PILE, TOOK, GameState, stock_cards
 from durak_sim.native.intrinsics import count
 from durak_sim.notation import CARD_PATTERN, Card, Cards, face, names, parse_card, show, singles
+from durak_sim.records.matches import round_at
 from durak_sim.records.ordering import Play, Search, Way
 from durak_sim.records.positions import as_after_a_transfer, begin, check_cards, set_up
 from durak_sim.records.reading import Step
-from durak_sim.records.transcript_text import LONGEST_TRANSCRIPT, BoutLine, Slip, read_words, rules_in
+from durak_sim.records.transcript_text import LONGEST_TRANSCRIPT, BoutLine, Heading, Slip, read_words, rules_in
 from durak_sim.records.writing import outcome
-from durak_sim.rules import make_rules
-from durak_sim.values import named_whole
+from durak_sim.rules import Rules, make_rules, read_points
+from durak_sim.values import named, named_whole
 from durak_sim.wording import plural
 
 YOU = 0
+SEAT_WORDS = dict.fromkeys(("me", "i", "you", "myself"), YOU)
 
 
 def _named(card: Card) -> str:
@@ -45,7 +48,7 @@ def _in_line(number: int) -> Iterator[None]:
 
 
 class _Round:
-    def __init__(self, heading: dict[str, tuple[int, str]], bouts: list[BoutLine]) -> None:
+    def __init__(self, heading: Heading, bouts: list[BoutLine]) -> None:
         def read(name: str, reader: Any, usual: Any = None) -> Any:
             if name not in heading and usual is None:
                 example = {"trump": "Q♥", "hand": "6♦ 7♥ 8♥ 9♦ 9♠ K♥", "first": "0"}[name]
@@ -58,7 +61,9 @@ class _Round:
         hand = read("hand", self._hand)
         lead, last = next((laid for bout in bouts[:1] for laid in bout.laid), None), rules.players - 1
         evident = YOU if not lead or lead.card in hand else 1 if last == 1 else lead.seat
-        self.first = read("first", lambda text: named_whole("first", text, 0, last), evident)
+        self.first = read(
+            "first", lambda text: named_whole("first", SEAT_WORDS.get(text.lower(), text), 0, last), evident
+        )
         dealer = read("dealer", lambda text: named_whole("dealer", text, 1, last), last)
 
         # The cards in the order of the deal. With no stock, the trump card is in the dealer's hand.
@@ -284,25 +289,56 @@ def _obstacle(start: GameState, furthest: Way, bout: BoutLine, plays: list[Play]
     return f"{_who(stuck.seat)} may not add {card} to this attack under these rules."
 
 
-def transcribed(text: str, file: str) -> str:
-    """A line of a record. Its `hidden` cards are those that the player was not dealt and did not draw."""
+def transcribed(text: str, file: str) -> list[tuple[str, str]]:
+    """A line of a record for each round, with the place in the file where it starts. Several rounds are one match."""
     if len(text) > LONGEST_TRANSCRIPT:
         raise InputError(f"{file} is no record, and is longer than the limit of 256 KiB for a transcript.")
     try:
-        heading, bouts = read_words(text)
-        played, every = _Round(heading, bouts), []
-        for bout in bouts:
-            with _in_line(bout.number):
-                every.append(played.follow(bout))
-        game, search, steps, unfaced = played.start(), Search(), list[Step](), list[int]()
-        for bout, plays in zip(bouts, every, strict=True):
-            with _in_line(bout.number):
-                way = _way_through(search, game, bout, plays)
-            unfaced += [len(steps) + place + 1 for place in _unfaced(bout, way.steps)]
-            game, steps = way.game, [*steps, *way.steps]
+        rounds, found, before = read_words(text), list[tuple[str, str]](), None
+        for heading, bouts in rounds:
+            start = min((number for number, _ in heading.values()), default=1) if found else 1
+            played = _Round({key: value for key, value in rounds[0][0].items() if key == "rules"} | heading, bouts)
+            record, game = _recorded(played, bouts)
+            if rounds[1:] or {"points", "round"} & heading.keys():
+                with _in_line(heading.get("points", (start,))[0]):
+                    record |= _place_in_match(heading, played.rules, game, before)
+            found.append((f"line {start}", json.dumps(record)))
+            before = game
     except Slip as slip:
         reason, *line = slip.args
         raise InputError(f"{file}, line {line[0]}: {reason}" if line else f"{file}: {reason}") from None
+    return found
+
+
+def _place_in_match(heading: Heading, rules: Rules, game: GameState, before: GameState | None) -> dict[str, Any]:
+    """A round's number and score. They follow from the round before it, if that was written to its end."""
+    given = list(named("points", read_points, heading["points"][1])) if "points" in heading else None
+    number = named_whole("round", heading["round"][1], 1, LONGEST_MATCH) if "round" in heading else None
+    points = [0] * rules.players if given is None else given
+    if before and before.phase == OVER:
+        if is_last_round(before.words):
+            raise InputError("the round before has ended the match. Put another match in a file of its own.")
+        if given not in (None, points := points_after(before)):
+            raise InputError(f"the round before leaves the points {','.join(map(str, points))}.")
+    elif before and given is None:
+        raise InputError("the round before is not written to its end, so this one needs a line such as points: 0,3,1,3")
+    number = round_at(rules, points, number or (before.rounds_over + 2 if before else None))
+    put_in_match(game, rules, points, number)
+    return {"round": number, "points": points}
+
+
+def _recorded(played: _Round, bouts: list[BoutLine]) -> tuple[dict[str, Any], GameState]:
+    """The record, and the game at its end. Its `hidden` cards are those that the player never held."""
+    every = []
+    for bout in bouts:
+        with _in_line(bout.number):
+            every.append(played.follow(bout))
+    game, search, steps, unfaced = played.start(), Search(), list[Step](), list[int]()
+    for bout, plays in zip(bouts, every, strict=True):
+        with _in_line(bout.number):
+            way = _way_through(search, game, bout, plays)
+        unfaced += [len(steps) + place + 1 for place in _unfaced(bout, way.steps)]
+        game, steps = way.game, [*steps, *way.steps]
     record: dict[str, Any] = {"rules": played.rules.departures(), "trump": show(played.trump)}
     record |= {
         "hands": [names(sum(hand)) for hand in played.hands],
@@ -315,4 +351,4 @@ def transcribed(text: str, file: str) -> str:
         "hidden": names(played.rules.cards & ~played.yours & ~played.trump),
     }
     record |= {"unfaced": unfaced} if unfaced else {}
-    return json.dumps(record | (outcome(game) if game.phase == OVER else {}))
+    return record | (outcome(game) if game.phase == OVER else {}), game

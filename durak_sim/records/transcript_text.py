@@ -10,7 +10,7 @@ from durak_sim.rules import Rules, make_rules
 from durak_sim.values import keyed, word
 
 LONGEST_TRANSCRIPT = 256 << 10  # characters
-HEADINGS = ("rules", "trump", "hand", "first", "dealer")
+HEADINGS = ("rules", "trump", "hand", "first", "dealer", "points", "round")
 _HEADING = re.compile(r"([^\W\d]{3,})\s*[:=](.*)")
 _WORD = re.compile(
     rf"[\s,;.]*(?:(?P<seat>\d)\s*:|(?P<sign>[/\\>^+?()]|TAKES?\b|TOOK\b)|(?P<card>{CARD_PATTERN})|(?P<other>[^\s,;.()]+))"
@@ -81,18 +81,30 @@ def _bout(number: int, text: str) -> BoutLine:
     return bout
 
 
-def read_words(text: str) -> tuple[dict[str, tuple[int, str]], list[BoutLine]]:
-    """The heading's values with their lines, and the bouts."""
-    heading: dict[str, tuple[int, str]] = {}
+Heading = dict[str, tuple[int, str]]  # each value with its line
+
+
+def read_words(text: str) -> list[tuple[Heading, list[BoutLine]]]:
+    """The heading and the bouts of each round. After bouts, a score or a heading given again starts the next."""
+    heading: Heading = {}
     bouts: list[BoutLine] = []
+    rounds = [(heading, bouts)]
     for number, whole_line in enumerate(re.split(r"\r\n?|\n", re.sub("[\ufe0e\ufe0f\ufeff\u200b\x1a]", "", text)), 1):
         try:
             if not (line := whole_line.partition("#")[0].strip()):
                 continue
             if found := _HEADING.fullmatch(line):
-                if (name := word(found[1], HEADINGS, "heading")) in heading:
+                name = word(found[1], HEADINGS, "heading")
+                if bouts and (name in heading or name in ("points", "round")):
+                    if bouts[-1].asks:
+                        raise InputError(
+                            f"the ? in line {bouts[-1].number} ends the transcript, so no round may follow."
+                        )
+                    heading, bouts = {}, []
+                    rounds.append((heading, bouts))
+                if name in heading:
                     raise InputError(f"{name} is already given in line {heading[name][0]}.")
-                heading[name] = number, found[2].strip()
+                heading[name] = number, found[2].strip().rstrip(".;")
                 continue
             if bouts and bouts[-1].asks:
                 raise InputError(f"the ? in line {bouts[-1].number} ends the transcript, so no bout may follow it.")
@@ -100,7 +112,7 @@ def read_words(text: str) -> tuple[dict[str, tuple[int, str]], list[BoutLine]]:
             bouts += [replace(bout, asks=False), BoutLine(number, asks=True)] if bout.drawn and bout.asks else [bout]
         except InputError as error:
             raise Slip(str(error), number) from None
-    return heading, bouts
+    return rounds
 
 
 def rules_in(text: str) -> Rules:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from durak_sim.game.match import points_after
 from durak_sim.game.moves import named_moves
 from durak_sim.game.seats import among
 from durak_sim.game.state import DEFEND, ENDINGS, OVER, GameState
@@ -43,6 +44,7 @@ class RecordWriter:
         }
         players = range(game.rules.players)
         out = sorted((seat for seat in players if not among(game.playing, seat)), key=game.places.__getitem__)
+        deal |= {"round": game.rounds_over + 1, "points": points_after(game)} if game.in_match else {}
         deal |= {"out": out} if out != sorted(out) else {}
         deal |= {"takes_in_row": game.takes_in_row} if game.takes_in_row else {}
         self._start = json.dumps(about | deal, separators=_COMPACT).removesuffix("}")

@@ -80,7 +80,7 @@ def _viewed(game: Exhibit, positions: Sequence[Position]) -> dict[str, Any]:
         if "better" in scored:
             marks[step] = {"worse": shown[int(step) - 1]["move"], "better": scored["better"]}
     about = {"title": printable(game.title), "names": names, "seat": game.seat, "step": game.step, "you": game.you}
-    about |= {"points": record.points, "scores": scores, "marks": marks, "frames": shown}
+    about |= {"scores": scores, "marks": marks, "frames": shown}
     return about | {"story": "\n".join(with_suit_signs(line, names) for line in story(record))}
 
 

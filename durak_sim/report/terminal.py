@@ -17,6 +17,7 @@ from durak_sim.report.page import LONG_TABLE, Page, Table
 from durak_sim.report.suits import with_suit_signs
 from durak_sim.wording import printable
 
+WIDEST_PROSE = 120
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=[/\w])|(?<=www)\.")
 
 
@@ -31,7 +32,7 @@ def grid(headings: list[str], rows: Sequence[Sequence[str | Text]], numeric: boo
 
 
 def console_for(file: IO[str]) -> Console:
-    # In a file or a pipe nothing is folded, so the bytes do not depend on the window.
+    # In a file or a pipe only tables of sentences are folded, so the bytes do not depend on the window.
     if not file.isatty():
         return Console(file=file, width=10_000, force_jupyter=False, legacy_windows=False)
     return Console(file=file, width=shutil.get_terminal_size().columns, force_jupyter=False)
@@ -80,7 +81,8 @@ def _write(page: Page, console: Console) -> None:
             ):
                 console.print("(too wide for this window; see --out or --json)")
                 continue
-            console.print(grid(headings, [list(map(text, row)) for row in rows[: 5 * LONG_TABLE]], not table.prose))
+            cells = [list(map(text, row)) for row in rows[: 5 * LONG_TABLE]]
+            console.print(grid(headings, cells, not table.prose), width=WIDEST_PROSE if table.prose else None)
             if len(rows) > 5 * LONG_TABLE:
                 console.print(f"and {len(rows) - 5 * LONG_TABLE:,} more rows; see --out or --json")
     for position in page.positions:

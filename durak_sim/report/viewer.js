@@ -3,6 +3,7 @@
   "use strict";
   const SIGNS = { C: "♣", D: "♦", H: "♥", S: "♠" };
   const ALL_OPEN = -1;
+  const LEAST_GAP = 0.02; // between two scores, that is worth telling
   const viewers = [];
 
   const make = (tag, className, ...children) => {
@@ -17,7 +18,7 @@
     return node;
   };
   const rank = (name) => (name[0] === "T" ? "10" : name[0]);
-  const dressed = (text) => text.replace(/\b[2-9TJQKA][CDHS]\b/g, (name) => rank(name) + SIGNS[name[1]]);
+  const withSuitSigns = (text) => text.replace(/\b[2-9TJQKA][CDHS]\b/g, (name) => rank(name) + SIGNS[name[1]]);
   const cardOf = (move) => (move ?? "").split(" ")[1];
   const button = (text, label, action) => {
     const node = Object.assign(make("button", "", text), { onclick: action, title: label });
@@ -39,7 +40,7 @@
     const called = isYou ? ["You"] : [`Seat ${seat}`, game.names[seat]];
     const role = isYou ? frame.roles[seat].replace(/(attack|defend|hold)s/, "$1") : frame.roles[seat];
     const partner = frame.teams && seat !== near && seat % 2 === near % 2 && "partner";
-    const points = seat in game.points && `${game.points[seat]} point${game.points[seat] === 1 ? "" : "s"}`;
+    const points = seat in frame.points && `${frame.points[seat]} point${frame.points[seat] === 1 ? "" : "s"}`;
     const who = [...called, partner, points, role].filter(Boolean).join(" · ");
     const size = names.length < cards.length ? ` (${cards.length})` : "";
     return make("div", seat === frame.seat ? "asked" : "", make("div", "who", who + size), make("div", "cards", ...cards));
@@ -65,7 +66,7 @@
     return card(name, frame, marks[name]);
   };
   const legend = ({ worse, better }) =>
-    make("p", "legend", make("span", "worse", dressed(worse)), " is worse than ", make("span", "better", dressed(better)));
+    make("p", "legend", make("span", "worse", withSuitSigns(worse)), " is worse than ", make("span", "better", withSuitSigns(better)));
 
   // The score of the best move at each decision of the analysed seat, with a drop at each mistake.
   function chances(game, step, go) {
@@ -98,7 +99,7 @@
     const row = ([move, , score]) => {
       const played = move === frame.move;
       const remark = played ? (scored.mistake ? "played: a mistake" : "played") : move === scored.better ? "better" : "";
-      const cells = [dressed(move), score, remark].map((text) => make("td", "", text));
+      const cells = [withSuitSigns(move), score, remark].map((text) => make("td", "", text));
       return make("tr", played && scored.mistake ? "mistake" : "", ...cells);
     };
     const headings = make("tr", "", ...["move", "score", ""].map((text) => make("th", "", text)));
@@ -107,7 +108,7 @@
 
   function movesOf(game, step, go) {
     const one = (frame, at) => {
-      const node = button(`${at}. ${dressed(frame.move)}`, `Step ${at}`, () => go(at));
+      const node = button(`${at}. ${withSuitSigns(frame.move)}`, `Step ${at}`, () => go(at));
       node.className = [game.scores[at]?.mistake ? "mistake" : "", at === step ? "current" : ""].join(" ");
       return node;
     };
@@ -115,19 +116,44 @@
     return make("div", "moves", ...own);
   }
 
-  // Each mistake of every game, without its answer.
-  function tryAgain(root, games, leave) {
-    const tasks = games.flatMap((game, place) =>
+  // The mistakes of all games, in the order of play.
+  const mistakesIn = (games) =>
+    games.flatMap((game, place) =>
       Object.entries(game.scores).filter(([, scored]) => scored.mistake).map(([at, scored]) => ({ game, place, at: Number(at), scored })));
+
+  // How a move that is tried compares with the one that was played, and with the best.
+  function compared(move, scored, played) {
+    const mean = (name) => scored.moves.find(([other]) => other === name)[1];
+    const [gain, gap] = [mean(move) - mean(played), mean(scored.better) - mean(move)];
+    const size = (difference) => `${Math.abs(100 * difference).toFixed(1)} percentage points`;
+    const beside = move === played ? "That is what you played." :
+      Math.abs(gain) < LEAST_GAP ? `That is about as good as ${played}, which you played.` :
+      `That is ${size(gain)} ${gain > 0 ? "better" : "worse"} than ${played}, which you played.`;
+    const best = move === scored.better ? "Well found: it is the best move." :
+      gap < LEAST_GAP && move !== played ? "Well found: it is about as good as the best move." : `The best move is ${size(gap)} better.`;
+    return [beside, best];
+  }
+
+  // Redraws something, and puts the focus back on the same control, or else on the viewer.
+  function keepingFocus(root, redraw) {
+    const focused = root.contains(document.activeElement) && document.activeElement;
+    redraw();
+    if (!focused || (focused.isConnected && !focused.disabled && document.activeElement === focused)) return;
+    const controls = [...root.querySelectorAll(":is(button, select, input):enabled:not([hidden])")];
+    const label = focused.getAttribute("aria-label");
+    (controls.find((node) => label && node.getAttribute("aria-label") === label) ?? root).focus({ preventScroll: true });
+  }
+
+  // Shows mistakes without their answers, from the one with this number on.
+  function tryAgain(root, tasks, first, leave) {
     function show(number) {
       const { game, place, at, scored } = tasks[number];
       const frame = game.frames[at - 1];
       const reply = make("p", "reply");
       reply.setAttribute("aria-live", "polite");
-      const attempt = ([move, mean, score]) => () => {
-        const best = scored.moves.find(([name]) => name === scored.better)[1];
-        const remark = move === frame.move ? "That is what you played." : best - mean < 0.02 ? "Well found." : "There is a better move.";
-        reply.replaceChildren(dressed(`${move} scores ${score}. `), make("b", "", remark));
+      const attempt = ([move, , score]) => () => {
+        const [beside, best] = compared(move, scored, frame.move);
+        reply.replaceChildren(withSuitSigns(`${move} scores ${score}. ${beside} `), make("b", "", best));
       };
       const byCard = (name) => scored.moves.find(([move]) => cardOf(move) === name);
       const draw = (name) => (byCard(name) ? Object.assign(card(name, frame, "", "button"), { onclick: attempt(byCard(name)) }) : card(name, frame, "idle"));
@@ -135,23 +161,23 @@
       const needsButton = ([move]) => !cardOf(move) || scored.moves.filter(([other]) => cardOf(other) === cardOf(move)).length > 1;
       const others = scored.moves.filter(needsButton).sort(([one], [other]) => one.localeCompare(other));
       const controls = [button("Show the answer", "Show the answer", () => leave(place, at)), button("Stop", "Stop", () => leave())];
-      if (tasks[1]) controls.unshift(button("Next", "Next position", () => show((number + 1) % tasks.length)));
-      root.dataset.task = number;
+      if (tasks[1]) controls.unshift(button("Next", "Next position", () => keepingFocus(root, () => show((number + 1) % tasks.length))));
+      root.dataset.step = at;
       root.replaceChildren(
-        make("p", "said", make("b", "", `${number + 1} of ${tasks.length}. `), dressed(`${frame.now} Find the best move.`)),
+        make("p", "said", make("b", "", `${game.title.split(": ")[0]}, step ${at} (${number + 1} of ${tasks.length}). `), withSuitSigns(`${frame.now} Find the best move.`)),
         felt(game, frame, game.seat, draw),
-        make("div", "controls", ...others.map((row) => button(dressed(row[0]), row[0], attempt(row)))),
+        make("div", "controls", ...others.map((row) => button(withSuitSigns(row[0]), row[0], attempt(row)))),
         reply,
         make("div", "controls", ...controls),
       );
     }
-    show((Number(root.dataset.task ?? -1) + 1) % tasks.length);
+    show(first);
   }
 
   function start(root) {
     const games = JSON.parse(root.dataset.games);
     const menu = (label, action) => {
-      const node = Object.assign(make("select", ""), { onchange: () => (action(), root.focus({ preventScroll: true })) });
+      const node = Object.assign(make("select", ""), { onchange: action });
       node.setAttribute("aria-label", label);
       return node;
     };
@@ -165,12 +191,21 @@
     slider.setAttribute("aria-label", "Step");
     const back = [button("«", "First step", () => go(1)), button("‹", "Previous step", () => go(step - 1))];
     const on = [button("›", "Next step", () => go(step + 1)), button("»", "Last step", () => go(Infinity))];
-    const mistakes = (one) => Object.keys(one.scores).map(Number).filter((at) => one.scores[at].mistake);
-    const nextMistake = () => branch(0, mistakes(game).find((at) => at > (from || step)) ?? mistakes(game)[0]);
-    const toMistake = button("Next mistake", "Next mistake", nextMistake);
+    const mistakes = mistakesIn(games);
+    // The number of the first mistake from a step of this game on. After the last comes the first.
+    const mistakeFrom = (at) => Math.max(mistakes.findIndex((one) => one.place > Number(which.value) || (one.game === game && one.at >= at)), 0);
+    const toMistake = button("Next mistake", "Next mistake", () => {
+      const { place, at } = mistakes[mistakeFrom((from || step) + 1)];
+      open(place, at);
+    });
     const again = button("Try again", "Try again", () => {
       root.parentElement.classList.add("trying");
-      tryAgain(root, games, (place, at) => (assemble(), place === undefined || open(place, at)));
+      tryAgain(root, mistakes, mistakeFrom(from || step), (place, at) => {
+        assemble();
+        place === undefined ? go(step) : open(place, at);
+        again.focus({ preventScroll: true });
+      });
+      root.focus({ preventScroll: true });
     });
     const board = make("div", "");
     const below = make("div", "");
@@ -184,13 +219,15 @@
     function caption(frame, seen) {
       const next = frame.move && seen ? ` The move is ${frame.move}.` : "";
       const heading = from ? "One way it could go on, with the hidden cards guessed. " : frame.move || frame.seat !== null ? `Step ${step}. ` : "";
-      const before = frame.before && make("span", "quiet", dressed(`${from ? "" : `Step ${step - 1}. `}${frame.before}`), make("br", ""));
-      const said = make("p", "said", before, make("b", "", heading), dressed(frame.now + next));
+      const before = frame.before && make("span", "quiet", withSuitSigns(`${from ? "" : `Step ${step - 1}. `}${frame.before}`), make("br", ""));
+      const said = make("p", "said", before, make("b", "", heading), withSuitSigns(frame.now + next));
       said.setAttribute("aria-live", "polite");
       return said;
     }
 
-    function go(wanted) {
+    const go = (wanted) => keepingFocus(root, () => draw(wanted));
+
+    function draw(wanted) {
       step = Math.min(Math.max(wanted, 1), frames().length);
       const frame = frames()[step - 1];
       const seat = Number(view.value);
@@ -204,9 +241,10 @@
       board.firstChild.style.minHeight = `${height}px`;
       below.replaceChildren(caption(frame, sees(frame.seat) && !scored?.told));
       if (marks) below.append(legend(marks));
-      if (scored?.told) below.append(make("p", "told", make("b", "mistake", `${scored.grade}. `), dressed(scored.told)));
-      if (scored?.then) below.append(button(dressed(`See how ${scored.better} goes on`), "See how it goes on", () => branch(step, 1)));
+      if (scored?.told) below.append(make("p", "told", make("b", "mistake", `${scored.grade}. `), withSuitSigns(scored.told)));
+      if (scored?.then) below.append(button(withSuitSigns(`See how ${scored.better} goes on`), "See how it goes on", () => branch(step, 1)));
       if (from) below.append(button("Back to the game", "Back to the game", () => branch(0, from)));
+      again.textContent = scored?.mistake || from ? "Try again" : "Try the next mistake";
       if (from || !sees(game.seat)) return;
       if (scored) below.append(scoresOf(scored, frame));
       if (Object.keys(game.scores).length) below.append(movesOf(game, step, go));
@@ -226,16 +264,18 @@
       game = games[place];
       const seen = (seat) => (game.you && seat === game.seat ? "As you see it" : `As seat ${seat} sees it`);
       view.replaceChildren(...game.frames[0].counts.map((_, seat) => new Option(seen(seat), seat)), new Option("All hands open", ALL_OPEN));
-      [which.value, view.value, toMistake.hidden] = [place, allOpen ? ALL_OPEN : game.seat, !mistakes(game).length];
+      [which.value, view.value] = [place, allOpen ? ALL_OPEN : game.seat];
       branch(0, at ?? game.step);
     }
 
     which.hidden = games.length === 1;
-    again.hidden = !games.some((one) => one.you && mistakes(one).length);
+    toMistake.hidden = !mistakes.length;
+    again.hidden = !mistakes.some((one) => one.game.you);
     root.tabIndex = 0;
-    for (const link of root.parentElement.querySelectorAll("button[data-game]")) {
+    for (const link of root.parentElement.querySelectorAll("[data-game]")) {
       link.hidden = false;
-      link.onclick = () => {
+      link.onclick = (event) => {
+        event.preventDefault();
         open(Number(link.dataset.game), Number(link.dataset.step));
         root.focus();
         root.scrollIntoView();
@@ -250,7 +290,7 @@
   // The arrow keys step the viewer that has the focus, or else the one nearest to the middle of the window.
   document.addEventListener("keydown", (event) => {
     const steps = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const typing = event.target.closest?.("input, select, textarea, [contenteditable]");
+    const typing = event.target.closest?.("input, select, textarea, [contenteditable], .scroll, .dense");
     if (!steps || typing || event.altKey || event.metaKey || !viewers.length) return;
     const away = ({ root }) => {
       const box = root.getBoundingClientRect();

@@ -4,18 +4,21 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob
 from durak_sim.engine.pausable import warm_up_driver
 from durak_sim.engine.playouts import play_moves, warm_up_playouts
+from durak_sim.engine.rest_of_match import MEMO_WORDS
 from durak_sim.engine.tally import row_width
-from durak_sim.jobs.job import Job, Playouts
+from durak_sim.jobs.job import FinishingOrders, Job, Playouts
 from durak_sim.jobs.ledger import Block, MoveRows, Rows, block_end
 from durak_sim.jobs.searching import Proposing, Race
 from durak_sim.native.engine_cache import Engine
+from durak_sim.native.structs import Words
 from durak_sim.runner.driver import GameRange, Played
 from durak_sim.runner.engines import NONE_REMAINING, Remaining
 from durak_sim.runner.host_pool import Worker
@@ -55,11 +58,17 @@ def _fresh(job: Job, start: int, stop: int) -> tuple[GameInPlay, Played]:
     return in_play, Played.nothing(job, (stop - start) * job.games_per_deal)
 
 
+@lru_cache(maxsize=64)
+def _memo_for(score: tuple[Any, ...]) -> Words:
+    """The worths of the ways to end a round, which all playouts at one score of a match share."""
+    return np.zeros(MEMO_WORDS, np.int64)
+
+
 def _play_moves(job: Playouts, start: int, stop: int, watchdog: Watchdog) -> Played:
     in_play, played = _fresh(job, start, stop)
-    play = partial(
-        play_moves, in_play.game.words, in_play.engine_job.words, setup_for(job).seatings, np.array(job.moves)
-    )
+    game, seatings = in_play.game, setup_for(job).seatings
+    memo = _memo_for((job.rules, job.orders.tobytes(), game.points.tobytes(), game.rounds_over))
+    play = partial(play_moves, game.words, in_play.engine_job.words, seatings, np.array(job.moves), job.orders, memo)
     warm_up_playouts()  # compiling is no part of a strategy's time for a move
     with watchdog.following(job, lambda: in_play):
         samples = job.first_sample + start, job.first_sample + stop
@@ -112,12 +121,25 @@ def _proposals(job: Proposing, watchdog: Watchdog) -> Chunk:
     return Chunk(0, job.deals, [piece], seconds=time.perf_counter() - began, fault=played.fault)
 
 
+def _finishing_orders(job: FinishingOrders, watchdog: Watchdog) -> Chunk:
+    began, (in_play, played) = time.perf_counter(), _fresh(job, 0, job.deals)
+    engine, rows = setup_for(job).engines.calling, np.empty(job.deals * row_width(job.rules.players), np.int64)
+    arguments = in_play.game.words, in_play.engine_job.words, setup_for(job).seatings, 0, job.deals
+    with watchdog.following(job, lambda: in_play):
+        played.ended(_status_of(lambda: engine.call(*arguments, played.sums, rows, watchdog.halt)), in_play)
+    if played.status != DONE:
+        return Chunk(0, 0, fault=played.fault)
+    return Chunk(0, job.deals, [Block(0, job.deals, job.orders_in(rows))], seconds=time.perf_counter() - began)
+
+
 def play_chunk(
     job: Job, start: int, stop: int, seconds: float, worker: Worker, remaining: Remaining = NONE_REMAINING
 ) -> Chunk:
     """Plays from deal `start` towards `stop` for about `seconds` at most, with a piece for each block on the way."""
     if isinstance(job, Proposing):
         return _proposals(job, worker.watchdog)
+    if isinstance(job, FinishingOrders):
+        return _finishing_orders(job, worker.watchdog)
     setup, chunk, most = setup_for(job), Chunk(start, start), job.most_deals
     sums, piece, step = np.zeros(job.layout.size, np.int64), start, 1
     while True:
@@ -152,7 +174,7 @@ def prepare(jobs: Iterable[Job]) -> None:
     for job in jobs:
         if is_fast(job):
             _ = setup_for(job).engines.best
-        elif not isinstance(job, Playouts | Race):
+        elif not isinstance(job, Playouts | Race | FinishingOrders):
             warm_up_driver()
 
 

@@ -12,7 +12,7 @@ from durak_sim.engine.engine_job import EngineJob, Seating
 from durak_sim.engine.tally_layout import SideBins
 from durak_sim.game.deal import streams
 from durak_sim.game.state import GameState
-from durak_sim.jobs.job import Job, Playouts
+from durak_sim.jobs.job import FinishingOrders, Job, Playouts
 from durak_sim.jobs.ledger import Tally
 from durak_sim.native.structs import Words
 from durak_sim.runner.engines import Engines
@@ -24,7 +24,7 @@ _setting_up = threading.Lock()
 class Setup:
     def __init__(self, job: Job) -> None:
         self.game = GameState(job.position) if isinstance(job, Playouts) else GameState.under(job.rules)
-        self.game.in_match |= job.matches
+        self.game.in_match |= job.matches or isinstance(job, FinishingOrders)
         self.layout, self._kept = job.layout, re.compile(job.tallies)
         self._names: dict[int, str] = {}
         self._seat(job)
@@ -32,7 +32,10 @@ class Setup:
         engine_job.card_stream, engine_job.noise_stream = streams(job.seed)
         engine_job.matches, engine_job.why, engine_job.entrants = job.matches, job.why, len(job.entrants)
         engine_job.length_step, engine_job.outcome_bins = job.length_step, job.outcome_bins
-        engine_job.per_game, engine_job.games_per_deal = job.per_game or job.per_move, job.games_per_deal
+        engine_job.per_game, engine_job.games_per_deal = (
+            job.per_game or job.per_move or isinstance(job, FinishingOrders),
+            job.games_per_deal,
+        )
         engine_job.side_bins, engine_job.pairs_totals = job.side_bins, SideBins(job.side_bins).are_paired
         engine_job.score_bins, engine_job.rivals = job.score_bins, job.rivals
         engine_job.splits_entrants, engine_job.start_points[: len(job.points)] = bool(job.members), job.points

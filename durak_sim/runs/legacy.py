@@ -12,6 +12,7 @@ from typing import Any
 from durak_sim.folder_names import GAMES, SOURCES
 from durak_sim.identity.source import BUILT_IN, Source
 from durak_sim.jobs.ledger import Block
+from durak_sim.records.matches import with_unit
 from durak_sim.rules import Rules
 
 FIRST_RELEASE = "1.0.0"
@@ -46,12 +47,20 @@ def upgraded_entrant(stored: dict[str, Any]) -> dict[str, Any]:
     return usual | stored | {"source": _upgraded_source(stored["source"])}
 
 
+def _without_matches(options: Any) -> dict[str, Any]:
+    """The options of a study, with each game that they hold as a round by itself."""
+    line = {"line": with_unit(options["line"], "round")} if options.get("line") else {}
+    return options | line | ({"read": list(map(_without_matches, options["read"]))} if "read" in options else {})
+
+
 def upgraded_study(entry: dict[str, Any], result: Path) -> dict[str, Any]:
     """A study of a manifest, with the keys that earlier releases lacked. `result` is the path of its JSON."""
     exhibits = dict(entry.get("exhibits", {}))
     if "examples" in exhibits:  # up to 1.2 each had its frame beside it
         exhibits["examples"] = [one[0] if isinstance(one, list) else one for one in exhibits["examples"]]
     entry = {"method": 1, "unsteady": [], "withheld": []} | entry | {"exhibits": exhibits}
+    if entry["method"] == 1:  # up to 1.2 a round was judged alone, even in a match
+        entry["options"] = _without_matches(entry["options"])
     if entry["kind"] == "analyze" and not entry["found"] and result.is_file():
         entry["found"] = json.loads(result.read_bytes())
     return entry

@@ -166,7 +166,8 @@ def mismatch(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, nond
 
     If the sample shows that the ledgers lack tallies which have been added since, all blocks are replayed for them.
     """
-    blocks = sorted(blocks_of(retrace(study, ledgers).asked, ledgers), key=lambda stored: stored.block.start)
+    asked = retrace(study, ledgers).asked
+    blocks = sorted(blocks_of(asked, ledgers), key=lambda stored: stored.block.start)
     blocks = [stored for stored in blocks if not any(map(_is_unseeded, stored.job.entrants))]
     first = _for_every_strategy(blocks)
     found = replay(first, coordinator)
@@ -175,6 +176,8 @@ def mismatch(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, nond
     chosen, found = first + more, found + also
     if any(again[0].tally.keys() - as_first_stored(again[0], one.block).tally.keys() for one, again in zip(chosen, found, strict=True)):
         chosen, found = blocks, replay(blocks, coordinator)
+        for label in ledgers.keys() - asked.keys():  # their jobs are not known yet, so they are played when they are
+            del ledgers[label]
     wrong = [stored for stored, again in zip(chosen, found, strict=True) if not stored.agrees_with(again)]
     for stored, again in () if wrong else zip(chosen, found, strict=True):
         stored.block.tally = again[0].tally

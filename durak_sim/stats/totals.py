@@ -64,10 +64,10 @@ class Totals:
         by_block = np.array(self.by_block(*plus), float) - self.by_block(*minus)
         return self.batches.signed(self.batches.merge(by_block) / per_deal, alpha)
 
-    @property
+    @cached_property
     def counts_sides(self) -> bool:
-        """A folder of an earlier release does not."""
-        return any(name.startswith("side") for name in self.tally)
+        """The blocks that an earlier release played do not."""
+        return all(any(name.startswith("side") for name in block.tally) for block in self.blocks)
 
     @property
     def most_of_a_side(self) -> int:

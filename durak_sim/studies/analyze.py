@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from durak_sim.background import interruptibly
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
+from durak_sim.game.match import points_after, put_in_match
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask
 from durak_sim.json_data import Json
@@ -17,7 +19,9 @@ from durak_sim.judge.decisions import Decision, decisions_in
 from durak_sim.judge.judge import is_mistake
 from durak_sim.notation import parse_suit
 from durak_sim.records.frames import Exhibit, asking, frame_of_game
+from durak_sim.records.matches import NO_MATCH, round_at, score_in_words, with_unit
 from durak_sim.records.reading import parse_record
+from durak_sim.records.replay import walk
 from durak_sim.records.sources import nth_game, which_game
 from durak_sim.records.tolerance import as_the_engine_plays_it
 from durak_sim.records.typed_position import typed_game
@@ -83,6 +87,7 @@ class Analyze(JudgedStudy):
             check_same_rules(record.rules, options, given, folder)
             record.warn_of_slips(where)
             line = interruptibly(lambda: as_the_engine_plays_it(line, where))
+            line = with_unit(line, options.unit, options.points, options.round)
             decisions_in(parse_record(line), options.seat, options.step)
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
@@ -103,20 +108,29 @@ class Analyze(JudgedStudy):
             return
         position: Json = {name: getattr(options, name) for name in TYPED} | {"counts": items(options.counts) or None}
         game = interruptibly(lambda: typed_game(self.rules, seat=options.seat or 0, notes=self.assumptions, **position))
+        if options.unit == "round" and (options.points or options.round):
+            raise InputError(NO_MATCH)
+        if options.unit == "match" or options.points or options.round:
+            points = options.points or (0,) * self.rules.players
+            put_in_match(game, self.rules, points, round_at(self.rules, points, options.round))
         self.seat, self.decisions, self.is_whole_game = game.seat, [Decision(self.rules, game)], False
 
     def play(self, ask: Ask, progress: Progress) -> Json:
         return self.find_mistakes(ask) if self.is_whole_game else self.value_moves(ask)
 
     def value_moves(self, ask: Ask) -> Json:
-        (decision,), ((scores, level),) = self.decisions, self.judge(ask).values(self.decisions)
+        (decision,), judge = self.decisions, self.judge(ask)
+        ((scores, level),) = judge.values(self.decisions)
         names = [decision.name(decision.moves[place]) for place in level]
-        return plain({"exact": bool(decision.exact), "moves": _ranked(decision, scores), "level_with_best": names})
+        return plain(
+            {"exact": bool(judge.solved(decision)), "moves": _ranked(decision, scores), "level_with_best": names}
+        )
 
     def find_mistakes(self, ask: Ask) -> Json:
-        judged = list(zip(self.decisions, self.judge(ask).costs(self.decisions), strict=True))
+        judge = self.judge(ask)
+        judged = list(zip(self.decisions, judge.costs(self.decisions), strict=True))
         wrong = sorted((pair for pair in judged if is_mistake(pair[1]["cost"])), key=lambda pair: -pair[1]["cost"][0])
-        values = self.judge(ask).values([decision for decision, _ in wrong])
+        values = judge.values([decision for decision, _ in wrong])
         mistakes = [
             {"step": decision.step, "bout": decision.game.bout + 1, "played": decision.name(decision.moves[0])}
             | {"better": decision.name(decision.moves[cost["better"]]), "cost": Estimate(*cost["cost"])}
@@ -131,12 +145,32 @@ class Analyze(JudgedStudy):
             "Solved" if self.found["exact"] else f"{plural(samples or self.options.samples, 'sample')} for each value"
         )
 
-    def note_on_method(self) -> str:
-        if self.found["exact"]:
-            return "The values are exact: both hands can be counted, and both players play their best."
+    @cached_property
+    def points(self) -> list[int]:
+        """The score at which the round began, if it is judged as part of a match."""
+        game = next(walk(parse_record(self.options.line)))[0] if self.options.line else self.decisions[0].game
+        return points_after(game) if game.in_match else []
+
+    @property
+    def matches(self) -> bool:
+        return False  # its games are playouts of one round
+
+    @property
+    def scored(self) -> str:
         return (
-            f"An estimate is the score if {label(self.entrants[0].name)} plays every hand from there on, "
-            "over all the ways in which the hidden cards could lie."
+            f"in the match at {score_in_words(self.points, self.rules.teams, self.seat)}"
+            if self.points
+            else "in this round"
+        )
+
+    def note_on_method(self) -> str:
+        policy = label(self.entrants[0].name)
+        rest = f" Where the match goes on, its chance follows from how {policy}'s rounds end." if self.points else ""
+        if self.found["exact"]:
+            return f"The round is solved: both hands can be counted, and both players play their best.{rest}"
+        return (
+            f"An estimate is the score if {policy} plays every hand from there on, "
+            f"over all the ways in which the hidden cards could lie.{rest}"
         )
 
     def position(self, decision: Decision, title: str, text: str) -> Position:
@@ -147,7 +181,8 @@ class Analyze(JudgedStudy):
 
     def data(self, **keys: Any) -> dict[str, Any]:
         games = self.options.games_in_file
-        return super().data(**keys) | ({"game": self.options.game, "games_in_file": games} if games > 1 else {})
+        unit = {"unit": "match", "points": self.points} if self.points else {"unit": "round"}
+        return super().data(**unit, **keys) | ({"game": self.options.game, "games_in_file": games} if games > 1 else {})
 
     def viewed(
         self, pages: list[Page], moves: Mapping[str, list[Json]], wrong: Collection[str], step: int
@@ -165,10 +200,10 @@ class Analyze(JudgedStudy):
 
     def so_far(self, ledgers: Ledgers) -> AnalyzeResult | None:
         """A position has a result from its first samples on."""
-        if self.is_whole_game:
+        ledger = next((ledger for name, ledger in ledgers.items() if name.endswith("values")), None)
+        if self.is_whole_game or not ledger:
             return None
-        (ledger,) = ledgers.values()
-        self.found = self.value_moves(lambda requests: [ledger])
+        self.found = self.value_moves(lambda requests: [ledgers[request.label] for request in requests])
         return self.result_for_position(ledger.deals)
 
     def result(self, ledgers: Ledgers) -> AnalyzeResult:
@@ -177,15 +212,16 @@ class Analyze(JudgedStudy):
     def result_for_position(self, samples: int | None = None) -> AnalyzeResult:
         (decision,), moves, exact = self.decisions, with_estimates(self.found["moves"]), self.found["exact"]
         best, names = moves[0], [row["move"] for row in moves]
-        claim = f"For seat {self.seat}, {best['move']} has the highest score"
-        finding = f"{claim}: {'exactly ' if exact else ''}{interval(best['score'], PERCENT)}."
+        claim = f"For seat {self.seat}, {best['move']} has the highest score {self.scored}"
+        exactly = "exactly " if exact and best["score"].low == best["score"].high else ""
+        finding = f"{claim}: {exactly}{interval(best['score'], PERCENT)}."
         if level := self.found.get("level_with_best", []):
             score = interval(best["score"], PERCENT)
             claim = f"For seat {self.seat}, it is too close to call between {joined([best['move'], *level])}"
-            finding = f"{claim}: the first scores {score}. More --samples may tell them apart."
+            finding = f"{claim}: the first scores {score} {self.scored}. More --samples may tell them apart."
             if exact:
                 claim = f"For seat {self.seat}, {joined([best['move'], *level])} are equally good"
-                finding = f"{claim}: each scores exactly {score}."
+                finding = f"{claim}: each scores {exactly}{score} {self.scored}."
         dots = {
             "names": list(map(with_suit_signs, names)),
             "values": [row["score"] for row in moves],
@@ -209,9 +245,9 @@ class Analyze(JudgedStudy):
         found, exact = with_estimates(self.found["mistakes"]), self.found["exact"]
         columns = ["step", "bout", "played", "better", "cost", "cost_low", "cost_high", "exact"]
         frame, worst = frame_of(found).reindex(columns=columns), found[:MOST_MISTAKES]
-        finding = f"No move of seat {self.seat} was clearly worse than another."
+        finding = f"No move of seat {self.seat} was clearly worse than another {self.scored}."
         if worst:
-            costliest = f"The costliest mistake of seat {self.seat} was at step {worst[0]['step']}."
+            costliest = f"The costliest mistake of seat {self.seat} {self.scored} was at step {worst[0]['step']}."
             finding = f"{costliest} It chose {_instead(worst[0])}"
         names = [f"Step {row['step']}: {row['played']} instead of {row['better']}" for row in worst]
         dots: Json = {"names": list(map(with_suit_signs, names)), "values": [row["cost"] for row in worst]}

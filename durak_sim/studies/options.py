@@ -115,6 +115,10 @@ Text = Annotated[str, Reader(str)]
 TypedCards = Annotated[str, Reader(_cards)]
 Seat = Annotated[int, between(0, MAX_PLAYERS - 1)]
 Unit = Annotated[str, one_of("round", "match"), Flag("round|match", "Score single rounds or whole matches.")]
+JudgedUnit = Annotated[
+    Annotated[str, one_of("round", "match")] | None,
+    Flag("round|match", "Value a move by the round alone, or by the match. Default: the match, if there is one."),
+]
 Policy = Annotated[Any, Flag("STRATEGY", "Who plays the games out, where they cannot be solved.")]
 Why = Annotated[Switch, Flag("", "Also count takes, cards picked up and trumps.")]
 
@@ -353,6 +357,13 @@ class AnalyzeOptions(Options):
     bouts: Annotated[
         Annotated[int, between(0, MAX_COUNT)] | None, Flag("N", "Bouts that are over, which opening=first-bout needs.")
     ] = None
+    unit: JudgedUnit = None
+    points: Annotated[
+        tuple[int, ...],
+        Reader(read_points),
+        Flag("N,...", "The score of the match: each seat's penalty points so far."),
+    ] = ()
+    round: Annotated[Count | None, Flag("N", "Which round of the match it is, where their number is fixed.")] = None
     line: str = ""  # the game as it was read from `file`
     games_in_file: int = 0
 
@@ -360,6 +371,7 @@ class AnalyzeOptions(Options):
     def inherited(cls, top: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
         """A record has its own rules, and a typed position no games to pick from."""
         left_out = {"rules", "set"} if own.get("file", top.get("file")) else set(RECORDED)
+        left_out |= {"unit"} | ({"points"} if "file" in own else set())  # those are meant for the studies that play
         left_out |= {"strategies"} if "policy" in top else set()
         return {name: value for name, value in super().inherited(top, own).items() if name not in left_out}
 
@@ -370,7 +382,7 @@ class CoachOptions(Options):
 
     kind, why_no_faults = "coach", AnalyzeOptions.why_no_faults
     argument = Argument("files", "FILE", "Records and transcripts.")
-    not_inherited = ("rules", "set", "strategies", "samples")
+    not_inherited = ("rules", "set", "strategies", "samples", "unit")
     files: Files = field(default_factory=list)
     player: Annotated[
         Text | None, Flag("NAME", "Whom to follow, in records that name their players. Default: the first seat 0.")
@@ -378,6 +390,7 @@ class CoachOptions(Options):
     seat: Annotated[Seat | None, Flag("S", "Follow this seat of records instead. A transcript has its own.")] = None
     samples: Annotated[Annotated[int, between(50, 10**6)], Flag("N", "Guesses at the hidden cards.")] = SAMPLES
     policy: Policy = JUDGE
+    unit: JudgedUnit = None
     read: list[dict[str, Any]] = field(default_factory=list)  # the games, as they were read from `files`
 
 
@@ -390,6 +403,7 @@ class ReviewOptions(Options):
     by: Annotated[Any, Flag("STRATEGY", "The reference, whose moves the player's are compared with.")] = JUDGE
     games: Annotated[Count, Flag("N", "How many to review.")] = 20_000
     where: Annotated[Text, Flag("CONDITION", 'Count only such decisions, as in "stock == 0 and my_trumps > 1".')] = ""
+    unit: Unit = "round"
 
 
 @dataclass(frozen=True)

@@ -133,7 +133,7 @@ def test_windows_paths_and_dotted_keys_in_an_experiment():
 
 
 def nameless(result):
-    return re.sub(r'"(name|spec)": "[^"]*"|"names": \[[^]]*\]', "", json.dumps(result))
+    return re.sub(r'"(name|spec)": "[^"]*"|"(names|members)": \[[^]]*\]', "", json.dumps(result))
 
 
 def test_every_printed_command_runs_in_the_folder(monkeypatch):

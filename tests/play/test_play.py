@@ -25,7 +25,7 @@ def last_game(file):
 def test_a_whole_game_ends_with_the_result_the_mistakes_and_a_viewer(typing):
     typing("1\n" * 200)
     shown, game = cli("play --out kept"), last_game("kept/games.jsonl")
-    assert (shown.code, game["strategies"], game["fools"]) == (0, ["you", "master"], [0])
+    assert (shown.code, game["strategies"], game["fools"]) == (0, ["you", "master2"], [0])
     assert "You lose." in shown.out
     assert "You chose" in shown.out
     assert 'class="viewer"' in Path("kept/report.html").read_text("utf-8")
@@ -106,3 +106,28 @@ def test_a_folders_page_keeps_every_game(typing):
     typing("1\n" * 200)
     cli("play --out g --resume")
     assert [bool(game["scores"]) for game in games()] == [True, True]
+
+
+def test_a_match_is_played_to_its_end_and_can_be_left_and_carried_on(typing):
+    line = "play lowest --unit match --partner thrifty --set next_lead=after-fool --set target=7"
+    typing("1\n" * 300)
+    shown = cli(f"{line} --record whole.jsonl").out
+    rounds = list(map(json.loads, Path("whole.jsonl").read_text("utf-8").splitlines()))
+    assert [one["round"] for one in rounds] == [1, 2, 3, 4, 5][: len(rounds)]
+    assert (rounds[-1]["strategies"], rounds[-1]["rules"]["teams"]) == (["you", "lowest", "thrifty", "lowest"], True)
+    assert shown.count("Penalty points: ") >= shown.count("\n> ") > 20
+    assert "The match ends at" in shown
+    in_first = sum(step["seat"] == 0 for step in rounds[0]["steps"])
+    typing("1\n" * (in_first + 2))
+    assert "unfinished" in cli(f"{line} --record parts.jsonl").out
+    typing("1\n" * 300)
+    resumed = cli("play --resume --record parts.jsonl").out
+    assert Path("parts.jsonl").read_bytes() == Path("whole.jsonl").read_bytes()
+    assert resumed.partition("The match ends")[2] == shown.partition("The match ends")[2]
+
+
+def test_a_team_as_the_opponents(typing):
+    typing("")
+    cli("play lowest+thrifty --partner pairs --record game.jsonl")
+    assert last_game("game.jsonl")["strategies"] == ["you", "lowest", "pairs", "thrifty"]
+    refused("play lowest --partner pairs --rules duel", "no teams")

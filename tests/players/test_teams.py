@@ -17,7 +17,7 @@ BOT = "from durak_sim import Bot\nclass First(Bot):\n    def choose(self, turn):
         ("thrifty + lowest", "thrifty+lowest", ["thrifty", "lowest"]),
         ("taker:until_stock=+3+lowest", "taker:until_stock=+3+lowest", ["taker:until_stock=+3", "lowest"]),
         ("us=thrifty+lowest", "us", ["thrifty", "lowest"]),
-        ("a=thrifty+b=lowest", "a+b", ["a", "b"]),
+        ("(a=thrifty)+(b=lowest)", "a+b", ["a", "b"]),
         ("(a=thrifty)+lowest", "a+lowest", ["a", "lowest"]),
         ("thrifty+lowest=pairs", "thrifty+lowest", []),
         ("c++.py", "c++.py", []),

@@ -55,7 +55,7 @@ def test_a_result_shows_itself_in_a_notebook_and_plots():
 
 def test_a_strategy_keeps_its_colour_across_a_report():
     Path("e.toml").write_text(
-        "games = 20\nkind = 'run'\n"
+        "games = 20\nkind = 'run'\nrules = 'duel'\n"
         + "".join(f"[[study]]\nstrategies = {pair}\n" for pair in (["random", "lowest"], ["lowest", "pairs"]))
     )
     pages = durak_sim.experiment("e.toml")._pages
@@ -114,5 +114,5 @@ def test_a_gauntlet_sets_the_entrants_against_the_opponents():
 
 def test_a_name_that_the_font_lacks_gets_an_alias_in_figures():
     result = durak_sim.run({"名前": "thrifty"}, "lowest", games=100)
-    assert "player 1" in [text.get_text() for text in result.plot().axes[0].texts]
+    assert "player 1" in [text.get_text() for text in result.plot("win-rates").axes[0].texts]
     assert "Here player 1 is 名前." in result._repr_html_()

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 FIXTURES = ROOT / "tests" / "fixtures" / "release-1.2"
 COMMANDS = tomllib.loads((FIXTURES / "commands.toml").read_text("utf-8"))
 COMMANDS["three"] += " --seating rotate"
-SUPERSEDED = ["position", "analyze", "coach"]  # their method has changed
+SUPERSEDED = ["position", "analyze", "coach", "discover"]  # their method has changed
 
 
 @pytest.fixture(autouse=True)

@@ -69,7 +69,9 @@ def test_a_gain_that_does_not_carry_over_is_named():
     data = {"start": Estimate(0.4, 0.39, 0.41), "score": Estimate(0.5, 0.49, 0.51), "gain": Estimate(0.1, 0.09, 0.11)}
     data |= {"against": ["lowest"], "lines": [{}]}
     for gain, words in (((0, -0.01, 0.01), "does not carry over"), ((0.02, 0.01, 0.03), "Less than half")):
-        assert words in verdict(data | {"unseen": {"name": "x", "gain": Estimate(*gain)}}, "mine", changed=True)
+        assert words in verdict(
+            data | {"unseen": {"name": "x", "gain": Estimate(*gain)}}, "mine", "in matches", changed=True
+        )
 
 
 @pytest.mark.slow
@@ -126,5 +128,5 @@ def test_a_loss_is_called_a_loss():
     loss, score = Estimate(-0.069, -0.081, -0.055), Estimate(0.4, 0.39, 0.41)
     data = {"against": ["champion"], "start": score, "score": score, "lines": [1], "gain": loss}
     data["unseen"] = {"name": "veteran", "gain": loss}
-    assert verdict(data, "mine", True).endswith("That is a loss of 6.9 points (5.5 to 8.1).")
-    assert "it loses 6.9 points" in verdict(data | {"gain": loss.scaled(-1)}, "mine", True)
+    assert verdict(data, "mine", "in matches", True).endswith("That is a loss of 6.9 percentage points (5.5 to 8.1).")
+    assert "it loses 6.9 percentage points" in verdict(data | {"gain": loss.scaled(-1)}, "mine", "in matches", True)

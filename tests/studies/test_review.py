@@ -45,9 +45,9 @@ def test_a_planted_flaw_is_found_and_nothing_else_is():
         ("endgame", "defend", "take")
     }
     points = f"{100 * found['gap']['mean']:.1f}"
-    assert (
-        result.finding
-        == f"flawed.py is {points} points behind champion, and {points} of them go once the stock is empty."
+    assert result.finding == (
+        f"flawed.py is {points} percentage points behind champion in single rounds, "
+        f"and {points} of them go once the stock is empty."
     )
     assert found["examples"]
     assert all(

@@ -42,6 +42,9 @@ def test_the_json_has_the_promised_keys():
         "draws",
         "stalemates",
         "bouts",
+        "sides",
+        "ways",
+        "tables",
     ]
     assert (result["format"], result["games"], result["deals"], len(result["rules"])) == (1, 1000, 500, 21)
     assert [list(own) for own in result["strategies"]] == [["name", *measures]] * 2
@@ -176,7 +179,7 @@ def test_a_matchs_headline_counts_only_outright_wins_as_wins():
     champion = result.to_dict()["strategies"][0]
     assert [champion[key]["mean"] for key in ("win_rate", "won", "level", "lost")] == [0.705, 0.5875, 0.235, 0.1775]
     assert re.search(r"wins 58.\d% .*outright, is level in 23.5% .* and loses 17.\d%", result.finding)
-    assert "wins 58." in result.plot().get_suptitle()
+    assert "wins 58." in result.plot("win-rates").get_suptitle()
     assert result.results.won.tolist() == [0.5875, 0.1775]
 
 

@@ -49,7 +49,7 @@ def _short_name(number: int, row: Row) -> str:
 
 def _cells(number: int, row: Row) -> list[str]:
     if "steps" not in row:
-        return [f"{number} {row['name']}", interval(row["worth"], PP), f"{row['per_game']:.3f}", _advice(row)]
+        return [f"{number}. {row['sentence']}", interval(row["worth"], PP), f"{row['per_game']:.3f}", _advice(row)]
     steps = [f"{typed(step['value'])}: {interval(step['worth'].scaled(-1), PP)}" for step in row["steps"]]
     return [clipped(_short_name(number, row)), interval(row["worth"], PP), "; ".join(steps), _advice(row)]
 
@@ -63,7 +63,8 @@ def _finding(rows: list[Row]) -> str:
     if verdict_on(worst) == HURTS:
         claims.append(f"{names[id(worst)]} costs {in_pp(worst['worth'].scaled(-1))}")
     if dead := [names[id(row)] for row in rows if row["dead"]]:
-        claims.append(f"{joined(dead)} {'are' if dead[1:] else 'is'} dead")
+        some = joined(dead) if len(dead) <= 3 else f"{len(dead):,} of its {len(rows):,} parts"
+        claims.append(f"{some} {'change' if dead[1:] else 'changes'} no game")
     return "; ".join(claims) or "no part has a clear effect"
 
 

@@ -17,6 +17,7 @@ from durak_sim.json_data import Json
 from durak_sim.judge.decisions import Decision, check_seat
 from durak_sim.judge.judge import is_mistake
 from durak_sim.players.compiled import ask_compiled
+from durak_sim.records.matches import with_unit
 from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.sources import record_lines
 from durak_sim.records.tolerance import as_the_engine_plays_it
@@ -36,7 +37,7 @@ FOR_SCALE = (LOWEST, CHAMPION, f"{OURS}master")
 MOST_GAMES = 2_000
 
 
-def _games_in(file: str, folder: Path) -> Iterator[tuple[str, Record, Json]]:
+def _games_in(file: str, folder: Path, unit: str | None) -> Iterator[tuple[str, Record, Json]]:
     """Each game with the words that say where it is."""
     path = user_path(file, folder)
     for game, (place, line) in enumerate(record_lines(path), 1):
@@ -44,7 +45,7 @@ def _games_in(file: str, folder: Path) -> Iterator[tuple[str, Record, Json]]:
         try:
             record = parse_record(line)
             record.warn_of_slips(where)
-            line = json.dumps(json.loads(as_the_engine_plays_it(line, where)))
+            line = json.dumps(json.loads(with_unit(as_the_engine_plays_it(line, where), unit)))
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
         yield where, record, {"file": file if folder == Path() else path.as_posix(), "game": game, "line": line}
@@ -82,7 +83,7 @@ class Coach(JudgedStudy):
 
         if options.player is not None and options.seat is not None:
             raise InputError("player and seat both say whom to follow. Keep one of them.")
-        found = (game for file in options.files for game in _games_in(file, folder))
+        found = (game for file in options.files for game in _games_in(file, folder, options.unit))
         games = interruptibly(lambda: list(islice(found, MOST_GAMES + 1)))
         if len(games) > MOST_GAMES:
             raise InputError(f"coach takes at most {MOST_GAMES:,} games. For a bot, use review.")
@@ -110,6 +111,15 @@ class Coach(JudgedStudy):
         """Each game has its own, and these are the first one's."""
         return parse_record(options.read[0]["line"]).rules
 
+    @property
+    def matches(self) -> bool:
+        return False  # its games are playouts of one round
+
+    @cached_property
+    def solved(self) -> dict[str, list[int] | None]:
+        """The ranks that the solver has found in an earlier run."""
+        return {}
+
     @cached_property
     def coached(self) -> list[CoachedGame]:
         return interruptibly(lambda: [CoachedGame(**game) for game in self.options.read])
@@ -120,9 +130,7 @@ class Coach(JudgedStudy):
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         """What the folder has solved is taken over, too."""
-        for key, exact in {} if old.is_superseded else old.found.get("solved", {}).items():
-            if key in self.decisions:
-                self.decisions[key].exact = exact
+        self.solved |= {} if old.is_superseded else old.found.get("solved", {})
         # A game that has been moved is known by its deal, and one that has been changed by its place.
         here = {key for game in self.coached for key in (game.deal, (game.file, game.game))}
         lost = (game for game in old.coached if here.isdisjoint({game.deal, (game.file, game.game)}))
@@ -133,21 +141,27 @@ class Coach(JudgedStudy):
         if not all(other.loaded for other in self.against):  # their moves say what is played out
             raise NotStored
         judge, decisions = self.judge(ask), list(self.decisions.values())
+        self._judge = judge
+        judge.ranks |= self.solved
         costs = judge.costs(decisions)
         theirs = [[ask_compiled(other, decision.game) for other in self.against] for decision in decisions]
         tried = [list(dict.fromkeys([one.moves[0], *moves])) for one, moves in zip(decisions, theirs, strict=True)]
         gains = judge.gains(zip(decisions, tried, strict=True), at_a_glance=True)
         for cost, moves, distinct, gained in zip(costs, theirs, tried, gains, strict=True):
             cost["others"] = [tidy(cost["cost"][0] - gained[distinct.index(move)].mean) for move in moves]
-        solved = {key: decision.exact for key, decision in self.decisions.items()}
+        known = {decision.key for decision in decisions}
+        solved = {key: ranks for key, ranks in sorted(judge.ranks.items()) if key.split()[0] in known}
         return {"solved": solved, "verdicts": dict(zip(self.decisions, costs, strict=True))}
 
     def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
         self.exhibits = {"continuations": {}}
         for key, decision in self.decisions.items():
             if is_mistake((verdict := self.found["verdicts"][key])["cost"]):
-                better = decision.moves[verdict["better"]]
-                self.exhibits["continuations"][key] = continuation(decision, better, self.entrants[0], verdict["exact"])
+                better, stakes = (
+                    decision.moves[verdict["better"]],
+                    self._judge.stakes(decision) if verdict["exact"] else None,
+                )
+                self.exhibits["continuations"][key] = continuation(decision, better, self.entrants[0], stakes)
 
     def so_far(self, ledgers: Ledgers) -> None:
         """A verdict needs all of its heats."""

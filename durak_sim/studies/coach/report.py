@@ -18,6 +18,7 @@ from durak_sim.judge.judge import LEAST_MISTAKE, is_mistake
 from durak_sim.lookahead.worlds import score
 from durak_sim.playbooks.differences import description, phrases_for
 from durak_sim.records.frames import Exhibit, frame_of_game
+from durak_sim.records.matches import follows, match_score, score_in_words
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
 from durak_sim.report.leak_words import leak_in_words
@@ -45,6 +46,7 @@ class CoachedGame:
         self.file, self.game, self.line, self.seat, self.record = file, game, line, seat, parse_record(line)
         record, self.decisions = self.record, dict[str, Decision]()
         start = [record.rules.departures(), record.trump, record.hands, record.stock, record.attacker]
+        start += [record.round, record.points] if record.in_match else []
         self.deal = key = digest(json.dumps(start).encode())[:16]
         choices = {decision.step: decision for decision in choices_of(record, seat)}
         *steps, (end, _) = walk(record)
@@ -52,7 +54,12 @@ class CoachedGame:
             key = digest(f"{key} {move}".encode())[:16]
             if step in choices:
                 self.decisions[key] = choices[step]
-        self.score = score(end.words, seat) if end.phase == OVER else None
+        self.end, self.score = end, score(end.words, seat) if end.phase == OVER else None
+
+    @property
+    def at(self) -> str:
+        """The score of its match in words, if it is part of one."""
+        return score_in_words(self.record.points, self.record.rules.teams, self.seat) if self.record.in_match else ""
 
     @property
     def player(self) -> str | None:
@@ -60,10 +67,20 @@ class CoachedGame:
         names = self.record.strategies
         return names[self.seat] if len(names) == self.record.rules.players else None
 
-    @property
-    def outcome(self) -> str:
-        words = {None: "unfinished", 1: "you won", 0: "you lost", 0.5: "level"}
-        return words.get(self.score) or f"you scored {self.score:.0%}"
+
+def _outcome(score: float | None) -> str:
+    return {None: "unfinished", 1: "you won", 0: "you lost", 0.5: "level"}.get(score) or f"you scored {score:.0%}"
+
+
+def matches_in(games: Sequence[CoachedGame]) -> list[list[CoachedGame]]:
+    """The rounds of each match."""
+    matches: list[list[CoachedGame]] = []
+    for game in (game for game in games if game.record.in_match):
+        if matches and (last := matches[-1][-1]).seat == game.seat and follows(game.record, last.record, last.end):
+            matches[-1].append(game)
+        else:
+            matches.append([game])
+    return matches
 
 
 def each_once(games: list[Json]) -> list[Json]:
@@ -110,6 +127,7 @@ def _mistake(place: int, game: CoachedGame, decision: Decision, verdict: Json) -
     moves = decision.moves[0], decision.moves[verdict["better"]]
     row = {"file": game.file, "game": game.game, "step": decision.step, "played": decision.name(moves[0])}
     row |= {"better": decision.name(moves[1]), "cost": cost, "exact": verdict["exact"]}
+    row |= {"round": game.record.round, "points": game.record.points} if game.record.in_match else {}
     row["grade"] = next(grade for grade, least in GRADES.items() if cost.mean >= least)
     row["how"] = description(phrases := phrases_for(view, *moves), *moves)
     row |= dict(zip(("stage", "phase", "played_kind", "better_kind"), LEAKS[leak_of(view, *moves)], strict=True))
@@ -148,7 +166,8 @@ def _exhibit(game: CoachedGame, found: Json, exhibits: Json, own: Sequence[Mista
     rows, scores = {one.decision.step: one.row for one in own}, {}
     for key, decision in game.decisions.items():
         named = zip(map(decision.name, decision.moves), found["verdicts"][key]["scores"], strict=True)
-        moves = [[name, *ends] for name, ends in sorted(named, key=lambda pair: -pair[1][0])]
+        better = rows.get(decision.step, {}).get("better")
+        moves = [[name, *ends] for name, ends in sorted(named, key=lambda pair: (pair[0] != better, -pair[1][0]))]
         scored = scores[str(decision.step)] = {"moves": moves, "mistake": decision.step in rows}
         if row := rows.get(decision.step):
             scored |= {"better": row["better"], "grade": row["grade"].capitalize(), "told": _told(row)}
@@ -156,21 +175,38 @@ def _exhibit(game: CoachedGame, found: Json, exhibits: Json, own: Sequence[Mista
     return Exhibit(title, game.line, game.seat, own[0].row["step"] if own else 1, scores, you=True)
 
 
-def _finding(games: Sequence[CoachedGame], rate: Estimate, mistakes: Sequence[Mistake], choices: int) -> str:
-    counts = Counter(game.score for game in games)
-    first = f"You won {counts[1]} and lost {counts[0]} of {plural(len(games), 'game')}."
-    if len(games) == 1:
-        first = "The game is unfinished." if games[0].score is None else f"{games[0].outcome.capitalize()}."
-        first = first.replace("Level", "The game ended level")
+def _results(scores: Sequence[float | None], noun: str) -> str:
+    """How the games or the matches ended."""
+    counts = Counter(scores)
+    if not scores[1:]:
+        one = {None: f"The {noun} is unfinished", 0.5: f"The {noun} ended level"}.get(scores[0])
+        return f"{one or _outcome(scores[0]).capitalize() + (' the match' if noun == 'match' else '')}."
+    others = [f"{counts[score]} {words}" for score, words in ((0.5, "level"), (None, "unfinished")) if counts[score]]
+    return (
+        f"You won {counts[1]} and lost {counts[0]} of "
+        f"{plural(len(scores), noun)}{', with ' + joined(others) if others else ''}."
+    )
+
+
+def _finding(
+    games: Sequence[CoachedGame],
+    matches: Sequence[float | None],
+    rate: Estimate,
+    mistakes: Sequence[Mistake],
+    choices: int,
+) -> str:
+    rounds = [game.score for game in games if not game.record.in_match]
+    first = " ".join(_results(scores, noun) for scores, noun in ((matches, "match"), (rounds, "game")) if scores)
     if names := [label(name) for name in dict.fromkeys(game.player for game in games) if name not in (None, "you")]:
         first = f"You are {joined(names)}. {first}"
     if not choices:
         return f"{first} You had no choice to make."
+    scored = "" if matches and rounds else f", in your chance of winning the {'match' if matches else 'round'}"
     made = plural(len(mistakes), "clear mistake") if mistakes else "no clear mistake"
-    return f"{first} You made {made} in {plural(choices, 'choice')}, and lost {in_pp(rate)} a choice."
+    return f"{first} You made {made} in {plural(choices, 'choice')}, and lost {in_pp(rate)} a choice{scored}."
 
 
-def _tables(data: Json, names: Sequence[str], mistakes: Sequence[Mistake]) -> list[Table]:
+def _tables(data: Json, names: Sequence[str], mistakes: Sequence[Mistake], in_page: Sequence[int]) -> list[Table]:
     rates: list[Json] = [{"player": "you", "error_rate": data["error_rate"]}]
     rates += [{"player": row["name"], "error_rate": row["error_rate"]} for row in data["scale"]]
     rates.sort(key=lambda row: row["error_rate"].mean)
@@ -182,7 +218,7 @@ def _tables(data: Json, names: Sequence[str], mistakes: Sequence[Mistake]) -> li
             interval(row["cost"], PP).removeprefix("+"),
             row["how"],
         ]
-        for row in data["kinds"][:IN_TABLE]
+        for row in [row for row in data["kinds"] if row["times"] > 1][:IN_TABLE]
     ]
     costliest = [
         [
@@ -191,8 +227,10 @@ def _tables(data: Json, names: Sequence[str], mistakes: Sequence[Mistake]) -> li
             interval(one.row["cost"], PP).removeprefix("+"),
             one.row["grade"],
         ]
-        for one in mistakes[:IN_TABLE]
+        for one in mistakes
     ]
+    links = [(in_page.index(one.place), one.row["step"]) for one in mistakes if one.place in in_page]
+    columns = ["where", "played", "better", "pp", "grade"]
     headings = ["habit", "times", "pp a game", "how the better move differs"]
     tables = [
         Table("error-rates", "Error rates on your positions", rates, shown=(["player", "pp a choice"], shown)),
@@ -201,11 +239,25 @@ def _tables(data: Json, names: Sequence[str], mistakes: Sequence[Mistake]) -> li
             "mistakes",
             "Your costliest mistakes",
             data["mistakes"],
-            shown=(["where", "played", "better", "pp", "grade"], costliest),
+            prose=True,
+            shown=(columns, costliest[:IN_TABLE]),
+            links=links,
         ),
     ]
-    for table in tables:
-        table.up_front = True
+    tables[1].in_terminal = tables[1].in_page = bool(habits)  # a habit is what recurs
+    if costliest[IN_TABLE:]:
+        rest = columns, costliest[IN_TABLE : len(links)]
+        tables.append(
+            Table(
+                "other-mistakes",
+                "Your other mistakes",
+                data["mistakes"][IN_TABLE:],
+                in_terminal=False,
+                prose=True,
+                shown=rest,
+                links=links[IN_TABLE:],
+            )
+        )
     return tables if mistakes else tables[:1] if data["decisions"] else []
 
 
@@ -226,26 +278,38 @@ def coaching(study: Study[Any], games: Sequence[CoachedGame], for_scale: Sequenc
     ]
     data |= {"kinds": _kinds(mistakes, len(games)), "mistakes": [one.row for one in mistakes]}
 
+    matches = matches_in(games)
+    results = [match_score(rounds[-1].end, rounds[-1].seat) for rounds in matches]
+    data |= {
+        "unit": "match" if matches else "round",
+        "matches": [{"rounds": len(rounds), "score": score} for rounds, score in zip(matches, results, strict=True)],
+    }
+
     one_file = len({game.file for game in games}) == 1
-    names = [f"Game {game.game}" if one_file else f"{label(game.file)}, game {game.game}" for game in games]
-    titles = [
-        f"{name}: {game.outcome}" + (", with undo" if game.record.undone else "")
-        for name, game in zip(names, games, strict=True)
-    ]
-    positions = [one.position(f"{names[one.place]}, step") for one in mistakes[:IN_TERMINAL]]
+    names = {game: f"Game {game.game}" if one_file else f"{label(game.file)}, game {game.game}" for game in games}
+    outcomes = {game: _outcome(game.score) for game in games}
+    for number, (rounds, result) in enumerate(zip(matches, results, strict=True), 1):
+        names |= {game: f"{names[game]} (match {number}, round {game.record.round}) at {game.at}" for game in rounds}
+        outcomes |= dict.fromkeys(rounds, f"{_outcome(result)}{' the match' if result in (0, 1) else ''}")
+    titles = [f"{names[game]}: {outcomes[game]}" + (", with undo" if game.record.undone else "") for game in games]
+    shown = list(dict.fromkeys([*(one.place for one in mistakes), *range(len(games))]))[:GAMES_SHOWN]
+    positions = [one.position(f"{names[one.game]}, step") for one in mistakes[:IN_TERMINAL]]
     note = (
-        "A percentage point (pp) is one game won in a hundred. A move's score is "
+        f"A percentage point (pp) is one {'match' if matches else 'game'} won in a hundred. A move's score is "
         f"what it comes to if {label(study.entrants[0].name)} "
         "plays on from there, or is exact where the ending can be solved. The words describe how the better move "
         "differs, and do not prove why it is better."
     )
-    parts: list[Table | Position | str] = [*_tables(data, names, mistakes), *positions, note]
+    parts: list[Table | Position | str] = [
+        *_tables(data, list(names.values()), mistakes, sorted(shown)),
+        *positions,
+        note,
+    ]
     (page,) = study.page(
-        "Your games" if games[1:] else "Your game", _finding(games, rate, mistakes, choices), "", parts
+        "Your games" if games[1:] else "Your game", _finding(games, results, rate, mistakes, choices), "", parts
     )
     rules = ", ".join(dict.fromkeys(str(game.record.rules) for game in games))
     page.setting = f"Rules: {rules}. Seed {study.options.seed}. Intervals are 95%."
-    shown = list(dict.fromkeys([*(one.place for one in mistakes), *range(len(games))]))[:GAMES_SHOWN]
     page.games = [
         _exhibit(games[at], study.found, study.exhibits, [one for one in mistakes if one.place == at], titles[at])
         for at in sorted(shown)

@@ -77,7 +77,7 @@ def _told(example: Example, line: Line, gain: Estimate) -> Json:
 class Discover(Study[DiscoverOptions]):
     """The study. Its `against` is the pool, and then the opponent that the search never meets."""
 
-    model = DiscoverOptions
+    model, method = DiscoverOptions, 2
     growing = ("steps", "test_games")
 
     @classmethod
@@ -177,7 +177,7 @@ class Discover(Study[DiscoverOptions]):
         player = Entrant.of(playbook_player(FOUND, "", lines, self.start[0]), FOUND)
         others = [player.using({WITHOUT_LINE: number}) for number in range(1, len(lines) + 1)]
         job = self.job_of(Job, self.options.seed)
-        job = replace(job, entrants=(player, *job.entrants[1:]), matches=False)
+        job = replace(job, entrants=(player, *job.entrants[1:]))
         judge, wanted = usual_judge(coordinator, self.options.seed), dict.fromkeys(range(len(lines)), 1)
         found = clear_examples(judge, job, self.options.test_games, wanted, partial(_contrasts, others), coordinator)
         self.exhibits = exhibits_of([(one, _told(one, lines[one.topic], gain)) for one, gain in found])

@@ -16,7 +16,7 @@ from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.jobs.reviewing import Reviewing
 from durak_sim.json_data import Json
-from durak_sim.judge.examples import clear_examples, exhibits_of, frames_in
+from durak_sim.judge.examples import clear_examples, exhibits_of, frames_in, game_of
 from durak_sim.notation import Move
 from durak_sim.playbooks.logic import holds
 from durak_sim.playbooks.reading import read_condition
@@ -93,11 +93,11 @@ def _when_table(leaks: Sequence[Json]) -> list[Table]:
             "leak": f"{_leak_with_a_condition(leak)}, "
             f"{'mostly' if leak['when_share'].mean > 0.5 else 'often'} when {leak['when_sentence']}",
             "condition": leak["when"],
-            "of_its_cost": leak["when_share"],
+            "of_its_cost": Estimate(*(min(end, 1) for end in leak["when_share"])),
             "of_its_chances": leak["when_usual"],
         }
         for leak in leaks
-        if "when" in leak
+        if "when" in leak and leak["when_share"].low > leak["when_usual"]  # or else the share says nothing
     ]
     styles = {"of_its_cost": PERCENT, "of_its_chances": PERCENT}
     return [Table("when", "When they happen", rows, styles, prose=True, up_front=True)] if rows else []
@@ -209,7 +209,7 @@ class Review(Study[ReviewOptions]):
         return [
             Position(
                 leak_in_words(**example["leak"]),
-                f"In game {example['game']} it chose {example['played']}, but {example['better']} scores "
+                f"In {game_of(example)} it chose {example['played']}, but {example['better']} scores "
                 f"{in_pp(example['cost'], 'more')}.",
                 frames[place],
                 place,
@@ -232,7 +232,9 @@ class Review(Study[ReviewOptions]):
         gap = _cost(totals, arisen)
         stages = {stage: _cost(totals, (leak for leak in arisen if leak[0] == stage)) for stage in STAGES}
         found = [example | {"cost": Estimate(*example["cost"])} for example in self.exhibits.get("examples", ())]
-        data = self.data(games=totals.games, names=[entrant.name for entrant in self.everyone], score=score)
+        data = self.data(
+            games=totals.games, unit=self.options.unit, names=[entrant.name for entrant in self.everyone], score=score
+        )
         data |= {"reference": in_its_place, "gap": gap, "stages": stages, "leaks": leaks, "examples": found}
         data |= {"where": self.options.where} if self.options.where else {}
 

@@ -43,16 +43,16 @@ def kept_decisions(job: Job, ledger: Ledger, coordinator: Coordinator) -> Decisi
     return rows[np.argsort(rows[:, DEAL], kind="stable")]
 
 
-def _tests(word: Word, amounts: Floats) -> Iterator[tuple[Expression, Floats]]:
-    """Each test of one word, with the sums of the amounts that pass it. `amounts` has a row for each of its values."""
+def _tests(word: Word, amounts: Floats, least: int) -> Iterator[tuple[Expression, Floats]]:
+    """Each test of one word, with the sums of the amounts that pass it. A row is for each value from `least`."""
     if not word.unit:
         yield from ((Name(word.name), amounts[1]), (denial(Name(word.name)), amounts[0]))
         return
-    values, up_to = np.flatnonzero(amounts[:, -1]).tolist(), amounts.cumsum(axis=0)
-    if word.unit != RANK or 0 not in values:
-        yield from ((Comparison(word.name, "==", value), amounts[value]) for value in values)
-        yield from ((Comparison(word.name, "<=", value), up_to[value]) for value in values[1:-1])
-        yield from ((Comparison(word.name, ">=", value), up_to[-1] - up_to[value - 1]) for value in values[1:-1])
+    rows, up_to = np.flatnonzero(amounts[:, -1]).tolist(), amounts.cumsum(axis=0)
+    if word.unit != RANK or 0 not in rows:
+        yield from ((Comparison(word.name, "==", least + row), amounts[row]) for row in rows)
+        yield from ((Comparison(word.name, "<=", least + row), up_to[row]) for row in rows[1:-1])
+        yield from ((Comparison(word.name, ">=", least + row), up_to[-1] - up_to[row - 1]) for row in rows[1:-1])
 
 
 def _best_condition(rows: Decisions, costs: Floats, cases: Floats) -> tuple[Expression, ...]:
@@ -72,8 +72,9 @@ def _best_condition(rows: Decisions, costs: Floats, cases: Floats) -> tuple[Expr
             met = holds(combined("and", list(start)), values) if start else slice(None)
             own, columns = values_in(np.asfortranarray(rows[met])), amounts[met].T.copy()
             for word in POSITION_WORDS:
-                sums = [np.bincount(own[word.name], column, 2) for column in columns]
-                for test, passing in _tests(word, np.column_stack(sums)):
+                least = int(own[word.name].min(initial=0))
+                sums = [np.bincount(own[word.name] - least, column, 2) for column in columns]
+                for test, passing in _tests(word, np.column_stack(sums), least):
                     # Of tests that pick the same decisions, the word that was declared first is kept.
                     if 0 < passing[3] < len(columns[0]):
                         found.setdefault(tuple(passing), (merit(passing, words), (*start, test)))
