@@ -306,6 +306,7 @@ def discover(
     against: Specs | None = None,
     unseen: Side | None = None,
     lines: int = DiscoverOptions.lines,
+    words: int = DiscoverOptions.words,
     steps: int = DiscoverOptions.steps,
     games: Amount = DiscoverOptions.games,
     test_games: Amount = DiscoverOptions.test_games,

@@ -35,8 +35,8 @@ def _about(player: "Player") -> dict[str, Any]:
 
 def _about_playbook(path: Path) -> dict[str, Any]:
     """A playbook may be a stranger's, and its base any Python file, so the base is only named."""
+    from durak_sim.playbooks.advice import sentence_of
     from durak_sim.playbooks.reading import read_playbook
-    from durak_sim.playbooks.sentences import sentence_of
 
     playbook = read_playbook(path)
     lines, base = (

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durak_sim.discovery.drafts import CARD_CLAUSES, CARD_COLUMNS, POSITION_COLUMNS
-from durak_sim.discovery.interpreter import DEEPEST, left_by, meaning
 from durak_sim.discovery.playing import (
     OURS,
     Interpreted,
@@ -25,6 +24,7 @@ from durak_sim.native.intrinsics import count, keep_alive, mix, pointer, watch
 from durak_sim.native.jit import dual, entry, inline, outlined
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
+from durak_sim.playbooks.interpreter import DEEPEST, left_by, meaning
 from durak_sim.playbooks.move_sets import WITH_A_CARD, legal_set, set_of
 from durak_sim.playbooks.words import WORDS
 

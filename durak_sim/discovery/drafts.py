@@ -99,6 +99,8 @@ class Draft(NamedTuple):
     @classmethod
     def of(cls, line: Line) -> "Draft | None":
         """A line that a person wrote may have none."""
+        if line.extreme:
+            return None
         is_pass = type(line.description) is Name and line.description.word is PASS_WORD
         parts = [] if is_pass else parts_of(line.description), parts_of(line.condition)
         found = [

@@ -7,14 +7,14 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 from durak_sim.game.state import Phase
-from durak_sim.playbooks.lines import PHASE_NAMES, Line, Not, names_in, parts_of
+from durak_sim.playbooks.lines import PHASE_NAMES, Line, Not, combined, names_in, parts_of
 from durak_sim.playbooks.reading import read_line
 from durak_sim.rules import Rules
 
 Lines = tuple[Line, ...]
 Phases = frozenset[Phase]
 # What a reader pays, as shares of a score. A change must gain more than it adds to the price.
-LINE_PRICE, WORD_PRICE, NOT_PRICE = 0.0005, 0.0003, 0.0005
+LINE_PRICE, WORD_PRICE, NOT_PRICE = 0.0005, 0.0003, 0.001
 READING_ORDER = (Phase.LEAD, Phase.SET, Phase.THROW, Phase.PILE, Phase.DEFEND)
 
 
@@ -26,7 +26,9 @@ def price_of_line(words: Any, denials: Any) -> Any:
 def words_in(line: Line) -> tuple[int, int]:
     """How many it has, and how many times `not`."""
     clauses = [*parts_of(line.description), *parts_of(line.condition)]
-    return sum(1 for clause in clauses for _ in names_in(clause)), sum(isinstance(clause, Not) for clause in clauses)
+    return bool(line.extreme) + sum(1 for clause in clauses for _ in names_in(clause)), sum(
+        isinstance(clause, Not) for clause in clauses
+    )
 
 
 def price(lines: Iterable[Line]) -> float:
@@ -90,6 +92,18 @@ def shortenings(lines: Lines) -> Iterator[Edit]:
         words = [{name.word for name in names_in(one.description)} for one in (line, other)]
         if not line.phases & other.phases and words[0] & words[1]:
             yield from (Edit((place, other_place), at, _widened(line, other.phases)) for at in (place, other_place))
+
+
+def without_a_word(lines: Lines) -> Iterator[Edit]:
+    """Each line dropped, and each with one of its words dropped."""
+    for place, line in enumerate(lines):
+        yield Edit((place,))
+        for key in ("condition", "description"):
+            parts = parts_of(getattr(line, key))
+            for at in range(len(parts)):
+                rest = parts[:at] + parts[at + 1 :]
+                if rest or key == "condition":
+                    yield Edit((place,), place, replace(line, **{key: combined("and", rest) if rest else None}))  # type: ignore[arg-type]
 
 
 def rearrangements(lines: Lines, groups: Sequence[Sequence[Phases]]) -> Iterator[Edit]:

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from durak_sim.discovery.interpreter import left_by
 from durak_sim.engine.bookkeeping import begin_round, finish_round
 from durak_sim.engine.engine_job import DONE, EngineJob, Seating, decide, fail
 from durak_sim.game.bout import is_legal
@@ -11,6 +10,7 @@ from durak_sim.game.round import apply
 from durak_sim.game.state import OVER, GameState
 from durak_sim.native.jit import inline, outlined
 from durak_sim.notation import Move
+from durak_sim.playbooks.interpreter import left_by
 from durak_sim.playbooks.move_sets import Moves, cheapest_of, legal_set, or_cheapest, shows_in, transfers_in
 
 OURS = 0  # the entrant

@@ -21,7 +21,6 @@ from durak_sim.playbooks.lines import Not
 from durak_sim.playbooks.move_sets import keep
 from durak_sim.playbooks.words import POSITION_WORDS
 
-MOST_CLAUSES = 4  # of a line
 DOUBT = 2.0  # standard errors that are taken off a gain
 STARTS, CLIMBS, PROPOSED = 3, 3, 10  # new lines for each verb and end; steps from each; edits in all
 
@@ -131,7 +130,10 @@ class Scored(NamedTuple):
 class Proposer:
     """Proposes edits. `unit` is the sum of gains that stands for a whole score, over all the games of the table."""
 
-    def __init__(self, table: Choices, decisions: int, unit: int, lines: Lines, group: Sequence[Phases]) -> None:
+    def __init__(
+        self, table: Choices, decisions: int, unit: int, lines: Lines, group: Sequence[Phases], most_words: int
+    ) -> None:
+        self._most_words = most_words
         self._table, self._decisions, self._unit, self._lines, self._group = table, decisions, unit, lines, group
         self._values = np.ascontiguousarray(table.values[:decisions].T)
         self._merits, self._without = cache(self._all_merits), cache(self._sums_without)
@@ -161,11 +163,12 @@ class Proposer:
         gains, squares = (both[:, part] + start for part, start in enumerate(self._without(slot)))
         words, denials = words_in(draft.line)
         # The first clause about a card takes the place of the word `pass`.
-        prices = price_of_line(words + _ON_POSITION + _ON_CARD * bool(draft.description), denials + _DENIALS)
+        lengths = words + _ON_POSITION + _ON_CARD * bool(draft.description)
+        prices = price_of_line(lengths, denials + _DENIALS)
         prices += LINE_PRICE - price(self._lines[at] for at in slot.without)
         merits = (gains - DOUBT * np.sqrt(squares)) / self._unit - prices
-        room = min(MOST_CLAUSES - draft.size, 1 if draft.size else 2)
-        return np.where((room < _ON_POSITION + _ON_CARD) | (squares == 0) & (merits <= 0), -1, merits)
+        is_too_long = (lengths > self._most_words) | ((1 if draft.size else 2) < _ON_POSITION + _ON_CARD)
+        return np.where(is_too_long | (squares == 0) & (merits <= 0), -1, merits)
 
     def _longer(self, slot: Slot, draft: Draft, most: int = 1) -> Iterator[Scored]:
         """The best, each with another clause of a card."""

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from durak_sim.discovery.interpreter import DEEPEST
 from durak_sim.discovery.playing import (
     OURS,
     Interpreted,
@@ -24,6 +23,7 @@ from durak_sim.native.intrinsics import keep_alive, pointer, watch
 from durak_sim.native.jit import entry, inline, outlined
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
+from durak_sim.playbooks.interpreter import DEEPEST
 
 ALIKE = -1  # in place of a score: it has made the same moves as the first playbook so far
 

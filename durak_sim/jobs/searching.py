@@ -25,7 +25,7 @@ class Race(Job):
 
     @cached_property
     def program(self) -> tuple[Words, Words]:
-        from durak_sim.discovery.interpreter import program_of
+        from durak_sim.playbooks.interpreter import program_of
 
         return program_of(self.playbooks)
 
@@ -46,6 +46,7 @@ class Proposing(Race):
     """
 
     group: tuple["Phases", ...]
+    most_words: int  # of a line
     deals: int
 
     def cut_at(self, deal: int) -> int:

@@ -111,7 +111,9 @@ def stored_function(symbol: str) -> Compiled | None:
         return result and Compiled(result.library.get_pointer_to_function(symbol), result, template)
 
 
-def as_c_function(function: Any, game: type[Struct], symbol: str, keep: bool) -> Compiled:
+def as_c_function(
+    function: Any, game: type[Struct], symbol: str, keep: bool, calls_by_address: bool = False
+) -> Compiled:
     """Compiles a function. With `keep`, the symbol stands for all its code, which is stored unless it needs Python."""
     export = _Export(function, argument_types(game), symbol)
     with careful_numba():
@@ -124,7 +126,7 @@ def as_c_function(function: Any, game: type[Struct], symbol: str, keep: bool) ->
         template = cache(export.template) if alone else str
         if keep and not any(doubts) and PYTHON not in code:
             store("strategy-template", template().encode(), symbol)
-            if alone and can_load_objects() and (made := object_of(library, symbol)):
+            if (alone or calls_by_address) and can_load_objects() and (made := object_of(library, symbol)):
                 store("strategy", made, symbol)
             else:
                 DiskCache("strategy-with-callees", symbol).save_overload((), result)

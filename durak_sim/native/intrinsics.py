@@ -127,11 +127,20 @@ def mix(key: int, counter: int) -> int:
     return bits >> 1
 
 
-def _emit_stack(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return cgutils.alloca_once(builder, WORD, size=16)
+DEEP_SCRATCH = 64
 
 
-@native(POINTER, _emit_stack)
+def _emit_stack(size: int) -> Any:
+    return lambda context, builder, signature, args: cgutils.alloca_once(builder, WORD, size=size)
+
+
+@native(POINTER, _emit_stack(DEEP_SCRATCH))
+def deep_scratch() -> Any:
+    """Like `scratch`, with more words."""
+    return np.zeros(DEEP_SCRATCH, np.int64)
+
+
+@native(POINTER, _emit_stack(16))
 def scratch() -> Any:
     """Sixteen words that live as long as the calling function."""
     return np.zeros(16, np.int64)

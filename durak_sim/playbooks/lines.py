@@ -87,8 +87,9 @@ def names_in(expression: Expression | None) -> Iterator[Name]:
 class Line:
     phases: frozenset[Phase]
     prefers: bool  # or else it avoids
-    description: Expression
+    description: Expression | None  # None for any card, in a line with an `extreme`
     condition: Expression | None = None
+    extreme: str = ""  # "highest" or "lowest": of the moves that are left and fit, only those of that rank count
 
     @property
     def phase_bits(self) -> int:
@@ -97,5 +98,9 @@ class Line:
     def __str__(self) -> str:
         whole = [name for name, phases in PHASE_NAMES.items() if phases == self.phases]
         phases = ", ".join(whole or [phase.name.lower() for phase in sorted(self.phases)])
-        start = f"{phases}: {'prefer' if self.prefers else 'avoid'} {self.description}"
+        has_or = self.extreme and isinstance(self.description, Joined) and self.description.link == "or"
+        description = f"({self.description})" if has_or else self.description or "card"
+        start = " ".join(
+            filter(None, [f"{phases}:", "prefer" if self.prefers else "avoid", self.extreme, str(description)])
+        )
         return f"{start} if {self.condition}" if self.condition else start

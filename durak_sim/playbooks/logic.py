@@ -62,15 +62,12 @@ def term_of(expression: Expression) -> Term:
 
 def described_by(line: Line) -> Term:
     """The moves that fit its description, which are cards unless it names the pass."""
+    if line.description is None:
+        return Others(Others(Both(())), WITH_A_CARD)
     term, names = term_of(line.description), list(names_in(line.description))
     if not all(name.word.about_a_card for name in names) and not any(name.word is PASS_WORD for name in names):
         return Others(Others(term), WITH_A_CARD)
     return term
-
-
-def kept_by(line: Line) -> Term:
-    """The moves that the line keeps, once its phase and its condition hold."""
-    return described_by(line) if line.prefers else Others(described_by(line))
 
 
 def _holds(term: Term, values: Mapping[str, Any]) -> Any:

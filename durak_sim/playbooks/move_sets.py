@@ -7,7 +7,7 @@ suit follows. Then come the show and the pass.
 from typing import Any
 
 from durak_sim.game.bout import is_legal
-from durak_sim.game.cardsets import ALL, cheapest
+from durak_sim.game.cardsets import ALL, cheapest, highest_card, lowest_card, same_rank
 from durak_sim.game.state import LEAD
 from durak_sim.native.intrinsics import low_bit, pick
 from durak_sim.native.jit import dual
@@ -64,6 +64,13 @@ def set_of(position: Any, move: Move) -> Moves:
 def keep(moves: Moves, fitting: Moves) -> Moves:
     """The moves that fit, unless there is none."""
     return pick(moves & fitting, moves & fitting, moves)
+
+
+@dual
+def of_extreme_rank(position: Any, moves: Moves, highest: bool) -> Moves:
+    """The moves whose card has the highest rank among them, or the lowest."""
+    cards = moves & ALL | transfers_in(position, moves) | shows_in(position, moves)
+    return moves & moves_with(position, same_rank(highest_card(cards) if highest else lowest_card(cards)))
 
 
 @dual

@@ -1,25 +1,17 @@
-"""Lines and conditions in plain English."""
+"""Conditions and descriptions in plain English."""
 
 import re
 from collections.abc import Sequence
 
-from durak_sim.game.state import Phase
 from durak_sim.playbooks.lines import (
     DENIED_SIGNS,
-    PHASE_NAMES,
     Comparison,
     Expression,
     Joined,
-    Line,
-    Name,
     Not,
-    combined,
-    names_in,
-    parts_of,
 )
 from durak_sim.playbooks.word import RANK, Word
-from durak_sim.playbooks.words import NAMES, PASS_WORD, WORDS
-from durak_sim.views.view import TASKS
+from durak_sim.playbooks.words import NAMES, WORDS
 from durak_sim.wording import plural
 
 THEY = "They are the defender, or all your opponents when you defend. What they could hold follows from counting cards."
@@ -30,7 +22,6 @@ RANK_NAMES = {8: "an 8", 11: "a jack", 12: "a queen", 13: "a king", 14: "an ace"
 # For two numbers: the first one's amount, and the word that leads to the second.
 RELATIONS = {"<": ("fewer", "than"), "<=": ("no more", "than"), "==": ("as many", "as"), ">": ("more", "than")}
 RELATIONS |= {">=": ("at least as many", "as"), "!=": ("more or fewer", "than")}
-NOUNS = {"trump": "trump", "plain": "plain card"}
 THIRD_PERSON = {"you hold": "it holds", "you have": "it has", "you are": "it is", "you do": "it does", "your": "its"}
 THIRD_PERSON["you"] = "it"
 
@@ -55,6 +46,8 @@ def _compared(comparison: Comparison, denied: bool) -> str:
     word, value = comparison.word, comparison.value
     sign = DENIED_SIGNS[comparison.sign] if denied else comparison.sign
     if word.unit == RANK:
+        if isinstance(value, str) and word.about_a_card and sign in ("==", "!="):
+            return f"it {'has' if sign == '==' else 'does not have'} the rank of the card to beat"
         other = NAMES[value][0].says.removesuffix(" is {}") if isinstance(value, str) else RANK_NAMES.get(value)
         return word.says.format(RANK_AMOUNTS[sign].format(other or f"a {value}"))
     if isinstance(value, str):
@@ -121,28 +114,3 @@ def in_words(expression: Expression, denied: bool = False, inner: bool = False) 
 def of_another(sentence: str) -> str:
     """The same about a strategy, and not to the reader."""
     return re.sub(rf"\b({'|'.join(THIRD_PERSON)})\b", lambda found: THIRD_PERSON[found[0]], sentence)
-
-
-def _advice(line: Line) -> str:
-    passes = {True: "take", False: "pass"}
-    verbs = " or ".join(dict.fromkeys(passes[phase == Phase.DEFEND] for phase in sorted(line.phases)))
-    short = {"pass": verbs, "take": verbs, "transfer": "transfer", "show": "show the trump"}
-    if type(line.description) is Name and line.description.name in short:
-        verb = short[line.description.name]
-        return verb if line.prefers else f"do not {verb} unless you must"
-    thing = "move" if any(name.word is PASS_WORD for name in names_in(line.description)) else "card"
-    first, *rest = parts = parts_of(line.description)
-    if thing == "card" and type(first) is Name and first.name in NOUNS:
-        thing, parts = NOUNS[first.name], rest
-    fitting = f" if {in_words(combined('and', parts))}".replace("the pass", f"to {verbs}") if parts else ""
-    return f"{'prefer' if line.prefers else 'avoid'} a {thing}{fitting}"
-
-
-def sentence_of(line: Line) -> str:
-    *first, last = ["attack"] if line.phases == PHASE_NAMES["attack"] else [TASKS[one] for one in sorted(line.phases)]
-    when = f"When you {', '.join(first)} or {last}" if first else f"When you {last}"
-    if line.condition:
-        when += (
-            f"{',' if first else ''} and {in_words(line.condition, inner=getattr(line.condition, 'link', '') == 'or')}"
-        )
-    return f"{when}, {_advice(line)}."

@@ -52,11 +52,15 @@ def _wrapper(strategy: Strategy) -> Any:
     return written(name, f"def {name}(game, words, legal): return choose({', '.join(arguments)})", names)
 
 
-def compile_strategy(strategy: Strategy) -> Compiled:
-    """A user's strategy is cached only if all that it uses can be seen."""
-    need_jit()
+def symbol_of(strategy: Strategy) -> str:
+    """Its name in the cache. A user's strategy has one only if all that it uses can be seen."""
     key = strategy.cache_name or cache_key(strategy)
-    symbol = re.sub(r"\W", "_", f"durak_{key or next(_serial)}")
+    return key and re.sub(r"\W", "_", f"durak_{key}")
+
+
+def compile_strategy(strategy: Strategy) -> Compiled:
+    need_jit()
+    symbol = (key := symbol_of(strategy)) or f"durak_{next(_serial)}"
     if key and (stored := stored_function(symbol)):
         return stored
     view_of.compile(argument_types(GameState))

@@ -1,24 +1,43 @@
-"""A playbook as a player: its lines and its base become one compiled strategy."""
+"""A playbook as a player. It starts on the interpreter, and in a long job its lines and its base are compiled as one.
 
+As a program, this file compiles the pickled playbook on its standard input into the cache.
+"""
+
+import os
+import subprocess
+import sys
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
+from durak_sim.background import started
 from durak_sim.files import digest
 from durak_sim.identity.source import PLAYBOOK, Source
+from durak_sim.native.calls import Compiled, stored_function
+from durak_sim.native.structs import Words
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.reading import read_line
-from durak_sim.players.compiled import CompiledPlayer
+from durak_sim.players.compiled import CompiledPlayer, compile_strategy, symbol_of
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.interpreted import interpreter, with_program
 from durak_sim.players.playbook_code import WITHOUT_LINE, strategy_of
+from durak_sim.plugins.parameters import Value
+from durak_sim.plugins.pickling import unpickled_strategy
+from durak_sim.process_tree import ProcessTree
 from durak_sim.wording import plural
+
+COMPILING_SECONDS = 0.6  # for a line. It pays to compile where the games would take longer than that
 
 
 class PlaybookPlayer(CompiledPlayer):
     base: Entrant
 
     def __init__(self, file: str, text: str, lines: Sequence[Line], base: Entrant) -> None:
-        below, main, name = cast(CompiledPlayer, base.player), Path(file).name, Path(file).stem
+        below, main, name = cast(CompiledPlayer, base.player), Path(file).name, Path(file.removesuffix(".txt")).stem
         files = {main: text.encode(errors="replace")}
         # Neither comments nor the place of the base have a say in its play.
         play = repr([*map(str, lines), base.code_key, base.values])
@@ -28,6 +47,57 @@ class PlaybookPlayer(CompiledPlayer):
         self.name, self.summary = name, f"{plural(len(lines), 'line')} on top of {base.name}."
         self.scope, self.place, self.base, self.lines = below.scope, below.place, base, tuple(map(str, lines))
         self._made_of = file, text, tuple(lines), base
+        self._own: Compiled | None = None
+        self._packed: dict[str, tuple[Words, Words]] = {}
+        self._seconds, self._compiling = 0.0, threading.Lock()
+
+    @cached_property
+    def _symbol(self) -> str:
+        with self.scope:
+            return symbol_of(self.strategy)
+
+    @cached_property
+    def _interpreted(self) -> Compiled:
+        base = self.base.player.compiled
+        self._own = stored_function(self._symbol) if self._symbol else None
+        return replace(self._own or interpreter(), template=str, unseeded=base.unseeded)
+
+    @property
+    def compiled(self) -> Compiled:
+        at_first = self._interpreted
+        return self._own or at_first
+
+    def pack(self, values: dict[str, Value]) -> Words:
+        """The same words serve the interpreter and the compiled code."""
+        if (key := repr(values)) not in self._packed:
+            base, lines = self.base, self._made_of[2]
+            handed_on = base.player.pack(
+                {name: (base.values if name == WITHOUT_LINE else values)[name] for name in base.parameters}
+            )
+            kept = [line for number, line in enumerate(lines, 1) if number != values[WITHOUT_LINE]]
+            self._packed.setdefault(
+                key, (with_program(super().pack(values), kept, base.player.compiled, handed_on), handed_on)
+            )
+        return self._packed[key][0]
+
+    def note_play(self, seconds: float, to_come: float) -> None:
+        self._seconds += seconds
+        lines = self._made_of[2]
+        needed = COMPILING_SECONDS * (1 + len(lines)) * max(len(lines) / 20, 1)
+        if not self._own and max(self._seconds, to_come) > needed and self._compiling.acquire(blocking=False):
+            started(self.compile_now)
+
+    def compile_now(self) -> None:
+        """Another process does it, since that can be stopped when the games are over, and gives its memory back."""
+        if self.compiled is self._own or not self._symbol:
+            return
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with suppress(OSError):
+            tree = ProcessTree([sys.executable, "-m", __name__], environment, **pipes)
+            tree.process.communicate(self._pickled)
+            tree.kill()
+        self._own = stored_function(self._symbol)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return playbook_player, self._made_of
@@ -52,3 +122,7 @@ def flattened(entrant: Entrant) -> tuple[Entrant, tuple[Line, ...]]:
         bottom = bottom.loaded.base if bottom.loaded else bottom.base
     values = {name: entrant.values[name] for name in bottom.parameters}
     return bottom if values == bottom.values else bottom.using(values), tuple(lines)
+
+
+if __name__ == "__main__":
+    compile_strategy(unpickled_strategy(sys.stdin.buffer.read()))

@@ -9,7 +9,7 @@ from durak_sim.native.jit import written
 from durak_sim.notation import PASS
 from durak_sim.playbooks import move_sets
 from durak_sim.playbooks.lines import Line
-from durak_sim.playbooks.logic import AtLeast, Both, Term, kept_by, term_of
+from durak_sim.playbooks.logic import AtLeast, Both, Term, described_by, term_of
 from durak_sim.playbooks.words import WORDS
 from durak_sim.plugins.parameters import Parameter, Value
 from durak_sim.plugins.strategy import Strategy
@@ -20,13 +20,13 @@ WITHOUT_LINE = "without_line"  # every playbook's parameter: the number of a lin
 _NAMES = {f"_{word.name}": word.meaning for word in WORDS} | {"_narrowed": narrowed}
 _NAMES |= {
     f"_{name}": getattr(move_sets, name)
-    for name in ("moves_with", "legal_set", "keep", "transfers_in", "shows_in", "or_cheapest")
+    for name in ("moves_with", "legal_set", "keep", "transfers_in", "shows_in", "or_cheapest", "of_extreme_rank")
 }
 
 
 def _source(term: Term) -> str:
     if isinstance(term, Both):
-        return f"({' & '.join(map(_source, term.parts))})"
+        return f"({' & '.join(map(_source, term.parts)) or -1})"
     if not isinstance(term, AtLeast):
         return f"(~{_source(term.part)} & {term.among})"
     word, least = term.word, f"{term.least} + _{term.other.name}(_view)" if term.other else term.least
@@ -45,7 +45,10 @@ def strategy_of(lines: Sequence[Line], base: Strategy, values: Mapping[str, Valu
     for number, line in enumerate(lines, 1):
         condition = f" and {_source(term_of(line.condition))}" if line.condition else ""
         source.append(f"if {line.phase_bits} >> _view.phase & 1 and {WITHOUT_LINE} != {number}{condition}:")
-        source.append(f" _left = _keep(_left, {_source(kept_by(line))})")
+        fitting = _source(described_by(line))
+        if line.extreme:
+            fitting = f"_of_extreme_rank(_view, _left & {fitting}, {line.extreme == 'highest'})"
+        source.append(f" _left = _keep(_left, {'' if line.prefers else '~'}{fitting})")
     source += [
         f"if _left == {move_sets.PASSING}: return {PASS}",
         f"_rest = _narrowed(_view, _left & {ALL}, _transfers_in(_view, _left), _shows_in(_view, _left))",

@@ -48,6 +48,12 @@ class Player:
         """The values of its parameters, as its compiled code reads them."""
         raise NotImplementedError
 
+    def note_play(self, seconds: float, to_come: float) -> None:
+        """It has played for so long, and will for so much longer. It may then find a faster `compiled`."""
+
+    def compile_now(self) -> None:
+        """Waits for the `compiled` that a long job would end up with."""
+
     def kill_after(self, move_seconds: float | None) -> float | None:
         """How long one move may take before its host is killed. One that can be stopped more gently gets longer."""
         return move_seconds

@@ -26,7 +26,7 @@ Spec = str | os.PathLike[str] | Strategy | type | Configured
 
 MOST_BASES = 8  # playbooks on top of one another
 _FILE_SPEC = re.compile(
-    r"(?P<file>.*?\.(?:py|playbook))(?::(?P<name>\w+))?(?::(?P<values>.*))?", re.IGNORECASE | re.DOTALL
+    r"(?P<file>.*?\.(?:py|playbook(?:\.txt)?))(?::(?P<name>\w+))?(?::(?P<values>.*))?", re.IGNORECASE | re.DOTALL
 )
 
 
@@ -79,6 +79,12 @@ def _from_program(text: str, folder: Path) -> Entrant:
     return Entrant.of(player, text, text if folder == Path() and '"' not in text else f"cmd:{shlex.join(words)}")
 
 
+def _as_saved(path: Path) -> Path:
+    """Notepad adds .txt to a name, and Windows then hides it."""
+    saved = Path(f"{path}.txt")
+    return saved if not os.path.exists(path) and os.path.isfile(saved) else path
+
+
 def from_playbook(path: Path, above: int = 0) -> Player:
     """The player of a playbook's file. `above` counts the playbooks that build on this one."""
     from durak_sim.playbooks.reading import read_playbook
@@ -86,7 +92,7 @@ def from_playbook(path: Path, above: int = 0) -> Player:
 
     if above == MOST_BASES:
         raise InputError(f"{path} builds on itself, or on more playbooks than the limit of {MOST_BASES}.")
-    playbook = read_playbook(path)
+    playbook = read_playbook(path := _as_saved(path))
     try:
         if playbook.base.lower().startswith("cmd:"):
             raise InputError("only a compiled @strategy, such as champion, can be the base of a playbook.")
@@ -100,7 +106,7 @@ def playbook_in_spec(spec: str) -> Path | None:
     """The file of a spec that names a playbook. Nothing is read or run."""
     labelled = split_label(spec.strip(), Path())
     found = _FILE_SPEC.fullmatch(labelled.spec.strip() if labelled else spec.strip())
-    return user_path(found["file"]) if found and found["file"].lower().endswith(".playbook") else None
+    return _as_saved(user_path(found["file"])) if found and not found["file"].lower().endswith(".py") else None
 
 
 def _from_text(text: str, folder: Path, above: int = 0) -> Entrant:

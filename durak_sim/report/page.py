@@ -147,6 +147,8 @@ class Page:
     strategies: list[str] = field(default_factory=list)
     positions: list[Position] = field(default_factory=list)
     games: list[Exhibit] = field(default_factory=list)
+    card: list[tuple[int, str]] = field(default_factory=list)  # advice to print on a page of its own, with its rank
+    card_note: str = ""
     terms: str = ""  # what its first table's headings mean, for a reader of the HTML
     opens_on: int | None = None  # the place of a game that comes before all else
     chart_last: bool = False  # its main chart follows its positions

@@ -162,6 +162,9 @@ def play_chunk(
             chunk.pieces.append(Block(piece, end, setup.named(sums)))
             sums[:], piece = 0, end
         if done:
+            to_come = remaining.of_job * chunk.seconds / ((end - start) * job.games_per_deal)
+            for entrant in () if isinstance(job, Race) else job.entrants:
+                entrant.player.note_play(chunk.seconds, to_come)
             if is_fast(job):
                 setup.engines.note((end - start) * job.games_per_deal, chunk.seconds, remaining)
             return chunk
@@ -180,5 +183,7 @@ def prepare(jobs: Iterable[Job]) -> None:
 
 def make_engine(job: Job) -> None:
     """Waits for the engine that a long run of this job would end up on."""
+    for entrant in job.entrants:
+        entrant.player.compile_now()
     if is_fast(job):
         setup_for(job).engines.make_now()

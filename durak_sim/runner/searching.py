@@ -30,5 +30,8 @@ def propose(job: Proposing, in_play: GameInPlay, played: Played, watchdog: Watch
         return Counter()
     unit = (in_play.engine_job.played + 1) * outcome_unit(in_play.game, in_play.engine_job)
     return Counter(
-        {str(edit): place for place, edit in enumerate(Proposer(table, decisions, unit, lines, job.group).edits(), 1)}
+        {
+            str(edit): place
+            for place, edit in enumerate(Proposer(table, decisions, unit, lines, job.group, job.most_words).edits(), 1)
+        }
     )

@@ -22,7 +22,8 @@ _setting_up = threading.Lock()
 
 
 class Setup:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, before: "Setup | None" = None) -> None:
+        self._before = before  # games may still be using its arrays
         self.game = GameState(job.position) if isinstance(job, Playouts) else GameState.under(job.rules)
         self.game.in_match |= job.matches or isinstance(job, FinishingOrders)
         self.layout, self._kept = job.layout, re.compile(job.tallies)
@@ -49,7 +50,8 @@ class Setup:
     def _seat(self, job: Job) -> None:
         """A player that is not compiled has the address 0."""
         players = [one.loaded if one.loaded and one.loaded.is_compiled else None for one in job.entrants]
-        self._compiled = tuple(player.compiled for player in players if player)
+        self._players = [player for player in players if player]
+        self._compiled = tuple(player.compiled for player in self._players)
         self.values = [
             player.pack(entrant.values) if player else np.zeros(0, np.int64)
             for player, entrant in zip(players, job.entrants, strict=True)
@@ -67,6 +69,11 @@ class Setup:
         for name, words in columns.items():
             start = Seating.fields[name].offset
             self.seatings[:, start : start + words.shape[1]] = words
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a player has found faster code."""
+        return any(player.compiled is not code for player, code in zip(self._players, self._compiled, strict=True))
 
     @cached_property
     def engines(self) -> Engines:
@@ -88,6 +95,6 @@ class Setup:
 
 def setup_for(job: Job) -> Setup:
     with _setting_up:
-        if job not in _setups:
-            _setups[job] = Setup(job)
+        if (known := _setups.get(job)) is None or known.is_outdated:
+            _setups[job] = Setup(job, known)
         return _setups[job]

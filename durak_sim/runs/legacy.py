@@ -18,7 +18,7 @@ from durak_sim.rules import Rules
 FIRST_RELEASE = "1.0.0"
 # The keys of a result under which a figure of that release may have been corrected.
 CORRECTED = {"low", "high", "elo", "nash", "beats", "cycles", "mistakes"}
-REWORDED = "position"  # the key of a text that now says more
+REWORDED = {"position", "sentence"}  # the keys of texts that are now said otherwise
 ADDED_TALLIES = [re.compile(r".*\.(won|level)"), re.compile(r"side.*")]  # each pattern has the tallies that one release added
 
 

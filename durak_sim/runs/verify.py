@@ -193,7 +193,7 @@ def _given(given: Sequence[Spec], withheld: set[str]) -> tuple[list[Player], dic
     players, supplied = list[Player](), dict[str, bytes]()
     for one in (one for group in given for one in listed(group)):
         text = str(one).lower()
-        if not isinstance(one, str | os.PathLike) or text.startswith("cmd:") or text.endswith(SUFFIX):
+        if not isinstance(one, str | os.PathLike) or text.startswith("cmd:") or text.endswith((SUFFIX, f"{SUFFIX}.txt")):
             players.append(resolve(one).with_bases[-1].player)
         elif os.path.isfile(path := user_path(one)) and file_digest(path) in withheld:
             supplied[file_digest(path)] = path.read_bytes()
@@ -250,7 +250,7 @@ def _check_result(folder: RunFolder, stored: Json, ledgers: Ledgers, version: st
     """Returns the figures that this version works out better than the one that wrote them."""
     result = result_of(study_in(folder, stored), ledgers).to_dict()
     written = json.loads(folder.inside(name_in(stored["folder"], RESULT)).read_bytes())
-    changed = {path for path in _changed(written, result) if REWORDED not in path}
+    changed = {path for path in _changed(written, result) if REWORDED.isdisjoint(path)}
     for path in sorted(changed):
         if not was_corrected(version, path):
             raise DurakError(f"{RESULT} does not follow from the tallies: {' '.join(path) or 'all of it'} differs")

@@ -437,6 +437,7 @@ class DiscoverOptions(Options):
         None
     )
     lines: Annotated[int, between(1, 40), Flag("N", "The most lines that the playbook may have.")] = 10
+    words: Annotated[int, between(1, 8), Flag("N", "The most words that a new line may have.")] = 3
     steps: Annotated[
         int, between(0, 1_000), Flag("N", "The length of the search. Default: by the number of lines.")
     ] = 0

@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -16,6 +17,8 @@ from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.json_data import Json
+from durak_sim.playbooks.reading import read_line
+from durak_sim.playbooks.sense import idle_lines
 from durak_sim.players.entrant import Entrant, told_apart
 from durak_sim.players.teams import resolve_side
 from durak_sim.records.frames import Exhibit
@@ -98,6 +101,10 @@ class Study(Generic[Declared]):
                 side.with_each(lambda one: replace(one, loaded=one.player.taking_along(files))) for side in everyone
             ]
         study = cls(options, rules, everyone[: len(specs[0])], everyone[len(specs[0]) :])
+        for player in (one for one in study.players if one.lines and not options.varies_first):
+            if idle := idle_lines(list(map(read_line, player.lines)), rules, study.matches):
+                which = f"{'lines' if idle[1:] else 'line'} {joined(list(map(str, idle)), 10)} of {player.name}"
+                warnings.warn(f"{which} can never apply {study.scored} under the rules {rules}.", stacklevel=1)
         named = [rules_file(options.rules, folder), *(file for one in study.with_bases for file in one.value_files)]
         study.named_files, study.kept_files = [Path(file) for file in (*named, *study.game_files) if file], kept
         return study

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from durak_sim import InputError
+from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.reading import playbook_in, read_line, read_playbook
-from durak_sim.playbooks.sentences import sentence_of
 from durak_sim.players.specs import resolve
 
 CLEAN = "base: thrifty\nset, throw: avoid trump and rank >= 10 if stock > 2\ndefend: prefer take if my_trumps == 0\n"
@@ -37,14 +37,13 @@ def test_a_file_as_it_is_typed_is_the_clean_one(content):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("lead: avoid trmp", "Did you mean trump?"),
-        ("laed: avoid trump", "Did you mean lead?"),
-        ("lead: prefr trump", "Did you mean prefer?"),
-        ("lead: avoid trump when stock > 2", "Did you mean if?"),
-        ("lead avoid trump", "a phase and a colon"),
+        ("lead: avoid trmp", "Did you mean: lead: avoid trump"),
+        ("laed: avoid trump", "Did you mean: lead: avoid trump"),
+        ("lead: prefr trump", "Did you mean: lead: prefer trump"),
+        ("lead avoid trump", "Did you mean: lead: avoid trump"),
         ("lead: avoid (trump", "bracket is not closed"),
         ("lead: avoid trump if", "ends too early"),
-        ("lead: avoid trump paired", "needs and, or, if"),
+        ("lead: avoid trump stock > 2", "needs and, or, if"),
         ("lead: avoid trump if stock", "stock > 0"),
         ("lead: avoid trump if paired", "about a card"),
         ("lead: avoid rank > 15", "2 to 10, J, Q, K or A"),

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain_playbooks import MEANINGS, Seat, cards, cheapest_left, lines, moves_of
 
+from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.reading import read_line
-from durak_sim.playbooks.sentences import sentence_of
 from durak_sim.playbooks.word import RANK
 from durak_sim.playbooks.words import NAMES, WORDS
 from durak_sim.players.compiled import ask_compiled

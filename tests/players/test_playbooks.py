@@ -1,10 +1,15 @@
 """A playbook is a player like any other."""
 
+import secrets
+from dataclasses import replace
+
 import pytest
-from conftest import cli, contents, plugin, refused, write
+from conftest import cli, contents, plugin, refused, wait_for, write
 
 import durak_sim
 from durak_sim.cards import show
+from durak_sim.players.compiled import compile_strategy
+from durak_sim.players.interpreted import interpreter
 from durak_sim.players.specs import resolve
 
 THRIFTY = "set, throw, pile: avoid trump if stock > 0"
@@ -91,3 +96,27 @@ def test_reading_a_playbook_aloud_runs_nothing():
     assert "../code.py chooses" in cli("strategies strategies/gift.playbook").out
     assert "1 line on top of ../code.py" in cli("strategies").out
     assert "ran" not in contents(".")
+
+
+@pytest.mark.parametrize(
+    ("base", "rules"),
+    [("taker:until_stock=9", "teams"), ("inner.playbook:without_line=1", {"preset": "transfer", "show_trump": True})],
+)
+def test_a_playbook_plays_alike_before_and_after_it_is_compiled(base, rules):
+    write("inner.playbook", "base: random\npile: avoid plain\nattack: prefer cheap")
+    lines = "lead: prefer highest plain\ndefend: avoid lowest (trump or single)\nthrow: avoid trump if stock > 2"
+    player = resolve(write("own.playbook", f"base: {base}\n{lines}")).player
+    player._interpreted, player._own = replace(interpreter(), template=str), None
+    interpreted = durak_sim.run("own.playbook", "lowest", rules=rules, games=400).to_dict()
+    player._own = compile_strategy(player.strategy)
+    assert durak_sim.run("own.playbook", "lowest", rules=rules, games=400).to_dict() == interpreted
+
+
+@pytest.mark.slow
+def test_a_long_job_changes_over_to_compiled_code(monkeypatch):
+    monkeypatch.setattr("durak_sim.players.playbook.COMPILING_SECONDS", 0)
+    player = resolve(write("own.playbook", f"throw: avoid trump if my_cards < {secrets.randbelow(9000) + 99}")).player
+    assert player.compiled.address == interpreter().address
+    first = durak_sim.run("own.playbook", "lowest", games=20_000).to_dict()
+    wait_for(lambda: player.compiled.address != interpreter().address)
+    assert durak_sim.run("own.playbook", "lowest", games=20_000).to_dict() == first

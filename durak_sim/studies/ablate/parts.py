@@ -10,8 +10,8 @@ from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Request
 from durak_sim.jobs.reviewing import Comparing
+from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.reading import read_line
-from durak_sim.playbooks.sentences import sentence_of
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.playbook_code import WITHOUT_LINE
 from durak_sim.plugins.parameters import Parameter

@@ -18,10 +18,10 @@ from durak_sim.jobs.searching import Race
 from durak_sim.json_data import Json
 from durak_sim.judge.examples import Example, clear_examples, exhibits_of, frames_in
 from durak_sim.notation import Move, show
+from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.differences import facts_for
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.reading import read_line
-from durak_sim.playbooks.sentences import sentence_of
 from durak_sim.players.compiled import ask_compiled
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.playbook import flattened, playbook_player
@@ -32,7 +32,7 @@ from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.discover.report import FOUND, DiscoverResult, Found, report_parts, verdict
+from durak_sim.studies.discover.report import FOUND, DiscoverResult, Found, card_note, report_parts, verdict
 from durak_sim.studies.discover.search import LineSearch, gains_of, some_of
 from durak_sim.studies.judged import usual_judge
 from durak_sim.studies.options import CHAMPION, LOWEST, DiscoverOptions
@@ -117,7 +117,7 @@ class Discover(Study[DiscoverOptions]):
         """The search for lines. In matches, `games` counts rounds."""
         rules = self.rules
         rounds = (rules.rounds or math.ceil(rules.target / max(rules.penalties[-1], 1))) if self.matches else 1
-        return LineSearch(ask, self.job_of, self.options.seed, -(-self.options.games // rounds))
+        return LineSearch(ask, self.job_of, self.options.seed, -(-self.options.games // rounds), self.options.words)
 
     def steps(self, search: LineSearch) -> Iterator[Lines]:
         return search.steps(self.start[1], self.options.lines, self.options.steps)
@@ -210,6 +210,8 @@ class Discover(Study[DiscoverOptions]):
         finding = verdict(data, name, self.scored, changed=lines != self.start[1])
         finding += but_in_points("it", data["gain"], test.margin("playbook0", (test, "playbook1")))
         pages = self.page(f"A playbook on top of {name}", finding, f"Tested on {self.count(test.games)}", parts)
+        pages[0].card = [(place + 1, sentence_of(lines[place])) for place in order]
+        pages[0].card_note = card_note(label(self.start[0].name))
         pages[0].chart_last = pages[0].about_cards = True
         headline = self.headline("score", data["score"], test.games)
         return DiscoverResult.of(data, pages, headline, self.playbook(lines))

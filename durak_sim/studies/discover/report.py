@@ -9,8 +9,8 @@ import pandas as pd
 
 from durak_sim.discovery.edits import Lines
 from durak_sim.json_data import Json
+from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.reading import SUFFIX
-from durak_sim.playbooks.sentences import sentence_of
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number, span
@@ -77,6 +77,16 @@ def verdict(data: Json, name: str, scored: str, changed: bool) -> str:
     return f"{first} Against {other}, it gains {gain}."
 
 
+def card_note(base: str) -> str:
+    rest = (
+        "play the cheapest card that is left" if base == "lowest" else f"{base} chooses among the moves that are left"
+    )
+    return (
+        "Learn them from the top. Skip a line if it would leave you no move. "
+        f"Where two disagree, follow the one with the lower number in brackets. Then {rest}."
+    )
+
+
 def _facts_of(example: Json) -> str:
     if not example.get("facts"):
         return ""
@@ -132,7 +142,8 @@ def report_parts(data: Json, frames: Sequence[dict[str, Any]]) -> list[Table | C
         Chart("by-lines", title, "lines", {"series": series, "across": "lines learned, the best first", "up": "score"}),
     ]
     note = (
-        "A line is worth the score with it less the score without it, in hundredths. Lines higher up count first, "
+        "A line is worth the score with it less the score without it, in "
+        "percentage points. Lines higher up count first, "
         f"and {label(data['base'])} chooses among the moves that are left."
     )
     return [*parts, note, *positions] if lines else parts[1:]

@@ -18,11 +18,14 @@ from durak_sim.discovery.edits import (
     price,
     rearrangements,
     shortenings,
+    without_a_word,
 )
+from durak_sim.errors import InputError
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.jobs.searching import Proposing, Race
 from durak_sim.native.intrinsics import mix
+from durak_sim.playbooks.sense import check_meaning
 from durak_sim.stats.estimates import Moments
 from durak_sim.stats.totals import Totals
 
@@ -59,6 +62,16 @@ def some_of(lines: Lines, places: Iterable[int]) -> Lines:
     return tuple(lines[place] for place in sorted(places))
 
 
+def _makes_sense(edit: Edit) -> bool:
+    """Whether its line would be accepted in a file."""
+    try:
+        if edit.line:
+            check_meaning(edit.line)
+    except InputError:
+        return False
+    return True
+
+
 def _halved(candidates: list[Candidate]) -> list[Candidate]:
     """The better half, less those that cannot win. Of those that have played alike, the cheapest stays."""
     candidates = sorted(candidates, key=lambda candidate: -candidate.merit)
@@ -73,14 +86,15 @@ def _halved(candidates: list[Candidate]) -> list[Candidate]:
 class LineSearch:
     """The search for lines. `job_of` makes a job of some kind, with a seed and further options."""
 
-    def __init__(self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int) -> None:
+    def __init__(self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int, words: int) -> None:
+        self._words = words
         self._ask, self._job_of, self._seed, self._games, self._numbers = ask, job_of, seed, games, count()
         self._plain = job_of(Job, seed)
         self._groups = phase_sets(self._plain.rules)
 
     def _request(self, kind: type[Race], games: float, playbooks: Sequence[Lines], **options: Any) -> Request:
         number, deals = next(self._numbers), max(self._plain.deals_for(math.ceil(games)), 2)
-        options |= {"deals": deals} if kind is Proposing else {}
+        options |= {"deals": deals, "most_words": self._words} if kind is Proposing else {}
         job = self._job_of(kind, mix(self._seed, number), one_block=True, playbooks=tuple(playbooks), **options)
         return Request(f"{kind.__name__.lower()} {number} {job.hash}", job, deals)
 
@@ -94,7 +108,7 @@ class LineSearch:
         """The best edit of each field, by successive halving. All fields share their games."""
         left = []
         for edits in fields:
-            distinct = {in_reading_order(edited(lines, edit)): edit for edit in edits}
+            distinct = {in_reading_order(edited(lines, edit)): edit for edit in edits if _makes_sense(edit)}
             left.append(
                 [Candidate(edit, new, price(new) - price(lines)) for new, edit in distinct.items() if new != lines]
             )
@@ -133,11 +147,21 @@ class LineSearch:
             lines = self._winners(lines, [shortenings(lines)], must_win=True)[0].lines
         return lines
 
+    def without_idle_words(self, lines: Lines) -> Lines:
+        """Drops one at a time, since of two words that say the same each is idle only beside the other."""
+        while edits := list(without_a_word(lines)):
+            request = self._request(Race, self._games, [lines, *(edited(lines, edit) for edit in edits)])
+            tally = self._ask([request])[0].blocks[0].tally
+            if not (idle := [edit for number, edit in enumerate(edits, 1) if not tally[f"playbook{number}.changes"]]):
+                break
+            lines = edited(lines, idle[0])
+        return lines
+
     def steps(self, lines: Lines, most: int, steps: int) -> Iterator[Lines]:
         """The playbook after each."""
         idle = 0
         for _ in range(steps):
-            before, lines = lines, self.shortened(self._improved(lines), most)
+            before, lines = lines, self.without_idle_words(self.shortened(self._improved(lines), most))
             yield lines
             if (idle := idle + 1 if lines == before else 0) == IDLE_STEPS:
                 return

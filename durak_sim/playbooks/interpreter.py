@@ -1,4 +1,4 @@
-"""Playbooks as data, so that a search can try thousands without compiling any. They play as the compiled ones do."""
+"""Playbooks as data, so that one starts at once and a search can try thousands. They play as the compiled ones do."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,20 +7,20 @@ import numpy as np
 
 from durak_sim.game.cardsets import several
 from durak_sim.game.state import GameState, Phase
-from durak_sim.native.intrinsics import scratch
-from durak_sim.native.jit import outlined, written
+from durak_sim.native.intrinsics import DEEP_SCRATCH, scratch
+from durak_sim.native.jit import inline, outlined, written
 from durak_sim.native.structs import Scalar, Struct, Words, reader
 from durak_sim.playbooks import word as words
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.logic import AtLeast, Both, Others, Term, described_by, term_of
-from durak_sim.playbooks.move_sets import EVERY_MOVE, Moves, keep, moves_with
+from durak_sim.playbooks.move_sets import EVERY_MOVE, Moves, keep, moves_with, of_extreme_rank
 from durak_sim.playbooks.words import WORDS
 from durak_sim.views.view import view_of
 
 # Each instruction narrows the moves that fit the line so far. LOAD fetches a number for the next one to add to its
-# `least`. OPEN and CLOSE go round a part that is denied, KEEP ends a line, and END a playbook.
-CARD, POSITION, LOAD, OPEN, CLOSE, KEEP, END = range(7)
-DEEPEST = 64  # parts within one another; the reader's limits allow fewer
+# `least`. OPEN and CLOSE go round a part that is denied, EXTREME picks a rank, KEEP ends a line, and END all.
+CARD, POSITION, LOAD, OPEN, CLOSE, EXTREME, KEEP, END = range(8)
+DEEPEST = DEEP_SCRATCH  # parts within one another; the reader's limits allow fewer
 PHASES = len(Phase)
 
 
@@ -46,7 +46,12 @@ _SOURCE += [f"if word == {place}: return {_call(word)}" for place, word in enume
 _NAMES = {f"_{word.name}": word.meaning for word in WORDS}
 _NAMES |= {"view_of": view_of, "scratch": scratch, "moves_with": moves_with}
 # Of a word about a card, the moves that fit it; of one about the position, its number.
-meaning = outlined(written("meaning", "\n ".join(_SOURCE), _NAMES))
+_meaning = inline(written("meaning", "\n ".join(_SOURCE), _NAMES))
+
+
+@outlined
+def meaning(game: GameState, word: int, least: int) -> int:
+    return _meaning(game, word, least)
 
 
 def _instructions(term: Term) -> Iterator[tuple[int, ...]]:
@@ -65,7 +70,8 @@ def _instructions(term: Term) -> Iterator[tuple[int, ...]]:
 def _code_of(line: Line) -> list[tuple[int, ...]]:
     """A line's instructions. Where its condition fails no move fits, so it has no effect, even if it avoids."""
     terms = (*([term_of(line.condition)] if line.condition else []), described_by(line))
-    code = [*_instructions(Both(terms)), (KEEP, 0, 0, 0 if line.prefers else -1, 0)]
+    extreme = [(EXTREME, 0, int(line.extreme == "highest"), 0, 0)] if line.extreme else []
+    code = [*_instructions(Both(terms)), *extreme, (KEEP, 0, 0, 0 if line.prefers else -1, 0)]
     return [(*instruction, len(code) - place) for place, instruction in enumerate(code, 1)]
 
 
@@ -82,8 +88,8 @@ def program_of(playbooks: Sequence[Sequence[Line]]) -> tuple[Words, Words]:
     return np.array(code, np.int64), table
 
 
-@outlined
-def left_by(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> Moves:
+@inline
+def run_lines(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> Moves:
     """The moves of `left` that remain after the lines which start `at` that place in the code."""
     fitting, depth, loaded = left, 0, 0
     while True:
@@ -91,7 +97,7 @@ def left_by(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> Mov
         at += 1
         if step.operation <= LOAD:
             least = step.least + loaded
-            found, loaded = meaning(game, step.word, least), 0
+            found, loaded = _meaning(game, step.word, least), 0
             if step.operation == LOAD:
                 loaded = found
             else:
@@ -100,9 +106,17 @@ def left_by(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> Mov
             stack[depth], depth = fitting, depth + 1
         elif step.operation == CLOSE:
             fitting, depth = stack[depth - 1] & ~fitting & step.among, depth - 1
+        elif step.operation == EXTREME:
+            fitting = of_extreme_rank(game, fitting, step.least != 0)
         elif step.operation == KEEP:
             left = fitting = keep(left, fitting ^ step.flip)
         if step.operation == END or not several(left):
             return left
         if not (fitting or depth):
             at, fitting = at + step.rest, left
+
+
+@outlined
+def left_by(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> Moves:
+    """The same for code that runs them in many places."""
+    return run_lines(game, left, code, at, stack)

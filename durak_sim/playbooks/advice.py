@@ -1,0 +1,163 @@
+"""A line as a card player would say it, such as "Don't pile on trumps"."""
+
+import re
+from itertools import pairwise
+
+from durak_sim.game.state import Phase
+from durak_sim.playbooks.lines import (
+    DENIED_SIGNS,
+    PHASE_NAMES,
+    Comparison,
+    Expression,
+    Line,
+    Name,
+    Not,
+    names_in,
+    parts_of,
+)
+from durak_sim.playbooks.sentences import AMOUNTS, RANK_AMOUNTS, RANK_NAMES, in_words
+from durak_sim.playbooks.word import RANK
+from durak_sim.playbooks.words import NAMES, PASS_WORD
+from durak_sim.wording import plural
+
+VERBS = {
+    Phase.LEAD: "lead",
+    Phase.SET: "add",
+    Phase.THROW: "throw in",
+    Phase.PILE: "pile on",
+    Phase.DEFEND: "beat with",
+}
+PASSES = {Phase.SET: "add nothing to your lead", Phase.THROW: "throw in nothing", Phase.PILE: "pile on nothing"}
+# What follows "a card", where the word is true and where it is false. For a number, {} is the amount.
+WHICH = {
+    "paired": ("from a pair", "that has no pair"),
+    "plain_pair": ("from a plain pair", "that is not from a plain pair"),
+    "cheapest": ("that is your cheapest", "other than your cheapest"),
+    "dearest": ("that is your dearest", "other than your dearest"),
+    "longest_suit": ("from your longest plain suit", "from outside your longest plain suit"),
+    "top_of_suit": ("that is your highest of its suit", "with a higher one of yours in its suit"),
+    "on_table": ("of a rank on the table", "of a new rank"),
+    "beatable": ("that they could beat", "that they cannot beat"),
+    "beatable_in_suit": ("that they could beat in its suit", "that they cannot beat in its suit"),
+    "known_beater": ("that you know they can beat in its suit", "with no known answer in its suit"),
+    "surely_beaten": ("that you know they can beat", "with no known answer"),
+    "hardest": ("that is hardest to beat", "other than the cheap one that is hardest to beat"),
+    "covered": ("whose every answer you can match", "with an answer that you cannot match"),
+    "covered_in_suit": (
+        "whose answers in its suit you can all match",
+        "with an answer in its suit that you cannot match",
+    ),
+    "live_rank": ("of a rank that they could hold", "of a rank that they cannot hold"),
+    "rival_has_rank": ("of a rank that you know they hold", "of a rank that they are not known to hold"),
+    "partner_has_rank": (
+        "of a rank that you know your partner holds",
+        "of a rank that your partner is not known to hold",
+    ),
+    "inviting": ("that opens a new rank to them", "that opens no new rank to them"),
+    "quietest": ("that opens least to them", "other than the cheap one that opens least to them"),
+    "risky": ("that invites one you cannot beat", "that invites nothing you cannot beat"),
+    "risky_in_suit": (
+        "that invites one you cannot beat in its suit",
+        "that invites nothing you cannot beat in its suit",
+    ),
+    "dearer_by": ("{} above your cheapest play", "as cheap as your cheapest play"),
+    "copies": ("of a rank in which you hold {}", ""),
+    "suit_length": ("from a suit in which you hold {}", ""),
+    "beaters": ("with {} of its suit against it", ""),
+    "invites": ("that lets them throw in {}", "that lets them throw in nothing new"),
+}
+ADJECTIVES = {
+    ("cheap", True): "cheap",
+    ("cheap", False): "dear",
+    ("hardest", True): "cheap",
+    ("quietest", True): "cheap",
+}
+
+
+def _fact(part: Expression) -> tuple[str, bool] | None:
+    """A word that is true or false, and which of the two the part claims."""
+    name = part.part if isinstance(part, Not) else part
+    if type(name) is not Name:
+        return None
+    word, is_opposite = NAMES[name.name]
+    return word.name, is_opposite == isinstance(part, Not)
+
+
+def _which(part: Expression) -> str:
+    """The words that follow "a card", or nothing if the part has none."""
+    if fact := _fact(part):
+        return WHICH[fact[0]][not fact[1]] if fact[0] in WHICH else ""
+    name = part.part if isinstance(part, Not) else part
+    if not (isinstance(name, Comparison) and name.word.about_a_card):
+        return ""
+    sign, word = DENIED_SIGNS[name.sign] if name is not part else name.sign, name.word
+    if isinstance(name.value, str):
+        return {"==": "of the rank of the card to beat"}.get(sign, "") if word.unit == RANK else ""
+    if word.unit == RANK:
+        return f"that is {RANK_AMOUNTS[sign].format(RANK_NAMES.get(name.value, f'a {name.value}'))}"
+    if (sign, name.value) in (("==", 0), ("<=", 0), ("<", 1)):
+        return WHICH[word.name][1] or WHICH[word.name][0].format(f"no {word.unit}")
+    return WHICH[word.name][0].format(AMOUNTS[sign].format(plural(name.value, word.unit)))
+
+
+def _any_cards(line: Line) -> str:
+    """The words for a description of any shape."""
+    assert line.description
+    thing = "move" if any(name.word is PASS_WORD for name in names_in(line.description)) else "card"
+    said = in_words(line.description)
+    said = f"that {said.removeprefix('it ')}" if re.fullmatch(r"it is(?!.* (or|and) (?!is )).*", said) else f"if {said}"
+    return f"{f'your {line.extreme}' if line.extreme else 'a'} {thing} {said}"
+
+
+def _cards(line: Line) -> str:
+    """The cards that the line is about."""
+    noun, adjectives, clauses, is_the_one = "card", list[str](), list[str](), False
+    for part in parts_of(line.description):
+        fact = _fact(part) or ("", True)
+        if fact[0] == "trump" and noun == "card":
+            noun = "trump" if fact[1] else "plain card"
+        elif not (_which(part) or fact in ADJECTIVES):
+            return _any_cards(line)
+        adjectives += [ADJECTIVES[fact]] if fact in ADJECTIVES else []
+        clauses += [_which(part)] if _which(part) else []
+        is_the_one |= fact in (("hardest", True), ("quietest", True))
+    clauses.sort(key=lambda clause: "that" in clause or "wh" in clause)
+    which = "".join(
+        f"{' and' if 'that' in before or 'wh' in before else ''} {clause}"
+        for before, clause in pairwise(["", *clauses])
+    )
+    if noun == "trump" and (rank := re.fullmatch(r" that is an? (\w+)", which)) and not (adjectives or line.extreme):
+        return f"the {rank[1]} of trumps"
+    words = " ".join([*dict.fromkeys(adjectives), noun])
+    if line.extreme:
+        return f"your {line.extreme} {words}{which}"
+    return f"{words}s" if not (line.prefers or which) else f"{'the' if is_the_one else 'a'} {words}{which}"
+
+
+def _doing(line: Line) -> str:
+    phases = sorted(line.phases, key=list(VERBS).index)
+    *first, last = ["attack with"] if line.phases == PHASE_NAMES["attack"] else [VERBS[phase] for phase in phases]
+    verbs = f"{', '.join(first)} or {last}" if first else last
+    move = _fact(line.description) if line.description and not line.extreme else None
+    if move in (("transfer", True), ("show", True)):
+        verb = "transfer" if move[0] == "transfer" else "show the trump to transfer"
+        return f"{verb} if you can" if line.prefers else f"don't {verb}"
+    if move == (PASS_WORD.name, True):
+        if line.prefers:
+            return ", and ".join(PASSES.get(phase, "take the cards") for phase in phases if phase != Phase.LEAD)
+        return "don't take unless you must" if phases == [Phase.DEFEND] else f"{verbs} a card whenever you can"
+    takes = phases == [Phase.DEFEND] and move == ("trump", True)
+    ending = "; take instead" if takes else ""
+    return f"{verbs} {_cards(line)}" if line.prefers else f"don't {verbs} {_cards(line)}{ending}"
+
+
+def sentence_of(line: Line) -> str:
+    sentence = _doing(line)
+    if line.condition:
+        words = {name.word.name for name in names_in(line.condition)}
+        condition = in_words(line.condition).replace("the stock has cards", "the stock lasts")
+        is_early = words <= {"stock", "stock_after"} and not any(
+            one in condition for one in ("empty", "most", "fewer", "exactly", "will")
+        )
+        sentence = f"{'while' if is_early else 'if'} {condition}, {sentence}"
+    return f"{sentence[0].upper()}{sentence[1:]}."
