@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 .PHONY: run test test-slow lint bench reports oldest
 
 run: .venv/installed
-	$(BIN)/durak-sim run thrifty lowest --games 1M --out runs/first
+	$(BIN)/durak-sim match thrifty lowest --out runs/first
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4
@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 bench: .venv/installed
-	$(BIN)/durak-sim bench baseline/plugin.py --baseline baseline/lowest.c --repeats 7 --seconds 1
+	$(BIN)/durak-sim bench baseline/plugin.py champion --unit round --unit match --baseline baseline/lowest.c --repeats 7 --seconds 1
 
 reports: .venv/installed
 	$(BIN)/python experiments/guide.py

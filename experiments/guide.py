@@ -14,7 +14,7 @@ import re
 import subprocess
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -28,8 +28,8 @@ import durak_sim.strategies
 HERE = Path(__file__).resolve().parent
 ROOT, RESULTS = HERE.parent, HERE.parent / "reports" / "results.json"
 EXPERIMENTS = sorted(file for file in HERE.glob("*.toml") if file.stem != "champion")
-PAGES = {"guide": "reports/README.md", "cardzmania": "reports/cardzmania.md", "ladder": "docs/ladder.md"}
-README_PARTS = ("lines", "findings")  # each stands between <!-- NAME --> and <!-- end of NAME -->
+PAGES = {"guide": "reports/README.md", "ladder": "docs/ladder.md"}
+START, END = "<!-- lines -->\n", "<!-- end of lines -->\n"  # of the part of the README that is generated
 Json = dict[str, Any]
 
 
@@ -60,10 +60,9 @@ def fingerprint(file: Path) -> str:
     """Of one experiment's questions, and of the built-ins that it names. No other strategy can make it stale."""
     text = file.read_text("utf-8")
     text += "".join((HERE / name).read_text("utf-8") for name in sorted({*re.findall(r"[\w./-]+\.playbook", text)}))
-    if "habits.py" in text:
-        text += (HERE / "habits.py").read_text("utf-8")
+    text += "".join((HERE / name).read_text("utf-8") for name in sorted({*re.findall(r"\b\w+\.py\b", text)}))
     if '"discover"' in text:
-        text += "lowest champion veteran"  # its default players
+        text += f"lowest champion veteran {durak_sim.discover.__kwdefaults__}"  # its defaults
     named = sorted(set(re.findall(r"\w+", text)) & set(dir(durak_sim.strategies)))
     return hashlib.sha256(json.dumps([text, methods(), *map(play_of, named)]).encode()).hexdigest()[:16]
 
@@ -140,6 +139,46 @@ def judge(name: str, studies: Json) -> tuple[str, Json, Json]:
             holds += [study["seats"][1]["score"]["high"] < 0.5 for study in main.values()]
     effects.sort(key=lambda change: change["mean"])
     return "true" if all(holds) else "it depends" if any(holds) else "false", effects[0], effects[-1]
+
+
+def in_matches(name: str, results: Json) -> list[Json]:
+    """The effects of a claim on a match of teams, the smallest first."""
+    own = [study for title, study in results["the-claims-in-matches"].items() if title.startswith(f"{name}: ")]
+    if name == "luck-of-the-deal":
+        hands = [study["strategies"][0]["why"]["by_trumps"] for study in own]
+        effects = [_gap(hand[3]["score"], hand[0]["score"]) for hand in hands]
+    elif name == "house-rules":
+        scores = sorted((study["sides"][0]["score"] for study in own), key=lambda score: score["mean"])
+        effects = [_gap(scores[-1], scores[0])]
+    else:
+        effects = list(map(effect, own))
+    return sorted(effects, key=lambda change: change["mean"])
+
+
+def dealt(study: Json, ours: int, theirs: int, leads: bool) -> Any:
+    """A side's score after such a deal."""
+    rows = {(row["trumps"], row["their_trumps"], row["leads"]): row for row in study["by_deal"]}
+    return rows[ours, theirs, leads]["score"]
+
+
+def first_sides(studies: Json, readings: Iterable[str], question: str) -> list[Json]:
+    return [studies[f"{reading}, {question}"]["sides"][0]["score"] for reading in readings]
+
+
+def holds(claim: str, readings: Iterable[str], scores: Iterable[Json]) -> str:
+    """Says under which readings of the rules a score is clearly above one half."""
+    groups: dict[int, list[str]] = {}
+    for reading, score in zip(readings, scores, strict=True):
+        groups.setdefault((score["low"] > 0.5) - (score["high"] < 0.5), []).append(reading)
+    verbs = {1: "holds", -1: "is false", 0: "is not shown"}
+    if len(groups) == 1:
+        return f"{claim} {verbs[next(iter(groups))]} under {'any' if 0 in groups else 'every'} reading."
+    parts = [
+        f"{verb} under {' and '.join(f'“{one}”' for one in groups[key])}"
+        for key, verb in verbs.items()
+        if key in groups
+    ]
+    return f"{claim} {'; it '.join(parts)}."
 
 
 def shown(estimate: Json, digits: int = 1, scale: int = 100, plus: str = "", unit: str = "") -> str:
@@ -231,6 +270,8 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
     )
     pages.globals |= {"expect": expect, "figure": figure, "by_score": by_score, "against": against, **stored}
     pages.globals |= {"positions": positions(), "veterans_rules": veterans_rules(), "habit": habit}
+    pages.globals |= {"in_matches": partial(in_matches, results=stored["results"]), "holds": holds}
+    pages.globals |= {"dealt": dealt, "first_sides": first_sides}
     pages.globals["judge"] = lambda name: judge(name, stored["results"][name])
     pages.filters |= {
         "effect": effect,
@@ -247,10 +288,8 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
     texts = {path: pages.get_template(f"{name}.md.jinja").render() for name, path in PAGES.items()}
     texts = {path: re.sub(r"\n{3,}", "\n\n", text) for path, text in texts.items()}
     readme = (ROOT / "README.md").read_text("utf-8")
-    for name in README_PARTS:
-        start, end = f"<!-- {name} -->\n", f"<!-- end of {name} -->\n"
-        part = pages.get_template(f"{name}.md.jinja").render()
-        readme = readme.partition(start)[0] + start + part + end + readme.partition(end)[2]
+    part = pages.get_template("lines.md.jinja").render()
+    readme = readme.partition(START)[0] + START + part + END + readme.partition(END)[2]
     return texts | playbook_files(stored) | {"README.md": readme}, figures
 
 
@@ -286,7 +325,7 @@ def build(timing_all: bool) -> None:
         result = results[file.stem] = run(file)
         stored["fingerprints"][file.stem], stored["titles"][file.stem] = fingerprint(file), result.title
         stored["results"][file.stem] = {study.title: portable(study.to_dict()) for study in result.studies}
-        write(playbook_files(stored))  # playbooks.toml, which comes later, plays them
+        write(playbook_files(stored))  # experiments that come later play them
     for key in ("fingerprints", "titles", "results"):
         stored[key] = {file.stem: stored[key][file.stem] for file in EXPERIMENTS}
     stored["speeds"] = speeds({} if timing_all else stored["speeds"])

@@ -146,9 +146,9 @@ def contents(folder):
 
 
 def known_keys(written, now):
-    """`now` without the keys that have been added since."""
+    """`now` without the keys that have been added since. A line's sentence is no figure, and may be said otherwise."""
     if isinstance(written, dict):
-        return {key: known_keys(value, now[key]) for key, value in written.items()}
+        return {key: value if key == "sentence" else known_keys(value, now[key]) for key, value in written.items()}
     return [known_keys(*pair) for pair in zip(written, now, strict=True)] if isinstance(written, list) else now
 
 

@@ -12,6 +12,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing, redirect_stdout
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -30,10 +31,13 @@ from durak_sim.runner.chunks import make_engine
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.engines import SLOWEST_GAME, TRIAL_GAMES
 from durak_sim.runs.execute import RunSettings, compile_all
+from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
-from durak_sim.values import named_whole, real
+from durak_sim.studies.run.line_up import LineUp
+from durak_sim.values import named_whole, real, word
 
 BASELINE_RULES = ("duel", "teams")
+STUDIES: dict[str, type[LineUp]] = {"round": Run, "match": Match}
 GUESSES = 10
 PACE_SECONDS = 0.1
 COLUMNS = {
@@ -109,6 +113,7 @@ def _baseline_rate(program: Path, preset: str, games: int, copies: int) -> float
 def measure(
     specs: Sequence[str],
     rule_sets: Sequence[str],
+    units: Sequence[str],
     baseline: str | None,
     seconds: str,
     repeats: str,
@@ -118,7 +123,10 @@ def measure(
     if not 0 < real(seconds) <= 600:
         raise InputError(f"seconds must be above 0 and at most 600, not {seconds}.")
     with redirect_stdout(sys.stderr):  # a plug-in may print
-        studies = [Run.plan({"strategies": spec, "rules": rules}) for spec in specs for rules in rule_sets]
+        kinds = [STUDIES[word(unit, STUDIES, "unit")] for unit in units]
+        studies = [
+            kind.plan({"strategies": spec, "rules": rules}) for spec, rules, kind in product(specs, rule_sets, kinds)
+        ]
     if baseline is not None and not any(str(study.rules) in BASELINE_RULES for study in studies):
         raise InputError("a baseline plays only duel and teams. Add one of them to --rules, or leave out --baseline.")
     rows = []
@@ -139,7 +147,7 @@ def measure(
                 ours = _rate(one, job, deals)
                 together = _rate(many, job, deals * size) if size > 1 else ours
                 timing = {"games_a_second": ours, "on_all_threads": together, "gain": together / ours}
-                if program and preset in BASELINE_RULES:
+                if program and preset in BASELINE_RULES and not job.matches:
                     alone, copies = (
                         _baseline_rate(program, preset, int(real(seconds) * 2e6) + 1, n) for n in (1, size)
                     )
@@ -154,7 +162,15 @@ def measure(
             if "ratio" in row:
                 row |= {"ratio_min": min(found["ratio"]), "ratio_max": max(found["ratio"])}
             figures = {name: round(row[name], 3) for name in COLUMNS if name in row}
-            rows.append({"strategy": study.entrants[0].name, "rules": preset, "threads": size} | figures)
+            rows.append(
+                {
+                    "strategy": study.entrants[0].name,
+                    "rules": preset,
+                    "unit": "match" if job.matches else "round",
+                    "threads": size,
+                }
+                | figures
+            )
     return rows
 
 
@@ -172,5 +188,5 @@ def show(rows: Sequence[dict[str, Any]], json: bool) -> None:
     }
     notes = [text for name, text in meanings.items() if name in frame]
     table = Table("bench", "Medians", frame, {name: style for name, style in COLUMNS.items() if name in frame})
-    finding = "Games a second of each strategy against itself, with all of run's tallies."
+    finding = "Games a second of each strategy against itself, with all the tallies. A game is a round or a match."
     terminal.write([Page("Speed", finding, "", [table], [], notes)], sys.stdout)

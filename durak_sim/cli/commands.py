@@ -33,7 +33,7 @@ def top(
         bool, typer.Option("--version", help="Show the version.", callback=_version, is_eager=True)
     ] = False,
 ) -> None:
-    """Monte-Carlo strategy analysis for the card game Durak. Try: durak-sim run thrifty lowest"""
+    """Monte-Carlo strategy analysis for the card game Durak. Try: durak-sim match thrifty lowest"""
 
 
 class Gauntlet(TyperCommand):
@@ -207,6 +207,7 @@ def new(
 def bench(
     strategies: Annotated[Texts, argument("STRATEGY", "Each plays against itself. Default: lowest.")] = None,
     rules: Annotated[Texts, option("PRESET|FILE.toml", "May be repeated. Default: duel and teams.")] = None,
+    unit: Annotated[Texts, option("round|match", "Time rounds or matches; may be repeated. Default: round.")] = None,
     baseline: Annotated[Text, option("FILE", "A C program, or its source, to time in the same run.")] = None,
     seconds: Annotated[str, option("X", "The length of one timing. Default: 0.3.")] = "0.3",
     repeats: Annotated[str, option("N", "Timings of each kind. Default: 5.")] = "5",
@@ -216,7 +217,8 @@ def bench(
     """Measure games a second, on one thread and on all."""
     from durak_sim.cli.bench import measure, show
 
-    show(measure(strategies or [LOWEST], rules or ["duel", "teams"], baseline, seconds, repeats, threads), json)
+    tables = rules or ["duel", "teams"], unit or ["round"]
+    show(measure(strategies or [LOWEST], *tables, baseline, seconds, repeats, threads), json)
 
 
 command_line = typer.main.get_command(app)  # calling `app` would build every command again

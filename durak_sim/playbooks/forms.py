@@ -27,8 +27,8 @@ _ADVICE = re.compile(
     rf"""(?:(?:(?:when|if|while|on|in)\ (?:you\ )?)?(?P<phases>(?-x:{_PHASES}))\s*[:,]\s*)?
     (?:(?P<before>(?:if|when|while|once|until|unless)\b[^,]+?)(?:,\s*(?:then\ )?|\ then\ |\ (?=always|never)))?
     (?:always\ |(?P<denial>(?-x:{DENIAL}))\ )?
-    (?:(?P<prefer>{PREFER})|(?P<avoid>(?-x:{AVOID}))|(?P<verbs>(?-x:{_PHASES}))|(?P<move>(?-x:{_MOVE})))(?P<with>\ with)?
-    \b\s*(?P<rest>.*)""",
+    (?:(?P<prefer>{PREFER})|(?P<avoid>(?-x:{AVOID}))|(?P<verbs>(?-x:{_PHASES}))|(?P<move>(?-x:{_MOVE})))
+    (?P<with>\ with)?\b\s*(?P<rest>.*)""",
     re.VERBOSE,
 )
 # These say only what `prefer` and `avoid` mean anyway.
