@@ -2,27 +2,24 @@
 
 import math
 import pickle
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from durak_sim.engine.pausable import LogRow
-from durak_sim.engine.rest_of_match import GRAIN, order_of
-from durak_sim.engine.tally import GAME_COLUMNS, SEAT_COLUMNS, row_width
-from durak_sim.engine.tally_layout import LENGTH_BINS, MOST_GROUPS, SideBins, TallyLayout, games_layout, moves_layout
+from durak_sim.engine.tally import SEAT_COLUMNS, row_width
+from durak_sim.engine.tally_layout import LENGTH_BINS, MOST_GROUPS, SideBins, TallyLayout, games_layout
 from durak_sim.errors import InputError
 from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.scoring import MATCH_WIN, score_unit
 from durak_sim.game.state import GameState
 from durak_sim.identity.source import BUILT_IN
-from durak_sim.jobs.ledger import MoveRows, Tally, block_end, block_start
+from durak_sim.jobs.ledger import MoveRows, block_end, block_start
 from durak_sim.jobs.seatings import Seats, all_orders, fair_orders, rotations, seats_at
 from durak_sim.native.structs import Words
-from durak_sim.notation import Move
 from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
 from durak_sim.shell import join_command
@@ -335,43 +332,3 @@ class Job:
         if self.move_seconds:
             command += ["--move-seconds", f"{self.move_seconds:g}"]
         return f"{game}; see it with: {join_command(command)} --game {number}"
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class FinishingOrders(Job):
-    """First rounds of matches. Its deals are played in one piece, and its tally counts each order of going out."""
-
-    deals: int
-
-    def cut_at(self, deal: int) -> int:
-        return deal and self.deals
-
-    def orders_in(self, rows: Words) -> Tally:
-        first, fools = map(GAME_COLUMNS.index, ("first_attacker", "fools"))
-        places = slice(row_width(0) + SEAT_COLUMNS.index("outcome"), None, len(SEAT_COLUMNS))
-        games = rows.reshape(self.deals, -1).tolist()
-        return Counter(str(order_of(game[places], game[fools], game[first])) for game in games)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Playouts(Job):
-    """The moves of one position, played out by one strategy. A guess at the hidden cards stands for a deal."""
-
-    position: Words
-    moves: tuple[Move, ...]
-    first_sample: int = 0
-    orders: Words = field(default_factory=lambda: np.zeros(0, np.int64))  # if the moves are valued by the match
-
-    @property
-    def score_unit(self) -> int:
-        return super().score_unit * (GRAIN if len(self.orders) else 1)
-
-    def _placings(self, line_up: Seats, seating: str) -> list[Seats]:
-        return [tuple(range(len(line_up)))] * len(self.moves)
-
-    @cached_property
-    def layout(self) -> TallyLayout:
-        return moves_layout(len(self.moves))
-
-    def how_to_see(self, deal: int, index: int) -> str:
-        return f"Seed {self.seed}, sample {self.first_sample + deal + 1:,} of the analysis."

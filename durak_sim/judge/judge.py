@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from durak_sim.files import digest
-from durak_sim.jobs.job import FinishingOrders, Playouts
+from durak_sim.jobs.judging import FinishingOrders, Playouts
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.json_data import Json
 from durak_sim.judge.decisions import Decision

@@ -14,7 +14,8 @@ from durak_sim.engine.pausable import warm_up_driver
 from durak_sim.engine.playouts import play_moves, warm_up_playouts
 from durak_sim.engine.rest_of_match import MEMO_WORDS
 from durak_sim.engine.tally import row_width
-from durak_sim.jobs.job import FinishingOrders, Job, Playouts
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.judging import FinishingOrders, Playouts
 from durak_sim.jobs.ledger import Block, MoveRows, Rows, block_end
 from durak_sim.jobs.searching import Proposing, Race
 from durak_sim.native.engine_cache import Engine

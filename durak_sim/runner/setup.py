@@ -12,7 +12,8 @@ from durak_sim.engine.engine_job import EngineJob, Seating
 from durak_sim.engine.tally_layout import SideBins
 from durak_sim.game.deal import streams
 from durak_sim.game.state import GameState
-from durak_sim.jobs.job import FinishingOrders, Job, Playouts
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.judging import FinishingOrders, Playouts
 from durak_sim.jobs.ledger import Tally
 from durak_sim.native.structs import Words
 from durak_sim.runner.engines import Engines
