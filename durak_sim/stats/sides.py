@@ -104,17 +104,27 @@ class Sides:
         return self.totals.mean_points(names, self._per_deal, self.job.side_bins - 1)
 
 
-def points_fewer(totals: Totals, ours: Sequence[str], theirs: Sequence[str], per_deal: int) -> Estimate:
-    """How many penalty points some groups have fewer than others."""
-    plus, minus = ([f"{group}.penalty" for group in side] for side in (theirs, ours))
-    return totals.net_points(plus, minus, per_deal)
+def _lead(
+    totals: Totals, ours: Sequence[str], theirs: Sequence[str], tallies: Sequence[str], most: int, alpha: float
+) -> Estimate:
+    """How far the mean of some groups' hands is above that of others, in tallies that come to `most` at the most."""
+    first, second = (
+        totals.batches.merge(totals.by_block(*(f"{group}.{name}" for group in side for name in tallies)))
+        / sum(map(totals.hands, side))
+        for side in (ours, theirs)
+    )
+    return totals.batches.signed((first - second) / most, alpha).scaled(most)
+
+
+def points_fewer(totals: Totals, ours: Sequence[str], theirs: Sequence[str]) -> Estimate:
+    """How many penalty points a team, or else a player, has fewer than the other."""
+    job = totals.job
+    return _lead(totals, theirs, ours, ["penalty"], 2 * job.most_penalty, 0.05).scaled(
+        job.rules.players // 2 if job.has_teams else 1
+    )
 
 
 def place_leads(totals: Totals, ours: Sequence[str], theirs: Sequence[str], alpha: float) -> list[Estimate]:
     """For the first place, the first two and so on: how much more often some groups are within them than others."""
-
-    def within(groups: Sequence[str], places: int) -> list[str]:
-        return [f"{group}.outcome{place}" for group in groups for place in range(places)]
-
-    hands, firsts = sum(map(totals.hands, ours)), range(1, totals.job.rules.players)
-    return [totals.net(within(ours, places), within(theirs, places), hands, alpha) for places in firsts]
+    firsts = range(1, totals.job.rules.players)
+    return [_lead(totals, ours, theirs, [f"outcome{place}" for place in range(places)], 1, alpha) for places in firsts]

@@ -59,10 +59,10 @@ class Totals:
         assert share is not None
         return share.scaled(2, -1)
 
-    def net(self, plus: Sequence[str], minus: Sequence[str], per_deal: float, alpha: float = 0.05) -> Estimate:
+    def net(self, plus: Sequence[str], minus: Sequence[str], per_deal: int) -> Estimate:
         """Some tallies less some others."""
         by_block = np.array(self.by_block(*plus), float) - self.by_block(*minus)
-        return self.batches.signed(self.batches.merge(by_block) / per_deal, alpha)
+        return self.batches.signed(self.batches.merge(by_block) / per_deal)
 
     @cached_property
     def counts_sides(self) -> bool:
@@ -72,11 +72,6 @@ class Totals:
     @property
     def most_of_a_side(self) -> int:
         return self.job.most_penalty * (self.job.rules.players // 2 if self.job.rules.teams else 1)
-
-    def net_points(self, plus: Sequence[str], minus: Sequence[str], per_deal: int) -> Estimate:
-        """The same for tallies of penalty points."""
-        span = 2 * self.most_of_a_side
-        return self.net(plus, minus, per_deal * span).scaled(span)
 
     def mean_points(self, names: Sequence[str], per_deal: int, most: int) -> Estimate:
         found = self.batches.mean(np.array(self.by_block(*names), float), self.block_deals * per_deal, most)

@@ -1,1 +1,1 @@
-"""A file for each question, named after its command, and the searches and reports that they draw on."""
+"""A module or a package for each question, named after its command."""

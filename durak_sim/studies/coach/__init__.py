@@ -26,7 +26,8 @@ from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import tidy
 from durak_sim.studies.coach.continuation import continuation
-from durak_sim.studies.coach.report import CoachedGame, CoachResult, coaching, each_once
+from durak_sim.studies.coach.games import CoachedGame, each_once
+from durak_sim.studies.coach.report import CoachResult, coaching
 from durak_sim.studies.judged import JudgedStudy, check_same_rules
 from durak_sim.studies.options import CHAMPION, LOWEST, CoachOptions
 from durak_sim.studies.study import Changes, Study

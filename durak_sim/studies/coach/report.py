@@ -1,6 +1,5 @@
 """What `coach` tells a player: their error rate, their habits and their mistakes."""
 
-import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,23 +9,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from durak_sim.engine.reviewed import leak_of
 from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS
-from durak_sim.files import digest
-from durak_sim.game.state import OVER
 from durak_sim.json_data import Json
-from durak_sim.judge.decisions import Decision, choices_of
+from durak_sim.judge.decisions import Decision
 from durak_sim.judge.judge import LEAST_MISTAKE, is_mistake
-from durak_sim.lookahead.worlds import score
 from durak_sim.playbooks.differences import description, phrases_for
 from durak_sim.records.frames import Exhibit, frame_of_game
-from durak_sim.records.matches import follows, match_score, score_in_words
-from durak_sim.records.reading import parse_record
-from durak_sim.records.replay import walk
+from durak_sim.records.matches import match_score
 from durak_sim.report.leak_words import leak_in_words
 from durak_sim.report.page import Position, Table
 from durak_sim.report.text import NUMBER, PP, in_pp, interval
 from durak_sim.stats.estimates import Estimate, estimate, mean_of_losses, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.coach.continuation import frames_after
+from durak_sim.studies.coach.games import CoachedGame, matches_in, outcome_in_words
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.views.view import snapshot
@@ -37,61 +32,6 @@ if TYPE_CHECKING:
 
 GRADES = {"blunder": 0.15, "mistake": 0.05, "inaccuracy": LEAST_MISTAKE}  # the least cost of each
 IN_TERMINAL, IN_TABLE, GAMES_SHOWN = 3, 10, 300
-
-
-class CoachedGame:
-    """A game to coach. `decisions` are the seat's choices, by a key of the game up to and with each."""
-
-    def __init__(self, file: str, game: int, line: str, seat: int) -> None:
-        self.file, self.game, self.line, self.seat, self.record = file, game, line, seat, parse_record(line)
-        record, self.decisions = self.record, dict[str, Decision]()
-        start = [record.rules.departures(), record.trump, record.hands, record.stock, record.attacker]
-        start += [record.round, record.points] if record.in_match else []
-        self.deal = key = digest(json.dumps(start).encode())[:16]
-        choices = {decision.step: decision for decision in choices_of(record, seat)}
-        *steps, (end, _) = walk(record)
-        for step, (_, move) in enumerate(steps, 1):
-            key = digest(f"{key} {move}".encode())[:16]
-            if step in choices:
-                self.decisions[key] = choices[step]
-        self.end, self.score = end, score(end.words, seat) if end.phase == OVER else None
-
-    @property
-    def at(self) -> str:
-        """The score of its match in words, if it is part of one."""
-        return score_in_words(self.record.points, self.record.rules.teams, self.seat) if self.record.in_match else ""
-
-    @property
-    def player(self) -> str | None:
-        """The name that the record gives the seat."""
-        names = self.record.strategies
-        return names[self.seat] if len(names) == self.record.rules.players else None
-
-
-def _outcome(score: float | None) -> str:
-    return {None: "unfinished", 1: "you won", 0: "you lost", 0.5: "level"}.get(score) or f"you scored {score:.0%}"
-
-
-def matches_in(games: Sequence[CoachedGame]) -> list[list[CoachedGame]]:
-    """The rounds of each match."""
-    matches: list[list[CoachedGame]] = []
-    for game in (game for game in games if game.record.in_match):
-        if matches and (last := matches[-1][-1]).seat == game.seat and follows(game.record, last.record, last.end):
-            matches[-1].append(game)
-        else:
-            matches.append([game])
-    return matches
-
-
-def each_once(games: list[Json]) -> list[Json]:
-    """The games without those that are given again, whole or up to some move."""
-    keys = [
-        (one.seat, one.deal, *(step["move"] for step in one.record.steps))
-        for one in (CoachedGame(**game) for game in games)
-    ]
-    starts = {hash(key[:length]) for key in keys for length in range(2, len(key))}
-    first = {key: place for place, key in reversed(list(enumerate(keys)))}
-    return [games[place] for key, place in sorted(first.items(), key=lambda pair: pair[1]) if hash(key) not in starts]
 
 
 class Mistake(NamedTuple):
@@ -180,7 +120,7 @@ def _results(scores: Sequence[float | None], noun: str) -> str:
     counts = Counter(scores)
     if not scores[1:]:
         one = {None: f"The {noun} is unfinished", 0.5: f"The {noun} ended level"}.get(scores[0])
-        return f"{one or _outcome(scores[0]).capitalize() + (' the match' if noun == 'match' else '')}."
+        return f"{one or outcome_in_words(scores[0]).capitalize() + (' the match' if noun == 'match' else '')}."
     others = [f"{counts[score]} {words}" for score, words in ((0.5, "level"), (None, "unfinished")) if counts[score]]
     return (
         f"You won {counts[1]} and lost {counts[0]} of "
@@ -287,10 +227,10 @@ def coaching(study: Study[Any], games: Sequence[CoachedGame], for_scale: Sequenc
 
     one_file = len({game.file for game in games}) == 1
     names = {game: f"Game {game.game}" if one_file else f"{label(game.file)}, game {game.game}" for game in games}
-    outcomes = {game: _outcome(game.score) for game in games}
+    outcomes = {game: outcome_in_words(game.score) for game in games}
     for number, (rounds, result) in enumerate(zip(matches, results, strict=True), 1):
         names |= {game: f"{names[game]} (match {number}, round {game.record.round}) at {game.at}" for game in rounds}
-        outcomes |= dict.fromkeys(rounds, f"{_outcome(result)}{' the match' if result in (0, 1) else ''}")
+        outcomes |= dict.fromkeys(rounds, f"{outcome_in_words(result)}{' the match' if result in (0, 1) else ''}")
     titles = [f"{names[game]}: {outcomes[game]}" + (", with undo" if game.record.undone else "") for game in games]
     shown = list(dict.fromkeys([*(one.place for one in mistakes), *range(len(games))]))[:GAMES_SHOWN]
     positions = [one.position(f"{names[one.game]}, step") for one in mistakes[:IN_TERMINAL]]

@@ -231,7 +231,7 @@ class LineUp(Study[Any]):
 
     def on_tables(self, totals: Totals, rivals: Sequence[Rival], data: dict[str, Any]) -> str:
         """Adds to the JSON object whether the table of penalties decides between two rivals, and says it."""
-        if self.matches or self.rules.players == 2 or len({sum(map(totals.hands, one.groups)) for one in rivals}) != 1:
+        if self.matches or self.rules.players == 2 or not rivals:
             return ""
         verdict, side = tables_verdict(totals, rivals)
         data["tables"] = {"verdict": verdict, "side": side}

@@ -48,10 +48,9 @@ def on_rivals(totals: Totals, rivals: Sequence[Rival], scored: str, more: str = 
     first = f"{best.name} beats {other.name} {scored}: it scores {score}{more}."
     if best.score.low <= 0.5:
         first = f"No clear difference {scored}: {best.name} scores {score} against {other.name}."
-    if job.matches or job.rules.players == 2 or len({sum(map(totals.hands, one.groups)) for one in rivals}) > 1:
+    if job.matches or job.rules.players == 2:
         return first
-    per_deal = job.games_per_deal if job.has_teams else sum(map(totals.hands, best.groups))
-    fewer = points_fewer(totals, best.groups, other.groups, per_deal)
+    fewer = points_fewer(totals, best.groups, other.groups)
     if best.score.low <= 0.5 and (fewer.low > 0 or fewer.high < 0):
         name, size = (best.name, fewer) if fewer.mean > 0 else (other.name, fewer.scaled(-1))
         return f"{first} But {name} takes fewer penalty points, by {span(size, NUMBER)} a round."
