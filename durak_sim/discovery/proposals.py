@@ -5,7 +5,6 @@ over the table then scores every way to add a clause of a card, a clause of the 
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -136,7 +135,8 @@ class Proposer:
         self._most_words = most_words
         self._table, self._decisions, self._unit, self._lines, self._group = table, decisions, unit, lines, group
         self._values = np.ascontiguousarray(table.values[:decisions].T)
-        self._merits, self._without = cache(self._all_merits), cache(self._sums_without)
+        self._known_merits: dict[tuple[Slot, Draft], Any] = {}
+        self._without: dict[Slot, tuple[int, int]] = {}
 
     def _sums(self, slot: Slot, draft: Draft) -> tuple[Any, tuple[int, int]]:
         met = sum(1 << phase for phase in draft.phases) >> self._table.phases[: self._decisions] & 1 != 0
@@ -153,14 +153,16 @@ class Proposer:
 
     def _sums_without(self, slot: Slot) -> tuple[int, int]:
         nothing = frozenset([CARD_COLUMNS - 1])  # no card fits a column that is padding
-        return self._sums(slot, Draft(self._group[-1], True, nothing))[1] if slot.without else (0, 0)
+        if slot.without and slot not in self._without:
+            self._without[slot] = self._sums(slot, Draft(self._group[-1], True, nothing))[1]
+        return self._without.get(slot, (0, 0))
 
     def _all_merits(self, slot: Slot, draft: Draft) -> Any:
         """The merit of the draft with each clause of the position and each of a card added, or with none."""
         up_to = np.vstack([np.zeros(2 * CARD_COLUMNS), self._sums(slot, draft)[0].cumsum(axis=0)])
         whole, reached = up_to[_FIRST_BINS[1]], up_to[_ENDS] - up_to[_LOWEST]
         both = np.vstack([whole, reached, whole - reached]).reshape(-1, 2, CARD_COLUMNS)[:, :, : _DENIALS.shape[1]]
-        gains, squares = (both[:, part] + start for part, start in enumerate(self._without(slot)))
+        gains, squares = (both[:, part] + start for part, start in enumerate(self._sums_without(slot)))
         words, denials = words_in(draft.line)
         # The first clause about a card takes the place of the word `pass`.
         lengths = words + _ON_POSITION + _ON_CARD * bool(draft.description)
@@ -172,11 +174,13 @@ class Proposer:
 
     def _longer(self, slot: Slot, draft: Draft, most: int = 1) -> Iterator[Scored]:
         """The best, each with another clause of a card."""
-        merits = self._merits(slot, draft)
-        for card in np.argsort(-merits.max(axis=0), kind="stable")[:most].tolist():
-            position = int(merits[:, card].argmax())
-            description, condition = draft.description | {card} - {0}, draft.condition | {position} - {0}
-            yield Scored(merits[position, card], slot, draft._replace(description=description, condition=condition))
+        if (slot, draft) not in self._known_merits:
+            merits = self._all_merits(slot, draft)
+            self._known_merits[slot, draft] = merits.max(axis=0), merits.argmax(axis=0).tolist()
+        merits, positions = self._known_merits[slot, draft]
+        for card in np.argsort(-merits, kind="stable")[:most].tolist():
+            description, condition = draft.description | {card} - {0}, draft.condition | {positions[card]} - {0}
+            yield Scored(merits[card], slot, draft._replace(description=description, condition=condition))
 
     def _neighbours(self, slot: Slot, draft: Draft) -> list[Scored]:
         """The drafts with up to one clause taken out and two put in, the best first."""

@@ -1,7 +1,6 @@
 """A line as a card player would say it, such as "Don't pile on trumps"."""
 
 import re
-from itertools import pairwise
 
 from durak_sim.game.state import Phase
 from durak_sim.playbooks.lines import (
@@ -109,6 +108,24 @@ def _any_cards(line: Line) -> str:
     return f"{f'your {line.extreme}' if line.extreme else 'a'} {thing} {said}"
 
 
+def _as_relative(clause: str) -> str:
+    if clause.startswith(("that ", "whose ")):
+        return clause
+    if clause.startswith("with "):
+        return f"that has {clause.removeprefix('with ')}"
+    return f"that is {clause.replace('other than', 'not', 1)}"
+
+
+def _joined(clauses: list[str]) -> str:
+    """All that follows "a card". Without `and`, a clause would seem to speak of the last noun of the one before."""
+    short = next((clause for clause in clauses if re.fullmatch(r"(from|of) a( \w+){1,2}", clause)), "")
+    rest = [clause for clause in clauses if clause != short]
+    if len(rest) > 1 or short:
+        rest = list(map(_as_relative, rest))
+    joined = re.sub(r"(?<=^that )((?:is|has) .*) and that (?=(is|has) )", r"\1 and ", " and ".join(rest))
+    return "".join(f" {part}" for part in (short, joined) if part)
+
+
 def _cards(line: Line) -> str:
     """The cards that the line is about."""
     noun, adjectives, clauses, is_the_one = "card", list[str](), list[str](), False
@@ -121,11 +138,7 @@ def _cards(line: Line) -> str:
         adjectives += [ADJECTIVES[fact]] if fact in ADJECTIVES else []
         clauses += [_which(part)] if _which(part) else []
         is_the_one |= fact in (("hardest", True), ("quietest", True))
-    clauses.sort(key=lambda clause: "that" in clause or "wh" in clause)
-    which = "".join(
-        f"{' and' if 'that' in before or 'wh' in before else ''} {clause}"
-        for before, clause in pairwise(["", *clauses])
-    )
+    which = _joined(clauses)
     if noun == "trump" and (rank := re.fullmatch(r" that is an? (\w+)", which)) and not (adjectives or line.extreme):
         return f"the {rank[1]} of trumps"
     words = " ".join([*dict.fromkeys(adjectives), noun])

@@ -12,18 +12,18 @@ from durak_sim.background import interruptibly
 from durak_sim.errors import InputError
 from durak_sim.files import StrPath, user_path, writing_to
 from durak_sim.identity.source import path_from
-from durak_sim.jobs.ledger import Ledgers, Ledger
+from durak_sim.jobs.ledger import Ledger, Ledgers
+from durak_sim.jobs.requests import Request
 from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.recorder import writing_a_record
 from durak_sim.runs.folder import RunFolder, numbered
-from durak_sim.studies.result import Result
-from durak_sim.jobs.requests import Request
-from durak_sim.studies.study import Study
-from durak_sim.values import MAX_THREADS, named_whole
 from durak_sim.runs.plan import Plan
 from durak_sim.runs.replays import nondeterministic_between_processes, nondeterministic_entrants
 from durak_sim.runs.results import note_on_cells, result_of
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Study
+from durak_sim.values import MAX_THREADS, named_whole
 
 if TYPE_CHECKING:
     from durak_sim.runs.writing import RunWriter
@@ -95,9 +95,9 @@ def _writer(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> Iter
     if settings.out is None:
         yield None
         return
-    from durak_sim.runs.writing import RunWriter, notes_on_edits
     from durak_sim.runs.opening import notes_on_attempts
     from durak_sim.runs.resuming import Occupied
+    from durak_sim.runs.writing import RunWriter, notes_on_edits
 
     for folder in map(RunFolder, numbered(user_path(settings.out))):
         with writing_to(folder.path), folder.locked():
@@ -125,7 +125,9 @@ def _play(plan: Plan, place: int, coordinator: Coordinator, writer: "RunWriter |
         play_study(study, ledgers, coordinator, overwrite)
     with coordinator.uncounted():
         nondeterministic = nondeterministic_entrants(study, ledgers, coordinator) if writer else []
-        study.nondeterministic = list(dict.fromkeys([*nondeterministic, *nondeterministic_between_processes(study, ledgers, coordinator)]))
+        study.nondeterministic = list(
+            dict.fromkeys([*nondeterministic, *nondeterministic_between_processes(study, ledgers, coordinator)])
+        )
         study.illustrate(ledgers, coordinator, writer is not None)
     return ledgers
 

@@ -19,7 +19,10 @@ FIRST_RELEASE = "1.0.0"
 # The keys of a result under which a figure of that release may have been corrected.
 CORRECTED = {"low", "high", "elo", "nash", "beats", "cycles", "mistakes"}
 REWORDED = {"position", "sentence"}  # the keys of texts that are now said otherwise
-ADDED_TALLIES = [re.compile(r".*\.(won|level)"), re.compile(r"side.*")]  # each pattern has the tallies that one release added
+ADDED_TALLIES = [
+    re.compile(r".*\.(won|level)"),
+    re.compile(r"side.*"),
+]  # each pattern has the tallies that one release added
 
 
 def _upgraded_source(stored: dict[str, Any]) -> dict[str, Any]:
@@ -105,5 +108,7 @@ def as_first_stored(again: Block, stored: Block) -> Block:
     added = [pattern for pattern in ADDED_TALLIES if not any(map(pattern.fullmatch, stored.tally))]
     kept = {name: value for name, value in again.tally.items() if not any(one.fullmatch(name) for one in added)}
     # Up to 1.2 the habits of an entrant on both teams were counted together.
-    pooled = [(name.partition(".")[2], value) for name, value in again.tally.items() if name not in kept and ".why." in name]
+    pooled = [
+        (name.partition(".")[2], value) for name, value in again.tally.items() if name not in kept and ".why." in name
+    ]
     return Block(again.start, again.stop, sum((Counter(dict([one])) for one in pooled), Counter(kept)))

@@ -4,19 +4,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from durak_sim.folder_names import RESULT, name_in
 from durak_sim.identity.source import FILE, Source
+from durak_sim.json_data import Json, as_stored
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.player import Player
 from durak_sim.plugins.parameters import Parameter, Range
 from durak_sim.rules import Rules
-from durak_sim.json_data import Json
-from durak_sim.json_data import as_stored
-from durak_sim.runs.legacy import upgraded_entrant, upgraded_study
 from durak_sim.runs.folder import RunFolder
-from durak_sim.folder_names import RESULT, name_in
+from durak_sim.runs.legacy import upgraded_entrant, upgraded_study
+from durak_sim.runs.plan import study_of
 from durak_sim.studies.study import Study
 from durak_sim.values import checked
-from durak_sim.runs.plan import study_of
 
 NAMES = ("address", "spec", "label", "local_address", "local_spec")
 
@@ -69,10 +68,14 @@ def entry_of(study: Study[Any], sources: Mapping[Player, Source]) -> Json:
     }
 
 
-def study_in(folder: RunFolder, entry: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant) -> Study[Any]:
+def study_in(
+    folder: RunFolder, entry: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant
+) -> Study[Any]:
     """It has no code, unless `revive` gives the entrants theirs. Options that have been added get their defaults."""
     kind, entry = study_of(entry["kind"]), upgraded_study(entry, folder.inside(name_in(entry["folder"], RESULT)))
-    entrants, against = ([_entrant_in(one).with_each(revive) for one in entry[key]] for key in ("strategies", "against"))
+    entrants, against = (
+        [_entrant_in(one).with_each(revive) for one in entry[key]] for key in ("strategies", "against")
+    )
     study = kind(checked(kind.model, entry["options"]), checked(Rules, entry["rules"]), entrants, against)
     study.found, study.nondeterministic, study.exhibits = entry["found"], entry["unsteady"], entry["exhibits"]
     study.is_superseded = entry["method"] != study.method

@@ -7,19 +7,18 @@ from durak_sim.errors import DurakError
 from durak_sim.files import StrPath, user_path, writing_to
 from durak_sim.folder_names import TALLIES, name_in
 from durak_sim.jobs.ledger import Ledgers
-from durak_sim.report import export
-from durak_sim.shell import join_command
-from durak_sim.runs.folder import Busy
 from durak_sim.json_data import Json
-from durak_sim.runs.folder import RunFolder
-from durak_sim.studies.result import Result
-from durak_sim.studies.study import Study
-from durak_sim.runs.writing import drawn_files, notes_on_edits, write_drawn
+from durak_sim.report import export
+from durak_sim.runs.folder import Busy, RunFolder
 from durak_sim.runs.manifest import study_in
 from durak_sim.runs.plan import Plan
 from durak_sim.runs.replays import retrace
 from durak_sim.runs.results import annotated, result_of
-from durak_sim.runs.resuming import reporting_damage, read_ledgers
+from durak_sim.runs.resuming import read_ledgers, reporting_damage
+from durak_sim.runs.writing import drawn_files, notes_on_edits, write_drawn
+from durak_sim.shell import join_command
+from durak_sim.studies.result import Result
+from durak_sim.studies.study import Study
 
 
 def _so_far(study: Study[Any], ledgers: Ledgers) -> Result:

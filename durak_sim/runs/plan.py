@@ -1,6 +1,5 @@
 """A plan: the studies that are played together and share a run folder."""
 
-import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,22 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import DurakError, InputError, unknown
-from durak_sim.files import StrPath, read_toml, user_path
+from durak_sim.files import user_path
 from durak_sim.folder_names import name_in
-from durak_sim.report.page import Chart, Page, Table
-from durak_sim.report.text import interval
-from durak_sim.shell import join_command
-from durak_sim.version import FORMAT
 from durak_sim.json_data import Json
 from durak_sim.runs.folder import beside
-from durak_sim.studies.options import RECORDED, all_options
+from durak_sim.runs.overview import ExperimentResult, overview
+from durak_sim.studies.options import all_options
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
-from durak_sim.values import MAX_THREADS, keyed, listed, named_whole, word
-from durak_sim.wording import clipped
-
-from durak_sim.runs.overview import ExperimentResult, overview
+from durak_sim.version import FORMAT
 
 KINDS = {options.kind: options for options in all_options()}
 
@@ -71,5 +63,3 @@ def single(kind: str, options: Mapping[str, Any], folder: Path = Path()) -> Plan
     if "strategy" in options and "strategies" not in options and KINDS[kind].of_one_player:
         options["strategies"] = options.pop("strategy")
     return Plan([study_of(kind).plan(options, folder)])
-
-

@@ -11,17 +11,15 @@ from typing import Any, NamedTuple
 
 from durak_sim.errors import StrategyError
 from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Block, Ledgers, Ledger
+from durak_sim.jobs.ledger import Block, Ledger, Ledgers
+from durak_sim.jobs.requests import NotStored, Request, stored_ledgers
+from durak_sim.json_data import Json
 from durak_sim.players.entrant import Entrant
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.recorder import Recorder
-from durak_sim.json_data import Json
 from durak_sim.runs.legacy import as_first_stored
-from durak_sim.jobs.requests import NotStored
-from durak_sim.jobs.requests import Request
 from durak_sim.studies.study import Study
-from durak_sim.jobs.requests import stored_ledgers
 
 FIRST_ROUND = 64  # games
 TRIED_GAMES, TRYING_SECONDS = 84, 3.0
@@ -161,7 +159,9 @@ def nondeterministic_entrants(study: Study[Any], ledgers: Ledgers, coordinator: 
     return list(dict.fromkeys(entrant.name for entrant in study.players if entrant.code_key in found))
 
 
-def mismatch(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, nondeterministic_before: list[str]) -> StoredBlock | None:
+def mismatch(
+    study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, nondeterministic_before: list[str]
+) -> StoredBlock | None:
     """A stored block that the study's strategies no longer play to the same tallies, if a sample has one.
 
     If the sample shows that the ledgers lack tallies which have been added since, all blocks are replayed for them.
@@ -174,7 +174,10 @@ def mismatch(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, nond
     taken = set(map(id, first))
     more, also = replay_for(RESUMING_SECONDS, [stored for stored in blocks if id(stored) not in taken], coordinator)
     chosen, found = first + more, found + also
-    if any(again[0].tally.keys() - as_first_stored(again[0], one.block).tally.keys() for one, again in zip(chosen, found, strict=True)):
+    if any(
+        again[0].tally.keys() - as_first_stored(again[0], one.block).tally.keys()
+        for one, again in zip(chosen, found, strict=True)
+    ):
         chosen, found = blocks, replay(blocks, coordinator)
         for label in ledgers.keys() - asked.keys():  # their jobs are not known yet, so they are played when they are
             del ledgers[label]
@@ -188,7 +191,9 @@ def mismatch(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, nond
         stored.label for stored, one, two in zip(chosen, found, replay(chosen, coordinator), strict=True) if one != two
     }
     if names := {*nondeterministic_entrants(study, ledgers, coordinator), *nondeterministic_before}:
-        nondeterministic |= {stored.label for stored in wrong if names & {entrant.name for entrant in stored.job.entrants}}
+        nondeterministic |= {
+            stored.label for stored in wrong if names & {entrant.name for entrant in stored.job.entrants}
+        }
     if nondeterministic:
         coordinator.progress.warn("a strategy plays differently each time, so its results cannot be verified.")
     return next((stored for stored in wrong if stored.label not in nondeterministic), None)

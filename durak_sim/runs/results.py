@@ -6,10 +6,10 @@ from typing import Any
 
 from durak_sim.identity.source import PYTHON
 from durak_sim.jobs.ledger import Ledgers
+from durak_sim.runs.replays import retrace
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.wording import joined
-from durak_sim.runs.replays import retrace
 
 
 def _faults(study: Study[Any], ledgers: Ledgers) -> dict[str, int]:

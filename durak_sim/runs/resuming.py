@@ -9,22 +9,19 @@ from durak_sim.folder_names import TALLIES, name_in
 from durak_sim.identity.fingerprint import IN_THIS_PROCESS
 from durak_sim.identity.source import BUILT_IN, PYTHON
 from durak_sim.jobs.ledger import Ledgers
+from durak_sim.json_data import Json, as_stored, differences
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.player import Player
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.json_data import Json
-from durak_sim.runs.folder import RunFolder
-from durak_sim.json_data import as_stored
-from durak_sim.json_data import differences
-from durak_sim.runs.folder import versions
+from durak_sim.runs.folder import RunFolder, versions
 from durak_sim.runs.legacy import describes
+from durak_sim.runs.manifest import study_in
+from durak_sim.runs.plan import Plan
+from durak_sim.runs.replays import mismatch, nondeterministic_entrants
 from durak_sim.runs.sources import changed_files
 from durak_sim.runs.tallies import TallyFile
 from durak_sim.studies.study import Study
 from durak_sim.wording import joined
-from durak_sim.runs.manifest import study_in
-from durak_sim.runs.plan import Plan
-from durak_sim.runs.replays import mismatch, nondeterministic_entrants
 
 
 class Occupied(InputError):
@@ -79,7 +76,9 @@ class StoredWork:
 
     def _changes(self, old: Entrant, new: Entrant, role: str = "") -> list[str]:
         if old.members and len(old.members) == len(new.members):
-            return [change for pair in zip(old.members, new.members, strict=True) for change in self._changes(*pair, role)]
+            return [
+                change for pair in zip(old.members, new.members, strict=True) for change in self._changes(*pair, role)
+            ]
         texts = {name: one.default for name, one in new.parameters.items() if one.kind is str}
         sides = [as_stored({"name": entrant.spec, "values": texts | entrant.values}) for entrant in (old, new)]
         found = list(differences(sides[0], sides[1], role))

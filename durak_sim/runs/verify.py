@@ -16,6 +16,7 @@ from durak_sim.files import StrPath, file_digest, user_path
 from durak_sim.folder_names import RESULT, TALLIES, name_in
 from durak_sim.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Source, is_far
 from durak_sim.jobs.ledger import Ledgers
+from durak_sim.json_data import Json, as_stored
 from durak_sim.playbooks.reading import SUFFIX, read_line
 from durak_sim.players.catalogue import from_builtin, from_file, from_name
 from durak_sim.players.copies import copied
@@ -26,21 +27,19 @@ from durak_sim.players.program import ProgramPlayer
 from durak_sim.players.specs import Spec, resolve
 from durak_sim.plugins.loading import load_file
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.shell import join_command
-from durak_sim.stats.estimates import Estimate
-from durak_sim.json_data import Json
-from durak_sim.runs.folder import RunFolder
-from durak_sim.json_data import as_stored
-from durak_sim.runs.legacy import REWORDED, was_corrected
-from durak_sim.runs.tallies import TallyFile
-from durak_sim.studies.study import Study
-from durak_sim.values import listed
-from durak_sim.wording import joined
 from durak_sim.runs.execute import RunSettings, compile_all
+from durak_sim.runs.folder import RunFolder
+from durak_sim.runs.legacy import REWORDED, was_corrected
 from durak_sim.runs.manifest import entrants_in, study_in
 from durak_sim.runs.replays import StoredBlock, blocks_of, replay, replay_for, retrace
 from durak_sim.runs.results import result_of
 from durak_sim.runs.resuming import reporting_damage
+from durak_sim.runs.tallies import TallyFile
+from durak_sim.shell import join_command
+from durak_sim.stats.estimates import Estimate
+from durak_sim.studies.study import Study
+from durak_sim.values import listed
+from durak_sim.wording import joined
 
 SAMPLE_SECONDS = 2.0  # no further, four times larger, round of a study's sample starts after this
 
@@ -193,7 +192,11 @@ def _given(given: Sequence[Spec], withheld: set[str]) -> tuple[list[Player], dic
     players, supplied = list[Player](), dict[str, bytes]()
     for one in (one for group in given for one in listed(group)):
         text = str(one).lower()
-        if not isinstance(one, str | os.PathLike) or text.startswith("cmd:") or text.endswith((SUFFIX, f"{SUFFIX}.txt")):
+        if (
+            not isinstance(one, str | os.PathLike)
+            or text.startswith("cmd:")
+            or text.endswith((SUFFIX, f"{SUFFIX}.txt"))
+        ):
             players.append(resolve(one).with_bases[-1].player)
         elif os.path.isfile(path := user_path(one)) and file_digest(path) in withheld:
             supplied[file_digest(path)] = path.read_bytes()
@@ -284,7 +287,9 @@ def verify_folder(
                     ledgers = TallyFile(folder.inside(name_in(stored["folder"], TALLIES))).read_unchecked()
                     verdict.blocks += sum(len(ledger.blocks) for ledger in ledgers.values())
                     if nondeterministic := stored.get("unsteady"):
-                        raise _Skipped(f"{joined(nondeterministic)} did not repeat the same games, so it cannot be verified")
+                        raise _Skipped(
+                            f"{joined(nondeterministic)} did not repeat the same games, so it cannot be verified"
+                        )
                     study = study_in(folder, stored, finder.revive)
                     blocks = _stored_blocks(study, ledgers)
                     verdict.games += sum(stored.games for stored in blocks)

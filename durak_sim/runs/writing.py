@@ -12,24 +12,21 @@ from durak_sim.errors import DurakError, InputError, StrategyError
 from durak_sim.files import file_digest, user_path
 from durak_sim.folder_names import MANIFEST, RESULT, TALLIES, name_in
 from durak_sim.identity.source import FILE, PLAYBOOK, PROGRAM
-from durak_sim.jobs.ledger import Ledgers, Ledger
+from durak_sim.jobs.ledger import Ledger, Ledgers
+from durak_sim.json_data import Json, as_json
 from durak_sim.report import export
 from durak_sim.runner.coordinator import Coordinator
-from durak_sim.version import FORMAT
-from durak_sim.json_data import Json
-from durak_sim.runs.folder import RunFolder
-from durak_sim.json_data import as_json
-from durak_sim.runs.folder import beside
-from durak_sim.runs.folder import versions
+from durak_sim.runs.folder import RunFolder, beside, versions
 from durak_sim.runs.game_rows import GameRows, files_of
-from durak_sim.runs.row_tables import ROW_KINDS
-from durak_sim.runs.sources import SourceLayout, Sources
-from durak_sim.runs.tallies import TallyFile, is_tally_file
-from durak_sim.studies.result import Result
 from durak_sim.runs.manifest import entry_of
 from durak_sim.runs.overview import ExperimentResult
 from durak_sim.runs.plan import Plan
 from durak_sim.runs.resuming import Occupied, StoredWork
+from durak_sim.runs.row_tables import ROW_KINDS
+from durak_sim.runs.sources import SourceLayout, Sources
+from durak_sim.runs.tallies import TallyFile, is_tally_file
+from durak_sim.studies.result import Result
+from durak_sim.version import FORMAT
 
 
 def _work_at_home(home: RunFolder, plan: Plan, overwrite: bool) -> StoredWork | None:
@@ -120,7 +117,9 @@ class RunWriter:
         self._sources, self._layout = Sources(players, plan.named_files, kept), SourceLayout({}, {}, {})
         earlier = _most_work(home, plan, overwrite, coordinator)
         self.ledgers: list[Ledgers] = earlier.ledgers if earlier else [{} for _ in plan.studies]
-        self._fresh = [not ledgers or bool(earlier and earlier.failed[place]) for place, ledgers in enumerate(self.ledgers)]
+        self._fresh = [
+            not ledgers or bool(earlier and earlier.failed[place]) for place, ledgers in enumerate(self.ledgers)
+        ]
         self._failed: int | None = None
         for player, names in earlier.files_read if earlier else ():
             self._sources.note_names(player, names)
@@ -139,7 +138,9 @@ class RunWriter:
             path = home.new_attempt().path if ours or damaged else home.path
         # A bot that plays in this process may change the working folder for as long as its move lasts.
         self.folder, self._in_attempt = RunFolder(path.absolute()), path != home.path
-        self._tallies = [TallyFile(self.folder.path / plan.folder(place) / TALLIES) for place in range(len(self.ledgers))]
+        self._tallies = [
+            TallyFile(self.folder.path / plan.folder(place) / TALLIES) for place in range(len(self.ledgers))
+        ]
         stored = earlier.manifest if earlier and self._carried_on else {"files": {}}
         self._manifest: Json = {key: stored[key] for key in ("edited",) if key in stored}
         self._manifest["files"] = dict.fromkeys(self.folder.listed()) | stored["files"]
