@@ -12,7 +12,6 @@ from durak_sim import PASS, TRANSFER, Phase, Range, View, helper, strategy
 from durak_sim.cards import (
     CLUBS,
     TEN,
-    beaters,
     count,
     each,
     lowest_card,
@@ -20,7 +19,6 @@ from durak_sim.cards import (
     rank_of,
     rank_or_higher,
     same_rank,
-    same_suit,
 )
 
 Weights = Annotated[tuple[float, ...], Range(-60, 60)]
@@ -146,6 +144,8 @@ def hands_of(view: View, seats: int) -> Hands:
 @helper
 def chance(hands: Hands, cards: int) -> float:
     """Roughly, that they hold at least one of `cards`."""
+    if not hands.elsewhere:  # the same, without the slow division
+        return min(float(count(cards & hands.possible)), 1.0)
     ways = count(cards & hands.possible) * hands.hidden + (count(cards & hands.known) << 20)
     return ways / max(ways + hands.elsewhere, 1)
 
@@ -180,12 +180,23 @@ def scene_of(view: View) -> Scene:
         rivals, others = 1 << view.defender, view.allies if view.rules.teams else rest & ~(1 << view.defender)
     hands = hands_of(view, rivals)
     time = (view.stock - 8) / 16 if view.stock else (min(hands.size, 12) - 4) / 8
-    return Scene(hands, hands_of(view, others) if others else Hands(0, 0, 0, 0, 0), time)
+    return Scene(hands, hands_of(view, others) if view.players > 2 and others else Hands(0, 0, 0, 0, 0), time)
 
 
 @helper
 def rank_mates(card: int) -> int:
-    return 0b1111 << 4 * rank_of(card)
+    return 0b1111 << (4 * rank_of(card) & 63)
+
+
+@helper
+def higher_in_suit(card: int) -> int:
+    return CLUBS << 4 << (count(card - 1) & 63)
+
+
+@helper
+def one_if(view: View, truth: bool) -> float:
+    """The compiler would make `float(truth)` a branch, which the processor cannot foresee."""
+    return float(view.bout + truth) - view.bout
 
 
 @helper
@@ -196,7 +207,7 @@ def height(card: int) -> float:
 
 @helper
 def parting(view: View, scene: Scene, card: int) -> Parting:
-    trump, rank = float(count(card & view.trumps)), height(card)
+    trump, rank = one_if(view, card & view.trumps != 0), height(card)
     return Parting(
         trump=trump,
         rank=rank,
@@ -204,19 +215,19 @@ def parting(view: View, scene: Scene, card: int) -> Parting:
         trump_by_time=trump * scene.time,
         rank_by_time=rank * scene.time,
         twins=float(count(rank_mates(card) & view.hand & ~view.trumps & ~card)),
-        higher_cards_about=min(count(beaters(card, 0) & (view.unseen | scene.rivals.known)), 4) / 4,
+        higher_cards_about=min(count(higher_in_suit(card) & (view.unseen | scene.rivals.known)), 4) / 4,
     )
 
 
 @helper
 def attacking(view: View, scene: Scene, card: int) -> Attacking:
-    answers, plain_twins = beaters(card, 0) & scene.rivals.possible, rank_mates(card) & ~view.trumps
-    not_beaten = 1 - chance(scene.rivals, beaters(card, view.trumps))
+    answers, plain_twins = higher_in_suit(card) & scene.rivals.possible, rank_mates(card) & ~view.trumps
+    not_beaten = 1 - chance(scene.rivals, higher_in_suit(card) | view.trumps * (card & view.trumps == 0))
     return Attacking(
         beaten_in_suit=chance(scene.rivals, answers),
         not_beaten=not_beaten,
         hands_trumps_back=not_beaten * count(view.table & view.trumps),
-        answers_can_be_followed=count(answers & same_rank(view.hand & ~view.trumps)) / (count(answers) + 0.5),
+        answers_can_be_followed=2 * count(answers & same_rank(view.hand & ~view.trumps)) / (2 * count(answers) + 1),
         may_be_transferred=chance(scene.rivals, plain_twins) if view.rules.transfer else 0.0,
         others_have_the_rank=chance(scene.others, plain_twins) if scene.others.size else 0.0,
     )
@@ -240,10 +251,10 @@ def one_rank(cards: int) -> bool:
 def finishing(view: View, scene: Scene, card: int) -> Finishing:
     rest, beatable = view.hand ^ card, view.hand & beaten_by(scene.rivals.possible, view.trumps)
     return Finishing(
-        top_of_own_suit=1.0 * (rest & same_suit(card) < card),
-        one_rank_left=1.0 * one_rank(rest),
-        runs_out=1.0 * ((card & beatable == 0) & one_rank(beatable)),
-        lets_a_rival_out=1.0 * ((card & beatable != 0) & (scene.rivals.size == 1)),
+        top_of_own_suit=one_if(view, rest & higher_in_suit(card) == 0),
+        one_rank_left=one_if(view, one_rank(rest)),
+        runs_out=one_if(view, (card & beatable == 0) & one_rank(beatable)),
+        lets_a_rival_out=one_if(view, (card & beatable != 0) & (scene.rivals.size == 1)),
         twins_by_rank=count(rank_mates(card) & rest & ~view.trumps) * height(card),
     )
 
@@ -252,7 +263,7 @@ def finishing(view: View, scene: Scene, card: int) -> Finishing:
 def last_trumps(view: View, scene: Scene) -> float:
     """While the stock lasts, whether the shown trump is at stake; after it, whether the rivals are out of trumps."""
     if view.stock:
-        return (view.stock <= 4) * (0.75 + height(view.trump_card) / 2)
+        return one_if(view, view.stock <= 4) * (0.75 + height(view.trump_card) / 2)
     return 1 - chance(scene.rivals, view.trumps)
 
 
@@ -282,7 +293,7 @@ def taking(view: View, scene: Scene) -> Taking:
         hand_size=(min(count(view.hand), 12) - 5) / 4,
         trumps_held=(count(view.hand & view.trumps) - 2) / 2,
         more_to_come=chance(scene.rivals, coming & ~view.trumps),
-        lost_anyway=chance(scene.rivals, coming & fatal) + (view.unbeaten & fatal != 0),
+        lost_anyway=chance(scene.rivals, coming & fatal) + one_if(view, view.unbeaten & fatal != 0),
         last_trumps=last_trumps(view, scene),
         partners_size=min(scene.others.size, 8) / 8,
     )
@@ -296,7 +307,7 @@ def transferring(view: View, scene: Scene, card: int) -> Transferring:
         rank=height(card),
         table_size=count(view.table) / 2,
         comes_back=chance(scene.rivals, rank_mates(card)),
-        beaten_in_suit=chance(scene.rivals, beaters(card, 0)),
+        beaten_in_suit=chance(scene.rivals, higher_in_suit(card)),
     )
 
 
@@ -309,6 +320,36 @@ def shortlist(view: View) -> int:
     if leading:  # only each suit's lowest card, and the lowest pair
         plain &= ~above_in_suit(plain) | same_rank(lowest_card(paired(plain)))
     return plain or lowest_card(view.legal)
+
+
+@helper
+def worthiest(view: View, cards: int, must_play: bool, weights: Weights, passing_on: Weights) -> int:
+    scene, at = scene_of(view), 0 if view.stock else LATE_AT
+    if view.phase == Phase.LEAD:
+        finish_at, most = FINISH_AT, -1e9
+    elif view.phase == Phase.DEFEND:
+        at, finish_at = at + DEFEND_AT, FINISH_AT + 2 * FINISHING
+        most = -1e9 if must_play else worth(taking(view, scene), weights[at + PARTING + BEATING :])
+    else:
+        piling = view.phase == Phase.PILE
+        at, finish_at = at + (PILE_AT if piling else THROW_AT), FINISH_AT + FINISHING
+        most = worth(passing(view, scene), weights[at + PARTING + (0 if piling else ATTACKING) :])
+
+    best, near_the_end = PASS, not view.stock and (count(view.playing) == 2 or count(view.hand) <= 4)
+    for card in each(cards):
+        value = worth(parting(view, scene, card), weights[at:])
+        if view.phase == Phase.DEFEND:
+            value += worth(beating(view, scene, card), weights[at + PARTING :])
+        elif view.phase != Phase.PILE:
+            value += worth(attacking(view, scene, card), weights[at + PARTING :])
+        if near_the_end:
+            value += worth(finishing(view, scene, card), weights[finish_at:])
+        best, most = card if value > most else best, max(value, most)
+    for card in each(view.transfers if view.rules.transfer else 0):
+        own = passing_on[:TRANSFERRING] if view.stock else passing_on[TRANSFERRING:]
+        value = worth(parting(view, scene, card), weights[at:]) + worth(transferring(view, scene, card), own)
+        best, most = card | TRANSFER if value > most else best, max(value, most)
+    return best
 
 
 @strategy
@@ -333,29 +374,6 @@ def champion(
         weights = transfer if view.rules.transfer else duel
     else:
         weights = teams if view.rules.teams else crowd
-    scene, at = scene_of(view), 0 if view.stock else LATE_AT
-    if view.phase == Phase.LEAD:
-        finish_at, most = FINISH_AT, -1e9
-    elif view.phase == Phase.DEFEND:
-        at, finish_at = at + DEFEND_AT, FINISH_AT + 2 * FINISHING
-        most = -1e9 if must_play else worth(taking(view, scene), weights[at + PARTING + BEATING :])
-    else:
-        piling = view.phase == Phase.PILE
-        at, finish_at = at + (PILE_AT if piling else THROW_AT), FINISH_AT + FINISHING
-        most = worth(passing(view, scene), weights[at + PARTING + (0 if piling else ATTACKING) :])
-
-    best, near_the_end = PASS, not view.stock and (count(view.playing) == 2 or count(view.hand) <= 4)
-    for card in each(cards):
-        value = worth(parting(view, scene, card), weights[at:])
-        if view.phase == Phase.DEFEND:
-            value += worth(beating(view, scene, card), weights[at + PARTING :])
-        elif view.phase != Phase.PILE:
-            value += worth(attacking(view, scene, card), weights[at + PARTING :])
-        if near_the_end:
-            value += worth(finishing(view, scene, card), weights[finish_at:])
-        best, most = card if value > most else best, max(value, most)
-    for card in each(view.transfers):
-        own = passing_on[:TRANSFERRING] if view.stock else passing_on[TRANSFERRING:]
-        value = worth(parting(view, scene, card), weights[at:]) + worth(transferring(view, scene, card), own)
-        best, most = card | TRANSFER if value > most else best, max(value, most)
-    return best
+    if view.stock:  # each call is compiled for its own stage, and leaves the other's work out
+        return worthiest(view, cards, must_play, weights, passing_on)
+    return worthiest(view, cards, must_play, weights, passing_on)

@@ -7,7 +7,7 @@ from typing import Any
 
 from durak_sim.engine.engine_job import EngineJob, Seating
 from durak_sim.engine.sides import count_sides, note_match_score
-from durak_sim.engine.tally import count_defence, count_game, count_late_trumps, write_row
+from durak_sim.engine.tally import count_defence, count_game, count_late_trumps, count_length, write_row
 from durak_sim.game.deal import deal_hands, shuffle_until_it_stands
 from durak_sim.game.match import add_penalties, match_is_over, opening_turn
 from durak_sim.game.round import close_bout
@@ -70,7 +70,8 @@ def finish_round(game: GameState, job: EngineJob) -> bool:
 @cached
 @inline
 def finish_game(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows: Any) -> None:
-    count_game(game, job, seating, tally)
-    count_sides(game, job, seating, tally)
+    count_game(game, job, seating, tally, 1)
+    count_length(game, job, tally)
+    count_sides(game, job, seating, tally, 1)
     if job.per_game:
         write_row(game, job, rows)

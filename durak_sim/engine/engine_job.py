@@ -20,6 +20,7 @@ class EngineJob(Struct):
     matches = Fixed()
     why = Fixed()
     per_game = Fixed()
+    by_orders = Fixed()  # whether the fast driver counts it as `orders.py` does
     games_per_deal = Fixed()
     entrants = Fixed()
     length_step = Fixed()

@@ -134,7 +134,7 @@ def wind_up(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows:
         count_reference(game, job, seating)
     finish_game(game, job, seating, tally, rows)
     if (job.played + 1) % job.games_per_deal == 0:
-        count_deal(job, tally)
+        count_deal(job, tally, 1)
     if scores[0] == WAIT:
         for seat in range(game.rules.players):
             scores[seat] = seat_result(game, job, seat).score

@@ -7,36 +7,42 @@ from durak_sim.engine.tally_layout import MOST_TRUMPS
 from durak_sim.game.scoring import match_result, penalty_of, score_of
 from durak_sim.game.seats import among, side_of
 from durak_sim.game.state import GameState
+from durak_sim.native.intrinsics import pick
 from durak_sim.native.jit import inline
+
+
+@inline
+def _points_of(game: GameState, job: EngineJob, seat: int) -> int:
+    return game.points[seat] if job.matches else penalty_of(game, seat)
 
 
 @inline
 def penalty_points(game: GameState, job: EngineJob, seat: int) -> tuple[int, int]:
     """Those of the seat's side, and those of all others."""
-    ours = theirs = 0
+    even = odd = 0
     for other in range(game.rules.players):
-        points, is_ours = game.points[other] if job.matches else penalty_of(game, other), side_of(game, seat)
-        ours += points if among(is_ours, other) else 0
-        theirs += 0 if among(is_ours, other) else points
-    return ours, theirs
+        points = _points_of(game, job, other)
+        even, odd = (even, odd + points) if other % 2 else (even + points, odd)
+    ours = pick(seat & 1, odd, even) if game.rules.teams else _points_of(game, job, seat)
+    return ours, even + odd - ours
 
 
 @inline
-def count_sides(game: GameState, job: EngineJob, seating: Seating, tally: Any) -> None:
+def count_sides(game: GameState, job: EngineJob, seating: Seating, tally: Any, times: int) -> None:
     first = seating.seat_at[0]
     if job.side_bins:
         ours, theirs = penalty_points(game, job, first)
         ours, theirs = min(ours, job.side_bins - 1), min(theirs, job.side_bins - 1)
         if job.pairs_totals:
-            tally[job.side_totals + ours * job.side_bins + theirs] += 1
+            tally[job.side_totals + ours * job.side_bins + theirs] += times
         else:
-            tally[job.side_totals + ours] += 1
-            tally[job.side_totals + job.side_bins + theirs] += 1
+            tally[job.side_totals + ours] += times
+            tally[job.side_totals + job.side_bins + theirs] += times
     for position in range(job.rivals):
         seat = seating.seat_at[position]
         ours, theirs = penalty_points(game, job, seat)
-        tally[job.rival_points + 2 * seating.entrant[seat]] += ours
-        tally[job.rival_points + 2 * seating.entrant[seat] + 1] += theirs
+        tally[job.rival_points + 2 * seating.entrant[seat]] += ours * times
+        tally[job.rival_points + 2 * seating.entrant[seat] + 1] += theirs * times
     if job.why:
         score = match_result(game, first)[0] if job.matches else score_of(game, first)
         if job.side_bins:

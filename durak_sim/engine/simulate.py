@@ -4,6 +4,7 @@ from typing import Any
 
 from durak_sim.engine.bookkeeping import begin_round, finish_bout, finish_game, finish_round
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, fail, job_in, seating_in
+from durak_sim.engine.orders import count_orders, note_deal, note_order
 from durak_sim.engine.tally import count_deal
 from durak_sim.game.bout import attack, defend, is_legal, leads_sets, open_bout
 from durak_sim.game.state import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, GameState, game_in
@@ -63,12 +64,13 @@ def play_round(game: GameState, job: EngineJob, seating: Seating, tally: Any) ->
 def play_deals(
     game: GameState, job: EngineJob, seatings: Any, start: int, stop: int, tally: Any, rows: Any, halt: Any
 ) -> int:
-    """Plays each deal in each seating.
+    """Plays each deal in each seating. A job that is counted `by_orders` has their table in place of `rows`.
 
     Returns DONE, STOPPED if `halt` was set, or FAILED with the game left at a strategy's fault.
     """
     played = 0
     for deal in range(start, stop):
+        key = 0
         for index in range(job.games_per_deal):
             seating = seating_in(seatings, index)
             job.played, job.rounds = played, 0
@@ -80,9 +82,17 @@ def play_deals(
                     return FAILED
                 if finish_round(game, job):
                     break
-            finish_game(game, job, seating, tally, rows)
+            if job.by_orders:
+                key = note_order(game, job, tally, key)
+            else:
+                finish_game(game, job, seating, tally, rows)
             played += 1
-        count_deal(job, tally)
+        if job.by_orders:
+            note_deal(job, tally, rows, key)
+        else:
+            count_deal(job, tally, 1)
+    if job.by_orders:
+        count_orders(game, job, seatings, tally, rows)
     return DONE
 
 

@@ -10,6 +10,7 @@ from durak_sim.engine.tally_layout import (
     HABIT_WORDS,
     LATE_HANDS,
     LATE_TRUMPS,
+    LENGTH,
     LENGTH_BINS,
     PICKED_UP,
     TAKES,
@@ -62,7 +63,8 @@ def habits_at(job: EngineJob, seating: Seating, seat: int) -> int:
 
 
 @inline
-def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any) -> None:
+def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any, times: int) -> None:
+    """Counts all but the length. Only a round that is counted by its finishing order comes several `times`."""
     entrants, outcomes, bins, first = job.entrants, job.outcomes, job.outcome_bins, job.first_attacker
     shared = False
     for steps in range(game.rules.players):
@@ -73,11 +75,11 @@ def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any) ->
         entrant = seating.entrant[seat] if entrants > 1 else 0
         add_measures(job, entrant, score, win, fool, penalty)
         add_measures(job, entrants + steps, score, win, fool, penalty)
-        tally[outcomes + entrant * bins + outcome] += 1
-        tally[outcomes + (entrants + steps) * bins + outcome] += 1
+        tally[outcomes + entrant * bins + outcome] += times
+        tally[outcomes + (entrants + steps) * bins + outcome] += times
         if job.splits_entrants and seating.member[seat]:
             add_measures(job, seating.member[seat], score, win, fool, penalty)
-            tally[outcomes + seating.member[seat] * bins + outcome] += 1
+            tally[outcomes + seating.member[seat] * bins + outcome] += times
         if job.matches and win and game.rules.players > 2 and not game.rules.teams:
             tally[job.wins + 2 * entrant + (win < MATCH_WIN)] += 1
             tally[job.wins + 2 * (entrants + steps) + (win < MATCH_WIN)] += 1
@@ -86,23 +88,38 @@ def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any) ->
             tally[by_trumps] += 1
             tally[by_trumps + 1] += score
     # A match whose win is shared counts as a draw.
-    ending, length = (DRAW if shared else DECIDED) if job.matches else game.ending, length_of(game, job)
-    add_measures(job, job.squares // GROUP_WORDS - 1, ending == DRAW, ending == STALEMATE, length, 0)
+    ending = (DRAW if shared else DECIDED) if job.matches else game.ending
+    add_measures(job, job.squares // GROUP_WORDS - 1, ending == DRAW, ending == STALEMATE, 0, 0)
+
+
+@inline
+def length_measure(job: EngineJob) -> int:
+    return job.squares - GROUP_WORDS + LENGTH
+
+
+@inline
+def count_length(game: GameState, job: EngineJob, tally: Any) -> None:
+    length = length_of(game, job)
+    job.this_deal[length_measure(job)] += length
     tally[job.lengths + min(length // job.length_step if job.matches else length, LENGTH_BINS - 1)] += 1
 
 
 @inline
-def count_deal(job: EngineJob, tally: Any) -> None:
-    squares = job.squares
+def count_measure(job: EngineJob, tally: Any, word: int, times: int) -> None:
+    """Adds a sum over a deal's games to the tally, and its square."""
+    value = job.this_deal[word]
+    job.this_deal[word] = 0
+    tally[word] += value * times
+    tally[job.squares + word] += value * value * times
+
+
+@inline
+def count_deal(job: EngineJob, tally: Any, times: int) -> None:
     # The product of the first two entrants' scores gives the interval of their difference.
-    tally[job.cross] += job.this_deal[0] * job.this_deal[GROUP_WORDS]
-    for group in range(squares // GROUP_WORDS):
+    tally[job.cross] += job.this_deal[0] * job.this_deal[GROUP_WORDS] * times
+    for group in range(job.squares // GROUP_WORDS):
         for measure in range(GROUP_WORDS):
-            word = GROUP_WORDS * group + measure
-            value = job.this_deal[word]
-            job.this_deal[word] = 0
-            tally[word] += value
-            tally[squares + word] += value * value
+            count_measure(job, tally, GROUP_WORDS * group + measure, times)
 
 
 @inline

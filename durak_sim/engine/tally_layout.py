@@ -23,7 +23,7 @@ LEAK_KEYS = ("stage", "phase", "played", "better")
 LEAKS = list(product(STAGES, (phase.name.lower() for phase in Phase), MOVE_KINDS, MOVE_KINDS))
 LEAK_MEASURES = ("times", "lost", "gained")
 
-LEAK_WORDS = len(LEAK_MEASURES)
+LEAK_WORDS, LENGTH = len(LEAK_MEASURES), WHOLE_GAME.index("length")
 GROUP_WORDS, HABIT_WORDS, MOVE_WORDS = len(MEASURES), len(HABITS + BY_TRUMPS), len(MOVE_MEASURES)
 DEFENCES, TAKES, PICKED_UP, LATE_HANDS, LATE_TRUMPS, FIRST_BY_TRUMPS = range(len(HABITS) + 1)
 

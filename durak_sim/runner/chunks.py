@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob
+from durak_sim.engine.orders import orders_size
 from durak_sim.engine.pausable import warm_up_driver
 from durak_sim.engine.playouts import play_moves, warm_up_playouts
 from durak_sim.engine.rest_of_match import MEMO_WORDS
@@ -79,8 +80,9 @@ def _play_moves(job: Playouts, start: int, stop: int, watchdog: Watchdog) -> Pla
 def _play_on(engine: Engine, job: Job, start: int, stop: int, watchdog: Watchdog) -> Played:
     in_play, played = _fresh(job, start, stop)
     arguments = in_play.game.words, in_play.engine_job.words, setup_for(job).seatings, start, stop
+    rows = np.zeros(orders_size(stop - start), np.int64) if in_play.engine_job.by_orders else played.rows
     with watchdog.following(job, lambda: in_play) if engine.in_memory else nullcontext():
-        status = _status_of(lambda: engine.call(*arguments, played.sums, played.rows, watchdog.halt))
+        status = _status_of(lambda: engine.call(*arguments, played.sums, rows, watchdog.halt))
     if status == FAILED and not engine.in_memory:  # it cannot show the position, so another plays up to it
         return _play_on(setup_for(job).engines.calling, job, start, stop, watchdog)
     return played.ended(status, in_play)

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from durak_sim.engine import orders
 from durak_sim.engine.engine_job import EngineJob, Seating
 from durak_sim.engine.tally_layout import SideBins
 from durak_sim.game.deal import streams
@@ -38,6 +39,8 @@ class Setup:
             job.per_game or job.per_move or isinstance(job, FinishingOrders),
             job.games_per_deal,
         )
+        is_small = job.rules.players <= orders.MOST_PLAYERS and job.games_per_deal <= orders.MOST_GAMES
+        engine_job.by_orders = is_small and not (job.matches or job.why or engine_job.per_game)
         engine_job.side_bins, engine_job.pairs_totals = job.side_bins, SideBins(job.side_bins).are_paired
         engine_job.score_bins, engine_job.rivals = job.score_bins, job.rivals
         engine_job.splits_entrants, engine_job.start_points[: len(job.points)] = bool(job.members), job.points
