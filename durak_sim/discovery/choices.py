@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durak_sim.discovery.drafts import CARD_CLAUSES, CARD_COLUMNS, POSITION_COLUMNS
+from durak_sim.discovery.drafts import CARD_CLAUSES, POSITION_COLUMNS
 from durak_sim.discovery.playing import (
     OURS,
     Interpreted,
@@ -32,6 +32,7 @@ MOST_MOVES = 15  # a decision with more is left out
 MOST_DECISIONS, MOST_ROWS = 300_000, 1_000_000
 REMEMBERED = 1 << 10  # outcomes, by the position at the start of a bout
 LONGEST_WALK = 32  # of one playout's bouts, so many are remembered
+IS_A_CARD = 1
 _ASKED = np.array([(WORDS.index(clause.word), clause.least) for clause in CARD_CLAUSES])
 
 
@@ -43,7 +44,7 @@ class Choices(NamedTuple):
     kept: Any  # for each line, the set of the decision's rows that it keeps
     first_rows: Any  # with the end of the last decision
     gains: Any  # of each row, over the move that was made
-    fits: Any  # the CARD_COLUMNS of each row
+    fits: Any  # for each row, the set of CARD_CLAUSES that are true of its card, in the bits above IS_A_CARD
 
     @classmethod
     def empty(cls, lines: int) -> "Choices":
@@ -53,7 +54,7 @@ class Choices(NamedTuple):
             np.zeros((MOST_DECISIONS, lines), np.int16),
             np.zeros(MOST_DECISIONS + 1, np.int32),
             np.zeros(MOST_ROWS, np.int8),
-            np.zeros((MOST_ROWS, CARD_COLUMNS), np.int8),
+            np.zeros(MOST_ROWS, np.int64),
         )
 
 
@@ -114,19 +115,19 @@ def describe(
     game: GameState, table: Choices, decision: int, moves: Words, playbook: Interpreted, starts: Words
 ) -> None:
     """Fills in all but the gains. `moves` has each as a set. `starts` has the playbook, and then each line alone."""
-    row, clauses, table.phases[decision] = table.first_rows[decision], len(_ASKED), game.phase
+    row, table.phases[decision] = table.first_rows[decision], game.phase
     for word in range(POSITION_COLUMNS):
         table.values[decision, word] = max(min(meaning(game, word, 0), 127), -128)
     for line in range(len(starts) - 1):
         left = left_by(game, legal_set(game), playbook.code, starts[1 + line, game.phase], playbook.stack)
         for place, move in enumerate(moves):
             table.kept[decision, line] |= (move & left != 0) << place
-    for clause in range(clauses):
+    for place, move in enumerate(moves):
+        table.fits[row + place] = IS_A_CARD if move & WITH_A_CARD else 0
+    for clause in range(len(_ASKED)):
         fitting = meaning(game, _ASKED[clause, 0], _ASKED[clause, 1])
         for place, move in enumerate(moves):
-            table.fits[row + place, 0] = move & WITH_A_CARD != 0
-            table.fits[row + place, 1 + clause] = move & fitting != 0
-            table.fits[row + place, 1 + clauses + clause] = move & WITH_A_CARD & ~fitting != 0
+            table.fits[row + place] |= (move & fitting != 0) << 1 + clause
     table.first_rows[decision + 1] = row + len(moves)
 
 

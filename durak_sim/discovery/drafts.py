@@ -36,7 +36,6 @@ CARD_CLAUSES, POSITION_CLAUSES = (
 )
 # A draft names its clauses by their places here, from 1. Place 0 is no clause: every card fits it, and every position.
 DESCRIPTIONS, CONDITIONS = (dict(enumerate(_with_denials(clauses), 1)) for clauses in (CARD_CLAUSES, POSITION_CLAUSES))
-CARD_COLUMNS = ((1 + len(DESCRIPTIONS)) // 16 + 1) * 16  # whole vectors, with at least one column of padding
 POSITION_COLUMNS = len(POSITION_WORDS)
 _PLACES = [
     {term_of(clause.expression): place for place, clause in clauses.items()} for clauses in (DESCRIPTIONS, CONDITIONS)
