@@ -1,15 +1,18 @@
 """Playbooks read as the manual tells them, card by card and with no bits. Each word has its one entry here."""
 
 import operator
+import re
 from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from durak_sim import Phase
+from durak_sim import InputError, Phase
 from durak_sim.game.moves import legal_moves
 from durak_sim.playbooks.lines import Comparison, Joined, Line, Name, Not, names_in
+from durak_sim.playbooks.reading import read_line
+from durak_sim.playbooks.sense import check_meaning
 from durak_sim.playbooks.word import RANK
 from durak_sim.playbooks.words import NAMES, POSITION_WORDS
 
@@ -206,6 +209,10 @@ def left_by(lines, view):
             fitting = [
                 key for key, move in left.items() if (move or names_the_pass) and fits(line.description, seat, move)
             ]
+            if line.extreme:
+                ranks = {key: MEANINGS["rank"](seat, left[key][1]) for key in fitting}
+                pick = max if line.extreme == "highest" else min
+                fitting = [key for key in fitting if ranks[key] == pick(ranks.values())]
             left = {key: move for key, move in left.items() if (key in fitting) == line.prefers} or left
     return left
 
@@ -234,6 +241,16 @@ def _expressions(names):
     return st.recursive(_tests(names), deeper, max_leaves=3)
 
 
+def _is_accepted(line):
+    try:
+        check_meaning(read_line(str(line)))
+    except InputError as error:
+        if re.search("Did you mean|the pass has none", str(error)):
+            return False
+        raise
+    return True
+
+
 conditions = _expressions([name for name, (word, _) in NAMES.items() if not word.about_a_card])
 lines = st.builds(
     Line,
@@ -241,4 +258,5 @@ lines = st.builds(
     st.booleans(),
     _expressions([*NAMES, *["pass", "trump", "transfer"] * 5]),
     st.none() | conditions,
-)
+    st.sampled_from(["", "", "", "highest", "lowest"]),
+).filter(_is_accepted)

@@ -14,7 +14,7 @@ from durak_sim.rules import Rules
 Lines = tuple[Line, ...]
 Phases = frozenset[Phase]
 # What a reader pays, as shares of a score. A change must gain more than it adds to the price.
-LINE_PRICE, WORD_PRICE, NOT_PRICE = 0.0005, 0.0003, 0.001
+LINE_PRICE, WORD_PRICE, NOT_PRICE = 0.0005, 0.00015, 0.0006
 READING_ORDER = (Phase.LEAD, Phase.SET, Phase.THROW, Phase.PILE, Phase.DEFEND)
 
 
@@ -104,6 +104,13 @@ def without_a_word(lines: Lines) -> Iterator[Edit]:
                 rest = parts[:at] + parts[at + 1 :]
                 if rest or key == "condition":
                     yield Edit((place,), place, replace(line, **{key: combined("and", rest) if rest else None}))  # type: ignore[arg-type]
+
+
+def for_leads_and_throws(edit: Edit) -> Iterator[Edit]:
+    """The edit with a line that serves both, if it has one of either. They are searched apart, but are much alike."""
+    both = frozenset([Phase.LEAD, Phase.THROW])
+    if edit.line and len(edit.line.phases & both) == 1:
+        yield edit._replace(line=_widened(edit.line, both))
 
 
 def rearrangements(lines: Lines, groups: Sequence[Sequence[Phases]]) -> Iterator[Edit]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from durak_sim.discovery.choices import IS_A_CARD, Choices
 from durak_sim.discovery.drafts import CARD_CLAUSES, POSITION_COLUMNS
-from durak_sim.native.intrinsics import each, low_bit
+from durak_sim.native.intrinsics import deep_scratch, each, low_bit, pointer
 from durak_sim.native.jit import inline, quick_entry
 from durak_sim.native.structs import Words
 from durak_sim.playbooks.move_sets import keep
@@ -25,6 +25,7 @@ BINS = np.array(
         for word, first in zip(POSITION_WORDS, FIRST_BINS[:-1], strict=True)
     ]
 )
+ALL_BINS = FIRST_BINS[-1]
 DENIED = len(CARD_CLAUSES)  # a denial's place among the descriptions, less that of its clause
 _CLAUSES = (1 << DENIED) - 1 << 1
 
@@ -74,16 +75,18 @@ def put_in_order(table: Choices, above: Words, below: Words, orders: Words) -> i
 
 
 @inline
-def _add(table: Choices, decision: int, sums: Any, clauses: int, start: int, gain: int, words: int) -> None:
+def _add(sums: Any, clauses: int, start: int, gain: int, bins: Any, words: int) -> None:
     for bit in each(clauses):
+        row = (start + low_bit(bit)) * ALL_BINS
         for word in range(words):
-            sums[start + low_bit(bit), BINS[word, table.values[decision, word]]] += gain
+            sums[row + bins[word]] += gain
 
 
 @quick_entry
 def add_up(table: Choices, question: Question, sums: Any) -> None:
     """Adds the line's gains to `sums`, by the place of the description that it would get, and by bin."""
     words, flip = POSITION_COLUMNS if question.with_pairs else 1, 0 if question.prefers else -1
+    bins = deep_scratch()
     for decision in question.chosen:
         before, order = table.first_rows[decision] - 1, question.orders[decision]
         usual = _with_square(table.gains[before + (order & 15)])
@@ -95,6 +98,8 @@ def add_up(table: Choices, question: Question, sums: Any) -> None:
             by_clause, by_denial = clauses & (described & fits ^ flip), denials & (described & ~fits ^ flip)
             clauses, denials, order = clauses ^ by_clause, denials ^ by_denial, order >> 4
             if gain and by_clause | by_denial:
-                _add(table, decision, sums, by_clause & IS_A_CARD, 0, gain, POSITION_COLUMNS)
-                _add(table, decision, sums, by_clause & _CLAUSES, 0, gain, words)
-                _add(table, decision, sums, by_denial, DENIED, gain, words)
+                for word in range(POSITION_COLUMNS if by_clause & IS_A_CARD else words):
+                    bins[word] = BINS[word, table.values[decision, word]]
+                _add(pointer(sums), by_clause & IS_A_CARD, 0, gain, bins, POSITION_COLUMNS)
+                _add(pointer(sums), by_clause & _CLAUSES, 0, gain, bins, words)
+                _add(pointer(sums), by_denial, DENIED, gain, bins, words)

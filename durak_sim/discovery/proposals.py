@@ -1,6 +1,6 @@
 """Proposing edits from a table of choices: the lines whose moves would have gained most."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,9 @@ from durak_sim.playbooks.lines import Not
 from durak_sim.playbooks.words import POSITION_WORDS
 
 DOUBT = 2.0  # standard errors that are taken off a gain
-STARTS, CLIMBS, PROPOSED = 3, 3, 10  # new lines for each verb and end; steps from each; edits in all
+STARTS, CLIMBS = 4, 3  # fresh lines for each verb and place; steps from each
+NEW_LINES, REPLACEMENTS = 5, 2  # that are proposed; the second is for each line
+HOPELESS = -0.004  # a merit
 
 _COLUMNS = np.array([POSITION_WORDS.index(clause.word) for clause in POSITION_CLAUSES])
 _LOWEST, _ENDS = BINS[_COLUMNS, [clause.least for clause in POSITION_CLAUSES]], np.array(FIRST_BINS)[_COLUMNS + 1]
@@ -46,14 +48,17 @@ class Proposer:
     ) -> None:
         self._most_words = most_words
         self._table, self._decisions, self._unit, self._lines, self._group = table, decisions, unit, lines, group
+        self._ours = [at for at, line in enumerate(lines) if line.phases & group[-1]]
         self._values = np.ascontiguousarray(table.values[:decisions].T)
         self._known_merits: dict[tuple[Slot, Draft], Any] = {}
         self._known_orders: dict[Slot, tuple[Words, int]] = {}
 
     def _orders(self, slot: Slot) -> tuple[Words, int]:
         if slot not in self._known_orders:
-            ours = [at for at, line in enumerate(self._lines) if line.phases & self._group[-1]]
-            others, orders = np.setdiff1d(ours, slot.without).astype(np.int64), np.zeros(self._decisions, np.int64)
+            others, orders = (
+                np.setdiff1d(self._ours, slot.without).astype(np.int64),
+                np.zeros(self._decisions, np.int64),
+            )
             sides = others[others < slot.place], others[others >= slot.place]
             self._known_orders[slot] = orders, put_in_order(self._table, *sides, orders)
         return self._known_orders[slot]
@@ -106,27 +111,35 @@ class Proposer:
             start = _best_first([start, *self._neighbours(start.slot, start.draft)])[0]
         return start
 
-    def _new_lines(self) -> Iterator[Scored]:
-        ours = [at for at, line in enumerate(self._lines) if line.phases & self._group[-1]]
-        slots = [Slot((), place) for place in [*ours, len(self._lines)]]
-        for slot in dict.fromkeys([slots[0], slots[-1]]):
-            for draft in (Draft(phases, prefers) for phases in self._group[:2] for prefers in (True, False)):
-                yield from map(self._climbed, self._longer(slot, draft, STARTS))
+    def _fresh(self, slot: Slot, sets: Sequence[Phases]) -> Iterator[Scored]:
+        for draft in (Draft(phases, prefers) for phases in sets for prefers in (True, False)):
+            yield from map(self._climbed, self._longer(slot, draft, STARTS))
 
-    def _rewordings(self) -> Iterator[Scored]:
-        for place, line in enumerate(self._lines):
-            if line.phases & self._group[-1] and (draft := Draft.of(line)):
-                best, *others = self._neighbours(Slot((place,), place), draft)
-                yield from [self._climbed(best), best, *others[:1]]
+    def _new_lines(self) -> Iterator[Scored]:
+        for place in (*self._ours[:1], len(self._lines)):
+            yield from self._fresh(Slot((), place), self._group[:2])
+
+    def _replacements(self, place: int) -> Iterator[Scored]:
+        """The line with other words, and new lines in its place."""
+        slot, line = Slot((place,), place), self._lines[place]
+        if draft := Draft.of(line):
+            best, *others = self._neighbours(slot, draft)
+            yield from [self._climbed(best), best, *others[:1]]
+        yield from self._fresh(slot, [line.phases & self._group[-1]])
+
+    def _best(self, scored: Iterable[Scored], most: int) -> list[Edit]:
+        """Those of the same merit are taken to make the same moves."""
+        found: dict[float, Edit] = {}
+        for merit, slot, draft in _best_first(scored):
+            edit = Edit(*slot, draft.line)
+            if merit > HOPELESS and edited(self._lines, edit) != self._lines:
+                found.setdefault(merit, edit)
+        return list(found.values())[:most]
 
     def edits(self) -> list[Edit]:
-        """The most promising first. Those of the same merit are taken to make the same moves."""
-        found: dict[float, Edit] = {}
-        for merit, slot, draft in _best_first([*self._new_lines(), *self._rewordings()]):
-            edit = Edit(*slot, draft.line)
-            if merit > -1 and edited(self._lines, edit) != self._lines:
-                found.setdefault(merit, edit)
-        return list(found.values())[:PROPOSED]
+        """The new lines come first, the most promising at their head."""
+        replacements = (edit for place in self._ours for edit in self._best(self._replacements(place), REPLACEMENTS))
+        return [*self._best(self._new_lines(), NEW_LINES), *replacements]
 
 
 def _best_first(found: Any) -> list[Scored]:

@@ -96,6 +96,8 @@ def _which(part: Expression) -> str:
         return f"that is {RANK_AMOUNTS[sign].format(RANK_NAMES.get(name.value, f'a {name.value}'))}"
     if (sign, name.value) in (("==", 0), ("<=", 0), ("<", 1)):
         return WHICH[word.name][1] or WHICH[word.name][0].format(f"no {word.unit}")
+    if (word.name, sign) == ("dearer_by", "<="):
+        return f"within {plural(name.value, word.unit)} of your cheapest play"
     return WHICH[word.name][0].format(AMOUNTS[sign].format(plural(name.value, word.unit)))
 
 
@@ -108,22 +110,11 @@ def _any_cards(line: Line) -> str:
     return f"{f'your {line.extreme}' if line.extreme else 'a'} {thing} {said}"
 
 
-def _as_relative(clause: str) -> str:
-    if clause.startswith(("that ", "whose ")):
-        return clause
-    if clause.startswith("with "):
-        return f"that has {clause.removeprefix('with ')}"
-    return f"that is {clause.replace('other than', 'not', 1)}"
-
-
 def _joined(clauses: list[str]) -> str:
-    """All that follows "a card". Without `and`, a clause would seem to speak of the last noun of the one before."""
-    short = next((clause for clause in clauses if re.fullmatch(r"(from|of) a( \w+){1,2}", clause)), "")
-    rest = [clause for clause in clauses if clause != short]
-    if len(rest) > 1 or short:
-        rest = list(map(_as_relative, rest))
-    joined = re.sub(r"(?<=^that )((?:is|has) .*) and that (?=(is|has) )", r"\1 and ", " and ".join(rest))
-    return "".join(f" {part}" for part in (short, joined) if part)
+    """All that follows "a card". Without a comma or `and`, a clause would seem to speak of the noun just before it."""
+    relative = [clause for clause in clauses if clause.startswith(("that ", "whose "))]
+    parts = [" and ".join(relative), *(clause for clause in clauses if clause not in relative)]
+    return ",".join(f" {part}" for part in parts if part)
 
 
 def _cards(line: Line) -> str:

@@ -179,13 +179,14 @@ def description_in_words(text: str) -> str:
         raise InputError(
             "a line is about one card at a time, so it cannot count them. See the words copies and paired."
         )
+    may_be_a_count = re.search(r"[<>=] ?\d", text)  # as in: trump > 2
     for form, word in CARD_FORMS.items():
         text = re.sub(form, word, text)
-    text = _with_signs(text)
+    text = _with_signs(" ".join(text.split()))
     for way, sign in (("higher|above|better", ">="), ("lower|below", "<=")):
         text = re.sub(rf"\b({_RANK}|\d+|[jqka]) or (?:{way})\b", rf"rank {sign} \1", text)
     text = re.sub(rf"\b({_RANK}) of trumps?\b", r"trump \1", text)
-    text = re.sub(r"(^ *|\b(?:trump|plain) +)(?=[<>]=? )", r"\1rank ", text)
+    text = text if may_be_a_count else re.sub(r"(^ *|\b(?:trump|plain) +)(?=[<>]=? )", r"\1rank ", text)
     text = re.sub(rf"([<>=] ?)({_RANK})", lambda found: f"{found[1]}{_rank_of(found[2])}", text)
     return re.sub(rf"\b(?:{_RANK})(?! ?[<>=!])", lambda found: f"rank == {_rank_of(found[0])}", text)
 

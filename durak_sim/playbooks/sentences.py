@@ -52,7 +52,8 @@ def _compared(comparison: Comparison, denied: bool) -> str:
         return word.says.format(RANK_AMOUNTS[sign].format(other or f"a {value}"))
     if isinstance(value, str):
         (amount, link), second = RELATIONS[sign], NAMES[value][0]
-        return f"{word.says.format(f'{amount} {word.unit}s')} {link} {second.says.format(f'{second.unit}s')}"
+        than = second.says.format(f"{second.unit}s").removesuffix(f" holds {word.unit}s")
+        return f"{word.says.format(f'{amount} {word.unit}s')} {link} {than}"
     if word.below_zero:
         return _signed(word, sign, value)
     if (sign, value) in (("==", 0), ("<=", 0), ("<", 1)):

@@ -61,7 +61,7 @@ def test_endings_have_the_values_that_brute_force_finds(rules):
 
             true = sorted(by_move(game, 0, worth))
             assert [pick(one, other) for one, other in zip(sorted(found), true, strict=True)] == true
-        wanted_to_lose += points == [1, 2, 0, 0] and max(found) == 1 > min(found)
+        wanted_to_lose += points == [1, 2, 0, 0] and max(found) == 1  # only as the fool
     assert wanted_to_lose or "target" in rules or "rounds" in rules
 
 

@@ -1,6 +1,7 @@
 """The words and the lines mean what the manual says, under any rules."""
 
 import functools
+import re
 
 import pytest
 from conftest import cli, write
@@ -80,27 +81,27 @@ def test_compiled_it_plays_the_same():
 def test_a_line_reads_back_from_its_text_and_can_be_said(line):
     again = read_line(str(line))
     assert read_line(str(again)) == again
-    assert sentence_of(again).startswith("When you ")
+    assert re.fullmatch(r"[A-Z]\S*( \S+)*\.", sentence_of(again))
     assert not {*"{}_"} & {*sentence_of(again)}
 
 
 @pytest.mark.parametrize(
     ("text", "sentence"),
     [
-        ("pile: avoid trump", "When you pile on, avoid a trump."),
+        ("pile: avoid trump", "Don't pile on trumps."),
         (
             "lead: prefer plain and single if stock > 0 and stock < 4 and my_cards > 2",
-            "When you lead and the stock has 1 to 3 cards and you hold more than 2 cards, "
-            "prefer a plain card if it is your only card of its rank.",
+            "If the stock has 1 to 3 cards and you hold more than 2 cards, lead a plain card that has no pair.",
         ),
-        ("defend: prefer take if stock = 0", "When you defend and the stock is empty, take."),
-        (
-            "lead: prefer not (single or rank > 10)",
-            "When you lead, prefer a card if it is one of a pair and is a 10 or lower.",
-        ),
+        ("defend: prefer take if stock = 0", "If the stock is empty, take the cards."),
+        ("lead: prefer not (single or rank > 10)", "Lead a card if it is one of a pair and is a 10 or lower."),
         (
             "attack: avoid pass if my_cards > rival_cards",
-            "When you attack and you hold more cards than your rival holds cards, do not pass unless you must.",
+            "If you hold more cards than your rival, attack with a card whenever you can.",
+        ),
+        (
+            "lead: prefer no_known_beater and dead_rank",
+            "Lead a card with no known answer in its suit, of a rank that they cannot hold.",
         ),
     ],
 )

@@ -78,7 +78,7 @@ def test_it_plays_on_a_cluster_and_beside_a_bot_in_a_host():
 
 def test_the_starter_is_read_aloud_and_beats_lowest():
     assert "strategies/mine.playbook" in cli("new mine --kind playbook").out
-    assert "1. When you" in cli("strategies strategies/mine.playbook").out
+    assert "1. Don't pile on trumps." in cli("strategies strategies/mine.playbook").out
     assert all(score("strategies/mine.playbook", "lowest", rules=rules)["low"] > 0.5 for rules in ("teams", "duel"))
 
 

@@ -57,7 +57,7 @@ def written_down(record, you):
 @given(rule_sets(), st.integers(1, 10**9), st.integers(0, 7))
 def test_a_random_game_is_read_back_from_any_seat(rules, number, seat):
     record, you = recorded(rules, number), seat % rules["players"]
-    read = json.loads(transcribed(written_down(record, you), "game.txt"))
+    read = json.loads(transcribed(written_down(record, you), "game.txt")[0][1])
     assert (read["ending"], read["bouts"]) == (record["ending"], record["bouts"])
     assert read["places"] == record["places"][you:] + record["places"][:you]
     check(parse_record(json.dumps(read)))
@@ -127,7 +127,7 @@ def test_a_slip_of_the_pen_gets_the_line_the_card_and_the_reason(line, words):
 
 def test_an_order_that_the_engine_lacks_is_mended():
     start = "rules: duel, lead=set\ntrump: 6H\nhand: 8C 8D 9S KS AS AC\n"
-    steps = json.loads(transcribed(start + "8C 8D/9D 9S + 6C 6D 6S", ""))["steps"]
+    steps = json.loads(transcribed(start + "8C 8D/9D 9S + 6C 6D 6S", "")[0][1])["steps"]
     assert [step["move"] for step in steps if " " in step["move"]] == ["attack 8D", "attack 8C", "beat 9D", "attack 9S"]
 
 
@@ -139,7 +139,7 @@ def test_nothing_but_a_refusal_comes_of_a_mangled_transcript():
         for _ in range(chance.randint(1, 3)):
             parts[chance.randrange(len(parts))] = chance.choice([*parts[::9], *"/>^+?\n:=#", "take", "1:", "9:", ""])
         try:
-            check(parse_record(transcribed("".join(parts), "game.txt")))
+            check(parse_record(transcribed("".join(parts), "game.txt")[0][1]))
         except InputError as error:
             refusals += str(error).startswith("game.txt")
     assert 400 < refusals < 600

@@ -171,6 +171,7 @@ def test_the_headline_names_one_that_beats_all_though_it_is_rated_second():
     means = [[0.5, 0.45, 0.99], [0.55, 0.5, 0.6], [0.01, 0.4, 0.5]]
     elo = [Estimate(rating, rating - 5, rating + 5) for rating in (150, 40, -190)]
     league = SimpleNamespace(elo=elo, beats=np.array(means) > 0.5, played=~np.eye(3, dtype=bool))
+    league.penalty, league.teams, league.matches = lambda entrant: None, True, True
     finding = Standings(league, ["bully", "solid", "weak"], None, [], "in matches").finding()
     assert finding.startswith("bully has the highest rating")
     assert finding.endswith("But solid significantly beats every strategy that it played.")

@@ -1,5 +1,6 @@
 """The search for a playbook."""
 
+import html
 import shutil
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pytest
 from conftest import bot, cli, contents, played, plugin, refused, write
 
 import durak_sim
+from durak_sim.discovery.edits import words_in
+from durak_sim.playbooks.reading import read_line
 from durak_sim.stats.estimates import Estimate
 from durak_sim.studies.discover.report import verdict
 
@@ -130,3 +133,16 @@ def test_a_loss_is_called_a_loss():
     data["unseen"] = {"name": "veteran", "gain": loss}
     assert verdict(data, "mine", "in matches", True).endswith("That is a loss of 6.9 percentage points (5.5 to 8.1).")
     assert "it loses 6.9 percentage points" in verdict(data | {"gain": loss.scaled(-1)}, "mine", "in matches", True)
+
+
+@pytest.mark.slow
+def test_its_lines_are_short_have_no_idle_word_and_go_on_a_card():
+    write("mine.playbook", "defend: prefer quiet and invites <= 2")
+    line = f"discover mine.playbook {QUICK} --lines 3 --words 2 --steps 2 --out d --json"
+    found = cli(line).json
+    lines = [read_line(one["text"]) for one in found["lines"]]
+    assert max(words_in(line)[0] for line in lines) <= 2
+    assert "defend: prefer quiet and invites <= 2" not in map(str, lines)
+    card = html.unescape(Path("d/report.html").read_text("utf-8")).partition('class="to-print"')[2]
+    places = [card.index(found["lines"][step["adds"] - 1]["sentence"]) for step in found["by_lines"][1:]]
+    assert places == sorted(places)

@@ -97,7 +97,7 @@ def test_the_leaks_under_a_condition_and_its_opposite_add_up_to_the_whole():
     assert 0 not in (within.total(), without.total())
     within.update(without)
     assert within == pytest.approx(costs([]))
-    refused("review lowest --where 'stok > 1'", "Did you mean stock?")
+    refused("review lowest --where 'stok > 1'", "Did you mean: stock > 1")
 
 
 def test_the_condition_of_a_planted_flaw_is_the_one_that_is_found():
@@ -106,4 +106,4 @@ def test_the_condition_of_a_planted_flaw_is_the_one_that_is_found():
     largest = result.to_dict()["leaks"][0]
     assert (largest["played"], largest["when"]) == ("take", "stock == 0 and my_trumps == 1")
     assert holds(largest["when_share"], 1)
-    assert "mostly when the stock is empty and it holds exactly 1 trump" in str(result)
+    assert "mostly when the stock is empty and it holds exactly 1 trump" in " ".join(str(result).split())

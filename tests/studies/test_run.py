@@ -46,7 +46,7 @@ def test_the_json_has_the_promised_keys():
         "ways",
         "tables",
     ]
-    assert (result["format"], result["games"], result["deals"], len(result["rules"])) == (1, 1000, 500, 21)
+    assert (result["format"], result["games"], result["deals"], len(result["rules"])) == (1, 1000, 500, 23)
     assert [list(own) for own in result["strategies"]] == [["name", *measures]] * 2
     assert [list(own) for own in result["seats"]] == [measures] * 4
     assert sum(result["strategies"][0]["places"]) == pytest.approx(1)

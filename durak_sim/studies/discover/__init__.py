@@ -67,6 +67,14 @@ def _contrasts(others: list[Entrant], game: GameState, move: Move) -> Iterator[t
             yield place, instead, move
 
 
+def _shown(lines: Lines, better: Lines, stage: str, progress: Progress) -> Lines:
+    """Shows what has changed, and returns the better lines."""
+    for sign, some, others in (("-", lines, better), ("+", better, lines)):
+        for line in (line for line in some if line not in others):
+            progress.show(f"{stage}: {sign} {line}")
+    return better
+
+
 def _told(example: Example, line: Line, gain: Estimate) -> Json:
     """An example as in the JSON. Its facts are about the card that the line prefers or avoids."""
     card = example.moves[line.prefers] & ALL
@@ -115,12 +123,12 @@ class Discover(Study[DiscoverOptions]):
 
     def search(self, ask: Ask) -> LineSearch:
         """The search for lines. In matches, `games` counts rounds."""
-        rules = self.rules
+        rules, options = self.rules, self.options
         rounds = (rules.rounds or math.ceil(rules.target / max(rules.penalties[-1], 1))) if self.matches else 1
-        return LineSearch(ask, self.job_of, self.options.seed, -(-self.options.games // rounds), self.options.words)
+        return LineSearch(ask, self.job_of, options.seed, -(-options.games // rounds), options.lines, options.words)
 
     def steps(self, search: LineSearch) -> Iterator[Lines]:
-        return search.steps(self.start[1], self.options.lines, self.options.steps)
+        return search.steps(self.start[1], self.options.steps)
 
     def tests(self, lines: Lines, order: list[int]) -> list[Request]:
         """The final races: the result, the start, the result without each line, and its first few lines to learn."""
@@ -143,10 +151,8 @@ class Discover(Study[DiscoverOptions]):
         for number, better in enumerate(self.steps(search), 1):
             progress.say(f"discover: step {number} of {self.options.steps}")
             progress.keep()
-            for sign, some, others in (("-", lines, better), ("+", better, lines)):
-                for line in (line for line in some if line not in others):
-                    progress.show(f"step {number}: {sign} {line}")
-            lines = better
+            lines = _shown(lines, better, f"step {number}", progress)
+        lines = _shown(lines, search.without_idle_words(lines), "without idle words", progress)
         order = search.order_to_learn(lines)
         ask(self.tests(lines, order))
         return {"lines": list(map(str, lines)), "order": order}

@@ -13,6 +13,7 @@ from durak_sim.discovery.edits import (
     Edit,
     Lines,
     edited,
+    for_leads_and_throws,
     in_reading_order,
     phase_sets,
     price,
@@ -29,7 +30,8 @@ from durak_sim.playbooks.sense import check_meaning
 from durak_sim.stats.estimates import Moments
 from durak_sim.stats.totals import Totals
 
-HEATS = (0.5, 1, 2, 4)  # the sizes of a race's heats, in the games of one proposal
+HEATS = (0.125, 0.375, 1, 2, 4)  # the sizes of a race's heats, in the games of one proposal
+RACES = 2  # for the proposals of one step
 SURE_OF_A_LINE, SURE_OF_AN_EDIT, SETTLED = 2.5, 1.0, 3.0  # in standard errors
 IDLE_STEPS = 2  # in a row, after which the search ends
 
@@ -72,22 +74,25 @@ def _makes_sense(edit: Edit) -> bool:
     return True
 
 
+def _in_reach(candidates: list[Candidate]) -> list[Candidate]:
+    """Those that may yet win, the best first."""
+    ranked = sorted(candidates, key=lambda candidate: -candidate.merit)
+    return [one for one in ranked if one.merit + 2 * one.error >= ranked[0].merit - ranked[0].error]
+
+
 def _halved(candidates: list[Candidate]) -> list[Candidate]:
     """The better half, less those that cannot win. Of those that have played alike, the cheapest stays."""
     candidates = sorted(candidates, key=lambda candidate: -candidate.merit)
     distinct = [one for place, one in enumerate(candidates) if all(one.gains != up.gains for up in candidates[:place])]
-    return [
-        one
-        for one in distinct[: -(-len(distinct) // 2)]
-        if one.merit + 2 * one.error >= candidates[0].merit - candidates[0].error
-    ]
+    return _in_reach(distinct[: -(-len(distinct) // 2)])
 
 
 class LineSearch:
     """The search for lines. `job_of` makes a job of some kind, with a seed and further options."""
 
-    def __init__(self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int, words: int) -> None:
-        self._words = words
+    def __init__(self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int, lines: int, words: int) -> None:
+        self._most_lines, self._words = lines, words
+        self._price_of_room = 0.0  # for a line beyond the most: about what the last one to be dropped was worth
         self._ask, self._job_of, self._seed, self._games, self._numbers = ask, job_of, seed, games, count()
         self._plain = job_of(Job, seed)
         self._groups = phase_sets(self._plain.rules)
@@ -104,20 +109,24 @@ class LineSearch:
         tallies = [ledger.blocks[0].tally for ledger in self._ask(requests)]
         return [list(map(Edit.read, sorted(tally, key=tally.__getitem__))) for tally in tallies]
 
-    def _winners(self, lines: Lines, fields: Iterable[Iterable[Edit]], must_win: bool = False) -> list[Candidate]:
-        """The best edit of each field, by successive halving. All fields share their games."""
-        left = []
-        for edits in fields:
-            distinct = {in_reading_order(edited(lines, edit)): edit for edit in edits if _makes_sense(edit)}
-            left.append(
-                [Candidate(edit, new, price(new) - price(lines)) for new, edit in distinct.items() if new != lines]
-            )
-        for size in HEATS:
+    def _price(self, lines: Lines) -> float:
+        return price(lines) + self._price_of_room * max(len(lines) - self._most_lines, 0)
+
+    def _candidates(self, lines: Lines, edits: Iterable[Edit], made: Sequence[Edit] = ()) -> list[Candidate]:
+        """The distinct edits, each on top of those that are `made`."""
+        before = in_reading_order(edited(lines, *made))
+        distinct = {in_reading_order(edited(lines, *made, edit)): edit for edit in edits if _makes_sense(edit)}
+        distinct.pop(before, None)
+        return [Candidate(edit, new, self._price(new) - self._price(before)) for new, edit in distinct.items()]
+
+    def _winners(self, lines: Lines, fields: list[list[Candidate]], must_win: bool = False) -> list[Candidate]:
+        """The best of each field, by successive halving. All fields share their games."""
+        for heat, size in enumerate(HEATS):
             running = [
                 one
-                for field in left
+                for field in fields
                 for one in field
-                if len(field) > 1 or not (must_win or one.merit >= SETTLED * one.error)
+                if len(field) > 1 or not (must_win or (heat and one.merit >= SETTLED * one.error))
             ]
             if not running:
                 break
@@ -125,26 +134,49 @@ class LineSearch:
             totals = Totals(request.job, self._ask([request])[0].blocks)
             for number, one in enumerate(running, 1):
                 one.gains = gains_of(totals, number).plus(one.gains)
-            left = [[one for one in _halved(field) if must_win or one.merit + 2 * one.error > 0] for field in left]
-        return sorted((field[0] for field in left if field), key=lambda candidate: -candidate.merit)
+            fields = [
+                [one for one in (_halved if heat else _in_reach)(field) if must_win or one.merit + 2 * one.error > 0]
+                for field in fields
+            ]
+        return sorted((field[0] for field in fields if field), key=lambda candidate: -candidate.merit)
+
+    def _edits(self, lines: Lines) -> list[list[Edit]]:
+        """All that a step tries, by the first group of phases that each touches."""
+        fields = self._proposed(lines)
+        for field in fields:
+            field += [wider for edit in field for wider in for_leads_and_throws(edit)]
+        for edit in [*shortenings(lines), *rearrangements(lines, self._groups)]:
+            touched = (place for place, group in enumerate(self._groups) if edit.phases(lines) & group[-1])
+            fields[next(touched, -1)].append(edit)
+        return fields
 
     def _improved(self, lines: Lines) -> Lines:
-        fields, chosen = self._proposed(lines), list[Edit]()
-        for edit in [*shortenings(lines), *rearrangements(lines, self._groups)]:
-            next(
-                field
-                for field, group in zip(fields, self._groups, strict=True)
-                if edit.phases(lines) & group[-1] or group is self._groups[-1]
-            ).append(edit)
-        for one in self._winners(lines, fields):
-            sure = SURE_OF_A_LINE if len(one.lines) > len(lines) else SURE_OF_AN_EDIT * (one.dearer >= 0)
-            if one.merit > sure * one.error and not any(one.edit.phases(lines) & edit.phases(lines) for edit in chosen):
-                chosen.append(one.edit)
-        return in_reading_order(edited(lines, *chosen))
+        """After a race, the edits that gained but did not win run again, on top of the winners."""
+        edits, made = self._edits(lines), list[Edit]()
+        for _ in range(RACES):
+            fields, won = [self._candidates(lines, own, made) for own in edits], list[Edit]()
+            for one in self._winners(in_reading_order(edited(lines, *made)), fields):
+                sure = SURE_OF_AN_EDIT * (one.dearer >= 0) if one.edit.without else SURE_OF_A_LINE
+                clashes = any(one.edit.phases(lines) & edit.phases(lines) for edit in won)
+                won += [one.edit] if one.merit > sure * one.error and not clashes else []
+            made += won
+            gone = {place for edit in made for place in edit.without}
+            edits = [
+                [
+                    one.edit
+                    for one in field
+                    if one.merit > 0 and one.edit not in made and gone.isdisjoint(one.edit.without)
+                ]
+                for field in fields
+                if won
+            ]
+        return in_reading_order(edited(lines, *made))
 
-    def shortened(self, lines: Lines, most: int) -> Lines:
-        while len(lines) > most:
-            lines = self._winners(lines, [shortenings(lines)], must_win=True)[0].lines
+    def _shortened(self, lines: Lines) -> Lines:
+        while len(lines) > self._most_lines:
+            self._price_of_room = 0.0
+            (winner,) = self._winners(lines, [self._candidates(lines, shortenings(lines))], must_win=True)
+            lines, self._price_of_room = winner.lines, 0.8 * max(-winner.merit, 0.0)
         return lines
 
     def without_idle_words(self, lines: Lines) -> Lines:
@@ -157,11 +189,11 @@ class LineSearch:
             lines = edited(lines, idle[0])
         return lines
 
-    def steps(self, lines: Lines, most: int, steps: int) -> Iterator[Lines]:
+    def steps(self, lines: Lines, steps: int) -> Iterator[Lines]:
         """The playbook after each."""
         idle = 0
         for _ in range(steps):
-            before, lines = lines, self.without_idle_words(self.shortened(self._improved(lines), most))
+            before, lines = lines, self._shortened(self._improved(lines))
             yield lines
             if (idle := idle + 1 if lines == before else 0) == IDLE_STEPS:
                 return
@@ -171,7 +203,7 @@ class LineSearch:
         order: list[int] = []
         while len(left := [place for place in range(len(lines)) if place not in order]) > 1:
             playbooks = [some_of(lines, order), *(some_of(lines, [*order, place]) for place in left)]
-            request = self._request(Race, self._games / 2, playbooks)
+            request = self._request(Race, 2 * self._games, playbooks)
             tally = self._ask([request])[0].blocks[0].tally
             order.append(max(left, key=lambda place: tally[f"playbook{1 + left.index(place)}.score"]))
         return order + left
