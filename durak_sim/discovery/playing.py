@@ -1,19 +1,25 @@
 """Games in which the first entrant is the base of a playbook that is interpreted."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from durak_sim.engine.bookkeeping import begin_round, finish_round
 from durak_sim.engine.engine_job import DONE, EngineJob, Seating, decide, fail
 from durak_sim.game.bout import is_legal
 from durak_sim.game.cardsets import ALL, several
 from durak_sim.game.round import apply
-from durak_sim.game.state import OVER, GameState
+from durak_sim.game.state import OVER, GameState, Phase
 from durak_sim.native.jit import inline, outlined
+from durak_sim.native.structs import Words
 from durak_sim.notation import Move
-from durak_sim.playbooks.interpreter import left_by
+from durak_sim.playbooks.interpreter import left_by, program_of
+from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.move_sets import Moves, cheapest_of, legal_set, or_cheapest, shows_in, transfers_in
 
 OURS = 0  # the entrant
+WHOLE = -1  # a line with `highest` or `lowest` depends on those above it, so its playbook must be run whole
 
 
 class Interpreted(NamedTuple):
@@ -22,6 +28,25 @@ class Interpreted(NamedTuple):
     code: Any
     starts: Any  # by phase
     stack: Any
+
+
+class Program(NamedTuple):
+    """Playbooks for the interpreter. After them, `starts` has each line alone, from the first playbook's on."""
+
+    code: Words
+    starts: Words
+    lines: Words  # by playbook and phase, the places of its lines in `starts`, and then 0; or only WHOLE
+
+
+def program_with_lines(playbooks: Sequence[Sequence[Line]]) -> Program:
+    alone = [*playbooks[0], *dict.fromkeys(line for own in playbooks for line in own if line not in playbooks[0])]
+    places = {line: place for place, line in enumerate(alone, len(playbooks))}
+    table = np.zeros((len(playbooks), len(Phase), max(map(len, playbooks)) + 1), np.int64)
+    for number, phase in np.ndindex(table.shape[:2]):
+        own = [line for line in playbooks[number] if phase in line.phases]
+        row = [WHOLE] if any(line.extreme for line in own) else [places[line] for line in own]
+        table[number, phase, : len(row)] = row
+    return Program(*program_of([*playbooks, *((line,) for line in alone)]), table)
 
 
 @outlined

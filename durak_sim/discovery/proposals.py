@@ -1,6 +1,7 @@
 """Proposing edits from a table of choices: the lines whose moves would have gained most."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,14 @@ _DENIALS = np.add.outer(
     *([0, *(isinstance(one.expression, Not) for one in own.values())] for own in (CONDITIONS, DESCRIPTIONS))
 )
 _ON_POSITION, _ON_CARD = np.minimum(np.indices(_DENIALS.shape), 1)
+
+
+@cache
+def _prices(words: int, denials: int, is_described: bool, most_added: int, most_words: int) -> Any:
+    """Of a line with each clause of the position and each of a card added. It is infinite for one that is too long."""
+    lengths = words + _ON_POSITION + _ON_CARD * is_described  # the first about a card takes the place of `pass`
+    is_too_long = (lengths > most_words) | (most_added < _ON_POSITION + _ON_CARD)
+    return np.where(is_too_long, np.inf, LINE_PRICE + price_of_line(lengths, denials + _DENIALS))
 
 
 class Slot(NamedTuple):
@@ -79,14 +88,9 @@ class Proposer:
         up_to = np.pad(self._sums(slot, draft).cumsum(axis=0), ((1, 0), (0, 0)))
         whole, reached = up_to[FIRST_BINS[1]], up_to[_ENDS] - up_to[_LOWEST]
         gains, squares = gains_and_squares(np.vstack([whole, reached, whole - reached]) + self._orders(slot)[1])
-        words, denials = words_in(draft.line)
-        # The first clause about a card takes the place of the word `pass`.
-        lengths = words + _ON_POSITION + _ON_CARD * bool(draft.description)
-        prices = price_of_line(lengths, denials + _DENIALS)
-        prices += LINE_PRICE - price(self._lines[at] for at in slot.without)
-        merits = (gains - DOUBT * np.sqrt(squares)) / self._unit - prices
-        is_too_long = (lengths > self._most_words) | ((1 if draft.size else 2) < _ON_POSITION + _ON_CARD)
-        return np.where(is_too_long | (squares == 0) & (merits <= 0), -1, merits)
+        merits = (gains - DOUBT * np.sqrt(squares)) / self._unit + price(self._lines[at] for at in slot.without)
+        merits -= _prices(*words_in(draft.line), bool(draft.description), 1 if draft.size else 2, self._most_words)
+        return np.where((squares == 0) & (merits <= 0), -1, merits)
 
     def _longer(self, slot: Slot, draft: Draft, most: int = 1) -> Iterator[Scored]:
         """The best, each with another clause of a card."""

@@ -1,9 +1,12 @@
 """Playing several playbooks on the same deals. Each is played only from the first move at which it leaves the first."""
 
+from typing import Any
+
 import numpy as np
 
 from durak_sim.discovery.playing import (
     OURS,
+    WHOLE,
     Interpreted,
     base_among,
     deal_round,
@@ -17,13 +20,15 @@ from durak_sim.engine.sides import penalty_points
 from durak_sim.engine.tally import seat_result
 from durak_sim.engine.tally_layout import MOVE_WORDS
 from durak_sim.game.bout import is_legal
+from durak_sim.game.cardsets import several
 from durak_sim.game.state import GameState, game_in
 from durak_sim.lookahead.worlds import copy_into
 from durak_sim.native.intrinsics import keep_alive, pointer, watch
 from durak_sim.native.jit import entry, inline, outlined
 from durak_sim.native.structs import Words
 from durak_sim.notation import Move
-from durak_sim.playbooks.interpreter import DEEPEST
+from durak_sim.playbooks.interpreter import DEEPEST, left_by
+from durak_sim.playbooks.move_sets import Moves, keep, legal_set
 
 ALIKE = -1  # in place of a score: it has made the same moves as the first playbook so far
 
@@ -50,6 +55,20 @@ def score_after(game: GameState, job: EngineJob, seating: Seating, deal: int, pl
     return our_score(game, job, seating) if phase == DONE else FAILED
 
 
+@inline
+def left_by_lines(game: GameState, playbook: Interpreted, starts: Words, lines: Any, kept: Words) -> Moves:
+    """The moves that a playbook leaves. The playbooks share most lines, so `kept` has what each has left so far."""
+    if lines[0] == WHOLE:
+        return left_in(game, playbook)
+    left, at = legal_set(game), 0
+    while lines[at] and several(left):
+        line, at = lines[at], at + 1
+        if not kept[line]:
+            kept[line] = left_by(game, legal_set(game), playbook.code, starts[line, game.phase], playbook.stack)
+        left = keep(left, kept[line])
+    return left
+
+
 @entry
 def race(
     words: Words,
@@ -57,6 +76,7 @@ def race(
     seatings: Words,
     code: Words,
     starts: Words,
+    lines: Words,
     start: int,
     stop: int,
     sums: Words,
@@ -64,9 +84,9 @@ def race(
 ) -> int:
     """Plays deals with each playbook. `sums` has its MOVE_MEASURES, and then its count of other moves."""
     game, job, spare, stack = game_in(words, 0), job_in(jobs, 0), words.copy(), np.zeros(DEEPEST, np.int64)
-    count, first = len(starts), Interpreted(pointer(code), pointer(starts), pointer(stack))
+    count, first = len(lines), Interpreted(pointer(code), pointer(starts), pointer(stack))
     scores, of_the_deal, job.played = np.zeros(count, np.int64), np.zeros(count, np.int64), 0
-    points = np.zeros((count, 2), np.int64)
+    points, kept = np.zeros((count, 2), np.int64), np.zeros(len(starts), np.int64)
     for deal in range(start, stop):
         for index in range(job.games_per_deal):
             if watch(pointer(halt)):
@@ -74,13 +94,16 @@ def race(
             seating, job.rounds, scores[:] = seating_in(seatings, index), 0, ALIKE
             phase = deal_round(game, job, seating, deal)
             while phase >= 0:
-                left = left_in(game, first) if is_ours(game, seating) else 0
+                left = 0
+                if is_ours(game, seating):
+                    kept[:] = 0
+                    left = left_by_lines(game, first, starts, pointer(lines[0, phase]), kept)
                 move = base_among(game, seating, left) if left else decide(game, seating)
                 for number in range(1, count if left and is_legal(game, phase, move) else 0):
                     if starts[number, phase] == starts[0, phase]:
                         continue
                     other = Interpreted(pointer(code), pointer(starts[number]), pointer(stack))
-                    its_left = left_in(game, other)
+                    its_left = left_by_lines(game, other, starts, pointer(lines[number, phase]), kept)
                     its = move if its_left == left else base_among(game, seating, its_left)
                     if its == move:
                         continue

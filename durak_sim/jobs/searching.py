@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from durak_sim.engine.tally_layout import TallyLayout, race_layout
 from durak_sim.files import digest
 from durak_sim.jobs.job import Job
-from durak_sim.native.structs import Words
 
 if TYPE_CHECKING:
     from durak_sim.discovery.edits import Lines, Phases
+    from durak_sim.discovery.playing import Program
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -24,10 +24,10 @@ class Race(Job):
         return race_layout(len(self.playbooks))
 
     @cached_property
-    def program(self) -> tuple[Words, Words]:
-        from durak_sim.playbooks.interpreter import program_of
+    def program(self) -> "Program":
+        from durak_sim.discovery.playing import program_with_lines
 
-        return program_of(self.playbooks)
+        return program_with_lines(self.playbooks)
 
     @property
     def hash(self) -> str:
@@ -42,7 +42,7 @@ class Race(Job):
 class Proposing(Race):
     """A job that proposes edits. Its deals are played in one piece, and its tally has each edit's place, from 1.
 
-    Its playbooks are the one to edit, and then each of its lines alone.
+    Its one playbook is that to edit.
     """
 
     group: tuple["Phases", ...]

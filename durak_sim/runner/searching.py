@@ -22,7 +22,7 @@ def play_race(job: Race, in_play: GameInPlay, played: Played, stop: int, watchdo
 
 def propose(job: Proposing, in_play: GameInPlay, played: Played, watchdog: Watchdog) -> Tally:
     lines, phases = job.playbooks[0], sum(1 << phase for phase in job.group[-1])
-    arguments = in_play.game.words, in_play.engine_job.words, setup_for(job).seatings, *job.program
+    arguments = in_play.game.words, in_play.engine_job.words, setup_for(job).seatings, *job.program[:2]
     collect(*arguments, 0, phases, table := Choices.empty(len(lines)), watchdog.halt)
     with watchdog.following(job, lambda: in_play):
         status, decisions = collect(*arguments, job.deals, phases, table, watchdog.halt)

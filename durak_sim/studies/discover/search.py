@@ -104,8 +104,7 @@ class LineSearch:
         return Request(f"{kind.__name__.lower()} {number} {job.hash}", job, deals)
 
     def _proposed(self, lines: Lines) -> list[list[Edit]]:
-        playbooks = [lines, *((line,) for line in lines)]
-        requests = [self._request(Proposing, self._games, playbooks, group=tuple(group)) for group in self._groups]
+        requests = [self._request(Proposing, self._games, [lines], group=tuple(group)) for group in self._groups]
         tallies = [ledger.blocks[0].tally for ledger in self._ask(requests)]
         return [list(map(Edit.read, sorted(tally, key=tally.__getitem__))) for tally in tallies]
 
