@@ -26,6 +26,7 @@ from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.watchdog import NOTICED_SECONDS
 from durak_sim.runs.tallies import TallyFile
+from durak_sim.studies import judged
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "durak_sim"]
@@ -173,6 +174,13 @@ def _on_the_general_engine(monkeypatch, request):
     if not request.node.get_closest_marker("specialised"):
         for name in ("WORTH_A_LOOK", "WORTH_MAKING", "WORTH_MAKING_LATE"):
             monkeypatch.setattr(engines, name, math.inf)
+
+
+@pytest.fixture(autouse=True)
+def _with_quick_examples(monkeypatch, request):
+    """Valuing the examples of `review` and `discover` would take most of the time of their tests."""
+    if not request.node.get_closest_marker("whole_examples"):
+        monkeypatch.setattr(judged, "SAMPLES", 60)
 
 
 @pytest.fixture

@@ -23,7 +23,11 @@ WRITTEN = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md"))
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("reports/*.md"))]
 
 
-@pytest.mark.parametrize("page", WRITTEN, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, marks=[pytest.mark.whole_examples] if page.stem == "tutorial" else []) for page in WRITTEN],
+    ids=lambda page: page.name,
+)
 @pytest.mark.slow
 def test_the_examples_run(page, monkeypatch):
     """A block that starts with a file's name is saved. `python` blocks and `sh` lines of durak-sim are run.

@@ -80,7 +80,7 @@ def test_a_lead_within_the_noise_is_too_close_to_call():
     few = durak_sim.analyze(**position, samples=50)
     assert "too close to call" in few.finding
     assert {few.moves.move[0], *few.to_dict()["level_with_best"]} >= {"transfer 7C", "transfer 7H"}
-    clear = durak_sim.analyze(hand="6C AH", trump="9H", counts=[2, 6], rules="duel", samples=20_000)
+    clear = durak_sim.analyze(hand="6C AH", trump="9H", counts=[2, 6], rules="duel", samples=20_000, policy="champion")
     assert (clear.to_dict()["level_with_best"], "highest score" in clear.finding) == ([], True)
 
 

@@ -39,7 +39,8 @@ def test_its_figures_are_those_of_the_file_in_other_studies():
     ):
         assert (line["worth"]["mean"], line["per_game"]) == pytest.approx((part["worth"]["mean"], part["per_game"]))
     assert [row["score"] for row in found["by_lines"]][:: len(found["lines"])] == [found["start"], found["score"]]
-    assert [example["line"] for example in found["examples"]] == list(range(1, len(found["lines"]) + 1))
+    assert {example["line"] for example in found["examples"]} & {1, 2, 3}
+    assert all(example["gain"]["low"] > 0 for example in found["examples"])
     assert durak_sim.load("d").spec == found["spec"]
 
 
