@@ -221,6 +221,8 @@ def situation(example: Json) -> str:
     stock = f"the stock has {seen['stock']}" if seen["stock"] else "the stock is gone"
     table = " ".join("/".join(filter(None, pair)) for pair in seen["table"])
     trumps = f"Trumps are {suited(seen['trump'])[-1]}, and {stock}."
+    if points := example.get("points"):
+        trumps = f"The penalty points are {sum(points[seat % 2 :: 2])} to {sum(points[1 - seat % 2 :: 2])}. {trumps}"
     return suited(f"{trumps} {hands}" + (f" The table has {table}." if table else ""))
 
 

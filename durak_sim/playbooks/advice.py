@@ -43,7 +43,7 @@ WHICH = {
     "hardest": ("that is hardest to beat", "other than the cheap one that is hardest to beat"),
     "covered": ("whose every answer you can match", "with an answer that you cannot match"),
     "covered_in_suit": (
-        "whose answers in its suit you can all match",
+        "whose every answer in its suit you can match",
         "with an answer in its suit that you cannot match",
     ),
     "live_rank": ("of a rank that they could hold", "of a rank that they cannot hold"),
@@ -52,8 +52,8 @@ WHICH = {
         "of a rank that you know your partner holds",
         "of a rank that your partner is not known to hold",
     ),
-    "inviting": ("that opens a new rank to them", "that opens no new rank to them"),
-    "quietest": ("that opens least to them", "other than the cheap one that opens least to them"),
+    "inviting": ("that lets them throw in a new rank", "that lets them throw in nothing new"),
+    "quietest": ("that lets them throw in least", "other than the cheap one that lets them throw in least"),
     "risky": ("that invites one you cannot beat", "that invites nothing you cannot beat"),
     "risky_in_suit": (
         "that invites one you cannot beat in its suit",
@@ -62,8 +62,26 @@ WHICH = {
     "dearer_by": ("{} above your cheapest play", "as cheap as your cheapest play"),
     "copies": ("of a rank in which you hold {}", ""),
     "suit_length": ("from a suit in which you hold {}", ""),
-    "beaters": ("with {} of its suit against it", ""),
+    "beaters": ("that {} of its suit could beat", ""),
     "invites": ("that lets them throw in {}", "that lets them throw in nothing new"),
+}
+# A defender throws nothing in, so in an attack these words tell of the ranks that they could hold.
+IN_AN_ATTACK = {
+    "that lets them throw in a new rank": "of a new rank that they could hold",
+    "that lets them throw in nothing new": "that brings no new rank that they could hold",
+    "that lets them throw in least": "whose rank they are least likely to hold",
+    r"that lets them throw in at most (\d+) new cards?": r"that brings no rank of which they could hold more than \1",
+    r"that lets them throw in (.*) new (cards?)": r"of a new rank of which they could hold \1 \2",
+}
+# What a player says for short.
+SHORTER = {
+    r"\ba card that is (an? \w+ or (?:higher|lower))": r"\1",
+    r"\ba card that is your (cheapest|dearest)(?=$|;)": r"your \1 card",
+    r"\bthe stock has cards": "the stock lasts",
+    r"\byour rival holds at most 1 card": "your rival is down to one card",
+    r"\bthe only cards that you can play are trumps": "you can play only trumps",
+    r"\byou hold at most 1 rank of which they could beat every card": "all your ranks but one have an unbeatable card",
+    r"\byou hold no ranks of which they could beat every card": "all your ranks have an unbeatable card",
 }
 ADJECTIVES = {
     ("cheap", True): "cheap",
@@ -71,6 +89,12 @@ ADJECTIVES = {
     ("hardest", True): "cheap",
     ("quietest", True): "cheap",
 }
+
+
+def _reworded(text: str, wordings: dict[str, str]) -> str:
+    for form, wording in wordings.items():
+        text = re.sub(form, wording, text)
+    return text
 
 
 def _fact(part: Expression) -> tuple[str, bool] | None:
@@ -127,7 +151,8 @@ def _cards(line: Line) -> str:
         elif not (_which(part) or fact in ADJECTIVES):
             return _any_cards(line)
         adjectives += [ADJECTIVES[fact]] if fact in ADJECTIVES else []
-        clauses += [_which(part)] if _which(part) else []
+        if clause := _which(part):
+            clauses.append(clause if Phase.DEFEND in line.phases else _reworded(clause, IN_AN_ATTACK))
         is_the_one |= fact in (("hardest", True), ("quietest", True))
     which = _joined(clauses)
     if noun == "trump" and (rank := re.fullmatch(r" that is an? (\w+)", which)) and not (adjectives or line.extreme):
@@ -150,16 +175,15 @@ def _doing(line: Line) -> str:
         if line.prefers:
             return ", and ".join(PASSES.get(phase, "take the cards") for phase in phases if phase != Phase.LEAD)
         return "don't take unless you must" if phases == [Phase.DEFEND] else f"{verbs} a card whenever you can"
-    takes = phases == [Phase.DEFEND] and move == ("trump", True)
-    ending = "; take instead" if takes else ""
+    ending = "" if phases != [Phase.DEFEND] else "; take instead" if move == ("trump", True) else "; take if need be"
     return f"{verbs} {_cards(line)}" if line.prefers else f"don't {verbs} {_cards(line)}{ending}"
 
 
 def sentence_of(line: Line) -> str:
-    sentence = _doing(line)
+    sentence = _reworded(_doing(line), SHORTER)
     if line.condition:
         words = {name.word.name for name in names_in(line.condition)}
-        condition = in_words(line.condition).replace("the stock has cards", "the stock lasts")
+        condition = _reworded(in_words(line.condition), SHORTER)
         is_early = words <= {"stock", "stock_after"} and not any(
             one in condition for one in ("empty", "most", "fewer", "exactly", "will")
         )

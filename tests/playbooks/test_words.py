@@ -93,6 +93,12 @@ def test_a_line_reads_back_from_its_text_and_can_be_said(line):
             "lead: prefer plain and single if stock > 0 and stock < 4 and my_cards > 2",
             "If the stock has 1 to 3 cards and you hold more than 2 cards, lead a plain card that has no pair.",
         ),
+        (
+            "pile: avoid rank >= Q if rival_cards <= 1",
+            "If your rival is down to one card, don't pile on a queen or higher.",
+        ),
+        ("defend: prefer quietest", "Beat with the cheap card that lets them throw in least."),
+        ("lead: prefer quietest", "Lead the cheap card whose rank they are least likely to hold."),
         ("defend: prefer take if stock = 0", "If the stock is empty, take the cards."),
         ("lead: prefer not (single or rank > 10)", "Lead a card if it is one of a pair and is a 10 or lower."),
         (

@@ -52,11 +52,11 @@ def test_a_finished_game_gets_its_mistakes_listed():
 
 def test_the_costliest_mistake_comes_first_and_can_be_looked_at():
     game = recorded("duel")
-    mistakes = analysis(game, "--seat 0 --out run")["mistakes"]
+    mistakes = analysis(game, "--seat 0 --policy champion --out run")["mistakes"]
     costs = [row["cost"]["mean"] for row in mistakes]
     assert len(costs) > 1
     assert costs == sorted(costs, reverse=True)
-    assert analysis(game, f"--step {mistakes[0]['step']}")["moves"] == mistakes[0]["moves"]
+    assert analysis(game, f"--policy champion --step {mistakes[0]['step']}")["moves"] == mistakes[0]["moves"]
     assert durak_sim.load("run").to_dict()["mistakes"] == mistakes
     cli("verify run --all")
 
