@@ -173,12 +173,13 @@ def holds(claim: str, readings: Iterable[str], scores: Iterable[Json]) -> str:
     verbs = {1: "holds", -1: "is false", 0: "is not shown"}
     if len(groups) == 1:
         return f"{claim} {verbs[next(iter(groups))]} under {'any' if 0 in groups else 'every'} reading."
+    most = max(groups, key=lambda key: len(groups[key]))
     parts = [
         f"{verb} under {' and '.join(f'“{one}”' for one in groups[key])}"
         for key, verb in verbs.items()
-        if key in groups
+        if key in groups and key != most
     ]
-    return f"{claim} {'; it '.join(parts)}."
+    return f"{claim} {', '.join(parts)}, and {verbs[most]} under the other readings."
 
 
 def shown(estimate: Json, digits: int = 1, scale: int = 100, plus: str = "", unit: str = "") -> str:

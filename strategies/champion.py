@@ -190,7 +190,7 @@ def rank_mates(card: int) -> int:
 
 @helper
 def higher_in_suit(card: int) -> int:
-    return CLUBS << 4 << (count(card - 1) & 63)
+    return CLUBS << 4 << (count(card - 1) & 63) & rank_or_higher(0)
 
 
 @helper

@@ -29,11 +29,10 @@ _ON_POSITION, _ON_CARD = np.minimum(np.indices(_DENIALS.shape), 1)
 
 
 @cache
-def _prices(words: int, denials: int, is_described: bool, most_added: int, most_words: int) -> Any:
+def _prices(words: int, denials: int, is_described: bool, most_words: int) -> Any:
     """Of a line with each clause of the position and each of a card added. It is infinite for one that is too long."""
     lengths = words + _ON_POSITION + _ON_CARD * is_described  # the first about a card takes the place of `pass`
-    is_too_long = (lengths > most_words) | (most_added < _ON_POSITION + _ON_CARD)
-    return np.where(is_too_long, np.inf, LINE_PRICE + price_of_line(lengths, denials + _DENIALS))
+    return np.where(lengths > most_words, np.inf, LINE_PRICE + price_of_line(lengths, denials + _DENIALS))
 
 
 class Slot(NamedTuple):
@@ -83,20 +82,33 @@ class Proposer:
         add_up(self._table, question, sums := np.zeros((1 + len(DESCRIPTIONS), FIRST_BINS[-1]), np.int64))
         return sums.T
 
-    def _all_merits(self, slot: Slot, draft: Draft) -> Any:
-        """The merit of the draft with each clause of the position and each of a card added, or with none."""
-        up_to = np.pad(self._sums(slot, draft).cumsum(axis=0), ((1, 0), (0, 0)))
-        whole, reached = up_to[FIRST_BINS[1]], up_to[_ENDS] - up_to[_LOWEST]
-        gains, squares = gains_and_squares(np.vstack([whole, reached, whole - reached]) + self._orders(slot)[1])
-        merits = (gains - DOUBT * np.sqrt(squares)) / self._unit + price(self._lines[at] for at in slot.without)
-        merits -= _prices(*words_in(draft.line), bool(draft.description), 1 if draft.size else 2, self._most_words)
+    def _merits(self, slot: Slot, sums: Any, prices: Any) -> Any:
+        gains, squares = gains_and_squares(sums + self._orders(slot)[1])
+        merits = (
+            (gains - DOUBT * np.sqrt(squares)) / self._unit + price(self._lines[at] for at in slot.without) - prices
+        )
         return np.where((squares == 0) & (merits <= 0), -1, merits)
+
+    def _best_for_each_card(self, slot: Slot, draft: Draft) -> tuple[Any, list[int]]:
+        """For no further clause of a card and for each one, the best merit, and the clause of the position that has it.
+
+        Only an empty draft gets both at once.
+        """
+        sums, prices = (
+            self._sums(slot, draft),
+            _prices(*words_in(draft.line), bool(draft.description), self._most_words),
+        )
+        paired = 1 if draft.size else sums.shape[1]
+        up_to = np.vstack([np.zeros(paired, np.int64), sums[:, :paired].cumsum(axis=0)])
+        whole, reached = up_to[FIRST_BINS[1]], up_to[_ENDS] - up_to[_LOWEST]
+        merits = self._merits(slot, np.vstack([whole, reached, whole - reached]), prices[:, :paired])
+        alone = self._merits(slot, sums[: FIRST_BINS[1], paired:].sum(axis=0), prices[0, paired:])
+        return np.append(merits.max(axis=0), alone), [*merits.argmax(axis=0).tolist(), *[0] * len(alone)]
 
     def _longer(self, slot: Slot, draft: Draft, most: int = 1) -> Iterator[Scored]:
         """The best, each with another clause of a card."""
         if (slot, draft) not in self._known_merits:
-            merits = self._all_merits(slot, draft)
-            self._known_merits[slot, draft] = merits.max(axis=0), merits.argmax(axis=0).tolist()
+            self._known_merits[slot, draft] = self._best_for_each_card(slot, draft)
         merits, positions = self._known_merits[slot, draft]
         for card in np.argsort(-merits, kind="stable")[:most].tolist():
             description, condition = draft.description | {card} - {0}, draft.condition | {positions[card]} - {0}

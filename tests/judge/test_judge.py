@@ -34,6 +34,7 @@ def test_analyze_and_coach_price_a_mistake_alike_and_as_the_position_alone_does(
         assert scores[mistake["better"]] - scores[mistake["played"]] == pytest.approx(mistake["cost"]["mean"])
 
 
+@pytest.mark.whole_examples
 def test_a_hint_has_the_values_of_analyze(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("hint\nquit\n"))
     shown = cli(f"play lowest {SMALL} --set first=seat --seed 0 --record game.jsonl").out

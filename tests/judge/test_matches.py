@@ -61,7 +61,9 @@ def test_endings_have_the_values_that_brute_force_finds(rules):
 
             true = sorted(by_move(game, 0, worth))
             assert [pick(one, other) for one, other in zip(sorted(found), true, strict=True)] == true
-        wanted_to_lose += points == [1, 2, 0, 0] and max(found) == 1  # only as the fool
+        if points == [1, 2, 0, 0]:  # seat 3 would lose the match by winning the round
+            by_round = [one["mean"] for one in values(ending, f"{POLICY} --unit round").values()]
+            wanted_to_lose += 0 in by_round and max(found) < 1
     assert wanted_to_lose or "target" in rules or "rounds" in rules
 
 

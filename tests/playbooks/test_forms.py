@@ -154,7 +154,7 @@ def test_highest_and_lowest_pick_among_the_moves_that_are_left(lines, move):
         ("defend: prefer rank == attack_rank", "Beat with a card of the rank of the card to beat."),
         (
             "lead: prefer unbeatable and paired if stock == 0",
-            "If the stock is empty, lead a card from a pair that they cannot beat.",
+            "If the stock is empty, lead a card that they cannot beat, from a pair.",
         ),
         ("defend: prefer take if team_lead >= 0", "If your side is not behind, take the cards."),
         (

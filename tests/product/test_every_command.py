@@ -13,22 +13,22 @@ from durak_sim.cli.commands import app
 
 PLAYERS = "bots/first.py 'cmd:python -S \"my programs/first.py\"'"
 COMMANDS = {
-    f"run {PLAYERS} --games 20 --record games.jsonl --json": "dbe55c6465a7",
-    "match thrifty lowest --rules classic --matches 200": "9bd8834802fc",
-    "tournament random lowest thrifty --games 200 --json": "c57a9bdb92cd",
-    "compare thrifty lowest --margin 1% --json": "628391598b47",
-    "sweep taker lowest --vary until_stock=0..2 --games 100 --json": "5e312b48c285",
-    "tune taker --against lowest --games 50 --generations 2 --test-games 50 --json": "207f707de347",
-    "analyze --hand '6S 7S' --trump KH --policy lowest --samples 100 --json": "ec42d006d29f",
-    "review lowest --by thrifty --against lowest --games 200 --json": "17dc94395569",
-    "ablate t.playbook --against lowest --games 200 --json": "4d5ef45caa90",
+    f"run {PLAYERS} --games 20 --record games.jsonl --json": "31dfd4f26e43",
+    "match thrifty lowest --rules classic --matches 200": "8d24e86ed26a",
+    "tournament random lowest thrifty --games 200 --json": "dd05dd95edce",
+    "compare thrifty lowest --margin 1% --json": "453c9b68a057",
+    "sweep taker lowest --vary until_stock=0..2 --games 100 --json": "8ec125f6536f",
+    "tune taker --against lowest --games 50 --generations 2 --test-games 50 --json": "4395429b9e15",
+    "analyze --hand '6S 7S' --trump KH --policy lowest --samples 100 --json": "2c864dedb16c",
+    "review lowest --by thrifty --against lowest --games 200 --json": "b32ce14a0146",
+    "ablate t.playbook --against lowest --games 200 --json": "796d8cce045b",
     "discover --against lowest --unseen thrifty --lines 2 --steps 2 --games 1k --test-games 1k --json": "bd3c464c4709",
-    "coach game.txt --samples 100 --json": "0613b2f3d173",
-    "words --json": "74d7d6272784",
+    "coach game.txt --samples 100 --json": "66cda40269c7",
+    "words --json": "0e13ef97493e",
     "replay game.txt": "3c6856156d58",
     "play bots/first.py --set first=seat": "e700bc23a0b6",
-    "rules --rules duel --json": "1c5f36822239",
-    "new mine --kind node": "094269b2568a",
+    "rules --rules duel --json": "c0111667e486",
+    "new mine --kind node": "5b475b50388d",
 }
 
 
