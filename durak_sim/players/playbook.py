@@ -4,6 +4,7 @@ As a program, this file compiles the pickled playbook on its standard input into
 """
 
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -26,7 +27,6 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.players.interpreted import interpreter, with_program
 from durak_sim.players.playbook_code import WITHOUT_LINE, strategy_of
 from durak_sim.plugins.parameters import Value
-from durak_sim.plugins.pickling import unpickled_strategy
 from durak_sim.process_tree import ProcessTree
 from durak_sim.wording import plural
 
@@ -95,7 +95,7 @@ class PlaybookPlayer(CompiledPlayer):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with suppress(OSError):
             tree = ProcessTree([sys.executable, "-m", __name__], environment, **pipes)
-            tree.process.communicate(self._pickled)
+            tree.process.communicate(pickle.dumps(self))
             tree.kill()
         self._own = stored_function(self._symbol)
 
@@ -125,4 +125,4 @@ def flattened(entrant: Entrant) -> tuple[Entrant, tuple[Line, ...]]:
 
 
 if __name__ == "__main__":
-    compile_strategy(unpickled_strategy(sys.stdin.buffer.read()))
+    compile_strategy(pickle.load(sys.stdin.buffer).strategy)

@@ -2,9 +2,10 @@
 
 import secrets
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
-from conftest import cli, contents, plugin, refused, wait_for, write
+from conftest import FIRST_MOVE, cli, contents, plugin, refused, wait_for, write
 
 import durak_sim
 from durak_sim.cards import show
@@ -113,10 +114,14 @@ def test_a_playbook_plays_alike_before_and_after_it_is_compiled(base, rules):
 
 
 @pytest.mark.slow
-def test_a_long_job_changes_over_to_compiled_code(monkeypatch):
+@pytest.mark.parametrize("base", ["lowest", "first.py"])
+def test_a_long_job_changes_over_to_compiled_code(monkeypatch, base):
+    plugin("first.py", FIRST_MOVE)
     monkeypatch.setattr("durak_sim.players.playbook.COMPILING_SECONDS", 0)
-    player = resolve(write("own.playbook", f"throw: avoid trump if my_cards < {secrets.randbelow(9000) + 99}")).player
+    player = resolve(
+        write("own.playbook", f"base: {base}\nthrow: avoid trump if my_cards < {secrets.randbelow(9000) + 99}")
+    ).player
     assert player.compiled.address == interpreter().address
     first = durak_sim.run("own.playbook", "lowest", games=20_000).to_dict()
-    wait_for(lambda: player.compiled.address != interpreter().address)
+    wait_for(lambda: player.compiled.address != interpreter().address, SimpleNamespace(poll=lambda: None))
     assert durak_sim.run("own.playbook", "lowest", games=20_000).to_dict() == first

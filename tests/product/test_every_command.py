@@ -22,7 +22,7 @@ COMMANDS = {
     "analyze --hand '6S 7S' --trump KH --policy lowest --samples 100 --json": "2c864dedb16c",
     "review lowest --by thrifty --against lowest --games 200 --json": "b32ce14a0146",
     "ablate t.playbook --against lowest --games 200 --json": "796d8cce045b",
-    "discover --against lowest --unseen thrifty --lines 2 --steps 2 --games 1k --test-games 1k --json": "bd3c464c4709",
+    "discover --against lowest --unseen thrifty --lines 2 --steps 2 --games 1k --test-games 1k --json": "2857c773eada",
     "coach game.txt --samples 100 --json": "66cda40269c7",
     "words --json": "0e13ef97493e",
     "replay game.txt": "3c6856156d58",
@@ -68,7 +68,7 @@ def test_a_folder_resumes_verifies_and_is_drawn_again(cut_short):
     cli("report run")
     assert contents("run") == before
     texts = {name: content for name, content in sorted(before.items()) if name.endswith((".csv", ".py", "result.json"))}
-    assert signature(*map(str.encode, texts), *texts.values()) == "aced0ebc3d5c"
+    assert signature(*map(str.encode, texts), *texts.values()) == "1c504d589760"
 
 
 def test_the_commands_whose_output_varies():

@@ -26,17 +26,17 @@ def test_names_stay_text_everywhere():
     assert "\x1b" not in shown.out
     assert {"'=1+1.py", "[red]x.py"} <= set(pd.read_csv("run/ratings.csv").strategy)
     page = on_a_phone("run/report.html")
-    assert page["drawn"] == [True] * 3
+    assert page["drawn"] == [True] * 4
     assert all(name in page["text"] for name in NASTY[:4])
 
 
 @pytest.mark.parametrize("entrants", [2, 30])
 @pytest.mark.slow
 def test_a_report_stands_alone_and_fits_a_phone(entrants):
-    names = [f"taker:until_stock={n},from_rank=10,most_cards=3" for n in range(entrants)]
+    names = [f"taker:until_stock={n},from_rank=11,most_cards=2" for n in range(entrants)]
     result = durak_sim.tournament(*names, games=20, out="run")
     page = on_a_phone("run/report.html")
-    assert (page["overflow"], page["drawn"]) == (0, [True, True])
+    assert (page["overflow"], page["drawn"]) == (0, [True] * 3)
     order = [result.finding, "Ratings", "attack_limit", f"durak-sim tournament {names[0]}"]
     assert [words for words in order if words not in page["text"]] == []
     assert sorted(order, key=page["text"].index) == order
@@ -93,10 +93,10 @@ def test_a_figure_shows_itself_in_a_notebook():
 
 
 @pytest.mark.slow
-def test_a_run_opens_with_its_wins_and_penalties_and_says_nothing_twice():
+def test_a_run_opens_with_its_sides_and_their_points_and_says_nothing_twice():
     shown = cli("run thrifty lowest --games 100 --out run")
     page = on_a_phone("run/report.html", "return [...page.images].filter((image) => image.checkVisibility()).length")
-    assert (page["found"], "win rate" in page["first"], "first defender" in page["first"]) == (2, True, False)
+    assert (page["found"], "penalty points" in page["first"], "first defender" in page["first"]) == (3, True, False)
     assert "order of going out" not in page["text"] + shown.out
     assert "first out" in cli("run thrifty lowest --games 100 --set penalties=0,0,0,1").out
 

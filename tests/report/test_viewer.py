@@ -110,7 +110,7 @@ def test_a_terminal_gets_suit_signs_and_colour_and_a_pipe_does_not(monkeypatch):
 def test_a_crowded_match_fits_a_phone_and_shows_partners_points_and_every_round():
     cli("match lowest --set players=8 --set deck=52 --set rounds=5 --matches 1 --out run")
     script = """const games = one('[aria-label="Game"]'); games.focus(); choose(games, 4);
-        page.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight", bubbles: true}));
+        one(".viewer").dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight", bubbles: true}));
         return [games.length, one(".viewer").dataset.step, one(".felt").offsetHeight, one(".felt").innerText];"""
     rounds, step, height, text = on_a_phone("run/report.html", script)["found"]
     assert (rounds, step, height < 640, text.count("partner"), text.count(" point")) == (5, "2", True, 3, 8)

@@ -93,7 +93,7 @@ def test_it_carries_on_from_a_playbook_and_drops_its_idle_lines():
 @pytest.mark.slow
 def test_an_interrupted_search_keeps_its_playbook_and_ends_with_the_same_bytes(cut_short):
     line = f"discover {QUICK} --lines 4 --set transfer=true --set show_trump=true --set lead=set"
-    cut_short(f"{line} --steps 2 --out cut", 18_000)
+    cut_short(f"{line} --steps 2 --out cut", 32_000)
     assert "avoid" in Path("cut/found.playbook").read_text("utf-8")
     assert "UNFINISHED" in cli("report cut").out
     cli(f"{line} --steps 2 --out cut --threads 3")

@@ -31,7 +31,7 @@ def test_they_load_and_the_network_for_endings_is_the_same_in_pytorch(monkeypatc
             continue
         practice.describe_position(game.words, positions, 0)
         cards = int(positions.cards[0])
-        places = [((cards & (move & ALL) - 1).bit_count() if move else 0, kind_of(move)) for move in moves]
+        places = [((cards & (move & ALL) - 1).bit_count() if move else 0, kind_of.py_func(move)) for move in moves]
         positions.chances[0][tuple(zip(*places, strict=True))] = 0.5
         compiled = critic.worths[practice.opinion(game.words, critic)[2]]
         expected = [compiled[places.index(place)] for place in sorted(places)]
