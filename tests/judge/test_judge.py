@@ -23,6 +23,7 @@ def record(line):
     return write("game.jsonl", json.dumps(cli(f"run {line} --json").json))
 
 
+@pytest.mark.slow
 def test_analyze_and_coach_price_a_mistake_alike_and_as_the_position_alone_does():
     record("random champion --rules duel --set deck=24 --game 1")
     listed = cli("analyze game.jsonl --seat 0 --samples 300 --json").json["mistakes"]

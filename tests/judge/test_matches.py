@@ -77,6 +77,7 @@ def test_endings_have_the_values_that_brute_force_finds(rules):
         ({"preset": "classic", "players": 5, "penalties": [0, 0, 1, 1, 2]}, {}),
     ],
 )
+@pytest.mark.slow
 def test_the_rest_of_a_match_is_worth_what_matches_that_are_played_come_to(rules, left):
     players = rules.get("players", 4)
     ending = {"rules": rules, "trump": "6H", "hands": [["AH"], ["7C"], *[[]] * (players - 2)], "attacker": 0}

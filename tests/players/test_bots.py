@@ -84,6 +84,7 @@ def test_a_bot_repeats_to_the_byte_resumes_and_verifies_even_if_it_iterates_over
     cli("verify whole --run-stored --all")
 
 
+@pytest.mark.slow
 def test_every_study_takes_a_bot():
     class Taker(Bot):
         def __init__(self, until: Annotated[int, Range(0, 24)] = 0):
@@ -183,6 +184,7 @@ def test_faults_can_be_replaced_and_counted():
     assert cli("report league --json").json["faults"] == faults
 
 
+@pytest.mark.slow
 def test_a_bot_that_does_not_repeat_is_played_and_resumed_but_not_verified():
     class Dice(Bot):
         def choose(self, turn):
@@ -227,6 +229,7 @@ def test_a_class_that_cannot_travel_says_what_to_do():
 
 @pytest.mark.parametrize("base", ["Bot", "BatchBot"])
 @pytest.mark.usefixtures("undrawn", "one_host")
+@pytest.mark.slow
 def test_the_record_has_the_games_that_were_counted_even_if_a_bot_does_not_repeat(base):
     move = "random.choice(asked.moves)" if base == "Bot" else "[random.choice(row.nonzero()[0]) for row in asked.mask]"
     line = f"match {bot('dice.py', f'class Dice({base}): choose = lambda _, asked: {move}')} random --rules duel"

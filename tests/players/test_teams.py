@@ -82,6 +82,7 @@ def test_discover_finds_lines_for_the_first_member():
     assert found.to_dict()["score"]["mean"] == again.sides.score[0]
 
 
+@pytest.mark.slow
 def test_a_folder_with_teams_grows_and_verifies():
     line = "match us=thrifty+lowest lowest --why --points 1,0,0,2 --matches"
     cli(f"{line} 200 --out grown"), cli(f"{line} 400 --out grown"), cli(f"{line} 400 --out whole")

@@ -162,6 +162,7 @@ def test_names_and_files_must_be_unambiguous():
         "coach game.jsonl --samples 50",
     ],
 )
+@pytest.mark.slow
 def test_a_default_means_the_built_in_and_so_does_the_printed_command(line):
     write("plain.playbook", "pile: avoid trump")
     cli("run random --rules duel --set deck=20 --game 1 --record game.jsonl")

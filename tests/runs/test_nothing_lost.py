@@ -175,6 +175,7 @@ DISCOVER = "discover --against lowest --rules duel --lines 2 --games 1000 --test
 @pytest.mark.parametrize(
     "again", ["report run", f"{DISCOVER} 1", f"{DISCOVER} 2", f"{DISCOVER} 1 --seed 1 --overwrite"]
 )
+@pytest.mark.slow
 def test_an_edited_file_is_the_users_and_keeps_its_place(again):
     cli(f"{DISCOVER} 1")
     edits = {name: Path("run", name).read_bytes() + b"# mine\n" for name in ("found.playbook", "lines.csv")}
@@ -187,6 +188,7 @@ def test_an_edited_file_is_the_users_and_keeps_its_place(again):
     cli("verify run")
 
 
+@pytest.mark.slow
 def test_an_edit_between_an_interruption_and_the_next_start_is_kept(cut_short):
     cut_short(f"{DISCOVER} 2", 100)
     write("run/found.playbook", "pile: avoid trump")

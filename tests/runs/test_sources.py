@@ -119,6 +119,7 @@ def test_a_file_that_the_bot_itself_changes_refuses_only_if_it_does_not_repeat(n
     assert "does not repeat its play, and weights.txt has changed" in again.err if noise else played(again) == 20
 
 
+@pytest.mark.slow
 def test_the_printed_commands_run_from_the_folder_alone():
     taking = (
         "return PASS if view.phase == Phase.DEFEND and view.stock > until + N else cheapest(view.legal, view.trumps)"

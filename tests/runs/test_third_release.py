@@ -43,6 +43,7 @@ def test_a_finished_folder_opens_with_the_figures_that_it_stored_and_verifies(na
 
 
 @pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.slow
 def test_an_unfinished_folder_is_shown_and_carried_on(name):
     assert "UNFINISHED" in cli(f"report unfinished/{name}").out
     carried, fresh = (cli(f"{COMMANDS[name]} --out {out}") for out in (f"unfinished/{name}", "fresh"))
@@ -59,6 +60,7 @@ def test_a_finished_folder_grows(name):
 
 
 @pytest.mark.parametrize("name", SUPERSEDED)
+@pytest.mark.slow
 def test_a_folder_of_an_earlier_method_has_its_hashes_checked_and_is_done_again(name):
     cli(f"report finished/{name}")  # the fixtures are kept without their pages
     assert "hashes" in cli(f"verify finished/{name}").out

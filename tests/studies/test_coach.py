@@ -85,6 +85,7 @@ def test_a_folder_grows_with_its_games_and_verifies():
     refused(f"coach a.jsonl c.txt {QUICK} --seat 0 --out grown", "game 1 of b.jsonl is there and not here")
 
 
+@pytest.mark.slow
 def test_it_follows_one_player_by_name_and_says_which():
     cli("run random lowest --rules duel --set deck=20 --games 2 --record two.jsonl")
     games = list(map(json.loads, Path("two.jsonl").read_text("utf-8").splitlines()))
@@ -96,6 +97,7 @@ def test_it_follows_one_player_by_name_and_says_which():
     refused("coach two.jsonl --player thrifty", "thrifty did not play in this game of random and lowest")
 
 
+@pytest.mark.slow
 def test_a_game_counts_once():
     game = json.loads(record("one.jsonl", "random --rules duel --set deck=20").read_text("utf-8"))
     start = {key: game[key] for key in ("rules", "trump", "hands", "stock", "attacker")} | {"steps": game["steps"][:5]}
