@@ -10,10 +10,11 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4
 
+# Many of these wait for other processes, so three workers keep two cores busy.
 test-slow: .venv/installed-dev
 	$(BIN)/python -c "import torch" || $(INSTALL) -e ".[train]"
 	$(BIN)/python -c "import sb3_contrib" || $(INSTALL) sb3-contrib
-	$(BIN)/pytest -n auto --maxprocesses 4 -m slow
+	$(BIN)/pytest -n 3 -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -21,7 +22,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 bench: .venv/installed
-	$(BIN)/durak-sim bench baseline/plugin.py champion --unit round --unit match --baseline baseline/lowest.c --repeats 7 --seconds 1
+	$(BIN)/durak-sim bench baseline/plugin.py champion --rules teams --rules duel --unit round --unit match --baseline baseline/lowest.c --repeats 5 --seconds 1
 
 reports: .venv/installed
 	$(BIN)/python experiments/guide.py

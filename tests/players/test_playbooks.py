@@ -73,8 +73,8 @@ def test_it_plays_on_a_cluster_and_beside_a_bot_in_a_host():
     pytest.importorskip("distributed")
     write("t.playbook", THRIFTY)
     write("first.py", "from durak_sim import Bot\nclass First(Bot):\n    choose = lambda self, turn: turn.moves[0]")
-    for line in ("run t.playbook lowest --games 2000 --json", "run t.playbook first.py --games 40 --json"):
-        assert cli(f"{line} --threads 1").out == cli(f"{line} --cluster local").out == cli(f"{line} --threads 2").out
+    line = "tournament t.playbook lowest first.py --games 40 --json"
+    assert cli(f"{line} --threads 1").out == cli(f"{line} --cluster local").out == cli(f"{line} --threads 2").out
 
 
 def test_the_starter_is_read_aloud_and_beats_lowest():

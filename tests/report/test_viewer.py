@@ -49,7 +49,7 @@ def test_no_other_script_runs_in_a_report():
 @pytest.mark.slow
 def test_an_analysed_game_marks_its_mistakes_and_shows_them_without_scripts_too():
     cli("run random champion --rules duel --game 1 --record game.jsonl")
-    mistakes = cli("analyze game.jsonl --seat 0 --samples 500 --out seen --json").json["mistakes"]
+    mistakes = cli("analyze game.jsonl --seat 0 --policy champion --samples 500 --out seen --json").json["mistakes"]
     script = """[...page.querySelectorAll("button[data-step]")].at(-1).click();
         return [Number(one(".viewer").dataset.step), page.querySelectorAll(".chances circle").length,
                 one(".scores .mistake").innerText, page.querySelectorAll(".scores tr").length - 1];"""
