@@ -1,0 +1,89 @@
+"""What release 1.3 wrote still opens, verifies, resumes and grows. These fixtures are never regenerated.
+
+To keep them small, their pictures and pages were left out, and so was the checkpoint of `finished/train`.
+"""
+
+import io
+import json
+import os
+import re
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, cli, contents, known_keys, played
+
+import durak_sim
+
+pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
+
+FIXTURES = ROOT / "tests" / "fixtures" / "release-1.3"
+COMMANDS = tomllib.loads((FIXTURES / "commands.toml").read_text("utf-8"))
+PLAYBOOKS = json.loads((FIXTURES / "playbooks.json").read_text("utf-8"))
+COUNTING = [name for name, line in COMMANDS.items() if re.match("run|match|tournament|sweep|ablate|review", line)]
+
+
+@pytest.fixture(autouse=True)
+def _copies(_in_an_empty_folder, monkeypatch):
+    shutil.copytree(FIXTURES, ".", dirs_exist_ok=True)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+
+def written_in(folder):
+    return json.loads(Path(folder, "result.json").read_text("utf-8")) | {"spec": None}
+
+
+def doubled(line):
+    return re.sub(r"(--games|--matches) (\d+)", lambda found: f"{found[1]} {2 * int(found[2])}", line)
+
+
+@pytest.mark.parametrize("name", [*COMMANDS, "train"])
+def test_a_finished_folder_opens_with_the_figures_that_it_stored_and_verifies(name):
+    folder = f"finished/{name}"
+    written = written_in(folder)
+    assert known_keys(written, durak_sim.load(folder).to_dict() | {"spec": None}) == written
+    shutil.rmtree("players")
+    verdict = durak_sim.verify(folder, every_block=True, run_stored=True)
+    assert [fault for fault in verdict.faults if not re.search(r"\.(png|html) is missing", fault)] == []
+    assert verdict.replayed == verdict.blocks > 0
+    cli(f"report {folder}")
+    assert Path(folder, "report.html").exists()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.slow
+def test_an_unfinished_folder_is_shown_and_carried_on(name):
+    assert "UNFINISHED" in cli(f"report unfinished/{name}").out
+    carried = cli(f"{COMMANDS[name]} --out unfinished/{name}")
+    fresh = cli(f"{COMMANDS[name]} --out fresh")
+    assert played(carried) < played(fresh)
+    assert contents(f"unfinished/{name}") == contents("fresh")
+
+
+@pytest.mark.parametrize("name", COUNTING)
+def test_a_finished_folder_grows(name):
+    line = doubled(COMMANDS[name])
+    grown = cli(f"{line} --out finished/{name}")
+    fresh = cli(f"{line} --out fresh")
+    assert 2 * played(grown) == played(fresh)
+    assert contents(f"finished/{name}") == contents("fresh")
+
+
+@pytest.mark.parametrize("name", PLAYBOOKS)
+def test_a_playbook_in_a_form_of_the_manual_is_read_and_plays_as_it_did(name):
+    (then,) = PLAYBOOKS[name]["read"]["strategies"]
+    (now,) = cli(f"strategies playbooks/{name} --json").json["strategies"]
+    assert known_keys(then, now) == then
+    result = cli(f"run playbooks/{name} lowest --set lead=set --games 2000 --json").json
+    assert result["strategies"][0] == PLAYBOOKS[name]["played"]
+
+
+def test_a_match_that_was_left_is_carried_on(monkeypatch):
+    before = json.loads(Path("played/games.jsonl").read_text("utf-8"))["steps"]
+    monkeypatch.setattr("sys.stdin", io.StringIO("1\nquit\n"))
+    cli("play --resume --out played")
+    after = json.loads(Path("played/games.jsonl").read_text("utf-8"))["steps"]
+    assert len(after) > len(before)
+    assert after[: len(before)] == before
