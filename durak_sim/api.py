@@ -188,6 +188,7 @@ def tournament(
 def compare(
     *strategies: Specs,
     against: Side | None = None,
+    alone: bool = CompareOptions.alone,
     margin: float = CompareOptions.margin,
     alpha: float = CompareOptions.alpha,
     min_games: Amount = CompareOptions.min_games,

@@ -1,2 +1,2 @@
-__version__ = "1.3.0"
+__version__ = "1.4.0"
 FORMAT = 1  # of results, experiment files and run folders

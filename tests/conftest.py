@@ -190,6 +190,12 @@ def one_host(monkeypatch):
 
 
 @pytest.fixture
+def bots_repeat(monkeypatch):
+    """No second process is started to see whether a bot's play depends on the order of a set."""
+    monkeypatch.setenv("PYTHONHASHSEED", "0")
+
+
+@pytest.fixture
 def undrawn(monkeypatch, request):
     """For tests of folders, in which drawing takes most of the time: a figure's file just holds what it would show.
 

@@ -27,7 +27,7 @@ class EngineJob(Struct):
     outcome_bins = Fixed()
     side_bins = Fixed()  # for a team's totals; 0 if the line-up has no two teams
     pairs_totals = Fixed()  # whether the two teams' totals are counted together
-    splits_entrants = Fixed()  # whether an entrant is on both teams
+    splits_entrants = Fixed()  # whether some seats of an entrant are also counted apart
     rivals = Fixed()  # how many of a line-up's first positions have their side's points added up
     score_bins = Fixed()  # for the points that a player has gained, in the scores of a match
 
@@ -39,6 +39,7 @@ class EngineJob(Struct):
     outcomes = Fixed()
     habits = Fixed()
     faults = Fixed()
+    own_moves = Fixed()
     wins = Fixed()
     leaks = Fixed()
     changes = Fixed()
@@ -69,7 +70,7 @@ class EngineJob(Struct):
 
     dealt_trumps = Row(MAX_PLAYERS)
     start_points = Row(MAX_PLAYERS)  # in the order of the line-up
-    score_path = Row(96)  # the scores of this match so far. Each round adds a point, so `score_bins` bounds them
+    score_path = Row(96)  # the scores of this match so far. Each has a point more, so `score_bins` bounds them
     scores_met = Scalar()
     this_deal = Row(GROUP_WORDS * MOST_GROUPS)  # the sums over the games of the deal so far
 
@@ -80,7 +81,7 @@ class Seating(Struct):
     strategy = Row(MAX_PLAYERS)  # addresses of code; 0 for a seat that is played from Python
     parameters = Row(MAX_PLAYERS)  # addresses of values
     entrant = Row(MAX_PLAYERS)
-    member = Row(MAX_PLAYERS)  # for an entrant on both teams, the group of its seats in this team; else 0
+    member = Row(MAX_PLAYERS)  # the group of a seat that is also counted apart from its entrant's others; else 0
     seat_at = Row(MAX_PLAYERS)  # for each position of the line-up
     rotation = Scalar()
 

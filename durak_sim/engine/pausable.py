@@ -37,6 +37,7 @@ class Control(Struct):
     stride = Scalar()  # from a slot's game to its next
     pauses_at_rounds = Scalar()
     replaces_faults = Scalar()
+    counts_moves = Scalar()  # the legal ones that each entrant makes itself
     logged = Scalar()
     barred = Scalar()  # the set of entrants that are no longer asked, and whose moves are all replaced
     lost_in_row = Row(32)  # for each entrant, its decisions in `lost` since its last legal move
@@ -103,6 +104,7 @@ def play_round_on(
                 return DONE
         if is_legal(game, game.phase, move):
             control.lost_in_row[entrant] = 0
+            tally[job.own_moves + entrant] += control.counts_moves
         else:
             if not control.replaces_faults:
                 return fail(job, move)

@@ -68,12 +68,16 @@ def _kind_of_deal(game: GameState, job: EngineJob, seat: int) -> int:
 
 @inline
 def note_match_score(game: GameState, job: EngineJob, seating: Seating) -> None:
-    """Remembers the score at which a round begins, unless it is too high to be listed."""
+    """Remembers the score at which a round begins, unless it is too high to be listed.
+
+    A round may add no point, as a drawn duel does. The match has then passed that score only once.
+    """
     row = 0
     for position in range(game.rules.players):
         gained = game.points[seating.seat_at[position]] - job.start_points[position]
         if gained >= job.score_bins:
             return
         row = row * job.score_bins + gained
-    job.score_path[job.scores_met] = row
-    job.scores_met += 1
+    if job.scores_met == 0 or job.score_path[job.scores_met - 1] != row:
+        job.score_path[job.scores_met] = row
+        job.scores_met += 1

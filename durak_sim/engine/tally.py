@@ -83,6 +83,8 @@ def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any, ti
         if job.matches and win and game.rules.players > 2 and not game.rules.teams:
             tally[job.wins + 2 * entrant + (win < MATCH_WIN)] += 1
             tally[job.wins + 2 * (entrants + steps) + (win < MATCH_WIN)] += 1
+            if job.splits_entrants and seating.member[seat]:
+                tally[job.wins + 2 * seating.member[seat] + (win < MATCH_WIN)] += 1
         if job.why:
             by_trumps = habits_at(job, seating, seat) + FIRST_BY_TRUMPS + 2 * job.dealt_trumps[seat]
             tally[by_trumps] += 1

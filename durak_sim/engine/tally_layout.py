@@ -70,7 +70,7 @@ def _side_sections(strategies: Sequence[str], players: int, bins: SideBins) -> d
         "side_totals": Section(totals, range(bins.totals)),
         "rival_points": Section([f"side.of.{strategy}." for strategy in strategies], ("ours", "theirs")),
         "side_deals": Section([f"side.deal.{'.'.join(map(str, deal))}" for deal in deals], ("", ".score")),
-        "match_scores": Section([f"side.match.{'.'.join(map(str, score))}" for score in scores], ("", ".score")),
+        "match_scores": Section([f"side.passed.{'.'.join(map(str, score))}" for score in scores], ("", ".score")),
     }
 
 
@@ -92,6 +92,7 @@ def games_layout(
         outcomes=Section([f"{group}.outcome" for group in groups], range(outcome_bins)),
         habits=Section([f"{group}.why." for group in (groups if members else strategies)], HABITS + BY_TRUMPS),
         faults=Section(strategies, [".faults"]),
+        own_moves=Section(strategies, [".moves"]),
         wins=Section([f"{group}." for group in groups], MATCH_WINS),
         leaks=Section([f"leak.{'.'.join(leak)}." for leak in LEAKS] if with_leaks else [], LEAK_MEASURES),
         changes=Section(["changes"], [""]),

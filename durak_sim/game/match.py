@@ -1,6 +1,7 @@
 """A match: who opens each round, the penalty points, and when it is over."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from durak_sim.errors import InputError
 from durak_sim.game.deal import first_attacker
@@ -79,6 +80,21 @@ def most_points(rules: Rules, start: Sequence[int] = (), further_rounds: int = F
     """The most points with which a player can end a match, if a level one is played on for so many rounds."""
     before = max([0 if rules.rounds else rules.target - 1, *start])
     return before + ((rules.rounds or 1) + (further_rounds if rules.level == "play-on" else 0)) * rules.penalties[-1]
+
+
+def match_lengths(rules: Rules, start: Sequence[int] = ()) -> tuple[int, int]:
+    """No match from this score has fewer rounds than the first number, or more than the second."""
+    if rules.rounds:
+        return rules.rounds, rules.rounds if rules.level == "shared" else LONGEST_MATCH
+    # The points that each player can still take without ending the match.
+    rooms = sorted(rules.target - 1 - points for points in start or [0] * rules.players)
+    fewest = max(rooms[0] // rules.penalties[-1], 0) + 1
+    if rules.level == "play-on":
+        return fewest, LONGEST_MATCH
+    # A round is cheapest if it is drawn, and if the players with the least room go out first.
+    cheapest = [*rules.penalties[:-1], rules.penalties[-2 if rules.draws else -1]]
+    limits = [room // cost + 1 for room, cost in zip(accumulate(rooms), accumulate(cheapest), strict=True) if cost]
+    return fewest, min([LONGEST_MATCH, *limits])
 
 
 def check_points(rules: Rules, points: Sequence[int], number: int = 1) -> None:

@@ -18,7 +18,7 @@ from durak_sim.game.scoring import MATCH_WIN, score_unit
 from durak_sim.game.state import GameState
 from durak_sim.identity.source import BUILT_IN
 from durak_sim.jobs.ledger import MoveRows, block_end, block_start
-from durak_sim.jobs.seatings import Seats, all_orders, fair_orders, rotations, seats_at
+from durak_sim.jobs.seatings import Seats, all_orders, fair_orders, rotations, seats_at, two_alternate
 from durak_sim.native.structs import Words
 from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
@@ -28,8 +28,9 @@ from durak_sim.views.flat import column
 MOST_GAMES_A_CALL = 1 << 17
 MOST_GAMES_WITH_MOVES = 256
 BATCH_DEALS = 256
-SCORES = r"strategy\d+\.(score|why|faults)|cross|leak|changes|playbook|side\.of"  # the tallies that a comparison needs
+SCORES = r"strategy\d+\.(score|why|faults|moves)|cross|leak|changes|playbook|side\.of"  # those that a comparison needs
 MOST_SCORES, MOST_SCORE_BINS = 1 << 16, 32  # of a match, that --why tells apart
+BALANCED = ("fair", "neighbours")  # the seatings in which the order of typing decides nobody's neighbours
 Kind = TypeVar("Kind", bound="Job")
 Item = TypeVar("Item")
 
@@ -130,14 +131,16 @@ class Job:
         players = list(zip(line_up, self.points or [0] * len(line_up), strict=True))
         tags = tuple(map(players.index, players)) if any(self.points) else line_up
         keys = [(one.strategy, repr(one.values), one.spec, one.name) for one in self.entrants]
+        is_fair_already = seating == "fair" and two_alternate(line_up)
+        is_balanced = seating in BALANCED and not is_fair_already
         if seating == "all":
             orders = all_orders(tags)
-        elif seating != "fair" or fair_orders(line_up, self.rules.teams, keys) == rotations(line_up):
-            orders = rotations(tags)
-        else:
+        elif is_balanced and fair_orders(line_up, self.rules.teams, keys) != rotations(line_up):
             orders = fair_orders(
                 tags, self.rules.teams, [(keys[e], own) for e, own in players] if any(self.points) else keys
             )
+        else:
+            orders = rotations(tags)
         return [seats_at(tags, order) for order in orders]
 
     def orders_of(self, line_up: Seats, seating: str) -> list[Seats]:
@@ -158,19 +161,34 @@ class Job:
     def sides_are_alike(self) -> bool:
         """Whether nothing but the order of typing tells the two teams apart."""
         line_up = self.line_ups[0]
-        is_fair = self.seating == "fair" or len(self.entrants) == 1
+        is_fair = self.seating in BALANCED or len(self.entrants) == 1
         return sorted(line_up[::2]) == sorted(line_up[1::2]) and is_fair and not any(self.points)
 
     @cached_property
+    def _kinds_of_seat(self) -> list[str]:
+        """For each position, what sets it apart from others of its entrant: its team, or else its starting points."""
+        positions = range(self.rules.players)
+        if self.has_teams and not self.sides_are_alike:
+            return [f"side{position % 2}" for position in positions]
+        if self.points and not self.has_teams:
+            return [f"start{points}" for points in self.points]
+        return ["" for _ in positions]
+
+    @cached_property
     def members(self) -> list[str]:
-        """An entrant that is on both teams also has a group for its seats in each."""
-        line_up = self.line_ups[0]
-        on_both = sorted({*line_up[::2]} & {*line_up[1::2]}) if self.has_teams and not self.sides_are_alike else []
-        return [f"side{side}.strategy{entrant}" for entrant in on_both for side in range(2)]
+        """An entrant whose seats are not all alike also has a group for each kind of them."""
+        groups = []
+        for entrant in sorted(set(self.line_ups[0])):
+            seated = zip(self.line_ups[0], self._kinds_of_seat, strict=True)
+            kinds = sorted({kind for own, kind in seated if own == entrant})
+            if len(kinds) > 1:
+                groups += [f"{kind}.strategy{entrant}" for kind in kinds]
+        return groups
 
     def group_at(self, position: int) -> str:
         group = f"strategy{self.line_ups[0][position]}"
-        return member if (member := f"side{position % 2}.{group}") in self.members else group
+        member = f"{self._kinds_of_seat[position]}.{group}"
+        return member if member in self.members else group
 
     def groups_of(self, side: int) -> list[str]:
         return list(dict.fromkeys(map(self.group_at, range(side, self.rules.players, 2))))

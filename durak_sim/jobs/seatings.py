@@ -1,6 +1,6 @@
 """The orders round the table in which a line-up plays each deal."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import permutations, product
 from typing import Any
 
@@ -64,8 +64,24 @@ def fair_orders(line_up: Seats, teams: bool, keys: Sequence[Any]) -> list[Seats]
         orders = _orders_of_teams(*sorted(sides, key=lambda side: [keys[entrant] for entrant in side]))
     elif len(orders := list(dict.fromkeys(permutations(ordered(line_up))))) > MOST_ORDERS:
         orders = [_moved(ordered(line_up), move) for move in _balanced_moves(len(line_up))]
-    two_alternate = line_up == line_up[:2] * (len(line_up) // 2)
-    return rotations(line_up) if two_alternate or {*orders} == {*rotations(line_up)} else orders
+    return rotations(line_up) if {*orders} == {*rotations(line_up)} else orders
+
+
+def two_alternate(line_up: Seats) -> bool:
+    """Two who sit in turn have the same neighbours already, so moving them round the table is fair."""
+    return line_up == line_up[:2] * (len(line_up) // 2)
+
+
+def in_turn(names: Sequence[Hashable]) -> list[int]:
+    """The places of the names, in an order in which two who have half the seats each sit in turn.
+
+    Any other names stay as they are.
+    """
+    firsts = [place for place, name in enumerate(names) if name == names[0]]
+    others = [place for place, name in enumerate(names) if name != names[0]]
+    if len(firsts) != len(others) or len(set(names)) != 2:
+        return list(range(len(names)))
+    return [place for pair in zip(firsts, others, strict=True) for place in pair]
 
 
 def seats_at(line_up: Seats, order: Seats) -> Seats:

@@ -30,6 +30,7 @@ class BuildRequest(NamedTuple):
     entrants: list[int]  # each one's place among the strategies
     constants: dict[str, int | list[int]]  # by hook
     game_words: int
+    game_start: list[tuple[int, int]]  # the offset and value of each word of the game that is not 0 before the deal
     rows: dict[str, tuple[int, int]]  # the offset and size of each row of the game, by hook
     watched_row: str  # shows from outside that a game is getting on
     processor: tuple[str, str, str]
@@ -155,6 +156,9 @@ def _entry(request: BuildRequest, in_memory: bool) -> str:
         for name, size in sizes.items():
             lines += [f"%{name} = alloca [{size} x i64], align 16"]
             lines += [f"call void @llvm.memset.p0.i64(ptr %{name}, i8 0, i64 {8 * size}, i1 false)"]
+        for offset, value in request.game_start:
+            lines += [f"%start{offset} = getelementptr i64, ptr %local, i64 {offset}"]
+            lines += [f"store i64 {value}, ptr %start{offset}"]
         for name, (offset, _) in request.rows.items():
             lines += [f"%{name}.at = getelementptr i64, ptr %local, i64 {offset}", f"store ptr %{name}, ptr %{name}.at"]
     lines += [

@@ -116,7 +116,7 @@ class Entrant:
     @property
     def argument(self) -> str | None:
         """What names it in a command. Nothing can name a strategy that was defined in Python."""
-        if any(one.with_bases[-1].source.origin == PYTHON for one in self.players):
+        if not self.local_spec or any(one.with_bases[-1].source.origin == PYTHON for one in self.players):
             return None
         return f"{self.label}={self.local_spec}" if self.label and not {*"=:"} & {*self.label} else self.local_spec
 

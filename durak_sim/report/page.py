@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from durak_sim.records.frames import Exhibit
+from durak_sim.report.claims import Claim
 from durak_sim.report.text import NUMBER, interval, number
 from durak_sim.stats.frames import estimates_in, flat, frame_of
 from durak_sim.values import typed
@@ -79,6 +80,7 @@ class Chart:
     data: dict[str, Any]
     caption: str = ""
     up_front: bool = False  # though it is not the page's first chart
+    claims: list[Claim] = field(default_factory=list)  # of its title
 
     def draw(self, strategies: Sequence[str], title: str | None = None, axes: "Axes | None" = None) -> "Figure":
         """Draws the chart. The colours go by the order of `strategies`. Given `axes` get no title."""
@@ -153,6 +155,7 @@ class Page:
     opens_on: int | None = None  # the place of a game that comes before all else
     chart_last: bool = False  # its main chart follows its positions
     about_cards: bool = False  # whether its sentences and tables name cards
+    claims: list[Claim] = field(default_factory=list)  # of its finding
 
     @property
     def labels(self) -> list[str]:

@@ -49,12 +49,3 @@ def span(estimate: Interval, style: str, unit: str = "") -> str:
 def in_pp(difference: Interval, more: str = "") -> str:
     """A difference of scores for a sentence, as in "2.9 percentage points more (0.2 to 5.6)"."""
     return span(difference, PP, f" percentage points {more}".rstrip())
-
-
-def but_in_points(name: str, gain: Interval, margin: Interval | None) -> str:
-    """A sentence to follow a verdict on rounds, if the penalty points clearly tell otherwise."""
-    if margin is None or not (gain[1] > 0 > margin[2] or gain[2] < 0 < margin[1]):
-        return ""
-    size = margin if margin[0] > 0 else (-margin[0], -margin[2], -margin[1])
-    way = "better" if margin[0] > 0 else "worse"
-    return f" But in penalty points, which decide a match, {name} does {way}, by {span(size, NUMBER)} a round."

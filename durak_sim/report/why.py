@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, number
 from durak_sim.stats.frames import MISSING
@@ -14,6 +15,11 @@ NOTE = (
     "Take rate is the share of its defences that a strategy loses; picked up is cards a game; "
     "late trumps are those in its hand when the stock runs out."
 )
+
+
+def whose_habits(side: Entrant) -> str:
+    """Where sides are compared, the habits of a team are counted for its first member alone."""
+    return f"{side.members[0].name} in {side.name}" if side.members else side.name
 
 
 def why_parts(habits: Mapping[str, Mapping[str, Any]]) -> list[Table | Chart | str]:

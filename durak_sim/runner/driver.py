@@ -100,6 +100,7 @@ class Driver:
         self.games, self.jobs = slots.games[:size], slots.jobs[:size]
         self.control.words[:] = 0
         self.control.slot, self.control.stride, self.control.replaces_faults = -1, 1, job.replaces_faults
+        self.control.counts_moves = job.replaces_faults and job.hosted  # no other job can have a fault replaced
         self.games[:], self.jobs[:] = setup.game.words, setup.engine_job.words
         self.moves, self.scores = np.full(size, WAIT), np.full((size, job.rules.players), WAIT)
         self.flat_views = np.zeros((size, FlatView.size), np.int64)

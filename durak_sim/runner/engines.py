@@ -57,7 +57,12 @@ def _template() -> str:
     return engine_template(play_deals, ARGUMENTS)
 
 
-def _request(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> BuildRequest:
+def _words_set_in(game: GameState) -> list[tuple[int, int]]:
+    """An engine that keeps the game in registers never reads the one that it is given, so it starts from these."""
+    return [(offset, value) for offset, value in enumerate(game.words.tolist()) if value]
+
+
+def _request(codes: Sequence[Compiled | None], constants: dict[str, Any], game: GameState) -> BuildRequest:
     need_jit()
     distinct = list(dict.fromkeys(codes))
     return BuildRequest(
@@ -67,6 +72,7 @@ def _request(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> Bui
         entrants=list(map(distinct.index, codes)),
         constants=constants,
         game_words=HISTORY_START + 1,
+        game_start=_words_set_in(game),
         rows={hook: (row.offset, row.size) for hook, row in GameState.hooks(Row).items()},
         watched_row="GameState.decisions",
         processor=processor(),
@@ -77,7 +83,7 @@ def _request(codes: Sequence[Compiled | None], constants: dict[str, Any]) -> Bui
 @cache
 def _general() -> Engine:
     if can_load_objects():
-        request = _request([None], {})
+        request = _request([None], {}, GameState())
         if not (engine := stored_engine(request)):
             announce_compiling(ENGINE)
         if engine := engine or new_engine(request):
@@ -111,7 +117,7 @@ class _Build:
             for struct, kind in ((rules, Field), (job, Fixed))
             for hook, field in struct.hooks(kind).items()
         }
-        return _request(self.codes, constants)
+        return _request(self.codes, constants, self._game)
 
     def make(self) -> None:
         self._looked = True
@@ -144,7 +150,7 @@ class Engines:
     """A job may get an engine with its strategies inlined, or one for its rules alone, which other jobs can share."""
 
     def __init__(self, game: GameState, job: EngineJob, codes: tuple[Compiled, ...]) -> None:
-        key = game.rules.words.tobytes(), *(field.__get__(job) for field in job.hooks(Fixed).values())
+        key = game.words[:HISTORY_START].tobytes(), *(field.__get__(job) for field in job.hooks(Fixed).values())
         self._inlined, self._shared = (
             _builds.setdefault((key, inside), _Build(game, job, inside)) for inside in (codes, (None,))
         )

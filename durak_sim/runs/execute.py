@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from loky import cpu_count
 
 from durak_sim.background import interruptibly
-from durak_sim.errors import InputError
+from durak_sim.errors import InputError, StrategyError
 from durak_sim.files import StrPath, user_path, writing_to
 from durak_sim.identity.source import path_from
-from durak_sim.jobs.ledger import Ledger, Ledgers
+from durak_sim.jobs.ledger import Ledger, Ledgers, Tally
 from durak_sim.jobs.requests import Request
 from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
@@ -27,6 +27,8 @@ from durak_sim.values import MAX_THREADS, named_whole
 
 if TYPE_CHECKING:
     from durak_sim.runs.writing import RunWriter
+
+FIRST_DEALS = 16  # this is the edge of a block, so every job can stop there
 
 
 @dataclass
@@ -69,6 +71,29 @@ def _record(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, path:
         coordinator.play([Task(job, ledger, deals, write)])
 
 
+def _refuse_absent_players(task: Task) -> None:
+    """If all of a player's moves were replaced, a result would be that of random play under its name."""
+    tally = sum((block.tally for block in task.ledger.blocks), Tally())
+    for place, entrant in enumerate(task.job.entrants):
+        faults = tally[f"strategy{place}.faults"]
+        if faults and not tally[f"strategy{place}.moves"]:
+            raise StrategyError(
+                f"{entrant.introduced()} never made a move, so it gets no result: it was at fault each of the "
+                f"{faults:,} times that it was asked. To see why, give the same command without --on-fault replace."
+            )
+
+
+def _play_tasks(tasks: Sequence[Task], coordinator: Coordinator) -> None:
+    """Where faults are replaced, a few deals come first, so that a player that cannot play is found at once."""
+    if not any(task.job.replaces_faults and task.job.hosted for task in tasks):
+        coordinator.play(tasks)
+        return
+    coordinator.play([task._replace(deals=min(task.deals, FIRST_DEALS)) for task in tasks])
+    for task in tasks:
+        _refuse_absent_players(task)
+    coordinator.play(tasks)
+
+
 def play_study(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, overwrite: bool) -> None:
     """Leaves in `ledgers` just what the study asked for."""
     counted: dict[str, int] = {}
@@ -82,7 +107,7 @@ def play_study(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, ov
             stored = min(task.ledger.deals, deals) - counted.get(name, 0)
             coordinator.progress.advance(stored * job.games_per_deal, stored=True)
             counted[name] = deals
-        coordinator.play(tasks)
+        _play_tasks(tasks, coordinator)
         return [task.ledger for task in tasks]
 
     study.found = study.play(ask, coordinator.progress)

@@ -12,17 +12,26 @@ from typing import Any
 from durak_sim.folder_names import GAMES, SOURCES
 from durak_sim.identity.source import BUILT_IN, Source
 from durak_sim.jobs.ledger import Block
+from durak_sim.jobs.seatings import in_turn
 from durak_sim.records.matches import with_unit
 from durak_sim.rules import Rules
 
 FIRST_RELEASE = "1.0.0"
-# The keys of a result under which a figure of that release may have been corrected.
-CORRECTED = {"low", "high", "elo", "nash", "beats", "cycles", "mistakes"}
+# By the last release that worked them out otherwise, the keys of a result under which a figure may have been corrected.
+CORRECTED = {
+    (1, 0): {"elo", "nash", "beats", "cycles", "mistakes"},
+    (1, 3): {"low", "high", "tables"},  # some intervals went beyond what can happen
+}
 REWORDED = {"position", "sentence"}  # the keys of texts that are now said otherwise
+# Each pattern has some tallies that a release added together.
 ADDED_TALLIES = [
     re.compile(r".*\.(won|level)"),
     re.compile(r"side.*"),
-]  # each pattern has the tallies that one release added
+    re.compile(r"side\.passed\..*"),
+    re.compile(r"start\d+\..*"),
+    re.compile(r"strategy\d+\.moves"),
+]
+RETIRED_TALLY = re.compile(r"side\.match\..*")  # up to 1.3 it counted a score again after a round that added no point
 
 
 def _upgraded_source(stored: dict[str, Any]) -> dict[str, Any]:
@@ -56,6 +65,18 @@ def _without_matches(options: Any) -> dict[str, Any]:
     return options | line | ({"read": list(map(_without_matches, options["read"]))} if "read" in options else {})
 
 
+def _former_defaults(entry: dict[str, Any]) -> dict[str, Any]:
+    """The options that now ask for what a study did by itself up to 1.3."""
+    options, rules = entry["options"], Rules(**entry["rules"])
+    if entry["kind"] == "compare" and "alone" not in options:
+        return {"alone": not (rules.two_sided or entry["against"])}
+    if options.get("seating") == "fair" and not rules.teams:
+        names = [one["name"] for one in entry["strategies"]]
+        if in_turn(names) != list(range(len(names))):
+            return {"seating": "neighbours"}
+    return {}
+
+
 def upgraded_study(entry: dict[str, Any], result: Path) -> dict[str, Any]:
     """A study of a manifest, with the keys that earlier releases lacked. `result` is the path of its JSON."""
     exhibits = dict(entry.get("exhibits", {}))
@@ -64,6 +85,7 @@ def upgraded_study(entry: dict[str, Any], result: Path) -> dict[str, Any]:
     entry = {"method": 1, "unsteady": [], "withheld": []} | entry | {"exhibits": exhibits}
     if entry["method"] == 1:  # up to 1.2 a round was judged alone, even in a match
         entry["options"] = _without_matches(entry["options"])
+    entry["options"] = entry["options"] | _former_defaults(entry)
     if entry["kind"] == "analyze" and not entry["found"] and result.is_file():
         entry["found"] = json.loads(result.read_bytes())
     return entry
@@ -78,7 +100,8 @@ def upgraded_training(stored: dict[str, Any], now: dict[str, Any]) -> dict[str, 
 
 def was_corrected(version: str, keys: tuple[str, ...]) -> bool:
     """Whether we work out the figure under these keys better than that version did."""
-    return version == FIRST_RELEASE and not CORRECTED.isdisjoint(keys)
+    release = tuple(map(int, version.split(".")[:2]))
+    return any(release <= last and not corrected.isdisjoint(keys) for last, corrected in CORRECTED.items())
 
 
 def describes(folder: Path, old: Source, pieces: tuple[str, ...]) -> bool:
@@ -101,6 +124,11 @@ def unlisted_parts(folder: Path, manifest: dict[str, Any]) -> Iterator[Path]:
             with suppress(pa.ArrowException, OSError, LookupError, ValueError):
                 if pq.read_table(part, columns=["game", "rotation"])["game"][0].as_py() == int(part.suffix[1:]) + 1:
                     yield part
+
+
+def without_retired_tallies(stored: Block) -> Block:
+    kept = {name: value for name, value in stored.tally.items() if not RETIRED_TALLY.fullmatch(name)}
+    return Block(stored.start, stored.stop, Counter(kept))
 
 
 def as_first_stored(again: Block, stored: Block) -> Block:

@@ -76,9 +76,9 @@ def study_in(
     entrants, against = (
         [_entrant_in(one).with_each(revive) for one in entry[key]] for key in ("strategies", "against")
     )
-    study = kind(checked(kind.model, entry["options"]), checked(Rules, entry["rules"]), entrants, against)
+    options, rules = checked(kind.model, entry["options"]), checked(Rules, entry["rules"])
+    study = kind(options, rules, entrants, against, entry["method"])
     study.found, study.nondeterministic, study.exhibits = entry["found"], entry["unsteady"], entry["exhibits"]
-    study.is_superseded = entry["method"] != study.method
     files = {one.local_address: one.source for one in study.with_bases if one.source.origin == FILE}
     copies = {address: f"{source.folder}/{source.main}:{source.variable}" for address, source in files.items()}
     study.copies, study.withheld = entry.get("copies", copies), entry["withheld"]

@@ -18,7 +18,7 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.recorder import Recorder
-from durak_sim.runs.legacy import as_first_stored
+from durak_sim.runs.legacy import as_first_stored, without_retired_tallies
 from durak_sim.studies.study import Study
 
 FIRST_ROUND = 64  # games
@@ -37,7 +37,7 @@ class StoredBlock(NamedTuple):
 
     def agrees_with(self, again: list[Block]) -> bool:
         """Whether its replay came to the same. An older folder lacks some tallies."""
-        return [self.block] == [as_first_stored(block, self.block) for block in again]
+        return [without_retired_tallies(self.block)] == [as_first_stored(block, self.block) for block in again]
 
     def __str__(self) -> str:
         return f"deals {self.block.start:,} to {self.block.stop - 1:,} of {self.label!r}"

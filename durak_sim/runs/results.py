@@ -12,20 +12,21 @@ from durak_sim.studies.study import Study
 from durak_sim.wording import joined
 
 
-def _faults(study: Study[Any], ledgers: Ledgers) -> dict[str, int]:
+def _by_player(study: Study[Any], ledgers: Ledgers, tally: str) -> dict[str, int]:
     """The candidates of a sweep or a tuning count for the entrant that they came from."""
     counts = dict.fromkeys((entrant.name for entrant in study.players), 0)
     for name, request in retrace(study, ledgers).asked.items():
         for block in ledgers[name].blocks if name in ledgers else ():
             for place, entrant in enumerate(request.job.entrants):
                 entered = any(entrant is other for other in study.players)
-                counts[(entrant if entered else study.players[0]).name] += block.tally[f"strategy{place}.faults"]
+                counts[(entrant if entered else study.players[0]).name] += block.tally[f"strategy{place}.{tally}"]
     return counts
 
 
 def annotated(result: Result, study: Study[Any], ledgers: Ledgers) -> Result:
+    result._note_claims("match" if study.plays_for_a_match else "round")
     if study.options.on_fault == "replace":
-        result._note_faults(_faults(study, ledgers))
+        result._note_faults(_by_player(study, ledgers, "faults"), _by_player(study, ledgers, "moves"))
     if study.nondeterministic:
         result._note_nondeterministic(study.nondeterministic)
     return result

@@ -26,6 +26,10 @@ class Estimate(NamedTuple):
         low, high = sorted((self.low * factor + shift, self.high * factor + shift))
         return estimate(self.mean * factor + shift, low, high)
 
+    def within(self, least: float, most: float) -> "Estimate":
+        """The same without any part of the interval that cannot happen."""
+        return estimate(self.mean, max(self.low, least), min(self.high, most))
+
 
 def tidy(number: float) -> float:
     """Rounds to twelve digits, since the last bits of logarithms and quantiles differ between machines."""
@@ -114,19 +118,22 @@ def _score_interval(mean: float, excess: float, weight: float) -> tuple[float, f
     return centre - half, centre + half
 
 
-def length(deals: int, total: int, squares: int, games: int, shortest: int, longest: int) -> Estimate:
-    """A mean far below its upper bound, which counts only while no two deals have differed.
+def length(deals: int, total: int, squares: int, games: int, shortest: int) -> Estimate:
+    """The mean length of a game, given that of the shortest game seen.
 
-    It is a score interval in which the variance grows with the excess over the shortest game seen. Usually that is
-    Student's, but it stays right where nearly all games are equally short, as matches to 4 points are.
+    It is a score interval in which the variance grows with the excess over the shortest. Usually that is Student's,
+    but it stays right where nearly all games are equally short, as matches to 4 points are.
     """
     moments = Moments.of(deals, total, squares, games)
+    if deals == 1:
+        return estimate(moments.mean, 1, math.inf)
     if moments.variance == 0:
-        return Moments.of(deals, total, squares, games * (longest - 1), -games).share().scaled(longest - 1, 1)
+        # A share of the deals may yet be shorter. Or it goes on for as long again, and then again with that chance.
+        share = unseen(deals)
+        return estimate(moments.mean, moments.mean - share * (moments.mean - 1), moments.mean / (1 - share))
     excess = moments.mean - shortest
     weight = quantile(deals - 1) ** 2 * moments.variance / excess
-    low, high = _score_interval(moments.mean, excess, weight)
-    return estimate(moments.mean, max(low, 1), high)
+    return estimate(moments.mean, *_score_interval(moments.mean, excess, weight))
 
 
 def mean_of_losses(games: Sequence[Sequence[float]]) -> Estimate:
@@ -188,12 +195,12 @@ class Batches:
         return _share(mean, variance, int(min(self.deals, total)), freedom, alpha)
 
     def signed(self, sums: Floats, alpha: float = 0.05) -> Estimate:
-        """A mean that may have either sign, from its sum in each batch. Its variance is that between the batches."""
+        """A mean from -1 to 1, given its sum in each batch. Its variance is that between the batches."""
         mean = sums.sum() / self.deals
         half = quantile(self.freedom, alpha) * math.sqrt(self.variance(sums - mean * self.sizes)) / self.deals
         # Where it rests on few games, one more of them could have moved it by this much.
-        half = math.hypot(half, unseen(self.deals, alpha) / 2) if self.freedom else 1
-        return estimate(mean, mean - half, mean + half)
+        half = math.hypot(half, unseen(self.deals, alpha) / 2) if self.freedom else 2
+        return estimate(mean, mean - half, mean + half).within(-1, 1)
 
     def mean(self, above: Floats, below: Floats, most: float) -> Estimate | None:
         """A `ratio` that is usually far below `most`, by Student's t. The bound counts only while evidence is thin."""

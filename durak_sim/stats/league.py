@@ -63,8 +63,11 @@ class League:
         return self.batches.mean(np.mean(points, 0), first.block_deals, first.most_of_a_side)
 
     def margin(self, entrant: int, other: int, alpha: float) -> Estimate | None:
-        """How many penalty points a round the first has fewer, in their pairing."""
-        if totals := self._pairings.get((entrant, other)):
+        """How many penalty points a round the first has fewer, in the games between the two."""
+        totals, mirror = self._pairings.get((entrant, other)), self._pairings.get((other, entrant))
+        if totals and mirror:
+            both = totals.margin(over=(mirror, "strategy0"), alpha=alpha)
+            return both and both.scaled(0.5)
+        if totals:
             return totals.margin(alpha=alpha)
-        totals = self._pairings.get((other, entrant))
-        return totals.margin("strategy1", alpha=alpha) if totals and totals.job.rules.two_sided else None
+        return mirror.margin("strategy1", alpha=alpha) if mirror else None

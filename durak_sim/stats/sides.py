@@ -38,7 +38,7 @@ def by_score(totals: Totals) -> list[dict[str, Any]]:
     start = totals.job.points or [0] * totals.job.rules.players
     rows = [
         {"points": np.add(start, gained).tolist()} | share_and_score(totals, [name])
-        for gained, name in _numbered(totals, r"side\.match")
+        for gained, name in _numbered(totals, r"side\.(?:passed|match)")  # an older folder has the second name
     ]
     return sorted(rows, key=lambda row: (sum(row["points"]), row["points"]))
 
@@ -101,7 +101,8 @@ class Sides:
             names = [f"strategy{number}.penalty" for number in range(len(self.job.entrants))]
         else:
             names = [f"{group}.penalty" for group in self.job.groups_of(side)]
-        return self.totals.mean_points(names, self._per_deal, self.job.side_bins - 1)
+        mean = self.totals.mean_points(names, self._per_deal, self.job.side_bins - 1)
+        return mean.within(sum(self.job.points[side::2]), mean.high)
 
 
 def _lead(
@@ -122,6 +123,12 @@ def points_fewer(totals: Totals, ours: Sequence[str], theirs: Sequence[str]) -> 
     return _lead(totals, theirs, ours, ["penalty"], 2 * job.most_penalty, 0.05).scaled(
         job.rules.players // 2 if job.has_teams else 1
     )
+
+
+def score_lead(totals: Totals, ours: str, theirs: str) -> Estimate:
+    """How far the score of one group is above that of another in the same games."""
+    unit = totals.job.score_unit
+    return _lead(totals, [ours], [theirs], ["score"], unit, 0.05).scaled(1 / unit)
 
 
 def place_leads(totals: Totals, ours: Sequence[str], theirs: Sequence[str], alpha: float) -> list[Estimate]:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from durak_sim.engine.tally_layout import LENGTH_BINS, MATCH_WINS
-from durak_sim.game.match import LONGEST_MATCH, most_points
+from durak_sim.game.match import LONGEST_MATCH, match_lengths, most_points
 from durak_sim.game.round import STALEMATE_TAKES
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Block, Tally
@@ -66,8 +66,11 @@ class Totals:
 
     @cached_property
     def counts_sides(self) -> bool:
-        """The blocks that an earlier release played do not."""
-        return all(any(name.startswith("side") for name in block.tally) for block in self.blocks)
+        return self.counts("side")
+
+    def counts(self, start: str) -> bool:
+        """Whether it has tallies whose names start so. The blocks that an earlier release played may lack them."""
+        return all(any(name.startswith(start) for name in block.tally) for block in self.blocks)
 
     @property
     def most_of_a_side(self) -> int:
@@ -76,7 +79,7 @@ class Totals:
     def mean_points(self, names: Sequence[str], per_deal: int, most: int) -> Estimate:
         found = self.batches.mean(np.array(self.by_block(*names), float), self.block_deals * per_deal, most)
         assert found is not None
-        return found
+        return found.within(0, math.inf if self.job.rules.level == "play-on" else most)
 
     @cached_property
     def block_deals(self) -> Floats:
@@ -133,6 +136,7 @@ class Totals:
             most = most_points(job.rules, job.points, LONGEST_MATCH) if is_topped else job.most_penalty
         span = max(most - least, 1)
         penalty = self.moments(f"{group}.penalty", hands * span, -hands * least).share().scaled(span, least)
+        penalty = penalty.within(min(job.points, default=0), most)
         return {
             "score": self.scores(group).share(),
             "win_rate": self.moments(f"{group}.win", hands * job.win_unit).share(),
@@ -160,12 +164,12 @@ class Totals:
         return self.moments(name, self.job.games_per_deal).share()
 
     def length(self) -> Estimate:
-        if self.job.matches and self.job.rules.level == "shared" and (rounds := float(self.job.rules.rounds)):
-            return Estimate(rounds, rounds, rounds)
-        longest = LONGEST_MATCH if self.job.matches else STALEMATE_TAKES * self.job.rules.deck // 2
-        shortest = self.job.length_step * next(index for index in range(LENGTH_BINS) if self.tally[f"length{index}"])
+        job = self.job
+        most_bouts = STALEMATE_TAKES * job.rules.deck // 2
+        possible = match_lengths(job.rules, job.points) if job.matches else (1, most_bouts)
+        shortest = job.length_step * next(index for index in range(LENGTH_BINS) if self.tally[f"length{index}"])
         sums = self.tally["length"], self.tally["length.squared"]
-        return length(self.deals, *sums, self.job.games_per_deal, shortest, longest)
+        return length(self.deals, *sums, job.games_per_deal, shortest).within(*possible)
 
     def share(self, names: Sequence[str], per_deal: int) -> Estimate:
         counts = self.by_block(*(name for name in names if name in self.tally))

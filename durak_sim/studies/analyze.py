@@ -25,6 +25,7 @@ from durak_sim.records.replay import walk
 from durak_sim.records.sources import nth_game, which_game
 from durak_sim.records.tolerance import as_the_engine_plays_it
 from durak_sim.records.typed_position import typed_game
+from durak_sim.report.claims import Claim, Finding
 from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.suits import with_suit_signs
 from durak_sim.report.text import PERCENT, PP, in_pp, interval
@@ -156,6 +157,10 @@ class Analyze(JudgedStudy):
         return False  # its games are playouts of one round
 
     @property
+    def plays_for_a_match(self) -> bool:
+        return bool(self.points)
+
+    @property
     def scored(self) -> str:
         return (
             f"in the match at {score_in_words(self.points, self.rules.teams, self.seat)}"
@@ -238,7 +243,9 @@ class Analyze(JudgedStudy):
             self.note_on_method(),
         ]
         data = self.data(seat=self.seat, exact=exact, moves=moves, level_with_best=level, assumptions=self.assumptions)
-        page, step = self.page("What to play", finding, self.size(samples), parts), decision.step or 1
+        claims = [Claim(best["move"], other) for other in names[1:] if other not in level]
+        page = self.page("What to play", Finding(finding, claims), self.size(samples), parts)
+        step = decision.step or 1
         return AnalyzeResult(data, self.viewed(page, {str(step): moves}, (), step), None, exact, frame, None)
 
     def result_for_game(self) -> AnalyzeResult:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import pandas as pd
 
@@ -11,9 +11,10 @@ from durak_sim.errors import InputError
 from durak_sim.jobs.ledger import Ledger, Ledgers, block_end
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.json_data import Json
+from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, PP, WHOLE, but_in_points, in_pp, interval, number, span
-from durak_sim.report.why import why_frames, why_parts
+from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number, span
+from durak_sim.report.why import whose_habits, why_frames, why_parts
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate, Moments, tidy
@@ -22,7 +23,7 @@ from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import CompareOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import Study
+from durak_sim.studies.study import Changes, Study
 from durak_sim.wording import label
 
 FIRST_LOOK = 16  # deals
@@ -47,6 +48,7 @@ class Look(NamedTuple):
 class Compare(Study[CompareOptions]):
     model = CompareOptions
     growing = ("max_games", "min_games")
+    untallied = (*Study.untallied, "alone")  # `labels_for` compares it, and names the flag
 
     @cached_property
     def requests(self) -> list[Request]:
@@ -58,9 +60,33 @@ class Compare(Study[CompareOptions]):
             raise InputError(
                 f"min_games is {options.min_games:,}, but max_games only {options.max_games:,}. Raise --max-games."
             )
-        pairs = [(0, 2), (1, 2)] if self.against else [(0, 1)]
-        job = self.versus(self.rules, options.seed, self.everyone, pairs, why=options.why)
+        if self.against:
+            seated, pairs = self.everyone, [(0, 2), (1, 2)]
+        elif self.plays_both_ways:
+            seated, pairs = [*self.entrants, *reversed(self.entrants)], [(0, 2), (1, 3)]
+        else:
+            seated, pairs = self.entrants, [(0, 1)]
+        job = self.versus(self.rules, options.seed, seated, pairs, why=options.why)
         return [Request("pair", job, max(options.max_games // job.games_per_deal, 1))]
+
+    @property
+    def plays_both_ways(self) -> bool:
+        """Among more than two sides, each of two strategies may gain from being the odd one out."""
+        return not (self.rules.two_sided or self.against or self.options.alone)
+
+    def refuse_idle_options(self) -> None:
+        if self.options.alone and self.against:
+            raise InputError("with --against the two do not play each other, so --alone has no use. Leave one out.")
+        if self.options.alone and self.rules.two_sided:
+            raise InputError(f"--alone needs more than two sides, and the rules {self.rules} have two. Leave it out.")
+
+    def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
+        labels, found = super().labels_for(old, changes)
+        if old.options.alone and not self.options.alone:
+            found.append("only the first strategy sat alone there, which --alone gives again")
+        elif self.options.alone and not old.options.alone:
+            found.append("both strategies sat alone there in turn, which leaving out --alone gives again")
+        return labels, found
 
     @property
     def games(self) -> None:
@@ -76,7 +102,7 @@ class Compare(Study[CompareOptions]):
         yield most
 
     def moments(self, totals: Totals) -> Moments:
-        return totals.lead() if self.against else totals.scores()
+        return totals.lead() if self.against or self.plays_both_ways else totals.scores()
 
     @property
     def scale(self) -> int:
@@ -114,6 +140,43 @@ class Compare(Study[CompareOptions]):
             job = self.requests[0].job
             self.keep_sample_games(job, job.games_per_deal // len(job.line_ups) * ledgers["pair"].deals, coordinator)
 
+    def verdict_in_words(self, verdict: str) -> str:
+        a, b, *third = (label(entrant.name) for entrant in self.everyone)
+        words = {
+            "equal": f"{a} and {b} are equal within {self.options.margin * 100:g} percentage points",
+            "better": f"{a} is better than {b}",
+            "worse": f"{a} is worse than {b}",
+            "undecided": f"{a} and {b} cannot be told apart yet",
+        }[verdict]
+        if third:
+            return f"{words} against {third[0]} {self.scored}"
+        if self.options.alone:
+            return f"{words} {self.scored}, when it sits alone among {self.rules.players - 1} of {b}"
+        return f"{words} {self.scored}"
+
+    def finding(self, verdict: str, difference: Estimate, totals: Totals) -> Finding:
+        first, second, *third = (entrant.name for entrant in self.everyone)
+        line_up = (first, *[second] * (self.rules.players - 1)) if self.options.alone else ()
+        claim = Claim(first, second, against=tuple(third), line_up=line_up)
+        if third:
+            score = in_pp(difference, "more") if difference.mean >= 0 else in_pp(difference.scaled(-1), "less")
+        else:
+            score = span(difference.scaled(1, 0.5), PERCENT)
+        claims = {"better": [claim], "worse": [claim.turned_round()]}.get(verdict, [])
+        finding = Finding(f"{self.verdict_in_words(verdict)}: {label(first)} scores {score}.", claims)
+        margin = totals.margin(over=(totals, "strategy1") if third or self.plays_both_ways else None)
+        if margin and self.plays_both_ways:
+            margin = margin.scaled(0.5)
+        return finding.followed_by(but_in_points(label(first), claim, difference, margin))
+
+    def note_on_seats(self) -> str:
+        if not self.plays_both_ways:
+            return super().note_on_seats()
+        return (
+            f"Each of the two sat alone among {self.rules.players - 1} of the other. The score is 50%, "
+            "plus half of what the first scored there above the second."
+        )
+
     def result(self, ledgers: Ledgers) -> CompareResult:
         ledger, options = ledgers["pair"], self.options
         edges = [block.stop for block in ledger.blocks if block.stop >= min(FIRST_LOOK, ledger.deals)]
@@ -125,23 +188,8 @@ class Compare(Study[CompareOptions]):
         data["observed"] = observed.mean
 
         a, b, *third = (label(entrant.name) for entrant in self.everyone)
-        margin = f"{options.margin * 100:g} percentage points"
-        claim = (
-            {
-                "equal": f"{a} and {b} are equal within {margin}",
-                "better": f"{a} is better than {b}",
-                "worse": f"{a} is worse than {b}",
-                "undecided": f"{a} and {b} cannot be told apart yet",
-            }[verdict]
-            + "".join(f" against {name}" for name in third)
-            + f" {self.scored}"
-        )
-        finding = f"{claim}: {a} scores {span(difference.scaled(1, 0.5), PERCENT)}."
-        if third:
-            more, size = ("more", difference) if difference.mean >= 0 else ("less", difference.scaled(-1))
-            finding = f"{claim}: {a} scores {in_pp(size, more)}."
         totals = self.up_to(ledger, ledger.deals)
-        finding += but_in_points(a, difference, totals.margin(over=(totals, "strategy1") if third else None))
+        finding = self.finding(verdict, difference, totals)
         frame = frame_of({"games": look.games, "difference": look.difference} for look in looks)
         shown = [look for look in looks if look.games * 32 >= games]
         factor, shift = (1, 0.5) if not third else (1 if difference.mean >= 0 else -1, 0)  # as the finding has it
@@ -149,7 +197,7 @@ class Compare(Study[CompareOptions]):
         lines = {
             "series": {self.entrants[0].name: ([look.games for look in shown], values)},
             "across": "games",
-            "up": f"percentage points {more}" if third else "score",
+            "up": f"percentage points {'more' if factor > 0 else 'less'}" if third else "score",
             "even": shift,
             "style": PP if third else PERCENT,
         }
@@ -161,8 +209,9 @@ class Compare(Study[CompareOptions]):
                 {"games": WHOLE, "difference": PP},
                 in_terminal=False,
             ),
-            Chart("difference", claim, "lines", lines),
+            Chart("difference", self.verdict_in_words(verdict), "lines", lines),
             f"Verdict: {verdict}.",
+            self.note_on_seats(),
         ]
         if verdict == "undecided":
             parts.append("Raise --max-games or --margin to reach one.")
@@ -173,7 +222,9 @@ class Compare(Study[CompareOptions]):
             )
         if options.why:
             data["why"] = [habits([(totals, f"strategy{place}")]) for place in (0, 1)]
-            names = (a, b) if a != b else (f"{a} #1", f"{b} #2")
+            names = [whose_habits(entrant) for entrant in self.entrants]
+            if names[0] == names[1]:
+                names = [f"{name} #{place}" for place, name in enumerate(names, 1)]
             parts += why_parts(dict(zip(names, data["why"], strict=True)))
         return CompareResult(
             data,

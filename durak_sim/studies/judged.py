@@ -30,7 +30,7 @@ def check_same_rules(recorded: Rules, options: Options, given: Collection[str], 
 class JudgedStudy(Study[Any]):
     """A study of given games or positions. Its entrant is the judge's policy."""
 
-    method = 2
+    method = oldest_method = 2
 
     @classmethod
     def prepare(cls, options: Any, given: Collection[str], folder: Path) -> Any:

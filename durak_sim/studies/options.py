@@ -213,11 +213,12 @@ class Options:
 class LineUpOptions(Options):
     seating: Annotated[
         str,
-        one_of("fair", "rotate", "all", "separate"),
+        one_of("fair", "neighbours", "rotate", "all", "separate"),
         Flag(
-            "fair|rotate|all|separate",
-            "Play each deal so that all have the same neighbours; only move the line-up round the table; "
-            "play all orders, which mixes teams; or rotate, and report like seats apart.",
+            "fair|neighbours|rotate|all|separate",
+            "fair seats everybody so that nobody gains from its neighbours, and two strategies in turn. "
+            "neighbours lets those two also sit beside themselves. rotate only moves the line-up round the table. "
+            "all plays every order, which mixes teams. separate rotates, and gives a repeated name a row each time.",
         ),
     ] = "fair"
     why: Why = False
@@ -275,6 +276,9 @@ class CompareOptions(Options):
     against: Annotated[Specs, Flag("STRATEGY", "Compare the two by their scores against this one.")] = field(
         default_factory=list
     )
+    alone: Annotated[
+        Switch, Flag("", "With more than two sides, play only the first among copies of the second, not both ways.")
+    ] = False
     margin: Annotated[
         float, within(0, 0.5), Flag("X", "A smaller difference in score, such as 0.01 or 1%, is none.")
     ] = 0.005

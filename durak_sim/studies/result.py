@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -85,15 +85,29 @@ class Result:
             chart.title = f"Unfinished: {chart.title}"
         return self
 
-    def _note_faults(self, faults: dict[str, int]) -> None:
+    def _note_claims(self, unit: str) -> None:
+        """Adds to the JSON object whom the headline and the figures' titles call better."""
+        page, self._data["claims"] = self._pages[0], []
+        for claim in (*page.claims, *(claim for chart in page.charts for claim in chart.claims)):
+            entry = asdict(claim) | {"unit": unit}
+            if entry not in self._data["claims"]:
+                self._data["claims"].append(entry)
+
+    def _note_faults(self, faults: dict[str, int], own_moves: dict[str, int]) -> None:
+        """The headline tells of faults, since its figures are partly those of random play."""
         self._data["faults"], page = faults, self._pages[0]
-        counts = {label(name): plural(count, "fault") for name, count in faults.items() if count}
+        faulty = {name: count for name, count in faults.items() if count}
         for table in page.tables:
-            table.asides = counts
-        each = ", ".join(f"{name} ({count})" for name, count in counts.items())
-        page.notes.insert(
-            0, f"A random legal move was played in place of each fault: {each}." if each else "No faults."
-        )
+            table.asides = {label(name): plural(count, "fault") for name, count in faulty.items()}
+        if not faulty:
+            page.notes.insert(0, "No faults.")
+            return
+        counts = []
+        for name, count in faulty.items():
+            # An older folder has not counted the moves.
+            of_all = f" of the {count + own_moves[name]:,}" if own_moves[name] else ""
+            counts.append(f"{count:,}{of_all} moves of {label(name)}")
+        page.finding += f" {joined(counts)} were faults, and a random legal move was played in place of each."
 
     def _note_nondeterministic(self, names: list[str]) -> None:
         self._data["unverifiable"] = names

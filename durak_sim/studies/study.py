@@ -22,6 +22,7 @@ from durak_sim.playbooks.sense import idle_lines
 from durak_sim.players.entrant import Entrant, told_apart
 from durak_sim.players.teams import resolve_side
 from durak_sim.records.frames import Exhibit
+from durak_sim.report.claims import Finding
 from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, PP
 from durak_sim.rules import Rules, make_rules, rules_file
@@ -31,6 +32,7 @@ from durak_sim.runner.recorder import Recorder
 from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.idle_rules import why_idle
 from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline, Result
 from durak_sim.values import checked, keyed, typed
@@ -57,7 +59,8 @@ class Study(Generic[Declared]):
 
     kind: ClassVar[str]  # that of its options
     model: type[Declared]
-    method: ClassVar[int] = 1  # it is raised when the same options come to ask for other games
+    method = 1  # it is raised when the same options come to ask for other games. A stored study has its own
+    oldest_method: ClassVar[int] = 1  # the first whose tallies are still of use
     growing: ClassVar[tuple[str, ...]] = ("games",)  # options that may be raised without voiding what was played
     untallied: ClassVar[tuple[str, ...]] = ("title", "move_seconds")  # options that have no say in the tallies
 
@@ -66,13 +69,18 @@ class Study(Generic[Declared]):
             cls.kind = cls.model.kind
 
     def __init__(
-        self, options: Declared, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]
+        self,
+        options: Declared,
+        rules: Rules,
+        entrants: Sequence[Entrant],
+        against: Sequence[Entrant],
+        method: int | None = None,
     ) -> None:
+        self.method = method or self.method
         self.options, self.rules, self.entrants, self.against = options, rules, list(entrants), list(against)
         self.found: Json = {}  # what `play` returned
         self.nondeterministic: list[str] = []  # the entrants that do not repeat their play
         self.exhibits: Json = {}  # games and positions to show, which `illustrate` finds
-        self.is_superseded = False  # whether it was stored by an earlier method
         self.named_files: list[Path] = []
         self.kept_files: list[Path] = []  # those of --keep
         self.copies: dict[str, str] = {}  # in a run folder, for what names a player or a file outside it
@@ -100,14 +108,50 @@ class Study(Generic[Declared]):
             everyone = [
                 side.with_each(lambda one: replace(one, loaded=one.player.taking_along(files))) for side in everyone
             ]
-        study = cls(options, rules, everyone[: len(specs[0])], everyone[len(specs[0]) :])
-        for player in (one for one in study.players if one.lines and not options.varies_first):
-            if idle := idle_lines(list(map(read_line, player.lines)), rules, study.matches):
-                which = f"{'lines' if idle[1:] else 'line'} {joined(list(map(str, idle)), 10)} of {player.name}"
-                warnings.warn(f"{which} can never apply {study.scored} under the rules {rules}.", stacklevel=1)
+        study = cls.of(options, rules, everyone[: len(specs[0])], everyone[len(specs[0]) :])
+        study.refuse_idle_options()
+        study.warn_of_idle_rules()
+        study.warn_of_idle_lines()
         named = [rules_file(options.rules, folder), *(file for one in study.with_bases for file in one.value_files)]
         study.named_files, study.kept_files = [Path(file) for file in (*named, *study.game_files) if file], kept
         return study
+
+    @classmethod
+    def of(cls, options: Declared, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]) -> Self:
+        """Makes the study, once its names have been resolved."""
+        return cls(options, rules, entrants, against)
+
+    def refuse_idle_options(self) -> None:
+        """Refuses what is asked for and can have no effect. A stored study is not asked, so that it still opens."""
+
+    def warn_of_idle_rules(self) -> None:
+        """Rules describe a table, which may be played in rounds or in matches, so none is refused for being idle."""
+        for option in keyed(self.options.set):
+            if option in self.rules.departures() and (reason := self.why_set_in_vain(option)):
+                warnings.warn(f"{option} {reason}, so setting it changes nothing here.", stacklevel=1)
+
+    def why_set_in_vain(self, option: str) -> str:
+        reasons = [why_idle(option, rules, self.plays_for_a_match) for rules in self.all_rules]
+        return reasons[0] if all(reasons) else ""
+
+    def warn_of_idle_lines(self) -> None:
+        for player in (one for one in self.with_bases if one.lines):
+            lines = list(map(read_line, player.lines))
+            idle_under = [set(idle_lines(lines, rules, self.plays_for_a_match)) for rules in self.all_rules]
+            if idle := sorted(set.intersection(*idle_under)):
+                which = f"{'lines' if idle[1:] else 'line'} {joined(list(map(str, idle)), 10)} of {player.name}"
+                where = f"under the rules {self.rules}" if len(idle_under) == 1 else "under any of these rules"
+                warnings.warn(f"{which} can never apply {self.scored} {where}.", stacklevel=1)
+
+    @property
+    def all_rules(self) -> list[Rules]:
+        """The rules of all its games."""
+        return list(dict.fromkeys(request.job.rules for request in self.requests)) or [self.rules]
+
+    @property
+    def is_superseded(self) -> bool:
+        """Whether it was stored by a method of which nothing can be used."""
+        return self.method < self.oldest_method
 
     @classmethod
     def prepare(cls, options: Declared, given: Collection[str], folder: Path) -> Declared:
@@ -217,6 +261,10 @@ class Study(Generic[Declared]):
         return self.entrants + self.against
 
     @property
+    def pool_names(self) -> tuple[str, ...]:
+        return tuple(entrant.name for entrant in self.against)
+
+    @property
     def with_bases(self) -> list[Entrant]:
         return [one for entrant in self.players for one in entrant.with_bases]
 
@@ -238,6 +286,11 @@ class Study(Generic[Declared]):
     @property
     def matches(self) -> bool:
         return getattr(self.options, "unit", "round") == "match"
+
+    @property
+    def plays_for_a_match(self) -> bool:
+        """Whether its rounds are part of a match, even if it does not play that to the end."""
+        return self.matches
 
     @property
     def row_files(self) -> list[str]:
@@ -291,15 +344,24 @@ class Study(Generic[Declared]):
         """The JSON object: the keys that all studies have, then these."""
         return {"format": FORMAT, "rules": self.rules.model_dump(), "seed": self.options.seed, **keys}
 
-    def page(self, title: str, finding: str, size: str, parts: Sequence[Table | Chart | Position | str]) -> list[Page]:
+    def note_on_seats(self) -> str:
+        """What it means to play against a strategy, where that is not side against side."""
+        others = self.rules.players - 1
+        return "" if self.rules.two_sided else f"A score is that of one player among {others} of the other strategy."
+
+    def page(
+        self, title: str, finding: Finding | str, size: str, parts: Sequence[Table | Chart | Position | str]
+    ) -> list[Page]:
         """The report's page. `size` says how much was played, and a text among the parts is a note."""
+        finding = Finding(finding) if isinstance(finding, str) else finding
         setting = f"Rules: {self.rules}. {size}; seed {self.options.seed}. {self.intervals}"
         charts = [part for part in parts if isinstance(part, Chart)]
         for chart in charts:
             chart.caption = setting
         page = Page(
             title=self.options.title or title,
-            finding=finding,
+            finding=finding.text,
+            claims=finding.claims,
             setting=setting,
             tables=[part for part in parts if isinstance(part, Table)],
             charts=charts,

@@ -78,7 +78,7 @@ class Train(Study[TrainOptions]):
             if kept < self.options.games:
                 parts.append(f"The player is the network after {self.count(kept)}, which did better than the last one.")
             parts.append(f"This is a lower bound on how far {pool} can be exploited: a better learner may find more.")
-        parts.append(f"Enter it in any study as {spec}")
+        parts += [self.note_on_seats(), f"Enter it in any study as {spec}"]
         data = self.data(unit=self.options.unit, games=self.options.games, spec=spec, score=score)
         data |= {"against": [entrant.name for entrant in self.against], "self_play": self.found["self_play"]}
         data |= {"size": self.options.size, "kept_games": kept}

@@ -13,12 +13,14 @@ from durak_sim.jobs.reviewing import Comparing
 from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.playbook import playbook_player
 from durak_sim.players.playbook_code import WITHOUT_LINE
 from durak_sim.plugins.parameters import Parameter
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.totals import Totals
 
 WHOLE = "as it is"  # the label of the player's own ledger
+BASE = "its base"  # and that of a playbook without any of its lines
 MOST_PARTS = 2_000
 
 
@@ -57,6 +59,24 @@ def lines_of(player: Entrant) -> list[Part]:
     return [Part(text, None, {None: player.using({WITHOUT_LINE: n})}) for n, text in enumerate(player.lines, 1)]
 
 
+def base_of(player: Entrant) -> Entrant:
+    """What a playbook builds on, with the values that the playbook hands on to it."""
+    base = player.loaded.base if player.loaded else player.base
+    assert base is not None
+    handed_on = {name: player.values[name] for name in base.parameters if name != WITHOUT_LINE}
+    return base if handed_on.items() <= base.values.items() else base.using(handed_on)
+
+
+def with_only(player: Entrant, number: int) -> Entrant:
+    """The playbook with one of its lines. It has no file, so no command can name it."""
+    text = player.lines[number - 1]
+    alone = replace(player, name=f"line {number} of {player.name}", lines=(text,), local_spec="")
+    if not player.loaded:
+        return alone
+    loaded = playbook_player(player.source.main, text, [read_line(text)], player.loaded.base)
+    return replace(alone, loaded=loaded, source=loaded.source)
+
+
 def parameters_of(player: Entrant, only: Sequence[str], share: float) -> list[Part]:
     named = {parameter.name: parameter for parameter in map(player.parameter, only)}
     if idle := [name for name, parameter in named.items() if not parameter.is_tunable]:
@@ -68,9 +88,12 @@ def parameters_of(player: Entrant, only: Sequence[str], share: float) -> list[Pa
 
 
 class Ablation:
-    """The changes to the first entrant of `job`, which all play the same deals."""
+    """The changes to the first entrant of `job`, which all play the same deals.
 
-    def __init__(self, job: Job, parts: Sequence[Part], games: int) -> None:
+    A line can be worth much just because it undoes another. So a playbook's base and each line `alone` play too.
+    """
+
+    def __init__(self, job: Job, parts: Sequence[Part], games: int, alone: bool) -> None:
         job, self.parts = replace(job, tallies=rf"{job.tallies}|length(\.squared)?$"), parts
         jobs = {WHOLE: job}
         for number, part in enumerate(parts, 1):
@@ -78,6 +101,12 @@ class Ablation:
                 jobs[f"part {number}.{place}"] = replace(job, entrants=(changed, *job.entrants[1:]))
             if part.value is None:
                 jobs[f"changes {number}"] = job.as_kind(Comparing, entrants=(*job.entrants, part.changed[None]))
+        self.has_base = alone
+        if alone:
+            player, *others = job.entrants
+            jobs[BASE] = replace(job, entrants=(base_of(player), *others))
+            for number in range(1, len(parts) + 1):
+                jobs[f"alone {number}"] = replace(job, entrants=(with_only(player, number), *others))
         self.requests = [Request(label, one, job.deals_for(games)) for label, one in jobs.items()]
         self._jobs = jobs
 
@@ -85,7 +114,7 @@ class Ablation:
         return Totals(self._jobs[label], ledgers[label].blocks)
 
     def worths(self, ledgers: Ledgers) -> list[dict[str, Any]]:
-        """A row for each part, as in the JSON. The intervals hold together, by Bonferroni's correction."""
+        """A row for each part, as in the JSON. The intervals of each key hold together, by Bonferroni's correction."""
         whole, rows = self.totals(ledgers), []
         alpha = 0.05 / max(sum(len(part.changed) for part in self.parts), 1)
         for number, part in enumerate(self.parts, 1):
@@ -97,6 +126,8 @@ class Ablation:
                 changes = self.totals(ledgers, f"changes {number}").tally["changes"]
                 row |= {"dead": not changes, "per_game": tidy(changes / whole.games)}
                 row["sentence"] = sentence_of(read_line(part.name))
+                if self.has_base:
+                    row["alone"] = self.totals(ledgers, f"alone {number}").above(self.totals(ledgers, BASE), alpha)
             else:
                 steps = [{"value": value, "worth": worth} for value, worth in zip(part.changed, worths, strict=True)]
                 row |= {"value": part.value, "steps": steps}

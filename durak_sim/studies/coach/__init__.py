@@ -116,6 +116,21 @@ class Coach(JudgedStudy):
     def matches(self) -> bool:
         return False  # its games are playouts of one round
 
+    @property
+    def plays_for_a_match(self) -> bool:
+        return any(game.record.in_match for game in self.coached)
+
+    @property
+    def all_rules(self) -> list[Rules]:
+        return list(dict.fromkeys(game.record.rules for game in self.coached))
+
+    def refuse_idle_options(self) -> None:
+        seat = self.options.seat
+        if seat is not None and all(game.seat != seat for game in self.coached):
+            raise InputError(
+                f"a transcript shows only your own hand, so seat {seat} cannot be coached. Leave out --seat."
+            )
+
     @cached_property
     def solved(self) -> dict[str, list[int] | None]:
         """The ranks that the solver has found in an earlier run."""

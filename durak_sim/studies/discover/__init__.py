@@ -1,11 +1,11 @@
 """`discover`: the lines that make a strategy stronger. search.py finds them, and here they are tested."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Self
 
 from durak_sim.discovery.edits import Lines
 from durak_sim.errors import InputError
@@ -26,8 +26,10 @@ from durak_sim.players.compiled import ask_compiled
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.playbook import flattened, playbook_player
 from durak_sim.players.playbook_code import WITHOUT_LINE
+from durak_sim.players.specs import resolve
 from durak_sim.records.frames import seen_in
-from durak_sim.report.text import but_in_points
+from durak_sim.report.claims import Claim, Finding, but_in_points
+from durak_sim.rules import Rules
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.stats.estimates import Estimate, tidy
@@ -85,7 +87,8 @@ def _told(example: Example, line: Line, gain: Estimate) -> Json:
 class Discover(Study[DiscoverOptions]):
     """The study. Its `against` is the pool, and then the opponent that the search never meets."""
 
-    model, method = DiscoverOptions, 2
+    model = DiscoverOptions
+    method = oldest_method = 2
     growing = ("steps", "test_games")
 
     @classmethod
@@ -95,9 +98,18 @@ class Discover(Study[DiscoverOptions]):
 
     @classmethod
     def opponents(cls, options: DiscoverOptions) -> list[Any]:
-        pool = options.against or [CHAMPION]
-        named = repr([*pool, *options.strategies])
-        return [*pool, options.unseen or OURS + next((name for name in UNSEEN if name not in named), "random")]
+        return [*(options.against or [CHAMPION]), *([options.unseen] if options.unseen else [])]
+
+    @classmethod
+    def of(
+        cls, options: DiscoverOptions, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]
+    ) -> Self:
+        if options.unseen:
+            return cls(options, rules, entrants, against)
+        players = (player for side in (*entrants, *against) for player in side.players)
+        met = {one.strategy for player in players for one in player.with_bases}
+        unseen = next((name for name in UNSEEN if name not in met), "random")
+        return cls(options, rules, entrants, [*against, resolve(OURS + unseen)])
 
     def check(self) -> None:
         self.needs(1, 1, "champion --lines 5 --rules duel")
@@ -192,6 +204,17 @@ class Discover(Study[DiscoverOptions]):
         words, unseen = super().arguments(), 1 + 2 * (len(self.against) - 1)
         return [*words[:unseen], "--unseen", *words[unseen + 1 :]]
 
+    def finding(self, data: Json, test: Totals, changed: bool) -> Finding:
+        start = self.entrants[0]
+        found = "+".join([FOUND, *(partner.name for partner in start.players[1:])])
+        on_pool = Claim(found, start.name, against=self.pool_names[:-1])
+        claims = on_pool.as_shown_by(data["gain"])
+        if claims == [on_pool]:  # only then does the verdict go on to the opponent that was never met
+            claims += replace(on_pool, against=self.pool_names[-1:]).as_shown_by(data["unseen"]["gain"])
+        finding = Finding(verdict(data, label(start.name), self.scored, changed), claims)
+        margin = test.margin("playbook0", (test, "playbook1"))
+        return finding.followed_by(but_in_points("it", on_pool, data["gain"], margin))
+
     def result(self, ledgers: Ledgers) -> DiscoverResult:
         lines, order = tuple(map(read_line, self.found["lines"])), self.found["order"]
         test, unseen = (Totals(job, ledgers[name].blocks) for name, job, _ in self.tests(lines, order))
@@ -213,8 +236,8 @@ class Discover(Study[DiscoverOptions]):
             for example, frame in zip(self.exhibits.get("examples", ()), frames, strict=True)
         ]
         name, parts = label(self.entrants[0].name), report_parts(data, frames)
-        finding = verdict(data, name, self.scored, changed=lines != self.start[1])
-        finding += but_in_points("it", data["gain"], test.margin("playbook0", (test, "playbook1")))
+        parts.append(self.note_on_seats())
+        finding = self.finding(data, test, changed=lines != self.start[1])
         pages = self.page(f"A playbook on top of {name}", finding, f"Tested on {self.count(test.games)}", parts)
         pages[0].card = [(place + 1, sentence_of(lines[place])) for place in order]
         pages[0].card_note = card_note(label(self.start[0].name))

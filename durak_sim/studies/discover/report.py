@@ -71,7 +71,7 @@ def verdict(data: Json, name: str, scored: str, changed: bool) -> str:
     if unseen["gain"].high < 0:
         return f"{first} Against {other}, it loses {in_pp(unseen['gain'].scaled(-1))}."
     if unseen["gain"].low <= 0:
-        return f"{first} The gain does not carry over to {other}: there it is {gain}."
+        return f"{first} The gain is not shown to carry over to {other}: there it is {gain}."
     if unseen["gain"].high < data["gain"].low / 2:
         return f"{first} Less than half of the gain carries over to {other}: {gain}."
     return f"{first} Against {other}, it gains {gain}."
@@ -109,9 +109,9 @@ def report_parts(data: Json, frames: Sequence[dict[str, Any]]) -> list[Table | C
         for row in curve
     ]
     half = next(row for row in curve if 2 * row["score"].mean >= curve[0]["score"].mean + curve[-1]["score"].mean)
-    title = (
-        f"Half of the gain comes from {plural(half['lines'], 'line')}" if half["lines"] else "The lines gain nothing"
-    )
+    title = "The lines show no clear gain"
+    if curve[-1]["score"].low > curve[0]["score"].high:
+        title = f"At least half of the gain comes from {plural(half['lines'], 'line')}"
     series = {"score": ([row["lines"] for row in curve], [row["score"] for row in curve])}
     positions = [
         Position(

@@ -23,6 +23,7 @@ from durak_sim.playbooks.reading import read_condition
 from durak_sim.playbooks.sentences import in_words, of_another
 from durak_sim.playbooks.words import POSITION_WORDS
 from durak_sim.players.compiled import ask_compiled
+from durak_sim.report.claims import Claim, Finding
 from durak_sim.report.leak_words import STAGE_WORDS, choice_in_words, leak_in_words
 from durak_sim.report.page import Chart, Position, Table
 from durak_sim.report.text import PERCENT, PP, in_pp, interval, span
@@ -186,13 +187,22 @@ class Review(Study[ReviewOptions]):
             conditions = {".".join(LEAKS[place]): when(decisions, place) for place in places}
             self.exhibits["when"] = {leak: _told(happens) for leak, happens in conditions.items() if happens}
 
-    def finding(self, gap: Estimate, stages: dict[str, Estimate], leaks: Sequence[Any]) -> str:
+    def finding(self, gap: Estimate, stages: dict[str, Estimate], leaks: Sequence[Any]) -> Finding:
+        """Under --where the gap is only a part of the whole, so it does not say who is better."""
+        player, opponent, reference = self.everyone
+        claim = Claim(player.led_by(reference).name, player.name, against=(opponent.name,))
+        return Finding(self.gap_in_words(gap, stages, leaks), [] if self.options.where else claim.as_shown_by(gap))
+
+    def gap_in_words(self, gap: Estimate, stages: dict[str, Estimate], leaks: Sequence[Any]) -> str:
         player, _, reference = (label(entrant.name) for entrant in self.everyone)
         worst = max(stages, key=lambda stage: stages[stage].mean)
         there = _size(stages[worst].mean)
         if self.options.where:
             where = of_another(in_words(read_condition(self.options.where)))
-            return f"When {where}, {player} loses {in_pp(gap)} beside {reference} {self.scored}."
+            if not leaks:
+                return f"In these games, {player} never moved otherwise than {reference} when {where}."
+            change = f"loses {in_pp(gap)}" if gap.mean >= 0 else f"gains {in_pp(gap.scaled(-1))}"
+            return f"When {where}, {player} {change} beside {reference} {self.scored}."
         if not leaks:
             return f"{player} made the same move as {reference} at every decision."
         if gap.low > 0 and stages[worst].mean <= gap.mean:
@@ -201,7 +211,7 @@ class Review(Study[ReviewOptions]):
         standing = "behind" if gap.low > 0 else "ahead of"
         first = f"{player} is {_size(gap.mean)} percentage points {standing} {reference} {self.scored}."
         if gap.low <= 0 <= gap.high:
-            first = f"{player} and {reference} do about equally well {self.scored}: the gap is {in_pp(gap)}."
+            first = f"No clear difference between {player} and {reference} {self.scored}: the gap is {in_pp(gap)}."
         return f"{first} It loses {there} percentage points {STAGE_WORDS[worst]}." if stages[worst].low > 0 else first
 
     def positions(self, found: Sequence[dict[str, Any]]) -> list[Position]:
@@ -272,6 +282,7 @@ class Review(Study[ReviewOptions]):
             f"The leaks add up to {'the part of ' if self.options.where else ''}that gap"
             f"{' which arises under the condition' if self.options.where else ''}. "
             "Each interval is for its leak alone, so a few small leaks will be mere luck.",
+            self.note_on_seats(),
             *self.positions(found),
         ]
         pages = self.page(f"A review of {player}", self.finding(gap, stages, leaks), self.count(totals.games), parts)

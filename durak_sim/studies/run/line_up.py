@@ -1,5 +1,6 @@
 """What `run` and `match` share: one line-up at the table."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,9 +13,13 @@ from durak_sim.folder_names import GAMES, MOVES
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Request
+from durak_sim.jobs.seatings import in_turn
+from durak_sim.players.entrant import Entrant
+from durak_sim.report.claims import Finding
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import NUMBER, interval
+from durak_sim.report.text import NUMBER, PERCENT, interval
 from durak_sim.report.why import why_parts
+from durak_sim.rules import Rules
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
@@ -24,7 +29,7 @@ from durak_sim.studies.options import LineUpOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.run.report import FIRST_ATTACKER, ScoreSheet, distribution
 from durak_sim.studies.run.sides import SideSheet
-from durak_sim.studies.run.verdict import Rival, on_rivals, on_tables, tables_verdict
+from durak_sim.studies.run.verdict import Rival, on_many, on_rivals, on_tables, tables_verdict
 from durak_sim.studies.study import Changes, Study
 from durak_sim.wording import joined, label, plural
 
@@ -90,6 +95,28 @@ class LineUp(Study[Any]):
             raise InputError(f"a record takes some 5 kB a round, so say how many to play, as in --{count} 100.")
         return replace(options, record=options.record and str(user_path(options.record, folder)))
 
+    @classmethod
+    def of(cls, options: Any, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]) -> Self:
+        """Two who have half the seats each play the games of `run A B`, in whatever order they were typed."""
+        if options.seating != "fair" or rules.teams or not entrants:
+            return cls(options, rules, entrants, against)
+        order = in_turn([entrant.identity for entrant in entrants])
+        points = getattr(options, "points", ())
+        if len(points) == rules.players and rules.players % len(order) == 0:
+            starts = range(0, rules.players, len(order))
+            options = replace(options, points=tuple(points[start + place] for start in starts for place in order))
+        return cls(options, rules, [entrants[place] for place in order], against)
+
+    def refuse_idle_options(self) -> None:
+        job = self.requests[0].job
+        if job.seating == "separate" and len({entrant.identity for entrant in job.entrants}) == len(job.entrants):
+            each_seat = " ".join(label(job.entrants[entrant].name) for entrant in job.line_ups[0])
+            way_out = "Leave it out" if len(job.entrants) == self.rules.players else f"Name each seat: {each_seat}"
+            raise InputError(
+                "--seating separate gives a name that you repeat a row each time, and here none is repeated. "
+                f"{way_out}. The same games are those of --seating rotate."
+            )
+
     @cached_property
     def requests(self) -> list[Request]:
         self.needs(1, 100, "thrifty lowest")
@@ -112,8 +139,9 @@ class LineUp(Study[Any]):
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         labels, found = super().labels_for(old, changes)
         there, here = (study.requests[0].job for study in (old, self))
-        if not found and there.seating != here.seating and there.seatings != here.seatings:
-            found.append(f"the seats had other orders there, which --seating {there.seating} gives again")
+        are_the_same_names = Counter(one.name for one in old.entrants) == Counter(one.name for one in self.entrants)
+        if there.seating != here.seating and there.seatings != here.seatings and (are_the_same_names or not found):
+            found = [f"the seats had other orders there, which --seating {there.seating} gives again"]
         elif not found and there.line_ups != here.line_ups:
             found.append(
                 f"the seats are shared among {len(there.entrants)} entrants there and {len(here.entrants)} here"
@@ -141,18 +169,27 @@ class LineUp(Study[Any]):
         return (FIRST_ATTACKER, "first defender")[steps] if steps < 2 else f"{steps} to the left"
 
     def groups(self, totals: Totals) -> dict[str, str]:
-        """By the name that is shown. An entrant that is on both teams is shown for each."""
+        """By the name that is shown. An entrant has a row for each team that it is on, or for each starting score."""
         job = totals.job
-        if not (job.members and totals.counts_sides):
+        if not (job.members and totals.counts(job.members[0])):
             return {name: f"strategy{place}" for place, name in enumerate(self.names)}
-        seated, found = [self.names[entrant] for entrant in job.line_ups[0]], dict[str, str]()
-        for position, name in enumerate(seated):
-            partners = [other for other in dict.fromkeys(seated[position % 2 :: 2]) if other != name]
-            is_split = job.group_at(position) in job.members
-            shown = f"{name} beside {joined(partners)}" if is_split and partners else name
-            is_taken = found.get(shown, job.group_at(position)) != job.group_at(position)
-            found[f"{shown} #2" if is_taken else shown] = job.group_at(position)
+        found: dict[str, str] = {}
+        for position in range(self.rules.players):
+            shown, group = self.name_at(job, position), job.group_at(position)
+            is_taken = found.get(shown, group) != group
+            found[f"{shown} #2" if is_taken else shown] = group
         return found
+
+    def name_at(self, job: Job, position: int) -> str:
+        """The name of a position's entrant, with what sets this seat apart from its others."""
+        seated = [self.names[entrant] for entrant in job.line_ups[0]]
+        name = seated[position]
+        if job.group_at(position) not in job.members:
+            return name
+        if not job.has_teams:
+            return f"{name} on {job.points[position]}"
+        partners = [other for other in dict.fromkeys(seated[position % 2 :: 2]) if other != name]
+        return f"{name} beside {joined(partners)}" if partners else name
 
     def side_sheet(self, totals: Totals) -> SideSheet | None:
         if not (totals.job.has_teams and totals.counts_sides):
@@ -164,24 +201,39 @@ class LineUp(Study[Any]):
         """The two that a verdict is about, if there are two."""
         if sides:
             return [
-                Rival(label(name), sides.measures[side]["score"], totals.job.groups_of(side))
+                Rival(name, sides.measures[side]["score"], totals.job.groups_of(side))
                 for side, name in enumerate([] if sides.are_alike else sides.shown)
             ]
         pair = groups.items() if len(groups) == 2 else ()
-        return [Rival(label(name), totals.scores(group).share(), [group]) for name, group in pair]
+        return [Rival(name, totals.scores(group).share(), [group]) for name, group in pair]
 
-    def finding(self, totals: Totals, sheet: ScoreSheet, sides: SideSheet | None, rivals: Sequence[Rival]) -> str:
-        scored = self.scored + (f" from {','.join(map(str, self.points))}" if self.points else "")
-        if self.rules.teams and not totals.job.has_teams:
-            scored += " with the partners mixed"
+    def setting(self, job: Job) -> str:
+        """What a verdict is about. At a table of several sides, it holds only for these numbers of each."""
+        words = self.scored
+        if self.points:
+            words += f" from {','.join(map(str, self.points))}"
+        if self.rules.teams and not job.has_teams:
+            words += " with the partners mixed"
+        if not self.rules.two_sided and len(job.entrants) == 2:
+            seats = [f"{job.line_ups[0].count(place)} {label(name)}" for place, name in enumerate(self.names)]
+            words += f" at a table of {joined(seats)}"
+        return words
+
+    def finding(self, totals: Totals, sheet: ScoreSheet, sides: SideSheet | None, rivals: Sequence[Rival]) -> Finding:
+        setting, groups = self.setting(totals.job), self.groups(totals)
+        line_up = tuple(self.names[entrant] for entrant in totals.job.line_ups[0])
         if rivals:
             best = max(rivals, key=lambda rival: rival.score.mean)
-            name = next(name for name, group in self.groups(totals).items() if group == best.groups[0])
-            return on_rivals(totals, rivals, scored, sheet.wins(name))
-        if sides and len(sheet.strategies) > 1:
+            name = next(name for name, group in groups.items() if group == best.groups[0])
+            return on_rivals(totals, rivals, line_up, setting, sheet.wins(name))
+        if len(groups) == 1:
+            score = interval(sheet.seats[FIRST_ATTACKER]["score"], PERCENT)
+            return Finding(f"With {label(self.names[0])} in every seat, the first attacker scores {score} {setting}.")
+        if sides:
             points = f"{interval(sides.measures[0]['penalty'], NUMBER)} penalty points {sides.one}"
-            return f"These are two teams of {label(sides.names[0])}, so each scores 50% {scored}. Each takes {points}."
-        return sheet.finding(scored)
+            team = label(sides.names[0])
+            return Finding(f"These are two teams of {team}, so each scores 50% {setting}. Each takes {points}.")
+        return on_many(totals, groups, sheet, line_up, setting)
 
     def result(self, ledgers: Ledgers) -> LineUpResult:
         (totals,) = self.totals(ledgers)
@@ -235,7 +287,7 @@ class LineUp(Study[Any]):
             return ""
         verdict, side = tables_verdict(totals, rivals)
         data["tables"] = {"verdict": verdict, "side": side}
-        return on_tables(verdict, rivals[side or 0].name)
+        return on_tables(verdict, label(rivals[side or 0].name))
 
     def other_orders(self, job: Job) -> str:
         played, turned = job.games_per_deal, len(job.orders_of(job.line_ups[0], "rotate"))

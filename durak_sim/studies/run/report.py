@@ -93,21 +93,6 @@ class ScoreSheet:
         won, level, lost = (interval(measures[key], PERCENT) for key in MATCH_STYLES)
         return f". Of its matches it wins {won} outright, is level in {level} and loses {lost}"
 
-    def finding(self, scored: str) -> str:
-        """That on one strategy, or on more than two."""
-        best, *others = sorted(self.strategies, key=lambda name: -self.strategies[name]["score"].mean)
-        if not others:
-            score = interval(self.seats[FIRST_ATTACKER]["score"], PERCENT)
-            return f"With {label(best)} in every seat, the first attacker scores {score} {scored}."
-        score = interval(self.strategies[best]["score"], PERCENT)
-        top = leaders({name: measures["score"].mean for name, measures in self.strategies.items()})
-        if len(top) > 1:
-            return f"{joined([label(name) for name in top])} tie for the highest score {scored}, {score}."
-        lightest = min(self.strategies, key=lambda name: self.strategies[name]["penalty"].mean)
-        is_clear = self.strategies[lightest]["penalty"].high < self.strategies[best]["penalty"].low
-        but = f" But {label(lightest)} takes fewer penalty points." if is_clear and not self.matches else ""
-        return f"{label(best)} has the highest score {scored}, {score}{self.wins(best, ',')}.{but}"
-
     def _measures(self, name: str, title: str, first: str, groups: Measures) -> Table:
         """In matches `win_rate` is only in the file, since it splits a shared win, and `results` tells more."""
         table = Table(name, title, _rows(first, groups, STYLES), STYLES)
@@ -139,8 +124,7 @@ class ScoreSheet:
         lightest = min(strategies, key=lambda name: strategies[name]["penalty"].mean)
         rate = interval(strategies[named[0]][self.outright], PERCENT)
         share = f"each win {rate} of their" if named[1:] else f"wins {rate} of its"
-        scores_best = "" if named is winners else " has the highest score, and"
-        wins = f"{joined([label(name) for name in named])}{scores_best} {share} {self.noun}"
+        wins = f"{joined([label(name) for name in named])} {share} {self.noun}"
         if self.matches:
             wins += " outright" if self.outright == "won" else ", if a shared win is split"
         points = (

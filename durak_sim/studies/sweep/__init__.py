@@ -1,6 +1,7 @@
 """`sweep`: one pairing over a grid of parameter values and rule options."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -13,18 +14,20 @@ from durak_sim.errors import InputError, unknown
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Request
+from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, PP, but_in_points, interval
+from durak_sim.report.text import PERCENT, PP, interval
 from durak_sim.rules import Rules, make_rules
 from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.stats.frames import MISSING, frame_of
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.idle_rules import why_it_changes_no_score
 from durak_sim.studies.options import MAX_CELLS, SweepOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.studies.sweep.axes import axis_values, too_many_cells
 from durak_sim.values import key, typed
-from durak_sim.wording import clipped, label, plural
+from durak_sim.wording import clipped, joined, label, plural
 
 STYLES = {"score": PERCENT, "difference": PP}
 RULE = "rules."  # marks a rule option where the strategy has a parameter of the same name
@@ -117,6 +120,46 @@ class Sweep(Study[SweepOptions]):
             raise InputError("vary: a value is listed twice. Keep one of them.")
         self.options = replace(self.options, vary=vary)
 
+    def refuse_idle_options(self) -> None:
+        for name in map(self.declared_name, self.options.vary):
+            if not name.startswith(RULE):
+                continue
+            option = name.removeprefix(RULE)
+            reasons = [why_it_changes_no_score(option, rules, self.matches) for rules in self.all_rules]
+            if all(reasons):
+                is_for_matches = not all(why_it_changes_no_score(option, rules, True) for rules in self.all_rules)
+                way_out = (
+                    "Add --unit match" if is_for_matches else "Change the rules with --set, or vary another option"
+                )
+                raise InputError(f"{option} {reasons[0]}, so varying it would change no score here. {way_out}.")
+
+    def why_set_in_vain(self, option: str) -> str:
+        is_varied = RULE + option in map(self.declared_name, self.options.vary)
+        return "is varied" if is_varied else super().why_set_in_vain(option)
+
+    def dead_axes(self, played: list[Totals | None]) -> list[str]:
+        """The names whose values all gave the same scores on every block of deals, whatever the other values."""
+        dead = []
+        for name, values in self.options.vary.items():
+            scores_by_others = defaultdict(set)
+            for (cell, _), totals in zip(self.cells, played, strict=True):
+                if totals is None:
+                    return []
+                others = tuple(value for other, value in cell.items() if other != name)
+                scores_by_others[others].add(tuple(totals.by_block("strategy0.score")))
+            if len(values) > 1 and all(len(scores) == 1 for scores in scores_by_others.values()):
+                dead.append(name)
+        return dead
+
+    def on_points(self, cell: int, totals: Totals, score: Estimate, alpha: float) -> Finding:
+        """A sentence on the best cell, if its penalty points tell otherwise than its score."""
+        job, (first, second) = self.cells[cell][1], self.entrants
+        name = first.led_by(job.entrants[0]).name if first.members else job.entrants[0].name
+        changes = {option: value for option, value in job.rules if value != getattr(self.rules, option)}
+        line_up = () if job.rules.two_sided else (name, *[second.name] * (job.rules.players - 1))
+        claim = Claim(name, second.name, line_up=line_up, rules=changes)
+        return but_in_points("in its best cell it", claim, score.scaled(1, -0.5), totals.margin(alpha=alpha))
+
     @cached_property
     def requests(self) -> list[Request]:
         games = self.options.games
@@ -156,15 +199,12 @@ class Sweep(Study[SweepOptions]):
         # The results pick these two, so their intervals are such that those of all cells hold together.
         picked = {cell: totals.scores().share(0.05 / len(means)) for cell, totals in enumerate(played) if totals}
         ends = [f"{interval(picked[level[0]], PERCENT)} {where(level)}" for level in (lowest, highest)]
-        finding = (
-            f"Against {b}, {a} scores "
-            + (ends[0] if lowest == highest else f"from {ends[0]} to {ends[1]}")
-            + f" {self.scored}."
-        )
+        reach = ends[0] if lowest == highest else f"from {ends[0]} to {ends[1]}"
+        finding = Finding(f"Against {b}, {a} scores {reach} {self.scored}.")
         if top := played[highest[0]]:
-            finding += but_in_points(
-                "its best cell", picked[highest[0]].scaled(1, -0.5), top.margin(alpha=0.05 / len(means))
-            )
+            finding = finding.followed_by(self.on_points(highest[0], top, picked[highest[0]], 0.05 / len(means)))
+        if dead := self.dead_axes(played):
+            finding = finding.followed_by(Finding(f"Varying {joined(dead)} changed no score."))
         for cell, difference in zip(cells, _differences(played, highest[0]), strict=True):
             cell["difference"] = difference
         # A parameter may itself be called score.
@@ -182,8 +222,9 @@ class Sweep(Study[SweepOptions]):
             "points. Those intervals hold together, "
             "so a cell whose interval lies below 0 is really worse.",
         ]
+        if not all(rules.two_sided for rules in self.all_rules):
+            parts.append(f"With more than two sides, a score is that of one {a} among copies of {b}.")
         size = f"{self.count(self.options.games)} a cell, all on the same deals"
         title = f"{a} v {b}, by {' and '.join(self.options.vary)}"
-        return SweepResult(
-            self.data(unit=self.options.unit, cells=cells), self.page(title, finding, size, parts), None, frame
-        )
+        data = self.data(unit=self.options.unit, cells=cells, dead=dead)
+        return SweepResult(data, self.page(title, finding, size, parts), None, frame)

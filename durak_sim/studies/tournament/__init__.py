@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, combinations_with_replacement, permutations
 from typing import Any, Self
@@ -15,7 +15,7 @@ from durak_sim.jobs.ledger import Block, Ledgers
 from durak_sim.jobs.requests import Request
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.why import why_frames, why_parts
+from durak_sim.report.why import whose_habits, why_frames, why_parts
 from durak_sim.stats import OPEN
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
@@ -41,8 +41,15 @@ class TournamentResult(Result):
     trumps: pd.DataFrame | None
 
 
+def _sort_key(entrant: Entrant) -> tuple[str, ...]:
+    """An order of the entrants in which a label counts only between two that play alike."""
+    play = repr((entrant.strategy, tuple(entrant.values.items())))
+    return play, entrant.spec, entrant.source.fingerprint, entrant.name
+
+
 class Tournament(Study[TournamentOptions]):
     model = TournamentOptions
+    method = 2  # the first sat a pair's members as they were typed, and gave an opponent a mean of penalty points
     untallied = (*Study.untallied, "anchor", "pairs")
 
     @cached_property
@@ -50,14 +57,24 @@ class Tournament(Study[TournamentOptions]):
         """With --pairs, the team of each two entrants."""
         if not self.options.pairs:
             return {}
-        if not self.rules.teams or self.rules.players != 4:
+        if not self.rules.teams:
             raise InputError(f"--pairs makes teams of two, and the rules {self.rules} have none. Use --rules teams.")
+        if self.rules.players != 4:
+            raise InputError(
+                f"--pairs makes teams of two, but with {self.rules.players} players a team has "
+                f"{self.rules.players // 2}. Use --set players=4, or name each team, as in A+B+C."
+            )
         if any(entrant.members for entrant in self.entrants):
             raise InputError("--pairs makes the teams itself, so name single strategies.")
         if (count := math.comb(len(self.entrants) + 1, 2)) > MAX_ENTRANTS:
             raise InputError(f"{count:,} pairs are more than the limit of {MAX_ENTRANTS}. Name fewer strategies.")
         pairs = combinations_with_replacement(enumerate(self.entrants), 2)
-        return {(i, j): one if i == j else Entrant.of_team([one, other]) for (i, one), (j, other) in pairs}
+        return {(i, j): one if i == j else self.pair_of(one, other) for (i, one), (j, other) in pairs}
+
+    def pair_of(self, one: Entrant, other: Entrant) -> Entrant:
+        """Its name is in the order of typing, which has no say in its games."""
+        members = sorted([one, other], key=_sort_key) if self.method > 1 else [one, other]
+        return replace(Entrant.of_team(members), name=f"{one.name}+{other.name}")
 
     @property
     def entered(self) -> list[Entrant]:
@@ -84,15 +101,7 @@ class Tournament(Study[TournamentOptions]):
     @cached_property
     def pairings(self) -> list[Pairing]:
         """The pairings. With two sides one job serves both ways, whatever the order of the names."""
-        keys = [
-            (
-                repr((entrant.strategy, tuple(entrant.values.items()))),
-                entrant.spec,
-                entrant.source.fingerprint,
-                entrant.name,
-            )
-            for entrant in self.field
-        ]
+        keys = list(map(_sort_key, self.field))
         order = sorted(range(len(keys)), key=keys.__getitem__)
         met = {frozenset((a.name, b.name)) for a in self.entered for b in self.against or self.entered}
         pairs = (combinations if self.rules.two_sided else permutations)(order, 2)
@@ -119,7 +128,13 @@ class Tournament(Study[TournamentOptions]):
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         """A league may gain entrants and pairings, and be named in another order."""
         places: list[int] = []
-        for entrant in old.field:
+        reseated = set()  # the pairs whose members sat otherwise there. Their games are played again
+        for number, entrant in enumerate(old.field):
+            if entrant.members and entrant in old.teams.values():
+                pair = self.pair_of(*entrant.members)
+                if pair.spec != entrant.spec and entrant.spec not in (other.spec for other in self.field):
+                    reseated.add(number)
+                    entrant = pair
             free = [
                 place for place, other in enumerate(self.field) if other.spec == entrant.spec and place not in places
             ]
@@ -129,11 +144,16 @@ class Tournament(Study[TournamentOptions]):
             places.append(min(free, key=lambda place: (len(found[place]), self.names[place] != entrant.name)))
             if found[places[-1]]:
                 return {}, found[places[-1]]
-        pairings = set(self.pairings)
+        labels, pairings = {}, set(self.pairings)
         for i, j in old.pairings:
-            if (places[i], places[j]) not in pairings:
+            here = places[i], places[j]
+            if reseated & {i, j} and pairings & {here, here[::-1]}:
+                labels[f"{i} v {j}"] = f"{i} v {j}, in other seats"
+            elif here in pairings:
+                labels[f"{i} v {j}"] = f"{here[0]} v {here[1]}"
+            else:
                 return {}, [f"{old.names[i]} plays {old.names[j]} there and not here"]
-        return {f"{i} v {j}": f"{places[i]} v {places[j]}" for i, j in old.pairings}, []
+        return labels, []
 
     def so_far(self, ledgers: Ledgers) -> "TournamentResult | None":
         """The standings on the deals that all have played, of the pairings that have begun and are linked."""
@@ -169,15 +189,15 @@ class Tournament(Study[TournamentOptions]):
         }
         anchor = None if self.anchor is None else rated.index(self.anchor)
         league = League(len(names), played, anchor)
-        opponents = {entrant.name for entrant in self.against} - {entrant.name for entrant in self.entered}
-        shown = Standings(
-            league, names, anchor, [place for place, name in enumerate(names) if name in opponents], self.scored
-        )
+        entered = [entrant.name for entrant in self.entered]
+        shown = Standings(league, names, anchor, entered, self.pool_names or entered, self.scored)
         ratings: list[dict[str, Any]] = [
             {"name": name, "elo": elo, "nash": league.nash and league.nash[entrant], "open": _open_ends(elo)}
-            | ({"penalty": shown.penalties[entrant]} if shown.penalties else {})
             for entrant, (name, elo) in enumerate(zip(names, league.elo, strict=True))
         ]
+        if league.penalty(0):
+            for entrant, entry in enumerate(ratings):
+                entry["penalty"] = shown.penalties.get(entrant) if self.method > 1 else league.penalty(entrant)
         data = self.data(
             games=league.games,
             unit=self.options.unit,
@@ -194,8 +214,7 @@ class Tournament(Study[TournamentOptions]):
             teams = {pair: names.index(team.name) for pair, team in self.teams.items()}
             rivals = [names.index(entrant.name) for entrant in self.against or self.entered]
             parts[:0] = pair_parts(league, [entrant.name for entrant in self.entrants], teams, rivals, data)
-        if not self.rules.two_sided:
-            parts.append("A score is that of one player among copies of the other strategy.")
+        parts.append(self.note_on_seats())
         if waiting := [label(name) for name in self.names if name not in names]:
             parts.append(f"Not yet rated: {joined(waiting, 10)}.")
         if self.options.why:
@@ -203,7 +222,8 @@ class Tournament(Study[TournamentOptions]):
                 entry["why"] = habits(
                     [(totals, f"strategy{pair.index(entrant)}") for pair, totals in played.items() if entrant in pair]
                 )
-            parts += why_parts({names[entrant]: ratings[entrant]["why"] for entrant in shown.ranked})
+            listed = shown.comparable or shown.rows
+            parts += why_parts({whose_habits(self.field[rated[one]]): ratings[one]["why"] for one in listed})
         title = (
             f"A {'gauntlet' if self.against else 'tournament'} of {len(self.names)} "
             f"{'pairs' if self.teams else 'strategies'}"

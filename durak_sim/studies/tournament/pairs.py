@@ -54,6 +54,10 @@ def pair_parts(
         return headings, [[label(name), *(interval(cell, STYLES[key]) for cell in line)] for name, line in lines]
 
     best = max(partners, key=lambda row: row["score"].mean)
+    is_clear = all(row["difference"].high < 0 for row in partners if row is not best)
+    title = (
+        f"As a partner, {label(best['name'])} has the highest mean" if is_clear else "No partner is clearly the best"
+    )
     heat = {"rows": list(names), "columns": list(names), "scores": matrices["scores"]}
     against = "all pairs" if {*opponents} == {*teams.values()} else "the opponents"
     return [
@@ -64,7 +68,7 @@ def pair_parts(
         Table("partners", "Each strategy's mean as a partner", partners, STYLES, up_front=True),
         Chart(
             "pairs",
-            f"As a partner, {label(best['name'])} has the highest mean score",
+            title,
             "heat",
             heat | {"across": "partner", "down": "strategy"},
             up_front=True,

@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from durak_sim.json_data import Json
+from durak_sim.report.claims import PENALTY, Claim, Finding
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, WHOLE, interval
 from durak_sim.stats import OPEN
 from durak_sim.stats.estimates import leaders
-from durak_sim.stats.frames import frame_of
+from durak_sim.stats.frames import MISSING, frame_of
 from durak_sim.stats.league import League
 from durak_sim.wording import joined, label
 
@@ -18,20 +20,31 @@ MOST_CYCLES_SHOWN = 5
 
 class Standings:
     def __init__(
-        self, league: League, names: Sequence[str], anchor: int | None, opponents: Collection[int], scored: str
+        self,
+        league: League,
+        names: Sequence[str],
+        anchor: int | None,
+        entered: Collection[str],
+        opponents: Collection[str],
+        scored: str,
     ) -> None:
-        """Ranks a league. In a gauntlet the `opponents` are only the yardstick."""
-        self.league, self.names, self.anchor = league, names, anchor
-        self.scored, penalties = scored, list(map(league.penalty, range(len(names))))
-        self.penalties = [] if None in penalties else list(filter(None, penalties))
-        self.points = (
-            f"{'a team' if league.teams else 'a player'}'s penalty points {'a match' if league.matches else 'a round'}"
-        )
+        """Ranks a league, in which the `entered` played the `opponents`. Outside a gauntlet these are the same."""
+        self.league, self.names, self.anchor, self.scored = league, names, anchor, scored
+        self.is_gauntlet = set(entered) != set(opponents)
+        whose, game = "a team" if league.teams else "a player", "a match" if league.matches else "a round"
+        self.points = f"{whose}'s penalty points {game}"
         self.labels = [label(name) for name in names]
         self.ranked = sorted(range(len(names)), key=lambda entrant: (-league.elo[entrant].mean, names[entrant]))
-        self.rows = [entrant for entrant in self.ranked if entrant not in opponents] or self.ranked
-        self.columns = [entrant for entrant in self.ranked if entrant in opponents] or self.ranked
+        self.rows = [entrant for entrant in self.ranked if names[entrant] in entered] or self.ranked
+        self.columns = [entrant for entrant in self.ranked if names[entrant] in opponents] or self.ranked
         self.top = leaders({entrant: league.elo[entrant].mean for entrant in self.rows})
+        # An opponent plays other games than the entrants do, so its means cannot stand beside theirs.
+        self.comparable = [one for one in self.rows if not (self.is_gauntlet and one in self.columns)]
+        self.penalties = {entrant: mean for entrant in self.comparable if (mean := league.penalty(entrant))}
+
+    def wins_of(self, entrant: int) -> list[Claim]:
+        beaten = (other for other in self.ranked if self.league.beats[entrant, other])
+        return [Claim(self.names[entrant], self.names[other]) for other in beaten]
 
     @cached_property
     def highest(self) -> str:
@@ -58,30 +71,41 @@ class Standings:
             else f"significantly beats {wins} of the {met} others"
         )
 
-    def finding(self) -> str:
+    def finding(self) -> Finding:
         rating = f"{interval(self.league.elo[self.top[0]], WHOLE)} Elo"
         if self.anchor is not None:
             rating = "is the anchor" if self.top == [self.anchor] else f"{rating} above {self.labels[self.anchor]}"
-        first = f"{self.highest}, {rating}." if self.top[1:] else f"{self.highest}, {rating}, and {self.really}."
-        return " ".join([first, *self.against_the_ratings(), *self.against_the_rounds()])
+        first = Finding(f"{self.highest}, {rating}, and {self.really}.", self.wins_of(self.top[0]))
+        if len(self.top) > 1:
+            first = Finding(f"{self.highest}, {rating}.")
+        return first.followed_by(self.against_the_ratings(), self.against_the_rounds())
 
-    def against_the_rounds(self) -> list[str]:
+    def against_the_rounds(self) -> Finding:
         """The first may beat another in rounds, and yet take more penalty points in the same games."""
         first, alpha = self.top[0], 0.05 / max(len(self.names) - 1, 1)
         margins = {
             other: self.league.margin(first, other, alpha) for other in self.ranked if self.league.beats[first, other]
         }
-        rivals = [self.labels[other] for other, margin in margins.items() if margin and margin.high < 0]
-        return [f"But in penalty points, which decide a match, it does worse than {joined(rivals)}."] if rivals else []
+        rivals = [other for other, margin in margins.items() if margin and margin.high < 0]
+        if not rivals:
+            return Finding()
+        whom = joined([self.labels[other] for other in rivals])
+        claims = [Claim(self.names[other], self.names[first], PENALTY) for other in rivals]
+        return Finding(f"But against {whom}, {self.labels[first]} takes more penalty points than it gives.", claims)
 
-    def against_the_ratings(self) -> list[str]:
+    def against_the_ratings(self) -> Finding:
         """A rating weighs the margins against all, so the first can lose to one that is rated lower."""
         beats, played, first = self.league.beats, self.league.played, self.top[0]
         for entrant in (one for one in self.rows if one not in self.top or self.top[1:]):
             if beats[entrant, self.top].any() and (beats[entrant] == played[entrant]).all():
-                return [f"But {self.labels[entrant]} significantly beats every strategy that it played."]
-        rivals = [self.labels[entrant] for entrant in self.rows if beats[entrant, first]]
-        return [f"But {self.labels[first]} significantly loses to {joined(rivals)}."] if rivals else []
+                text = f"But {self.labels[entrant]} significantly beats every strategy that it played."
+                return Finding(text, self.wins_of(entrant))
+        rivals = [entrant for entrant in self.rows if beats[entrant, first]]
+        if not rivals:
+            return Finding()
+        whom = joined([self.labels[entrant] for entrant in rivals])
+        claims = [Claim(self.names[entrant], self.names[first]) for entrant in rivals]
+        return Finding(f"But {self.labels[first]} significantly loses to {whom}.", claims)
 
     def tables(self) -> list[Table]:
         league, names, ranked = self.league, self.names, self.ranked
@@ -89,7 +113,7 @@ class Standings:
             {
                 "strategy": names[entrant],
                 "elo": league.elo[entrant],
-                **({"penalty": self.penalties[entrant]} if self.penalties else {}),
+                **({"penalty": self.penalties.get(entrant, MISSING)} if self.penalties else {}),
                 "nash": league.nash[entrant] if league.nash else np.nan,
                 "beats": league.beats[entrant].sum(),
                 "loses_to": league.beats[:, entrant].sum(),
@@ -146,17 +170,31 @@ class Standings:
         heat = {"rows": rows, "columns": columns, "scores": scores, "across": "against", "down": "strategy"}
         return [
             Chart("ratings", self.highest, "dots", dots),
-            Chart("table", f"{self.labels[self.top[0]]} {self.really}", "heat", heat),
+            Chart("table", f"{self.labels[self.top[0]]} {self.really}", "heat", heat, claims=self.wins_of(self.top[0])),
             *self.penalty_charts(),
         ]
 
     def penalty_charts(self) -> list[Chart]:
         if not self.penalties:
             return []
-        order = sorted(self.rows, key=lambda entrant: self.penalties[entrant].mean)
-        dots = {"names": [self.names[one] for one in order], "values": [self.penalties[one] for one in order]}
-        title = f"{self.labels[order[0]]} takes the fewest penalty points"
-        return [Chart("penalties", title, "dots", dots | {"axis": self.points, "style": NUMBER}, up_front=True)]
+        order = sorted(self.penalties, key=lambda entrant: self.penalties[entrant].mean)
+        dots: Json = {"names": [self.names[one] for one in order], "values": [self.penalties[one] for one in order]}
+        dots |= {"axis": self.points, "style": NUMBER}
+        title = self.fewest_points(order)
+        return [Chart("penalties", title.text, "dots", dots, up_front=True, claims=title.claims)]
+
+    def fewest_points(self, order: Sequence[int]) -> Finding:
+        """`order` starts with the lowest mean. That entrant is named as such only if it is clear of all others."""
+        first, *others = order
+        mean, name = self.penalties[first], self.labels[first]
+        whom = "the opponents" if self.is_gauntlet else "the rest"
+        if not others:
+            return Finding(f"{name} averages {interval(mean, NUMBER)} penalty points against {whom}")
+        if close := [self.labels[other] for other in others if self.penalties[other].low <= mean.high]:
+            return Finding(f"The penalty points of {joined([name, *close])} are the lowest, and are close")
+        opponents = tuple(self.names[entrant] for entrant in self.columns)
+        claims = [Claim(self.names[first], self.names[other], PENALTY, opponents) for other in others]
+        return Finding(f"{name} takes the fewest penalty points against {whom}", claims)
 
     def notes(self) -> list[str]:
         league, labels = self.league, self.labels
@@ -165,6 +203,8 @@ class Standings:
         ]
         if self.penalties:
             notes.append(f"The penalty is {self.points}, as a mean over its pairings.")
+        if self.penalties and self.is_gauntlet:
+            notes.append("An opponent has no such mean, since it plays other games than the entrants do.")
         if league.nash:
             notes.append("Nash is a strategy's share of the mix that no entrant beats, by the mean scores.")
         elif any(i != j and not league.played[i, j] for i in self.rows for j in self.columns):

@@ -19,8 +19,9 @@ from durak_sim.json_data import Json
 from durak_sim.native.intrinsics import mix
 from durak_sim.players.entrant import Entrant
 from durak_sim.plugins.parameters import Value
+from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, PP, but_in_points, interval, number
+from durak_sim.report.text import PERCENT, PP, interval, number
 from durak_sim.runner.progress import Progress
 from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Floats
@@ -195,10 +196,12 @@ class Tune(Study[TuneOptions]):
 
         name, pool = self.subject, ", ".join(label(entrant.name) for entrant in self.against)
         outcome = f"scores {interval(score, PERCENT)} against {pool} {self.scored}, on fresh deals"
-        finding = f"Tuned, {name} {outcome}: {interval(gain, PP)} percentage points from its start."
-        finding += but_in_points("it", gain, totals.margin(over=(totals, "strategy1")))
+        claim = Claim(start.using(tuned.values).name, start.name, against=self.pool_names)
+        text = f"Tuned, {name} {outcome}: {interval(gain, PP)} percentage points from its start."
+        finding = Finding(text, claim.as_shown_by(gain))
+        finding = finding.followed_by(but_in_points("it", claim, gain, totals.margin(over=(totals, "strategy1"))))
         if tuned.values == start.values:
-            finding = f"Nothing better than the start was found: {name} {outcome}."
+            finding = Finding(f"Nothing better than the start was found: {name} {outcome}.")
         rows = [
             {"parameter": key, "start": start.values[key], "tuned": value}
             for key, value in tuned.values.items()
@@ -217,6 +220,7 @@ class Tune(Study[TuneOptions]):
             ),
             curve,
             chart,
+            self.note_on_seats(),
             *self.advice(),
         ]
         size = (
