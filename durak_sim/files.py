@@ -14,9 +14,11 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError, quoted
+from durak_sim.folder_names import MANIFEST
 
 MAX_TOML_BYTES = 1 << 20
 PARTIAL = ".partial"
+ENVIRONMENT = "pyvenv.cfg"  # the file that marks a virtual environment
 PAUSES_FOR_A_BUSY_FILE = (0.02, 0.1, 0.4, 1.5)  # seconds
 
 StrPath = str | os.PathLike[str]
@@ -59,7 +61,22 @@ def read_typed_text(path: StrPath, most: int) -> str:
 
     with reading(path) as file:
         content = bytes(file.buffer.read(4 * most))
-        return (UnicodeDammit(content, [file.encoding, "cp1251"]).unicode_markup or "")[:most]
+        text = UnicodeDammit(content, user_encodings=[file.encoding, "cp1251"]).unicode_markup  # a mark comes first
+        return (text or "")[:most]
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """The user's own files in and below a folder, from the top.
+
+    Hidden files are left out, and so are run folders, Python's environments and folders that start with . or _.
+    """
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if name[0] not in "._" and not any(Path(parent, name, mark).exists() for mark in (MANIFEST, ENVIRONMENT))
+        ]
+        yield from (Path(parent, name) for name in sorted(names) if name[0] != "." and Path(parent, name).is_file())
 
 
 def read_toml(path: StrPath) -> dict[str, Any]:

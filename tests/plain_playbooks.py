@@ -241,11 +241,11 @@ def _expressions(names):
     return st.recursive(_tests(names), deeper, max_leaves=3)
 
 
-def _is_accepted(line):
+def is_accepted(line):
     try:
         check_meaning(read_line(str(line)))
     except InputError as error:
-        if re.search("Did you mean|the pass has none", str(error)):
+        if re.search("Did you mean|the pass has none|change no lead|never true of the pass", str(error)):
             return False
         raise
     return True
@@ -259,4 +259,4 @@ lines = st.builds(
     _expressions([*NAMES, *["pass", "trump", "transfer"] * 5]),
     st.none() | conditions,
     st.sampled_from(["", "", "", "highest", "lowest"]),
-).filter(_is_accepted)
+).filter(is_accepted)

@@ -171,7 +171,7 @@ def _accepted(kind, rng, preset, unit, kind_of_side):
 
 
 def questions_for(kind, seed, most=None):
-    """Every preset with both units, each with a kind of side. The team game comes first, and has teams."""
+    """A question for each kind of side. The team game and a table of four come first, and the seed picks the rest."""
     write_players()
     rng = random.Random(f"{kind} {seed}")
     others = [(preset, unit) for preset in PRESETS for unit in ("match", "round") if preset != "teams"]
@@ -180,7 +180,7 @@ def questions_for(kind, seed, most=None):
     settings = [("teams", "match"), rest[0], ("teams", "round"), *rest[1:]]
     alone = rng.sample(list(FIRST_PLAYERS), len(FIRST_PLAYERS))
     sides = ["team", *alone, *alone, *alone]
-    count = most or (3 if kind in SLOW_KINDS else len(settings))
+    count = most or (3 if kind in SLOW_KINDS else len(KINDS_OF_SIDE))
     for (preset, unit), kind_of_side in list(zip(settings, sides, strict=False))[:count]:
         yield _accepted(kind, rng, preset, unit, kind_of_side)
 

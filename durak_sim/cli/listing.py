@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from durak_sim.errors import DurakError
+from durak_sim.errors import DurakError, quoted
 from durak_sim.rules import ALIASES, PRESETS, READERS, Rules, make_rules
 from durak_sim.values import OURS, assignment, typed
 from durak_sim.wording import label, plural, printable
@@ -36,7 +36,7 @@ def _about(player: "Player") -> dict[str, Any]:
 def _about_playbook(path: Path) -> dict[str, Any]:
     """A playbook may be a stranger's, and its base any Python file, so the base is only named."""
     from durak_sim.playbooks.advice import sentence_of
-    from durak_sim.playbooks.reading import read_playbook
+    from durak_sim.playbooks.files import read_playbook
 
     playbook = read_playbook(path)
     lines, base = (
@@ -46,6 +46,7 @@ def _about_playbook(path: Path) -> dict[str, Any]:
     return {
         "summary": f"{plural(len(lines), 'line')} on top of {base}.",
         "parameters": {},
+        "title": playbook.title,
         "base": base,
         "lines": lines,
     }
@@ -100,6 +101,7 @@ def describe_player(spec: str, as_json: bool) -> None:
     told = [f"{spec}: {row['summary']}", *(f"  {_parameter(*pair)}" for pair in row["parameters"].items())]
     if path:
         base, name = row["base"], row["base"].partition(":")[0]
+        told += [f"Its title is {quoted(row['title'])}, which is not read as advice."] if row["title"] else []
         told += [f"{number:>3}. {line['sentence']}" for number, line in enumerate(row["lines"], 1)]
         about = from_builtin(name).summary if means_the_builtin(name, path.parent) else "Playing the playbook runs it."
         told.append(f"Among the moves that are left, {base} chooses. {about}")

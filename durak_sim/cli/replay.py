@@ -32,7 +32,7 @@ def show_lines(lines: Iterable[str]) -> None:
 
 def show_game(file: str, game: str, json: bool, out: str | None, overwrite: bool) -> None:
     wanted = named_whole("game", game, 1, MAX_COUNT)
-    place, line, games = interruptibly(lambda: nth_game(file, wanted))
+    place, line, games, _ = interruptibly(lambda: nth_game(file, wanted))
     try:
         parse_record(line).warn_of_slips(f"{file}, {place}")
         interruptibly(warm_up)

@@ -8,6 +8,7 @@ from typing import cast
 
 from durak_sim.errors import DurakError
 from durak_sim.files import user_path
+from durak_sim.folder_names import SOURCES
 from durak_sim.play.saved_game import GAMES_FILE
 from durak_sim.players.specs import resolve
 from durak_sim.records.frames import Exhibit
@@ -49,11 +50,13 @@ def write_games_page(out: str) -> Path:
     with suppress(DurakError):
         if (earlier := load(user_path(out) / COACH_FOLDER)._pages[0]).games:
             page = earlier
+            page.command = page.command.replace(f"{SOURCES}/", f"{COACH_FOLDER}/{SOURCES}/", 1)
+    # The page's links count its games, so the others go behind those that were coached.
     lines = [json.dumps(json.loads(line)) for _, line in record_lines(Path(out, GAMES_FILE))]
-    known = {game.line: game for game in page.games}
-    page.games = [
-        known.get(line) or Exhibit(f"Game {number}: not coached", line, YOU, you=True)
-        for number, line in enumerate(lines, 1)
-    ]
-    page.opens_on = len(lines) - 1
+    places = {game.line: place for place, game in enumerate(page.games)}
+    for number, line in enumerate(lines, 1):
+        if line not in places:
+            places[line] = len(page.games)
+            page.games.append(Exhibit(f"Game {number}: not coached", line, YOU, you=True))
+    page.opens_on = places[lines[-1]]
     return write_page(out, page, False)

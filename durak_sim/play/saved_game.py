@@ -14,6 +14,7 @@ from durak_sim.players.catalogue import means_the_builtin
 from durak_sim.records.matches import follows
 from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.replay import check
+from durak_sim.records.unfinished import PERSON
 from durak_sim.wording import joined, label
 
 GAMES_FILE = "games.jsonl"
@@ -58,7 +59,7 @@ class SavedGame:
         with suppress(InputError, IndexError, KeyError, ValueError):
             record, about = parse_record(self._earlier[-1].decode()), json.loads(self._earlier[-1])
             is_over = (end := check(record)).phase == OVER and (not record.in_match or is_last_round(end.words))
-            if record.strategies[0] == "you" and not is_over:
+            if record.strategies[0] == PERSON and not is_over:
                 return Unfinished(self._earlier[-1], record, about["seed"], about["game"])
         return None
 

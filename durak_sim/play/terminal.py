@@ -21,6 +21,7 @@ from durak_sim.records.frames import ending_in_words, frame_of_game, place_in_wo
 from durak_sim.records.matches import match_score, score_in_words
 from durak_sim.records.reading import Record
 from durak_sim.records.transcript import YOU
+from durak_sim.records.unfinished import PERSON
 from durak_sim.report.terminal import say
 from durak_sim.report.text import PERCENT, interval
 from durak_sim.runs.execute import RunSettings
@@ -53,7 +54,7 @@ class TerminalGame:
         self, game: Game, specs: dict[int, str], saved_games: Sequence[SavedGame], typed: Iterator[str]
     ) -> None:
         self.game, self.specs, self.saved_games, self.undone = game, specs, saved_games, False
-        self.names = ["you", *(resolve(spec).name for spec in specs.values())]
+        self.names = [PERSON, *(resolve(spec).name for spec in specs.values())]
         self._told, self._typed = 0, typed
         self._before: list[Game] = []  # each of the person's moves in this round
         self.earlier_rounds: list[str] = []  # of a match, as lines of a record

@@ -1,6 +1,7 @@
 """A line as a card player would say it, such as "Don't pile on trumps"."""
 
 import re
+from dataclasses import replace
 
 from durak_sim.game.state import Phase
 from durak_sim.playbooks.lines import (
@@ -14,7 +15,8 @@ from durak_sim.playbooks.lines import (
     names_in,
     parts_of,
 )
-from durak_sim.playbooks.sentences import AMOUNTS, RANK_AMOUNTS, RANK_NAMES, in_words
+from durak_sim.playbooks.reach import fits_every_card
+from durak_sim.playbooks.sentences import AMOUNTS, IN_AN_ATTACK, RANK_AMOUNTS, RANK_NAMES, in_words
 from durak_sim.playbooks.word import RANK
 from durak_sim.playbooks.words import NAMES, PASS_WORD
 from durak_sim.wording import plural
@@ -24,24 +26,24 @@ VERBS = {
     Phase.SET: "add",
     Phase.THROW: "throw in",
     Phase.PILE: "pile on",
-    Phase.DEFEND: "beat with",
+    Phase.DEFEND: "defend with",
 }
 PASSES = {Phase.SET: "add nothing to your lead", Phase.THROW: "throw in nothing", Phase.PILE: "pile on nothing"}
 # What follows "a card", where the word is true and where it is false. For a number, {} is the amount.
 WHICH = {
     "paired": ("from a pair", "that has no pair"),
     "plain_pair": ("from a plain pair", "that is not from a plain pair"),
-    "cheapest": ("that is your cheapest", "other than your cheapest"),
-    "dearest": ("that is your dearest", "other than your dearest"),
+    "cheapest": ("that is your cheapest card", "other than your cheapest card"),
+    "dearest": ("that is your dearest card", "other than your dearest card"),
     "longest_suit": ("from your longest plain suit", "from outside your longest plain suit"),
-    "top_of_suit": ("that is your highest of its suit", "with a higher one of yours in its suit"),
+    "top_of_suit": ("that is your highest of its suit", "that is not your highest of its suit"),
     "on_table": ("of a rank on the table", "of a new rank"),
     "beatable": ("that they could beat", "that they cannot beat"),
     "beatable_in_suit": ("that they could beat in its suit", "that they cannot beat in its suit"),
     "known_beater": ("that you know they can beat in its suit", "with no known answer in its suit"),
     "surely_beaten": ("that you know they can beat", "with no known answer"),
-    "hardest": ("that is hardest to beat", "other than the cheap one that is hardest to beat"),
-    "covered": ("whose every answer you can match", "with an answer that you cannot match"),
+    "hardest": ("that is hardest to beat", "other than the cheap card that is hardest to beat"),
+    "covered": ("that has answers, all of which you can match", "with no answer or one that you cannot match"),
     "covered_in_suit": (
         "whose every answer in its suit you can match",
         "with an answer in its suit that you cannot match",
@@ -53,7 +55,7 @@ WHICH = {
         "of a rank that your partner is not known to hold",
     ),
     "inviting": ("that lets them throw in a new rank", "that lets them throw in nothing new"),
-    "quietest": ("that lets them throw in least", "other than the cheap one that lets them throw in least"),
+    "quietest": ("that lets them throw in least", "other than the cheap card that lets them throw in least"),
     "risky": ("that invites one you cannot beat", "that invites nothing you cannot beat"),
     "risky_in_suit": (
         "that invites one you cannot beat in its suit",
@@ -65,24 +67,22 @@ WHICH = {
     "beaters": ("that {} of its suit could beat", ""),
     "invites": ("that lets them throw in {}", "that lets them throw in nothing new"),
 }
-# A defender throws nothing in, so in an attack these words tell of the ranks that they could hold.
-IN_AN_ATTACK = {
-    "that lets them throw in a new rank": "of a new rank that they could hold",
-    "that lets them throw in nothing new": "that brings no new rank that they could hold",
-    "that lets them throw in least": "whose rank they are least likely to hold",
-    r"that lets them throw in at most (\d+) new cards?": r"that brings no rank of which they could hold more than \1",
-    r"that lets them throw in (.*) new (cards?)": r"of a new rank of which they could hold \1 \2",
-}
+QUIETEST_IN_AN_ATTACK = (
+    "that is least likely to bring a new rank of theirs",
+    "other than the cheap card that is least likely to bring a new rank of theirs",
+)
 # What a player says for short.
 SHORTER = {
     r"\ba card that is (an? \w+ or (?:higher|lower))": r"\1",
-    r"\ba card that is your (cheapest|dearest)(?=$|;)": r"your \1 card",
-    r"\bthe stock has cards": "the stock lasts",
-    r"\byour rival holds at most 1 card": "your rival is down to one card",
+    r"\ba card that is your (cheapest|dearest) card(?=$|;)": r"your \1 card",
+    r"(?<!than )(?<!as )\bthe stock has cards": "the stock lasts",
     r"\bthe only cards that you can play are trumps": "you can play only trumps",
     r"\byou hold at most 1 rank of which they could beat every card": "all your ranks but one have an unbeatable card",
     r"\byou hold no ranks of which they could beat every card": "all your ranks have an unbeatable card",
 }
+# A defender still has a card when you are asked for one, but an attacker may have none.
+SHORTER_IN_AN_ATTACK = {r"\byour rival holds at most 1 card": "your rival is down to one card"}
+SUPERLATIVES = (("hardest", True), ("quietest", True))
 ADJECTIVES = {
     ("cheap", True): "cheap",
     ("cheap", False): "dear",
@@ -106,11 +106,15 @@ def _fact(part: Expression) -> tuple[str, bool] | None:
     return word.name, is_opposite == isinstance(part, Not)
 
 
-def _which(part: Expression) -> str:
+def _which(part: Expression, attacking: bool) -> str:
     """The words that follow "a card", or nothing if the part has none."""
+    name = part.part if isinstance(part, Not) else part
+    if attacking and isinstance(name, Name) and name.word.name in IN_AN_ATTACK:
+        if name.name == "quietest":
+            return QUIETEST_IN_AN_ATTACK[name is not part]
+        return f"that {in_words(part, attacking=True).removeprefix('it ')}"
     if fact := _fact(part):
         return WHICH[fact[0]][not fact[1]] if fact[0] in WHICH else ""
-    name = part.part if isinstance(part, Not) else part
     if not (isinstance(name, Comparison) and name.word.about_a_card):
         return ""
     sign, word = DENIED_SIGNS[name.sign] if name is not part else name.sign, name.word
@@ -125,13 +129,20 @@ def _which(part: Expression) -> str:
     return WHICH[word.name][0].format(AMOUNTS[sign].format(plural(name.value, word.unit)))
 
 
-def _any_cards(line: Line) -> str:
+def _any_cards(line: Line, attacking: bool) -> str:
     """The words for a description of any shape."""
     assert line.description
+    said = in_words(line.description, attacking=attacking)
+    if line.extreme:
+        return f"{_extreme(line)} card, counting a card only if {said}"
     thing = "move" if any(name.word is PASS_WORD for name in names_in(line.description)) else "card"
-    said = in_words(line.description)
     said = f"that {said.removeprefix('it ')}" if re.fullmatch(r"it is(?!.* (or|and) (?!is )).*", said) else f"if {said}"
-    return f"{f'your {line.extreme}' if line.extreme else 'a'} {thing} {said}"
+    return f"a {thing} {said}"
+
+
+def _extreme(line: Line) -> str:
+    """It picks among the cards that can be played, which only in a lead are all."""
+    return f"your {line.extreme}" if line.phases == {Phase.LEAD} else f"your {line.extreme} playable"
 
 
 def _joined(clauses: list[str]) -> str:
@@ -141,25 +152,27 @@ def _joined(clauses: list[str]) -> str:
     return ",".join(f" {part}" for part in parts if part)
 
 
-def _cards(line: Line) -> str:
+def _cards(line: Line, attacking: bool) -> str:
     """The cards that the line is about."""
-    noun, adjectives, clauses, is_the_one = "card", list[str](), list[str](), False
-    for part in parts_of(line.description):
-        fact = _fact(part) or ("", True)
+    parts = parts_of(line.description)
+    is_the_one = any(_fact(part) in SUPERLATIVES for part in parts)
+    if is_the_one and (len(parts) > 1 or line.extreme):  # it would seem to be the best among the others' cards
+        return _any_cards(line, attacking)
+    noun, adjectives, clauses = "card", list[str](), list[str]()
+    for part in parts:
+        fact, clause = _fact(part) or ("", True), _which(part, attacking)
         if fact[0] == "trump" and noun == "card":
             noun = "trump" if fact[1] else "plain card"
-        elif not (_which(part) or fact in ADJECTIVES):
-            return _any_cards(line)
+        elif not (clause or fact in ADJECTIVES):
+            return _any_cards(line, attacking)
         adjectives += [ADJECTIVES[fact]] if fact in ADJECTIVES else []
-        if clause := _which(part):
-            clauses.append(clause if Phase.DEFEND in line.phases else _reworded(clause, IN_AN_ATTACK))
-        is_the_one |= fact in (("hardest", True), ("quietest", True))
+        clauses += [clause] if clause else []
     which = _joined(clauses)
     if noun == "trump" and (rank := re.fullmatch(r" that is an? (\w+)", which)) and not (adjectives or line.extreme):
         return f"the {rank[1]} of trumps"
     words = " ".join([*dict.fromkeys(adjectives), noun])
     if line.extreme:
-        return f"your {line.extreme} {words}{which}"
+        return f"{_extreme(line)} {words}{which}"
     return f"{words}s" if not (line.prefers or which) else f"{'the' if is_the_one else 'a'} {words}{which}"
 
 
@@ -167,6 +180,8 @@ def _doing(line: Line) -> str:
     phases = sorted(line.phases, key=list(VERBS).index)
     *first, last = ["attack with"] if line.phases == PHASE_NAMES["attack"] else [VERBS[phase] for phase in phases]
     verbs = f"{', '.join(first)} or {last}" if first else last
+    if fits_every_card(line) and Phase.LEAD not in phases:
+        line = replace(line, prefers=not line.prefers, description=Name(PASS_WORD.name))
     move = _fact(line.description) if line.description and not line.extreme else None
     if move in (("transfer", True), ("show", True)):
         verb = "transfer" if move[0] == "transfer" else "show the trump to transfer"
@@ -175,15 +190,29 @@ def _doing(line: Line) -> str:
         if line.prefers:
             return ", and ".join(PASSES.get(phase, "take the cards") for phase in phases if phase != Phase.LEAD)
         return "don't take unless you must" if phases == [Phase.DEFEND] else f"{verbs} a card whenever you can"
-    ending = "" if phases != [Phase.DEFEND] else "; take instead" if move == ("trump", True) else "; take if need be"
-    return f"{verbs} {_cards(line)}" if line.prefers else f"don't {verbs} {_cards(line)}{ending}"
+    cards = _cards(line, attacking=Phase.DEFEND not in phases)
+    if line.prefers:
+        return f"{verbs} {cards}"
+    may_take = phases == [Phase.DEFEND] and not any(name.word is PASS_WORD for name in names_in(line.description))
+    return f"don't {verbs} {cards}{'; take if need be' if may_take else ''}"
+
+
+def _in_each_role(line: Line) -> list[Line]:
+    """The line, or one for the attack and one for the defence if a word of it is said otherwise in the two."""
+    attack = line.phases - {Phase.DEFEND}
+    differs = any(name.word.name in IN_AN_ATTACK for name in names_in(line.description))
+    if not (differs and attack and attack != line.phases):
+        return [line]
+    return [replace(line, phases=attack), replace(line, phases=frozenset([Phase.DEFEND]))]
 
 
 def sentence_of(line: Line) -> str:
-    sentence = _reworded(_doing(line), SHORTER)
+    sentence = "; and ".join(_reworded(_doing(one), SHORTER) for one in _in_each_role(line))
     if line.condition:
         words = {name.word.name for name in names_in(line.condition)}
         condition = _reworded(in_words(line.condition), SHORTER)
+        if Phase.DEFEND not in line.phases:
+            condition = _reworded(condition, SHORTER_IN_AN_ATTACK)
         is_early = words <= {"stock", "stock_after"} and not any(
             one in condition for one in ("empty", "most", "fewer", "exactly", "will")
         )

@@ -143,9 +143,10 @@ def hardest(view: View) -> Cards:
     return best
 
 
-@card_fact("you could throw in on every answer to it", "you could not throw in on every answer to it")
+@card_fact(
+    "it has answers, on all of which you could throw in", "it has no answer, or one on which you could not throw in"
+)
 def covered(view: View) -> Cards:
-    """It is false if they have no answer."""
     theirs = they_could_hold(view)
     by_its_own_rank = same_rank(theirs & view.trumps) & ~cardsets.paired(view.hand)
     return beaten_by(theirs, view.trumps) & ~(beaten_by(theirs & ~same_rank(view.hand), view.trumps) | by_its_own_rank)

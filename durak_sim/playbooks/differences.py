@@ -70,8 +70,7 @@ def facts_for(line: Line, view: View, card: Move) -> list[str]:
     for word in dict.fromkeys([*(name.word for name in names), *compared]):
         if not word.names_moves and (card or not word.about_a_card):
             value = _value_of(word, view, card)
-            told = in_words(
-                Comparison(word.name, "==", value) if word.unit else Name(word.name), not (word.unit or value)
-            )
+            fact = Comparison(word.name, "==", value) if word.unit else Name(word.name)
+            told = in_words(fact, denied=not (word.unit or value), attacking=view.phase != DEFEND)
             facts.append(told.replace("exactly ", ""))
     return facts

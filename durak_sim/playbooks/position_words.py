@@ -63,7 +63,7 @@ def rival_cards(view: View) -> int:
     return view.counts[rival(view)]
 
 
-@position_number("they are known to hold {}", "trump", 1, 2, 3)
+@position_number("you know of {} that they hold", "trump", 1, 2, 3)
 def rival_trumps(view: View) -> int:
     return count(they_hold(view) & view.trumps)
 

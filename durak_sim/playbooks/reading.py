@@ -1,48 +1,24 @@
-"""Reading playbooks and conditions as people type them."""
+"""Reading one line or condition as people type it. files.py reads a whole playbook."""
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 from itertools import accumulate
-from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from durak_sim.errors import InputError, quoted
-from durak_sim.files import read_typed_text
-from durak_sim.playbooks.forms import (
-    LIKELY,
-    RANK_NAMES,
-    condition_in_words,
-    description_in_words,
-    looks_like_advice,
-    parts_in,
-)
-from durak_sim.playbooks.lines import (
-    COURT,
-    DENIED_SIGNS,
-    PHASE_NAMES,
-    Comparison,
-    Expression,
-    Line,
-    Name,
-    Not,
-    combined,
-    names_in,
-)
-from durak_sim.playbooks.sense import check_meaning, never_applies
+from durak_sim.playbooks.forms import LIKELY, condition_in_words, description_in_words, parts_in
+from durak_sim.playbooks.lines import COURT, PHASE_NAMES, Comparison, Expression, Line, Name, Not, combined, names_in
+from durak_sim.playbooks.links import line_meant
+from durak_sim.playbooks.sense import Misread
 from durak_sim.playbooks.word import LOWEST_RANK, RANK
 from durak_sim.playbooks.words import NAMES, PASS_WORD
-from durak_sim.values import OURS
 
-SUFFIX = ".playbook"
-USUAL_BASE = f"{OURS}lowest"
-LONGEST_FILE, MOST_LINES, MOST_WORDS, LONGEST_LINE, DEEPEST, LARGEST = 100_000, 100, 1000, 1000, 10, 9999
-EXAMPLES = {"line": "defend: avoid trump and rank >= Q if stock > 4", "condition": "stock == 0 and my_trumps > 1"}
+LONGEST_LINE = 1000  # characters
+DEEPEST = 10  # levels of brackets or of `not`
+LARGEST = 9999
 
 GRAMMAR = r"""
 any_of: all_of ("or" all_of)*
@@ -67,24 +43,20 @@ SPELLINGS = {
     "[": "(",
     "]": ")",
     "−": "-",
-    "’": "'",
 }
+APOSTROPHES = "[’‘´`ʼ′]"
+SUPERLATIVES = {"cheapest", "dearest", "hardest", "quietest"}
+EXACT_SUPERLATIVES = ({"cheapest", "plain"}, {"dearest", "trump"})  # the best of the kind is the best of all
 SIGNS = {"=": "==", "==": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 RANKS = {letter.lower(): rank for rank, letter in COURT.items()} | dict(zip("вдкт", COURT, strict=True))
 RANKS |= {"t": 10, "ten": 10, "jack": 11, "queen": 12, "king": 13, "ace": 14, "а": 14}
 EXTREMES, LONGEST_CORRECTED = ("highest", "lowest"), 200
 KEYWORDS = ("prefer", "avoid", "if", "and", "or", "not", "while", "until", "unless", "trumps", *EXTREMES, *PHASE_NAMES)
-# A word may be typed with spaces in place of its underscores.
-_SPACED = re.compile(rf"\b({'|'.join(name.replace('_', '[ _]') for name in sorted(NAMES, key=len, reverse=True))})\b")
+# A word may be typed with spaces in place of its underscores. But "lead only trumps" is not about `only_trumps`.
+_SPACED_NAMES = sorted(NAMES.keys() - {"only_trumps"}, key=lambda name: (-len(name), name))
+_SPACED = re.compile(rf"\b({'|'.join(name.replace('_', '[ _]') for name in _SPACED_NAMES)})\b")
 Read = TypeVar("Read")
-
-
-class Playbook(NamedTuple):
-    text: str  # with one kind of line end
-    lines: tuple[Line, ...]
-    base: str = USUAL_BASE  # a spec
-    base_line: int = 0  # its number in the file
 
 
 def _is_known(name: str) -> bool:
@@ -152,11 +124,18 @@ def _side_by_side(tree: Any) -> list[Expression]:
         found += map(_single, words[place > 0 : len(words) - (place < len(signs))])
         if place < len(signs):
             found.append(_comparison(words[-1], str(signs[place]), operands[place + 1][0]))
-    if any(len(words) > 1 for words in operands) and not all(
-        name.word.about_a_card for part in found for name in names_in(part)
-    ):
-        raise InputError("it needs and, or, if or a sign such as > between its words.")
+    if any(len(words) > 1 for words in operands):
+        _check_row({name.name for part in found for name in names_in(part)})
     return found
+
+
+def _check_row(names: set[str]) -> None:
+    """Refuses words that, side by side, do not mean that each of them is true."""
+    if not all(NAMES[name][0].about_a_card for name in names):
+        raise InputError("it needs and, or, if or a sign such as > between its words.")
+    picking = sorted(names & SUPERLATIVES) or (sorted(names & {"cheap", "dear"}) if "trump" in names else [])
+    if picking and len(names) > 1 and names not in EXACT_SUPERLATIVES:
+        raise InputError(f"{picking[0]} compares all your cards, and not just those that the next word names.")
 
 
 def _is_a_row(tree: Any) -> bool:
@@ -188,7 +167,7 @@ def _parser() -> Any:
     return Lark(GRAMMAR, parser="lalr", lexer="basic", start="any_of")
 
 
-def _parsed(text: str, example: str) -> Any:
+def _parsed(text: str) -> Any:
     from lark import UnexpectedInput
 
     if max(accumulate((letter == "(") - (letter == ")") for letter in text), default=0) > DEEPEST:
@@ -200,58 +179,53 @@ def _parsed(text: str, example: str) -> Any:
         cause = f"{quoted(str(token or getattr(error, 'char', '')))} cannot stand there"
         if token is not None and token.type == "$END":
             cause = "a bracket is not closed" if text.count("(") > text.count(")") else "it ends too early"
-        raise InputError(f"{cause}. Write, say: {EXAMPLES[example]}") from None
+        raise InputError(f"{cause}.") from None
 
 
-def _plain(typed: str) -> str:
+def plain_text(typed: str) -> str:
     """The text in small letters, with one spelling for each sign, and without a number or a bullet in front."""
     if len(typed) > LONGEST_LINE:
         raise InputError(f"it is longer than the limit of {LONGEST_LINE:,} characters.")
-    text = re.sub(r"(?<=[a-z])-(?=[a-z])", "_", unicodedata.normalize("NFKC", typed).lower().rstrip(".;!"))
+    text = unicodedata.normalize("NFKC", re.sub(APOSTROPHES, "'", typed)).lower().rstrip(".;!")
+    text = re.sub(r"(?<=[a-z])-(?=[a-z])", "_", text)
     for spelling, sign in SPELLINGS.items():
         text = text.replace(spelling, sign)
     text = _SPACED.sub(lambda found: found[0].replace(" ", "_"), " ".join(text.split()))
     return re.sub(r"^(\(?\d+[.):]|[-*•–]) ?(?=[a-z])", "", text)
 
 
-def _denied(condition: Expression) -> Expression:
-    if isinstance(condition, Comparison):
-        is_none = (condition.sign, condition.value) == ("==", 0) and not condition.word.below_zero
-        return replace(condition, sign=">" if is_none else DENIED_SIGNS[condition.sign])
-    return condition.part if isinstance(condition, Not) else Not(condition)
-
-
-def _condition(text: str, phases: list[str], example: str) -> Expression:
-    condition = _expression(_parsed(condition_in_words(text, phases), example))
+def _condition(text: str, phases: list[str]) -> Expression:
+    condition = _expression(_parsed(condition_in_words(text, phases)))
     for name in names_in(condition):
         if name.word.about_a_card:
             raise InputError(f"{name.name} is a word about a card, but a condition is about the position.")
     return condition
 
 
-def _line(text: str) -> Line:
-    if not (parts := parts_in(text)) or not parts.phases:
-        what = "a verb, such as prefer or avoid" if ":" in text and not parts else "a phase and a colon"
-        raise InputError(f"it needs {what}. Write, say: {EXAMPLES['line']}")
-    words = description_in_words(parts.description).strip()
+def _description(text: str) -> tuple[Expression | None, str]:
+    """The description without `highest` or `lowest`, and which of the two it has, if any."""
+    words = description_in_words(text).strip()
     either = "|".join(EXTREMES)
     found = re.match(rf"({either})\b(?: +and\b)?", words) or re.search(rf"(?:\band +)?\b({either})\b", words)
     extreme, before = (found[1], words[: found.start()]) if found else ("", "")
     if re.search(r"\(|\bnot *$", before):
         raise InputError(f"{extreme} picks from all that the line describes, so write it first.")
     words = f"{before} {words[found.end() :]}".strip() if found else words
-    tree = _parsed(words, "line") if words or not extreme else None
+    tree = _parsed(words) if words or not extreme else None
     if extreme and tree and tree.children[1:]:
         raise InputError(f"{extreme} has two readings beside `or`. Put brackets round all that it picks from.")
-    conditions = [
-        (_denied if denied else lambda own: own)(_condition(part, parts.phases, "line"))
-        for denied, part in parts.conditions
-    ]
-    phases = frozenset(phase for name in parts.phases for phase in PHASE_NAMES[name])
     description = tree and _expression(tree)
     if extreme and any(name.word is PASS_WORD for name in names_in(description)):
         raise InputError(f"{extreme} picks a card, and the pass has none.")
-    return Line(phases, parts.prefers, description, combined("and", conditions) if conditions else None, extreme)
+    return description, extreme
+
+
+def _line(text: str) -> Line:
+    parts = parts_in(text)
+    description, extreme = _description(parts.description)
+    conditions = [_condition(condition.text, parts.phases) for condition in parts.conditions]
+    phases = frozenset(phase for name in parts.phases for phase in PHASE_NAMES[name])
+    return line_meant(parts, Line(phases, parts.prefers, description, None, extreme), conditions)
 
 
 def _corrections(text: str) -> Iterator[str]:
@@ -268,78 +242,36 @@ def _corrections(text: str) -> Iterator[str]:
         yield from [f"{'lead' if one.startswith('prefer') else 'attack'}: {one}"] if ":" not in one else []
 
 
+def _likely_meaning(text: str, read: Callable[[str], object]) -> object:
+    """What the first of the corrections that can be read comes to, or None."""
+    for other in _corrections(text) if len(text) <= LONGEST_CORRECTED else ():
+        try:
+            return read(other)
+        except Misread as error:
+            return error.meant
+        except InputError:
+            continue
+    return None
+
+
 def _read(typed: str, read: Callable[[str], Read]) -> Read:
     """What cannot be read is refused, with what was probably meant if that can."""
-    text = _plain(typed)
+    text = plain_text(typed)
     try:
         return read(text)
+    except Misread:
+        raise
     except InputError as error:
-        for other in _corrections(text) if len(text) <= LONGEST_CORRECTED else ():
-            with suppress(InputError):
-                meant = read(other)
-                break
-        else:
+        if not (meant := _likely_meaning(text, read)):
             raise
-        cause = re.split(r" (?:See|Write)[:, ]", str(error))[0]
+        cause = re.split(r" (?:See|Write|Put|Before)[:, ]", str(error))[0]
         cause = "it cannot be read as it is." if "cannot stand there" in cause else cause
-        raise InputError(f"{cause} Did you mean: {meant}") from None
+        raise Misread(cause, meant) from None
 
 
 def read_condition(text: str) -> Expression:
-    return _read(text, lambda own: _condition(re.sub(r"^if\b", "", own), [], "condition"))
+    return _read(text, lambda own: _condition(re.sub(r"^if\b", "", own), []))
 
 
 def read_line(text: str) -> Line:
     return _read(text, _line)
-
-
-def _is_title(text: str, following: str) -> bool:
-    """A first line that gives no advice, and that is set apart, has no word of ours, or says what it is."""
-    plain = _plain(text)
-    if looks_like_advice(plain) or (":" in plain and any(map(looks_like_advice, _corrections(plain)))):
-        return False
-    has_no_word = not any(
-        word.rstrip("s") in NAMES or word.rstrip("s") in RANK_NAMES for word in re.findall(r"\w+", plain)
-    )
-    return has_no_word or not following.strip(" =-") or bool(re.search(r"playbook|strategy|advice|tips|^title", plain))
-
-
-def _base_in(text: str) -> str | None:
-    """A spec keeps its case, and may have a # in a file's name."""
-    found = re.fullmatch(r"base\s*[:：=](.*?)(\s#.*|#(?!.*\.(py|playbook)).*)?", text, re.IGNORECASE)
-    if found and not found[1].strip():
-        raise InputError("base needs a strategy, as in base: thrifty")
-    return found and found[1].strip().rstrip(".;").strip("\"'“”")
-
-
-def playbook_in(text: str, name: object) -> Playbook:
-    """Reads a playbook's text. `name` is that of its file, for messages."""
-    if len(text) > LONGEST_FILE:
-        raise InputError(f"{name} is longer than the limit of {LONGEST_FILE:,} characters.")
-    typed, lines, base, words = text.splitlines(), list[Line](), dict[str, Any](), 0
-    may_be_title = True
-    for number, whole in enumerate(typed, 1):
-        whole = re.sub("[\ufeff\u200b\x1a]", "", whole).strip()
-        try:
-            if spec := _base_in(whole):
-                if base:
-                    raise InputError(f"the base was given in line {base['base_line']} already. Keep one of them.")
-                base = {"base": spec, "base_line": number}
-            elif bare := whole.partition("#")[0].strip().lstrip("=").strip("-"):
-                is_first, may_be_title = may_be_title, False
-                if is_first and _is_title(bare, "".join(typed[number : number + 1] or ["the end"])):
-                    continue
-                lines.append(line := read_line(bare))
-                check_meaning(line)
-                if never_applies(line):
-                    warnings.warn(f"{name}, line {number} can never apply: {line}", stacklevel=1)
-                words += len([*names_in(line.description), *names_in(line.condition)])
-                if len(lines) > MOST_LINES or words > MOST_WORDS:
-                    raise InputError(f"a playbook is limited to {MOST_LINES} lines and {MOST_WORDS:,} words.")
-        except InputError as error:
-            raise InputError(f"{name}, line {number}: {error}\n    {whole[:200]}") from None
-    return Playbook("".join(f"{line}\n" for line in typed), tuple(lines), **base)
-
-
-def read_playbook(path: Path) -> Playbook:
-    return playbook_in(read_typed_text(path, LONGEST_FILE + 1), path)

@@ -1,87 +1,75 @@
-"""Whether a line means what it says, and whether it can ever apply."""
+"""Whether a line that can be read also means what it says."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
-
-import numpy as np
 
 from durak_sim.errors import InputError
 from durak_sim.game.state import Phase
-from durak_sim.playbooks.lines import Comparison, Expression, Line, Name, combined, names_in, parts_of
-from durak_sim.playbooks.logic import holds
-from durak_sim.playbooks.word import LOWEST_RANK, RANK
+from durak_sim.playbooks.lines import Comparison, Expression, Joined, Line, Name, Not, combined, names_in, parts_of
 from durak_sim.playbooks.words import NAMES, PASS_WORD
-from durak_sim.rules import Rules
 
 IN_DEFENCE_ONLY = ("attack_rank", "trump_attack", "lost_anyway", "transfer", "show")
-WITH_A_PARTNER = ("partner_cards", "partner_has_rank", "partner_points")
-IN_A_MATCH = ("my_points", "rival_points", "partner_points", "team_lead")
 
 
-def _words_of(expression: Expression | None) -> set[str]:
+class Misread(InputError):
+    """A line that would do something else than it seems to say, with the line that was probably `meant`."""
+
+    def __init__(self, cause: str, meant: object) -> None:
+        super().__init__(f"{cause} Did you mean: {meant}")
+        self.meant = meant
+
+
+def words_of(expression: Expression | None) -> set[str]:
     names = list(names_in(expression))
     compared = (NAMES[one.value][0] for one in names if isinstance(one, Comparison) and isinstance(one.value, str))
     return {word.name for word in (*(one.word for one in names), *compared)}
 
 
 def _without(expression: Expression | None, words: Collection[str]) -> Expression | None:
-    kept = [part for part in parts_of(expression) if _words_of(part).isdisjoint(words)]
+    kept = [part for part in parts_of(expression) if words_of(part).isdisjoint(words)]
     return combined("and", kept) if kept else None
+
+
+def _denies_a_mixture(expression: Expression | None) -> bool:
+    """Whether one `not` covers a word about a card together with the pass or with a word about the position."""
+    if isinstance(expression, Joined):
+        return any(map(_denies_a_mixture, expression.parts))
+    if not isinstance(expression, Not) or isinstance(expression.part, Name):
+        return False
+    words = [name.word for name in names_in(expression)]
+    return PASS_WORD in words or len({word.about_a_card for word in words}) > 1
+
+
+def _check_phases(line: Line) -> None:
+    words = words_of(line.description) | words_of(line.condition)
+    names = [one.name for one in names_in(line.description)]
+    in_defence = replace(line, phases=frozenset([Phase.DEFEND]))
+    # The others are false in an attack, as they say. But there a rank of 0 would count as a low one.
+    idle = IN_DEFENCE_ONLY if Phase.DEFEND not in line.phases else ["attack_rank"] if line != in_defence else []
+    if found := [word for word in idle if word in words]:
+        raise Misread(f"{found[0]} has a meaning only when you defend.", in_defence)
+    if line.phases == {Phase.LEAD} and "take" in names:
+        raise Misread("a lead has no take, as it must be made.", in_defence)
+    if line.phases == {Phase.LEAD} and PASS_WORD.name in words:
+        raise Misread("a lead has no pass, as it must be made.", replace(line, phases=frozenset([Phase.THROW])))
+    if Phase.DEFEND not in line.phases and "take" in names:
+        raise Misread("only a defender takes.", str(line).replace("take", "pass"))
 
 
 def check_meaning(line: Line) -> None:
     """Refuses a line that would do something else than it says."""
-    words, names = (
-        _words_of(line.description) | _words_of(line.condition),
-        [one.name for one in names_in(line.description)],
-    )
-    if "top_trump" in names:
-        description = combined(
-            "and", [Name("trump"), Name("top_of_suit"), *parts_of(_without(line.description, ["top_trump", "trump"]))]
-        )
-        meant = replace(
-            line, description=description, condition=combined("and", [Name("top_trump"), *parts_of(line.condition)])
-        )
-        raise InputError(f"top_trump is about your whole hand, and not about a card. Did you mean: {meant}")
-    if Phase.DEFEND not in line.phases and (idle := [word for word in IN_DEFENCE_ONLY if word in words]):
-        meant = replace(line, phases=frozenset([Phase.DEFEND]))
-        raise InputError(f"{idle[0]} has a meaning only when you defend. Did you mean: {meant}")
-    if line.phases == {Phase.LEAD} and PASS_WORD.name in words:
-        meant = replace(line, phases=frozenset([Phase.DEFEND if "take" in names else Phase.THROW]))
+    names = list(names_in(line.description))
+    if Name("top_trump") in names:
+        others = parts_of(_without(line.description, ["top_trump", "trump"]))
+        description = combined("and", [Name("trump"), Name("top_of_suit"), *others])
+        condition = combined("and", [Name("top_trump"), *parts_of(line.condition)])
+        meant = replace(line, description=description, condition=condition)
+        raise Misread("top_trump is about your whole hand, and not about a card.", meant)
+    _check_phases(line)
+    if line.phases == {Phase.LEAD} and not line.extreme and not any(name.word.about_a_card for name in names):
         raise InputError(
-            f"a lead has no {'take' if 'take' in names else 'pass'}, as it must be made. Did you mean: {meant}"
+            f"{names[0].name} is about the position, so this line would change no lead. "
+            "Name a kind of card, and put the rest after `if`."
         )
-    if Phase.DEFEND not in line.phases and "take" in names:
-        raise InputError(f"only a defender takes. Did you mean: {str(line).replace('take', 'pass')}")
-
-
-def never_applies(line: Line, always_zero: Collection[str] = ()) -> bool:
-    """Whether some word would need a value that it cannot have."""
-    demands: dict[str, list[Expression]] = defaultdict(list)
-    for part in (*parts_of(line.condition), *parts_of(line.description)):
-        if len(words := _words_of(part)) == 1:
-            demands[words.pop()].append(part)
-    for name, parts in demands.items():
-        word = NAMES[name][0]
-        least = -1000 if word.below_zero else LOWEST_RANK if word.unit == RANK and word.about_a_card else 0
-        most = 0 if name in always_zero else 14 if word.unit == RANK else 10_000 if word.unit else 1
-        if not np.any(holds(combined("and", parts), {name: np.arange(0 if name in always_zero else least, most + 1)})):
-            return True
-    return False
-
-
-def idle_lines(lines: Sequence[Line], rules: Rules, matches: bool) -> list[int]:
-    """The numbers of the lines that can apply, but not under these rules."""
-    absent = {Phase.SET: rules.lead != "set", Phase.PILE: not rules.pile_on}
-    zero = [
-        *([] if rules.transfer else ["transfer"]),
-        *([] if rules.transfer and rules.show_trump else ["show"]),
-        *([] if rules.teams else WITH_A_PARTNER),
-        *([] if matches else IN_A_MATCH),
-    ]
-    return [
-        number
-        for number, line in enumerate(lines, 1)
-        if not never_applies(line) and (all(map(absent.get, line.phases)) or never_applies(line, zero))
-    ]
+    if PASS_WORD.name in words_of(line.description) and _denies_a_mixture(line.description):
+        raise InputError("what is denied of a card is never true of the pass. Give the pass a line of its own.")

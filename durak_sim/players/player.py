@@ -1,6 +1,6 @@
 """The interface of every kind of player. A new kind subclasses Player and Agent, and is named in `specs.py`."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -36,8 +36,8 @@ class Player:
         """The same player, with further files for a process that cannot reach the originals."""
         return self
 
-    def address_in(self, folder: str) -> str:
-        """What names it in a spec, where its own folder has been copied to this one."""
+    def address_in(self, folder: str, withheld: Collection[str] = ()) -> str:
+        """What names it in a spec, where its own folder has been copied to this one, but for the `withheld` files."""
         return f"{folder}/{self.source.main}" + (f":{self.source.variable}" if self.shares_its_file else "")
 
     @property

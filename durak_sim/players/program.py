@@ -6,15 +6,15 @@ import shlex
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, Self, cast
 
 from durak_sim.errors import InputError, quoted
-from durak_sim.files import user_path
-from durak_sim.folder_names import MANIFEST
-from durak_sim.identity.source import PROGRAM, Source, name_from
+from durak_sim.files import ENVIRONMENT, files_in, user_path
+from durak_sim.identity.source import PROGRAM, Source, is_far, name_from, path_from
 from durak_sim.notation import Move
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import copied
@@ -31,6 +31,25 @@ MOST_PROCESSES = 32
 MOST_FAILED_STARTS = 10  # in a row, each without one answer
 MOST_KEPT_FILES, MOST_KEPT_BYTES = 1_000, 64 << 20  # of a program's own folder
 ARGUMENT = "argument-"  # starts the name of a copy of a file that the command names outside its folder
+# The endings of the files that an interpreter runs.
+SCRIPTS = (
+    ".py",
+    ".js",
+    ".mjs",
+    ".cjs",
+    ".ts",
+    ".rb",
+    ".pl",
+    ".lua",
+    ".php",
+    ".jl",
+    ".r",
+    ".sh",
+    ".ps1",
+    ".bat",
+    ".cmd",
+)
+CODE = (*SCRIPTS, ".java", ".go", ".jar", ".pyz", ".dll", ".wasm")
 Command = tuple[tuple[str, ...], str]  # the words, and the folder in which they run
 
 
@@ -126,18 +145,23 @@ def _named_files(words: list[str], folder: Path) -> Iterator[tuple[str, bytes]]:
                 yield _copy_of(word, place), path.read_bytes()
 
 
+def _code_among(named: Mapping[str, bytes], words: list[str], folder: Path) -> set[str]:
+    """Those of the files that a command names which are the user's program, and not its data or its interpreter."""
+    code = {name for name, content in named.items() if Path(name).suffix.lower() in CODE or content.startswith(b"#!")}
+    is_of_an_environment = (user_path(words[0], folder).parent.parent / ENVIRONMENT).exists()
+    started = _copy_of(words[0], 0)
+    if is_of_an_environment:
+        return code - {started}
+    return code or named.keys() & {started}
+
+
 def _other_files(folder: Path) -> dict[str, bytes]:
-    """What a program's own folder holds, from the top and up to the limits, but for hidden files and run folders."""
-    paths = list[Path]()
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [one for one in sorted(folders) if one[0] not in "._" and not Path(parent, one, MANIFEST).exists()]
-        paths += (Path(parent, name) for name in sorted(names) if name[0] != "." and Path(parent, name).is_file())
-        if len(paths) >= MOST_KEPT_FILES:
-            break
+    """What a program's own folder holds, from the top and up to the limits."""
     found, room = dict[str, bytes](), MOST_KEPT_BYTES
-    for path in (path for path in paths[:MOST_KEPT_FILES] if path.stat().st_size <= room):
-        found[path.relative_to(folder).as_posix()] = content = path.read_bytes()
-        room -= len(content)
+    for path in islice(files_in(folder), MOST_KEPT_FILES):
+        if path.stat().st_size <= room:
+            content = found[path.relative_to(folder).as_posix()] = path.read_bytes()
+            room -= len(content)
     return found
 
 
@@ -165,6 +189,7 @@ class ProgramPlayer(Player):
         self.words, self.folder = tuple(words), str(folder.resolve())
         named = dict(_named_files(words, folder)) if files is None else files
         self.source = Source.of(PROGRAM, named, command=self.name)
+        self.code = _code_among(named, words, folder)
         # Nobody can see which files of its own folder it opens.
         self.files = (_other_files(folder) if self.start_in and files is None else {}) | named
 
@@ -173,16 +198,34 @@ class ProgramPlayer(Player):
         twin.files = {name_from(Path(self.folder), path): files[path] for path in within} | self.files
         return twin
 
-    def _words_among(self, copies: str) -> tuple[str, ...]:
-        names = [(_copy_of(word, place), word) for place, word in enumerate(self.words)]
-        return tuple(f"{copies}/{name}" if name in self.source.files else word for name, word in names)
+    @property
+    def _named(self) -> dict[str, Path]:
+        """The file that each word would name, by the name of its copy."""
+        return {_copy_of(word, place): user_path(word, Path(self.folder)) for place, word in enumerate(self.words)}
 
-    def address_in(self, folder: str) -> str:
-        return f"cmd:cd {shlex.quote(folder)} && {shlex.join(self._words_among('.'))}"
+    def original_of(self, name: str) -> Path:
+        return Path(os.path.abspath(self._named.get(name) or path_from(self.folder, name)))
+
+    @property
+    def names_outside_files(self) -> bool:
+        return any(name.startswith(ARGUMENT) for name in self.source.files)
+
+    @property
+    def is_named_from_outside(self) -> bool:
+        """Whether its spec would miss its files if the folder of the spec were moved with all that it names."""
+        return self.names_outside_files or is_far(self.start_in)
+
+    def _words_among(self, copies: str, withheld: Collection[str] = ()) -> tuple[str, ...]:
+        names = [(_copy_of(word, place), word) for place, word in enumerate(self.words)]
+        there = self.source.files.keys() - withheld
+        return tuple(f"{copies}/{name}" if name in there else word for name, word in names)
+
+    def address_in(self, folder: str, withheld: Collection[str] = ()) -> str:
+        return f"cmd:cd {shlex.quote(folder)} && {shlex.join(self._words_among('.', withheld))}"
 
     def command(self) -> Command:
         """The words and the folder to run it in: its own if its files lie there unchanged, and else one of copies."""
-        named = {_copy_of(word, place): user_path(word, Path(self.folder)) for place, word in enumerate(self.words)}
+        named = self._named
         there = (
             holds(named[name], content) if name in named else Path(self.folder, name).exists()
             for name, content in self.files.items()

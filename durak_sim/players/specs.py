@@ -87,7 +87,7 @@ def _as_saved(path: Path) -> Path:
 
 def from_playbook(path: Path, above: int = 0) -> Player:
     """The player of a playbook's file. `above` counts the playbooks that build on this one."""
-    from durak_sim.playbooks.reading import read_playbook
+    from durak_sim.playbooks.files import read_playbook
     from durak_sim.players.playbook import playbook_player
 
     if above == MOST_BASES:
@@ -100,6 +100,12 @@ def from_playbook(path: Path, above: int = 0) -> Player:
         return playbook_player(path.resolve().with_name(path.name).as_posix(), playbook.text, playbook.lines, base)
     except InputError as error:
         raise InputError(str(error) if above else f"{path}, line {playbook.base_line}: {error}") from None
+
+
+def names_a_file(spec: str, folder: Path) -> bool:
+    """Whether a spec has the form of a plug-in's or a playbook's file, which need not exist."""
+    labelled = split_label(spec, folder)
+    return bool(_FILE_SPEC.fullmatch(labelled.spec if labelled else spec))
 
 
 def playbook_in_spec(spec: str) -> Path | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.players.entrant import Entrant
-from durak_sim.players.specs import Spec, checked_label, resolve, split_label
+from durak_sim.players.specs import Spec, checked_label, names_a_file, resolve, split_label
 from durak_sim.values import MAX_PLAYERS, Labelled
 
 LARGEST = MAX_PLAYERS // 2
@@ -51,7 +51,8 @@ def _members(text: str, folder: Path, room: int = LARGEST) -> list[Entrant]:
         try:
             member = resolve(first, folder)
         except InputError as error:
-            cause = error if re.fullmatch(r"\w+(\.\w+)?", first) and "/" not in rest else cause
+            is_a_name = re.fullmatch(r"\w+", first) and "/" not in rest  # or else the + may be part of a path
+            cause = error if is_a_name or names_a_file(first, folder) else cause
         else:
             return [member, *_members(rest, folder, room - 1)]
     raise cause

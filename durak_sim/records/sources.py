@@ -70,19 +70,20 @@ class FoundGame(NamedTuple):
     place: str
     line: str
     games: int  # that the file holds, as far as it can be read
+    last: tuple[str, str]  # the place and the line of the last of those
 
 
 def nth_game(path: StrPath, wanted: int) -> FoundGame:
-    games, found = 0, None
+    games, found, last = 0, None, ("", "")
     try:
-        for games, numbered in enumerate(record_lines(path), 1):
-            found = numbered if games == wanted else found
+        for games, last in enumerate(record_lines(path), 1):
+            found = last if games == wanted else found
     except InputError:
         if not found:
             raise
     if not found:
         raise InputError(f"{path} has no game {wanted:,}: it holds {games:,}. Games count from 1.")
-    return FoundGame(*found, games)
+    return FoundGame(*found, games, last)
 
 
 def which_game(number: int, games: int) -> str:

@@ -13,6 +13,7 @@ from durak_sim.notation import face
 from durak_sim.records.frames import Exhibit, frames
 from durak_sim.records.reading import parse_record
 from durak_sim.records.story import story
+from durak_sim.records.unfinished import as_it_may_be_shown
 from durak_sim.report.page import LONG_TABLE, Page, Position, Table, aliases_of, strategies_of
 from durak_sim.report.suits import with_suit_signs
 from durak_sim.report.text import PERCENT, interval
@@ -70,7 +71,7 @@ def _split(cell: str) -> tuple[str, str]:
 
 def _viewed(game: Exhibit, positions: Sequence[Position]) -> dict[str, Any]:
     """What the viewer's script reads. `positions` are those of this game."""
-    record = parse_record(game.line)
+    record = as_it_may_be_shown(parse_record(game.line))
     names = [label(name, 24) for name in record.strategies] if len(record.strategies) == record.rules.players else []
     shown = interruptibly(lambda: frames(record, game.seat if game.you else None))
     marks = {str(one.step): {"worse": one.worse, "better": one.better} for one in positions if one.better}

@@ -68,11 +68,14 @@ async def _try_connecting(address: str) -> None:
 class Cluster:
     def __init__(self, address: str, local_workers: int, warn: Callable[[str], None]) -> None:
         try:
-            import cryptography  # noqa: F401
             import dask
             import distributed
-        except ImportError:
-            raise InputError('--cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
+
+            if address.strip().lower() == "local":  # for its certificate
+                import cryptography  # noqa: F401
+        except ImportError as error:
+            missing = "Dask" if error.name in (None, "dask", "distributed") else f"the package {error.name}"
+            raise InputError(f'--cluster needs {missing}. In the checkout, run: pip install ".[cluster]"') from None
         self.answers: Answers = queue.SimpleQueue()
         self.size, self.chunk_seconds = 1, 0.4
         self._local: Any = None

@@ -56,6 +56,7 @@ def read_experiment(
                 "title": str(top.pop("title", path.stem if typed else "An experiment")),
                 "file": typed.replace(os.sep, "/"),
             },
+            table=table,
         )
         if "threads" in top:
             plan.threads = named_whole("threads", top.pop("threads"), 1, MAX_THREADS)

@@ -85,7 +85,8 @@ def upgraded_study(entry: dict[str, Any], result: Path) -> dict[str, Any]:
     entry = {"method": 1, "unsteady": [], "withheld": []} | entry | {"exhibits": exhibits}
     if entry["method"] == 1:  # up to 1.2 a round was judged alone, even in a match
         entry["options"] = _without_matches(entry["options"])
-    entry["options"] = entry["options"] | _former_defaults(entry)
+    options: Any = entry["options"]
+    entry["options"] = options | _former_defaults(entry)
     if entry["kind"] == "analyze" and not entry["found"] and result.is_file():
         entry["found"] = json.loads(result.read_bytes())
     return entry

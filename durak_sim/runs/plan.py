@@ -1,7 +1,7 @@
 """A plan: the studies that are played together and share a run folder."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from itertools import islice
@@ -31,6 +31,7 @@ class Plan:
     studies: list[Study[Any]]
     experiment: Json | None = None  # its title, its file and the copy of that; None for a single study
     threads: int | None = None
+    table: Mapping[str, Any] = field(default_factory=dict)  # the experiment, as it was read
 
     def folder(self, place: int) -> str:
         return f"{place + 1:02}-{self.studies[place].kind}" if self.experiment else ""

@@ -1,7 +1,7 @@
 """The users' files in a run folder. It is made to be handed to a stranger, so it copies only these:
 
-code, the files that the user named, and the arrays that a player opened in or below its own folder.
-Of any other file that a player reads it has the name and the hash.
+code that was loaded or that a program's command names, the arrays that a player opened in or below its own folder,
+the inputs of the study, and what --keep names. Of any other file that a player may read it has the name and the hash.
 """
 
 import os
@@ -15,7 +15,6 @@ from durak_sim.folder_names import SOURCES, name_in
 from durak_sim.identity.source import (
     BUILT_IN,
     INSTALLED,
-    PROGRAM,
     PYTHON,
     Source,
     is_far,
@@ -24,10 +23,9 @@ from durak_sim.identity.source import (
     path_from,
 )
 from durak_sim.players.player import Player
-from durak_sim.players.program import ARGUMENT
+from durak_sim.players.program import ProgramPlayer
 
 ARRAYS = (".npy", ".npz", ".pt", ".pth", ".ckpt", ".safetensors", ".onnx", ".h5", ".keras", ".gguf")
-PROGRAMS_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".lua", ".php", ".jl", ".r", ".java", ".go")
 PROJECT = f"{SOURCES}/project"  # the copies lie here as the originals lie to each other, so their paths still work
 LARGEST_RECORD = 64 << 20
 
@@ -46,14 +44,15 @@ class _Reads:
     """What one player has read. Each file counts as it was when that was first known."""
 
     player: Player
+    kept: Collection[Path]
     hashes: dict[str, str] = field(default_factory=dict)
     copied: dict[str, bytes] = field(default_factory=dict)
     states: dict[str, tuple[int, int] | None] = field(default_factory=dict)  # of those that it did not load
 
     def is_copied(self, name: str) -> bool:
         source, suffix = self.player.source, Path(name).suffix.lower()
-        if source.origin == PROGRAM:
-            return name in source.files or suffix in PROGRAMS_CODE
+        if isinstance(self.player, ProgramPlayer):
+            return name in self.player.code or (self.player.original_of(name) in self.kept and not is_far(name))
         if name == source.main or source.origin == PYTHON or is_far(name):
             return name == source.main
         return suffix == ".py" or (suffix in ARRAYS and not name.startswith("../"))
@@ -71,8 +70,9 @@ class _Reads:
     @property
     def stands_apart(self) -> bool:
         """Whether its files are not those of the user's project, under their own names."""
-        source = self.player.source
-        return source.origin in (PYTHON, INSTALLED) or any(name.startswith(ARGUMENT) for name in source.files)
+        if isinstance(self.player, ProgramPlayer):
+            return self.player.names_outside_files
+        return self.player.source.origin in (PYTHON, INSTALLED)
 
     def copies(self) -> dict[Path, bytes]:
         return {path_from(self.player.folder, name): content for name, content in self.copied.items()}
@@ -101,7 +101,7 @@ class Sources:
     """The files of some players, and those that were `named`. Any bot or program may read those that are `kept`."""
 
     def __init__(self, players: Iterable[Player], named: Iterable[Path], kept: Sequence[Path]) -> None:
-        self._reads = {player: _Reads(player) for player in players if player.source.origin != BUILT_IN}
+        self._reads = {player: _Reads(player, set(kept)) for player in players if player.source.origin != BUILT_IN}
         small = (path for path in named if os.path.isfile(path) and path.stat().st_size <= LARGEST_RECORD)
         self._named = {Path(os.path.abspath(path)): path.read_bytes() for path in (*small, *kept)}
         for player in self._reads:

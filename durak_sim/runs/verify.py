@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.errors import DurakError, InputError
-from durak_sim.files import StrPath, file_digest, user_path
+from durak_sim.files import StrPath, file_digest, files_in, user_path
 from durak_sim.folder_names import RESULT, TALLIES, name_in
 from durak_sim.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Source, is_far
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.json_data import Json, as_stored
-from durak_sim.playbooks.reading import SUFFIX, read_line
+from durak_sim.playbooks.files import SUFFIX
+from durak_sim.playbooks.reading import read_line
 from durak_sim.players.catalogue import from_builtin, from_file, from_name
 from durak_sim.players.copies import copied
 from durak_sim.players.entrant import Entrant
@@ -126,7 +127,9 @@ class _PlayerFinder:
                 "Supply the same file with --with FILE"
             )
         if lacking:
-            self.verdict.note(f"{entrant.name} is started without {joined(lacking)}. --with FILE supplies such a file.")
+            self.verdict.note(
+                f"{entrant.name} is started without {joined(lacking)}. --with supplies a file or a folder."
+            )
         return copied(tuple(files.items()))
 
     def _stored(self, entrant: Entrant) -> Player:
@@ -198,7 +201,12 @@ def _given(given: Sequence[Spec], withheld: set[str]) -> tuple[list[Player], dic
             or text.endswith((SUFFIX, f"{SUFFIX}.txt"))
         ):
             players.append(resolve(one).with_bases[-1].player)
-        elif os.path.isfile(path := user_path(one)) and file_digest(path) in withheld:
+        elif os.path.isdir(path := user_path(one)):
+            hashes = {file_digest(file): file for file in files_in(path)}
+            if withheld.isdisjoint(hashes):
+                raise InputError(f"{one} has none of the files that the folder lacks. Check the version.")
+            supplied |= {known: file.read_bytes() for known, file in hashes.items() if known in withheld}
+        elif os.path.isfile(path) and file_digest(path) in withheld:
             supplied[file_digest(path)] = path.read_bytes()
         elif text.endswith(".py") or not os.path.isfile(path):
             players += _players_in(path)

@@ -21,6 +21,7 @@ from durak_sim.runs.game_rows import GameRows, files_of
 from durak_sim.runs.manifest import entry_of
 from durak_sim.runs.overview import ExperimentResult
 from durak_sim.runs.plan import Plan
+from durak_sim.runs.relocating import relocate_bases, relocate_experiment
 from durak_sim.runs.resuming import Occupied, StoredWork
 from durak_sim.runs.row_tables import ROW_KINDS
 from durak_sim.runs.sources import SourceLayout, Sources
@@ -163,15 +164,17 @@ class RunWriter:
                 file: layout.named[path] for file in study.game_files if (path := _absolute(file)) in layout.named
             }
             study.copies |= {
-                one.local_address: one.player.address_in(source.folder)
+                one.local_address: one.player.address_in(source.folder, source.withheld)
                 for one, source in own
                 if source.origin in (FILE, PLAYBOOK, PROGRAM)
             }
             study.withheld = sorted({name for _, source in own for name in source.withheld})
             failed = {"failed": True} if place == self._failed else {}
             entries.append({"folder": self.plan.folder(place)} | entry_of(study, layout.sources) | failed)
-        if (experiment := self.plan.experiment) and (copy := layout.named.get(_absolute(experiment["file"]))):
-            experiment["copy"] = copy
+        relocate_bases(layout)
+        experiment = self.plan.experiment
+        if experiment and _absolute(experiment["file"]) in layout.named:
+            experiment["copy"] = relocate_experiment(layout, self.plan, _absolute(experiment["file"]))
         about = {"format": FORMAT, "finished": False, "versions": versions(), "experiment": experiment}
         about |= {"studies": entries} | ({"attempt": True} if self._in_attempt else {})
         self._manifest = about | {key: self._manifest[key] for key in ("edited", "files") if key in self._manifest}

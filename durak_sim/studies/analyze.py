@@ -1,6 +1,7 @@
 """`analyze`: what should I play, and what should I have played?"""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from durak_sim.background import interruptibly
 from durak_sim.errors import InputError
 from durak_sim.files import user_path
 from durak_sim.game.match import points_after, put_in_match
+from durak_sim.game.state import OVER
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask
 from durak_sim.json_data import Json
@@ -21,7 +23,7 @@ from durak_sim.notation import parse_suit
 from durak_sim.records.frames import Exhibit, asking, frame_of_game
 from durak_sim.records.matches import NO_MATCH, round_at, score_in_words, with_unit
 from durak_sim.records.reading import parse_record
-from durak_sim.records.replay import walk
+from durak_sim.records.replay import check, walk
 from durak_sim.records.sources import nth_game, which_game
 from durak_sim.records.tolerance import as_the_engine_plays_it
 from durak_sim.records.typed_position import typed_game
@@ -62,6 +64,16 @@ def _instead(row: Json) -> str:
     return f"{row['played']}, but {row['better']} would have scored {in_pp(row['cost'], 'more')}."
 
 
+def _asks_a_question(line: str) -> bool:
+    """Whether it is the round of a transcript that stops at a decision of its own seat."""
+    with suppress(InputError):
+        record = parse_record(line)
+        if record.viewer is not None:
+            end = check(record)
+            return end.phase != OVER and end.seat == record.viewer
+    return False
+
+
 class Analyze(JudgedStudy):
     """The study. Its `found` has the keys of the JSON, and for a finished game the `steps` with their moves."""
 
@@ -81,7 +93,10 @@ class Analyze(JudgedStudy):
         if typed:
             raise InputError(f"analyze takes a record or a typed position, not both. Leave out --{typed[0]}.")
         path = user_path(options.file, folder)
-        place, line, games = interruptibly(lambda: nth_game(path, options.game))
+        place, line, games, last = interruptibly(lambda: nth_game(path, options.game))
+        if not recorded and games > 1 and interruptibly(lambda: _asks_a_question(last[1])):
+            place, line = last
+            options = replace(options, game=games)
         where = f"{options.file}, {place}"
         try:
             record = parse_record(line)
@@ -281,6 +296,10 @@ class Analyze(JudgedStudy):
         return AnalyzeResult(
             data, self.viewed(page, moves, wrong, worst[0]["step"] if worst else 1), None, exact, None, frame
         )
+
+    def arguments(self) -> list[str]:
+        is_first_of_several = self.options.games_in_file > 1 and self.options.game == 1
+        return [*super().arguments(), *(["--game", "1"] if is_first_of_several else [])]
 
     @property
     def game_files(self) -> list[str]:

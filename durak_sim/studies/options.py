@@ -170,7 +170,7 @@ class Options:
     ] = "stop"
     keep: Annotated[
         Files,
-        Flag("FILE", "A file that a player reads: copy it into the run folder, and to a cluster. May be repeated."),
+        Flag("PATH", "A file or folder that a player reads: copy it to the run folder and a cluster. May be repeated."),
     ] = field(default_factory=list)
 
     def stored(self) -> dict[str, Any]:
@@ -335,7 +335,7 @@ class AnalyzeOptions(Options):
         "file", "FILE", "A record or a transcript. Without one, type the position with the flags.", False
     )
     file: Text = ""
-    game: Annotated[Count, Flag("N", "Which game of the file.")] = 1
+    game: Annotated[Count, Flag("N", "Which game of the file. A transcript that ends on a ? is read there.")] = 1
     step: Annotated[Count | None, Flag("N", "Look at this step instead of the game's end.")] = None
     seat: Annotated[
         Seat | None, Flag("S", "Whose mistakes to list (default: the fool's), or your seat (default: 0).")

@@ -7,18 +7,19 @@ import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from durak_sim.errors import InputError
-from durak_sim.files import digest, user_path
+from durak_sim.files import digest, files_in, user_path
 from durak_sim.folder_names import GAMES, MOVES
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.json_data import Json
+from durak_sim.playbooks.reach import idle_lines
 from durak_sim.playbooks.reading import read_line
-from durak_sim.playbooks.sense import idle_lines
 from durak_sim.players.entrant import Entrant, told_apart
 from durak_sim.players.teams import resolve_side
 from durak_sim.records.frames import Exhibit
@@ -40,6 +41,7 @@ from durak_sim.version import FORMAT
 from durak_sim.wording import joined, label, plural
 
 MAX_ENTRANTS, MAX_POOL = 100, 16
+MOST_KEPT = 1_000  # files of one folder
 SAMPLE_GAMES, MOST_ROUNDS, LONGEST_SAMPLE = 3, 40, 600  # the last in steps
 
 
@@ -49,9 +51,19 @@ Declared = TypeVar("Declared", bound=Options)
 
 
 def files_to_keep(names: Sequence[str], folder: Path) -> list[Path]:
-    if missing := [name for name in names if not os.path.isfile(user_path(name, folder))]:
-        raise InputError(f"there is no file {missing[0]} to keep. Check the path.")
-    return [Path(os.path.abspath(user_path(name, folder))) for name in names]
+    """A folder stands for its files, but for the hidden ones, which are kept only by their own names."""
+    kept = []
+    for name in names:
+        path = Path(os.path.abspath(user_path(name, folder)))
+        files = [path] if os.path.isfile(path) else list(islice(files_in(path), MOST_KEPT + 1))
+        if not files:
+            raise InputError(f"there is no file {'in ' if os.path.isdir(path) else ''}{name} to keep. Check the path.")
+        if len(files) > MOST_KEPT:
+            raise InputError(
+                f"{name} has more files to keep than the limit of {MOST_KEPT:,}. Name those that are read."
+            )
+        kept += files
+    return kept
 
 
 class Study(Generic[Declared]):
@@ -313,7 +325,8 @@ class Study(Generic[Declared]):
     def note_on_withheld(self) -> str:
         return (
             f"The run folder has only the names and hashes of {joined(list(map(label, self.withheld)), 10)}, which its "
-            "players may read. --keep FILE copies such a file, and verify --with FILE supplies one."
+            "players may read. If they do, nobody can repeat the run from the folder alone. "
+            "--keep copies such a file or a whole folder, and verify --with supplies one."
         )
 
     def arguments(self) -> list[str]:

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -235,3 +236,9 @@ def test_flags_about_a_folder_are_refused_without_one():
     refused("run lowest --overwrite", "--overwrite replaces")
     refused("run lowest --keep game.jsonl", "Add --out")
     refused("run lowest --keep none.txt --out o", "no file none.txt")
+
+
+@pytest.mark.parametrize(("module", "named"), [("cryptography", "the package cryptography"), ("distributed", "Dask")])
+def test_a_cluster_names_the_package_that_it_lacks(module, named, monkeypatch):
+    monkeypatch.setitem(sys.modules, module, None)
+    refused("run thrifty lowest --games 2 --cluster local", f"--cluster needs {named}.")

@@ -86,7 +86,7 @@ def test_the_rest_of_a_match_is_worth_what_matches_that_are_played_come_to(rules
     game.play("attack AH")
     if "next_lead" in rules:  # the fool sets the lead, so the match is played on from here
         scores = []
-        for seed in range(300):
+        for seed in range(600):
             ended = Game(rules, seed)._another(game.points, 2, 1 << 1)
             while True:
                 while not ended.over:
@@ -95,7 +95,7 @@ def test_the_rest_of_a_match_is_worth_what_matches_that_are_played_come_to(rules
                     break
                 ended = following
             scores.append(match_score(ended.points, 0, True))
-        assert found["mean"] == pytest.approx(sum(scores) / len(scores), abs=0.06)
+        assert found["mean"] == pytest.approx(sum(scores) / len(scores), abs=0.045)
         return
     line_up = ["first=champion", *["champion"] * (players - 1)]
     played = durak_sim.match(*line_up, rules=rules | left, points=game.points, matches=20_000, seating="rotate")

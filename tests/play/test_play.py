@@ -1,7 +1,9 @@
 """A person at the table."""
 
+import html
 import io
 import json
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -10,6 +12,8 @@ import pytest
 from conftest import COMMAND, POSIX_SIGNALS, cli, refused, wait_for, write
 
 from durak_sim.play import coaching as own_games
+from durak_sim.report.suits import with_suit_signs
+from durak_sim.shell import split_command
 
 
 @pytest.fixture
@@ -131,3 +135,41 @@ def test_a_team_as_the_opponents(typing):
     cli("play lowest+thrifty --partner pairs --record game.jsonl")
     assert last_game("game.jsonl")["strategies"] == ["you", "lowest", "pairs", "thrifty"]
     refused("play lowest --partner pairs --rules duel", "no teams")
+
+
+def games_on(page):
+    """The games of a page's viewer, and the game and the step of each link to a mistake."""
+    text = Path(page).read_text("utf-8")
+    games = json.loads(html.unescape(re.search(r"data-games='(.*?)'", text)[1]))
+    links = re.findall(r'data-game="(\d+)" data-step="(\d+)"', text)
+    return games, [(int(game), step) for game, step in links]
+
+
+def test_the_page_links_to_the_finished_game_and_its_command_runs_beside_it(typing, monkeypatch):
+    line = "play champion --seed 3 --out kept"
+    typing("1\n1\nquit\n")
+    cli(line)
+    typing("1\n" * 200)
+    cli(line)
+    games, links = games_on("kept/report.html")
+    assert links
+    assert len(games) == 2
+    assert all(games[game]["scores"][step]["mistake"] for game, step in links)
+    (command,) = re.findall(r"<pre>durak-sim (.*?)</pre>", Path("kept/report.html").read_text("utf-8"))
+    stored = json.loads(Path("kept/coach/result.json").read_text("utf-8"))
+    monkeypatch.chdir("kept")
+    assert cli("", *split_command(html.unescape(command)), "--json").json["error_rate"] == stored["error_rate"]
+
+
+def test_the_page_of_a_game_that_can_be_carried_on_shows_no_card_of_another_hand(typing):
+    typing("1\n1\nquit\n")
+    cli("play lowest --unit match --partner lowest --seed 3 --out kept")
+    record, ((game,), _) = last_game("kept/games.jsonl"), games_on("kept/report.html")
+    on_the_table = {step["move"].split()[-1] for step in record["steps"]}
+    unseen = {card for hand in record["hands"][1:] for card in hand} - on_the_table
+    assert len(unseen) > 10
+    assert {card for frame in game["frames"] for hand in frame["hands"] for card in hand.split()}.isdisjoint(unseen)
+    story = Path("kept/report.html").read_text("utf-8").partition('class="stories"')[2].partition("</pre>")[0]
+    assert with_suit_signs(record["hands"][0][0]) in story
+    assert [card for card in unseen if with_suit_signs(card) in story] == []
+    assert set(game["frames"][0]["hands"][0].split()) == set(record["hands"][0])

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from durak_sim import InputError
 from durak_sim.playbooks.advice import sentence_of
-from durak_sim.playbooks.reading import playbook_in, read_line, read_playbook
+from durak_sim.playbooks.files import playbook_in, read_playbook
+from durak_sim.playbooks.reading import read_line
 from durak_sim.players.specs import resolve
 
 CLEAN = "base: thrifty\nset, throw: avoid trump and rank >= 10 if stock > 2\ndefend: prefer take if my_trumps == 0\n"

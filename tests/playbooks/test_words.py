@@ -49,10 +49,11 @@ def test_a_word_means_what_it_says(word):
     assert len(seen) > 1
 
 
+@pytest.mark.filterwarnings("ignore:.*can never apply")
 @settings(max_examples=60)
 @given(rule_sets(), st.lists(lines, max_size=6))
 def test_a_playbook_plays_as_it_reads(rules, playbook):
-    strategy = resolve(write("random.playbook", "\n".join(map(str, playbook)))).player.strategy
+    strategy = resolve(write("random.playbook", "\n".join(["base: lowest", *map(str, playbook)]))).player.strategy
     for view in map(snapshot, decisions(rules)[:60]):
         assert strategy(view, 0) == cheapest_left(playbook, view), view
 
@@ -97,8 +98,8 @@ def test_a_line_reads_back_from_its_text_and_can_be_said(line):
             "pile: avoid rank >= Q if rival_cards <= 1",
             "If your rival is down to one card, don't pile on a queen or higher.",
         ),
-        ("defend: prefer quietest", "Beat with the cheap card that lets them throw in least."),
-        ("lead: prefer quietest", "Lead the cheap card whose rank they are least likely to hold."),
+        ("defend: prefer quietest", "Defend with the cheap card that lets them throw in least."),
+        ("lead: prefer quietest", "Lead the cheap card that is least likely to bring a new rank of theirs."),
         ("defend: prefer take if stock = 0", "If the stock is empty, take the cards."),
         ("lead: prefer not (single or rank > 10)", "Lead a card if it is one of a pair and is a 10 or lower."),
         (

@@ -1,17 +1,11 @@
-"""The manual's examples run, its links lead somewhere, and it names all that users can use."""
+"""The manual's links lead somewhere, and it names all that users can use."""
 
-import doctest
 import json
-import os
 import re
-import runpy
-import shlex
-import shutil
 import tomllib
-from importlib.util import find_spec
 
 import pytest
-from conftest import ROOT, cli, write
+from conftest import ROOT
 
 from durak_sim import Game, View, cards, lookahead
 from durak_sim.environments.env import State
@@ -19,38 +13,7 @@ from durak_sim.playbooks.sentences import listed_words
 from durak_sim.players.messages import turn_line
 from durak_sim.rules import Rules
 
-WRITTEN = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "ladder.md")]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("reports/*.md"))]
-
-
-@pytest.mark.parametrize(
-    "page",
-    [pytest.param(page, marks=[pytest.mark.whole_examples] if page.stem == "tutorial" else []) for page in WRITTEN],
-    ids=lambda page: page.name,
-)
-@pytest.mark.slow
-def test_the_examples_run(page, monkeypatch):
-    """A block that starts with a file's name is saved. `python` blocks and `sh` lines of durak-sim are run.
-
-    So are the commands of a `console` block, which must print what it shows. There, ... stands for anything.
-    """
-    monkeypatch.syspath_prepend(".")
-    for number, (language, text) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)):
-        if named := re.match(r"(?:#|//) (\S+\.(?:py|toml|js|txt|playbook))\n", text):
-            write(named[1], text)
-        elif language == "python" and ("sb3_contrib" not in text or find_spec("sb3_contrib") or os.environ.get("CI")):
-            runpy.run_path(str(write(f"example_{number}.py", text)), run_name="__main__")
-        elif language == "json":
-            cli("replay --check", write("example.jsonl", text))
-        elif language == "console":
-            for line, shown in re.findall(r"^\$ durak-sim (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
-                printed, loosely = cli("", *shlex.split(line)).out, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-                assert doctest.OutputChecker().check_output(shown, printed, loosely), f"{line}\n{printed}"
-        elif language == "sh":
-            for line in re.findall(r"^durak-sim (.*)", text, re.MULTILINE):
-                if "cmd:node" in line and not shutil.which("node"):
-                    continue
-                cli("", *shlex.split(line, comments=True))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

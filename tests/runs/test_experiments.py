@@ -1,5 +1,6 @@
 """Experiment files."""
 
+import html
 import inspect
 import json
 from pathlib import Path
@@ -135,9 +136,10 @@ def test_a_function_has_the_defaults_of_its_command(kind):
     assert {name: own or None for name, own in shared.items()} == {name: options[name] or None for name in shared}
 
 
-def test_the_overview_says_when_it_leaves_studies_out():
+def test_the_overview_gives_each_studys_own_finding():
     runs = [{"kind": "run", "strategies": [name, "lowest"]} for name in ("thrifty", "random")]
     league = {"kind": "tournament", "strategies": ["thrifty", "lowest"]}
-    for studies, counted in ((runs, "2"), ([*runs, league], "2 of the 3")):
-        durak_sim.experiment({"games": 100, "study": studies}, out="run")
-        assert f"Over {counted} studies, the score" in Path("run/report.html").read_text("utf-8")
+    for studies in (runs, [*runs, league, league]):
+        result = durak_sim.experiment({"games": 100, "study": studies}, out="run")
+        overview = Path("run/report.html").read_text("utf-8").partition("</section>")[0]
+        assert all(study.finding in html.unescape(overview.partition("<details>")[0]) for study in result.studies)

@@ -13,7 +13,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, cli, contents, known_keys, played
+from conftest import ROOT, cli, contents, known_keys, played, refused
 
 import durak_sim
 
@@ -22,6 +22,12 @@ pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 FIXTURES = ROOT / "tests" / "fixtures" / "release-1.3"
 COMMANDS = tomllib.loads((FIXTURES / "commands.toml").read_text("utf-8"))
 PLAYBOOKS = json.loads((FIXTURES / "playbooks.json").read_text("utf-8"))
+# The flag that gives the old games where a default has been mended. The refusal of the old command names it.
+STEPS = {"neighbours": "--seating neighbours", "separate": "--seating rotate", "compare-of-four": "--alone"}
+OLD_COMMANDS = dict(COMMANDS)
+COMMANDS |= {name: f"{COMMANDS[name]} {flag}" for name, flag in STEPS.items()}
+# These asked for what has no effect, or had a playbook that was misread. Their folders open and verify.
+REFUSED = {"sweep-of-targets": "--unit match", "ablate-loose": "Did you mean: lead: avoid trump if stock > 4"}
 COUNTING = [name for name, line in COMMANDS.items() if re.match("run|match|tournament|sweep|ablate|review", line)]
 
 
@@ -52,7 +58,7 @@ def test_a_finished_folder_opens_with_the_figures_that_it_stored_and_verifies(na
     assert Path(folder, "report.html").exists()
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name not in REFUSED])
 @pytest.mark.slow
 def test_an_unfinished_folder_is_shown_and_carried_on(name):
     assert "UNFINISHED" in cli(f"report unfinished/{name}").out
@@ -62,13 +68,35 @@ def test_an_unfinished_folder_is_shown_and_carried_on(name):
     assert contents(f"unfinished/{name}") == contents("fresh")
 
 
-@pytest.mark.parametrize("name", COUNTING)
+@pytest.mark.parametrize(("name", "step"), (STEPS | REFUSED).items())
+def test_where_the_old_command_is_refused_the_message_names_the_step(name, step):
+    before = contents(f"finished/{name}")
+    refused(f"{OLD_COMMANDS[name]} --out finished/{name}", step)
+    assert contents(f"finished/{name}") == before
+
+
+@pytest.mark.parametrize("name", [name for name in COUNTING if name not in (*REFUSED, "pairs-typed")])
 def test_a_finished_folder_grows(name):
     line = doubled(COMMANDS[name])
     grown = cli(f"{line} --out finished/{name}")
     fresh = cli(f"{line} --out fresh")
-    assert 2 * played(grown) == played(fresh)
+    is_of_lines = name == "ablate"  # it now also plays the base and each of the two lines alone, which is 3 of 8 jobs
+    assert played(grown) == played(fresh) * (11 / 16 if is_of_lines else 1 / 2)
     assert contents(f"finished/{name}") == contents("fresh")
+
+
+def test_a_folder_that_grows_loses_the_copies_that_should_not_have_been_made():
+    cli(f"{doubled(COMMANDS['program'])} --out finished/program")
+    assert [path.name for path in Path("finished/program/sources").rglob("*.*")] == ["prog.py"]
+
+
+def test_pairs_whose_members_sat_in_the_order_of_typing_are_played_again():
+    """Only the pairing of the two pure teams is of use."""
+    line = doubled(COMMANDS["pairs-typed"])
+    grown = cli(f"{line} --out finished/pairs-typed")
+    fresh = cli(f"{line} --out fresh")
+    assert played(fresh) - played(grown) == 80
+    assert contents("finished/pairs-typed") == contents("fresh")
 
 
 @pytest.mark.parametrize("name", PLAYBOOKS)

@@ -172,7 +172,9 @@ def test_report_shows_a_run_that_is_still_at_work(started):
 DISCOVER = "discover --against lowest --rules duel --lines 2 --games 1000 --test-games 200 --out run --steps"
 
 
-@pytest.mark.parametrize("again", ["report run", f"{DISCOVER} 2", f"{DISCOVER} 1 --seed 1 --overwrite"])
+@pytest.mark.parametrize(
+    "again", ["report run", f"{DISCOVER} 1", f"{DISCOVER} 2", f"{DISCOVER} 1 --seed 1 --overwrite"]
+)
 @pytest.mark.slow
 def test_an_edited_file_is_the_users_and_keeps_its_place(again):
     cli(f"{DISCOVER} 1")

@@ -1,10 +1,12 @@
 """A run folder gives nothing away, notices what has changed, and is enough for the commands that it prints."""
 
 import html
+import json
 import os
 import re
 import shutil
 import stat
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from conftest import bot, cli, contents, played, plugin, program, refused, write
 import durak_sim
 from durak_sim import Bot, strategy
 from durak_sim.cards import cheapest
+from durak_sim.shell import split_command
 
 pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 
@@ -77,14 +80,92 @@ def test_a_folder_copies_code_and_arrays_and_has_only_the_hash_of_other_files(mo
     assert os.name == "nt" or stat.S_IMODE(Path("o/sources/project/bots/.env").stat().st_mode) == 0o600
 
 
-def test_of_a_programs_own_folder_only_code_is_copied():
-    spec = program("alpha/bot.py").replace("cmd:", "cmd:cd alpha && ").replace("alpha/bot.py", "bot.py")
-    write("alpha/helper.py", "")
-    write("alpha/credentials.json", SECRET)
-    cli("run", spec, *DUEL.split(), "--out", "o")
-    assert (copies("o"), holds_the_secret("o")) == ({"alpha/bot.py", "alpha/helper.py"}, [])
+def in_its_own_folder(more=""):
+    return program("alpha/bot.py").replace("cmd:", "cmd:cd alpha && ").replace("alpha/bot.py", f"bot.py {more}")
+
+
+def test_a_file_that_a_command_names_is_not_copied_unless_it_is_code():
+    for name in (".env", "settings.json", "../outside.txt"):
+        write(name, SECRET)
+    spec = f"{program('prog.py')} --env-file .env settings.json ../outside.txt"
+    said = cli("run", spec, *DUEL.split(), "--out", "o").err
+    assert (copies("o"), holds_the_secret("o")) == ({"prog.py"}, [])
+    for text in (said, Path("o/report.html").read_text("utf-8")):
+        assert all(name in text.partition("only the names and hashes of")[2] for name in (".env", "settings.json"))
+    cli("verify o --run-stored")
+    cli("run", spec, *DUEL.split(), "--out", "o", "--keep", "../outside.txt")
+    assert {Path(name).name for name in holds_the_secret("o")} == {"outside.txt"}
+    cli("verify o --run-stored")
+
+
+def test_of_a_programs_own_folder_only_the_code_that_its_command_names_is_copied():
+    for name in (".env", "secrets_local.py", "credentials.json", "venv/pyvenv.cfg", "venv/lib/site.py"):
+        write(f"alpha/{name}", SECRET)
+    spec = in_its_own_folder("--env-file .env")
+    said = cli("run", spec, *DUEL.split(), "--out", "o").err
+    assert (copies("o"), holds_the_secret("o")) == ({"alpha/bot.py"}, [])
+    assert "hashes of .env, credentials.json and secrets_local.py," in said
     write("alpha/credentials.json", "another")
     assert "credentials.json" in cli("run", spec, *DUEL.split(), "--out", "o", code=2).err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it starts a file by its first line")
+def test_a_program_that_is_started_by_its_own_name_is_code():
+    program("prog")
+    write("prog", f"#!{sys.executable}\n{Path('prog').read_text()}").chmod(0o700)
+    write("weights.bin", SECRET)
+    cli("run", "cmd:./prog weights.bin", *DUEL.split(), "--out", "o")
+    assert copies("o") == {"prog"}
+
+
+def test_a_folder_can_be_kept_or_supplied_but_its_hidden_files_stay_out():
+    spec = in_its_own_folder()
+    write("alpha/bot.py", f"import parts.helper\n{Path('alpha/bot.py').read_text()}")
+    write("alpha/parts/helper.py", "")
+    write("alpha/.env", SECRET)
+    cli("run", spec, *DUEL.split(), "--out", "bare")
+    assert "parts/helper.py" in cli("verify bare --run-stored", code=1).out
+    cli("verify bare --run-stored --with alpha")
+    cli("run", spec, *DUEL.split(), "--out", "whole", "--keep", "alpha")
+    assert (copies("whole"), holds_the_secret("whole")) == ({"alpha/bot.py", "alpha/parts/helper.py"}, [])
+    shutil.rmtree("alpha")
+    cli("verify whole --run-stored")
+
+
+def test_a_folder_with_too_many_files_is_not_kept():
+    for number in range(1001):
+        write(f"data/{number}", "")
+    refused(f"run thrifty {DUEL} --out o --keep data", "limit of 1,000")
+
+
+def commands_in(page):
+    found = re.findall(r"<pre>durak-sim ([^<]*)<", Path(page).read_text("utf-8"))
+    return [split_command(html.unescape(line)) for line in found]
+
+
+def means_in(data):
+    return re.findall(r"'mean': ([^,]*)", str(data))
+
+
+def test_commands_run_from_the_folder_when_files_were_named_from_outside():
+    top = Path.cwd().resolve().as_posix()
+    plugin("far/base.py", "@strategy\ndef base(view, n: int = 0):\n    return cheapest(view.legal, view.trumps * n)")
+    write("far/values.toml", "n = 1")
+    write("far/rules.toml", 'preset = "duel"\ndeck = 32')
+    write("far/data/notes.txt", "")
+    write("work/mine.playbook", f"base: {top}/far/base.py:@{top}/far/values.toml\npile: avoid trump")
+    beside = program("far/prog.py").replace("far/prog.py", "../far/prog.py")
+    studies = [[beside, "mine.playbook"], [f"{top}/far/base.py:@{top}/far/values.toml", "random"]]
+    tables = "".join(f'[[study]]\nkind = "run"\nstrategies = {json.dumps(names)}\n' for names in studies)
+    write("work/e.toml", f'games = 20\nrules = "{top}/far/rules.toml"\nkeep = "{top}/far/data"\n{tables}')
+    os.chdir("work")
+    found = cli("experiment e.toml --out ../shared --json").json
+    os.chdir("../shared")
+    shutil.rmtree("../work")
+    shutil.rmtree("../far")
+    whole, *each = (cli("", *words, "--json").json for words in commands_in("report.html"))
+    assert means_in(whole) == means_in(each) == means_in(found)
+    cli("verify . --run-stored --all")
 
 
 def test_the_texts_that_a_notebooks_player_uses_are_not_written_out():

@@ -26,10 +26,11 @@ def edges(deals):
     return stops
 
 
+@pytest.mark.parametrize(("line_up", "rules"), [("thrifty lowest", "duel"), ("pairs lowest lowest lowest", "classic")])
 @pytest.mark.slow
-def test_intervals_hold_the_long_run_value_95_times_in_100():
+def test_intervals_hold_the_long_run_value_95_times_in_100(line_up, rules):
     """experiments/calibration.py does this for more studies and rules."""
-    study = Run.plan({"strategies": ["thrifty", "lowest"], "rules": "duel"})
+    study = Run.plan({"strategies": line_up.split(), "rules": rules})
 
     def estimates(seed, deals):
         job = Job.of_line_up(study.rules, seed, study.entrants, "rotate")

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from conftest import cli, refused, write
@@ -100,3 +101,16 @@ def test_one_game_of_several_says_which_it_is():
     assert (found["game"], found["games_in_file"]) == (2, 6)
     assert "game 2 of the 6" in cli("report run").out
     assert "of the" not in cli("replay", write("one.jsonl", json.dumps(ENDGAME))).err
+
+
+def test_a_transcript_of_several_rounds_is_analysed_at_its_question():
+    first_round = "trump: AH\nhand: TC TD TH TS JH QH KH JS JC JD\nfirst: 0\nTC/QC TD/QD TS/QS\n"
+    rules = "rules: duel, deck=20, hand=10, attack_limit=10\npoints: 0,0\n"
+    second_round = "trump: AH\nhand: TC TD TH TS JH QH KH JS JC JD\nfirst: 0\npoints: 1,0\n?\n"
+    write("asked.txt", f"{rules}{first_round}\n{second_round}")
+    line = "analyze asked.txt --policy lowest --samples 20"
+    asked = cli(f"{line} --json").json
+    assert (asked["game"], asked["points"], len(asked["moves"])) == (2, [1, 0], 10)
+    first = cli(f"{line} --game 1 --out first --json").json
+    assert first["game"] == 1
+    assert "--game 1" in Path("first/report.html").read_text("utf-8")

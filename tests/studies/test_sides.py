@@ -173,6 +173,7 @@ def test_a_tournament_of_pairs():
         ("match lowest --points 0,4,0,0", "already ended"),
         ("match lowest --points 0,1,2", "4 numbers"),
         ("tournament lowest thrifty --pairs --rules duel", "teams of two"),
+        ("tournament lowest thrifty --pairs --set players=6", "with 6 players a team has 3. Use --set players=4"),
         ("review lowest --by champion+lowest", "is one strategy"),
     ],
 )

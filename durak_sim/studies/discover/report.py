@@ -10,7 +10,7 @@ import pandas as pd
 from durak_sim.discovery.edits import Lines
 from durak_sim.json_data import Json
 from durak_sim.playbooks.advice import sentence_of
-from durak_sim.playbooks.reading import SUFFIX
+from durak_sim.playbooks.files import SUFFIX
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number, span

@@ -1,0 +1,112 @@
+"""An example in the manual shows what its text says. That it runs is not enough."""
+
+import doctest
+import itertools
+import os
+import re
+import runpy
+import shlex
+import shutil
+from dataclasses import replace
+from importlib.util import find_spec
+
+import pytest
+from conftest import ROOT, cli, write
+
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.requests import Request
+from durak_sim.players.specs import resolve
+from durak_sim.runner.coordinator import Coordinator
+from durak_sim.runs import execute
+
+WRITTEN = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "ladder.md")]
+DEALS = 100
+
+
+def play_of(player, rules, matches):
+    """The tallies of a few games against lowest. Two players that never move differently have the same."""
+    job = Job.versus(rules, 0, [player, resolve("built-in:lowest")], [(0, 1)], matches=matches)
+    return Coordinator(1).play_afresh([Request("", replace(job, tallies=""), DEALS)])[0].blocks
+
+
+def idle_parts(study, result):
+    """What an example names as if it made a difference, though it makes none."""
+    players = {one.spec: one for one in study.players if one.player.is_compiled}
+    with_values = {spec: one for spec, one in players.items() if one.spec != one.address}
+    plays = {
+        spec: [play_of(one, rules, study.matches) for rules in study.all_rules]
+        for spec, one in (players if study.kind not in ("analyze", "coach") else {}).items()
+    }
+    for one, other in itertools.combinations(plays, 2):
+        if plays[one] == plays[other]:
+            yield f"{one} plays like {other}"
+    for spec in with_values.keys() & plays.keys():
+        if plays[spec] == [play_of(resolve("built-in:lowest"), rules, study.matches) for rules in study.all_rules]:
+            yield f"{spec} plays like lowest"
+    yield from (f"varying {name} changes nothing" for name in result.to_dict().get("dead", ()))
+
+
+@pytest.fixture(autouse=True)
+def idle(monkeypatch):
+    """The faults of all the studies that a test has run."""
+    found, result_of = [], execute.result_of
+
+    def checked(study, *more):
+        result = result_of(study, *more)
+        found.extend(idle_parts(study, result))
+        return result
+
+    monkeypatch.setattr(execute, "result_of", checked)
+    return found
+
+
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, marks=[pytest.mark.whole_examples] if page.stem == "tutorial" else []) for page in WRITTEN],
+    ids=lambda page: page.name,
+)
+@pytest.mark.filterwarnings("error:.*(can never apply|changes nothing here)")
+@pytest.mark.slow
+def test_the_examples_run_and_make_a_difference(page, monkeypatch, idle):
+    """A block that starts with a file's name is saved. `python` blocks and `sh` lines of durak-sim are run.
+
+    So are the commands of a `console` block, which must print what it shows. There, ... stands for anything.
+    """
+    monkeypatch.syspath_prepend(".")
+    for number, (language, text) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)):
+        if named := re.match(r"(?:#|//) (\S+\.(?:py|toml|js|txt|playbook))\n", text):
+            write(named[1], text)
+        elif language == "python" and ("sb3_contrib" not in text or find_spec("sb3_contrib") or os.environ.get("CI")):
+            runpy.run_path(str(write(f"example_{number}.py", text)), run_name="__main__")
+        elif language == "json":
+            cli("replay --check", write("example.jsonl", text))
+        elif language == "console":
+            for line, shown in re.findall(r"^\$ durak-sim (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+                printed, loosely = cli("", *shlex.split(line)).out, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+                assert doctest.OutputChecker().check_output(shown, printed, loosely), f"{line}\n{printed}"
+        elif language == "sh":
+            for line in re.findall(r"^durak-sim (.*)", text, re.MULTILINE):
+                if "cmd:node" in line and not shutil.which("node"):
+                    continue
+                cli("", *shlex.split(line, comments=True))
+    assert idle == []
+
+
+@pytest.mark.parametrize(
+    ("line", "fault"),
+    [
+        ("run taker:until_stock=12 thrifty", "taker:until_stock=12 plays like lowest"),
+        ("tournament a=taker:until_stock=4,from_rank=0 b=taker:until_stock=4,from_rank=1", "plays like taker"),
+        ("sweep taker lowest --vary until_stock=12..20", "varying until_stock changes nothing"),
+    ],
+)
+def test_an_example_that_shows_nothing_is_noticed(line, fault, idle):
+    cli(f"{line} --games 40")
+    assert any(fault in found for found in idle)
+
+
+def test_the_readmes_strategy_plays_otherwise_than_lowest(idle):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    sides = runpy.run_path(str(write("example.py", example)))["result"].sides
+    assert idle == []
+    assert not sides.score_low[0] < 0.5 < sides.score_high[0]
