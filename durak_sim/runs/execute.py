@@ -1,8 +1,10 @@
 """Carrying a plan out: compile, play what the folder lacks, and draw the result."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +14,7 @@ from durak_sim.background import interruptibly
 from durak_sim.errors import InputError, StrategyError
 from durak_sim.files import StrPath, user_path, writing_to
 from durak_sim.identity.source import path_from
-from durak_sim.jobs.ledger import Ledger, Ledgers, Tally
+from durak_sim.jobs.ledger import Ledger, Ledgers
 from durak_sim.jobs.requests import Request
 from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
@@ -24,6 +26,7 @@ from durak_sim.runs.results import note_on_cells, result_of
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.values import MAX_THREADS, named_whole
+from durak_sim.wording import joined, label
 
 if TYPE_CHECKING:
     from durak_sim.runs.writing import RunWriter
@@ -57,8 +60,8 @@ def compile_all(studies: Sequence[Study[Any]]) -> None:
 
 def _record(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, path: Path, overwrite: bool) -> None:
     """Plays a line-up into its ledger and its record at once, so that the two have the same games."""
-    ((label, job, deals),) = study.requests
-    ledger, job = ledgers.setdefault(label, Ledger()), replace(job, recorded=True)
+    ((name, job, deals),) = study.requests
+    ledger, job = ledgers.setdefault(name, Ledger()), replace(job, recorded=True)
     with writing_a_record(path, overwrite) as write:
         with coordinator.uncounted():
             stored = Task(replace(job, per_game=False, per_move=False), Ledger(), ledger.deals, write)
@@ -71,16 +74,18 @@ def _record(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, path:
         coordinator.play([Task(job, ledger, deals, write)])
 
 
-def _refuse_absent_players(task: Task) -> None:
+def _refuse_absent_players(tasks: Sequence[Task]) -> None:
     """If all of a player's moves were replaced, a result would be that of random play under its name."""
-    tally = sum((block.tally for block in task.ledger.blocks), Tally())
-    for place, entrant in enumerate(task.job.entrants):
-        faults = tally[f"strategy{place}.faults"]
-        if faults and not tally[f"strategy{place}.moves"]:
-            raise StrategyError(
-                f"{entrant.introduced()} never made a move, so it gets no result: it was at fault each of the "
-                f"{faults:,} times that it was asked. To see why, give the same command without --on-fault replace."
-            )
+    faults, moves = Counter[str](), Counter[str]()
+    for task in tasks:
+        for block, (place, entrant) in product(task.ledger.blocks, enumerate(task.job.entrants)):
+            faults[entrant.name] += block.tally[f"strategy{place}.faults"]
+            moves[entrant.name] += block.tally[f"strategy{place}.moves"]
+    if absent := [label(name) for name in faults if faults[name] and not moves[name]]:
+        raise StrategyError(
+            f"{joined(absent, 10)} never made a move: every answer in the first games was a fault, so there is no "
+            "result. To see the cause, give the same command without --on-fault replace."
+        )
 
 
 def _play_tasks(tasks: Sequence[Task], coordinator: Coordinator) -> None:
@@ -89,8 +94,7 @@ def _play_tasks(tasks: Sequence[Task], coordinator: Coordinator) -> None:
         coordinator.play(tasks)
         return
     coordinator.play([task._replace(deals=min(task.deals, FIRST_DEALS)) for task in tasks])
-    for task in tasks:
-        _refuse_absent_players(task)
+    _refuse_absent_players(tasks)
     coordinator.play(tasks)
 
 

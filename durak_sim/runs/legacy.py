@@ -15,6 +15,8 @@ from durak_sim.jobs.ledger import Block
 from durak_sim.jobs.seatings import in_turn
 from durak_sim.records.matches import with_unit
 from durak_sim.rules import Rules
+from durak_sim.stats.estimates import Estimate
+from durak_sim.version import __version__
 
 FIRST_RELEASE = "1.0.0"
 # By the last release that worked them out otherwise, the keys of a result under which a figure may have been corrected.
@@ -22,7 +24,7 @@ CORRECTED = {
     (1, 0): {"elo", "nash", "beats", "cycles", "mistakes"},
     (1, 3): {"low", "high", "tables"},  # some intervals went beyond what can happen
 }
-REWORDED = {"position", "sentence"}  # the keys of texts that are now said otherwise
+REWORDED = {"position", "sentence", "how"}  # the keys of texts that are now said otherwise
 # Each pattern has some tallies that a release added together.
 ADDED_TALLIES = [
     re.compile(r".*\.(won|level)"),
@@ -103,6 +105,22 @@ def was_corrected(version: str, keys: tuple[str, ...]) -> bool:
     """Whether we work out the figure under these keys better than that version did."""
     release = tuple(map(int, version.split(".")[:2]))
     return any(release <= last and not corrected.isdisjoint(keys) for last, corrected in CORRECTED.items())
+
+
+def keeps_its_figures(version: str) -> bool:
+    """Whether a folder's JSON stays as that version wrote it. The first release's is drawn again, to correct it."""
+    return version not in (FIRST_RELEASE, __version__)
+
+
+def as_written(now: Any, written: Any) -> Any:
+    """A result's data with each figure that a folder has stored in place of ours, and with the keys added since."""
+    if isinstance(now, Estimate) and isinstance(written, dict):
+        return Estimate(**written)
+    if isinstance(now, dict) and isinstance(written, dict):
+        return {key: as_written(item, written[key]) if key in written else item for key, item in now.items()}
+    if isinstance(now, list | tuple) and isinstance(written, list) and len(now) == len(written):
+        return list(map(as_written, now, written))
+    return written
 
 
 def describes(folder: Path, old: Source, pieces: tuple[str, ...]) -> bool:

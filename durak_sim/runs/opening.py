@@ -1,15 +1,17 @@
 """The result in a run folder, worked out from its tallies. No stored code is run."""
 
+import json
 from contextlib import suppress
 from typing import Any
 
 from durak_sim.errors import DurakError
 from durak_sim.files import StrPath, user_path, writing_to
-from durak_sim.folder_names import TALLIES, name_in
+from durak_sim.folder_names import RESULT, TALLIES, name_in
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.json_data import Json
 from durak_sim.report import export
 from durak_sim.runs.folder import Busy, RunFolder
+from durak_sim.runs.legacy import as_written, keeps_its_figures
 from durak_sim.runs.manifest import study_in
 from durak_sim.runs.plan import Plan
 from durak_sim.runs.replays import retrace
@@ -33,6 +35,15 @@ def _so_far(study: Study[Any], ledgers: Ledgers) -> Result:
     return result._marked_unfinished(f"{study.count(games)} so far{planned}")
 
 
+def _as_stored(result: Result, folder: RunFolder, manifest: Json, stored: Json) -> Result:
+    """An older folder keeps the figures that it stored, even where we now work one out better."""
+    name = name_in(stored["folder"], RESULT)
+    is_sound = name in manifest["files"] and not folder.damage(name, manifest["files"][name])
+    if is_sound and keeps_its_figures(manifest["versions"]["durak-sim"]):
+        result._data = as_written(result._data, json.loads(folder.inside(name).read_bytes()))
+    return result
+
+
 def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
     with reporting_damage(folder):
         plan = Plan([study_in(folder, stored) for stored in manifest["studies"]], manifest["experiment"])
@@ -43,7 +54,7 @@ def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
                 raise DurakError(damage)
             ledgers = read_ledgers(folder, stored)
             results.append(
-                result_of(study, ledgers, folder.inside(stored["folder"]))
+                _as_stored(result_of(study, ledgers, folder.inside(stored["folder"])), folder, manifest, stored)
                 if manifest["finished"]
                 else annotated(_so_far(study, ledgers), study, ledgers)
             )

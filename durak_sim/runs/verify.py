@@ -30,7 +30,7 @@ from durak_sim.plugins.loading import load_file
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runs.execute import RunSettings, compile_all
 from durak_sim.runs.folder import RunFolder
-from durak_sim.runs.legacy import REWORDED, was_corrected
+from durak_sim.runs.legacy import REWORDED, keeps_its_figures, was_corrected
 from durak_sim.runs.manifest import entrants_in, study_in
 from durak_sim.runs.replays import StoredBlock, blocks_of, replay, replay_for, retrace
 from durak_sim.runs.results import result_of
@@ -128,7 +128,8 @@ class _PlayerFinder:
             )
         if lacking:
             self.verdict.note(
-                f"{entrant.name} is started without {joined(lacking)}. --with supplies a file or a folder."
+                f"The folder has only the hashes of {joined(lacking)}, which {entrant.name} may read. "
+                "--with supplies such a file, or a folder of them."
             )
         return copied(tuple(files.items()))
 
@@ -141,7 +142,10 @@ class _PlayerFinder:
                 for name in source.files
                 if not is_far(name) and (home / name).is_file()
             }
-            return ProgramPlayer(entrant.strategy.removeprefix("cmd:"), Path(), files)
+            program = ProgramPlayer(entrant.strategy.removeprefix("cmd:"), Path(), files)
+            if any(name.startswith("../") for name in files):  # it needs the copies above its own folder too
+                return ProgramPlayer(program.address_in(home.as_posix()).removeprefix("cmd:"), Path())
+            return program
         for player in self._among(_players_in(home / source.main, copies / _project_of(source)), entrant):
             return player
         raise _Skipped(f"the stored source of {entrant.name} is damaged")
@@ -268,6 +272,14 @@ def _check_result(folder: RunFolder, stored: Json, ledgers: Ledgers, version: st
     return sorted({" ".join(key for key in path if key not in Estimate._fields) for path in changed})
 
 
+def _on_corrections(folder: RunFolder, version: str, corrected: Sequence[str]) -> str:
+    way = f"Draw them again with: {join_command(['durak-sim', 'report', folder.path.as_posix()])}"
+    if keeps_its_figures(version):
+        way = "The command that made the folder writes them anew, from the same games."
+    figures = ", ".join(corrected)
+    return f"its tallies are sound, but these figures have been corrected since durak-sim {version}: {figures}. {way}"
+
+
 def verify_folder(
     path: StrPath, given: Sequence[Spec], everything: bool, stored_source: bool, settings: RunSettings
 ) -> Verdict:
@@ -306,11 +318,7 @@ def verify_folder(
                 with reporting_damage(folder):
                     corrected = _check_result(folder, stored, ledgers, version)
                 if corrected:
-                    verdict.note(
-                        f"Study {place}: its tallies are sound, but these figures have been corrected since durak-sim "
-                        f"{version}: {', '.join(corrected)}. Draw them again with: "
-                        + join_command(["durak-sim", "report", folder.path.as_posix()])
-                    )
+                    verdict.note(f"Study {place}: {_on_corrections(folder, version, corrected)}")
             except _Skipped as error:
                 verdict.faults.append(f"Study {place} was not replayed: {error}.")
             except InputError:

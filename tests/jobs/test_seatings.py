@@ -7,7 +7,10 @@ import pytest
 from conftest import cli
 
 import durak_sim
+from durak_sim.jobs.job import Job
 from durak_sim.jobs.seatings import fair_orders, rotations
+from durak_sim.players.specs import resolve
+from durak_sim.rules import make_rules
 
 THREE = {"preset": "classic", "players": 3}
 
@@ -42,7 +45,9 @@ def test_teams_stay_as_they_are_named_and_partners_change_places():
 @pytest.mark.parametrize("teams", [False, True])
 @pytest.mark.parametrize("line_up", [(0, 0, 0, 0), (0, 1, 0, 1), (0, 1, 1, 1), (0, 1) * 4, (0, *[1] * 7)])
 def test_where_rotation_is_fair_nothing_changes(line_up, teams):
-    assert fair_orders(line_up, teams, [1, 0]) == rotations(line_up)
+    rules = make_rules({"players": len(line_up), "teams": teams, "deck": 52})
+    job = Job(rules, 0, (resolve("thrifty"), resolve("lowest")), (line_up,))
+    assert job.orders_of(line_up, "fair") == rotations(line_up)
 
 
 @pytest.mark.parametrize(("players", "teams"), [(5, False), (6, False), (7, False), (8, False), (6, True), (8, True)])

@@ -89,10 +89,10 @@ def test_a_start_is_what_the_unchanged_player_scores_on_the_same_deals(kind):
         data = question.ask().to_dict()
         # ablate starts from a playbook's base, and review compares the player as it is.
         player = "taker" if kind == "ablate" else "careful.playbook"
-        scores = []
+        scores, games = [], data.get("games") or question.options["test_games"]
         for opponent in question.options["against"]:
             flags = {name: question.options[name] for name in ("rules", "seed", "unit")}
-            league = durak_sim.tournament(player, against=opponent, games=data.get("games", 480), **flags)
+            league = durak_sim.tournament(player, against=opponent, games=games, **flags)
             scores.append(league.table.loc[player, opponent])
         if len(scores) == 1:
             compared += 1
@@ -132,6 +132,7 @@ def test_an_opponents_penalty_points_are_not_ranked_with_the_entrants():
     assert league.plot("penalties").get_suptitle().startswith("champion takes the fewest")
 
 
+@pytest.mark.filterwarnings("ignore:line 6 of friend.playbook can never apply")
 def test_ablate_shows_the_base_and_each_line_alone_and_says_when_a_playbook_gains_nothing():
     write("friend.playbook", FRIENDS_ADVICE)
     result = durak_sim.ablate("friend.playbook", unit="match", games="20k")

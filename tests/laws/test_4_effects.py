@@ -113,7 +113,7 @@ def other_values(question, name):
     if name == "min_games":
         return [question.options["max_games"]]
     if name == "points":
-        return [[1] * question.rules.players]
+        return [[(points + 1) % 3 for points in question.options.get(name, [0] * question.rules.players)]]
     now = question.options.get(name, question.declared.defaults()[name])
     values = choices_of(question.declared, name) or [OTHER_VALUES[name]]
     return [value for value in values if value != now]

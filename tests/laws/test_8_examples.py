@@ -40,9 +40,9 @@ def idle_parts(study, result):
     for one, other in itertools.combinations(plays, 2):
         if plays[one] == plays[other]:
             yield f"{one} plays like {other}"
-    for spec in with_values.keys() & plays.keys():
-        if plays[spec] == [play_of(resolve("built-in:lowest"), rules, study.matches) for rules in study.all_rules]:
-            yield f"{spec} plays like lowest"
+    for spec, plain in itertools.product(with_values.keys() & plays.keys(), ("lowest", "thrifty")):
+        if plays[spec] == [play_of(resolve(f"built-in:{plain}"), rules, study.matches) for rules in study.all_rules]:
+            yield f"{spec} plays like {plain}"
     yield from (f"varying {name} changes nothing" for name in result.to_dict().get("dead", ()))
 
 
@@ -95,7 +95,7 @@ def test_the_examples_run_and_make_a_difference(page, monkeypatch, idle):
 @pytest.mark.parametrize(
     ("line", "fault"),
     [
-        ("run taker:until_stock=12 thrifty", "taker:until_stock=12 plays like lowest"),
+        ("run taker:until_stock=12 lowest", "taker:until_stock=12 plays like thrifty"),
         ("tournament a=taker:until_stock=4,from_rank=0 b=taker:until_stock=4,from_rank=1", "plays like taker"),
         ("sweep taker lowest --vary until_stock=12..20", "varying until_stock changes nothing"),
     ],

@@ -76,9 +76,12 @@ def test_a_program_that_cannot_be_started_is_a_fault_too():
 
 def test_a_league_of_strangers_finishes():
     dying = program("dying.py", "sys.exit(1) if message['noise'] % 20 == 0 else answer(message['moves'][0])")
-    entrants = {"dying": dying, "absent": "cmd:no-such-program", "sound": program("sound.py")}
+    entrants = {"dying": dying, "sound": program("sound.py")}
     faults = durak_sim.tournament(entrants, rules="duel", games=6, on_fault="replace").to_dict()["faults"]
-    assert faults["sound"] == 0 < faults["dying"] < faults["absent"]
+    assert faults["sound"] == 0 < faults["dying"]
+    absent = {"absent": "cmd:no-such-program", "silent": program("silent.py", "sys.exit(1)")}
+    with pytest.raises(durak_sim.StrategyError, match=r"^(absent and silent|silent and absent) never made a move"):
+        durak_sim.tournament(entrants | absent, rules="duel", games=6, on_fault="replace")
 
 
 @pytest.mark.parametrize("ending", [pytest.param("Ctrl-C", marks=POSIX_SIGNALS), "kill"])

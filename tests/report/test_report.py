@@ -109,7 +109,8 @@ def test_a_straggler_does_not_squash_the_ratings():
 def test_a_gauntlet_sets_the_entrants_against_the_opponents():
     shown = cli("tournament random lowest --against champion thrifty --rules duel --games 400").out
     assert shown.startswith("lowest has the highest rating of the entrants")
-    assert ("v champion" in shown, "v lowest" in shown, "nash" in shown, "–" in shown) == (True, False, False, False)
+    assert ("v champion" in shown, "v lowest" in shown, "nash" in shown) == (True, False, False)
+    assert [line.split()[0] for line in shown.splitlines() if "–" in line] == ["champion", "thrifty"]  # their penalties
 
 
 def test_a_name_that_the_font_lacks_gets_an_alias_in_figures():

@@ -95,7 +95,7 @@ def test_pairs_whose_members_sat_in_the_order_of_typing_are_played_again():
     line = doubled(COMMANDS["pairs-typed"])
     grown = cli(f"{line} --out finished/pairs-typed")
     fresh = cli(f"{line} --out fresh")
-    assert played(fresh) - played(grown) == 80
+    assert played(fresh) - played(grown) == 160
     assert contents("finished/pairs-typed") == contents("fresh")
 
 
@@ -115,3 +115,14 @@ def test_a_match_that_was_left_is_carried_on(monkeypatch):
     after = json.loads(Path("played/games.jsonl").read_text("utf-8"))["steps"]
     assert len(after) > len(before)
     assert after[: len(before)] == before
+
+
+def test_a_corrected_interval_stays_as_it_was_stored_until_the_command_is_given_again():
+    def longest():
+        return written_in("finished/score")["rounds"]["high"]
+
+    assert "1.00 rounds" in cli("report finished/score").out
+    assert longest() > 800
+    assert "corrected since durak-sim 1.3.0: rounds." in cli("verify finished/score").out
+    assert played(cli(f"{COMMANDS['score']} --out finished/score")) == 0
+    assert longest() == 1

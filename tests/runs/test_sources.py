@@ -124,8 +124,10 @@ def test_a_folder_can_be_kept_or_supplied_but_its_hidden_files_stay_out():
     write("alpha/parts/helper.py", "")
     write("alpha/.env", SECRET)
     cli("run", spec, *DUEL.split(), "--out", "bare")
+    Path("alpha").rename("elsewhere")
     assert "parts/helper.py" in cli("verify bare --run-stored", code=1).out
-    cli("verify bare --run-stored --with alpha")
+    cli("verify bare --run-stored --with elsewhere")
+    Path("elsewhere").rename("alpha")
     cli("run", spec, *DUEL.split(), "--out", "whole", "--keep", "alpha")
     assert (copies("whole"), holds_the_secret("whole")) == ({"alpha/bot.py", "alpha/parts/helper.py"}, [])
     shutil.rmtree("alpha")

@@ -55,7 +55,8 @@ def test_an_unfinished_folder_is_shown_and_carried_on(name):
 def test_a_finished_folder_grows(name):
     line = re.sub(r"(--games|--matches) (\d+)", lambda found: f"{found[1]} {2 * int(found[2])}", COMMANDS[name])
     grown, fresh = (cli(f"{line} --out {out}") for out in (f"finished/{name}", "fresh"))
-    assert 2 * played(grown) == played(fresh)
+    is_of_lines = name == "ablate"  # it now also plays the base and each of the two lines alone, which is 3 of 8 jobs
+    assert played(grown) == played(fresh) * (11 / 16 if is_of_lines else 1 / 2)
     assert contents(f"finished/{name}") == contents("fresh")
 
 

@@ -47,8 +47,7 @@ def test_intervals_hold_the_long_run_value_95_times_in_100(line_up, rules):
 def test_the_length_of_matches_that_are_nearly_all_alike():
     dice = np.random.default_rng(4)
     found = (
-        length(1000, 2000 + longer, 4000 + 5 * longer, 1, 2, 10_000)
-        for longer in dice.binomial(1000, 0.008, 1000).tolist()
+        length(1000, 2000 + longer, 4000 + 5 * longer, 1, 2) for longer in dice.binomial(1000, 0.008, 1000).tolist()
     )
     assert 930 <= sum(own.low <= 2.008 <= own.high for own in found) <= 970
 

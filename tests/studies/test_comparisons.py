@@ -117,7 +117,7 @@ def test_each_cell_of_a_sweep_is_the_run_with_its_values():
     [
         ("--vary caution=0..0.3:0.1", [0, 0.1, 0.2, 0.3]),
         ("--vary throwers=All,attacker", ["all", "attacker"]),
-        ("--vary penalties=[0,1,2,3],[0,0,0,1]", [[0, 1, 2, 3], [0, 0, 0, 1]]),
+        ("--vary penalties=[0,1,2,3],[0,0,0,1] --unit match", [[0, 1, 2, 3], [0, 0, 0, 1]]),
         ("--rules classic --vary players=2..4,6", [2, 3, 4, 6]),
         ("--set players=8 --vary deck=48,52", [48, 52]),
     ],
@@ -173,6 +173,7 @@ def test_the_headline_names_one_that_beats_all_though_it_is_rated_second():
     league = SimpleNamespace(elo=elo, beats=np.array(means) > 0.5, played=~np.eye(3, dtype=bool))
     league.penalty, league.teams, league.matches = lambda entrant: None, True, True
     league.margin = lambda *entrants: None
-    finding = Standings(league, ["bully", "solid", "weak"], None, [], "in matches").finding()
+    names = ["bully", "solid", "weak"]
+    finding = Standings(league, names, None, names, names, "in matches").finding().text
     assert finding.startswith("bully has the highest rating")
     assert finding.endswith("But solid significantly beats every strategy that it played.")

@@ -72,7 +72,7 @@ def test_where_play_cannot_matter_it_adds_no_line():
 def test_a_gain_that_does_not_carry_over_is_named():
     data = {"start": Estimate(0.4, 0.39, 0.41), "score": Estimate(0.5, 0.49, 0.51), "gain": Estimate(0.1, 0.09, 0.11)}
     data |= {"against": ["lowest"], "lines": [{}]}
-    for gain, words in (((0, -0.01, 0.01), "does not carry over"), ((0.02, 0.01, 0.03), "Less than half")):
+    for gain, words in (((0, -0.01, 0.01), "is not shown to carry over"), ((0.02, 0.01, 0.03), "Less than half")):
         assert words in verdict(
             data | {"unseen": {"name": "x", "gain": Estimate(*gain)}}, "mine", "in matches", changed=True
         )

@@ -45,6 +45,7 @@ def test_the_json_has_the_promised_keys():
         "sides",
         "ways",
         "tables",
+        "claims",
     ]
     assert (result["format"], result["games"], result["deals"], len(result["rules"])) == (1, 1000, 500, 23)
     assert [list(own) for own in result["strategies"]] == [["name", *measures]] * 2

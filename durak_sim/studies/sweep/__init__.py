@@ -121,8 +121,9 @@ class Sweep(Study[SweepOptions]):
         self.options = replace(self.options, vary=vary)
 
     def refuse_idle_options(self) -> None:
-        for name in map(self.declared_name, self.options.vary):
-            if not name.startswith(RULE):
+        for typed_name, values in self.options.vary.items():
+            name = self.declared_name(typed_name)
+            if not name.startswith(RULE) or len(values) == 1:  # one value is set, and not varied
                 continue
             option = name.removeprefix(RULE)
             reasons = [why_it_changes_no_score(option, rules, self.matches) for rules in self.all_rules]

@@ -91,7 +91,7 @@ class Standings:
             return Finding()
         whom = joined([self.labels[other] for other in rivals])
         claims = [Claim(self.names[other], self.names[first], PENALTY) for other in rivals]
-        return Finding(f"But against {whom}, {self.labels[first]} takes more penalty points than it gives.", claims)
+        return Finding(f"But {self.labels[first]} takes more penalty points than {whom} in their games.", claims)
 
     def against_the_ratings(self) -> Finding:
         """A rating weighs the margins against all, so the first can lose to one that is rated lower."""
