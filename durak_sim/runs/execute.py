@@ -88,7 +88,7 @@ def _refuse_absent_players(tasks: Sequence[Task]) -> None:
         )
 
 
-def _play_tasks(tasks: Sequence[Task], coordinator: Coordinator) -> None:
+def play_tasks(tasks: Sequence[Task], coordinator: Coordinator) -> None:
     """Where faults are replaced, a few deals come first, so that a player that cannot play is found at once."""
     if not any(task.job.replaces_faults and task.job.hosted for task in tasks):
         coordinator.play(tasks)
@@ -111,7 +111,7 @@ def play_study(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, ov
             stored = min(task.ledger.deals, deals) - counted.get(name, 0)
             coordinator.progress.advance(stored * job.games_per_deal, stored=True)
             counted[name] = deals
-        _play_tasks(tasks, coordinator)
+        play_tasks(tasks, coordinator)
         return [task.ledger for task in tasks]
 
     study.found = study.play(ask, coordinator.progress)

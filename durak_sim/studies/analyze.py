@@ -131,6 +131,12 @@ class Analyze(JudgedStudy):
             put_in_match(game, self.rules, points, round_at(self.rules, points, options.round))
         self.seat, self.decisions, self.is_whole_game = game.seat, [Decision(self.rules, game)], False
 
+    def refuse_idle_options(self) -> None:
+        if self.options.round and not self.rules.rounds:
+            raise InputError(
+                "--round matters only in a match of a fixed number of rounds. Leave it out, and give --points."
+            )
+
     def play(self, ask: Ask, progress: Progress) -> Json:
         return self.find_mistakes(ask) if self.is_whole_game else self.value_moves(ask)
 

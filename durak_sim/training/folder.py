@@ -3,7 +3,7 @@
 import io
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from importlib.util import find_spec
@@ -14,6 +14,8 @@ import numpy as np
 
 from durak_sim.errors import InputError
 from durak_sim.files import user_path, write_file, writing_to
+from durak_sim.jobs.job import Job
+from durak_sim.jobs.ledger import Ledger
 from durak_sim.json_data import Json, as_json, as_stored, differences
 from durak_sim.networks.weights import SIZES
 from durak_sim.players.entrant import Entrant, told_apart
@@ -21,13 +23,14 @@ from durak_sim.players.specs import resolve
 from durak_sim.players.teams import resolve_side
 from durak_sim.report.text import PERCENT, number
 from durak_sim.rules import Rules, make_rules
+from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.progress import Progress
-from durak_sim.runs.execute import RunSettings, execute
+from durak_sim.runs.execute import FIRST_DEALS, RunSettings, execute, play_tasks
 from durak_sim.runs.folder import RunFolder
 from durak_sim.runs.legacy import upgraded_training
 from durak_sim.runs.plan import Plan
 from durak_sim.runs.resuming import Occupied
-from durak_sim.studies.options import TrainOptions
+from durak_sim.studies.options import LOWEST, TrainOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import MAX_POOL, files_to_keep
 from durak_sim.studies.train import YARDSTICK, Train
@@ -114,6 +117,14 @@ def _learn(course: Any, threads: int, yardsticks: list[Entrant], folder: Path, p
         return training.curve, network_to_keep(training)
 
 
+def _try_opponents(rules: Rules, against: Sequence[Entrant], limits: Mapping[str, Any]) -> None:
+    """Plays a few games, so that no training is spent on an opponent that never makes a move."""
+    pairs = [(0, place) for place in range(1, len(against) + 1)]
+    job = Job.versus(rules, 0, [resolve(LOWEST), *against], pairs, **limits)
+    with closing(Coordinator(1)) as coordinator:
+        play_tasks([Task(job, Ledger(), FIRST_DEALS)], coordinator)
+
+
 def train(given: Mapping[str, Any], where: RunSettings) -> Result:
     options = checked(TrainOptions, given, "option of train")
     rules, matches = make_rules(options.rules, options.set), options.unit == "match"
@@ -146,6 +157,8 @@ def train(given: Mapping[str, Any], where: RunSettings) -> Result:
         name: getattr(options, name) for name in ("seed", "unit", "games", "size")
     }
     threads = where.count_threads()
+    if against and options.on_fault == "replace":
+        _try_opponents(rules, against, limits)
     with writing_to(folder.path), folder.locked(), closing(Progress()) as progress:
         _claim(folder, as_stored(settings | opponents), where.overwrite)
         curve, kept = _learn(course, threads, yardsticks, folder.path, progress)

@@ -83,21 +83,16 @@ def test_one_player_under_two_names_is_not_ranked_apart(kind):
 
 @pytest.mark.parametrize("kind", [one for one in EVERY_KIND if KINDS[one.values[0]].of_one_player])
 def test_a_start_is_what_the_unchanged_player_scores_on_the_same_deals(kind):
-    compared = 0
     for question in questions_for(kind, seed=4, most=3):
-        question = question.but(strategies=["careful.playbook"])
+        question = question.but(strategies=["careful.playbook"], against=question.options["against"][:1])
         data = question.ask().to_dict()
         # ablate starts from a playbook's base, and review compares the player as it is.
         player = "taker" if kind == "ablate" else "careful.playbook"
-        scores, games = [], data.get("games") or question.options["test_games"]
-        for opponent in question.options["against"]:
-            flags = {name: question.options[name] for name in ("rules", "seed", "unit")}
-            league = durak_sim.tournament(player, against=opponent, games=games, **flags)
-            scores.append(league.table.loc[player, opponent])
-        if len(scores) == 1:
-            compared += 1
-            assert data["score" if kind == "review" else "start"]["mean"] == pytest.approx(scores[0]), question
-    assert compared
+        (opponent,) = question.options["against"]
+        flags = {name: question.options[name] for name in ("rules", "seed", "unit")}
+        flags["games"] = data.get("games") or question.options["test_games"]
+        score = durak_sim.tournament(player, against=opponent, **flags).table.loc[player, opponent]
+        assert data["score" if kind == "review" else "start"]["mean"] == pytest.approx(score), question
 
 
 def test_an_experiment_finds_only_what_its_studies_find():

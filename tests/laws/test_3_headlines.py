@@ -12,13 +12,17 @@ pytestmark = pytest.mark.usefixtures("one_host", "bots_repeat")
 
 OTHER_SEED = 10_007
 MORE = 8  # times as many games as the study played
-# A sweep, a training and a coaching give figures, and seldom or never call anybody better.
-SELDOM_CLAIMING = ("sweep", "train", "coach", "tune", "discover")
+# Some of these never call anybody better, and the others need more games than a drawn question has.
+SELDOM_CLAIMING = ("sweep", "train", "coach", "tune", "discover", "analyze")
 # These words call somebody better, so a sentence that has one must have its claim in the JSON.
 COMPARING = re.compile(
     r"(?<!not shown to )\bbeats?\b|\bis (better|worse) than|\btakes? (the )?(fewer|more|fewest)|worth the most"
     r"|\bpoints (behind|ahead of)|has the highest score"
 )
+
+
+POSITION = {"rules": "duel", "hand": "6C 8S QS AH", "trump": "7H", "policy": "thrifty", "samples": 3000}
+SEARCH = {"against": "lowest", "unseen": "thrifty", "lines": 2, "steps": 1, "games": 2000, "test_games": 4000}
 
 
 def figure_at_the_table(question, claim):
@@ -102,6 +106,9 @@ def test_each_claim_holds_on_other_deals(kind):
         ("run", {"strategies": ["thrifty", "lowest"], "games": 50_000}),
         ("run", {"strategies": ["champion", "lowest", "hoarder", "random"], "rules": "classic", "games": 2000}),
         ("tournament", {"strategies": ["champion", "veteran", "random"], "against": "veteran", "games": 4000}),
+        ("sweep", {"strategies": ["thrifty", "lowest"], "vary": {"attack_limit": [6, 7]}, "games": 50_000}),
+        pytest.param("analyze", POSITION, marks=pytest.mark.slow),
+        pytest.param("discover", SEARCH, marks=pytest.mark.slow),
         ("tune", {"strategies": "hoarder:from_rank=0", "against": "lowest", "games": 500, "generations": 8}),
     ],
 )

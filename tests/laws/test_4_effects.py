@@ -31,8 +31,6 @@ OTHER_VALUES = {
     "population": 4,
     "step": 1,
     "steps": 2,
-    "lines": 1,
-    "words": 1,
     "unseen": "presser",
     "by": "counter",
     "where": "stock == 0",
@@ -54,8 +52,8 @@ OTHER_VALUES = {
     "bouts": 3,
     "round": 2,
 }
-# These provide for what may happen, or for a run folder, so a quiet run in memory is the same without them.
-PROVISIONS = ("move_seconds", "on_fault", "keep")
+# These set a limit, or provide for a fault or a run folder, so a short and quiet run may be the same without them.
+PROVISIONS = ("move_seconds", "lines", "words", "on_fault", "keep")
 # These may ask for what a question does anyway. Each must have an effect on some question.
 MAY_BE_SO_ALREADY = {"seating": ["fair", "neighbours", "rotate", "all"], "only": [OTHER_VALUES["only"]]}
 OTHER_RULES = {
@@ -99,7 +97,8 @@ def outcome_of(monkeypatch):
         written = set(Path().iterdir()) - before - {Path("trained"), Path("__pycache__")}
         for file in written:
             file.unlink()
-        return dict(tallies), data, list(result._rows), written
+        tables = [table.cells() for table in result._pages[0].tables]
+        return dict(tallies), data, tables, list(result._rows), written
 
     monkeypatch.setattr(Coordinator, "play", noting)
     return outcome

@@ -110,6 +110,6 @@ def test_a_rare_use_of_in_match_gives_the_result_of_the_strategy_without_it(monk
     plugin("rare.py", RARE.format("view.in_match and "))
     plugin("always.py", RARE.format(""))
     rare, always, never = (
-        cli(f"match a={name} b=lowest --matches 300k --json").json for name in ("rare.py", "always.py", "lowest")
+        cli(f"match a={name} b=lowest --matches 3M --json").json for name in ("rare.py", "always.py", "lowest")
     )
     assert rare == always != never

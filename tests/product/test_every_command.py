@@ -13,18 +13,18 @@ from durak_sim.cli.commands import app
 
 PLAYERS = "bots/first.py 'cmd:python -S \"my programs/first.py\"'"
 COMMANDS = {
-    f"run {PLAYERS} --games 20 --record games.jsonl --json": "31dfd4f26e43",
-    "match thrifty lowest --rules classic --matches 200": "8d24e86ed26a",
-    "tournament random lowest thrifty --games 200 --json": "dd05dd95edce",
-    "compare thrifty lowest --margin 1% --json": "453c9b68a057",
-    "sweep taker lowest --vary until_stock=0..2 --games 100 --json": "8ec125f6536f",
-    "tune taker --against lowest --games 50 --generations 2 --test-games 50 --json": "4395429b9e15",
-    "analyze --hand '6S 7S' --trump KH --policy lowest --samples 100 --json": "2c864dedb16c",
-    "review lowest --by thrifty --against lowest --games 200 --json": "b32ce14a0146",
-    "ablate t.playbook --against lowest --games 200 --json": "796d8cce045b",
-    "discover --against lowest --unseen thrifty --lines 2 --steps 2 --games 1k --test-games 1k --json": "2857c773eada",
-    "coach game.txt --samples 100 --json": "66cda40269c7",
-    "words --json": "0e13ef97493e",
+    f"run {PLAYERS} --games 20 --record games.jsonl --json": "2c403c2f3584",
+    "match thrifty lowest --rules classic --matches 200": "afe82d939043",
+    "tournament random lowest thrifty --games 200 --json": "ac2ae31e1d73",
+    "compare thrifty lowest --margin 1% --json": "a04ccdae77c0",
+    "sweep taker lowest --vary until_stock=0..2 --games 100 --json": "fcdb51c5d0a7",
+    "tune taker --against lowest --games 50 --generations 2 --test-games 50 --json": "c3cc031123c0",
+    "analyze --hand '6S 7S' --trump KH --policy lowest --samples 100 --json": "f391b41bb96f",
+    "review lowest --by thrifty --against lowest --games 200 --json": "ec8568f394ed",
+    "ablate t.playbook --against lowest --games 200 --json": "918b734003ae",
+    "discover --against lowest --unseen thrifty --lines 2 --steps 2 --games 1k --test-games 1k --json": "f6c67edf14f7",
+    "coach game.txt --samples 100 --json": "d86afc6cc845",
+    "words --json": "3e6830515afc",
     "replay game.txt": "3c6856156d58",
     "play bots/first.py --set first=seat": "e700bc23a0b6",
     "rules --rules duel --json": "c0111667e486",
@@ -68,7 +68,7 @@ def test_a_folder_resumes_verifies_and_is_drawn_again(cut_short):
     cli("report run")
     assert contents("run") == before
     texts = {name: content for name, content in sorted(before.items()) if name.endswith((".csv", ".py", "result.json"))}
-    assert signature(*map(str.encode, texts), *texts.values()) == "1c504d589760"
+    assert signature(*map(str.encode, texts), *texts.values()) == "052434549880"
 
 
 def test_the_commands_whose_output_varies():

@@ -41,12 +41,9 @@ def verdict_on(row: Row) -> str:
 def _advice_on_a_line(row: Row) -> str:
     """A line is to be kept only if it also gains by itself. Otherwise it may just undo the harm of another."""
     verdict, alone = verdict_on(row), row.get("alone")
-    if verdict == HELPS and alone and alone.high < 0:
-        return "helps here, but hurts alone"
-    if verdict == HELPS and alone and alone.low <= 0:
-        return "helps only beside the others"
-    if verdict != HELPS and alone and alone.low > 0:
-        return "hurts here, but helps alone" if verdict == HURTS else "helps only alone"
+    if alone and (verdict == HELPS) != (alone.low > 0):
+        by_itself = "helps" if alone.low > 0 else "hurts" if alone.high < 0 else "no clear gain"
+        return f"{verdict} here, {by_itself} alone"
     return {HELPS: "keep", HURTS: "drop", UNCLEAR: "no clear effect", DEAD: "dead"}[verdict]
 
 

@@ -137,7 +137,8 @@ class Standings:
                 return "" if i == j else "–"
             return interval(score, PERCENT) + (" *" if league.beats[i, j] else "")
 
-        cells = [[f"{row} {self.labels[i]}", *(cell(i, j) for j in self.columns)] for row, i in enumerate(self.rows, 1)]
+        rows = [i for i in self.rows if self.columns != [i]]  # the only opponent has nobody to score against
+        cells = [[f"{row} {self.labels[i]}", *(cell(i, j) for j in self.columns)] for row, i in enumerate(rows, 1)]
         headings = ["strategy", *(f"v {column}" for column in range(1, len(names) + 1))]
         long_headings = ["strategy", *(f"{column} {label(names[j], 20)}" for column, j in enumerate(ranked, 1))]
         if self.columns != self.rows:
