@@ -131,7 +131,9 @@ class Job:
         players = list(zip(line_up, self.points or [0] * len(line_up), strict=True))
         tags = tuple(map(players.index, players)) if any(self.points) else line_up
         keys = [(one.strategy, repr(one.values), one.spec, one.name) for one in self.entrants]
-        is_fair_already = seating == "fair" and two_alternate(line_up)
+        plays = [self.entrants[entrant].play_key for entrant in line_up]
+        are_two_under_labels = not self.rules.teams and len(set(plays)) == 2 and two_alternate(plays)
+        is_fair_already = seating == "fair" and (two_alternate(line_up) or are_two_under_labels)
         is_balanced = seating in BALANCED and not is_fair_already
         if seating == "all":
             orders = all_orders(tags)
@@ -343,7 +345,9 @@ class Job:
             named = [f"player{entrant + 1}={self.entrants[entrant].local_spec}" for entrant in line_up[:period]]
         command = ["durak-sim", "match" if self.matches else "run", *map(str, named)]
         command += [*self.rules.flags(), "--seed", str(self.seed)]
-        if self.seating == "separate" or self.orders_of(line_up, self.seating) != self.orders_of(line_up, "fair"):
+        if self.seating in ("separate", "neighbours") or self.orders_of(line_up, self.seating) != self.orders_of(
+            line_up, "fair"
+        ):
             command += ["--seating", self.seating]
         if self.points:
             command += ["--points", ",".join(map(str, self.points))]

@@ -67,9 +67,9 @@ def fair_orders(line_up: Seats, teams: bool, keys: Sequence[Any]) -> list[Seats]
     return rotations(line_up) if {*orders} == {*rotations(line_up)} else orders
 
 
-def two_alternate(line_up: Seats) -> bool:
+def two_alternate(line_up: Sequence[Hashable]) -> bool:
     """Two who sit in turn have the same neighbours already, so moving them round the table is fair."""
-    return line_up == line_up[:2] * (len(line_up) // 2)
+    return list(line_up) == list(line_up[:2]) * (len(line_up) // 2)
 
 
 def in_turn(names: Sequence[Hashable]) -> list[int]:

@@ -193,7 +193,7 @@ def _doing(line: Line) -> str:
     cards = _cards(line, attacking=Phase.DEFEND not in phases)
     if line.prefers:
         return f"{verbs} {cards}"
-    may_take = phases == [Phase.DEFEND] and not any(name.word is PASS_WORD for name in names_in(line.description))
+    may_take = Phase.DEFEND in phases and not any(name.word is PASS_WORD for name in names_in(line.description))
     return f"don't {verbs} {cards}{'; take if need be' if may_take else ''}"
 
 

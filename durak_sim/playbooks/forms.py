@@ -152,7 +152,7 @@ def _why_it_has_no_advice(text: str) -> str:
         return f"after the colon it needs a verb, such as prefer or avoid{instead}."
     verb = re.search(rf"\b(?:(?:{DENIAL}) )?(?:{_PHASE}|{_MOVE}|{PREFER}|{AVOID})\b", text)
     if not verb:
-        return f"it names no move: {quoted(text)} has no verb such as lead, throw in, pile on or take."
+        return "it names no move, as it has no verb such as lead, throw in, pile on or take."
     if verb.start() > 0:
         return (
             f"a line starts with its phase, its verb or an `if`, and not with {quoted(text[: verb.start()].strip())}."

@@ -103,6 +103,11 @@ class Entrant:
         return self.code_key, tuple(self.values.items()), self.label, tuple(one.identity for one in self.members)
 
     @property
+    def play_key(self) -> tuple[Any, ...]:
+        """Entrants with one key play alike, whatever their labels."""
+        return self.code_key, tuple(self.values.items()), self.address
+
+    @property
     def folder(self) -> str:
         """Where it may read data as it plays, which its identity does not show."""
         return "" if self.player.is_compiled else self.player.folder

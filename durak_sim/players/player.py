@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from durak_sim.identity.source import Source
+from durak_sim.identity.source import Source, path_from
 from durak_sim.native.calls import Compiled
 from durak_sim.native.structs import Words
 from durak_sim.plugins.parameters import Parameter
@@ -35,6 +35,10 @@ class Player:
     def taking_along(self, files: Mapping[Path, bytes]) -> Self:
         """The same player, with further files for a process that cannot reach the originals."""
         return self
+
+    def original_of(self, name: str) -> Path:
+        """Where one of its `files` lies."""
+        return path_from(self.folder, name)
 
     def address_in(self, folder: str, withheld: Collection[str] = ()) -> str:
         """What names it in a spec, where its own folder has been copied to this one, but for the `withheld` files."""

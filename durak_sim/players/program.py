@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import shlex
 import shutil
 import time
@@ -14,7 +15,7 @@ from typing import Any, Self, cast
 
 from durak_sim.errors import InputError, quoted
 from durak_sim.files import ENVIRONMENT, files_in, user_path
-from durak_sim.identity.source import PROGRAM, Source, is_far, name_from, path_from
+from durak_sim.identity.source import PROGRAM, Source, is_far, name_from
 from durak_sim.notation import Move
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import copied
@@ -145,14 +146,33 @@ def _named_files(words: list[str], folder: Path) -> Iterator[tuple[str, bytes]]:
                 yield _copy_of(word, place), path.read_bytes()
 
 
+def _flag_and_path(word: str) -> tuple[str, str]:
+    """A word such as --env-file=.env in its two parts. Any other word is all path."""
+    found = re.fullmatch(r"(-[\w-]+=)(.+)", word)
+    return (found[1], found[2]) if found else ("", word)
+
+
+def _files_after_flags(words: list[str], folder: Path) -> dict[str, bytes]:
+    """The files that are named as in --env-file=.env."""
+    paths = [path if flag else "" for flag, path in map(_flag_and_path, words)]
+    return dict(_named_files(paths, folder))
+
+
 def _code_among(named: Mapping[str, bytes], words: list[str], folder: Path) -> set[str]:
-    """Those of the files that a command names which are the user's program, and not its data or its interpreter."""
-    code = {name for name, content in named.items() if Path(name).suffix.lower() in CODE or content.startswith(b"#!")}
+    """Those of the files that a command names which are the user's program, and not its data or its interpreter.
+
+    Settings are often kept as code. So a hidden file is left out, and so is the value of the program's own option.
+    """
+    started, code = _copy_of(words[0], 0), set[str]()
     is_of_an_environment = (user_path(words[0], folder).parent.parent / ENVIRONMENT).exists()
-    started = _copy_of(words[0], 0)
-    if is_of_an_environment:
-        return code - {started}
-    return code or named.keys() & {started}
+    candidates = named.keys() - {started} if is_of_an_environment else set(named)
+    for place, word in enumerate(words):
+        name = _copy_of(word, place)
+        is_a_setting = Path(name).name.startswith(".") or (bool(code) and words[place - 1].startswith("--"))
+        looks_like_code = Path(name).suffix.lower() in CODE or named.get(name, b"").startswith(b"#!")
+        if name in candidates and looks_like_code and not is_a_setting:
+            code.add(name)
+    return code or candidates & {started}
 
 
 def _other_files(folder: Path) -> dict[str, bytes]:
@@ -191,24 +211,40 @@ class ProgramPlayer(Player):
         self.source = Source.of(PROGRAM, named, command=self.name)
         self.code = _code_among(named, words, folder)
         # Nobody can see which files of its own folder it opens.
-        self.files = (_other_files(folder) if self.start_in and files is None else {}) | named
+        self.files = named
+        if files is None:
+            self.files = (_other_files(folder) if self.start_in else {}) | _files_after_flags(words, folder) | named
 
     def taking_along(self, files: Mapping[Path, bytes]) -> Self:
-        twin, within = copy.copy(self), (path for path in files if path.is_relative_to(self.folder))
-        twin.files = {name_from(Path(self.folder), path): files[path] for path in within} | self.files
+        """A file goes beside the program's own folder, and beside each file that the command names outside that."""
+        within = (path for path in files if path.is_relative_to(self.folder))
+        more = {name_from(Path(self.folder), path): files[path] for path in within}
+        for top, original in self._outside_folders.items():
+            beside = (path for path in files if path.is_relative_to(original))
+            more |= {f"{top}/{path.relative_to(original).as_posix()}": files[path] for path in beside}
+        twin = copy.copy(self)
+        twin.files = more | self.files
         return twin
 
     @property
     def _named(self) -> dict[str, Path]:
         """The file that each word would name, by the name of its copy."""
-        return {_copy_of(word, place): user_path(word, Path(self.folder)) for place, word in enumerate(self.words)}
+        paths = (path for _, path in map(_flag_and_path, self.words))
+        return {_copy_of(path, place): user_path(path, Path(self.folder)) for place, path in enumerate(paths)}
+
+    @property
+    def _outside_folders(self) -> dict[str, Path]:
+        """The folder of each file that the command names outside its own, by the folder of its copy."""
+        outside = {name: path for name, path in self._named.items() if name.startswith(ARGUMENT) and name in self.files}
+        return {name.partition("/")[0]: Path(os.path.abspath(path)).parent for name, path in outside.items()}
 
     def original_of(self, name: str) -> Path:
-        return Path(os.path.abspath(self._named.get(name) or path_from(self.folder, name)))
+        top, _, rest = name.partition("/")
+        return self._outside_folders[top] / rest if top in self._outside_folders else super().original_of(name)
 
     @property
     def names_outside_files(self) -> bool:
-        return any(name.startswith(ARGUMENT) for name in self.source.files)
+        return bool(self._outside_folders)
 
     @property
     def is_named_from_outside(self) -> bool:
@@ -216,9 +252,14 @@ class ProgramPlayer(Player):
         return self.names_outside_files or is_far(self.start_in)
 
     def _words_among(self, copies: str, withheld: Collection[str] = ()) -> tuple[str, ...]:
-        names = [(_copy_of(word, place), word) for place, word in enumerate(self.words)]
-        there = self.source.files.keys() - withheld
-        return tuple(f"{copies}/{name}" if name in there else word for name, word in names)
+        there, words = self.files.keys() - withheld, []
+        for place, word in enumerate(self.words):
+            flag, path = _flag_and_path(word)
+            name = _copy_of(path, place)
+            # A first word without a folder is a command, even if a file has its name.
+            is_a_file = name in there and (place > 0 or name in self.source.files)
+            words.append(f"{flag}{copies}/{name}" if is_a_file else word)
+        return tuple(words)
 
     def address_in(self, folder: str, withheld: Collection[str] = ()) -> str:
         return f"cmd:cd {shlex.quote(folder)} && {shlex.join(self._words_among('.', withheld))}"
@@ -227,7 +268,7 @@ class ProgramPlayer(Player):
         """The words and the folder to run it in: its own if its files lie there unchanged, and else one of copies."""
         named = self._named
         there = (
-            holds(named[name], content) if name in named else Path(self.folder, name).exists()
+            holds(named[name], content) if name in named else self.original_of(name).exists()
             for name, content in self.files.items()
         )
         if os.path.isdir(self.folder) and all(there):

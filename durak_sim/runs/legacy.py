@@ -12,7 +12,7 @@ from typing import Any
 from durak_sim.folder_names import GAMES, SOURCES
 from durak_sim.identity.source import BUILT_IN, Source
 from durak_sim.jobs.ledger import Block
-from durak_sim.jobs.seatings import in_turn
+from durak_sim.jobs.seatings import two_alternate
 from durak_sim.records.matches import with_unit
 from durak_sim.rules import Rules
 from durak_sim.stats.estimates import Estimate
@@ -72,9 +72,11 @@ def _former_defaults(entry: dict[str, Any]) -> dict[str, Any]:
     options, rules = entry["options"], Rules(**entry["rules"])
     if entry["kind"] == "compare" and "alone" not in options:
         return {"alone": not (rules.two_sided or entry["against"])}
-    if options.get("seating") == "fair" and not rules.teams:
+    if options.get("seating") == "fair" and entry["method"] == 1 and not rules.teams:
         names = [one["name"] for one in entry["strategies"]]
-        if in_turn(names) != list(range(len(names))):
+        plays = [json.dumps([one["address"], one["values"]]) for one in entry["strategies"]]
+        has_two_halves = list(Counter(plays).values()) == [len(plays) / 2] * 2
+        if has_two_halves and not two_alternate(names):
             return {"seating": "neighbours"}
     return {}
 

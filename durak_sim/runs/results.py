@@ -4,12 +4,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from durak_sim.identity.source import PYTHON
+from durak_sim.identity.source import PROGRAM, PYTHON
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.runs.replays import retrace
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.wording import joined
+
+ON_PROGRAMS = (
+    "Nobody can see which files a program opens, so the run folder has only the code that its command names. "
+    "If it needs its own modules or data too, name them with --keep."
+)
 
 
 def _by_player(study: Study[Any], ledgers: Ledgers, tally: str) -> dict[str, int]:
@@ -48,6 +53,8 @@ def result_of(study: Study[Any], ledgers: Ledgers, folder: Path | None = None) -
     result = annotated(study.result(ledgers), study, ledgers)
     if folder and (note := note_on_cells(study)):
         result._pages[0].notes.append(note)
+    if folder and any(player.source.origin == PROGRAM for player in study.players):
+        result._pages[0].notes.append(ON_PROGRAMS)
     if study.withheld:
         result._pages[0].notes.append(study.note_on_withheld())
     for name in study.row_files:

@@ -93,6 +93,8 @@ class StoredWork:
         stored, player = old.source, new.player
         if BUILT_IN in (stored.origin, new.source.origin):
             return "" if stored.origin == new.source.origin else "is a built-in in only one of the two"
+        if old.base and new.base:  # a playbook's notes and title have no say in its play
+            return "" if old.lines == new.lines else f"source has changed, in {stored.main}"
         # Only the same durak-sim and series of Python make the same fingerprint; elsewhere the replay decides.
         builds = [(one["engine"], one["python"].split(".")[:2]) for one in (self.manifest["versions"], versions())]
         changed, same_build = changed_files(stored, player), builds[0] == builds[1]

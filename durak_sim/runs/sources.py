@@ -58,7 +58,7 @@ class _Reads:
         return suffix == ".py" or (suffix in ARRAYS and not name.startswith("../"))
 
     def note(self, name: str) -> None:
-        path, content = path_from(self.player.folder, name), self.player.files.get(name)
+        path, content = self.player.original_of(name), self.player.files.get(name)
         if name in self.hashes or (content is None and not os.path.isfile(path)):
             return
         if name not in self.player.source.files:
@@ -133,7 +133,9 @@ class Sources:
                 files={name: reads.hashes[name] for name in paths},
                 folder=places[Path(player.folder)],
                 withheld=[name for name, path in paths.items() if path not in own and path not in self._named],
-                volatile=sorted(name for name, state in reads.states.items() if state != _state_of(paths[name])),
+                volatile=sorted(
+                    name for name, state in reads.states.items() if state != _state_of(player.original_of(name))
+                ),
             )
         return layout
 
@@ -143,7 +145,7 @@ def changed_files(stored: Source, player: Player) -> list[str]:
     loaded = player.source.files
 
     def hash_now(name: str) -> str:
-        path = path_from(player.folder, name)
+        path = player.original_of(name)
         known = loaded.get(player.source.main if name == stored.main else name)
         return known or (file_digest(path) if os.path.isfile(path) else "")
 

@@ -172,7 +172,7 @@ class _PlayerFinder:
         if source.origin == PROGRAM:
             raise _Skipped(
                 f"{entrant.name} is a program, and no stored command is started unasked. "
-                f"Read {entrant.strategy!r} and its files, and add --run-stored"
+                f"Read {entrant.address!r} and its files, and add --run-stored"
             )
         way = f"read {source.folder} and add --run-stored"
         if source.origin == PYTHON:

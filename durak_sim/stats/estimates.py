@@ -31,6 +31,9 @@ class Estimate(NamedTuple):
         return estimate(self.mean, max(self.low, least), min(self.high, most))
 
 
+NEVER = Estimate(0.0, 0.0, 0.0)  # the share of what the rules do not allow
+
+
 def tidy(number: float) -> float:
     """Rounds to twelve digits, since the last bits of logarithms and quantiles differ between machines."""
     return float(f"{number:.12g}") + 0.0

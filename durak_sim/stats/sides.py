@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.estimates import NEVER, Estimate
 from durak_sim.stats.totals import Totals
 
 EVEN = Estimate(0.5, 0.5, 0.5)
@@ -88,10 +88,11 @@ class Sides:
     def points(self, side: int) -> dict[int, Estimate]:
         """The share of games with each total from 0, up to the highest that either side came to."""
         names, highest = self._by_total(side), max(max(self._by_total(own)) for own in (0, 1))
-        return {
-            group[0]: self.totals.share([name for total in group for name in names.get(total, ())], self._per_deal)
-            for group in total_groups(self.job.side_bins if self.job.side_bins <= 16 else highest + 1)
-        }
+        start, shares = sum(self.job.points[side::2]), {}
+        for group in total_groups(self.job.side_bins if self.job.side_bins <= 16 else highest + 1):
+            tallies = [name for total in group for name in names.get(total, ())]
+            shares[group[0]] = self.totals.share(tallies, self._per_deal) if group[-1] >= start else NEVER
+        return shares
 
     def score(self, side: int) -> Estimate:
         return EVEN if self.job.sides_are_alike else self.totals.scores(self.job.groups_of(side)[0]).share()

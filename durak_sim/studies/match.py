@@ -5,7 +5,7 @@ from typing import Any
 from durak_sim.game.match import check_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT
-from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.estimates import NEVER, Estimate
 from durak_sim.stats.sides import by_score, total_groups
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import MatchOptions
@@ -38,7 +38,13 @@ class Match(LineUp):
         bins = totals.job.outcome_bins
         if self.rules.level == "play-on":  # its highest totals hardly ever come up
             bins = max(int(name.rpartition("e")[2]) for name in totals.tally if ".outcome" in name) + 1
-        return {points[0]: totals.outcome_share(group, *points) for points in total_groups(bins)}
+        job = totals.job
+        starts = [points for position, points in enumerate(job.points) if job.group_at(position) == group]
+        least = min(starts, default=0)
+        return {
+            points[0]: totals.outcome_share(group, *points) if points[-1] >= least else NEVER
+            for points in total_groups(bins)
+        }
 
     def why(self, totals: Totals, groups: dict[str, str], data: dict[str, Any]) -> list[Table | Chart | str]:
         parts = super().why(totals, groups, data)

@@ -51,11 +51,12 @@ Declared = TypeVar("Declared", bound=Options)
 
 
 def files_to_keep(names: Sequence[str], folder: Path) -> list[Path]:
-    """A folder stands for its files, but for the hidden ones, which are kept only by their own names."""
+    """A folder stands for its files, but for hidden ones and links, which are kept only by their own names."""
     kept = []
     for name in names:
         path = Path(os.path.abspath(user_path(name, folder)))
-        files = [path] if os.path.isfile(path) else list(islice(files_in(path), MOST_KEPT + 1))
+        inside = (file for file in files_in(path) if not file.is_symlink())
+        files = [path] if os.path.isfile(path) else list(islice(inside, MOST_KEPT + 1))
         if not files:
             raise InputError(f"there is no file {'in ' if os.path.isdir(path) else ''}{name} to keep. Check the path.")
         if len(files) > MOST_KEPT:
@@ -326,7 +327,7 @@ class Study(Generic[Declared]):
         return (
             f"The run folder has only the names and hashes of {joined(list(map(label, self.withheld)), 10)}, which its "
             "players may read. If they do, nobody can repeat the run from the folder alone. "
-            "--keep copies such a file or a whole folder, and verify --with supplies one."
+            "--keep copies a file or a folder that holds no secret, and verify --with supplies one."
         )
 
     def arguments(self) -> list[str]:

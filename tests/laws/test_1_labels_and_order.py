@@ -102,6 +102,15 @@ def test_two_strategies_with_half_the_seats_each_play_the_games_of_the_two(names
     assert typed == two
 
 
+@pytest.mark.parametrize("names", ["a=thrifty b=lowest c=thrifty d=lowest", "a=thrifty c=thrifty lowest lowest"])
+def test_a_label_for_each_seat_changes_no_neighbour(names):
+    labelled, two = (
+        cli(f"run {own} --rules classic --games {games} --json").json
+        for own, games in ((names, 800), ("thrifty lowest", 400))
+    )
+    assert labelled["strategies"][0]["score"] == two["strategies"][0]["score"]
+
+
 def test_points_stay_with_their_players_when_the_names_are_put_in_turn():
     line = "match {} --rules classic --matches 400 --points {} --json"
     typed = cli(line.format("thrifty thrifty lowest lowest", "0,1,3,2")).json

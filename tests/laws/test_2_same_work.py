@@ -95,6 +95,12 @@ def test_a_start_is_what_the_unchanged_player_scores_on_the_same_deals(kind):
         assert data["score" if kind == "review" else "start"]["mean"] == pytest.approx(score), question
 
 
+def test_a_figure_of_a_team_is_said_of_the_team():
+    write("one.playbook", "pile: avoid trump")
+    assert "Without any line, lowest+random scores" in durak_sim.ablate("one.playbook+random", games=40).finding
+    assert "pairs+random would score" in cli("review lowest+random --against lowest --by pairs --games 8").out
+
+
 def test_an_experiment_finds_only_what_its_studies_find():
     quick = [kind for kind in KINDS if kind not in SLOW_KINDS]
     drawn = (question for kind in quick for question in questions_for(kind, seed=5, most=2))

@@ -55,7 +55,7 @@ OTHER_VALUES = {
 # These set a limit, or provide for a fault or a run folder, so a short and quiet run may be the same without them.
 PROVISIONS = ("move_seconds", "lines", "words", "on_fault", "keep")
 # These may ask for what a question does anyway. Each must have an effect on some question.
-MAY_BE_SO_ALREADY = {"seating": ["fair", "neighbours", "rotate", "all"], "only": [OTHER_VALUES["only"]]}
+MAY_BE_SO_ALREADY = {"seating": ["fair", "rotate", "all"], "only": [OTHER_VALUES["only"]]}
 OTHER_RULES = {
     "players": 6,
     "deck": 40,

@@ -6,6 +6,7 @@ import pytest
 from conftest import cli
 from questions import EVERY_KIND, SIZES, SLOW_KINDS, SMALL, is_estimate, leaves, questions_for
 
+import durak_sim
 from durak_sim.rules import make_rules
 from durak_sim.runs.plan import KINDS
 
@@ -95,6 +96,16 @@ def main_figures(question):
 def test_a_match_that_cannot_have_a_second_round_lasts_exactly_one():
     found = cli("match champion+lowest veteran --points 3,1,3,0 --matches 4k --json").json
     assert found["rounds"] == {"mean": 1, "low": 1, "high": 1}
+
+
+def test_nobody_ends_a_match_with_fewer_points_than_at_its_start():
+    result = durak_sim.match("thrifty", "lowest", points="3,1,3,1", matches=400)
+    teams, players = (
+        result.side_points.set_index(["side", "points"]),
+        result.penalties.set_index(["strategy", "points"]),
+    )
+    assert teams.share_high["thrifty"][5] == players.share_high["thrifty"][2] == 0
+    assert min(teams.share_high["thrifty"][6], teams.share_high["lowest"][2], players.share_high["lowest"][1]) > 0
 
 
 def test_matches_that_were_all_equally_long_get_an_interval_that_can_be_believed():

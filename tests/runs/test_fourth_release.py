@@ -23,7 +23,12 @@ FIXTURES = ROOT / "tests" / "fixtures" / "release-1.3"
 COMMANDS = tomllib.loads((FIXTURES / "commands.toml").read_text("utf-8"))
 PLAYBOOKS = json.loads((FIXTURES / "playbooks.json").read_text("utf-8"))
 # The flag that gives the old games where a default has been mended. The refusal of the old command names it.
-STEPS = {"neighbours": "--seating neighbours", "separate": "--seating rotate", "compare-of-four": "--alone"}
+STEPS = {
+    "neighbours": "--seating neighbours",
+    "labelled": "--seating neighbours",
+    "separate": "--seating rotate",
+    "compare-of-four": "--alone",
+}
 OLD_COMMANDS = dict(COMMANDS)
 COMMANDS |= {name: f"{COMMANDS[name]} {flag}" for name, flag in STEPS.items()}
 # These asked for what has no effect, or had a playbook that was misread. Their folders open and verify.
@@ -123,6 +128,6 @@ def test_a_corrected_interval_stays_as_it_was_stored_until_the_command_is_given_
 
     assert "1.00 rounds" in cli("report finished/score").out
     assert longest() > 800
-    assert "corrected since durak-sim 1.3.0: rounds." in cli("verify finished/score").out
+    assert "corrected since durak-sim 1.3.0: rounds, sides points." in cli("verify finished/score").out
     assert played(cli(f"{COMMANDS['score']} --out finished/score")) == 0
     assert longest() == 1

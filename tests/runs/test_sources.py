@@ -134,6 +134,53 @@ def test_a_folder_can_be_kept_or_supplied_but_its_hidden_files_stay_out():
     cli("verify whole --run-stored")
 
 
+@pytest.mark.parametrize("start", ["", "cd alpha && "])
+def test_a_program_that_is_named_by_its_whole_path_finds_what_is_kept_beside_it(start):
+    top = Path.cwd().resolve().as_posix()
+    spec = program("alpha/bot.py").replace("alpha/bot.py", f"{top}/alpha/bot.py --data={top}/alpha/data.txt")
+    write("alpha/bot.py", f"import helper, sys\nopen(sys.argv[1][7:]).close()\n{Path('alpha/bot.py').read_text()}")
+    write("alpha/helper.py", "")
+    write("alpha/data.txt", "")
+    line = ["run", spec.replace("cmd:", f"cmd:{start}"), *DUEL.split(), "--out", "o", "--keep", "alpha", "--json"]
+    found = cli(*line).json
+    assert played(cli(*line)) == 0
+    shutil.rmtree("alpha")
+    cli("verify o --run-stored")
+    os.chdir("o")
+    (words,) = commands_in("report.html")
+    assert means_in(cli("", *words, "--json").json) == means_in(found)
+
+
+def test_settings_that_look_like_code_are_not_copied():
+    names = [".secrets.py", "secrets_local.py", ".env"]
+    for name in names:
+        write(name, SECRET)
+    spec = f"{program('prog.py')} .secrets.py --config secrets_local.py --env-file=.env"
+    shown = cli("run", spec, *DUEL.split(), "--out", "o")
+    assert (copies("o"), holds_the_secret("o")) == ({"prog.py"}, [])
+    assert all(name in shown.err.partition("hashes of")[2] for name in names)
+    assert "If it needs its own modules or data too" in shown.out
+
+
+@pytest.mark.skipif(os.name == "nt", reason="making a link needs rights there")
+def test_a_kept_folder_does_not_follow_its_links():
+    write("alpha/.env", SECRET)
+    write("alpha/data.txt", "")
+    Path("alpha/settings.txt").symlink_to(".env")
+    cli(f"run thrifty {DUEL} --out o --keep alpha")
+    assert (copies("o"), holds_the_secret("o")) == ({"alpha/data.txt"}, [])
+
+
+def test_a_playbooks_folder_grows_after_an_edit_that_changes_no_line():
+    line = "run own.playbook lowest --out o --games"
+    write("own.playbook", "My way\npile: avoid trump")
+    cli(line, 20)
+    write("own.playbook", "# My way with trumps\nDon't pile on trumps")
+    assert played(cli(line, 40)) == 20
+    write("own.playbook", "pile: prefer trump")
+    refused(f"{line} 60", "has changed, in own.playbook")
+
+
 def test_a_folder_with_too_many_files_is_not_kept():
     for number in range(1001):
         write(f"data/{number}", "")

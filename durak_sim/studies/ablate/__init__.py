@@ -24,6 +24,10 @@ from durak_sim.wording import clipped, joined, label, plural
 
 MOST_SHOWN = 30
 HELPS, HURTS, UNCLEAR, DEAD = "helps", "hurts", "unclear", "dead"
+ON_LINES_ALONE = (
+    "Alone is what a line gains over the base as the only line. If it helps alone but not here, "
+    "another line may be doing its job. If it helps here but not alone, it may only undo another's harm."
+)
 Row = dict[str, Any]
 
 
@@ -135,12 +139,13 @@ class Ablate(Study[AblateOptions]):
             some = joined(dead) if len(dead) <= 3 else f"{len(dead):,} of its {len(rows):,} parts"
             clauses.append(f"{some} {'change' if dead[1:] else 'changes'} no game")
         if not clauses:
-            clauses.append("no part has a clear effect" if whole_gains else "no one line is clearly to blame")
+            clauses.append("no part has a clear effect" if whole_gains else "no line clearly does harm")
         return Finding("; ".join(clauses), claims)
 
     def on_the_base(self, data: Json) -> Finding:
-        base, gain = base_of(self.entrants[0].players[0]), data["gain"]
-        start = f"Without any line, {label(base.name)} scores {span(data['start'], PERCENT)}"
+        side, gain = self.entrants[0], data["gain"]
+        base = base_of(side.players[0])
+        start = f"Without any line, {label(side.led_by(base).name)} scores {span(data['start'], PERCENT)}"
         if gain.low > 0:
             text = f"{start}, so the playbook gains {in_pp(gain)}."
         elif gain.high < 0:
@@ -173,7 +178,7 @@ class Ablate(Study[AblateOptions]):
         return [
             f"{worth}, and is dead if no game differed.",
             "Each worth is measured with all the other parts in place, so change one at a time.",
-            "Alone is what a line gains over the base when it is the only line." if "alone" in row else "",
+            ON_LINES_ALONE if "alone" in row else "",
             self.note_on_seats(),
         ]
 

@@ -187,6 +187,12 @@ class Review(Study[ReviewOptions]):
             conditions = {".".join(LEAKS[place]): when(decisions, place) for place in places}
             self.exhibits["when"] = {leak: _told(happens) for leak, happens in conditions.items() if happens}
 
+    @property
+    def names_shown(self) -> list[str]:
+        """Those of the player, the opponent and the reference. The reference has the player's partners."""
+        player, opponent, reference = self.everyone
+        return [label(side.name) for side in (player, opponent, player.led_by(reference))]
+
     def finding(self, gap: Estimate, stages: dict[str, Estimate], leaks: Sequence[Any]) -> Finding:
         """Under --where the gap is only a part of the whole, so it does not say who is better."""
         player, opponent, reference = self.everyone
@@ -194,7 +200,7 @@ class Review(Study[ReviewOptions]):
         return Finding(self.gap_in_words(gap, stages, leaks), [] if self.options.where else claim.as_shown_by(gap))
 
     def gap_in_words(self, gap: Estimate, stages: dict[str, Estimate], leaks: Sequence[Any]) -> str:
-        player, _, reference = (label(entrant.name) for entrant in self.everyone)
+        player, _, reference = self.names_shown
         worst = max(stages, key=lambda stage: stages[stage].mean)
         there = _size(stages[worst].mean)
         if self.options.where:
@@ -233,7 +239,7 @@ class Review(Study[ReviewOptions]):
 
     def result(self, ledgers: Ledgers) -> ReviewResult:
         (totals,) = self.totals(ledgers)
-        player, opponent, reference = (label(entrant.name) for entrant in self.everyone)
+        player, opponent, reference = self.names_shown
         leaks, score = self.leaks(totals), totals.scores().share()
         in_its_place = totals.moments(
             f"strategy{len(totals.job.entrants) - 1}.score", totals.hands("strategy0") * totals.job.score_unit

@@ -86,6 +86,7 @@ def _games_to_lead(score: Estimate, draws: float) -> dict[str, int | None]:
 
 class LineUp(Study[Any]):
     length_name: str
+    method = 2  # the first sat two strategies in turn only if they were typed so, each under one name
     fool_heading = "fool rate"
     untallied = (*Study.untallied, "seating")  # the orders that it comes to are compared instead
 
@@ -100,7 +101,7 @@ class LineUp(Study[Any]):
         """Two who have half the seats each play the games of `run A B`, in whatever order they were typed."""
         if options.seating != "fair" or rules.teams or not entrants:
             return cls(options, rules, entrants, against)
-        order = in_turn([entrant.identity for entrant in entrants])
+        order = in_turn([entrant.play_key for entrant in entrants])
         points = getattr(options, "points", ())
         if len(points) == rules.players and rules.players % len(order) == 0:
             starts = range(0, rules.players, len(order))
@@ -109,6 +110,10 @@ class LineUp(Study[Any]):
 
     def refuse_idle_options(self) -> None:
         job = self.requests[0].job
+        if job.seating == "neighbours":
+            fair = self.of(replace(self.options, seating="fair"), self.rules, self.entrants, self.against)
+            if fair.requests[0].job.placings == job.placings and fair.entrants == self.entrants:
+                raise InputError("these names play the same orders without --seating neighbours. Leave it out.")
         if job.seating == "separate" and len({entrant.identity for entrant in job.entrants}) == len(job.entrants):
             each_seat = " ".join(label(job.entrants[entrant].name) for entrant in job.line_ups[0])
             way_out = "Leave it out" if len(job.entrants) == self.rules.players else f"Name each seat: {each_seat}"
