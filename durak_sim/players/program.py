@@ -2,27 +2,33 @@
 
 import copy
 import os
-import re
 import shlex
 import shutil
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
-from itertools import islice
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any, Self, cast
 
 from durak_sim.errors import InputError, quoted
-from durak_sim.files import ENVIRONMENT, files_in, user_path
+from durak_sim.files import user_path
 from durak_sim.identity.source import PROGRAM, Source, is_far, name_from
 from durak_sim.notation import Move
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import copied
 from durak_sim.players.messages import end_message, start_message, turn_line
 from durak_sim.players.player import Player
+from durak_sim.players.program_files import (
+    ARGUMENT,
+    code_among,
+    copy_of,
+    files_after_flags,
+    flag_and_path,
+    named_files,
+    other_files,
+)
 from durak_sim.players.program_process import LEAVING_SECONDS, ProgramFault, ProgramProcess
-from durak_sim.plugins.loading import MAX_SOURCE_BYTES, holds
+from durak_sim.plugins.loading import holds
 from durak_sim.shell import split_command
 from durak_sim.views.turn import Told, move_in, not_legal
 
@@ -30,27 +36,6 @@ USUAL_MOVE_SECONDS = 60.0
 GRACE_SECONDS = 10.0  # after its limit, before the host too is killed
 MOST_PROCESSES = 32
 MOST_FAILED_STARTS = 10  # in a row, each without one answer
-MOST_KEPT_FILES, MOST_KEPT_BYTES = 1_000, 64 << 20  # of a program's own folder
-ARGUMENT = "argument-"  # starts the name of a copy of a file that the command names outside its folder
-# The endings of the files that an interpreter runs.
-SCRIPTS = (
-    ".py",
-    ".js",
-    ".mjs",
-    ".cjs",
-    ".ts",
-    ".rb",
-    ".pl",
-    ".lua",
-    ".php",
-    ".jl",
-    ".r",
-    ".sh",
-    ".ps1",
-    ".bat",
-    ".cmd",
-)
-CODE = (*SCRIPTS, ".java", ".go", ".jar", ".pyz", ".dll", ".wasm")
 Command = tuple[tuple[str, ...], str]  # the words, and the folder in which they run
 
 
@@ -128,63 +113,6 @@ def _arguments(words: tuple[str, ...], folder: str) -> list[str]:
     return [os.path.abspath(found) if found else first, *others]
 
 
-def _copy_of(word: str, place: int) -> str:
-    """A file that a command names keeps its path if that lies within the folder."""
-    path = PurePosixPath(word.replace("\\", "/"))
-    is_outside = PureWindowsPath(word).anchor or word.startswith("~") or ".." in path.parts
-    return f"{ARGUMENT}{place}/{path.name}" if is_outside else str(path)
-
-
-def _named_files(words: list[str], folder: Path) -> Iterator[tuple[str, bytes]]:
-    """The files among the words, but not a large one, nor an interpreter that is named by its whole path."""
-    paths = [user_path(word, folder) for word in words]
-    is_interpreter = os.path.isabs(words[0]) and any(map(os.path.isfile, paths[1:]))
-    for place, (word, path) in enumerate(zip(words, paths, strict=True)):
-        with suppress(OSError):
-            may_be_file = place or (os.path.dirname(word) and not is_interpreter)
-            if may_be_file and os.path.isfile(path) and path.stat().st_size <= MAX_SOURCE_BYTES:
-                yield _copy_of(word, place), path.read_bytes()
-
-
-def _flag_and_path(word: str) -> tuple[str, str]:
-    """A word such as --env-file=.env in its two parts. Any other word is all path."""
-    found = re.fullmatch(r"(-[\w-]+=)(.+)", word)
-    return (found[1], found[2]) if found else ("", word)
-
-
-def _files_after_flags(words: list[str], folder: Path) -> dict[str, bytes]:
-    """The files that are named as in --env-file=.env."""
-    paths = [path if flag else "" for flag, path in map(_flag_and_path, words)]
-    return dict(_named_files(paths, folder))
-
-
-def _code_among(named: Mapping[str, bytes], words: list[str], folder: Path) -> set[str]:
-    """Those of the files that a command names which are the user's program, and not its data or its interpreter.
-
-    Settings are often kept as code. So a hidden file is left out, and so is the value of the program's own option.
-    """
-    started, code = _copy_of(words[0], 0), set[str]()
-    is_of_an_environment = (user_path(words[0], folder).parent.parent / ENVIRONMENT).exists()
-    candidates = named.keys() - {started} if is_of_an_environment else set(named)
-    for place, word in enumerate(words):
-        name = _copy_of(word, place)
-        is_a_setting = Path(name).name.startswith(".") or (bool(code) and words[place - 1].startswith("--"))
-        looks_like_code = Path(name).suffix.lower() in CODE or named.get(name, b"").startswith(b"#!")
-        if name in candidates and looks_like_code and not is_a_setting:
-            code.add(name)
-    return code or candidates & {started}
-
-
-def _other_files(folder: Path) -> dict[str, bytes]:
-    """What a program's own folder holds, from the top and up to the limits."""
-    found, room = dict[str, bytes](), MOST_KEPT_BYTES
-    for path in islice(files_in(folder), MOST_KEPT_FILES):
-        if path.stat().st_size <= room:
-            content = found[path.relative_to(folder).as_posix()] = path.read_bytes()
-            room -= len(content)
-    return found
-
-
 class ProgramPlayer(Player):
     """A program as a player. `files` from a run folder take the place of those that the command names."""
 
@@ -207,13 +135,13 @@ class ProgramPlayer(Player):
             if files is None and not os.path.isdir(folder):
                 raise InputError(f"there is no folder {folder} for the program to start in.")
         self.words, self.folder = tuple(words), str(folder.resolve())
-        named = dict(_named_files(words, folder)) if files is None else files
+        named = dict(named_files(words, folder)) if files is None else files
         self.source = Source.of(PROGRAM, named, command=self.name)
-        self.code = _code_among(named, words, folder)
+        self.code = code_among(named, words, folder)
         # Nobody can see which files of its own folder it opens.
         self.files = named
         if files is None:
-            self.files = (_other_files(folder) if self.start_in else {}) | _files_after_flags(words, folder) | named
+            self.files = (other_files(folder) if self.start_in else {}) | files_after_flags(words, folder) | named
 
     def taking_along(self, files: Mapping[Path, bytes]) -> Self:
         """A file goes beside the program's own folder, and beside each file that the command names outside that."""
@@ -229,8 +157,8 @@ class ProgramPlayer(Player):
     @property
     def _named(self) -> dict[str, Path]:
         """The file that each word would name, by the name of its copy."""
-        paths = (path for _, path in map(_flag_and_path, self.words))
-        return {_copy_of(path, place): user_path(path, Path(self.folder)) for place, path in enumerate(paths)}
+        paths = (path for _, path in map(flag_and_path, self.words))
+        return {copy_of(path, place): user_path(path, Path(self.folder)) for place, path in enumerate(paths)}
 
     @property
     def _outside_folders(self) -> dict[str, Path]:
@@ -240,7 +168,8 @@ class ProgramPlayer(Player):
 
     def original_of(self, name: str) -> Path:
         top, _, rest = name.partition("/")
-        return self._outside_folders[top] / rest if top in self._outside_folders else super().original_of(name)
+        outside = self._outside_folders if name.startswith(ARGUMENT) else {}
+        return outside[top] / rest if top in outside else super().original_of(name)
 
     @property
     def names_outside_files(self) -> bool:
@@ -254,8 +183,8 @@ class ProgramPlayer(Player):
     def _words_among(self, copies: str, withheld: Collection[str] = ()) -> tuple[str, ...]:
         there, words = self.files.keys() - withheld, []
         for place, word in enumerate(self.words):
-            flag, path = _flag_and_path(word)
-            name = _copy_of(path, place)
+            flag, path = flag_and_path(word)
+            name = copy_of(path, place)
             # A first word without a folder is a command, even if a file has its name.
             is_a_file = name in there and (place > 0 or name in self.source.files)
             words.append(f"{flag}{copies}/{name}" if is_a_file else word)
@@ -264,14 +193,15 @@ class ProgramPlayer(Player):
     def address_in(self, folder: str, withheld: Collection[str] = ()) -> str:
         return f"cmd:cd {shlex.quote(folder)} && {shlex.join(self._words_among('.', withheld))}"
 
+    def _lies_unchanged(self, name: str) -> bool:
+        """A file that is no part of its source may change as it plays, as a log does."""
+        if name in self.source.files and name in self._named:
+            return holds(self._named[name], self.files[name])
+        return self.original_of(name).exists()
+
     def command(self) -> Command:
         """The words and the folder to run it in: its own if its files lie there unchanged, and else one of copies."""
-        named = self._named
-        there = (
-            holds(named[name], content) if name in named else self.original_of(name).exists()
-            for name, content in self.files.items()
-        )
-        if os.path.isdir(self.folder) and all(there):
+        if os.path.isdir(self.folder) and all(map(self._lies_unchanged, self.files)):
             return self.words, self.folder
         copies = str(copied(tuple(self.files.items())))
         return self._words_among(copies), copies

@@ -151,6 +151,13 @@ def test_a_program_that_is_named_by_its_whole_path_finds_what_is_kept_beside_it(
     assert means_in(cli("", *words, "--json").json) == means_in(found)
 
 
+def test_a_program_stays_in_its_folder_though_it_writes_to_a_file_that_its_command_names():
+    spec = program("prog.py", on_any="import helper; open('log.txt', 'a').write('more')")
+    write("helper.py", "")
+    write("log.txt", "")
+    cli("tournament", f"{spec} --log=log.txt", "lowest", "thrifty", "--rules", "duel", "--games", "4", "--out", "o")
+
+
 def test_settings_that_look_like_code_are_not_copied():
     names = [".secrets.py", "secrets_local.py", ".env"]
     for name in names:
