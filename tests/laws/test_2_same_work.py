@@ -145,4 +145,6 @@ def test_ablate_shows_the_base_and_each_line_alone_and_says_when_a_playbook_gain
     assert "gains nothing" in result.finding
     assert "worth the most" not in result.finding
     assert "keep" not in list(result.parts.advice[6:8])
+    # With fewer games, line 5 has the lowest worth, but only line 9 is shown to do harm.
+    assert "line 9 costs" in durak_sim.ablate("friend.playbook", unit="match", games="10k").finding
     assert "alone" in cli("ablate friend.playbook --games 40").out

@@ -126,13 +126,17 @@ class Ablate(Study[AblateOptions]):
         """Clauses on the parts that stand out. No line is praised in a playbook that gains nothing."""
         names = [_short_name(number, row) for number, row in enumerate(rows, 1)]
         order = sorted(range(len(rows)), key=lambda place: -rows[place]["worth"].mean)
-        best, worst = order[0], order[-1]
+        helping = [place for place in order if verdict_on(rows[place]) == HELPS]
+        hurting = [place for place in order if verdict_on(rows[place]) == HURTS]
         clauses, claims = [], []
-        if verdict_on(rows[best]) == HELPS and whole_gains:
-            is_clear = len(rows) > 1 and all(rows[other]["worth"].high < rows[best]["worth"].low for other in order[1:])
+        if helping and whole_gains:
+            best = helping[0]
+            others = [row["worth"] for place, row in enumerate(rows) if place != best]
+            is_clear = others and all(worth.high < rows[best]["worth"].low for worth in others)
             clauses.append(f"{names[best]} is worth {'the most, ' if is_clear else ''}{in_pp(rows[best]['worth'])}")
             claims += self.claims_on(best, rows[best])
-        if verdict_on(rows[worst]) == HURTS:
+        if hurting:
+            worst = hurting[-1]
             clauses.append(f"{names[worst]} costs {in_pp(rows[worst]['worth'].scaled(-1))}")
             claims += self.claims_on(worst, rows[worst])
         if dead := [name for name, row in zip(names, rows, strict=True) if row["dead"]]:
