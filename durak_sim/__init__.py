@@ -8,9 +8,9 @@ docs/tutorial.md shows more.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from durak_sim.errors import DurakError, InputError, StrategyError
-from durak_sim.notation import PASS, SHOW, TRANSFER
-from durak_sim.version import __version__
+from durak_sim.common.errors import DurakError, InputError, StrategyError
+from durak_sim.common.version import __version__
+from durak_sim.game.notation import PASS, SHOW, TRANSFER
 
 if TYPE_CHECKING:
     from durak_sim.api import (

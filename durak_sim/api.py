@@ -4,8 +4,9 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypedDict, Unpack, cast
 
-from durak_sim.errors import unknown
-from durak_sim.files import StrPath
+from durak_sim.common.errors import unknown
+from durak_sim.common.files import StrPath
+from durak_sim.common.values import listed
 from durak_sim.native.jit import Function
 from durak_sim.players.specs import Spec
 from durak_sim.players.teams import Team
@@ -44,7 +45,6 @@ from durak_sim.studies.tournament import TournamentResult
 from durak_sim.studies.train import TrainResult
 from durak_sim.studies.tune import TuneResult
 from durak_sim.training import folder as training
-from durak_sim.values import listed
 
 Amount = int | float | str  # 1_000_000, 1e6 or "1M"
 Side = Spec | Team

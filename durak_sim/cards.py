@@ -23,8 +23,8 @@ from durak_sim.game.cardsets import (
     same_suit,
     suit_of,
 )
+from durak_sim.game.notation import parse_cards, show
 from durak_sim.native.intrinsics import count, each, mix
-from durak_sim.notation import parse_cards, show
 from durak_sim.views.partial import forgetful, narrowed
 
 __all__ = [

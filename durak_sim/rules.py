@@ -8,9 +8,21 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from durak_sim.errors import InputError, quoted
-from durak_sim.files import StrPath, read_toml, user_path
-from durak_sim.values import MAX_PLAYERS, Reader, Switch, between, checked, items, keyed, one_of, typed, whole, word
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.files import StrPath, read_toml, user_path
+from durak_sim.common.values import (
+    MAX_PLAYERS,
+    Reader,
+    Switch,
+    between,
+    checked,
+    items,
+    keyed,
+    one_of,
+    typed,
+    whole,
+    word,
+)
 
 LEAST_REDEAL, MOST_POINTS = 5, 100_000
 

@@ -5,9 +5,9 @@ import json
 from hypothesis import strategies as st
 
 from durak_sim.game.moves import legal_moves
+from durak_sim.game.notation import card_list, parse_card, show
 from durak_sim.game.state import OVER
 from durak_sim.lookahead.worlds import advance
-from durak_sim.notation import card_list, parse_card, show
 from durak_sim.records.positions import set_up
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from durak_sim.errors import DurakError
-from durak_sim.wording import printable
+from durak_sim.common.errors import DurakError
+from durak_sim.common.wording import printable
 
 INTERRUPTED = 130
 

@@ -19,11 +19,12 @@ from typing import Any
 
 import pandas as pd
 
-from durak_sim.errors import InputError
-from durak_sim.files import user_path
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import user_path
+from durak_sim.common.json_data import as_json
+from durak_sim.common.values import named_whole, real, word
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledger
-from durak_sim.json_data import as_json
 from durak_sim.report import terminal
 from durak_sim.report.page import Page, Table
 from durak_sim.report.text import NUMBER, WHOLE
@@ -34,7 +35,6 @@ from durak_sim.runs.execute import RunSettings, compile_all
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 from durak_sim.studies.run.line_up import LineUp
-from durak_sim.values import named_whole, real, word
 
 BASELINE_RULES = ("duel", "teams")
 STUDIES: dict[str, type[LineUp]] = {"round": Run, "match": Match}

@@ -8,9 +8,9 @@ from typer.core import TyperCommand
 
 from durak_sim.cli import flags as f
 from durak_sim.cli.flags import Text, Texts, argument, option, switch
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
+from durak_sim.common.version import __version__
 from durak_sim.studies.options import LOWEST, Options, TrainOptions, all_options
-from durak_sim.version import __version__
 
 app = typer.Typer(
     add_completion=False,

@@ -5,8 +5,8 @@ from typing import Annotated, Any, get_args
 
 import typer
 
+from durak_sim.common.values import OURS
 from durak_sim.studies.options import LineUpOptions, Options
-from durak_sim.values import OURS
 
 
 def option(metavar: str, text: str, *names: str) -> Any:

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from durak_sim.errors import DurakError, quoted
+from durak_sim.common.errors import DurakError, quoted
+from durak_sim.common.values import OURS, assignment, typed
+from durak_sim.common.wording import label, plural, printable
 from durak_sim.rules import ALIASES, PRESETS, READERS, Rules, make_rules
-from durak_sim.values import OURS, assignment, typed
-from durak_sim.wording import label, plural, printable
 
 if TYPE_CHECKING:
     from durak_sim.players.player import Player

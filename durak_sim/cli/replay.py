@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from durak_sim.background import interruptibly
-from durak_sim.errors import DurakError, InputError
+from durak_sim.common.background import interruptibly
+from durak_sim.common.errors import DurakError, InputError
+from durak_sim.common.values import MAX_COUNT, named_whole
+from durak_sim.common.wording import label, plural, printable
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import AgainstTheRules, check, warm_up
 from durak_sim.records.sources import nth_game, record_lines, which_game
 from durak_sim.records.story import story
 from durak_sim.records.tolerance import ENGINE_ORDER, as_the_engine_plays_it, can_be_reordered
 from durak_sim.report.terminal import say
-from durak_sim.values import MAX_COUNT, named_whole
-from durak_sim.wording import label, plural, printable
 
 MOST_FAULTS = 1000
 MOST_SLIPS = 10

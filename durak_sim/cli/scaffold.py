@@ -5,12 +5,12 @@ import re
 import shlex
 from pathlib import Path
 
-from durak_sim.errors import InputError, quoted
-from durak_sim.files import user_path
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.files import user_path
+from durak_sim.common.shell import join_command
+from durak_sim.common.values import word
+from durak_sim.common.wording import printable
 from durak_sim.players.catalogue import homes, place_of
-from durak_sim.shell import join_command
-from durak_sim.values import word
-from durak_sim.wording import printable
 
 STARTERS = Path(__file__).with_name("starters")
 SUFFIXES = {"strategy": ".py", "playbook": ".playbook", "bot": ".py", "node": ".js"}

@@ -9,9 +9,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import InputError, StrategyError
-from durak_sim.files import user_path
-from durak_sim.json_data import as_json
+from durak_sim.common.errors import InputError, StrategyError
+from durak_sim.common.files import user_path
+from durak_sim.common.json_data import as_json
+from durak_sim.common.values import MAX_COUNT, listed, named_whole
+from durak_sim.common.wording import printable
 from durak_sim.report import terminal
 from durak_sim.runner.recorder import Recorder, writing_a_record
 from durak_sim.runs.execute import RunSettings, compile_all, execute, refuse_to_record_over_inputs
@@ -19,8 +21,6 @@ from durak_sim.runs.experiment import read_experiment
 from durak_sim.runs.plan import single
 from durak_sim.studies.options import LineUpOptions, Options
 from durak_sim.studies.result import Result
-from durak_sim.values import MAX_COUNT, listed, named_whole
-from durak_sim.wording import printable
 
 
 def _tell(news: str) -> None:

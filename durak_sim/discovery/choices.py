@@ -17,13 +17,13 @@ from durak_sim.discovery.playing import (
 )
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, fail, job_in, seating_in
 from durak_sim.game.bout import is_legal
+from durak_sim.game.notation import Move
 from durak_sim.game.scoring import penalty_of, score_of, score_unit
 from durak_sim.game.state import LEAD, OVER, GameState, game_in
 from durak_sim.lookahead.worlds import copy_into
 from durak_sim.native.intrinsics import count, keep_alive, mix, pointer, watch
 from durak_sim.native.jit import dual, entry, inline, outlined
 from durak_sim.native.structs import Words
-from durak_sim.notation import Move
 from durak_sim.playbooks.interpreter import DEEPEST, left_by, meaning
 from durak_sim.playbooks.move_sets import WITH_A_CARD, legal_set, set_of
 from durak_sim.playbooks.words import WORDS

@@ -9,11 +9,11 @@ from durak_sim.engine.bookkeeping import begin_round, finish_round
 from durak_sim.engine.engine_job import DONE, EngineJob, Seating, decide, fail
 from durak_sim.game.bout import is_legal
 from durak_sim.game.cardsets import ALL, several
+from durak_sim.game.notation import Move
 from durak_sim.game.round import apply
 from durak_sim.game.state import OVER, GameState, Phase
 from durak_sim.native.jit import inline, outlined
 from durak_sim.native.structs import Words
-from durak_sim.notation import Move
 from durak_sim.playbooks.interpreter import left_by, program_of
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.move_sets import Moves, cheapest_of, legal_set, or_cheapest, shows_in, transfers_in

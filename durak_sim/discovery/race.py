@@ -21,12 +21,12 @@ from durak_sim.engine.tally import seat_result
 from durak_sim.engine.tally_layout import MOVE_WORDS
 from durak_sim.game.bout import is_legal
 from durak_sim.game.cardsets import several
+from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState, game_in
 from durak_sim.lookahead.worlds import copy_into
 from durak_sim.native.intrinsics import keep_alive, pointer, watch
 from durak_sim.native.jit import entry, inline, outlined
 from durak_sim.native.structs import Words
-from durak_sim.notation import Move
 from durak_sim.playbooks.interpreter import DEEPEST, left_by
 from durak_sim.playbooks.move_sets import Moves, keep, legal_set
 

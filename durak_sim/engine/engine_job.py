@@ -1,12 +1,12 @@
 """A job as the engine reads it."""
 
+from durak_sim.common.values import MAX_PLAYERS
 from durak_sim.engine.tally_layout import GROUP_WORDS, MOST_GROUPS
+from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.jit import inline
 from durak_sim.native.structs import Fixed, Row, Scalar, Struct, reader
-from durak_sim.notation import Move
-from durak_sim.values import MAX_PLAYERS
 
 DONE, STOPPED, FAILED = -1, -2, -3  # how a call of the engine ended
 MOST_FORESEEN = 16

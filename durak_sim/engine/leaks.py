@@ -12,13 +12,13 @@ from durak_sim.engine.engine_job import DONE, FAILED, MOST_FORESEEN, EngineJob, 
 from durak_sim.engine.tally import seat_result
 from durak_sim.engine.tally_layout import GROUP_WORDS
 from durak_sim.game.bout import is_legal
+from durak_sim.game.notation import Move
 from durak_sim.game.round import apply
 from durak_sim.game.state import OVER, GameState
 from durak_sim.lookahead.worlds import copy_into
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.jit import inline, outlined
 from durak_sim.native.structs import Words
-from durak_sim.notation import Move
 
 REVIEWED = 0  # the entrant
 

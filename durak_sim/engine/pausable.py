@@ -13,13 +13,13 @@ from durak_sim.engine.leaks import REVIEWED, count_reference, review_move
 from durak_sim.engine.tally import count_deal, seat_result
 from durak_sim.game.bout import is_legal
 from durak_sim.game.moves import count_moves, nth_move
+from durak_sim.game.notation import Move
 from durak_sim.game.round import make_move
 from durak_sim.game.seats import among
 from durak_sim.game.state import OVER, TAKEN, GameState, game_in
 from durak_sim.native.intrinsics import mix, pointer, watch
 from durak_sim.native.jit import dual, inline, quick_entry
 from durak_sim.native.structs import Inner, Row, Scalar, Struct, Words, reader
-from durak_sim.notation import Move
 from durak_sim.views.flat import FlatView, flat_view_in, flatten
 from durak_sim.views.view import noise_of
 

@@ -9,11 +9,11 @@ from durak_sim.engine.pausable import WAIT, LogRow, log_row_in
 from durak_sim.engine.tally_layout import LEAK_WORDS, MOVE_KINDS, STAGES
 from durak_sim.game.cardsets import cheapest, lowest_card, paired, same_rank
 from durak_sim.game.moves import count_moves, nth_move
+from durak_sim.game.notation import PASS, SHOW, TRANSFER, Move
 from durak_sim.game.state import DEFEND, GameState, Phase, game_in
 from durak_sim.native.intrinsics import pointer
 from durak_sim.native.jit import dual, entry, inline, written
 from durak_sim.native.structs import Words
-from durak_sim.notation import PASS, SHOW, TRANSFER, Move
 from durak_sim.playbooks.words import POSITION_WORDS
 from durak_sim.views.flat import view_from
 from durak_sim.views.view import View

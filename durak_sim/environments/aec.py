@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from durak_sim.common.errors import InputError
+from durak_sim.common.values import MAX_SEED, named_whole, word
 from durak_sim.environments.game import Game
 from durak_sim.environments.open_job import open_job
-from durak_sim.errors import InputError
 from durak_sim.game.state import OVER
 from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike, make_rules
-from durak_sim.values import MAX_SEED, named_whole, word
 from durak_sim.views.flat import flat_view_of
 from durak_sim.views.observation import (
     ACTIONS,

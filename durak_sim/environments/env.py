@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from durak_sim.common.errors import InputError
+from durak_sim.common.values import MAX_SEED, named_whole, word
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.pausable import GAME_OVER, TO_DEAL, WAIT
 from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
-from durak_sim.errors import InputError
 from durak_sim.game.deal import streams
 from durak_sim.native.structs import Words
 from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike
 from durak_sim.runner.driver import NO_LIMIT, Driver
-from durak_sim.values import MAX_SEED, named_whole, word
 from durak_sim.views.observation import (
     ACTIONS,
     VERSION,

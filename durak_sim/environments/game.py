@@ -12,15 +12,16 @@ from typing import Any, Self
 
 import cloudpickle
 
+from durak_sim.common.errors import InputError, StrategyError, quoted
+from durak_sim.common.values import MAX_COUNT, MAX_SEED, named, named_whole
 from durak_sim.engine.pausable import IN_PLAY
 from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
 from durak_sim.environments.starts import Origin, start_of
-from durak_sim.errors import InputError, StrategyError, quoted
 from durak_sim.game.match import LONGEST_MATCH, is_last_round, points_after, put_in_match
+from durak_sim.game.notation import move_name
 from durak_sim.game.state import LEAD, OVER, GameState
 from durak_sim.jobs.job import Job
 from durak_sim.native.intrinsics import mix
-from durak_sim.notation import move_name
 from durak_sim.players.agent import Agent, Fault, Resources
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.specs import Spec, resolve
@@ -30,7 +31,6 @@ from durak_sim.records.matches import round_at
 from durak_sim.records.writing import RecordWriter
 from durak_sim.rules import Rules, RulesLike, read_points
 from durak_sim.runner.driver import steps_in
-from durak_sim.values import MAX_COUNT, MAX_SEED, named, named_whole
 from durak_sim.views.turn import Told, Turn, move_in
 
 LOG_ROWS = 8  # few, so that a copy is quick

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from durak_sim.common.errors import InputError
+from durak_sim.common.values import MAX_SEED, OURS, listed, word
 from durak_sim.environments.env import NOT_UNDER_WAY, Env, State
-from durak_sim.errors import InputError
 from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike, make_rules
-from durak_sim.values import MAX_SEED, OURS, listed, word
 from durak_sim.views.observation import ACTIONS, LARGEST_NUMBER, PASS_ACTION, Masks, Observations, as_actions, illegal
 from durak_sim.views.view import snapshot
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from durak_sim.common.errors import InputError, StrategyError, quoted
+from durak_sim.common.values import MAX_SEED, named_whole
 from durak_sim.engine.engine_job import FAILED
-from durak_sim.errors import InputError, StrategyError, quoted
 from durak_sim.identity.source import PYTHON, Source
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.seatings import Seats
@@ -14,7 +15,6 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.players.specs import Spec, resolve
 from durak_sim.rules import RulesLike, make_rules
 from durak_sim.runner.driver import Driver, Played, Slots
-from durak_sim.values import MAX_SEED, named_whole
 
 CALLER = Entrant("the caller", "", {}, {}, Source(PYTHON), None, "", "")
 

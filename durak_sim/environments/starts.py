@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from durak_sim.errors import InputError
-from durak_sim.files import StrPath
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import StrPath
 from durak_sim.game.state import OVER, GameState
 from durak_sim.lookahead.worlds import sample
 from durak_sim.records.reading import parse_record

@@ -7,6 +7,7 @@ from typing import Any
 
 from durak_sim.game.cardsets import ALL, beaters_among, one_or_none_of, whole_rank
 from durak_sim.game.history import count_decision, note, note_last_card
+from durak_sim.game.notation import PASS, SHOW, TRANSFER, Card, Cards, Move
 from durak_sim.game.rule_words import code_of
 from durak_sim.game.seats import (
     across_from,
@@ -37,7 +38,6 @@ from durak_sim.game.state import (
 from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, high_bit, low_bit, pick
 from durak_sim.native.jit import dual, inline
-from durak_sim.notation import PASS, SHOW, TRANSFER, Card, Cards, Move
 
 FIRST_BOUT, SET_LEAD = code_of("opening", "first-bout"), code_of("lead", "set")
 ALL_THROW, NEIGHBOURS_THROW = code_of("throwers", "all"), code_of("throwers", "neighbours")

@@ -3,9 +3,9 @@
 Every helper works in Python and in compiled code, and gives 0, no card, when there is nothing to choose from.
 """
 
+from durak_sim.game.notation import Card, Cards
 from durak_sim.native.intrinsics import count, high_bit, low_bit, pick
 from durak_sim.native.jit import dual
-from durak_sim.notation import Card, Cards
 
 ALL = (1 << 52) - 1
 CLUBS = ALL // 15

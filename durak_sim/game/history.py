@@ -1,11 +1,11 @@
 """The history of a round. An event is two words: its cards, and then its kind and its seat, 32 bits each."""
 
+from durak_sim.common.values import MAX_PLAYERS
+from durak_sim.game.notation import Cards
 from durak_sim.game.state import BEAT, EVENT_WORDS, SHOWED, GameState
 from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import dual, inline
 from durak_sim.native.structs import is_read
-from durak_sim.notation import Cards
-from durak_sim.values import MAX_PLAYERS
 
 EVENTS_KEPT = 256
 CUT_ABOVE = 459  # events, after a bout; strategies can see this number, so it must stay

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
 from durak_sim.game.deal import first_attacker
 from durak_sim.game.rule_words import code_of
 from durak_sim.game.scoring import MATCH_WIN, match_result, penalty_of

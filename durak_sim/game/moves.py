@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 from typing import Any
 
 from durak_sim.game.cardsets import ALL, nth_card
+from durak_sim.game.notation import PASS, SHOW, TRANSFER, Cards, Move, move_name
 from durak_sim.game.state import DEFEND, LEAD
 from durak_sim.native.intrinsics import count, each
 from durak_sim.native.jit import dual
-from durak_sim.notation import PASS, SHOW, TRANSFER, Cards, Move, move_name
 
 
 @dual

@@ -3,6 +3,7 @@
 from durak_sim.game.bout import attack, defend, open_next_bout
 from durak_sim.game.cardsets import several
 from durak_sim.game.history import LONGEST_BOUT, forget_old_events, last_card_at, note, note_last_card
+from durak_sim.game.notation import Move
 from durak_sim.game.rule_words import code_of
 from durak_sim.game.seats import (
     across_from,
@@ -19,7 +20,6 @@ from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, pick
 from durak_sim.native.jit import inline, outlined
 from durak_sim.native.structs import is_read
-from durak_sim.notation import Move
 
 STALEMATE_TAKES = 100
 BY_CARDS = code_of("last_places", "by-cards")

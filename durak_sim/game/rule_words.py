@@ -7,11 +7,11 @@ The only list, the penalties, is a row with a word for each player.
 from collections import namedtuple
 from typing import TYPE_CHECKING, Any
 
+from durak_sim.common.values import MAX_PLAYERS
 from durak_sim.native.intrinsics import chooser, finder, numbers
 from durak_sim.native.jit import dual, written
 from durak_sim.native.structs import Fixed, Row, Struct
 from durak_sim.rules import READERS, Rules
-from durak_sim.values import MAX_PLAYERS
 
 _KINDS = {name: type(option.default) for name, option in Rules.model_fields.items()}
 

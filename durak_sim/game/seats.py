@@ -1,10 +1,10 @@
 """Who sits where: sides, neighbours and stand-ins. In a set of seats, bit s stands for seat s."""
 
 from durak_sim.game.cardsets import several
+from durak_sim.game.notation import Cards
 from durak_sim.game.state import GameState
 from durak_sim.native.intrinsics import low_bit, pick
 from durak_sim.native.jit import dual, inline
-from durak_sim.notation import Cards
 
 EVEN_SEATS = 0b01010101
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.files import digest
+from durak_sim.common.files import digest
 from durak_sim.plugins.loading import builtin_name
 from durak_sim.plugins.strategy import Helper, Strategy
 

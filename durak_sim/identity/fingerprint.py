@@ -9,8 +9,8 @@ from numbers import Number
 from types import FunctionType
 from typing import Any
 
-from durak_sim.errors import StrategyError
-from durak_sim.files import digest
+from durak_sim.common.errors import StrategyError
+from durak_sim.common.files import digest
 from durak_sim.identity.cache_key import cache_key, reached_by
 from durak_sim.plugins.loading import builtin_name
 from durak_sim.plugins.origins import is_users

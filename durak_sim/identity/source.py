@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from durak_sim.files import digest
+from durak_sim.common.files import digest
 
 BUILT_IN, INSTALLED, FILE, PYTHON = "built-in", "installed", "file", "python"
 PROGRAM, PLAYBOOK = "program", "playbook"

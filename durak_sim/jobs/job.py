@@ -9,10 +9,11 @@ from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
+from durak_sim.common.errors import InputError
+from durak_sim.common.shell import join_command
 from durak_sim.engine.pausable import LogRow
 from durak_sim.engine.tally import SEAT_COLUMNS, row_width
 from durak_sim.engine.tally_layout import LENGTH_BINS, MOST_GROUPS, SideBins, TallyLayout, games_layout
-from durak_sim.errors import InputError
 from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.scoring import MATCH_WIN, score_unit
 from durak_sim.game.state import GameState
@@ -22,7 +23,6 @@ from durak_sim.jobs.seatings import Seats, all_orders, fair_orders, rotations, s
 from durak_sim.native.structs import Words
 from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
-from durak_sim.shell import join_command
 from durak_sim.views.flat import column
 
 MOST_GAMES_A_CALL = 1 << 17

@@ -9,11 +9,11 @@ import numpy as np
 from durak_sim.engine.rest_of_match import GRAIN, order_of
 from durak_sim.engine.tally import GAME_COLUMNS, SEAT_COLUMNS, row_width
 from durak_sim.engine.tally_layout import TallyLayout, moves_layout
+from durak_sim.game.notation import Move
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Tally
 from durak_sim.jobs.seatings import Seats
 from durak_sim.native.structs import Words
-from durak_sim.notation import Move
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

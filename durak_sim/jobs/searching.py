@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from durak_sim.common.files import digest
 from durak_sim.engine.tally_layout import TallyLayout, race_layout
-from durak_sim.files import digest
 from durak_sim.jobs.job import Job
 
 if TYPE_CHECKING:

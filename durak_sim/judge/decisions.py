@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from durak_sim.background import interruptibly
-from durak_sim.errors import InputError
-from durak_sim.files import digest
+from durak_sim.common.background import interruptibly
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import digest
 from durak_sim.game.moves import legal_moves
+from durak_sim.game.notation import Move, move_name
 from durak_sim.game.state import DEFEND, EVENT_WORDS, OVER, GameState
-from durak_sim.notation import Move, move_name
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import check, walk
 from durak_sim.rules import Rules

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from durak_sim.common.json_data import Json
 from durak_sim.engine.bookkeeping import round_noise
 from durak_sim.engine.leaks import REVIEWED
 from durak_sim.game.deal import streams
 from durak_sim.game.match import points_after
+from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
 from durak_sim.jobs.job import Job
-from durak_sim.json_data import Json
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.judge import Judge, is_mistake
-from durak_sim.notation import Move
 from durak_sim.records.frames import Exhibit, Frame, frames
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk

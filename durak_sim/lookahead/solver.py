@@ -10,6 +10,7 @@ import numpy as np
 
 from durak_sim.game.bout import FIRST_BOUT
 from durak_sim.game.cardsets import cheapest
+from durak_sim.game.notation import PASS, SHOW, TRANSFER, Move
 from durak_sim.game.round import STALEMATE_TAKES, apply
 from durak_sim.game.scoring import score_of, score_unit
 from durak_sim.game.seats import among, only, side_of
@@ -18,7 +19,6 @@ from durak_sim.lookahead.worlds import World, copy
 from durak_sim.native.intrinsics import count, low_bit, mix, pointer
 from durak_sim.native.jit import dual, entry, inline
 from durak_sim.native.structs import Row, Scalar, Struct, Words, reader
-from durak_sim.notation import PASS, SHOW, TRANSFER, Move
 from durak_sim.views.view import View
 
 # A ranking has two bits for each outcome, which say how good it is. Higher is better.

@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from durak_sim.common.values import MAX_PLAYERS
 from durak_sim.game.bout import is_legal, queue
 from durak_sim.game.cardsets import lowest_card, nth_card, same_rank
 from durak_sim.game.deal import REDEALS_FROM, just_dealt, voids_the_deal
 from durak_sim.game.history import LONGEST_HISTORY, cards_in, kind_of, note, recall_last_cards, seat_in, start_of_bout
 from durak_sim.game.moves import count_moves, nth_move
+from durak_sim.game.notation import Cards, Move
 from durak_sim.game.round import apply
 from durak_sim.game.rule_words import store_rules
 from durak_sim.game.scoring import score_of, score_unit
@@ -31,8 +33,6 @@ from durak_sim.game.state import (
 from durak_sim.native.intrinsics import count, in_a_row, keep_alive, mix, pointer, scratch
 from durak_sim.native.jit import entry, inline, inline_entry, with_policy
 from durak_sim.native.structs import Words
-from durak_sim.notation import Cards, Move
-from durak_sim.values import MAX_PLAYERS
 from durak_sim.views.view import View, view_of
 
 World = Words

@@ -19,7 +19,7 @@ from numba import types
 from numba.core.caching import NullCache
 from numba.core.registry import cpu_target
 
-from durak_sim.files import user_path, write_file
+from durak_sim.common.files import user_path, write_file
 from durak_sim.native.libraries import restored, stored_form
 
 PACKAGE = Path(__file__).resolve().parents[1]

@@ -14,13 +14,13 @@ from numba import config, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
+from durak_sim.common.process_tree import ProcessTree
 from durak_sim.native import cache, specialiser
 from durak_sim.native.intrinsics import POINTER, WORD
 from durak_sim.native.jit import template_of
 from durak_sim.native.objects import c_function, load_object
 from durak_sim.native.specialiser import BuildRequest
 from durak_sim.native.structs import StructType, Words
-from durak_sim.process_tree import ProcessTree
 
 
 class Engine(NamedTuple):

@@ -11,7 +11,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.types import Omitted, unliteral
 from numba.extending import register_jitable, typeof_impl
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
 from durak_sim.native.cache import ENGINE, announce_compiling, cached, is_the_same_everywhere
 from durak_sim.native.libraries import Entry, Library, Piece, SeparateEntry, UsersPiece, can_load_objects
 

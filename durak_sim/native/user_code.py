@@ -15,7 +15,7 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.imputils import lower_constant
 from numba.extending import NativeValue, models, register_model, typeof_impl, unbox
 
-from durak_sim.errors import StrategyError
+from durak_sim.common.errors import StrategyError
 from durak_sim.native.cache import cached
 from durak_sim.native.jit import INLINED, USERS, compiled_once
 from durak_sim.native.libraries import Library

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from durak_sim.game.cardsets import ALL, KING, TEN, beaters, lowest_card, nth_card, rank_or_higher, same_rank
+from durak_sim.game.notation import Card, Cards
 from durak_sim.game.state import ATTACKED, BEAT, DISCARDED, TOOK, TRANSFERRED, GameState, game_in
 from durak_sim.lookahead.worlds import World, sample
 from durak_sim.native.intrinsics import count, mix, pick
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.structs import Words
 from durak_sim.networks.features import ends_bout
-from durak_sim.notation import Card, Cards
 from durak_sim.views.view import View
 
 # A clue is a kind of decision, whether the stock was short, which of two sets the card was in, and the card's grade.

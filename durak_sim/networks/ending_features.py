@@ -6,13 +6,13 @@ Two players are left and both hands can be counted, so only the order of the car
 from typing import Any, NamedTuple
 
 from durak_sim.game.cardsets import beaten_by, beaters, cheapest, paired, same_rank, same_suit, whole_rank
+from durak_sim.game.notation import Card, Cards
 from durak_sim.game.seats import only
 from durak_sim.game.state import DEFEND, LEAD, PILE, SET, THROW
 from durak_sim.native.intrinsics import count, low_bit
 from durak_sim.native.jit import inline
 from durak_sim.native.layers import write_numbers
 from durak_sim.networks.features import ranks_in
-from durak_sim.notation import Card, Cards
 from durak_sim.views.view import View
 
 FEATURES = 32  # of a card, and of the whole ending

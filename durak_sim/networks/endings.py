@@ -10,6 +10,7 @@ import numpy as np
 
 from durak_sim.game.cardsets import ALL, highest_card, rank_of, suit_of
 from durak_sim.game.moves import count_moves, nth_move
+from durak_sim.game.notation import SHOW, TRANSFER, Card, Cards, Move
 from durak_sim.game.state import DEFEND
 from durak_sim.native.intrinsics import count, each, pick
 from durak_sim.native.jit import inline, inline_entry, outlined
@@ -17,7 +18,6 @@ from durak_sim.native.layers import add_scaled, floats_from, floats_on_stack, la
 from durak_sim.networks.ending_features import FEATURES, MOST_CARDS, TwoHands, describe_card, describe_ending, ending_of
 from durak_sim.networks.network import MOST_OPTIONS, worth_of
 from durak_sim.networks.weights import Weights
-from durak_sim.notation import SHOW, TRANSFER, Card, Cards, Move
 from durak_sim.views.view import View
 
 WIDTH, STAGES = 64, 5

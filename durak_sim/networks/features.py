@@ -25,12 +25,12 @@ from durak_sim.game.cardsets import (
     suit_of,
     whole_deck,
 )
+from durak_sim.game.notation import SHOW, TRANSFER, Card, Cards, Move
 from durak_sim.game.seats import among, only
 from durak_sim.game.state import ATTACKED, BEAT, DEFEND, DISCARDED, LEAD, PILE, SET, THROW, TOOK
 from durak_sim.native.intrinsics import count, each, low_bit, pick
 from durak_sim.native.jit import inline
 from durak_sim.native.layers import floats_from, write_numbers
-from durak_sim.notation import SHOW, TRANSFER, Card, Cards, Move
 from durak_sim.views.view import View
 
 SUIT_SIZE, POSITION_SIZE, MOVE_SIZE = 160, 64, 64

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from durak_sim.game.cardsets import ALL
 from durak_sim.game.moves import count_moves, nth_move
+from durak_sim.game.notation import Card, Cards, Move
 from durak_sim.game.seats import among, only
 from durak_sim.native.intrinsics import each, pick
 from durak_sim.native.jit import entry, inline, inline_entry, outlined
@@ -26,7 +27,6 @@ from durak_sim.networks.features import (
     suit_place,
 )
 from durak_sim.networks.weights import WIDEST, Weights, Widths, layout_of
-from durak_sim.notation import Card, Cards, Move
 from durak_sim.views.view import View
 
 MOST_OPTIONS = 64

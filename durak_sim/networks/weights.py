@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from durak_sim.errors import InputError
-from durak_sim.files import StrPath, user_path
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import StrPath, user_path
 from durak_sim.native.jit import dual
 from durak_sim.native.layers import BLOCK
 from durak_sim.networks.features import MOVE_SIZE, POSITION_SIZE, SUIT_SIZE

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
-from durak_sim.errors import DurakError
-from durak_sim.files import user_path
-from durak_sim.folder_names import SOURCES
+from durak_sim.common.errors import DurakError
+from durak_sim.common.files import user_path
+from durak_sim.common.folder_names import SOURCES
 from durak_sim.play.saved_game import GAMES_FILE
 from durak_sim.players.specs import resolve
 from durak_sim.records.frames import Exhibit

@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from durak_sim.errors import InputError
-from durak_sim.files import write_file, writing_to
-from durak_sim.folder_names import LOCK
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import write_file, writing_to
+from durak_sim.common.folder_names import LOCK
+from durak_sim.common.wording import joined, label
 from durak_sim.game.match import is_last_round
 from durak_sim.game.state import OVER
 from durak_sim.players.catalogue import means_the_builtin
@@ -15,7 +16,6 @@ from durak_sim.records.matches import follows
 from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.replay import check
 from durak_sim.records.unfinished import PERSON
-from durak_sim.wording import joined, label
 
 GAMES_FILE = "games.jsonl"
 

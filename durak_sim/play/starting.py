@@ -7,10 +7,12 @@ from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
-from durak_sim.background import interruptibly
+from durak_sim.common.background import interruptibly
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import user_path
+from durak_sim.common.values import MAX_COUNT, MAX_SEED, assignment, named_whole, word
+from durak_sim.common.wording import printable
 from durak_sim.environments.game import Game
-from durak_sim.errors import InputError
-from durak_sim.files import user_path
 from durak_sim.play.coaching import write_games_page
 from durak_sim.play.saved_game import GAMES_FILE, SavedGame, Unfinished
 from durak_sim.play.terminal import HELP, TerminalGame, typed_lines
@@ -20,8 +22,6 @@ from durak_sim.records.transcript import YOU
 from durak_sim.report.game_page import page_path
 from durak_sim.rules import Rules, make_rules
 from durak_sim.studies.options import JUDGE
-from durak_sim.values import MAX_COUNT, MAX_SEED, assignment, named_whole, word
-from durak_sim.wording import printable
 
 
 def _to_carry_on(saved_game: SavedGame | None, resume: bool, typed: Iterator[str], is_free: bool) -> Unfinished | None:

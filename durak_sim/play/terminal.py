@@ -7,12 +7,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, redirect_stdout, suppress
 
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.values import OURS
+from durak_sim.common.wording import label, plural, printable
 from durak_sim.environments.game import Game
-from durak_sim.errors import InputError, quoted
 from durak_sim.game.history import cards_in, kind_of, seat_in, start_of_bout
+from durak_sim.game.notation import parse_card, show, tidy_move
 from durak_sim.game.state import Event
 from durak_sim.judge.decisions import Decision
-from durak_sim.notation import parse_card, show, tidy_move
 from durak_sim.play.coaching import coached
 from durak_sim.play.saved_game import SavedGame
 from durak_sim.players.specs import resolve
@@ -27,9 +29,7 @@ from durak_sim.report.text import PERCENT, interval
 from durak_sim.runs.execute import RunSettings
 from durak_sim.studies.judged import usual_judge
 from durak_sim.studies.options import JUDGE
-from durak_sim.values import OURS
 from durak_sim.views.turn import Turn
-from durak_sim.wording import label, plural, printable
 
 MISTAKES_SHOWN = 3
 UNDO = "undo"

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from durak_sim.common.wording import plural
 from durak_sim.game.state import Phase
 from durak_sim.playbooks.lines import (
     DENIED_SIGNS,
@@ -19,7 +20,6 @@ from durak_sim.playbooks.reach import fits_every_card
 from durak_sim.playbooks.sentences import AMOUNTS, IN_AN_ATTACK, RANK_AMOUNTS, RANK_NAMES, in_words
 from durak_sim.playbooks.word import RANK
 from durak_sim.playbooks.words import NAMES, PASS_WORD
-from durak_sim.wording import plural
 
 VERBS = {
     Phase.LEAD: "lead",

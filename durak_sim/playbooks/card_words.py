@@ -11,9 +11,9 @@ from durak_sim.game.cardsets import (
     same_rank,
     several,
 )
+from durak_sim.game.notation import Cards
 from durak_sim.game.seats import among
 from durak_sim.native.intrinsics import count, each, pick
-from durak_sim.notation import Cards
 from durak_sim.playbooks.counting import (
     ranks_with,
     they_could_hold,

@@ -1,11 +1,11 @@
 """What a player can work out about the others' cards. "They" are the defender, or in defence all the opponents."""
 
 from durak_sim.game.cardsets import CLUBS, highest_card
+from durak_sim.game.notation import Cards
 from durak_sim.game.seats import among
 from durak_sim.game.state import DEFEND
 from durak_sim.native.intrinsics import count, pick
 from durak_sim.native.jit import dual
-from durak_sim.notation import Cards
 from durak_sim.views.view import View
 
 PAIRS_OF_BITS, LOW_PAIRS = CLUBS * 0b0101, CLUBS * 0b0011

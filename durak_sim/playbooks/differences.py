@@ -3,8 +3,8 @@
 from itertools import count
 
 from durak_sim.game.cardsets import ALL, rank_of
+from durak_sim.game.notation import SHOW, TRANSFER, Move
 from durak_sim.game.state import DEFEND
-from durak_sim.notation import SHOW, TRANSFER, Move
 from durak_sim.playbooks.lines import Comparison, Line, Name, names_in
 from durak_sim.playbooks.sentences import in_words
 from durak_sim.playbooks.word import Word

@@ -6,15 +6,15 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-from durak_sim.errors import InputError
-from durak_sim.files import read_typed_text
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import read_typed_text
+from durak_sim.common.values import OURS
 from durak_sim.playbooks.forms import RANK_NAMES, advice_words
 from durak_sim.playbooks.lines import Line, names_in
 from durak_sim.playbooks.reach import never_applies
 from durak_sim.playbooks.reading import plain_text, read_line
 from durak_sim.playbooks.sense import check_meaning
 from durak_sim.playbooks.words import NAMES
-from durak_sim.values import OURS
 
 SUFFIX = ".playbook"
 USUAL_BASE = f"{OURS}lowest"

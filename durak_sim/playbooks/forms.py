@@ -8,7 +8,7 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.common.errors import InputError, quoted
 
 PHASE_FORMS = {
     "lead": "lead|leading|open",

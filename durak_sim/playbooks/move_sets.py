@@ -8,10 +8,10 @@ from typing import Any
 
 from durak_sim.game.bout import is_legal
 from durak_sim.game.cardsets import ALL, cheapest, highest_card, lowest_card, same_rank
+from durak_sim.game.notation import PASS, SHOW, TRANSFER, Cards, Move
 from durak_sim.game.state import LEAD
 from durak_sim.native.intrinsics import low_bit, pick
 from durak_sim.native.jit import dual
-from durak_sim.notation import PASS, SHOW, TRANSFER, Cards, Move
 
 Moves = int
 

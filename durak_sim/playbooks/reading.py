@@ -8,7 +8,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.common.errors import InputError, quoted
 from durak_sim.playbooks.forms import LIKELY, condition_in_words, description_in_words, parts_in
 from durak_sim.playbooks.lines import COURT, PHASE_NAMES, Comparison, Expression, Line, Name, Not, combined, names_in
 from durak_sim.playbooks.links import line_meant

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
 from durak_sim.game.state import Phase
 from durak_sim.playbooks.lines import Comparison, Expression, Joined, Line, Name, Not, combined, names_in, parts_of
 from durak_sim.playbooks.words import NAMES, PASS_WORD

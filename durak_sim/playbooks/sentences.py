@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from durak_sim.common.wording import plural
 from durak_sim.playbooks.lines import (
     DENIED_SIGNS,
     Comparison,
@@ -13,7 +14,6 @@ from durak_sim.playbooks.lines import (
 )
 from durak_sim.playbooks.word import RANK, Word
 from durak_sim.playbooks.words import NAMES, WORDS
-from durak_sim.wording import plural
 
 THEY = "They are the defender, or all your opponents when you defend. What they could hold follows from counting cards."
 AMOUNTS = {"<": "fewer than {}", "<=": "at most {}", "==": "exactly {}", ">=": "at least {}", ">": "more than {}"}

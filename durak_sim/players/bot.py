@@ -11,11 +11,11 @@ from typing import Any, Self, cast
 
 import numpy as np
 
+from durak_sim.common.errors import InputError
 from durak_sim.engine.pausable import FAULTY
-from durak_sim.errors import InputError
+from durak_sim.game.notation import Move
 from durak_sim.identity.source import FILE, PYTHON, Source, names_under_one_folder, path_from
 from durak_sim.native.structs import Words
-from durak_sim.notation import Move
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import copied
 from durak_sim.players.overtime import MoveTimer, Overtime, too_slow

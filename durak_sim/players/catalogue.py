@@ -13,7 +13,7 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, cast
 
-from durak_sim.errors import InputError, unknown
+from durak_sim.common.errors import InputError, unknown
 from durak_sim.identity.cache_key import cache_key
 from durak_sim.identity.fingerprint import fingerprint_of, source_of
 from durak_sim.identity.source import BUILT_IN, FILE, INSTALLED, PYTHON, Source, name_from

@@ -9,8 +9,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from durak_sim.errors import StrategyError
+from durak_sim.common.errors import StrategyError
+from durak_sim.common.wording import printable
 from durak_sim.game.moves import legal_moves
+from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
 from durak_sim.identity.cache_key import cache_key
 from durak_sim.identity.source import Source
@@ -20,7 +22,6 @@ from durak_sim.native.intrinsics import floats, scratch
 from durak_sim.native.jit import WRITTEN, need_jit, written
 from durak_sim.native.objects import c_function
 from durak_sim.native.structs import Words
-from durak_sim.notation import Move
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.diagnostics import compile_error, warn_of_drift
 from durak_sim.players.entrant import Entrant
@@ -31,7 +32,6 @@ from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy
 from durak_sim.plugins.scope import Scope
 from durak_sim.plugins.strategy import LONGEST_TUPLE, Strategy
 from durak_sim.views.view import snapshot, view_of
-from durak_sim.wording import printable
 
 NOTICE_SECONDS = 1.0  # a strategy that takes longer to compile is named
 _serial = itertools.count()

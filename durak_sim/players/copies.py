@@ -6,7 +6,7 @@ import tempfile
 from functools import lru_cache
 from pathlib import Path
 
-from durak_sim.errors import DurakError, quoted
+from durak_sim.common.errors import DurakError, quoted
 
 Files = tuple[tuple[str, bytes], ...]
 

@@ -7,7 +7,7 @@ import re
 import warnings
 from typing import Any
 
-from durak_sim.errors import unknown
+from durak_sim.common.errors import unknown
 from durak_sim.game.rule_words import TableRules
 from durak_sim.native.calls import Compiled, NoMove
 from durak_sim.native.jit import WRITTEN

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from durak_sim.errors import InputError, quoted, unknown
+from durak_sim.common.errors import InputError, quoted, unknown
+from durak_sim.common.values import key, typed
 from durak_sim.identity.source import PYTHON, Source
 from durak_sim.players.player import Player
 from durak_sim.plugins.parameters import Parameter, Value
 from durak_sim.rules import Rules
-from durak_sim.values import key, typed
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from durak_sim.game.cardsets import ALL
+from durak_sim.game.notation import PASS, Cards, Move
 from durak_sim.game.state import GameState
 from durak_sim.native.cache import announce_compiling
 from durak_sim.native.calls import Compiled, as_c_function, call_strategy, stored_function
 from durak_sim.native.intrinsics import deep_scratch
 from durak_sim.native.jit import need_jit
 from durak_sim.native.structs import Words
-from durak_sim.notation import PASS, Cards, Move
 from durak_sim.playbooks.interpreter import PHASES, Instruction, program_of, run_lines
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.move_sets import PASSING, legal_set, or_cheapest, shows_in, transfers_in

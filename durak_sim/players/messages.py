@@ -4,8 +4,8 @@ import json
 from functools import lru_cache
 from typing import Any
 
+from durak_sim.game.notation import Card, Cards, names, show
 from durak_sim.game.state import GameState
-from durak_sim.notation import Card, Cards, names, show
 from durak_sim.views.flat import short_noise
 from durak_sim.views.turn import Turn, event_of, pair_of
 from durak_sim.views.view import table_pairs

@@ -15,8 +15,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from durak_sim.background import started
-from durak_sim.files import digest
+from durak_sim.common.background import started
+from durak_sim.common.files import digest
+from durak_sim.common.process_tree import ProcessTree
+from durak_sim.common.wording import plural
 from durak_sim.identity.source import PLAYBOOK, Source
 from durak_sim.native.calls import Compiled, stored_function
 from durak_sim.native.structs import Words
@@ -27,8 +29,6 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.players.interpreted import interpreter, with_program
 from durak_sim.players.playbook_code import WITHOUT_LINE, strategy_of
 from durak_sim.plugins.parameters import Value
-from durak_sim.process_tree import ProcessTree
-from durak_sim.wording import plural
 
 COMPILING_SECONDS = 0.6  # for a line. It pays to compile where the games would take longer than that
 

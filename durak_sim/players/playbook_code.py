@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from durak_sim.game.cardsets import ALL
+from durak_sim.game.notation import PASS
 from durak_sim.native.jit import written
-from durak_sim.notation import PASS
 from durak_sim.playbooks import move_sets
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.logic import AtLeast, Both, Term, described_by, term_of

@@ -10,10 +10,11 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self, cast
 
-from durak_sim.errors import InputError, quoted
-from durak_sim.files import user_path
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.files import user_path
+from durak_sim.common.shell import split_command
+from durak_sim.game.notation import Move
 from durak_sim.identity.source import PROGRAM, Source, is_far, name_from
-from durak_sim.notation import Move
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import copied
 from durak_sim.players.messages import end_message, start_message, turn_line
@@ -29,7 +30,6 @@ from durak_sim.players.program_files import (
 )
 from durak_sim.players.program_process import LEAVING_SECONDS, ProgramFault, ProgramProcess
 from durak_sim.plugins.loading import holds
-from durak_sim.shell import split_command
 from durak_sim.views.turn import Told, move_in, not_legal
 
 USUAL_MOVE_SECONDS = 60.0

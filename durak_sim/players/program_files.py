@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from durak_sim.files import ENVIRONMENT, files_in, user_path
+from durak_sim.common.files import ENVIRONMENT, files_in, user_path
 from durak_sim.plugins.loading import MAX_SOURCE_BYTES
 
 MOST_KEPT_FILES = 1_000  # of a program's own folder

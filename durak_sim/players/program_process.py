@@ -10,8 +10,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from durak_sim.errors import quoted
-from durak_sim.process_tree import ProcessTree, how_it_ended
+from durak_sim.common.errors import quoted
+from durak_sim.common.process_tree import ProcessTree, how_it_ended
 
 STARTING_SECONDS = 2.0  # are added to the limit for a process's first answer
 LEAVING_SECONDS = 0.5  # for a program to end by itself once its input has closed

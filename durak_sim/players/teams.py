@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.values import MAX_PLAYERS, Labelled
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.specs import Spec, checked_label, names_a_file, resolve, split_label
-from durak_sim.values import MAX_PLAYERS, Labelled
 
 LARGEST = MAX_PLAYERS // 2
 _BRACKETED = re.compile(r"\((.*?)\)\s*(?:\+(.*))?", re.DOTALL)

@@ -12,8 +12,8 @@ from typing import Any
 
 import cloudpickle
 
-from durak_sim.errors import DurakError, InputError, StrategyError
-from durak_sim.folder_names import MANIFEST, SOURCES
+from durak_sim.common.errors import DurakError, InputError, StrategyError
+from durak_sim.common.folder_names import MANIFEST, SOURCES
 from durak_sim.native.user_code import careful_numba
 from durak_sim.plugins.bots import is_bot
 from durak_sim.plugins.builtins import builtin_digest, builtin_files

@@ -10,8 +10,8 @@ from math import ceil, floor
 from numbers import Real
 from typing import Any
 
-from durak_sim.errors import InputError, StrategyError, quoted
-from durak_sim.values import MAX_SEED, items, real, switch, whole
+from durak_sim.common.errors import InputError, StrategyError, quoted
+from durak_sim.common.values import MAX_SEED, items, real, switch, whole
 
 Value = int | float | bool | str | tuple[float, ...]
 

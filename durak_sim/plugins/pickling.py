@@ -13,7 +13,7 @@ from typing import Any
 
 import cloudpickle
 
-from durak_sim.errors import StrategyError
+from durak_sim.common.errors import StrategyError
 from durak_sim.native.user_code import Jitted, careful_numba, recipe
 from durak_sim.plugins.loading import builtin, builtin_name
 from durak_sim.plugins.origins import is_users

@@ -12,9 +12,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from durak_sim.game.notation import Move
 from durak_sim.native.jit import Function
 from durak_sim.native.user_code import Inlinable
-from durak_sim.notation import Move
 from durak_sim.plugins.parameters import Parameter, parameters_of
 from durak_sim.views.view import View
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from durak_sim.notation import face
+from durak_sim.common.wording import plural
+from durak_sim.game.notation import face
 from durak_sim.records.frames import Frame
 from durak_sim.records.matches import score_in_words
-from durak_sim.wording import plural
 
 
 def table_in_lines(frame: Frame, you: bool = False, who: Callable[[int], str] = "Seat {}".format) -> list[str]:

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from durak_sim.common.wording import joined, plural
 from durak_sim.game.history import cards_in, kind_of, seat_in
 from durak_sim.game.match import points_after
+from durak_sim.game.notation import Cards, Move, move_name, show
 from durak_sim.game.seats import among
 from durak_sim.game.state import DEFEND, ENDINGS, EVENT_WORDS, OVER, TOOK, GameState, stock_size
 from durak_sim.native.intrinsics import EVENT
-from durak_sim.notation import Cards, Move, move_name, show
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import walk
 from durak_sim.views.view import TASKS, table_pairs
-from durak_sim.wording import joined, plural
 
 Frame = dict[str, Any]
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")

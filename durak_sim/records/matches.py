@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
 from durak_sim.game.match import add_penalties, is_last_round, points_after
 from durak_sim.game.scoring import match_result, score_unit
 from durak_sim.game.state import OVER, GameState, game_in

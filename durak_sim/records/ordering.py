@@ -6,11 +6,11 @@ At a table people beat the open cards in any order, throw in while one is still 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
 from durak_sim.game.moves import legal_moves
+from durak_sim.game.notation import Card, show
 from durak_sim.game.state import DEFEND, GameState
 from durak_sim.lookahead.worlds import advance
-from durak_sim.notation import Card, show
 from durak_sim.records.reading import Step
 
 MOVING_KEY = GameState.fields["events"].offset  # the words before it tell one position of a bout from another

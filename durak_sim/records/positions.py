@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import or_
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
 from durak_sim.game.bout import ask, ask_defender, ask_throwers, limit_against, open_bout, turn_the_attack
 from durak_sim.game.cardsets import rank_of, same_suit
+from durak_sim.game.notation import Card, Cards, show, singles
 from durak_sim.game.seats import steps_between
 from durak_sim.game.state import DEFEND, LEAD, SET, GameState, game_in
 from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import entry
 from durak_sim.native.structs import Words
-from durak_sim.notation import Card, Cards, show, singles
 from durak_sim.rules import Rules
 
 

@@ -11,11 +11,11 @@ from typing import Annotated, Any, NotRequired, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, GetPydanticSchema, StrictInt, ValidationError
 from typing_extensions import TypedDict
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.values import Reader, between, keyed, whole
+from durak_sim.game.notation import Card, Cards, card_list, parse_card, tidy_move
 from durak_sim.game.round import STALEMATE_TAKES
-from durak_sim.notation import Card, Cards, card_list, parse_card, tidy_move
 from durak_sim.rules import Rules, make_rules
-from durak_sim.values import Reader, between, keyed, whole
 
 LONGEST_LINE = 4 << 20
 RESULT_KEYS = ("ending", "places", "fools", "bouts")

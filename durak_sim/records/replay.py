@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.common.errors import InputError, quoted
 from durak_sim.game.bout import leads_sets
 from durak_sim.game.cardsets import longest_suit
 from durak_sim.game.deal import just_dealt, voids_the_deal
 from durak_sim.game.history import kind_of, seat_in
 from durak_sim.game.match import put_in_match
 from durak_sim.game.moves import legal_moves
+from durak_sim.game.notation import PASS, SHOW, TRANSFER, Move, card_list
 from durak_sim.game.seats import among, left_of, side_of
 from durak_sim.game.state import DEFEND, LEAD, OVER, PILE, SET, THROW, TOOK, GameState
 from durak_sim.lookahead.worlds import advance
-from durak_sim.notation import PASS, SHOW, TRANSFER, Move, card_list
 from durak_sim.records.positions import set_up
 from durak_sim.records.reading import Record, Step
 from durak_sim.records.writing import outcome

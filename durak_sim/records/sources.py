@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from durak_sim.errors import InputError
-from durak_sim.files import StrPath, read_typed_text, reading, user_path, writing_to
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import StrPath, read_typed_text, reading, user_path, writing_to
+from durak_sim.common.values import listed
 from durak_sim.records.reading import LONGEST_LINE
 from durak_sim.records.transcript import transcribed
 from durak_sim.records.transcript_text import LONGEST_TRANSCRIPT
-from durak_sim.values import listed
 
 MOST_ARRAY_CHARACTERS = 64 << 20
 MOST_PIPED_BYTES = 256 << 20

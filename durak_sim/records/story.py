@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from durak_sim.common.wording import label, plural
 from durak_sim.game.moves import legal_moves
+from durak_sim.game.notation import PASS, Cards, move_name, names, show
 from durak_sim.game.state import DEFEND, OVER, GameState, stock_size
-from durak_sim.notation import PASS, Cards, move_name, names, show
 from durak_sim.records.frames import last_bout_in_words, place_in_words
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import walk
 from durak_sim.records.writing import outcome
-from durak_sim.wording import label, plural
 
 
 def hand_in_words(game: GameState, seat: int, secret: Cards) -> str:

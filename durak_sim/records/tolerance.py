@@ -4,15 +4,15 @@ import json
 import warnings
 from contextlib import suppress
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
+from durak_sim.common.wording import joined
 from durak_sim.game.history import kind_of
+from durak_sim.game.notation import move_name, parse_card, show
 from durak_sim.game.state import DEFEND, OVER, PILE, TOOK, GameState
-from durak_sim.notation import move_name, parse_card, show
 from durak_sim.records.ordering import Play, Search, Way
 from durak_sim.records.positions import set_up
 from durak_sim.records.reading import Record, Step, parse_record
 from durak_sim.records.replay import AgainstTheRules, check, walk
-from durak_sim.wording import joined
 
 LOOKAHEAD = 40  # steps, which is more than a bout has at any real table
 ENGINE_ORDER = (

@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
+from durak_sim.common.values import named, named_whole
+from durak_sim.common.wording import plural
 from durak_sim.game.cardsets import beaters, lowest_card, same_rank
 from durak_sim.game.history import kind_of
 from durak_sim.game.match import LONGEST_MATCH, is_last_round, points_after, put_in_match
+from durak_sim.game.notation import CARD_PATTERN, Card, Cards, face, names, parse_card, show, singles
 from durak_sim.game.state import OVER, PILE, TOOK, GameState, stock_cards
 from durak_sim.native.intrinsics import count
-from durak_sim.notation import CARD_PATTERN, Card, Cards, face, names, parse_card, show, singles
 from durak_sim.records.matches import round_at
 from durak_sim.records.ordering import Play, Search, Way
 from durak_sim.records.positions import as_after_a_transfer, begin, check_cards, set_up
@@ -26,8 +28,6 @@ from durak_sim.records.reading import Step
 from durak_sim.records.transcript_text import LONGEST_TRANSCRIPT, BoutLine, Heading, Slip, read_words, rules_in
 from durak_sim.records.writing import outcome
 from durak_sim.rules import Rules, make_rules, read_points
-from durak_sim.values import named, named_whole
-from durak_sim.wording import plural
 
 YOU = 0
 SEAT_WORDS = dict.fromkeys(("me", "i", "you", "myself"), YOU)

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from durak_sim.errors import InputError, quoted
-from durak_sim.notation import CARD_PATTERN, Card, face, parse_card, show
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.values import keyed, word
+from durak_sim.game.notation import CARD_PATTERN, Card, face, parse_card, show
 from durak_sim.rules import Rules, make_rules
-from durak_sim.values import keyed, word
 
 LONGEST_TRANSCRIPT = 256 << 10  # characters
 HEADINGS = ("rules", "trump", "hand", "first", "dealer", "points", "round")

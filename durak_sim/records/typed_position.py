@@ -4,18 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.values import MAX_COUNT, items, named_whole, word
+from durak_sim.common.wording import plural
 from durak_sim.game.bout import cards_can_wait, leads_sets, queue
 from durak_sim.game.cardsets import beaters, same_rank, same_suit, suit_of
 from durak_sim.game.history import note, recall_last_cards
+from durak_sim.game.notation import Card, Cards, card_list, parse_card, parse_suit, show, singles
 from durak_sim.game.state import ATTACKED, BEAT, SHOWED, GameState, Phase
 from durak_sim.native.intrinsics import count
-from durak_sim.notation import Card, Cards, card_list, parse_card, parse_suit, show, singles
 from durak_sim.records.positions import ask_again, begin, check_cards, seat_players
 from durak_sim.rules import Rules, RulesLike, make_rules
-from durak_sim.values import MAX_COUNT, items, named_whole, word
 from durak_sim.views.view import View, snapshot
-from durak_sim.wording import plural
 
 MOST_WAITING = 3  # the other cards of one rank
 Pair = tuple[Card, Card]  # an attack card, and the card that beat it or 0

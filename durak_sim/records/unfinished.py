@@ -1,7 +1,7 @@
 """A game that a person has left. It may be carried on, so a page must not give its cards away."""
 
+from durak_sim.game.notation import card_list, names
 from durak_sim.game.state import OVER
-from durak_sim.notation import card_list, names
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import walk
 from durak_sim.records.transcript import YOU

@@ -7,9 +7,9 @@ from typing import Any
 
 from durak_sim.game.match import points_after
 from durak_sim.game.moves import named_moves
+from durak_sim.game.notation import Cards, Move, move_name, names, show
 from durak_sim.game.seats import among
 from durak_sim.game.state import DEFEND, ENDINGS, OVER, GameState
-from durak_sim.notation import Cards, Move, move_name, names, show
 
 _COMPACT = (",", ":")
 

@@ -8,8 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from durak_sim.background import interruptibly
-from durak_sim.notation import face
+from durak_sim.common.background import interruptibly
+from durak_sim.common.values import typed
+from durak_sim.common.wording import label, printable
+from durak_sim.game.notation import face
 from durak_sim.records.frames import Exhibit, frames
 from durak_sim.records.reading import parse_record
 from durak_sim.records.story import story
@@ -17,8 +19,6 @@ from durak_sim.records.unfinished import as_it_may_be_shown
 from durak_sim.report.page import LONG_TABLE, Page, Position, Table, aliases_of, strategies_of
 from durak_sim.report.suits import with_suit_signs
 from durak_sim.report.text import PERCENT, interval
-from durak_sim.values import typed
-from durak_sim.wording import label, printable
 
 REPORT = "report.html"
 OUR_PAGE = '<meta name="generator" content="durak-sim">'

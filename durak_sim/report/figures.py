@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from durak_sim.common.wording import clipped, label, printable
 from durak_sim.report.canvas import Axes, Figure, FuncFormatter, MaxNLocator, Plot, TwoSlopeNorm, writable
 from durak_sim.report.text import PERCENT, PP, Interval, interval, number
 from durak_sim.stats import OPEN
-from durak_sim.wording import clipped, label, printable
 
 WIDTH = 5.0  # inches; ten-point text is then ten pixels high on a phone
 DPI = 190

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from durak_sim.errors import InputError
-from durak_sim.files import StrPath, user_path, write_file, writing_to
-from durak_sim.folder_names import MANIFEST
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import StrPath, user_path, write_file, writing_to
+from durak_sim.common.folder_names import MANIFEST
 from durak_sim.game.state import OVER
 from durak_sim.records.frames import Exhibit, asking, ending_in_words
 from durak_sim.records.reading import parse_record

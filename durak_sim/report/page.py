@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from durak_sim.common.values import typed
+from durak_sim.common.wording import clipped, label
 from durak_sim.records.frames import Exhibit
 from durak_sim.report.claims import Claim
 from durak_sim.report.text import NUMBER, interval, number
 from durak_sim.stats.frames import estimates_in, flat, frame_of
-from durak_sim.values import typed
-from durak_sim.wording import clipped, label
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from durak_sim.notation import face
+from durak_sim.game.notation import face
 
 
 def with_suit_signs(text: str, names: Iterable[str] = ()) -> str:

@@ -12,10 +12,10 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from durak_sim.common.wording import printable
 from durak_sim.records.drawing import table_in_lines
 from durak_sim.report.page import LONG_TABLE, Page, Table
 from durak_sim.report.suits import with_suit_signs
-from durak_sim.wording import printable
 
 WIDEST_PROSE = 120
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=[/\w])|(?<=www)\.")

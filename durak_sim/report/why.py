@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from durak_sim.common.wording import label
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, number
 from durak_sim.stats.frames import MISSING
-from durak_sim.wording import label
 
 STYLES = {"take_rate": PERCENT, "cards_per_take": NUMBER, "picked_up": NUMBER, "late_trumps": NUMBER}
 MOST_LINES = 8

@@ -17,8 +17,8 @@ from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from durak_sim.background import interruptibly
-from durak_sim.errors import DurakError, InputError
+from durak_sim.common.background import interruptibly
+from durak_sim.common.errors import DurakError, InputError
 from durak_sim.jobs.job import Job
 from durak_sim.runner import remote
 from durak_sim.runner.engines import Remaining, general

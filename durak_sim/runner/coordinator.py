@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from durak_sim.errors import StrategyError
+from durak_sim.common.errors import StrategyError
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledger
 from durak_sim.jobs.requests import Request

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durak_sim.background import started
+from durak_sim.common.background import started
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.simulate import play_deals, play_deals_in_numba
 from durak_sim.game.state import HISTORY_START, GameState

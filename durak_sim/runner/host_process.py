@@ -18,11 +18,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from durak_sim.common.errors import DurakError
+from durak_sim.common.process_tree import ProcessTree
 from durak_sim.engine.pausable import warm_up_driver
-from durak_sim.errors import DurakError
 from durak_sim.jobs.job import BATCH_DEALS, Job
 from durak_sim.players.agent import Resources
-from durak_sim.process_tree import ProcessTree
 from durak_sim.runner.driver import GameRange, Played, Slots
 from durak_sim.runner.host import Host
 from durak_sim.runner.setup import setup_for

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from durak_sim.common.wording import printable
 from durak_sim.runner.watchdog import WARNING_SECONDS, Stall
-from durak_sim.wording import printable
 
 
 class Progress:

@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from durak_sim.errors import InputError, StrategyError
-from durak_sim.files import disk_is_full, replacing, writing_to
+from durak_sim.common.errors import InputError, StrategyError
+from durak_sim.common.files import disk_is_full, replacing, writing_to
 from durak_sim.jobs.job import Job
 from durak_sim.records.reading import LONGEST_LINE, parse_record
 from durak_sim.runner.coordinator import Coordinator

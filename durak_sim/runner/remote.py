@@ -6,8 +6,9 @@ import threading
 import time
 from functools import lru_cache, partial
 
-from durak_sim.errors import DurakError
-from durak_sim.files import digest
+from durak_sim.common.errors import DurakError
+from durak_sim.common.files import digest
+from durak_sim.common.version import __version__
 from durak_sim.jobs.job import Job
 from durak_sim.native.cache import NUMBA_VERSION, engine_digest
 from durak_sim.plugins.builtins import builtin_digest
@@ -16,7 +17,6 @@ from durak_sim.runner.engines import Remaining, general
 from durak_sim.runner.host_pool import HostPool, Worker
 from durak_sim.runner.threads import watched
 from durak_sim.runner.watchdog import Stall
-from durak_sim.version import __version__
 
 TELL_SECONDS = 1.0
 IDLE_SECONDS = 2.0

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from typing import Any, Protocol
 
-from durak_sim.background import Value, interruptibly, started
+from durak_sim.common.background import Value, interruptibly, started
 from durak_sim.jobs.job import Job
 from durak_sim.runner.chunks import Chunk, play_chunk, prepare
 from durak_sim.runner.engines import Remaining

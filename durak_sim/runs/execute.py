@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from loky import cpu_count
 
-from durak_sim.background import interruptibly
-from durak_sim.errors import InputError, StrategyError
-from durak_sim.files import StrPath, user_path, writing_to
+from durak_sim.common.background import interruptibly
+from durak_sim.common.errors import InputError, StrategyError
+from durak_sim.common.files import StrPath, user_path, writing_to
+from durak_sim.common.values import MAX_THREADS, named_whole
+from durak_sim.common.wording import joined, label
 from durak_sim.identity.source import path_from
 from durak_sim.jobs.ledger import Ledger, Ledgers
 from durak_sim.jobs.requests import Request
@@ -25,8 +27,6 @@ from durak_sim.runs.replays import nondeterministic_between_processes, nondeterm
 from durak_sim.runs.results import note_on_cells, result_of
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
-from durak_sim.values import MAX_THREADS, named_whole
-from durak_sim.wording import joined, label
 
 if TYPE_CHECKING:
     from durak_sim.runs.writing import RunWriter

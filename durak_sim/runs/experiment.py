@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import DurakError, InputError, unknown
-from durak_sim.files import StrPath, read_toml, user_path
+from durak_sim.common.errors import DurakError, InputError, unknown
+from durak_sim.common.files import StrPath, read_toml, user_path
+from durak_sim.common.values import MAX_THREADS, keyed, listed, named_whole, word
+from durak_sim.common.version import FORMAT
 from durak_sim.runs.plan import KINDS, Plan, single
-from durak_sim.values import MAX_THREADS, keyed, listed, named_whole, word
-from durak_sim.version import FORMAT
 
 MAX_STUDIES = 500
 

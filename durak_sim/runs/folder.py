@@ -10,13 +10,22 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 
-from durak_sim.errors import DurakError, InputError, quoted
-from durak_sim.files import PARTIAL, digest, disk_is_full, file_digest, move, scratch_files, write_file, writing_to
-from durak_sim.folder_names import ATTEMPT, LOCK, MANIFEST, RESULT, SET_ASIDE
-from durak_sim.json_data import Json, as_json
+from durak_sim.common.errors import DurakError, InputError, quoted
+from durak_sim.common.files import (
+    PARTIAL,
+    digest,
+    disk_is_full,
+    file_digest,
+    move,
+    scratch_files,
+    write_file,
+    writing_to,
+)
+from durak_sim.common.folder_names import ATTEMPT, LOCK, MANIFEST, RESULT, SET_ASIDE
+from durak_sim.common.json_data import Json, as_json
+from durak_sim.common.version import FORMAT, __version__
 from durak_sim.native.cache import engine_digest
 from durak_sim.runs.legacy import unlisted_parts
-from durak_sim.version import FORMAT, __version__
 
 MAX_MANIFEST_BYTES = 256 << 20
 

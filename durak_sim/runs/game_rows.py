@@ -11,8 +11,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from durak_sim.errors import DurakError
-from durak_sim.files import replacing
+from durak_sim.common.errors import DurakError
+from durak_sim.common.files import replacing
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledger
 from durak_sim.runs.row_tables import ROW_KINDS

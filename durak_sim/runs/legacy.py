@@ -9,14 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from durak_sim.folder_names import GAMES, SOURCES
+from durak_sim.common.folder_names import GAMES, SOURCES
+from durak_sim.common.version import __version__
 from durak_sim.identity.source import BUILT_IN, Source
 from durak_sim.jobs.ledger import Block
 from durak_sim.jobs.seatings import two_alternate
 from durak_sim.records.matches import with_unit
 from durak_sim.rules import Rules
 from durak_sim.stats.estimates import Estimate
-from durak_sim.version import __version__
 
 FIRST_RELEASE = "1.0.0"
 # By the last release that worked them out otherwise, the keys of a result under which a figure may have been corrected.

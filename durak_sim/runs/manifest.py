@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from durak_sim.folder_names import RESULT, name_in
+from durak_sim.common.folder_names import RESULT, name_in
+from durak_sim.common.json_data import Json, as_stored
+from durak_sim.common.values import checked
 from durak_sim.identity.source import FILE, Source
-from durak_sim.json_data import Json, as_stored
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.player import Player
 from durak_sim.plugins.parameters import Parameter, Range
@@ -15,7 +16,6 @@ from durak_sim.runs.folder import RunFolder
 from durak_sim.runs.legacy import upgraded_entrant, upgraded_study
 from durak_sim.runs.plan import study_of
 from durak_sim.studies.study import Study
-from durak_sim.values import checked
 
 NAMES = ("address", "spec", "label", "local_address", "local_spec")
 

@@ -4,11 +4,12 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from durak_sim.errors import DurakError
-from durak_sim.files import StrPath, user_path, writing_to
-from durak_sim.folder_names import RESULT, TALLIES, name_in
+from durak_sim.common.errors import DurakError
+from durak_sim.common.files import StrPath, user_path, writing_to
+from durak_sim.common.folder_names import RESULT, TALLIES, name_in
+from durak_sim.common.json_data import Json
+from durak_sim.common.shell import join_command
 from durak_sim.jobs.ledger import Ledgers
-from durak_sim.json_data import Json
 from durak_sim.report import export
 from durak_sim.runs.folder import Busy, RunFolder
 from durak_sim.runs.legacy import as_written, keeps_its_figures
@@ -18,7 +19,6 @@ from durak_sim.runs.replays import retrace
 from durak_sim.runs.results import annotated, result_of
 from durak_sim.runs.resuming import read_ledgers, reporting_damage
 from durak_sim.runs.writing import drawn_files, notes_on_edits, write_drawn
-from durak_sim.shell import join_command
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from durak_sim.json_data import Json
+from durak_sim.common.json_data import Json
+from durak_sim.common.shell import join_command
+from durak_sim.common.wording import clipped
 from durak_sim.report.page import Chart, Page, Table
-from durak_sim.shell import join_command
 from durak_sim.studies.result import Headline, Result
-from durak_sim.wording import clipped
 
 MOST_IN_A_HEADLINE = 3  # studies
 MOST_IN_A_FIGURE = 60

@@ -8,15 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from durak_sim.files import user_path
-from durak_sim.folder_names import name_in
-from durak_sim.json_data import Json
+from durak_sim.common.files import user_path
+from durak_sim.common.folder_names import name_in
+from durak_sim.common.json_data import Json
+from durak_sim.common.version import FORMAT
 from durak_sim.runs.folder import beside
 from durak_sim.runs.overview import ExperimentResult, overview
 from durak_sim.studies.options import all_options
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
-from durak_sim.version import FORMAT
 
 KINDS = {options.kind: options for options in all_options()}
 

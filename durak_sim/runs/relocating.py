@@ -10,13 +10,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from durak_sim.common.values import keyed, listed
 from durak_sim.identity.source import FILE, PLAYBOOK, is_far
 from durak_sim.playbooks.files import with_base
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.program import ProgramPlayer
 from durak_sim.runs.plan import Plan
 from durak_sim.runs.sources import Copy, SourceLayout
-from durak_sim.values import keyed, listed
 
 FROM_COPIES = "-from-copies.toml"  # ends the name of an experiment file that names the copies
 

@@ -9,11 +9,11 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from durak_sim.errors import StrategyError
+from durak_sim.common.errors import StrategyError
+from durak_sim.common.json_data import Json
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Block, Ledger, Ledgers
 from durak_sim.jobs.requests import NotStored, Request, stored_ledgers
-from durak_sim.json_data import Json
 from durak_sim.players.entrant import Entrant
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.progress import Progress

@@ -4,12 +4,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from durak_sim.common.wording import joined
 from durak_sim.identity.source import PROGRAM, PYTHON
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.runs.replays import retrace
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
-from durak_sim.wording import joined
 
 ON_PROGRAMS = (
     "Nobody can see which files a program opens, so the run folder has only the code that its command names. "

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from durak_sim.errors import DurakError, InputError
-from durak_sim.folder_names import TALLIES, name_in
+from durak_sim.common.errors import DurakError, InputError
+from durak_sim.common.folder_names import TALLIES, name_in
+from durak_sim.common.json_data import Json, as_stored, differences
+from durak_sim.common.wording import joined
 from durak_sim.identity.fingerprint import IN_THIS_PROCESS
 from durak_sim.identity.source import BUILT_IN, PYTHON
 from durak_sim.jobs.ledger import Ledgers
-from durak_sim.json_data import Json, as_stored, differences
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.player import Player
 from durak_sim.runner.coordinator import Coordinator
@@ -21,7 +22,6 @@ from durak_sim.runs.replays import mismatch, nondeterministic_entrants
 from durak_sim.runs.sources import changed_files
 from durak_sim.runs.tallies import TallyFile
 from durak_sim.studies.study import Study
-from durak_sim.wording import joined
 
 
 class Occupied(InputError):

@@ -9,15 +9,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from durak_sim.common.errors import DurakError
+from durak_sim.common.folder_names import GAMES, MOVES
 from durak_sim.engine.pausable import LogRow
 from durak_sim.engine.tally import row_width
-from durak_sim.errors import DurakError
-from durak_sim.folder_names import GAMES, MOVES
+from durak_sim.game.notation import move_name
 from durak_sim.game.state import DEFEND, ENDINGS, Phase
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledger, MoveRows, Rows
 from durak_sim.native.structs import Words
-from durak_sim.notation import move_name
 from durak_sim.views.flat import FlatView, column
 from durak_sim.views.observation import actions_for, batch_of
 

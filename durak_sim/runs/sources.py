@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from durak_sim.files import digest, file_digest
-from durak_sim.folder_names import SOURCES, name_in
+from durak_sim.common.files import digest, file_digest
+from durak_sim.common.folder_names import SOURCES, name_in
 from durak_sim.identity.source import (
     BUILT_IN,
     INSTALLED,

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from durak_sim.errors import DurakError
-from durak_sim.files import digest, write_file
+from durak_sim.common.errors import DurakError
+from durak_sim.common.files import digest, write_file
 from durak_sim.jobs.ledger import Block, Ledger, Ledgers
 
 # A tally is value + carry * CARRY: sums of squares can outgrow 64 bits before 10^12 games.

@@ -11,12 +11,15 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import DurakError, InputError
-from durak_sim.files import StrPath, file_digest, files_in, user_path
-from durak_sim.folder_names import RESULT, TALLIES, name_in
+from durak_sim.common.errors import DurakError, InputError
+from durak_sim.common.files import StrPath, file_digest, files_in, user_path
+from durak_sim.common.folder_names import RESULT, TALLIES, name_in
+from durak_sim.common.json_data import Json, as_stored
+from durak_sim.common.shell import join_command
+from durak_sim.common.values import listed
+from durak_sim.common.wording import joined
 from durak_sim.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Source, is_far
 from durak_sim.jobs.ledger import Ledgers
-from durak_sim.json_data import Json, as_stored
 from durak_sim.playbooks.files import SUFFIX
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.catalogue import from_builtin, from_file, from_name
@@ -36,11 +39,8 @@ from durak_sim.runs.replays import StoredBlock, blocks_of, replay, replay_for, r
 from durak_sim.runs.results import result_of
 from durak_sim.runs.resuming import reporting_damage
 from durak_sim.runs.tallies import TallyFile
-from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.studies.study import Study
-from durak_sim.values import listed
-from durak_sim.wording import joined
 
 SAMPLE_SECONDS = 2.0  # no further, four times larger, round of a study's sample starts after this
 

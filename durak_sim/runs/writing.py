@@ -8,12 +8,13 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from durak_sim.errors import DurakError, InputError, StrategyError
-from durak_sim.files import file_digest, user_path
-from durak_sim.folder_names import MANIFEST, RESULT, TALLIES, name_in
+from durak_sim.common.errors import DurakError, InputError, StrategyError
+from durak_sim.common.files import file_digest, user_path
+from durak_sim.common.folder_names import MANIFEST, RESULT, TALLIES, name_in
+from durak_sim.common.json_data import Json, as_json
+from durak_sim.common.version import FORMAT
 from durak_sim.identity.source import FILE, PLAYBOOK, PROGRAM
 from durak_sim.jobs.ledger import Ledger, Ledgers
-from durak_sim.json_data import Json, as_json
 from durak_sim.report import export
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runs.folder import RunFolder, beside, versions
@@ -27,7 +28,6 @@ from durak_sim.runs.row_tables import ROW_KINDS
 from durak_sim.runs.sources import SourceLayout, Sources
 from durak_sim.runs.tallies import TallyFile, is_tally_file
 from durak_sim.studies.result import Result
-from durak_sim.version import FORMAT
 
 
 def _work_at_home(home: RunFolder, plan: Plan, overwrite: bool) -> StoredWork | None:

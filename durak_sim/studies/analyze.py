@@ -9,17 +9,19 @@ from typing import Any
 
 import pandas as pd
 
-from durak_sim.background import interruptibly
-from durak_sim.errors import InputError
-from durak_sim.files import user_path
+from durak_sim.common.background import interruptibly
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import user_path
+from durak_sim.common.json_data import Json
+from durak_sim.common.values import items
+from durak_sim.common.wording import joined, label, plural
 from durak_sim.game.match import points_after, put_in_match
+from durak_sim.game.notation import parse_suit
 from durak_sim.game.state import OVER
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask
-from durak_sim.json_data import Json
 from durak_sim.judge.decisions import Decision, decisions_in
 from durak_sim.judge.judge import is_mistake
-from durak_sim.notation import parse_suit
 from durak_sim.records.frames import Exhibit, asking, frame_of_game
 from durak_sim.records.matches import NO_MATCH, round_at, score_in_words, with_unit
 from durak_sim.records.reading import parse_record
@@ -39,8 +41,6 @@ from durak_sim.studies.judged import JudgedStudy, check_same_rules
 from durak_sim.studies.options import RECORDED, AnalyzeOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
-from durak_sim.values import items
-from durak_sim.wording import joined, label, plural
 
 TYPED = ("hand", "trump", "table", "phase", "attacker", "defender", "counts", "known", "discards", "stock", "bouts")
 MOST_MISTAKES = 5

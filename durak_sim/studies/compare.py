@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
+from durak_sim.common.json_data import Json
+from durak_sim.common.wording import label
 from durak_sim.jobs.ledger import Ledger, Ledgers, block_end
 from durak_sim.jobs.requests import Ask, Request
-from durak_sim.json_data import Json
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number, span
@@ -24,7 +25,6 @@ from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import CompareOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Changes, Study
-from durak_sim.wording import label
 
 FIRST_LOOK = 16  # deals
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
 from durak_sim.jobs.requests import Ask
 from durak_sim.judge.judge import Judge
 from durak_sim.players.specs import resolve

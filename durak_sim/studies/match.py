@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from durak_sim.common.wording import label
 from durak_sim.game.match import check_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT
@@ -10,7 +11,6 @@ from durak_sim.stats.sides import by_score, total_groups
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import MatchOptions
 from durak_sim.studies.run.line_up import LineUp
-from durak_sim.wording import label
 
 MOST_SCORES_SHOWN = 30
 

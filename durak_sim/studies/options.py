@@ -11,9 +11,8 @@ from functools import cache
 from itertools import islice
 from typing import Annotated, Any, ClassVar, NamedTuple, get_type_hints
 
-from durak_sim.errors import InputError, quoted
-from durak_sim.rules import read_points
-from durak_sim.values import (
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.values import (
     MAX_COUNT,
     MAX_PLAYERS,
     OURS,
@@ -30,6 +29,7 @@ from durak_sim.values import (
     one_of,
     within,
 )
+from durak_sim.rules import read_points
 
 CHAMPION, LOWEST, JUDGE = f"{OURS}champion", f"{OURS}lowest", f"{OURS}master2"
 SAMPLES = 1_200  # of the hidden cards, for the value of a move

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from durak_sim.errors import InputError, unknown
+from durak_sim.common.errors import InputError, unknown
+from durak_sim.common.wording import joined, label, plural
 from durak_sim.report import export, terminal
 from durak_sim.report.page import Page, Table, strategies_of
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import plain
-from durak_sim.wording import joined, label, plural
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

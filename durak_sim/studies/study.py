@@ -11,13 +11,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from durak_sim.errors import InputError
-from durak_sim.files import digest, files_in, user_path
-from durak_sim.folder_names import GAMES, MOVES
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import digest, files_in, user_path
+from durak_sim.common.folder_names import GAMES, MOVES
+from durak_sim.common.json_data import Json
+from durak_sim.common.shell import join_command
+from durak_sim.common.values import checked, keyed, typed
+from durak_sim.common.version import FORMAT
+from durak_sim.common.wording import joined, label, plural
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, Request
-from durak_sim.json_data import Json
 from durak_sim.playbooks.reach import idle_lines
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.entrant import Entrant, told_apart
@@ -30,15 +34,11 @@ from durak_sim.rules import Rules, make_rules, rules_file
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runner.progress import Progress
 from durak_sim.runner.recorder import Recorder
-from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.idle_rules import why_idle
 from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline, Result
-from durak_sim.values import checked, keyed, typed
-from durak_sim.version import FORMAT
-from durak_sim.wording import joined, label, plural
 
 MAX_ENTRANTS, MAX_POOL = 100, 16
 MOST_KEPT = 1_000  # files of one folder

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from durak_sim.common.json_data import Json
+from durak_sim.common.wording import joined, label
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, Request
-from durak_sim.json_data import Json
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, WHOLE, interval, number
 from durak_sim.runner.progress import Progress
@@ -17,7 +18,6 @@ from durak_sim.stats.frames import frame_of
 from durak_sim.studies.options import CHAMPION, TrainOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
-from durak_sim.wording import joined, label
 
 YARDSTICK = CHAMPION  # after self-play
 

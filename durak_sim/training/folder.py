@@ -12,11 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.errors import InputError
-from durak_sim.files import user_path, write_file, writing_to
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import user_path, write_file, writing_to
+from durak_sim.common.json_data import Json, as_json, as_stored, differences
+from durak_sim.common.values import checked
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledger
-from durak_sim.json_data import Json, as_json, as_stored, differences
 from durak_sim.networks.weights import SIZES
 from durak_sim.players.entrant import Entrant, told_apart
 from durak_sim.players.specs import resolve
@@ -34,7 +35,6 @@ from durak_sim.studies.options import LOWEST, TrainOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import MAX_POOL, files_to_keep
 from durak_sim.studies.train import YARDSTICK, Train
-from durak_sim.values import checked
 
 CHECKPOINT, SETTINGS, PLAYER, PLAYER_WEIGHTS = "checkpoint.pt", "training.json", "player.py", "player.npy"
 SAVE_SECONDS = 5.0

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from durak_sim.common.errors import DurakError, StrategyError
 from durak_sim.engine.tally import SEAT_COLUMNS, row_width
-from durak_sim.errors import DurakError, StrategyError
 from durak_sim.jobs.job import BATCH_DEALS, Job
 from durak_sim.jobs.ledger import Block
 from durak_sim.native.intrinsics import mix

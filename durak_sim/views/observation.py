@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.common.errors import InputError, quoted
 from durak_sim.game.cardsets import ALL
+from durak_sim.game.notation import PASS, SHOW, TRANSFER, Cards
 from durak_sim.game.seats import among
 from durak_sim.game.state import LEAD, PILE
 from durak_sim.native.intrinsics import each, low_bit
 from durak_sim.native.jit import dual, entry, inline
 from durak_sim.native.structs import Words
-from durak_sim.notation import PASS, SHOW, TRANSFER, Cards
 from durak_sim.views.flat import column, flat_view_in, short_noise
 
 VERSION = 1

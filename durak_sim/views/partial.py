@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from durak_sim.common.values import MAX_PLAYERS
 from durak_sim.game.cardsets import whole_deck
+from durak_sim.game.notation import Cards
 from durak_sim.game.state import SHOWED
 from durak_sim.native.intrinsics import count, high_bit, replacer
 from durak_sim.native.jit import dual
-from durak_sim.notation import Cards
-from durak_sim.values import MAX_PLAYERS
 from durak_sim.views.view import View
 
 # One card at a time on a row of zeros, so that a slice of it can stand for `known` with that card in any seat.

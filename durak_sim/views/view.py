@@ -3,8 +3,10 @@
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from durak_sim.common.values import MAX_PLAYERS
 from durak_sim.game.cardsets import whole_deck
 from durak_sim.game.moves import legal_moves
+from durak_sim.game.notation import Card, Cards, show
 from durak_sim.game.rule_words import TableRules, seen_rules
 from durak_sim.game.seats import all_seats, only, team_of
 from durak_sim.game.state import BEAT, DISCARDED, SHOWED, TOOK, GameState, Phase, stock_size
@@ -12,8 +14,6 @@ from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, events, mix, numbers, scratch
 from durak_sim.native.jit import dual, inline, typed_as
 from durak_sim.native.structs import Words
-from durak_sim.notation import Card, Cards, show
-from durak_sim.values import MAX_PLAYERS
 
 TASKS = ("lead", "add to the lead", "defend", "throw in", "pile on")  # by phase
 

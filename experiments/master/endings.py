@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from train import FOLDER, ROOT, random_rules
 
-from durak_sim.files import write_file
+from durak_sim.common.files import write_file
 from durak_sim.game.state import GameState
 from durak_sim.native.intrinsics import count, each, mix
 from durak_sim.native.layers import floats_from

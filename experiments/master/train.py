@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from narrowing import narrowed
 
-from durak_sim.files import write_file
+from durak_sim.common.files import write_file
 from durak_sim.networks.weights import SIZES, Weights, Widths, load_weights
 from durak_sim.players.specs import resolve
 from durak_sim.rules import Rules, make_rules

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from durak_sim import shell
+from durak_sim.common import shell
 
 WORDS = [
     "(x=champion)+lowest",

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import durak_sim
 from durak_sim import Env, Game, InputError, make_view
+from durak_sim.game.notation import NAMES
 from durak_sim.lookahead import sample
-from durak_sim.notation import NAMES
 from durak_sim.players.messages import turn_line
 from durak_sim.rules import PRESETS
 from durak_sim.views.flat import flat_view_of

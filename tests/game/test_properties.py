@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import durak_sim
 from durak_sim.game.moves import count_moves, legal_moves, nth_move
+from durak_sim.game.notation import singles
 from durak_sim.game.state import OVER, GameState
 from durak_sim.lookahead import sample
-from durak_sim.notation import singles
 from durak_sim.views.view import snapshot
 
 numbers = st.integers(1, 10**12)

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from durak_sim import make_view
 from durak_sim.cards import narrowed
+from durak_sim.game.notation import NAMES, names, parse_card
 from durak_sim.game.state import MOVING_WORDS, GameState
 from durak_sim.lookahead import moves, play, rollout, sample, score, solvable, solve, suggest, to_move
-from durak_sim.notation import NAMES, names, parse_card
 from durak_sim.strategies import lowest
 
 

@@ -13,10 +13,10 @@ from conftest import COMMAND, FIRST_MOVE, bot, cli, plugin, program, write
 
 import durak_sim
 from durak_sim import Bot
+from durak_sim.common.shell import join_command, split_command
 from durak_sim.native import engine_cache, specialiser
 from durak_sim.players.specs import resolve
 from durak_sim.runner import engines
-from durak_sim.shell import join_command, split_command
 
 WORDS = ["plain", "my bots/a.py", "a:x=1,w=[1,2]", "a&b|c>d", "it's", "50%", "(x);^y", "@v", r"C:\my bots\a", "Ёж", ""]
 

@@ -10,9 +10,9 @@ from games import comparable, positions, rule_sets
 from hypothesis import given
 
 from durak_sim import make_view
+from durak_sim.game.notation import names, singles
 from durak_sim.game.state import GameState, stock_cards, stock_size
 from durak_sim.networks.beliefs import beliefs, likely_sample, trail_of
-from durak_sim.notation import names, singles
 from durak_sim.views.view import snapshot
 
 FACTORS = np.load(ROOT / "strategies" / "grandmaster.npy").astype(np.float64)

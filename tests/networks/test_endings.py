@@ -5,8 +5,8 @@ import pytest
 from conftest import ROOT
 from games import Table
 
+from durak_sim.game.notation import show
 from durak_sim.networks.endings import NO_ENDING, best_in_ending
-from durak_sim.notation import show
 from durak_sim.plugins.builtins import builtin_files
 
 WEIGHTS = np.load(ROOT / "strategies" / "master2_endings.npy").astype(np.float32)

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 
 import durak_sim
 from durak_sim import InputError
+from durak_sim.common.values import typed
+from durak_sim.game.notation import PASS, SHOW, TRANSFER, parse_cards, show
 from durak_sim.game.state import DEFEND
-from durak_sim.notation import PASS, SHOW, TRANSFER, parse_cards, show
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import check, walk
 from durak_sim.records.transcript import transcribed
-from durak_sim.values import typed
 
 GAME = """\
 trump: Q♥

@@ -11,7 +11,7 @@ from conftest import ROOT, cli, contents, refused, write
 
 import durak_sim
 from durak_sim import InputError
-from durak_sim.files import file_digest
+from durak_sim.common.files import file_digest
 from durak_sim.runs.folder import RunFolder
 
 pytestmark = pytest.mark.usefixtures("undrawn")

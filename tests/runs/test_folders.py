@@ -15,7 +15,7 @@ from conftest import POSIX_SIGNALS, cli, contents, plugin, refused, saved_deals,
 
 import durak_sim
 from durak_sim import DurakError
-from durak_sim.files import file_digest
+from durak_sim.common.files import file_digest
 from durak_sim.jobs.ledger import Block, Ledger
 from durak_sim.runs.folder import RunFolder
 from durak_sim.runs.tallies import TallyFile

@@ -16,7 +16,7 @@ from conftest import bot, cli, contents, played, plugin, program, refused, write
 import durak_sim
 from durak_sim import Bot, strategy
 from durak_sim.cards import cheapest
-from durak_sim.shell import split_command
+from durak_sim.common.shell import split_command
 
 pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 

@@ -8,8 +8,8 @@ import pytest
 from conftest import cli, contents, plugin, refused, write
 
 import durak_sim
+from durak_sim.common.wording import label
 from durak_sim.runs.tallies import TallyFile
-from durak_sim.wording import label
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 

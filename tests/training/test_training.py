@@ -9,7 +9,7 @@ import pytest
 from conftest import ROOT, bot, cli, refused, write
 
 import durak_sim
-from durak_sim.files import write_file
+from durak_sim.common.files import write_file
 from durak_sim.network import load_weights, worths
 from durak_sim.networks.weights import SIZES, matrices_of
 from durak_sim.players.specs import resolve

@@ -6,10 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
+from durak_sim.common.json_data import Json
+from durak_sim.common.values import typed
+from durak_sim.common.wording import clipped, joined, label, plural
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Request
-from durak_sim.json_data import Json
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
@@ -19,8 +21,6 @@ from durak_sim.studies.ablate.parts import BASE, Ablation, base_of, lines_of, pa
 from durak_sim.studies.options import CHAMPION, AblateOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
-from durak_sim.values import typed
-from durak_sim.wording import clipped, joined, label, plural
 
 MOST_SHOWN = 30
 HELPS, HURTS, UNCLEAR, DEAD = "helps", "hurts", "unclear", "dead"

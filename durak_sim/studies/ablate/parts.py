@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import ceil, floor
 from typing import Any, NamedTuple
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Request

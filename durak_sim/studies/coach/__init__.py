@@ -8,12 +8,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-from durak_sim.background import interruptibly
-from durak_sim.errors import InputError
-from durak_sim.files import user_path
+from durak_sim.common.background import interruptibly
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import user_path
+from durak_sim.common.json_data import Json
+from durak_sim.common.values import OURS
+from durak_sim.common.wording import joined, label
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, NotStored
-from durak_sim.json_data import Json
 from durak_sim.judge.decisions import Decision, check_seat
 from durak_sim.judge.judge import is_mistake
 from durak_sim.players.compiled import ask_compiled
@@ -31,8 +33,6 @@ from durak_sim.studies.coach.report import CoachResult, coaching
 from durak_sim.studies.judged import JudgedStudy, check_same_rules
 from durak_sim.studies.options import CHAMPION, LOWEST, CoachOptions
 from durak_sim.studies.study import Changes, Study
-from durak_sim.values import OURS
-from durak_sim.wording import joined, label
 
 FOR_SCALE = (LOWEST, CHAMPION, f"{OURS}master")
 MOST_GAMES = 2_000

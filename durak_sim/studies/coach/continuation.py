@@ -6,12 +6,12 @@ from typing import Any
 from durak_sim.game.cardsets import ALL
 from durak_sim.game.match import points_after
 from durak_sim.game.moves import legal_moves
+from durak_sim.game.notation import Move
 from durak_sim.game.state import OVER, GameState
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.endings import Stakes
 from durak_sim.lookahead.solver import UNKNOWN, solve_ranked
 from durak_sim.lookahead.worlds import advance, play, sample, score
-from durak_sim.notation import Move
 from durak_sim.players.compiled import ask_compiled
 from durak_sim.players.entrant import Entrant
 from durak_sim.records.frames import Frame, frames_of

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from durak_sim.files import digest
+from durak_sim.common.files import digest
+from durak_sim.common.json_data import Json
 from durak_sim.game.state import OVER
-from durak_sim.json_data import Json
 from durak_sim.judge.decisions import Decision, choices_of
 from durak_sim.lookahead.worlds import score
 from durak_sim.records.matches import follows, score_in_words

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from durak_sim.common.json_data import Json
+from durak_sim.common.wording import joined, label, plural
 from durak_sim.engine.reviewed import leak_of
 from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS
-from durak_sim.json_data import Json
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.judge import LEAST_MISTAKE, is_mistake
 from durak_sim.playbooks.differences import description, phrases_for
@@ -25,7 +26,6 @@ from durak_sim.studies.coach.games import CoachedGame, matches_in, outcome_in_wo
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.views.view import snapshot
-from durak_sim.wording import joined, label, plural
 
 if TYPE_CHECKING:
     import pandas as pd

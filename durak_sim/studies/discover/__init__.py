@@ -7,17 +7,19 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Self
 
+from durak_sim.common.errors import InputError
+from durak_sim.common.json_data import Json
+from durak_sim.common.values import OURS
+from durak_sim.common.wording import label, plural
 from durak_sim.discovery.edits import Lines
-from durak_sim.errors import InputError
 from durak_sim.game.cardsets import ALL
+from durak_sim.game.notation import Move, show
 from durak_sim.game.state import GameState
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, NotStored, Request, stored_ledgers
 from durak_sim.jobs.searching import Race
-from durak_sim.json_data import Json
 from durak_sim.judge.examples import Example, clear_examples, exhibits_of, frames_in
-from durak_sim.notation import Move, show
 from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.differences import facts_for
 from durak_sim.playbooks.lines import Line
@@ -39,9 +41,7 @@ from durak_sim.studies.discover.search import LineSearch, gains_of, some_of
 from durak_sim.studies.judged import usual_judge
 from durak_sim.studies.options import CHAMPION, LOWEST, DiscoverOptions
 from durak_sim.studies.study import Study
-from durak_sim.values import OURS
 from durak_sim.views.view import snapshot
-from durak_sim.wording import label, plural
 
 UNSEEN = ("veteran", "counter", "pairs", "thrifty")  # the first that the study does not name otherwise
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from durak_sim.common.errors import InputError
 from durak_sim.discovery.edits import (
     Edit,
     Lines,
@@ -21,7 +22,6 @@ from durak_sim.discovery.edits import (
     shortenings,
     without_a_word,
 )
-from durak_sim.errors import InputError
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.jobs.searching import Proposing, Race

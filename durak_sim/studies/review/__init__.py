@@ -8,16 +8,18 @@ from typing import Any, Self
 
 import pandas as pd
 
+from durak_sim.common.errors import InputError
+from durak_sim.common.json_data import Json
+from durak_sim.common.values import listed
+from durak_sim.common.wording import label
 from durak_sim.engine.reviewed import leak_of
 from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS, STAGES
-from durak_sim.errors import InputError
+from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, Request
 from durak_sim.jobs.reviewing import Reviewing
-from durak_sim.json_data import Json
 from durak_sim.judge.examples import clear_examples, exhibits_of, frames_in, game_of
-from durak_sim.notation import Move
 from durak_sim.playbooks.logic import holds
 from durak_sim.playbooks.reading import read_condition
 from durak_sim.playbooks.sentences import in_words, of_another
@@ -37,9 +39,7 @@ from durak_sim.studies.options import ReviewOptions, read_specs
 from durak_sim.studies.result import Result
 from durak_sim.studies.review.when import When, kept_decisions, when
 from durak_sim.studies.study import Changes, Study
-from durak_sim.values import listed
 from durak_sim.views.view import snapshot
-from durak_sim.wording import label
 
 MOST_LEAKS_SHOWN, LEAKS_WITH_EXAMPLES, EXAMPLES = 10, 5, 2
 

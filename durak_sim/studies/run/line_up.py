@@ -7,9 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from durak_sim.errors import InputError
-from durak_sim.files import user_path
-from durak_sim.folder_names import GAMES, MOVES
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import user_path
+from durak_sim.common.folder_names import GAMES, MOVES
+from durak_sim.common.wording import joined, label, plural
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Request
@@ -31,7 +32,6 @@ from durak_sim.studies.run.report import FIRST_ATTACKER, ScoreSheet, distributio
 from durak_sim.studies.run.sides import SideSheet
 from durak_sim.studies.run.verdict import Rival, on_many, on_rivals, on_tables, tables_verdict
 from durak_sim.studies.study import Changes, Study
-from durak_sim.wording import joined, label, plural
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from durak_sim.common.wording import joined, label
 from durak_sim.records.frames import ORDINALS
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, interval
 from durak_sim.stats.estimates import Estimate, leaders
-from durak_sim.wording import joined, label
 
 STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
 MATCH_STYLES = dict.fromkeys(("won", "level", "lost"), PERCENT)

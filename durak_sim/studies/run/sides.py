@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from durak_sim.common.wording import label
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, interval, number
 from durak_sim.stats.frames import MISSING
 from durak_sim.stats.sides import Sides, by_deal
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.run.report import bars_of, distribution
-from durak_sim.wording import label
 
 MOST_WAYS_SHOWN, RAREST_SHOWN = 20, 0.002
 STYLES = {"share": PERCENT, "score": PERCENT}

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from durak_sim.common.wording import label
 from durak_sim.report.claims import PENALTY, Claim, Finding, but_in_points
 from durak_sim.report.text import NUMBER, PERCENT, interval, span
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.sides import place_leads, points_fewer, score_lead
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.run.report import ScoreSheet
-from durak_sim.wording import label
 
 EVERY_TABLE = "every table"
 TABLE_DECIDES = "the table decides"

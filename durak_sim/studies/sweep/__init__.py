@@ -10,7 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from durak_sim.errors import InputError, unknown
+from durak_sim.common.errors import InputError, unknown
+from durak_sim.common.values import key, typed
+from durak_sim.common.wording import clipped, joined, label, plural
 from durak_sim.jobs.job import Job
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Request
@@ -26,8 +28,6 @@ from durak_sim.studies.options import MAX_CELLS, SweepOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.studies.sweep.axes import axis_values, too_many_cells
-from durak_sim.values import key, typed
-from durak_sim.wording import clipped, joined, label, plural
 
 STYLES = {"score": PERCENT, "difference": PP}
 RULE = "rules."  # marks a rule option where the strategy has a parameter of the same name

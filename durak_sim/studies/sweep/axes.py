@@ -5,10 +5,10 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.values import real, refuse_split_numbers, split_outside_brackets, whole
 from durak_sim.rules import READERS
 from durak_sim.studies.options import MAX_CELLS
-from durak_sim.values import real, refuse_split_numbers, split_outside_brackets, whole
 
 
 def too_many_cells(count: int) -> InputError:

@@ -10,7 +10,8 @@ from typing import Any, Self
 
 import pandas as pd
 
-from durak_sim.errors import InputError, unknown
+from durak_sim.common.errors import InputError, unknown
+from durak_sim.common.wording import joined, label
 from durak_sim.jobs.ledger import Block, Ledgers
 from durak_sim.jobs.requests import Request
 from durak_sim.players.entrant import Entrant
@@ -23,7 +24,6 @@ from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import TournamentOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import MAX_ENTRANTS, Changes, Study
-from durak_sim.wording import joined, label
 
 Pairing = tuple[int, int]
 

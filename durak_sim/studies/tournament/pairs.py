@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from durak_sim.common.wording import label
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, interval
 from durak_sim.stats.estimates import Estimate, Floats
 from durak_sim.stats.league import League
-from durak_sim.wording import label
 
 Pair = tuple[int, int]
 STYLES = {"score": PERCENT, "difference": PP}

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from durak_sim.json_data import Json
+from durak_sim.common.json_data import Json
+from durak_sim.common.wording import joined, label
 from durak_sim.report.claims import PENALTY, Claim, Finding
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, WHOLE, interval
@@ -13,7 +14,6 @@ from durak_sim.stats import OPEN
 from durak_sim.stats.estimates import leaders
 from durak_sim.stats.frames import MISSING, frame_of
 from durak_sim.stats.league import League
-from durak_sim.wording import joined, label
 
 MOST_CYCLES_SHOWN = 5
 

@@ -11,11 +11,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from durak_sim.errors import InputError
-from durak_sim.files import digest
+from durak_sim.common.errors import InputError
+from durak_sim.common.files import digest
+from durak_sim.common.json_data import Json
+from durak_sim.common.shell import join_command
+from durak_sim.common.values import typed
+from durak_sim.common.wording import label, plural
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, NotStored, Request, stored_ledgers
-from durak_sim.json_data import Json
 from durak_sim.native.intrinsics import mix
 from durak_sim.players.entrant import Entrant
 from durak_sim.plugins.parameters import Value
@@ -23,7 +26,6 @@ from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, interval, number
 from durak_sim.runner.progress import Progress
-from durak_sim.shell import join_command
 from durak_sim.stats.estimates import Floats
 from durak_sim.stats.frames import estimates_in, frame_of
 from durak_sim.stats.totals import Totals
@@ -31,8 +33,6 @@ from durak_sim.studies.options import TuneOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.studies.tune.search_space import Space
-from durak_sim.values import typed
-from durak_sim.wording import label, plural
 
 MAX_CANDIDATES = 100_000
 LONGEST_SHOWN = 8  # numbers of a tuple

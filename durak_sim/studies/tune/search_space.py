@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.errors import InputError
+from durak_sim.common.errors import InputError
 from durak_sim.players.entrant import Entrant
 from durak_sim.plugins.parameters import Parameter, Value
 from durak_sim.stats.estimates import Floats

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from durak_sim.errors import InputError, quoted
+from durak_sim.common.errors import InputError, quoted
 
 Card = int
 Cards = int

@@ -9,8 +9,8 @@ from functools import cache, partial
 from numbers import Integral, Real
 from typing import Annotated, Any, TypeVar
 
-from durak_sim.errors import InputError, quoted, unknown
-from durak_sim.files import WrittenFloat
+from durak_sim.common.errors import InputError, quoted, unknown
+from durak_sim.common.files import WrittenFloat
 
 MAX_PLAYERS = 8
 MAX_COUNT = 10**12

@@ -19,7 +19,7 @@ class InputError(DurakError, ValueError):
 
     >>> run("thrifty", rules="dual")
     Traceback (most recent call last):
-    durak_sim.errors.InputError: ...
+    durak_sim.common.errors.InputError: ...
     """
 
     exit_code = 2
@@ -30,7 +30,7 @@ class StrategyError(DurakError):
 
     >>> run(strategy(lambda view: PASS))  # a leader may not pass
     Traceback (most recent call last):
-    durak_sim.errors.StrategyError: ...
+    durak_sim.common.errors.StrategyError: ...
     """
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from durak_sim.errors import quoted
+from durak_sim.common.errors import quoted
 
 Json = dict[str, Any]
 

@@ -13,8 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from durak_sim.errors import DurakError, InputError, quoted
-from durak_sim.folder_names import MANIFEST
+from durak_sim.common.errors import DurakError, InputError, quoted
+from durak_sim.common.folder_names import MANIFEST
 
 MAX_TOML_BYTES = 1 << 20
 PARTIAL = ".partial"

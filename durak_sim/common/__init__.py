@@ -1,0 +1,1 @@
+"""What any program needs, and all other folders use: errors, files, processes, typed values and sentences."""
