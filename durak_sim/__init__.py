@@ -32,10 +32,10 @@ if TYPE_CHECKING:
     from durak_sim.environments.env import Env
     from durak_sim.environments.game import Game
     from durak_sim.game.state import Event, Phase
+    from durak_sim.players.plugins.bots import BatchBot, Bot
+    from durak_sim.players.plugins.parameters import Range
+    from durak_sim.players.plugins.strategy import helper, strategy
     from durak_sim.players.teams import team
-    from durak_sim.plugins.bots import BatchBot, Bot
-    from durak_sim.plugins.parameters import Range
-    from durak_sim.plugins.strategy import helper, strategy
     from durak_sim.records.typed_position import make_view
     from durak_sim.runs.opening import load
     from durak_sim.views.turn import Turn
@@ -81,17 +81,17 @@ __all__ = [
 
 # numba and pandas take a second to import, so these names are fetched when first used.
 _HOMES = {
-    "BatchBot": "plugins.bots",
-    "Bot": "plugins.bots",
+    "BatchBot": "players.plugins.bots",
+    "Bot": "players.plugins.bots",
     "Turn": "views.turn",
     "Env": "environments.env",
     "Game": "environments.game",
     "Event": "game.state",
     "Phase": "game.state",
     "View": "views.view",
-    "Range": "plugins.parameters",
-    "helper": "plugins.strategy",
-    "strategy": "plugins.strategy",
+    "Range": "players.plugins.parameters",
+    "helper": "players.plugins.strategy",
+    "strategy": "players.plugins.strategy",
     "team": "players.teams",
     "make_view": "records.typed_position",
 }

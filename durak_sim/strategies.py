@@ -1,8 +1,8 @@
 """The built-in strategies, for other strategies to call: `from durak_sim.strategies import champion`."""
 
-from durak_sim.plugins.builtins import BUILTIN_NAMES
-from durak_sim.plugins.loading import builtin
-from durak_sim.plugins.strategy import Strategy
+from durak_sim.players.plugins.builtins import BUILTIN_NAMES
+from durak_sim.players.plugins.loading import builtin
+from durak_sim.players.plugins.strategy import Strategy
 
 
 def __getattr__(name: str) -> Strategy:

@@ -157,7 +157,7 @@ def play(
     resume: Annotated[bool, switch("--resume", "Carry on the last game that is kept, if it is unfinished.")] = False,
 ) -> None:
     """Play a round or a match yourself, against any players."""
-    from durak_sim.play.starting import play_a_game
+    from durak_sim.cli.play.starting import play_a_game
 
     play_a_game(strategies or [], partner, unit, rules, set or [], seed, game, record, out, resume)
 

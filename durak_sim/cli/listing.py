@@ -62,8 +62,8 @@ def _row(name: str, place: str, about: Callable[[], dict[str, Any]]) -> dict[str
 
 
 def list_strategies(as_json: bool) -> None:
-    from durak_sim.identity.source import BUILT_IN
     from durak_sim.players.catalogue import from_home, homes, place_of
+    from durak_sim.players.identity.source import BUILT_IN
 
     def about(name: str, home: Any) -> dict[str, Any]:
         return _about(from_home(name, home))

@@ -24,9 +24,9 @@ from durak_sim.jobs.job import Job
 from durak_sim.native.intrinsics import mix
 from durak_sim.players.agent import Agent, Fault, Resources
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.plugins.scope import Scope
+from durak_sim.players.plugins.strategy import Configured, Strategy
 from durak_sim.players.specs import Spec, resolve
-from durak_sim.plugins.scope import Scope
-from durak_sim.plugins.strategy import Configured, Strategy
 from durak_sim.records.matches import round_at
 from durak_sim.records.writing import RecordWriter
 from durak_sim.rules import Rules, RulesLike, read_points

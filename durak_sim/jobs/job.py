@@ -17,11 +17,11 @@ from durak_sim.engine.tally_layout import LENGTH_BINS, MOST_GROUPS, SideBins, Ta
 from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.scoring import MATCH_WIN, score_unit
 from durak_sim.game.state import GameState
-from durak_sim.identity.source import BUILT_IN
 from durak_sim.jobs.ledger import MoveRows, block_end, block_start
 from durak_sim.jobs.seatings import Seats, all_orders, fair_orders, rotations, seats_at, two_alternate
 from durak_sim.native.structs import Words
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.rules import Rules
 from durak_sim.views.flat import column
 

@@ -14,19 +14,19 @@ import numpy as np
 from durak_sim.common.errors import InputError
 from durak_sim.engine.pausable import FAULTY
 from durak_sim.game.notation import Move
-from durak_sim.identity.source import FILE, PYTHON, Source, names_under_one_folder, path_from
 from durak_sim.native.structs import Words
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import copied
+from durak_sim.players.identity.source import FILE, PYTHON, Source, names_under_one_folder, path_from
 from durak_sim.players.overtime import MoveTimer, Overtime, too_slow
 from durak_sim.players.player import Player
-from durak_sim.plugins.bots import BatchBot
-from durak_sim.plugins.loading import holds, load_file
-from durak_sim.plugins.origins import users_line
-from durak_sim.plugins.parameters import parameters_of
-from durak_sim.plugins.pickling import pickled_bot
-from durak_sim.plugins.scope import Scope
-from durak_sim.plugins.strategy import summary_of
+from durak_sim.players.plugins.bots import BatchBot
+from durak_sim.players.plugins.loading import holds, load_file
+from durak_sim.players.plugins.origins import users_line
+from durak_sim.players.plugins.parameters import parameters_of
+from durak_sim.players.plugins.pickling import pickled_bot
+from durak_sim.players.plugins.scope import Scope
+from durak_sim.players.plugins.strategy import summary_of
 from durak_sim.views.observation import ACTIONS, as_actions, batch_of, illegal, moves_for
 from durak_sim.views.turn import move_in, not_legal
 

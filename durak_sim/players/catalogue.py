@@ -14,19 +14,19 @@ from pathlib import Path
 from typing import Any, cast
 
 from durak_sim.common.errors import InputError, unknown
-from durak_sim.identity.cache_key import cache_key
-from durak_sim.identity.fingerprint import fingerprint_of, source_of
-from durak_sim.identity.source import BUILT_IN, FILE, INSTALLED, PYTHON, Source, name_from
 from durak_sim.native.user_code import careful_numba
 from durak_sim.players.bot import BotPlayer, Loaded
 from durak_sim.players.compiled import CompiledPlayer
+from durak_sim.players.identity.cache_key import cache_key
+from durak_sim.players.identity.fingerprint import fingerprint_of, source_of
+from durak_sim.players.identity.source import BUILT_IN, FILE, INSTALLED, PYTHON, Source, name_from
 from durak_sim.players.player import Player
-from durak_sim.plugins.bots import is_bot
-from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
-from durak_sim.plugins.loading import Plugin, builtin, builtin_name, contents, import_failure, load_file
-from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy
-from durak_sim.plugins.scope import Scope, source_text
-from durak_sim.plugins.strategy import Strategy
+from durak_sim.players.plugins.bots import is_bot
+from durak_sim.players.plugins.builtins import BUILTIN_NAMES, builtin_files
+from durak_sim.players.plugins.loading import Plugin, builtin, builtin_name, contents, import_failure, load_file
+from durak_sim.players.plugins.pickling import pickled_strategy, unpickled_strategy
+from durak_sim.players.plugins.scope import Scope, source_text
+from durak_sim.players.plugins.strategy import Strategy
 
 GROUP = "durak_sim.strategies"
 

@@ -14,8 +14,6 @@ from durak_sim.common.wording import printable
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
-from durak_sim.identity.cache_key import cache_key
-from durak_sim.identity.source import Source
 from durak_sim.native.cache import announce_compiling
 from durak_sim.native.calls import Compiled, argument_types, as_c_function, stored_function
 from durak_sim.native.intrinsics import floats, scratch
@@ -26,11 +24,13 @@ from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.diagnostics import compile_error, warn_of_drift
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.faults import explain
+from durak_sim.players.identity.cache_key import cache_key
+from durak_sim.players.identity.source import Source
 from durak_sim.players.player import Player
-from durak_sim.plugins.parameters import Value
-from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy
-from durak_sim.plugins.scope import Scope
-from durak_sim.plugins.strategy import LONGEST_TUPLE, Strategy
+from durak_sim.players.plugins.parameters import Value
+from durak_sim.players.plugins.pickling import pickled_strategy, unpickled_strategy
+from durak_sim.players.plugins.scope import Scope
+from durak_sim.players.plugins.strategy import LONGEST_TUPLE, Strategy
 from durak_sim.views.view import snapshot, view_of
 
 NOTICE_SECONDS = 1.0  # a strategy that takes longer to compile is named

@@ -11,8 +11,8 @@ from durak_sim.common.errors import unknown
 from durak_sim.game.rule_words import TableRules
 from durak_sim.native.calls import Compiled, NoMove
 from durak_sim.native.jit import WRITTEN
-from durak_sim.plugins.origins import is_users_file
-from durak_sim.plugins.strategy import Strategy
+from durak_sim.players.plugins.origins import is_users_file
+from durak_sim.players.plugins.strategy import Strategy
 from durak_sim.views.view import View
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from durak_sim.common.errors import InputError, quoted, unknown
 from durak_sim.common.values import key, typed
-from durak_sim.identity.source import PYTHON, Source
+from durak_sim.players.identity.source import PYTHON, Source
 from durak_sim.players.player import Player
-from durak_sim.plugins.parameters import Parameter, Value
+from durak_sim.players.plugins.parameters import Parameter, Value
 from durak_sim.rules import Rules
 
 

@@ -12,9 +12,9 @@ from durak_sim.game.notation import PASS, SHOW, TRANSFER, Move, show
 from durak_sim.game.state import Phase
 from durak_sim.native.calls import RAISED
 from durak_sim.native.user_code import careful_numba
-from durak_sim.plugins.origins import users_line
-from durak_sim.plugins.pickling import pickled_strategy, unpickled_strategy
-from durak_sim.plugins.strategy import Strategy
+from durak_sim.players.plugins.origins import users_line
+from durak_sim.players.plugins.pickling import pickled_strategy, unpickled_strategy
+from durak_sim.players.plugins.strategy import Strategy
 from durak_sim.views.view import View
 
 

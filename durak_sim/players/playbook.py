@@ -19,16 +19,16 @@ from durak_sim.common.background import started
 from durak_sim.common.files import digest
 from durak_sim.common.process_tree import ProcessTree
 from durak_sim.common.wording import plural
-from durak_sim.identity.source import PLAYBOOK, Source
 from durak_sim.native.calls import Compiled, stored_function
 from durak_sim.native.structs import Words
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.compiled import CompiledPlayer, compile_strategy, symbol_of
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.identity.source import PLAYBOOK, Source
 from durak_sim.players.interpreted import interpreter, with_program
 from durak_sim.players.playbook_code import WITHOUT_LINE, strategy_of
-from durak_sim.plugins.parameters import Value
+from durak_sim.players.plugins.parameters import Value
 
 COMPILING_SECONDS = 0.6  # for a line. It pays to compile where the games would take longer than that
 

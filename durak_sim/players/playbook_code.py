@@ -11,8 +11,8 @@ from durak_sim.playbooks import move_sets
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.logic import AtLeast, Both, Term, described_by, term_of
 from durak_sim.playbooks.words import WORDS
-from durak_sim.plugins.parameters import Parameter, Value
-from durak_sim.plugins.strategy import Strategy
+from durak_sim.players.plugins.parameters import Parameter, Value
+from durak_sim.players.plugins.strategy import Strategy
 from durak_sim.views.partial import narrowed
 
 WITHOUT_LINE = "without_line"  # every playbook's parameter: the number of a line to leave out, or 0

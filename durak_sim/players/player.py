@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from durak_sim.identity.source import Source, path_from
 from durak_sim.native.calls import Compiled
 from durak_sim.native.structs import Words
-from durak_sim.plugins.parameters import Parameter
+from durak_sim.players.identity.source import Source, path_from
+from durak_sim.players.plugins.parameters import Parameter
 
 
 class Player:

@@ -14,11 +14,12 @@ from durak_sim.common.errors import InputError, quoted
 from durak_sim.common.files import user_path
 from durak_sim.common.shell import split_command
 from durak_sim.game.notation import Move
-from durak_sim.identity.source import PROGRAM, Source, is_far, name_from
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import copied
+from durak_sim.players.identity.source import PROGRAM, Source, is_far, name_from
 from durak_sim.players.messages import end_message, start_message, turn_line
 from durak_sim.players.player import Player
+from durak_sim.players.plugins.loading import holds
 from durak_sim.players.program_files import (
     ARGUMENT,
     code_among,
@@ -29,7 +30,6 @@ from durak_sim.players.program_files import (
     other_files,
 )
 from durak_sim.players.program_process import LEAVING_SECONDS, ProgramFault, ProgramProcess
-from durak_sim.plugins.loading import holds
 from durak_sim.views.turn import Told, move_in, not_legal
 
 USUAL_MOVE_SECONDS = 60.0

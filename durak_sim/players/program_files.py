@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from durak_sim.common.files import ENVIRONMENT, files_in, user_path
-from durak_sim.plugins.loading import MAX_SOURCE_BYTES
+from durak_sim.players.plugins.loading import MAX_SOURCE_BYTES
 
 MOST_KEPT_FILES = 1_000  # of a program's own folder
 MOST_KEPT_BYTES = 64 << 20

@@ -13,13 +13,13 @@ from typing import Any
 from durak_sim.common.errors import InputError, quoted
 from durak_sim.common.files import read_toml, user_path
 from durak_sim.common.values import OURS, Labelled, assignment, key, split_outside_brackets
-from durak_sim.identity.source import BUILT_IN, FILE
 from durak_sim.players.catalogue import from_builtin, from_file, from_name, from_object, means_the_builtin
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.identity.source import BUILT_IN, FILE
 from durak_sim.players.player import Player
+from durak_sim.players.plugins.bots import BatchBot, Bot, is_bot
+from durak_sim.players.plugins.strategy import Configured, Strategy, definition_of
 from durak_sim.players.program import ProgramPlayer
-from durak_sim.plugins.bots import BatchBot, Bot, is_bot
-from durak_sim.plugins.strategy import Configured, Strategy, definition_of
 
 Spec = str | os.PathLike[str] | Strategy | type | Configured
 

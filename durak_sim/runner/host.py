@@ -9,7 +9,7 @@ from durak_sim.engine.pausable import DEALT, FAULTY, GAME_OVER, WAIT, LogRow
 from durak_sim.jobs.job import Job
 from durak_sim.native.structs import Words
 from durak_sim.players.agent import Fault, Resources
-from durak_sim.plugins.scope import Scope
+from durak_sim.players.plugins.scope import Scope
 from durak_sim.records.writing import RecordWriter
 from durak_sim.runner.driver import LOG_ROWS, Driver, GameRange, Played, Slots, steps_in
 

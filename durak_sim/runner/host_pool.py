@@ -12,10 +12,10 @@ from durak_sim.common.errors import DurakError, StrategyError
 from durak_sim.common.process_tree import how_it_ended
 from durak_sim.engine.engine_job import STOPPED
 from durak_sim.engine.pausable import decision_key, warm_up_driver
-from durak_sim.identity.source import BUILT_IN
 from durak_sim.jobs.job import Job
 from durak_sim.players.agent import Resources
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.runner.driver import GameRange, Played, Slots
 from durak_sim.runner.host import Host
 from durak_sim.runner.host_process import HostProcess

@@ -11,7 +11,7 @@ from durak_sim.common.files import digest
 from durak_sim.common.version import __version__
 from durak_sim.jobs.job import Job
 from durak_sim.native.cache import NUMBA_VERSION, engine_digest
-from durak_sim.plugins.builtins import builtin_digest
+from durak_sim.players.plugins.builtins import builtin_digest
 from durak_sim.runner.chunks import Chunk, play_chunk
 from durak_sim.runner.engines import Remaining, general
 from durak_sim.runner.host_pool import HostPool, Worker

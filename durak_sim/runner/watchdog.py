@@ -16,10 +16,10 @@ import numpy as np
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.leaks import REVIEWED
 from durak_sim.game.state import OVER, GameState
-from durak_sim.identity.source import BUILT_IN
 from durak_sim.jobs.job import Job
 from durak_sim.native.guard import Guard
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.players.overtime import interrupt, too_slow
 from durak_sim.views.view import snapshot
 

@@ -15,9 +15,9 @@ from durak_sim.common.errors import InputError, StrategyError
 from durak_sim.common.files import StrPath, user_path, writing_to
 from durak_sim.common.values import MAX_THREADS, named_whole
 from durak_sim.common.wording import joined, label
-from durak_sim.identity.source import path_from
 from durak_sim.jobs.ledger import Ledger, Ledgers
 from durak_sim.jobs.requests import Request
+from durak_sim.players.identity.source import path_from
 from durak_sim.report.export import REPORT
 from durak_sim.runner.coordinator import Coordinator, Task
 from durak_sim.runner.recorder import writing_a_record

@@ -11,9 +11,9 @@ from typing import Any
 
 from durak_sim.common.folder_names import GAMES, SOURCES
 from durak_sim.common.version import __version__
-from durak_sim.identity.source import BUILT_IN, Source
 from durak_sim.jobs.ledger import Block
 from durak_sim.jobs.seatings import two_alternate
+from durak_sim.players.identity.source import BUILT_IN, Source
 from durak_sim.records.matches import with_unit
 from durak_sim.rules import Rules
 from durak_sim.stats.estimates import Estimate

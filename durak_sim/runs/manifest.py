@@ -7,10 +7,10 @@ from typing import Any
 from durak_sim.common.folder_names import RESULT, name_in
 from durak_sim.common.json_data import Json, as_stored
 from durak_sim.common.values import checked
-from durak_sim.identity.source import FILE, Source
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.identity.source import FILE, Source
 from durak_sim.players.player import Player
-from durak_sim.plugins.parameters import Parameter, Range
+from durak_sim.players.plugins.parameters import Parameter, Range
 from durak_sim.rules import Rules
 from durak_sim.runs.folder import RunFolder
 from durak_sim.runs.legacy import upgraded_entrant, upgraded_study

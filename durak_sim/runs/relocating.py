@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.common.values import keyed, listed
-from durak_sim.identity.source import FILE, PLAYBOOK, is_far
 from durak_sim.playbooks.files import with_base
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.identity.source import FILE, PLAYBOOK, is_far
 from durak_sim.players.program import ProgramPlayer
 from durak_sim.runs.plan import Plan
 from durak_sim.runs.sources import Copy, SourceLayout

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from durak_sim.common.wording import joined
-from durak_sim.identity.source import PROGRAM, PYTHON
 from durak_sim.jobs.ledger import Ledgers
+from durak_sim.players.identity.source import PROGRAM, PYTHON
 from durak_sim.runs.replays import retrace
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study

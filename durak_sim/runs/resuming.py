@@ -8,10 +8,10 @@ from durak_sim.common.errors import DurakError, InputError
 from durak_sim.common.folder_names import TALLIES, name_in
 from durak_sim.common.json_data import Json, as_stored, differences
 from durak_sim.common.wording import joined
-from durak_sim.identity.fingerprint import IN_THIS_PROCESS
-from durak_sim.identity.source import BUILT_IN, PYTHON
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.identity.fingerprint import IN_THIS_PROCESS
+from durak_sim.players.identity.source import BUILT_IN, PYTHON
 from durak_sim.players.player import Player
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runs.folder import RunFolder, versions

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from durak_sim.common.files import digest, file_digest
 from durak_sim.common.folder_names import SOURCES, name_in
-from durak_sim.identity.source import (
+from durak_sim.players.identity.source import (
     BUILT_IN,
     INSTALLED,
     PYTHON,

@@ -18,18 +18,18 @@ from durak_sim.common.json_data import Json, as_stored
 from durak_sim.common.shell import join_command
 from durak_sim.common.values import listed
 from durak_sim.common.wording import joined
-from durak_sim.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Source, is_far
 from durak_sim.jobs.ledger import Ledgers
 from durak_sim.playbooks.files import SUFFIX
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.catalogue import from_builtin, from_file, from_name
 from durak_sim.players.copies import copied
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Source, is_far
 from durak_sim.players.playbook import playbook_player
 from durak_sim.players.player import Player
+from durak_sim.players.plugins.loading import load_file
 from durak_sim.players.program import ProgramPlayer
 from durak_sim.players.specs import Spec, resolve
-from durak_sim.plugins.loading import load_file
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runs.execute import RunSettings, compile_all
 from durak_sim.runs.folder import RunFolder

@@ -13,8 +13,8 @@ from durak_sim.common.files import file_digest, user_path
 from durak_sim.common.folder_names import MANIFEST, RESULT, TALLIES, name_in
 from durak_sim.common.json_data import Json, as_json
 from durak_sim.common.version import FORMAT
-from durak_sim.identity.source import FILE, PLAYBOOK, PROGRAM
 from durak_sim.jobs.ledger import Ledger, Ledgers
+from durak_sim.players.identity.source import FILE, PLAYBOOK, PROGRAM
 from durak_sim.report import export
 from durak_sim.runner.coordinator import Coordinator
 from durak_sim.runs.folder import RunFolder, beside, versions

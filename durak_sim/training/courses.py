@@ -9,7 +9,7 @@ import numpy as np
 
 from durak_sim.networks.weights import SMALL, Weights, load_weights
 from durak_sim.players.entrant import Entrant
-from durak_sim.plugins.builtins import builtin_files
+from durak_sim.players.plugins.builtins import builtin_files
 from durak_sim.rules import Rules
 from durak_sim.stats.estimates import Estimate
 from durak_sim.training.trainer import Course, Training

@@ -10,7 +10,6 @@ from durak_sim.game.cardsets import beaten_by, beaten_in_suit_by, same_rank
 from durak_sim.game.moves import count_moves, nth_move
 from durak_sim.game.seats import among, side_of
 from durak_sim.game.state import GameState, game_in
-from durak_sim.identity.source import PYTHON, Source
 from durak_sim.native.intrinsics import count, low_bit, scratch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.layers import floats_from, floats_on_stack, write_numbers
@@ -27,6 +26,7 @@ from durak_sim.networks.features import (
 from durak_sim.networks.network import MOST_OPTIONS, suit_of_move, weigh_moves
 from durak_sim.networks.weights import Weights
 from durak_sim.players.agent import Agent
+from durak_sim.players.identity.source import PYTHON, Source
 from durak_sim.players.player import Player
 from durak_sim.views.view import View, view_of
 

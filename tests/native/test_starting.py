@@ -9,7 +9,7 @@ import sys
 import pytest
 from conftest import ROOT, cli, plugin, write
 
-from durak_sim.identity.cache_key import cache_key
+from durak_sim.players.identity.cache_key import cache_key
 from durak_sim.players.specs import resolve
 
 CHOOSER = """

@@ -7,7 +7,7 @@ from games import Table
 
 from durak_sim.game.notation import show
 from durak_sim.networks.endings import NO_ENDING, best_in_ending
-from durak_sim.plugins.builtins import builtin_files
+from durak_sim.players.plugins.builtins import builtin_files
 
 WEIGHTS = np.load(ROOT / "strategies" / "master2_endings.npy").astype(np.float32)
 WEIGHTS.flags.writeable = False

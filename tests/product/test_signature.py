@@ -11,7 +11,7 @@ import pytest
 from conftest import cli, write
 
 import durak_sim
-from durak_sim.plugins.builtins import BUILTIN_NAMES
+from durak_sim.players.plugins.builtins import BUILTIN_NAMES
 from durak_sim.runner.chunks import play_chunk
 from durak_sim.runner.host_pool import Worker
 from durak_sim.runs.legacy import ADDED_TALLIES

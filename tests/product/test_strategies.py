@@ -9,7 +9,7 @@ import durak_sim
 from durak_sim import make_view, strategies
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import move_name
-from durak_sim.plugins.builtins import BUILTIN_NAMES, builtin_files
+from durak_sim.players.plugins.builtins import BUILTIN_NAMES, builtin_files
 from durak_sim.views.view import snapshot
 
 STRONG = ("veteran", "champion", "search", "master", "grandmaster", "master2")

@@ -9,8 +9,8 @@ from games import rule_sets
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from durak_sim.players.plugins.builtins import BUILTIN_NAMES
 from durak_sim.players.specs import resolve
-from durak_sim.plugins.builtins import BUILTIN_NAMES
 from durak_sim.runner import engines
 from durak_sim.runner.chunks import make_engine, play_chunk
 from durak_sim.runner.host_pool import Worker

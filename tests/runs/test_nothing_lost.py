@@ -11,7 +11,7 @@ import pytest
 from conftest import FIRST_MOVE, bot, cli, contents, played, plugin, refused, saved_deals, wait_for, write
 
 import durak_sim
-from durak_sim.play.saved_game import SavedGame
+from durak_sim.cli.play.saved_game import SavedGame
 from durak_sim.runner.progress import Progress
 
 pytestmark = pytest.mark.usefixtures("undrawn")

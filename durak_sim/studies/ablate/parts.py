@@ -15,7 +15,7 @@ from durak_sim.playbooks.reading import read_line
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.playbook import playbook_player
 from durak_sim.players.playbook_code import WITHOUT_LINE
-from durak_sim.plugins.parameters import Parameter
+from durak_sim.players.plugins.parameters import Parameter
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.totals import Totals
 

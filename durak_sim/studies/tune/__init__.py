@@ -21,7 +21,7 @@ from durak_sim.jobs.ledger import Ledgers
 from durak_sim.jobs.requests import Ask, NotStored, Request, stored_ledgers
 from durak_sim.native.intrinsics import mix
 from durak_sim.players.entrant import Entrant
-from durak_sim.plugins.parameters import Value
+from durak_sim.players.plugins.parameters import Value
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, interval, number

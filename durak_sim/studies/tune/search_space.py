@@ -8,7 +8,7 @@ import numpy as np
 
 from durak_sim.common.errors import InputError
 from durak_sim.players.entrant import Entrant
-from durak_sim.plugins.parameters import Parameter, Value
+from durak_sim.players.plugins.parameters import Parameter, Value
 from durak_sim.stats.estimates import Floats
 
 MOST_NUMBERS = 5_000

@@ -7,15 +7,15 @@ from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
+from durak_sim.cli.play.coaching import write_games_page
+from durak_sim.cli.play.saved_game import GAMES_FILE, SavedGame, Unfinished
+from durak_sim.cli.play.terminal import HELP, TerminalGame, typed_lines
 from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path
 from durak_sim.common.values import MAX_COUNT, MAX_SEED, assignment, named_whole, word
 from durak_sim.common.wording import printable
 from durak_sim.environments.game import Game
-from durak_sim.play.coaching import write_games_page
-from durak_sim.play.saved_game import GAMES_FILE, SavedGame, Unfinished
-from durak_sim.play.terminal import HELP, TerminalGame, typed_lines
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.teams import resolve_side
 from durak_sim.records.transcript import YOU

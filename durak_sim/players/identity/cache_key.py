@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 
 from durak_sim.common.files import digest
-from durak_sim.plugins.loading import builtin_name
-from durak_sim.plugins.strategy import Helper, Strategy
+from durak_sim.players.plugins.loading import builtin_name
+from durak_sim.players.plugins.strategy import Helper, Strategy
 
 PLAIN = (bool, int, float, str, type(None))
 

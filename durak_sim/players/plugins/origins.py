@@ -11,7 +11,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 
 from durak_sim.native.cache import PACKAGE, cache_folder
-from durak_sim.plugins.builtins import all_builtin_files
+from durak_sim.players.plugins.builtins import all_builtin_files
 
 # Compiled code is built from these, wherever they lie.
 FOUNDATIONS = ("llvmlite", "numba", "numpy")

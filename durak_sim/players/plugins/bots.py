@@ -4,7 +4,7 @@ import inspect
 from typing import Any
 
 from durak_sim.native.user_code import NotCompilable
-from durak_sim.plugins.strategy import Configured, note_definition
+from durak_sim.players.plugins.strategy import Configured, note_definition
 from durak_sim.views.observation import Batch
 from durak_sim.views.turn import Turn
 

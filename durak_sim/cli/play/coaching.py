@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
+from durak_sim.cli.play.saved_game import GAMES_FILE
 from durak_sim.common.errors import DurakError
 from durak_sim.common.files import user_path
 from durak_sim.common.folder_names import SOURCES
-from durak_sim.play.saved_game import GAMES_FILE
 from durak_sim.players.specs import resolve
 from durak_sim.records.frames import Exhibit
 from durak_sim.records.reading import parse_record

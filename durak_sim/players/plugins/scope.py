@@ -16,7 +16,7 @@ from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-from durak_sim.plugins.origins import is_input, is_users_file
+from durak_sim.players.plugins.origins import is_input, is_users_file
 
 # A file of one of these names beside a plug-in does not hide the real module.
 RESERVED = {*sys.stdlib_module_names, "durak_sim", "llvmlite", "numba", "numpy"}

@@ -15,11 +15,11 @@ import cloudpickle
 from durak_sim.common.errors import DurakError, InputError, StrategyError
 from durak_sim.common.folder_names import MANIFEST, SOURCES
 from durak_sim.native.user_code import careful_numba
-from durak_sim.plugins.bots import is_bot
-from durak_sim.plugins.builtins import builtin_digest, builtin_files
-from durak_sim.plugins.origins import users_line
-from durak_sim.plugins.scope import FreshLoader, Scope
-from durak_sim.plugins.strategy import Strategy
+from durak_sim.players.plugins.bots import is_bot
+from durak_sim.players.plugins.builtins import builtin_digest, builtin_files
+from durak_sim.players.plugins.origins import users_line
+from durak_sim.players.plugins.scope import FreshLoader, Scope
+from durak_sim.players.plugins.strategy import Strategy
 
 MAX_SOURCE_BYTES = 16 << 20
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from durak_sim.common.errors import StrategyError
 from durak_sim.common.files import digest
-from durak_sim.identity.cache_key import cache_key, reached_by
-from durak_sim.plugins.loading import builtin_name
-from durak_sim.plugins.origins import is_users
-from durak_sim.plugins.pickling import pickled_bot, pickled_strategy
-from durak_sim.plugins.strategy import Helper, Strategy
+from durak_sim.players.identity.cache_key import cache_key, reached_by
+from durak_sim.players.plugins.loading import builtin_name
+from durak_sim.players.plugins.origins import is_users
+from durak_sim.players.plugins.pickling import pickled_bot, pickled_strategy
+from durak_sim.players.plugins.strategy import Helper, Strategy
 
 IN_THIS_PROCESS = "~"  # starts a fingerprint that the same player may not have in another
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from durak_sim.native.cache import PACKAGE, source_digest
 
 # A wheel carries them inside the package; a checkout has them beside it.
-BUILTIN = next(filter(Path.is_dir, [PACKAGE / "plugins" / "builtin"]), PACKAGE.parent / "strategies")
+BUILTIN = next(filter(Path.is_dir, [Path(__file__).resolve().with_name("builtin")]), PACKAGE.parent / "strategies")
 # Listed, because in a checkout users keep their own plug-ins in that folder too, and those must not be cached.
 BUILTIN_NAMES = (
     *("random", "lowest", "thrifty"),

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from conftest import COMMAND, POSIX_SIGNALS, cli, refused, wait_for, write
 
+from durak_sim.cli.play import coaching as own_games
 from durak_sim.common.shell import split_command
-from durak_sim.play import coaching as own_games
 from durak_sim.report.suits import with_suit_signs
 
 

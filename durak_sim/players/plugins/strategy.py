@@ -15,7 +15,7 @@ import numpy as np
 from durak_sim.game.notation import Move
 from durak_sim.native.jit import Function
 from durak_sim.native.user_code import Inlinable
-from durak_sim.plugins.parameters import Parameter, parameters_of
+from durak_sim.players.plugins.parameters import Parameter, parameters_of
 from durak_sim.views.view import View
 
 # A longer tuple reaches compiled code as a read-only array: numba would copy a tuple at every decision.

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, redirect_stdout, suppress
 
+from durak_sim.cli.play.coaching import coached
+from durak_sim.cli.play.saved_game import SavedGame
 from durak_sim.common.errors import InputError, quoted
 from durak_sim.common.values import OURS
 from durak_sim.common.wording import label, plural, printable
@@ -15,8 +17,6 @@ from durak_sim.game.history import cards_in, kind_of, seat_in, start_of_bout
 from durak_sim.game.notation import parse_card, show, tidy_move
 from durak_sim.game.state import Event
 from durak_sim.judge.decisions import Decision
-from durak_sim.play.coaching import coached
-from durak_sim.play.saved_game import SavedGame
 from durak_sim.players.specs import resolve
 from durak_sim.records.drawing import table_in_lines
 from durak_sim.records.frames import ending_in_words, frame_of_game, place_in_words

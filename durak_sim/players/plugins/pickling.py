@@ -15,9 +15,9 @@ import cloudpickle
 
 from durak_sim.common.errors import StrategyError
 from durak_sim.native.user_code import Jitted, careful_numba, recipe
-from durak_sim.plugins.loading import builtin, builtin_name
-from durak_sim.plugins.origins import is_users
-from durak_sim.plugins.strategy import CONSTANTS, Helper, Strategy
+from durak_sim.players.plugins.loading import builtin, builtin_name
+from durak_sim.players.plugins.origins import is_users
+from durak_sim.players.plugins.strategy import CONSTANTS, Helper, Strategy
 
 _USABLE = (*CONSTANTS, FunctionType, ModuleType, type, Jitted, Helper)
 
