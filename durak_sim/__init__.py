@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from durak_sim.players.plugins.strategy import helper, strategy
     from durak_sim.players.teams import team
     from durak_sim.records.typed_position import make_view
-    from durak_sim.runs.opening import load
+    from durak_sim.storage.opening import load
     from durak_sim.views.turn import Turn
     from durak_sim.views.view import View
 

@@ -11,12 +11,12 @@ from durak_sim.native.jit import Function
 from durak_sim.players.specs import Spec
 from durak_sim.players.teams import Team
 from durak_sim.rules import RulesLike
-from durak_sim.runs.execute import RunSettings, execute
-from durak_sim.runs.experiment import read_experiment
-from durak_sim.runs.opening import load as load
-from durak_sim.runs.overview import ExperimentResult
-from durak_sim.runs.plan import single
-from durak_sim.runs.verify import Verdict, verify_folder
+from durak_sim.storage.execute import RunSettings, execute
+from durak_sim.storage.experiment import read_experiment
+from durak_sim.storage.opening import load as load
+from durak_sim.storage.overview import ExperimentResult
+from durak_sim.storage.plan import single
+from durak_sim.storage.verify import Verdict, verify_folder
 from durak_sim.studies.ablate import AblateResult
 from durak_sim.studies.analyze import AnalyzeResult
 from durak_sim.studies.coach.report import CoachResult

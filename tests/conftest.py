@@ -21,11 +21,11 @@ from hypothesis import HealthCheck, settings
 
 from durak_sim.cli import main
 from durak_sim.report import export
-from durak_sim.runner import engines
-from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.progress import Progress
-from durak_sim.runner.watchdog import NOTICED_SECONDS
-from durak_sim.runs.tallies import TallyFile
+from durak_sim.scheduler import builds as engines
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.progress import Progress
+from durak_sim.scheduler.watchdog import NOTICED_SECONDS
+from durak_sim.storage.tallies import TallyFile
 from durak_sim.studies import judged
 
 ROOT = Path(__file__).parents[1]

@@ -13,8 +13,8 @@ from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
 from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
-from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.recorder import Recorder
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.recorder import Recorder
 from durak_sim.studies.run import Run
 from durak_sim.views.view import snapshot
 

@@ -12,8 +12,8 @@ from conftest import bot, cli, plugin, write
 from durak_sim import InputError
 from durak_sim.common.values import Reader
 from durak_sim.rules import PRESETS, make_rules
-from durak_sim.runs.execute import RunSettings, execute
-from durak_sim.runs.plan import KINDS, single
+from durak_sim.storage.execute import RunSettings, execute
+from durak_sim.storage.plan import KINDS, single
 from durak_sim.training import folder as training
 
 # These search, learn or judge, so that one question takes seconds.

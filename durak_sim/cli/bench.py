@@ -23,15 +23,15 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path
 from durak_sim.common.json_data import as_json
 from durak_sim.common.values import named_whole, real, word
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Ledger
 from durak_sim.report import terminal
 from durak_sim.report.page import Page, Table
 from durak_sim.report.text import NUMBER, WHOLE
-from durak_sim.runner.chunks import make_engine
-from durak_sim.runner.coordinator import Coordinator, Task
-from durak_sim.runner.engines import SLOWEST_GAME, TRIAL_GAMES
-from durak_sim.runs.execute import RunSettings, compile_all
+from durak_sim.scheduler.builds import SLOWEST_GAME, TRIAL_GAMES
+from durak_sim.scheduler.chunks import make_engine
+from durak_sim.scheduler.coordinator import Coordinator, Task
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledger
+from durak_sim.storage.execute import RunSettings, compile_all
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 from durak_sim.studies.run.line_up import LineUp

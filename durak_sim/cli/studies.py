@@ -15,10 +15,10 @@ from durak_sim.common.json_data import as_json
 from durak_sim.common.values import MAX_COUNT, listed, named_whole
 from durak_sim.common.wording import printable
 from durak_sim.report import terminal
-from durak_sim.runner.recorder import Recorder, writing_a_record
-from durak_sim.runs.execute import RunSettings, compile_all, execute, refuse_to_record_over_inputs
-from durak_sim.runs.experiment import read_experiment
-from durak_sim.runs.plan import single
+from durak_sim.scheduler.recorder import Recorder, writing_a_record
+from durak_sim.storage.execute import RunSettings, compile_all, execute, refuse_to_record_over_inputs
+from durak_sim.storage.experiment import read_experiment
+from durak_sim.storage.plan import single
 from durak_sim.studies.options import LineUpOptions, Options
 from durak_sim.studies.result import Result
 
@@ -124,7 +124,7 @@ def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, json: b
 def check_folder(
     folder: str, files: list[str], everything: bool, stored: bool, threads: str | None, cluster: str | None, json: bool
 ) -> None:
-    from durak_sim.runs.verify import verify_folder
+    from durak_sim.storage.verify import verify_folder
 
     with redirect_stdout(sys.stderr):
         verdict = verify_folder(folder, files, everything, stored, RunSettings(threads, cluster))
@@ -133,7 +133,7 @@ def check_folder(
 
 
 def redraw(folder: str, json: bool) -> None:
-    from durak_sim.runs.opening import report
+    from durak_sim.storage.opening import report
 
     result, news = report(folder)
     _show(result, json)

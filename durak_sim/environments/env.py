@@ -17,7 +17,7 @@ from durak_sim.game.deal import streams
 from durak_sim.native.structs import Words
 from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike
-from durak_sim.runner.driver import NO_LIMIT, Driver
+from durak_sim.scheduler.driver import NO_LIMIT, Driver
 from durak_sim.views.observation import (
     ACTIONS,
     VERSION,

@@ -20,7 +20,6 @@ from durak_sim.environments.starts import Origin, start_of
 from durak_sim.game.match import LONGEST_MATCH, is_last_round, points_after, put_in_match
 from durak_sim.game.notation import move_name
 from durak_sim.game.state import LEAD, OVER, GameState
-from durak_sim.jobs.job import Job
 from durak_sim.native.intrinsics import mix
 from durak_sim.players.agent import Agent, Fault, Resources
 from durak_sim.players.entrant import Entrant
@@ -30,7 +29,8 @@ from durak_sim.players.specs import Spec, resolve
 from durak_sim.records.matches import round_at
 from durak_sim.records.writing import RecordWriter
 from durak_sim.rules import Rules, RulesLike, read_points
-from durak_sim.runner.driver import steps_in
+from durak_sim.scheduler.driver import steps_in
+from durak_sim.scheduler.job import Job
 from durak_sim.views.turn import Told, Turn, move_in
 
 LOG_ROWS = 8  # few, so that a copy is quick

@@ -7,14 +7,14 @@ import numpy as np
 from durak_sim.common.errors import InputError, StrategyError, quoted
 from durak_sim.common.values import MAX_SEED, named_whole
 from durak_sim.engine.engine_job import FAILED
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.seatings import Seats
 from durak_sim.native.jit import need_jit
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import PYTHON, Source
 from durak_sim.players.specs import Spec, resolve
 from durak_sim.rules import RulesLike, make_rules
-from durak_sim.runner.driver import Driver, Played, Slots
+from durak_sim.scheduler.driver import Driver, Played, Slots
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.seatings import Seats
 
 CALLER = Entrant("the caller", "", {}, {}, Source(PYTHON), None, "", "")
 

@@ -10,14 +10,14 @@ from durak_sim.game.deal import streams
 from durak_sim.game.match import points_after
 from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
-from durak_sim.jobs.job import Job
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.judge import Judge, is_mistake
 from durak_sim.records.frames import Exhibit, Frame, frames
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
-from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.recorder import Recorder
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.recorder import Recorder
 from durak_sim.stats.estimates import Estimate
 
 CANDIDATES, MOST_VALUED = 12, 4  # for each topic

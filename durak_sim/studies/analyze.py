@@ -18,8 +18,6 @@ from durak_sim.common.wording import joined, label, plural
 from durak_sim.game.match import points_after, put_in_match
 from durak_sim.game.notation import parse_suit
 from durak_sim.game.state import OVER
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Ask
 from durak_sim.judge.decisions import Decision, decisions_in
 from durak_sim.judge.judge import is_mistake
 from durak_sim.records.frames import Exhibit, asking, frame_of_game
@@ -34,7 +32,9 @@ from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.suits import with_suit_signs
 from durak_sim.report.text import PERCENT, PP, in_pp, interval
 from durak_sim.rules import Rules
-from durak_sim.runner.progress import Progress
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.progress import Progress
+from durak_sim.scheduler.requests import Ask
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of, plain, with_estimates
 from durak_sim.studies.judged import JudgedStudy, check_same_rules

@@ -10,14 +10,14 @@ import pandas as pd
 from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
 from durak_sim.common.wording import label
-from durak_sim.jobs.ledger import Ledger, Ledgers, block_end
-from durak_sim.jobs.requests import Ask, Request
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number, span
 from durak_sim.report.why import whose_habits, why_frames, why_parts
-from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.progress import Progress
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.ledger import Ledger, Ledgers, block_end
+from durak_sim.scheduler.progress import Progress
+from durak_sim.scheduler.requests import Ask, Request
 from durak_sim.stats.estimates import Estimate, Moments, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.habits import habits

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from durak_sim.common.errors import InputError
-from durak_sim.jobs.requests import Ask
 from durak_sim.judge.judge import Judge
 from durak_sim.players.specs import resolve
 from durak_sim.rules import Rules, make_rules
-from durak_sim.runner.coordinator import Coordinator
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.requests import Ask
 from durak_sim.studies.options import JUDGE, SAMPLES, Options, read_specs
 from durak_sim.studies.study import Changes, Study
 

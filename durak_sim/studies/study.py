@@ -19,9 +19,6 @@ from durak_sim.common.shell import join_command
 from durak_sim.common.values import checked, keyed, typed
 from durak_sim.common.version import FORMAT
 from durak_sim.common.wording import joined, label, plural
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Ask, Request
 from durak_sim.playbooks.reach import idle_lines
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.entrant import Entrant, told_apart
@@ -31,9 +28,12 @@ from durak_sim.report.claims import Finding
 from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, PP
 from durak_sim.rules import Rules, make_rules, rules_file
-from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.progress import Progress
-from durak_sim.runner.recorder import Recorder
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.progress import Progress
+from durak_sim.scheduler.recorder import Recorder
+from durak_sim.scheduler.requests import Ask, Request
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.idle_rules import why_idle

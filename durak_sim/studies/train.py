@@ -8,11 +8,11 @@ import pandas as pd
 
 from durak_sim.common.json_data import Json
 from durak_sim.common.wording import joined, label
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Ask, Request
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, WHOLE, interval, number
-from durak_sim.runner.progress import Progress
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.progress import Progress
+from durak_sim.scheduler.requests import Ask, Request
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.options import CHAMPION, TrainOptions

@@ -16,21 +16,21 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path, write_file, writing_to
 from durak_sim.common.json_data import Json, as_json, as_stored, differences
 from durak_sim.common.values import checked
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Ledger
 from durak_sim.networks.weights import SIZES
 from durak_sim.players.entrant import Entrant, told_apart
 from durak_sim.players.specs import resolve
 from durak_sim.players.teams import resolve_side
 from durak_sim.report.text import PERCENT, number
 from durak_sim.rules import Rules, make_rules
-from durak_sim.runner.coordinator import Coordinator, Task
-from durak_sim.runner.progress import Progress
-from durak_sim.runs.execute import FIRST_DEALS, RunSettings, execute, play_tasks
-from durak_sim.runs.folder import RunFolder
-from durak_sim.runs.legacy import upgraded_training
-from durak_sim.runs.plan import Plan
-from durak_sim.runs.resuming import Occupied
+from durak_sim.scheduler.coordinator import Coordinator, Task
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledger
+from durak_sim.scheduler.progress import Progress
+from durak_sim.storage.execute import FIRST_DEALS, RunSettings, execute, play_tasks
+from durak_sim.storage.folder import RunFolder
+from durak_sim.storage.legacy import upgraded_training
+from durak_sim.storage.plan import Plan
+from durak_sim.storage.resuming import Occupied
 from durak_sim.studies.options import LOWEST, TrainOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import MAX_POOL, files_to_keep

@@ -18,16 +18,16 @@ import torch
 
 from durak_sim.common.errors import DurakError, StrategyError
 from durak_sim.engine.tally import SEAT_COLUMNS, row_width
-from durak_sim.jobs.job import BATCH_DEALS, Job
-from durak_sim.jobs.ledger import Block
 from durak_sim.native.intrinsics import mix
 from durak_sim.networks.weights import SMALL, Weights, Widths, matrices_of
 from durak_sim.players.agent import Resources
 from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
-from durak_sim.runner.driver import GameRange, Played, Slots
-from durak_sim.runner.host import Host
-from durak_sim.runner.setup import setup_for
+from durak_sim.scheduler.driver import GameRange, Played, Slots
+from durak_sim.scheduler.host import Host
+from durak_sim.scheduler.job import BATCH_DEALS, Job
+from durak_sim.scheduler.ledger import Block
+from durak_sim.scheduler.setup import setup_for
 from durak_sim.stats.totals import Totals
 from durak_sim.training.experience import Experience, Floats32, LearnerPlayer, Notes
 from durak_sim.training.learner import Learner

@@ -9,7 +9,7 @@ from questions import EVERY_KIND, SLOW_KINDS, Question, questions_for
 
 import durak_sim
 from durak_sim import InputError
-from durak_sim.runs.plan import KINDS
+from durak_sim.storage.plan import KINDS
 
 pytestmark = pytest.mark.usefixtures("one_host", "bots_repeat")
 

@@ -11,7 +11,7 @@ from questions import EVERY_KIND, SLOW_KINDS, Question, choices_of, questions_fo
 import durak_sim
 from durak_sim import InputError
 from durak_sim.rules import PRESETS, Rules, make_rules
-from durak_sim.runner.coordinator import Coordinator
+from durak_sim.scheduler.coordinator import Coordinator
 
 pytestmark = pytest.mark.usefixtures("one_host", "bots_repeat")
 

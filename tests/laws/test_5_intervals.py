@@ -8,7 +8,7 @@ from questions import EVERY_KIND, SIZES, SLOW_KINDS, SMALL, is_estimate, leaves,
 
 import durak_sim
 from durak_sim.rules import make_rules
-from durak_sim.runs.plan import KINDS
+from durak_sim.storage.plan import KINDS
 
 pytestmark = pytest.mark.usefixtures("one_host", "bots_repeat")
 

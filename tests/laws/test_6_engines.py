@@ -7,11 +7,11 @@ import pytest
 from conftest import cli, plugin
 
 from durak_sim import View, make_view
-from durak_sim.runner import engines
-from durak_sim.runner.chunks import make_engine, play_chunk
-from durak_sim.runner.host_pool import Worker
-from durak_sim.runner.setup import setup_for
-from durak_sim.runs.plan import single
+from durak_sim.scheduler import builds as engines
+from durak_sim.scheduler.chunks import make_engine, play_chunk
+from durak_sim.scheduler.host_pool import Worker
+from durak_sim.scheduler.setup import setup_for
+from durak_sim.storage.plan import single
 
 pytestmark = pytest.mark.specialised
 

@@ -13,11 +13,11 @@ from importlib.util import find_spec
 import pytest
 from conftest import ROOT, cli, write
 
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.requests import Request
 from durak_sim.players.specs import resolve
-from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runs import execute
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.requests import Request
+from durak_sim.storage import execute
 
 WRITTEN = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "ladder.md")]
 DEALS = 100

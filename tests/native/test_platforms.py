@@ -16,7 +16,7 @@ from durak_sim import Bot
 from durak_sim.common.shell import join_command, split_command
 from durak_sim.native import engine_cache, specialiser
 from durak_sim.players.specs import resolve
-from durak_sim.runner import engines
+from durak_sim.scheduler import builds as engines
 
 WORDS = ["plain", "my bots/a.py", "a:x=1,w=[1,2]", "a&b|c>d", "it's", "50%", "(x);^y", "@v", r"C:\my bots\a", "Ёж", ""]
 
@@ -28,7 +28,7 @@ def test_an_untried_platform_loads_no_machine_code_of_ours_and_gives_the_same_by
 import platform
 from durak_sim.cli import main
 from durak_sim.native import specialiser
-from durak_sim.runner import engines
+from durak_sim.scheduler import builds as engines
 platform.machine, specialiser.load, engines.new_engine, engines.WORTH_MAKING = lambda: "riscv64", None, None, 0
 main()
 """

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 import durak_sim
 from durak_sim import BatchBot, Bot, InputError, Range, StrategyError, strategies
 from durak_sim.lookahead import rollout, sample
-from durak_sim.runner.chunks import play_chunk
-from durak_sim.runner.host_pool import Worker
+from durak_sim.scheduler.chunks import play_chunk
+from durak_sim.scheduler.host_pool import Worker
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 

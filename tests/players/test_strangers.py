@@ -69,7 +69,7 @@ def test_a_class_from_a_notebook_cannot_move_our_working_folder(monkeypatch):
             return turn.moves[0]
 
     (away := Path("away").resolve()).mkdir()
-    monkeypatch.setattr("durak_sim.runner.coordinator.SAVE_SECONDS", 0)
+    monkeypatch.setattr("durak_sim.scheduler.coordinator.SAVE_SECONDS", 0)
     durak_sim.run(Wanderer, "lowest", rules="duel", games=200, threads=1, out="o")
     assert (Path.cwd(), list(away.iterdir())) == (away.parent, [])
     assert durak_sim.verify("o", Wanderer, threads=1)

@@ -12,7 +12,7 @@ from hatchling.builders.wheel import WheelBuilder
 
 import durak_sim
 from durak_sim.players.identity.source import names_under_one_folder
-from durak_sim.runs.execute import RunSettings
+from durak_sim.storage.execute import RunSettings
 
 
 @pytest.mark.slow
@@ -22,7 +22,9 @@ def test_a_wheel_plays_master_the_same_on_another_machine():
     with zipfile.ZipFile(wheel) as writer:
         writer.extractall("site")
     assert {path.name.partition("-")[0] for path in Path("site").iterdir()} == {"durak_sim"}
-    assert contents("site/durak_sim/players/plugins/builtin").keys() >= {file.name for file in ROOT.glob("strategies/*.*")}
+    assert contents("site/durak_sim/players/plugins/builtin").keys() >= {
+        file.name for file in ROOT.glob("strategies/*.*")
+    }
     before, nowhere = contents("site"), str(write("file", "").resolve() / "cache")
     environment = os.environ | {"PYTHONPATH": "site", "PYTHONDONTWRITEBYTECODE": "1", "DURAK_SIM_CACHE": nowhere}
     line = "run master random --rules transfer --games 1000 --json"

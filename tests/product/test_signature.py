@@ -12,9 +12,9 @@ from conftest import cli, write
 
 import durak_sim
 from durak_sim.players.plugins.builtins import BUILTIN_NAMES
-from durak_sim.runner.chunks import play_chunk
-from durak_sim.runner.host_pool import Worker
-from durak_sim.runs.legacy import ADDED_TALLIES
+from durak_sim.scheduler.chunks import play_chunk
+from durak_sim.scheduler.host_pool import Worker
+from durak_sim.storage.legacy import ADDED_TALLIES
 from durak_sim.studies.match import Match
 from durak_sim.studies.run import Run
 

@@ -6,9 +6,9 @@ import pytest
 from conftest import bot, cli, contents, holds, plugin, refused, write
 
 import durak_sim
-from durak_sim.jobs.ledger import Ledger
-from durak_sim.runner.chunks import play_chunk
-from durak_sim.runner.host_pool import Worker
+from durak_sim.scheduler.chunks import play_chunk
+from durak_sim.scheduler.host_pool import Worker
+from durak_sim.scheduler.ledger import Ledger
 from durak_sim.studies.ablate import Ablate
 
 LINES = "pile: avoid trump\ndefend: prefer take if stock < 9\npile: avoid trump and rank > 9"

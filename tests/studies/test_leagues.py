@@ -9,7 +9,7 @@ from conftest import cli, contents, plugin, refused, write
 
 import durak_sim
 from durak_sim.common.wording import label
-from durak_sim.runs.tallies import TallyFile
+from durak_sim.storage.tallies import TallyFile
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 

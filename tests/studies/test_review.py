@@ -8,9 +8,9 @@ from games import rule_sets
 from hypothesis import given, settings
 
 import durak_sim
-from durak_sim.jobs.ledger import Ledger
-from durak_sim.runner.chunks import play_chunk
-from durak_sim.runner.host_pool import Worker
+from durak_sim.scheduler.chunks import play_chunk
+from durak_sim.scheduler.host_pool import Worker
+from durak_sim.scheduler.ledger import Ledger
 from durak_sim.studies.review import Review
 
 FLAWED = """

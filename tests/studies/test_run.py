@@ -12,7 +12,7 @@ from conftest import cli, refused
 
 import durak_sim
 from durak_sim.game.scoring import MATCH_WIN
-from durak_sim.jobs.ledger import Block, block_end
+from durak_sim.scheduler.ledger import Block, block_end
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.match import Match
 

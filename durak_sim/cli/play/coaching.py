@@ -17,10 +17,10 @@ from durak_sim.records.sources import record_lines
 from durak_sim.records.transcript import YOU
 from durak_sim.report.game_page import write_page
 from durak_sim.report.page import Page
-from durak_sim.runs.execute import RunSettings, execute
-from durak_sim.runs.opening import load
-from durak_sim.runs.plan import Plan, single
-from durak_sim.runs.resuming import Occupied
+from durak_sim.storage.execute import RunSettings, execute
+from durak_sim.storage.opening import load
+from durak_sim.storage.plan import Plan, single
+from durak_sim.storage.resuming import Occupied
 from durak_sim.studies.coach import FOR_SCALE, Coach
 from durak_sim.studies.coach.report import CoachResult
 from durak_sim.studies.options import JUDGE, SAMPLES, CoachOptions

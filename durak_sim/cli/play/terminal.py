@@ -26,7 +26,7 @@ from durak_sim.records.transcript import YOU
 from durak_sim.records.unfinished import PERSON
 from durak_sim.report.terminal import say
 from durak_sim.report.text import PERCENT, interval
-from durak_sim.runs.execute import RunSettings
+from durak_sim.storage.execute import RunSettings
 from durak_sim.studies.judged import usual_judge
 from durak_sim.studies.options import JUDGE
 from durak_sim.views.turn import Turn

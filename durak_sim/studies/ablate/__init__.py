@@ -10,12 +10,12 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
 from durak_sim.common.values import typed
 from durak_sim.common.wording import clipped, joined, label, plural
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Request
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, in_pp, interval, span
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.requests import Request
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.ablate.parts import BASE, Ablation, base_of, lines_of, parameters_of
 from durak_sim.studies.options import CHAMPION, AblateOptions

@@ -6,16 +6,16 @@ from math import ceil, floor
 from typing import Any, NamedTuple
 
 from durak_sim.common.errors import InputError
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Request
-from durak_sim.jobs.reviewing import Comparing
 from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.playbook import playbook_player
 from durak_sim.players.playbook_code import WITHOUT_LINE
 from durak_sim.players.plugins.parameters import Parameter
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.requests import Request
+from durak_sim.scheduler.reviewing import Comparing
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.totals import Totals
 

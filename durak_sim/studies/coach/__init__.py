@@ -14,8 +14,6 @@ from durak_sim.common.files import user_path
 from durak_sim.common.json_data import Json
 from durak_sim.common.values import OURS
 from durak_sim.common.wording import joined, label
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Ask, NotStored
 from durak_sim.judge.decisions import Decision, check_seat
 from durak_sim.judge.judge import is_mistake
 from durak_sim.players.compiled import ask_compiled
@@ -24,8 +22,10 @@ from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.sources import record_lines
 from durak_sim.records.tolerance import as_the_engine_plays_it
 from durak_sim.rules import Rules
-from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.progress import Progress
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.progress import Progress
+from durak_sim.scheduler.requests import Ask, NotStored
 from durak_sim.stats.estimates import tidy
 from durak_sim.studies.coach.continuation import continuation
 from durak_sim.studies.coach.games import CoachedGame, each_once

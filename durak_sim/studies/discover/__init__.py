@@ -15,10 +15,6 @@ from durak_sim.discovery.edits import Lines
 from durak_sim.game.cardsets import ALL
 from durak_sim.game.notation import Move, show
 from durak_sim.game.state import GameState
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Ask, NotStored, Request, stored_ledgers
-from durak_sim.jobs.searching import Race
 from durak_sim.judge.examples import Example, clear_examples, exhibits_of, frames_in
 from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.differences import facts_for
@@ -32,8 +28,12 @@ from durak_sim.players.specs import resolve
 from durak_sim.records.frames import seen_in
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.rules import Rules
-from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.progress import Progress
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.progress import Progress
+from durak_sim.scheduler.requests import Ask, NotStored, Request, stored_ledgers
+from durak_sim.scheduler.searching import Race
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.discover.report import FOUND, DiscoverResult, Found, card_note, report_parts, verdict

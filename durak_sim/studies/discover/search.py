@@ -22,11 +22,11 @@ from durak_sim.discovery.edits import (
     shortenings,
     without_a_word,
 )
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.requests import Ask, Request
-from durak_sim.jobs.searching import Proposing, Race
 from durak_sim.native.intrinsics import mix
 from durak_sim.playbooks.sense import check_meaning
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.requests import Ask, Request
+from durak_sim.scheduler.searching import Proposing, Race
 from durak_sim.stats.estimates import Moments
 from durak_sim.stats.totals import Totals
 

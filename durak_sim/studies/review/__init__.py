@@ -16,9 +16,6 @@ from durak_sim.engine.reviewed import leak_of
 from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS, STAGES
 from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Ask, Request
-from durak_sim.jobs.reviewing import Reviewing
 from durak_sim.judge.examples import clear_examples, exhibits_of, frames_in, game_of
 from durak_sim.playbooks.logic import holds
 from durak_sim.playbooks.reading import read_condition
@@ -29,8 +26,11 @@ from durak_sim.report.claims import Claim, Finding
 from durak_sim.report.leak_words import STAGE_WORDS, choice_in_words, leak_in_words
 from durak_sim.report.page import Chart, Position, Table
 from durak_sim.report.text import PERCENT, PP, in_pp, interval, span
-from durak_sim.runner.coordinator import Coordinator
-from durak_sim.runner.progress import Progress
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.progress import Progress
+from durak_sim.scheduler.requests import Ask, Request
+from durak_sim.scheduler.reviewing import Reviewing
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.totals import Totals

@@ -13,13 +13,13 @@ import numpy as np
 from durak_sim.engine import reviewed
 from durak_sim.engine.reviewed import COST, DEAL, DIFFERS, KINDS, KINDS_OF_MOVE, LEAK, Decisions, values_in
 from durak_sim.engine.tally_layout import LEAKS, STAGES
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Ledger
 from durak_sim.playbooks.lines import Comparison, Expression, Name, combined, denial
 from durak_sim.playbooks.logic import holds
 from durak_sim.playbooks.word import RANK, Word
 from durak_sim.playbooks.words import POSITION_WORDS
-from durak_sim.runner.coordinator import Coordinator, Task
+from durak_sim.scheduler.coordinator import Coordinator, Task
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledger
 from durak_sim.stats.estimates import Estimate, Floats, estimate, quantile, tidy
 
 MOST_WORDS, BEAM = 3, 6

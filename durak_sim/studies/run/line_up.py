@@ -11,17 +11,17 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path
 from durak_sim.common.folder_names import GAMES, MOVES
 from durak_sim.common.wording import joined, label, plural
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Request
-from durak_sim.jobs.seatings import in_turn
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.claims import Finding
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, interval
 from durak_sim.report.why import why_parts
 from durak_sim.rules import Rules
-from durak_sim.runner.coordinator import Coordinator
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.requests import Request
+from durak_sim.scheduler.seatings import in_turn
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
 from durak_sim.stats.series import games_to_lead

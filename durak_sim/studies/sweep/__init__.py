@@ -13,13 +13,13 @@ import pandas as pd
 from durak_sim.common.errors import InputError, unknown
 from durak_sim.common.values import key, typed
 from durak_sim.common.wording import clipped, joined, label, plural
-from durak_sim.jobs.job import Job
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Request
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, interval
 from durak_sim.rules import Rules, make_rules
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.requests import Request
 from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.stats.frames import MISSING, frame_of
 from durak_sim.stats.totals import Totals

@@ -12,11 +12,11 @@ import pandas as pd
 
 from durak_sim.common.errors import InputError, unknown
 from durak_sim.common.wording import joined, label
-from durak_sim.jobs.ledger import Block, Ledgers
-from durak_sim.jobs.requests import Request
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.why import whose_habits, why_frames, why_parts
+from durak_sim.scheduler.ledger import Block, Ledgers
+from durak_sim.scheduler.requests import Request
 from durak_sim.stats import OPEN
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits

@@ -17,15 +17,15 @@ from durak_sim.common.json_data import Json
 from durak_sim.common.shell import join_command
 from durak_sim.common.values import typed
 from durak_sim.common.wording import label, plural
-from durak_sim.jobs.ledger import Ledgers
-from durak_sim.jobs.requests import Ask, NotStored, Request, stored_ledgers
 from durak_sim.native.intrinsics import mix
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.plugins.parameters import Value
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, interval, number
-from durak_sim.runner.progress import Progress
+from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.progress import Progress
+from durak_sim.scheduler.requests import Ask, NotStored, Request, stored_ledgers
 from durak_sim.stats.estimates import Floats
 from durak_sim.stats.frames import estimates_in, frame_of
 from durak_sim.stats.totals import Totals

@@ -15,7 +15,7 @@ from conftest import IMPORTS, ROOT, cli, contents, plugin, process, refused, wri
 import durak_sim
 from durak_sim import InputError
 from durak_sim.players.specs import resolve
-from durak_sim.runs.folder import RunFolder
+from durak_sim.storage.folder import RunFolder
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 

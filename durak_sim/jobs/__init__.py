@@ -1,1 +1,0 @@
-"""What is to be played, and the tallies that it came to."""

@@ -1,1 +1,0 @@
-"""From jobs to tallies, on threads or on Dask."""

@@ -1,0 +1,28 @@
+"""How a study gets its games: it asks for ledgers, and does not know whether they are played or were stored."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledger, Ledgers
+
+
+class Request(NamedTuple):
+    label: str  # of its ledger
+    job: Job
+    deals: int
+
+
+# Brings the ledgers up to the deals asked for, and returns them. They may hold more from an earlier run.
+Ask = Callable[[Sequence[Request]], list[Ledger]]
+
+
+class NotStored(Exception):
+    """The ledgers lack deals that a study asks for."""
+
+
+def stored_ledgers(ledgers: Ledgers, requests: Sequence[Request]) -> list[Ledger]:
+    """An Ask that plays nothing, once it is given the ledgers."""
+    if any(ledgers.get(request.label, Ledger()).deals < request.deals for request in requests):
+        raise NotStored
+    return [ledgers[request.label] for request in requests]

@@ -1,0 +1,41 @@
+"""The jobs in which the last entrant is a reference, which is asked beside the first."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from durak_sim.engine import reviewed
+from durak_sim.game.state import GameState
+from durak_sim.native.structs import Words
+from durak_sim.playbooks.lines import Expression
+from durak_sim.playbooks.logic import holds
+from durak_sim.scheduler.job import BATCH_DEALS, Job
+from durak_sim.scheduler.ledger import MoveRows
+
+
+@dataclass(frozen=True, eq=False)
+class Comparing(Job):
+    """It counts how often the reference would have moved otherwise."""
+
+    has_reference = True
+
+
+@dataclass(frozen=True, eq=False)
+class Reviewing(Job):
+    """It counts what each such move costs."""
+
+    has_reference = plays_reference_out = True
+    where: Expression | None = None  # the decisions that count
+
+    @cached_property
+    def most_deals(self) -> int:
+        return BATCH_DEALS
+
+    def rows_in(self, log: Words, game: GameState, first_deal: int, rows: Words, sums: Words) -> list[MoveRows]:
+        """Counts the leaks, and gives the decisions of the first games."""
+        found = reviewed.decisions_of(log, game, first_deal, self.games_per_deal)
+        counted = found[holds(self.where, reviewed.values_in(found))] if self.where else found
+        reviewed.count_leaks(counted, sums[self.layout.starts["leaks"] :])
+        kept = found[found[:, reviewed.DEAL] < self.deals_for(reviewed.KEPT_GAMES)]
+        return [kept.astype(np.int16)] if len(kept) and not self.where else []
