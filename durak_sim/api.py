@@ -17,7 +17,7 @@ from durak_sim.storage.opening import load as load
 from durak_sim.storage.overview import ExperimentResult
 from durak_sim.storage.plan import single
 from durak_sim.storage.verify import Verdict, verify_folder
-from durak_sim.studies.ablate import AblateResult
+from durak_sim.studies.ablate.ablate import AblateResult
 from durak_sim.studies.analyze import AnalyzeResult
 from durak_sim.studies.coach.report import CoachResult
 from durak_sim.studies.compare import CompareResult
@@ -38,12 +38,12 @@ from durak_sim.studies.options import (
     TrainOptions,
     TuneOptions,
 )
-from durak_sim.studies.review import ReviewResult
-from durak_sim.studies.run.line_up import LineUpResult
-from durak_sim.studies.sweep import SweepResult
-from durak_sim.studies.tournament import TournamentResult
+from durak_sim.studies.review.review import ReviewResult
+from durak_sim.studies.run_and_match.line_up import LineUpResult
+from durak_sim.studies.sweep.sweep import SweepResult
+from durak_sim.studies.tournament.tournament import TournamentResult
 from durak_sim.studies.train import TrainResult
-from durak_sim.studies.tune import TuneResult
+from durak_sim.studies.tune.tune import TuneResult
 from durak_sim.training import folder as training
 
 Amount = int | float | str  # 1_000_000, 1e6 or "1M"

@@ -21,7 +21,7 @@ from hypothesis import HealthCheck, settings
 
 from durak_sim.cli import main
 from durak_sim.report import export
-from durak_sim.scheduler import builds as engines
+from durak_sim.scheduler import builds
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.watchdog import NOTICED_SECONDS
@@ -173,7 +173,7 @@ def _on_the_general_engine(monkeypatch, request):
     """A test's short commands would add up to engines of their own, whose making takes longer than they save."""
     if not request.node.get_closest_marker("specialised"):
         for name in ("WORTH_A_LOOK", "WORTH_MAKING", "WORTH_MAKING_LATE"):
-            monkeypatch.setattr(engines, name, math.inf)
+            monkeypatch.setattr(builds, name, math.inf)
 
 
 @pytest.fixture(autouse=True)

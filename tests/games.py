@@ -15,7 +15,7 @@ from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.recorder import Recorder
-from durak_sim.studies.run import Run
+from durak_sim.studies.run_and_match.run import Run
 from durak_sim.views.view import snapshot
 
 

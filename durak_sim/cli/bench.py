@@ -32,9 +32,9 @@ from durak_sim.scheduler.coordinator import Coordinator, Task
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger
 from durak_sim.storage.execute import RunSettings, compile_all
-from durak_sim.studies.match import Match
-from durak_sim.studies.run import Run
-from durak_sim.studies.run.line_up import LineUp
+from durak_sim.studies.run_and_match.line_up import LineUp
+from durak_sim.studies.run_and_match.match import Match
+from durak_sim.studies.run_and_match.run import Run
 
 BASELINE_RULES = ("duel", "teams")
 STUDIES: dict[str, type[LineUp]] = {"round": Run, "match": Match}

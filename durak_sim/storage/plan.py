@@ -14,6 +14,7 @@ from durak_sim.common.json_data import Json
 from durak_sim.common.version import FORMAT
 from durak_sim.storage.folder import beside
 from durak_sim.storage.overview import ExperimentResult, overview
+from durak_sim.studies import module_of
 from durak_sim.studies.options import all_options
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
@@ -23,7 +24,8 @@ KINDS = {options.kind: options for options in all_options()}
 
 def study_of(kind: str) -> type[Study[Any]]:
     """Each is imported only when it is needed, since most take pandas and SciPy with them."""
-    return getattr(import_module(f"durak_sim.studies.{KINDS[kind].kind}"), kind.capitalize())
+    module = import_module(module_of(KINDS[kind].kind))
+    return getattr(module, kind.capitalize())
 
 
 @dataclass

@@ -7,7 +7,7 @@ import pytest
 from conftest import cli, plugin
 
 from durak_sim import View, make_view
-from durak_sim.scheduler import builds as engines
+from durak_sim.scheduler import builds
 from durak_sim.scheduler.chunks import make_engine, play_chunk
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.setup import setup_for
@@ -45,8 +45,8 @@ def rare(view):
 @pytest.fixture(autouse=True)
 def _without_a_trial(monkeypatch):
     """The trial would hide an engine that plays otherwise, by dropping it."""
-    monkeypatch.setattr(engines, "_builds", {})
-    monkeypatch.setattr(engines, "TRIAL_GAMES", 0)
+    monkeypatch.setattr(builds, "_builds", {})
+    monkeypatch.setattr(builds, "TRIAL_GAMES", 0)
 
 
 def numbers_in(name, value):
@@ -100,13 +100,13 @@ def test_a_strategy_that_reads_one_field(field):
 
 @pytest.mark.slow
 def test_a_rare_use_of_in_match_gives_the_result_of_the_strategy_without_it(monkeypatch):
-    start = engines.Engines.__init__
+    start = builds.Engines.__init__
 
     def with_the_inlined_engine_at_once(self, *arguments):
         start(self, *arguments)
         self.make_now()
 
-    monkeypatch.setattr(engines.Engines, "__init__", with_the_inlined_engine_at_once)
+    monkeypatch.setattr(builds.Engines, "__init__", with_the_inlined_engine_at_once)
     plugin("rare.py", RARE.format("view.in_match and "))
     plugin("always.py", RARE.format(""))
     rare, always, never = (

@@ -16,7 +16,7 @@ from durak_sim import Bot
 from durak_sim.common.shell import join_command, split_command
 from durak_sim.native import engine_cache, specialiser
 from durak_sim.players.specs import resolve
-from durak_sim.scheduler import builds as engines
+from durak_sim.scheduler import builds
 
 WORDS = ["plain", "my bots/a.py", "a:x=1,w=[1,2]", "a&b|c>d", "it's", "50%", "(x);^y", "@v", r"C:\my bots\a", "Ёж", ""]
 
@@ -28,8 +28,8 @@ def test_an_untried_platform_loads_no_machine_code_of_ours_and_gives_the_same_by
 import platform
 from durak_sim.cli import main
 from durak_sim.native import specialiser
-from durak_sim.scheduler import builds as engines
-platform.machine, specialiser.load, engines.new_engine, engines.WORTH_MAKING = lambda: "riscv64", None, None, 0
+from durak_sim.scheduler import builds
+platform.machine, specialiser.load, builds.new_engine, builds.WORTH_MAKING = lambda: "riscv64", None, None, 0
 main()
 """
     there = subprocess.check_output([sys.executable, "-c", script, *line.split(), "there"], encoding="utf-8")
@@ -47,16 +47,16 @@ def for_macos():
 real, specialise = specialise, lambda request: {wrong}
 if __name__"""
     source = write("specialiser.py", Path(specialiser.__file__).read_text("utf-8").replace("if __name__", broken))
-    engines._template()
+    builds._template()
     monkeypatch.setattr(engine_cache.specialiser, "__file__", str(source))
     with monkeypatch.context() as patch:
         patch.setenv("DURAK_SIM_CACHE", str(tmp_path / "cache"))
-        assert engines.new_engine(engines._request([None], {})) is None
+        assert engines.new_engine(builds._request([None], {})) is None
     assert not (tmp_path / "cache").exists()
-    monkeypatch.setattr(engines, "stored_engine", lambda request: None)
-    monkeypatch.setattr(engines, "new_engine", lambda request: None)
-    monkeypatch.setattr(engines, "_general", engines._general.__wrapped__)
-    monkeypatch.setattr(engines, "_builds", {})
+    monkeypatch.setattr(builds, "stored_engine", lambda request: None)
+    monkeypatch.setattr(builds, "new_engine", lambda request: None)
+    monkeypatch.setattr(builds, "_general", builds._general.__wrapped__)
+    monkeypatch.setattr(builds, "_builds", {})
     assert cli("run lowest --json --games 1000").out == usual
 
 

@@ -17,8 +17,8 @@ from durak_sim import BatchBot, Bot, InputError, Range, StrategyError, strategie
 from durak_sim.lookahead import rollout, sample
 from durak_sim.scheduler.chunks import play_chunk
 from durak_sim.scheduler.host_pool import Worker
-from durak_sim.studies.match import Match
-from durak_sim.studies.run import Run
+from durak_sim.studies.run_and_match.match import Match
+from durak_sim.studies.run_and_match.run import Run
 
 pytestmark = pytest.mark.usefixtures("undrawn", "one_host")
 

@@ -15,8 +15,8 @@ from durak_sim.players.plugins.builtins import BUILTIN_NAMES
 from durak_sim.scheduler.chunks import play_chunk
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.storage.legacy import ADDED_TALLIES
-from durak_sim.studies.match import Match
-from durak_sim.studies.run import Run
+from durak_sim.studies.run_and_match.match import Match
+from durak_sim.studies.run_and_match.run import Run
 
 EXPERIMENT = """
 strategies = ["counter", "random"]

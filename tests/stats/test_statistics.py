@@ -16,7 +16,7 @@ from durak_sim.stats.estimates import Batches, Moments, length
 from durak_sim.stats.sequential import confidence_sequence
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.run import Run
+from durak_sim.studies.run_and_match.run import Run
 
 
 def edges(deals):

@@ -9,7 +9,7 @@ import durak_sim
 from durak_sim.scheduler.chunks import play_chunk
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.ledger import Ledger
-from durak_sim.studies.ablate import Ablate
+from durak_sim.studies.ablate.ablate import Ablate
 
 LINES = "pile: avoid trump\ndefend: prefer take if stock < 9\npile: avoid trump and rank > 9"
 SWITCHED = """

@@ -11,7 +11,7 @@ import durak_sim
 from durak_sim.scheduler.chunks import play_chunk
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.ledger import Ledger
-from durak_sim.studies.review import Review
+from durak_sim.studies.review.review import Review
 
 FLAWED = """
 from durak_sim.strategies import champion

@@ -14,7 +14,7 @@ import durak_sim
 from durak_sim.game.scoring import MATCH_WIN
 from durak_sim.scheduler.ledger import Block, block_end
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.match import Match
+from durak_sim.studies.run_and_match.match import Match
 
 
 @pytest.mark.specialised

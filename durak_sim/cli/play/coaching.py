@@ -21,7 +21,7 @@ from durak_sim.storage.execute import RunSettings, execute
 from durak_sim.storage.opening import load
 from durak_sim.storage.plan import Plan, single
 from durak_sim.storage.resuming import Occupied
-from durak_sim.studies.coach import FOR_SCALE, Coach
+from durak_sim.studies.coach.coach import FOR_SCALE, Coach
 from durak_sim.studies.coach.report import CoachResult
 from durak_sim.studies.options import JUDGE, SAMPLES, CoachOptions
 

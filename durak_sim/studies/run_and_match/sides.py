@@ -11,7 +11,7 @@ from durak_sim.report.text import NUMBER, PERCENT, interval, number
 from durak_sim.stats.frames import MISSING
 from durak_sim.stats.sides import Sides, by_deal
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.run.report import bars_of, distribution
+from durak_sim.studies.run_and_match.report import bars_of, distribution
 
 MOST_WAYS_SHOWN, RAREST_SHOWN = 20, 0.002
 STYLES = {"share": PERCENT, "score": PERCENT}

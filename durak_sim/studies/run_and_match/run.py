@@ -5,7 +5,7 @@ from typing import Any
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import RunOptions
-from durak_sim.studies.run.line_up import LineUp
+from durak_sim.studies.run_and_match.line_up import LineUp
 
 
 class Run(LineUp):

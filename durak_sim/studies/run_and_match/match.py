@@ -10,7 +10,7 @@ from durak_sim.stats.estimates import NEVER, Estimate
 from durak_sim.stats.sides import by_score, total_groups
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import MatchOptions
-from durak_sim.studies.run.line_up import LineUp
+from durak_sim.studies.run_and_match.line_up import LineUp
 
 MOST_SCORES_SHOWN = 30
 

@@ -1,0 +1,1 @@
+"""`run` and `match`: single rounds or whole matches of one line-up."""
