@@ -29,7 +29,7 @@ from durak_sim.report.text import NUMBER, WHOLE
 from durak_sim.scheduler.builds import SLOWEST_GAME, TRIAL_GAMES
 from durak_sim.scheduler.chunks import make_engine
 from durak_sim.scheduler.coordinator import Coordinator, Task
-from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.ledger import Ledger
 from durak_sim.storage.execute import RunSettings, compile_all
 from durak_sim.studies.run_and_match.line_up import LineUp

@@ -12,8 +12,8 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import PYTHON, Source
 from durak_sim.players.specs import Spec, resolve
 from durak_sim.rules import RulesLike, make_rules
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.driver import Driver, Played, Slots
-from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.seatings import Seats
 
 CALLER = Entrant("the caller", "", {}, {}, Source(PYTHON), None, "", "")

@@ -18,9 +18,9 @@ from durak_sim.engine.tally import row_width
 from durak_sim.native.engine_cache import Engine
 from durak_sim.native.structs import Words
 from durak_sim.scheduler.builds import NONE_REMAINING, Remaining
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.driver import GameRange, Played
 from durak_sim.scheduler.host_pool import Worker
-from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.judging import FinishingOrders, Playouts
 from durak_sim.scheduler.ledger import Block, MoveRows, Rows, block_end
 from durak_sim.scheduler.searching import Proposing, Race

@@ -21,7 +21,7 @@ from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import DurakError, InputError
 from durak_sim.scheduler import remote
 from durak_sim.scheduler.builds import Remaining, general
-from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.threads import Answers
 from durak_sim.scheduler.watchdog import Stall
 

@@ -17,8 +17,8 @@ from durak_sim.players.player import Player
 from durak_sim.rules import Rules
 from durak_sim.scheduler.builds import Remaining
 from durak_sim.scheduler.chunks import Chunk
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.host_pool import HostPool
-from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Request

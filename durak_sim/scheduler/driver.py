@@ -12,7 +12,7 @@ from durak_sim.game.rule_words import seen_rules
 from durak_sim.game.state import EVENT_WORDS, HISTORY_START, GameState
 from durak_sim.native.structs import Words
 from durak_sim.players.compiled import blame_compiled
-from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.ledger import MoveRows
 from durak_sim.scheduler.setup import setup_for
 from durak_sim.scheduler.watchdog import GameInPlay

@@ -10,8 +10,8 @@ from durak_sim.native.structs import Words
 from durak_sim.players.agent import Fault, Resources
 from durak_sim.players.plugins.scope import Scope
 from durak_sim.records.writing import RecordWriter
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.driver import LOG_ROWS, Driver, GameRange, Played, Slots, steps_in
-from durak_sim.scheduler.job import Job
 
 GO_ON = 0  # any word but WAIT lets a slot go on from a pause between rounds
 

@@ -15,10 +15,10 @@ from durak_sim.engine.pausable import decision_key, warm_up_driver
 from durak_sim.players.agent import Resources
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.driver import GameRange, Played, Slots
 from durak_sim.scheduler.host import Host
 from durak_sim.scheduler.host_process import HostProcess
-from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.watchdog import Watchdog, look_seconds
 
 CLOSING_SECONDS = 2.0

@@ -22,9 +22,9 @@ from durak_sim.common.errors import DurakError
 from durak_sim.common.process_tree import ProcessTree
 from durak_sim.engine.pausable import warm_up_driver
 from durak_sim.players.agent import Resources
+from durak_sim.scheduler.description import BATCH_DEALS, Job
 from durak_sim.scheduler.driver import GameRange, Played, Slots
 from durak_sim.scheduler.host import Host
-from durak_sim.scheduler.job import BATCH_DEALS, Job
 from durak_sim.scheduler.setup import setup_for
 
 SHARED_BYTES = 8 * Slots.words_for(BATCH_DEALS)

@@ -11,7 +11,7 @@ from durak_sim.engine.tally import GAME_COLUMNS, SEAT_COLUMNS, row_width
 from durak_sim.engine.tally_layout import TallyLayout, moves_layout
 from durak_sim.game.notation import Move
 from durak_sim.native.structs import Words
-from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.ledger import Tally
 from durak_sim.scheduler.seatings import Seats
 

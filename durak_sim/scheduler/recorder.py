@@ -10,9 +10,9 @@ from durak_sim.common.errors import InputError, StrategyError
 from durak_sim.common.files import disk_is_full, replacing, writing_to
 from durak_sim.records.reading import LONGEST_LINE, parse_record
 from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.driver import GameRange
 from durak_sim.scheduler.host_pool import Worker
-from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.threads import watched
 from durak_sim.scheduler.watchdog import Stall
 

@@ -13,8 +13,8 @@ from durak_sim.native.cache import NUMBA_VERSION, engine_digest
 from durak_sim.players.plugins.builtins import builtin_digest
 from durak_sim.scheduler.builds import Remaining, general
 from durak_sim.scheduler.chunks import Chunk, play_chunk
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.host_pool import HostPool, Worker
-from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.threads import watched
 from durak_sim.scheduler.watchdog import Stall
 

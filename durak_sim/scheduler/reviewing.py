@@ -10,7 +10,7 @@ from durak_sim.game.state import GameState
 from durak_sim.native.structs import Words
 from durak_sim.playbooks.lines import Expression
 from durak_sim.playbooks.logic import holds
-from durak_sim.scheduler.job import BATCH_DEALS, Job
+from durak_sim.scheduler.description import BATCH_DEALS, Job
 from durak_sim.scheduler.ledger import MoveRows
 
 

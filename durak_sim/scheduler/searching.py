@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from durak_sim.common.files import digest
 from durak_sim.engine.tally_layout import TallyLayout, race_layout
-from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.description import Job
 
 if TYPE_CHECKING:
     from durak_sim.discovery.edits import Lines, Phases

@@ -15,7 +15,7 @@ from durak_sim.game.deal import streams
 from durak_sim.game.state import GameState
 from durak_sim.native.structs import Words
 from durak_sim.scheduler.builds import Engines
-from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.judging import FinishingOrders, Playouts
 from durak_sim.scheduler.ledger import Tally
 

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 from durak_sim.common.background import Value, interruptibly, started
 from durak_sim.scheduler.builds import Remaining
 from durak_sim.scheduler.chunks import Chunk, play_chunk, prepare
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.host_pool import HostPool, Worker
-from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.watchdog import NOTICED_SECONDS, Stall, Watchdog, look_seconds
 
 GRACE_SECONDS = 1.0  # for a game that is merely slow to end, once it is no longer wanted

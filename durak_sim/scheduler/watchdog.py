@@ -20,7 +20,7 @@ from durak_sim.native.guard import Guard
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.players.overtime import interrupt, too_slow
-from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.description import Job
 from durak_sim.views.view import snapshot
 
 NOTICED_SECONDS = 0.25  # a decision that has lasted this long is named on Ctrl-C

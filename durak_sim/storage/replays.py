@@ -13,7 +13,7 @@ from durak_sim.common.errors import StrategyError
 from durak_sim.common.json_data import Json
 from durak_sim.players.entrant import Entrant
 from durak_sim.scheduler.coordinator import Coordinator, Task
-from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.ledger import Block, Ledger, Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.recorder import Recorder

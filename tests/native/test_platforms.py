@@ -51,7 +51,7 @@ if __name__"""
     monkeypatch.setattr(engine_cache.specialiser, "__file__", str(source))
     with monkeypatch.context() as patch:
         patch.setenv("DURAK_SIM_CACHE", str(tmp_path / "cache"))
-        assert engines.new_engine(builds._request([None], {})) is None
+        assert builds.new_engine(builds._request([None], {})) is None
     assert not (tmp_path / "cache").exists()
     monkeypatch.setattr(builds, "stored_engine", lambda request: None)
     monkeypatch.setattr(builds, "new_engine", lambda request: None)

@@ -16,8 +16,8 @@ from durak_sim.playbooks.reading import read_line
 from durak_sim.players.specs import resolve
 from durak_sim.rules import make_rules
 from durak_sim.scheduler.chunks import play_chunk
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.host_pool import Worker
-from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.searching import Race
 from durak_sim.stats.totals import Totals
 from durak_sim.views.view import snapshot

@@ -8,8 +8,8 @@ from scipy.stats import binom
 
 import durak_sim
 from durak_sim.scheduler.chunks import play_chunk
+from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.host_pool import Worker
-from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import block_end
 from durak_sim.stats import ratings, rivalry
 from durak_sim.stats.estimates import Batches, Moments, length
