@@ -27,10 +27,10 @@ from durak_sim.report import terminal
 from durak_sim.report.page import Page, Table
 from durak_sim.report.text import NUMBER, WHOLE
 from durak_sim.scheduler.builds import SLOWEST_GAME, TRIAL_GAMES
-from durak_sim.scheduler.chunks import make_engine
-from durak_sim.scheduler.coordinator import Coordinator, Task
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger
+from durak_sim.scheduler.schedule import Task
 from durak_sim.storage.execute import RunSettings, compile_all
 from durak_sim.studies.run_and_match.line_up import LineUp
 from durak_sim.studies.run_and_match.match import Match
@@ -74,7 +74,7 @@ def _warm_up(coordinator: Coordinator, job: Job) -> None:
     _rate(coordinator, job, 1)
     games = _deals_lasting(PACE_SECONDS, coordinator, job) * job.games_per_deal
     if PACE_SECONDS / games < SLOWEST_GAME:
-        make_engine(job)
+        job.make_engine()
         _rate(coordinator, job, TRIAL_GAMES)
 
 

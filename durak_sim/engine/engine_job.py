@@ -10,6 +10,7 @@ from durak_sim.native.structs import Fixed, Row, Scalar, Struct, reader
 
 DONE, STOPPED, FAILED = -1, -2, -3  # how a call of the engine ended
 MOST_FORESEEN = 16
+MOST_SCORES_MET = 96  # in one match
 
 
 class EngineJob(Struct):
@@ -70,7 +71,7 @@ class EngineJob(Struct):
 
     dealt_trumps = Row(MAX_PLAYERS)
     start_points = Row(MAX_PLAYERS)  # in the order of the line-up
-    score_path = Row(96)  # the scores of this match so far. Each has a point more, so `score_bins` bounds them
+    score_path = Row(MOST_SCORES_MET)  # of this match so far. Each has a point more, so `score_bins` bounds them
     scores_met = Scalar()
     this_deal = Row(GROUP_WORDS * MOST_GROUPS)  # the sums over the games of the deal so far
 

@@ -5,7 +5,7 @@ from typing import Any
 from durak_sim.engine.engine_job import EngineJob, Seating
 from durak_sim.engine.tally_layout import MOST_TRUMPS
 from durak_sim.game.scoring import match_result, penalty_of, score_of
-from durak_sim.game.seats import among, side_of
+from durak_sim.game.seats import among, side_of, team_number
 from durak_sim.game.state import GameState
 from durak_sim.native.intrinsics import pick
 from durak_sim.native.jit import inline
@@ -19,12 +19,16 @@ def _points_of(game: GameState, job: EngineJob, seat: int) -> int:
 @inline
 def penalty_points(game: GameState, job: EngineJob, seat: int) -> tuple[int, int]:
     """Those of the seat's side, and those of all others."""
-    even = odd = 0
+    first_team = 0
+    everyone = 0
     for other in range(game.rules.players):
         points = _points_of(game, job, other)
-        even, odd = (even, odd + points) if other % 2 else (even + points, odd)
-    ours = pick(seat & 1, odd, even) if game.rules.teams else _points_of(game, job, seat)
-    return ours, even + odd - ours
+        everyone += points
+        if team_number(other) == 0:
+            first_team += points
+    of_own_team = pick(team_number(seat), everyone - first_team, first_team)
+    ours = of_own_team if game.rules.teams else _points_of(game, job, seat)
+    return ours, everyone - ours
 
 
 @inline

@@ -96,6 +96,9 @@ def play_deals(
     return DONE
 
 
+ARGUMENTS = (GameState, EngineJob, None, int, int, None, None, None)  # of `play_deals`; None is a pointer to words
+
+
 @entry
 def play_deals_in_numba(
     game: Words, job: Words, seatings: Words, start: int, stop: int, tally: Words, rows: Words, halt: Words

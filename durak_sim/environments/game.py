@@ -29,8 +29,8 @@ from durak_sim.players.specs import Spec, resolve
 from durak_sim.records.matches import round_at
 from durak_sim.records.writing import RecordWriter
 from durak_sim.rules import Rules, RulesLike, read_points
-from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.driver import steps_in
+from durak_sim.scheduler.job import Job
 from durak_sim.views.turn import Told, Turn, move_in
 
 LOG_ROWS = 8  # few, so that a copy is quick

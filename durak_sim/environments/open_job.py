@@ -12,8 +12,9 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import PYTHON, Source
 from durak_sim.players.specs import Spec, resolve
 from durak_sim.rules import RulesLike, make_rules
-from durak_sim.scheduler.description import Job
-from durak_sim.scheduler.driver import Driver, Played, Slots
+from durak_sim.scheduler.driver import Driver, Slots
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.played import Played
 from durak_sim.scheduler.seatings import Seats
 
 CALLER = Entrant("the caller", "", {}, {}, Source(PYTHON), None, "", "")
@@ -51,4 +52,6 @@ def open_driver(job: Job, size: int, log_rows: int = 0) -> Driver:
 
 def play_until_asked(driver: Driver) -> None:
     if driver.play_on() == FAILED:
-        raise StrategyError(Played.nothing(driver.job, 0).ended(FAILED, driver.in_play(driver.control.slot)).fault)
+        played = Played.nothing(driver.job, 0)
+        played.set_status(FAILED, driver.in_play(driver.control.slot))
+        raise StrategyError(played.fault)

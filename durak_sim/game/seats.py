@@ -1,5 +1,8 @@
 """Who sits where: sides, neighbours and stand-ins. In a set of seats, bit s stands for seat s."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 from durak_sim.game.cardsets import several
 from durak_sim.game.notation import Cards
 from durak_sim.game.state import GameState
@@ -7,6 +10,7 @@ from durak_sim.native.intrinsics import low_bit, pick
 from durak_sim.native.jit import dual, inline
 
 EVEN_SEATS = 0b01010101
+Item = TypeVar("Item")
 
 
 @dual
@@ -25,8 +29,19 @@ def all_seats(players: int) -> int:
 
 
 @dual
+def team_number(seat: int) -> int:
+    """Partners sit alternately: team 0 has the even seats, and team 1 the odd ones."""
+    return seat & 1
+
+
+@dual
 def team_of(seat: int) -> int:
-    return EVEN_SEATS << (seat & 1)
+    return EVEN_SEATS << team_number(seat)
+
+
+def by_teams(by_seat: Sequence[Item]) -> tuple[Sequence[Item], Sequence[Item]]:
+    """What each seat has, such as its player or its points, for team 0 and for team 1."""
+    return by_seat[0::2], by_seat[1::2]
 
 
 @inline

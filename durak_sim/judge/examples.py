@@ -16,7 +16,7 @@ from durak_sim.records.frames import Exhibit, Frame, frames
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
 from durak_sim.scheduler.coordinator import Coordinator
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.recorder import Recorder
 from durak_sim.stats.estimates import Estimate
 

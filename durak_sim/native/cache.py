@@ -1,7 +1,8 @@
 """The disk cache of compiled code.
 
 numba's own cache checks only the file that defines a function, and fails on a read-only install.
-This one is keyed by every source file that can reach the machine code.
+This one is keyed by every source file that can reach the machine code: by those of the *core* for the engine, the
+networks, the solver and the strategies, and by the whole package for the little code that is compiled above the core.
 """
 
 import hashlib
@@ -26,6 +27,24 @@ PACKAGE = Path(__file__).resolve().parents[1]
 NUMBA_VERSION: str = numba.__version__
 ENGINE = "the engine"
 TAG_LENGTH = 24
+# The core is all of the package but these, and imports none of them. So a new folder is in it until it is listed.
+ABOVE_THE_CORE = frozenset(
+    [
+        "api",
+        "cli",
+        "environments",
+        "gymnasium",
+        "judge",
+        "pettingzoo",
+        "records",
+        "report",
+        "scheduler",
+        "stats",
+        "storage",
+        "studies",
+        "training",
+    ]
+)
 MOST_OF_A_NAME = 300  # files; each edit of a plug-in leaves one, and then the oldest goes
 
 
@@ -39,10 +58,27 @@ def source_digest(*files: Path) -> str:
     return hashlib.sha256(b"\0".join(file.read_bytes().replace(b"\r\n", b"\n") for file in files)).hexdigest()[:16]
 
 
+def is_in_the_core(module: str) -> bool:
+    """Whether a module of the package is in its core."""
+    top = module.removeprefix("durak_sim.").partition(".")[0]
+    return top not in ABOVE_THE_CORE
+
+
+def _source_files() -> list[Path]:
+    return sorted(PACKAGE.rglob("*.py"), key=Path.as_posix)
+
+
 @cache
-def engine_digest() -> str:
-    """Changes with any source of the package, so that no list of files can be out of date."""
-    return source_digest(*sorted(PACKAGE.rglob("*.py"), key=Path.as_posix))
+def core_digest() -> str:
+    """Changes with any source file of the core."""
+    files = [file for file in _source_files() if is_in_the_core(".".join(file.relative_to(PACKAGE).parts))]
+    return source_digest(*files)
+
+
+@cache
+def package_digest() -> str:
+    """Changes with any source file of the package."""
+    return source_digest(*_source_files())
 
 
 @cache
@@ -53,7 +89,7 @@ def _build() -> str:
 
 def cache_folder() -> Path:
     home = os.environ.get("DURAK_SIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
-    return user_path(home or platformdirs.user_cache_dir("durak-sim")) / engine_digest()
+    return user_path(home or platformdirs.user_cache_dir("durak-sim")) / core_digest()
 
 
 def _path(name: str, key: str) -> Path:
@@ -99,5 +135,8 @@ class DiskCache(NullCache):
 
 
 def cached(dispatcher: Any, name: str = "") -> Any:
-    dispatcher._cache = DiskCache(name or f"{dispatcher.__module__}.{dispatcher.__name__}")
+    """Has a compiled function kept on disk. One that is given a name is a built-in strategy."""
+    module = dispatcher.__module__
+    key = "" if name or is_in_the_core(module) else package_digest()
+    dispatcher._cache = DiskCache(name or f"{module}.{dispatcher.__name__}", key)
     return dispatcher

@@ -1,6 +1,6 @@
-"""Which engine plays a job: the general one at first, and one that is made for the job if it goes on long enough.
+"""Which build of the fast driver plays a job: a general one at first, and one made for the job if it goes on long.
 
-Both give the same tallies. Seconds here are those of one core.
+All builds give the same tallies. Seconds here are those of one core.
 """
 
 import threading
@@ -12,7 +12,7 @@ import numpy as np
 
 from durak_sim.common.background import started
 from durak_sim.engine.engine_job import EngineJob
-from durak_sim.engine.simulate import play_deals, play_deals_in_numba
+from durak_sim.engine.simulate import ARGUMENTS, play_deals, play_deals_in_numba
 from durak_sim.game.state import HISTORY_START, GameState
 from durak_sim.native.cache import ENGINE, announce_compiling
 from durak_sim.native.calls import Compiled
@@ -30,11 +30,13 @@ from durak_sim.native.libraries import can_load_objects
 from durak_sim.native.specialiser import BuildRequest
 from durak_sim.native.structs import Field, Fixed, Row
 
-TRIAL_GAMES = 4000
+TRIAL_GAMES = 4000  # that a build with inlined strategies must play as the one before it did
 SLOWEST_GAME = 1e-4  # seconds; in a slower one the engine's own part is too small to matter
+SHORTEST_TIMING = 0.01  # seconds; less says little of a job's pace
 WORTH_A_LOOK = 0.3  # seconds to come, for a look in the cache
 WORTH_MAKING = 2.0  # seconds to come; making one takes about one, and halves the rest
 WORTH_MAKING_LATE = 4.0  # seconds spent, where nobody knows how many are to come
+BY_ADDRESS = (None,)  # in place of the strategies' code, for a build that calls each by its address
 
 
 class Remaining(NamedTuple):
@@ -46,8 +48,6 @@ class Remaining(NamedTuple):
 
 NONE_REMAINING = Remaining()
 
-
-ARGUMENTS = (GameState, EngineJob, None, int, int, None, None, None)  # of `play_deals`
 _making = threading.Lock()
 _in_background = threading.Lock()  # one build at a time: each slows the games, which would make more look worthwhile
 
@@ -69,7 +69,7 @@ def _request(codes: Sequence[Compiled | None], constants: dict[str, Any], game: 
         engine=_template(),
         arguments=["i64" if kind is int else "ptr" for kind in ARGUMENTS[1:]],
         strategies=[code.template() if code else "" for code in distinct],
-        entrants=list(map(distinct.index, codes)),
+        entrants=[distinct.index(code) for code in codes],
         constants=constants,
         game_words=HISTORY_START + 1,
         game_start=_words_set_in(game),
@@ -80,21 +80,28 @@ def _request(codes: Sequence[Compiled | None], constants: dict[str, Any], game: 
     )
 
 
-@cache
-def _general() -> Engine:
-    if can_load_objects():
-        request = _request([None], {}, GameState())
-        if not (engine := stored_engine(request)):
-            announce_compiling(ENGINE)
-        if engine := engine or new_engine(request):
-            return engine
-    none, row = np.zeros((0, 1), np.int64), np.zeros(GameState.size, np.int64)
-    play_deals_in_numba(row, row, none, 0, 0, row, row, row)  # compiling is no part of a strategy's time for a move
+def _general_in_numba() -> Engine:
+    # A call without deals compiles it now, since compiling is no part of a strategy's time for a move.
+    no_seatings = np.zeros((0, 1), np.int64)
+    row = np.zeros(GameState.size, np.int64)
+    play_deals_in_numba(row, row, no_seatings, 0, 0, row, row, row)
     return Engine(play_deals_in_numba, in_memory=True)
 
 
+@cache
+def _general() -> Engine:
+    if not can_load_objects():
+        return _general_in_numba()
+    request = _request(BY_ADDRESS, {}, GameState())
+    engine = stored_engine(request)
+    if not engine:
+        announce_compiling(ENGINE)
+        engine = new_engine(request)
+    return engine or _general_in_numba()
+
+
 def general() -> Engine:
-    """The one that plays any job."""
+    """The build that plays any job."""
     with _making:
         return _general()
 
@@ -103,59 +110,67 @@ class _Build:
     """An engine that may get made. All jobs that it would fit share it."""
 
     def __init__(self, game: GameState, job: EngineJob, codes: tuple[Compiled | None, ...]) -> None:
-        self._game, self._job, self.codes = game, job, codes
-        self._looked = self.begun = False
-        self.spent = 0.0
+        self._game = game
+        self._job = job
+        self.codes = codes
+        self._looked_in_cache = False
+        self.begun = False  # whether its making has been started, or is not to be started again
+        self.spent = 0.0  # seconds in games that it would have played faster
         self.games_on_trial = TRIAL_GAMES
         self.engine: Engine | None = None
 
     @cached_property
     def _request(self) -> BuildRequest:
-        rules, job = self._game.rules, self._job
-        constants: dict[str, Any] = {
-            hook: np.asarray(field.__get__(struct)).tolist()
-            for struct, kind in ((rules, Field), (job, Fixed))
-            for hook, field in struct.hooks(kind).items()
-        }
+        constants: dict[str, Any] = {}
+        for struct, kind in ((self._game.rules, Field), (self._job, Fixed)):
+            for hook, field in struct.hooks(kind).items():
+                constants[hook] = np.asarray(field.__get__(struct)).tolist()
         return _request(self.codes, constants, self._game)
 
     def make(self) -> None:
-        self._looked = True
+        self._looked_in_cache = True
         if can_load_objects() and not self.engine:
             self.engine = stored_engine(self._request) or new_engine(self._request)
 
-    def find(self) -> None:
-        """The very first command makes it too: that takes less than half as long as making the general engine."""
+    def load_if_stored(self) -> None:
+        """On an empty cache it is made too, since that takes less than half as long as making the general build."""
         with _making:
-            first = not (_template.cache_info().currsize or has_template())
+            cache_is_empty = not (_template.cache_info().currsize or has_template())
             self.engine = stored_engine(self._request)
-            if first and not self.engine:
+            if cache_is_empty and not self.engine:
                 self.engine = new_engine(self._request)
 
-    def consider(self, to_come: float, seconds: float) -> None:
-        """Makes the engine if it pays. It would shorten the time `to_come`, of a command that takes `seconds`."""
-        if not (self.engine or self._looked) and seconds > WORTH_A_LOOK:
-            self._looked = True
+    def start_if_worthwhile(self, seconds_to_come: float, seconds_in_all: float) -> None:
+        """Loads the engine, or starts making it in the background, if the time that it would save is worth that."""
+        if not self.engine and not self._looked_in_cache and seconds_in_all > WORTH_A_LOOK:
+            self._looked_in_cache = True
             self.engine = stored_engine(self._request)
-        is_worthwhile = to_come > WORTH_MAKING or self.spent > WORTH_MAKING_LATE
-        if is_worthwhile and not (self.engine or self.begun) and _in_background.acquire(blocking=False):
+        if self.engine or self.begun:
+            return
+        is_worthwhile = seconds_to_come > WORTH_MAKING or self.spent > WORTH_MAKING_LATE
+        if is_worthwhile and _in_background.acquire(blocking=False):
             self.begun = True
-            started(self.make).add_done_callback(lambda _: _in_background.release())
+            making = started(self.make)
+            making.add_done_callback(lambda _: _in_background.release())
 
 
 _builds: dict[Any, _Build] = {}
 
 
-class Engines:
-    """A job may get an engine with its strategies inlined, or one for its rules alone, which other jobs can share."""
+def _build_for(game: GameState, job: EngineJob, codes: tuple[Compiled | None, ...]) -> _Build:
+    fixed_words = tuple(field.__get__(job) for field in job.hooks(Fixed).values())
+    key = (game.words[:HISTORY_START].tobytes(), fixed_words, codes)
+    return _builds.setdefault(key, _Build(game, job, codes))
+
+
+class Builds:
+    """A job's two builds: one with its strategies inlined, and one for its rules alone, which other jobs can share."""
 
     def __init__(self, game: GameState, job: EngineJob, codes: tuple[Compiled, ...]) -> None:
-        key = game.words[:HISTORY_START].tobytes(), *(field.__get__(job) for field in job.hooks(Fixed).values())
-        self._inlined, self._shared = (
-            _builds.setdefault((key, inside), _Build(game, job, inside)) for inside in (codes, (None,))
-        )
+        self._inlined = _build_for(game, job, codes)
+        self._shared = _build_for(game, job, BY_ADDRESS)
         if can_load_objects() and not self._shared.engine:
-            self._shared.find()
+            self._shared.load_if_stored()
 
     @property
     def calling(self) -> Engine:
@@ -165,7 +180,15 @@ class Engines:
     @property
     def best(self) -> Engine:
         """The fastest of those that need no more checking."""
-        return (self._inlined.games_on_trial <= 0 and self._inlined.engine) or self.calling
+        inlined = self._inlined.engine
+        if inlined and self._inlined.games_on_trial <= 0:
+            return inlined
+        return self.calling
+
+    def load_first(self) -> None:
+        """Loads the general build, if the job will have to start on that."""
+        if not self._shared.engine:
+            general()
 
     def on_trial(self) -> Engine | None:
         """The inlined engine, while its first games have to be played on the calling one too.
@@ -174,21 +197,29 @@ class Engines:
         """
         return self._inlined.engine if self._inlined.games_on_trial > 0 else None
 
-    def judge(self, agreed: bool, games: int) -> None:
-        if agreed:
-            self._inlined.games_on_trial -= games
-        else:
-            self._inlined.engine, self._inlined.begun = None, True
+    def note_agreement(self, games: int) -> None:
+        """The engine on trial has played so many more games as the calling one did."""
+        self._inlined.games_on_trial -= games
+
+    def drop_the_one_on_trial(self) -> None:
+        self._inlined.engine = None
+        self._inlined.begun = True
 
     def make_now(self) -> None:
+        """Waits for the inlined engine."""
         self._inlined.make()
 
-    def note(self, games: int, seconds: float, remaining: Remaining) -> None:
-        """Notes some games that were played on `best`, and starts a better engine if that would pay."""
-        if can_load_objects() and seconds > 0.01 and seconds / games < SLOWEST_GAME and not self._inlined.engine:
-            self._inlined.spent += seconds
-            self._shared.spent += seconds
-            of_job, under_its_rules = (count * seconds / games for count in remaining)
-            self._inlined.consider(of_job, self._inlined.spent + of_job)
-            if not self._inlined.begun and not self._inlined.engine:
-                self._shared.consider(under_its_rules - of_job, self._shared.spent + under_its_rules)
+    def note_play(self, games: int, seconds: float, remaining: Remaining) -> None:
+        """Notes some games that were played on `best`, and starts a better build if that would pay."""
+        seconds_a_game = seconds / games
+        if self._inlined.engine or not can_load_objects():
+            return
+        if seconds <= SHORTEST_TIMING or seconds_a_game >= SLOWEST_GAME:
+            return
+        self._inlined.spent += seconds
+        self._shared.spent += seconds
+        to_come_in_job = remaining.of_job * seconds_a_game
+        self._inlined.start_if_worthwhile(to_come_in_job, self._inlined.spent + to_come_in_job)
+        if not self._inlined.begun and not self._inlined.engine:
+            to_come_in_all = remaining.under_its_rules * seconds_a_game
+            self._shared.start_if_worthwhile(to_come_in_all - to_come_in_job, self._shared.spent + to_come_in_all)

@@ -1,56 +1,56 @@
-"""A job: who plays whom, under which rules and on which deals."""
+"""What a job is: who plays whom, under which rules and on which deals, and what is counted."""
 
 import math
 import pickle
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self, TypeVar
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.shell import join_command
+from durak_sim.engine.engine_job import MOST_SCORES_MET
 from durak_sim.engine.pausable import LogRow
 from durak_sim.engine.tally import SEAT_COLUMNS, row_width
-from durak_sim.engine.tally_layout import LENGTH_BINS, MOST_GROUPS, SideBins, TallyLayout, games_layout
+from durak_sim.engine.tally_layout import LENGTH_BINS, SideBins, TallyLayout, games_layout
 from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.scoring import MATCH_WIN, score_unit
+from durak_sim.game.seats import by_teams
 from durak_sim.game.state import GameState
 from durak_sim.native.structs import Words
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.rules import Rules
 from durak_sim.scheduler.ledger import MoveRows, block_end, block_start
-from durak_sim.scheduler.seatings import Seats, all_orders, fair_orders, rotations, seats_at, two_alternate
+from durak_sim.scheduler.line_ups import BALANCED, placings_of, shortest_repeating_part
+from durak_sim.scheduler.seatings import Seats, line_up_from, order_from
 from durak_sim.views.flat import column
 
-MOST_GAMES_A_CALL = 1 << 17
-MOST_GAMES_WITH_MOVES = 256
-BATCH_DEALS = 256
-SCORES = r"strategy\d+\.(score|why|faults|moves)|cross|leak|changes|playbook|side\.of"  # those that a comparison needs
-MOST_SCORES, MOST_SCORE_BINS = 1 << 16, 32  # of a match, that --why tells apart
-BALANCED = ("fair", "neighbours")  # the seatings in which the order of typing decides nobody's neighbours
-Kind = TypeVar("Kind", bound="Job")
-Item = TypeVar("Item")
+MOST_GAMES_A_CALL = 1 << 17  # of the engine, so that the rows of single games stay within a few megabytes
+MOST_GAMES_WITH_MOVES = 256  # likewise, where each game has a row for every decision
+BATCH_DEALS = 256  # that a BatchBot is asked about at once
+LARGEST_SUM = 2**63 - 1  # that a word of the tally can hold
+MOST_MATCH_SCORES = 1 << 16  # that --why tells apart, since each takes two words of the tally
+MOST_SCORE_BINS = 32  # for one player's points in such a score
 
 
-def _round_the_table(one: Sequence[Item], other: Sequence[Item]) -> list[Item]:
-    return [player for pair in zip(one, other, strict=True) for player in pair]
+class DealtGame(NamedTuple):
+    """One of the games that every deal is played in."""
 
-
-def _order(line_up: Seats, seats: Seats) -> Seats:
-    return tuple(line_up[seats.index(seat)] for seat in range(len(seats)))
-
-
-def _moved_back(order: Seats, seats: Seats) -> Seats:
-    return tuple(order[seat] for seat in seats)
+    rotation: int  # its number among those of its line-up, which feeds the players' noise
+    seated: Seats  # the entrant in each seat
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
-    has_reference: ClassVar[bool] = False
-    plays_reference_out: ClassVar[bool] = False
+class JobDescription:
+    """All that can be said of a job without playing it. `Job` adds the playing.
+
+    A *position* is a place in a line-up, and a *seat* is a place at the table.
+    """
+
+    has_reference: ClassVar[bool] = False  # whether the last entrant is asked beside the first, and takes no seat
+    plays_reference_out: ClassVar[bool] = False  # whether the game is also played on from the reference's move
 
     rules: Rules
     seed: int
@@ -60,140 +60,13 @@ class Job:
     matches: bool = False
     points: tuple[int, ...] = ()  # at which each match starts, in the order of the line-up
     why: bool = False
-    tallies: str = ""  # it keeps those whose names start like this pattern
-    one_block: bool = False
+    tallies: str = ""  # a pattern: it keeps the tallies whose names start so. If it is empty, it keeps all
+    one_block: bool = False  # whether its ledger adds all deals up in a single block
     per_game: bool = False
     per_move: bool = False
     recorded: bool = False  # each round gives a line of a record
     move_seconds: float | None = None
     replaces_faults: bool = False
-
-    @classmethod
-    def of_line_up(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
-        """Names fill the seats in turn. Those that play alike become one entrant, unless they are kept separate."""
-        if any(entrant.members for entrant in named):
-            if len(named) > 2:
-                raise InputError(
-                    f"a table has two teams, not {len(named)}. Name two sides, or else each seat's player."
-                )
-            named = _round_the_table(*(side.seated(rules) for side in (named[0], named[-1])))
-        if rules.players % len(named):
-            fitting = ", ".join(str(n) for n in range(1, rules.players + 1) if rules.players % n == 0)
-            raise InputError(
-                f"{len(named)} strategies cannot fill {rules.players} seats in turn. "
-                f"Name {fitting} of them, repeating one if need be, or change the rules' players."
-            )
-        keys = [place if seating == "separate" else entrant.identity for place, entrant in enumerate(named)]
-        distinct = [key for place, key in enumerate(keys) if key not in keys[:place]]
-        line_up = tuple(map(distinct.index, keys)) * (rules.players // len(named))
-        entrants = tuple(named[keys.index(key)] for key in distinct)
-        job = cls(rules, seed, entrants, (line_up,), seating, **options)
-        _ = job.most_deals
-        return job
-
-    @classmethod
-    def versus(
-        cls, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Sequence[tuple[int, int]], **options: Any
-    ) -> "Job":
-        """A job of side against side where there are two sides, and otherwise of one of the first among the second."""
-        players, sides = [entrant.players[0] for entrant in entrants], []
-        partners: dict[Any, int] = {}
-        for number, entrant in enumerate(entrants):
-            for partner in entrant.seated(rules)[1:] if entrant.members else ():
-                if partners.setdefault(partner.identity, len(players)) == len(players):
-                    players.append(partner)
-            sides.append([number, *(partners[partner.identity] for partner in entrant.players[1:])])
-        if len(players) > (most := MOST_GROUPS - rules.players - 2):
-            raise InputError(f"these teams have {len(players)} different players, and the limit is {most}.")
-        size = rules.players // 2
-        line_ups = [
-            tuple(_round_the_table((sides[a] * size)[:size], (sides[b] * size)[:size]))
-            if rules.two_sided
-            else (a, *[b] * (rules.players - 1))
-            for a, b in pairs
-        ]
-        job = cls(
-            rules, seed, tuple(players), tuple(line_ups), "fair" if partners else "rotate", tallies=SCORES, **options
-        )
-        # A line-up with fewer orders is repeated, so that all count alike.
-        orders = [len(job.orders_of(line_up, job.seating)) for line_up in line_ups]
-        repeated = (
-            line_up for line_up, own in zip(line_ups, orders, strict=True) for _ in range(math.lcm(*orders) // own)
-        )
-        return replace(job, line_ups=tuple(repeated))
-
-    def as_kind(self, kind: type[Kind], **changes: Any) -> Kind:
-        """The same games in a job of another kind."""
-        return kind(**{one.name: getattr(self, one.name) for one in fields(Job)} | changes)
-
-    def _placings(self, line_up: Seats, seating: str) -> list[Seats]:
-        """For each game of a deal, the seat of each position. Points move with their players."""
-        players = list(zip(line_up, self.points or [0] * len(line_up), strict=True))
-        tags = tuple(map(players.index, players)) if any(self.points) else line_up
-        keys = [(one.strategy, repr(one.values), one.spec, one.name) for one in self.entrants]
-        plays = [self.entrants[entrant].play_key for entrant in line_up]
-        are_two_under_labels = not self.rules.teams and len(set(plays)) == 2 and two_alternate(plays)
-        is_fair_already = seating == "fair" and (two_alternate(line_up) or are_two_under_labels)
-        is_balanced = seating in BALANCED and not is_fair_already
-        if seating == "all":
-            orders = all_orders(tags)
-        elif is_balanced and fair_orders(line_up, self.rules.teams, keys) != rotations(line_up):
-            orders = fair_orders(
-                tags, self.rules.teams, [(keys[e], own) for e, own in players] if any(self.points) else keys
-            )
-        else:
-            orders = rotations(tags)
-        return [seats_at(tags, order) for order in orders]
-
-    def orders_of(self, line_up: Seats, seating: str) -> list[Seats]:
-        return [_order(line_up, seats) for seats in self._placings(line_up, seating)]
-
-    @cached_property
-    def placings(self) -> list[Seats]:
-        """For each of the `seatings`, the seat of each position of its line-up."""
-        return [seats for line_up in self.line_ups for seats in self._placings(line_up, self.seating)]
-
-    @cached_property
-    def has_teams(self) -> bool:
-        """Whether its tallies are about two teams, whose partners are never mixed."""
-        keep_partners = all(len({seat % 2 for seat in seats[::2]}) == 1 for seats in self.placings)
-        return self.rules.teams and not self.tallies and keep_partners
-
-    @cached_property
-    def sides_are_alike(self) -> bool:
-        """Whether nothing but the order of typing tells the two teams apart."""
-        line_up = self.line_ups[0]
-        is_fair = self.seating in BALANCED or len(self.entrants) == 1
-        return sorted(line_up[::2]) == sorted(line_up[1::2]) and is_fair and not any(self.points)
-
-    @cached_property
-    def _kinds_of_seat(self) -> list[str]:
-        """For each position, what sets it apart from others of its entrant: its team, or else its starting points."""
-        positions = range(self.rules.players)
-        if self.has_teams and not self.sides_are_alike:
-            return [f"side{position % 2}" for position in positions]
-        if self.points and not self.has_teams:
-            return [f"start{points}" for points in self.points]
-        return ["" for _ in positions]
-
-    @cached_property
-    def members(self) -> list[str]:
-        """An entrant whose seats are not all alike also has a group for each kind of them."""
-        groups = []
-        for entrant in sorted(set(self.line_ups[0])):
-            seated = zip(self.line_ups[0], self._kinds_of_seat, strict=True)
-            kinds = sorted({kind for own, kind in seated if own == entrant})
-            if len(kinds) > 1:
-                groups += [f"{kind}.strategy{entrant}" for kind in kinds]
-        return groups
-
-    def group_at(self, position: int) -> str:
-        group = f"strategy{self.line_ups[0][position]}"
-        member = f"{self._kinds_of_seat[position]}.{group}"
-        return member if member in self.members else group
-
-    def groups_of(self, side: int) -> list[str]:
-        return list(dict.fromkeys(map(self.group_at, range(side, self.rules.players, 2))))
 
     def __deepcopy__(self, memo: object) -> Self:
         """A job never changes, so copies of a game share it and its compiled code."""
@@ -204,34 +77,117 @@ class Job:
         """The job as it is sent to other processes, without what has been worked out for it here."""
         return pickle.dumps(replace(self))
 
+    def starting_state(self) -> GameState:
+        """The state from which the engine starts each game."""
+        game = GameState.under(self.rules)
+        game.in_match = self.matches
+        return game
+
+    # Who sits where
+
+    def _placings(self, line_up: Seats, seating: str) -> list[Seats]:
+        """For each game of a deal, the seat of each position."""
+        return placings_of(line_up, seating, self.entrants, self.points, self.rules.teams)
+
+    def orders_of(self, line_up: Seats, seating: str) -> list[Seats]:
+        """For each game that a line-up plays on a deal, the entrant in each seat."""
+        return [order_from(line_up, placing) for placing in self._placings(line_up, seating)]
+
     @cached_property
-    def seatings(self) -> list[tuple[int, Seats]]:
-        """The games of one deal: a rotation's number, which feeds the noise, and who sits where."""
-        return [seating for line_up in self.line_ups for seating in enumerate(self.orders_of(line_up, self.seating))]
+    def placings(self) -> list[Seats]:
+        """For each of the `seatings`, the seat of each position of its line-up."""
+        return [placing for line_up in self.line_ups for placing in self._placings(line_up, self.seating)]
+
+    @cached_property
+    def seatings(self) -> list[DealtGame]:
+        """The games of one deal, for all the line-ups."""
+        games = []
+        for line_up in self.line_ups:
+            for rotation, seated in enumerate(self.orders_of(line_up, self.seating)):
+                games.append(DealtGame(rotation, seated))
+        return games
 
     @property
     def games_per_deal(self) -> int:
         return len(self.seatings)
 
     def deals_for(self, games: int) -> int:
-        return -(-games // self.games_per_deal)
+        """The fewest deals that have so many games."""
+        return (games + self.games_per_deal - 1) // self.games_per_deal
 
     def seats_of(self, entrant: int) -> int:
         """How many hands an entrant plays in one deal."""
-        return sum(seats.count(entrant) for _, seats in self.seatings)
+        return sum(game.seated.count(entrant) for game in self.seatings)
+
+    # The groups of seats that are counted together
+
+    @cached_property
+    def has_teams(self) -> bool:
+        """Whether its tallies are about two teams, whose partners are never mixed."""
+        if not self.rules.teams or self.tallies:
+            return False
+        return all(self._keeps_partners(placing) for placing in self.placings)
+
+    def _keeps_partners(self, placing: Seats) -> bool:
+        first_team, _ = by_teams(placing)
+        return tuple(sorted(first_team)) in by_teams(tuple(range(self.rules.players)))
+
+    @cached_property
+    def sides_are_alike(self) -> bool:
+        """Whether nothing but the order of typing tells the two teams apart."""
+        one, other = by_teams(self.line_ups[0])
+        is_fair = self.seating in BALANCED or len(self.entrants) == 1
+        return sorted(one) == sorted(other) and is_fair and not any(self.points)
+
+    @cached_property
+    def _kinds_of_seat(self) -> list[str]:
+        """For each position, what sets it apart from others of its entrant: its team, or else its starting points."""
+        if self.has_teams and not self.sides_are_alike:
+            return ["side0", "side1"] * (self.rules.players // 2)
+        if self.points and not self.has_teams:
+            return [f"start{points}" for points in self.points]
+        return [""] * self.rules.players
+
+    @cached_property
+    def members(self) -> list[str]:
+        """The further groups: an entrant whose seats are not all alike has one for each kind of them."""
+        line_up = self.line_ups[0]
+        groups = []
+        for entrant in sorted(set(line_up)):
+            kinds = {self._kinds_of_seat[position] for position, own in enumerate(line_up) if own == entrant}
+            if len(kinds) > 1:
+                groups += [f"{kind}.strategy{entrant}" for kind in sorted(kinds)]
+        return groups
+
+    def group_at(self, position: int) -> str:
+        """The smallest group in which a position of the first line-up is counted."""
+        group = f"strategy{self.line_ups[0][position]}"
+        member = f"{self._kinds_of_seat[position]}.{group}"
+        return member if member in self.members else group
+
+    def groups_of(self, side: int) -> list[str]:
+        """The groups of a team's positions, each once."""
+        positions = by_teams(range(self.rules.players))[side]
+        return list(dict.fromkeys(self.group_at(position) for position in positions))
+
+    # The sizes of the tallies
 
     @property
     def score_unit(self) -> int:
+        """What the engine counts for a score of 100%."""
         return score_unit(self.rules)
 
     @property
     def win_unit(self) -> int:
+        """What the engine counts for a win that is not shared."""
         return MATCH_WIN if self.matches else 1
 
     @property
     def outcome_bins(self) -> int:
         """The places of a round, or the totals with which a match can end."""
-        return most_points(self.rules, self.points) + 1 if self.matches else self.rules.players
+        if self.matches:
+            return most_points(self.rules, self.points) + 1
+        return self.rules.players
 
     @property
     def most_penalty(self) -> int:
@@ -240,79 +196,120 @@ class Job:
 
     @property
     def side_bins(self) -> int:
-        return self.most_penalty * (self.rules.players // 2) + 1 if self.has_teams else 0
+        """How many totals a team can end with, or 0 if teams are not counted."""
+        if not self.has_teams:
+            return 0
+        return self.most_penalty * (self.rules.players // 2) + 1
+
+    @property
+    def needed_score_bins(self) -> int:
+        """How many totals a player can have while a match goes on."""
+        can_pass_the_target = self.rules.rounds or self.rules.level == "play-on"
+        return self.outcome_bins if can_pass_the_target else self.rules.target
 
     @property
     def score_bins(self) -> int:
-        """How many totals of each player the scores of a match are told apart by."""
-        rules, fitting = self.rules, int(MOST_SCORES ** (1 / self.rules.players) + 1e-9)
-        needed = self.outcome_bins if rules.rounds or rules.level == "play-on" else rules.target
-        return (
-            min(needed, fitting, MOST_SCORE_BINS, 96 // rules.players)
-            if self.why and self.matches and not self.tallies
-            else 0
-        )
+        """How many of those totals the scores of a match are told apart by, or 0 if scores are not counted."""
+        if not (self.why and self.matches) or self.tallies:
+            return 0
+        players = self.rules.players
+        fitting_the_tally = int(MOST_MATCH_SCORES ** (1 / players) + 1e-9)  # the root may fall just short
+        return min(self.needed_score_bins, fitting_the_tally, MOST_SCORE_BINS, MOST_SCORES_MET // players)
 
     @property
     def rivals(self) -> int:
         """How many of a line-up's first positions are compared by their sides' points."""
-        return (2 if self.rules.two_sided else 1) if self.tallies else 0
+        if not self.tallies:
+            return 0
+        return 2 if self.rules.two_sided else 1
 
     @property
     def length_step(self) -> int:
-        """How many rounds share a bin of the lengths of matches."""
+        """How many rounds share a bin of the lengths of matches. A usual match then needs at most half of the bins."""
         rules = self.rules
         if rules.rounds or not self.matches:
             return 1
-        return 1 + rules.target * rules.players // (sum(rules.penalties) * LENGTH_BINS // 2)
+        points_of_a_match = rules.target * rules.players
+        points_of_half_the_bins = sum(rules.penalties) * LENGTH_BINS // 2
+        return 1 + points_of_a_match // points_of_half_the_bins
 
     @cached_property
     def layout(self) -> TallyLayout:
-        sizes = len(self.entrants), self.rules.players, self.outcome_bins
-        bins = SideBins(self.side_bins, self.score_bins, self.why and self.has_teams)
-        return games_layout(*sizes, self.members, bins, self.plays_reference_out)
+        bins = SideBins(self.side_bins, self.score_bins, deals=self.why and self.has_teams)
+        return games_layout(
+            len(self.entrants), self.rules.players, self.outcome_bins, self.members, bins, self.plays_reference_out
+        )
 
-    @cached_property
-    def most_deals(self) -> int:
-        """The deals of one call of the engine: few enough for each sum of squares to fit a word, and for few rows."""
-        hands = max(self.games_per_deal, *map(self.seats_of, range(len(self.entrants))))
-        points = most_points(self.rules, self.points, LONGEST_MATCH) + 1 if self.matches else 0
-        largest = hands * max(points, self.rules.penalties[-1], MATCH_WIN, LONGEST_MATCH)
-        if largest**2 >= 2**63:
-            raise InputError(
-                f"matches of up to {points - 1:,} points cannot be counted over {self.games_per_deal:,} "
-                "orders of the seats. Take fewer rounds or smaller penalties, or use --seating rotate."
-            )
-        games = MOST_GAMES_WITH_MOVES if self.per_move else MOST_GAMES_A_CALL
-        if self.recorded and not any(entrant.player.batched for entrant in self.entrants):  # a batch keeps its size
-            games = MOST_GAMES_WITH_MOVES
-        return max(min(games // self.games_per_deal, (2**63 - 1) // largest**2), 1)
+    # The rows of single games and decisions
+
+    @property
+    def writes_rows(self) -> bool:
+        """Whether the engine writes a row for each game."""
+        return self.per_game or self.per_move
 
     @property
     def logs_moves(self) -> bool:
         return self.per_move or self.plays_reference_out
 
-    def rows_in(self, log: Words, game: GameState, first_deal: int, rows: Words, sums: Words) -> list[MoveRows]:
-        """What the ledger gets of the logged decisions: each with its score, in the order of the games."""
-        played = LogRow.fields["played"].offset
-        log = log[np.argsort(log[:, played], kind="stable")]
-        scores = rows.reshape(-1, row_width(self.rules.players))[:, row_width(0) :: len(SEAT_COLUMNS)]
-        own = scores[log[:, played], log[:, column("seat")]]
-        log[:, played] += first_deal * self.games_per_deal
-        return [np.column_stack([log, own])]
+    def count_logged(self, log: Words, game: GameState, first_deal: int, rows: Words, sums: Words) -> list[MoveRows]:
+        """The logged decisions as the ledger keeps them: in the order of the games, each with its seat's score.
+
+        Another kind of job may also add to `sums` here.
+        """
+        game_column = LogRow.fields["played"].offset
+        log = log[np.argsort(log[:, game_column], kind="stable")]
+        game_rows = rows.reshape(-1, row_width(self.rules.players))
+        first_score = row_width(0)
+        scores = game_rows[:, first_score :: len(SEAT_COLUMNS)]
+        own_scores = scores[log[:, game_column], log[:, column("seat")]]
+        log[:, game_column] += first_deal * self.games_per_deal
+        return [np.column_stack([log, own_scores])]
+
+    # How much is played at once, and where
+
+    def check_countable(self) -> None:
+        """Refuses a job in which the square of one deal's sum would not fit a word of the tally."""
+        if self._largest_sum_of_a_deal**2 > LARGEST_SUM:
+            raise InputError(
+                f"matches of up to {self._highest_total:,} points cannot be counted over {self.games_per_deal:,} "
+                "orders of the seats. Take fewer rounds or smaller penalties, or use --seating rotate."
+            )
+
+    @property
+    def _highest_total(self) -> int:
+        return most_points(self.rules, self.points, LONGEST_MATCH) if self.matches else 0
+
+    @property
+    def _largest_sum_of_a_deal(self) -> int:
+        hands = max(self.seats_of(entrant) for entrant in range(len(self.entrants)))
+        largest_of_a_game = max(self._highest_total + 1, self.rules.penalties[-1], MATCH_WIN, LONGEST_MATCH)
+        return max(hands, self.games_per_deal) * largest_of_a_game
+
+    @cached_property
+    def most_deals(self) -> int:
+        """The deals of one call of the engine: few enough for each sum of squares to fit a word, and for few rows."""
+        self.check_countable()
+        is_batched = any(entrant.player.batched for entrant in self.entrants) if self.recorded else False
+        # A record must not change the size of a batch, which can change a network's play.
+        has_many_rows = self.per_move or (self.recorded and not is_batched)
+        games = MOST_GAMES_WITH_MOVES if has_many_rows else MOST_GAMES_A_CALL
+        fitting_a_word = LARGEST_SUM // self._largest_sum_of_a_deal**2
+        return max(min(games // self.games_per_deal, fitting_a_word), 1)
 
     @cached_property
     def hosted(self) -> bool:
         """Whether it has a player that Python must ask, or one whose crash it must survive."""
-        survives = self.replaces_faults and any(entrant.source.origin != BUILT_IN for entrant in self.entrants)
-        return survives or not all(entrant.player.is_compiled for entrant in self.entrants)
+        if self.replaces_faults and any(entrant.source.origin != BUILT_IN for entrant in self.entrants):
+            return True
+        return not all(entrant.player.is_compiled for entrant in self.entrants)
 
     @cached_property
     def slots(self) -> int:
         """How many deals are played at once. A BatchBot wants many, but a program can follow only one game."""
         players = [entrant.player for entrant in self.entrants]
-        wants_many = any(one.batched for one in players) and not any(one.one_game_at_a_time for one in players)
-        return min(BATCH_DEALS, self.most_deals) if wants_many else 1
+        if any(player.batched for player in players) and not any(player.one_game_at_a_time for player in players):
+            return min(BATCH_DEALS, self.most_deals)
+        return 1
 
     def cut_at(self, deal: int) -> int:
         """The first place from `deal` on where play may stop.
@@ -322,35 +319,47 @@ class Job:
         if self.slots == 1 or deal == 0:
             return deal
         start = block_start(deal - 1)
-        return min(start + -(-(deal - start) // self.slots) * self.slots, block_end(deal - 1))
+        batches = math.ceil((deal - start) / self.slots)
+        return min(start + batches * self.slots, block_end(deal - 1))
+
+    # Naming a game. `index` is its place among the `seatings`
 
     def line_up_of(self, index: int) -> Seats:
-        return _moved_back(self.seatings[index][1], self.placings[index])
+        return line_up_from(self.seatings[index].seated, self.placings[index])
 
     def number_of(self, deal: int, index: int) -> int:
         """A game's number, as `run --game` counts the games of this line-up."""
-        rotation, _ = self.seatings[index]
-        line_up = self.line_up_of(index)
-        games = self.games_per_deal if len(self.line_ups) == 1 else len(self.orders_of(line_up, self.seating))
-        return deal * games + rotation + 1
+        games_of_line_up = self.games_per_deal
+        if len(self.line_ups) > 1:
+            games_of_line_up = len(self.orders_of(self.line_up_of(index), self.seating))
+        return deal * games_of_line_up + self.seatings[index].rotation + 1
 
     def how_to_see(self, deal: int, index: int) -> str:
         """Names a game, and the command that shows it."""
-        line_up, number = self.line_up_of(index), self.number_of(deal, index)
-        period = next(n for n in range(1, len(line_up) + 1) if line_up == line_up[:n] * (len(line_up) // n))
-        game, named = f"Seed {self.seed}, game {number:,}", [self.entrants[e].argument for e in line_up[:period]]
-        if None in named:
+        number = self.number_of(deal, index)
+        game = f"Seed {self.seed}, game {number:,}"
+        line_up = self.line_up_of(index)
+        if any(self.entrants[entrant].argument is None for entrant in line_up):
             return f"{game}. To see it move by move, put the strategy in a file and run that with --game {number}."
-        if self.seating != "separate" and len({*named}) < len({*line_up}):  # `run` would take them for one entrant
-            named = [f"player{entrant + 1}={self.entrants[entrant].local_spec}" for entrant in line_up[:period]]
-        command = ["durak-sim", "match" if self.matches else "run", *map(str, named)]
+        return f"{game}; see it with: {join_command(self._command_for(line_up))} --game {number}"
+
+    def _names_for(self, line_up: Seats) -> list[str]:
+        """The arguments with which `run` seats this line-up."""
+        entrants = shortest_repeating_part(line_up)
+        names = [str(self.entrants[entrant].argument) for entrant in entrants]
+        would_be_merged = self.seating != "separate" and len(set(names)) < len(set(entrants))
+        if would_be_merged:
+            return [f"player{entrant + 1}={self.entrants[entrant].local_spec}" for entrant in entrants]
+        return names
+
+    def _command_for(self, line_up: Seats) -> list[str]:
+        command = ["durak-sim", "match" if self.matches else "run", *self._names_for(line_up)]
         command += [*self.rules.flags(), "--seed", str(self.seed)]
-        if self.seating in ("separate", "neighbours") or self.orders_of(line_up, self.seating) != self.orders_of(
-            line_up, "fair"
-        ):
+        has_the_usual_orders = self.orders_of(line_up, self.seating) == self.orders_of(line_up, "fair")
+        if self.seating in ("separate", "neighbours") or not has_the_usual_orders:
             command += ["--seating", self.seating]
         if self.points:
             command += ["--points", ",".join(map(str, self.points))]
         if self.move_seconds:
             command += ["--move-seconds", f"{self.move_seconds:g}"]
-        return f"{game}; see it with: {join_command(command)} --game {number}"
+        return command

@@ -1,159 +1,166 @@
-"""The pausable driver from Python: its arrays, and the Turn of a slot that is asked."""
+"""The pausable driver from Python: its arrays, and the Turn of a slot that is asked.
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+A *slot* holds one game in play.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from durak_sim.engine.engine_job import DONE, FAILED, EngineJob
+from durak_sim.engine.engine_job import FAILED, EngineJob
 from durak_sim.engine.pausable import LOG_FULL, WAIT, Control, LogRow, play_on
-from durak_sim.engine.tally import row_width
 from durak_sim.game.rule_words import seen_rules
 from durak_sim.game.state import EVENT_WORDS, HISTORY_START, GameState
 from durak_sim.native.structs import Words
-from durak_sim.players.compiled import blame_compiled
-from durak_sim.scheduler.description import Job
-from durak_sim.scheduler.ledger import MoveRows
+from durak_sim.scheduler.description import JobDescription
+from durak_sim.scheduler.played import Played
 from durak_sim.scheduler.setup import setup_for
 from durak_sim.scheduler.watchdog import GameInPlay
 from durak_sim.views.flat import FlatView, column
 from durak_sim.views.turn import Told, Turn
 
-LOG_ROWS = 4096
-NO_LIMIT = 2**62
-_STAGE, _ROUNDS = (EngineJob.fields[name].offset for name in ("stage", "rounds"))
-_EVENTS, _FORGOTTEN = (GameState.fields[name].offset for name in ("events", "forgotten"))
+LOG_ROWS = 4096  # of decisions, before Python empties the log
+NO_LIMIT = 2**62  # for the last game of a slot that plays on for ever
+NO_SLOT = -1
+
+# Where these words lie in their rows.
+_STAGE = EngineJob.fields["stage"].offset
+_ROUNDS = EngineJob.fields["rounds"].offset
+_PLAYED = EngineJob.fields["played"].offset
+_LAST = EngineJob.fields["last"].offset
+_EVENTS = GameState.fields["events"].offset
+_FORGOTTEN = GameState.fields["forgotten"].offset
 _SEAT = column("seat")
-
-
-class GameRange(NamedTuple):
-    """Some games of a job, counted from the first game of `deal`."""
-
-    deal: int
-    first: int
-    last: int  # the one before which to stop
-    singly: bool = False  # one game after another, though a BatchBot wants many at once
-    lost: tuple[int, ...] = ()  # the keys of decisions over which a process hung or died
-    barred: int = 0  # the set of entrants that are no longer asked
-
-
-@dataclass
-class Played:
-    """What some games came to."""
-
-    sums: Words
-    rows: Words
-    status: int = DONE
-    moves: list[MoveRows] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)  # of a record
-    seconds: float = 0.0  # if the caller's clock would count the start of a process too
-    warnings: list[str] = field(default_factory=list)
-    files_read: dict[int, set[str]] = field(default_factory=dict)  # by entrant
-    fault: str = ""
-    fault_deal: int = 0
-
-    @classmethod
-    def nothing(cls, job: Job, games: int) -> Self:
-        width = row_width(job.rules.players) if job.per_game or job.per_move else 0
-        return cls(np.zeros(job.layout.size, np.int64), np.empty(games * width, np.int64))
-
-    def ended(self, status: int, in_play: GameInPlay) -> Self:
-        """Notes how the games ended. FAILED stands for the fault of a compiled strategy."""
-        self.status = status
-        if status == FAILED:
-            self.failed(blame_compiled(in_play.entrant(), in_play.game, in_play.engine_job.bad_move), in_play)
-        return self
-
-    def failed(self, what: str, in_play: GameInPlay) -> Self:
-        self.status, self.fault_deal = FAILED, in_play.place()[0]
-        self.fault = f"{what}\n{in_play.where()}"
-        return self
 
 
 class Slots:
     """The games in play. Another thread or process may watch them."""
 
     def __init__(self, size: int, words: Words | None = None) -> None:
-        words = np.zeros(self.words_for(size), np.int64) if words is None else words
-        control, games, jobs, _ = np.split(
-            words, np.cumsum([Control.size, size * GameState.size, size * EngineJob.size])
-        )
-        self.control, self.games, self.jobs = Control(control), games.reshape(size, -1), jobs.reshape(size, -1)
+        if words is None:
+            words = np.zeros(self.words_for(size), np.int64)
+        games_start = Control.size
+        jobs_start = games_start + size * GameState.size
+        self.control = Control(words[:games_start])
+        self.games = words[games_start:jobs_start].reshape(size, -1)
+        self.jobs = words[jobs_start : self.words_for(size)].reshape(size, -1)
 
     @staticmethod
     def words_for(size: int) -> int:
         return Control.size + size * (GameState.size + EngineJob.size)
 
-    def in_play(self, job: Job) -> GameInPlay | None:
+    def in_play(self, job: JobDescription) -> GameInPlay | None:
         """The game of the slot that is being played or asked, if any."""
-        if (slot := self.control.slot) < 0:
+        slot = self.control.slot
+        if slot == NO_SLOT:
             return None
         return GameInPlay(job, GameState(self.games[slot]), EngineJob(self.jobs[slot]), self.control.first_deal)
+
+
+class _PickledDriver(NamedTuple):
+    job: JobDescription
+    log_rows: int
+    arrays: tuple[Words, ...]
+    logged: list[Words]
 
 
 class Driver:
     """Plays games of a job in `size` slots, each of which is given a range of them."""
 
-    def __init__(self, job: Job, slots: Slots, size: int, played: Played, log_rows: int, halt: Words) -> None:
+    def __init__(
+        self, job: JobDescription, slots: Slots, size: int, played: Played, log_rows: int, halt: Words
+    ) -> None:
         setup = setup_for(job)
-        self.job, self.rules, self.matches, self.control = job, job.rules, job.matches, slots.control
-        self.games, self.jobs = slots.games[:size], slots.jobs[:size]
-        self.control.words[:] = 0
-        self.control.slot, self.control.stride, self.control.replaces_faults = -1, 1, job.replaces_faults
-        self.control.counts_moves = job.replaces_faults and job.hosted  # no other job can have a fault replaced
-        self.games[:], self.jobs[:] = setup.game.words, setup.engine_job.words
-        self.moves, self.scores = np.full(size, WAIT), np.full((size, job.rules.players), WAIT)
-        self.flat_views = np.zeros((size, FlatView.size), np.int64)
-        self.queues = np.zeros((len(job.entrants) + 1, size + 1), np.int64)
-        self.lost, self.logged = np.zeros(0, np.int64), list[Words]()
-        self._log, self._played = np.zeros((log_rows, LogRow.size), np.int64), played
-        self._spare, self._seatings = np.zeros(GameState.size, np.int64), setup.seatings
-        self._halt, self._rules = halt, seen_rules(setup.game.rules)
-        self._make_views()
+        self.job = job
+        self.rules = job.rules
+        self.matches = job.matches
+        self._played = played
+        self._halt = halt
+        self._seatings = setup.seatings
+        self._seen_rules = seen_rules(setup.game.rules)
 
-    def _make_views(self) -> None:
+        self.control = slots.control
+        self.control.words[:] = 0
+        self.control.slot = NO_SLOT
+        self.control.stride = 1
+        self.control.replaces_faults = job.replaces_faults
+        self.control.counts_moves = job.replaces_faults and job.hosted  # no other job can have a fault replaced
+
+        self.games = slots.games[:size]
+        self.games[:] = setup.game.words
+        self.jobs = slots.jobs[:size]
+        self.jobs[:] = setup.engine_job.words
+        self.moves = np.full(size, WAIT)
+        self.scores = np.full((size, job.rules.players), WAIT)
+        self.flat_views = np.zeros((size, FlatView.size), np.int64)
+        # For each entrant, and last for the pauses between rounds: how many slots wait, and then which.
+        self.queues = np.zeros((len(job.entrants) + 1, size + 1), np.int64)
+        self.lost = np.zeros(0, np.int64)  # as in a GameRange
+        self.logged: list[Words] = []  # what has been taken out of the log
+        self._log = np.zeros((log_rows, LogRow.size), np.int64)
+        self._spare = np.zeros(GameState.size, np.int64)
+        self._gather_arrays()
+
+    def _gather_arrays(self) -> None:
+        """Sets what only refers to the arrays, and so must be set again in a copy."""
         self.stages = self.jobs[:, _STAGE]
-        self._words = [array.reshape(-1).data for array in (self.flat_views, self.games, self.jobs)]  # quick to read
-        self._arrays = (
-            *(self.control.words, self.games, self.jobs, self._seatings, self.moves, self.flat_views, self.scores),
-            *(self.queues, self._played.sums, self._played.rows, self._log),
+        # Single words are much quicker to read from a memoryview than from an array.
+        self._memoryviews = [array.reshape(-1).data for array in (self.flat_views, self.games, self.jobs)]
+        self._arguments = (
+            self.control.words,
+            self.games,
+            self.jobs,
+            self._seatings,
+            self.moves,
+            self.flat_views,
+            self.scores,
+            self.queues,
+            self._played.sums,
+            self._played.rows,
+            self._log,
         )
 
     def copy(self) -> "Driver":
         twin = object.__new__(Driver)
-        own = {name: value.copy() if type(value) in (np.ndarray, list) else value for name, value in vars(self).items()}
-        vars(twin).update(own, control=Control(self.control.words.copy()))
+        for name, value in vars(self).items():
+            setattr(twin, name, value.copy() if type(value) in (np.ndarray, list) else value)
+        twin.control = Control(self.control.words.copy())
         twin._played = Played(self._played.sums.copy(), self._played.rows.copy())
-        twin._make_views()
+        twin._gather_arrays()
         return twin
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        """Pickles only the games. The arrays are views of each other and hold addresses, so a copy makes its own."""
-        return self.job, len(self._log), self._state(), [*self.logged, self._log[: self.control.logged]]
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        job, log_rows, arrays, logged = state
-        size = len(arrays[-1])
-        Driver.__init__(self, job, Slots(size), size, Played.nothing(job, 0), log_rows, np.zeros(1, np.int64))
-        for own, stored in zip(self._state(), arrays, strict=True):
-            own[:] = stored
-        self.logged, self.control.logged = [np.concatenate(logged)], 0
-
-    def _state(self) -> tuple[Words, ...]:
+    def _arrays_of_the_games(self) -> tuple[Words, ...]:
         return self.control.words, self.games, self.jobs, self.flat_views, self.scores, self.moves
 
+    def __getstate__(self) -> _PickledDriver:
+        """Pickles only the games. The arrays are views of each other and hold addresses, so a copy makes its own."""
+        still_in_the_log = self._log[: self.control.logged]
+        return _PickledDriver(self.job, len(self._log), self._arrays_of_the_games(), [*self.logged, still_in_the_log])
+
+    def __setstate__(self, state: _PickledDriver) -> None:
+        size = len(state.arrays[-1])
+        never_halted = np.zeros(1, np.int64)
+        Driver.__init__(self, state.job, Slots(size), size, Played.nothing(state.job, 0), state.log_rows, never_halted)
+        for own, pickled in zip(self._arrays_of_the_games(), state.arrays, strict=True):
+            own[:] = pickled
+        self.logged = [np.concatenate(state.logged)]
+        self.control.logged = 0
+
     def assign(self, first: Any, last: Any) -> None:
-        self.jobs[:, EngineJob.fields["played"].offset] = first
-        self.jobs[:, EngineJob.fields["last"].offset] = last
+        """Gives the slots their games: from `first` up to `last`, each a number or an array with one for each slot."""
+        self.jobs[:, _PLAYED] = first
+        self.jobs[:, _LAST] = last
 
     def play_on(self) -> int:
-        """Returns DONE, STOPPED or FAILED."""
-        try:
-            while (status := play_on(*self._arrays, self.lost, self._spare, self._halt)) == LOG_FULL:
-                self._empty_log()
-        except SystemError:  # numba's word for an exception in object mode
-            return FAILED
-        return status
+        """Plays until every slot waits or has ended. Returns DONE, STOPPED or FAILED."""
+        while True:
+            try:
+                status = play_on(*self._arguments, self.lost, self._spare, self._halt)
+            except SystemError:  # numba's word for an exception in object mode
+                return FAILED
+            if status != LOG_FULL:
+                return status
+            self._empty_log()
 
     def _empty_log(self) -> None:
         self.logged.append(self._log[: self.control.logged].copy())
@@ -162,7 +169,8 @@ class Driver:
     def take_log(self) -> Words:
         """The decisions since the last call."""
         self._empty_log()
-        taken, self.logged = np.concatenate(self.logged), []
+        taken = np.concatenate(self.logged)
+        self.logged = []
         return taken
 
     def in_play(self, slot: int) -> GameInPlay:
@@ -173,25 +181,28 @@ class Driver:
 
     def turn(self, slot: int, told: Told) -> Turn:
         """The turn of the seat that is asked, with the events that it has not yet had. It is noted in `told`."""
-        flats, games, jobs = self._words
-        flat, game = slot * FlatView.size, slot * GameState.size
-        round, events, forgotten = (
-            jobs[slot * EngineJob.size + _ROUNDS] + 1,
-            games[game + _EVENTS],
-            games[game + _FORGOTTEN],
-        )
-        told_in, known = told.get(key := (slot, flats[flat + _SEAT]), (0, 0))
-        told[key], history = (round, events + forgotten), game + HISTORY_START
-        return Turn(
-            flats[flat : flat + FlatView.size].tobytes(),
-            games[history : history + EVENT_WORDS * events].tobytes(),
-            known - forgotten if told_in == round and known > forgotten else 0,
-            self._rules,
-            round,
-        )
+        flat_views, games, jobs = self._memoryviews
+        view_start = slot * FlatView.size
+        game_start = slot * GameState.size
+        round_number = jobs[slot * EngineJob.size + _ROUNDS] + 1
+        events = games[game_start + _EVENTS]
+        forgotten = games[game_start + _FORGOTTEN]  # the oldest events, which the history has had to drop
+
+        asked = (slot, flat_views[view_start + _SEAT])
+        round_told, events_told = told.get(asked, (0, 0))
+        told[asked] = (round_number, events + forgotten)
+        first_new_event = 0
+        if round_told == round_number and events_told > forgotten:
+            first_new_event = events_told - forgotten
+
+        history_start = game_start + HISTORY_START
+        view = flat_views[view_start : view_start + FlatView.size].tobytes()
+        history = games[history_start : history_start + EVENT_WORDS * events].tobytes()
+        return Turn(view, history, first_new_event, self._seen_rules, round_number)
 
 
 def steps_in(log: Words) -> list[list[int]]:
     """The steps in a log, as a RecordWriter takes them."""
-    choices = map(column, ("seat", "phase", "legal", "transfers", "shows"))
-    return log[:, [*choices, LogRow.fields["move"].offset]].tolist()
+    columns = [column(name) for name in ("seat", "phase", "legal", "transfers", "shows")]
+    columns.append(LogRow.fields["move"].offset)
+    return log[:, columns].tolist()

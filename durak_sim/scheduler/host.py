@@ -7,11 +7,12 @@ import numpy as np
 from durak_sim.engine.engine_job import DONE, STOPPED
 from durak_sim.engine.pausable import DEALT, FAULTY, GAME_OVER, WAIT, LogRow
 from durak_sim.native.structs import Words
-from durak_sim.players.agent import Fault, Resources
+from durak_sim.players.agent import Agent, Fault, Resources
 from durak_sim.players.plugins.scope import Scope
 from durak_sim.records.writing import RecordWriter
-from durak_sim.scheduler.description import Job
-from durak_sim.scheduler.driver import LOG_ROWS, Driver, GameRange, Played, Slots, steps_in
+from durak_sim.scheduler.description import JobDescription
+from durak_sim.scheduler.driver import LOG_ROWS, NO_SLOT, Driver, Slots, steps_in
+from durak_sim.scheduler.played import GameRange, Played
 
 GO_ON = 0  # any word but WAIT lets a slot go on from a pause between rounds
 
@@ -19,68 +20,104 @@ GO_ON = 0  # any word but WAIT lets a slot go on from a pause between rounds
 class Host:
     """Plays one range of games. `played` is filled as it goes, so that a record has the moves up to a fault."""
 
-    def __init__(self, job: Job, games: GameRange, slots: Slots, resources: Resources, halt: Words) -> None:
-        self.job, self._range, self._resources, self._halt = job, games, resources, halt
-        self.played = Played.nothing(job, games.last)
-        size = 1 if games.singly or job.slots == 1 else games.last // job.games_per_deal
-        is_logged = job.recorded or job.logs_moves
-        driver = self._driver = Driver(job, slots, size, self.played, LOG_ROWS if is_logged else 0, halt)
-        starts = np.arange(size) * job.games_per_deal
-        driver.assign(*((games.first, games.last) if size == 1 else (starts, starts + job.games_per_deal)))
-        self._agents = {
-            place: entrant.player.agent(entrant, driver, resources, job.move_seconds)
-            for place, entrant in enumerate(job.entrants)
-            if not entrant.player.is_compiled
-        }
-        self._batched = {place: agent.entrant.player.batched for place, agent in self._agents.items()}
-        driver.control.pauses_at_rounds = job.recorded or not all(self._batched.values())
-        driver.control.first_deal, driver.control.barred = games.deal, games.barred
-        driver.lost = np.array(games.lost, np.int64)
-        self._in_play = [driver.in_play(slot) for slot in range(size)]
-        self._writers: dict[int, RecordWriter] = {}  # by the game's place in the range
-        self._lines: list[tuple[int, str]] = []  # likewise
-        self._logs: list[Words] = []
+    def __init__(self, job: JobDescription, games: GameRange, slots: Slots, resources: Resources, halt: Words) -> None:
+        self.job = job
+        self._range = games
+        self._resources = resources
+        self._halt = halt
         self._score_unit = job.score_unit
+        self.played = Played.nothing(job, games.last)
+        self._driver = self._new_driver(slots)
+        self._in_play = [self._driver.in_play(slot) for slot in range(len(self._driver.games))]
+
+        self._agents: dict[int, Agent] = {}  # by the number of the entrant
+        for place, entrant in enumerate(job.entrants):
+            if not entrant.player.is_compiled:
+                self._agents[place] = entrant.player.agent(entrant, self._driver, resources, job.move_seconds)
+        self._is_batched = {place: agent.entrant.player.batched for place, agent in self._agents.items()}
+        self._all_are_batched = all(self._is_batched.values())
+        # A record, and any agent that is not batched, must hear of each round's start and end.
+        self._driver.control.pauses_at_rounds = job.recorded or not self._all_are_batched
+
+        self._writers: dict[int, RecordWriter] = {}  # by the game's place in the range
+        self._lines: list[tuple[int, str]] = []  # each with its game's place in the range
+        self._logs: list[Words] = []
+
+    def _new_driver(self, slots: Slots) -> Driver:
+        """A driver with one slot for all the games, or for a batch with a slot for each deal."""
+        job = self.job
+        games = self._range
+        size = 1 if games.singly or job.slots == 1 else games.last // job.games_per_deal
+        log_rows = LOG_ROWS if job.recorded or job.logs_moves else 0
+        driver = Driver(job, slots, size, self.played, log_rows, self._halt)
+        if size == 1:
+            driver.assign(games.first, games.last)
+        else:
+            starts = np.arange(size) * job.games_per_deal
+            driver.assign(starts, starts + job.games_per_deal)
+        driver.control.first_deal = games.deal
+        driver.control.barred = games.barred
+        driver.lost = np.array(games.lost, np.int64)
+        return driver
 
     def play(self) -> Played:
-        driver, halt, began = self._driver, self._halt.data, time.perf_counter()
+        driver = self._driver
+        played = self.played
+        began = time.perf_counter()
         try:
-            while (status := driver.play_on()) == DONE and self._answer_waiting():
-                if halt[0]:
-                    status = STOPPED
-                    break
-            self.played.ended(status, self._in_play[driver.control.slot])
+            status = self._play_to_the_end()
+            played.set_status(status, self._in_play[driver.control.slot])
         except Fault as fault:
-            self.played.failed(str(fault), self._in_play[driver.control.slot])
+            played.set_fault(str(fault), self._in_play[driver.control.slot])
         finally:
             Scope.deactivate()
-        driver.control.slot = -1
+        driver.control.slot = NO_SLOT
         self.end_record()
-        self.played.files_read = {place: agent.files_read() for place, agent in self._agents.items()}
-        if self.job.logs_moves and self.played.status == DONE:
-            log, played = np.concatenate([*self._logs, driver.take_log()]), self.played
-            played.moves += self.job.rows_in(log, driver.state(0), self._range.deal, played.rows, played.sums)
-        self.played.seconds, self.played.warnings = time.perf_counter() - began, list(self._resources.warnings)
-        return self.played
+        played.files_read = {place: agent.files_read() for place, agent in self._agents.items()}
+        if self.job.logs_moves and played.status == DONE:
+            log = np.concatenate([*self._logs, driver.take_log()])
+            played.moves += self.job.count_logged(log, driver.state(0), self._range.deal, played.rows, played.sums)
+        played.seconds = time.perf_counter() - began
+        played.warnings = list(self._resources.warnings)
+        return played
+
+    def _play_to_the_end(self) -> int:
+        """Returns DONE, STOPPED or FAILED."""
+        halt = self._halt.data  # quicker to read than the array
+        while True:
+            status = self._driver.play_on()
+            if status != DONE or not self._answer_waiting():
+                return status
+            if halt[0]:
+                return STOPPED
 
     def _answer_waiting(self) -> bool:
-        """Returns whether any slot was waiting."""
-        queues, waiting = self._driver.queues.tolist(), False
+        """Answers every slot that waits for a move or between rounds, and returns whether there was any."""
+        queues = self._driver.queues.tolist()
+        pauses = queues[-1]
+        pause_count = pauses[0]
+        was_asked = False
         # A pause for the record alone must not split a batch, so nobody is asked until it is over.
-        is_paused = queues[-1][0] and all(self._batched.values())
-        for place, batched in () if is_paused else self._batched.items():
-            if length := queues[place][0]:
-                slots, waiting = queues[place][1 : 1 + length], True
-                for asked in [slots] if batched or length == 1 else [[slot] for slot in slots]:
-                    self._ask(place, asked)
-        for slot in queues[-1][1 : 1 + queues[-1][0]]:
-            self._round_begins(slot) if self._driver.stages[slot] == DEALT else self._round_ends(slot)
-            self._driver.moves[slot], waiting = GO_ON, True
-        return waiting
+        if not (pause_count and self._all_are_batched):
+            for place, is_batched in self._is_batched.items():
+                count = queues[place][0]
+                if not count:
+                    continue
+                was_asked = True
+                slots = queues[place][1 : 1 + count]
+                if is_batched or count == 1:
+                    self._ask(place, slots)
+                else:
+                    for slot in slots:
+                        self._ask(place, [slot])
+        for slot in pauses[1 : 1 + pause_count]:
+            self._end_pause(slot)
+        return was_asked or pause_count > 0
 
     def _ask(self, place: int, slots: list[int]) -> None:
+        """Asks one entrant for its moves in these slots, and gives them to the driver."""
         driver = self._driver
-        if len(self._in_play) > 1:  # or the driver has left it there
+        if len(self._in_play) > 1:  # a driver with one slot has left it there
             driver.control.slot = slots[0]
         try:
             moves = self._agents[place].choose(slots)
@@ -94,41 +131,65 @@ class Host:
         else:
             driver.moves[slots] = moves
 
-    def _round_begins(self, slot: int) -> None:
-        job, in_play = self.job, self._in_play[slot]
-        (deal, index), rounds = in_play.place(), in_play.engine_job.rounds
-        number, seated = job.number_of(deal, index), job.seatings[index][1]
-        for seat, place in enumerate(seated):
-            if rounds == 0 and place in self._agents:
-                self._agents[place].start(slot, seat, number)
-        if job.recorded:
-            about = {"seed": job.seed, "game": number, "strategies": [job.entrants[place].name for place in seated]}
-            if job.matches:
-                about |= {"round": rounds + 1, "points": in_play.game.points[: len(seated)].tolist()}
-            about["rules"] = job.rules.departures()
-            self._writers[in_play.engine_job.played] = RecordWriter(in_play.game, about)
+    def _end_pause(self, slot: int) -> None:
+        stage = self._driver.stages[slot]
+        if stage == DEALT:
+            if self._in_play[slot].engine_job.rounds == 0:
+                self._tell_of_start(slot)
+            if self.job.recorded:
+                self._begin_line(slot)
+        else:
+            self._end_line(slot)
+            if stage == GAME_OVER:
+                self._tell_of_end(slot)
+        self._driver.moves[slot] = GO_ON
 
-    def _round_ends(self, slot: int) -> None:
-        self._end_line(slot)
-        if self._driver.stages[slot] == GAME_OVER:
-            scores = self._driver.scores[slot].tolist()
-            for seat, place in enumerate(self.job.seatings[self._in_play[slot].place()[1]][1]):
-                if place in self._agents:
-                    self._agents[place].end(slot, seat, scores[seat] / self._score_unit)
-            self._driver.scores[slot] = WAIT
+    def _tell_of_start(self, slot: int) -> None:
+        in_play = self._in_play[slot]
+        number = in_play.number
+        for seat, place in enumerate(in_play.seated):
+            if place in self._agents:
+                self._agents[place].start(slot, seat, number)
+
+    def _tell_of_end(self, slot: int) -> None:
+        scores = self._driver.scores[slot].tolist()
+        for seat, place in enumerate(self._in_play[slot].seated):
+            if place in self._agents:
+                self._agents[place].end(slot, seat, scores[seat] / self._score_unit)
+        self._driver.scores[slot] = WAIT
+
+    def _begin_line(self, slot: int) -> None:
+        """Begins the record of a slot's round."""
+        job = self.job
+        in_play = self._in_play[slot]
+        names = [job.entrants[place].name for place in in_play.seated]
+        about = {"seed": job.seed, "game": in_play.number, "strategies": names}
+        if job.matches:
+            about["round"] = in_play.engine_job.rounds + 1
+            about["points"] = in_play.game.points[: job.rules.players].tolist()
+        about["rules"] = job.rules.departures()
+        self._writers[in_play.engine_job.played] = RecordWriter(in_play.game, about)
 
     def _end_line(self, slot: int) -> None:
         """Ends the record of a slot's round, if one is being written."""
-        if (played := self._in_play[slot].engine_job.played) not in self._writers:
-            return
+        in_play = self._in_play[slot]
+        game = in_play.engine_job.played
+        if game in self._writers:
+            self._pass_log_to_writers()
+            writer = self._writers.pop(game)
+            self._lines.append((game, writer.line(in_play.game)))
+
+    def _pass_log_to_writers(self) -> None:
         log = self._driver.take_log()
-        self._logs += [log] if self.job.per_move else []
-        for game in np.unique(games := log[:, LogRow.fields["played"].offset]).tolist():
-            self._writers[game].add(steps_in(log[games == game]))
-        self._lines.append((played, self._writers.pop(played).line(self._in_play[slot].game)))
+        if self.job.per_move:
+            self._logs.append(log)
+        game_of_row = log[:, LogRow.fields["played"].offset]
+        for game in np.unique(game_of_row).tolist():
+            self._writers[game].add(steps_in(log[game_of_row == game]))
 
     def end_record(self) -> None:
         """Puts the lines into `played`, with the rounds that are under way as far as they have got."""
         for slot in range(len(self._in_play)):
             self._end_line(slot)
-        self.played.lines = [line for _, line in sorted(self._lines, key=lambda pair: pair[0])]
+        in_order_of_games = sorted(self._lines, key=lambda pair: pair[0])
+        self.played.lines = [line for _, line in in_order_of_games]

@@ -3,7 +3,7 @@
 import queue
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -15,13 +15,14 @@ from durak_sim.engine.pausable import decision_key, warm_up_driver
 from durak_sim.players.agent import Resources
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN
-from durak_sim.scheduler.description import Job
-from durak_sim.scheduler.driver import GameRange, Played, Slots
+from durak_sim.scheduler.description import JobDescription
+from durak_sim.scheduler.driver import Slots
 from durak_sim.scheduler.host import Host
 from durak_sim.scheduler.host_process import HostProcess
+from durak_sim.scheduler.played import GameRange, Played
 from durak_sim.scheduler.watchdog import Watchdog, look_seconds
 
-CLOSING_SECONDS = 2.0
+CLOSING_SECONDS = 2.0  # for a host to end by itself, before it is killed
 MOST_DEATHS = 5  # of hosts, in a row, over the moves of one entrant
 
 
@@ -29,84 +30,117 @@ class _Died(Exception):
     """A host has died over a decision, or was killed for hanging. The argument says what the player did."""
 
 
-def _answer_of(host: HostProcess, job: Job, watchdog: Watchdog) -> Played:
-    """The worker's own watchdog tells of a slow move, and a second one keeps the limit after which a host is killed."""
-    timer, in_play = Watchdog(), partial(host.slots.in_play, job)
+def _wait_for_answer(host: HostProcess, job: JobDescription, watchdog: Watchdog) -> Played:
+    """Waits until the host has played its games, or raises _Died."""
+    in_play = partial(host.slots.in_play, job)
+    # The worker's own watchdog only tells of a slow move. A second one keeps the limit after which a host is killed.
+    timer = Watchdog()
     with (
-        watchdog.following(job, in_play, lambda entrant: None),
-        timer.following(job, in_play, lambda entrant: entrant.player.kill_after(job.move_seconds)),
+        watchdog.following(job, in_play, limit=lambda entrant: None),
+        timer.following(job, in_play, limit=lambda entrant: entrant.player.kill_after(job.move_seconds)),
     ):
-        while not watchdog.halt[0]:
-            with suppress(queue.Empty):
+        while not watchdog.is_halted:
+            try:
                 answer = host.answers.get(timeout=look_seconds(job))
-                if isinstance(answer, DurakError):
-                    raise answer
-                if answer:
-                    return answer
-                if not watchdog.halt[0]:
-                    raise _Died(f"crashed: its process {how_it_ended(host.kill(CLOSING_SECONDS))}")
-            if (stall := timer.look()) and stall.fault:
-                raise _Died(stall.fault)
+            except queue.Empty:
+                stall = timer.look()
+                if stall and stall.fault:
+                    raise _Died(stall.fault) from None
+                continue
+            if isinstance(answer, DurakError):
+                raise answer
+            if answer is not None:
+                return answer
+            if not watchdog.is_halted:
+                exit_code = host.kill(CLOSING_SECONDS)
+                raise _Died(f"crashed: its process {how_it_ended(exit_code)}")
     host.kill()
     return replace(Played.nothing(job, 0), status=STOPPED)
+
+
+def _died_at_its_start(host: HostProcess, job: JobDescription) -> StrategyError:
+    users_entrants = [entrant for entrant in job.entrants if entrant.source.origin != BUILT_IN]
+    names = " or ".join(entrant.introduced() for entrant in users_entrants)
+    return StrategyError(f"the process for {names} {how_it_ended(host.kill())} before its first move.")
 
 
 class HostPool:
     """The hosts of one command. With `in_process`, a class from a notebook needs none, so that it can be debugged."""
 
     def __init__(self, in_process: bool = False) -> None:
-        self._in_process, self.resources = in_process, Resources()
+        self._in_process = in_process
+        self.resources = Resources()
         self._idle: dict[HostProcess, float] = {}  # with the time since which each has been
         self._busy: set[HostProcess] = set()
         self._barred: dict[Any, str] = {}  # the warning for each entrant that has killed too many, by its identity
         self._lock = threading.Lock()
 
-    def is_needed_for(self, job: Job) -> bool:
-        stays = self._in_process and not job.replaces_faults and not any(one.player.needs_host for one in job.entrants)
-        return job.hosted and not stays
+    def is_needed_for(self, job: JobDescription) -> bool:
+        """Whether the job must be played in another process."""
+        if not job.hosted:
+            return False
+        if not self._in_process or job.replaces_faults:
+            return True
+        return any(entrant.player.needs_host for entrant in job.entrants)
 
-    def _play_once(self, job: Job, games: GameRange, watchdog: Watchdog, host: HostProcess) -> Played:
-        barred = {place: self._barred.get(entrant.identity) for place, entrant in enumerate(job.entrants)}
+    def _take(self) -> HostProcess:
+        """An idle host, or a new one if there is none. It is busy until it is given back."""
+        with self._lock:
+            ended = [host for host in self._idle if not host.alive]
+            for host in ended:
+                del self._idle[host]
+                host.kill()
+            host = self._idle.popitem()[0] if self._idle else HostProcess()
+            self._busy.add(host)
+            return host
+
+    def _give_back(self, host: HostProcess) -> None:
+        with self._lock:
+            self._busy.discard(host)
+            self._idle[host] = time.monotonic()
+
+    def _play_once(self, job: JobDescription, games: GameRange, watchdog: Watchdog, host: HostProcess) -> Played:
+        barred_bits = 0
+        warnings = []
+        for place, entrant in enumerate(job.entrants):
+            if entrant.identity in self._barred:
+                barred_bits |= 1 << place
+                warnings.append(self._barred[entrant.identity])
         try:
-            host.request(job, games._replace(barred=sum(1 << place for place in barred if barred[place])))
-            played = _answer_of(host, job, watchdog)
+            host.request(job, games._replace(barred=barred_bits))
+            played = _wait_for_answer(host, job, watchdog)
         except BaseException:
             host.kill()
             raise
         finally:
-            with self._lock:
-                self._busy.discard(host)
-                self._idle[host] = time.monotonic()
-        played.warnings += filter(None, barred.values())
+            self._give_back(host)
+        played.warnings += warnings
         return played
 
-    def _take(self) -> HostProcess:
-        with self._lock:
-            for ended in [host for host in self._idle if not host.alive]:
-                del self._idle[ended]
-                ended.kill()
-            self._busy.add(host := self._idle.popitem()[0] if self._idle else HostProcess())
-            return host
-
-    def play(self, job: Job, games: GameRange, watchdog: Watchdog) -> Played:
+    def play(self, job: JobDescription, games: GameRange, watchdog: Watchdog) -> Played:
         """Plays a range. If a host is lost and faults are replaced, a new one plays it again without that decision."""
         while True:
+            host = self._take()
             try:
-                return self._play_once(job, games, watchdog, host := self._take())
+                return self._play_once(job, games, watchdog, host)
             except _Died as death:
                 what = str(death)
-            if (in_play := host.slots.in_play(job)) is None:
-                names = " or ".join(one.introduced() for one in job.entrants if one.source.origin != BUILT_IN)
-                raise StrategyError(f"the process for {names} {how_it_ended(host.kill())} before its first move.")
-            entrant, key = in_play.entrant(), decision_key(in_play.game, in_play.engine_job)
-            if not job.replaces_faults or key in games.lost:
-                return Played.nothing(job, 0).failed(entrant.blamed(what), in_play)
-            games = games._replace(lost=(*games.lost, key))
-            place = next(place for place, other in enumerate(job.entrants) if other is entrant)
-            if host.slots.control.lost_in_row[place] + 1 >= MOST_DEATHS:
+            in_play = host.slots.in_play(job)
+            if in_play is None:
+                raise _died_at_its_start(host, job)
+            entrant = in_play.entrant()
+            decision = decision_key(in_play.game, in_play.engine_job)
+            if not job.replaces_faults or decision in games.lost:
+                played = Played.nothing(job, 0)
+                played.set_fault(entrant.blamed(what), in_play)
+                return played
+            games = games._replace(lost=(*games.lost, decision))
+            deaths_in_a_row = host.slots.control.lost_in_row[in_play.entrant_number] + 1
+            if deaths_in_a_row >= MOST_DEATHS:
                 self._bar(entrant, what)
 
     def _bar(self, entrant: Entrant, what: str) -> None:
+        """From now on this entrant is not asked for its moves."""
         self._barred.setdefault(
             entrant.identity,
             f"{entrant.blamed(what)} After {MOST_DEATHS} such faults in a row it is not started again, "
@@ -117,7 +151,8 @@ class HostPool:
         """Ends the hosts that have been idle for so long. They and their programs get a moment to end by themselves."""
         with self._lock:
             leaving = [host for host, since in self._idle.items() if time.monotonic() - since >= seconds]
-            self._idle = {host: since for host, since in self._idle.items() if host not in leaving}
+            for host in leaving:
+                del self._idle[host]
         for host in leaving:
             host.close_input()
         for host in leaving:
@@ -138,7 +173,8 @@ class Worker:
     watchdog: Watchdog = field(default_factory=Watchdog)
     host: Host | None = None  # the latest in this process, whose record can be had up to a move that hangs
 
-    def play_pausably(self, job: Job, games: GameRange) -> Played:
+    def play_pausably(self, job: JobDescription, games: GameRange) -> Played:
+        """Plays games on the pausable driver, in a host's process if the job needs one."""
         warm_up_driver()  # a host process then finds it in the cache
         if self.hosts.is_needed_for(job):
             return self.hosts.play(job, games, self.watchdog)

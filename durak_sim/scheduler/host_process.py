@@ -14,7 +14,8 @@ import uuid
 import warnings
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NoReturn
+from io import BufferedReader
+from typing import Any, BinaryIO, NoReturn
 
 import numpy as np
 
@@ -22,12 +23,17 @@ from durak_sim.common.errors import DurakError
 from durak_sim.common.process_tree import ProcessTree
 from durak_sim.engine.pausable import warm_up_driver
 from durak_sim.players.agent import Resources
-from durak_sim.scheduler.description import BATCH_DEALS, Job
-from durak_sim.scheduler.driver import GameRange, Played, Slots
+from durak_sim.scheduler.description import BATCH_DEALS, JobDescription
+from durak_sim.scheduler.driver import NO_SLOT, Slots
 from durak_sim.scheduler.host import Host
+from durak_sim.scheduler.played import GameRange, Played
 from durak_sim.scheduler.setup import setup_for
 
-SHARED_BYTES = 8 * Slots.words_for(BATCH_DEALS)
+SHARED_BYTES = np.dtype(np.int64).itemsize * Slots.words_for(BATCH_DEALS)
+STANDARD_INPUT = 0
+STANDARD_OUTPUT = 1
+STANDARD_ERROR = 2
+# What a host's process runs. It collects garbage seldom, since the compiler makes a great many lasting objects.
 _START = """import gc, json, sys
 gc.set_threshold(100_000)
 sys.path[:] = json.loads(sys.argv[1])
@@ -44,22 +50,33 @@ def _shared_slots(name: str) -> Slots:
     return Slots(BATCH_DEALS, np.frombuffer(memory, np.int64))
 
 
+def _environment() -> dict[str, str]:
+    defaults = {"OMP_NUM_THREADS": "1"}  # each host has one core
+    fixed = {"PYTHONHASHSEED": "0"}  # a fixed order of sets lets bots that use them repeat
+    return defaults | os.environ | fixed
+
+
 class HostProcess:
     """A host's process. `answers` gets a Played or a DurakError for each request, and None once it has ended."""
 
     def __init__(self) -> None:
         with tempfile.TemporaryFile() as file:
             file.truncate(SHARED_BYTES)
-            memory = f"durak-sim-{uuid.uuid4().hex}" if sys.platform == "win32" else str(file.fileno())
+            if sys.platform == "win32":
+                memory = f"durak-sim-{uuid.uuid4().hex}"
+                inherited_files = []
+            else:
+                memory = str(file.fileno())
+                inherited_files = [file.fileno()]
             self.slots = _shared_slots(memory)
-            self.slots.control.slot = -1
+            self.slots.control.slot = NO_SLOT
+            search_path = json.dumps([str(folder) for folder in sys.path])
             self._tree = ProcessTree(
-                [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path))), memory],
-                # A fixed order of sets lets bots that use them repeat, and each host has one core.
-                {"OMP_NUM_THREADS": "1"} | os.environ | {"PYTHONHASHSEED": "0"},
+                [sys.executable, "-P", "-c", _START, search_path, memory],
+                _environment(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                pass_fds=[] if sys.platform == "win32" else [file.fileno()],
+                pass_fds=inherited_files,
             )
         self._process = self._tree.process
         self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -75,8 +92,9 @@ class HostProcess:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def request(self, job: Job, games: GameRange) -> None:
-        request = job.pickled, games
+    def request(self, job: JobDescription, games: GameRange) -> None:
+        """Sends the host some games to play. If it has died, `answers` will say so."""
+        request = (job.pickled, games)
         with suppress(OSError, ValueError):
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
@@ -94,27 +112,37 @@ class HostProcess:
 
 
 @lru_cache(maxsize=256)
-def _job(pickled: bytes) -> Job:
+def _unpickled(pickled: bytes) -> JobDescription:
+    """The job, with its players loaded. That is done once, however many ranges of it come."""
     job = pickle.loads(pickled)
     with warnings.catch_warnings(action="ignore"):  # the parent has given them
         setup_for(job)
     return job
 
 
+def _take_over_streams() -> tuple[BufferedReader, BinaryIO]:
+    """Keeps the standard streams for requests and answers. A bot then reads nothing, and prints to standard error."""
+    requests = os.fdopen(os.dup(STANDARD_INPUT), "rb")
+    answers = os.fdopen(os.dup(STANDARD_OUTPUT), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), STANDARD_INPUT)
+    os.dup2(STANDARD_ERROR, STANDARD_OUTPUT)
+    sys.stdout = sys.stderr
+    return requests, answers
+
+
 def serve(memory: str) -> NoReturn:
     """The process itself. It plays the ranges that come on its input, until that closes."""
-    # Whatever a bot prints goes to standard error, and it reads nothing.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    slots, resources = _shared_slots(memory), Resources()
+    requests, answers = _take_over_streams()
+    slots = _shared_slots(memory)
+    resources = Resources()
+    never_halted = np.zeros(1, np.int64)  # a host is stopped by killing it
     warm_up_driver()
     while requests.peek(1):
-        pickled, games = pickle.load(requests)
+        pickled_job, games = pickle.load(requests)
         answer: Played | DurakError
         try:
-            answer = Host(_job(pickled), games, slots, resources, np.zeros(1, np.int64)).play()
+            host = Host(_unpickled(pickled_job), games, slots, resources, never_halted)
+            answer = host.play()
         except DurakError as error:
             answer = error
         pickle.dump(answer, answers)

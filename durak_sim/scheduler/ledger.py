@@ -12,18 +12,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 Rows = NDArray[np.int32]  # one for each game
-MoveRows = NDArray[Any]  # each row is a LogRow and then its seat's score, or in a review as `engine/reviewed.py` has it
+MoveRows = NDArray[Any]  # one for each decision, as the job's `count_logged` gives them
 Tally = Counter[str]  # Python's integers, which never overflow
+
+LEADING_BITS = 4  # the deals of a block have the same first four binary digits
+
+
+def _block_size(deal: int) -> int:
+    """The size of the block that holds `deal`."""
+    return 1 << max(deal.bit_length() - LEADING_BITS, 0)
 
 
 def block_start(deal: int) -> int:
-    shift = max(deal.bit_length() - 4, 0)
-    return deal >> shift << shift
+    """The start of the block that holds `deal`."""
+    return deal - deal % _block_size(deal)
 
 
 def block_end(deal: int) -> int:
     """The end of the block that holds `deal`."""
-    return block_start(deal) + (1 << max(deal.bit_length() - 4, 0))
+    return block_start(deal) + _block_size(deal)
 
 
 @dataclass
@@ -47,6 +54,7 @@ class Ledger:
         return self.blocks[-1].stop if self.blocks else 0
 
     def add(self, piece: Block, one_block: bool) -> None:
+        """Adds the next deals: to the last block if they belong to it, and else as a new one."""
         last = self.blocks[-1] if self.blocks else None
         if last and (one_block or piece.start < block_end(last.start)):
             # A new block, not an update, so that Ctrl-C cannot leave the deals and the tally at odds.

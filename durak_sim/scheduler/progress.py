@@ -14,7 +14,7 @@ class Progress:
         self.quiet = quiet
         self.games = 0  # played by this process
         self.keep: Callable[[], object] = lambda: None  # a study calls it once it has found something worth keeping
-        self._bar: Any = None
+        self._bar: Any = None  # rich's, while one is shown
         self._stalls: list[Stall] = []
         self._warned: set[str] = set()
 
@@ -40,7 +40,9 @@ class Progress:
         self._bar.start()
 
     def advance(self, games: int, stored: bool = False) -> None:
-        self.games += 0 if stored else games
+        """Moves the bar on. Games that were `stored` count for the bar, but were not played by this process."""
+        if not stored:
+            self.games += games
         if self._bar:
             self._bar.advance(self._task, games)
 
@@ -63,6 +65,7 @@ class Progress:
             print(f"warning: {printable(text)}", file=sys.stderr)
 
     def note_stalls(self, stalls: list[Stall]) -> None:
+        """Keeps the decisions that are taking long for Ctrl-C, and warns once of each strategy that takes very long."""
         self._stalls = stalls
         for stall in sorted(stalls):
             if stall.seconds >= WARNING_SECONDS and stall.strategy not in self._warned:
@@ -76,7 +79,8 @@ class Progress:
             yield
         except KeyboardInterrupt:
             self.close()
-            for stall in {stall.strategy: stall for stall in sorted(self._stalls, reverse=True)}.values():
+            earliest_of_each = {stall.strategy: stall for stall in sorted(self._stalls, reverse=True)}
+            for stall in earliest_of_each.values():
                 print(printable(stall), file=sys.stderr)
             raise
         finally:

@@ -5,30 +5,31 @@ import sys
 import threading
 import time
 from functools import lru_cache, partial
+from typing import Any
 
 from durak_sim.common.errors import DurakError
 from durak_sim.common.files import digest
 from durak_sim.common.version import __version__
-from durak_sim.native.cache import NUMBA_VERSION, engine_digest
+from durak_sim.native.cache import NUMBA_VERSION, package_digest
 from durak_sim.players.plugins.builtins import builtin_digest
 from durak_sim.scheduler.builds import Remaining, general
-from durak_sim.scheduler.chunks import Chunk, play_chunk
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.chunks import Chunk
 from durak_sim.scheduler.host_pool import HostPool, Worker
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.threads import watched
 from durak_sim.scheduler.watchdog import Stall
 
-TELL_SECONDS = 1.0
-IDLE_SECONDS = 2.0
-_unpacking = threading.Lock()
+TELL_SECONDS = 1.0  # between two messages to the client about a decision that takes long
+IDLE_SECONDS = 2.0  # after which a host that has nothing to play is ended
+_unpickling = threading.Lock()
 
 
 @lru_cache(maxsize=1)
-def build() -> str:
+def versions() -> str:
     """All that must agree between a client and its workers."""
-    engine = digest(f"{engine_digest()} {builtin_digest()}".encode())[:12]
-    python = ".".join(map(str, sys.version_info[:2]))
-    return f"durak-sim {__version__} (engine {engine}), numba {NUMBA_VERSION}, Python {python}"
+    source = digest(f"{package_digest()} {builtin_digest()}".encode())[:12]
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return f"durak-sim {__version__} (engine {source}), numba {NUMBA_VERSION}, Python {python}"
 
 
 def mismatch(worker: str, theirs: str, ours: str) -> DurakError:
@@ -36,13 +37,14 @@ def mismatch(worker: str, theirs: str, ours: str) -> DurakError:
 
 
 @lru_cache(maxsize=64)
-def _job(payload: bytes) -> Job:
-    general()
-    return pickle.loads(payload)
+def _unpickled(pickled_job: bytes) -> Job:
+    general()  # compiling is no part of a chunk's time
+    return pickle.loads(pickled_job)
 
 
 @lru_cache(maxsize=16)
-def _hosts_of(run: str) -> HostPool:
+def _hosts_of(topic: str) -> HostPool:
+    """Each run has a topic of its own, and so its own hosts."""
     return HostPool()
 
 
@@ -57,37 +59,57 @@ class _Unwanted(Exception):
     """Raised when the client has left."""
 
 
+class _StallTeller:
+    """Tells the client of this task's slow decisions, under its `topic`."""
+
+    def __init__(self, topic: str) -> None:
+        from distributed import get_worker
+
+        self._topic = topic
+        self._dask_worker: Any = get_worker()
+        self._task_key = self._dask_worker.get_current_task()
+        self._told_at = 0.0
+
+    def tell(self, stalls: list[Stall]) -> None:
+        """Raises _Unwanted if there is nobody left to tell."""
+        task = self._dask_worker.state.tasks.get(self._task_key)
+        if task is None or task.state == "cancelled":
+            raise _Unwanted
+        if stalls and time.monotonic() - self._told_at > TELL_SECONDS:
+            self._told_at = time.monotonic()
+            self._dask_worker.log_event(self._topic, [self._task_key, *stalls[0]])
+
+
+def _play_chunk(job: Job, start: int, stop: int, seconds: float, topic: str, remaining: Remaining) -> Chunk:
+    worker = Worker(_hosts_of(topic))
+    work = partial(job.play_chunk, start, stop, seconds, worker, remaining)
+    try:
+        answer = watched(job, work, _StallTeller(topic).tell, worker.watchdog)
+    finally:
+        if job.hosted:
+            _close_hosts_soon(worker.hosts)
+    return Chunk.stalled(answer) if isinstance(answer, Stall) else answer
+
+
 def play(
-    client: str, payload: bytes, start: int, stop: int, seconds: float, topic: str, to_come: tuple[int, int]
+    client_versions: str,
+    pickled_job: bytes,
+    start: int,
+    stop: int,
+    seconds: float,
+    topic: str,
+    remaining: tuple[int, int],
 ) -> bytes:
     """A pickled Chunk, or the DurakError that kept it from being played. Stalls are told under `topic`."""
-    from distributed import get_worker
-
     # Checked for every chunk, since a worker may join at any time.
-    if client != build():
-        return pickle.dumps(mismatch("a worker", build(), client))
-    worker, told = get_worker(), 0.0
-    key = worker.get_current_task()
-
-    def tell(stalls: list[Stall]) -> None:
-        nonlocal told
-        if getattr(worker.state.tasks.get(key), "state", "cancelled") == "cancelled":
-            raise _Unwanted
-        if stalls and time.monotonic() - told > TELL_SECONDS:
-            told = time.monotonic()
-            worker.log_event(topic, [key, *stalls[0]])
-
-    job, here = None, Worker(_hosts_of(topic))
+    if client_versions != versions():
+        return pickle.dumps(mismatch("a worker", versions(), client_versions))
     try:
-        with _unpacking:
-            job = _job(payload)
-        work = partial(play_chunk, job, start, stop, seconds, here, Remaining(*to_come))
-        answer = watched(job, work, tell, here.watchdog)
+        with _unpickling:
+            job = _unpickled(pickled_job)
+        chunk = _play_chunk(job, start, stop, seconds, topic, Remaining(*remaining))
     except _Unwanted:
         return b""
     except DurakError as error:
         return pickle.dumps(error)
-    finally:
-        if job and job.hosted:
-            _close_hosts_soon(here.hosts)
-    return pickle.dumps(Chunk.failed(answer) if isinstance(answer, Stall) else answer)
+    return pickle.dumps(chunk)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger, Ledgers
 
 
@@ -23,6 +23,8 @@ class NotStored(Exception):
 
 def stored_ledgers(ledgers: Ledgers, requests: Sequence[Request]) -> list[Ledger]:
     """An Ask that plays nothing, once it is given the ledgers."""
-    if any(ledgers.get(request.label, Ledger()).deals < request.deals for request in requests):
-        raise NotStored
+    for request in requests:
+        stored = ledgers.get(request.label, Ledger())
+        if stored.deals < request.deals:
+            raise NotStored
     return [ledgers[request.label] for request in requests]

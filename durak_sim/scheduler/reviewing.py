@@ -10,7 +10,8 @@ from durak_sim.game.state import GameState
 from durak_sim.native.structs import Words
 from durak_sim.playbooks.lines import Expression
 from durak_sim.playbooks.logic import holds
-from durak_sim.scheduler.description import BATCH_DEALS, Job
+from durak_sim.scheduler.description import BATCH_DEALS
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import MoveRows
 
 
@@ -25,14 +26,15 @@ class Comparing(Job):
 class Reviewing(Job):
     """It counts what each such move costs."""
 
-    has_reference = plays_reference_out = True
+    has_reference = True
+    plays_reference_out = True
     where: Expression | None = None  # the decisions that count
 
     @cached_property
     def most_deals(self) -> int:
         return BATCH_DEALS
 
-    def rows_in(self, log: Words, game: GameState, first_deal: int, rows: Words, sums: Words) -> list[MoveRows]:
+    def count_logged(self, log: Words, game: GameState, first_deal: int, rows: Words, sums: Words) -> list[MoveRows]:
         """Counts the leaks, and gives the decisions of the first games."""
         found = reviewed.decisions_of(log, game, first_deal, self.games_per_deal)
         counted = found[holds(self.where, reviewed.values_in(found))] if self.where else found

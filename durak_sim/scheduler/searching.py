@@ -1,38 +1,59 @@
 """The jobs of a search for lines. Their first entrant is the base of playbooks that are interpreted."""
 
+import time
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from durak_sim.common.files import digest
+from durak_sim.discovery.choices import Choices, collect, outcome_unit
+from durak_sim.discovery.edits import Lines, Phases
+from durak_sim.discovery.playing import Program, program_with_lines
+from durak_sim.discovery.proposals import Proposer
+from durak_sim.discovery.race import race
+from durak_sim.engine.engine_job import DONE
 from durak_sim.engine.tally_layout import TallyLayout, race_layout
-from durak_sim.scheduler.description import Job
-
-if TYPE_CHECKING:
-    from durak_sim.discovery.edits import Lines, Phases
-    from durak_sim.discovery.playing import Program
+from durak_sim.scheduler.builds import NONE_REMAINING, Remaining
+from durak_sim.scheduler.chunks import Chunk
+from durak_sim.scheduler.engine_call import EngineCall
+from durak_sim.scheduler.host_pool import Worker
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Block, Tally
+from durak_sim.scheduler.played import Played
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Race(Job):
     """Every playbook plays every deal."""
 
-    playbooks: tuple["Lines", ...]
+    uses_a_driver = False
+    playbooks: tuple[Lines, ...]
 
     @cached_property
     def layout(self) -> TallyLayout:
         return race_layout(len(self.playbooks))
 
     @cached_property
-    def program(self) -> "Program":
-        from durak_sim.discovery.playing import program_with_lines
-
+    def program(self) -> Program:
         return program_with_lines(self.playbooks)
 
     @property
     def hash(self) -> str:
         """A hash for the job's label, so that a resumed run cannot take one playbook's tally for another's."""
-        return digest(repr([list(map(str, lines)) for lines in self.playbooks]).encode())[:8]
+        texts = [list(map(str, lines)) for lines in self.playbooks]
+        return digest(repr(texts).encode())[:8]
+
+    def play(self, start: int, stop: int, worker: Worker) -> Played:
+        call = EngineCall(self, start, stop)
+
+        def play_deals(first: int, last: int) -> int:
+            return race(*call.arguments, *self.program, first, last, call.played.sums, worker.watchdog.halt)
+
+        play_deals(0, 0)  # compiling is no part of a strategy's time for a move
+        return call.run(lambda: play_deals(start, stop), worker.watchdog)
+
+    def seek_faster_code(self, games: int, seconds: float, remaining: Remaining) -> None:
+        """There is none, since the lines change from race to race."""
 
     def how_to_see(self, deal: int, index: int) -> str:
         return f"Seed {self.seed}, deal {deal + 1:,} of the search, with lines that may have ruled some moves out."
@@ -45,9 +66,35 @@ class Proposing(Race):
     Its one playbook is that to edit.
     """
 
-    group: tuple["Phases", ...]
+    group: tuple[Phases, ...]
     most_words: int  # of a line
     deals: int
 
     def cut_at(self, deal: int) -> int:
-        return deal and self.deals
+        return self.deals if deal else 0
+
+    def play_chunk(
+        self, start: int, stop: int, seconds: float, worker: Worker, remaining: Remaining = NONE_REMAINING
+    ) -> Chunk:
+        began = time.perf_counter()
+        call = EngineCall(self, 0, self.deals)
+        table = Choices.empty(len(self.playbooks[0]))
+        phases = sum(1 << phase for phase in self.group[-1])
+        decisions = 0
+
+        def fill_table(deals: int) -> int:
+            nonlocal decisions
+            status, decisions = collect(*call.arguments, *self.program[:2], deals, phases, table, worker.watchdog.halt)
+            return status
+
+        fill_table(0)  # compiling is no part of a strategy's time for a move
+        played = call.run(lambda: fill_table(self.deals), worker.watchdog)
+        places = self._places_of_edits(call, table, decisions) if played.status == DONE else Counter()
+        piece = Block(0, self.deals, places)
+        return Chunk(0, self.deals, [piece], seconds=time.perf_counter() - began, fault=played.fault)
+
+    def _places_of_edits(self, call: EngineCall, table: Choices, decisions: int) -> Tally:
+        games = call.engine_job.played + 1
+        unit = games * outcome_unit(call.game, call.engine_job)
+        proposer = Proposer(table, decisions, unit, self.playbooks[0], self.group, self.most_words)
+        return Counter({str(edit): place for place, edit in enumerate(proposer.edits(), 1)})

@@ -1,4 +1,4 @@
-"""A job laid out for the engine."""
+"""A job laid out in the arrays that the engine reads."""
 
 import re
 import threading
@@ -12,76 +12,119 @@ from durak_sim.engine import orders
 from durak_sim.engine.engine_job import EngineJob, Seating
 from durak_sim.engine.tally_layout import SideBins
 from durak_sim.game.deal import streams
-from durak_sim.game.state import GameState
 from durak_sim.native.structs import Words
-from durak_sim.scheduler.builds import Engines
-from durak_sim.scheduler.description import Job
-from durak_sim.scheduler.judging import FinishingOrders, Playouts
+from durak_sim.players.entrant import Entrant
+from durak_sim.players.player import Player
+from durak_sim.scheduler.builds import Builds
+from durak_sim.scheduler.description import JobDescription
 from durak_sim.scheduler.ledger import Tally
 
-_setups: "WeakKeyDictionary[Job, Setup]" = WeakKeyDictionary()
+NOT_COMPILED = 0  # the address of a player that Python asks
+NO_MEMBER = 0  # the member group of a seat that is counted with its entrant alone
+
+_setups: "WeakKeyDictionary[JobDescription, Setup]" = WeakKeyDictionary()
 _setting_up = threading.Lock()
 
 
-class Setup:
-    def __init__(self, job: Job, before: "Setup | None" = None) -> None:
-        self._before = before  # games may still be using its arrays
-        self.game = GameState(job.position) if isinstance(job, Playouts) else GameState.under(job.rules)
-        self.game.in_match |= job.matches or isinstance(job, FinishingOrders)
-        self.layout, self._kept = job.layout, re.compile(job.tallies)
-        self._names: dict[int, str] = {}
-        self._seat(job)
-        engine_job = self.engine_job = EngineJob()
-        engine_job.card_stream, engine_job.noise_stream = streams(job.seed)
-        engine_job.matches, engine_job.why, engine_job.entrants = job.matches, job.why, len(job.entrants)
-        engine_job.length_step, engine_job.outcome_bins = job.length_step, job.outcome_bins
-        engine_job.per_game, engine_job.games_per_deal = (
-            job.per_game or job.per_move or isinstance(job, FinishingOrders),
-            job.games_per_deal,
-        )
-        is_small = job.rules.players <= orders.MOST_PLAYERS and job.games_per_deal <= orders.MOST_GAMES
-        engine_job.by_orders = is_small and not (job.matches or job.why or engine_job.per_game)
-        engine_job.side_bins, engine_job.pairs_totals = job.side_bins, SideBins(job.side_bins).are_paired
-        engine_job.score_bins, engine_job.rivals = job.score_bins, job.rivals
-        engine_job.splits_entrants, engine_job.start_points[: len(job.points)] = bool(job.members), job.points
-        for part, start in job.layout.starts.items():
-            setattr(engine_job, part, start)
-        if job.has_reference:
-            engine_job.reference = self._compiled[-1].address
-            engine_job.reference_parameters = self.values[-1].ctypes.data
-            engine_job.expected, engine_job.comparing = -1, not job.plays_reference_out
+def _compiled_player(entrant: Entrant) -> Player | None:
+    return entrant.loaded if entrant.loaded and entrant.loaded.is_compiled else None
 
-    def _seat(self, job: Job) -> None:
-        """A player that is not compiled has the address 0."""
-        players = [one.loaded if one.loaded and one.loaded.is_compiled else None for one in job.entrants]
-        self._players = [player for player in players if player]
-        self._compiled = tuple(player.compiled for player in self._players)
-        self.values = [
-            player.pack(entrant.values) if player else np.zeros(0, np.int64)
-            for player, entrant in zip(players, job.entrants, strict=True)
-        ]
-        addresses = np.array([player.compiled.address if player else 0 for player in players])
-        values = np.array([packed.ctypes.data for packed in self.values])
-        seats = np.array([seats for _, seats in job.seatings])
-        self.seatings = np.zeros((len(seats), Seating.size), np.int64)
-        rotations = np.array([[rotation] for rotation, _ in job.seatings])
-        columns = {"strategy": addresses[seats], "parameters": values[seats], "entrant": seats, "rotation": rotations}
-        first = len(job.entrants) + job.rules.players
-        groups = [job.group_at(position) for position in range(job.rules.players)]
-        members = np.array([first + job.members.index(group) if group in job.members else 0 for group in groups])
-        columns |= {"seat_at": np.array(job.placings), "member": members[np.argsort(job.placings)]}
-        for name, words in columns.items():
-            start = Seating.fields[name].offset
-            self.seatings[:, start : start + words.shape[1]] = words
+
+def _can_count_by_orders(job: JobDescription) -> bool:
+    is_small = job.rules.players <= orders.MOST_PLAYERS and job.games_per_deal <= orders.MOST_GAMES
+    return is_small and not (job.matches or job.why or job.writes_rows)
+
+
+def _engine_job(job: JobDescription) -> EngineJob:
+    engine_job = EngineJob()
+    engine_job.card_stream, engine_job.noise_stream = streams(job.seed)
+    engine_job.matches = job.matches
+    engine_job.why = job.why
+    engine_job.per_game = job.writes_rows
+    engine_job.by_orders = _can_count_by_orders(job)
+    engine_job.games_per_deal = job.games_per_deal
+    engine_job.entrants = len(job.entrants)
+    engine_job.length_step = job.length_step
+    engine_job.outcome_bins = job.outcome_bins
+    engine_job.side_bins = job.side_bins
+    engine_job.pairs_totals = SideBins(job.side_bins).are_paired
+    engine_job.splits_entrants = bool(job.members)
+    engine_job.rivals = job.rivals
+    engine_job.score_bins = job.score_bins
+    engine_job.start_points[: len(job.points)] = job.points
+    for part, start in job.layout.starts.items():
+        setattr(engine_job, part, start)
+    return engine_job
+
+
+def _member_groups(job: JobDescription) -> Words:
+    """For each position, the number of its member group. These groups follow those of the entrants and the seats."""
+    first = len(job.entrants) + job.rules.players
+    groups = [job.group_at(position) for position in range(job.rules.players)]
+    return np.array([first + job.members.index(group) if group in job.members else NO_MEMBER for group in groups])
+
+
+def _seating_rows(job: JobDescription, code_addresses: Words, value_addresses: Words) -> Words:
+    """A Seating for each game of a deal. The addresses are given by entrant."""
+    seated = np.array([game.seated for game in job.seatings])
+    position_in_seat = np.argsort(job.placings)
+    fields = {
+        "strategy": code_addresses[seated],
+        "parameters": value_addresses[seated],
+        "entrant": seated,
+        "member": _member_groups(job)[position_in_seat],
+        "seat_at": np.array(job.placings),
+        "rotation": np.array([[game.rotation] for game in job.seatings]),
+    }
+    rows = np.zeros((job.games_per_deal, Seating.size), np.int64)
+    for name, columns in fields.items():
+        start = Seating.fields[name].offset
+        rows[:, start : start + columns.shape[1]] = columns
+    return rows
+
+
+class Setup:
+    """The arrays of one job. The engine has their addresses, so they must live as long as any of its games."""
+
+    def __init__(self, job: JobDescription, before: "Setup | None" = None) -> None:
+        self._before = before  # games may still be using its arrays
+        self.layout = job.layout
+        self._kept = re.compile(job.tallies)
+        self._names: dict[int, str] = {}
+        self.game = job.starting_state()
+        self.engine_job = _engine_job(job)
+
+        self._codes = []  # each compiled entrant's player, with the code that it has now
+        self.values = []  # each entrant's parameters, packed
+        code_addresses = []
+        for entrant in job.entrants:
+            player = _compiled_player(entrant)
+            if player:
+                code = player.compiled
+                self._codes.append((player, code))
+                self.values.append(player.pack(entrant.values))
+                code_addresses.append(code.address)
+            else:
+                self.values.append(np.zeros(0, np.int64))
+                code_addresses.append(NOT_COMPILED)
+        value_addresses = [packed.ctypes.data for packed in self.values]
+        self.seatings = _seating_rows(job, np.array(code_addresses), np.array(value_addresses))
+
+        if job.has_reference:
+            self.engine_job.reference = code_addresses[-1]
+            self.engine_job.reference_parameters = value_addresses[-1]
+            self.engine_job.expected = -1  # the reference has not been played out yet
+            self.engine_job.comparing = not job.plays_reference_out
 
     @property
     def is_outdated(self) -> bool:
         """Whether a player has found faster code."""
-        return any(player.compiled is not code for player, code in zip(self._players, self._compiled, strict=True))
+        return any(player.compiled is not code for player, code in self._codes)
 
     @cached_property
-    def engines(self) -> Engines:
-        return Engines(self.game, self.engine_job, self._compiled)
+    def builds(self) -> Builds:
+        codes = tuple(code for _, code in self._codes)
+        return Builds(self.game, self.engine_job, codes)
 
     def _kept_name(self, word: int) -> str:
         """The name of a word of the tally, or nothing if the job does not keep it."""
@@ -91,14 +134,18 @@ class Setup:
         return self._names[word]
 
     def named(self, sums: Words) -> Tally:
+        """The sums that are not zero and that the job keeps, by their names."""
         words = np.flatnonzero(sums)
-        tally = Counter(dict(zip(map(self._kept_name, words.tolist()), sums[words].tolist(), strict=True)))
+        names = map(self._kept_name, words.tolist())
+        tally = Counter(dict(zip(names, sums[words].tolist(), strict=True)))
         del tally[""]
         return tally
 
 
-def setup_for(job: Job) -> Setup:
+def setup_for(job: JobDescription) -> Setup:
+    """The job's Setup. It is made on the first call, and again once a player has faster code."""
     with _setting_up:
-        if (known := _setups.get(job)) is None or known.is_outdated:
+        known = _setups.get(job)
+        if known is None or known.is_outdated:
             _setups[job] = Setup(job, known)
         return _setups[job]

@@ -3,22 +3,23 @@
 import queue
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from durak_sim.common.background import Value, interruptibly, started
 from durak_sim.scheduler.builds import Remaining
-from durak_sim.scheduler.chunks import Chunk, play_chunk, prepare
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.chunks import Chunk
 from durak_sim.scheduler.host_pool import HostPool, Worker
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.watchdog import NOTICED_SECONDS, Stall, Watchdog, look_seconds
 
 GRACE_SECONDS = 1.0  # for a game that is merely slow to end, once it is no longer wanted
+OVERRUN = 2  # a chunk is sized for `chunk_seconds`, and is cut short if it takes so many times as long
 Answers = queue.SimpleQueue[tuple[Any, Chunk | BaseException]]
 
 
 class Workers(Protocol):
-    size: int
-    chunk_seconds: float
+    size: int  # how many chunks they can play at once
+    chunk_seconds: float  # how long a chunk should take
     answers: Answers
 
     def prepare(self, jobs: Sequence[Job]) -> None:
@@ -36,7 +37,10 @@ class Workers(Protocol):
 def watched(
     job: Job, work: Callable[[], Value], tell: Callable[[list[Stall]], None], watchdog: Watchdog
 ) -> Value | Stall:
-    """Like `interruptibly`, for work that plays. It ends early with a stall that is a fault, or if `tell` raises."""
+    """Does work that plays on another thread, and calls `tell` at each look with the decisions that are taking long.
+
+    It ends early with a stall that is a fault, or if `tell` raises.
+    """
 
     def guarded() -> Value:
         with watchdog.watching():
@@ -54,60 +58,88 @@ def watched(
         watchdog.stop()
 
 
+class _Assignment(NamedTuple):
+    ticket: Any
+    job: Job
+    start: int
+    stop: int
+    remaining: Remaining
+
+
 class Threads:
-    """Workers on daemon threads, unlike an executor's, so that a stuck strategy cannot keep the process alive."""
+    """Workers on daemon threads, unlike an executor's, so that a stuck strategy cannot keep the process alive.
+
+    Each thread is known by its watchdog.
+    """
 
     chunk_seconds = 0.1
 
     def __init__(self, size: int, hosts: HostPool) -> None:
-        self.size, self._hosts = size, hosts
+        self.size = size
+        self._hosts = hosts
         self.answers: Answers = queue.SimpleQueue()
-        self._requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._assignments: queue.SimpleQueue[_Assignment | None] = queue.SimpleQueue()  # None ends a thread
         self._tickets: dict[Watchdog, Any] = {}  # whoever takes a ticket out answers for it
         self._running: dict[Watchdog, Future[None]] = {}
-        self._watchdogs = [self._new_thread() for _ in range(size)]
+        self._watchdogs = [self._start_thread() for _ in range(size)]
 
-    def _new_thread(self) -> Watchdog:
+    def _start_thread(self) -> Watchdog:
         watchdog = Watchdog()
         self._running[watchdog] = started(lambda: self._work(watchdog))
         return watchdog
 
+    def _answer_to(self, assignment: _Assignment, watchdog: Watchdog) -> Chunk | BaseException:
+        worker = Worker(self._hosts, watchdog)
+        seconds = OVERRUN * self.chunk_seconds
+        try:
+            return assignment.job.play_chunk(assignment.start, assignment.stop, seconds, worker, assignment.remaining)
+        except BaseException as error:
+            return error
+
     def _work(self, watchdog: Watchdog) -> None:
+        """What each thread does."""
         with watchdog.watching():
-            for ticket, job, start, stop, remaining in iter(self._requests.get, None):
-                self._tickets[watchdog] = ticket
-                answer: Chunk | BaseException
-                try:
-                    answer = play_chunk(
-                        job, start, stop, 2 * self.chunk_seconds, Worker(self._hosts, watchdog), remaining
-                    )
-                except BaseException as error:
-                    answer = error
-                if self._tickets.pop(watchdog, None) is None or watchdog.halt[0]:
+            while assignment := self._assignments.get():
+                self._tickets[watchdog] = assignment.ticket
+                answer = self._answer_to(assignment, watchdog)
+                was_given_up = self._tickets.pop(watchdog, None) is None
+                if was_given_up or watchdog.is_halted:
                     return
-                self.answers.put((ticket, answer))
+                self.answers.put((assignment.ticket, answer))
 
     def prepare(self, jobs: Sequence[Job]) -> None:
-        interruptibly(lambda: prepare(jobs))
+        def prepare_all() -> None:
+            for job in jobs:
+                job.prepare()
+
+        interruptibly(prepare_all)
 
     def start(self, ticket: Any, job: Job, start: int, stop: int, remaining: Remaining) -> None:
-        self._requests.put((ticket, job, start, stop, remaining))
+        self._assignments.put(_Assignment(ticket, job, start, stop, remaining))
 
     def check(self) -> list[Stall]:
+        """A thread whose stall is a fault is given up, and a new one takes its place."""
         stalls = []
         for place, watchdog in enumerate(self._watchdogs):
             stall = watchdog.look()
-            if stall and not stall.fault:
+            if stall and stall.fault:
+                self._give_up(place, stall)
+            elif stall:
                 stalls.append(stall)
-            elif stall and (ticket := self._tickets.pop(watchdog, None)):
-                watchdog.stop()
-                self._watchdogs[place] = self._new_thread()
-                self.answers.put((ticket, Chunk.failed(stall)))
         return stalls
+
+    def _give_up(self, place: int, stall: Stall) -> None:
+        watchdog = self._watchdogs[place]
+        ticket = self._tickets.pop(watchdog, None)
+        if ticket is None:  # the thread has just answered by itself
+            return
+        watchdog.stop()
+        self._watchdogs[place] = self._start_thread()
+        self.answers.put((ticket, Chunk.stalled(stall)))
 
     def close(self) -> None:
         for watchdog in self._watchdogs:
             watchdog.stop(GRACE_SECONDS)
-            self._requests.put(None)
+            self._assignments.put(None)
         # A bot that plays in this process must have given back the working folder before the caller goes on.
         wait([self._running[watchdog] for watchdog in self._watchdogs], NOTICED_SECONDS)

@@ -17,16 +17,21 @@ from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.leaks import REVIEWED
 from durak_sim.game.state import OVER, GameState
 from durak_sim.native.guard import Guard
+from durak_sim.native.structs import Words
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.players.overtime import interrupt, too_slow
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.description import JobDescription
+from durak_sim.scheduler.seatings import Seats
 from durak_sim.views.view import snapshot
 
 NOTICED_SECONDS = 0.25  # a decision that has lasted this long is named on Ctrl-C
-WARNING_SECONDS = 10.0
-LOOK_SECONDS = 0.05
-STOP_TRIES = 500
+WARNING_SECONDS = 10.0  # and after this long, without being asked
+LOOK_SECONDS = 0.05  # between two looks, at most
+LOOKS_PER_LIMIT = 20  # so that a limit on a move is kept to within a tenth or so
+STOP_TRIES = 500  # a thread cannot be put to sleep at every moment, so this is tried again and again
+STOP_PAUSE_SECONDS = 0.002
+CACHE_LINE_WORDS = 16  # on the processors with the longest lines
 
 
 class Stall(NamedTuple):
@@ -46,122 +51,202 @@ class Stall(NamedTuple):
 class GameInPlay(NamedTuple):
     """The game that one call of the engine is at."""
 
-    job: Job
+    job: JobDescription
     game: GameState
     engine_job: EngineJob
-    start: int  # its first deal
+    start: int  # the first deal of that call
 
-    def place(self) -> tuple[int, int]:
-        """The deal, and the game within it."""
-        deals, index = divmod(self.engine_job.played, self.job.games_per_deal)
-        return self.start + deals, index
+    @property
+    def deal(self) -> int:
+        return self.start + self.engine_job.played // self.job.games_per_deal
+
+    @property
+    def place_in_deal(self) -> int:
+        return self.engine_job.played % self.job.games_per_deal
+
+    @property
+    def number(self) -> int:
+        return self.job.number_of(self.deal, self.place_in_deal)
+
+    @property
+    def seated(self) -> Seats:
+        return self.job.seatings[self.place_in_deal].seated
+
+    @property
+    def entrant_number(self) -> int:
+        """Which entrant is to move. In a review, the reference plays on in the seats of the reviewed one."""
+        number = self.seated[self.game.seat]
+        if self.engine_job.taken_over and number == REVIEWED:
+            return len(self.job.entrants) - 1
+        return number
+
+    def entrant(self) -> Entrant:
+        return self.job.entrants[self.entrant_number]
 
     def where(self) -> str:
         """The position, and how to see the game."""
-        return f"{snapshot(self.game)}\n{self.job.how_to_see(*self.place())}"
+        return f"{snapshot(self.game)}\n{self.job.how_to_see(self.deal, self.place_in_deal)}"
 
-    def entrant(self) -> Entrant:
-        seated = self.job.seatings[self.place()[1]][1][self.game.seat]
-        return self.job.entrants[-1 if self.engine_job.taken_over and seated == REVIEWED else seated]
+    def decision(self) -> tuple[int, int]:
+        """Two numbers that change with each decision: the round's noise, and how many have been made in it."""
+        return self.game.noise, int(self.game.decisions.sum())
+
+    def copy(self) -> "GameInPlay":
+        """A copy that stays as it is while the game goes on."""
+        return GameInPlay(self.job, self.game.copy(), EngineJob(self.engine_job.words.copy()), self.start)
 
 
-Limit = Callable[[Entrant], float | None]
+Limit = Callable[[Entrant], float | None]  # the seconds that an entrant has for a move, if they are limited
 
 
-def look_seconds(job: Job) -> float:
-    """How often to look, so that its limit on a move is kept to within a tenth or so."""
-    return min(LOOK_SECONDS, (job.move_seconds or LOOK_SECONDS * 20) / 20)
+def look_seconds(job: JobDescription) -> float:
+    """How long to wait between two looks at a job's games."""
+    if job.move_seconds:
+        return min(LOOK_SECONDS, job.move_seconds / LOOKS_PER_LIMIT)
+    return LOOK_SECONDS
+
+
+def _word_in_a_cache_line_of_its_own() -> Words:
+    """Every game reads this word, so nothing that other threads write may lie beside it."""
+    padded = np.zeros(2 * CACHE_LINE_WORDS, np.int64)
+    return padded[CACHE_LINE_WORDS : CACHE_LINE_WORDS + 1]
+
+
+def _crash_message(job: JobDescription) -> bytes:
+    users_entrants = [entrant for entrant in job.entrants if entrant.source.origin != BUILT_IN]
+    names = dict.fromkeys(entrant.introduced() for entrant in users_entrants or job.entrants)
+    return f"error: {' or '.join(names)} crashed in native code.\n".encode(errors="backslashreplace")
+
+
+class _MoveClock:
+    """The time that a thread has spent on one move. Waiting for a core is not the strategy's doing, and is left out."""
+
+    def __init__(self, thread: int, native_thread: int) -> None:
+        self._thread = thread
+        self._native_thread = native_thread
+        self.started = time.monotonic()
+        self.spent = 0.0
+        self._read_at = self.started
+        self._processor_before: float | None = None
+
+    def _processor_seconds(self) -> float | None:
+        """The processor time that the thread has used, unless it sleeps or the system does not tell."""
+        with suppress(OSError, AttributeError):
+            status = Path(f"/proc/self/task/{self._native_thread}/stat").read_text()
+            after_the_name = status.rpartition(") ")[2]
+            if after_the_name.startswith("R"):  # running, or ready to
+                return time.clock_gettime(time.pthread_getcpuclockid(self._thread))
+        return None
+
+    def advance(self) -> None:
+        """Adds the time since the last call to `spent`."""
+        now = time.monotonic()
+        processor = self._processor_seconds()
+        if processor is None:
+            self.spent += now - self._read_at
+        elif self._processor_before is not None:
+            self.spent += processor - self._processor_before
+        self._read_at = now
+        self._processor_before = processor
 
 
 class Watchdog:
     """Watches for slow moves. One thread plays within `watching`, and another calls `look` now and then."""
 
     def __init__(self) -> None:
-        self._runs_python = False
-        self.halt = np.zeros(32, np.int64)[16:17]  # it has a cache line to itself, since every game reads it
+        self.halt = _word_in_a_cache_line_of_its_own()  # the engine stops once it is set
         self._guard = Guard()
+        self._armed_for: JobDescription | None = None
+        self._thread = 0
+        self._native_thread = 0
+        # What `following` was given.
         self._in_play: Callable[[], GameInPlay | None] | None = None
         self._limit: Limit | None = None
-        self._armed_for: Job | None = None
-        self._mark: Any = None
-        self._since = self._looked = self._spent = 0.0
-        self._worked: float | None = None
-        self._task = self._thread = 0
+        self._runs_python = False
+        # The decision that was seen at the last look, and its time.
+        self._seen: Any = None
+        self._clock = _MoveClock(self._thread, self._native_thread)
+
+    @property
+    def is_halted(self) -> bool:
+        return bool(self.halt[0])
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        self._task, self._thread = threading.get_native_id(), threading.get_ident()
+        """Makes the calling thread the one that is watched."""
+        self._thread = threading.get_ident()
+        self._native_thread = threading.get_native_id()
         with self._guard:
             yield
 
     @contextmanager
     def following(
-        self, job: Job, in_play: Callable[[], GameInPlay | None], limit: Limit | None = None, runs_python: bool = False
+        self,
+        job: JobDescription,
+        in_play: Callable[[], GameInPlay | None],
+        limit: Limit | None = None,
+        runs_python: bool = False,
     ) -> Iterator[None]:
         """Watches some games. `limit` replaces the job's limit on a move; with `runs_python`, the thread asks bots."""
         if self._armed_for is not job:
-            suspects = [entrant for entrant in job.entrants if entrant.source.origin != BUILT_IN] or job.entrants
-            text = f"error: {' or '.join(dict.fromkeys(map(Entrant.introduced, suspects)))} crashed in native code.\n"
-            self._guard.prepare(text.encode(errors="backslashreplace"))
+            self._guard.prepare(_crash_message(job))
             self._armed_for = job
         self._guard.arm()
-        self._in_play, self._limit, self._runs_python = in_play, limit, runs_python
+        self._limit = limit
+        self._runs_python = runs_python
+        self._in_play = in_play
         try:
             yield
         finally:
             self._in_play = None
             self._guard.disarm()
 
-    def _processor_seconds(self) -> float | None:
-        """The processor time that the thread has used, unless it sleeps or the system does not tell."""
-        with suppress(OSError, AttributeError):
-            if Path(f"/proc/self/task/{self._task}/stat").read_text().rpartition(") ")[2][0] == "R":
-                return time.clock_gettime(time.pthread_getcpuclockid(self._thread))
-        return None
-
-    def _count_time(self, now: float) -> None:
-        """Counts a move's time. Waiting for a core is not the strategy's doing, and is left out."""
-        worked = self._processor_seconds()
-        if worked is None:
-            self._spent += now - self._looked
-        elif self._worked is not None:
-            self._spent += worked - self._worked
-        self._worked = worked
+    def _fault_of(self, in_play: GameInPlay) -> str:
+        """What makes the decision at hand a fault, if anything does."""
+        if self._guard.crash:
+            return f"crashed in native code ({self._guard.crash}). Look for a recursion without end, or a bad pointer"
+        move_seconds = in_play.job.move_seconds
+        limit = self._limit(in_play.entrant()) if self._limit else move_seconds
+        if limit and self._clock.spent > limit:
+            return too_slow(move_seconds or limit)
+        return ""
 
     def look(self) -> Stall | None:
-        if not (in_play := (following := self._in_play) and following()):
-            self._mark = None
+        """The decision at hand, if it is a fault or has lasted long. Each call also moves that decision's clock on."""
+        find_game = self._in_play  # the playing thread may reset it at any moment
+        in_play = find_game() if find_game else None
+        if not in_play:
+            self._seen = None
             return None
-        job, game, engine_job, _ = in_play
-        now, mark = time.monotonic(), (job, in_play.start, engine_job.played, game.noise, int(game.decisions.sum()))
-        if mark != self._mark or game.phase == OVER:
-            self._mark, self._since, self._spent, self._worked = mark, now, 0.0, None
-        elif job.move_seconds or self._limit:
-            self._count_time(now)
-        self._looked, fault = now, ""
-        if crash := self._guard.crash:
-            fault = f"crashed in native code ({crash}). Look for a recursion without end, or a bad pointer"
-        elif (limit := self._limit(in_play.entrant()) if self._limit else job.move_seconds) and self._spent > limit:
-            fault = too_slow(job.move_seconds or limit)
-        elif now - self._since < NOTICED_SECONDS:
+        decision = in_play.decision()
+        seen = (in_play.job, in_play.start, in_play.engine_job.played, decision)
+        if seen != self._seen or in_play.game.phase == OVER:
+            self._seen = seen
+            self._clock = _MoveClock(self._thread, self._native_thread)
+        elif in_play.job.move_seconds or self._limit:
+            self._clock.advance()
+
+        fault = self._fault_of(in_play)
+        seconds = time.monotonic() - self._clock.started
+        if not fault and seconds < NOTICED_SECONDS:
             return None
-        in_play = GameInPlay(job, game.copy(), EngineJob(engine_job.words.copy()), in_play.start)
-        if not crash and (in_play.game.noise, int(in_play.game.decisions.sum())) != mark[3:]:
+        stalled = in_play.copy()
+        has_moved_on = stalled.decision() != decision
+        if has_moved_on and not self._guard.crash:
             return None
-        return Stall(in_play.place()[0], in_play.entrant().introduced(), now - self._since, in_play.where(), fault)
+        return Stall(stalled.deal, stalled.entrant().introduced(), seconds, stalled.where(), fault)
 
     def stop(self, grace: float = 0.0) -> None:
         """Ends the thread's play. If it is still in a game after `grace` seconds, it is put to sleep for good."""
         self.halt[0] = 1
-
-        def stop_thread() -> None:
-            time.sleep(grace)
-            if self._in_play is not None and self._runs_python:
-                interrupt(self._thread)
-            for _ in range(STOP_TRIES):
-                if self._in_play is None or self._guard.stop():
-                    return
-                time.sleep(0.002)
-
         if self._in_play is not None:
-            threading.Thread(target=stop_thread, daemon=True).start()
+            threading.Thread(target=self._stop_by_force, args=[grace], daemon=True).start()
+
+    def _stop_by_force(self, grace: float) -> None:
+        time.sleep(grace)
+        if self._in_play is not None and self._runs_python:
+            interrupt(self._thread)
+        for _ in range(STOP_TRIES):
+            if self._in_play is None or self._guard.stop():
+                return
+            time.sleep(STOP_PAUSE_SECONDS)

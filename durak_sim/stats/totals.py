@@ -10,7 +10,7 @@ import numpy as np
 from durak_sim.engine.tally_layout import LENGTH_BINS, MATCH_WINS
 from durak_sim.game.match import LONGEST_MATCH, match_lengths, most_points
 from durak_sim.game.round import STALEMATE_TAKES
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Block, Tally
 from durak_sim.stats.estimates import Batches, Estimate, Floats, Moments, estimate, length, tidy
 

@@ -17,10 +17,11 @@ from durak_sim.common.values import MAX_THREADS, named_whole
 from durak_sim.common.wording import joined, label
 from durak_sim.players.identity.source import path_from
 from durak_sim.report.export import REPORT
-from durak_sim.scheduler.coordinator import Coordinator, Task
+from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.ledger import Ledger, Ledgers
 from durak_sim.scheduler.recorder import writing_a_record
 from durak_sim.scheduler.requests import Request
+from durak_sim.scheduler.schedule import Task
 from durak_sim.storage.folder import RunFolder, numbered
 from durak_sim.storage.plan import Plan
 from durak_sim.storage.replays import nondeterministic_between_processes, nondeterministic_entrants

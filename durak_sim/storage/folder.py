@@ -24,7 +24,7 @@ from durak_sim.common.files import (
 from durak_sim.common.folder_names import ATTEMPT, LOCK, MANIFEST, RESULT, SET_ASIDE
 from durak_sim.common.json_data import Json, as_json
 from durak_sim.common.version import FORMAT, __version__
-from durak_sim.native.cache import engine_digest
+from durak_sim.native.cache import package_digest
 from durak_sim.storage.legacy import unlisted_parts
 
 MAX_MANIFEST_BYTES = 256 << 20
@@ -39,7 +39,7 @@ def versions() -> Json:
     libraries = {
         name: version(name) for name in ("numba", "numpy", "scipy", "pandas", "pyarrow", "matplotlib", "cmaes")
     }
-    return {"durak-sim": __version__, "engine": engine_digest(), "python": platform.python_version()} | libraries
+    return {"durak-sim": __version__, "engine": package_digest(), "python": platform.python_version()} | libraries
 
 
 def _seal_of(manifest: Json) -> str:

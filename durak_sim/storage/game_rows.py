@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from durak_sim.common.errors import DurakError
 from durak_sim.common.files import replacing
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger
 from durak_sim.storage.row_tables import ROW_KINDS
 

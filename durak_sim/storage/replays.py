@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 from durak_sim.common.errors import StrategyError
 from durak_sim.common.json_data import Json
 from durak_sim.players.entrant import Entrant
-from durak_sim.scheduler.coordinator import Coordinator, Task
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Block, Ledger, Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.recorder import Recorder
 from durak_sim.scheduler.requests import NotStored, Request, stored_ledgers
+from durak_sim.scheduler.schedule import Task
 from durak_sim.storage.legacy import as_first_stored, without_retired_tallies
 from durak_sim.studies.study import Study
 

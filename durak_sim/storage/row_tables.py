@@ -16,7 +16,7 @@ from durak_sim.engine.tally import row_width
 from durak_sim.game.notation import move_name
 from durak_sim.game.state import DEFEND, ENDINGS, Phase
 from durak_sim.native.structs import Words
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger, MoveRows, Rows
 from durak_sim.views.flat import FlatView, column
 from durak_sim.views.observation import actions_for, batch_of

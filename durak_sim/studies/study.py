@@ -29,7 +29,7 @@ from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, PP
 from durak_sim.rules import Rules, make_rules, rules_file
 from durak_sim.scheduler.coordinator import Coordinator
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.recorder import Recorder

@@ -22,10 +22,11 @@ from durak_sim.players.specs import resolve
 from durak_sim.players.teams import resolve_side
 from durak_sim.report.text import PERCENT, number
 from durak_sim.rules import Rules, make_rules
-from durak_sim.scheduler.coordinator import Coordinator, Task
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger
 from durak_sim.scheduler.progress import Progress
+from durak_sim.scheduler.schedule import Task
 from durak_sim.storage.execute import FIRST_DEALS, RunSettings, execute, play_tasks
 from durak_sim.storage.folder import RunFolder
 from durak_sim.storage.legacy import upgraded_training

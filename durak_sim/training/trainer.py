@@ -23,10 +23,12 @@ from durak_sim.networks.weights import SMALL, Weights, Widths, matrices_of
 from durak_sim.players.agent import Resources
 from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
-from durak_sim.scheduler.description import BATCH_DEALS, Job
-from durak_sim.scheduler.driver import GameRange, Played, Slots
+from durak_sim.scheduler.description import BATCH_DEALS
+from durak_sim.scheduler.driver import Slots
 from durak_sim.scheduler.host import Host
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Block
+from durak_sim.scheduler.played import GameRange, Played
 from durak_sim.scheduler.setup import setup_for
 from durak_sim.stats.totals import Totals
 from durak_sim.training.experience import Experience, Floats32, LearnerPlayer, Notes

@@ -8,7 +8,6 @@ from conftest import cli, plugin
 
 from durak_sim import View, make_view
 from durak_sim.scheduler import builds
-from durak_sim.scheduler.chunks import make_engine, play_chunk
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.setup import setup_for
 from durak_sim.storage.plan import single
@@ -72,14 +71,14 @@ def tallies_on_each_engine(fields, table):
     job = single(kind, {"strategies": ["reader.py", "lowest"], **options}).studies[0].requests[0].job
 
     def tallies(own):
-        chunk = play_chunk(own, 0, DEALS, 1000, Worker())
+        chunk = own.play_chunk(0, DEALS, 1000, Worker())
         assert not chunk.fault
         return chunk.pieces
 
     found = {"calling": tallies(job), "pausable": tallies(replace(job, recorded=True))}
-    make_engine(job)
-    engine = setup_for(job).engines.best
-    assert engine != setup_for(job).engines.calling
+    job.make_engine()
+    engine = setup_for(job).builds.best
+    assert engine != setup_for(job).builds.calling
     return found | {"inlined": tallies(job)}, engine
 
 
@@ -100,13 +99,13 @@ def test_a_strategy_that_reads_one_field(field):
 
 @pytest.mark.slow
 def test_a_rare_use_of_in_match_gives_the_result_of_the_strategy_without_it(monkeypatch):
-    start = builds.Engines.__init__
+    start = builds.Builds.__init__
 
     def with_the_inlined_engine_at_once(self, *arguments):
         start(self, *arguments)
         self.make_now()
 
-    monkeypatch.setattr(builds.Engines, "__init__", with_the_inlined_engine_at_once)
+    monkeypatch.setattr(builds.Builds, "__init__", with_the_inlined_engine_at_once)
     plugin("rare.py", RARE.format("view.in_match and "))
     plugin("always.py", RARE.format(""))
     rare, always, never = (

@@ -15,7 +15,7 @@ from conftest import ROOT, cli, write
 
 from durak_sim.players.specs import resolve
 from durak_sim.scheduler.coordinator import Coordinator
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.requests import Request
 from durak_sim.storage import execute
 

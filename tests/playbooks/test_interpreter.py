@@ -15,9 +15,8 @@ from durak_sim.game.state import Phase
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.specs import resolve
 from durak_sim.rules import make_rules
-from durak_sim.scheduler.chunks import play_chunk
-from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.host_pool import Worker
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.searching import Race
 from durak_sim.stats.totals import Totals
 from durak_sim.views.view import snapshot
@@ -32,7 +31,7 @@ throw: prefer pass if room == 1
 
 def totals(kind, rules, base, deals=20, against="random", **options):
     job = kind.versus(make_rules(rules), 5, [base, resolve(against)], [(0, 1)], **options)
-    return Totals(job, play_chunk(job, 0, deals, 1000, Worker()).pieces).tally
+    return Totals(job, job.play_chunk(0, deals, 1000, Worker()).pieces).tally
 
 
 @settings(max_examples=30)

@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 import durak_sim
 from durak_sim import BatchBot, Bot, InputError, Range, StrategyError, strategies
 from durak_sim.lookahead import rollout, sample
-from durak_sim.scheduler.chunks import play_chunk
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.studies.run_and_match.match import Match
 from durak_sim.studies.run_and_match.run import Run
@@ -47,7 +46,7 @@ class Random(Bot):
 
 def tallies(kind, players, rules, deals):
     job = kind.plan({"strategies": players, "rules": rules, "why": True, "per_game": True}).requests[0].job
-    chunk = play_chunk(job, 0, deals, 1000, Worker())
+    chunk = job.play_chunk(0, deals, 1000, Worker())
     assert not chunk.fault
     return chunk.pieces, np.concatenate(chunk.rows).tolist()
 

@@ -1,19 +1,25 @@
 """The structure that docs/architecture.md describes."""
 
 import ast
+import graphlib
 import re
 import shutil
 from functools import cache
 from pathlib import Path
 
+import pytest
 from conftest import ROOT, write
 
 from durak_sim import native
+from durak_sim.engine.pausable import play_on
+from durak_sim.engine.playouts import play_moves
 
 PACKAGE = ROOT / "durak_sim"
+CORE_DIGEST = native.cache.core_digest()
+PACKAGE_DIGEST = native.cache.package_digest()
 # The manual's own list, from the top down.
-LAYERS = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.M)
-# These lie beside the layers, and offer their names to users. Every other module there is below all layers.
+LAYERS = re.findall(r"^\| `(\w+)(?:/|\.py)` \|", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.M)
+# These lie beside the layers, and offer their names to users. The only other module there is `rules`, which is listed.
 FRONTS = {"__init__", "__main__", "api", "cards", "gymnasium", "network", "pettingzoo", "strategies"}
 
 
@@ -34,11 +40,12 @@ def imported(file, tree):
 
 
 def depth(part):
-    return -1 if part in FRONTS else LAYERS.index(part) if part in LAYERS else len(LAYERS)
+    return LAYERS.index(part) if part in LAYERS else -1
 
 
-def test_every_folder_is_a_layer():
-    assert {file.relative_to(PACKAGE).parts[0] for file in modules() if file.parent != PACKAGE} == set(LAYERS)
+def test_the_top_of_the_package_has_only_layers_and_what_users_import():
+    tops = {file.relative_to(PACKAGE).parts[0].removesuffix(".py") for file in modules()}
+    assert tops == set(LAYERS) | FRONTS
 
 
 def test_imports_point_down_the_layers():
@@ -52,14 +59,64 @@ def test_imports_point_down_the_layers():
     assert upward == []
 
 
-def test_the_cache_notices_an_edit_or_a_new_module_anywhere(monkeypatch):
+@cache
+def import_graph():
+    """For each module, the package's modules that it imports."""
+    names = {
+        file: ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__") for file in modules()
+    }
+    known = set(names.values())
+    graph = {}
+    for file, tree in modules().items():
+        found = {name if name in known else name.rpartition(".")[0] for name in imported(file, tree)}
+        graph[names[file]] = found & known - {names[file]}
+    return graph
+
+
+def test_imports_make_no_circle():
+    graph = import_graph()
+    assert "durak_sim.scheduler.description" in graph["durak_sim.scheduler.job"]
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(graph)
+
+
+def test_the_scheduler_knows_no_kind_of_job():
+    definitions = (node for file, tree in modules().items() if file.parent.name == "scheduler" for node in tree.body)
+    classes = [node for node in definitions if isinstance(node, ast.ClassDef)]
+    assert [one.name for one in classes if any("Job" in ast.unparse(base) for base in one.bases)] == ["Job"]
+
+
+def test_the_core_imports_nothing_above_it():
+    """Its compiled code is cached by its own source alone."""
+    is_core = native.cache.is_in_the_core
+    starts = ("durak_sim", "durak_sim.__main__")  # they only hand names on
+    core = {module: used for module, used in import_graph().items() if is_core(module) and module not in starts}
+    assert {"durak_sim.engine.simulate", "durak_sim.networks.network", "durak_sim.lookahead.solver"} < core.keys()
+    assert [(module, other) for module, used in core.items() for other in used if not is_core(other)] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "keeps_the_core"),
+    [
+        ("common/values.py", False),
+        ("networks/new.py", False),
+        ("engine/deep/new.py", False),
+        ("new/new.py", False),
+        ("report/page.py", True),
+        ("studies/compare.py", True),
+        ("studies/discover/race.py", True),
+    ],
+)
+def test_an_edit_above_the_core_keeps_its_compiled_code_and_any_other_does_not(name, keeps_the_core, monkeypatch):
     shutil.copytree(PACKAGE, "copy", ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.setattr(native.cache, "PACKAGE", Path("copy"))
-    digests = {native.cache.engine_digest.__wrapped__()}
-    for name in ("values.py", "networks/new.py", "engine/deep/new.py", "new/new.py"):
-        write(f"copy/{name}", "# an edit")
-        digests.add(native.cache.engine_digest.__wrapped__())
-    assert len(digests) == 5
+    write(f"copy/{name}", "# an edit")
+    assert (native.cache.core_digest.__wrapped__() == CORE_DIGEST) == keeps_the_core
+    assert native.cache.package_digest.__wrapped__() != PACKAGE_DIGEST
+
+
+def test_what_is_compiled_above_the_core_is_cached_by_the_whole_package():
+    assert play_moves._cache.key == PACKAGE_DIGEST
+    assert play_on._cache.key == ""
 
 
 def test_only_native_knows_numba_or_llvm():

@@ -12,7 +12,6 @@ from conftest import cli, write
 
 import durak_sim
 from durak_sim.players.plugins.builtins import BUILTIN_NAMES
-from durak_sim.scheduler.chunks import play_chunk
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.storage.legacy import ADDED_TALLIES
 from durak_sim.studies.run_and_match.match import Match
@@ -90,7 +89,7 @@ def tally_signature(name, preset):
     found, line_up = hashlib.sha256(), [name, "random" if name == "lowest" else "lowest"]
     for kind, deals in ((Run, 1000), (Match, 100)):
         job = kind.plan({"strategies": line_up, "rules": preset, "why": True}).requests[0].job
-        blocks = play_chunk(job, 0, deals // 100 if name in SLOW else deals, 1000, Worker()).pieces
+        blocks = job.play_chunk(0, deals // 100 if name in SLOW else deals, 1000, Worker()).pieces
         found.update(repr([(own.start, own.stop, pinned(own.tally)) for own in blocks]).encode())
     return found.hexdigest()[:12]
 

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from durak_sim.players.plugins.builtins import BUILTIN_NAMES
 from durak_sim.players.specs import resolve
 from durak_sim.scheduler import builds
-from durak_sim.scheduler.chunks import make_engine, play_chunk
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.setup import setup_for
 from durak_sim.studies.run_and_match.match import Match
@@ -33,7 +32,7 @@ def mine(view):
 def _no_engine_from_another_test(monkeypatch):
     monkeypatch.setattr(builds, "_builds", {})
     monkeypatch.setattr(builds, "TRIAL_GAMES", 0)
-    monkeypatch.setattr(builds._Build, "find", lambda build: None)
+    monkeypatch.setattr(builds._Build, "load_if_stored", lambda build: None)
 
 
 def job_of(kind, **options):
@@ -42,10 +41,10 @@ def job_of(kind, **options):
 
 def on_both_engines(job, deals=150):
     """Returns the specialised one."""
-    setup_for(job).engines._inlined.engine = None
-    before = play_chunk(job, 0, deals, 1000, Worker())
-    make_engine(job)
-    after, engine = play_chunk(job, 0, deals, 1000, Worker()), setup_for(job).engines.best
+    setup_for(job).builds._inlined.engine = None
+    before = job.play_chunk(0, deals, 1000, Worker())
+    job.make_engine()
+    after, engine = job.play_chunk(0, deals, 1000, Worker()), setup_for(job).builds.best
     assert engine != builds.general()
     assert before.pieces == after.pieces != []
     assert np.array_equal(np.concatenate(before.rows), np.concatenate(after.rows))
@@ -91,8 +90,8 @@ def test_a_fault_and_a_hang_are_told_alike_on_both(monkeypatch):
     plugin("stuck.py", HANGING)
     lines = ["run wrong.py lowest --rules duel", "run stuck.py lowest --rules duel --move-seconds 0.3"]
     general = [refused(line, "Position", code=1) for line in lines]
-    start = builds.Engines.__init__
-    monkeypatch.setattr(builds.Engines, "__init__", lambda *given: (start(*given), given[0].make_now())[0])
+    start = builds.Builds.__init__
+    monkeypatch.setattr(builds.Builds, "__init__", lambda *given: (start(*given), given[0].make_now())[0])
     assert [refused(line, code=1) for line in lines] == general
     assert {build.engine.in_memory for build in builds._builds.values() if build.engine} == {False, True}
 
@@ -105,10 +104,10 @@ def test_a_long_run_changes_engines_and_a_short_one_does_not(monkeypatch, tmp_pa
     assert all(resolve(name).player.compiled.template() for name in ("thrifty", "lowest"))  # from the usual cache
     monkeypatch.setenv("DURAK_SIM_CACHE", str(tmp_path))  # so that it is made, and not found
     job, deadline = job_of(Run, strategies=["thrifty", "lowest"], rules={"deck": 40}), time.monotonic() + 120
-    while setup_for(job).engines.best == builds.general():
+    while setup_for(job).builds.best == builds.general():
         assert time.monotonic() < deadline
-        play_chunk(job, 0, 50_000, 1000, Worker(), builds.Remaining(10**9, 10**9))
-    assert not setup_for(job).engines.best.in_memory
+        job.play_chunk(0, 50_000, 1000, Worker(), builds.Remaining(10**9, 10**9))
+    assert not setup_for(job).builds.best.in_memory
     assert cli(line, "1000").out == usual
 
 
@@ -117,15 +116,15 @@ def test_an_engine_that_plays_otherwise_is_dropped(opponent, monkeypatch):
     """master calls outside itself, so only the other strategy is inlined."""
     monkeypatch.setattr(builds, "TRIAL_GAMES", 600)
     job, other = (job_of(Run, strategies=[name, opponent], rules="duel") for name in ("lowest", "thrifty"))
-    right = play_chunk(job, 0, 300, 1000, Worker()).pieces
-    make_engine(other)
-    setup_for(job).engines._inlined.engine = setup_for(other).engines.on_trial()
-    assert setup_for(job).engines.on_trial()
-    assert play_chunk(job, 0, 300, 1000, Worker()).pieces == right
-    assert (setup_for(job).engines.best, setup_for(job).engines.on_trial()) == (builds.general(), None)
+    right = job.play_chunk(0, 300, 1000, Worker()).pieces
+    other.make_engine()
+    setup_for(job).builds._inlined.engine = setup_for(other).builds.on_trial()
+    assert setup_for(job).builds.on_trial()
+    assert job.play_chunk(0, 300, 1000, Worker()).pieces == right
+    assert (setup_for(job).builds.best, setup_for(job).builds.on_trial()) == (builds.general(), None)
 
 
 def test_bench_plays_no_game_of_a_slow_strategy_twice(monkeypatch):
     monkeypatch.setattr(builds, "TRIAL_GAMES", 1000)
-    monkeypatch.setattr(builds.Engines, "judge", lambda *_: pytest.fail("an engine was on trial"))
+    monkeypatch.setattr(builds.Builds, "note_agreement", lambda *_: pytest.fail("an engine was on trial"))
     assert cli("bench search --rules duel --seconds 0.01 --repeats 1 --threads 1 --json").json["timings"]

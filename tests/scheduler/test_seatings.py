@@ -9,7 +9,7 @@ from conftest import cli
 import durak_sim
 from durak_sim.players.specs import resolve
 from durak_sim.rules import make_rules
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.seatings import fair_orders, rotations
 
 THREE = {"preset": "classic", "players": 3}

@@ -7,9 +7,8 @@ import pytest
 from scipy.stats import binom
 
 import durak_sim
-from durak_sim.scheduler.chunks import play_chunk
-from durak_sim.scheduler.description import Job
 from durak_sim.scheduler.host_pool import Worker
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import block_end
 from durak_sim.stats import ratings, rivalry
 from durak_sim.stats.estimates import Batches, Moments, length
@@ -34,7 +33,7 @@ def test_intervals_hold_the_long_run_value_95_times_in_100(line_up, rules):
 
     def estimates(seed, deals):
         job = Job.of_line_up(study.rules, seed, study.entrants, "rotate")
-        own = Totals(job, play_chunk(job, 0, deals, 100, Worker()).pieces)
+        own = Totals(job, job.play_chunk(0, deals, 100, Worker()).pieces)
         found = own.measures("strategy1") | {"seat": own.measures("seat0")["score"], "bouts": own.length()}
         return found | {"draws": own.rate("draws"), "place": own.outcome_share("strategy0", 0)}
 

@@ -6,7 +6,6 @@ import pytest
 from conftest import bot, cli, contents, holds, plugin, refused, write
 
 import durak_sim
-from durak_sim.scheduler.chunks import play_chunk
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.ledger import Ledger
 from durak_sim.studies.ablate.ablate import Ablate
@@ -37,7 +36,7 @@ def test_a_line_is_worth_the_score_with_it_less_the_score_without_it():
         assert (part["per_game"] == 0) == part["dead"]
     assert "line 2 costs" in result.finding
     assert result.finding.endswith("line 3 changes no game.")
-    assert list(result.parts.advice)[1:] == ["drop", "dead"]
+    assert list(result.parts.advice)[1:] == ["drop", "dead here, helps alone"]
 
 
 def test_a_number_is_held_against_the_better_of_its_two_steps():
@@ -55,9 +54,7 @@ def test_the_intervals_hold_together():
 
     def worths(seed, games):
         study = Ablate.plan({"strategies": "p.playbook", "against": "lowest", "seed": seed, "games": games})
-        ledgers = {
-            name: Ledger(play_chunk(job, 0, deals, 1000, Worker()).pieces) for name, job, deals in study.requests
-        }
+        ledgers = {name: Ledger(job.play_chunk(0, deals, 1000, Worker()).pieces) for name, job, deals in study.requests}
         return [part["worth"] for part in study.result(ledgers).to_dict()["parts"]]
 
     true = [worth["mean"] for worth in worths(1000, 60_000)]

@@ -8,7 +8,6 @@ from games import rule_sets
 from hypothesis import given, settings
 
 import durak_sim
-from durak_sim.scheduler.chunks import play_chunk
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.ledger import Ledger
 from durak_sim.studies.review.review import Review
@@ -63,7 +62,7 @@ def test_the_intervals_of_the_gap_hold_it():
             {"strategies": "lowest", "by": "thrifty", "against": "lowest", "seed": seed, "games": games}
         )
         ((name, job, deals),) = study.requests
-        return study.result({name: Ledger(play_chunk(job, 0, deals, 1000, Worker()).pieces)}).to_dict()["gap"]
+        return study.result({name: Ledger(job.play_chunk(0, deals, 1000, Worker()).pieces)}).to_dict()["gap"]
 
     true = gap(1000, 120_000)["mean"]
     assert sum(holds(gap(seed, 1000), true) for seed in range(60)) >= 54

@@ -14,7 +14,7 @@ from durak_sim.network import load_weights, worths
 from durak_sim.networks.weights import SIZES, matrices_of
 from durak_sim.players.specs import resolve
 from durak_sim.rules import make_rules
-from durak_sim.scheduler.driver import GameRange
+from durak_sim.scheduler.played import GameRange
 from durak_sim.training import folder as training
 
 pytestmark = pytest.mark.slow

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from durak_sim.common.files import digest
+from durak_sim.native.cache import is_in_the_core
 from durak_sim.players.plugins.loading import builtin_name
 from durak_sim.players.plugins.strategy import Helper, Strategy
 
@@ -49,11 +50,12 @@ def reached_by(function: FunctionType) -> dict[str, Any]:
 
 
 def _is_ours(name: Any) -> bool:
-    return isinstance(name, str) and name.partition(".")[0] == "durak_sim"
+    """Whether this names a module of the package's core, whose source the cache goes by."""
+    return isinstance(name, str) and name.partition(".")[0] == "durak_sim" and is_in_the_core(name)
 
 
 def _our_name(thing: Any) -> str:
-    """The name of one of the engine's functions or classes, whose source the cache goes by."""
+    """The name of one of the engine's functions or classes."""
     home, name = getattr(thing, "__module__", None), getattr(thing, "__name__", "")
     if not _is_ours(home) or getattr(sys.modules.get(str(home)), name, None) is not thing:
         raise _Unknown

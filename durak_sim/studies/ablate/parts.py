@@ -12,7 +12,7 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.players.playbook import playbook_player
 from durak_sim.players.playbook_code import WITHOUT_LINE
 from durak_sim.players.plugins.parameters import Parameter
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
 from durak_sim.scheduler.reviewing import Comparing

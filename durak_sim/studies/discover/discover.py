@@ -29,7 +29,7 @@ from durak_sim.records.frames import seen_in
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.rules import Rules
 from durak_sim.scheduler.coordinator import Coordinator
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, NotStored, Request, stored_ledgers

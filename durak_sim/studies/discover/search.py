@@ -24,7 +24,7 @@ from durak_sim.discovery.edits import (
 )
 from durak_sim.native.intrinsics import mix
 from durak_sim.playbooks.sense import check_meaning
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.requests import Ask, Request
 from durak_sim.scheduler.searching import Proposing, Race
 from durak_sim.stats.estimates import Moments

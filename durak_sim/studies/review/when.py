@@ -17,9 +17,10 @@ from durak_sim.playbooks.lines import Comparison, Expression, Name, combined, de
 from durak_sim.playbooks.logic import holds
 from durak_sim.playbooks.word import RANK, Word
 from durak_sim.playbooks.words import POSITION_WORDS
-from durak_sim.scheduler.coordinator import Coordinator, Task
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger
+from durak_sim.scheduler.schedule import Task
 from durak_sim.stats.estimates import Estimate, Floats, estimate, quantile, tidy
 
 MOST_WORDS, BEAM = 3, 6

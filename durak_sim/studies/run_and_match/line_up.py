@@ -18,7 +18,7 @@ from durak_sim.report.text import NUMBER, PERCENT, interval
 from durak_sim.report.why import why_parts
 from durak_sim.rules import Rules
 from durak_sim.scheduler.coordinator import Coordinator
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
 from durak_sim.scheduler.seatings import in_turn

@@ -17,7 +17,7 @@ from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, interval
 from durak_sim.rules import Rules, make_rules
-from durak_sim.scheduler.description import Job
+from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
 from durak_sim.stats.estimates import Estimate, leaders
