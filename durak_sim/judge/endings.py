@@ -6,12 +6,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 from durak_sim.common.background import interruptibly
-from durak_sim.engine.rest_of_match import GRAIN, chance_after
 from durak_sim.game.match import is_last_round
 from durak_sim.game.notation import Move
 from durak_sim.game.scoring import score_unit
 from durak_sim.game.state import OVER, GameState, stock_size
 from durak_sim.judge.decisions import Decision
+from durak_sim.judge.rest_of_match import GRAIN, chance_after
 from durak_sim.lookahead.solver import UNKNOWN, solve_ranked
 from durak_sim.lookahead.worlds import play, score
 from durak_sim.native.structs import Words

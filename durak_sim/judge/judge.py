@@ -18,11 +18,11 @@ from durak_sim.common.json_data import Json
 from durak_sim.game.notation import Move
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.endings import Stakes, ranks_of, stakes_of
+from durak_sim.judge.jobs import FinishingOrders, Playouts
 from durak_sim.native.intrinsics import mix
 from durak_sim.native.structs import Words
 from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
-from durak_sim.scheduler.judging import FinishingOrders, Playouts
 from durak_sim.scheduler.requests import Ask, Request
 from durak_sim.stats.estimates import Estimate, Moments, estimate
 from durak_sim.stats.totals import Totals

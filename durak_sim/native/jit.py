@@ -19,7 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 WRITTEN = "<string>"  # what Python calls the file of a function from `written`
-SUBJECTS = {"networks": "the network", "lookahead": "the lookahead", "discovery": "the search for lines"}  # by folder
+SUBJECTS = {"networks": "the network", "lookahead": "the lookahead", "discover": "the search for lines"}  # by folder
 NEEDLESS_PASSES = ("InlineClosureLikes", "InlineOverloads", "NopythonRewrites", "WithLifting")
 
 

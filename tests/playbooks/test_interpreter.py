@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 from plain_playbooks import cheapest_left, lines
 
 from durak_sim import Game
-from durak_sim.discovery.drafts import CONDITIONS, DESCRIPTIONS, Draft
-from durak_sim.discovery.edits import Edit, edited, in_reading_order, shortenings
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.state import Phase
 from durak_sim.playbooks.reading import read_line
@@ -17,8 +15,10 @@ from durak_sim.players.specs import resolve
 from durak_sim.rules import make_rules
 from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.job import Job
-from durak_sim.scheduler.searching import Race
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.discover.drafts import CONDITIONS, DESCRIPTIONS, Draft
+from durak_sim.studies.discover.edits import Edit, edited, in_reading_order, shortenings
+from durak_sim.studies.discover.jobs import Race
 from durak_sim.views.view import snapshot
 
 TANGLED = """

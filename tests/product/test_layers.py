@@ -12,7 +12,7 @@ from conftest import ROOT, write
 
 from durak_sim import native
 from durak_sim.engine.pausable import play_on
-from durak_sim.engine.playouts import play_moves
+from durak_sim.judge.playouts import play_moves
 
 PACKAGE = ROOT / "durak_sim"
 CORE_DIGEST = native.cache.core_digest()

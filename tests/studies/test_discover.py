@@ -8,9 +8,9 @@ import pytest
 from conftest import bot, cli, contents, played, plugin, refused, write
 
 import durak_sim
-from durak_sim.discovery.edits import words_in
 from durak_sim.playbooks.reading import read_line
 from durak_sim.stats.estimates import Estimate
+from durak_sim.studies.discover.edits import words_in
 from durak_sim.studies.discover.report import verdict
 
 pytestmark = pytest.mark.usefixtures("undrawn")

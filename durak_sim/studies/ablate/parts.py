@@ -15,9 +15,9 @@ from durak_sim.players.plugins.parameters import Parameter
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
-from durak_sim.scheduler.reviewing import Comparing
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.review.job import Comparing
 
 WHOLE = "as it is"  # the label of the player's own ledger
 BASE = "its base"  # and that of a playbook without any of its lines

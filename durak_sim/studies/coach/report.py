@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from durak_sim.common.json_data import Json
 from durak_sim.common.wording import joined, label, plural
-from durak_sim.engine.reviewed import leak_of
 from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.judge import LEAST_MISTAKE, is_mistake
@@ -24,6 +23,7 @@ from durak_sim.stats.frames import frame_of
 from durak_sim.studies.coach.continuation import frames_after
 from durak_sim.studies.coach.games import CoachedGame, matches_in, outcome_in_words
 from durak_sim.studies.result import Result
+from durak_sim.studies.review.logged import leak_of
 from durak_sim.studies.study import Study
 from durak_sim.views.view import snapshot
 

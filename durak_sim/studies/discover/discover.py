@@ -11,7 +11,6 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
 from durak_sim.common.values import OURS
 from durak_sim.common.wording import label, plural
-from durak_sim.discovery.edits import Lines
 from durak_sim.game.cardsets import ALL
 from durak_sim.game.notation import Move, show
 from durak_sim.game.state import GameState
@@ -33,9 +32,10 @@ from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, NotStored, Request, stored_ledgers
-from durak_sim.scheduler.searching import Race
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.discover.edits import Lines
+from durak_sim.studies.discover.jobs import Race
 from durak_sim.studies.discover.report import FOUND, DiscoverResult, Found, card_note, report_parts, verdict
 from durak_sim.studies.discover.search import LineSearch, gains_of, some_of
 from durak_sim.studies.judged import usual_judge

@@ -9,13 +9,13 @@ import pandas as pd
 
 from durak_sim.common.json_data import Json
 from durak_sim.common.wording import joined, label, plural
-from durak_sim.discovery.edits import Lines
 from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.files import SUFFIX
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number, span
 from durak_sim.stats.frames import frame_of
+from durak_sim.studies.discover.edits import Lines
 from durak_sim.studies.result import Headline, Result
 
 FOUND = f"found{SUFFIX}"

@@ -10,7 +10,13 @@ from itertools import count
 from typing import Any
 
 from durak_sim.common.errors import InputError
-from durak_sim.discovery.edits import (
+from durak_sim.native.intrinsics import mix
+from durak_sim.playbooks.sense import check_meaning
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.requests import Ask, Request
+from durak_sim.stats.estimates import Moments
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.discover.edits import (
     Edit,
     Lines,
     edited,
@@ -22,13 +28,7 @@ from durak_sim.discovery.edits import (
     shortenings,
     without_a_word,
 )
-from durak_sim.native.intrinsics import mix
-from durak_sim.playbooks.sense import check_meaning
-from durak_sim.scheduler.job import Job
-from durak_sim.scheduler.requests import Ask, Request
-from durak_sim.scheduler.searching import Proposing, Race
-from durak_sim.stats.estimates import Moments
-from durak_sim.stats.totals import Totals
+from durak_sim.studies.discover.jobs import Proposing, Race
 
 HEATS = (0.125, 0.375, 1, 2, 4)  # the sizes of a race's heats, in the games of one proposal
 RACES = 2  # for the proposals of one step

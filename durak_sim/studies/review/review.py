@@ -12,7 +12,6 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
 from durak_sim.common.values import listed
 from durak_sim.common.wording import label
-from durak_sim.engine.reviewed import leak_of
 from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS, STAGES
 from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
@@ -30,13 +29,14 @@ from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, Request
-from durak_sim.scheduler.reviewing import Reviewing
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.judged import usual_judge
 from durak_sim.studies.options import ReviewOptions, read_specs
 from durak_sim.studies.result import Result
+from durak_sim.studies.review.job import Reviewing
+from durak_sim.studies.review.logged import leak_of
 from durak_sim.studies.review.when import When, kept_decisions, when
 from durak_sim.studies.study import Changes, Study
 from durak_sim.views.view import snapshot

@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from durak_sim.engine import reviewed
-from durak_sim.engine.reviewed import COST, DEAL, DIFFERS, KINDS, KINDS_OF_MOVE, LEAK, Decisions, values_in
 from durak_sim.engine.tally_layout import LEAKS, STAGES
 from durak_sim.playbooks.lines import Comparison, Expression, Name, combined, denial
 from durak_sim.playbooks.logic import holds
@@ -22,6 +20,8 @@ from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger
 from durak_sim.scheduler.schedule import Task
 from durak_sim.stats.estimates import Estimate, Floats, estimate, quantile, tidy
+from durak_sim.studies.review import logged as reviewed
+from durak_sim.studies.review.logged import COST, DEAL, DIFFERS, KINDS, KINDS_OF_MOVE, LEAK, Decisions, values_in
 
 MOST_WORDS, BEAM = 3, 6
 PRICE = 0.02  # of a word, as a share of the cost

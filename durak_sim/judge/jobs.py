@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE
-from durak_sim.engine.playouts import play_moves, warm_up_playouts
-from durak_sim.engine.rest_of_match import GRAIN, MEMO_WORDS, order_of
 from durak_sim.engine.tally import GAME_COLUMNS, SEAT_COLUMNS, row_width
 from durak_sim.engine.tally_layout import TallyLayout, moves_layout
 from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
+from durak_sim.judge.playouts import play_moves, warm_up_playouts
+from durak_sim.judge.rest_of_match import GRAIN, MEMO_WORDS, order_of
 from durak_sim.native.structs import Words
 from durak_sim.scheduler.builds import NONE_REMAINING, Remaining
 from durak_sim.scheduler.chunks import Chunk

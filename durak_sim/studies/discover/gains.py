@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durak_sim.discovery.choices import IS_A_CARD, Choices
-from durak_sim.discovery.drafts import CARD_CLAUSES, POSITION_COLUMNS
 from durak_sim.native.intrinsics import deep_scratch, each, low_bit, pointer
 from durak_sim.native.jit import inline, quick_entry
 from durak_sim.native.structs import Words
 from durak_sim.playbooks.move_sets import keep
 from durak_sim.playbooks.words import POSITION_WORDS
+from durak_sim.studies.discover.choices import IS_A_CARD, Choices
+from durak_sim.studies.discover.drafts import CARD_CLAUSES, POSITION_COLUMNS
 
 # The steps of each word about the position cut its values into bins.
 FIRST_BINS = [0, *accumulate(len(word.steps) + 1 for word in POSITION_WORDS)]

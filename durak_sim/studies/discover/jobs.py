@@ -6,11 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from durak_sim.common.files import digest
-from durak_sim.discovery.choices import Choices, collect, outcome_unit
-from durak_sim.discovery.edits import Lines, Phases
-from durak_sim.discovery.playing import Program, program_with_lines
-from durak_sim.discovery.proposals import Proposer
-from durak_sim.discovery.race import race
 from durak_sim.engine.engine_job import DONE
 from durak_sim.engine.tally_layout import TallyLayout, race_layout
 from durak_sim.scheduler.builds import NONE_REMAINING, Remaining
@@ -20,6 +15,11 @@ from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Block, Tally
 from durak_sim.scheduler.played import Played
+from durak_sim.studies.discover.choices import Choices, collect, outcome_unit
+from durak_sim.studies.discover.edits import Lines, Phases
+from durak_sim.studies.discover.playing import Program, program_with_lines
+from durak_sim.studies.discover.proposals import Proposer
+from durak_sim.studies.discover.race import race
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from durak_sim.engine import reviewed
 from durak_sim.game.state import GameState
 from durak_sim.native.structs import Words
 from durak_sim.playbooks.lines import Expression
@@ -13,6 +12,7 @@ from durak_sim.playbooks.logic import holds
 from durak_sim.scheduler.description import BATCH_DEALS
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import MoveRows
+from durak_sim.studies.review import logged as reviewed
 
 
 @dataclass(frozen=True, eq=False)

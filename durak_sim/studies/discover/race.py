@@ -4,17 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.discovery.playing import (
-    OURS,
-    WHOLE,
-    Interpreted,
-    base_among,
-    deal_round,
-    is_ours,
-    left_in,
-    next_move,
-    play_in_game,
-)
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, job_in, seating_in
 from durak_sim.engine.sides import penalty_points
 from durak_sim.engine.tally import seat_result
@@ -29,6 +18,17 @@ from durak_sim.native.jit import entry, inline, outlined
 from durak_sim.native.structs import Words
 from durak_sim.playbooks.interpreter import DEEPEST, left_by
 from durak_sim.playbooks.move_sets import Moves, keep, legal_set
+from durak_sim.studies.discover.playing import (
+    OURS,
+    WHOLE,
+    Interpreted,
+    base_among,
+    deal_round,
+    is_ours,
+    left_in,
+    next_move,
+    play_in_game,
+)
 
 ALIKE = -1  # in place of a score: it has made the same moves as the first playbook so far
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durak_sim.discovery.choices import IS_A_CARD, Choices
-from durak_sim.discovery.drafts import CONDITIONS, DESCRIPTIONS, POSITION_CLAUSES, Draft
-from durak_sim.discovery.edits import LINE_PRICE, Edit, Lines, Phases, edited, price, price_of_line, words_in
-from durak_sim.discovery.gains import BINS, DENIED, FIRST_BINS, Question, add_up, gains_and_squares, put_in_order
 from durak_sim.native.structs import Words
 from durak_sim.playbooks.lines import Not
 from durak_sim.playbooks.words import POSITION_WORDS
+from durak_sim.studies.discover.choices import IS_A_CARD, Choices
+from durak_sim.studies.discover.drafts import CONDITIONS, DESCRIPTIONS, POSITION_CLAUSES, Draft
+from durak_sim.studies.discover.edits import LINE_PRICE, Edit, Lines, Phases, edited, price, price_of_line, words_in
+from durak_sim.studies.discover.gains import BINS, DENIED, FIRST_BINS, Question, add_up, gains_and_squares, put_in_order
 
 DOUBT = 2.0  # standard errors that are taken off a gain
 STARTS, CLIMBS = 4, 3  # fresh lines for each verb and place; steps from each

@@ -3,13 +3,13 @@
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE, STOPPED, decide, fail, job_in, seating_in
-from durak_sim.engine.rest_of_match import match_chance
 from durak_sim.engine.tally_layout import MOVE_WORDS
 from durak_sim.game.bout import is_legal
 from durak_sim.game.cardsets import whole_deck
 from durak_sim.game.round import apply
 from durak_sim.game.scoring import score_of
 from durak_sim.game.state import OVER, GameState, game_in, stock_cards
+from durak_sim.judge.rest_of_match import match_chance
 from durak_sim.lookahead.worlds import copy_into, deal_hidden_cards
 from durak_sim.native.intrinsics import keep_alive, mix, pointer, watch
 from durak_sim.native.jit import entry, inline

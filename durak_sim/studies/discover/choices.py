@@ -4,17 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durak_sim.discovery.drafts import CARD_CLAUSES, POSITION_COLUMNS
-from durak_sim.discovery.playing import (
-    OURS,
-    Interpreted,
-    base_among,
-    deal_round,
-    is_ours,
-    next_move,
-    play_in_game,
-    play_move,
-)
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, fail, job_in, seating_in
 from durak_sim.game.bout import is_legal
 from durak_sim.game.notation import Move
@@ -27,6 +16,17 @@ from durak_sim.native.structs import Words
 from durak_sim.playbooks.interpreter import DEEPEST, left_by, meaning
 from durak_sim.playbooks.move_sets import WITH_A_CARD, legal_set, set_of
 from durak_sim.playbooks.words import WORDS
+from durak_sim.studies.discover.drafts import CARD_CLAUSES, POSITION_COLUMNS
+from durak_sim.studies.discover.playing import (
+    OURS,
+    Interpreted,
+    base_among,
+    deal_round,
+    is_ours,
+    next_move,
+    play_in_game,
+    play_move,
+)
 
 MOST_MOVES = 15  # a decision with more is left out
 MOST_DECISIONS, MOST_ROWS = 300_000, 1_000_000
