@@ -22,6 +22,7 @@ from durak_sim.game.cardsets import (
     same_rank,
     same_suit,
     suit_of,
+    whole_rank,
 )
 from durak_sim.game.notation import parse_cards, show
 from durak_sim.native.intrinsics import count, each, mix
@@ -56,4 +57,5 @@ __all__ = [
     "same_suit",
     "show",
     "suit_of",
+    "whole_rank",
 ]

@@ -12,6 +12,7 @@ from durak_sim import PASS, TRANSFER, Phase, Range, View, helper, strategy
 from durak_sim.cards import (
     CLUBS,
     TEN,
+    beaters,
     count,
     each,
     lowest_card,
@@ -19,6 +20,7 @@ from durak_sim.cards import (
     rank_of,
     rank_or_higher,
     same_rank,
+    whole_rank,
 )
 
 Weights = Annotated[tuple[float, ...], Range(-60, 60)]
@@ -184,13 +186,8 @@ def scene_of(view: View) -> Scene:
 
 
 @helper
-def rank_mates(card: int) -> int:
-    return 0b1111 << (4 * rank_of(card) & 63)
-
-
-@helper
 def higher_in_suit(card: int) -> int:
-    return CLUBS << 4 << (count(card - 1) & 63) & rank_or_higher(0)
+    return beaters(card, 0)
 
 
 @helper
@@ -214,15 +211,15 @@ def parting(view: View, scene: Scene, card: int) -> Parting:
         trump_by_rank=trump * rank,
         trump_by_time=trump * scene.time,
         rank_by_time=rank * scene.time,
-        twins=float(count(rank_mates(card) & view.hand & ~view.trumps & ~card)),
+        twins=float(count(whole_rank(card) & view.hand & ~view.trumps & ~card)),
         higher_cards_about=min(count(higher_in_suit(card) & (view.unseen | scene.rivals.known)), 4) / 4,
     )
 
 
 @helper
 def attacking(view: View, scene: Scene, card: int) -> Attacking:
-    answers, plain_twins = higher_in_suit(card) & scene.rivals.possible, rank_mates(card) & ~view.trumps
-    not_beaten = 1 - chance(scene.rivals, higher_in_suit(card) | view.trumps * (card & view.trumps == 0))
+    answers, plain_twins = higher_in_suit(card) & scene.rivals.possible, whole_rank(card) & ~view.trumps
+    not_beaten = 1 - chance(scene.rivals, beaters(card, view.trumps))
     return Attacking(
         beaten_in_suit=chance(scene.rivals, answers),
         not_beaten=not_beaten,
@@ -235,7 +232,7 @@ def attacking(view: View, scene: Scene, card: int) -> Attacking:
 
 @helper
 def beating(view: View, scene: Scene, card: int) -> Beating:
-    new = rank_mates(card) & ~same_rank(view.table) * (view.room > 0)
+    new = whole_rank(card) & ~same_rank(view.table) * (view.room > 0)
     return Beating(
         draws_a_plain_card=chance(scene.rivals, new & ~view.trumps),
         draws_a_costly_card=chance(scene.rivals, new & ~beaten_in_suit_by(view.hand ^ card)),
@@ -255,7 +252,7 @@ def finishing(view: View, scene: Scene, card: int) -> Finishing:
         one_rank_left=one_if(view, one_rank(rest)),
         runs_out=one_if(view, (card & beatable == 0) & one_rank(beatable)),
         lets_a_rival_out=one_if(view, (card & beatable != 0) & (scene.rivals.size == 1)),
-        twins_by_rank=count(rank_mates(card) & rest & ~view.trumps) * height(card),
+        twins_by_rank=count(whole_rank(card) & rest & ~view.trumps) * height(card),
     )
 
 
@@ -306,7 +303,7 @@ def transferring(view: View, scene: Scene, card: int) -> Transferring:
         trump=float(count(card & view.trumps)),
         rank=height(card),
         table_size=count(view.table) / 2,
-        comes_back=chance(scene.rivals, rank_mates(card)),
+        comes_back=chance(scene.rivals, whole_rank(card)),
         beaten_in_suit=chance(scene.rivals, higher_in_suit(card)),
     )
 

@@ -97,7 +97,11 @@ def same_suit(card: Card) -> Cards:
 
 @dual
 def whole_rank(card: Card) -> Cards:
-    """The cards of one card's rank. It is quicker than `same_rank`."""
+    """The cards of one card's rank. It is quicker than `same_rank`.
+
+    >>> show(whole_rank(parse_cards("QS")))
+    'QC QD QH QS'
+    """
     return 0b1111 << (low_bit(card) & 0b111100)
 
 

@@ -17,7 +17,7 @@ from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
 from durak_sim.stats.estimates import Estimate, tidy
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.review.job import Comparing
+from durak_sim.studies.ablate.job import Comparing
 
 WHOLE = "as it is"  # the label of the player's own ledger
 BASE = "its base"  # and that of a playbook without any of its lines

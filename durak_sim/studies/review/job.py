@@ -1,4 +1,4 @@
-"""The jobs in which the last entrant is a reference, which is asked beside the first."""
+"""The job of a review. Its last entrant is a reference, which is asked beside the first."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,19 +12,12 @@ from durak_sim.playbooks.logic import holds
 from durak_sim.scheduler.description import BATCH_DEALS
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import MoveRows
-from durak_sim.studies.review import logged as reviewed
-
-
-@dataclass(frozen=True, eq=False)
-class Comparing(Job):
-    """It counts how often the reference would have moved otherwise."""
-
-    has_reference = True
+from durak_sim.studies.review import logged
 
 
 @dataclass(frozen=True, eq=False)
 class Reviewing(Job):
-    """It counts what each such move costs."""
+    """It counts what each move costs where the reference would have moved otherwise."""
 
     has_reference = True
     plays_reference_out = True
@@ -36,8 +29,8 @@ class Reviewing(Job):
 
     def count_logged(self, log: Words, game: GameState, first_deal: int, rows: Words, sums: Words) -> list[MoveRows]:
         """Counts the leaks, and gives the decisions of the first games."""
-        found = reviewed.decisions_of(log, game, first_deal, self.games_per_deal)
-        counted = found[holds(self.where, reviewed.values_in(found))] if self.where else found
-        reviewed.count_leaks(counted, sums[self.layout.starts["leaks"] :])
-        kept = found[found[:, reviewed.DEAL] < self.deals_for(reviewed.KEPT_GAMES)]
+        found = logged.decisions_of(log, game, first_deal, self.games_per_deal)
+        counted = found[holds(self.where, logged.values_in(found))] if self.where else found
+        logged.count_leaks(counted, sums[self.layout.starts["leaks"] :])
+        kept = found[found[:, logged.DEAL] < self.deals_for(logged.KEPT_GAMES)]
         return [kept.astype(np.int16)] if len(kept) and not self.where else []
