@@ -24,7 +24,8 @@ from durak_sim.common.values import (
     word,
 )
 
-LEAST_REDEAL, MOST_POINTS = 5, 100_000
+LEAST_REDEAL = 5
+MOST_POINTS = 100_000
 
 PRESETS: dict[str, dict[str, Any]] = {
     "teams": {"teams": True},

@@ -66,7 +66,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # exit, would be a third of a short run.
     thresholds = gc.get_threshold()
     gc.set_threshold(100_000)
-    usual_warning, warnings.showwarning = warnings.showwarning, _show_warning
+    usual_warning = warnings.showwarning
+    warnings.showwarning = _show_warning
     try:
         code = _run(arguments)
     finally:

@@ -139,7 +139,9 @@ def measure(
         program = baseline and _build(user_path(baseline), Path(temp))
         compile_all(studies)
         for study in studies:
-            job, preset, size = study.requests[0].job, str(study.rules), many.workers.size
+            job = study.requests[0].job
+            preset = str(study.rules)
+            size = many.workers.size
             _warm_up(one, job)
             deals = _deals_lasting(real(seconds), one, job)
             found = defaultdict(list)

@@ -39,7 +39,8 @@ def top(
 class Gauntlet(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """All names after --against, up to the next flag, are opponents."""
-        spelled_out, listing = [], False
+        spelled_out = []
+        listing = False
         for before, word in pairwise(["", *args]):
             if word.startswith("-"):
                 listing = word.partition("=")[0] == "--against"

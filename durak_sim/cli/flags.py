@@ -35,7 +35,9 @@ GameNumber = Annotated[Text, option("N", "Show just this game, counting from 1, 
 
 def flag_of(options: type[Options], name: str) -> Any:
     """The annotation that makes a study's option a flag."""
-    flag, default, spelled = options.flags()[name], options.defaults()[name], f"--{name.replace('_', '-')}"
+    flag = options.flags()[name]
+    default = options.defaults()[name]
+    spelled = f"--{name.replace('_', '-')}"
     if isinstance(default, bool):
         return Annotated[bool, switch(spelled, flag.help)]
     stated = default not in (None, "", [], {}, ()) and "Default" not in flag.help

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 
 def _parameter(name: str, declared: dict[str, Any]) -> str:
-    default, ends = declared["default"], declared["range"]
+    default = declared["default"]
+    ends = declared["range"]
     shown = f"[{len(default)} numbers]" if isinstance(default, tuple) and len(default) > 4 else typed(default)
     return f"{name}={shown}" + (f" ({ends[0]}..{ends[1]})" if ends else "")
 
@@ -39,10 +40,8 @@ def _about_playbook(path: Path) -> dict[str, Any]:
     from durak_sim.playbooks.files import read_playbook
 
     playbook = read_playbook(path)
-    lines, base = (
-        [{"text": str(line), "sentence": sentence_of(line)} for line in playbook.lines],
-        playbook.base.removeprefix(OURS),
-    )
+    lines = [{"text": str(line), "sentence": sentence_of(line)} for line in playbook.lines]
+    base = playbook.base.removeprefix(OURS)
     return {
         "summary": f"{plural(len(lines), 'line')} on top of {base}.",
         "parameters": {},
@@ -100,7 +99,8 @@ def describe_player(spec: str, as_json: bool) -> None:
         return
     told = [f"{spec}: {row['summary']}", *(f"  {_parameter(*pair)}" for pair in row["parameters"].items())]
     if path:
-        base, name = row["base"], row["base"].partition(":")[0]
+        base = row["base"]
+        name = row["base"].partition(":")[0]
         told += [f"Its title is {quoted(row['title'])}, which is not read as advice."] if row["title"] else []
         told += [f"{number:>3}. {line['sentence']}" for number, line in enumerate(row["lines"], 1)]
         about = from_builtin(name).summary if means_the_builtin(name, path.parent) else "Playing the playbook runs it."

@@ -41,7 +41,8 @@ def _settings(flags: dict[str, Any], usual_folder: str = "") -> RunSettings:
     if settings.out == "":
         raise InputError("--out needs the name of a folder.")
     if settings.out is None and usual_folder:
-        settings.out, settings.numbered = Path("runs", usual_folder), True
+        settings.out = Path("runs", usual_folder)
+        settings.numbered = True
     if settings.out is None and "keep" in flags and settings.cluster is None:
         raise InputError("--keep copies a file into the run folder, or to a cluster. Add --out DIR.")
     if settings.out is None and settings.overwrite and "record" not in flags:
@@ -87,7 +88,8 @@ def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, json: b
     def show(lines: list[str]) -> None:
         print(*lines, sep="\n") if json else show_lines(lines)
 
-    number, record = named_whole("game", options.pop("game"), 1, MAX_COUNT), options.pop("record", None)
+    number = named_whole("game", options.pop("game"), 1, MAX_COUNT)
+    record = options.pop("record", None)
     if settings.out is not None:
         raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")
     if idle := [

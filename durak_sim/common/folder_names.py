@@ -2,9 +2,15 @@
 
 from pathlib import PurePosixPath
 
-MANIFEST, RESULT, LOCK = "manifest.json", "result.json", ".lock"
-TALLIES, GAMES, MOVES = "tallies.parquet", "games.parquet", "moves.parquet"
-SOURCES, ATTEMPT, SET_ASIDE = "sources", "unfinished", "set-aside"
+MANIFEST = "manifest.json"
+RESULT = "result.json"
+LOCK = ".lock"
+TALLIES = "tallies.parquet"
+GAMES = "games.parquet"
+MOVES = "moves.parquet"
+SOURCES = "sources"
+ATTEMPT = "unfinished"
+SET_ASIDE = "set-aside"
 
 
 def name_in(folder: str, name: str) -> str:

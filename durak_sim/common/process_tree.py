@@ -30,7 +30,9 @@ if sys.platform == "win32":
     import ctypes
     from ctypes.wintypes import HANDLE
 
-    EXTENDED_LIMITS, KILL_ON_CLOSE, CREATE_SUSPENDED = 9, 0x2000, 0x4
+    EXTENDED_LIMITS = 9
+    KILL_ON_CLOSE = 0x2000
+    CREATE_SUSPENDED = 0x4
 
     class _Group:
         def __init__(self) -> None:
@@ -56,7 +58,8 @@ else:
 
     class _Group:
         def __init__(self) -> None:
-            self._mark, self._older = MARK + os.urandom(8).hex(), psutil.pids()
+            self._mark = MARK + os.urandom(8).hex()
+            self._older = psutil.pids()
             self._supervisor = subprocess.Popen(
                 ["/bin/sh", "-c", 'read -r _; "$@"; kill -KILL 0', "sh", sys.executable, "-P", __file__, self._mark],
                 env={name: value for name, value in os.environ.items() if not name.startswith(MARK)},
@@ -81,7 +84,9 @@ class ProcessTree:
     """The `options` are those of Popen. Ctrl-C in the terminal does not reach the process."""
 
     def __init__(self, words: Sequence[str], environment: Mapping[str, str] = os.environ, **options: Any) -> None:
-        self._group, self._lock, self._killed = _Group(), threading.Lock(), False
+        self._group = _Group()
+        self._lock = threading.Lock()
+        self._killed = False
         try:
             self.process = self._group.start(words, environment, **options)
         except BaseException:

@@ -12,7 +12,8 @@ PLAIN_ON_WINDOWS = re.compile(r"[\w+=:./\\-]+")
 def split_command(command: str) -> list[str]:
     """A command's words. Quotes keep one together, and on Windows a backslash is part of a path."""
     words = shlex.shlex(command, posix=True)
-    words.whitespace_split, words.commenters = True, ""
+    words.whitespace_split = True
+    words.commenters = ""
     if ON_WINDOWS:
         words.escape = ""
     return list(words)

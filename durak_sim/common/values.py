@@ -68,7 +68,8 @@ def _two_readings(value: object, usual: Decimal, other: Decimal) -> InputError:
 
 def whole(value: object, low: int = -MAX_SEED, high: int = MAX_SEED) -> int:
     """Reads 1000000, 1_000_000, "1,000,000", 1e6 and "1M" alike. 100.000 is refused if 100,000 is allowed too."""
-    exact, other = _exact(value), _continental(value)
+    exact = _exact(value)
+    other = _continental(value)
     if exact and other and other > exact and low <= other <= high:
         raise _two_readings(value, Decimal(f"{exact:.3f}"), other)
     if exact is None or exact != exact.to_integral_value() or not low <= exact <= high:
@@ -93,7 +94,8 @@ def real(value: object, low: float = -math.inf, high: float = math.inf) -> float
     """Reads a number, where 1% is 0.01. It refuses 1,250 if 1.25 lies from `low` to `high`, but checks no range."""
     if isinstance(value, str) and (text := value.strip()).endswith("%") and text.count("%") == 1:
         return float(Decimal(repr(real(text[:-1], 100 * low, 100 * high))) / 100)
-    exact, other = _exact(value), _continental(value)
+    exact = _exact(value)
+    other = _continental(value)
     if exact is None or not math.isfinite(exact):
         hint = f". For a decimal comma, write {other}" if other else ""
         span = f" from {low:g} to {high:g}" if math.isfinite(high - low) else ""
@@ -187,7 +189,9 @@ class Reader:
     """An annotation that has pydantic read the value with `read` first. `allowed` is for listings."""
 
     def __init__(self, read: Callable[[Any], Any], allowed: str = "", choices: tuple[str, ...] = ()) -> None:
-        self.read, self.allowed, self.choices = read, allowed, choices
+        self.read = read
+        self.allowed = allowed
+        self.choices = choices
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
         from pydantic_core import core_schema
@@ -229,7 +233,8 @@ def checked(model: type[Model], options: Mapping[str, Any], thing: str = "option
     from pydantic import ValidationError
 
     declared: Any = model
-    options, names = keyed(options), getattr(model, "model_fields", None) or [one.name for one in fields(declared)]
+    options = keyed(options)
+    names = getattr(model, "model_fields", None) or [one.name for one in fields(declared)]
     for name in options:
         if name not in names:
             raise unknown(thing, name, names)

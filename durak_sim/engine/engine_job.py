@@ -87,7 +87,8 @@ class Seating(Struct):
     rotation = Scalar()
 
 
-job_in, seating_in = reader(EngineJob), reader(Seating)
+job_in = reader(EngineJob)
+seating_in = reader(Seating)
 
 
 @inline

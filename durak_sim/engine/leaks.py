@@ -71,8 +71,10 @@ def review_move(
 
     The playouts use the game's own words, so that the watchdog sees them.
     """
-    job.taken_over, job.cost = 1, 0
-    job.better, seat = move_of_reference(game, job), game.seat
+    job.taken_over = 1
+    job.cost = 0
+    job.better = move_of_reference(game, job)
+    seat = game.seat
     if not is_legal(game, game.phase, job.better):
         return fail(job, job.better)
     if job.better != move and job.comparing:
@@ -81,10 +83,8 @@ def review_move(
         copy_into(spare, words)
         # The first playout of a game finds what the reference would have scored all along.
         for tried in range(0 if job.expected < 0 else 1, 2):
-            before, job.expected = (
-                job.expected,
-                played_out(game, job, seating, move if tried else job.better, seat, deal),
-            )
+            before = job.expected
+            job.expected = played_out(game, job, seating, move if tried else job.better, seat, deal)
             if job.expected == FAILED:
                 return FAILED
             copy_into(words, spare)
@@ -100,4 +100,6 @@ def count_reference(game: GameState, job: EngineJob, seating: Seating) -> None:
     for seat in range(game.rules.players):
         if seating.entrant[seat] == REVIEWED:
             job.this_deal[GROUP_WORDS * (job.entrants - 1)] += seat_result(game, job, seat).score + job.gap
-    job.gap, job.expected, job.foreseen_count = 0, -1, 0
+    job.gap = 0
+    job.expected = -1
+    job.foreseen_count = 0

@@ -13,7 +13,9 @@ from durak_sim.game.state import GameState
 from durak_sim.native.jit import inline
 
 MOST_PLAYERS, MOST_GAMES = 4, 2  # of a deal that has a key
-SLOTS, CODE_BITS, COUNT_BITS = 1 << 12, 16, 31
+SLOTS = 1 << 12
+CODE_BITS = 16
+COUNT_BITS = 31
 _SCATTER = 0x61C88647
 
 
@@ -33,7 +35,9 @@ def note_order(game: GameState, job: EngineJob, tally: Any, key: int) -> int:
 
 @inline
 def _recall_order(game: GameState, job: EngineJob, code: int) -> None:
-    job.first_attacker, game.ending, game.fools = code & 3, code >> 2 & 3, code >> 4 & 15
+    job.first_attacker = code & 3
+    game.ending = code >> 2 & 3
+    game.fools = code >> 4 & 15
     for seat in range(game.rules.players):
         game.places[seat] = code >> 8 + 2 * seat & 3
 
@@ -52,7 +56,8 @@ def note_deal(job: EngineJob, tally: Any, orders: Any, key: int) -> None:
 
 @inline
 def count_orders(game: GameState, job: EngineJob, seatings: Any, tally: Any, orders: Any) -> None:
-    listed, orders[SLOTS] = orders[SLOTS], 0
+    listed = orders[SLOTS]
+    orders[SLOTS] = 0
     for slot in range(SLOTS + 1 + listed):
         times = orders[slot] & (1 << COUNT_BITS) - 1
         if times:

@@ -36,7 +36,8 @@ def count_sides(game: GameState, job: EngineJob, seating: Seating, tally: Any, t
     first = seating.seat_at[0]
     if job.side_bins:
         ours, theirs = penalty_points(game, job, first)
-        ours, theirs = min(ours, job.side_bins - 1), min(theirs, job.side_bins - 1)
+        ours = min(ours, job.side_bins - 1)
+        theirs = min(theirs, job.side_bins - 1)
         if job.pairs_totals:
             tally[job.side_totals + ours * job.side_bins + theirs] += times
         else:
@@ -63,7 +64,9 @@ def _count_with(tally: Any, start: int, row: int, score: int) -> None:
 
 @inline
 def _kind_of_deal(game: GameState, job: EngineJob, seat: int) -> int:
-    side, ours, theirs = side_of(game, seat), 0, 0
+    side = side_of(game, seat)
+    ours = 0
+    theirs = 0
     for other in range(game.rules.players):
         ours += job.dealt_trumps[other] if among(side, other) else 0
         theirs += 0 if among(side, other) else job.dealt_trumps[other]

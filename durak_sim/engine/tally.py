@@ -40,7 +40,8 @@ def seat_result(game: GameState, job: EngineJob, seat: int) -> SeatResult:
         score, win = match_result(game, seat)
         return SeatResult(score, win, int(is_match_fool(game, seat)), game.points[seat], game.points[seat])
     score = score_of(game, seat)
-    win, fool = int(score == score_unit(game.rules)), int(among(game.fools, seat))
+    win = int(score == score_unit(game.rules))
+    fool = int(among(game.fools, seat))
     return SeatResult(score, win, fool, penalty_of(game, seat), game.places[seat])
 
 
@@ -65,7 +66,10 @@ def habits_at(job: EngineJob, seating: Seating, seat: int) -> int:
 @inline
 def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any, times: int) -> None:
     """Counts all but the length. Only a round that is counted by its finishing order comes several `times`."""
-    entrants, outcomes, bins, first = job.entrants, job.outcomes, job.outcome_bins, job.first_attacker
+    entrants = job.entrants
+    outcomes = job.outcomes
+    bins = job.outcome_bins
+    first = job.first_attacker
     shared = False
     for steps in range(game.rules.players):
         seat = left_of(game, first, steps)
@@ -150,14 +154,14 @@ def row_width(players: int) -> int:
 @inline
 def write_row(game: GameState, job: EngineJob, rows: Any) -> None:
     at = job.played * row_width(game.rules.players)
-    rows[at], rows[at + 1], rows[at + 2], rows[at + 3] = (
-        job.first_attacker,
-        length_of(game, job),
-        game.ending,
-        game.fools,
-    )
+    rows[at] = job.first_attacker
+    rows[at + 1] = length_of(game, job)
+    rows[at + 2] = game.ending
+    rows[at + 3] = game.fools
     at += len(GAME_COLUMNS)
     for seat in range(game.rules.players):
         result = seat_result(game, job, seat)
-        rows[at], rows[at + 1], rows[at + 2] = result.score, result.outcome, job.dealt_trumps[seat]
+        rows[at] = result.score
+        rows[at + 1] = result.outcome
+        rows[at + 2] = job.dealt_trumps[seat]
         at += len(SEAT_COLUMNS)

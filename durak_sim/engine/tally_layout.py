@@ -13,7 +13,9 @@ HABITS = ("defences", "takes", "picked_up", "late_hands", "late_trumps")
 MATCH_WINS = ("won", "level")  # outright or shared; between two sides they follow from the other tallies
 MOST_TRUMPS = 13
 BY_TRUMPS = tuple(f"trumps{held}.{part}" for held in range(MOST_TRUMPS + 1) for part in ("hands", "score"))
-LENGTH_BINS, MOST_GROUPS, MOST_PAIRED_TOTALS = 128, 32, 128
+LENGTH_BINS = 128
+MOST_GROUPS = 32
+MOST_PAIRED_TOTALS = 128
 MOVE_MEASURES = ("score", "score.squared", "cross")  # `cross` is the product with the first move's score
 
 STAGES = ("early", "middle", "endgame")
@@ -23,8 +25,11 @@ LEAK_KEYS = ("stage", "phase", "played", "better")
 LEAKS = list(product(STAGES, (phase.name.lower() for phase in Phase), MOVE_KINDS, MOVE_KINDS))
 LEAK_MEASURES = ("times", "lost", "gained")
 
-LEAK_WORDS, LENGTH = len(LEAK_MEASURES), WHOLE_GAME.index("length")
-GROUP_WORDS, HABIT_WORDS, MOVE_WORDS = len(MEASURES), len(HABITS + BY_TRUMPS), len(MOVE_MEASURES)
+LEAK_WORDS = len(LEAK_MEASURES)
+LENGTH = WHOLE_GAME.index("length")
+GROUP_WORDS = len(MEASURES)
+HABIT_WORDS = len(HABITS + BY_TRUMPS)
+MOVE_WORDS = len(MOVE_MEASURES)
 DEFENCES, TAKES, PICKED_UP, LATE_HANDS, LATE_TRUMPS, FIRST_BY_TRUMPS = range(len(HABITS) + 1)
 
 

@@ -42,7 +42,8 @@ class Durak(AECEnv):
 
     def __init__(self, rules: RulesLike, render_mode: str | None, players: Mapping[int, Spec]) -> None:
         super().__init__()
-        self._rules, self._number = make_rules(rules), 0
+        self._rules = make_rules(rules)
+        self._number = 0
         self.render_mode = render_mode and word(render_mode, self.metadata["render_modes"], "render_mode")
         self._entrants = open_job(self._rules, 0, players).entrants
         self._seats = {f"player_{seat}": seat for seat, one in enumerate(self._entrants) if not one.loaded}
@@ -90,7 +91,8 @@ class Durak(AECEnv):
 
     def observe(self, agent: str) -> dict[str, Any]:
         """What an agent sees. One who is not asked sees the table from their own seat, and has no legal action."""
-        game, seat = self._game._state.copy(), self._seats[agent]
+        game = self._game._state.copy()
+        seat = self._seats[agent]
         asked = game.phase != OVER and seat == game.seat
         if game.phase == OVER:
             game.phase = game.table = game.defences = game.settled = game.to_beat = 0
@@ -104,7 +106,8 @@ class Durak(AECEnv):
             self._was_dead_step(action)
             return
         flat_views = self._game._driver.flat_views
-        actions, mask = as_actions(np.reshape(action, -1), 1), observe(flat_views, self._rules.players)[1]
+        actions = as_actions(np.reshape(action, -1), 1)
+        mask = observe(flat_views, self._rules.players)[1]
         if len(illegal(actions, mask)):
             raise InputError(f"action {action} is illegal in game {self._number:,}. {self._game}")
         self._game.play(moves_for(actions, flat_views)[0])

@@ -104,12 +104,14 @@ class Env:
         except InputError as error:
             raise InputError(f"{error}.") from None
         if len(wrong := illegal(actions, self._mask)):
-            game, allowed = int(wrong[0]), np.flatnonzero(self._mask[wrong[0]]).tolist()
+            game = int(wrong[0])
+            allowed = np.flatnonzero(self._mask[wrong[0]]).tolist()
             position = snapshot(driver.in_play(game).game)
             raise InputError(
                 f"action {actions[game]} is illegal in game {game}, whose mask allows {allowed}. {position}"
             )
-        self._driver, driver.moves[:] = None, moves_for(actions, driver.flat_views)
+        self._driver = None
+        driver.moves[:] = moves_for(actions, driver.flat_views)
         play_until_asked(driver)
         return self._state(driver)
 
@@ -117,7 +119,8 @@ class Env:
         """Games that are `waiting` stay as they are, and those `given_up` make way for their next deals."""
         if (driver := self._driver) is None:
             raise InputError(NOT_UNDER_WAY)
-        self._driver, driver.stages[given_up] = None, GAME_OVER
+        self._driver = None
+        driver.stages[given_up] = GAME_OVER
         driver.moves[:] = np.where(waiting, WAIT, moves_for(np.clip(actions, 0, ACTIONS - 1), driver.flat_views))
         play_until_asked(driver)
         return self._state(driver)
@@ -129,13 +132,18 @@ class Env:
         for row, seed, deal in zip(np.flatnonzero(rows), seeds, deals.tolist(), strict=True):
             job = EngineJob(driver.jobs[row])
             job.card_stream, job.noise_stream = streams(named_whole("seed", seed, 0, MAX_SEED))
-            job.played, job.rounds, job.stage = deal, 0, TO_DEAL
+            job.played = deal
+            job.rounds = 0
+            job.stage = TO_DEAL
 
     def _reseed(self, seed: object) -> None:
         self._job = replace(self._job, seed=named_whole("seed", seed, 0, MAX_SEED))
 
     def _state(self, driver: Driver) -> State:
         seat, observation, mask, noise = batch_of(driver.flat_views, self._job.rules.players)
-        done, scores = driver.scores[:, 0] != WAIT, np.maximum(driver.scores, 0) / self._job.score_unit
-        self._driver, self._mask, driver.scores[:] = driver, mask.copy(), WAIT
+        done = driver.scores[:, 0] != WAIT
+        scores = np.maximum(driver.scores, 0) / self._job.score_unit
+        self._driver = driver
+        self._mask = mask.copy()
+        driver.scores[:] = WAIT
         return State(seat, observation, mask, done, scores.astype(np.float32), noise)

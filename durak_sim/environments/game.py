@@ -63,7 +63,8 @@ class Game:
         points: Sequence[int] | str | None = None,
         round: int | None = None,
     ) -> None:
-        job, number = open_job(rules, seed, {}), named_whole("number", number, 1, MAX_COUNT)
+        job = open_job(rules, seed, {})
+        number = named_whole("number", number, 1, MAX_COUNT)
         if points is None and round is None:
             self._deal(job, number)
             return
@@ -75,7 +76,8 @@ class Game:
         self._open(job, number)
         if points is not None:
             put_in_match(self._state, job.rules, points, round)
-            self._state.fools, self._driver.in_play(0).engine_job.rounds = fools, round - 1
+            self._state.fools = fools
+            self._driver.in_play(0).engine_job.rounds = round - 1
         play_until_asked(self._driver)
         self._start_record({"seed": job.seed, "game": number})
 
@@ -111,11 +113,13 @@ class Game:
         >>> game.turn.moves
         ['attack 7C', 'attack AS']
         """
-        number, seed = named_whole("game", game, 1, MAX_COUNT), named_whole("seed", seed, 0, MAX_SEED)
+        number = named_whole("game", game, 1, MAX_COUNT)
+        seed = named_whole("seed", seed, 0, MAX_SEED)
         start = start_of(source, number, step if step is None else named_whole("step", step, 1, MAX_COUNT), seed)
         self = object.__new__(cls)
         self._open(_job_under(start.rules), number)
-        self._driver.games[0], self._driver.stages[0] = start.state.words, IN_PLAY
+        self._driver.games[0] = start.state.words
+        self._driver.stages[0] = IN_PLAY
         self._driver.in_play(0).engine_job.rounds = start.state.rounds_over
         self._state.noise = mix(start.state.noise, seed)
         play_until_asked(self._driver)
@@ -126,7 +130,9 @@ class Game:
         return self
 
     def _open(self, job: Job, number: int) -> None:
-        self._job, self._number, self._driver = job, number, open_driver(job, 1, LOG_ROWS)
+        self._job = job
+        self._number = number
+        self._driver = open_driver(job, 1, LOG_ROWS)
         self._driver.assign(0, 1)
         self._driver.control.first_deal = number - 1
         self._writer: RecordWriter | None = None
@@ -158,7 +164,8 @@ class Game:
 
     def copy(self) -> Self:
         """An independent game, which goes on as this one would."""
-        twin, parts = object.__new__(type(self)), self._copied()
+        twin = object.__new__(type(self))
+        parts = self._copied()
         parts |= {"_driver": self._driver.copy(), "_writer": copy.copy(self._writer), "_told": dict(self._told)}
         memories = {identity: memory and copy.deepcopy(memory) for identity, memory in parts["_memories"].items()}
         vars(twin).update(parts, _memories=memories, _entrants=self._entrants)
@@ -200,7 +207,8 @@ class Game:
         turn = self.turn
         if (legal := move_in(turn, move)) is None:
             raise InputError(f"{quoted(move)} is not a legal move in game {self._number:,}. {turn}")
-        self._told[0, turn.seat], self._driver.moves[0] = (1, self._state.events + self._state.forgotten), legal
+        self._told[0, turn.seat] = (1, self._state.events + self._state.forgotten)
+        self._driver.moves[0] = legal
         play_until_asked(self._driver)
         if not self._writer:
             self._start_record({})
@@ -214,7 +222,8 @@ class Game:
         return self._move_of(self._entrant(strategy))
 
     def _move_of(self, entrant: Entrant) -> str:
-        turn, agent = self.turn, self._agent(entrant)
+        turn = self.turn
+        agent = self._agent(entrant)
         try:
             with Scope():  # whatever the player puts in force ends with its move
                 (move,) = agent.choose([0])

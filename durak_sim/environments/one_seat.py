@@ -31,12 +31,14 @@ class VectorSeat(gymnasium.vector.VectorEnv):
     metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
 
     def __init__(self, games: int, rules: RulesLike, against: Against, unit: str) -> None:
-        table, others = make_rules(rules), listed(against)
+        table = make_rules(rules)
+        others = listed(against)
         if not 0 < len(others) < table.players:
             raise InputError(f"against must name 1 to {table.players - 1} players, not {len(others)}.")
         players = {seat: others[(seat - 1) % len(others)] for seat in range(1, table.players)}
         self._env = Env(table, games, 0, players, unit)
-        self.num_envs, self._has_dealt = self._env.games, False
+        self.num_envs = self._env.games
+        self._has_dealt = False
         self._ended: Masks = np.zeros(self.num_envs, np.bool_)
         self.single_observation_space = gymnasium.spaces.Box(0, LARGEST_NUMBER, (self._env.features,), np.float32)
         self.single_action_space = gymnasium.spaces.Discrete(ACTIONS)
@@ -57,7 +59,8 @@ class VectorSeat(gymnasium.vector.VectorEnv):
 
         With the option `reset_mask`, only those games do.
         """
-        rows, is_list = self._rows_to_reset(options), np.ndim(seed) > 0
+        rows = self._rows_to_reset(options)
+        is_list = np.ndim(seed) > 0
         seeds = np.array(seed if is_list else [seed] * self.num_envs, object)
         if len(seeds) != self.num_envs:
             raise InputError(f"a list of seeds must have one for each of the {self.num_envs} games, not {len(seeds)}.")
@@ -77,7 +80,8 @@ class VectorSeat(gymnasium.vector.VectorEnv):
 
     def _observed(self, state: State) -> Observations:
         self._mask = state.mask
-        state.observation[self._ended], self._mask[self._ended] = 0, np.arange(ACTIONS) == PASS_ACTION
+        state.observation[self._ended] = 0
+        self._mask[self._ended] = np.arange(ACTIONS) == PASS_ACTION
         return state.observation
 
     def step(self, actions: Any) -> tuple[Observations, Any, Masks, Masks, dict[str, Any]]:

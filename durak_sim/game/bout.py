@@ -39,8 +39,10 @@ from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, high_bit, low_bit, pick
 from durak_sim.native.jit import dual, inline
 
-FIRST_BOUT, SET_LEAD = code_of("opening", "first-bout"), code_of("lead", "set")
-ALL_THROW, NEIGHBOURS_THROW = code_of("throwers", "all"), code_of("throwers", "neighbours")
+FIRST_BOUT = code_of("opening", "first-bout")
+SET_LEAD = code_of("lead", "set")
+ALL_THROW = code_of("throwers", "all")
+NEIGHBOURS_THROW = code_of("throwers", "neighbours")
 
 
 @dual
@@ -115,7 +117,9 @@ def may_throw(game: GameState, seat: int) -> bool:
 @inline
 def ask_throwers(game: GameState, phase: int, passed: int) -> int:
     """Asks the next thrower who holds a rank on the table, skipping `passed` seats from the attacker on."""
-    seat, legal, ended = game.attacker, 0, TAKEN if phase == PILE else BEATEN
+    seat = game.attacker
+    legal = 0
+    ended = TAKEN if phase == PILE else BEATEN
     if not game.room:
         return ended
     # Going backwards finds the first without a branch that depends on the cards.
@@ -258,7 +262,8 @@ def defend(game: GameState, move: Move) -> int:
         lay(game, BEAT, game.defender, move)
         game.defences |= move
         if not (cards_can_wait(game) and game.waiting):
-            game.settled, game.to_beat = game.table, 0
+            game.settled = game.table
+            game.to_beat = 0
             return ask_throwers(game, THROW, 0)
         game.settled |= game.to_beat | move
         game.to_beat = next_in_queue(game)

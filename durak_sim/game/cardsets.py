@@ -9,7 +9,9 @@ from durak_sim.native.jit import dual
 
 ALL = (1 << 52) - 1
 CLUBS = ALL // 15
-DIAMONDS, HEARTS, SPADES = CLUBS << 1, CLUBS << 2, CLUBS << 3
+DIAMONDS = CLUBS << 1
+HEARTS = CLUBS << 2
+SPADES = CLUBS << 3
 TEN, JACK, QUEEN, KING, ACE = range(8, 13)
 
 
@@ -176,7 +178,10 @@ def paired(cards: Cards) -> Cards:
     >>> show(paired(parse_cards("6H 9D 9S KC")))
     '9D 9S'
     """
-    c, d, h, s = cards, cards >> 1, cards >> 2, cards >> 3
+    c = cards
+    d = cards >> 1
+    h = cards >> 2
+    s = cards >> 3
     return cards & ((c & d | h & s | (c | d) & (h | s)) & CLUBS) * 15
 
 

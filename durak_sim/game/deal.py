@@ -23,7 +23,8 @@ def streams(seed: int) -> tuple[int, int]:
 @inline
 def shuffle_in_four(game: GameState, key: int, first: int) -> None:
     """Four steps of Fisher-Yates. One random fraction picks their places, with a bias below one in 10^10."""
-    top, fraction = game.top, mix(key, first) >> (63 - FRACTION_BITS)
+    top = game.top
+    fraction = mix(key, first) >> (63 - FRACTION_BITS)
     for step in range(4):
         place = first + step
         fraction *= place + 1

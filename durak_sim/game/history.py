@@ -13,7 +13,8 @@ LONGEST_BOUT = 54  # every card, a show and the take
 LONGEST_HISTORY = CUT_ABOVE + LONGEST_BOUT
 
 
-history_is_read, decisions_are_read = is_read(GameState, "history"), is_read(GameState, "decisions")
+history_is_read = is_read(GameState, "history")
+decisions_are_read = is_read(GameState, "decisions")
 
 
 @inline

@@ -17,7 +17,8 @@ from durak_sim.rules import MOST_POINTS, Rules
 LONGEST_MATCH = 10_000
 FURTHER_ROUNDS = 8  # for which the totals of a match that is played on have room; higher ones count as the highest
 PLAY_ON = code_of("level", "play-on")
-FRESH, AFTER_FOOL = code_of("next_lead", "fresh"), code_of("next_lead", "after-fool")
+FRESH = code_of("next_lead", "fresh")
+AFTER_FOOL = code_of("next_lead", "after-fool")
 
 
 @inline
@@ -66,14 +67,17 @@ def is_last_round(words: Words) -> bool:
 
 def points_after(game: GameState) -> list[int]:
     """The score of the match, with the penalties of the round if it is over."""
-    points, places = game.points[: game.rules.players], game.places[: game.rules.players]
+    points = game.points[: game.rules.players]
+    places = game.places[: game.rules.players]
     return (points + game.rules.penalties[places] if game.phase == OVER else points).tolist()
 
 
 def put_in_match(game: GameState, rules: Rules, points: Sequence[int], number: int) -> None:
     """Makes a round the one with this `number`, counted from 1, of a match at this score."""
     check_points(rules, points, number)
-    game.in_match, game.rounds_over, game.points[: rules.players] = 1, number - 1, points
+    game.in_match = 1
+    game.rounds_over = number - 1
+    game.points[: rules.players] = points
 
 
 def most_points(rules: Rules, start: Sequence[int] = (), further_rounds: int = FURTHER_ROUNDS) -> int:

@@ -19,7 +19,8 @@ def count_moves(position: Any) -> int:
 @dual
 def nth_move(position: Any, n: int) -> Move:
     """The cards come first, from the lowest. Then come the transfers, a show, and the pass."""
-    cards, transfers = count(position.legal), count(position.transfers)
+    cards = count(position.legal)
+    transfers = count(position.transfers)
     if n < cards:
         return nth_card(position.legal, n)
     if n < cards + transfers:

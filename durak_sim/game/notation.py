@@ -21,7 +21,8 @@ _RANKS = {str(rank + 2): rank for rank in range(8, 13)} | {"В": 9, "Д": 10, "�
 _RANKS |= {name: rank for rank, name in enumerate("23456789TJQKA")}
 # In Russian the suits are трефы or крести, бубны, черви and пики.
 _SUITS = {sign: suit for suit, signs in enumerate(("CС♣♧ТК", "D♦♢Б", "H♥♡❤Ч", "S♠♤П")) for sign in signs}
-_RANK, _SUIT = "|".join(_RANKS), "|".join(_SUITS)
+_RANK = "|".join(_RANKS)
+_SUIT = "|".join(_SUITS)
 CARD_PATTERN = f"(?:{_RANK})(?:{_SUIT})|(?:{_SUIT})(?:{_RANK})|(?:{_RANK}) (?:{_SUIT})(?!\\w)"
 _SUIT_WORDS = ("club", "diamond", "heart", "spade")
 _CARD = re.compile(f"({_RANK})({_SUIT})|({_SUIT})({_RANK})")
@@ -83,7 +84,8 @@ def parse_cards(text: str | Iterable[str]) -> Cards:
 
 
 def singles(cards: Cards) -> list[Card]:
-    found, cards = [], int(cards) & (TRANSFER - 1)
+    found = []
+    cards = int(cards) & (TRANSFER - 1)
     while cards:
         found.append(cards & -cards)
         cards &= cards - 1

@@ -38,7 +38,9 @@ def draw_up(game: GameState, seat: int, drawn: int) -> int:
 @inline
 def draw_cards(game: GameState) -> None:
     """The leader draws first, then clockwise, but the last defender last. The commonest tables have short cuts."""
-    drawn, leader, defender = game.drawn, game.leader, game.defender
+    drawn = game.drawn
+    leader = game.leader
+    defender = game.defender
     # Only a position set up by hand can have a stock and a player who is out.
     if game.rules.teams and not game.rules.transfer and game.rules.players == 4 and game.playing == all_seats(4):
         drawn = draw_up(game, leader, drawn)
@@ -104,13 +106,15 @@ def end_round(game: GameState) -> int:
     if not places_are_read():
         give_places(game, all_seats(game.rules.players) ^ game.playing)
     if not one_side_left(game):
-        game.ending, game.fools = STALEMATE, 0
+        game.ending = STALEMATE
+        game.fools = 0
     elif game.playing:
         game.ending, game.fools = DECIDED, game.playing
         if game.rules.last_places == BY_CARDS:
             place_by_cards(game)
     elif game.rules.draws:
-        game.ending, game.fools = DRAW, 0
+        game.ending = DRAW
+        game.fools = 0
         game.places[game.defender] -= 1
     else:
         game.ending, game.fools = DECIDED, only(game.defender)

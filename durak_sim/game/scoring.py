@@ -42,7 +42,10 @@ def side_points(game: GameState, seat: int) -> int:
 @inline
 def match_result(game: GameState, seat: int) -> tuple[int, int]:
     """A seat's score, which ranks sides by their points as a round ranks players by place, and its share of the win."""
-    ours, behind, level, ahead = side_points(game, seat), 0, 0, 0
+    ours = side_points(game, seat)
+    behind = 0
+    level = 0
+    ahead = 0
     for side in range(2 if game.rules.teams else game.rules.players):
         points = side_points(game, side)
         behind += points > ours

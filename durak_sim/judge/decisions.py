@@ -75,7 +75,8 @@ def decisions_in(record: Record, seat: int | None, step: int | None) -> tuple[in
     if step is None and (end.phase == OVER or record.viewer not in (None, end.seat)):
         seat = max((end.fools & -end.fools).bit_length() - 1, 0) if seat is None else seat
         return seat, choices_of(record, seat), True
-    wanted, steps = step or len(record.steps) + 1, enumerate(walk(record), 1)
+    wanted = step or len(record.steps) + 1
+    steps = enumerate(walk(record), 1)
     decision = next(Decision(record.rules, game, number, move) for number, (game, move) in steps if number == wanted)
     if seat not in (None, decision.game.seat):
         raise InputError(

@@ -31,7 +31,8 @@ class Stakes(NamedTuple):
 
 def _ends(game: GameState, rival: int) -> Iterator[GameState]:
     """The round in each of the solver's outcomes."""
-    me, last = game.seat, game.rules.players - 1
+    me = game.seat
+    last = game.rules.players - 1
     for mine, theirs, fools in (
         (last, last - 1, 1 << me),
         (last - 1, last - 1, 0),
@@ -39,7 +40,10 @@ def _ends(game: GameState, rival: int) -> Iterator[GameState]:
         (last, last, 0),
     ):
         end = game.copy()
-        end.places[me], end.places[rival], end.fools, end.phase = mine, theirs, fools, OVER
+        end.places[me] = mine
+        end.places[rival] = theirs
+        end.fools = fools
+        end.phase = OVER
         yield end
 
 
@@ -71,7 +75,8 @@ def stakes_of(decision: Decision, orders: Orders) -> Stakes | None:
 
 def ranks_of(decision: Decision, stakes: Stakes) -> list[int] | None:
     """The rank that each move comes to under best play, if the solver can finish."""
-    game, ranks = decision.game, []
+    game = decision.game
+    ranks = []
 
     def after(move: Move) -> int:
         world = play(game.words, move)

@@ -21,7 +21,8 @@ from durak_sim.scheduler.recorder import Recorder
 from durak_sim.stats.estimates import Estimate
 
 CANDIDATES, MOST_VALUED = 12, 4  # for each topic
-GAMES_AT_ONCE, MOST_GAMES_SEARCHED = 40, 400
+GAMES_AT_ONCE = 40
+MOST_GAMES_SEARCHED = 400
 # For a position and the move that was made there: a topic, such as a leak, with a worse move and a better one.
 Contrasts = Callable[[GameState, Move], Iterable[tuple[int, Move, Move]]]
 
@@ -73,7 +74,8 @@ def _candidates(
 ) -> list[Example]:
     """Positions of the first entrant, and for each topic from different games."""
     found: dict[int, list[Example]] = {topic: [] for topic in topics}
-    recorder, last = Recorder(job, coordinator), min(games, MOST_GAMES_SEARCHED)
+    recorder = Recorder(job, coordinator)
+    last = min(games, MOST_GAMES_SEARCHED)
     number = 0
     for first in range(1, last + 1, GAMES_AT_ONCE):
         if all(len(candidates) >= CANDIDATES for candidates in found.values()):

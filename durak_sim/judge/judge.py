@@ -112,7 +112,11 @@ class Judge:
     """Gives values from `samples` guesses at the hidden cards, each played out by the `policy`."""
 
     def __init__(self, ask: Ask, policy: Entrant, samples: int, seed: int, move_seconds: float | None = None) -> None:
-        self._ask, self._policy, self._samples, self._seed, self._limit = ask, policy, samples, seed, move_seconds
+        self._ask = ask
+        self._policy = policy
+        self._samples = samples
+        self._seed = seed
+        self._limit = move_seconds
         self.ranks: dict[str, list[int] | None] = {}  # what the solver found, by a decision's key and its first move
         self._stakes: dict[str, Stakes | None] = {}
         self._orders: dict[Rules, Words] = {}
@@ -121,7 +125,8 @@ class Judge:
         """How the policy's rounds against itself end. Where the last fool sets the lead, no trump comes with it."""
         if rules not in self._orders:
             played = rules if rules.next_lead == "fresh" else rules.model_copy(update={"first": "seat"})
-            seats, seed = ((0,) * rules.players,), mix(self._seed, GLANCES + 1)
+            seats = ((0,) * rules.players,)
+            seed = mix(self._seed, GLANCES + 1)
             job = FinishingOrders(
                 played, seed, (self._policy,), seats, one_block=True, move_seconds=self._limit, deals=ORDERS
             )
@@ -148,7 +153,8 @@ class Judge:
 
     def _job(self, decision: Decision, moves: Sequence[Move], stream: int, first: int, one_block: bool) -> Playouts:
         """The samples follow from what the player could see, so that no hidden card has a say."""
-        game, seats = decision.game, (0,) * decision.rules.players
+        game = decision.game
+        seats = (0,) * decision.rules.players
         seed = mix(mix(mix(mix(self._seed, int(game.hands[game.seat])), game.table), game.bout), stream)
         return Playouts(
             *(decision.rules, seed, (self._policy,), (seats,)),
@@ -180,7 +186,8 @@ class Judge:
             one.key: self._job(one, sorted(one.moves), VALUES, 0, False) for one in decisions if not self.solved(one)
         }
         requests = [Request(f"{key} values", job, self._samples) for key, job in jobs.items()]
-        ledgers, found = dict(zip(jobs, self._ask(requests), strict=True)), []
+        ledgers = dict(zip(jobs, self._ask(requests), strict=True))
+        found = []
         for decision in decisions:
             if scores := self.solved(decision):
                 level = [place for place, score in enumerate(scores) if score == max(scores)][1:]

@@ -47,9 +47,13 @@ def play_moves(
 
     With `orders`, a move is worth its chance in the match.
     """
-    position, guess, spare = game_words.copy(), game_words.copy(), game_words.copy()
-    game, job = game_in(game_words, 0), job_in(job_words, 0)
-    seat, first = game.seat, 0
+    position = game_words.copy()
+    guess = game_words.copy()
+    spare = game_words.copy()
+    game = game_in(game_words, 0)
+    job = job_in(job_words, 0)
+    seat = game.seat
+    first = 0
     for sample in range(start, stop):
         copy_into(guess, position)
         guess_the_cards(game_in(guess, 0), mix(job.card_stream, sample))

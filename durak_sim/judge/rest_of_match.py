@@ -16,8 +16,10 @@ from durak_sim.native.structs import Words
 
 GRAIN = 10_000  # a chance is a whole number of such parts of a score
 FEW_PLAYERS, TRIES_AMONG_MANY = 4, 8  # more players have too many finishing orders to remember each one's worth
-MEMO_WORDS, _CHANCE_BITS = 1 << 10, 20
-_SEAT_BITS, _FOOL = 4, 8
+MEMO_WORDS = 1 << 10
+_CHANCE_BITS = 20
+_SEAT_BITS = 4
+_FOOL = 8
 
 
 def order_of(places: Sequence[int], fools: int, first: int) -> int:
@@ -29,7 +31,8 @@ def order_of(places: Sequence[int], fools: int, first: int) -> int:
 def _end_as(game: GameState, order: int, first: int) -> None:
     game.fools = 0
     for steps in range(game.rules.players):
-        seat, own = left_of(game, first, steps), order >> _SEAT_BITS * steps
+        seat = left_of(game, first, steps)
+        own = order >> _SEAT_BITS * steps
         game.places[seat] = own & _FOOL - 1
         game.fools |= only(seat) if own & _FOOL else 0
 
@@ -45,13 +48,15 @@ def _ending_of(game: GameState) -> int:
 @outlined
 def _chance(game: GameState, spare: GameState, orders: Words, seat: int, tries: int, key: int) -> int:
     """The mean over so many tries. Without a `key`, they go through every order and every lead for the next round."""
-    total, ending = 0, _ending_of(game)
+    total = 0
+    ending = _ending_of(game)
     for number in range(tries):
         for other in range(game.rules.players):
             spare.points[other] = game.points[other]
         _end_as(spare, ending, 0)
         add_penalties(spare)
-        rounds, draw = game.rounds_over + 1, mix(key, number) if key else number
+        rounds = game.rounds_over + 1
+        draw = mix(key, number) if key else number
         if match_is_over(spare, rounds):
             return match_result(spare, seat)[0] * GRAIN
         while not match_is_over(spare, rounds):
@@ -60,7 +65,8 @@ def _chance(game: GameState, spare: GameState, orders: Words, seat: int, tries: 
                 first = turn_after_fool(spare)
             _end_as(spare, orders[draw % len(orders)], first)
             add_penalties(spare)
-            rounds, draw = rounds + 1, mix(draw, number)
+            rounds = rounds + 1
+            draw = mix(draw, number)
         total += match_result(spare, seat)[0]
     return (2 * total * GRAIN + tries) // (2 * tries)
 
@@ -81,7 +87,8 @@ def match_chance(game: GameState, spare: GameState, orders: Words, memo: Words, 
 @entry
 def chance_after(words: Words, orders: Words, seat: int) -> int:
     """The same for a round whose places and fools are set."""
-    game, spare = game_in(words, 0), words[:HISTORY_START].copy()
+    game = game_in(words, 0)
+    spare = words[:HISTORY_START].copy()
     chance = _chance(game, game_in(spare, 0), orders, seat, len(orders) * game.rules.players, 0)
     keep_alive(spare)
     return chance

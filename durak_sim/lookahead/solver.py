@@ -23,8 +23,11 @@ from durak_sim.views.view import View
 
 # A ranking has two bits for each outcome, which say how good it is. Higher is better.
 LOSS, LEVEL, WIN, STALLED = range(4)
-IN_A_ROUND, HIGHEST_RANK = LOSS << 2 * LOSS | LEVEL << 2 * LEVEL | WIN << 2 * WIN | LEVEL << 2 * STALLED, 3
-NO, YES, UNKNOWN = 0, 1, -1
+IN_A_ROUND = LOSS << 2 * LOSS | LEVEL << 2 * LEVEL | WIN << 2 * WIN | LEVEL << 2 * STALLED
+HIGHEST_RANK = 3
+NO = 0
+YES = 1
+UNKNOWN = -1
 NO_MOVE = -1
 DEEPEST = 2048
 LARGEST_MEMORY = 1 << 20
@@ -57,7 +60,8 @@ class Bounds(Struct):
     at_most = Scalar()
 
 
-node_in, bounds_in = reader(Node), reader(Bounds)
+node_in = reader(Node)
+bounds_in = reader(Bounds)
 
 
 @dual
@@ -75,7 +79,8 @@ def look_up(
     game: GameState, memory: Words, me: int, other: int, takes_matter: bool, claim: bool
 ) -> tuple[Bounds, bool]:
     """The memory's entry for this position, and whether it is this position's. `claim` makes it so."""
-    mine, theirs = game.hands[me], game.hands[other]
+    mine = game.hands[me]
+    theirs = game.hands[other]
     rest = game.phase | game.seat << 3 | game.room << 6 | (game.takes_in_row if takes_matter else 0) << 12
     if game.rules.opening == FIRST_BOUT and game.bout == 0:
         rest |= 1 << 20
@@ -83,8 +88,12 @@ def look_up(
     found = bounds_in(memory, mix(mix(mix(mine, theirs), game.table), rest) & (len(memory) - 1))
     same = found.mine == mine and found.theirs == theirs and found.table == game.table and found.rest == rest
     if claim and not same:
-        found.mine, found.theirs, found.table, found.rest = mine, theirs, game.table, rest
-        found.at_least, found.at_most = 0, HIGHEST_RANK
+        found.mine = mine
+        found.theirs = theirs
+        found.table = game.table
+        found.rest = rest
+        found.at_least = 0
+        found.at_most = HIGHEST_RANK
     return found, same
 
 
@@ -99,12 +108,10 @@ def save(world: World, node: Node) -> None:
     game = game_in(world, 0)
     for word in range(MOVING_WORDS):
         node.state[word] = pointer(world)[word]
-    node.cards, node.transfers, node.shows, node.may_pass = (
-        game.legal,
-        game.transfers,
-        game.shows,
-        game.phase != LEAD,
-    )
+    node.cards = game.legal
+    node.transfers = game.transfers
+    node.shows = game.shows
+    node.may_pass = game.phase != LEAD
 
 
 @inline
@@ -133,7 +140,8 @@ def next_move(node: Node, trumps: int) -> Move:
 
 @inline
 def rank_of_end(game: GameState, me: int, other: int, ranking: int) -> int:
-    mine, theirs = score_of(game, me), score_of(game, other)
+    mine = score_of(game, me)
+    theirs = score_of(game, other)
     return ranking >> 2 * (STALLED if game.ending == STALEMATE else LEVEL + (mine > theirs) - (mine < theirs)) & 3
 
 
@@ -194,7 +202,8 @@ def can_reach(
 @inline
 def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int) -> Solution:
     game = game_in(world, 0)
-    mover, nodes = game.seat, 0
+    mover = game.seat
+    nodes = 0
     if game.phase == OVER:
         return Solution(True, score_of(game, seat) / score_unit(game.rules), PASS, 0)
     if count(game.playing) != 2:
@@ -215,7 +224,8 @@ def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int)
     return Solution(True, points / score_unit(game.rules), node_in(path, 0).move, nodes)
 
 
-NODE_WORDS, BOUNDS_WORDS = Node.size, Bounds.size
+NODE_WORDS = Node.size
+BOUNDS_WORDS = Bounds.size
 
 
 @dual
@@ -232,7 +242,8 @@ def solve_ranked(world: World, seat: int, rival: int, ranking: int, budget: int)
     twin = copy(world)
     if game_in(twin, 0).phase == OVER:
         return rank_of_end(game_in(twin, 0), seat, rival, ranking)
-    path, memory = np.empty((DEEPEST, NODE_WORDS), np.int64), memory_for(budget)
+    path = np.empty((DEEPEST, NODE_WORDS), np.int64)
+    memory = memory_for(budget)
     for goal in range(max(max(ranking & 3, ranking >> 2 & 3), max(ranking >> 4 & 3, ranking >> 6)), 0, -1):
         answer, spent = can_reach(twin, path, memory, seat, ranking, goal, budget)
         if answer != NO:

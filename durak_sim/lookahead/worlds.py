@@ -64,7 +64,8 @@ def would_have_been_redealt(game: GameState) -> bool:
 
 @inline
 def deal_hidden_once(game: GameState, key: int, loose: Cards) -> None:
-    hidden, deck = loose | stock_cards(game), game.rules.deck
+    hidden = loose | stock_cards(game)
+    deck = game.rules.deck
     for seat in range(game.rules.players):
         if seat != game.seat:
             hidden |= game.hands[seat]
@@ -94,11 +95,22 @@ def any_card(cards: int, key: int) -> int:
 
 @inline
 def copy_bout(game: GameState, view: View) -> None:
-    game.phase, game.seat, game.legal, game.transfers = view.phase, view.seat, view.legal, view.transfers
-    game.attacker, game.defender, game.leader, game.turn = view.attacker, view.defender, view.leader, view.turn
-    game.table, game.defences, game.settled = view.table, view.table ^ view.attacks, view.table ^ view.unbeaten
-    game.ranks, game.to_beat, game.room = same_rank(view.table), view.to_beat, view.room
-    game.shows, game.shown = view.shows, view.shown
+    game.phase = view.phase
+    game.seat = view.seat
+    game.legal = view.legal
+    game.transfers = view.transfers
+    game.attacker = view.attacker
+    game.defender = view.defender
+    game.leader = view.leader
+    game.turn = view.turn
+    game.table = view.table
+    game.defences = view.table ^ view.attacks
+    game.settled = view.table ^ view.unbeaten
+    game.ranks = same_rank(view.table)
+    game.to_beat = view.to_beat
+    game.room = view.room
+    game.shows = view.shows
+    game.shown = view.shown
     for event in view.history:
         note(game, event.kind + 0, event.seat + 0, event.cards)
     recall_last_cards(game)
@@ -111,7 +123,9 @@ def copy_bout(game: GameState, view: View) -> None:
 @inline
 def hangs_together(view: View) -> bool:
     """A View that was changed by hand must not lead the engine outside its rows."""
-    players, deck, missing = view.players, view.rules.deck, 0
+    players = view.players
+    deck = view.rules.deck
+    missing = 0
     rows = len(view.counts), len(view.known), len(view.places), len(view.points), len(view.rules.penalties)
     seats = view.seat, view.attacker, view.defender, view.leader, view.turn
     if not (
@@ -151,9 +165,14 @@ def fill(world: World, view: View, key: int) -> None:
     game.mark = GAME_MARK
     store_rules(game.rules, view.rules)
     copy_bout(game, view)
-    game.trumps, game.trump_card, game.discards = view.trumps, view.trump_card, view.discards
-    game.playing, game.takes_in_row, game.bout = view.playing, view.takes_in_row, view.bout
-    game.drawn, game.in_match = game.rules.deck - view.stock, view.in_match
+    game.trumps = view.trumps
+    game.trump_card = view.trump_card
+    game.discards = view.discards
+    game.playing = view.playing
+    game.takes_in_row = view.takes_in_row
+    game.bout = view.bout
+    game.drawn = game.rules.deck - view.stock
+    game.in_match = view.in_match
     game.seen = view.discards | view.trump_card
     hidden = view.unseen
     for seat in range(view.players):
@@ -169,7 +188,8 @@ def fill(world: World, view: View, key: int) -> None:
 
 @inline
 def copy_into(twin: World, world: World) -> None:
-    source, target = pointer(world), pointer(twin)
+    source = pointer(world)
+    target = pointer(twin)
     for word in range(HISTORY_START + EVENT_WORDS * game_in(world, 0).events):
         target[word] = source[word]
 

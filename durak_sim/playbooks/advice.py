@@ -117,7 +117,8 @@ def _which(part: Expression, attacking: bool) -> str:
         return WHICH[fact[0]][not fact[1]] if fact[0] in WHICH else ""
     if not (isinstance(name, Comparison) and name.word.about_a_card):
         return ""
-    sign, word = DENIED_SIGNS[name.sign] if name is not part else name.sign, name.word
+    sign = DENIED_SIGNS[name.sign] if name is not part else name.sign
+    word = name.word
     if isinstance(name.value, str):
         return {"==": "of the rank of the card to beat"}.get(sign, "") if word.unit == RANK else ""
     if word.unit == RANK:
@@ -158,9 +159,12 @@ def _cards(line: Line, attacking: bool) -> str:
     is_the_one = any(_fact(part) in SUPERLATIVES for part in parts)
     if is_the_one and (len(parts) > 1 or line.extreme):  # it would seem to be the best among the others' cards
         return _any_cards(line, attacking)
-    noun, adjectives, clauses = "card", list[str](), list[str]()
+    noun = "card"
+    adjectives = list[str]()
+    clauses = list[str]()
     for part in parts:
-        fact, clause = _fact(part) or ("", True), _which(part, attacking)
+        fact = _fact(part) or ("", True)
+        clause = _which(part, attacking)
         if fact[0] == "trump" and noun == "card":
             noun = "trump" if fact[1] else "plain card"
         elif not (clause or fact in ADJECTIVES):

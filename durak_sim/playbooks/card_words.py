@@ -38,7 +38,8 @@ def rank(view: View, least: int) -> Cards:
 @card_number("it is {} above the cheapest card that you can play", "rank", 1, 2, 3, 4, 6, 9)
 def dearer_by(view: View, least: int) -> Cards:
     """The lowest trump counts as one rank above a plain ace."""
-    ranks, cheapest = view.rules.deck >> 2, cardsets.cheapest(view.legal | view.transfers, view.trumps)
+    ranks = view.rules.deck >> 2
+    cheapest = cardsets.cheapest(view.legal | view.transfers, view.trumps)
     price = rank_of(cheapest) + pick(cheapest & view.trumps, ranks, 0) + least
     return rank_or_higher(price) & ~view.trumps | rank_or_higher(price - ranks) & view.trumps
 
@@ -112,7 +113,8 @@ def beatable_in_suit(view: View) -> Cards:
 
 @card_number("they could hold {} of its suit", "higher card", 2, 3, 4, 5)
 def beaters(view: View, least: int) -> Cards:
-    theirs, lower = they_could_hold(view), 0
+    theirs = they_could_hold(view)
+    lower = 0
     for suit in range(4):
         lower |= without_the_highest(theirs & CLUBS << suit, least - 1)
     return beaten_in_suit_by(lower) if least > 0 else ALL
@@ -135,11 +137,15 @@ def surely_beaten(view: View) -> Cards:
 @card_fact("it is the cheap card that is hardest to beat", "it is not the cheap card that is hardest to beat")
 def hardest(view: View) -> Cards:
     """They could hold the fewest higher cards of its suit, and one that they are known to hold counts as five."""
-    best, fewest, theirs, known = 0, ALL, they_could_hold(view), they_hold(view)
+    best = 0
+    fewest = ALL
+    theirs = they_could_hold(view)
+    known = they_hold(view)
     for card in each(view.legal & cheap(view)):
         higher = cardsets.beaters(card, 0)
         own = count(higher & theirs) + 4 * count(higher & known)
-        best, fewest = pick(own < fewest, 0, best) | pick(own <= fewest, card, 0), min(own, fewest)
+        best = pick(own < fewest, 0, best) | pick(own <= fewest, card, 0)
+        fewest = min(own, fewest)
     return best
 
 
@@ -191,7 +197,8 @@ def invites(view: View, least: int) -> Cards:
 @card_fact("it is the cheap card whose rank helps them least", "it is not the cheap card whose rank helps them least")
 def quietest(view: View) -> Cards:
     """It is the one that invites the fewest cards. Several can tie."""
-    cards, throwable = view.legal & cheap(view), they_could_hold(view) & inviting(view)
+    cards = view.legal & cheap(view)
+    throwable = they_could_hold(view) & inviting(view)
     for least in (3, 2, 1):
         cards = keep(cards, ~ranks_with(throwable, least))
     return cards
@@ -203,7 +210,8 @@ def quietest(view: View) -> Cards:
     "safe",
 )
 def risky(view: View) -> Cards:
-    theirs, trumps = they_could_hold(view), view.hand & view.trumps
+    theirs = they_could_hold(view)
+    trumps = view.hand & view.trumps
     last_trump = pick(several(trumps), 0, trumps) & same_rank(theirs & ~beaten_in_suit_by(view.hand))
     return inviting(view) & (same_rank(theirs & ~beaten_by(view.hand, view.trumps)) | last_trump)
 

@@ -8,7 +8,8 @@ from durak_sim.native.intrinsics import count, pick
 from durak_sim.native.jit import dual
 from durak_sim.views.view import View
 
-PAIRS_OF_BITS, LOW_PAIRS = CLUBS * 0b0101, CLUBS * 0b0011
+PAIRS_OF_BITS = CLUBS * 0b0101
+LOW_PAIRS = CLUBS * 0b0011
 
 
 @dual
@@ -25,11 +26,13 @@ def is_opponent(view: View, seat: int) -> bool:
 def their_cards(view: View) -> tuple[Cards, Cards]:
     """The cards that they are known to hold, and those that they could hold."""
     seat = rival(view)
-    known, size = view.known[seat], view.counts[seat]
+    known = view.known[seat]
+    size = view.counts[seat]
     if view.players > 2 and view.phase == DEFEND:
         for other in range(view.players):
             if other != seat and is_opponent(view, other):
-                known, size = known | view.known[other], size + view.counts[other]
+                known = known | view.known[other]
+                size = size + view.counts[other]
     hidden = size - count(known)
     return known | pick(hidden == count(view.unseen), view.unseen, 0), known | pick(hidden, view.unseen, 0)
 

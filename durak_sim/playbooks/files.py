@@ -71,7 +71,8 @@ class _Reader:
     def __init__(self, name: object) -> None:
         self.name = name
         self.lines: list[Line] = []
-        self.base, self.base_line = USUAL_BASE, 0
+        self.base = USUAL_BASE
+        self.base_line = 0
         self.title = ""
         self._may_be_title = True
 
@@ -79,12 +80,14 @@ class _Reader:
         if spec := _base_in(typed):
             if self.base_line:
                 raise InputError(f"the base was given in line {self.base_line} already. Keep one of them.")
-            self.base, self.base_line = spec, number
+            self.base = spec
+            self.base_line = number
             return
         text = typed.partition("#")[0].strip()
         if not text.strip("=-"):  # it is empty, or underlines a title
             return
-        is_first, self._may_be_title = self._may_be_title, False
+        is_first = self._may_be_title
+        self._may_be_title = False
         if is_first and not text.startswith("- ") and _is_title(text.strip("=- ")):
             self.title = text.strip("=- ")
             return
@@ -104,7 +107,8 @@ def playbook_in(text: str, name: object) -> Playbook:
     """Reads a playbook's text, and names all its slips at once. `name` is that of its file, for messages."""
     if len(text) > LONGEST_FILE:
         raise InputError(f"{name} is longer than the limit of {LONGEST_FILE:,} characters.")
-    reader, slips = _Reader(name), []
+    reader = _Reader(name)
+    slips = []
     for number, typed in enumerate(text.splitlines(), 1):
         visible = re.sub(INVISIBLE, "", typed).strip()
         if not visible or visible.startswith("#"):

@@ -188,7 +188,8 @@ def parts_in(text: str) -> Parts:
         raise InputError(_why_it_has_no_advice(text[found.end("before") + 1 :].strip() if found["before"] else text))
     if found["denial"] and found["avoid"]:
         raise InputError(f"`{found['denial']} {found['avoid']}` has two readings. Write prefer, or leave the line out.")
-    prefers, rest = not (found["denial"] or found["avoid"]), found["rest"]
+    prefers = not (found["denial"] or found["avoid"])
+    rest = found["rest"]
     if prefers and re.search(r"\bfor the end", rest):
         raise InputError("only what you keep can be kept for the endgame. Write avoid, or `in the endgame`.")
     for forms, condition in STAGE_FORMS.items():

@@ -5,15 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.game.cardsets import several
+from durak_sim.game.cardsets import ALL, several
+from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState, Phase
+from durak_sim.native.calls import call_strategy
 from durak_sim.native.intrinsics import DEEP_SCRATCH, scratch
 from durak_sim.native.jit import inline, outlined, written
 from durak_sim.native.structs import Scalar, Struct, Words, reader
 from durak_sim.playbooks import word as words
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.logic import AtLeast, Both, Others, Term, described_by, term_of
-from durak_sim.playbooks.move_sets import EVERY_MOVE, Moves, keep, moves_with, of_extreme_rank
+from durak_sim.playbooks.move_sets import (
+    EVERY_MOVE,
+    Moves,
+    keep,
+    moves_with,
+    of_extreme_rank,
+    or_cheapest,
+    shows_in,
+    transfers_in,
+)
 from durak_sim.playbooks.words import WORDS
 from durak_sim.views.view import view_of
 
@@ -91,13 +102,16 @@ def program_of(playbooks: Sequence[Sequence[Line]]) -> tuple[Words, Words]:
 @inline
 def run_lines(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> Moves:
     """The moves of `left` that remain after the lines which start `at` that place in the code."""
-    fitting, depth, loaded = left, 0, 0
+    fitting = left
+    depth = 0
+    loaded = 0
     while True:
         step = instruction_in(code, at)
         at += 1
         if step.operation <= LOAD:
             least = step.least + loaded
-            found, loaded = _meaning(game, step.word, least), 0
+            found = _meaning(game, step.word, least)
+            loaded = 0
             if step.operation == LOAD:
                 loaded = found
             else:
@@ -105,7 +119,8 @@ def run_lines(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> M
         elif step.operation == OPEN:
             stack[depth], depth = fitting, depth + 1
         elif step.operation == CLOSE:
-            fitting, depth = stack[depth - 1] & ~fitting & step.among, depth - 1
+            fitting = stack[depth - 1] & ~fitting & step.among
+            depth = depth - 1
         elif step.operation == EXTREME:
             fitting = of_extreme_rank(game, fitting, step.least != 0)
         elif step.operation == KEEP:
@@ -113,10 +128,27 @@ def run_lines(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> M
         if step.operation == END or not several(left):
             return left
         if not (fitting or depth):
-            at, fitting = at + step.rest, left
+            at = at + step.rest
+            fitting = left
 
 
 @outlined
 def left_by(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> Moves:
     """The same for code that runs them in many places."""
     return run_lines(game, left, code, at, stack)
+
+
+@inline
+def ask_base(game: GameState, left: Moves, address: int, parameters: int, entrant: int) -> Move:
+    """The move of a playbook's base, which sees only the moves that are `left`. The game is put back as it was."""
+    legal = game.legal
+    transfers = game.transfers
+    shows = game.shows
+    game.legal = left & ALL
+    game.transfers = transfers_in(game, left)
+    game.shows = shows_in(game, left)
+    chosen = call_strategy(address, parameters, game, game.legal, entrant)
+    game.legal = legal
+    game.transfers = transfers
+    game.shows = shows
+    return or_cheapest(game, left, chosen)

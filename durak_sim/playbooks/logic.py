@@ -39,9 +39,11 @@ def _not(expression: Expression, term: Term) -> Term:
 
 
 def _compared(comparison: Comparison) -> Term:
-    value, word = comparison.value, comparison.word
+    value = comparison.value
+    word = comparison.word
     least, other = (0, NAMES[value][0]) if isinstance(value, str) else (value, None)
-    reaches, passes = AtLeast(word, least, other), AtLeast(word, least + 1, other)
+    reaches = AtLeast(word, least, other)
+    passes = AtLeast(word, least + 1, other)
     equals = Both((reaches, Others(passes)))
     terms: dict[str, Term] = {">=": reaches, ">": passes, "==": equals}
     sign = comparison.sign
@@ -64,7 +66,8 @@ def described_by(line: Line) -> Term:
     """The moves that fit its description, which are cards unless it names the pass."""
     if line.description is None:
         return Others(Others(Both(())), WITH_A_CARD)
-    term, names = term_of(line.description), list(names_in(line.description))
+    term = term_of(line.description)
+    names = list(names_in(line.description))
     if not all(name.word.about_a_card for name in names) and not any(name.word is PASS_WORD for name in names):
         return Others(Others(term), WITH_A_CARD)
     return term

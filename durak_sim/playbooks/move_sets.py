@@ -15,7 +15,9 @@ from durak_sim.native.jit import dual
 
 Moves = int
 
-TRANSFERS, SHOWING, PASSING = 0b1111 << 52, 1 << 56, 1 << 57
+TRANSFERS = 0b1111 << 52
+SHOWING = 1 << 56
+PASSING = 1 << 57
 WITH_A_CARD = ALL | TRANSFERS | SHOWING
 EVERY_MOVE = -1
 

@@ -162,7 +162,8 @@ def partner_points(view: View) -> int:
 )
 def team_lead(view: View) -> int:
     """It is their points less your side's, and negative when you are behind. Of several sides, the best counts."""
-    ours, theirs = view.points[view.seat] + partner_points(view), -1
+    ours = view.points[view.seat] + partner_points(view)
+    theirs = -1
     for seat in range(view.players):
         if seat != view.seat and not among(view.allies, seat):
             points = view.points[seat]

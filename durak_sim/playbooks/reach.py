@@ -14,7 +14,8 @@ from durak_sim.playbooks.words import NAMES
 from durak_sim.rules import Rules
 
 Reach = Mapping[str, tuple[int, int]]  # the least and the most, by a word's name. What is true counts as 1
-FALSE, TRUE = (0, 0), (1, 1)
+FALSE = (0, 0)
+TRUE = (1, 1)
 FAR = 10_000  # beyond any number that a line can have
 ACE = max(COURT)
 OF_A_NEW_RANK = ("inviting", "invites", "risky", "risky_in_suit")
@@ -35,7 +36,8 @@ def reach_in(phase: Phase) -> Reach:
 
 def reach_under(rules: Rules, matches: bool) -> Reach:
     """The words that the rules limit."""
-    suit, stock = rules.deck // 4, rules.deck - rules.players * rules.hand
+    suit = rules.deck // 4
+    stock = rules.deck - rules.players * rules.hand
     reach = dict.fromkeys(("my_trumps", "rival_trumps", "other_trumps", "table_trumps", "my_ranks"), (0, suit))
     reach |= dict.fromkeys(("my_cards", "rival_cards", "partner_cards", "other_rival_cards"), (0, rules.deck))
     reach |= dict.fromkeys(("stock", "stock_after"), (0, stock))
@@ -45,7 +47,8 @@ def reach_under(rules: Rules, matches: bool) -> Reach:
     reach |= {"my_plain_cards": (0, 3 * suit), "my_weak_ranks": (0, suit), "beaters": (0, suit - 1)}
     reach["dearer_by"] = -2 * suit, 2 * suit - 1
     if not rules.rounds and rules.level == "shared":  # or else play goes on beyond the target
-        most, team = rules.target - 1, rules.players // 2 if rules.teams else 1
+        most = rules.target - 1
+        team = rules.players // 2 if rules.teams else 1
         reach |= {"my_points": (0, most), "rival_points": (0, most), "partner_points": (0, most * (team - 1))}
         reach["team_lead"] = -most * team, most * team
     absent = [

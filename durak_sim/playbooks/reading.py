@@ -51,7 +51,8 @@ SIGNS = {"=": "==", "==": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">="
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 RANKS = {letter.lower(): rank for rank, letter in COURT.items()} | dict(zip("вдкт", COURT, strict=True))
 RANKS |= {"t": 10, "ten": 10, "jack": 11, "queen": 12, "king": 13, "ace": 14, "а": 14}
-EXTREMES, LONGEST_CORRECTED = ("highest", "lowest"), 200
+EXTREMES = ("highest", "lowest")
+LONGEST_CORRECTED = 200
 KEYWORDS = ("prefer", "avoid", "if", "and", "or", "not", "while", "until", "unless", "trumps", *EXTREMES, *PHASE_NAMES)
 # A word may be typed with spaces in place of its underscores. But "lead only trumps" is not about `only_trumps`.
 _SPACED_NAMES = sorted(NAMES.keys() - {"only_trumps"}, key=lambda name: (-len(name), name))
@@ -118,7 +119,8 @@ def _single(name: str) -> Name:
 
 def _side_by_side(tree: Any) -> list[Expression]:
     """The parts of a row of words and signs, such as: trump rank >= Q."""
-    operands, signs = [_words_in(list(map(str, part.children))) for part in tree.children[::2]], tree.children[1::2]
+    operands = [_words_in(list(map(str, part.children))) for part in tree.children[::2]]
+    signs = tree.children[1::2]
     found: list[Expression] = []
     for place, words in enumerate(operands):
         found += map(_single, words[place > 0 : len(words) - (place < len(signs))])

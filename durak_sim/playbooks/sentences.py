@@ -75,7 +75,8 @@ def _new_rank_of_theirs(sign: str, value: int) -> str:
 
 
 def _compared(comparison: Comparison, denied: bool, attacking: bool) -> str:
-    word, value = _as_said(comparison.word, attacking), comparison.value
+    word = _as_said(comparison.word, attacking)
+    value = comparison.value
     sign = DENIED_SIGNS[comparison.sign] if denied else comparison.sign
     if word.unit == RANK:
         if isinstance(value, str) and word.about_a_card and sign in ("==", "!="):
@@ -83,7 +84,8 @@ def _compared(comparison: Comparison, denied: bool, attacking: bool) -> str:
         other = NAMES[value][0].says.removesuffix(" is {}") if isinstance(value, str) else RANK_NAMES.get(value)
         return word.says.format(RANK_AMOUNTS[sign].format(other or f"a {value}"))
     if isinstance(value, str):
-        (amount, link), second = RELATIONS[sign], NAMES[value][0]
+        (amount, link) = RELATIONS[sign]
+        second = NAMES[value][0]
         than = second.says.format(f"{second.unit}s").removesuffix(f" holds {word.unit}s")
         return f"{word.says.format(f'{amount} {word.unit}s')} {link} {than}"
     if word.below_zero:
@@ -123,7 +125,8 @@ def _between(lower: Expression, upper: Expression) -> str:
         return ""
     if lower.sign[0] + upper.sign[0] != "><" or isinstance(lower.value, str) or isinstance(upper.value, str):
         return ""
-    least, most = lower.value + (lower.sign == ">"), upper.value - (upper.sign == "<")
+    least = lower.value + (lower.sign == ">")
+    most = upper.value - (upper.sign == "<")
     is_range = least < most and lower.word.unit != RANK and not lower.word.below_zero and lower.name != "invites"
     return lower.word.says.format(f"{least} to {most} {lower.word.unit}s") if is_range else ""
 

@@ -20,7 +20,8 @@ class Fault(Exception):
 
     def __init__(self, message: str, place: int = 0, moves: Words | None = None) -> None:
         super().__init__(message)
-        self.place, self.moves = place, moves
+        self.place = place
+        self.moves = moves
 
 
 class Games(Protocol):
@@ -59,7 +60,10 @@ class Agent:
     """An entrant at play, in any number of seats of the games."""
 
     def __init__(self, entrant: Entrant, games: Games, resources: Resources, move_seconds: float | None) -> None:
-        self.entrant, self.games, self.resources, self.move_seconds = entrant, games, resources, move_seconds
+        self.entrant = entrant
+        self.games = games
+        self.resources = resources
+        self.move_seconds = move_seconds
         self.memory: Any = None  # what a copy of a Game takes along
 
     def start(self, slot: int, seat: int, number: int) -> None:

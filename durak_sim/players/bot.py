@@ -88,7 +88,8 @@ class _BatchBots(dict[Any, Any]):
 
 class BatchAgent(_PythonAgent):
     def choose(self, slots: list[int]) -> Words:
-        entrant, flat_views = self.entrant, self.games.flat_views[slots]
+        entrant = self.entrant
+        flat_views = self.games.flat_views[slots]
         batch = batch_of(flat_views, self.games.rules.players)
         allowed = batch.mask.copy()
         answer = self._ask(self.resources.get(_BatchBots), (self._class, *entrant.values.items()), batch)
@@ -110,11 +111,17 @@ class BotPlayer(Player):
     kind = "a Bot"
 
     def __init__(self, loaded: Loaded, source: Source, load: Callable[[], Loaded] | None = None, cwd: str = "") -> None:
-        self.loaded, self.source, self._load, self._cwd = loaded, source, load, cwd
+        self.loaded = loaded
+        self.source = source
+        self._load = load
+        self._cwd = cwd
         self._extra_files: Mapping[Path, bytes] = {}
         bot = loaded[0]
-        self.name, self.summary, self.batched = bot.__name__, summary_of(bot.__doc__), issubclass(bot, BatchBot)
-        self.agent, self.needs_host = BatchAgent if self.batched else BotAgent, source.origin != PYTHON
+        self.name = bot.__name__
+        self.summary = summary_of(bot.__doc__)
+        self.batched = issubclass(bot, BatchBot)
+        self.agent = BatchAgent if self.batched else BotAgent
+        self.needs_host = source.origin != PYTHON
         self.parameters = {} if bot.__init__ is object.__init__ else parameters_of(bot.__init__, compiled=False)
         code = getattr(inspect.unwrap(bot.choose), "__code__", None)
         self.place = (code.co_filename, code.co_firstlineno) if code else (bot.__module__, 1)
@@ -134,7 +141,8 @@ class BotPlayer(Player):
             self._load = self._load or partial(_from_pickle, pickled_bot(self.loaded[0]))
             return self._load
         files = {path_from(self.folder, name): content for name, content in self.files.items()} | {**self._extra_files}
-        main, cwd = Path(self.folder, self.source.main), Path(self._cwd)
+        main = Path(self.folder, self.source.main)
+        cwd = Path(self._cwd)
         names = names_under_one_folder([*files, main.parent, cwd])
         originals = tuple((str(path), names[path], content) for path, content in files.items())
         return partial(_from_files, originals, (str(main), names[main]), (self._cwd, names[cwd]), self.source.variable)

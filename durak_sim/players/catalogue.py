@@ -33,7 +33,8 @@ GROUP = "durak_sim.strategies"
 
 @lru_cache(maxsize=256)
 def _player(plugin: Plugin, name: str, origin: str) -> Player:
-    code, folder = plugin.players[name], plugin.file.parent
+    code = plugin.players[name]
+    folder = plugin.file.parent
     files = {name_from(folder, file): content for file, content in plugin.files.items()}
     variable = next(there for there, other in plugin.players.items() if other is code)
     player: Player
@@ -44,7 +45,9 @@ def _player(plugin: Plugin, name: str, origin: str) -> Player:
     else:  # a bot's module may hold anything, so its files alone tell it from others
         source = Source.of(origin, files, plugin.file.name, variable)
         player = BotPlayer((code, plugin.scope), source, partial(_by_name, name), plugin.cwd)
-    player.folder, player.files, player.shares_its_file = str(folder), files, len(plugin.players) > 1
+    player.folder = str(folder)
+    player.files = files
+    player.shares_its_file = len(plugin.players) > 1
     return player
 
 
@@ -72,7 +75,9 @@ def _from_python(code: Any, fingerprint: str, pieces: tuple[str, ...]) -> Player
     files = {main: "\n".join(pieces).encode()}
     source = Source.of(PYTHON, files, main, code.__name__, fingerprint)
     player = CompiledPlayer(code, source) if isinstance(code, Strategy) else BotPlayer((code, Scope()), source)
-    player.folder, player.files, player.pieces = os.getcwd(), files, pieces
+    player.folder = os.getcwd()
+    player.files = files
+    player.pieces = pieces
     return player
 
 

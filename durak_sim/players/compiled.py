@@ -39,7 +39,8 @@ _serial = itertools.count()
 
 def _wrapper(strategy: Strategy) -> Any:
     """A function of (game, packed parameters) that builds the View and asks the strategy."""
-    arguments, at = ["view_of(game, scratch(), legal)"], 0
+    arguments = ["view_of(game, scratch(), legal)"]
+    at = 0
     for parameter in strategy.parameters.values():
         reals = [f"floats(words, {word}, 1)[0]" for word in range(at, at + parameter.size)]
         as_tuple = f"({', '.join(reals)},)" if len(reals) <= LONGEST_TUPLE else f"floats(words, {at}, {len(reals)})"
@@ -87,12 +88,17 @@ class CompiledAgent(Agent):
 
 
 class CompiledPlayer(Player):
-    agent, is_compiled = CompiledAgent, True
+    agent = CompiledAgent
+    is_compiled = True
 
     def __init__(self, strategy: Strategy, source: Source, scope: Scope | None = None) -> None:
-        self.strategy, self.source, self.files = strategy, source, {}
+        self.strategy = strategy
+        self.source = source
+        self.files = {}
         self.scope: AbstractContextManager[Any] = scope or nullcontext()
-        self.name, self.summary, self.parameters = strategy.name, strategy.summary, strategy.parameters
+        self.name = strategy.name
+        self.summary = strategy.summary
+        self.parameters = strategy.parameters
         self.place = strategy.function.__code__.co_filename, strategy.function.__code__.co_firstlineno
 
     @cached_property

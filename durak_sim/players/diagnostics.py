@@ -19,7 +19,8 @@ from durak_sim.views.view import View
 def compile_error(strategy: Strategy, error: Exception) -> str:
     """numba's pages of context, cut down to the innermost cause and the user's own line."""
     code = strategy.function.__code__
-    file, line = code.co_filename, code.co_firstlineno
+    file = code.co_filename
+    line = code.co_firstlineno
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     places = re.findall(r'File "(.+?)", line (\d+):', text)
     users = [place for place in places if place[0] != WRITTEN and is_users_file(place[0])]

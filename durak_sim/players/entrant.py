@@ -37,10 +37,12 @@ class Entrant:
 
     @classmethod
     def of(cls, player: Player, address: str, local_address: str = "") -> "Entrant":
-        parameters, local = player.parameters, local_address or address
+        parameters = player.parameters
+        local = local_address or address
         # A text's default is left to the bot, since it may be a password from the environment.
         defaults = {name: parameter.default for name, parameter in parameters.items() if parameter.kind is not str}
-        names, playbook = (address, address, "", local, local), (player.lines, player.base)
+        names = (address, address, "", local, local)
+        playbook = (player.lines, player.base)
         return cls(address, player.name, parameters, defaults, player.source, player, *names, *playbook)
 
     @classmethod

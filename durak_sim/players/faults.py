@@ -43,7 +43,8 @@ def explain(strategy: Strategy, values: dict[str, Any], view: View, move: Move) 
     with suppress(StrategyError):
         strategy = unpickled_strategy(pickled_strategy(strategy, interpreted=True))
     code = strategy.function.__code__
-    what, place = _why_illegal(view, move), (code.co_filename, code.co_firstlineno)
+    what = _why_illegal(view, move)
+    place = (code.co_filename, code.co_firstlineno)
 
     def note_return(frame: FrameType, event: str, value: Any) -> None:
         nonlocal place
@@ -61,7 +62,8 @@ def explain(strategy: Strategy, values: dict[str, Any], view: View, move: Move) 
     except (Exception, SystemExit) as error:
         if move == RAISED:
             kind = "ZeroDivisionError" if isinstance(error, FloatingPointError) else type(error).__name__
-            what, place = f"raised {kind}: {error}".rstrip(": ."), users_line(error, code.co_filename) or place
+            what = f"raised {kind}: {error}".rstrip(": .")
+            place = users_line(error, code.co_filename) or place
     finally:
         sys.setprofile(profiler)
     return what, place

@@ -6,36 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from durak_sim.game.cardsets import ALL
 from durak_sim.game.notation import PASS, Cards, Move
 from durak_sim.game.state import GameState
 from durak_sim.native.cache import announce_compiling
-from durak_sim.native.calls import Compiled, as_c_function, call_strategy, stored_function
+from durak_sim.native.calls import Compiled, as_c_function, stored_function
 from durak_sim.native.intrinsics import deep_scratch
 from durak_sim.native.jit import need_jit
 from durak_sim.native.structs import Words
-from durak_sim.playbooks.interpreter import PHASES, Instruction, program_of, run_lines
+from durak_sim.playbooks.interpreter import PHASES, Instruction, ask_base, program_of, run_lines
 from durak_sim.playbooks.lines import Line
-from durak_sim.playbooks.move_sets import PASSING, legal_set, or_cheapest, shows_in, transfers_in
+from durak_sim.playbooks.move_sets import PASSING, legal_set
 
 # The parameters lie where the playbook's own compiled code reads them, and the instructions follow.
 # Before them lie each phase's first instruction, and the addresses of the base and of its parameters.
 HEADER = PHASES + 2
-BASE, BASE_PARAMETERS = -2, -1
+BASE = -2
+BASE_PARAMETERS = -1
 SYMBOL = "durak_interpreted_playbook"
 
 
 def _choose(game: GameState, words: Any, legal: Cards) -> Move:
-    """The base sees only the moves that are left. The game is put back as it was."""
-    whole = game.legal, game.transfers, game.shows
+    """The playbook's move among the `legal` cards. The game is put back as it was."""
+    legal_before = game.legal
     game.legal = legal
-    left, move = run_lines(game, legal_set(game), words, words[game.phase - HEADER], deep_scratch()), PASS
-    if left != PASSING:
-        game.legal, game.transfers, game.shows = left & ALL, transfers_in(game, left), shows_in(game, left)
-        chosen = call_strategy(words[BASE], words[BASE_PARAMETERS], game, game.legal, 0)
-        game.legal, game.transfers, game.shows = legal, whole[1], whole[2]
-        move = or_cheapest(game, left, chosen)
-    game.legal = whole[0]
+    first_instruction = words[game.phase - HEADER]
+    left = run_lines(game, legal_set(game), words, first_instruction, deep_scratch())
+    move = PASS if left == PASSING else ask_base(game, left, words[BASE], words[BASE_PARAMETERS], 0)
+    game.legal = legal_before
     return move
 
 

@@ -47,7 +47,8 @@ def _pair_json(pair: tuple[Card, Card]) -> str:
 
 def turn_line(turn: Turn) -> str:
     """The turn as JSON. Putting it together from pieces that recur takes a third of the time."""
-    words, moves = turn._words, '","'.join(turn._legal)
+    words = turn._words
+    moves = '","'.join(turn._legal)
     table = map(_pair_json, table_pairs(turn._history, words.table))
     return (
         f'{{"type":"turn","seat":{words.seat},"phase":"{turn.phase}","attacker":{words.attacker},'

@@ -20,14 +20,16 @@ class MoveTimer:
     """Interrupts a slow bot, which is far quicker than killing its host and starting another."""
 
     def __init__(self) -> None:
-        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
         self._deadline: tuple[float, int] | None = None  # with the thread that it is for
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:
         while not self._closed.wait(CHECK_SECONDS):
             with self._lock:
-                now, deadline = time.perf_counter(), self._deadline
+                now = time.perf_counter()
+                deadline = self._deadline
                 if deadline and now > deadline[0]:
                     self._deadline = None
                     interrupt(deadline[1])

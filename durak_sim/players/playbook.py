@@ -37,19 +37,27 @@ class PlaybookPlayer(CompiledPlayer):
     base: Entrant
 
     def __init__(self, file: str, text: str, lines: Sequence[Line], base: Entrant) -> None:
-        below, main, name = cast(CompiledPlayer, base.player), Path(file).name, Path(file.removesuffix(".txt")).stem
+        below = cast(CompiledPlayer, base.player)
+        main = Path(file).name
+        name = Path(file.removesuffix(".txt")).stem
         files = {main: text.encode(errors="replace")}
         # Neither comments nor the place of the base have a say in its play.
         play = repr([*map(str, lines), base.code_key, base.values])
         source = Source.of(PLAYBOOK, files, main, name, digest(play.encode()), command=base.source.hash)
         super().__init__(strategy_of(lines, below.strategy, base.values), source)
-        self.folder, self.files = str(Path(file).parent), files
-        self.name, self.summary = name, f"{plural(len(lines), 'line')} on top of {base.name}."
-        self.scope, self.place, self.base, self.lines = below.scope, below.place, base, tuple(map(str, lines))
+        self.folder = str(Path(file).parent)
+        self.files = files
+        self.name = name
+        self.summary = f"{plural(len(lines), 'line')} on top of {base.name}."
+        self.scope = below.scope
+        self.place = below.place
+        self.base = base
+        self.lines = tuple(map(str, lines))
         self._made_of = file, text, tuple(lines), base
         self._own: Compiled | None = None
         self._packed: dict[str, tuple[Words, Words]] = {}
-        self._seconds, self._compiling = 0.0, threading.Lock()
+        self._seconds = 0.0
+        self._compiling = threading.Lock()
 
     @cached_property
     def _symbol(self) -> str:
@@ -70,7 +78,8 @@ class PlaybookPlayer(CompiledPlayer):
     def pack(self, values: dict[str, Value]) -> Words:
         """The same words serve the interpreter and the compiled code."""
         if (key := repr(values)) not in self._packed:
-            base, lines = self.base, self._made_of[2]
+            base = self.base
+            lines = self._made_of[2]
             handed_on = base.player.pack(
                 {name: (base.values if name == WITHOUT_LINE else values)[name] for name in base.parameters}
             )
@@ -116,7 +125,8 @@ def playbook_player(file: str, text: str, lines: Sequence[Line], base: Entrant) 
 
 def flattened(entrant: Entrant) -> tuple[Entrant, tuple[Line, ...]]:
     """The strategy below all of an entrant's playbooks, if it has any, and their lines from the top."""
-    lines, bottom = list[Line](), entrant
+    lines = list[Line]()
+    bottom = entrant
     while bottom.base:
         lines += [read_line(text) for n, text in enumerate(bottom.lines, 1) if n != bottom.values[WITHOUT_LINE]]
         bottom = bottom.loaded.base if bottom.loaded else bottom.base

@@ -29,7 +29,8 @@ def _source(term: Term) -> str:
         return f"({' & '.join(map(_source, term.parts)) or -1})"
     if not isinstance(term, AtLeast):
         return f"(~{_source(term.part)} & {term.among})"
-    word, least = term.word, f"{term.least} + _{term.other.name}(_view)" if term.other else term.least
+    word = term.word
+    least = f"{term.least} + _{term.other.name}(_view)" if term.other else term.least
     if not word.about_a_card:
         return f"-int(_{word.name}(_view) >= {least})"
     cards = f"_{word.name}(_view, {least})" if word.unit else f"_{word.name}(_view)"

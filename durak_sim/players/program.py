@@ -60,7 +60,8 @@ class ProgramAgent(Agent):
         super().__init__(*arguments)
         self._command = cast(ProgramPlayer, self.entrant.player).command()
         self._processes, self._seconds = self.resources.get(_Processes), self.move_seconds or USUAL_MOVE_SECONDS
-        self._rules, self._number = self.games.rules.model_dump(), 0
+        self._rules = self.games.rules.model_dump()
+        self._number = 0
         self._told: Told = {}
 
     def start(self, slot: int, seat: int, number: int) -> None:
@@ -116,7 +117,8 @@ def _arguments(words: tuple[str, ...], folder: str) -> list[str]:
 class ProgramPlayer(Player):
     """A program as a player. `files` from a run folder take the place of those that the command names."""
 
-    agent, kind = ProgramAgent, "a program"
+    agent = ProgramAgent
+    kind = "a program"
     one_game_at_a_time = needs_host = True
 
     def __init__(self, command: str, folder: Path, files: dict[str, bytes] | None = None) -> None:
@@ -127,14 +129,19 @@ class ProgramPlayer(Player):
             raise InputError(f"cannot split the command {quoted(command)} into words: {cause}.") from None
         if not words:
             raise InputError('cmd: needs a command after it, such as "cmd:node bot.js".')
-        self.name, self.parameters, self.start_in = f"cmd:{shlex.join(words)}", {}, ""
+        self.name = f"cmd:{shlex.join(words)}"
+        self.parameters = {}
+        self.start_in = ""
         if words[0] == "cd":
             if len(words) < 4 or words[2] != "&&":
                 raise InputError('a program with a folder of its own is written "cmd:cd FOLDER && COMMAND".')
-            self.start_in, folder, words = words[1], user_path(words[1], folder), words[3:]
+            self.start_in = words[1]
+            folder = user_path(words[1], folder)
+            words = words[3:]
             if files is None and not os.path.isdir(folder):
                 raise InputError(f"there is no folder {folder} for the program to start in.")
-        self.words, self.folder = tuple(words), str(folder.resolve())
+        self.words = tuple(words)
+        self.folder = str(folder.resolve())
         named = dict(named_files(words, folder)) if files is None else files
         self.source = Source.of(PROGRAM, named, command=self.name)
         self.code = code_among(named, words, folder)
@@ -181,7 +188,8 @@ class ProgramPlayer(Player):
         return self.names_outside_files or is_far(self.start_in)
 
     def _words_among(self, copies: str, withheld: Collection[str] = ()) -> tuple[str, ...]:
-        there, words = self.files.keys() - withheld, []
+        there = self.files.keys() - withheld
+        words = []
         for place, word in enumerate(self.words):
             flag, path = flag_and_path(word)
             name = copy_of(path, place)

@@ -53,7 +53,8 @@ def code_among(named: Mapping[str, bytes], words: list[str], folder: Path) -> se
 
     Settings are often kept as code. So a hidden file is left out, and so is the value of the program's own option.
     """
-    started, code = copy_of(words[0], 0), set[str]()
+    started = copy_of(words[0], 0)
+    code = set[str]()
     is_of_an_environment = (user_path(words[0], folder).parent.parent / ENVIRONMENT).exists()
     candidates = named.keys() - {started} if is_of_an_environment else set(named)
     for place, word in enumerate(words):
@@ -67,7 +68,8 @@ def code_among(named: Mapping[str, bytes], words: list[str], folder: Path) -> se
 
 def other_files(folder: Path) -> dict[str, bytes]:
     """What a program's own folder holds, from the top and up to the limits."""
-    found, room = dict[str, bytes](), MOST_KEPT_BYTES
+    found = dict[str, bytes]()
+    room = MOST_KEPT_BYTES
     for path in islice(files_in(folder), MOST_KEPT_FILES):
         if path.stat().st_size <= room:
             content = found[path.relative_to(folder).as_posix()] = path.read_bytes()

@@ -17,7 +17,8 @@ STARTING_SECONDS = 2.0  # are added to the limit for a process's first answer
 LEAVING_SECONDS = 0.5  # for a program to end by itself once its input has closed
 LONGEST_ANSWER = 1 << 16
 MOST_ERROR_BYTES = 4 << 20  # bytes on standard error during one decision
-TAIL_BYTES, TAIL_LINES = 2000, 12
+TAIL_BYTES = 2000
+TAIL_LINES = 12
 
 ELSEWHERE = "Write anything else to standard error"
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -61,8 +62,11 @@ class ProgramProcess:
         self._input: Any = self.process.stdin
         self._output: Any = self.process.stdout
         self._unsent: list[str] = []
-        self._tail, self._error_bytes, self._killed_for = b"", 0, ""
-        self._answered, self._closed = False, threading.Event()
+        self._tail = b""
+        self._error_bytes = 0
+        self._killed_for = ""
+        self._answered = False
+        self._closed = threading.Event()
         self._waiting: tuple[float, float] | None = None  # the deadline, and the limit that it stands for
         self._listener = threading.Thread(target=self._pass_on_errors, daemon=True)
         self._listener.start()
@@ -108,7 +112,8 @@ class ProgramProcess:
         self._waiting = None
 
     def ask(self, turn: str, seconds: float) -> str:
-        self._error_bytes, answer = 0, b""
+        self._error_bytes = 0
+        answer = b""
         if _can_be_read(self._output) and (extra := self._output.read1(LONGEST_ANSWER).strip()):
             text = quoted(extra.decode(errors="replace"))
             raise self.fault(
@@ -120,7 +125,9 @@ class ProgramProcess:
             if not (more := self._output.read1(LONGEST_ANSWER)):
                 raise self.fault(self._how_it_ended())
             answer += more
-        waited, self._waiting, self._answered = self._waiting, None, True
+        waited = self._waiting
+        self._waiting = None
+        self._answered = True
         if self._killed_for or (waited and time.perf_counter() > waited[0]):
             raise self.fault(self._killed_for or _no_answer(seconds))
         line, ended, rest = answer.partition(b"\n")

@@ -65,7 +65,8 @@ def _local(text: str, folder: Path) -> str:
 
 
 def split_label(text: str, folder: Path) -> Labelled | None:
-    found, file = re.fullmatch(r"([^=:]+)=(.*)", text, re.DOTALL), _FILE_SPEC.fullmatch(text)
+    found = re.fullmatch(r"([^=:]+)=(.*)", text, re.DOTALL)
+    file = _FILE_SPEC.fullmatch(text)
     if not found or (file and os.path.isfile(user_path(file["file"], folder))):
         return None
     return Labelled(found[1], found[2])
@@ -121,12 +122,15 @@ def _from_text(text: str, folder: Path, above: int = 0) -> Entrant:
     if found := _FILE_SPEC.fullmatch(text):
         path = user_path(found["file"], folder)
         player = from_file(path, found["name"]) if path.suffix.lower() == ".py" else from_playbook(path, above)
-        address, values = text[: max(found.end("file"), found.end("name"))], found["values"] or ""
+        address = text[: max(found.end("file"), found.end("name"))]
+        values = found["values"] or ""
         local = _local(found["file"], folder) + address[found.end("file") :]
     else:
-        is_ours, text = text.startswith(OURS), text.removeprefix(OURS)
+        is_ours = text.startswith(OURS)
+        text = text.removeprefix(OURS)
         address, _, values = text.partition(":")
-        player, local = from_builtin(address) if is_ours else from_name(address.strip(), folder), address
+        player = from_builtin(address) if is_ours else from_name(address.strip(), folder)
+        local = address
         if player.source.origin == BUILT_IN and not means_the_builtin(player.name):
             local = OURS + player.name
         if player.source.origin == FILE and folder != Path():

@@ -45,7 +45,8 @@ def _members(text: str, folder: Path, room: int = LARGEST) -> list[Entrant]:
     except InputError as error:
         cause = error
     for sign in list(re.finditer(r"\+", text))[:16]:
-        first, rest = text[: sign.start()].strip(), text[sign.end() :].strip()
+        first = text[: sign.start()].strip()
+        rest = text[sign.end() :].strip()
         if not (first and rest):
             raise InputError(f"{quoted(text)} lacks a player beside its +. Write a team as champion+lowest.")
         try:

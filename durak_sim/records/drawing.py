@@ -9,7 +9,8 @@ from durak_sim.records.matches import score_in_words
 
 
 def table_in_lines(frame: Frame, you: bool = False, who: Callable[[int], str] = "Seat {}".format) -> list[str]:
-    seat, players = frame["seat"], len(frame["counts"])
+    seat = frame["seat"]
+    players = len(frame["counts"])
     own = "your" if you else "its"
     trump = face(frame["trump"])[-1] if frame["trump"][0] == "?" else frame["trump"]  # only its suit may be known
     lines = [f"Bout {frame['bout']}. Trump: {trump}. Stock: {frame['stock']}."]

@@ -40,7 +40,8 @@ def place_in_words(game: GameState, seat: int) -> str:
 def last_bout_in_words(game: GameState, you: int | None = None) -> str:
     """How the last bout ended."""
     last = game.events - 1
-    cards, seat = show(cards_in(game, last)), seat_in(game, last)
+    cards = show(cards_in(game, last))
+    seat = seat_in(game, last)
     if kind_of(game, last) != TOOK:
         return f"Beaten off: {cards}."
     return f"You take {cards}." if seat == you else f"Seat {seat} takes {cards}."
@@ -62,8 +63,10 @@ def asking(game: GameState, you: int | None = None) -> str:
 
 def frame_of_game(game: GameState, secret: Cards = 0, you: int | None = None) -> Frame:
     """The frame of a position. `secret` cards were never seen, and are only counted."""
-    over, players = game.phase == OVER, game.rules.players
-    hands, history = game.hands[:players].tolist(), game.history[: EVENT_WORDS * game.events].view(EVENT)
+    over = game.phase == OVER
+    players = game.rules.players
+    hands = game.hands[:players].tolist()
+    history = game.history[: EVENT_WORDS * game.events].view(EVENT)
     return {
         "hands": [show(hand & ~secret | hand & game.seen) for hand in hands],
         "known": [show(hand & game.seen) for hand in hands],
@@ -101,13 +104,15 @@ def frames_of(
 ) -> list[Frame]:
     """Each also says what led to it, and which move was made next. The hand of `open_seat` has no secrets."""
     found: list[Frame] = []
-    bout, before = None, ""
+    bout = None
+    before = ""
     for game, move in steps:
         name = None if move is None else move_name(move, game.phase == DEFEND)
         after = f"{before} {last_bout_in_words(game, you)}" if bout not in (None, game.bout) else before
         own = 0 if open_seat is None else int(game.hands[open_seat])
         found.append(frame_of_game(game, secret & ~own, you) | {"before": after.strip(), "move": name})
-        bout, before = game.bout, f"{'You' if game.seat == you else f'Seat {game.seat}'}: {name}."
+        bout = game.bout
+        before = f"{'You' if game.seat == you else f'Seat {game.seat}'}: {name}."
     return found
 
 

@@ -44,7 +44,8 @@ def round_at(rules: Rules, points: Sequence[int], given: int | None) -> int:
 
 def with_unit(line: str, unit: str | None, points: Sequence[int] = (), number: int | None = None) -> str:
     """The record as a round by itself or of a match. Without a `unit` it stays what it is."""
-    record, keys = parse_record(line), json.loads(line)
+    record = parse_record(line)
+    keys = json.loads(line)
     if unit == "round":
         if points or number:
             raise InputError(NO_MATCH)

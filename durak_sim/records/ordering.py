@@ -40,7 +40,8 @@ class Search:
 
     def _choices(self, game: GameState, plays: Sequence[Play], used: int) -> Iterator[tuple[str, int]]:
         """Moves, with the bit of the play that each is. The written order comes first, and a pass needs no play."""
-        legal, unwritten_pass = legal_moves(game), True
+        legal = legal_moves(game)
+        unwritten_pass = True
         for place, (seat, verb, card, target) in enumerate(plays):
             if used >> place & 1:
                 continue
@@ -57,7 +58,8 @@ class Search:
 
     def ways(self, start: GameState, plays: Sequence[Play]) -> Iterator[Way]:
         """Every position of this bout, and after it, that some of the plays lead to."""
-        stack, met = [Way(start, 0, ())], set()
+        stack = [Way(start, 0, ())]
+        met = set()
         while stack:
             yield (way := stack.pop())
             game = way.game

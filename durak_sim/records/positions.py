@@ -54,7 +54,8 @@ def set_up(
     game = GameState.under(rules)
     game.hands[: rules.players] = [sum(hand) for hand in hands]
     seat_players(game, rules, [bool(hand) for hand in hands])
-    game.trump_card, game.trumps = trump, same_suit(trump) & rules.cards
+    game.trump_card = trump
+    game.trumps = same_suit(trump) & rules.cards
     game.discards = rules.cards & ~in_play
     game.seen = game.discards | trump
     game.drawn = rules.deck - len(stock)

@@ -107,7 +107,9 @@ class Record(BaseModel):
 
 def _in_words(error: ValidationError) -> str:
     first = error.errors()[0]
-    path, given, kind = first["loc"], first["input"], first["type"]
+    path = first["loc"]
+    given = first["input"]
+    kind = first["type"]
     step = f"step {int(path[1]) + 1}: " if path[0] == "steps" and len(path) > 1 else ""
     name = next(part for part in reversed(path) if isinstance(part, str))
     if kind == "value_error":

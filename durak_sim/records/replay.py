@@ -26,7 +26,9 @@ class AgainstTheRules(InputError):
 def _move(game: GameState, step: Step) -> Move:
     if game.phase == OVER:
         raise AgainstTheRules("the round is already over.")
-    seat, name, listed = step["seat"], step["move"], step.get("legal")
+    seat = step["seat"]
+    name = step["move"]
+    listed = step.get("legal")
     if seat != game.seat:
         raise AgainstTheRules(f"seat {quoted(seat)} moves, but it is for seat {game.seat} to decide.")
     legal = legal_moves(game)
@@ -39,9 +41,11 @@ def _move(game: GameState, step: Step) -> Move:
 
 def _forced(game: GameState, move: Move, phase: int, mover: int, attacker: int, bout: int) -> list[tuple[int, str]]:
     """The passes and the take that nobody was asked for, between a move and this position."""
-    rules, closed = game.rules, game.bout != bout
+    rules = game.rules
+    closed = game.bout != bout
     defender = seat_in(game, game.events - 1) if closed else game.defender
-    attacker, found = mover if move & (TRANSFER | SHOW) else attacker, []
+    attacker = mover if move & (TRANSFER | SHOW) else attacker
+    found = []
     if move and phase in (LEAD, SET) and leads_sets(game) and game.phase != SET:
         found.append((mover, "pass"))
     given_up = kind_of(game, game.events - 1) == TOOK if closed else game.phase == PILE
@@ -104,7 +108,8 @@ def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
         except AgainstTheRules as error:
             raise AgainstTheRules(f"step {number}: {error}") from None
         yield game, move
-        last, forced = (move, game.phase, game.seat, game.attacker, game.bout), None
+        last = (move, game.phase, game.seat, game.attacker, game.bout)
+        forced = None
         advance(game.words, move)
     _check_result(game, record)
     yield game, None

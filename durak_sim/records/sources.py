@@ -74,7 +74,9 @@ class FoundGame(NamedTuple):
 
 
 def nth_game(path: StrPath, wanted: int) -> FoundGame:
-    games, found, last = 0, None, ("", "")
+    games = 0
+    found = None
+    last = ("", "")
     try:
         for games, last in enumerate(record_lines(path), 1):
             found = last if games == wanted else found

@@ -29,7 +29,8 @@ def story(record: Record) -> Iterator[str]:
     names = [f"seat {seat}" for seat in range(record.rules.players)]
     if len(record.strategies) == len(names):
         names = [f"{seat} ({label(name, 24)})" for seat, name in zip(names, record.strategies, strict=True)]
-    seats, bout = [name.ljust(max(map(len, names))) for name in names], -1
+    seats = [name.ljust(max(map(len, names))) for name in names]
+    bout = -1
     yield f"Rules: {record.rules}. Trump: {show(record.trump)}."
     if record.in_match:
         yield f"Round {record.round} of a match, with the points {','.join(map(str, record.points))}."

@@ -39,10 +39,12 @@ def _steps_done(way: Way, plays: list[Play]) -> int | None:
 def _reordered(record: Record) -> tuple[list[Step], list[Play]]:
     """The steps, and those plays at the end of an unfinished game that the engine cannot have laid yet."""
     game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker)
-    left, search = list(map(_play, record.steps)), Search()
+    left = list(map(_play, record.steps))
+    search = Search()
     steps: list[Step] = []
     while left and game.phase != OVER:
-        plays, open_ends = left[:LOOKAHEAD], []
+        plays = left[:LOOKAHEAD]
+        open_ends = []
         for way in search.ways(game, plays):
             done = _steps_done(way, plays) if way.steps else None
             if done == len(left) or (done and way.game.bout != game.bout and _may_follow(way.game, left[done:])):
@@ -54,7 +56,9 @@ def _reordered(record: Record) -> tuple[list[Step], list[Play]]:
                 raise AgainstTheRules("there is no such order.")
             done, way = max(open_ends, key=lambda end: end[0])
             return [*steps, *way.steps], left[done:]
-        game, steps, left = way.game, [*steps, *way.steps], left[done:]
+        game = way.game
+        steps = [*steps, *way.steps]
+        left = left[done:]
     if left:
         raise AgainstTheRules("the round is already over.")
     return steps, []

@@ -59,7 +59,8 @@ class _Round:
         rules = self.rules = read("rules", rules_in, make_rules("duel"))
         self.trump = read("trump", self._trump)
         hand = read("hand", self._hand)
-        lead, last = next((laid for bout in bouts[:1] for laid in bout.laid), None), rules.players - 1
+        lead = next((laid for bout in bouts[:1] for laid in bout.laid), None)
+        last = rules.players - 1
         evident = YOU if not lead or lead.card in hand else 1 if last == 1 else lead.seat
         self.first = read(
             "first", lambda text: named_whole("first", SEAT_WORDS.get(text.lower(), text), 0, last), evident
@@ -73,7 +74,8 @@ class _Round:
         self.certain = sum(hand) | (self.trump if self.dealt < rules.deck or "dealer" in heading else 0)
         self.yours = sum(hand)
         self.last_met = dict.fromkeys(hand, heading["hand"][0])
-        self.game, self.search = self.start(), Search()
+        self.game = self.start()
+        self.search = Search()
 
     def _trump(self, text: str) -> Card:
         check_cards(self.rules, {"the trump": [card := parse_card(text)]})
@@ -103,7 +105,8 @@ class _Round:
 
     def whereabouts(self, card: Card) -> str:
         """Says where a card is, if that is certain."""
-        since, holder = f"line {self.last_met.get(card)}", self.holder(card)
+        since = f"line {self.last_met.get(card)}"
+        holder = self.holder(card)
         if card & self.game.discards:
             return f"{_named(card)} was discarded in {since}"
         if holder is None:
@@ -113,8 +116,10 @@ class _Round:
         )
 
     def reveal(self, card: Card, stand_in: Card) -> None:
-        one, other = self.deal.index(card), self.deal.index(stand_in)
-        self.deal[one], self.deal[other] = stand_in, card
+        one = self.deal.index(card)
+        other = self.deal.index(stand_in)
+        self.deal[one] = stand_in
+        self.deal[other] = card
         for row in (self.game.hands, self.game.top) if card != stand_in else ():
             row[np.bitwise_count(row & (card | stand_in)) == 1] ^= card | stand_in
         self.certain |= card
@@ -148,7 +153,8 @@ class _Round:
     def plays_of(self, bout: BoutLine) -> list[Play]:
         """Who laid each card."""
         self.check_groups(bout)
-        roles, plays = self.game.copy(), list[Play]()
+        roles = self.game.copy()
+        plays = list[Play]()
         cards = [card for laid in bout.laid if laid.verb != "show" for card in (laid.card, laid.defence) if card]
         check_cards(self.rules, {"this bout": cards, "the cards that you drew": bout.drawn})
         for verb, seat, card, _ in bout.laid:
@@ -170,7 +176,8 @@ class _Round:
                 as_after_a_transfer(roles.words)
             self.give(seat, card)
             plays.append(Play(seat, verb, card))
-        ordered, answers = list[Play](), list[Play]()
+        ordered = list[Play]()
+        answers = list[Play]()
         for place, (play, (_, _, card, defence)) in enumerate(zip(plays, bout.laid, strict=True)):
             ordered.append(play)
             if defence:
@@ -179,7 +186,8 @@ class _Round:
                 self.give(roles.defender, defence)
                 answers.append(Play(roles.defender, "beat", defence, card))
             if not any(place in group[:-1] for group in bout.together):
-                ordered, answers = ordered + answers, []
+                ordered = ordered + answers
+                answers = []
         if bout.says_take and not _unbeaten(bout):
             raise InputError("it says take, but every card is beaten.")
         takes = _unbeaten(bout) and (bout.says_take or not bout.asks)
@@ -203,7 +211,8 @@ class _Round:
     def follow(self, bout: BoutLine) -> list[Play]:
         if self.game.phase == OVER:
             raise InputError("the round is already over.")
-        plays, before = self.plays_of(bout), self.game
+        plays = self.plays_of(bout)
+        before = self.game
         begin(before.words, before.turn)
         self.game = _way_through(self.search, before, bout, plays).game
         self.last_met |= {play.card: bout.number for play in plays}
@@ -244,15 +253,15 @@ def _unbeaten(bout: BoutLine) -> bool:
 
 def _way_through(search: Search, game: GameState, bout: BoutLine, plays: list[Play]) -> Way:
     """The moves that lead to the end of the bout, or to the player's decision."""
-    takes, cards = (
-        bool(plays) and plays[-1].verb == "take",
-        sum(1 << place for place, play in enumerate(plays) if play.card),
-    )
+    takes = bool(plays) and plays[-1].verb == "take"
+    cards = sum(1 << place for place, play in enumerate(plays) if play.card)
     # One who takes gets their own cards back, so it matters little if the engine could not have laid them.
     needed = cards & ~sum(1 << place for place, play in enumerate(plays) if takes and play.verb == "beat")
-    furthest, second_best = Way(game, 0, ()), None
+    furthest = Way(game, 0, ())
+    second_best = None
     for way in search.ways(game, plays):
-        after, closed = way.game, way.game.bout != game.bout
+        after = way.game
+        closed = way.game.bout != game.bout
         if bout.asks:
             arrived = not closed and after.seat == YOU and (after.phase == PILE) == takes
         else:
@@ -274,7 +283,8 @@ def _obstacle(start: GameState, furthest: Way, bout: BoutLine, plays: list[Play]
             " If the defender has given up, write take before the ?." if _unbeaten(bout) and not bout.says_take else ""
         )
         return f"the rules ask you for no decision here.{hint}" if bout.asks else "the bout cannot have ended so."
-    card, laid = _named(stuck.card), [play.card for place, play in enumerate(plays) if furthest.used >> place & 1]
+    card = _named(stuck.card)
+    laid = [play.card for place, play in enumerate(plays) if furthest.used >> place & 1]
     if not laid:
         return f"{_who(start.attacker)} had to lead, but {card} comes from {_who(stuck.seat)}."
     if stuck.verb == "attack" and not stuck.card & same_rank(sum(laid)):
@@ -294,7 +304,9 @@ def transcribed(text: str, file: str) -> list[tuple[str, str]]:
     if len(text) > LONGEST_TRANSCRIPT:
         raise InputError(f"{file} is no record, and is longer than the limit of 256 KiB for a transcript.")
     try:
-        rounds, found, before = read_words(text), list[tuple[str, str]](), None
+        rounds = read_words(text)
+        found = list[tuple[str, str]]()
+        before = None
         for heading, bouts in rounds:
             start = min((number for number, _ in heading.values()), default=1) if found else 1
             played = _Round({key: value for key, value in rounds[0][0].items() if key == "rules"} | heading, bouts)
@@ -333,12 +345,16 @@ def _recorded(played: _Round, bouts: list[BoutLine]) -> tuple[dict[str, Any], Ga
     for bout in bouts:
         with _in_line(bout.number):
             every.append(played.follow(bout))
-    game, search, steps, unfaced = played.start(), Search(), list[Step](), list[int]()
+    game = played.start()
+    search = Search()
+    steps = list[Step]()
+    unfaced = list[int]()
     for bout, plays in zip(bouts, every, strict=True):
         with _in_line(bout.number):
             way = _way_through(search, game, bout, plays)
         unfaced += [len(steps) + place + 1 for place in _unfaced(bout, way.steps)]
-        game, steps = way.game, [*steps, *way.steps]
+        game = way.game
+        steps = [*steps, *way.steps]
     record: dict[str, Any] = {"rules": played.rules.departures(), "trump": show(played.trump)}
     record |= {
         "hands": [names(sum(hand)) for hand in played.hands],

@@ -40,7 +40,10 @@ class BoutLine:
 
 
 def _bout(number: int, text: str) -> BoutLine:
-    bout, seat, mark, drawing = BoutLine(number), None, "", False
+    bout = BoutLine(number)
+    seat = None
+    mark = ""
+    drawing = False
     opened: int | None = None
     for part in _WORD.finditer(" ".join(text.upper().split())):
         sign = (part["sign"] or "").replace("\\", "/")
@@ -65,9 +68,12 @@ def _bout(number: int, text: str) -> BoutLine:
             bout.drawn.append(parse_card(part["card"]))
         elif mark != "/":
             bout.laid.append(Laid(_MARKS[mark], seat, parse_card(part["card"])))
-            seat, mark = None, ""
+            seat = None
+            mark = ""
         elif bout.laid and not bout.laid[-1].defence and bout.laid[-1].verb != "show":
-            bout.laid[-1], seat, mark = bout.laid[-1]._replace(defence=parse_card(part["card"])), None, ""
+            bout.laid[-1] = bout.laid[-1]._replace(defence=parse_card(part["card"]))
+            seat = None
+            mark = ""
         else:
             raise InputError(
                 f"{face(show(parse_card(part['card'])))} follows a /, but there is no open card before it."
@@ -100,7 +106,8 @@ def read_words(text: str) -> list[tuple[Heading, list[BoutLine]]]:
                         raise InputError(
                             f"the ? in line {bouts[-1].number} ends the transcript, so no round may follow."
                         )
-                    heading, bouts = {}, []
+                    heading = {}
+                    bouts = []
                     rounds.append((heading, bouts))
                 if name in heading:
                     raise InputError(f"{name} is already given in line {heading[name][0]}.")

@@ -84,7 +84,8 @@ def _hand_sizes(rules: Rules, counts: object, seat: int, yours: int) -> list[int
 def _shown_trump(rules: Rules, table: str, trumps: Cards) -> tuple[str, Card]:
     """The table without its ^7H, and that card."""
     marked = re.compile(r"\^\s*([^\s,;]+)")
-    cards, rest = [parse_card(name) for name in marked.findall(table)], marked.sub(" ", table)
+    cards = [parse_card(name) for name in marked.findall(table)]
+    rest = marked.sub(" ", table)
     if not cards:
         return table, 0
     if not (rules.transfer and rules.show_trump):
@@ -199,13 +200,16 @@ def typed_game(
     if not isinstance(table, str) or not isinstance(known or {}, Mapping):
         raise InputError('table must be text such as "6S/7S 7D", and known a dict such as {1: "8C"}.')
     last = rules.players - 1
-    seat, suit, notes = named_whole("seat", seat, 0, last), parse_suit(trump), [] if notes is None else notes
+    seat = named_whole("seat", seat, 0, last)
+    suit = parse_suit(trump)
+    notes = [] if notes is None else notes
     trump_card = parse_card(trump) if suit is None else 1 << suit
     table, shown = _shown_trump(rules, table, same_suit(trump_card))
     pairs = _pairs(table)
     stock = None if stock is None else named_whole("stock", stock, 0, rules.deck)
     held = {named_whole("a seat in known", other, 0, last): card_list(cards) for other, cards in (known or {}).items()}
-    yours, gone = card_list(hand), card_list(discards)
+    yours = card_list(hand)
+    gone = card_list(discards)
     if stray := set(held.get(seat, ())) - set(yours):
         raise InputError(f"{show(sum(stray))} is known to be in your hand, but is not in it.")
     laid = [card for pair in pairs for card in pair if card]
@@ -215,10 +219,10 @@ def typed_game(
     elif stock:
         raise InputError("while there is a stock, the trump card lies face up. Give that card, and not just its suit.")
     else:
-        trump_card, stock = (
-            _card_for_a_suit(suit, [*gone, *laid, *(card for cards in held.values() for card in cards), *yours]),
-            0,
+        trump_card = _card_for_a_suit(
+            suit, [*gone, *laid, *(card for cards in held.values() for card in cards), *yours]
         )
+        stock = 0
     check_cards(rules, {"your hand": yours, "the table": laid, "the discards": gone, **others})
     if not yours:
         raise InputError(f"the hand {quoted(hand)} is empty, so there is nothing to decide.")
@@ -228,7 +232,9 @@ def typed_game(
         phase = Phase[word(phase, [member.name.lower() for member in Phase], "phase").upper()]
     phase = usual if phase is None else Phase(phase)
     game = GameState.under(rules)
-    game.trump_card, game.trumps, game.discards = trump_card, same_suit(trump_card) & rules.cards, sum(gone)
+    game.trump_card = trump_card
+    game.trumps = same_suit(trump_card) & rules.cards
+    game.discards = sum(gone)
     _check_table(rules, pairs, game.trumps, phase)
     pairs.sort(key=lambda pair: not pair[1])  # people beat open cards in any order, but the engine the oldest first
     game.seen = (trump_card if suit is None else 0) | shown | sum(map(sum, held.values()))

@@ -6,7 +6,8 @@ from typing import Any
 
 from durak_sim.report.text import NUMBER, Interval, span
 
-SCORE, PENALTY = "score", "penalty"
+SCORE = "score"
+PENALTY = "penalty"
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ def but_in_points(name: str, claim: Claim, gain: Interval, margin: Interval | No
 
     `name` stands for `claim.better`, whose score is higher by `gain` and whose points are fewer by `margin`.
     """
-    by_score, by_points = claim.as_shown_by(gain), claim.as_shown_by(margin)
+    by_score = claim.as_shown_by(gain)
+    by_points = claim.as_shown_by(margin)
     if margin is None or not by_score or not by_points or by_score == by_points:
         return Finding()
     mean, low, high = margin

@@ -48,7 +48,8 @@ def _errors(values: Sequence[Interval]) -> tuple[Any, Any]:
 
 
 def _ticks(style: str) -> FuncFormatter:
-    scale, unit = (100 if style in (PERCENT, PP) else 1), ("%" if style == PERCENT else "")
+    scale = 100 if style in (PERCENT, PP) else 1
+    unit = "%" if style == PERCENT else ""
     return FuncFormatter(lambda value, _: f"{round(value * scale, 9) + 0.0:,.10g}{unit}")
 
 
@@ -117,7 +118,8 @@ def dots(
     known = [end for value in values for end in value if abs(end) < OPEN and value[0] >= floor]
     known += [] if even is None or spares_stragglers else [even]
     margin = 0.12 * (max(known) - min(known)) or 0.01
-    left, right = min(known) - margin, max(known) + margin
+    left = min(known) - margin
+    right = max(known) + margin
     for top, bottom in list(pairwise([0, *rows]))[::2]:
         axes.axhspan(top + 0.3, bottom + 0.3, color="#F0F0F0", linewidth=0, zorder=0)
     looks = [SIGNS[sign] for sign in signs] or _looks(names, strategies)
@@ -151,7 +153,8 @@ def bars(
 ) -> Figure:
     """Shares side by side, a colour for each series."""
     figure, axes = _axes(on, 3.0)
-    width, handles = 0.8 / len(series), []
+    width = 0.8 / len(series)
+    handles = []
     for order, (values, look) in enumerate(zip(series.values(), _looks(series, strategies), strict=True)):
         mean, errors = _errors(values)
         at = np.arange(len(places)) + (order + 0.5) * width - 0.4
@@ -234,11 +237,14 @@ def heat(
     lines = 1.5 if roomy or max(map(len, rows)) > 18 else 1
     width = WIDTH if len(columns) <= 9 else min(3.6 + 0.3 * len(columns), 12)
     figure, axes = _axes(on, min(1.2 + 0.34 * lines * len(rows), 14), width)
-    least, most, doubt = np.nanmin(grid), np.nanmax(grid), 2 * float(np.nanmedian(highs - lows))
+    least = np.nanmin(grid)
+    most = np.nanmax(grid)
+    doubt = 2 * float(np.nanmedian(highs - lows))
     reach = max(most - 0.5, 0.5 - least, doubt, 0.005)
     colours: dict[str, Any] = {"cmap": "RdBu", "norm": TwoSlopeNorm(0.5, 0.5 - reach, 0.5 + reach)}
     if least > 0.5 or most < 0.5:
-        middle, half = (least + most) / 2, max((most - least) / 2, doubt, 0.005)
+        middle = (least + most) / 2
+        half = max((most - least) / 2, doubt, 0.005)
         colours = {"cmap": "Blues" if least > 0.5 else "Reds_r", "vmin": middle - half, "vmax": middle + half}
     image = axes.imshow(grid, aspect="auto", **colours)
     for axis, names in ((axes.xaxis, columns), (axes.yaxis, rows)):
@@ -266,7 +272,8 @@ def heat(
 def framed(figure: Figure, title: str, caption: str) -> Figure:
     """Adds the finding above and the setting below."""
     inches = figure.get_figwidth()
-    above, below = textwrap.wrap(title, int(9.4 * inches)), textwrap.wrap(caption, int(13.2 * inches))
+    above = textwrap.wrap(title, int(9.4 * inches))
+    below = textwrap.wrap(caption, int(13.2 * inches))
     figure.suptitle(as_text("\n".join(above)), x=0.01, ha="left", fontsize=11, fontweight="bold")
     figure.supxlabel(as_text("\n".join(below)), x=0.01, ha="left", fontsize=9.5, color="#444444")
     figure.set_figheight(figure.get_figheight() + 0.2 * len(above) + 0.17 * len(below))

@@ -100,7 +100,10 @@ def markdown(table: Table) -> str:
     headings, rows = table.cells()
     headings, *rows = ([_MARKUP.sub(r"\\\g<0>", cell) for cell in row] for row in (headings, *rows))
     shown = grid(headings, rows, not table.prose)
-    shown.box, shown.show_edge, shown.pad_edge, shown.collapse_padding = box.MARKDOWN, True, True, False
+    shown.box = box.MARKDOWN
+    shown.show_edge = True
+    shown.pad_edge = True
+    shown.collapse_padding = False
     console_for(buffer := io.StringIO()).print(shown)
     return f"{buffer.getvalue().strip()}\n"
 

@@ -4,7 +4,10 @@ import math
 
 from durak_sim.stats import OPEN
 
-PERCENT, PP, NUMBER, WHOLE = "percent", "percentage points", "number", "whole"
+PERCENT = "percent"
+PP = "percentage points"
+NUMBER = "number"
+WHOLE = "whole"
 Interval = tuple[float, float, float]
 
 
@@ -31,7 +34,8 @@ def interval(estimate: Interval, style: str) -> str:
         bound = f"{number(low, style)} or more" if low > -OPEN else f"{number(high, style)} or less"
         return f"{number(mean, style)} ({'no bound' if low <= -OPEN and high >= OPEN else bound})"
     scale = 100 if style in (PERCENT, PP) else 1
-    below, above = (mean - low) * scale, (high - mean) * scale
+    below = (mean - low) * scale
+    above = (high - mean) * scale
     decimals = _decimals(max(below, above), style)
     if abs(above - below) <= 0.15 * max(above, below):
         return f"{number(mean, style, decimals)} ±{max(above, below):,.{decimals}f}"

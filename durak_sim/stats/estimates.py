@@ -70,16 +70,19 @@ def _rare(share: float, trials: float, alpha: float) -> float:
 
 def _share(mean: float, variance: float, deals: int, freedom: int, alpha: float = 0.05) -> Estimate:
     """Wilson's interval at the sample size that gives this variance, and never narrower than `unseen` allows."""
-    low, high = mean * (1 - unseen(deals, alpha)), mean + (1 - mean) * unseen(deals, alpha)
+    low = mean * (1 - unseen(deals, alpha))
+    high = mean + (1 - mean) * unseen(deals, alpha)
     if freedom < 1:
         return estimate(mean, 0, 1)
     if variance > 0 and 0 < mean < 1:
         weight = quantile(freedom, alpha) ** 2 * variance / (mean * (1 - mean))
         centre = (mean + weight / 2) / (1 + weight)
         half = math.sqrt(weight * mean * (1 - mean) + weight * weight / 4) / (1 + weight)
-        low, high = min(low, centre - half), max(high, centre + half)
+        low = min(low, centre - half)
+        high = max(high, centre + half)
         trials = mean * (1 - mean) / variance
-        low, high = min(low, _rare(mean, trials, alpha)), max(high, 1 - _rare(1 - mean, trials, alpha))
+        low = min(low, _rare(mean, trials, alpha))
+        high = max(high, 1 - _rare(1 - mean, trials, alpha))
     return estimate(mean, max(low, 0), min(high, 1))
 
 
@@ -117,7 +120,8 @@ class Moments(NamedTuple):
 
 def _score_interval(mean: float, excess: float, weight: float) -> tuple[float, float]:
     """The ends for a mean whose variance grows in step with its `excess` over the least that it can be."""
-    centre, half = mean + weight / 2, math.sqrt(weight * excess + weight * weight / 4)
+    centre = mean + weight / 2
+    half = math.sqrt(weight * excess + weight * weight / 4)
     return centre - half, centre + half
 
 
@@ -147,7 +151,8 @@ def mean_of_losses(games: Sequence[Sequence[float]]) -> Estimate:
     losses = [loss for game in games for loss in game]
     if len(losses) < 2:
         return estimate(max(math.fsum(losses), 0), 0, 1)
-    count, played = len(losses), [game for game in games if game]
+    count = len(losses)
+    played = [game for game in games if game]
     mean = math.fsum(losses) / count
     variance = math.fsum((loss - mean) ** 2 for loss in losses) / (count - 1) / count
     if len(played) > 1:
@@ -165,7 +170,8 @@ class Batches:
 
     def __init__(self, stops: Sequence[int]) -> None:
         self.deals = stops[-1]
-        self._starts, edges = [0], [0]
+        self._starts = [0]
+        edges = [0]
         for block, stop in enumerate(stops[:-1]):
             if (stop - edges[-1]) * BATCHES >= self.deals:
                 self._starts.append(block + 1)
@@ -207,7 +213,8 @@ class Batches:
 
     def mean(self, above: Floats, below: Floats, most: float) -> Estimate | None:
         """A `ratio` that is usually far below `most`, by Student's t. The bound counts only while evidence is thin."""
-        tops, bottoms = self.merge(above), self.merge(below)
+        tops = self.merge(above)
+        bottoms = self.merge(below)
         if np.count_nonzero(tops) >= ENOUGH_BATCHES:
             mean = tops.sum() / bottoms.sum()
             error = math.sqrt(self.variance(tops - mean * bottoms)) / bottoms.sum()

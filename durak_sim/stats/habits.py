@@ -13,7 +13,8 @@ from durak_sim.stats.totals import Totals
 def habits(played: Sequence[tuple[Totals, str]]) -> dict[str, Any]:
     """The habits of one strategy, over jobs on the same deals in each of which it is the given group."""
     first, _ = played[0]
-    rules, batches = first.job.rules, first.batches
+    rules = first.job.rules
+    batches = first.batches
 
     def tally(name: str) -> Floats:
         return np.sum([totals.by_block(f"{group}.why.{name}") for totals, group in played], 0, float)

@@ -18,8 +18,10 @@ class League:
 
     def __init__(self, size: int, pairings: Mapping[Pairing, Totals], anchor: int | None) -> None:
         first = next(iter(pairings.values()))
-        batches, two_sided = first.batches, first.job.rules.two_sided
-        self.games, self.batches = min(totals.games for totals in pairings.values()), batches
+        batches = first.batches
+        two_sided = first.job.rules.two_sided
+        self.games = min(totals.games for totals in pairings.values())
+        self.batches = batches
         self.table: list[list[Estimate | None]] = [[EVEN if i == j else None for j in range(size)] for i in range(size)]
         by_batch = np.full((len(batches.sizes), size, size), 0.5)
         for (i, j), totals in pairings.items():
@@ -31,7 +33,8 @@ class League:
         self.by_batch = by_batch
         self.means = np.array([[score.mean if score else np.nan for score in row] for row in self.table])
         self.played = ~np.isnan(self.means) & ~np.eye(size, dtype=bool)
-        fair, by_batch = balanced(np.nan_to_num(self.means, nan=0.5)), balanced(by_batch)
+        fair = balanced(np.nan_to_num(self.means, nan=0.5))
+        by_batch = balanced(by_batch)
         self.elo = bradley_terry(by_batch, batches, self.played, anchor)
         # No mix is known to be unbeaten while a pairing is missing.
         self.nash = None if np.isnan(self.means).any() else equilibrium(fair)
@@ -43,7 +46,9 @@ class League:
         freedom = first.deals - 1 if two_sided else batches.freedom
         self.beats = real_wins(fair, variance, first.deals, freedom, self.played)
         self.cycles = cycles(self.beats)
-        self._pairings, self.teams, self.matches = pairings, first.job.rules.teams, first.job.matches
+        self._pairings = pairings
+        self.teams = first.job.rules.teams
+        self.matches = first.job.matches
 
     def _games_of(self, entrant: int) -> list[tuple[Totals, str]]:
         """Its pairings, each with its group there."""
@@ -64,7 +69,8 @@ class League:
 
     def margin(self, entrant: int, other: int, alpha: float) -> Estimate | None:
         """How many penalty points a round the first has fewer, in the games between the two."""
-        totals, mirror = self._pairings.get((entrant, other)), self._pairings.get((other, entrant))
+        totals = self._pairings.get((entrant, other))
+        mirror = self._pairings.get((other, entrant))
         if totals and mirror:
             both = totals.margin(over=(mirror, "strategy0"), alpha=alpha)
             return both and both.scaled(0.5)

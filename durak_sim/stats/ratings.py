@@ -65,7 +65,8 @@ class _Likelihood(NamedTuple):
 
     def reach(self, best: Floats, contrast: Floats, start: Floats, rise: float, stride: float) -> float:
         """How high the contrast can be before the least loss has risen by `rise`. `start` is a value within that."""
-        least, latest = self.loss(best)[0], start
+        least = self.loss(best)[0]
+        latest = start
 
         def excess(value: float) -> float:
             nonlocal latest
@@ -80,13 +81,15 @@ class _Likelihood(NamedTuple):
         while excess(high := high + stride) < 0:
             if high * ELO > OPEN:
                 return math.inf
-            low, stride = high, 2 * stride
+            low = high
+            stride = 2 * stride
         return float(brentq(excess, low, high, xtol=1e-4)) if excess(low) < 0 else low
 
 
 def _upsets(likelihood: _Likelihood, strength: Floats, lever: Floats, deals: int) -> float:
     """About how many deals the weaker side won, among the pairings that matter to a rating."""
-    weights, moves = likelihood.weights(strength), np.abs(lever[:, None] - lever)
+    weights = likelihood.weights(strength)
+    moves = np.abs(lever[:, None] - lever)
     return float(deals * ((weights * moves**2).sum() / 2) ** 3 / ((weights * moves**3).sum() / 2) ** 2)
 
 
@@ -99,23 +102,27 @@ def bradley_terry(
     The intervals are by the delta method on the batches, so they allow for the pairings' shared deals. Where upsets
     are few they are by the profile likelihood, and where there is none to bound a rating, that end is OPEN.
     """
-    deals, size = batches.deals, scores.shape[1]
+    deals = batches.deals
+    size = scores.shape[1]
     played = ~np.eye(size, dtype=bool) if played is None else played
     table = np.tensordot(batches.sizes, scores, 1) / deals
     smoothed, bare = (_Likelihood((table * deals + extra / 2) / (deals + extra), played) for extra in (1, 1e-4))
-    strength, best = smoothed.fit(), bare.fit()
+    strength = smoothed.fit()
+    best = bare.fit()
     contrasts = np.eye(size) - (1 / size if anchor is None else np.eye(size)[anchor])
     levers = contrasts @ np.linalg.inv(smoothed.curvature(strength))
     residuals = (((scores - table) * played).sum(axis=2) * batches.sizes[:, None] / deals) @ levers.T
     # One more deal that went the other way in each pairing: the least doubt there can be.
     floor = (played * (levers[:, :, None] - levers[:, None, :]) ** 2).sum(axis=(1, 2)) / 2 * (0.5 / deals) ** 2
-    variances, width = batches.variance(residuals) + floor, quantile(batches.freedom)
+    variances = batches.variance(residuals) + floor
+    width = quantile(batches.freedom)
     # Whether a chain of "scored against" leads from one entrant to another.
     reaches = np.isfinite(shortest_path(played & (table > 1e-15), unweighted=True))
 
     found = []
     for entrant, (contrast, lever, variance) in enumerate(zip(contrasts, levers, variances, strict=True)):
-        mean, half = contrast @ strength, width * math.sqrt(variance)
+        mean = contrast @ strength
+        half = width * math.sqrt(variance)
         others = slice(None) if anchor is None else [anchor]
         is_open = {-1: not reaches[entrant, others].all(), 1: not reaches[others, entrant].all()}
         ends = {side: mean + side * half for side in is_open}

@@ -25,9 +25,11 @@ def equilibrium(table: Floats) -> list[float]:
     size = len(table)
     unbeaten = {"A_ub": table - 0.5, "b_ub": np.zeros(size), "A_eq": np.ones((1, size)), "b_eq": [1]}
     extremes = np.array([linprog(-favoured, **unbeaten).x for favoured in np.eye(size)])
-    mix, digits = extremes.mean(axis=0), 9
+    mix = extremes.mean(axis=0)
+    digits = 9
     if np.ptp(extremes, axis=0).max() > 1e-9:
-        usable, digits = extremes.max(axis=0) > 1e-9, 6
+        usable = extremes.max(axis=0) > 1e-9
+        digits = 6
         mix = np.zeros(size)
         mix[usable] = _most_even((table - 0.5)[:, usable])
     return [tidy(round(max(share, 0), digits)) for share in mix]
@@ -45,7 +47,8 @@ def real_wins(
 ) -> Flags:
     """Who beats whom, with a chance of at most `alpha` of any false claim among all pairings (Holm)."""
     rows, columns = np.nonzero(np.triu(np.ones(table.shape, bool) if played is None else played, 1))
-    lead, variance = table[rows, columns] - 0.5, variance[rows, columns]
+    lead = table[rows, columns] - 0.5
+    variance = variance[rows, columns]
     # As in the intervals, a few deals without variance prove nothing.
     error = np.sqrt(np.maximum(variance, (1 / deals) ** 2))
     chances = np.maximum(2 * stdtr(max(freedom, 1), -np.abs(lead) / error), _sign_test(lead, variance, deals))

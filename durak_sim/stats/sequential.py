@@ -62,16 +62,23 @@ def unbiased_mean(looks: Sequence[Moments], alpha: float, margin: float) -> floa
     # mean at the first look.
     sums, weights, firsts, deals = np.zeros(1), np.ones(1), np.zeros(1), 0
     for look in looks[:-1]:
-        seen, reach = confidence_sequence(look, alpha), 6 * math.sqrt(variance / look.deals)
-        below, above = seen.mean - seen.low, seen.high - seen.mean
-        low, high = max(0.5 - above, last.mean - reach), min(0.5 + below, last.mean + reach)
+        seen = confidence_sequence(look, alpha)
+        reach = 6 * math.sqrt(variance / look.deals)
+        below = seen.mean - seen.low
+        above = seen.high - seen.mean
+        low = max(0.5 - above, last.mean - reach)
+        high = min(0.5 + below, last.mean + reach)
         means = low + (high - low) * (np.arange(_GRID) + 0.5) / _GRID
         later = (means - last.mean) * look.deals
         steps = np.exp(-((later[:, None] - sums) ** 2) / (2 * variance * (look.deals - deals)))
         steps[(0.5 - margin <= means - below) & (means + above <= 0.5 + margin)] = 0
-        weights, firsts = steps @ weights, steps @ firsts if deals else steps[:, 0] * (means - last.mean)
+        weights = steps @ weights
+        firsts = steps @ firsts if deals else steps[:, 0] * (means - last.mean)
         if not (total := weights.sum()):
             return last.mean
-        sums, weights, firsts, deals = later, weights / total, firsts / total, look.deals
+        sums = later
+        weights = weights / total
+        firsts = firsts / total
+        deals = look.deals
     step = np.exp(-(sums**2) / (2 * variance * (last.deals - deals)))
     return round(last.mean + float(step @ firsts / (step @ weights)), 8) if step @ weights else last.mean

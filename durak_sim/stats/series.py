@@ -11,7 +11,8 @@ COUNTED_EXACTLY = 2000
 
 def games_to_lead(score: float, draws: float) -> int | None:
     """The fewest games, each on a new deal, after which a side with this score is ahead 95 times in 100."""
-    win, loss = max(score - draws / 2, 0), max(1 - score - draws / 2, 0)
+    win = max(score - draws / 2, 0)
+    loss = max(1 - score - draws / 2, 0)
     if win <= loss:
         return None
     margins = np.ones(1)

@@ -45,7 +45,8 @@ def by_score(totals: Totals) -> list[dict[str, Any]]:
 
 def by_deal(totals: Totals, keys: Iterable[str]) -> list[dict[str, Any]]:
     """The first side's score by some of `trumps`, `their_trumps` and `leads`."""
-    groups, kept = defaultdict(list), list(keys)
+    groups = defaultdict(list)
+    kept = list(keys)
     for (ours, theirs, leads), name in _numbered(totals, r"side\.deal"):
         known = {"trumps": ours, "their_trumps": theirs, "leads": bool(leads)}
         groups[tuple(known[key] for key in kept)].append(name)
@@ -56,7 +57,8 @@ class Sides:
     """Side 0 has the line-up's first player. Sides that are alike share their figures."""
 
     def __init__(self, totals: Totals) -> None:
-        self.totals, self.job = totals, totals.job
+        self.totals = totals
+        self.job = totals.job
 
     @cached_property
     def _ways(self) -> dict[tuple[int, ...], list[str]]:
@@ -87,8 +89,10 @@ class Sides:
 
     def points(self, side: int) -> dict[int, Estimate]:
         """The share of games with each total from 0, up to the highest that either side came to."""
-        names, highest = self._by_total(side), max(max(self._by_total(own)) for own in (0, 1))
-        start, shares = sum(self.job.points[side::2]), {}
+        names = self._by_total(side)
+        highest = max(max(self._by_total(own)) for own in (0, 1))
+        start = sum(self.job.points[side::2])
+        shares = {}
         for group in total_groups(self.job.side_bins if self.job.side_bins <= 16 else highest + 1):
             tallies = [name for total in group for name in names.get(total, ())]
             shares[group[0]] = self.totals.share(tallies, self._per_deal) if group[-1] >= start else NEVER

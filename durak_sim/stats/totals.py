@@ -19,7 +19,9 @@ class Totals:
     """A `group` is "strategy0", "seat0" and so on. Each of its figures is a mean per hand played."""
 
     def __init__(self, job: Job, blocks: Sequence[Block]) -> None:
-        self.job, self.blocks, self.deals = job, blocks, blocks[-1].stop
+        self.job = job
+        self.blocks = blocks
+        self.deals = blocks[-1].stop
         self.games = self.deals * job.games_per_deal
         self.tally: Tally = Counter()
         for block in blocks:
@@ -53,7 +55,8 @@ class Totals:
 
     def paired(self, one: str, other: str, alpha: float) -> Estimate:
         """How far one score of a single hand is above another on the same deals, without a tally of their product."""
-        unit, deals = self.job.score_unit, np.array([block.stop - block.start for block in self.blocks])
+        unit = self.job.score_unit
+        deals = np.array([block.stop - block.start for block in self.blocks])
         gaps = np.array(self.by_block(one)) - self.by_block(other)
         share = self.batches.ratio((gaps + deals * unit) / (2 * unit), deals, alpha=alpha)
         assert share is not None
@@ -128,8 +131,10 @@ class Totals:
         return self.difference("strategy0.score", "strategy1.score", "cross", unit, *factors)
 
     def measures(self, group: str) -> dict[str, Estimate]:
-        job, hands = self.job, self.hands(group)
-        least, most = job.rules.penalties[0], job.rules.penalties[-1]
+        job = self.job
+        hands = self.hands(group)
+        least = job.rules.penalties[0]
+        most = job.rules.penalties[-1]
         if job.matches:
             is_topped = self.tally[f"{group}.outcome{job.most_penalty}"]  # by a match that was played on and on
             least = least * job.rules.rounds
@@ -146,7 +151,8 @@ class Totals:
 
     def match_results(self, group: str) -> dict[str, Estimate]:
         """The shares of matches won outright, level at the top, and lost. An older folder may not tell them."""
-        job, hands = self.job, self.hands(group)
+        job = self.job
+        hands = self.hands(group)
         played = np.array([block.stop - block.start for block in self.blocks]) * hands
         if job.rules.two_sided:
             level = np.array(self.by_block("draws")) * (hands // job.games_per_deal)

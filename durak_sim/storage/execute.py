@@ -62,7 +62,8 @@ def compile_all(studies: Sequence[Study[Any]]) -> None:
 def _record(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, path: Path, overwrite: bool) -> None:
     """Plays a line-up into its ledger and its record at once, so that the two have the same games."""
     ((name, job, deals),) = study.requests
-    ledger, job = ledgers.setdefault(name, Ledger()), replace(job, recorded=True)
+    ledger = ledgers.setdefault(name, Ledger())
+    job = replace(job, recorded=True)
     with writing_a_record(path, overwrite) as write:
         with coordinator.uncounted():
             stored = Task(replace(job, per_game=False, per_move=False), Ledger(), ledger.deals, write)
@@ -77,7 +78,8 @@ def _record(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, path:
 
 def _refuse_absent_players(tasks: Sequence[Task]) -> None:
     """If all of a player's moves were replaced, a result would be that of random play under its name."""
-    faults, moves = Counter[str](), Counter[str]()
+    faults = Counter[str]()
+    moves = Counter[str]()
     for task in tasks:
         for block, (place, entrant) in product(task.ledger.blocks, enumerate(task.job.entrants)):
             faults[entrant.name] += block.tally[f"strategy{place}.faults"]
@@ -145,7 +147,8 @@ def _writer(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> Iter
 
 
 def _play(plan: Plan, place: int, coordinator: Coordinator, writer: "RunWriter | None", overwrite: bool) -> Ledgers:
-    study, ledgers = plan.studies[place], writer.ledgers[place] if writer else {}
+    study = plan.studies[place]
+    ledgers = writer.ledgers[place] if writer else {}
     coordinator.progress.begin(
         f"{study.kind} {place + 1} of {len(plan.studies)}" if plan.experiment else study.kind, study.games
     )

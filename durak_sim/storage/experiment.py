@@ -35,9 +35,13 @@ def read_experiment(
 ) -> Plan:
     """Checks the whole file. Top-level options are defaults for every study that has them."""
     if isinstance(file, Mapping):
-        path, table, typed = Path("the experiment"), file, ""
+        path = Path("the experiment")
+        table = file
+        typed = ""
     else:
-        path, table, typed = user_path(file), read_toml(user_path(file)), os.fspath(file)
+        path = user_path(file)
+        table = read_toml(user_path(file))
+        typed = os.fspath(file)
     where = f"{path}"
     try:
         top = keyed(table)
@@ -61,7 +65,8 @@ def read_experiment(
         if "threads" in top:
             plan.threads = named_whole("threads", top.pop("threads"), 1, MAX_THREADS)
         for place, given in enumerate(tables):
-            where, chosen = f"{path}, study {place + 1}", keyed(given)
+            where = f"{path}, study {place + 1}"
+            chosen = keyed(given)
             if "kind" not in top | chosen:
                 _refuse_strays(chosen)
                 raise InputError('it needs a kind, such as kind = "run".')

@@ -197,7 +197,9 @@ class RunFolder:
 
     def publish(self, attempt: "RunFolder") -> None:
         """Moves a finished attempt's files up. If that is cut short, doing it again completes it."""
-        manifest, ours, edits = attempt.read_manifest(), self.listed(), self.edits()
+        manifest = attempt.read_manifest()
+        ours = self.listed()
+        edits = self.edits()
         waiting = [name for name in manifest["files"] if attempt.inside(name).exists()]
         self.set_aside({*self.in_the_way([*waiting, MANIFEST]), *map(self.inside, edits.intersection(waiting))})
         for name in waiting:

@@ -34,7 +34,10 @@ class GameRows:
         self, path: Path, job: Job, ledger: Ledger, ours: Iterable[Path], claim: Callable[[Path], None]
     ) -> None:
         """Opens a file of rows. `ours` are the files that the manifest lists, and `claim` adds one to them."""
-        self.path, self.job, self.ledger, self._claim = path, job, ledger, claim
+        self.path = path
+        self.job = job
+        self.ledger = ledger
+        self._claim = claim
         self._kind = ROW_KINDS[path.name]
         self.games = ledger.deals * job.games_per_deal
         self._parts = sorted((_first_game(path, file) or 0, file) for file in files_of(path, ours) if file != path)

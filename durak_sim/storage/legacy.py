@@ -69,7 +69,8 @@ def _without_matches(options: Any) -> dict[str, Any]:
 
 def _former_defaults(entry: dict[str, Any]) -> dict[str, Any]:
     """The options that now ask for what a study did by itself up to 1.3."""
-    options, rules = entry["options"], Rules(**entry["rules"])
+    options = entry["options"]
+    rules = Rules(**entry["rules"])
     if entry["kind"] == "compare" and "alone" not in options:
         return {"alone": not (rules.two_sided or entry["against"])}
     if options.get("seating") == "fair" and entry["method"] == 1 and not rules.teams:

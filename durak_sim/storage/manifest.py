@@ -36,7 +36,8 @@ def _entry_of_entrant(entrant: Entrant, sources: Mapping[Player, Source]) -> Jso
 def _entrant_in(entry: Json) -> Entrant:
     if "members" in entry:
         return Entrant.of_team(list(map(_entrant_in, entry["members"])), entry["label"])
-    entry, parameters = upgraded_entrant(entry), {}
+    entry = upgraded_entrant(entry)
+    parameters = {}
     for name, declared in entry["parameters"].items():
         default = tuple(declared["default"]) if isinstance(declared["default"], list) else declared["default"]
         parameters[name] = Parameter(name, type(default), default, declared["range"] and Range(*declared["range"]))
@@ -72,14 +73,19 @@ def study_in(
     folder: RunFolder, entry: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant
 ) -> Study[Any]:
     """It has no code, unless `revive` gives the entrants theirs. Options that have been added get their defaults."""
-    kind, entry = study_of(entry["kind"]), upgraded_study(entry, folder.inside(name_in(entry["folder"], RESULT)))
+    kind = study_of(entry["kind"])
+    entry = upgraded_study(entry, folder.inside(name_in(entry["folder"], RESULT)))
     entrants, against = (
         [_entrant_in(one).with_each(revive) for one in entry[key]] for key in ("strategies", "against")
     )
-    options, rules = checked(kind.model, entry["options"]), checked(Rules, entry["rules"])
+    options = checked(kind.model, entry["options"])
+    rules = checked(Rules, entry["rules"])
     study = kind(options, rules, entrants, against, entry["method"])
-    study.found, study.nondeterministic, study.exhibits = entry["found"], entry["unsteady"], entry["exhibits"]
+    study.found = entry["found"]
+    study.nondeterministic = entry["unsteady"]
+    study.exhibits = entry["exhibits"]
     files = {one.local_address: one.source for one in study.with_bases if one.source.origin == FILE}
     copies = {address: f"{source.folder}/{source.main}:{source.variable}" for address, source in files.items()}
-    study.copies, study.withheld = entry.get("copies", copies), entry["withheld"]
+    study.copies = entry.get("copies", copies)
+    study.withheld = entry["withheld"]
     return study

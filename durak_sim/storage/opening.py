@@ -58,7 +58,8 @@ def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
                 if manifest["finished"]
                 else annotated(_so_far(study, ledgers), study, ledgers)
             )
-        outcome, done = plan.outcome(results), sum("unfinished" not in result._data for result in results)
+        outcome = plan.outcome(results)
+        done = sum("unfinished" not in result._data for result in results)
         if not manifest["finished"] and "unfinished" not in outcome._data:
             outcome._marked_unfinished(f"{done} of {len(results)} played out")
         return plan, outcome

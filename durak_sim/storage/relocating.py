@@ -74,7 +74,8 @@ def relocate_experiment(layout: SourceLayout, plan: Plan, original: Path) -> str
     import tomli_w
 
     name = layout.named[original]
-    here, table = posixpath.dirname(name), plan.table
+    here = posixpath.dirname(name)
+    table = plan.table
     paths = {
         spelling: posixpath.relpath(copy, here) for path, copy in layout.named.items() for spelling in _spellings(path)
     }

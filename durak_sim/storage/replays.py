@@ -23,7 +23,8 @@ from durak_sim.storage.legacy import as_first_stored, without_retired_tallies
 from durak_sim.studies.study import Study
 
 FIRST_ROUND = 64  # games
-TRIED_GAMES, TRYING_SECONDS = 84, 3.0
+TRIED_GAMES = 84
+TRYING_SECONDS = 3.0
 RESUMING_SECONDS = 0.1  # no further, four times larger, round starts after this
 
 
@@ -81,7 +82,8 @@ def replay_for(
     seconds: float, left: Sequence[StoredBlock], coordinator: Coordinator
 ) -> tuple[list[StoredBlock], list[list[Block]]]:
     """Replays from the front of `left`, in growing rounds. Returns the blocks chosen, and what they came to."""
-    allowance, began = FIRST_ROUND, coordinator.seconds
+    allowance = FIRST_ROUND
+    began = coordinator.seconds
     done: list[StoredBlock] = []
     found: list[list[Block]] = []
     while left and coordinator.seconds - began < seconds:
@@ -93,8 +95,10 @@ def replay_for(
         for stored in left:
             (chosen if stored.games <= room else rest).append(stored)
             room -= stored.games if stored.games <= room else 0
-        done, found = done + chosen, found + replay(chosen, coordinator)
-        left, allowance = rest, 4 * max(allowance, sum(stored.games for stored in chosen))
+        done = done + chosen
+        found = found + replay(chosen, coordinator)
+        left = rest
+        allowance = 4 * max(allowance, sum(stored.games for stored in chosen))
     return done, found
 
 
@@ -134,7 +138,8 @@ def nondeterministic_between_processes(study: Study[Any], ledgers: Ledgers, coor
     bots = {one.code_key for one in study.players if not (one.player.is_compiled or one.player.batched)}
     blocks = sorted(blocks_of(retrace(study, ledgers).asked, ledgers), key=lambda stored: stored.games) if bots else []
     here = [one for one in blocks if bots & {entrant.code_key for entrant in one.job.entrants}]
-    chosen, names = _for_every_strategy([one for one in here if not coordinator.hosts.is_needed_for(one.job)]), []
+    chosen = _for_every_strategy([one for one in here if not coordinator.hosts.is_needed_for(one.job)])
+    names = []
     # A class that cannot be sent to another process cannot be tried.
     with closing(Coordinator(1, in_process=False)) as elsewhere, suppress(StrategyError):
         for stored, again in zip(chosen, replay(chosen, elsewhere), strict=True):
@@ -151,12 +156,17 @@ def nondeterministic_entrants(study: Study[Any], ledgers: Ledgers, coordinator: 
     for _, job, deals in retrace(study, ledgers).asked.values() if untried else ():
         if not untried & (codes := {entrant.code_key for entrant in job.entrants}):
             continue
-        began, most, games, culprit = time.monotonic(), min(deals * job.games_per_deal, TRIED_GAMES), 0, None
+        began = time.monotonic()
+        most = min(deals * job.games_per_deal, TRIED_GAMES)
+        games = 0
+        culprit = None
         while not culprit and games < most and (games == 0 or time.monotonic() - began < TRYING_SECONDS):
             more = range(games + 1, min(4 * games + 4, most) + 1)
-            games, culprit = more[-1], _first_to_differ(job, more, coordinator, coordinator)
+            games = more[-1]
+            culprit = _first_to_differ(job, more, coordinator, coordinator)
         guilty = {entrant.code_key for entrant in job.entrants if entrant.name == culprit}
-        found, untried = found | guilty, untried - (guilty or codes)
+        found = found | guilty
+        untried = untried - (guilty or codes)
     return list(dict.fromkeys(entrant.name for entrant in study.players if entrant.code_key in found))
 
 
@@ -174,12 +184,14 @@ def mismatch(
     found = replay(first, coordinator)
     taken = set(map(id, first))
     more, also = replay_for(RESUMING_SECONDS, [stored for stored in blocks if id(stored) not in taken], coordinator)
-    chosen, found = first + more, found + also
+    chosen = first + more
+    found = found + also
     if any(
         again[0].tally.keys() - as_first_stored(again[0], one.block).tally.keys()
         for one, again in zip(chosen, found, strict=True)
     ):
-        chosen, found = blocks, replay(blocks, coordinator)
+        chosen = blocks
+        found = replay(blocks, coordinator)
         for label in ledgers.keys() - asked.keys():  # their jobs are not known yet, so they are played when they are
             del ledgers[label]
     wrong = [stored for stored, again in zip(chosen, found, strict=True) if not stored.agrees_with(again)]

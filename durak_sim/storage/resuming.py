@@ -46,7 +46,9 @@ class StoredWork:
     """What a folder has for each study of a plan. Raises Occupied if the plan would drop or mix any of it."""
 
     def __init__(self, folder: RunFolder, plan: Plan) -> None:
-        self.folder, self.plan, self.manifest = folder, plan, folder.read_manifest()
+        self.folder = folder
+        self.plan = plan
+        self.manifest = folder.read_manifest()
         self.ledgers: list[Ledgers] = [{} for _ in plan.studies]
         self.relabelled = False  # whether a ledger has another label here than in the folder
         self.failed = [False] * len(plan.studies)  # whether a study began here, and was stopped by a player's fault
@@ -90,14 +92,16 @@ class StoredWork:
         return found
 
     def _change_of_code(self, old: Entrant, new: Entrant) -> str:
-        stored, player = old.source, new.player
+        stored = old.source
+        player = new.player
         if BUILT_IN in (stored.origin, new.source.origin):
             return "" if stored.origin == new.source.origin else "is a built-in in only one of the two"
         if old.base and new.base:  # a playbook's notes and title have no say in its play
             return "" if old.lines == new.lines else f"source has changed, in {stored.main}"
         # Only the same durak-sim and series of Python make the same fingerprint; elsewhere the replay decides.
         builds = [(one["engine"], one["python"].split(".")[:2]) for one in (self.manifest["versions"], versions())]
-        changed, same_build = changed_files(stored, player), builds[0] == builds[1]
+        changed = changed_files(stored, player)
+        same_build = builds[0] == builds[1]
         if stored.origin == PYTHON and not same_build and describes(self.folder.path, stored, player.pieces):
             changed = [name for name in changed if name != stored.main]
         if files := [name for name in changed if name not in stored.volatile or name in new.source.files]:

@@ -58,8 +58,10 @@ def _texts(keys: Words, name: Callable[[int], str]) -> pa.Array:
 
 def _moves(job: Job, rows: MoveRows, steps: Words) -> pa.Table:
     played, rounds, moves = (rows[:, LogRow.fields[name].offset] for name in ("played", "round", "move"))
-    (deal, index), flat_views = np.divmod(played, job.games_per_deal), rows[:, : FlatView.size]
-    batch, phases = batch_of(flat_views, job.rules.players), flat_views[:, column("phase")]
+    (deal, index) = np.divmod(played, job.games_per_deal)
+    flat_views = rows[:, : FlatView.size]
+    batch = batch_of(flat_views, job.rules.players)
+    phases = flat_views[:, column("phase")]
     entrants = np.array([seats for _, seats in job.seatings])[index, batch.seat]
     return pa.table(
         {

@@ -50,7 +50,8 @@ class _Reads:
     states: dict[str, tuple[int, int] | None] = field(default_factory=dict)  # of those that it did not load
 
     def is_copied(self, name: str) -> bool:
-        source, suffix = self.player.source, Path(name).suffix.lower()
+        source = self.player.source
+        suffix = Path(name).suffix.lower()
         if isinstance(self.player, ProgramPlayer):
             return name in self.player.code or (self.player.original_of(name) in self.kept and not is_far(name))
         if name == source.main or source.origin == PYTHON or is_far(name):
@@ -122,7 +123,8 @@ class Sources:
         layout = SourceLayout({project[path]: Copy(content, path) for path, content in files.items()}, {}, {})
         layout.named.update((path, project[path]) for path in self._named)
         for player, reads in self._reads.items():
-            places, own = project, files
+            places = project
+            own = files
             if reads.stands_apart:
                 own = reads.copies()
                 places = _places(f"{SOURCES}/{player.source.hash[:16]}", own, reads.folders())

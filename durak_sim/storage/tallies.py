@@ -89,4 +89,5 @@ class TallyFile:
         content = buffer.getvalue()
         before, _, after = content.rpartition(_SEAL)
         write_file(self.path, before + _SEAL + digest(content).encode() + after[64:])
-        self._table, self._deals = table, {label: ledger.deals for label, ledger in ledgers.items()}
+        self._table = table
+        self._deals = {label: ledger.deals for label, ledger in ledgers.items()}

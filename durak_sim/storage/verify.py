@@ -196,7 +196,8 @@ def _players_in(file: Path, cwd: StrPath = "") -> list[Player]:
 
 def _given(given: Sequence[Spec], withheld: set[str]) -> tuple[list[Player], dict[str, bytes]]:
     """The players that the user trusts, and the other files by their hashes."""
-    players, supplied = list[Player](), dict[str, bytes]()
+    players = list[Player]()
+    supplied = dict[str, bytes]()
     for one in (one for group in given for one in listed(group)):
         text = str(one).lower()
         if (
@@ -283,15 +284,18 @@ def _on_corrections(folder: RunFolder, version: str, corrected: Sequence[str]) -
 def verify_folder(
     path: StrPath, given: Sequence[Spec], everything: bool, stored_source: bool, settings: RunSettings
 ) -> Verdict:
-    folder, verdict = RunFolder(user_path(path)), Verdict()
-    coordinator, manifest = settings.coordinator(), folder.settled_manifest()
+    folder = RunFolder(user_path(path))
+    verdict = Verdict()
+    coordinator = settings.coordinator()
+    manifest = folder.settled_manifest()
     with reporting_damage(folder):
         sources = [entrant.source for entry in manifest["studies"] for entrant in entrants_in(entry)]
         withheld = {source.files[name] for source in sources for name in source.withheld}
     finder = _PlayerFinder(folder, *_given(given, withheld), stored_source, verdict)
     if not manifest["finished"]:
         return Verdict([f"The run in {path} is not finished. The command that started it carries it on."])
-    verdict.files, version = len(manifest["files"]), manifest["versions"]["durak-sim"]
+    verdict.files = len(manifest["files"])
+    version = manifest["versions"]["durak-sim"]
     verdict.faults += filter(None, (folder.damage(name, expected) for name, expected in manifest["files"].items()))
     with closing(coordinator):
         coordinator.progress.begin("verify", None)

@@ -51,7 +51,8 @@ def _work_at_home(home: RunFolder, plan: Plan, overwrite: bool) -> StoredWork | 
 
 def _most_work(home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> StoredWork | None:
     """The folder, or the attempt in it, that has the most of the plan's work done."""
-    at_home, found = _work_at_home(home, plan, overwrite), []
+    at_home = _work_at_home(home, plan, overwrite)
+    found = []
     for attempt in home.attempts():
         with suppress(DurakError):
             found.append(StoredWork(attempt, plan))
@@ -112,10 +113,14 @@ class RunWriter:
     """Holds a folder for one plan. Make it, and use it, only under the folder's lock."""
 
     def __init__(self, home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> None:
-        self.home, self.plan, self.overwrite, self._coordinator = home, plan, overwrite, coordinator
+        self.home = home
+        self.plan = plan
+        self.overwrite = overwrite
+        self._coordinator = coordinator
         players = dict.fromkeys(entrant.player for study in plan.studies for entrant in study.with_bases)
         kept = [file for study in plan.studies for file in study.kept_files]
-        self._sources, self._layout = Sources(players, plan.named_files, kept), SourceLayout({}, {}, {})
+        self._sources = Sources(players, plan.named_files, kept)
+        self._layout = SourceLayout({}, {}, {})
         earlier = _most_work(home, plan, overwrite, coordinator)
         self.ledgers: list[Ledgers] = earlier.ledgers if earlier else [{} for _ in plan.studies]
         self._fresh = [
@@ -240,7 +245,8 @@ class RunWriter:
     @contextmanager
     def saving(self, place: int) -> Iterator[None]:
         """Saves a study's work while it plays, and however that ends."""
-        study, coordinator = self.plan.studies[place], self._coordinator
+        study = self.plan.studies[place]
+        coordinator = self._coordinator
         rows = [
             GameRows(
                 self._tallies[place].path.with_name(kind),
@@ -251,10 +257,8 @@ class RunWriter:
             )
             for kind in study.row_files
         ]
-        coordinator.save, coordinator.progress.keep = (
-            partial(self._save, place, rows),
-            partial(self._keep_so_far, place),
-        )
+        coordinator.save = partial(self._save, place, rows)
+        coordinator.progress.keep = partial(self._keep_so_far, place)
         try:
             yield
         except BaseException as error:

@@ -77,7 +77,8 @@ def _asks_a_question(line: str) -> bool:
 class Analyze(JudgedStudy):
     """The study. Its `found` has the keys of the JSON, and for a finished game the `steps` with their moves."""
 
-    model, growing = AnalyzeOptions, ("samples",)
+    model = AnalyzeOptions
+    growing = ("samples",)
     untallied = (*Study.untallied, "file", "games_in_file")
 
     @classmethod
@@ -117,7 +118,8 @@ class Analyze(JudgedStudy):
 
     def check(self) -> None:
         super().check()
-        options, self.assumptions = self.options, list[str]()
+        options = self.options
+        self.assumptions = list[str]()
         if options.line:
             record = parse_record(options.line)
             self.seat, self.decisions, self.is_whole_game = decisions_in(record, options.seat, options.step)
@@ -141,7 +143,8 @@ class Analyze(JudgedStudy):
         return self.find_mistakes(ask) if self.is_whole_game else self.value_moves(ask)
 
     def value_moves(self, ask: Ask) -> Json:
-        (decision,), judge = self.decisions, self.judge(ask)
+        (decision,) = self.decisions
+        judge = self.judge(ask)
         ((scores, level),) = judge.values(self.decisions)
         names = [decision.name(decision.moves[place]) for place in level]
         return plain(
@@ -236,8 +239,11 @@ class Analyze(JudgedStudy):
         return self.result_for_game() if self.is_whole_game else self.result_for_position()
 
     def result_for_position(self, samples: int | None = None) -> AnalyzeResult:
-        (decision,), moves, exact = self.decisions, with_estimates(self.found["moves"]), self.found["exact"]
-        best, names = moves[0], [row["move"] for row in moves]
+        (decision,) = self.decisions
+        moves = with_estimates(self.found["moves"])
+        exact = self.found["exact"]
+        best = moves[0]
+        names = [row["move"] for row in moves]
         claim = f"For seat {self.seat}, {best['move']} has the highest score {self.scored}"
         exactly = "exactly " if exact and best["score"].low == best["score"].high else ""
         finding = f"{claim}: {exactly}{interval(best['score'], PERCENT)}."
@@ -270,9 +276,11 @@ class Analyze(JudgedStudy):
         return AnalyzeResult(data, self.viewed(page, {str(step): moves}, (), step), None, exact, frame, None)
 
     def result_for_game(self) -> AnalyzeResult:
-        found, exact = with_estimates(self.found["mistakes"]), self.found["exact"]
+        found = with_estimates(self.found["mistakes"])
+        exact = self.found["exact"]
         columns = ["step", "bout", "played", "better", "cost", "cost_low", "cost_high", "exact"]
-        frame, worst = frame_of(found).reindex(columns=columns), found[:MOST_MISTAKES]
+        frame = frame_of(found).reindex(columns=columns)
+        worst = found[:MOST_MISTAKES]
         finding = f"No move of seat {self.seat} was clearly worse than another {self.scored}."
         if worst:
             costliest = f"The costliest mistake of seat {self.seat} {self.scored} was at step {worst[0]['step']}."
@@ -281,7 +289,8 @@ class Analyze(JudgedStudy):
         dots: Json = {"names": list(map(with_suit_signs, names)), "values": [row["cost"] for row in worst]}
         dots |= {"axis": "cost, in percentage points", "style": PP, "even": 0}
         cells = [[name, interval(row["cost"], PP)] for name, row in zip(names, worst, strict=True)]
-        choices, shown = plural(len(self.decisions), "choice"), (["mistake", "cost"], cells)
+        choices = plural(len(self.decisions), "choice")
+        shown = (["mistake", "cost"], cells)
         title = f"Seat {self.seat} made {plural(len(found), 'clear mistake')} in {choices}"
         parts: list[Table | Chart | Position | str] = [
             Table("mistakes", "The costliest mistakes, in pp", frame.head(MOST_MISTAKES), shown=shown),
@@ -293,7 +302,9 @@ class Analyze(JudgedStudy):
         for place, row in enumerate(found):
             heading = f"Step {row['step']}, in bout {row['bout']}"
             position = self.position(at_step[row["step"]], heading, f"It chose {_instead(row)}")
-            position.in_terminal, position.worse, position.better = place < MOST_MISTAKES, row["played"], row["better"]
+            position.in_terminal = place < MOST_MISTAKES
+            position.worse = row["played"]
+            position.better = row["better"]
             parts.append(position)
         data = self.data(seat=self.seat, exact=exact, decisions=len(self.decisions), mistakes=found)
         page = self.page(f"The mistakes of seat {self.seat}", finding, self.size(), parts)

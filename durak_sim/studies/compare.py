@@ -61,11 +61,14 @@ class Compare(Study[CompareOptions]):
                 f"min_games is {options.min_games:,}, but max_games only {options.max_games:,}. Raise --max-games."
             )
         if self.against:
-            seated, pairs = self.everyone, [(0, 2), (1, 2)]
+            seated = self.everyone
+            pairs = [(0, 2), (1, 2)]
         elif self.plays_both_ways:
-            seated, pairs = [*self.entrants, *reversed(self.entrants)], [(0, 2), (1, 3)]
+            seated = [*self.entrants, *reversed(self.entrants)]
+            pairs = [(0, 2), (1, 3)]
         else:
-            seated, pairs = self.entrants, [(0, 1)]
+            seated = self.entrants
+            pairs = [(0, 1)]
         job = self.versus(self.rules, options.seed, seated, pairs, why=options.why)
         return [Request("pair", job, max(options.max_games // job.games_per_deal, 1))]
 
@@ -178,7 +181,8 @@ class Compare(Study[CompareOptions]):
         )
 
     def result(self, ledgers: Ledgers) -> CompareResult:
-        ledger, options = ledgers["pair"], self.options
+        ledger = ledgers["pair"]
+        options = self.options
         edges = [block.stop for block in ledger.blocks if block.stop >= min(FIRST_LOOK, ledger.deals)]
         looks = [self.look(self.up_to(ledger, deals)) for deals in edges]
         games, observed, verdict = looks[-1]

@@ -31,7 +31,9 @@ from durak_sim.common.values import (
 )
 from durak_sim.rules import read_points
 
-CHAMPION, LOWEST, JUDGE = f"{OURS}champion", f"{OURS}lowest", f"{OURS}master2"
+CHAMPION = f"{OURS}champion"
+LOWEST = f"{OURS}lowest"
+JUDGE = f"{OURS}master2"
 SAMPLES = 1_200  # of the hidden cards, for the value of a move
 MAX_CELLS = 2_500
 
@@ -254,7 +256,8 @@ class MatchOptions(LineUpOptions):
 class TournamentOptions(Options):
     """Play every pairing: cross table, ratings, equilibrium."""
 
-    kind, lists_opponents = "tournament", True
+    kind = "tournament"
+    lists_opponents = True
     not_inherited = ("against",)  # it is meant for `compare` and `tune`, and would make a league a gauntlet
     against: Annotated[Specs, Flag("STRATEGY...", "A gauntlet: the strategies play only these.")] = field(
         default_factory=list
@@ -293,7 +296,8 @@ class CompareOptions(Options):
 class SweepOptions(Options):
     """Play A against B over a grid of parameters and rules."""
 
-    kind, varies_first = "sweep", True
+    kind = "sweep"
+    varies_first = True
     vary: Annotated[
         dict[str, Any],
         Reader(_axes),
@@ -311,7 +315,8 @@ class SweepOptions(Options):
 class TuneOptions(Options):
     """Search a strategy's parameters, and print the tuned spec."""
 
-    kind, of_one_player = "tune", True
+    kind = "tune"
+    of_one_player = True
     against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them.")] = field(default_factory=list)
     only: Annotated[
         list[str], Reader(_words), Flag("NAME,...", "The parameters to tune. Default: all that have a range.")
@@ -330,7 +335,8 @@ class TuneOptions(Options):
 class AnalyzeOptions(Options):
     """Score each move of a position, or list a seat's mistakes."""
 
-    kind, why_no_faults = "analyze", "would value moves by random play where its policy fails"
+    kind = "analyze"
+    why_no_faults = "would value moves by random play where its policy fails"
     argument = Argument(
         "file", "FILE", "A record or a transcript. Without one, type the position with the flags.", False
     )
@@ -384,7 +390,8 @@ class AnalyzeOptions(Options):
 class CoachOptions(Options):
     """Go through your games, and find your mistakes and your habits."""
 
-    kind, why_no_faults = "coach", AnalyzeOptions.why_no_faults
+    kind = "coach"
+    why_no_faults = AnalyzeOptions.why_no_faults
     argument = Argument("files", "FILE", "Records and transcripts.")
     not_inherited = ("rules", "set", "strategies", "samples", "unit")
     files: Files = field(default_factory=list)
@@ -402,7 +409,8 @@ class CoachOptions(Options):
 class ReviewOptions(Options):
     """Show where a player loses its score, beside a stronger one."""
 
-    kind, of_one_player = "review", True
+    kind = "review"
+    of_one_player = True
     against: Annotated[Any, Flag("STRATEGY", "The opponent.")] = CHAMPION
     by: Annotated[Any, Flag("STRATEGY", "The reference, whose moves the player's are compared with.")] = JUDGE
     games: Annotated[Count, Flag("N", "How many to review.")] = 20_000
@@ -414,7 +422,8 @@ class ReviewOptions(Options):
 class AblateOptions(Options):
     """Say what each line, switch or parameter of a player is worth."""
 
-    kind, of_one_player = "ablate", True
+    kind = "ablate"
+    of_one_player = True
     against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them. Default: champion.")] = field(
         default_factory=list
     )
@@ -430,7 +439,10 @@ class AblateOptions(Options):
 class DiscoverOptions(Options):
     """Find the lines of a playbook that make a strategy stronger."""
 
-    kind, of_one_player, lists_opponents, needs_folder = "discover", True, True, True
+    kind = "discover"
+    of_one_player = True
+    lists_opponents = True
+    needs_folder = True
     argument = Argument("strategies", "BASE", "A compiled strategy to build on, or a playbook. Default: lowest.", False)
     why_no_faults = "would learn from random play where a player fails"
     not_inherited = ("games",)  # a default that suits a run would make each step far too long
@@ -454,7 +466,9 @@ class DiscoverOptions(Options):
 class TrainOptions(Options):
     """Learn a player by self-play, or learn to beat given opponents."""
 
-    kind, argument, lists_opponents = "train", None, True
+    kind = "train"
+    argument = None
+    lists_opponents = True
     against: Annotated[
         Specs, Flag("STRATEGY...", "Start from master, and learn to beat these. Default: self-play.")
     ] = field(default_factory=list)

@@ -78,7 +78,8 @@ class Result:
         raise unknown("table", name, (table.name for table in tables)) if tables else InputError("it has no table.")
 
     def _marked_unfinished(self, progress: str) -> Self:
-        self._data["unfinished"], self._headline = True, None
+        self._data["unfinished"] = True
+        self._headline = None
         page = self._pages[0]
         page.title, page.finding = f"{page.title} (unfinished)", f"UNFINISHED ({progress}). {page.finding}"
         for chart in page.charts:
@@ -87,7 +88,8 @@ class Result:
 
     def _note_claims(self, unit: str) -> None:
         """Adds to the JSON object whom the headline and the figures' titles call better."""
-        page, self._data["claims"] = self._pages[0], []
+        page = self._pages[0]
+        self._data["claims"] = []
         for claim in (*page.claims, *(claim for chart in page.charts for claim in chart.claims)):
             entry = asdict(claim) | {"unit": unit}
             if entry not in self._data["claims"]:

@@ -40,7 +40,8 @@ from durak_sim.studies.idle_rules import why_idle
 from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline, Result
 
-MAX_ENTRANTS, MAX_POOL = 100, 16
+MAX_ENTRANTS = 100
+MAX_POOL = 16
 MOST_KEPT = 1_000  # files of one folder
 SAMPLE_GAMES, MOST_ROUNDS, LONGEST_SAMPLE = 3, 40, 600  # the last in steps
 
@@ -90,7 +91,10 @@ class Study(Generic[Declared]):
         method: int | None = None,
     ) -> None:
         self.method = method or self.method
-        self.options, self.rules, self.entrants, self.against = options, rules, list(entrants), list(against)
+        self.options = options
+        self.rules = rules
+        self.entrants = list(entrants)
+        self.against = list(against)
         self.found: Json = {}  # what `play` returned
         self.nondeterministic: list[str] = []  # the entrants that do not repeat their play
         self.exhibits: Json = {}  # games and positions to show, which `illustrate` finds
@@ -126,7 +130,8 @@ class Study(Generic[Declared]):
         study.warn_of_idle_rules()
         study.warn_of_idle_lines()
         named = [rules_file(options.rules, folder), *(file for one in study.with_bases for file in one.value_files)]
-        study.named_files, study.kept_files = [Path(file) for file in (*named, *study.game_files) if file], kept
+        study.named_files = [Path(file) for file in (*named, *study.game_files) if file]
+        study.kept_files = kept
         return study
 
     @classmethod
@@ -339,7 +344,8 @@ class Study(Generic[Declared]):
         if not all(entrant.argument for entrant in self.everyone):
             return ""
         words = ["durak-sim", self.kind, *self.arguments()]
-        flags, defaults = self.options.flags(), self.options.defaults()
+        flags = self.options.flags()
+        defaults = self.options.defaults()
         for name, value in self.options.stored().items():
             if name not in flags:
                 continue

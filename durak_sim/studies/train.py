@@ -52,12 +52,12 @@ class Train(Study[TrainOptions]):
         return [*words, *self.rules.flags(), "--out", Path(self.entrants[0].spec).parent.as_posix()]
 
     def result(self, ledgers: Ledgers) -> TrainResult:
-        (totals,), spec = self.totals(ledgers), self.entrants[0].spec
-        score, pool = totals.scores().share(), joined([label(entrant.name) for entrant in self.against])
-        games, scores = (
-            [games for games, *_ in self.found["curve"]],
-            [Estimate(*rest) for _, *rest in self.found["curve"]],
-        )
+        (totals,) = self.totals(ledgers)
+        spec = self.entrants[0].spec
+        score = totals.scores().share()
+        pool = joined([label(entrant.name) for entrant in self.against])
+        games = [games for games, *_ in self.found["curve"]]
+        scores = [Estimate(*rest) for _, *rest in self.found["curve"]]
         frame = frame_of({"games": count, "score": value} for count, value in zip(games, scores, strict=True))
         practice = f"{self.count(self.options.games)} {'of self-play' if self.found['self_play'] else 'of practice'}"
         finding = (

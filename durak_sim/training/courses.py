@@ -15,9 +15,11 @@ from durak_sim.stats.estimates import Estimate
 from durak_sim.training.trainer import Course, Training
 
 USUAL_GAMES = 60_000
-CURVE_STREAM, CHOICE_STREAM = 0, -1
+CURVE_STREAM = 0
+CHOICE_STREAM = -1
 CURVE_SHARE, CHOICE_SHARE = 1 / 48, 1 / 6  # the games of a trial, for each game of the course
-LEAST_CURVE_GAMES, LEAST_CHOICE_GAMES = 512, 4000
+LEAST_CURVE_GAMES = 512
+LEAST_CHOICE_GAMES = 4000
 
 
 class Kept(NamedTuple):
@@ -49,7 +51,8 @@ def paced(course: Course) -> Course:
     course = replace(course, lesson_games=min(round(24 * scale), 128), lessons=(4, round(4 * scale)))
     if not course.against:
         return course
-    start, gae_lambda = _network_of(_builtin_for(course), course.variants[0].rules), min(0.65 + 0.05 * scale, 0.9)
+    start = _network_of(_builtin_for(course), course.variants[0].rules)
+    gae_lambda = min(0.65 + 0.05 * scale, 0.9)
     return replace(course, start=start, players_share=0.1, entropy_bonus=(0.02, 0.005), gae_lambda=gae_lambda)
 
 
@@ -74,11 +77,13 @@ def _best_point(training: Training) -> int:
 
 def network_to_keep(training: Training) -> Kept:
     """The last after self-play. Against opponents, the better of the last and the best, if it beats the start."""
-    course, last = training.course, Kept(training.games, _as_stored(training.learner.weights()))
+    course = training.course
+    last = Kept(training.games, _as_stored(training.learner.weights()))
     if course.start is None:
         return last
     games = max(round(course.games * CHOICE_SHARE), min(course.games, LEAST_CHOICE_GAMES))
-    start, candidates = Kept(0, course.start), [last]
+    start = Kept(0, course.start)
+    candidates = [last]
     if training.best is not None and _best_point(training) != last.games:
         candidates.append(Kept(_best_point(training), training.best))
     at_start, *later = (

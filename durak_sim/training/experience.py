@@ -30,7 +30,8 @@ from durak_sim.players.identity.source import PYTHON, Source
 from durak_sim.players.player import Player
 from durak_sim.views.view import View, view_of
 
-TRUTH_SUIT_SIZE, TRUTH_SIZE = 65, 24
+TRUTH_SUIT_SIZE = 65
+TRUTH_SIZE = 24
 NEXT_DRAWS = 4
 # A move with this chance is simply made, but for one time in so many. That is settled before the draw: noting an
 # obvious choice only when it went wrong would teach the critic to expect mistakes.
@@ -65,7 +66,11 @@ _worths = floats_on_stack(MOST_OPTIONS)
 @inline
 def describe_truth(game: GameState, view: View, suits: Any, out: Any) -> None:
     """What only the critic sees. Knowing the hidden cards, it can tell a good move from a lucky one."""
-    hand, rival, trumps, allies, others = view.hand, game.hands[main_rival(view)], view.trumps, 0, 0
+    hand = view.hand
+    rival = game.hands[main_rival(view)]
+    trumps = view.trumps
+    allies = 0
+    others = 0
     for seat in range(view.players):
         allies |= game.hands[seat] if among(view.allies, seat) else 0
         others |= game.hands[seat]
@@ -76,7 +81,8 @@ def describe_truth(game: GameState, view: View, suits: Any, out: Any) -> None:
     for cards in (rival, allies, others):
         out = write_numbers(out, (count(cards & trumps) / 2, worth(cards & trumps), worth(cards & ~trumps) / 2))
         out = write_numbers(out, (ranks_in(cards) / 4, count(cards & ranks) / 2))
-    mine, theirs = beaten_by(hand, trumps), beaten_by(rival, trumps)
+    mine = beaten_by(hand, trumps)
+    theirs = beaten_by(rival, trumps)
     out = write_numbers(
         out,
         (count(hand & ~theirs) / 2, count(rival & ~mine) / 2, ranks_in(hand & theirs) / 4, ranks_in(rival & mine) / 4),
@@ -91,14 +97,16 @@ def describe_truth(game: GameState, view: View, suits: Any, out: Any) -> None:
 @inline
 def draw_move(worths: Any, options: int, noise: int) -> tuple[int, int]:
     """Turns the worths into chances, which go as their exponentials. Returns a drawn move, and the likeliest."""
-    likeliest, total = 0, 0.0
+    likeliest = 0
+    total = 0.0
     for n in range(options):
         likeliest = n if worths[n] > worths[likeliest] else likeliest
     most = worths[likeliest]
     for n in range(options):
         worths[n] = np.exp(worths[n] - most)
         total += worths[n]
-    mark, made = (noise % 2**32) / 2**32, 0
+    mark = (noise % 2**32) / 2**32
+    made = 0
     for n in range(options):
         worths[n] /= total
         made = n if mark >= 0 else made
@@ -126,9 +134,13 @@ def choose_and_note(
 ) -> None:
     """Draws a move for each slot that is asked, and notes it. `used` counts the rows of choices and of moves."""
     for place_asked, slot in enumerate(asked):
-        game, job, worths = game_in(games, slot), job_in(jobs, slot), _worths()
+        game = game_in(games, slot)
+        job = job_in(jobs, slot)
+        worths = _worths()
         view = view_of(game, scratch(), game.legal)
-        made, row, first = 0, used[0], used[1]
+        made = 0
+        row = used[0]
+        first = used[1]
         if count_moves(view) > 1:
             position = floats_from(choices.position, row * POSITION_SIZE)
             features = floats_from(choices.moves, first * MOVE_SIZE)
@@ -142,28 +154,38 @@ def choose_and_note(
                 true_cards = floats_from(choices.true_cards, row * 4 * TRUTH_SUIT_SIZE)
                 describe_truth(game, view, true_cards, floats_from(choices.truth, row * TRUTH_SIZE))
                 facts = choices.facts[row]
-                facts[GAME], facts[SIDE] = job.played, low_bit(side_of(game, view.seat))
-                facts[OPTIONS], facts[MADE] = kept, place
-                used[0], used[1] = row + 1, first + kept
+                facts[GAME] = job.played
+                facts[SIDE] = low_bit(side_of(game, view.seat))
+                facts[OPTIONS] = kept
+                facts[MADE] = place
+                used[0] = row + 1
+                used[1] = first + kept
         moves[place_asked] = nth_move(view, made)
 
 
 @entry
 def advantages(facts: Words, values: Floats32, results: Floats32, gae_lambda: float) -> Floats32:
     """How much better each choice turned out than the critic expected, along the choices of its side."""
-    later_value, later_gain, found = results.copy(), np.zeros_like(results), np.empty_like(values)
+    later_value = results.copy()
+    later_gain = np.zeros_like(results)
+    found = np.empty_like(values)
     for row in range(len(facts) - 1, -1, -1):
-        game, side = facts[row, GAME], facts[row, SIDE]
+        game = facts[row, GAME]
+        side = facts[row, SIDE]
         found[row] = later_value[game, side] - values[row] + gae_lambda * later_gain[game, side]
-        later_value[game, side], later_gain[game, side] = values[row], found[row]
+        later_value[game, side] = values[row]
+        later_gain[game, side] = found[row]
     return found
 
 
 class LearnerAgent(Agent):
     def choose(self, slots: list[int]) -> Words:
-        learner, games, notes = cast(LearnerPlayer, self.entrant.player), self.games, self.resources.get(Notes)
+        learner = cast(LearnerPlayer, self.entrant.player)
+        games = self.games
+        notes = self.resources.get(Notes)
         notes.make_room(len(slots))
-        moves, used = np.empty(len(slots), np.int64), notes.used if learner.learns else notes.used.copy()
+        moves = np.empty(len(slots), np.int64)
+        used = notes.used if learner.learns else notes.used.copy()
         choose_and_note(games.games, games.jobs, np.array(slots), moves, learner.weights, notes.choices, used)
         return moves
 
@@ -171,18 +193,25 @@ class LearnerAgent(Agent):
 class LearnerPlayer(Player):
     """A network in training, which draws its moves by their chances. If it `learns`, its choices are noted."""
 
-    agent, kind, batched = LearnerAgent, "a network in training", True
+    agent = LearnerAgent
+    kind = "a network in training"
+    batched = True
     weights: Weights
 
     def __init__(self, name: str, learns: bool) -> None:
-        self.name, self.learns, self.parameters, self.source, self.files = name, learns, {}, Source(PYTHON), {}
+        self.name = name
+        self.learns = learns
+        self.parameters = {}
+        self.source = Source(PYTHON)
+        self.files = {}
 
 
 class Notes:
     """Room for the choices of one range of games, which is used again for the next."""
 
     def __init__(self) -> None:
-        self.choices, self.used = Experience.with_room_for(1 << 14), np.zeros(2, np.int64)
+        self.choices = Experience.with_room_for(1 << 14)
+        self.used = np.zeros(2, np.int64)
 
     def make_room(self, more: int) -> None:
         while self.used[0] + more > len(self.choices.facts) or self.used[1] + more * MOST_OPTIONS > len(

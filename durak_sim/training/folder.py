@@ -37,7 +37,10 @@ from durak_sim.studies.result import Result
 from durak_sim.studies.study import MAX_POOL, files_to_keep
 from durak_sim.studies.train import YARDSTICK, Train
 
-CHECKPOINT, SETTINGS, PLAYER, PLAYER_WEIGHTS = "checkpoint.pt", "training.json", "player.py", "player.npy"
+CHECKPOINT = "checkpoint.pt"
+SETTINGS = "training.json"
+PLAYER = "player.py"
+PLAYER_WEIGHTS = "player.npy"
 SAVE_SECONDS = 5.0
 CURVE_POINTS = 12
 PLAYER_SOURCE = '''\
@@ -66,7 +69,8 @@ def _stored_settings(path: Path, now: Json) -> Json:
 
 def _claim(folder: RunFolder, settings: Json, overwrite: bool) -> None:
     """Takes the folder for a training. The files of one with other settings are kept unless `overwrite`."""
-    path, names = folder.path / SETTINGS, (CHECKPOINT, PLAYER, PLAYER_WEIGHTS)
+    path = folder.path / SETTINGS
+    names = (CHECKPOINT, PLAYER, PLAYER_WEIGHTS)
     earlier = _stored_settings(path, settings) if path.exists() else None
     ours = [PLAYER_SOURCE.format(for_points=for_points).encode() for for_points in (False, True)]
     if earlier and (player := folder.path / PLAYER).is_file() and player.read_bytes() not in ours:
@@ -104,7 +108,8 @@ def _learn(course: Any, threads: int, yardsticks: list[Entrant], folder: Path, p
         progress.advance(training.games, stored=True)
         saved = time.monotonic()
         while training.share_done < 1:
-            before, point = training.games, int(training.share_done * CURVE_POINTS)
+            before = training.games
+            point = int(training.share_done * CURVE_POINTS)
             training.step()
             progress.advance(training.games - before, stored=True)
             if int(training.share_done * CURVE_POINTS) > point:
@@ -128,7 +133,8 @@ def _try_opponents(rules: Rules, against: Sequence[Entrant], limits: Mapping[str
 
 def train(given: Mapping[str, Any], where: RunSettings) -> Result:
     options = checked(TrainOptions, given, "option of train")
-    rules, matches = make_rules(options.rules, options.set), options.unit == "match"
+    rules = make_rules(options.rules, options.set)
+    matches = options.unit == "match"
     if options.strategies:
         raise InputError("train makes a new player, and takes no strategy. Name its opponents after --against.")
     if where.out is None:
@@ -144,7 +150,8 @@ def train(given: Mapping[str, Any], where: RunSettings) -> Result:
     against = told_apart(list(map(resolve_side, options.against)))
     for side in (side for side in against if side.members):
         side.seated(rules)
-    yardsticks, folder = against or [resolve(YARDSTICK)], RunFolder(user_path(where.out))
+    yardsticks = against or [resolve(YARDSTICK)]
+    folder = RunFolder(user_path(where.out))
     limits: dict[str, Any] = {"move_seconds": options.move_seconds, "replaces_faults": options.on_fault == "replace"}
     course = paced(
         Course([Variant(rules, matches)], against, options.games, options.seed, SIZES[options.size], **limits)

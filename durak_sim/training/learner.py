@@ -12,9 +12,12 @@ from durak_sim.networks.features import POSITION_SIZE
 from durak_sim.networks.weights import Weights, Widths, in_a_row, matrices_of, shapes
 from durak_sim.training.experience import MADE, OPTIONS, TRUTH_SIZE, TRUTH_SUIT_SIZE, Experience, Floats32, advantages
 
-CRITIC_SUIT_WIDTH, CRITIC_WIDTH, CRITIC_LAST_WIDTH = 32, 128, 32
+CRITIC_SUIT_WIDTH = 32
+CRITIC_WIDTH = 128
+CRITIC_LAST_WIDTH = 32
 CRITIC_SHARE = 2.0
-MOMENTUM, DECAY = 0.9, 0.07
+MOMENTUM = 0.9
+DECAY = 0.07
 PADDED_ROWS = 256  # in bfloat16 each new shape of a product is compiled, so rows come in multiples of this
 
 Gradient = tuple[Tensor, ...]  # a tensor for each part
@@ -44,7 +47,8 @@ def _first_spread(name: str, rows: int) -> float:
 def _as_tensor(array: NDArray[Any], kind: torch.dtype, multiple: int) -> Tensor:
     """The array as a tensor, with rows of zeros added up to a `multiple`."""
     tensor = torch.empty((len(array) + -len(array) % multiple, *array.shape[1:]), dtype=kind)
-    tensor[: len(array)], tensor[len(array) :] = torch.from_numpy(array), 0
+    tensor[: len(array)] = torch.from_numpy(array)
+    tensor[len(array) :] = 0
     return tensor
 
 
@@ -71,11 +75,13 @@ class Learner(nn.Module):
 
     def __init__(self, seed: int, widths: Widths, bfloat16: bool = False) -> None:
         super().__init__()
-        random, every = torch.Generator().manual_seed(seed), shapes(widths) | _critic_shapes(widths)
+        random = torch.Generator().manual_seed(seed)
+        every = shapes(widths) | _critic_shapes(widths)
         self.parts = nn.ParameterDict(
             {name: _first_spread(name, size[0]) * torch.randn(size, generator=random) for name, size in every.items()}
         )
-        self.widths, self._kind = widths, torch.bfloat16 if bfloat16 else torch.float32
+        self.widths = widths
+        self._kind = torch.bfloat16 if bfloat16 else torch.float32
         self.critic_shapes_context = True
         self._momenta = {name: torch.zeros_like(part) for name, part in self.parts.items() if len(part) > 1}
         self._adam = torch.optim.Adam([part for part in self.parts.values() if len(part) == 1], betas=(0.9, 0.99))
@@ -88,10 +94,12 @@ class Learner(nn.Module):
     def adopt(self, weights: Weights) -> None:
         """Plays as a network that is no wider. Its further units start at random, and no old unit reads them yet."""
         matrices = matrices_of(weights)
-        old, new = matrices["trumps"].shape[1], self.widths.suit
+        old = matrices["trumps"].shape[1]
+        new = self.widths.suit
         into_context = [*range(old), *range(new, new + old), *range(2 * new, 2 * new + POSITION_SIZE)]
         for name, matrix in matrices.items():
-            part, (rows, columns) = self.parts[name], matrix.shape
+            part = self.parts[name]
+            (rows, columns) = matrix.shape
             part[:, : part.shape[1] if name == "worth" else columns] = 0
             part[into_context if name == "context" else range(rows), :columns] = torch.tensor(matrix)
 
@@ -105,7 +113,8 @@ class Learner(nn.Module):
 
     def forward(self, choices: Experience) -> tuple[Tensor, Tensor, Tensor]:
         """Each move's worth, the choice that it belongs to, and the critic's value of each choice."""
-        kind, rows = self._kind, 1 if self._kind == torch.float32 else PADDED_ROWS
+        kind = self._kind
+        rows = 1 if self._kind == torch.float32 else PADDED_ROWS
         cards, position, true_cards, truth, moves = (
             _as_tensor(getattr(choices, name), kind, rows)
             for name in ("cards", "position", "true_cards", "truth", "moves")
@@ -143,7 +152,8 @@ class Learner(nn.Module):
     def gradient(self, choices: Experience, results: Floats32, entropy_bonus: float, gae_lambda: float) -> Gradient:
         """The gradient of a lesson. `results` runs from -1 to 1, by game and seat; the bonus rewards varied play."""
         worths, owners, values = self(choices)
-        size, facts = len(values), torch.from_numpy(choices.facts)
+        size = len(values)
+        facts = torch.from_numpy(choices.facts)
         gains = torch.from_numpy(advantages(choices.facts, values.detach().numpy(), results, gae_lambda))
         worths = (
             worths - torch.zeros(size).scatter_reduce_(0, owners, worths.detach(), "amax", include_self=False)[owners]

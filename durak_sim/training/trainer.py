@@ -85,13 +85,15 @@ def _prepare_thread() -> None:
 
 class _PerThread(threading.local):
     def __init__(self, to_close: list[Resources]) -> None:
-        self.slots, self.resources = Slots(BATCH_DEALS), Resources()
+        self.slots = Slots(BATCH_DEALS)
+        self.resources = Resources()
         to_close.append(self.resources)
 
 
 class Training:
     def __init__(self, course: Course, threads: int = 1) -> None:
-        self.course, self.learner = course, Learner(mix(course.seed, 0), course.widths, course.bfloat16)
+        self.course = course
+        self.learner = Learner(mix(course.seed, 0), course.widths, course.bfloat16)
         self.learner.critic_shapes_context = course.players_share == 1
         if course.start is not None:
             self.learner.adopt(course.start)
@@ -101,9 +103,11 @@ class Training:
         self.best: Weights | None = None
         self._torch_threads = torch.get_num_threads()
         _prepare_thread()
-        self._pool, self._to_close = ThreadPoolExecutor(threads, initializer=_prepare_thread), list[Resources]()
+        self._pool = ThreadPoolExecutor(threads, initializer=_prepare_thread)
+        self._to_close = list[Resources]()
         self._own = _PerThread(self._to_close)
-        self._now, self._then = LearnerPlayer("now", learns=True), LearnerPlayer("then", learns=False)
+        self._now = LearnerPlayer("now", learns=True)
+        self._then = LearnerPlayer("then", learns=False)
         self._entrants = {player: Entrant.of(player, player.name) for player in (self._now, self._then)}
         self._jobs: dict[Any, Job] = {}
 
@@ -121,9 +125,11 @@ class Training:
     def _job(self, variant: Variant, stream: int, opponents: Sequence[Entrant], per_game: bool = True) -> Job:
         """The job of a variant. No `stream` has the deals of the course's own seed, which are left for testing."""
         if (key := (variant, stream, *map(id, opponents))) not in self._jobs:
-            course, pairs = self.course, [(0, 1 + place) for place in range(len(opponents))] or [(0, 0)]
+            course = self.course
+            pairs = [(0, 1 + place) for place in range(len(opponents))] or [(0, 0)]
             limits = {"move_seconds": course.move_seconds, "replaces_faults": course.replaces_faults}
-            entrants, options = [self._entrants[self._now], *opponents], {"matches": variant.matches} | limits
+            entrants = [self._entrants[self._now], *opponents]
+            options = {"matches": variant.matches} | limits
             job = Job.versus(variant.rules, mix(course.seed, stream), entrants, pairs, per_game=per_game, **options)
             self._jobs[key] = job
         return self._jobs[key]
@@ -153,7 +159,9 @@ class Training:
         return Totals(job, list(self._spread(opponents)(block, edges[:-1], edges[1:])))
 
     def _next_lesson(self) -> Lesson:
-        course, chance, opponents = self.course, mix(self.course.seed, 2 + self.lessons), []
+        course = self.course
+        chance = mix(self.course.seed, 2 + self.lessons)
+        opponents = []
         if course.against:
             opponents = [course.against[self.lessons % len(course.against)]]
         elif self.past and chance % PAST_EVERY == 0:
@@ -180,7 +188,9 @@ class Training:
         return self._experience(self._next_lesson())[0]
 
     def step(self) -> None:
-        course, done, began = self.course, self.share_done, self.games
+        course = self.course
+        done = self.share_done
+        began = self.games
         self._now.weights = self.learner.weights()
         if self.past:
             self._then.weights = self.past[mix(course.seed, self.games) % len(self.past)]

@@ -19,9 +19,13 @@ from durak_sim.native.structs import Words
 from durak_sim.views.flat import column, flat_view_in, short_noise
 
 VERSION = 1
-PASS_ACTION, SHOW_ACTION, ACTIONS = 104, 105, 106
+PASS_ACTION = 104
+SHOW_ACTION = 105
+ACTIONS = 106
 LARGEST_NUMBER = 2.0**14  # points and bouts are scaled, but have no small bound
-PLANES, NUMBERS, SEAT_NUMBERS = 9, 9, 6
+PLANES = 9
+NUMBERS = 9
+SEAT_NUMBERS = 6
 # The four cards of a rank, for each way of holding some of them.
 _RANK_BITS = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.float32)
 
@@ -45,7 +49,8 @@ def _write_plane(observation: Observations, at: int, cards: Cards) -> int:
 
 @inline
 def _write_observation(flat: Any, observation: Observations) -> None:
-    at, defences = 0, flat.table ^ flat.attacks
+    at = 0
+    defences = flat.table ^ flat.attacks
     in_bout = flat.attacks, flat.unbeaten, flat.to_beat, defences
     # Tuples are added, since from Python 3.14 on a loop over (*a, *b) makes a list, which would have to be allocated.
     for cards in (flat.hand, flat.trumps, flat.trump_card) + in_bout + (flat.discards, flat.unseen):  # noqa: RUF005
@@ -60,22 +65,27 @@ def _write_observation(flat: Any, observation: Observations) -> None:
         at += 1
     for steps in range(flat.players):
         seat = (flat.seat + steps) % flat.players
-        observation[at], observation[at + 1] = flat.counts[seat] / 8, flat.points[seat] / 8
-        observation[at + 2], observation[at + 3] = seat == flat.attacker, seat == flat.defender
-        observation[at + 4], observation[at + 5] = among(flat.allies, seat), among(flat.playing, seat)
+        observation[at] = flat.counts[seat] / 8
+        observation[at + 1] = flat.points[seat] / 8
+        observation[at + 2] = seat == flat.attacker
+        observation[at + 3] = seat == flat.defender
+        observation[at + 4] = among(flat.allies, seat)
+        observation[at + 5] = among(flat.playing, seat)
         at += SEAT_NUMBERS
 
 
 @entry
 def _observe(flat_views: Words, observations: Observations, masks: Masks) -> None:
     for index in range(len(flat_views)):
-        flat, mask = flat_view_in(flat_views, index), masks[index]
+        flat = flat_view_in(flat_views, index)
+        mask = masks[index]
         _write_observation(flat, observations[index])
         for card in each(flat.legal):
             mask[low_bit(card)] = True
         for card in each(flat.transfers):
             mask[52 + low_bit(card)] = True
-        mask[PASS_ACTION], mask[SHOW_ACTION] = flat.phase != LEAD, flat.shows != 0
+        mask[PASS_ACTION] = flat.phase != LEAD
+        mask[SHOW_ACTION] = flat.shows != 0
 
 
 def observe(flat_views: Words, players: int) -> tuple[Observations, Masks]:
@@ -96,7 +106,8 @@ class Batch(NamedTuple):
 
 
 def batch_of(flat_views: Words, players: int) -> Batch:
-    seats, noise = flat_views[:, column("seat")].copy(), short_noise(flat_views[:, column("noise")])
+    seats = flat_views[:, column("seat")].copy()
+    noise = short_noise(flat_views[:, column("noise")])
     return Batch(seats, *observe(flat_views, players), noise)
 
 

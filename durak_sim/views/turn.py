@@ -93,10 +93,16 @@ class Turn:
 
     def __init__(self, flat: bytes, events: bytes, told: int, rules: TableRules, round: int) -> None:
         """The first `told` events came before this seat's last turn. Only what a player reads is worked out."""
-        words, own = tuple.__new__(FlatWords, _read_words(flat)), self.__dict__
-        own["_flat"], own["_words"], own["_events"], own["_told"], own["_rules"] = flat, words, events, told, rules
+        words = tuple.__new__(FlatWords, _read_words(flat))
+        own = self.__dict__
+        own["_flat"] = flat
+        own["_words"] = words
+        own["_events"] = events
+        own["_told"] = told
+        own["_rules"] = rules
         own["_legal"] = legal = legal_moves(words)
-        own["moves"], own["round"] = list(legal), round
+        own["moves"] = list(legal)
+        own["round"] = round
 
     def __setattr__(self, name: str, value: object = None) -> NoReturn:
         raise AttributeError(f"a Turn is read-only. Keep {name} on your bot instead")

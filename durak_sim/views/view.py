@@ -111,7 +111,8 @@ def view_of(game: GameState, spare: Any, legal: Cards) -> View:
 
     `legal` is `game.legal`: a strategy needs it first, so it travels in a register.
     """
-    seat, players = game.seat, game.rules.players
+    seat = game.seat
+    players = game.rules.players
     for other in range(MAX_PLAYERS):
         if other < 4 or players > 4:  # unrolled, this is one branch that never changes
             spare[other] = count(game.hands[other])

@@ -51,13 +51,15 @@ class SavedGame:
     """Adds one game to a record, and writes it again after every move, so that nothing is lost however it ends."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._earlier = path, _lines_of(path)
+        self.path = path
+        self._earlier = _lines_of(path)
         self.number, self._line = len(self._earlier) + 1, b""  # its game, as it was last written
 
     def unfinished(self) -> Unfinished | None:
         """The last round, if a person left it or its match."""
         with suppress(InputError, IndexError, KeyError, ValueError):
-            record, about = parse_record(self._earlier[-1].decode()), json.loads(self._earlier[-1])
+            record = parse_record(self._earlier[-1].decode())
+            about = json.loads(self._earlier[-1])
             is_over = (end := check(record)).phase == OVER and (not record.in_match or is_last_round(end.words))
             if record.strategies[0] == PERSON and not is_over:
                 return Unfinished(self._earlier[-1], record, about["seed"], about["game"])
@@ -66,7 +68,8 @@ class SavedGame:
     def take_up(self, game: Unfinished) -> None:
         """The game that is kept from now on takes its place."""
         if self._earlier[-1:] == [game.line]:
-            self.number, self._line = len(self._earlier), game.line
+            self.number = len(self._earlier)
+            self._line = game.line
 
     def next_round(self) -> None:
         """What is kept from now on gets a line of its own."""
@@ -74,11 +77,13 @@ class SavedGame:
 
     def rounds_before(self, game: Unfinished) -> list[str]:
         """The earlier rounds of its match."""
-        rounds, later = list[str](), game.record
+        rounds = list[str]()
+        later = game.record
         for line in map(bytes.decode, reversed(self._earlier[:-1])):
             with suppress(InputError):
                 if follows(later, record := parse_record(line), check(record)):
-                    rounds, later = [line, *rounds], record
+                    rounds = [line, *rounds]
+                    later = record
                     continue
             break
         return rounds

@@ -88,17 +88,23 @@ def play_a_game(
     if out:
         page_path(out, False)
     saved_games = [SavedGame(user_path(path)) for path in (record, out and Path(out, GAMES_FILE)) if path]
-    typed, at_terminal = typed_lines(), bool(sys.stdin and sys.stdin.isatty())
+    typed = typed_lines()
+    at_terminal = bool(sys.stdin and sys.stdin.isatty())
     if earlier := _to_carry_on(saved_games[-1] if saved_games else None, resume, typed, is_free):
-        specs, rules, chosen, number = earlier.opponents(specs), earlier.record.rules, earlier.seed, str(earlier.number)
+        specs = earlier.opponents(specs)
+        rules = earlier.record.rules
+        chosen = earlier.seed
+        number = str(earlier.number)
     else:
-        specs, unit = specs or [JUDGE], word(unit or "round", ("round", "match"), "unit")
+        specs = specs or [JUDGE]
+        unit = word(unit or "round", ("round", "match"), "unit")
         has_teams = unit == "match" or partner is not None or any(resolve_side(spec).members for spec in specs)
         usual = "teams" if has_teams else {"preset": "classic", "players": len(specs) + 1}
         rules = make_rules(preset or usual, dict(map(assignment, changes)))
         new = secrets.randbelow(10**6) if seed is None and at_terminal else seed or 0
         chosen = named_whole("seed", new, 0, MAX_SEED)
-    seats, points = _seated(specs, partner, rules), [0] * rules.players if unit == "match" else None
+    seats = _seated(specs, partner, rules)
+    points = [0] * rules.players if unit == "match" else None
     with redirect_stdout(sys.stderr):
         deal = partial(Game, rules, chosen, named_whole("game", number, 1, MAX_COUNT), points)
         game = interruptibly(partial(_round_of, earlier) if earlier else deal)

@@ -33,7 +33,8 @@ from durak_sim.views.turn import Turn
 
 MISTAKES_SHOWN = 3
 UNDO = "undo"
-LONGEST_ENTRY, MOVES_A_LINE = 200, 4
+LONGEST_ENTRY = 200
+MOVES_A_LINE = 4
 HELP = (
     "Type a move's number, or a card such as 7S or 10♥, or take or pass.\n"
     "hint scores the moves, undo takes your last move back, and quit stops."
@@ -53,9 +54,13 @@ class TerminalGame:
     def __init__(
         self, game: Game, specs: dict[int, str], saved_games: Sequence[SavedGame], typed: Iterator[str]
     ) -> None:
-        self.game, self.specs, self.saved_games, self.undone = game, specs, saved_games, False
+        self.game = game
+        self.specs = specs
+        self.saved_games = saved_games
+        self.undone = False
         self.names = [PERSON, *(resolve(spec).name for spec in specs.values())]
-        self._told, self._typed = 0, typed
+        self._told = 0
+        self._typed = typed
         self._before: list[Game] = []  # each of the person's moves in this round
         self.earlier_rounds: list[str] = []  # of a match, as lines of a record
 
@@ -72,7 +77,9 @@ class TerminalGame:
     def tell_events(self) -> None:
         state = self.game._state
         for event in range(max(self._told - state.forgotten, 0), state.events):
-            seat, kind, cards = seat_in(state, event), Event(kind_of(state, event)), show(cards_in(state, event))
+            seat = seat_in(state, event)
+            kind = Event(kind_of(state, event))
+            cards = show(cards_in(state, event))
             if kind == Event.DISCARD:
                 self.say(f"  Beaten off: {cards}.")
             elif seat != YOU or kind == Event.TAKE:
@@ -91,16 +98,16 @@ class TerminalGame:
             self.say("".join(choices[start : start + MOVES_A_LINE]).rstrip())
 
     def hint(self) -> None:
-        decision, policy = Decision(self.game._job.rules, self.game._state), JUDGE.removeprefix(OURS)
+        decision = Decision(self.game._job.rules, self.game._state)
+        policy = JUDGE.removeprefix(OURS)
         with closing(RunSettings().coordinator()) as coordinator:
             judge = usual_judge(coordinator, 0)
-            ((scores, _),), is_solved = judge.values([decision]), judge.solved(decision)
+            ((scores, _),) = judge.values([decision])
+            is_solved = judge.solved(decision)
         for move, score in sorted(zip(decision.moves, scores, strict=True), key=lambda pair: -pair[1].mean):
             self.say(f"  {decision.name(move):<12} {interval(score, PERCENT)}")
-        scored, players = (
-            "match" if decision.game.in_match else "round",
-            "both play their best" if is_solved else f"{policy} plays on",
-        )
+        scored = "match" if decision.game.in_match else "round"
+        players = "both play their best" if is_solved else f"{policy} plays on"
         self.say(f"These are your scores in the {scored} if {players} from here.")
 
     def your_move(self, turn: Turn) -> str | None:
@@ -138,7 +145,8 @@ class TerminalGame:
         self.undone, self._told = record.undone, start_of_bout(self.game._state) + self.game._state.forgotten
 
     def undo(self) -> None:
-        self.game, self.undone = self._before.pop(), True
+        self.game = self._before.pop()
+        self.undone = True
         self._told = self.game._state.events + self.game._state.forgotten
         self.say("Your last move is taken back.")
 
@@ -160,7 +168,8 @@ class TerminalGame:
                 self.undo() if move == UNDO else self.make(move)
 
     def tell_places(self, verdict: str) -> None:
-        state, points = self.game._state, self.game.points
+        state = self.game._state
+        points = self.game.points
         self.say(f"\n{verdict}{ending_in_words(state, YOU)}")
         for seat in range(len(self.names)):
             penalty = f", and so {plural(points[seat], 'penalty point')} in all" if points else ""
@@ -172,7 +181,10 @@ class TerminalGame:
             return False
         self.tell_places("")
         self.earlier_rounds.append(self.line)
-        self.game, self.undone, self._told, self._before = following, False, 0, []
+        self.game = following
+        self.undone = False
+        self._told = 0
+        self._before = []
         for saved_game in self.saved_games:
             saved_game.next_round()
         self.say(f"\nRound {following.turn.round} begins at {self.score}.")

@@ -56,7 +56,8 @@ def _is_ours(name: Any) -> bool:
 
 def _our_name(thing: Any) -> str:
     """The name of one of the engine's functions or classes."""
-    home, name = getattr(thing, "__module__", None), getattr(thing, "__name__", "")
+    home = getattr(thing, "__module__", None)
+    name = getattr(thing, "__name__", "")
     if not _is_ours(home) or getattr(sys.modules.get(str(home)), name, None) is not thing:
         raise _Unknown
     return f"{home}.{name}"

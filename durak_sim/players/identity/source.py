@@ -9,8 +9,12 @@ from pathlib import Path
 
 from durak_sim.common.files import digest
 
-BUILT_IN, INSTALLED, FILE, PYTHON = "built-in", "installed", "file", "python"
-PROGRAM, PLAYBOOK = "program", "playbook"
+BUILT_IN = "built-in"
+INSTALLED = "installed"
+FILE = "file"
+PYTHON = "python"
+PROGRAM = "program"
+PLAYBOOK = "playbook"
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,8 @@ class Parameter:
 
 def _declared(argument: inspect.Parameter, hint: Any, compiled: bool) -> Parameter | None:
     """A bot may also have text, and other keywords, which are left at their defaults."""
-    name, default = argument.name, argument.default
+    name = argument.name
+    default = argument.default
     if not compiled and argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
         return None
     if default is inspect.Parameter.empty or argument.kind is argument.POSITIONAL_ONLY:
@@ -123,5 +124,6 @@ def parameters_of(function: Callable[..., Any], compiled: bool = True) -> dict[s
         found = (_declared(argument, _hint(argument, function, compiled), compiled) for argument in arguments[1:])
         return {parameter.name: parameter for parameter in found if parameter}
     except InputError as error:
-        code, name = function.__code__, function.__name__ if compiled else function.__qualname__
+        code = function.__code__
+        name = function.__name__ if compiled else function.__qualname__
         raise StrategyError(f"{name} ({code.co_filename}, line {code.co_firstlineno}): {error}") from None

@@ -24,7 +24,8 @@ _USABLE = (*CONSTANTS, FunctionType, ModuleType, type, Jitted, Helper)
 
 class _Pickler(cloudpickle.Pickler):
     def __init__(self) -> None:
-        self._file, self._by_value = io.BytesIO(), list[ModuleType]()
+        self._file = io.BytesIO()
+        self._by_value = list[ModuleType]()
         super().__init__(self._file)
 
     def include(self, name: str) -> None:
@@ -49,7 +50,8 @@ class _Pickler(cloudpickle.Pickler):
 class _StrategyPickler(_Pickler):
     def __init__(self, root: Strategy, interpreted: bool) -> None:
         super().__init__()
-        self.package, self.interpreted = root.function.__module__.partition(".")[0], interpreted
+        self.package = root.function.__module__.partition(".")[0]
+        self.interpreted = interpreted
 
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, Strategy):

@@ -47,7 +47,8 @@ class Scope:
     """A plug-in's own modules, path and working folder. Without a `folder`, it has only the last to itself."""
 
     def __init__(self, folder: Path | None = None, cwd: str = "") -> None:
-        self.folder, self.cwd = folder, cwd or os.getcwd()
+        self.folder = folder
+        self.cwd = cwd or os.getcwd()
         self._path = [*sys.path, str(folder)] if folder else None
         self._modules: dict[str, ModuleType | None] = {}
         self._hidden: dict[str, ModuleType] = {}  # other modules of those names, while it is in force
@@ -68,7 +69,8 @@ class Scope:
 
         What a library reads while it is imported, such as its settings, is left out.
         """
-        opened, self._opened = self._opened, set()
+        opened = self._opened
+        self._opened = set()
         for name, reader in opened:
             file = Path(name)
             if (is_users_file(reader) and is_input(file)) or any(map(file.is_relative_to, package)):
@@ -141,21 +143,26 @@ class _Process:
 
     def __init__(self) -> None:
         self.scope: Scope | None = None
-        self.cwd, self.path, self.lock = "", sys.path, threading.RLock()
+        self.cwd = ""
+        self.path = sys.path
+        self.lock = threading.RLock()
         self.moved = False  # whether anybody has called os.chdir; that is quicker to hear than to ask
         self.thread = 0  # that put the scope in force
 
     def begin(self) -> None:
         if not self.cwd:
             sys.addaudithook(self._hear)
-        self.cwd, self.path, self.thread = os.getcwd(), sys.path, threading.get_ident()
+        self.cwd = os.getcwd()
+        self.path = sys.path
+        self.thread = threading.get_ident()
         sys.meta_path[:] = [self, *(finder for finder in sys.meta_path if finder is not self)]
 
     def _hear(self, event: str, args: tuple[Any, ...]) -> None:
         if event == "os.chdir":
             self.moved = True
         elif event == "open" and (scope := self.scope) and threading.get_ident() == self.thread:
-            (file, _, flags), caller = args, sys._getframe(1)
+            (file, _, flags) = args
+            caller = sys._getframe(1)
             # `inspect` reads the source of every caller through `tokenize`, down to the script that started us.
             is_inspected = caller.f_globals.get("__name__") == "tokenize"
             if not (isinstance(file, int) or flags & (os.O_WRONLY | os.O_CREAT) or is_inspected):

@@ -69,7 +69,8 @@ class Helper(Inlinable):
         return self.function.__code__, self.function.__defaults__
 
     def as_compiled(self) -> FunctionType:
-        (code, defaults), source = self._code_and_defaults(), self.function
+        (code, defaults) = self._code_and_defaults()
+        source = self.function
         return FunctionType(code, source.__globals__, self.name, defaults, source.__closure__)
 
 

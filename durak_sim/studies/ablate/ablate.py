@@ -23,7 +23,10 @@ from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 
 MOST_SHOWN = 30
-HELPS, HURTS, UNCLEAR, DEAD = "helps", "hurts", "unclear", "dead"
+HELPS = "helps"
+HURTS = "hurts"
+UNCLEAR = "unclear"
+DEAD = "dead"
 ON_LINES_ALONE = (
     "Alone is what a line gains over the base as the only line. If it helps alone but not here, "
     "another line may be doing its job. If it helps here but not alone, it may only undo another's harm."
@@ -44,7 +47,8 @@ def verdict_on(row: Row) -> str:
 
 def _advice_on_a_line(row: Row) -> str:
     """A line is to be kept only if it also gains by itself. Otherwise it may just undo the harm of another."""
-    verdict, alone = verdict_on(row), row.get("alone")
+    verdict = verdict_on(row)
+    alone = row.get("alone")
     if alone and (verdict == HELPS) != (alone.low > 0):
         by_itself = "helps" if alone.low > 0 else "hurts" if alone.high < 0 else "no clear gain"
         return f"{verdict} here, {by_itself} alone"
@@ -88,7 +92,8 @@ class Ablate(Study[AblateOptions]):
     def ablation(self) -> Ablation:
         self.needs(1, 1, "careful.playbook --against champion")
         self.needs_a_pool(len(self.against))
-        options, (player,) = self.options, self.entrants
+        options = self.options
+        (player,) = self.entrants
         by_line = bool(player.lines) and not options.only
         parts = lines_of(player.players[0]) if by_line else parameters_of(player.players[0], options.only, options.step)
         if not parts:
@@ -128,7 +133,8 @@ class Ablate(Study[AblateOptions]):
         order = sorted(range(len(rows)), key=lambda place: -rows[place]["worth"].mean)
         helping = [place for place in order if verdict_on(rows[place]) == HELPS]
         hurting = [place for place in order if verdict_on(rows[place]) == HURTS]
-        clauses, claims = [], []
+        clauses = []
+        claims = []
         if helping and whole_gains:
             best = helping[0]
             others = [row["worth"] for place, row in enumerate(rows) if place != best]
@@ -147,7 +153,8 @@ class Ablate(Study[AblateOptions]):
         return Finding("; ".join(clauses), claims)
 
     def on_the_base(self, data: Json) -> Finding:
-        side, gain = self.entrants[0], data["gain"]
+        side = self.entrants[0]
+        gain = data["gain"]
         base = base_of(side.players[0])
         start = f"Without any line, {label(side.led_by(base).name)} scores {span(data['start'], PERCENT)}"
         if gain.low > 0:
@@ -167,7 +174,8 @@ class Ablate(Study[AblateOptions]):
         return but_in_points(f"with line {place + 1} it", claim, rows[place]["worth"], margin)
 
     def finding(self, data: Json, on_parts: Finding) -> Finding:
-        name, pool = label(self.entrants[0].name), joined(list(map(label, self.pool_names)))
+        name = label(self.entrants[0].name)
+        pool = joined(list(map(label, self.pool_names)))
         score = f"{name} scores {span(data['score'], PERCENT)} against {pool} {self.scored}"
         if "start" not in data:
             return Finding(f"{score}: {on_parts.text}.", on_parts.claims)
@@ -187,7 +195,8 @@ class Ablate(Study[AblateOptions]):
         ]
 
     def result(self, ledgers: Ledgers) -> AblateResult:
-        whole, rows = self.ablation.totals(ledgers), self.ablation.worths(ledgers)
+        whole = self.ablation.totals(ledgers)
+        rows = self.ablation.worths(ledgers)
         data = self.data(games=whole.games, unit=self.options.unit, names=[one.name for one in self.everyone])
         data["score"] = whole.scores().share()
         if self.ablation.has_base:
@@ -197,7 +206,8 @@ class Ablate(Study[AblateOptions]):
 
         # Of very many parts, the page shows those with the largest effects, still in the player's order.
         largest = sorted(range(len(rows)), key=lambda place: -abs(rows[place]["worth"].mean))[:MOST_SHOWN]
-        cells, shown = [_cells(number, row) for number, row in enumerate(rows, 1)], sorted(largest)
+        cells = [_cells(number, row) for number, row in enumerate(rows, 1)]
+        shown = sorted(largest)
         frame = frame_of({key: row[key] for key in row if key != "steps"} | {"advice": _advice(row)} for row in rows)
         dots = {
             "names": [f"{cells[place][0]} ({cells[place][-1]})" for place in shown],
@@ -207,7 +217,8 @@ class Ablate(Study[AblateOptions]):
             "style": PP,
             "even": 0,
         }
-        name, headings = label(self.entrants[0].name), _headings(rows[0])
+        name = label(self.entrants[0].name)
+        headings = _headings(rows[0])
         on_parts = self.on_parts(rows, whole_gains="gain" not in data or data["gain"].low > 0)
         up_front = headings, [cells[place] for place in shown]
         parts: list[Table | Chart | str] = [

@@ -33,7 +33,8 @@ class Part(NamedTuple):
 def _steps(parameter: Parameter, value: Any, share: float) -> list[Any]:
     if parameter.kind is bool or parameter.range is None:
         return [not value]
-    low, high = parameter.range.low, parameter.range.high
+    low = parameter.range.low
+    high = parameter.range.high
     if parameter.kind is int:
         step = max(round(share * (high - low)), 1)
         ends = [max(value - step, ceil(low)), min(value + step, floor(high))]
@@ -44,7 +45,8 @@ def _steps(parameter: Parameter, value: Any, share: float) -> list[Any]:
 
 def _numbers_of(player: Entrant, parameter: Parameter, share: float) -> Iterator[Part]:
     """Each item of a tuple is a part."""
-    name, value = parameter.name, player.values[parameter.name]
+    name = parameter.name
+    value = player.values[parameter.name]
     if not isinstance(value, tuple):
         yield Part(name, value, {other: player.using({name: other}) for other in _steps(parameter, value, share)})
         return
@@ -94,7 +96,8 @@ class Ablation:
     """
 
     def __init__(self, job: Job, parts: Sequence[Part], games: int, alone: bool) -> None:
-        job, self.parts = replace(job, tallies=rf"{job.tallies}|length(\.squared)?$"), parts
+        job = replace(job, tallies=rf"{job.tallies}|length(\.squared)?$")
+        self.parts = parts
         jobs = {WHOLE: job}
         for number, part in enumerate(parts, 1):
             for place, changed in enumerate(part.changed.values(), 1):
@@ -115,7 +118,8 @@ class Ablation:
 
     def worths(self, ledgers: Ledgers) -> list[dict[str, Any]]:
         """A row for each part, as in the JSON. The intervals of each key hold together, by Bonferroni's correction."""
-        whole, rows = self.totals(ledgers), []
+        whole = self.totals(ledgers)
+        rows = []
         alpha = 0.05 / max(sum(len(part.changed) for part in self.parts), 1)
         for number, part in enumerate(self.parts, 1):
             tried = [self.totals(ledgers, f"part {number}.{place}") for place in range(1, len(part.changed) + 1)]

@@ -74,7 +74,8 @@ def _seat_in(record: Record, options: CoachOptions) -> int:
 class Coach(JudgedStudy):
     """The study. The error rates of its `against` give the scale."""
 
-    model, growing = CoachOptions, ()
+    model = CoachOptions
+    growing = ()
     untallied = (*Study.untallied, "files", "read", "player")
 
     @classmethod
@@ -156,7 +157,8 @@ class Coach(JudgedStudy):
     def play(self, ask: Ask, progress: Progress) -> Json:
         if not all(other.loaded for other in self.against):  # their moves say what is played out
             raise NotStored
-        judge, decisions = self.judge(ask), list(self.decisions.values())
+        judge = self.judge(ask)
+        decisions = list(self.decisions.values())
         self._judge = judge
         judge.ranks |= self.solved
         costs = judge.costs(decisions)
@@ -173,10 +175,8 @@ class Coach(JudgedStudy):
         self.exhibits = {"continuations": {}}
         for key, decision in self.decisions.items():
             if is_mistake((verdict := self.found["verdicts"][key])["cost"]):
-                better, stakes = (
-                    decision.moves[verdict["better"]],
-                    self._judge.stakes(decision) if verdict["exact"] else None,
-                )
+                better = decision.moves[verdict["better"]]
+                stakes = self._judge.stakes(decision) if verdict["exact"] else None
                 self.exhibits["continuations"][key] = continuation(decision, better, self.entrants[0], stakes)
 
     def so_far(self, ledgers: Ledgers) -> None:

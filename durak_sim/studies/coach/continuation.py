@@ -17,7 +17,9 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.records.frames import Frame, frames_of
 from durak_sim.views.view import snapshot
 
-GUESSES, BOUTS_SHOWN, SOLVER_NODES = 12, 3, 100_000
+GUESSES = 12
+BOUTS_SHOWN = 3
+SOLVER_NODES = 100_000
 
 
 def _guess(decision: Decision, number: int) -> GameState:
@@ -44,7 +46,9 @@ def _played_out(
     decision: Decision, number: int, move: Move, policy: Entrant, stakes: Stakes | None
 ) -> tuple[float, list[Move]]:
     """The outcome, and the moves to show: those of a few bouts, or all if the stock is gone."""
-    game, shown, seat = _guess(decision, number), [], decision.game.seat
+    game = _guess(decision, number)
+    shown = []
+    seat = decision.game.seat
     while True:
         if decision.game.drawn == game.rules.deck or game.bout < decision.game.bout + BOUTS_SHOWN:
             shown.append(move)

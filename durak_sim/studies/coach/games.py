@@ -17,8 +17,13 @@ class CoachedGame:
     """A game to coach. `decisions` are the seat's choices, by a key of the game up to and with each."""
 
     def __init__(self, file: str, game: int, line: str, seat: int) -> None:
-        self.file, self.game, self.line, self.seat, self.record = file, game, line, seat, parse_record(line)
-        record, self.decisions = self.record, dict[str, Decision]()
+        self.file = file
+        self.game = game
+        self.line = line
+        self.seat = seat
+        self.record = parse_record(line)
+        record = self.record
+        self.decisions = dict[str, Decision]()
         start = [record.rules.departures(), record.trump, record.hands, record.stock, record.attacker]
         start += [record.round, record.points] if record.in_match else []
         self.deal = key = digest(json.dumps(start).encode())[:16]
@@ -28,7 +33,8 @@ class CoachedGame:
             key = digest(f"{key} {move}".encode())[:16]
             if step in choices:
                 self.decisions[key] = choices[step]
-        self.end, self.score = end, score(end.words, seat) if end.phase == OVER else None
+        self.end = end
+        self.score = score(end.words, seat) if end.phase == OVER else None
 
     @property
     def at(self) -> str:

@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 GRADES = {"blunder": 0.15, "mistake": 0.05, "inaccuracy": LEAST_MISTAKE}  # the least cost of each
-IN_TERMINAL, IN_TABLE, GAMES_SHOWN = 3, 10, 300
+IN_TERMINAL = 3
+IN_TABLE = 10
+GAMES_SHOWN = 300
 
 
 class Mistake(NamedTuple):
@@ -63,7 +65,8 @@ class CoachResult(Result):
 
 
 def _mistake(place: int, game: CoachedGame, decision: Decision, verdict: Json) -> Mistake:
-    view, cost = snapshot(decision.game), Estimate(*verdict["cost"])
+    view = snapshot(decision.game)
+    cost = Estimate(*verdict["cost"])
     moves = decision.moves[0], decision.moves[verdict["better"]]
     row = {"file": game.file, "game": game.game, "step": decision.step, "played": decision.name(moves[0])}
     row |= {"better": decision.name(moves[1]), "cost": cost, "exact": verdict["exact"]}
@@ -76,8 +79,10 @@ def _mistake(place: int, game: CoachedGame, decision: Decision, verdict: Json) -
 
 def _kind(leak: tuple[str, ...], mistakes: list[Mistake], games: int) -> Json:
     """A kind of mistake, with its cost for each game. `how` has what most of its mistakes share."""
-    costs, first = [one.row["cost"] for one in mistakes], mistakes[0]
-    total, half = math.fsum(cost.mean for cost in costs), math.hypot(*((one.high - one.low) / 2 for one in costs))
+    costs = [one.row["cost"] for one in mistakes]
+    first = mistakes[0]
+    total = math.fsum(cost.mean for cost in costs)
+    half = math.hypot(*((one.high - one.low) / 2 for one in costs))
     counts = Counter(phrase for one in mistakes for phrase in one.phrases)
     shared = [phrase for phrase, count in counts.most_common() if 2 * count > len(mistakes)]
     has_cards = (first.row[move] not in ("pass", "take") for move in ("played", "better"))
@@ -103,7 +108,8 @@ def _told(row: Json) -> str:
 
 
 def _exhibit(game: CoachedGame, found: Json, exhibits: Json, own: Sequence[Mistake], title: str) -> Exhibit:
-    rows, scores = {one.decision.step: one.row for one in own}, {}
+    rows = {one.decision.step: one.row for one in own}
+    scores = {}
     for key, decision in game.decisions.items():
         named = zip(map(decision.name, decision.moves), found["verdicts"][key]["scores"], strict=True)
         better = rows.get(decision.step, {}).get("better")
@@ -210,7 +216,8 @@ def coaching(study: Study[Any], games: Sequence[CoachedGame], for_scale: Sequenc
         if is_mistake(verdict["cost"])
     ]
     mistakes.sort(key=lambda one: -one.row["cost"].mean)
-    rate, choices = mean_of_losses([[one["cost"][0] for one in own] for own in verdicts]), sum(map(len, verdicts))
+    rate = mean_of_losses([[one["cost"][0] for one in own] for own in verdicts])
+    choices = sum(map(len, verdicts))
     data = study.data(games=len(games), decisions=choices, error_rate=rate, player=study.options.player)
     data["scale"] = [
         {"name": name, "error_rate": mean_of_losses([[one["others"][place] for one in own] for own in verdicts])}
@@ -254,5 +261,6 @@ def coaching(study: Study[Any], games: Sequence[CoachedGame], for_scale: Sequenc
         _exhibit(games[at], study.found, study.exhibits, [one for one in mistakes if one.place == at], titles[at])
         for at in sorted(shown)
     ]
-    page.opens_on, page.about_cards = sorted(shown).index(shown[0]), True
+    page.opens_on = sorted(shown).index(shown[0])
+    page.about_cards = True
     return CoachResult(data, [page], None, rate, mistakes)

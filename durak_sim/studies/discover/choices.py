@@ -29,7 +29,8 @@ from durak_sim.studies.discover.playing import (
 )
 
 MOST_MOVES = 15  # a decision with more is left out
-MOST_DECISIONS, MOST_ROWS = 300_000, 1_000_000
+MOST_DECISIONS = 300_000
+MOST_ROWS = 1_000_000
 REMEMBERED = 1 << 10  # outcomes, by the position at the start of a bout
 LONGEST_WALK = 32  # of one playout's bouts, so many are remembered
 IS_A_CARD = 1
@@ -64,12 +65,15 @@ def outcome(game: GameState, job: EngineJob, seating: Seating) -> int:
     ours = theirs = seats = score = 0
     for seat in range(game.rules.players):
         if seating.entrant[seat] == OURS:
-            ours, seats, score = ours + penalty_of(game, seat), seats + 1, score_of(game, seat)
+            ours = ours + penalty_of(game, seat)
+            seats = seats + 1
+            score = score_of(game, seat)
         else:
             theirs += penalty_of(game, seat)
     if not job.matches:
         return score
-    others, most = game.rules.players - seats, max(game.rules.penalties[game.rules.players - 1], 1)
+    others = game.rules.players - seats
+    most = max(game.rules.penalties[game.rules.players - 1], 1)
     return (
         outcome_unit(game, job)
         * (theirs * seats - ours * others + most * seats * others)
@@ -87,7 +91,8 @@ def outcome_after(
     game: GameState, job: EngineJob, seating: Seating, playbook: Interpreted, move: Move, memo: Any
 ) -> int:
     """The outcome after a move, or FAILED. Playouts often meet, so `memo` keeps the outcome for a position's key."""
-    walked, found = 0, -1
+    walked = 0
+    found = -1
     while found < 0:
         phase = play_move(game, job, move)
         if phase == FAILED:
@@ -106,7 +111,8 @@ def outcome_after(
             move = next_move(game, seating, playbook)
     for step in range(walked):
         key = memo[2 * REMEMBERED + step]
-        memo[key % REMEMBERED * 2], memo[key % REMEMBERED * 2 + 1] = key, found
+        memo[key % REMEMBERED * 2] = key
+        memo[key % REMEMBERED * 2 + 1] = found
     return found
 
 
@@ -115,7 +121,8 @@ def describe(
     game: GameState, table: Choices, decision: int, moves: Words, playbook: Interpreted, starts: Words
 ) -> None:
     """Fills in all but the gains. `moves` has each as a set. `starts` has the playbook, and then each line alone."""
-    row, table.phases[decision] = table.first_rows[decision], game.phase
+    row = table.first_rows[decision]
+    table.phases[decision] = game.phase
     for word in range(POSITION_COLUMNS):
         table.values[decision, word] = max(min(meaning(game, word, 0), 127), -128)
     for line in range(len(starts) - 1):
@@ -144,22 +151,35 @@ def collect(
     halt: Words,
 ) -> tuple[int, int]:
     """Plays until `deals` are done or the table is full. Returns a status, and how many decisions the table has."""
-    game, job, spare, stack = game_in(words, 0), job_in(jobs, 0), words.copy(), np.zeros(DEEPEST, np.int64)
-    playbook, memo = Interpreted(pointer(code), pointer(starts), pointer(stack)), np.zeros(3 * REMEMBERED, np.int64)
-    moves, outcomes, decisions = np.zeros(MOST_MOVES, np.int64), np.zeros(MOST_MOVES, np.int64), 0
+    game = game_in(words, 0)
+    job = job_in(jobs, 0)
+    spare = words.copy()
+    stack = np.zeros(DEEPEST, np.int64)
+    playbook = Interpreted(pointer(code), pointer(starts), pointer(stack))
+    memo = np.zeros(3 * REMEMBERED, np.int64)
+    moves = np.zeros(MOST_MOVES, np.int64)
+    outcomes = np.zeros(MOST_MOVES, np.int64)
+    decisions = 0
     for played in range(deals * job.games_per_deal):
-        deal, seating = played // job.games_per_deal, seating_in(seatings, played % job.games_per_deal)
-        job.played, job.rounds, memo[:] = played, 0, 0
+        deal = played // job.games_per_deal
+        seating = seating_in(seatings, played % job.games_per_deal)
+        job.played = played
+        job.rounds = 0
+        memo[:] = 0
         phase = deal_round(game, job, seating, deal)
         while phase >= 0:
-            row, move, left = table.first_rows[decisions], next_move(game, seating, playbook), legal_set(game)
+            row = table.first_rows[decisions]
+            move = next_move(game, seating, playbook)
+            left = legal_set(game)
             if watch(pointer(halt)):
                 return STOPPED, 0
             if decisions == MOST_DECISIONS or row + MOST_MOVES > MOST_ROWS:
                 return DONE, decisions
             if is_ours(game, seating) and phases >> phase & 1 and 1 < count(left) <= MOST_MOVES:
                 copy_into(spare, words)
-                size, made, matters = count(left), 0, 0
+                size = count(left)
+                made = 0
+                matters = 0
                 for place in range(size):
                     other = base_among(game, seating, left)
                     if not is_legal(game, phase, other):
@@ -168,7 +188,8 @@ def collect(
                     outcomes[place] = outcome_after(game, job, seating, playbook, other, pointer(memo))
                     if outcomes[place] == FAILED:
                         return FAILED, 0
-                    left, matters = left ^ moves[place], matters | outcomes[place] ^ outcomes[0]
+                    left = left ^ moves[place]
+                    matters = matters | outcomes[place] ^ outcomes[0]
                     copy_into(words, spare)
                 if matters:
                     for place in range(size):

@@ -135,7 +135,8 @@ class Discover(Study[DiscoverOptions]):
 
     def search(self, ask: Ask) -> LineSearch:
         """The search for lines. In matches, `games` counts rounds."""
-        rules, options = self.rules, self.options
+        rules = self.rules
+        options = self.options
         rounds = (rules.rounds or math.ceil(rules.target / max(rules.penalties[-1], 1))) if self.matches else 1
         return LineSearch(ask, self.job_of, options.seed, -(-options.games // rounds), options.lines, options.words)
 
@@ -144,7 +145,8 @@ class Discover(Study[DiscoverOptions]):
 
     def tests(self, lines: Lines, order: list[int]) -> list[Request]:
         """The final races: the result, the start, the result without each line, and its first few lines to learn."""
-        pair, places = (lines, self.start[1]), range(len(lines))
+        pair = (lines, self.start[1])
+        places = range(len(lines))
         parts = [some_of(lines, {*places} - {place}) for place in places] + [some_of(lines, order[:n]) for n in places]
         jobs = {
             "test": self.job_of(Race, self.options.seed, playbooks=(*pair, *parts)),
@@ -159,7 +161,8 @@ class Discover(Study[DiscoverOptions]):
         """The number of games is not known, as it depends on what the search finds."""
 
     def play(self, ask: Ask, progress: Progress) -> Json:
-        search, lines = self.search(ask), self.start[1]
+        search = self.search(ask)
+        lines = self.start[1]
         for number, better in enumerate(self.steps(search), 1):
             progress.say(f"discover: step {number} of {self.options.steps}")
             progress.keep()
@@ -196,12 +199,14 @@ class Discover(Study[DiscoverOptions]):
         others = [player.using({WITHOUT_LINE: number}) for number in range(1, len(lines) + 1)]
         job = self.job_of(Job, self.options.seed)
         job = replace(job, entrants=(player, *job.entrants[1:]))
-        judge, wanted = usual_judge(coordinator, self.options.seed), dict.fromkeys(range(len(lines)), 1)
+        judge = usual_judge(coordinator, self.options.seed)
+        wanted = dict.fromkeys(range(len(lines)), 1)
         found = clear_examples(judge, job, self.options.test_games, wanted, partial(_contrasts, others), coordinator)
         self.exhibits = exhibits_of([(one, _told(one, lines[one.topic], gain)) for one, gain in found])
 
     def arguments(self) -> list[str]:
-        words, unseen = super().arguments(), 1 + 2 * (len(self.against) - 1)
+        words = super().arguments()
+        unseen = 1 + 2 * (len(self.against) - 1)
         return [*words[:unseen], "--unseen", *words[unseen + 1 :]]
 
     def finding(self, data: Json, test: Totals, changed: bool) -> Finding:
@@ -216,7 +221,8 @@ class Discover(Study[DiscoverOptions]):
         return finding.followed_by(but_in_points("it", on_pool, data["gain"], margin))
 
     def result(self, ledgers: Ledgers) -> DiscoverResult:
-        lines, order = tuple(map(read_line, self.found["lines"])), self.found["order"]
+        lines = tuple(map(read_line, self.found["lines"]))
+        order = self.found["order"]
         test, unseen = (Totals(job, ledgers[name].blocks) for name, job, _ in self.tests(lines, order))
         rows = [
             {"text": str(line), "sentence": sentence_of(line), "worth": _loss(test, number, 0.05 / len(lines))}
@@ -235,7 +241,8 @@ class Discover(Study[DiscoverOptions]):
             example | {"gain": Estimate(*example["gain"]), "table": seen_in(frame)}
             for example, frame in zip(self.exhibits.get("examples", ()), frames, strict=True)
         ]
-        name, parts = label(self.entrants[0].name), report_parts(data, frames)
+        name = label(self.entrants[0].name)
+        parts = report_parts(data, frames)
         parts.append(self.note_on_seats())
         finding = self.finding(data, test, changed=lines != self.start[1])
         pages = self.page(f"A playbook on top of {name}", finding, f"Tested on {self.count(test.games)}", parts)

@@ -72,7 +72,8 @@ def edited(lines: Lines, *edits: Edit) -> Lines:
 
 def in_reading_order(lines: Lines) -> Lines:
     """The lines sorted by phase, as far as that leaves the play alone: lines that share a phase keep their order."""
-    left, ordered = list(lines), []
+    left = list(lines)
+    ordered = []
     while left:
         free = [line for place, line in enumerate(left) if not any(line.phases & up.phases for up in left[:place])]
         ordered.append(min(free, key=lambda line: min(map(READING_ORDER.index, line.phases))))

@@ -60,7 +60,9 @@ def put_in_order(table: Choices, above: Words, below: Words, orders: Words) -> i
     """
     total = 0
     for decision in range(len(orders)):
-        first, order, shift = table.first_rows[decision], 0, 0
+        first = table.first_rows[decision]
+        order = 0
+        shift = 0
         left = (1 << table.first_rows[decision + 1] - first) - 1
         for line in above:
             left = keep(left, table.kept[decision, line])
@@ -68,7 +70,9 @@ def put_in_order(table: Choices, above: Words, below: Words, orders: Words) -> i
             best = left
             for line in below:
                 best = keep(best, table.kept[decision, line])
-            order, left, shift = order | low_bit(best) + 1 << shift, left ^ best & -best, shift + 4
+            order = order | low_bit(best) + 1 << shift
+            left = left ^ best & -best
+            shift = shift + 4
         orders[decision] = order
         total += _with_square(table.gains[first + (order & 15) - 1])
     return total
@@ -85,18 +89,24 @@ def _add(sums: Any, clauses: int, start: int, gain: int, bins: Any, words: int) 
 @quick_entry
 def add_up(table: Choices, question: Question, sums: Any) -> None:
     """Adds the line's gains to `sums`, by the place of the description that it would get, and by bin."""
-    words, flip = POSITION_COLUMNS if question.with_pairs else 1, 0 if question.prefers else -1
+    words = POSITION_COLUMNS if question.with_pairs else 1
+    flip = 0 if question.prefers else -1
     bins = deep_scratch()
     for decision in question.chosen:
-        before, order = table.first_rows[decision] - 1, question.orders[decision]
+        before = table.first_rows[decision] - 1
+        order = question.orders[decision]
         usual = _with_square(table.gains[before + (order & 15)])
         # With each clause, and with each denial, the line plays the first row that it keeps.
         clauses, denials = IS_A_CARD | _CLAUSES, _CLAUSES
         while order and clauses | denials:
-            fits, gain = table.fits[before + (order & 15)], _with_square(table.gains[before + (order & 15)]) - usual
+            fits = table.fits[before + (order & 15)]
+            gain = _with_square(table.gains[before + (order & 15)]) - usual
             described = -int((fits & question.true == question.true) & (fits & question.false == 0))
-            by_clause, by_denial = clauses & (described & fits ^ flip), denials & (described & ~fits ^ flip)
-            clauses, denials, order = clauses ^ by_clause, denials ^ by_denial, order >> 4
+            by_clause = clauses & (described & fits ^ flip)
+            by_denial = denials & (described & ~fits ^ flip)
+            clauses = clauses ^ by_clause
+            denials = denials ^ by_denial
+            order = order >> 4
             if gain and by_clause | by_denial:
                 for word in range(POSITION_COLUMNS if by_clause & IS_A_CARD else words):
                     bins[word] = BINS[word, table.values[decision, word]]

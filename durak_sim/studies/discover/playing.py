@@ -8,15 +8,15 @@ import numpy as np
 from durak_sim.engine.bookkeeping import begin_round, finish_round
 from durak_sim.engine.engine_job import DONE, EngineJob, Seating, decide, fail
 from durak_sim.game.bout import is_legal
-from durak_sim.game.cardsets import ALL, several
+from durak_sim.game.cardsets import several
 from durak_sim.game.notation import Move
 from durak_sim.game.round import apply
 from durak_sim.game.state import OVER, GameState, Phase
 from durak_sim.native.jit import inline, outlined
 from durak_sim.native.structs import Words
-from durak_sim.playbooks.interpreter import left_by, program_of
+from durak_sim.playbooks.interpreter import ask_base, left_by, program_of
 from durak_sim.playbooks.lines import Line
-from durak_sim.playbooks.move_sets import Moves, cheapest_of, legal_set, or_cheapest, shows_in, transfers_in
+from durak_sim.playbooks.move_sets import Moves, cheapest_of, legal_set
 
 OURS = 0  # the entrant
 WHOLE = -1  # a line with `highest` or `lowest` depends on those above it, so its playbook must be run whole
@@ -54,11 +54,8 @@ def base_among(game: GameState, seating: Seating, left: Moves) -> Move:
     """What the base plays when only these moves are left."""
     if not several(left):
         return cheapest_of(game, left)
-    whole = game.legal, game.transfers, game.shows
-    game.legal, game.transfers, game.shows = left & ALL, transfers_in(game, left), shows_in(game, left)
-    move = decide(game, seating)
-    game.legal, game.transfers, game.shows = whole
-    return or_cheapest(game, left, move)
+    seat = game.seat
+    return ask_base(game, left, seating.strategy[seat], seating.parameters[seat], seating.entrant[seat])
 
 
 @inline

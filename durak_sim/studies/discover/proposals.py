@@ -20,7 +20,8 @@ NEW_LINES, REPLACEMENTS = 5, 2  # that are proposed; the second is for each line
 HOPELESS = -0.004  # a merit
 
 _COLUMNS = np.array([POSITION_WORDS.index(clause.word) for clause in POSITION_CLAUSES])
-_LOWEST, _ENDS = BINS[_COLUMNS, [clause.least for clause in POSITION_CLAUSES]], np.array(FIRST_BINS)[_COLUMNS + 1]
+_LOWEST = BINS[_COLUMNS, [clause.least for clause in POSITION_CLAUSES]]
+_ENDS = np.array(FIRST_BINS)[_COLUMNS + 1]
 # By the clause about the position, and then by that about a card.
 _DENIALS = np.add.outer(
     *([0, *(isinstance(one.expression, Not) for one in own.values())] for own in (CONDITIONS, DESCRIPTIONS))
@@ -55,7 +56,11 @@ class Proposer:
         self, table: Choices, decisions: int, unit: int, lines: Lines, group: Sequence[Phases], most_words: int
     ) -> None:
         self._most_words = most_words
-        self._table, self._decisions, self._unit, self._lines, self._group = table, decisions, unit, lines, group
+        self._table = table
+        self._decisions = decisions
+        self._unit = unit
+        self._lines = lines
+        self._group = group
         self._ours = [at for at, line in enumerate(lines) if line.phases & group[-1]]
         self._values = np.ascontiguousarray(table.values[:decisions].T)
         self._known_merits: dict[tuple[Slot, Draft], Any] = {}
@@ -63,10 +68,8 @@ class Proposer:
 
     def _orders(self, slot: Slot) -> tuple[Words, int]:
         if slot not in self._known_orders:
-            others, orders = (
-                np.setdiff1d(self._ours, slot.without).astype(np.int64),
-                np.zeros(self._decisions, np.int64),
-            )
+            others = np.setdiff1d(self._ours, slot.without).astype(np.int64)
+            orders = np.zeros(self._decisions, np.int64)
             sides = others[others < slot.place], others[others >= slot.place]
             self._known_orders[slot] = orders, put_in_order(self._table, *sides, orders)
         return self._known_orders[slot]
@@ -94,13 +97,12 @@ class Proposer:
 
         Only an empty draft gets both at once.
         """
-        sums, prices = (
-            self._sums(slot, draft),
-            _prices(*words_in(draft.line), bool(draft.description), self._most_words),
-        )
+        sums = self._sums(slot, draft)
+        prices = _prices(*words_in(draft.line), bool(draft.description), self._most_words)
         paired = 1 if draft.size else sums.shape[1]
         up_to = np.vstack([np.zeros(paired, np.int64), sums[:, :paired].cumsum(axis=0)])
-        whole, reached = up_to[FIRST_BINS[1]], up_to[_ENDS] - up_to[_LOWEST]
+        whole = up_to[FIRST_BINS[1]]
+        reached = up_to[_ENDS] - up_to[_LOWEST]
         merits = self._merits(slot, np.vstack([whole, reached, whole - reached]), prices[:, :paired])
         alone = self._merits(slot, sums[: FIRST_BINS[1], paired:].sum(axis=0), prices[0, paired:])
         return np.append(merits.max(axis=0), alone), [*merits.argmax(axis=0).tolist(), *[0] * len(alone)]
@@ -111,7 +113,8 @@ class Proposer:
             self._known_merits[slot, draft] = self._best_for_each_card(slot, draft)
         merits, positions = self._known_merits[slot, draft]
         for card in np.argsort(-merits, kind="stable")[:most].tolist():
-            description, condition = draft.description | {card} - {0}, draft.condition | {positions[card]} - {0}
+            description = draft.description | {card} - {0}
+            condition = draft.condition | {positions[card]} - {0}
             yield Scored(merits[card], slot, draft._replace(description=description, condition=condition))
 
     def _neighbours(self, slot: Slot, draft: Draft) -> list[Scored]:
@@ -137,7 +140,8 @@ class Proposer:
 
     def _replacements(self, place: int) -> Iterator[Scored]:
         """The line with other words, and new lines in its place."""
-        slot, line = Slot((place,), place), self._lines[place]
+        slot = Slot((place,), place)
+        line = self._lines[place]
         if draft := Draft.of(line):
             best, *others = self._neighbours(slot, draft)
             yield from [self._climbed(best), best, *others[:1]]

@@ -60,9 +60,11 @@ def left_by_lines(game: GameState, playbook: Interpreted, starts: Words, lines: 
     """The moves that a playbook leaves. The playbooks share most lines, so `kept` has what each has left so far."""
     if lines[0] == WHOLE:
         return left_in(game, playbook)
-    left, at = legal_set(game), 0
+    left = legal_set(game)
+    at = 0
     while lines[at] and several(left):
-        line, at = lines[at], at + 1
+        line = lines[at]
+        at = at + 1
         if not kept[line]:
             kept[line] = left_by(game, legal_set(game), playbook.code, starts[line, game.phase], playbook.stack)
         left = keep(left, kept[line])
@@ -83,15 +85,24 @@ def race(
     halt: Words,
 ) -> int:
     """Plays deals with each playbook. `sums` has its MOVE_MEASURES, and then its count of other moves."""
-    game, job, spare, stack = game_in(words, 0), job_in(jobs, 0), words.copy(), np.zeros(DEEPEST, np.int64)
-    count, first = len(lines), Interpreted(pointer(code), pointer(starts), pointer(stack))
-    scores, of_the_deal, job.played = np.zeros(count, np.int64), np.zeros(count, np.int64), 0
-    points, kept = np.zeros((count, 2), np.int64), np.zeros(len(starts), np.int64)
+    game = game_in(words, 0)
+    job = job_in(jobs, 0)
+    spare = words.copy()
+    stack = np.zeros(DEEPEST, np.int64)
+    count = len(lines)
+    first = Interpreted(pointer(code), pointer(starts), pointer(stack))
+    scores = np.zeros(count, np.int64)
+    of_the_deal = np.zeros(count, np.int64)
+    job.played = 0
+    points = np.zeros((count, 2), np.int64)
+    kept = np.zeros(len(starts), np.int64)
     for deal in range(start, stop):
         for index in range(job.games_per_deal):
             if watch(pointer(halt)):
                 return STOPPED
-            seating, job.rounds, scores[:] = seating_in(seatings, index), 0, ALIKE
+            seating = seating_in(seatings, index)
+            job.rounds = 0
+            scores[:] = ALIKE
             phase = deal_round(game, job, seating, deal)
             while phase >= 0:
                 left = 0
@@ -110,7 +121,8 @@ def race(
                     sums[MOVE_WORDS * count + number] += 1
                     if scores[number] == ALIKE:
                         copy_into(spare, words)
-                        rounds, scores[number] = job.rounds, score_after(game, job, seating, deal, other, its)
+                        rounds = job.rounds
+                        scores[number] = score_after(game, job, seating, deal, other, its)
                         if scores[number] == FAILED:
                             return FAILED
                         note_points(game, job, seating, points, number)
@@ -119,7 +131,8 @@ def race(
                 phase = play_in_game(game, job, seating, deal, move)
             if phase == FAILED:
                 return FAILED
-            scores[0], job.played = our_score(game, job, seating), job.played + 1
+            scores[0] = our_score(game, job, seating)
+            job.played = job.played + 1
             note_points(game, job, seating, points, 0)
             for number in range(count):
                 played_as = 0 if scores[number] == ALIKE else number

@@ -55,7 +55,8 @@ class DiscoverResult(Result):
 
 
 def verdict(data: Json, name: str, scored: str, changed: bool) -> str:
-    pool, unseen = joined(list(map(label, data["against"]))), data["unseen"]
+    pool = joined(list(map(label, data["against"])))
+    unseen = data["unseen"]
     if not changed:
         return (
             f"Nothing was found that makes {name} stronger. It scores "
@@ -67,7 +68,8 @@ def verdict(data: Json, name: str, scored: str, changed: bool) -> str:
         return f"{first} That is a loss of {in_pp(data['gain'].scaled(-1))}."
     if data["gain"].low <= 0:
         return f"{first} That is no clear gain: {in_pp(data['gain'])}."
-    other, gain = f"{label(unseen['name'])}, which the search never met", in_pp(unseen["gain"])
+    other = f"{label(unseen['name'])}, which the search never met"
+    gain = in_pp(unseen["gain"])
     if unseen["gain"].high < 0:
         return f"{first} Against {other}, it loses {in_pp(unseen['gain'].scaled(-1))}."
     if unseen["gain"].low <= 0:
@@ -94,7 +96,9 @@ def _facts_of(example: Json) -> str:
 
 
 def report_parts(data: Json, frames: Sequence[dict[str, Any]]) -> list[Table | Chart | Position | str]:
-    lines, curve, unseen = data["lines"], data["by_lines"], data["unseen"]
+    lines = data["lines"]
+    curve = data["by_lines"]
+    unseen = data["unseen"]
     cells = [
         [f"{place}. {line['sentence']}", line["text"], interval(line["worth"], PP), f"{line['per_game']:.2f}"]
         for place, line in enumerate(lines, 1)

@@ -91,14 +91,20 @@ class LineSearch:
     """The search for lines. `job_of` makes a job of some kind, with a seed and further options."""
 
     def __init__(self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int, lines: int, words: int) -> None:
-        self._most_lines, self._words = lines, words
+        self._most_lines = lines
+        self._words = words
         self._price_of_room = 0.0  # for a line beyond the most: about what the last one to be dropped was worth
-        self._ask, self._job_of, self._seed, self._games, self._numbers = ask, job_of, seed, games, count()
+        self._ask = ask
+        self._job_of = job_of
+        self._seed = seed
+        self._games = games
+        self._numbers = count()
         self._plain = job_of(Job, seed)
         self._groups = phase_sets(self._plain.rules)
 
     def _request(self, kind: type[Race], games: float, playbooks: Sequence[Lines], **options: Any) -> Request:
-        number, deals = next(self._numbers), max(self._plain.deals_for(math.ceil(games)), 2)
+        number = next(self._numbers)
+        deals = max(self._plain.deals_for(math.ceil(games)), 2)
         options |= {"deals": deals, "most_words": self._words} if kind is Proposing else {}
         job = self._job_of(kind, mix(self._seed, number), one_block=True, playbooks=tuple(playbooks), **options)
         return Request(f"{kind.__name__.lower()} {number} {job.hash}", job, deals)
@@ -151,9 +157,11 @@ class LineSearch:
 
     def _improved(self, lines: Lines) -> Lines:
         """After a race, the edits that gained but did not win run again, on top of the winners."""
-        edits, made = self._edits(lines), list[Edit]()
+        edits = self._edits(lines)
+        made = list[Edit]()
         for _ in range(RACES):
-            fields, won = [self._candidates(lines, own, made) for own in edits], list[Edit]()
+            fields = [self._candidates(lines, own, made) for own in edits]
+            won = list[Edit]()
             for one in self._winners(in_reading_order(edited(lines, *made)), fields):
                 sure = SURE_OF_AN_EDIT * (one.dearer >= 0) if one.edit.without else SURE_OF_A_LINE
                 clashes = any(one.edit.phases(lines) & edit.phases(lines) for edit in won)
@@ -175,7 +183,8 @@ class LineSearch:
         while len(lines) > self._most_lines:
             self._price_of_room = 0.0
             (winner,) = self._winners(lines, [self._candidates(lines, shortenings(lines))], must_win=True)
-            lines, self._price_of_room = winner.lines, 0.8 * max(-winner.merit, 0.0)
+            lines = winner.lines
+            self._price_of_room = 0.8 * max(-winner.merit, 0.0)
         return lines
 
     def without_idle_words(self, lines: Lines) -> Lines:
@@ -192,7 +201,8 @@ class LineSearch:
         """The playbook after each."""
         idle = 0
         for _ in range(steps):
-            before, lines = lines, self._shortened(self._improved(lines))
+            before = lines
+            lines = self._shortened(self._improved(lines))
             yield lines
             if (idle := idle + 1 if lines == before else 0) == IDLE_STEPS:
                 return

@@ -22,7 +22,8 @@ EARLY, MIDDLE, ENDGAME = range(len(STAGES))
 TAKE, PASSED, TRANSFERRING, SHOWING, LOWEST_TRUMP, HIGHER_TRUMP, OF_A_PAIR, LOWEST_CARD, HIGHER_CARD = range(
     len(MOVE_KINDS)
 )
-PHASES, KINDS_OF_MOVE = len(Phase), len(MOVE_KINDS)
+PHASES = len(Phase)
+KINDS_OF_MOVE = len(MOVE_KINDS)
 
 # A row for each decision. `kinds` is the set of the kinds of its legal moves. The values of the words follow.
 Decisions = NDArray[Any]
@@ -64,9 +65,11 @@ def leak_of(view: View, played: Move, better: Move) -> int:
 @entry
 def _describe(game_words: Words, log: Words, rows: Words) -> None:
     for index in range(len(log)):
-        logged, row = log_row_in(log, index), pointer(rows[index])
+        logged = log_row_in(log, index)
+        row = pointer(rows[index])
         view = view_from(logged.flat, game_in(game_words, 0))
-        row[LEAK], row[COST] = leak_of(view, logged.move, logged.better), logged.cost
+        row[LEAK] = leak_of(view, logged.move, logged.better)
+        row[COST] = logged.cost
         row[DIFFERS] = logged.move != logged.better
         for n in range(count_moves(view)):
             row[KINDS] |= 1 << kind_of_move(view, nth_move(view, n))

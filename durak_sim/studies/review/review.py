@@ -41,7 +41,9 @@ from durak_sim.studies.review.when import When, kept_decisions, when
 from durak_sim.studies.study import Changes, Study
 from durak_sim.views.view import snapshot
 
-MOST_LEAKS_SHOWN, LEAKS_WITH_EXAMPLES, EXAMPLES = 10, 5, 2
+MOST_LEAKS_SHOWN = 10
+LEAKS_WITH_EXAMPLES = 5
+EXAMPLES = 2
 
 
 @dataclass(repr=False, eq=False)
@@ -143,7 +145,8 @@ class Review(Study[ReviewOptions]):
         return super().play(ask, progress)
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
-        there, here = old.against[-1].spec, self.against[-1].spec
+        there = old.against[-1].spec
+        here = self.against[-1].spec
         return (
             ({}, [f"the reference was another, which --by {there} gives again"])
             if there != here
@@ -173,7 +176,8 @@ class Review(Study[ReviewOptions]):
         (totals,) = self.totals(ledgers)
         largest = [row for row in self.leaks(totals) if row["cost"].low > 0][:LEAKS_WITH_EXAMPLES]
         places = [LEAKS.index(tuple(row[key] for key in LEAK_KEYS)) for row in largest]
-        judge, wanted = usual_judge(coordinator, self.options.seed), dict.fromkeys(places, EXAMPLES)
+        judge = usual_judge(coordinator, self.options.seed)
+        wanted = dict.fromkeys(places, EXAMPLES)
         found = clear_examples(judge, totals.job, totals.games, wanted, partial(_leak_at, totals.job), coordinator)
         leaks = {place: dict(zip(LEAK_KEYS, LEAKS[place], strict=True)) for place in places}
         self.exhibits = exhibits_of(
@@ -240,7 +244,8 @@ class Review(Study[ReviewOptions]):
     def result(self, ledgers: Ledgers) -> ReviewResult:
         (totals,) = self.totals(ledgers)
         player, opponent, reference = self.names_shown
-        leaks, score = self.leaks(totals), totals.scores().share()
+        leaks = self.leaks(totals)
+        score = totals.scores().share()
         in_its_place = totals.moments(
             f"strategy{len(totals.job.entrants) - 1}.score", totals.hands("strategy0") * totals.job.score_unit
         ).share()
@@ -254,14 +259,13 @@ class Review(Study[ReviewOptions]):
         data |= {"reference": in_its_place, "gap": gap, "stages": stages, "leaks": leaks, "examples": found}
         data |= {"where": self.options.where} if self.options.where else {}
 
-        words, largest = [leak_in_words(*leak) for leak in arisen], leaks[:MOST_LEAKS_SHOWN]
+        words = [leak_in_words(*leak) for leak in arisen]
+        largest = leaks[:MOST_LEAKS_SHOWN]
         rows = [
             [text, interval(row["cost"], PP), f"{row['per_game']:.2f}"] for text, row in zip(words, leaks, strict=True)
         ]
-        headings, columns = (
-            ["leak", "cost in pp", "times a game"],
-            [*LEAK_KEYS, "per_game", "cost", "cost_low", "cost_high", "when"],
-        )
+        headings = ["leak", "cost in pp", "times a game"]
+        columns = [*LEAK_KEYS, "per_game", "cost", "cost_low", "cost_high", "when"]
         every = frame_of(leaks).reindex(columns=columns)
         by_stage = frame_of({"stage": stage, "cost": cost} for stage, cost in stages.items())
         dots = {"names": words[:MOST_LEAKS_SHOWN], "values": [row["cost"] for row in largest]}

@@ -23,7 +23,8 @@ from durak_sim.stats.estimates import Estimate, Floats, estimate, quantile, tidy
 from durak_sim.studies.review import logged as reviewed
 from durak_sim.studies.review.logged import COST, DEAL, DIFFERS, KINDS, KINDS_OF_MOVE, LEAK, Decisions, values_in
 
-MOST_WORDS, BEAM = 3, 6
+MOST_WORDS = 3
+BEAM = 6
 PRICE = 0.02  # of a word, as a share of the cost
 TRUMP_KINDS = 1 << reviewed.LOWEST_TRUMP | 1 << reviewed.HIGHER_TRUMP
 PLAIN_KINDS = 1 << reviewed.OF_A_PAIR | 1 << reviewed.LOWEST_CARD | 1 << reviewed.HIGHER_CARD
@@ -49,7 +50,8 @@ def _tests(word: Word, amounts: Floats, least: int) -> Iterator[tuple[Expression
     if not word.unit:
         yield from ((Name(word.name), amounts[1]), (denial(Name(word.name)), amounts[0]))
         return
-    rows, up_to = np.flatnonzero(amounts[:, -1]).tolist(), amounts.cumsum(axis=0)
+    rows = np.flatnonzero(amounts[:, -1]).tolist()
+    up_to = amounts.cumsum(axis=0)
     if word.unit != RANK or 0 not in rows:
         yield from ((Comparison(word.name, "==", least + row), amounts[row]) for row in rows)
         yield from ((Comparison(word.name, "<=", least + row), up_to[row]) for row in rows[1:-1])
@@ -58,7 +60,8 @@ def _tests(word: Word, amounts: Floats, least: int) -> Iterator[tuple[Expression
 
 def _best_condition(rows: Decisions, costs: Floats, cases: Floats) -> tuple[Expression, ...]:
     """The cost that a condition leaves out is taken at the top of its range, so that noise adds no word."""
-    amounts, values = np.column_stack([costs, costs**2, cases, np.ones(len(rows))]), values_in(rows)
+    amounts = np.column_stack([costs, costs**2, cases, np.ones(len(rows))])
+    values = values_in(rows)
     cost, squares, times, count = amounts.sum(axis=0)
 
     def merit(passing: Floats, words: int) -> float:
@@ -71,7 +74,8 @@ def _best_condition(rows: Decisions, costs: Floats, cases: Floats) -> tuple[Expr
         found: dict[tuple[float, ...], tuple[float, tuple[Expression, ...]]] = {}
         for start in beam:
             met = holds(combined("and", list(start)), values) if start else slice(None)
-            own, columns = values_in(np.asfortranarray(rows[met])), amounts[met].T.copy()
+            own = values_in(np.asfortranarray(rows[met]))
+            columns = amounts[met].T.copy()
             for word in POSITION_WORDS:
                 least = int(own[word.name].min(initial=0))
                 sums = [np.bincount(own[word.name] - least, column, 2) for column in columns]
@@ -80,7 +84,8 @@ def _best_condition(rows: Decisions, costs: Floats, cases: Floats) -> tuple[Expr
                     if 0 < passing[3] < len(columns[0]):
                         found.setdefault(tuple(passing), (merit(passing, words), (*start, test)))
         ranked = sorted(found.values(), key=lambda row: -row[0])
-        best, beam = max([best, *ranked[:1]], key=lambda row: row[0]), [tests for _, tests in ranked[:BEAM]]
+        best = max([best, *ranked[:1]], key=lambda row: row[0])
+        beam = [tests for _, tests in ranked[:BEAM]]
     return best[1]
 
 
@@ -102,7 +107,8 @@ def when(decisions: Decisions, leak: int) -> When | None:
         chances &= values_in(decisions)["only_trumps"] != 0
     rows = decisions[chances | (decisions[:, LEAK] == leak)]
     cases = (rows[:, DIFFERS] * (rows[:, LEAK] == leak)).astype(float)
-    costs, even = cases * rows[:, COST], rows[:, DEAL] % 2 == 0
+    costs = cases * rows[:, COST]
+    even = rows[:, DEAL] % 2 == 0
     if costs[even].sum() <= 0 or costs[~even].sum() <= 0:
         return None
     tests = list(_best_condition(rows[even], costs[even], cases[even]))

@@ -180,7 +180,8 @@ class LineUp(Study[Any]):
             return {name: f"strategy{place}" for place, name in enumerate(self.names)}
         found: dict[str, str] = {}
         for position in range(self.rules.players):
-            shown, group = self.name_at(job, position), job.group_at(position)
+            shown = self.name_at(job, position)
+            group = job.group_at(position)
             is_taken = found.get(shown, group) != group
             found[f"{shown} #2" if is_taken else shown] = group
         return found
@@ -225,7 +226,8 @@ class LineUp(Study[Any]):
         return words
 
     def finding(self, totals: Totals, sheet: ScoreSheet, sides: SideSheet | None, rivals: Sequence[Rival]) -> Finding:
-        setting, groups = self.setting(totals.job), self.groups(totals)
+        setting = self.setting(totals.job)
+        groups = self.groups(totals)
         line_up = tuple(self.names[entrant] for entrant in totals.job.line_ups[0])
         if rivals:
             best = max(rivals, key=lambda rival: rival.score.mean)
@@ -242,7 +244,8 @@ class LineUp(Study[Any]):
 
     def result(self, ledgers: Ledgers) -> LineUpResult:
         (totals,) = self.totals(ledgers)
-        groups, sides = self.groups(totals), self.side_sheet(totals)
+        groups = self.groups(totals)
+        sides = self.side_sheet(totals)
         seats = {self.seat_name(steps): f"seat{steps}" for steps in range(self.rules.players)}
         whole = {name: totals.rate(name) for name in ("draws", "stalemates")[: 1 if self.matches else 2]}
         sheet = ScoreSheet(
@@ -295,7 +298,8 @@ class LineUp(Study[Any]):
         return on_tables(verdict, label(rivals[side or 0].name))
 
     def other_orders(self, job: Job) -> str:
-        played, turned = job.games_per_deal, len(job.orders_of(job.line_ups[0], "rotate"))
+        played = job.games_per_deal
+        turned = len(job.orders_of(job.line_ups[0], "rotate"))
         if job.seating == "all":
             mixed = ", so partners were mixed" if self.rules.teams and not job.has_teams else ""
             return f"Each deal was played in all {played:,} orders of the seats{mixed}." if played > 1 else ""

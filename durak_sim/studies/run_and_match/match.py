@@ -16,7 +16,8 @@ MOST_SCORES_SHOWN = 30
 
 
 class Match(LineUp):
-    model, length_name = MatchOptions, "rounds"
+    model = MatchOptions
+    length_name = "rounds"
     growing = ("matches",)
 
     @property
@@ -50,10 +51,12 @@ class Match(LineUp):
         parts = super().why(totals, groups, data)
         if not (scores := by_score(totals)):
             return parts
-        data["by_score"], job = scores, totals.job
+        data["by_score"] = scores
+        job = totals.job
         rows: list[dict[str, Any]] = [row | {"points": ",".join(map(str, row["points"]))} for row in scores]
         least = sorted(row["share"].mean for row in rows)[-MOST_SCORES_SHOWN:][0]
-        styles, order = {"share": PERCENT, "score": PERCENT}, [self.names[entrant] for entrant in job.line_ups[0]]
+        styles = {"share": PERCENT, "score": PERCENT}
+        order = [self.names[entrant] for entrant in job.line_ups[0]]
         cells = Table("", "", [row for row in rows if row["share"].mean >= least], styles).cells()[1]
         shown = ["points", "matches that pass through it", "score from there"], cells
         parts.append(Table("by-score", "The first side's chance from each score", rows, styles, shown=shown))

@@ -54,7 +54,8 @@ def bars_of(name: str, title: str, shares: Shares, across: str, up: str) -> Char
 
 
 def _dots(name: str, title: str, rows: Measures, measure: str, even: float | None) -> Chart:
-    values, axis = [measures[measure] for measures in rows.values()], measure.replace("_", " ")
+    values = [measures[measure] for measures in rows.values()]
+    axis = measure.replace("_", " ")
     data = {"names": list(rows), "values": values, "axis": axis, "style": PERCENT, "even": even}
     return Chart(name, title, "dots", data)
 
@@ -117,7 +118,8 @@ class ScoreSheet:
         ]
 
     def charts(self) -> list[Chart]:
-        strategies, unit = self.strategies, self.length_name
+        strategies = self.strategies
+        unit = self.length_name
         winners = leaders({name: measures[self.outright].mean for name, measures in strategies.items()})
         best = leaders({name: measures["score"].mean for name, measures in strategies.items()})
         named = winners if best[0] in winners else best[:1]
@@ -159,7 +161,8 @@ class ScoreSheet:
         )
 
     def summary(self) -> str:
-        unit, draws = self.length_name, interval(self.whole["draws"], PERCENT)
+        unit = self.length_name
+        draws = interval(self.whole["draws"], PERCENT)
         lasts = f"lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
         if self.matches:
             return f"A match {lasts}. The win is shared in {draws} of them."

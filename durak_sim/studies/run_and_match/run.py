@@ -9,7 +9,8 @@ from durak_sim.studies.run_and_match.line_up import LineUp
 
 
 class Run(LineUp):
-    model, length_name = RunOptions, "bouts"
+    model = RunOptions
+    length_name = "bouts"
 
     def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
         table = self.rules.penalties

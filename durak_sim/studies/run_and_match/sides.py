@@ -13,7 +13,8 @@ from durak_sim.stats.sides import Sides, by_deal
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.run_and_match.report import bars_of, distribution
 
-MOST_WAYS_SHOWN, RAREST_SHOWN = 20, 0.002
+MOST_WAYS_SHOWN = 20
+RAREST_SHOWN = 0.002
 STYLES = {"share": PERCENT, "score": PERCENT}
 
 
@@ -24,7 +25,9 @@ def side_name(members: Sequence[str]) -> str:
 class SideSheet:
     def __init__(self, totals: Totals, players: Sequence[str], labels: Sequence[str]) -> None:
         """`players` has a name for each position of the line-up, and `labels` any that the user gave the sides."""
-        self.totals, self.sides, self.matches = totals, Sides(totals), totals.job.matches
+        self.totals = totals
+        self.sides = Sides(totals)
+        self.matches = totals.job.matches
         self.members = [list(players[side::2]) for side in range(2)]
         self.names = [own or side_name(members) for own, members in zip(labels, self.members, strict=True)]
         self.are_alike = totals.job.sides_are_alike
@@ -101,7 +104,8 @@ class SideSheet:
         """Adds the first side's score by the deal to the JSON object, and returns its part of the page."""
         data["by_deal"] = rows = by_deal(self.totals, ("trumps", "their_trumps", "leads"))
         data["by_lead"] = leads = by_deal(self.totals, ("leads",))
-        name, pairs = label(self.shown[0]), by_deal(self.totals, ("trumps", "their_trumps"))
+        name = label(self.shown[0])
+        pairs = by_deal(self.totals, ("trumps", "their_trumps"))
         scores = {
             (row["trumps"], row["their_trumps"]): row["score"] for row in pairs if row["share"].mean >= RAREST_SHOWN
         }

@@ -57,8 +57,11 @@ def on_tables(verdict: str, name: str) -> str:
 def on_rivals(totals: Totals, rivals: Sequence[Rival], line_up: tuple[str, ...], setting: str, more: str) -> Finding:
     """The finding on two. `more` goes on from the better one's score."""
     best, other = sorted(rivals, key=lambda rival: -rival.score.mean)
-    first, second, score = label(best.name), label(other.name), interval(best.score, PERCENT)
-    claim, is_clear = Claim(best.name, other.name, line_up=line_up), best.score.low > 0.5
+    first = label(best.name)
+    second = label(other.name)
+    score = interval(best.score, PERCENT)
+    claim = Claim(best.name, other.name, line_up=line_up)
+    is_clear = best.score.low > 0.5
     if is_clear:
         finding = Finding(f"{first} beats {second} {setting}: it scores {score}{more}.", [claim])
     else:

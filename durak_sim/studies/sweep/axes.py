@@ -50,7 +50,8 @@ def _by_spaces(part: str, among_commas: bool) -> list[str]:
 
 def axis_values(name: str, given: list[Any] | str, kind: type) -> list[Any]:
     """The values of one axis. Where each value is itself a list, spaces lie within the values."""
-    of_lists, read = kind is tuple, real if kind is float else whole
+    of_lists = kind is tuple
+    read = real if kind is float else whole
     try:
         if isinstance(given, str):
             refuse_split_numbers(given)

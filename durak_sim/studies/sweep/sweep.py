@@ -48,7 +48,8 @@ def _setting(values: dict[str, Any]) -> str:
 
 def _differences(played: list[Totals | None], best: int) -> list[Estimate | None]:
     """The best cell is chosen by the results, so the intervals allow for every pair of cells."""
-    top, alpha = played[best], 0.05 / max(math.comb(len(played), 2), 1)
+    top = played[best]
+    alpha = 0.05 / max(math.comb(len(played), 2), 1)
     return [
         Estimate(0.0, 0.0, 0.0) if totals is top else totals.above(top, alpha) if totals and top else None
         for totals in played
@@ -86,7 +87,9 @@ class Sweep(Study[SweepOptions]):
         self.needs(2, 2, "taker lowest --vary until_stock=0..12")
         if not self.options.vary:
             raise InputError("sweep needs something to vary. Add, say, --vary deck=24,36,52")
-        (a, b), cells, base = self.entrants, [], {"preset": "classic"} | self.rules.departures()
+        (a, b) = self.entrants
+        cells = []
+        base = {"preset": "classic"} | self.rules.departures()
         names = [self.declared_name(name) for name in self.options.vary]
         kinds = [a.parameters[name].kind if name in a.parameters else _kind_of_rule(name) for name in names]
         axes = [
@@ -154,7 +157,8 @@ class Sweep(Study[SweepOptions]):
 
     def on_points(self, cell: int, totals: Totals, score: Estimate, alpha: float) -> Finding:
         """A sentence on the best cell, if its penalty points tell otherwise than its score."""
-        job, (first, second) = self.cells[cell][1], self.entrants
+        job = self.cells[cell][1]
+        (first, second) = self.entrants
         name = first.led_by(job.entrants[0]).name if first.members else job.entrants[0].name
         changes = {option: value for option, value in job.rules if value != getattr(self.rules, option)}
         line_up = () if job.rules.two_sided else (name, *[second.name] * (job.rules.players - 1))
@@ -191,7 +195,8 @@ class Sweep(Study[SweepOptions]):
         scores = [totals.scores().share() if totals else MISSING for totals in played]
         a, b = (label(entrant.name) for entrant in self.entrants)
         means = {cell: scores[cell].mean for cell, totals in enumerate(played) if totals}
-        lowest, highest = leaders(means, min), leaders(means)
+        lowest = leaders(means, min)
+        highest = leaders(means)
 
         def where(level: list[int]) -> str:
             others = f" and {plural(len(level) - 1, 'other cell')}" if level[1:] else ""

@@ -18,7 +18,8 @@ STYLES = {"score": PERCENT, "difference": PP}
 
 def _compared(league: League, by_batch: Sequence[Floats]) -> list[dict[str, Any]]:
     """Each score, and its difference from the best. The results pick the best, so all differences hold together."""
-    batches, alpha = league.batches, 0.05 / max(math.comb(len(by_batch), 2), 1)
+    batches = league.batches
+    alpha = 0.05 / max(math.comb(len(by_batch), 2), 1)
     best = max(by_batch, key=lambda scores: scores @ batches.sizes)
     return [
         {

@@ -29,9 +29,13 @@ class Standings:
         scored: str,
     ) -> None:
         """Ranks a league, in which the `entered` played the `opponents`. Outside a gauntlet these are the same."""
-        self.league, self.names, self.anchor, self.scored = league, names, anchor, scored
+        self.league = league
+        self.names = names
+        self.anchor = anchor
+        self.scored = scored
         self.is_gauntlet = set(entered) != set(opponents)
-        whose, game = "a team" if league.teams else "a player", "a match" if league.matches else "a round"
+        whose = "a team" if league.teams else "a player"
+        game = "a match" if league.matches else "a round"
         self.points = f"{whose}'s penalty points {game}"
         self.labels = [label(name) for name in names]
         self.ranked = sorted(range(len(names)), key=lambda entrant: (-league.elo[entrant].mean, names[entrant]))
@@ -57,8 +61,10 @@ class Standings:
     @cached_property
     def really(self) -> str:
         """What is shown of the first in the table."""
-        beats, played = self.league.beats[self.top[0]], self.league.played[self.top[0]]
-        wins, met = int(beats.sum()), int(played.sum())
+        beats = self.league.beats[self.top[0]]
+        played = self.league.played[self.top[0]]
+        wins = int(beats.sum())
+        met = int(played.sum())
         if not wins:
             return "is not shown to beat any other"
         if wins == met == 1:
@@ -82,7 +88,8 @@ class Standings:
 
     def against_the_rounds(self) -> Finding:
         """The first may beat another in rounds, and yet take more penalty points in the same games."""
-        first, alpha = self.top[0], 0.05 / max(len(self.names) - 1, 1)
+        first = self.top[0]
+        alpha = 0.05 / max(len(self.names) - 1, 1)
         margins = {
             other: self.league.margin(first, other, alpha) for other in self.ranked if self.league.beats[first, other]
         }
@@ -95,7 +102,9 @@ class Standings:
 
     def against_the_ratings(self) -> Finding:
         """A rating weighs the margins against all, so the first can lose to one that is rated lower."""
-        beats, played, first = self.league.beats, self.league.played, self.top[0]
+        beats = self.league.beats
+        played = self.league.played
+        first = self.top[0]
         for entrant in (one for one in self.rows if one not in self.top or self.top[1:]):
             if beats[entrant, self.top].any() and (beats[entrant] == played[entrant]).all():
                 text = f"But {self.labels[entrant]} significantly beats every strategy that it played."
@@ -108,7 +117,9 @@ class Standings:
         return Finding(f"But {self.labels[first]} significantly loses to {whom}.", claims)
 
     def tables(self) -> list[Table]:
-        league, names, ranked = self.league, self.names, self.ranked
+        league = self.league
+        names = self.names
+        ranked = self.ranked
         ladder = frame_of(
             {
                 "strategy": names[entrant],
@@ -187,7 +198,8 @@ class Standings:
     def fewest_points(self, order: Sequence[int]) -> Finding:
         """`order` starts with the lowest mean. That entrant is named as such only if it is clear of all others."""
         first, *others = order
-        mean, name = self.penalties[first], self.labels[first]
+        mean = self.penalties[first]
+        name = self.labels[first]
         whom = "the opponents" if self.is_gauntlet else "the rest"
         if not others:
             return Finding(f"{name} averages {interval(mean, NUMBER)} penalty points against {whom}")
@@ -198,7 +210,8 @@ class Standings:
         return Finding(f"{name} takes the fewest penalty points against {whom}", claims)
 
     def notes(self) -> list[str]:
-        league, labels = self.league, self.labels
+        league = self.league
+        labels = self.labels
         notes = [
             "* A significant win. Holm's correction keeps the chance of any false one, among all pairs, within 5%."
         ]

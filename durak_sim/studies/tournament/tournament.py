@@ -91,7 +91,8 @@ class Tournament(Study[TournamentOptions]):
 
     @cached_property
     def anchor(self) -> int | None:
-        given, specs = self.options.anchor, [entrant.spec for entrant in self.field]
+        given = self.options.anchor
+        specs = [entrant.spec for entrant in self.field]
         if given is None or given in self.names:
             return None if given is None else self.names.index(given)
         if specs.count(given) != 1:
@@ -115,7 +116,8 @@ class Tournament(Study[TournamentOptions]):
                 raise InputError(f"{twice[0]} is entered twice. Name each strategy once, or give each a label.")
         if not self.pairings:
             raise InputError(f"{self.names[0]} has nobody to play but itself. Name another strategy.")
-        options, _ = self.options, self.anchor
+        options = self.options
+        _ = self.anchor
         jobs = {
             f"{i} v {j}": self.versus(
                 self.rules, options.seed, (self.field[i], self.field[j]), [(0, 1)], why=options.why
@@ -144,7 +146,8 @@ class Tournament(Study[TournamentOptions]):
             places.append(min(free, key=lambda place: (len(found[place]), self.names[place] != entrant.name)))
             if found[places[-1]]:
                 return {}, found[places[-1]]
-        labels, pairings = {}, set(self.pairings)
+        labels = {}
+        pairings = set(self.pairings)
         for i, j in old.pairings:
             here = places[i], places[j]
             if reseated & {i, j} and pairings & {here, here[::-1]}:
@@ -182,7 +185,8 @@ class Tournament(Study[TournamentOptions]):
         from durak_sim.studies.tournament.pairs import pair_parts
         from durak_sim.studies.tournament.report import Standings
 
-        names, jobs = [self.names[entrant] for entrant in rated], dict(zip(self.pairings, self.requests, strict=True))
+        names = [self.names[entrant] for entrant in rated]
+        jobs = dict(zip(self.pairings, self.requests, strict=True))
         played = {
             (rated.index(i), rated.index(j)): Totals(jobs[i, j].job, pairing_blocks)
             for (i, j), pairing_blocks in blocks.items()

@@ -19,7 +19,8 @@ def _ends(parameter: Parameter) -> tuple[float, float]:
     """Each whole number gets a stretch of the same length."""
     if parameter.range is None:
         return -0.5, 1.5
-    low, high = parameter.range.low, parameter.range.high
+    low = parameter.range.low
+    high = parameter.range.high
     return (ceil(low) - 0.5, floor(high) + 0.5) if parameter.kind is int else (low, high)
 
 

@@ -82,7 +82,8 @@ class Tune(Study[TuneOptions]):
     def check(self) -> None:
         self.needs(1, 1, "taker --against thrifty")
         self.needs_a_pool(len(self.against))
-        options, size = self.options, self.space.size
+        options = self.options
+        size = self.space.size
         generations = options.generations or min(25 + 2 * size, 200)
         population = options.population or max(4 + int(3 * math.log(size)), 10)
         if population < 4 or generations * population > MAX_CANDIDATES:
@@ -115,7 +116,8 @@ class Tune(Study[TuneOptions]):
         return options.generations * (options.population + 1) * options.games + 5 * options.test_games
 
     def generations(self, ask: Ask) -> Iterator[Generation]:
-        options, space = self.options, self.space
+        options = self.options
+        space = self.space
         # The test uses the seed itself, so every other stage gets one of its own.
         start = space.point(self.entrants[0].values)
         optimiser = space.optimiser(start, options.step, options.population, mix(options.seed, 0))
@@ -130,7 +132,9 @@ class Tune(Study[TuneOptions]):
             yield Generation(requests[0].label, candidates[0], centre, optimiser.mean.copy())
 
     def play(self, ask: Ask, progress: Progress) -> Json:
-        options, space, played = self.options, self.space, []
+        options = self.options
+        space = self.space
+        played = []
         for count, generation in enumerate(self.generations(ask), 1):
             played.append(generation)
             news = f"tune: generation {count} of {options.generations}, {number(generation.score, PERCENT)}"
@@ -163,9 +167,12 @@ class Tune(Study[TuneOptions]):
             played += self.generations(partial(stored_ledgers, ledgers))
         if not played:
             return None
-        labels, values = [generation.label for generation in played], played[-1].values
-        start, generations = self.entrants[0], plural(len(labels), "generation")
-        name, latest = self.subject, start.players[0].using(values)
+        labels = [generation.label for generation in played]
+        values = played[-1].values
+        start = self.entrants[0]
+        generations = plural(len(labels), "generation")
+        name = self.subject
+        latest = start.players[0].using(values)
         table, chart = self.curve(labels, ledgers, f"The first {generations} of tuning {name}")
         score = estimates_in(table.frame, "score")[-1]
         finding = (
@@ -188,13 +195,18 @@ class Tune(Study[TuneOptions]):
         return [*first, "See which of these values matter:", join_command(words)]
 
     def result(self, ledgers: Ledgers) -> TuneResult:
-        options, start, final = self.options, self.entrants[0], self.final(self.found["values"])
-        tuned, totals = final.job.entrants[0], Totals(final.job, ledgers[final.label].blocks)
-        score, before = totals.scores().share(), totals.scores("strategy1").share()
+        options = self.options
+        start = self.entrants[0]
+        final = self.final(self.found["values"])
+        tuned = final.job.entrants[0]
+        totals = Totals(final.job, ledgers[final.label].blocks)
+        score = totals.scores().share()
+        before = totals.scores("strategy1").share()
         gain = totals.lead().share().scaled(2, -1)
         data = self.data(unit=options.unit, spec=tuned.name, values=tuned.values, score=score, start=before, gain=gain)
 
-        name, pool = self.subject, ", ".join(label(entrant.name) for entrant in self.against)
+        name = self.subject
+        pool = ", ".join(label(entrant.name) for entrant in self.against)
         outcome = f"scores {interval(score, PERCENT)} against {pool} {self.scored}, on fresh deals"
         claim = Claim(start.using(tuned.values).name, start.name, against=self.pool_names)
         text = f"Tuned, {name} {outcome}: {interval(gain, PP)} percentage points from its start."
