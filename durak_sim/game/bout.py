@@ -8,7 +8,7 @@ from typing import Any
 from durak_sim.game.cardsets import ALL, beaters_among, one_or_none_of, whole_rank
 from durak_sim.game.history import count_decision, note, note_last_card
 from durak_sim.game.notation import PASS, SHOW, TRANSFER, Card, Cards, Move
-from durak_sim.game.rule_words import code_of
+from durak_sim.game.rule_fields import code_of
 from durak_sim.game.seats import (
     across_from,
     attacker_at,

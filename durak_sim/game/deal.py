@@ -3,7 +3,7 @@
 from durak_sim.game.bout import open_next_bout
 from durak_sim.game.cardsets import longest_suit, lowest_card, same_suit
 from durak_sim.game.notation import Cards
-from durak_sim.game.rule_words import code_of
+from durak_sim.game.rule_fields import code_of
 from durak_sim.game.seats import all_seats
 from durak_sim.game.state import GameState
 from durak_sim.native.intrinsics import mix

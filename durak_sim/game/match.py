@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from durak_sim.common.errors import InputError
 from durak_sim.game.deal import first_attacker
-from durak_sim.game.rule_words import code_of
+from durak_sim.game.rule_fields import code_of
 from durak_sim.game.scoring import MATCH_WIN, match_result, penalty_of
 from durak_sim.game.seats import left_of
 from durak_sim.game.state import OVER, GameState, game_in

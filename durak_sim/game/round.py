@@ -4,7 +4,7 @@ from durak_sim.game.bout import attack, defend, open_next_bout
 from durak_sim.game.cardsets import several
 from durak_sim.game.history import LONGEST_BOUT, forget_old_events, last_card_at, note, note_last_card
 from durak_sim.game.notation import Move
-from durak_sim.game.rule_words import code_of
+from durak_sim.game.rule_fields import code_of
 from durak_sim.game.seats import (
     across_from,
     all_seats,

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from durak_sim.common.values import MAX_PLAYERS
 from durak_sim.game.notation import Cards
-from durak_sim.game.rule_words import RuleWords, store_rules
+from durak_sim.game.rule_fields import RuleWords, store_rules
 from durak_sim.native.jit import dual
 from durak_sim.native.structs import Inner, Row, Scalar, Struct, reader
 from durak_sim.rules import Rules

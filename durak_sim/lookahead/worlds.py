@@ -12,7 +12,7 @@ from durak_sim.game.history import LONGEST_HISTORY, cards_in, kind_of, note, rec
 from durak_sim.game.moves import count_moves, nth_move
 from durak_sim.game.notation import Cards, Move
 from durak_sim.game.round import apply
-from durak_sim.game.rule_words import store_rules
+from durak_sim.game.rule_fields import store_rules
 from durak_sim.game.scoring import score_of, score_unit
 from durak_sim.game.state import (
     DEFEND,

@@ -8,7 +8,7 @@ import warnings
 from typing import Any
 
 from durak_sim.common.errors import unknown
-from durak_sim.game.rule_words import TableRules
+from durak_sim.game.rule_fields import TableRules
 from durak_sim.native.calls import Compiled, NoMove
 from durak_sim.native.jit import WRITTEN
 from durak_sim.players.plugins.origins import is_users_file

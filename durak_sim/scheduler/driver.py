@@ -9,7 +9,7 @@ import numpy as np
 
 from durak_sim.engine.engine_job import FAILED, EngineJob
 from durak_sim.engine.pausable import LOG_FULL, WAIT, Control, LogRow, play_on
-from durak_sim.game.rule_words import seen_rules
+from durak_sim.game.rule_fields import seen_rules
 from durak_sim.game.state import EVENT_WORDS, HISTORY_START, GameState
 from durak_sim.native.structs import Words
 from durak_sim.scheduler.description import JobDescription

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from durak_sim.common.values import MAX_PLAYERS
-from durak_sim.game.rule_words import seen_rules
+from durak_sim.game.rule_fields import seen_rules
 from durak_sim.game.state import GameState, game_in
 from durak_sim.native.intrinsics import events, numbers, scratch
 from durak_sim.native.jit import entry, inline, written

@@ -12,7 +12,7 @@ from durak_sim.common.errors import InputError, quoted
 from durak_sim.common.values import MAX_PLAYERS
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import NAMES, Card, Cards, Move, names, show, tidy_move
-from durak_sim.game.rule_words import TableRules
+from durak_sim.game.rule_fields import TableRules
 from durak_sim.game.seats import among
 from durak_sim.game.state import DISCARDED, TOOK, Event, Phase
 from durak_sim.native.intrinsics import EVENT, events, numbers

@@ -7,7 +7,7 @@ from durak_sim.common.values import MAX_PLAYERS
 from durak_sim.game.cardsets import whole_deck
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import Card, Cards, show
-from durak_sim.game.rule_words import TableRules, seen_rules
+from durak_sim.game.rule_fields import TableRules, seen_rules
 from durak_sim.game.seats import all_seats, only, team_of
 from durak_sim.game.state import BEAT, DISCARDED, SHOWED, TOOK, GameState, Phase, stock_size
 from durak_sim.native.cache import cached
