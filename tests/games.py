@@ -31,7 +31,7 @@ class Table:
         for text in moves:
             seat, move = text.split(" ", 1)
             assert self.game.seat == int(seat), f"it is for seat {self.game.seat} to decide, not for: {text}"
-            advance(self.game.words, legal_moves(self.game)[move])
+            advance(self.game.array, legal_moves(self.game)[move])
         return self
 
     @property

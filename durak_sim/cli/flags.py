@@ -5,7 +5,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from durak_sim.common.values import OURS
+from durak_sim.common.values import BUILT_IN_PREFIX
 from durak_sim.studies.options import LineUpOptions, Options
 
 
@@ -41,7 +41,7 @@ def flag_of(options: type[Options], name: str) -> Any:
     if isinstance(default, bool):
         return Annotated[bool, switch(spelled, flag.help)]
     stated = default not in (None, "", [], {}, ()) and "Default" not in flag.help
-    shown = f"{default:,}" if isinstance(default, int) else str(default).removeprefix(OURS)
+    shown = f"{default:,}" if isinstance(default, int) else str(default).removeprefix(BUILT_IN_PREFIX)
     text = f"{flag.help} Default: {shown}." if stated else flag.help
     return Annotated[Texts if isinstance(default, list | dict) else Text, option(flag.metavar, text, spelled)]
 

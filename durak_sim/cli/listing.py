@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from durak_sim.common.errors import DurakError, quoted
-from durak_sim.common.values import OURS, assignment, typed
+from durak_sim.common.values import BUILT_IN_PREFIX, assignment, typed
 from durak_sim.common.wording import label, plural, printable
 from durak_sim.rules import ALIASES, PRESETS, READERS, Rules, make_rules
 
@@ -41,7 +41,7 @@ def _about_playbook(path: Path) -> dict[str, Any]:
 
     playbook = read_playbook(path)
     lines = [{"text": str(line), "sentence": sentence_of(line)} for line in playbook.lines]
-    base = playbook.base.removeprefix(OURS)
+    base = playbook.base.removeprefix(BUILT_IN_PREFIX)
     return {
         "summary": f"{plural(len(lines), 'line')} on top of {base}.",
         "parameters": {},

@@ -16,7 +16,7 @@ MAX_PLAYERS = 8
 MAX_COUNT = 10**12
 MAX_SEED = 2**63 - 1
 MAX_THREADS = 1024
-OURS = "built-in:"  # before a name, it means the built-in even if the user has a player of that name
+BUILT_IN_PREFIX = "built-in:"  # before a name, it means the built-in even if the user has a player of that name
 
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?) ?([kmbg]?)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, \u00a0\u202f]\d{3})+")

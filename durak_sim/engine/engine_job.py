@@ -1,7 +1,7 @@
 """A job as the engine reads it."""
 
 from durak_sim.common.values import MAX_PLAYERS
-from durak_sim.engine.tally_layout import GROUP_WORDS, MOST_GROUPS
+from durak_sim.engine.tally_layout import GROUP_SIZE, MOST_GROUPS
 from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
 from durak_sim.native.calls import call_strategy
@@ -73,7 +73,7 @@ class EngineJob(Struct):
     start_points = Row(MAX_PLAYERS)  # in the order of the line-up
     score_path = Row(MOST_SCORES_MET)  # of this match so far. Each has a point more, so `score_bins` bounds them
     scores_met = Scalar()
-    this_deal = Row(GROUP_WORDS * MOST_GROUPS)  # the sums over the games of the deal so far
+    this_deal = Row(GROUP_SIZE * MOST_GROUPS)  # the sums over the games of the deal so far
 
 
 class Seating(Struct):

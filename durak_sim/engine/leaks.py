@@ -10,7 +10,7 @@ from typing import Any
 from durak_sim.engine.bookkeeping import begin_round, finish_round
 from durak_sim.engine.engine_job import DONE, FAILED, MOST_FORESEEN, EngineJob, Seating, decide, fail
 from durak_sim.engine.tally import seat_result
-from durak_sim.engine.tally_layout import GROUP_WORDS
+from durak_sim.engine.tally_layout import GROUP_SIZE
 from durak_sim.game.bout import is_legal
 from durak_sim.game.notation import Move
 from durak_sim.game.round import apply
@@ -18,7 +18,7 @@ from durak_sim.game.state import OVER, GameState
 from durak_sim.lookahead.worlds import copy_into
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.jit import inline, outlined
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 
 REVIEWED = 0  # the entrant
 
@@ -65,11 +65,18 @@ def played_out(game: GameState, job: EngineJob, seating: Seating, move: Move, se
 
 @inline
 def review_move(
-    game: GameState, job: EngineJob, seating: Seating, move: Move, tally: Any, words: Words, spare: Words, deal: int
+    game: GameState,
+    job: EngineJob,
+    seating: Seating,
+    move: Move,
+    tally: Any,
+    game_array: Integers,
+    spare: Integers,
+    deal: int,
 ) -> int:
     """Sets `job.better` and `job.cost` for the move that is about to be made.
 
-    The playouts use the game's own words, so that the watchdog sees them.
+    The playouts use the game's own integers, so that the watchdog sees them.
     """
     job.taken_over = 1
     job.cost = 0
@@ -80,14 +87,14 @@ def review_move(
     if job.better != move and job.comparing:
         tally[job.changes] += 1
     elif job.better != move:
-        copy_into(spare, words)
+        copy_into(spare, game_array)
         # The first playout of a game finds what the reference would have scored all along.
         for tried in range(0 if job.expected < 0 else 1, 2):
             before = job.expected
             job.expected = played_out(game, job, seating, move if tried else job.better, seat, deal)
             if job.expected == FAILED:
                 return FAILED
-            copy_into(words, spare)
+            copy_into(game_array, spare)
         job.cost = before - job.expected
         job.gap += job.cost
     job.taken_over = 0
@@ -99,7 +106,7 @@ def count_reference(game: GameState, job: EngineJob, seating: Seating) -> None:
     """Counts a finished game for the reference, the last entrant, as if it had sat in the player's seats."""
     for seat in range(game.rules.players):
         if seating.entrant[seat] == REVIEWED:
-            job.this_deal[GROUP_WORDS * (job.entrants - 1)] += seat_result(game, job, seat).score + job.gap
+            job.this_deal[GROUP_SIZE * (job.entrants - 1)] += seat_result(game, job, seat).score + job.gap
     job.gap = 0
     job.expected = -1
     job.foreseen_count = 0

@@ -1,7 +1,7 @@
 """Counting single rounds by their finishing orders. A small table has few, so each is tallied once, with its count.
 
 A deal's key has the code of each of its games. `orders` is a hash table of keys, each with its count in the same
-word. A key whose slot is taken goes into a list behind the table, and the word before that list is its length.
+integer. A key whose slot is taken goes into a list behind the table, which has its length before it.
 """
 
 from typing import Any

@@ -19,11 +19,11 @@ from durak_sim.game.seats import among
 from durak_sim.game.state import OVER, TAKEN, GameState, game_in
 from durak_sim.native.intrinsics import mix, pointer, watch
 from durak_sim.native.jit import dual, inline, quick_entry
-from durak_sim.native.structs import Inner, Row, Scalar, Struct, Words, reader
+from durak_sim.native.structs import Inner, Integers, Row, Scalar, Struct, reader
 from durak_sim.views.flat import FlatView, flat_view_in, flatten
 from durak_sim.views.view import noise_of
 
-# The stages of a slot, which holds one game after another. From ASKED on it waits for its word in `moves`.
+# The stages of a slot, which holds one game after another. From ASKED on it waits for its integer in `moves`.
 TO_DEAL, IN_PLAY, IDLE, ASKED, DEALT, ROUND_OVER, GAME_OVER = range(7)
 WAIT, FAULTY = -1, -2  # in `moves`: nothing yet; a move that is to be replaced
 LOG_FULL = -4
@@ -69,7 +69,7 @@ def any_legal_move(game: GameState) -> Move:
 
 
 @inline
-def is_among(keys: Words, game: GameState, job: EngineJob) -> bool:
+def is_among(keys: Integers, game: GameState, job: EngineJob) -> bool:
     found = False
     for key in keys:
         found |= key == decision_key(game, job)
@@ -84,10 +84,10 @@ def play_round_on(
     control: Control,
     move: Move,
     tally: Any,
-    log: Words,
-    lost: Words,
-    words: Words,
-    spare: Words,
+    log: Integers,
+    lost: Integers,
+    game_array: Integers,
+    spare: Integers,
 ) -> int:
     """Plays until the round is over or a seat has to be asked. `move` is the answer of the one that was."""
     while game.phase != OVER:
@@ -113,7 +113,7 @@ def play_round_on(
         is_reviewed = job.reference != 0 and entrant == REVIEWED
         if is_reviewed:
             deal = control.first_deal + job.played // job.games_per_deal
-            if review_move(game, job, seating, move, tally, words, spare, deal) == FAILED:
+            if review_move(game, job, seating, move, tally, game_array, spare, deal) == FAILED:
                 return FAILED
         if len(log):
             decision = log_row_in(log, control.logged)
@@ -145,20 +145,20 @@ def wind_up(game: GameState, job: EngineJob, seating: Seating, tally: Any, rows:
 
 @quick_entry
 def play_on(
-    controls: Words,
-    games: Words,
-    jobs: Words,
-    seatings: Words,
-    moves: Words,
-    flat_views: Words,
-    scores: Words,
-    queues: Words,
-    sums: Words,
-    rows: Words,
-    log: Words,
-    lost: Words,
-    spare: Words,
-    halt: Words,
+    controls: Integers,
+    games: Integers,
+    jobs: Integers,
+    seatings: Integers,
+    moves: Integers,
+    flat_views: Integers,
+    scores: Integers,
+    queues: Integers,
+    sums: Integers,
+    rows: Integers,
+    log: Integers,
+    lost: Integers,
+    spare: Integers,
+    halt: Integers,
 ) -> int:
     """Plays every slot on until it waits or is idle. `lost` has the keys of decisions that are to be replaced unasked.
 
@@ -207,7 +207,7 @@ def play_on(
 
 
 @inline
-def list_waiting(games: Words, jobs: Words, seatings: Words, queues: Words) -> None:
+def list_waiting(games: Integers, jobs: Integers, seatings: Integers, queues: Integers) -> None:
     for row in range(len(queues)):
         queues[row, 0] = 0
     for slot in range(len(games)):

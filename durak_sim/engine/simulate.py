@@ -11,7 +11,7 @@ from durak_sim.game.state import DEFEND, LEAD, OVER, PILE, SET, TAKEN, THROW, Ga
 from durak_sim.native.hooks import in_registers
 from durak_sim.native.intrinsics import pointer, watch
 from durak_sim.native.jit import entry, inline
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 
 
 @inline
@@ -96,12 +96,19 @@ def play_deals(
     return DONE
 
 
-ARGUMENTS = (GameState, EngineJob, None, int, int, None, None, None)  # of `play_deals`; None is a pointer to words
+ARGUMENTS = (GameState, EngineJob, None, int, int, None, None, None)  # of `play_deals`; None is a pointer to integers
 
 
 @entry
 def play_deals_in_numba(
-    game: Words, job: Words, seatings: Words, start: int, stop: int, tally: Words, rows: Words, halt: Words
+    game: Integers,
+    job: Integers,
+    seatings: Integers,
+    start: int,
+    stop: int,
+    tally: Integers,
+    rows: Integers,
+    halt: Integers,
 ) -> int:
     """The same as an ordinary numba function, for where an engine cannot be loaded from an object file."""
     return play_deals(

@@ -6,8 +6,8 @@ from durak_sim.engine.engine_job import EngineJob, Seating
 from durak_sim.engine.tally_layout import (
     DEFENCES,
     FIRST_BY_TRUMPS,
-    GROUP_WORDS,
-    HABIT_WORDS,
+    GROUP_SIZE,
+    HABIT_SIZE,
     LATE_HANDS,
     LATE_TRUMPS,
     LENGTH,
@@ -52,15 +52,15 @@ def length_of(game: GameState, job: EngineJob) -> int:
 
 @inline
 def add_measures(job: EngineJob, group: int, score: int, win: int, fool: int, penalty: int) -> None:
-    job.this_deal[GROUP_WORDS * group] += score
-    job.this_deal[GROUP_WORDS * group + 1] += win
-    job.this_deal[GROUP_WORDS * group + 2] += fool
-    job.this_deal[GROUP_WORDS * group + 3] += penalty
+    job.this_deal[GROUP_SIZE * group] += score
+    job.this_deal[GROUP_SIZE * group + 1] += win
+    job.this_deal[GROUP_SIZE * group + 2] += fool
+    job.this_deal[GROUP_SIZE * group + 3] += penalty
 
 
 @inline
 def habits_at(job: EngineJob, seating: Seating, seat: int) -> int:
-    return job.habits + (seating.member[seat] or seating.entrant[seat]) * HABIT_WORDS
+    return job.habits + (seating.member[seat] or seating.entrant[seat]) * HABIT_SIZE
 
 
 @inline
@@ -95,12 +95,12 @@ def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any, ti
             tally[by_trumps + 1] += score
     # A match whose win is shared counts as a draw.
     ending = (DRAW if shared else DECIDED) if job.matches else game.ending
-    add_measures(job, job.squares // GROUP_WORDS - 1, ending == DRAW, ending == STALEMATE, 0, 0)
+    add_measures(job, job.squares // GROUP_SIZE - 1, ending == DRAW, ending == STALEMATE, 0, 0)
 
 
 @inline
 def length_measure(job: EngineJob) -> int:
-    return job.squares - GROUP_WORDS + LENGTH
+    return job.squares - GROUP_SIZE + LENGTH
 
 
 @inline
@@ -111,21 +111,21 @@ def count_length(game: GameState, job: EngineJob, tally: Any) -> None:
 
 
 @inline
-def count_measure(job: EngineJob, tally: Any, word: int, times: int) -> None:
+def count_measure(job: EngineJob, tally: Any, place: int, times: int) -> None:
     """Adds a sum over a deal's games to the tally, and its square."""
-    value = job.this_deal[word]
-    job.this_deal[word] = 0
-    tally[word] += value * times
-    tally[job.squares + word] += value * value * times
+    value = job.this_deal[place]
+    job.this_deal[place] = 0
+    tally[place] += value * times
+    tally[job.squares + place] += value * value * times
 
 
 @inline
 def count_deal(job: EngineJob, tally: Any, times: int) -> None:
     # The product of the first two entrants' scores gives the interval of their difference.
-    tally[job.cross] += job.this_deal[0] * job.this_deal[GROUP_WORDS] * times
-    for group in range(job.squares // GROUP_WORDS):
-        for measure in range(GROUP_WORDS):
-            count_measure(job, tally, GROUP_WORDS * group + measure, times)
+    tally[job.cross] += job.this_deal[0] * job.this_deal[GROUP_SIZE] * times
+    for group in range(job.squares // GROUP_SIZE):
+        for measure in range(GROUP_SIZE):
+            count_measure(job, tally, GROUP_SIZE * group + measure, times)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""Where each count of a tally lies, and what it is called. A tally is one row of words."""
+"""Where each count of a tally lies, and what it is called. A tally is one row of integers."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -25,16 +25,16 @@ LEAK_KEYS = ("stage", "phase", "played", "better")
 LEAKS = list(product(STAGES, (phase.name.lower() for phase in Phase), MOVE_KINDS, MOVE_KINDS))
 LEAK_MEASURES = ("times", "lost", "gained")
 
-LEAK_WORDS = len(LEAK_MEASURES)
+LEAK_SIZE = len(LEAK_MEASURES)
 LENGTH = WHOLE_GAME.index("length")
-GROUP_WORDS = len(MEASURES)
-HABIT_WORDS = len(HABITS + BY_TRUMPS)
-MOVE_WORDS = len(MOVE_MEASURES)
+GROUP_SIZE = len(MEASURES)
+HABIT_SIZE = len(HABITS + BY_TRUMPS)
+MOVE_SIZE = len(MOVE_MEASURES)
 DEFENCES, TAKES, PICKED_UP, LATE_HANDS, LATE_TRUMPS, FIRST_BY_TRUMPS = range(len(HABITS) + 1)
 
 
 class Section(NamedTuple):
-    """A word for each prefix with each suffix."""
+    """An integer for each prefix with each suffix."""
 
     prefixes: Sequence[str]
     suffixes: Sequence[object]
@@ -46,10 +46,10 @@ class TallyLayout:
         *self._starts, self.size = accumulate((len(a) * len(b) for a, b in self._parts), initial=0)
         self.starts = dict(zip(parts, self._starts, strict=True))
 
-    def name(self, word: int) -> str:
-        part = bisect_right(self._starts, word) - 1
+    def name(self, place: int) -> str:
+        part = bisect_right(self._starts, place) - 1
         prefixes, suffixes = self._parts[part]
-        row, column = divmod(word - self._starts[part], len(suffixes))
+        row, column = divmod(place - self._starts[part], len(suffixes))
         return f"{prefixes[row]}{suffixes[column]}"
 
 

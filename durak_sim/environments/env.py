@@ -14,7 +14,7 @@ from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.pausable import GAME_OVER, TO_DEAL, WAIT
 from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
 from durak_sim.game.deal import streams
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike
 from durak_sim.scheduler.driver import NO_LIMIT, Driver
@@ -38,12 +38,12 @@ NOT_UNDER_WAY = "no game is under way. Call reset() first."
 class State(NamedTuple):
     """Each array has a row for each game, and is yours to keep."""
 
-    seat: Words  # who is asked
+    seat: Integers  # who is asked
     observation: Observations
     mask: Masks  # the actions that are legal
     done: Masks  # whether a game has just ended; the row then shows the first decision of its next deal
     scores: NDArray[np.float32]  # for each seat, where `done`
-    noise: Words
+    noise: Integers
 
 
 class Env:
@@ -115,7 +115,7 @@ class Env:
         play_until_asked(driver)
         return self._state(driver)
 
-    def _step_some(self, actions: Words, waiting: Masks, given_up: Masks) -> State:
+    def _step_some(self, actions: Integers, waiting: Masks, given_up: Masks) -> State:
         """Games that are `waiting` stay as they are, and those `given_up` make way for their next deals."""
         if (driver := self._driver) is None:
             raise InputError(NOT_UNDER_WAY)
@@ -125,7 +125,7 @@ class Env:
         play_until_asked(driver)
         return self._state(driver)
 
-    def _restart(self, rows: Masks, seeds: Sequence[int], deals: Words) -> None:
+    def _restart(self, rows: Masks, seeds: Sequence[int], deals: Integers) -> None:
         """These rows will go on with these deals, each of its own seed."""
         if (driver := self._driver) is None:
             raise InputError(NOT_UNDER_WAY)

@@ -99,7 +99,7 @@ class Game:
         state = self._state
         return (
             None
-            if is_last_round(state.words)
+            if is_last_round(state.array)
             else self._another(points_after(state), state.rounds_over + 2, state.fools)
         )
 
@@ -118,7 +118,7 @@ class Game:
         start = start_of(source, number, step if step is None else named_whole("step", step, 1, MAX_COUNT), seed)
         self = object.__new__(cls)
         self._open(_job_under(start.rules), number)
-        self._driver.games[0] = start.state.words
+        self._driver.games[0] = start.state.array
         self._driver.stages[0] = IN_PLAY
         self._driver.in_play(0).engine_job.rounds = start.state.rounds_over
         self._state.noise = mix(start.state.noise, seed)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from durak_sim.common.errors import InputError
-from durak_sim.common.values import MAX_SEED, OURS, listed, word
+from durak_sim.common.values import BUILT_IN_PREFIX, MAX_SEED, listed, word
 from durak_sim.environments.env import NOT_UNDER_WAY, Env, State
 from durak_sim.players.specs import Spec
 from durak_sim.rules import RulesLike, make_rules
@@ -22,7 +22,7 @@ except ImportError as error:
     raise ImportError('this needs Gymnasium. In the checkout, run: pip install ".[gymnasium]"') from error
 
 Against = Spec | Sequence[Spec]
-USUAL_OPPONENT = f"{OURS}champion"
+USUAL_OPPONENT = f"{BUILT_IN_PREFIX}champion"
 
 
 class VectorSeat(gymnasium.vector.VectorEnv):

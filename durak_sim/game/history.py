@@ -1,8 +1,8 @@
-"""The history of a round. An event is two words: its cards, and then its kind and its seat, 32 bits each."""
+"""The history of a round. An event is two integers: its cards, and then its kind and its seat, 32 bits each."""
 
 from durak_sim.common.values import MAX_PLAYERS
 from durak_sim.game.notation import Cards
-from durak_sim.game.state import BEAT, EVENT_WORDS, SHOWED, GameState
+from durak_sim.game.state import BEAT, EVENT_SIZE, SHOWED, GameState
 from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import dual, inline
 from durak_sim.native.structs import is_read
@@ -28,24 +28,24 @@ def count_decision(game: GameState, seat: int) -> None:
 def note(game: GameState, kind: int, seat: int, cards: Cards) -> None:
     event = game.events
     if history_is_read():
-        game.history[EVENT_WORDS * event] = cards
-        game.history[EVENT_WORDS * event + 1] = kind | seat << 32
+        game.history[EVENT_SIZE * event] = cards
+        game.history[EVENT_SIZE * event + 1] = kind | seat << 32
     game.events = event + 1  # a strategy may ask for the length alone
 
 
 @dual
 def cards_in(game: GameState, event: int) -> Cards:
-    return game.history[EVENT_WORDS * event]
+    return game.history[EVENT_SIZE * event]
 
 
 @dual
 def kind_of(game: GameState, event: int) -> int:
-    return game.history[EVENT_WORDS * event + 1] & 0xFFFF_FFFF
+    return game.history[EVENT_SIZE * event + 1] & 0xFFFF_FFFF
 
 
 @dual
 def seat_in(game: GameState, event: int) -> int:
-    return game.history[EVENT_WORDS * event + 1] >> 32
+    return game.history[EVENT_SIZE * event + 1] >> 32
 
 
 @dual
@@ -80,8 +80,8 @@ def recall_last_cards(game: GameState) -> None:
 @inline
 def forget_old_events(game: GameState) -> None:
     if game.events > CUT_ABOVE:
-        start = EVENT_WORDS * (game.events - EVENTS_KEPT)
-        for word in range(EVENT_WORDS * EVENTS_KEPT if history_is_read() else 0):
-            game.history[word] = game.history[start + word]
+        start = EVENT_SIZE * (game.events - EVENTS_KEPT)
+        for place in range(EVENT_SIZE * EVENTS_KEPT if history_is_read() else 0):
+            game.history[place] = game.history[start + place]
         game.forgotten += game.events - EVENTS_KEPT
         game.events = EVENTS_KEPT

@@ -11,7 +11,7 @@ from durak_sim.game.seats import left_of
 from durak_sim.game.state import OVER, GameState, game_in
 from durak_sim.native.intrinsics import low_bit
 from durak_sim.native.jit import entry, inline
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.rules import MOST_POINTS, Rules
 
 LONGEST_MATCH = 10_000
@@ -58,11 +58,11 @@ def match_is_over(game: GameState, rounds: int) -> bool:
 
 
 @entry
-def is_last_round(words: Words) -> bool:
+def is_last_round(game_array: Integers) -> bool:
     """Whether a finished round, whose penalties are not yet added, ends its match."""
-    twin = words.copy()
+    twin = game_array.copy()
     add_penalties(game_in(twin, 0))
-    return match_is_over(game_in(twin, 0), game_in(words, 0).rounds_over + 1)
+    return match_is_over(game_in(twin, 0), game_in(game_array, 0).rounds_over + 1)
 
 
 def points_after(game: GameState) -> list[int]:

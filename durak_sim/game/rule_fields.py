@@ -1,7 +1,7 @@
 """The rules as the engine holds them, and as a strategy sees them. All of it follows from `Rules`.
 
-In the engine an option is one word: a number, 0 or 1 for a switch, or the place of a choice among its choices.
-The only list, the penalties, is a row with a word for each player.
+In the engine an option is one integer: a number, 0 or 1 for a switch, or the place of a choice among its choices.
+The only list, the penalties, is a row with an integer for each player.
 """
 
 from collections import namedtuple
@@ -21,8 +21,8 @@ else:
     TableRules = namedtuple("TableRules", _KINDS)
     TableRules.__doc__ = "Every rule option, by name."
 
-RuleWords: Any = type(
-    "RuleWords",
+RuleFields: Any = type(
+    "RuleFields",
     (Struct,),
     {"__module__": __name__} | {name: Row(MAX_PLAYERS) if kind is tuple else Fixed() for name, kind in _KINDS.items()},
 )
@@ -34,15 +34,15 @@ def code_of(option: str, choice: str) -> int:
 
 def _as_seen(name: str) -> str:
     """The source of an option's value in a View."""
-    forms = {int: "{}", bool: "{} != 0", str: f"choice_of_{name}({{}})", tuple: "numbers({}, 0, words.players)"}
-    return forms[_KINDS[name]].format(f"words.{name}")
+    forms = {int: "{}", bool: "{} != 0", str: f"choice_of_{name}({{}})", tuple: "numbers({}, 0, fields.players)"}
+    return forms[_KINDS[name]].format(f"fields.{name}")
 
 
 def _as_stored(name: str) -> str:
     """The source of the statement that stores an option."""
     if _KINDS[name] is tuple:
-        return f"for seat in range(rules.players): words.{name}[seat] = rules.{name}[seat]"
-    return f"words.{name} = code_of_{name}(rules.{name})" if READERS[name].choices else f"words.{name} = rules.{name}"
+        return f"for seat in range(rules.players): fields.{name}[seat] = rules.{name}[seat]"
+    return f"fields.{name} = code_of_{name}(rules.{name})" if READERS[name].choices else f"fields.{name} = rules.{name}"
 
 
 _choosers = {f"choice_of_{name}": chooser(reader.choices) for name, reader in READERS.items() if reader.choices}
@@ -50,11 +50,11 @@ _finders = {f"code_of_{name}": finder(reader.choices) for name, reader in READER
 seen_rules = dual(
     written(
         "seen_rules",
-        f"def seen_rules(words): return TableRules({', '.join(map(_as_seen, _KINDS))})",
+        f"def seen_rules(fields): return TableRules({', '.join(map(_as_seen, _KINDS))})",
         {"TableRules": TableRules, "numbers": numbers, **_choosers},
     )
 )
 # It takes `Rules` or a View's `TableRules`.
 store_rules = dual(
-    written("store_rules", "\n ".join(["def store_rules(words, rules):", *map(_as_stored, _KINDS)]), _finders)
+    written("store_rules", "\n ".join(["def store_rules(fields, rules):", *map(_as_stored, _KINDS)]), _finders)
 )

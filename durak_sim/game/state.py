@@ -1,10 +1,10 @@
-"""The state of a round: one flat array of words, with the rules inside it."""
+"""The state of a round: one flat array of integers, with the rules inside it."""
 
 from enum import IntEnum
 
 from durak_sim.common.values import MAX_PLAYERS
 from durak_sim.game.notation import Cards
-from durak_sim.game.rule_fields import RuleWords, store_rules
+from durak_sim.game.rule_fields import RuleFields, store_rules
 from durak_sim.native.jit import dual
 from durak_sim.native.structs import Inner, Row, Scalar, Struct, reader
 from durak_sim.rules import Rules
@@ -53,7 +53,7 @@ DECIDED, DRAW, STALEMATE = map(int, Ending)
 ENDINGS = tuple(ending.name.lower() for ending in Ending)
 
 GAME_MARK = 0x6475_7261_6B00
-EVENT_WORDS = 2
+EVENT_SIZE = 2
 HISTORY_ROOM = 576  # events
 
 
@@ -106,9 +106,9 @@ class GameState(Struct):
     points = Row(MAX_PLAYERS)
     top = Row(64)  # top[i] is the set of the first i cards of the shuffled deck, so a draw is one xor
 
-    rules = Inner(RuleWords)
+    rules = Inner(RuleFields)
 
-    history = Row(EVENT_WORDS * HISTORY_ROOM)
+    history = Row(EVENT_SIZE * HISTORY_ROOM)
 
     @classmethod
     def under(cls, rules: Rules) -> "GameState":
@@ -119,11 +119,11 @@ class GameState(Struct):
         return game
 
     def copy(self) -> "GameState":
-        return GameState(self.words.copy())
+        return GameState(self.array.copy())
 
 
-GAME_WORDS = GameState.size
-MOVING_WORDS = GameState.fields["trumps"].offset
+GAME_SIZE = GameState.size
+MOVING_SIZE = GameState.fields["trumps"].offset
 HISTORY_START = GameState.fields["history"].offset
 game_in = reader(GameState)
 

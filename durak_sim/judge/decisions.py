@@ -8,7 +8,7 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.files import digest
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import Move, move_name
-from durak_sim.game.state import DEFEND, EVENT_WORDS, OVER, GameState
+from durak_sim.game.state import DEFEND, EVENT_SIZE, OVER, GameState
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import check, walk
 from durak_sim.rules import Rules
@@ -31,9 +31,9 @@ class Decision:
     def key(self) -> str:
         """A hash of all that the player knows."""
         game = self.game
-        known = flat_view_of(game), game.rules.words, game.history[: EVENT_WORDS * game.events]
+        known = flat_view_of(game), game.rules.array, game.history[: EVENT_SIZE * game.events]
         match = f"round {game.rounds_over + 1}" if game.in_match else ""
-        return digest(b"".join(words.tobytes() for words in known) + match.encode())[:16]
+        return digest(b"".join(array.tobytes() for array in known) + match.encode())[:16]
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:

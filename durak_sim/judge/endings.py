@@ -14,11 +14,11 @@ from durak_sim.judge.decisions import Decision
 from durak_sim.judge.rest_of_match import GRAIN, chance_after
 from durak_sim.lookahead.solver import UNKNOWN, solve_ranked
 from durak_sim.lookahead.worlds import play, score
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.stats.estimates import Estimate, estimate
 
 SOLVER_NODES = 20_000, 400_000, 10_000_000  # for each move; a small budget is tried first, as it needs less memory
-Orders = Callable[[], Words]
+Orders = Callable[[], Integers]
 
 
 class Stakes(NamedTuple):
@@ -50,9 +50,9 @@ def _ends(game: GameState, rival: int) -> Iterator[GameState]:
 def _worth(end: GameState, seat: int, orders: Orders) -> Estimate:
     """A chance that is looked up has the interval of a share among so many rounds."""
     if not end.in_match:
-        return Estimate(*[score(end.words, seat)] * 3)
-    chance = chance_after(end.words, orders(), seat) / GRAIN / score_unit(end.rules)
-    half = 0 if is_last_round(end.words) else 1.96 * math.sqrt(chance * (1 - chance) / len(orders()))
+        return Estimate(*[score(end.array, seat)] * 3)
+    chance = chance_after(end.array, orders(), seat) / GRAIN / score_unit(end.rules)
+    half = 0 if is_last_round(end.array) else 1.96 * math.sqrt(chance * (1 - chance) / len(orders()))
     return estimate(chance, max(chance - half, 0), min(chance + half, 1))
 
 
@@ -79,7 +79,7 @@ def ranks_of(decision: Decision, stakes: Stakes) -> list[int] | None:
     ranks = []
 
     def after(move: Move) -> int:
-        world = play(game.words, move)
+        world = play(game.array, move)
         tries = (solve_ranked(world, game.seat, stakes.rival, stakes.ranking, nodes) for nodes in SOLVER_NODES)
         return interruptibly(lambda: next((rank for rank in tries if rank != UNKNOWN), UNKNOWN))
 

@@ -14,8 +14,8 @@ from durak_sim.engine.tally_layout import TallyLayout, moves_layout
 from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
 from durak_sim.judge.playouts import play_moves, warm_up_playouts
-from durak_sim.judge.rest_of_match import GRAIN, MEMO_WORDS, order_of
-from durak_sim.native.structs import Words
+from durak_sim.judge.rest_of_match import GRAIN, MEMO_SIZE, order_of
+from durak_sim.native.structs import Integers
 from durak_sim.scheduler.builds import NONE_REMAINING, Remaining
 from durak_sim.scheduler.chunks import Chunk
 from durak_sim.scheduler.engine_call import EngineCall, play_on_engine
@@ -56,7 +56,7 @@ class FinishingOrders(Job):
         piece = Block(0, self.deals, self._orders_in(played.rows))
         return Chunk(0, self.deals, [piece], seconds=time.perf_counter() - began)
 
-    def _orders_in(self, rows: Words) -> Tally:
+    def _orders_in(self, rows: Integers) -> Tally:
         first_attacker = GAME_COLUMNS.index("first_attacker")
         fools = GAME_COLUMNS.index("fools")
         first_place = row_width(0) + SEAT_COLUMNS.index("outcome")
@@ -68,9 +68,9 @@ class FinishingOrders(Job):
 
 
 @lru_cache(maxsize=64)
-def _memo_for(score: tuple[Any, ...]) -> Words:
+def _memo_for(score: tuple[Any, ...]) -> Integers:
     """The worths of the ways to end a round, which all playouts at one score of a match share."""
-    return np.zeros(MEMO_WORDS, np.int64)
+    return np.zeros(MEMO_SIZE, np.int64)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -78,10 +78,10 @@ class Playouts(Job):
     """The moves of one position, played out by one strategy. A guess at the hidden cards stands for a deal."""
 
     uses_a_driver = False
-    position: Words
+    position: Integers
     moves: tuple[Move, ...]
     first_sample: int = 0
-    orders: Words = field(default_factory=lambda: np.zeros(0, np.int64))  # if the moves are valued by the match
+    orders: Integers = field(default_factory=lambda: np.zeros(0, np.int64))  # if the moves are valued by the match
 
     def starting_state(self) -> GameState:
         game = GameState(self.position)

@@ -20,7 +20,7 @@ from durak_sim.judge.decisions import Decision
 from durak_sim.judge.endings import Stakes, ranks_of, stakes_of
 from durak_sim.judge.jobs import FinishingOrders, Playouts
 from durak_sim.native.intrinsics import mix
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
 from durak_sim.scheduler.requests import Ask, Request
@@ -119,9 +119,9 @@ class Judge:
         self._limit = move_seconds
         self.ranks: dict[str, list[int] | None] = {}  # what the solver found, by a decision's key and its first move
         self._stakes: dict[str, Stakes | None] = {}
-        self._orders: dict[Rules, Words] = {}
+        self._orders: dict[Rules, Integers] = {}
 
-    def orders(self, rules: Rules) -> Words:
+    def orders(self, rules: Rules) -> Integers:
         """How the policy's rounds against itself end. Where the last fool sets the lead, no trump comes with it."""
         if rules not in self._orders:
             played = rules if rules.next_lead == "fresh" else rules.model_copy(update={"first": "seat"})
@@ -160,7 +160,7 @@ class Judge:
             *(decision.rules, seed, (self._policy,), (seats,)),
             one_block=one_block,
             move_seconds=self._limit,
-            position=game.words,
+            position=game.array,
             moves=tuple(moves),
             first_sample=first,
             orders=self.orders(decision.rules) if game.in_match else np.zeros(0, np.int64),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from durak_sim.engine.engine_job import DONE, STOPPED, decide, fail, job_in, seating_in
-from durak_sim.engine.tally_layout import MOVE_WORDS
+from durak_sim.engine.tally_layout import MOVE_SIZE
 from durak_sim.game.bout import is_legal
 from durak_sim.game.cardsets import whole_deck
 from durak_sim.game.round import apply
@@ -13,7 +13,7 @@ from durak_sim.judge.rest_of_match import match_chance
 from durak_sim.lookahead.worlds import copy_into, deal_hidden_cards
 from durak_sim.native.intrinsics import keep_alive, mix, pointer, watch
 from durak_sim.native.jit import entry, inline
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 
 
 @inline
@@ -32,26 +32,26 @@ def guess_the_cards(game: GameState, key: int) -> None:
 
 @entry
 def play_moves(
-    game_words: Words,
-    job_words: Words,
-    seatings: Words,
-    moves: Words,
-    orders: Words,
-    memo: Words,
+    game_array: Integers,
+    job_array: Integers,
+    seatings: Integers,
+    moves: Integers,
+    orders: Integers,
+    memo: Integers,
     start: int,
     stop: int,
-    sums: Words,
-    halt: Words,
+    sums: Integers,
+    halt: Integers,
 ) -> int:
-    """Plays each move out on each guess, as `play_deals` plays seatings. `game_words` holds the position.
+    """Plays each move out on each guess, as `play_deals` plays seatings. `game_array` holds the position.
 
     With `orders`, a move is worth its chance in the match.
     """
-    position = game_words.copy()
-    guess = game_words.copy()
-    spare = game_words.copy()
-    game = game_in(game_words, 0)
-    job = job_in(job_words, 0)
+    position = game_array.copy()
+    guess = game_array.copy()
+    spare = game_array.copy()
+    game = game_in(game_array, 0)
+    job = job_in(job_array, 0)
     seat = game.seat
     first = 0
     for sample in range(start, stop):
@@ -61,7 +61,7 @@ def play_moves(
             if watch(pointer(halt)):
                 return STOPPED
             job.played = (sample - start) * len(moves) + index
-            copy_into(game_words, guess)
+            copy_into(game_array, guess)
             while apply(game, move) != OVER:
                 move = decide(game, seating_in(seatings, 0))
                 if not is_legal(game, game.phase, move):
@@ -70,9 +70,9 @@ def play_moves(
             if len(orders):
                 score = match_chance(game, game_in(spare, 0), orders, memo, seat, mix(job.noise_stream, sample))
             first = first if index else score
-            for word, factor in enumerate((1, score, first)):
-                sums[MOVE_WORDS * index + word] += score * factor
-    copy_into(game_words, position)
+            for measure, factor in enumerate((1, score, first)):
+                sums[MOVE_SIZE * index + measure] += score * factor
+    copy_into(game_array, position)
     keep_alive(spare)
     return DONE
 

@@ -1,6 +1,6 @@
 """What a finished round is worth in its match. The further rounds are not played, but drawn from finishing orders.
 
-An order is one word: for each seat from the first attacker on, its place and whether it is a fool.
+An order is one integer: for each seat from the first attacker on, its place and whether it is a fool.
 """
 
 from collections.abc import Sequence
@@ -12,11 +12,11 @@ from durak_sim.game.seats import among, left_of, only
 from durak_sim.game.state import HISTORY_START, GameState, game_in
 from durak_sim.native.intrinsics import keep_alive, mix
 from durak_sim.native.jit import entry, inline, outlined
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 
 GRAIN = 10_000  # a chance is a whole number of such parts of a score
 FEW_PLAYERS, TRIES_AMONG_MANY = 4, 8  # more players have too many finishing orders to remember each one's worth
-MEMO_WORDS = 1 << 10
+MEMO_SIZE = 1 << 10
 _CHANCE_BITS = 20
 _SEAT_BITS = 4
 _FOOL = 8
@@ -46,7 +46,7 @@ def _ending_of(game: GameState) -> int:
 
 
 @outlined
-def _chance(game: GameState, spare: GameState, orders: Words, seat: int, tries: int, key: int) -> int:
+def _chance(game: GameState, spare: GameState, orders: Integers, seat: int, tries: int, key: int) -> int:
     """The mean over so many tries. Without a `key`, they go through every order and every lead for the next round."""
     total = 0
     ending = _ending_of(game)
@@ -72,23 +72,23 @@ def _chance(game: GameState, spare: GameState, orders: Words, seat: int, tries: 
 
 
 @inline
-def match_chance(game: GameState, spare: GameState, orders: Words, memo: Words, seat: int, key: int) -> int:
-    """Threads may share the `memo` of one score, since an entry is one word and never differs."""
+def match_chance(game: GameState, spare: GameState, orders: Integers, memo: Integers, seat: int, key: int) -> int:
+    """Threads may share the `memo` of one score, since an entry is one integer and never differs."""
     if game.rules.players > FEW_PLAYERS:
         return _chance(game, spare, orders, seat, TRIES_AMONG_MANY, key | 1)
     name = _ending_of(game) << 4 | seat << 1 | 1
-    known = memo[mix(name, 0) % MEMO_WORDS]
+    known = memo[mix(name, 0) % MEMO_SIZE]
     if known >> _CHANCE_BITS != name:
         known = name << _CHANCE_BITS | _chance(game, spare, orders, seat, len(orders) * game.rules.players, 0)
-        memo[mix(name, 0) % MEMO_WORDS] = known
+        memo[mix(name, 0) % MEMO_SIZE] = known
     return known & (1 << _CHANCE_BITS) - 1
 
 
 @entry
-def chance_after(words: Words, orders: Words, seat: int) -> int:
+def chance_after(game_array: Integers, orders: Integers, seat: int) -> int:
     """The same for a round whose places and fools are set."""
-    game = game_in(words, 0)
-    spare = words[:HISTORY_START].copy()
+    game = game_in(game_array, 0)
+    spare = game_array[:HISTORY_START].copy()
     chance = _chance(game, game_in(spare, 0), orders, seat, len(orders) * game.rules.players, 0)
     keep_alive(spare)
     return chance

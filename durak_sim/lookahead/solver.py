@@ -14,11 +14,11 @@ from durak_sim.game.notation import PASS, SHOW, TRANSFER, Move
 from durak_sim.game.round import STALEMATE_TAKES, apply
 from durak_sim.game.scoring import score_of, score_unit
 from durak_sim.game.seats import among, only, side_of
-from durak_sim.game.state import DEFEND, LEAD, MOVING_WORDS, OVER, SET, STALEMATE, GameState, game_in, stock_size
+from durak_sim.game.state import DEFEND, LEAD, MOVING_SIZE, OVER, SET, STALEMATE, GameState, game_in, stock_size
 from durak_sim.lookahead.worlds import World, copy
 from durak_sim.native.intrinsics import count, low_bit, mix, pointer
 from durak_sim.native.jit import dual, entry, inline
-from durak_sim.native.structs import Row, Scalar, Struct, Words, reader
+from durak_sim.native.structs import Integers, Row, Scalar, Struct, reader
 from durak_sim.views.view import View
 
 # A ranking has two bits for each outcome, which say how good it is. Higher is better.
@@ -76,7 +76,7 @@ def solvable(view: View) -> bool:
 
 @inline
 def look_up(
-    game: GameState, memory: Words, me: int, other: int, takes_matter: bool, claim: bool
+    game: GameState, memory: Integers, me: int, other: int, takes_matter: bool, claim: bool
 ) -> tuple[Bounds, bool]:
     """The memory's entry for this position, and whether it is this position's. `claim` makes it so."""
     mine = game.hands[me]
@@ -106,8 +106,8 @@ def has_key(game: GameState) -> bool:
 @inline
 def save(world: World, node: Node) -> None:
     game = game_in(world, 0)
-    for word in range(MOVING_WORDS):
-        node.state[word] = pointer(world)[word]
+    for place in range(MOVING_SIZE):
+        node.state[place] = pointer(world)[place]
     node.cards = game.legal
     node.transfers = game.transfers
     node.shows = game.shows
@@ -116,8 +116,8 @@ def save(world: World, node: Node) -> None:
 
 @inline
 def restore(world: World, node: Node) -> None:
-    for word in range(MOVING_WORDS):
-        pointer(world)[word] = node.state[word]
+    for place in range(MOVING_SIZE):
+        pointer(world)[place] = node.state[place]
 
 
 @inline
@@ -147,7 +147,7 @@ def rank_of_end(game: GameState, me: int, other: int, ranking: int) -> int:
 
 @inline
 def known_answer(
-    game: GameState, memory: Words, me: int, other: int, takes_matter: bool, ranking: int, goal: int
+    game: GameState, memory: Integers, me: int, other: int, takes_matter: bool, ranking: int, goal: int
 ) -> int:
     if game.phase == OVER:
         return YES if rank_of_end(game, me, other, ranking) >= goal else NO
@@ -160,7 +160,7 @@ def known_answer(
 
 @inline
 def can_reach(
-    world: World, path: Words, memory: Words, me: int, ranking: int, goal: int, budget: int
+    world: World, path: Integers, memory: Integers, me: int, ranking: int, goal: int, budget: int
 ) -> tuple[int, int]:
     """Whether `me` can force the rank `goal` or better, and the nodes that it took to find out."""
     game = game_in(world, 0)
@@ -200,7 +200,7 @@ def can_reach(
 
 
 @inline
-def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int) -> Solution:
+def solve_with(world: World, path: Integers, memory: Integers, seat: int, budget: int) -> Solution:
     game = game_in(world, 0)
     mover = game.seat
     nodes = 0
@@ -224,16 +224,16 @@ def solve_with(world: World, path: Words, memory: Words, seat: int, budget: int)
     return Solution(True, points / score_unit(game.rules), node_in(path, 0).move, nodes)
 
 
-NODE_WORDS = Node.size
-BOUNDS_WORDS = Bounds.size
+NODE_SIZE = Node.size
+BOUNDS_SIZE = Bounds.size
 
 
 @dual
-def memory_for(budget: int) -> Words:
+def memory_for(budget: int) -> Integers:
     entries = 64
     while entries < min(budget >> 2, LARGEST_MEMORY):
         entries *= 2
-    return np.zeros((entries, BOUNDS_WORDS), np.int64)
+    return np.zeros((entries, BOUNDS_SIZE), np.int64)
 
 
 @entry
@@ -242,7 +242,7 @@ def solve_ranked(world: World, seat: int, rival: int, ranking: int, budget: int)
     twin = copy(world)
     if game_in(twin, 0).phase == OVER:
         return rank_of_end(game_in(twin, 0), seat, rival, ranking)
-    path = np.empty((DEEPEST, NODE_WORDS), np.int64)
+    path = np.empty((DEEPEST, NODE_SIZE), np.int64)
     memory = memory_for(budget)
     for goal in range(max(max(ranking & 3, ranking >> 2 & 3), max(ranking >> 4 & 3, ranking >> 6)), 0, -1):
         answer, spent = can_reach(twin, path, memory, seat, ranking, goal, budget)
@@ -265,7 +265,7 @@ def solve_face_up(world: World, seat: int, budget: int) -> Solution:
     twin = copy(world)
     if not 0 <= seat < game_in(twin, 0).rules.players:
         raise ValueError("no such seat")
-    return solve_with(twin, np.empty((DEEPEST, NODE_WORDS), np.int64), memory_for(budget), seat, budget)
+    return solve_with(twin, np.empty((DEEPEST, NODE_SIZE), np.int64), memory_for(budget), seat, budget)
 
 
 @entry

@@ -16,9 +16,9 @@ from durak_sim.game.rule_fields import store_rules
 from durak_sim.game.scoring import score_of, score_unit
 from durak_sim.game.state import (
     DEFEND,
-    EVENT_WORDS,
+    EVENT_SIZE,
     GAME_MARK,
-    GAME_WORDS,
+    GAME_SIZE,
     HISTORY_ROOM,
     HISTORY_START,
     LEAD,
@@ -32,10 +32,10 @@ from durak_sim.game.state import (
 )
 from durak_sim.native.intrinsics import count, in_a_row, keep_alive, mix, pointer, scratch
 from durak_sim.native.jit import entry, inline, inline_entry, with_policy
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.views.view import View, view_of
 
-World = Words
+World = Integers
 MOST_REDEALS = 1000  # a typed position may allow no deal that would have stood
 PHASE_AT, SEAT_AT = (GameState.fields[name].offset for name in ("phase", "seat"))
 
@@ -154,7 +154,7 @@ def sample(view: View, number: int) -> World:
         raise ValueError("a leader must play, but this View is narrowed to no card")
     if not hangs_together(view):
         raise ValueError("this View is of no game: its seats, counts or cards contradict each other")
-    world = np.zeros(GAME_WORDS, np.int64)
+    world = np.zeros(GAME_SIZE, np.int64)
     fill(world, view, mix(view.noise, number))
     return world
 
@@ -190,15 +190,15 @@ def fill(world: World, view: View, key: int) -> None:
 def copy_into(twin: World, world: World) -> None:
     source = pointer(world)
     target = pointer(twin)
-    for word in range(HISTORY_START + EVENT_WORDS * game_in(world, 0).events):
-        target[word] = source[word]
+    for place in range(HISTORY_START + EVENT_SIZE * game_in(world, 0).events):
+        target[place] = source[place]
 
 
 @entry
 def as_world(array: World) -> World:
     """The world in an array from a user, which may be a column of a larger one, or no world at all."""
     world = in_a_row(array)
-    if len(world) != GAME_WORDS or not is_game(game_in(world, 0)):
+    if len(world) != GAME_SIZE or not is_game(game_in(world, 0)):
         raise ValueError("not a world: get one from sample()")
     return world
 
@@ -221,7 +221,7 @@ def is_game(game: GameState) -> bool:
 
 @entry
 def copy(world: World) -> World:
-    twin = np.empty(GAME_WORDS, np.int64)
+    twin = np.empty(GAME_SIZE, np.int64)
     copy_into(twin, as_world(world))
     return twin
 
@@ -279,7 +279,7 @@ def final_score(world: World, seat: int) -> float:
 
 
 @entry
-def moves(world: World) -> Words:
+def moves(world: World) -> Integers:
     """Every legal move in a `world`: the cards from the lowest, then the transfers, then a show, then PASS.
 
     >>> world = sample(make_view(hand="7C AS", trump="6H", counts=[2, 1], known={1: "8C"}, stock=0), 0)

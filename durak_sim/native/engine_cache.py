@@ -20,7 +20,7 @@ from durak_sim.native.intrinsics import POINTER, WORD
 from durak_sim.native.jit import template_of
 from durak_sim.native.objects import c_function, load_object
 from durak_sim.native.specialiser import BuildRequest
-from durak_sim.native.structs import StructType, Words
+from durak_sim.native.structs import Integers, StructType
 
 
 class Engine(NamedTuple):
@@ -64,7 +64,7 @@ def engine_template(piece: Any, arguments: Sequence[Any]) -> str:
 def _loaded(made: bytes) -> Engine:
     address, owner = load_object(made[1:], specialiser.ENGINE)
 
-    def call(*arguments: Words | int) -> int:
+    def call(*arguments: Integers | int) -> int:
         words = [one if isinstance(one, int) else one.ctypes.data for one in arguments]
         return c_function(address, len(words))(*words)
 

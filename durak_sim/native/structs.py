@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 from durak_sim.native.hooks import call_hook, switch
 from durak_sim.native.intrinsics import POINTER, WORD, native
 
-Words = NDArray[np.int64]
+Integers = NDArray[np.int64]
 Layout = TypeVar("Layout", bound="Struct")
 
 
@@ -41,10 +41,10 @@ class Field:
 
 class Scalar(Field):
     def __get__(self, struct: Any, owner: Any = None) -> int:
-        return int(struct.words[self.offset])
+        return int(struct.array[self.offset])
 
     def __set__(self, struct: Any, value: int) -> None:
-        struct.words[self.offset] = value
+        struct.array[self.offset] = value
 
 
 class Fixed(Scalar):
@@ -58,7 +58,7 @@ class Row(Field):
         self.size = size
 
     def __get__(self, struct: Any, owner: Any = None) -> Any:
-        return struct.words[self.offset : self.offset + self.size]
+        return struct.array[self.offset : self.offset + self.size]
 
 
 class Inner(Field, Generic[Layout]):
@@ -68,15 +68,15 @@ class Inner(Field, Generic[Layout]):
         self.layout, self.size = layout, layout.size
 
     def __get__(self, struct: Any, owner: Any = None) -> Layout:
-        return self.layout(struct.words[self.offset : self.offset + self.size])
+        return self.layout(struct.array[self.offset : self.offset + self.size])
 
 
 class Struct:
     size: ClassVar[int] = 0
     fields: ClassVar[dict[str, Field]] = {}
 
-    def __init__(self, words: Words | None = None) -> None:
-        self.words = np.zeros(self.size, np.int64) if words is None else words
+    def __init__(self, array: Integers | None = None) -> None:
+        self.array = np.zeros(self.size, np.int64) if array is None else array
 
     @classmethod
     def hooks(cls, kind: type[Field]) -> dict[str, Field]:
@@ -156,7 +156,7 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str)
     _tagged(builder.store(value, address), f"{signature.args[0].name}.{name}")
 
 
-def reader(layout: type[Layout]) -> Callable[[Words, int], Layout]:
+def reader(layout: type[Layout]) -> Callable[[Integers, int], Layout]:
     """A function that gives the n-th struct in an array or behind a pointer, which its caller keeps alive."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -165,7 +165,7 @@ def reader(layout: type[Layout]) -> Callable[[Words, int], Layout]:
         return builder.gep(words, [builder.mul(args[1], WORD(layout.size))])
 
     @native(StructType(layout), emit)
-    def struct(words: Words, n: int) -> Layout:
+    def struct(words: Integers, n: int) -> Layout:
         return layout(words.reshape(-1, layout.size)[n])
 
     return struct

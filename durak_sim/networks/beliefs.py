@@ -16,7 +16,7 @@ from durak_sim.game.state import ATTACKED, BEAT, DISCARDED, TOOK, TRANSFERRED, G
 from durak_sim.lookahead.worlds import World, sample
 from durak_sim.native.intrinsics import count, mix, pick
 from durak_sim.native.jit import entry, inline
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.networks.features import ends_bout
 from durak_sim.views.view import View
 
@@ -43,7 +43,7 @@ class Behaviour(NamedTuple):
 class Trail(NamedTuple):
     """A row for each decision of one player, from the oldest."""
 
-    clues: Words  # a column for each unseen card
+    clues: Integers  # a column for each unseen card
     kept: Floats  # the share of their hidden cards that they still had afterwards
     drawn: Floats  # and the number of cards that they then drew
 
@@ -55,7 +55,7 @@ def cheaper_than(card: Card, trumps: Cards) -> Cards:
 
 
 @inline
-def behaviour_in(view: View, at: int, seat: int, table: Cards, attacks: Words, beaten: int) -> Behaviour:
+def behaviour_in(view: View, at: int, seat: int, table: Cards, attacks: Integers, beaten: int) -> Behaviour:
     """What `seat` decided in an event of the history. The bout's first `beaten` attack cards had been answered."""
     cards, kind, own = view.history[at].cards, view.history[at].kind, view.history[at].seat == seat
     ranks, cheaper = same_rank(table), cheaper_than(cards, view.trumps)
@@ -80,7 +80,7 @@ def clue(view: View, decision: Behaviour, stock: int, card: Card) -> int:
 
 
 @inline
-def refill(view: View, sizes: Words, defender: int, stock: int) -> int:
+def refill(view: View, sizes: Integers, defender: int, stock: int) -> int:
     """Brings the `sizes` of the hands up again, the defender's last. Returns what is left of the stock."""
     for steps in range(1, view.players + 1):
         seat = (defender + steps) % view.players

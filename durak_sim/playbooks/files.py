@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import read_typed_text
-from durak_sim.common.values import OURS
+from durak_sim.common.values import BUILT_IN_PREFIX
 from durak_sim.playbooks.forms import RANK_NAMES, advice_words
 from durak_sim.playbooks.lines import Line, names_in
 from durak_sim.playbooks.reach import never_applies
@@ -17,7 +17,7 @@ from durak_sim.playbooks.sense import check_meaning
 from durak_sim.playbooks.words import NAMES
 
 SUFFIX = ".playbook"
-USUAL_BASE = f"{OURS}lowest"
+USUAL_BASE = f"{BUILT_IN_PREFIX}lowest"
 LONGEST_FILE = 100_000  # characters
 MOST_LINES = 100
 MOST_WORDS = 1000

@@ -11,7 +11,7 @@ from durak_sim.game.state import GameState, Phase
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.intrinsics import DEEP_SCRATCH, scratch
 from durak_sim.native.jit import inline, outlined, written
-from durak_sim.native.structs import Scalar, Struct, Words, reader
+from durak_sim.native.structs import Integers, Scalar, Struct, reader
 from durak_sim.playbooks import word as words
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.logic import AtLeast, Both, Others, Term, described_by, term_of
@@ -86,7 +86,7 @@ def _code_of(line: Line) -> list[tuple[int, ...]]:
     return [(*instruction, len(code) - place) for place, instruction in enumerate(code, 1)]
 
 
-def program_of(playbooks: Sequence[Sequence[Line]]) -> tuple[Words, Words]:
+def program_of(playbooks: Sequence[Sequence[Line]]) -> tuple[Integers, Integers]:
     """The instructions, and where those of each playbook start in each phase. Equal ones share their start."""
     code: list[tuple[int, ...]] = []
     starts: dict[tuple[Line, ...], int] = {}

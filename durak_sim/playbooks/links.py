@@ -102,7 +102,7 @@ def _check_cards(line: Line, parts: Parts) -> None:
 
 
 def line_meant(parts: Parts, bare: Line, conditions: list[Expression]) -> Line:
-    """Adds the conditions to a line that has none yet. Words with two readings are refused."""
+    """Adds the conditions to a line that has none yet. Integers with two readings are refused."""
     _check_links(bare, parts, conditions)
     line = _with_conditions(bare, parts, [condition.link for condition in parts.conditions], conditions)
     _check_cards(line, parts)

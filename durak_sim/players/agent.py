@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
 from durak_sim.game.state import GameState
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.entrant import Entrant
 from durak_sim.rules import Rules
 from durak_sim.views.turn import Told, Turn
@@ -18,7 +18,7 @@ class Fault(Exception):
     It is about the slot at `place` among those asked. `moves` has the answers, if the others still hold.
     """
 
-    def __init__(self, message: str, place: int = 0, moves: Words | None = None) -> None:
+    def __init__(self, message: str, place: int = 0, moves: Integers | None = None) -> None:
         super().__init__(message)
         self.place = place
         self.moves = moves
@@ -29,9 +29,9 @@ class Games(Protocol):
 
     rules: Rules
     matches: bool
-    games: Words
-    jobs: Words
-    flat_views: Words
+    games: Integers
+    jobs: Integers
+    flat_views: Integers
 
     def state(self, slot: int) -> GameState: ...
 

@@ -14,7 +14,7 @@ import numpy as np
 from durak_sim.common.errors import InputError
 from durak_sim.engine.pausable import FAULTY
 from durak_sim.game.notation import Move
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.copies import copied
 from durak_sim.players.identity.source import FILE, PYTHON, Source, names_under_one_folder, path_from
@@ -87,7 +87,7 @@ class _BatchBots(dict[Any, Any]):
 
 
 class BatchAgent(_PythonAgent):
-    def choose(self, slots: list[int]) -> Words:
+    def choose(self, slots: list[int]) -> Integers:
         entrant = self.entrant
         flat_views = self.games.flat_views[slots]
         batch = batch_of(flat_views, self.games.rules.players)

@@ -19,7 +19,7 @@ from durak_sim.native.calls import Compiled, argument_types, as_c_function, stor
 from durak_sim.native.intrinsics import floats, scratch
 from durak_sim.native.jit import WRITTEN, need_jit, written
 from durak_sim.native.objects import c_function
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.agent import Agent, Fault
 from durak_sim.players.diagnostics import compile_error, warn_of_drift
 from durak_sim.players.entrant import Entrant
@@ -106,7 +106,7 @@ class CompiledPlayer(Player):
         with self.scope:
             return compile_strategy(self.strategy)
 
-    def pack(self, values: dict[str, Value]) -> Words:
+    def pack(self, values: dict[str, Value]) -> Integers:
         words = [np.zeros(0, np.int64)]
         for name, parameter in self.parameters.items():
             exact = np.int64 if parameter.kind in (int, bool) else np.float64
@@ -130,7 +130,7 @@ def _unpickled(pickled: bytes, origin: str) -> CompiledPlayer:
 def ask_compiled(entrant: Entrant, game: GameState) -> Move:
     """A compiled strategy's move in one position, which may be illegal."""
     values = entrant.player.pack(entrant.values)
-    return c_function(entrant.player.compiled.address, 3)(game.words.ctypes.data, values.ctypes.data, game.legal)
+    return c_function(entrant.player.compiled.address, 3)(game.array.ctypes.data, values.ctypes.data, game.legal)
 
 
 def blame_compiled(entrant: Entrant, game: GameState, move: Move) -> str:

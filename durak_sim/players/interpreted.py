@@ -12,7 +12,7 @@ from durak_sim.native.cache import announce_compiling
 from durak_sim.native.calls import Compiled, as_c_function, stored_function
 from durak_sim.native.intrinsics import deep_scratch
 from durak_sim.native.jit import need_jit
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.playbooks.interpreter import PHASES, Instruction, ask_base, program_of, run_lines
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.move_sets import PASSING, legal_set
@@ -45,7 +45,7 @@ def interpreter() -> Compiled:
     return as_c_function(_choose, GameState, SYMBOL, True, calls_by_address=True)
 
 
-def with_program(parameters: Words, lines: Sequence[Line], base: Compiled, base_parameters: Words) -> Words:
+def with_program(parameters: Integers, lines: Sequence[Line], base: Compiled, base_parameters: Integers) -> Integers:
     """The packed parameters, with all that the interpreter reads around them. The caller keeps the base's alive."""
     code, (starts,) = program_of([lines])
     first = -(-len(parameters) // Instruction.size)

@@ -47,15 +47,15 @@ def _pair_json(pair: tuple[Card, Card]) -> str:
 
 def turn_line(turn: Turn) -> str:
     """The turn as JSON. Putting it together from pieces that recur takes a third of the time."""
-    words = turn._words
+    scalars = turn._scalars
     moves = '","'.join(turn._legal)
-    table = map(_pair_json, table_pairs(turn._history, words.table))
+    table = map(_pair_json, table_pairs(turn._history, scalars.table))
     return (
-        f'{{"type":"turn","seat":{words.seat},"phase":"{turn.phase}","attacker":{words.attacker},'
-        f'"defender":{words.defender},"allies":{turn.allies if words.allies else []},"hand":{_cards_json(words.hand)},'
-        f'"trump":"{show(words.trump_card)}","stock":{words.stock},"counts":{turn._row("counts")},"room":{words.room},'
-        f'"bout":{words.bout},"round":{turn.round},"points":{turn._row("points")},"table":[{",".join(table)}],'
-        f'"discards":{_cards_json(words.discards)},"known":[{",".join(map(_cards_json, turn._row("known")))}],'
-        f'"unseen":{_cards_json(words.unseen)},"noise":{short_noise(words.noise)},'
+        f'{{"type":"turn","seat":{scalars.seat},"phase":"{turn.phase}","attacker":{scalars.attacker},'
+        f'"defender":{scalars.defender},"allies":{turn.allies if scalars.allies else []},"hand":{_cards_json(scalars.hand)},'
+        f'"trump":"{show(scalars.trump_card)}","stock":{scalars.stock},"counts":{turn._row("counts")},"room":{scalars.room},'
+        f'"bout":{scalars.bout},"round":{turn.round},"points":{turn._row("points")},"table":[{",".join(table)}],'
+        f'"discards":{_cards_json(scalars.discards)},"known":[{",".join(map(_cards_json, turn._row("known")))}],'
+        f'"unseen":{_cards_json(scalars.unseen)},"noise":{short_noise(scalars.noise)},'
         f'"events":[{",".join(map(_event_json, turn._history[turn._told :].tolist()))}],"moves":["{moves}"]}}'
     )

@@ -20,7 +20,7 @@ from durak_sim.common.files import digest
 from durak_sim.common.process_tree import ProcessTree
 from durak_sim.common.wording import plural
 from durak_sim.native.calls import Compiled, stored_function
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.compiled import CompiledPlayer, compile_strategy, symbol_of
@@ -55,7 +55,7 @@ class PlaybookPlayer(CompiledPlayer):
         self.lines = tuple(map(str, lines))
         self._made_of = file, text, tuple(lines), base
         self._own: Compiled | None = None
-        self._packed: dict[str, tuple[Words, Words]] = {}
+        self._packed: dict[str, tuple[Integers, Integers]] = {}
         self._seconds = 0.0
         self._compiling = threading.Lock()
 
@@ -75,7 +75,7 @@ class PlaybookPlayer(CompiledPlayer):
         at_first = self._interpreted
         return self._own or at_first
 
-    def pack(self, values: dict[str, Value]) -> Words:
+    def pack(self, values: dict[str, Value]) -> Integers:
         """The same words serve the interpreter and the compiled code."""
         if (key := repr(values)) not in self._packed:
             base = self.base

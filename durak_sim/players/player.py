@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from durak_sim.native.calls import Compiled
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.identity.source import Source, path_from
 from durak_sim.players.plugins.parameters import Parameter
 
@@ -48,7 +48,7 @@ class Player:
     def compiled(self) -> Compiled:
         raise NotImplementedError
 
-    def pack(self, values: dict[str, Any]) -> Words:
+    def pack(self, values: dict[str, Any]) -> Integers:
         """The values of its parameters, as its compiled code reads them."""
         raise NotImplementedError
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from durak_sim.common.errors import InputError, quoted
 from durak_sim.common.files import read_toml, user_path
-from durak_sim.common.values import OURS, Labelled, assignment, key, split_outside_brackets
+from durak_sim.common.values import BUILT_IN_PREFIX, Labelled, assignment, key, split_outside_brackets
 from durak_sim.players.catalogue import from_builtin, from_file, from_name, from_object, means_the_builtin
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN, FILE
@@ -126,13 +126,13 @@ def _from_text(text: str, folder: Path, above: int = 0) -> Entrant:
         values = found["values"] or ""
         local = _local(found["file"], folder) + address[found.end("file") :]
     else:
-        is_ours = text.startswith(OURS)
-        text = text.removeprefix(OURS)
+        is_ours = text.startswith(BUILT_IN_PREFIX)
+        text = text.removeprefix(BUILT_IN_PREFIX)
         address, _, values = text.partition(":")
         player = from_builtin(address) if is_ours else from_name(address.strip(), folder)
         local = address
         if player.source.origin == BUILT_IN and not means_the_builtin(player.name):
-            local = OURS + player.name
+            local = BUILT_IN_PREFIX + player.name
         if player.source.origin == FILE and folder != Path():
             local = f"{_local(f'strategies/{Path(player.source.main).name}', folder)}:{player.source.variable}"
     entrant = Entrant.of(player, address, local).using(_values(values, folder))

@@ -8,7 +8,7 @@ from durak_sim.game.history import cards_in, kind_of, seat_in
 from durak_sim.game.match import points_after
 from durak_sim.game.notation import Cards, Move, move_name, show
 from durak_sim.game.seats import among
-from durak_sim.game.state import DEFEND, ENDINGS, EVENT_WORDS, OVER, TOOK, GameState, stock_size
+from durak_sim.game.state import DEFEND, ENDINGS, EVENT_SIZE, OVER, TOOK, GameState, stock_size
 from durak_sim.native.intrinsics import EVENT
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import walk
@@ -66,7 +66,7 @@ def frame_of_game(game: GameState, secret: Cards = 0, you: int | None = None) ->
     over = game.phase == OVER
     players = game.rules.players
     hands = game.hands[:players].tolist()
-    history = game.history[: EVENT_WORDS * game.events].view(EVENT)
+    history = game.history[: EVENT_SIZE * game.events].view(EVENT)
     return {
         "hands": [show(hand & ~secret | hand & game.seen) for hand in hands],
         "known": [show(hand & game.seen) for hand in hands],

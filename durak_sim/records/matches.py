@@ -8,7 +8,7 @@ from durak_sim.game.match import add_penalties, is_last_round, points_after
 from durak_sim.game.scoring import match_result, score_unit
 from durak_sim.game.state import OVER, GameState, game_in
 from durak_sim.native.jit import entry
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.records.reading import Record, parse_record
 from durak_sim.rules import Rules
 
@@ -16,23 +16,23 @@ NO_MATCH = "points and round belong to a match, so they have no say with --unit 
 
 
 @entry
-def _final_score(words: Words, seat: int) -> int:
+def _final_score(words: Integers, seat: int) -> int:
     add_penalties(game_in(words, 0))
     return match_result(game_in(words, 0), seat)[0]
 
 
 def match_score(end: GameState, seat: int) -> float | None:
     """A seat's score in the match, if this round has ended it."""
-    if end.phase != OVER or not is_last_round(end.words):
+    if end.phase != OVER or not is_last_round(end.array):
         return None
-    return _final_score(end.words.copy(), seat) / score_unit(end.rules)
+    return _final_score(end.array.copy(), seat) / score_unit(end.rules)
 
 
 def follows(record: Record, before: Record, end: GameState) -> bool:
     """Whether a round is the next of the match, after the one that came to this `end`."""
     if not (record.in_match and before.in_match and record.rules == before.rules and record.round == before.round + 1):
         return False
-    return end.phase != OVER or (not is_last_round(end.words) and record.points == points_after(end))
+    return end.phase != OVER or (not is_last_round(end.array) and record.points == points_after(end))
 
 
 def round_at(rules: Rules, points: Sequence[int], given: int | None) -> int:

@@ -67,8 +67,8 @@ class Search:
                 continue
             for name, bit in reversed(list(self._choices(game, plays, way.used))):
                 after = game.copy()
-                advance(after.words, legal_moves(game)[name])
-                if (key := (way.used | bit, after.words[:MOVING_KEY].tobytes())) not in met:
+                advance(after.array, legal_moves(game)[name])
+                if (key := (way.used | bit, after.array[:MOVING_KEY].tobytes())) not in met:
                     met.add(key)
                     stack.append(Way(after, way.used | bit, (*way.steps, Step(seat=game.seat, move=name))))
                 self.positions += 1

@@ -12,7 +12,7 @@ from durak_sim.game.seats import steps_between
 from durak_sim.game.state import DEFEND, LEAD, SET, GameState, game_in
 from durak_sim.native.intrinsics import count
 from durak_sim.native.jit import entry
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.rules import Rules
 
 
@@ -62,7 +62,7 @@ def set_up(
     for place, card in enumerate(stock, game.drawn):
         game.top[place + 1] = game.top[place] | card
     game.bout = game.takes_in_row = takes
-    begin(game.words, turn)
+    begin(game.array, turn)
     return game
 
 
@@ -75,13 +75,13 @@ def seat_players(game: GameState, rules: Rules, still_in: Sequence[bool]) -> Non
 
 
 @entry
-def begin(words: Words, turn: int) -> None:
+def begin(words: Integers, turn: int) -> None:
     game = game_in(words, 0)
     open_bout(game, turn)
 
 
 @entry
-def ask_again(words: Words, phase: int, seat: int) -> bool:
+def ask_again(words: Integers, phase: int, seat: int) -> bool:
     """With a table laid by hand, asks `seat`. Returns False if the rules give that player no decision."""
     game = game_in(words, 0)
     # The limit was set when the defender still held the cards that have beaten.
@@ -102,6 +102,6 @@ def ask_again(words: Words, phase: int, seat: int) -> bool:
 
 
 @entry
-def as_after_a_transfer(words: Words) -> None:
+def as_after_a_transfer(words: Integers) -> None:
     """Changes who attacks and who defends, and nothing else."""
     turn_the_attack(game_in(words, 0))

@@ -110,7 +110,7 @@ def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
         yield game, move
         last = (move, game.phase, game.seat, game.attacker, game.bout)
         forced = None
-        advance(game.words, move)
+        advance(game.array, move)
     _check_result(game, record)
     yield game, None
 
@@ -123,4 +123,4 @@ def check(record: Record) -> GameState:
 def warm_up() -> None:
     """Compiles what stepping needs, or loads it, by playing a round of one card each."""
     first, second = card_list("6S 7S")
-    advance(set_up(make_rules("duel"), first, [[first], [second]], [], 0).words, first)
+    advance(set_up(make_rules("duel"), first, [[first], [second]], [], 0).array, first)

@@ -173,7 +173,7 @@ class _Round:
                 raise InputError(_two_at_once(plays[-1].card, card))
             else:
                 seat = roles.defender
-                as_after_a_transfer(roles.words)
+                as_after_a_transfer(roles.array)
             self.give(seat, card)
             plays.append(Play(seat, verb, card))
         ordered = list[Play]()
@@ -213,7 +213,7 @@ class _Round:
             raise InputError("the round is already over.")
         plays = self.plays_of(bout)
         before = self.game
-        begin(before.words, before.turn)
+        begin(before.array, before.turn)
         self.game = _way_through(self.search, before, bout, plays).game
         self.last_met |= {play.card: bout.number for play in plays}
         drawn = stock_cards(before) & int(self.game.hands[YOU])
@@ -328,7 +328,7 @@ def _place_in_match(heading: Heading, rules: Rules, game: GameState, before: Gam
     number = named_whole("round", heading["round"][1], 1, LONGEST_MATCH) if "round" in heading else None
     points = [0] * rules.players if given is None else given
     if before and before.phase == OVER:
-        if is_last_round(before.words):
+        if is_last_round(before.array):
             raise InputError("the round before has ended the match. Put another match in a file of its own.")
         if given not in (None, points := points_after(before)):
             raise InputError(f"the round before leaves the points {','.join(map(str, points))}.")

@@ -119,7 +119,7 @@ def _find_turn(
 ) -> None:
     """Opens the bout at the nearest turn, going right from `seat`, that gives everyone their role."""
     for steps in range(rules.players):
-        begin(game.words, (seat - steps) % rules.players)
+        begin(game.array, (seat - steps) % rules.players)
         fits = attacker in (None, game.attacker) and defender in (None, game.defender)
         if fits and (game.defender == seat) == (phase == Phase.DEFEND):
             return
@@ -275,7 +275,7 @@ def typed_game(
         game.bout = 1  # cards have been drawn or taken
     if phase == Phase.PILE:
         game.waiting = 0
-    if not ask_again(game.words, int(phase), seat):
+    if not ask_again(game.array, int(phase), seat):
         if game.room < 0:
             limit = len(pairs) + game.room
             cause = {rules.attack_limit: "--set attack_limit", rules.opening_limit: "--set opening_limit"}.get(

@@ -57,9 +57,9 @@ def _template() -> str:
     return engine_template(play_deals, ARGUMENTS)
 
 
-def _words_set_in(game: GameState) -> list[tuple[int, int]]:
+def _integers_set_in(game: GameState) -> list[tuple[int, int]]:
     """An engine that keeps the game in registers never reads the one that it is given, so it starts from these."""
-    return [(offset, value) for offset, value in enumerate(game.words.tolist()) if value]
+    return [(offset, value) for offset, value in enumerate(game.array.tolist()) if value]
 
 
 def _request(codes: Sequence[Compiled | None], constants: dict[str, Any], game: GameState) -> BuildRequest:
@@ -72,7 +72,7 @@ def _request(codes: Sequence[Compiled | None], constants: dict[str, Any], game: 
         entrants=[distinct.index(code) for code in codes],
         constants=constants,
         game_words=HISTORY_START + 1,
-        game_start=_words_set_in(game),
+        game_start=_integers_set_in(game),
         rows={hook: (row.offset, row.size) for hook, row in GameState.hooks(Row).items()},
         watched_row="GameState.decisions",
         processor=processor(),
@@ -158,8 +158,8 @@ _builds: dict[Any, _Build] = {}
 
 
 def _build_for(game: GameState, job: EngineJob, codes: tuple[Compiled | None, ...]) -> _Build:
-    fixed_words = tuple(field.__get__(job) for field in job.hooks(Fixed).values())
-    key = (game.words[:HISTORY_START].tobytes(), fixed_words, codes)
+    fixed_values = tuple(field.__get__(job) for field in job.hooks(Fixed).values())
+    key = (game.array[:HISTORY_START].tobytes(), fixed_values, codes)
     return _builds.setdefault(key, _Build(game, job, codes))
 
 

@@ -18,7 +18,7 @@ from durak_sim.game.match import LONGEST_MATCH, most_points
 from durak_sim.game.scoring import MATCH_WIN, score_unit
 from durak_sim.game.seats import by_teams
 from durak_sim.game.state import GameState
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.rules import Rules
@@ -30,8 +30,8 @@ from durak_sim.views.flat import column
 MOST_GAMES_A_CALL = 1 << 17  # of the engine, so that the rows of single games stay within a few megabytes
 MOST_GAMES_WITH_MOVES = 256  # likewise, where each game has a row for every decision
 BATCH_DEALS = 256  # that a BatchBot is asked about at once
-LARGEST_SUM = 2**63 - 1  # that a word of the tally can hold
-MOST_MATCH_SCORES = 1 << 16  # that --why tells apart, since each takes two words of the tally
+LARGEST_SUM = 2**63 - 1  # that an integer of the tally can hold
+MOST_MATCH_SCORES = 1 << 16  # that --why tells apart, since each takes two integers of the tally
 MOST_SCORE_BINS = 32  # for one player's points in such a score
 
 
@@ -251,7 +251,9 @@ class JobDescription:
     def logs_moves(self) -> bool:
         return self.per_move or self.plays_reference_out
 
-    def count_logged(self, log: Words, game: GameState, first_deal: int, rows: Words, sums: Words) -> list[MoveRows]:
+    def count_logged(
+        self, log: Integers, game: GameState, first_deal: int, rows: Integers, sums: Integers
+    ) -> list[MoveRows]:
         """The logged decisions as the ledger keeps them: in the order of the games, each with its seat's score.
 
         Another kind of job may also add to `sums` here.
@@ -268,7 +270,7 @@ class JobDescription:
     # How much is played at once, and where
 
     def check_countable(self) -> None:
-        """Refuses a job in which the square of one deal's sum would not fit a word of the tally."""
+        """Refuses a job in which the square of one deal's sum would not fit an integer of the tally."""
         if self._largest_sum_of_a_deal**2 > LARGEST_SUM:
             raise InputError(
                 f"matches of up to {self._highest_total:,} points cannot be counted over {self.games_per_deal:,} "
@@ -287,14 +289,14 @@ class JobDescription:
 
     @cached_property
     def most_deals(self) -> int:
-        """The deals of one call of the engine: few enough for each sum of squares to fit a word, and for few rows."""
+        """The deals of one call of the engine: few enough for no sum of squares to overflow, and for few rows."""
         self.check_countable()
         is_batched = any(entrant.player.batched for entrant in self.entrants) if self.recorded else False
         # A record must not change the size of a batch, which can change a network's play.
         has_many_rows = self.per_move or (self.recorded and not is_batched)
         games = MOST_GAMES_WITH_MOVES if has_many_rows else MOST_GAMES_A_CALL
-        fitting_a_word = LARGEST_SUM // self._largest_sum_of_a_deal**2
-        return max(min(games // self.games_per_deal, fitting_a_word), 1)
+        fitting_the_tally = LARGEST_SUM // self._largest_sum_of_a_deal**2
+        return max(min(games // self.games_per_deal, fitting_the_tally), 1)
 
     @cached_property
     def hosted(self) -> bool:

@@ -10,8 +10,8 @@ import numpy as np
 from durak_sim.engine.engine_job import FAILED, EngineJob
 from durak_sim.engine.pausable import LOG_FULL, WAIT, Control, LogRow, play_on
 from durak_sim.game.rule_fields import seen_rules
-from durak_sim.game.state import EVENT_WORDS, HISTORY_START, GameState
-from durak_sim.native.structs import Words
+from durak_sim.game.state import EVENT_SIZE, HISTORY_START, GameState
+from durak_sim.native.structs import Integers
 from durak_sim.scheduler.description import JobDescription
 from durak_sim.scheduler.played import Played
 from durak_sim.scheduler.setup import setup_for
@@ -23,7 +23,7 @@ LOG_ROWS = 4096  # of decisions, before Python empties the log
 NO_LIMIT = 2**62  # for the last game of a slot that plays on for ever
 NO_SLOT = -1
 
-# Where these words lie in their rows.
+# Where these integers lie in their rows.
 _STAGE = EngineJob.fields["stage"].offset
 _ROUNDS = EngineJob.fields["rounds"].offset
 _PLAYED = EngineJob.fields["played"].offset
@@ -36,17 +36,17 @@ _SEAT = column("seat")
 class Slots:
     """The games in play. Another thread or process may watch them."""
 
-    def __init__(self, size: int, words: Words | None = None) -> None:
-        if words is None:
-            words = np.zeros(self.words_for(size), np.int64)
+    def __init__(self, size: int, array: Integers | None = None) -> None:
+        if array is None:
+            array = np.zeros(self.integers_for(size), np.int64)
         games_start = Control.size
         jobs_start = games_start + size * GameState.size
-        self.control = Control(words[:games_start])
-        self.games = words[games_start:jobs_start].reshape(size, -1)
-        self.jobs = words[jobs_start : self.words_for(size)].reshape(size, -1)
+        self.control = Control(array[:games_start])
+        self.games = array[games_start:jobs_start].reshape(size, -1)
+        self.jobs = array[jobs_start : self.integers_for(size)].reshape(size, -1)
 
     @staticmethod
-    def words_for(size: int) -> int:
+    def integers_for(size: int) -> int:
         return Control.size + size * (GameState.size + EngineJob.size)
 
     def in_play(self, job: JobDescription) -> GameInPlay | None:
@@ -60,15 +60,15 @@ class Slots:
 class _PickledDriver(NamedTuple):
     job: JobDescription
     log_rows: int
-    arrays: tuple[Words, ...]
-    logged: list[Words]
+    arrays: tuple[Integers, ...]
+    logged: list[Integers]
 
 
 class Driver:
     """Plays games of a job in `size` slots, each of which is given a range of them."""
 
     def __init__(
-        self, job: JobDescription, slots: Slots, size: int, played: Played, log_rows: int, halt: Words
+        self, job: JobDescription, slots: Slots, size: int, played: Played, log_rows: int, halt: Integers
     ) -> None:
         setup = setup_for(job)
         self.job = job
@@ -80,23 +80,23 @@ class Driver:
         self._seen_rules = seen_rules(setup.game.rules)
 
         self.control = slots.control
-        self.control.words[:] = 0
+        self.control.array[:] = 0
         self.control.slot = NO_SLOT
         self.control.stride = 1
         self.control.replaces_faults = job.replaces_faults
         self.control.counts_moves = job.replaces_faults and job.hosted  # no other job can have a fault replaced
 
         self.games = slots.games[:size]
-        self.games[:] = setup.game.words
+        self.games[:] = setup.game.array
         self.jobs = slots.jobs[:size]
-        self.jobs[:] = setup.engine_job.words
+        self.jobs[:] = setup.engine_job.array
         self.moves = np.full(size, WAIT)
         self.scores = np.full((size, job.rules.players), WAIT)
         self.flat_views = np.zeros((size, FlatView.size), np.int64)
         # For each entrant, and last for the pauses between rounds: how many slots wait, and then which.
         self.queues = np.zeros((len(job.entrants) + 1, size + 1), np.int64)
         self.lost = np.zeros(0, np.int64)  # as in a GameRange
-        self.logged: list[Words] = []  # what has been taken out of the log
+        self.logged: list[Integers] = []  # what has been taken out of the log
         self._log = np.zeros((log_rows, LogRow.size), np.int64)
         self._spare = np.zeros(GameState.size, np.int64)
         self._gather_arrays()
@@ -104,10 +104,10 @@ class Driver:
     def _gather_arrays(self) -> None:
         """Sets what only refers to the arrays, and so must be set again in a copy."""
         self.stages = self.jobs[:, _STAGE]
-        # Single words are much quicker to read from a memoryview than from an array.
+        # Single integers are much quicker to read from a memoryview than from an array.
         self._memoryviews = [array.reshape(-1).data for array in (self.flat_views, self.games, self.jobs)]
         self._arguments = (
-            self.control.words,
+            self.control.array,
             self.games,
             self.jobs,
             self._seatings,
@@ -124,13 +124,13 @@ class Driver:
         twin = object.__new__(Driver)
         for name, value in vars(self).items():
             setattr(twin, name, value.copy() if type(value) in (np.ndarray, list) else value)
-        twin.control = Control(self.control.words.copy())
+        twin.control = Control(self.control.array.copy())
         twin._played = Played(self._played.sums.copy(), self._played.rows.copy())
         twin._gather_arrays()
         return twin
 
-    def _arrays_of_the_games(self) -> tuple[Words, ...]:
-        return self.control.words, self.games, self.jobs, self.flat_views, self.scores, self.moves
+    def _arrays_of_the_games(self) -> tuple[Integers, ...]:
+        return self.control.array, self.games, self.jobs, self.flat_views, self.scores, self.moves
 
     def __getstate__(self) -> _PickledDriver:
         """Pickles only the games. The arrays are views of each other and hold addresses, so a copy makes its own."""
@@ -156,7 +156,7 @@ class Driver:
         while True:
             try:
                 status = play_on(*self._arguments, self.lost, self._spare, self._halt)
-            except SystemError:  # numba's word for an exception in object mode
+            except SystemError:  # numba's name for an exception in object mode
                 return FAILED
             if status != LOG_FULL:
                 return status
@@ -166,7 +166,7 @@ class Driver:
         self.logged.append(self._log[: self.control.logged].copy())
         self.control.logged = 0
 
-    def take_log(self) -> Words:
+    def take_log(self) -> Integers:
         """The decisions since the last call."""
         self._empty_log()
         taken = np.concatenate(self.logged)
@@ -197,11 +197,11 @@ class Driver:
 
         history_start = game_start + HISTORY_START
         view = flat_views[view_start : view_start + FlatView.size].tobytes()
-        history = games[history_start : history_start + EVENT_WORDS * events].tobytes()
+        history = games[history_start : history_start + EVENT_SIZE * events].tobytes()
         return Turn(view, history, first_new_event, self._seen_rules, round_number)
 
 
-def steps_in(log: Words) -> list[list[int]]:
+def steps_in(log: Integers) -> list[list[int]]:
     """The steps in a log, as a RecordWriter takes them."""
     columns = [column(name) for name in ("seat", "phase", "legal", "transfers", "shows")]
     columns.append(LogRow.fields["move"].offset)

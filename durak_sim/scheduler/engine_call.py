@@ -7,7 +7,7 @@ import numpy as np
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob
 from durak_sim.engine.orders import orders_size
 from durak_sim.native.engine_cache import Engine
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.scheduler.description import JobDescription
 from durak_sim.scheduler.played import Played
 from durak_sim.scheduler.setup import setup_for
@@ -20,15 +20,15 @@ class EngineCall:
     def __init__(self, job: JobDescription, start: int, stop: int) -> None:
         setup = setup_for(job)
         self.game = setup.game.copy()
-        self.engine_job = EngineJob(setup.engine_job.words.copy())
+        self.engine_job = EngineJob(setup.engine_job.array.copy())
         self.seatings = setup.seatings
         self.played = Played.nothing(job, (stop - start) * job.games_per_deal)
         self._in_play = GameInPlay(job, self.game, self.engine_job, start)
 
     @property
-    def arguments(self) -> tuple[Words, Words, Words]:
+    def arguments(self) -> tuple[Integers, Integers, Integers]:
         """The first three that such code takes."""
-        return self.game.words, self.engine_job.words, self.seatings
+        return self.game.array, self.engine_job.array, self.seatings
 
     def run(self, code: Callable[[], int], watchdog: Watchdog) -> Played:
         """Calls code that returns a status, while the watchdog looks for moves that never end."""
@@ -41,7 +41,7 @@ class EngineCall:
 def status_of(code: Callable[[], int]) -> int:
     try:
         return code()
-    except SystemError:  # numba's word for an exception in object mode
+    except SystemError:  # numba's name for an exception in object mode
         return FAILED
 
 

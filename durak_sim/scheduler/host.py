@@ -6,7 +6,7 @@ import numpy as np
 
 from durak_sim.engine.engine_job import DONE, STOPPED
 from durak_sim.engine.pausable import DEALT, FAULTY, GAME_OVER, WAIT, LogRow
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.agent import Agent, Fault, Resources
 from durak_sim.players.plugins.scope import Scope
 from durak_sim.records.writing import RecordWriter
@@ -14,13 +14,15 @@ from durak_sim.scheduler.description import JobDescription
 from durak_sim.scheduler.driver import LOG_ROWS, NO_SLOT, Driver, Slots, steps_in
 from durak_sim.scheduler.played import GameRange, Played
 
-GO_ON = 0  # any word but WAIT lets a slot go on from a pause between rounds
+GO_ON = 0  # any integer but WAIT lets a slot go on from a pause between rounds
 
 
 class Host:
     """Plays one range of games. `played` is filled as it goes, so that a record has the moves up to a fault."""
 
-    def __init__(self, job: JobDescription, games: GameRange, slots: Slots, resources: Resources, halt: Words) -> None:
+    def __init__(
+        self, job: JobDescription, games: GameRange, slots: Slots, resources: Resources, halt: Integers
+    ) -> None:
         self.job = job
         self._range = games
         self._resources = resources
@@ -41,7 +43,7 @@ class Host:
 
         self._writers: dict[int, RecordWriter] = {}  # by the game's place in the range
         self._lines: list[tuple[int, str]] = []  # each with its game's place in the range
-        self._logs: list[Words] = []
+        self._logs: list[Integers] = []
 
     def _new_driver(self, slots: Slots) -> Driver:
         """A driver with one slot for all the games, or for a batch with a slot for each deal."""

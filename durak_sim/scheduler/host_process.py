@@ -29,7 +29,7 @@ from durak_sim.scheduler.host import Host
 from durak_sim.scheduler.played import GameRange, Played
 from durak_sim.scheduler.setup import setup_for
 
-SHARED_BYTES = np.dtype(np.int64).itemsize * Slots.words_for(BATCH_DEALS)
+SHARED_BYTES = np.dtype(np.int64).itemsize * Slots.integers_for(BATCH_DEALS)
 STANDARD_INPUT = 0
 STANDARD_OUTPUT = 1
 STANDARD_ERROR = 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from durak_sim.engine.engine_job import DONE, FAILED
 from durak_sim.engine.tally import row_width
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.compiled import blame_compiled
 from durak_sim.scheduler.description import JobDescription
 from durak_sim.scheduler.ledger import MoveRows
@@ -29,8 +29,8 @@ class GameRange(NamedTuple):
 class Played:
     """What some games came to."""
 
-    sums: Words  # the tally, as the job's layout has it
-    rows: Words  # one for each game, if the job writes them
+    sums: Integers  # the tally, as the job's layout has it
+    rows: Integers  # one for each game, if the job writes them
     status: int = DONE
     moves: list[MoveRows] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)  # of a record

@@ -12,7 +12,7 @@ from durak_sim.engine import orders
 from durak_sim.engine.engine_job import EngineJob, Seating
 from durak_sim.engine.tally_layout import SideBins
 from durak_sim.game.deal import streams
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.player import Player
 from durak_sim.scheduler.builds import Builds
@@ -57,14 +57,14 @@ def _engine_job(job: JobDescription) -> EngineJob:
     return engine_job
 
 
-def _member_groups(job: JobDescription) -> Words:
+def _member_groups(job: JobDescription) -> Integers:
     """For each position, the number of its member group. These groups follow those of the entrants and the seats."""
     first = len(job.entrants) + job.rules.players
     groups = [job.group_at(position) for position in range(job.rules.players)]
     return np.array([first + job.members.index(group) if group in job.members else NO_MEMBER for group in groups])
 
 
-def _seating_rows(job: JobDescription, code_addresses: Words, value_addresses: Words) -> Words:
+def _seating_rows(job: JobDescription, code_addresses: Integers, value_addresses: Integers) -> Integers:
     """A Seating for each game of a deal. The addresses are given by entrant."""
     seated = np.array([game.seated for game in job.seatings])
     position_in_seat = np.argsort(job.placings)
@@ -126,18 +126,18 @@ class Setup:
         codes = tuple(code for _, code in self._codes)
         return Builds(self.game, self.engine_job, codes)
 
-    def _kept_name(self, word: int) -> str:
-        """The name of a word of the tally, or nothing if the job does not keep it."""
-        if word not in self._names:
-            name = self.layout.name(word)
-            self._names[word] = name if self._kept.match(name) else ""
-        return self._names[word]
+    def _kept_name(self, place: int) -> str:
+        """The name of an integer of the tally, or nothing if the job does not keep it."""
+        if place not in self._names:
+            name = self.layout.name(place)
+            self._names[place] = name if self._kept.match(name) else ""
+        return self._names[place]
 
-    def named(self, sums: Words) -> Tally:
+    def named(self, sums: Integers) -> Tally:
         """The sums that are not zero and that the job keeps, by their names."""
-        words = np.flatnonzero(sums)
-        names = map(self._kept_name, words.tolist())
-        tally = Counter(dict(zip(names, sums[words].tolist(), strict=True)))
+        places = np.flatnonzero(sums)
+        names = map(self._kept_name, places.tolist())
+        tally = Counter(dict(zip(names, sums[places].tolist(), strict=True)))
         del tally[""]
         return tally
 

@@ -17,7 +17,7 @@ from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.leaks import REVIEWED
 from durak_sim.game.state import OVER, GameState
 from durak_sim.native.guard import Guard
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.players.overtime import interrupt, too_slow
@@ -31,7 +31,7 @@ LOOK_SECONDS = 0.05  # between two looks, at most
 LOOKS_PER_LIMIT = 20  # so that a limit on a move is kept to within a tenth or so
 STOP_TRIES = 500  # a thread cannot be put to sleep at every moment, so this is tried again and again
 STOP_PAUSE_SECONDS = 0.002
-CACHE_LINE_WORDS = 16  # on the processors with the longest lines
+CACHE_LINE_SIZE = 16  # on the processors with the longest lines
 
 
 class Stall(NamedTuple):
@@ -93,7 +93,7 @@ class GameInPlay(NamedTuple):
 
     def copy(self) -> "GameInPlay":
         """A copy that stays as it is while the game goes on."""
-        return GameInPlay(self.job, self.game.copy(), EngineJob(self.engine_job.words.copy()), self.start)
+        return GameInPlay(self.job, self.game.copy(), EngineJob(self.engine_job.array.copy()), self.start)
 
 
 Limit = Callable[[Entrant], float | None]  # the seconds that an entrant has for a move, if they are limited
@@ -106,10 +106,10 @@ def look_seconds(job: JobDescription) -> float:
     return LOOK_SECONDS
 
 
-def _word_in_a_cache_line_of_its_own() -> Words:
-    """Every game reads this word, so nothing that other threads write may lie beside it."""
-    padded = np.zeros(2 * CACHE_LINE_WORDS, np.int64)
-    return padded[CACHE_LINE_WORDS : CACHE_LINE_WORDS + 1]
+def _flag_in_a_cache_line_of_its_own() -> Integers:
+    """Every game reads this flag, so nothing that other threads write may lie beside it."""
+    padded = np.zeros(2 * CACHE_LINE_SIZE, np.int64)
+    return padded[CACHE_LINE_SIZE : CACHE_LINE_SIZE + 1]
 
 
 def _crash_message(job: JobDescription) -> bytes:
@@ -154,7 +154,7 @@ class Watchdog:
     """Watches for slow moves. One thread plays within `watching`, and another calls `look` now and then."""
 
     def __init__(self) -> None:
-        self.halt = _word_in_a_cache_line_of_its_own()  # the engine stops once it is set
+        self.halt = _flag_in_a_cache_line_of_its_own()  # the engine stops once it is set
         self._guard = Guard()
         self._armed_for: JobDescription | None = None
         self._thread = 0

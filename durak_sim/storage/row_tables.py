@@ -15,7 +15,7 @@ from durak_sim.engine.pausable import LogRow
 from durak_sim.engine.tally import row_width
 from durak_sim.game.notation import move_name
 from durak_sim.game.state import DEFEND, ENDINGS, Phase
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger, MoveRows, Rows
 from durak_sim.views.flat import FlatView, column
@@ -51,12 +51,12 @@ def _lists(array: NDArray[Any]) -> pa.Array:
     return pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])
 
 
-def _texts(keys: Words, name: Callable[[int], str]) -> pa.Array:
+def _texts(keys: Integers, name: Callable[[int], str]) -> pa.Array:
     distinct, places = np.unique(keys, return_inverse=True)
     return pa.array([name(key) for key in distinct.tolist()]).take(places)
 
 
-def _moves(job: Job, rows: MoveRows, steps: Words) -> pa.Table:
+def _moves(job: Job, rows: MoveRows, steps: Integers) -> pa.Table:
     played, rounds, moves = (rows[:, LogRow.fields[name].offset] for name in ("played", "round", "move"))
     (deal, index) = np.divmod(played, job.games_per_deal)
     flat_views = rows[:, : FlatView.size]

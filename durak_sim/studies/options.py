@@ -13,9 +13,9 @@ from typing import Annotated, Any, ClassVar, NamedTuple, get_type_hints
 
 from durak_sim.common.errors import InputError, quoted
 from durak_sim.common.values import (
+    BUILT_IN_PREFIX,
     MAX_COUNT,
     MAX_PLAYERS,
-    OURS,
     Count,
     Labelled,
     Reader,
@@ -31,9 +31,9 @@ from durak_sim.common.values import (
 )
 from durak_sim.rules import read_points
 
-CHAMPION = f"{OURS}champion"
-LOWEST = f"{OURS}lowest"
-JUDGE = f"{OURS}master2"
+CHAMPION = f"{BUILT_IN_PREFIX}champion"
+LOWEST = f"{BUILT_IN_PREFIX}lowest"
+JUDGE = f"{BUILT_IN_PREFIX}master2"
 SAMPLES = 1_200  # of the hidden cards, for the value of a move
 MAX_CELLS = 2_500
 

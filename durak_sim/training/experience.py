@@ -13,7 +13,7 @@ from durak_sim.game.state import GameState, game_in
 from durak_sim.native.intrinsics import count, low_bit, scratch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.layers import floats_from, floats_on_stack, write_numbers
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.networks.features import (
     MOVE_SIZE,
     POSITION_SIZE,
@@ -47,9 +47,9 @@ class Experience(NamedTuple):
     position: Floats32
     true_cards: Floats32  # these two are for the critic alone
     truth: Floats32
-    facts: Words  # the game, the side, the number of moves, and which one was made
+    facts: Integers  # the game, the side, the number of moves, and which one was made
     moves: Floats32
-    suits: Words
+    suits: Integers
 
     @classmethod
     def with_room_for(cls, rows: int) -> "Experience":
@@ -115,7 +115,7 @@ def draw_move(worths: Any, options: int, noise: int) -> tuple[int, int]:
 
 
 @inline
-def keep_likely_moves(view: View, chances: Any, made: int, features: Any, suits: Words) -> tuple[int, int]:
+def keep_likely_moves(view: View, chances: Any, made: int, features: Any, suits: Integers) -> tuple[int, int]:
     """Moves them to the front. Returns their number, and the new place of the move that was made."""
     kept = place = 0
     for n in range(count_moves(view)):
@@ -130,7 +130,13 @@ def keep_likely_moves(view: View, chances: Any, made: int, features: Any, suits:
 
 @entry
 def choose_and_note(
-    games: Words, jobs: Words, asked: Words, moves: Words, weights: Weights, choices: Experience, used: Words
+    games: Integers,
+    jobs: Integers,
+    asked: Integers,
+    moves: Integers,
+    weights: Weights,
+    choices: Experience,
+    used: Integers,
 ) -> None:
     """Draws a move for each slot that is asked, and notes it. `used` counts the rows of choices and of moves."""
     for place_asked, slot in enumerate(asked):
@@ -164,7 +170,7 @@ def choose_and_note(
 
 
 @entry
-def advantages(facts: Words, values: Floats32, results: Floats32, gae_lambda: float) -> Floats32:
+def advantages(facts: Integers, values: Floats32, results: Floats32, gae_lambda: float) -> Floats32:
     """How much better each choice turned out than the critic expected, along the choices of its side."""
     later_value = results.copy()
     later_gain = np.zeros_like(results)
@@ -179,7 +185,7 @@ def advantages(facts: Words, values: Floats32, results: Floats32, gae_lambda: fl
 
 
 class LearnerAgent(Agent):
-    def choose(self, slots: list[int]) -> Words:
+    def choose(self, slots: list[int]) -> Integers:
         learner = cast(LearnerPlayer, self.entrant.player)
         games = self.games
         notes = self.resources.get(Notes)

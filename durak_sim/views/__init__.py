@@ -1,1 +1,1 @@
-"""What a player is shown: the View, and the same as a Turn, as plain words and as numbers for a network."""
+"""What a player is shown: the View, and the same as a Turn, as plain integers and as numbers for a network."""

@@ -15,7 +15,7 @@ from durak_sim.game.seats import among
 from durak_sim.game.state import LEAD, PILE
 from durak_sim.native.intrinsics import each, low_bit
 from durak_sim.native.jit import dual, entry, inline
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.views.flat import column, flat_view_in, short_noise
 
 VERSION = 1
@@ -75,7 +75,7 @@ def _write_observation(flat: Any, observation: Observations) -> None:
 
 
 @entry
-def _observe(flat_views: Words, observations: Observations, masks: Masks) -> None:
+def _observe(flat_views: Integers, observations: Observations, masks: Masks) -> None:
     for index in range(len(flat_views)):
         flat = flat_view_in(flat_views, index)
         mask = masks[index]
@@ -88,7 +88,7 @@ def _observe(flat_views: Words, observations: Observations, masks: Masks) -> Non
         mask[SHOW_ACTION] = flat.shows != 0
 
 
-def observe(flat_views: Words, players: int) -> tuple[Observations, Masks]:
+def observe(flat_views: Integers, players: int) -> tuple[Observations, Masks]:
     """The observations as new arrays, with a row for each FlatView."""
     observations = np.empty((len(flat_views), observation_size(players)), np.float32)
     masks = np.zeros((len(flat_views), ACTIONS), np.bool_)
@@ -99,13 +99,13 @@ def observe(flat_views: Words, players: int) -> tuple[Observations, Masks]:
 class Batch(NamedTuple):
     """Decisions from many games. Each array has a row for each, as in the states of `Env`."""
 
-    seat: Words
+    seat: Integers
     observation: Observations
     mask: Masks
-    noise: Words
+    noise: Integers
 
 
-def batch_of(flat_views: Words, players: int) -> Batch:
+def batch_of(flat_views: Integers, players: int) -> Batch:
     seats = flat_views[:, column("seat")].copy()
     noise = short_noise(flat_views[:, column("noise")])
     return Batch(seats, *observe(flat_views, players), noise)
@@ -114,17 +114,17 @@ def batch_of(flat_views: Words, players: int) -> Batch:
 _MOVES = np.array([*(1 << card for card in range(52)), *(1 << card | TRANSFER for card in range(52)), PASS, SHOW])
 
 
-def moves_for(actions: Words, flat_views: Words) -> Words:
+def moves_for(actions: Integers, flat_views: Integers) -> Integers:
     """The moves of some actions, each from 0 up to ACTIONS."""
     return _MOVES[actions] | np.where(actions == SHOW_ACTION, flat_views[:, column("shows")], 0)
 
 
-def actions_for(moves: Words) -> Words:
+def actions_for(moves: Integers) -> Integers:
     cards = np.bitwise_count((moves & ALL) - 1).astype(np.int64) + np.where(moves & TRANSFER, 52, 0)
     return np.select([moves == PASS, moves & SHOW != 0], [PASS_ACTION, SHOW_ACTION], cards)
 
 
-def as_actions(given: Any, games: int) -> Words:
+def as_actions(given: Any, games: int) -> Integers:
     """A list, an array or a tensor of whole numbers, one for each game."""
     try:
         actions = np.asarray(given)
@@ -136,7 +136,7 @@ def as_actions(given: Any, games: int) -> Words:
     return actions.astype(np.int64, copy=False)
 
 
-def illegal(actions: Words, masks: Masks) -> Words:
+def illegal(actions: Integers, masks: Masks) -> Integers:
     """The games whose action is not allowed."""
     in_range = (actions >= 0) & (actions < ACTIONS)
     return np.flatnonzero(~(in_range & masks[np.arange(len(actions)), np.where(in_range, actions, 0)]))

@@ -1,4 +1,4 @@
-"""A Turn: one decision, as a bot or a program is told of it. It is made from the View's words alone."""
+"""A Turn: one decision, as a bot or a program is told of it. It is made from the View's integers alone."""
 
 import struct
 from collections.abc import Callable, Mapping
@@ -16,12 +16,12 @@ from durak_sim.game.rule_fields import TableRules
 from durak_sim.game.seats import among
 from durak_sim.game.state import DISCARDED, TOOK, Event, Phase
 from durak_sim.native.intrinsics import EVENT, events, numbers
-from durak_sim.views.flat import ROWS, WORDS, FlatWords, column, short_noise
+from durak_sim.views.flat import ROWS, SCALARS, FlatFields, column, short_noise
 from durak_sim.views.view import View, table_pairs
 
 Told = dict[tuple[int, int], tuple[int, int]]  # by slot and seat: the round, and how many of its events it has had
 Kept = TypeVar("Kept")
-_read_words = struct.Struct(f"{len(WORDS)}q").unpack_from
+_read_scalars = struct.Struct(f"{len(SCALARS)}q").unpack_from
 _PHASES = [phase.name.lower() for phase in Phase]
 _EVENTS = [event.name.lower() for event in Event]
 
@@ -52,12 +52,12 @@ class _Once(Generic[Kept]):
         return value
 
 
-def _word(name: str) -> Any:
-    return property(attrgetter(f"_words.{name}"))
+def _scalar(name: str) -> Any:
+    return property(attrgetter(f"_scalars.{name}"))
 
 
 def _cards(name: str) -> Any:
-    return _Once(lambda turn: names(getattr(turn._words, name)))
+    return _Once(lambda turn: names(getattr(turn._scalars, name)))
 
 
 class Turn:
@@ -73,19 +73,19 @@ class Turn:
     """
 
     type = "turn"
-    seat: int = _word("seat")
-    attacker: int = _word("attacker")
-    defender: int = _word("defender")
-    stock: int = _word("stock")
-    room: int = _word("room")
-    bout: int = _word("bout")
+    seat: int = _scalar("seat")
+    attacker: int = _scalar("attacker")
+    defender: int = _scalar("defender")
+    stock: int = _scalar("stock")
+    room: int = _scalar("room")
+    bout: int = _scalar("bout")
     hand: list[str] = _cards("hand")
     discards: list[str] = _cards("discards")
     unseen: list[str] = _cards("unseen")
     moves: list[str]
     round: int
     _flat: bytes
-    _words: Any
+    _scalars: Any
     _legal: Mapping[str, Move]
     _events: bytes
     _told: int
@@ -93,14 +93,14 @@ class Turn:
 
     def __init__(self, flat: bytes, events: bytes, told: int, rules: TableRules, round: int) -> None:
         """The first `told` events came before this seat's last turn. Only what a player reads is worked out."""
-        words = tuple.__new__(FlatWords, _read_words(flat))
+        scalars = tuple.__new__(FlatFields, _read_scalars(flat))
         own = self.__dict__
         own["_flat"] = flat
-        own["_words"] = words
+        own["_scalars"] = scalars
         own["_events"] = events
         own["_told"] = told
         own["_rules"] = rules
-        own["_legal"] = legal = legal_moves(words)
+        own["_legal"] = legal = legal_moves(scalars)
         own["moves"] = list(legal)
         own["round"] = round
 
@@ -115,7 +115,7 @@ class Turn:
 
     def _row(self, name: str) -> list[int]:
         start = column(name)
-        return memoryview(self._flat).cast("q")[start : start + self._words.players].tolist()
+        return memoryview(self._flat).cast("q")[start : start + self._scalars.players].tolist()
 
     @_Once
     def _history(self) -> Any:
@@ -123,19 +123,19 @@ class Turn:
 
     @property
     def phase(self) -> str:
-        return _PHASES[self._words.phase]
+        return _PHASES[self._scalars.phase]
 
     @property
     def trump(self) -> str:
-        return show(self._words.trump_card)
+        return show(self._scalars.trump_card)
 
     @property
     def noise(self) -> int:
-        return short_noise(self._words.noise)
+        return short_noise(self._scalars.noise)
 
     @_Once
     def allies(self) -> list[int]:
-        return [seat for seat in range(self._words.players) if among(self._words.allies, seat)]
+        return [seat for seat in range(self._scalars.players) if among(self._scalars.allies, seat)]
 
     @_Once
     def counts(self) -> list[int]:
@@ -151,7 +151,7 @@ class Turn:
 
     @_Once
     def table(self) -> list[dict[str, Any]]:
-        pairs = table_pairs(self._history, self._words.table)
+        pairs = table_pairs(self._history, self._scalars.table)
         return [pair_of(*pair) for pair in pairs]
 
     @_Once
@@ -163,8 +163,8 @@ class Turn:
         rows = {name: numbers(np.array(self._row(name)), 0, MAX_PLAYERS) for name in ROWS}
         history = events(self._history.view(np.int64), 0, len(self._history))
         rules = self._rules._replace(penalties=numbers(self._rules.penalties, 0, MAX_PLAYERS))  # type: ignore[attr-defined]
-        typed = {"phase": Phase(self._words.phase), "in_match": bool(self._words.in_match)}
-        return View(**self._words._asdict() | typed, **rows, rules=rules, history=history)
+        typed = {"phase": Phase(self._scalars.phase), "in_match": bool(self._scalars.in_match)}
+        return View(**self._scalars._asdict() | typed, **rows, rules=rules, history=history)
 
 
 def move_in(turn: Turn, answer: object) -> Move | None:

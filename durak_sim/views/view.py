@@ -13,7 +13,7 @@ from durak_sim.game.state import BEAT, DISCARDED, SHOWED, TOOK, GameState, Phase
 from durak_sim.native.cache import cached
 from durak_sim.native.intrinsics import count, events, mix, numbers, scratch
 from durak_sim.native.jit import dual, inline, typed_as
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 
 TASKS = ("lead", "add to the lead", "defend", "throw in", "pile on")  # by phase
 
@@ -45,19 +45,19 @@ class View(NamedTuple):
     to_beat: Card
     discards: Cards
     unseen: Cards
-    counts: Words
-    known: Words
+    counts: Integers
+    known: Integers
     stock: int
     room: int
     rules: TableRules
     bout: int
-    points: Words
+    points: Integers
     history: Any
     noise: int
     leader: int
     turn: int
     playing: int
-    places: Words
+    places: Integers
     takes_in_row: int
     shows: Cards = 0
     shown: Cards = 0

@@ -72,7 +72,7 @@ def watch(world: World, key: int, clues: Any, kept: Any, drawn: Any, held: Any) 
 def batch(step: int) -> list[Tensor]:
     clues, held = np.zeros((BATCH, ROWS, COLUMNS), np.int64), np.full((BATCH, COLUMNS), -1, np.float32)
     kept, drawn = np.ones((BATCH, ROWS), np.float32), np.zeros((BATCH, ROWS), np.float32)
-    watch(GameState.under(TABLES[step % len(TABLES)]).words, mix(SEED, step), clues, kept, drawn, held)
+    watch(GameState.under(TABLES[step % len(TABLES)]).array, mix(SEED, step), clues, kept, drawn, held)
     used = int((held >= 0).sum(1).max())
     return list(map(torch.from_numpy, (clues[:, :, :used], kept, drawn, held[:, :used])))
 

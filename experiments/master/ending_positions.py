@@ -16,7 +16,7 @@ from durak_sim.game.moves import count_moves, nth_move
 from durak_sim.game.round import apply
 from durak_sim.game.scoring import score_of, score_unit
 from durak_sim.game.state import DEFEND, OVER, GameState, game_in
-from durak_sim.lookahead.solver import BOUNDS_WORDS, DEEPEST, NODE_WORDS, solve_with
+from durak_sim.lookahead.solver import BOUNDS_SIZE, DEEPEST, NODE_SIZE, solve_with
 from durak_sim.lookahead.worlds import World, ask_policy, copy, copy_into
 from durak_sim.native.intrinsics import count, each, mix, scratch
 from durak_sim.native.layers import floats_from
@@ -63,8 +63,8 @@ class Critic(NamedTuple):
     @classmethod
     def of(cls, weights: Weights) -> "Critic":
         answers = np.zeros(REMEMBERED, np.int64), np.zeros((REMEMBERED, MOST_OPTIONS), np.float32)
-        room = np.empty((DEEPEST, NODE_WORDS), np.int64), np.zeros((REMEMBERED, BOUNDS_WORDS), np.int64)
-        return cls(weights, *answers, *room, GameState().words)
+        room = np.empty((DEEPEST, NODE_SIZE), np.int64), np.zeros((REMEMBERED, BOUNDS_SIZE), np.int64)
+        return cls(weights, *answers, *room, GameState().array)
 
 
 @numba.njit

@@ -146,7 +146,7 @@ class Training:
 
     def fill(self, part: int) -> None:
         critic, row = self.critic(), part % PARTS * PART_ROWS
-        worlds, stop = [GameState.under(rules).words for rules in tables(Random(part))], row + PART_ROWS
+        worlds, stop = [GameState.under(rules).array for rules in tables(Random(part))], row + PART_ROWS
         for deal, world in enumerate(cycle(worlds)):
             if (row := practise(world, mix(mix(SEED, part), deal), critic, self.positions, row, stop)) == stop:
                 return
@@ -186,7 +186,7 @@ def train() -> None:
         training.one_pass()
         if training.passes % SAVE_EVERY == 0:
             training.save()
-            worlds = {name: GameState.under(make_rules(name)).words for name in ("duel", "transfer")}
+            worlds = {name: GameState.under(make_rules(name)).array for name in ("duel", "transfer")}
             scores = (
                 f"{name} {against_master(world, 0, training.critic(), TRIAL_DEALS):.1%}"
                 for name, world in worlds.items()

@@ -106,7 +106,7 @@ def test_redealing_the_hidden_cards_changes_no_observation_and_no_message(rules,
     game = Game(rules=rules, number=number)
     while not game.over and game.turn.bout < 12:
         true, driver = game._state, game._driver
-        before, kept = (turn_line(game.turn), observe(driver.flat_views, rules["players"])), true.words.copy()
+        before, kept = (turn_line(game.turn), observe(driver.flat_views, rules["players"])), true.array.copy()
         world = type(true)(sample(snapshot(true), 1))
         true.hands[:], true.top[:] = world.hands, world.top
         driver.flat_views[:] = flat_view_of(true)
@@ -114,7 +114,7 @@ def test_redealing_the_hidden_cards_changes_no_observation_and_no_message(rules,
         assert all(map(np.array_equal, observe(driver.flat_views, rules["players"]), before[1]))
         sent = json.loads(before[0])
         assert sent == {key: getattr(game.turn, key) for key in sent.keys() - {"type"}} | {"type": "turn"}
-        true.words[:] = kept
+        true.array[:] = kept
         game.play(game.ask("random"))
 
 

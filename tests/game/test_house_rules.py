@@ -58,8 +58,8 @@ def test_a_typed_position_may_have_a_show():
 
 def test_the_solver_finds_a_win_that_needs_a_show():
     hands = ("8S AC", "8H 9C")
-    assert solve(Table(*hands, transfer=True).play("0 attack 8S").game.words, 1, 10**5).score == 0.5
-    assert solve(Table(*hands, **SHOWING).play("0 attack 8S").game.words, 1, 10**5)[1:3] == (
+    assert solve(Table(*hands, transfer=True).play("0 attack 8S").game.array, 1, 10**5).score == 0.5
+    assert solve(Table(*hands, **SHOWING).play("0 attack 8S").game.array, 1, 10**5)[1:3] == (
         1,
         parse_cards("8H") | SHOW,
     )

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from durak_sim import make_view
 from durak_sim.cards import narrowed
 from durak_sim.game.notation import NAMES, names, parse_card
-from durak_sim.game.state import MOVING_WORDS, GameState
+from durak_sim.game.state import MOVING_SIZE, GameState
 from durak_sim.lookahead import moves, play, rollout, sample, score, solvable, solve, suggest, to_move
 from durak_sim.strategies import lowest
 
@@ -28,7 +28,7 @@ def minimax_with_memory(world, seat, known):
     game = GameState(world.copy())
     game.events = game.bout = game.decisions[:] = 0
     game.laid_last[:] = game.laid_last == game.laid_last.max()  # only who laid the last card can matter
-    key = game.words[:MOVING_WORDS].tobytes()
+    key = game.array[:MOVING_SIZE].tobytes()
     if key not in known:
         values = [minimax_with_memory(play(world, move), seat, known) for move in moves(world)]
         known[key] = (max if to_move(world) == seat else min)(values) if values else score(world, seat)
@@ -44,7 +44,7 @@ def endgames(draw, most, transfer):
         "lead": draw(st.sampled_from(["one", "set"]))
     }
     teams = players == 4 and draw(st.booleans())
-    return Table(*hands, transfer=transfer, teams=teams, attack_limit=draw(st.sampled_from([2, 6])), **rules).game.words
+    return Table(*hands, transfer=transfer, teams=teams, attack_limit=draw(st.sampled_from([2, 6])), **rules).game.array
 
 
 @given(endgames(7, False), st.integers(0, 1))
@@ -62,17 +62,17 @@ def test_the_solver_agrees_with_minimax_under_transfers(world):
 
 def test_the_solver_is_exact_where_transfers_can_go_round_for_ever():
     table = Table("JC JD QC KC", "JS QD KD", transfer=True)
-    solution = solve(table.game.words, 0, 10**7)
+    solution = solve(table.game.array, 0, 10**7)
     known = {}
     assert solution.exact
-    assert solution.score == minimax_with_memory(table.game.words, 0, known)
+    assert solution.score == minimax_with_memory(table.game.array, 0, known)
     assert any(GameState(np.frombuffer(position, np.int64)).takes_in_row == 100 for position in known)
 
 
 def test_the_solver_keeps_to_its_budget_and_its_kind_of_position():
-    world = Table("6C 7D 8S 9C TD JS QC", "7C 8D 9S TC JD QS KC").game.words
+    world = Table("6C 7D 8S 9C TD JS QC", "7C 8D 9S TC JD QS KC").game.array
     assert solve(world, 0, 50)[::3] == (False, 50)
-    assert not solve(Table("6C", "7C", stock="6H").game.words, 0, 1000).exact
+    assert not solve(Table("6C", "7C", stock="6H").game.array, 0, 1000).exact
     assert not solvable(Table("6C", "7C", "8C").view)
 
 
@@ -86,7 +86,7 @@ def test_samples_are_uniform_and_repeat():
 
 
 def test_a_rollout_plays_to_the_end_and_leaves_its_world_alone():
-    world = Table("KD", "7C 8S").game.words
+    world = Table("KD", "7C 8S").game.array
     assert [rollout(world, lowest, seat) for seat in (0, 1)] == [1, 0]
     assert to_move(world) == 0
     with pytest.raises(ValueError, match="not legal"):

@@ -27,13 +27,13 @@ def test_they_load_and_the_network_for_endings_is_the_same_in_pytorch(monkeypatc
     critic, positions, compared = practice.Critic.of(weights), practice.Positions.with_room_for(1), 0
     for deal in range(30):
         game = GameState.under(make_rules("transfer" if deal % 2 else "duel"))
-        if not practice.reach_ending(game.words, deal) or len(moves := legal_moves(game).values()) < 2:
+        if not practice.reach_ending(game.array, deal) or len(moves := legal_moves(game).values()) < 2:
             continue
-        practice.describe_position(game.words, positions, 0)
+        practice.describe_position(game.array, positions, 0)
         cards = int(positions.cards[0])
         places = [((cards & (move & ALL) - 1).bit_count() if move else 0, kind_of.py_func(move)) for move in moves]
         positions.chances[0][tuple(zip(*places, strict=True))] = 0.5
-        compiled = critic.worths[practice.opinion(game.words, critic)[2]]
+        compiled = critic.worths[practice.opinion(game.array, critic)[2]]
         expected = [compiled[places.index(place)] for place in sorted(places)]
         assert endings.forward(parts, positions, np.array([0]))[0].tolist() == pytest.approx(expected, abs=1e-3)
         compared += 1

@@ -60,7 +60,7 @@ class SavedGame:
         with suppress(InputError, IndexError, KeyError, ValueError):
             record = parse_record(self._earlier[-1].decode())
             about = json.loads(self._earlier[-1])
-            is_over = (end := check(record)).phase == OVER and (not record.in_match or is_last_round(end.words))
+            is_over = (end := check(record)).phase == OVER and (not record.in_match or is_last_round(end.array))
             if record.strategies[0] == PERSON and not is_over:
                 return Unfinished(self._earlier[-1], record, about["seed"], about["game"])
         return None

@@ -10,7 +10,7 @@ from contextlib import closing, redirect_stdout, suppress
 from durak_sim.cli.play.coaching import coached
 from durak_sim.cli.play.saved_game import SavedGame
 from durak_sim.common.errors import InputError, quoted
-from durak_sim.common.values import OURS
+from durak_sim.common.values import BUILT_IN_PREFIX
 from durak_sim.common.wording import label, plural, printable
 from durak_sim.environments.game import Game
 from durak_sim.game.history import cards_in, kind_of, seat_in, start_of_bout
@@ -99,7 +99,7 @@ class TerminalGame:
 
     def hint(self) -> None:
         decision = Decision(self.game._job.rules, self.game._state)
-        policy = JUDGE.removeprefix(OURS)
+        policy = JUDGE.removeprefix(BUILT_IN_PREFIX)
         with closing(RunSettings().coordinator()) as coordinator:
             judge = usual_judge(coordinator, 0)
             ((scores, _),) = judge.values([decision])

@@ -12,7 +12,7 @@ from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path
 from durak_sim.common.json_data import Json
-from durak_sim.common.values import OURS
+from durak_sim.common.values import BUILT_IN_PREFIX
 from durak_sim.common.wording import joined, label
 from durak_sim.judge.decisions import Decision, check_seat
 from durak_sim.judge.judge import is_mistake
@@ -34,7 +34,7 @@ from durak_sim.studies.judged import JudgedStudy, check_same_rules
 from durak_sim.studies.options import CHAMPION, LOWEST, CoachOptions
 from durak_sim.studies.study import Changes, Study
 
-FOR_SCALE = (LOWEST, CHAMPION, f"{OURS}master")
+FOR_SCALE = (LOWEST, CHAMPION, f"{BUILT_IN_PREFIX}master")
 MOST_GAMES = 2_000
 
 

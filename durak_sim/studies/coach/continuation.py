@@ -29,7 +29,7 @@ def _guess(decision: Decision, number: int) -> GameState:
 def _best_move(game: GameState, seat: int, stakes: Stakes) -> Move | None:
     moves = legal_moves(game).values()
     ranks = {
-        move: solve_ranked(play(game.words, move), seat, stakes.rival, stakes.ranking, SOLVER_NODES) for move in moves
+        move: solve_ranked(play(game.array, move), seat, stakes.rival, stakes.ranking, SOLVER_NODES) for move in moves
     }
     return None if UNKNOWN in ranks.values() else (max if game.seat == seat else min)(ranks, key=ranks.__getitem__)
 
@@ -37,7 +37,7 @@ def _best_move(game: GameState, seat: int, stakes: Stakes) -> Move | None:
 def _outcome(game: GameState, seat: int) -> float:
     """In a match it goes by the penalty points."""
     if not game.in_match:
-        return score(game.words, seat)
+        return score(game.array, seat)
     points = points_after(game)
     return sum(points) - 2 * sum(points[seat % 2 :: 2] if game.rules.teams else points[seat : seat + 1])
 
@@ -52,7 +52,7 @@ def _played_out(
     while True:
         if decision.game.drawn == game.rules.deck or game.bout < decision.game.bout + BOUTS_SHOWN:
             shown.append(move)
-        advance(game.words, move)
+        advance(game.array, move)
         if game.phase == OVER:
             return _outcome(game, seat), shown
         best = _best_move(game, seat, stakes) if stakes else None
@@ -71,7 +71,7 @@ def continuation(decision: Decision, better: Move, policy: Entrant, stakes: Stak
 def _steps(game: GameState, moves: Sequence[Move]) -> Iterator[tuple[GameState, Move | None]]:
     for move in moves:
         yield game, move
-        advance(game.words, move)
+        advance(game.array, move)
     yield game, None
 
 

@@ -34,7 +34,7 @@ class CoachedGame:
             if step in choices:
                 self.decisions[key] = choices[step]
         self.end = end
-        self.score = score(end.words, seat) if end.phase == OVER else None
+        self.score = score(end.array, seat) if end.phase == OVER else None
 
     @property
     def at(self) -> str:

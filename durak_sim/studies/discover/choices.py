@@ -12,7 +12,7 @@ from durak_sim.game.state import LEAD, OVER, GameState, game_in
 from durak_sim.lookahead.worlds import copy_into
 from durak_sim.native.intrinsics import count, keep_alive, mix, pointer, watch
 from durak_sim.native.jit import dual, entry, inline, outlined
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.playbooks.interpreter import DEEPEST, left_by, meaning
 from durak_sim.playbooks.move_sets import WITH_A_CARD, legal_set, set_of
 from durak_sim.playbooks.words import WORDS
@@ -118,7 +118,7 @@ def outcome_after(
 
 @inline
 def describe(
-    game: GameState, table: Choices, decision: int, moves: Words, playbook: Interpreted, starts: Words
+    game: GameState, table: Choices, decision: int, moves: Integers, playbook: Interpreted, starts: Integers
 ) -> None:
     """Fills in all but the gains. `moves` has each as a set. `starts` has the playbook, and then each line alone."""
     row = table.first_rows[decision]
@@ -140,15 +140,15 @@ def describe(
 
 @entry
 def collect(
-    words: Words,
-    jobs: Words,
-    seatings: Words,
-    code: Words,
-    starts: Words,
+    words: Integers,
+    jobs: Integers,
+    seatings: Integers,
+    code: Integers,
+    starts: Integers,
     deals: int,
     phases: int,
     table: Choices,
-    halt: Words,
+    halt: Integers,
 ) -> tuple[int, int]:
     """Plays until `deals` are done or the table is full. Returns a status, and how many decisions the table has."""
     game = game_in(words, 0)

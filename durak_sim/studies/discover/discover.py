@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
-from durak_sim.common.values import OURS
+from durak_sim.common.values import BUILT_IN_PREFIX
 from durak_sim.common.wording import label, plural
 from durak_sim.game.cardsets import ALL
 from durak_sim.game.notation import Move, show
@@ -109,7 +109,7 @@ class Discover(Study[DiscoverOptions]):
         players = (player for side in (*entrants, *against) for player in side.players)
         met = {one.strategy for player in players for one in player.with_bases}
         unseen = next((name for name in UNSEEN if name not in met), "random")
-        return cls(options, rules, entrants, [*against, resolve(OURS + unseen)])
+        return cls(options, rules, entrants, [*against, resolve(BUILT_IN_PREFIX + unseen)])
 
     def check(self) -> None:
         self.needs(1, 1, "champion --lines 5 --rules duel")

@@ -11,7 +11,7 @@ import numpy as np
 
 from durak_sim.native.intrinsics import deep_scratch, each, low_bit, pointer
 from durak_sim.native.jit import inline, quick_entry
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.playbooks.move_sets import keep
 from durak_sim.playbooks.words import POSITION_WORDS
 from durak_sim.studies.discover.choices import IS_A_CARD, Choices
@@ -33,8 +33,8 @@ _CLAUSES = (1 << DENIED) - 1 << 1
 class Question(NamedTuple):
     """A line at the decisions where its condition is met. Its description is two sets of clauses, as in `fits`."""
 
-    chosen: Words
-    orders: Words  # of every decision
+    chosen: Integers
+    orders: Integers  # of every decision
     prefers: bool
     true: int
     false: int
@@ -53,7 +53,7 @@ def gains_and_squares(sums: Any) -> tuple[Any, Any]:
 
 
 @quick_entry
-def put_in_order(table: Choices, above: Words, below: Words, orders: Words) -> int:
+def put_in_order(table: Choices, above: Integers, below: Integers, orders: Integers) -> int:
     """Gives each decision the rows that reach a line between those `above` and `below`, as the others like them.
 
     A row has four bits, with its place from 1. Returns what the playbook gains without such a line.

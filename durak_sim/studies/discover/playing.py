@@ -13,7 +13,7 @@ from durak_sim.game.notation import Move
 from durak_sim.game.round import apply
 from durak_sim.game.state import OVER, GameState, Phase
 from durak_sim.native.jit import inline, outlined
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.playbooks.interpreter import ask_base, left_by, program_of
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.move_sets import Moves, cheapest_of, legal_set
@@ -33,9 +33,9 @@ class Interpreted(NamedTuple):
 class Program(NamedTuple):
     """Playbooks for the interpreter. After them, `starts` has each line alone, from the first playbook's on."""
 
-    code: Words
-    starts: Words
-    lines: Words  # by playbook and phase, the places of its lines in `starts`, and then 0; or only WHOLE
+    code: Integers
+    starts: Integers
+    lines: Integers  # by playbook and phase, the places of its lines in `starts`, and then 0; or only WHOLE
 
 
 def program_with_lines(playbooks: Sequence[Sequence[Line]]) -> Program:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.playbooks.lines import Not
 from durak_sim.playbooks.words import POSITION_WORDS
 from durak_sim.studies.discover.choices import IS_A_CARD, Choices
@@ -64,9 +64,9 @@ class Proposer:
         self._ours = [at for at, line in enumerate(lines) if line.phases & group[-1]]
         self._values = np.ascontiguousarray(table.values[:decisions].T)
         self._known_merits: dict[tuple[Slot, Draft], Any] = {}
-        self._known_orders: dict[Slot, tuple[Words, int]] = {}
+        self._known_orders: dict[Slot, tuple[Integers, int]] = {}
 
-    def _orders(self, slot: Slot) -> tuple[Words, int]:
+    def _orders(self, slot: Slot) -> tuple[Integers, int]:
         if slot not in self._known_orders:
             others = np.setdiff1d(self._ours, slot.without).astype(np.int64)
             orders = np.zeros(self._decisions, np.int64)

@@ -7,7 +7,7 @@ import numpy as np
 from durak_sim.engine.engine_job import DONE, FAILED, STOPPED, EngineJob, Seating, decide, job_in, seating_in
 from durak_sim.engine.sides import penalty_points
 from durak_sim.engine.tally import seat_result
-from durak_sim.engine.tally_layout import MOVE_WORDS
+from durak_sim.engine.tally_layout import MOVE_SIZE
 from durak_sim.game.bout import is_legal
 from durak_sim.game.cardsets import several
 from durak_sim.game.notation import Move
@@ -15,7 +15,7 @@ from durak_sim.game.state import GameState, game_in
 from durak_sim.lookahead.worlds import copy_into
 from durak_sim.native.intrinsics import keep_alive, pointer, watch
 from durak_sim.native.jit import entry, inline, outlined
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.playbooks.interpreter import DEEPEST, left_by
 from durak_sim.playbooks.move_sets import Moves, keep, legal_set
 from durak_sim.studies.discover.playing import (
@@ -42,7 +42,7 @@ def our_score(game: GameState, job: EngineJob, seating: Seating) -> int:
 
 
 @inline
-def note_points(game: GameState, job: EngineJob, seating: Seating, points: Words, number: int) -> None:
+def note_points(game: GameState, job: EngineJob, seating: Seating, points: Integers, number: int) -> None:
     points[number, 0], points[number, 1] = penalty_points(game, job, seating.seat_at[0])
 
 
@@ -56,7 +56,7 @@ def score_after(game: GameState, job: EngineJob, seating: Seating, deal: int, pl
 
 
 @inline
-def left_by_lines(game: GameState, playbook: Interpreted, starts: Words, lines: Any, kept: Words) -> Moves:
+def left_by_lines(game: GameState, playbook: Interpreted, starts: Integers, lines: Any, kept: Integers) -> Moves:
     """The moves that a playbook leaves. The playbooks share most lines, so `kept` has what each has left so far."""
     if lines[0] == WHOLE:
         return left_in(game, playbook)
@@ -73,16 +73,16 @@ def left_by_lines(game: GameState, playbook: Interpreted, starts: Words, lines: 
 
 @entry
 def race(
-    words: Words,
-    jobs: Words,
-    seatings: Words,
-    code: Words,
-    starts: Words,
-    lines: Words,
+    words: Integers,
+    jobs: Integers,
+    seatings: Integers,
+    code: Integers,
+    starts: Integers,
+    lines: Integers,
     start: int,
     stop: int,
-    sums: Words,
-    halt: Words,
+    sums: Integers,
+    halt: Integers,
 ) -> int:
     """Plays deals with each playbook. `sums` has its MOVE_MEASURES, and then its count of other moves."""
     game = game_in(words, 0)
@@ -118,7 +118,7 @@ def race(
                     its = move if its_left == left else base_among(game, seating, its_left)
                     if its == move:
                         continue
-                    sums[MOVE_WORDS * count + number] += 1
+                    sums[MOVE_SIZE * count + number] += 1
                     if scores[number] == ALIKE:
                         copy_into(spare, words)
                         rounds = job.rounds
@@ -141,7 +141,7 @@ def race(
                     sums[job.rival_points + 2 * number + side] += points[played_as, side]
         for number, score in enumerate(of_the_deal):
             for word, factor in enumerate((1, score, of_the_deal[0])):
-                sums[MOVE_WORDS * number + word] += score * factor  # type: ignore[operator]
+                sums[MOVE_SIZE * number + word] += score * factor  # type: ignore[operator]
         of_the_deal[:] = 0
     keep_alive(stack)
     return DONE

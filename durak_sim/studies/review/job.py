@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from durak_sim.game.state import GameState
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.playbooks.lines import Expression
 from durak_sim.playbooks.logic import holds
 from durak_sim.scheduler.description import BATCH_DEALS
@@ -27,7 +27,9 @@ class Reviewing(Job):
     def most_deals(self) -> int:
         return BATCH_DEALS
 
-    def count_logged(self, log: Words, game: GameState, first_deal: int, rows: Words, sums: Words) -> list[MoveRows]:
+    def count_logged(
+        self, log: Integers, game: GameState, first_deal: int, rows: Integers, sums: Integers
+    ) -> list[MoveRows]:
         """Counts the leaks, and gives the decisions of the first games."""
         found = logged.decisions_of(log, game, first_deal, self.games_per_deal)
         counted = found[holds(self.where, logged.values_in(found))] if self.where else found

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from durak_sim.engine.pausable import WAIT, LogRow, log_row_in
-from durak_sim.engine.tally_layout import LEAK_WORDS, MOVE_KINDS, STAGES
+from durak_sim.engine.tally_layout import LEAK_SIZE, MOVE_KINDS, STAGES
 from durak_sim.game.cardsets import cheapest, lowest_card, paired, same_rank
 from durak_sim.game.moves import count_moves, nth_move
 from durak_sim.game.notation import PASS, SHOW, TRANSFER, Move
 from durak_sim.game.state import DEFEND, GameState, Phase, game_in
 from durak_sim.native.intrinsics import pointer
 from durak_sim.native.jit import dual, entry, inline, written
-from durak_sim.native.structs import Words
+from durak_sim.native.structs import Integers
 from durak_sim.playbooks.words import POSITION_WORDS
 from durak_sim.views.flat import view_from
 from durak_sim.views.view import View
@@ -63,11 +63,11 @@ def leak_of(view: View, played: Move, better: Move) -> int:
 
 
 @entry
-def _describe(game_words: Words, log: Words, rows: Words) -> None:
+def _describe(game_array: Integers, log: Integers, rows: Integers) -> None:
     for index in range(len(log)):
         logged = log_row_in(log, index)
         row = pointer(rows[index])
-        view = view_from(logged.flat, game_in(game_words, 0))
+        view = view_from(logged.flat, game_in(game_array, 0))
         row[LEAK] = leak_of(view, logged.move, logged.better)
         row[COST] = logged.cost
         row[DIFFERS] = logged.move != logged.better
@@ -76,12 +76,12 @@ def _describe(game_words: Words, log: Words, rows: Words) -> None:
         store_values(view, row)
 
 
-def decisions_of(log: Words, game: GameState, first_deal: int, games_per_deal: int) -> Decisions:
+def decisions_of(log: Integers, game: GameState, first_deal: int, games_per_deal: int) -> Decisions:
     """Gives those that were reviewed. `game` is any game under the same rules."""
     log = log[log[:, LogRow.fields["better"].offset] != WAIT]
     rows = np.zeros((len(log), FIRST_WORD + len(POSITION_WORDS)), np.int64)
     rows[:, DEAL] = first_deal + log[:, LogRow.fields["played"].offset] // games_per_deal
-    _describe(game.words, log, rows)
+    _describe(game.array, log, rows)
     return rows
 
 
@@ -90,9 +90,9 @@ def values_in(decisions: Decisions) -> dict[str, Any]:
     return {word.name: decisions[:, FIRST_WORD + place] for place, word in enumerate(POSITION_WORDS)}
 
 
-def count_leaks(decisions: Decisions, leaks: Words) -> None:
+def count_leaks(decisions: Decisions, leaks: Integers) -> None:
     """Adds to the part of a tally that has the LEAK_MEASURES of each leak."""
     differing = decisions[decisions[:, DIFFERS] != 0].astype(np.int64)
     costs = differing[:, COST]
     for measure, amounts in enumerate((1, np.maximum(costs, 0), np.maximum(-costs, 0))):
-        np.add.at(leaks, LEAK_WORDS * differing[:, LEAK] + measure, amounts)
+        np.add.at(leaks, LEAK_SIZE * differing[:, LEAK] + measure, amounts)
