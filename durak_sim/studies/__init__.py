@@ -5,6 +5,7 @@ PACKAGES = {
     "match": "run_and_match",
     "ablate": "ablate",
     "coach": "coach",
+    "compare": "compare",
     "discover": "discover",
     "review": "review",
     "sweep": "sweep",

@@ -1,0 +1,1 @@
+"""`compare`: which of two strategies is the better, with no more games than that takes."""
