@@ -18,7 +18,7 @@ from durak_sim.storage.overview import ExperimentResult
 from durak_sim.storage.plan import single
 from durak_sim.storage.verify import Verdict, verify_folder
 from durak_sim.studies.ablate.ablate import AblateResult
-from durak_sim.studies.analyze import AnalyzeResult
+from durak_sim.studies.analyze.report import AnalyzeResult
 from durak_sim.studies.coach.report import CoachResult
 from durak_sim.studies.compare.compare import CompareResult
 from durak_sim.studies.discover.report import DiscoverResult

@@ -4,6 +4,7 @@ PACKAGES = {
     "run": "run_and_match",
     "match": "run_and_match",
     "ablate": "ablate",
+    "analyze": "analyze",
     "coach": "coach",
     "compare": "compare",
     "discover": "discover",

@@ -2,12 +2,10 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import InputError
@@ -37,22 +35,13 @@ from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of, plain, with_estimates
+from durak_sim.studies.analyze.report import AnalyzeResult
 from durak_sim.studies.judged import JudgedStudy, check_same_rules
 from durak_sim.studies.options import RECORDED, AnalyzeOptions
-from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 
 TYPED = ("hand", "trump", "table", "phase", "attacker", "defender", "counts", "known", "discards", "stock", "bouts")
 MOST_MISTAKES = 5
-
-
-@dataclass(repr=False, eq=False)
-class AnalyzeResult(Result):
-    """The result of `analyze`: `moves` for one decision, best first, or `mistakes` for a finished game."""
-
-    exact: bool
-    moves: pd.DataFrame | None
-    mistakes: pd.DataFrame | None
 
 
 def _ranked(decision: Decision, scores: list[Any]) -> list[Json]:
