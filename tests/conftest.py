@@ -70,6 +70,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--rewrite-expected", action="store_true", help="write what the commands print to expected/")
+
+
 def pytest_collection_modifyitems(items):
     """Files that run side by side compile different things, so each worker then finds the other's in the cache."""
     places = {"test_play.py": -1, "test_interpreter.py": -1, "test_signature.py": -0.5}

@@ -1,8 +1,11 @@
-"""One command of each kind, pinned to the byte. CI also runs this on Windows, which must give the same."""
+"""One command of each kind, to the byte. CI also runs this on Windows, which must give the same.
 
-import hashlib
+What each prints is in expected/. After a change that is meant, `pytest --rewrite-expected` writes it there anew.
+"""
+
 import io
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -12,24 +15,26 @@ from conftest import bot, cli, contents, played, program, write
 from durak_sim.cli.commands import app
 
 PLAYERS = "bots/first.py 'cmd:python -S \"my programs/first.py\"'"
-COMMANDS = {
-    f"run {PLAYERS} --games 20 --record games.jsonl --json": "2c403c2f3584",
-    "match thrifty lowest --rules classic --matches 200": "afe82d939043",
-    "tournament random lowest thrifty --games 200 --json": "ac2ae31e1d73",
-    "compare thrifty lowest --margin 1% --json": "a04ccdae77c0",
-    "sweep taker lowest --vary until_stock=0..2 --games 100 --json": "fcdb51c5d0a7",
-    "tune taker --against lowest --games 50 --generations 2 --test-games 50 --json": "c3cc031123c0",
-    "analyze --hand '6S 7S' --trump KH --policy lowest --samples 100 --json": "f391b41bb96f",
-    "review lowest --by thrifty --against lowest --games 200 --json": "ec8568f394ed",
-    "ablate t.playbook --against lowest --games 200 --json": "918b734003ae",
-    "discover --against lowest --unseen thrifty --lines 2 --steps 2 --games 1k --test-games 1k --json": "f6c67edf14f7",
-    "coach game.txt --samples 100 --json": "d86afc6cc845",
-    "words --json": "3e6830515afc",
-    "replay game.txt": "3c6856156d58",
-    "play bots/first.py --set first=seat": "e700bc23a0b6",
-    "rules --rules duel --json": "c0111667e486",
-    "new mine --kind node": "5b475b50388d",
-}
+EXPECTED = Path(__file__).with_name("expected")
+COMMANDS = [
+    f"run {PLAYERS} --games 20 --record games.jsonl",
+    "match thrifty lowest --rules classic --matches 200",
+    "tournament random lowest thrifty --games 200",
+    "compare thrifty lowest --margin 1%",
+    "sweep taker lowest --vary until_stock=0..2 --games 100",
+    "tune taker --against lowest --games 50 --generations 2 --test-games 50",
+    "analyze --hand '6S 7S' --trump KH --policy lowest --samples 100",
+    "review lowest --by thrifty --against lowest --games 200",
+    "ablate t.playbook --against lowest --games 200",
+    "discover --against lowest --unseen thrifty --lines 2 --steps 2 --games 1k --test-games 1k",
+    "coach game.txt --samples 100",
+    "words",
+    "replay game.txt",
+    "play bots/first.py --set first=seat",
+    "rules --rules duel",
+    "new mine --kind node",
+]
+WITHOUT_JSON = ("play", "new")
 
 
 @pytest.fixture(autouse=True)
@@ -42,23 +47,38 @@ def _files(_in_an_empty_folder, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("1\n" * 5))
 
 
-def signature(*texts):
-    return hashlib.sha256(b"\0".join(texts)).hexdigest()[:12]
+@pytest.fixture
+def is_as_expected(request):
+    def check(name, text):
+        file = EXPECTED / name
+        if request.config.getoption("rewrite_expected"):
+            file.write_bytes(text.encode())
+        assert text == file.read_bytes().decode()
+
+    return check
+
+
+def short(json_text):
+    """The same JSON in fewer lines: an innermost object or list stands on one."""
+    return re.sub(r"[{\[]\n[^{}\[\]]*[}\]]", lambda found: re.sub(r"\n *", " ", found[0]), json_text)
 
 
 LINES = [pytest.param(line, marks=[pytest.mark.slow] if line.startswith("discover") else []) for line in COMMANDS]
 
 
 @pytest.mark.parametrize("line", LINES, ids=lambda line: line.split()[0])
-def test_its_output_has_the_same_bytes_everywhere(line):
+def test_its_output_has_the_same_bytes_everywhere(line, is_as_expected):
+    command = line.split()[0]
     out = cli(line).out
-    if line.startswith("new"):  # the command that it prints is quoted for the system
+    if command == "new":  # the command that it prints is quoted for the system
         out = out.replace('"', "'")
-    assert signature(out.encode()) == COMMANDS[line]
+    is_as_expected(f"{command}.txt", out)
+    if command not in WITHOUT_JSON:
+        is_as_expected(f"{command}.json", short(cli(line, "--json").out))
 
 
 @pytest.mark.slow
-def test_a_folder_resumes_verifies_and_is_drawn_again(cut_short):
+def test_a_folder_resumes_verifies_and_is_drawn_again(cut_short, is_as_expected):
     specs = ["bots/first.py", 'cmd:python -S "my programs/first.py"']
     write("e.toml", f"[[study]]\nkind = 'run'\ngames = 100\nper_game = true\nstrategies = {specs}")
     cut_short("experiment e.toml --out run", 40)
@@ -68,7 +88,7 @@ def test_a_folder_resumes_verifies_and_is_drawn_again(cut_short):
     cli("report run")
     assert contents("run") == before
     texts = {name: content for name, content in sorted(before.items()) if name.endswith((".csv", ".py", "result.json"))}
-    assert signature(*map(str.encode, texts), *texts.values()) == "052434549880"
+    is_as_expected("folder.txt", "".join(f"==> {name}\n{short(text.decode())}" for name, text in texts.items()))
 
 
 def test_the_commands_whose_output_varies():
