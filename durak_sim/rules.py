@@ -87,7 +87,8 @@ class Rules(BaseModel):
         if self.deck % 4:
             lower = self.deck // 4 * 4
             raise InputError(f"deck must be a multiple of 4, not {self.deck}. Try deck={lower} or deck={lower + 4}")
-        if (needed := self.players * self.hand) > self.deck:
+        needed = self.players * self.hand
+        if needed > self.deck:
             larger = f"--set deck={-(-needed // 4) * 4} or " if needed <= 52 else ""
             raise InputError(
                 f"{self.players} players with {self.hand} cards each need {needed} cards, but the deck has "
@@ -99,7 +100,8 @@ class Rules(BaseModel):
                 f"teams need 4, 6 or 8 players, not {self.players}, and the preset is teams unless you name another. "
                 f'You may mean the preset {meant}: add --rules {meant}, or "preset": "{meant}" in a dict'
             )
-        if 0 < self.redeal < (least := max(LEAST_REDEAL, 3 * self.hand // 4 + 1)):
+        least = max(LEAST_REDEAL, 3 * self.hand // 4 + 1)
+        if 0 < self.redeal < least:
             raise InputError(
                 f"redeal must be 0 for never, or at least {least} with hands of {self.hand}, not {self.redeal}: "
                 f"too few deals would stand. Try --set redeal={least}"
@@ -175,7 +177,10 @@ def rule_options(source: RulesLike, folder: Path = Path()) -> dict[str, Any]:
 
 def rules_file(source: RulesLike, folder: Path) -> Path | None:
     """The file that rules are read from, if any."""
-    if not isinstance(source, str | os.PathLike) or (name := os.fspath(source).lower()) in PRESETS | ALIASES:
+    if not isinstance(source, str | os.PathLike):
+        return None
+    name = os.fspath(source).lower()
+    if name in PRESETS | ALIASES:
         return None
     path = user_path(source, folder)
     return path if name.endswith(".toml") or os.path.isfile(path) else None

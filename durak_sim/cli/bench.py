@@ -9,9 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing, redirect_stdout
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -38,8 +38,12 @@ from durak_sim.studies.run_and_match.run import Run
 
 BASELINE_RULES = ("duel", "teams")
 STUDIES: dict[str, type[LineUp]] = {"round": Run, "match": Match}
-GUESSES = 10
-PACE_SECONDS = 0.1
+GUESSES = 10  # at the deals that take a given time
+CLOSE_ENOUGH = 0.8  # of that time
+PACE_SECONDS = 0.1  # of play, to tell whether a job is quick enough for an engine of its own
+BASELINE_PACE = 2e6  # games a second, about; it only sizes the baseline's timings
+MOST_SECONDS = 600
+MOST_REPEATS = 1000
 COLUMNS = {
     "games_a_second": WHOLE,
     "on_all_threads": WHOLE,
@@ -53,17 +57,19 @@ COLUMNS = {
 
 
 def _rate(coordinator: Coordinator, job: Job, deals: int) -> float:
+    """Plays so many deals, and returns the games a second."""
     began = time.perf_counter()
     coordinator.play([Task(job, Ledger(), deals)])
     return deals * job.games_per_deal / (time.perf_counter() - began)
 
 
 def _deals_lasting(seconds: float, coordinator: Coordinator, job: Job) -> int:
-    """A timing of few deals is too slow, so each guess mends the last."""
+    """How many deals take so long. A timing of few deals underrates the pace, so each guess mends the last."""
     deals = 1
     for _ in range(GUESSES):
         fitting = seconds * _rate(coordinator, job, deals) / job.games_per_deal
-        deals, close_enough = max(int(fitting), 1), deals > 0.8 * fitting
+        close_enough = deals > CLOSE_ENOUGH * fitting
+        deals = max(int(fitting), 1)
         if close_enough:
             break
     return deals
@@ -79,6 +85,7 @@ def _warm_up(coordinator: Coordinator, job: Job) -> None:
 
 
 def _build(baseline: Path, folder: Path) -> Path:
+    """The baseline as a program that can be run. A file of C is compiled into the folder."""
     if not os.path.isfile(baseline):
         raise InputError(f"there is no baseline program {baseline}. Check the path.")
     if baseline.suffix != ".c":
@@ -110,6 +117,57 @@ def _baseline_rate(program: Path, preset: str, games: int, copies: int) -> float
     return copies * games / (time.perf_counter() - began)
 
 
+def _medians(timings: Sequence[dict[str, float]]) -> dict[str, float]:
+    figures = {name: median(timing[name] for timing in timings) for name in timings[0]}
+    if "ratio" in figures:
+        figures["ratio_min"] = min(timing["ratio"] for timing in timings)
+        figures["ratio_max"] = max(timing["ratio"] for timing in timings)
+    return {name: round(figures[name], 3) for name in COLUMNS if name in figures}
+
+
+@dataclass
+class _Bench:
+    one_thread: Coordinator
+    all_threads: Coordinator
+    baseline: Path | None
+    seconds: float  # of one timing
+    repeats: int
+
+    def _timing(self, job: Job, deals: int) -> dict[str, float]:
+        threads = self.all_threads.workers.size
+        alone = _rate(self.one_thread, job, deals)
+        together = _rate(self.all_threads, job, deals * threads) if threads > 1 else alone
+        timing = {"games_a_second": alone, "on_all_threads": together, "gain": together / alone}
+        preset = str(job.rules)
+        if self.baseline and preset in BASELINE_RULES and not job.matches:
+            games = int(self.seconds * BASELINE_PACE) + 1
+            baseline_alone = _baseline_rate(self.baseline, preset, games, 1)
+            baseline_together = _baseline_rate(self.baseline, preset, games, threads)
+            timing["baseline"] = baseline_alone
+            timing["ratio"] = alone / baseline_alone
+            timing["gain_ratio"] = timing["gain"] / (baseline_together / baseline_alone)
+        return timing
+
+    def measure(self, study: LineUp) -> dict[str, Any]:
+        """Times one strategy under one set of rules, and returns its row of the table."""
+        job = study.requests[0].job
+        row = {
+            "strategy": study.entrants[0].name,
+            "rules": str(study.rules),
+            "unit": "match" if job.matches else "round",
+            "threads": self.all_threads.workers.size,
+        }
+        _warm_up(self.one_thread, job)
+        deals = _deals_lasting(self.seconds, self.one_thread, job)
+        timings = [self._timing(job, deals) for _ in range(self.repeats)]
+        return row | _medians(timings)
+
+
+def _studies(specs: Sequence[str], rule_sets: Sequence[str], units: Sequence[str]) -> list[LineUp]:
+    kinds = [STUDIES[word(unit, STUDIES, "unit")] for unit in units]
+    return [kind.plan({"strategies": spec, "rules": rules}) for spec, rules, kind in product(specs, rule_sets, kinds)]
+
+
 def measure(
     specs: Sequence[str],
     rule_sets: Sequence[str],
@@ -119,61 +177,24 @@ def measure(
     repeats: str,
     threads: str | None,
 ) -> list[dict[str, Any]]:
-    times = named_whole("repeats", repeats, 1, 1000)
-    if not 0 < real(seconds) <= 600:
-        raise InputError(f"seconds must be above 0 and at most 600, not {seconds}.")
+    """A row of timings for each strategy, set of rules and unit. The arguments are as they were typed."""
+    times = named_whole("repeats", repeats, 1, MOST_REPEATS)
+    if not 0 < real(seconds) <= MOST_SECONDS:
+        raise InputError(f"seconds must be above 0 and at most {MOST_SECONDS}, not {seconds}.")
     with redirect_stdout(sys.stderr):  # a plug-in may print
-        kinds = [STUDIES[word(unit, STUDIES, "unit")] for unit in units]
-        studies = [
-            kind.plan({"strategies": spec, "rules": rules}) for spec, rules, kind in product(specs, rule_sets, kinds)
-        ]
+        studies = _studies(specs, rule_sets, units)
     if baseline is not None and not any(str(study.rules) in BASELINE_RULES for study in studies):
         raise InputError("a baseline plays only duel and teams. Add one of them to --rules, or leave out --baseline.")
-    rows = []
     with (
-        closing(RunSettings(1).coordinator()) as one,
-        closing(RunSettings(threads).coordinator()) as many,
-        tempfile.TemporaryDirectory() as temp,
+        closing(RunSettings(1).coordinator()) as one_thread,
+        closing(RunSettings(threads).coordinator()) as all_threads,
+        tempfile.TemporaryDirectory() as folder,
         redirect_stdout(sys.stderr),
     ):
-        program = baseline and _build(user_path(baseline), Path(temp))
+        program = _build(user_path(baseline), Path(folder)) if baseline else None
         compile_all(studies)
-        for study in studies:
-            job = study.requests[0].job
-            preset = str(study.rules)
-            size = many.workers.size
-            _warm_up(one, job)
-            deals = _deals_lasting(real(seconds), one, job)
-            found = defaultdict(list)
-            for _ in range(times):
-                ours = _rate(one, job, deals)
-                together = _rate(many, job, deals * size) if size > 1 else ours
-                timing = {"games_a_second": ours, "on_all_threads": together, "gain": together / ours}
-                if program and preset in BASELINE_RULES and not job.matches:
-                    alone, copies = (
-                        _baseline_rate(program, preset, int(real(seconds) * 2e6) + 1, n) for n in (1, size)
-                    )
-                    timing |= {
-                        "baseline": alone,
-                        "ratio": ours / alone,
-                        "gain_ratio": timing["gain"] / (copies / alone),
-                    }
-                for name, value in timing.items():
-                    found[name].append(value)
-            row = {name: median(values) for name, values in found.items()}
-            if "ratio" in row:
-                row |= {"ratio_min": min(found["ratio"]), "ratio_max": max(found["ratio"])}
-            figures = {name: round(row[name], 3) for name in COLUMNS if name in row}
-            rows.append(
-                {
-                    "strategy": study.entrants[0].name,
-                    "rules": preset,
-                    "unit": "match" if job.matches else "round",
-                    "threads": size,
-                }
-                | figures
-            )
-    return rows
+        bench = _Bench(one_thread, all_threads, program, real(seconds), times)
+        return [bench.measure(study) for study in studies]
 
 
 def show(rows: Sequence[dict[str, Any]], json: bool) -> None:
@@ -181,7 +202,8 @@ def show(rows: Sequence[dict[str, Any]], json: bool) -> None:
         sys.stdout.write(as_json({"timings": rows}))
         return
     frame = pd.DataFrame(rows).drop(columns="threads")
-    if (threads := rows[0]["threads"]) == 1:
+    threads = rows[0]["threads"]
+    if threads == 1:
         frame = frame.drop(columns=["on_all_threads", "gain", "gain_ratio"], errors="ignore")
     meanings = {
         "gain": f"Gain is the rate on {threads} threads over that on one.",

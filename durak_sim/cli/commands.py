@@ -58,7 +58,10 @@ def _add_study(options: type[Options]) -> None:
     def command(**flags: Any) -> None:
         from durak_sim.cli import studies
 
-        studies.train(_given(flags)) if options is TrainOptions else studies.study(options, _given(flags))
+        if options is TrainOptions:
+            studies.train(_given(flags))
+        else:
+            studies.study(options, _given(flags))
 
     command.__signature__ = f.signature_of(options)  # type: ignore[attr-defined]
     app.command(options.kind, cls=Gauntlet if options.lists_opponents else None, help=options.__doc__)(command)
@@ -132,10 +135,13 @@ def replay(
     """Show a recorded game bout by bout, or check a file of them."""
     from durak_sim.cli.replay import check_file, show_game
 
-    if check and (game is not None or out is not None or json):
-        flag = "--game" if game is not None else "--json" if json else "--out"
-        raise InputError(f"--check checks every game, and {flag} shows one. Give one of the two.")
-    check_file(file) if check else show_game(file, "1" if game is None else game, json, out, overwrite)
+    if not check:
+        show_game(file, "1" if game is None else game, json, out, overwrite)
+        return
+    for flag, is_given in (("--game", game is not None), ("--json", json), ("--out", out is not None)):
+        if is_given:
+            raise InputError(f"--check checks every game, and {flag} shows one. Give one of the two.")
+    check_file(file)
 
 
 @app.command()
@@ -171,7 +177,10 @@ def strategies(
     """List the strategies that can be named, or read a playbook aloud."""
     from durak_sim.cli.listing import describe_player, list_strategies
 
-    list_strategies(json) if spec is None else describe_player(spec, json)
+    if spec is None:
+        list_strategies(json)
+    else:
+        describe_player(spec, json)
 
 
 @app.command()

@@ -48,24 +48,25 @@ def flag_of(options: type[Options], name: str) -> Any:
 
 def signature_of(options: type[Options]) -> Signature:
     """The flags and arguments of a study's command."""
-    flags: dict[Any, Any] = {}
-    required: Any = None
-    if first := options.argument:
+    annotations: dict[str, Any] = {}
+    first = options.argument
+    if first:
         kind = Texts if isinstance(options.defaults()[first.name], list) else Text
-        flags[first.name], required = (
-            Annotated[kind, argument(first.metavar, first.help)],
-            first.is_required and first.name,
-        )
-    flags |= {name: flag_of(options, name) for name in options.flags()}
+        annotations[first.name] = Annotated[kind, argument(first.metavar, first.help)]
+    for name in options.flags():
+        annotations[name] = flag_of(options, name)
     if issubclass(options, LineUpOptions):
-        flags["game"] = GameNumber
-    flags |= {"threads": Threads, "cluster": Cluster, "out": Out, "overwrite": Overwrite, "json": Json}
-    defaults = {name: False if get_args(hint)[0] is bool else None for name, hint in flags.items()} | {
-        required: Parameter.empty
-    }
-    return Signature(
-        [Parameter(name, Parameter.KEYWORD_ONLY, default=defaults[name], annotation=flags[name]) for name in flags]
-    )
+        annotations["game"] = GameNumber
+    annotations |= {"threads": Threads, "cluster": Cluster, "out": Out, "overwrite": Overwrite, "json": Json}
+
+    parameters = []
+    for name, annotation in annotations.items():
+        is_switch = get_args(annotation)[0] is bool
+        default: Any = False if is_switch else None
+        if first and name == first.name and first.is_required:
+            default = Parameter.empty
+        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation))
+    return Signature(parameters)
 
 
 RulesFlag: Any = flag_of(Options, "rules")

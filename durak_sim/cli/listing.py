@@ -13,21 +13,28 @@ from typing import TYPE_CHECKING, Any
 from durak_sim.common.errors import DurakError, quoted
 from durak_sim.common.values import BUILT_IN_PREFIX, assignment, typed
 from durak_sim.common.wording import label, plural, printable
+from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.rules import ALIASES, PRESETS, READERS, Rules, make_rules
 
 if TYPE_CHECKING:
     from durak_sim.players.player import Player
 
+WIDEST_NAME = 24  # a longer one pushes its summary to the right
+MOST_NUMBERS_SHOWN = 4  # of a parameter's default
+NARROWEST = 60  # columns
+UNWRAPPED = 10_000  # columns, for a file or a pipe
+
 
 def _parameter(name: str, declared: dict[str, Any]) -> str:
     default = declared["default"]
     ends = declared["range"]
-    shown = f"[{len(default)} numbers]" if isinstance(default, tuple) and len(default) > 4 else typed(default)
+    is_long = isinstance(default, tuple) and len(default) > MOST_NUMBERS_SHOWN
+    shown = f"[{len(default)} numbers]" if is_long else typed(default)
     return f"{name}={shown}" + (f" ({ends[0]}..{ends[1]})" if ends else "")
 
 
 def _width() -> int:
-    return max(shutil.get_terminal_size().columns, 60) if sys.stdout.isatty() else 10_000
+    return max(shutil.get_terminal_size().columns, NARROWEST) if sys.stdout.isatty() else UNWRAPPED
 
 
 def _about(player: "Player") -> dict[str, Any]:
@@ -62,7 +69,6 @@ def _row(name: str, place: str, about: Callable[[], dict[str, Any]]) -> dict[str
 
 def list_strategies(as_json: bool) -> None:
     from durak_sim.players.catalogue import from_home, homes, place_of
-    from durak_sim.players.identity.source import BUILT_IN
 
     def about(name: str, home: Any) -> dict[str, Any]:
         return _about(from_home(name, home))
@@ -77,18 +83,41 @@ def list_strategies(as_json: bool) -> None:
     if as_json:
         print(json.dumps({"strategies": rows}, indent=2))
         return
-    indent = min(max(len(row["name"]) for row in rows), 24) + 2
+    longest_name = max(len(row["name"]) for row in rows)
+    indent = min(longest_name, WIDEST_NAME) + 2
     for row in rows:
-        source = "" if row["from"] in (BUILT_IN, row["name"]) else f" ({row['from']})"
-        parameters = ", ".join(_parameter(*pair) for pair in row["parameters"].items())
-        start = f"{label(row['name'])}  ".ljust(indent)
-        for text in filter(None, [row.get("error", row["summary"]) + source, parameters]):
+        _print_row(row, indent)
+
+
+def _print_row(row: dict[str, Any], indent: int) -> None:
+    summary = row.get("error", row["summary"])
+    if row["from"] not in (BUILT_IN, row["name"]):
+        summary += f" ({row['from']})"
+    parameters = ", ".join(_parameter(name, declared) for name, declared in row["parameters"].items())
+    start = f"{label(row['name'])}  ".ljust(indent)
+    for text in (summary, parameters):
+        if text:
             print(textwrap.fill(printable(text), _width(), initial_indent=start, subsequent_indent=" " * indent))
             start = " " * indent
 
 
-def describe_player(spec: str, as_json: bool) -> None:
+def _playbook_aloud(row: dict[str, Any], folder: Path) -> list[str]:
     from durak_sim.players.catalogue import from_builtin, means_the_builtin
+
+    sentences = []
+    if row["title"]:
+        sentences.append(f"Its title is {quoted(row['title'])}, which is not read as advice.")
+    for number, line in enumerate(row["lines"], 1):
+        sentences.append(f"{number:>3}. {line['sentence']}")
+    base_name = row["base"].partition(":")[0]
+    about_base = "Playing the playbook runs it."
+    if means_the_builtin(base_name, folder):
+        about_base = from_builtin(base_name).summary
+    sentences.append(f"Among the moves that are left, {row['base']} chooses. {about_base}")
+    return sentences
+
+
+def describe_player(spec: str, as_json: bool) -> None:
     from durak_sim.players.specs import playbook_in_spec, resolve
 
     path = playbook_in_spec(spec)
@@ -99,12 +128,7 @@ def describe_player(spec: str, as_json: bool) -> None:
         return
     told = [f"{spec}: {row['summary']}", *(f"  {_parameter(*pair)}" for pair in row["parameters"].items())]
     if path:
-        base = row["base"]
-        name = row["base"].partition(":")[0]
-        told += [f"Its title is {quoted(row['title'])}, which is not read as advice."] if row["title"] else []
-        told += [f"{number:>3}. {line['sentence']}" for number, line in enumerate(row["lines"], 1)]
-        about = from_builtin(name).summary if means_the_builtin(name, path.parent) else "Playing the playbook runs it."
-        told.append(f"Among the moves that are left, {base} chooses. {about}")
+        told += _playbook_aloud(row, path.parent)
     for text in told:
         print(textwrap.fill(printable(text), _width(), subsequent_indent=" " * 5))
 

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from durak_sim.common.background import interruptibly
@@ -16,8 +17,8 @@ from durak_sim.records.story import story
 from durak_sim.records.tolerance import ENGINE_ORDER, as_the_engine_plays_it, can_be_reordered
 from durak_sim.report.terminal import say
 
-MOST_FAULTS = 1000
-MOST_SLIPS = 10
+MOST_FAULTS = 1000  # after which a check stops
+MOST_SLIPS = 10  # that are shown
 
 
 def show_lines(lines: Iterable[str]) -> None:
@@ -36,9 +37,13 @@ def show_game(file: str, game: str, json: bool, out: str | None, overwrite: bool
     try:
         parse_record(line).warn_of_slips(f"{file}, {place}")
         interruptibly(warm_up)
-        with suppress(AgainstTheRules) if not json else nullcontext():  # the story then goes up to the fault
+        if json:
             line = as_the_engine_plays_it(line, f"{file}, {place}")
-        print(" ".join(line.split("\n"))) if json else show_lines([line])
+            print(line.replace("\n", " "))
+        else:
+            with suppress(AgainstTheRules):  # the story then goes up to the fault
+                line = as_the_engine_plays_it(line, f"{file}, {place}")
+            show_lines([line])
     except InputError as error:
         raise InputError(f"{file}, {place}: {error}") from None
     if which := which_game(wanted, games):
@@ -46,40 +51,69 @@ def show_game(file: str, game: str, json: bool, out: str | None, overwrite: bool
     if out is not None:
         from durak_sim.report.game_page import game_page, write_page
 
-        print(
-            printable(f"Open {write_page(out, game_page(f'{Path(file).name}, game {game}', line), overwrite)}"),
-            file=sys.stderr,
-        )
+        page = game_page(f"{Path(file).name}, game {game}", line)
+        path = write_page(out, page, overwrite)
+        print(printable(f"Open {path}"), file=sys.stderr)
+
+
+@dataclass
+class _Checked:
+    """What the games of a file have come to so far."""
+
+    games: int = 0
+    faults: int = 0
+    illegal: int = 0  # those of the faults that break the rules; the others cannot be read
+    moveless: int = 0
+    slips: dict[str, str] = field(default_factory=dict)  # the first place of each
+
+    def check_game(self, file: str, place: str, line: str) -> None:
+        """Counts one more game, and prints its fault if it has one."""
+        self.games += 1
+        try:
+            record = parse_record(line)
+            if not record.steps:
+                self.moveless += 1
+            for slip in record.slips:
+                self.slips.setdefault(slip, place)
+            if self.games - self.faults == 1:  # the first that could be read
+                interruptibly(warm_up)
+            check(record)
+        except InputError as error:
+            self.faults += 1
+            message = f"{file}, {place}: {error}"
+            if isinstance(error, AgainstTheRules):
+                self.illegal += 1
+                if can_be_reordered(record):
+                    message += f" {ENGINE_ORDER}"
+            print(printable(message), file=sys.stderr)
+
+    def hints(self) -> list[str]:
+        first_slips = list(self.slips.items())[:MOST_SLIPS]
+        return [printable(f"{place.capitalize()}: {slip}") for slip, place in first_slips]
+
+    def failure(self) -> DurakError:
+        stopped = ", and the check stopped there" if self.faults == MOST_FAULTS else ""
+        message = f"{self.faults:,} of {plural(self.games, 'game')} failed{stopped}."
+        return DurakError(message) if self.illegal else InputError(message)
+
+    def verdict(self) -> str:
+        start = f"Checked {plural(self.games, 'game')}"
+        if self.moveless == self.games:
+            return f"{start}, but checked no move: there are no 'steps'."
+        if self.moveless:
+            return f"{start}: no faults, but checked no move in the {self.moveless:,} without 'steps'."
+        return f"{start}: no faults."
 
 
 def check_file(file: str) -> None:
     """Fails with exit 1 if a game breaks the rules, and with exit 2 if lines only cannot be read as games."""
-    games = faults = illegal = moveless = 0
-    slips: dict[str, str] = {}  # the first place of each
-    for games, (place, line) in enumerate(record_lines(file), 1):
-        try:
-            record = parse_record(line)
-            moveless += not record.steps
-            for slip in record.slips:
-                slips.setdefault(slip, place)
-            if games - faults == 1:
-                interruptibly(warm_up)
-            check(record)
-        except InputError as error:
-            faults += 1
-            illegal += isinstance(error, AgainstTheRules)
-            hint = f" {ENGINE_ORDER}" if isinstance(error, AgainstTheRules) and can_be_reordered(record) else ""
-            print(printable(f"{file}, {place}: {error}{hint}"), file=sys.stderr)
-            if faults == MOST_FAULTS:
-                break
-    hints = [printable(f"{place.capitalize()}: {slip}") for slip, place in list(slips.items())[:MOST_SLIPS]]
-    if faults:
-        print(*hints, sep="\n", end="\n" if hints else "", file=sys.stderr)
-        stopped = ", and the check stopped there" if faults == MOST_FAULTS else ""
-        raise (DurakError if illegal else InputError)(f"{faults:,} of {plural(games, 'game')} failed{stopped}.")
-    verdict = ": no faults."
-    if moveless == games:
-        verdict = ", but checked no move: there are no 'steps'."
-    elif moveless:
-        verdict = f": no faults, but checked no move in the {moveless:,} without 'steps'."
-    print(f"Checked {plural(games, 'game')}{verdict}", *hints, sep="\n")
+    checked = _Checked()
+    for place, line in record_lines(file):
+        checked.check_game(file, place, line)
+        if checked.faults == MOST_FAULTS:
+            break
+    if checked.faults:
+        for hint in checked.hints():
+            print(hint, file=sys.stderr)
+        raise checked.failure()
+    print(checked.verdict(), *checked.hints(), sep="\n")

@@ -21,6 +21,7 @@ from durak_sim.storage.experiment import read_experiment
 from durak_sim.storage.plan import single
 from durak_sim.studies.options import LineUpOptions, Options
 from durak_sim.studies.result import Result
+from durak_sim.studies.study import Study
 
 
 def _tell(news: str) -> None:
@@ -34,8 +35,8 @@ def _show(result: Result, json: bool) -> None:
         terminal.write(result._pages, sys.stdout)
 
 
-def _settings(flags: dict[str, Any], usual_folder: str = "") -> RunSettings:
-    """Takes the flags that say where to play."""
+def _take_settings(flags: dict[str, Any], usual_folder: str = "") -> RunSettings:
+    """Takes the flags that say where to play out of `flags`."""
     where = {name: flags.pop(name) for name in ("threads", "cluster", "out", "overwrite") if name in flags}
     settings = RunSettings(**where, tell=_tell)
     if settings.out == "":
@@ -51,12 +52,13 @@ def _settings(flags: dict[str, Any], usual_folder: str = "") -> RunSettings:
 
 
 def study(options: type[Options], flags: dict[str, Any]) -> None:
-    json, settings = flags.pop("json", False), _settings(flags, options.kind if options.needs_folder else "")
-    if options.of_one_player and "against" in flags and not options.lists_opponents:  # as C in "A --against B C"
-        flags["strategies"], flags["against"] = (
-            flags["strategies"][:1],
-            listed(flags["against"]) + flags["strategies"][1:],
-        )
+    json = flags.pop("json", False)
+    usual_folder = options.kind if options.needs_folder else ""
+    settings = _take_settings(flags, usual_folder)
+    if options.of_one_player and "against" in flags and not options.lists_opponents:
+        # In "A --against B C" the parser takes C for a second strategy, but it is meant as an opponent.
+        flags["against"] = listed(flags["against"]) + flags["strategies"][1:]
+        flags["strategies"] = flags["strategies"][:1]
     if issubclass(options, LineUpOptions) and "game" in flags:
         return _one_game(options.kind, flags, settings, json)
     if settings.out is None and flags.keys() & {"per_game", "per_move"}:
@@ -67,7 +69,8 @@ def study(options: type[Options], flags: dict[str, Any]) -> None:
 
 
 def experiment(flags: dict[str, Any]) -> None:
-    json, settings = flags.pop("json", False), _settings(flags, Path(flags["file"]).stem)
+    json = flags.pop("json", False)
+    settings = _take_settings(flags, Path(flags["file"]).stem)
     with redirect_stdout(sys.stderr):
         result = execute(read_experiment(**flags), settings)
     _show(result, json)
@@ -76,39 +79,52 @@ def experiment(flags: dict[str, Any]) -> None:
 def train(flags: dict[str, Any]) -> None:
     from durak_sim.training import folder
 
-    json, settings = flags.pop("json", False), _settings(flags)
+    json = flags.pop("json", False)
+    settings = _take_settings(flags)
     with redirect_stdout(sys.stderr):
         result = folder.train(flags, settings)
     _show(result, json)
 
 
+def _refuse_flags_beside_game(options: dict[str, Any], settings: RunSettings) -> None:
+    if settings.out is not None:
+        raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")
+    given = options | {"cluster": settings.cluster}
+    for name in ("why", "per_game", "per_move", "cluster"):
+        if given.get(name) is not None:
+            raise InputError(f"--game shows one game, which has no use for --{name.replace('_', '-')}. Leave one out.")
+
+
+def _study_with_game(kind: str, options: dict[str, Any], number: int, record: str | None) -> Study[Any]:
+    """The study that has this game, compiled."""
+    if record == "":
+        raise InputError("--record needs the name of a file.")
+    plan = single(kind, options)
+    line_up = plan.studies[0]
+    refuse_to_record_over_inputs(plan, [str(user_path(record))] if record else [])
+    size_option = line_up.growing[0]  # "games" or "matches"
+    games = line_up.games or 0
+    if size_option in options and number > games:
+        raise InputError(f"there is no game {number:,} among {line_up.count(games)}. Leave out --{size_option}.")
+    compile_all([line_up])
+    return line_up
+
+
 def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, json: bool) -> None:
+    """Plays and shows the one game that `--game` names."""
     from durak_sim.cli.replay import show_lines
 
-    def show(lines: list[str]) -> None:
-        print(*lines, sep="\n") if json else show_lines(lines)
+    def show(record_lines: list[str]) -> None:
+        if json:
+            print(*record_lines, sep="\n")
+        else:
+            show_lines(record_lines)
 
     number = named_whole("game", options.pop("game"), 1, MAX_COUNT)
     record = options.pop("record", None)
-    if settings.out is not None:
-        raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")
-    if idle := [
-        name
-        for name in ("why", "per_game", "per_move", "cluster")
-        if options.get(name, getattr(settings, name, None)) is not None
-    ]:
-        raise InputError(f"--game shows one game, which has no use for --{idle[0].replace('_', '-')}. Leave one out.")
-    if record == "":
-        raise InputError("--record needs the name of a file.")
+    _refuse_flags_beside_game(options, settings)
     with redirect_stdout(sys.stderr):
-        (line_up,) = (plan := single(kind, options)).studies
-        refuse_to_record_over_inputs(plan, [str(user_path(record))] if record else [])
-        if line_up.growing[0] in options and number > (line_up.games or 0):
-            raise InputError(
-                f"there is no game {number:,} among {line_up.count(line_up.games or 0)}. "
-                f"Leave out --{line_up.growing[0]}."
-            )
-        compile_all([line_up])
+        line_up = _study_with_game(kind, options, number, record)
     with closing(settings.coordinator()) as coordinator:
         recorder = Recorder(line_up.requests[0].job, coordinator)
         try:

@@ -8,8 +8,12 @@ from durak_sim.native.calls import call_strategy
 from durak_sim.native.jit import inline
 from durak_sim.native.structs import Fixed, Row, Scalar, Struct, reader
 
-DONE, STOPPED, FAILED = -1, -2, -3  # how a call of the engine ended
-MOST_FORESEEN = 16
+# How a call of the engine ended.
+DONE = -1
+STOPPED = -2
+FAILED = -3
+
+MOST_FORESEEN = 16  # of the reference's moves that a review remembers from its last playout
 MOST_SCORES_MET = 96  # in one match
 
 

@@ -21,6 +21,7 @@ from durak_sim.native.jit import inline, outlined
 from durak_sim.native.structs import Integers
 
 REVIEWED = 0  # the entrant
+NOT_YET_KNOWN = -1  # for the score that the reference expects, before it has been played out
 
 
 @inline
@@ -88,10 +89,12 @@ def review_move(
         tally[job.changes] += 1
     elif job.better != move:
         copy_into(spare, game_array)
-        # The first playout of a game finds what the reference would have scored all along.
-        for tried in range(0 if job.expected < 0 else 1, 2):
+        # A game's first difference needs two playouts: one more finds what the reference would have scored all along.
+        playouts = 2 if job.expected == NOT_YET_KNOWN else 1
+        for still_to_play in range(playouts, 0, -1):  # a loop, so that `played_out` is inlined only once
             before = job.expected
-            job.expected = played_out(game, job, seating, move if tried else job.better, seat, deal)
+            first_move = move if still_to_play == 1 else job.better
+            job.expected = played_out(game, job, seating, first_move, seat, deal)
             if job.expected == FAILED:
                 return FAILED
             copy_into(game_array, spare)
@@ -108,5 +111,5 @@ def count_reference(game: GameState, job: EngineJob, seating: Seating) -> None:
         if seating.entrant[seat] == REVIEWED:
             job.this_deal[GROUP_SIZE * (job.entrants - 1)] += seat_result(game, job, seat).score + job.gap
     job.gap = 0
-    job.expected = -1
+    job.expected = NOT_YET_KNOWN
     job.foreseen_count = 0

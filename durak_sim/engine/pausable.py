@@ -25,7 +25,8 @@ from durak_sim.views.view import noise_of
 
 # The stages of a slot, which holds one game after another. From ASKED on it waits for its integer in `moves`.
 TO_DEAL, IN_PLAY, IDLE, ASKED, DEALT, ROUND_OVER, GAME_OVER = range(7)
-WAIT, FAULTY = -1, -2  # in `moves`: nothing yet; a move that is to be replaced
+WAIT = -1  # in `moves`: nothing yet
+FAULTY = -2  # in `moves`: a move that is to be replaced
 LOG_FULL = -4
 
 
@@ -54,7 +55,8 @@ class LogRow(Struct):
     cost = Scalar()
 
 
-control_in, log_row_in = reader(Control), reader(LogRow)
+control_in = reader(Control)
+log_row_in = reader(LogRow)
 
 
 @dual
@@ -96,7 +98,8 @@ def play_round_on(
             if len(log) and control.logged + 1 >= len(log):  # one row is kept free, for the next slot's answer
                 return LOG_FULL
             if among(control.barred, entrant) or is_among(lost, game, job):
-                control.lost_in_row[entrant], move = control.lost_in_row[entrant] + 1, FAULTY
+                control.lost_in_row[entrant] += 1
+                move = FAULTY
             elif seating.strategy[game.seat]:
                 move = decide(game, seating)
             else:
@@ -109,7 +112,8 @@ def play_round_on(
             if not control.replaces_faults:
                 return fail(job, move)
             tally[job.faults + entrant] += 1
-            move, job.foreseen_count = any_legal_move(game), 0
+            move = any_legal_move(game)
+            job.foreseen_count = 0
         is_reviewed = job.reference != 0 and entrant == REVIEWED
         if is_reviewed:
             deal = control.first_deal + job.played // job.games_per_deal
@@ -118,10 +122,14 @@ def play_round_on(
         if len(log):
             decision = log_row_in(log, control.logged)
             flatten(game, decision.flat)
-            decision.played, decision.round, decision.move = job.played, job.rounds, move
-            decision.better, decision.cost = job.better if is_reviewed else WAIT, job.cost
+            decision.played = job.played
+            decision.round = job.rounds
+            decision.move = move
+            decision.better = job.better if is_reviewed else WAIT
+            decision.cost = job.cost
             control.logged += 1
-        phase, move = make_move(game, move), WAIT
+        phase = make_move(game, move)
+        move = WAIT
         if phase >= TAKEN:
             finish_bout(game, job, seating, tally, phase == TAKEN)
     return DONE
@@ -168,24 +176,26 @@ def play_on(
     Returns DONE; STOPPED if `halt` was set; FAILED with the control's slot left at the fault; or LOG_FULL, to be called
     again once the log has been emptied.
     """
-    control, tally = control_in(controls, 0), pointer(sums)
+    control = control_in(controls, 0)
+    tally = pointer(sums)
     for slot in range(len(games)):
-        game, job, move = game_in(games, slot), job_in(jobs, slot), WAIT
+        game = game_in(games, slot)
+        job = job_in(jobs, slot)
+        move = WAIT
         control.slot = slot
         if job.stage >= ASKED:
             if moves[slot] == WAIT:
                 continue
             if len(log) and control.logged == len(log):
                 return LOG_FULL
-            move, moves[slot] = moves[slot] if job.stage == ASKED else WAIT, WAIT
+            move = moves[slot] if job.stage == ASKED else WAIT
+            moves[slot] = WAIT
             carry_on(job, control)
         while job.stage < IDLE:
             seating = seating_in(seatings, job.played % job.games_per_deal)
             if job.stage == IN_PLAY:
-                status, move = (
-                    play_round_on(game, job, seating, control, move, tally, log, lost, games[slot], spare),
-                    WAIT,
-                )
+                status = play_round_on(game, job, seating, control, move, tally, log, lost, games[slot], spare)
+                move = WAIT
                 if status != DONE:
                     return status
                 if job.stage == ASKED:
@@ -223,11 +233,13 @@ def list_waiting(games: Integers, jobs: Integers, seatings: Integers, queues: In
 def carry_on(job: EngineJob, control: Control) -> None:
     """Moves a slot on from a stage at which it waits."""
     if job.stage == GAME_OVER:
-        job.played, job.rounds = job.played + control.stride, 0
+        job.played += control.stride
+        job.rounds = 0
     job.stage = IN_PLAY if job.stage <= DEALT else TO_DEAL
 
 
 def warm_up_driver() -> None:
     """Compiles it, or loads it, by playing no slots."""
-    none, row = np.zeros((0, 1), np.int64), np.zeros(Control.size, np.int64)
+    none = np.zeros((0, 1), np.int64)
+    row = np.zeros(Control.size, np.int64)
     play_on(row, none, none, none, row, none, none, none, row, row, none, row, row, row)

@@ -73,7 +73,8 @@ def play_deals(
         key = 0
         for index in range(job.games_per_deal):
             seating = seating_in(seatings, index)
-            job.played, job.rounds = played, 0
+            job.played = played
+            job.rounds = 0
             while True:
                 if watch(halt):
                     return STOPPED

@@ -93,9 +93,11 @@ def count_game(game: GameState, job: EngineJob, seating: Seating, tally: Any, ti
             by_trumps = habits_at(job, seating, seat) + FIRST_BY_TRUMPS + 2 * job.dealt_trumps[seat]
             tally[by_trumps] += 1
             tally[by_trumps + 1] += score
-    # A match whose win is shared counts as a draw.
-    ending = (DRAW if shared else DECIDED) if job.matches else game.ending
-    add_measures(job, job.squares // GROUP_SIZE - 1, ending == DRAW, ending == STALEMATE, 0, 0)
+    ending = game.ending
+    if job.matches:  # a match whose win is shared counts as a draw
+        ending = DRAW if shared else DECIDED
+    whole_game = job.squares // GROUP_SIZE - 1  # the last group
+    add_measures(job, whole_game, ending == DRAW, ending == STALEMATE, 0, 0)
 
 
 @inline

@@ -89,13 +89,14 @@ def games_layout(
     strategies = [f"strategy{number}" for number in range(entrants)]
     groups = [*strategies, *(f"seat{seat}" for seat in range(players)), *members]
     sums = [f"{group}.{measure}" for group in groups for measure in MEASURES] + list(WHOLE_GAME)
+    groups_with_habits = groups if members else strategies
     return TallyLayout(
         sums=Section(sums, [""]),
         squares=Section(sums, [".squared"]),
         cross=Section(["cross"], [""]),
         lengths=Section(["length"], range(LENGTH_BINS)),
         outcomes=Section([f"{group}.outcome" for group in groups], range(outcome_bins)),
-        habits=Section([f"{group}.why." for group in (groups if members else strategies)], HABITS + BY_TRUMPS),
+        habits=Section([f"{group}.why." for group in groups_with_habits], HABITS + BY_TRUMPS),
         faults=Section(strategies, [".faults"]),
         own_moves=Section(strategies, [".moves"]),
         wins=Section([f"{group}." for group in groups], MATCH_WINS),

@@ -76,7 +76,8 @@ def ask(game: GameState, phase: int, seat: int, legal: Cards) -> int:
 @inline
 def ask_for_the_lead(game: GameState, turn: int, attacker: int, legal: Cards, defender: int, hand: Cards) -> int:
     game.turn = turn
-    game.attacker = game.leader = attacker
+    game.attacker = attacker
+    game.leader = attacker
     game.defender = defender
     game.table = game.ranks = game.defences = game.settled = game.to_beat = 0
     if game.rules.transfer:
@@ -124,7 +125,8 @@ def ask_throwers(game: GameState, phase: int, passed: int) -> int:
         return ended
     # Going backwards finds the first without a branch that depends on the cards.
     stride = 2 if game.rules.teams or game.rules.players == 2 else 1
-    steps = last = game.rules.players - stride
+    last = game.rules.players - stride
+    steps = last
     while steps >= passed:
         thrower = left_of(game, game.attacker, steps)
         cards = game.hands[thrower] & game.ranks if game.rules.players == 2 or may_throw(game, thrower) else 0

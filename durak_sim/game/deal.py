@@ -36,8 +36,10 @@ def shuffle_in_four(game: GameState, key: int, first: int) -> None:
 
 @inline
 def shuffle(game: GameState, key: int) -> None:
+    size = game.rules.deck
+    top = game.top
+    dealt = 0
     # Counting to the largest deck lets LLVM unroll this loop, with each place and card a constant.
-    size, top, dealt = game.rules.deck, game.top, 0
     for four in range(13):
         if 4 * four < size:
             shuffle_in_four(game, key, 4 * four)

@@ -37,8 +37,12 @@ def _move_names(defending: bool) -> dict[Move, str]:
 @lru_cache(maxsize=1 << 14)
 def named_moves(phase: int, legal: Cards, transfers: Cards, shows: Cards) -> Mapping[str, Move]:
     """The same moves as `nth_move` gives, which is slow in plain Python."""
-    moves = [*each(legal), *(card | TRANSFER for card in each(transfers))] if transfers else list(each(legal))
-    moves += [int(shows) | SHOW, PASS] if shows else [] if phase == LEAD else [PASS]
+    moves = list(each(legal))
+    moves += [card | TRANSFER for card in each(transfers)]
+    if shows:
+        moves.append(int(shows) | SHOW)
+    if shows or phase != LEAD:
+        moves.append(PASS)
     names = _move_names(phase == DEFEND)
     return {names[move]: move for move in moves}
 

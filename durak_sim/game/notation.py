@@ -24,8 +24,9 @@ _SUITS = {sign: suit for suit, signs in enumerate(("CС♣♧ТК", "D♦♢Б",
 _RANK = "|".join(_RANKS)
 _SUIT = "|".join(_SUITS)
 CARD_PATTERN = f"(?:{_RANK})(?:{_SUIT})|(?:{_SUIT})(?:{_RANK})|(?:{_RANK}) (?:{_SUIT})(?!\\w)"
-_SUIT_WORDS = ("club", "diamond", "heart", "spade")
-_CARD = re.compile(f"({_RANK})({_SUIT})|({_SUIT})({_RANK})")
+_SUIT_NAMES = ("club", "diamond", "heart", "spade")
+_CARD = re.compile(f"(?P<rank>{_RANK})(?P<suit>{_SUIT})|(?P<suit_first>{_SUIT})(?P<rank_last>{_RANK})")
+_TOO_LONG_FOR_A_CARD = 20  # characters
 _CANONICAL = {name: 1 << index for index, name in enumerate(NAMES)}
 _NAME_OF = {card: name for name, card in _CANONICAL.items()}
 
@@ -33,35 +34,53 @@ _NAME_OF = {card: name for name, card in _CANONICAL.items()}
 def card_list(text: str | Iterable[str]) -> list[Card]:
     """The cards in the order typed: "10h", "TH", "♥10" and "Т♥ В♠" are all understood."""
     if not isinstance(text, str):
-        return [parse_card(name) for name in (text if isinstance(text, Iterable) else [text])]
-    found = []
-    for token in re.split(r"[\s,;]+", re.sub("[\ufe0e\ufe0f]", "", text)):
-        rest = token.upper()
-        while rest:
-            if not (match := _CARD.match(rest)):
-                raise InputError(f"{quoted(token)} is not a card. Write a rank and a suit, such as 10H, QS or ♦7.")
-            if match[0] in ("КТ", "ТК"):
-                raise InputError(f"{quoted(token)} could be the king or the ace of clubs. Write К♣ or Т♣.")
-            found.append(1 << (4 * _RANKS[match[1] or match[4]] + _SUITS[match[2] or match[3]]))
-            rest = rest[match.end() :]
-    return found
+        typed_cards = text if isinstance(text, Iterable) else [text]
+        return [parse_card(name) for name in typed_cards]
+    cards = []
+    for token in re.split(r"[\s,;]+", _without_emoji_marks(text)):
+        cards += _cards_in_token(token)
+    return cards
+
+
+def _without_emoji_marks(text: str) -> str:
+    """Phones add an invisible mark to a suit's sign, which says whether to draw it in colour."""
+    return re.sub("[\ufe0e\ufe0f]", "", text)
+
+
+def _cards_in_token(token: str) -> list[Card]:
+    """The cards in a text without spaces, such as "6H7H"."""
+    cards = []
+    rest = token.upper()
+    while rest:
+        match = _CARD.match(rest)
+        if not match:
+            raise InputError(f"{quoted(token)} is not a card. Write a rank and a suit, such as 10H, QS or ♦7.")
+        if match[0] in ("КТ", "ТК"):
+            raise InputError(f"{quoted(token)} could be the king or the ace of clubs. Write К♣ or Т♣.")
+        rank = _RANKS[match["rank"] or match["rank_last"]]
+        suit = _SUITS[match["suit"] or match["suit_first"]]
+        cards.append(1 << (4 * rank + suit))
+        rest = rest[match.end() :]
+    return cards
 
 
 def parse_card(text: str) -> Card:
-    if isinstance(text, str):
-        if text in _CANONICAL:
-            return _CANONICAL[text]
-        if len(text) < 20 and len(found := card_list("".join(text.split()))) == 1:
-            return found[0]
+    if isinstance(text, str) and text in _CANONICAL:
+        return _CANONICAL[text]
+    if isinstance(text, str) and len(text) < _TOO_LONG_FOR_A_CARD:
+        cards = card_list("".join(text.split()))
+        if len(cards) == 1:
+            return cards[0]
     raise InputError(f"{quoted(text)} is not one card. Write a rank and a suit, such as 10H, QS or ♦7.")
 
 
 def parse_suit(text: str) -> int | None:
     """The suit of a text such as "H", "♥", "ч" or "hearts". Anything else gives None."""
-    bare = re.sub("[\ufe0e\ufe0f]", "", str(text)).strip()
-    return _SUITS.get(
-        bare.upper(), {word: suit for suit, word in enumerate(_SUIT_WORDS)}.get(bare.lower().removesuffix("s"))
-    )
+    bare = _without_emoji_marks(str(text)).strip()
+    suit_name = bare.lower().removesuffix("s")
+    if suit_name in _SUIT_NAMES:
+        return _SUIT_NAMES.index(suit_name)
+    return _SUITS.get(bare.upper())
 
 
 def face(card: str) -> str:
@@ -119,7 +138,12 @@ def show(cards: Cards) -> str:
 def move_name(move: Move, defending: bool) -> str:
     if move == PASS:
         return "take" if defending else "pass"
-    verb = "transfer" if move & TRANSFER else "show" if move & SHOW else "beat" if defending else "attack"
+    if move & TRANSFER:
+        verb = "transfer"
+    elif move & SHOW:
+        verb = "show"
+    else:
+        verb = "beat" if defending else "attack"
     return f"{verb} {show(move)}"
 
 

@@ -109,7 +109,8 @@ def end_round(game: GameState) -> int:
         game.ending = STALEMATE
         game.fools = 0
     elif game.playing:
-        game.ending, game.fools = DECIDED, game.playing
+        game.ending = DECIDED
+        game.fools = game.playing
         if game.rules.last_places == BY_CARDS:
             place_by_cards(game)
     elif game.rules.draws:
@@ -117,7 +118,8 @@ def end_round(game: GameState) -> int:
         game.fools = 0
         game.places[game.defender] -= 1
     else:
-        game.ending, game.fools = DECIDED, only(game.defender)
+        game.ending = DECIDED
+        game.fools = only(game.defender)
     game.phase = OVER
     return OVER
 

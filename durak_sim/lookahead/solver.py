@@ -16,6 +16,7 @@ from durak_sim.game.scoring import score_of, score_unit
 from durak_sim.game.seats import among, only, side_of
 from durak_sim.game.state import DEFEND, LEAD, MOVING_SIZE, OVER, SET, STALEMATE, GameState, game_in, stock_size
 from durak_sim.lookahead.worlds import World, copy
+from durak_sim.native.bits import bit_field
 from durak_sim.native.intrinsics import count, low_bit, mix, pointer
 from durak_sim.native.jit import dual, entry, inline
 from durak_sim.native.structs import Integers, Row, Scalar, Struct, reader
@@ -23,14 +24,27 @@ from durak_sim.views.view import View
 
 # A ranking has two bits for each outcome, which say how good it is. Higher is better.
 LOSS, LEVEL, WIN, STALLED = range(4)
-IN_A_ROUND = LOSS << 2 * LOSS | LEVEL << 2 * LEVEL | WIN << 2 * WIN | LEVEL << 2 * STALLED
-HIGHEST_RANK = 3
+RANK_BITS = 2
+HIGHEST_RANK = (1 << RANK_BITS) - 1
+_RANKS_IN_A_ROUND = {LOSS: 0, LEVEL: 1, STALLED: 1, WIN: 2}
+IN_A_ROUND = sum(rank << (RANK_BITS * outcome) for outcome, rank in _RANKS_IN_A_ROUND.items())
+
+# The answers to whether a rank can be forced.
 NO = 0
 YES = 1
 UNKNOWN = -1
+
 NO_MOVE = -1
-DEEPEST = 2048
+DEEPEST = 2048  # moves from the start; a deeper search gives up
+SMALLEST_MEMORY = 64  # entries
 LARGEST_MEMORY = 1 << 20
+
+# Where each small number lies in the last integer of a position's key. The phase has the lowest bits.
+SEAT_AT = 3
+ROOM_AT = 6
+TAKES_AT = 12
+OPENING_AT = 20
+STOCK_AT = 21
 
 
 class Solution(NamedTuple):
@@ -52,6 +66,8 @@ class Node(Struct):
 
 
 class Bounds(Struct):
+    """An entry of the memory: a position's key, and what is known of the rank that can be forced there."""
+
     mine = Scalar()
     theirs = Scalar()
     table = Scalar()
@@ -75,17 +91,25 @@ def solvable(view: View) -> bool:
 
 
 @inline
+def rest_of_key(game: GameState, takes_matter: bool) -> int:
+    """All of a position but the hands and the table, in one integer."""
+    takes = game.takes_in_row if takes_matter else 0
+    rest = game.phase | (game.seat << SEAT_AT) | (game.room << ROOM_AT) | (takes << TAKES_AT)
+    if game.rules.opening == FIRST_BOUT and game.bout == 0:
+        rest |= 1 << OPENING_AT
+    return rest | (stock_size(game) << STOCK_AT)
+
+
+@inline
 def look_up(
     game: GameState, memory: Integers, me: int, other: int, takes_matter: bool, claim: bool
 ) -> tuple[Bounds, bool]:
     """The memory's entry for this position, and whether it is this position's. `claim` makes it so."""
     mine = game.hands[me]
     theirs = game.hands[other]
-    rest = game.phase | game.seat << 3 | game.room << 6 | (game.takes_in_row if takes_matter else 0) << 12
-    if game.rules.opening == FIRST_BOUT and game.bout == 0:
-        rest |= 1 << 20
-    rest |= stock_size(game) << 21
-    found = bounds_in(memory, mix(mix(mix(mine, theirs), game.table), rest) & (len(memory) - 1))
+    rest = rest_of_key(game, takes_matter)
+    hashed = mix(mix(mix(mine, theirs), game.table), rest)
+    found = bounds_in(memory, hashed & (len(memory) - 1))  # its length is a power of two
     same = found.mine == mine and found.theirs == theirs and found.table == game.table and found.rest == rest
     if claim and not same:
         found.mine = mine
@@ -139,10 +163,24 @@ def next_move(node: Node, trumps: int) -> Move:
 
 
 @inline
+def rank_of_outcome(ranking: int, outcome: int) -> int:
+    return bit_field(ranking, RANK_BITS * outcome, RANK_BITS)
+
+
+@inline
+def best_rank(ranking: int) -> int:
+    best = 0
+    for outcome in range(LOSS, STALLED + 1):
+        best = max(best, rank_of_outcome(ranking, outcome))
+    return best
+
+
+@inline
 def rank_of_end(game: GameState, me: int, other: int, ranking: int) -> int:
     mine = score_of(game, me)
     theirs = score_of(game, other)
-    return ranking >> 2 * (STALLED if game.ending == STALEMATE else LEVEL + (mine > theirs) - (mine < theirs)) & 3
+    outcome = STALLED if game.ending == STALEMATE else LEVEL + (mine > theirs) - (mine < theirs)
+    return rank_of_outcome(ranking, outcome)
 
 
 @inline
@@ -230,8 +268,8 @@ BOUNDS_SIZE = Bounds.size
 
 @dual
 def memory_for(budget: int) -> Integers:
-    entries = 64
-    while entries < min(budget >> 2, LARGEST_MEMORY):
+    entries = SMALLEST_MEMORY
+    while entries < min(budget // 4, LARGEST_MEMORY):
         entries *= 2
     return np.zeros((entries, BOUNDS_SIZE), np.int64)
 
@@ -244,7 +282,7 @@ def solve_ranked(world: World, seat: int, rival: int, ranking: int, budget: int)
         return rank_of_end(game_in(twin, 0), seat, rival, ranking)
     path = np.empty((DEEPEST, NODE_SIZE), np.int64)
     memory = memory_for(budget)
-    for goal in range(max(max(ranking & 3, ranking >> 2 & 3), max(ranking >> 4 & 3, ranking >> 6)), 0, -1):
+    for goal in range(best_rank(ranking), 0, -1):
         answer, spent = can_reach(twin, path, memory, seat, ranking, goal, budget)
         if answer != NO:
             return goal if answer == YES else UNKNOWN

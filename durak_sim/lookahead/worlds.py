@@ -176,7 +176,8 @@ def fill(world: World, view: View, key: int) -> None:
     game.seen = view.discards | view.trump_card
     hidden = view.unseen
     for seat in range(view.players):
-        game.places[seat], game.points[seat] = view.places[seat], view.points[seat]
+        game.places[seat] = view.places[seat]
+        game.points[seat] = view.points[seat]
         game.seen |= view.known[seat]
         hand = view.hand if seat == view.seat else view.known[seat]
         for _ in range(view.counts[seat] - count(hand)):

@@ -260,7 +260,10 @@ def heat(
                 text = (
                     interval(scores[row][column], PERCENT).replace("%", "").replace(" ", "\n", 1).replace(" to ", "–")
                 )
-                text, size = (text, 7 if "–" in text else 9) if roomy else (number(score, PERCENT, 0)[:-1], 10)
+                size = 7 if "–" in text else 9
+                if not roomy:
+                    text = number(score, PERCENT, 0).removesuffix("%")
+                    size = 10
                 axes.text(
                     column, row, text, ha="center", va="center", fontsize=size, color="white" if dark else "black"
                 )

@@ -28,7 +28,8 @@ def page_path(out: StrPath, overwrite: bool) -> Path:
 
 
 def write_page(out: StrPath, page: Page, overwrite: bool) -> Path:
-    with writing_to(path := page_path(out, overwrite)):
+    path = page_path(out, overwrite)
+    with writing_to(path):
         write_file(path, html([page]))
     return path
 

@@ -104,7 +104,8 @@ def markdown(table: Table) -> str:
     shown.show_edge = True
     shown.pad_edge = True
     shown.collapse_padding = False
-    console_for(buffer := io.StringIO()).print(shown)
+    buffer = io.StringIO()
+    console_for(buffer).print(shown)
     return f"{buffer.getvalue().strip()}\n"
 
 

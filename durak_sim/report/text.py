@@ -13,7 +13,7 @@ Interval = tuple[float, float, float]
 
 def _decimals(width: float, style: str) -> int:
     """How many decimals it takes for an interval's width to show."""
-    usual = 0 if style == WHOLE else 1 if style in (PERCENT, PP) else 2
+    usual = {WHOLE: 0, PERCENT: 1, PP: 1}.get(style, 2)
     return min(max(usual, -math.floor(math.log10(width * 0.7))), 9) if width > 0 else usual
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from durak_sim.engine import orders
 from durak_sim.engine.engine_job import EngineJob, Seating
+from durak_sim.engine.leaks import NOT_YET_KNOWN
 from durak_sim.engine.tally_layout import SideBins
 from durak_sim.game.deal import streams
 from durak_sim.native.structs import Integers
@@ -113,7 +114,7 @@ class Setup:
         if job.has_reference:
             self.engine_job.reference = code_addresses[-1]
             self.engine_job.reference_parameters = value_addresses[-1]
-            self.engine_job.expected = -1  # the reference has not been played out yet
+            self.engine_job.expected = NOT_YET_KNOWN
             self.engine_job.comparing = not job.plays_reference_out
 
     @property

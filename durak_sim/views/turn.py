@@ -48,7 +48,8 @@ class _Once(Generic[Kept]):
     def __get__(self, turn: Any, owner: Any = None) -> Kept:
         if turn is None:
             return self  # type: ignore[return-value]
-        value = turn.__dict__[self.name] = self.make(turn)
+        value = self.make(turn)
+        turn.__dict__[self.name] = value
         return value
 
 
@@ -100,7 +101,8 @@ class Turn:
         own["_events"] = events
         own["_told"] = told
         own["_rules"] = rules
-        own["_legal"] = legal = legal_moves(scalars)
+        legal = legal_moves(scalars)
+        own["_legal"] = legal
         own["moves"] = list(legal)
         own["round"] = round
 
