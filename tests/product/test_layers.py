@@ -147,3 +147,32 @@ def test_no_text_is_multiplied_by_a_condition():
         and is_condition(node.right)
     ]
     assert found == []
+
+
+def packed_statements(tree):
+    """The nodes that do several things at once, in the ways that a program can see."""
+    tests = {node.test for node in ast.walk(tree) if isinstance(node, ast.If | ast.While)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign):
+            target = node.targets[0]
+            if isinstance(target, ast.Tuple) and isinstance(node.value, ast.Tuple):
+                is_swap = sorted(map(ast.unparse, target.elts)) == sorted(map(ast.unparse, node.value.elts))
+                if not is_swap:
+                    yield node
+        elif isinstance(node, ast.NamedExpr) and node not in tests:
+            yield node
+        elif isinstance(node, ast.IfExp):
+            yield from (inner for inner in ast.walk(node) if isinstance(inner, ast.IfExp) and inner is not node)
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.IfExp):
+            yield node
+
+
+@pytest.mark.parametrize("code", ["a, b = 1, 2", "f(a := 1)", "a = 1 if b else 2 if c else 3", "f() if a else g()"])
+def test_a_packed_statement_is_noticed(code):
+    assert len(list(packed_statements(ast.parse(code)))) == 1
+
+
+def test_a_statement_does_one_thing():
+    """The compiler's extensions and the networks' arithmetic are left as they are."""
+    checked = {file: tree for file, tree in modules().items() if file.parent.name not in ("native", "networks")}
+    assert [(file.name, node.lineno) for file, tree in checked.items() for node in packed_statements(tree)] == []
