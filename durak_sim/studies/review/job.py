@@ -12,7 +12,7 @@ from durak_sim.playbooks.logic import holds
 from durak_sim.scheduler.description import BATCH_DEALS
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import MoveRows
-from durak_sim.studies.review import logged
+from durak_sim.studies.review.logged import DEAL, KEPT_GAMES, Decisions, count_leaks, decisions_of, values_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Reviewing(Job):
 
     has_reference = True
     plays_reference_out = True
-    where: Expression | None = None  # the decisions that count
+    where: Expression | None = None  # the condition for a decision to count
 
     @cached_property
     def most_deals(self) -> int:
@@ -30,9 +30,18 @@ class Reviewing(Job):
     def count_logged(
         self, log: Integers, game: GameState, first_deal: int, rows: Integers, sums: Integers
     ) -> list[MoveRows]:
-        """Counts the leaks, and gives the decisions of the first games."""
-        found = logged.decisions_of(log, game, first_deal, self.games_per_deal)
-        counted = found[holds(self.where, logged.values_in(found))] if self.where else found
-        logged.count_leaks(counted, sums[self.layout.starts["leaks"] :])
-        kept = found[found[:, logged.DEAL] < self.deals_for(logged.KEPT_GAMES)]
-        return [kept.astype(np.int16)] if len(kept) and not self.where else []
+        """Adds the leaks to the tally, and returns the decisions that are kept to tell when a leak happens."""
+        decisions = decisions_of(log, game, first_deal, self.games_per_deal)
+        leak_sums = sums[self.layout.starts["leaks"] :]
+        if self.where:
+            is_met = holds(self.where, values_in(decisions))
+            count_leaks(decisions[is_met], leak_sums)
+            return []  # a review under a condition does not look for further ones
+        count_leaks(decisions, leak_sums)
+        return self._of_the_first_games(decisions)
+
+    def _of_the_first_games(self, decisions: Decisions) -> list[MoveRows]:
+        kept = decisions[decisions[:, DEAL] < self.deals_for(KEPT_GAMES)]
+        if len(kept) == 0:
+            return []
+        return [kept.astype(np.int16)]

@@ -1,120 +1,89 @@
-"""When a leak happens: a short condition that has much of its cost and of its cases, and few of its chances.
+"""When a leak happens: its condition is found on the even deals, and is measured on the odd ones.
 
-A chance is a decision at which the leak could arise. The condition is found on the even deals, and is measured
-on the odd ones.
+A *chance* is a decision at which the leak could arise. conditions.py searches among the chances.
 """
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from durak_sim.engine.tally_layout import LEAKS, STAGES
-from durak_sim.playbooks.lines import Comparison, Expression, Name, combined, denial
+from durak_sim.playbooks.lines import Comparison, Expression, combined
 from durak_sim.playbooks.logic import holds
-from durak_sim.playbooks.word import RANK, Word
-from durak_sim.playbooks.words import POSITION_WORDS
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger
 from durak_sim.scheduler.schedule import Task
 from durak_sim.stats.estimates import Estimate, Floats, estimate, quantile, tidy
-from durak_sim.studies.review import logged as reviewed
-from durak_sim.studies.review.logged import COST, DEAL, DIFFERS, KINDS, KINDS_OF_MOVE, LEAK, Decisions, values_in
+from durak_sim.studies.review import logged
+from durak_sim.studies.review.conditions import best_condition
+from durak_sim.studies.review.logged import COST, DEAL, DIFFERS, LEAK, LEGAL_KINDS, Decisions, parts_of_leak, values_in
 
-MOST_WORDS = 3
-BEAM = 6
-PRICE = 0.02  # of a word, as a share of the cost
-TRUMP_KINDS = 1 << reviewed.LOWEST_TRUMP | 1 << reviewed.HIGHER_TRUMP
-PLAIN_KINDS = 1 << reviewed.OF_A_PAIR | 1 << reviewed.LOWEST_CARD | 1 << reviewed.HIGHER_CARD
+TRUMP_KINDS = (1 << logged.LOWEST_TRUMP) | (1 << logged.HIGHER_TRUMP)
+PLAIN_KINDS = (1 << logged.OF_A_PAIR) | (1 << logged.LOWEST_CARD) | (1 << logged.HIGHER_CARD)
+STOCK_IS_EMPTY = Comparison("stock", "==", 0)
 
 
 class When(NamedTuple):
     condition: Expression
-    share: Estimate  # of the leak's cost
-    usual: float  # the share of the decisions that meet it, among those at which the leak could have arisen
+    share_of_cost: Estimate
+    share_of_chances: float
 
 
 def kept_decisions(job: Job, ledger: Ledger, coordinator: Coordinator) -> Decisions:
     """The decisions of the first games. They are not stored, so those of an earlier command are played again."""
-    deals = min(ledger.deals, job.deals_for(reviewed.KEPT_GAMES))
-    missing = min((int(rows[:, DEAL].min()) for rows in ledger.moves), default=deals)
-    coordinator.play([Task(job, earlier := Ledger(), missing)])
-    rows = np.concatenate(earlier.moves + ledger.moves)
-    return rows[np.argsort(rows[:, DEAL], kind="stable")]
+    kept_deals = min(ledger.deals, job.deals_for(logged.KEPT_GAMES))
+    first_deals_at_hand = [int(decisions[:, DEAL].min()) for decisions in ledger.moves]
+    missing_deals = min(first_deals_at_hand, default=kept_deals)
+    replayed = Ledger()
+    coordinator.play([Task(job, replayed, missing_deals)])
+    decisions = np.concatenate(replayed.moves + ledger.moves)
+    by_deal = np.argsort(decisions[:, DEAL], kind="stable")
+    return decisions[by_deal]
 
 
-def _tests(word: Word, amounts: Floats, least: int) -> Iterator[tuple[Expression, Floats]]:
-    """Each test of one word, with the sums of the amounts that pass it. A row is for each value from `least`."""
-    if not word.unit:
-        yield from ((Name(word.name), amounts[1]), (denial(Name(word.name)), amounts[0]))
-        return
-    rows = np.flatnonzero(amounts[:, -1]).tolist()
-    up_to = amounts.cumsum(axis=0)
-    if word.unit != RANK or 0 not in rows:
-        yield from ((Comparison(word.name, "==", least + row), amounts[row]) for row in rows)
-        yield from ((Comparison(word.name, "<=", least + row), up_to[row]) for row in rows[1:-1])
-        yield from ((Comparison(word.name, ">=", least + row), up_to[-1] - up_to[row - 1]) for row in rows[1:-1])
+def _chances_of(decisions: Decisions, leak: int) -> Decisions:
+    """The leak's own decisions, and the others of its stage and phase at which both its kinds of move were legal."""
+    wanted = parts_of_leak(leak)
+    logged_parts = parts_of_leak(decisions[:, LEAK])
+    kinds = (1 << wanted.played_kind) | (1 << wanted.better_kind)
+    is_chance = (logged_parts.stage == wanted.stage) & (logged_parts.phase == wanted.phase)
+    is_chance &= (decisions[:, LEGAL_KINDS] & kinds) == kinds
+    if kinds & TRUMP_KINDS and not kinds & PLAIN_KINDS:  # or the condition would only say that it had no plain card
+        is_chance &= values_in(decisions)["only_trumps"] != 0
+    return decisions[is_chance | (decisions[:, LEAK] == leak)]
 
 
-def _best_condition(rows: Decisions, costs: Floats, cases: Floats) -> tuple[Expression, ...]:
-    """The cost that a condition leaves out is taken at the top of its range, so that noise adds no word."""
-    amounts = np.column_stack([costs, costs**2, cases, np.ones(len(rows))])
-    values = values_in(rows)
-    cost, squares, times, count = amounts.sum(axis=0)
-
-    def merit(passing: Floats, words: int) -> float:
-        left_out = cost - passing[0] + math.sqrt(squares - passing[1])
-        return tidy((1 - left_out / cost + passing[2] / times) / 2 - passing[3] / count - PRICE * words)
-
-    best: tuple[float, tuple[Expression, ...]] = (-math.inf, ())
-    beam: list[tuple[Expression, ...]] = [()]
-    for words in range(1, MOST_WORDS + 1):
-        found: dict[tuple[float, ...], tuple[float, tuple[Expression, ...]]] = {}
-        for start in beam:
-            met = holds(combined("and", list(start)), values) if start else slice(None)
-            own = values_in(np.asfortranarray(rows[met]))
-            columns = amounts[met].T.copy()
-            for word in POSITION_WORDS:
-                least = int(own[word.name].min(initial=0))
-                sums = [np.bincount(own[word.name] - least, column, 2) for column in columns]
-                for test, passing in _tests(word, np.column_stack(sums), least):
-                    # Of tests that pick the same decisions, the word that was declared first is kept.
-                    if 0 < passing[3] < len(columns[0]):
-                        found.setdefault(tuple(passing), (merit(passing, words), (*start, test)))
-        ranked = sorted(found.values(), key=lambda row: -row[0])
-        best = max([best, *ranked[:1]], key=lambda row: row[0])
-        beam = [tests for _, tests in ranked[:BEAM]]
-    return best[1]
-
-
-def _share(deals: Decisions, costs: Floats, met: Floats) -> Estimate:
-    """A ratio of two sums over the deals, by the delta method."""
-    within, whole = (np.bincount(deals, weights) for weights in (costs * met, costs))
-    share = within.sum() / whole.sum()
-    spread = math.sqrt(math.fsum((within - share * whole) ** 2) + 1) / whole.sum()
-    half = quantile(int(np.count_nonzero(whole)) - 1) * spread
-    return estimate(share, share - half, share + half)
+def _share_of_cost(deals: Decisions, costs: Floats, is_met: Floats) -> Estimate:
+    """The share of the costs that meets a condition. It is a ratio of two sums over the deals, by the delta method."""
+    met_by_deal = np.bincount(deals, costs * is_met)
+    whole_by_deal = np.bincount(deals, costs)
+    share = met_by_deal.sum() / whole_by_deal.sum()
+    residuals = met_by_deal - share * whole_by_deal
+    error = math.sqrt(math.fsum(residuals**2) + 1) / whole_by_deal.sum()
+    deals_with_a_cost = int(np.count_nonzero(whole_by_deal))
+    half_width = quantile(deals_with_a_cost - 1) * error
+    return estimate(share, share - half_width, share + half_width)
 
 
 def when(decisions: Decisions, leak: int) -> When | None:
-    """Gives nothing if the leak is too rare or too cheap to tell."""
-    place, kinds = divmod(leak, KINDS_OF_MOVE**2)
-    both = 1 << kinds // KINDS_OF_MOVE | 1 << kinds % KINDS_OF_MOVE
-    chances = (decisions[:, LEAK] // KINDS_OF_MOVE**2 == place) & (decisions[:, KINDS] & both == both)
-    if both & TRUMP_KINDS and not both & PLAIN_KINDS:  # or the condition would only say that it had no plain card
-        chances &= values_in(decisions)["only_trumps"] != 0
-    rows = decisions[chances | (decisions[:, LEAK] == leak)]
-    cases = (rows[:, DIFFERS] * (rows[:, LEAK] == leak)).astype(float)
-    costs = cases * rows[:, COST]
-    even = rows[:, DEAL] % 2 == 0
-    if costs[even].sum() <= 0 or costs[~even].sum() <= 0:
+    """The condition of the leak at this place in LEAKS, or None if the leak is too rare or too cheap to tell."""
+    chances = _chances_of(decisions, leak)
+    is_this_leak = chances[:, LEAK] == leak
+    cases = (chances[:, DIFFERS] * is_this_leak).astype(float)
+    costs = cases * chances[:, COST]
+    is_even = chances[:, DEAL] % 2 == 0
+    is_odd = ~is_even
+    if costs[is_even].sum() <= 0 or costs[is_odd].sum() <= 0:
         return None
-    tests = list(_best_condition(rows[even], costs[even], cases[even]))
-    if LEAKS[leak][0] == STAGES[-1]:
-        tests.insert(0, Comparison("stock", "==", 0))
+
+    tests = list(best_condition(chances[is_even], costs[is_even], cases[is_even]))
+    if parts_of_leak(leak).stage == logged.ENDGAME:
+        tests.insert(0, STOCK_IS_EMPTY)
     if not tests:
         return None
-    met = holds(condition := combined("and", tests), values_in(rows[~even]))
-    return When(condition, _share(rows[~even, DEAL], costs[~even], met), tidy(met.mean()))
+    condition = combined("and", tests)
+
+    is_met = holds(condition, values_in(chances[is_odd]))
+    share_of_cost = _share_of_cost(chances[is_odd, DEAL], costs[is_odd], is_met)
+    return When(condition, share_of_cost, tidy(is_met.mean()))
