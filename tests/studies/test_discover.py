@@ -4,13 +4,16 @@ import html
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import bot, cli, contents, played, plugin, refused, write
 
 import durak_sim
 from durak_sim.playbooks.reading import read_line
 from durak_sim.stats.estimates import Estimate
-from durak_sim.studies.discover.edits import words_in
+from durak_sim.studies.discover.choices import EVERY_CLAUSE, IS_A_CARD, MOST_CARD_CLAUSES, Choices, set_of_clauses
+from durak_sim.studies.discover.drafts import CARD_CLAUSES
+from durak_sim.studies.discover.prices import length_of
 from durak_sim.studies.discover.report import verdict
 
 pytestmark = pytest.mark.usefixtures("undrawn")
@@ -67,6 +70,13 @@ def test_where_play_cannot_matter_it_adds_no_line():
         against="lowest", unseen="random", rules=rules, unit="match", games=3000, test_games=800
     )
     assert (result.playbook, result.finding[:17]) == ("base: lowest\n", "Nothing was found")
+
+
+def test_the_clauses_about_a_card_fit_in_a_table_and_one_too_many_is_refused():
+    assert (EVERY_CLAUSE.bit_count(), EVERY_CLAUSE & IS_A_CARD) == (len(CARD_CLAUSES), 0)
+    assert set_of_clauses(MOST_CARD_CLAUSES) | IS_A_CARD == np.iinfo(Choices.empty(0).fits.dtype).max
+    with pytest.raises(OverflowError, match="has room for 62"):
+        set_of_clauses(MOST_CARD_CLAUSES + 1)
 
 
 def test_a_gain_that_does_not_carry_over_is_named():
@@ -142,7 +152,7 @@ def test_its_lines_are_short_have_no_idle_word_and_go_on_a_card():
     line = f"discover mine.playbook {QUICK} --lines 3 --words 2 --steps 2 --out d --json"
     found = cli(line).json
     lines = [read_line(one["text"]) for one in found["lines"]]
-    assert max(words_in(line)[0] for line in lines) <= 2
+    assert max(length_of(line).words for line in lines) <= 2
     assert "defend: prefer quiet and invites <= 2" not in map(str, lines)
     card = html.unescape(Path("d/report.html").read_text("utf-8")).partition('class="to-print"')[2]
     places = [card.index(found["lines"][step["adds"] - 1]["sentence"]) for step in found["by_lines"][1:]]

@@ -1,104 +1,104 @@
-"""`discover`: the lines that make a strategy stronger. search.py finds them, and here they are tested."""
+"""`discover`: the lines that make a strategy stronger. search.py finds them, and final_test.py tests them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
 from durak_sim.common.values import BUILT_IN_PREFIX
 from durak_sim.common.wording import label, plural
-from durak_sim.game.cardsets import ALL
-from durak_sim.game.notation import Move, show
-from durak_sim.game.state import GameState
-from durak_sim.judge.examples import Example, clear_examples, exhibits_of, frames_in
+from durak_sim.judge.examples import frames_in
 from durak_sim.playbooks.advice import sentence_of
-from durak_sim.playbooks.differences import facts_for
-from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.reading import read_line
-from durak_sim.players.compiled import ask_compiled
 from durak_sim.players.entrant import Entrant
-from durak_sim.players.playbook import flattened, playbook_player
-from durak_sim.players.playbook_code import WITHOUT_LINE
+from durak_sim.players.playbook import flattened
 from durak_sim.players.specs import resolve
-from durak_sim.records.frames import seen_in
+from durak_sim.records.frames import Frame, seen_in
 from durak_sim.report.claims import Claim, Finding, but_in_points
+from durak_sim.report.page import Page
 from durak_sim.rules import Rules
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.job import Job
-from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.ledger import Ledger, Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, NotStored, Request, stored_ledgers
-from durak_sim.stats.estimates import Estimate, tidy
+from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.discover.edits import Lines
+from durak_sim.studies.discover.examples import find_exhibits
+from durak_sim.studies.discover.final_test import FinalTest, before_and_after, gain_in_points
 from durak_sim.studies.discover.jobs import Race
-from durak_sim.studies.discover.report import FOUND, DiscoverResult, Found, card_note, report_parts, verdict
-from durak_sim.studies.discover.search import LineSearch, gains_of, some_of
-from durak_sim.studies.judged import usual_judge
+from durak_sim.studies.discover.report import FOUND_FILE, DiscoverResult, Found, card_note, report_parts, verdict
+from durak_sim.studies.discover.search import LineSearch
 from durak_sim.studies.options import CHAMPION, LOWEST, DiscoverOptions
 from durak_sim.studies.study import Study
-from durak_sim.views.view import snapshot
 
-UNSEEN = ("veteran", "counter", "pairs", "thrifty")  # the first that the study does not name otherwise
-
-
-def _score(totals: Totals, number: int) -> Estimate:
-    return totals.moments(f"playbook{number}.score", totals.job.seats_of(0) * totals.job.score_unit).share()
-
-
-def _loss(totals: Totals, number: int, alpha: float = 0.05) -> Estimate:
-    """How far a playbook of a race is behind the first."""
-    return gains_of(totals, number).share(alpha).scaled(-2, 1)
+USUAL_UNSEEN = ("veteran", "counter", "pairs", "thrifty")  # the default is the first that the study does not use
+LAST_RESORT_UNSEEN = "random"
+# By default the search has a step for every so many lines that it may find, and some steps more.
+LINES_PER_STEP = 2
+SPARE_STEPS = 4
 
 
-def _before_and_after(totals: Totals) -> dict[str, Estimate]:
-    return {"start": _score(totals, 1), "score": _score(totals, 0), "gain": _loss(totals, 1)}
+class Start(NamedTuple):
+    """What the search starts from."""
+
+    base: Entrant
+    lines: Lines  # those that are on top of the base already
 
 
-def _play_of(side: Entrant) -> list[Any]:
-    return [player.identity[:2] for player in side.players]
+def _usual_unseen(sides: Sequence[Entrant]) -> str:
+    """The name of a built-in that is none of these sides' players, nor the base of one."""
+    used: set[str] = set()
+    for side in sides:
+        for player in side.players:
+            used.update(entrant.strategy for entrant in player.with_bases)
+    for name in USUAL_UNSEEN:
+        if name not in used:
+            return name
+    return LAST_RESORT_UNSEEN
 
 
-def _contrasts(others: list[Entrant], game: GameState, move: Move) -> Iterator[tuple[int, Move, Move]]:
-    for place, other in enumerate(others):
-        if (instead := ask_compiled(other, game)) != move:
-            yield place, instead, move
+def _code_and_values(side: Entrant) -> list[Any]:
+    """What decides the play of a side's players, whatever their labels."""
+    return [(player.code_key, tuple(player.values.items())) for player in side.players]
 
 
-def _shown(lines: Lines, better: Lines, stage: str, progress: Progress) -> Lines:
-    """Shows what has changed, and returns the better lines."""
-    for sign, some, others in (("-", lines, better), ("+", better, lines)):
-        for line in (line for line in some if line not in others):
-            progress.show(f"{stage}: {sign} {line}")
-    return better
-
-
-def _told(example: Example, line: Line, gain: Estimate) -> Json:
-    """An example as in the JSON. Its facts are about the card that the line prefers or avoids."""
-    card = example.moves[line.prefers] & ALL
-    facts = {"card": show(card), "facts": facts_for(line, snapshot(example.decision.game), card)}
-    return {"line": example.topic + 1} | example.told("otherwise", "played") | {"gain": list(gain)} | facts
+def _show_changes(before: Lines, after: Lines, stage: str, progress: Progress) -> None:
+    for line in before:
+        if line not in after:
+            progress.show(f"{stage}: - {line}")
+    for line in after:
+        if line not in before:
+            progress.show(f"{stage}: + {line}")
 
 
 class Discover(Study[DiscoverOptions]):
     """The study. Its `against` is the pool, and then the opponent that the search never meets."""
 
     model = DiscoverOptions
-    method = oldest_method = 2
+    method = 2
+    oldest_method = 2
     growing = ("steps", "test_games")
 
     @classmethod
     def prepare(cls, options: DiscoverOptions, given: Any, folder: Any) -> DiscoverOptions:
-        steps = options.steps or 4 + (options.lines + 1) // 2
-        return replace(options, strategies=options.strategies or [LOWEST], steps=steps)
+        if not options.strategies:
+            options = replace(options, strategies=[LOWEST])
+        if not options.steps:
+            options = replace(options, steps=SPARE_STEPS + math.ceil(options.lines / LINES_PER_STEP))
+        return options
 
     @classmethod
     def opponents(cls, options: DiscoverOptions) -> list[Any]:
-        return [*(options.against or [CHAMPION]), *([options.unseen] if options.unseen else [])]
+        opponents = list(options.against) if options.against else [CHAMPION]
+        if options.unseen:
+            opponents.append(options.unseen)
+        return opponents
 
     @classmethod
     def of(
@@ -106,152 +106,185 @@ class Discover(Study[DiscoverOptions]):
     ) -> Self:
         if options.unseen:
             return cls(options, rules, entrants, against)
-        players = (player for side in (*entrants, *against) for player in side.players)
-        met = {one.strategy for player in players for one in player.with_bases}
-        unseen = next((name for name in UNSEEN if name not in met), "random")
-        return cls(options, rules, entrants, [*against, resolve(BUILT_IN_PREFIX + unseen)])
+        unseen = resolve(BUILT_IN_PREFIX + _usual_unseen([*entrants, *against]))
+        return cls(options, rules, entrants, [*against, unseen])
+
+    @property
+    def side(self) -> Entrant:
+        """The strategy or the team that is to be made stronger."""
+        return self.entrants[0]
+
+    @property
+    def pool(self) -> list[Entrant]:
+        return self.against[:-1]
+
+    @property
+    def unseen(self) -> Entrant:
+        return self.against[-1]
+
+    @cached_property
+    def start(self) -> Start:
+        base, lines = flattened(self.side.players[0])
+        return Start(base, lines)
+
+    @property
+    def games(self) -> None:
+        """The number of games is not known, as it depends on what the search finds."""
+
+    @property
+    def intervals(self) -> str:
+        return "Intervals are 95%, and those of the lines hold together."
 
     def check(self) -> None:
         self.needs(1, 1, "champion --lines 5 --rules duel")
         self.needs_a_pool(len(self.against) - 1)
         for entrant in self.everyone:
             entrant.must_compile("play the millions of games of discover")
-        if any(_play_of(entrant) == _play_of(self.against[-1]) for entrant in self.against[:-1]):
+        if any(_code_and_values(opponent) == _code_and_values(self.unseen) for opponent in self.pool):
             raise InputError(
-                f"{self.against[-1].name} is one of the opponents, so it is not unseen. Choose another --unseen."
+                f"{self.unseen.name} is one of the opponents, so it is not unseen. Choose another --unseen."
             )
 
-    @cached_property
-    def start(self) -> tuple[Entrant, Lines]:
-        """The base, and the lines that there are on top of it already."""
-        return flattened(self.entrants[0].players[0])
+    def arguments(self) -> list[str]:
+        arguments = [str(self.side.argument)]
+        for opponent in self.pool:
+            arguments += ["--against", str(opponent.argument)]
+        arguments += ["--unseen", str(self.unseen.argument)]
+        return [*arguments, *self.rules.flags()]
 
-    def job_of(self, kind: type[Job], seed: int, unseen: bool = False, **options: Any) -> Any:
-        pool = self.against[-1:] if unseen else self.against[:-1]
-        pairs = [(0, 1 + place) for place in range(len(pool))]
-        return kind.versus(
-            self.rules, seed, [self.entrants[0].led_by(self.start[0]), *pool], pairs, **self.job_options, **options
-        )
+    def _job_against(self, opponents: Sequence[Entrant], kind: type[Job], seed: int, **options: Any) -> Any:
+        """A job in which the base plays each of the opponents."""
+        sides = [self.side.led_by(self.start.base), *opponents]
+        pairs = [(0, opponent) for opponent in range(1, len(sides))]
+        return kind.versus(self.rules, seed, sides, pairs, **self.job_options, **options)
 
-    def search(self, ask: Ask) -> LineSearch:
-        """The search for lines. In matches, `games` counts rounds."""
-        rules = self.rules
+    def _job_against_the_pool(self, kind: type[Job], seed: int, **options: Any) -> Any:
+        return self._job_against(self.pool, kind, seed, **options)
+
+    def _rounds_per_game(self) -> int:
+        """1 for single rounds. For matches it is their fixed length, or else the fewest that reach the target."""
+        if not self.matches:
+            return 1
+        if self.rules.rounds:
+            return self.rules.rounds
+        worst_penalty = max(self.rules.penalties[-1], 1)
+        return math.ceil(self.rules.target / worst_penalty)
+
+    def _search(self, ask: Ask) -> LineSearch:
         options = self.options
-        rounds = (rules.rounds or math.ceil(rules.target / max(rules.penalties[-1], 1))) if self.matches else 1
-        return LineSearch(ask, self.job_of, options.seed, -(-options.games // rounds), options.lines, options.words)
+        games = math.ceil(options.games / self._rounds_per_game())  # in matches, the option counts rounds
+        return LineSearch(ask, self._job_against_the_pool, options.seed, games, options.lines, options.words)
 
-    def steps(self, search: LineSearch) -> Iterator[Lines]:
-        return search.steps(self.start[1], self.options.steps)
+    def _final_request(self, name: str, opponents: Sequence[Entrant], playbooks: tuple[Lines, ...]) -> Request:
+        job = self._job_against(opponents, Race, self.options.seed, playbooks=playbooks)
+        return Request(f"{name} {job.hash}", job, job.deals_for(self.options.test_games))
 
-    def tests(self, lines: Lines, order: list[int]) -> list[Request]:
-        """The final races: the result, the start, the result without each line, and its first few lines to learn."""
-        pair = (lines, self.start[1])
-        places = range(len(lines))
-        parts = [some_of(lines, {*places} - {place}) for place in places] + [some_of(lines, order[:n]) for n in places]
-        jobs = {
-            "test": self.job_of(Race, self.options.seed, playbooks=(*pair, *parts)),
-            "unseen": self.job_of(Race, self.options.seed, True, playbooks=pair),
-        }
+    def _final_requests(self, test: FinalTest) -> list[Request]:
         return [
-            Request(f"{name} {job.hash}", job, job.deals_for(self.options.test_games)) for name, job in jobs.items()
+            self._final_request("test", self.pool, test.against_the_pool),
+            self._final_request("unseen", [self.unseen], test.against_the_unseen),
         ]
-
-    @property
-    def games(self) -> None:
-        """The number of games is not known, as it depends on what the search finds."""
 
     def play(self, ask: Ask, progress: Progress) -> Json:
-        search = self.search(ask)
-        lines = self.start[1]
-        for number, better in enumerate(self.steps(search), 1):
-            progress.say(f"discover: step {number} of {self.options.steps}")
+        search = self._search(ask)
+        lines = self.start.lines
+        for step, better_lines in enumerate(search.steps(lines, self.options.steps), 1):
+            progress.say(f"discover: step {step} of {self.options.steps}")
             progress.keep()
-            lines = _shown(lines, better, f"step {number}", progress)
-        lines = _shown(lines, search.without_idle_words(lines), "without idle words", progress)
-        order = search.order_to_learn(lines)
-        ask(self.tests(lines, order))
-        return {"lines": list(map(str, lines)), "order": order}
+            _show_changes(lines, better_lines, f"step {step}", progress)
+            lines = better_lines
+        final_lines = search.without_idle_words(lines)
+        _show_changes(lines, final_lines, "without idle words", progress)
+        order = search.order_to_learn(final_lines)
+        test = FinalTest(self.start.lines, final_lines, order)
+        ask(self._final_requests(test))
+        return {"lines": [str(line) for line in final_lines], "order": order}
 
-    def found_so_far(self, ledgers: Ledgers) -> Found:
-        playbooks = [self.start[1]]
-        with suppress(NotStored):
-            playbooks += self.steps(self.search(partial(stored_ledgers, ledgers)))
-        return self.playbook(playbooks[-1])
-
-    def playbook(self, lines: Lines) -> Found:
-        base = self.start[0]
+    def _playbook(self, lines: Lines) -> Found:
+        base = self.start.base
         return Found(base, lines, self.copies.get(base.local_address, ""))
 
+    def _playbook_so_far(self, ledgers: Ledgers) -> Found:
+        """The playbook after the last step that the ledgers have in full."""
+
+        def ask_stored(requests: Sequence[Request]) -> list[Ledger]:
+            return stored_ledgers(ledgers, requests)
+
+        lines = self.start.lines
+        with suppress(NotStored):
+            for better_lines in self._search(ask_stored).steps(self.start.lines, self.options.steps):
+                lines = better_lines
+        return self._playbook(lines)
+
     def files_so_far(self, ledgers: Ledgers, root: str) -> dict[str, str]:
-        return {FOUND: self.found_so_far(ledgers).text(root)}
+        return {FOUND_FILE: self._playbook_so_far(ledgers).text(root)}
 
     def so_far(self, ledgers: Ledgers) -> DiscoverResult:
-        found = self.found_so_far(ledgers)
-        rows = [{"text": str(line), "sentence": sentence_of(line)} for line in found.lines]
+        playbook = self._playbook_so_far(ledgers)
+        rows = [{"text": str(line), "sentence": sentence_of(line)} for line in playbook.lines]
+        data = self.data(unit=self.options.unit, lines=rows)
         finding = f"The playbook has {plural(len(rows), 'line')} so far, which have not been tested on fresh deals."
-        page = self.page("A playbook in the making", finding, "No test yet", [row["text"] for row in rows])
-        return DiscoverResult.of(self.data(unit=self.options.unit, lines=rows), page, None, found)
+        notes = [str(line) for line in playbook.lines]
+        pages = self.page("A playbook in the making", finding, "No test yet", notes)
+        return DiscoverResult.of(data, pages, None, playbook)
+
+    def _lines_found(self) -> Lines:
+        return tuple(read_line(text) for text in self.found["lines"])
 
     def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
-        if not (lines := tuple(map(read_line, self.found["lines"]))):
-            return
-        player = Entrant.of(playbook_player(FOUND, "", lines, self.start[0]), FOUND)
-        others = [player.using({WITHOUT_LINE: number}) for number in range(1, len(lines) + 1)]
-        job = self.job_of(Job, self.options.seed)
-        job = replace(job, entrants=(player, *job.entrants[1:]))
-        judge = usual_judge(coordinator, self.options.seed)
-        wanted = dict.fromkeys(range(len(lines)), 1)
-        found = clear_examples(judge, job, self.options.test_games, wanted, partial(_contrasts, others), coordinator)
-        self.exhibits = exhibits_of([(one, _told(one, lines[one.topic], gain)) for one, gain in found])
+        if lines := self._lines_found():
+            job = self._job_against_the_pool(Job, self.options.seed)
+            self.exhibits = find_exhibits(self._playbook(lines), job, self.options.test_games, coordinator)
 
-    def arguments(self) -> list[str]:
-        words = super().arguments()
-        unseen = 1 + 2 * (len(self.against) - 1)
-        return [*words[:unseen], "--unseen", *words[unseen + 1 :]]
+    def _example_rows(self, frames: Sequence[Frame]) -> list[Json]:
+        rows = []
+        for example, frame in zip(self.exhibits.get("examples", ()), frames, strict=True):
+            rows.append(example | {"gain": Estimate(*example["gain"]), "table": seen_in(frame)})
+        return rows
 
-    def finding(self, data: Json, test: Totals, changed: bool) -> Finding:
-        start = self.entrants[0]
-        found = "+".join([FOUND, *(partner.name for partner in start.players[1:])])
-        on_pool = Claim(found, start.name, against=self.pool_names[:-1])
-        claims = on_pool.as_shown_by(data["gain"])
-        if claims == [on_pool]:  # only then does the verdict go on to the opponent that was never met
-            claims += replace(on_pool, against=self.pool_names[-1:]).as_shown_by(data["unseen"]["gain"])
-        finding = Finding(verdict(data, label(start.name), self.scored, changed), claims)
-        margin = test.margin("playbook0", (test, "playbook1"))
-        return finding.followed_by(but_in_points("it", on_pool, data["gain"], margin))
+    def _result_data(self, test: FinalTest, on_pool: Totals, on_unseen: Totals, frames: Sequence[Frame]) -> Json:
+        return self.data(
+            unit=self.options.unit,
+            games=on_pool.games,
+            base=self.start.base.name,
+            lines=test.line_rows(on_pool),
+            against=[opponent.name for opponent in self.pool],
+            **before_and_after(on_pool),
+            unseen={"name": self.unseen.name, **before_and_after(on_unseen)},
+            by_lines=test.learning_rows(on_pool),
+            examples=self._example_rows(frames),
+        )
+
+    def _finding(self, data: Json, on_pool: Totals, changed: bool) -> Finding:
+        _, *partners = self.side.players
+        new_side = "+".join([FOUND_FILE, *(partner.name for partner in partners)])
+        gains_on_pool = Claim(new_side, self.side.name, against=tuple(opponent.name for opponent in self.pool))
+        claims = gains_on_pool.as_shown_by(data["gain"])
+        if claims == [gains_on_pool]:  # only then does the verdict go on to the opponent that was never met
+            gains_on_unseen = replace(gains_on_pool, against=(self.unseen.name,))
+            claims += gains_on_unseen.as_shown_by(data["unseen"]["gain"])
+        finding = Finding(verdict(data, label(self.side.name), self.scored, changed), claims)
+        caveat = but_in_points("it", gains_on_pool, data["gain"], gain_in_points(on_pool))
+        return finding.followed_by(caveat)
+
+    def _add_card_to_print(self, page: Page, test: FinalTest) -> None:
+        page.card = [(place + 1, sentence_of(test.after[place])) for place in test.order]
+        page.card_note = card_note(label(self.start.base.name))
 
     def result(self, ledgers: Ledgers) -> DiscoverResult:
-        lines = tuple(map(read_line, self.found["lines"]))
-        order = self.found["order"]
-        test, unseen = (Totals(job, ledgers[name].blocks) for name, job, _ in self.tests(lines, order))
-        rows = [
-            {"text": str(line), "sentence": sentence_of(line), "worth": _loss(test, number, 0.05 / len(lines))}
-            | {"per_game": tidy(test.tally[f"playbook{number}.changes"] / test.games)}
-            for number, line in enumerate(lines, 2)
-        ]
-        scores = [_score(test, 2 + len(lines) + n) for n in range(len(lines))] + [_score(test, 0)]
-        data = self.data(unit=self.options.unit, games=test.games, base=self.start[0].name, lines=rows)
-        data |= {"against": [entrant.name for entrant in self.against[:-1]], **_before_and_after(test)}
-        data["unseen"] = {"name": self.against[-1].name} | _before_and_after(unseen)
-        data["by_lines"] = [
-            {"lines": n, "adds": order[n - 1] + 1 if n else None, "score": score} for n, score in enumerate(scores)
-        ]
+        test = FinalTest(self.start.lines, self._lines_found(), self.found["order"])
+        requests = self._final_requests(test)
+        on_pool, on_unseen = [Totals(request.job, ledgers[request.label].blocks) for request in requests]
         frames = frames_in(self.exhibits)
-        data["examples"] = [
-            example | {"gain": Estimate(*example["gain"]), "table": seen_in(frame)}
-            for example, frame in zip(self.exhibits.get("examples", ()), frames, strict=True)
-        ]
-        name = label(self.entrants[0].name)
-        parts = report_parts(data, frames)
-        parts.append(self.note_on_seats())
-        finding = self.finding(data, test, changed=lines != self.start[1])
-        pages = self.page(f"A playbook on top of {name}", finding, f"Tested on {self.count(test.games)}", parts)
-        pages[0].card = [(place + 1, sentence_of(lines[place])) for place in order]
-        pages[0].card_note = card_note(label(self.start[0].name))
-        pages[0].chart_last = pages[0].about_cards = True
-        headline = self.headline("score", data["score"], test.games)
-        return DiscoverResult.of(data, pages, headline, self.playbook(lines))
+        data = self._result_data(test, on_pool, on_unseen, frames)
 
-    @property
-    def intervals(self) -> str:
-        return "Intervals are 95%, and those of the lines hold together."
+        title = f"A playbook on top of {label(self.side.name)}"
+        finding = self._finding(data, on_pool, changed=test.after != test.before)
+        parts = [*report_parts(data, frames), self.note_on_seats()]
+        (page,) = self.page(title, finding, f"Tested on {self.count(on_pool.games)}", parts)
+        page.chart_last = True
+        page.about_cards = True
+        self._add_card_to_print(page, test)
+
+        headline = self.headline("score", data["score"], on_pool.games)
+        return DiscoverResult.of(data, [page], headline, self._playbook(test.after))

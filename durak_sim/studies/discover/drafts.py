@@ -1,10 +1,11 @@
 """The clauses of one word from which the search builds lines, and such a line as numbers."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from durak_sim.game.state import Phase
 from durak_sim.playbooks.lines import Comparison, Expression, Line, Name, combined, denial, parts_of
-from durak_sim.playbooks.logic import term_of
+from durak_sim.playbooks.logic import Term, term_of
 from durak_sim.playbooks.word import Word
 from durak_sim.playbooks.words import CARD_WORDS, PASS_WORD, POSITION_WORDS
 
@@ -22,53 +23,94 @@ class Clause(NamedTuple):
         if not self.word.unit:
             return denial(Name(name)) if self.denied else Name(name)
         if self.least == 1 and not self.word.below_zero:
-            return Comparison(name, "==" if self.denied else ">", 0)
+            return Comparison(name, "==", 0) if self.denied else Comparison(name, ">", 0)
         return Comparison(name, "<=", self.least - 1) if self.denied else Comparison(name, ">=", self.least)
 
 
-def _with_denials(clauses: list[Clause]) -> list[Clause]:
-    return clauses + [clause._replace(denied=True) for clause in clauses]
+def _clauses_of(words: Iterable[Word]) -> list[Clause]:
+    clauses = []
+    for word in words:
+        if word is not PASS_WORD:
+            clauses += [Clause(word, least) for least in word.steps]
+    return clauses
 
 
-CARD_CLAUSES, POSITION_CLAUSES = (
-    [Clause(word, least) for word in words if word is not PASS_WORD for least in word.steps]
-    for words in (CARD_WORDS, POSITION_WORDS)
-)
-# A draft names its clauses by their places here, from 1. Place 0 is no clause: every card fits it, and every position.
-DESCRIPTIONS, CONDITIONS = (dict(enumerate(_with_denials(clauses), 1)) for clauses in (CARD_CLAUSES, POSITION_CLAUSES))
+def _numbered_with_denials(clauses: Sequence[Clause]) -> dict[int, Clause]:
+    """The clauses and then their denials, numbered from 1."""
+    denials = [clause._replace(denied=True) for clause in clauses]
+    return dict(enumerate([*clauses, *denials], 1))
+
+
+def _numbers_by_term(clauses: Mapping[int, Clause]) -> dict[Term, int]:
+    return {term_of(clause.expression): number for number, clause in clauses.items()}
+
+
+CARD_CLAUSES = _clauses_of(CARD_WORDS)
+POSITION_CLAUSES = _clauses_of(POSITION_WORDS)
 POSITION_COLUMNS = len(POSITION_WORDS)
-_PLACES = [
-    {term_of(clause.expression): place for place, clause in clauses.items()} for clauses in (DESCRIPTIONS, CONDITIONS)
-]
+
+# A draft names its clauses by their numbers here.
+DESCRIPTIONS = _numbered_with_denials(CARD_CLAUSES)
+CONDITIONS = _numbered_with_denials(POSITION_CLAUSES)
+NO_CLAUSE = 0  # every card fits it, and every position
+DENIAL_OFFSET = len(CARD_CLAUSES)  # in DESCRIPTIONS, a denial's number is so much higher than that of its clause
+
+_DESCRIPTION_NUMBERS = _numbers_by_term(DESCRIPTIONS)
+_CONDITION_NUMBERS = _numbers_by_term(CONDITIONS)
+_WORD_ORDER = {word: place for place, word in enumerate(POSITION_WORDS + CARD_WORDS)}
 
 
-def _all_of(clauses: list[Clause]) -> Expression:
-    """The clauses combined by `and`. Two limits that leave a word one value become `==`."""
+def _leaves_one_value(clause: Clause, clauses: Sequence[Clause]) -> bool:
+    """Whether the clause and another of the clauses are two limits between which its word has only one value."""
+    if not clause.word.unit:
+        return False
+    if clause.denied:
+        return Clause(clause.word, clause.least - 1) in clauses
+    return Clause(clause.word, clause.least + 1, denied=True) in clauses
+
+
+def _all_of(numbers: Iterable[int], numbered_clauses: Mapping[int, Clause]) -> Expression:
+    """The clauses with these numbers, combined by `and`. Two limits that leave a word one value become one `==`."""
+    clauses = [numbered_clauses[number] for number in sorted(numbers)]
+    clauses.sort(key=lambda clause: _WORD_ORDER[clause.word])
     parts: list[Expression] = []
-    for clause in sorted(clauses, key=lambda clause: _ORDER[clause.word]):
-        if clause.word.unit and not clause.denied and Clause(clause.word, clause.least + 1, True) in clauses:
-            parts.append(Comparison(clause.word.name, "==", clause.least))
-        elif not (clause.word.unit and clause.denied and Clause(clause.word, clause.least - 1) in clauses):
+    for clause in clauses:
+        if not _leaves_one_value(clause, clauses):
             parts.append(clause.expression)
+        elif not clause.denied:
+            parts.append(Comparison(clause.word.name, "==", clause.least))
     return combined("and", parts)
 
 
 def _limits_of(part: Expression) -> list[Expression]:
-    if (
-        isinstance(part, Comparison)
-        and part.sign == "=="
-        and isinstance(part.value, int)
-        and (part.value or part.word.below_zero)
-    ):
-        return [Comparison(part.name, sign, part.value) for sign in (">=", "<=")]
-    return [part]
+    """Splits an `==` with a number into its two limits. Any other part stays as it is."""
+    if not isinstance(part, Comparison) or part.sign != "==" or not isinstance(part.value, int):
+        return [part]
+    if part.value == 0 and not part.word.below_zero:  # no value is lower, so there is only one limit
+        return [part]
+    return [Comparison(part.name, ">=", part.value), Comparison(part.name, "<=", part.value)]
 
 
-_ORDER = {word: place for place, word in enumerate(POSITION_WORDS + CARD_WORDS)}
+def _numbers_of(expression: Expression | None, numbers_by_term: Mapping[Term, int]) -> frozenset[int] | None:
+    """The numbers of the clauses that make up an expression, or None if it is not made of such clauses."""
+    numbers = []
+    for part in parts_of(expression):
+        for limit in _limits_of(part):
+            term = term_of(limit)
+            if term not in numbers_by_term:
+                return None
+            numbers.append(numbers_by_term[term])
+    return frozenset(numbers)
+
+
+def _opposite_description(number: int) -> int:
+    if DESCRIPTIONS[number].denied:
+        return number - DENIAL_OFFSET
+    return number + DENIAL_OFFSET
 
 
 class Draft(NamedTuple):
-    """A line of clauses that must all hold. One that avoids every card prefers the pass."""
+    """A line of clauses that must all hold. Without a description it is about every card."""
 
     phases: frozenset[Phase]
     prefers: bool
@@ -76,34 +118,45 @@ class Draft(NamedTuple):
     condition: frozenset[int] = frozenset()
 
     @property
-    def size(self) -> int:
-        return len(self.description) + len(self.condition)
+    def is_empty(self) -> bool:
+        return not self.description and not self.condition
 
     @property
     def line(self) -> Line:
-        condition = _all_of([CONDITIONS[place] for place in sorted(self.condition)]) if self.condition else None
-        if not self.description:
-            return Line(
-                self.phases, not self.prefers, Name("take" if self.phases == {Phase.DEFEND} else "pass"), condition
-            )
-        return Line(
-            self.phases, self.prefers, _all_of([DESCRIPTIONS[place] for place in sorted(self.description)]), condition
-        )
+        condition = _all_of(self.condition, CONDITIONS) if self.condition else None
+        if self.description:
+            return Line(self.phases, self.prefers, _all_of(self.description, DESCRIPTIONS), condition)
+        # To avoid every card is to prefer the pass, and the reverse.
+        name_of_pass = "take" if self.phases == {Phase.DEFEND} else "pass"
+        return Line(self.phases, not self.prefers, Name(name_of_pass), condition)
+
+    def with_clauses(self, card_clause: int, position_clause: int) -> "Draft":
+        """The draft with these two clauses as well. Either may be NO_CLAUSE."""
+        description = self.description
+        condition = self.condition
+        if card_clause != NO_CLAUSE:
+            description |= {card_clause}
+        if position_clause != NO_CLAUSE:
+            condition |= {position_clause}
+        return self._replace(description=description, condition=condition)
 
     def turned_round(self) -> "Draft":
         """A draft that prefers the opposite of what this avoids, or the reverse. Only the pass fares differently."""
-        opposites = frozenset((place - 1 + len(CARD_CLAUSES)) % len(DESCRIPTIONS) + 1 for place in self.description)
+        opposites = frozenset(_opposite_description(number) for number in self.description)
         return self._replace(prefers=not self.prefers, description=opposites)
 
     @classmethod
     def of(cls, line: Line) -> "Draft | None":
-        """A line that a person wrote may have none."""
+        """The draft of a line, or None if the clauses cannot say it, as with many a line that a person wrote."""
         if line.extreme:
             return None
-        is_pass = type(line.description) is Name and line.description.word is PASS_WORD
-        parts = [] if is_pass else parts_of(line.description), parts_of(line.condition)
-        found = [
-            frozenset(places.get(term_of(limit), 0) for part in own for limit in _limits_of(part))
-            for places, own in zip(_PLACES, parts, strict=True)
-        ]
-        return None if 0 in found[0] | found[1] else cls(line.phases, line.prefers != is_pass, *found)
+        condition = _numbers_of(line.condition, _CONDITION_NUMBERS)
+        if condition is None:
+            return None
+        is_about_the_pass = type(line.description) is Name and line.description.word is PASS_WORD
+        if is_about_the_pass:
+            return cls(line.phases, not line.prefers, frozenset(), condition)
+        description = _numbers_of(line.description, _DESCRIPTION_NUMBERS)
+        if description is None:
+            return None
+        return cls(line.phases, line.prefers, description, condition)

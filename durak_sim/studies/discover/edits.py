@@ -1,45 +1,20 @@
-"""Changes to a playbook, and the price of its words."""
+"""Changes to a playbook, and those changes that the search tries without a table of choices."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from durak_sim.game.state import Phase
-from durak_sim.playbooks.lines import PHASE_NAMES, Line, Not, combined, names_in, parts_of
+from durak_sim.playbooks.lines import PHASE_NAMES, Expression, Line, combined, names_in, parts_of
 from durak_sim.playbooks.reading import read_line
-from durak_sim.rules import Rules
+from durak_sim.playbooks.word import Word
+from durak_sim.studies.discover.phase_groups import PhaseGroup, Phases
 
 Lines = tuple[Line, ...]
-Phases = frozenset[Phase]
-# What a reader pays, as shares of a score. A change must gain more than it adds to the price.
-LINE_PRICE, WORD_PRICE, NOT_PRICE = 0.0005, 0.00015, 0.0006
 READING_ORDER = (Phase.LEAD, Phase.SET, Phase.THROW, Phase.PILE, Phase.DEFEND)
-
-
-def price_of_line(words: Any, denials: Any) -> Any:
-    """Each word costs more than the one before, since a long line is hard to keep in mind. It takes arrays too."""
-    return WORD_PRICE * words * (words + 1) / 2 + NOT_PRICE * denials
-
-
-def words_in(line: Line) -> tuple[int, int]:
-    """How many it has, and how many times `not`."""
-    clauses = [*parts_of(line.description), *parts_of(line.condition)]
-    return bool(line.extreme) + sum(1 for clause in clauses for _ in names_in(clause)), sum(
-        isinstance(clause, Not) for clause in clauses
-    )
-
-
-def price(lines: Iterable[Line]) -> float:
-    return math.fsum(LINE_PRICE + price_of_line(*words_in(line)) for line in lines)
-
-
-def phase_sets(rules: Rules) -> list[list[Phases]]:
-    """The phases that a line may have, in three groups that are searched apart. The last of each is the whole group."""
-    throwing = frozenset([Phase.THROW, Phase.SET] if rules.lead == "set" else [Phase.THROW])
-    adding = [throwing, frozenset([Phase.PILE]), throwing | {Phase.PILE}] if rules.pile_on else [throwing]
-    return [[frozenset([Phase.LEAD])], [frozenset([Phase.DEFEND])], adding]
+ATTACK = PHASE_NAMES["attack"]
+LEAD_AND_THROW = frozenset([Phase.LEAD, Phase.THROW])
 
 
 class Edit(NamedTuple):
@@ -50,24 +25,58 @@ class Edit(NamedTuple):
     line: Line | None = None
 
     def __str__(self) -> str:
-        return f"{' '.join(map(str, self.without))};{self.place};{self.line or ''}"
+        """The edit as a ledger stores it."""
+        without = " ".join(str(place) for place in self.without)
+        line = str(self.line) if self.line else ""
+        return f"{without};{self.place};{line}"
 
     @classmethod
     def read(cls, text: str) -> "Edit":
-        without, place, line = text.split(";")
-        return cls(tuple(map(int, without.split())), int(place), read_line(line) if line else None)
+        """The edit that a ledger has stored as this text."""
+        without_text, place_text, line_text = text.split(";")
+        without = tuple(int(place) for place in without_text.split())
+        line = read_line(line_text) if line_text else None
+        return cls(without, int(place_text), line)
 
     def phases(self, lines: Lines) -> Phases:
         """The phases in which this edit can change a move."""
-        touched = [lines[place] for place in self.without] + ([self.line] if self.line else [])
-        return frozenset(phase for line in touched for phase in line.phases)
+        phases: Phases = self.line.phases if self.line else frozenset()
+        for place in self.without:
+            phases |= lines[place].phases
+        return phases
+
+
+class _PlacedLine(NamedTuple):
+    place: int
+    line: Line
+
+
+def places_taken_out(edits: Iterable[Edit]) -> set[int]:
+    return {place for edit in edits for place in edit.without}
 
 
 def edited(lines: Lines, *edits: Edit) -> Lines:
-    gone = {place for edit in edits for place in edit.without}
-    placed = [(edit.place, edit.line) for edit in edits if edit.line]
-    placed += [(place, line) for place, line in enumerate(lines) if place not in gone]
-    return tuple(line for _, line in sorted(placed, key=lambda pair: pair[0]))
+    """The playbook after all the edits. The places of each edit are those of the playbook before any."""
+    taken_out = places_taken_out(edits)
+    new_lines = [_PlacedLine(edit.place, edit.line) for edit in edits if edit.line]
+    old_lines = [_PlacedLine(place, line) for place, line in enumerate(lines) if place not in taken_out]
+    # The sort is stable, so a new line comes before the old one of the same place.
+    in_order = sorted(new_lines + old_lines, key=lambda placed: placed.place)
+    return tuple(placed.line for placed in in_order)
+
+
+def some_of(lines: Lines, places: Iterable[int]) -> Lines:
+    """The playbook with only the lines at these places."""
+    return tuple(lines[place] for place in sorted(places))
+
+
+def _related_places_above(lines: Sequence[Line], place: int) -> list[int]:
+    """The places of the lines above this one that share a phase with it."""
+    return [above for above in range(place) if lines[above].phases & lines[place].phases]
+
+
+def _reading_rank(line: Line) -> int:
+    return min(READING_ORDER.index(phase) for phase in line.phases)
 
 
 def in_reading_order(lines: Lines) -> Lines:
@@ -75,50 +84,84 @@ def in_reading_order(lines: Lines) -> Lines:
     left = list(lines)
     ordered = []
     while left:
-        free = [line for place, line in enumerate(left) if not any(line.phases & up.phases for up in left[:place])]
-        ordered.append(min(free, key=lambda line: min(map(READING_ORDER.index, line.phases))))
-        left.remove(ordered[-1])
+        free_to_move_up = [line for place, line in enumerate(left) if not _related_places_above(left, place)]
+        next_line = min(free_to_move_up, key=_reading_rank)
+        ordered.append(next_line)
+        left.remove(next_line)
     return tuple(ordered)
 
 
-def _widened(line: Line, more: Phases) -> Line:
-    phases = line.phases | more
-    return replace(line, phases=PHASE_NAMES["attack"] if phases | {Phase.SET} == PHASE_NAMES["attack"] else phases)
+def _widened(line: Line, more_phases: Phases) -> Line:
+    """The line for these phases too. If it then lacks only `set`, it is for the whole attack."""
+    phases = line.phases | more_phases
+    if phases | {Phase.SET} == ATTACK:
+        phases = ATTACK
+    return replace(line, phases=phases)
+
+
+def _words_of_description(line: Line) -> set[Word]:
+    return {name.word for name in names_in(line.description)}
+
+
+def _may_serve_for(line: Line, other: Line) -> bool:
+    """Whether two lines are for different phases, and their descriptions have a word in common."""
+    if line.phases & other.phases:
+        return False
+    return bool(_words_of_description(line) & _words_of_description(other))
 
 
 def shortenings(lines: Lines) -> Iterator[Edit]:
-    """Each line dropped, and each made to do for one of other phases that has a word in common with it."""
-    yield from (Edit((place,)) for place in range(len(lines)))
-    for (place, line), (other_place, other) in permutations(enumerate(lines), 2):
-        words = [{name.word for name in names_in(one.description)} for one in (line, other)]
-        if not line.phases & other.phases and words[0] & words[1]:
-            yield from (Edit((place, other_place), at, _widened(line, other.phases)) for at in (place, other_place))
+    """The edits that leave one line fewer: a line is dropped, or it takes over the phases of a similar one."""
+    for place in range(len(lines)):
+        yield Edit((place,))
+    for place, other_place in permutations(range(len(lines)), 2):
+        line = lines[place]
+        other = lines[other_place]
+        if _may_serve_for(line, other):
+            merged = _widened(line, other.phases)
+            yield Edit((place, other_place), place, merged)
+            yield Edit((place, other_place), other_place, merged)
+
+
+def _without_each_part(expression: Expression | None) -> Iterator[Expression | None]:
+    """The expression without each of the parts that `and` joins. It is None where no part is left."""
+    parts = parts_of(expression)
+    for place in range(len(parts)):
+        rest = parts[:place] + parts[place + 1 :]
+        yield combined("and", rest) if rest else None
 
 
 def without_a_word(lines: Lines) -> Iterator[Edit]:
-    """Each line dropped, and each with one of its words dropped."""
+    """The edits that drop one line, or one part of a line. A description keeps at least one part."""
     for place, line in enumerate(lines):
         yield Edit((place,))
-        for key in ("condition", "description"):
-            parts = parts_of(getattr(line, key))
-            for at in range(len(parts)):
-                rest = parts[:at] + parts[at + 1 :]
-                if rest or key == "condition":
-                    yield Edit((place,), place, replace(line, **{key: combined("and", rest) if rest else None}))  # type: ignore[arg-type]
+        for condition in _without_each_part(line.condition):
+            yield Edit((place,), place, replace(line, condition=condition))
+        for description in _without_each_part(line.description):
+            if description is not None:
+                yield Edit((place,), place, replace(line, description=description))
 
 
-def for_leads_and_throws(edit: Edit) -> Iterator[Edit]:
-    """The edit with a line that serves both, if it has one of either. They are searched apart, but are much alike."""
-    both = frozenset([Phase.LEAD, Phase.THROW])
-    if edit.line and len(edit.line.phases & both) == 1:
-        yield edit._replace(line=_widened(edit.line, both))
+def for_leads_and_throws(edits: Iterable[Edit]) -> list[Edit]:
+    """Those edits whose line is for either leads or throws, with the line made to serve both.
+
+    The two are searched apart, but are much alike.
+    """
+    wider_edits = []
+    for edit in edits:
+        if edit.line and len(edit.line.phases & LEAD_AND_THROW) == 1:
+            wider_line = _widened(edit.line, LEAD_AND_THROW)
+            wider_edits.append(edit._replace(line=wider_line))
+    return wider_edits
 
 
-def rearrangements(lines: Lines, groups: Sequence[Sequence[Phases]]) -> Iterator[Edit]:
-    """Each line moved above the one before it in its phases, and each line of an attack made to serve another phase."""
+def rearrangements(lines: Lines, groups: Sequence[PhaseGroup]) -> Iterator[Edit]:
+    """The edits that move a line above the one before it in its phases, or give a line of the attack more phases."""
+    parts = [part for group in groups for part in group.parts]
     for place, line in enumerate(lines):
-        if above := [at for at in range(place) if lines[at].phases & line.phases]:
-            yield Edit((place,), above[-1], line)
-        for more in (phases for group in groups for phases in group[:2]):
-            if Phase.DEFEND not in more | line.phases and not more <= line.phases:
-                yield Edit((place,), place, _widened(line, more))
+        if places_above := _related_places_above(lines, place):
+            yield Edit((place,), places_above[-1], line)
+        for part in parts:
+            are_both_of_the_attack = Phase.DEFEND not in part and Phase.DEFEND not in line.phases
+            if are_both_of_the_attack and not part <= line.phases:
+                yield Edit((place,), place, _widened(line, part))

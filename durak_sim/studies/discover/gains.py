@@ -9,107 +9,177 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durak_sim.native.intrinsics import deep_scratch, each, low_bit, pointer
+from durak_sim.native.intrinsics import DEEP_SCRATCH, deep_scratch, each, low_bit, pointer
 from durak_sim.native.jit import inline, quick_entry
 from durak_sim.native.structs import Integers
 from durak_sim.playbooks.move_sets import keep
 from durak_sim.playbooks.words import POSITION_WORDS
-from durak_sim.studies.discover.choices import IS_A_CARD, Choices
-from durak_sim.studies.discover.drafts import CARD_CLAUSES, POSITION_COLUMNS
+from durak_sim.studies.discover.choices import EVERY_CLAUSE, HIGHEST_VALUE, IS_A_CARD, LOWEST_VALUE, Choices
+from durak_sim.studies.discover.drafts import DENIAL_OFFSET, POSITION_COLUMNS
 
-# The steps of each word about the position cut its values into bins.
-FIRST_BINS = [0, *accumulate(len(word.steps) + 1 for word in POSITION_WORDS)]
-BINS = np.array(
-    [
-        first + np.searchsorted(word.steps, [*range(128), *range(-128, 0)], "right")
-        for word, first in zip(POSITION_WORDS, FIRST_BINS[:-1], strict=True)
-    ]
-)
-ALL_BINS = FIRST_BINS[-1]
-DENIED = len(CARD_CLAUSES)  # a denial's place among the descriptions, less that of its clause
-_CLAUSES = (1 << DENIED) - 1 << 1
+if POSITION_COLUMNS > DEEP_SCRATCH:  # `add_up` keeps a bin for each word in such a scratch
+    raise OverflowError(
+        f"there are {POSITION_COLUMNS} words about the position, but discover has room for {DEEP_SCRATCH}. "
+        "Raise DEEP_SCRATCH in native/intrinsics.py."
+    )
+
+# The steps of each word about the position cut its values into bins. The bins of all words are numbered in one run.
+FIRST_BINS = list(accumulate((len(word.steps) + 1 for word in POSITION_WORDS), initial=0))  # and then the end
+BIN_COUNT = FIRST_BINS[-1]
+
+
+def _bins_by_value() -> Integers:
+    # The negative values come last, where a negative index finds them.
+    values = [*range(HIGHEST_VALUE + 1), *range(LOWEST_VALUE, 0)]
+    rows = []
+    for column, word in enumerate(POSITION_WORDS):
+        steps_reached = np.searchsorted(word.steps, values, "right")
+        rows.append(FIRST_BINS[column] + steps_reached)
+    return np.array(rows)
+
+
+BINS = _bins_by_value()  # by word about the position, and by its value
+
+# An order lists some rows of one decision in one integer, the best liked in the lowest bits. It has each row's
+# place plus 1, so that 0 ends the list.
+ORDER_BITS = 4  # enough for MOST_MOVES
+ORDER_MASK = (1 << ORDER_BITS) - 1
+# A packed gain has a gain in its low half and the square in its high half, so that one addition counts both.
+SQUARE_SHIFT = 32
 
 
 class Question(NamedTuple):
-    """A line at the decisions where its condition is met. Its description is two sets of clauses, as in `fits`."""
+    """A line whose gains are wanted."""
 
-    chosen: Integers
-    orders: Integers  # of every decision
+    decisions: Integers  # those at which its phases and its condition are met
+    orders: Integers  # by decision of the whole table
     prefers: bool
-    true: int
-    false: int
+    # Its description, as sets of clauses.
+    required: int
+    denied: int
     with_pairs: bool  # whether to score a clause about the card together with each about the position
 
 
 @inline
-def _with_square(gain: int) -> int:
-    """A gain and its square in one word, so that one addition counts both."""
-    return gain + (gain * gain << 32)
+def _packed(gain: int) -> int:
+    return gain + ((gain * gain) << SQUARE_SHIFT)
 
 
-def gains_and_squares(sums: Any) -> tuple[Any, Any]:
-    squares = sums + (1 << 31) >> 32
-    return sums - (squares << 32), squares
+def gains_and_squares(packed_sums: Any) -> tuple[Any, Any]:
+    """Takes sums of packed gains apart. A negative sum has borrowed from the squares, so these are rounded."""
+    half = 1 << (SQUARE_SHIFT - 1)
+    squares = (packed_sums + half) >> SQUARE_SHIFT
+    gains = packed_sums - (squares << SQUARE_SHIFT)
+    return gains, squares
+
+
+@inline
+def _head_of(order: int, first_row: int) -> int:
+    """The row of the table that comes first in an order. `first_row` is that of the order's decision."""
+    return first_row + (order & ORDER_MASK) - 1
+
+
+@inline
+def _kept_by(table: Choices, decision: int, lines: Integers, rows: int) -> int:
+    """Those of a set of a decision's rows that are left after these lines."""
+    for line in lines:
+        rows = keep(rows, table.kept[decision, line])
+    return rows
+
+
+@inline
+def _order_of(table: Choices, decision: int, above: Integers, below: Integers) -> int:
+    """The rows that the lines above leave, in the order in which the lines below and the base would choose them."""
+    row_count = table.first_rows[decision + 1] - table.first_rows[decision]
+    every_row = (1 << row_count) - 1
+    left = _kept_by(table, decision, above, every_row)
+    order = 0
+    shift = 0
+    while left:
+        best = low_bit(_kept_by(table, decision, below, left))
+        order |= (best + 1) << shift
+        left ^= 1 << best
+        shift += ORDER_BITS
+    return order
 
 
 @quick_entry
 def put_in_order(table: Choices, above: Integers, below: Integers, orders: Integers) -> int:
-    """Gives each decision the rows that reach a line between those `above` and `below`, as the others like them.
+    """Fills in each decision's order for a line that would stand between the lines `above` and those `below`.
 
-    A row has four bits, with its place from 1. Returns what the playbook gains without such a line.
+    Returns the packed gain of the playbook without such a line.
     """
     total = 0
     for decision in range(len(orders)):
-        first = table.first_rows[decision]
-        order = 0
-        shift = 0
-        left = (1 << table.first_rows[decision + 1] - first) - 1
-        for line in above:
-            left = keep(left, table.kept[decision, line])
-        while left:
-            best = left
-            for line in below:
-                best = keep(best, table.kept[decision, line])
-            order = order | low_bit(best) + 1 << shift
-            left = left ^ best & -best
-            shift = shift + 4
+        order = _order_of(table, decision, above, below)
         orders[decision] = order
-        total += _with_square(table.gains[first + (order & 15) - 1])
+        row = _head_of(order, table.first_rows[decision])
+        total += _packed(table.gains[row])
     return total
 
 
 @inline
-def _add(sums: Any, clauses: int, start: int, gain: int, bins: Any, words: int) -> None:
+def _every_bit_if(test: bool) -> int:
+    return -int(test)
+
+
+@inline
+def _is_described(fits: int, question: Question) -> bool:
+    """Whether a move with these clauses fits the line's description. `&` spares a branch."""
+    has_the_required = fits & question.required == question.required
+    lacks_the_denied = fits & question.denied == 0
+    return has_the_required & lacks_the_denied
+
+
+@inline
+def _find_bins(table: Choices, decision: int, words: int, bins: Any) -> None:
+    """Fills in the decision's bin for each of the first so many words about the position."""
+    for word in range(words):
+        bins[word] = BINS[word, table.values[decision, word]]
+
+
+@inline
+def _add(sums: Any, clauses: int, offset: int, gain: int, bins: Any, words: int) -> None:
+    """Adds a gain for each of a set of clauses, in the bins of the first so many words."""
     for bit in each(clauses):
-        row = (start + low_bit(bit)) * ALL_BINS
+        start = (offset + low_bit(bit)) * BIN_COUNT
         for word in range(words):
-            sums[row + bins[word]] += gain
+            sums[start + bins[word]] += gain
+
+
+@inline
+def _add_decision(table: Choices, question: Question, decision: int, bins: Any, sums: Any) -> None:
+    """With each further clause, and with each denial, the line plays the first row of the order that it keeps."""
+    words = POSITION_COLUMNS if question.with_pairs else 1  # the bins of any one word add up to the whole
+    flip = _every_bit_if(not question.prefers)  # a line that avoids keeps the rows that do not fit
+    first_row = table.first_rows[decision]
+    order = question.orders[decision]
+    gain_without_line = _packed(table.gains[_head_of(order, first_row)])
+    open_clauses = IS_A_CARD | EVERY_CLAUSE  # those with which the line has kept no row yet
+    open_denials = EVERY_CLAUSE
+    while order and open_clauses | open_denials:
+        row = _head_of(order, first_row)
+        order >>= ORDER_BITS
+        fits = table.fits[row]
+        described = _every_bit_if(_is_described(fits, question))
+        keeping_clauses = open_clauses & ((described & fits) ^ flip)
+        keeping_denials = open_denials & ((described & ~fits) ^ flip)
+        open_clauses ^= keeping_clauses
+        open_denials ^= keeping_denials
+        gain = _packed(table.gains[row]) - gain_without_line
+        if gain and keeping_clauses | keeping_denials:
+            # With no further clause of a card, the line may always get one of the position, so all words count.
+            without_clause = keeping_clauses & IS_A_CARD
+            words_needed = POSITION_COLUMNS if without_clause else words
+            _find_bins(table, decision, words_needed, bins)
+            _add(sums, without_clause, 0, gain, bins, POSITION_COLUMNS)
+            _add(sums, keeping_clauses & EVERY_CLAUSE, 0, gain, bins, words)
+            _add(sums, keeping_denials, DENIAL_OFFSET, gain, bins, words)
 
 
 @quick_entry
 def add_up(table: Choices, question: Question, sums: Any) -> None:
-    """Adds the line's gains to `sums`, by the place of the description that it would get, and by bin."""
-    words = POSITION_COLUMNS if question.with_pairs else 1
-    flip = 0 if question.prefers else -1
+    """Adds the line's packed gains to `sums`, by the number of the further clause of a card, and by bin."""
     bins = deep_scratch()
-    for decision in question.chosen:
-        before = table.first_rows[decision] - 1
-        order = question.orders[decision]
-        usual = _with_square(table.gains[before + (order & 15)])
-        # With each clause, and with each denial, the line plays the first row that it keeps.
-        clauses, denials = IS_A_CARD | _CLAUSES, _CLAUSES
-        while order and clauses | denials:
-            fits = table.fits[before + (order & 15)]
-            gain = _with_square(table.gains[before + (order & 15)]) - usual
-            described = -int((fits & question.true == question.true) & (fits & question.false == 0))
-            by_clause = clauses & (described & fits ^ flip)
-            by_denial = denials & (described & ~fits ^ flip)
-            clauses = clauses ^ by_clause
-            denials = denials ^ by_denial
-            order = order >> 4
-            if gain and by_clause | by_denial:
-                for word in range(POSITION_COLUMNS if by_clause & IS_A_CARD else words):
-                    bins[word] = BINS[word, table.values[decision, word]]
-                _add(pointer(sums), by_clause & IS_A_CARD, 0, gain, bins, POSITION_COLUMNS)
-                _add(pointer(sums), by_clause & _CLAUSES, 0, gain, bins, words)
-                _add(pointer(sums), by_denial, DENIED, gain, bins, words)
+    for decision in question.decisions:
+        _add_decision(table, question, decision, bins, pointer(sums))

@@ -15,9 +15,13 @@ from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Block, Tally
 from durak_sim.scheduler.played import Played
-from durak_sim.studies.discover.choices import Choices, collect, outcome_unit
-from durak_sim.studies.discover.edits import Lines, Phases
-from durak_sim.studies.discover.playing import Program, program_with_lines
+from durak_sim.studies.discover.choices import Choices
+from durak_sim.studies.discover.collecting import PlayoutArrays, collect
+from durak_sim.studies.discover.edits import Lines
+from durak_sim.studies.discover.merits import Scorer
+from durak_sim.studies.discover.outcomes import outcome_unit
+from durak_sim.studies.discover.phase_groups import PhaseGroup, bits_of
+from durak_sim.studies.discover.program import Program, program_with_lines
 from durak_sim.studies.discover.proposals import Proposer
 from durak_sim.studies.discover.race import race
 
@@ -40,14 +44,14 @@ class Race(Job):
     @property
     def hash(self) -> str:
         """A hash for the job's label, so that a resumed run cannot take one playbook's tally for another's."""
-        texts = [list(map(str, lines)) for lines in self.playbooks]
+        texts = [[str(line) for line in lines] for lines in self.playbooks]
         return digest(repr(texts).encode())[:8]
 
     def play(self, start: int, stop: int, worker: Worker) -> Played:
         call = EngineCall(self, start, stop)
 
         def play_deals(first: int, last: int) -> int:
-            return race(*call.arguments, *self.program, first, last, call.played.sums, worker.watchdog.halt)
+            return race(*call.arguments, self.program, first, last, call.played.sums, worker.watchdog.halt)
 
         play_deals(0, 0)  # compiling is no part of a strategy's time for a move
         return call.run(lambda: play_deals(start, stop), worker.watchdog)
@@ -66,9 +70,14 @@ class Proposing(Race):
     Its one playbook is that to edit.
     """
 
-    group: tuple[Phases, ...]
+    group: PhaseGroup
     most_words: int  # of a line
     deals: int
+
+    @property
+    def lines(self) -> Lines:
+        (lines,) = self.playbooks
+        return lines
 
     def cut_at(self, deal: int) -> int:
         return self.deals if deal else 0
@@ -78,13 +87,15 @@ class Proposing(Race):
     ) -> Chunk:
         began = time.perf_counter()
         call = EngineCall(self, 0, self.deals)
-        table = Choices.empty(len(self.playbooks[0]))
-        phases = sum(1 << phase for phase in self.group[-1])
+        table = Choices.empty(len(self.lines))
+        work = PlayoutArrays.of(call.game.array)
+        phase_bits = bits_of(self.group.whole)
+        halt = worker.watchdog.halt
         decisions = 0
 
         def fill_table(deals: int) -> int:
             nonlocal decisions
-            status, decisions = collect(*call.arguments, *self.program[:2], deals, phases, table, worker.watchdog.halt)
+            status, decisions = collect(*call.arguments, self.program, deals, phase_bits, table, work, halt)
             return status
 
         fill_table(0)  # compiling is no part of a strategy's time for a move
@@ -96,5 +107,6 @@ class Proposing(Race):
     def _places_of_edits(self, call: EngineCall, table: Choices, decisions: int) -> Tally:
         games = call.engine_job.played + 1
         unit = games * outcome_unit(call.game, call.engine_job)
-        proposer = Proposer(table, decisions, unit, self.playbooks[0], self.group, self.most_words)
-        return Counter({str(edit): place for place, edit in enumerate(proposer.edits(), 1)})
+        scorer = Scorer(table, decisions, unit, self.lines, self.group.whole, self.most_words)
+        edits = Proposer(scorer, self.group).edits()
+        return Counter({str(edit): place for place, edit in enumerate(edits, 1)})

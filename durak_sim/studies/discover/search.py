@@ -5,7 +5,6 @@ Every job has deals of its own, and none has those of the study's seed.
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
@@ -13,8 +12,8 @@ from durak_sim.common.errors import InputError
 from durak_sim.native.intrinsics import mix
 from durak_sim.playbooks.sense import check_meaning
 from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledger, Tally
 from durak_sim.scheduler.requests import Ask, Request
-from durak_sim.stats.estimates import Moments
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.discover.edits import (
     Edit,
@@ -22,197 +21,237 @@ from durak_sim.studies.discover.edits import (
     edited,
     for_leads_and_throws,
     in_reading_order,
-    phase_sets,
-    price,
+    places_taken_out,
     rearrangements,
     shortenings,
+    some_of,
     without_a_word,
 )
+from durak_sim.studies.discover.heats import Candidate, Field, race_fields
 from durak_sim.studies.discover.jobs import Proposing, Race
+from durak_sim.studies.discover.phase_groups import phase_groups
+from durak_sim.studies.discover.prices import price
+from durak_sim.studies.discover.race_totals import changed_moves, score_sum
 
-HEATS = (0.125, 0.375, 1, 2, 4)  # the sizes of a race's heats, in the games of one proposal
-RACES = 2  # for the proposals of one step
-SURE_OF_A_LINE, SURE_OF_AN_EDIT, SETTLED = 2.5, 1.0, 3.0  # in standard errors
-IDLE_STEPS = 2  # in a row, after which the search ends
-
-
-@dataclass
-class Candidate:
-    """An edit in a race. Its merit is its gain less the price of its words."""
-
-    edit: Edit
-    lines: Lines  # with the edit
-    dearer: float
-    gains: Moments | None = None  # of (gain + 1) / 2
-
-    @property
-    def merit(self) -> float:
-        return (2 * self.gains.mean - 1 if self.gains else 0) - self.dearer
-
-    @property
-    def error(self) -> float:
-        return 2 * math.sqrt(self.gains.variance) if self.gains else math.inf
-
-
-def gains_of(totals: Totals, number: int) -> Moments:
-    """The gain of a playbook in a race over the first, as (gain + 1) / 2."""
-    unit = totals.job.seats_of(0) * totals.job.score_unit
-    return totals.difference(f"playbook{number}.score", "playbook0.score", f"playbook{number}.cross", unit)
-
-
-def some_of(lines: Lines, places: Iterable[int]) -> Lines:
-    return tuple(lines[place] for place in sorted(places))
+RACES_PER_STEP = 2  # the second is for the edits that gained in the first but did not win
+MOST_IDLE_STEPS = 2  # the search ends after so many in a row that change nothing
+# A winner is accepted if its merit is more than so many standard errors above 0.
+ERRORS_FOR_A_NEW_LINE = 2.5
+ERRORS_FOR_A_CHANGE = 1.0
+ERRORS_FOR_A_SAVING = 0.0  # for a change that makes the playbook cheaper
+# A line too many must be worth this share of the last line that was dropped, since it will push out another.
+ROOM_PRICE_SHARE = 0.8
+ORDERING_RACE_SIZE = 2  # the games of a race for the order to learn, as a multiple of those of one proposal
+FEWEST_DEALS = 2  # of a job, since a variance needs two
 
 
 def _makes_sense(edit: Edit) -> bool:
-    """Whether its line would be accepted in a file."""
+    """Whether the edit's line, if it has one, would be accepted in a file."""
+    if edit.line is None:
+        return True
     try:
-        if edit.line:
-            check_meaning(edit.line)
+        check_meaning(edit.line)
     except InputError:
         return False
     return True
 
 
-def _in_reach(candidates: list[Candidate]) -> list[Candidate]:
-    """Those that may yet win, the best first."""
-    ranked = sorted(candidates, key=lambda candidate: -candidate.merit)
-    return [one for one in ranked if one.merit + 2 * one.error >= ranked[0].merit - ranked[0].error]
+def _tally_of(ledger: Ledger) -> Tally:
+    """The whole tally of one of the search's jobs, each of which has a single block."""
+    return ledger.blocks[0].tally
 
 
-def _halved(candidates: list[Candidate]) -> list[Candidate]:
-    """The better half, less those that cannot win. Of those that have played alike, the cheapest stays."""
-    candidates = sorted(candidates, key=lambda candidate: -candidate.merit)
-    distinct = [one for place, one in enumerate(candidates) if all(one.gains != up.gains for up in candidates[:place])]
-    return _in_reach(distinct[: -(-len(distinct) // 2)])
+def _edits_in(ledger: Ledger) -> list[Edit]:
+    """The edits that a Proposing job has stored, in their order."""
+    places = _tally_of(ledger)
+    texts = sorted(places, key=lambda text: places[text])
+    return [Edit.read(text) for text in texts]
+
+
+def _is_surely_worth_its_price(winner: Candidate) -> bool:
+    if not winner.edit.without:
+        errors = ERRORS_FOR_A_NEW_LINE
+    elif winner.added_price >= 0:
+        errors = ERRORS_FOR_A_CHANGE
+    else:
+        errors = ERRORS_FOR_A_SAVING
+    return winner.merit > errors * winner.error
+
+
+def _accepted_edits(lines: Lines, winners: Iterable[Candidate]) -> list[Edit]:
+    """The edits to make, given the best first. They were raced apart, so no two may touch the same phase."""
+    accepted: list[Edit] = []
+    for winner in winners:
+        phases = winner.edit.phases(lines)
+        clashes = any(phases & edit.phases(lines) for edit in accepted)
+        if _is_surely_worth_its_price(winner) and not clashes:
+            accepted.append(winner.edit)
+    return accepted
+
+
+def _runners_up(field: Field, made: Sequence[Edit]) -> list[Edit]:
+    """The edits of a field that gained, and that can still be made after those that are `made`."""
+    taken_out = places_taken_out(made)
+    gaining = [candidate.edit for candidate in field if candidate.merit > 0]
+    return [edit for edit in gaining if edit not in made and taken_out.isdisjoint(edit.without)]
 
 
 class LineSearch:
-    """The search for lines. `job_of` makes a job of some kind, with a seed and further options."""
+    """The search for lines. `job_of` makes a job of some kind, with a seed and further options.
 
-    def __init__(self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int, lines: int, words: int) -> None:
-        self._most_lines = lines
-        self._words = words
-        self._price_of_room = 0.0  # for a line beyond the most: about what the last one to be dropped was worth
+    `games` are those of one proposal. Jobs are numbered as they are asked for, and their seeds and labels follow
+    from that, so a resumed search asks for the same ledgers.
+    """
+
+    def __init__(
+        self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int, most_lines: int, most_words: int
+    ) -> None:
         self._ask = ask
         self._job_of = job_of
         self._seed = seed
         self._games = games
-        self._numbers = count()
-        self._plain = job_of(Job, seed)
-        self._groups = phase_sets(self._plain.rules)
+        self._most_lines = most_lines
+        self._most_words = most_words
+        self._price_of_room = 0.0  # for each line beyond the most
+        self._job_numbers = count()
+        self._plain_job = job_of(Job, seed)
+        self._groups = phase_groups(self._plain_job.rules)
 
-    def _request(self, kind: type[Race], games: float, playbooks: Sequence[Lines], **options: Any) -> Request:
-        number = next(self._numbers)
-        deals = max(self._plain.deals_for(math.ceil(games)), 2)
-        options |= {"deals": deals, "most_words": self._words} if kind is Proposing else {}
-        job = self._job_of(kind, mix(self._seed, number), one_block=True, playbooks=tuple(playbooks), **options)
-        return Request(f"{kind.__name__.lower()} {number} {job.hash}", job, deals)
-
-    def _proposed(self, lines: Lines) -> list[list[Edit]]:
-        requests = [self._request(Proposing, self._games, [lines], group=tuple(group)) for group in self._groups]
-        tallies = [ledger.blocks[0].tally for ledger in self._ask(requests)]
-        return [list(map(Edit.read, sorted(tally, key=tally.__getitem__))) for tally in tallies]
-
-    def _price(self, lines: Lines) -> float:
-        return price(lines) + self._price_of_room * max(len(lines) - self._most_lines, 0)
-
-    def _candidates(self, lines: Lines, edits: Iterable[Edit], made: Sequence[Edit] = ()) -> list[Candidate]:
-        """The distinct edits, each on top of those that are `made`."""
-        before = in_reading_order(edited(lines, *made))
-        distinct = {in_reading_order(edited(lines, *made, edit)): edit for edit in edits if _makes_sense(edit)}
-        distinct.pop(before, None)
-        return [Candidate(edit, new, self._price(new) - self._price(before)) for new, edit in distinct.items()]
-
-    def _winners(self, lines: Lines, fields: list[list[Candidate]], must_win: bool = False) -> list[Candidate]:
-        """The best of each field, by successive halving. All fields share their games."""
-        for heat, size in enumerate(HEATS):
-            running = [
-                one
-                for field in fields
-                for one in field
-                if len(field) > 1 or not (must_win or (heat and one.merit >= SETTLED * one.error))
-            ]
-            if not running:
-                break
-            request = self._request(Race, size * self._games, [lines, *(one.lines for one in running)])
-            totals = Totals(request.job, self._ask([request])[0].blocks)
-            for number, one in enumerate(running, 1):
-                one.gains = gains_of(totals, number).plus(one.gains)
-            fields = [
-                [one for one in (_halved if heat else _in_reach)(field) if must_win or one.merit + 2 * one.error > 0]
-                for field in fields
-            ]
-        return sorted((field[0] for field in fields if field), key=lambda candidate: -candidate.merit)
-
-    def _edits(self, lines: Lines) -> list[list[Edit]]:
-        """All that a step tries, by the first group of phases that each touches."""
-        fields = self._proposed(lines)
-        for field in fields:
-            field += [wider for edit in field for wider in for_leads_and_throws(edit)]
-        for edit in [*shortenings(lines), *rearrangements(lines, self._groups)]:
-            touched = (place for place, group in enumerate(self._groups) if edit.phases(lines) & group[-1])
-            fields[next(touched, -1)].append(edit)
-        return fields
-
-    def _improved(self, lines: Lines) -> Lines:
-        """After a race, the edits that gained but did not win run again, on top of the winners."""
-        edits = self._edits(lines)
-        made = list[Edit]()
-        for _ in range(RACES):
-            fields = [self._candidates(lines, own, made) for own in edits]
-            won = list[Edit]()
-            for one in self._winners(in_reading_order(edited(lines, *made)), fields):
-                sure = SURE_OF_AN_EDIT * (one.dearer >= 0) if one.edit.without else SURE_OF_A_LINE
-                clashes = any(one.edit.phases(lines) & edit.phases(lines) for edit in won)
-                won += [one.edit] if one.merit > sure * one.error and not clashes else []
-            made += won
-            gone = {place for edit in made for place in edit.without}
-            edits = [
-                [
-                    one.edit
-                    for one in field
-                    if one.merit > 0 and one.edit not in made and gone.isdisjoint(one.edit.without)
-                ]
-                for field in fields
-                if won
-            ]
-        return in_reading_order(edited(lines, *made))
-
-    def _shortened(self, lines: Lines) -> Lines:
-        while len(lines) > self._most_lines:
-            self._price_of_room = 0.0
-            (winner,) = self._winners(lines, [self._candidates(lines, shortenings(lines))], must_win=True)
-            lines = winner.lines
-            self._price_of_room = 0.8 * max(-winner.merit, 0.0)
-        return lines
-
-    def without_idle_words(self, lines: Lines) -> Lines:
-        """Drops one at a time, since of two words that say the same each is idle only beside the other."""
-        while edits := list(without_a_word(lines)):
-            request = self._request(Race, self._games, [lines, *(edited(lines, edit) for edit in edits)])
-            tally = self._ask([request])[0].blocks[0].tally
-            if not (idle := [edit for number, edit in enumerate(edits, 1) if not tally[f"playbook{number}.changes"]]):
-                break
-            lines = edited(lines, idle[0])
-        return lines
-
-    def steps(self, lines: Lines, steps: int) -> Iterator[Lines]:
-        """The playbook after each."""
-        idle = 0
-        for _ in range(steps):
+    def steps(self, lines: Lines, most_steps: int) -> Iterator[Lines]:
+        """Searches on from a playbook, and yields the playbook after each step."""
+        idle_steps = 0
+        for _ in range(most_steps):
             before = lines
-            lines = self._shortened(self._improved(lines))
+            lines = self._improve(lines)
+            lines = self._shorten(lines)
             yield lines
-            if (idle := idle + 1 if lines == before else 0) == IDLE_STEPS:
+            idle_steps = idle_steps + 1 if lines == before else 0
+            if idle_steps == MOST_IDLE_STEPS:
                 return
 
+    def without_idle_words(self, lines: Lines) -> Lines:
+        """The playbook without the words and lines that change no move.
+
+        They go one at a time, since of two words that say the same each is idle only beside the other.
+        """
+        while True:
+            edit = self._first_idle_edit(lines)
+            if edit is None:
+                return lines
+            lines = edited(lines, edit)
+
     def order_to_learn(self, lines: Lines) -> list[int]:
-        """The places of the lines. Each is the one that adds most to those before it."""
+        """The places of the lines, in such an order that each adds most to those before it."""
         order: list[int] = []
-        while len(left := [place for place in range(len(lines)) if place not in order]) > 1:
-            playbooks = [some_of(lines, order), *(some_of(lines, [*order, place]) for place in left)]
-            request = self._request(Race, 2 * self._games, playbooks)
-            tally = self._ask([request])[0].blocks[0].tally
-            order.append(max(left, key=lambda place: tally[f"playbook{1 + left.index(place)}.score"]))
+        left = list(range(len(lines)))
+        while len(left) > 1:
+            best = self._best_addition(lines, order, left)
+            order.append(best)
+            left.remove(best)
         return order + left
+
+    def _first_idle_edit(self, lines: Lines) -> Edit | None:
+        """The first way to drop a word or a line that changes no move, if there is one."""
+        edits = list(without_a_word(lines))
+        if not edits:
+            return None
+        shorter_playbooks = [edited(lines, edit) for edit in edits]
+        tally = self._race([lines, *shorter_playbooks]).tally
+        for number, edit in enumerate(edits, 1):
+            if changed_moves(tally, number) == 0:
+                return edit
+        return None
+
+    def _best_addition(self, lines: Lines, learned: Sequence[int], left: Sequence[int]) -> int:
+        """Of the places that are `left`, that of the line which scores most together with the `learned` ones."""
+        longer_playbooks = [some_of(lines, [*learned, place]) for place in left]
+        tally = self._race([some_of(lines, learned), *longer_playbooks], ORDERING_RACE_SIZE).tally
+        scores = {place: score_sum(tally, number) for number, place in enumerate(left, 1)}
+        return max(left, key=lambda place: scores[place])
+
+    def _improve(self, lines: Lines) -> Lines:
+        """Races a step's edits, and returns the playbook with those that are accepted.
+
+        After a race, the edits that gained but did not win run again, on top of the winners.
+        """
+        edits_by_group = self._edits_to_try(lines)
+        made: list[Edit] = []
+        improved = in_reading_order(lines)
+        for _ in range(RACES_PER_STEP):
+            fields = [self._candidates(lines, edits, made) for edits in edits_by_group]
+            winners = race_fields(improved, fields, self._race)
+            accepted = _accepted_edits(lines, winners)
+            if not accepted:
+                break
+            made += accepted
+            improved = in_reading_order(edited(lines, *made))
+            edits_by_group = [_runners_up(field, made) for field in fields]
+        return improved
+
+    def _shorten(self, lines: Lines) -> Lines:
+        """Drops or merges the lines that are missed least until few enough are left, and sets the price of room."""
+        while len(lines) > self._most_lines:
+            self._price_of_room = 0.0
+            field = self._candidates(lines, shortenings(lines))
+            (winner,) = race_fields(lines, [field], self._race, must_win=True)
+            lines = winner.lines
+            loss = max(-winner.merit, 0.0)
+            self._price_of_room = ROOM_PRICE_SHARE * loss
+        return lines
+
+    def _edits_to_try(self, lines: Lines) -> list[list[Edit]]:
+        """All the edits of a step, by group of phases."""
+        edits_by_group = self._propose(lines)
+        for edits in edits_by_group:
+            edits.extend(for_leads_and_throws(edits))
+        for edit in [*shortenings(lines), *rearrangements(lines, self._groups)]:
+            edits_by_group[self._group_number(lines, edit)].append(edit)
+        return edits_by_group
+
+    def _group_number(self, lines: Lines, edit: Edit) -> int:
+        """The first group that an edit touches. The last also takes the edits of phases that these rules lack."""
+        phases = edit.phases(lines)
+        for number, group in enumerate(self._groups):
+            if phases & group.whole:
+                return number
+        return len(self._groups) - 1
+
+    def _candidates(self, lines: Lines, edits: Iterable[Edit], made: Sequence[Edit] = ()) -> Field:
+        """A candidate for each other playbook that the edits give, on top of those that are `made`."""
+        before = in_reading_order(edited(lines, *made))
+        edits_by_playbook: dict[Lines, Edit] = {}
+        for edit in edits:
+            if _makes_sense(edit):
+                after = in_reading_order(edited(lines, *made, edit))
+                edits_by_playbook[after] = edit
+        edits_by_playbook.pop(before, None)
+        price_before = self._price(before)
+        return [Candidate(edit, after, self._price(after) - price_before) for after, edit in edits_by_playbook.items()]
+
+    def _price(self, lines: Lines) -> float:
+        lines_too_many = max(len(lines) - self._most_lines, 0)
+        return price(lines) + self._price_of_room * lines_too_many
+
+    def _propose(self, lines: Lines) -> list[list[Edit]]:
+        """Has a table of choices made for each group of phases, and returns the edits that each proposes."""
+        deals = self._deals_for(self._games)
+        requests = []
+        for group in self._groups:
+            options = {"playbooks": (lines,), "group": group, "deals": deals, "most_words": self._most_words}
+            requests.append(self._next_request("proposing", Proposing, deals, options))
+        return [_edits_in(ledger) for ledger in self._ask(requests)]
+
+    def _race(self, playbooks: Sequence[Lines], size: float = 1) -> Totals:
+        """Has the playbooks race on fresh deals, in `size` times as many games as a proposal has."""
+        deals = self._deals_for(size * self._games)
+        request = self._next_request("race", Race, deals, {"playbooks": tuple(playbooks)})
+        (ledger,) = self._ask([request])
+        return Totals(request.job, ledger.blocks)
+
+    def _deals_for(self, games: float) -> int:
+        return max(self._plain_job.deals_for(math.ceil(games)), FEWEST_DEALS)
+
+    def _next_request(self, name: str, kind: type[Race], deals: int, options: dict[str, Any]) -> Request:
+        number = next(self._job_numbers)
+        job = self._job_of(kind, mix(self._seed, number), one_block=True, **options)
+        return Request(f"{name} {number} {job.hash}", job, deals)
