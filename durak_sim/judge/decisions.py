@@ -1,7 +1,9 @@
-"""The decisions that the judge is asked about: those of a record, or one typed as a player knows it."""
+"""The decisions that the judge is asked about. They come from a record, or are typed as a player knows them."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import InputError
@@ -9,15 +11,20 @@ from durak_sim.common.files import digest
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import Move, move_name
 from durak_sim.game.state import DEFEND, EVENT_SIZE, OVER, GameState
+from durak_sim.native.intrinsics import low_bit
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import check, walk
 from durak_sim.rules import Rules
 from durak_sim.views.flat import flat_view_of
 from durak_sim.views.view import snapshot
 
+KEY_LENGTH = 16  # hexadecimal digits; run folders store the keys, so it must not change
+
 
 @dataclass
 class Decision:
+    """A position in which a seat has to move. It keeps its own copy of the game."""
+
     rules: Rules
     game: GameState
     step: int | None = None  # its number in the record
@@ -25,26 +32,39 @@ class Decision:
 
     def __post_init__(self) -> None:
         self.game = self.game.copy()
-        self.game.decisions[:] = self.game.noise = 0  # how often the others were asked is not for this player to know
+        self.game.decisions[:] = 0  # the player cannot know how often the others were asked
+        self.game.noise = 0
 
     @cached_property
     def key(self) -> str:
         """A hash of all that the player knows."""
         game = self.game
-        known = flat_view_of(game), game.rules.array, game.history[: EVENT_SIZE * game.events]
-        match = f"round {game.rounds_over + 1}" if game.in_match else ""
-        return digest(b"".join(array.tobytes() for array in known) + match.encode())[:16]
+        history = game.history[: EVENT_SIZE * game.events]
+        known = flat_view_of(game).tobytes() + game.rules.array.tobytes() + history.tobytes()
+        if game.in_match:
+            known += f"round {game.rounds_over + 1}".encode()
+        return digest(known)[:KEY_LENGTH]
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
-        """The one that was played comes first."""
-        return tuple(sorted(legal_moves(self.game).values(), key=lambda move: move != self.played))
+        """The legal moves. The one that was played comes first."""
+        moves = list(legal_moves(self.game).values())
+        moves.sort(key=lambda move: move != self.played)
+        return tuple(moves)
 
     def name(self, move: Move) -> str:
         return move_name(move, self.game.phase == DEFEND)
 
     def __str__(self) -> str:
         return str(snapshot(self.game))
+
+
+class Selection(NamedTuple):
+    """The decisions of one seat that are to be judged."""
+
+    seat: int
+    decisions: list[Decision]
+    is_whole_game: bool  # whether they are all of its choices, and not a single decision
 
 
 def check_seat(record: Record, seat: int | None) -> None:
@@ -54,33 +74,60 @@ def check_seat(record: Record, seat: int | None) -> None:
 
 def choices_of(record: Record, seat: int) -> list[Decision]:
     """The decisions of a record at which the seat had more than one move."""
-    own = (
-        Decision(record.rules, game, step, move)
-        for step, (game, move) in enumerate(walk(record), 1)
-        if move is not None and game.seat == seat and step not in record.unfaced
-    )
-    return [decision for decision in own if len(decision.moves) > 1]
+    choices = []
+    for step, (game, move) in enumerate(walk(record), 1):
+        if move is None or game.seat != seat or step in record.unfaced:
+            continue
+        decision = Decision(record.rules, game, step, move)
+        if len(decision.moves) > 1:
+            choices.append(decision)
+    return choices
 
 
-def decisions_in(record: Record, seat: int | None, step: int | None) -> tuple[int, list[Decision], bool]:
-    """The seat, its decisions to look at, and whether they are all those of a finished game."""
-    end = interruptibly(lambda: check(record))
+def _seat_to_follow(record: Record, seat: int | None) -> int | None:
+    """The seat that was asked for, if any. A transcript allows only the seat whose hand it shows."""
     check_seat(record, seat)
-    if record.viewer is not None:
-        if seat not in (None, record.viewer):
-            raise InputError(f"only the hand of seat {record.viewer} is known in this game. Leave out --seat.")
-        seat = record.viewer
-    if step is not None and step > len(record.steps):
-        raise InputError(f"the game has {len(record.steps)} steps, so there is no step {step:,}.")
-    if step is None and (end.phase == OVER or record.viewer not in (None, end.seat)):
-        seat = max((end.fools & -end.fools).bit_length() - 1, 0) if seat is None else seat
-        return seat, choices_of(record, seat), True
-    wanted = step or len(record.steps) + 1
-    steps = enumerate(walk(record), 1)
-    decision = next(Decision(record.rules, game, number, move) for number, (game, move) in steps if number == wanted)
-    if seat not in (None, decision.game.seat):
-        raise InputError(
-            f"step {wanted} is for seat {decision.game.seat} to decide, not seat {seat}."
-            + (" Leave out --seat." if record.viewer is None else "")
-        )
-    return decision.game.seat, [decision], False
+    if record.viewer is None:
+        return seat
+    if seat is not None and seat != record.viewer:
+        raise InputError(f"only the hand of seat {record.viewer} is known in this game. Leave out --seat.")
+    return record.viewer
+
+
+def _first_fool(end: GameState) -> int:
+    """The lowest seat that is a fool, or seat 0 if there is no fool."""
+    return low_bit(end.fools) if end.fools else 0
+
+
+def _select_step(record: Record, seat: int | None, step: int) -> Selection:
+    """The decision at one step, which must be that of the seat if one is given."""
+    from_that_step = islice(walk(record), step - 1, None)
+    game, move = next(from_that_step)
+    if seat is not None and seat != game.seat:
+        message = f"step {step} is for seat {game.seat} to decide, not seat {seat}."
+        if record.viewer is None:
+            message += " Leave out --seat."
+        raise InputError(message)
+    decision = Decision(record.rules, game, step, move)
+    return Selection(game.seat, [decision], is_whole_game=False)
+
+
+def select_decisions(record: Record, seat: int | None, step: int | None) -> Selection:
+    """The decision at the `step`, or else the one at which the record stops.
+
+    Where it stops at none that could be judged, all choices of the seat are selected. That is by default the fool's.
+    """
+    end = interruptibly(lambda: check(record))
+    seat = _seat_to_follow(record, seat)
+    if step is not None:
+        if step > len(record.steps):
+            raise InputError(f"the game has {len(record.steps)} steps, so there is no step {step:,}.")
+        return _select_step(record, seat, step)
+
+    knows_the_next_hand = record.viewer is None or record.viewer == end.seat
+    if end.phase != OVER and knows_the_next_hand:
+        return _select_step(record, seat, len(record.steps) + 1)
+
+    if seat is None:
+        seat = _first_fool(end)
+    return Selection(seat, choices_of(record, seat), is_whole_game=True)

@@ -1,89 +1,145 @@
-"""Endings that can be solved: what each way to end the round is worth, and which one each move leads to."""
+"""Endings that can be solved: what each outcome of the round is worth, and which outcome each move leads to."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from durak_sim.common.background import interruptibly
 from durak_sim.game.match import is_last_round
-from durak_sim.game.notation import Move
 from durak_sim.game.scoring import score_unit
+from durak_sim.game.seats import only
 from durak_sim.game.state import OVER, GameState, stock_size
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.rest_of_match import GRAIN, chance_after
 from durak_sim.lookahead.solver import UNKNOWN, solve_ranked
-from durak_sim.lookahead.worlds import play, score
+from durak_sim.lookahead.worlds import World, play, score
+from durak_sim.native.intrinsics import low_bit
 from durak_sim.native.structs import Integers
 from durak_sim.stats.estimates import Estimate, estimate
 
-SOLVER_NODES = 20_000, 400_000, 10_000_000  # for each move; a small budget is tried first, as it needs less memory
-Orders = Callable[[], Integers]
+SOLVER_BUDGETS = (20_000, 400_000, 10_000_000)  # nodes for each move; a small one needs less memory, so it comes first
+RANK_BITS = 2  # the solver's ranking has so many bits for each outcome
+INTERVAL_ERRORS = 1.96  # standard errors on each side of a 95% interval
+
+GetOrders = Callable[[], Integers]  # finishing orders take games to find, so they are fetched only where needed
 
 
 class Stakes(NamedTuple):
-    """What the two who are left play for."""
+    """What the last two players of a round play for."""
 
-    rival: int
-    ranking: int  # as the solver takes it
+    rival: int  # the seat of the player who is not asked
+    ranking: int  # the rank of each outcome, packed as the solver takes it
     worths: list[Estimate]  # of each rank, for the player who is asked
 
 
-def _ends(game: GameState, rival: int) -> Iterator[GameState]:
-    """The round in each of the solver's outcomes."""
-    me = game.seat
-    last = game.rules.players - 1
-    for mine, theirs, fools in (
-        (last, last - 1, 1 << me),
-        (last - 1, last - 1, 0),
-        (last - 1, last, 1 << rival),
-        (last, last, 0),
-    ):
+class _Worths(NamedTuple):
+    """What one outcome is worth to each of the two."""
+
+    ours: Estimate
+    theirs: Estimate
+
+
+def _outcomes(game: GameState, rival: int) -> list[GameState]:
+    """The finished round for each outcome, in the solver's order."""
+
+    def ended(our_place: int, their_place: int, fools: int) -> GameState:
         end = game.copy()
-        end.places[me] = mine
-        end.places[rival] = theirs
+        end.places[game.seat] = our_place
+        end.places[rival] = their_place
         end.fools = fools
         end.phase = OVER
-        yield end
+        return end
+
+    last = game.rules.players - 1
+    loss = ended(last, last - 1, fools=only(game.seat))
+    level = ended(last - 1, last - 1, fools=0)
+    win = ended(last - 1, last, fools=only(rival))
+    stalemate = ended(last, last, fools=0)
+    return [loss, level, win, stalemate]
 
 
-def _worth(end: GameState, seat: int, orders: Orders) -> Estimate:
-    """A chance that is looked up has the interval of a share among so many rounds."""
-    if not end.in_match:
-        return Estimate(*[score(end.array, seat)] * 3)
-    chance = chance_after(end.array, orders(), seat) / GRAIN / score_unit(end.rules)
-    half = 0 if is_last_round(end.array) else 1.96 * math.sqrt(chance * (1 - chance) / len(orders()))
-    return estimate(chance, max(chance - half, 0), min(chance + half, 1))
+def _worth(end: GameState, seat: int, get_orders: GetOrders) -> Estimate:
+    """The seat's score for a finished round, in the match if there is one.
 
-
-def stakes_of(decision: Decision, orders: Orders) -> Stakes | None:
-    """There are none unless two players can count every card, and what one gains the other loses.
-
-    They can with a stock of one card too, since the last card lies face up.
+    If the match goes on, the score rests on the finishing orders, so it has the interval of a share among that many.
     """
+    if not end.in_match:
+        round_score = score(end.array, seat)
+        return Estimate(round_score, round_score, round_score)
+    orders = get_orders()
+    chance = chance_after(end.array, orders, seat) / GRAIN / score_unit(end.rules)
+    margin = 0.0
+    if not is_last_round(end.array):
+        margin = INTERVAL_ERRORS * math.sqrt(chance * (1 - chance) / len(orders))
+    return estimate(chance, max(chance - margin, 0), min(chance + margin, 1))
+
+
+def _two_can_count_every_card(game: GameState) -> bool:
+    """They can with a stock of one card too, since the last card lies face up."""
+    return stock_size(game) <= 1 and game.playing.bit_count() == 2 and not game.guessed
+
+
+def _are_opposed(outcomes: Sequence[_Worths]) -> bool:
+    """Whether no outcome is better than another for both players."""
+    for first, second in combinations(outcomes, 2):
+        our_gain = first.ours.mean - second.ours.mean
+        their_gain = first.theirs.mean - second.theirs.mean
+        if our_gain * their_gain > 0:
+            return False
+    return True
+
+
+def _ranked_stakes(rival: int, worths: Sequence[Estimate]) -> Stakes:
+    """Ranks the outcomes, which have these worths, from the worst up. Outcomes with the same mean share a rank."""
+    means = sorted({worth.mean for worth in worths})
+    ranking = 0
+    for outcome, worth in enumerate(worths):
+        rank = means.index(worth.mean)
+        ranking |= rank << (RANK_BITS * outcome)
+    worths_by_rank = []
+    for mean in means:
+        sharing_the_rank = [worth for worth in worths if worth.mean == mean]
+        worths_by_rank.append(min(sharing_the_rank))
+    return Stakes(rival, ranking, worths_by_rank)
+
+
+def stakes_of(decision: Decision, get_orders: GetOrders) -> Stakes | None:
+    """The stakes, if two players are left who can count every card, and what one gains the other loses."""
     game = decision.game
-    if stock_size(game) > 1 or game.playing.bit_count() != 2 or game.guessed:
+    if not _two_can_count_every_card(game):
         return None
-    rival = (game.playing ^ 1 << game.seat).bit_length() - 1
-    pairs = [(_worth(end, game.seat, orders), _worth(end, rival, orders)) for end in _ends(game, rival)]
-    if any((a.mean - c.mean) * (b.mean - d.mean) > 0 for (a, b), (c, d) in combinations(pairs, 2)):
+    rival = low_bit(game.playing & ~only(game.seat))
+    outcomes = []
+    for end in _outcomes(game, rival):
+        ours = _worth(end, game.seat, get_orders)
+        theirs = _worth(end, rival, get_orders)
+        outcomes.append(_Worths(ours, theirs))
+    if not _are_opposed(outcomes):
         return None
-    means = sorted({ours.mean for ours, _ in pairs})
-    ranking = sum(means.index(ours.mean) << 2 * outcome for outcome, (ours, _) in enumerate(pairs))
-    return Stakes(rival, ranking, [min(ours for ours, _ in pairs if ours.mean == mean) for mean in means])
+    return _ranked_stakes(rival, [outcome.ours for outcome in outcomes])
+
+
+def _solved_rank(world: World, seat: int, stakes: Stakes) -> int:
+    """The rank that the seat can force, or UNKNOWN if even the largest budget runs out."""
+
+    def try_each_budget() -> int:
+        for budget in SOLVER_BUDGETS:
+            rank = solve_ranked(world, seat, stakes.rival, stakes.ranking, budget)
+            if rank != UNKNOWN:
+                return rank
+        return UNKNOWN
+
+    return interruptibly(try_each_budget)
 
 
 def ranks_of(decision: Decision, stakes: Stakes) -> list[int] | None:
     """The rank that each move comes to under best play, if the solver can finish."""
     game = decision.game
     ranks = []
-
-    def after(move: Move) -> int:
+    for move in decision.moves:
         world = play(game.array, move)
-        tries = (solve_ranked(world, game.seat, stakes.rival, stakes.ranking, nodes) for nodes in SOLVER_NODES)
-        return interruptibly(lambda: next((rank for rank in tries if rank != UNKNOWN), UNKNOWN))
-
-    for rank in map(after, decision.moves):
+        rank = _solved_rank(world, game.seat, stakes)
         if rank == UNKNOWN:
             return None
         ranks.append(rank)

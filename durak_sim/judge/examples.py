@@ -1,6 +1,6 @@
-"""Positions from a job's first games at which one move is clearly better than another, by the judge."""
+"""Positions from a job's first games in which the judge finds one move clearly better than another."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from durak_sim.common.json_data import Json
@@ -11,103 +11,177 @@ from durak_sim.game.match import points_after
 from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
 from durak_sim.judge.decisions import Decision
-from durak_sim.judge.judge import Judge, is_mistake
+from durak_sim.judge.judge import Judge
+from durak_sim.judge.sampling import Comparison
+from durak_sim.judge.verdicts import is_mistake
 from durak_sim.records.frames import Exhibit, Frame, frames
-from durak_sim.records.reading import parse_record
+from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.replay import walk
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.recorder import Recorder
 from durak_sim.stats.estimates import Estimate
 
-CANDIDATES, MOST_VALUED = 12, 4  # for each topic
-GAMES_AT_ONCE = 40
-MOST_GAMES_SEARCHED = 400
-# For a position and the move that was made there: a topic, such as a leak, with a worse move and a better one.
+MOST_CANDIDATES = 12  # positions of each topic that get a glance
+MOST_VALUED = 4  # of those, that then get all the samples of a value
+GAMES_AT_ONCE = 40  # that are recorded before the candidates are counted again
+MOST_GAMES_SEARCHED = 400  # the search ends here, even if a topic still lacks candidates
+
+# For a position and the move that was made there, it gives topics, such as leaks, each with a worse and a better move.
 Contrasts = Callable[[GameState, Move], Iterable[tuple[int, Move, Move]]]
 
 
 class Example(NamedTuple):
     topic: int
-    number: int  # of its game
-    line: str
+    game_number: int
+    record_line: str  # of its round
     decision: Decision
     moves: tuple[Move, Move]  # the worse and the better
 
     def told(self, worse: str, better: str) -> Json:
-        """The example as in the JSON, with these keys for its moves."""
+        """The example as the JSON has it. `worse` and `better` are the keys for its moves."""
         decision = self.decision
-        where: Json = {
-            "game": self.number,
-            "step": decision.step,
-            "seat": decision.game.seat,
-            "position": str(decision),
-        }
-        if decision.game.in_match:
-            where |= {"round": decision.game.rounds_over + 1, "points": points_after(decision.game)}
-        return where | dict(zip((worse, better), map(decision.name, self.moves), strict=True))
+        game = decision.game
+        row: Json = {"game": self.game_number, "step": decision.step, "seat": game.seat, "position": str(decision)}
+        if game.in_match:
+            row["round"] = game.rounds_over + 1
+            row["points"] = points_after(game)
+        worse_move, better_move = self.moves
+        row[worse] = decision.name(worse_move)
+        row[better] = decision.name(better_move)
+        return row
 
 
-def game_of(told: Json) -> str:
-    """Where an example is from, such as "game 3" or "match 3, round 2"."""
-    return f"match {told['game']}, round {told['round']}" if "round" in told else f"game {told['game']}"
+def game_of(row: Json) -> str:
+    """Where the example with this JSON is from, such as "game 3" or "match 3, round 2"."""
+    if "round" in row:
+        return f"match {row['game']}, round {row['round']}"
+    return f"game {row['game']}"
 
 
 def exhibits_of(examples: Sequence[tuple[Example, Json]]) -> Json:
-    """What a manifest keeps of them, each with what the JSON says of it."""
-    games = [
-        list(Exhibit(f"{game_of(told).capitalize()}, step {told['step']}", one.line, told["seat"], told["step"]))
-        for one, told in examples
-    ]
-    return {"games": games, "examples": [told for _, told in examples]}
+    """What a manifest keeps of some examples. Each is given with its JSON."""
+    games = []
+    rows = []
+    for example, row in examples:
+        title = f"{game_of(row).capitalize()}, step {row['step']}"
+        exhibit = Exhibit(title, example.record_line, row["seat"], row["step"])
+        games.append(list(exhibit))
+        rows.append(row)
+    return {"games": games, "examples": rows}
 
 
 def frames_in(exhibits: Json) -> list[Frame]:
-    """The position of each example."""
-    return [
-        frames(parse_record(game.line))[game.step - 1] for game in (Exhibit(*one) for one in exhibits.get("games", ()))
-    ]
+    """The position of each example that a manifest has kept."""
+    positions = []
+    for stored in exhibits.get("games", ()):
+        exhibit = Exhibit(*stored)
+        frames_of_round = frames(parse_record(exhibit.line))
+        positions.append(frames_of_round[exhibit.step - 1])
+    return positions
 
 
-def _candidates(
-    job: Job, games: int, topics: Sequence[int], contrasts: Contrasts, coordinator: Coordinator
+def _moves_of_first_entrant(job: Job, game_number: int, record: Record) -> Iterator[tuple[int, GameState, Move]]:
+    """The step, the position and the move for each of its decisions in a round of the job.
+
+    A record has no noise, so each position is given the noise that the players had.
+    """
+    deal, seating = divmod(game_number - 1, job.games_per_deal)
+    rotation, entrant_in_seat = job.seatings[seating]
+    _, noise_stream = streams(job.seed)
+    for step, (game, move) in enumerate(walk(record), 1):
+        if move is not None and entrant_in_seat[game.seat] == REVIEWED:
+            game.noise = round_noise(noise_stream, deal, game.rounds_over, rotation)
+            yield step, game, move
+
+
+class _Candidates:
+    """Collects positions for some topics from the rounds of a job. A topic takes at most one from each game."""
+
+    def __init__(self, job: Job, topics: Iterable[int], contrasts: Contrasts) -> None:
+        self.by_topic: dict[int, list[Example]] = {topic: [] for topic in topics}
+        self._job = job
+        self._contrasts = contrasts
+        self._game_number = 0  # of the latest round; all rounds of a match are one game
+
+    @property
+    def are_enough(self) -> bool:
+        return all(len(examples) >= MOST_CANDIDATES for examples in self.by_topic.values())
+
+    def _has_room_for(self, topic: int) -> bool:
+        examples = self.by_topic.get(topic)
+        if examples is None or len(examples) >= MOST_CANDIDATES:
+            return False
+        return all(example.game_number != self._game_number for example in examples)
+
+    def add_from(self, record_line: str) -> None:
+        """Adds the candidates in the job's next round."""
+        record = parse_record(record_line)
+        if record.round <= 1:
+            self._game_number += 1
+        for step, game, move in _moves_of_first_entrant(self._job, self._game_number, record):
+            for topic, worse, better in self._contrasts(game, move):
+                if self._has_room_for(topic):
+                    decision = Decision(self._job.rules, game, step)
+                    example = Example(topic, self._game_number, record_line, decision, (worse, better))
+                    self.by_topic[topic].append(example)
+
+
+def _find_candidates(
+    job: Job, games: int, topics: Iterable[int], contrasts: Contrasts, coordinator: Coordinator
 ) -> list[Example]:
-    """Positions of the first entrant, and for each topic from different games."""
-    found: dict[int, list[Example]] = {topic: [] for topic in topics}
+    """Plays the job's first games again, until each topic has enough candidates."""
+    candidates = _Candidates(job, topics, contrasts)
     recorder = Recorder(job, coordinator)
-    last = min(games, MOST_GAMES_SEARCHED)
-    number = 0
-    for first in range(1, last + 1, GAMES_AT_ONCE):
-        if all(len(candidates) >= CANDIDATES for candidates in found.values()):
+    stop = min(games, MOST_GAMES_SEARCHED) + 1
+    for start in range(1, stop, GAMES_AT_ONCE):
+        if candidates.are_enough:
             break
-        for line in recorder.play(range(first, min(first + GAMES_AT_ONCE, last + 1))):
-            number += (record := parse_record(line)).round <= 1
-            deal, index = divmod(number - 1, job.games_per_deal)
-            rotation, seats = job.seatings[index]
-            for step, (game, move) in enumerate(walk(record), 1):
-                if move is None or seats[game.seat] != REVIEWED:
-                    continue
-                game.noise = round_noise(streams(job.seed)[1], deal, game.rounds_over, rotation)
-                for topic, worse, better in contrasts(game, move):
-                    kin = found.get(topic)
-                    if kin is not None and len(kin) < CANDIDATES and all(other.number != number for other in kin):
-                        kin.append(Example(topic, number, line, Decision(job.rules, game, step), (worse, better)))
-    return [candidate for kin in found.values() for candidate in kin]
+        game_numbers = range(start, min(start + GAMES_AT_ONCE, stop))
+        for record_line in recorder.play(game_numbers):
+            candidates.add_from(record_line)
+    return [example for examples in candidates.by_topic.values() for example in examples]
+
+
+class ValuedExample(NamedTuple):
+    example: Example
+    gain: Estimate  # of the better move over the worse
+
+
+def _valued(judge: Judge, examples: Sequence[Example], *, at_a_glance: bool) -> list[ValuedExample]:
+    comparisons = [Comparison(example.decision, example.moves) for example in examples]
+    gains = judge.gains(comparisons, at_a_glance=at_a_glance)
+    return [ValuedExample(example, gain) for example, (_, gain) in zip(examples, gains, strict=True)]
+
+
+def _promising(judge: Judge, candidates: Sequence[Example], topics: Iterable[int]) -> dict[int, list[Example]]:
+    """For each topic, the candidates whose better move gains at a glance. The largest gain comes first."""
+    glances = _valued(judge, candidates, at_a_glance=True)
+    glances.sort(key=lambda glance: -glance.gain.mean)
+    by_topic: dict[int, list[Example]] = {topic: [] for topic in topics}
+    for example, gain in glances:
+        if gain.mean > 0:
+            by_topic[example.topic].append(example)
+    return by_topic
 
 
 def clear_examples(
     judge: Judge, job: Job, games: int, wanted: dict[int, int], contrasts: Contrasts, coordinator: Coordinator
-) -> list[tuple[Example, Estimate]]:
-    """Up to so many for each topic, with the better move's gain. They are picked at a glance, and then valued."""
-    candidates = _candidates(job, games, list(wanted), contrasts, coordinator)
-    glances = judge.gains(((one.decision, one.moves) for one in candidates), at_a_glance=True)
-    ranked = sorted(zip(candidates, glances, strict=True), key=lambda pair: -pair[1][1].mean)
-    queues = {topic: [one for one, gains in ranked if one.topic == topic and gains[1].mean > 0] for topic in wanted}
-    found: dict[int, list[tuple[Example, Estimate]]] = {topic: [] for topic in wanted}
-    for place in range(MOST_VALUED):
-        tried = [
-            one for topic in wanted if len(found[topic]) < wanted[topic] for one in queues[topic][place : place + 1]
-        ]
-        for one, (_, gain) in zip(tried, judge.gains((one.decision, one.moves) for one in tried), strict=True):
-            found[one.topic] += [(one, gain)] if is_mistake(gain) else []
-    return [example for own in found.values() for example in own]
+) -> list[ValuedExample]:
+    """Examples in which the worse move is a clear mistake. `wanted` has the most examples for each topic.
+
+    They are picked at a glance, and then valued on other samples.
+    """
+    topics = list(wanted)
+    candidates = _find_candidates(job, games, topics, contrasts, coordinator)
+    queues = _promising(judge, candidates, topics)
+    clear: dict[int, list[ValuedExample]] = {topic: [] for topic in topics}
+    for _ in range(MOST_VALUED):
+        next_in_turn = []
+        for topic, queue in queues.items():
+            if queue and len(clear[topic]) < wanted[topic]:
+                next_in_turn.append(queue.pop(0))
+        for valued in _valued(judge, next_in_turn, at_a_glance=False):
+            if is_mistake(valued.gain):
+                clear[valued.example.topic].append(valued)
+    return [valued for examples in clear.values() for valued in examples]

@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -13,9 +12,11 @@ from durak_sim.engine.tally import GAME_COLUMNS, SEAT_COLUMNS, row_width
 from durak_sim.engine.tally_layout import TallyLayout, moves_layout
 from durak_sim.game.notation import Move
 from durak_sim.game.state import GameState
+from durak_sim.judge.orders import order_of
 from durak_sim.judge.playouts import play_moves, warm_up_playouts
-from durak_sim.judge.rest_of_match import GRAIN, MEMO_SIZE, order_of
+from durak_sim.judge.rest_of_match import GRAIN, MEMO_SIZE
 from durak_sim.native.structs import Integers
+from durak_sim.rules import Rules
 from durak_sim.scheduler.builds import NONE_REMAINING, Remaining
 from durak_sim.scheduler.chunks import Chunk
 from durak_sim.scheduler.engine_call import EngineCall, play_on_engine
@@ -25,6 +26,8 @@ from durak_sim.scheduler.ledger import Block, Tally
 from durak_sim.scheduler.played import Played
 from durak_sim.scheduler.seatings import Seats
 from durak_sim.scheduler.setup import setup_for
+
+MOST_MEMOS = 64  # scores of matches whose memos are kept
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,13 +66,14 @@ class FinishingOrders(Job):
         orders: Tally = Counter()
         for row in rows.reshape(self.deals, -1).tolist():
             places = row[first_place :: len(SEAT_COLUMNS)]
-            orders[str(order_of(places, row[fools], row[first_attacker]))] += 1
+            order = order_of(places, row[fools], row[first_attacker])
+            orders[str(order)] += 1
         return orders
 
 
-@lru_cache(maxsize=64)
-def _memo_for(score: tuple[Any, ...]) -> Integers:
-    """The worths of the ways to end a round, which all playouts at one score of a match share."""
+@lru_cache(maxsize=MOST_MEMOS)
+def _memo_for(rules: Rules, orders: bytes, points: bytes, rounds_over: int) -> Integers:
+    """The memo that all playouts at one score of a match share. The arguments only say which memo it is."""
     return np.zeros(MEMO_SIZE, np.int64)
 
 
@@ -104,14 +108,15 @@ class Playouts(Job):
 
     def play(self, start: int, stop: int, worker: Worker) -> Played:
         call = EngineCall(self, start, stop)
-        memo = _memo_for((self.rules, self.orders.tobytes(), call.game.points.tobytes(), call.game.rounds_over))
+        memo = _memo_for(self.rules, self.orders.tobytes(), call.game.points.tobytes(), call.game.rounds_over)
         moves = np.array(self.moves)
-        first = self.first_sample + start
-        last = self.first_sample + stop
+        start_sample = self.first_sample + start
+        stop_sample = self.first_sample + stop
+        sums = call.played.sums
         halt = worker.watchdog.halt
         warm_up_playouts()  # compiling is no part of a strategy's time for a move
         return call.run(
-            lambda: play_moves(*call.arguments, moves, self.orders, memo, first, last, call.played.sums, halt),
+            lambda: play_moves(*call.arguments, moves, self.orders, memo, start_sample, stop_sample, sums, halt),
             worker.watchdog,
         )
 

@@ -1,12 +1,15 @@
-"""What the studies have in common that ask the judge."""
+"""What the studies that ask the judge have in common."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from durak_sim.common.errors import InputError
+from durak_sim.common.files import user_path
 from durak_sim.judge.judge import Judge
+from durak_sim.players.entrant import Entrant
 from durak_sim.players.specs import resolve
 from durak_sim.rules import Rules, make_rules
 from durak_sim.scheduler.coordinator import Coordinator
@@ -16,44 +19,78 @@ from durak_sim.studies.study import Changes, Study
 
 
 def usual_judge(coordinator: Coordinator, seed: int) -> Judge:
-    """The judge of `analyze` with its defaults, for the examples of other studies."""
+    """The judge of `analyze` with its defaults, for hints and for the examples of other studies."""
     return Judge(coordinator.play_afresh, resolve(JUDGE), SAMPLES, seed)
 
 
 def check_same_rules(recorded: Rules, options: Options, given: Collection[str], folder: Path) -> None:
     """A record brings its own rules, so flags may only repeat them."""
-    asked = make_rules(options.rules if "rules" in given else recorded, options.set, folder)
+    base = options.rules if "rules" in given else recorded
+    asked = make_rules(base, options.set, folder)
     if asked != recorded:
         raise InputError(f"the game was played under {recorded}, not {asked}. Leave out --rules and --set.")
 
 
-class JudgedStudy(Study[Any]):
-    """A study of given games or positions. Its entrant is the judge's policy."""
+@contextmanager
+def errors_at(where: str) -> Iterator[None]:
+    """Puts the place of a game in its file before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
 
-    method = oldest_method = 2
+
+def name_from_here(file: str, folder: Path) -> str:
+    """A name by which the working folder finds a file that was named relative to `folder`."""
+    if folder == Path():
+        return file
+    return user_path(file, folder).as_posix()
+
+
+class JudgedStudy(Study[Any]):
+    """A study of given games or positions. Its only entrant is the judge's policy."""
+
+    method = 2
+    oldest_method = 2
 
     @classmethod
     def prepare(cls, options: Any, given: Collection[str], folder: Path) -> Any:
-        if "policy" in given and "strategies" in given:
+        if "strategies" not in given:
+            return replace(options, strategies=read_specs(options.policy))
+        if "policy" in given:
             raise InputError("policy and strategies both say who plays the games out. Keep one of them.")
-        return options if "strategies" in given else replace(options, strategies=read_specs(options.policy))
+        return options
 
     def check(self) -> None:
         self.needs(1, 1, "games.jsonl --policy champion")
-        self.entrants[0].must_be_one("--policy")
-        self.entrants[0].must_compile("play games out as --policy")
+        self.policy.must_be_one("--policy")
+        self.policy.must_compile("play games out as --policy")
 
-    def judge(self, ask: Ask) -> Judge:
-        return Judge(ask, self.entrants[0], self.options.samples, self.options.seed, self.options.move_seconds)
+    @property
+    def policy(self) -> Entrant:
+        return self.entrants[0]
+
+    def make_judge(self, ask: Ask) -> Judge:
+        return Judge(ask, self.policy, self.options.samples, self.options.seed, self.options.move_seconds)
 
     @property
     def games(self) -> None:
         """The number of games is not known, as it depends on how many choices stay open."""
 
+    @property
+    def matches(self) -> bool:
+        return False  # its games are playouts of one round
+
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         """An earlier method had other defaults, and none of its work is used."""
-        return ({}, []) if old.is_superseded else super().labels_for(old, changes)
+        if old.is_superseded:
+            return {}, []
+        return super().labels_for(old, changes)
 
     def arguments(self) -> list[str]:
+        """A file brings its own rules, so only a typed position needs flags for them."""
+        policy = ["--policy", str(self.policy.argument)]
+        if not self.game_files:
+            return [*self.rules.flags(), *policy]
         files = [self.copies.get(file, file) for file in self.game_files]
-        return [*(files or self.rules.flags()), "--policy", str(self.entrants[0].argument)]
+        return [*files, *policy]

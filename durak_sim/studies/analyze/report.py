@@ -1,10 +1,28 @@
-"""What `analyze` tells."""
+"""What `analyze` tells: the moves of one decision, or the mistakes of a whole game."""
 
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
+from durak_sim.common.json_data import Json
+from durak_sim.common.wording import joined, label, plural
+from durak_sim.game.notation import parse_suit
+from durak_sim.judge.decisions import Decision, Selection
+from durak_sim.records.frames import Exhibit, asking, frame_of_game
+from durak_sim.records.sources import which_game
+from durak_sim.report.claims import Claim, Finding
+from durak_sim.report.page import Chart, Page, Position, Table
+from durak_sim.report.suits import with_suit_signs
+from durak_sim.report.text import PERCENT, PP, in_pp, interval
+from durak_sim.stats.frames import frame_of, with_estimates
+from durak_sim.studies.judged import JudgedStudy
+from durak_sim.studies.options import AnalyzeOptions
 from durak_sim.studies.result import Result
+
+MOST_MISTAKES = 5  # that the table, the chart and the terminal show; the page and the JSON have all
+MISTAKE_COLUMNS = ["step", "bout", "played", "better", "cost", "cost_low", "cost_high", "exact"]
 
 
 @dataclass(repr=False, eq=False)
@@ -14,3 +32,197 @@ class AnalyzeResult(Result):
     exact: bool
     moves: pd.DataFrame | None
     mistakes: pd.DataFrame | None
+
+
+def _size(study: JudgedStudy, samples: int) -> str:
+    """How much was played."""
+    if study.found["exact"]:
+        return "Solved"
+    return f"{plural(samples, 'sample')} for each value"
+
+
+def _note_on_method(study: JudgedStudy) -> str:
+    policy = label(study.policy.name)
+    if study.found["exact"]:
+        note = "The round is solved: both hands can be counted, and both players play their best."
+    else:
+        note = (
+            f"An estimate is the score if {policy} plays every hand from there on, "
+            "over all the ways in which the hidden cards could lie."
+        )
+    if study.plays_for_a_match:
+        note += f" Where the match goes on, its chance follows from how {policy}'s rounds end."
+    return note
+
+
+def _step_of(decision: Decision) -> int:
+    """A typed position counts as step 1."""
+    return 1 if decision.step is None else decision.step
+
+
+def _position(options: AnalyzeOptions, decision: Decision, title: str, text: str) -> Position:
+    frame = frame_of_game(decision.game)
+    if parse_suit(options.trump) is not None:  # only the suit was typed, so the rank is not shown
+        suit = frame["trump"][1]
+        frame["trump"] = f"?{suit}"
+    game_on_page = 0 if options.line else None
+    return Position(title, text, frame, game_on_page, _step_of(decision))
+
+
+def _viewer_scores(moves_by_step: Mapping[str, list[Json]], wrong_steps: Collection[str]) -> Json:
+    """The scores of some steps, as the viewer of a game takes them."""
+    scores = {}
+    for step, rows in moves_by_step.items():
+        moves = [[row["move"], *row["score"]] for row in rows]
+        scores[step] = {"moves": moves, "mistake": step in wrong_steps}
+    return scores
+
+
+def _add_the_game(page: Page, options: AnalyzeOptions, seat: int, opening_step: int, scores: Json) -> None:
+    """Has the page show its cards, and the game if there is a record of it."""
+    page.about_cards = True
+    if which := which_game(options.game, options.games_in_file):
+        page.setting = f"{which} {page.setting}"
+    page.games = []
+    if options.line:
+        page.games.append(Exhibit("The game", options.line, seat, opening_step, scores))
+
+
+class _Advice(NamedTuple):
+    """The two parts of the sentence that says what to play."""
+
+    headline: str
+    detail: str
+
+
+def _advice(study: JudgedStudy, seat: int, best: Json, level_with_best: Sequence[str]) -> _Advice:
+    is_solved = study.found["exact"]
+    score = interval(best["score"], PERCENT)
+    if is_solved and best["score"].low == best["score"].high:
+        score = f"exactly {score}"
+    if not level_with_best:
+        return _Advice(f"For seat {seat}, {best['move']} has the highest score {study.scored}", f"{score}.")
+    leaders = joined([best["move"], *level_with_best])
+    if is_solved:
+        return _Advice(f"For seat {seat}, {leaders} are equally good", f"each scores {score} {study.scored}.")
+    return _Advice(
+        f"For seat {seat}, it is too close to call between {leaders}",
+        f"the first scores {score} {study.scored}. More --samples may tell them apart.",
+    )
+
+
+def _chart_of_moves(moves: Sequence[Json], headline: str) -> Chart:
+    dots = {
+        "names": [with_suit_signs(row["move"]) for row in moves],
+        "values": [row["score"] for row in moves],
+        "axis": "score",
+        "style": PERCENT,
+    }
+    return Chart("moves", with_suit_signs(headline), "dots", dots)
+
+
+def result_for_position(study: JudgedStudy, decision: Decision, assumptions: list[str], samples: int) -> AnalyzeResult:
+    seat = decision.game.seat
+    is_solved = study.found["exact"]
+    moves = with_estimates(study.found["moves"])
+    level_with_best = study.found.get("level_with_best", [])
+    data = study.data(seat=seat, exact=is_solved, moves=moves, level_with_best=level_with_best, assumptions=assumptions)
+
+    best, *others = moves
+    advice = _advice(study, seat, best, level_with_best)
+    claims = [Claim(best["move"], other["move"]) for other in others if other["move"] not in level_with_best]
+    finding = Finding(f"{advice.headline}: {advice.detail}", claims)
+
+    frame = frame_of(moves)
+    what_was_played = ""
+    if decision.played is not None:
+        what_was_played = f"In the game it chose {decision.name(decision.played)}."
+    parts: list[Table | Chart | Position | str] = [
+        Table("moves", "Moves, best first", frame, {"score": PERCENT}),
+        _chart_of_moves(moves, advice.headline),
+        _position(study.options, decision, asking(decision.game), what_was_played),
+        *assumptions,
+        _note_on_method(study),
+    ]
+    (page,) = study.page("What to play", finding, _size(study, samples), parts)
+    step = _step_of(decision)
+    _add_the_game(page, study.options, seat, step, _viewer_scores({str(step): moves}, wrong_steps=()))
+    return AnalyzeResult(data, [page], None, is_solved, moves=frame, mistakes=None)
+
+
+def _mistake_in_words(mistake: Json) -> str:
+    gain = in_pp(mistake["cost"], "more")
+    return f"It chose {mistake['played']}, but {mistake['better']} would have scored {gain}."
+
+
+def _name_of(mistake: Json) -> str:
+    return f"Step {mistake['step']}: {mistake['played']} instead of {mistake['better']}"
+
+
+def _finding_for_game(study: JudgedStudy, seat: int, mistakes: Sequence[Json]) -> str:
+    if not mistakes:
+        return f"No move of seat {seat} was clearly worse than another {study.scored}."
+    costliest = mistakes[0]
+    where = f"The costliest mistake of seat {seat} {study.scored} was at step {costliest['step']}."
+    return f"{where} {_mistake_in_words(costliest)}"
+
+
+def _table_of_mistakes(mistakes: Sequence[Json], frame: pd.DataFrame) -> Table:
+    cells = [[_name_of(mistake), interval(mistake["cost"], PP)] for mistake in mistakes[:MOST_MISTAKES]]
+    shown = (["mistake", "cost"], cells)
+    return Table("mistakes", "The costliest mistakes, in pp", frame.head(MOST_MISTAKES), shown=shown)
+
+
+def _chart_of_mistakes(mistakes: Sequence[Json], title: str) -> Chart:
+    costliest = mistakes[:MOST_MISTAKES]
+    dots = {
+        "names": [with_suit_signs(_name_of(mistake)) for mistake in costliest],
+        "values": [mistake["cost"] for mistake in costliest],
+        "axis": "cost, in percentage points",
+        "style": PP,
+        "even": 0,
+    }
+    return Chart("mistakes", title, "dots", dots)
+
+
+def _positions_of(mistakes: Sequence[Json], decisions: Sequence[Decision], options: AnalyzeOptions) -> list[Position]:
+    decision_at = {decision.step: decision for decision in decisions}
+    positions = []
+    for place, mistake in enumerate(mistakes):
+        title = f"Step {mistake['step']}, in bout {mistake['bout']}"
+        position = _position(options, decision_at[mistake["step"]], title, _mistake_in_words(mistake))
+        position.in_terminal = place < MOST_MISTAKES
+        position.worse = mistake["played"]
+        position.better = mistake["better"]
+        positions.append(position)
+    return positions
+
+
+def _scores_of_game(study: JudgedStudy, mistakes: Sequence[Json]) -> Json:
+    """The viewer's scores for every choice. At a mistake all moves have been valued, and those values are taken."""
+    at_mistakes = {str(mistake["step"]): mistake["moves"] for mistake in mistakes}
+    at_every_choice = with_estimates(study.found.get("steps", {}))
+    return _viewer_scores(at_every_choice | at_mistakes, wrong_steps=at_mistakes)
+
+
+def result_for_game(study: JudgedStudy, selection: Selection) -> AnalyzeResult:
+    seat = selection.seat
+    is_solved = study.found["exact"]
+    mistakes = with_estimates(study.found["mistakes"])
+    data = study.data(seat=seat, exact=is_solved, decisions=len(selection.decisions), mistakes=mistakes)
+
+    frame = frame_of(mistakes).reindex(columns=MISTAKE_COLUMNS)
+    choices = plural(len(selection.decisions), "choice")
+    parts: list[Table | Chart | Position | str] = [_table_of_mistakes(mistakes, frame)]
+    if mistakes:
+        title = f"Seat {seat} made {plural(len(mistakes), 'clear mistake')} in {choices}"
+        parts.append(_chart_of_mistakes(mistakes, title))
+    parts.append(f"{len(mistakes)} of {choices} had a clearly better move; --step N scores all of its moves.")
+    parts.append(_note_on_method(study))
+    parts += _positions_of(mistakes, selection.decisions, study.options)
+
+    finding = _finding_for_game(study, seat, mistakes)
+    (page,) = study.page(f"The mistakes of seat {seat}", finding, _size(study, study.options.samples), parts)
+    opening_step = mistakes[0]["step"] if mistakes else 1
+    _add_the_game(page, study.options, seat, opening_step, _scores_of_game(study, mistakes))
+    return AnalyzeResult(data, [page], None, is_solved, moves=None, mistakes=frame)

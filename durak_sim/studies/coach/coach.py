@@ -1,26 +1,20 @@
 """`coach`: a player's mistakes, over all their games."""
 
-import json
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import InputError
-from durak_sim.common.files import user_path
 from durak_sim.common.json_data import Json
 from durak_sim.common.values import BUILT_IN_PREFIX
-from durak_sim.common.wording import joined, label
-from durak_sim.judge.decisions import Decision, check_seat
-from durak_sim.judge.judge import is_mistake
+from durak_sim.judge.decisions import Decision
+from durak_sim.judge.judge import SolvedRanks
+from durak_sim.judge.sampling import Comparison
+from durak_sim.judge.verdicts import Verdict, is_mistake
 from durak_sim.players.compiled import ask_compiled
-from durak_sim.records.matches import with_unit
-from durak_sim.records.reading import Record, parse_record
-from durak_sim.records.sources import record_lines
-from durak_sim.records.tolerance import as_the_engine_plays_it
+from durak_sim.records.reading import parse_record
 from durak_sim.rules import Rules
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.ledger import Ledgers
@@ -28,51 +22,22 @@ from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, NotStored
 from durak_sim.stats.estimates import tidy
 from durak_sim.studies.coach.continuation import continuation
-from durak_sim.studies.coach.games import CoachedGame, each_once
+from durak_sim.studies.coach.games import CoachedGame
+from durak_sim.studies.coach.reading import with_their_games
 from durak_sim.studies.coach.report import CoachResult, coaching
-from durak_sim.studies.judged import JudgedStudy, check_same_rules
+from durak_sim.studies.judged import JudgedStudy
 from durak_sim.studies.options import CHAMPION, LOWEST, CoachOptions
 from durak_sim.studies.study import Changes, Study
 
-FOR_SCALE = (LOWEST, CHAMPION, f"{BUILT_IN_PREFIX}master")
-MOST_GAMES = 2_000
-
-
-def _games_in(file: str, folder: Path, unit: str | None) -> Iterator[tuple[str, Record, Json]]:
-    """Each game with the words that say where it is."""
-    path = user_path(file, folder)
-    for game, (place, line) in enumerate(record_lines(path), 1):
-        where = f"{file}, {place}"
-        try:
-            record = parse_record(line)
-            record.warn_of_slips(where)
-            line = json.dumps(json.loads(with_unit(as_the_engine_plays_it(line, where), unit)))
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from None
-        yield where, record, {"file": file if folder == Path() else path.as_posix(), "game": game, "line": line}
-
-
-def _names_in(record: Record) -> list[str]:
-    return record.strategies if len(record.strategies) == record.rules.players and record.viewer is None else []
-
-
-def _seat_in(record: Record, options: CoachOptions) -> int:
-    """The seat to coach. A transcript has its own."""
-    if record.viewer is not None:
-        return record.viewer
-    if options.seat is None and (names := _names_in(record)):
-        if options.player not in names:
-            players = joined(list(map(label, dict.fromkeys(names))))
-            raise InputError(
-                f"{label(options.player)} did not play in this game of {players}. Choose with --player or --seat."
-            )
-        return names.index(options.player)
-    check_seat(record, options.seat)
-    return options.seat or 0
+FOR_SCALE = (LOWEST, CHAMPION, f"{BUILT_IN_PREFIX}master")  # their error rates are shown beside the player's
 
 
 class Coach(JudgedStudy):
-    """The study. The error rates of its `against` give the scale."""
+    """The study. Its `against` are the players for scale.
+
+    Its `found` has the ranks that were `solved`, and the `verdicts` by the keys of `decisions`.
+    Beside each verdict, `others` has what the move of each player for scale would have cost.
+    """
 
     model = CoachOptions
     growing = ()
@@ -80,28 +45,12 @@ class Coach(JudgedStudy):
 
     @classmethod
     def prepare(cls, options: CoachOptions, given: Collection[str], folder: Path) -> CoachOptions:
-        if not options.files or (options.strategies and "strategies" in given):
+        names_a_strategy = "strategies" in given and bool(options.strategies)
+        if not options.files or names_a_strategy:
             raise InputError("coach takes files of games, and no strategy. For example: durak-sim coach games.jsonl")
-
         if options.player is not None and options.seat is not None:
             raise InputError("player and seat both say whom to follow. Keep one of them.")
-        found = (game for file in options.files for game in _games_in(file, folder, options.unit))
-        games = interruptibly(lambda: list(islice(found, MOST_GAMES + 1)))
-        if len(games) > MOST_GAMES:
-            raise InputError(f"coach takes at most {MOST_GAMES:,} games. For a bot, use review.")
-        named = [names for _, record, _ in games if (names := _names_in(record))]
-        if options.player is not None and not named:
-            raise InputError("these games do not name their players. Leave out --player, or use --seat.")
-        if named and options.player is None and options.seat is None:
-            options = replace(options, player=named[0][0])
-        for where, record, game in games:
-            try:
-                check_same_rules(record.rules, options, given, folder)
-                game["seat"] = _seat_in(record, options)
-            except InputError as error:
-                raise InputError(f"{where}: {error}") from None
-        read = interruptibly(lambda: each_once([game for _, _, game in games]))
-        options = replace(options, read=read, files=list(dict.fromkeys(one["file"] for one in read)))
+        options = with_their_games(options, given, folder)
         return super().prepare(options, set(given) - {"strategies"}, folder)
 
     @classmethod
@@ -110,12 +59,9 @@ class Coach(JudgedStudy):
 
     @classmethod
     def rules_from(cls, options: CoachOptions, folder: Path) -> Rules:
-        """Each game has its own, and these are the first one's."""
-        return parse_record(options.read[0]["line"]).rules
-
-    @property
-    def matches(self) -> bool:
-        return False  # its games are playouts of one round
+        """The rules of the first game. Each game is judged under its own."""
+        first_game = options.read[0]
+        return parse_record(first_game["line"]).rules
 
     @property
     def plays_for_a_match(self) -> bool:
@@ -133,58 +79,88 @@ class Coach(JudgedStudy):
             )
 
     @cached_property
-    def solved(self) -> dict[str, list[int] | None]:
-        """The ranks that the solver has found in an earlier run."""
+    def solved_before(self) -> SolvedRanks:
+        """What the solver found in an earlier run. `labels_for` fills it."""
         return {}
 
     @cached_property
     def coached(self) -> list[CoachedGame]:
-        return interruptibly(lambda: [CoachedGame(**game) for game in self.options.read])
+        return interruptibly(lambda: [CoachedGame(stored) for stored in self.options.read])
 
     @cached_property
     def decisions(self) -> dict[str, Decision]:
-        return {key: decision for game in self.coached for key, decision in game.decisions.items()}
+        """The choices in all games. Games that begin alike share their first ones."""
+        decisions = {}
+        for game in self.coached:
+            decisions.update(game.decisions)
+        return decisions
+
+    def _missing_games(self, old: Self) -> list[CoachedGame]:
+        """The earlier study's games that this one lacks.
+
+        A game that has been moved is known by its deal, and one that has been changed by its place.
+        """
+        deals = {game.deal for game in self.coached}
+        places = {(game.file, game.number) for game in self.coached}
+        return [game for game in old.coached if game.deal not in deals and (game.file, game.number) not in places]
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
-        """What the folder has solved is taken over, too."""
-        self.solved |= {} if old.is_superseded else old.found.get("solved", {})
-        # A game that has been moved is known by its deal, and one that has been changed by its place.
-        here = {key for game in self.coached for key in (game.deal, (game.file, game.game))}
-        lost = (game for game in old.coached if here.isdisjoint({game.deal, (game.file, game.game)}))
-        gone = [f"game {game.game} of {game.file} is there and not here" for game in lost]
-        return {}, gone + super().labels_for(old, changes)[1]
+        """This also takes over what the earlier study has solved."""
+        if not old.is_superseded:
+            self.solved_before.update(old.found.get("solved", {}))
+        missing = [f"game {game.number} of {game.file} is there and not here" for game in self._missing_games(old)]
+        _, other_differences = super().labels_for(old, changes)
+        return {}, missing + other_differences
 
     def play(self, ask: Ask, progress: Progress) -> Json:
-        if not all(other.loaded for other in self.against):  # their moves say what is played out
+        if not all(player.loaded for player in self.against):  # their moves say what is played out
             raise NotStored
-        judge = self.judge(ask)
+        self._judge = self.make_judge(ask)
+        self._judge.remember_ranks(self.solved_before)
         decisions = list(self.decisions.values())
-        self._judge = judge
-        judge.ranks |= self.solved
-        costs = judge.costs(decisions)
-        theirs = [[ask_compiled(other, decision.game) for other in self.against] for decision in decisions]
-        tried = [list(dict.fromkeys([one.moves[0], *moves])) for one, moves in zip(decisions, theirs, strict=True)]
-        gains = judge.gains(zip(decisions, tried, strict=True), at_a_glance=True)
-        for cost, moves, distinct, gained in zip(costs, theirs, tried, gains, strict=True):
-            cost["others"] = [tidy(cost["cost"][0] - gained[distinct.index(move)].mean) for move in moves]
-        known = {decision.key for decision in decisions}
-        solved = {key: ranks for key, ranks in sorted(judge.ranks.items()) if key.split()[0] in known}
-        return {"solved": solved, "verdicts": dict(zip(self.decisions, costs, strict=True))}
+        verdicts = self._judge.verdicts(decisions)
+        gains_for_scale = self._gains_for_scale(decisions)
+
+        stored = {}
+        for key, verdict, gains in zip(self.decisions, verdicts, gains_for_scale, strict=True):
+            costs_for_scale = [tidy(verdict.cost.mean - gain) for gain in gains]
+            stored[key] = verdict.to_json() | {"others": costs_for_scale}
+        return {"solved": self._judge.ranks_to_store(decisions), "verdicts": stored}
+
+    def _gains_for_scale(self, decisions: Sequence[Decision]) -> list[list[float]]:
+        """For each decision, how much the move of each player for scale gains over the played one, at a glance."""
+        moves_for_scale = []
+        comparisons = []
+        for decision in decisions:
+            their_moves = [ask_compiled(player, decision.game) for player in self.against]
+            distinct_moves = list(dict.fromkeys([decision.moves[0], *their_moves]))
+            moves_for_scale.append(their_moves)
+            comparisons.append(Comparison(decision, distinct_moves))
+        glances = self._judge.gains(comparisons, at_a_glance=True)
+
+        gains_for_scale = []
+        for their_moves, comparison, gains in zip(moves_for_scale, comparisons, glances, strict=True):
+            gain_of = dict(zip(comparison.moves, gains, strict=True))
+            gains_for_scale.append([gain_of[move].mean for move in their_moves])
+        return gains_for_scale
 
     def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
-        self.exhibits = {"continuations": {}}
+        """Finds a way in which the better move goes on, for each mistake."""
+        continuations: Json = {}
+        self.exhibits = {"continuations": continuations}
         for key, decision in self.decisions.items():
-            if is_mistake((verdict := self.found["verdicts"][key])["cost"]):
-                better = decision.moves[verdict["better"]]
-                stakes = self._judge.stakes(decision) if verdict["exact"] else None
-                self.exhibits["continuations"][key] = continuation(decision, better, self.entrants[0], stakes)
+            verdict = Verdict.from_json(self.found["verdicts"][key])
+            if is_mistake(verdict.cost):
+                better = decision.moves[verdict.better]
+                stakes = self._judge.stakes(decision) if verdict.exact else None
+                continuations[key] = continuation(decision, better, self.policy, stakes)
 
     def so_far(self, ledgers: Ledgers) -> None:
-        """A verdict needs all of its heats."""
+        """An unfinished study has no result, since a verdict needs all of its samples."""
 
     @property
     def game_files(self) -> list[str]:
         return self.options.files
 
     def result(self, ledgers: Ledgers) -> CoachResult:
-        return coaching(self, self.coached, [entrant.strategy for entrant in self.against])
+        return coaching(self, self.coached)

@@ -1,12 +1,14 @@
 """One way in which a move goes on. The hidden cards are guessed, so it shows nothing that the player could not see."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import NamedTuple
 
+from durak_sim.common.json_data import Json
 from durak_sim.game.cardsets import ALL
 from durak_sim.game.match import points_after
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import Move
+from durak_sim.game.seats import by_teams, team_number
 from durak_sim.game.state import OVER, GameState
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.endings import Stakes
@@ -17,66 +19,100 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.records.frames import Frame, frames_of
 from durak_sim.views.view import snapshot
 
-GUESSES = 12
-BOUTS_SHOWN = 3
-SOLVER_NODES = 100_000
+MOST_GUESSES = 12  # that are tried for one on which the better move gains; else the last is shown
+BOUTS_SHOWN = 3  # while there is a stock; an ending is shown whole
+SOLVER_BUDGET = 100_000  # nodes for each move; where they do not suffice, the policy moves
+
+
+class _Playout(NamedTuple):
+    outcome: float  # for the player who decided; higher is better
+    shown: list[Move]
 
 
 def _guess(decision: Decision, number: int) -> GameState:
+    """The position with the guess at the hidden cards that has this number."""
     return GameState(sample(snapshot(decision.game), number))
 
 
-def _best_move(game: GameState, seat: int, stakes: Stakes) -> Move | None:
-    moves = legal_moves(game).values()
-    ranks = {
-        move: solve_ranked(play(game.array, move), seat, stakes.rival, stakes.ranking, SOLVER_NODES) for move in moves
-    }
-    return None if UNKNOWN in ranks.values() else (max if game.seat == seat else min)(ranks, key=ranks.__getitem__)
+def _solved_move(game: GameState, seat: int, stakes: Stakes) -> Move | None:
+    """The best move of whoever is to play, if the solver can finish. The `stakes` are those of the `seat`."""
+    ranks = {}
+    for move in legal_moves(game).values():
+        world = play(game.array, move)
+        ranks[move] = solve_ranked(world, seat, stakes.rival, stakes.ranking, SOLVER_BUDGET)
+    if UNKNOWN in ranks.values():
+        return None
+    if game.seat == seat:
+        return max(ranks, key=lambda move: ranks[move])
+    return min(ranks, key=lambda move: ranks[move])
 
 
-def _outcome(game: GameState, seat: int) -> float:
-    """In a match it goes by the penalty points."""
-    if not game.in_match:
-        return score(game.array, seat)
-    points = points_after(game)
-    return sum(points) - 2 * sum(points[seat % 2 :: 2] if game.rules.teams else points[seat : seat + 1])
+def _next_move(game: GameState, seat: int, policy: Entrant, stakes: Stakes | None) -> Move:
+    """The solver's move if there are `stakes` and it finds one, and else the policy's."""
+    if stakes is not None:
+        move = _solved_move(game, seat, stakes)
+        if move is not None:
+            return move
+    return ask_compiled(policy, game)
 
 
-def _played_out(
-    decision: Decision, number: int, move: Move, policy: Entrant, stakes: Stakes | None
-) -> tuple[float, list[Move]]:
-    """The outcome, and the moves to show: those of a few bouts, or all if the stock is gone."""
-    game = _guess(decision, number)
-    shown = []
+def _outcome(end: GameState, seat: int) -> float:
+    """The seat's score in the round. In a match it is the penalty points of the others less those of its side."""
+    if not end.in_match:
+        return score(end.array, seat)
+    points = points_after(end)
+    if end.rules.teams:
+        points_of_team = by_teams(points)[team_number(seat)]
+        ours = sum(points_of_team)
+    else:
+        ours = points[seat]
+    theirs = sum(points) - ours
+    return theirs - ours
+
+
+def _play_out(decision: Decision, guess: int, move: Move, policy: Entrant, stakes: Stakes | None) -> _Playout:
+    """Makes the move on one guess, and plays the round to its end."""
+    game = _guess(decision, guess)
     seat = decision.game.seat
+    stock_is_gone = decision.game.drawn == game.rules.deck
+    first_bout_not_shown = decision.game.bout + BOUTS_SHOWN
+    shown = []
     while True:
-        if decision.game.drawn == game.rules.deck or game.bout < decision.game.bout + BOUTS_SHOWN:
+        if stock_is_gone or game.bout < first_bout_not_shown:
             shown.append(move)
         advance(game.array, move)
         if game.phase == OVER:
-            return _outcome(game, seat), shown
-        best = _best_move(game, seat, stakes) if stakes else None
-        move = ask_compiled(policy, game) if best is None else best
+            return _Playout(_outcome(game, seat), shown)
+        move = _next_move(game, seat, policy, stakes)
 
 
-def continuation(decision: Decision, better: Move, policy: Entrant, stakes: Stakes | None) -> dict[str, Any]:
-    """How the better move goes on: by the solver if it has `stakes`, and else on a guess at which it gains."""
-    for number in range(GUESSES):
-        gained, moves = _played_out(decision, number, better, policy, stakes)
-        if stakes or gained > _played_out(decision, number, decision.moves[0], policy, None)[0]:
+def continuation(decision: Decision, better: Move, policy: Entrant, stakes: Stakes | None) -> Json:
+    """How the better move goes on, as a manifest stores it.
+
+    With `stakes` the solver plays. Without them the policy does, on a guess at which the better move gains.
+    """
+    played = decision.moves[0]
+    for guess in range(MOST_GUESSES):
+        after_better = _play_out(decision, guess, better, policy, stakes)
+        if stakes is not None:
             break
-    return {"guess": number, "moves": moves}
+        after_played = _play_out(decision, guess, played, policy, stakes=None)
+        if after_better.outcome > after_played.outcome:
+            break
+    return {"guess": guess, "moves": after_better.shown}
 
 
-def _steps(game: GameState, moves: Sequence[Move]) -> Iterator[tuple[GameState, Move | None]]:
+def _walk(game: GameState, moves: Sequence[Move]) -> Iterator[tuple[GameState, Move | None]]:
+    """Makes the moves. It yields the game before each with that move, and lastly with None."""
     for move in moves:
         yield game, move
         advance(game.array, move)
     yield game, None
 
 
-def frames_after(decision: Decision, found: dict[str, Any]) -> list[Frame]:
-    """The frames of a continuation, from after its first move."""
+def frames_after(decision: Decision, stored: Json) -> list[Frame]:
+    """The frames of a stored continuation, from after its first move."""
     seat = decision.game.seat
-    frames = frames_of(_steps(_guess(decision, found["guess"]), found["moves"]), ALL, seat, seat)
-    return frames[1:]
+    steps = _walk(_guess(decision, stored["guess"]), stored["moves"])
+    _, *after_first_move = frames_of(steps, secret=ALL, you=seat, open_seat=seat)
+    return after_first_move

@@ -2,73 +2,129 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from durak_sim.common.files import digest
 from durak_sim.common.json_data import Json
 from durak_sim.game.state import OVER
-from durak_sim.judge.decisions import Decision, choices_of
+from durak_sim.judge.decisions import KEY_LENGTH, Decision, choices_of
 from durak_sim.lookahead.worlds import score
-from durak_sim.records.matches import follows, score_in_words
-from durak_sim.records.reading import parse_record
+from durak_sim.records.matches import follows, match_score, score_in_words
+from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.replay import walk
 
 
-class CoachedGame:
-    """A game to coach. `decisions` are the seat's choices, by a key of the game up to and with each."""
+def stored_game(file: str, number: int, record_line: str, seat: int) -> Json:
+    """A game as the option `read` holds it. `number` is its place in the file, counted from 1."""
+    return {"file": file, "game": number, "line": record_line, "seat": seat}
 
-    def __init__(self, file: str, game: int, line: str, seat: int) -> None:
-        self.file = file
-        self.game = game
-        self.line = line
-        self.seat = seat
-        self.record = parse_record(line)
-        record = self.record
-        self.decisions = dict[str, Decision]()
-        start = [record.rules.departures(), record.trump, record.hands, record.stock, record.attacker]
-        start += [record.round, record.points] if record.in_match else []
-        self.deal = key = digest(json.dumps(start).encode())[:16]
-        choices = {decision.step: decision for decision in choices_of(record, seat)}
-        *steps, (end, _) = walk(record)
+
+def _key_of(text: str) -> str:
+    return digest(text.encode())[:KEY_LENGTH]
+
+
+def _key_of_deal(record: Record) -> str:
+    """A hash of all that is fixed before the first move."""
+    start: list[Any] = [record.rules.departures(), record.trump, record.hands, record.stock, record.attacker]
+    if record.in_match:
+        start += [record.round, record.points]
+    return _key_of(json.dumps(start))
+
+
+class CoachedGame:
+    """A round to coach, made from what `stored_game` returns."""
+
+    def __init__(self, stored: Json) -> None:
+        self.file: str = stored["file"]
+        self.number: int = stored["game"]
+        self.record_line: str = stored["line"]
+        self.seat: int = stored["seat"]
+        self.record = parse_record(self.record_line)
+        self.deal = _key_of_deal(self.record)
+        self.decisions: dict[str, Decision] = {}  # the seat's choices, by a hash of the deal and the moves so far
+
+        choice_at = {decision.step: decision for decision in choices_of(self.record, self.seat)}
+        *steps, (self.end, _) = walk(self.record)
+        key = self.deal
         for step, (_, move) in enumerate(steps, 1):
-            key = digest(f"{key} {move}".encode())[:16]
-            if step in choices:
-                self.decisions[key] = choices[step]
-        self.end = end
-        self.score = score(end.array, seat) if end.phase == OVER else None
+            key = _key_of(f"{key} {move}")
+            if step in choice_at:
+                self.decisions[key] = choice_at[step]
 
     @property
-    def at(self) -> str:
-        """The score of its match in words, if it is part of one."""
-        return score_in_words(self.record.points, self.record.rules.teams, self.seat) if self.record.in_match else ""
+    def score(self) -> float | None:
+        """The seat's score in the round, if that is finished."""
+        if self.end.phase != OVER:
+            return None
+        return score(self.end.array, self.seat)
+
+    @property
+    def points_in_words(self) -> str:
+        """The score of the match at which the round began, as the seat sees it."""
+        return score_in_words(self.record.points, self.record.rules.teams, self.seat)
 
     @property
     def player(self) -> str | None:
         """The name that the record gives the seat."""
         names = self.record.strategies
-        return names[self.seat] if len(names) == self.record.rules.players else None
+        if len(names) != self.record.rules.players:
+            return None
+        return names[self.seat]
+
+    def comes_after(self, earlier: "CoachedGame") -> bool:
+        """Whether it is the next round of that one's match, from the same seat."""
+        return self.seat == earlier.seat and follows(self.record, earlier.record, earlier.end)
 
 
-def outcome_in_words(score: float | None) -> str:
-    return {None: "unfinished", 1: "you won", 0: "you lost", 0.5: "level"}.get(score) or f"you scored {score:.0%}"
+class CoachedMatch(NamedTuple):
+    rounds: list[CoachedGame]
+
+    @property
+    def score(self) -> float | None:
+        """The seat's score in the match, if that is finished."""
+        last_round = self.rounds[-1]
+        return match_score(last_round.end, last_round.seat)
 
 
-def matches_in(games: Sequence[CoachedGame]) -> list[list[CoachedGame]]:
-    """The rounds of each match."""
-    matches: list[list[CoachedGame]] = []
-    for game in (game for game in games if game.record.in_match):
-        if matches and (last := matches[-1][-1]).seat == game.seat and follows(game.record, last.record, last.end):
-            matches[-1].append(game)
+def matches_in(games: Sequence[CoachedGame]) -> list[CoachedMatch]:
+    matches: list[CoachedMatch] = []
+    for game in games:
+        if not game.record.in_match:
+            continue
+        if matches and game.comes_after(matches[-1].rounds[-1]):
+            matches[-1].rounds.append(game)
         else:
-            matches.append([game])
+            matches.append(CoachedMatch([game]))
     return matches
 
 
-def each_once(games: list[Json]) -> list[Json]:
-    """The games without those that are given again, whole or up to some move."""
-    keys = [
-        (one.seat, one.deal, *(step["move"] for step in one.record.steps))
-        for one in (CoachedGame(**game) for game in games)
-    ]
-    starts = {hash(key[:length]) for key in keys for length in range(2, len(key))}
-    first = {key: place for place, key in reversed(list(enumerate(keys)))}
-    return [games[place] for key, place in sorted(first.items(), key=lambda pair: pair[1]) if hash(key) not in starts]
+class _Course(NamedTuple):
+    """What tells one game from another."""
+
+    seat: int
+    deal: str
+    moves: tuple[str, ...]
+
+    @classmethod
+    def of(cls, game: CoachedGame) -> "_Course":
+        return cls(game.seat, game.deal, tuple(step["move"] for step in game.record.steps))
+
+    def hashes_of_beginnings(self) -> list[int]:
+        """The hash of each shorter course that this one begins with."""
+        return [hash(_Course(self.seat, self.deal, self.moves[:length])) for length in range(len(self.moves))]
+
+
+def each_once(stored_games: Sequence[Json]) -> list[Json]:
+    """The games without those that repeat an earlier one, or are only the beginning of another."""
+    courses = [_Course.of(CoachedGame(stored)) for stored in stored_games]
+    beginnings = set()
+    for course in courses:
+        beginnings.update(course.hashes_of_beginnings())
+
+    seen = set()
+    distinct = []
+    for stored, course in zip(stored_games, courses, strict=True):
+        if course not in seen and hash(course) not in beginnings:
+            distinct.append(stored)
+        seen.add(course)
+    return distinct

@@ -1,0 +1,148 @@
+"""What `play` prints: the moves of the others, the table, hints, results and mistakes."""
+
+from collections.abc import Sequence
+
+from durak_sim.common.values import BUILT_IN_PREFIX
+from durak_sim.common.wording import label, plural
+from durak_sim.environments.game import Game
+from durak_sim.game.history import cards_in, kind_of, seat_in
+from durak_sim.game.notation import show
+from durak_sim.game.state import Event, GameState
+from durak_sim.judge.decisions import Decision
+from durak_sim.records.drawing import table_in_lines
+from durak_sim.records.frames import Frame, ending_in_words, frame_of_game, place_in_words
+from durak_sim.records.matches import match_score, score_in_words
+from durak_sim.records.transcript import YOU
+from durak_sim.report.terminal import say
+from durak_sim.report.text import PERCENT, interval
+from durak_sim.stats.estimates import Estimate
+from durak_sim.studies.coach.mistakes import Mistake
+from durak_sim.studies.coach.sentences import LEVEL, LOST, WON
+from durak_sim.studies.options import JUDGE
+
+MISTAKES_SHOWN = 3  # the costliest ones
+LONGEST_NAME = 24  # characters of a player's name
+MOVES_A_LINE = 4  # with CHOICE_WIDTH, they fit a terminal of 80 columns
+CHOICE_WIDTH = 18  # characters for a move with its number
+
+VERBS = {
+    Event.ATTACK: "plays",
+    Event.BEAT: "beats with",
+    Event.TRANSFER: "transfers with",
+    Event.SHOW: "shows",
+    Event.TAKE: "takes",
+}
+QUESTIONS = {  # by phase
+    "lead": "Your lead:",
+    "set": "Add to your lead?",
+    "defend": "Your defence:",
+    "throw": "Throw in?",
+    "pile": "The defender takes. Pile on?",
+}
+
+
+def _score_in_words(score: float | None) -> str:
+    if score == WON:
+        return "You win"
+    if score == LOST:
+        return "You lose"
+    return f"You score {score:.0%}"
+
+
+def _points_in_words(game: Game) -> str:
+    """The score of the game's match, as the person sees it."""
+    assert game.points is not None
+    return score_in_words(game.points, game._job.rules.teams, YOU)
+
+
+class Narrator:
+    """Speaks to the person. `names` has the player of each seat."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+
+    def say(self, text: str = "") -> None:
+        say(text, [label(name) for name in self._names])
+
+    def _who(self, seat: int) -> str:
+        if seat == YOU:
+            return "You"
+        return f"{label(self._names[seat], LONGEST_NAME)} (seat {seat})"
+
+    def _table_in_lines(self, frame: Frame) -> list[str]:
+        return table_in_lines(frame, you=True, who=self._who)
+
+    def tell_event(self, state: GameState, event: int) -> None:
+        """Tells one entry of the history, unless it is a card that the person has played."""
+        seat = seat_in(state, event)
+        kind = Event(kind_of(state, event))
+        cards = show(cards_in(state, event))
+        if kind == Event.DISCARD:
+            self.say(f"  Beaten off: {cards}.")
+        elif seat != YOU:
+            self.say(f"  {self._who(seat)} {VERBS[kind]} {cards}.")
+        elif kind == Event.TAKE:
+            self.say(f"  You take {cards}.")
+
+    def show_turn(self, game: Game) -> None:
+        """Shows the table, and the person's moves with their numbers."""
+        turn = game.turn
+        self.say()
+        for line in self._table_in_lines(frame_of_game(game._state)):
+            self.say(line)
+        self.say(QUESTIONS[turn.phase])
+        choices = []
+        for number, move in enumerate(turn.moves, 1):
+            in_brackets = f"[{number}]"
+            choices.append(f"{in_brackets:>4} {move}".ljust(CHOICE_WIDTH))
+        for start in range(0, len(choices), MOVES_A_LINE):
+            line = "".join(choices[start : start + MOVES_A_LINE])
+            self.say(line.rstrip())
+
+    def show_scores(self, decision: Decision, scores: Sequence[Estimate], *, is_solved: bool) -> None:
+        """Lists the moves of a decision, best first."""
+        score_of = dict(zip(decision.moves, scores, strict=True))
+        for move in sorted(score_of, key=lambda move: -score_of[move].mean):
+            self.say(f"  {decision.name(move):<12} {interval(score_of[move], PERCENT)}")
+        unit = "match" if decision.game.in_match else "round"
+        policy = JUDGE.removeprefix(BUILT_IN_PREFIX)
+        condition = "both play their best" if is_solved else f"{policy} plays on"
+        self.say(f"These are your scores in the {unit} if {condition} from here.")
+
+    def tell_places(self, game: Game, first_words: str = "") -> None:
+        """Tells how a finished round ended, and how it did for each seat."""
+        state = game._state
+        points = game.points
+        self.say(f"\n{first_words}{ending_in_words(state, YOU)}")
+        for seat in range(len(self._names)):
+            line = f"  {self._who(seat)}: {place_in_words(state, seat)}"
+            if points:
+                line += f", and so {plural(points[seat], 'penalty point')} in all"
+            self.say(line)
+
+    def tell_start_of_round(self, game: Game) -> None:
+        self.say(f"\nRound {game.turn.round} begins at {_points_in_words(game)}.")
+
+    def tell_result(self, game: Game) -> None:
+        """Tells how a single round or a whole match has ended."""
+        if game.points is None:
+            assert game.scores is not None
+            self.tell_places(game, f"{_score_in_words(game.scores[YOU])}. ")
+            return
+        score = match_score(game._state, YOU)
+        result = "It is level" if score == LEVEL else _score_in_words(score)
+        self.tell_places(game)
+        self.say(f"\nThe match ends at {_points_in_words(game)}. {result}.")
+
+    def show_mistakes(self, mistakes: Sequence[Mistake], finding: str, *, in_match: bool) -> None:
+        """Shows the costliest mistakes, and then the coach's finding."""
+        if not mistakes:
+            self.say(f"None of your moves was clearly a mistake. {finding}")
+            return
+        for mistake in mistakes[:MISTAKES_SHOWN]:
+            before_the_step = f"Round {mistake.game.record.round}, step" if in_match else "Step"
+            position = mistake.position(before_the_step)
+            self.say(f"\n{position.title}. {position.text}")
+            for line in self._table_in_lines(position.frame):
+                self.say(f"  {line}")
+        self.say(f"\n{finding}")

@@ -1,0 +1,91 @@
+"""The tables of `coach`: error rates, habits and mistakes."""
+
+from collections.abc import Mapping, Sequence
+
+from durak_sim.common.json_data import Json
+from durak_sim.report.leak_words import leak_in_words
+from durak_sim.report.page import Table
+from durak_sim.report.text import NUMBER, PP, interval
+from durak_sim.stats.estimates import Estimate
+from durak_sim.studies.coach.games import CoachedGame
+from durak_sim.studies.coach.mistakes import Mistake
+
+MOST_ROWS = 10  # that are shown of the habits, and of the costliest mistakes
+PP_IN_ONE = 100  # percentage points
+HABIT_HEADINGS = ("habit", "times", "pp a game", "how the better move differs")
+MISTAKE_HEADINGS = ("where", "played", "better", "pp", "grade")
+
+
+def _cost_in_pp(cost: Estimate) -> str:
+    return interval(cost, PP).removeprefix("+")
+
+
+def _table_of_error_rates(data: Json) -> Table:
+    """The player's rate among those of the players for scale, lowest first."""
+    rows: list[Json] = [{"player": "you", "error_rate": data["error_rate"]}]
+    for other in data["scale"]:
+        rows.append({"player": other["name"], "error_rate": other["error_rate"]})
+    rows.sort(key=lambda row: row["error_rate"].mean)
+    cells = [[row["player"], interval(row["error_rate"].scaled(PP_IN_ONE), NUMBER)] for row in rows]
+    return Table("error-rates", "Error rates on your positions", rows, shown=(["player", "pp a choice"], cells))
+
+
+def _table_of_habits(kinds: list[Json]) -> Table:
+    """Its file has every kind of mistake, but only those that recur are shown as habits."""
+    habits = [kind for kind in kinds if kind["times"] > 1]
+    cells = []
+    for habit in habits[:MOST_ROWS]:
+        name = leak_in_words(habit["stage"], habit["phase"], habit["played"], habit["better"], whose="your")
+        cells.append([name, str(habit["times"]), _cost_in_pp(habit["cost"]), habit["how"]])
+    return Table(
+        "kinds",
+        "Your costliest habits",
+        kinds,
+        in_terminal=bool(habits),
+        in_page=bool(habits),
+        prose=True,
+        shown=(list(HABIT_HEADINGS), cells),
+    )
+
+
+def _tables_of_mistakes(
+    rows: list[Json], mistakes: Sequence[Mistake], names: Mapping[CoachedGame, str], on_page: Sequence[CoachedGame]
+) -> list[Table]:
+    """A table of the costliest mistakes, and one of the others if there are more."""
+    cells = []
+    links = []
+    for mistake in mistakes:
+        where = f"{names[mistake.game]}, step {mistake.step}"
+        cells.append([where, mistake.played_name, mistake.better_name, _cost_in_pp(mistake.cost), mistake.grade])
+        if mistake.game in on_page:
+            links.append((on_page.index(mistake.game), mistake.step))
+
+    headings = list(MISTAKE_HEADINGS)
+    costliest = Table(
+        "mistakes", "Your costliest mistakes", rows, prose=True, shown=(headings, cells[:MOST_ROWS]), links=links
+    )
+    if len(mistakes) <= MOST_ROWS:
+        return [costliest]
+    others = Table(
+        "other-mistakes",
+        "Your other mistakes",
+        rows[MOST_ROWS:],
+        in_terminal=False,
+        prose=True,
+        shown=(headings, cells[MOST_ROWS : len(links)]),
+        links=links[MOST_ROWS:],
+    )
+    return [costliest, others]
+
+
+def tables(
+    data: Json, mistakes: Sequence[Mistake], names: Mapping[CoachedGame, str], on_page: Sequence[CoachedGame]
+) -> list[Table]:
+    """The tables that have something to show. `data` is the JSON, and `on_page` the games that can be linked to."""
+    if not data["decisions"]:
+        return []
+    error_rates = _table_of_error_rates(data)
+    if not mistakes:
+        return [error_rates]
+    habits = _table_of_habits(data["kinds"])
+    return [error_rates, habits, *_tables_of_mistakes(data["mistakes"], mistakes, names, on_page)]
