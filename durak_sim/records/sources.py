@@ -13,7 +13,7 @@ from durak_sim.common.files import StrPath, read_typed_text, reading, user_path,
 from durak_sim.common.values import listed
 from durak_sim.records.reading import LONGEST_LINE
 from durak_sim.records.transcript import transcribed
-from durak_sim.records.transcript_text import LONGEST_TRANSCRIPT
+from durak_sim.records.transcript.text import LONGEST_TRANSCRIPT
 
 MOST_ARRAY_CHARACTERS = 64 << 20
 MOST_PIPED_BYTES = 256 << 20

@@ -25,7 +25,7 @@ from durak_sim.records.matches import round_at
 from durak_sim.records.ordering import Play, Search, Way
 from durak_sim.records.positions import as_after_a_transfer, begin, check_cards, set_up
 from durak_sim.records.reading import Step
-from durak_sim.records.transcript_text import LONGEST_TRANSCRIPT, BoutLine, Heading, Slip, read_words, rules_in
+from durak_sim.records.transcript.text import LONGEST_TRANSCRIPT, BoutLine, Heading, Slip, read_words, rules_in
 from durak_sim.records.writing import outcome
 from durak_sim.rules import Rules, make_rules, read_points
 

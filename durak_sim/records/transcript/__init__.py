@@ -1,0 +1,5 @@
+"""Transcripts: games as one player writes them down, with a heading and a line for each bout."""
+
+from durak_sim.records.transcript.recording import YOU, transcribed
+
+__all__ = ["YOU", "transcribed"]
