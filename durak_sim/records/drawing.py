@@ -4,24 +4,65 @@ from collections.abc import Callable
 
 from durak_sim.common.wording import plural
 from durak_sim.game.notation import face
+from durak_sim.game.seats import team_number
 from durak_sim.records.frames import Frame
 from durak_sim.records.matches import score_in_words
 
 
-def table_in_lines(frame: Frame, you: bool = False, who: Callable[[int], str] = "Seat {}".format) -> list[str]:
-    seat = frame["seat"]
+def _seat_by_number(seat: int) -> str:
+    return f"Seat {seat}"
+
+
+def table_in_lines(frame: Frame, you: bool = False, who: Callable[[int], str] = _seat_by_number) -> list[str]:
+    """The lines that show a frame. With `you` they speak to the seat that is asked, and `who` names the others."""
     players = len(frame["counts"])
-    own = "your" if you else "its"
-    trump = face(frame["trump"])[-1] if frame["trump"][0] == "?" else frame["trump"]  # only its suit may be known
-    lines = [f"Bout {frame['bout']}. Trump: {trump}. Stock: {frame['stock']}."]
+    lines = [_status_line(frame)]
+    for steps in range(1, players):
+        other = (frame["seat"] + steps) % players
+        lines.append(f"{who(other)}: {_facts_about(frame, other, you)}")
+    lines.append(f"Table: {_table_text(frame)}")
+    lines.append(_hand_line(frame, you))
+    return lines
+
+
+def _status_line(frame: Frame) -> str:
+    trump = frame["trump"]
+    if trump.startswith("?"):  # only its suit is known
+        trump = face(trump).removeprefix("?")
+    line = f"Bout {frame['bout']}. Trump: {trump}. Stock: {frame['stock']}."
     if frame["points"]:
-        lines[0] += f" Penalty points: {score_in_words(frame['points'], frame['teams'], seat)}."
-    for other in ((seat + steps) % players for steps in range(1, players)):
-        is_partner = frame["teams"] and other % 2 == seat % 2
-        facts = [plural(frame["counts"][other], "card"), frame["roles"][other], f"{own} partner" if is_partner else ""]
-        known = f"; known to hold {frame['known'][other]}" if frame["known"][other] else ""
-        lines.append(f"{who(other)}: {', '.join(filter(None, facts))}{known}")
-    table = "  ".join("/".join(filter(None, pair)) for pair in frame["table"])
-    hand = " ".join(sorted(frame["hands"][seat].split(), key=lambda card: card[1] == frame["trump"][1]))
+        score = score_in_words(frame["points"], frame["teams"], frame["seat"])
+        line += f" Penalty points: {score}."
+    return line
+
+
+def _facts_about(frame: Frame, other: int, you: bool) -> str:
+    """What the seat that is asked knows of another."""
+    facts = [plural(frame["counts"][other], "card")]
+    if role := frame["roles"][other]:
+        facts.append(role)
+    if frame["teams"] and team_number(other) == team_number(frame["seat"]):
+        partner = "your partner" if you else "its partner"
+        facts.append(partner)
+    text = ", ".join(facts)
+    if known := frame["known"][other]:
+        text += f"; known to hold {known}"
+    return text
+
+
+def _table_text(frame: Frame) -> str:
+    pairs = []
+    for pair in frame["table"]:
+        cards = [card for card in pair if card]
+        pairs.append("/".join(cards))
+    return "  ".join(pairs) if pairs else "empty"
+
+
+def _hand_line(frame: Frame, you: bool) -> str:
+    """The hand of the seat that is asked, with the trumps last."""
+    seat = frame["seat"]
+    trump_suit = frame["trump"][-1]
+    cards = frame["hands"][seat].split()
+    cards.sort(key=lambda card: card.endswith(trump_suit))
     holder = "Your hand" if you else f"Seat {seat} to {frame['task']}, with"
-    return [*lines, f"Table: {table or 'empty'}", f"{holder}: {hand}"]
+    return f"{holder}: {' '.join(cards)}"

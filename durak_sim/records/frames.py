@@ -12,10 +12,12 @@ from durak_sim.game.state import DEFEND, ENDINGS, EVENT_SIZE, OVER, TOOK, GameSt
 from durak_sim.native.intrinsics import EVENT
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import walk
+from durak_sim.records.writing import fools_of
 from durak_sim.views.view import TASKS, table_pairs
 
 Frame = dict[str, Any]
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")
+_SEEN_BY_ALL = ("known", "counts", "roles", "table", "trump", "stock", "teams")  # keys of a frame
 
 
 class Exhibit(NamedTuple):
@@ -34,86 +36,126 @@ def place_in_words(game: GameState, seat: int) -> str:
         return "the fool"
     if game.hands[seat]:
         return "still holds cards"
-    return f"{ORDINALS[game.places[seat]]} out" if game.places[seat] < game.rules.players - 1 else "last out"
+    place = game.places[seat]
+    if place < game.rules.players - 1:
+        return f"{ORDINALS[place]} out"
+    return "last out"
 
 
 def last_bout_in_words(game: GameState, you: int | None = None) -> str:
-    """How the last bout ended."""
-    last = game.events - 1
-    cards = show(cards_in(game, last))
-    seat = seat_in(game, last)
-    if kind_of(game, last) != TOOK:
+    """Says how the last bout ended."""
+    last_event = game.events - 1
+    cards = show(cards_in(game, last_event))
+    if kind_of(game, last_event) != TOOK:
         return f"Beaten off: {cards}."
-    return f"You take {cards}." if seat == you else f"Seat {seat} takes {cards}."
+    taker = seat_in(game, last_event)
+    if taker == you:
+        return f"You take {cards}."
+    return f"Seat {taker} takes {cards}."
 
 
 def ending_in_words(game: GameState, you: int | None = None) -> str:
-    fools = [str(seat) for seat in range(game.rules.players) if among(game.fools, seat)]
-    bouts = f"after {plural(game.bout, 'bout')}"
+    fools = fools_of(game)
+    after = f"after {plural(game.bout, 'bout')}"
     if not fools:
-        return f"It ends in a {ENDINGS[game.ending]} {bouts}."
-    if fools[1:]:
-        return f"Seats {joined(fools)} are the fools, {bouts}."
-    return f"You are the fool, {bouts}." if fools == [str(you)] else f"Seat {fools[0]} is the fool, {bouts}."
+        return f"It ends in a {ENDINGS[game.ending]} {after}."
+    if len(fools) > 1:
+        seats = joined([str(seat) for seat in fools])
+        return f"Seats {seats} are the fools, {after}."
+    (fool,) = fools
+    if fool == you:
+        return f"You are the fool, {after}."
+    return f"Seat {fool} is the fool, {after}."
 
 
 def asking(game: GameState, you: int | None = None) -> str:
-    return f"{'You are' if game.seat == you else f'Seat {game.seat}'} to {TASKS[game.phase]}."
+    """Says who is asked, and for what."""
+    subject = "You are" if game.seat == you else f"Seat {game.seat}"
+    return f"{subject} to {TASKS[game.phase]}."
 
 
 def frame_of_game(game: GameState, secret: Cards = 0, you: int | None = None) -> Frame:
     """The frame of a position. `secret` cards were never seen, and are only counted."""
-    over = game.phase == OVER
     players = game.rules.players
     hands = game.hands[:players].tolist()
-    history = game.history[: EVENT_SIZE * game.events].view(EVENT)
+    unshown = secret & ~game.seen
+    bout = game.bout + 1
+    points = points_after(game) if game.in_match else []
+    if game.phase == OVER:
+        table = []
+        seat = None
+        task = None
+        now = ending_in_words(game, you)
+    else:
+        table = _table(game)
+        seat = game.seat
+        task = TASKS[game.phase]
+        now = f"Bout {bout}. {asking(game, you)}"
     return {
-        "hands": [show(hand & ~secret | hand & game.seen) for hand in hands],
+        "hands": [show(hand & ~unshown) for hand in hands],
         "known": [show(hand & game.seen) for hand in hands],
         "counts": [hand.bit_count() for hand in hands],
-        "table": []
-        if over
-        else [[show(attack), show(defence)] for attack, defence in table_pairs(history, game.table)],
+        "table": table,
         "trump": show(game.trump_card),
         "stock": stock_size(game),
         "discards": game.discards.bit_count(),
-        "roles": [_role(game, seat) for seat in range(players)],
-        "seat": None if over else game.seat,
-        "bout": game.bout + 1,
-        "task": None if over else TASKS[game.phase],
-        "now": ending_in_words(game, you) if over else f"Bout {game.bout + 1}. {asking(game, you)}",
+        "roles": [_role(game, player) for player in range(players)],
+        "seat": seat,
+        "bout": bout,
+        "task": task,
+        "now": now,
         "teams": bool(game.rules.teams),
-        "points": points_after(game) if game.in_match else [],
+        "points": points,
     }
 
 
-def seen_in(frame: Frame) -> Frame:
-    """What the player who is asked sees of a frame."""
-    kept = ("known", "counts", "roles", "table", "trump", "stock", "teams")
-    return {"hand": frame["hands"][frame["seat"]]} | {key: frame[key] for key in kept}
+def _table(game: GameState) -> list[list[str]]:
+    """The name of each attack card, with that of the card that beat it or an empty text."""
+    history = game.history[: EVENT_SIZE * game.events].view(EVENT)
+    return [[show(attack), show(defence)] for attack, defence in table_pairs(history, game.table)]
 
 
 def _role(game: GameState, seat: int) -> str:
     if game.phase == OVER or not among(game.playing, seat):
         return place_in_words(game, seat)
-    return {game.attacker: "attacks", game.defender: "defends"}.get(seat, "")
+    if seat == game.defender:
+        return "defends"
+    if seat == game.attacker:
+        return "attacks"
+    return ""
+
+
+def seen_in(frame: Frame) -> Frame:
+    """What the player who is asked sees of a frame."""
+    seen = {"hand": frame["hands"][frame["seat"]]}
+    for key in _SEEN_BY_ALL:
+        seen[key] = frame[key]
+    return seen
 
 
 def frames_of(
     steps: Iterable[tuple[GameState, Move | None]], secret: Cards, you: int | None, open_seat: int | None = None
 ) -> list[Frame]:
-    """Each also says what led to it, and which move was made next. The hand of `open_seat` has no secrets."""
-    found: list[Frame] = []
-    bout = None
-    before = ""
+    """A frame for each step, which also says what led to it and which move was made next.
+
+    The hand of `open_seat` is shown in full, even where its cards are `secret`.
+    """
+    all_frames: list[Frame] = []
+    last_bout = None
+    last_move = ""  # as a sentence
     for game, move in steps:
-        name = None if move is None else move_name(move, game.phase == DEFEND)
-        after = f"{before} {last_bout_in_words(game, you)}" if bout not in (None, game.bout) else before
-        own = 0 if open_seat is None else int(game.hands[open_seat])
-        found.append(frame_of_game(game, secret & ~own, you) | {"before": after.strip(), "move": name})
-        bout = game.bout
-        before = f"{'You' if game.seat == you else f'Seat {game.seat}'}: {name}."
-    return found
+        open_hand = 0 if open_seat is None else int(game.hands[open_seat])
+        frame = frame_of_game(game, secret & ~open_hand, you)
+        frame["before"] = last_move
+        if last_bout is not None and game.bout != last_bout:
+            frame["before"] += f" {last_bout_in_words(game, you)}"
+        frame["move"] = None if move is None else move_name(move, game.phase == DEFEND)
+        all_frames.append(frame)
+
+        mover = "You" if game.seat == you else f"Seat {game.seat}"
+        last_move = f"{mover}: {frame['move']}."
+        last_bout = game.bout
+    return all_frames
 
 
 def frames(record: Record, you: int | None = None) -> list[Frame]:

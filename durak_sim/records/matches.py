@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from durak_sim.common.errors import InputError
 from durak_sim.game.match import add_penalties, is_last_round, points_after
 from durak_sim.game.scoring import match_result, score_unit
+from durak_sim.game.seats import by_teams, team_number
 from durak_sim.game.state import OVER, GameState, game_in
 from durak_sim.native.jit import entry
 from durak_sim.native.structs import Integers
@@ -16,50 +17,83 @@ NO_MATCH = "points and round belong to a match, so they have no say with --unit 
 
 
 @entry
-def _final_score(words: Integers, seat: int) -> int:
-    add_penalties(game_in(words, 0))
-    return match_result(game_in(words, 0), seat)[0]
+def _settle_match(game_array: Integers, seat: int) -> int:
+    """Adds the penalties of the last round to the points, and returns a seat's score."""
+    game = game_in(game_array, 0)
+    add_penalties(game)
+    score, _ = match_result(game, seat)
+    return score
 
 
 def match_score(end: GameState, seat: int) -> float | None:
     """A seat's score in the match, if this round has ended it."""
     if end.phase != OVER or not is_last_round(end.array):
         return None
-    return _final_score(end.array.copy(), seat) / score_unit(end.rules)
+    return _settle_match(end.array.copy(), seat) / score_unit(end.rules)
 
 
 def follows(record: Record, before: Record, end: GameState) -> bool:
-    """Whether a round is the next of the match, after the one that came to this `end`."""
-    if not (record.in_match and before.in_match and record.rules == before.rules and record.round == before.round + 1):
+    """Whether `record` is the next round of the match after `before`, which came to this `end`."""
+    if not record.in_match or not before.in_match:
         return False
-    return end.phase != OVER or (not is_last_round(end.array) and record.points == points_after(end))
+    if record.rules != before.rules or record.round != before.round + 1:
+        return False
+    if end.phase != OVER:  # an unfinished round does not tell the next one's points
+        return True
+    return not is_last_round(end.array) and record.points == points_after(end)
 
 
 def round_at(rules: Rules, points: Sequence[int], given: int | None) -> int:
-    """The number of the round that begins at a score. Only a fixed number of rounds needs to be told it."""
+    """The number of the round that begins at a score. It must be given only if the match has a fixed length."""
     if given is None and rules.rounds and any(points):
         raise InputError(f"the match has {rules.rounds} rounds, so say which one begins at these points, with round.")
-    return given or 1 + any(points)
+    if given:
+        return given
+    return 2 if any(points) else 1  # points show that a round has been played
 
 
 def with_unit(line: str, unit: str | None, points: Sequence[int] = (), number: int | None = None) -> str:
-    """The record as a round by itself or of a match. Without a `unit` it stays what it is."""
+    """The record as a round by itself, or as round `number` of a match at these `points`.
+
+    If none of the three is given, it stays what it is.
+    """
     record = parse_record(line)
-    keys = json.loads(line)
+    is_place_given = bool(points or number)
     if unit == "round":
-        if points or number:
+        if is_place_given:
             raise InputError(NO_MATCH)
-        return json.dumps({key: value for key, value in keys.items() if key != "round"}) if record.in_match else line
-    if not (points or number or (unit and not record.in_match)):
-        return line
-    score = list(points or (record.points if record.in_match else [0] * record.rules.players))
-    known = record.round if record.in_match else None
-    return json.dumps(keys | {"round": round_at(record.rules, score, number or known), "points": score})
+        return _as_single_round(line) if record.in_match else line
+    must_join_match = bool(unit) and not record.in_match
+    if is_place_given or must_join_match:
+        return _as_round_of_match(line, record, points, number)
+    return line
+
+
+def _as_single_round(line: str) -> str:
+    source = json.loads(line)
+    del source["round"]
+    return json.dumps(source)
+
+
+def _as_round_of_match(line: str, record: Record, points: Sequence[int], number: int | None) -> str:
+    """What is not given is taken from the record, or else from the start of a match."""
+    if not points:
+        points = record.points if record.in_match else [0] * record.rules.players
+    if not number:
+        number = record.round if record.in_match else None
+    source = json.loads(line)
+    source["round"] = round_at(record.rules, points, number)
+    source["points"] = list(points)
+    return json.dumps(source)
 
 
 def score_in_words(points: Sequence[int], teams: bool, seat: int) -> str:
     """The score as that seat sees it, such as "1:6 (0,3,1,3)"."""
-    each = ",".join(map(str, points))
+    by_seat = ",".join(str(number) for number in points)
     if teams:
-        return f"{sum(points[seat % 2 :: 2])}:{sum(points[1 - seat % 2 :: 2])} ({each})"
-    return f"{points[seat]}:{points[1 - seat]}" if len(points) == 2 else each
+        totals = [sum(team) for team in by_teams(points)]
+        our_team = team_number(seat)
+        return f"{totals[our_team]}:{totals[1 - our_team]} ({by_seat})"
+    if len(points) == 2:
+        return f"{points[seat]}:{points[1 - seat]}"
+    return by_seat

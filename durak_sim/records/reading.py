@@ -4,11 +4,12 @@ import json
 import warnings
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
-from typing import Annotated, Any, NotRequired, TypeVar
+from typing import Annotated, Any, NamedTuple, NotRequired, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, GetPydanticSchema, StrictInt, ValidationError
+from pydantic_core import ErrorDetails
 from typing_extensions import TypedDict
 
 from durak_sim.common.errors import InputError, quoted
@@ -17,16 +18,37 @@ from durak_sim.game.notation import Card, Cards, card_list, parse_card, tidy_mov
 from durak_sim.game.round import STALEMATE_TAKES
 from durak_sim.rules import Rules, make_rules
 
-LONGEST_LINE = 4 << 20
+# These limits bound the work that one line can cause. A true record is far below them.
+LONGEST_LINE = 4 << 20  # characters
+LONGEST_PILE = 400  # cards of a list, or characters of a text
+MOST_NUMBERS = 1000  # that are read from a list
+MOST_KEYS = 100  # that are searched for slips
+LONGEST_KEY = 100  # characters that are compared with our keys
+
+LEAST_LIKENESS = 0.75  # as difflib measures it, for a key to count as a slip for one of ours
 RESULT_KEYS = ("ending", "places", "fools", "bouts")
 OPTIONAL_KEYS = ("rules", "stock", "steps", *RESULT_KEYS)
-OTHER_WORDS = dict.fromkeys(["moves", "actions", "plays", "turns", "history"], "steps") | {"talon": "stock"}
-WANTED = {"int_type": "a whole number", "list_type": "a list", "dict_type": "an object"}
+# Other names for our keys, which no likeness of spelling would find.
+SYNONYMS = {
+    "moves": "steps",
+    "actions": "steps",
+    "plays": "steps",
+    "turns": "steps",
+    "history": "steps",
+    "talon": "stock",
+}
+WANTED_TYPES = {"int_type": "a whole number", "list_type": "a list", "dict_type": "an object"}  # by pydantic's error
+
 Item = TypeVar("Item")
 
 
+class PlacedRecord(NamedTuple):
+    place: str  # in its file, such as "line 3"
+    line: str  # the record, as JSON
+
+
 def _whole(value: object) -> object:
-    """pandas and spreadsheets write 1.0 or "1"."""
+    """Reads the 1.0 or "1" that pandas and spreadsheets write. Anything else is left as it is."""
     if type(value) in (float, str):
         with suppress(InputError):
             return whole(value)
@@ -34,19 +56,50 @@ def _whole(value: object) -> object:
 
 
 def _cards(value: object, name: str) -> list[Card]:
-    if not isinstance(value, list | str) or len(value) > 400:
+    if not isinstance(value, list | str) or len(value) > LONGEST_PILE:
         raise InputError(f"{name} must be a list of cards, not {quoted(value)}.")
     return card_list(value)
 
 
+def _hand(value: object) -> list[Card]:
+    return _cards(value, "a hand")
+
+
+def _stock(value: object) -> list[Card]:
+    return _cards(value, "the stock")
+
+
+def _hidden(value: object) -> list[Card]:
+    return _cards(value, "hidden")
+
+
 def _numbers(value: object) -> list[int]:
-    """A list of numbers. Another program may use such a key for something else, which is ignored."""
-    numbers = list(map(_whole, value[:1000])) if type(value) is list else []
-    return [number for number in numbers if type(number) is int] if {*map(type, numbers)} == {int} else []
+    """A list of whole numbers. Another program may use such a key for something else, which gives an empty list."""
+    if type(value) is not list:
+        return []
+    numbers = []
+    for item in value[:MOST_NUMBERS]:
+        number = _whole(item)
+        if type(number) is not int:
+            return []
+        numbers.append(number)
+    return numbers
 
 
 def _round(value: object) -> int:
-    return next(iter(_numbers([value])), 0)
+    """The number of a round, or 0 if the value is something else."""
+    number = _whole(value)
+    return number if type(number) is int else 0
+
+
+def _names(value: object) -> list[str]:
+    if type(value) is not list:
+        return []
+    return [str(name) for name in value]
+
+
+def _is_true(value: object) -> bool:
+    return value is True
 
 
 def _rules(options: dict[str, Any]) -> Rules:
@@ -54,12 +107,20 @@ def _rules(options: dict[str, Any]) -> Rules:
 
 
 _move = lru_cache(maxsize=1024)(tidy_move)
-Whole = Annotated[StrictInt, Reader(_whole)]
-Items = Annotated[list[Item], Field(fail_fast=True)]
 
 
 def _moves(moves: list[Any]) -> list[str]:
-    return list(map(_move, map(str, moves)))
+    return [_move(str(move)) for move in moves]
+
+
+def _written_as(json_type: type) -> GetPydanticSchema:
+    """An annotation that has pydantic check a value as this type, and not as that of its field."""
+    return GetPydanticSchema(lambda _, schema_of: schema_of(json_type))
+
+
+Whole = Annotated[StrictInt, Reader(_whole)]
+Numbers = Annotated[list[int], Reader(_numbers)]
+Items = Annotated[list[Item], Field(fail_fast=True)]
 
 
 class Step(TypedDict):
@@ -75,22 +136,22 @@ class Record(BaseModel):
     places: Items[Whole] | None = None
     fools: Items[Whole] | None = None
     bouts: Whole | None = None
-    rules: Annotated[Rules, GetPydanticSchema(lambda _, schema: schema(dict)), AfterValidator(_rules)] = _rules({})
-    trump: Annotated[Card, GetPydanticSchema(lambda _, schema: schema(str)), AfterValidator(parse_card)]
-    hands: Items[Annotated[list[Card], Reader(partial(_cards, name="a hand"))]]
-    stock: Annotated[list[Card], Reader(partial(_cards, name="the stock"))] = []
+    rules: Annotated[Rules, _written_as(dict), AfterValidator(_rules)] = _rules({})
+    trump: Annotated[Card, _written_as(str), AfterValidator(parse_card)]
+    hands: Items[Annotated[list[Card], Reader(_hand)]]
+    stock: Annotated[list[Card], Reader(_stock)] = []
     attacker: Whole
-    out: Annotated[list[int], Reader(_numbers)] = []  # the seats without cards, in the order in which they went out
+    out: Numbers = []  # the seats without cards, in the order in which they went out
     takes_in_row: Annotated[int, between(0, STALEMATE_TAKES - 1)] = 0  # before it starts
     steps: Items[Step] = []
-    strategies: Annotated[list[str], Reader(lambda names: list(map(str, names)) if type(names) is list else [])] = []
-    hidden: Annotated[list[Card], Reader(partial(_cards, name="hidden"))] = []  # filled in by guess, and never shown
+    strategies: Annotated[list[str], Reader(_names)] = []
+    hidden: Annotated[list[Card], Reader(_hidden)] = []  # cards whose places were guessed, and which are never shown
     viewer: Whole | None = None  # the only seat whose hand is truly known
-    undone: Annotated[bool, Reader(lambda value: value is True)] = False  # whether a move was taken back in it
+    undone: Annotated[bool, Reader(_is_true)] = False  # whether a move was taken back in it
     round: Annotated[int, Reader(_round)] = 0  # its number in a match
-    points: Annotated[list[int], Reader(_numbers)] = []  # in a match, before this round
-    unfaced: Annotated[list[int], Reader(_numbers)] = []  # steps whose position never arose at the real table
-    slips: list[str]  # of keys that were ignored, though they may have been meant as one of ours
+    points: Numbers = []  # in a match, before this round
+    unfaced: Numbers = []  # the numbers of the steps whose position never arose at the real table
+    slips: list[str]  # a warning for each key that was ignored, though it may have been meant as one of ours
 
     @property
     def in_match(self) -> bool:
@@ -105,47 +166,71 @@ class Record(BaseModel):
             warnings.warn(f"{where}: {slip}", stacklevel=1)
 
 
-def _in_words(error: ValidationError) -> str:
-    first = error.errors()[0]
-    path = first["loc"]
-    given = first["input"]
-    kind = first["type"]
-    step = f"step {int(path[1]) + 1}: " if path[0] == "steps" and len(path) > 1 else ""
-    name = next(part for part in reversed(path) if isinstance(part, str))
-    if kind == "value_error":
-        return f"{step}{first['ctx']['error']}"
-    if kind == "dict_type" and step:
-        return f"{step}it must be an object with a seat and a move, not {quoted(given)}."
-    if kind == "missing" or given is None:
-        return f"{step}{name!r} is missing."
-    return f"{step}{name!r} must be {WANTED.get(kind, 'text')}, not {quoted(given)}."
+def parse_record(line: str) -> Record:
+    source = _json_object(line)
+    source["slips"] = _slips(source)
+    try:
+        return Record.model_validate(source)
+    except ValidationError as error:
+        raise InputError(_first_fault(error)) from None
 
 
-@lru_cache(maxsize=256)
-def _meant(key: str, absent: tuple[str, ...]) -> list[str]:
-    meant = OTHER_WORDS.get(key.lower(), key.lower())
-    return get_close_matches(meant[:100], absent, n=1, cutoff=0.75)
+def _json_object(line: str) -> dict[str, Any]:
+    try:
+        source = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise _not_json(f"{error.msg} at column {error.colno}") from None
+    except (ValueError, RecursionError):
+        raise _not_json("too long or deep") from None
+    if not isinstance(source, dict):
+        raise InputError("a record must be a JSON object, with one game on each line.")
+    return source
+
+
+def _not_json(cause: str) -> InputError:
+    return InputError(f"not JSON ({cause}). A record is one object on one line.")
 
 
 def _slips(source: dict[str, Any]) -> list[str]:
+    """A warning for each key that is like an optional one which the record lacks."""
     absent = tuple(key for key in OPTIONAL_KEYS if key not in source)
-    strays = (key for key in islice(source, 100) if key not in OPTIONAL_KEYS)
-    return [
-        f"the key {quoted(key)} is ignored. Did you mean {meant!r}?" for key in strays for meant in _meant(key, absent)
-    ]
+    slips = []
+    for key in islice(source, MOST_KEYS):
+        if key in OPTIONAL_KEYS:
+            continue
+        if meant := _key_meant(key, absent):
+            slips.append(f"the key {quoted(key)} is ignored. Did you mean {meant!r}?")
+    return slips
 
 
-def parse_record(line: str) -> Record:
-    try:
-        source = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        cause = (
-            f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too long or deep"
-        )
-        raise InputError(f"not JSON ({cause}). A record is one object on one line.") from None
-    if not isinstance(source, dict):
-        raise InputError("a record must be a JSON object, with one game on each line.")
-    try:
-        return Record.model_validate(source | {"slips": _slips(source)})
-    except ValidationError as error:
-        raise InputError(_in_words(error)) from None
+@lru_cache(maxsize=256)
+def _key_meant(key: str, candidates: tuple[str, ...]) -> str | None:
+    name = key.lower()
+    name = SYNONYMS.get(name, name)
+    nearest = get_close_matches(name[:LONGEST_KEY], candidates, n=1, cutoff=LEAST_LIKENESS)
+    return nearest[0] if nearest else None
+
+
+def _first_fault(error: ValidationError) -> str:
+    """The first of pydantic's errors as a sentence, with the number of its step if it lies in one."""
+    fault = error.errors()[0]
+    key, *inner_path = fault["loc"]
+    is_in_step = key == "steps" and bool(inner_path)
+    if not is_in_step:
+        return _fault_in_words(fault)
+    number = int(inner_path[0]) + 1
+    if fault["type"] == "dict_type":
+        return f"step {number}: it must be an object with a seat and a move, not {quoted(fault['input'])}."
+    return f"step {number}: {_fault_in_words(fault)}"
+
+
+def _fault_in_words(fault: ErrorDetails) -> str:
+    if fault["type"] == "value_error":  # one of our readers has raised it
+        return str(fault["ctx"]["error"])
+    keys = [part for part in fault["loc"] if isinstance(part, str)]
+    key = keys[-1]
+    given = fault["input"]
+    if fault["type"] == "missing" or given is None:
+        return f"{key!r} is missing."
+    wanted = WANTED_TYPES.get(fault["type"], "text")
+    return f"{key!r} must be {wanted}, not {quoted(given)}."

@@ -3,74 +3,97 @@
 from collections.abc import Iterator
 
 from durak_sim.common.errors import InputError, quoted
-from durak_sim.game.bout import leads_sets
 from durak_sim.game.cardsets import longest_suit
 from durak_sim.game.deal import just_dealt, voids_the_deal
-from durak_sim.game.history import kind_of, seat_in
 from durak_sim.game.match import put_in_match
 from durak_sim.game.moves import legal_moves
-from durak_sim.game.notation import PASS, SHOW, TRANSFER, Move, card_list
-from durak_sim.game.seats import among, left_of, side_of
-from durak_sim.game.state import DEFEND, LEAD, OVER, PILE, SET, THROW, TOOK, GameState
+from durak_sim.game.notation import Move, card_list
+from durak_sim.game.state import OVER, GameState
 from durak_sim.lookahead.worlds import advance
+from durak_sim.records.forced_steps import FORCIBLE_MOVES, LastMove
 from durak_sim.records.positions import set_up
 from durak_sim.records.reading import Record, Step
 from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
+
+MOST_MOVES_QUOTED = 60  # of a record's list of legal moves, which may be of any length
 
 
 class AgainstTheRules(InputError):
     """The record can be read, but the rules do not give its game."""
 
 
-def _move(game: GameState, step: Step) -> Move:
-    if game.phase == OVER:
-        raise AgainstTheRules("the round is already over.")
-    seat = step["seat"]
-    name = step["move"]
-    listed = step.get("legal")
-    if seat != game.seat:
-        raise AgainstTheRules(f"seat {quoted(seat)} moves, but it is for seat {game.seat} to decide.")
-    legal = legal_moves(game)
-    if name not in legal:
-        raise AgainstTheRules(f"seat {game.seat} cannot {name}. Legal: {', '.join(legal)}.")
-    if listed is not None and sorted(listed) != sorted(legal):
-        raise AgainstTheRules(f"the legal moves are {', '.join(legal)}, not {', '.join(listed[:60]) or 'none'}.")
-    return legal[name]
+def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
+    """Yields the game before each decision with the move made, and then the game at the record's end with None.
+
+    The game is one object throughout, which changes as the walk goes on.
+    """
+    game = _starting_position(record)
+    _check_deal(game, record)
+    last: LastMove | None = None
+    for number, step in enumerate(record.steps, 1):
+        may_be_forced = step["move"] in FORCIBLE_MOVES
+        if may_be_forced and last and last.tick_off_if_forced(game, step):
+            continue
+        try:
+            move = _legal_move(game, step)
+        except AgainstTheRules as error:
+            raise AgainstTheRules(f"step {number}: {error}") from None
+        yield game, move
+        last = LastMove(move, game.phase, step["seat"], game.attacker, game.bout)
+        advance(game.array, move)
+    _check_result(game, record)
+    yield game, None
 
 
-def _forced(game: GameState, move: Move, phase: int, mover: int, attacker: int, bout: int) -> list[tuple[int, str]]:
-    """The passes and the take that nobody was asked for, between a move and this position."""
-    rules = game.rules
-    closed = game.bout != bout
-    defender = seat_in(game, game.events - 1) if closed else game.defender
-    attacker = mover if move & (TRANSFER | SHOW) else attacker
-    found = []
-    if move and phase in (LEAD, SET) and leads_sets(game) and game.phase != SET:
-        found.append((mover, "pass"))
-    given_up = kind_of(game, game.events - 1) == TOOK if closed else game.phase == PILE
-    if given_up and phase != PILE and (move or phase != DEFEND):
-        found.append((defender, "take"))
-    if closed or game.phase in (THROW, PILE):
-        seats = [left_of(game, attacker, steps) for steps in range(rules.players)]
-        first = seats.index(mover) + 1 if move == PASS and phase in (THROW, PILE) else 0
-        last = rules.players if closed else seats.index(game.seat)
-        seats = [seat for seat in seats[first:last] if game.phase != OVER or game.hands[seat]]
-        found += [(seat, "pass") for seat in seats if not among(side_of(game, seat), defender)]
-    return found
+def check(record: Record) -> GameState:
+    """Refuses a record that is against the rules. Returns the game at its end."""
+    end, _ = list(walk(record))[-1]
+    return end
+
+
+def _starting_position(record: Record) -> GameState:
+    game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker, record.takes_in_row)
+    if record.out:
+        without_cards = [seat for seat, hand in enumerate(record.hands) if not hand]
+        if sorted(record.out) != without_cards:
+            raise InputError(f"out must list the seats without cards, each once, not {quoted(record.out)}.")
+        for place, seat in enumerate(record.out):
+            game.places[seat] = place
+    if record.in_match:
+        put_in_match(game, record.rules, record.points, record.round)
+    return game
 
 
 def _check_deal(game: GameState, record: Record) -> None:
-    if (
-        record.rules.redeal
-        and not record.hidden
-        and just_dealt(game)
-        and all(len(hand) == record.rules.hand for hand in record.hands)
-    ):
-        for seat, hand in enumerate(record.hands):
-            if voids_the_deal(game, sum(hand)):
-                cards = f"{longest_suit(sum(hand))} cards of one suit"
-                raise AgainstTheRules(f"seat {seat} is dealt {cards}, so by the redeal rule the deal is void.")
+    """Refuses a fresh deal that the redeal rule makes void. Hands with guessed cards are not held to that rule."""
+    if not record.rules.redeal or record.hidden:
+        return
+    has_full_hands = all(len(hand) == record.rules.hand for hand in record.hands)
+    if not has_full_hands or not just_dealt(game):
+        return
+    for seat, hand in enumerate(record.hands):
+        cards = sum(hand)
+        if voids_the_deal(game, cards):
+            dealt = f"{longest_suit(cards)} cards of one suit"
+            raise AgainstTheRules(f"seat {seat} is dealt {dealt}, so by the redeal rule the deal is void.")
+
+
+def _legal_move(game: GameState, step: Step) -> Move:
+    """The move of a step, which must be legal in this position."""
+    if game.phase == OVER:
+        raise AgainstTheRules("the round is already over.")
+    if step["seat"] != game.seat:
+        raise AgainstTheRules(f"seat {quoted(step['seat'])} moves, but it is for seat {game.seat} to decide.")
+    name = step["move"]
+    legal = legal_moves(game)
+    if name not in legal:
+        raise AgainstTheRules(f"seat {game.seat} cannot {name}. Legal: {', '.join(legal)}.")
+    listed = step.get("legal")
+    if listed is not None and sorted(listed) != sorted(legal):
+        claimed = ", ".join(listed[:MOST_MOVES_QUOTED]) if listed else "none"
+        raise AgainstTheRules(f"the legal moves are {', '.join(legal)}, not {claimed}.")
+    return legal[name]
 
 
 def _check_result(game: GameState, record: Record) -> None:
@@ -79,48 +102,17 @@ def _check_result(game: GameState, record: Record) -> None:
         if record.ending is not None:
             raise AgainstTheRules(f"{after}: the record has an ending, but it is still for seat {game.seat} to decide.")
         return
-    for name, true in outcome(game).items():
-        given = getattr(record, name)
-        if given is not None and (sorted(given) if name == "fools" else given) != true:
-            raise AgainstTheRules(f"{after}: {name} should be {quoted(true)}, not {quoted(given)}.")
-
-
-def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
-    """The game before each decision, with the move made, and lastly at the end. It is one object throughout."""
-    game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker, record.takes_in_row)
-    if record.out:
-        if sorted(record.out) != [seat for seat, hand in enumerate(record.hands) if not hand]:
-            raise InputError(f"out must list the seats without cards, each once, not {quoted(record.out)}.")
-        game.places[record.out] = range(len(record.out))
-    if record.in_match:
-        put_in_match(game, record.rules, record.points, record.round)
-    _check_deal(game, record)
-    last: tuple[int, ...] = ()
-    forced: list[tuple[int, str]] | None = None
-    for number, step in enumerate(record.steps, 1):
-        if last and step["move"] in ("pass", "take"):
-            forced = _forced(game, *last) if forced is None else forced
-            if (written := (step["seat"], step["move"])) in forced and step.get("legal") in (None, [], [step["move"]]):
-                forced = forced[forced.index(written) + 1 :]
-                continue
-        try:
-            move = _move(game, step)
-        except AgainstTheRules as error:
-            raise AgainstTheRules(f"step {number}: {error}") from None
-        yield game, move
-        last = (move, game.phase, game.seat, game.attacker, game.bout)
-        forced = None
-        advance(game.array, move)
-    _check_result(game, record)
-    yield game, None
-
-
-def check(record: Record) -> GameState:
-    *_, (game, _) = walk(record)
-    return game
+    for key, actual in outcome(game).items():
+        given = getattr(record, key)
+        if given is None:
+            continue
+        comparable = sorted(given) if key == "fools" else given
+        if comparable != actual:
+            raise AgainstTheRules(f"{after}: {key} should be {quoted(actual)}, not {quoted(given)}.")
 
 
 def warm_up() -> None:
     """Compiles what stepping needs, or loads it, by playing a round of one card each."""
-    first, second = card_list("6S 7S")
-    advance(set_up(make_rules("duel"), first, [[first], [second]], [], 0).array, first)
+    lead, answer = card_list("6S 7S")
+    game = set_up(make_rules("duel"), trump=lead, hands=[[lead], [answer]], stock=[], turn=0)
+    advance(game.array, lead)

@@ -2,14 +2,13 @@
 
 import json
 import warnings
-from contextlib import suppress
+from typing import NamedTuple
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.wording import joined
-from durak_sim.game.history import kind_of
 from durak_sim.game.notation import move_name, parse_card, show
-from durak_sim.game.state import DEFEND, OVER, PILE, TOOK, GameState
-from durak_sim.records.ordering import Play, Search, Way
+from durak_sim.game.state import DEFEND, OVER, PILE, GameState
+from durak_sim.records.ordering import Play, Search, Way, ends_with_take
 from durak_sim.records.positions import set_up
 from durak_sim.records.reading import Record, Step, parse_record
 from durak_sim.records.replay import AgainstTheRules, check, walk
@@ -20,90 +19,135 @@ ENGINE_ORDER = (
 )
 
 
-def _play(step: Step) -> Play:
-    verb, _, card = step["move"].partition(" ")
-    return Play(step["seat"], verb, parse_card(card) if card else 0)
+class _Reordered(NamedTuple):
+    steps: list[Step]
+    waiting: list[Play]  # the last plays of an unfinished game, which the engine cannot have made yet
 
 
-def _steps_done(way: Way, plays: list[Play]) -> int | None:
-    """How many plays from the front the way accounts for. Passes and a forced take need no move of their own."""
-    took = kind_of(way.game, way.game.events - 1) == TOOK or way.game.phase == PILE
-    done = 0
-    while done < len(plays) and (
-        way.used >> done & 1 or plays[done].verb == "pass" or (took and plays[done].verb == "take")
-    ):
-        done += 1
-    return None if way.used >> done else done
-
-
-def _reordered(record: Record) -> tuple[list[Step], list[Play]]:
-    """The steps, and those plays at the end of an unfinished game that the engine cannot have laid yet."""
-    game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker)
-    left = list(map(_play, record.steps))
-    search = Search()
-    steps: list[Step] = []
-    while left and game.phase != OVER:
-        plays = left[:LOOKAHEAD]
-        open_ends = []
-        for way in search.ways(game, plays):
-            done = _steps_done(way, plays) if way.steps else None
-            if done == len(left) or (done and way.game.bout != game.bout and _may_follow(way.game, left[done:])):
-                break
-            if done and way.game.bout == game.bout and _still_to_be_thrown(way.game, left[done:]):
-                open_ends.append((done, way))
-        else:
-            if not open_ends:
-                raise AgainstTheRules("there is no such order.")
-            done, way = max(open_ends, key=lambda end: end[0])
-            return [*steps, *way.steps], left[done:]
-        game = way.game
-        steps = [*steps, *way.steps]
-        left = left[done:]
-    if left:
-        raise AgainstTheRules("the round is already over.")
-    return steps, []
-
-
-def _may_follow(game: GameState, plays: list[Play]) -> bool:
-    return game.phase != OVER and plays[0][:2] == (game.seat, "attack")
-
-
-def _still_to_be_thrown(game: GameState, plays: list[Play]) -> bool:
-    """Whether they were all thrown in while the defender was still thinking."""
-    fits = (
-        play.verb != "beat" and play.seat != game.defender and 0 <= play.seat < game.rules.players for play in plays
-    )
-    held = (play.card & game.ranks & game.hands[play.seat] for play in plays)
-    return game.phase == DEFEND and len(plays) <= game.room and all(fits) and all(held)
-
-
-def can_be_reordered(record: Record) -> bool:
-    with suppress(InputError):
-        check(record.model_copy(update={"steps": _reordered(record)[0]}))
-        return True
-    return False
+class _OrderedBout(NamedTuple):
+    way: Way
+    plays_left: list[Play]
+    must_wait: bool  # whether those were thrown in while the defender was still thinking, and end the record
 
 
 def as_the_engine_plays_it(line: str, where: str) -> str:
     """The same record with one step for each decision, in the engine's order. Most are so already."""
     record = parse_record(line)
     try:
-        steps = [
-            Step(seat=game.seat, move=move_name(move, game.phase == DEFEND))
-            for game, move in walk(record)
-            if move is not None
-        ]
+        steps = _decisions(record)
         if len(steps) == len(record.steps):
             return line
     except AgainstTheRules:
         if not can_be_reordered(record):
             raise
-        steps, waiting = _reordered(record)
-        warnings.warn(f"{where}: its moves were put into the order that the engine has.", stacklevel=1)
-        if waiting:
-            cards = joined([show(play.card) for play in waiting])
-            warnings.warn(
-                f"{where}: it is shown up to {cards}, which here must wait until the open card is answered.",
-                stacklevel=1,
-            )
-    return json.dumps(json.loads(line) | {"steps": steps})
+        reordered = _reordered(record)
+        _warn_of_new_order(where, reordered.waiting)
+        steps = reordered.steps
+    source = json.loads(line)
+    source["steps"] = steps
+    return json.dumps(source)
+
+
+def can_be_reordered(record: Record) -> bool:
+    """Whether the record is within the rules once its moves are put into the engine's order."""
+    try:
+        steps = _reordered(record).steps
+        check(record.model_copy(update={"steps": steps}))
+    except InputError:
+        return False
+    return True
+
+
+def _decisions(record: Record) -> list[Step]:
+    """The steps of a record without those that were forced."""
+    steps: list[Step] = []
+    for game, move in walk(record):
+        if move is not None:
+            name = move_name(move, game.phase == DEFEND)
+            steps.append({"seat": game.seat, "move": name})
+    return steps
+
+
+def _warn_of_new_order(where: str, waiting: list[Play]) -> None:
+    warnings.warn(f"{where}: its moves were put into the order that the engine has.", stacklevel=1)
+    if waiting:
+        cards = joined([show(play.card) for play in waiting])
+        message = f"{where}: it is shown up to {cards}, which here must wait until the open card is answered."
+        warnings.warn(message, stacklevel=1)
+
+
+def _play_of(step: Step) -> Play:
+    verb, _, card_name = step["move"].partition(" ")
+    card = parse_card(card_name) if card_name else 0
+    return Play(step["seat"], verb, card)
+
+
+def _reordered(record: Record) -> _Reordered:
+    game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker)
+    plays = [_play_of(step) for step in record.steps]
+    search = Search()
+    steps: list[Step] = []
+    while plays:
+        if game.phase == OVER:
+            raise AgainstTheRules("the round is already over.")
+        bout = _order_next_bout(search, game, plays)
+        steps += bout.way.steps
+        if bout.must_wait:
+            return _Reordered(steps, waiting=bout.plays_left)
+        game = bout.way.game
+        plays = bout.plays_left
+    return _Reordered(steps, waiting=[])
+
+
+def _order_next_bout(search: Search, start: GameState, plays: list[Play]) -> _OrderedBout:
+    """The first way that makes all the plays or a whole bout of them, or else the one that leaves fewest waiting."""
+    near_plays = plays[:LOOKAHEAD]
+    open_ends = []
+    for way in search.ways(start, near_plays):
+        made = _plays_made(way, near_plays)
+        if not made:
+            continue
+        plays_left = plays[made:]
+        is_bout_over = way.game.bout != start.bout
+        if not plays_left or (is_bout_over and _opens_next_bout(way.game, plays_left[0])):
+            return _OrderedBout(way, plays_left, must_wait=False)
+        if not is_bout_over and _are_waiting_to_be_thrown(way.game, plays_left):
+            open_ends.append(_OrderedBout(way, plays_left, must_wait=True))
+    if not open_ends:
+        raise AgainstTheRules("there is no such order.")
+    return min(open_ends, key=lambda bout: len(bout.plays_left))
+
+
+def _plays_made(way: Way, plays: list[Play]) -> int:
+    """How many plays from the front the way accounts for, or 0 if it has skipped one to make a later one.
+
+    Passes and a forced take need no move of their own.
+    """
+    if not way.steps:
+        return 0
+    has_given_up = ends_with_take(way.game) or way.game.phase == PILE
+    made = 0
+    for play in plays:
+        needs_no_move = play.verb == "pass" or (play.verb == "take" and has_given_up)
+        if not way.has_used(made) and not needs_no_move:
+            break
+        made += 1
+    later_plays_used = way.used >> made
+    return 0 if later_plays_used else made
+
+
+def _opens_next_bout(game: GameState, play: Play) -> bool:
+    return game.phase != OVER and play.seat == game.seat and play.verb == "attack"
+
+
+def _are_waiting_to_be_thrown(game: GameState, plays: list[Play]) -> bool:
+    """Whether all these plays can have been thrown in while the defender was still thinking."""
+    if game.phase != DEFEND or len(plays) > game.room:
+        return False
+    return all(_can_be_thrown(game, play) for play in plays)
+
+
+def _can_be_thrown(game: GameState, play: Play) -> bool:
+    if play.verb == "beat" or play.seat == game.defender or not 0 <= play.seat < game.rules.players:
+        return False
+    return bool(play.card & game.ranks & game.hands[play.seat])

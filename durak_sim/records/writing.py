@@ -11,55 +11,88 @@ from durak_sim.game.notation import Cards, Move, move_name, names, show
 from durak_sim.game.seats import among
 from durak_sim.game.state import DEFEND, ENDINGS, OVER, GameState
 
-_COMPACT = (",", ":")
+_NO_SPACES = (",", ":")  # as the separators of json.dumps
 
 
-@lru_cache(maxsize=1 << 14)
-def _legal(phase: int, legal: Cards, transfers: Cards, shows: Cards) -> str:
-    return '","'.join(named_moves(phase, legal, transfers, shows))
-
-
-@lru_cache(maxsize=1 << 10)
-def _move(move: Move, phase: int) -> str:
-    return move_name(move, phase == DEFEND)
+def fools_of(game: GameState) -> list[int]:
+    return [seat for seat in range(game.rules.players) if among(game.fools, seat)]
 
 
 def outcome(game: GameState) -> dict[str, Any]:
-    """The result keys of a record."""
-    fools = [seat for seat in range(game.rules.players) if among(game.fools, seat)]
-    places = game.places[: game.rules.players].tolist()
-    return {"ending": ENDINGS[game.ending], "places": places, "fools": fools, "bouts": game.bout}
+    """The keys of a record that give the result of a finished round."""
+    return {
+        "ending": ENDINGS[game.ending],
+        "places": game.places[: game.rules.players].tolist(),
+        "fools": fools_of(game),
+        "bouts": game.bout,
+    }
 
 
 class RecordWriter:
-    """Writes the record of a round that has been dealt. `about` are its first keys, among them `rules`."""
+    """Writes the record of a round that has been dealt. `about` are its first keys, among them `rules`.
+
+    Each step is kept as JSON text, and the line is joined from those.
+    """
 
     def __init__(self, game: GameState, about: dict[str, Any]) -> None:
-        top = game.top[game.drawn : game.rules.deck + 1]
-        deal: dict[str, Any] = {
-            "trump": show(game.trump_card),
-            "hands": [names(hand) for hand in game.hands[: game.rules.players].tolist()],
-            "stock": [show(card) for card in (top[1:] ^ top[:-1]).tolist()],
-            "attacker": game.turn,
-        }
-        players = range(game.rules.players)
-        out = sorted((seat for seat in players if not among(game.playing, seat)), key=game.places.__getitem__)
-        deal |= {"round": game.rounds_over + 1, "points": points_after(game)} if game.in_match else {}
-        deal |= {"out": out} if out != sorted(out) else {}
-        deal |= {"takes_in_row": game.takes_in_row} if game.takes_in_row else {}
-        self._start = json.dumps(about | deal, separators=_COMPACT).removesuffix("}")
+        self._start = _json_members(about | _starting_keys(game))
         self.steps: list[str] = []
-        self._bouts = game.bout - game.takes_in_row
+        self._bouts = game.bout - game.takes_in_row  # that are over, and that the record does not count
 
     def add(self, steps: Iterable[Sequence[int]]) -> None:
-        """Each step is the seat, the phase, its choices and the move."""
-        self.steps = self.steps + [  # a copy of the writer shares the old list
-            f'{{"seat":{seat},"move":"{_move(move, phase)}","legal":["{_legal(phase, *choices)}"]}}'
-            for seat, phase, *choices, move in steps
-        ]
+        """Adds steps, each of which is the seat, the phase, the legal cards, the transfers, the shows and the move."""
+        texts = list(self.steps)  # a copy of the writer shares the old list, so that one must not change
+        for seat, phase, legal, transfers, shows, move in steps:
+            name = _move_name(move, phase)
+            choices = _legal_moves_as_json(phase, legal, transfers, shows)
+            texts.append(f'{{"seat":{seat},"move":"{name}","legal":{choices}}}')
+        self.steps = texts
 
     def line(self, game: GameState) -> str:
         """The record's line. One that starts late counts only its own bouts, and the takes in a row before them."""
-        ending = outcome(game) | {"bouts": game.bout - self._bouts} if game.phase == OVER else {}
-        result = f",{json.dumps(ending, separators=_COMPACT)[1:]}" if ending else "}"
-        return f'{self._start},"steps":[{",".join(self.steps)}]{result}'
+        steps = ",".join(self.steps)
+        members = [self._start, f'"steps":[{steps}]']
+        if game.phase == OVER:
+            result = outcome(game)
+            result["bouts"] -= self._bouts
+            members.append(_json_members(result))
+        return "{" + ",".join(members) + "}"
+
+
+def _starting_keys(game: GameState) -> dict[str, Any]:
+    """The keys of a record that give the position at the start of a bout."""
+    players = game.rules.players
+    top = game.top[game.drawn : game.rules.deck + 1]
+    stock = top[1:] ^ top[:-1]  # each set has one card more than the one before it
+    keys: dict[str, Any] = {
+        "trump": show(game.trump_card),
+        "hands": [names(hand) for hand in game.hands[:players].tolist()],
+        "stock": [show(card) for card in stock.tolist()],
+        "attacker": game.turn,
+    }
+    if game.in_match:
+        keys["round"] = game.rounds_over + 1
+        keys["points"] = points_after(game)
+    out_by_seat = [seat for seat in range(players) if not among(game.playing, seat)]
+    out_by_place = sorted(out_by_seat, key=lambda seat: game.places[seat])
+    if out_by_place != out_by_seat:  # a reader assumes the order of the seats
+        keys["out"] = out_by_place
+    if game.takes_in_row:
+        keys["takes_in_row"] = game.takes_in_row
+    return keys
+
+
+def _json_members(keys: dict[str, Any]) -> str:
+    """The JSON text of an object, without its braces."""
+    return json.dumps(keys, separators=_NO_SPACES).removeprefix("{").removesuffix("}")
+
+
+@lru_cache(maxsize=1 << 14)
+def _legal_moves_as_json(phase: int, legal: Cards, transfers: Cards, shows: Cards) -> str:
+    move_names = named_moves(phase, legal, transfers, shows)
+    return '["' + '","'.join(move_names) + '"]'
+
+
+@lru_cache(maxsize=1 << 10)
+def _move_name(move: Move, phase: int) -> str:
+    return move_name(move, phase == DEFEND)

@@ -1,131 +1,105 @@
-"""The words of a transcript: its heading, and a line for each bout."""
+"""Cutting the text of a transcript into rounds, each with its heading and its bouts."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
-from durak_sim.common.errors import InputError, quoted
-from durak_sim.common.values import keyed, word
-from durak_sim.game.notation import CARD_PATTERN, Card, face, parse_card, show
-from durak_sim.rules import Rules, make_rules
+from durak_sim.common.errors import InputError
+from durak_sim.common.values import word
+from durak_sim.records.transcript.bout_line import BoutLine, read_bout
 
+YOU = 0  # the seat of the person who writes a transcript
 LONGEST_TRANSCRIPT = 256 << 10  # characters
-HEADINGS = ("rules", "trump", "hand", "first", "dealer", "points", "round")
-_HEADING = re.compile(r"([^\W\d]{3,})\s*[:=](.*)")
-_WORD = re.compile(
-    rf"[\s,;.]*(?:(?P<seat>\d)\s*:|(?P<sign>[/\\>^+?()]|TAKES?\b|TOOK\b)|(?P<card>{CARD_PATTERN})|(?P<other>[^\s,;.()]+))"
-)
-_MARKS = {"": "attack", ">": "transfer", "^": "show"}
+MATCH_HEADINGS = ("points", "round")  # these place a round in a match
+HEADINGS = ("rules", "trump", "hand", "first", "dealer", *MATCH_HEADINGS)
+
+_HEADING = re.compile(r"(?P<name>[^\W\d]{3,})\s*[:=](?P<value>.*)")
+_LINE_END = re.compile(r"\r\n?|\n")
+# The selectors that make a suit text or an emoji, the byte-order mark, the zero-width space and DOS's end of file.
+_INVISIBLE = re.compile("[\ufe0e\ufe0f\ufeff\u200b\x1a]")
 
 
 class Slip(InputError):
-    """A mistake in a transcript. Its arguments are the reason and, once that is known, the line."""
+    """A mistake in a transcript, with the number of its line if it has one."""
+
+    def __init__(self, reason: str, line_number: int | None = None) -> None:
+        super().__init__(reason)
+        self.line_number = line_number
 
 
-class Laid(NamedTuple):
-    verb: str
-    seat: int | None
-    card: Card
-    defence: Card = 0
+class HeadingLine(NamedTuple):
+    number: int  # of the line in the file
+    value: str
 
 
-@dataclass
-class BoutLine:
-    number: int
-    laid: list[Laid] = field(default_factory=list)
-    drawn: list[Card] = field(default_factory=list)
-    together: list[range] = field(default_factory=list)  # the places in `laid` of each group in brackets
-    says_take: bool = False
-    asks: bool = False  # it ends at the player's decision
+Heading = dict[str, HeadingLine]  # by the names in HEADINGS
 
 
-def _bout(number: int, text: str) -> BoutLine:
-    bout = BoutLine(number)
-    seat = None
-    mark = ""
-    drawing = False
-    opened: int | None = None
-    for part in _WORD.finditer(" ".join(text.upper().split())):
-        sign = (part["sign"] or "").replace("\\", "/")
-        if part["other"]:
-            raise InputError(f"{quoted(part['other'])} is not a card. Write a rank and a suit, such as 10H or Q♠.")
-        if bout.asks:
-            raise InputError("? ends a transcript, so nothing may follow it.")
-        if (sign and mark) or (drawing and not part["card"] and sign != "?"):
-            raise InputError(f"a card must follow {mark or '+'}.")
-        if part["seat"]:
-            seat = int(part["seat"])
-        elif sign in ("/", ">", "^"):
-            mark = sign
-        elif sign in ("(", ")"):
-            if (opened is None) != (sign == "("):
-                raise InputError("brackets go round cards that were laid together, and come in pairs: (7S/9S 7D).")
-            bout.together += [] if opened is None else [range(opened, len(bout.laid))]
-            opened = len(bout.laid) if opened is None else None
-        elif sign:
-            drawing, bout.asks, bout.says_take = drawing or sign == "+", sign == "?", bout.says_take or sign[0] == "T"
-        elif drawing:
-            bout.drawn.append(parse_card(part["card"]))
-        elif mark != "/":
-            bout.laid.append(Laid(_MARKS[mark], seat, parse_card(part["card"])))
-            seat = None
-            mark = ""
-        elif bout.laid and not bout.laid[-1].defence and bout.laid[-1].verb != "show":
-            bout.laid[-1] = bout.laid[-1]._replace(defence=parse_card(part["card"]))
-            seat = None
-            mark = ""
-        else:
-            raise InputError(
-                f"{face(show(parse_card(part['card'])))} follows a /, but there is no open card before it."
-            )
-    if opened is not None:
-        raise InputError("a bracket is not closed.")
-    if mark in (">", "^") or seat is not None or (mark and not bout.asks):
-        raise InputError(f"a card must follow {mark or f'{seat}:'}.")
-    if not (bout.laid or bout.asks):
-        raise InputError("a bout needs a card. Write what you drew on the line of its bout.")
-    return bout
+class WrittenRound(NamedTuple):
+    heading: Heading
+    bouts: list[BoutLine]
 
 
-Heading = dict[str, tuple[int, str]]  # each value with its line
+@contextmanager
+def in_line(number: int) -> Iterator[None]:
+    """Turns an InputError into a Slip in the line with this number."""
+    try:
+        yield
+    except Slip:
+        raise
+    except InputError as error:
+        raise Slip(str(error), number) from None
 
 
-def read_words(text: str) -> list[tuple[Heading, list[BoutLine]]]:
-    """The heading and the bouts of each round. After bouts, a score or a heading given again starts the next."""
-    heading: Heading = {}
-    bouts: list[BoutLine] = []
-    rounds = [(heading, bouts)]
-    for number, whole_line in enumerate(re.split(r"\r\n?|\n", re.sub("[\ufe0e\ufe0f\ufeff\u200b\x1a]", "", text)), 1):
-        try:
-            if not (line := whole_line.partition("#")[0].strip()):
-                continue
-            if found := _HEADING.fullmatch(line):
-                name = word(found[1], HEADINGS, "heading")
-                if bouts and (name in heading or name in ("points", "round")):
-                    if bouts[-1].asks:
-                        raise InputError(
-                            f"the ? in line {bouts[-1].number} ends the transcript, so no round may follow."
-                        )
-                    heading = {}
-                    bouts = []
-                    rounds.append((heading, bouts))
-                if name in heading:
-                    raise InputError(f"{name} is already given in line {heading[name][0]}.")
-                heading[name] = number, found[2].strip().rstrip(".;")
-                continue
-            if bouts and bouts[-1].asks:
-                raise InputError(f"the ? in line {bouts[-1].number} ends the transcript, so no bout may follow it.")
-            bout = _bout(number, line)
-            bouts += [replace(bout, asks=False), BoutLine(number, asks=True)] if bout.drawn and bout.asks else [bout]
-        except InputError as error:
-            raise Slip(str(error), number) from None
+def who(seat: int) -> str:
+    return "you" if seat == YOU else f"seat {seat}"
+
+
+def read_rounds(text: str) -> list[WrittenRound]:
+    rounds = [WrittenRound({}, [])]
+    visible = _INVISIBLE.sub("", text)
+    for number, whole_line in enumerate(_LINE_END.split(visible), 1):
+        line, _, _comment = whole_line.partition("#")
+        line = line.strip()
+        if not line:
+            continue
+        with in_line(number):
+            if heading := _HEADING.fullmatch(line):
+                name = word(heading["name"], HEADINGS, "heading")
+                value = heading["value"].strip().rstrip(".;")
+                _add_heading(rounds, name, HeadingLine(number, value))
+            else:
+                _add_bout(rounds[-1].bouts, number, line)
     return rounds
 
 
-def rules_in(text: str) -> Rules:
-    """A preset and changes, such as "duel, transfer=true, penalties=0,3"."""
-    preset, *changes = re.split(r"[\s,;]*\b([A-Za-z_-]+)\s*=\s*", text.strip())
-    options = {"preset": preset.strip(" ,;") or "duel"}
-    for name, value in zip(changes[::2], changes[1::2], strict=True):
-        options = keyed(options | {f" {name}": value.strip(" ,;")})
-    return make_rules(options)
+def _starts_next_round(name: str, current: WrittenRound) -> bool:
+    """After bouts, the next round starts with a heading of a match, or with any that is given again."""
+    if not current.bouts:
+        return False
+    return name in current.heading or name in MATCH_HEADINGS
+
+
+def _add_heading(rounds: list[WrittenRound], name: str, line: HeadingLine) -> None:
+    if _starts_next_round(name, rounds[-1]):
+        last_bout = rounds[-1].bouts[-1]
+        if last_bout.asks:
+            raise InputError(f"the ? in line {last_bout.number} ends the transcript, so no round may follow.")
+        rounds.append(WrittenRound({}, []))
+    heading = rounds[-1].heading
+    if name in heading:
+        raise InputError(f"{name} is already given in line {heading[name].number}.")
+    heading[name] = line
+
+
+def _add_bout(bouts: list[BoutLine], number: int, line: str) -> None:
+    if bouts and bouts[-1].asks:
+        raise InputError(f"the ? in line {bouts[-1].number} ends the transcript, so no bout may follow it.")
+    bout = read_bout(number, line)
+    if bout.drawn and bout.asks:  # cards are drawn once a bout is over, so the ? belongs to the next
+        bouts.append(replace(bout, asks=False))
+        bouts.append(BoutLine(number, asks=True))
+    else:
+        bouts.append(bout)

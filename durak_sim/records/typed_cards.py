@@ -1,0 +1,107 @@
+"""The cards of a typed position that the player can place, read from text and checked against each other."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from durak_sim.common.errors import InputError, quoted
+from durak_sim.common.values import named_whole
+from durak_sim.game.cardsets import same_suit, suit_of
+from durak_sim.game.notation import Card, card_list, parse_card, parse_suit, show
+from durak_sim.records.positions import check_cards
+from durak_sim.records.typed_table import TypedTable, read_table
+from durak_sim.rules import Rules
+
+
+class TypedCards(NamedTuple):
+    seat: int  # of the player
+    hand: list[Card]
+    known: dict[int, list[Card]]  # by seat, the cards that everyone knows it to hold
+    table: TypedTable
+    discards: list[Card]
+    stock: int | None  # its size, if that was given or follows from the trump
+    trump_card: Card
+    is_trump_card_given: bool  # or else only its suit is, and `trump_card` is a stand-in
+
+
+def read_cards(
+    rules: Rules,
+    *,
+    seat: int,
+    hand: str,
+    trump: str,
+    table: str,
+    known: Mapping[int, str] | None,
+    discards: str,
+    stock: int | None,
+) -> TypedCards:
+    if not known:
+        known = {}
+    if not isinstance(table, str) or not isinstance(known, Mapping):
+        raise InputError('table must be text such as "6S/7S 7D", and known a dict such as {1: "8C"}.')
+    seat = named_whole("seat", seat, 0, rules.players - 1)
+    suit = parse_suit(trump)
+    trump_card = parse_card(trump) if suit is None else _two_of(suit)
+    typed_table = read_table(rules, table, same_suit(trump_card))
+    if stock is not None:
+        stock = named_whole("stock", stock, 0, rules.deck)
+    known_cards = _read_known(rules, known)
+    cards = TypedCards(
+        seat=seat,
+        hand=card_list(hand),
+        known=known_cards,
+        table=typed_table,
+        discards=card_list(discards),
+        stock=stock,
+        trump_card=trump_card,
+        is_trump_card_given=suit is None,
+    )
+
+    _check_own_known_cards(cards)
+    if suit is None:
+        check_cards(rules, {"the trump": [trump_card]})
+    elif stock:
+        raise InputError("while there is a stock, the trump card lies face up. Give that card, and not just its suit.")
+    else:
+        cards = cards._replace(trump_card=_stand_in_for_trump(suit, cards), stock=0)
+    _check_each_exists_once(rules, cards)
+    if not cards.hand:
+        raise InputError(f"the hand {quoted(hand)} is empty, so there is nothing to decide.")
+    return cards
+
+
+def _two_of(suit: int) -> Card:
+    return 1 << suit
+
+
+def _read_known(rules: Rules, known: Mapping[int, str]) -> dict[int, list[Card]]:
+    cards_by_seat = {}
+    for typed_seat, text in known.items():
+        seat = named_whole("a seat in known", typed_seat, 0, rules.players - 1)
+        cards_by_seat[seat] = card_list(text)
+    return cards_by_seat
+
+
+def _check_own_known_cards(cards: TypedCards) -> None:
+    known_to_be_yours = set(cards.known.get(cards.seat, ()))
+    if missing := known_to_be_yours - set(cards.hand):
+        raise InputError(f"{show(sum(missing))} is known to be in your hand, but is not in it.")
+
+
+def _check_each_exists_once(rules: Rules, cards: TypedCards) -> None:
+    piles = {"your hand": cards.hand, "the table": cards.table.cards, "the discards": cards.discards}
+    for seat, held in cards.known.items():
+        if seat != cards.seat:
+            piles[f"the hand of seat {seat}"] = held
+    check_cards(rules, piles)
+
+
+def _stand_in_for_trump(suit: int, cards: TypedCards) -> Card:
+    """A card of the suit that tells the player nothing new: one that is placed already, or else the two.
+
+    Only the largest deck has twos.
+    """
+    for pile in (cards.discards, cards.table.cards, *cards.known.values(), cards.hand):
+        for card in pile:
+            if suit_of(card) == suit:
+                return card
+    return _two_of(suit)
