@@ -1,1 +1,1 @@
-"""Games for Python to step: one at a time, many at once, and as a PettingZoo environment."""
+"""Games for Python to step: one at a time, many at once, and as environments of Gymnasium and PettingZoo."""

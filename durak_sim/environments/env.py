@@ -46,6 +46,14 @@ class State(NamedTuple):
     noise: Integers
 
 
+def read_actions(actions: Any, games: int) -> Integers:
+    """The caller's actions as an array with one for each game."""
+    try:
+        return as_actions(actions, games)
+    except InputError as error:
+        raise InputError(f"{error}.") from None
+
+
 class Env:
     """Many games that are stepped together, for training a network.
 
@@ -76,12 +84,13 @@ class Env:
         players: Mapping[int, Spec] | None = None,
         unit: str = "round",
     ) -> None:
-        self._job = open_job(rules, seed, players or {}, word(unit, ("round", "match"), "unit") == "match")
-        self.games, self.features = (
-            named_whole("games", games, 1, MOST_GAMES),
-            observation_size(self._job.rules.players),
-        )
-        self._driver: Driver | None = None
+        if not players:
+            players = {}
+        plays_matches = word(unit, ("round", "match"), "unit") == "match"
+        self._job = open_job(rules, seed, players, plays_matches)
+        self.games = named_whole("games", games, 1, MOST_GAMES)
+        self.features = observation_size(self._job.rules.players)
+        self._driver: Driver | None = None  # it is None before the first reset, and after a step that has failed
 
     def __copy__(self) -> "Env":
         return copy.deepcopy(self)
@@ -92,58 +101,67 @@ class Env:
         driver.assign(np.arange(self.games), NO_LIMIT)
         driver.control.stride = self.games
         play_until_asked(driver)
-        driver.scores[:] = WAIT
-        return self._state(driver)
+        driver.scores[:] = WAIT  # a game that has ended before the caller was asked is not reported
+        return self._hand_over(driver)
 
     def step(self, actions: Any) -> State:
         """Takes an action for each game. If one is illegal, it raises InputError and nothing has changed."""
-        if (driver := self._driver) is None:
+        driver = self._driver_under_way()
+        actions = read_actions(actions, self.games)
+        illegal_rows = illegal(actions, self._mask)
+        if len(illegal_rows):
+            raise self._illegal_action(driver, actions, int(illegal_rows[0]))
+        return self._play(driver, moves_for(actions, driver.flat_views))
+
+    def _driver_under_way(self) -> Driver:
+        if self._driver is None:
             raise InputError(NOT_UNDER_WAY)
-        try:
-            actions = as_actions(actions, self.games)
-        except InputError as error:
-            raise InputError(f"{error}.") from None
-        if len(wrong := illegal(actions, self._mask)):
-            game = int(wrong[0])
-            allowed = np.flatnonzero(self._mask[wrong[0]]).tolist()
-            position = snapshot(driver.in_play(game).game)
-            raise InputError(
-                f"action {actions[game]} is illegal in game {game}, whose mask allows {allowed}. {position}"
-            )
-        self._driver = None
-        driver.moves[:] = moves_for(actions, driver.flat_views)
-        play_until_asked(driver)
-        return self._state(driver)
+        return self._driver
+
+    def _illegal_action(self, driver: Driver, actions: Integers, row: int) -> InputError:
+        allowed = np.flatnonzero(self._mask[row]).tolist()
+        position = snapshot(driver.in_play(row).game)
+        return InputError(f"action {actions[row]} is illegal in game {row}, whose mask allows {allowed}. {position}")
 
     def _step_some(self, actions: Integers, waiting: Masks, given_up: Masks) -> State:
-        """Games that are `waiting` stay as they are, and those `given_up` make way for their next deals."""
-        if (driver := self._driver) is None:
-            raise InputError(NOT_UNDER_WAY)
-        self._driver = None
+        """Steps without checking the actions.
+
+        Games that are `waiting` stay as they are, and those `given_up` make way for their next deals.
+        """
+        driver = self._driver_under_way()
         driver.stages[given_up] = GAME_OVER
-        driver.moves[:] = np.where(waiting, WAIT, moves_for(np.clip(actions, 0, ACTIONS - 1), driver.flat_views))
-        play_until_asked(driver)
-        return self._state(driver)
+        actions_in_range = np.clip(actions, 0, ACTIONS - 1)
+        moves = moves_for(actions_in_range, driver.flat_views)
+        return self._play(driver, np.where(waiting, WAIT, moves))
 
     def _restart(self, rows: Masks, seeds: Sequence[int], deals: Integers) -> None:
-        """These rows will go on with these deals, each of its own seed."""
-        if (driver := self._driver) is None:
-            raise InputError(NOT_UNDER_WAY)
+        """Has these rows go on with these deals, each from a seed of its own."""
+        driver = self._driver_under_way()
         for row, seed, deal in zip(np.flatnonzero(rows), seeds, deals.tolist(), strict=True):
+            checked_seed = named_whole("seed", seed, 0, MAX_SEED)
             job = EngineJob(driver.jobs[row])
-            job.card_stream, job.noise_stream = streams(named_whole("seed", seed, 0, MAX_SEED))
+            job.card_stream, job.noise_stream = streams(checked_seed)
             job.played = deal
             job.rounds = 0
             job.stage = TO_DEAL
 
     def _reseed(self, seed: object) -> None:
-        self._job = replace(self._job, seed=named_whole("seed", seed, 0, MAX_SEED))
+        """Sets the seed of the next reset."""
+        checked_seed = named_whole("seed", seed, 0, MAX_SEED)
+        self._job = replace(self._job, seed=checked_seed)
 
-    def _state(self, driver: Driver) -> State:
+    def _play(self, driver: Driver, moves: Integers) -> State:
+        self._driver = None  # if playing fails or is interrupted, the games cannot be stepped again
+        driver.moves[:] = moves
+        play_until_asked(driver)
+        return self._hand_over(driver)
+
+    def _hand_over(self, driver: Driver) -> State:
+        """Returns the State for the caller, and makes ready for the next step."""
         seat, observation, mask, noise = batch_of(driver.flat_views, self._job.rules.players)
         done = driver.scores[:, 0] != WAIT
-        scores = np.maximum(driver.scores, 0) / self._job.score_unit
-        self._driver = driver
-        self._mask = mask.copy()
+        scores = np.maximum(driver.scores, 0) / self._job.score_unit  # WAIT is negative, and becomes 0
         driver.scores[:] = WAIT
+        self._driver = driver
+        self._mask = mask.copy()  # the caller may change the State's own
         return State(seat, observation, mask, done, scores.astype(np.float32), noise)

@@ -10,7 +10,7 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.files import StrPath
 from durak_sim.game.state import OVER, GameState
 from durak_sim.lookahead.worlds import sample
-from durak_sim.records.reading import parse_record
+from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.replay import walk
 from durak_sim.records.sources import nth_game
 from durak_sim.records.tolerance import as_the_engine_plays_it
@@ -27,37 +27,54 @@ class Start(NamedTuple):
     moves: list[str]  # that lead from `state` to the position
 
 
-@lru_cache(maxsize=64)
-def _rules_of(options: tuple[tuple[str, Any], ...]) -> Rules:
-    return make_rules({"preset": "classic"} | dict(options))
-
-
-def _guessed(view: View, seed: int) -> Start:
-    options = view.rules._asdict() | {"penalties": tuple(view.rules.penalties.tolist())}  # type: ignore[attr-defined]
-    try:
-        return Start(_rules_of(tuple(options.items())), GameState(sample(view, seed)), [])
-    except ValueError as error:
-        raise InputError(f"{error}.") from None
-
-
 def start_of(source: Origin, game: int, step: int | None, seed: int) -> Start:
+    """The start that `Game.at` is asked for. The `seed` deals the cards that the source hides."""
     if isinstance(source, View | Turn):
         if game != 1 or step is not None:
             raise InputError("a View is one position, so it has no game or step to choose. Leave them out.")
-        start = _guessed(source.view if isinstance(source, Turn) else source, seed)
-        start.state.rounds_over = source.round - 1 if isinstance(source, Turn) else 0
-        return start
+        if isinstance(source, Turn):
+            return _start_at_view(source.view, seed, rounds_over=source.round - 1)
+        return _start_at_view(source, seed, rounds_over=0)
+
     line = json.dumps(source) if isinstance(source, Mapping) else nth_game(source, game).line
     record = parse_record(as_the_engine_plays_it(line, f"game {game}"))
-    if step is not None and step > len(record.steps) + 1:
+    steps_made = len(record.steps) if step is None else step - 1
+    if steps_made > len(record.steps):
         raise InputError(f"the game has {len(record.steps)} steps, so there is no step {step:,}.")
-    made = record.steps[: None if step is None else step - 1]
     if record.viewer is None:
-        return Start(record.rules, next(walk(record))[0], [one["move"] for one in made])
-    ((state, _),) = islice(walk(record), len(made), len(made) + 1)
+        return _start_in_open_record(record, steps_made)
+    return _start_at_viewers_step(record, steps_made, seed)
+
+
+def _start_in_open_record(record: Record, steps_made: int) -> Start:
+    """Every card is known, so the game is played again from the record's first position."""
+    first_position, _ = next(walk(record))
+    moves = [step["move"] for step in record.steps[:steps_made]]
+    return Start(record.rules, first_position, moves)
+
+
+def _start_at_viewers_step(record: Record, steps_made: int, seed: int) -> Start:
+    """Only one seat's cards are known, so the others are dealt anew to fit its View."""
+    later_positions = islice(walk(record), steps_made, None)
+    state, _ = next(later_positions)
     if state.phase == OVER or state.seat != record.viewer:
         raise InputError(f"only the hand of seat {record.viewer} is known in this game. Choose one of its steps.")
     state.decisions[:] = 0  # how often the others were asked follows from the cards that were made up
-    start = _guessed(snapshot(state), seed)
-    start.state.rounds_over = state.rounds_over
-    return start
+    return _start_at_view(snapshot(state), seed, state.rounds_over)
+
+
+def _start_at_view(view: View, seed: int, rounds_over: int) -> Start:
+    options = view.rules._asdict()  # type: ignore[attr-defined]
+    options["penalties"] = tuple(options["penalties"].tolist())  # an array cannot be a key of the cache
+    try:
+        rules = _rules_of(tuple(options.items()))
+        state = GameState(sample(view, seed))
+    except ValueError as error:
+        raise InputError(f"{error}.") from None
+    state.rounds_over = rounds_over
+    return Start(rules, state, [])
+
+
+@lru_cache(maxsize=64)
+def _rules_of(options: tuple[tuple[str, Any], ...]) -> Rules:
+    return make_rules({"preset": "classic"} | dict(options))
