@@ -2,30 +2,37 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, combinations_with_replacement, permutations
-from typing import Any, Self
+from itertools import combinations, combinations_with_replacement, permutations, product
+from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 
 from durak_sim.common.errors import InputError, unknown
+from durak_sim.common.json_data import Json
 from durak_sim.common.wording import joined, label
 from durak_sim.players.entrant import Entrant
-from durak_sim.report.page import Chart, Table
+from durak_sim.report.page import Chart, Page, Table
 from durak_sim.report.why import whose_habits, why_frames, why_parts
 from durak_sim.scheduler.ledger import Block, Ledgers
 from durak_sim.scheduler.requests import Request
-from durak_sim.stats import OPEN
-from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import TournamentOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import MAX_ENTRANTS, Changes, Study
+from durak_sim.studies.tournament.unfinished import Pairing, blocks_in_common, entrants_of, linked_ledgers
 
-Pairing = tuple[int, int]
+if TYPE_CHECKING:
+    from durak_sim.studies.tournament.pairs import Pair, PairReport
+    from durak_sim.studies.tournament.standings import Standings
+
+PLAYERS_FOR_PAIRS = 4  # two teams of two
+MOST_UNRATED_NAMED = 10  # in the note of an unfinished league
+
+Parts = list[Table | Chart | str]
 
 
 @dataclass(repr=False, eq=False)
@@ -47,43 +54,84 @@ def _sort_key(entrant: Entrant) -> tuple[str, ...]:
     return play, entrant.spec, entrant.source.fingerprint, entrant.name
 
 
+def _ledger_label(first: int, second: int) -> str:
+    return f"{first} v {second}"
+
+
+def _refuse_repeated_names(entrants: Sequence[Entrant]) -> None:
+    counts = Counter(entrant.name for entrant in entrants)
+    for name, count in counts.items():
+        if count > 1:
+            raise InputError(f"{name} is entered twice. Name each strategy once, or give each a label.")
+
+
+def _habits_of(entrant: int, played: Mapping[Pairing, Totals]) -> Json:
+    """How an entrant played, over all its pairings."""
+    its_games = []
+    for pairing, totals in played.items():
+        if entrant in pairing:
+            group = f"strategy{pairing.index(entrant)}"
+            its_games.append((totals, group))
+    return habits(its_games)
+
+
 class Tournament(Study[TournamentOptions]):
+    """A league, or with --against a gauntlet. An entrant's place is its number in `field`."""
+
     model = TournamentOptions
     method = 2  # the first sat a pair's members as they were typed, and gave an opponent a mean of penalty points
     untallied = (*Study.untallied, "anchor", "pairs")
 
-    @cached_property
-    def teams(self) -> dict[Pairing, Entrant]:
-        """With --pairs, the team of each two entrants."""
-        if not self.options.pairs:
-            return {}
+    def _refuse_impossible_pairs(self) -> None:
         if not self.rules.teams:
             raise InputError(f"--pairs makes teams of two, and the rules {self.rules} have none. Use --rules teams.")
-        if self.rules.players != 4:
+        if self.rules.players != PLAYERS_FOR_PAIRS:
             raise InputError(
                 f"--pairs makes teams of two, but with {self.rules.players} players a team has "
                 f"{self.rules.players // 2}. Use --set players=4, or name each team, as in A+B+C."
             )
         if any(entrant.members for entrant in self.entrants):
             raise InputError("--pairs makes the teams itself, so name single strategies.")
-        if (count := math.comb(len(self.entrants) + 1, 2)) > MAX_ENTRANTS:
-            raise InputError(f"{count:,} pairs are more than the limit of {MAX_ENTRANTS}. Name fewer strategies.")
-        pairs = combinations_with_replacement(enumerate(self.entrants), 2)
-        return {(i, j): one if i == j else self.pair_of(one, other) for (i, one), (j, other) in pairs}
+        pairs = math.comb(len(self.entrants) + 1, 2)  # a strategy is also its own partner
+        if pairs > MAX_ENTRANTS:
+            raise InputError(f"{pairs:,} pairs are more than the limit of {MAX_ENTRANTS}. Name fewer strategies.")
 
-    def pair_of(self, one: Entrant, other: Entrant) -> Entrant:
-        """Its name is in the order of typing, which has no say in its games."""
-        members = sorted([one, other], key=_sort_key) if self.method > 1 else [one, other]
-        return replace(Entrant.of_team(members), name=f"{one.name}+{other.name}")
+    @cached_property
+    def teams(self) -> "dict[Pair, Entrant]":
+        """With --pairs, the team of each two strategies. One that is its own partner stands for that team."""
+        if not self.options.pairs:
+            return {}
+        self._refuse_impossible_pairs()
+        teams = {}
+        for first, second in combinations_with_replacement(range(len(self.entrants)), 2):
+            if first == second:
+                teams[first, second] = self.entrants[first]
+            else:
+                teams[first, second] = self._team_of(self.entrants[first], self.entrants[second])
+        return teams
+
+    def _team_of(self, first: Entrant, second: Entrant) -> Entrant:
+        """The team of two strategies. Its name is in the order of typing, which has no say in its games."""
+        members = [first, second]
+        if self.method > 1:
+            members.sort(key=_sort_key)
+        return replace(Entrant.of_team(members), name=f"{first.name}+{second.name}")
 
     @property
     def entered(self) -> list[Entrant]:
-        return list(self.teams.values()) or self.entrants
+        """Those who compete: the teams with --pairs, and else the strategies."""
+        return list(self.teams.values()) if self.teams else self.entrants
+
+    @property
+    def faced(self) -> list[Entrant]:
+        """Those whom the entered play: the opponents of a gauntlet, and else each other."""
+        return self.against if self.against else self.entered
 
     @cached_property
     def field(self) -> list[Entrant]:
-        """The entrants, each once. In a gauntlet, one may be named on both sides."""
-        return list({entrant.name: entrant for entrant in (*self.entered, *self.against)}.values())
+        """All who play, each once. In a gauntlet, one may be named on both sides."""
+        by_name = {entrant.name: entrant for entrant in self.entered + self.against}
+        return list(by_name.values())
 
     @cached_property
     def names(self) -> list[str]:
@@ -91,164 +139,222 @@ class Tournament(Study[TournamentOptions]):
 
     @cached_property
     def anchor(self) -> int | None:
+        """The place of the entrant that --anchor gives by its name or by its spec."""
         given = self.options.anchor
+        if given is None:
+            return None
+        if given in self.names:
+            return self.names.index(given)
         specs = [entrant.spec for entrant in self.field]
-        if given is None or given in self.names:
-            return None if given is None else self.names.index(given)
         if specs.count(given) != 1:
-            raise unknown("anchor", given, map(label, self.names))
+            raise unknown("anchor", given, [label(name) for name in self.names])
         return specs.index(given)
 
     @cached_property
     def pairings(self) -> list[Pairing]:
-        """The pairings. With two sides one job serves both ways, whatever the order of the names."""
-        keys = list(map(_sort_key, self.field))
-        order = sorted(range(len(keys)), key=keys.__getitem__)
-        met = {frozenset((a.name, b.name)) for a in self.entered for b in self.against or self.entered}
-        pairs = (combinations if self.rules.two_sided else permutations)(order, 2)
-        return [(i, j) for i, j in pairs if {self.names[i], self.names[j]} in met]
+        """Who plays whom. With two sides one job serves both ways, whatever the order of the names."""
+        meetings = {frozenset((entrant.name, opponent.name)) for entrant, opponent in product(self.entered, self.faced)}
+        places = sorted(range(len(self.field)), key=lambda place: _sort_key(self.field[place]))
+        every_two = combinations if self.rules.two_sided else permutations
+        pairings = []
+        for first, second in every_two(places, 2):
+            if {self.names[first], self.names[second]} in meetings:
+                pairings.append((first, second))
+        return pairings
+
+    def _refuse_impossible_field(self) -> None:
+        least_entrants = 1 if self.against else 2
+        self.needs(least_entrants, MAX_ENTRANTS, "random lowest thrifty")
+        _refuse_repeated_names(self.entrants)
+        _refuse_repeated_names(self.against)
+        if not self.pairings:
+            raise InputError(f"{self.names[0]} has nobody to play but itself. Name another strategy.")
+        _ = self.anchor  # an unknown one is refused before any game is played
 
     @cached_property
     def requests(self) -> list[Request]:
-        self.needs(1 if self.against else 2, MAX_ENTRANTS, "random lowest thrifty")
-        for side in (self.entrants, self.against):
-            if twice := [name for name, count in Counter(entrant.name for entrant in side).items() if count > 1]:
-                raise InputError(f"{twice[0]} is entered twice. Name each strategy once, or give each a label.")
-        if not self.pairings:
-            raise InputError(f"{self.names[0]} has nobody to play but itself. Name another strategy.")
-        options = self.options
-        _ = self.anchor
-        jobs = {
-            f"{i} v {j}": self.versus(
-                self.rules, options.seed, (self.field[i], self.field[j]), [(0, 1)], why=options.why
-            )
-            for i, j in self.pairings
-        }
-        deals = max(job.deals_for(options.games) for job in jobs.values())  # mixed teams play a deal in more orders
-        return [Request(name, job, deals) for name, job in jobs.items()]
+        """A request for each of `pairings`, in their order."""
+        self._refuse_impossible_field()
+        jobs = {}
+        for first, second in self.pairings:
+            sides = (self.field[first], self.field[second])
+            job = self.versus(self.rules, self.options.seed, sides, [(0, 1)], why=self.options.why)
+            jobs[_ledger_label(first, second)] = job
+        # Mixed teams play a deal in more orders, so not all jobs need as many deals.
+        deals = max(job.deals_for(self.options.games) for job in jobs.values())
+        return [Request(ledger_label, job, deals) for ledger_label, job in jobs.items()]
+
+    @cached_property
+    def _request_for(self) -> dict[Pairing, Request]:
+        return dict(zip(self.pairings, self.requests, strict=True))
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         """A league may gain entrants and pairings, and be named in another order."""
-        places: list[int] = []
-        reseated = set()  # the pairs whose members sat otherwise there. Their games are played again
-        for number, entrant in enumerate(old.field):
-            if entrant.members and entrant in old.teams.values():
-                pair = self.pair_of(*entrant.members)
-                if pair.spec != entrant.spec and entrant.spec not in (other.spec for other in self.field):
-                    reseated.add(number)
-                    entrant = pair
-            free = [
-                place for place, other in enumerate(self.field) if other.spec == entrant.spec and place not in places
-            ]
-            if not free:
+        places: list[int] = []  # here, of each entrant of `old`
+        reseated = set()  # the places in `old` of the pairs that sat otherwise. Their games are played again
+        for old_place, entrant in enumerate(old.field):
+            if self._is_reseated(entrant, old):
+                reseated.add(old_place)
+                entrant = self._team_of(*entrant.members)
+            place = self._closest_place(entrant, changes, taken=places)
+            if place is None:
                 return {}, [f"{entrant.name} is entered there and not here"]
-            found = {place: changes(entrant, self.field[place], entrant.name) for place in free}
-            places.append(min(free, key=lambda place: (len(found[place]), self.names[place] != entrant.name)))
-            if found[places[-1]]:
-                return {}, found[places[-1]]
-        labels = {}
+            if differences := changes(entrant, self.field[place], entrant.name):
+                return {}, differences
+            places.append(place)
+        return self._labels_of_pairings(old, places, reseated)
+
+    def _is_reseated(self, entrant: Entrant, old: Self) -> bool:
+        """Whether it is a team that --pairs made in `old`, and whose members sit only the other way round here."""
+        if not entrant.members or entrant not in old.teams.values():
+            return False
+        specs = [other.spec for other in self.field]
+        team_here = self._team_of(*entrant.members)
+        return team_here.spec != entrant.spec and entrant.spec not in specs
+
+    def _closest_place(self, entrant: Entrant, changes: Changes, taken: list[int]) -> int | None:
+        """The free place with an earlier entrant's spec that differs least from it. A tie goes to its namesake."""
+        free = [place for place, other in enumerate(self.field) if other.spec == entrant.spec and place not in taken]
+
+        def distance(place: int) -> tuple[int, bool]:
+            differences = changes(entrant, self.field[place], entrant.name)
+            return len(differences), self.names[place] != entrant.name
+
+        return min(free, key=distance, default=None)
+
+    def _labels_of_pairings(self, old: Self, places: list[int], reseated: set[int]) -> tuple[dict[str, str], list[str]]:
+        """What `labels_for` returns, once each entrant of `old` has its place here."""
         pairings = set(self.pairings)
-        for i, j in old.pairings:
-            here = places[i], places[j]
-            if reseated & {i, j} and pairings & {here, here[::-1]}:
-                labels[f"{i} v {j}"] = f"{i} v {j}, in other seats"
-            elif here in pairings:
-                labels[f"{i} v {j}"] = f"{here[0]} v {here[1]}"
+        labels = {}
+        for old_first, old_second in old.pairings:
+            old_label = _ledger_label(old_first, old_second)
+            first = places[old_first]
+            second = places[old_second]
+            was_seated_otherwise = old_first in reseated or old_second in reseated
+            meet_here = (first, second) in pairings or (second, first) in pairings
+            if was_seated_otherwise and meet_here:
+                labels[old_label] = f"{old_label}, in other seats"
+            elif (first, second) in pairings:
+                labels[old_label] = _ledger_label(first, second)
             else:
-                return {}, [f"{old.names[i]} plays {old.names[j]} there and not here"]
+                return {}, [f"{old.names[old_first]} plays {old.names[old_second]} there and not here"]
         return labels, []
 
-    def so_far(self, ledgers: Ledgers) -> "TournamentResult | None":
+    def so_far(self, ledgers: Ledgers) -> TournamentResult | None:
         """The standings on the deals that all have played, of the pairings that have begun and are linked."""
-        begun = {
-            pair: ledgers[ask.label]
-            for pair, ask in zip(self.pairings, self.requests, strict=True)
-            if ask.label in ledgers
-        }
-        begun = {(i, j): ledger for (i, j), ledger in begun.items() if self.rules.two_sided or (j, i) in begun}
-        linked = set(next(iter(begun), ()))
-        for _ in self.field:
-            linked |= {entrant for pairing in begun if linked & {*pairing} for entrant in pairing}
-        if not linked or self.anchor not in (None, *linked):
+        begun = {}
+        for pairing, request in self._request_for.items():
+            if request.label in ledgers:
+                begun[pairing] = ledgers[request.label]
+        linked = linked_ledgers(begun, self.rules.two_sided)
+        if not linked:
             return None
-        begun = {pairing: ledger for pairing, ledger in begun.items() if pairing[0] in linked}
-        deals = max(set.intersection(*({block.stop for block in ledger.blocks} for ledger in begun.values())))
-        blocks = {pair: [block for block in ledger.blocks if block.stop <= deals] for pair, ledger in begun.items()}
-        return self.standings(sorted(linked), blocks)
+        rated = sorted(entrants_of(linked))
+        if self.anchor is not None and self.anchor not in rated:
+            return None
+        return self._result_among(rated, blocks_in_common(linked))
 
     def result(self, ledgers: Ledgers) -> TournamentResult:
-        blocks = {pairing: ledgers[ask.label].blocks for pairing, ask in zip(self.pairings, self.requests, strict=True)}
-        return self.standings(list(range(len(self.field))), blocks)
+        blocks = {pairing: ledgers[request.label].blocks for pairing, request in self._request_for.items()}
+        all_places = list(range(len(self.field)))
+        return self._result_among(all_places, blocks)
 
-    def standings(self, rated: list[int], blocks: Mapping[Pairing, list[Block]]) -> TournamentResult:
-        from durak_sim.stats.league import League
-        from durak_sim.studies.tournament.pairs import pair_parts
-        from durak_sim.studies.tournament.report import Standings
+    def _result_among(self, rated: list[int], blocks: Mapping[Pairing, list[Block]]) -> TournamentResult:
+        """The result of a league of the `rated` places alone. That league numbers its entrants as `rated` has them."""
+        from durak_sim.studies.tournament.report import charts_of, notes_on, pairings_table, ratings_table
 
-        names = [self.names[entrant] for entrant in rated]
-        jobs = dict(zip(self.pairings, self.requests, strict=True))
-        played = {
-            (rated.index(i), rated.index(j)): Totals(jobs[i, j].job, pairing_blocks)
-            for (i, j), pairing_blocks in blocks.items()
-        }
-        anchor = None if self.anchor is None else rated.index(self.anchor)
-        league = League(len(names), played, anchor)
-        entered = [entrant.name for entrant in self.entered]
-        shown = Standings(league, names, anchor, entered, self.pool_names or entered, self.scored)
-        ratings: list[dict[str, Any]] = [
-            {"name": name, "elo": elo, "nash": league.nash and league.nash[entrant], "open": _open_ends(elo)}
-            for entrant, (name, elo) in enumerate(zip(names, league.elo, strict=True))
-        ]
-        if league.penalty(0):
-            for entrant, entry in enumerate(ratings):
-                entry["penalty"] = shown.penalties.get(entrant) if self.method > 1 else league.penalty(entrant)
-        data = self.data(
-            games=league.games,
-            unit=self.options.unit,
-            names=names,
-            anchor=None if anchor is None else names[anchor],
-            table=league.table,
-            ratings=ratings,
-            beats=league.beats.tolist(),
-            cycles=[[names[entrant] for entrant in ring] for ring in league.cycles],
-        )
-        ladder, pairings = shown.tables()
-        parts: list[Table | Chart | str] = [ladder, pairings, *shown.charts(), *shown.notes()]
-        if self.teams and len(blocks) == len(self.pairings):
-            teams = {pair: names.index(team.name) for pair, team in self.teams.items()}
-            rivals = [names.index(entrant.name) for entrant in self.against or self.entered]
-            parts[:0] = pair_parts(league, [entrant.name for entrant in self.entrants], teams, rivals, data)
+        played = {}
+        for (first, second), its_blocks in blocks.items():
+            job = self._request_for[first, second].job
+            played[rated.index(first), rated.index(second)] = Totals(job, its_blocks)
+        standings = self._standings(rated, played)
+        data = self._data_of(standings)
+
+        parts: Parts = []
+        if self.teams and len(played) == len(self.pairings):
+            pair_report = self._pair_report(standings)
+            data["pairs"] = pair_report.data()
+            parts += pair_report.parts()
+        parts += [ratings_table(standings), pairings_table(standings), *charts_of(standings), *notes_on(standings)]
         parts.append(self.note_on_seats())
-        if waiting := [label(name) for name in self.names if name not in names]:
-            parts.append(f"Not yet rated: {joined(waiting, 10)}.")
+        if unrated := [label(name) for name in self.names if name not in standings.names]:
+            parts.append(f"Not yet rated: {joined(unrated, MOST_UNRATED_NAMED)}.")
         if self.options.why:
-            for entrant, entry in enumerate(ratings):
-                entry["why"] = habits(
-                    [(totals, f"strategy{pair.index(entrant)}") for pair, totals in played.items() if entrant in pair]
-                )
-            listed = shown.comparable or shown.rows
-            parts += why_parts({whose_habits(self.field[rated[one]]): ratings[one]["why"] for one in listed})
-        title = (
-            f"A {'gauntlet' if self.against else 'tournament'} of {len(self.names)} "
-            f"{'pairs' if self.teams else 'strategies'}"
-        )
-        more = " or more" if len({totals.games for totals in played.values()}) > 1 else ""
-        size = f"{self.count(league.games)}{more} a pairing, all on the same deals"
+            for entrant, entry in enumerate(data["ratings"]):
+                entry["why"] = _habits_of(entrant, played)
+            parts += self._parts_on_habits(standings, rated, data["ratings"])
+
         frames = {part.name: part.frame for part in parts if isinstance(part, Table)}
-        pages = self.page(title, shown.finding(), size, parts)
-        pages[0].strategies = list(dict.fromkeys([*pages[0].strategies, *self.names]))
         return TournamentResult(
             data,
-            pages,
+            self._pages(standings, played, parts),
             None,
-            ratings=ladder.frame,
+            ratings=frames["ratings"],
             pairs=frames.get("pairs"),
             partners=frames.get("partners"),
-            table=pd.DataFrame(league.means, names, names),
-            pairings=pairings.frame,
+            table=pd.DataFrame(standings.league.means, standings.names, standings.names),
+            pairings=frames["pairings"],
             **why_frames(parts),
         )
 
+    def _standings(self, rated: list[int], played: Mapping[Pairing, Totals]) -> "Standings":
+        from durak_sim.stats.league import League
+        from durak_sim.studies.tournament.standings import Standings
 
-def _open_ends(rating: Estimate) -> list[str]:
-    return [end for end in ("low", "high") if abs(getattr(rating, end)) >= OPEN]
+        names = [self.names[place] for place in rated]
+        anchor = None if self.anchor is None else rated.index(self.anchor)
+        league = League(len(rated), played, anchor)
+        entered = [entrant.name for entrant in self.entered]
+        opponents = [opponent.name for opponent in self.faced]
+        return Standings(league, names, anchor, entered, opponents, self.scored)
+
+    def _data_of(self, standings: "Standings") -> Json:
+        from durak_sim.studies.tournament.report import rating_entries
+
+        league = standings.league
+        ratings = rating_entries(standings)
+        has_penalties = league.penalty(0) is not None  # a folder of an earlier release has none
+        if has_penalties:
+            for entrant, entry in enumerate(ratings):
+                entry["penalty"] = standings.penalties.get(entrant) if self.method > 1 else league.penalty(entrant)
+        anchor_name = None if standings.anchor is None else standings.names[standings.anchor]
+        return self.data(
+            games=league.games,
+            unit=self.options.unit,
+            names=standings.names,
+            anchor=anchor_name,
+            table=league.table,
+            ratings=ratings,
+            beats=league.beats.tolist(),
+            cycles=[standings.names_of(cycle) for cycle in league.cycles],
+        )
+
+    def _pair_report(self, standings: "Standings") -> "PairReport":
+        from durak_sim.studies.tournament.pairs import PairReport
+
+        strategies = [entrant.name for entrant in self.entrants]
+        teams = {pair: standings.names.index(team.name) for pair, team in self.teams.items()}
+        opponents = [standings.names.index(opponent.name) for opponent in self.faced]
+        return PairReport(standings.league, strategies, teams, opponents)
+
+    def _parts_on_habits(self, standings: "Standings", rated: list[int], ratings: list[Json]) -> Parts:
+        listed = standings.comparable if standings.comparable else standings.rows
+        habits_by_name = {}
+        for entrant in listed:
+            name = whose_habits(self.field[rated[entrant]])
+            habits_by_name[name] = ratings[entrant]["why"]
+        return why_parts(habits_by_name)
+
+    def _pages(self, standings: "Standings", played: Mapping[Pairing, Totals], parts: Parts) -> list[Page]:
+        event = "gauntlet" if self.against else "tournament"
+        competitors = "pairs" if self.teams else "strategies"
+        title = f"A {event} of {len(self.names)} {competitors}"
+
+        game_counts = {totals.games for totals in played.values()}
+        or_more = " or more" if len(game_counts) > 1 else ""
+        size = f"{self.count(standings.league.games)}{or_more} a pairing, all on the same deals"
+
+        (page,) = self.page(title, standings.finding(), size, parts)
+        # The teams that --pairs made need colours too.
+        page.strategies += [name for name in self.names if name not in page.strategies]
+        return [page]
