@@ -3,64 +3,135 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from durak_sim.common.errors import InputError, quoted
 from durak_sim.common.values import real, refuse_split_numbers, split_outside_brackets, whole
 from durak_sim.rules import READERS
 from durak_sim.studies.options import MAX_CELLS
 
+SPACE_BEFORE_UNIT = re.compile(r"(?i)(?<=\d) (?=[kmbg]\b)")  # as in 1 M
+SPACED_RANGE_SIGN = re.compile(r" *(\.\.|:) *")  # as in 0 .. 12 : 4
+SPACED_THOUSANDS = re.compile(r"[1-9]\d{0,2}( \d{3})+")  # as in 5 000
+SPACE_BETWEEN_VALUES = re.compile(r"[ \t]+(?!0\d\d\b)")  # a group such as 000 belongs to the number before it
+GROUP_DIGITS = 3  # of a group of thousands
+SUGGESTED_STEPS = 10  # for a range that lacks its step
+
+NumberReader = Callable[[object], float]
+
+
+class _Range(NamedTuple):
+    """The numbers are decimals, so that steps such as 0.1 add up exactly."""
+
+    low: Decimal
+    high: Decimal
+    step: Decimal
+    has_typed_step: bool
+
 
 def too_many_cells(count: int) -> InputError:
     return InputError(f"a grid of {quoted(count)} cells is above the limit of {MAX_CELLS:,}. Take fewer values.")
 
 
-def _span(text: str, read: Callable[[object], float]) -> list[Any]:
-    """The values of LOW..HIGH in steps of 1, or of LOW..HIGH:STEP."""
-    start, _, rest = text.partition("..")
-    end, _, stride = rest.replace("..", ":").partition(":")
+def _is_whole(number: Decimal) -> bool:
+    return number == number.to_integral_value()
+
+
+def _read_range(text: str, read: NumberReader) -> _Range:
+    """Reads LOW..HIGH, whose step is 1, or LOW..HIGH:STEP, or LOW..HIGH..STEP."""
+    low_text, _, rest = text.partition("..")
+    high_text, _, step_text = rest.replace("..", ":").partition(":")
     try:
-        low, high, step = (Decimal(str(read(part))) for part in (start, end, stride or 1))
+        low = read(low_text)
+        high = read(high_text)
+        step = read(step_text) if step_text else read(1)
     except InputError as error:
         raise InputError(
             f"{quoted(text)} is not a range such as 0..12, or 0..1:0.25 with a step: each number {error}."
         ) from None
+    return _Range(Decimal(str(low)), Decimal(str(high)), Decimal(str(step)), has_typed_step=bool(step_text))
+
+
+def _values_of_range(text: str, read: NumberReader) -> list[float]:
+    low, high, step, has_typed_step = _read_range(text, read)
     if high < low or step <= 0:
         raise InputError(f"the range {text} is empty. Put the lower end first, and keep the step above 0.")
-    if not stride and (high - low) != (high - low).to_integral_value():
-        raise InputError(f"the range {text} needs a step, as in {text}:{(high - low) / 10:g}.")
-    if (count := int((high - low) / step) + 1) > MAX_CELLS:
+    width = high - low
+    if not has_typed_step and not _is_whole(width):
+        raise InputError(f"the range {text} needs a step, as in {text}:{width / SUGGESTED_STEPS:g}.")
+    count = int(width / step) + 1
+    if count > MAX_CELLS:
         raise too_many_cells(count)
-    values = (low + step * steps for steps in range(count))
-    return [int(value) if value == value.to_integral_value() else float(value) for value in values]
+    values = []
+    for steps in range(count):
+        exact = low + step * steps
+        value = int(exact) if _is_whole(exact) else float(exact)
+        values.append(value)
+    return values
 
 
-def _by_spaces(part: str, among_commas: bool) -> list[str]:
+def _is_one_spaced_number(text: str, among_commas: bool) -> bool:
+    """Whether its spaces set off thousands. It is refused if it could just as well be several numbers."""
+    if not SPACED_THOUSANDS.fullmatch(text):
+        return False
+    first_group, *later_groups = text.split(" ")
+    if any(group.startswith("0") for group in later_groups):
+        return True
+    if not among_commas:
+        return False
+    if len(first_group) < GROUP_DIGITS:
+        return True
+    unspaced = text.replace(" ", "")
+    raise InputError(f"{text} could be one number or several. Write {unspaced}, or use commas")
+
+
+def _is_choice_of_a_rule(text: str) -> bool:
+    """Whether it is a value such as lowest-trump, with spaces or hyphens."""
+    hyphenated = "-".join(text.lower().split())
+    return any(hyphenated in reader.choices for reader in READERS.values())
+
+
+def _split_at_spaces(text: str, among_commas: bool) -> list[str]:
     """Spaces separate values too, but not within 5 000, 1 M, 0 .. 12 or lowest trump."""
-    part = re.sub(r" *(\.\.|:) *", r"\1", re.sub(r"(?i)(?<=\d) (?=[kmbg]\b)", "", part))
-    if re.fullmatch(r"[1-9]\d{0,2}( \d{3})+", part):
-        if " 0" in part or (among_commas and part.index(" ") < 3):
-            return [part]
-        if among_commas:
-            raise InputError(f"{part} could be one number or several. Write {part.replace(' ', '')}, or use commas")
-    if any("-".join(part.lower().split()) in reader.choices for reader in READERS.values()):
-        return [part]
-    return re.split(r"[ \t]+(?!0\d\d\b)", part)
+    text = SPACE_BEFORE_UNIT.sub("", text)
+    text = SPACED_RANGE_SIGN.sub(r"\1", text)
+    if _is_one_spaced_number(text, among_commas) or _is_choice_of_a_rule(text):
+        return [text]
+    return SPACE_BETWEEN_VALUES.split(text)
+
+
+def _split_axis(text: str, kind: type) -> list[str]:
+    """The text of each value or range. Where each value is itself a list, only commas separate them."""
+    if kind is tuple:
+        return split_outside_brackets(text)
+    unbracketed = text.strip().strip("[]")
+    parts = split_outside_brackets(unbracketed.replace(";", ","))
+    items = []
+    for part in parts:
+        items += _split_at_spaces(part, among_commas=len(parts) > 1)
+    return items
+
+
+def _read_axis(text: str, kind: type) -> list[Any]:
+    """The numbers of its ranges, and its other values as the texts that they are."""
+    refuse_split_numbers(text)
+    read = real if kind is float else whole
+    values: list[Any] = []
+    for item in _split_axis(text, kind):
+        if ".." in item:
+            values += _values_of_range(item, read)
+        else:
+            values.append(item)
+    return values
 
 
 def axis_values(name: str, given: list[Any] | str, kind: type) -> list[Any]:
-    """The values of one axis. Where each value is itself a list, spaces lie within the values."""
-    of_lists = kind is tuple
-    read = real if kind is float else whole
+    """The values of one axis, which is given as a list or as a text. `kind` is the type of each value."""
     try:
-        if isinstance(given, str):
-            refuse_split_numbers(given)
-            parts = split_outside_brackets(given if of_lists else given.strip().strip("[]").replace(";", ","))
-            if not of_lists:
-                parts = [word for part in parts for word in _by_spaces(part, len(parts) > 1)]
-            given = [value for part in parts for value in (_span(part, read) if ".." in part else [part])]
-        if not given:
+        values = _read_axis(given, kind) if isinstance(given, str) else given
+        if not values:
             raise InputError(f"{name} has no values. Write, say, {name}=1,2,3 or {name}=0..12")
     except InputError as error:
-        raise InputError(f"vary: {str(error).rstrip('.')}.") from None
-    return given
+        reason = str(error).rstrip(".")
+        raise InputError(f"vary: {reason}.") from None
+    return values

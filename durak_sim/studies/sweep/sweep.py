@@ -1,40 +1,35 @@
 """`sweep`: one pairing over a grid of parameter values and rule options."""
 
 import math
-from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from durak_sim.common.errors import InputError, unknown
-from durak_sim.common.values import key, typed
-from durak_sim.common.wording import clipped, joined, label, plural
+from durak_sim.common.values import key
+from durak_sim.common.wording import joined, label
+from durak_sim.players.entrant import Entrant
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, PP, interval
 from durak_sim.rules import Rules, make_rules
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
-from durak_sim.stats.estimates import Estimate, leaders
-from durak_sim.stats.frames import MISSING, frame_of
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.idle_rules import why_it_changes_no_score
 from durak_sim.studies.options import MAX_CELLS, SweepOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.studies.sweep.axes import axis_values, too_many_cells
+from durak_sim.studies.sweep.report import ON_DIFFERENCES, ON_INTERVALS, CellScores, Setting, setting_as_text
 
-STYLES = {"score": PERCENT, "difference": PP}
-RULE = "rules."  # marks a rule option where the strategy has a parameter of the same name
-
-
-def _kind_of_rule(name: str) -> type:
-    return type(Rules.model_fields[name.removeprefix(RULE)].default)
+RULE_PREFIX = "rules."  # marks a rule option where the strategy has a parameter of the same name
+EVEN_SCORE = 0.5
 
 
 @dataclass(repr=False, eq=False)
@@ -42,18 +37,36 @@ class SweepResult(Result):
     cells: pd.DataFrame
 
 
-def _setting(values: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={typed(value)}" for name, value in values.items())
+class Varied(NamedTuple):
+    """What an axis varies: a rule option, or else a parameter of the first strategy."""
+
+    name: str  # as it is declared
+    is_rule: bool
 
 
-def _differences(played: list[Totals | None], best: int) -> list[Estimate | None]:
-    """The best cell is chosen by the results, so the intervals allow for every pair of cells."""
-    top = played[best]
-    alpha = 0.05 / max(math.comb(len(played), 2), 1)
-    return [
-        Estimate(0.0, 0.0, 0.0) if totals is top else totals.above(top, alpha) if totals and top else None
-        for totals in played
-    ]
+class Cell(NamedTuple):
+    setting: Setting  # with the values as they were understood
+    job: Job
+
+
+def _option_named(typed_name: str) -> str:
+    """The name of the rule option that a typed name stands for, if it stands for one."""
+    return key(typed_name).removeprefix(RULE_PREFIX)
+
+
+def _kind_of_rule(option: str) -> type:
+    return type(Rules.model_fields[option].default)
+
+
+def _first_values_of_rules(vary: Mapping[str, Any]) -> dict[str, Any]:
+    """The first value of each rule option that is varied."""
+    axes = {_option_named(typed_name): given for typed_name, given in vary.items()}
+    first_values = {}
+    for option, given in axes.items():
+        if option in Rules.model_fields:
+            values = axis_values(option, given, _kind_of_rule(option))
+            first_values[option] = values[0]
+    return first_values
 
 
 class Sweep(Study[SweepOptions]):
@@ -64,173 +77,164 @@ class Sweep(Study[SweepOptions]):
         try:
             return super().rules_from(options, folder)
         except InputError:
-            # Rules that can be played only with the varied options, such as eight players and a larger deck.
-            axes = {key(name).removeprefix(RULE): values for name, values in options.vary.items()}
-            varied = [name for name in axes if name in Rules.model_fields]
-            changes = {name: axis_values(name, axes[name], _kind_of_rule(name))[0] for name in varied}
-            return make_rules(options.rules, options.set | changes, folder)
+            # Some rules can be played only with the varied options, such as eight players and a larger deck.
+            return make_rules(options.rules, options.set | _first_values_of_rules(options.vary), folder)
 
-    def declared_name(self, name: str) -> str:
-        """A parameter's name as declared, or a rule option's after RULE."""
-        parameters = {key(declared): declared for declared in self.entrants[0].parameters}
-        option = key(name).removeprefix(RULE)
-        if key(name) in parameters:
-            return parameters[key(name)]
+    @property
+    def _strategy(self) -> Entrant:
+        """The one whose parameters may be varied, and whose score is measured."""
+        return self.entrants[0]
+
+    @property
+    def _opponent(self) -> Entrant:
+        return self.entrants[1]
+
+    def _varied_by(self, typed_name: str) -> Varied:
+        """What an axis of this name varies. A parameter goes before a rule option of the same name."""
+        parameters = {key(declared): declared for declared in self._strategy.parameters}
+        if key(typed_name) in parameters:
+            return Varied(parameters[key(typed_name)], is_rule=False)
+        option = _option_named(typed_name)
         if option not in Rules.model_fields:
-            thing = f"rule option or parameter of {self.entrants[0].strategy}"
-            raise unknown(thing, name, [*parameters.values(), *Rules.model_fields])
-        return RULE + option
+            thing = f"rule option or parameter of {self._strategy.strategy}"
+            raise unknown(thing, typed_name, [*parameters.values(), *Rules.model_fields])
+        return Varied(option, is_rule=True)
+
+    def _kind_of(self, varied: Varied) -> type:
+        if varied.is_rule:
+            return _kind_of_rule(varied.name)
+        return self._strategy.parameters[varied.name].kind
+
+    def _shown_name(self, varied: Varied) -> str:
+        if varied.is_rule and varied.name in self._strategy.parameters:
+            return RULE_PREFIX + varied.name
+        return varied.name
 
     @cached_property
-    def cells(self) -> list[tuple[dict[str, Any], Job]]:
-        """Each cell's values as they were understood, and its job."""
+    def cells(self) -> list[Cell]:
+        """A cell for each combination of the axes' values."""
         self.needs(2, 2, "taker lowest --vary until_stock=0..12")
         if not self.options.vary:
             raise InputError("sweep needs something to vary. Add, say, --vary deck=24,36,52")
-        (a, b) = self.entrants
-        cells = []
-        base = {"preset": "classic"} | self.rules.departures()
-        names = [self.declared_name(name) for name in self.options.vary]
-        kinds = [a.parameters[name].kind if name in a.parameters else _kind_of_rule(name) for name in names]
-        axes = [
-            axis_values(name.removeprefix(RULE), values, kind)
-            for name, values, kind in zip(names, self.options.vary.values(), kinds, strict=True)
-        ]
-        if (count := math.prod(map(len, axes))) > MAX_CELLS:
+        all_varied = [self._varied_by(typed_name) for typed_name in self.options.vary]
+        axes = []
+        for varied, given in zip(all_varied, self.options.vary.values(), strict=True):
+            axes.append(axis_values(varied.name, given, self._kind_of(varied)))
+        count = math.prod(len(values) for values in axes)
+        if count > MAX_CELLS:
             raise too_many_cells(count)
-        for combination in product(*axes):
-            given = dict(zip(names, combination, strict=True))
-            changes = {name.removeprefix(RULE): given[name] for name in names if name.startswith(RULE)}
-            try:
-                rules = make_rules(base, changes)
-                entrant = a.using({name: given[name] for name in names if not name.startswith(RULE)})
-            except InputError as error:
-                where = _setting(dict(zip(self.options.vary, combination, strict=True)))
-                raise InputError(f"in the cell {where}: {error}") from None
-            values = {}
-            for name in names:
-                bare = name.removeprefix(RULE)
-                shown = name if name != bare and bare in a.parameters else bare
-                values[shown] = entrant.values[name] if name == bare else getattr(rules, bare)
-            cells.append((values, self.versus(rules, self.options.seed, (entrant, b), [(0, 1)])))
-        return cells
+        return [self._cell_at(all_varied, combination) for combination in product(*axes)]
+
+    def _cell_at(self, all_varied: Sequence[Varied], combination: Sequence[Any]) -> Cell:
+        """The cell that has one value, as it was typed, for each of `all_varied`."""
+        rule_values = {}
+        parameter_values = {}
+        for varied, value in zip(all_varied, combination, strict=True):
+            if varied.is_rule:
+                rule_values[varied.name] = value
+            else:
+                parameter_values[varied.name] = value
+        base_rules = {"preset": "classic"} | self.rules.departures()
+        try:
+            rules = make_rules(base_rules, rule_values)
+            entrant = self._strategy.using(parameter_values)
+        except InputError as error:
+            as_typed = dict(zip(self.options.vary, combination, strict=True))
+            raise InputError(f"in the cell {setting_as_text(as_typed)}: {error}") from None
+
+        setting = {}
+        for varied in all_varied:
+            understood = getattr(rules, varied.name) if varied.is_rule else entrant.values[varied.name]
+            setting[self._shown_name(varied)] = understood
+        job = self.versus(rules, self.options.seed, (entrant, self._opponent), [(0, 1)])
+        return Cell(setting, job)
 
     def check(self) -> None:
-        # The values are kept as understood, so that 1M and 1000000 are the same study.
-        names = self.cells[0][0]
-        vary = {name: list(dict.fromkeys(values[name] for values, _ in self.cells)) for name in names}
-        if math.prod(map(len, vary.values())) != len(self.cells):
+        """Also keeps the values in the options as they were understood, so that 1M and 1000000 are the same study."""
+        vary = {}
+        for axis in self.cells[0].setting:
+            distinct_values = dict.fromkeys(cell.setting[axis] for cell in self.cells)
+            vary[axis] = list(distinct_values)
+        distinct_cells = math.prod(len(values) for values in vary.values())
+        if distinct_cells != len(self.cells):
             raise InputError("vary: a value is listed twice. Keep one of them.")
         self.options = replace(self.options, vary=vary)
 
     def refuse_idle_options(self) -> None:
         for typed_name, values in self.options.vary.items():
-            name = self.declared_name(typed_name)
-            if not name.startswith(RULE) or len(values) == 1:  # one value is set, and not varied
-                continue
-            option = name.removeprefix(RULE)
-            reasons = [why_it_changes_no_score(option, rules, self.matches) for rules in self.all_rules]
-            if all(reasons):
-                is_for_matches = not all(why_it_changes_no_score(option, rules, True) for rules in self.all_rules)
-                way_out = (
-                    "Add --unit match" if is_for_matches else "Change the rules with --set, or vary another option"
-                )
-                raise InputError(f"{option} {reasons[0]}, so varying it would change no score here. {way_out}.")
+            varied = self._varied_by(typed_name)
+            if varied.is_rule and len(values) != 1:  # a single value is set, and not varied
+                self._refuse_if_idle(varied.name)
+
+    def _refuse_if_idle(self, option: str) -> None:
+        reasons = [why_it_changes_no_score(option, rules, self.matches) for rules in self.all_rules]
+        if not all(reasons):
+            return
+        is_idle_in_matches = all(why_it_changes_no_score(option, rules, True) for rules in self.all_rules)
+        way_out = "Change the rules with --set, or vary another option" if is_idle_in_matches else "Add --unit match"
+        raise InputError(f"{option} {reasons[0]}, so varying it would change no score here. {way_out}.")
 
     def why_set_in_vain(self, option: str) -> str:
-        is_varied = RULE + option in map(self.declared_name, self.options.vary)
-        return "is varied" if is_varied else super().why_set_in_vain(option)
-
-    def dead_axes(self, played: list[Totals | None]) -> list[str]:
-        """The names whose values all gave the same scores on every block of deals, whatever the other values."""
-        dead = []
-        for name, values in self.options.vary.items():
-            scores_by_others = defaultdict(set)
-            for (cell, _), totals in zip(self.cells, played, strict=True):
-                if totals is None:
-                    return []
-                others = tuple(value for other, value in cell.items() if other != name)
-                scores_by_others[others].add(tuple(totals.by_block("strategy0.score")))
-            if len(values) > 1 and all(len(scores) == 1 for scores in scores_by_others.values()):
-                dead.append(name)
-        return dead
-
-    def on_points(self, cell: int, totals: Totals, score: Estimate, alpha: float) -> Finding:
-        """A sentence on the best cell, if its penalty points tell otherwise than its score."""
-        job = self.cells[cell][1]
-        (first, second) = self.entrants
-        name = first.led_by(job.entrants[0]).name if first.members else job.entrants[0].name
-        changes = {option: value for option, value in job.rules if value != getattr(self.rules, option)}
-        line_up = () if job.rules.two_sided else (name, *[second.name] * (job.rules.players - 1))
-        claim = Claim(name, second.name, line_up=line_up, rules=changes)
-        return but_in_points("in its best cell it", claim, score.scaled(1, -0.5), totals.margin(alpha=alpha))
+        all_varied = [self._varied_by(typed_name) for typed_name in self.options.vary]
+        if Varied(option, is_rule=True) in all_varied:
+            return "is varied"
+        return super().why_set_in_vain(option)
 
     @cached_property
     def requests(self) -> list[Request]:
-        games = self.options.games
-        return [Request(f"cell {place}", job, job.deals_for(games)) for place, (_, job) in enumerate(self.cells)]
+        requests = []
+        for number, cell in enumerate(self.cells):
+            deals = cell.job.deals_for(self.options.games)
+            requests.append(Request(f"cell {number}", cell.job, deals))
+        return requests
 
-    def chart(self, title: str, scores: list[Estimate]) -> Chart:
-        *outer, (name, values) = self.options.vary.items()
-        if outer:
-            rows = [", ".join(map(typed, row)) for row in product(*(axis for _, axis in outer))]
-            grid = [scores[row :: len(values)] for row in range(len(values))]
-            data = {"rows": rows, "columns": list(map(typed, values)), "scores": list(zip(*grid, strict=True))}
-            return Chart(
-                "cells", title, "heat", data | {"across": name, "down": ", ".join(axis_name for axis_name, _ in outer)}
-            )
-        if len(values) > 1 and all(type(value) in (int, float) for value in values):
-            series = {self.entrants[0].name: tuple(zip(*sorted(zip(values, scores, strict=True)), strict=True))}
-            return Chart("cells", title, "lines", {"series": series, "across": name, "up": "score"})
-        names = [_setting({name: value}) for value in values]
-        return Chart("cells", title, "dots", {"names": names, "values": scores, "axis": "score", "style": PERCENT})
+    def _scores_in(self, ledgers: Ledgers) -> CellScores:
+        played = {}
+        for number, request in enumerate(self.requests):
+            if request.label in ledgers:  # an unfinished sweep may not have begun it
+                played[number] = Totals(request.job, ledgers[request.label].blocks)
+        settings = [cell.setting for cell in self.cells]
+        return CellScores(self.options.vary, settings, played)
+
+    def _claim_to_win_in(self, job: Job) -> Claim:
+        """The claim that the strategy, with the values and the rules of a cell's job, beats the opponent."""
+        side = job.entrants[0]
+        if self._strategy.members:
+            side = self._strategy.led_by(side)
+        line_up: tuple[str, ...] = ()
+        if not job.rules.two_sided:
+            opponents = [self._opponent.name] * (job.rules.players - 1)
+            line_up = (side.name, *opponents)
+        changed_rules = {option: value for option, value in job.rules if value != getattr(self.rules, option)}
+        return Claim(side.name, self._opponent.name, line_up=line_up, rules=changed_rules)
+
+    def _but_in_points(self, scores: CellScores) -> Finding:
+        """A sentence on the best cell, if its penalty points tell otherwise than its score."""
+        totals = scores.played[scores.best]
+        lead = scores.picked_score(scores.best).scaled(1, -EVEN_SCORE)
+        margin = totals.margin(alpha=scores.picked_alpha)
+        return but_in_points("in its best cell it", self._claim_to_win_in(totals.job), lead, margin)
 
     def result(self, ledgers: Ledgers) -> SweepResult:
-        """A cell that an unfinished sweep has not begun has no score."""
-        played = [Totals(job, ledgers[name].blocks) if name in ledgers else None for name, job, _ in self.requests]
-        cells: list[dict[str, Any]] = [
-            {"values": values, "score": totals and totals.scores().share(), "games": totals.games if totals else 0}
-            for (values, _), totals in zip(self.cells, played, strict=True)
-        ]
-        scores = [totals.scores().share() if totals else MISSING for totals in played]
-        a, b = (label(entrant.name) for entrant in self.entrants)
-        means = {cell: scores[cell].mean for cell, totals in enumerate(played) if totals}
-        lowest = leaders(means, min)
-        highest = leaders(means)
+        scores = self._scores_in(ledgers)
+        strategy = label(self._strategy.name)
+        opponent = label(self._opponent.name)
 
-        def where(level: list[int]) -> str:
-            others = f" and {plural(len(level) - 1, 'other cell')}" if level[1:] else ""
-            return f"at {clipped(_setting(self.cells[level[0]][0]))}{others}"
+        finding = Finding(f"Against {opponent}, {strategy} scores {scores.range_as_text()} {self.scored}.")
+        finding = finding.followed_by(self._but_in_points(scores))
+        dead_axes = scores.dead_axes()
+        if dead_axes:
+            finding = finding.followed_by(Finding(f"Varying {joined(dead_axes)} changed no score."))
 
-        # The results pick these two, so their intervals are such that those of all cells hold together.
-        picked = {cell: totals.scores().share(0.05 / len(means)) for cell, totals in enumerate(played) if totals}
-        ends = [f"{interval(picked[level[0]], PERCENT)} {where(level)}" for level in (lowest, highest)]
-        reach = ends[0] if lowest == highest else f"from {ends[0]} to {ends[1]}"
-        finding = Finding(f"Against {b}, {a} scores {reach} {self.scored}.")
-        if top := played[highest[0]]:
-            finding = finding.followed_by(self.on_points(highest[0], top, picked[highest[0]], 0.05 / len(means)))
-        if dead := self.dead_axes(played):
-            finding = finding.followed_by(Finding(f"Varying {joined(dead)} changed no score."))
-        for cell, difference in zip(cells, _differences(played, highest[0]), strict=True):
-            cell["difference"] = difference
-        # A parameter may itself be called score.
-        frame = frame_of(
-            {(f"{name}_" if name.startswith(tuple(STYLES)) else name): value for name, value in values.items()}
-            | {name: cell[name] or MISSING for name in STYLES}
-            for (values, _), cell in zip(self.cells, cells, strict=True)
-        )
-        best = f"{interval(picked[highest[0]], PERCENT)}, {where(highest)}"
-        parts: list[Table | Chart | str] = [
-            Table("cells", f"The score of {a}", frame, STYLES, up_front=len(cells) <= 100),
-            self.chart(f"The highest score of {a} against {b} {self.scored} is {best}", scores),
-            "In the table a score's interval is for its cell alone. The headline's allow for picking among the cells.",
-            "The difference is from the best cell on the same deals, in percentage "
-            "points. Those intervals hold together, "
-            "so a cell whose interval lies below 0 is really worse.",
-        ]
+        table = scores.table(f"The score of {strategy}")
+        chart_title = f"The highest score of {strategy} against {opponent} {self.scored} is {scores.highest_as_text()}"
+        chart = scores.chart(chart_title, self._strategy.name)
+        parts: list[Table | Chart | str] = [table, chart, ON_INTERVALS, ON_DIFFERENCES]
         if not all(rules.two_sided for rules in self.all_rules):
-            parts.append(f"With more than two sides, a score is that of one {a} among copies of {b}.")
+            parts.append(f"With more than two sides, a score is that of one {strategy} among copies of {opponent}.")
+
+        axis_names = " and ".join(self.options.vary)
+        title = f"{strategy} v {opponent}, by {axis_names}"
         size = f"{self.count(self.options.games)} a cell, all on the same deals"
-        title = f"{a} v {b}, by {' and '.join(self.options.vary)}"
-        data = self.data(unit=self.options.unit, cells=cells, dead=dead)
-        return SweepResult(data, self.page(title, finding, size, parts), None, frame)
+        data = self.data(unit=self.options.unit, cells=scores.entries(), dead=dead_axes)
+        return SweepResult(data, self.page(title, finding, size, parts), None, table.frame)
