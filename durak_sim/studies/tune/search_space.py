@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import ceil, floor, log10
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,64 +11,119 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.players.plugins.parameters import Parameter, Value
 from durak_sim.stats.estimates import Floats
 
-MOST_NUMBERS = 5_000
+MOST_NUMBERS = 5_000  # that one search may tune
 MOST_FOR_FULL_COVARIANCE = 100  # beyond, a full matrix learns too slowly to be worth its cost
+KEPT_DIGITS = 4  # a float is rounded to about a ten-thousandth of its range, which hides machines' last bits
+SEED_LIMIT = 2**32  # the optimiser takes only seeds below this
 
 
-def _ends(parameter: Parameter) -> tuple[float, float]:
-    """Each whole number gets a stretch of the same length."""
+class _Ends(NamedTuple):
+    low: float
+    high: float
+
+
+SWITCH_ENDS = _Ends(-0.5, 1.5)  # the lower half rounds to False, and the upper to True
+
+
+def _ends_of(parameter: Parameter) -> _Ends:
+    """The stretch that is searched. Each whole number gets an equal part of it, so it reaches past their range."""
     if parameter.range is None:
-        return -0.5, 1.5
+        return SWITCH_ENDS
     low = parameter.range.low
     high = parameter.range.high
-    return (ceil(low) - 0.5, floor(high) + 0.5) if parameter.kind is int else (low, high)
+    if parameter.kind is int:
+        return _Ends(ceil(low) - 0.5, floor(high) + 0.5)
+    return _Ends(low, high)
+
+
+def _nearest_whole(number: float, ends: _Ends) -> int:
+    return min(max(round(number), ceil(ends.low)), floor(ends.high))
+
+
+def _nearest_real(number: float, ends: _Ends) -> float:
+    digits = KEPT_DIGITS - floor(log10(ends.high - ends.low))
+    rounded = round(number, digits)
+    within_ends = min(max(rounded, ends.low), ends.high)
+    return float(within_ends) + 0.0  # the sum turns -0.0 into 0.0
+
+
+def _nearest_value(parameter: Parameter, numbers: Sequence[float]) -> Value:
+    """The value of a parameter that is nearest to these numbers. Only a tuple has more than one."""
+    ends = _ends_of(parameter)
+    if parameter.kind is tuple:
+        return tuple(_nearest_real(number, ends) for number in numbers)
+    (number,) = numbers
+    if parameter.kind in (int, bool):
+        return parameter.kind(_nearest_whole(number, ends))
+    return _nearest_real(number, ends)
+
+
+def _nothing_to_tune(entrant: Entrant, what: str) -> InputError:
+    return InputError(
+        f"{entrant.strategy} declares no range for {what}, so there is nothing to tune. "
+        "Declare one, as in reach: Annotated[int, Range(0, 12)] = 3."
+    )
+
+
+def _parameters_to_tune(entrant: Entrant, only: Sequence[str]) -> list[Parameter]:
+    """Those that `only` names, each once and in its order. If it names none, they are all that can be tuned."""
+    if not only:
+        tunable = [parameter for parameter in entrant.parameters.values() if parameter.is_tunable]
+        if not tunable:
+            raise _nothing_to_tune(entrant, "any parameter")
+        return tunable
+    named = {}
+    for typed_name in only:
+        parameter = entrant.parameter(typed_name)
+        named[parameter.name] = parameter
+    if fixed := [name for name, parameter in named.items() if not parameter.is_tunable]:
+        raise _nothing_to_tune(entrant, ", ".join(fixed))
+    return list(named.values())
 
 
 class Space:
-    """Each number runs from 0 to 1 over its range. Points outside are mirrored back in."""
+    """A point has a coordinate for each number that is tuned, which runs from 0 to 1 over that number's range."""
 
     def __init__(self, entrant: Entrant, only: Sequence[str]) -> None:
-        named = {parameter.name: parameter for parameter in map(entrant.parameter, only)}.values()
-        self.parameters = list(named) or [one for one in entrant.parameters.values() if one.is_tunable]
-        if not self.parameters or not all(one.is_tunable for one in self.parameters):
-            what = ", ".join(parameter.name for parameter in named if not parameter.is_tunable) or "any parameter"
-            raise InputError(
-                f"{entrant.strategy} declares no range for {what}, so there is nothing to tune. "
-                "Declare one, as in reach: Annotated[int, Range(0, 12)] = 3."
-            )
+        self.parameters = _parameters_to_tune(entrant, only)
         self.size = sum(parameter.size for parameter in self.parameters)
         if self.size > MOST_NUMBERS:
             raise InputError(f"{self.size:,} numbers to tune are above the limit of {MOST_NUMBERS:,}. Use --only.")
-        self.low, self.high = np.array(
-            [_ends(parameter) for parameter in self.parameters for _ in range(parameter.size)], float
-        ).T
+        all_ends = []
+        for parameter in self.parameters:
+            all_ends += [_ends_of(parameter)] * parameter.size
+        self._lows = np.array([ends.low for ends in all_ends], float)
+        highs = np.array([ends.high for ends in all_ends], float)
+        self._widths = highs - self._lows
 
     def point(self, values: Mapping[str, Value]) -> Floats:
-        numbers = np.concatenate([np.atleast_1d(values[parameter.name]) for parameter in self.parameters])
-        return (numbers - self.low) / (self.high - self.low)
+        """The point that stands for these values."""
+        by_parameter = [np.atleast_1d(values[parameter.name]) for parameter in self.parameters]
+        return (np.concatenate(by_parameter) - self._lows) / self._widths
 
     def values(self, point: Floats) -> dict[str, Value]:
-        """Floats are rounded to about a ten-thousandth of their range, which hides machines' last bits."""
-        numbers = iter((self.low + (1 - np.abs(point % 2 - 1)) * (self.high - self.low)).tolist())
-        values: dict[str, Value] = {}
+        """The values that a point stands for. A coordinate below 0 or above 1 is mirrored back in."""
+        mirrored = 1 - np.abs(point % 2 - 1)
+        numbers = (self._lows + mirrored * self._widths).tolist()
+        values = {}
+        start = 0
         for parameter in self.parameters:
-            low, high = _ends(parameter)
-            if parameter.kind in (int, bool):
-                values[parameter.name] = parameter.kind(min(max(round(next(numbers)), ceil(low)), floor(high)))
-            else:
-                digits = 4 - floor(log10(high - low))
-                reals = [float(min(max(round(next(numbers), digits), low), high)) + 0.0 for _ in range(parameter.size)]
-                values[parameter.name] = tuple(reals) if parameter.kind is tuple else reals[0]
+            stop = start + parameter.size
+            values[parameter.name] = _nearest_value(parameter, numbers[start:stop])
+            start = stop
         return values
 
     def optimiser(self, start: Floats, step: float, population: int, seed: int) -> Any:
+        """A CMA-ES that starts at this point."""
         import cmaes
 
-        class Steady(cmaes.CMA):
+        class SteadyCMA(cmaes.CMA):
             def _sample_solution(self) -> Floats:
-                # By the symmetric root of the covariance. Its eigenvectors alone differ between builds of LAPACK.
+                """Draws by the covariance's symmetric root, since its eigenvectors differ between builds of LAPACK."""
                 axes, lengths = self._eigen_decomposition()
-                return self._mean + self._sigma * axes @ (lengths * (axes.T @ self._rng.randn(len(lengths))))
+                noise = self._rng.randn(len(lengths))
+                along_axes = lengths * (axes.T @ noise)
+                return self._mean + (self._sigma * axes) @ along_axes
 
-        kind = Steady if self.size <= MOST_FOR_FULL_COVARIANCE else cmaes.SepCMA
-        return kind(mean=start.copy(), sigma=step, population_size=population, seed=seed % 2**32)
+        kind = SteadyCMA if self.size <= MOST_FOR_FULL_COVARIANCE else cmaes.SepCMA
+        return kind(mean=start.copy(), sigma=step, population_size=population, seed=seed % SEED_LIMIT)

@@ -1,11 +1,10 @@
 """`tune`: CMA-ES over a strategy's parameters, judged in the end on deals that it never saw."""
 
-import json
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,6 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.files import digest
 from durak_sim.common.json_data import Json
 from durak_sim.common.shell import join_command
-from durak_sim.common.values import typed
 from durak_sim.common.wording import label, plural
 from durak_sim.native.intrinsics import mix
 from durak_sim.players.entrant import Entrant
@@ -23,19 +21,35 @@ from durak_sim.players.plugins.parameters import Value
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, interval, number
-from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.scheduler.ledger import Ledger, Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, NotStored, Request, stored_ledgers
-from durak_sim.stats.estimates import Floats
-from durak_sim.stats.frames import estimates_in, frame_of
+from durak_sim.stats.estimates import Estimate, Floats
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import TuneOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
+from durak_sim.studies.tune.report import as_toml, curve_chart, curve_table, parameters_table
 from durak_sim.studies.tune.search_space import Space
 
-MAX_CANDIDATES = 100_000
-LONGEST_SHOWN = 8  # numbers of a tuple
+MAX_CANDIDATES = 100_000  # of all generations together
+LEAST_POPULATION = 4
+LEAST_USUAL_POPULATION = 10  # this and the next three shape the defaults
+BASE_GENERATIONS = 25
+GENERATIONS_PER_NUMBER = 2
+MOST_USUAL_GENERATIONS = 200
+MILESTONES = 10  # at most, among the reports of progress
+LATE_PART = 5  # the last fifth of the generations count as late
+FINALISTS = 3  # the start, the mean of the late centres, and the last centre
+TESTED = 2  # the tuned strategy and its start
+HASH_DIGITS = 8  # in the label of a ledger
+
+# The test uses the seed itself, so every other stage mixes it with a number of its own.
+OPTIMISER_STREAM = 0
+CHOICE_STREAM = 1
+FIRST_GENERATION_STREAM = 2
+
+Values = dict[str, Value]
 
 
 @dataclass(repr=False, eq=False)
@@ -47,201 +61,271 @@ class TuneResult(Result):
     curve: pd.DataFrame
 
     def _extra_files(self, root: str) -> dict[str, str]:
-        quote = partial(json.dumps, ensure_ascii=False)
-        texts = {name: quote(value) if isinstance(value, str) else typed(value) for name, value in self.values.items()}
-        return {"tuned.toml": "".join(f"{quote(name)} = {text}\n" for name, text in texts.items())}
+        return {"tuned.toml": as_toml(self.values)}
 
 
 class Generation(NamedTuple):
-    """The label, the values and the score are those of its centre."""
+    """One step of the search. The label, the values and the score are those of its centre."""
 
     label: str
-    values: dict[str, Value]
+    values: Values
     score: float
     next_centre: Floats
 
 
-def _scores(ask: Ask, requests: Sequence[Request]) -> list[float]:
-    played = zip(requests, ask(requests), strict=True)
-    return [Totals(request.job, ledger.blocks).scores().mean for request, ledger in played]
+class FinalTest(NamedTuple):
+    """How the tuned strategy and its start did on fresh deals."""
+
+    tuned: Entrant
+    score: Estimate
+    start_score: Estimate
+    gain: Estimate
+    margin: Estimate | None  # how many penalty points a round the tuned one takes fewer
+    games: int  # of each
+
+
+def _usual_generations(numbers: int) -> int:
+    return min(BASE_GENERATIONS + GENERATIONS_PER_NUMBER * numbers, MOST_USUAL_GENERATIONS)
+
+
+def _usual_population(numbers: int) -> int:
+    standard = 4 + int(3 * math.log(numbers))  # the default of CMA-ES
+    return max(standard, LEAST_USUAL_POPULATION)
+
+
+def _short_hash(values: Values) -> str:
+    return digest(repr(values).encode())[:HASH_DIGITS]
+
+
+def _mean_scores(ask: Ask, requests: Sequence[Request]) -> list[float]:
+    """Asks for the requests, and returns the first entrant's score in each."""
+    scores = []
+    for request, ledger in zip(requests, ask(requests), strict=True):
+        totals = Totals(request.job, ledger.blocks)
+        scores.append(totals.scores().mean)
+    return scores
 
 
 class Tune(Study[TuneOptions]):
+    """Its `found` has the tuned values, and as the curve the ledger's label of each generation's centre."""
+
     model = TuneOptions
     growing = ("generations", "test_games")
 
+    @property
+    def start(self) -> Entrant:
+        """The strategy with the values that the search starts from."""
+        return self.entrants[0]
+
     @cached_property
     def space(self) -> Space:
-        return Space(self.entrants[0], self.options.only)
+        return Space(self.start, self.options.only)
 
     @property
     def subject(self) -> str:
-        start = self.entrants[0]
-        return label(start.label or "+".join([start.strategy, *(one.name for one in start.members[1:])]))
+        """What the report calls the strategy: its label, or else its name without values and with any partners."""
+        if self.start.label:
+            return label(self.start.label)
+        _, *partners = self.start.players
+        partner_names = [partner.name for partner in partners]
+        return label("+".join([self.start.strategy, *partner_names]))
 
     def check(self) -> None:
+        """Also fills in the generations and the population, whose defaults depend on how many numbers are tuned."""
         self.needs(1, 1, "taker --against thrifty")
         self.needs_a_pool(len(self.against))
-        options = self.options
-        size = self.space.size
-        generations = options.generations or min(25 + 2 * size, 200)
-        population = options.population or max(4 + int(3 * math.log(size)), 10)
-        if population < 4 or generations * population > MAX_CANDIDATES:
-            raise InputError(f"population must be at least 4, and population × generations at most {MAX_CANDIDATES:,}.")
-        self.options = replace(options, generations=generations, population=population)
-
-    def request(self, name: str, seed: int, entrants: Sequence[Entrant], games: int, one_block: bool = True) -> Request:
-        """Each of `entrants` against the whole pool."""
-        job = self.against_the_pool(seed, entrants, one_block=one_block)
-        return Request(name, job, job.deals_for(games * len(entrants)))
-
-    def trial(self, stage: str, seed: int, candidates: Sequence[dict[str, Value]], games: int) -> list[Request]:
-        """The labels hold the values' hash, so a resumed run cannot take one candidate's tally for another's."""
-        return [
-            self.request(
-                f"{stage} {place} {digest(repr(values).encode())[:8]}", seed, [self.entrants[0].using(values)], games
+        numbers = self.space.size
+        generations = self.options.generations
+        if not generations:
+            generations = _usual_generations(numbers)
+        population = self.options.population
+        if not population:
+            population = _usual_population(numbers)
+        if population < LEAST_POPULATION or generations * population > MAX_CANDIDATES:
+            raise InputError(
+                f"population must be at least {LEAST_POPULATION}, "
+                f"and population × generations at most {MAX_CANDIDATES:,}."
             )
-            for place, values in enumerate(candidates)
-        ]
-
-    def final(self, values: dict[str, Value]) -> Request:
-        start = self.entrants[0]
-        pair = [start.using(values), start]
-        name = f"test {digest(repr(pair[0].values).encode())[:8]}"
-        return self.request(name, self.options.seed, pair, self.options.test_games, one_block=False)
+        self.options = replace(self.options, generations=generations, population=population)
 
     @property
     def games(self) -> int:
         options = self.options
-        return options.generations * (options.population + 1) * options.games + 5 * options.test_games
+        candidates = options.generations * (options.population + 1)  # each generation's centre plays too
+        return candidates * options.games + (FINALISTS + TESTED) * options.test_games
 
-    def generations(self, ask: Ask) -> Iterator[Generation]:
+    def _trial_requests(self, stage: str, stream: int, candidates: Sequence[Values], games: int) -> list[Request]:
+        """A request for each candidate against the whole pool, all on the same deals.
+
+        The labels hold the values' hash, so a resumed run cannot take one candidate's tally for another's.
+        """
+        seed = mix(self.options.seed, stream)
+        requests = []
+        for place, values in enumerate(candidates):
+            job = self.against_the_pool(seed, [self.start.using(values)], one_block=True)
+            requests.append(Request(f"{stage} {place} {_short_hash(values)}", job, job.deals_for(games)))
+        return requests
+
+    def _test_request(self, values: Values) -> Request:
+        """The request in which the tuned strategy and its start each play the whole pool."""
+        tuned = self.start.using(values)
+        job = self.against_the_pool(self.options.seed, [tuned, self.start], one_block=False)
+        deals = job.deals_for(self.options.test_games * TESTED)
+        return Request(f"test {_short_hash(tuned.values)}", job, deals)
+
+    def _search(self, ask: Ask) -> Iterator[Generation]:
+        """Asks for the games of one generation after another, and yields each once it is scored."""
         options = self.options
-        space = self.space
-        # The test uses the seed itself, so every other stage gets one of its own.
-        start = space.point(self.entrants[0].values)
-        optimiser = space.optimiser(start, options.step, options.population, mix(options.seed, 0))
+        start_point = self.space.point(self.start.values)
+        seed = mix(options.seed, OPTIMISER_STREAM)
+        optimiser = self.space.optimiser(start_point, options.step, options.population, seed)
         for generation in range(options.generations):
             points = [optimiser.ask() for _ in range(options.population)]
-            candidates = [space.values(point) for point in (optimiser.mean, *points)]
-            requests = self.trial(
-                f"generation {generation}", mix(options.seed, 2 + generation), candidates, options.games
-            )
-            centre, *others = _scores(ask, requests)
-            optimiser.tell([(point, -score) for point, score in zip(points, others, strict=True)])
-            yield Generation(requests[0].label, candidates[0], centre, optimiser.mean.copy())
+            centre = self.space.values(optimiser.mean)
+            samples = [self.space.values(point) for point in points]
+            stream = FIRST_GENERATION_STREAM + generation
+            requests = self._trial_requests(f"generation {generation}", stream, [centre, *samples], options.games)
+            centre_score, *scores = _mean_scores(ask, requests)
+            costs = [-score for score in scores]  # the optimiser seeks the lowest
+            optimiser.tell(list(zip(points, costs, strict=True)))
+            yield Generation(requests[0].label, centre, centre_score, optimiser.mean.copy())
+
+    def _best_finalist(self, ask: Ask, played: Sequence[Generation]) -> Values:
+        """Asks for the finalists' games, and returns the values of the one that scores most."""
+        # The centre wanders with the noise of the deals, so the mean of its last places is often better than the last.
+        late_count = max(len(played) // LATE_PART, 1)
+        late_centres = [generation.next_centre for generation in played[-late_count:]]
+        late_mean = np.mean(late_centres, axis=0)
+        finalists = [self.start.values, self.space.values(late_mean), self.space.values(late_centres[-1])]
+        requests = self._trial_requests("choice", CHOICE_STREAM, finalists, self.options.test_games)
+        scores = _mean_scores(ask, requests)
+        return finalists[scores.index(max(scores))]
 
     def play(self, ask: Ask, progress: Progress) -> Json:
-        options = self.options
-        space = self.space
+        generations = self.options.generations
+        milestone_every = math.ceil(generations / MILESTONES)
         played = []
-        for count, generation in enumerate(self.generations(ask), 1):
+        for generation in self._search(ask):
             played.append(generation)
-            news = f"tune: generation {count} of {options.generations}, {number(generation.score, PERCENT)}"
-            progress.say(news, milestone=count % -(-options.generations // 10) == 0)
-        # The centre wanders with the noise of the deals, so the mean of its last places is often better than the last.
-        late = np.mean([generation.next_centre for generation in played[-max(len(played) // 5, 1) :]], axis=0)
-        finalists = [self.entrants[0].values, space.values(late), space.values(played[-1].next_centre)]
-        scores = _scores(ask, self.trial("choice", mix(options.seed, 1), finalists, options.test_games))
-        values = self.entrants[0].using(finalists[int(np.argmax(scores))]).values
-        ask([self.final(values)])
-        return {"values": values, "curve": [generation.label for generation in played]}
+            news = f"tune: generation {len(played)} of {generations}, {number(generation.score, PERCENT)}"
+            progress.say(news, milestone=len(played) % milestone_every == 0)
+        tuned = self.start.using(self._best_finalist(ask, played))
+        ask([self._test_request(tuned.values)])
+        return {"values": tuned.values, "curve": [generation.label for generation in played]}
 
-    def curve(self, labels: Sequence[str], ledgers: Ledgers, title: str) -> tuple[Table, Chart]:
-        """The score of each generation's centre."""
-        start = self.entrants[0]
-        trial = self.request("", 0, [start], self.options.games).job
-        path = [Totals(trial, ledgers[name].blocks).scores().share() for name in labels]
-        frame = frame_of({"generation": generation, "score": value} for generation, value in enumerate(path))
-        lines = {
-            "series": {start.name: (range(len(path)), path)},
-            "across": "generations done",
-            "up": "score of the centre",
-        }
-        table = Table("curve", "The score after so many generations", frame, {"score": PERCENT}, in_terminal=False)
-        return table, Chart("curve", title, "lines", lines)
+    def _centre_scores(self, labels: Sequence[str], ledgers: Ledgers) -> list[Estimate]:
+        """The score in each of these ledgers of centres."""
+        # All trials have the same seatings, so one job serves to read the tallies of all.
+        job = self.against_the_pool(0, [self.start], one_block=True)
+        return [Totals(job, ledgers[centre_label].blocks).scores().share() for centre_label in labels]
+
+    def _stored_generations(self, ledgers: Ledgers) -> list[Generation]:
+        """Repeats the search as far as the ledgers have its games."""
+
+        def ask(requests: Sequence[Request]) -> list[Ledger]:
+            return stored_ledgers(ledgers, requests)
+
+        played = []
+        with suppress(NotStored):
+            for generation in self._search(ask):
+                played.append(generation)
+        return played
 
     def so_far(self, ledgers: Ledgers) -> TuneResult | None:
-        played: list[Generation] = []
-        with suppress(NotStored):
-            played += self.generations(partial(stored_ledgers, ledgers))
+        played = self._stored_generations(ledgers)
         if not played:
             return None
-        labels = [generation.label for generation in played]
-        values = played[-1].values
-        start = self.entrants[0]
-        generations = plural(len(labels), "generation")
-        name = self.subject
-        latest = start.players[0].using(values)
-        table, chart = self.curve(labels, ledgers, f"The first {generations} of tuning {name}")
-        score = estimates_in(table.frame, "score")[-1]
+        latest = self.start.players[0].using(played[-1].values)
+        scores = self._centre_scores([generation.label for generation in played], ledgers)
+        score = scores[-1]
+
+        size = plural(len(played), "generation")
         finding = (
-            f"After {generations} of {self.options.generations}, {name} scores "
+            f"After {size} of {self.options.generations}, {self.subject} scores "
             f"{interval(score, PERCENT)} {self.scored}."
         )
-        page = self.page(f"Tuning {name}", finding, generations, [table, chart, "The spec so far:", latest.local_spec])
+        table = curve_table(scores)
+        chart = curve_chart(f"The first {size} of tuning {self.subject}", self.start.name, scores)
+        pages = self.page(
+            f"Tuning {self.subject}", finding, size, [table, chart, "The spec so far:", latest.local_spec]
+        )
         data = self.data(unit=self.options.unit, spec=latest.name, values=latest.values, score=score)
-        return TuneResult(data, page, None, latest.name, latest.values, table.frame)
+        return TuneResult(data, pages, None, latest.name, latest.values, table.frame)
 
-    def advice(self) -> list[str]:
-        """The tuned spec, and what to do next: a search gives a value even to a parameter that has no effect."""
-        tuned = self.entrants[0].using(self.found["values"])
-        first = ["The tuned spec:", tuned.players[0].local_spec]
-        if not all(entrant.argument for entrant in self.everyone):
-            return [*first, "See which of these values matter with durak_sim.ablate."]
-        words = ["durak-sim", "ablate", str(tuned.argument), *self.arguments()[1:]]
-        words += ["--only", ",".join(self.options.only)] if self.options.only else []
-        words += ["--unit", "match"] if self.matches else []
-        return [*first, "See which of these values matter:", join_command(words)]
+    def _ablate_command(self, tuned: Entrant) -> str:
+        _, *opponents_and_rules = self.arguments()
+        arguments = ["durak-sim", "ablate", str(tuned.argument), *opponents_and_rules]
+        if self.options.only:
+            arguments += ["--only", ",".join(self.options.only)]
+        if self.matches:
+            arguments += ["--unit", "match"]
+        return join_command(arguments)
+
+    def _advice(self) -> list[str]:
+        """Notes with the tuned spec and the next step, since a search gives a value even to an idle parameter."""
+        tuned = self.start.using(self.found["values"])
+        notes = ["The tuned spec:", tuned.players[0].local_spec]
+        if all(entrant.argument for entrant in self.everyone):
+            notes += ["See which of these values matter:", self._ablate_command(tuned)]
+        else:
+            notes.append("See which of these values matter with durak_sim.ablate.")
+        return notes
+
+    def _final_test(self, ledgers: Ledgers) -> FinalTest:
+        request = self._test_request(self.found["values"])
+        totals = Totals(request.job, ledgers[request.label].blocks)
+        return FinalTest(
+            tuned=request.job.entrants[0],
+            score=totals.scores().share(),
+            start_score=totals.scores("strategy1").share(),
+            gain=totals.lead().share().scaled(2, -1),  # the lead is kept as (gain + 1) / 2
+            margin=totals.margin(over=(totals, "strategy1")),
+            games=totals.games // TESTED,
+        )
+
+    def _finding(self, test: FinalTest) -> Finding:
+        pool = ", ".join(label(name) for name in self.pool_names)
+        outcome = f"scores {interval(test.score, PERCENT)} against {pool} {self.scored}, on fresh deals"
+        if test.tuned.values == self.start.values:
+            return Finding(f"Nothing better than the start was found: {self.subject} {outcome}.")
+        tuned_side = self.start.using(test.tuned.values)
+        claim = Claim(tuned_side.name, self.start.name, against=self.pool_names)
+        text = f"Tuned, {self.subject} {outcome}: {interval(test.gain, PP)} percentage points from its start."
+        finding = Finding(text, claim.as_shown_by(test.gain))
+        return finding.followed_by(but_in_points("it", claim, test.gain, test.margin))
 
     def result(self, ledgers: Ledgers) -> TuneResult:
         options = self.options
-        start = self.entrants[0]
-        final = self.final(self.found["values"])
-        tuned = final.job.entrants[0]
-        totals = Totals(final.job, ledgers[final.label].blocks)
-        score = totals.scores().share()
-        before = totals.scores("strategy1").share()
-        gain = totals.lead().share().scaled(2, -1)
-        data = self.data(unit=options.unit, spec=tuned.name, values=tuned.values, score=score, start=before, gain=gain)
+        test = self._final_test(ledgers)
+        tuned = test.tuned
+        centre_scores = self._centre_scores(self.found["curve"], ledgers)
 
-        name = self.subject
-        pool = ", ".join(label(entrant.name) for entrant in self.against)
-        outcome = f"scores {interval(score, PERCENT)} against {pool} {self.scored}, on fresh deals"
-        claim = Claim(start.using(tuned.values).name, start.name, against=self.pool_names)
-        text = f"Tuned, {name} {outcome}: {interval(gain, PP)} percentage points from its start."
-        finding = Finding(text, claim.as_shown_by(gain))
-        finding = finding.followed_by(but_in_points("it", claim, gain, totals.margin(over=(totals, "strategy1"))))
-        if tuned.values == start.values:
-            finding = Finding(f"Nothing better than the start was found: {name} {outcome}.")
-        rows = [
-            {"parameter": key, "start": start.values[key], "tuned": value}
-            for key, value in tuned.values.items()
-            if key in [parameter.name for parameter in self.space.parameters]
-        ]
-        title = (
-            f"Tuning takes {name} from {number(before.mean, PERCENT)} to {number(score.mean, PERCENT)} on fresh deals"
-        )
-        curve, chart = self.curve(self.found["curve"], ledgers, title)
+        before = number(test.start_score.mean, PERCENT)
+        after = number(test.score.mean, PERCENT)
+        chart_title = f"Tuning takes {self.subject} from {before} to {after} on fresh deals"
+        curve = curve_table(centre_scores)
+        advice = self._advice()
         parts: list[Table | Chart | str] = [
-            Table(
-                "parameters",
-                "Parameters",
-                pd.DataFrame(rows, dtype=object),
-                in_terminal=self.space.size <= LONGEST_SHOWN,
-            ),
+            parameters_table(self.space, self.start, tuned),
             curve,
-            chart,
+            curve_chart(chart_title, self.start.name, centre_scores),
             self.note_on_seats(),
-            *self.advice(),
+            *advice,
         ]
         size = (
             f"{plural(options.generations, 'generation')} of {options.population} candidates, "
-            f"{self.count(options.games)} each; "
-            f"tested on {self.count(totals.games // 2)}"
+            f"{self.count(options.games)} each; tested on {self.count(test.games)}"
         )
-        page = self.page(f"Tuning {name}", finding, size, parts)
-        page[0].in_folder = dict(zip(self.advice(), self.in_its_folder().advice(), strict=True))
-        return TuneResult(
-            data, page, self.headline("score", score, totals.games // 2), tuned.name, tuned.values, curve.frame
+        (page,) = self.page(f"Tuning {self.subject}", self._finding(test), size, parts)
+        page.in_folder = dict(zip(advice, self.in_its_folder()._advice(), strict=True))
+
+        data = self.data(
+            unit=options.unit,
+            spec=tuned.name,
+            values=tuned.values,
+            score=test.score,
+            start=test.start_score,
+            gain=test.gain,
         )
+        headline = self.headline("score", test.score, test.games)
+        return TuneResult(data, [page], headline, tuned.name, tuned.values, curve.frame)
