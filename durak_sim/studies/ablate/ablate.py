@@ -1,37 +1,31 @@
 """`ablate`: what each line, switch or parameter of a player is worth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from durak_sim.common.errors import InputError
-from durak_sim.common.json_data import Json
-from durak_sim.common.values import typed
-from durak_sim.common.wording import clipped, joined, label, plural
+from durak_sim.common.wording import joined, label
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, PP, in_pp, interval, span
+from durak_sim.report.text import PERCENT, in_pp, span
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
-from durak_sim.stats.frames import frame_of
-from durak_sim.studies.ablate.parts import BASE, Ablation, base_of, lines_of, parameters_of
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.ablate.ablation import BASE, WHOLE, Ablation
+from durak_sim.studies.ablate.parts import base_of, lines_of, parameters_of
+from durak_sim.studies.ablate.report import WorthReport
+from durak_sim.studies.ablate.worths import HELPS, HURTS, LineWorth, PartWorth
 from durak_sim.studies.options import CHAMPION, AblateOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 
-MOST_SHOWN = 30
-HELPS = "helps"
-HURTS = "hurts"
-UNCLEAR = "unclear"
-DEAD = "dead"
-ON_LINES_ALONE = (
-    "Alone is what a line gains over the base as the only line. If it helps alone but not here, "
-    "another line may be doing its job. If it helps here but not alone, it may only undo another's harm."
-)
-Row = dict[str, Any]
+MOST_DEAD_NAMED = 3  # in the headline, which only counts them if there are more
 
 
 @dataclass(repr=False, eq=False)
@@ -41,43 +35,27 @@ class AblateResult(Result):
     parts: pd.DataFrame
 
 
-def verdict_on(row: Row) -> str:
-    return DEAD if row["dead"] else HELPS if row["worth"].low > 0 else HURTS if row["worth"].high < 0 else UNCLEAR
+class BaseScore(NamedTuple):
+    """What a playbook's base scores, and what the playbook gains over that."""
+
+    score: Estimate
+    gain: Estimate
 
 
-def _advice_on_a_line(row: Row) -> str:
-    """A line is to be kept only if it also gains by itself. Otherwise it may just undo the harm of another."""
-    verdict = verdict_on(row)
-    alone = row.get("alone")
-    if alone and (verdict == HELPS) != (alone.low > 0):
-        by_itself = "helps" if alone.low > 0 else "hurts" if alone.high < 0 else "no clear gain"
-        return f"{verdict} here, {by_itself} alone"
-    return {HELPS: "keep", HURTS: "drop", UNCLEAR: "no clear effect", DEAD: "dead"}[verdict]
+def _on_the_best(best: PartWorth, worths: Sequence[PartWorth]) -> str:
+    others = [part for part in worths if part is not best]
+    if others and all(other.worth.high < best.worth.low for other in others):
+        return f"{best.short_name} is worth the most, {in_pp(best.worth)}"
+    return f"{best.short_name} is worth {in_pp(best.worth)}"
 
 
-def _advice(row: Row) -> str:
-    if "steps" not in row:
-        return _advice_on_a_line(row)
-    better = typed(min(row["steps"], key=lambda step: step["worth"].mean)["value"])
-    return {HELPS: "keep", HURTS: f"try {better}", UNCLEAR: "no step is clearly better", DEAD: "dead"}[verdict_on(row)]
-
-
-def _short_name(number: int, row: Row) -> str:
-    return f"{row['name']}={typed(row['value'])}" if "steps" in row else f"line {number}"
-
-
-def _cells(number: int, row: Row) -> list[str]:
-    if "steps" in row:
-        steps = [f"{typed(step['value'])}: {interval(step['worth'].scaled(-1), PP)}" for step in row["steps"]]
-        return [clipped(_short_name(number, row)), interval(row["worth"], PP), "; ".join(steps), _advice(row)]
-    gains = [interval(row[key], PP) for key in ("worth", "alone") if key in row]
-    return [f"{number}. {row['sentence']}", *gains, f"{row['per_game']:.3f}", _advice(row)]
-
-
-def _headings(row: Row) -> list[str]:
-    if "steps" in row:
-        return ["part", "worth in pp", "pp gained by each step", "advice"]
-    return ["part", "worth in pp", *(["alone in pp"] if "alone" in row else []), "times a game", "advice"]
+def _on_the_dead(dead: Sequence[PartWorth], all_parts: int) -> str:
+    if len(dead) <= MOST_DEAD_NAMED:
+        subject = joined([part.short_name for part in dead])
+    else:
+        subject = f"{len(dead):,} of its {all_parts:,} parts"
+    verb = "change" if len(dead) > 1 else "changes"
+    return f"{subject} {verb} no game"
 
 
 class Ablate(Study[AblateOptions]):
@@ -86,156 +64,149 @@ class Ablate(Study[AblateOptions]):
 
     @classmethod
     def opponents(cls, options: AblateOptions) -> list[Any]:
-        return options.against or [CHAMPION]
+        return options.against if options.against else [CHAMPION]
+
+    @property
+    def _side(self) -> Entrant:
+        """The player with its partners, if it has any."""
+        return self.entrants[0]
+
+    @property
+    def _player(self) -> Entrant:
+        """The one whose parts are changed. Of a team it is the first member."""
+        return self._side.players[0]
 
     @cached_property
     def ablation(self) -> Ablation:
         self.needs(1, 1, "careful.playbook --against champion")
         self.needs_a_pool(len(self.against))
         options = self.options
-        (player,) = self.entrants
-        by_line = bool(player.lines) and not options.only
-        parts = lines_of(player.players[0]) if by_line else parameters_of(player.players[0], options.only, options.step)
+        by_line = bool(self._side.lines) and not options.only
+        parts = lines_of(self._player) if by_line else parameters_of(self._player, options.only, options.step)
         if not parts:
             raise InputError(
-                f"{player.name} has no lines, switches or parameters with a range, so it has no parts to try. "
+                f"{self._side.name} has no lines, switches or parameters with a range, so it has no parts to try. "
                 "Write a playbook, or declare a parameter, as in reach: Annotated[int, Range(0, 12)] = 3."
             )
-        job = self.against_the_pool(options.seed, [player])
+        job = self.against_the_pool(options.seed, [self._side])
         return Ablation(job, parts, options.games, alone=by_line and self.method > 1)
 
     def refuse_idle_options(self) -> None:
-        has_steps = any(type(part.value) in (int, float) for part in self.ablation.parts)
-        if self.options.step != AblateOptions.step and not has_steps:
+        has_numbers = any(type(part.value) in (int, float) for part in self.ablation.parts)
+        if self.options.step != AblateOptions.step and not has_numbers:
             raise InputError("--step moves numbers, and these parts are lines or switches. Leave it out.")
 
     @cached_property
     def requests(self) -> list[Request]:
         return self.ablation.requests
 
-    def so_far(self, ledgers: Ledgers) -> None:
-        """There is no early result, since changes cannot be compared until all have played the same deals."""
-
-    def better_than(self, other: Entrant) -> Claim:
-        """The claim that the player does better than `other` would in its place."""
-        side = self.entrants[0]
-        return Claim(side.name, side.led_by(other).name, against=self.pool_names)
-
-    def claims_on(self, place: int, row: Row) -> list[Claim]:
-        changed = self.ablation.parts[place].changed.values()
-        worths = [step["worth"] for step in row["steps"]] if "steps" in row else [row["worth"]]
-        tried = zip(changed, worths, strict=True)
-        return [claim for other, worth in tried for claim in self.better_than(other).as_shown_by(worth)]
-
-    def on_parts(self, rows: list[Row], whole_gains: bool) -> Finding:
-        """Clauses on the parts that stand out. No line is praised in a playbook that gains nothing."""
-        names = [_short_name(number, row) for number, row in enumerate(rows, 1)]
-        order = sorted(range(len(rows)), key=lambda place: -rows[place]["worth"].mean)
-        helping = [place for place in order if verdict_on(rows[place]) == HELPS]
-        hurting = [place for place in order if verdict_on(rows[place]) == HURTS]
-        clauses = []
-        claims = []
-        if helping and whole_gains:
-            best = helping[0]
-            others = [row["worth"] for place, row in enumerate(rows) if place != best]
-            is_clear = others and all(worth.high < rows[best]["worth"].low for worth in others)
-            clauses.append(f"{names[best]} is worth {'the most, ' if is_clear else ''}{in_pp(rows[best]['worth'])}")
-            claims += self.claims_on(best, rows[best])
-        if hurting:
-            worst = hurting[-1]
-            clauses.append(f"{names[worst]} costs {in_pp(rows[worst]['worth'].scaled(-1))}")
-            claims += self.claims_on(worst, rows[worst])
-        if dead := [name for name, row in zip(names, rows, strict=True) if row["dead"]]:
-            some = joined(dead) if len(dead) <= 3 else f"{len(dead):,} of its {len(rows):,} parts"
-            clauses.append(f"{some} {'change' if dead[1:] else 'changes'} no game")
-        if not clauses:
-            clauses.append("no part has a clear effect" if whole_gains else "no line clearly does harm")
-        return Finding("; ".join(clauses), claims)
-
-    def on_the_base(self, data: Json) -> Finding:
-        side = self.entrants[0]
-        gain = data["gain"]
-        base = base_of(side.players[0])
-        start = f"Without any line, {label(side.led_by(base).name)} scores {span(data['start'], PERCENT)}"
-        if gain.low > 0:
-            text = f"{start}, so the playbook gains {in_pp(gain)}."
-        elif gain.high < 0:
-            text = f"{start}, so the playbook gains nothing: it loses {in_pp(gain.scaled(-1))}."
-        else:
-            text = f"{start}, so the playbook gains nothing that these games can show."
-        return Finding(text, self.better_than(base).as_shown_by(gain))
-
-    def on_points(self, rows: list[Row], ledgers: Ledgers) -> Finding:
-        """A sentence on the line with the largest effect, if its penalty points tell otherwise than its score."""
-        place = max(range(len(rows)), key=lambda place: abs(rows[place]["worth"].mean))
-        without = self.ablation.totals(ledgers, f"part {place + 1}.1")
-        margin = self.ablation.totals(ledgers).margin(over=(without, "strategy0"))
-        claim = self.better_than(self.ablation.parts[place].changed[None])
-        return but_in_points(f"with line {place + 1} it", claim, rows[place]["worth"], margin)
-
-    def finding(self, data: Json, on_parts: Finding) -> Finding:
-        name = label(self.entrants[0].name)
-        pool = joined(list(map(label, self.pool_names)))
-        score = f"{name} scores {span(data['score'], PERCENT)} against {pool} {self.scored}"
-        if "start" not in data:
-            return Finding(f"{score}: {on_parts.text}.", on_parts.claims)
-        on_lines = Finding(f"Beside the other lines, {on_parts.text}.", on_parts.claims)
-        return Finding(f"{score}.").followed_by(self.on_the_base(data), *([on_lines] if data["parts"][1:] else []))
-
-    def notes(self, row: Row) -> list[str]:
-        if "steps" in row:
-            worth = "A value is worth the score with it less the score after the better step"
-        else:
-            worth = "A line is worth the score with it less the score without it"
-        return [
-            f"{worth}, and is dead if no game differed.",
-            "Each worth is measured with all the other parts in place, so change one at a time.",
-            ON_LINES_ALONE if "alone" in row else "",
-            self.note_on_seats(),
-        ]
-
-    def result(self, ledgers: Ledgers) -> AblateResult:
-        whole = self.ablation.totals(ledgers)
-        rows = self.ablation.worths(ledgers)
-        data = self.data(games=whole.games, unit=self.options.unit, names=[one.name for one in self.everyone])
-        data["score"] = whole.scores().share()
-        if self.ablation.has_base:
-            base = self.ablation.totals(ledgers, BASE)
-            data |= {"start": base.scores().share(), "gain": whole.above(base)}
-        data["parts"] = rows
-
-        # Of very many parts, the page shows those with the largest effects, still in the player's order.
-        largest = sorted(range(len(rows)), key=lambda place: -abs(rows[place]["worth"].mean))[:MOST_SHOWN]
-        cells = [_cells(number, row) for number, row in enumerate(rows, 1)]
-        shown = sorted(largest)
-        frame = frame_of({key: row[key] for key in row if key != "steps"} | {"advice": _advice(row)} for row in rows)
-        dots = {
-            "names": [f"{cells[place][0]} ({cells[place][-1]})" for place in shown],
-            "values": [rows[place]["worth"] for place in shown],
-            "signs": [{HELPS: 1, HURTS: -1}.get(verdict_on(rows[place]), 0) for place in shown],
-            "axis": "worth, in percentage points",
-            "style": PP,
-            "even": 0,
-        }
-        name = label(self.entrants[0].name)
-        headings = _headings(rows[0])
-        on_parts = self.on_parts(rows, whole_gains="gain" not in data or data["gain"].low > 0)
-        up_front = headings, [cells[place] for place in shown]
-        parts: list[Table | Chart | str] = [
-            Table("worths", "What each part is worth", frame.iloc[shown], shown=up_front, prose=True),
-            Chart("parts", f"In {name}, {on_parts.text}", "dots", dots, claims=on_parts.claims),
-            *self.notes(rows[0]),
-        ]
-        if len(rows) > MOST_SHOWN:
-            parts.insert(1, Table("parts", "Every part", frame, in_terminal=False, shown=(headings, cells), prose=True))
-            parts.append(f"These are the {MOST_SHOWN} largest of {plural(len(rows), 'part')}; see --out or --json.")
-        finding = self.finding(data, on_parts)
-        if "steps" not in rows[0]:
-            finding = finding.followed_by(self.on_points(rows, ledgers))
-        size = f"{self.count(whole.games)} for each change, all on the same deals"
-        pages = self.page(f"The parts of {name}", finding, size, parts)
-        return AblateResult(data, pages, self.headline("score", data["score"], whole.games), frame)
-
     @property
     def intervals(self) -> str:
         return "The 95% intervals in a column hold together."
+
+    def so_far(self, ledgers: Ledgers) -> None:
+        """There is no early result, since changes cannot be compared until all have played the same deals."""
+
+    def _better_than(self, other: Entrant) -> Claim:
+        """The claim that the player does better than `other` would in its place."""
+        other_side = self._side.led_by(other)
+        return Claim(self._side.name, other_side.name, against=self.pool_names)
+
+    def _claims_on(self, part: PartWorth) -> list[Claim]:
+        """A claim for each change to the part that has a clear effect."""
+        claims = []
+        for change in part.changes:
+            claims += self._better_than(change.player).as_shown_by(change.worth)
+        return claims
+
+    def _on_parts(self, worths: Sequence[PartWorth], base: BaseScore | None) -> Finding:
+        """Clauses on the parts that stand out. No line is praised in a playbook that gains nothing."""
+        may_praise = base is None or base.gain.low > 0
+        best_first = sorted(worths, key=lambda part: -part.worth.mean)
+        helping = [part for part in best_first if part.verdict == HELPS]
+        hurting = [part for part in best_first if part.verdict == HURTS]
+        dead = [part for part in worths if part.is_dead]
+        clauses = []
+        claims = []
+        if helping and may_praise:
+            best = helping[0]
+            clauses.append(_on_the_best(best, worths))
+            claims += self._claims_on(best)
+        if hurting:
+            worst = hurting[-1]
+            cost = worst.worth.scaled(-1)
+            clauses.append(f"{worst.short_name} costs {in_pp(cost)}")
+            claims += self._claims_on(worst)
+        if dead:
+            clauses.append(_on_the_dead(dead, len(worths)))
+        if clauses:
+            return Finding("; ".join(clauses), claims)
+        if may_praise:
+            return Finding("no part has a clear effect")
+        return Finding("no line clearly does harm")
+
+    def _on_the_base(self, base: BaseScore) -> Finding:
+        base_player = base_of(self._player)
+        base_side = self._side.led_by(base_player)
+        opening = f"Without any line, {label(base_side.name)} scores {span(base.score, PERCENT)}"
+        if base.gain.low > 0:
+            text = f"{opening}, so the playbook gains {in_pp(base.gain)}."
+        elif base.gain.high < 0:
+            loss = base.gain.scaled(-1)
+            text = f"{opening}, so the playbook gains nothing: it loses {in_pp(loss)}."
+        else:
+            text = f"{opening}, so the playbook gains nothing that these games can show."
+        return Finding(text, self._better_than(base_player).as_shown_by(base.gain))
+
+    def _but_in_points(self, worths: Sequence[PartWorth], ledgers: Ledgers) -> Finding:
+        """A sentence on the line with the largest effect, if its penalty points tell otherwise than its score."""
+        largest = max(worths, key=lambda part: abs(part.worth.mean))
+        if not isinstance(largest, LineWorth):
+            return Finding()
+        (left_out,) = largest.changes
+        claim = self._better_than(left_out.player)
+        margin = self.ablation.margin_of_line(ledgers, largest.number)
+        return but_in_points(f"with line {largest.number} it", claim, largest.worth, margin)
+
+    def _finding(self, score: Estimate, base: BaseScore | None, on_parts: Finding) -> Finding:
+        pool = joined([label(name) for name in self.pool_names])
+        opening = f"{label(self._side.name)} scores {span(score, PERCENT)} against {pool} {self.scored}"
+        if base is None:
+            return Finding(f"{opening}: {on_parts.text}.", on_parts.claims)
+        finding = Finding(f"{opening}.").followed_by(self._on_the_base(base))
+        if len(self.ablation.parts) == 1:  # the only line is worth what the playbook gains
+            return finding
+        return finding.followed_by(Finding(f"Beside the other lines, {on_parts.text}.", on_parts.claims))
+
+    def _base_score(self, whole: Totals, ledgers: Ledgers) -> BaseScore | None:
+        if not self.ablation.has_base:
+            return None
+        base = self.ablation.totals(ledgers, BASE)
+        return BaseScore(base.scores().share(), whole.above(base))
+
+    def result(self, ledgers: Ledgers) -> AblateResult:
+        whole = self.ablation.totals(ledgers, WHOLE)
+        score = whole.scores().share()
+        worths = self.ablation.worths(ledgers)
+        base = self._base_score(whole, ledgers)
+
+        names = [entrant.name for entrant in self.everyone]
+        data = self.data(games=whole.games, unit=self.options.unit, names=names, score=score)
+        if base is not None:
+            data["start"] = base.score
+            data["gain"] = base.gain
+        data["parts"] = [part.entry() for part in worths]
+
+        on_parts = self._on_parts(worths, base)
+        finding = self._finding(score, base, on_parts).followed_by(self._but_in_points(worths, ledgers))
+
+        name = label(self._side.name)
+        report = WorthReport(worths)
+        page_parts: list[Table | Chart | str] = [
+            *report.tables(),
+            report.chart(name, on_parts),
+            *report.notes(self.ablation.has_base, self.note_on_seats()),
+        ]
+        size = f"{self.count(whole.games)} for each change, all on the same deals"
+        pages = self.page(f"The parts of {name}", finding, size, page_parts)
+        return AblateResult(data, pages, self.headline("score", score, whole.games), report.frame)

@@ -7,6 +7,6 @@ from durak_sim.scheduler.job import Job
 
 @dataclass(frozen=True, eq=False)
 class Comparing(Job):
-    """Its last entrant is a reference. It counts how often that would have moved otherwise than the first."""
+    """A job whose last entrant is a reference. It counts how often that would have moved otherwise than the first."""
 
     has_reference = True

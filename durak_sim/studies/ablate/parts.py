@@ -1,64 +1,45 @@
-"""The parts of a player, and what each is worth: the score as it is, less the score with that part changed."""
+"""The parts of a player, which are its lines, switches and numbers, and the player with each part changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil, floor
 from typing import Any, NamedTuple
 
 from durak_sim.common.errors import InputError
-from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.playbook import playbook_player
 from durak_sim.players.playbook_code import WITHOUT_LINE
 from durak_sim.players.plugins.parameters import Parameter
-from durak_sim.scheduler.job import Job
-from durak_sim.scheduler.ledger import Ledgers
-from durak_sim.scheduler.requests import Request
-from durak_sim.stats.estimates import Estimate, tidy
-from durak_sim.stats.totals import Totals
-from durak_sim.studies.ablate.job import Comparing
+from durak_sim.stats.estimates import tidy
 
-WHOLE = "as it is"  # the label of the player's own ledger
-BASE = "its base"  # and that of a playbook without any of its lines
-MOST_PARTS = 2_000
+MOST_PARTS = 2_000  # numbers that one study may try
 
 
 class Part(NamedTuple):
-    name: str
+    name: str  # of a line, its text
     value: Any  # None for a line
     changed: dict[Any, Entrant]  # the player with each other value that is tried; for a line, without it
 
+    @property
+    def is_line(self) -> bool:
+        return self.value is None
 
-def _steps(parameter: Parameter, value: Any, share: float) -> list[Any]:
-    if parameter.kind is bool or parameter.range is None:
-        return [not value]
-    low = parameter.range.low
-    high = parameter.range.high
-    if parameter.kind is int:
-        step = max(round(share * (high - low)), 1)
-        ends = [max(value - step, ceil(low)), min(value + step, floor(high))]
-    else:
-        ends = [float(min(max(tidy(value + sign * share * (high - low)), low), high)) for sign in (-1, 1)]
-    return [end for end in ends if end != value]
-
-
-def _numbers_of(player: Entrant, parameter: Parameter, share: float) -> Iterator[Part]:
-    """Each item of a tuple is a part."""
-    name = parameter.name
-    value = player.values[parameter.name]
-    if not isinstance(value, tuple):
-        yield Part(name, value, {other: player.using({name: other}) for other in _steps(parameter, value, share)})
-        return
-    for place, item in enumerate(value):
-        tuples = {other: (*value[:place], other, *value[place + 1 :]) for other in _steps(parameter, item, share)}
-        yield Part(f"{name}[{place}]", item, {other: player.using({name: tuples[other]}) for other in tuples})
+    @property
+    def without_line(self) -> Entrant:
+        """The playbook without this part, which is a line."""
+        return self.changed[None]
 
 
 def lines_of(player: Entrant) -> list[Part]:
+    """A part for each line of a playbook."""
     if player.values[WITHOUT_LINE]:
         raise InputError(f"{player.name} lacks a line already. Take that line out of the file instead.")
-    return [Part(text, None, {None: player.using({WITHOUT_LINE: n})}) for n, text in enumerate(player.lines, 1)]
+    parts = []
+    for number, text in enumerate(player.lines, 1):
+        without_line = player.using({WITHOUT_LINE: number})
+        parts.append(Part(text, None, {None: without_line}))
+    return parts
 
 
 def base_of(player: Entrant) -> Entrant:
@@ -66,11 +47,12 @@ def base_of(player: Entrant) -> Entrant:
     base = player.loaded.base if player.loaded else player.base
     assert base is not None
     handed_on = {name: player.values[name] for name in base.parameters if name != WITHOUT_LINE}
-    return base if handed_on.items() <= base.values.items() else base.using(handed_on)
+    has_them_already = handed_on.items() <= base.values.items()
+    return base if has_them_already else base.using(handed_on)
 
 
 def with_only(player: Entrant, number: int) -> Entrant:
-    """The playbook with one of its lines. It has no file, so no command can name it."""
+    """The playbook with one of its lines, counted from 1. It has no file, so no command can name it."""
     text = player.lines[number - 1]
     alone = replace(player, name=f"line {number} of {player.name}", lines=(text,), local_spec="")
     if not player.loaded:
@@ -79,61 +61,66 @@ def with_only(player: Entrant, number: int) -> Entrant:
     return replace(alone, loaded=loaded, source=loaded.source)
 
 
+def _values_to_try(parameter: Parameter, value: Any, share: float) -> list[Any]:
+    """A switch's other value, or a number's steps down and up by this share of its range, as far as it allows."""
+    if parameter.kind is bool or parameter.range is None:
+        return [not value]
+    low = parameter.range.low
+    high = parameter.range.high
+    step = share * (high - low)
+    if parameter.kind is int:
+        whole_step = max(round(step), 1)
+        down = max(value - whole_step, ceil(low))
+        up = min(value + whole_step, floor(high))
+    else:
+        down = _within(tidy(value - step), low, high)
+        up = _within(tidy(value + step), low, high)
+    return [other for other in (down, up) if other != value]
+
+
+def _within(number: float, low: float, high: float) -> float:
+    return float(min(max(number, low), high))
+
+
+def _parts_of_parameter(player: Entrant, parameter: Parameter, share: float) -> list[Part]:
+    """One part for a switch or a number, and one for each item of a tuple."""
+    name = parameter.name
+    value = player.values[name]
+    if not isinstance(value, tuple):
+        changed = {other: player.using({name: other}) for other in _values_to_try(parameter, value, share)}
+        return [Part(name, value, changed)]
+    parts = []
+    for place, item in enumerate(value):
+        changed = {}
+        for other in _values_to_try(parameter, item, share):
+            items = list(value)
+            items[place] = other
+            changed[other] = player.using({name: tuple(items)})
+        parts.append(Part(f"{name}[{place}]", item, changed))
+    return parts
+
+
+def _parameters_to_try(player: Entrant, only: Sequence[str]) -> list[Parameter]:
+    """Those that `only` names, in the player's order. If it names none, they are all that can take a step."""
+    tunable = [parameter for parameter in player.parameters.values() if parameter.is_tunable]
+    if not only:
+        return tunable
+    named = {}
+    for typed_name in only:
+        parameter = player.parameter(typed_name)
+        named[parameter.name] = parameter
+    if fixed := [name for name, parameter in named.items() if not parameter.is_tunable]:
+        raise InputError(f"{player.strategy} declares no range for {', '.join(fixed)}, so no step can be taken.")
+    return [parameter for parameter in tunable if parameter.name in named]
+
+
 def parameters_of(player: Entrant, only: Sequence[str], share: float) -> list[Part]:
-    named = {parameter.name: parameter for parameter in map(player.parameter, only)}
-    if idle := [name for name, parameter in named.items() if not parameter.is_tunable]:
-        raise InputError(f"{player.strategy} declares no range for {', '.join(idle)}, so no step can be taken.")
-    chosen = [one for one in player.parameters.values() if one.is_tunable and (one.name in named or not named)]
-    if (count := sum(parameter.size for parameter in chosen)) > MOST_PARTS:
-        raise InputError(f"{count:,} numbers are above the limit of {MOST_PARTS:,}. Use --only.")
-    return [part for parameter in chosen for part in _numbers_of(player, parameter, share) if part.changed]
-
-
-class Ablation:
-    """The changes to the first entrant of `job`, which all play the same deals.
-
-    A line can be worth much just because it undoes another. So a playbook's base and each line `alone` play too.
-    """
-
-    def __init__(self, job: Job, parts: Sequence[Part], games: int, alone: bool) -> None:
-        job = replace(job, tallies=rf"{job.tallies}|length(\.squared)?$")
-        self.parts = parts
-        jobs = {WHOLE: job}
-        for number, part in enumerate(parts, 1):
-            for place, changed in enumerate(part.changed.values(), 1):
-                jobs[f"part {number}.{place}"] = replace(job, entrants=(changed, *job.entrants[1:]))
-            if part.value is None:
-                jobs[f"changes {number}"] = job.as_kind(Comparing, entrants=(*job.entrants, part.changed[None]))
-        self.has_base = alone
-        if alone:
-            player, *others = job.entrants
-            jobs[BASE] = replace(job, entrants=(base_of(player), *others))
-            for number in range(1, len(parts) + 1):
-                jobs[f"alone {number}"] = replace(job, entrants=(with_only(player, number), *others))
-        self.requests = [Request(label, one, job.deals_for(games)) for label, one in jobs.items()]
-        self._jobs = jobs
-
-    def totals(self, ledgers: Ledgers, label: str = WHOLE) -> Totals:
-        return Totals(self._jobs[label], ledgers[label].blocks)
-
-    def worths(self, ledgers: Ledgers) -> list[dict[str, Any]]:
-        """A row for each part, as in the JSON. The intervals of each key hold together, by Bonferroni's correction."""
-        whole = self.totals(ledgers)
-        rows = []
-        alpha = 0.05 / max(sum(len(part.changed) for part in self.parts), 1)
-        for number, part in enumerate(self.parts, 1):
-            tried = [self.totals(ledgers, f"part {number}.{place}") for place in range(1, len(part.changed) + 1)]
-            worths = [whole.above(totals, alpha) for totals in tried]
-            row: dict[str, Any] = {"name": part.name, "worth": Estimate(*map(min, zip(*worths, strict=True)))}
-            row["dead"] = all(totals.blocks == whole.blocks for totals in tried)
-            if part.value is None:
-                changes = self.totals(ledgers, f"changes {number}").tally["changes"]
-                row |= {"dead": not changes, "per_game": tidy(changes / whole.games)}
-                row["sentence"] = sentence_of(read_line(part.name))
-                if self.has_base:
-                    row["alone"] = self.totals(ledgers, f"alone {number}").above(self.totals(ledgers, BASE), alpha)
-            else:
-                steps = [{"value": value, "worth": worth} for value, worth in zip(part.changed, worths, strict=True)]
-                row |= {"value": part.value, "steps": steps}
-            rows.append(row)
-        return rows
+    """A part for each switch and number that has another value to try. A step is this share of a range."""
+    parameters = _parameters_to_try(player, only)
+    numbers = sum(parameter.size for parameter in parameters)
+    if numbers > MOST_PARTS:
+        raise InputError(f"{numbers:,} numbers are above the limit of {MOST_PARTS:,}. Use --only.")
+    parts = []
+    for parameter in parameters:
+        parts += _parts_of_parameter(player, parameter, share)
+    return [part for part in parts if part.changed]

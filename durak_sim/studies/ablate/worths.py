@@ -1,0 +1,165 @@
+"""What a part was found to be worth, and the advice that follows, for a line and for a parameter's value."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from durak_sim.common.json_data import Json
+from durak_sim.common.values import typed
+from durak_sim.common.wording import clipped
+from durak_sim.players.entrant import Entrant
+from durak_sim.report.text import PP, interval
+from durak_sim.stats.estimates import Estimate
+
+HELPS = "helps"
+HURTS = "hurts"
+UNCLEAR = "unclear"
+DEAD = "dead"
+ADVICE_ON_LINES = {HELPS: "keep", HURTS: "drop", UNCLEAR: "no clear effect", DEAD: "dead"}
+ADVICE_ON_VALUES = {HELPS: "keep", UNCLEAR: "no step is clearly better", DEAD: "dead"}
+
+
+class Change(NamedTuple):
+    """One way in which a part was changed."""
+
+    value: Any  # that the part had instead; None for a line that was left out
+    player: Entrant
+    worth: Estimate  # the score as it is, less the score with this change
+
+
+def _verdict_on(worth: Estimate) -> str:
+    if worth.low > 0:
+        return HELPS
+    if worth.high < 0:
+        return HURTS
+    return UNCLEAR
+
+
+@dataclass(frozen=True)
+class PartWorth:
+    definition: ClassVar[str]  # of its worth, for the notes
+
+    name: str
+    changes: list[Change]
+    is_dead: bool  # no game differed
+
+    @property
+    def worth(self) -> Estimate:
+        """The least worth among its changes. The mean and each end of the interval are taken by themselves."""
+        worths = [change.worth for change in self.changes]
+        return Estimate(
+            mean=min(worth.mean for worth in worths),
+            low=min(worth.low for worth in worths),
+            high=min(worth.high for worth in worths),
+        )
+
+    @property
+    def verdict(self) -> str:
+        return DEAD if self.is_dead else _verdict_on(self.worth)
+
+    @property
+    def short_name(self) -> str:
+        """What a sentence calls it."""
+        raise NotImplementedError
+
+    @property
+    def shown_name(self) -> str:
+        """What a table or a figure calls it."""
+        raise NotImplementedError
+
+    @property
+    def advice(self) -> str:
+        raise NotImplementedError
+
+    def details(self) -> dict[str, str]:
+        """The cells between its worth and its advice in the table that is shown, by their headings."""
+        raise NotImplementedError
+
+    def columns(self) -> Json:
+        """Its row of the frame, but for the advice."""
+        return {"name": self.name, "worth": self.worth, "dead": self.is_dead}
+
+    def entry(self) -> Json:
+        """Its entry in the JSON object."""
+        return self.columns()
+
+
+@dataclass(frozen=True)
+class LineWorth(PartWorth):
+    definition = "A line is worth the score with it less the score without it"
+
+    number: int
+    sentence: str
+    per_game: float  # how often it changes a move
+    alone: Estimate | None  # what it gains over the base as the only line, if that was played
+
+    @property
+    def short_name(self) -> str:
+        return f"line {self.number}"
+
+    @property
+    def shown_name(self) -> str:
+        return f"{self.number}. {self.sentence}"
+
+    @property
+    def advice(self) -> str:
+        """A line is to be kept only if it also gains by itself. Otherwise it may just undo the harm of another."""
+        if self.alone is None:
+            return ADVICE_ON_LINES[self.verdict]
+        verdict_alone = _verdict_on(self.alone)
+        helps_here = self.verdict == HELPS
+        helps_alone = verdict_alone == HELPS
+        if helps_here == helps_alone:
+            return ADVICE_ON_LINES[self.verdict]
+        by_itself = "no clear gain" if verdict_alone == UNCLEAR else verdict_alone
+        return f"{self.verdict} here, {by_itself} alone"
+
+    def details(self) -> dict[str, str]:
+        details = {}
+        if self.alone is not None:
+            details["alone in pp"] = interval(self.alone, PP)
+        details["times a game"] = f"{self.per_game:.3f}"
+        return details
+
+    def columns(self) -> Json:
+        columns = super().columns() | {"per_game": self.per_game, "sentence": self.sentence}
+        if self.alone is not None:
+            columns["alone"] = self.alone
+        return columns
+
+
+@dataclass(frozen=True)
+class ValueWorth(PartWorth):
+    """The worth of a switch or a number. Each of its changes is a step."""
+
+    definition = "A value is worth the score with it less the score after the better step"
+
+    value: Any
+
+    @property
+    def short_name(self) -> str:
+        return f"{self.name}={typed(self.value)}"
+
+    @property
+    def shown_name(self) -> str:
+        return clipped(self.short_name)
+
+    @property
+    def advice(self) -> str:
+        if self.verdict == HURTS:
+            better_step = min(self.changes, key=lambda step: step.worth.mean)
+            return f"try {typed(better_step.value)}"
+        return ADVICE_ON_VALUES[self.verdict]
+
+    def details(self) -> dict[str, str]:
+        gains = []
+        for step in self.changes:
+            gain = step.worth.scaled(-1)
+            gains.append(f"{typed(step.value)}: {interval(gain, PP)}")
+        return {"pp gained by each step": "; ".join(gains)}
+
+    def columns(self) -> Json:
+        return super().columns() | {"value": self.value}
+
+    def entry(self) -> Json:
+        steps = [{"value": step.value, "worth": step.worth} for step in self.changes]
+        return self.columns() | {"steps": steps}
