@@ -19,7 +19,8 @@ from durak_sim.studies.options import CHAMPION, TrainOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 
-YARDSTICK = CHAMPION  # after self-play
+YARDSTICK = CHAMPION  # the opponent in the test after self-play
+EVEN_SCORE = 0.5
 
 
 @dataclass(repr=False, eq=False)
@@ -31,56 +32,113 @@ class TrainResult(Result):
 
 
 class Train(Study[TrainOptions]):
-    """The study. Its `found` has the curve, whether it was self-play, the start, and the kept network's games."""
+    """The test of the trained player, which is its only entrant.
+
+    The training fills `found` with the curve, whether it was self-play, the start, and the kept network's games.
+    """
 
     model = TrainOptions
     growing = ("test_games",)
 
+    @property
+    def _spec(self) -> str:
+        return self.entrants[0].spec
+
+    @property
+    def _is_self_play(self) -> bool:
+        return self.found["self_play"]
+
+    @property
+    def _kept_games(self) -> int:
+        """The games that the kept network had learned from. If the folder does not say, they are all."""
+        return self.found.get("kept_games", self.options.games)
+
+    @property
+    def _pool(self) -> str:
+        return joined([label(name) for name in self.pool_names])
+
     @cached_property
     def requests(self) -> list[Request]:
-        pairs = [(0, 1 + place) for place in range(len(self.against))]
-        job = self.versus(self.rules, self.options.seed, self.everyone, pairs)
+        job = self.against_the_pool(self.options.seed, self.entrants)
         return [Request("test", job, job.deals_for(self.options.test_games))]
 
     def play(self, ask: Ask, progress: Progress) -> Json:
         ask(self.requests)
-        return self.found  # the training found it
+        return self.found  # the training has filled it
 
     def arguments(self) -> list[str]:
-        against = [] if self.found["self_play"] else self.against
-        words = [part for entrant in against for part in ("--against", str(entrant.argument))]
-        return [*words, *self.rules.flags(), "--out", Path(self.entrants[0].spec).parent.as_posix()]
+        arguments = []
+        if not self._is_self_play:
+            for opponent in self.against:
+                arguments += ["--against", str(opponent.argument)]
+        folder = Path(self._spec).parent
+        return [*arguments, *self.rules.flags(), "--out", folder.as_posix()]
+
+    def _curve(self, final_score: Estimate) -> tuple[Table, Chart]:
+        """The score while learning, as a table and as a figure."""
+        game_counts = []
+        scores = []
+        rows = []
+        for games, mean, low, high in self.found["curve"]:
+            score = Estimate(mean, low, high)
+            game_counts.append(games)
+            scores.append(score)
+            rows.append({"games": games, "score": score})
+        styles = {"games": WHOLE, "score": PERCENT}
+        table = Table("curve", "Score while learning", frame_of(rows), styles, in_terminal=False)
+        lines = {
+            "series": {self._spec: (game_counts, scores)},
+            "across": "games learned from",
+            "up": "score",
+            "even": EVEN_SCORE,
+        }
+        title = f"The player learns to score {number(final_score.mean, PERCENT)} against {self._pool}"
+        return table, Chart("curve", title, "lines", lines)
+
+    def _finding(self, score: Estimate) -> str:
+        practice = "self-play" if self._is_self_play else "practice"
+        finding = (
+            f"After {self.count(self.options.games)} of {practice}, the player scores {interval(score, PERCENT)} "
+            f"against {self._pool} {self.scored}, on fresh deals."
+        )
+        if not self._kept_games:
+            finding += f" It is still {self.found['start']}, since nothing that it learned was shown to do better."
+        return finding
+
+    def _notes_on_exploiting(self) -> list[str]:
+        """What the result says of how far the opponents can be exploited. Self-play says nothing of that."""
+        if not self._kept_games:
+            start = self.found["start"]
+            return [f"This shows no way to exploit {self._pool} beyond what {start} finds. More --games may find one."]
+        if self._is_self_play:
+            return []
+        notes = []
+        if self._kept_games < self.options.games:
+            practice = self.count(self._kept_games)
+            notes.append(f"The player is the network after {practice}, which did better than the last one.")
+        notes.append(f"This is a lower bound on how far {self._pool} can be exploited: a better learner may find more.")
+        return notes
 
     def result(self, ledgers: Ledgers) -> TrainResult:
         (totals,) = self.totals(ledgers)
-        spec = self.entrants[0].spec
         score = totals.scores().share()
-        pool = joined([label(entrant.name) for entrant in self.against])
-        games = [games for games, *_ in self.found["curve"]]
-        scores = [Estimate(*rest) for _, *rest in self.found["curve"]]
-        frame = frame_of({"games": count, "score": value} for count, value in zip(games, scores, strict=True))
-        practice = f"{self.count(self.options.games)} {'of self-play' if self.found['self_play'] else 'of practice'}"
-        finding = (
-            f"After {practice}, the player scores {interval(score, PERCENT)} "
-            f"against {pool} {self.scored}, on fresh deals."
-        )
-        lines = {"series": {spec: (games, scores)}, "across": "games learned from", "up": "score", "even": 0.5}
+        table, chart = self._curve(score)
         parts: list[Table | Chart | str] = [
-            Table("curve", "Score while learning", frame, {"games": WHOLE, "score": PERCENT}, in_terminal=False),
-            Chart("curve", f"The player learns to score {number(score.mean, PERCENT)} against {pool}", "lines", lines),
+            table,
+            chart,
+            *self._notes_on_exploiting(),
+            self.note_on_seats(),
+            f"Enter it in any study as {self._spec}",
         ]
-        kept = self.found.get("kept_games", self.options.games)
-        if not kept:
-            start = self.found["start"]
-            finding = f"{finding} It is still {start}, since nothing that it learned was shown to do better."
-            parts.append(f"This shows no way to exploit {pool} beyond what {start} finds. More --games may find one.")
-        elif not self.found["self_play"]:
-            if kept < self.options.games:
-                parts.append(f"The player is the network after {self.count(kept)}, which did better than the last one.")
-            parts.append(f"This is a lower bound on how far {pool} can be exploited: a better learner may find more.")
-        parts += [self.note_on_seats(), f"Enter it in any study as {spec}"]
-        data = self.data(unit=self.options.unit, games=self.options.games, spec=spec, score=score)
-        data |= {"against": [entrant.name for entrant in self.against], "self_play": self.found["self_play"]}
-        data |= {"size": self.options.size, "kept_games": kept}
-        page = self.page("A trained player", finding, f"Tested on {self.count(totals.games)}", parts)
-        return TrainResult(data, page, None, spec, frame)
+        data = self.data(
+            unit=self.options.unit,
+            games=self.options.games,
+            spec=self._spec,
+            score=score,
+            against=list(self.pool_names),
+            self_play=self._is_self_play,
+            size=self.options.size,
+            kept_games=self._kept_games,
+        )
+        pages = self.page("A trained player", self._finding(score), f"Tested on {self.count(totals.games)}", parts)
+        return TrainResult(data, pages, None, self._spec, table.frame)

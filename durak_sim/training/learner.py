@@ -1,7 +1,10 @@
-"""The network in PyTorch, its critic, and one step of learning by the policy gradient."""
+"""The network in PyTorch, its critic, and one step of learning by the policy gradient.
+
+A *part* is one of their matrices or biases, under the name that `shapes` or `_critic_shapes` gives it.
+"""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,17 +13,52 @@ from torch import Tensor, nn
 
 from durak_sim.networks.features import POSITION_SIZE
 from durak_sim.networks.weights import Weights, Widths, in_a_row, matrices_of, shapes
-from durak_sim.training.experience import MADE, OPTIONS, TRUTH_SIZE, TRUTH_SUIT_SIZE, Experience, Floats32, advantages
+from durak_sim.training.experience import MADE, OPTIONS, SUITS, Experience, Floats32, advantages
+from durak_sim.training.truth import TRUTH_SIZE, TRUTH_SUIT_SIZE
 
+# How many numbers each layer of the critic gives.
 CRITIC_SUIT_WIDTH = 32
 CRITIC_WIDTH = 128
 CRITIC_LAST_WIDTH = 32
-CRITIC_SHARE = 2.0
-MOMENTUM = 0.9
-DECAY = 0.07
+
+CRITIC_SHARE = 2.0  # the weight of the critic's error in the loss, where the player's has 1
+OUTPUT_SPREAD = 0.03  # of the random start of the parts that give a worth or a value
+SUIT_SPREAD = 0.25  # and of those that read a suit's cards
 PADDED_ROWS = 256  # in bfloat16 each new shape of a product is compiled, so rows come in multiples of this
+TINY_GAIN = 1e-3  # keeps a lesson whose gains are all 0 from a division by 0
+
+# Parts of one row take their steps by Adam, and the matrices by Muon (Jordan and others, 2024).
+ADAM_BETAS = (0.9, 0.99)
+MOMENTUM = 0.9
+DECAY = 0.07  # of a matrix in each step, as a share of the rate
+MUON_SCALE = 0.2  # the root mean square of an orthogonal step's numbers, as a share of the rate
+TINY_NORM = 1e-12  # keeps a step of zeros from a division by 0
+NEWTON_SCHULZ_ROUNDS = 5
+# Muon's coefficients of the polynomial that each round applies.
+LINEAR_TERM = 3.4445
+CUBIC_TERM = -4.775
+QUINTIC_TERM = 2.0315
 
 Gradient = tuple[Tensor, ...]  # a tensor for each part
+Parts = dict[str, Tensor]
+
+
+class Outputs(NamedTuple):
+    worths: Tensor  # of each move
+    owners: Tensor  # for each move, the row of the choice that it belongs to
+    values: Tensor  # the critic's, of each choice
+
+
+class _Layer(NamedTuple):
+    matrix: Tensor
+    bias: Tensor
+
+    def rectified(self, inputs: Tensor) -> Tensor:
+        return torch.addmm(self.bias, inputs, self.matrix).relu_()
+
+
+def _layer(parts: Parts, name: str) -> _Layer:
+    return _Layer(parts[name], parts[f"{name}_bias"])
 
 
 def _critic_shapes(widths: Widths) -> dict[str, tuple[int, int]]:
@@ -37,37 +75,77 @@ def _critic_shapes(widths: Widths) -> dict[str, tuple[int, int]]:
 
 
 def _first_spread(name: str, rows: int) -> float:
+    """The standard deviation of a part's random start."""
     if name.endswith("bias"):
         return 0.0
     if rows == 1:
-        return 0.03
-    return 0.25 if name.endswith(("trumps", "plain")) else float(rows**-0.5)
+        return OUTPUT_SPREAD
+    if name.endswith(("trumps", "plain")):
+        return SUIT_SPREAD
+    return float(rows**-0.5)
 
 
-def _as_tensor(array: NDArray[Any], kind: torch.dtype, multiple: int) -> Tensor:
-    """The array as a tensor, with rows of zeros added up to a `multiple`."""
-    tensor = torch.empty((len(array) + -len(array) % multiple, *array.shape[1:]), dtype=kind)
-    tensor[: len(array)] = torch.from_numpy(array)
-    tensor[len(array) :] = 0
-    return tensor
+def _random_parts(seed: int, widths: Widths) -> Parts:
+    random = torch.Generator().manual_seed(seed)
+    all_shapes = shapes(widths) | _critic_shapes(widths)
+    parts = {}
+    for name, (rows, columns) in all_shapes.items():
+        parts[name] = _first_spread(name, rows) * torch.randn((rows, columns), generator=random)
+    return parts
+
+
+def _suit_vectors(cards: Tensor, for_trumps: _Layer, for_plain: _Layer) -> list[Tensor]:
+    """A vector for each suit of each choice. Trumps come first, and the plain suits share a layer."""
+    vectors = [for_trumps.rectified(cards[:, 0])]
+    for suit in range(1, SUITS):
+        vectors.append(for_plain.rectified(cards[:, suit]))
+    return vectors
+
+
+def _trumps_and_plain(suit_vectors: list[Tensor]) -> tuple[Tensor, Tensor]:
+    """The vector of the trumps, and the sum of the others, in which the order of the plain suits has no say."""
+    trumps, first, second, third = suit_vectors
+    return trumps, first + second + third
+
+
+def _log_chances(worths: Tensor, owners: Tensor, choices: int) -> Tensor:
+    """The logarithm of each move's chance among the moves of its choice."""
+    highest = torch.zeros(choices).scatter_reduce_(0, owners, worths.detach(), "amax", include_self=False)
+    lowered = worths - highest[owners]  # so that no exponential overflows
+    totals = torch.zeros(choices).index_add_(0, owners, lowered.exp())
+    return lowered - totals.log().index_select(0, owners)
+
+
+def _rows_of_moves_made(facts: Tensor) -> Tensor:
+    options = facts[:, OPTIONS]
+    first_rows = options.cumsum(0) - options
+    return first_rows + facts[:, MADE]
 
 
 def _orthogonal(step: Tensor) -> Tensor:
-    """Makes a step orthogonal by Newton–Schulz, with the coefficients of Muon (Jordan and others, 2024).
+    """Makes a step orthogonal by Newton–Schulz.
 
-    PyTorch's own Muon takes them in bfloat16, which most processors can only imitate, slowly.
+    PyTorch's own Muon does that in bfloat16, which most processors can only imitate, slowly.
     """
-    wide = step.T if step.shape[0] > step.shape[1] else step
-    wide = wide / (wide.norm() + 1e-12)
-    for _ in range(5):
+    rows, columns = step.shape
+    is_tall = rows > columns
+    wide = step.T if is_tall else step
+    wide = wide / (wide.norm() + TINY_NORM)
+    for _ in range(NEWTON_SCHULZ_ROUNDS):
         square = wide @ wide.T
-        wide = torch.addmm(wide, torch.addmm(square, square, square, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
-    return wide.T if step.shape[0] > step.shape[1] else wide
+        higher_terms = torch.addmm(square, square, square, beta=CUBIC_TERM, alpha=QUINTIC_TERM)
+        wide = torch.addmm(wide, higher_terms, wide, beta=LINEAR_TERM)
+    return wide.T if is_tall else wide
 
 
 def step_matrix(part: Tensor, slope: Tensor, momentum: Tensor, rate: float, kind: torch.dtype = torch.float32) -> None:
-    ahead = slope.lerp(momentum.lerp_(slope, 1 - MOMENTUM), MOMENTUM)
-    part.data.mul_(1 - rate * DECAY).sub_(_orthogonal(ahead.to(kind)), alpha=0.2 * rate * max(part.shape) ** 0.5)
+    """Moves a matrix by one step of Muon, and updates its momentum."""
+    momentum.lerp_(slope, 1 - MOMENTUM)
+    ahead = slope.lerp(momentum, MOMENTUM)  # Nesterov's momentum
+    direction = _orthogonal(ahead.to(kind))
+    length = MUON_SCALE * rate * max(part.shape) ** 0.5
+    part.data.mul_(1 - rate * DECAY)
+    part.data.sub_(direction, alpha=length)
 
 
 class Learner(nn.Module):
@@ -75,35 +153,48 @@ class Learner(nn.Module):
 
     def __init__(self, seed: int, widths: Widths, bfloat16: bool = False) -> None:
         super().__init__()
-        random = torch.Generator().manual_seed(seed)
-        every = shapes(widths) | _critic_shapes(widths)
-        self.parts = nn.ParameterDict(
-            {name: _first_spread(name, size[0]) * torch.randn(size, generator=random) for name, size in every.items()}
-        )
+        self.parts = nn.ParameterDict(_random_parts(seed, widths))
         self.widths = widths
+        self.critic_shapes_context = True  # whether the critic's error changes the player's context too
         self._kind = torch.bfloat16 if bfloat16 else torch.float32
-        self.critic_shapes_context = True
+        self._row_multiple = PADDED_ROWS if bfloat16 else 1
         self._momenta = {name: torch.zeros_like(part) for name, part in self.parts.items() if len(part) > 1}
-        self._adam = torch.optim.Adam([part for part in self.parts.values() if len(part) == 1], betas=(0.9, 0.99))
+        single_rows = [part for part in self.parts.values() if len(part) == 1]
+        self._adam = torch.optim.Adam(single_rows, betas=ADAM_BETAS)
 
     def weights(self) -> Weights:
         """The player's weights, as the compiled network reads them."""
-        return in_a_row(self.widths, {name: part.detach().numpy() for name, part in self.parts.items()})
+        matrices = {name: part.detach().numpy() for name, part in self.parts.items()}
+        return in_a_row(self.widths, matrices)
 
     @torch.no_grad()
     def adopt(self, weights: Weights) -> None:
-        """Plays as a network that is no wider. Its further units start at random, and no old unit reads them yet."""
+        """Takes over the weights of a network that is no wider, and then plays as that does.
+
+        The further units keep their random start, and no old unit reads them yet.
+        """
         matrices = matrices_of(weights)
-        old = matrices["trumps"].shape[1]
-        new = self.widths.suit
-        into_context = [*range(old), *range(new, new + old), *range(2 * new, 2 * new + POSITION_SIZE)]
+        _, old_suit_width = matrices["trumps"].shape
         for name, matrix in matrices.items():
             part = self.parts[name]
-            (rows, columns) = matrix.shape
-            part[:, : part.shape[1] if name == "worth" else columns] = 0
-            part[into_context if name == "context" else range(rows), :columns] = torch.tensor(matrix)
+            old_rows, old_columns = matrix.shape
+            if name == "worth":  # its columns are its inputs
+                part[:] = 0
+            else:
+                part[:, :old_columns] = 0
+            rows = self._old_rows_of_context(old_suit_width) if name == "context" else list(range(old_rows))
+            part[rows, :old_columns] = torch.tensor(matrix)
+
+    def _old_rows_of_context(self, old_suit_width: int) -> list[int]:
+        """Where a narrower network's inputs to the context lie among this one's."""
+        width = self.widths.suit
+        trumps = range(old_suit_width)
+        plain = range(width, width + old_suit_width)
+        position = range(2 * width, 2 * width + POSITION_SIZE)
+        return [*trumps, *plain, *position]
 
     def saved(self) -> dict[str, Any]:
+        """All that `restore` needs."""
         return {"parts": self.state_dict(), "momenta": self._momenta, "adam": self._adam.state_dict()}
 
     def restore(self, saved: dict[str, Any]) -> None:
@@ -111,77 +202,103 @@ class Learner(nn.Module):
         self._momenta = saved["momenta"]
         self._adam.load_state_dict(saved["adam"])
 
-    def forward(self, choices: Experience) -> tuple[Tensor, Tensor, Tensor]:
-        """Each move's worth, the choice that it belongs to, and the critic's value of each choice."""
-        kind = self._kind
-        rows = 1 if self._kind == torch.float32 else PADDED_ROWS
-        cards, position, true_cards, truth, moves = (
-            _as_tensor(getattr(choices, name), kind, rows)
-            for name in ("cards", "position", "true_cards", "truth", "moves")
-        )
-        owned_by = np.repeat(np.arange(len(choices.facts)), choices.facts[:, OPTIONS])
-        owners, suits = (_as_tensor(array, torch.int64, rows) for array in (owned_by, choices.suits))
-        part = {name: part.to(kind) for name, part in self.parts.items()}
+    def _padded(self, array: NDArray[Any], kind: torch.dtype) -> Tensor:
+        """The array as a tensor, with rows of zeros added up to the next multiple."""
+        rows = len(array)
+        padding = -rows % self._row_multiple
+        tensor = torch.empty((rows + padding, *array.shape[1:]), dtype=kind)
+        tensor[:rows] = torch.from_numpy(array)
+        tensor[rows:] = 0
+        return tensor
 
-        def by_suit(cards: Tensor, trumps: str, plain: str, biases: tuple[str, str]) -> list[Tensor]:
-            names = [(trumps, biases[0]), *[(plain, biases[1])] * 3]
-            return [
-                torch.addmm(part[bias], cards[:, suit], part[name]).relu_() for suit, (name, bias) in enumerate(names)
-            ]
+    def forward(self, choices: Experience) -> Outputs:
+        choice_count = len(choices.facts)
+        owned_by = np.repeat(np.arange(choice_count), choices.facts[:, OPTIONS])
+        move_count = len(owned_by)
+        owners = self._padded(owned_by, torch.int64)
+        cards = self._padded(choices.cards, self._kind)
+        position = self._padded(choices.position, self._kind)
+        parts = {name: part.to(self._kind) for name, part in self.parts.items()}
 
-        vectors = by_suit(cards, "trumps", "plain", ("trumps_bias", "plain_bias"))
-        inputs = torch.cat([vectors[0], vectors[1] + vectors[2] + vectors[3], position], 1)
-        context = torch.addmm(part["context_bias"], inputs, part["context"]).relu_()
-        start = torch.addmm(part["move_bias"], context, part["from_context"])
-        of_suit = torch.cat([*vectors, torch.zeros_like(vectors[0])]).index_select(0, suits * len(cards) + owners)
-        hidden = (
-            start.index_select(0, owners).addmm_(moves, part["from_move"]).addmm_(of_suit, part["from_suit"]).relu_()
-        )
-        worths = torch.addmm(part["last_bias"], hidden, part["last"]).relu_().float() @ self.parts["worth"][0]
+        suit_vectors = _suit_vectors(cards, _layer(parts, "trumps"), _layer(parts, "plain"))
+        trumps, plain = _trumps_and_plain(suit_vectors)
+        context = _layer(parts, "context").rectified(torch.cat([trumps, plain, position], 1))
+        worths = self._worths(parts, choices, owners, suit_vectors, context)
+        values = self._values(parts, choices, context)
+        return Outputs(worths[:move_count], owners[:move_count], values[:choice_count])
 
-        true = by_suit(true_cards, "true_trumps", "true_plain", ("true_bias", "true_bias"))
-        seen = torch.cat(
-            [context if self.critic_shapes_context else context.detach(), true[0], true[1] + true[2] + true[3], truth],
-            1,
-        )
-        judged = torch.addmm(part["critic_bias"], seen, part["critic"]).relu_()
-        judged = torch.addmm(part["critic_last_bias"], judged, part["critic_last"]).relu_()
-        values = torch.tanh(judged.float() @ self.parts["value"][0])
-        return worths[: len(owned_by)], owners[: len(owned_by)], values[: len(choices.facts)]
+    def _worths(
+        self, parts: Parts, choices: Experience, owners: Tensor, suit_vectors: list[Tensor], context: Tensor
+    ) -> Tensor:
+        """Each move's worth, from its own features, its suit's vector and the context of its choice."""
+        moves = self._padded(choices.moves, self._kind)
+        suits = self._padded(choices.suits, torch.int64)
+        from_context = torch.addmm(parts["move_bias"], context, parts["from_context"])
+        for_passing = torch.zeros_like(suit_vectors[0])  # a pass has no suit
+        suit_after_suit = torch.cat([*suit_vectors, for_passing])
+        vector_of_each_move = suit_after_suit.index_select(0, suits * len(context) + owners)
+
+        hidden = from_context.index_select(0, owners)
+        hidden.addmm_(moves, parts["from_move"])
+        hidden.addmm_(vector_of_each_move, parts["from_suit"])
+        hidden.relu_()
+        last = _layer(parts, "last").rectified(hidden)
+        return last.float() @ self.parts["worth"][0]
+
+    def _values(self, parts: Parts, choices: Experience, context: Tensor) -> Tensor:
+        """The critic's value of each choice, from -1 to 1. It sees the player's context and the hidden cards."""
+        true_cards = self._padded(choices.true_cards, self._kind)
+        truth = self._padded(choices.truth, self._kind)
+        for_trumps = _Layer(parts["true_trumps"], parts["true_bias"])
+        for_plain = _Layer(parts["true_plain"], parts["true_bias"])
+        trumps, plain = _trumps_and_plain(_suit_vectors(true_cards, for_trumps, for_plain))
+        if not self.critic_shapes_context:
+            context = context.detach()
+        hidden = _layer(parts, "critic").rectified(torch.cat([context, trumps, plain, truth], 1))
+        last = _layer(parts, "critic_last").rectified(hidden)
+        return torch.tanh(last.float() @ self.parts["value"][0])
 
     def gradient(self, choices: Experience, results: Floats32, entropy_bonus: float, gae_lambda: float) -> Gradient:
         """The gradient of a lesson. `results` runs from -1 to 1, by game and seat; the bonus rewards varied play."""
         worths, owners, values = self(choices)
-        size = len(values)
-        facts = torch.from_numpy(choices.facts)
+        choice_count = len(values)
         gains = torch.from_numpy(advantages(choices.facts, values.detach().numpy(), results, gae_lambda))
-        worths = (
-            worths - torch.zeros(size).scatter_reduce_(0, owners, worths.detach(), "amax", include_self=False)[owners]
-        )
-        logs = worths - torch.zeros(size).index_add_(0, owners, worths.exp()).log().index_select(0, owners)
-        made = logs.index_select(0, facts[:, OPTIONS].cumsum(0) - facts[:, OPTIONS] + facts[:, MADE])
+        log_chances = _log_chances(worths, owners, choice_count)
+        rows_made = _rows_of_moves_made(torch.from_numpy(choices.facts))
+        log_chance_made = log_chances.index_select(0, rows_made)
+
         # The reward for variety goes to the move that was made, since the unlikely ones are not among the rows.
-        surprise = torch.zeros(size).index_add_(0, owners, logs.exp() * logs) - made
-        credit = gains / (gains.square().mean().sqrt() + 1e-3) + entropy_bonus * surprise.detach()
-        policy = -(made * credit).mean()
-        loss = policy + CRITIC_SHARE * (values - values.detach() - gains).square().mean()
+        mean_log_chance = torch.zeros(choice_count).index_add_(0, owners, log_chances.exp() * log_chances)
+        surprise = mean_log_chance - log_chance_made
+        typical_gain = gains.square().mean().sqrt()
+        credit = gains / (typical_gain + TINY_GAIN) + entropy_bonus * surprise.detach()
+        players_loss = -(log_chance_made * credit).mean()
+
+        # The critic should have given each value plus its gain. That target is held fixed.
+        critics_errors = values - values.detach() - gains
+        loss = players_loss + CRITIC_SHARE * critics_errors.square().mean()
         return torch.autograd.grad(loss, list(self.parts.values()))
 
     def step(
         self, gradients: list[Gradient], rate: float, players_share: float, spread: Callable[..., Iterable[None]] = map
     ) -> None:
-        """The player, unlike the critic, goes only `players_share` of the way. `spread` may use several threads."""
-        before = {name: self.parts[name].detach().clone() for name in shapes(self.widths) if players_share < 1}
+        """Takes one step along the sum of the gradients. `spread` is a `map`, which may use several threads.
 
-        def step_part(name: str, *slopes: Tensor) -> None:
-            part, slope = self.parts[name], sum(slopes[1:], slopes[0])
+        The player, unlike the critic, goes only `players_share` of the way.
+        """
+        player_before = {}
+        if players_share < 1:
+            player_before = {name: self.parts[name].detach().clone() for name in shapes(self.widths)}
+
+        def step_part(name: str, first_slope: Tensor, *more_slopes: Tensor) -> None:
+            slope = sum(more_slopes, first_slope)
             if name in self._momenta:
-                step_matrix(part, slope, self._momenta[name], rate, self._kind)
+                step_matrix(self.parts[name], slope, self._momenta[name], rate, self._kind)
             else:
-                part.grad = slope
+                self.parts[name].grad = slope  # for Adam, which steps all such parts below
 
-        list(spread(step_part, self.parts, *gradients))
+        list(spread(step_part, self.parts, *gradients))  # the list waits for every part
         self._adam.param_groups[0]["lr"] = rate
         self._adam.step()
-        for name, old in before.items():
-            self.parts[name].data.lerp_(old, 1 - players_share)
+        for name, before in player_before.items():
+            self.parts[name].data.lerp_(before, 1 - players_share)

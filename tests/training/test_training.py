@@ -78,7 +78,7 @@ def test_the_compiled_network_is_the_one_that_is_trained(size):
     with closing(Training(Course([variant], [], 500, 0, SIZES[size]))) as course:
         course.step()
         job = course._job(variant, 1, [])
-        weights = course._now.weights = course.learner.weights()
+        weights = course._present_player.weights = course.learner.weights()
         choices, _ = course._experience(Lesson(job, GameRange(0, 0, 1)))
         in_torch = course.learner(choices)[0].detach().numpy()
     compiled = worths(durak_sim.Game(variant.rules, job.seed).turn.view, weights, False)
