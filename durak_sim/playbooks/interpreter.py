@@ -1,7 +1,7 @@
 """Playbooks as data, so that one starts at once and a search can try thousands. They play as the compiled ones do."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from durak_sim.native.calls import call_strategy
 from durak_sim.native.intrinsics import DEEP_SCRATCH, scratch
 from durak_sim.native.jit import inline, outlined, written
 from durak_sim.native.structs import Integers, Scalar, Struct, reader
-from durak_sim.playbooks import word as words
 from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.logic import AtLeast, Both, Others, Term, described_by, term_of
 from durak_sim.playbooks.move_sets import (
@@ -25,21 +24,43 @@ from durak_sim.playbooks.move_sets import (
     shows_in,
     transfers_in,
 )
+from durak_sim.playbooks.word import Word
 from durak_sim.playbooks.words import WORDS
 from durak_sim.views.view import view_of
 
-# Each instruction narrows the moves that fit the line so far. LOAD fetches a number for the next one to add to its
-# `least`. OPEN and CLOSE go round a part that is denied, EXTREME picks a rank, KEEP ends a line, and END all.
-CARD, POSITION, LOAD, OPEN, CLOSE, EXTREME, KEEP, END = range(8)
+# The operations. A line's instructions narrow the moves that fit it so far. Those up to LOAD need a word's meaning.
+CARD = 0  # keeps the moves that fit a word about a card
+POSITION = 1  # keeps all moves or none, by a word about the position
+LOAD = 2  # fetches a number for the next instruction to add to its `least`
+OPEN = 3  # starts a part that is denied
+CLOSE = 4  # ends that part
+EXTREME = 5  # keeps the moves of the highest rank, or those of the lowest if its `least` is 0
+KEEP = 6  # ends a line
+END = 7  # ends the lines of a phase
+
+AS_IT_IS = 0  # a `flip` that changes no bit
+DENYING = -1  # a `flip` that changes every bit
 DEEPEST = DEEP_SCRATCH  # parts within one another; the reader's limits allow fewer
 PHASES = len(Phase)
 
 
+class Step(NamedTuple):
+    """An instruction before it has a place in a line."""
+
+    operation: int
+    word: int = 0  # its place in WORDS
+    least: int = 0
+    flip: int = AS_IT_IS
+    among: Moves = 0  # no other moves can fit
+
+
 class Instruction(Struct):
+    """A Step as compiled code reads it."""
+
     operation = Scalar()
-    word = Scalar()  # its place in WORDS
+    word = Scalar()
     least = Scalar()
-    flip = Scalar()  # every bit, to deny
+    flip = Scalar()
     among = Scalar()
     rest = Scalar()  # how many more its line has
 
@@ -47,56 +68,105 @@ class Instruction(Struct):
 instruction_in = reader(Instruction)
 
 
-def _call(word: words.Word) -> str:
-    call = f"_{word.name}(view, least)" if word.about_a_card and word.unit else f"_{word.name}(view)"
-    return f"moves_with(view, {call})" if word.about_a_card and not word.names_moves else f"int({call})"
+def _source_of_call(word: Word) -> str:
+    if not word.about_a_card or word.names_moves:
+        return f"int(_{word.name}(view))"
+    arguments = "view, least" if word.unit else "view"
+    return f"moves_with(view, _{word.name}({arguments}))"
 
 
-_SOURCE = ["def meaning(game, word, least):", "view = view_of(game, scratch(), game.legal)"]
-_SOURCE += [f"if word == {place}: return {_call(word)}" for place, word in enumerate(WORDS)] + ["return 0"]
-_NAMES = {f"_{word.name}": word.meaning for word in WORDS}
-_NAMES |= {"view_of": view_of, "scratch": scratch, "moves_with": moves_with}
-# Of a word about a card, the moves that fit it; of one about the position, its number.
-_meaning = inline(written("meaning", "\n ".join(_SOURCE), _NAMES))
+def _written_meaning() -> Any:
+    """The function behind `meaning`, which has a branch for each word."""
+    source = ["def meaning(game, word, least):", "view = view_of(game, scratch(), game.legal)"]
+    names: dict[str, Any] = {"view_of": view_of, "scratch": scratch, "moves_with": moves_with}
+    for place, word in enumerate(WORDS):
+        source.append(f"if word == {place}: return {_source_of_call(word)}")
+        names[f"_{word.name}"] = word.meaning
+    source.append("return 0")
+    return written("meaning", "\n ".join(source), names)
+
+
+_meaning = inline(_written_meaning())
 
 
 @outlined
 def meaning(game: GameState, word: int, least: int) -> int:
+    """For a word about a card, the moves that fit it. For a word about the position, its number."""
     return _meaning(game, word, least)
 
 
-def _instructions(term: Term) -> Iterator[tuple[int, ...]]:
-    test, flip, among = (term.part, -1, term.among) if isinstance(term, Others) else (term, 0, EVERY_MOVE)
-    if isinstance(test, AtLeast):
-        if test.other:
-            yield LOAD, WORDS.index(test.other), 0, 0, 0
-        yield CARD if test.word.about_a_card else POSITION, WORDS.index(test.word), test.least, flip, among
+def _steps_of_a_word(term: AtLeast, flip: int, among: Moves) -> Iterator[Step]:
+    if term.other:
+        yield Step(LOAD, WORDS.index(term.other))
+    operation = CARD if term.word.about_a_card else POSITION
+    yield Step(operation, WORDS.index(term.word), term.least, flip, among)
+
+
+def _steps_of_a_denial(term: Others) -> Iterator[Step]:
+    if isinstance(term.part, AtLeast):
+        yield from _steps_of_a_word(term.part, DENYING, term.among)
+    else:
+        yield Step(OPEN)
+        yield from _steps_of(term.part)
+        yield Step(CLOSE, flip=DENYING, among=term.among)
+
+
+def _steps_of(term: Term) -> Iterator[Step]:
+    if isinstance(term, AtLeast):
+        yield from _steps_of_a_word(term, AS_IT_IS, EVERY_MOVE)
     elif isinstance(term, Both):
         for part in term.parts:
-            yield from _instructions(part)
+            yield from _steps_of(part)
     else:
-        yield from [(OPEN, 0, 0, 0, 0), *_instructions(test), (CLOSE, 0, 0, flip, among)]
+        yield from _steps_of_a_denial(term)
 
 
-def _code_of(line: Line) -> list[tuple[int, ...]]:
-    """A line's instructions. Where its condition fails no move fits, so it has no effect, even if it avoids."""
-    terms = (*([term_of(line.condition)] if line.condition else []), described_by(line))
-    extreme = [(EXTREME, 0, int(line.extreme == "highest"), 0, 0)] if line.extreme else []
-    code = [*_instructions(Both(terms)), *extreme, (KEEP, 0, 0, 0 if line.prefers else -1, 0)]
-    return [(*instruction, len(code) - place) for place, instruction in enumerate(code, 1)]
+def _steps_of_a_line(line: Line) -> list[Step]:
+    """Where its condition fails no move fits, so the line has no effect, even if it avoids."""
+    steps: list[Step] = []
+    if line.condition:
+        steps += _steps_of(term_of(line.condition))
+    steps += _steps_of(described_by(line))
+    if line.extreme:
+        is_highest = line.extreme == "highest"
+        steps.append(Step(EXTREME, least=int(is_highest)))
+    flip = AS_IT_IS if line.prefers else DENYING
+    steps.append(Step(KEEP, flip=flip))
+    return steps
+
+
+def _instructions_of(steps: Sequence[Step]) -> list[tuple[int, ...]]:
+    """The fields of an Instruction for each of the steps of one line."""
+    instructions: list[tuple[int, ...]] = []
+    for number, step in enumerate(steps, 1):
+        rest = len(steps) - number
+        instructions.append((*step, rest))
+    return instructions
 
 
 def program_of(playbooks: Sequence[Sequence[Line]]) -> tuple[Integers, Integers]:
     """The instructions, and where those of each playbook start in each phase. Equal ones share their start."""
     code: list[tuple[int, ...]] = []
-    starts: dict[tuple[Line, ...], int] = {}
-    table = np.zeros((len(playbooks), PHASES), np.int64)
-    for number, phase in np.ndindex(table.shape):
-        if (lines := tuple(line for line in playbooks[number] if phase in line.phases)) not in starts:
-            starts[lines] = len(code)
-            code += [*(instruction for line in lines for instruction in _code_of(line)), (END, 0, 0, 0, 0, 0)]
-        table[number, phase] = starts[lines]
-    return np.array(code, np.int64), table
+    known_starts: dict[tuple[Line, ...], int] = {}
+    starts = np.zeros((len(playbooks), PHASES), np.int64)
+    for number, playbook in enumerate(playbooks):
+        for phase in range(PHASES):
+            lines = tuple(line for line in playbook if phase in line.phases)
+            if lines not in known_starts:
+                known_starts[lines] = len(code)
+                for line in lines:
+                    code += _instructions_of(_steps_of_a_line(line))
+                code += _instructions_of([Step(END)])
+            starts[number, phase] = known_starts[lines]
+    return np.array(code, np.int64), starts
+
+
+@inline
+def _moves_passing(instruction: Instruction, value: int, least: int) -> Moves:
+    """The moves that pass a CARD or a POSITION instruction, whose word has this value."""
+    # The negative of a true comparison is -1, which is every move.
+    moves = value if instruction.operation == CARD else -int(value >= least)
+    return (moves ^ instruction.flip) & instruction.among
 
 
 @inline
@@ -106,35 +176,40 @@ def run_lines(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> M
     depth = 0
     loaded = 0
     while True:
-        step = instruction_in(code, at)
+        instruction = instruction_in(code, at)
         at += 1
-        if step.operation <= LOAD:
-            least = step.least + loaded
-            found = _meaning(game, step.word, least)
+        if instruction.operation <= LOAD:
+            least = instruction.least + loaded
+            value = _meaning(game, instruction.word, least)
             loaded = 0
-            if step.operation == LOAD:
-                loaded = found
+            if instruction.operation == LOAD:
+                loaded = value
             else:
-                fitting &= ((found if step.operation == CARD else -int(found >= least)) ^ step.flip) & step.among
-        elif step.operation == OPEN:
-            stack[depth], depth = fitting, depth + 1
-        elif step.operation == CLOSE:
-            fitting = stack[depth - 1] & ~fitting & step.among
-            depth = depth - 1
-        elif step.operation == EXTREME:
-            fitting = of_extreme_rank(game, fitting, step.least != 0)
-        elif step.operation == KEEP:
-            left = fitting = keep(left, fitting ^ step.flip)
-        if step.operation == END or not several(left):
+                fitting &= _moves_passing(instruction, value, least)
+        elif instruction.operation == OPEN:
+            stack[depth] = fitting
+            depth += 1
+        elif instruction.operation == CLOSE:
+            depth -= 1
+            fitting = stack[depth] & ~fitting & instruction.among
+        elif instruction.operation == EXTREME:
+            is_highest = instruction.least != 0
+            fitting = of_extreme_rank(game, fitting, is_highest)
+        elif instruction.operation == KEEP:
+            left = keep(left, fitting ^ instruction.flip)
+            fitting = left
+
+        if instruction.operation == END or not several(left):
             return left
         if not (fitting or depth):
-            at = at + step.rest
+            # No move fits this line, so the rest of it is skipped.
+            at += instruction.rest
             fitting = left
 
 
 @outlined
 def left_by(game: GameState, left: Moves, code: Any, at: int, stack: Any) -> Moves:
-    """The same for code that runs them in many places."""
+    """The same as `run_lines` but not inlined, for code that runs lines in many places."""
     return run_lines(game, left, code, at, stack)
 
 

@@ -1,7 +1,7 @@
-"""A set of moves in one word, so that `and`, `or` and `not` are single operations.
+"""A set of moves in one integer, so that `and`, `or` and `not` are single operations.
 
 Bits 0 to 51 are the cards that attack or beat. The cards that can transfer all have one rank, so a bit for each
-suit follows. Then come the show and the pass.
+suit follows. Then come the show and the pass. A `position` is a View or a game's state.
 """
 
 from typing import Any
@@ -15,25 +15,42 @@ from durak_sim.native.jit import dual
 
 Moves = int
 
-TRANSFERS = 0b1111 << 52
-SHOWING = 1 << 56
-PASSING = 1 << 57
+SUITS = 4
+EVERY_SUIT = (1 << SUITS) - 1
+RANK_OF_A_BIT = 0b111100  # rounds the number of a card's bit down to the first of its rank
+FIRST_TRANSFER_BIT = ALL.bit_length()
+SHOW_BIT = FIRST_TRANSFER_BIT + SUITS
+PASS_BIT = SHOW_BIT + 1
+
+TRANSFERS = EVERY_SUIT << FIRST_TRANSFER_BIT
+SHOWING = 1 << SHOW_BIT
+PASSING = 1 << PASS_BIT
 WITH_A_CARD = ALL | TRANSFERS | SHOWING
-EVERY_MOVE = -1
+EVERY_MOVE = -1  # all bits are set
 
 
 @dual
 def _start_of_rank(position: Any) -> int:
     """The lowest bit of the rank that can transfer."""
-    return low_bit(position.to_beat) & 0b111100
+    return low_bit(position.to_beat) & RANK_OF_A_BIT
+
+
+@dual
+def _as_transfers(position: Any, cards: Cards) -> Moves:
+    """The transfers with these cards, which must all be of the rank that can transfer."""
+    suits = cards >> _start_of_rank(position)
+    return suits << FIRST_TRANSFER_BIT
 
 
 @dual
 def moves_with(position: Any, cards: Cards) -> Moves:
-    """Every way to play one of `cards`, whether it is legal or not. A position is a View or a game's state."""
+    """Every way to play one of `cards`, whether it is legal or not."""
+    moves = cards & ALL
     if not position.rules.transfer:
-        return cards & ALL
-    return cards & ALL | (cards >> _start_of_rank(position) & 0b1111) << 52 | pick(cards & position.shows, SHOWING, 0)
+        return moves
+    suits = (cards >> _start_of_rank(position)) & EVERY_SUIT
+    moves |= suits << FIRST_TRANSFER_BIT
+    return moves | pick(cards & position.shows, SHOWING, 0)
 
 
 @dual
@@ -41,48 +58,69 @@ def legal_set(position: Any) -> Moves:
     moves = position.legal | pick(position.phase != LEAD, PASSING, 0)
     if not position.rules.transfer:
         return moves
-    return moves | position.transfers >> _start_of_rank(position) << 52 | pick(position.shows, SHOWING, 0)
+    moves |= _as_transfers(position, position.transfers)
+    return moves | pick(position.shows, SHOWING, 0)
 
 
 @dual
 def transfers_in(position: Any, moves: Moves) -> Cards:
-    return (moves >> 52 & 0b1111) << _start_of_rank(position) if position.rules.transfer else 0
+    """The cards that these moves lay as a transfer."""
+    if not position.rules.transfer:
+        return 0
+    suits = (moves >> FIRST_TRANSFER_BIT) & EVERY_SUIT
+    return suits << _start_of_rank(position)
 
 
 @dual
 def shows_in(position: Any, moves: Moves) -> Cards:
-    return position.shows if position.rules.transfer and moves & SHOWING else 0
+    """The card that one of these moves shows, if any."""
+    if position.rules.transfer and moves & SHOWING:
+        return position.shows
+    return 0
+
+
+@dual
+def _cards_in(position: Any, moves: Moves) -> Cards:
+    """The cards that these moves play in any way."""
+    return (moves & ALL) | transfers_in(position, moves) | shows_in(position, moves)
 
 
 @dual
 def set_of(position: Any, move: Move) -> Moves:
     """The set with just this legal move."""
     if position.rules.transfer and move & (TRANSFER | SHOW):
-        return SHOWING if move & SHOW else (move ^ TRANSFER) >> _start_of_rank(position) << 52
+        if move & SHOW:
+            return SHOWING
+        return _as_transfers(position, move ^ TRANSFER)
     return pick(move, move, PASSING)
 
 
 @dual
 def keep(moves: Moves, fitting: Moves) -> Moves:
-    """The moves that fit, unless there is none."""
-    return pick(moves & fitting, moves & fitting, moves)
+    """The moves that fit, or all of them if none does."""
+    kept = moves & fitting
+    return pick(kept, kept, moves)
 
 
 @dual
 def of_extreme_rank(position: Any, moves: Moves, highest: bool) -> Moves:
     """The moves whose card has the highest rank among them, or the lowest."""
-    cards = moves & ALL | transfers_in(position, moves) | shows_in(position, moves)
-    return moves & moves_with(position, same_rank(highest_card(cards) if highest else lowest_card(cards)))
+    cards = _cards_in(position, moves)
+    extreme_card = highest_card(cards) if highest else lowest_card(cards)
+    return moves & moves_with(position, same_rank(extreme_card))
 
 
 @dual
 def cheapest_of(position: Any, moves: Moves) -> Move:
     """The move that `lowest` would choose. Of two ways to play a card, a transfer comes first and a show last."""
-    transfers = transfers_in(position, moves)
-    card = cheapest(moves & ALL | transfers | shows_in(position, moves), position.trumps)
+    card = cheapest(_cards_in(position, moves), position.trumps)
     if not position.rules.transfer or card == PASS:
         return card
-    return card | TRANSFER if card & transfers else card if card & moves else card | SHOW
+    if card & transfers_in(position, moves):
+        return card | TRANSFER
+    if card & moves:
+        return card
+    return card | SHOW
 
 
 @dual
