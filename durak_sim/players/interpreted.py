@@ -1,5 +1,6 @@
 """One compiled function that plays any playbook as data, so that a playbook needs no compiling to start."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -18,20 +19,20 @@ from durak_sim.playbooks.lines import Line
 from durak_sim.playbooks.move_sets import PASSING, legal_set
 
 # The parameters lie where the playbook's own compiled code reads them, and the instructions follow.
-# Before them lie each phase's first instruction, and the addresses of the base and of its parameters.
-HEADER = PHASES + 2
-BASE = -2
+# Before them lies a header: each phase's first instruction, and the addresses of the base and of its parameters.
+HEADER = PHASES + 2  # its size
+BASE = -2  # the place of the base's address, counted from the first parameter
 BASE_PARAMETERS = -1
 SYMBOL = "durak_interpreted_playbook"
 
 
-def _choose(game: GameState, words: Any, legal: Cards) -> Move:
+def _choose(game: GameState, packed: Any, legal: Cards) -> Move:
     """The playbook's move among the `legal` cards. The game is put back as it was."""
     legal_before = game.legal
     game.legal = legal
-    first_instruction = words[game.phase - HEADER]
-    left = run_lines(game, legal_set(game), words, first_instruction, deep_scratch())
-    move = PASS if left == PASSING else ask_base(game, left, words[BASE], words[BASE_PARAMETERS], 0)
+    first_instruction = packed[game.phase - HEADER]
+    left = run_lines(game, legal_set(game), packed, first_instruction, deep_scratch())
+    move = PASS if left == PASSING else ask_base(game, left, packed[BASE], packed[BASE_PARAMETERS], 0)
     game.legal = legal_before
     return move
 
@@ -42,13 +43,15 @@ def interpreter() -> Compiled:
     if stored := stored_function(SYMBOL):
         return stored
     announce_compiling("the playbooks' words")
-    return as_c_function(_choose, GameState, SYMBOL, True, calls_by_address=True)
+    return as_c_function(_choose, GameState, SYMBOL, keep=True, calls_by_address=True)
 
 
 def with_program(parameters: Integers, lines: Sequence[Line], base: Compiled, base_parameters: Integers) -> Integers:
     """The packed parameters, with all that the interpreter reads around them. The caller keeps the base's alive."""
     code, (starts,) = program_of([lines])
-    first = -(-len(parameters) // Instruction.size)
-    padding = np.zeros(first * Instruction.size - len(parameters), np.int64)
-    header = [*(starts + first), base.address, base_parameters.ctypes.data]
-    return np.concatenate([np.array(header, np.int64), parameters, padding, code.ravel()])[HEADER:]
+    # Instructions are counted from the first parameter, so the parameters are padded to a whole number of them.
+    first_instruction = math.ceil(len(parameters) / Instruction.size)
+    padding = np.zeros(first_instruction * Instruction.size - len(parameters), np.int64)
+    header = np.array([*(starts + first_instruction), base.address, base_parameters.ctypes.data], np.int64)
+    whole = np.concatenate([header, parameters, padding, code.ravel()])
+    return whole[HEADER:]

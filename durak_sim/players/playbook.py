@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from durak_sim.common.background import started
 from durak_sim.common.files import digest
@@ -31,85 +31,117 @@ from durak_sim.players.playbook_code import WITHOUT_LINE, strategy_of
 from durak_sim.players.plugins.parameters import Value
 
 COMPILING_SECONDS = 0.6  # for a line. It pays to compile where the games would take longer than that
+MANY_LINES = 20  # beyond this, the time for each line is taken to grow with their number
+
+
+class _Recipe(NamedTuple):
+    """All that a PlaybookPlayer is made of, as the arguments of `playbook_player`."""
+
+    file: str
+    text: str
+    lines: tuple[Line, ...]
+    base: Entrant
+
+
+class _Packed(NamedTuple):
+    parameters: Integers
+    base_parameters: Integers  # kept alive here, since `parameters` holds only their address
+
+
+def _seconds_to_compile(line_count: int) -> float:
+    return COMPILING_SECONDS * (1 + line_count) * max(line_count / MANY_LINES, 1)
+
+
+def _digest_of_play(lines: Sequence[Line], base: Entrant) -> str:
+    """Neither comments nor the place of the base have a say in a playbook's play."""
+    texts = [str(line) for line in lines]
+    play = repr([*texts, base.code_key, base.values])
+    return digest(play.encode())
 
 
 class PlaybookPlayer(CompiledPlayer):
     base: Entrant
 
     def __init__(self, file: str, text: str, lines: Sequence[Line], base: Entrant) -> None:
-        below = cast(CompiledPlayer, base.player)
+        base_player = cast(CompiledPlayer, base.player)
         main = Path(file).name
         name = Path(file.removesuffix(".txt")).stem
         files = {main: text.encode(errors="replace")}
-        # Neither comments nor the place of the base have a say in its play.
-        play = repr([*map(str, lines), base.code_key, base.values])
-        source = Source.of(PLAYBOOK, files, main, name, digest(play.encode()), command=base.source.hash)
-        super().__init__(strategy_of(lines, below.strategy, base.values), source)
+        source = Source.of(PLAYBOOK, files, main, name, _digest_of_play(lines, base), command=base.source.hash)
+        super().__init__(strategy_of(lines, base_player.strategy, base.values), source)
         self.folder = str(Path(file).parent)
         self.files = files
         self.name = name
         self.summary = f"{plural(len(lines), 'line')} on top of {base.name}."
-        self.scope = below.scope
-        self.place = below.place
+        self.scope = base_player.scope
+        self.place = base_player.place
         self.base = base
-        self.lines = tuple(map(str, lines))
-        self._made_of = file, text, tuple(lines), base
-        self._own: Compiled | None = None
-        self._packed: dict[str, tuple[Integers, Integers]] = {}
-        self._seconds = 0.0
-        self._compiling = threading.Lock()
+        self.lines = tuple(str(line) for line in lines)
+        self._recipe = _Recipe(file, text, tuple(lines), base)
+        self._own_code: Compiled | None = None  # its lines and its base, once they are compiled as one
+        self._packed: dict[str, _Packed] = {}
+        self._seconds_played = 0.0
+        self._compiling = threading.Lock()  # it is taken once and never released, so that one thread compiles
 
     @cached_property
     def _symbol(self) -> str:
+        """The name of its own code in the cache. It is empty if that code cannot be cached."""
         with self.scope:
             return symbol_of(self.strategy)
 
     @cached_property
-    def _interpreted(self) -> Compiled:
-        base = self.base.player.compiled
-        self._own = stored_function(self._symbol) if self._symbol else None
-        return replace(self._own or interpreter(), template=str, unseeded=base.unseeded)
+    def _first_code(self) -> Compiled:
+        """The interpreter, unless the cache has the playbook's own code already, which this then loads."""
+        base_code = self.base.player.compiled
+        self._own_code = stored_function(self._symbol) if self._symbol else None
+        code = self._own_code if self._own_code else interpreter()
+        return replace(code, template=str, unseeded=base_code.unseeded)  # an empty template is never inlined
 
     @property
     def compiled(self) -> Compiled:
-        at_first = self._interpreted
-        return self._own or at_first
+        first_code = self._first_code  # it may load the own code, so it comes first
+        return self._own_code if self._own_code else first_code
+
+    def _packed_anew(self, values: dict[str, Value]) -> _Packed:
+        base = self.base
+        base_values = {name: values[name] for name in base.parameters}
+        if WITHOUT_LINE in base_values:
+            base_values[WITHOUT_LINE] = base.values[WITHOUT_LINE]  # the one in `values` is this playbook's own
+        base_parameters = base.player.pack(base_values)
+        kept = [line for number, line in enumerate(self._recipe.lines, 1) if number != values[WITHOUT_LINE]]
+        parameters = with_program(super().pack(values), kept, base.player.compiled, base_parameters)
+        return _Packed(parameters, base_parameters)
 
     def pack(self, values: dict[str, Value]) -> Integers:
-        """The same words serve the interpreter and the compiled code."""
-        if (key := repr(values)) not in self._packed:
-            base = self.base
-            lines = self._made_of[2]
-            handed_on = base.player.pack(
-                {name: (base.values if name == WITHOUT_LINE else values)[name] for name in base.parameters}
-            )
-            kept = [line for number, line in enumerate(lines, 1) if number != values[WITHOUT_LINE]]
-            self._packed.setdefault(
-                key, (with_program(super().pack(values), kept, base.player.compiled, handed_on), handed_on)
-            )
-        return self._packed[key][0]
+        """The same array serves the interpreter and the compiled code."""
+        key = repr(values)
+        if key not in self._packed:
+            self._packed.setdefault(key, self._packed_anew(values))  # another thread may have been quicker
+        return self._packed[key].parameters
 
     def note_play(self, seconds: float, to_come: float) -> None:
-        self._seconds += seconds
-        lines = self._made_of[2]
-        needed = COMPILING_SECONDS * (1 + len(lines)) * max(len(lines) / 20, 1)
-        if not self._own and max(self._seconds, to_come) > needed and self._compiling.acquire(blocking=False):
+        self._seconds_played += seconds
+        if self._own_code:
+            return
+        pays = max(self._seconds_played, to_come) > _seconds_to_compile(len(self.lines))
+        if pays and self._compiling.acquire(blocking=False):
             started(self.compile_now)
 
     def compile_now(self) -> None:
         """Another process does it, since that can be stopped when the games are over, and gives its memory back."""
-        if self.compiled is self._own or not self._symbol:
+        if self.compiled is self._own_code or not self._symbol:
             return
+        command = [sys.executable, "-m", __name__]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with suppress(OSError):
-            tree = ProcessTree([sys.executable, "-m", __name__], environment, **pipes)
+            tree = ProcessTree(command, environment, **pipes)
             tree.process.communicate(pickle.dumps(self))
             tree.kill()
-        self._own = stored_function(self._symbol)
+        self._own_code = stored_function(self._symbol)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return playbook_player, self._made_of
+        return playbook_player, tuple(self._recipe)
 
 
 _made: dict[Any, PlaybookPlayer] = {}
@@ -118,21 +150,27 @@ _made: dict[Any, PlaybookPlayer] = {}
 def playbook_player(file: str, text: str, lines: Sequence[Line], base: Entrant) -> PlaybookPlayer:
     """Each is compiled once, however many specs and jobs bring it."""
     base.must_compile("be the base of a playbook")
-    if (key := (file, text, tuple(lines), base.player, base.identity, base.name, base.local_spec)) not in _made:
+    key = (file, text, tuple(lines), base.player, base.identity, base.name, base.local_spec)
+    if key not in _made:
         _made[key] = PlaybookPlayer(file, text, lines, base)
     return _made[key]
 
 
 def flattened(entrant: Entrant) -> tuple[Entrant, tuple[Line, ...]]:
     """The strategy below all of an entrant's playbooks, if it has any, and their lines from the top."""
-    lines = list[Line]()
+    lines = []
     bottom = entrant
     while bottom.base:
-        lines += [read_line(text) for n, text in enumerate(bottom.lines, 1) if n != bottom.values[WITHOUT_LINE]]
+        for number, text in enumerate(bottom.lines, 1):
+            if number != bottom.values[WITHOUT_LINE]:
+                lines.append(read_line(text))
         bottom = bottom.loaded.base if bottom.loaded else bottom.base
     values = {name: entrant.values[name] for name in bottom.parameters}
-    return bottom if values == bottom.values else bottom.using(values), tuple(lines)
+    if values != bottom.values:
+        bottom = bottom.using(values)
+    return bottom, tuple(lines)
 
 
 if __name__ == "__main__":
-    compile_strategy(pickle.load(sys.stdin.buffer).strategy)
+    player = pickle.load(sys.stdin.buffer)
+    compile_strategy(player.strategy)

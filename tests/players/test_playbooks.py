@@ -107,9 +107,9 @@ def test_a_playbook_plays_alike_before_and_after_it_is_compiled(base, rules):
     write("inner.playbook", "base: random\npile: avoid plain\nattack: prefer cheap")
     lines = "lead: prefer highest plain\ndefend: avoid lowest (trump or single)\nthrow: avoid trump if stock > 2"
     player = resolve(write("own.playbook", f"base: {base}\n{lines}")).player
-    player._interpreted, player._own = replace(interpreter(), template=str), None
+    player._first_code, player._own_code = replace(interpreter(), template=str), None
     interpreted = durak_sim.run("own.playbook", "lowest", rules=rules, games=400).to_dict()
-    player._own = compile_strategy(player.strategy)
+    player._own_code = compile_strategy(player.strategy)
     assert durak_sim.run("own.playbook", "lowest", rules=rules, games=400).to_dict() == interpreted
 
 
