@@ -1,4 +1,7 @@
-"""The words about a card. Each gives the cards of which it is true. A docstring is a note for the manual."""
+"""The words about a card. Each gives the cards of which it is true. A docstring is a note for the manual.
+
+A defender throws nothing in, so in an attack the words about throwing in tell of the ranks that they could hold.
+"""
 
 from durak_sim.game import cardsets
 from durak_sim.game.cardsets import (
@@ -14,109 +17,178 @@ from durak_sim.game.cardsets import (
 from durak_sim.game.notation import Cards
 from durak_sim.game.seats import among
 from durak_sim.native.intrinsics import count, each, pick
-from durak_sim.playbooks.counting import (
-    ranks_with,
-    they_could_hold,
-    they_hold,
-    without_the_highest,
-)
-from durak_sim.playbooks.move_sets import PASSING, SHOWING, TRANSFERS, Moves, keep
+from durak_sim.playbooks.counting import cheapest_playable, ranks_with, they_could_hold, they_hold, without_the_highest
+from durak_sim.playbooks.move_sets import PASSING, SHOWING, SUITS, TRANSFERS, Moves, keep
 from durak_sim.playbooks.word import LOWEST_RANK, RANK, card_fact, card_number
+from durak_sim.playbooks.wordings import Counted, InAdvice, Wording, YesOrNo
 from durak_sim.views.view import View
 
+NO_TRUMPS = 0
+EXTRA_IF_KNOWN = 4  # for `hardest` a known card counts as five, and they could hold it too, which counts as one
 
-@card_fact("it is a trump", "it is a plain card", "plain")
+
+@card_fact(
+    "it is a trump",
+    "it is a plain card",
+    "plain",
+    in_advice=InAdvice(noun=YesOrNo("trump", "plain card"), by_rank="the {} of trumps"),
+)
 def trump(view: View) -> Cards:
     return view.trumps
 
 
-@card_number("it is {}", RANK, 8, 9, 10, 11, 12, 13, 14)
+@card_number(
+    "it is {}",
+    RANK,
+    steps=(8, 9, 10, 11, 12, 13, 14),
+    equals=YesOrNo("it has the rank of {}", "it does not have the rank of {}"),
+    in_advice=InAdvice("that is {}", which_equals="of the rank of {}"),
+)
 def rank(view: View, least: int) -> Cards:
     return rank_or_higher(least - LOWEST_RANK)
 
 
-@card_number("it is {} above the cheapest card that you can play", "rank", 1, 2, 3, 4, 6, 9)
+@card_number(
+    "it is {} above the cheapest card that you can play",
+    "rank",
+    steps=(1, 2, 3, 4, 6, 9),
+    some="it is at least 1 rank above the cheapest card that you can play",
+    in_advice=InAdvice(
+        "{} above your cheapest play", "as cheap as your cheapest play", which_at_most="within {} of your cheapest play"
+    ),
+)
 def dearer_by(view: View, least: int) -> Cards:
     """The lowest trump counts as one rank above a plain ace."""
-    ranks = view.rules.deck >> 2
-    cheapest = cardsets.cheapest(view.legal | view.transfers, view.trumps)
-    price = rank_of(cheapest) + pick(cheapest & view.trumps, ranks, 0) + least
-    return rank_or_higher(price) & ~view.trumps | rank_or_higher(price - ranks) & view.trumps
+    ranks_in_deck = view.rules.deck >> 2
+    card = cheapest_playable(view)
+    price = rank_of(card) + pick(card & view.trumps, ranks_in_deck, 0)
+    plain_cards = rank_or_higher(price + least) & ~view.trumps
+    trumps = rank_or_higher(price + least - ranks_in_deck) & view.trumps
+    return plain_cards | trumps
 
 
-@card_fact("it is cheap", "it is dear", "dear")
+@card_fact("it is cheap", "it is dear", "dear", in_advice=InAdvice(adjective=YesOrNo("cheap", "dear")))
 def cheap(view: View) -> Cards:
     """A plain card is cheap, and so is your lowest trump that can be played if no plain card can."""
-    return ~view.trumps | cardsets.cheapest(view.legal | view.transfers, view.trumps)
+    return ~view.trumps | cheapest_playable(view)
 
 
-@card_fact("it is your cheapest card", "it is not your cheapest card")
+@card_fact(
+    "it is your cheapest card",
+    "it is not your cheapest card",
+    in_advice=InAdvice("that is your cheapest card", "other than your cheapest card", by_itself="your cheapest card"),
+)
 def cheapest(view: View) -> Cards:
     """Cards go by rank and then by suit, with the trumps last."""
     return cardsets.cheapest(view.hand, view.trumps)
 
 
-@card_fact("it is your dearest card", "it is not your dearest card")
+@card_fact(
+    "it is your dearest card",
+    "it is not your dearest card",
+    in_advice=InAdvice("that is your dearest card", "other than your dearest card", by_itself="your dearest card"),
+)
 def dearest(view: View) -> Cards:
     return cardsets.dearest(view.hand, view.trumps)
 
 
-@card_fact("it is one of a pair", "it is your only card of its rank", "single")
+@card_fact(
+    "it is one of a pair",
+    "it is your only card of its rank",
+    "single",
+    in_advice=InAdvice("from a pair", "that has no pair"),
+)
 def paired(view: View) -> Cards:
     """A pair is two or more cards of one rank in your hand."""
     return cardsets.paired(view.hand)
 
 
-@card_fact("it is one of a pair of plain cards", "it is not one of a pair of plain cards")
+@card_fact(
+    "it is one of a pair of plain cards",
+    "it is not one of a pair of plain cards",
+    in_advice=InAdvice("from a plain pair", "that is not from a plain pair"),
+)
 def plain_pair(view: View) -> Cards:
     return cardsets.paired(view.hand & ~view.trumps)
 
 
-@card_number("you hold {} of its rank", "card", 3, 4)
+@card_number("you hold {} of its rank", "card", steps=(3, 4), in_advice=InAdvice("of a rank in which you hold {}"))
 def copies(view: View, least: int) -> Cards:
     return ranks_with(view.hand, least)
 
 
-@card_number("you hold {} of its suit", "card", 2, 3, 4)
+@card_number("you hold {} of its suit", "card", steps=(2, 3, 4), in_advice=InAdvice("from a suit in which you hold {}"))
 def suit_length(view: View, least: int) -> Cards:
     cards = 0
-    for suit in range(4):
-        cards |= pick(count(view.hand & CLUBS << suit) >= least, CLUBS << suit, 0)
+    for suit in range(SUITS):
+        whole_suit = CLUBS << suit
+        cards |= pick(count(view.hand & whole_suit) >= least, whole_suit, 0)
     return cards
 
 
-@card_fact("it is of your longest plain suit", "it is not of your longest plain suit")
+@card_fact(
+    "it is of your longest plain suit",
+    "it is not of your longest plain suit",
+    in_advice=InAdvice("from your longest plain suit", "from outside your longest plain suit"),
+)
 def longest_suit(view: View) -> Cards:
     plain = view.hand & ~view.trumps
     return suit_length(view, cardsets.longest_suit(plain)) & plain
 
 
-@card_fact("it is your highest card of its suit", "you hold a higher card of its suit", "backed")
+@card_fact(
+    "it is your highest card of its suit",
+    "you hold a higher card of its suit",
+    "backed",
+    in_advice=InAdvice("that is your highest of its suit", "that is not your highest of its suit"),
+)
 def top_of_suit(view: View) -> Cards:
     return ~beaten_in_suit_by(view.hand)
 
 
-@card_fact("its rank is on the table", "its rank is not on the table", "new_rank")
+@card_fact(
+    "its rank is on the table",
+    "its rank is not on the table",
+    "new_rank",
+    in_advice=InAdvice("of a rank on the table", "of a new rank"),
+)
 def on_table(view: View) -> Cards:
     return same_rank(view.table)
 
 
-@card_fact("they could beat it", "they cannot beat it", "unbeatable")
+@card_fact(
+    "they could beat it",
+    "they cannot beat it",
+    "unbeatable",
+    in_advice=InAdvice("that they could beat", "that they cannot beat"),
+)
 def beatable(view: View) -> Cards:
     return beaten_by(they_could_hold(view), view.trumps)
 
 
-@card_fact("they could beat it in its suit", "they cannot beat it in its suit", "unbeatable_in_suit")
+@card_fact(
+    "they could beat it in its suit",
+    "they cannot beat it in its suit",
+    "unbeatable_in_suit",
+    in_advice=InAdvice("that they could beat in its suit", "that they cannot beat in its suit"),
+)
 def beatable_in_suit(view: View) -> Cards:
     return beaten_in_suit_by(they_could_hold(view))
 
 
-@card_number("they could hold {} of its suit", "higher card", 2, 3, 4, 5)
+@card_number(
+    "they could hold {} of its suit",
+    "higher card",
+    steps=(2, 3, 4, 5),
+    in_advice=InAdvice("that {} of its suit could beat"),
+)
 def beaters(view: View, least: int) -> Cards:
     theirs = they_could_hold(view)
+    # A card has `least` beaters if it still has one without their `least - 1` highest cards of its suit.
     lower = 0
-    for suit in range(4):
-        lower |= without_the_highest(theirs & CLUBS << suit, least - 1)
+    for suit in range(SUITS):
+        in_suit = theirs & (CLUBS << suit)
+        lower |= without_the_highest(in_suit, least - 1)
     return beaten_in_suit_by(lower) if least > 0 else ALL
 
 
@@ -124,83 +196,167 @@ def beaters(view: View, least: int) -> Cards:
     "they are known to hold a higher card of its suit",
     "they are not known to hold a higher card of its suit",
     "no_known_beater",
+    in_advice=InAdvice("that you know they can beat in its suit", "with no known answer in its suit"),
 )
 def known_beater(view: View) -> Cards:
     return beaten_in_suit_by(they_hold(view))
 
 
-@card_fact("they are known to hold a card that beats it", "they are not known to hold a card that beats it")
+@card_fact(
+    "they are known to hold a card that beats it",
+    "they are not known to hold a card that beats it",
+    in_advice=InAdvice("that you know they can beat", "with no known answer"),
+)
 def surely_beaten(view: View) -> Cards:
     return beaten_by(they_hold(view), view.trumps)
 
 
-@card_fact("it is the cheap card that is hardest to beat", "it is not the cheap card that is hardest to beat")
+@card_fact(
+    "it is the cheap card that is hardest to beat",
+    "it is not the cheap card that is hardest to beat",
+    in_advice=InAdvice(
+        "that is hardest to beat",
+        "other than the cheap card that is hardest to beat",
+        adjective=YesOrNo("cheap"),
+        is_superlative=True,
+    ),
+)
 def hardest(view: View) -> Cards:
     """They could hold the fewest higher cards of its suit, and one that they are known to hold counts as five."""
     best = 0
-    fewest = ALL
+    fewest = ALL  # more than any count
     theirs = they_could_hold(view)
     known = they_hold(view)
     for card in each(view.legal & cheap(view)):
-        higher = cardsets.beaters(card, 0)
-        own = count(higher & theirs) + 4 * count(higher & known)
-        best = pick(own < fewest, 0, best) | pick(own <= fewest, card, 0)
-        fewest = min(own, fewest)
+        higher = cardsets.beaters(card, NO_TRUMPS)
+        answers = count(higher & theirs) + EXTRA_IF_KNOWN * count(higher & known)
+        best = pick(answers < fewest, 0, best)
+        best |= pick(answers <= fewest, card, 0)
+        fewest = min(answers, fewest)
     return best
 
 
 @card_fact(
-    "it has answers, on all of which you could throw in", "it has no answer, or one on which you could not throw in"
+    "it has answers, on all of which you could throw in",
+    "it has no answer, or one on which you could not throw in",
+    in_advice=InAdvice("that has answers, all of which you can match", "with no answer or one that you cannot match"),
 )
 def covered(view: View) -> Cards:
     theirs = they_could_hold(view)
+    has_an_answer = beaten_by(theirs, view.trumps)
+    by_a_rank_not_held = beaten_by(theirs & ~same_rank(view.hand), view.trumps)
+    # Once a single card is played, you no longer hold the rank of the trump that could beat it.
     by_its_own_rank = same_rank(theirs & view.trumps) & ~cardsets.paired(view.hand)
-    return beaten_by(theirs, view.trumps) & ~(beaten_by(theirs & ~same_rank(view.hand), view.trumps) | by_its_own_rank)
+    return has_an_answer & ~(by_a_rank_not_held | by_its_own_rank)
 
 
-@card_fact("you could throw in on every answer in its suit", "you could not throw in on every answer to it in its suit")
+@card_fact(
+    "you could throw in on every answer in its suit",
+    "you could not throw in on every answer to it in its suit",
+    in_advice=InAdvice(
+        "whose every answer in its suit you can match", "with an answer in its suit that you cannot match"
+    ),
+)
 def covered_in_suit(view: View) -> Cards:
     """It is also true if they have no such answer."""
-    return ~beaten_in_suit_by(they_could_hold(view) & ~same_rank(view.hand))
+    of_ranks_not_held = they_could_hold(view) & ~same_rank(view.hand)
+    return ~beaten_in_suit_by(of_ranks_not_held)
 
 
-@card_fact("they could hold its rank", "they cannot hold its rank", "dead_rank")
+@card_fact(
+    "they could hold its rank",
+    "they cannot hold its rank",
+    "dead_rank",
+    in_advice=InAdvice("of a rank that they could hold", "of a rank that they cannot hold"),
+)
 def live_rank(view: View) -> Cards:
     return same_rank(they_could_hold(view))
 
 
-@card_fact("they are known to hold its rank", "they are not known to hold its rank")
+@card_fact(
+    "they are known to hold its rank",
+    "they are not known to hold its rank",
+    in_advice=InAdvice("of a rank that you know they hold", "of a rank that they are not known to hold"),
+)
 def rival_has_rank(view: View) -> Cards:
     return same_rank(they_hold(view))
 
 
-@card_fact("your partner is known to hold its rank", "your partner is not known to hold its rank")
+@card_fact(
+    "your partner is known to hold its rank",
+    "your partner is not known to hold its rank",
+    in_advice=InAdvice(
+        "of a rank that you know your partner holds", "of a rank that your partner is not known to hold"
+    ),
+)
 def partner_has_rank(view: View) -> Cards:
     known = 0
     for seat in range(view.players):
-        known |= view.known[seat] if among(view.allies, seat) else 0
+        if among(view.allies, seat):
+            known |= view.known[seat]
     return same_rank(known)
 
 
-@card_fact("it lets them throw in a new rank", "it lets them throw in nothing new", "quiet")
+@card_fact(
+    "it lets them throw in a new rank",
+    "it lets them throw in nothing new",
+    "quiet",
+    in_an_attack=Wording("it brings a new rank that they could hold", "it brings no new rank that they could hold"),
+    in_advice=InAdvice("that lets them throw in a new rank", "that lets them throw in nothing new"),
+)
 def inviting(view: View) -> Cards:
     """Its rank is not on the table, they could hold that rank, and the attack has room."""
-    return same_rank(pick(view.room, they_could_hold(view), 0)) & ~same_rank(view.table)
+    throwable = pick(view.room, they_could_hold(view), 0)
+    return same_rank(throwable) & ~same_rank(view.table)
 
 
-@card_number("it lets them throw in {}", "new card", 2, 3)
+@card_number(
+    "it lets them throw in {}",
+    "new card",
+    steps=(2, 3),
+    in_an_attack=Wording(
+        "it brings {} that they could hold",
+        "it brings no new rank that they could hold",
+        some="it brings a new rank that they could hold",
+        counted=Counted(
+            YesOrNo(
+                "it brings a new rank of which they could hold {}", "it brings no new rank of which they could hold {}"
+            ),
+            "card",
+        ),
+    ),
+    in_advice=InAdvice("that lets them throw in {}", "that lets them throw in nothing new"),
+    has_ranges=False,
+)
 def invites(view: View, least: int) -> Cards:
     """It counts those of its rank that they could hold, if it is inviting."""
     return ranks_with(they_could_hold(view) & inviting(view), least)
 
 
-@card_fact("it is the cheap card whose rank helps them least", "it is not the cheap card whose rank helps them least")
+@card_fact(
+    "it is the cheap card whose rank helps them least",
+    "it is not the cheap card whose rank helps them least",
+    in_an_attack=Wording(
+        "it is the cheap card that is least likely to bring a new rank of theirs",
+        "it is not the cheap card that is least likely to bring a new rank of theirs",
+    ),
+    in_advice=InAdvice(
+        "that lets them throw in least",
+        "other than the cheap card that lets them throw in least",
+        which_in_an_attack=YesOrNo(
+            "that is least likely to bring a new rank of theirs",
+            "other than the cheap card that is least likely to bring a new rank of theirs",
+        ),
+        adjective=YesOrNo("cheap"),
+        is_superlative=True,
+    ),
+)
 def quietest(view: View) -> Cards:
     """It is the one that invites the fewest cards. Several can tie."""
     cards = view.legal & cheap(view)
     throwable = they_could_hold(view) & inviting(view)
-    for least in (3, 2, 1):
-        cards = keep(cards, ~ranks_with(throwable, least))
+    for invited in (3, 2, 1):  # they can hold at most three more cards of its rank
+        cards = keep(cards, ~ranks_with(throwable, invited))
     return cards
 
 
@@ -208,29 +364,52 @@ def quietest(view: View) -> Cards:
     "it lets them throw in a card that you cannot beat",
     "it lets them throw in nothing new that you cannot beat",
     "safe",
+    in_an_attack=Wording(
+        "it brings a new rank in which they could hold a card that you cannot beat",
+        "it brings no new rank in which they could hold a card that you cannot beat",
+    ),
+    in_advice=InAdvice("that invites one you cannot beat", "that invites nothing you cannot beat"),
 )
 def risky(view: View) -> Cards:
     theirs = they_could_hold(view)
+    of_unbeatable_ranks = same_rank(theirs & ~beaten_by(view.hand, view.trumps))
+    # Once your last trump is played, you can beat a card only in its suit.
     trumps = view.hand & view.trumps
-    last_trump = pick(several(trumps), 0, trumps) & same_rank(theirs & ~beaten_in_suit_by(view.hand))
-    return inviting(view) & (same_rank(theirs & ~beaten_by(view.hand, view.trumps)) | last_trump)
+    last_trump = pick(several(trumps), 0, trumps)
+    risky_last_trump = last_trump & same_rank(theirs & ~beaten_in_suit_by(view.hand))
+    return inviting(view) & (of_unbeatable_ranks | risky_last_trump)
 
 
 @card_fact(
     "it lets them throw in a card that you cannot beat in its suit",
     "it lets them throw in nothing new that you cannot beat in its suit",
     "safe_in_suit",
+    in_an_attack=Wording(
+        "it brings a new rank in which they could hold a card that you cannot beat in its suit",
+        "it brings no new rank in which they could hold a card that you cannot beat in its suit",
+    ),
+    in_advice=InAdvice(
+        "that invites one you cannot beat in its suit", "that invites nothing you cannot beat in its suit"
+    ),
 )
 def risky_in_suit(view: View) -> Cards:
-    return inviting(view) & same_rank(they_could_hold(view) & ~beaten_in_suit_by(view.hand))
+    unbeatable = they_could_hold(view) & ~beaten_in_suit_by(view.hand)
+    return inviting(view) & same_rank(unbeatable)
 
 
-@card_fact("it is laid as a transfer", "it is not laid as a transfer", names_moves=True)
+@card_fact(
+    "it is laid as a transfer", "it is not laid as a transfer", names_moves=True, in_advice=InAdvice(verb="transfer")
+)
 def transfer(view: View) -> Moves:
     return TRANSFERS
 
 
-@card_fact("it is shown to transfer", "it is not shown to transfer", names_moves=True)
+@card_fact(
+    "it is shown to transfer",
+    "it is not shown to transfer",
+    names_moves=True,
+    in_advice=InAdvice(verb="show the trump to transfer"),
+)
 def show(view: View) -> Moves:
     return SHOWING
 

@@ -1,15 +1,19 @@
-"""What a player can work out about the others' cards. "They" are the defender, or in defence all the opponents."""
+"""What a player can work out about the cards. "They" are the defender, or in defence all the opponents."""
 
-from durak_sim.game.cardsets import CLUBS, highest_card
-from durak_sim.game.notation import Cards
+from durak_sim.game.cardsets import CLUBS, cheapest, highest_card
+from durak_sim.game.notation import Card, Cards
 from durak_sim.game.seats import among
 from durak_sim.game.state import DEFEND
 from durak_sim.native.intrinsics import count, pick
 from durak_sim.native.jit import dual
+from durak_sim.playbooks.move_sets import EVERY_SUIT
 from durak_sim.views.view import View
 
-PAIRS_OF_BITS = CLUBS * 0b0101
+# A rank has four bits, of which CLUBS has the lowest. So a pattern of four bits times CLUBS repeats it in every rank.
+EVERY_OTHER_BIT = CLUBS * 0b0101
 LOW_PAIRS = CLUBS * 0b0011
+TOP_BIT_OF_RANK = 3
+BEYOND_A_RANK = 5  # no rank has so many cards
 
 
 @dual
@@ -24,35 +28,66 @@ def is_opponent(view: View, seat: int) -> bool:
 
 @dual
 def their_cards(view: View) -> tuple[Cards, Cards]:
-    """The cards that they are known to hold, and those that they could hold."""
+    """The cards that they surely hold, and those that they could hold."""
     seat = rival(view)
     known = view.known[seat]
-    size = view.counts[seat]
+    held = view.counts[seat]
     if view.players > 2 and view.phase == DEFEND:
         for other in range(view.players):
             if other != seat and is_opponent(view, other):
-                known = known | view.known[other]
-                size = size + view.counts[other]
-    hidden = size - count(known)
-    return known | pick(hidden == count(view.unseen), view.unseen, 0), known | pick(hidden, view.unseen, 0)
+                known |= view.known[other]
+                held += view.counts[other]
+    hidden = held - count(known)
+    hold_all_unseen = hidden == count(view.unseen)
+    surely_held = known | pick(hold_all_unseen, view.unseen, 0)
+    possibly_held = known | pick(hidden, view.unseen, 0)
+    return surely_held, possibly_held
 
 
 @dual
 def they_hold(view: View) -> Cards:
-    return their_cards(view)[0]
+    surely_held, _ = their_cards(view)
+    return surely_held
 
 
 @dual
 def they_could_hold(view: View) -> Cards:
-    return their_cards(view)[1]
+    _, possibly_held = their_cards(view)
+    return possibly_held
+
+
+@dual
+def trumps_left(view: View) -> Cards:
+    """The trumps that are in any hand or in the stock."""
+    cards = view.hand | view.unseen
+    if view.stock:
+        cards |= view.trump_card
+    for seat in range(view.players):
+        cards |= view.known[seat]
+    return cards & view.trumps
+
+
+@dual
+def cheapest_playable(view: View) -> Card:
+    return cheapest(view.legal | view.transfers, view.trumps)
+
+
+@dual
+def count_of_ranks(whole_ranks: Cards) -> int:
+    """How many ranks a set has, if it has all four cards of each."""
+    return count(whole_ranks) >> 2
 
 
 @dual
 def ranks_with(cards: Cards, least: int) -> Cards:
-    """Every card of a rank of which `cards` has at least so many. The four bits of each rank do the sum."""
-    halves = cards - (cards >> 1 & PAIRS_OF_BITS)
-    counts = (halves & LOW_PAIRS) + (halves >> 2 & LOW_PAIRS)
-    return (counts + (8 - min(max(least, 0), 5)) * CLUBS >> 3 & CLUBS) * 0b1111
+    """Every card of a rank of which `cards` has at least so many. Each rank is counted in its own four bits."""
+    counts_of_two_suits = cards - ((cards >> 1) & EVERY_OTHER_BIT)
+    counts = (counts_of_two_suits & LOW_PAIRS) + ((counts_of_two_suits >> 2) & LOW_PAIRS)
+    needed = min(max(least, 0), BEYOND_A_RANK)
+    # With this added, a count sets the top bit of its rank just if it reaches what is needed.
+    raised = counts + ((1 << TOP_BIT_OF_RANK) - needed) * CLUBS
+    clubs_of_those_ranks = (raised >> TOP_BIT_OF_RANK) & CLUBS
+    return clubs_of_those_ranks * EVERY_SUIT
 
 
 @dual

@@ -1,13 +1,15 @@
 """How one move differs from another, in the words of playbooks. It describes, and proves nothing."""
 
-from itertools import count
+from collections.abc import Sequence
 
 from durak_sim.game.cardsets import ALL, rank_of
 from durak_sim.game.notation import SHOW, TRANSFER, Move
 from durak_sim.game.state import DEFEND
-from durak_sim.playbooks.lines import Comparison, Line, Name, names_in
-from durak_sim.playbooks.sentences import in_words
+from durak_sim.playbooks.claims import Amount, Claim, Fact
+from durak_sim.playbooks.lines import Line, words_in
+from durak_sim.playbooks.sentences import phrase_of
 from durak_sim.playbooks.word import Word
+from durak_sim.playbooks.wordings import Voice
 from durak_sim.playbooks.words import NAMES
 from durak_sim.views.view import View
 
@@ -21,56 +23,96 @@ IN_ATTACK = (
     ("longest_suit",),
 )
 IN_DEFENCE = (("trump",), ("risky", "inviting", "risky_in_suit", "rival_has_rank"), ("paired",), ("top_of_suit",))
-# Of a card that had better been kept, or been played.
-BY_ITSELF = {False: ("trump", "paired", "beatable_in_suit"), True: ("trump", "inviting")}
+# These are said of a card that had better been kept, or been played.
+BY_ITSELF_IN_ATTACK = ("trump", "paired", "beatable_in_suit")
+BY_ITSELF_IN_DEFENCE = ("trump", "inviting")
+MOST_PHRASES = 2  # in one description
+MOST_CARDS = 52  # no number about a card exceeds the largest deck
+
+
+def _is_true_of(word: Word, view: View, move: Move) -> bool:
+    return bool(word.meaning(view) & move & ALL)
 
 
 def _phrase(name: str, view: View, move: Move) -> str:
-    word = NAMES[name][0]
-    return word.says if word.meaning(view) & move & ALL else word.denies
+    word = NAMES[name].word
+    return phrase_of(Fact(word, _is_true_of(word, view, move)), Voice.PLAIN).text
+
+
+def _first_difference(group: Sequence[str], view: View, worse: Move, better: Move) -> str:
+    """What the first of these words on which the two cards differ says of the better one, or nothing."""
+    for name in group:
+        word = NAMES[name].word
+        if _is_true_of(word, view, better) != _is_true_of(word, view, worse):
+            return _phrase(name, view, better)
+    return ""
+
+
+def _differences_of_cards(view: View, worse: Move, better: Move) -> list[str]:
+    phrases = []
+    if passes_on := (better ^ worse) & (TRANSFER | SHOW):
+        phrase = "it passes the attack on" if better & passes_on else "it beats the card"
+        phrases.append(phrase)
+    groups = IN_DEFENCE if view.phase == DEFEND else IN_ATTACK
+    for group in groups:
+        if phrase := _first_difference(group, view, worse, better):
+            phrases.append(phrase)
+    ranks_above = rank_of(better & ALL) - rank_of(worse & ALL)
+    if ranks_above > 0:
+        phrases.append("it is higher")
+    elif ranks_above < 0:
+        phrases.append("it is lower")
+    return phrases
 
 
 def phrases_for(view: View, worse: Move, better: Move) -> list[str]:
     """What is true of the better card and not of the worse. If one move has no card, they are about the other's."""
-    defending = view.phase == DEFEND
-    if not (worse and better):
-        return [_phrase(name, view, worse or better) for name in BY_ITSELF[defending]]
-    found = []
-    if passes_on := (better ^ worse) & (TRANSFER | SHOW):
-        found.append("it passes the attack on" if better & passes_on else "it beats the card")
-    for group in IN_DEFENCE if defending else IN_ATTACK:
-        pairs = ((_phrase(name, view, better), _phrase(name, view, worse)) for name in group)
-        found += [own for own, other in pairs if own != other][:1]
-    if steps := rank_of(better & ALL) - rank_of(worse & ALL):
-        found.append("it is higher" if steps > 0 else "it is lower")
-    return found
+    if worse and better:
+        return _differences_of_cards(view, worse, better)
+    card = worse if worse else better
+    names = BY_ITSELF_IN_DEFENCE if view.phase == DEFEND else BY_ITSELF_IN_ATTACK
+    return [_phrase(name, view, card) for name in names]
 
 
 def description(phrases: list[str], worse: Move, better: Move) -> str:
-    """A description made of at most two of the phrases."""
-    said = ", and ".join(phrases[:2])
-    if not said:
+    """A description made of the first few phrases."""
+    if not phrases:
         return "the two cards differ only in their suits"
-    return said if worse and better else f"it {'plays a' if better else 'keeps the'} card ({said})"
+    said = ", and ".join(phrases[:MOST_PHRASES])
+    if worse and better:
+        return said
+    if better:
+        return f"it plays a card ({said})"
+    return f"it keeps the card ({said})"
 
 
-def _value_of(word: Word, view: View, move: Move) -> int:
+def _number_of_card(word: Word, view: View, card: Move) -> int:
+    number = 0
+    while number <= MOST_CARDS and word.meaning(view, number + 1) & card & ALL:
+        number += 1
+    return number
+
+
+def _true_claim(word: Word, view: View, card: Move) -> Claim:
+    """The claim that gives a word's value in a position, or for one card there."""
     if not word.about_a_card:
-        return int(word.meaning(view))
-    if not word.unit:
-        return bool(word.meaning(view) & move & ALL)
-    return next(least for least in count() if not word.meaning(view, least + 1) & move & ALL or least > 52)
+        value = int(word.meaning(view))
+    elif word.unit:
+        value = _number_of_card(word, view, card)
+    else:
+        value = _is_true_of(word, view, card)
+    return Amount(word, "==", value) if word.unit else Fact(word, bool(value))
 
 
 def facts_for(line: Line, view: View, card: Move) -> list[str]:
     """What each word of a line comes to in a position, and for one card there."""
-    names = [*names_in(line.condition), *names_in(line.description)]
-    compared = [NAMES[name.value][0] for name in names if isinstance(name, Comparison) and isinstance(name.value, str)]
+    voice = Voice.REPORTING
+    if view.phase != DEFEND:
+        voice |= Voice.IN_AN_ATTACK
+    distinct_words = dict.fromkeys(words_in(line.condition, line.description))
     facts = []
-    for word in dict.fromkeys([*(name.word for name in names), *compared]):
-        if not word.names_moves and (card or not word.about_a_card):
-            value = _value_of(word, view, card)
-            fact = Comparison(word.name, "==", value) if word.unit else Name(word.name)
-            told = in_words(fact, denied=not (word.unit or value), attacking=view.phase != DEFEND)
-            facts.append(told.replace("exactly ", ""))
+    for word in distinct_words:
+        if word.names_moves or (word.about_a_card and not card):
+            continue
+        facts.append(phrase_of(_true_claim(word, view, card), voice).text)
     return facts

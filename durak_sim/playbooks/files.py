@@ -2,28 +2,29 @@
 
 import re
 import warnings
-from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import read_typed_text
 from durak_sim.common.values import BUILT_IN_PREFIX
-from durak_sim.playbooks.forms import RANK_NAMES, advice_words
 from durak_sim.playbooks.lines import Line, names_in
 from durak_sim.playbooks.reach import never_applies
-from durak_sim.playbooks.reading import plain_text, read_line
+from durak_sim.playbooks.reading import read_line
 from durak_sim.playbooks.sense import check_meaning
-from durak_sim.playbooks.words import NAMES
+from durak_sim.playbooks.titles import is_title, may_be_mistyped
 
 SUFFIX = ".playbook"
 USUAL_BASE = f"{BUILT_IN_PREFIX}lowest"
 LONGEST_FILE = 100_000  # characters
 MOST_LINES = 100
 MOST_WORDS = 1000
-INVISIBLE = "[\ufeff\u200b\x1a]"
-SLIP_LIKENESS = 0.8  # a word that is this like one of advice may be that word, mistyped
+LONGEST_QUOTED = 200  # characters of a line that a message repeats
+INVISIBLE = "[\ufeff\u200b\x1a]"  # the byte order mark, the space of no width, and DOS's end of a file
 HINT = "If a line is a title or a note, put # before it. The manual's page on playbooks lists all that a line can say."
+# A spec keeps its case, and may have a # in a file's name.
+BASE_LINE = re.compile(r"base\s*[:：=](?P<spec>.*?)(\s#.*|#(?!.*\.(py|playbook)).*)?", re.IGNORECASE)
+TWO_WORDS = re.compile(r"(?P<first>\w+)[\s:=]+(?P<second>\S+)")
 
 
 class Playbook(NamedTuple):
@@ -34,35 +35,30 @@ class Playbook(NamedTuple):
     title: str = ""
 
 
-def _is_a_word_of_advice(word: str) -> bool:
-    cards = ["pair", "card", *RANK_NAMES[-4:], *(f"{name}s" for name in RANK_NAMES), "sixes"]
-    known = {"base", *advice_words(), *NAMES, *cards}
-    if {word, word.removesuffix("s"), word.removesuffix("ing")} & known:
-        return True
-    alike = [other for other in known if other[0] == word[0] and len(other) > 3]
-    has_the_same_letters = any(sorted(word) == sorted(other) for other in alike)
-    return has_the_same_letters or bool(get_close_matches(word, alike, 1, SLIP_LIKENESS))
+def _visible(typed: str) -> str:
+    return re.sub(INVISIBLE, "", typed).strip()
 
 
-def _is_title(typed: str) -> bool:
-    """Whether a first line has no word of advice, and not the look of a line either: a number, a sign or a colon."""
-    text = re.sub(r"^title ?:", "", plain_text(typed))
-    if re.match(r"\(?\d+[.):]|[*•–]", typed) or re.search(r"[<>=]|:.", text):
-        return False
-    words = re.findall(r"[\w']+", text)
-    return not any(_is_a_word_of_advice(part) for word in words for part in {word, *word.split("_")} if part)
+def _with_line_ends(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
 
 
-def _base_in(text: str) -> str | None:
-    """A spec keeps its case, and may have a # in a file's name."""
-    found = re.fullmatch(r"base\s*[:：=](.*?)(\s#.*|#(?!.*\.(py|playbook)).*)?", text, re.IGNORECASE)
-    if found and not found[1].strip():
+def _check_for_a_mistyped_base(text: str) -> None:
+    words = TWO_WORDS.fullmatch(text)
+    if words and may_be_mistyped(words["first"].lower(), ["base"]):
+        raise InputError(f"a base is named after `base` and a colon. Did you mean: base: {words['second']}")
+
+
+def _base_in(text: str) -> str:
+    """The spec that this line names as the base, or nothing if it is another kind of line."""
+    match = BASE_LINE.fullmatch(text)
+    if not match:
+        _check_for_a_mistyped_base(text)
+        return ""
+    spec = match["spec"].strip()
+    if not spec:
         raise InputError("base needs a strategy, as in base: thrifty")
-    if not found and (slip := re.fullmatch(r"(\w+)[\s:=]+(\S+)", text)):
-        first = slip[1].lower()
-        if sorted(first) == sorted("base") or get_close_matches(first, ["base"], 1, SLIP_LIKENESS):
-            raise InputError(f"a base is named after `base` and a colon. Did you mean: base: {slip[2]}")
-    return found and found[1].strip().rstrip(".;").strip("\"'“”")
+    return spec.rstrip(".;").strip("\"'“”")
 
 
 class _Reader:
@@ -75,69 +71,84 @@ class _Reader:
         self.base_line = 0
         self.title = ""
         self._may_be_title = True
+        self._word_count = 0
 
     def read(self, number: int, typed: str) -> None:
         if spec := _base_in(typed):
-            if self.base_line:
-                raise InputError(f"the base was given in line {self.base_line} already. Keep one of them.")
-            self.base = spec
-            self.base_line = number
+            self._set_base(number, spec)
             return
-        text = typed.partition("#")[0].strip()
+        before_the_note, _, _ = typed.partition("#")
+        text = before_the_note.strip()
         if not text.strip("=-"):  # it is empty, or underlines a title
             return
-        is_first = self._may_be_title
+        may_be_title = self._may_be_title and not text.startswith("- ")
         self._may_be_title = False
-        if is_first and not text.startswith("- ") and _is_title(text.strip("=- ")):
-            self.title = text.strip("=- ")
-            return
-        line = read_line(text.lstrip("=").strip("-"))
+        title = text.strip("=- ")
+        if may_be_title and is_title(title):
+            self.title = title
+        else:
+            self._add_advice(number, text.lstrip("=").strip("-"))
+
+    def _set_base(self, number: int, spec: str) -> None:
+        if self.base_line:
+            raise InputError(f"the base was given in line {self.base_line} already. Keep one of them.")
+        self.base = spec
+        self.base_line = number
+
+    def _add_advice(self, number: int, text: str) -> None:
+        line = read_line(text)
         check_meaning(line)
         self.lines.append(line)
+        names = [*names_in(line.description), *names_in(line.condition)]
+        self._word_count += len(names)
         if never_applies(line):
             warnings.warn(f"{self.name}, line {number} can never apply: {line}", stacklevel=1)
 
     @property
     def is_too_large(self) -> bool:
-        words = sum(len([*names_in(line.description), *names_in(line.condition)]) for line in self.lines)
-        return len(self.lines) > MOST_LINES or words > MOST_WORDS
+        return len(self.lines) > MOST_LINES or self._word_count > MOST_WORDS
+
+    def read_all(self, typed_lines: list[str]) -> None:
+        """Reads every line, and then names all the slips at once."""
+        slips = []
+        for number, typed in enumerate(typed_lines, 1):
+            visible = _visible(typed)
+            if not visible or visible.startswith("#"):
+                continue
+            place = f"{self.name}, line {number}"
+            try:
+                self.read(number, visible)
+            except InputError as error:
+                slips.append(f"{place}: {error}\n    {visible[:LONGEST_QUOTED]}")
+            if self.is_too_large:
+                raise InputError(f"{place}: a playbook is limited to {MOST_LINES} lines and {MOST_WORDS:,} words.")
+            if len(slips) == MOST_LINES:
+                break
+        if slips:
+            raise InputError("\n".join([*slips, HINT]))
 
 
 def playbook_in(text: str, name: object) -> Playbook:
     """Reads a playbook's text, and names all its slips at once. `name` is that of its file, for messages."""
     if len(text) > LONGEST_FILE:
         raise InputError(f"{name} is longer than the limit of {LONGEST_FILE:,} characters.")
+    typed_lines = text.splitlines()
     reader = _Reader(name)
-    slips = []
-    for number, typed in enumerate(text.splitlines(), 1):
-        visible = re.sub(INVISIBLE, "", typed).strip()
-        if not visible or visible.startswith("#"):
-            continue
-        try:
-            reader.read(number, visible)
-        except InputError as error:
-            slips.append(f"{name}, line {number}: {error}\n    {visible[:200]}")
-        if reader.is_too_large:
-            raise InputError(
-                f"{name}, line {number}: a playbook is limited to {MOST_LINES} lines and {MOST_WORDS:,} words."
-            )
-        if len(slips) == MOST_LINES:
-            break
-    if slips:
-        raise InputError("\n".join([*slips, HINT]))
+    reader.read_all(typed_lines)
     if not (reader.lines or reader.base_line):
         only = f", only the title {reader.title!r}" if reader.title else ""
         raise InputError(f"{name} has no line of advice{only}. Write one, such as: pile: avoid trump")
-    with_line_ends = "".join(f"{line}\n" for line in text.splitlines())
-    return Playbook(with_line_ends, tuple(reader.lines), reader.base, reader.base_line, reader.title)
+    return Playbook(_with_line_ends(typed_lines), tuple(reader.lines), reader.base, reader.base_line, reader.title)
 
 
 def with_base(text: str, spec: str) -> str:
     """The text of a playbook that has been read, with another spec in its line for the base."""
     lines = text.splitlines()
-    place = next(place for place, line in enumerate(lines) if _base_in(re.sub(INVISIBLE, "", line).strip()))
-    lines[place] = f"base: {spec}"
-    return "".join(f"{line}\n" for line in lines)
+    for place, line in enumerate(lines):
+        if _base_in(_visible(line)):
+            lines[place] = f"base: {spec}"
+            return _with_line_ends(lines)
+    raise ValueError("the playbook has no line for its base")
 
 
 def read_playbook(path: Path) -> Playbook:

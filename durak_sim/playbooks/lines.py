@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from durak_sim.game.state import Phase
 from durak_sim.playbooks.word import RANK, Word
-from durak_sim.playbooks.words import NAMES
+from durak_sim.playbooks.words import NAMES, PASS_WORD
 
 COURT = {11: "J", 12: "Q", 13: "K", 14: "A"}
 DENIED_SIGNS = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
+DEFENCE = frozenset([Phase.DEFEND])
+ATTACK = frozenset(Phase) - DEFENCE
 PHASE_NAMES = {phase.name.lower(): frozenset([phase]) for phase in Phase}
-PHASE_NAMES["attack"] = frozenset(Phase) - {Phase.DEFEND}
+PHASE_NAMES["attack"] = ATTACK
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Name:
 
     @property
     def word(self) -> Word:
-        return NAMES[self.name][0]
+        return NAMES[self.name].word
 
     def __str__(self) -> str:
         return self.name
@@ -35,8 +37,10 @@ class Comparison(Name):
     value: int | str
 
     def __str__(self) -> str:
-        is_court = self.word.unit == RANK and self.value in COURT
-        return f"{self.name} {self.sign} {COURT[int(self.value)] if is_court else self.value}"
+        value = self.value
+        if self.word.unit == RANK and not isinstance(value, str):
+            value = COURT.get(value, value)
+        return f"{self.name} {self.sign} {value}"
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,9 @@ class Not:
     part: "Expression"
 
     def __str__(self) -> str:
-        return f"not {self.part}" if type(self.part) in (Name, Not) else f"not ({self.part})"
+        if isinstance(self.part, Comparison | Joined):
+            return f"not ({self.part})"
+        return f"not {self.part}"
 
 
 @dataclass(frozen=True)
@@ -53,21 +59,35 @@ class Joined:
     parts: tuple["Expression", ...]
 
     def __str__(self) -> str:
-        return f" {self.link} ".join(f"({part})" if isinstance(part, Joined) else str(part) for part in self.parts)
+        texts = [f"({part})" if isinstance(part, Joined) else str(part) for part in self.parts]
+        return f" {self.link} ".join(texts)
 
 
 Expression = Name | Not | Joined
 
 
 def parts_of(expression: Expression | None, link: str = "and") -> list[Expression]:
+    """The parts that this link joins. An expression of any other shape is its own only part."""
+    if expression is None:
+        return []
     if isinstance(expression, Joined) and expression.link == link:
         return list(expression.parts)
-    return [expression] if expression else []
+    return [expression]
 
 
 def combined(link: str, parts: list[Expression]) -> Expression:
-    flat = [inner for part in parts for inner in parts_of(part, link)]
-    return flat[0] if len(flat) == 1 else Joined(link, tuple(flat))
+    """The parts joined by the link, with no brackets round those that the same link joins."""
+    flat: list[Expression] = []
+    for part in parts:
+        flat += parts_of(part, link)
+    if len(flat) == 1:
+        return flat[0]
+    return Joined(link, tuple(flat))
+
+
+def all_of(parts: list[Expression]) -> Expression | None:
+    """The parts joined by `and`, or None if there are none."""
+    return combined("and", parts) if parts else None
 
 
 def denial(name: Name) -> Expression:
@@ -78,9 +98,32 @@ def denial(name: Name) -> Expression:
 def names_in(expression: Expression | None) -> Iterator[Name]:
     if isinstance(expression, Name):
         yield expression
-    elif expression is not None:
-        for part in expression.parts if isinstance(expression, Joined) else [expression.part]:
+    elif isinstance(expression, Not):
+        yield from names_in(expression.part)
+    elif isinstance(expression, Joined):
+        for part in expression.parts:
             yield from names_in(part)
+
+
+def words_in(*expressions: Expression | None) -> list[Word]:
+    """The words that are named, and after them those that a number is compared with. A word can come twice."""
+    named = []
+    compared_with = []
+    for expression in expressions:
+        for name in names_in(expression):
+            named.append(name.word)
+            if isinstance(name, Comparison) and isinstance(name.value, str):
+                compared_with.append(NAMES[name.value].word)
+    return named + compared_with
+
+
+def word_names_in(*expressions: Expression | None) -> set[str]:
+    """The own names of all words that are used, so `plain` counts as `trump`."""
+    return {word.name for word in words_in(*expressions)}
+
+
+def names_the_pass(expression: Expression | None) -> bool:
+    return any(name.word is PASS_WORD for name in names_in(expression))
 
 
 @dataclass(frozen=True)
@@ -95,12 +138,22 @@ class Line:
     def phase_bits(self) -> int:
         return sum(1 << phase for phase in self.phases)
 
+    def _phases_as_text(self) -> str:
+        if self.phases == ATTACK:
+            return "attack"
+        return ", ".join(phase.name.lower() for phase in sorted(self.phases))
+
+    def _cards_as_text(self) -> str:
+        description = "card" if self.description is None else str(self.description)
+        if not self.extreme:
+            return description
+        if isinstance(self.description, Joined) and self.description.link == "or":
+            return f"{self.extreme} ({description})"
+        return f"{self.extreme} {description}"
+
     def __str__(self) -> str:
-        whole = [name for name, phases in PHASE_NAMES.items() if phases == self.phases]
-        phases = ", ".join(whole or [phase.name.lower() for phase in sorted(self.phases)])
-        has_or = self.extreme and isinstance(self.description, Joined) and self.description.link == "or"
-        description = f"({self.description})" if has_or else self.description or "card"
-        start = " ".join(
-            filter(None, [f"{phases}:", "prefer" if self.prefers else "avoid", self.extreme, str(description)])
-        )
-        return f"{start} if {self.condition}" if self.condition else start
+        verb = "prefer" if self.prefers else "avoid"
+        advice = f"{self._phases_as_text()}: {verb} {self._cards_as_text()}"
+        if self.condition:
+            return f"{advice} if {self.condition}"
+        return advice

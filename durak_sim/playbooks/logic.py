@@ -1,14 +1,12 @@
 """What an expression means: the moves that fit it, in terms of three operations. A condition fits all moves or none."""
 
 from collections.abc import Mapping
-from functools import reduce
-from operator import and_
 from typing import Any, NamedTuple
 
-from durak_sim.playbooks.lines import DENIED_SIGNS, Comparison, Expression, Joined, Line, Not, names_in
+from durak_sim.playbooks.lines import DENIED_SIGNS, Comparison, Expression, Joined, Line, Not, names_in, names_the_pass
 from durak_sim.playbooks.move_sets import EVERY_MOVE, WITH_A_CARD, Moves
 from durak_sim.playbooks.word import Word
-from durak_sim.playbooks.words import NAMES, PASS_WORD
+from durak_sim.playbooks.words import NAMES
 
 
 class AtLeast(NamedTuple):
@@ -20,6 +18,8 @@ class AtLeast(NamedTuple):
 
 
 class Both(NamedTuple):
+    """The moves that fit all the parts. Without any part, that is every move."""
+
     parts: tuple["Term", ...]
 
 
@@ -33,54 +33,78 @@ class Others(NamedTuple):
 Term = AtLeast | Both | Others
 
 
-def _not(expression: Expression, term: Term) -> Term:
-    """What is said of a card never fits the pass, even if it is denied."""
-    return Others(term, WITH_A_CARD if any(name.word.about_a_card for name in names_in(expression)) else EVERY_MOVE)
+def _denied(expression: Expression, term: Term) -> Term:
+    """The denial of the expression's term. What is said of a card never fits the pass, even if it is denied."""
+    if any(name.word.about_a_card for name in names_in(expression)):
+        return Others(term, WITH_A_CARD)
+    return Others(term)
+
+
+def _any_of(terms: tuple[Term, ...]) -> Term:
+    none_fits = Both(tuple(Others(term) for term in terms))
+    return Others(none_fits)
+
+
+def _without_the_pass(term: Term) -> Term:
+    return Others(Others(term), WITH_A_CARD)
 
 
 def _compared(comparison: Comparison) -> Term:
-    value = comparison.value
-    word = comparison.word
-    least, other = (0, NAMES[value][0]) if isinstance(value, str) else (value, None)
-    reaches = AtLeast(word, least, other)
-    passes = AtLeast(word, least + 1, other)
-    equals = Both((reaches, Others(passes)))
-    terms: dict[str, Term] = {">=": reaches, ">": passes, "==": equals}
-    sign = comparison.sign
-    return terms[sign] if sign in terms else _not(comparison, terms[DENIED_SIGNS[sign]])
+    if isinstance(comparison.value, str):
+        least = 0
+        other = NAMES[comparison.value].word
+    else:
+        least = comparison.value
+        other = None
+    reaches = AtLeast(comparison.word, least, other)
+    exceeds = AtLeast(comparison.word, least + 1, other)
+    equals = Both((reaches, Others(exceeds)))
+    terms: dict[str, Term] = {">=": reaches, ">": exceeds, "==": equals}
+    if comparison.sign in terms:
+        return terms[comparison.sign]
+    opposite_sign = DENIED_SIGNS[comparison.sign]
+    return _denied(comparison, terms[opposite_sign])
 
 
 def term_of(expression: Expression) -> Term:
     if isinstance(expression, Comparison):
         return _compared(expression)
     if isinstance(expression, Not):
-        return _not(expression, term_of(expression.part))
+        return _denied(expression, term_of(expression.part))
     if isinstance(expression, Joined):
-        terms = tuple(map(term_of, expression.parts))
-        return Both(terms) if expression.link == "and" else Others(Both(tuple(map(Others, terms))))
+        terms = tuple(term_of(part) for part in expression.parts)
+        return Both(terms) if expression.link == "and" else _any_of(terms)
     word, is_opposite = NAMES[expression.name]
-    return _not(expression, AtLeast(word)) if is_opposite else AtLeast(word)
+    is_true = AtLeast(word)
+    return _denied(expression, is_true) if is_opposite else is_true
 
 
 def described_by(line: Line) -> Term:
     """The moves that fit its description, which are cards unless it names the pass."""
     if line.description is None:
-        return Others(Others(Both(())), WITH_A_CARD)
+        return _without_the_pass(Both(()))
     term = term_of(line.description)
-    names = list(names_in(line.description))
-    if not all(name.word.about_a_card for name in names) and not any(name.word is PASS_WORD for name in names):
-        return Others(Others(term), WITH_A_CARD)
-    return term
+    is_only_about_cards = all(name.word.about_a_card for name in names_in(line.description))
+    if is_only_about_cards or names_the_pass(line.description):
+        return term
+    return _without_the_pass(term)
 
 
-def _holds(term: Term, values: Mapping[str, Any]) -> Any:
+def _term_holds(term: Term, values: Mapping[str, Any]) -> Any:
+    """Truths are combined with `&` and `^`, which work on arrays too."""
     if isinstance(term, AtLeast):
-        return values[term.word.name] >= term.least + (values[term.other.name] if term.other else 0)
-    if isinstance(term, Both):
-        return reduce(and_, (_holds(part, values) for part in term.parts))
-    return _holds(term.part, values) ^ True
+        least = term.least
+        if term.other:
+            least = least + values[term.other.name]
+        return values[term.word.name] >= least
+    if isinstance(term, Others):
+        return _term_holds(term.part, values) ^ True
+    all_hold = True
+    for part in term.parts:
+        all_hold = all_hold & _term_holds(part, values)
+    return all_hold
 
 
 def holds(condition: Expression, values: Mapping[str, Any]) -> Any:
     """Whether it is met by these values of the position's words, which may be arrays."""
-    return _holds(term_of(condition), values)
+    return _term_holds(term_of(condition), values)

@@ -1,165 +1,197 @@
-"""Conditions and descriptions in plain English."""
+"""Conditions and descriptions in plain English, put together from the wordings that their words declare."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
-from durak_sim.common.wording import plural
-from durak_sim.playbooks.lines import (
-    DENIED_SIGNS,
-    Comparison,
-    Expression,
-    Joined,
-    Not,
-)
+from durak_sim.playbooks.amounts import RANK_AMOUNTS, amount_of, rank_amount
+from durak_sim.playbooks.claims import Amount, Claim, Fact, Group, Range, Relation, claim_of
+from durak_sim.playbooks.lines import DENIED_SIGNS, Expression
+from durak_sim.playbooks.phrases import Phrase, capitalised, worded
 from durak_sim.playbooks.word import RANK, Word
-from durak_sim.playbooks.words import NAMES, WORDS
+from durak_sim.playbooks.wordings import Counted, Signs, Voice
+from durak_sim.playbooks.words import WORDS
+
+
+class Comparative(NamedTuple):
+    """The words that compare two numbers, as in "you hold fewer cards than your rival"."""
+
+    amount: str  # its gap is for the first number's unit
+    link: str  # leads to the second number
+
 
 THEY = "They are the defender, or all your opponents when you defend. What they could hold follows from counting cards."
-AMOUNTS = {"<": "fewer than {}", "<=": "at most {}", "==": "exactly {}", ">=": "at least {}", ">": "more than {}"}
-AMOUNTS["!="] = "more or fewer than {}"
-RANK_AMOUNTS = {"<": "below {}", "<=": "{} or lower", "==": "{}", "!=": "not {}", ">=": "{} or higher", ">": "above {}"}
-RANK_NAMES = {8: "an 8", 11: "a jack", 12: "a queen", 13: "a king", 14: "an ace"}
-# For two numbers: the first one's amount, and the word that leads to the second.
-RELATIONS = {"<": ("fewer", "than"), "<=": ("no more", "than"), "==": ("as many", "as"), ">": ("more", "than")}
-RELATIONS |= {">=": ("at least as many", "as"), "!=": ("more or fewer", "than")}
-# A defender throws nothing in, so in an attack these words tell of the ranks that they could hold.
-IN_AN_ATTACK = {
-    "inviting": ("it brings a new rank that they could hold", "it brings no new rank that they could hold"),
-    "quietest": (
-        "it is the cheap card that is least likely to bring a new rank of theirs",
-        "it is not the cheap card that is least likely to bring a new rank of theirs",
-    ),
-    "risky": (
-        "it brings a new rank in which they could hold a card that you cannot beat",
-        "it brings no new rank in which they could hold a card that you cannot beat",
-    ),
-    "risky_in_suit": (
-        "it brings a new rank in which they could hold a card that you cannot beat in its suit",
-        "it brings no new rank in which they could hold a card that you cannot beat in its suit",
-    ),
-    "invites": ("it brings {} that they could hold", "it brings no new rank that they could hold"),
+COMPARATIVES = {
+    "<": Comparative("fewer {}", "than"),
+    "<=": Comparative("no more {}", "than"),
+    "==": Comparative("as many {}", "as"),
+    "!=": Comparative("more or fewer {}", "than"),
+    ">=": Comparative("at least as many {}", "as"),
+    ">": Comparative("more {}", "than"),
 }
-THIRD_PERSON = {"you hold": "it holds", "you have": "it has", "you are": "it is", "you do": "it does", "your": "its"}
-THIRD_PERSON["you"] = "it"
+THIRD_PERSON = {
+    "you hold": "it holds",
+    "you have": "it has",
+    "you are": "it is",
+    "you do": "it does",
+    "your": "its",
+    "you": "it",
+}
 
 
 def _listed(word: Word) -> dict[str, str]:
-    says = word.says.format("of rank N" if word.unit == RANK else f"N {word.unit}s")
+    if word.unit == RANK:
+        kind = "rank"
+        amount = "of rank N"
+    elif word.unit:
+        kind = "number"
+        amount = f"N {word.unit}s"
+    else:
+        kind = "fact"
+        amount = ""
+    sentence = f"{capitalised(word.plain_wording.says.format(amount))}."
+    if word.note:
+        sentence += f" {word.note}"
     return {
         "name": word.name,
         "about": "a card" if word.about_a_card else "the position",
-        "kind": "rank" if word.unit == RANK else "number" if word.unit else "fact",
+        "kind": kind,
         "opposite": word.opposite,
-        "sentence": f"{says[0].upper()}{says[1:]}. {word.note}".strip(),
+        "sentence": sentence,
     }
 
 
 def listed_words() -> list[dict[str, str]]:
     """The rows of `durak-sim words` and of the manual's table."""
-    return list(map(_listed, WORDS))
+    return [_listed(word) for word in WORDS]
 
 
-def _as_said(word: Word, attacking: bool) -> Word:
-    if not (attacking and word.name in IN_AN_ATTACK):
-        return word
-    says, denies = IN_AN_ATTACK[word.name]
-    return replace(word, says=says, denies=denies)
+def _fact(fact: Fact, voice: Voice) -> Phrase:
+    wording = fact.word.wording(voice)
+    return worded(wording.says) if fact.is_true else worded(wording.denies)
 
 
-def _new_rank_of_theirs(sign: str, value: int) -> str:
-    """`invites` in an attack. It is 0 for a rank on the table, so a claim that allows 0 is said by its denial."""
-    allows_none = {"<": value > 0, "<=": True, "==": value == 0, "!=": value != 0, ">=": value == 0, ">": False}[sign]
-    amount = AMOUNTS[DENIED_SIGNS[sign] if allows_none else sign].format(plural(value, "card"))
-    return f"it brings {'no' if allows_none else 'a'} new rank of which they could hold {amount}"
+def _exact_signed_amount(claim: Amount, signs: Signs, voice: Voice) -> Phrase:
+    """The phrase for `==` or `!=` on a number that may be negative, such as "the points are not level"."""
+    is_true = claim.sign == "=="
+    if claim.value == 0:
+        return worded(signs.zero.choose(is_true))
+    side = signs.above_zero if claim.value > 0 else signs.below_zero
+    amount = amount_of("==", abs(claim.value), claim.word.unit, voice)
+    return Phrase(f"{side.choose(is_true)} by {amount.text}")
 
 
-def _compared(comparison: Comparison, denied: bool, attacking: bool) -> str:
-    word = _as_said(comparison.word, attacking)
-    value = comparison.value
-    sign = DENIED_SIGNS[comparison.sign] if denied else comparison.sign
-    if word.unit == RANK:
-        if isinstance(value, str) and word.about_a_card and sign in ("==", "!="):
-            return f"it {'has' if sign == '==' else 'does not have'} the rank of the card to beat"
-        other = NAMES[value][0].says.removesuffix(" is {}") if isinstance(value, str) else RANK_NAMES.get(value)
-        return word.says.format(RANK_AMOUNTS[sign].format(other or f"a {value}"))
-    if isinstance(value, str):
-        (amount, link) = RELATIONS[sign]
-        second = NAMES[value][0]
-        than = second.says.format(f"{second.unit}s").removesuffix(f" holds {word.unit}s")
-        return f"{word.says.format(f'{amount} {word.unit}s')} {link} {than}"
-    if word.below_zero:
-        return _signed(word, sign, value)
-    if (sign, value) in (("==", 0), ("<=", 0), ("<", 1)):
-        return word.denies or word.says.format(f"no {word.unit}s")
-    is_of_a_new_rank = attacking and word.name == "invites"
-    if (sign, value) in (("!=", 0), (">", 0), (">=", 1)):
-        if is_of_a_new_rank:
-            return IN_AN_ATTACK["inviting"][0]
-        if word.name == "dearer_by":
-            return word.says.format("at least 1 rank")
-        return word.says.format(f"a {word.unit}" if word.name != "stock" else "cards")
-    if is_of_a_new_rank:
-        return _new_rank_of_theirs(sign, value)
-    return word.says.format(AMOUNTS[sign].format(plural(value, word.unit)))
-
-
-def _signed(word: Word, sign: str, value: int) -> str:
-    """The words for a number that may be negative, such as "your side is not behind"."""
-    if sign in ("==", "!="):
-        said = (
-            (word.says if value > 0 else word.below_zero).format(f"exactly {plural(abs(value), word.unit)}")
-            if value
-            else word.denies
-        )
-        return said if sign == "==" else re.sub(r" (is|are) ", r" \1 not ", said, count=1)
-    least = value + (sign in (">", "<="))  # the claim is that it reaches this, or that it does not
-    says, amount = (word.says, least) if least > 0 else (word.below_zero, 1 - least)
-    said = says.removesuffix(" by {}") if amount == 1 else says.format(f"at least {plural(amount, word.unit)}")
-    return said if (sign[0] == ">") == (least > 0) else said.replace(" is ", " is not ", 1)
-
-
-def _between(lower: Expression, upper: Expression) -> str:
-    """The words for two limits on one number, or nothing if these are no such limits."""
-    if not (isinstance(lower, Comparison) and isinstance(upper, Comparison) and lower.word is upper.word):
-        return ""
-    if lower.sign[0] + upper.sign[0] != "><" or isinstance(lower.value, str) or isinstance(upper.value, str):
-        return ""
-    least = lower.value + (lower.sign == ">")
-    most = upper.value - (upper.sign == "<")
-    is_range = least < most and lower.word.unit != RANK and not lower.word.below_zero and lower.name != "invites"
-    return lower.word.says.format(f"{least} to {most} {lower.word.unit}s") if is_range else ""
-
-
-def _parts_in_words(parts: Sequence[Expression], denied: bool, all_hold: bool, attacking: bool) -> list[str]:
-    if not parts:
-        return []
-    both = _between(*parts[:2]) if all_hold and len(parts) > 1 else ""
-    first = both or in_words(parts[0], denied, inner=True, attacking=attacking)
-    return [first, *_parts_in_words(parts[2 if both else 1 :], denied, all_hold, attacking)]
-
-
-def in_words(expression: Expression, denied: bool = False, inner: bool = False, attacking: bool = False) -> str:
-    """An `inner` part of a longer one has brackets. `attacking` says that the card is not a defender's."""
-    if isinstance(expression, Not):
-        return in_words(expression.part, not denied, inner, attacking)
-    if isinstance(expression, Joined):
-        link = {"and": "or", "or": "and"}[expression.link] if denied else expression.link
-        parts = _parts_in_words(expression.parts, denied, expression.link == "and" and not denied, attacking)
-        first, *rest = parts
-        if all(part.startswith("it is ") for part in parts):
-            rest = [part.removeprefix("it ") for part in rest]
-        text = f" {link} ".join([first, *rest])
-        return f"({text})" if inner else text
-    if isinstance(expression, Comparison):
-        text = _compared(expression, denied, attacking)
+def _signed_limit(claim: Amount, signs: Signs) -> Phrase:
+    """The phrase for a limit on a number that may be negative, such as "your side is not behind"."""
+    # Every limit claims that the number reaches `least`, or that it does not.
+    least = claim.value + 1 if claim.sign in (">", "<=") else claim.value
+    reaches = claim.sign in (">", ">=")
+    if least > 0:
+        side = signs.above_zero.choose(reaches)
+        distance = least
     else:
-        word, is_opposite = NAMES[expression.name]
-        said = _as_said(word, attacking)
-        text = said.denies if denied != is_opposite else said.says
-    return f"({text})" if inner and ", or " in text else text
+        side = signs.below_zero.choose(not reaches)
+        distance = 1 - least
+    if distance == 1:
+        return worded(side)
+    amount = amount_of(">=", distance, claim.word.unit)
+    return Phrase(f"{side} by {amount.text}")
+
+
+def _allows_zero(claim: Amount) -> bool:
+    if claim.sign in ("==", ">="):
+        return claim.value == 0
+    if claim.sign in ("!=", "<"):
+        return claim.value != 0
+    return claim.sign == "<="
+
+
+def _counted_amount(claim: Amount, counted: Counted, voice: Voice) -> Phrase:
+    if _allows_zero(claim):
+        other_amounts = amount_of(DENIED_SIGNS[claim.sign], claim.value, counted.unit, voice)
+        return worded(counted.there_is.no, other_amounts)
+    return worded(counted.there_is.yes, amount_of(claim.sign, claim.value, counted.unit, voice))
+
+
+def _unsigned_amount(claim: Amount, voice: Voice) -> Phrase:
+    wording = claim.word.wording(voice)
+    unit = claim.word.unit
+    if claim.is_none:
+        return worded(wording.denies) if wording.denies else worded(wording.says, Phrase(f"no {unit}s"))
+    if claim.is_some:
+        return worded(wording.some) if wording.some else worded(wording.says, Phrase(f"a {unit}"))
+    if wording.at_most_one and claim.compares("<=", 1):
+        return worded(wording.at_most_one)
+    if wording.counted:
+        return _counted_amount(claim, wording.counted, voice)
+    return worded(wording.says, amount_of(claim.sign, claim.value, unit, voice))
+
+
+def _amount(claim: Amount, voice: Voice) -> Phrase:
+    wording = claim.word.wording(voice)
+    if claim.word.unit == RANK:
+        return worded(wording.says, rank_amount(claim.sign, claim.value))
+    if wording.signs is None:
+        return _unsigned_amount(claim, voice)
+    if claim.sign in ("==", "!="):
+        return _exact_signed_amount(claim, wording.signs, voice)
+    return _signed_limit(claim, wording.signs)
+
+
+def _relation_of_ranks(claim: Relation, voice: Voice) -> Phrase:
+    wording = claim.word.wording(voice)
+    other = worded(claim.other.wording(voice).subject)
+    if wording.equals and claim.sign in ("==", "!="):
+        return worded(wording.equals.choose(claim.sign == "=="), other)
+    return worded(wording.says, worded(RANK_AMOUNTS[claim.sign], other))
+
+
+def _relation_of_numbers(claim: Relation, voice: Voice) -> Phrase:
+    comparative = COMPARATIVES[claim.sign]
+    amount = worded(comparative.amount, Phrase(f"{claim.word.unit}s"))
+    other_wording = claim.other.wording(voice)
+    if other_wording.subject and claim.other.unit == claim.word.unit:
+        other = worded(other_wording.subject)
+    else:
+        other = worded(other_wording.says, Phrase(f"{claim.other.unit}s"))
+    return worded(claim.word.wording(voice).says, amount).followed_by(comparative.link, other)
+
+
+def _range(claim: Range, voice: Voice) -> Phrase:
+    amount = Phrase(f"{claim.least} to {claim.most} {claim.word.unit}s")
+    return worded(claim.word.wording(voice).says, amount)
+
+
+def _group(group: Group, voice: Voice) -> Phrase:
+    """The parts with their link between them. If each of them starts with "it is", they share the card's "it"."""
+    link = f" {group.link} "
+    parts = [phrase_of(part, voice) for part in group.parts]
+    all_start_alike = all(part.says_what_it_is and not part.needs_brackets for part in parts)
+    if all_start_alike and Voice.OF_ANOTHER not in voice:  # in that voice "it" is the strategy
+        predicate = link.join(part.predicate for part in parts)
+        has_a_link = any(part.has_a_link for part in parts)
+        return Phrase(f"it {predicate}", predicate, says_what_it_is=True, has_a_link=has_a_link, needs_brackets=True)
+    text = link.join(part.beside_others() for part in parts)
+    return Phrase(text, has_a_link=True, needs_brackets=True)
+
+
+def phrase_of(claim: Claim, voice: Voice) -> Phrase:
+    if isinstance(claim, Group):
+        return _group(claim, voice)
+    if isinstance(claim, Fact):
+        return _fact(claim, voice)
+    if isinstance(claim, Amount):
+        return _amount(claim, voice)
+    if isinstance(claim, Range):
+        return _range(claim, voice)
+    if claim.word.unit == RANK:
+        return _relation_of_ranks(claim, voice)
+    return _relation_of_numbers(claim, voice)
+
+
+def in_words(expression: Expression, voice: Voice = Voice.PLAIN) -> str:
+    return phrase_of(claim_of(expression), voice).text
 
 
 def of_another(sentence: str) -> str:
     """The same about a strategy, and not to the reader."""
-    return re.sub(rf"\b({'|'.join(THIRD_PERSON)})\b", lambda found: THIRD_PERSON[found[0]], sentence)
+    return re.sub(rf"\b({'|'.join(THIRD_PERSON)})\b", lambda match: THIRD_PERSON[match[0]], sentence)

@@ -1,13 +1,15 @@
 """What a word of the playbooks is, and how one is declared. `position_words.py` and `card_words.py` have them all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from durak_sim.native.jit import Function, dual
+from durak_sim.playbooks.wordings import NOT_IN_ADVICE, UNCHANGED, InAdvice, Signs, Voice, Wording, YesOrNo
 
 RANK = "face value"  # the unit of a word that is compared with 6 to 10, J, Q, K and A
-LOWEST_RANK = 2  # such a word counts from the two up to 14 for the ace
+LOWEST_RANK = 2  # the value of such a word for a two
+HIGHEST_RANK = 14  # and for an ace
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,42 +22,127 @@ class Word:
 
     name: str
     meaning: Callable[..., Any]
+    note: str  # for the manual
     about_a_card: bool
-    says: str  # for a number, with {} for the amount
-    denies: str = ""  # for a number, what it says at 0, if that has words of its own
+    plain_wording: Wording
+    other_wordings: Mapping[Voice, Wording]
+    in_advice: InAdvice = NOT_IN_ADVICE
     opposite: str = ""  # the name for `not` this word
     unit: str = ""  # of a number
     steps: tuple[int, ...] = (1,)  # the least values that a search for a line tries
-    note: str = ""
-    below_zero: str = ""  # for a number that may be negative, what it says then
     names_moves: bool = False  # it gives a set of moves, and not of cards
+    has_ranges: bool = True  # two limits on it are said as one range, such as "1 to 3 cards"
+    follows_while: bool = False  # advice says "while" and not "if" before a high value of it
+    bars_while: bool = False  # advice says "if" even then, if that value is compared with this word
+
+    @property
+    def below_zero(self) -> bool:
+        """Whether it is a number that may be negative."""
+        return self.plain_wording.signs is not None
+
+    @property
+    def differs_in_an_attack(self) -> bool:
+        return self.other_wordings.get(Voice.IN_AN_ATTACK, UNCHANGED) != UNCHANGED
+
+    def wording(self, voice: Voice) -> Wording:
+        wording = self.plain_wording
+        for its_voice, changes in self.other_wordings.items():
+            if its_voice in voice:
+                wording = wording.changed_by(changes)
+        return wording
 
 
 DECLARED: dict[str, Word] = {}
 
 
-def _declaring(about_a_card: bool, says: str, denies: str, **more: Any) -> Callable[[Function], Function]:
+def _declaring(**fields: Any) -> Callable[[Function], Function]:
+    """A decorator that declares a function as the meaning of a word. The function gives the word its name and note."""
+
     def declare(meaning: Function) -> Function:
-        name = meaning.__name__.removesuffix("_")
-        DECLARED[name] = Word(name, meaning, about_a_card, says, denies, note=meaning.__doc__ or "", **more)
+        name = meaning.__name__.removesuffix("_")  # `pass` cannot name a function
+        DECLARED[name] = Word(name, meaning, note=meaning.__doc__ or "", **fields)
         return dual(meaning)
 
     return declare
 
 
 def position_number(
-    says: str, unit: str, *steps: int, none: str = "", below_zero: str = ""
+    says: str,
+    unit: str,
+    *,
+    steps: tuple[int, ...],
+    none: str = "",
+    some: str = "",
+    subject: str = "",
+    signs: Signs | None = None,
+    for_short: Wording = UNCHANGED,
+    for_short_in_an_attack: Wording = UNCHANGED,
+    of_another: Wording = UNCHANGED,
+    follows_while: bool = False,
+    bars_while: bool = False,
 ) -> Callable[[Function], Function]:
-    return _declaring(False, says, none, unit=unit, steps=steps, below_zero=below_zero)
+    return _declaring(
+        about_a_card=False,
+        plain_wording=Wording(says, none, some=some, subject=subject, signs=signs),
+        other_wordings={
+            Voice.FOR_SHORT: for_short,
+            Voice.FOR_SHORT_IN_AN_ATTACK: for_short_in_an_attack,
+            Voice.OF_ANOTHER: of_another,
+        },
+        unit=unit,
+        steps=steps,
+        follows_while=follows_while,
+        bars_while=bars_while,
+    )
 
 
-def position_fact(says: str, denies: str, opposite: str = "") -> Callable[[Function], Function]:
-    return _declaring(False, says, denies, opposite=opposite)
+def position_fact(
+    says: str, denies: str, opposite: str = "", *, for_short: Wording = UNCHANGED, of_another: Wording = UNCHANGED
+) -> Callable[[Function], Function]:
+    return _declaring(
+        about_a_card=False,
+        plain_wording=Wording(says, denies),
+        other_wordings={Voice.FOR_SHORT: for_short, Voice.OF_ANOTHER: of_another},
+        opposite=opposite,
+    )
 
 
-def card_number(says: str, unit: str, *steps: int, none: str = "") -> Callable[[Function], Function]:
-    return _declaring(True, says, none, unit=unit, steps=steps)
+def card_number(
+    says: str,
+    unit: str,
+    *,
+    steps: tuple[int, ...],
+    some: str = "",
+    equals: YesOrNo | None = None,
+    in_an_attack: Wording = UNCHANGED,
+    in_advice: InAdvice,
+    has_ranges: bool = True,
+) -> Callable[[Function], Function]:
+    return _declaring(
+        about_a_card=True,
+        plain_wording=Wording(says, some=some, equals=equals),
+        other_wordings={Voice.IN_AN_ATTACK: in_an_attack},
+        in_advice=in_advice,
+        unit=unit,
+        steps=steps,
+        has_ranges=has_ranges,
+    )
 
 
-def card_fact(says: str, denies: str, opposite: str = "", names_moves: bool = False) -> Callable[[Function], Function]:
-    return _declaring(True, says, denies, opposite=opposite, names_moves=names_moves)
+def card_fact(
+    says: str,
+    denies: str,
+    opposite: str = "",
+    *,
+    in_an_attack: Wording = UNCHANGED,
+    in_advice: InAdvice = NOT_IN_ADVICE,
+    names_moves: bool = False,
+) -> Callable[[Function], Function]:
+    return _declaring(
+        about_a_card=True,
+        plain_wording=Wording(says, denies),
+        other_wordings={Voice.IN_AN_ATTACK: in_an_attack},
+        in_advice=in_advice,
+        opposite=opposite,
+        names_moves=names_moves,
+    )

@@ -1,14 +1,31 @@
 """The whole vocabulary. A release freezes its names and their meanings."""
 
-from durak_sim.playbooks import card_words, position_words
-from durak_sim.playbooks.word import DECLARED
+from types import ModuleType
+from typing import NamedTuple
 
-POSITION_WORDS, CARD_WORDS = (
-    [word for word in DECLARED.values() if word.meaning.__module__ == module.__name__]
-    for module in (position_words, card_words)
-)
+from durak_sim.playbooks import card_words, position_words
+from durak_sim.playbooks.word import DECLARED, Word
+
+TAKE = "take"  # a defender's name for the pass
+
+
+class Named(NamedTuple):
+    """What a name in a line stands for: a word, or the opposite of that word."""
+
+    word: Word
+    is_opposite: bool = False
+
+
+def _declared_in(module: ModuleType) -> list[Word]:
+    return [word for word in DECLARED.values() if word.meaning.__module__ == module.__name__]
+
+
+POSITION_WORDS = _declared_in(position_words)
+CARD_WORDS = _declared_in(card_words)
 WORDS = POSITION_WORDS + CARD_WORDS
 PASS_WORD = DECLARED["pass"]
-# Every name that a line can use, with its word and whether it is that word's opposite.
-NAMES = {word.name: (word, False) for word in WORDS} | {"take": (PASS_WORD, False)}
-NAMES |= {word.opposite: (word, True) for word in WORDS if word.opposite}
+
+# Every name that a line can use.
+NAMES = {word.name: Named(word) for word in WORDS}
+NAMES[TAKE] = Named(PASS_WORD)
+NAMES |= {word.opposite: Named(word, is_opposite=True) for word in WORDS if word.opposite}

@@ -8,10 +8,10 @@ from conftest import cli, refused, write
 
 import durak_sim
 from durak_sim import InputError
-from durak_sim.playbooks.advice import ADJECTIVES, WHICH, sentence_of
+from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.files import playbook_in
 from durak_sim.playbooks.reading import read_line
-from durak_sim.playbooks.words import CARD_WORDS, NAMES
+from durak_sim.playbooks.words import CARD_WORDS, NAMES, WORDS
 
 CLEAN = "base: thrifty\nthrow: avoid trump\nlead: prefer paired\n"
 
@@ -169,5 +169,6 @@ def test_a_line_sounds_like_a_card_players(line, sentence):
 
 
 def test_every_word_about_a_card_has_a_players_words():
-    spoken = {*WHICH, *(name for name, _ in ADJECTIVES), "trump", "rank"}
+    advice = {word.name: word.in_advice for word in WORDS}
+    spoken = {name for name, said in advice.items() if said.which or said.adjective.yes or said.noun.yes}
     assert {word.name for word in CARD_WORDS if not word.names_moves} == spoken

@@ -11,9 +11,12 @@ from hypothesis import strategies as st
 from plain_playbooks import MEANINGS, Seat, cards, cheapest_left, lines, moves_of
 
 from durak_sim.playbooks.advice import sentence_of
+from durak_sim.playbooks.lines import DENIED_SIGNS, Comparison, Name, Not
 from durak_sim.playbooks.reading import read_line
+from durak_sim.playbooks.sentences import in_words
 from durak_sim.playbooks.word import RANK
-from durak_sim.playbooks.words import NAMES, WORDS
+from durak_sim.playbooks.wordings import Voice
+from durak_sim.playbooks.words import NAMES, POSITION_WORDS, WORDS
 from durak_sim.players.compiled import ask_compiled
 from durak_sim.players.specs import resolve
 from durak_sim.views.view import snapshot
@@ -120,3 +123,13 @@ def test_the_command_lists_every_name():
     listed = cli("words --json").json["words"]
     assert {word[key] for word in listed for key in ("name", "opposite")} | {"take"} == {*NAMES, ""}
     assert all(word["sentence"][:30] in cli("words").out for word in listed[:3])
+
+
+@pytest.mark.parametrize("word", POSITION_WORDS, ids=lambda word: word.name)
+def test_a_word_can_be_said_of_a_strategy(word):
+    conditions = [Name(word.name), Not(Name(word.name))]
+    if word.unit:
+        conditions = [Comparison(word.name, sign, value) for sign in DENIED_SIGNS for value in (0, 1, 2)]
+        conditions.append(Comparison("stock", ">", word.name))
+    for condition in conditions:
+        assert not {"you", "your"} & {*in_words(condition, Voice.OF_ANOTHER).split()}
