@@ -1,84 +1,135 @@
 """Reading an experiment file into a plan."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from durak_sim.common.errors import DurakError, InputError, unknown
 from durak_sim.common.files import StrPath, read_toml, user_path
 from durak_sim.common.values import MAX_THREADS, keyed, listed, named_whole, word
 from durak_sim.common.version import FORMAT
 from durak_sim.storage.plan import KINDS, Plan, single
+from durak_sim.studies.options import Options
+from durak_sim.studies.study import Study
 
 MAX_STUDIES = 500
+MAX_FORMAT = 10**6  # a number up to this is taken for the format of a later release
+FILE_KEYS = ("study", "format", "threads")  # these belong to the whole file, and are no options of a study
 
 
-def _refuse_strays(table: Mapping[str, Any], *more: str) -> None:
-    allowed = dict.fromkeys([*more, "kind", *(name for options in KINDS.values() for name in options.key_names())])
-    if strays := [name for name in table if name not in allowed]:
-        raise unknown("key", strays[0], allowed)
+class _Overrides(NamedTuple):
+    """What the command or the call gives for every study, beside the file. None stands for nothing."""
+
+    move_seconds: object
+    on_fault: object
+    keep: object
 
 
-def _refuse_unused(top: Mapping[str, Any], plan: Plan, path: Path) -> None:
-    kinds = [type(study.options) for study in plan.studies]
-    for name in (name for name in top if name != "kind"):
-        having = [options for options in kinds if name in options.key_names()]
+@contextmanager
+def _errors_in(where: str) -> Iterator[None]:
+    """Starts the message of an error with the place that it is about."""
+    try:
+        yield
+    except DurakError as error:
+        raise type(error)(f"{where}: {error}") from None
+
+
+def _refuse_unknown_keys(table: Mapping[str, Any], also_allowed: Sequence[str] = ()) -> None:
+    names = [*also_allowed, "kind"]
+    for options in KINDS.values():
+        names += options.key_names()
+    allowed = dict.fromkeys(names)
+    for name in table:
+        if name not in allowed:
+            raise unknown("key", name, allowed)
+
+
+def _refuse_later_format(given: object) -> None:
+    if named_whole("format", given, 1, MAX_FORMAT) > FORMAT:
+        raise InputError("its format is that of a later durak-sim. Upgrade.")
+
+
+def _refuse_unused_defaults(defaults: Mapping[str, Any], studies: Sequence[Study[Any]]) -> None:
+    declarations = [type(study.options) for study in studies]
+    for name in defaults:
+        if name == "kind":
+            continue
+        having = [options for options in declarations if name in options.key_names()]
         if not having:
-            raise InputError(f"{path}: no study in it has the option {name}. Remove it.")
-        if all(name in options.not_inherited for options in having) and name == "against":
-            raise InputError(f"{path}: a {having[0].kind} takes `{name}` only in its own [[study]]. Move it there.")
+            raise InputError(f"no study in it has the option {name}. Remove it.")
+        is_inherited = any(name not in options.not_inherited for options in having)
+        if name in Options.never_ignored and not is_inherited:
+            raise InputError(f"a {having[0].kind} takes `{name}` only in its own [[study]]. Move it there.")
+
+
+def _study_tables(value: Any) -> Sequence[dict[str, Any]]:
+    """The tables under the key `study`, which holds one or a list of them."""
+    tables = [value] if isinstance(value, dict) else value
+    if not tables or not isinstance(tables, list | tuple) or not all(isinstance(table, dict) for table in tables):
+        raise InputError('it has no study. Start each with a line [[study]] and a line such as kind = "run".')
+    if len(tables) > MAX_STUDIES:
+        raise InputError(f"{len(tables):,} studies are more than the limit of {MAX_STUDIES}. Split the file.")
+    return tables
+
+
+def _read_study(
+    table: Mapping[str, Any], defaults: Mapping[str, Any], overrides: _Overrides, folder: Path
+) -> Study[Any]:
+    """The study of one [[study]] table. Its paths are relative to `folder`."""
+    chosen = keyed(table)
+    if "kind" not in chosen and "kind" not in defaults:
+        _refuse_unknown_keys(chosen)
+        raise InputError('it needs a kind, such as kind = "run".')
+    typed_kind = chosen.pop("kind", defaults.get("kind"))
+    kind = word(typed_kind, KINDS, "kind")
+    if kind == "train":
+        raise InputError("train has a folder of its own, so run it as a command, and name its player here.")
+
+    declaration = KINDS[kind]
+    options = declaration.inherited(defaults, chosen) | chosen
+    if overrides.move_seconds is not None:
+        options["move_seconds"] = overrides.move_seconds
+    if overrides.on_fault is not None and not declaration.why_no_faults:
+        options["on_fault"] = overrides.on_fault
+    also_kept = [user_path(path).absolute() for path in listed(overrides.keep)]
+    options["keep"] = listed(options.get("keep")) + also_kept
+    (study,) = single(kind, options, folder).studies
+    return study
 
 
 def read_experiment(
     file: StrPath | Mapping[str, Any], move_seconds: object = None, on_fault: object = None, keep: object = None
 ) -> Plan:
-    """Checks the whole file. Top-level options are defaults for every study that has them."""
+    """Checks the whole file, and returns its plan. Top-level options are defaults for every study that has them."""
     if isinstance(file, Mapping):
         path = Path("the experiment")
         table = file
-        typed = ""
+        file_name = ""
+        usual_title = "An experiment"
     else:
         path = user_path(file)
-        table = read_toml(user_path(file))
-        typed = os.fspath(file)
-    where = f"{path}"
-    try:
-        top = keyed(table)
-        _refuse_strays(top, "study", "format", "threads")
-        if named_whole("format", top.pop("format", FORMAT), 1, 10**6) > FORMAT:
-            raise InputError("its format is that of a later durak-sim. Upgrade.")
-        tables = top.pop("study", [])
-        tables = [tables] if isinstance(tables, dict) else tables
-        if not tables or not isinstance(tables, list | tuple) or not all(isinstance(entry, dict) for entry in tables):
-            raise InputError('it has no study. Start each with a line [[study]] and a line such as kind = "run".')
-        if len(tables) > MAX_STUDIES:
-            raise InputError(f"{len(tables):,} studies are more than the limit of {MAX_STUDIES}. Split the file.")
-        plan = Plan(
-            [],
-            {
-                "title": str(top.pop("title", path.stem if typed else "An experiment")),
-                "file": typed.replace(os.sep, "/"),
-            },
-            table=table,
-        )
-        if "threads" in top:
-            plan.threads = named_whole("threads", top.pop("threads"), 1, MAX_THREADS)
-        for place, given in enumerate(tables):
-            where = f"{path}, study {place + 1}"
-            chosen = keyed(given)
-            if "kind" not in top | chosen:
-                _refuse_strays(chosen)
-                raise InputError('it needs a kind, such as kind = "run".')
-            kind = word(chosen.pop("kind", top.get("kind")), KINDS, "kind")
-            if kind == "train":
-                raise InputError("train has a folder of its own, so run it as a command, and name its player here.")
-            limit = {} if move_seconds is None else {"move_seconds": move_seconds}
-            limit |= {} if on_fault is None or KINDS[kind].why_no_faults else {"on_fault": on_fault}
-            options = KINDS[kind].inherited(top, chosen) | chosen | limit
-            options["keep"] = [*listed(options.get("keep")), *(user_path(one).absolute() for one in listed(keep))]
-            plan.studies += single(kind, options, path.parent).studies
-    except DurakError as error:
-        raise type(error)(f"{where}: {error}") from None
-    _refuse_unused(top, plan, path)
-    return plan
+        table = read_toml(path)
+        file_name = os.fspath(file).replace(os.sep, "/")
+        usual_title = path.stem
+
+    with _errors_in(str(path)):
+        # The keys that belong to the whole file are taken out, which leaves the defaults of the studies.
+        defaults = keyed(table)
+        _refuse_unknown_keys(defaults, FILE_KEYS)
+        _refuse_later_format(defaults.pop("format", FORMAT))
+        study_tables = _study_tables(defaults.pop("study", []))
+        title = str(defaults.pop("title", usual_title))
+        threads = None
+        if "threads" in defaults:
+            threads = named_whole("threads", defaults.pop("threads"), 1, MAX_THREADS)
+
+    overrides = _Overrides(move_seconds, on_fault, keep)
+    studies = []
+    for number, study_table in enumerate(study_tables, 1):
+        with _errors_in(f"{path}, study {number}"):
+            studies.append(_read_study(study_table, defaults, overrides, path.parent))
+    with _errors_in(str(path)):
+        _refuse_unused_defaults(defaults, studies)
+    return Plan(studies, {"title": title, "file": file_name}, threads, table)
