@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,10 +21,11 @@ from durak_sim.scheduler.ledger import Ledger, Ledgers
 from durak_sim.scheduler.recorder import writing_a_record
 from durak_sim.scheduler.requests import Request
 from durak_sim.scheduler.schedule import Task
-from durak_sim.storage.folder import RunFolder, numbered
+from durak_sim.storage.folder import RunFolder
+from durak_sim.storage.nondeterminism import nondeterministic_between_processes, nondeterministic_entrants
+from durak_sim.storage.numbering import numbered_paths
 from durak_sim.storage.plan import Plan
-from durak_sim.storage.replays import nondeterministic_between_processes, nondeterministic_entrants
-from durak_sim.storage.results import note_on_cells, result_of
+from durak_sim.storage.results import note_on_python_players, result_of
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from durak_sim.storage.writing import RunWriter
 
 FIRST_DEALS = 16  # this is the edge of a block, so every job can stop there
+MOST_NAMED = 10  # players in one error; the rest are counted
 
 
 @dataclass
@@ -47,33 +48,75 @@ class RunSettings:
     tell: Callable[[str], None] = lambda news: None
 
     def count_threads(self, usual_threads: int | None = None) -> int:
-        given = self.threads if self.threads is not None else usual_threads or min(cpu_count(), MAX_THREADS)
-        return named_whole("threads", given, 1, MAX_THREADS)
+        """The number in these settings, or else `usual_threads`, or else that of the cores."""
+        if self.threads is not None:
+            threads = self.threads
+        elif usual_threads:
+            threads = usual_threads
+        else:
+            threads = min(cpu_count(), MAX_THREADS)
+        return named_whole("threads", threads, 1, MAX_THREADS)
 
     def coordinator(self, usual_threads: int | None = None) -> Coordinator:
         return Coordinator(self.count_threads(usual_threads), self.cluster)
 
 
 def compile_all(studies: Sequence[Study[Any]]) -> None:
+    """Compiles the studies' strategies, in such a way that Ctrl-C still works."""
     players = [entrant.player for study in studies for entrant in study.players]
-    interruptibly(lambda: [player.compiled for player in players if player.is_compiled])
+
+    def compile_each() -> None:
+        for player in players:
+            if player.is_compiled:
+                _ = player.compiled  # it is made when it is first asked for
+
+    interruptibly(compile_each)
 
 
-def _record(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, path: Path, overwrite: bool) -> None:
-    """Plays a line-up into its ledger and its record at once, so that the two have the same games."""
-    ((name, job, deals),) = study.requests
-    ledger = ledgers.setdefault(name, Ledger())
-    job = replace(job, recorded=True)
+# Recording
+
+
+def _record_file(study: Study[Any]) -> str | None:
+    """The value of --record, which not every kind of study has."""
+    return getattr(study.options, "record", None)
+
+
+def _input_files(plan: Plan) -> set[Path]:
+    """The files that the players have loaded, and those of --keep."""
+    paths = []
+    for study in plan.studies:
+        for entrant in study.with_bases:
+            player = entrant.player
+            paths += [path_from(player.folder, name) for name in player.source.files]
+        paths += study.kept_files
+    return {path.resolve() for path in paths}
+
+
+def refuse_to_record_over_inputs(plan: Plan, records: Iterable[str]) -> None:
+    inputs = _input_files(plan)
+    for record in records:
+        if Path(record).resolve() in inputs:
+            raise InputError(f"{record} is read by this run, so it is not replaced. Choose another file for --record.")
+
+
+def _play_and_record(request: Request, ledger: Ledger, coordinator: Coordinator, path: Path, overwrite: bool) -> None:
+    """Plays a job into its ledger and its record at once, so that the two have the same games."""
+    job = replace(request.job, recorded=True)
     with writing_a_record(path, overwrite) as write:
+        # The games that the ledger already has are played again, for the record alone.
+        job_without_rows = replace(job, per_game=False, per_move=False)
+        replayed = Ledger()
         with coordinator.uncounted():
-            stored = Task(replace(job, per_game=False, per_move=False), Ledger(), ledger.deals, write)
-            coordinator.play([stored])
-        if stored.ledger.blocks != ledger.blocks:
+            coordinator.play([Task(job_without_rows, replayed, ledger.deals, write)])
+        if replayed.blocks != ledger.blocks:
             raise InputError(
                 "the games that the folder has counted cannot be recorded, since a player does not repeat them. "
                 "Leave out --record, or start afresh in another --out."
             )
-        coordinator.play([Task(job, ledger, deals, write)])
+        coordinator.play([Task(job, ledger, request.deals, write)])
+
+
+# Playing a study
 
 
 def _refuse_absent_players(tasks: Sequence[Task]) -> None:
@@ -81,58 +124,100 @@ def _refuse_absent_players(tasks: Sequence[Task]) -> None:
     faults = Counter[str]()
     moves = Counter[str]()
     for task in tasks:
-        for block, (place, entrant) in product(task.ledger.blocks, enumerate(task.job.entrants)):
-            faults[entrant.name] += block.tally[f"strategy{place}.faults"]
-            moves[entrant.name] += block.tally[f"strategy{place}.moves"]
-    if absent := [label(name) for name in faults if faults[name] and not moves[name]]:
+        for block in task.ledger.blocks:
+            for place, entrant in enumerate(task.job.entrants):
+                faults[entrant.name] += block.tally[f"strategy{place}.faults"]
+                moves[entrant.name] += block.tally[f"strategy{place}.moves"]
+    absent = [label(name) for name in faults if faults[name] and not moves[name]]
+    if absent:
         raise StrategyError(
-            f"{joined(absent, 10)} never made a move: every answer in the first games was a fault, so there is no "
-            "result. To see the cause, give the same command without --on-fault replace."
+            f"{joined(absent, MOST_NAMED)} never made a move: every answer in the first games was a fault, so there "
+            "is no result. To see the cause, give the same command without --on-fault replace."
         )
 
 
 def play_tasks(tasks: Sequence[Task], coordinator: Coordinator) -> None:
     """Where faults are replaced, a few deals come first, so that a player that cannot play is found at once."""
-    if not any(task.job.replaces_faults and task.job.hosted for task in tasks):
-        coordinator.play(tasks)
-        return
-    coordinator.play([task._replace(deals=min(task.deals, FIRST_DEALS)) for task in tasks])
-    _refuse_absent_players(tasks)
+    if any(task.job.replaces_faults and task.job.hosted for task in tasks):
+        beginnings = [task._replace(deals=min(task.deals, FIRST_DEALS)) for task in tasks]
+        coordinator.play(beginnings)
+        _refuse_absent_players(tasks)
     coordinator.play(tasks)
 
 
-def play_study(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, overwrite: bool) -> None:
-    """Leaves in `ledgers` just what the study asked for."""
-    counted: dict[str, int] = {}
-    if record := getattr(study.options, "record", None):
-        _record(study, ledgers, coordinator, Path(record), overwrite)
-        counted = {request.label: request.deals for request in study.requests}
+def _play_study(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, overwrite: bool) -> None:
+    """Plays what the study asks for into `ledgers`, and removes those that it does not ask for."""
+    asked_deals: dict[str, int] = {}  # by label. The progress has counted these already
+    if record := _record_file(study):
+        (request,) = study.requests
+        ledger = ledgers.setdefault(request.label, Ledger())
+        _play_and_record(request, ledger, coordinator, Path(record), overwrite)
+        asked_deals[request.label] = request.deals
 
     def ask(requests: Sequence[Request]) -> list[Ledger]:
-        tasks = [Task(job, ledgers.setdefault(name, Ledger()), deals) for name, job, deals in requests]
-        for (name, job, deals), task in zip(requests, tasks, strict=True):
-            stored = min(task.ledger.deals, deals) - counted.get(name, 0)
-            coordinator.progress.advance(stored * job.games_per_deal, stored=True)
-            counted[name] = deals
+        tasks = []
+        for request in requests:
+            ledger = ledgers.setdefault(request.label, Ledger())
+            tasks.append(Task(request.job, ledger, request.deals))
+            stored_deals = min(ledger.deals, request.deals)
+            uncounted_deals = stored_deals - asked_deals.get(request.label, 0)
+            coordinator.progress.advance(uncounted_deals * request.job.games_per_deal, stored=True)
+            asked_deals[request.label] = request.deals
         play_tasks(tasks, coordinator)
         return [task.ledger for task in tasks]
 
     study.found = study.play(ask, coordinator.progress)
-    for name in ledgers.keys() - counted:
-        del ledgers[name]
+    for unasked in ledgers.keys() - asked_deals.keys():
+        del ledgers[unasked]
+
+
+def _examine(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
+    """Notes in a study that has been played which entrants do not repeat their play, and its report's examples."""
+    with coordinator.uncounted():
+        names = []
+        if for_a_folder:
+            names += nondeterministic_entrants(study, ledgers, coordinator)
+        names += nondeterministic_between_processes(study, ledgers, coordinator)
+        study.nondeterministic = list(dict.fromkeys(names))
+        study.illustrate(ledgers, coordinator, for_a_folder)
+
+
+def _carry_out(
+    plan: Plan, place: int, coordinator: Coordinator, writer: "RunWriter | None", overwrite: bool
+) -> Ledgers:
+    """Plays one study of the plan, and returns its ledgers."""
+    study = plan.studies[place]
+    title = f"{study.kind} {place + 1} of {len(plan.studies)}" if plan.experiment else study.kind
+    coordinator.progress.begin(title, study.games)
+    if writer:
+        ledgers = writer.ledgers[place]
+        if note := note_on_python_players(study):
+            coordinator.progress.warn(note)
+        with writer.saving(place):
+            _play_study(study, ledgers, coordinator, overwrite)
+    else:
+        ledgers = {}
+        _play_study(study, ledgers, coordinator, overwrite)
+    _examine(study, ledgers, coordinator, for_a_folder=writer is not None)
+    return ledgers
+
+
+# The whole plan
 
 
 @contextmanager
-def _writer(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> Iterator["RunWriter | None"]:
+def _holding_a_folder(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> Iterator["RunWriter | None"]:
+    """Locks the run folder, if the settings name one, and gives its writer. Afterwards it tells where the run is."""
     if settings.out is None:
         yield None
         return
-    from durak_sim.storage.opening import notes_on_attempts
+    from durak_sim.storage.drawing import notes_on_folder
     from durak_sim.storage.resuming import Occupied
-    from durak_sim.storage.writing import RunWriter, notes_on_edits
+    from durak_sim.storage.writing import RunWriter
 
-    for folder in map(RunFolder, numbered(user_path(settings.out))):
-        with writing_to(folder.path), folder.locked():
+    for path in numbered_paths(user_path(settings.out)):
+        folder = RunFolder(path)
+        with writing_to(path), folder.locked():
             try:
                 writer = RunWriter(folder, plan, settings.overwrite, coordinator)
             except Occupied:
@@ -140,55 +225,37 @@ def _writer(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> Iter
                     continue
                 raise
             yield writer
-            saved = f"Saved in {folder.path}; open {folder.path / REPORT}"
-            for news in [saved, *notes_on_edits(folder), *notes_on_attempts(folder)]:
+            for news in [f"Saved in {path}; open {path / REPORT}", *notes_on_folder(folder)]:
                 settings.tell(news)
             return
 
 
-def _play(plan: Plan, place: int, coordinator: Coordinator, writer: "RunWriter | None", overwrite: bool) -> Ledgers:
-    study = plan.studies[place]
-    ledgers = writer.ledgers[place] if writer else {}
-    coordinator.progress.begin(
-        f"{study.kind} {place + 1} of {len(plan.studies)}" if plan.experiment else study.kind, study.games
-    )
-    if writer and (note := note_on_cells(study)):
-        coordinator.progress.warn(note)
-    with writer.saving(place) if writer else nullcontext():
-        play_study(study, ledgers, coordinator, overwrite)
-    with coordinator.uncounted():
-        nondeterministic = nondeterministic_entrants(study, ledgers, coordinator) if writer else []
-        study.nondeterministic = list(
-            dict.fromkeys([*nondeterministic, *nondeterministic_between_processes(study, ledgers, coordinator)])
-        )
-        study.illustrate(ledgers, coordinator, writer is not None)
-    return ledgers
-
-
-def refuse_to_record_over_inputs(plan: Plan, records: Iterable[str]) -> None:
-    players = (one.player for study in plan.studies for one in study.with_bases)
-    loaded = (path_from(player.folder, name) for player in players for name in player.source.files)
-    inputs = {path.resolve() for path in (*loaded, *(file for study in plan.studies for file in study.kept_files))}
-    if replaced := [record for record in records if Path(record).resolve() in inputs]:
-        raise InputError(f"{replaced[0]} is read by this run, so it is not replaced. Choose another file for --record.")
+def _tell_the_speed(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> None:
+    games = coordinator.progress.games
+    if not games:
+        return
+    seconds = coordinator.seconds
+    noun = "matches" if all(study.matches for study in plan.studies) else "games"
+    settings.tell(f"Played {games:,} {noun} in {seconds:.2f} s, {games / seconds:,.0f} a second.")
 
 
 def execute(plan: Plan, settings: RunSettings) -> Result:
-    refuse_to_record_over_inputs(plan, filter(None, (getattr(one.options, "record", None) for one in plan.studies)))
+    """Plays the plan, keeps it in a run folder if the settings name one, and returns its result."""
+    records = [_record_file(study) for study in plan.studies]
+    refuse_to_record_over_inputs(plan, [record for record in records if record])
     with ExitStack() as stack:
         coordinator = stack.enter_context(closing(settings.coordinator(plan.threads)))
         compile_all(plan.studies)
-        writer = stack.enter_context(_writer(plan, settings, coordinator))
-        places = range(len(plan.studies))
-        played = [_play(plan, place, coordinator, writer, settings.overwrite) for place in places]
-        folders = [writer.home.path / plan.folder(place) if writer else None for place in places]
-        results = list(map(result_of, plan.studies, played, folders))
+        writer = stack.enter_context(_holding_a_folder(plan, settings, coordinator))
+        played = []
+        for place in range(len(plan.studies)):
+            played.append(_carry_out(plan, place, coordinator, writer, settings.overwrite))
+        results = []
+        for place, study in enumerate(plan.studies):
+            folder = writer.home.path / plan.folder(place) if writer else None
+            results.append(result_of(study, played[place], folder))
         coordinator.progress.close()
-        if games := coordinator.progress.games:
-            noun = "matches" if all(study.matches for study in plan.studies) else "games"
-            settings.tell(
-                f"Played {games:,} {noun} in {coordinator.seconds:.2f} s, {games / coordinator.seconds:,.0f} a second."
-            )
+        _tell_the_speed(plan, settings, coordinator)
         outcome = plan.outcome(results)
         if writer:
             writer.finish(outcome)

@@ -1,4 +1,4 @@
-"""A study as a manifest has it."""
+"""A study as an entry of a manifest, and back."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
@@ -17,50 +17,47 @@ from durak_sim.storage.legacy import upgraded_entrant, upgraded_study
 from durak_sim.storage.plan import study_of
 from durak_sim.studies.study import Study
 
-NAMES = ("address", "spec", "label", "local_address", "local_spec")
+NAME_FIELDS = ("address", "spec", "label", "local_address", "local_spec")  # of an entrant; they are stored as they are
+
+
+# Writing
+
+
+def _entry_of_parameter(parameter: Parameter) -> Json:
+    entry = parameter.to_dict()
+    if parameter.kind is str:  # its default may be a password from the environment
+        return entry | {"default": ""}
+    return entry
 
 
 def _entry_of_entrant(entrant: Entrant, sources: Mapping[Player, Source]) -> Json:
     if entrant.members:
-        return {"label": entrant.label, "members": [_entry_of_entrant(one, sources) for one in entrant.members]}
-    # A text's default may be a password from the environment.
-    declared = {
-        name: one.to_dict() | ({"default": ""} if one.kind is str else {}) for name, one in entrant.parameters.items()
+        members = [_entry_of_entrant(member, sources) for member in entrant.members]
+        return {"label": entrant.label, "members": members}
+    entry: Json = {
+        "name": entrant.name,
+        "strategy": entrant.strategy,
+        "values": entrant.values,
+        "parameters": {name: _entry_of_parameter(parameter) for name, parameter in entrant.parameters.items()},
     }
-    entry = {"name": entrant.name, "strategy": entrant.strategy, "values": entrant.values, "parameters": declared}
-    entry |= {name: getattr(entrant, name) for name in NAMES}
+    for field in NAME_FIELDS:
+        entry[field] = getattr(entrant, field)
     entry["source"] = asdict(sources.get(entrant.player, entrant.source))
-    return entry | ({"lines": entrant.lines, "base": _entry_of_entrant(entrant.base, sources)} if entrant.base else {})
-
-
-def _entrant_in(entry: Json) -> Entrant:
-    if "members" in entry:
-        return Entrant.of_team(list(map(_entrant_in, entry["members"])), entry["label"])
-    entry = upgraded_entrant(entry)
-    parameters = {}
-    for name, declared in entry["parameters"].items():
-        default = tuple(declared["default"]) if isinstance(declared["default"], list) else declared["default"]
-        parameters[name] = Parameter(name, type(default), default, declared["range"] and Range(*declared["range"]))
-    values = {name: parameters[name].read(value) for name, value in entry["values"].items()}
-    more = {key: entry[key] for key in NAMES}
-    more |= {"lines": tuple(entry["lines"]), "base": _entrant_in(entry["base"])} if "base" in entry else {}
-    return Entrant(entry["name"], entry["strategy"], parameters, values, Source(**entry["source"]), None, **more)
-
-
-def entrants_in(entry: Json) -> list[Entrant]:
-    """Those of a study, with their bases."""
-    sides = map(_entrant_in, entry["strategies"] + entry["against"])
-    return [one for side in sides for player in side.players for one in player.with_bases]
+    if entrant.base:
+        entry["lines"] = entrant.lines
+        entry["base"] = _entry_of_entrant(entrant.base, sources)
+    return entry
 
 
 def entry_of(study: Study[Any], sources: Mapping[Player, Source]) -> Json:
-    groups = {"strategies": study.entrants, "against": study.against}
+    """The study's entry in a manifest. `sources` say where the folder has the players' files."""
     return {
         "kind": study.kind,
         "method": study.method,
         "rules": study.rules.model_dump(mode="json"),
         "options": as_stored(study.options.stored()),
-        **{key: [_entry_of_entrant(entrant, sources) for entrant in group] for key, group in groups.items()},
+        "strategies": [_entry_of_entrant(entrant, sources) for entrant in study.entrants],
+        "against": [_entry_of_entrant(entrant, sources) for entrant in study.against],
         "found": study.found,
         "unsteady": study.nondeterministic,
         "exhibits": study.exhibits,
@@ -69,23 +66,69 @@ def entry_of(study: Study[Any], sources: Mapping[Player, Source]) -> Json:
     }
 
 
+# Reading
+
+
+def _parameter_in(name: str, entry: Json) -> Parameter:
+    default = entry["default"]
+    if isinstance(default, list):
+        default = tuple(default)
+    value_range = Range(*entry["range"]) if entry["range"] else None
+    return Parameter(name, type(default), default, value_range)
+
+
+def _entrant_in(entry: Json) -> Entrant:
+    """The entrant of an entry, without its code."""
+    if "members" in entry:
+        members = [_entrant_in(member) for member in entry["members"]]
+        return Entrant.of_team(members, entry["label"])
+    entry = upgraded_entrant(entry)
+    parameters = {name: _parameter_in(name, declared) for name, declared in entry["parameters"].items()}
+    values = {name: parameters[name].read(value) for name, value in entry["values"].items()}
+    fields = {field: entry[field] for field in NAME_FIELDS}
+    if "base" in entry:
+        fields["lines"] = tuple(entry["lines"])
+        fields["base"] = _entrant_in(entry["base"])
+    return Entrant(entry["name"], entry["strategy"], parameters, values, Source(**entry["source"]), None, **fields)
+
+
+def entrants_in(entry: Json) -> list[Entrant]:
+    """The entrants of a study's entry, with the members of a team in its place, and with their bases."""
+    entrants: list[Entrant] = []
+    for side in entry["strategies"] + entry["against"]:
+        for player in _entrant_in(side).players:
+            entrants += player.with_bases
+    return entrants
+
+
+def _copies_of_plugins(study: Study[Any]) -> dict[str, str]:
+    """The address of each plug-in's copy, for a manifest of an earlier release that does not have them."""
+    copies = {}
+    for entrant in study.with_bases:
+        source = entrant.source
+        if source.origin == FILE:
+            copies[entrant.local_address] = f"{source.folder}/{source.main}:{source.variable}"
+    return copies
+
+
 def study_in(
     folder: RunFolder, entry: Json, revive: Callable[[Entrant], Entrant] = lambda entrant: entrant
 ) -> Study[Any]:
-    """It has no code, unless `revive` gives the entrants theirs. Options that have been added get their defaults."""
-    kind = study_of(entry["kind"])
-    entry = upgraded_study(entry, folder.inside(name_in(entry["folder"], RESULT)))
-    entrants, against = (
-        [_entrant_in(one).with_each(revive) for one in entry[key]] for key in ("strategies", "against")
-    )
-    options = checked(kind.model, entry["options"])
+    """The study of an entry. Options that have been added since get their defaults.
+
+    Its entrants have no code, unless `revive` gives them theirs.
+    """
+    study_class = study_of(entry["kind"])
+    result_file = folder.inside(name_in(entry["folder"], RESULT))
+    entry = upgraded_study(entry, result_file)
+    entrants = [_entrant_in(side).with_each(revive) for side in entry["strategies"]]
+    against = [_entrant_in(side).with_each(revive) for side in entry["against"]]
+    options = checked(study_class.model, entry["options"])
     rules = checked(Rules, entry["rules"])
-    study = kind(options, rules, entrants, against, entry["method"])
+    study = study_class(options, rules, entrants, against, entry["method"])
     study.found = entry["found"]
     study.nondeterministic = entry["unsteady"]
     study.exhibits = entry["exhibits"]
-    files = {one.local_address: one.source for one in study.with_bases if one.source.origin == FILE}
-    copies = {address: f"{source.folder}/{source.main}:{source.variable}" for address, source in files.items()}
-    study.copies = entry.get("copies", copies)
+    study.copies = entry.get("copies", _copies_of_plugins(study))
     study.withheld = entry["withheld"]
     return study

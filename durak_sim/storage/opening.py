@@ -8,64 +8,90 @@ from durak_sim.common.errors import DurakError
 from durak_sim.common.files import StrPath, user_path, writing_to
 from durak_sim.common.folder_names import RESULT, TALLIES, name_in
 from durak_sim.common.json_data import Json
-from durak_sim.common.shell import join_command
 from durak_sim.report import export
 from durak_sim.scheduler.ledger import Ledgers
+from durak_sim.storage.drawing import drawn_files, notes_on_folder, write_drawn
 from durak_sim.storage.folder import Busy, RunFolder
 from durak_sim.storage.legacy import as_written, keeps_its_figures
 from durak_sim.storage.manifest import study_in
 from durak_sim.storage.plan import Plan
-from durak_sim.storage.replays import retrace
-from durak_sim.storage.results import annotated, result_of
-from durak_sim.storage.resuming import read_ledgers, reporting_damage
-from durak_sim.storage.writing import drawn_files, notes_on_edits, write_drawn
+from durak_sim.storage.replays import Retraced, retrace
+from durak_sim.storage.results import annotate, result_of
+from durak_sim.storage.resuming import read_ledgers
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 
 
-def _so_far(study: Study[Any], ledgers: Ledgers) -> Result:
-    asked, found = ({}, None) if study.is_superseded else retrace(study, ledgers)
-    if found is not None:
-        study.found = found
+def _result_so_far(study: Study[Any], ledgers: Ledgers) -> Result:
+    """The result of a study in an unfinished run. If the study has all its games, the result is a finished one."""
+    retraced = Retraced({}, None) if study.is_superseded else retrace(study, ledgers)
+    if retraced.found is not None:
+        study.found = retraced.found
         return study.result(ledgers)
-    played = {label: ledgers[label] for label in asked if label in ledgers}
-    games = sum(ledger.deals * asked[label].job.games_per_deal for label, ledger in played.items())
-    result = (study.so_far(played) if played else None) or study.nothing_yet()
-    planned = f", of {study.games:,}" if study.games else ""
-    return result._marked_unfinished(f"{study.count(games)} so far{planned}")
+
+    played = {}
+    games = 0
+    for label, request in retraced.asked.items():
+        if label in ledgers:
+            played[label] = ledgers[label]
+            games += ledgers[label].deals * request.job.games_per_deal
+    result = study.so_far(played) if played else None
+    if not result:
+        result = study.nothing_yet()
+    progress = f"{study.count(games)} so far"
+    if study.games:
+        progress += f", of {study.games:,}"
+    return result._marked_unfinished(progress)
 
 
-def _as_stored(result: Result, folder: RunFolder, manifest: Json, stored: Json) -> Result:
-    """An older folder keeps the figures that it stored, even where we now work one out better."""
-    name = name_in(stored["folder"], RESULT)
+def _restore_figures(result: Result, folder: RunFolder, manifest: Json, entry: Json) -> None:
+    """Gives a result the figures that an older folder stored, even where we now work one out better."""
+    name = name_in(entry["folder"], RESULT)
     is_sound = name in manifest["files"] and not folder.damage(name, manifest["files"][name])
     if is_sound and keeps_its_figures(manifest["versions"]["durak-sim"]):
-        result._data = as_written(result._data, json.loads(folder.inside(name).read_bytes()))
+        written = json.loads(folder.inside(name).read_bytes())
+        result._data = as_written(result._data, written)
+
+
+def _read_result(folder: RunFolder, manifest: Json, entry: Json, study: Study[Any]) -> Result:
+    """The result of one study, whose `entry` is in the manifest."""
+    tallies = name_in(entry["folder"], TALLIES)
+    if not manifest["finished"]:
+        ledgers = read_ledgers(folder, entry)
+        result = _result_so_far(study, ledgers)
+        annotate(result, study, ledgers)
+        return result
+    if damage := folder.damage(tallies, manifest["files"][tallies]):
+        raise DurakError(damage)
+    ledgers = read_ledgers(folder, entry)
+    result = result_of(study, ledgers, folder.inside(entry["folder"]))
+    _restore_figures(result, folder, manifest, entry)
     return result
 
 
-def _read(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
-    with reporting_damage(folder):
-        plan = Plan([study_in(folder, stored) for stored in manifest["studies"]], manifest["experiment"])
+def _is_unfinished(result: Result) -> bool:
+    return "unfinished" in result._data
+
+
+def _read_run(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
+    """The plan of a folder, and the result of the whole."""
+    with folder.reporting_damage():
+        entries = manifest["studies"]
+        studies = [study_in(folder, entry) for entry in entries]
+        plan = Plan(studies, manifest["experiment"])
         results = []
-        for study, stored in zip(plan.studies, manifest["studies"], strict=True):
-            name = name_in(stored["folder"], TALLIES)
-            if manifest["finished"] and (damage := folder.damage(name, manifest["files"][name])):
-                raise DurakError(damage)
-            ledgers = read_ledgers(folder, stored)
-            results.append(
-                _as_stored(result_of(study, ledgers, folder.inside(stored["folder"])), folder, manifest, stored)
-                if manifest["finished"]
-                else annotated(_so_far(study, ledgers), study, ledgers)
-            )
+        for entry, study in zip(entries, studies, strict=True):
+            results.append(_read_result(folder, manifest, entry, study))
         outcome = plan.outcome(results)
-        done = sum("unfinished" not in result._data for result in results)
-        if not manifest["finished"] and "unfinished" not in outcome._data:
-            outcome._marked_unfinished(f"{done} of {len(results)} played out")
+        if not manifest["finished"] and not _is_unfinished(outcome):
+            finished = [result for result in results if not _is_unfinished(result)]
+            outcome._marked_unfinished(f"{len(finished)} of {len(results)} played out")
         return plan, outcome
 
 
-def _placed(plan: Plan, outcome: Result, folder: RunFolder) -> Result:
+def _open(folder: RunFolder, manifest: Json) -> Result:
+    """The result of a folder, which has been told where its files are."""
+    plan, outcome = _read_run(folder, manifest)
     plan.note_folders(outcome, folder.path, folder.listed())
     return outcome
 
@@ -80,39 +106,37 @@ def load(path: StrPath, *, unfinished: bool = False) -> Result:
     True
     """
     folder = RunFolder(user_path(path))
-    manifest = folder.settled_manifest()
-    if not (manifest["finished"] or unfinished):
+    manifest = folder.settle_and_read_manifest()
+    if not manifest["finished"] and not unfinished:
         raise DurakError(
             f"the run in {folder.path} is not finished. The command that started it carries it on, "
             "and load(folder, unfinished=True) gives what is known so far."
         )
-    return _placed(*_read(folder, manifest), folder)
+    return _open(folder, manifest)
 
 
-def notes_on_attempts(folder: RunFolder) -> list[str]:
-    return [
-        f"Unfinished work is kept in {attempt.path}, which you may delete. "
-        f"See it with: {join_command(['durak-sim', 'report', attempt.path.as_posix()])}"
-        for attempt in folder.attempts()
-    ]
+def _draw_again(folder: RunFolder) -> tuple[Result, list[str]]:
+    """Does the work of `report`, under the lock."""
+    manifest = folder.read_manifest()
+    plan, outcome = _read_run(folder, manifest)
+    if manifest["finished"]:
+        files = drawn_files(plan, outcome)
+    else:
+        files = {export.REPORT: export.html(outcome._pages).encode()}
+    page_name, *_ = write_drawn(folder, manifest, files, home=folder)
+    news = [f"Open {folder.path / page_name}", *notes_on_folder(folder)]
+    plan.note_folders(outcome, folder.path, folder.listed())
+    return outcome, news
 
 
 def report(path: StrPath) -> tuple[Result, list[str]]:
     """Draws a folder's files again, and returns its result and what to tell. An unfinished run gets only its page."""
     folder = RunFolder(user_path(path))
-    is_attempt = folder.settled_manifest().get("attempt")
-    with (
-        suppress(Busy),
-        writing_to(path),
-        RunFolder(folder.path.resolve().parent if is_attempt else folder.path).locked(),
-    ):
-        manifest = folder.read_manifest()
-        plan, outcome = _read(folder, manifest)
-        finished = manifest["finished"]
-        drawn = drawn_files(plan, outcome) if finished else {export.REPORT: export.html(outcome._pages).encode()}
-        names = write_drawn(folder, manifest, drawn, folder)
-        news = [f"Open {folder.path / names[0]}", *notes_on_edits(folder), *notes_on_attempts(folder)]
-        return _placed(plan, outcome, folder), news
-    return _placed(*_read(folder, folder.read_manifest()), folder), [
-        f"A run is still at work in {path}, so no file was written."
-    ]
+    is_attempt = folder.settle_and_read_manifest().get("attempt")
+    with suppress(Busy), writing_to(path):
+        # A run that works in an attempt holds the lock of the folder around it.
+        home = RunFolder(folder.path.resolve().parent) if is_attempt else folder
+        with home.locked():
+            return _draw_again(folder)
+    outcome = _open(folder, folder.read_manifest())
+    return outcome, [f"A run is still at work in {path}, so no file was written."]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from durak_sim.common.json_data import Json
 from durak_sim.common.shell import join_command
@@ -9,8 +10,9 @@ from durak_sim.common.wording import clipped
 from durak_sim.report.page import Chart, Page, Table
 from durak_sim.studies.result import Headline, Result
 
-MOST_IN_A_HEADLINE = 3  # studies
-MOST_IN_A_FIGURE = 60
+MOST_IN_A_HEADLINE = 3  # studies. The findings of more are shown in a table
+MOST_IN_A_FIGURE = 60  # studies, each of which takes a row
+LONGEST_RULES = 200  # characters in a caption
 
 
 @dataclass(repr=False, eq=False)
@@ -20,41 +22,73 @@ class ExperimentResult(Result):
     studies: list[Result]
 
 
+class _Row(NamedTuple):
+    """One study in a figure."""
+
+    title: str
+    headline: Headline
+
+
 def _finding(results: Sequence[Result]) -> str:
     """The studies may have nothing to do with one another, so nothing is said but what each has found."""
     if len(results) == 1:
         return results[0].finding
     if len(results) > MOST_IN_A_HEADLINE:
         return f"Each of the {len(results)} studies has its own finding."
-    return " ".join(f"Study {number}: {result.finding}" for number, result in enumerate(results, 1))
+    sentences = [f"Study {number}: {result.finding}" for number, result in enumerate(results, 1)]
+    return " ".join(sentences)
 
 
-def _chart(name: str, measure: str, headlines: Sequence[tuple[str, Headline]]) -> Chart:
-    """The figures of some studies, in the order of the file. Each is given with its study's title."""
-    first = headlines[0][1]
-    names = [title for title, _ in headlines]
-    values = [line.value for _, line in headlines]
-    data = {"names": names, "values": values, "axis": measure, "style": first.style, "even": first.even}
-    games = sorted({line.games for _, line in headlines})
-    size = " to ".join(f"{count:,}" for count in dict.fromkeys((games[0], games[-1])))
-    rules = "; ".join(dict.fromkeys(line.rules for _, line in headlines))
-    caption = f"Rules: {clipped(rules, 200)}. {size} games a row, with each study's interval."
-    return Chart(name, f"Each study's own {measure}, for its first player", "dots", data, caption)
+def _caption(headlines: Sequence[Headline]) -> str:
+    fewest = min(headline.games for headline in headlines)
+    most = max(headline.games for headline in headlines)
+    games = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    distinct_rules = dict.fromkeys(headline.rules for headline in headlines)
+    rules = clipped("; ".join(distinct_rules), LONGEST_RULES)
+    return f"Rules: {rules}. {games} games a row, with each study's interval."
+
+
+def _chart(name: str, measure: str, rows: Sequence[_Row]) -> Chart:
+    """The figure of some studies that share a measure, in the order of the file."""
+    headlines = [row.headline for row in rows]
+    data = {
+        "names": [row.title for row in rows],
+        "values": [headline.value for headline in headlines],
+        "axis": measure,
+        "style": headlines[0].style,
+        "even": headlines[0].even,
+    }
+    return Chart(name, f"Each study's own {measure}, for its first player", "dots", data, _caption(headlines))
+
+
+def _charts(results: Sequence[Result]) -> list[Chart]:
+    """A figure for each measure that several studies share."""
+    rows_by_measure: dict[str, list[_Row]] = {}
+    for result in results:
+        if headline := result._headline:
+            rows = rows_by_measure.setdefault(headline.measure, [])
+            rows.append(_Row(result.title, headline))
+    charts = []
+    for number, (measure, rows) in enumerate(rows_by_measure.items(), 1):
+        if 1 < len(rows) <= MOST_IN_A_FIGURE:
+            name = "overview" if number == 1 else f"overview-{number}"
+            charts.append(_chart(name, measure, rows))
+    return charts
+
+
+def _table_of_findings(results: Sequence[Result]) -> Table:
+    rows = [{"study": result.title, "finding": result.finding} for result in results]
+    headline_lacks_them = len(results) > MOST_IN_A_HEADLINE
+    return Table("studies", "Studies", rows, in_terminal=headline_lacks_them, prose=True)
 
 
 def overview(experiment: Json, results: Sequence[Result]) -> Page:
-    """Each study's finding, and a figure for each measure that several studies share."""
+    """The first page of an experiment's report."""
     page = Page(experiment["title"], _finding(results))
     file = experiment.get("copy", experiment["file"])
     page.command = join_command(["durak-sim", "experiment", file]) if file else ""
     page.no_command = "It was given in Python, so repeat that call."
     if len(results) > 1:
-        rows = [{"study": result.title, "finding": result.finding} for result in results]
-        is_needed = len(results) > MOST_IN_A_HEADLINE
-        page.tables = [Table("studies", "Studies", rows, in_terminal=is_needed, prose=True)]
-    headlines = [(result.title, result._headline) for result in results if result._headline]
-    for number, measure in enumerate(dict.fromkeys(line.measure for _, line in headlines), 1):
-        sharing = [(title, line) for title, line in headlines if line.measure == measure]
-        if 1 < len(sharing) <= MOST_IN_A_FIGURE:
-            page.charts.append(_chart(f"overview-{number}" if number > 1 else "overview", measure, sharing))
+        page.tables = [_table_of_findings(results)]
+    page.charts += _charts(results)
     return page

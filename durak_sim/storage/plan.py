@@ -2,17 +2,16 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from durak_sim.common.files import user_path
 from durak_sim.common.folder_names import name_in
 from durak_sim.common.json_data import Json
 from durak_sim.common.version import FORMAT
-from durak_sim.storage.folder import beside
+from durak_sim.storage.numbering import numbered_names
 from durak_sim.storage.overview import ExperimentResult, overview
 from durak_sim.studies import module_of
 from durak_sim.studies.options import all_options
@@ -23,9 +22,29 @@ KINDS = {options.kind: options for options in all_options()}
 
 
 def study_of(kind: str) -> type[Study[Any]]:
-    """Each is imported only when it is needed, since most take pandas and SciPy with them."""
-    module = import_module(module_of(KINDS[kind].kind))
+    """The class of a kind of study. Each is imported only when it is needed, since most import pandas and SciPy."""
+    options = KINDS[kind]
+    module = import_module(module_of(options.kind))
     return getattr(module, kind.capitalize())
+
+
+def study_results(outcome: Result) -> list[Result]:
+    """The result of each study, from that of a whole plan."""
+    return outcome.studies if isinstance(outcome, ExperimentResult) else [outcome]
+
+
+class _StudyFiles(NamedTuple):
+    home: Path  # the run folder
+    listed: Collection[str]  # the names of all the files in it
+    folder: str  # the study's own, within it
+
+    def path_of(self, name: str) -> Path:
+        """Where a file of the study is. It has a numbered name if the user's edit has kept the usual one."""
+        usual_name = name_in(self.folder, name)
+        for candidate in islice(numbered_names(usual_name), len(self.listed)):
+            if candidate in self.listed:
+                return self.home / candidate
+        return self.home / usual_name
 
 
 @dataclass
@@ -36,33 +55,42 @@ class Plan:
     table: Mapping[str, Any] = field(default_factory=dict)  # the experiment, as it was read
 
     def folder(self, place: int) -> str:
-        return f"{place + 1:02}-{self.studies[place].kind}" if self.experiment else ""
+        """The name of a study's folder within the run folder. It is empty for a single study."""
+        if not self.experiment:
+            return ""
+        return f"{place + 1:02}-{self.studies[place].kind}"
 
     @property
     def named_files(self) -> list[Path]:
-        own = [user_path(self.experiment["file"])] if self.experiment and self.experiment["file"] else []
-        return own + [file for study in self.studies for file in study.named_files]
+        """The experiment file, if there is one, and the files that the studies' options name."""
+        files = []
+        if self.experiment and self.experiment["file"]:
+            files.append(user_path(self.experiment["file"]))
+        for study in self.studies:
+            files += study.named_files
+        return files
 
-    def note_folders(self, outcome: Result, home: Path, files: Collection[str]) -> None:
-        """`files` are those of the run folder."""
-
-        def path_of(folder: str, name: str) -> Path:
-            names = islice(beside(name_in(folder, name)), len(files))
-            return home / next((other for other in names if other in files), name_in(folder, name))
-
-        for place, result in enumerate(outcome.studies if isinstance(outcome, ExperimentResult) else [outcome]):
-            result._kept_in(partial(path_of, self.folder(place)))
+    def note_folders(self, outcome: Result, home: Path, listed: Collection[str]) -> None:
+        """Tells each study's result where its files are. `listed` names those in the run folder `home`."""
+        for place, result in enumerate(study_results(outcome)):
+            files = _StudyFiles(home, listed, self.folder(place))
+            result._kept_in(files.path_of)
 
     def outcome(self, results: Sequence[Result]) -> Result:
+        """The result of the whole plan, from that of each study."""
         if not self.experiment:
             return results[0]
         data = {"format": FORMAT, "studies": [result._data for result in results]}
-        pages = [overview(self.experiment, results), *(page for result in results for page in result._pages)]
+        pages = [overview(self.experiment, results)]
+        for result in results:
+            pages += result._pages
         return ExperimentResult(data, pages, None, list(results))
 
 
 def single(kind: str, options: Mapping[str, Any], folder: Path = Path()) -> Plan:
+    """The plan of one study, from its options as they were typed. Paths are relative to `folder`."""
     options = dict(options)
     if "strategy" in options and "strategies" not in options and KINDS[kind].of_one_player:
         options["strategies"] = options.pop("strategy")
-    return Plan([study_of(kind).plan(options, folder)])
+    study = study_of(kind).plan(options, folder)
+    return Plan([study])

@@ -11,35 +11,50 @@ from durak_sim.storage.replays import retrace
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 
-ON_PROGRAMS = (
+NOTE_ON_PROGRAMS = (
     "Nobody can see which files a program opens, so the run folder has only the code that its command names. "
     "If it needs its own modules or data too, name them with --keep."
 )
 
 
-def _by_player(study: Study[Any], ledgers: Ledgers, tally: str) -> dict[str, int]:
-    """The candidates of a sweep or a tuning count for the entrant that they came from."""
-    counts = dict.fromkeys((entrant.name for entrant in study.players), 0)
-    for name, request in retrace(study, ledgers).asked.items():
-        for block in ledgers[name].blocks if name in ledgers else ():
-            for place, entrant in enumerate(request.job.entrants):
-                entered = any(entrant is other for other in study.players)
-                counts[(entrant if entered else study.players[0]).name] += block.tally[f"strategy{place}.{tally}"]
-    return counts
+def has_a_program(study: Study[Any]) -> bool:
+    return any(entrant.source.origin == PROGRAM for entrant in study.players)
 
 
-def annotated(result: Result, study: Study[Any], ledgers: Ledgers) -> Result:
-    result._note_claims("match" if study.plays_for_a_match else "round")
+def _totals_by_player(study: Study[Any], ledgers: Ledgers, tally: str) -> dict[str, int]:
+    """The sum of one of a strategy's tallies, by the name of each player.
+
+    The candidates of a sweep or a tuning count for the entrant that they came from, which is the first.
+    """
+    players = study.players
+    totals = {player.name: 0 for player in players}
+    for label, request in retrace(study, ledgers).asked.items():
+        if label not in ledgers:
+            continue
+        for place, entrant in enumerate(request.job.entrants):
+            was_entered = any(entrant is player for player in players)
+            owner = entrant if was_entered else players[0]
+            for block in ledgers[label].blocks:
+                totals[owner.name] += block.tally[f"strategy{place}.{tally}"]
+    return totals
+
+
+def annotate(result: Result, study: Study[Any], ledgers: Ledgers) -> None:
+    """Notes in a result what its claims are about, the faults that were replaced, and who does not repeat its play."""
+    unit = "match" if study.plays_for_a_match else "round"
+    result._note_claims(unit)
     if study.options.on_fault == "replace":
-        result._note_faults(_by_player(study, ledgers, "faults"), _by_player(study, ledgers, "moves"))
+        faults = _totals_by_player(study, ledgers, "faults")
+        moves = _totals_by_player(study, ledgers, "moves")
+        result._note_faults(faults, moves)
     if study.nondeterministic:
         result._note_nondeterministic(study.nondeterministic)
-    return result
 
 
-def note_on_cells(study: Study[Any]) -> str:
-    """What to say of a folder whose players were defined in Python; nothing, if none was."""
-    names = list(dict.fromkeys(one.strategy for one in study.players if one.source.origin == PYTHON))
+def note_on_python_players(study: Study[Any]) -> str:
+    """What to say of a folder whose players were defined in Python and not in a file. It is empty if none was."""
+    strategies = [entrant.strategy for entrant in study.players if entrant.source.origin == PYTHON]
+    names = list(dict.fromkeys(strategies))
     if not names:
         return ""
     return (
@@ -48,19 +63,37 @@ def note_on_cells(study: Study[Any]) -> str:
     )
 
 
+def _notes_on_sources(study: Study[Any], is_in_a_folder: bool) -> list[str]:
+    """The notes on what a run folder lacks of the players' code and data."""
+    notes = []
+    if is_in_a_folder:
+        if note := note_on_python_players(study):
+            notes.append(note)
+        if has_a_program(study):
+            notes.append(NOTE_ON_PROGRAMS)
+    if study.withheld:
+        notes.append(study.note_on_withheld())
+    return notes
+
+
+def _attach_rows(result: Result, study: Study[Any], ledgers: Ledgers, folder: Path | None) -> None:
+    """Gives a result a function for each file of rows, which makes its data frame when the user asks for it."""
+    from durak_sim.storage.row_tables import frame_in_memory, frame_on_disk
+
+    (request,) = study.requests
+    for name in study.row_files:
+        if folder:
+            result._rows[name] = partial(frame_on_disk, folder.resolve() / name)
+        else:
+            result._rows[name] = partial(frame_in_memory, name, request.job, ledgers[request.label])
+
+
 def result_of(study: Study[Any], ledgers: Ledgers, folder: Path | None = None) -> Result:
     """A study's result. Its rows are in `folder`, or else in the ledgers."""
-    result = annotated(study.result(ledgers), study, ledgers)
-    if folder and (note := note_on_cells(study)):
+    result = study.result(ledgers)
+    annotate(result, study, ledgers)
+    for note in _notes_on_sources(study, is_in_a_folder=folder is not None):
         result._pages[0].notes.append(note)
-    if folder and any(player.source.origin == PROGRAM for player in study.players):
-        result._pages[0].notes.append(ON_PROGRAMS)
-    if study.withheld:
-        result._pages[0].notes.append(study.note_on_withheld())
-    for name in study.row_files:
-        from durak_sim.storage.row_tables import frame_in_memory, frame_on_disk
-
-        ((label, job, _),) = study.requests
-        in_memory = partial(frame_in_memory, name, job, ledgers[label])
-        result._rows[name] = partial(frame_on_disk, folder.resolve() / name) if folder else in_memory
+    if study.row_files:
+        _attach_rows(result, study, ledgers, folder)
     return result

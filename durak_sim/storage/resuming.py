@@ -1,45 +1,53 @@
-"""Whether the tallies in a run folder are those of a plan, so that it may build on them."""
+"""Finding the tallies in a run folder that a plan may build on."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from durak_sim.common.errors import DurakError, InputError
-from durak_sim.common.folder_names import TALLIES, name_in
+from durak_sim.common.folder_names import MANIFEST, TALLIES, name_in
 from durak_sim.common.json_data import Json, as_stored, differences
 from durak_sim.common.wording import joined
-from durak_sim.players.entrant import Entrant
-from durak_sim.players.identity.fingerprint import IN_THIS_PROCESS
-from durak_sim.players.identity.source import BUILT_IN, PYTHON
 from durak_sim.players.player import Player
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.ledger import Ledgers
-from durak_sim.storage.folder import RunFolder, versions
-from durak_sim.storage.legacy import describes
+from durak_sim.storage.folder import RunFolder
 from durak_sim.storage.manifest import study_in
+from durak_sim.storage.nondeterminism import nondeterministic_entrants
 from durak_sim.storage.plan import Plan
-from durak_sim.storage.replays import mismatch, nondeterministic_entrants
-from durak_sim.storage.sources import changed_files
+from durak_sim.storage.player_changes import PlayerChanges
+from durak_sim.storage.spot_check import SpotCheck
 from durak_sim.storage.tallies import TallyFile
 from durak_sim.studies.study import Study
+
+MOST_CONFLICTS = 4  # in one refusal, so that it stays readable
 
 
 class Occupied(InputError):
     """The folder holds something else."""
 
 
-@contextmanager
-def reporting_damage(folder: RunFolder) -> Iterator[None]:
-    """A manifest may come from anywhere, so whatever does not fit together is damage."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, OSError) as error:
-        raise DurakError(f"{folder.path} is damaged: {type(error).__name__}: {error}") from None
-
-
-def read_ledgers(folder: RunFolder, stored: Json) -> Ledgers:
-    path = folder.inside(name_in(stored["folder"], TALLIES))
+def read_ledgers(folder: RunFolder, entry: Json) -> Ledgers:
+    """The ledgers of a study in the folder's manifest. There are none if it has saved nothing yet."""
+    path = folder.inside(name_in(entry["folder"], TALLIES))
     return TallyFile(path).read() if path.exists() else {}
+
+
+def _tallied_settings(study: Study[Any]) -> Json:
+    """The rules and the options that decide a study's tallies, apart from who plays and how many games."""
+    settings = {"rule": study.rules.model_dump()}
+    for name, value in study.options.stored().items():
+        if name not in study.untallied and name not in study.growing:
+            settings[name] = value
+    return as_stored(settings)
+
+
+def _asks_for_all_of(study: Study[Any], ledgers: Ledgers) -> bool:
+    """Whether the study is known to ask for every deal that the ledgers have."""
+    asked_deals = {request.label: request.deals for request in study.requests}
+    if not asked_deals:
+        return False
+    return all(ledger.deals <= asked_deals.get(label, 0) for label, ledger in ledgers.items())
 
 
 class StoredWork:
@@ -50,116 +58,171 @@ class StoredWork:
         self.plan = plan
         self.manifest = folder.read_manifest()
         self.ledgers: list[Ledgers] = [{} for _ in plan.studies]
-        self.relabelled = False  # whether a ledger has another label here than in the folder
-        self.failed = [False] * len(plan.studies)  # whether a study began here, and was stopped by a player's fault
-        self.files_read: list[tuple[Player, list[str]]] = []
-        self._excused: dict[Any, list[str]] = {}  # by a player's code, the changed files for which a replay decides
-        self._recoded: set[str] = set()  # the conflicts that are about a player's code or data
-        for place, stored in enumerate(self.manifest["studies"]):
-            ledgers = read_ledgers(folder, stored)
-            if not (ledgers or self.manifest["finished"]):
-                continue
-            found = self._conflicts(place, stored, ledgers)
-            if found and not (stored.get("failed") and self._recoded.issuperset(found)):
-                raise self._refusal(place, "; ".join(found[:4]))
-            # A player that has been mended since its fault starts afresh.
-            self.failed[place] = bool(stored.get("failed"))
+        self.relabelled = False  # whether a ledger has another label in the plan than in the folder
+        self.failed = [False for _ in plan.studies]  # whether a study began here, and was stopped by a player's fault
+        self._players = PlayerChanges(folder.path, self.manifest["versions"])
+        for place, entry in enumerate(self.manifest["studies"]):
+            ledgers = read_ledgers(folder, entry)
+            if ledgers or self.manifest["finished"]:
+                self._take_over(place, entry, ledgers)
 
     @property
     def deals(self) -> int:
-        return sum(ledger.deals for ledgers in self.ledgers for ledger in ledgers.values())
+        total = 0
+        for ledgers in self.ledgers:
+            total += sum(ledger.deals for ledger in ledgers.values())
+        return total
 
-    def _refusal(self, place: int, cause: str) -> Occupied:
+    @property
+    def files_read(self) -> list[tuple[Player, list[str]]]:
+        """The plan's players, each with the names of the files that it read in the stored games."""
+        return self._players.files_read
+
+    def _refusal(self, place: int, conflicts: Sequence[str]) -> Occupied:
         which = f"in study {place + 1}, " if self.plan.experiment else ""
+        cause = "; ".join(conflicts[:MOST_CONFLICTS])
         return Occupied(
             f"{self.folder.path} holds other results: {which}{cause}. "
             "Choose another --out, or add --overwrite to replace them."
         )
 
-    def _changes(self, old: Entrant, new: Entrant, role: str = "") -> list[str]:
-        if old.members and len(old.members) == len(new.members):
-            return [
-                change for pair in zip(old.members, new.members, strict=True) for change in self._changes(*pair, role)
-            ]
-        texts = {name: one.default for name, one in new.parameters.items() if one.kind is str}
-        sides = [as_stored({"name": entrant.spec, "values": texts | entrant.values}) for entrant in (old, new)]
-        found = list(differences(sides[0], sides[1], role))
-        if old.base and new.base:
-            found += self._changes(old.base, new.base, f"{role} base")
-        if old.spec == new.spec and (change := self._change_of_code(old, new)):
-            self._recoded.add(conflict := f"the {role} {change}")
-            found.append(conflict)
-        return found
+    # Comparing the manifest with the plan
 
-    def _change_of_code(self, old: Entrant, new: Entrant) -> str:
-        stored = old.source
-        player = new.player
-        if BUILT_IN in (stored.origin, new.source.origin):
-            return "" if stored.origin == new.source.origin else "is a built-in in only one of the two"
-        if old.base and new.base:  # a playbook's notes and title have no say in its play
-            return "" if old.lines == new.lines else f"source has changed, in {stored.main}"
-        # Only the same durak-sim and series of Python make the same fingerprint; elsewhere the replay decides.
-        builds = [(one["engine"], one["python"].split(".")[:2]) for one in (self.manifest["versions"], versions())]
-        changed = changed_files(stored, player)
-        same_build = builds[0] == builds[1]
-        if stored.origin == PYTHON and not same_build and describes(self.folder.path, stored, player.pieces):
-            changed = [name for name in changed if name != stored.main]
-        if files := [name for name in changed if name not in stored.volatile or name in new.source.files]:
-            return f"source has changed, in {joined(files)}"
-        if same_build and stored.fingerprint != new.source.fingerprint:
-            if not stored.fingerprint.startswith(IN_THIS_PROCESS):
-                return "code or a constant has changed"
-            changed.append("its definition")
-        self._excused[new.code_key] = changed
-        self.files_read.append((player, [name for name in stored.files if name not in stored.volatile]))
-        return ""
-
-    def _conflicts(self, place: int, stored: Json, ledgers: Ledgers) -> list[str]:
-        manifest = self.manifest
-        if place >= len(self.plan.studies) or bool(manifest["experiment"]) != bool(self.plan.experiment):
-            return [f"they are of {'an experiment with a' if manifest['experiment'] else 'one'} {stored['kind']}"]
+    def _take_over(self, place: int, entry: Json, ledgers: Ledgers) -> None:
+        """Makes the ledgers of a stored study those of the plan's study at this place, if they are of use to it."""
+        self._refuse_other_kind(place, entry["kind"])
         new = self.plan.studies[place]
-        if stored["kind"] != new.kind:
-            return [f"it is a {stored['kind']} there and a {new.kind} here"]
-        with reporting_damage(self.folder):
-            old = study_in(self.folder, stored)
-        found = list(differences(_essence(old), _essence(new)))
-        labels, unmatched = new.labels_for(old, self._changes)
-        if found := found + unmatched:
-            return found
-        if old.is_superseded:  # the study is done again
-            return []
-        self.relabelled |= any(labels.get(name, name) != name for name in ledgers)
-        ledgers = self.ledgers[place] = {labels.get(name, name): ledger for name, ledger in ledgers.items()}
-        asked = {request.label: request.deals for request in new.requests}
-        fits = asked and all(ledger.deals <= asked.get(name, 0) for name, ledger in ledgers.items())
+        with self.folder.reporting_damage():
+            old = study_in(self.folder, entry)
+        self.failed[place] = bool(entry.get("failed"))
+
+        conflicts = list(differences(_tallied_settings(old), _tallied_settings(new)))
+        new_labels, entrant_conflicts = new.labels_for(old, self._players.compare)
+        conflicts += entrant_conflicts
+        if conflicts:
+            if self.failed[place] and self._players.about_code.issuperset(conflicts):
+                return  # a player that has been mended since its fault starts afresh
+            raise self._refusal(place, conflicts)
+        if old.is_superseded:
+            return  # the study is done again
+        self._adopt(place, ledgers, new_labels)
+        self._refuse_smaller(place, old)
+
+    def _refuse_other_kind(self, place: int, stored_kind: str) -> None:
+        was_experiment = bool(self.manifest["experiment"])
+        if place >= len(self.plan.studies) or was_experiment != bool(self.plan.experiment):
+            whole = "an experiment with a" if was_experiment else "one"
+            raise self._refusal(place, [f"they are of {whole} {stored_kind}"])
+        kind = self.plan.studies[place].kind
+        if stored_kind != kind:
+            raise self._refusal(place, [f"it is a {stored_kind} there and a {kind} here"])
+
+    def _adopt(self, place: int, ledgers: Ledgers, new_labels: Mapping[str, str]) -> None:
+        """Keeps the ledgers for a study, under the labels that it has for them."""
+        for label, ledger in ledgers.items():
+            new_label = new_labels.get(label, label)
+            self.ledgers[place][new_label] = ledger
+            if new_label != label:
+                self.relabelled = True
+
+    def _refuse_smaller(self, place: int, old: Study[Any]) -> None:
+        """Refuses a study that asks for less than the stored one did."""
+        new = self.plan.studies[place]
         # A run that was cut short may be asked for less than at first, as long as nothing played is dropped.
-        loose = new.growing[:1] if fits and not manifest["finished"] else ()
-        sizes = {name: (getattr(old.options, name), getattr(new.options, name)) for name in new.growing}
-        return [
-            f"{name} is {there:,} there and only {here:,} here"
-            for name, (there, here) in sizes.items()
-            if here < there and name not in loose
-        ]
+        first_may_shrink = _asks_for_all_of(new, self.ledgers[place]) and not self.manifest["finished"]
+        conflicts = []
+        for name in new.growing:
+            if first_may_shrink and name == new.growing[0]:
+                continue
+            there = getattr(old.options, name)
+            here = getattr(new.options, name)
+            if here < there:
+                conflicts.append(f"{name} is {there:,} there and only {here:,} here")
+        if conflicts:
+            raise self._refusal(place, conflicts)
 
-    def confirm(self, coordinator: Coordinator) -> None:
-        """Plays some stored deals again, since no hash sees everything that a strategy depends on."""
+    # Comparing the tallies with the players
+
+    def confirm_and_update(self, coordinator: Coordinator) -> None:
+        """Plays some stored deals again, since no hash sees everything that a strategy depends on.
+
+        Raises Occupied if a player has changed. The ledgers get the tallies that have been added since they were saved.
+        """
         with coordinator.uncounted():
-            for place, (study, ledgers) in enumerate(zip(self.plan.studies, self.ledgers, strict=True)):
-                before = self.manifest["studies"][place].get("unsteady", []) if ledgers else []
-                doubtful = [entrant for entrant in study.players if ledgers and self._excused.get(entrant.code_key)]
-                nondeterministic = nondeterministic_entrants(study, ledgers, coordinator) if doubtful else []
-                for entrant in (entrant for entrant in doubtful if entrant.name in nondeterministic):
-                    files = joined(self._excused[entrant.code_key])
-                    raise self._refusal(place, f"{entrant.name} does not repeat its play, and {files} has changed")
-                if ledgers and (wrong := mismatch(study, ledgers, coordinator, before)):
-                    names = " or ".join(dict.fromkeys(entrant.name for entrant in wrong.job.entrants))
-                    raise self._refusal(place, f"{names} has changed, since {wrong} now come to other tallies")
+            for place, study in enumerate(self.plan.studies):
+                if not self.ledgers[place]:
+                    continue
+                self._refuse_what_no_replay_can_confirm(place, coordinator)
+                check = SpotCheck(study, self.ledgers[place], coordinator)
+                check.update_ledgers()
+                if check.mismatches:
+                    self._refuse_mismatches(place, check, coordinator)
+
+    def _refuse_what_no_replay_can_confirm(self, place: int, coordinator: Coordinator) -> None:
+        """Refuses a player whose changes are left to a replay, if it does not repeat its play."""
+        study = self.plan.studies[place]
+        changes = self._players.left_to_replay
+        doubtful = [entrant for entrant in study.players if changes.get(entrant.code_key)]
+        if not doubtful:
+            return
+        nondeterministic = nondeterministic_entrants(study, self.ledgers[place], coordinator)
+        for entrant in doubtful:
+            if entrant.name in nondeterministic:
+                files = joined(changes[entrant.code_key])
+                raise self._refusal(place, [f"{entrant.name} does not repeat its play, and {files} has changed"])
+
+    def _refuse_mismatches(self, place: int, check: SpotCheck, coordinator: Coordinator) -> None:
+        """Refuses the first mismatch that chance does not explain, and warns if there is chance."""
+        known_names = self.manifest["studies"][place].get("unsteady", [])
+        labels_with_chance = check.nondeterministic_labels(known_names)
+        if labels_with_chance:
+            coordinator.progress.warn("a strategy plays differently each time, so its results cannot be verified.")
+        for stored in check.mismatches:
+            if stored.label not in labels_with_chance:
+                names = dict.fromkeys(entrant.name for entrant in stored.job.entrants)
+                suspects = " or ".join(names)
+                raise self._refusal(place, [f"{suspects} has changed, since {stored} now come to other tallies"])
 
 
-def _essence(study: Study[Any]) -> Json:
-    """What decides a study's tallies, short of who plays and how many there are."""
-    options = {
-        name: value for name, value in study.options.stored().items() if name not in study.untallied + study.growing
-    }
-    return as_stored({"rule": study.rules.model_dump(), **options})
+def _work_at_home(home: RunFolder, plan: Plan, overwrite: bool) -> StoredWork | None:
+    """The work that the folder itself holds. With `overwrite`, only work that was cut short is built on."""
+    if not (home.path / MANIFEST).exists():
+        if overwrite:
+            return None
+        if strangers := home.strangers():
+            raise Occupied(
+                f"{home.path} is not a run folder, and holds {strangers[0].name}. "
+                "Choose another --out, or add --overwrite to write among its files."
+            )
+        return None
+    try:
+        if overwrite and home.read_manifest()["finished"]:
+            return None
+        return StoredWork(home, plan)
+    except DurakError as error:
+        if overwrite:
+            return None
+        if isinstance(error, InputError):
+            raise
+        raise DurakError(f"{error} Choose another --out, or add --overwrite to start afresh.") from None
+
+
+def work_to_build_on(home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> StoredWork | None:
+    """The work of the folder, or of the attempt in it, that has the most of the plan done and that replays confirm."""
+    at_home = _work_at_home(home, plan, overwrite)
+    candidates = []
+    for attempt in home.attempts():
+        with suppress(DurakError):
+            candidates.append(StoredWork(attempt, plan))
+    if at_home:
+        candidates.append(at_home)
+    candidates.sort(key=lambda work: -work.deals)
+    for work in candidates:
+        try:
+            work.confirm_and_update(coordinator)
+        except Occupied:
+            if work is at_home and not overwrite:
+                raise
+        else:
+            return work
+    return None

@@ -21,96 +21,158 @@ from durak_sim.scheduler.ledger import Ledger, MoveRows, Rows
 from durak_sim.views.flat import FlatView, column
 from durak_sim.views.observation import actions_for, batch_of
 
-MOVES_A_GROUP = 1 << 12  # each has hundreds of numbers
+GAMES_A_GROUP = 1 << 16  # rows in each group of a Parquet file
+MOVES_A_GROUP = 1 << 12  # these are fewer, since each has hundreds of numbers
+INT16_LIMIT = 2**15  # the first number that needs a wider column
+
+# The columns of a logged decision that come after its flat View.
+GAME_COLUMN = LogRow.fields["played"].offset
+ROUND_COLUMN = LogRow.fields["round"].offset
+MOVE_COLUMN = LogRow.fields["move"].offset
+SCORE_COLUMN = -1  # the job adds it at the end
 
 
-def _games(job: Job, first: int, rows: Rows) -> pa.Table:
-    numbers = np.arange(first, first + len(rows))
-    deal, index = np.divmod(numbers, job.games_per_deal)
-    columns = {"game": numbers + 1, "deal": deal, "rotation": index.astype(np.int32)}
-    columns["first_attacker"] = rows[:, 0].astype(np.int8)
-    columns["rounds" if job.matches else "bouts"] = rows[:, 1].astype(np.int16)
+def _entrants_by_seat(job: Job) -> Integers:
+    """The entrant in each seat, with a row for each game of a deal."""
+    return np.array([game.seated for game in job.seatings])
+
+
+# Games
+
+
+def _games_table(job: Job, games_before: int, rows: Rows) -> pa.Table:
+    games = np.arange(games_before, games_before + len(rows))
+    deals, rotations = np.divmod(games, job.games_per_deal)
+    first_attackers, lengths, endings, fools = rows[:, : row_width(0)].T
+    length_name = "rounds" if job.matches else "bouts"
+    columns = {
+        "game": games + 1,
+        "deal": deals,
+        "rotation": rotations.astype(np.int32),
+        "first_attacker": first_attackers.astype(np.int8),
+        length_name: lengths.astype(np.int16),
+    }
     if not job.matches:
-        columns["ending"] = pa.array(ENDINGS).take(rows[:, 2])
+        columns["ending"] = pa.array(ENDINGS).take(endings)
+
     names = pa.array([entrant.name for entrant in job.entrants])
-    seats = np.array([seats for _, seats in job.seatings], np.int8)[index]
+    entrants = _entrants_by_seat(job).astype(np.int8)[rotations]
+    outcome_name = "points" if job.matches else "place"
+    outcome_type = np.int16 if job.outcome_bins < INT16_LIMIT else np.int32
     for seat in range(job.rules.players):
-        score, outcome, trumps = rows[:, row_width(seat) : row_width(seat + 1)].T
-        columns[f"strategy_{seat}"] = names.take(seats[:, seat])
-        columns[f"score_{seat}"] = score / job.score_unit
-        columns[f"points_{seat}" if job.matches else f"place_{seat}"] = outcome.astype(
-            np.int16 if job.outcome_bins < 2**15 else np.int32
-        )
+        scores, outcomes, trumps = rows[:, row_width(seat) : row_width(seat + 1)].T
+        columns[f"strategy_{seat}"] = names.take(entrants[:, seat])
+        columns[f"score_{seat}"] = scores / job.score_unit
+        columns[f"{outcome_name}_{seat}"] = outcomes.astype(outcome_type)
         columns[f"trumps_{seat}"] = trumps.astype(np.int8)
         if not job.matches:
-            columns[f"fool_{seat}"] = rows[:, 3] >> seat & 1 == 1
+            columns[f"fool_{seat}"] = (fools >> seat) & 1 == 1  # `fools` has a bit for each seat
     return pa.table(columns)
 
 
-def _lists(array: NDArray[Any]) -> pa.Array:
-    return pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])
+def game_tables(job: Job, ledger: Ledger, games_before: int) -> Iterator[pa.Table]:
+    """Tables of the ledger's games that are still in memory, after the `games_before` that are not."""
+    for rows in ledger.rows:
+        tallied_games = ledger.deals * job.games_per_deal
+        table = _games_table(job, games_before, rows[: tallied_games - games_before])
+        yield table
+        games_before += len(table)
 
 
-def _texts(keys: Integers, name: Callable[[int], str]) -> pa.Array:
-    distinct, places = np.unique(keys, return_inverse=True)
-    return pa.array([name(key) for key in distinct.tolist()]).take(places)
+# Decisions
 
 
-def _moves(job: Job, rows: MoveRows, steps: Integers) -> pa.Table:
-    played, rounds, moves = (rows[:, LogRow.fields[name].offset] for name in ("played", "round", "move"))
-    (deal, index) = np.divmod(played, job.games_per_deal)
+def _as_lists(array: NDArray[Any]) -> pa.Array:
+    """A column that has a list for each row of the array."""
+    _, width = array.shape
+    return pa.FixedSizeListArray.from_arrays(array.ravel(), width)
+
+
+def _as_texts(keys: Integers, text_of: Callable[[int], str]) -> pa.Array:
+    """A column with the text of each key. `text_of` is called only once for equal keys."""
+    distinct_keys, places = np.unique(keys, return_inverse=True)
+    texts = [text_of(key) for key in distinct_keys.tolist()]
+    return pa.array(texts).take(places)
+
+
+def _move_names(moves: Integers, phases: Integers) -> pa.Array:
+    """A move's name depends on whether it is the defender's, so one key holds both."""
+
+    def name_of(key: int) -> str:
+        move, defends = divmod(key, 2)
+        return move_name(move, bool(defends))
+
+    keys = 2 * moves + (phases == DEFEND)
+    return _as_texts(keys, name_of)
+
+
+def _moves_table(job: Job, rows: MoveRows, steps: Integers) -> pa.Table:
+    games = rows[:, GAME_COLUMN]
+    rounds = rows[:, ROUND_COLUMN]
+    moves = rows[:, MOVE_COLUMN]
+    deals, rotations = np.divmod(games, job.games_per_deal)
     flat_views = rows[:, : FlatView.size]
     batch = batch_of(flat_views, job.rules.players)
     phases = flat_views[:, column("phase")]
-    entrants = np.array([seats for _, seats in job.seatings])[index, batch.seat]
+    entrants = _entrants_by_seat(job)[rotations, batch.seat]
     return pa.table(
         {
-            "game": played + 1,
-            "deal": deal,
+            "game": games + 1,
+            "deal": deals,
             "round": (rounds + 1).astype(np.int16),
             "step": steps.astype(np.int32),
             "seat": batch.seat.astype(np.int8),
-            "strategy": _texts(entrants, lambda entrant: job.entrants[entrant].name),
-            "phase": _texts(phases, lambda phase: Phase(phase).name.lower()),
-            "move": _texts(2 * moves + (phases == DEFEND), lambda key: move_name(key >> 1, bool(key & 1))),
+            "strategy": _as_texts(entrants, lambda entrant: job.entrants[entrant].name),
+            "phase": _as_texts(phases, lambda phase: Phase(phase).name.lower()),
+            "move": _move_names(moves, phases),
             "action": actions_for(moves).astype(np.int8),
-            "score": rows[:, -1] / job.score_unit,
+            "score": rows[:, SCORE_COLUMN] / job.score_unit,
             "noise": batch.noise,
-            "observation": _lists(batch.observation),
-            "mask": _lists(batch.mask),
+            "observation": _as_lists(batch.observation),
+            "mask": _as_lists(batch.mask),
         }
     )
 
 
-def game_tables(job: Job, ledger: Ledger, first: int) -> Iterator[pa.Table]:
-    """Tables of the ledger's games that are still in memory, after the `first` that are not."""
-    for rows in ledger.rows:
-        yield (table := _games(job, first, rows[: ledger.deals * job.games_per_deal - first]))
-        first += len(table)
+def _step_numbers(rows: MoveRows) -> Integers:
+    """The number of each decision within its round, from 1."""
+    places = np.arange(len(rows))
+    game_and_round = rows[:, [GAME_COLUMN, ROUND_COLUMN]]
+    opens_round = np.diff(game_and_round, axis=0, prepend=-1).any(axis=1)
+    start_of_round = np.maximum.accumulate(np.where(opens_round, places, 0))
+    return places - start_of_round + 1
 
 
-def move_tables(job: Job, ledger: Ledger, first: int) -> Iterator[pa.Table]:
-    played, rounds = (LogRow.fields[name].offset for name in ("played", "round"))
+def move_tables(job: Job, ledger: Ledger, games_before: int) -> Iterator[pa.Table]:
+    """Tables of the ledger's decisions that are still in memory. These know their games, without `games_before`."""
     for held in ledger.moves:
-        rows = held[held[:, played] < ledger.deals * job.games_per_deal]
-        places = np.arange(len(rows))
-        opens_round = np.diff(rows[:, [played, rounds]], axis=0, prepend=-1).any(axis=1)
-        steps = places - np.maximum.accumulate(np.where(opens_round, places, 0)) + 1
+        tallied_games = ledger.deals * job.games_per_deal
+        rows = held[held[:, GAME_COLUMN] < tallied_games]
+        steps = _step_numbers(rows)
         for start in range(0, len(rows), MOVES_A_GROUP):
-            yield _moves(job, rows[start : start + MOVES_A_GROUP], steps[start : start + MOVES_A_GROUP])
+            stop = start + MOVES_A_GROUP
+            yield _moves_table(job, rows[start:stop], steps[start:stop])
+
+
+# Both
 
 
 class RowKind(NamedTuple):
     tables: Callable[[Job, Ledger, int], Iterator[pa.Table]]
-    held: str  # the ledger's list
-    group: int  # rows in each group of the file
+    held_by: Callable[[Ledger], list[Any]]  # the ledger's list of the rows that are still in memory
+    group_size: int
 
 
-ROW_KINDS = {GAMES: RowKind(game_tables, "rows", 1 << 16), MOVES: RowKind(move_tables, "moves", MOVES_A_GROUP)}
+ROW_KINDS = {
+    GAMES: RowKind(game_tables, lambda ledger: ledger.rows, GAMES_A_GROUP),
+    MOVES: RowKind(move_tables, lambda ledger: ledger.moves, MOVES_A_GROUP),
+}
 
 
 def frame_in_memory(name: str, job: Job, ledger: Ledger) -> Any:
-    return pa.concat_tables(ROW_KINDS[name].tables(job, ledger, 0)).to_pandas()
+    """The data frame that the file of this name would hold, from a ledger that has all its rows."""
+    tables = ROW_KINDS[name].tables(job, ledger, 0)
+    return pa.concat_tables(tables).to_pandas()
 
 
 def frame_on_disk(path: Path) -> Any:

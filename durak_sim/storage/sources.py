@@ -5,7 +5,7 @@ the inputs of the study, and what --keep names. Of any other file that a player 
 """
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -25,9 +25,10 @@ from durak_sim.players.identity.source import (
 from durak_sim.players.player import Player
 from durak_sim.players.program import ProgramPlayer
 
-ARRAYS = (".npy", ".npz", ".pt", ".pth", ".ckpt", ".safetensors", ".onnx", ".h5", ".keras", ".gguf")
+ARRAY_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".ckpt", ".safetensors", ".onnx", ".h5", ".keras", ".gguf")
 PROJECT = f"{SOURCES}/project"  # the copies lie here as the originals lie to each other, so their paths still work
-LARGEST_RECORD = 64 << 20
+LARGEST_NAMED_FILE = 64 << 20  # bytes. A larger input, such as a long record, is not copied
+HASH_DIGITS = 16  # of a player's hash, which name the folder of its copies if it stands apart from the project
 
 
 class Copy(NamedTuple):
@@ -35,37 +36,66 @@ class Copy(NamedTuple):
     original: Path
 
 
-def _state_of(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_size, path.stat().st_mtime_ns) if os.path.isfile(path) else None
+class SourceLayout(NamedTuple):
+    """Where the users' files are in a run folder."""
+
+    copies: dict[str, Copy]  # by their names in the run folder
+    sources: dict[Player, Source]  # as the manifest has them
+    named: dict[Path, str]  # the name of the copy of each file that the user named
+
+
+class _FileState(NamedTuple):
+    """What shows that a file has changed, without reading it."""
+
+    size: int
+    modified_ns: int
+
+
+def _state_of(path: Path) -> _FileState | None:
+    if not os.path.isfile(path):
+        return None
+    status = path.stat()
+    return _FileState(status.st_size, status.st_mtime_ns)
 
 
 @dataclass
 class _Reads:
-    """What one player has read. Each file counts as it was when that was first known."""
+    """The files that one player has read, by their names from its folder. Each counts as it was when first noted."""
 
     player: Player
-    kept: Collection[Path]
+    kept: Collection[Path]  # the files of --keep
     hashes: dict[str, str] = field(default_factory=dict)
     copied: dict[str, bytes] = field(default_factory=dict)
-    states: dict[str, tuple[int, int] | None] = field(default_factory=dict)  # of those that it did not load
+    states: dict[str, _FileState | None] = field(default_factory=dict)  # of those that it did not load
 
-    def is_copied(self, name: str) -> bool:
-        source = self.player.source
+    def _is_copied(self, name: str) -> bool:
+        player = self.player
+        if isinstance(player, ProgramPlayer):
+            if name in player.code:
+                return True
+            return player.original_of(name) in self.kept and not is_far(name)
+        if name == player.source.main:
+            return True
+        if player.source.origin == PYTHON or is_far(name):
+            return False
         suffix = Path(name).suffix.lower()
-        if isinstance(self.player, ProgramPlayer):
-            return name in self.player.code or (self.player.original_of(name) in self.kept and not is_far(name))
-        if name == source.main or source.origin == PYTHON or is_far(name):
-            return name == source.main
-        return suffix == ".py" or (suffix in ARRAYS and not name.startswith("../"))
+        is_own_array = suffix in ARRAY_SUFFIXES and not name.startswith("../")
+        return suffix == ".py" or is_own_array
 
     def note(self, name: str) -> None:
-        path, content = self.player.original_of(name), self.player.files.get(name)
-        if name in self.hashes or (content is None and not os.path.isfile(path)):
+        """Keeps the hash of a file that the player has read, and its content if it is to be copied."""
+        if name in self.hashes:
+            return
+        path = self.player.original_of(name)
+        content = self.player.files.get(name)
+        if content is None and not os.path.isfile(path):
             return
         if name not in self.player.source.files:
             self.states[name] = _state_of(path)
-        if self.is_copied(name):
-            content = self.copied[name] = path.read_bytes() if content is None else content
+        if self._is_copied(name):
+            if content is None:
+                content = path.read_bytes()
+            self.copied[name] = content
         self.hashes[name] = file_digest(path) if content is None else digest(content)
 
     @property
@@ -75,81 +105,127 @@ class _Reads:
             return self.player.names_outside_files
         return self.player.source.origin in (PYTHON, INSTALLED)
 
-    def copies(self) -> dict[Path, bytes]:
-        return {path_from(self.player.folder, name): content for name, content in self.copied.items()}
+    def _path_of(self, name: str) -> Path:
+        return path_from(self.player.folder, name)
+
+    def contents(self) -> dict[Path, bytes]:
+        """The content of each file that is copied, by the path of the original."""
+        return {self._path_of(name): content for name, content in self.copied.items()}
 
     def folders(self) -> set[Path]:
-        """Those of the files that are not copied count too, so that `verify --with` has a place for each."""
-        near = (name for name in self.hashes if not is_far(name))
-        return {Path(self.player.folder), *(path_from(self.player.folder, name).parent for name in near)}
+        """The player's folder and those of its files, copied or not, so that `verify --with` has a place for each."""
+        folders = {Path(self.player.folder)}
+        for name in self.hashes:
+            if not is_far(name):
+                folders.add(self._path_of(name).parent)
+        return folders
+
+    def stored_source(self, folder: str, copied_paths: Collection[Path]) -> Source:
+        """The player's source for a manifest, given the copy of its folder and the originals that have a copy."""
+        hashes = dict(sorted(self.hashes.items()))
+        withheld = [name for name in hashes if self._path_of(name) not in copied_paths]
+        volatile = []
+        for name, first_state in self.states.items():
+            if _state_of(self.player.original_of(name)) != first_state:
+                volatile.append(name)
+        return replace(self.player.source, files=hashes, folder=folder, withheld=withheld, volatile=sorted(volatile))
 
 
-class SourceLayout(NamedTuple):
-    copies: dict[str, Copy]  # by their names in the run folder
-    sources: dict[Player, Source]
-    named: dict[Path, str]  # the name of the copy of each file that the user named
+def _names_below(top: str, files: Collection[Path], folders: set[Path]) -> dict[Path, str]:
+    """The names in the run folder of these files and folders, which lie below `top` as they lie to each other.
 
-
-def _places(top: str, files: Collection[Path], folders: set[Path]) -> dict[Path, str]:
-    """Their names below `top`, which stands for the user's own folder if that holds any of them."""
+    PROJECT stands for a folder that includes the working folder, if that holds any of them.
+    """
     folders = folders | {file.parent for file in files}
-    folders |= {Path.cwd() for folder in folders if top == PROJECT and folder.is_relative_to(Path.cwd())}
-    names = names_under_one_folder([*files, *folders]) if folders else {}
-    return {path: name_in(top, name) for path, name in names.items()}
+    if not folders:
+        return {}
+    if top == PROJECT and any(folder.is_relative_to(Path.cwd()) for folder in folders):
+        folders.add(Path.cwd())
+    relative_names = names_under_one_folder([*files, *folders])
+    return {path: name_in(top, name) for path, name in relative_names.items()}
+
+
+def _copies(contents: Mapping[Path, bytes], names: Mapping[Path, str]) -> dict[str, Copy]:
+    return {names[path]: Copy(content, path) for path, content in contents.items()}
+
+
+def _is_small_file(path: Path) -> bool:
+    return os.path.isfile(path) and path.stat().st_size <= LARGEST_NAMED_FILE
 
 
 class Sources:
     """The files of some players, and those that were `named`. Any bot or program may read those that are `kept`."""
 
     def __init__(self, players: Iterable[Player], named: Iterable[Path], kept: Sequence[Path]) -> None:
-        self._reads = {player: _Reads(player, set(kept)) for player in players if player.source.origin != BUILT_IN}
-        small = (path for path in named if os.path.isfile(path) and path.stat().st_size <= LARGEST_RECORD)
-        self._named = {Path(os.path.abspath(path)): path.read_bytes() for path in (*small, *kept)}
+        self._reads: dict[Player, _Reads] = {}
+        for player in players:
+            if player.source.origin != BUILT_IN:
+                self._reads[player] = _Reads(player, set(kept))
+
+        self._named: dict[Path, bytes] = {}
+        small_files = [path for path in named if _is_small_file(path)]
+        for path in [*small_files, *kept]:
+            self._named[Path(os.path.abspath(path))] = path.read_bytes()
+
         for player in self._reads:
             self.note_names(player, player.files)
-            self.note(player, () if player.is_compiled else map(os.path.abspath, kept))
+            if not player.is_compiled:
+                self.note_paths(player, [os.path.abspath(path) for path in kept])
 
     def note_names(self, player: Player, names: Iterable[str]) -> None:
+        """Notes that a player has read the files that have these names from its folder."""
         for name in names:
             self._reads[player].note(name)
 
-    def note(self, player: Player, paths: Iterable[str]) -> None:
-        self.note_names(player, (name_from(Path(player.folder), Path(path)) for path in paths))
+    def note_paths(self, player: Player, paths: Iterable[str]) -> None:
+        """Notes that a player has read the files at these whole paths."""
+        names = [name_from(Path(player.folder), Path(path)) for path in paths]
+        self.note_names(player, names)
+
+    def _project(self) -> tuple[dict[Path, bytes], dict[Path, str]]:
+        """The contents of the files that are copied to PROJECT, and the names there of those and of their folders."""
+        contents: dict[Path, bytes] = {}
+        folders: set[Path] = set()
+        for reads in self._reads.values():
+            if not reads.stands_apart:
+                contents |= reads.contents()
+                folders |= reads.folders()
+        contents |= self._named
+        return contents, _names_below(PROJECT, contents, folders)
 
     def layout(self) -> SourceLayout:
-        together = [reads for reads in self._reads.values() if not reads.stands_apart]
-        files = {path: content for reads in together for path, content in reads.copies().items()} | self._named
-        project = _places(PROJECT, files, {folder for reads in together for folder in reads.folders()})
-        layout = SourceLayout({project[path]: Copy(content, path) for path, content in files.items()}, {}, {})
-        layout.named.update((path, project[path]) for path in self._named)
+        """Where the files that have been noted so far belong in the run folder."""
+        project_contents, project_names = self._project()
+        copies = _copies(project_contents, project_names)
+        sources = {}
         for player, reads in self._reads.items():
-            places = project
-            own = files
             if reads.stands_apart:
-                own = reads.copies()
-                places = _places(f"{SOURCES}/{player.source.hash[:16]}", own, reads.folders())
-                layout.copies.update((places[path], Copy(content, path)) for path, content in own.items())
-            paths = {name: path_from(player.folder, name) for name in sorted(reads.hashes)}
-            layout.sources[player] = replace(
-                player.source,
-                files={name: reads.hashes[name] for name in paths},
-                folder=places[Path(player.folder)],
-                withheld=[name for name, path in paths.items() if path not in own and path not in self._named],
-                volatile=sorted(
-                    name for name, state in reads.states.items() if state != _state_of(player.original_of(name))
-                ),
-            )
-        return layout
+                top = f"{SOURCES}/{player.source.hash[:HASH_DIGITS]}"
+                contents = reads.contents()
+                names = _names_below(top, contents, reads.folders())
+                copies |= _copies(contents, names)
+            else:
+                contents = project_contents
+                names = project_names
+            copied_paths = contents.keys() | self._named.keys()
+            sources[player] = reads.stored_source(names[Path(player.folder)], copied_paths)
+        named = {path: project_names[path] for path in self._named}
+        return SourceLayout(copies, sources, named)
+
+
+def _hash_now(name: str, stored: Source, player: Player) -> str:
+    """The present hash of a file that a stored player read. It is empty if the file is gone."""
+    present_name = player.source.main if name == stored.main else name
+    if loaded_hash := player.source.files.get(present_name):
+        return loaded_hash
+    path = player.original_of(name)
+    return file_digest(path) if os.path.isfile(path) else ""
 
 
 def changed_files(stored: Source, player: Player) -> list[str]:
-    """The files that a stored player read and that are others now, and those that it now loads besides."""
-    loaded = player.source.files
-
-    def hash_now(name: str) -> str:
-        path = player.original_of(name)
-        known = loaded.get(player.source.main if name == stored.main else name)
-        return known or (file_digest(path) if os.path.isfile(path) else "")
-
-    changed = [name for name, stored_hash in stored.files.items() if hash_now(name) != stored_hash]
-    return changed or [name for name, now in loaded.items() if now not in stored.files.values()]
+    """The files that a stored player read and that have changed. If none has, those that it now loads besides."""
+    changed = [name for name, stored_hash in stored.files.items() if _hash_now(name, stored, player) != stored_hash]
+    if changed:
+        return changed
+    stored_hashes = stored.files.values()
+    return [name for name, loaded_hash in player.source.files.items() if loaded_hash not in stored_hashes]

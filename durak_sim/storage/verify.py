@@ -1,48 +1,31 @@
 """`verify`: proving a run folder again, by its hashes and by replaying its deals."""
 
-import json
-import os
-import posixpath
 import random
-from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 from durak_sim.common.errors import DurakError, InputError
-from durak_sim.common.files import StrPath, file_digest, files_in, user_path
-from durak_sim.common.folder_names import RESULT, TALLIES, name_in
+from durak_sim.common.files import StrPath, user_path
+from durak_sim.common.folder_names import TALLIES, name_in
 from durak_sim.common.json_data import Json, as_stored
-from durak_sim.common.shell import join_command
-from durak_sim.common.values import listed
 from durak_sim.common.wording import joined
-from durak_sim.playbooks.files import SUFFIX
-from durak_sim.playbooks.reading import read_line
-from durak_sim.players.catalogue import from_builtin, from_file, from_name
-from durak_sim.players.copies import copied
-from durak_sim.players.entrant import Entrant
-from durak_sim.players.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Source, is_far
-from durak_sim.players.playbook import playbook_player
-from durak_sim.players.player import Player
-from durak_sim.players.plugins.loading import load_file
-from durak_sim.players.program import ProgramPlayer
-from durak_sim.players.specs import Spec, resolve
+from durak_sim.players.specs import Spec
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.ledger import Ledgers
-from durak_sim.stats.estimates import Estimate
+from durak_sim.scheduler.requests import Request
 from durak_sim.storage.execute import RunSettings, compile_all
 from durak_sim.storage.folder import RunFolder
-from durak_sim.storage.legacy import REWORDED, keeps_its_figures, was_corrected
 from durak_sim.storage.manifest import entrants_in, study_in
-from durak_sim.storage.replays import StoredBlock, blocks_of, replay, replay_for, retrace
-from durak_sim.storage.results import result_of
-from durak_sim.storage.resuming import reporting_damage
+from durak_sim.storage.replays import Retraced, StoredBlock, blocks_of, replay_all, replay_for, retrace
+from durak_sim.storage.stored_figures import corrected_figures, note_on_corrections
 from durak_sim.storage.tallies import TallyFile
+from durak_sim.storage.trusted_players import CannotReplay, PlayerFinder, read_given
 from durak_sim.studies.study import Study
 
-SAMPLE_SECONDS = 2.0  # no further, four times larger, round of a study's sample starts after this
+SAMPLE_SECONDS = 2.0  # no further batch of a study's sample starts after this
 
 
 @dataclass
@@ -65,268 +48,151 @@ class Verdict:
         return not self.faults
 
     def __str__(self) -> str:
+        answer = "Verified" if self else "NOT verified"
         work = (
             f"checked {self.files:,} files, and replayed {self.replayed:,} of {self.blocks:,} blocks "
             f"({self.games_replayed:,} of {self.games:,} games)"
         )
-        return "\n".join([*self.notes, *self.faults, f"{'Verified' if self else 'NOT verified'}: {work}."])
+        return "\n".join([*self.notes, *self.faults, f"{answer}: {work}."])
 
 
-class _Skipped(DurakError):
-    pass
+def _check_tallies_fit(study: Study[Any], ledgers: Ledgers, retraced: Retraced) -> None:
+    """Raises DurakError unless the ledgers have just what the study asks for, and lead to what it has stored."""
+    if retraced.found is None:
+        raise DurakError("the tallies lack deals that the study asks for")
+    stored_deals = {label: ledger.deals for label, ledger in ledgers.items()}
+    asked_deals = {label: request.deals for label, request in retraced.asked.items()}
+    if stored_deals != asked_deals:
+        raise DurakError("the tallies hold deals that the study does not ask for")
+    for key, stored_value in study.found.items():
+        if as_stored(retraced.found.get(key)) != stored_value:
+            raise DurakError("its tallies lead to another outcome than the stored one")
 
 
-def _loads_the_same(stored: Source, player: Player) -> bool:
-    return {*player.source.files.values()} <= {*stored.files.values()}
-
-
-def _project_of(source: Source) -> str:
-    """The folder of copies that holds a player's own."""
-    return "/".join(source.folder.split("/")[:2])
+def _check_entrants_kept_apart(study: Study[Any], asked: Mapping[str, Request]) -> None:
+    """Raises DurakError if two strategies were played as one, as release 1.0 did with the products of one function."""
+    seated: set[int] = set()
+    for request in asked.values():
+        seated.update(id(entrant) for entrant in request.job.entrants)
+    for first, second in combinations(study.entrants, 2):
+        were_merged = first.identity == second.identity and id(first) in seated and id(second) not in seated
+        if were_merged and first.player.source.variable != second.player.source.variable:
+            raise DurakError(f"{first.name} and {second.name} differ, but were played as one. Play the study again")
 
 
 @dataclass
-class _PlayerFinder:
-    """Finds the player for a stored entrant, among what the user has chosen to trust."""
+class _Verifier:
+    """Checks the parts of a finished folder, and enters what it finds in the verdict."""
 
     folder: RunFolder
-    given: list[Player]
-    supplied: dict[str, bytes]  # the files that the user gave, by their hashes
-    stored_source: bool
+    manifest: Json
+    finder: PlayerFinder
+    coordinator: Coordinator
+    replays_everything: bool
     verdict: Verdict
 
-    def _among(self, players: Sequence[Player], entrant: Entrant) -> list[Player]:
-        """The players that may be the entrant's, the likeliest first."""
-        source = entrant.source
-        variable = source.variable or entrant.address.rpartition(":")[2]
+    @property
+    def _version(self) -> str:
+        """The version of durak-sim that wrote the folder."""
+        return self.manifest["versions"]["durak-sim"]
 
-        def likeness(player: Player) -> tuple[bool, ...]:
-            same = player.source.fingerprint == source.fingerprint, player.source.variable == variable
-            return all(same), *same, player.source.hash == source.hash, _loads_the_same(source, player)
+    def verify_files(self) -> None:
+        self.verdict.files = len(self.manifest["files"])
+        for name, listed_hash in self.manifest["files"].items():
+            if damage := self.folder.damage(name, listed_hash):
+                self.verdict.faults.append(damage)
 
-        return sorted((player for player in players if player.name == entrant.strategy), key=likeness, reverse=True)
+    def verify_studies(self) -> None:
+        for number, entry in enumerate(self.manifest["studies"], 1):
+            try:
+                self._verify_study(number, entry)
+            except CannotReplay as error:
+                self.verdict.faults.append(f"Study {number} was not replayed: {error}.")
+            except InputError:
+                raise
+            except DurakError as error:
+                tallies = name_in(entry["folder"], TALLIES)
+                cause = str(error).rstrip(".")
+                self.verdict.faults.append(f"Study {number}, {tallies}: {cause}.")
 
-    def _copies(self, entrant: Entrant) -> Path:
-        """A temporary folder like the run folder, with the copies of an entrant's project and the supplied files."""
-        source, top = entrant.source, _project_of(entrant.source)
-        hashes = {
-            name: known for name, known in self.folder.read_manifest()["files"].items() if name.startswith(f"{top}/")
-        }
-        files = {
-            name: self.folder.inside(name).read_bytes() for name in hashes if not self.folder.damage(name, hashes[name])
-        }
-        near = {name: posixpath.normpath(f"{source.folder}/{name}") for name in source.files if not is_far(name)}
-        files |= {near[name]: self.supplied[known] for name in near if (known := source.files[name]) in self.supplied}
-        lacking = [name for name in near if near[name] not in files]
-        if any(name not in source.withheld for name in lacking):
-            raise _Skipped(f"the stored source of {entrant.name} is damaged")
-        # A program may never open the files that lay in its folder, so there the replay decides.
-        if lacking and source.origin != PROGRAM:
-            raise _Skipped(
-                f"{entrant.name} reads {joined(lacking)}, of which the folder has only the hash. "
-                "Supply the same file with --with FILE"
-            )
-        if lacking:
-            self.verdict.note(
-                f"The folder has only the hashes of {joined(lacking)}, which {entrant.name} may read. "
-                "--with supplies such a file, or a folder of them."
-            )
-        return copied(tuple(files.items()))
+    def _verify_study(self, number: int, entry: Json) -> None:
+        """Raises DurakError at the study's first fault."""
+        folder = self.folder
+        with folder.reporting_damage():
+            if study_in(folder, entry).is_superseded:
+                self.verdict.note(
+                    f"Study {number}: the method of {entry['kind']} has changed since durak-sim {self._version}, so "
+                    "only the hashes of its files were checked. Its command would do it again."
+                )
+                return
+            tally_file = TallyFile(folder.inside(name_in(entry["folder"], TALLIES)))
+            ledgers = tally_file.read_unchecked()
+            self.verdict.blocks += sum(len(ledger.blocks) for ledger in ledgers.values())
+            if nondeterministic := entry.get("unsteady"):
+                raise CannotReplay(
+                    f"{joined(nondeterministic)} did not repeat the same games, so it cannot be verified"
+                )
+            study = study_in(folder, entry, self.finder.revive)
+            retraced = retrace(study, ledgers)
+            _check_tallies_fit(study, ledgers, retraced)
+            _check_entrants_kept_apart(study, retraced.asked)
+            blocks = blocks_of(retraced.asked, ledgers)
+            self.verdict.games += sum(stored.games for stored in blocks)
+        compile_all([study])
+        self._verify_blocks(blocks)
+        self._verify_figures(number, entry, ledgers)
 
-    def _stored(self, entrant: Entrant) -> Player:
-        source, copies = entrant.source, self._copies(entrant)
-        home = RunFolder(copies).inside(source.folder)
-        if source.origin == PROGRAM:
-            files = {
-                name: (home / name).read_bytes()
-                for name in source.files
-                if not is_far(name) and (home / name).is_file()
-            }
-            program = ProgramPlayer(entrant.strategy.removeprefix("cmd:"), Path(), files)
-            if any(name.startswith("../") for name in files):  # it needs the copies above its own folder too
-                return ProgramPlayer(program.address_in(home.as_posix()).removeprefix("cmd:"), Path())
-            return program
-        for player in self._among(_players_in(home / source.main, copies / _project_of(source)), entrant):
-            return player
-        raise _Skipped(f"the stored source of {entrant.name} is damaged")
-
-    def player_for(self, entrant: Entrant) -> Player:
-        if entrant.base:  # a playbook is data, so only its base needs to be trusted
-            return playbook_player(
-                entrant.strategy + SUFFIX, "", list(map(read_line, entrant.lines)), self.revive(entrant.base)
-            )
-        source, namesakes = entrant.source, self._among(self.given, entrant)
-        if source.origin == BUILT_IN:
-            return from_builtin(entrant.strategy)
-        for player in namesakes:
-            if _loads_the_same(source, player):
-                return player
-        if source.origin == INSTALLED:
-            with suppress(InputError):
-                return from_name(entrant.address, None)
-        if namesakes:
-            self.verdict.note(f"The source given for {entrant.name} is not the stored one; the replay decides.")
-            return namesakes[0]
-        if self.stored_source and source.origin != PYTHON:
-            return self._stored(entrant)
-        if source.origin == PROGRAM:
-            raise _Skipped(
-                f"{entrant.name} is a program, and no stored command is started unasked. "
-                f"Read {entrant.address!r} and its files, and add --run-stored"
-            )
-        way = f"read {source.folder} and add --run-stored"
-        if source.origin == PYTHON:
-            way = f"in Python as verify(folder, {entrant.strategy})"
-        raise _Skipped(f"{entrant.name} is neither built in nor installed. Give it with --with FILE.py, or {way}")
-
-    def revive(self, entrant: Entrant) -> Entrant:
-        player = self.player_for(entrant)
-        shapes = [
-            {name: (parameter.kind, parameter.size) for name, parameter in side.items()}
-            for side in (entrant.parameters, player.parameters)
-        ]
-        if shapes[0] != shapes[1]:
-            raise _Skipped(f"{entrant.strategy} has other parameters than when it was played")
-        return replace(entrant, loaded=player)
-
-
-def _players_in(file: Path, cwd: StrPath = "") -> list[Player]:
-    return [from_file(file, name, str(cwd)) for name in load_file(file, str(cwd)).players]
-
-
-def _given(given: Sequence[Spec], withheld: set[str]) -> tuple[list[Player], dict[str, bytes]]:
-    """The players that the user trusts, and the other files by their hashes."""
-    players = list[Player]()
-    supplied = dict[str, bytes]()
-    for one in (one for group in given for one in listed(group)):
-        text = str(one).lower()
-        if (
-            not isinstance(one, str | os.PathLike)
-            or text.startswith("cmd:")
-            or text.endswith((SUFFIX, f"{SUFFIX}.txt"))
-        ):
-            players.append(resolve(one).with_bases[-1].player)
-        elif os.path.isdir(path := user_path(one)):
-            hashes = {file_digest(file): file for file in files_in(path)}
-            if withheld.isdisjoint(hashes):
-                raise InputError(f"{one} has none of the files that the folder lacks. Check the version.")
-            supplied |= {known: file.read_bytes() for known, file in hashes.items() if known in withheld}
-        elif os.path.isfile(path) and file_digest(path) in withheld:
-            supplied[file_digest(path)] = path.read_bytes()
-        elif text.endswith(".py") or not os.path.isfile(path):
-            players += _players_in(path)
+    def _verify_blocks(self, blocks: list[StoredBlock]) -> None:
+        """Replays all blocks or a sample. That is drawn at random, so that each verification looks at others."""
+        random.shuffle(blocks)
+        if self.replays_everything:
+            replays = replay_all(blocks, self.coordinator)
         else:
-            raise InputError(f"{one} is no plug-in, and no file that the folder lacks has its hash. Check the version.")
-    return players, supplied
+            replays = replay_for(SAMPLE_SECONDS, blocks, self.coordinator)
+        self.verdict.replayed += len(replays)
+        self.verdict.games_replayed += sum(replay.stored.games for replay in replays)
+        mismatches = [replay.stored for replay in replays if not replay.agrees]
+        if mismatches:
+            first = min(mismatches, key=lambda stored: (stored.label, stored.block.start))
+            raise DurakError(f"{len(mismatches):,} blocks replay to other tallies, first {first}")
+
+    def _verify_figures(self, number: int, entry: Json, ledgers: Ledgers) -> None:
+        with self.folder.reporting_damage():
+            corrected = corrected_figures(self.folder, entry, ledgers, self._version)
+        if corrected:
+            note = note_on_corrections(self.folder, self._version, corrected)
+            self.verdict.note(f"Study {number}: {note}")
 
 
-def _stored_blocks(study: Study[Any], ledgers: Ledgers) -> list[StoredBlock]:
-    """Shows on the way that the tallies are the ones that the study asks for."""
-    asked, found = retrace(study, ledgers)
-    if found is None:
-        raise DurakError("the tallies lack deals that the study asks for")
-    if {name: one.deals for name, one in ledgers.items()} != {name: one.deals for name, one in asked.items()}:
-        raise DurakError("the tallies hold deals that the study does not ask for")
-    if any(as_stored(found.get(key)) != value for key, value in study.found.items()):
-        raise DurakError("its tallies lead to another outcome than the stored one")
-    seated = {id(entrant) for request in asked.values() for entrant in request.job.entrants}
-    for one, other in combinations(study.entrants, 2):  # as release 1.0 did with the products of one function
-        merged = one.identity == other.identity and id(one) in seated and id(other) not in seated
-        if merged and one.player.source.variable != other.player.source.variable:
-            raise DurakError(f"{one.name} and {other.name} differ, but were played as one. Play the study again")
-    return blocks_of(asked, ledgers)
-
-
-def _replay(blocks: list[StoredBlock], coordinator: Coordinator, everything: bool, verdict: Verdict) -> None:
-    """The blocks are drawn at random, so that each verification looks at others."""
-    random.shuffle(blocks)
-    chosen, found = (
-        (blocks, replay(blocks, coordinator)) if everything else replay_for(SAMPLE_SECONDS, blocks, coordinator)
-    )
-    verdict.replayed += len(chosen)
-    verdict.games_replayed += sum(stored.games for stored in chosen)
-    if wrong := [stored for stored, again in zip(chosen, found, strict=True) if not stored.agrees_with(again)]:
-        first = min(wrong, key=lambda stored: (stored.label, stored.block.start))
-        raise DurakError(f"{len(wrong):,} blocks replay to other tallies, first {first}")
-
-
-def _changed(written: Any, now: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
-    """The keys that lead to each written figure that is another now. Keys that have been added do not count."""
-    if isinstance(written, dict) and isinstance(now, dict):
-        for key in written:
-            yield from _changed(written[key], now.get(key), (*path, key))
-    elif isinstance(written, list) and isinstance(now, list) and len(written) == len(now):
-        for pair in zip(written, now, strict=True):
-            yield from _changed(*pair, path)
-    elif written != now:
-        yield path
-
-
-def _check_result(folder: RunFolder, stored: Json, ledgers: Ledgers, version: str) -> list[str]:
-    """Returns the figures that this version works out better than the one that wrote them."""
-    result = result_of(study_in(folder, stored), ledgers).to_dict()
-    written = json.loads(folder.inside(name_in(stored["folder"], RESULT)).read_bytes())
-    changed = {path for path in _changed(written, result) if REWORDED.isdisjoint(path)}
-    for path in sorted(changed):
-        if not was_corrected(version, path):
-            raise DurakError(f"{RESULT} does not follow from the tallies: {' '.join(path) or 'all of it'} differs")
-    return sorted({" ".join(key for key in path if key not in Estimate._fields) for path in changed})
-
-
-def _on_corrections(folder: RunFolder, version: str, corrected: Sequence[str]) -> str:
-    way = f"Draw them again with: {join_command(['durak-sim', 'report', folder.path.as_posix()])}"
-    if keeps_its_figures(version):
-        way = "The command that made the folder writes them anew, from the same games."
-    figures = ", ".join(corrected)
-    return f"its tallies are sound, but these figures have been corrected since durak-sim {version}: {figures}. {way}"
+def _withheld_hashes(manifest: Json) -> set[str]:
+    """The hashes of the files that the players may read and that the folder has no copy of."""
+    hashes: set[str] = set()
+    for entry in manifest["studies"]:
+        for entrant in entrants_in(entry):
+            source = entrant.source
+            hashes.update(source.files[name] for name in source.withheld)
+    return hashes
 
 
 def verify_folder(
     path: StrPath, given: Sequence[Spec], everything: bool, stored_source: bool, settings: RunSettings
 ) -> Verdict:
+    """Checks a folder's files, and replays a sample of its blocks, or `everything`.
+
+    `given` are the players and files that the user trusts. With `stored_source`, the folder's own code is run too.
+    """
     folder = RunFolder(user_path(path))
     verdict = Verdict()
     coordinator = settings.coordinator()
-    manifest = folder.settled_manifest()
-    with reporting_damage(folder):
-        sources = [entrant.source for entry in manifest["studies"] for entrant in entrants_in(entry)]
-        withheld = {source.files[name] for source in sources for name in source.withheld}
-    finder = _PlayerFinder(folder, *_given(given, withheld), stored_source, verdict)
+    manifest = folder.settle_and_read_manifest()
+    with folder.reporting_damage():
+        withheld_hashes = _withheld_hashes(manifest)
+    finder = PlayerFinder(folder, read_given(given, withheld_hashes), stored_source, verdict.note)
     if not manifest["finished"]:
         return Verdict([f"The run in {path} is not finished. The command that started it carries it on."])
-    verdict.files = len(manifest["files"])
-    version = manifest["versions"]["durak-sim"]
-    verdict.faults += filter(None, (folder.damage(name, expected) for name, expected in manifest["files"].items()))
+    verifier = _Verifier(folder, manifest, finder, coordinator, everything, verdict)
+    verifier.verify_files()
     with closing(coordinator):
         coordinator.progress.begin("verify", None)
-        for place, stored in enumerate(manifest["studies"], 1):
-            try:
-                with reporting_damage(folder):
-                    if study_in(folder, stored).is_superseded:
-                        verdict.note(
-                            f"Study {place}: the method of {stored['kind']} has changed since durak-sim {version}, so "
-                            "only the hashes of its files were checked. Its command would do it again."
-                        )
-                        continue
-                    ledgers = TallyFile(folder.inside(name_in(stored["folder"], TALLIES))).read_unchecked()
-                    verdict.blocks += sum(len(ledger.blocks) for ledger in ledgers.values())
-                    if nondeterministic := stored.get("unsteady"):
-                        raise _Skipped(
-                            f"{joined(nondeterministic)} did not repeat the same games, so it cannot be verified"
-                        )
-                    study = study_in(folder, stored, finder.revive)
-                    blocks = _stored_blocks(study, ledgers)
-                    verdict.games += sum(stored.games for stored in blocks)
-                compile_all([study])
-                _replay(blocks, coordinator, everything, verdict)
-                with reporting_damage(folder):
-                    corrected = _check_result(folder, stored, ledgers, version)
-                if corrected:
-                    verdict.note(f"Study {place}: {_on_corrections(folder, version, corrected)}")
-            except _Skipped as error:
-                verdict.faults.append(f"Study {place} was not replayed: {error}.")
-            except InputError:
-                raise
-            except DurakError as error:
-                verdict.faults.append(f"Study {place}, {name_in(stored['folder'], TALLIES)}: {str(error).rstrip('.')}.")
+        verifier.verify_studies()
     return verdict

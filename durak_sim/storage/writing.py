@@ -2,77 +2,55 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
-from itertools import takewhile
 from pathlib import Path
 
-from durak_sim.common.errors import DurakError, InputError, StrategyError
-from durak_sim.common.files import file_digest, user_path
+from durak_sim.common.errors import StrategyError
+from durak_sim.common.files import file_digest
 from durak_sim.common.folder_names import MANIFEST, RESULT, TALLIES, name_in
-from durak_sim.common.json_data import Json, as_json
+from durak_sim.common.json_data import Json
 from durak_sim.common.version import FORMAT
-from durak_sim.players.identity.source import FILE, PLAYBOOK, PROGRAM
-from durak_sim.report import export
+from durak_sim.report.export import REPORT
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.ledger import Ledger, Ledgers
-from durak_sim.storage.folder import RunFolder, beside, versions
+from durak_sim.storage.drawing import as_files_in, drawn_files, refuse_to_replace, way_to_the_top, write_drawn
+from durak_sim.storage.folder import RunFolder
 from durak_sim.storage.game_rows import GameRows, files_of
 from durak_sim.storage.manifest import entry_of
-from durak_sim.storage.overview import ExperimentResult
 from durak_sim.storage.plan import Plan
-from durak_sim.storage.relocating import relocate_bases, relocate_experiment
-from durak_sim.storage.resuming import Occupied, StoredWork
+from durak_sim.storage.relocating import note_copies, relocate_bases, relocate_experiment
+from durak_sim.storage.results import has_a_program
+from durak_sim.storage.resuming import StoredWork, work_to_build_on
 from durak_sim.storage.row_tables import ROW_KINDS
 from durak_sim.storage.sources import SourceLayout, Sources
 from durak_sim.storage.tallies import TallyFile, is_tally_file
+from durak_sim.storage.versions import current_versions
 from durak_sim.studies.result import Result
 
 
-def _work_at_home(home: RunFolder, plan: Plan, overwrite: bool) -> StoredWork | None:
-    """The work that the folder itself holds. With `overwrite`, only work that was cut short is built on."""
-    if not (home.path / MANIFEST).exists():
-        if not overwrite and (strangers := home.strangers()):
-            raise Occupied(
-                f"{home.path} is not a run folder, and holds {strangers[0].name}. "
-                "Choose another --out, or add --overwrite to write among its files."
-            )
-        return None
-    try:
-        return None if overwrite and home.read_manifest()["finished"] else StoredWork(home, plan)
-    except DurakError as error:
-        if overwrite:
-            return None
-        if isinstance(error, InputError):
-            raise
-        raise DurakError(f"{error} Choose another --out, or add --overwrite to start afresh.") from None
+def _sources_of(plan: Plan) -> Sources:
+    players = []
+    kept_files = []
+    for study in plan.studies:
+        players += [entrant.player for entrant in study.with_bases]
+        kept_files += study.kept_files
+    return Sources(dict.fromkeys(players), plan.named_files, kept_files)
 
 
-def _most_work(home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> StoredWork | None:
-    """The folder, or the attempt in it, that has the most of the plan's work done."""
-    at_home = _work_at_home(home, plan, overwrite)
-    found = []
-    for attempt in home.attempts():
-        with suppress(DurakError):
-            found.append(StoredWork(attempt, plan))
-    for work in sorted(filter(None, [*found, at_home]), key=lambda one: -one.deals):
-        try:
-            work.confirm(coordinator)
-        except Occupied:
-            if work is at_home and not overwrite:
-                raise
-        else:
-            return work
-    return None
+def _has_tallies(folder: RunFolder) -> bool:
+    """Whether it has the tallies of a single study, or of an experiment's first."""
+    paths = [folder.path / TALLIES, *folder.path.glob(f"01-*/{TALLIES}")]
+    return any(is_tally_file(path) for path in paths)
 
 
-def _absolute(file: str) -> Path:
-    return Path(os.path.abspath(user_path(file)))
+def _can_go_on_in_place(earlier: StoredWork) -> bool:
+    """Whether a run may go on in the folder of earlier work. A finished result stays until another is finished."""
+    return not earlier.manifest["finished"] and not earlier.relabelled
 
 
 def _link(source: Path, target: Path) -> None:
-    """Files are replaced and never changed, so two folders can share one."""
+    """Makes a hard link, or else a copy. Files are replaced and never changed, so two folders can share one."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         os.link(source, target)
@@ -80,225 +58,267 @@ def _link(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def write_drawn(folder: RunFolder, manifest: Json, files: Mapping[str, bytes], home: RunFolder) -> list[str]:
-    """Writes files of a report, which are to end up in `home`, and returns their names. Edits keep their places."""
-    # The result is read again by its name, so an edit of that is set aside instead.
-    edits = {name for name in home.edits() | folder.edits() if Path(name).name != RESULT}
-    placed = {next(other for other in beside(name) if other not in edits): files[name] for name in files}
-    if home.listed():
-        refuse_to_replace(home, placed)
-    passed = (takewhile(edits.__contains__, beside(name)) for name in files)
-    if edited := sorted(edits.intersection(manifest.get("edited", ())).union(*passed)):
-        manifest["edited"] = edited
-    else:
-        manifest.pop("edited", None)
-    manifest["files"] = {name: known for name, known in manifest["files"].items() if name not in edited}
-    folder.write(manifest, placed)
-    return list(placed)
-
-
-def notes_on_edits(folder: RunFolder) -> list[str]:
-    edited = folder.read_manifest().get("edited", ())
-    return [f"You have edited {folder.path / name}, so it is kept, and ours is written beside it." for name in edited]
-
-
-def refuse_to_replace(folder: RunFolder, names: Iterable[str]) -> None:
-    if found := folder.in_the_way(names):
-        raise Occupied(
-            f"{found[0]} is in the way, and durak-sim did not write it. Move it, and give the command again."
-        )
-
-
 class RunWriter:
-    """Holds a folder for one plan. Make it, and use it, only under the folder's lock."""
+    """Holds a folder for one plan. Make it, and use it, only under the folder's lock.
+
+    `home` is the folder that the user named. The work is done in `folder`, which is that one or an attempt in it.
+    """
 
     def __init__(self, home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> None:
         self.home = home
         self.plan = plan
-        self.overwrite = overwrite
+        self._overwrite = overwrite
         self._coordinator = coordinator
-        players = dict.fromkeys(entrant.player for study in plan.studies for entrant in study.with_bases)
-        kept = [file for study in plan.studies for file in study.kept_files]
-        self._sources = Sources(players, plan.named_files, kept)
-        self._layout = SourceLayout({}, {}, {})
-        earlier = _most_work(home, plan, overwrite, coordinator)
-        self.ledgers: list[Ledgers] = earlier.ledgers if earlier else [{} for _ in plan.studies]
-        self._fresh = [
-            not ledgers or bool(earlier and earlier.failed[place]) for place, ledgers in enumerate(self.ledgers)
-        ]
-        self._failed: int | None = None
-        for player, names in earlier.files_read if earlier else ():
+        self._places = range(len(plan.studies))
+        self._sources = _sources_of(plan)
+        self._layout = SourceLayout({}, {}, {})  # the one that was last written
+        self._manifest: Json = {"files": {}}
+        self.ledgers: list[Ledgers] = [{} for _ in plan.studies]
+        self._is_fresh = [True for _ in plan.studies]  # whether a study has no games but those of a failed start
+        self._failed_place: int | None = None  # of a fresh study that a player's fault has stopped
+
+        earlier = work_to_build_on(home, plan, overwrite, coordinator)
+        if earlier:
+            self._build_on(earlier)
+        path = self._choose_folder(earlier)
+        self._is_in_attempt = path != home.path
+        # The path is absolute, since a bot that plays in this process may change the working folder during its move.
+        self.folder = RunFolder(path.absolute())
+        self._tally_files = [TallyFile(self.folder.path / plan.folder(place) / TALLIES) for place in self._places]
+        self._set_up_folder(earlier)
+
+    # The names of the files that hold games
+
+    def _played_files(self) -> list[str]:
+        """The names of the tallies and the files of rows that the finished folder will have."""
+        names = []
+        for place, study in enumerate(self.plan.studies):
+            for name in [TALLIES, *study.row_files]:
+                names.append(name_in(self.plan.folder(place), name))
+        return names
+
+    def _row_files(self, folder: RunFolder, listed: Iterable[str], place: int) -> list[Path]:
+        """Those of a folder's listed files that hold rows of one study, with their parts."""
+        ours = [folder.path / name for name in listed]
+        study_folder = folder.path / self.plan.folder(place)
+        files = []
+        for name in ROW_KINDS:
+            files += files_of(study_folder / name, ours)
+        return files
+
+    # Starting
+
+    def _build_on(self, earlier: StoredWork) -> None:
+        """Takes the ledgers of earlier work, and notes the files that the players read for it."""
+        self.ledgers = earlier.ledgers
+        for place in self._places:
+            self._is_fresh[place] = not self.ledgers[place] or earlier.failed[place]
+        for player, names in earlier.files_read:
             self._sources.note_names(player, names)
 
-        ours = home.listed()
+    def _choose_folder(self, earlier: StoredWork | None) -> Path:
+        """The path at which to work. Raises Occupied if somebody else's file is in the way of the result."""
+        has_listed_files = bool(self.home.listed())
+        has_lost_manifest = not has_listed_files and _has_tallies(self.home)
         # Where the manifest is lost or damaged, files that are in the way are set aside at the end.
-        damaged = not ours and any(map(is_tally_file, [home.path / TALLIES, *home.path.glob(f"01-*/{TALLIES}")]))
-        if not damaged:
-            refuse_to_replace(
-                home, [MANIFEST, RESULT, export.REPORT, *self._sources.layout().copies, *self._played_files()]
-            )
-        self._carried_on = earlier is not None and not earlier.manifest["finished"] and not earlier.relabelled
-        if earlier and self._carried_on:
-            path = earlier.folder.path
-        else:
-            path = home.new_attempt().path if ours or damaged else home.path
-        # A bot that plays in this process may change the working folder for as long as its move lasts.
-        self.folder, self._in_attempt = RunFolder(path.absolute()), path != home.path
-        self._tallies = [
-            TallyFile(self.folder.path / plan.folder(place) / TALLIES) for place in range(len(self.ledgers))
-        ]
-        stored = earlier.manifest if earlier and self._carried_on else {"files": {}}
-        self._manifest: Json = {key: stored[key] for key in ("edited",) if key in stored}
-        self._manifest["files"] = dict.fromkeys(self.folder.listed()) | stored["files"]
-        self.folder.sweep_up()
-        for place in (place for place, ledgers in enumerate(self.ledgers) if not ledgers):
-            self.folder.remove(self._played_so_far(place))
+        if not has_lost_manifest:
+            copies = self._sources.layout().copies
+            refuse_to_replace(self.home, [MANIFEST, RESULT, REPORT, *copies, *self._played_files()])
+        if earlier and _can_go_on_in_place(earlier):
+            return earlier.folder.path
+        if has_listed_files or has_lost_manifest:
+            return self.home.new_attempt().path
+        return self.home.path
+
+    def _set_up_folder(self, earlier: StoredWork | None) -> None:
+        """Gives the folder its manifest, and just the games that the run builds on."""
+        files = dict.fromkeys(self.folder.listed())
+        if earlier and _can_go_on_in_place(earlier):
+            files |= earlier.manifest["files"]
+            if "edited" in earlier.manifest:
+                self._manifest["edited"] = earlier.manifest["edited"]
+        self._manifest["files"] = files
+        self.folder.remove_scratch_files()
+        for place in self._places:
+            if not self.ledgers[place]:
+                self._remove_games(place)
         self._manifest["files"] |= dict.fromkeys(self._played_files())
-        self._describe()
-        if earlier and not self._carried_on:
-            self._take_from(earlier.folder)
+        self._write_manifest_and_copies()
+        if earlier and not _can_go_on_in_place(earlier):
+            self._take_games_from(earlier.folder)
 
-    def _describe(self) -> None:
-        """Writes the manifest, and the copies of the files that the players have read so far."""
-        self._note_files_read()
-        layout = self._layout = self._sources.layout()
-        entries = []
-        for place, study in enumerate(self.plan.studies):
-            own = [(one, layout.sources[one.player]) for one in study.with_bases if one.player in layout.sources]
-            study.copies = {
-                file: layout.named[path] for file in study.game_files if (path := _absolute(file)) in layout.named
-            }
-            study.copies |= {
-                one.local_address: one.player.address_in(source.folder, source.withheld)
-                for one, source in own
-                if source.origin in (FILE, PLAYBOOK, PROGRAM)
-            }
-            study.withheld = sorted({name for _, source in own for name in source.withheld})
-            failed = {"failed": True} if place == self._failed else {}
-            entries.append({"folder": self.plan.folder(place)} | entry_of(study, layout.sources) | failed)
-        relocate_bases(layout)
-        experiment = self.plan.experiment
-        if experiment and _absolute(experiment["file"]) in layout.named:
-            experiment["copy"] = relocate_experiment(layout, self.plan, _absolute(experiment["file"]))
-        about = {"format": FORMAT, "finished": False, "versions": versions(), "experiment": experiment}
-        about |= {"studies": entries} | ({"attempt": True} if self._in_attempt else {})
-        self._manifest = about | {key: self._manifest[key] for key in ("edited", "files") if key in self._manifest}
-        copies = {name: copy.content for name, copy in layout.copies.items()}
-        self.folder.write(self._manifest, copies, {name: copy.original for name, copy in layout.copies.items()})
-        for study in (study for study in self.plan.studies if study.withheld):
-            self._coordinator.progress.warn(study.note_on_withheld())
+    def _remove_games(self, place: int) -> None:
+        """Removes the tallies and the rows that the folder has of a study."""
+        listed = self._manifest["files"]
+        names = []
+        tallies = name_in(self.plan.folder(place), TALLIES)
+        if tallies in listed:
+            names.append(tallies)
+        for file in self._row_files(self.folder, listed, place):
+            names.append(self.folder.name_of(file))
+        self.folder.remove(names)
 
-    def _note_files_read(self) -> None:
-        for player, paths in self._coordinator.files_read.items():
-            self._sources.note(player, paths)
+    def _take_games_from(self, earlier: RunFolder) -> None:
+        """Brings the rows and the tallies of earlier work into the folder, and drops an attempt that had them."""
+        listed = earlier.listed()
+        for place, ledgers in enumerate(self.ledgers):
+            if ledgers:
+                self._link_rows(earlier, self._row_files(earlier, listed, place))
+            self._tally_files[place].write(ledgers)
+        if earlier.path != self.home.path:
+            self.home.drop(earlier)
+
+    def _link_rows(self, earlier: RunFolder, files: Sequence[Path]) -> None:
+        names = [earlier.name_of(file) for file in files]
+        if names:
+            self._claim(names)
+        for name in names:
+            _link(earlier.path / name, self.folder.path / name)
+
+    # The manifest
 
     def _claim(self, names: Iterable[str]) -> None:
         """Lists files that are still to change, and so have no hashes."""
         self._manifest["files"] |= dict.fromkeys(names)
         self.folder.seal(self._manifest)
 
-    def _row_files(self, folder: RunFolder, names: Iterable[str], place: int) -> list[Path]:
-        ours = [folder.path / name for name in names]
-        return [file for kind in ROW_KINDS for file in files_of(folder.path / self.plan.folder(place) / kind, ours)]
+    def _note_files_read(self) -> None:
+        for player, paths in self._coordinator.files_read.items():
+            self._sources.note_paths(player, paths)
 
-    def _take_from(self, earlier: RunFolder) -> None:
-        listed = earlier.listed()
-        for place, ledgers in enumerate(self.ledgers):
-            if rows := self._row_files(earlier, listed, place) if ledgers else []:
-                self._claim(map(earlier.name_of, rows))
-            for file in rows:
-                _link(file, self.folder.path / earlier.name_of(file))
-            self._tallies[place].write(ledgers)
-        if earlier.path != self.home.path:
-            self.home.drop(earlier)
+    def _entry(self, place: int) -> Json:
+        entry: Json = {"folder": self.plan.folder(place)}
+        entry |= entry_of(self.plan.studies[place], self._layout.sources)
+        if place == self._failed_place:
+            entry["failed"] = True
+        return entry
 
-    def _played_so_far(self, place: int) -> list[str]:
-        listed = self._manifest["files"]
-        tallies = {name_in(self.plan.folder(place), TALLIES)} & listed.keys()
-        return [*tallies, *map(self.folder.name_of, self._row_files(self.folder, listed, place))]
+    def _unfinished_manifest(self) -> Json:
+        """A manifest of the plan as it stands, with the files and the edits that are listed so far."""
+        manifest = {
+            "format": FORMAT,
+            "finished": False,
+            "versions": current_versions(),
+            "experiment": self.plan.experiment,
+            "studies": [self._entry(place) for place in self._places],
+        }
+        if self._is_in_attempt:
+            manifest["attempt"] = True
+        if "edited" in self._manifest:
+            manifest["edited"] = self._manifest["edited"]
+        manifest["files"] = self._manifest["files"]
+        return manifest
 
-    def _played_files(self) -> list[str]:
-        return [
-            name_in(self.plan.folder(place), name)
-            for place, study in enumerate(self.plan.studies)
-            for name in [TALLIES, *study.row_files]
-        ]
+    def _write_manifest_and_copies(self) -> None:
+        """Writes the manifest, and the copies of the files that the players have read so far."""
+        self._note_files_read()
+        self._layout = self._sources.layout()
+        for study in self.plan.studies:
+            note_copies(study, self._layout)
+        relocate_bases(self._layout)
+        relocate_experiment(self._layout, self.plan)
+        self._manifest = self._unfinished_manifest()
+        contents = {name: copy.content for name, copy in self._layout.copies.items()}
+        originals = {name: copy.original for name, copy in self._layout.copies.items()}
+        self.folder.write(self._manifest, contents, like=originals)
+        for study in self.plan.studies:
+            if study.withheld:
+                self._coordinator.progress.warn(study.note_on_withheld())
 
-    def _save(self, place: int, rows: Sequence[GameRows], final: bool = False) -> None:
-        """No tally is saved before the files that it rests on are in the manifest."""
+    # Saving a study while it plays
+
+    def _open_rows(self, place: int, name: str) -> GameRows:
+        request = self.plan.studies[place].requests[0]
+        path = self._tally_files[place].path.with_name(name)
+        ledger = self.ledgers[place].setdefault(request.label, Ledger())
+        ours = self._row_files(self.folder, self._manifest["files"], place)
+
+        def claim(part: Path) -> None:
+            self._claim([self.folder.name_of(part)])
+
+        return GameRows(path, request.job, ledger, ours, claim)
+
+    def _save(self, place: int, row_files: Sequence[GameRows], final: bool = False) -> None:
+        """Saves a study's games. No tally is saved before the files that it rests on are in the manifest."""
         self._note_files_read()
         if self._sources.layout().sources != self._layout.sources:
-            self._describe()
-        for file in rows:
-            file.flush()
-        self._tallies[place].write(self.ledgers[place], final)
-        for file in rows if final else ():
-            file.join()
+            self._write_manifest_and_copies()
+        for rows in row_files:
+            rows.flush()
+        self._tally_files[place].write(self.ledgers[place], final)
+        if final:
+            for rows in row_files:
+                rows.join()
 
-    def _keep_so_far(self, place: int) -> list[str]:
-        """Writes what a study has made that is of use even if it goes no further."""
-        folder = self.plan.folder(place)
-        texts = self.plan.studies[place].files_so_far(self.ledgers[place], "../" if folder else "")
-        files = {name_in(folder, name): text.encode() for name, text in texts.items()}
-        return write_drawn(self.folder, self._manifest, files, self.home) if files else []
+    def _write_files_so_far(self, place: int) -> list[str]:
+        """Writes what a study has made that is of use even if it goes no further, and returns the files' names."""
+        study_folder = self.plan.folder(place)
+        texts = self.plan.studies[place].files_so_far(self.ledgers[place], way_to_the_top(study_folder))
+        if not texts:
+            return []
+        return write_drawn(self.folder, self._manifest, as_files_in(study_folder, texts), self.home)
+
+    def _save_after_error(self, place: int, row_files: Sequence[GameRows], error: BaseException) -> None:
+        """Keeps what a stopped study has played. A player's fault before any game was counted leaves no files."""
+        is_players_fault = isinstance(error, StrategyError)
+        if is_players_fault and self._is_fresh[place]:
+            self._failed_place = place
+            self._write_manifest_and_copies()
+        self._save(place, row_files)
+        if is_players_fault and not any(file.path.exists() for file in self._tally_files):
+            self._discard_folder()
+            return
+        for name in self._write_files_so_far(place):
+            self._coordinator.progress.show(f"What was found so far is in {self.folder.path / name}")
+
+    def _discard_folder(self) -> None:
+        if self._is_in_attempt:
+            self.home.drop(self.folder)
+        else:
+            self.folder.clear()
 
     @contextmanager
     def saving(self, place: int) -> Iterator[None]:
         """Saves a study's work while it plays, and however that ends."""
         study = self.plan.studies[place]
         coordinator = self._coordinator
-        rows = [
-            GameRows(
-                self._tallies[place].path.with_name(kind),
-                study.requests[0].job,
-                self.ledgers[place].setdefault(study.requests[0].label, Ledger()),
-                self._row_files(self.folder, self._manifest["files"], place),
-                lambda part: self._claim([self.folder.name_of(part)]),
-            )
-            for kind in study.row_files
-        ]
-        coordinator.save = partial(self._save, place, rows)
-        coordinator.progress.keep = partial(self._keep_so_far, place)
+        row_files = [self._open_rows(place, name) for name in study.row_files]
+        coordinator.save = lambda: self._save(place, row_files)
+        coordinator.progress.keep = lambda: self._write_files_so_far(place)
         try:
             yield
         except BaseException as error:
             with suppress(OSError):
-                if isinstance(error, StrategyError) and self._fresh[place]:
-                    self._failed = place
-                    self._describe()
-                self._save(place, rows)
-                if isinstance(error, StrategyError) and not any(file.path.exists() for file in self._tallies):
-                    self.home.drop(self.folder) if self._in_attempt else self.folder.clear()
-                else:
-                    for name in self._keep_so_far(place):
-                        coordinator.progress.show(f"What was found so far is in {self.folder.path / name}")
+                self._save_after_error(place, row_files, error)
             raise
         finally:
-            coordinator.save = coordinator.progress.keep = lambda: None
-        if any(entrant.source.origin == PROGRAM for entrant in study.players):
+            coordinator.save = lambda: None
+            coordinator.progress.keep = lambda: None
+        if has_a_program(study):
             coordinator.hosts.close_idle()  # a program may write its log only as it ends
-        self._save(place, rows, final=True)
+        self._save(place, row_files, final=True)
+
+    # Finishing
+
+    def _seal_as_finished(self, names: set[str]) -> None:
+        """Writes the last manifest, in which just these files are listed and each has its hash."""
+        hashes = {}
+        for name in sorted(names):
+            listed_hash = self._manifest["files"][name]
+            hashes[name] = listed_hash if listed_hash else file_digest(self.folder.path / name)
+        self.folder.seal(self._manifest | {"finished": True, "files": hashes})
 
     def finish(self, outcome: Result) -> None:
-        self._describe()
+        """Writes the report, removes what only the unfinished run needed, and puts the result in `home`."""
+        self._write_manifest_and_copies()
         drawn = write_drawn(self.folder, self._manifest, drawn_files(self.plan, outcome), self.home)
         kept = {*drawn, *self._layout.copies, *self._played_files()}
-        self.folder.remove(sorted(self._manifest["files"].keys() - kept - self.folder.edits()))
-        hashes = {name: self._manifest["files"][name] or file_digest(self.folder.path / name) for name in sorted(kept)}
-        self.folder.seal(self._manifest | {"finished": True, "files": hashes})
-        if self._in_attempt:
+        leftovers = self._manifest["files"].keys() - kept - self.folder.edits()
+        self.folder.remove(sorted(leftovers))
+        self._seal_as_finished(kept)
+        if self._is_in_attempt:
             self.home.publish(self.folder)
-        for attempt in self.home.attempts() if self.overwrite else ():
-            self.home.drop(attempt)
+        if self._overwrite:
+            for attempt in self.home.attempts():
+                self.home.drop(attempt)
         self.plan.note_folders(outcome, self.home.path, kept)
-
-
-def drawn_files(plan: Plan, outcome: Result) -> dict[str, bytes]:
-    """All that follows from the tallies, by its name in the folder."""
-    results: Sequence[Result] = outcome.studies if isinstance(outcome, ExperimentResult) else [outcome]
-    folders = [plan.folder(place) for place in range(len(results))]
-    files = export.files(outcome._pages, ["", *folders] if plan.experiment else folders)
-    for folder, result in [("", outcome), *zip(folders, results, strict=True)]:
-        texts = {RESULT: as_json(result.to_dict())} | result._extra_files("../" if folder else "")
-        files |= {name_in(folder, name): text.encode() for name, text in texts.items()}
-    return files
