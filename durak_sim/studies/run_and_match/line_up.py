@@ -28,8 +28,8 @@ from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import LineUpOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.run_and_match.report import FIRST_ATTACKER, ScoreSheet, distribution
-from durak_sim.studies.run_and_match.sides import SideSheet
+from durak_sim.studies.run_and_match.score_sheet import FIRST_ATTACKER, ScoreSheet, distribution
+from durak_sim.studies.run_and_match.side_sheet import SideSheet
 from durak_sim.studies.run_and_match.verdict import Rival, on_many, on_rivals, on_tables, tables_verdict
 from durak_sim.studies.study import Changes, Study
 

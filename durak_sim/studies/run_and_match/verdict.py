@@ -10,7 +10,7 @@ from durak_sim.report.text import NUMBER, PERCENT, interval, span
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.sides import place_leads, points_fewer, score_lead
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.run_and_match.report import ScoreSheet
+from durak_sim.studies.run_and_match.score_sheet import ScoreSheet
 
 EVERY_TABLE = "every table"
 TABLE_DECIDES = "the table decides"

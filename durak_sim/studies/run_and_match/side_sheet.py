@@ -11,7 +11,7 @@ from durak_sim.report.text import NUMBER, PERCENT, interval, number
 from durak_sim.stats.frames import MISSING
 from durak_sim.stats.sides import Sides, by_deal
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.run_and_match.report import bars_of, distribution
+from durak_sim.studies.run_and_match.score_sheet import bars_of, distribution
 
 MOST_WAYS_SHOWN = 20
 RAREST_SHOWN = 0.002
