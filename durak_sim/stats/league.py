@@ -4,76 +4,126 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.estimates import EVEN, Estimate, Floats
 from durak_sim.stats.ratings import balanced, bradley_terry
 from durak_sim.stats.rivalry import cycles, equilibrium, real_wins
-from durak_sim.stats.sides import EVEN
-from durak_sim.stats.totals import Totals
+from durak_sim.stats.totals import FIRST_STRATEGY, SECOND_STRATEGY, Totals, strategy_group
 
-Pairing = tuple[int, int]
+Pairing = tuple[int, int]  # the numbers of an entrant and its opponent
 
 
 class League:
-    """All pairings have the same deals. With two sides one serves both ways, and otherwise each has its mirror."""
+    """All pairings have the same deals. In each table, a row is an entrant and a column is its opponent.
+
+    With two sides, a pairing gives the scores of both. With more, each pairing has a mirror with the roles swapped.
+    """
 
     def __init__(self, size: int, pairings: Mapping[Pairing, Totals], anchor: int | None) -> None:
-        first = next(iter(pairings.values()))
-        batches = first.batches
-        two_sided = first.job.rules.two_sided
-        self.games = min(totals.games for totals in pairings.values())
-        self.batches = batches
-        self.table: list[list[Estimate | None]] = [[EVEN if i == j else None for j in range(size)] for i in range(size)]
-        by_batch = np.full((len(batches.sizes), size, size), 0.5)
-        for (i, j), totals in pairings.items():
-            self.table[i][j] = totals.scores().share()
-            unit = totals.hands("strategy0") * totals.job.score_unit
-            by_batch[:, i, j] = batches.merge(totals.by_block("strategy0.score")) / batches.sizes / unit
-            if two_sided:
-                self.table[j][i], by_batch[:, j, i] = totals.scores("strategy1").share(), 1 - by_batch[:, i, j]
-        self.by_batch = by_batch
-        self.means = np.array([[score.mean if score else np.nan for score in row] for row in self.table])
-        self.played = ~np.isnan(self.means) & ~np.eye(size, dtype=bool)
-        fair = balanced(np.nan_to_num(self.means, nan=0.5))
-        by_batch = balanced(by_batch)
-        self.elo = bradley_terry(by_batch, batches, self.played, anchor)
-        # No mix is known to be unbeaten while a pairing is missing.
-        self.nash = None if np.isnan(self.means).any() else equilibrium(fair)
-        self.never_scored = [entrant for entrant in range(size) if not fair[entrant, self.played[entrant]].any()]
-
-        variance = batches.variance((by_batch - fair) * batches.sizes[:, None, None]).T / first.deals**2
-        for (i, j), totals in pairings.items() if two_sided else ():
-            variance[i, j] = variance[j, i] = totals.scores().variance
-        freedom = first.deals - 1 if two_sided else batches.freedom
-        self.beats = real_wins(fair, variance, first.deals, freedom, self.played)
-        self.cycles = cycles(self.beats)
+        all_totals = list(pairings.values())
+        job = all_totals[0].job
+        self._size = size
         self._pairings = pairings
-        self.teams = first.job.rules.teams
-        self.matches = first.job.matches
+        self._is_two_sided = job.rules.two_sided
+        self.teams = job.rules.teams
+        self.matches = job.matches
+        self.games = min(totals.games for totals in all_totals)
+        self.batches = all_totals[0].batches
 
-    def _games_of(self, entrant: int) -> list[tuple[Totals, str]]:
-        """Its pairings, each with its group there."""
-        return [
-            (totals, f"strategy{pair.index(entrant)}")
-            for pair, totals in self._pairings.items()
-            if entrant in pair[: totals.job.rivals]
-        ]
+        self.table = self._cross_table()  # with None for a pairing that was not played
+        self.means = self._mean_scores()  # with NaN there
+        self.by_batch = self._mean_scores_by_batch()  # with one half there
+        is_missing = np.isnan(self.means)
+        self.played = ~is_missing & ~np.eye(size, dtype=bool)
+
+        scores = balanced(np.nan_to_num(self.means, nan=EVEN.mean))
+        scores_by_batch = balanced(self.by_batch)
+        self.elo = bradley_terry(scores_by_batch, self.batches, self.played, anchor)
+        # No mix is known to be unbeaten while a pairing is missing.
+        self.nash = None if is_missing.any() else equilibrium(scores)
+        self.never_scored = [entrant for entrant in range(size) if not scores[entrant, self.played[entrant]].any()]
+
+        variances, freedom = self._variances(scores, scores_by_batch)
+        self.beats = real_wins(scores, variances, self.batches.deals, freedom, self.played)
+        self.cycles = cycles(self.beats)
+
+    def _cross_table(self) -> list[list[Estimate | None]]:
+        table: list[list[Estimate | None]] = [[None] * self._size for _ in range(self._size)]
+        for entrant in range(self._size):
+            table[entrant][entrant] = EVEN
+        for (entrant, opponent), totals in self._pairings.items():
+            table[entrant][opponent] = totals.scores().share()
+            if self._is_two_sided:
+                table[opponent][entrant] = totals.scores(SECOND_STRATEGY).share()
+        return table
+
+    def _mean_scores(self) -> Floats:
+        means = np.full((self._size, self._size), np.nan)
+        for entrant, row in enumerate(self.table):
+            for opponent, score in enumerate(row):
+                if score is not None:
+                    means[entrant, opponent] = score.mean
+        return means
+
+    def _mean_scores_by_batch(self) -> Floats:
+        """A table of mean scores for each batch."""
+        batch_sizes = self.batches.sizes
+        tables = np.full((len(batch_sizes), self._size, self._size), EVEN.mean)
+        for (entrant, opponent), totals in self._pairings.items():
+            sums = self.batches.merge(totals.by_block(f"{FIRST_STRATEGY}.score"))
+            most_of_a_deal = totals.hands(FIRST_STRATEGY) * totals.job.score_unit
+            scores = sums / batch_sizes / most_of_a_deal
+            tables[:, entrant, opponent] = scores
+            if self._is_two_sided:
+                tables[:, opponent, entrant] = 1 - scores
+        return tables
+
+    def _variances(self, scores: Floats, scores_by_batch: Floats) -> tuple[Floats, int]:
+        """The variance of each balanced score, and the degrees of freedom of these variances.
+
+        With two sides it is that between deals. With more, a score mixes two jobs, so it is that between batches.
+        """
+        batches = self.batches
+        residuals = (scores_by_batch - scores) * batches.sizes[:, None, None]
+        variances = batches.variance(residuals).T / batches.deals**2
+        if not self._is_two_sided:
+            return variances, batches.freedom
+        for (entrant, opponent), totals in self._pairings.items():
+            variance = totals.scores().variance
+            variances[entrant, opponent] = variance
+            variances[opponent, entrant] = variance
+        return variances, batches.deals - 1
+
+    def _pairings_of(self, entrant: int) -> list[tuple[Totals, str]]:
+        """The pairings that count the points of the entrant's side, each with the entrant's group in it."""
+        played = []
+        for pairing, totals in self._pairings.items():
+            counted_entrants = pairing[: totals.job.rivals]
+            if entrant in counted_entrants:
+                played.append((totals, strategy_group(pairing.index(entrant))))
+        return played
 
     def penalty(self, entrant: int) -> Estimate | None:
-        """The mean points of its side, over its pairings. A folder of an earlier release does not have them."""
-        played = self._games_of(entrant)
-        if not (played and all(totals.counts_sides for totals, _ in played)):
+        """The mean penalty points of the entrant's side over its pairings. An older folder lacks them."""
+        played = self._pairings_of(entrant)
+        if not played or not all(totals.counts_sides for totals, _ in played):
             return None
-        points = [np.divide(one.by_block(f"side.of.{group}.ours"), one.job.games_per_deal) for one, group in played]
-        first = played[0][0]
-        return self.batches.mean(np.mean(points, 0), first.block_deals, first.most_of_a_side)
+        points_by_pairing = []
+        for totals, group in played:
+            points = totals.by_block(f"side.of.{group}.ours")
+            points_by_pairing.append(np.divide(points, totals.job.games_per_deal))
+        points_by_block = np.mean(points_by_pairing, axis=0)
+        first_totals, _ = played[0]
+        return self.batches.mean(points_by_block, first_totals.block_deals, first_totals.most_of_a_side)
 
     def margin(self, entrant: int, other: int, alpha: float) -> Estimate | None:
-        """How many penalty points a round the first has fewer, in the games between the two."""
+        """How many penalty points a round the entrant has fewer than the other, in the games between the two."""
         totals = self._pairings.get((entrant, other))
         mirror = self._pairings.get((other, entrant))
         if totals and mirror:
-            both = totals.margin(over=(mirror, "strategy0"), alpha=alpha)
-            return both and both.scaled(0.5)
+            sum_of_both_ways = totals.margin(over=(mirror, FIRST_STRATEGY), alpha=alpha)
+            return None if sum_of_both_ways is None else sum_of_both_ways.scaled(0.5)
         if totals:
             return totals.margin(alpha=alpha)
-        return mirror.margin("strategy1", alpha=alpha) if mirror else None
+        if mirror:
+            return mirror.margin(SECOND_STRATEGY, alpha=alpha)
+        return None

@@ -1,74 +1,136 @@
-"""What a cross table says beyond ratings: the equilibrium mix, real wins and cycles."""
+"""What a cross table says beyond ratings: the equilibrium mix, significant wins and cycles."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linprog, minimize
 from scipy.sparse.csgraph import shortest_path
 from scipy.special import betainc, logsumexp, softmax, stdtr
 
-from durak_sim.stats.estimates import Flags, Floats, tidy
+from durak_sim.stats.estimates import ALPHA, Flags, Floats, tidy
+
+NEGLIGIBLE_SHARE = 1e-9  # of a mix
+DECIMALS_OF_THE_ONLY_MIX = 9
+DECIMALS_OF_A_CHOSEN_MIX = 6  # fewer, as the search for the most entropy is less exact than a linear program
+LEAST_ROW_SCALE = 1e-12  # so that a row of zeros is not divided by 0
+LEAST_WINS = 1e-9  # the incomplete beta function needs a positive argument
 
 
-def _most_even(gains: Floats) -> Floats:
-    """The mix of most entropy with `gains @ mix <= 0`, by its dual: a price on each row."""
-    gains = gains / np.maximum(np.abs(gains).max(axis=1, keepdims=True), 1e-12)
+def _mix_of_most_entropy(gains: Floats) -> Floats:
+    """The mix of most entropy against which no row gains: `gains @ mix <= 0`.
 
-    def dual(prices: Floats) -> tuple[float, Floats]:
-        return logsumexp(-prices @ gains), -gains @ softmax(-prices @ gains)
+    It is found by the dual problem, which has a Lagrange multiplier for each row.
+    """
+    row_scales = np.maximum(np.abs(gains).max(axis=1, keepdims=True), LEAST_ROW_SCALE)
+    gains = gains / row_scales
 
-    exact = {"ftol": 0, "gtol": 1e-12, "maxiter": 10_000}
-    prices = minimize(dual, np.zeros(len(gains)), jac=True, bounds=[(0, None)] * len(gains), options=exact).x
-    return softmax(-prices @ gains)
+    def dual_and_gradient(multipliers: Floats) -> tuple[float, Floats]:
+        log_weights = -multipliers @ gains
+        return logsumexp(log_weights), -gains @ softmax(log_weights)
+
+    start = np.zeros(len(gains))
+    not_negative = [(0, None)] * len(gains)
+    tight_tolerances = {"ftol": 0, "gtol": 1e-12, "maxiter": 10_000}
+    multipliers = minimize(dual_and_gradient, start, jac=True, bounds=not_negative, options=tight_tolerances).x
+    return softmax(-multipliers @ gains)
+
+
+def _extreme_mixes(gains: Floats) -> Floats:
+    """For each entrant, the unbeaten mix in which it has the greatest share, by linear programming."""
+    size = len(gains)
+    nobody_gains = {"A_ub": gains, "b_ub": np.zeros(size)}
+    shares_add_up_to_one = {"A_eq": np.ones((1, size)), "b_eq": [1]}
+    mixes = [linprog(-favoured, **nobody_gains, **shares_add_up_to_one).x for favoured in np.eye(size)]
+    return np.array(mixes)
 
 
 def equilibrium(table: Floats) -> list[float]:
-    """A mix that no entrant beats. Where there are many, the one of most entropy, in which equals share alike."""
-    size = len(table)
-    unbeaten = {"A_ub": table - 0.5, "b_ub": np.zeros(size), "A_eq": np.ones((1, size)), "b_eq": [1]}
-    extremes = np.array([linprog(-favoured, **unbeaten).x for favoured in np.eye(size)])
-    mix = extremes.mean(axis=0)
-    digits = 9
-    if np.ptp(extremes, axis=0).max() > 1e-9:
-        usable = extremes.max(axis=0) > 1e-9
-        digits = 6
-        mix = np.zeros(size)
-        mix[usable] = _most_even((table - 0.5)[:, usable])
-    return [tidy(round(max(share, 0), digits)) for share in mix]
+    """A Nash equilibrium: a mix of entrants that no entrant beats.
+
+    Where there are many, it is the one of most entropy, in which entrants that play alike have equal shares.
+    """
+    gains = table - 0.5
+    extremes = _extreme_mixes(gains)
+    there_are_many = np.ptp(extremes, axis=0).max() > NEGLIGIBLE_SHARE
+    if there_are_many:
+        is_in_some_mix = extremes.max(axis=0) > NEGLIGIBLE_SHARE
+        mix = np.zeros(len(table))
+        mix[is_in_some_mix] = _mix_of_most_entropy(gains[:, is_in_some_mix])
+        decimals = DECIMALS_OF_A_CHOSEN_MIX
+    else:
+        mix = extremes.mean(axis=0)
+        decimals = DECIMALS_OF_THE_ONLY_MIX
+    return [tidy(round(max(share, 0), decimals)) for share in mix]
 
 
-def _sign_test(lead: Floats, variance: Floats, deals: int) -> Floats:
-    """The chance of such a lead from fair coins that vary as much. It is exact where every deal scores 0 or 1."""
-    tosses = 4 * deals * ((deals - 1) * variance + lead**2)
-    wins = tosses / 2 + deals * np.abs(lead)
-    return 2 * betainc(np.maximum(wins, 1e-9), np.maximum(tosses - wins, 0) + 1, 0.5)
+def _t_test(leads: Floats, variances: Floats, deals: int, freedom: int) -> Floats:
+    """The two-sided p-value of each lead by Student's t-test."""
+    # As in the intervals, a few deals without variance prove nothing.
+    least_variance = (1 / deals) ** 2
+    standard_errors = np.sqrt(np.maximum(variances, least_variance))
+    return 2 * stdtr(max(freedom, 1), -np.abs(leads) / standard_errors)
+
+
+def _sign_test(leads: Floats, variances: Floats, deals: int) -> Floats:
+    """The two-sided p-value of each lead by the sign test: its chance from fair coins that vary as much.
+
+    It is exact where every deal scores 0 or 1.
+    """
+    mean_squares = (deals - 1) * variances + leads**2
+    tosses = 4 * deals * mean_squares  # each toss adds a quarter to the sum of squares
+    wins = tosses / 2 + deals * np.abs(leads)
+    losses = np.maximum(tosses - wins, 0)
+    return 2 * betainc(np.maximum(wins, LEAST_WINS), losses + 1, 0.5)
+
+
+def _significant_by_holm(p_values: Floats, alpha: float) -> list[int]:
+    """The places of the tests that pass Holm's step-down correction."""
+    significant: list[int] = []
+    for test in np.argsort(p_values, kind="stable"):
+        tests_left = len(p_values) - len(significant)
+        if p_values[test] * tests_left > alpha:
+            break
+        significant.append(test)
+    return significant
 
 
 def real_wins(
-    table: Floats, variance: Floats, deals: int, freedom: int, played: Flags | None = None, alpha: float = 0.05
+    table: Floats, variance: Floats, deals: int, freedom: int, played: Flags | None = None, alpha: float = ALPHA
 ) -> Flags:
-    """Who beats whom, with a chance of at most `alpha` of any false claim among all pairings (Holm)."""
-    rows, columns = np.nonzero(np.triu(np.ones(table.shape, bool) if played is None else played, 1))
-    lead = table[rows, columns] - 0.5
-    variance = variance[rows, columns]
-    # As in the intervals, a few deals without variance prove nothing.
-    error = np.sqrt(np.maximum(variance, (1 / deals) ** 2))
-    chances = np.maximum(2 * stdtr(max(freedom, 1), -np.abs(lead) / error), _sign_test(lead, variance, deals))
+    """Who beats whom significantly, with a chance of at most `alpha` of any false claim among all the pairings.
+
+    A win must pass both a t-test and a sign test.
+    """
+    if played is None:
+        played = np.ones(table.shape, bool)
+    entrants, opponents = np.nonzero(np.triu(played, 1))  # each pair once
+    leads = table[entrants, opponents] - 0.5
+    variances = variance[entrants, opponents]
+    p_values = np.maximum(_t_test(leads, variances, deals, freedom), _sign_test(leads, variances, deals))
+
     beats = np.zeros(table.shape, bool)
-    for passed, pair in enumerate(np.argsort(chances, kind="stable")):
-        if chances[pair] * (len(chances) - passed) > alpha:
-            break
-        beats[(rows[pair], columns[pair]) if lead[pair] > 0 else (columns[pair], rows[pair])] = True
+    for pair in _significant_by_holm(p_values, alpha):
+        if leads[pair] > 0:
+            beats[entrants[pair], opponents[pair]] = True
+        else:
+            beats[opponents[pair], entrants[pair]] = True
     return beats
 
 
+def _path(predecessors: NDArray[np.int32], start: int, end: int) -> list[int]:
+    """The entrants on the shortest chain of wins from `start` to `end`, with both of them."""
+    path = [end]
+    while path[0] != start:
+        path.insert(0, int(predecessors[start, path[0]]))
+    return path
+
+
 def cycles(beats: Flags) -> list[tuple[int, ...]]:
-    """The shortest cycle through each win that lies on one."""
-    distance, before = shortest_path(beats.astype(float), unweighted=True, return_predecessors=True)
-    found = set()
-    for winner, loser in zip(*np.nonzero(beats), strict=True):
-        if np.isfinite(distance[loser, winner]):
-            ring = [int(winner)]
-            while ring[0] != loser:
-                ring.insert(0, int(before[loser, ring[0]]))
-            start = ring.index(min(ring))
-            found.add(tuple(ring[start:] + ring[:start]))
-    return sorted(found, key=lambda ring: (len(ring), ring))
+    """The shortest cycle through each win that lies on one. Each begins with its lowest entrant."""
+    distances, predecessors = shortest_path(beats.astype(float), unweighted=True, return_predecessors=True)
+    distinct_cycles = set()
+    for winner, loser in np.argwhere(beats).tolist():
+        if np.isfinite(distances[loser, winner]):
+            cycle = _path(predecessors, loser, winner)
+            start = cycle.index(min(cycle))
+            distinct_cycles.add(tuple(cycle[start:] + cycle[:start]))
+    return sorted(distinct_cycles, key=lambda cycle: (len(cycle), cycle))

@@ -1,142 +1,130 @@
-"""The two teams of a line-up, and the scores of its matches, as estimates."""
+"""The scores and penalty points of the two teams of a line-up, as estimates."""
 
-import re
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from itertools import product
+from typing import NamedTuple
 
-import numpy as np
+from durak_sim.engine.tally_layout import SideBins
+from durak_sim.game.seats import by_teams
+from durak_sim.stats.estimates import EVEN, NEVER, Estimate
+from durak_sim.stats.totals import Totals, strategy_group
 
-from durak_sim.stats.estimates import NEVER, Estimate
-from durak_sim.stats.totals import Totals
-
-EVEN = Estimate(0.5, 0.5, 0.5)
-MOST_TOTALS, GROUPS = 2000, 200  # beyond so many, totals of points are shown in groups
-
-
-def total_groups(bins: int) -> list[range]:
-    step = 1 if bins <= MOST_TOTALS else -(-bins // GROUPS)
-    return [range(points, points + step) for points in range(0, bins, step)]
+BOTH_SIDES = (0, 1)
+MOST_SINGLE_TOTALS = 2000  # of points, that are shown one by one
+TOTAL_RANGES = 200  # into which more totals than that are merged, at most
+FEW_TOTALS = 16  # that a team can have; so few are all shown, whether they came up or not
 
 
-def _numbered(totals: Totals, start: str) -> list[tuple[tuple[int, ...], str]]:
-    """The tallies whose names go on with numbers, in their order."""
-    found = ((re.fullmatch(rf"{start}((?:\.\d+)+)", name), name) for name in totals.tally)
-    return sorted((tuple(map(int, one[1][1:].split("."))), name) for one, name in found if one)
+def total_ranges(bins: int) -> list[range]:
+    """The totals of points from 0 up to `bins`, in the ranges in which they are shown. Usually each has one total."""
+    width = 1 if bins <= MOST_SINGLE_TOTALS else math.ceil(bins / TOTAL_RANGES)
+    return [range(lowest, lowest + width) for lowest in range(0, bins, width)]
 
 
-def share_and_score(totals: Totals, names: Sequence[str]) -> dict[str, Any]:
-    """How often the games of these tallies come up, and the first side's score in them."""
-    scores = np.array(totals.by_block(*(f"{name}.score" for name in names))) / totals.job.score_unit
-    share = totals.share(names, totals.job.games_per_deal)
-    return {"share": share, "score": totals.batches.ratio(scores, totals.by_block(*names))}
+class Way(NamedTuple):
+    """A way in which a game can end: the penalty points of side 0 and of side 1."""
 
-
-def by_score(totals: Totals) -> list[dict[str, Any]]:
-    """A row for each score at which a round began, the earliest first."""
-    start = totals.job.points or [0] * totals.job.rules.players
-    rows = [
-        {"points": np.add(start, gained).tolist()} | share_and_score(totals, [name])
-        for gained, name in _numbered(totals, r"side\.(?:passed|match)")  # an older folder has the second name
-    ]
-    return sorted(rows, key=lambda row: (sum(row["points"]), row["points"]))
-
-
-def by_deal(totals: Totals, keys: Iterable[str]) -> list[dict[str, Any]]:
-    """The first side's score by some of `trumps`, `their_trumps` and `leads`."""
-    groups = defaultdict(list)
-    kept = list(keys)
-    for (ours, theirs, leads), name in _numbered(totals, r"side\.deal"):
-        known = {"trumps": ours, "their_trumps": theirs, "leads": bool(leads)}
-        groups[tuple(known[key] for key in kept)].append(name)
-    return [dict(zip(kept, key, strict=True)) | share_and_score(totals, groups[key]) for key in sorted(groups)]
+    ours: int
+    theirs: int
 
 
 class Sides:
-    """Side 0 has the line-up's first player. Sides that are alike share their figures."""
+    """Side 0 has the line-up's first player. Sides that are alike share their figures: each game counts for both."""
 
     def __init__(self, totals: Totals) -> None:
         self.totals = totals
         self.job = totals.job
+        self._are_alike = self.job.sides_are_alike
+        times_counted = 2 if self._are_alike else 1
+        self._counts_per_deal = self.job.games_per_deal * times_counted
+        # Where a team can have very many totals, the engine counts each side's apart, and no ways.
+        self._counts_ways = SideBins(totals=self.job.side_bins).are_paired
 
     @cached_property
-    def _ways(self) -> dict[tuple[int, ...], list[str]]:
-        """The tallies for each pair of totals. Where a game is counted for both sides, it is here twice."""
-        found = defaultdict(list)
-        for points, name in _numbered(self.totals, r"side\.totals"):
-            for seen in (points, points[::-1]) if self.job.sides_are_alike else (points,):
-                found[seen].append(name)
-        return found
+    def _tallies_by_way(self) -> dict[Way, list[str]]:
+        """The names of the tallies that count each way that came up."""
+        if not self._counts_ways:
+            return {}
+        tallies = defaultdict(list)
+        for ours, theirs in product(range(self.job.side_bins), repeat=2):
+            name = f"side.totals.{ours}.{theirs}"
+            if name in self.totals.tally:
+                tallies[Way(ours, theirs)].append(name)
+                if self._are_alike:
+                    tallies[Way(theirs, ours)].append(name)
+        return tallies
 
-    @property
-    def _per_deal(self) -> int:
-        return self.job.games_per_deal * (2 if self.job.sides_are_alike else 1)
+    @cached_property
+    def _tallies_by_total(self) -> list[dict[int, list[str]]]:
+        """For each side, the names of the tallies that count each total that came up."""
+        if self._counts_ways:
+            return [self._totals_from_ways(side) for side in BOTH_SIDES]
+        return [self._totals_counted_apart(side) for side in BOTH_SIDES]
 
-    def _by_total(self, side: int) -> dict[int, list[str]]:
-        found: dict[int, list[str]] = defaultdict(list)
-        for points, names in self._ways.items():
-            found[points[side]] += names
-        for own in (0, 1) if self.job.sides_are_alike else (side,):
-            for (total,), name in _numbered(self.totals, rf"side{own}\.total"):
-                found[total].append(name)
-        return found
+    def _totals_from_ways(self, side: int) -> dict[int, list[str]]:
+        tallies: dict[int, list[str]] = defaultdict(list)
+        for way, names in self._tallies_by_way.items():
+            total = way[side]
+            tallies[total] += names
+        return tallies
 
-    def ways(self) -> dict[tuple[int, ...], Estimate]:
-        """The share of games with each pair of totals, from the first side's best. Very many are not counted."""
-        ordered = sorted(self._ways, key=lambda points: (points[0] - points[1], points[0]))
-        return {points: self.totals.share(self._ways[points], self._per_deal) for points in ordered}
+    def _totals_counted_apart(self, side: int) -> dict[int, list[str]]:
+        counted_sides = BOTH_SIDES if self._are_alike else [side]
+        tallies = defaultdict(list)
+        for counted_side in counted_sides:
+            for total in range(self.job.side_bins):
+                name = f"side{counted_side}.total.{total}"
+                if name in self.totals.tally:
+                    tallies[total].append(name)
+        return tallies
+
+    def _starting_points(self, side: int) -> int:
+        return sum(by_teams(self.job.points)[side])
+
+    def ways(self) -> dict[Way, Estimate]:
+        """The share of games that end in each way, from the best for side 0 to the worst. It is empty if uncounted."""
+        tallies = self._tallies_by_way
+        best_first = sorted(tallies, key=lambda way: (way.ours - way.theirs, way.ours))
+        return {way: self.totals.share(tallies[way], self._counts_per_deal) for way in best_first}
 
     def points(self, side: int) -> dict[int, Estimate]:
-        """The share of games with each total from 0, up to the highest that either side came to."""
-        names = self._by_total(side)
-        highest = max(max(self._by_total(own)) for own in (0, 1))
-        start = sum(self.job.points[side::2])
+        """The share of games in which a side ends in each range of totals, by the range's lowest."""
+        tallies = self._tallies_by_total[side]
+        starting_points = self._starting_points(side)
         shares = {}
-        for group in total_groups(self.job.side_bins if self.job.side_bins <= 16 else highest + 1):
-            tallies = [name for total in group for name in names.get(total, ())]
-            shares[group[0]] = self.totals.share(tallies, self._per_deal) if group[-1] >= start else NEVER
+        for totals_shown in total_ranges(self._bins_shown):
+            if max(totals_shown) < starting_points:
+                shares[totals_shown.start] = NEVER
+                continue
+            names = []
+            for total in totals_shown:
+                names += tallies.get(total, [])
+            shares[totals_shown.start] = self.totals.share(names, self._counts_per_deal)
         return shares
 
+    @property
+    def _bins_shown(self) -> int:
+        """The totals from 0 are shown: all if they are few, and else up to the highest that either side came to."""
+        if self.job.side_bins <= FEW_TOTALS:
+            return self.job.side_bins
+        highest_total = max(max(tallies) for tallies in self._tallies_by_total)
+        return highest_total + 1
+
     def score(self, side: int) -> Estimate:
-        return EVEN if self.job.sides_are_alike else self.totals.scores(self.job.groups_of(side)[0]).share()
+        if self._are_alike:
+            return EVEN
+        any_member = self.job.groups_of(side)[0]  # partners have the same score
+        return self.totals.scores(any_member).share()
 
     def penalty(self, side: int) -> Estimate:
-        if self.job.sides_are_alike:
-            names = [f"strategy{number}.penalty" for number in range(len(self.job.entrants))]
+        """The mean of the penalty points that a side's members have together."""
+        if self._are_alike:
+            groups = [strategy_group(entrant) for entrant in range(len(self.job.entrants))]
         else:
-            names = [f"{group}.penalty" for group in self.job.groups_of(side)]
-        mean = self.totals.mean_points(names, self._per_deal, self.job.side_bins - 1)
-        return mean.within(sum(self.job.points[side::2]), mean.high)
-
-
-def _lead(
-    totals: Totals, ours: Sequence[str], theirs: Sequence[str], tallies: Sequence[str], most: int, alpha: float
-) -> Estimate:
-    """How far the mean of some groups' hands is above that of others, in tallies that come to `most` at the most."""
-    first, second = (
-        totals.batches.merge(totals.by_block(*(f"{group}.{name}" for group in side for name in tallies)))
-        / sum(map(totals.hands, side))
-        for side in (ours, theirs)
-    )
-    return totals.batches.signed((first - second) / most, alpha).scaled(most)
-
-
-def points_fewer(totals: Totals, ours: Sequence[str], theirs: Sequence[str]) -> Estimate:
-    """How many penalty points a team, or else a player, has fewer than the other."""
-    job = totals.job
-    return _lead(totals, theirs, ours, ["penalty"], 2 * job.most_penalty, 0.05).scaled(
-        job.rules.players // 2 if job.has_teams else 1
-    )
-
-
-def score_lead(totals: Totals, ours: str, theirs: str) -> Estimate:
-    """How far the score of one group is above that of another in the same games."""
-    unit = totals.job.score_unit
-    return _lead(totals, [ours], [theirs], ["score"], unit, 0.05).scaled(1 / unit)
-
-
-def place_leads(totals: Totals, ours: Sequence[str], theirs: Sequence[str], alpha: float) -> list[Estimate]:
-    """For the first place, the first two and so on: how much more often some groups are within them than others."""
-    firsts = range(1, totals.job.rules.players)
-    return [_lead(totals, ours, theirs, [f"outcome{place}" for place in range(places)], 1, alpha) for places in firsts]
+            groups = self.job.groups_of(side)
+        names = [f"{group}.penalty" for group in groups]
+        most_points = self.job.side_bins - 1
+        points = self.totals.mean_points(names, self._counts_per_deal, most_points)
+        return points.within(self._starting_points(side), points.high)

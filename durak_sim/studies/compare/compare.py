@@ -1,32 +1,33 @@
 """`compare`: play until it is known which of two strategies is the better."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import pandas as pd
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
-from durak_sim.common.wording import label
-from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number, span
-from durak_sim.report.why import whose_habits, why_frames, why_parts
+from durak_sim.report.text import PERCENT, PP, interval, number
+from durak_sim.report.why import why_frames
 from durak_sim.scheduler.coordinator import Coordinator
-from durak_sim.scheduler.ledger import Ledger, Ledgers, block_end
+from durak_sim.scheduler.job import Job
+from durak_sim.scheduler.ledger import Ledger, Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, Request
 from durak_sim.stats.estimates import Estimate, Moments, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.habits import habits
-from durak_sim.stats.totals import Totals
+from durak_sim.stats.totals import FIRST_STRATEGY, SECOND_STRATEGY, Totals
+from durak_sim.studies.compare.looks import FIRST_LOOK, UNDECIDED, Look, deals_at_looks, verdict_on
+from durak_sim.studies.compare.report import Comparison, parts_on_habits, table_of_looks
 from durak_sim.studies.options import CompareOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Changes, Study
 
-FIRST_LOOK = 16  # deals
+LEDGER = "pair"  # the label of its one ledger
+LEVEL_DECIMALS = 10  # of the confidence level in percent, which shows the least alpha of 1e-12
 
 
 @dataclass(repr=False, eq=False)
@@ -39,19 +40,21 @@ class CompareResult(Result):
     trumps: pd.DataFrame | None
 
 
-class Look(NamedTuple):
-    games: int
-    difference: Estimate
-    verdict: str
-
-
 class Compare(Study[CompareOptions]):
     model = CompareOptions
     growing = ("max_games", "min_games")
     untallied = (*Study.untallied, "alone")  # `labels_for` compares it, and names the flag
 
+    # Planning
+
     @cached_property
     def requests(self) -> list[Request]:
+        self._check_options()
+        job = self._make_job()
+        most_deals = max(self.options.max_games // job.games_per_deal, 1)
+        return [Request(LEDGER, job, most_deals)]
+
+    def _check_options(self) -> None:
         self.needs(2, 2, "thrifty lowest")
         options = self.options
         if len(self.against) > 1:
@@ -60,22 +63,39 @@ class Compare(Study[CompareOptions]):
             raise InputError(
                 f"min_games is {options.min_games:,}, but max_games only {options.max_games:,}. Raise --max-games."
             )
+
+    def _make_job(self) -> Job:
+        """The two strategies are the job's first two entrants."""
+        first, second = self.entrants
         if self.against:
-            seated = self.everyone
+            entrants = [first, second, *self.against]
             pairs = [(0, 2), (1, 2)]
         elif self.plays_both_ways:
-            seated = [*self.entrants, *reversed(self.entrants)]
+            # Each is entered again as the other's opponent, so that its hands in the two roles are tallied apart.
+            entrants = [first, second, second, first]
             pairs = [(0, 2), (1, 3)]
         else:
-            seated = self.entrants
+            entrants = [first, second]
             pairs = [(0, 1)]
-        job = self.versus(self.rules, options.seed, seated, pairs, why=options.why)
-        return [Request("pair", job, max(options.max_games // job.games_per_deal, 1))]
+        return self.versus(self.rules, self.options.seed, entrants, pairs, why=self.options.why)
+
+    @property
+    def job(self) -> Job:
+        return self.requests[0].job
+
+    @property
+    def games(self) -> None:
+        """The number of games is not known, as it stops at a verdict."""
 
     @property
     def plays_both_ways(self) -> bool:
-        """Among more than two sides, each of two strategies may gain from being the odd one out."""
+        """Whether each sits alone among the other in turn. With more than two sides, either may gain from that."""
         return not (self.rules.two_sided or self.against or self.options.alone)
+
+    @property
+    def has_two_line_ups(self) -> bool:
+        """Whether each of the two has its score from a line-up of its own."""
+        return bool(self.against) or self.plays_both_ways
 
     def refuse_idle_options(self) -> None:
         if self.options.alone and self.against:
@@ -84,93 +104,74 @@ class Compare(Study[CompareOptions]):
             raise InputError(f"--alone needs more than two sides, and the rules {self.rules} have two. Leave it out.")
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
-        labels, found = super().labels_for(old, changes)
+        labels, differences = super().labels_for(old, changes)
         if old.options.alone and not self.options.alone:
-            found.append("only the first strategy sat alone there, which --alone gives again")
+            differences.append("only the first strategy sat alone there, which --alone gives again")
         elif self.options.alone and not old.options.alone:
-            found.append("both strategies sat alone there in turn, which leaving out --alone gives again")
-        return labels, found
+            differences.append("both strategies sat alone there in turn, which leaving out --alone gives again")
+        return labels, differences
 
-    @property
-    def games(self) -> None:
-        return None
+    # Looking at the games so far
 
-    def stops(self) -> Iterator[int]:
-        """The looks fall on the blocks' edges, which depend on nothing, least of all on threads."""
-        ((_, job, most),) = self.requests
-        deals = block_end(max(job.deals_for(self.options.min_games), FIRST_LOOK) - 1)
-        while deals < most:
-            yield deals
-            deals = block_end(deals)
-        yield most
+    def totals_up_to(self, ledger: Ledger, deals: int) -> Totals:
+        blocks = [block for block in ledger.blocks if block.stop <= deals]
+        return Totals(self.job, blocks)
 
     def moments(self, totals: Totals) -> Moments:
-        return totals.lead() if self.against or self.plays_both_ways else totals.scores()
+        """The moments of a number from 0 to 1 for each deal, whose mean is one half if the two are equal."""
+        return totals.lead() if self.has_two_line_ups else totals.scores()
 
     @property
     def scale(self) -> int:
-        """The difference is so many times the distance of those moments' mean from one half."""
+        """The difference is so many times the distance of the mean of the `moments` from one half."""
         return 2 if self.against else 1
 
     def look(self, totals: Totals) -> Look:
         from durak_sim.stats.sequential import confidence_sequence
 
-        sequence = confidence_sequence(self.moments(totals), self.options.alpha)
-        _, low, high = difference = sequence.scaled(self.scale, -self.scale / 2)
-        holding = {"equal": max(-low, high) <= self.options.margin, "better": low > 0, "worse": high < 0}
-        return Look(totals.games, difference, next((name for name in holding if holding[name]), "undecided"))
+        mean = confidence_sequence(self.moments(totals), self.options.alpha)
+        difference = mean.scaled(self.scale, -self.scale / 2)
+        return Look(totals.games, difference, verdict_on(difference, self.options.margin))
 
-    def up_to(self, ledger: Ledger, deals: int) -> Totals:
-        return Totals(self.requests[0].job, [block for block in ledger.blocks if block.stop <= deals])
+    def corrected_for_stopping(self, observed: Estimate, moments_by_look: list[Moments]) -> float:
+        """The mean difference without the bias of stopping on a lucky streak. It stays within the last interval."""
+        from durak_sim.stats.stopping import unbiased_mean
+
+        mean = unbiased_mean(moments_by_look, self.options.alpha, self.options.margin / self.scale)
+        difference = (mean - 0.5) * self.scale
+        return tidy(min(max(difference, observed.low), observed.high))
+
+    # Playing
 
     def play(self, ask: Ask, progress: Progress) -> Json:
-        from durak_sim.stats.sequential import unbiased_mean
-
-        looks = []
-        for deals in self.stops():
-            (ledger,) = ask([self.requests[0]._replace(deals=deals)])
-            look = self.look(totals := self.up_to(ledger, deals))
-            looks.append(self.moments(totals))
+        """Plays from look to look until there is a verdict. After more than one, it returns the corrected mean."""
+        (request,) = self.requests
+        least_deals = self.job.deals_for(self.options.min_games)
+        moments_by_look = []
+        for deals in deals_at_looks(least_deals, request.deals):
+            (ledger,) = ask([request._replace(deals=deals)])
+            totals = self.totals_up_to(ledger, deals)
+            look = self.look(totals)
+            moments_by_look.append(self.moments(totals))
             progress.say(f"compare: {interval(look.difference, PP)} pp")
-            if look.verdict != "undecided":
+            if look.verdict != UNDECIDED:
                 break
-        mean = unbiased_mean(looks, self.options.alpha, self.options.margin / self.scale)
-        _, low, high = look.difference
-        return {"difference": tidy(min(max((mean - 0.5) * self.scale, low), high))} if looks[1:] else {}
+        if len(moments_by_look) == 1:
+            return {}
+        return {"difference": self.corrected_for_stopping(look.difference, moments_by_look)}
 
     def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
         if for_a_folder:
-            job = self.requests[0].job
-            self.keep_sample_games(job, job.games_per_deal // len(job.line_ups) * ledgers["pair"].deals, coordinator)
+            games_of_a_line_up = self.job.games_per_deal // len(self.job.line_ups)  # on one deal
+            self.keep_sample_games(self.job, games_of_a_line_up * ledgers[LEDGER].deals, coordinator)
 
-    def verdict_in_words(self, verdict: str) -> str:
-        a, b, *third = (label(entrant.name) for entrant in self.everyone)
-        words = {
-            "equal": f"{a} and {b} are equal within {self.options.margin * 100:g} percentage points",
-            "better": f"{a} is better than {b}",
-            "worse": f"{a} is worse than {b}",
-            "undecided": f"{a} and {b} cannot be told apart yet",
-        }[verdict]
-        if third:
-            return f"{words} against {third[0]} {self.scored}"
-        if self.options.alone:
-            return f"{words} {self.scored}, when it sits alone among {self.rules.players - 1} of {b}"
-        return f"{words} {self.scored}"
+    # The result
 
-    def finding(self, verdict: str, difference: Estimate, totals: Totals) -> Finding:
-        first, second, *third = (entrant.name for entrant in self.everyone)
-        line_up = (first, *[second] * (self.rules.players - 1)) if self.options.alone else ()
-        claim = Claim(first, second, against=tuple(third), line_up=line_up)
-        if third:
-            score = in_pp(difference, "more") if difference.mean >= 0 else in_pp(difference.scaled(-1), "less")
-        else:
-            score = span(difference.scaled(1, 0.5), PERCENT)
-        claims = {"better": [claim], "worse": [claim.turned_round()]}.get(verdict, [])
-        finding = Finding(f"{self.verdict_in_words(verdict)}: {label(first)} scores {score}.", claims)
-        margin = totals.margin(over=(totals, "strategy1") if third or self.plays_both_ways else None)
-        if margin and self.plays_both_ways:
-            margin = margin.scaled(0.5)
-        return finding.followed_by(but_in_points(label(first), claim, difference, margin))
+    @property
+    def intervals(self) -> str:
+        percentage = number(1 - self.options.alpha, PERCENT, LEVEL_DECIMALS)
+        level = percentage.removesuffix("%").rstrip("0").rstrip(".")
+        return f"The {level}% confidence interval allows for stopping early."
 
     def note_on_seats(self) -> str:
         if not self.plays_both_ways:
@@ -180,66 +181,62 @@ class Compare(Study[CompareOptions]):
             "plus half of what the first scored there above the second."
         )
 
-    def result(self, ledgers: Ledgers) -> CompareResult:
-        ledger = ledgers["pair"]
-        options = self.options
-        edges = [block.stop for block in ledger.blocks if block.stop >= min(FIRST_LOOK, ledger.deals)]
-        looks = [self.look(self.up_to(ledger, deals)) for deals in edges]
-        games, observed, verdict = looks[-1]
-        difference = observed._replace(mean=self.found.get("difference", observed.mean))
-        data = self.data(games=games, unit=options.unit, margin=options.margin, alpha=options.alpha)
-        data |= {"names": [entrant.name for entrant in self.everyone], "difference": difference, "verdict": verdict}
-        data["observed"] = observed.mean
+    def points_fewer(self, totals: Totals) -> Estimate | None:
+        """How many penalty points a round the first strategy has fewer than the second."""
+        if not self.has_two_line_ups:
+            return totals.margin()
+        margin = totals.margin(over=(totals, SECOND_STRATEGY))
+        if margin is not None and self.plays_both_ways:
+            return margin.scaled(0.5)  # the mean of the two ways
+        return margin
 
-        a, b, *third = (label(entrant.name) for entrant in self.everyone)
-        totals = self.up_to(ledger, ledger.deals)
-        finding = self.finding(verdict, difference, totals)
-        frame = frame_of({"games": look.games, "difference": look.difference} for look in looks)
-        shown = [look for look in looks if look.games * 32 >= games]
-        factor, shift = (1, 0.5) if not third else (1 if difference.mean >= 0 else -1, 0)  # as the finding has it
-        values = [look.difference.scaled(factor, shift) for look in shown]
-        lines = {
-            "series": {self.entrants[0].name: ([look.games for look in shown], values)},
-            "across": "games",
-            "up": f"percentage points {'more' if factor > 0 else 'less'}" if third else "score",
-            "even": shift,
-            "style": PP if third else PERCENT,
-        }
-        parts: list[Table | Chart | str] = [
-            Table(
-                "looks",
-                "The difference as the games went on",
-                frame,
-                {"games": WHOLE, "difference": PP},
-                in_terminal=False,
-            ),
-            Chart("difference", self.verdict_in_words(verdict), "lines", lines),
-            f"Verdict: {verdict}.",
-            self.note_on_seats(),
-        ]
-        if verdict == "undecided":
-            parts.append("Raise --max-games or --margin to reach one.")
-        if difference != observed:
-            parts.append(
-                "A run tends to stop on a lucky streak, so the headline is corrected for stopping. "
-                f"The plain mean of the games is a difference of {number(observed.mean, PP, 2)} percentage points."
-            )
-        if options.why:
-            data["why"] = [habits([(totals, f"strategy{place}")]) for place in (0, 1)]
-            names = [whose_habits(entrant) for entrant in self.entrants]
-            if names[0] == names[1]:
-                names = [f"{name} #{place}" for place, name in enumerate(names, 1)]
-            parts += why_parts(dict(zip(names, data["why"], strict=True)))
-        return CompareResult(
-            data,
-            self.page(f"{a} v {b}" + "".join(f", against {name}" for name in third), finding, self.count(games), parts),
-            self.headline("difference in pp", difference, games),
-            verdict=verdict,
-            looks=frame,
-            **why_frames(parts),
+    def comparison(self, ledger: Ledger) -> Comparison:
+        """Looks again at the end of each block."""
+        first_look = min(FIRST_LOOK, ledger.deals)
+        block_ends = [block.stop for block in ledger.blocks if block.stop >= first_look]
+        looks = [self.look(self.totals_up_to(ledger, deals)) for deals in block_ends]
+        observed = looks[-1].difference
+        corrected_mean = self.found.get("difference", observed.mean)
+        first, second = self.entrants
+        opponent = self.against[0].name if self.against else None
+        return Comparison(
+            options=self.options,
+            players=self.rules.players,
+            scored=self.scored,
+            first=first.name,
+            second=second.name,
+            opponent=opponent,
+            looks=looks,
+            difference=observed._replace(mean=corrected_mean),
         )
 
-    @property
-    def intervals(self) -> str:
-        level = number(1 - self.options.alpha, PERCENT, 10).rstrip("%0").rstrip(".")
-        return f"The {level}% confidence interval allows for stopping early."
+    def result(self, ledgers: Ledgers) -> CompareResult:
+        ledger = ledgers[LEDGER]
+        totals = self.totals_up_to(ledger, ledger.deals)
+        comparison = self.comparison(ledger)
+        data = self.data(
+            games=totals.games,
+            unit=self.options.unit,
+            margin=self.options.margin,
+            alpha=self.options.alpha,
+            names=[entrant.name for entrant in self.everyone],
+            difference=comparison.difference,
+            verdict=comparison.verdict,
+            observed=comparison.looks[-1].difference.mean,
+        )
+        looks = frame_of({"games": look.games, "difference": look.difference} for look in comparison.looks)
+        parts: list[Table | Chart | str] = [
+            table_of_looks(looks),
+            comparison.chart(),
+            f"Verdict: {comparison.verdict}.",
+            self.note_on_seats(),
+            *comparison.notes_on_stopping(),
+        ]
+        if self.options.why:
+            data["why"] = [habits([(totals, group)]) for group in (FIRST_STRATEGY, SECOND_STRATEGY)]
+            parts += parts_on_habits(self.entrants, data["why"])
+
+        finding = comparison.finding(self.points_fewer(totals))
+        pages = self.page(comparison.title, finding, self.count(totals.games), parts)
+        headline = self.headline("difference in pp", comparison.difference, totals.games)
+        return CompareResult(data, pages, headline, verdict=comparison.verdict, looks=looks, **why_frames(parts))

@@ -1,7 +1,5 @@
 """`run`: single rounds of one line-up."""
 
-from typing import Any
-
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import RunOptions
@@ -10,14 +8,13 @@ from durak_sim.studies.run_and_match.line_up import LineUp
 
 class Run(LineUp):
     model = RunOptions
-    length_name = "bouts"
+    size_option = "games"
 
     def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
-        table = self.rules.penalties
-        return {
-            points: totals.outcome_share(group, *(place for place, penalty in enumerate(table) if penalty == points))
-            for points in sorted(set(table))
-        }
-
-    def more_keys(self, totals: Totals, group: str) -> dict[str, Any]:
-        return {"places": totals.outcome_shares(group)}
+        """Places that cost the same points are counted together."""
+        penalties = self.rules.penalties
+        shares = {}
+        for points in sorted(set(penalties)):
+            places = [place for place, penalty in enumerate(penalties) if penalty == points]
+            shares[points] = totals.outcome_share(group, *places)
+        return shares

@@ -1,171 +1,208 @@
-"""What `run` and `match` show: their estimates as a finding, tables and figures."""
+"""What `run` and `match` show of the players and the seats, and of the games as a whole."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
 from typing import Any
 
 from durak_sim.common.wording import joined, label
-from durak_sim.records.frames import ORDINALS
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import NUMBER, PERCENT, interval
-from durak_sim.stats.estimates import Estimate, leaders
+from durak_sim.rules import Rules
+from durak_sim.stats.estimates import EVEN, Estimate, leaders
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.run_and_match.distributions import Shares, bar_chart, places_table, points_table
+from durak_sim.studies.run_and_match.names import FIRST_ATTACKER, Groups, seat_groups
+from durak_sim.studies.run_and_match.wording import wording_of
 
-STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
-MATCH_STYLES = dict.fromkeys(("won", "level", "lost"), PERCENT)
-FIRST_ATTACKER = "first attacker"
-MOST_COLUMNS = 6  # beyond, a distribution runs down the table
+MEASURE_STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
+RESULT_STYLES = {"won": PERCENT, "level": PERCENT, "lost": PERCENT}  # of matches
 
 Measures = dict[str, dict[str, Estimate]]  # by strategy or seat, then by measure
-Shares = Mapping[str, Mapping[int, Estimate]]  # by strategy, then by outcome
 
 
-def distribution(
-    name: str, title: str, column: str, shares: Shares, whose: str = "strategy", in_terminal: bool = True
-) -> Table:
-    rows = [
-        {whose: strategy, column: key, "share": share} for strategy in shares for key, share in shares[strategy].items()
-    ]
-    table = Table(name, title, rows, {"share": PERCENT}, in_terminal)
-
-    def heading(key: int) -> str:
-        return str(key) if column != "place" else f"{ORDINALS[key]} out" if key < keys[-1] else "last"
-
-    # A total that nobody came to has no column.
-    keys = [
-        key for key in next(iter(shares.values())) if column == "place" or any(own[key].mean for own in shares.values())
-    ]
-    table.in_page = in_terminal
-    cells = [[label(name), *(interval(own[key], PERCENT) for key in keys)] for name, own in shares.items()]
-    table.shown = [whose, *map(heading, keys)], cells
-    if len(keys) > MOST_COLUMNS:
-        headings, *rows_across = map(list, zip([column, *map(heading, keys)], *cells, strict=True))
-        table.shown = headings, rows_across
-    return table
+def _rows(whose: str, measures_by_name: Measures, columns: Iterable[str]) -> list[dict[str, Any]]:
+    """A row for each name, which stands in the column `whose`."""
+    rows = []
+    for name, measures in measures_by_name.items():
+        values = {column: measures[column] for column in columns}
+        rows.append({whose: name, **values})
+    return rows
 
 
-def _rows(first: str, groups: Measures, columns: Iterable[str]) -> list[dict[str, Any]]:
-    return [{first: name} | {column: measures[column] for column in columns} for name, measures in groups.items()]
-
-
-def bars_of(name: str, title: str, shares: Shares, across: str, up: str) -> Chart:
-    series = {strategy: list(shares[strategy].values()) for strategy in shares}
-    places = list(next(iter(shares.values())))
-    return Chart(name, title, "bars", {"places": places, "series": series, "across": across, "up": up})
-
-
-def _dots(name: str, title: str, rows: Measures, measure: str, even: float | None) -> Chart:
-    values = [measures[measure] for measures in rows.values()]
+def _dot_chart(name: str, title: str, measures_by_name: Measures, measure: str, even: float | None) -> Chart:
+    values = [measures[measure] for measures in measures_by_name.values()]
     axis = measure.replace("_", " ")
-    data = {"names": list(rows), "values": values, "axis": axis, "style": PERCENT, "even": even}
-    return Chart(name, title, "dots", data)
+    dots = {"names": list(measures_by_name), "values": values, "axis": axis, "style": PERCENT, "even": even}
+    return Chart(name, title, "dots", dots)
 
 
-@dataclass
+def _points_are_places(rules: Rules) -> bool:
+    """Whether the penalties are 0, 1, 2 and so on, so that a table of places would repeat that of the points."""
+    return rules.penalties == tuple(range(rules.players))
+
+
 class ScoreSheet:
-    matches: bool
-    strategies: Measures
-    seats: Measures
-    penalties: Shares
-    lengths: Mapping[int, Estimate]
-    whole: dict[str, Estimate]  # of the games as a whole: the endings, and the mean length
-    length_name: str
-    fool_heading: str  # what `fool_rate` counts
+    """The estimates of a line-up, with their tables, charts and sentences."""
+
+    def __init__(self, totals: Totals, groups: Groups, penalty_shares: Shares) -> None:
+        job = totals.job
+        self.totals = totals
+        self.rules = job.rules
+        self.matches = job.matches
+        self.wording = wording_of(job)
+        self.groups = groups
+        self.seat_groups = seat_groups(job.rules.players)
+        self.strategies: Measures = {name: totals.measures(group) for name, group in groups.items()}
+        self.seats: Measures = {name: totals.measures(group) for name, group in self.seat_groups.items()}
+        self.penalty_shares = penalty_shares
+        self.length_shares = totals.length_shares()
+        self.mean_length = totals.length()
+        self.level_endings = {"draws": totals.rate("draws")}  # how often nobody wins alone
+        if not self.matches:
+            self.level_endings["stalemates"] = totals.rate("stalemates")
+
+    def estimates_of(self, measure: str) -> dict[str, Estimate]:
+        """One measure of each strategy."""
+        return {name: measures[measure] for name, measures in self.strategies.items()}
+
+    def _means_of(self, measure: str) -> dict[str, float]:
+        return {name: value.mean for name, value in self.estimates_of(measure).items()}
 
     @property
-    def noun(self) -> str:
-        return "matches" if self.matches else "games"
+    def first_attackers_score(self) -> Estimate:
+        return self.seats[FIRST_ATTACKER]["score"]
 
     @property
-    def when(self) -> str:
-        return "at the end of a match" if self.matches else "in a round"
+    def fewest_points(self) -> str:
+        """The name of the strategy with the fewest penalty points."""
+        penalties = self._means_of("penalty")
+        return min(penalties, key=lambda name: penalties[name])
 
     @property
-    def outright(self) -> str:
-        """The measure of outright wins. In matches `win_rate` is not one, since it splits a shared win."""
-        return "won" if "won" in self.seats[FIRST_ATTACKER] else "win_rate"
+    def has_match_results(self) -> bool:
+        """Whether it tells matches that were won outright from level ones. An older folder may not."""
+        return "won" in self.seats[FIRST_ATTACKER]
 
-    def wins(self, name: str, comma: str = "") -> str:
-        """The end of the finding."""
+    # Tables
+
+    def tables(self) -> list[Table]:
+        tables = [self._measures_table("strategies", "Players", "strategy", self.strategies)]
+        if self.has_match_results:
+            rows = _rows("strategy", self.strategies, RESULT_STYLES)
+            tables.append(Table("results", "Matches won, level and lost", rows, RESULT_STYLES, up_front=True))
+        title = f"A player's penalty points {self.wording.when}"
+        tables.append(points_table("penalties", title, self.penalty_shares, "strategy"))
+        if not self.matches:
+            tables.append(self._places_table())
+        tables.append(self._measures_table("seats", "Seats, clockwise", "seat", self.seats))
+        tables.append(self._lengths_table())
+        return tables
+
+    @property
+    def _headings(self) -> dict[str, str]:
+        """The measures that are shown. In matches `win_rate` splits a shared win, so it is only in the file."""
+        if not self.matches:
+            return {"score": "score", "win_rate": "win rate", "fool_rate": "fool rate", "penalty": "penalty points"}
+        loses_the_match = "has the most points" if self.rules.rounds else "reaches the target"
+        return {"score": "score", "fool_rate": loses_the_match, "penalty": "penalty points"}
+
+    def _measures_table(self, name: str, title: str, whose: str, measures_by_name: Measures) -> Table:
+        shown_rows = _rows(whose, measures_by_name, self._headings)
+        _, cells = Table("", "", shown_rows, MEASURE_STYLES).cells()
+        table = Table(name, title, _rows(whose, measures_by_name, MEASURE_STYLES), MEASURE_STYLES)
+        table.shown = [whose, *self._headings.values()], cells
+        return table
+
+    def _places_table(self) -> Table:
+        places = range(self.rules.players)
+        shares = {}
+        for name, group in self.groups.items():
+            shares[name] = {place: self.totals.outcome_share(group, place) for place in places}
+        return places_table(shares, is_shown=not _points_are_places(self.rules))
+
+    def _lengths_table(self) -> Table:
+        rows = [{self.wording.length_unit: length, "share": share} for length, share in self.length_shares.items()]
+        return Table("lengths", "Lengths", rows, {"share": PERCENT}, in_terminal=False)
+
+    # Charts
+
+    def charts(self) -> list[Chart]:
+        return [self._wins_chart(), self._penalties_chart(), self._seats_chart(), self._lengths_chart()]
+
+    def _wins_chart(self) -> Chart:
+        """Its title names those who win most often if the best scorer is among them, and else the best scorer."""
+        measure = "won" if self.has_match_results else "win_rate"
+        most_wins = leaders(self._means_of(measure))
+        best_scorer = leaders(self._means_of("score"))[0]
+        named = most_wins if best_scorer in most_wins else [best_scorer]
+        names = joined([label(name) for name in named])
+        rate = interval(self.strategies[named[0]][measure], PERCENT)
+        if len(named) > 1:
+            title = f"{names} each win {rate} of their {self.wording.games}"
+        else:
+            title = f"{names} wins {rate} of its {self.wording.games}"
+        if self.has_match_results:
+            title += " outright"
+        elif self.matches:
+            title += ", if a shared win is split"
+        return _dot_chart("win-rates", title, self.strategies, measure, even=None)
+
+    def _penalties_chart(self) -> Chart:
+        name = self.fewest_points
+        points = interval(self.strategies[name]["penalty"], NUMBER)
+        title = f"{label(name)} averages {points} penalty points {self.wording.when}"
+        up = f"share of {self.wording.games}"
+        chart = bar_chart("penalties", title, self.penalty_shares, "a player's penalty points", up)
+        chart.up_front = True
+        return chart
+
+    def _seats_chart(self) -> Chart:
+        title = f"The first attacker scores {interval(self.first_attackers_score, PERCENT)}"
+        return _dot_chart("seats", title, self.seats, "score", even=EVEN.mean)
+
+    def _lengths_chart(self) -> Chart:
+        up = f"share of {self.wording.games}"
+        return bar_chart("lengths", self._length_in_words(), {"": self.length_shares}, self.wording.length_unit, up)
+
+    # Sentences
+
+    def _length_in_words(self) -> str:
+        a_game = self.wording.a_game.capitalize()
+        return f"{a_game} lasts {interval(self.mean_length, NUMBER)} {self.wording.length_unit} on average"
+
+    def wins_in_words(self, name: str, comma: str = "") -> str:
+        """How often a strategy wins, as the end of a sentence that has given its score."""
         measures = self.strategies[name]
         if not self.matches:
             return f"{comma} and wins {interval(measures['win_rate'], PERCENT)} of its games"
-        if "won" not in measures:
+        if not self.has_match_results:
             return ""
-        won, level, lost = (interval(measures[key], PERCENT) for key in MATCH_STYLES)
+        won = interval(measures["won"], PERCENT)
+        level = interval(measures["level"], PERCENT)
+        lost = interval(measures["lost"], PERCENT)
         return f". Of its matches it wins {won} outright, is level in {level} and loses {lost}"
 
-    def _measures(self, name: str, title: str, first: str, groups: Measures) -> Table:
-        """In matches `win_rate` is only in the file, since it splits a shared win, and `results` tells more."""
-        table = Table(name, title, _rows(first, groups, STYLES), STYLES)
-        kept = [column for column in STYLES if not (self.matches and column == "win_rate")]
-        headings = {"fool_rate": self.fool_heading, "win_rate": "win rate", "penalty": "penalty points"}
-        cells = Table("", "", _rows(first, groups, kept), STYLES).cells()[1]
-        table.shown = [first, *(headings.get(column, column) for column in kept)], cells
-        return table
-
-    def tables(self) -> list[Table]:
-        lengths = [{self.length_name: key, "share": share} for key, share in self.lengths.items()]
-        results = []
-        if self.outright == "won":
-            rows = _rows("strategy", self.strategies, MATCH_STYLES)
-            results.append(Table("results", "Matches won, level and lost", rows, MATCH_STYLES, up_front=True))
-        return [
-            self._measures("strategies", "Players", "strategy", self.strategies),
-            *results,
-            distribution("penalties", f"A player's penalty points {self.when}", "points", self.penalties),
-            self._measures("seats", "Seats, clockwise", "seat", self.seats),
-            Table("lengths", "Lengths", lengths, {"share": PERCENT}, in_terminal=False),
-        ]
-
-    def charts(self) -> list[Chart]:
-        strategies = self.strategies
-        unit = self.length_name
-        winners = leaders({name: measures[self.outright].mean for name, measures in strategies.items()})
-        best = leaders({name: measures["score"].mean for name, measures in strategies.items()})
-        named = winners if best[0] in winners else best[:1]
-        lightest = min(strategies, key=lambda name: strategies[name]["penalty"].mean)
-        rate = interval(strategies[named[0]][self.outright], PERCENT)
-        share = f"each win {rate} of their" if named[1:] else f"wins {rate} of its"
-        wins = f"{joined([label(name) for name in named])} {share} {self.noun}"
+    def summary(self) -> str:
+        """How long the games last, and how often they end level."""
+        length = self._length_in_words()
+        draws = interval(self.level_endings["draws"], PERCENT)
         if self.matches:
-            wins += " outright" if self.outright == "won" else ", if a shared win is split"
-        points = (
-            f"{label(lightest)} averages {interval(strategies[lightest]['penalty'], NUMBER)} penalty points {self.when}"
-        )
-        first = f"The first attacker scores {interval(self.seats[FIRST_ATTACKER]['score'], PERCENT)}"
-        lasts = f"A {'match' if self.matches else 'round'} lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
-        return [
-            _dots("win-rates", wins, strategies, self.outright, None),
-            replace(
-                bars_of("penalties", points, self.penalties, "a player's penalty points", f"share of {self.noun}"),
-                up_front=True,
-            ),
-            _dots("seats", first, self.seats, "score", 0.5),
-            bars_of("lengths", lasts, {"": self.lengths}, unit, f"share of {self.noun}"),
-        ]
+            return f"{length}. The win is shared in {draws} of them."
+        stalemates = interval(self.level_endings["stalemates"], PERCENT)
+        return f"{length}. {draws} end in a draw, and {stalemates} in a stalemate."
 
-    def terms(self, teams: bool) -> str:
-        if teams and not self.matches:
-            return (
-                "A team scores 1 if the fool is of the other team, 0 if the fool is its own, and a half if there is "
-                "none. Its penalty points are those of its members together."
-            )
+    def terms(self) -> str:
+        """What the headings of the first table mean."""
         if self.matches:
             return (
                 "A score is the share of the other sides that end the match with more penalty points, and a tie "
                 "counts half. A team's points are those of its members together."
             )
+        if self.rules.teams:
+            return (
+                "A team scores 1 if the fool is of the other team, 0 if the fool is its own, and a half if there is "
+                "none. Its penalty points are those of its members together."
+            )
         return (
             "A score is the share of the other sides that go out later, and a tie counts half. The fool rate is how "
             "often a player is left holding cards, and the penalty is the mean of the points for their place."
-        )
-
-    def summary(self) -> str:
-        unit = self.length_name
-        draws = interval(self.whole["draws"], PERCENT)
-        lasts = f"lasts {interval(self.whole[unit], NUMBER)} {unit} on average"
-        if self.matches:
-            return f"A match {lasts}. The win is shared in {draws} of them."
-        return (
-            f"A round {lasts}. {draws} end in a draw, and {interval(self.whole['stalemates'], PERCENT)} in a stalemate."
         )

@@ -1,139 +1,155 @@
-"""What `run` and `match` show of two teams: their points, the ways in which a game ends, and with --why the deal."""
+"""What `run` and `match` show of two teams: their scores and points, and the ways in which a game ends."""
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from durak_sim.common.json_data import Json
 from durak_sim.common.wording import label
+from durak_sim.game.seats import by_teams
 from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import NUMBER, PERCENT, interval, number
-from durak_sim.stats.frames import MISSING
-from durak_sim.stats.sides import Sides, by_deal
+from durak_sim.report.text import NUMBER, PERCENT, interval
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.sides import Sides, Way
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.run_and_match.score_sheet import bars_of, distribution
+from durak_sim.studies.run_and_match.distributions import bar_chart, points_table
+from durak_sim.studies.run_and_match.names import names_by_position
+from durak_sim.studies.run_and_match.wording import wording_of
 
-MOST_WAYS_SHOWN = 20
-RAREST_SHOWN = 0.002
-STYLES = {"share": PERCENT, "score": PERCENT}
+MOST_WAYS_SHOWN = 20  # the table's file has them all
+RAREST_SHOWN = 0.002  # share of the games; what is rarer is only in the file
 
 
-def side_name(members: Sequence[str]) -> str:
-    return members[0] if len({*members}) == 1 else "+".join(members)
+class Team(NamedTuple):
+    name: str
+    shown_name: str  # with the team's number, if the other has the same name and yet is not alike
+    members: list[str]
+    groups: list[str]  # of the tallies of its members
+    score: Estimate
+    penalty: Estimate
+    points: dict[int, Estimate]  # the share of the games with each total
+
+
+def _team_name(user_label: str, members: Sequence[str]) -> str:
+    if user_label:
+        return user_label
+    if len(set(members)) == 1:
+        return members[0]
+    return "+".join(members)
+
+
+def _teams_of(sides: Sides, labels: Sequence[str]) -> list[Team]:
+    job = sides.job
+    members = by_teams(names_by_position(job))
+    names = [_team_name(user_label, team) for user_label, team in zip(labels, members, strict=True)]
+    need_numbers = len(set(names)) == 1 and not job.sides_are_alike
+    teams = []
+    for side, name in enumerate(names):
+        shown_name = f"{name} #{side + 1}" if need_numbers else name
+        team = Team(
+            name=name,
+            shown_name=shown_name,
+            members=list(members[side]),
+            groups=job.groups_of(side),
+            score=sides.score(side),
+            penalty=sides.penalty(side),
+            points=sides.points(side),
+        )
+        teams.append(team)
+    return teams
+
+
+def _commonest(ways: dict[Way, Estimate]) -> dict[Way, Estimate]:
+    """The ways that are shown, in the order that they had."""
+    common_enough = [way for way, share in ways.items() if share.mean >= RAREST_SHOWN]
+    commonest_first = sorted(common_enough, key=lambda way: ways[way].mean, reverse=True)
+    shown = commonest_first[:MOST_WAYS_SHOWN]
+    return {way: share for way, share in ways.items() if way in shown}
+
+
+def _as_text(way: Way) -> str:
+    return f"{way.ours}:{way.theirs}"
+
+
+def _sign_of(way: Way) -> int:
+    """It is 1 if our team has the fewer points, -1 if theirs has, and else 0."""
+    if way.ours == way.theirs:
+        return 0
+    return 1 if way.ours < way.theirs else -1
 
 
 class SideSheet:
-    def __init__(self, totals: Totals, players: Sequence[str], labels: Sequence[str]) -> None:
-        """`players` has a name for each position of the line-up, and `labels` any that the user gave the sides."""
-        self.totals = totals
-        self.sides = Sides(totals)
-        self.matches = totals.job.matches
-        self.members = [list(players[side::2]) for side in range(2)]
-        self.names = [own or side_name(members) for own, members in zip(labels, self.members, strict=True)]
+    """The estimates of two teams, with their tables and charts. "Ours" is the team of the first player."""
+
+    def __init__(self, totals: Totals, labels: Sequence[str]) -> None:
+        """`labels` has what the user called each team, or "" where it has no label."""
+        sides = Sides(totals)
+        self.wording = wording_of(totals.job)
         self.are_alike = totals.job.sides_are_alike
-        clash = self.names[0] == self.names[1] and not self.are_alike
-        self.shown = [f"{name} #{side + 1}" if clash else name for side, name in enumerate(self.names)]
-        self.noun, self.one = ("matches", "a match") if self.matches else ("rounds", "a round")
+        self.teams = _teams_of(sides, labels)
+        self.ours, self.theirs = self.teams
+        self._ways = sides.ways()
+        self._common_ways = _commonest(self._ways)
+        self._points_by_name = {team.shown_name: team.points for team in self.teams}
 
-    @cached_property
-    def points(self) -> dict[str, dict[int, Any]]:
-        return {name: self.sides.points(side) for side, name in enumerate(self.shown)}
-
-    @cached_property
-    def measures(self) -> list[dict[str, Any]]:
-        return [{"score": self.sides.score(side), "penalty": self.sides.penalty(side)} for side in range(2)]
-
-    def data(self) -> dict[str, Any]:
-        sides = [
-            {"name": name, "members": members} | measures | {"points": list(self.points[shown].values())}
-            for name, shown, members, measures in zip(self.names, self.shown, self.members, self.measures, strict=True)
-        ]
-        return {"sides": sides, "ways": [{"points": list(way), "share": share} for way, share in self.ways.items()]}
-
-    @cached_property
-    def ways(self) -> dict[tuple[int, ...], Any]:
-        return self.sides.ways()
+    def data(self) -> Json:
+        """Its keys of the JSON object."""
+        sides = []
+        for team in self.teams:
+            measures = {"score": team.score, "penalty": team.penalty, "points": list(team.points.values())}
+            sides.append({"name": team.name, "members": team.members, **measures})
+        ways = [{"points": list(way), "share": share} for way, share in self._ways.items()]
+        return {"sides": sides, "ways": ways}
 
     def tables(self) -> list[Table]:
-        rows = [{"side": name} | measures for name, measures in zip(self.shown, self.measures, strict=True)]
-        sides = Table("sides", "Sides", rows, {"score": PERCENT, "penalty": NUMBER})
-        sides.shown = ["side", "score", f"penalty points {self.one}"], sides.cells()[1]
-        when = "at the end of a match" if self.matches else "in a round"
-        points = distribution("side-points", f"A team's penalty points {when}", "points", self.points, "side")
-        rows = [{"ours": ours, "theirs": theirs, "share": share} for (ours, theirs), share in self.ways.items()]
-        ways = Table(
-            "ways", f"The commonest ends of {self.one}, for {label(self.shown[0])}", rows, STYLES, up_front=True
-        )
-        ways.shown = (
-            ["ours : theirs", "share"],
-            [[way, interval(share, PERCENT)] for way, share in self._common.items()],
-        )
-        return [sides, points, *([ways] if rows else [])]
+        title = f"A team's penalty points {self.wording.when}"
+        tables = [self._sides_table(), points_table("side-points", title, self._points_by_name, "side")]
+        if self._ways:
+            tables.append(self._ways_table())
+        return tables
 
-    @cached_property
-    def _common(self) -> dict[str, Any]:
-        """The ways that are shown. The table's file has the rare ones too."""
-        counted = Counter({way: share.mean for way, share in self.ways.items() if share.mean >= RAREST_SHOWN})
-        kept = dict(counted.most_common(MOST_WAYS_SHOWN))
-        return {f"{way[0]}:{way[1]}": share for way, share in self.ways.items() if way in kept}
+    def _sides_table(self) -> Table:
+        rows = [{"side": team.shown_name, "score": team.score, "penalty": team.penalty} for team in self.teams]
+        table = Table("sides", "Sides", rows, {"score": PERCENT, "penalty": NUMBER})
+        _, cells = table.cells()
+        table.shown = ["side", "score", f"penalty points {self.wording.a_game}"], cells
+        return table
+
+    def _ways_table(self) -> Table:
+        title = f"The commonest ends of {self.wording.a_game}, for {label(self.ours.shown_name)}"
+        rows = [{"ours": way.ours, "theirs": way.theirs, "share": share} for way, share in self._ways.items()]
+        table = Table("ways", title, rows, {"share": PERCENT}, up_front=True)
+        cells = [[_as_text(way), interval(share, PERCENT)] for way, share in self._common_ways.items()]
+        table.shown = ["ours : theirs", "share"], cells
+        return table
 
     def charts(self) -> list[Chart]:
-        means = [interval(measures["penalty"], NUMBER) for measures in self.measures]
-        first, second = map(label, self.shown)
-        title = f"{first} takes {means[0]} penalty points {self.one}, and {second} {means[1]}"
-        if self.are_alike:
-            title = f"A team of {first} takes {means[0]} penalty points {self.one}"
-        charts = [bars_of("side-points", title, self.points, "a team's penalty points", f"share of {self.noun}")]
-        if common := self._common:
-            likeliest = max(common, key=lambda way: common[way].mean)
-            title = (
-                f"For {first}, the commonest end of {self.one} is {likeliest}, "
-                f"in {interval(common[likeliest], PERCENT)}"
-            )
-            signs = [(ours < theirs) - (ours > theirs) for ours, theirs in (map(int, way.split(":")) for way in common)]
-            data = {
-                "names": list(common),
-                "values": list(common.values()),
-                "signs": signs,
-                "across": f"share of {self.noun}",
-            }
-            charts.append(Chart("ways", title, "shares", data | {"down": "our points : theirs"}, up_front=True))
+        charts = [self._points_chart()]
+        if self._common_ways:
+            charts.append(self._ways_chart())
         return charts
 
-    def why(self, data: dict[str, Any]) -> list[Table | Chart | str]:
-        """Adds the first side's score by the deal to the JSON object, and returns its part of the page."""
-        data["by_deal"] = rows = by_deal(self.totals, ("trumps", "their_trumps", "leads"))
-        data["by_lead"] = leads = by_deal(self.totals, ("leads",))
-        name = label(self.shown[0])
-        pairs = by_deal(self.totals, ("trumps", "their_trumps"))
-        scores = {
-            (row["trumps"], row["their_trumps"]): row["score"] for row in pairs if row["share"].mean >= RAREST_SHOWN
-        }
-        ours, theirs = (sorted({key[side] for key in scores}) for side in range(2))
-        grid = [[scores.get((row, column), MISSING) for column in theirs] for row in ours]
-        cells = [
-            [str(row), *(interval(score, PERCENT) for score in line)] for row, line in zip(ours, grid, strict=True)
-        ]
-        dealt = "first dealt" if self.matches else "dealt"
-        by_trumps = f"The score of {name}, by the trumps that both teams are {dealt}"
-        ends = " to ".join(number(pick(score.mean for score in scores.values()), PERCENT, 0) for pick in (min, max))
-        heat = {"rows": list(map(str, ours)), "columns": list(map(str, theirs)), "scores": grid}
-        by_lead = Table("by-lead", f"The score of {name}, by who attacks first", leads, STYLES)
-        by_lead.shown = (
-            ["first attack", "share", "score"],
-            [
-                ["ours" if row["leads"] else "theirs", *line[1:]]
-                for row, line in zip(leads, by_lead.cells()[1], strict=True)
-            ],
+    def _points_chart(self) -> Chart:
+        our_points = interval(self.ours.penalty, NUMBER)
+        about_ours = f"{label(self.ours.shown_name)} takes {our_points} penalty points {self.wording.a_game}"
+        if self.are_alike:
+            title = f"A team of {about_ours}"
+        else:
+            title = f"{about_ours}, and {label(self.theirs.shown_name)} {interval(self.theirs.penalty, NUMBER)}"
+        up = f"share of {self.wording.rounds_or_matches}"
+        return bar_chart("side-points", title, self._points_by_name, "a team's penalty points", up)
+
+    def _ways_chart(self) -> Chart:
+        ways = self._common_ways
+        commonest = max(ways, key=lambda way: ways[way].mean)
+        title = (
+            f"For {label(self.ours.shown_name)}, the commonest end of {self.wording.a_game} is {_as_text(commonest)}, "
+            f"in {interval(ways[commonest], PERCENT)}"
         )
-        return [
-            Table("by-trumps", by_trumps, pairs, STYLES, shown=(["ours", *(f"theirs {n}" for n in theirs)], cells)),
-            by_lead,
-            Table("by-deal", "By the trumps and the first attack", rows, STYLES, in_terminal=False),
-            Chart(
-                "by-trumps",
-                f"By the trumps {dealt}, {name} scores from {ends}",
-                "heat",
-                heat | {"across": "their trumps", "down": "our trumps"},
-            ),
-        ]
+        shares: dict[str, Any] = {
+            "names": [_as_text(way) for way in ways],
+            "values": list(ways.values()),
+            "signs": [_sign_of(way) for way in ways],
+            "across": f"share of {self.wording.rounds_or_matches}",
+            "down": "our points : theirs",
+        }
+        return Chart("ways", title, "shares", shares, up_front=True)

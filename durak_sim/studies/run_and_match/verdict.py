@@ -1,98 +1,145 @@
-"""The verdict on a line-up: who scores more, who has fewer penalty points, and whether the table decides that."""
+"""The finding on a line-up: who scores more, and whether the penalty points tell otherwise."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from durak_sim.common.wording import label
+from durak_sim.common.wording import joined, label
 from durak_sim.report.claims import PENALTY, Claim, Finding, but_in_points
 from durak_sim.report.text import NUMBER, PERCENT, interval, span
+from durak_sim.scheduler.job import Job
 from durak_sim.stats.estimates import Estimate
-from durak_sim.stats.sides import place_leads, points_fewer, score_lead
-from durak_sim.stats.totals import Totals
+from durak_sim.stats.leads import points_fewer, score_lead
+from durak_sim.studies.run_and_match.names import entrant_names, names_by_position
 from durak_sim.studies.run_and_match.score_sheet import ScoreSheet
-
-EVERY_TABLE = "every table"
-TABLE_DECIDES = "the table decides"
-UNCLEAR = "unclear"
-FLAT_TABLE = "flat table"
+from durak_sim.studies.run_and_match.side_sheet import SideSheet
 
 
 class Rival(NamedTuple):
+    """One of the two teams or strategies that a verdict is about."""
+
     name: str
     score: Estimate
-    groups: Sequence[str]  # of its seats
+    groups: Sequence[str]  # of the tallies of its seats
 
 
-def tables_verdict(totals: Totals, rivals: Sequence[Rival]) -> tuple[str, int | None]:
-    """Whether one has fewer points under every table of penalties that tells some places apart, and which.
-
-    A mean is linear in the table, so it does if it is more often within the first place, the first two, and so on.
-    That claim needs every lead to be clear, so its intervals need no correction. That the table decides needs only two.
-    """
-    if len(set(totals.job.rules.penalties)) == 1:
-        return FLAT_TABLE, None
-    groups = [rival.groups for rival in rivals]
-    leads = place_leads(totals, groups[0], groups[1], 0.05)
-    for side, is_ahead in enumerate((all(lead.low > 0 for lead in leads), all(lead.high < 0 for lead in leads))):
-        if is_ahead:
-            return EVERY_TABLE, side
-    leads = place_leads(totals, groups[0], groups[1], 0.05 / len(leads))
-    is_mixed = any(lead.low > 0 for lead in leads) and any(lead.high < 0 for lead in leads)
-    return TABLE_DECIDES if is_mixed else UNCLEAR, None
+def rivals_of(sheet: ScoreSheet, sides: SideSheet | None) -> list[Rival]:
+    """The two that a verdict is about, or none if there are not just two that differ."""
+    if sides is not None:
+        if sides.are_alike:
+            return []
+        return [Rival(team.shown_name, team.score, team.groups) for team in sides.teams]
+    if len(sheet.groups) != 2:
+        return []
+    scores = sheet.estimates_of("score")
+    return [Rival(name, scores[name], [group]) for name, group in sheet.groups.items()]
 
 
-def on_tables(verdict: str, name: str) -> str:
-    return {
-        EVERY_TABLE: (
-            f"{name} goes out earlier, so these games would give it fewer penalty points "
-            "under any table that is not the same for all places."
-        ),
-        TABLE_DECIDES: "Which of the two takes fewer penalty points depends on the table of penalties.",
-        UNCLEAR: "These games do not show whether another table of penalties could favour the other of the two.",
-        FLAT_TABLE: "This table of penalties is the same for all places, so it favours nobody.",
-    }[verdict]
+def can_points_tell_otherwise(job: Job) -> bool:
+    """In matches and between two players, the score already goes by the penalty points."""
+    return not job.matches and job.rules.players > 2
 
 
-def on_rivals(totals: Totals, rivals: Sequence[Rival], line_up: tuple[str, ...], setting: str, more: str) -> Finding:
-    """The finding on two. `more` goes on from the better one's score."""
-    best, other = sorted(rivals, key=lambda rival: -rival.score.mean)
-    first = label(best.name)
-    second = label(other.name)
-    score = interval(best.score, PERCENT)
-    claim = Claim(best.name, other.name, line_up=line_up)
-    is_clear = best.score.low > 0.5
-    if is_clear:
-        finding = Finding(f"{first} beats {second} {setting}: it scores {score}{more}.", [claim])
+def finding_on(sheet: ScoreSheet, sides: SideSheet | None, rivals: Sequence[Rival], scored: str) -> Finding:
+    """The first sentences of the report. `scored` says whether rounds or matches were played."""
+    setting = _setting(sheet.totals.job, scored)
+    if rivals:
+        return _on_rivals(sheet, rivals, setting)
+    if len(sheet.groups) == 1:
+        return _on_one_strategy(sheet, setting)
+    if sides is not None:
+        return _on_like_teams(sides, setting)
+    return _on_many(sheet, setting)
+
+
+def _setting(job: Job, scored: str) -> str:
+    """What a verdict is about. At a table of several sides, it holds only for these numbers of each strategy."""
+    setting = scored
+    if job.points:
+        points = ",".join(str(points) for points in job.points)
+        setting += f" from {points}"
+    if job.rules.teams and not job.has_teams:
+        setting += " with the partners mixed"
+    if not job.rules.two_sided and len(job.entrants) == 2:
+        line_up = job.line_ups[0]
+        counts = [f"{line_up.count(entrant)} {label(name)}" for entrant, name in enumerate(entrant_names(job))]
+        setting += f" at a table of {joined(counts)}"
+    return setting
+
+
+def _on_one_strategy(sheet: ScoreSheet, setting: str) -> Finding:
+    name = entrant_names(sheet.totals.job)[0]
+    score = interval(sheet.first_attackers_score, PERCENT)
+    return Finding(f"With {label(name)} in every seat, the first attacker scores {score} {setting}.")
+
+
+def _on_like_teams(sides: SideSheet, setting: str) -> Finding:
+    points = interval(sides.ours.penalty, NUMBER)
+    return Finding(
+        f"These are two teams of {label(sides.ours.name)}, so each scores 50% {setting}. "
+        f"Each takes {points} penalty points {sides.wording.a_game}."
+    )
+
+
+def _on_rivals(sheet: ScoreSheet, rivals: Sequence[Rival], setting: str) -> Finding:
+    totals = sheet.totals
+    leader, trailer = sorted(rivals, key=lambda rival: rival.score.mean, reverse=True)
+    claim = Claim(leader.name, trailer.name, line_up=tuple(names_by_position(totals.job)))
+    first = label(leader.name)
+    second = label(trailer.name)
+    score = interval(leader.score, PERCENT)
+    is_significant = leader.score.low > 0.5
+    if is_significant:
+        wins = sheet.wins_in_words(_first_row_of(leader, sheet))
+        finding = Finding(f"{first} beats {second} {setting}: it scores {score}{wins}.", [claim])
     else:
         finding = Finding(f"No clear difference {setting}: {first} scores {score} against {second}.")
-    if totals.job.matches or totals.job.rules.players == 2:
+    if not can_points_tell_otherwise(totals.job):
         return finding
-    fewer = points_fewer(totals, best.groups, other.groups)
-    if is_clear:
-        return finding.followed_by(but_in_points("it", claim, best.score.scaled(1, -0.5), fewer))
-    if by_points := replace(claim, measure=PENALTY).as_shown_by(fewer):
-        size = span(fewer if fewer.mean > 0 else fewer.scaled(-1), NUMBER)
-        text = f"But {label(by_points[0].better)} takes fewer penalty points, by {size} a round."
-        return finding.followed_by(Finding(text, by_points))
-    return finding
+
+    fewer = points_fewer(totals, leader.groups, trailer.groups)
+    if is_significant:
+        lead_in_score = leader.score.scaled(1, -0.5)
+        return finding.followed_by(but_in_points("it", claim, lead_in_score, fewer))
+    return finding.followed_by(_on_points_alone(claim, fewer))
 
 
-def on_many(
-    totals: Totals, groups: Mapping[str, str], sheet: ScoreSheet, line_up: tuple[str, ...], setting: str
-) -> Finding:
-    """The finding on more than two. One is called the best only if it is clearly ahead of the second."""
-    scores = {name: measures["score"] for name, measures in sheet.strategies.items()}
-    best, second, *_ = ranked = sorted(scores, key=lambda name: -scores[name].mean)
+def _first_row_of(rival: Rival, sheet: ScoreSheet) -> str:
+    """The name of the rival's first member in the table of players."""
+    names = [name for name, group in sheet.groups.items() if group == rival.groups[0]]
+    return names[0]
+
+
+def _on_points_alone(claim: Claim, fewer: Estimate) -> Finding:
+    """A sentence for two whose scores do not differ significantly, if their penalty points do."""
+    claims = replace(claim, measure=PENALTY).as_shown_by(fewer)
+    if not claims:
+        return Finding()
+    size = fewer if fewer.mean > 0 else fewer.scaled(-1)
+    name = label(claims[0].better)
+    return Finding(f"But {name} takes fewer penalty points, by {span(size, NUMBER)} a round.", claims)
+
+
+def _on_many(sheet: ScoreSheet, setting: str) -> Finding:
+    """The finding on more than two. One is called the best only if it is significantly ahead of the second."""
+    totals = sheet.totals
+    scores = sheet.estimates_of("score")
+    best, *others = sorted(scores, key=lambda name: scores[name].mean, reverse=True)
+    second = others[0]
     score = interval(scores[best], PERCENT)
-    if score_lead(totals, groups[best], groups[second]).low <= 0:
+    lead = score_lead(totals, sheet.groups[best], sheet.groups[second])
+    if lead.low <= 0:
         runner_up = f"{label(second)} {interval(scores[second], PERCENT)}"
         return Finding(f"No clear difference at the top {setting}: {label(best)} scores {score}, and {runner_up}.")
-    claims = [Claim(best, other, line_up=line_up) for other in ranked[1:]]
-    finding = Finding(f"{label(best)} has the highest score {setting}, {score}{sheet.wins(best, ',')}.", claims)
-    penalties = {name: measures["penalty"] for name, measures in sheet.strategies.items()}
-    lightest = min(penalties, key=lambda name: penalties[name].mean)
-    if totals.job.matches or penalties[lightest].high >= penalties[best].low:
+
+    line_up = tuple(names_by_position(totals.job))
+    claims = [Claim(best, other, line_up=line_up) for other in others]
+    wins = sheet.wins_in_words(best, comma=",")
+    finding = Finding(f"{label(best)} has the highest score {setting}, {score}{wins}.", claims)
+
+    penalties = sheet.estimates_of("penalty")
+    fewest = sheet.fewest_points
+    if sheet.matches or penalties[fewest].high >= penalties[best].low:
         return finding
-    claim = Claim(lightest, best, PENALTY, line_up=line_up)
-    return finding.followed_by(Finding(f"But {label(lightest)} takes fewer penalty points.", [claim]))
+    claim = Claim(fewest, best, PENALTY, line_up=line_up)
+    return finding.followed_by(Finding(f"But {label(fewest)} takes fewer penalty points.", [claim]))

@@ -1,0 +1,60 @@
+"""Whether another table of penalties could change which of two rivals takes the fewer points.
+
+A mean of points is linear in the table. So a rival has fewer points under every table that tells some places apart if
+it is more often within the first place, within the first two, and so on. That is first-order stochastic dominance.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from durak_sim.common.wording import label
+from durak_sim.stats.estimates import ALPHA
+from durak_sim.stats.leads import place_leads
+from durak_sim.stats.totals import Totals
+from durak_sim.studies.run_and_match.verdict import Rival
+
+# The verdicts, as the JSON object has them.
+EVERY_TABLE = "every table"
+TABLE_DECIDES = "the table decides"
+UNCLEAR = "unclear"
+FLAT_TABLE = "flat table"
+
+SENTENCES_WITHOUT_A_NAME = {
+    TABLE_DECIDES: "Which of the two takes fewer penalty points depends on the table of penalties.",
+    UNCLEAR: "These games do not show whether another table of penalties could favour the other of the two.",
+    FLAT_TABLE: "This table of penalties is the same for all places, so it favours nobody.",
+}
+
+
+class TablesVerdict(NamedTuple):
+    verdict: str
+    side: int | None = None  # the rival that every table favours
+
+    def in_words(self, rivals: Sequence[Rival]) -> str:
+        if self.side is None:
+            return SENTENCES_WITHOUT_A_NAME[self.verdict]
+        return (
+            f"{label(rivals[self.side].name)} goes out earlier, so these games would give it fewer penalty points "
+            "under any table that is not the same for all places."
+        )
+
+
+def tables_verdict(totals: Totals, rivals: Sequence[Rival]) -> TablesVerdict:
+    if len(set(totals.job.rules.penalties)) == 1:
+        return TablesVerdict(FLAT_TABLE)
+    first, second = rivals
+
+    # This claim needs every lead to be significant, so the intervals need no correction.
+    leads = place_leads(totals, first.groups, second.groups, ALPHA)
+    if all(lead.low > 0 for lead in leads):
+        return TablesVerdict(EVERY_TABLE, side=0)
+    if all(lead.high < 0 for lead in leads):
+        return TablesVerdict(EVERY_TABLE, side=1)
+
+    # This one can rest on any two of the leads, so it has Bonferroni's correction.
+    corrected_leads = place_leads(totals, first.groups, second.groups, ALPHA / len(leads))
+    first_leads_somewhere = any(lead.low > 0 for lead in corrected_leads)
+    second_leads_somewhere = any(lead.high < 0 for lead in corrected_leads)
+    if first_leads_somewhere and second_leads_somewhere:
+        return TablesVerdict(TABLE_DECIDES)
+    return TablesVerdict(UNCLEAR)
