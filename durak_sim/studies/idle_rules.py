@@ -2,29 +2,38 @@
 
 from durak_sim.rules import Rules
 
-OF_MATCHES = ("target", "rounds", "next_lead", "level")
-OF_POINTS = ("penalties", "last_places")  # a single round has its score without them
+MATCH_OPTIONS = ("target", "rounds", "next_lead", "level")
+TEAM_OPTIONS = ("stand_in", "last_places")
+TRANSFER_OPTIONS = ("show_trump", "opening_transfer")
+PENALTY_OPTIONS = ("penalties", "last_places")  # a single round has its score without them
 
 
 def why_idle(option: str, rules: Rules, matches: bool) -> str:
-    """The end of a sentence that begins with the option's name, or nothing if the option can have an effect."""
-    if option in OF_MATCHES and not matches:
+    """Why an option has no effect, as the rest of a sentence that begins with its name. It is "" if it can have one."""
+    if option in MATCH_OPTIONS and not matches:
         return "counts only in matches"
     if option == "target" and rules.rounds:
         return "does not end a match of a fixed number of rounds"
-    if option in ("stand_in", "last_places") and not rules.teams:
+    if option in TEAM_OPTIONS and not rules.teams:
         return "needs teams"
-    if option in ("show_trump", "opening_transfer") and not rules.transfer:
+    if option in TRANSFER_OPTIONS and not rules.transfer:
         return "needs transfer=true"
-    if option == "opening" and not rules.opening_limit and (rules.opening_transfer or not rules.transfer):
+    if option == "opening" and not _treats_the_opening_apart(rules):
         return "needs an opening_limit, or transfers that are barred by opening_transfer=false"
     if option == "throwers" and rules.players == 2:
         return "needs more than two players"
     return ""
 
 
+def _treats_the_opening_apart(rules: Rules) -> bool:
+    bars_transfers = rules.transfer and not rules.opening_transfer
+    return bool(rules.opening_limit) or bars_transfers
+
+
 def why_it_changes_no_score(option: str, rules: Rules, matches: bool) -> str:
-    """The same for a study that reports only scores."""
+    """Like `why_idle`, for a study that reports only scores and no penalty points."""
     if reason := why_idle(option, rules, matches):
         return reason
-    return "changes the penalty points, and so the score only in matches" if option in OF_POINTS and not matches else ""
+    if option in PENALTY_OPTIONS and not matches:
+        return "changes the penalty points, and so the score only in matches"
+    return ""

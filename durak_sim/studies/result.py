@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from durak_sim.common.errors import InputError, unknown
 from durak_sim.common.wording import joined, label, plural
 from durak_sim.report import export, terminal
-from durak_sim.report.page import Page, Table, strategies_of
+from durak_sim.report.page import Chart, Page, Table, strategies_of
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import plain
 
@@ -24,8 +24,8 @@ class Headline:
 
     measure: str
     value: Estimate
-    style: str
-    even: float | None
+    style: str  # in which the number is written, such as PERCENT
+    even: float | None  # the value at which nobody is ahead
     games: int
     rules: str
 
@@ -34,10 +34,12 @@ class Headline:
 class Result:
     """Prints as tables, and shows itself in a notebook. A frame's column `x` has its interval in `x_low`, `x_high`."""
 
-    _data: dict[str, Any]
+    # The names with an underscore are for the rest of the package, and are kept out of the users' sight.
+    _data: dict[str, Any]  # the JSON object
     _pages: list[Page]
     _headline: Headline | None
-    _rows: dict[str, Callable[[], Any]] = field(default_factory=dict, init=False)  # by the name of their file
+    # What loads the rows of single games and of single moves, by the name of their file.
+    _rows: dict[str, Callable[[], Any]] = field(default_factory=dict, init=False)
 
     @property
     def title(self) -> str:
@@ -54,13 +56,8 @@ class Result:
 
     def plot(self, name: str | None = None, *, title: str | None = None, ax: "Axes | None" = None) -> "Figure":
         """The main figure, or the one whose PNG file has this name. In your own `ax` it has no headline or footer."""
-        charts = {chart.name: chart for page in reversed(self._pages) for chart in page.charts}
-        if name is not None and name not in charts:
-            raise unknown("figure", name, charts)
-        if not charts:
-            raise InputError("this result has no figure, since it has nothing to draw.")
-        main = next(chart for page in self._pages for chart in page.charts)
-        return (charts[name] if name else main).draw(strategies_of(self._pages), title, ax)
+        chart = self._main_chart() if name is None else self._chart_named(name)
+        return chart.draw(strategies_of(self._pages), title, ax)
 
     def to_markdown(self, name: str | None = None) -> str:
         """The main table, or the one whose CSV file has this name, as the terminal rounds it, with its intervals."""
@@ -70,64 +67,96 @@ class Result:
         """The same as a LaTeX `tabular`, for the package booktabs."""
         return export.latex(self._table(name))
 
+    def _main_chart(self) -> Chart:
+        for page in self._pages:
+            if page.charts:
+                return page.charts[0]
+        raise InputError("this result has no figure, since it has nothing to draw.")
+
+    def _chart_named(self, name: str) -> Chart:
+        charts = {}
+        for page in reversed(self._pages):  # so that of two pages with the name, the earlier one counts
+            for chart in page.charts:
+                charts[chart.name] = chart
+        if name not in charts:
+            raise unknown("figure", name, charts)
+        return charts[name]
+
     def _table(self, name: str | None) -> Table:
+        """The first table of this name, or the first of all."""
         tables = [table for page in self._pages for table in page.tables]
+        if not tables:
+            raise InputError("it has no table.")
+        if name is None:
+            return tables[0]
         for table in tables:
-            if name in (None, table.name):
+            if table.name == name:
                 return table
-        raise unknown("table", name, (table.name for table in tables)) if tables else InputError("it has no table.")
+        raise unknown("table", name, [table.name for table in tables])
 
     def _marked_unfinished(self, progress: str) -> Self:
+        """Marks the result as unfinished wherever it is shown, and returns it. `progress` says how far it came."""
         self._data["unfinished"] = True
         self._headline = None
         page = self._pages[0]
-        page.title, page.finding = f"{page.title} (unfinished)", f"UNFINISHED ({progress}). {page.finding}"
+        page.title = f"{page.title} (unfinished)"
+        page.finding = f"UNFINISHED ({progress}). {page.finding}"
         for chart in page.charts:
             chart.title = f"Unfinished: {chart.title}"
         return self
 
     def _note_claims(self, unit: str) -> None:
-        """Adds to the JSON object whom the headline and the figures' titles call better."""
+        """Adds to the JSON object whom the headline and the figures' titles call better, with each claim once."""
         page = self._pages[0]
-        self._data["claims"] = []
-        for claim in (*page.claims, *(claim for chart in page.charts for claim in chart.claims)):
+        claims = list(page.claims)
+        for chart in page.charts:
+            claims += chart.claims
+        entries = []
+        for claim in claims:
             entry = asdict(claim) | {"unit": unit}
-            if entry not in self._data["claims"]:
-                self._data["claims"].append(entry)
+            if entry not in entries:
+                entries.append(entry)
+        self._data["claims"] = entries
 
     def _note_faults(self, faults: dict[str, int], own_moves: dict[str, int]) -> None:
-        """The headline tells of faults, since its figures are partly those of random play."""
-        self._data["faults"], page = faults, self._pages[0]
+        """Adds each player's faults. The headline tells of them, since its figures are partly those of random play."""
+        self._data["faults"] = faults
+        page = self._pages[0]
         faulty = {name: count for name, count in faults.items() if count}
         for table in page.tables:
             table.asides = {label(name): plural(count, "fault") for name, count in faulty.items()}
         if not faulty:
             page.notes.insert(0, "No faults.")
             return
-        counts = []
-        for name, count in faulty.items():
-            # An older folder has not counted the moves.
-            of_all = f" of the {count + own_moves[name]:,}" if own_moves[name] else ""
-            counts.append(f"{count:,}{of_all} moves of {label(name)}")
+        counts = [_faulty_moves(name, count, own_moves[name]) for name, count in faulty.items()]
         page.finding += f" {joined(counts)} were faults, and a random legal move was played in place of each."
 
     def _note_nondeterministic(self, names: list[str]) -> None:
+        """Adds that these players do not repeat their play."""
         self._data["unverifiable"] = names
-        self._pages[0].notes.insert(
-            0,
-            f"This result cannot be verified or repeated: {joined(list(map(label, names)))} played differently when "
-            "given the same games again. A player repeats if it takes its chance from `noise`.",
+        players = joined([label(name) for name in names])
+        note = (
+            f"This result cannot be verified or repeated: {players} played differently when "
+            "given the same games again. A player repeats if it takes its chance from `noise`."
         )
+        self._pages[0].notes.insert(0, note)
 
     def _extra_files(self, root: str) -> dict[str, str]:
         """The texts of further files. `root` leads from the result's folder to the top of the run folder."""
         return {}
 
     def _kept_in(self, path_of: Callable[[str], Path]) -> None:
-        """Tells the result where its files are, once they are drawn, since they must not depend on that."""
+        """Tells the result where its files are. This comes after they are written, as they must not depend on it."""
 
     def __repr__(self) -> str:
         return terminal.as_text(self._pages)
 
     def _repr_html_(self) -> str:
         return export.html(self._pages, whole=False)
+
+
+def _faulty_moves(name: str, faults: int, own_moves: int) -> str:
+    """A player's faults for a sentence, as in "3 of the 120 moves of miser"."""
+    if not own_moves:  # an older folder has not counted them
+        return f"{faults:,} moves of {label(name)}"
+    return f"{faults:,} of the {faults + own_moves:,} moves of {label(name)}"

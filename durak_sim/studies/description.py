@@ -1,0 +1,207 @@
+"""What a study is: its options, rules and entrants, and how it is named in a command and on a page."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from durak_sim.common.files import digest
+from durak_sim.common.folder_names import GAMES, MOVES
+from durak_sim.common.json_data import Json
+from durak_sim.common.shell import join_command
+from durak_sim.common.version import FORMAT
+from durak_sim.common.wording import joined, label, plural
+from durak_sim.players.entrant import Entrant
+from durak_sim.records.frames import Exhibit
+from durak_sim.report.claims import Finding
+from durak_sim.report.page import Chart, Page, Position, Table
+from durak_sim.report.text import PERCENT, PP
+from durak_sim.rules import Rules
+from durak_sim.stats.estimates import Estimate
+from durak_sim.studies.option_flags import flags_of
+from durak_sim.studies.options import Options
+from durak_sim.studies.result import Headline
+
+MOST_FILES_NAMED = 10  # in one sentence; the rest are only counted
+FOLDER_TAG_LENGTH = 6  # hexadecimal digits of a command's hash, which tell its run folder from others
+
+Declared = TypeVar("Declared", bound=Options)
+
+
+class StudyDescription(Generic[Declared]):
+    """All that can be said of a study without its jobs. `Study` adds the planning and the playing."""
+
+    kind: ClassVar[str]  # that of its options, which is also its command
+
+    def __init__(
+        self, options: Declared, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]
+    ) -> None:
+        self.options = options
+        self.rules = rules
+        self.entrants = list(entrants)
+        self.against = list(against)
+        self.exhibits: Json = {}  # games and positions to show, which `illustrate` finds
+        self.named_files: list[Path] = []  # of its rules, its players' values and its games
+        self.kept_files: list[Path] = []  # those of --keep
+        self.copies: dict[str, str] = {}  # for what names a player or a file outside the run folder, its copy there
+        self.withheld: list[str] = []  # the files that its players read and that the run folder lacks
+
+    # Who plays
+
+    @property
+    def everyone(self) -> list[Entrant]:
+        """The entrants, and then their opponents."""
+        return self.entrants + self.against
+
+    @property
+    def players(self) -> list[Entrant]:
+        """Everyone, with the members of a team in its place."""
+        return [player for side in self.everyone for player in side.players]
+
+    @property
+    def with_bases(self) -> list[Entrant]:
+        """The players, and the strategies on which their playbooks build."""
+        entrants = []
+        for player in self.players:
+            entrants += player.with_bases
+        return entrants
+
+    @property
+    def pool_names(self) -> tuple[str, ...]:
+        return tuple(opponent.name for opponent in self.against)
+
+    # What is played
+
+    @property
+    def matches(self) -> bool:
+        """Whether its games are whole matches, and not single rounds."""
+        return getattr(self.options, "unit", "round") == "match"
+
+    @property
+    def plays_for_a_match(self) -> bool:
+        """Whether its rounds are part of a match, even if it does not play that to the end."""
+        return self.matches
+
+    @property
+    def scored(self) -> str:
+        """What a verdict is about, for a sentence."""
+        return "in matches" if self.matches else "in single rounds"
+
+    def count(self, games: int) -> str:
+        """So many of its games for a sentence, as in "200 matches"."""
+        noun = "match" if self.matches else "game"
+        return plural(games, noun)
+
+    # Its files
+
+    @property
+    def game_files(self) -> list[str]:
+        """The records and transcripts that it reads."""
+        return []
+
+    @property
+    def row_files(self) -> list[str]:
+        """The files of single games and moves that it writes."""
+        files = []
+        if getattr(self.options, "per_game", False):
+            files.append(GAMES)
+        if getattr(self.options, "per_move", False):
+            files.append(MOVES)
+        return files
+
+    def in_its_folder(self) -> Self:
+        """A copy of the study that names its players' copies, for commands that are given in its run folder."""
+
+        def at_its_copy(player: Entrant) -> Entrant:
+            address = player.local_address
+            return player.at(self.copies.get(address, address))
+
+        study = copy.copy(self)
+        study.entrants = [side.with_each(at_its_copy) for side in self.entrants]
+        study.against = [side.with_each(at_its_copy) for side in self.against]
+        return study
+
+    def note_on_withheld(self) -> str:
+        files = joined([label(file) for file in self.withheld], MOST_FILES_NAMED)
+        return (
+            f"The run folder has only the names and hashes of {files}, which its "
+            "players may read. If they do, nobody can repeat the run from the folder alone. "
+            "--keep copies a file or a folder that holds no secret, and verify --with supplies one."
+        )
+
+    # Its command
+
+    def arguments(self) -> list[str]:
+        """The arguments of its command that name the entrants, the opponents and the rules."""
+        arguments = [str(entrant.argument) for entrant in self.entrants]
+        for opponent in self.against:
+            arguments += ["--against", str(opponent.argument)]
+        return [*arguments, *self.rules.flags()]
+
+    def command(self) -> str:
+        """The command that gives the same result again, or "" if no argument can name one of the strategies."""
+        if not all(entrant.argument for entrant in self.everyone):
+            return ""
+        command = ["durak-sim", self.kind, *self.arguments(), *flags_of(self.options)]
+        if self.row_files:  # these are written only to a folder
+            command_hash = digest(join_command(command).encode(errors="replace"))
+            command += ["--out", f"runs/{self.kind}-{command_hash[:FOLDER_TAG_LENGTH]}"]
+        return join_command(command)
+
+    # The parts of its result
+
+    def data(self, **keys: Any) -> Json:
+        """The JSON object: the keys that all studies have, and then these."""
+        return {"format": FORMAT, "rules": self.rules.model_dump(), "seed": self.options.seed, **keys}
+
+    @property
+    def intervals(self) -> str:
+        """The sentence that says what its intervals are."""
+        return "Intervals are 95%."
+
+    def note_on_seats(self) -> str:
+        """What it means to play against a strategy, where that is not side against side."""
+        if self.rules.two_sided:
+            return ""
+        others = self.rules.players - 1
+        return f"A score is that of one player among {others} of the other strategy."
+
+    def page(
+        self, title: str, finding: Finding | str, size: str, parts: Sequence[Table | Chart | Position | str]
+    ) -> list[Page]:
+        """The report's one page. `size` says how much was played, and a text among the parts is a note.
+
+        Each chart among the parts is given its caption.
+        """
+        if self.options.title:
+            title = self.options.title
+        if isinstance(finding, str):
+            finding = Finding(finding)
+        setting = f"Rules: {self.rules}. {size}; seed {self.options.seed}. {self.intervals}"
+        charts = [part for part in parts if isinstance(part, Chart)]
+        for chart in charts:
+            chart.caption = setting
+        names = [entrant.name for entrant in self.everyone + self.players]
+        page = Page(
+            title=title,
+            finding=finding.text,
+            claims=finding.claims,
+            setting=setting,
+            tables=[part for part in parts if isinstance(part, Table)],
+            charts=charts,
+            notes=[part for part in parts if isinstance(part, str) and part],
+            rules=self.rules.model_dump(),
+            command=self.in_its_folder().command(),
+            no_command="A strategy was defined in Python, so no command can name it. Repeat the call that played it.",
+            strategies=list(dict.fromkeys(names)),
+            positions=[part for part in parts if isinstance(part, Position)],
+            games=[Exhibit(*game) for game in self.exhibits.get("games", ())],
+        )
+        return [page]
+
+    def headline(self, measure: str, value: Estimate, games: int) -> Headline:
+        """The study's one number. It is a "score", or else a difference of scores."""
+        name = f"{measure} {self.scored}"
+        if measure == "score":
+            return Headline(name, value, PERCENT, even=0.5, games=games, rules=str(self.rules))
+        return Headline(name, value, PP, even=0.0, games=games, rules=str(self.rules))
