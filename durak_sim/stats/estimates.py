@@ -14,11 +14,15 @@ from scipy.special import betaincinv, ndtri, stdtrit
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+ByBlock = Sequence[float] | Floats  # a total for each block of a ledger
 Key = TypeVar("Key")
 
 ALPHA = 0.05  # the chance that a 95% confidence interval misses
 FEW_EVENTS = 5.5  # fewer than six, where the count is worked out from a variance and need not be whole
 LEAST_FREEDOM_OF_LOSSES = 4  # with fewer degrees, Student's quantile would grow steeply
+MOST_BATCHES = 500  # blocks are merged until each batch has 1/500 of the deals
+ENOUGH_BATCHES = 20  # that are not 0, for a mean to do without its upper bound
+WHOLE_RANGE = 2  # of a signed mean, which lies from -1 to 1
 
 
 class Estimate(NamedTuple):
@@ -95,7 +99,7 @@ def _lower_bound_if_rare(share: float, trials: float, alpha: float) -> float:
     return 1.0
 
 
-def estimate_share(share: float, variance: float, deals: int, freedom: int, alpha: float) -> Estimate:
+def _estimate_share(share: float, variance: float, deals: int, freedom: int, alpha: float) -> Estimate:
     """A share from 0 to 1 with Wilson's interval, widened for deals that were not seen and for rare events."""
     if freedom < 1:
         return estimate(share, 0, 1)
@@ -146,7 +150,7 @@ class Moments(NamedTuple):
     def share(self, alpha: float = ALPHA) -> Estimate:
         """The mean with its interval, for a number from 0 to 1."""
         freedom = self.deals - 1
-        return estimate_share(self.mean, self.variance, self.deals, freedom, alpha)
+        return _estimate_share(self.mean, self.variance, self.deals, freedom, alpha)
 
 
 def _score_interval(mean: float, excess: float, weight: float) -> tuple[float, float]:
@@ -220,3 +224,91 @@ def mean_of_losses(games: Sequence[Sequence[float]]) -> Estimate:
         weight = unseen(count)
     low, high = _score_interval(mean, mean, weight)
     return estimate(mean, max(low, 0), min(high, 1))
+
+
+class Batches:
+    """The method of batch means: a ledger's blocks are merged into batches, whose variance gives the intervals.
+
+    It serves the figures that mix several tallies or several jobs, for which no sum of squares is tallied.
+    `sizes` has the deals of each batch.
+    """
+
+    def __init__(self, stops: Sequence[int]) -> None:
+        """`stops` has the deal at which each block ends."""
+        self.deals = stops[-1]
+        self._first_blocks = [0]  # of each batch
+        first_deals = [0]
+        for block, stop in enumerate(stops[:-1]):
+            deals_in_batch = stop - first_deals[-1]
+            if deals_in_batch * MOST_BATCHES >= self.deals:
+                self._first_blocks.append(block + 1)
+                first_deals.append(stop)
+        self.sizes = np.diff([*first_deals, self.deals]).astype(float)
+        self.freedom = len(self.sizes) - 1
+
+    def merge(self, by_block: ByBlock) -> Floats:
+        """The total of each batch, from that of each block."""
+        return np.add.reduceat(np.asarray(by_block, float), self._first_blocks)
+
+    def variance(self, residuals: Floats) -> Floats:
+        """The variance of a total over all deals, from how far each batch's total lies from what the mean predicts.
+
+        A batch's variance is in proportion to its size. The first axis is the batches', and any others come reversed.
+        """
+        squares_per_deal = residuals.T**2 / self.sizes
+        return squares_per_deal.sum(axis=-1) * self.deals / max(self.freedom, 1)
+
+    def ratio(
+        self, numerators: ByBlock, denominators: ByBlock, most: float = 1, alpha: float = ALPHA
+    ) -> Estimate | None:
+        """The ratio of two totals, which lies from 0 to `most`; None if there is nothing to divide by."""
+        share = self.share(self.merge(numerators) / most, self.merge(denominators), alpha)
+        return None if share is None else share.scaled(most)
+
+    def share(self, parts: Floats, wholes: Floats, alpha: float = ALPHA) -> Estimate | None:
+        """A ratio from 0 to 1, given both totals in each batch; None if there is nothing to divide by.
+
+        It has Wilson's interval, with the variance of a ratio estimator (the delta method).
+        """
+        whole = wholes.sum()
+        if not whole:
+            return None
+        share = parts.sum() / whole
+        variance = float(self.variance(parts - share * wholes)) / whole**2
+        trials = int(min(self.deals, whole))
+        return _estimate_share(share, variance, trials, _freedom_of(wholes), alpha)
+
+    def signed(self, sums: Floats, alpha: float = ALPHA) -> Estimate:
+        """The mean of a number from -1 to 1 for each deal, with Student's interval, given its sum in each batch."""
+        mean = sums.sum() / self.deals
+        if self.freedom:
+            error_of_the_total = math.sqrt(self.variance(sums - mean * self.sizes))
+            students_half_width = quantile(self.freedom, alpha) * error_of_the_total / self.deals
+            # Where the mean rests on few games, one more of them could have moved it by this much.
+            least_half_width = unseen(self.deals, alpha) / 2
+            half_width = math.hypot(students_half_width, least_half_width)
+        else:
+            half_width = WHOLE_RANGE
+        return estimate(mean, mean - half_width, mean + half_width).within(-1, 1)
+
+    def mean(self, numerators: Floats, denominators: Floats, most: float) -> Estimate | None:
+        """A `ratio` that is usually far below `most`, with Student's interval.
+
+        While there is too little evidence for that, it has the interval of `ratio`, which relies on the bound.
+        """
+        parts = self.merge(numerators)
+        wholes = self.merge(denominators)
+        if np.count_nonzero(parts) >= ENOUGH_BATCHES:
+            mean = parts.sum() / wholes.sum()
+            standard_error = math.sqrt(self.variance(parts - mean * wholes)) / wholes.sum()
+            half_width = quantile(_freedom_of(wholes)) * standard_error
+            if half_width:
+                return estimate(mean, max(mean - half_width, 0), mean + half_width)
+        ratios_by_batch = parts / np.maximum(wholes, 1)
+        bound = max(most, float(ratios_by_batch.max()))
+        return self.ratio(numerators, denominators, bound)
+
+
+def _freedom_of(denominators: Floats) -> int:
+    """A rare kind of hand is in few batches, and has only their degrees of freedom."""
+    return int(np.count_nonzero(denominators)) - 1

@@ -7,8 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
 from durak_sim.stats import OPEN
-from durak_sim.stats.batches import Batches
-from durak_sim.stats.estimates import Estimate, Flags, Floats, estimate, quantile
+from durak_sim.stats.estimates import Batches, Estimate, Flags, Floats, estimate, quantile
 from durak_sim.stats.likelihood import ELO, Likelihood
 
 ENOUGH_UPSETS = 100  # for a symmetric interval; with fewer, a rating is less certain on one side than on the other

@@ -16,8 +16,7 @@ from durak_sim.game.match import LONGEST_MATCH, match_lengths, most_points
 from durak_sim.game.round import STALEMATE_TAKES
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Block, Tally
-from durak_sim.stats.batches import Batches, ByBlock
-from durak_sim.stats.estimates import ALPHA, Estimate, Floats, Moments, estimate, length, tidy
+from durak_sim.stats.estimates import ALPHA, Batches, ByBlock, Estimate, Floats, Moments, estimate, length, tidy
 
 
 def strategy_group(entrant: int) -> str:

@@ -11,8 +11,7 @@ from durak_sim.scheduler.host_pool import Worker
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import block_end
 from durak_sim.stats import ratings, rivalry
-from durak_sim.stats.batches import Batches
-from durak_sim.stats.estimates import Moments, length
+from durak_sim.stats.estimates import Batches, Moments, length
 from durak_sim.stats.sequential import confidence_sequence
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.totals import Totals
