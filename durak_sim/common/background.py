@@ -5,10 +5,13 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
+WAKING_SECONDS = 0.1  # a waiting thread wakes this often, so that Ctrl-C is answered promptly
+
 Value = TypeVar("Value")
 
 
 def started(work: Callable[[], Value]) -> Future[Value]:
+    """Starts the work on a daemon thread. The future gets its result or its exception."""
     outcome: Future[Value] = Future()
 
     def attempt() -> None:
@@ -22,8 +25,11 @@ def started(work: Callable[[], Value]) -> Future[Value]:
 
 
 def interruptibly(work: Callable[[], Value]) -> Value:
-    """Waits for the work. Python cannot answer Ctrl-C while it waits for LLVM or for compiled code itself."""
+    """Does the work on another thread, and waits for its result in a way that Ctrl-C can end.
+
+    Python cannot answer Ctrl-C while it waits for LLVM or for compiled code itself.
+    """
     outcome = started(work)
-    while not wait([outcome], timeout=0.1).done:
-        pass
+    while not outcome.done():
+        wait([outcome], timeout=WAKING_SECONDS)
     return outcome.result()

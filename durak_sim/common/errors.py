@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+LONGEST_QUOTE = 60  # characters of a user's value, so that a message stays readable
+LONGEST_COMPARED_NAME = 100  # characters, since comparing two names can take quadratic time
+LEAST_SIMILARITY = 0.55  # from 0 to 1, of a name that is suggested for a mistyped one
+
 
 class DurakError(Exception):
     """The base of our errors. By itself it is a failure that was not the input's fault, such as a full disk.
@@ -38,15 +42,28 @@ def quoted(value: object) -> str:
     """A user's value for a message, cut short if it is long."""
     try:
         text = repr(value)
-    except ValueError:
+    except ValueError:  # Python refuses to write out a huge integer
         return "a number with thousands of digits"
-    return text if len(text) <= 60 else f"{text[:57]}..."
+    if len(text) <= LONGEST_QUOTE:
+        return text
+    dots = "..."
+    return text[: LONGEST_QUOTE - len(dots)] + dots
+
+
+def unknown_with_hint(thing: str, name: object, known: Iterable[str]) -> str:
+    """Says that a name is unknown, and suggests the nearest of the `known` ones if any is near."""
+    compared = str(name)[:LONGEST_COMPARED_NAME].lower()
+    nearest = get_close_matches(compared, list(known), n=1, cutoff=LEAST_SIMILARITY)
+    sentence = f"unknown {thing} {quoted(name)}."
+    if nearest:
+        return f"{sentence} Did you mean {nearest[0]}?"
+    return sentence
 
 
 def unknown(thing: str, name: object, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among `known`, with the nearest one that is."""
+    """The error for a name that is not among `known`. It suggests the nearest one, and lists them all."""
     names = list(known)
-    nearest = get_close_matches(str(name)[:100].lower(), names, n=1, cutoff=0.55)
-    hint = f" Did you mean {nearest[0]}?" if nearest else ""
-    choices = f" Choose from: {', '.join(names)}." if names else " There are none to choose from."
-    return InputError(f"unknown {thing} {quoted(name)}.{hint}{choices}")
+    complaint = unknown_with_hint(thing, name, names)
+    if not names:
+        return InputError(f"{complaint} There are none to choose from.")
+    return InputError(f"{complaint} Choose from: {', '.join(names)}.")

@@ -14,4 +14,5 @@ SET_ASIDE = "set-aside"
 
 
 def name_in(folder: str, name: str) -> str:
+    """The name of a file within a folder, written with / on every system."""
     return str(PurePosixPath(folder) / name)

@@ -10,6 +10,7 @@ Json = dict[str, Any]
 
 
 def as_json(value: Any) -> str:
+    """The text of a JSON file that holds the value."""
     return json.dumps(value, indent=2, allow_nan=False) + "\n"
 
 
@@ -19,10 +20,13 @@ def as_stored(value: Any) -> Any:
 
 
 def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
+    """A phrase for each value that differs between stored data and new data. `path` has the keys that lead to them."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
-            yield from differences(old.get(key), new.get(key), f"{path} {key}".strip())
-    elif old != new and path.endswith(" source"):
-        yield f"the {path} has changed"
+            inner_path = f"{path} {key}".strip()
+            yield from differences(old.get(key), new.get(key), inner_path)
     elif old != new:
-        yield f"{path} is {quoted(old)} there and {quoted(new)} here"
+        if path.endswith(" source"):
+            yield f"the {path} has changed"
+        else:
+            yield f"{path} is {quoted(old)} there and {quoted(new)} here"

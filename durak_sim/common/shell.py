@@ -6,27 +6,32 @@ import shlex
 from collections.abc import Iterable
 
 ON_WINDOWS = os.name == "nt"
-PLAIN_ON_WINDOWS = re.compile(r"[\w+=:./\\-]+")
+PLAIN_ON_WINDOWS = re.compile(r"[\w+=:./\\-]+")  # an argument that needs no quotes
+_BACKSLASHES_BEFORE_A_QUOTE = re.compile(r'(\\+)(?="|$)')  # those at the end come before the closing quote
 
 
 def split_command(command: str) -> list[str]:
-    """A command's words. Quotes keep one together, and on Windows a backslash is part of a path."""
-    words = shlex.shlex(command, posix=True)
-    words.whitespace_split = True
-    words.commenters = ""
+    """A command's arguments. Quotes keep one together, and on Windows a backslash is part of a path."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split = True
+    lexer.commenters = ""
     if ON_WINDOWS:
-        words.escape = ""
-    return list(words)
+        lexer.escape = ""
+    return list(lexer)
 
 
-def _quoted_for_windows(word: str) -> str:
+def _quoted_for_windows(argument: str) -> str:
     """Both cmd and PowerShell take the signs within double quotes as they are, and "" there for one such quote."""
-    if PLAIN_ON_WINDOWS.fullmatch(word):
-        return word
-    escaped = re.sub(r'(\\+)(?="|$)', r"\1\1", word)  # a program takes a backslash before a quote for an escape
-    return '"' + escaped.replace('"', '""') + '"'
+    if PLAIN_ON_WINDOWS.fullmatch(argument):
+        return argument
+    # A program takes a backslash before a quote for an escape, so these are doubled.
+    escaped = _BACKSLASHES_BEFORE_A_QUOTE.sub(r"\1\1", argument)
+    escaped = escaped.replace('"', '""')
+    return f'"{escaped}"'
 
 
-def join_command(words: Iterable[str]) -> str:
-    """The words as a command that can be pasted into this system's shell."""
-    return " ".join(map(_quoted_for_windows, words)) if ON_WINDOWS else shlex.join(words)
+def join_command(arguments: Iterable[str]) -> str:
+    """The arguments as a command that can be pasted into this system's shell."""
+    if ON_WINDOWS:
+        return " ".join(_quoted_for_windows(argument) for argument in arguments)
+    return shlex.join(arguments)

@@ -1,85 +1,58 @@
-"""Numbers, switches and words as people type them, and the checking of sets of options."""
+"""Numbers, switches and words as people type them, and the checking of sets of options.
+
+Most errors here are the end of a sentence, such as "must be true or false". The caller puts the option's name first.
+"""
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
 from decimal import Decimal
-from functools import cache, partial
-from numbers import Integral, Real
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from durak_sim.common.errors import InputError, quoted, unknown
-from durak_sim.common.files import WrittenFloat
+from durak_sim.common.number_spellings import continental_reading, has_grouped_thousands, spelling_of, usual_reading
 
 MAX_PLAYERS = 8
 MAX_COUNT = 10**12
-MAX_SEED = 2**63 - 1
+MAX_SEED = 2**63 - 1  # the largest signed integer of 64 bits
 MAX_THREADS = 1024
 BUILT_IN_PREFIX = "built-in:"  # before a name, it means the built-in even if the user has a player of that name
 
-_NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?) ?([kmbg]?)")
-_GROUPED = re.compile(r"[1-9]\d{0,2}([, \u00a0\u202f]\d{3})+")
-_DOTTED = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
-_COMMA_DECIMAL = re.compile(r"[+-]?\d+,\d+")
-# In a list, an item with a leading zero belongs to the number before it: 5,000 or 0,05.
+# In a list, an item with a leading zero belongs to the number before it.
 _SPLIT_NUMBER = re.compile(
-    r"(?<!\d)(?<!\d\.)(?:0|[1-9]\d*)(?:,[1-9]\d\d)*,0\d+(?:,\d{3})*(?![\d.])|(?<!\d)[1-9]\d{0,2},0\d\d(?=\.\.)"
+    r"(?<!\d)(?<!\d\.)(?:0|[1-9]\d*)(?:,[1-9]\d\d)*,0\d+(?:,\d{3})*(?![\d.])"  # 5,000 or 0,05
+    r"|(?<!\d)[1-9]\d{0,2},0\d\d(?=\.\.)"  # 5,000 at the start of a range
 )
-_SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
-_SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_ITEM_SEPARATOR = re.compile(r"[\s,;]+")
+_UP_TO_AN_OUTER_COMMA = re.compile(r"(?:[\[(][^\])]*[\])]?|[^,\[(])+")  # a bracket need not be closed
+_SWITCHED_ON = ("true", "yes", "on", "1")
+_SWITCHED_OFF = ("false", "no", "off", "0")
 
 Model = TypeVar("Model")
 
 
-def _exact(value: object) -> Decimal | None:
-    if isinstance(value, bool):
-        return None
-    if isinstance(value, Integral):
-        return Decimal(int(value))
-    if isinstance(value, Real):
-        return Decimal(float(value)) if math.isfinite(value) else None
-    if not isinstance(value, str) or len(value) > 100:
-        return None
-    text = value.strip().lower().replace("_", "").replace("−", "-")
-    if _GROUPED.fullmatch(text):
-        return Decimal(re.sub(r"\D", "", text))
-    if _DOTTED.fullmatch(text) and text.count(".") > 1:
-        return Decimal(text.replace(".", ""))
-    found = _NUMBER.fullmatch(text)
-    return Decimal(found[1]) * _SCALES[found[2]] if found else None
-
-
-def _continental(value: object) -> Decimal | None:
-    """A number's reading where the comma marks decimals and the dot thousands, if that is another."""
-    text = value.text if isinstance(value, WrittenFloat) else value
-    if not isinstance(text, str) or len(text := text.strip()) > 100:
-        return None
-    if _DOTTED.fullmatch(text) and text.count(".") == 1:
-        return Decimal(text.replace(".", ""))
-    return Decimal(text.replace(",", ".")) if _COMMA_DECIMAL.fullmatch(text) else None
-
-
-def _two_readings(value: object, usual: Decimal, other: Decimal) -> InputError:
-    shown = value.text if isinstance(value, WrittenFloat) else value
-    one, two = (f"{reading.normalize():f}" for reading in (usual, other))
-    return InputError(f"must have one reading, but {shown} could be {one} or {two}. Write one of those")
+def _two_readings(value: object, usual: Decimal, continental: Decimal) -> InputError:
+    readings = f"{usual.normalize():f} or {continental.normalize():f}"
+    return InputError(f"must have one reading, but {spelling_of(value)} could be {readings}. Write one of those")
 
 
 def whole(value: object, low: int = -MAX_SEED, high: int = MAX_SEED) -> int:
     """Reads 1000000, 1_000_000, "1,000,000", 1e6 and "1M" alike. 100.000 is refused if 100,000 is allowed too."""
-    exact = _exact(value)
-    other = _continental(value)
-    if exact and other and other > exact and low <= other <= high:
-        raise _two_readings(value, Decimal(f"{exact:.3f}"), other)
-    if exact is None or exact != exact.to_integral_value() or not low <= exact <= high:
-        span = f" from {low:,} to {high:,}" if low > -MAX_SEED else " that fits in 64 bits"
-        raise InputError(f"must be a whole number{span}, not {quoted(value)}")
-    return int(exact)
+    number = usual_reading(value)
+    continental = continental_reading(value)
+    if number and continental and continental > number and low <= continental <= high:
+        as_spelled = Decimal(f"{number:.3f}")  # it has three decimals, which a float holds only roughly
+        raise _two_readings(value, as_spelled, continental)
+    if number is not None and number == number.to_integral_value() and low <= number <= high:
+        return int(number)
+    span = f" from {low:,} to {high:,}" if low > -MAX_SEED else " that fits in 64 bits"
+    raise InputError(f"must be a whole number{span}, not {quoted(value)}")
 
 
 def named(name: str, read: Callable[[object], Model], value: object) -> Model:
-    """Reads a value. A message begins with its name."""
+    """Reads a value with `read`. An error becomes a whole sentence, which begins with the `name`."""
     try:
         return read(value)
     except InputError as error:
@@ -87,62 +60,81 @@ def named(name: str, read: Callable[[object], Model], value: object) -> Model:
 
 
 def named_whole(name: str, value: object, low: int, high: int) -> int:
-    return named(name, partial(whole, low=low, high=high), value)
+    """Reads a whole number. An error begins with the `name`."""
+    return named(name, lambda given: whole(given, low, high), value)
+
+
+def _from_percentage(text: str, low: float, high: float) -> float:
+    percent = real(text.removesuffix("%"), 100 * low, 100 * high)
+    # Dividing in decimal gives the very float that typing the fraction would give.
+    return float(Decimal(repr(percent)) / 100)
 
 
 def real(value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """Reads a number, where 1% is 0.01. It refuses 1,250 if 1.25 lies from `low` to `high`, but checks no range."""
-    if isinstance(value, str) and (text := value.strip()).endswith("%") and text.count("%") == 1:
-        return float(Decimal(repr(real(text[:-1], 100 * low, 100 * high))) / 100)
-    exact = _exact(value)
-    other = _continental(value)
-    if exact is None or not math.isfinite(exact):
-        hint = f". For a decimal comma, write {other}" if other else ""
+    if isinstance(value, str):
+        text = value.strip()
+        if text.endswith("%") and text.count("%") == 1:
+            return _from_percentage(text, low, high)
+    number = usual_reading(value)
+    continental = continental_reading(value)
+    if number is None or not math.isfinite(number):
+        hint = f". For a decimal comma, write {continental}" if continental else ""
         span = f" from {low:g} to {high:g}" if math.isfinite(high - low) else ""
         raise InputError(f"must be a finite number{span}, not {quoted(value)}{hint}")
-    if other and other < exact and low <= other <= high:
-        raise _two_readings(value, exact, other)
-    return float(exact)
+    if continental and continental < number and low <= continental <= high:
+        raise _two_readings(value, number, continental)
+    return float(number)
 
 
 def refuse_split_numbers(text: str) -> None:
     """Refuses a list, typed with commas, in which some items could be one number."""
-    if found := _SPLIT_NUMBER.search(text):
-        parts = found[0].split(",")
-        one = "".join(parts) if _GROUPED.fullmatch(found[0]) else ".".join(parts)
-        several = " and ".join(str(int(part)) for part in parts)
-        raise InputError(
-            f"{found[0]} could be the one number {one}, or {several}. Write {one}, or leave out the leading zeros"
-        )
+    match = _SPLIT_NUMBER.search(text)
+    if match is None:
+        return
+    doubtful = match.group()
+    parts = doubtful.split(",")
+    as_one = "".join(parts) if has_grouped_thousands(doubtful) else ".".join(parts)
+    as_several = " and ".join(str(int(part)) for part in parts)
+    raise InputError(
+        f"{doubtful} could be the one number {as_one}, or {as_several}. Write {as_one}, or leave out the leading zeros"
+    )
 
 
 def switch(value: object) -> bool:
+    """Reads true or false, yes or no, on or off, and 1 or 0."""
     text = str(value).strip().lower()
-    if text not in _SWITCHES:
-        raise InputError(f"must be true or false, not {quoted(value)}")
-    return _SWITCHES[text]
+    if text in _SWITCHED_ON:
+        return True
+    if text in _SWITCHED_OFF:
+        return False
+    raise InputError(f"must be true or false, not {quoted(value)}")
 
 
 def word(value: object, choices: Iterable[str], thing: str = "value") -> str:
-    text = str(value).strip().lower().replace("_", "-").replace(" ", "-")
-    if text not in choices:
+    """Reads one of the `choices`, in any case, and with underscores or spaces for its dashes."""
+    text = str(value).strip().lower()
+    choice = text.replace("_", "-").replace(" ", "-")
+    if choice not in choices:
         raise unknown(thing, value, choices)
-    return text
+    return choice
 
 
 def items(value: object) -> list[Any]:
-    """A list, also when typed as "0,1,3", "0 1 3" or "[0, 1, 3]"."""
+    """Reads a list, also when typed as "0,1,3", "0 1 3" or "[0, 1, 3]"."""
     if isinstance(value, str):
         refuse_split_numbers(value)
-        return [item for item in re.split(r"[\s,;]+", value.strip().strip("[]()")) if item]
+        without_brackets = value.strip().strip("[]()")
+        return [item for item in _ITEM_SEPARATOR.split(without_brackets) if item]
     if isinstance(value, Iterable) and not isinstance(value, Mapping):
         return list(value)
     return [value]
 
 
 def split_outside_brackets(text: str) -> list[str]:
-    """Splits at the commas that are not within a bracketed list."""
-    return [part.strip() for part in re.findall(r"(?:[\[(][^\])]*[\])]?|[^,\[(])+", text) if part.strip()]
+    """Splits at the commas that are not within a bracketed list. Empty parts are left out."""
+    parts = [part.strip() for part in _UP_TO_AN_OUTER_COMMA.findall(text)]
+    return [part for part in parts if part]
 
 
 def key(name: object) -> str:
@@ -151,15 +143,18 @@ def key(name: object) -> str:
 
 
 def keyed(options: Mapping[Any, Any]) -> dict[str, Any]:
-    result: dict[str, Any] = {}
+    """The options, each under the `key` of its name. Two spellings of one name are refused."""
+    by_key: dict[str, Any] = {}
     for name, value in options.items():
-        if key(name) in result:
-            raise InputError(f"{key(name)} is given twice. Keep one of them.")
-        result[key(name)] = value
-    return result
+        option = key(name)
+        if option in by_key:
+            raise InputError(f"{option} is given twice. Keep one of them.")
+        by_key[option] = value
+    return by_key
 
 
 def assignment(text: str) -> tuple[str, str]:
+    """Reads NAME=VALUE."""
     name, equals, value = str(text).partition("=")
     if not equals or not name.strip():
         raise InputError(f"{quoted(text)} is not of the form NAME=VALUE.")
@@ -169,8 +164,11 @@ def assignment(text: str) -> tuple[str, str]:
 def typed(value: object) -> str:
     """A value as it is typed on the command line."""
     if isinstance(value, tuple | list):
-        return f"[{','.join(map(typed, value))}]"
-    return str(value).lower() if isinstance(value, bool) else str(value)
+        typed_items = ",".join(typed(item) for item in value)
+        return f"[{typed_items}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value)
 
 
 @dataclass(frozen=True)
@@ -182,7 +180,12 @@ class Labelled:
 
 
 def listed(value: object) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+    """A list of what was given, which may be several things, one thing or None."""
+    if isinstance(value, list | tuple):
+        return list(value)
+    if value is None:
+        return []
+    return [value]
 
 
 class Reader:
@@ -200,12 +203,20 @@ class Reader:
 
 
 def between(low: int, high: int) -> Reader:
-    return Reader(partial(whole, low=low, high=high), f"{low:,} to {high:,}")
+    """The annotation of a whole number from `low` to `high`."""
+
+    def read(value: object) -> int:
+        return whole(value, low, high)
+
+    return Reader(read, allowed=f"{low:,} to {high:,}")
 
 
 def within(low: float, high: float) -> Reader:
+    """The annotation of a real number from `low` to `high`."""
+
     def read(value: object) -> float:
-        if not low <= (number := real(value, low, high)) <= high:
+        number = real(value, low, high)
+        if not low <= number <= high:
             raise InputError(f"must be from {low:g} to {high:g}, not {quoted(value)}")
         return number
 
@@ -213,7 +224,12 @@ def within(low: float, high: float) -> Reader:
 
 
 def one_of(*choices: str) -> Reader:
-    return Reader(partial(word, choices=choices), ", ".join(choices), choices)
+    """The annotation of a choice among these."""
+
+    def read(value: object) -> str:
+        return word(value, choices)
+
+    return Reader(read, allowed=", ".join(choices), choices=choices)
 
 
 Count = Annotated[int, between(1, MAX_COUNT)]
@@ -228,23 +244,48 @@ def _adapter(model: Any) -> Any:
     return TypeAdapter(model)
 
 
+def _field_names(model: Any) -> Collection[str]:
+    """The names of the fields of a pydantic model or a dataclass."""
+    if pydantic_fields := getattr(model, "model_fields", None):
+        return pydantic_fields
+    return [field.name for field in fields(model)]
+
+
+def _cause_of(problem: Mapping[str, Any]) -> str:
+    """What is wrong in one of pydantic's errors. Where our own code raised it, the words are ours."""
+    if problem["type"] == "missing":
+        return "must be given"
+    context = problem.get("ctx", {})
+    if "error" in context:
+        return str(context["error"])
+    return problem["msg"].lower()
+
+
+def _sentence_on(problem: Mapping[str, Any]) -> str:
+    """One of pydantic's errors as a sentence, which begins with the option's name if it is about one option."""
+    cause = _cause_of(problem)
+    ending = cause.rstrip(".") + "."
+    location = problem["loc"]
+    if not location:
+        return ending
+    option = location[0]
+    if cause.startswith("must"):
+        return f"{option} {ending}"
+    return f"{option}: {ending}"
+
+
 def checked(model: type[Model], options: Mapping[str, Any], thing: str = "option") -> Model:
-    """Builds a dataclass or a pydantic model, and turns pydantic's list of errors into one message."""
+    """Builds a dataclass or a pydantic model. The first of pydantic's list of errors becomes an InputError."""
     from pydantic import ValidationError
 
-    declared: Any = model
+    declared: Any = model  # mypy does not know that a class can be the key of a cache
     options = keyed(options)
-    names = getattr(model, "model_fields", None) or [one.name for one in fields(declared)]
+    names = _field_names(declared)
     for name in options:
         if name not in names:
             raise unknown(thing, name, names)
     try:
         return _adapter(declared).validate_python(options)
     except ValidationError as error:
-        first = error.errors()[0]
-        name = str(first["loc"][0]) if first["loc"] else ""
-        cause = str(first.get("ctx", {}).get("error", first["msg"].lower()))
-        if first["type"] == "missing":
-            cause = "must be given"
-        joint = " " if cause.startswith("must") else ": "
-        raise InputError(f"{name}{joint if name else ''}{cause.rstrip('.')}.") from None
+        first_problem = error.errors()[0]
+        raise InputError(_sentence_on(first_problem)) from None

@@ -5,40 +5,71 @@ import unicodedata
 import zlib
 from collections.abc import Sequence
 
-LONGEST_NAME = 48
+LONGEST_NAME = 48  # characters of a label
+_HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs")  # Unicode's control characters, format characters and surrogates
+_TAG_MASK = 0xFFFF  # a tag has four hexadecimal digits
+_LONG_LIST = re.compile(
+    r"[\[(][^\])]{12,}[\])]"  # twelve or more characters in brackets
+    r"|(?<==)([-+.e\d]+,){3,}[-+.e\d]+"  # four or more numbers after an =
+)
+
+
+def _printable_character(character: str) -> str:
+    if character != "\n" and unicodedata.category(character) in _HIDDEN_CATEGORIES:
+        return ascii(character).strip("'")
+    return character
 
 
 def printable(text: object) -> str:
     """The text with control characters spelled out, so that a name cannot steer a terminal."""
-    hidden = ("Cc", "Cf", "Cs")
-    return "".join(
-        ascii(char)[1:-1] if unicodedata.category(char) in hidden and char != "\n" else char for char in str(text)
-    )
+    return "".join(_printable_character(character) for character in str(text))
+
+
+def _on_one_line(text: object) -> str:
+    return printable(text).replace("\n", "\\n")
 
 
 def clipped(text: object, longest: int = 60) -> str:
     """The text on one line. A long one loses its middle."""
-    line = printable(text).replace("\n", "\\n")
-    return line if len(line) <= longest else f"{line[: longest // 2]}…{line[1 - (longest + 1) // 2 :]}"
+    line = _on_one_line(text)
+    if len(line) <= longest:
+        return line
+    head_length = longest // 2
+    tail_length = longest - head_length - len("…")
+    return f"{line[:head_length]}…{line[-tail_length:]}"
 
 
 def label(name: object, longest: int = LONGEST_NAME) -> str:
-    """A name on one line. A long one loses its lists of numbers first, and gets a tag that tells it from its kin."""
-    whole = clipped(name, 10**9)
-    if len(whole) <= longest:
-        return whole
-    tag = f" ~{zlib.crc32(whole.encode()) & 0xFFFF:04x}"
-    return (
-        clipped(re.sub(r"[\[(][^\])]{12,}[\])]|(?<==)([-+.e\d]+,){3,}[-+.e\d]+", "[…]", whole), longest - len(tag))
-        + tag
-    )
+    """A name on one line. A long one loses its lists of numbers first, and then its middle.
+
+    It then ends in a tag, made from the whole name, which tells it from others that are shortened to the same text.
+    """
+    whole_name = _on_one_line(name)
+    if len(whole_name) <= longest:
+        return whole_name
+    checksum = zlib.crc32(whole_name.encode()) & _TAG_MASK
+    tag = f" ~{checksum:04x}"
+    without_lists = _LONG_LIST.sub("[…]", whole_name)
+    return clipped(without_lists, longest - len(tag)) + tag
 
 
 def joined(names: Sequence[str], most: int = 4) -> str:
-    """The words as a list in a sentence, as in "a, b and c"."""
-    *first, last = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return f"{', '.join(first)} and {last}" if first else last
+    """The names as a list in a sentence, as in "a, b and c". More than `most` end as in "and 3 others"."""
+    if len(names) > most:
+        shown = most - 1
+        names = [*names[:shown], f"{len(names) - shown} others"]
+    *leading, last = names
+    if not leading:
+        return last
+    return f"{', '.join(leading)} and {last}"
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
+    """A count with its noun, as in "1 game" or "2,000 matches"."""
+    if count == 1:
+        ending = ""
+    elif noun.endswith("ch"):
+        ending = "es"
+    else:
+        ending = "s"
+    return f"{count:,} {noun}{ending}"
