@@ -2,6 +2,9 @@
 
 It knows only what it can describe in full: @strategy and @helper functions, numbers, tuples, arrays, and the names of
 durak-sim. Anything else is compiled by every command.
+
+The key is a hash of the `repr` of a description, and run folders store it as a fingerprint. So a description must keep
+its exact form, down to which of its parts are plain tuples and which are lists.
 """
 
 import dis
@@ -21,86 +24,167 @@ from durak_sim.players.plugins.loading import builtin_name
 from durak_sim.players.plugins.strategy import Helper, Strategy
 
 PLAIN = (bool, int, float, str, type(None))
+NUMERIC_KINDS = "biuf"  # NumPy's letters for bools, signed and unsigned integers, and floats
+
+Met = dict[int, int]  # by the id of each helper that has been met, how many were met before it
 
 
-class _Unknown(Exception):
-    pass
+class _CannotDescribe(Exception):
+    """The strategy uses something whose description might miss a change."""
 
 
-def nested_code(code: CodeType) -> Iterator[CodeType]:
+def _nested_code(code: CodeType) -> Iterator[CodeType]:
+    """The code itself, and that of all the functions and comprehensions within it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from nested_code(constant)
+            yield from _nested_code(constant)
+
+
+def _globals_used_by(function: FunctionType) -> dict[str, Any]:
+    used = {}
+    for code in _nested_code(function.__code__):
+        for instruction in dis.get_instructions(code):
+            if instruction.opname == "LOAD_GLOBAL" and instruction.argval in function.__globals__:
+                used[instruction.argval] = function.__globals__[instruction.argval]
+    return used
+
+
+def _closure_of(function: FunctionType) -> dict[str, Any]:
+    enclosed = {}
+    cells = function.__closure__ or ()
+    for name, cell in zip(function.__code__.co_freevars, cells, strict=True):
+        with suppress(ValueError):  # the variable is not yet assigned
+            enclosed[name] = cell.cell_contents
+    return enclosed
+
+
+def _defaults_of(function: FunctionType) -> dict[str, Any]:
+    code = function.__code__
+    positional_names = code.co_varnames[: code.co_argcount]
+    positional_defaults = function.__defaults__ or ()
+    keyword_defaults = function.__kwdefaults__ or {}
+    # The defaults belong to the last of the parameters.
+    defaults = dict(zip(reversed(positional_names), reversed(positional_defaults), strict=False))
+    return defaults | keyword_defaults
 
 
 def reached_by(function: FunctionType) -> dict[str, Any]:
-    """A function's globals, also those of its comprehensions, and its closure and defaults."""
-    code = function.__code__
-    steps = (step for inner in nested_code(code) for step in dis.get_instructions(inner))
-    used = (step.argval for step in steps if step.opname == "LOAD_GLOBAL")
-    found = {name: function.__globals__[name] for name in used if name in function.__globals__}
-    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # not yet assigned
-            found[f"{name} (enclosed)" if name in found else name] = cell.cell_contents
-    defaults = zip(code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False)
-    return found | {
-        f"{name} by default": value for name, value in [*defaults, *(function.__kwdefaults__ or {}).items()]
-    }
+    """The values that a function takes from outside its code: its globals, its closure and its defaults."""
+    reached = _globals_used_by(function)
+    for name, value in _closure_of(function).items():
+        distinct_name = f"{name} (enclosed)" if name in reached else name
+        reached[distinct_name] = value
+    for name, value in _defaults_of(function).items():
+        reached[f"{name} by default"] = value
+    return reached
 
 
-def _is_ours(name: Any) -> bool:
+def _is_our_module(name: Any) -> bool:
     """Whether this names a module of the package's core, whose source the cache goes by."""
-    return isinstance(name, str) and name.partition(".")[0] == "durak_sim" and is_in_the_core(name)
+    if not isinstance(name, str):
+        return False
+    package, _, _ = name.partition(".")
+    return package == "durak_sim" and is_in_the_core(name)
 
 
 def _our_name(thing: Any) -> str:
-    """The name of one of the engine's functions or classes."""
-    home = getattr(thing, "__module__", None)
+    """The full name of one of the engine's functions or classes. Anything else cannot be described."""
+    module_name: Any = getattr(thing, "__module__", None)
     name = getattr(thing, "__name__", "")
-    if not _is_ours(home) or getattr(sys.modules.get(str(home)), name, None) is not thing:
-        raise _Unknown
-    return f"{home}.{name}"
+    if not _is_our_module(module_name):
+        raise _CannotDescribe
+    module = sys.modules.get(module_name)
+    if getattr(module, name, None) is not thing:
+        raise _CannotDescribe
+    return f"{module_name}.{name}"
 
 
-def _describe(value: Any, names: frozenset[str], met: dict[int, int]) -> Any:
-    """Describes a value. `names` are all that the function at hand mentions, and so can take from a module."""
+def _describe_plain(value: Any) -> tuple[str, Any]:
+    kind = type(value)
+    if kind is float:
+        return kind.__name__, struct.pack("d", value)
+    if kind is int:
+        return kind.__name__, hex(value)  # Python refuses to write out a huge integer in decimal
+    return kind.__name__, value
+
+
+def _is_numpy_numbers(value: Any) -> bool:
+    """Whether it is one of NumPy's numbers, or a plain array of them."""
+    is_numpy = type(value) is np.ndarray or isinstance(value, np.number | np.bool_)
+    return is_numpy and value.dtype.kind in NUMERIC_KINDS
+
+
+def _describe_code(code: CodeType, mentioned: frozenset[str], met: Met) -> Any:
+    """The file and the line numbers are left out, so that moving a function changes nothing."""
+    body = (code.co_code, code.co_exceptiontable, code.co_names, code.co_varnames, code.co_freevars)
+    constants = _describe(code.co_consts, mentioned, met)
+    return body, code.co_argcount, code.co_kwonlyargcount, code.co_flags, constants
+
+
+def _describe_module(module: ModuleType, mentioned: frozenset[str], met: Met) -> Any:
+    """A module of ours is described by those of its attributes that the function mentions."""
+    attributes = []
+    for name in sorted(mentioned):
+        if hasattr(module, name):
+            # Each name is followed only once on the way down, since modules may refer to one another.
+            description = _describe(getattr(module, name), mentioned - {name}, met)
+            attributes.append((name, description))
+    return module.__name__, attributes
+
+
+def _describe(value: Any, mentioned: frozenset[str], met: Met) -> Any:
+    """Describes a value. `mentioned` has all the names in the function at hand, which it may take from a module."""
     kind = type(value)
     if kind in PLAIN:
-        return kind.__name__, struct.pack("d", value) if kind is float else hex(value) if kind is int else value
+        return _describe_plain(value)
     if kind is tuple:
-        return tuple(_describe(item, names, met) for item in value)
-    if (kind is np.ndarray or isinstance(value, np.number | np.bool_)) and value.dtype.kind in "biuf":
+        return tuple(_describe(item, mentioned, met) for item in value)
+    if _is_numpy_numbers(value):
         return kind.__name__, value.dtype.str, value.shape, value.strides, digest(value.tobytes())
     if isinstance(value, IntEnum):
         return _our_name(kind), value.value
     if kind is CodeType:
-        shape = value.co_code, value.co_exceptiontable, value.co_names, value.co_varnames, value.co_freevars
-        return shape, value.co_argcount, value.co_kwonlyargcount, value.co_flags, _describe(value.co_consts, names, met)
-    if kind is ModuleType and _is_ours(value.__name__):
-        used = {name: getattr(value, name) for name in sorted(names) if hasattr(value, name)}
-        return value.__name__, [(name, _describe(part, names - {name}, met)) for name, part in used.items()]
+        return _describe_code(value, mentioned, met)
+    if kind is ModuleType and _is_our_module(value.__name__):
+        return _describe_module(value, mentioned, met)
     if kind in (Helper, Strategy):
-        return _helper(value, met)
+        return _describe_helper(value, met)
     return _our_name(value)
 
 
-def _helper(helper: Helper, met: dict[int, int]) -> Any:
-    if isinstance(helper, Strategy) and (name := builtin_name(helper)):
-        return "built in", name, helper.cache_name
+def _names_mentioned_by(function: FunctionType) -> frozenset[str]:
+    names: set[str] = set()
+    for code in _nested_code(function.__code__):
+        names.update(code.co_names)
+    return frozenset(names)
+
+
+def _describe_parameters(helper: Helper) -> list[tuple[str, int]]:
+    if not isinstance(helper, Strategy):
+        return []
+    return [(parameter.kind.__name__, parameter.size) for parameter in helper.parameters.values()]
+
+
+def _describe_helper(helper: Helper, met: Met) -> Any:
+    """Describes a helper or a strategy with all that it reaches. One that was met before is given by its number."""
+    if isinstance(helper, Strategy) and builtin_name(helper):
+        return "built in", builtin_name(helper), helper.cache_name
     if id(helper) in met:
         return "met", met[id(helper)]
     met[id(helper)] = len(met)
-    function: FunctionType = helper.as_compiled()
-    names = frozenset(name for code in nested_code(function.__code__) for name in code.co_names)
-    parameters = helper.parameters.values() if isinstance(helper, Strategy) else ()
-    reached = [(name, _describe(value, names, met)) for name, value in sorted(reached_by(function).items())]
-    return _describe(function.__code__, names, met), reached, [(one.kind.__name__, one.size) for one in parameters]
+
+    function = helper.as_compiled()
+    mentioned = _names_mentioned_by(function)
+    reached = [(name, _describe(value, mentioned, met)) for name, value in sorted(reached_by(function).items())]
+    code = _describe_code(function.__code__, mentioned, met)
+    return code, reached, _describe_parameters(helper)
 
 
 def cache_key(strategy: Strategy) -> str:
-    """A key for the code, or nothing if it uses anything that cannot be described in full."""
+    """A key for the code, or an empty string if it uses anything that cannot be described in full."""
     try:
-        return digest(repr(_helper(strategy, {})).encode(errors="backslashreplace"))
-    except (_Unknown, RecursionError):
+        description = repr(_describe_helper(strategy, met={}))
+    except (_CannotDescribe, RecursionError):
         return ""
+    return digest(description.encode(errors="backslashreplace"))

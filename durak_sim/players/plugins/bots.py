@@ -10,6 +10,8 @@ from durak_sim.views.turn import Turn
 
 
 class _PlainPython(metaclass=NotCompilable):
+    """What Bot and BatchBot have in common."""
+
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         note_definition(cls)
@@ -55,6 +57,7 @@ class BatchBot(_PlainPython):
 
 def is_bot(value: object) -> bool:
     """Whether it is a class that can play, and not merely a base for some."""
-    bases = (Bot.choose, BatchBot.choose)
-    is_class = isinstance(value, type) and issubclass(value, Bot | BatchBot)
-    return is_class and getattr(value, "choose", None) not in bases and not inspect.isabstract(value)
+    if not isinstance(value, type) or not issubclass(value, Bot | BatchBot):
+        return False
+    has_its_own_choose = value.choose not in (Bot.choose, BatchBot.choose)
+    return has_its_own_choose and not inspect.isabstract(value)

@@ -5,28 +5,56 @@ from pathlib import Path
 
 from durak_sim.native.cache import PACKAGE, source_digest
 
-# A wheel carries them inside the package; a checkout has them beside it.
-BUILTIN = next(filter(Path.is_dir, [Path(__file__).resolve().with_name("builtin")]), PACKAGE.parent / "strategies")
+_FOLDER_IN_A_WHEEL = Path(__file__).resolve().with_name("builtin")
+_FOLDER_IN_A_CHECKOUT = PACKAGE.parent / "strategies"
+BUILTIN = _FOLDER_IN_A_WHEEL if _FOLDER_IN_A_WHEEL.is_dir() else _FOLDER_IN_A_CHECKOUT
+DATA_SUFFIXES = (".toml", ".npy")
+
 # Listed, because in a checkout users keep their own plug-ins in that folder too, and those must not be cached.
 BUILTIN_NAMES = (
-    *("random", "lowest", "thrifty"),
-    *("counter", "hoarder", "matcher", "pairs", "presser", "taker", "teammate"),
-    *("champion", "search", "veteran", "master", "grandmaster", "master2"),
+    "random",
+    "lowest",
+    "thrifty",
+    "counter",
+    "hoarder",
+    "matcher",
+    "pairs",
+    "presser",
+    "taker",
+    "teammate",
+    "champion",
+    "search",
+    "veteran",
+    "master",
+    "grandmaster",
+    "master2",
 )
 
 
+def builtin_source(name: str) -> Path:
+    if name == "random":  # a random.py would hide Python's own
+        return BUILTIN / "at_random.py"
+    return BUILTIN / f"{name}.py"
+
+
 def builtin_files(name: str) -> list[Path]:
-    """A built-in's source, and its data if it has any."""
-    source = BUILTIN / f"{'at_random' if name == 'random' else name}.py"  # a random.py would hide Python's own
-    data = (file for pattern in (".*", "_*") for file in sorted(BUILTIN.glob(source.stem + pattern)))
-    return [source, *(file for file in data if file.suffix in (".toml", ".npy"))]
+    """A built-in's source, and then its data if it has any."""
+    source = builtin_source(name)
+    files = [source]
+    for pattern in (f"{source.stem}.*", f"{source.stem}_*"):
+        files += [file for file in sorted(BUILTIN.glob(pattern)) if file.suffix in DATA_SUFFIXES]
+    return files
 
 
 @cache
 def all_builtin_files() -> tuple[Path, ...]:
-    return tuple(file for name in BUILTIN_NAMES for file in builtin_files(name))
+    files = []
+    for name in BUILTIN_NAMES:
+        files += builtin_files(name)
+    return tuple(files)
 
 
 @cache
 def builtin_digest() -> str:
+    """One hash of the source and the data of all the built-ins."""
     return source_digest(*all_builtin_files())

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from numbers import Number
 from types import CodeType, FunctionType
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -24,6 +24,7 @@ CONSTANTS = (Number, str, bytes, tuple, np.ndarray, np.generic, type(None))  # w
 
 
 def _as_compiled(value: Any) -> Any:
+    """A parameter's value as compiled code gets it."""
     if not isinstance(value, tuple) or len(value) <= LONGEST_TUPLE:
         return value
     array = np.array(value)
@@ -31,29 +32,44 @@ def _as_compiled(value: Any) -> Any:
     return array
 
 
-_definitions: "WeakKeyDictionary[Any, int]" = WeakKeyDictionary()
+class Definition(NamedTuple):
+    """When a strategy or a bot's class was defined in Python, and by which code."""
+
+    serial: int  # grows with each player that is defined
+    code_id: int  # the same for all the players that one def has made, such as closures
+
+
+NO_DEFINITION = Definition(serial=-1, code_id=0)
+
+_serials: "WeakKeyDictionary[Any, int]" = WeakKeyDictionary()  # by player
 _serial = count()
 
 
 def note_definition(player: Any) -> None:
-    _definitions[player] = next(_serial)
+    """Gives the next serial number to a strategy or a bot's class that has just been defined."""
+    _serials[player] = next(_serial)
 
 
-def definition_of(player: Any) -> tuple[int, int]:
-    """For a strategy or a bot's class, a number that grows with each one defined, and one that tells its code."""
+def definition_of(player: Any) -> Definition:
     function = player.function if isinstance(player, Strategy) else player.choose
-    return _definitions.get(player, -1), id(getattr(function, "__code__", None))
+    code = getattr(function, "__code__", None)
+    serial = _serials.get(player, NO_DEFINITION.serial)
+    return Definition(serial, id(code))
 
 
 def summary_of(docstring: str | None) -> str:
-    return " ".join(inspect.cleandoc(docstring or "").split("\n\n")[0].split())
+    """The first paragraph of a docstring, on one line."""
+    if not docstring:
+        return ""
+    first_paragraph, _, _ = inspect.cleandoc(docstring).partition("\n\n")
+    return " ".join(first_paragraph.split())
 
 
 class Helper(Inlinable):
     """A plain Python function that is inlined wherever compiled code calls it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = getattr(function, "py_func", function)
+        self.function = getattr(function, "py_func", function)  # the plain function, if it is marked @njit too
         if not isinstance(self.function, FunctionType):
             raise TypeError(f"@{type(self).__name__.lower()} goes directly above a def")
         functools.update_wrapper(self, self.function, updated=())
@@ -69,9 +85,9 @@ class Helper(Inlinable):
         return self.function.__code__, self.function.__defaults__
 
     def as_compiled(self) -> FunctionType:
-        (code, defaults) = self._code_and_defaults()
-        source = self.function
-        return FunctionType(code, source.__globals__, self.name, defaults, source.__closure__)
+        """A copy of the function in the form that numba is given."""
+        code, defaults = self._code_and_defaults()
+        return FunctionType(code, self.function.__globals__, self.name, defaults, self.function.__closure__)
 
 
 class Strategy(Helper):
@@ -81,7 +97,9 @@ class Strategy(Helper):
         super().__init__(function)
         note_definition(self)
         self.summary = summary_of(self.function.__doc__)
-        self.parameters = parameters_of(self.function) if parameters is None else parameters
+        if parameters is None:
+            parameters = parameters_of(self.function)
+        self.parameters = parameters
 
     def __call__(self, view: View, *values: Any, **named: Any) -> Move:
         return self.function(view, *values, **named)
@@ -92,12 +110,16 @@ class Strategy(Helper):
 
     def _code_and_defaults(self) -> tuple[CodeType, tuple[Any, ...]]:
         # numba takes no keyword-only defaults, so all parameters become ordinary ones.
-        code = self.function.__code__.replace(co_argcount=1 + len(self.parameters), co_kwonlyargcount=0)
-        return code, tuple(_as_compiled(parameter.default) for parameter in self.parameters.values())
+        argument_count = 1 + len(self.parameters)  # the View comes first
+        code = self.function.__code__.replace(co_argcount=argument_count, co_kwonlyargcount=0)
+        defaults = tuple(_as_compiled(parameter.default) for parameter in self.parameters.values())
+        return code, defaults
 
 
 @dataclass(frozen=True)
 class Configured:
+    """A player with values for some of its parameters, which are not yet checked."""
+
     strategy: Any  # a Strategy, or a bot's class
     values: dict[str, object]
 
