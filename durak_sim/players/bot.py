@@ -2,10 +2,8 @@
 
 import copy
 import inspect
-import os
-import pickle
 from collections.abc import Callable, Mapping
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -16,70 +14,87 @@ from durak_sim.engine.pausable import FAULTY
 from durak_sim.game.notation import Move
 from durak_sim.native.structs import Integers
 from durak_sim.players.agent import Agent, Fault
-from durak_sim.players.copies import copied
+from durak_sim.players.bot_loading import BotFile, BotFiles, LoadedBot, Location, bot_from_files, bot_from_pickle
 from durak_sim.players.identity.source import FILE, PYTHON, Source, names_under_one_folder, path_from
 from durak_sim.players.overtime import MoveTimer, Overtime, too_slow
 from durak_sim.players.player import Player
 from durak_sim.players.plugins.bots import BatchBot
-from durak_sim.players.plugins.loading import holds, load_file
-from durak_sim.players.plugins.origins import users_line
-from durak_sim.players.plugins.parameters import parameters_of
+from durak_sim.players.plugins.origins import Place, users_line
+from durak_sim.players.plugins.parameters import Parameter, parameters_of
 from durak_sim.players.plugins.pickling import pickled_bot
-from durak_sim.players.plugins.scope import Scope
 from durak_sim.players.plugins.strategy import summary_of
 from durak_sim.views.observation import ACTIONS, as_actions, batch_of, illegal, moves_for
-from durak_sim.views.turn import move_in, not_legal
+from durak_sim.views.turn import Told, move_in, not_legal
 
 GRACE_SECONDS = 1.0  # after its limit, for a bot that cannot be interrupted to answer before its host is killed
-Loaded = tuple[Any, Scope]  # a bot's class, and the scope in which it runs
+LONGEST_COMPLAINT = 2000  # characters, since the text of a bot's exception can have any length
+_NOT_PICKLED = ("loaded", "files", "_extra_files")  # attributes of a BotPlayer, which its `_load` stands for
+
+Loader = Callable[[], LoadedBot]
 
 
 class _PythonAgent(Agent):
+    """Asks a bot within its scope and its time limit."""
+
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._class, self._scope = cast(BotPlayer, self.entrant.player).loaded
-        self._timer = self.resources.get(MoveTimer) if self.move_seconds else None
+        loaded = cast(BotPlayer, self.entrant.player).loaded
+        self._class = loaded.bot_class
+        self._scope = loaded.scope
+        self._seconds = self.move_seconds or 0
+        self._timer = self.resources.get(MoveTimer) if self._seconds else None
 
     def files_read(self) -> set[str]:
-        return set(map(str, self._scope.files_read()))
+        return {str(file) for file in self._scope.files_read()}
 
     def _ask(self, bots: dict[Any, Any], key: Any, question: Any) -> Any:
-        """Asks the instance that `bots` has under this key, which is made if there is none."""
+        """Asks the instance that `bots` has under this key. If there is none, it is made within the time limit."""
         self._scope.activate()
+        timer = self._timer
+        # Overtime can strike anywhere from the timer's start to its stop, so the outer `try` covers both.
         try:
-            deadline = self._timer.start(self.move_seconds or 0) if self._timer else 0
+            deadline = timer.start(self._seconds) if timer else 0
             try:
                 if key not in bots:
                     bots[key] = self._class(**self.entrant.values)
                 return bots[key].choose(question)
             finally:
-                if self._timer:
-                    self._timer.stop(deadline)
+                if timer:
+                    timer.stop(deadline)
         except Overtime:
-            raise Fault(self.entrant.blamed(too_slow(self.move_seconds or 0))) from None
+            raise Fault(self.entrant.blamed(too_slow(self._seconds))) from None
         except (Exception, SystemExit) as error:
-            what = f"raised {type(error).__name__}: {error}"[:2000].rstrip(": .")
-            raise Fault(self.entrant.blamed(what, users_line(error))) from None
+            raise self._fault_for(error) from None
+
+    def _fault_for(self, error: BaseException) -> Fault:
+        complaint = f"raised {type(error).__name__}: {error}"
+        complaint = complaint[:LONGEST_COMPLAINT].rstrip(": .")
+        return Fault(self.entrant.blamed(complaint, users_line(error)))
 
 
 class BotAgent(_PythonAgent):
-    """Each seat of each game has an instance of its own."""
+    """Asks a Bot. Each seat of each game has an instance of its own."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.memory = {}, {}  # the instances, and what each has been told
+        bots: dict[tuple[int, int], Any] = {}  # by slot and seat
+        told: Told = {}
+        self.memory = (bots, told)
 
     def choose(self, slots: list[int]) -> list[Move]:
         bots, told = self.memory
-        turn = self.games.turn(slots[0], told)
-        answer = self._ask(bots, (slots[0], turn.seat), turn)
-        if (move := move_in(turn, answer)) is None:
+        slot = slots[0]
+        turn = self.games.turn(slot, told)
+        answer = self._ask(bots, (slot, turn.seat), turn)
+        move = move_in(turn, answer)
+        if move is None:
             raise Fault(self.entrant.blamed(not_legal(answer)))
         return [move]
 
     def end(self, slot: int, seat: int, score: float) -> None:
-        for kept in self.memory:
-            kept.pop((slot, seat), None)
+        bots, told = self.memory
+        bots.pop((slot, seat), None)
+        told.pop((slot, seat), None)
 
 
 class _BatchBots(dict[Any, Any]):
@@ -87,22 +102,47 @@ class _BatchBots(dict[Any, Any]):
 
 
 class BatchAgent(_PythonAgent):
+    """Asks a BatchBot about many games at once."""
+
     def choose(self, slots: list[int]) -> Integers:
-        entrant = self.entrant
         flat_views = self.games.flat_views[slots]
         batch = batch_of(flat_views, self.games.rules.players)
-        allowed = batch.mask.copy()
-        answer = self._ask(self.resources.get(_BatchBots), (self._class, *entrant.values.items()), batch)
-        try:
-            actions = as_actions(answer, len(slots))
-        except InputError as error:
-            raise Fault(entrant.blamed(f"gave a wrong answer: {error}")) from None
+        allowed = batch.mask.copy()  # the bot could change the batch's own
+        actions = self._ask_for_actions(batch, len(slots))
+
+        # An action that does not exist is clipped for the look-up only. Like any illegal one, it is marked below.
         moves = moves_for(np.clip(actions, 0, ACTIONS - 1), flat_views)
-        if len(wrong := illegal(actions, allowed)):
-            moves[wrong], row = FAULTY, int(wrong[0])
-            what = f"chose action {actions[row]}, but its mask allows only {np.flatnonzero(allowed[row]).tolist()}"
-            raise Fault(entrant.blamed(what), row, moves)
-        return moves
+        illegal_rows = illegal(actions, allowed)
+        if len(illegal_rows) == 0:
+            return moves
+        moves[illegal_rows] = FAULTY
+        row = int(illegal_rows[0])
+        allowed_actions = np.flatnonzero(allowed[row]).tolist()
+        complaint = f"chose action {actions[row]}, but its mask allows only {allowed_actions}"
+        raise Fault(self.entrant.blamed(complaint), row, moves)
+
+    def _ask_for_actions(self, batch: Any, rows: int) -> Integers:
+        bots = self.resources.get(_BatchBots)
+        key = (self._class, *self.entrant.values.items())
+        answer = self._ask(bots, key, batch)
+        try:
+            return as_actions(answer, rows)
+        except InputError as error:
+            raise Fault(self.entrant.blamed(f"gave a wrong answer: {error}")) from None
+
+
+def _parameters_of_bot(bot_class: Any) -> dict[str, Parameter]:
+    if bot_class.__init__ is object.__init__:
+        return {}
+    return parameters_of(bot_class.__init__, compiled=False)
+
+
+def _place_of_bot(bot_class: Any) -> Place:
+    """Where its method `choose` is defined, or else the top of its module."""
+    choose = inspect.unwrap(bot_class.choose)
+    if code := getattr(choose, "__code__", None):
+        return code.co_filename, code.co_firstlineno
+    return bot_class.__module__, 1
 
 
 class BotPlayer(Player):
@@ -110,66 +150,65 @@ class BotPlayer(Player):
 
     kind = "a Bot"
 
-    def __init__(self, loaded: Loaded, source: Source, load: Callable[[], Loaded] | None = None, cwd: str = "") -> None:
+    def __init__(self, loaded: LoadedBot, source: Source, load: Loader | None = None, cwd: str = "") -> None:
         self.loaded = loaded
         self.source = source
         self._load = load
         self._cwd = cwd
         self._extra_files: Mapping[Path, bytes] = {}
-        bot = loaded[0]
-        self.name = bot.__name__
-        self.summary = summary_of(bot.__doc__)
-        self.batched = issubclass(bot, BatchBot)
+        bot_class = loaded.bot_class
+        self.name = bot_class.__name__
+        self.summary = summary_of(bot_class.__doc__)
+        self.batched = issubclass(bot_class, BatchBot)
         self.agent = BatchAgent if self.batched else BotAgent
         self.needs_host = source.origin != PYTHON
-        self.parameters = {} if bot.__init__ is object.__init__ else parameters_of(bot.__init__, compiled=False)
-        code = getattr(inspect.unwrap(bot.choose), "__code__", None)
-        self.place = (code.co_filename, code.co_firstlineno) if code else (bot.__module__, 1)
+        self.parameters = _parameters_of_bot(bot_class)
+        self.place = _place_of_bot(bot_class)
 
     def taking_along(self, files: Mapping[Path, bytes]) -> Self:
         twin = copy.copy(self)
-        vars(twin).update(vars(self), _extra_files=files)
+        vars(twin).update(vars(self))  # copying goes through `__getstate__`, which leaves some out
+        twin._extra_files = files
         return twin
 
     @cached_property
-    def loaded(self) -> Loaded:
+    def loaded(self) -> LoadedBot:
+        """The constructor sets this. Only a player that was unpickled comes here, when its class is first needed."""
         assert self._load
         return self._load()
 
-    def _loader(self) -> Callable[[], Loaded]:
-        if self.source.origin != FILE or "files" not in vars(self):  # one that was unpickled has them in `_load`
-            self._load = self._load or partial(_from_pickle, pickled_bot(self.loaded[0]))
-            return self._load
-        files = {path_from(self.folder, name): content for name, content in self.files.items()} | {**self._extra_files}
+    def _files_to_send(self) -> BotFiles:
+        contents = {path_from(self.folder, name): content for name, content in self.files.items()}
+        contents.update(self._extra_files)
         main = Path(self.folder, self.source.main)
         cwd = Path(self._cwd)
-        names = names_under_one_folder([*files, main.parent, cwd])
-        originals = tuple((str(path), names[path], content) for path, content in files.items())
-        return partial(_from_files, originals, (str(main), names[main]), (self._cwd, names[cwd]), self.source.variable)
+        names = names_under_one_folder([*contents, main.parent, cwd])
+        files = []
+        for path, content in contents.items():
+            location = Location(str(path), names[path])
+            files.append(BotFile(location, content))
+        return BotFiles(
+            files=tuple(files),
+            main=Location(str(main), names[main]),
+            cwd=Location(self._cwd, names[cwd]),
+            variable=self.source.variable,
+        )
+
+    def _make_loader(self) -> Loader:
+        """A function that loads the class in another process. Each is a `partial`, which can be pickled."""
+        has_its_files = "files" in vars(self)  # one that was unpickled has them in `_load`
+        if self.source.origin == FILE and has_its_files:
+            return partial(bot_from_files, self._files_to_send())
+        if self._load is None:  # the class is pickled only once
+            self._load = partial(bot_from_pickle, pickled_bot(self.loaded.bot_class))
+        return self._load
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: value for name, value in vars(self).items() if name not in ("loaded", "files", "_extra_files")}
-        return state | {"_load": self._loader()}
+        state = {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
+        state["_load"] = self._make_loader()
+        return state
 
     def kill_after(self, move_seconds: float | None) -> float | None:
-        return move_seconds and move_seconds + GRACE_SECONDS
-
-
-@lru_cache(maxsize=256)
-def _from_pickle(pickled: bytes) -> Loaded:
-    with (scope := Scope()):
-        return pickle.loads(pickled), scope
-
-
-@lru_cache(maxsize=256)
-def _from_files(
-    files: tuple[tuple[str, str, bytes], ...], main: tuple[str, str], cwd: tuple[str, str], variable: str
-) -> Loaded:
-    """Loads a bot from its own files if they lie unchanged, and else from copies. Each has a path and a copy's name."""
-    if os.path.isdir(cwd[0]) and all(holds(Path(path), content) for path, _, content in files):
-        plugin = load_file(Path(main[0]), cwd[0])
-    else:
-        copies = copied(tuple((name, content) for _, name, content in files))
-        (copies / cwd[1]).mkdir(parents=True, exist_ok=True)
-        plugin = load_file(copies / main[1], str(copies / cwd[1]))
-    return plugin.players[variable], plugin.scope
+        if not move_seconds:  # there is no limit
+            return move_seconds
+        return move_seconds + GRACE_SECONDS

@@ -21,54 +21,74 @@ from durak_sim.native.jit import WRITTEN, need_jit, written
 from durak_sim.native.objects import c_function
 from durak_sim.native.structs import Integers
 from durak_sim.players.agent import Agent, Fault
+from durak_sim.players.copies import MOST_CACHED_PLAYERS
 from durak_sim.players.diagnostics import compile_error, warn_of_drift
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.faults import explain
 from durak_sim.players.identity.cache_key import cache_key
 from durak_sim.players.identity.source import Source
 from durak_sim.players.player import Player
-from durak_sim.players.plugins.parameters import Value
+from durak_sim.players.plugins.parameters import Parameter, Value
 from durak_sim.players.plugins.pickling import pickled_strategy, unpickled_strategy
 from durak_sim.players.plugins.scope import Scope
 from durak_sim.players.plugins.strategy import LONGEST_TUPLE, Strategy
 from durak_sim.views.view import snapshot, view_of
 
 NOTICE_SECONDS = 1.0  # a strategy that takes longer to compile is named
-_serial = itertools.count()
+C_ARGUMENT_COUNT = 3  # a strategy's C function takes the game, its packed parameters and the legal cards
+_serial = itertools.count()  # for the symbols of strategies that cannot be cached
+
+
+def _as_identifier(name: str) -> str:
+    return re.sub(r"\W", "_", name)
+
+
+def _source_to_unpack(parameter: Parameter, start: int) -> str:
+    """An expression for a parameter's value, which lies from `start` in the `integers` that `pack` has made."""
+    if parameter.kind is int:
+        return f"integers[{start}]"
+    if parameter.kind is bool:
+        return f"integers[{start}] != 0"
+    if parameter.kind is float:
+        return _source_of_float(start)
+    if parameter.size > LONGEST_TUPLE:
+        return f"floats(integers, {start}, {parameter.size})"
+    items = ", ".join(_source_of_float(index) for index in range(start, start + parameter.size))
+    return f"({items},)"
+
+
+def _source_of_float(index: int) -> str:
+    return f"floats(integers, {index}, 1)[0]"
 
 
 def _wrapper(strategy: Strategy) -> Any:
-    """A function of (game, packed parameters) that builds the View and asks the strategy."""
+    """A function of the game, the packed parameters and the legal cards, that builds the View and asks the strategy."""
     arguments = ["view_of(game, scratch(), legal)"]
-    at = 0
+    start = 0
     for parameter in strategy.parameters.values():
-        reals = [f"floats(words, {word}, 1)[0]" for word in range(at, at + parameter.size)]
-        as_tuple = f"({', '.join(reals)},)" if len(reals) <= LONGEST_TUPLE else f"floats(words, {at}, {len(reals)})"
-        arguments.append(
-            {int: f"words[{at}]", bool: f"words[{at}] != 0", float: reals[0], tuple: as_tuple}[parameter.kind]
-        )
-        at += parameter.size
-    name = re.sub(r"\W", "_", f"ask_{strategy.name}")
+        arguments.append(_source_to_unpack(parameter, start))
+        start += parameter.size
+    name = _as_identifier(f"ask_{strategy.name}")
+    source = f"def {name}(game, integers, legal): return choose({', '.join(arguments)})"
     names = {"view_of": view_of, "scratch": scratch, "floats": floats, "choose": strategy}
-    return written(name, f"def {name}(game, words, legal): return choose({', '.join(arguments)})", names)
+    return written(name, source, names)
 
 
 def symbol_of(strategy: Strategy) -> str:
-    """Its name in the cache. A user's strategy has one only if all that it uses can be seen."""
-    key = strategy.cache_name or cache_key(strategy)
-    return key and re.sub(r"\W", "_", f"durak_{key}")
+    """Its name in the cache, or an empty string. A user's strategy has one only if all that it uses can be seen."""
+    key = strategy.cache_name if strategy.cache_name else cache_key(strategy)
+    if not key:
+        return ""
+    return _as_identifier(f"durak_{key}")
 
 
-def compile_strategy(strategy: Strategy) -> Compiled:
-    need_jit()
-    symbol = (key := symbol_of(strategy)) or f"durak_{next(_serial)}"
-    if key and (stored := stored_function(symbol)):
-        return stored
+def _compile_afresh(strategy: Strategy, symbol: str, keep: bool) -> Compiled:
+    """Compiles a strategy, and says so if that takes long. With `keep`, the machine code goes to the cache."""
     view_of.compile(argument_types(GameState))
     notice = threading.Timer(NOTICE_SECONDS, announce_compiling, [printable(strategy.name)])
     notice.start()
     try:
-        compiled = as_c_function(_wrapper(strategy), GameState, symbol, bool(key))
+        compiled = as_c_function(_wrapper(strategy), GameState, symbol, keep)
     except Exception as error:
         raise StrategyError(compile_error(strategy, error)) from None
     finally:
@@ -77,17 +97,31 @@ def compile_strategy(strategy: Strategy) -> Compiled:
     return compiled
 
 
+def compile_strategy(strategy: Strategy) -> Compiled:
+    """A strategy's machine code, from the cache if it is there."""
+    need_jit()
+    symbol = symbol_of(strategy)
+    if not symbol:
+        return _compile_afresh(strategy, f"durak_{next(_serial)}", keep=False)
+    if stored := stored_function(symbol):
+        return stored
+    return _compile_afresh(strategy, symbol, keep=True)
+
+
 class CompiledAgent(Agent):
     """Asks a compiled strategy from Python, which only a Game and the examples of a review need."""
 
     def choose(self, slots: list[int]) -> list[Move]:
         game = self.games.state(slots[0])
-        if (move := ask_compiled(self.entrant, game)) not in legal_moves(game).values():
+        move = ask_compiled(self.entrant, game)
+        if move not in legal_moves(game).values():
             raise Fault(blame_compiled(self.entrant, game, move))
         return [move]
 
 
 class CompiledPlayer(Player):
+    """A strategy as a player. It is compiled when that is first needed, within the scope of its plug-in."""
+
     agent = CompiledAgent
     is_compiled = True
 
@@ -95,11 +129,12 @@ class CompiledPlayer(Player):
         self.strategy = strategy
         self.source = source
         self.files = {}
-        self.scope: AbstractContextManager[Any] = scope or nullcontext()
+        self.scope: AbstractContextManager[Any] = nullcontext() if scope is None else scope
         self.name = strategy.name
         self.summary = strategy.summary
         self.parameters = strategy.parameters
-        self.place = strategy.function.__code__.co_filename, strategy.function.__code__.co_firstlineno
+        code = strategy.function.__code__
+        self.place = (code.co_filename, code.co_firstlineno)
 
     @cached_property
     def compiled(self) -> Compiled:
@@ -107,11 +142,13 @@ class CompiledPlayer(Player):
             return compile_strategy(self.strategy)
 
     def pack(self, values: dict[str, Value]) -> Integers:
-        words = [np.zeros(0, np.int64)]
+        """The values in one array, in the order of the parameters. A float lies there as its 64 bits."""
+        arrays = [np.zeros(0, np.int64)]  # there may be no parameters
         for name, parameter in self.parameters.items():
-            exact = np.int64 if parameter.kind in (int, bool) else np.float64
-            words.append(np.atleast_1d(np.array(values[name], exact)).view(np.int64))
-        return np.concatenate(words)
+            dtype = np.int64 if parameter.kind in (int, bool) else np.float64
+            numbers = np.array(values[name], dtype, ndmin=1)
+            arrays.append(numbers.view(np.int64))
+        return np.concatenate(arrays)
 
     @cached_property
     def _pickled(self) -> bytes:
@@ -121,19 +158,25 @@ class CompiledPlayer(Player):
         return _unpickled, (self._pickled, self.source.origin)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=MOST_CACHED_PLAYERS)
 def _unpickled(pickled: bytes, origin: str) -> CompiledPlayer:
-    """Each is compiled once, however many jobs bring it."""
+    """The same bytes give the same player, so that it is compiled once, however many jobs bring it."""
     return CompiledPlayer(unpickled_strategy(pickled), Source(origin))
 
 
 def ask_compiled(entrant: Entrant, game: GameState) -> Move:
     """A compiled strategy's move in one position, which may be illegal."""
-    values = entrant.player.pack(entrant.values)
-    return c_function(entrant.player.compiled.address, 3)(game.array.ctypes.data, values.ctypes.data, game.legal)
+    player = entrant.player
+    packed = player.pack(entrant.values)
+    choose = c_function(player.compiled.address, C_ARGUMENT_COUNT)
+    return choose(game.array.ctypes.data, packed.ctypes.data, game.legal)
 
 
 def blame_compiled(entrant: Entrant, game: GameState, move: Move) -> str:
+    """The message for a compiled strategy that gave this illegal move, or that raised."""
     strategy = cast(CompiledPlayer, entrant.player).strategy
-    what, place = explain(strategy, entrant.values, snapshot(game), move)
-    return entrant.blamed(what, None if place[0] == WRITTEN else place)
+    complaint, place = explain(strategy, entrant.values, snapshot(game), move)
+    file, _ = place
+    if file == WRITTEN:  # generated code, such as a playbook's, has no line to show
+        return entrant.blamed(complaint)
+    return entrant.blamed(complaint, place)

@@ -11,51 +11,91 @@ from durak_sim.views.turn import Turn, event_of, pair_of
 from durak_sim.views.view import table_pairs
 
 PROTOCOL = 1
+_MOST_CACHED_PIECES = 1 << 12  # of each kind, so that the caches cannot grow without end
+
+compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def start_message(number: int, seat: int, rules: dict[str, Any], seconds: float) -> dict[str, Any]:
-    message = {"type": "start", "protocol": PROTOCOL, "game": number, "seat": seat}
-    return message | {"rules": rules, "move_seconds": seconds}
+    return {
+        "type": "start",
+        "protocol": PROTOCOL,
+        "game": number,
+        "seat": seat,
+        "rules": rules,
+        "move_seconds": seconds,
+    }
+
+
+def _places_in_a_match(points: list[int]) -> list[int]:
+    """A seat's place is the number of seats with fewer points."""
+    places = []
+    for seats_points in points:
+        places.append(sum(other_points < seats_points for other_points in points))
+    return places
 
 
 def end_message(game: GameState, is_match: bool, score: float) -> dict[str, Any]:
-    """The message at the end of a game. In a match, a seat's place is the number of seats with fewer points."""
-    places, points = (row[: game.rules.players].tolist() for row in (game.places, game.points))
+    players = game.rules.players
     if not is_match:
+        places = game.places[:players].tolist()
         return {"type": "end", "places": places, "score": score}
-    places = [sum(other < mine for other in points) for mine in points]
-    return {"type": "end", "places": places, "score": score, "points": points}
+    points = game.points[:players].tolist()
+    return {"type": "end", "places": _places_in_a_match(points), "score": score, "points": points}
 
 
-_compact = json.JSONEncoder(separators=(",", ":")).encode
-
-
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=_MOST_CACHED_PIECES)
 def _cards_json(cards: Cards) -> str:
-    return f"""["{'","'.join(names(cards))}"]""" if cards else "[]"
+    if not cards:
+        return "[]"
+    card_names = '","'.join(names(cards))
+    return f'["{card_names}"]'
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=_MOST_CACHED_PIECES)
 def _event_json(event: tuple[int, int, int]) -> str:
-    return _compact(event_of(*event))
+    return compact_json(event_of(*event))
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=_MOST_CACHED_PIECES)
 def _pair_json(pair: tuple[Card, Card]) -> str:
-    return _compact(pair_of(*pair))
+    return compact_json(pair_of(*pair))
 
 
 def turn_line(turn: Turn) -> str:
-    """The turn as JSON. Putting it together from pieces that recur takes a third of the time."""
+    """The turn as JSON. Putting it together from pieces that recur takes a third of the time of encoding it.
+
+    This runs for every move, so it uses `map`, which finds a cached piece without running any Python.
+    """
     scalars = turn._scalars
+    allies = turn.allies if scalars.allies else []
+    pairs = table_pairs(turn._history, scalars.table)
+    new_events = turn._history[turn._told :].tolist()
+    table = ",".join(map(_pair_json, pairs))
+    known = ",".join(map(_cards_json, turn._row("known")))
+    events = ",".join(map(_event_json, new_events))
     moves = '","'.join(turn._legal)
-    table = map(_pair_json, table_pairs(turn._history, scalars.table))
     return (
-        f'{{"type":"turn","seat":{scalars.seat},"phase":"{turn.phase}","attacker":{scalars.attacker},'
-        f'"defender":{scalars.defender},"allies":{turn.allies if scalars.allies else []},"hand":{_cards_json(scalars.hand)},'
-        f'"trump":"{show(scalars.trump_card)}","stock":{scalars.stock},"counts":{turn._row("counts")},"room":{scalars.room},'
-        f'"bout":{scalars.bout},"round":{turn.round},"points":{turn._row("points")},"table":[{",".join(table)}],'
-        f'"discards":{_cards_json(scalars.discards)},"known":[{",".join(map(_cards_json, turn._row("known")))}],'
-        f'"unseen":{_cards_json(scalars.unseen)},"noise":{short_noise(scalars.noise)},'
-        f'"events":[{",".join(map(_event_json, turn._history[turn._told :].tolist()))}],"moves":["{moves}"]}}'
+        '{"type":"turn",'
+        f'"seat":{scalars.seat},'
+        f'"phase":"{turn.phase}",'
+        f'"attacker":{scalars.attacker},'
+        f'"defender":{scalars.defender},'
+        f'"allies":{allies},'
+        f'"hand":{_cards_json(scalars.hand)},'
+        f'"trump":"{show(scalars.trump_card)}",'
+        f'"stock":{scalars.stock},'
+        f'"counts":{turn._row("counts")},'
+        f'"room":{scalars.room},'
+        f'"bout":{scalars.bout},'
+        f'"round":{turn.round},'
+        f'"points":{turn._row("points")},'
+        f'"table":[{table}],'
+        f'"discards":{_cards_json(scalars.discards)},'
+        f'"known":[{known}],'
+        f'"unseen":{_cards_json(scalars.unseen)},'
+        f'"noise":{short_noise(scalars.noise)},'
+        f'"events":[{events}],'
+        f'"moves":["{moves}"]'
+        "}"
     )

@@ -4,7 +4,7 @@ import ctypes
 import threading
 import time
 
-CHECK_SECONDS = 0.01
+CHECK_SECONDS = 0.01  # between two looks at the deadline
 
 
 class Overtime(BaseException):
@@ -13,7 +13,8 @@ class Overtime(BaseException):
 
 def interrupt(thread: int, error: type[BaseException] | None = Overtime) -> None:
     """Raises the error in a thread as soon as that runs Python again. None takes it back."""
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), error and ctypes.py_object(error))
+    pending = None if error is None else ctypes.py_object(error)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), pending)
 
 
 class MoveTimer:
@@ -22,29 +23,37 @@ class MoveTimer:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._closed = threading.Event()
-        self._deadline: tuple[float, int] | None = None  # with the thread that it is for
+        # The deadline of the move that is being made, and its thread. A plain tuple is the quickest to make.
+        self._move: tuple[float, int] | None = None
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:
         while not self._closed.wait(CHECK_SECONDS):
             with self._lock:
-                now = time.perf_counter()
-                deadline = self._deadline
-                if deadline and now > deadline[0]:
-                    self._deadline = None
-                    interrupt(deadline[1])
+                self._interrupt_if_late()
+
+    def _interrupt_if_late(self) -> None:
+        # The clock is read first, so that a move which ends in time is never found late.
+        now = time.perf_counter()
+        move = self._move
+        if move is None:
+            return
+        deadline, thread = move
+        if now > deadline:
+            self._move = None
+            interrupt(thread)
 
     def start(self, seconds: float) -> float:
         """Starts the clock of a move, and returns its deadline."""
         deadline = time.perf_counter() + seconds
-        self._deadline = deadline, threading.get_ident()
+        self._move = (deadline, threading.get_ident())
         return deadline
 
     def stop(self, deadline: float) -> None:
-        """Raises Overtime if the answer is late, even where the bot swallowed the interruption."""
-        self._deadline = None
+        """Stops the clock. It raises Overtime if the answer is late, even where the bot swallowed the interruption."""
+        self._move = None
         if time.perf_counter() > deadline:
-            with self._lock:
+            with self._lock:  # an interruption may be on its way, and must not strike later
                 interrupt(threading.get_ident(), None)
             raise Overtime
 
@@ -53,5 +62,5 @@ class MoveTimer:
 
 
 def too_slow(seconds: float) -> str:
-    """The end of a sentence about a player that was."""
+    """The end of a sentence about a player that took too long."""
     return f"took more than the {seconds:g} s that --move-seconds allows for one move"

@@ -1,6 +1,5 @@
 """The process of a program: its pipes, its time limit, and the ways in which it can fail."""
 
-import json
 import os
 import select
 import subprocess
@@ -8,24 +7,38 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from durak_sim.common.errors import quoted
 from durak_sim.common.process_tree import ProcessTree, how_it_ended
+from durak_sim.players.messages import compact_json
 
 STARTING_SECONDS = 2.0  # are added to the limit for a process's first answer
 LEAVING_SECONDS = 0.5  # for a program to end by itself once its input has closed
-LONGEST_ANSWER = 1 << 16
-MOST_ERROR_BYTES = 4 << 20  # bytes on standard error during one decision
-TAIL_BYTES = 2000
-TAIL_LINES = 12
+WATCHING_SECONDS = 0.02  # between two looks at the deadline
+LONGEST_ANSWER = 1 << 16  # bytes, which is also the most that is read at once
+MOST_ERROR_BYTES = 4 << 20  # on standard error during one decision
+TAIL_BYTES = 2000  # of its standard error, which are kept for a message
+TAIL_LINES = 12  # of those, which the message shows
+OUR_STANDARD_ERROR = 2  # the file descriptor
 
 ELSEWHERE = "Write anything else to standard error"
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class ProgramFault(Exception):
-    """What a program did wrong, as the end of a sentence about it. A further argument is its last words."""
+    """What a program did wrong, as the end of a sentence about it, and a paragraph with its last errors, if any."""
+
+    def __init__(self, complaint: str, last_errors: str = "") -> None:
+        super().__init__(complaint, last_errors)
+        self.complaint = complaint
+        self.last_errors = last_errors
+
+
+class _Wait(NamedTuple):
+    """A wait for the program. It is one value, so that the watching thread never sees half of a change."""
+
+    deadline: float
+    limit_seconds: float  # as the user set it
 
 
 def _no_answer(seconds: float) -> str:
@@ -36,38 +49,52 @@ def _no_answer(seconds: float) -> str:
 
 
 def _can_be_read(pipe: Any) -> bool:
+    """Whether reading from a pipe would return at once."""
     if sys.platform == "win32":
         import _winapi
         import msvcrt
 
-        with suppress(OSError):
-            return _winapi.PeekNamedPipe(msvcrt.get_osfhandle(pipe.fileno()))[0] > 0
-        return False
-    waiting = select.poll()
-    waiting.register(pipe, select.POLLIN)
-    return bool(waiting.poll(0))
+        try:
+            handle = msvcrt.get_osfhandle(pipe.fileno())
+            bytes_available, *_ = _winapi.PeekNamedPipe(handle)
+        except OSError:
+            return False
+        return bytes_available > 0
+    poller = select.poll()
+    poller.register(pipe, select.POLLIN)
+    return bool(poller.poll(0))
+
+
+def _start(arguments: list[str], folder: str) -> ProcessTree:
+    pipe = subprocess.PIPE
+    try:
+        return ProcessTree(arguments, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe)
+    except (OSError, ValueError) as error:
+        cause = str(error)
+        if isinstance(error, OSError) and error.strerror:
+            cause = error.strerror
+        raise ProgramFault(f"cannot be started: {arguments[0]}: {cause}") from None
 
 
 class ProgramProcess:
-    """A program that serves one seat. Reading and writing block, and another thread ends a wait by killing it."""
+    """A program that serves one seat.
 
-    def __init__(self, words: list[str], folder: str) -> None:
-        pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        try:
-            self._tree = ProcessTree(words, cwd=folder, **pipes)
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise ProgramFault(f"cannot be started: {words[0]}: {cause}") from None
+    Reading and writing block. A watching thread ends a wait that is too long by killing the program, and a listening
+    thread passes its standard error on to ours.
+    """
+
+    def __init__(self, arguments: list[str], folder: str) -> None:
+        self._tree = _start(arguments, folder)
         self.process = self._tree.process
         self._input: Any = self.process.stdin
         self._output: Any = self.process.stdout
-        self._unsent: list[str] = []
-        self._tail = b""
-        self._error_bytes = 0
-        self._killed_for = ""
-        self._answered = False
+        self._unsent: list[str] = []  # messages, each with its end of line
+        self._error_tail = b""
+        self._error_bytes = 0  # since it was last asked
+        self._killed_for = ""  # the complaint, if one of our threads has killed it
+        self._has_answered = False
         self._closed = threading.Event()
-        self._waiting: tuple[float, float] | None = None  # the deadline, and the limit that it stands for
+        self._wait: _Wait | None = None
         self._listener = threading.Thread(target=self._pass_on_errors, daemon=True)
         self._listener.start()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -75,89 +102,136 @@ class ProgramProcess:
     def _pass_on_errors(self) -> None:
         errors: Any = self.process.stderr
         with errors:
-            while text := errors.read1(LONGEST_ANSWER):
-                self._tail, self._error_bytes = (self._tail + text)[-TAIL_BYTES:], self._error_bytes + len(text)
+            while written := errors.read1(LONGEST_ANSWER):
+                self._error_tail = (self._error_tail + written)[-TAIL_BYTES:]
+                self._error_bytes += len(written)
                 if self._error_bytes > MOST_ERROR_BYTES:
-                    return self._kill(
-                        f"flooded its standard error, with more than {MOST_ERROR_BYTES >> 20} MiB in one move"
-                    )
+                    mebibytes = MOST_ERROR_BYTES >> 20
+                    self._kill(f"flooded its standard error, with more than {mebibytes} MiB in one move")
+                    return
                 with suppress(OSError):
-                    os.write(2, text)
+                    os.write(OUR_STANDARD_ERROR, written)
 
     def _watch(self) -> None:
-        while not self._closed.wait(0.02):
-            if (waiting := self._waiting) and time.perf_counter() > waiting[0]:
-                self._kill(_no_answer(waiting[1]))
-            elif waiting and self.process.poll() is not None:  # a child of its own may keep the pipes open
+        while not self._closed.wait(WATCHING_SECONDS):
+            wait = self._wait
+            if wait is None:
+                continue
+            if time.perf_counter() > wait.deadline:
+                self._kill(_no_answer(wait.limit_seconds))
+            elif self.process.poll() is not None:  # it has ended, but a child of its own may keep the pipes open
                 self._tree.kill()
 
-    def _kill(self, cause: str) -> None:
-        self._killed_for = self._killed_for or cause
+    def _kill(self, complaint: str) -> None:
+        """Kills it. The first complaint is the one that is reported."""
+        if not self._killed_for:
+            self._killed_for = complaint
         self._tree.kill()
 
     def tell(self, message: dict[str, Any]) -> None:
         """Keeps a message, to be sent with the next turn."""
-        self._unsent += _encode(message), "\n"
+        self._unsent.append(compact_json(message) + "\n")
 
-    def _flush(self, seconds: float) -> None:
-        self._waiting = time.perf_counter() + seconds + (0 if self._answered else STARTING_SECONDS), seconds
-        with suppress(OSError):  # it has ended, which shows when its answer is read
+    def _begin_wait(self, seconds: float) -> _Wait:
+        """Starts the clock. That comes before writing, which blocks too if the program does not read."""
+        deadline = time.perf_counter() + seconds
+        if not self._has_answered:
+            deadline += STARTING_SECONDS
+        wait = _Wait(deadline, seconds)
+        self._wait = wait
+        return wait
+
+    def _write_unsent(self) -> None:
+        try:
             self._input.write("".join(self._unsent).encode())
             self._input.flush()
+        except OSError:
+            pass  # it has ended, which shows when its answer is read
         self._unsent.clear()
 
     def send(self, message: dict[str, Any], seconds: float) -> None:
+        """Sends a message that takes no answer."""
         self.tell(message)
-        self._flush(seconds)
-        self._waiting = None
+        self._begin_wait(seconds)
+        self._write_unsent()
+        self._wait = None
 
     def ask(self, turn: str, seconds: float) -> str:
+        """Sends a turn, and returns the line that answers it. Any fault ends the process."""
         self._error_bytes = 0
-        answer = b""
-        if _can_be_read(self._output) and (extra := self._output.read1(LONGEST_ANSWER).strip()):
-            text = quoted(extra.decode(errors="replace"))
-            raise self.fault(
+        self._end_if_it_wrote_unasked()
+        self._unsent.append(turn + "\n")
+        wait = self._begin_wait(seconds)
+        self._write_unsent()
+        output = self._read_to_end_of_line()
+        self._wait = None
+        self._has_answered = True
+        if self._killed_for:
+            raise self.end_with_fault(self._killed_for)
+        if time.perf_counter() > wait.deadline:
+            raise self.end_with_fault(_no_answer(seconds))
+        return self._only_line_of(output)
+
+    def _end_if_it_wrote_unasked(self) -> None:
+        if not _can_be_read(self._output):
+            return
+        if unasked := self._output.read1(LONGEST_ANSWER).strip():
+            text = quoted(unasked.decode(errors="replace"))
+            raise self.end_with_fault(
                 f"flooded its output: it wrote {text} unasked, but only a turn takes an answer. {ELSEWHERE}"
             )
-        self._unsent += turn, "\n"
-        self._flush(seconds)
-        while b"\n" not in answer and len(answer) <= LONGEST_ANSWER:
-            if not (more := self._output.read1(LONGEST_ANSWER)):
-                raise self.fault(self._how_it_ended())
-            answer += more
-        waited = self._waiting
-        self._waiting = None
-        self._answered = True
-        if self._killed_for or (waited and time.perf_counter() > waited[0]):
-            raise self.fault(self._killed_for or _no_answer(seconds))
-        line, ended, rest = answer.partition(b"\n")
-        if not ended:
-            raise self.fault(f"flooded its output, with more than {LONGEST_ANSWER >> 10} KiB and no end of line")
-        text = line.decode(errors="replace").strip()
+
+    def _read_to_end_of_line(self) -> bytes:
+        """Reads until a line has ended or is too long. More than that line may have come with it."""
+        output = b""
+        while b"\n" not in output and len(output) <= LONGEST_ANSWER:
+            more = self._output.read1(LONGEST_ANSWER)
+            if not more:
+                raise self.end_with_fault(self._why_output_closed())
+            output += more
+        return output
+
+    def _only_line_of(self, output: bytes) -> str:
+        """The answer in the output, which must be one whole line."""
+        line, end_of_line, rest = output.partition(b"\n")
+        if not end_of_line:
+            kibibytes = LONGEST_ANSWER >> 10
+            raise self.end_with_fault(f"flooded its output, with more than {kibibytes} KiB and no end of line")
+        answer = line.decode(errors="replace").strip()
         if rest.strip():
-            raise self.fault(
-                f"flooded its output: after {quoted(text)} came more lines, but a turn takes one. {ELSEWHERE}"
+            raise self.end_with_fault(
+                f"flooded its output: after {quoted(answer)} came more lines, but a turn takes one. {ELSEWHERE}"
             )
-        return text
+        return answer
 
-    def _how_it_ended(self) -> str:
-        with suppress(subprocess.TimeoutExpired):
-            how = how_it_ended(self.process.wait(LEAVING_SECONDS))
-            return self._killed_for or f"{how} instead of answering"
-        return "closed its output instead of answering"
+    def _why_output_closed(self) -> str:
+        try:
+            exit_code = self.process.wait(LEAVING_SECONDS)
+        except subprocess.TimeoutExpired:
+            return "closed its output instead of answering"
+        if self._killed_for:
+            return self._killed_for
+        return f"{how_it_ended(exit_code)} instead of answering"
 
-    def fault(self, what: str) -> ProgramFault:
-        """Ends the process, since nobody knows what it would answer next."""
-        self.close(0)
-        lines = self._tail.decode(errors="replace").strip().splitlines()[-TAIL_LINES:]
-        tail = "\n".join(["The end of its standard error:", *(f"    {line}" for line in lines)])
-        return ProgramFault(what, tail if lines else "")
+    def _last_errors(self) -> str:
+        """A paragraph with the end of its standard error, or an empty string if it wrote none."""
+        lines = self._error_tail.decode(errors="replace").strip().splitlines()
+        if not lines:
+            return ""
+        indented = [f"    {line}" for line in lines[-TAIL_LINES:]]
+        return "\n".join(["The end of its standard error:", *indented])
+
+    def end_with_fault(self, complaint: str) -> ProgramFault:
+        """Ends the process, since nobody knows what it would answer next, and returns the error to raise."""
+        self.close(patience=0)
+        return ProgramFault(complaint, self._last_errors())
 
     def close_input(self) -> None:
         with suppress(OSError, ValueError):
             self._input.close()
 
     def close(self, patience: float = LEAVING_SECONDS) -> None:
+        """Gives it so many seconds to end by itself, kills what is left, and closes the pipes."""
         if self._closed.is_set():
             return
         self._closed.set()
@@ -168,4 +242,4 @@ class ProgramProcess:
         self._tree.kill()
         self.close_input()
         self._output.close()
-        self._listener.join(LEAVING_SECONDS)
+        self._listener.join(LEAVING_SECONDS)  # for the last of its standard error
