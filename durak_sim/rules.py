@@ -18,10 +18,10 @@ from durak_sim.common.values import (
     checked,
     items,
     keyed,
+    named_choice,
     one_of,
     typed,
     whole,
-    word,
 )
 
 LEAST_REDEAL = 5
@@ -155,7 +155,7 @@ def read_points(value: object) -> tuple[int, ...]:
 
 
 def _preset(name: object) -> dict[str, Any]:
-    found = word(name, [*PRESETS, *ALIASES], "preset")
+    found = named_choice(name, [*PRESETS, *ALIASES], "preset")
     return dict(PRESETS[ALIASES.get(found, found)])
 
 

@@ -22,7 +22,7 @@ import pandas as pd
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path
 from durak_sim.common.json_data import as_json
-from durak_sim.common.values import named_whole, real, word
+from durak_sim.common.values import named_choice, named_whole, real
 from durak_sim.report import terminal
 from durak_sim.report.page import Page, Table
 from durak_sim.report.text import NUMBER, WHOLE
@@ -164,7 +164,7 @@ class _Bench:
 
 
 def _studies(specs: Sequence[str], rule_sets: Sequence[str], units: Sequence[str]) -> list[LineUp]:
-    kinds = [STUDIES[word(unit, STUDIES, "unit")] for unit in units]
+    kinds = [STUDIES[named_choice(unit, STUDIES, "unit")] for unit in units]
     return [kind.plan({"strategies": spec, "rules": rules}) for spec, rules, kind in product(specs, rule_sets, kinds)]
 
 

@@ -11,7 +11,7 @@ from durak_sim.common.errors import DurakError, InputError
 from durak_sim.common.values import MAX_COUNT, named_whole
 from durak_sim.common.wording import label, plural, printable
 from durak_sim.records.reading import parse_record
-from durak_sim.records.replay import AgainstTheRules, check, warm_up
+from durak_sim.records.replay import AgainstTheRules, checked_end, warm_up
 from durak_sim.records.sources import nth_game, record_lines, which_game
 from durak_sim.records.story import story
 from durak_sim.records.tolerance import ENGINE_ORDER, as_the_engine_plays_it, can_be_reordered
@@ -77,7 +77,7 @@ class _Checked:
                 self.slips.setdefault(slip, place)
             if self.games - self.faults == 1:  # the first that could be read
                 interruptibly(warm_up)
-            check(record)
+            checked_end(record)
         except InputError as error:
             self.faults += 1
             message = f"{file}, {place}: {error}"

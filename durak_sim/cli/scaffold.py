@@ -8,7 +8,7 @@ from pathlib import Path
 from durak_sim.common.errors import InputError, quoted
 from durak_sim.common.files import user_path
 from durak_sim.common.shell import join_command
-from durak_sim.common.values import word
+from durak_sim.common.values import named_choice
 from durak_sim.common.wording import printable
 from durak_sim.players.catalogue import homes, place_of
 
@@ -46,7 +46,7 @@ def _write_starter(path: Path, kind: str, name: str) -> None:
 
 def write_strategy(given: str, kind: str) -> None:
     """Writes a starter's file, and says how to try it. `given` is a name, or a path with the suffix of its kind."""
-    kind = "playbook" if given.lower().endswith(SUFFIXES["playbook"]) else word(kind, SUFFIXES, "kind")
+    kind = "playbook" if given.lower().endswith(SUFFIXES["playbook"]) else named_choice(kind, SUFFIXES, "kind")
     suffix = SUFFIXES[kind]
     is_path = given.lower().endswith(suffix)
     name = re.sub(r"[- ]", "_", Path(given).stem if is_path else given)

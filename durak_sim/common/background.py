@@ -10,7 +10,7 @@ WAKING_SECONDS = 0.1  # a waiting thread wakes this often, so that Ctrl-C is ans
 Value = TypeVar("Value")
 
 
-def started(work: Callable[[], Value]) -> Future[Value]:
+def start_thread(work: Callable[[], Value]) -> Future[Value]:
     """Starts the work on a daemon thread. The future gets its result or its exception."""
     outcome: Future[Value] = Future()
 
@@ -29,7 +29,7 @@ def interruptibly(work: Callable[[], Value]) -> Value:
 
     Python cannot answer Ctrl-C while it waits for LLVM or for compiled code itself.
     """
-    outcome = started(work)
+    outcome = start_thread(work)
     while not outcome.done():
         wait([outcome], timeout=WAKING_SECONDS)
     return outcome.result()

@@ -111,7 +111,7 @@ def switch(value: object) -> bool:
     raise InputError(f"must be true or false, not {quoted(value)}")
 
 
-def word(value: object, choices: Iterable[str], thing: str = "value") -> str:
+def named_choice(value: object, choices: Iterable[str], thing: str = "value") -> str:
     """Reads one of the `choices`, in any case, and with underscores or spaces for its dashes."""
     text = str(value).strip().lower()
     choice = text.replace("_", "-").replace(" ", "-")
@@ -227,7 +227,7 @@ def one_of(*choices: str) -> Reader:
     """The annotation of a choice among these."""
 
     def read(value: object) -> str:
-        return word(value, choices)
+        return named_choice(value, choices)
 
     return Reader(read, allowed=", ".join(choices), choices=choices)
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from durak_sim.common.errors import InputError
-from durak_sim.common.values import MAX_SEED, named_whole, word
+from durak_sim.common.values import MAX_SEED, named_choice, named_whole
 from durak_sim.environments.game import Game
 from durak_sim.environments.open_job import open_job
 from durak_sim.game.state import LEAD, OVER, GameState
@@ -66,7 +66,7 @@ class Durak(AECEnv):
         self._rules = make_rules(rules)
         self._number = 0  # of the game in play, or 0 before the first
         if render_mode:
-            render_mode = word(render_mode, self.metadata["render_modes"], "render_mode")
+            render_mode = named_choice(render_mode, self.metadata["render_modes"], "render_mode")
         self.render_mode = render_mode
         self._entrants = open_job(self._rules, 0, players).entrants
         self._seats = {_agent_at(seat): seat for seat, entrant in enumerate(self._entrants) if not entrant.loaded}

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from durak_sim.common.errors import InputError
-from durak_sim.common.values import MAX_SEED, named_whole, word
+from durak_sim.common.values import MAX_SEED, named_choice, named_whole
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.pausable import GAME_OVER, TO_DEAL, WAIT
 from durak_sim.environments.open_job import open_driver, open_job, play_until_asked
@@ -86,7 +86,7 @@ class Env:
     ) -> None:
         if not players:
             players = {}
-        plays_matches = word(unit, ("round", "match"), "unit") == "match"
+        plays_matches = named_choice(unit, ("round", "match"), "unit") == "match"
         self._job = open_job(rules, seed, players, plays_matches)
         self.games = named_whole("games", games, 1, MOST_GAMES)
         self.features = observation_size(self._job.rules.players)

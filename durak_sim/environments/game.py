@@ -94,7 +94,7 @@ class Game:
         play_until_asked(self._driver)
         self._start_record({"seed": job.seed, "game": number})
 
-    def _another(self, points: Sequence[int], round: int, fools: int) -> Self:
+    def _another_round(self, points: Sequence[int], round: int, fools: int) -> Self:
         """Another round of the same match, after one with these fools."""
         game = object.__new__(type(self))
         game._deal(self._job, self._number, points, round, fools)
@@ -113,7 +113,7 @@ class Game:
         if is_last_round(state.array):
             return None
         this_round = state.rounds_over + 1
-        return self._another(points_after(state), this_round + 1, state.fools)
+        return self._another_round(points_after(state), this_round + 1, state.fools)
 
     @classmethod
     def at(cls, source: Origin, game: int = 1, step: int | None = None, seed: int = 0) -> Self:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from durak_sim.common.errors import InputError
-from durak_sim.common.values import BUILT_IN_PREFIX, MAX_SEED, listed, word
+from durak_sim.common.values import BUILT_IN_PREFIX, MAX_SEED, listed, named_choice
 from durak_sim.environments.env import NOT_UNDER_WAY, Env, State, read_actions
 from durak_sim.players.specs import Spec
 from durak_sim.rules import Rules, RulesLike, make_rules
@@ -159,7 +159,7 @@ class Seat(gymnasium.Env):
         self.action_space = self._vector.single_action_space
         self.render_mode = render_mode
         if render_mode:
-            self.render_mode = word(render_mode, self.metadata["render_modes"], "render_mode")
+            self.render_mode = named_choice(render_mode, self.metadata["render_modes"], "render_mode")
         given = {"rules": rules, "against": against, "unit": unit, "render_mode": render_mode}
         self.spec = EnvSpec("durak_sim/Durak-v1", entry_point=f"{__name__}:Seat", kwargs=given)
 

@@ -13,7 +13,7 @@ from durak_sim.game.notation import Move, move_name
 from durak_sim.game.state import DEFEND, EVENT_SIZE, OVER, GameState
 from durak_sim.native.intrinsics import low_bit
 from durak_sim.records.reading import Record
-from durak_sim.records.replay import check, walk
+from durak_sim.records.replay import checked_end, walk
 from durak_sim.rules import Rules
 from durak_sim.views.flat import flat_view_of
 from durak_sim.views.view import snapshot
@@ -117,7 +117,7 @@ def select_decisions(record: Record, seat: int | None, step: int | None) -> Sele
 
     Where it stops at none that could be judged, all choices of the seat are selected. That is by default the fool's.
     """
-    end = interruptibly(lambda: check(record))
+    end = interruptibly(lambda: checked_end(record))
     seat = _seat_to_follow(record, seat)
     if step is not None:
         if step > len(record.steps):

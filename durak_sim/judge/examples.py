@@ -38,7 +38,7 @@ class Example(NamedTuple):
     decision: Decision
     moves: tuple[Move, Move]  # the worse and the better
 
-    def told(self, worse: str, better: str) -> Json:
+    def to_json(self, worse: str, better: str) -> Json:
         """The example as the JSON has it. `worse` and `better` are the keys for its moves."""
         decision = self.decision
         game = decision.game
@@ -52,7 +52,7 @@ class Example(NamedTuple):
         return row
 
 
-def game_of(row: Json) -> str:
+def game_in_words(row: Json) -> str:
     """Where the example with this JSON is from, such as "game 3" or "match 3, round 2"."""
     if "round" in row:
         return f"match {row['game']}, round {row['round']}"
@@ -64,7 +64,7 @@ def exhibits_of(examples: Sequence[tuple[Example, Json]]) -> Json:
     games = []
     rows = []
     for example, row in examples:
-        title = f"{game_of(row).capitalize()}, step {row['step']}"
+        title = f"{game_in_words(row).capitalize()}, step {row['step']}"
         exhibit = Exhibit(title, example.record_line, row["seat"], row["step"])
         games.append(list(exhibit))
         rows.append(row)

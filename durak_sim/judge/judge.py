@@ -17,11 +17,10 @@ from durak_sim.judge.shortlist import sampled_verdicts
 from durak_sim.judge.verdicts import NO_GAIN, Verdict, solved_gain, solved_verdict
 from durak_sim.players.entrant import Entrant
 from durak_sim.scheduler.requests import Ask
-from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.estimates import ALPHA, Estimate
 from durak_sim.stats.totals import Totals
 
 GLANCE_SHARE = 0.06  # the samples of a glance, as a share of those of a value
-ALPHA = 0.05  # the chance that the best move is wrongly shown to beat some other, as intervals are 95%
 
 # What the solver found for each move, or None if it could not finish. Run folders store this.
 # A name is the key of a decision, a space and its first move, since that move sets the order of the ranks.

@@ -98,7 +98,7 @@ def _follows_while(claim: Claim) -> bool:
     if isinstance(claim, Amount):
         return claim.is_some or claim.sign in (">", ">=")
     if isinstance(claim, Relation):
-        return claim.sign not in ("<", "!=") and not claim.other.bars_while
+        return claim.sign not in ("<", "!=")
     return True
 
 

@@ -30,7 +30,6 @@ def stock(view: View) -> int:
     "card",
     steps=(1, 2, 3, 5, 8),
     none="the stock will be empty after this bout",
-    bars_while=True,
 )
 def stock_after(view: View) -> int:
     """It supposes that everyone draws up from the hands that they hold now."""
@@ -90,7 +89,7 @@ def rival_cards(view: View) -> int:
 
 
 @position_number(
-    "you know of {} that they hold", "trump", steps=(1, 2, 3), of_another=Wording("it know of {} that they hold")
+    "you know of {} that they hold", "trump", steps=(1, 2, 3), of_another=Wording("it knows of {} that they hold")
 )
 def rival_trumps(view: View) -> int:
     return count(they_hold(view) & view.trumps)
@@ -167,7 +166,7 @@ def my_points(view: View) -> int:
     return view.points[view.seat]
 
 
-@position_number("the opponent with the most has {}", "penalty point", steps=(1, 2, 3), bars_while=True)
+@position_number("the opponent with the most has {}", "penalty point", steps=(1, 2, 3))
 def rival_points(view: View) -> int:
     """It is 0 outside a match."""
     most = 0

@@ -1,6 +1,5 @@
 """Conditions and descriptions in plain English, put together from the wordings that their words declare."""
 
-import re
 from typing import NamedTuple
 
 from durak_sim.playbooks.amounts import RANK_AMOUNTS, amount_of, rank_amount
@@ -27,14 +26,6 @@ COMPARATIVES = {
     "!=": Comparative("more or fewer {}", "than"),
     ">=": Comparative("at least as many {}", "as"),
     ">": Comparative("more {}", "than"),
-}
-THIRD_PERSON = {
-    "you hold": "it holds",
-    "you have": "it has",
-    "you are": "it is",
-    "you do": "it does",
-    "your": "its",
-    "you": "it",
 }
 
 
@@ -190,8 +181,3 @@ def phrase_of(claim: Claim, voice: Voice) -> Phrase:
 
 def in_words(expression: Expression, voice: Voice = Voice.PLAIN) -> str:
     return phrase_of(claim_of(expression), voice).text
-
-
-def of_another(sentence: str) -> str:
-    """The same about a strategy, and not to the reader."""
-    return re.sub(rf"\b({'|'.join(THIRD_PERSON)})\b", lambda match: THIRD_PERSON[match[0]], sentence)

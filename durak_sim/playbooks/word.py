@@ -33,7 +33,6 @@ class Word:
     names_moves: bool = False  # it gives a set of moves, and not of cards
     has_ranges: bool = True  # two limits on it are said as one range, such as "1 to 3 cards"
     follows_while: bool = False  # advice says "while" and not "if" before a high value of it
-    bars_while: bool = False  # advice says "if" even then, if that value is compared with this word
 
     @property
     def below_zero(self) -> bool:
@@ -79,7 +78,6 @@ def position_number(
     for_short_in_an_attack: Wording = UNCHANGED,
     of_another: Wording = UNCHANGED,
     follows_while: bool = False,
-    bars_while: bool = False,
 ) -> Callable[[Function], Function]:
     return _declaring(
         about_a_card=False,
@@ -92,7 +90,6 @@ def position_number(
         unit=unit,
         steps=steps,
         follows_while=follows_while,
-        bars_while=bars_while,
     )
 
 

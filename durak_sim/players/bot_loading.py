@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from durak_sim.players.copies import MOST_CACHED_PLAYERS, copied
+from durak_sim.players.copies import MOST_CACHED_PLAYERS, write_copies
 from durak_sim.players.plugins.loading import Plugin, holds, load_file
 from durak_sim.players.plugins.scope import Scope
 
@@ -52,7 +52,7 @@ def _originals_lie_unchanged(bot: BotFiles) -> bool:
 
 def _load_from_copies(bot: BotFiles) -> Plugin:
     names_and_contents = tuple((file.location.among_copies, file.content) for file in bot.files)
-    copies = copied(names_and_contents)
+    copies = write_copies(names_and_contents)
     cwd = copies / bot.cwd.among_copies
     cwd.mkdir(parents=True, exist_ok=True)
     return load_file(copies / bot.main.among_copies, str(cwd))

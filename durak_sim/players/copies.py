@@ -15,7 +15,7 @@ Files = tuple[tuple[str, bytes], ...]  # each name with its content, in a form t
 
 
 @lru_cache(maxsize=MOST_CACHED_PLAYERS)
-def copied(files: Files) -> Path:
+def write_copies(files: Files) -> Path:
     """Writes the files to a temporary folder, which is deleted when the process ends, and returns the folder."""
     folder = Path(tempfile.mkdtemp(prefix="durak-sim-")).resolve()
     atexit.register(shutil.rmtree, folder, ignore_errors=True)

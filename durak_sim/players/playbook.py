@@ -15,7 +15,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from durak_sim.common.background import started
+from durak_sim.common.background import start_thread
 from durak_sim.common.files import digest
 from durak_sim.common.process_tree import ProcessTree
 from durak_sim.common.wording import plural
@@ -125,7 +125,7 @@ class PlaybookPlayer(CompiledPlayer):
             return
         pays = max(self._seconds_played, to_come) > _seconds_to_compile(len(self.lines))
         if pays and self._compiling.acquire(blocking=False):
-            started(self.compile_now)
+            start_thread(self.compile_now)
 
     def compile_now(self) -> None:
         """Another process does it, since that can be stopped when the games are over, and gives its memory back."""

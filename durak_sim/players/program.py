@@ -13,7 +13,7 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path
 from durak_sim.game.notation import Move
 from durak_sim.players.agent import Agent, Fault
-from durak_sim.players.copies import copied
+from durak_sim.players.copies import write_copies
 from durak_sim.players.identity.source import PROGRAM, Source, is_far, name_from
 from durak_sim.players.messages import end_message, start_message, turn_line
 from durak_sim.players.player import Player
@@ -253,7 +253,7 @@ class ProgramPlayer(Player):
         """What to run. That is in its own folder if its files lie there unchanged, and else in one of copies."""
         if os.path.isdir(self.folder) and all(self._lies_unchanged(name) for name in self.files):
             return Command(self.arguments, self.folder)
-        copies = str(copied(tuple(self.files.items())))
+        copies = str(write_copies(tuple(self.files.items())))
         return Command(self._arguments_among(copies), copies)
 
     def kill_after(self, move_seconds: float | None) -> float:

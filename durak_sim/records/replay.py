@@ -46,7 +46,7 @@ def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
     yield game, None
 
 
-def check(record: Record) -> GameState:
+def checked_end(record: Record) -> GameState:
     """Refuses a record that is against the rules. Returns the game at its end."""
     end, _ = list(walk(record))[-1]
     return end

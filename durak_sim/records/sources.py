@@ -54,7 +54,10 @@ def _records_in_pipe(path: StrPath) -> Iterator[PlacedRecord]:
     with writing_to(tempfile.gettempdir()), tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "input")
         _copy_pipe(path, copy)
-        yield from record_lines(copy)
+        try:
+            yield from record_lines(copy)
+        except InputError as error:  # the user knows the pipe, and not the copy
+            raise InputError(str(error).replace(str(copy), str(path))) from None
 
 
 def _copy_pipe(path: StrPath, copy: Path) -> None:

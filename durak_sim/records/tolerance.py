@@ -11,7 +11,7 @@ from durak_sim.game.state import DEFEND, OVER, PILE, GameState
 from durak_sim.records.ordering import Play, Search, Way, ends_with_take
 from durak_sim.records.positions import set_up
 from durak_sim.records.reading import Record, Step, parse_record
-from durak_sim.records.replay import AgainstTheRules, check, walk
+from durak_sim.records.replay import AgainstTheRules, checked_end, walk
 
 LOOKAHEAD = 40  # steps, which is more than a bout has at any real table
 ENGINE_ORDER = (
@@ -52,7 +52,7 @@ def can_be_reordered(record: Record) -> bool:
     """Whether the record is within the rules once its moves are put into the engine's order."""
     try:
         steps = _reordered(record).steps
-        check(record.model_copy(update={"steps": steps}))
+        checked_end(record.model_copy(update={"steps": steps}))
     except InputError:
         return False
     return True

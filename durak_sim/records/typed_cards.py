@@ -93,6 +93,7 @@ def _check_each_exists_once(rules: Rules, cards: TypedCards) -> None:
         if seat != cards.seat:
             piles[f"the hand of seat {seat}"] = held
     check_cards(rules, piles)
+    check_cards(rules, {"the known cards of your hand": cards.known.get(cards.seat, [])})
 
 
 def _stand_in_for_trump(suit: int, cards: TypedCards) -> Card:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from durak_sim.common.errors import InputError
-from durak_sim.common.values import MAX_COUNT, named_whole, word
+from durak_sim.common.values import MAX_COUNT, named_choice, named_whole
 from durak_sim.game.cardsets import same_suit
 from durak_sim.game.notation import show
 from durak_sim.game.state import GameState, Phase, stock_size
@@ -66,7 +66,7 @@ def _read_phase(phase: str | Phase | None, table: TypedTable) -> Phase:
         return table.usual_phase
     if isinstance(phase, str):
         phases = {member.name.lower(): member for member in Phase}
-        return phases[word(phase, phases, "phase")]
+        return phases[named_choice(phase, phases, "phase")]
     return Phase(phase)
 
 

@@ -8,7 +8,7 @@ from durak_sim.common.folder_names import MANIFEST
 from durak_sim.game.state import OVER
 from durak_sim.records.frames import Exhibit, asking, ending_in_words
 from durak_sim.records.reading import parse_record
-from durak_sim.records.replay import check
+from durak_sim.records.replay import checked_end
 from durak_sim.report.export import OUR_PAGE, REPORT, html
 from durak_sim.report.page import Page
 
@@ -36,7 +36,7 @@ def write_page(out: StrPath, page: Page, overwrite: bool) -> Path:
 
 def game_page(title: str, line: str, seat: int = 0) -> Page:
     record = parse_record(line)
-    end = check(record)
+    end = checked_end(record)
     finding = ending_in_words(end) if end.phase == OVER else f"The game is unfinished. {asking(end)}"
     games = [Exhibit(title, line, seat)]
     return Page(title, finding, f"Rules: {record.rules}.", rules=record.rules.model_dump(), games=games)

@@ -33,7 +33,8 @@ class Table:
     in_page: bool = True  # of HTML
     up_front: bool = False  # though it is not the page's first table
     headings: list[str] | None = None  # for a page, which has room for longer ones than a terminal
-    links: list[tuple[int, int]] = field(default_factory=list)  # for its first rows, a game of the page and a step
+    # For each of its first rows, a game of the page and a step, or None if that game is not on the page.
+    links: Sequence[tuple[int, int] | None] = field(default_factory=list)
     asides: dict[str, str] = field(default_factory=dict)  # what to show beside these names
 
     @cached_property

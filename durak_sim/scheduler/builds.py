@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durak_sim.common.background import started
+from durak_sim.common.background import start_thread
 from durak_sim.engine.engine_job import EngineJob
 from durak_sim.engine.simulate import ARGUMENTS, play_deals, play_deals_in_numba
 from durak_sim.game.state import HISTORY_START, GameState
@@ -150,7 +150,7 @@ class _Build:
         is_worthwhile = seconds_to_come > WORTH_MAKING or self.spent > WORTH_MAKING_LATE
         if is_worthwhile and _in_background.acquire(blocking=False):
             self.begun = True
-            making = started(self.make)
+            making = start_thread(self.make)
             making.add_done_callback(lambda _: _in_background.release())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from typing import Any, NamedTuple, Protocol
 
-from durak_sim.common.background import Value, interruptibly, started
+from durak_sim.common.background import Value, interruptibly, start_thread
 from durak_sim.scheduler.builds import Remaining
 from durak_sim.scheduler.chunks import Chunk
 from durak_sim.scheduler.host_pool import HostPool, Worker
@@ -46,7 +46,7 @@ def watched(
         with watchdog.watching():
             return work()
 
-    outcome = started(guarded)
+    outcome = start_thread(guarded)
     try:
         while not wait([outcome], timeout=look_seconds(job)).done:
             stall = watchdog.look()
@@ -85,7 +85,7 @@ class Threads:
 
     def _start_thread(self) -> Watchdog:
         watchdog = Watchdog()
-        self._running[watchdog] = started(lambda: self._work(watchdog))
+        self._running[watchdog] = start_thread(lambda: self._work(watchdog))
         return watchdog
 
     def _answer_to(self, assignment: _Assignment, watchdog: Watchdog) -> Chunk | BaseException:

@@ -6,7 +6,7 @@ import numpy as np
 
 from durak_sim.stats.estimates import EVEN, Estimate, Floats
 from durak_sim.stats.ratings import balanced, bradley_terry
-from durak_sim.stats.rivalry import cycles, equilibrium, real_wins
+from durak_sim.stats.rivalry import cycles, equilibrium, significant_wins
 from durak_sim.stats.totals import FIRST_STRATEGY, SECOND_STRATEGY, Totals, strategy_group
 
 Pairing = tuple[int, int]  # the numbers of an entrant and its opponent
@@ -43,7 +43,7 @@ class League:
         self.never_scored = [entrant for entrant in range(size) if not scores[entrant, self.played[entrant]].any()]
 
         variances, freedom = self._variances(scores, scores_by_batch)
-        self.beats = real_wins(scores, variances, self.batches.deals, freedom, self.played)
+        self.beats = significant_wins(scores, variances, self.batches.deals, freedom, self.played)
         self.cycles = cycles(self.beats)
 
     def _cross_table(self) -> list[list[Estimate | None]]:

@@ -93,7 +93,7 @@ def _significant_by_holm(p_values: Floats, alpha: float) -> list[int]:
     return significant
 
 
-def real_wins(
+def significant_wins(
     table: Floats, variance: Floats, deals: int, freedom: int, played: Flags | None = None, alpha: float = ALPHA
 ) -> Flags:
     """Who beats whom significantly, with a chance of at most `alpha` of any false claim among all the pairings.

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 from durak_sim.common.errors import DurakError, InputError, unknown
 from durak_sim.common.files import StrPath, read_toml, user_path
-from durak_sim.common.values import MAX_THREADS, keyed, listed, named_whole, word
+from durak_sim.common.values import MAX_THREADS, keyed, listed, named_choice, named_whole
 from durak_sim.common.version import FORMAT
 from durak_sim.storage.plan import KINDS, Plan, single
-from durak_sim.studies.options import Options
 from durak_sim.studies.study import Study
 
 MAX_STUDIES = 500
@@ -59,8 +58,7 @@ def _refuse_unused_defaults(defaults: Mapping[str, Any], studies: Sequence[Study
         having = [options for options in declarations if name in options.key_names()]
         if not having:
             raise InputError(f"no study in it has the option {name}. Remove it.")
-        is_inherited = any(name not in options.not_inherited for options in having)
-        if name in Options.never_ignored and not is_inherited:
+        if all(name in options.not_inherited for options in having):
             raise InputError(f"a {having[0].kind} takes `{name}` only in its own [[study]]. Move it there.")
 
 
@@ -83,7 +81,7 @@ def _read_study(
         _refuse_unknown_keys(chosen)
         raise InputError('it needs a kind, such as kind = "run".')
     typed_kind = chosen.pop("kind", defaults.get("kind"))
-    kind = word(typed_kind, KINDS, "kind")
+    kind = named_choice(typed_kind, KINDS, "kind")
     if kind == "train":
         raise InputError("train has a folder of its own, so run it as a command, and name its player here.")
 

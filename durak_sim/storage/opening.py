@@ -41,7 +41,7 @@ def _result_so_far(study: Study[Any], ledgers: Ledgers) -> Result:
     progress = f"{study.count(games)} so far"
     if study.games:
         progress += f", of {study.games:,}"
-    return result._marked_unfinished(progress)
+    return result._mark_unfinished(progress)
 
 
 def _restore_figures(result: Result, folder: RunFolder, manifest: Json, entry: Json) -> None:
@@ -85,7 +85,7 @@ def _read_run(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
         outcome = plan.outcome(results)
         if not manifest["finished"] and not _is_unfinished(outcome):
             finished = [result for result in results if not _is_unfinished(result)]
-            outcome._marked_unfinished(f"{len(finished)} of {len(results)} played out")
+            outcome._mark_unfinished(f"{len(finished)} of {len(results)} played out")
         return plan, outcome
 
 

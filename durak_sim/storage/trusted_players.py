@@ -15,7 +15,7 @@ from durak_sim.common.wording import joined
 from durak_sim.playbooks.files import SUFFIX
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.catalogue import from_builtin, from_file, from_name
-from durak_sim.players.copies import copied
+from durak_sim.players.copies import write_copies
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN, INSTALLED, PROGRAM, PYTHON, Source, is_far
 from durak_sim.players.playbook import playbook_player
@@ -204,7 +204,7 @@ class PlayerFinder:
         """Loads an entrant's code from a temporary folder, which has its files under their names in the run folder."""
         source = entrant.source
         files = self._project_files(entrant)
-        temporary = copied(tuple(files.items()))
+        temporary = write_copies(tuple(files.items()))
         player_folder = RunFolder(temporary).inside(source.folder)
         if source.origin == PROGRAM:
             return _program_in(player_folder, entrant)

@@ -62,7 +62,7 @@ class JudgedStudy(Study[Any]):
         return options
 
     def check(self) -> None:
-        self.needs(1, 1, "games.jsonl --policy champion")
+        self.check_entrant_count(1, 1, "games.jsonl --policy champion")
         self.policy.must_be_one("--policy")
         self.policy.must_compile("play games out as --policy")
 

@@ -141,7 +141,6 @@ class Options:
     needs_folder: ClassVar[bool] = False  # without --out, the command makes one in runs/
     why_no_faults: ClassVar[str] = ""  # if it cannot replace them
     not_inherited: ClassVar[tuple[str, ...]] = ()  # from the top of an experiment file
-    never_ignored: ClassVar[tuple[str, ...]] = ("against",)  # at that top, they are refused if no study inherits them
     # These are not stored as typed: a manifest holds what they came to, or has no use for them.
     unstored: ClassVar[tuple[str, ...]] = (
         "strategies",

@@ -94,7 +94,7 @@ class Result:
                 return table
         raise unknown("table", name, [table.name for table in tables])
 
-    def _marked_unfinished(self, progress: str) -> Self:
+    def _mark_unfinished(self, progress: str) -> Self:
         """Marks the result as unfinished wherever it is shown, and returns it. `progress` says how far it came."""
         self._data["unfinished"] = True
         self._headline = None

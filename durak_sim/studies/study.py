@@ -20,7 +20,7 @@ from durak_sim.stats.totals import Totals
 from durak_sim.studies.description import Declared, StudyDescription
 from durak_sim.studies.idle_lines import name_idle_lines
 from durak_sim.studies.idle_rules import why_idle
-from durak_sim.studies.kept_files import files_to_keep as files_to_keep
+from durak_sim.studies.kept_files import files_to_keep
 from durak_sim.studies.planning import resolve_sides
 from durak_sim.studies.result import Result
 from durak_sim.studies.sample_games import play_sample_games
@@ -120,7 +120,7 @@ class Study(StudyDescription[Declared]):
         """Refuses what cannot be played, before any game is."""
         _ = self.requests  # making the jobs checks them
 
-    def needs(self, least: int, most: int, example: str) -> None:
+    def check_entrant_count(self, least: int, most: int, example: str) -> None:
         """Refuses too few or too many entrants. `example` has the arguments of a command that would do."""
         if least <= len(self.entrants) <= most:
             return
@@ -130,7 +130,7 @@ class Study(StudyDescription[Declared]):
             f"{self.kind} takes {wanted} {noun}, not {len(self.entrants)}. For example: durak-sim {self.kind} {example}"
         )
 
-    def needs_a_pool(self, size: int) -> None:
+    def check_pool_size(self, size: int) -> None:
         """Refuses a pool of opponents that is empty or too large."""
         if not 1 <= size <= MAX_POOL:
             raise InputError(f"{self.kind} needs 1 to {MAX_POOL} opponents, not {size}. Add, say, --against thrifty")

@@ -13,14 +13,13 @@ from durak_sim.report.text import PERCENT, WHOLE, interval, number
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, Request
-from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.estimates import EVEN, Estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.options import CHAMPION, TrainOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 
 YARDSTICK = CHAMPION  # the opponent in the test after self-play
-EVEN_SCORE = 0.5
 
 
 @dataclass(repr=False, eq=False)
@@ -90,7 +89,7 @@ class Train(Study[TrainOptions]):
             "series": {self._spec: (game_counts, scores)},
             "across": "games learned from",
             "up": "score",
-            "even": EVEN_SCORE,
+            "even": EVEN.mean,
         }
         title = f"The player learns to score {number(final_score.mean, PERCENT)} against {self._pool}"
         return table, Chart("curve", title, "lines", lines)

@@ -29,9 +29,10 @@ from durak_sim.scheduler.schedule import Task
 from durak_sim.storage.execute import FIRST_DEALS, RunSettings, execute, play_tasks
 from durak_sim.storage.folder import RunFolder
 from durak_sim.storage.plan import Plan
+from durak_sim.studies.kept_files import files_to_keep
 from durak_sim.studies.options import LOWEST, TrainOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.study import MAX_POOL, files_to_keep
+from durak_sim.studies.study import MAX_POOL
 from durak_sim.studies.train import YARDSTICK, Train
 from durak_sim.training.files import CHECKPOINT, PLAYER, settings_of, take_folder, write_player
 

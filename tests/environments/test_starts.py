@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from durak_sim import Game, InputError
 from durak_sim.records.reading import parse_record
-from durak_sim.records.replay import check
+from durak_sim.records.replay import checked_end
 from durak_sim.views.view import snapshot
 
 
@@ -33,7 +33,7 @@ def test_at_a_step_and_at_its_view(rules, place):
         true.play(later["move"])
     assert true.record() == {key: record[key] for key in true.record()}
     if finished(guessed)._writer and rules["opening"] != "first-bout":
-        check(parse_record(json.dumps(guessed.record())))
+        checked_end(parse_record(json.dumps(guessed.record())))
 
 
 def test_a_transcripts_hidden_cards_go_by_the_seed():

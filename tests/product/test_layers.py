@@ -102,7 +102,7 @@ def test_the_core_imports_nothing_above_it():
         ("engine/deep/new.py", False),
         ("new/new.py", False),
         ("report/page.py", True),
-        ("studies/compare.py", True),
+        ("studies/study.py", True),
         ("studies/discover/race.py", True),
     ],
 )

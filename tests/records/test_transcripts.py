@@ -1,8 +1,10 @@
 """Games as people write them down: transcripts, loose records, and positions from memory."""
 
 import json
+import os
 import random
 import re
+import threading
 from pathlib import Path
 
 import pytest
@@ -17,7 +19,7 @@ from durak_sim.common.values import typed
 from durak_sim.game.notation import PASS, SHOW, TRANSFER, parse_cards, show
 from durak_sim.game.state import DEFEND
 from durak_sim.records.reading import parse_record
-from durak_sim.records.replay import check, walk
+from durak_sim.records.replay import checked_end, walk
 from durak_sim.records.transcript import transcribed
 
 GAME = """\
@@ -60,7 +62,7 @@ def test_a_random_game_is_read_back_from_any_seat(rules, number, seat):
     read = json.loads(transcribed(written_down(record, you), "game.txt")[0][1])
     assert (read["ending"], read["bouts"]) == (record["ending"], record["bouts"])
     assert read["places"] == record["places"][you:] + record["places"][:you]
-    check(parse_record(json.dumps(read)))
+    checked_end(parse_record(json.dumps(read)))
 
 
 @settings(max_examples=6)
@@ -139,7 +141,7 @@ def test_nothing_but_a_refusal_comes_of_a_mangled_transcript():
         for _ in range(chance.randint(1, 3)):
             parts[chance.randrange(len(parts))] = chance.choice([*parts[::9], *"/>^+?\n:=#", "take", "1:", "9:", ""])
         try:
-            check(parse_record(transcribed("".join(parts), "game.txt")[0][1]))
+            checked_end(parse_record(transcribed("".join(parts), "game.txt")[0][1]))
         except InputError as error:
             refusals += str(error).startswith("game.txt")
     assert 400 < refusals < 600
@@ -185,3 +187,20 @@ def test_a_position_needs_only_what_a_player_remembers():
 def test_the_ranks_above_ten_may_be_numbers():
     numbered = GAME.replace("Q", "12").replace("K", "13")
     assert transcribed(numbered, "") == transcribed(GAME, "")
+
+
+def test_a_first_leader_who_has_no_seat_is_refused_with_its_line():
+    write("game.txt", "rules: teams\ntrump: QH\nhand: 6D 7H 8H 9D 9S KH\n7:6C")
+    refused("replay game.txt", "game.txt, line 4", "from 0 to 3, not 7")
+
+
+def test_a_card_that_is_known_twice_in_ones_own_hand_is_refused():
+    with pytest.raises(InputError, match="7S"):
+        durak_sim.make_view(hand="7S 8S", trump="6H", known={0: "7S 7S"})
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs a named pipe")
+def test_an_error_in_what_comes_through_a_pipe_names_the_pipe():
+    os.mkfifo("piped")
+    threading.Thread(target=write, args=("piped", "trump: QH\nhand: 6X")).start()
+    refused("replay piped", "error: piped, line 2")

@@ -91,14 +91,14 @@ def test_ratings_recover_known_strengths_with_honest_intervals():
 def test_a_cycle_is_found_and_its_equilibrium_is_mixed():
     table = np.array([[0.5, 0.7, 0.4, 0.9], [0.3, 0.5, 0.6, 0.9], [0.6, 0.4, 0.5, 0.9], [0.1, 0.1, 0.1, 0.5]])
     assert rivalry.equilibrium(table) == pytest.approx([0.25, 0.25, 0.5, 0])
-    assert rivalry.cycles(rivalry.real_wins(table, np.full((4, 4), 1e-4), 10_000, 9_999)) == [(0, 1, 2)]
-    assert rivalry.cycles(rivalry.real_wins(table, np.full((4, 4), 1e-2), 10_000, 9_999)) == []
+    assert rivalry.cycles(rivalry.significant_wins(table, np.full((4, 4), 1e-4), 10_000, 9_999)) == [(0, 1, 2)]
+    assert rivalry.cycles(rivalry.significant_wins(table, np.full((4, 4), 1e-2), 10_000, 9_999)) == []
 
 
 def test_among_many_equals_a_difference_is_seldom_called_real():
     dice, variance = np.random.default_rng(3), np.full((12, 12), 1e-4)
     noises = (np.triu(dice.normal(0, 0.01, (12, 12)), 1) for _ in range(1000))
-    assert 25 <= sum(rivalry.real_wins(0.5 + own - own.T, variance, 2500, 2499).any() for own in noises) <= 65
+    assert 25 <= sum(rivalry.significant_wins(0.5 + own - own.T, variance, 2500, 2499).any() for own in noises) <= 65
 
 
 def test_games_to_lead():
@@ -111,7 +111,7 @@ def test_real_wins_between_equals_whose_deals_all_score_0_or_1(deals):
     def called(wins):
         own = Moments.of(deals, wins, wins, 1)
         table = np.array([[0.5, own.mean], [1 - own.mean, 0.5]])
-        return rivalry.real_wins(table, np.full((2, 2), own.variance), deals, deals - 1).any()
+        return rivalry.significant_wins(table, np.full((2, 2), own.variance), deals, deals - 1).any()
 
     assert sum(binom.pmf(wins, deals, 0.5) for wins in range(deals + 1) if called(wins)) <= 0.05
 

@@ -143,3 +143,17 @@ def test_the_overview_gives_each_studys_own_finding():
         result = durak_sim.experiment({"games": 100, "study": studies}, out="run")
         overview = Path("run/report.html").read_text("utf-8").partition("</section>")[0]
         assert all(study.finding in html.unescape(overview.partition("<details>")[0]) for study in result.studies)
+
+
+@pytest.mark.parametrize(
+    ("key", "study"),
+    [
+        ("against = 'lowest'", "kind = 'tournament'\nstrategies = ['thrifty', 'random']"),
+        ("games = 5000", "kind = 'discover'"),
+        ("samples = 50", "kind = 'coach'\nfiles = 'game.jsonl'"),
+    ],
+)
+def test_a_key_at_the_top_that_no_study_inherits_is_refused(key, study):
+    cli("run lowest --game 1 --record game.jsonl")
+    write("e.toml", f"{key}\n[[study]]\n{study}")
+    refused("experiment e.toml", f"`{key.split()[0]}` only in its own [[study]]")

@@ -13,7 +13,7 @@ from conftest import cli, plugin, refused
 import durak_sim
 from durak_sim.players import compiled as compiling
 from durak_sim.stats.estimates import Estimate
-from durak_sim.studies.tournament.report import Standings
+from durak_sim.studies.tournament.standings import Standings
 
 
 @pytest.mark.parametrize("rules", ["duel", "classic"])

@@ -13,7 +13,7 @@ from durak_sim.game.state import OVER
 from durak_sim.players.catalogue import means_the_builtin
 from durak_sim.records.matches import follows
 from durak_sim.records.reading import Record, parse_record
-from durak_sim.records.replay import check
+from durak_sim.records.replay import checked_end
 from durak_sim.records.transcript import YOU
 from durak_sim.records.unfinished import PERSON
 
@@ -68,7 +68,7 @@ def _lines_of(path: Path) -> list[bytes]:
 
 def _is_finished(record: Record) -> bool:
     """Whether the round is over, and its match too if it has one."""
-    end = check(record)
+    end = checked_end(record)
     if end.phase != OVER:
         return False
     return not record.in_match or is_last_round(end.array)
@@ -78,7 +78,7 @@ def _round_before(later: Record, record_line: str) -> Record | None:
     """The round of this line, if `later` is the next round of its match."""
     try:
         record = parse_record(record_line)
-        if follows(later, record, check(record)):
+        if follows(later, record, checked_end(record)):
             return record
     except InputError:
         pass

@@ -14,7 +14,7 @@ from durak_sim.cli.play.terminal import HELP, TerminalGame
 from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path
-from durak_sim.common.values import MAX_COUNT, MAX_SEED, assignment, named_whole, word
+from durak_sim.common.values import MAX_COUNT, MAX_SEED, assignment, named_choice, named_whole
 from durak_sim.common.wording import printable
 from durak_sim.environments.game import Game
 from durak_sim.game.seats import by_teams, only
@@ -111,7 +111,7 @@ def _new_setup(
         specs = [JUDGE]
     is_match = False
     if unit:
-        is_match = word(unit, ("round", "match"), "unit") == "match"
+        is_match = named_choice(unit, ("round", "match"), "unit") == "match"
     rules = _rules_for(specs, partner, preset, changes, is_match)
     return _Setup(specs, rules, _seed_for(seed), number, is_match)
 
@@ -169,7 +169,7 @@ def _deal_again(unfinished: Unfinished) -> Game:
     no_fool = 0
     single_fools = [only(seat) for seat in range(record.rules.players)]
     for fools in [no_fool, *single_fools]:
-        game = first_round._another(record.points, record.round, fools)
+        game = first_round._another_round(record.points, record.round, fools)
         if game.record()["attacker"] == record.attacker:
             return game
     return first_round

@@ -129,7 +129,10 @@ def _evident_leader(bouts: list[BoutLine], rules: Rules, hand: list[Card]) -> in
         return YOU
     if rules.players == 2:
         return ONLY_OPPONENT
-    return lead.seat
+    if lead.seat is None:
+        return None
+    with in_line(bouts[0].number):
+        return named_whole("the attacker", lead.seat, 0, rules.players - 1)
 
 
 def _read_dealer(heading: Heading, rules: Rules) -> int | None:

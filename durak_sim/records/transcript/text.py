@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from durak_sim.common.errors import InputError
-from durak_sim.common.values import word
+from durak_sim.common.values import named_choice
 from durak_sim.records.transcript.bout_line import BoutLine, read_bout
 
 YOU = 0  # the seat of the person who writes a transcript
@@ -67,7 +67,7 @@ def read_rounds(text: str) -> list[WrittenRound]:
             continue
         with in_line(number):
             if heading := _HEADING.fullmatch(line):
-                name = word(heading["name"], HEADINGS, "heading")
+                name = named_choice(heading["name"], HEADINGS, "heading")
                 value = heading["value"].strip().rstrip(".;")
                 _add_heading(rounds, name, HeadingLine(number, value))
             else:

@@ -78,8 +78,8 @@ class Ablate(Study[AblateOptions]):
 
     @cached_property
     def ablation(self) -> Ablation:
-        self.needs(1, 1, "careful.playbook --against champion")
-        self.needs_a_pool(len(self.against))
+        self.check_entrant_count(1, 1, "careful.playbook --against champion")
+        self.check_pool_size(len(self.against))
         options = self.options
         by_line = bool(self._side.lines) and not options.only
         parts = lines_of(self._player) if by_line else parameters_of(self._player, options.only, options.step)

@@ -9,13 +9,12 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
-from durak_sim.stats.estimates import Estimate, tidy
+from durak_sim.stats.estimates import ALPHA, Estimate, tidy
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.ablate.job import Comparing
 from durak_sim.studies.ablate.parts import Part, base_of, with_only
 from durak_sim.studies.ablate.worths import Change, LineWorth, PartWorth, ValueWorth
 
-ALPHA = 0.05  # the chance of any error among some intervals that hold together
 LENGTH_TALLIES = r"length(\.squared)?$"  # they tell games apart that have the same score
 WHOLE = "as it is"  # the label of the player's own ledger
 BASE = "its base"  # and that of a playbook without any of its lines

@@ -13,7 +13,7 @@ from durak_sim.game.state import OVER, GameState
 from durak_sim.judge.decisions import select_decisions
 from durak_sim.records.matches import NO_MATCH, round_at, with_unit
 from durak_sim.records.reading import parse_record
-from durak_sim.records.replay import check
+from durak_sim.records.replay import checked_end
 from durak_sim.records.sources import nth_game
 from durak_sim.records.tolerance import as_the_engine_plays_it
 from durak_sim.records.typed_position import typed_game
@@ -45,7 +45,7 @@ def _asks_a_question(record_line: str) -> bool:
         record = parse_record(record_line)
         if record.viewer is None:
             return False
-        end = check(record)
+        end = checked_end(record)
     except InputError:
         return False
     return end.phase != OVER and end.seat == record.viewer

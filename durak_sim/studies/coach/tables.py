@@ -53,12 +53,12 @@ def _tables_of_mistakes(
 ) -> list[Table]:
     """A table of the costliest mistakes, and one of the others if there are more."""
     cells = []
-    links = []
+    links: list[tuple[int, int] | None] = []
     for mistake in mistakes:
         where = f"{names[mistake.game]}, step {mistake.step}"
         cells.append([where, mistake.played_name, mistake.better_name, _cost_in_pp(mistake.cost), mistake.grade])
-        if mistake.game in on_page:
-            links.append((on_page.index(mistake.game), mistake.step))
+        is_on_page = mistake.game in on_page
+        links.append((on_page.index(mistake.game), mistake.step) if is_on_page else None)
 
     headings = list(MISTAKE_HEADINGS)
     costliest = Table(
@@ -72,7 +72,7 @@ def _tables_of_mistakes(
         rows[MOST_ROWS:],
         in_terminal=False,
         prose=True,
-        shown=(headings, cells[MOST_ROWS : len(links)]),
+        shown=(headings, cells[MOST_ROWS:]),
         links=links[MOST_ROWS:],
     )
     return [costliest, others]

@@ -55,7 +55,7 @@ class Compare(Study[CompareOptions]):
         return [Request(LEDGER, job, most_deals)]
 
     def _check_options(self) -> None:
-        self.needs(2, 2, "thrifty lowest")
+        self.check_entrant_count(2, 2, "thrifty lowest")
         options = self.options
         if len(self.against) > 1:
             raise InputError(f"compare takes one strategy after --against, not {len(self.against)}.")

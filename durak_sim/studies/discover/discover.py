@@ -136,8 +136,8 @@ class Discover(Study[DiscoverOptions]):
         return "Intervals are 95%, and those of the lines hold together."
 
     def check(self) -> None:
-        self.needs(1, 1, "champion --lines 5 --rules duel")
-        self.needs_a_pool(len(self.against) - 1)
+        self.check_entrant_count(1, 1, "champion --lines 5 --rules duel")
+        self.check_pool_size(len(self.against) - 1)
         for entrant in self.everyone:
             entrant.must_compile("play the millions of games of discover")
         if any(_code_and_values(opponent) == _code_and_values(self.unseen) for opponent in self.pool):

@@ -32,7 +32,7 @@ def _example_data(example: Example, line: Line, gain: Estimate) -> Json:
     view = snapshot(example.decision.game)
     return {
         "line": example.topic + 1,
-        **example.told("otherwise", "played"),
+        **example.to_json("otherwise", "played"),
         "gain": list(gain),
         "card": show(card),
         "facts": facts_for(line, view, card),

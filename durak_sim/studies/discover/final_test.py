@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from durak_sim.common.json_data import Json
 from durak_sim.playbooks.advice import sentence_of
-from durak_sim.stats.estimates import Estimate, tidy
+from durak_sim.stats.estimates import ALPHA, Estimate, tidy
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.discover.edits import Lines, some_of
-from durak_sim.studies.discover.race_totals import ALPHA, changed_moves, group_of, loss_of, score_of
+from durak_sim.studies.discover.race_totals import changed_moves, group_of, loss_of, score_of
 
 # Both races begin with these two playbooks.
 AFTER = 0  # the one that was found

@@ -1,12 +1,10 @@
 """Reading the totals of a race. Its playbooks are numbered from 0, and each is compared with the first."""
 
 from durak_sim.scheduler.ledger import Tally
-from durak_sim.stats.estimates import Estimate, Moments
+from durak_sim.stats.estimates import ALPHA, Estimate, Moments
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.discover.playing import PLAYBOOK_ENTRANT
 from durak_sim.studies.discover.race import FIRST
-
-ALPHA = 0.05  # for 95% intervals
 
 
 def group_of(number: int) -> str:

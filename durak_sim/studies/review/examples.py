@@ -9,7 +9,8 @@ from durak_sim.game.state import GameState
 from durak_sim.judge.examples import clear_examples, exhibits_of
 from durak_sim.playbooks.lines import Expression
 from durak_sim.playbooks.logic import holds
-from durak_sim.playbooks.sentences import in_words, of_another
+from durak_sim.playbooks.sentences import in_words
+from durak_sim.playbooks.wordings import Voice
 from durak_sim.playbooks.words import POSITION_WORDS
 from durak_sim.players.compiled import ask_compiled
 from durak_sim.scheduler.coordinator import Coordinator
@@ -49,7 +50,7 @@ def find_exhibits(totals: Totals, leaks: Sequence[Leak], where: Expression | Non
     examples = []
     for example, cost in clear_examples(judge, job, totals.games, wanted, contrasts, coordinator):
         leak = LEAKS[example.topic]
-        data = {"leak": keys_of(leak), **example.told("played", "better"), "cost": list(cost)}
+        data = {"leak": keys_of(leak), **example.to_json("played", "better"), "cost": list(cost)}
         examples.append((example, data))
     return exhibits_of(examples)
 
@@ -61,7 +62,7 @@ def find_conditions(decisions: Decisions, leaks: Sequence[Leak]) -> Json:
         if happens := when(decisions, LEAKS.index(leak)):
             conditions[name_of(leak)] = {
                 "when": str(happens.condition),
-                "when_sentence": of_another(in_words(happens.condition)),
+                "when_sentence": in_words(happens.condition, Voice.OF_ANOTHER),
                 "when_share": list(happens.share_of_cost),
                 "when_usual": happens.share_of_chances,
             }

@@ -8,9 +8,10 @@ import pandas as pd
 
 from durak_sim.common.json_data import Json
 from durak_sim.engine.tally_layout import LEAK_KEYS
-from durak_sim.judge.examples import game_of
+from durak_sim.judge.examples import game_in_words
 from durak_sim.playbooks.lines import Expression
-from durak_sim.playbooks.sentences import in_words, of_another
+from durak_sim.playbooks.sentences import in_words
+from durak_sim.playbooks.wordings import Voice
 from durak_sim.records.frames import Frame
 from durak_sim.report.leak_words import STAGE_WORDS, choice_in_words, leak_in_words
 from durak_sim.report.page import Chart, Position, Table
@@ -104,7 +105,7 @@ class ReviewReport:
         return self._verdict_on_the_gap()
 
     def _verdict_under(self, condition: Expression) -> str:
-        where = of_another(in_words(condition))
+        where = in_words(condition, Voice.OF_ANOTHER)
         if not self._leaks:
             return f"In these games, {self.player} never moved otherwise than {self.reference} when {where}."
         gap = self.data["gap"]
@@ -182,9 +183,10 @@ class ReviewReport:
         previous_leak = None
         for place, example in enumerate(self.data["examples"]):
             gain = in_pp(example["cost"], "more")
+            game = game_in_words(example)
             position = Position(
                 title=_leak_in_words(example["leak"]),
-                text=f"In {game_of(example)} it chose {example['played']}, but {example['better']} scores {gain}.",
+                text=f"In {game} it chose {example['played']}, but {example['better']} scores {gain}.",
                 frame=frames[place],
                 game=place,
                 step=example["step"],

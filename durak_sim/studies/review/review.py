@@ -109,7 +109,7 @@ class Review(Study[ReviewOptions]):
 
     @cached_property
     def requests(self) -> list[Request]:
-        self.needs(1, 1, "thrifty --against champion --by master2")
+        self.check_entrant_count(1, 1, "thrifty --against champion --by master2")
         for entrant, flag in zip(self.against, ("--against", "--by"), strict=True):
             entrant.must_compile(f"play the games out as {flag}. The player that is reviewed may be of any kind")
         where = self.where

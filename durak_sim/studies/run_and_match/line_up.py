@@ -124,7 +124,7 @@ class LineUp(Study[Any]):
 
     @cached_property
     def requests(self) -> list[Request]:
-        self.needs(1, MAX_ENTRANTS, "thrifty lowest")
+        self.check_entrant_count(1, MAX_ENTRANTS, "thrifty lowest")
         options = self.options
         job = Job.of_line_up(
             self.rules,

@@ -13,11 +13,10 @@ from durak_sim.common.values import typed
 from durak_sim.common.wording import clipped, plural
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, interval
-from durak_sim.stats.estimates import Estimate, leaders
+from durak_sim.stats.estimates import ALPHA, Estimate, leaders
 from durak_sim.stats.frames import MISSING, frame_of
 from durak_sim.stats.totals import Totals
 
-ALPHA = 0.05  # the chance of any error among some intervals that hold together
 MOST_CELLS_UP_FRONT = 100  # of a table that a page shows at once
 STYLES = {"score": PERCENT, "difference": PP}
 NO_DIFFERENCE = Estimate(0.0, 0.0, 0.0)  # of the best cell from itself

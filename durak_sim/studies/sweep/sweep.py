@@ -20,6 +20,7 @@ from durak_sim.rules import Rules, make_rules
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
+from durak_sim.stats.estimates import EVEN
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.idle_rules import why_it_changes_no_score
 from durak_sim.studies.options import MAX_CELLS, SweepOptions
@@ -29,7 +30,6 @@ from durak_sim.studies.sweep.axes import axis_values, too_many_cells
 from durak_sim.studies.sweep.report import ON_DIFFERENCES, ON_INTERVALS, CellScores, Setting, setting_as_text
 
 RULE_PREFIX = "rules."  # marks a rule option where the strategy has a parameter of the same name
-EVEN_SCORE = 0.5
 
 
 @dataclass(repr=False, eq=False)
@@ -113,7 +113,7 @@ class Sweep(Study[SweepOptions]):
     @cached_property
     def cells(self) -> list[Cell]:
         """A cell for each combination of the axes' values."""
-        self.needs(2, 2, "taker lowest --vary until_stock=0..12")
+        self.check_entrant_count(2, 2, "taker lowest --vary until_stock=0..12")
         if not self.options.vary:
             raise InputError("sweep needs something to vary. Add, say, --vary deck=24,36,52")
         all_varied = [self._varied_by(typed_name) for typed_name in self.options.vary]
@@ -211,7 +211,7 @@ class Sweep(Study[SweepOptions]):
     def _but_in_points(self, scores: CellScores) -> Finding:
         """A sentence on the best cell, if its penalty points tell otherwise than its score."""
         totals = scores.played[scores.best]
-        lead = scores.picked_score(scores.best).scaled(1, -EVEN_SCORE)
+        lead = scores.picked_score(scores.best).scaled(1, -EVEN.mean)
         margin = totals.margin(alpha=scores.picked_alpha)
         return but_in_points("in its best cell it", self._claim_to_win_in(totals.job), lead, margin)
 

@@ -10,9 +10,9 @@ from durak_sim.common.json_data import Json
 from durak_sim.common.wording import label
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, interval
-from durak_sim.stats.estimates import Batches, Estimate, Floats
+from durak_sim.stats.estimates import ALPHA, Batches, Estimate, Floats
 from durak_sim.stats.league import League
-from durak_sim.studies.tournament.standings import ALPHA, LONGEST_HEADING
+from durak_sim.studies.tournament.standings import LONGEST_HEADING
 
 Pair = tuple[int, int]  # the numbers of two strategies, with the lower first
 Matrix = list[list[Estimate]]

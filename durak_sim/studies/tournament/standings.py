@@ -5,10 +5,9 @@ from collections.abc import Collection, Sequence
 from durak_sim.common.wording import joined, label
 from durak_sim.report.claims import PENALTY, Claim, Finding
 from durak_sim.report.text import NUMBER, WHOLE, interval
-from durak_sim.stats.estimates import Estimate, leaders
+from durak_sim.stats.estimates import ALPHA, Estimate, leaders
 from durak_sim.stats.league import League
 
-ALPHA = 0.05  # the chance of any error among some intervals that hold together
 LONGEST_HEADING = 20  # characters of a name above a column, since a matrix has many columns
 
 

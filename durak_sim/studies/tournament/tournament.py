@@ -164,7 +164,7 @@ class Tournament(Study[TournamentOptions]):
 
     def _refuse_impossible_field(self) -> None:
         least_entrants = 1 if self.against else 2
-        self.needs(least_entrants, MAX_ENTRANTS, "random lowest thrifty")
+        self.check_entrant_count(least_entrants, MAX_ENTRANTS, "random lowest thrifty")
         _refuse_repeated_names(self.entrants)
         _refuse_repeated_names(self.against)
         if not self.pairings:

@@ -132,8 +132,8 @@ class Tune(Study[TuneOptions]):
 
     def check(self) -> None:
         """Also fills in the generations and the population, whose defaults depend on how many numbers are tuned."""
-        self.needs(1, 1, "taker --against thrifty")
-        self.needs_a_pool(len(self.against))
+        self.check_entrant_count(1, 1, "taker --against thrifty")
+        self.check_pool_size(len(self.against))
         numbers = self.space.size
         generations = self.options.generations
         if not generations:
