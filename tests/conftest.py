@@ -17,11 +17,12 @@ from typing import NamedTuple
 
 import psutil
 import pytest
+from forked_hosts import ForkedHost
 from hypothesis import HealthCheck, settings
 
 from durak_sim.cli import main
 from durak_sim.report import export
-from durak_sim.scheduler import builds
+from durak_sim.scheduler import builds, host_process
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.watchdog import NOTICED_SECONDS
@@ -185,6 +186,14 @@ def _with_quick_examples(monkeypatch, request):
     """Valuing the examples of `review` and `discover` would take most of the time of their tests."""
     if not request.node.get_closest_marker("whole_examples"):
         monkeypatch.setattr(judged, "SAMPLES", 60)
+
+
+@pytest.fixture(autouse=True)
+def _with_forked_hosts(monkeypatch, request):
+    """Starting hosts would take a third of the time of the quick tests. The slow ones start them as users do."""
+    wants_real_ones = any(request.node.get_closest_marker(name) for name in ("slow", "real_hosts"))
+    if sys.platform == "linux" and not wants_real_ones:
+        monkeypatch.setattr(host_process, "ProcessTree", ForkedHost)
 
 
 @pytest.fixture

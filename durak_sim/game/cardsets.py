@@ -99,7 +99,7 @@ def same_suit(card: Card) -> Cards:
 
 @dual
 def whole_rank(card: Card) -> Cards:
-    """The cards of one card's rank. It is quicker than `same_rank`.
+    """The four cards of the rank of one `card`. It is quicker than `same_rank`.
 
     >>> show(whole_rank(parse_cards("QS")))
     'QC QD QH QS'

@@ -208,7 +208,7 @@ def test_no_view_shows_a_card_that_its_seat_could_not_see():
 def test_a_mistake_links_to_its_own_game_or_to_none_if_that_is_not_on_the_page(monkeypatch):
     monkeypatch.setattr("durak_sim.studies.coach.report.MOST_GAMES_ON_PAGE", 2)
     cli("run random --rules duel --games 4 --record games.jsonl")
-    (page,) = durak_sim.coach("games.jsonl", seat=0, policy="lowest", samples=40)._pages
+    (page,) = durak_sim.coach("games.jsonl", seat=0, policy="lowest", samples=50)._pages
     tables = [table for table in page.tables if table.name.endswith("mistakes")]
     rows = [(cells[0], link) for table in tables for cells, link in zip(table.cells()[1], table.links, strict=False)]
     games = {}
