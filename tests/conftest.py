@@ -21,6 +21,7 @@ from forked_hosts import ForkedHost
 from hypothesis import HealthCheck, settings
 
 from durak_sim.cli import main
+from durak_sim.native.cache import cache_folder
 from durak_sim.report import export
 from durak_sim.scheduler import builds, host_process
 from durak_sim.scheduler.coordinator import Coordinator
@@ -34,6 +35,7 @@ COMMAND = [sys.executable, "-m", "durak_sim"]
 UNTIL_NOTICED = 6 * NOTICED_SECONDS  # from the start of a hang, with room for a busy machine
 POSIX_SIGNALS = pytest.mark.skipif(os.name == "nt", reason="it sends a POSIX signal")
 LINUX_ONLY = pytest.mark.skipif(sys.platform != "linux", reason="only on Linux can a thread in native code be stopped")
+SEARCHING = ("search", "grandmaster")  # each of these built-ins takes ten seconds to compile
 IMPORTS = """\
 from typing import Annotated
 
@@ -63,6 +65,7 @@ def deep(view):
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile its imports again
 sys.dont_write_bytecode = False
+os.environ["DURAK_SIM_CACHE"] = str(cache_folder().parent)  # or a test with its own home folder would compile again
 gc.set_threshold(100_000)  # as a command does, since the compiler makes a great many lasting objects
 
 settings.register_profile(
@@ -71,14 +74,29 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def slow_among(values, *slow):
+    """The values of a test's parameter, with some of them left to the slow tests."""
+    return [pytest.param(value, marks=[pytest.mark.slow] if value in slow else []) for value in values]
+
+
+def quick_among(values, *quick):
+    """The same, where only some are quick."""
+    return slow_among(values, *(value for value in values if value not in quick))
+
+
 def pytest_addoption(parser):
     parser.addoption("--rewrite-expected", action="store_true", help="write what the commands print to expected/")
 
 
+# One worker starts on the search for lines, which compiles most of the engine. Meanwhile the other takes files that
+# compile nothing, and then those that compile the networks and the solver. So little is compiled twice.
+FIRST_FILES = ["discover", "reading", "layers", "cards", "seatings", "docs", "network", "endings", "lookahead"]
+
+
 def pytest_collection_modifyitems(items):
-    """Files that run side by side compile different things, so each worker then finds the other's in the cache."""
-    places = {"test_play.py": -1, "test_interpreter.py": -1, "test_signature.py": -0.5}
-    items.sort(key=lambda item: places.get(item.path.name, 0))
+    places = {f"test_{name}.py": place for place, name in enumerate(FIRST_FILES)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
+    gc.freeze()  # all that is imported by now stays, and need not be searched for garbage
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -191,8 +209,7 @@ def _with_quick_examples(monkeypatch, request):
 @pytest.fixture(autouse=True)
 def _with_forked_hosts(monkeypatch, request):
     """Starting hosts would take a third of the time of the quick tests. The slow ones start them as users do."""
-    wants_real_ones = any(request.node.get_closest_marker(name) for name in ("slow", "real_hosts"))
-    if sys.platform == "linux" and not wants_real_ones:
+    if sys.platform == "linux" and not request.node.get_closest_marker("slow"):
         monkeypatch.setattr(host_process, "ProcessTree", ForkedHost)
 
 

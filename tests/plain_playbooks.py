@@ -33,6 +33,7 @@ def rivals(s):
     return [seat for seat in range(s.view.players) if seat not in (s.view.seat, *partners(s))]
 
 
+@cache
 def cards(bits):
     return frozenset(Card(bit // 4 + 2, bit % 4) for bit in range(52) if int(bits) >> bit & 1)
 
@@ -202,7 +203,11 @@ def moves_of(view):
 
 
 def left_by(lines, view):
-    seat, left = Seat(view), moves_of(view)
+    return left_in(lines, Seat(view))
+
+
+def left_in(lines, seat):
+    view, left = seat.view, moves_of(seat.view)
     for line in lines:
         if view.phase in line.phases and (not line.condition or fits(line.condition, seat, None)):
             names_the_pass = any(name.word.name == "pass" for name in names_in(line.description))

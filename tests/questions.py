@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, get_args, get_type_hints
 
 import pytest
-from conftest import bot, cli, plugin, write
+from conftest import bot, cli, plugin, quick_among, write
 
 from durak_sim import InputError
 from durak_sim.common.values import Reader
@@ -18,7 +18,7 @@ from durak_sim.training import folder as training
 
 # These search, learn or judge, so that one question takes seconds.
 SLOW_KINDS = ("discover", "train", "coach", "review", "analyze")
-EVERY_KIND = [pytest.param(kind, marks=[pytest.mark.slow] if kind in SLOW_KINDS else []) for kind in KINDS]
+EVERY_KIND = quick_among(KINDS, "match", "tournament", "ablate")  # one of a line-up, of pairings, and of one player
 
 # Values that keep a study short, by the name of the option.
 SMALL = {

@@ -57,6 +57,7 @@ def begun(kind, rules, seed):
     return env
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     st.sampled_from(["game", "round", "match", "pettingzoo"]),
@@ -80,6 +81,7 @@ def test_a_copy_keeps_what_a_bot_remembers_and_starts_its_own_program(copier):
         assert game.over
 
 
+@pytest.mark.slow
 def test_a_pickle_goes_on_alike_in_another_process():
     things = [begun(kind, "transfer", 5) for kind in ("game", "match", "pettingzoo")]
     things.append(Env("duel", 4, players={0: plugin("first.py", FIRST_MOVE)}))

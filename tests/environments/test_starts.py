@@ -53,6 +53,7 @@ def test_a_file_of_games_and_independent_copies():
     assert (finished(game).record(), Game.at("games.jsonl").over) == (twin.record(), True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules", [{"preset": "classic"}, {"preset": "transfer", "opening": "first-bout", "opening_limit": 1}]
 )

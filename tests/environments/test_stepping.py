@@ -161,6 +161,7 @@ def test_the_rows_of_moves_are_the_recorded_steps():
     assert moves[moves.seat == 1].groupby("game").score.first().tolist() == result.games.score_1.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("undrawn")
 def test_the_rows_of_moves_survive_an_interruption(cut_short):
     line = "run random thrifty --games 600 --per-move"

@@ -132,6 +132,7 @@ def test_a_match_of_fixed_length_ignores_the_target():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("undrawn")
 def test_the_longest_match_for_the_most_points_is_counted_or_refused():
     rules = "--rules duel --set rounds=100 --set penalties=0,1000"

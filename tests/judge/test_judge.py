@@ -45,6 +45,7 @@ def test_a_hint_has_the_values_of_analyze(monkeypatch):
     assert [score for score in scores if score not in shown] == []
 
 
+@pytest.mark.slow
 @pytest.mark.whole_examples
 def test_the_examples_of_a_review_have_the_values_of_analyze():
     examples = cli(f"review lowest --by champion {SMALL} --games 400 --json").json["examples"]

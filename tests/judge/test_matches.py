@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from conftest import cli, refused, write
+from conftest import cli, quick_among, refused, write
 
 import durak_sim
 from durak_sim import Game
@@ -43,7 +43,10 @@ def by_move(game, seat, worth):
         yield worth(after) if after.over else (max if after.turn.seat == seat else min)(by_move(after, seat, worth))
 
 
-@pytest.mark.parametrize("rules", [{}, {"transfer": True}, {"penalties": [0, 2, 2, 5], "target": 6}, {"rounds": 2}])
+ENDING_RULES = [{}, {"transfer": True}, {"penalties": [0, 2, 2, 5], "target": 6}, {"rounds": 2}]
+
+
+@pytest.mark.parametrize("rules", quick_among(ENDING_RULES, {}))
 def test_endings_have_the_values_that_brute_force_finds(rules):
     """The chance at a score from which the match goes on is that of a round which leaves no choice."""
     chance, deck, rules = random.Random(8), [rank + suit for rank in "JQKA" for suit in "CDH"], {"teams": True} | rules
@@ -143,6 +146,7 @@ def test_the_coach_tells_of_matches_and_gives_the_score_at_each_mistake():
     assert f"of {len(lines)} games" in singly.finding
 
 
+@pytest.mark.slow
 def test_a_review_of_matches_splits_their_gap_exactly():
     found = durak_sim.review("thrifty", against="pairs", by="champion", unit="match", games=400).to_dict()
     scores = [durak_sim.match(name, "pairs", matches=400).sides.score[0] for name in ("thrifty", "champion")]
@@ -157,6 +161,7 @@ TINY = "rules: duel, deck=20, hand=10, attack_limit=10, target=2\n"
 HAND = "TC TD TH TS JH QH KH AH JC JD"
 
 
+@pytest.mark.slow
 def test_a_transcript_has_a_score_and_may_hold_a_whole_match():
     first = ROUND.format(HAND, "me", "TC TD TH TS\nJC JD JH\nQH\nKH\nAH")
     write("match.txt", TINY + first + ROUND.format(HAND, 0, "?"))

@@ -133,6 +133,7 @@ def test_an_opponents_penalty_points_are_not_ranked_with_the_entrants():
     assert league.plot("penalties").get_suptitle().startswith("champion takes the fewest")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:line 6 of friend.playbook can never apply")
 def test_ablate_shows_the_base_and_each_line_alone_and_says_when_a_playbook_gains_nothing():
     write("friend.playbook", FRIENDS_ADVICE)

@@ -5,13 +5,14 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from conftest import bot, cli, plugin, program, refused
+from conftest import bot, cli, plugin, program, quick_among, refused
 from questions import EVERY_KIND, SLOW_KINDS, Question, choices_of, questions_for
 
 import durak_sim
 from durak_sim import InputError
 from durak_sim.rules import PRESETS, Rules, make_rules
 from durak_sim.scheduler.coordinator import Coordinator
+from durak_sim.storage.plan import KINDS
 
 pytestmark = pytest.mark.usefixtures("one_host", "bots_repeat")
 
@@ -118,7 +119,7 @@ def other_values(question, name):
     return [value for value in values if value != now]
 
 
-@pytest.mark.parametrize("kind", EVERY_KIND)
+@pytest.mark.parametrize("kind", quick_among(KINDS, "match"))
 def test_each_option_of_a_study_changes_its_outcome_or_is_refused(kind, outcome_of):
     idle, heeded = [], set()
     for question in questions_for(kind, seed=7, most=2 if kind in SLOW_KINDS else 5):
@@ -151,7 +152,7 @@ def score_under(rules, unit):
     return Question(kind, options).ask().to_dict()["strategies"][0]["score"]
 
 
-@pytest.mark.parametrize("name", Rules.model_fields)
+@pytest.mark.parametrize("name", quick_among(Rules.model_fields, "deck", "penalties", "show_trump", "target"))
 def test_each_rule_that_a_sweep_varies_changes_a_score_or_is_refused(name):
     """A rule that these players happen not to use is named in the result. One that is refused changes nothing."""
     plugin("mixer.py", MIXER)

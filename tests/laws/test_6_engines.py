@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from conftest import cli, plugin
+from conftest import cli, plugin, quick_among
 
 from durak_sim import View, make_view
 from durak_sim.scheduler import builds
@@ -82,7 +82,7 @@ def tallies_on_each_engine(fields, table):
     return found | {"inlined": tallies(job)}, engine
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("table", quick_among(TABLES, "team match"))
 def test_a_strategy_that_reads_every_field(table):
     found, engine = tallies_on_each_engine(View._fields, table)
     assert not engine.in_memory

@@ -6,7 +6,7 @@ import pytest
 from conftest import ROOT
 from games import positions
 from hypothesis import given, settings
-from plain_playbooks import SIGNS, Seat, is_accepted, left_by, lines, moves_of
+from plain_playbooks import SIGNS, Seat, is_accepted, left_in, lines, moves_of
 from spoken_playbooks import readings_of
 
 from durak_sim import Phase
@@ -46,7 +46,7 @@ def check_sentence(line):
     assert readings, f"nobody can read {sentence!r}, which is said for {line}"
     for seat in seats():
         moves = list(moves_of(seat.view).values())
-        kept = list(left_by([line], seat.view).values()) if seat.view.phase in line.phases else moves
+        kept = list(left_in([line], seat).values()) if seat.view.phase in line.phases else moves
         for reading in readings:
             assert reading(seat, moves) == kept, f"{sentence} is not {line} here: {seat.view}"
 

@@ -60,6 +60,7 @@ def test_the_solver_agrees_with_minimax_under_transfers(world):
     assert solve(world, 0, 10**6).score == minimax_with_memory(world, 0, {})
 
 
+@pytest.mark.slow
 def test_the_solver_is_exact_where_transfers_can_go_round_for_ever():
     table = Table("JC JD QC KC", "JS QD KD", transfer=True)
     solution = solve(table.game.array, 0, 10**7)

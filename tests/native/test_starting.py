@@ -81,6 +81,7 @@ def test_a_first_start_plays_as_any_other_and_the_next_compiles_nothing(tmp_path
     assert {"Compiling", "pandas", "matplotlib", "numba.np.arraymath"}.isdisjoint(second.stderr.split())
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 @pytest.mark.parametrize("rules", ["duel", "teams"])
 def test_the_baseline_plays_the_same_game(rules):

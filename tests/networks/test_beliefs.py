@@ -18,6 +18,7 @@ from durak_sim.views.view import snapshot
 FACTORS = np.load(ROOT / "strategies" / "grandmaster.npy").astype(np.float64)
 
 
+@pytest.mark.slow
 @given(rule_sets())
 def test_a_likely_sample_agrees_with_its_view(rules):
     for step, (game, move) in enumerate(positions(rules)):

@@ -34,6 +34,7 @@ def totals(kind, rules, base, deals=20, against="random", **options):
     return Totals(job, job.play_chunk(0, deals, 1000, Worker()).pieces).tally
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(rule_sets(), st.booleans())
 def test_a_race_has_the_scores_of_the_compiled_playbook(rules, matches):

@@ -51,6 +51,7 @@ def test_its_folder_verifies_without_the_file_and_is_not_mixed_with_another():
     assert THRIFTY.encode() + b"\n" in contents("run").values()
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_only_a_base_that_is_code_needs_to_be_trusted():
     plugin("stubborn.py", STUBBORN)
     write("below.playbook", "base: stubborn.py:high=false\npile: avoid trump")
@@ -99,6 +100,7 @@ def test_reading_a_playbook_aloud_runs_nothing():
     assert "ran" not in contents(".")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("base", "rules"),
     [("taker:until_stock=9", "teams"), ("inner.playbook:without_line=1", {"preset": "transfer", "show_trump": True})],

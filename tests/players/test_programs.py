@@ -74,6 +74,7 @@ def test_a_program_that_cannot_be_started_is_a_fault_too():
     refused("""run 'cmd:node "bot.js' lowest""", "no closing quotation")
 
 
+@pytest.mark.slow
 def test_a_league_of_strangers_finishes():
     dying = program("dying.py", "sys.exit(1) if message['noise'] % 20 == 0 else answer(message['moves'][0])")
     entrants = {"dying": dying, "sound": program("sound.py")}

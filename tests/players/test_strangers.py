@@ -151,6 +151,7 @@ def test_no_process_and_no_temporary_file_outlives_the_command(started, ending):
     assert (alive(), list(temporary.iterdir())) == ([], [])
 
 
+@pytest.mark.slow
 def test_a_child_ends_with_a_run_that_goes_well():
     body = """
         import subprocess, sys

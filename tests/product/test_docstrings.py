@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, slow_among
 
 import durak_sim
 import durak_sim.gymnasium
@@ -34,9 +34,8 @@ def test_it_names_its_arguments(name):
     assert [own for own in named if not re.search(rf"`{own}\b|\b{own}[:,]", words)] == []
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=pytest.mark.slow) if name in ("train", "discover") else name for name in PUBLIC]
-)
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize("name", slow_among(PUBLIC, "train", "discover", "coach"))
 def test_its_example_runs(name):
     if name == "train" and not find_spec("torch"):
         pytest.skip("needs PyTorch")

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import bot, cli, contents, played, program, write
+from conftest import bot, cli, contents, played, process, program, write
 
 from durak_sim.cli.commands import app
 
@@ -63,10 +63,8 @@ def short(json_text):
     return re.sub(r"[{\[]\n[^{}\[\]]*[}\]]", lambda found: re.sub(r"\n *", " ", found[0]), json_text)
 
 
-LINES = [pytest.param(line, marks=[pytest.mark.slow] if line.startswith("discover") else []) for line in COMMANDS]
-
-
-@pytest.mark.parametrize("line", LINES, ids=lambda line: line.split()[0])
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize("line", COMMANDS, ids=lambda line: line.split()[0])
 def test_its_output_has_the_same_bytes_everywhere(line, is_as_expected):
     command = line.split()[0]
     out = cli(line).out
@@ -89,6 +87,12 @@ def test_a_folder_resumes_verifies_and_is_drawn_again(cut_short, is_as_expected)
     assert contents("run") == before
     texts = {name: content for name, content in sorted(before.items()) if name.endswith((".csv", ".py", "result.json"))}
     is_as_expected("folder.txt", "".join(f"==> {name}\n{short(text.decode())}" for name, text in texts.items()))
+
+
+def test_a_host_that_is_started_as_for_users_plays_alike():
+    """The other quick tests fork theirs."""
+    line = f"run {PLAYERS} --games 20 --threads 1"
+    assert process(line).out == cli(line).out
 
 
 def test_the_commands_whose_output_varies():

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import cli, write
+from conftest import SEARCHING, cli, slow_among, write
 
 import durak_sim
 from durak_sim.players.plugins.builtins import BUILTIN_NAMES
@@ -68,12 +68,11 @@ TALLIES = {
     "grandmaster": "a1645d5feaa3 fd03b350eb17 529df8448b50 e4174254a518",
     "master2": "253f858c4196 563baf8851dd f56d08f2d103 548f39cc8f8c",
 }
-SLOW = ("search", "grandmaster")
 RULES = ["--rules teams", "--rules duel", "--rules transfer", "--rules classic --set players=5 --set deck=52"]
 
 
 def signature(name):
-    games, found = 4 if name in SLOW else 100, hashlib.sha256()
+    games, found = 4 if name in SEARCHING else 100, hashlib.sha256()
     for rules in RULES:
         cli(f"run {name} {rules} --games {games} --record games.jsonl --overwrite")
         for game in map(json.loads, Path("games.jsonl").read_text("utf-8").splitlines()):
@@ -89,21 +88,22 @@ def tally_signature(name, preset):
     found, line_up = hashlib.sha256(), [name, "random" if name == "lowest" else "lowest"]
     for kind, deals in ((Run, 1000), (Match, 100)):
         job = kind.plan({"strategies": line_up, "rules": preset, "why": True}).requests[0].job
-        blocks = job.play_chunk(0, deals // 100 if name in SLOW else deals, 1000, Worker()).pieces
+        blocks = job.play_chunk(0, deals // 100 if name in SEARCHING else deals, 1000, Worker()).pieces
         found.update(repr([(own.start, own.stop, pinned(own.tally)) for own in blocks]).encode())
     return found.hexdigest()[:12]
 
 
-@pytest.mark.parametrize("name", BUILTIN_NAMES)
+@pytest.mark.parametrize("name", slow_among(BUILTIN_NAMES, *SEARCHING))
 def test_seeded_games_keep_their_tallies(name):
     assert [tally_signature(name, preset) for preset in PRESETS] == TALLIES[name].split()
 
 
-@pytest.mark.parametrize("name", BUILTIN_NAMES)
+@pytest.mark.parametrize("name", slow_among(BUILTIN_NAMES, *SEARCHING))
 def test_seeded_games_keep_their_signature(name):
     assert signature(name) == SIGNATURES[name]
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_the_bytes_do_not_depend_on_threads_or_recording():
     line = "run random thrifty --games 3000 --json"
     assert cli(f"{line} --threads 1").json == cli(f"{line} --threads 7 --record games.jsonl").json

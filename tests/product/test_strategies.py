@@ -1,7 +1,7 @@
 """A contract that every built-in strategy must keep, and what each one's idea is."""
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, SEARCHING, slow_among
 from games import positions, recorded, rule_sets
 from hypothesis import given, settings
 
@@ -17,7 +17,7 @@ HEURISTICS = [name for name in BUILTIN_NAMES if name not in STRONG]
 CHEAP = {"search": "search:budget=300,from_stock=52", "grandmaster": "grandmaster:nodes=300,samples=1"}
 
 
-@pytest.mark.parametrize("name", BUILTIN_NAMES)
+@pytest.mark.parametrize("name", slow_among(BUILTIN_NAMES, *SEARCHING))
 @settings(max_examples=25)
 @given(rules=rule_sets())
 def test_it_plays_legal_moves_under_any_rules(name, rules):

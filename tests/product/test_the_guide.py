@@ -2,9 +2,11 @@
 
 import runpy
 
+import pytest
 from conftest import ROOT
 
 
+@pytest.mark.slow
 def test_the_reports_are_fresh_and_small(monkeypatch):
     monkeypatch.setattr("sys.argv", ["guide.py", "--check"])
     assert runpy.run_path(str(ROOT / "experiments" / "guide.py"), run_name="__main__")["paths"] == []

@@ -57,6 +57,7 @@ def test_every_built_in_comes_to_the_same_tallies(names):
     on_both_engines(job_of(Run, strategies=(names * 4)[:4], rules={"transfer": True}))
 
 
+@pytest.mark.slow
 def test_a_strategy_that_calls_outside_itself_is_called_by_its_address():
     assert on_both_engines(job_of(Run, strategies=["search:budget=50", "lowest"], rules="duel"), 20).in_memory
 
@@ -68,6 +69,7 @@ def test_any_rules_come_to_the_same_tallies(rules, kind, name):
     on_both_engines(job_of(kind, strategies=name, rules=rules))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "field",
     [
@@ -124,6 +126,7 @@ def test_an_engine_that_plays_otherwise_is_dropped(opponent, monkeypatch):
     assert (setup_for(job).builds.best, setup_for(job).builds.on_trial()) == (builds.general(), None)
 
 
+@pytest.mark.slow
 def test_bench_plays_no_game_of_a_slow_strategy_twice(monkeypatch):
     monkeypatch.setattr(builds, "TRIAL_GAMES", 1000)
     monkeypatch.setattr(builds.Builds, "note_agreement", lambda *_: pytest.fail("an engine was on trial"))

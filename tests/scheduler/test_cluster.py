@@ -35,10 +35,14 @@ from conftest import (
 from durak_sim.scheduler import cluster
 
 pytestmark = pytest.mark.slow
-Client = pytest.importorskip("distributed").Client
 DASK = [sys.executable, "-m", "dask"]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture(autouse=True)
+def _with_dask():
+    pytest.importorskip("distributed")
 
 
 class Farm:
@@ -46,6 +50,8 @@ class Farm:
         self.folder, self.workers, file = folder, [], folder / "scheduler.json"
         command = [*DASK, "scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", file]
         self.scheduler = subprocess.Popen(command, cwd=folder, **QUIET)
+        from distributed import Client
+
         self.client = Client(scheduler_file=str(file), timeout=60, set_as_default=False)
         self.address = json.loads(file.read_text("utf-8"))["address"]
 

@@ -55,6 +55,7 @@ def test_a_move_that_takes_too_long_is_a_fault_that_can_be_seen(line):
     assert "stock 3" in seen.out.split("Bout ")[-1]
 
 
+@pytest.mark.slow
 @LINUX_ONLY
 def test_the_first_hang_is_named_for_any_threads_and_no_core_stays_busy():
     one, many = (refused(f"run stuck.py lowest --move-seconds 0.1 --threads {n}", code=1) for n in (1, 3))
@@ -72,6 +73,7 @@ def test_a_limit_that_is_kept_changes_nothing():
     assert "Played" not in cli(f"{line} --out run").err
 
 
+@pytest.mark.slow
 @LINUX_ONLY
 def test_a_long_wait_gets_a_warning(monkeypatch):
     monkeypatch.setattr(progress, "WARNING_SECONDS", 0.3)
@@ -111,6 +113,7 @@ def test_python_lives_on_after_a_crash():
     assert durak_sim.run("lowest", games=10).to_dict()["games"] == 10
 
 
+@pytest.mark.slow
 @LINUX_ONLY
 def test_a_crash_that_takes_python_with_it_still_names_the_strategy():
     body = """
@@ -138,6 +141,7 @@ def test_an_exception_in_object_mode_is_an_ordinary_fault():
     refused(f"run {plugin('bot.py', body)}", "line 9) raised KeyError", code=1)
 
 
+@pytest.mark.slow
 def test_a_disabled_compiler_gets_one_line():
     for line in ("run lowest", "analyze --hand 6S --trump 7H"):
         outcome = process(line, code=2, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})

@@ -13,7 +13,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, cli, contents, known_keys, played, refused
+from conftest import ROOT, cli, contents, known_keys, played, refused, slow_among
 
 import durak_sim
 
@@ -34,11 +34,19 @@ COMMANDS |= {name: f"{COMMANDS[name]} {flag}" for name, flag in STEPS.items()}
 # These asked for what has no effect, or had a playbook that was misread. Their folders open and verify.
 REFUSED = {"sweep-of-targets": "--unit match", "ablate-loose": "Did you mean: lead: avoid trump if stock > 4"}
 COUNTING = [name for name, line in COMMANDS.items() if re.match("run|match|tournament|sweep|ablate|review", line)]
+GROWING = [name for name in COUNTING if name not in (*REFUSED, "pairs-typed")]
 
 
 @pytest.fixture(autouse=True)
-def _copies(_in_an_empty_folder, monkeypatch):
-    shutil.copytree(FIXTURES, ".", dirs_exist_ok=True)
+def _copies(_in_an_empty_folder, monkeypatch, request):
+    """A test of one named folder gets no other."""
+    parameters = request.node.callspec.params if hasattr(request.node, "callspec") else {}
+
+    def other_folders(parent, names):
+        holds_run_folders = Path(parent).name in ("finished", "unfinished")
+        return set(names) - {parameters["name"]} if holds_run_folders and "name" in parameters else ()
+
+    shutil.copytree(FIXTURES, ".", dirs_exist_ok=True, ignore=other_folders)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
@@ -80,7 +88,7 @@ def test_where_the_old_command_is_refused_the_message_names_the_step(name, step)
     assert contents(f"finished/{name}") == before
 
 
-@pytest.mark.parametrize("name", [name for name in COUNTING if name not in (*REFUSED, "pairs-typed")])
+@pytest.mark.parametrize("name", slow_among(GROWING, "program", "review"))
 def test_a_finished_folder_grows(name):
     line = doubled(COMMANDS[name])
     grown = cli(f"{line} --out finished/{name}")

@@ -162,6 +162,7 @@ def test_report_shows_an_unfinished_study_so_far(line, cut_short):
     cli("verify run", code=1)
 
 
+@pytest.mark.slow
 def test_report_shows_a_run_that_is_still_at_work(started):
     running = started(f"{RUN} --games 1e12")
     wait_for(lambda: saved_deals("run"), running)
@@ -205,6 +206,7 @@ def test_an_edited_copy_of_a_source_is_set_aside():
     cli("verify run --run-stored")
 
 
+@pytest.mark.slow
 def test_the_playbook_on_disk_has_each_line_by_the_time_that_it_is_told(monkeypatch):
     told = []
 

@@ -118,6 +118,7 @@ def test_a_program_that_is_started_by_its_own_name_is_code():
     assert copies("o") == {"prog"}
 
 
+@pytest.mark.slow
 def test_a_folder_can_be_kept_or_supplied_but_its_hidden_files_stay_out():
     spec = in_its_own_folder()
     write("alpha/bot.py", f"import parts.helper\n{Path('alpha/bot.py').read_text()}")
@@ -134,6 +135,7 @@ def test_a_folder_can_be_kept_or_supplied_but_its_hidden_files_stay_out():
     cli("verify whole --run-stored")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["", "cd alpha && "])
 def test_a_program_that_is_named_by_its_whole_path_finds_what_is_kept_beside_it(start):
     top = Path.cwd().resolve().as_posix()
@@ -203,6 +205,7 @@ def means_in(data):
     return re.findall(r"'mean': ([^,]*)", str(data))
 
 
+@pytest.mark.slow
 def test_commands_run_from_the_folder_when_files_were_named_from_outside():
     top = Path.cwd().resolve().as_posix()
     plugin("far/base.py", "@strategy\ndef base(view, n: int = 0):\n    return cheapest(view.legal, view.trumps * n)")
@@ -246,6 +249,7 @@ def test_a_file_that_is_read_in_play_refuses_once_it_has_changed(noise, weights)
     assert contents("o") == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", [0, 0.5])
 def test_a_file_that_the_bot_itself_changes_refuses_only_if_it_does_not_repeat(noise):
     body = READER.format(noise=noise) + '\n    def __del__(self):\n        open("weights.txt", "a").write(" played")'

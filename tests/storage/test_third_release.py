@@ -10,7 +10,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, cli, contents, known_keys, played, refused
+from conftest import ROOT, cli, contents, known_keys, played, refused, slow_among
 
 import durak_sim
 
@@ -51,7 +51,10 @@ def test_an_unfinished_folder_is_shown_and_carried_on(name):
     assert contents(f"unfinished/{name}") == contents("fresh")
 
 
-@pytest.mark.parametrize("name", ["run", "three", "match", "tournament", "sweep", "review", "ablate"])
+GROWING = ["run", "three", "match", "tournament", "sweep", "review", "ablate"]
+
+
+@pytest.mark.parametrize("name", slow_among(GROWING, "review"))
 def test_a_finished_folder_grows(name):
     line = re.sub(r"(--games|--matches) (\d+)", lambda found: f"{found[1]} {2 * int(found[2])}", COMMANDS[name])
     grown, fresh = (cli(f"{line} --out {out}") for out in (f"finished/{name}", "fresh"))

@@ -207,13 +207,16 @@ def test_no_view_shows_a_card_that_its_seat_could_not_see():
 
 def test_a_mistake_links_to_its_own_game_or_to_none_if_that_is_not_on_the_page(monkeypatch):
     monkeypatch.setattr("durak_sim.studies.coach.report.MOST_GAMES_ON_PAGE", 2)
-    cli("run random --rules duel --games 4 --record games.jsonl")
-    (page,) = durak_sim.coach("games.jsonl", seat=0, policy="lowest", samples=50)._pages
+    games = []
+    for suit in "CD":
+        steps = [{"seat": 0, "move": f"attack 7{suit}"}, {"seat": 1, "move": f"beat 8{suit}"}]
+        games += [WON_ENDING | {"hands": [[f"7{suit}", f"{rank}S"], [f"8{suit}"]], "steps": steps} for rank in "9TJQKA"]
+    (page,) = durak_sim.coach(write("games.jsonl", "\n".join(map(json.dumps, games))), seat=0)._pages
     tables = [table for table in page.tables if table.name.endswith("mistakes")]
     rows = [(cells[0], link) for table in tables for cells, link in zip(table.cells()[1], table.links, strict=False)]
-    games = {}
+    linked = {}
     for where, link in rows:
         game, step = where.split(", step ")
         assert link is None or link[1] == int(step)
-        games.setdefault(game, set()).add(link and link[0])
-    assert sorted(map(str, games.values())) == ["{0}", "{1}", "{None}", "{None}"]
+        linked.setdefault(game, set()).add(link and link[0])
+    assert sorted(map(str, linked.values())) == ["{0}", "{1}"] + ["{None}"] * 10

@@ -47,7 +47,6 @@ def test_its_figures_are_those_of_the_file_in_other_studies():
     assert durak_sim.load("d").spec == found["spec"]
 
 
-@pytest.mark.slow
 def test_it_finds_the_cure_for_a_planted_flaw_and_its_folder_stands_alone():
     plugin("bots/flawed.py", FLAWED)
     study = (

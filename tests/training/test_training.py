@@ -18,8 +18,12 @@ from durak_sim.scheduler.played import GameRange
 from durak_sim.training import folder as training
 
 pytestmark = pytest.mark.slow
-pytest.importorskip("torch")
 SMALL = "train --rules duel --test-games 400 --json"
+
+
+@pytest.fixture(autouse=True)
+def _with_pytorch():
+    pytest.importorskip("torch")
 
 
 def test_it_learns_to_beat_an_opponent_and_its_player_is_a_plug_in():

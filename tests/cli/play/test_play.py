@@ -18,7 +18,7 @@ from durak_sim.report.suits import with_suit_signs
 
 @pytest.fixture
 def typing(monkeypatch):
-    monkeypatch.setattr(own_games, "SAMPLES", 200)
+    monkeypatch.setattr(own_games, "SAMPLES", 100)
     return lambda text: monkeypatch.setattr("sys.stdin", io.StringIO(text))
 
 
@@ -53,6 +53,7 @@ def test_any_rules_and_any_opponents(typing):
     refused(f"play --record {write('notes.txt', 'mine')}", "not a record")
 
 
+@pytest.mark.slow
 @POSIX_SIGNALS
 def test_ctrl_c_keeps_the_game():
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -97,6 +98,7 @@ def test_an_unfinished_game_is_offered_and_carried_on(typing, monkeypatch):
     refused("play --record other.jsonl --resume", "unfinished")
 
 
+@pytest.mark.slow
 def test_a_folders_page_keeps_every_game(typing):
     def games():
         return json.loads(Path("g/report.html").read_text("utf-8").split("data-games='")[1].split("'>")[0])
@@ -112,6 +114,7 @@ def test_a_folders_page_keeps_every_game(typing):
     assert [bool(game["scores"]) for game in games()] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_match_is_played_to_its_end_and_can_be_left_and_carried_on(typing):
     line = "play lowest --unit match --partner thrifty --set next_lead=after-fool --set target=7"
     typing("1\n" * 300)
@@ -145,6 +148,7 @@ def games_on(page):
     return games, [(int(game), step) for game, step in links]
 
 
+@pytest.mark.slow
 def test_the_page_links_to_the_finished_game_and_its_command_runs_beside_it(typing, monkeypatch):
     line = "play champion --seed 3 --out kept"
     typing("1\n1\nquit\n")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import IMPORTS, ROOT, cli, contents, plugin, process, refused, write
+from conftest import IMPORTS, ROOT, cli, contents, plugin, process, quick_among, refused, write
 
 import durak_sim
 from durak_sim import InputError
@@ -71,7 +71,7 @@ def test_verify_says_if_release_1_took_two_for_one():
     assert "were played as one" in cli("verify run --run-stored", code=1).out
 
 
-@pytest.mark.parametrize("place", HIDING_PLACES)
+@pytest.mark.parametrize("place", quick_among(HIDING_PLACES, next(iter(HIDING_PLACES))))
 def test_a_constant_counts_wherever_it_is(place):
     body = f"{HIDING_PLACES[place]}\n@strategy\ndef bot(view):\n    return {TAKING.format('limit(view)')}"
     steady, timid = (in_python(f"N = {n}\n{body}")["bot"] for n in (99, 0))
@@ -144,6 +144,7 @@ def test_a_strategy_that_never_repeats_can_still_be_resumed(seen):
     assert "Played 20 games" in cli("run bot.py lowest --games 120 --out run").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "value", "word"),
     [("", "np.dot(x, x)", "BLAS ("), ("fastmath=True", "x.sum()", "uses fastmath"), ("", "x.sum()", None)],

@@ -49,6 +49,7 @@ def test_every_kind_of_parameter_reaches_compiled_code():
     refused("run kinds.py:few=[1,2,3]", "few must be 2 numbers")
 
 
+@pytest.mark.slow
 def test_a_strategy_may_allocate_and_call_others():
     plugin(
         "busy.py",
