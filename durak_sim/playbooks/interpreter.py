@@ -108,7 +108,7 @@ def _steps_of_a_denial(term: Others) -> Iterator[Step]:
     else:
         yield Step(OPEN)
         yield from _steps_of(term.part)
-        yield Step(CLOSE, flip=DENYING, among=term.among)
+        yield Step(CLOSE, among=term.among)
 
 
 def _steps_of(term: Term) -> Iterator[Step]:

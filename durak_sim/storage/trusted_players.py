@@ -72,13 +72,13 @@ class Given:
             self.players += _players_in(path)
         else:
             raise InputError(
-                f"{item} is no plug-in, and no file that the folder lacks has its hash. Check the version."
+                f"{item} is neither a plug-in nor one of the files that the run folder lacks. Check its version."
             )
 
     def _add_folder(self, typed: StrPath, path: Path) -> None:
         files_by_hash = {file_digest(file): file for file in files_in(path)}
         if self.withheld_hashes.isdisjoint(files_by_hash):
-            raise InputError(f"{typed} has none of the files that the folder lacks. Check the version.")
+            raise InputError(f"{typed} has none of the files that the run folder lacks. Check their versions.")
         for file_hash, file in files_by_hash.items():
             if file_hash in self.withheld_hashes:
                 self.files[file_hash] = file.read_bytes()

@@ -72,7 +72,7 @@ def test_a_folder_copies_code_and_arrays_and_has_only_the_hash_of_other_files(mo
         assert "../far.npy, .env, late.txt and ~/.aws/credentials" in text
 
     assert "reads ../far.npy, .env and late.txt" in cli("verify o --run-stored", code=1).out
-    refused("verify o --run-stored --with bots/credentials.json", "no file that the folder lacks")
+    refused("verify o --run-stored --with bots/credentials.json", "nor one of the files that the run folder lacks")
     cli("verify o --run-stored --with bots/.env --with bots/late.txt --with far.npy")
 
     cli(f"{line} --keep bots/.env")

@@ -111,7 +111,7 @@ class Comparison:
     def notes_on_stopping(self) -> list[str]:
         notes = []
         if self.verdict == UNDECIDED:
-            notes.append("Raise --max-games or --margin to reach one.")
+            notes.append("Raise --max-games or --margin to reach a verdict.")
         observed = self.looks[-1].difference
         if self.difference != observed:
             plain_mean = number(observed.mean, PP, 2)
