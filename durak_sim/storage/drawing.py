@@ -1,4 +1,8 @@
-"""The files of a run folder that follow from its tallies, and how they are written around the user's edits."""
+"""The files of a run folder that follow from its tallies, and how they are written around the user's edits.
+
+An *edit* is a file that we wrote and that the user has changed since. It keeps its name, and our new version gets a
+numbered name beside it, such as report-2.html.
+"""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -15,7 +19,7 @@ from durak_sim.studies.result import Result
 
 
 def way_to_the_top(study_folder: str) -> str:
-    """What a path starts with that leads from a study's folder to the run folder."""
+    """The prefix of a relative path that leads from a study's folder up to the run folder."""
     return "../" if study_folder else ""
 
 
@@ -25,7 +29,7 @@ def as_files_in(study_folder: str, texts: Mapping[str, str]) -> dict[str, bytes]
 
 
 def drawn_files(plan: Plan, outcome: Result) -> dict[str, bytes]:
-    """All that follows from the tallies, by its name in the folder. The report's page comes first."""
+    """The contents of all files that follow from the tallies, by their names. The report's page comes first."""
     results_by_folder = {"": outcome}
     for place, result in enumerate(study_results(outcome)):
         results_by_folder[plan.folder(place)] = result
@@ -46,7 +50,7 @@ def refuse_to_replace(folder: RunFolder, names: Iterable[str]) -> None:
 
 
 def _place_beside_edits(files: Mapping[str, bytes], edits: set[str]) -> tuple[dict[str, bytes], set[str]]:
-    """The files under the first of their numbered names that no edit has, and the edits that were passed over."""
+    """Renames each file to its first numbered name that is not in `edits`. Also returns the edits that it skipped."""
     placed = {}
     passed_over = set()
     for name, content in files.items():
@@ -68,9 +72,12 @@ def _enter_edits(manifest: Json, edited: set[str]) -> None:
 
 
 def write_drawn(folder: RunFolder, manifest: Json, files: Mapping[str, bytes], home: RunFolder) -> list[str]:
-    """Writes files of a report, which are to end up in `home`, and returns their names. Edits keep their places."""
+    """Writes a report's files into `folder`, and returns the names that they got. Edits keep their names.
+
+    `home` is where the files will end up: `folder` itself, or the run folder around it if `folder` is an attempt.
+    """
     all_edits = home.edits() | folder.edits()
-    # The result is read again by its name, so an edit of that is set aside instead.
+    # The result file must keep its name to be read again, so an edited one is moved to a subfolder instead.
     edits = {name for name in all_edits if Path(name).name != RESULT}
     placed, passed_over = _place_beside_edits(files, edits)
     if home.listed():
@@ -82,7 +89,7 @@ def write_drawn(folder: RunFolder, manifest: Json, files: Mapping[str, bytes], h
 
 
 def notes_on_folder(folder: RunFolder) -> list[str]:
-    """What to tell of the edited files and the unfinished attempts in a folder that has been written."""
+    """Messages for the user about the edited files and the unfinished attempts in a folder that has been written."""
     notes = []
     for name in folder.read_manifest().get("edited", ()):
         notes.append(f"You have edited {folder.path / name}, so it is kept, and ours is written beside it.")

@@ -32,7 +32,7 @@ from durak_sim.studies.study import Study
 if TYPE_CHECKING:
     from durak_sim.storage.writing import RunWriter
 
-FIRST_DEALS = 16  # this is the edge of a block, so every job can stop there
+FIRST_DEALS = 16  # played first where faults are replaced. A block ends here, so every job can stop here
 MOST_NAMED = 10  # players in one error; the rest are counted
 
 
@@ -45,10 +45,10 @@ class RunSettings:
     out: StrPath | None = None
     overwrite: bool = False
     numbered: bool = False  # if `out` holds something else, take out-2, out-3 and so on
-    tell: Callable[[str], None] = lambda news: None
+    tell: Callable[[str], None] = lambda news: None  # shows a message to the user
 
     def count_threads(self, usual_threads: int | None = None) -> int:
-        """The number in these settings, or else `usual_threads`, or else that of the cores."""
+        """The number of threads: that in these settings, or else `usual_threads`, or else the number of cores."""
         if self.threads is not None:
             threads = self.threads
         elif usual_threads:
@@ -68,7 +68,7 @@ def compile_all(studies: Sequence[Study[Any]]) -> None:
     def compile_each() -> None:
         for player in players:
             if player.is_compiled:
-                _ = player.compiled  # it is made when it is first asked for
+                _ = player.compiled  # the first use of this property compiles the player
 
     interruptibly(compile_each)
 
@@ -100,7 +100,7 @@ def refuse_to_record_over_inputs(plan: Plan, records: Iterable[str]) -> None:
 
 
 def _play_and_record(request: Request, ledger: Ledger, coordinator: Coordinator, path: Path, overwrite: bool) -> None:
-    """Plays a job into its ledger and its record at once, so that the two have the same games."""
+    """Plays a job into its ledger and its record file at once, so that the two have the same games."""
     job = replace(request.job, recorded=True)
     with writing_a_record(path, overwrite) as write:
         # The games that the ledger already has are played again, for the record alone.
@@ -120,7 +120,10 @@ def _play_and_record(request: Request, ledger: Ledger, coordinator: Coordinator,
 
 
 def _refuse_absent_players(tasks: Sequence[Task]) -> None:
-    """If all of a player's moves were replaced, a result would be that of random play under its name."""
+    """Raises StrategyError if every answer of some player so far was a fault.
+
+    Faults are replaced by random moves, so the result would be that of random play under the player's name.
+    """
     faults = Counter[str]()
     moves = Counter[str]()
     for task in tasks:
@@ -137,7 +140,7 @@ def _refuse_absent_players(tasks: Sequence[Task]) -> None:
 
 
 def play_tasks(tasks: Sequence[Task], coordinator: Coordinator) -> None:
-    """Where faults are replaced, a few deals come first, so that a player that cannot play is found at once."""
+    """Plays the tasks. Where faults are replaced, a few deals go first, to find a player that cannot move at all."""
     if any(task.job.replaces_faults and task.job.hosted for task in tasks):
         beginnings = [task._replace(deals=min(task.deals, FIRST_DEALS)) for task in tasks]
         coordinator.play(beginnings)
@@ -146,8 +149,8 @@ def play_tasks(tasks: Sequence[Task], coordinator: Coordinator) -> None:
 
 
 def _play_study(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, overwrite: bool) -> None:
-    """Plays what the study asks for into `ledgers`, and removes those that it does not ask for."""
-    asked_deals: dict[str, int] = {}  # by label. The progress has counted these already
+    """Plays what the study asks for into `ledgers`, and removes the ledgers that it does not ask for."""
+    asked_deals: dict[str, int] = {}  # by label. The progress display has counted these deals already
     if record := _record_file(study):
         (request,) = study.requests
         ledger = ledgers.setdefault(request.label, Ledger())
@@ -172,7 +175,7 @@ def _play_study(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, o
 
 
 def _examine(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
-    """Notes in a study that has been played which entrants do not repeat their play, and its report's examples."""
+    """Sets a played study's list of nondeterministic entrants, and has it prepare the examples for its report."""
     with coordinator.uncounted():
         names = []
         if for_a_folder:
@@ -185,7 +188,7 @@ def _examine(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, for_
 def _carry_out(
     plan: Plan, place: int, coordinator: Coordinator, writer: "RunWriter | None", overwrite: bool
 ) -> Ledgers:
-    """Plays one study of the plan, and returns its ledgers."""
+    """Plays the study at index `place` of the plan, and returns its ledgers."""
     study = plan.studies[place]
     title = f"{study.kind} {place + 1} of {len(plan.studies)}" if plan.experiment else study.kind
     coordinator.progress.begin(title, study.games)
@@ -207,7 +210,7 @@ def _carry_out(
 
 @contextmanager
 def _holding_a_folder(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> Iterator["RunWriter | None"]:
-    """Locks the run folder, if the settings name one, and gives its writer. Afterwards it tells where the run is."""
+    """Locks the run folder and yields its writer, or None without a folder. Afterwards it says where the run is."""
     if settings.out is None:
         yield None
         return
@@ -230,7 +233,7 @@ def _holding_a_folder(plan: Plan, settings: RunSettings, coordinator: Coordinato
             return
 
 
-def _tell_the_speed(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> None:
+def _report_speed(plan: Plan, settings: RunSettings, coordinator: Coordinator) -> None:
     games = coordinator.progress.games
     if not games:
         return
@@ -255,7 +258,7 @@ def execute(plan: Plan, settings: RunSettings) -> Result:
             folder = writer.home.path / plan.folder(place) if writer else None
             results.append(result_of(study, played[place], folder))
         coordinator.progress.close()
-        _tell_the_speed(plan, settings, coordinator)
+        _report_speed(plan, settings, coordinator)
         outcome = plan.outcome(results)
         if writer:
             writer.finish(outcome)

@@ -14,12 +14,12 @@ from durak_sim.storage.plan import KINDS, Plan, single
 from durak_sim.studies.study import Study
 
 MAX_STUDIES = 500
-MAX_FORMAT = 10**6  # a number up to this is taken for the format of a later release
+MAX_FORMAT = 10**6  # a format above ours and up to this is taken for a later release's
 FILE_KEYS = ("study", "format", "threads")  # these belong to the whole file, and are no options of a study
 
 
 class _Overrides(NamedTuple):
-    """What the command or the call gives for every study, beside the file. None stands for nothing."""
+    """The options that the command or the call sets for every study, on top of the file. None means not given."""
 
     move_seconds: object
     on_fault: object
@@ -51,6 +51,7 @@ def _refuse_later_format(given: object) -> None:
 
 
 def _refuse_unused_defaults(defaults: Mapping[str, Any], studies: Sequence[Study[Any]]) -> None:
+    """Raises InputError for a top-level option that no study has, or that no study which has it inherits."""
     declarations = [type(study.options) for study in studies]
     for name in defaults:
         if name == "kind":
@@ -63,7 +64,7 @@ def _refuse_unused_defaults(defaults: Mapping[str, Any], studies: Sequence[Study
 
 
 def _study_tables(value: Any) -> Sequence[dict[str, Any]]:
-    """The tables under the key `study`, which holds one or a list of them."""
+    """The tables under the key `study`, whose value is one table or a list of tables."""
     tables = [value] if isinstance(value, dict) else value
     if not tables or not isinstance(tables, list | tuple) or not all(isinstance(table, dict) for table in tables):
         raise InputError('it has no study. Start each with a line [[study]] and a line such as kind = "run".')

@@ -17,7 +17,7 @@ class Busy(InputError):
 
 
 class RunFolder(ListedFolder):
-    """A folder of results: a manifest, the plug-ins' sources, and for each study its tallies, tables and figures.
+    """A folder of results: a manifest, the plug-ins' sources, and for each study its tallies, tables and charts.
 
     Work that would displace results is done in an *attempt*: a run folder within the folder, whose files are moved
     up when it is finished.
@@ -55,14 +55,14 @@ class RunFolder(ListedFolder):
         return attempt
 
     def drop(self, attempt: "RunFolder") -> None:
-        """Removes an attempt. Its folder stays if files of the user's are in it."""
+        """Removes an attempt. Its folder stays if it holds any of the user's files."""
         attempt.clear()
         attempt.remove([LOCK])
         with suppress(OSError):
             attempt.path.rmdir()
 
     def publish(self, attempt: "RunFolder") -> None:
-        """Moves a finished attempt's files up. If that is cut short, doing it again completes it."""
+        """Moves a finished attempt's files up into this folder. If it is interrupted, a second call completes it."""
         manifest = attempt.read_manifest()
         ours = self.listed()
         edits = self.edits()
@@ -93,9 +93,9 @@ class RunFolder(ListedFolder):
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Holds the folder, which is made if need be, and first publishes any finished attempt.
+        """Locks the folder, which is made if need be, and first publishes any finished attempt.
 
-        The lock is the system's own, so it ends with the process however that ends.
+        The lock is the operating system's, so it is released however the process ends.
         """
         from filelock import FileLock, Timeout
 

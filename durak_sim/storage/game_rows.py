@@ -1,6 +1,7 @@
 """The files with a row for each game or decision.
 
-Each save adds a part file. At the end the parts are streamed into one file, so memory stays flat.
+Each save adds a *part* file, named by the number of games before it, such as games.parquet.4096.part. At the end the
+parts are streamed into one file, so memory stays flat.
 """
 
 import re
@@ -27,7 +28,7 @@ class _Part(NamedTuple):
 
 
 def _as_part(path: Path, file: Path) -> _Part | None:
-    """The file as a part of the rows of `path`, if it is named like one. Release 1.0 left out the suffix .part."""
+    """`file` as a part of `path`, or None if it is not named like one. Release 1.0 left out the suffix .part."""
     match = re.fullmatch(rf"{re.escape(path.name)}\.(?P<games_before>[0-9]+)(\.part)?", file.name)
     if match and file.parent == path.parent:
         return _Part(int(match["games_before"]), file)
@@ -35,7 +36,7 @@ def _as_part(path: Path, file: Path) -> _Part | None:
 
 
 def files_of(path: Path, ours: Iterable[Path]) -> list[Path]:
-    """Those of our files that exist and that hold the rows of `path`: that file itself, and its parts."""
+    """The existing files among `ours` that hold the rows of `path`: that file itself, and its parts."""
     files = []
     for file in ours:
         holds_rows = file == path or _as_part(path, file) is not None
@@ -69,7 +70,7 @@ class GameRows:
     def __init__(
         self, path: Path, job: Job, ledger: Ledger, ours: Iterable[Path], claim: Callable[[Path], None]
     ) -> None:
-        """`ours` are the files that the manifest lists, and `claim` adds one to them."""
+        """`ours` are the files that the manifest lists, and `claim` adds a file to that list."""
         self.path = path
         self._job = job
         self._ledger = ledger
@@ -91,7 +92,7 @@ class GameRows:
         return self._ledger.deals * self._job.games_per_deal
 
     def _remove_parts_from(self, games: int) -> None:
-        """Removes the parts that have at least so many games before them, the last part first."""
+        """Removes the parts that have at least `games` games before them, the last part first."""
         while self._parts and self._parts[-1].games_before >= games:
             part = self._parts.pop()
             part.path.unlink()
@@ -119,7 +120,7 @@ class GameRows:
         self._kind.held_by(self._ledger).clear()
 
     def _groups(self) -> Iterator[pa.Table]:
-        """All the rows on disk, in groups of a fixed size but for the last."""
+        """All the rows on disk, in tables of a fixed size. Only the last table may be smaller."""
         size = self._kind.group_size
         waiting = None
         for file in self._files():

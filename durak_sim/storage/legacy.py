@@ -20,13 +20,13 @@ from durak_sim.stats.estimates import Estimate
 
 FIRST_RELEASE = "1.0.0"
 OLD_HASH_DIGITS = 16  # up to 1.2 each player's copies lay in a folder named by so many digits of its hash
-# The keys of a result under which a figure may have been corrected, by the last release that worked it out otherwise.
+# The keys of a result whose numbers may have been corrected, by the last release that had the old calculation.
 CORRECTED = {
     (1, 0): {"elo", "nash", "beats", "cycles", "mistakes"},
     (1, 3): {"low", "high", "tables"},  # some intervals went beyond what can happen
 }
-REWORDED = {"position", "sentence", "how"}  # the keys of texts that are now said otherwise
-# Each pattern has some tallies that a release added together.
+REWORDED = {"position", "sentence", "how"}  # the keys of sentences whose wording has changed
+# Each pattern matches the names of a group of tallies that were introduced in the same release.
 ADDED_TALLIES = [
     re.compile(r".*\.(won|level)"),
     re.compile(r"side.*"),
@@ -43,7 +43,8 @@ RETIRED_TALLY = re.compile(r"side\.match\..*")  # up to 1.3 it counted a score a
 def _upgraded_source(stored: Json) -> Json:
     """A player's source as it is stored now.
 
-    Up to 1.2 it listed the built-ins' files, named files from the top of its copies, and listed some by guess.
+    Up to 1.2 a source listed the built-ins' files too, named files relative to the top folder of its copies, and
+    listed some files that the player was only guessed to read. Those guessed files become `volatile`.
     """
     if "folder" in stored:
         return stored
@@ -74,7 +75,7 @@ def upgraded_entrant(stored: Json) -> Json:
 
 
 def _without_matches(options: Json) -> Json:
-    """The options of a study, with each game that they hold as a round by itself."""
+    """The options of a study, with each recorded game in them treated as a single round and not part of a match."""
     changes: Json = {}
     if record_line := options.get("line"):
         changes["line"] = with_unit(record_line, "round")
@@ -93,7 +94,7 @@ def _sat_beside_themselves(entrants: list[Json]) -> bool:
 
 
 def _former_defaults(entry: Json) -> Json:
-    """The options that now ask for what a study did by itself up to 1.3."""
+    """The options that must now be given to get what a study did by default up to 1.3."""
     options = entry["options"]
     rules = Rules(**entry["rules"])
     if entry["kind"] == "compare" and "alone" not in options:
@@ -105,7 +106,7 @@ def _former_defaults(entry: Json) -> Json:
 
 
 def _without_frame(example: Any) -> Any:
-    """Up to 1.2 an example was stored as a list, with its frame after it."""
+    """The example alone. Up to 1.2 an example was stored as a list, with its frame after it."""
     return example[0] if isinstance(example, list) else example
 
 
@@ -128,20 +129,20 @@ def upgraded_study(stored: Json, result_file: Path) -> Json:
 def upgraded_training(stored: Json, now: Json) -> Json:
     """The stored settings of a training, in a form that can be compared with those of `now`."""
     changes = {}
-    if "rule" in stored:  # it gets the options that have been added since
+    if "rule" in stored:  # the rules get the options that have been added since
         changes["rule"] = Rules(**stored["rule"]).model_dump(mode="json")
     for name, value in stored.items():
-        # Up to 1.2 an opponent had a hash that covered the built-ins' files, so that says nothing now.
+        # Up to 1.2 an opponent had a hash that covered the built-ins' files, so it cannot be compared now.
         if name in now and isinstance(value, dict) and "source" in value:
             changes[name] = now[name]
     return {"size": "small"} | stored | changes
 
 
-# Figures
+# The numbers in results
 
 
 def was_corrected(version: str, keys: tuple[str, ...]) -> bool:
-    """Whether we work out the figure under these keys better than that version did."""
+    """Whether the calculation of the number under this path of keys has been corrected since `version`."""
     release = tuple(int(number) for number in version.split(".")[:2])
     for last_release, corrected_keys in CORRECTED.items():
         if release <= last_release and not corrected_keys.isdisjoint(keys):
@@ -150,12 +151,15 @@ def was_corrected(version: str, keys: tuple[str, ...]) -> bool:
 
 
 def keeps_its_figures(version: str) -> bool:
-    """Whether a folder's JSON stays as that version wrote it. The first release's is drawn again, to correct it."""
+    """Whether a folder that `version` wrote keeps the numbers in its result files, instead of getting new ones.
+
+    It does, unless `version` is the present one or the first release, whose numbers are redone to correct them.
+    """
     return version not in (FIRST_RELEASE, __version__)
 
 
 def as_written(now: Any, written: Any) -> Any:
-    """A result's data with each figure that a folder has stored in place of ours, and with the keys added since."""
+    """Merges a result's data: the values that were `written` win, and keys that only `now` has are kept."""
     if isinstance(now, Estimate) and isinstance(written, dict):
         return Estimate(**written)
     if isinstance(now, dict) and isinstance(written, dict):
@@ -173,7 +177,10 @@ def as_written(now: Any, written: Any) -> Any:
 
 
 def _agrees_with_piece(stored_text: str, piece: str) -> bool:
-    """A stored text may lack a piece of the form `# name = value`, but must not give that name another value."""
+    """Whether the stored source text contains this piece of source.
+
+    A piece of the form `# name = value` may also be missing, as long as the text gives that name no other value.
+    """
     if piece in stored_text:
         return True
     name, _, _ = piece.partition("=")
@@ -227,7 +234,7 @@ def without_retired_tallies(stored: Block) -> Block:
 
 
 def _patterns_added_since(stored: Block) -> list[re.Pattern[str]]:
-    """The patterns of which a stored block has no tally."""
+    """The patterns in ADDED_TALLIES that match none of a stored block's tallies."""
     patterns = []
     for pattern in ADDED_TALLIES:
         if not any(pattern.fullmatch(name) for name in stored.tally):

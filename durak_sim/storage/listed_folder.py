@@ -19,13 +19,13 @@ IGNORED_FILES = (LOCK, ".DS_Store", ".gitkeep")  # a folder that has only these 
 
 
 def _seal_of(manifest: Json) -> str:
-    """The manifest's own hash. It shows accidents, but only a replay can show forgery."""
+    """The manifest's *seal*: the hash of its other keys. It reveals damage, but only a replay can reveal forgery."""
     contents = {key: value for key, value in manifest.items() if key != "seal"}
     return digest(json.dumps(contents).encode())
 
 
 class ListedFolder:
-    """Only files that the manifest lists are ever replaced or removed, and none that the user has edited.
+    """A folder in which only files that the manifest lists are replaced or removed, and none that the user edited.
 
     A file that is listed without a hash is still being written.
     """
@@ -49,7 +49,7 @@ class ListedFolder:
     # The manifest
 
     def read_manifest(self) -> Json:
-        """Raises DurakError if the manifest is missing or damaged, or if its format is a later one."""
+        """Returns the manifest. Raises DurakError if it is missing or damaged, or if its format is a later one."""
         path = self.path / MANIFEST
         if not os.path.isfile(path):
             if os.path.isfile(self.path / RESULT):
@@ -77,7 +77,7 @@ class ListedFolder:
         names = list(manifest["files"])
         names += [entry["folder"] for entry in manifest["studies"]]
         for name in names:
-            self.inside(name)
+            self.inside(name)  # raises if the name leads out of the folder
 
     def seal(self, manifest: Json) -> None:
         """Writes the manifest, with its own hash added."""
@@ -86,7 +86,7 @@ class ListedFolder:
 
     @contextmanager
     def reporting_damage(self) -> Iterator[None]:
-        """A manifest may come from anywhere, so an error while it is being used is reported as damage."""
+        """Turns errors such as KeyError into a DurakError about damage, since a manifest may come from anyone."""
         try:
             yield
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, OSError) as error:
@@ -95,7 +95,7 @@ class ListedFolder:
     # What is in the folder
 
     def damage(self, name: str, expected_hash: str) -> str:
-        """A sentence on what is wrong with a file that should have this hash. It is empty if the file is sound."""
+        """A sentence on what is wrong with a file that should have this hash. It is empty if the file is intact."""
         path = self.inside(name)
         if not path.is_file():
             return f"{path} is missing."
@@ -148,10 +148,10 @@ class ListedFolder:
     # Changing the folder
 
     def write(self, manifest: Json, files: Mapping[str, bytes], like: Mapping[str, Path] | None = None) -> None:
-        """Writes the files, and enters their hashes in `manifest` and in the folder's own.
+        """Writes the files, and enters their hashes in `manifest`, which is then saved in the folder.
 
-        They are listed before they are written, so that none is ever there unlisted. One that is in `like` gets the
-        permissions of the file that it has there.
+        The files are listed before they are written, so that none is ever there unlisted. `like` maps a name to an
+        existing file whose permissions the new file gets.
         """
         if like is None:
             like = {}
@@ -199,7 +199,7 @@ class ListedFolder:
                     (self.path / subfolder).rmdir()
 
     def remove_scratch_files(self) -> None:
-        """Removes what a process left that was killed while writing."""
+        """Removes the temporary files that a process left behind if it was killed while writing."""
         for name in [*self.listed(), MANIFEST]:
             for scratch in scratch_files(self.inside(name)):
                 scratch.unlink()

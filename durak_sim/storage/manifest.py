@@ -89,11 +89,12 @@ def _entrant_in(entry: Json) -> Entrant:
     if "base" in entry:
         fields["lines"] = tuple(entry["lines"])
         fields["base"] = _entrant_in(entry["base"])
-    return Entrant(entry["name"], entry["strategy"], parameters, values, Source(**entry["source"]), None, **fields)
+    source = Source(**entry["source"])
+    return Entrant(entry["name"], entry["strategy"], parameters, values, source, loaded=None, **fields)
 
 
 def entrants_in(entry: Json) -> list[Entrant]:
-    """The entrants of a study's entry, with the members of a team in its place, and with their bases."""
+    """The entrants of a study's entry, with each team replaced by its members, and with playbooks' bases added."""
     entrants: list[Entrant] = []
     for side in entry["strategies"] + entry["against"]:
         for player in _entrant_in(side).players:
@@ -102,7 +103,7 @@ def entrants_in(entry: Json) -> list[Entrant]:
 
 
 def _copies_of_plugins(study: Study[Any]) -> dict[str, str]:
-    """The address of each plug-in's copy, for a manifest of an earlier release that does not have them."""
+    """The address of each plug-in's copy, for a manifest of an earlier release that lacks the key `copies`."""
     copies = {}
     for entrant in study.with_bases:
         source = entrant.source
@@ -116,7 +117,7 @@ def study_in(
 ) -> Study[Any]:
     """The study of an entry. Options that have been added since get their defaults.
 
-    Its entrants have no code, unless `revive` gives them theirs.
+    Its entrants have no code, unless `revive` loads it for them.
     """
     study_class = study_of(entry["kind"])
     result_file = folder.inside(name_in(entry["folder"], RESULT))

@@ -1,4 +1,8 @@
-"""Finding the players that do not play the same games in the same way twice."""
+"""Finding the nondeterministic players: those that make different moves when the same games are played again.
+
+There are two checks. One plays some games twice with the same coordinator. The other replays games in a *host*, a
+subprocess in which bots play, to catch a bot whose moves depend on its process.
+"""
 
 import json
 import os
@@ -25,41 +29,44 @@ from durak_sim.storage.replays import (
 )
 from durak_sim.studies.study import Study
 
-FIRST_TRIED = 4  # games of a job that are played twice, however slow its players are
-MOST_TRIED = 84  # games of a job, which are three batches of 4, 16 and 64
+FIRST_TRIED = 4  # games in a job's first batch, which is played twice however slow the players are
+MOST_TRIED = 84  # games of a job in all, which is three batches of 4, 16 and 64
 TRYING_SECONDS = 3.0  # no further batch of a job starts after this
 
 
 def is_unseeded(entrant: Entrant) -> bool:
-    """Whether it is a compiled strategy in which the compiler saw chance that does not follow from the seed."""
+    """Whether the entrant is a compiled strategy in which the compiler saw randomness that ignores the seed."""
     return entrant.player.is_compiled and entrant.player.compiled.unseeded
 
 
-def _first_to_differ(job: Job, games: range, first: Coordinator, second: Coordinator) -> str | None:
-    """The name of the first player to move otherwise, when these games are played by both coordinators."""
-    first_record = Recorder(job, first).play(games)
-    second_record = Recorder(job, second).play(games)
-    for first_line, second_line in zip(first_record, second_record, strict=False):
-        first_round = json.loads(first_line)
-        second_round = json.loads(second_line)
-        for first_step, second_step in zip(first_round["steps"], second_round["steps"], strict=False):
-            if first_step != second_step:
-                return first_round["strategies"][first_step["seat"]]
+def _first_player_to_differ(
+    job: Job, games: range, coordinator_a: Coordinator, coordinator_b: Coordinator
+) -> str | None:
+    """Plays the games once with each coordinator, and names the player of the earliest move that differs, if any."""
+    record_a = Recorder(job, coordinator_a).play(games)
+    record_b = Recorder(job, coordinator_b).play(games)
+    for line_a, line_b in zip(record_a, record_b, strict=False):
+        round_a = json.loads(line_a)
+        round_b = json.loads(line_b)
+        for step_a, step_b in zip(round_a["steps"], round_b["steps"], strict=False):
+            if step_a != step_b:
+                return round_a["strategies"][step_a["seat"]]
     return None
 
 
 # Within one process
 
 
-def _first_not_to_repeat(request: Request, coordinator: Coordinator) -> str | None:
-    """The name of the first player to move otherwise, when the first games of a request are played twice."""
+def _culprit_in(request: Request, coordinator: Coordinator) -> str | None:
+    """Plays a request's opening games twice, in growing batches, and names the first player to change a move."""
     began = time.monotonic()
-    most = min(request.deals * request.job.games_per_deal, MOST_TRIED)
+    games_to_try = min(request.deals * request.job.games_per_deal, MOST_TRIED)
     tried = 0
     batch_size = FIRST_TRIED
-    while tried < most:
-        last = min(tried + batch_size, most)
-        if culprit := _first_to_differ(request.job, range(tried + 1, last + 1), coordinator, coordinator):
+    while tried < games_to_try:
+        last = min(tried + batch_size, games_to_try)
+        batch = range(tried + 1, last + 1)
+        if culprit := _first_player_to_differ(request.job, batch, coordinator, coordinator):
             return culprit
         if time.monotonic() - began >= TRYING_SECONDS:
             break
@@ -68,8 +75,12 @@ def _first_not_to_repeat(request: Request, coordinator: Coordinator) -> str | No
     return None
 
 
-def _codes_that_do_not_repeat(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator) -> set[CodeKey]:
-    """Tries the bots and programs, which show it only when some games are played twice."""
+def _nondeterministic_code_keys(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator) -> set[CodeKey]:
+    """The code keys of the bots and programs that make a different move when some games are played twice.
+
+    The compiler does not see these players, so only a trial can show their randomness. A code key identifies a
+    player's code, so one trial covers all entrants that share the code.
+    """
     untried = {entrant.code_key for entrant in study.players if not entrant.player.is_compiled}
     if not untried:
         return set()
@@ -78,9 +89,9 @@ def _codes_that_do_not_repeat(study: Study[Any], ledgers: Ledgers, coordinator: 
         playing = code_keys(request.job)
         if untried.isdisjoint(playing):
             continue
-        name = _first_not_to_repeat(request, coordinator)
+        name = _culprit_in(request, coordinator)
         caught = {entrant.code_key for entrant in request.job.entrants if entrant.name == name}
-        if caught:  # the trial ended there, so the job's other players remain to be tried
+        if caught:  # the trial stopped at the culprit's move, so the job's other players remain to be tried
             culprits |= caught
             untried -= caught
         else:
@@ -89,9 +100,9 @@ def _codes_that_do_not_repeat(study: Study[Any], ledgers: Ledgers, coordinator: 
 
 
 def nondeterministic_entrants(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator) -> list[str]:
-    """The names of the entrants that do not repeat their play."""
+    """The names of the entrants that the compiler, or a trial of games played twice, shows to be nondeterministic."""
     culprits = {entrant.code_key for entrant in study.players if is_unseeded(entrant)}
-    culprits |= _codes_that_do_not_repeat(study, ledgers, coordinator)
+    culprits |= _nondeterministic_code_keys(study, ledgers, coordinator)
     names = [entrant.name for entrant in study.players if entrant.code_key in culprits]
     return list(dict.fromkeys(names))
 
@@ -99,8 +110,11 @@ def nondeterministic_entrants(study: Study[Any], ledgers: Ledgers, coordinator: 
 # Between processes
 
 
-def _blocks_of_bots_here(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator) -> list[StoredBlock]:
-    """The blocks that bots have played in this process and not in a host, the smallest first."""
+def _blocks_of_in_process_bots(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator) -> list[StoredBlock]:
+    """The blocks that bots have played in this process and not in a host, the smallest first.
+
+    A `batched` player, which is asked about many games at once as a BatchBot is, does not count as a bot here.
+    """
     bots = set()
     for entrant in study.players:
         if not entrant.player.is_compiled and not entrant.player.batched:
@@ -114,26 +128,28 @@ def _blocks_of_bots_here(study: Study[Any], ledgers: Ledgers, coordinator: Coord
 
 
 def _game_numbers(stored: StoredBlock) -> range:
-    """The games of a block, which count from 1."""
+    """The numbers of a block's games. A job's games are numbered from 1."""
     games_before = stored.block.start * stored.job.games_per_deal
     return range(games_before + 1, games_before + stored.games + 1)
 
 
 def nondeterministic_between_processes(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator) -> list[str]:
-    """The names of the bots that have played in this process, and that play otherwise in another.
+    """The names of the bots that have played in this process, and that make different moves in a host.
 
-    The order of a set of texts is fixed within a process, so it takes another to show that it changes.
+    The order of a set of strings depends on the hash seed, which is fixed for the life of a process. So a bot that
+    relies on that order repeats its moves here, and only a process with another hash seed can expose it.
     """
-    if os.environ.get("PYTHONHASHSEED") == "0":  # as in every host
+    if os.environ.get("PYTHONHASHSEED") == "0":  # every host has this hash seed too, so sets have the same order there
         return []
-    blocks = first_blocks_of_each_strategy(_blocks_of_bots_here(study, ledgers, coordinator))
+    blocks = first_blocks_of_each_strategy(_blocks_of_in_process_bots(study, ledgers, coordinator))
     names = []
-    # A class that cannot be sent to another process cannot be tried.
-    with closing(Coordinator(1, in_process=False)) as elsewhere, suppress(StrategyError):
-        for replay in replay_all(blocks, elsewhere):
+    # A StrategyError, as for a class that cannot be sent to a host, ends the whole check and not just one block's.
+    # The names that were found before it are still returned.
+    with closing(Coordinator(threads=1, in_process=False)) as in_host, suppress(StrategyError):
+        for replay in replay_all(blocks, in_host):
             if replay.agrees:
                 continue
             stored = replay.stored
-            if name := _first_to_differ(stored.job, _game_numbers(stored), coordinator, elsewhere):
+            if name := _first_player_to_differ(stored.job, _game_numbers(stored), coordinator, in_host):
                 names.append(name)
     return list(dict.fromkeys(names))

@@ -24,7 +24,7 @@ from durak_sim.studies.study import Study
 
 def _result_so_far(study: Study[Any], ledgers: Ledgers) -> Result:
     """The result of a study in an unfinished run. If the study has all its games, the result is a finished one."""
-    retraced = Retraced({}, None) if study.is_superseded else retrace(study, ledgers)
+    retraced = Retraced(asked={}, found=None) if study.is_superseded else retrace(study, ledgers)
     if retraced.found is not None:
         study.found = retraced.found
         return study.result(ledgers)
@@ -45,10 +45,10 @@ def _result_so_far(study: Study[Any], ledgers: Ledgers) -> Result:
 
 
 def _restore_figures(result: Result, folder: RunFolder, manifest: Json, entry: Json) -> None:
-    """Gives a result the figures that an older folder stored, even where we now work one out better."""
+    """Gives a result the numbers that an older folder stored, even where their calculation has been corrected."""
     name = name_in(entry["folder"], RESULT)
-    is_sound = name in manifest["files"] and not folder.damage(name, manifest["files"][name])
-    if is_sound and keeps_its_figures(manifest["versions"]["durak-sim"]):
+    is_intact = name in manifest["files"] and not folder.damage(name, manifest["files"][name])
+    if is_intact and keeps_its_figures(manifest["versions"]["durak-sim"]):
         written = json.loads(folder.inside(name).read_bytes())
         result._data = as_written(result._data, written)
 
@@ -90,7 +90,7 @@ def _read_run(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
 
 
 def _open(folder: RunFolder, manifest: Json) -> Result:
-    """The result of a folder, which has been told where its files are."""
+    """Reads a folder's result, and notes in each study's result where its files are."""
     plan, outcome = _read_run(folder, manifest)
     plan.note_folders(outcome, folder.path, folder.listed())
     return outcome
@@ -130,7 +130,7 @@ def _draw_again(folder: RunFolder) -> tuple[Result, list[str]]:
 
 
 def report(path: StrPath) -> tuple[Result, list[str]]:
-    """Draws a folder's files again, and returns its result and what to tell. An unfinished run gets only its page."""
+    """Draws a folder's files again, and returns its result and messages. An unfinished run gets only its page."""
     folder = RunFolder(user_path(path))
     is_attempt = folder.settle_and_read_manifest().get("attempt")
     with suppress(Busy), writing_to(path):

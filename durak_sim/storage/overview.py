@@ -11,7 +11,7 @@ from durak_sim.report.page import Chart, Page, Table
 from durak_sim.studies.result import Headline, Result
 
 MOST_IN_A_HEADLINE = 3  # studies. The findings of more are shown in a table
-MOST_IN_A_FIGURE = 60  # studies, each of which takes a row
+MOST_IN_A_CHART = 60  # studies, each of which takes a row
 LONGEST_RULES = 200  # characters in a caption
 
 
@@ -23,14 +23,14 @@ class ExperimentResult(Result):
 
 
 class _Row(NamedTuple):
-    """One study in a figure."""
+    """One study in a chart."""
 
     title: str
     headline: Headline
 
 
 def _finding(results: Sequence[Result]) -> str:
-    """The studies may have nothing to do with one another, so nothing is said but what each has found."""
+    """The experiment's headline. It only repeats the studies' findings, since the studies may be unrelated."""
     if len(results) == 1:
         return results[0].finding
     if len(results) > MOST_IN_A_HEADLINE:
@@ -49,7 +49,7 @@ def _caption(headlines: Sequence[Headline]) -> str:
 
 
 def _chart(name: str, measure: str, rows: Sequence[_Row]) -> Chart:
-    """The figure of some studies that share a measure, in the order of the file."""
+    """The chart of some studies that share a measure, in the order of the file."""
     headlines = [row.headline for row in rows]
     data = {
         "names": [row.title for row in rows],
@@ -62,7 +62,7 @@ def _chart(name: str, measure: str, rows: Sequence[_Row]) -> Chart:
 
 
 def _charts(results: Sequence[Result]) -> list[Chart]:
-    """A figure for each measure that several studies share."""
+    """A chart for each measure that several studies share."""
     rows_by_measure: dict[str, list[_Row]] = {}
     for result in results:
         if headline := result._headline:
@@ -70,7 +70,7 @@ def _charts(results: Sequence[Result]) -> list[Chart]:
             rows.append(_Row(result.title, headline))
     charts = []
     for number, (measure, rows) in enumerate(rows_by_measure.items(), 1):
-        if 1 < len(rows) <= MOST_IN_A_FIGURE:
+        if 1 < len(rows) <= MOST_IN_A_CHART:
             name = "overview" if number == 1 else f"overview-{number}"
             charts.append(_chart(name, measure, rows))
     return charts
@@ -78,8 +78,8 @@ def _charts(results: Sequence[Result]) -> list[Chart]:
 
 def _table_of_findings(results: Sequence[Result]) -> Table:
     rows = [{"study": result.title, "finding": result.finding} for result in results]
-    headline_lacks_them = len(results) > MOST_IN_A_HEADLINE
-    return Table("studies", "Studies", rows, in_terminal=headline_lacks_them, prose=True)
+    headline_lacks_findings = len(results) > MOST_IN_A_HEADLINE
+    return Table("studies", "Studies", rows, in_terminal=headline_lacks_findings, prose=True)
 
 
 def overview(experiment: Json, results: Sequence[Result]) -> Page:

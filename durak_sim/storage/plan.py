@@ -36,10 +36,10 @@ def study_results(outcome: Result) -> list[Result]:
 class _StudyFiles(NamedTuple):
     home: Path  # the run folder
     listed: Collection[str]  # the names of all the files in it
-    folder: str  # the study's own, within it
+    folder: str  # the study's folder, within the run folder
 
     def path_of(self, name: str) -> Path:
-        """Where a file of the study is. It has a numbered name if the user's edit has kept the usual one."""
+        """Where a file of the study is. It has a numbered name if a file that the user edited has the usual name."""
         usual_name = name_in(self.folder, name)
         for candidate in islice(numbered_names(usual_name), len(self.listed)):
             if candidate in self.listed:
@@ -50,7 +50,7 @@ class _StudyFiles(NamedTuple):
 @dataclass
 class Plan:
     studies: list[Study[Any]]
-    experiment: Json | None = None  # its title, its file and the copy of that; None for a single study
+    experiment: Json | None = None  # its title, its file and that file's copy; None for a single study
     threads: int | None = None
     table: Mapping[str, Any] = field(default_factory=dict)  # the experiment, as it was read
 
@@ -71,7 +71,7 @@ class Plan:
         return files
 
     def note_folders(self, outcome: Result, home: Path, listed: Collection[str]) -> None:
-        """Tells each study's result where its files are. `listed` names those in the run folder `home`."""
+        """Tells each study's result where its files are. `listed` names all files in the run folder `home`."""
         for place, result in enumerate(study_results(outcome)):
             files = _StudyFiles(home, listed, self.folder(place))
             result._kept_in(files.path_of)

@@ -16,7 +16,7 @@ from durak_sim.storage.versions import is_current_build
 
 def _changes_of_spec(old: Entrant, new: Entrant, role: str) -> list[str]:
     """How the names and the values of two entrants differ."""
-    # A manifest lacks the default of a text, so both get the present one.
+    # A manifest omits the default of a string parameter, so both entrants get the present default.
     text_defaults = {name: parameter.default for name, parameter in new.parameters.items() if parameter.kind is str}
     old_spec = as_stored({"name": old.spec, "values": text_defaults | old.values})
     new_spec = as_stored({"name": new.spec, "values": text_defaults | new.values})
@@ -31,8 +31,9 @@ class PlayerChanges:
         self._folder = folder
         self._versions = versions
         self.about_code: set[str] = set()  # the conflicts found so far that are about a player's code or data
-        self.left_to_replay: dict[CodeKey, list[str]] = {}  # what has changed, where only a replay can decide
-        self.files_read: list[tuple[Player, list[str]]] = []  # by the stored run, for each unchanged player
+        # For each player without a conflict, the changes that may be harmless. Only a replay can show if they are.
+        self.left_to_replay: dict[CodeKey, list[str]] = {}
+        self.files_read: list[tuple[Player, list[str]]] = []  # what each such player read in the stored run
 
     def compare(self, old: Entrant, new: Entrant, role: str = "") -> list[str]:
         """A phrase for each difference that keeps `new` from building on the games of `old`."""
@@ -61,14 +62,18 @@ class PlayerChanges:
         return self._compare_files(old, new)
 
     def _compare_files(self, old: Entrant, new: Entrant) -> str:
-        """Does the work of `_compare_code` for a player that has files of its own."""
+        """Does the work of `_compare_code` for a player that has files of its own.
+
+        An edited file is reported first, and then a changed fingerprint (the hash of the code and constants as loaded).
+        With neither, the player is entered in `left_to_replay` and `files_read`.
+        """
         stored = old.source
         player = new.player
-        # Only the same durak-sim and series of Python make the same fingerprint; elsewhere the replay decides.
+        # Fingerprints are comparable only on the same durak-sim and series of Python. Otherwise a replay must do.
         is_same_build = is_current_build(self._versions)
         changed = changed_files(stored, player)
-        may_be_spelled_otherwise = stored.origin == PYTHON and not is_same_build
-        if may_be_spelled_otherwise and stores_the_same_pieces(self._folder, stored, player.pieces):
+        text_may_differ_by_release = stored.origin == PYTHON and not is_same_build
+        if text_may_differ_by_release and stores_the_same_pieces(self._folder, stored, player.pieces):
             changed = [name for name in changed if name != stored.main]
         # A file that changed during play, such as a log, is expected to differ, unless it is one that the player loads.
         edited = [name for name in changed if name not in stored.volatile or name in new.source.files]

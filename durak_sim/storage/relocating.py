@@ -1,7 +1,7 @@
 """Copies that name one another, so that the commands of a report run from its folder alone.
 
-The copies lie as the originals lie to each other, which is enough for most paths. But a whole path, such as ~/bot.py,
-would still lead to the original.
+The copies keep the originals' layout, so relative paths still work. But an absolute path (`is_far`), such as ~/bot.py,
+would still lead to the original, so it is rewritten.
 """
 
 import os
@@ -34,14 +34,14 @@ def _comes_from_a_file(entrant: Entrant) -> bool:
 
 
 def _is_named_from_outside(entrant: Entrant) -> bool:
-    """Whether its address would lead to the original, even from among the copies."""
+    """Whether the entrant's address would lead to the original, even from among the copies."""
     if isinstance(entrant.player, ProgramPlayer):
         return entrant.player.is_named_from_outside
     return _comes_from_a_file(entrant) and is_far(entrant.address)
 
 
-def _has_far_values(entrant: Entrant) -> bool:
-    """Whether its spec names a file of values by a whole path."""
+def _has_absolute_values_file(entrant: Entrant) -> bool:
+    """Whether the entrant's spec names a file of values by an absolute path."""
     return any(is_far(file) for file in VALUES_FILE.findall(entrant.spec))
 
 
@@ -72,12 +72,12 @@ def note_copies(study: Study[Any], layout: SourceLayout) -> None:
 
 
 def relocate_bases(layout: SourceLayout) -> None:
-    """Gives the copy of each playbook a base that is a copy too."""
+    """Rewrites the copy of each playbook whose base has an absolute path, so that it no longer needs the original."""
     for player, source in layout.sources.items():
         base = player.base
         if not base:
             continue
-        if not _is_named_from_outside(base) and not _has_far_values(base):
+        if not _is_named_from_outside(base) and not _has_absolute_values_file(base):
             continue
         address = _address_of_copy(base, layout, source.folder) if _comes_from_a_file(base) else base.local_address
         original_text = player.files[source.main].decode()
@@ -86,19 +86,22 @@ def relocate_bases(layout: SourceLayout) -> None:
         layout.copies[name] = layout.copies[name]._replace(content=text.encode())
 
 
-def _without_far_paths(keep: Any) -> Any:
-    """The value of `keep` without whole paths. A folder that still has one is gone, and the games do not need it."""
+def _without_absolute_paths(keep: Any) -> Any:
+    """The value of `keep` without its absolute paths.
+
+    A folder that is still named by an absolute path is gone, and the games do not need it.
+    """
     paths = listed(keep)
-    near_paths = [path for path in paths if not is_far(path)]
-    return keep if near_paths == paths else near_paths
+    relative_paths = [path for path in paths if not is_far(path)]
+    return keep if relative_paths == paths else relative_paths
 
 
 def _with_paths(value: Any, new_paths: Mapping[str, str]) -> Any:
-    """A value of an experiment file, with the old paths replaced by the new ones in all its texts."""
+    """A value of an experiment file, with the old paths replaced by the new ones in all its strings."""
     if isinstance(value, dict):
         table = {key: _with_paths(item, new_paths) for key, item in value.items()}
         if "keep" in table:
-            table["keep"] = _without_far_paths(table["keep"])
+            table["keep"] = _without_absolute_paths(table["keep"])
         return table
     if isinstance(value, list):
         return [_with_paths(item, new_paths) for item in value]
@@ -110,7 +113,7 @@ def _with_paths(value: Any, new_paths: Mapping[str, str]) -> Any:
 
 
 def _spellings(path: Path) -> list[str]:
-    """The ways in which a user may have typed a whole path."""
+    """The ways in which a user may have typed an absolute path."""
     spellings = [str(path), path.as_posix()]
     if path.is_relative_to(Path.home()):
         spellings.append(f"~/{path.relative_to(Path.home()).as_posix()}")
@@ -118,7 +121,7 @@ def _spellings(path: Path) -> list[str]:
 
 
 def _paths_of_copies(layout: SourceLayout, plan: Plan, seen_from: str) -> dict[str, str]:
-    """For each whole path that the experiment may have, the path of the copy from the folder `seen_from`."""
+    """For each absolute path that the experiment may have, the path of the copy from the folder `seen_from`."""
     new_paths = {}
     for path, copy_name in layout.named.items():
         for spelling in _spellings(path):
@@ -131,7 +134,7 @@ def _paths_of_copies(layout: SourceLayout, plan: Plan, seen_from: str) -> dict[s
 
 
 def _add_runnable_copy(layout: SourceLayout, plan: Plan, original: Path) -> str:
-    """Returns the name of a copy of the experiment file that runs from the folder. It adds one if need be."""
+    """Returns the name of a copy of the experiment file that runs from the folder. It adds the copy if need be."""
     import tomli_w
 
     exact_copy = layout.named[original]
@@ -139,7 +142,7 @@ def _add_runnable_copy(layout: SourceLayout, plan: Plan, original: Path) -> str:
     relocated = _with_paths(plan.table, new_paths)
     if relocated == plan.table:
         return exact_copy
-    # The usual title is the file's name, which is another for this copy.
+    # The default title is the file's name, and this copy has a different name.
     table = {"title": original.stem} | keyed(relocated)
     name = exact_copy.removesuffix(".toml") + FROM_COPIES
     layout.copies[name] = Copy(tomli_w.dumps(table).encode(), original)

@@ -1,4 +1,7 @@
-"""Playing stored deals again, to see whether they come to the stored tallies."""
+"""Playing stored deals again, to see whether they come to the stored tallies.
+
+A *block* holds the tallies of a range of deals, and is the unit that is replayed. A *ledger* holds one job's blocks.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,7 +19,7 @@ from durak_sim.storage.legacy import as_first_stored, without_retired_tallies
 from durak_sim.studies.study import Study
 
 FIRST_BATCH = 64  # games. They are few, since a replay may have to be quick even with a slow player
-GROWTH = 4  # each batch of a replay may have so many times the games of the one before
+GROWTH = 4  # each batch of a replay may have this many times the games of the batch before
 
 CodeKey = tuple[Any, ...]  # an entrant's `code_key`
 
@@ -44,14 +47,14 @@ class Replay(NamedTuple):
 
     @property
     def agrees(self) -> bool:
-        """Whether it came to the stored tallies, apart from those that have been added or retired since."""
+        """Whether the replay came to the stored tallies, apart from those that have been added or retired since."""
         stored = self.stored.block
         comparable = [as_first_stored(block, stored) for block in self.blocks]
         return comparable == [without_retired_tallies(stored)]
 
     @property
     def has_added_tallies(self) -> bool:
-        """Whether it has tallies that have been added since the block was stored."""
+        """Whether the replay has tallies that have been added since the block was stored."""
         comparable = as_first_stored(self.blocks[0], self.stored.block)
         return any(name not in comparable.tally for name in self.tally)
 
@@ -66,7 +69,10 @@ def code_keys(job: Job) -> set[CodeKey]:
 
 
 def retrace(study: Study[Any], ledgers: Ledgers) -> Retraced:
-    """Goes through the study with the stored tallies for answers, as far as they reach. It plays nothing."""
+    """Runs the study's `play`, answers its requests from the stored tallies, and returns what it asked and found.
+
+    No game is played. It stops at the first request that the stored tallies do not cover.
+    """
     asked: dict[str, Request] = {}
 
     def ask(requests: Sequence[Request]) -> list[Ledger]:
@@ -77,7 +83,7 @@ def retrace(study: Study[Any], ledgers: Ledgers) -> Retraced:
     try:
         found = study.play(ask, Progress(quiet=True))
     except NotStored:
-        return Retraced(asked, None)
+        return Retraced(asked, found=None)
     return Retraced(asked, found)
 
 
@@ -128,7 +134,10 @@ def _split_off_batch(blocks: Sequence[StoredBlock], room: int) -> tuple[list[Sto
 
 
 def replay_for(seconds: float, blocks: Sequence[StoredBlock], coordinator: Coordinator) -> list[Replay]:
-    """Replays blocks from the front, in growing batches. No batch starts after `seconds` of play."""
+    """Replays blocks from the front, in growing batches. No batch starts after `seconds` of play.
+
+    It also stops when even the smallest block left is more than GROWTH times the next batch's allowance of games.
+    """
     began = coordinator.seconds
     allowance = FIRST_BATCH
     waiting = list(blocks)

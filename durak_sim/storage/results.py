@@ -24,7 +24,7 @@ def has_a_program(study: Study[Any]) -> bool:
 def _totals_by_player(study: Study[Any], ledgers: Ledgers, tally: str) -> dict[str, int]:
     """The sum of one of a strategy's tallies, by the name of each player.
 
-    The candidates of a sweep or a tuning count for the entrant that they came from, which is the first.
+    The candidates of a sweep or a tuning count for the study's first entrant, from which they were derived.
     """
     players = study.players
     totals = {player.name: 0 for player in players}

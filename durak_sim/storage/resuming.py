@@ -59,7 +59,7 @@ class StoredWork:
         self.manifest = folder.read_manifest()
         self.ledgers: list[Ledgers] = [{} for _ in plan.studies]
         self.relabelled = False  # whether a ledger has another label in the plan than in the folder
-        self.failed = [False for _ in plan.studies]  # whether a study began here, and was stopped by a player's fault
+        self.failed = [False for _ in plan.studies]  # whether a player's fault stopped a study's first run
         self._players = PlayerChanges(folder.path, self.manifest["versions"])
         for place, entry in enumerate(self.manifest["studies"]):
             ledgers = read_ledgers(folder, entry)
@@ -89,7 +89,11 @@ class StoredWork:
     # Comparing the manifest with the plan
 
     def _take_over(self, place: int, entry: Json, ledgers: Ledgers) -> None:
-        """Makes the ledgers of a stored study those of the plan's study at this place, if they are of use to it."""
+        """Adopts the ledgers of a stored study for the plan's study at index `place`.
+
+        Raises Occupied if the two studies conflict, or if the plan asks for less. Nothing is adopted, and the study
+        starts afresh, if only the code of its players has changed since a fault, or if its method is superseded.
+        """
         self._refuse_other_kind(place, entry["kind"])
         new = self.plan.studies[place]
         with self.folder.reporting_damage():
@@ -118,7 +122,7 @@ class StoredWork:
             raise self._refusal(place, [f"it is a {stored_kind} there and a {kind} here"])
 
     def _adopt(self, place: int, ledgers: Ledgers, new_labels: Mapping[str, str]) -> None:
-        """Keeps the ledgers for a study, under the labels that it has for them."""
+        """Keeps the ledgers for a study, under the labels that the plan's study uses for them."""
         for label, ledger in ledgers.items():
             new_label = new_labels.get(label, label)
             self.ledgers[place][new_label] = ledger
@@ -129,10 +133,11 @@ class StoredWork:
         """Refuses a study that asks for less than the stored one did."""
         new = self.plan.studies[place]
         # A run that was cut short may be asked for less than at first, as long as nothing played is dropped.
-        first_may_shrink = _asks_for_all_of(new, self.ledgers[place]) and not self.manifest["finished"]
+        # `growing` names the options that may be raised, such as `games`. Only the first of them may be lowered.
+        may_ask_for_less = _asks_for_all_of(new, self.ledgers[place]) and not self.manifest["finished"]
         conflicts = []
         for name in new.growing:
-            if first_may_shrink and name == new.growing[0]:
+            if may_ask_for_less and name == new.growing[0]:
                 continue
             there = getattr(old.options, name)
             here = getattr(new.options, name)
@@ -159,7 +164,7 @@ class StoredWork:
                     self._refuse_mismatches(place, check, coordinator)
 
     def _refuse_what_no_replay_can_confirm(self, place: int, coordinator: Coordinator) -> None:
-        """Refuses a player whose changes are left to a replay, if it does not repeat its play."""
+        """Refuses a nondeterministic player with changes that only a replay could show to be harmless."""
         study = self.plan.studies[place]
         changes = self._players.left_to_replay
         doubtful = [entrant for entrant in study.players if changes.get(entrant.code_key)]
@@ -172,7 +177,7 @@ class StoredWork:
                 raise self._refusal(place, [f"{entrant.name} does not repeat its play, and {files} has changed"])
 
     def _refuse_mismatches(self, place: int, check: SpotCheck, coordinator: Coordinator) -> None:
-        """Refuses the first mismatch that chance does not explain, and warns if there is chance."""
+        """Refuses the first mismatch that no nondeterministic player explains, and warns if a job has such a player."""
         known_names = self.manifest["studies"][place].get("unsteady", [])
         labels_with_chance = check.nondeterministic_labels(known_names)
         if labels_with_chance:
@@ -185,7 +190,7 @@ class StoredWork:
 
 
 def _work_at_home(home: RunFolder, plan: Plan, overwrite: bool) -> StoredWork | None:
-    """The work that the folder itself holds. With `overwrite`, only work that was cut short is built on."""
+    """The work in the run folder itself, and not in an attempt. With `overwrite`, only unfinished work counts."""
     if not (home.path / MANIFEST).exists():
         if overwrite:
             return None
@@ -208,7 +213,11 @@ def _work_at_home(home: RunFolder, plan: Plan, overwrite: bool) -> StoredWork | 
 
 
 def work_to_build_on(home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> StoredWork | None:
-    """The work of the folder, or of the attempt in it, that has the most of the plan done and that replays confirm."""
+    """The stored work to resume, from the run folder or from an attempt in it. It is None if there is none.
+
+    Candidates are tried from the most deals to the fewest, and the first that replays confirm is returned. An attempt
+    that does not fit is skipped, but the folder's own work raises Occupied, unless `overwrite` is set.
+    """
     at_home = _work_at_home(home, plan, overwrite)
     candidates = []
     for attempt in home.attempts():

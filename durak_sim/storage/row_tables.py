@@ -22,7 +22,7 @@ from durak_sim.views.flat import FlatView, column
 from durak_sim.views.observation import actions_for, batch_of
 
 GAMES_A_GROUP = 1 << 16  # rows in each group of a Parquet file
-MOVES_A_GROUP = 1 << 12  # these are fewer, since each has hundreds of numbers
+MOVES_A_GROUP = 1 << 12  # fewer, since a decision's row has hundreds of numbers
 INT16_LIMIT = 2**15  # the first number that needs a wider column
 
 # The columns of a logged decision that come after its flat View.
@@ -96,7 +96,7 @@ def _as_texts(keys: Integers, text_of: Callable[[int], str]) -> pa.Array:
 
 
 def _move_names(moves: Integers, phases: Integers) -> pa.Array:
-    """A move's name depends on whether it is the defender's, so one key holds both."""
+    """A column with each move's name. The name depends on whether the mover defends, so each key encodes both."""
 
     def name_of(key: int) -> str:
         move, defends = divmod(key, 2)
@@ -144,7 +144,7 @@ def _step_numbers(rows: MoveRows) -> Integers:
 
 
 def move_tables(job: Job, ledger: Ledger, games_before: int) -> Iterator[pa.Table]:
-    """Tables of the ledger's decisions that are still in memory. These know their games, without `games_before`."""
+    """Tables of the ledger's decisions that are still in memory. `games_before` is unused: a row has its game."""
     for held in ledger.moves:
         tallied_games = ledger.deals * job.games_per_deal
         rows = held[held[:, GAME_COLUMN] < tallied_games]
@@ -171,7 +171,7 @@ ROW_KINDS = {
 
 def frame_in_memory(name: str, job: Job, ledger: Ledger) -> Any:
     """The data frame that the file of this name would hold, from a ledger that has all its rows."""
-    tables = ROW_KINDS[name].tables(job, ledger, 0)
+    tables = ROW_KINDS[name].tables(job, ledger, 0)  # no games come before these
     return pa.concat_tables(tables).to_pandas()
 
 

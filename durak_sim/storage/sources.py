@@ -1,7 +1,9 @@
-"""The users' files in a run folder. It is made to be handed to a stranger, so it copies only these:
+"""The users' files in a run folder.
 
-code that was loaded or that a program's command names, the arrays that a player opened in or below its own folder,
-the inputs of the study, and what --keep names. Of any other file that a player may read it has the name and the hash.
+A run folder is made to be handed to a stranger, so only these files are copied: code that was loaded or that a
+program's command names, the arrays that a player opened in or below its own folder, the inputs of the study, and the
+*kept* files, which --keep names. Any other file that a player may read is *withheld*: only its name and hash are
+stored. A name for which `is_far` holds is an absolute path, and not relative to the player's folder.
 """
 
 import os
@@ -26,9 +28,9 @@ from durak_sim.players.player import Player
 from durak_sim.players.program import ProgramPlayer
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".ckpt", ".safetensors", ".onnx", ".h5", ".keras", ".gguf")
-PROJECT = f"{SOURCES}/project"  # the copies lie here as the originals lie to each other, so their paths still work
+PROJECT = f"{SOURCES}/project"  # the copies here keep the originals' layout, so relative paths still work
 LARGEST_NAMED_FILE = 64 << 20  # bytes. A larger input, such as a long record, is not copied
-HASH_DIGITS = 16  # of a player's hash, which name the folder of its copies if it stands apart from the project
+HASH_DIGITS = 16  # so many digits of a player's hash name the folder of its copies, if that is not PROJECT
 
 
 class Copy(NamedTuple):
@@ -66,7 +68,7 @@ class _Reads:
     kept: Collection[Path]  # the files of --keep
     hashes: dict[str, str] = field(default_factory=dict)
     copied: dict[str, bytes] = field(default_factory=dict)
-    states: dict[str, _FileState | None] = field(default_factory=dict)  # of those that it did not load
+    states: dict[str, _FileState | None] = field(default_factory=dict)  # of the files that are not in its source
 
     def _is_copied(self, name: str) -> bool:
         player = self.player
@@ -100,7 +102,7 @@ class _Reads:
 
     @property
     def stands_apart(self) -> bool:
-        """Whether its files are not those of the user's project, under their own names."""
+        """Whether the player's copies get a folder of their own, since its files are not part of the user's project."""
         if isinstance(self.player, ProgramPlayer):
             return self.player.names_outside_files
         return self.player.source.origin in (PYTHON, INSTALLED)
@@ -132,9 +134,9 @@ class _Reads:
 
 
 def _names_below(top: str, files: Collection[Path], folders: set[Path]) -> dict[Path, str]:
-    """The names in the run folder of these files and folders, which lie below `top` as they lie to each other.
+    """The names in the run folder of these files and folders, which keep their layout below `top`.
 
-    PROJECT stands for a folder that includes the working folder, if that holds any of them.
+    If `top` is PROJECT and any of them is within the working folder, the layout includes the working folder too.
     """
     folders = folders | {file.parent for file in files}
     if not folders:
@@ -154,7 +156,10 @@ def _is_small_file(path: Path) -> bool:
 
 
 class Sources:
-    """The files of some players, and those that were `named`. Any bot or program may read those that are `kept`."""
+    """Collects the players' files, the study's inputs (`named`) and the `kept` files, and lays out their copies.
+
+    Every bot and program is taken to read the kept files.
+    """
 
     def __init__(self, players: Iterable[Player], named: Iterable[Path], kept: Sequence[Path]) -> None:
         self._reads: dict[Player, _Reads] = {}
@@ -178,12 +183,12 @@ class Sources:
             self._reads[player].note(name)
 
     def note_paths(self, player: Player, paths: Iterable[str]) -> None:
-        """Notes that a player has read the files at these whole paths."""
+        """Notes that a player has read the files at these absolute paths."""
         names = [name_from(Path(player.folder), Path(path)) for path in paths]
         self.note_names(player, names)
 
     def _project(self) -> tuple[dict[Path, bytes], dict[Path, str]]:
-        """The contents of the files that are copied to PROJECT, and the names there of those and of their folders."""
+        """The contents of the files that are copied to PROJECT, and the run-folder names of files and folders."""
         contents: dict[Path, bytes] = {}
         folders: set[Path] = set()
         for reads in self._reads.values():
@@ -223,7 +228,7 @@ def _hash_now(name: str, stored: Source, player: Player) -> str:
 
 
 def changed_files(stored: Source, player: Player) -> list[str]:
-    """The files that a stored player read and that have changed. If none has, those that it now loads besides."""
+    """The names of the stored player's files that have changed, or if none has, of the files that it newly loads."""
     changed = [name for name, stored_hash in stored.files.items() if _hash_now(name, stored, player) != stored_hash]
     if changed:
         return changed

@@ -37,7 +37,7 @@ def _replay_sample(blocks: Sequence[StoredBlock], coordinator: Coordinator) -> l
 class SpotCheck:
     """The replays of a sample of a study's blocks. Only `update_ledgers` changes what is stored.
 
-    If the sample shows that the ledgers lack tallies which have been added since, all blocks are replayed for them.
+    If the sample shows that the ledgers lack tallies which have been added since, all blocks are replayed.
     """
 
     def __init__(self, study: Study[Any], ledgers: Ledgers, coordinator: Coordinator) -> None:
@@ -55,9 +55,9 @@ class SpotCheck:
         self.mismatches = [replay.stored for replay in self._replays if not replay.agrees]
 
     def update_ledgers(self) -> None:
-        """Gives the blocks the tallies of their replays, if all agree, and removes ledgers that cannot get them."""
+        """Gives replayed blocks their new tallies if all replays agree, and drops outdated ledgers without a job."""
         if self._lacks_tallies:
-            # Their jobs are not known yet, so they are played anew when the study asks for them.
+            # The jobs of these ledgers are not known yet, so they are played anew when the study asks for them.
             for label in self._ledgers.keys() - self._asked.keys():
                 del self._ledgers[label]
         if not self.mismatches:
@@ -70,7 +70,7 @@ class SpotCheck:
         `known_names` are the entrants that did not repeat their play when the blocks were stored.
         """
         labels = set()
-        # A job that does not even repeat its replay has chance in it that the compiler could not see.
+        # A job whose two replays differ has randomness that the compiler could not see.
         second_replays = replay_all([replay.stored for replay in self._replays], self._coordinator)
         for first, second in zip(self._replays, second_replays, strict=True):
             if first.blocks != second.blocks:

@@ -1,4 +1,4 @@
-"""Whether the figures in a study's stored result follow from its tallies."""
+"""Whether the figures (the numbers, not the charts) in a study's stored result follow from its tallies."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -15,11 +15,11 @@ from durak_sim.storage.legacy import REWORDED, keeps_its_figures, was_corrected
 from durak_sim.storage.manifest import study_in
 from durak_sim.storage.results import result_of
 
-Keys = tuple[str, ...]  # those that lead from the top of a result to one figure
+Keys = tuple[str, ...]  # the keys that lead from the top of a result to one figure
 
 
 def _changed_figures(written: Any, now: Any, keys: Keys = ()) -> Iterator[Keys]:
-    """The keys of each written figure that is another now. Keys that have been added since do not count."""
+    """The keys of each written figure that differs now. Keys that have been added since do not count."""
     if isinstance(written, dict) and isinstance(now, dict):
         for key in written:
             yield from _changed_figures(written[key], now.get(key), (*keys, key))
@@ -31,7 +31,7 @@ def _changed_figures(written: Any, now: Any, keys: Keys = ()) -> Iterator[Keys]:
 
 
 def corrected_figures(folder: RunFolder, entry: Json, ledgers: Ledgers, version: str) -> list[str]:
-    """The names of the figures that we work out better than the version that wrote them.
+    """The names of the figures that differ because their calculation has been corrected since `version`.
 
     Raises DurakError if any other figure differs.
     """

@@ -13,7 +13,7 @@ from durak_sim.common.files import digest, write_file
 from durak_sim.scheduler.ledger import Block, Ledger, Ledgers
 
 CARRY = 10**18  # a tally is value + carry * CARRY, since sums of squares can outgrow 64 bits before 10^12 games
-DEALS = "deals"  # each block starts with a row of this name, which has its size and is none of its tallies
+DEALS = "deals"  # each block starts with a row of this name, which holds the block's size and is not a tally
 SCHEMA = pa.schema(
     {
         "job": pa.string(),
@@ -24,7 +24,7 @@ SCHEMA = pa.schema(
         "carry": pa.int64(),
     }
 )
-# The file carries its own hash, so that an unfinished run is checked too.
+# The file carries its own hash, its *seal*, so that an unfinished run is checked too.
 SEAL_MARK = b"durak-sim seal "  # the hash follows this
 HASH_LENGTH = 64  # hexadecimal digits of SHA-256
 BLANK_HASH = b"0" * HASH_LENGTH  # stands in the hash's place while the file is hashed
@@ -90,14 +90,14 @@ class TallyFile:
         self._written_deals: dict[str, int] = {}  # by the label of a ledger
 
     def read(self) -> Ledgers:
-        """Raises DurakError if the file does not match its own hash."""
+        """Returns the ledgers. Raises DurakError if the file does not match its own hash."""
         content = self.path.read_bytes()
         if SEAL_MARK not in content or content != _sealed(content):
             raise DurakError(f"{self.path} is damaged: its contents do not match their hash.")
         return self.read_unchecked()
 
     def read_unchecked(self) -> Ledgers:
-        """Reads the file without a look at its hash."""
+        """Reads the file without checking its hash."""
         try:
             table = pq.ParquetFile(self.path).read(SCHEMA.names)
             return _as_ledgers(table)
@@ -111,7 +111,10 @@ class TallyFile:
         return pa.concat_tables([unchanged, _as_table(grown)]).combine_chunks()
 
     def write(self, ledgers: Ledgers, final: bool = False) -> None:
-        """Converts only the ledgers that have grown. The `final` file has the same bytes however it came about."""
+        """Writes the ledgers to the file, converting only those that have grown since the last write.
+
+        A `final` write converts them all and sorts them, so the bytes do not depend on when earlier saves happened.
+        """
         grown = {}
         for label, ledger in ledgers.items():
             if ledger.deals != self._written_deals.get(label, 0):

@@ -1,4 +1,9 @@
-"""Finding the code of a stored entrant among what the user of `verify` has chosen to trust."""
+"""Finding the code of a stored entrant among what the user of `verify` has chosen to trust.
+
+The user *gives* players and files with --with, and trusts the run folder's own copies of code with --run-stored.
+A *withheld* file is one of which the run folder has the hash but no copy. A player's files are named relative to its
+folder, except those for which `is_far` holds: these have an absolute path, such as ~/data.csv, and are used in place.
+"""
 
 import os
 import posixpath
@@ -42,7 +47,7 @@ def _players_in(file: Path, working_folder: StrPath = "") -> list[Player]:
 
 
 def _is_spec_of_a_player(item: Any) -> bool:
-    """Whether it names one player: it is an object in Python, a program or a playbook."""
+    """Whether a given item stands for one player: a Python object, a program's command or a playbook's file."""
     if not isinstance(item, str | os.PathLike):
         return True
     text = str(item).lower()
@@ -58,9 +63,17 @@ class Given:
     files: dict[str, bytes] = field(default_factory=dict)  # by their hashes
 
     def add(self, item: Any) -> None:
-        """Takes a player, a plug-in file, a file that the run folder lacks, or a folder of such files."""
+        """Adds one item that the user has given. It is taken for the first of these that fits:
+
+        1. The spec of one player.
+        2. A folder, which supplies the withheld files that are in it.
+        3. A withheld file, which is recognized by its hash.
+        4. A plug-in file, which is run for its players. A missing file counts as one, so that loading reports it.
+
+        Any other file raises InputError.
+        """
         if _is_spec_of_a_player(item):
-            # A playbook is data, so only its last base needs to be trusted.
+            # A playbook is data, so only the strategy at the bottom of its chain of bases needs to be trusted.
             self.players.append(resolve(item).with_bases[-1].player)
             return
         path = user_path(item)
@@ -85,7 +98,7 @@ class Given:
 
 
 def read_given(specs: Sequence[Spec], withheld_hashes: set[str]) -> Given:
-    """Loads what the user has given. A spec may also be a list of them."""
+    """Loads what the user has given. Each item of `specs` is a spec or a list of specs."""
     given = Given(withheld_hashes)
     for spec in specs:
         for item in listed(spec):
@@ -97,17 +110,23 @@ def read_given(specs: Sequence[Spec], withheld_hashes: set[str]) -> Given:
 
 
 def _loads_only_stored_files(stored: Source, player: Player) -> bool:
+    """Whether every file that the player loads has the hash of a file in the stored source."""
     return set(player.source.files.values()) <= set(stored.files.values())
 
 
-def _namesakes(players: Sequence[Player], entrant: Entrant) -> list[Player]:
-    """The players that have the name of the entrant's strategy, the likeliest to be its own first."""
+def _same_named_players(players: Sequence[Player], entrant: Entrant) -> list[Player]:
+    """The players whose name is that of the entrant's strategy, with the best match for its stored source first.
+
+    A source's `fingerprint` covers the code and constants as they were loaded, and its `hash` the files' contents.
+    Its `variable` is the name that the player has in its file.
+    """
     stored = entrant.source
     variable = stored.variable
-    if not variable:  # an earlier release has it only at the end of the address
+    if not variable:  # an earlier release stored the variable only at the end of the address
         _, _, variable = entrant.address.rpartition(":")
 
     def likeness(player: Player) -> tuple[bool, ...]:
+        """The sort key: the signs of a match, the strongest first."""
         same_fingerprint = player.source.fingerprint == stored.fingerprint
         same_variable = player.source.variable == variable
         return (
@@ -118,12 +137,12 @@ def _namesakes(players: Sequence[Player], entrant: Entrant) -> list[Player]:
             _loads_only_stored_files(stored, player),
         )
 
-    namesakes = [player for player in players if player.name == entrant.strategy]
-    return sorted(namesakes, key=likeness, reverse=True)
+    same_named = [player for player in players if player.name == entrant.strategy]
+    return sorted(same_named, key=likeness, reverse=True)
 
 
 def _project_of(source: Source) -> str:
-    """The folder of copies that holds a player's own, such as sources/project."""
+    """The top folder of the copies among which a player's files lie, such as sources/project."""
     return "/".join(source.folder.split("/")[:2])
 
 
@@ -132,7 +151,7 @@ def _damaged(entrant: Entrant) -> CannotReplay:
 
 
 def _not_trusted(entrant: Entrant) -> CannotReplay:
-    """The error for an entrant whose code the user has not given, which says how to give it."""
+    """The error for an entrant whose code the user has not given. Its message says how to give the code."""
     source = entrant.source
     if source.origin == PROGRAM:
         return CannotReplay(
@@ -147,15 +166,20 @@ def _not_trusted(entrant: Entrant) -> CannotReplay:
 
 
 def _program_in(folder: Path, entrant: Entrant) -> Player:
-    """The program of an entrant, from the copy of its folder."""
+    """The program of an entrant, given `folder`, the copy of the program's own folder.
+
+    The program normally carries its files, and can run from a fresh folder of them. That folder cannot hold a name
+    that starts with ../, so such a program is built a second time, with a command that starts in `folder` itself.
+    """
     files = {}
     for name in entrant.source.files:
         if not is_far(name) and (folder / name).is_file():
             files[name] = (folder / name).read_bytes()
-    program = ProgramPlayer(entrant.strategy.removeprefix(COMMAND_PREFIX), Path(), files)
-    if any(name.startswith("../") for name in files):  # it needs the copies above its own folder too
+    working_folder = Path()
+    program = ProgramPlayer(entrant.strategy.removeprefix(COMMAND_PREFIX), working_folder, files)
+    if any(name.startswith("../") for name in files):
         address = program.address_in(folder.as_posix())
-        return ProgramPlayer(address.removeprefix(COMMAND_PREFIX), Path())
+        return ProgramPlayer(address.removeprefix(COMMAND_PREFIX), working_folder)
     return program
 
 
@@ -165,7 +189,7 @@ def _shapes_of_parameters(owner: Entrant | Player) -> dict[str, Any]:
 
 @dataclass
 class PlayerFinder:
-    """Gives stored entrants their code. Raises CannotReplay for one that has none which the user trusts."""
+    """Gives stored entrants their code. Raises CannotReplay if the user trusts no code for an entrant."""
 
     folder: RunFolder
     given: Given
@@ -180,28 +204,39 @@ class PlayerFinder:
         return replace(entrant, loaded=player)
 
     def _player_for(self, entrant: Entrant) -> Player:
+        """The code for a stored entrant. It is the first of these that applies:
+
+        1. For a playbook, its stored lines on top of its revived base.
+        2. For a built-in, the built-in of that name.
+        3. A given player of the same name that loads only files with the stored hashes.
+        4. For an installed player, the one that is installed now.
+        5. Any other given player of the same name, with a note that its source differs.
+        6. The run folder's copy, if the user trusts it, unless the player was given as a Python object.
+
+        Otherwise it raises CannotReplay.
+        """
         if entrant.base:  # a playbook is data, so only its base needs to be trusted
             lines = [read_line(text) for text in entrant.lines]
-            return playbook_player(entrant.strategy + SUFFIX, "", lines, self.revive(entrant.base))
+            return playbook_player(entrant.strategy + SUFFIX, text="", lines=lines, base=self.revive(entrant.base))
         source = entrant.source
         if source.origin == BUILT_IN:
             return from_builtin(entrant.strategy)
-        namesakes = _namesakes(self.given.players, entrant)
-        for player in namesakes:
+        same_named = _same_named_players(self.given.players, entrant)
+        for player in same_named:
             if _loads_only_stored_files(source, player):
                 return player
         if source.origin == INSTALLED:
             with suppress(InputError):
-                return from_name(entrant.address, None)
-        if namesakes:
+                return from_name(entrant.address, folder=None)
+        if same_named:
             self.note(f"The source given for {entrant.name} is not the stored one; the replay decides.")
-            return namesakes[0]
+            return same_named[0]
         if self.runs_stored and source.origin != PYTHON:
             return self._stored_player(entrant)
         raise _not_trusted(entrant)
 
     def _stored_player(self, entrant: Entrant) -> Player:
-        """Loads an entrant's code from a temporary folder, which has its files under their names in the run folder."""
+        """Loads an entrant's code from the run folder's copies, which are first written to a temporary folder."""
         source = entrant.source
         files = self._project_files(entrant)
         temporary = write_copies(tuple(files.items()))
@@ -209,12 +244,12 @@ class PlayerFinder:
         if source.origin == PROGRAM:
             return _program_in(player_folder, entrant)
         players = _players_in(player_folder / source.main, temporary / _project_of(source))
-        namesakes = _namesakes(players, entrant)
-        if not namesakes:
+        same_named = _same_named_players(players, entrant)
+        if not same_named:
             raise _damaged(entrant)
-        return namesakes[0]
+        return same_named[0]
 
-    def _sound_copies_in(self, project: str) -> dict[str, bytes]:
+    def _intact_copies_in(self, project: str) -> dict[str, bytes]:
         files = {}
         for name, listed_hash in self.folder.read_manifest()["files"].items():
             if name.startswith(f"{project}/") and not self.folder.damage(name, listed_hash):
@@ -222,22 +257,25 @@ class PlayerFinder:
         return files
 
     def _project_files(self, entrant: Entrant) -> dict[str, bytes]:
-        """The copies of an entrant's project and the supplied files that it reads, by their names in the run folder."""
+        """The contents of the copies in an entrant's project and of its supplied files, by names in the run folder."""
         source = entrant.source
-        files = self._sound_copies_in(_project_of(source))
-        near_names = [name for name in source.files if not is_far(name)]
-        copy_names = {name: posixpath.normpath(f"{source.folder}/{name}") for name in near_names}
-        for name in near_names:
+        files = self._intact_copies_in(_project_of(source))
+        relative_names = [name for name in source.files if not is_far(name)]
+        copy_names = {name: posixpath.normpath(f"{source.folder}/{name}") for name in relative_names}
+        for name in relative_names:
             stored_hash = source.files[name]
             if stored_hash in self.given.files:
                 files[copy_names[name]] = self.given.files[stored_hash]
-        lacking = [name for name in near_names if copy_names[name] not in files]
+        lacking = [name for name in relative_names if copy_names[name] not in files]
         if lacking:
             self._report_lacking(entrant, lacking)
         return files
 
     def _report_lacking(self, entrant: Entrant, lacking: Sequence[str]) -> None:
-        """Raises CannotReplay if the entrant needs the files that are lacking, and else leaves a note."""
+        """Raises CannotReplay for the `lacking` files, or only leaves a note if they are a program's withheld files.
+
+        A file that is lacking and was not withheld means that the run folder is damaged.
+        """
         source = entrant.source
         if any(name not in source.withheld for name in lacking):
             raise _damaged(entrant)
@@ -246,7 +284,7 @@ class PlayerFinder:
                 f"{entrant.name} reads {joined(lacking)}, of which the folder has only the hash. "
                 "Supply the same file with --with FILE"
             )
-        # A program may never open the files that lay in its folder, so there the replay decides.
+        # A program may never open the files that lay in its folder, so the replay goes ahead without them.
         self.note(
             f"The folder has only the hashes of {joined(lacking)}, which {entrant.name} may read. "
             "--with supplies such a file, or a folder of them."

@@ -70,7 +70,7 @@ def _check_tallies_fit(study: Study[Any], ledgers: Ledgers, retraced: Retraced) 
 
 
 def _check_entrants_kept_apart(study: Study[Any], asked: Mapping[str, Request]) -> None:
-    """Raises DurakError if two strategies were played as one, as release 1.0 did with the products of one function."""
+    """Raises DurakError if two strategies were played as one, as in release 1.0 if one function made both."""
     seated: set[int] = set()
     for request in asked.values():
         seated.update(id(entrant) for entrant in request.job.entrants)
@@ -143,7 +143,7 @@ class _Verifier:
         self._verify_figures(number, entry, ledgers)
 
     def _verify_blocks(self, blocks: list[StoredBlock]) -> None:
-        """Replays all blocks or a sample. That is drawn at random, so that each verification looks at others."""
+        """Replays all blocks or a sample. The sample is random, so that each verification checks different blocks."""
         random.shuffle(blocks)
         if self.replays_everything:
             replays = replay_all(blocks, self.coordinator)

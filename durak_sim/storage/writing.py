@@ -1,4 +1,8 @@
-"""A plan in its run folder: where it is played, what is saved, and how it takes the place of what was there."""
+"""A plan in its run folder: where it is played, what is saved, and how it takes the place of what was there.
+
+An *attempt* is a run folder within the user's, in which work is done that would displace earlier results. Its files
+are moved up when it is finished. A `place` is a study's index in the plan.
+"""
 
 import os
 import shutil
@@ -39,7 +43,7 @@ def _sources_of(plan: Plan) -> Sources:
 
 
 def _has_tallies(folder: RunFolder) -> bool:
-    """Whether it has the tallies of a single study, or of an experiment's first."""
+    """Whether the folder has the tallies of a single study, or of an experiment's first study."""
     paths = [folder.path / TALLIES, *folder.path.glob(f"01-*/{TALLIES}")]
     return any(is_tally_file(path) for path in paths)
 
@@ -61,7 +65,7 @@ def _link(source: Path, target: Path) -> None:
 class RunWriter:
     """Holds a folder for one plan. Make it, and use it, only under the folder's lock.
 
-    `home` is the folder that the user named. The work is done in `folder`, which is that one or an attempt in it.
+    `home` is the folder that the user named. The work is done in `folder`, which is `home` or an attempt in it.
     """
 
     def __init__(self, home: RunFolder, plan: Plan, overwrite: bool, coordinator: Coordinator) -> None:
@@ -71,7 +75,7 @@ class RunWriter:
         self._coordinator = coordinator
         self._places = range(len(plan.studies))
         self._sources = _sources_of(plan)
-        self._layout = SourceLayout({}, {}, {})  # the one that was last written
+        self._layout = SourceLayout(copies={}, sources={}, named={})  # the layout that was last written
         self._manifest: Json = {"files": {}}
         self.ledgers: list[Ledgers] = [{} for _ in plan.studies]
         self._is_fresh = [True for _ in plan.studies]  # whether a study has no games but those of a failed start
@@ -117,7 +121,11 @@ class RunWriter:
             self._sources.note_names(player, names)
 
     def _choose_folder(self, earlier: StoredWork | None) -> Path:
-        """The path at which to work. Raises Occupied if somebody else's file is in the way of the result."""
+        """The path at which to work. Raises Occupied if somebody else's file is in the way of the result.
+
+        It is the folder of the earlier work if the run can go on there, else a new attempt if `home` holds a run, and
+        else `home` itself.
+        """
         has_listed_files = bool(self.home.listed())
         has_lost_manifest = not has_listed_files and _has_tallies(self.home)
         # Where the manifest is lost or damaged, files that are in the way are set aside at the end.
@@ -178,7 +186,7 @@ class RunWriter:
     # The manifest
 
     def _claim(self, names: Iterable[str]) -> None:
-        """Lists files that are still to change, and so have no hashes."""
+        """Lists files in the manifest without hashes, since their contents are still to change."""
         self._manifest["files"] |= dict.fromkeys(names)
         self.folder.seal(self._manifest)
 
@@ -251,7 +259,7 @@ class RunWriter:
                 rows.join()
 
     def _write_files_so_far(self, place: int) -> list[str]:
-        """Writes what a study has made that is of use even if it goes no further, and returns the files' names."""
+        """Writes a study's interim files, which are of use even if it stops early, and returns their names."""
         study_folder = self.plan.folder(place)
         texts = self.plan.studies[place].files_so_far(self.ledgers[place], way_to_the_top(study_folder))
         if not texts:
@@ -279,7 +287,7 @@ class RunWriter:
 
     @contextmanager
     def saving(self, place: int) -> Iterator[None]:
-        """Saves a study's work while it plays, and however that ends."""
+        """Saves a study's work while it plays, and again when it ends, even by an error."""
         study = self.plan.studies[place]
         coordinator = self._coordinator
         row_files = [self._open_rows(place, name) for name in study.row_files]
