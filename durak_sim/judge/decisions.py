@@ -37,7 +37,7 @@ class Decision:
 
     @cached_property
     def key(self) -> str:
-        """A hash of all that the player knows."""
+        """A hash of all that the player to move knows."""
         game = self.game
         history = game.history[: EVENT_SIZE * game.events]
         known = flat_view_of(game).tobytes() + game.rules.array.tobytes() + history.tobytes()
@@ -64,7 +64,7 @@ class Selection(NamedTuple):
 
     seat: int
     decisions: list[Decision]
-    is_whole_game: bool  # whether they are all of its choices, and not a single decision
+    is_whole_game: bool  # whether these are all of the seat's choices, and not a single decision
 
 
 def check_seat(record: Record, seat: int | None) -> None:
@@ -100,7 +100,7 @@ def _first_fool(end: GameState) -> int:
 
 
 def _select_step(record: Record, seat: int | None, step: int) -> Selection:
-    """The decision at one step, which must be that of the seat if one is given."""
+    """The decision at one step. If a seat is given, the decision must be that seat's."""
     from_that_step = islice(walk(record), step - 1, None)
     game, move = next(from_that_step)
     if seat is not None and seat != game.seat:
@@ -113,9 +113,11 @@ def _select_step(record: Record, seat: int | None, step: int) -> Selection:
 
 
 def select_decisions(record: Record, seat: int | None, step: int | None) -> Selection:
-    """The decision at the `step`, or else the one at which the record stops.
+    """Selects the decisions to judge, by the first of these cases that applies.
 
-    Where it stops at none that could be judged, all choices of the seat are selected. That is by default the fool's.
+    1. With a `step`: the decision at that step.
+    2. If the record stops in mid-game, and the hand of the seat to move is known: that seat's next decision.
+    3. All choices of the `seat`, which is by default a transcript's viewer, or else the first fool.
     """
     end = interruptibly(lambda: checked_end(record))
     seat = _seat_to_follow(record, seat)

@@ -1,4 +1,8 @@
-"""Endings that can be solved: what each outcome of the round is worth, and which outcome each move leads to."""
+"""Endings that can be solved: what each outcome of the round is worth, and which outcome each move leads to.
+
+The last two players of a round have four *outcomes*: a loss, a draw, a win and a stalemate. An outcome's *worth* is its
+score, and its *rank* is its place among the distinct worths, from 0 for the worst.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -18,8 +22,8 @@ from durak_sim.native.intrinsics import low_bit
 from durak_sim.native.structs import Integers
 from durak_sim.stats.estimates import Estimate, estimate
 
-SOLVER_BUDGETS = (20_000, 400_000, 10_000_000)  # nodes for each move; a small one needs less memory, so it comes first
-RANK_BITS = 2  # the solver's ranking has so many bits for each outcome
+SOLVER_BUDGETS = (20_000, 400_000, 10_000_000)  # nodes for each move; small ones need less memory, so they come first
+RANK_BITS = 2  # the solver's ranking has this many bits for each outcome
 INTERVAL_ERRORS = 1.96  # standard errors on each side of a 95% interval
 
 GetOrders = Callable[[], Integers]  # finishing orders take games to find, so they are fetched only where needed
@@ -28,13 +32,13 @@ GetOrders = Callable[[], Integers]  # finishing orders take games to find, so th
 class Stakes(NamedTuple):
     """What the last two players of a round play for."""
 
-    rival: int  # the seat of the player who is not asked
+    rival: int  # the seat of the player who is not to move
     ranking: int  # the rank of each outcome, packed as the solver takes it
-    worths: list[Estimate]  # of each rank, for the player who is asked
+    worths: list[Estimate]  # of each rank, for the player to move
 
 
 class _Worths(NamedTuple):
-    """What one outcome is worth to each of the two."""
+    """What one outcome is worth to the player to move, and to the rival."""
 
     ours: Estimate
     theirs: Estimate
@@ -53,16 +57,17 @@ def _outcomes(game: GameState, rival: int) -> list[GameState]:
 
     last = game.rules.players - 1
     loss = ended(last, last - 1, fools=only(game.seat))
-    level = ended(last - 1, last - 1, fools=0)
+    draw = ended(last - 1, last - 1, fools=0)
     win = ended(last - 1, last, fools=only(rival))
     stalemate = ended(last, last, fools=0)
-    return [loss, level, win, stalemate]
+    return [loss, draw, win, stalemate]
 
 
 def _worth(end: GameState, seat: int, get_orders: GetOrders) -> Estimate:
     """The seat's score for a finished round, in the match if there is one.
 
-    If the match goes on, the score rests on the finishing orders, so it has the interval of a share among that many.
+    If the match goes on, the score is estimated from the finishing orders. Its confidence interval is then that of
+    a proportion, with the number of orders as the sample size.
     """
     if not end.in_match:
         round_score = score(end.array, seat)
@@ -76,7 +81,7 @@ def _worth(end: GameState, seat: int, get_orders: GetOrders) -> Estimate:
 
 
 def _two_can_count_every_card(game: GameState) -> bool:
-    """They can with a stock of one card too, since the last card lies face up."""
+    """Whether two players are left, and both can deduce every card. A stock of one card is known: it lies face up."""
     return stock_size(game) <= 1 and game.playing.bit_count() == 2 and not game.guessed
 
 
@@ -134,7 +139,7 @@ def _solved_rank(world: World, seat: int, stakes: Stakes) -> int:
 
 
 def ranks_of(decision: Decision, stakes: Stakes) -> list[int] | None:
-    """The rank that each move comes to under best play, if the solver can finish."""
+    """The rank of the outcome that each move leads to under best play, or None if the solver cannot finish."""
     game = decision.game
     ranks = []
     for move in decision.moves:

@@ -1,4 +1,8 @@
-"""Positions from a job's first games in which the judge finds one move clearly better than another."""
+"""Positions from a job's first games in which the judge finds one move clearly better than another.
+
+A *topic* is the caller's number for something to illustrate, such as a leak. A *glance* is a rough estimate of a move's
+gain from a few samples.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -23,7 +27,7 @@ from durak_sim.scheduler.recorder import Recorder
 from durak_sim.stats.estimates import Estimate
 
 MOST_CANDIDATES = 12  # positions of each topic that get a glance
-MOST_VALUED = 4  # of those, that then get all the samples of a value
+MOST_VALUED = 4  # of those positions, that are then valued on the full number of samples
 GAMES_AT_ONCE = 40  # that are recorded before the candidates are counted again
 MOST_GAMES_SEARCHED = 400  # the search ends here, even if a topic still lacks candidates
 
@@ -82,9 +86,9 @@ def frames_in(exhibits: Json) -> list[Frame]:
 
 
 def _moves_of_first_entrant(job: Job, game_number: int, record: Record) -> Iterator[tuple[int, GameState, Move]]:
-    """The step, the position and the move for each of its decisions in a round of the job.
+    """The step, the position and the move for each decision of the job's first entrant in a recorded round.
 
-    A record has no noise, so each position is given the noise that the players had.
+    A record lacks the noise (the players' random numbers), so each position is given the noise that the players had.
     """
     deal, seating = divmod(game_number - 1, job.games_per_deal)
     rotation, entrant_in_seat = job.seatings[seating]
@@ -96,7 +100,7 @@ def _moves_of_first_entrant(job: Job, game_number: int, record: Record) -> Itera
 
 
 class _Candidates:
-    """Collects positions for some topics from the rounds of a job. A topic takes at most one from each game."""
+    """Collects positions for some topics from the rounds of a job. A topic gets at most one position a game."""
 
     def __init__(self, job: Job, topics: Iterable[int], contrasts: Contrasts) -> None:
         self.by_topic: dict[int, list[Example]] = {topic: [] for topic in topics}

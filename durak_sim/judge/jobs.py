@@ -27,12 +27,12 @@ from durak_sim.scheduler.played import Played
 from durak_sim.scheduler.seatings import Seats
 from durak_sim.scheduler.setup import setup_for
 
-MOST_MEMOS = 64  # scores of matches whose memos are kept
+MOST_MEMOS = 64  # that are kept, one for each standing of a match; see rest_of_match.py
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FinishingOrders(Job):
-    """First rounds of matches. Its deals are played in one piece, and its tally counts each order of going out."""
+    """A job that plays first rounds of matches, all in one chunk. Its tally counts each order of going out."""
 
     uses_a_driver = False
     deals: int
@@ -55,25 +55,25 @@ class FinishingOrders(Job):
         began = time.perf_counter()
         played = play_on_engine(setup_for(self).builds.calling, self, 0, self.deals, worker.watchdog)
         if played.status != DONE:
-            return Chunk(0, 0, fault=played.fault)
-        piece = Block(0, self.deals, self._orders_in(played.rows))
-        return Chunk(0, self.deals, [piece], seconds=time.perf_counter() - began)
+            return Chunk(start=0, stop=0, fault=played.fault)
+        piece = Block(start=0, stop=self.deals, tally=self._orders_in(played.rows))
+        return Chunk(start=0, stop=self.deals, pieces=[piece], seconds=time.perf_counter() - began)
 
     def _orders_in(self, rows: Integers) -> Tally:
-        first_attacker = GAME_COLUMNS.index("first_attacker")
-        fools = GAME_COLUMNS.index("fools")
-        first_place = row_width(0) + SEAT_COLUMNS.index("outcome")
+        first_attacker_column = GAME_COLUMNS.index("first_attacker")
+        fools_column = GAME_COLUMNS.index("fools")
+        first_outcome_column = row_width(0) + SEAT_COLUMNS.index("outcome")
         orders: Tally = Counter()
         for row in rows.reshape(self.deals, -1).tolist():
-            places = row[first_place :: len(SEAT_COLUMNS)]
-            order = order_of(places, row[fools], row[first_attacker])
+            places = row[first_outcome_column :: len(SEAT_COLUMNS)]
+            order = order_of(places, row[fools_column], row[first_attacker_column])
             orders[str(order)] += 1
         return orders
 
 
 @lru_cache(maxsize=MOST_MEMOS)
 def _memo_for(rules: Rules, orders: bytes, points: bytes, rounds_over: int) -> Integers:
-    """The memo that all playouts at one score of a match share. The arguments only say which memo it is."""
+    """The memo of chances that all playouts at one standing of a match share. The arguments are only its cache key."""
     return np.zeros(MEMO_SIZE, np.int64)
 
 
@@ -85,7 +85,7 @@ class Playouts(Job):
     position: Integers
     moves: tuple[Move, ...]
     first_sample: int = 0
-    orders: Integers = field(default_factory=lambda: np.zeros(0, np.int64))  # if the moves are valued by the match
+    orders: Integers = field(default_factory=lambda: np.zeros(0, np.int64))  # finishing orders; empty outside a match
 
     def starting_state(self) -> GameState:
         game = GameState(self.position)

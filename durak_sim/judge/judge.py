@@ -1,9 +1,11 @@
 """What a move is worth, and what a player's move cost.
 
 A move has one value. It is exact where the solver finishes. Otherwise it is the mean score if the policy plays on,
-over the first so many samples of the hidden cards.
+over a fixed number of samples of the hidden cards. The *policy* is the strategy that then plays every seat.
+A *glance* is a rough estimate from a few other samples.
 
-In a match a value is the score in the match. A playout still ends with the round, and the rest is looked up.
+In a match a value is the score in the match. A playout still ends with the round, and the rest of the match is
+estimated from the finishing orders of other rounds.
 """
 
 import math
@@ -29,7 +31,7 @@ SolvedRanks = dict[str, list[int] | None]
 
 class Valuation(NamedTuple):
     scores: list[Estimate]  # of the decision's moves, in their order
-    level_with_best: list[int]  # the places of the other moves that the best one is not shown to beat
+    level_with_best: list[int]  # the indices of the other moves that are not significantly worse than the best
 
 
 def _solved_valuation(scores: list[Estimate]) -> Valuation:
@@ -45,7 +47,7 @@ def _sampled_valuation(decision: Decision, totals: Totals) -> Valuation:
     scores = [totals.moments(tally, totals.job.score_unit).share() for tally in tallies]
     best, *others = sorted(range(len(scores)), key=lambda place: -scores[place].mean)
 
-    # The best move is picked by these same samples, so all pairs of moves share the chance of an error.
+    # The best move is picked by these same samples, so ALPHA is divided among all pairs of moves (Bonferroni).
     pairs = max(math.comb(len(scores), 2), 1)
     level_with_best = []
     for place in others:
@@ -121,9 +123,9 @@ class Judge:
         return not self.solved(comparison.decision) and len(comparison.moves) > 1
 
     def gains(self, comparisons: Sequence[Comparison], *, at_a_glance: bool) -> list[list[Estimate]]:
-        """For each comparison, the value of each move less that of its first move.
+        """For each comparison, the value of each move minus the value of the comparison's first move.
 
-        A glance takes few samples, and other ones than the values.
+        With `at_a_glance` it takes only a few samples, which are independent of the samples for values.
         """
         sampler = self._sampler
         to_sample = [comparison for comparison in comparisons if self._needs_samples(comparison)]

@@ -4,6 +4,8 @@ It has four bits for each seat. Those of a chosen first seat are the lowest, and
 
     bits 0 to 2   the place in which the seat went out
     bit 3         whether it is a fool
+
+For example, 0x10A says that the first seat had place 2 and is the fool, the next had place 0, and the third place 1.
 """
 
 from collections.abc import Sequence
@@ -19,7 +21,7 @@ _FOOL_FLAG = 0b1000
 
 @dual
 def _bits_for_seat(steps: int, place: int, is_fool: bool) -> int:
-    """The part of an order for the seat that lies so many steps after the first."""
+    """The part of an order for the seat that lies `steps` seats clockwise from the first seat."""
     bits = place | _FOOL_FLAG if is_fool else place
     return bits << (_SEAT_BITS * steps)
 

@@ -16,7 +16,7 @@ from durak_sim.native.intrinsics import keep_alive, mix, pointer, watch
 from durak_sim.native.jit import entry, inline
 from durak_sim.native.structs import Integers
 
-# The places among the sums of one move.
+# The offsets within the sums of one move.
 SCORE = MOVE_MEASURES.index("score")
 SCORE_SQUARED = MOVE_MEASURES.index("score.squared")
 SCORE_TIMES_FIRST = MOVE_MEASURES.index("cross")
@@ -35,7 +35,8 @@ def _cards_in_play(game: GameState) -> Cards:
 def _guess_the_cards(game: GameState, key: int) -> None:
     """Deals the hidden cards anew.
 
-    Discards that were only guessed are dealt with them, and the cards that are left over become the discards.
+    A typed position may not give all discards. Those that were only guessed are dealt anew with the hidden cards, and
+    the cards that are left over become the discards.
     """
     guessed = game.guessed
     game.seen &= ~guessed
@@ -57,7 +58,7 @@ def _play_out(game: GameState, job: EngineJob, seatings: Integers, move: Move) -
 
 @inline
 def _add_score(sums: Integers, place: int, score: int, first_score: int) -> None:
-    """Adds one sample for the move with this place. `first_score` is that of the first move on the same sample."""
+    """Adds one sample's score for the move at index `place`. `first_score` is the first move's on the same sample."""
     start = MOVE_SIZE * place
     sums[start + SCORE] += score
     sums[start + SCORE_SQUARED] += score * score
@@ -79,7 +80,7 @@ def play_moves(
 ) -> int:
     """Plays each move out on each sample from `start` up to `stop`, as `play_deals` plays each seating on each deal.
 
-    `game_array` holds the position. If there are `orders`, a move scores its chance in the match.
+    `game_array` holds the position. If there are finishing `orders`, a move is scored by the match, not the round.
     """
     position = game_array.copy()
     guess = game_array.copy()

@@ -1,8 +1,10 @@
 """What a finished round is worth in its match. The further rounds are not played, but drawn from finishing orders.
 
 Those orders have their round's first attacker as the first seat. A `spare` is a game whose points may be overwritten.
+A seat's *chance* is its mean score in the match, times GRAIN. A *try* is one way to finish the match, and a `draw` is
+the integer that picks a round's finishing order.
 
-The *memo* is a hash table of the chances that have been worked out at one score. An entry is one integer:
+The *memo* is a hash table of the chances that have been worked out at one standing. An entry is one integer:
 
     bits 0 to 19    the chance
     bit 20          always set, so that an empty entry is told apart
@@ -50,7 +52,10 @@ def _add_round(spare: GameState, order: int, first_seat: int) -> None:
 
 @inline
 def _next_first_attacker(spare: GameState, orders: Integers, draw: int) -> int:
-    """Who leads the next round. Where the cards would decide, the part of the draw that picks no order does."""
+    """The seat that leads the next round.
+
+    Where the cards would decide, `draw // len(orders)` picks the seat. The remainder of that division picks the order.
+    """
     if spare.rules.next_lead != FRESH and spare.fools:
         return turn_after_fool(spare)
     if spare.rules.first == SEAT_LEADS:
@@ -60,7 +65,7 @@ def _next_first_attacker(spare: GameState, orders: Integers, draw: int) -> int:
 
 @inline
 def _finish_match(spare: GameState, orders: Integers, rounds_over: int, draw: int, attempt: int) -> None:
-    """Adds rounds until the match is over. `draw` picks the first of them, and each later draw follows from it."""
+    """Adds rounds until the match is over. `draw` picks the first round, and each later draw follows from it."""
     while not match_is_over(spare, rounds_over):
         first_attacker = _next_first_attacker(spare, orders, draw)
         _add_round(spare, orders[draw % len(orders)], first_attacker)
@@ -75,7 +80,7 @@ def _rounded_quotient(dividend: int, divisor: int) -> int:
 
 @outlined
 def _mean_chance(game: GameState, spare: GameState, orders: Integers, seat: int, tries: int, key: int) -> int:
-    """The seat's mean score over so many ways to finish the match, times GRAIN.
+    """The seat's mean score over `tries` ways to finish the match, times GRAIN.
 
     With NO_KEY, the tries go through every order and every lead for the next round in turn.
     """
@@ -124,7 +129,7 @@ def _remembered_chance(game: GameState, spare: GameState, orders: Integers, memo
 
 @inline
 def match_chance(game: GameState, spare: GameState, orders: Integers, memo: Integers, seat: int, key: int) -> int:
-    """The seat's chance in the match after a playout. At a large table it is drawn at random, by the `key`."""
+    """The seat's chance in the match after a playout. At a large table it comes from random tries, seeded by `key`."""
     if game.rules.players > MOST_PLAYERS_FOR_MEMO:
         odd_key = key | 1  # so that it is never NO_KEY
         return _mean_chance(game, spare, orders, seat, TRIES_WITHOUT_MEMO, odd_key)

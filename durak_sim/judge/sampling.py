@@ -1,6 +1,7 @@
-"""Asking for playouts of moves on guesses at the hidden cards, and adding up what they come to.
+"""Asking for playouts of moves on guesses at the hidden cards, and adding up their scores.
 
 A *sample* is one such guess. A *stream* is a numbered sequence of samples, which is independent of the other streams.
+A *value* is a move's mean score on the first `Sampler.samples` samples of the VALUE_STREAM.
 """
 
 import math
@@ -30,7 +31,7 @@ GLANCE_STREAM = 4
 ORDERS_STREAM = 5
 
 ORDER_ROUNDS = 2_000  # their finishing orders stand for the rest of a match
-FEWEST_SAMPLES = 2  # that have a variance
+FEWEST_SAMPLES = 2  # the fewest from which a variance can be estimated
 LABEL_DIGITS = 8  # of the hash in the label of a ledger; run folders store the labels
 
 
@@ -63,7 +64,7 @@ class Samples:
             self.gains[move] = gain.plus(self.gains.get(move))
 
     def replace_with(self, other: "Samples") -> None:
-        """Takes over the other's figures for all moves that it has."""
+        """Replaces the scores and gains of every move that `other` has with those of `other`."""
         self.scores.update(other.scores)
         self.gains.update(other.gains)
 
@@ -71,15 +72,15 @@ class Samples:
         return self.scores[move].share()
 
     def gain(self, move: Move) -> Estimate:
-        return self.gains[move].share().scaled(2, -1)
+        return self.gains[move].share().scaled(factor=2, shift=-1)
 
     def mean_gain(self, move: Move) -> float:
         return 2 * self.gains[move].mean - 1
 
     def gain_plus(self, move: Move, standard_errors: float) -> float:
-        """The mean gain plus so many standard errors.
+        """The mean gain plus this many standard errors.
 
-        The moves may have differed in only a few samples, so the error allows for one more in which they do.
+        The two moves may have scored differently in only a few samples, so the error allows for one more such sample.
         """
         moments = self.gains[move]
         measured_error = 2 * math.sqrt(moments.variance)
@@ -97,7 +98,7 @@ def _policy_in_every_seat(rules: Rules) -> Seats:
 
 
 class Sampler:
-    """Has the `policy` play moves out. A value takes so many `samples`."""
+    """Has the `policy`, a strategy, play moves out in every seat. `samples` is the number of samples for a value."""
 
     def __init__(self, ask: Ask, policy: Entrant, samples: int, seed: int, move_seconds: float | None) -> None:
         self.samples = samples
@@ -108,7 +109,7 @@ class Sampler:
         self._orders: dict[Rules, Integers] = {}
 
     def part_of_the_samples(self, share: float) -> int:
-        """How many samples make up this share of those of a value."""
+        """This share of `self.samples`, as a number of samples from FEWEST_SAMPLES up to all of them."""
         part = max(round(self.samples * share), FEWEST_SAMPLES)
         return min(part, self.samples)
 
@@ -136,7 +137,7 @@ class Sampler:
         return np.array(sorted(orders))
 
     def _seed_for(self, decision: Decision, stream: int) -> int:
-        """The seed follows from what the player could see, so that no hidden card has a say in the samples."""
+        """The seed of a decision's samples. It uses only what the player could see, so no hidden card affects them."""
         game = decision.game
         hand = int(game.hands[game.seat])
         seed = self._seed
@@ -161,7 +162,7 @@ class Sampler:
         )
 
     def _play(self, jobs: dict[str, Playouts], samples: int) -> dict[str, Totals]:
-        """Plays so many samples of each job, and returns their totals under the same labels."""
+        """Plays this many samples of each job, and returns their totals under the same labels."""
         requests = [Request(label, job, samples) for label, job in jobs.items()]
         totals = {}
         for request, ledger in zip(requests, self._ask(requests), strict=True):
@@ -185,9 +186,9 @@ class Sampler:
             samples.add(totals[label], jobs[label].moves)
 
     def sample(self, comparisons: Sequence[Comparison], stream: int, samples: int) -> list[Samples]:
-        """Plays each comparison on the first so many samples of a stream."""
+        """Plays each comparison on the first `samples` samples of a stream."""
         results = [Samples() for _ in comparisons]
-        self.add_samples(results, comparisons, stream, 0, samples)
+        self.add_samples(results, comparisons, stream, start=0, stop=samples)
         return results
 
     def play_every_move(self, decisions: Sequence[Decision]) -> dict[str, Totals]:

@@ -2,6 +2,8 @@
 
 The moves are first *screened* on a few samples, and only those that may be much better than the played one stay on the
 shortlist. The best of these is then *valued* on other samples, so that the luck that got it chosen does not flatter it.
+
+A move's *gain* is its score minus the played move's. The *favourite* is the move that gained most in the screening.
 """
 
 from collections.abc import Sequence
@@ -13,8 +15,8 @@ from durak_sim.judge.verdicts import LEAST_MISTAKE, NO_GAIN, Verdict, is_mistake
 from durak_sim.stats.estimates import Estimate, estimate
 
 # experiments/judge.py measures how many mistakes these settings find.
-SCREENING_SHARES = (0.04, 0.07, 0.17)  # the samples of each screening, as shares of those of a value
-FIRST_PART = 1 / 3  # the share of a value's samples after which it may be left unfinished
+SCREENING_SHARES = (0.04, 0.07, 0.17)  # the samples of each screening, as shares of the samples for a value
+FIRST_PART = 1 / 3  # the share of a value's samples after which the valuing may stop early
 WORTH_FINDING = 0.045  # a move is followed up only while it may gain this much
 DOUBT = 1.4  # standard errors by which a move may be better than it seems
 SURE = 3.2  # standard errors of gain at which the last move on a shortlist needs no more screening
@@ -46,12 +48,12 @@ class Shortlist:
 
     @property
     def needs_screening(self) -> bool:
-        """Whether it has several moves, or a single one that is not yet sure to gain."""
+        """Whether the shortlist has several moves, or a single move that is not yet sure to gain."""
         if not self.moves:
             return False
         if len(self.moves) > 1 or not self.screened.gains:
             return True
-        is_sure_to_gain = self.screened.gain_plus(self.favourite, -SURE) > 0
+        is_sure_to_gain = self.screened.gain_plus(self.favourite, standard_errors=-SURE) > 0
         return not is_sure_to_gain
 
     def drop_unlikely_moves(self) -> None:
@@ -81,19 +83,19 @@ class Shortlist:
 
     @property
     def may_be_a_mistake(self) -> bool:
-        """Whether the played move may still turn out to be one, once the better move has the first part of a value."""
+        """Whether the played move may still turn out to be a mistake, judged on the FIRST_PART of a value's samples."""
         if self.valued.mean_gain(self.better) >= LEAST_MISTAKE:
             return True
         return self.valued.gain_plus(self.better, DOUBT) >= WORTH_FINDING
 
     def overlooked_moves(self) -> list[Move]:
-        """The moves without a value that gained more in the screening than the better move does by its value."""
+        """The moves that were not valued, but whose gain in the screening exceeds the valued gain of `better`."""
         gain_to_beat = self.valued.mean_gain(self.better)
         unvalued = [move for move in self.decision.moves if move not in self.valued.gains]
         return [move for move in unvalued if self.screened.mean_gain(move) > gain_to_beat]
 
     def scores(self) -> list[Estimate]:
-        """The score of each move. One without a value gets the played move's score plus its gain in the screening."""
+        """The score of each move. A move that was not valued gets the played move's score plus its screened gain."""
         known = {move: self.valued.score(move) for move in self.valued.scores}
         if self.played not in known:
             known[self.played] = self.screened.score(self.played)
@@ -103,7 +105,7 @@ class Shortlist:
             if move in known:
                 scores.append(known[move])
             else:
-                rough = self.screened.gain(move).scaled(1, played_score)
+                rough = self.screened.gain(move).scaled(factor=1, shift=played_score)
                 scores.append(_as_a_score(rough))
         return scores
 
@@ -116,7 +118,7 @@ def _screen(sampler: Sampler, shortlists: Sequence[Shortlist]) -> None:
         unsettled = [shortlist for shortlist in shortlists if shortlist.needs_screening]
         samples = [shortlist.screened for shortlist in unsettled]
         comparisons = [shortlist.against_the_played(shortlist.moves) for shortlist in unsettled]
-        sampler.add_samples(samples, comparisons, stream, 0, sampler.part_of_the_samples(share))
+        sampler.add_samples(samples, comparisons, stream, start=0, stop=sampler.part_of_the_samples(share))
         for shortlist in unsettled:
             shortlist.drop_unlikely_moves()
 
@@ -148,11 +150,11 @@ def sampled_verdicts(sampler: Sampler, decisions: Sequence[Decision]) -> list[Ve
 
     promising = [shortlist for shortlist in shortlists if shortlist.favourite_seems_better]
     first_part = sampler.part_of_the_samples(FIRST_PART)
-    _value_favourites(sampler, promising, 0, first_part)
+    _value_favourites(sampler, promising, start=0, stop=first_part)
 
-    # A value is left unfinished only where it could not be called a mistake.
+    # Valuing stops early only where the played move could not be called a mistake.
     suspected = [shortlist for shortlist in promising if shortlist.may_be_a_mistake]
-    _value_favourites(sampler, suspected, first_part, sampler.samples)
+    _value_favourites(sampler, suspected, start=first_part, stop=sampler.samples)
 
     mistakes = [shortlist for shortlist in suspected if is_mistake(shortlist.cost)]
     _value_overlooked_moves(sampler, mistakes)

@@ -11,7 +11,7 @@ NO_GAIN = Estimate(0.0, 0.0, 0.0)
 
 class Verdict(NamedTuple):
     scores: list[Estimate]  # of the decision's moves, in their order
-    better: int  # the place of the move that the played one is compared with
+    better: int  # the index of the move that the played move is compared with
     cost: Estimate  # how much more that move scores
     exact: bool  # whether the decision was solved
 
@@ -32,14 +32,14 @@ def is_mistake(cost: Estimate) -> bool:
 
 
 def solved_gain(worth: Estimate, over: Estimate) -> Estimate:
-    """The difference between two solved values. Equal ones differ by nothing, even if they have intervals."""
+    """The difference between two solved values. Equal values give exactly 0, even if they have intervals."""
     if worth == over:
         return NO_GAIN
     return estimate(worth.mean - over.mean, worth.low - over.high, worth.high - over.low)
 
 
 def solved_verdict(scores: list[Estimate]) -> Verdict:
-    """The verdict from the solved values of a decision's moves, of which the first was played."""
+    """The verdict from the solved values of a decision's moves, of which the first move was played."""
     best = max(scores)
     cost = solved_gain(best, over=scores[0])
     return Verdict(scores, scores.index(best), cost, exact=True)

@@ -1,6 +1,12 @@
 """Which build of the fast driver plays a job: a general one at first, and one made for the job if it goes on long.
 
-All builds give the same tallies. Seconds here are those of one core.
+The *fast driver* is `play_deals`, and a *build* or *engine* is machine code for it. From slowest to fastest:
+
+    general   plays any job, and calls each strategy by its address
+    shared    has the job's rules and settings as constants, and calls each strategy by its address
+    inlined   has those constants, and the job's strategies inlined
+
+All builds give the same tallies. Times in this file are seconds of one core.
 """
 
 import threading
@@ -30,12 +36,13 @@ from durak_sim.native.libraries import can_load_objects
 from durak_sim.native.specialiser import BuildRequest
 from durak_sim.native.structs import Field, Fixed, Row
 
-TRIAL_GAMES = 4000  # that a build with inlined strategies must play as the one before it did
-SLOWEST_GAME = 1e-4  # seconds; in a slower one the engine's own part is too small to matter
-SHORTEST_TIMING = 0.01  # seconds; less says little of a job's pace
-WORTH_A_LOOK = 0.3  # seconds to come, for a look in the cache
-WORTH_MAKING = 2.0  # seconds to come; making one takes about one, and halves the rest
-WORTH_MAKING_LATE = 4.0  # seconds spent, where nobody knows how many are to come
+TRIAL_GAMES = 4000  # on which an inlined build must give the same tallies as a calling build, before it is trusted
+SLOWEST_GAME = 1e-4  # seconds; in a slower game the engine's own part is too small to matter
+SHORTEST_TIMING = 0.01  # seconds; a shorter timing says little of a job's pace
+# Thresholds, in seconds of play.
+WORTH_A_LOOK = 0.3  # spent and to come together, above which a build is looked for in the cache
+WORTH_MAKING = 2.0  # to come, above which a build is made; that takes about a second, and halves the remaining time
+WORTH_MAKING_LATE = 4.0  # spent, above which a build is made even if no more games are known to come
 BY_ADDRESS = (None,)  # in place of the strategies' code, for a build that calls each by its address
 
 
@@ -43,13 +50,14 @@ class Remaining(NamedTuple):
     """Games that are known to be still to come."""
 
     of_job: int = 0
-    under_its_rules: int = 0
+    under_its_rules: int = 0  # of all jobs that have this job's rules
 
 
 NONE_REMAINING = Remaining()
 
 _making = threading.Lock()
-_in_background = threading.Lock()  # one build at a time: each slows the games, which would make more look worthwhile
+# One build is made at a time, since compiling slows the games, which would make further builds look worthwhile.
+_in_background = threading.Lock()
 
 
 @cache
@@ -58,7 +66,10 @@ def _template() -> str:
 
 
 def _integers_set_in(game: GameState) -> list[tuple[int, int]]:
-    """An engine that keeps the game in registers never reads the one that it is given, so it starts from these."""
+    """The offset and value of each integer of the game that is not 0.
+
+    An engine that keeps the game in registers never reads the game that it is given, so it starts from these values.
+    """
     return [(offset, value) for offset, value in enumerate(game.array.tolist()) if value]
 
 
@@ -133,7 +144,10 @@ class _Build:
             self.engine = stored_engine(self._request) or new_engine(self._request)
 
     def load_if_stored(self) -> None:
-        """On an empty cache it is made too, since that takes less than half as long as making the general build."""
+        """Loads the engine from the cache, if it is there.
+
+        On an empty cache it makes the engine, which takes less than half as long as making the general build.
+        """
         with _making:
             cache_is_empty = not (_template.cache_info().currsize or has_template())
             self.engine = stored_engine(self._request)
@@ -174,31 +188,31 @@ class Builds:
 
     @property
     def calling(self) -> Engine:
-        """The best of those that call each strategy by its address, and keep the whole game in memory."""
+        """The best build that calls each strategy by its address, and keeps the whole game in memory."""
         return self._shared.engine or general()
 
     @property
     def best(self) -> Engine:
-        """The fastest of those that need no more checking."""
+        """The fastest build that is not on trial."""
         inlined = self._inlined.engine
         if inlined and self._inlined.games_on_trial <= 0:
             return inlined
         return self.calling
 
     def load_first(self) -> None:
-        """Loads the general build, if the job will have to start on that."""
+        """Loads the general build, if the job has no shared build to start on."""
         if not self._shared.engine:
             general()
 
     def on_trial(self) -> Engine | None:
-        """The inlined engine, while its first games have to be played on the calling one too.
+        """The inlined engine while it is on trial, when its games are checked against the `calling` build. Else None.
 
-        Some operations, such as making an integer of NaN, are undefined, so inlined code could play otherwise.
+        Some operations, such as making an integer of NaN, are undefined, so inlined code could make different moves.
         """
         return self._inlined.engine if self._inlined.games_on_trial > 0 else None
 
     def note_agreement(self, games: int) -> None:
-        """The engine on trial has played so many more games as the calling one did."""
+        """Notes that the engine on trial has agreed with the `calling` build on this many more games."""
         self._inlined.games_on_trial -= games
 
     def drop_the_one_on_trial(self) -> None:
@@ -206,7 +220,7 @@ class Builds:
         self._inlined.begun = True
 
     def make_now(self) -> None:
-        """Waits for the inlined engine."""
+        """Loads or makes the inlined engine, and waits until it is ready."""
         self._inlined.make()
 
     def note_play(self, games: int, seconds: float, remaining: Remaining) -> None:

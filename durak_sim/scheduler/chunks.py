@@ -1,4 +1,7 @@
-"""A chunk: the deals that a worker plays in one go, in steps that grow until its time is up."""
+"""A chunk: the deals that a worker plays in one go, in steps that grow until its time is up.
+
+A *step* is one call that plays some deals. A *piece* is the tally of a run of steps within one block of the ledger.
+"""
 
 import time
 from collections.abc import Callable
@@ -14,7 +17,7 @@ from durak_sim.scheduler.played import Played
 from durak_sim.scheduler.setup import setup_for
 from durak_sim.scheduler.watchdog import Stall
 
-FASTEST_GROWTH = 16  # a step has at most so many times the deals before it, whose pace may have been luck
+FASTEST_GROWTH = 16  # a step has at most this many times the chunk's deals so far, whose pace may have been luck
 SHORTEST_SECONDS = 1e-9  # stands for a time that the clock could not measure
 
 
@@ -34,7 +37,7 @@ class Chunk:
 
     @classmethod
     def stalled(cls, stall: Stall) -> "Chunk":
-        return cls(stall.deal, stall.deal, fault=str(stall), fault_deal=stall.deal)
+        return cls(start=stall.deal, stop=stall.deal, fault=str(stall), fault_deal=stall.deal)
 
     @property
     def deals_a_second(self) -> float:
@@ -46,13 +49,13 @@ class Chunk:
             self.rows.append(rows.astype(np.int32))
         self.moves += played.moves
         self.lines += played.lines
-        # A host reports these two for all that it has played so far.
+        # These two are replaced, not added to, since a host reports them for all that it has played so far.
         self.warnings = played.warnings
         self.files_read = played.files_read
 
 
 def _end_of_piece(job: JobDescription, piece_start: int, stop: int) -> int:
-    """A piece ends with its block, and before its sums could overflow."""
+    """The deal before which a piece ends: at `stop`, at the end of its block, or before its sums could overflow."""
     end = min(stop, piece_start + job.most_deals)
     return end if job.one_block else min(end, block_end(piece_start))
 
@@ -64,7 +67,7 @@ def _is_finished(chunk: Chunk, job: JobDescription, stop: int, seconds: float) -
 
 
 def _next_step(chunk: Chunk, seconds: float) -> int:
-    """How many deals would fill the rest of the time."""
+    """How many deals the next step plays: enough to fill the rest of the time, within FASTEST_GROWTH."""
     fitting = int(chunk.deals_a_second * (seconds - chunk.seconds))
     most = FASTEST_GROWTH * (chunk.stop - chunk.start)
     return max(1, min(fitting, most))
@@ -75,7 +78,7 @@ def play_in_steps(
 ) -> Chunk:
     """Calls `play` on deals from `start` towards `stop`, for about `seconds` at most."""
     setup = setup_for(job)
-    chunk = Chunk(start, start)
+    chunk = Chunk(start=start, stop=start)
     piece_start = start
     piece_sums = np.zeros(job.layout.size, np.int64)
     step = 1

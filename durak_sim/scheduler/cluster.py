@@ -2,6 +2,8 @@
 
 Dask itself gives a lost worker's chunks to another, up to `distributed.scheduler.allowed-failures` (3) times each.
 A chunk depends on nothing but its job and deals, so playing it again is harmless.
+
+In this file "the scheduler" is Dask's. A *stall* is a decision that is taking long.
 """
 
 import asyncio
@@ -27,12 +29,12 @@ from durak_sim.scheduler.watchdog import Stall
 
 CONNECT_SECONDS = 3
 COUNT_SECONDS = 2  # between two counts of the workers
-WARNING_SECONDS = 5  # with no worker that takes work, before the user is told
-PATIENCE_SECONDS = 60  # likewise, before the run ends
-SILENCE_SECONDS = 300  # with no message from a scheduler that is still connected
+WARNING_SECONDS = 5  # with no worker that takes work, before the user is warned
+PATIENCE_SECONDS = 60  # with no worker that takes work, before the run ends
+SILENCE_SECONDS = 300  # with no message from a scheduler that is still connected, before the run ends
 SHORTEST_CHUNK_SECONDS = 0.4  # sending a chunk to a worker takes a few milliseconds
 CHUNKS_A_SECOND = 100  # that one scheduler keeps up with
-STALL_SECONDS = 3 * remote.TELL_SECONDS  # a stall that has not been told of for so long is over
+STALL_SECONDS = 3 * remote.TELL_SECONDS  # a stall that has not been reported for this long is over
 # Local workers have no dashboard to feed, and its probes would take their share of the same cores.
 UNWATCHED = {
     "distributed.worker.profile.enabled": False,
@@ -46,7 +48,7 @@ LARGE_JOB = 1 << 16  # bytes; such a job is sent once, and not with every chunk
 
 
 def _by_value(name: str) -> Any:
-    """Calls `remote.NAME`. A nested function travels by value, so the scheduler need not import durak-sim."""
+    """Returns a function that calls `remote.NAME`. It is pickled by value, so the scheduler needs no durak-sim."""
 
     def durak_sim_task(*arguments: Any) -> Any:
         import importlib
@@ -62,7 +64,10 @@ def _by_value(name: str) -> Any:
 
 
 async def _try_connecting(address: str) -> None:
-    """Dask's own timeout does not cover the handshake, so a Client would wait for ever on a port that stays silent."""
+    """Opens and closes a connection, and raises if nothing answers in time.
+
+    Dask's own timeout does not cover the handshake, so a Client would wait for ever on a port that stays silent.
+    """
     import distributed
 
     arguments = distributed.Security().get_connection_args("client")
@@ -87,7 +92,7 @@ def _start_local_cluster(workers: int) -> Any:
     import dask
     import distributed
 
-    interruptibly(general)  # the workers then find it in the cache
+    interruptibly(general)  # the workers then find the general build in the cache
     with dask.config.set(UNWATCHED | NO_PAGES):
         return distributed.LocalCluster(
             n_workers=workers,
@@ -97,7 +102,7 @@ def _start_local_cluster(workers: int) -> Any:
             silence_logs=logging.CRITICAL,
             # Even without a dashboard the scheduler serves HTTP; this keeps that on loopback too.
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            # Dask would give each a core's share of the memory, and pause it there for good: compiling needs more.
+            # Compiling needs more than Dask's default, a core's share of the memory, at which a worker pauses for good.
             memory_limit=0,
             # Other users can reach loopback too, so its ports want a certificate that is made for this run alone.
             security=distributed.Security.temporary(),
@@ -105,7 +110,7 @@ def _start_local_cluster(workers: int) -> Any:
 
 
 class Cluster:
-    """The Workers of `--cluster`. For the address "local", it starts so many workers on this machine."""
+    """The Workers of `--cluster`. For the address "local", it starts `local_workers` on this machine."""
 
     def __init__(self, address: str, local_workers: int, warn: Callable[[str], None]) -> None:
         is_local = address.strip().lower() == "local"
@@ -115,10 +120,10 @@ class Cluster:
         self.chunk_seconds = SHORTEST_CHUNK_SECONDS
         self._warn = warn
         self._play = _by_value("play")
-        self._topic = f"durak-sim-{uuid.uuid4().hex}"  # under which the workers tell this run of stalls
+        self._topic = f"durak-sim-{uuid.uuid4().hex}"  # under which the workers report this run's stalls
         self._payloads: WeakKeyDictionary[Job, Any] = WeakKeyDictionary()
-        self._stalls: dict[str, tuple[float, Stall]] = {}  # by the key of their task, with when they were told
-        self._heard_at = time.monotonic()  # from the scheduler
+        self._stalls: dict[str, tuple[float, Stall]] = {}  # by the key of their task, with the time of the report
+        self._heard_at = time.monotonic()  # when the scheduler last answered
         self._had_workers_at = self._heard_at
         self._why_gone = ""  # the error with which the scheduler stopped answering
         self._all_are_paused = False
@@ -170,7 +175,7 @@ class Cluster:
             self.chunk_seconds = max(SHORTEST_CHUNK_SECONDS, threads / CHUNKS_A_SECOND)
 
     async def _keep_counting(self) -> None:
-        """On the client's own loop, so that a busy scheduler holds nothing up."""
+        """Counts the workers now and then. It runs on the client's event loop, so a busy scheduler holds nothing up."""
         try:
             while True:
                 await asyncio.sleep(COUNT_SECONDS)
@@ -202,8 +207,8 @@ class Cluster:
         self._check_scheduler()
         self._check_workers()
         now = time.monotonic()
-        told = list(self._stalls.values())  # the client's own thread adds to them
-        return [stall for told_at, stall in told if now - told_at < STALL_SECONDS]
+        reports = list(self._stalls.values())  # a copy, since the client's own thread adds to them
+        return [stall for reported_at, stall in reports if now - reported_at < STALL_SECONDS]
 
     def prepare(self, jobs: Sequence[Job]) -> None:
         """There is nothing to do here, since each worker loads the engine by itself."""
@@ -240,7 +245,7 @@ class Cluster:
         self.answers.put((ticket, answer))
 
     def _silence_logs(self) -> None:
-        """Whatever goes wrong is told once, as an error of ours."""
+        """Silences Dask's logs, so that a failure is reported only once, as an error of ours."""
         logs = [logging.getLogger("distributed"), logging.getLogger("distributed.client")]
         self._levels = {log: log.level for log in logs}
         for log in logs:

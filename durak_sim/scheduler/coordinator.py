@@ -19,11 +19,11 @@ from durak_sim.scheduler.schedule import FIRST_CHUNK, Schedule, Span, Task
 from durak_sim.scheduler.threads import Threads, Workers
 from durak_sim.scheduler.watchdog import look_seconds
 
-CHUNKS_PER_WORKER = 2  # that are out at once, so that no worker waits for its next
-SMALLEST_CHUNK_SHARE = 64  # the last chunks shrink to no less than one in so many of the usual deals
+CHUNKS_PER_WORKER = 2  # that are out at once, so that no worker waits for its next chunk
+SMALLEST_CHUNK_SHARE = 64  # the last chunks shrink to no less than the usual deals divided by this
 SAVE_SECONDS = 1.0
-PLAY_PER_SAVE = 5  # a league of thousands of pairings is slow to save, and must still play for so many times as long
-MOST_ROWS = 1 << 17  # of single games, held in memory
+PLAY_PER_SAVE = 5  # play lasts at least this many times as long as the last save, which is slow for a large league
+MOST_ROWS = 1 << 17  # of single games that a ledger holds in memory before a save is forced
 MOST_MOVES = 1 << 15  # likewise of single decisions
 
 
@@ -42,7 +42,7 @@ class Coordinator:
     """The owner of one command's workers and hosts. `cluster` is an address, or "local"."""
 
     def __init__(self, threads: int, cluster: str | None = None, in_process: bool = True) -> None:
-        """Without `in_process`, a class from a notebook gets a host even on one thread."""
+        """With `in_process` and one thread, a class from a notebook plays in this process instead of a subprocess."""
         self._threads = threads
         self._cluster = cluster
         self.hosts = HostPool(in_process=in_process and threads == 1 and cluster is None)
@@ -80,7 +80,7 @@ class Coordinator:
         self.seconds = seconds
 
     def play(self, tasks: Sequence[Task]) -> None:
-        """Plays what the ledgers lack. Of several faults, that of the earliest deal is raised, whatever the workers."""
+        """Plays the deals that the ledgers lack. Of several faults, it always raises the one in the earliest deal."""
         schedule = Schedule(tasks)
         if schedule.is_done:
             return
@@ -91,20 +91,20 @@ class Coordinator:
         self.seconds += time.perf_counter() - began
 
     def play_afresh(self, requests: Sequence[Request]) -> list[Ledger]:
-        """An Ask that keeps nothing."""
+        """Plays the requests into new ledgers, which are not stored. It can serve as an Ask."""
         tasks = [Task(request.job, Ledger(), request.deals) for request in requests]
         self.play(tasks)
         return [task.ledger for task in tasks]
 
     def _play(self, schedule: Schedule) -> None:
         most_chunks_out = CHUNKS_PER_WORKER * self.workers.size
-        look = min(look_seconds(task.job) for task in schedule.tasks)
+        check_seconds = min(look_seconds(task.job) for task in schedule.tasks)
         while not schedule.is_done:
             while schedule.can_hand_out(most_chunks_out):
                 span = schedule.hand_out(self._chunk_deals)
                 job = schedule.tasks[span.task].job
                 self.workers.start(span, job, span.start, span.stop, schedule.remaining_after(span))
-            span, chunk = self._wait_for_answer(look)
+            span, chunk = self._wait_for_answer(check_seconds)
             task = schedule.tasks[span.task]
             self._note_chunk(task.job, chunk)
             schedule.enter(span, chunk)
@@ -112,21 +112,21 @@ class Coordinator:
                 self._save()
             schedule.raise_earliest_fault()
 
-    def _chunk_deals(self, job: Job, left: int, last: bool) -> int:
-        """How many of the `left` deals the next chunk gets. With `last`, nothing else waits to be handed out."""
+    def _chunk_deals(self, job: Job, left: int, is_last_span: bool) -> int:
+        """How many of the `left` deals the next chunk gets. With `is_last_span`, no other deals are yet to hand out."""
         deals = FIRST_CHUNK
         games_a_second = self._games_a_second.get(_pace_key(job))
         if games_a_second:
             deals = int(games_a_second * self.workers.chunk_seconds / job.games_per_deal)
         if job.per_move or job.recorded:  # so that few rows wait for those of an earlier chunk
             deals = min(deals, job.most_deals)
-        if last:  # chunks shrink, so that the workers finish together
+        if is_last_span:  # chunks shrink, so that the workers finish together
             equal_share = (left + self.workers.size - 1) // self.workers.size
             deals = min(deals, max(equal_share, deals // SMALLEST_CHUNK_SHARE))
         return max(1, min(deals, left))
 
     def _note_chunk(self, job: Job, chunk: Chunk) -> None:
-        """Notes what a chunk tells beside its tallies: warnings, the files that were read, and the pace."""
+        """Notes what a chunk reports beside its tallies: warnings, the files that were read, and the pace."""
         for warning in chunk.warnings:
             self.progress.warn(warning)
         for place, paths in chunk.files_read.items():
@@ -141,16 +141,16 @@ class Coordinator:
         ended = time.monotonic()
         self._save_at = ended + max(SAVE_SECONDS, PLAY_PER_SAVE * (ended - began))
 
-    def _wait_for_answer(self, look: float) -> tuple[Span, Chunk]:
-        """While it waits, it saves when that is due, and checks on the workers every `look` seconds."""
+    def _wait_for_answer(self, check_seconds: float) -> tuple[Span, Chunk]:
+        """Returns the next chunk that a worker finishes. Meanwhile it saves when due, and checks on the workers."""
         while True:
             if time.monotonic() >= self._save_at:
                 self._save()
             if time.monotonic() >= self._check_at:
                 self.progress.note_stalls(self.workers.check())
-                self._check_at = time.monotonic() + look
+                self._check_at = time.monotonic() + check_seconds
             try:
-                span, answer = self.workers.answers.get(timeout=look)
+                span, answer = self.workers.answers.get(timeout=check_seconds)
             except queue.Empty:
                 continue
             if isinstance(answer, BaseException):

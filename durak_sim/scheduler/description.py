@@ -1,4 +1,15 @@
-"""What a job is: who plays whom, under which rules and on which deals, and what is counted."""
+"""What a job is: who plays whom, under which rules and on which deals, and what is counted.
+
+A *line-up* has the number of the entrant at each position. Every deal is played in several orders of the seats. With
+three players and the line-up (0, 1, 1), the seating "rotate" gives three games a deal:
+
+    rotation   seated (the entrant in each seat)   placing (the seat of each position)
+    0          (0, 1, 1)                           (0, 1, 2)
+    1          (1, 0, 1)                           (1, 2, 0)
+    2          (1, 1, 0)                           (2, 0, 1)
+
+A *group* is a set of seats that the tally counts together, such as "strategy1" for all seats of entrant 1.
+"""
 
 import math
 import pickle
@@ -38,7 +49,7 @@ MOST_SCORE_BINS = 32  # for one player's points in such a score
 class DealtGame(NamedTuple):
     """One of the games that every deal is played in."""
 
-    rotation: int  # its number among those of its line-up, which feeds the players' noise
+    rotation: int  # its number among the games of its line-up; it goes into the players' random numbers
     seated: Seats  # the entrant in each seat
 
 
@@ -49,7 +60,8 @@ class JobDescription:
     A *position* is a place in a line-up, and a *seat* is a place at the table.
     """
 
-    has_reference: ClassVar[bool] = False  # whether the last entrant is asked beside the first, and takes no seat
+    # Whether the last entrant is a *reference*: it takes no seat, and is asked at the first entrant's decisions.
+    has_reference: ClassVar[bool] = False
     plays_reference_out: ClassVar[bool] = False  # whether the game is also played on from the reference's move
 
     rules: Rules
@@ -59,8 +71,8 @@ class JobDescription:
     seating: str = "rotate"  # as the option of that name
     matches: bool = False
     points: tuple[int, ...] = ()  # at which each match starts, in the order of the line-up
-    why: bool = False
-    tallies: str = ""  # a pattern: it keeps the tallies whose names start so. If it is empty, it keeps all
+    why: bool = False  # as the option of that name
+    tallies: str = ""  # a regular expression for the start of the names of the tallies to keep; "" keeps all
     one_block: bool = False  # whether its ledger adds all deals up in a single block
     per_game: bool = False
     per_move: bool = False
@@ -69,12 +81,12 @@ class JobDescription:
     replaces_faults: bool = False
 
     def __deepcopy__(self, memo: object) -> Self:
-        """A job never changes, so copies of a game share it and its compiled code."""
+        """Returns the job itself. A job never changes, so copies of a game share it and its compiled code."""
         return self
 
     @cached_property
     def pickled(self) -> bytes:
-        """The job as it is sent to other processes, without what has been worked out for it here."""
+        """The job as it is sent to other processes, without its cached properties."""
         return pickle.dumps(replace(self))
 
     def starting_state(self) -> GameState:
@@ -112,7 +124,7 @@ class JobDescription:
         return len(self.seatings)
 
     def deals_for(self, games: int) -> int:
-        """The fewest deals that have so many games."""
+        """The fewest deals that have at least this many games."""
         return (games + self.games_per_deal - 1) // self.games_per_deal
 
     def seats_of(self, entrant: int) -> int:
@@ -141,7 +153,7 @@ class JobDescription:
 
     @cached_property
     def _kinds_of_seat(self) -> list[str]:
-        """For each position, what sets it apart from others of its entrant: its team, or else its starting points."""
+        """For each position, what sets it apart from its entrant's other positions: its team, or else its points."""
         if self.has_teams and not self.sides_are_alike:
             return ["side0", "side1"] * (self.rules.players // 2)
         if self.points and not self.has_teams:
@@ -150,11 +162,14 @@ class JobDescription:
 
     @cached_property
     def members(self) -> list[str]:
-        """The further groups: an entrant whose seats are not all alike has one for each kind of them."""
+        """The names of the further groups, such as "side0.strategy1".
+
+        An entrant whose seats are not all of one kind has such a group for each kind of seat.
+        """
         line_up = self.line_ups[0]
         groups = []
         for entrant in sorted(set(line_up)):
-            kinds = {self._kinds_of_seat[position] for position, own in enumerate(line_up) if own == entrant}
+            kinds = {self._kinds_of_seat[position] for position, occupant in enumerate(line_up) if occupant == entrant}
             if len(kinds) > 1:
                 groups += [f"{kind}.strategy{entrant}" for kind in sorted(kinds)]
         return groups
@@ -184,7 +199,7 @@ class JobDescription:
 
     @property
     def outcome_bins(self) -> int:
-        """The places of a round, or the totals with which a match can end."""
+        """How many outcomes a player can have: places in a round, or totals of points at the end of a match."""
         if self.matches:
             return most_points(self.rules, self.points) + 1
         return self.rules.players
@@ -209,11 +224,11 @@ class JobDescription:
 
     @property
     def score_bins(self) -> int:
-        """How many of those totals the scores of a match are told apart by, or 0 if scores are not counted."""
+        """How many bins the tally has for one player's points during a match, or 0 if such scores are not counted."""
         if not (self.why and self.matches) or self.tallies:
             return 0
         players = self.rules.players
-        fitting_the_tally = int(MOST_MATCH_SCORES ** (1 / players) + 1e-9)  # the root may fall just short
+        fitting_the_tally = int(MOST_MATCH_SCORES ** (1 / players) + 1e-9)  # the root may be rounded just too low
         return min(self.needed_score_bins, fitting_the_tally, MOST_SCORE_BINS, MOST_SCORES_MET // players)
 
     @property
@@ -289,7 +304,7 @@ class JobDescription:
 
     @cached_property
     def most_deals(self) -> int:
-        """The deals of one call of the engine: few enough for no sum of squares to overflow, and for few rows."""
+        """The most deals for one call of the engine, so that no sum of squares overflows and the rows stay few."""
         self.check_countable()
         is_batched = any(entrant.player.batched for entrant in self.entrants) if self.recorded else False
         # A record must not change the size of a batch, which can change a network's play.
@@ -300,21 +315,21 @@ class JobDescription:
 
     @cached_property
     def hosted(self) -> bool:
-        """Whether it has a player that Python must ask, or one whose crash it must survive."""
+        """Whether the job needs a Host: it has a player that is not compiled, or it must survive a player's crash."""
         if self.replaces_faults and any(entrant.source.origin != BUILT_IN for entrant in self.entrants):
             return True
         return not all(entrant.player.is_compiled for entrant in self.entrants)
 
     @cached_property
     def slots(self) -> int:
-        """How many deals are played at once. A BatchBot wants many, but a program can follow only one game."""
+        """How many deals are played at once. A batched player wants many, but a program can follow only one game."""
         players = [entrant.player for entrant in self.entrants]
         if any(player.batched for player in players) and not any(player.one_game_at_a_time for player in players):
             return min(BATCH_DEALS, self.most_deals)
         return 1
 
     def cut_at(self, deal: int) -> int:
-        """The first place from `deal` on where play may stop.
+        """The first deal from `deal` on before which play may stop. With batches, that is the edge of a batch.
 
         A network can round differently in another batch, so the deals that are played together never vary.
         """
@@ -324,7 +339,7 @@ class JobDescription:
         batches = math.ceil((deal - start) / self.slots)
         return min(start + batches * self.slots, block_end(deal - 1))
 
-    # Naming a game. `index` is its place among the `seatings`
+    # Naming a game. `index` is the game's place among the `seatings`
 
     def line_up_of(self, index: int) -> Seats:
         return line_up_from(self.seatings[index].seated, self.placings[index])

@@ -1,5 +1,6 @@
 """The pausable driver from Python: its arrays, and the Turn of a slot that is asked.
 
+The *pausable driver*, `play_on`, makes the moves of compiled players, and pauses a game when Python must move.
 A *slot* holds one game in play.
 """
 
@@ -65,7 +66,7 @@ class _PickledDriver(NamedTuple):
 
 
 class Driver:
-    """Plays games of a job in `size` slots, each of which is given a range of them."""
+    """Plays games of a job in `size` slots, each of which is given a range of games."""
 
     def __init__(
         self, job: JobDescription, slots: Slots, size: int, played: Played, log_rows: int, halt: Integers
@@ -93,16 +94,16 @@ class Driver:
         self.moves = np.full(size, WAIT)
         self.scores = np.full((size, job.rules.players), WAIT)
         self.flat_views = np.zeros((size, FlatView.size), np.int64)
-        # For each entrant, and last for the pauses between rounds: how many slots wait, and then which.
+        # For each entrant, and last for the pauses between rounds: how many slots wait, and then their numbers.
         self.queues = np.zeros((len(job.entrants) + 1, size + 1), np.int64)
-        self.lost = np.zeros(0, np.int64)  # as in a GameRange
+        self.lost = np.zeros(0, np.int64)  # the keys of decisions over which a process hung or died
         self.logged: list[Integers] = []  # what has been taken out of the log
         self._log = np.zeros((log_rows, LogRow.size), np.int64)
         self._spare = np.zeros(GameState.size, np.int64)
         self._gather_arrays()
 
     def _gather_arrays(self) -> None:
-        """Sets what only refers to the arrays, and so must be set again in a copy."""
+        """Sets the attributes that are views of the arrays or refer to them. A copy must set them again."""
         self.stages = self.jobs[:, _STAGE]
         # Single integers are much quicker to read from a memoryview than from an array.
         self._memoryviews = [array.reshape(-1).data for array in (self.flat_views, self.games, self.jobs)]
@@ -140,9 +141,10 @@ class Driver:
     def __setstate__(self, state: _PickledDriver) -> None:
         size = len(state.arrays[-1])
         never_halted = np.zeros(1, np.int64)
-        Driver.__init__(self, state.job, Slots(size), size, Played.nothing(state.job, 0), state.log_rows, never_halted)
-        for own, pickled in zip(self._arrays_of_the_games(), state.arrays, strict=True):
-            own[:] = pickled
+        played = Played.nothing(state.job, games=0)
+        Driver.__init__(self, state.job, Slots(size), size, played, state.log_rows, never_halted)
+        for array, pickled in zip(self._arrays_of_the_games(), state.arrays, strict=True):
+            array[:] = pickled
         self.logged = [np.concatenate(state.logged)]
         self.control.logged = 0
 
@@ -180,7 +182,10 @@ class Driver:
         return GameState(self.games[slot])
 
     def turn(self, slot: int, told: Told) -> Turn:
-        """The turn of the seat that is asked, with the events that it has not yet had. It is noted in `told`."""
+        """The Turn of the seat that is asked in this slot, which marks the events that are new to that seat.
+
+        `told` holds the round and the number of events that each slot and seat has had so far. This call updates it.
+        """
         flat_views, games, jobs = self._memoryviews
         view_start = slot * FlatView.size
         game_start = slot * GameState.size

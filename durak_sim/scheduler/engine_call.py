@@ -1,4 +1,4 @@
-"""Calling compiled code on some deals of a job, and with that the fast driver."""
+"""Calling compiled code on some deals of a job. The fast driver, `play_deals`, is called in this way."""
 
 from collections.abc import Callable
 
@@ -27,7 +27,7 @@ class EngineCall:
 
     @property
     def arguments(self) -> tuple[Integers, Integers, Integers]:
-        """The first three that such code takes."""
+        """The first three arguments of the compiled code: the game, the job and the seatings."""
         return self.game.array, self.engine_job.array, self.seatings
 
     def run(self, code: Callable[[], int], watchdog: Watchdog) -> Played:
@@ -57,7 +57,8 @@ def play_on_engine(engine: Engine, job: JobDescription, start: int, stop: int, w
 
     if engine.in_memory:
         return call.run(play, watchdog)
-    # This build keeps the game in registers. It cannot hang, but neither can it show the position of a fault.
+    # This build keeps the game in registers. It cannot hang, but neither can it show the position of a fault,
+    # so after a fault the deals are played again on a build that can.
     call.played.status = status_of(play)
     if call.played.status == FAILED:
         return play_on_engine(setup_for(job).builds.calling, job, start, stop, watchdog)
@@ -65,7 +66,7 @@ def play_on_engine(engine: Engine, job: JobDescription, start: int, stop: int, w
 
 
 def play_fast(job: JobDescription, start: int, stop: int, watchdog: Watchdog) -> Played:
-    """Plays some deals on the best build so far. A build that is on trial plays them too, and must agree."""
+    """Plays some deals on the best build so far. A build on trial plays them too, and is dropped if it disagrees."""
     builds = setup_for(job).builds
     on_trial = builds.on_trial()
     played = play_on_engine(builds.best, job, start, stop, watchdog)

@@ -1,4 +1,7 @@
-"""A host: it runs the pausable driver through a range of games, and asks the players that are not compiled."""
+"""A host: it runs the pausable driver through a range of games, and asks the players that are not compiled.
+
+A *slot* holds one game in play. A *batched* player is asked about many slots at once. `place` is an entrant's number.
+"""
 
 import time
 
@@ -46,7 +49,7 @@ class Host:
         self._logs: list[Integers] = []
 
     def _new_driver(self, slots: Slots) -> Driver:
-        """A driver with one slot for all the games, or for a batch with a slot for each deal."""
+        """A driver for the range. It has one slot for all the games, or in a batch one slot for each deal."""
         job = self.job
         games = self._range
         size = 1 if games.singly or job.slots == 1 else games.last // job.games_per_deal
@@ -84,7 +87,7 @@ class Host:
         return played
 
     def _play_to_the_end(self) -> int:
-        """Returns DONE, STOPPED or FAILED."""
+        """Plays and answers in turn until no slot waits. Returns DONE, STOPPED or FAILED."""
         halt = self._halt.data  # quicker to read than the array
         while True:
             status = self._driver.play_on()
@@ -119,7 +122,7 @@ class Host:
     def _ask(self, place: int, slots: list[int]) -> None:
         """Asks one entrant for its moves in these slots, and gives them to the driver."""
         driver = self._driver
-        if len(self._in_play) > 1:  # a driver with one slot has left it there
+        if len(self._in_play) > 1:  # with a single slot, the driver has already set `control.slot`
             driver.control.slot = slots[0]
         try:
             moves = self._agents[place].choose(slots)
@@ -134,6 +137,7 @@ class Host:
             driver.moves[slots] = moves
 
     def _end_pause(self, slot: int) -> None:
+        """Passes the start or end of a slot's round on to the agents and the record, and lets the slot go on."""
         stage = self._driver.stages[slot]
         if stage == DEALT:
             if self._in_play[slot].engine_job.rounds == 0:
@@ -161,7 +165,7 @@ class Host:
         self._driver.scores[slot] = WAIT
 
     def _begin_line(self, slot: int) -> None:
-        """Begins the record of a slot's round."""
+        """Begins the record of a slot's round, which becomes one line of JSON."""
         job = self.job
         in_play = self._in_play[slot]
         names = [job.entrants[place].name for place in in_play.seated]

@@ -1,4 +1,8 @@
-"""Where the pausable driver plays. Bots and programs get host processes, so that all cores can run Python."""
+"""Where the pausable driver plays. Bots and programs get host processes, so that all cores can run Python.
+
+A *host process* is a subprocess that plays ranges of games. An entrant is *barred*, and no longer asked for moves,
+once too many hosts in a row have died over its decisions.
+"""
 
 import queue
 import threading
@@ -23,7 +27,7 @@ from durak_sim.scheduler.played import GameRange, Played
 from durak_sim.scheduler.watchdog import Watchdog, look_seconds
 
 CLOSING_SECONDS = 2.0  # for a host to end by itself, before it is killed
-MOST_DEATHS = 5  # of hosts, in a row, over the moves of one entrant
+MOST_DEATHS = 5  # of hosts, in a row, over the moves of one entrant, after which it is barred
 
 
 class _Died(Exception):
@@ -33,7 +37,7 @@ class _Died(Exception):
 def _wait_for_answer(host: HostProcess, job: JobDescription, watchdog: Watchdog) -> Played:
     """Waits until the host has played its games, or raises _Died."""
     in_play = partial(host.slots.in_play, job)
-    # The worker's own watchdog only tells of a slow move. A second one keeps the limit after which a host is killed.
+    # The worker's own watchdog only reports a slow move. `timer` enforces the limit after which a host is killed.
     timer = Watchdog()
     with (
         watchdog.following(job, in_play, limit=lambda entrant: None),
@@ -51,11 +55,11 @@ def _wait_for_answer(host: HostProcess, job: JobDescription, watchdog: Watchdog)
                 raise answer
             if answer is not None:
                 return answer
-            if not watchdog.is_halted:
-                exit_code = host.kill(CLOSING_SECONDS)
+            if not watchdog.is_halted:  # the answer None means that the process has ended
+                exit_code = host.kill(patience=CLOSING_SECONDS)
                 raise _Died(f"crashed: its process {how_it_ended(exit_code)}")
     host.kill()
-    return replace(Played.nothing(job, 0), status=STOPPED)
+    return replace(Played.nothing(job, games=0), status=STOPPED)
 
 
 def _died_at_its_start(host: HostProcess, job: JobDescription) -> StrategyError:
@@ -65,14 +69,14 @@ def _died_at_its_start(host: HostProcess, job: JobDescription) -> StrategyError:
 
 
 class HostPool:
-    """The hosts of one command. With `in_process`, a class from a notebook needs none, so that it can be debugged."""
+    """The hosts of one command. With `in_process`, a class from a notebook plays in this process, for debugging."""
 
     def __init__(self, in_process: bool = False) -> None:
         self._in_process = in_process
         self.resources = Resources()
-        self._idle: dict[HostProcess, float] = {}  # with the time since which each has been
+        self._idle: dict[HostProcess, float] = {}  # each with the time at which it became idle
         self._busy: set[HostProcess] = set()
-        self._barred: dict[Any, str] = {}  # the warning for each entrant that has killed too many, by its identity
+        self._barred: dict[Any, str] = {}  # the warning for each barred entrant, by the entrant's identity
         self._lock = threading.Lock()
 
     def is_needed_for(self, job: JobDescription) -> bool:
@@ -118,7 +122,11 @@ class HostPool:
         return played
 
     def play(self, job: JobDescription, games: GameRange, watchdog: Watchdog) -> Played:
-        """Plays a range. If a host is lost and faults are replaced, a new one plays it again without that decision."""
+        """Plays a range of games in a host process.
+
+        A host's death over a decision is that player's fault. If the job replaces faults, another host plays the range
+        again, and does not ask for that decision. If not, or if the decision was lost before, the fault is returned.
+        """
         while True:
             host = self._take()
             try:
@@ -131,7 +139,7 @@ class HostPool:
             entrant = in_play.entrant()
             decision = decision_key(in_play.game, in_play.engine_job)
             if not job.replaces_faults or decision in games.lost:
-                played = Played.nothing(job, 0)
+                played = Played.nothing(job, games=0)
                 played.set_fault(entrant.blamed(what), in_play)
                 return played
             games = games._replace(lost=(*games.lost, decision))
@@ -148,7 +156,7 @@ class HostPool:
         )
 
     def close_idle(self, seconds: float = 0) -> None:
-        """Ends the hosts that have been idle for so long. They and their programs get a moment to end by themselves."""
+        """Ends the hosts that have been idle for `seconds`. They and their programs get a moment to end unforced."""
         with self._lock:
             leaving = [host for host, since in self._idle.items() if time.monotonic() - since >= seconds]
             for host in leaving:
@@ -156,7 +164,7 @@ class HostPool:
         for host in leaving:
             host.close_input()
         for host in leaving:
-            host.kill(CLOSING_SECONDS)
+            host.kill(patience=CLOSING_SECONDS)
 
     def close(self) -> None:
         with closing(self.resources):
@@ -171,11 +179,11 @@ class Worker:
 
     hosts: HostPool = field(default_factory=partial(HostPool, in_process=True))
     watchdog: Watchdog = field(default_factory=Watchdog)
-    host: Host | None = None  # the latest in this process, whose record can be had up to a move that hangs
+    host: Host | None = None  # the latest Host in this process, kept so that its record can be read after a hang
 
     def play_pausably(self, job: JobDescription, games: GameRange) -> Played:
         """Plays games on the pausable driver, in a host's process if the job needs one."""
-        warm_up_driver()  # a host process then finds it in the cache
+        warm_up_driver()  # a host process then finds the compiled driver in the cache
         if self.hosts.is_needed_for(job):
             return self.hosts.play(job, games, self.watchdog)
         slots = Slots(job.slots)

@@ -1,4 +1,7 @@
-"""A host in a process of its own, from both sides. Its games lie in shared memory, so they outlast its death."""
+"""A Host in a subprocess: `HostProcess` is the parent's side, and `serve` is the child's.
+
+The games lie in shared memory, so the parent can still read them after the child has died.
+"""
 
 import atexit
 import json
@@ -42,7 +45,7 @@ serve(sys.argv[2])"""
 
 
 def _shared_slots(name: str) -> Slots:
-    """Slots in shared memory. No file has a name, so none is ever left over."""
+    """Slots in the shared memory with this name. That memory has no file with a path, so none is ever left over."""
     if sys.platform == "win32":
         memory = mmap.mmap(-1, SHARED_BYTES, tagname=name)
     else:
@@ -52,7 +55,7 @@ def _shared_slots(name: str) -> Slots:
 
 def _environment() -> dict[str, str]:
     defaults = {"OMP_NUM_THREADS": "1"}  # each host has one core
-    fixed = {"PYTHONHASHSEED": "0"}  # a fixed order of sets lets bots that use them repeat
+    fixed = {"PYTHONHASHSEED": "0"}  # a fixed hash seed, so that bots that iterate over sets repeat their play
     return defaults | os.environ | fixed
 
 
@@ -105,7 +108,7 @@ class HostProcess:
             self._process.stdin.close()
 
     def kill(self, patience: float = 0) -> int:
-        """Ends it and all that it has started, and returns its exit code."""
+        """Ends the process and its children, after `patience` seconds to end by itself. Returns its exit code."""
         code = self._tree.kill(patience)
         self.close_input()
         return code
@@ -113,9 +116,9 @@ class HostProcess:
 
 @lru_cache(maxsize=256)
 def _unpickled(pickled: bytes) -> JobDescription:
-    """The job, with its players loaded. That is done once, however many ranges of it come."""
+    """The job, with its players loaded. That is done once, however many ranges of its games come."""
     job = pickle.loads(pickled)
-    with warnings.catch_warnings(action="ignore"):  # the parent has given them
+    with warnings.catch_warnings(action="ignore"):  # the parent has already shown these warnings
         setup_for(job)
     return job
 
@@ -131,7 +134,7 @@ def _take_over_streams() -> tuple[BufferedReader, BinaryIO]:
 
 
 def serve(memory: str) -> NoReturn:
-    """The process itself. It plays the ranges that come on its input, until that closes."""
+    """The subprocess's main loop. It plays the ranges of games that come on its input, until the input closes."""
     requests, answers = _take_over_streams()
     slots = _shared_slots(memory)
     resources = Resources()

@@ -24,9 +24,9 @@ Kind = TypeVar("Kind", bound="Job")
 
 @dataclass(frozen=True, eq=False)
 class Job(JobDescription):
-    """Whole games, on the fast driver if they can be, and else on the pausable one."""
+    """A job of whole games. The fast driver plays them if it can, and else the pausable driver does."""
 
-    uses_a_driver: ClassVar[bool] = True  # a kind that brings its own compiled code does not
+    uses_a_driver: ClassVar[bool] = True  # False for a kind of job that brings its own compiled code
 
     @classmethod
     def of_line_up(cls, rules: Rules, seed: int, named: Sequence[Entrant], seating: str, **options: Any) -> "Job":
@@ -40,12 +40,12 @@ class Job(JobDescription):
     def versus(
         cls, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Sequence[tuple[int, int]], **options: Any
     ) -> "Job":
-        """A job in which each pair of entrants meets: side against side, or one of the first among the second."""
+        """A job in which each pair of entrants meets: side against side, or one against a table of the other."""
         players, line_ups = line_ups_of_pairs(rules, entrants, pairs)
         has_partners = len(players) > len(entrants)
         seating = "fair" if has_partners else "rotate"
         job = cls(rules, seed, players, line_ups, seating, tallies=SCORES, **options)
-        # A line-up with fewer games on a deal is repeated, so that all count alike.
+        # A line-up with fewer games on a deal is repeated, so that all line-ups have the same weight.
         games = [len(job.orders_of(line_up, seating)) for line_up in line_ups]
         games_for_each = math.lcm(*games)
         repeated = []
@@ -55,17 +55,17 @@ class Job(JobDescription):
 
     def as_kind(self, kind: type[Kind], **changes: Any) -> Kind:
         """The same games in a job of another kind."""
-        own = {field.name: getattr(self, field.name) for field in fields(Job)}
-        return kind(**(own | changes))
+        values = {field.name: getattr(self, field.name) for field in fields(Job)}
+        return kind(**(values | changes))
 
     @property
     def is_fast(self) -> bool:
-        """Whether the fast driver plays it, which never pauses and logs nothing."""
+        """Whether the job plays on the fast driver, which never pauses and logs nothing."""
         must_pause = self.hosted or self.logs_moves or self.recorded or self.has_reference
         return self.uses_a_driver and not must_pause
 
     def prepare(self) -> None:
-        """Compiles or loads the code that it starts on, which is no part of the time that it plays."""
+        """Compiles or loads the code that the job starts on, so that this is not counted as time of play."""
         if self.is_fast:
             setup_for(self).builds.load_first()
         elif self.uses_a_driver:
@@ -83,7 +83,7 @@ class Job(JobDescription):
         if self.is_fast:
             return play_fast(self, start, stop, worker.watchdog)
         games = (stop - start) * self.games_per_deal
-        return worker.play_pausably(self, GameRange(start, 0, games))
+        return worker.play_pausably(self, GameRange(deal=start, first=0, last=games))
 
     def play_chunk(
         self, start: int, stop: int, seconds: float, worker: Worker, remaining: Remaining = NONE_REMAINING
@@ -96,7 +96,7 @@ class Job(JobDescription):
         return chunk
 
     def seek_faster_code(self, games: int, seconds: float, remaining: Remaining) -> None:
-        """So many games took so long. Where that would pay, this starts compiling faster code for the rest."""
+        """Starts compiling faster code for the remaining games if that would pay, given that `games` took `seconds`."""
         seconds_to_come = remaining.of_job * seconds / games
         for entrant in self.entrants:
             entrant.player.note_play(seconds, seconds_to_come)

@@ -1,7 +1,8 @@
 """Tallies by block of deals.
 
 The blocks' edges are fixed: the first 16 deals are a block each, and after that there are 8 blocks for each
-doubling. So their number grows with the logarithm of the games, and a longer run only adds to a shorter one.
+doubling: deals 16 to 31 lie in blocks of 2, deals 32 to 63 in blocks of 4, and so on. So the number of blocks grows
+with the logarithm of the games, and a longer run only adds to the blocks of a shorter run.
 """
 
 from collections import Counter
@@ -42,7 +43,7 @@ class Block:
 
 @dataclass
 class Ledger:
-    """What the deals from 0 up to `deals` have come to."""
+    """The tallies of a job's deals from 0 up to `deals`, block by block."""
 
     blocks: list[Block] = field(default_factory=list)
     # The rows of single games and of single decisions that are not yet on disk.

@@ -1,4 +1,7 @@
-"""Line-ups: from the names that a user gives to the entrant at each position, and from positions to seats."""
+"""Line-ups: from the names that a user gives to the entrant at each position, and from positions to seats.
+
+A *position* is a place in a line-up, and a *seat* is a place at the table.
+"""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
@@ -19,7 +22,7 @@ class LineUps(NamedTuple):
 
 
 def _players_of(rules: Rules, named: Sequence[Entrant]) -> Sequence[Entrant]:
-    """The names, with the members of teams in their teams' seats."""
+    """The players that fill the seats in turn: the named entrants, or if one is a team, both sides' members."""
     if not any(entrant.members for entrant in named):
         return named
     if len(named) > 2:
@@ -37,7 +40,10 @@ def _check_seats_can_be_filled(rules: Rules, names: int) -> None:
 
 
 def line_up_of_names(rules: Rules, named: Sequence[Entrant], seating: str) -> LineUps:
-    """Names fill the seats in turn. Those that play alike become one entrant, unless they are kept separate."""
+    """The line-up in which the names fill the seats in turn.
+
+    Names that play alike become one entrant, unless the seating is "separate".
+    """
     players = _players_of(rules, named)
     _check_seats_can_be_filled(rules, len(players))
     entrants: list[Entrant] = []
@@ -54,7 +60,10 @@ def line_up_of_names(rules: Rules, named: Sequence[Entrant], seating: str) -> Li
 
 
 def _numbered_members(rules: Rules, sides: Sequence[Entrant]) -> tuple[list[Entrant], list[list[int]]]:
-    """All the players, and the numbers of each side's. Side n's first member is player n, and partners follow."""
+    """Returns all the players, and for each side the numbers of its members among them.
+
+    Side n's first member is player n. The partners of all sides come after those first members.
+    """
     players = [side.players[0] for side in sides]
     partner_numbers: dict[Any, int] = {}
     members = []
@@ -69,7 +78,10 @@ def _numbered_members(rules: Rules, sides: Sequence[Entrant]) -> tuple[list[Entr
 
 
 def line_ups_of_pairs(rules: Rules, sides: Sequence[Entrant], pairs: Sequence[tuple[int, int]]) -> LineUps:
-    """A line-up for each pair: side against side if there are two sides, and else one of the first among the second."""
+    """A line-up for each pair.
+
+    If the rules have two sides, each of the pair fills one. Otherwise the first has one seat, and the second the rest.
+    """
     players, members = _numbered_members(rules, sides)
     most_players = MOST_GROUPS - rules.players - OTHER_GROUPS
     if len(players) > most_players:
@@ -100,8 +112,8 @@ def _needs_more_than_rotations(line_up: Seats, seating: str, entrants: Sequence[
         return False
     if seating == "fair":
         plays: list[Hashable] = [entrants[entrant].play_key for entrant in line_up]
-        are_two_under_labels = not teams and len(set(plays)) == 2 and two_alternate(plays)
-        if two_alternate(line_up) or are_two_under_labels:
+        two_alternate_but_for_labels = not teams and len(set(plays)) == 2 and two_alternate(plays)
+        if two_alternate(line_up) or two_alternate_but_for_labels:
             return False
     return fair_orders(line_up, teams, _sorting_keys(entrants)) != rotations(line_up)
 
@@ -117,7 +129,7 @@ def placings_of(
     # Positions with the same tag can swap seats without changing the game.
     tags = line_up
     keys = _sorting_keys(entrants)
-    if any(points):  # points move with their players, so they tell an entrant's positions apart
+    if any(points):  # points move with their players, so an entrant's positions can differ by them
         with_points = list(zip(line_up, points, strict=True))
         tags = tuple(with_points.index(player) for player in with_points)
         keys = [(keys[entrant], own_points) for entrant, own_points in with_points]

@@ -1,4 +1,4 @@
-"""Some games of a job, and what they came to."""
+"""A range of a job's games, and the results of playing it."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -19,15 +19,15 @@ class GameRange(NamedTuple):
 
     deal: int
     first: int
-    last: int  # the one before which to stop
+    last: int  # exclusive
     singly: bool = False  # one game after another, though a BatchBot wants many at once
     lost: tuple[int, ...] = ()  # the keys of decisions over which a process hung or died
-    barred: int = 0  # a bit for each entrant that is no longer asked
+    barred: int = 0  # a bit mask of the entrants that are no longer asked for moves
 
 
 @dataclass
 class Played:
-    """What some games came to."""
+    """The results of some games."""
 
     sums: Integers  # the tally, as the job's layout has it
     rows: Integers  # one for each game, if the job writes them
@@ -42,7 +42,7 @@ class Played:
 
     @classmethod
     def nothing(cls, job: JobDescription, games: int) -> Self:
-        """An empty tally, with room for the rows of so many games."""
+        """An empty tally, with room for the rows of this many games."""
         width = row_width(job.rules.players) if job.writes_rows else 0
         sums = np.zeros(job.layout.size, np.int64)
         rows = np.empty(games * width, np.int64)

@@ -59,13 +59,13 @@ class Progress:
             print(printable(text), file=sys.stderr)
 
     def warn(self, text: str) -> None:
-        """Each warning is given once."""
+        """Prints a warning, unless the same one was printed before."""
         if text not in self._warned:
             self._warned.add(text)
             print(f"warning: {printable(text)}", file=sys.stderr)
 
     def note_stalls(self, stalls: list[Stall]) -> None:
-        """Keeps the decisions that are taking long for Ctrl-C, and warns once of each strategy that takes very long."""
+        """Remembers the slow decisions, to name them on Ctrl-C. It warns once of each strategy that is very slow."""
         self._stalls = stalls
         for stall in sorted(stalls):
             if stall.seconds >= WARNING_SECONDS and stall.strategy not in self._warned:

@@ -19,7 +19,7 @@ from durak_sim.scheduler.watchdog import Stall
 
 
 class Recorder:
-    """Plays single games into `lines` of JSON, one for a round. After a fault, the last has the moves up to it."""
+    """Plays single games into `lines` of JSON, one for each round. After a fault, the last line ends at the fault."""
 
     def __init__(self, job: Job, coordinator: Coordinator) -> None:
         self.job = job.as_kind(Job, recorded=True, per_move=False)
@@ -28,7 +28,7 @@ class Recorder:
         self.lines: list[str] = []
 
     def play(self, numbers: Sequence[int]) -> list[str]:
-        """The lines of these games, which follow one another and count from 1."""
+        """Plays these games, and returns their lines. The `numbers` must be consecutive, and games count from 1."""
         worker = Worker(self._hosts)
         deal, first = divmod(numbers[0] - 1, self.job.games_per_deal)
         games = GameRange(deal, first, first + len(numbers), singly=True)
@@ -60,7 +60,7 @@ def _is_record(path: Path) -> bool:
 
 
 def _open_old_and_new(path: Path, overwrite: bool, stack: ExitStack) -> tuple[BinaryIO, BinaryIO]:
-    """The record that the new one must begin with, which may be empty, and the file that will take its place."""
+    """Opens the old record, which may be empty, and the file that will replace it and must begin with its games."""
     try:
         if path.exists() and not _is_record(path):
             raise InputError(f"{path} is not a record, so it is not replaced. Choose another file for --record.")
@@ -77,7 +77,10 @@ def _open_old_and_new(path: Path, overwrite: bool, stack: ExitStack) -> tuple[Bi
 
 @contextmanager
 def writing_a_record(path: Path, overwrite: bool) -> Iterator[Callable[[list[str]], None]]:
-    """Gives a function that takes the lines. A record is replaced only by a longer one, or with `overwrite`."""
+    """Yields a function that writes lines to the record at `path`.
+
+    Without `overwrite`, an existing record is replaced only by one that begins with all of its games.
+    """
     if os.path.exists(path) and not path.is_file():
         raise InputError(f"cannot record to {path}: it is not a file. Name one, such as games.jsonl.")
     holds_other_games = f"{path} holds other games. Choose another file for --record, or add --overwrite."

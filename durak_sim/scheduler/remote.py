@@ -26,7 +26,7 @@ _unpickling = threading.Lock()
 
 @lru_cache(maxsize=1)
 def versions() -> str:
-    """All that must agree between a client and its workers."""
+    """A string with all the versions that must agree between a client and its workers."""
     source = digest(f"{package_digest()} {builtin_digest()}".encode())[:12]
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     return f"durak-sim {__version__} (engine {source}), numba {NUMBA_VERSION}, Python {python}"
@@ -44,7 +44,7 @@ def _unpickled(pickled_job: bytes) -> Job:
 
 @lru_cache(maxsize=16)
 def _hosts_of(topic: str) -> HostPool:
-    """Each run has a topic of its own, and so its own hosts."""
+    """The host processes of one run. A run is known by its `topic`, the name under which Dask passes its events."""
     return HostPool()
 
 
@@ -59,8 +59,8 @@ class _Unwanted(Exception):
     """Raised when the client has left."""
 
 
-class _StallTeller:
-    """Tells the client of this task's slow decisions, under its `topic`."""
+class _StallReporter:
+    """Reports this task's slow decisions to the client, under the run's `topic`."""
 
     def __init__(self, topic: str) -> None:
         from distributed import get_worker
@@ -68,15 +68,15 @@ class _StallTeller:
         self._topic = topic
         self._dask_worker: Any = get_worker()
         self._task_key = self._dask_worker.get_current_task()
-        self._told_at = 0.0
+        self._reported_at = 0.0
 
-    def tell(self, stalls: list[Stall]) -> None:
-        """Raises _Unwanted if there is nobody left to tell."""
+    def report(self, stalls: list[Stall]) -> None:
+        """Sends the first stall, at most once in TELL_SECONDS. Raises _Unwanted if the task has been cancelled."""
         task = self._dask_worker.state.tasks.get(self._task_key)
         if task is None or task.state == "cancelled":
             raise _Unwanted
-        if stalls and time.monotonic() - self._told_at > TELL_SECONDS:
-            self._told_at = time.monotonic()
+        if stalls and time.monotonic() - self._reported_at > TELL_SECONDS:
+            self._reported_at = time.monotonic()
             self._dask_worker.log_event(self._topic, [self._task_key, *stalls[0]])
 
 
@@ -84,7 +84,7 @@ def _play_chunk(job: Job, start: int, stop: int, seconds: float, topic: str, rem
     worker = Worker(_hosts_of(topic))
     work = partial(job.play_chunk, start, stop, seconds, worker, remaining)
     try:
-        answer = watched(job, work, _StallTeller(topic).tell, worker.watchdog)
+        answer = watched(job, work, _StallReporter(topic).report, worker.watchdog)
     finally:
         if job.hosted:
             _close_hosts_soon(worker.hosts)
@@ -100,7 +100,7 @@ def play(
     topic: str,
     remaining: tuple[int, int],
 ) -> bytes:
-    """A pickled Chunk, or the DurakError that kept it from being played. Stalls are told under `topic`."""
+    """Plays a chunk, and returns the pickled Chunk or DurakError. Slow decisions are reported under `topic`."""
     # Checked for every chunk, since a worker may join at any time.
     if client_versions != versions():
         return pickle.dumps(mismatch("a worker", versions(), client_versions))

@@ -22,7 +22,7 @@ class NotStored(Exception):
 
 
 def stored_ledgers(ledgers: Ledgers, requests: Sequence[Request]) -> list[Ledger]:
-    """An Ask that plays nothing, once it is given the ledgers."""
+    """Returns the stored ledger of each request, or raises NotStored. With `ledgers` bound, it is an Ask."""
     for request in requests:
         stored = ledgers.get(request.label, Ledger())
         if stored.deals < request.deals:

@@ -16,11 +16,13 @@ from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger
 
 FIRST_CHUNK = 256  # deals, while the pace is unknown
-FARTHEST_AHEAD = 4  # while other jobs wait, a chunk ends at no more than so many times the deals before it
-MOST_WAITING = 2  # times the chunks that are out; this bounds the work that is played but not yet saved
+FARTHEST_AHEAD = 4  # while other jobs wait, a chunk that starts at deal n ends by this many times n, or n + FIRST_CHUNK
+# The most answers that wait for earlier deals, as a multiple of the chunks that may be out at once.
+# This bounds the work that is played but not yet saved.
+MOST_WAITING = 2
 
 Place = tuple[int, int]  # a deal and the number of a task. Work is done in the order of these
-ChunkSize = Callable[[Job, int, bool], int]  # from the job, the deals that it has left, and whether no other waits
+ChunkSize = Callable[[Job, int, bool], int]  # from the job, its deals left, and whether no other span waits
 
 
 class Task(NamedTuple):
@@ -31,7 +33,7 @@ class Task(NamedTuple):
 
 
 class Span(NamedTuple):
-    """Some deals of a task. They sort by their start, so that all tasks advance together."""
+    """Some deals of a task. Spans sort by their start, so that all tasks advance together."""
 
     start: int
     task: int
@@ -55,7 +57,7 @@ class Schedule:
         self._to_do: list[Span] = []  # a heap
         self._games_to_do: Counter[Rules] = Counter()
         self._out: dict[Span, int] = {}  # each with the end of the span that it was cut from
-        self._waiting: dict[Place, Chunk] = {}  # for the answers to earlier deals
+        self._waiting: dict[Place, Chunk] = {}  # answers that wait until those for earlier deals have come
         self._fault: _Fault | None = None  # the earliest so far
         for number, task in enumerate(tasks):
             self._put(Span(task.ledger.deals, number, task.deals))
@@ -112,14 +114,14 @@ class Schedule:
         return Remaining(self._games_in(rest), self._games_to_do[rules])
 
     def enter(self, span: Span, chunk: Chunk) -> None:
-        """Takes the answer for a span, and adds to its ledger all that is now in turn."""
+        """Takes the answer for a span, and adds to the task's ledger every chunk that now follows on without a gap."""
         del self._out[span]
         if chunk.fault:
             fault = _Fault((chunk.fault_deal, span.task), chunk.fault)
             self._fault = min(fault, self._fault or fault)
         else:
             self._waiting[span.place] = chunk
-            self._put(span._replace(start=chunk.stop))  # what it had no time for
+            self._put(span._replace(start=chunk.stop))  # the deals that the worker had no time for
         task = self.tasks[span.task]
         while (task.ledger.deals, span.task) in self._waiting:
             _add_to_ledger(task, self._waiting.pop((task.ledger.deals, span.task)))
@@ -127,7 +129,7 @@ class Schedule:
             self._to_do = sorted(span for span in self._to_do if span.place < self._fault.place)
 
     def raise_earliest_fault(self) -> None:
-        """Raises the fault that has been found, if any, once no earlier deal can have one."""
+        """Raises the fault that has been found, if any, once no earlier deal can still have a fault."""
         if self._fault and not self._to_do and all(span.place > self._fault.place for span in self._out):
             raise StrategyError(self._fault.message)
 

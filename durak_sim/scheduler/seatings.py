@@ -1,6 +1,7 @@
 """The orders round the table in which a line-up plays each deal.
 
 An *order* has the entrant in each seat. A *placing* has the seat of each position of a line-up.
+For the line-up (0, 1, 1), the placing (1, 2, 0) puts position 0 in seat 1, and so gives the order (1, 0, 1).
 """
 
 from collections.abc import Hashable, Sequence
@@ -13,7 +14,7 @@ Seats = tuple[int, ...]  # a line-up, an order or a placing
 Item = TypeVar("Item")
 
 MOST_ORDERS = 120  # those of five players; more would make one deal too long to play
-# For so many players, these permutations generate a group that takes any two seats to any other two equally often.
+# By the number of players. These permutations generate a group that takes any two seats to any other two equally often.
 GENERATORS: dict[int, list[Seats]] = {
     4: [(1, 2, 0, 3), (1, 0, 3, 2)],  # 12 orders: the even permutations
     6: [(1, 2, 3, 4, 0, 5), (5, 4, 2, 3, 1, 0)],  # 60: x + 1 and -1 / x, modulo 5 and with infinity
@@ -39,7 +40,7 @@ def line_up_from(order: Seats, placing: Seats) -> Seats:
 
 
 def in_turn_of(one: Sequence[Item], other: Sequence[Item]) -> tuple[Item, ...]:
-    """Two teams round the table, with a member of the first in seat 0."""
+    """The members of two teams, alternating round the table, with a member of the first team in seat 0."""
     return tuple(player for pair in zip(one, other, strict=True) for player in pair)
 
 
@@ -49,13 +50,13 @@ def rotations(line_up: Seats) -> list[Seats]:
 
 
 def all_orders(line_up: Seats) -> list[Seats]:
-    """Every distinct order, the rotations first, so that those games are the same as without the others."""
+    """Every distinct order. The rotations come first, so that their games are the same as with rotations alone."""
     every_order = sorted(set(permutations(line_up)))
     return _without_repeats(rotations(line_up) + every_order)
 
 
 def _balanced_permutations(size: int) -> list[Seats]:
-    """The whole group that the GENERATORS for so many players make."""
+    """The whole group that the GENERATORS for `size` players make."""
     found = [tuple(range(size))]
     for known in found:  # the list grows as it is walked, until nothing new turns up
         for generator in GENERATORS[size]:
@@ -96,7 +97,7 @@ def _orders_without_teams(players: Seats) -> list[Seats]:
 
 
 def fair_orders(line_up: Seats, teams: bool, keys: Sequence[Any]) -> list[Seats]:
-    """Every order that keeps the teams, or if those are too many, some in which all have each neighbour equally often.
+    """Every order that keeps the teams. Beyond MOST_ORDERS, a subset in which all have each neighbour equally often.
 
     Entrants are first sorted by their `keys`, so that the order of typing changes no game.
     """
@@ -116,14 +117,14 @@ def fair_orders(line_up: Seats, teams: bool, keys: Sequence[Any]) -> list[Seats]
 
 
 def two_alternate(line_up: Sequence[Hashable]) -> bool:
-    """Whether two sit in turn. They have the same neighbours already, so moving them round the table is fair."""
+    """Whether the line-up repeats its first two entrants, as ABAB does. Rotations alone are then fair."""
     return list(line_up) == list(line_up[:2]) * (len(line_up) // 2)
 
 
 def in_turn(names: Sequence[Hashable]) -> list[int]:
-    """The places of the names, in an order in which two who have half the seats each sit in turn.
+    """The indices of the names, reordered so that two names with half the seats each alternate.
 
-    Any other names stay as they are.
+    AABB gives [0, 2, 1, 3]. Any other list of names keeps its order.
     """
     firsts = [place for place, name in enumerate(names) if name == names[0]]
     others = [place for place, name in enumerate(names) if name != names[0]]
@@ -136,7 +137,7 @@ def seats_at(line_up: Seats, order: Seats) -> Seats:
     """The placing that puts a line-up in this order.
 
     Where an entrant has several positions, several placings would do. A rotation is preferred, and next one that
-    keeps partners together.
+    keeps partners in the same team.
     """
     size = len(line_up)
     for steps in range(size):

@@ -59,10 +59,13 @@ def _engine_job(job: JobDescription) -> EngineJob:
 
 
 def _member_groups(job: JobDescription) -> Integers:
-    """For each position, the number of its member group. These groups follow those of the entrants and the seats."""
-    first = len(job.entrants) + job.rules.players
+    """For each position, the tally's number for its group among `job.members`, or NO_MEMBER.
+
+    The tally numbers the entrants' groups first, then the seats', and then these.
+    """
+    offset = len(job.entrants) + job.rules.players
     groups = [job.group_at(position) for position in range(job.rules.players)]
-    return np.array([first + job.members.index(group) if group in job.members else NO_MEMBER for group in groups])
+    return np.array([offset + job.members.index(group) if group in job.members else NO_MEMBER for group in groups])
 
 
 def _seating_rows(job: JobDescription, code_addresses: Integers, value_addresses: Integers) -> Integers:
@@ -88,7 +91,7 @@ class Setup:
     """The arrays of one job. The engine has their addresses, so they must live as long as any of its games."""
 
     def __init__(self, job: JobDescription, before: "Setup | None" = None) -> None:
-        self._before = before  # games may still be using its arrays
+        self._before = before  # the job's previous Setup, kept alive since games may still be using its arrays
         self.layout = job.layout
         self._kept = re.compile(job.tallies)
         self._names: dict[int, str] = {}
@@ -119,7 +122,7 @@ class Setup:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether a player has found faster code."""
+        """Whether a player has got faster code since this Setup was made."""
         return any(player.compiled is not code for player, code in self._codes)
 
     @cached_property
@@ -128,7 +131,7 @@ class Setup:
         return Builds(self.game, self.engine_job, codes)
 
     def _kept_name(self, place: int) -> str:
-        """The name of an integer of the tally, or nothing if the job does not keep it."""
+        """The name of an integer of the tally, or an empty string if the job does not keep it."""
         if place not in self._names:
             name = self.layout.name(place)
             self._names[place] = name if self._kept.match(name) else ""

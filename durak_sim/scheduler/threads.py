@@ -13,7 +13,7 @@ from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.watchdog import NOTICED_SECONDS, Stall, Watchdog, look_seconds
 
 GRACE_SECONDS = 1.0  # for a game that is merely slow to end, once it is no longer wanted
-OVERRUN = 2  # a chunk is sized for `chunk_seconds`, and is cut short if it takes so many times as long
+OVERRUN = 2  # a chunk is sized for `chunk_seconds`, and is cut short if it takes this many times as long
 Answers = queue.SimpleQueue[tuple[Any, Chunk | BaseException]]
 
 
@@ -37,9 +37,10 @@ class Workers(Protocol):
 def watched(
     job: Job, work: Callable[[], Value], tell: Callable[[list[Stall]], None], watchdog: Watchdog
 ) -> Value | Stall:
-    """Does work that plays on another thread, and calls `tell` at each look with the decisions that are taking long.
+    """Runs `work` on another thread under the watchdog, and returns its result.
 
-    It ends early with a stall that is a fault, or if `tell` raises.
+    After each check by the watchdog, it calls `tell` with the decisions that are taking long. If such a stall is a
+    fault, it returns that Stall at once. It also ends early if `tell` raises.
     """
 
     def guarded() -> Value:
@@ -79,7 +80,7 @@ class Threads:
         self._hosts = hosts
         self.answers: Answers = queue.SimpleQueue()
         self._assignments: queue.SimpleQueue[_Assignment | None] = queue.SimpleQueue()  # None ends a thread
-        self._tickets: dict[Watchdog, Any] = {}  # whoever takes a ticket out answers for it
+        self._tickets: dict[Watchdog, Any] = {}  # whoever pops a ticket must put its answer into `answers`
         self._running: dict[Watchdog, Future[None]] = {}
         self._watchdogs = [self._start_thread() for _ in range(size)]
 
@@ -97,7 +98,7 @@ class Threads:
             return error
 
     def _work(self, watchdog: Watchdog) -> None:
-        """What each thread does."""
+        """Each thread's loop: it plays assignments until it gets None, is given up, or is halted."""
         with watchdog.watching():
             while assignment := self._assignments.get():
                 self._tickets[watchdog] = assignment.ticket
@@ -118,7 +119,7 @@ class Threads:
         self._assignments.put(_Assignment(ticket, job, start, stop, remaining))
 
     def check(self) -> list[Stall]:
-        """A thread whose stall is a fault is given up, and a new one takes its place."""
+        """Returns the decisions that are taking long. A thread whose stall is a fault is replaced by a new thread."""
         stalls = []
         for place, watchdog in enumerate(self._watchdogs):
             stall = watchdog.look()
@@ -141,5 +142,5 @@ class Threads:
         for watchdog in self._watchdogs:
             watchdog.stop(GRACE_SECONDS)
             self._assignments.put(None)
-        # A bot that plays in this process must have given back the working folder before the caller goes on.
+        # A bot that plays in this process must have restored the working folder before the caller goes on.
         wait([self._running[watchdog] for watchdog in self._watchdogs], NOTICED_SECONDS)

@@ -1,7 +1,7 @@
 """Watching a thread play, from outside, for a strategy that takes too long or crashes.
 
 The game lies in memory that Python can read, so a decision that lasts shows as a game that does not change.
-The engine does nothing for this but note which game it is at.
+The engine does nothing for this but note which game it is at. A *look* is one reading of that memory.
 """
 
 import threading
@@ -26,12 +26,12 @@ from durak_sim.scheduler.seatings import Seats
 from durak_sim.views.view import snapshot
 
 NOTICED_SECONDS = 0.25  # a decision that has lasted this long is named on Ctrl-C
-WARNING_SECONDS = 10.0  # and after this long, without being asked
+WARNING_SECONDS = 10.0  # a decision that has lasted this long gets a warning
 LOOK_SECONDS = 0.05  # between two looks, at most
-LOOKS_PER_LIMIT = 20  # so that a limit on a move is kept to within a tenth or so
+LOOKS_PER_LIMIT = 20  # so that a limit on a move is enforced to within a tenth or so
 STOP_TRIES = 500  # a thread cannot be put to sleep at every moment, so this is tried again and again
 STOP_PAUSE_SECONDS = 0.002
-CACHE_LINE_SIZE = 16  # on the processors with the longest lines
+CACHE_LINE_SIZE = 16  # in 64-bit integers, on the processors with the longest lines
 
 
 class Stall(NamedTuple):
@@ -74,7 +74,7 @@ class GameInPlay(NamedTuple):
 
     @property
     def entrant_number(self) -> int:
-        """Which entrant is to move. In a review, the reference plays on in the seats of the reviewed one."""
+        """Which entrant is to move. In a review, the reference may have taken over the reviewed entrant's seats."""
         number = self.seated[self.game.seat]
         if self.engine_job.taken_over and number == REVIEWED:
             return len(self.job.entrants) - 1
@@ -88,7 +88,7 @@ class GameInPlay(NamedTuple):
         return f"{snapshot(self.game)}\n{self.job.how_to_see(self.deal, self.place_in_deal)}"
 
     def decision(self) -> tuple[int, int]:
-        """Two numbers that change with each decision: the round's noise, and how many have been made in it."""
+        """A pair that identifies the decision at hand: the round's noise, and how many decisions the round has had."""
         return self.game.noise, int(self.game.decisions.sum())
 
     def copy(self) -> "GameInPlay":
@@ -107,7 +107,7 @@ def look_seconds(job: JobDescription) -> float:
 
 
 def _flag_in_a_cache_line_of_its_own() -> Integers:
-    """Every game reads this flag, so nothing that other threads write may lie beside it."""
+    """An array of one integer, with padding. Every game reads it, so nothing that other threads write may be near."""
     padded = np.zeros(2 * CACHE_LINE_SIZE, np.int64)
     return padded[CACHE_LINE_SIZE : CACHE_LINE_SIZE + 1]
 
@@ -130,7 +130,7 @@ class _MoveClock:
         self._processor_before: float | None = None
 
     def _processor_seconds(self) -> float | None:
-        """The processor time that the thread has used, unless it sleeps or the system does not tell."""
+        """The processor time that the thread has used, or None if it sleeps or the system does not report it."""
         with suppress(OSError, AttributeError):
             status = Path(f"/proc/self/task/{self._native_thread}/stat").read_text()
             after_the_name = status.rpartition(") ")[2]
@@ -187,7 +187,10 @@ class Watchdog:
         limit: Limit | None = None,
         runs_python: bool = False,
     ) -> Iterator[None]:
-        """Watches some games. `limit` replaces the job's limit on a move; with `runs_python`, the thread asks bots."""
+        """Within this context, `look` watches the game that `in_play` returns.
+
+        `limit` replaces the job's limit on a move. `runs_python` says that the watched thread runs bots' Python code.
+        """
         if self._armed_for is not job:
             self._guard.prepare(_crash_message(job))
             self._armed_for = job
@@ -202,7 +205,7 @@ class Watchdog:
             self._guard.disarm()
 
     def _fault_of(self, in_play: GameInPlay) -> str:
-        """What makes the decision at hand a fault, if anything does."""
+        """Why the decision at hand is a fault (a crash, or else too much time), or an empty string if it is none."""
         if self._guard.crash:
             return f"crashed in native code ({self._guard.crash}). Look for a recursion without end, or a bad pointer"
         move_seconds = in_play.job.move_seconds
@@ -212,7 +215,7 @@ class Watchdog:
         return ""
 
     def look(self) -> Stall | None:
-        """The decision at hand, if it is a fault or has lasted long. Each call also moves that decision's clock on."""
+        """A Stall if the decision at hand is a fault or has lasted long, else None. It also advances the move clock."""
         find_game = self._in_play  # the playing thread may reset it at any moment
         in_play = find_game() if find_game else None
         if not in_play:
