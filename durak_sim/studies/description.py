@@ -23,15 +23,15 @@ from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline
 
 MOST_FILES_NAMED = 10  # in one sentence; the rest are only counted
-FOLDER_TAG_LENGTH = 6  # hexadecimal digits of a command's hash, which tell its run folder from others
+FOLDER_TAG_LENGTH = 6  # hexadecimal digits of a command's hash, which make its run folder's name unique
 
-Declared = TypeVar("Declared", bound=Options)
+Declared = TypeVar("Declared", bound=Options)  # the class of a study's options
 
 
 class StudyDescription(Generic[Declared]):
     """All that can be said of a study without its jobs. `Study` adds the planning and the playing."""
 
-    kind: ClassVar[str]  # that of its options, which is also its command
+    kind: ClassVar[str]  # the name of its command, such as "compare"
 
     def __init__(
         self, options: Declared, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]
@@ -41,9 +41,10 @@ class StudyDescription(Generic[Declared]):
         self.entrants = list(entrants)
         self.against = list(against)
         self.exhibits: Json = {}  # games and positions to show, which `illustrate` finds
-        self.named_files: list[Path] = []  # of its rules, its players' values and its games
-        self.kept_files: list[Path] = []  # those of --keep
-        self.copies: dict[str, str] = {}  # for what names a player or a file outside the run folder, its copy there
+        self.named_files: list[Path] = []  # the files of its rules, its players' values and its games
+        self.kept_files: list[Path] = []  # the players' data files that --keep names
+        # Maps the address of a player or a file outside the run folder to the address of its copy inside.
+        self.copies: dict[str, str] = {}
         self.withheld: list[str] = []  # the files that its players read and that the run folder lacks
 
     # Who plays
@@ -55,7 +56,7 @@ class StudyDescription(Generic[Declared]):
 
     @property
     def players(self) -> list[Entrant]:
-        """Everyone, with the members of a team in its place."""
+        """The entrants and the opponents, with each team replaced by its members."""
         return [player for side in self.everyone for player in side.players]
 
     @property
@@ -84,11 +85,11 @@ class StudyDescription(Generic[Declared]):
 
     @property
     def scored(self) -> str:
-        """What a verdict is about, for a sentence."""
+        """The words that say whether a score is from matches or from single rounds."""
         return "in matches" if self.matches else "in single rounds"
 
     def count(self, games: int) -> str:
-        """So many of its games for a sentence, as in "200 matches"."""
+        """A number of games with its noun, as in "200 matches"."""
         noun = "match" if self.matches else "game"
         return plural(games, noun)
 
@@ -110,7 +111,7 @@ class StudyDescription(Generic[Declared]):
         return files
 
     def in_its_folder(self) -> Self:
-        """A copy of the study that names its players' copies, for commands that are given in its run folder."""
+        """A copy of the study whose players point to their copies in the run folder, for commands run there."""
 
         def at_its_copy(player: Entrant) -> Entrant:
             address = player.local_address
@@ -160,7 +161,7 @@ class StudyDescription(Generic[Declared]):
         return "Intervals are 95%."
 
     def note_on_seats(self) -> str:
-        """What it means to play against a strategy, where that is not side against side."""
+        """A note on what a score means at a table of more than two sides. With two sides it is empty."""
         if self.rules.two_sided:
             return ""
         others = self.rules.players - 1
@@ -169,7 +170,7 @@ class StudyDescription(Generic[Declared]):
     def page(
         self, title: str, finding: Finding | str, size: str, parts: Sequence[Table | Chart | Position | str]
     ) -> list[Page]:
-        """The report's one page. `size` says how much was played, and a text among the parts is a note.
+        """The report's one page. `size` says how much was played, and a string among the parts is a note.
 
         Each chart among the parts is given its caption.
         """
@@ -200,7 +201,7 @@ class StudyDescription(Generic[Declared]):
         return [page]
 
     def headline(self, measure: str, value: Estimate, games: int) -> Headline:
-        """The study's one number. It is a "score", or else a difference of scores."""
+        """The study's one number. Any `measure` other than "score" is a difference of scores."""
         name = f"{measure} {self.scored}"
         if measure == "score":
             return Headline(name, value, PERCENT, even=0.5, games=games, rules=str(self.rules))

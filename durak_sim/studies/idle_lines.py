@@ -1,4 +1,4 @@
-"""The lines of a playbook that can never apply in a study, whichever of its rules are played."""
+"""Idle lines: the lines of a playbook that can never apply under any of the rules that a study plays."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ MOST_LINES_NAMED = 10  # in one sentence; the rest are only counted
 
 
 def name_idle_lines(player: Entrant, all_rules: Sequence[Rules], in_a_match: bool) -> str:
-    """The lines that are idle under all of these rules, as in "lines 2 and 5 of mine"; or "" if there are none."""
+    """Names the lines that are idle under all these rules, as in "lines 2 and 5 of NAME". Returns "" if none is."""
     lines = [read_line(text) for text in player.lines]
     idle_by_rules = [set(idle_lines(lines, rules, in_a_match)) for rules in all_rules]
     always_idle = sorted(set.intersection(*idle_by_rules))

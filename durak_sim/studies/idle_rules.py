@@ -1,15 +1,15 @@
-"""The rule options that cannot change a game, given the other options and what is played."""
+"""Idle rule options: those that cannot change a game, given the other options and whether matches are played."""
 
 from durak_sim.rules import Rules
 
 MATCH_OPTIONS = ("target", "rounds", "next_lead", "level")
 TEAM_OPTIONS = ("stand_in", "last_places")
 TRANSFER_OPTIONS = ("show_trump", "opening_transfer")
-PENALTY_OPTIONS = ("penalties", "last_places")  # a single round has its score without them
+PENALTY_OPTIONS = ("penalties", "last_places")  # the score of a single round does not depend on them
 
 
 def why_idle(option: str, rules: Rules, matches: bool) -> str:
-    """Why an option has no effect, as the rest of a sentence that begins with its name. It is "" if it can have one."""
+    """Why an option has no effect, as the words that follow its name in a sentence. Returns "" if it has an effect."""
     if option in MATCH_OPTIONS and not matches:
         return "counts only in matches"
     if option == "target" and rules.rounds:

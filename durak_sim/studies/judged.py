@@ -1,4 +1,4 @@
-"""What the studies that ask the judge have in common."""
+"""What is shared by the studies that use the judge, which rates a move by playing games out from it."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -24,7 +24,7 @@ def usual_judge(coordinator: Coordinator, seed: int) -> Judge:
 
 
 def check_same_rules(recorded: Rules, options: Options, given: Collection[str], folder: Path) -> None:
-    """A record brings its own rules, so flags may only repeat them."""
+    """Refuses --rules and --set unless they give the rules under which the recorded game was played."""
     base = options.rules if "rules" in given else recorded
     asked = make_rules(base, options.set, folder)
     if asked != recorded:
@@ -33,7 +33,7 @@ def check_same_rules(recorded: Rules, options: Options, given: Collection[str], 
 
 @contextmanager
 def errors_at(where: str) -> Iterator[None]:
-    """Puts the place of a game in its file before the message of any InputError."""
+    """Prefixes the message of any InputError with `where`, the location of a game in its file."""
     try:
         yield
     except InputError as error:
@@ -41,14 +41,15 @@ def errors_at(where: str) -> Iterator[None]:
 
 
 def name_from_here(file: str, folder: Path) -> str:
-    """A name by which the working folder finds a file that was named relative to `folder`."""
-    if folder == Path():
+    """Turns a path that is relative to `folder` into a path that is valid from the working folder."""
+    working_folder = Path()
+    if folder == working_folder:
         return file
     return user_path(file, folder).as_posix()
 
 
 class JudgedStudy(Study[Any]):
-    """A study of given games or positions. Its only entrant is the judge's policy."""
+    """A study of given games or positions. Its only entrant is the policy: the player that plays games out."""
 
     method = 2
     oldest_method = 2
@@ -75,20 +76,20 @@ class JudgedStudy(Study[Any]):
 
     @property
     def games(self) -> None:
-        """The number of games is not known, as it depends on how many choices stay open."""
+        """Returns None. The number of games depends on how many choices the judge still finds too close to call."""
 
     @property
     def matches(self) -> bool:
         return False  # its games are playouts of one round
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
-        """An earlier method had other defaults, and none of its work is used."""
+        """Reports no differences from a superseded study, which had other defaults and whose work is not used."""
         if old.is_superseded:
             return {}, []
         return super().labels_for(old, changes)
 
     def arguments(self) -> list[str]:
-        """A file brings its own rules, so only a typed position needs flags for them."""
+        """Names the files and the policy. Only a typed position needs flags for the rules, which a file includes."""
         policy = ["--policy", str(self.policy.argument)]
         if not self.game_files:
             return [*self.rules.flags(), *policy]

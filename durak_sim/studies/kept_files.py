@@ -1,4 +1,4 @@
-"""The files that --keep names, which go with the players to the run folder and to a cluster."""
+"""Kept files: data files of the players that --keep names. They are copied to the run folder and to a cluster."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ def files_to_keep(names: Sequence[str], folder: Path) -> list[Path]:
 
 
 def _files_named(name: str, folder: Path) -> list[Path]:
-    """A folder stands for its files, but for hidden ones and links, which are kept only by their own names."""
+    """The named file, or the files in the named folder. A hidden file or a link is kept only if it is named itself."""
     path = Path(os.path.abspath(user_path(name, folder)))
     if os.path.isfile(path):
         return [path]
@@ -37,7 +37,7 @@ def _files_named(name: str, folder: Path) -> list[Path]:
 
 
 def taking_along(side: Entrant, contents: Mapping[Path, bytes]) -> Entrant:
-    """The side with each of its players carrying these files."""
+    """A copy of the side whose players carry these file contents, for a process that cannot reach the originals."""
 
     def with_the_files(entrant: Entrant) -> Entrant:
         return replace(entrant, loaded=entrant.player.taking_along(contents))

@@ -7,7 +7,7 @@ ALWAYS_WRITTEN = ("seed", "games", "matches")  # even at their defaults
 
 
 def flags_of(options: Options) -> list[str]:
-    """The arguments that set the stored options. One that is at its default is left out."""
+    """The command-line arguments that set the stored options. Most options are left out when at their defaults."""
     declared_flags = options.flags()
     defaults = options.defaults()
     arguments = []
@@ -22,7 +22,7 @@ def flags_of(options: Options) -> list[str]:
 
 
 def _arguments_for(flag: str, value: object) -> list[str]:
-    """A table or a list repeats the flag for each of its items, and a switch takes no value."""
+    """The arguments that set one option. A dict or a list repeats the flag for each item. True is the flag alone."""
     arguments = []
     if isinstance(value, dict):
         for key, item in value.items():

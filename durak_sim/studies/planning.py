@@ -1,4 +1,4 @@
-"""From the strategies that a study's options name to its entrants."""
+"""Turns the specs in a study's options, such as "thrifty" or "thrifty+lowest", into its entrants."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,13 +14,17 @@ from durak_sim.studies.options import Options
 def resolve_sides(
     specs: Sequence[Any], options: Options, rules: Rules, kept_files: Sequence[Path], folder: Path
 ) -> list[Entrant]:
-    """An entrant for each spec, each under a name of its own. Paths are relative to `folder`."""
+    """Returns an entrant for each spec, named so that different entrants can be told apart.
+
+    A side is one player or a team. Paths in the specs are relative to `folder`. `kept_files` are the data files that
+    --keep names. Their contents are attached to the players, so that a cluster's worker can read them too.
+    """
     resolved = told_apart([resolve_side(spec, folder) for spec in specs])
-    studies_the_first = options.of_one_player or options.varies_first
+    studies_first_player = options.of_one_player or options.varies_first
     sides = []
     for place, side in enumerate(resolved):
         # A team of copies is the same as its one player, unless the study looks at or changes the first member alone.
-        is_studied = place == 0 and studies_the_first
+        is_studied = place == 0 and studies_first_player
         if _is_team_of_copies(side, rules) and not is_studied:
             side = _as_one_player(side, rules)
         sides.append(side)
@@ -31,6 +35,7 @@ def resolve_sides(
 
 
 def _is_team_of_copies(side: Entrant, rules: Rules) -> bool:
+    """Whether the side is a team whose members are all the same player, such as thrifty+thrifty."""
     if not side.members:
         return False
     identities = {player.identity for player in side.seated(rules)}

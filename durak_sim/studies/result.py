@@ -24,7 +24,7 @@ class Headline:
 
     measure: str
     value: Estimate
-    style: str  # in which the number is written, such as PERCENT
+    style: str  # the number's format, such as PERCENT
     even: float | None  # the value at which nobody is ahead
     games: int
     rules: str
@@ -38,7 +38,7 @@ class Result:
     _data: dict[str, Any]  # the JSON object
     _pages: list[Page]
     _headline: Headline | None
-    # What loads the rows of single games and of single moves, by the name of their file.
+    # The functions that load the rows of single games and of single moves, by the name of their file.
     _rows: dict[str, Callable[[], Any]] = field(default_factory=dict, init=False)
 
     @property
@@ -75,7 +75,7 @@ class Result:
 
     def _chart_named(self, name: str) -> Chart:
         charts = {}
-        for page in reversed(self._pages):  # so that of two pages with the name, the earlier one counts
+        for page in reversed(self._pages):  # so that the earlier page wins if two charts share a name
             for chart in page.charts:
                 charts[chart.name] = chart
         if name not in charts:
@@ -83,7 +83,7 @@ class Result:
         return charts[name]
 
     def _table(self, name: str | None) -> Table:
-        """The first table of this name, or the first of all."""
+        """The first table of this name. Without a name, it is the very first table."""
         tables = [table for page in self._pages for table in page.tables]
         if not tables:
             raise InputError("it has no table.")
@@ -106,7 +106,7 @@ class Result:
         return self
 
     def _note_claims(self, unit: str) -> None:
-        """Adds to the JSON object whom the headline and the figures' titles call better, with each claim once."""
+        """Adds to the JSON object each claim of who is better that the finding or a chart's title makes, once."""
         page = self._pages[0]
         claims = list(page.claims)
         for chart in page.charts:
@@ -119,7 +119,10 @@ class Result:
         self._data["claims"] = entries
 
     def _note_faults(self, faults: dict[str, int], own_moves: dict[str, int]) -> None:
-        """Adds each player's faults. The headline tells of them, since its figures are partly those of random play."""
+        """Adds each player's count of faults: the moves that it failed to make, and that random moves replaced.
+
+        The finding mentions them, since its numbers then come partly from random play.
+        """
         self._data["faults"] = faults
         page = self._pages[0]
         faulty = {name: count for name, count in faults.items() if count}
@@ -132,7 +135,7 @@ class Result:
         page.finding += f" {joined(counts)} were faults, and a random legal move was played in place of each."
 
     def _note_nondeterministic(self, names: list[str]) -> None:
-        """Adds that these players do not repeat their play."""
+        """Adds a note that these players played differently when given the same games again."""
         self._data["unverifiable"] = names
         players = joined([label(name) for name in names])
         note = (
@@ -142,11 +145,11 @@ class Result:
         self._pages[0].notes.insert(0, note)
 
     def _extra_files(self, root: str) -> dict[str, str]:
-        """The texts of further files. `root` leads from the result's folder to the top of the run folder."""
+        """The texts of further files, by name. `root` is the path from the result's folder to the run folder."""
         return {}
 
     def _kept_in(self, path_of: Callable[[str], Path]) -> None:
-        """Tells the result where its files are. This comes after they are written, as they must not depend on it."""
+        """Tells the result where its files are. It is called after writing, so no file depends on its own path."""
 
     def __repr__(self) -> str:
         return terminal.as_text(self._pages)

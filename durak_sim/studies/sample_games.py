@@ -9,14 +9,14 @@ from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.recorder import Recorder
 
 SAMPLE_ROUNDS = 3  # of a job that plays single rounds
-SAMPLE_MATCHES = 1  # as a match is shown round by round
+SAMPLE_MATCHES = 1  # only one, since each round of a match is shown separately
 # These two bound the size of the report's page.
 MOST_ROUNDS = 40
 MOST_STEPS = 600  # of a round; a longer one is left out
 
 
 def play_sample_games(job: Job, games: int, coordinator: Coordinator) -> list[Exhibit]:
-    """Plays the first few of the job's `games` again, and returns an exhibit for each round."""
+    """Plays the job's first few games again, and returns an exhibit for each round. `games` is how many it has."""
     wanted = SAMPLE_MATCHES if job.matches else SAMPLE_ROUNDS
     game_numbers = range(1, min(wanted, games) + 1)
     record_lines = Recorder(job, coordinator).play(game_numbers)

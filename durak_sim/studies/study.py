@@ -1,4 +1,8 @@
-"""The base of every study: how it is planned and checked, which jobs it asks for, and how it comes to its result."""
+"""The base of every study: how it is planned and checked, which jobs it asks for, and how it comes to its result.
+
+A job says who plays under which rules. A request asks for some deals of a job, under a label. The ledger with that
+label holds the tallies of those deals. An option or a playbook's line is idle if it can have no effect on the games.
+"""
 
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -25,10 +29,11 @@ from durak_sim.studies.planning import resolve_sides
 from durak_sim.studies.result import Result
 from durak_sim.studies.sample_games import play_sample_games
 
-MAX_ENTRANTS = 100  # with their opponents
+MAX_ENTRANTS = 100  # including the opponents
 MAX_POOL = 16  # opponents that a strategy is measured against together
 
-# Lists how a stored entrant differs from the present one. The text names their role, such as "strategy 1".
+# A function that lists how a stored entrant differs from the present one.
+# Its third argument is what to call the entrant, such as "strategy 1".
 Changes = Callable[[Entrant, Entrant, str], list[str]]
 Pairs = Sequence[tuple[int, int]]  # the numbers of the entrants that meet
 
@@ -37,10 +42,11 @@ class Study(StudyDescription[Declared]):
     """A question, checked and ready to be played. Its result follows from its ledgers alone."""
 
     model: type[Declared]  # the class of its options
-    method = 1  # it is raised when the same options come to ask for other games. A stored study has its own
-    oldest_method: ClassVar[int] = 1  # the first whose tallies are still of use
+    # A version number, raised when the same options come to mean different games. A stored study keeps its version.
+    method = 1
+    oldest_method: ClassVar[int] = 1  # the earliest version whose stored tallies can still be used
     growing: ClassVar[tuple[str, ...]] = ("games",)  # options that may be raised without voiding what was played
-    untallied: ClassVar[tuple[str, ...]] = ("title", "move_seconds")  # options that have no say in the tallies
+    untallied: ClassVar[tuple[str, ...]] = ("title", "move_seconds")  # options that do not affect the tallies
 
     def __init_subclass__(cls) -> None:
         if hasattr(cls, "model"):
@@ -58,7 +64,7 @@ class Study(StudyDescription[Declared]):
         if method:
             self.method = method
         self.found: Json = {}  # what `play` returned
-        self.nondeterministic: list[str] = []  # the entrants that do not repeat their play
+        self.nondeterministic: list[str] = []  # the entrants that played differently in a repeated game
         self.check()
 
     # Planning
@@ -89,7 +95,7 @@ class Study(StudyDescription[Declared]):
 
     @classmethod
     def prepare(cls, options: Declared, given: Collection[str], folder: Path) -> Declared:
-        """The options with all that follows from them filled in. `given` names those that the user set."""
+        """Returns the options with derived values filled in. `given` names the options that the user set."""
         return options
 
     @classmethod
@@ -103,7 +109,7 @@ class Study(StudyDescription[Declared]):
 
     @classmethod
     def of(cls, options: Declared, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]) -> Self:
-        """Makes the study, once its names have been resolved."""
+        """Makes the study, once its specs have been resolved to entrants."""
         return cls(options, rules, entrants, against)
 
     def _files_named(self, file_of_rules: Path | str | None) -> list[Path]:
@@ -121,7 +127,7 @@ class Study(StudyDescription[Declared]):
         _ = self.requests  # making the jobs checks them
 
     def check_entrant_count(self, least: int, most: int, example: str) -> None:
-        """Refuses too few or too many entrants. `example` has the arguments of a command that would do."""
+        """Refuses too few or too many entrants. `example` has the arguments of a valid command."""
         if least <= len(self.entrants) <= most:
             return
         wanted = f"{least}" if least == most else f"at least {least}"
@@ -136,10 +142,13 @@ class Study(StudyDescription[Declared]):
             raise InputError(f"{self.kind} needs 1 to {MAX_POOL} opponents, not {size}. Add, say, --against thrifty")
 
     def refuse_idle_options(self) -> None:
-        """Refuses what is asked for and can have no effect. A stored study is not asked, so that it still opens."""
+        """Refuses options that can have no effect. It is not called for a stored study, which must still open."""
 
     def warn_of_idle_rules(self) -> None:
-        """Rules describe a table, which may be played in rounds or in matches, so an idle one is not refused."""
+        """Warns of each rule option in --set that has no effect.
+
+        This is not an error, since one set of rules may be played both in single rounds and in matches.
+        """
         for option in keyed(self.options.set):
             if option not in self.rules.departures():
                 continue
@@ -164,7 +173,7 @@ class Study(StudyDescription[Declared]):
 
     @cached_property
     def requests(self) -> list[Request]:
-        """All that the study may play, if that is known beforehand."""
+        """All the requests that the study may make. The list is empty if they are not known beforehand."""
         return []
 
     @property
@@ -194,7 +203,7 @@ class Study(StudyDescription[Declared]):
         return Job.versus(rules, seed, entrants, pairs, **self.job_options, **options)
 
     def against_the_pool(self, seed: int, entrants: Sequence[Entrant], **options: Any) -> Job:
-        """A job in which each of `entrants` plays each opponent."""
+        """A job in which each of `entrants` plays the pool, that is, each opponent of --against."""
         everyone = [*entrants, *self.against]
         entrant_numbers = range(len(entrants))
         opponent_numbers = range(len(entrants), len(everyone))
@@ -204,16 +213,16 @@ class Study(StudyDescription[Declared]):
     # Playing
 
     def play(self, ask: Ask, progress: Progress) -> Json:
-        """Asks for the ledgers that it needs. It returns whatever it worked out that the ledgers do not say."""
+        """Has the games played, by calling `ask`. Returns any findings that are not in the ledgers, for `found`."""
         ask(self.requests)
         return {}
 
     def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
-        """Finds the report's examples, after play and while the players are at hand."""
+        """Finds the report's examples, after play and while the players are still loaded."""
 
     def keep_sample_games(self, job: Job, games: int, coordinator: Coordinator) -> None:
-        """Keeps the first few of the job's `games` as the study's exhibits."""
-        if self.nondeterministic:  # they would be other games than those that were counted
+        """Keeps the job's first few games as the study's exhibits. `games` is how many games the job has."""
+        if self.nondeterministic:  # a replay would differ from the games that were counted
             return
         samples = play_sample_games(job, games, coordinator)
         self.exhibits = {"games": [list(sample) for sample in samples]}
@@ -244,11 +253,11 @@ class Study(StudyDescription[Declared]):
 
     @property
     def is_superseded(self) -> bool:
-        """Whether it was stored by a method of which nothing can be used."""
+        """Whether the study was stored by so old a `method` that none of its tallies can be used."""
         return self.method < self.oldest_method
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
-        """Compares the study with a stored one.
+        """Compares the study with the stored study `old`, in order to resume it.
 
         It returns the new label for each stored ledger whose label changes, and the ways in which the entrants differ.
         """

@@ -1,4 +1,4 @@
-"""`train`: the test of a player that has been learned, and its report. training/folder.py does the learning."""
+"""`train`: the test of a trained player, and its report. training/folder.py does the learning."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,7 +33,8 @@ class TrainResult(Result):
 class Train(Study[TrainOptions]):
     """The test of the trained player, which is its only entrant.
 
-    The training fills `found` with the curve, whether it was self-play, the start, and the kept network's games.
+    The training fills `found` with the learning curve, whether it was self-play, what the player started as, and
+    `kept_games`. The kept network is the one that became the player, and need not be the last one.
     """
 
     model = TrainOptions
@@ -49,7 +50,7 @@ class Train(Study[TrainOptions]):
 
     @property
     def _kept_games(self) -> int:
-        """The games that the kept network had learned from. If the folder does not say, they are all."""
+        """How many games the kept network had learned from. If the folder does not say, it is all the games."""
         return self.found.get("kept_games", self.options.games)
 
     @property
@@ -74,7 +75,7 @@ class Train(Study[TrainOptions]):
         return [*arguments, *self.rules.flags(), "--out", folder.as_posix()]
 
     def _curve(self, final_score: Estimate) -> tuple[Table, Chart]:
-        """The score while learning, as a table and as a figure."""
+        """The score while learning, as a table and as a chart."""
         game_counts = []
         scores = []
         rows = []
@@ -100,13 +101,13 @@ class Train(Study[TrainOptions]):
             f"After {self.count(self.options.games)} of {practice}, the player scores {interval(score, PERCENT)} "
             f"against {self._pool} {self.scored}, on fresh deals."
         )
-        if not self._kept_games:
+        if self._kept_games == 0:
             finding += f" It is still {self.found['start']}, since nothing that it learned was shown to do better."
         return finding
 
     def _notes_on_exploiting(self) -> list[str]:
         """What the result says of how far the opponents can be exploited. Self-play says nothing of that."""
-        if not self._kept_games:
+        if self._kept_games == 0:
             start = self.found["start"]
             return [f"This shows no way to exploit {self._pool} beyond what {start} finds. More --games may find one."]
         if self._is_self_play:

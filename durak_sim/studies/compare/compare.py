@@ -1,4 +1,7 @@
-"""`compare`: play until it is known which of two strategies is the better."""
+"""`compare`: play until it is known which of two strategies is the better.
+
+A look is one check of whether the games so far give a verdict. report.py defines the difference that is estimated.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,7 +30,7 @@ from durak_sim.studies.result import Result
 from durak_sim.studies.study import Changes, Study
 
 LEDGER = "pair"  # the label of its one ledger
-LEVEL_DECIMALS = 10  # of the confidence level in percent, which shows the least alpha of 1e-12
+LEVEL_DECIMALS = 10  # of the confidence level in percent; enough for the smallest alpha, 1e-12
 
 
 @dataclass(repr=False, eq=False)
@@ -65,7 +68,7 @@ class Compare(Study[CompareOptions]):
             )
 
     def _make_job(self) -> Job:
-        """The two strategies are the job's first two entrants."""
+        """The study's one job. The two strategies are its first two entrants, and `pairs` index the entrants."""
         first, second = self.entrants
         if self.against:
             entrants = [first, second, *self.against]
@@ -85,16 +88,19 @@ class Compare(Study[CompareOptions]):
 
     @property
     def games(self) -> None:
-        """The number of games is not known, as it stops at a verdict."""
+        """Returns None. The number of games is not known, as play stops at a verdict."""
 
     @property
     def plays_both_ways(self) -> bool:
-        """Whether each sits alone among the other in turn. With more than two sides, either may gain from that."""
+        """Whether each strategy in turn sits alone among copies of the other.
+
+        This is done with more than two sides, where sitting alone may favour either strategy.
+        """
         return not (self.rules.two_sided or self.against or self.options.alone)
 
     @property
     def has_two_line_ups(self) -> bool:
-        """Whether each of the two has its score from a line-up of its own."""
+        """Whether the two strategies get their scores from separate line-ups."""
         return bool(self.against) or self.plays_both_ways
 
     def refuse_idle_options(self) -> None:
@@ -123,14 +129,14 @@ class Compare(Study[CompareOptions]):
 
     @property
     def scale(self) -> int:
-        """The difference is so many times the distance of the mean of the `moments` from one half."""
+        """The factor in: difference = scale * (the mean of `moments` - 0.5)."""
         return 2 if self.against else 1
 
     def look(self, totals: Totals) -> Look:
         from durak_sim.stats.sequential import confidence_sequence
 
         mean = confidence_sequence(self.moments(totals), self.options.alpha)
-        difference = mean.scaled(self.scale, -self.scale / 2)
+        difference = mean.scaled(self.scale, shift=-self.scale / 2)
         return Look(totals.games, difference, verdict_on(difference, self.options.margin))
 
     def corrected_for_stopping(self, observed: Estimate, moments_by_look: list[Moments]) -> float:
@@ -144,7 +150,7 @@ class Compare(Study[CompareOptions]):
     # Playing
 
     def play(self, ask: Ask, progress: Progress) -> Json:
-        """Plays from look to look until there is a verdict. After more than one, it returns the corrected mean."""
+        """Plays from look to look until there is a verdict. After several looks, returns the corrected mean."""
         (request,) = self.requests
         least_deals = self.job.deals_for(self.options.min_games)
         moments_by_look = []
@@ -182,16 +188,16 @@ class Compare(Study[CompareOptions]):
         )
 
     def points_fewer(self, totals: Totals) -> Estimate | None:
-        """How many penalty points a round the first strategy has fewer than the second."""
+        """How many fewer penalty points a round the first strategy takes than the second."""
         if not self.has_two_line_ups:
             return totals.margin()
         margin = totals.margin(over=(totals, SECOND_STRATEGY))
         if margin is not None and self.plays_both_ways:
-            return margin.scaled(0.5)  # the mean of the two ways
+            return margin.scaled(0.5)  # the mean over the two line-ups
         return margin
 
     def comparison(self, ledger: Ledger) -> Comparison:
-        """Looks again at the end of each block."""
+        """The outcome, rebuilt from the ledger with a look at the end of each block from FIRST_LOOK on."""
         first_look = min(FIRST_LOOK, ledger.deals)
         block_ends = [block.stop for block in ledger.blocks if block.stop >= first_look]
         looks = [self.look(self.totals_up_to(ledger, deals)) for deals in block_ends]

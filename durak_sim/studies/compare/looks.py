@@ -1,4 +1,7 @@
-"""The looks of `compare`: the points at which it checks whether the games so far give a verdict."""
+"""The looks of `compare`: the points at which it checks whether the games so far give a verdict.
+
+Deals are tallied in blocks of consecutive deals, so a look can be taken only at the end of a block.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -22,7 +25,7 @@ class Look(NamedTuple):
 
 
 def deals_at_looks(least_deals: int, most_deals: int) -> Iterator[int]:
-    """The deals after which to look. These are the ends of blocks, which do not depend on threads or on time."""
+    """Yields the number of deals played at each look. The numbers depend neither on threads nor on timing."""
     last_deal_needed = max(least_deals, FIRST_LOOK) - 1
     deals = block_end(last_deal_needed)
     while deals < most_deals:
@@ -32,7 +35,7 @@ def deals_at_looks(least_deals: int, most_deals: int) -> Iterator[int]:
 
 
 def verdict_on(difference: Estimate, margin: float) -> str:
-    """A difference that lies within the margin counts as none, even if its sign is known."""
+    """The verdict from the confidence interval. An interval within ±`margin` is EQUAL, even if it excludes 0."""
     if -margin <= difference.low and difference.high <= margin:
         return EQUAL
     if difference.low > 0:

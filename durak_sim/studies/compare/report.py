@@ -1,4 +1,9 @@
-"""What `compare` shows: its verdict in sentences, and the difference as the games went on."""
+"""What `compare` shows: its verdict in sentences, and the difference as the games went on.
+
+The difference is positive if the first strategy is ahead. If the two play each other, it is the first one's score minus
+50%, so a score of 53% is a difference of 0.03. If both play a common opponent, it is the first one's score minus the
+second one's. A look is one check of the games so far.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,11 +17,16 @@ from durak_sim.report.claims import Claim, Finding, but_in_points
 from durak_sim.report.page import Chart, Table
 from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, number, span
 from durak_sim.report.why import whose_habits, why_parts
-from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.estimates import EVEN, Estimate
 from durak_sim.studies.compare.looks import BETTER, EQUAL, UNDECIDED, WORSE, Look
 from durak_sim.studies.options import CompareOptions
 
 EARLIEST_SHARE_DRAWN = 1 / 32  # of the games; the looks before that have far wider intervals than the rest
+
+
+def _as_score(difference: Estimate) -> Estimate:
+    """The first strategy's score, where the two play each other: 50% plus the difference."""
+    return difference.scaled(factor=1, shift=EVEN.mean)
 
 
 @dataclass
@@ -30,7 +40,7 @@ class Comparison:
     second: str
     opponent: str | None  # against which both were measured, if they did not play each other
     looks: Sequence[Look]
-    difference: Estimate  # that of the last look, with its mean corrected for stopping
+    difference: Estimate  # at the last look, with its mean corrected for the bias of stopping early
 
     @property
     def verdict(self) -> str:
@@ -59,19 +69,23 @@ class Comparison:
             return f"{sentence} {self.scored}, when it sits alone among {self.players - 1} of {second}"
         return f"{sentence} {self.scored}"
 
-    def finding(self, points_fewer: Estimate | None) -> Finding:
-        """The verdict, and a further sentence if the first strategy's lead in penalty points tells otherwise."""
-        first_is_better = self._claim_for_the_first()
+    def finding(self, penalty_lead: Estimate | None) -> Finding:
+        """The verdict, and a further sentence if the score and the penalty points favour different strategies.
+
+        `penalty_lead` is how many fewer penalty points a round the first strategy takes than the second.
+        """
+        claim_for_first = self._claim_for_the_first()
         claims = []
         if self.verdict == BETTER:
-            claims.append(first_is_better)
+            claims.append(claim_for_first)
         elif self.verdict == WORSE:
-            claims.append(first_is_better.turned_round())
+            claims.append(claim_for_first.turned_round())
         first = label(self.first)
         finding = Finding(f"{self.verdict_in_words()}: {first} scores {self._score_in_words()}.", claims)
-        return finding.followed_by(but_in_points(first, first_is_better, self.difference, points_fewer))
+        return finding.followed_by(but_in_points(first, claim_for_first, self.difference, penalty_lead))
 
     def _claim_for_the_first(self) -> Claim:
+        """The claim that the first strategy is better than the second, whether or not the games support it."""
         against = () if self.opponent is None else (self.opponent,)
         line_up: list[str] = []
         if self.options.alone:
@@ -79,23 +93,22 @@ class Comparison:
         return Claim(self.first, self.second, against=against, line_up=tuple(line_up))
 
     def _score_in_words(self) -> str:
-        """The first strategy's score against the second, or how far it is above the second's against the opponent."""
+        """The first strategy's score. With a common opponent, it is the gap between the two scores instead."""
         if self.opponent is None:
-            score = self.difference.scaled(1, 0.5)
-            return span(score, PERCENT)
+            return span(_as_score(self.difference), PERCENT)
         if self.difference.mean >= 0:
             return in_pp(self.difference, "more")
         return in_pp(self.difference.scaled(-1), "less")
 
     def chart(self) -> Chart:
-        """The figure of the finding, look by look."""
+        """A line chart of the estimate that the finding reports, as it stood at each look."""
         all_games = self.looks[-1].games
         drawn = [look for look in self.looks if look.games >= all_games * EARLIEST_SHARE_DRAWN]
-        even: float
+        even: float  # the value at which neither strategy is ahead
         if self.opponent is None:
-            values = [look.difference.scaled(1, 0.5) for look in drawn]
+            values = [_as_score(look.difference) for look in drawn]
             axis = "score"
-            even = 0.5
+            even = EVEN.mean
             style = PERCENT
         else:
             is_ahead = self.difference.mean >= 0

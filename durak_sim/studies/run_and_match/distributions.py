@@ -19,7 +19,7 @@ def _outcomes_of(shares: Shares) -> list[int]:
 
 
 def points_table(name: str, title: str, shares: Shares, whose: str) -> Table:
-    """The shares of the totals of penalty points. A total that nobody came to is in the file, but is not shown."""
+    """How often each total of penalty points occurs. A total that never occurs is only in the CSV file."""
     headings = {}
     for points in _outcomes_of(shares):
         if any(by_points[points].mean for by_points in shares.values()):
@@ -28,7 +28,7 @@ def points_table(name: str, title: str, shares: Shares, whose: str) -> Table:
 
 
 def places_table(shares: Shares, is_shown: bool) -> Table:
-    """The shares of the places in the order of going out. The table has a file even if it is not shown."""
+    """How often each strategy goes out first, second and so on. The table has a CSV file even if it is not shown."""
     *earlier_places, last_place = _outcomes_of(shares)
     headings = {place: f"{ORDINALS[place]} out" for place in earlier_places}
     headings[last_place] = "last"
@@ -39,7 +39,10 @@ def places_table(shares: Shares, is_shown: bool) -> Table:
 
 
 def _table(name: str, title: str, shares: Shares, whose: str, column: str, headings: Mapping[int, str]) -> Table:
-    """The file has a row for each share. What is shown is a grid of the outcomes that have `headings`."""
+    """A table that is stored with a row for each share, and shown as a grid of the outcomes that have `headings`.
+
+    `whose` heads the column of the players or teams, and `column` heads the column of the outcomes.
+    """
     rows = []
     for owner, by_outcome in shares.items():
         for outcome, share in by_outcome.items():

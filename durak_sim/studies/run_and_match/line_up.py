@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 def _frame_property(table_name: str) -> Any:
-    """A property with the frame of this table, or None without one. It is made only when it is first read."""
+    """A property with the frame of this table, or None if there is no such table. The frame is made lazily."""
 
     def frame(result: Result) -> "pd.DataFrame | None":
         for table in result._pages[0].tables:
@@ -94,8 +94,8 @@ def _team_label(side: Entrant) -> str:
 
 class LineUp(Study[Any]):
     size_option: ClassVar[str]  # the option that says how many games to play
-    method = 2  # the first sat two strategies in turn only if they were typed so, each under one name
-    untallied = (*Study.untallied, "seating")  # the orders that it comes to are compared instead
+    method = 2  # method 1 seated two strategies alternately only if they were typed so, each under one name
+    untallied = (*Study.untallied, "seating")  # `labels_for` compares the resulting orders of seats instead
 
     # Planning
 
@@ -111,7 +111,10 @@ class LineUp(Study[Any]):
 
     @classmethod
     def of(cls, options: Any, rules: Rules, entrants: Sequence[Entrant], against: Sequence[Entrant]) -> Self:
-        """Two who have half the seats each play the games of `run A B`, in whatever order they were typed."""
+        """Makes the study. With fair seating and no teams, two strategies with half the seats each sit alternately.
+
+        So `run A A B B` plays the same games as `run A B`.
+        """
         if options.seating != "fair" or rules.teams or not entrants:
             return cls(options, rules, entrants, against)
         order = in_turn([entrant.play_key for entrant in entrants])
@@ -146,7 +149,7 @@ class LineUp(Study[Any]):
 
     @property
     def points(self) -> tuple[int, ...]:
-        """The score at which each game starts. It is empty if all start at 0."""
+        """The penalty points with which each position starts a match. The tuple is empty if all start at 0."""
         return ()
 
     def refuse_idle_options(self) -> None:
@@ -179,6 +182,7 @@ class LineUp(Study[Any]):
     # Resuming
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
+        """Reports only the first kind of difference: the seating, the entrants, the line-up, then their labels."""
         labels, differences = super().labels_for(old, changes)
         has_other_orders = old.job.seating != self.job.seating and old.job.seatings != self.job.seatings
         # A seating can put the same names in another order, and then it explains why the entrants differ.
@@ -195,7 +199,7 @@ class LineUp(Study[Any]):
         return labels, []
 
     def _has_the_names_of(self, old: Self) -> bool:
-        """Whether both have the same names, in any order."""
+        """Whether both studies have the same entrants' names, in any order."""
         return Counter(entrant.name for entrant in old.entrants) == Counter(entrant.name for entrant in self.entrants)
 
     def _has_the_labels_of(self, old: Self) -> bool:

@@ -25,16 +25,19 @@ class Match(LineUp):
         return points if any(points) else ()
 
     def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
-        """Very many totals are counted in ranges, each by its lowest. Nobody can end below their starting points."""
+        """The share of a group's matches that end with each total of penalty points.
+
+        If there are very many totals, they are counted in ranges, and the key is a range's lowest total.
+        """
         job = totals.job
-        # The highest totals that a match can be played on to hardly ever come up, so only those seen are shown.
+        # A level match that is played on can reach high totals, but rarely, so the list stops at the highest seen.
         is_played_on = self.rules.level == "play-on"
         bins = totals.highest_outcome + 1 if is_played_on else job.outcome_bins
         starts = [points for position, points in enumerate(job.points) if job.group_at(position) == group]
         lowest_start = min(starts, default=0)
         shares = {}
         for points in total_ranges(bins):
-            if max(points) < lowest_start:
+            if max(points) < lowest_start:  # nobody can end below their starting points
                 shares[points.start] = NEVER
             else:
                 shares[points.start] = totals.outcome_share(group, *points)

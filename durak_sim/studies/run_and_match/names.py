@@ -8,7 +8,8 @@ from durak_sim.stats.totals import Totals, strategy_group
 FIRST_ATTACKER = "first attacker"
 FIRST_DEFENDER = "first defender"
 
-Groups = dict[str, str]  # the group of the tallies for each name that is shown
+# Maps each name that is shown to its group: the prefix of its tallies' names, such as "strategy0" or "seat2".
+Groups = dict[str, str]
 
 
 def entrant_names(job: Job) -> list[str]:
@@ -29,7 +30,7 @@ def names_by_position(job: Job) -> list[str]:
 
 
 def strategy_groups(totals: Totals) -> Groups:
-    """The rows of the players. An entrant has one for each team that it is on, or for each score that it starts at."""
+    """The rows of the table of players. An entrant has a row for each team it is on, or for each starting score."""
     job = totals.job
     splits_entrants = bool(job.members) and totals.counts(job.members[0])
     if not splits_entrants:
@@ -45,7 +46,7 @@ def strategy_groups(totals: Totals) -> Groups:
 
 
 def _name_at(job: Job, position: int) -> str:
-    """The name of a position's entrant, with what sets this position apart from its others."""
+    """The name of a position's entrant, with its partners or starting points if it has several rows."""
     names = names_by_position(job)
     name = names[position]
     if job.group_at(position) not in job.members:

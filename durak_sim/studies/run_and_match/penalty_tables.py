@@ -1,7 +1,8 @@
 """Whether another table of penalties could change which of two rivals takes the fewer points.
 
-A mean of points is linear in the table. So a rival has fewer points under every table that tells some places apart if
-it is more often within the first place, within the first two, and so on. That is first-order stochastic dominance.
+A table of penalties gives the points for each place, and the mean points are linear in it. Suppose that one rival is
+more often first, more often among the first two, and so on. Each of these differences is a "lead" below. That rival
+then takes fewer points under every table whose penalties are not all equal: this is first-order stochastic dominance.
 """
 
 from collections.abc import Sequence
@@ -28,7 +29,7 @@ SENTENCES_WITHOUT_A_NAME = {
 
 class TablesVerdict(NamedTuple):
     verdict: str
-    side: int | None = None  # the rival that every table favours
+    side: int | None = None  # the index of the rival that every table favours
 
     def in_words(self, rivals: Sequence[Rival]) -> str:
         if self.side is None:
@@ -44,14 +45,14 @@ def tables_verdict(totals: Totals, rivals: Sequence[Rival]) -> TablesVerdict:
         return TablesVerdict(FLAT_TABLE)
     first, second = rivals
 
-    # This claim needs every lead to be significant, so the intervals need no correction.
+    # EVERY_TABLE needs every lead to be significant, so the intervals need no correction.
     leads = place_leads(totals, first.groups, second.groups, ALPHA)
     if all(lead.low > 0 for lead in leads):
         return TablesVerdict(EVERY_TABLE, side=0)
     if all(lead.high < 0 for lead in leads):
         return TablesVerdict(EVERY_TABLE, side=1)
 
-    # This one can rest on any two of the leads, so it has Bonferroni's correction.
+    # TABLE_DECIDES can rest on any two of the leads, so it has Bonferroni's correction.
     corrected_leads = place_leads(totals, first.groups, second.groups, ALPHA / len(leads))
     first_leads_somewhere = any(lead.low > 0 for lead in corrected_leads)
     second_leads_somewhere = any(lead.high < 0 for lead in corrected_leads)

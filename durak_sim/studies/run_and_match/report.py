@@ -18,7 +18,7 @@ from durak_sim.studies.run_and_match.why import Part, Section, on_a_series, on_d
 
 
 class LineUpReport:
-    """All that is said of a line-up's tallies. `sides` is None unless two teams were counted."""
+    """The report on a line-up's tallies. `sides` is None unless two teams were counted."""
 
     def __init__(self, sheet: ScoreSheet, team_labels: Sequence[str]) -> None:
         self.sheet = sheet
@@ -125,7 +125,7 @@ class LineUpReport:
 
 
 def _note_on_orders(job: Job) -> str:
-    """A note on the orders of the seats, unless the rotations of the line-up were played and are all that it needs."""
+    """A note on the seating orders in which each deal was played. It is "" if plain rotation was enough to be fair."""
     line_up = job.line_ups[0]
     orders_played = job.games_per_deal
     if job.seating == "all":

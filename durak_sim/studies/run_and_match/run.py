@@ -11,7 +11,7 @@ class Run(LineUp):
     size_option = "games"
 
     def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
-        """Places that cost the same points are counted together."""
+        """The share of a group's hands with each penalty. Places that cost the same points are counted together."""
         penalties = self.rules.penalties
         shares = {}
         for points in sorted(set(penalties)):

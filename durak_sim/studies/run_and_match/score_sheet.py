@@ -20,7 +20,7 @@ Measures = dict[str, dict[str, Estimate]]  # by strategy or seat, then by measur
 
 
 def _rows(whose: str, measures_by_name: Measures, columns: Iterable[str]) -> list[dict[str, Any]]:
-    """A row for each name, which stands in the column `whose`."""
+    """A row for each strategy or seat. Its name goes in the column that is headed `whose`."""
     rows = []
     for name, measures in measures_by_name.items():
         values = {column: measures[column] for column in columns}
@@ -79,7 +79,7 @@ class ScoreSheet:
 
     @property
     def has_match_results(self) -> bool:
-        """Whether it tells matches that were won outright from level ones. An older folder may not."""
+        """Whether the tallies distinguish matches won outright from level ones. Those of an older folder may not."""
         return "won" in self.seats[FIRST_ATTACKER]
 
     # Tables
@@ -99,7 +99,7 @@ class ScoreSheet:
 
     @property
     def _headings(self) -> dict[str, str]:
-        """The measures that are shown. In matches `win_rate` splits a shared win, so it is only in the file."""
+        """The heading of each measure shown. In matches `win_rate` splits a shared win, so only the file has it."""
         if not self.matches:
             return {"score": "score", "win_rate": "win rate", "fool_rate": "fool rate", "penalty": "penalty points"}
         loses_the_match = "has the most points" if self.rules.rounds else "reaches the target"
@@ -107,7 +107,7 @@ class ScoreSheet:
 
     def _measures_table(self, name: str, title: str, whose: str, measures_by_name: Measures) -> Table:
         shown_rows = _rows(whose, measures_by_name, self._headings)
-        _, cells = Table("", "", shown_rows, MEASURE_STYLES).cells()
+        _, cells = Table(name="", title="", content=shown_rows, styles=MEASURE_STYLES).cells()
         table = Table(name, title, _rows(whose, measures_by_name, MEASURE_STYLES), MEASURE_STYLES)
         table.shown = [whose, *self._headings.values()], cells
         return table
@@ -129,7 +129,10 @@ class ScoreSheet:
         return [self._wins_chart(), self._penalties_chart(), self._seats_chart(), self._lengths_chart()]
 
     def _wins_chart(self) -> Chart:
-        """Its title names those who win most often if the best scorer is among them, and else the best scorer."""
+        """A chart of the win rates.
+
+        Its title names the strategies that win most often if the best scorer is among them, and else the best scorer.
+        """
         measure = "won" if self.has_match_results else "win_rate"
         most_wins = leaders(self._means_of(measure))
         best_scorer = leaders(self._means_of("score"))[0]

@@ -1,4 +1,7 @@
-"""What `run` and `match` show of two teams: their scores and points, and the ways in which a game ends."""
+"""What `run` and `match` show of two teams: their scores and points, and the ways in which a game ends.
+
+A way is the pair of the teams' penalty points at the end of a game, ours first, such as 1:5.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -21,9 +24,9 @@ RAREST_SHOWN = 0.002  # share of the games; what is rarer is only in the file
 
 class Team(NamedTuple):
     name: str
-    shown_name: str  # with the team's number, if the other has the same name and yet is not alike
+    shown_name: str  # with the team's number added, if two different teams have the same name
     members: list[str]
-    groups: list[str]  # of the tallies of its members
+    groups: list[str]  # the groups under which its members are tallied
     score: Estimate
     penalty: Estimate
     points: dict[int, Estimate]  # the share of the games with each total

@@ -1,4 +1,4 @@
-"""The finding on a line-up: who scores more, and whether the penalty points tell otherwise."""
+"""The finding on a line-up: who scores more, and whether the penalty points favour somebody else."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,11 +20,11 @@ class Rival(NamedTuple):
 
     name: str
     score: Estimate
-    groups: Sequence[str]  # of the tallies of its seats
+    groups: Sequence[str]  # the groups under which its seats are tallied
 
 
 def rivals_of(sheet: ScoreSheet, sides: SideSheet | None) -> list[Rival]:
-    """The two that a verdict is about, or none if there are not just two that differ."""
+    """The two teams or strategies to compare. The list is empty unless there are exactly two, and they differ."""
     if sides is not None:
         if sides.are_alike:
             return []
@@ -36,7 +36,10 @@ def rivals_of(sheet: ScoreSheet, sides: SideSheet | None) -> list[Rival]:
 
 
 def can_points_tell_otherwise(job: Job) -> bool:
-    """In matches and between two players, the score already goes by the penalty points."""
+    """Whether the penalty points can favour a different rival than the score does.
+
+    They cannot in matches or between two players, where the score follows from the points.
+    """
     return not job.matches and job.rules.players > 2
 
 
@@ -53,7 +56,7 @@ def finding_on(sheet: ScoreSheet, sides: SideSheet | None, rivals: Sequence[Riva
 
 
 def _setting(job: Job, scored: str) -> str:
-    """What a verdict is about. At a table of several sides, it holds only for these numbers of each strategy."""
+    """The conditions under which a verdict holds, such as "in single rounds at a table of 1 thrifty and 2 lowest"."""
     setting = scored
     if job.points:
         points = ",".join(str(points) for points in job.points)
@@ -99,7 +102,7 @@ def _on_rivals(sheet: ScoreSheet, rivals: Sequence[Rival], setting: str) -> Find
 
     fewer = points_fewer(totals, leader.groups, trailer.groups)
     if is_significant:
-        lead_in_score = leader.score.scaled(1, -0.5)
+        lead_in_score = leader.score.scaled(factor=1, shift=-0.5)
         return finding.followed_by(but_in_points("it", claim, lead_in_score, fewer))
     return finding.followed_by(_on_points_alone(claim, fewer))
 
@@ -111,7 +114,10 @@ def _first_row_of(rival: Rival, sheet: ScoreSheet) -> str:
 
 
 def _on_points_alone(claim: Claim, fewer: Estimate) -> Finding:
-    """A sentence for two whose scores do not differ significantly, if their penalty points do."""
+    """A sentence on two rivals whose scores do not differ significantly. It is empty unless their points do.
+
+    `fewer` is how many fewer penalty points `claim.better` takes than `claim.worse`.
+    """
     claims = replace(claim, measure=PENALTY).as_shown_by(fewer)
     if not claims:
         return Finding()
@@ -121,7 +127,7 @@ def _on_points_alone(claim: Claim, fewer: Estimate) -> Finding:
 
 
 def _on_many(sheet: ScoreSheet, setting: str) -> Finding:
-    """The finding on more than two. One is called the best only if it is significantly ahead of the second."""
+    """The finding on more than two strategies. The best is named only if it is significantly ahead of the second."""
     totals = sheet.totals
     scores = sheet.estimates_of("score")
     best, *others = sorted(scores, key=lambda name: scores[name].mean, reverse=True)

@@ -17,10 +17,10 @@ from durak_sim.studies.run_and_match.score_sheet import ScoreSheet
 from durak_sim.studies.run_and_match.side_sheet import RAREST_SHOWN
 from durak_sim.studies.run_and_match.wording import wording_of
 
-MOST_SCORES_SHOWN = 30  # of a match, but for ties; the table's file has them all
+MOST_SCORES_SHOWN = 30  # standings of a match; ties may add more, and the table's file has them all
 STYLES = {"share": PERCENT, "score": PERCENT}
 
-Part = Table | Chart | str  # of a page; a text is a note
+Part = Table | Chart | str  # of a page; a string is a note
 
 
 class Section(NamedTuple):
@@ -31,9 +31,13 @@ class Section(NamedTuple):
 
 
 def on_a_series(sheet: ScoreSheet) -> Section:
-    """How many games the better of two sides needs to be ahead. Where the interval holds one half, none may do."""
+    """How many games the better of two sides needs in order to be ahead 95 times in 100.
+
+    If the score's confidence interval includes 50%, no number of games may be enough, and the note is left out.
+    """
     first_score, _ = sheet.estimates_of("score").values()
-    better_score = first_score if first_score.mean >= 0.5 else first_score.scaled(-1, 1)
+    second_score = first_score.scaled(factor=-1, shift=1)
+    better_score = first_score if first_score.mean >= 0.5 else second_score
     level_share = sum(share.mean for share in sheet.level_endings.values())
     games = games_to_lead(better_score.mean, level_share)
     fewest = games_to_lead(better_score.high, level_share)
@@ -47,16 +51,19 @@ def on_a_series(sheet: ScoreSheet) -> Section:
 
 
 def on_scores_of_a_match(totals: Totals) -> Section:
-    """The first side's chance from each score that matches passed through."""
+    """How the first side fared from each standing that matches passed through.
+
+    A standing is the players' penalty points so far. The names and the report here call it a score of the match.
+    """
     scores = by_score(totals)
     if not scores:
         return Section({}, [])
     rows = []
     for score in scores:
-        points = ",".join(str(points) for points in score["points"])
-        rows.append(score | {"points": points})
+        standing = ",".join(str(points) for points in score["points"])
+        rows.append(score | {"points": standing})
     shown_rows = _commonest_scores(rows)
-    _, cells = Table("", "", shown_rows, STYLES).cells()
+    _, cells = Table(name="", title="", content=shown_rows, styles=STYLES).cells()
     table = Table("by-score", "The first side's chance from each score", rows, STYLES)
     table.shown = ["points", "matches that pass through it", "score from there"], cells
 
@@ -73,8 +80,8 @@ def on_scores_of_a_match(totals: Totals) -> Section:
 def _commonest_scores(rows: Sequence[Row]) -> list[Row]:
     """The rows with the highest shares, and any that tie with the last of these, in the order that they had."""
     shares = sorted((row["share"].mean for row in rows), reverse=True)
-    least_shown = min(shares[:MOST_SCORES_SHOWN])
-    return [row for row in rows if row["share"].mean >= least_shown]
+    lowest_share_shown = min(shares[:MOST_SCORES_SHOWN])
+    return [row for row in rows if row["share"].mean >= lowest_share_shown]
 
 
 def on_deals(totals: Totals, team_name: str) -> Section:

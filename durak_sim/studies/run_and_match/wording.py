@@ -7,11 +7,11 @@ from durak_sim.scheduler.job import Job
 
 class Wording(NamedTuple):
     a_game: str
-    games: str  # where they are counted; this is also their key in the JSON object
+    games: str  # the noun after a count; it is also the count's key in the JSON object
     rounds_or_matches: str
-    when: str  # a player's penalty points are counted
+    when: str  # the words for when a player's penalty points are counted
     length_unit: str
-    dealt: str  # which trumps a game is known by
+    dealt: str  # follows "the trumps", for the deal by which games are grouped
 
 
 OF_ROUNDS = Wording(

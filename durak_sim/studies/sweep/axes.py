@@ -1,4 +1,7 @@
-"""The axes of a sweep as people type them: lists, ranges and ranges with a step."""
+"""The axes of a sweep as people type them: lists, ranges and ranges with a step.
+
+An axis is the list of values that one --vary takes. For example, "1, 4..8:2" is read as the values 1, 4, 6 and 8.
+"""
 
 import re
 from collections.abc import Callable
@@ -71,7 +74,11 @@ def _values_of_range(text: str, read: NumberReader) -> list[float]:
 
 
 def _is_one_spaced_number(text: str, among_commas: bool) -> bool:
-    """Whether its spaces set off thousands. It is refused if it could just as well be several numbers."""
+    """Whether the text is one number with spaces between its thousands, and not several numbers.
+
+    "5 000" is always one number. Where commas separate the axis's values, so is "5 250", while "100 250" is refused
+    as ambiguous. Without such commas, each of those is two numbers.
+    """
     if not SPACED_THOUSANDS.fullmatch(text):
         return False
     first_group, *later_groups = text.split(" ")
@@ -92,7 +99,7 @@ def _is_choice_of_a_rule(text: str) -> bool:
 
 
 def _split_at_spaces(text: str, among_commas: bool) -> list[str]:
-    """Spaces separate values too, but not within 5 000, 1 M, 0 .. 12 or lowest trump."""
+    """Splits the text into values at its spaces, but not within "5 000", "1 M", "0 .. 12" or "lowest trump"."""
     text = SPACE_BEFORE_UNIT.sub("", text)
     text = SPACED_RANGE_SIGN.sub(r"\1", text)
     if _is_one_spaced_number(text, among_commas) or _is_choice_of_a_rule(text):
@@ -113,7 +120,7 @@ def _split_axis(text: str, kind: type) -> list[str]:
 
 
 def _read_axis(text: str, kind: type) -> list[Any]:
-    """The numbers of its ranges, and its other values as the texts that they are."""
+    """The values of an axis. A range is expanded into numbers, and any other value stays a string."""
     refuse_split_numbers(text)
     read = real if kind is float else whole
     values: list[Any] = []
@@ -126,7 +133,7 @@ def _read_axis(text: str, kind: type) -> list[Any]:
 
 
 def axis_values(name: str, given: list[Any] | str, kind: type) -> list[Any]:
-    """The values of one axis, which is given as a list or as a text. `kind` is the type of each value."""
+    """The values of one axis, which is given as a list or as a string. `kind` is the type of each value."""
     try:
         values = _read_axis(given, kind) if isinstance(given, str) else given
         if not values:

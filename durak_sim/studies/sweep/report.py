@@ -1,4 +1,4 @@
-"""The scores of a sweep's cells, and how they are shown."""
+"""The scores of a sweep's cells, and how they are shown. A cell is one combination of the axes' values."""
 
 import math
 from collections import defaultdict
@@ -54,12 +54,12 @@ class CellScores:
         self._lowest = leaders(means, min)
         self._highest = leaders(means)
         self.best = self._highest[0]
-        # The results pick the lowest and the highest, so they get intervals that hold together for all cells.
+        # The lowest and the highest cell are picked from the results, so their intervals have Bonferroni's correction.
         self.picked_alpha = ALPHA / len(played)
         self._differences = {cell: self._difference_from_the_best(cell) for cell in played}
 
     def _difference_from_the_best(self, cell: int) -> Estimate:
-        """The best cell is chosen by the results, so the interval allows for every pair of cells."""
+        """The cell's score minus the best cell's. The interval is corrected for every pair of cells."""
         if cell == self.best:
             return NO_DIFFERENCE
         alpha = ALPHA / max(math.comb(len(self._settings), 2), 1)
@@ -98,7 +98,7 @@ class CellScores:
         return [axis for axis, values in self._axes.items() if len(values) > 1 and self._changes_no_score(axis)]
 
     def _changes_no_score(self, axis: str) -> bool:
-        """Whether its values all gave the same scores on every block of deals, whatever the other values."""
+        """Whether cells that differ only on this axis always had the same score on every block of deals."""
         outcomes_by_other_values = defaultdict(set)
         for cell, totals in self.played.items():
             other_values = tuple(value for name, value in self._settings[cell].items() if name != axis)

@@ -45,7 +45,7 @@ class Varied(NamedTuple):
 
 
 class Cell(NamedTuple):
-    setting: Setting  # with the values as they were understood
+    setting: Setting  # with the values parsed, and not as they were typed
     job: Job
 
 
@@ -82,7 +82,7 @@ class Sweep(Study[SweepOptions]):
 
     @property
     def _strategy(self) -> Entrant:
-        """The one whose parameters may be varied, and whose score is measured."""
+        """The entrant whose parameters may be varied, and whose score is measured."""
         return self.entrants[0]
 
     @property
@@ -90,7 +90,7 @@ class Sweep(Study[SweepOptions]):
         return self.entrants[1]
 
     def _varied_by(self, typed_name: str) -> Varied:
-        """What an axis of this name varies. A parameter goes before a rule option of the same name."""
+        """What an axis of this name varies. A parameter takes precedence over a rule option of the same name."""
         parameters = {key(declared): declared for declared in self._strategy.parameters}
         if key(typed_name) in parameters:
             return Varied(parameters[key(typed_name)], is_rule=False)
@@ -150,7 +150,7 @@ class Sweep(Study[SweepOptions]):
         return Cell(setting, job)
 
     def check(self) -> None:
-        """Also keeps the values in the options as they were understood, so that 1M and 1000000 are the same study."""
+        """Refuses a repeated value. Also stores the parsed values, so that 1M and 1000000 give the same study."""
         vary = {}
         for axis in self.cells[0].setting:
             distinct_values = dict.fromkeys(cell.setting[axis] for cell in self.cells)
@@ -170,7 +170,7 @@ class Sweep(Study[SweepOptions]):
         reasons = [why_it_changes_no_score(option, rules, self.matches) for rules in self.all_rules]
         if not all(reasons):
             return
-        is_idle_in_matches = all(why_it_changes_no_score(option, rules, True) for rules in self.all_rules)
+        is_idle_in_matches = all(why_it_changes_no_score(option, rules, matches=True) for rules in self.all_rules)
         way_out = "Change the rules with --set, or vary another option" if is_idle_in_matches else "Add --unit match"
         raise InputError(f"{option} {reasons[0]}, so varying it would change no score here. {way_out}.")
 
@@ -209,9 +209,9 @@ class Sweep(Study[SweepOptions]):
         return Claim(side.name, self._opponent.name, line_up=line_up, rules=changed_rules)
 
     def _but_in_points(self, scores: CellScores) -> Finding:
-        """A sentence on the best cell, if its penalty points tell otherwise than its score."""
+        """A sentence on the best cell, if its score and its penalty points favour different strategies."""
         totals = scores.played[scores.best]
-        lead = scores.picked_score(scores.best).scaled(1, -EVEN.mean)
+        lead = scores.picked_score(scores.best).scaled(factor=1, shift=-EVEN.mean)
         margin = totals.margin(alpha=scores.picked_alpha)
         return but_in_points("in its best cell it", self._claim_to_win_in(totals.job), lead, margin)
 
@@ -237,4 +237,4 @@ class Sweep(Study[SweepOptions]):
         title = f"{strategy} v {opponent}, by {axis_names}"
         size = f"{self.count(self.options.games)} a cell, all on the same deals"
         data = self.data(unit=self.options.unit, cells=scores.entries(), dead=dead_axes)
-        return SweepResult(data, self.page(title, finding, size, parts), None, table.frame)
+        return SweepResult(data, self.page(title, finding, size, parts), _headline=None, cells=table.frame)

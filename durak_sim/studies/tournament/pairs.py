@@ -27,7 +27,7 @@ ON_DIFFERENCES = (
 
 
 class Comparison(NamedTuple):
-    """A score, and its difference from the best of those that it is compared with."""
+    """A score, and its difference from the best score of all the contenders."""
 
     score: Estimate
     difference: Estimate
@@ -38,9 +38,9 @@ def _pair(strategy: int, partner: int) -> Pair:
 
 
 def _compared(batches: Batches, contenders: Sequence[Floats]) -> list[Comparison]:
-    """A comparison for each contender, which is given as its score in each batch.
+    """Compares each contender with the best. A contender is given as its score in each batch of deals.
 
-    The results pick the best, so the intervals of the differences allow for every two contenders.
+    The best is chosen from the results, so the differences have Bonferroni's correction for every two contenders.
     """
     alpha = ALPHA / max(math.comb(len(contenders), 2), 1)
     best = max(contenders, key=lambda scores: scores @ batches.sizes)
@@ -62,7 +62,7 @@ class PairReport:
     def __init__(
         self, league: League, names: Sequence[str], teams: Mapping[Pair, int], opponents: Sequence[int]
     ) -> None:
-        """`names` are those of the single strategies. The values of `teams` and `opponents` are places in `league`."""
+        """`names` are the single strategies' names. The values of `teams` and `opponents` are indexes in `league`."""
         self._names = list(names)
         self._is_among_pairs = set(opponents) == set(teams.values())
 

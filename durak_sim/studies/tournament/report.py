@@ -1,4 +1,4 @@
-"""The tables, figures and notes that show a league's standings."""
+"""The tables, charts and notes that show a league's standings."""
 
 from itertools import product
 
@@ -21,7 +21,7 @@ BLANK_CELL = (np.nan, np.nan, np.nan)  # a heat map's cell that has no score and
 
 
 def _open_ends(rating: Estimate) -> list[str]:
-    """The ends of its interval that no game bounds."""
+    """The unbounded ends of a rating's confidence interval. An end of ±OPEN or beyond stands for infinity."""
     ends = []
     if abs(rating.low) >= OPEN:
         ends.append("low")
@@ -56,7 +56,7 @@ def ratings_table(standings: Standings) -> Table:
     frame = frame_of(_rating_row(standings, entrant) for entrant in standings.ranked)
     table = Table("ratings", "Ratings", frame, RATING_STYLES)
     if not standings.league.nash:  # the empty column is stored, but not shown
-        without_nash = Table("", "", frame.drop(columns="nash"), RATING_STYLES)
+        without_nash = Table(name="", title="", content=frame.drop(columns="nash"), styles=RATING_STYLES)
         table.shown = without_nash.cells()
     return table
 

@@ -1,4 +1,8 @@
-"""The order of a league's entrants, and the sentences that say who leads."""
+"""The order of a league's entrants, and the sentences that say who leads.
+
+In a gauntlet, the entrants play only the opponents of --against, and not each other. The anchor, if there is one,
+is the entrant whose rating is fixed at 0.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -12,7 +16,7 @@ LONGEST_HEADING = 20  # characters of a name above a column, since a matrix has 
 
 
 class Standings:
-    """A league in the order of its ratings. An entrant is given by its place in the league."""
+    """A league in the order of its ratings. An entrant is given by its index in `names`, and not by its rank."""
 
     def __init__(
         self,
@@ -32,14 +36,14 @@ class Standings:
         self.is_gauntlet = set(entered) != set(opponents)
 
         self.ranked = sorted(range(len(names)), key=lambda entrant: (-league.elo[entrant].mean, names[entrant]))
-        self.rows = self._ranked_among(entered)
+        self.rows = self._ranked_among(entered)  # of the matrix of scores, like the columns
         self.columns = self._ranked_among(opponents)
         self.leaders = leaders({entrant: league.elo[entrant].mean for entrant in self.rows})
-        self.first = self.leaders[0]
+        self.first = self.leaders[0]  # the highest rated of the rows
 
-        self.comparable = self.rows
+        self.comparable = self.rows  # the entrants whose means, such as of penalty points, can be compared
         if self.is_gauntlet:
-            # An opponent plays other games than the entrants do, so its means cannot stand beside theirs.
+            # An opponent plays different games from the entrants, so it is left out.
             self.comparable = [entrant for entrant in self.rows if entrant not in self.columns]
         self.penalties: dict[int, Estimate] = {}
         for entrant in self.comparable:
@@ -47,7 +51,7 @@ class Standings:
                 self.penalties[entrant] = penalty
 
     def _ranked_among(self, names: Collection[str]) -> list[int]:
-        """The entrants with these names, best first. If none of them is rated yet, it is all that are."""
+        """The entrants with these names, best first. If none of them is rated yet, all rated entrants."""
         named = [entrant for entrant in self.ranked if self.names[entrant] in names]
         return named if named else self.ranked
 
@@ -106,9 +110,10 @@ class Standings:
         return opening.followed_by(self._but_in_pairings(), self._but_in_points())
 
     def _but_in_pairings(self) -> Finding:
-        """A sentence on those who beat a leader, if any do.
+        """A sentence on the entrants that beat a leader, if any do.
 
-        A rating weighs the margins against all, so the first can lose to one that is rated lower.
+        It names an entrant that beats a leader and every other opponent, or else all who beat the first in the table.
+        A rating weighs the margins against all opponents, so a leader can lose to an entrant that is rated lower.
         """
         beats = self.league.beats
         for entrant in self.rows:
@@ -126,7 +131,7 @@ class Standings:
         return Finding(f"But {self.labels[self.first]} significantly loses to {self._listed(rivals)}.", claims)
 
     def _but_in_points(self) -> Finding:
-        """A sentence on those whom the first beats in rounds, though it takes more penalty points in the same games."""
+        """A sentence on the rivals that the first in the table beats in score, while taking more penalty points."""
         alpha = ALPHA / max(len(self.names) - 1, 1)
         rivals = []
         for loser in self._beaten_by(self.first):
@@ -144,7 +149,7 @@ class Standings:
         return sorted(self.penalties, key=lambda entrant: self.penalties[entrant].mean)
 
     def on_the_fewest_points(self) -> Finding:
-        """Says who takes the fewest penalty points. One is named alone only if it is clear of all others."""
+        """Says who takes the fewest points. An entrant is named alone only if no interval overlaps its own."""
         lowest, *others = self.by_penalty()
         penalty = self.penalties[lowest]
         name = self.labels[lowest]

@@ -49,7 +49,7 @@ class TournamentResult(Result):
 
 
 def _sort_key(entrant: Entrant) -> tuple[str, ...]:
-    """An order of the entrants in which a label counts only between two that play alike."""
+    """Sorts entrants by strategy, values, spec and code. The name, which a label changes, only breaks ties."""
     play = repr((entrant.strategy, tuple(entrant.values.items())))
     return play, entrant.spec, entrant.source.fingerprint, entrant.name
 
@@ -76,10 +76,13 @@ def _habits_of(entrant: int, played: Mapping[Pairing, Totals]) -> Json:
 
 
 class Tournament(Study[TournamentOptions]):
-    """A league, or with --against a gauntlet. An entrant's place is its number in `field`."""
+    """A league, in which everyone plays everyone, or a gauntlet, in which the entrants play those of --against.
+
+    An entrant's place is its index in `field`, and not its rank.
+    """
 
     model = TournamentOptions
-    method = 2  # the first sat a pair's members as they were typed, and gave an opponent a mean of penalty points
+    method = 2  # method 1 seated a pair's members as typed, and gave an opponent a mean of penalty points
     untallied = (*Study.untallied, "anchor", "pairs")
 
     def _refuse_impossible_pairs(self) -> None:
@@ -98,7 +101,7 @@ class Tournament(Study[TournamentOptions]):
 
     @cached_property
     def teams(self) -> "dict[Pair, Entrant]":
-        """With --pairs, the team of each two strategies. One that is its own partner stands for that team."""
+        """With --pairs, the team of each two strategies. A team of two copies is just the strategy itself."""
         if not self.options.pairs:
             return {}
         self._refuse_impossible_pairs()
@@ -111,7 +114,7 @@ class Tournament(Study[TournamentOptions]):
         return teams
 
     def _team_of(self, first: Entrant, second: Entrant) -> Entrant:
-        """The team of two strategies. Its name is in the order of typing, which has no say in its games."""
+        """The team of two strategies. Its name follows the typed order, but its seating does not."""
         members = [first, second]
         if self.method > 1:
             members.sort(key=_sort_key)
@@ -124,12 +127,12 @@ class Tournament(Study[TournamentOptions]):
 
     @property
     def faced(self) -> list[Entrant]:
-        """Those whom the entered play: the opponents of a gauntlet, and else each other."""
+        """The opponents of `entered`: those of --against in a gauntlet, and else `entered` itself."""
         return self.against if self.against else self.entered
 
     @cached_property
     def field(self) -> list[Entrant]:
-        """All who play, each once. In a gauntlet, one may be named on both sides."""
+        """All who play, each once. In a gauntlet, a strategy may be both an entrant and an opponent."""
         by_name = {entrant.name: entrant for entrant in self.entered + self.against}
         return list(by_name.values())
 
@@ -152,7 +155,7 @@ class Tournament(Study[TournamentOptions]):
 
     @cached_property
     def pairings(self) -> list[Pairing]:
-        """Who plays whom. With two sides one job serves both ways, whatever the order of the names."""
+        """Who plays whom. With two sides, one pairing covers both (a, b) and (b, a), however they were typed."""
         meetings = {frozenset((entrant.name, opponent.name)) for entrant, opponent in product(self.entered, self.faced)}
         places = sorted(range(len(self.field)), key=lambda place: _sort_key(self.field[place]))
         every_two = combinations if self.rules.two_sided else permutations
@@ -169,7 +172,7 @@ class Tournament(Study[TournamentOptions]):
         _refuse_repeated_names(self.against)
         if not self.pairings:
             raise InputError(f"{self.names[0]} has nobody to play but itself. Name another strategy.")
-        _ = self.anchor  # an unknown one is refused before any game is played
+        _ = self.anchor  # so that an unknown anchor is refused before any game is played
 
     @cached_property
     def requests(self) -> list[Request]:
@@ -189,9 +192,12 @@ class Tournament(Study[TournamentOptions]):
         return dict(zip(self.pairings, self.requests, strict=True))
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
-        """A league may gain entrants and pairings, and be named in another order."""
-        places: list[int] = []  # here, of each entrant of `old`
-        reseated = set()  # the places in `old` of the pairs that sat otherwise. Their games are played again
+        """Maps the stored ledgers' labels to the present ones, or reports a difference that prevents resuming.
+
+        A resumed league may have more entrants and pairings, and its names may be typed in another order.
+        """
+        places: list[int] = []  # for each entrant of `old`, its place in this study
+        reseated = set()  # the places in `old` of the pairs whose members swap seats. Their games are played again
         for old_place, entrant in enumerate(old.field):
             if self._is_reseated(entrant, old):
                 reseated.add(old_place)
@@ -205,7 +211,7 @@ class Tournament(Study[TournamentOptions]):
         return self._labels_of_pairings(old, places, reseated)
 
     def _is_reseated(self, entrant: Entrant, old: Self) -> bool:
-        """Whether it is a team that --pairs made in `old`, and whose members sit only the other way round here."""
+        """Whether the entrant is a team that --pairs made in `old`, and is here only with its seats swapped."""
         if not entrant.members or entrant not in old.teams.values():
             return False
         specs = [other.spec for other in self.field]
@@ -213,7 +219,10 @@ class Tournament(Study[TournamentOptions]):
         return team_here.spec != entrant.spec and entrant.spec not in specs
 
     def _closest_place(self, entrant: Entrant, changes: Changes, taken: list[int]) -> int | None:
-        """The free place with an earlier entrant's spec that differs least from it. A tie goes to its namesake."""
+        """The place in this study that best matches a stored entrant, or None if no free place has its spec.
+
+        The place with the fewest differences wins, and a tie goes to the place with the same name.
+        """
         free = [place for place, other in enumerate(self.field) if other.spec == entrant.spec and place not in taken]
 
         def distance(place: int) -> tuple[int, bool]:
@@ -230,9 +239,9 @@ class Tournament(Study[TournamentOptions]):
             old_label = _ledger_label(old_first, old_second)
             first = places[old_first]
             second = places[old_second]
-            was_seated_otherwise = old_first in reseated or old_second in reseated
+            was_reseated = old_first in reseated or old_second in reseated
             meet_here = (first, second) in pairings or (second, first) in pairings
-            if was_seated_otherwise and meet_here:
+            if was_reseated and meet_here:
                 labels[old_label] = f"{old_label}, in other seats"
             elif (first, second) in pairings:
                 labels[old_label] = _ledger_label(first, second)
@@ -260,7 +269,7 @@ class Tournament(Study[TournamentOptions]):
         return self._result_among(all_places, blocks)
 
     def _result_among(self, rated: list[int], blocks: Mapping[Pairing, list[Block]]) -> TournamentResult:
-        """The result of a league of the `rated` places alone. That league numbers its entrants as `rated` has them."""
+        """The result of a league of only the places in `rated`. In it, an entrant's number is its index in `rated`."""
         from durak_sim.studies.tournament.report import charts_of, notes_on, pairings_table, ratings_table
 
         played = {}
@@ -288,7 +297,7 @@ class Tournament(Study[TournamentOptions]):
         return TournamentResult(
             data,
             self._pages(standings, played, parts),
-            None,
+            _headline=None,
             ratings=frames["ratings"],
             pairs=frames.get("pairs"),
             partners=frames.get("partners"),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from durak_sim.scheduler.ledger import Block, Ledger
 
-Pairing = tuple[int, int]  # the places of two entrants
+Pairing = tuple[int, int]  # the indexes of two entrants in the field
 
 
 def _played_both_ways(ledgers: Mapping[Pairing, Ledger]) -> dict[Pairing, Ledger]:
@@ -30,7 +30,7 @@ def _linked_to_the_first(pairings: list[Pairing]) -> set[int]:
 
 
 def _deals_in_common(ledgers: Collection[Ledger]) -> int:
-    """The most deals after which a block ends in every ledger."""
+    """The highest number of deals at which every ledger has the end of a block."""
     stops_of_each = []
     for ledger in ledgers:
         stops_of_each.append({block.stop for block in ledger.blocks})
@@ -38,7 +38,10 @@ def _deals_in_common(ledgers: Collection[Ledger]) -> int:
 
 
 def linked_ledgers(begun: Mapping[Pairing, Ledger], two_sided: bool) -> dict[Pairing, Ledger]:
-    """Those of the pairings that are linked to the first. With more than two sides, a pairing needs its mirror."""
+    """The ledgers of the pairings that a chain of shared entrants links to the first pairing.
+
+    With more than two sides, the pairing (a, b) counts only if (b, a) has begun too.
+    """
     if not two_sided:
         begun = _played_both_ways(begun)
     if not begun:

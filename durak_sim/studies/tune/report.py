@@ -1,4 +1,4 @@
-"""The tables, the figure and the file that show a tuning."""
+"""The tables, the chart and the file that show a tuning."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -31,7 +31,7 @@ def as_toml(values: Mapping[str, Value]) -> str:
 
 
 def parameters_table(space: Space, start: Entrant, tuned: Entrant) -> Table:
-    """The value before and after of each parameter that was searched."""
+    """A table of each searched parameter's value before and after tuning."""
     searched = {parameter.name for parameter in space.parameters}
     rows = []
     for name, value in tuned.values.items():

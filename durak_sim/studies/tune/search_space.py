@@ -13,7 +13,7 @@ from durak_sim.stats.estimates import Floats
 
 MOST_NUMBERS = 5_000  # that one search may tune
 MOST_FOR_FULL_COVARIANCE = 100  # beyond, a full matrix learns too slowly to be worth its cost
-KEPT_DIGITS = 4  # a float is rounded to about a ten-thousandth of its range, which hides machines' last bits
+KEPT_DIGITS = 4  # a float is rounded to about a ten-thousandth of its range, so that machines agree on it
 SEED_LIMIT = 2**32  # the optimiser takes only seeds below this
 
 
@@ -26,7 +26,10 @@ SWITCH_ENDS = _Ends(-0.5, 1.5)  # the lower half rounds to False, and the upper 
 
 
 def _ends_of(parameter: Parameter) -> _Ends:
-    """The stretch that is searched. Each whole number gets an equal part of it, so it reaches past their range."""
+    """The interval in which a parameter is searched.
+
+    For an integer it is half a unit wider at each end, so that an equal part of it rounds to each value.
+    """
     if parameter.range is None:
         return SWITCH_ENDS
     low = parameter.range.low
@@ -66,7 +69,7 @@ def _nothing_to_tune(entrant: Entrant, what: str) -> InputError:
 
 
 def _parameters_to_tune(entrant: Entrant, only: Sequence[str]) -> list[Parameter]:
-    """Those that `only` names, each once and in its order. If it names none, they are all that can be tuned."""
+    """The parameters that `only` names, each once and in that order. If it is empty, all tunable parameters."""
     if not only:
         tunable = [parameter for parameter in entrant.parameters.values() if parameter.is_tunable]
         if not tunable:
@@ -82,7 +85,7 @@ def _parameters_to_tune(entrant: Entrant, only: Sequence[str]) -> list[Parameter
 
 
 class Space:
-    """A point has a coordinate for each number that is tuned, which runs from 0 to 1 over that number's range."""
+    """The search space. A point has a coordinate for each tuned number, running from 0 to 1 over its range."""
 
     def __init__(self, entrant: Entrant, only: Sequence[str]) -> None:
         self.parameters = _parameters_to_tune(entrant, only)

@@ -1,4 +1,9 @@
-"""`tune`: CMA-ES over a strategy's parameters, judged in the end on deals that it never saw."""
+"""`tune`: CMA-ES over a strategy's parameters, judged in the end on deals that it never saw.
+
+There are three stages. In the search, each generation plays its centre (the mean of the CMA-ES distribution) and
+candidates drawn around it against the pool, which is the opponents of --against. In the choice, the best of three
+finalists is picked. In the test, the chosen values and the starting values both play the pool on fresh deals.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -38,13 +43,13 @@ LEAST_USUAL_POPULATION = 10  # this and the next three shape the defaults
 BASE_GENERATIONS = 25
 GENERATIONS_PER_NUMBER = 2
 MOST_USUAL_GENERATIONS = 200
-MILESTONES = 10  # at most, among the reports of progress
+MILESTONES = 10  # at most this many progress reports are marked as milestones
 LATE_PART = 5  # the last fifth of the generations count as late
 FINALISTS = 3  # the start, the mean of the late centres, and the last centre
 TESTED = 2  # the tuned strategy and its start
 HASH_DIGITS = 8  # in the label of a ledger
 
-# The test uses the seed itself, so every other stage mixes it with a number of its own.
+# The test uses the seed itself, and every other stage mixes the seed with its own stream number.
 OPTIMISER_STREAM = 0
 CHOICE_STREAM = 1
 FIRST_GENERATION_STREAM = 2
@@ -65,7 +70,7 @@ class TuneResult(Result):
 
 
 class Generation(NamedTuple):
-    """One step of the search. The label, the values and the score are those of its centre."""
+    """One step of the search. The ledger's label, the values and the score are those of its centre."""
 
     label: str
     values: Values
@@ -80,8 +85,8 @@ class FinalTest(NamedTuple):
     score: Estimate
     start_score: Estimate
     gain: Estimate
-    margin: Estimate | None  # how many penalty points a round the tuned one takes fewer
-    games: int  # of each
+    margin: Estimate | None  # how many fewer penalty points a round the tuned strategy takes than its start
+    games: int  # played by each of the two
 
 
 def _usual_generations(numbers: int) -> int:
@@ -107,7 +112,7 @@ def _mean_scores(ask: Ask, requests: Sequence[Request]) -> list[float]:
 
 
 class Tune(Study[TuneOptions]):
-    """Its `found` has the tuned values, and as the curve the ledger's label of each generation's centre."""
+    """In `found`, "values" has the tuned values, and "curve" has the ledger label of each generation's centre."""
 
     model = TuneOptions
     growing = ("generations", "test_games")
@@ -131,7 +136,7 @@ class Tune(Study[TuneOptions]):
         return label("+".join([self.start.strategy, *partner_names]))
 
     def check(self) -> None:
-        """Also fills in the generations and the population, whose defaults depend on how many numbers are tuned."""
+        """Checks the options, and fills in the default generations and population from the size of the space."""
         self.check_entrant_count(1, 1, "taker --against thrifty")
         self.check_pool_size(len(self.against))
         numbers = self.space.size
@@ -192,7 +197,7 @@ class Tune(Study[TuneOptions]):
 
     def _best_finalist(self, ask: Ask, played: Sequence[Generation]) -> Values:
         """Asks for the finalists' games, and returns the values of the one that scores most."""
-        # The centre wanders with the noise of the deals, so the mean of its last places is often better than the last.
+        # The centre wanders with the noise of the deals, so the mean of the late centres often beats the last.
         late_count = max(len(played) // LATE_PART, 1)
         late_centres = [generation.next_centre for generation in played[-late_count:]]
         late_mean = np.mean(late_centres, axis=0)
@@ -214,9 +219,9 @@ class Tune(Study[TuneOptions]):
         return {"values": tuned.values, "curve": [generation.label for generation in played]}
 
     def _centre_scores(self, labels: Sequence[str], ledgers: Ledgers) -> list[Estimate]:
-        """The score in each of these ledgers of centres."""
+        """The score of each generation's centre, from the ledgers with these labels."""
         # All trials have the same seatings, so one job serves to read the tallies of all.
-        job = self.against_the_pool(0, [self.start], one_block=True)
+        job = self.against_the_pool(seed=0, entrants=[self.start], one_block=True)
         return [Totals(job, ledgers[centre_label].blocks).scores().share() for centre_label in labels]
 
     def _stored_generations(self, ledgers: Ledgers) -> list[Generation]:
@@ -262,7 +267,7 @@ class Tune(Study[TuneOptions]):
         return join_command(arguments)
 
     def _advice(self) -> list[str]:
-        """Notes with the tuned spec and the next step, since a search gives a value even to an idle parameter."""
+        """Notes with the tuned spec and the next step, which is to find the tuned values that have any effect."""
         tuned = self.start.using(self.found["values"])
         notes = ["The tuned spec:", tuned.players[0].local_spec]
         if all(entrant.argument for entrant in self.everyone):
@@ -278,7 +283,7 @@ class Tune(Study[TuneOptions]):
             tuned=request.job.entrants[0],
             score=totals.scores().share(),
             start_score=totals.scores("strategy1").share(),
-            gain=totals.lead().share().scaled(2, -1),  # the lead is kept as (gain + 1) / 2
+            gain=totals.lead().share().scaled(factor=2, shift=-1),  # the lead is kept as (gain + 1) / 2
             margin=totals.margin(over=(totals, "strategy1")),
             games=totals.games // TESTED,
         )
