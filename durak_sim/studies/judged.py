@@ -76,7 +76,7 @@ class JudgedStudy(Study[Any]):
 
     @property
     def games(self) -> None:
-        """Returns None. The number of games depends on how many choices the judge still finds too close to call."""
+        """Returns None, as the number of playouts that the judge will need is not known beforehand."""
 
     @property
     def matches(self) -> bool:
