@@ -1,4 +1,4 @@
-"""A frame as lines for a terminal, from the seat that is asked."""
+"""Drawing a frame, which is one position of a game, as terminal lines from the view of the seat to move."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ def _seat_by_number(seat: int) -> str:
 
 
 def table_in_lines(frame: Frame, you: bool = False, who: Callable[[int], str] = _seat_by_number) -> list[str]:
-    """The lines that show a frame. With `you` they speak to the seat that is asked, and `who` names the others."""
+    """The lines that show a frame. With `you` the seat to move is called "you". `who` names the other seats."""
     players = len(frame["counts"])
     lines = [_status_line(frame)]
     for steps in range(1, players):
@@ -37,7 +37,7 @@ def _status_line(frame: Frame) -> str:
 
 
 def _facts_about(frame: Frame, other: int, you: bool) -> str:
-    """What the seat that is asked knows of another."""
+    """What the seat to move knows about the seat `other`."""
     facts = [plural(frame["counts"][other], "card")]
     if role := frame["roles"][other]:
         facts.append(role)
@@ -59,7 +59,7 @@ def _table_text(frame: Frame) -> str:
 
 
 def _hand_line(frame: Frame, you: bool) -> str:
-    """The hand of the seat that is asked, with the trumps last."""
+    """The hand of the seat to move, with the trumps last."""
     seat = frame["seat"]
     trump_suit = frame["trump"][-1]
     cards = frame["hands"][seat].split()

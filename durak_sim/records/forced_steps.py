@@ -22,10 +22,14 @@ class LastMove:
     seat: int
     attacker: int
     bout: int
-    forced: list[Step] | None = None  # the steps after it that may still be written, once they have been worked out
+    # The forced steps after the move that the record may still write out. None until they are first needed.
+    forced: list[Step] | None = None
 
     def tick_off_if_forced(self, game: GameState, step: Step) -> bool:
-        """Whether a step was forced between this move and `game`. If so, it and those before it may not come again."""
+        """Returns whether `step` is a pass or take that was forced between this move and the position `game`.
+
+        If so, it and the forced steps before it are removed from `forced`, so that they cannot match again.
+        """
         if step.get("legal") not in (None, [], [step["move"]]):  # the record says that there was a choice
             return False
         if self.forced is None:
@@ -41,7 +45,8 @@ def _forced_steps(last: LastMove, game: GameState) -> list[Step]:
     """The passes and the take that nobody was asked for between a move and this position, in their order."""
     is_bout_over = game.bout != last.bout
     if is_bout_over:
-        defender = seat_in(game, game.events - 1)
+        last_event = game.events - 1
+        defender = seat_in(game, last_event)
         has_given_up = ends_with_take(game)
     else:
         defender = game.defender

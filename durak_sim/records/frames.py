@@ -1,4 +1,4 @@
-"""A game as a list of frames: the table before each move, and at the end. The viewer draws these."""
+"""A game as a list of frames: the position before each move, and at the end. A page's game viewer draws these."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -17,18 +17,18 @@ from durak_sim.views.view import TASKS, table_pairs
 
 Frame = dict[str, Any]
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")
-_SEEN_BY_ALL = ("known", "counts", "roles", "table", "trump", "stock", "teams")  # keys of a frame
+_SEEN_BY_ALL = ("known", "counts", "roles", "table", "trump", "stock", "teams")  # the keys of a frame that are public
 
 
 class Exhibit(NamedTuple):
-    """A round to show, as it is kept in a manifest."""
+    """A round for a page's game viewer to show, as a run folder's manifest stores it."""
 
     title: str
-    line: str  # its record
-    seat: int = 0  # from whose view it opens
-    step: int = 1  # at which it opens
+    line: str  # the round's record, as JSON
+    seat: int = 0  # the viewer opens on this seat's view
+    step: int = 1  # and at this step
     scores: dict[str, Any] | None = None  # by step: each move's score, and whether the one played was a mistake
-    you: bool = False  # whether the page speaks to that seat
+    you: bool = False  # whether the page calls that seat "you"
 
 
 def place_in_words(game: GameState, seat: int) -> str:
@@ -69,13 +69,16 @@ def ending_in_words(game: GameState, you: int | None = None) -> str:
 
 
 def asking(game: GameState, you: int | None = None) -> str:
-    """Says who is asked, and for what."""
+    """A sentence that says which seat is to move, and what its task is."""
     subject = "You are" if game.seat == you else f"Seat {game.seat}"
     return f"{subject} to {TASKS[game.phase]}."
 
 
 def frame_of_game(game: GameState, secret: Cards = 0, you: int | None = None) -> Frame:
-    """The frame of a position. `secret` cards were never seen, and are only counted."""
+    """The frame of a position. The seat `you`, if any, is called "you" in its sentences.
+
+    A `secret` card in a hand is counted but not named, unless all players have seen it.
+    """
     players = game.rules.players
     hands = game.hands[:players].tolist()
     unshown = secret & ~game.seen
@@ -110,7 +113,7 @@ def frame_of_game(game: GameState, secret: Cards = 0, you: int | None = None) ->
 
 
 def _table(game: GameState) -> list[list[str]]:
-    """The name of each attack card, with that of the card that beat it or an empty text."""
+    """The name of each attack card, with that of the card that beat it or an empty string."""
     history = game.history[: EVENT_SIZE * game.events].view(EVENT)
     return [[show(attack), show(defence)] for attack, defence in table_pairs(history, game.table)]
 
@@ -126,7 +129,7 @@ def _role(game: GameState, seat: int) -> str:
 
 
 def seen_in(frame: Frame) -> Frame:
-    """What the player who is asked sees of a frame."""
+    """The part of a frame that the player to move can see."""
     seen = {"hand": frame["hands"][frame["seat"]]}
     for key in _SEEN_BY_ALL:
         seen[key] = frame[key]

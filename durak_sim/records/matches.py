@@ -26,25 +26,28 @@ def _settle_match(game_array: Integers, seat: int) -> int:
 
 
 def match_score(end: GameState, seat: int) -> float | None:
-    """A seat's score in the match, if this round has ended it."""
+    """A seat's score in the match, or None unless the round in `end` is over and has ended the match."""
     if end.phase != OVER or not is_last_round(end.array):
         return None
     return _settle_match(end.array.copy(), seat) / score_unit(end.rules)
 
 
 def follows(record: Record, before: Record, end: GameState) -> bool:
-    """Whether `record` is the next round of the match after `before`, which came to this `end`."""
+    """Whether `record` is the round after `before` in one match. `end` is the last position of `before`."""
     if not record.in_match or not before.in_match:
         return False
     if record.rules != before.rules or record.round != before.round + 1:
         return False
-    if end.phase != OVER:  # an unfinished round does not tell the next one's points
+    if end.phase != OVER:  # an unfinished round does not determine the next round's points
         return True
     return not is_last_round(end.array) and record.points == points_after(end)
 
 
 def round_at(rules: Rules, points: Sequence[int], given: int | None) -> int:
-    """The number of the round that begins at a score. It must be given only if the match has a fixed length."""
+    """The number of the round that begins at these points: `given`, or else 2 if anyone has points and 1 if not.
+
+    In a match of a fixed number of rounds, it must be given once there are points.
+    """
     if given is None and rules.rounds and any(points):
         raise InputError(f"the match has {rules.rounds} rounds, so say which one begins at these points, with round.")
     if given:
@@ -53,18 +56,18 @@ def round_at(rules: Rules, points: Sequence[int], given: int | None) -> int:
 
 
 def with_unit(line: str, unit: str | None, points: Sequence[int] = (), number: int | None = None) -> str:
-    """The record as a round by itself, or as round `number` of a match at these `points`.
+    """Returns the record's line, changed to a single round or to round `number` of a match at these `points`.
 
-    If none of the three is given, it stays what it is.
+    `unit` is "round", "match" or None. Without `unit`, `points` and `number`, the line is unchanged.
     """
     record = parse_record(line)
-    is_place_given = bool(points or number)
+    is_place_in_match_given = bool(points or number)
     if unit == "round":
-        if is_place_given:
+        if is_place_in_match_given:
             raise InputError(NO_MATCH)
         return _as_single_round(line) if record.in_match else line
     must_join_match = bool(unit) and not record.in_match
-    if is_place_given or must_join_match:
+    if is_place_in_match_given or must_join_match:
         return _as_round_of_match(line, record, points, number)
     return line
 
@@ -76,7 +79,7 @@ def _as_single_round(line: str) -> str:
 
 
 def _as_round_of_match(line: str, record: Record, points: Sequence[int], number: int | None) -> str:
-    """What is not given is taken from the record, or else from the start of a match."""
+    """Sets the line's `round` and `points`. What is not given comes from the record, or else from a new match."""
     if not points:
         points = record.points if record.in_match else [0] * record.rules.players
     if not number:
@@ -88,7 +91,10 @@ def _as_round_of_match(line: str, record: Record, points: Sequence[int], number:
 
 
 def score_in_words(points: Sequence[int], teams: bool, seat: int) -> str:
-    """The score as that seat sees it, such as "1:6 (0,3,1,3)"."""
+    """The match score with the side of `seat` first, such as "1:6". With teams, the points by seat follow.
+
+    More than two players without teams get only the points by seat, such as "0,3,1".
+    """
     by_seat = ",".join(str(number) for number in points)
     if teams:
         totals = [sum(team) for team in by_teams(points)]

@@ -1,6 +1,8 @@
 """Finding the engine's order for the cards of a bout.
 
 At a table people beat the open cards in any order, throw in while one is still open, and do not announce a pass.
+So the written plays "attack 6S, attack 6D, beat 7D, beat 7S" may become the engine's steps "attack 6S, beat 7S,
+attack 6D, beat 7D". A depth-first search tries the legal orders.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,8 +16,9 @@ from durak_sim.game.state import DEFEND, TOOK, GameState
 from durak_sim.lookahead.worlds import advance
 from durak_sim.records.reading import Step
 
-POSITION_SIZE = GameState.fields["events"].offset  # the integers before it tell one position of a bout from another
-MOST_POSITIONS = 100_000  # that are tried for one game
+# The first so many integers of a game's array are enough to distinguish the positions of one bout.
+POSITION_SIZE = GameState.fields["events"].offset
+MOST_POSITIONS = 100_000  # the limit on the search's tries, for a whole game
 
 
 class Play(NamedTuple):
@@ -28,10 +31,10 @@ class Play(NamedTuple):
 
 
 class Way(NamedTuple):
-    """Some of the plays, in an order that the engine has."""
+    """A legal sequence of steps that makes some of the plays."""
 
-    game: GameState  # after them
-    used: int  # bit n is set if play n has been made
+    game: GameState  # the position after the steps
+    used: int  # a bit mask: bit n is set if play n has been made
     steps: tuple[Step, ...]
 
     def has_used(self, place: int) -> bool:
@@ -43,10 +46,10 @@ class Way(NamedTuple):
 
 class _Choice(NamedTuple):
     move_name: str
-    bit: int  # of its play in `Way.used`, or 0 if it was not written
+    bit: int  # the play's bit in `Way.used`, or 0 for a pass that was not written
 
 
-_UNWRITTEN_PASS = _Choice("pass", 0)
+_UNWRITTEN_PASS = _Choice("pass", bit=0)
 
 
 def ends_with_take(game: GameState) -> bool:
@@ -61,9 +64,12 @@ class Search:
         self._tries = 0
 
     def ways(self, start: GameState, plays: Sequence[Play]) -> Iterator[Way]:
-        """Yields every position of this bout, and just after it, that some of the plays lead to, depth first."""
-        stack = [Way(start, 0, ())]
-        met = set()
+        """Yields a way to each position that some of the plays lead to, depth first.
+
+        A way that ends the bout is yielded, but not extended.
+        """
+        stack = [Way(start, used=0, steps=())]
+        visited = set()
         while stack:
             way = stack.pop()
             yield way
@@ -72,8 +78,8 @@ class Search:
             for choice in reversed(_choices(way, plays)):  # so the first choice comes off the stack first
                 longer = _extended(way, choice)
                 position = (longer.used, longer.game.array[:POSITION_SIZE].tobytes())
-                if position not in met:
-                    met.add(position)
+                if position not in visited:
+                    visited.add(position)
                     stack.append(longer)
                 self._count_try()
 
@@ -84,15 +90,16 @@ class Search:
 
 
 def _choices(way: Way, plays: Sequence[Play]) -> list[_Choice]:
-    """The moves that can come next, in the order written.
+    """The unused plays that are legal now, in the order written.
 
-    A pass needs no play. It takes the place of the first play that cannot be made now, or else comes last.
+    If a pass is legal, it is offered even though it was not written. It stands in the list where the first play that
+    cannot be made now would stand, or else last.
     """
     game = way.game
     seat = game.seat
     is_defending = game.phase == DEFEND
     legal = legal_moves(game)
-    is_pass_to_come = "pass" in legal
+    must_offer_pass = "pass" in legal
     choices = []
     for place, play in enumerate(plays):
         bit = 1 << place
@@ -101,10 +108,10 @@ def _choices(way: Way, plays: Sequence[Play]) -> list[_Choice]:
         name = _move_name(play, is_defending)
         if play.seat == seat and name in legal and play.target in (0, game.to_beat):
             choices.append(_Choice(name, bit))
-        elif is_pass_to_come:
+        elif must_offer_pass:
             choices.append(_UNWRITTEN_PASS)
-            is_pass_to_come = False
-    if is_pass_to_come:
+            must_offer_pass = False
+    if must_offer_pass:
         choices.append(_UNWRITTEN_PASS)
     return choices
 
@@ -112,7 +119,7 @@ def _choices(way: Way, plays: Sequence[Play]) -> list[_Choice]:
 def _move_name(play: Play, is_defending: bool) -> str:
     verb = play.verb
     if verb == "transfer" and not is_defending:
-        verb = "attack"  # one who transfers with several cards has become the attacker after the first
+        verb = "attack"  # a player who transfers with several cards is the attacker after the first card
     return f"{verb} {show(play.card)}" if play.card else verb
 
 

@@ -17,7 +17,10 @@ CARDS_OF_A_RANK = 4
 
 
 def check_cards(rules: Rules, piles: Mapping[str, Sequence[Card]]) -> Cards:
-    """Refuses a card of the named piles that is not in the deck, or is there twice. Returns all the cards."""
+    """Refuses a card that is not in the deck, or that occurs twice. Returns the set of all the cards.
+
+    The keys of `piles` are the names that an error message uses, such as "your hand".
+    """
     deck = rules.cards
     pile_of: dict[Card, str] = {}
     for pile, cards in piles.items():
@@ -49,7 +52,7 @@ def _given_twice(card: Card, first_pile: str, second_pile: str) -> InputError:
 def set_up(
     rules: Rules, trump: Card, hands: Sequence[Sequence[Card]], stock: Sequence[Card], turn: int, takes: int = 0
 ) -> GameState:
-    """The start of a bout, after so many `takes` in a row.
+    """Returns a game at the start of a bout. `turn` is the seat to lead, and `takes` the takes in a row so far.
 
     Cards that are not given are discards. Seats without cards have gone out, in the order of their numbers.
     """
@@ -85,15 +88,15 @@ def _check_layout(rules: Rules, trump: Card, hands: Sequence[Sequence[Card]], st
 
 
 def lay_stock(game: GameState, rules: Rules, stock: Sequence[Card]) -> None:
-    """Gives a game that has not been dealt this stock, whose first card is drawn first."""
+    """Puts `stock` into a game that has not been dealt. Its first card is drawn first."""
     game.drawn = rules.deck - len(stock)
-    top = game.top
+    top = game.top  # top[i] is the set of the deck's first i cards
     for place, card in enumerate(stock, game.drawn):
         top[place + 1] = top[place] | card
 
 
 def seat_players(game: GameState, rules: Rules, still_in: Sequence[bool]) -> None:
-    """Sets who is still in. The others get their places in the order of their seats."""
+    """Sets who is still in. The seats that are out get their finishing places in seat order."""
     seats_in = [seat for seat, is_in in enumerate(still_in) if is_in]
     sides_in = {team_number(seat) for seat in seats_in} if rules.teams else set(seats_in)
     if len(sides_in) < 2:
@@ -119,7 +122,7 @@ def open_bout_at(game_array: Integers, turn: int) -> None:
 def _set_room(game: GameState) -> None:
     """Works out how many attack cards may still be added to a table that was laid by hand."""
     attacks = count(game.table ^ game.defences)
-    # The limit was set when the defender still held the cards that have beaten, so they are put back for it.
+    # The limit depends on the defender's hand before any defence, so the defences go back into it for a moment.
     game.hands[game.defender] ^= game.defences
     limit = limit_against(game, game.hands[game.defender])
     game.hands[game.defender] ^= game.defences

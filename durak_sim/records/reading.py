@@ -1,4 +1,7 @@
-"""Reading records: one game on each line of JSON."""
+"""Reading records: one game on each line of JSON.
+
+A slip, in this file, is an unknown key that looks like a misspelling or a synonym of one of our optional keys.
+"""
 
 import json
 import warnings
@@ -18,14 +21,14 @@ from durak_sim.game.notation import Card, Cards, card_list, parse_card, tidy_mov
 from durak_sim.game.round import STALEMATE_TAKES
 from durak_sim.rules import Rules, make_rules
 
-# These limits bound the work that one line can cause. A true record is far below them.
+# These limits bound the work that one line can cause. A real record is far below them.
 LONGEST_LINE = 4 << 20  # characters
-LONGEST_PILE = 400  # cards of a list, or characters of a text
-MOST_NUMBERS = 1000  # that are read from a list
-MOST_KEYS = 100  # that are searched for slips
-LONGEST_KEY = 100  # characters that are compared with our keys
+LONGEST_PILE = 400  # cards in a list, or characters in a string of cards
+MOST_NUMBERS = 1000  # items that are read from a list of numbers
+MOST_KEYS = 100  # keys of a record that are searched for slips
+LONGEST_KEY = 100  # characters of an unknown key that are compared with our keys
 
-LEAST_LIKENESS = 0.75  # as difflib measures it, for a key to count as a slip for one of ours
+LEAST_LIKENESS = 0.75  # the threshold of difflib's similarity ratio for a slip
 RESULT_KEYS = ("ending", "places", "fools", "bouts")
 OPTIONAL_KEYS = ("rules", "stock", "steps", *RESULT_KEYS)
 # Other names for our keys, which no likeness of spelling would find.
@@ -37,7 +40,7 @@ SYNONYMS = {
     "history": "steps",
     "talon": "stock",
 }
-WANTED_TYPES = {"int_type": "a whole number", "list_type": "a list", "dict_type": "an object"}  # by pydantic's error
+WANTED_TYPES = {"int_type": "a whole number", "list_type": "a list", "dict_type": "an object"}  # by error type
 
 Item = TypeVar("Item")
 
@@ -48,7 +51,7 @@ class PlacedRecord(NamedTuple):
 
 
 def _whole(value: object) -> object:
-    """Reads the 1.0 or "1" that pandas and spreadsheets write. Anything else is left as it is."""
+    """Converts to an int the 1.0 or "1" that pandas and spreadsheets write. Anything else is left as it is."""
     if type(value) in (float, str):
         with suppress(InputError):
             return whole(value)
@@ -74,7 +77,7 @@ def _hidden(value: object) -> list[Card]:
 
 
 def _numbers(value: object) -> list[int]:
-    """A list of whole numbers. Another program may use such a key for something else, which gives an empty list."""
+    """The value as a list of whole numbers, or [] if it is not one: other programs may use the key differently."""
     if type(value) is not list:
         return []
     numbers = []
@@ -114,13 +117,13 @@ def _moves(moves: list[Any]) -> list[str]:
 
 
 def _written_as(json_type: type) -> GetPydanticSchema:
-    """An annotation that has pydantic check a value as this type, and not as that of its field."""
+    """An annotation that has pydantic validate the input as `json_type`, and not as the field's declared type."""
     return GetPydanticSchema(lambda _, schema_of: schema_of(json_type))
 
 
 Whole = Annotated[StrictInt, Reader(_whole)]
 Numbers = Annotated[list[int], Reader(_numbers)]
-Items = Annotated[list[Item], Field(fail_fast=True)]
+Items = Annotated[list[Item], Field(fail_fast=True)]  # a list whose validation stops at the first bad item
 
 
 class Step(TypedDict):
@@ -142,16 +145,17 @@ class Record(BaseModel):
     stock: Annotated[list[Card], Reader(_stock)] = []
     attacker: Whole
     out: Numbers = []  # the seats without cards, in the order in which they went out
-    takes_in_row: Annotated[int, between(0, STALEMATE_TAKES - 1)] = 0  # before it starts
+    takes_in_row: Annotated[int, between(0, STALEMATE_TAKES - 1)] = 0  # before the first step
     steps: Items[Step] = []
     strategies: Annotated[list[str], Reader(_names)] = []
     hidden: Annotated[list[Card], Reader(_hidden)] = []  # cards whose places were guessed, and which are never shown
     viewer: Whole | None = None  # the only seat whose hand is truly known
-    undone: Annotated[bool, Reader(_is_true)] = False  # whether a move was taken back in it
-    round: Annotated[int, Reader(_round)] = 0  # its number in a match
+    undone: Annotated[bool, Reader(_is_true)] = False  # whether a move was taken back
+    round: Annotated[int, Reader(_round)] = 0  # the round's number in a match, or 0
     points: Numbers = []  # in a match, before this round
-    unfaced: Numbers = []  # the numbers of the steps whose position never arose at the real table
-    slips: list[str]  # a warning for each key that was ignored, though it may have been meant as one of ours
+    # The numbers of the steps whose position never arose at the real table, where cards were laid together.
+    unfaced: Numbers = []
+    slips: list[str]  # a warning for each slip; `parse_record` fills this in
 
     @property
     def in_match(self) -> bool:
@@ -192,7 +196,7 @@ def _not_json(cause: str) -> InputError:
 
 
 def _slips(source: dict[str, Any]) -> list[str]:
-    """A warning for each key that is like an optional one which the record lacks."""
+    """A warning for each key that resembles an optional key which the record lacks."""
     absent = tuple(key for key in OPTIONAL_KEYS if key not in source)
     slips = []
     for key in islice(source, MOST_KEYS):
@@ -212,7 +216,7 @@ def _key_meant(key: str, candidates: tuple[str, ...]) -> str | None:
 
 
 def _first_fault(error: ValidationError) -> str:
-    """The first of pydantic's errors as a sentence, with the number of its step if it lies in one."""
+    """The first of pydantic's errors as a sentence. An error inside a step is given the step's number."""
     fault = error.errors()[0]
     key, *inner_path = fault["loc"]
     is_in_step = key == "steps" and bool(inner_path)

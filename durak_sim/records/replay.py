@@ -16,16 +16,17 @@ from durak_sim.records.reading import Record, Step
 from durak_sim.records.writing import outcome
 from durak_sim.rules import make_rules
 
-MOST_MOVES_QUOTED = 60  # of a record's list of legal moves, which may be of any length
+MOST_MOVES_QUOTED = 60  # in an error message, from a record's list of legal moves, which may be of any length
 
 
 class AgainstTheRules(InputError):
-    """The record can be read, but the rules do not give its game."""
+    """The record can be parsed, but its game breaks the rules."""
 
 
 def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
-    """Yields the game before each decision with the move made, and then the game at the record's end with None.
+    """Yields (game, move) before each decision, and lastly (game, None) at the record's end.
 
+    Forced passes and takes are skipped, and a step that breaks the rules raises AgainstTheRules.
     The game is one object throughout, which changes as the walk goes on.
     """
     game = _starting_position(record)
@@ -97,6 +98,7 @@ def _legal_move(game: GameState, step: Step) -> Move:
 
 
 def _check_result(game: GameState, record: Record) -> None:
+    """Refuses a record whose ending, places, fools or bouts, where given, disagree with the replayed game."""
     after = f"after step {len(record.steps)}"
     if game.phase != OVER:
         if record.ending is not None:
@@ -112,7 +114,7 @@ def _check_result(game: GameState, record: Record) -> None:
 
 
 def warm_up() -> None:
-    """Compiles what stepping needs, or loads it, by playing a round of one card each."""
+    """Compiles or loads the code that steps a game, by making one move in a round of one card each."""
     lead, answer = card_list("6S 7S")
     game = set_up(make_rules("duel"), trump=lead, hands=[[lead], [answer]], stock=[], turn=0)
     advance(game.array, lead)

@@ -27,8 +27,8 @@ _LINE_WITH_OBJECT = re.compile(r"(?m)^[ \t\ufeff]*\{")
 class FoundGame(NamedTuple):
     place: str
     line: str
-    games: int  # that the file holds, as far as it can be read
-    last: PlacedRecord  # the last of those
+    games: int  # how many games the file holds, as far as it can be read
+    last: PlacedRecord  # the last of those games
 
 
 def record_lines(path: StrPath) -> Iterator[PlacedRecord]:
@@ -69,7 +69,10 @@ def _copy_pipe(path: StrPath, copy: Path) -> None:
 
 
 def _records_in_file(path: StrPath) -> Iterable[PlacedRecord]:
-    """Tells the format from the start of the file, which is long enough to hold a whole transcript."""
+    """Reads a file in the format that its start shows: one JSON value, else a transcript, else JSON lines.
+
+    A transcript is any text that has no line beginning with a brace. The start that is read can hold a whole one.
+    """
     start = read_typed_text(path, LONGEST_TRANSCRIPT + 1)
     if _STARTS_ONE_VALUE.match(start):
         return _records_in_one_value(path)
@@ -123,7 +126,7 @@ def nth_game(path: StrPath, wanted: int) -> FoundGame:
 
 
 def which_game(number: int, games: int) -> str:
-    """A sentence that says which of a file's games is shown, or an empty text if it has only one."""
+    """A sentence that says which of a file's games is shown, or an empty string if it has only one."""
     if games <= 1:
         return ""
     return f"This is game {number:,} of the {games:,} in the file; --game N picks another."

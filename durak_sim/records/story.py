@@ -28,7 +28,7 @@ def story(record: Record) -> Iterator[str]:
             bout = game.bout
         if move is None:
             continue
-        # Whether another player had a card to hold back is not in a transcript.
+        # Another seat's pass is left out of a transcript's story: its hand is guessed, so it may have had no choice.
         if move != PASS or _is_hand_known(record, game.seat):
             yield f"  {number:>4}. seat {game.seat}: {move_name(move, game.phase == DEFEND)}"
     if game.phase == OVER:
@@ -67,7 +67,7 @@ def _opening(game: GameState, seat_names: list[str], secret: Cards) -> Iterator[
 
 
 def _hand_in_words(game: GameState, seat: int, secret: Cards) -> str:
-    """The cards of a seat, with ?? for each secret one that has not been seen."""
+    """The cards of a seat, with ?? for each `secret` card that has not been seen."""
     hand = int(game.hands[seat])
     if not hand:
         return "is out"

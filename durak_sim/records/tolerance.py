@@ -1,4 +1,7 @@
-"""Records as apps and people write them: with moves that were forced, or in an order that the engine does not have."""
+"""Accepting records as apps and people write them: with forced moves, or with moves out of the engine's order.
+
+A `Play` is a move as it was written, and a `Way` is a legal sequence of some plays. Both come from ordering.py.
+"""
 
 import json
 import warnings
@@ -13,7 +16,7 @@ from durak_sim.records.positions import set_up
 from durak_sim.records.reading import Record, Step, parse_record
 from durak_sim.records.replay import AgainstTheRules, checked_end, walk
 
-LOOKAHEAD = 40  # steps, which is more than a bout has at any real table
+LOOKAHEAD = 40  # plays that are searched for one bout, which is more than a bout has at any real table
 ENGINE_ORDER = (
     "--check holds a record to the engine's order of moves. replay and analyze can put this one into that order."
 )
@@ -27,11 +30,15 @@ class _Reordered(NamedTuple):
 class _OrderedBout(NamedTuple):
     way: Way
     plays_left: list[Play]
-    must_wait: bool  # whether those were thrown in while the defender was still thinking, and end the record
+    must_wait: bool  # whether `plays_left` were thrown in while the defender was still thinking, and end the record
 
 
 def as_the_engine_plays_it(line: str, where: str) -> str:
-    """The same record with one step for each decision, in the engine's order. Most are so already."""
+    """Returns the record's line with one step for each decision, in the engine's order.
+
+    Most lines are returned unchanged. Forced steps are dropped. A record that breaks the rules is reordered if that
+    mends it, with a warning that begins with `where`, and otherwise its error is raised.
+    """
     record = parse_record(line)
     try:
         steps = _decisions(record)
@@ -100,28 +107,32 @@ def _reordered(record: Record) -> _Reordered:
 
 
 def _order_next_bout(search: Search, start: GameState, plays: list[Play]) -> _OrderedBout:
-    """The first way that makes all the plays or a whole bout of them, or else the one that leaves fewest waiting."""
-    near_plays = plays[:LOOKAHEAD]
-    open_ends = []
-    for way in search.ways(start, near_plays):
-        made = _plays_made(way, near_plays)
-        if not made:
+    """Puts the plays of the next bout into the engine's order.
+
+    It takes the first way that uses up all the plays, or that ends the bout with the next play as the next lead.
+    Failing that, it takes the way that leaves the fewest plays waiting to be thrown in. Failing that, it raises.
+    """
+    next_plays = plays[:LOOKAHEAD]
+    unfinished_bouts = []
+    for way in search.ways(start, next_plays):
+        made = _plays_made(way, next_plays)
+        if made == 0:
             continue
         plays_left = plays[made:]
         is_bout_over = way.game.bout != start.bout
         if not plays_left or (is_bout_over and _opens_next_bout(way.game, plays_left[0])):
             return _OrderedBout(way, plays_left, must_wait=False)
         if not is_bout_over and _are_waiting_to_be_thrown(way.game, plays_left):
-            open_ends.append(_OrderedBout(way, plays_left, must_wait=True))
-    if not open_ends:
+            unfinished_bouts.append(_OrderedBout(way, plays_left, must_wait=True))
+    if not unfinished_bouts:
         raise AgainstTheRules("there is no such order.")
-    return min(open_ends, key=lambda bout: len(bout.plays_left))
+    return min(unfinished_bouts, key=lambda bout: len(bout.plays_left))
 
 
 def _plays_made(way: Way, plays: list[Play]) -> int:
-    """How many plays from the front the way accounts for, or 0 if it has skipped one to make a later one.
+    """How many plays at the front of the list the way accounts for, or 0 if it has used a play beyond a gap.
 
-    Passes and a forced take need no move of their own.
+    A written pass, or a take that was forced, is accounted for even if the way has not used it.
     """
     if not way.steps:
         return 0

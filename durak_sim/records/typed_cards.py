@@ -1,4 +1,4 @@
-"""The cards of a typed position that the player can place, read from text and checked against each other."""
+"""Reading and checking the cards of a typed position: all those whose places the player knows."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -15,12 +15,12 @@ from durak_sim.rules import Rules
 class TypedCards(NamedTuple):
     seat: int  # of the player
     hand: list[Card]
-    known: dict[int, list[Card]]  # by seat, the cards that everyone knows it to hold
+    known: dict[int, list[Card]]  # for a seat, the cards that everyone knows it to hold
     table: TypedTable
     discards: list[Card]
-    stock: int | None  # its size, if that was given or follows from the trump
+    stock: int | None  # the stock's size if it was given, or 0 if only the trump suit was given
     trump_card: Card
-    is_trump_card_given: bool  # or else only its suit is, and `trump_card` is a stand-in
+    is_trump_card_given: bool  # if False, only the suit was given, and `trump_card` is a stand-in
 
 
 def read_cards(
@@ -39,7 +39,7 @@ def read_cards(
     if not isinstance(table, str) or not isinstance(known, Mapping):
         raise InputError('table must be text such as "6S/7S 7D", and known a dict such as {1: "8C"}.')
     seat = named_whole("seat", seat, 0, rules.players - 1)
-    suit = parse_suit(trump)
+    suit = parse_suit(trump)  # None if a whole card was typed
     trump_card = parse_card(trump) if suit is None else _two_of(suit)
     typed_table = read_table(rules, table, same_suit(trump_card))
     if stock is not None:
@@ -70,7 +70,7 @@ def read_cards(
 
 
 def _two_of(suit: int) -> Card:
-    return 1 << suit
+    return 1 << suit  # a card is one bit, and the four lowest bits are the twos
 
 
 def _read_known(rules: Rules, known: Mapping[int, str]) -> dict[int, list[Card]]:
@@ -97,9 +97,10 @@ def _check_each_exists_once(rules: Rules, cards: TypedCards) -> None:
 
 
 def _stand_in_for_trump(suit: int, cards: TypedCards) -> Card:
-    """A card of the suit that tells the player nothing new: one that is placed already, or else the two.
+    """A card to serve as the trump card when only its suit was typed.
 
-    Only the largest deck has twos.
+    It must give the player no new information, so it is a card whose place is known already, or else the two,
+    which only the largest deck has.
     """
     for pile in (cards.discards, cards.table.cards, *cards.known.values(), cards.hand):
         for card in pile:

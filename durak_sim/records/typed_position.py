@@ -34,9 +34,11 @@ def typed_game(
     may_guess: bool = False,
     notes: list[str] | None = None,
 ) -> GameState:
-    """A whole game with this player's View. The lowest cards that are left over count as discards.
+    """Builds a whole game in which the player at `seat` sees what was typed. `make_view` explains the arguments.
 
-    Without `may_guess` those are marked to be sampled, and `notes` gets a sentence for all that was assumed.
+    The cards that were not typed fill the other hands and the stock, and the lowest of them are left as discards.
+    With `may_guess`, any game that gives the player this View will do. Without it, those discards are marked to be
+    sampled along with the hidden cards, and a sentence is appended to `notes` for each assumption.
     """
     guessing = Guessing(is_free=may_guess, notes=[] if notes is None else notes)
     cards = read_cards(
@@ -88,7 +90,7 @@ def _game_with_known_cards(rules: Rules, cards: TypedCards) -> GameState:
 def _still_in(
     rules: Rules, table: TypedTable, sizes: list[int] | None, attacker: int | None, defender: int | None
 ) -> list[bool]:
-    """For each seat, whether it is still in. One who has just played their last card is, until the bout ends."""
+    """For each seat, whether it is still in. An attacker or defender without cards stays in until the bout ends."""
     if sizes is None:
         return [True] * rules.players
     in_this_bout: set[int | None] = set()
@@ -102,7 +104,10 @@ def _still_in(
 def _open_fitting_bout(
     game: GameState, rules: Rules, seat: int, phase: Phase, attacker: int | None, defender: int | None
 ) -> None:
-    """Opens the bout at the nearest turn, going right from `seat`, that gives everyone their role."""
+    """Opens a bout that has the given attacker and defender, and in which `seat` defends only in the phase DEFEND.
+
+    It tries the turn to lead at `seat` first, and then at each seat to its right.
+    """
     must_defend = phase == Phase.DEFEND
     for steps in range(rules.players):
         turn = (seat - steps) % rules.players
@@ -115,7 +120,7 @@ def _open_fitting_bout(
 
 
 def _place_shown_trump(game: GameState, cards: TypedCards) -> None:
-    """Gives the shown trump to the attacker, unless it is known to be in a hand or on the table."""
+    """Gives the attacker the trump that was shown to pass the attack on, unless its place is already known."""
     shown = cards.table.shown
     if not shown:
         return
@@ -137,7 +142,11 @@ def _check_empty_hands(game: GameState, rules: Rules, table: TypedTable) -> None
 
 
 def _set_bout(game: GameState, rules: Rules, bouts: int | None, sizes: list[int]) -> None:
-    """Sets how many bouts are over. If that is not given, it is worked out only where the first bout is special."""
+    """Sets how many bouts are over.
+
+    If `bouts` is not given, the count stays 0, except under opening=first-bout: there it is 1 if the cards show that
+    somebody has drawn or taken.
+    """
     if bouts is not None:
         game.bout = named_whole("bouts", bouts, 0, MAX_COUNT)
     elif rules.opening == "first-bout":

@@ -1,4 +1,8 @@
-"""The table of a typed position, such as "6S/7S 7D ^7H": reading it, checking it, and laying it in a game."""
+"""The table of a typed position: reading it, checking it, and laying it in a game.
+
+In "7S/9S 7D ^7H" the 9S has beaten the 7S, and the 7D is open, which means unbeaten. The 7H is a shown trump: it
+was shown to pass the attack on, and stayed in its hand.
+"""
 
 import re
 from typing import Any, NamedTuple
@@ -11,13 +15,13 @@ from durak_sim.game.notation import Card, Cards, card_list, parse_card, show
 from durak_sim.game.state import ATTACKED, BEAT, SHOWED, GameState, Phase
 from durak_sim.rules import Rules
 
-MOST_WAITING = 3  # the other cards of one rank
+MOST_WAITING = 3  # open cards that can queue behind the one to beat: the other three of its rank
 
 _SHOWN = re.compile(r"\^\s*([^\s,;]+)")
 _BEATEN_BY = re.compile(r"\s*[/>:-]\s*")
 _SEPARATOR = re.compile(r"[\s,;]+")
 _CANNOT_BE_SHOWN = "only the trump of the rank that was led can be shown, and once in a bout."
-# The changes of the rules that allow more tables, each under the text that sets it.
+# The rule changes that an error may suggest because they allow more tables, each under the flag that makes it.
 _LOOSER_RULES: dict[str, dict[str, Any]] = {
     "--set lead=set": {"lead": "set"},
     "--set transfer=true": {"transfer": True},
@@ -36,7 +40,7 @@ class TypedTable(NamedTuple):
 
     @property
     def cards(self) -> list[Card]:
-        """All that lie on the table, in the order typed."""
+        """All the cards on the table, in the order typed."""
         cards = []
         for pair in self.pairs:
             cards.append(pair.attack)
@@ -54,6 +58,7 @@ class TypedTable(NamedTuple):
 
     @property
     def usual_phase(self) -> Phase:
+        """The phase to assume if none was typed."""
         if not self.pairs:
             return Phase.LEAD
         return Phase.DEFEND if self.unbeaten else Phase.THROW
@@ -113,7 +118,7 @@ def _check_pairs(pairs: list[Pair], trumps: Cards) -> None:
 
 
 def _can_come_about(rules: Rules, table: TypedTable, phase: Phase) -> bool:
-    """Whether the rules have this phase with so many beaten and unbeaten cards."""
+    """Whether the rules can reach this phase with the table's numbers of beaten and unbeaten cards."""
     attacks = len(table.pairs)
     unbeaten = len(table.unbeaten)
     if phase == Phase.LEAD:

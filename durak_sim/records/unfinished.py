@@ -10,7 +10,7 @@ PERSON = "you"  # the name that `play` gives its seat in a record
 
 
 def as_it_may_be_shown(record: Record) -> Record:
-    """The record as its person saw it if they have not finished it, and otherwise as it is."""
+    """If this is a person's unfinished game, hides the cards that they never held. Other records are unchanged."""
     is_a_persons_game = bool(record.strategies) and record.strategies[YOU] == PERSON
     if not is_a_persons_game or record.viewer is not None:
         return record

@@ -1,4 +1,4 @@
-"""Completing a typed position: how many cards each seat holds, and where the cards go that the player cannot place."""
+"""Completing a typed position: how many cards each seat holds, and where the cards go that were not typed."""
 
 from typing import NamedTuple
 
@@ -16,12 +16,12 @@ from durak_sim.rules import Rules
 class Guessing(NamedTuple):
     """What to do about the facts that were not given."""
 
-    is_free: bool  # whether any game with the player's View will do
-    notes: list[str]  # if not, this gets a sentence for each assumption
+    is_free: bool  # whether guesses need no mention, since any game that gives the player's View will do
+    notes: list[str]  # unless `is_free`, this gets a sentence for each assumption
 
 
 def read_hand_sizes(rules: Rules, counts: object, cards: TypedCards) -> list[int]:
-    """The size of each seat's hand. `counts` has them by seat, or only the others', from the player's left."""
+    """The size of each seat's hand. `counts` lists all seats in order, or the others from the player's left."""
     yours = len(cards.hand)
     sizes = [named_whole("a hand's count", size, 0, rules.deck) for size in items(counts)]
     if len(sizes) == rules.players - 1:
@@ -35,7 +35,13 @@ def read_hand_sizes(rules: Rules, counts: object, cards: TypedCards) -> list[int
 
 
 def assume_hand_sizes(game: GameState, rules: Rules, cards: TypedCards, guessing: Guessing) -> list[int]:
-    """The size of each seat's hand where none were given."""
+    """The size of each seat's hand where no counts were given. Each rule overrides the one before it:
+
+    1. Everyone began the bout with a full hand.
+    2. In a game of two with the stock and the discards given, the opponent holds all the other cards.
+    3. If the stock is gone and the sizes do not add up to the deck, another seat that has known cards holds just
+       those. This is noted as an assumption, and is not done if guessing is free.
+    """
     sizes = _sizes_after_full_hands(game, rules, cards)
     out_of_hands = len(cards.table.cards) + len(cards.discards)
     if rules.players == 2 and cards.stock is not None and cards.discards:
@@ -68,7 +74,7 @@ def _sizes_after_full_hands(game: GameState, rules: Rules, cards: TypedCards) ->
 def _is_stock_gone(game: GameState, cards: TypedCards) -> bool:
     if cards.stock is not None:
         return cards.stock == 0
-    return bool(cards.trump_card & _placed_cards(game))  # it is drawn last
+    return bool(cards.trump_card & _placed_cards(game))  # the trump card is drawn last
 
 
 def _placed_cards(game: GameState) -> Cards:
@@ -102,10 +108,10 @@ def place_unseen_cards(game: GameState, rules: Rules, sizes: list[int], stock: i
             game.discards |= game.trump_card
         else:
             _give_out_trump_card(game, gaps, guessing)
-    free = singles(unplaced & ~game.trump_card)
-    _fill_hands(game, gaps, free)
-    _fill_stock(game, rules, stock, free)
-    game.discards |= sum(free)
+    pool = singles(unplaced & ~game.trump_card)  # lowest first
+    _fill_hands(game, gaps, pool)
+    _fill_stock(game, rules, stock, pool)
+    game.discards |= sum(pool)
     game.seen |= game.discards
     if are_discards_sampled:
         game.guessed = game.discards & ~given_discards
@@ -129,7 +135,10 @@ def _check_enough_cards(unplaced: int, for_hands: int, stock: int | None) -> Non
 
 
 def _assume_stock(spare: int, is_trump_card_unplaced: bool, guessing: Guessing) -> int:
-    """The size of a stock that was not given. Usually it has all the spare cards."""
+    """The size of a stock that was not given: all the `spare` cards, which no hand needs.
+
+    If the trump card has been drawn, the size is 0 instead, unless guessing is free.
+    """
     if spare and not is_trump_card_unplaced and not guessing.is_free:
         guessing.notes.append("The trump card has been drawn, so the stock is taken to be gone.")
         return 0
@@ -146,16 +155,16 @@ def _give_out_trump_card(game: GameState, gaps: list[int], guessing: Guessing) -
     gaps[holder] -= 1
 
 
-def _fill_hands(game: GameState, gaps: list[int], free: list[Card]) -> None:
-    """Moves cards from the end of `free` into the hands."""
+def _fill_hands(game: GameState, gaps: list[int], pool: list[Card]) -> None:
+    """Moves cards from the end of `pool` into the hands."""
     for seat, gap in enumerate(gaps):
         for _ in range(gap):
-            game.hands[seat] |= free.pop()
+            game.hands[seat] |= pool.pop()
 
 
-def _fill_stock(game: GameState, rules: Rules, size: int, free: list[Card]) -> None:
-    """Moves cards from the end of `free` into the stock, with the trump card under them."""
-    stock = [free.pop() for _ in range(size - 1)]
+def _fill_stock(game: GameState, rules: Rules, size: int, pool: list[Card]) -> None:
+    """Moves cards from the end of `pool` into the stock, with the trump card under them."""
+    stock = [pool.pop() for _ in range(size - 1)]
     if size:
         stock.append(game.trump_card)
     lay_stock(game, rules, stock)

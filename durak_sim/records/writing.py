@@ -29,19 +29,22 @@ def outcome(game: GameState) -> dict[str, Any]:
 
 
 class RecordWriter:
-    """Writes the record of a round that has been dealt. `about` are its first keys, among them `rules`.
+    """Writes the record of a round that has been dealt. `about` holds the record's first keys, among them `rules`.
 
-    Each step is kept as JSON text, and the line is joined from those.
+    Each step is kept as JSON text, and the line is joined from those texts.
     """
 
     def __init__(self, game: GameState, about: dict[str, Any]) -> None:
         self._start = _json_members(about | _starting_keys(game))
         self.steps: list[str] = []
-        self._bouts = game.bout - game.takes_in_row  # that are over, and that the record does not count
+        self._bouts = game.bout - game.takes_in_row  # the earlier bouts that the record does not count
 
     def add(self, steps: Iterable[Sequence[int]]) -> None:
-        """Adds steps, each of which is the seat, the phase, the legal cards, the transfers, the shows and the move."""
-        texts = list(self.steps)  # a copy of the writer shares the old list, so that one must not change
+        """Adds steps. Each is the seat, the phase, three sets of cards, and the move that was made.
+
+        The sets are the cards that the seat could play, transfer with, and show.
+        """
+        texts = list(self.steps)  # a copy of the writer shares the old list, so the old list must not change
         for seat, phase, legal, transfers, shows, move in steps:
             name = _move_name(move, phase)
             choices = _legal_moves_as_json(phase, legal, transfers, shows)
@@ -49,7 +52,10 @@ class RecordWriter:
         self.steps = texts
 
     def line(self, game: GameState) -> str:
-        """The record's line. One that starts late counts only its own bouts, and the takes in a row before them."""
+        """The record as one line of JSON, with the result if the round is over.
+
+        If the record starts in mid-round, `bouts` counts only the recorded bouts and the takes in a row before them.
+        """
         steps = ",".join(self.steps)
         members = [self._start, f'"steps":[{steps}]']
         if game.phase == OVER:
@@ -63,7 +69,7 @@ def _starting_keys(game: GameState) -> dict[str, Any]:
     """The keys of a record that give the position at the start of a bout."""
     players = game.rules.players
     top = game.top[game.drawn : game.rules.deck + 1]
-    stock = top[1:] ^ top[:-1]  # each set has one card more than the one before it
+    stock = top[1:] ^ top[:-1]  # top[i] is the set of the deck's first i cards, so neighbours differ by a card
     keys: dict[str, Any] = {
         "trump": show(game.trump_card),
         "hands": [names(hand) for hand in game.hands[:players].tolist()],
@@ -75,7 +81,7 @@ def _starting_keys(game: GameState) -> dict[str, Any]:
         keys["points"] = points_after(game)
     out_by_seat = [seat for seat in range(players) if not among(game.playing, seat)]
     out_by_place = sorted(out_by_seat, key=lambda seat: game.places[seat])
-    if out_by_place != out_by_seat:  # a reader assumes the order of the seats
+    if out_by_place != out_by_seat:  # without this key, they are read as having gone out in seat order
         keys["out"] = out_by_place
     if game.takes_in_row:
         keys["takes_in_row"] = game.takes_in_row

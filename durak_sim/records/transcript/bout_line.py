@@ -1,4 +1,9 @@
-"""Reading the line of one bout, such as "6♦/7♦ 7♥/10♥ + K♠ 9♥". Whether the rules allow it is not checked here."""
+"""Reading the line of one bout. Whether the rules allow it is not checked here.
+
+In "6♦/7♦ 7♥/10♥ + K♠ 9♥", two attack cards are beaten, and the writer then draws K♠ and 9♥. Before a card, "2:"
+names its seat, ">" marks a transfer and "^" a shown trump. Brackets group cards that were laid together, "take"
+says that the defender gave up, and "?" stops at a decision of the writer.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -38,7 +43,7 @@ class BoutLine:
     number: int  # of the line in the file
     laid: list[Laid] = field(default_factory=list)
     drawn: list[Card] = field(default_factory=list)  # by the writer, after the bout
-    together: list[range] = field(default_factory=list)  # the places in `laid` of each group in brackets
+    together: list[range] = field(default_factory=list)  # the indices in `laid` of each group in brackets
     says_take: bool = False
     asks: bool = False  # whether it ends with a ?, at a decision of the writer
 
@@ -70,10 +75,10 @@ class _BoutReader:
 
     def __init__(self, number: int) -> None:
         self.bout = BoutLine(number)
-        self._seat: int | None = None  # that has been written for the next card
+        self._seat: int | None = None  # the seat that has been written for the next card
         self._mark = ""  # the /, > or ^ that has been written for the next card
         self._is_drawing = False  # whether the + has been read
-        self._group_start: int | None = None  # the place in `laid` at which a bracket has been opened
+        self._group_start: int | None = None  # the index in `laid` at which a bracket has been opened
 
     def read(self, token: re.Match[str]) -> None:
         self._check_may_come_next(token)

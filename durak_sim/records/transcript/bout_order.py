@@ -1,4 +1,7 @@
-"""Finding the engine's moves for the plays of one bout, or saying why there are none."""
+"""Finding the engine's moves for the plays of one bout, or saying why there are none.
+
+A `Way` is a legal sequence of some of the plays. It has "arrived" if it stops where the bout's line stops.
+"""
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.wording import plural
@@ -11,31 +14,35 @@ from durak_sim.records.transcript.text import YOU, who
 
 
 def way_through(search: Search, start: GameState, bout: BoutLine, plays: list[Play]) -> Way:
-    """The moves that lead to the end of the bout, or to the writer's decision."""
-    is_taken = bool(plays) and plays[-1].verb == "take"
-    all_cards = _bits_of_cards(plays)
-    needed_cards = all_cards
-    if is_taken:
-        # One who takes gets their own cards back, so it matters little if the engine could not have laid them.
-        needed_cards &= ~_bits_of_defences(plays)
+    """Returns the way that leads to the end of the bout, or to the writer's decision.
 
-    furthest = Way(start, 0, ())  # the way that has laid the most cards
-    best_partial = furthest  # of the ways that arrive with the needed cards, the one that has used the most plays
+    It takes the first way that arrives with every card played. Failing that, if the defender took, it takes the way
+    that arrives with the most plays and lacks only defence cards. Failing that, it raises an error that says why.
+    """
+    is_taken = bool(plays) and plays[-1].verb == "take"
+    card_plays = _bits_of_cards(plays)
+    needed_plays = card_plays
+    if is_taken:
+        # A defender who takes gets the defence cards back, so it matters little if the engine could not lay them.
+        needed_plays &= ~_bits_of_defences(plays)
+
+    furthest = Way(start, used=0, steps=())  # the way that has laid the most cards
+    best_partial = furthest  # of the ways that arrive with the needed plays, the one that has used the most plays
     for way in search.ways(start, plays):
         if _has_arrived(way.game, start, bout, is_taken):
-            if way.has_used_all(all_cards):
+            if way.has_used_all(card_plays):
                 return way
-            if way.has_used_all(needed_cards) and count(way.used) > count(best_partial.used):
+            if way.has_used_all(needed_plays) and count(way.used) > count(best_partial.used):
                 best_partial = way
-        if count(way.used & all_cards) > count(furthest.used & all_cards):
+        if count(way.used & card_plays) > count(furthest.used & card_plays):
             furthest = way
-    if best_partial.used:
+    if best_partial.used != 0:
         return best_partial
     raise InputError(_obstacle(start, furthest, bout, plays))
 
 
 def _bits_of_cards(plays: list[Play]) -> int:
-    """The plays that lay or show a card, as in `Way.used`."""
+    """A bit mask, like `Way.used`, of the plays that lay or show a card."""
     return sum(1 << place for place, play in enumerate(plays) if play.card)
 
 
@@ -53,7 +60,7 @@ def _has_arrived(game: GameState, start: GameState, bout: BoutLine, is_taken: bo
 
 
 def _obstacle(start: GameState, furthest: Way, bout: BoutLine, plays: list[Play]) -> str:
-    """Says why even the furthest way does not lead to the end of the line."""
+    """Says why even the way that laid the most cards does not arrive."""
     made = []
     stuck = []
     for place, play in enumerate(plays):

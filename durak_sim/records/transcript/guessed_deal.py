@@ -1,7 +1,10 @@
 """A deal of which the writer has seen only a part, and the game that is played on it.
 
 The cards that have not been seen are dealt in a fixed order, as stand-ins. When a card turns up, it changes places
-with a stand-in, both in the game and in the deal.
+with a stand-in, both in the game and in the deal, and from then on it is "certain".
+
+For example, seat 1 plays K♠, which the guess had in the stock. K♠ goes to seat 1, whose lowest stand-in goes to
+that place in the stock.
 """
 
 import numpy as np
@@ -25,10 +28,10 @@ class GuessedDeal:
         self.first = opening.first
         self._order = _first_guess(opening)  # the hands by seat, and then the stock
         self.ever_yours = sum(opening.hand)  # the cards that the writer has held
-        self._certain = sum(opening.hand)  # the cards that are no stand-ins
+        self._certain = sum(opening.hand)  # the cards whose places are known; all others are stand-ins
         if has_stock(self.rules) or opening.dealer is not None:
             self._certain |= self.trump
-        self._last_lines = dict.fromkeys(opening.hand, opening.hand_line)  # in which each card was last met
+        self._last_lines = dict.fromkeys(opening.hand, opening.hand_line)  # the last line to involve each card
         self.game = self.new_game()  # as far as the bouts have been followed
 
     @property
@@ -56,7 +59,7 @@ class GuessedDeal:
         return None
 
     def note_line(self, cards: list[Card], line_number: int) -> None:
-        """Notes where these cards were last met, so that a message can name the line."""
+        """Notes that this line is the latest to involve these cards, so that a message can name the line."""
         for card in cards:
             self._last_lines[card] = line_number
 
@@ -76,7 +79,7 @@ class GuessedDeal:
         self._reveal(card, _stand_in_for(card, stand_ins, spared=self.trump))
 
     def reveal_draw(self, written: Cards, drawn: Cards) -> None:
-        """Puts the cards that the writer says they drew in the place of those that the game has `drawn` for them."""
+        """Swaps the cards that the writer says they drew (`written`) for the stand-ins the game gave them (`drawn`)."""
         drawn_trump = drawn & self.trump  # it lies face up, so it need not be written
         if count(drawn) != count(written | drawn_trump):
             number = plural(count(drawn), "card")
@@ -99,12 +102,13 @@ class GuessedDeal:
         self._order[stand_in_place] = card
 
         both = card | stand_in
+        # Both arrays hold sets of cards. A set that has just one of the two cards gets the other instead.
         for card_sets in (self.game.hands, self.game.top):
             has_just_one = np.bitwise_count(card_sets & both) == 1
             card_sets[has_just_one] ^= both
 
     def _whereabouts(self, card: Card) -> str:
-        """Says where a certain card is."""
+        """Says where a card is whose place is known, for an error message."""
         name = card_face(card)
         line_number = self._last_lines.get(card)
         if card & self.game.discards:
@@ -126,7 +130,7 @@ def _first_guess(opening: Opening) -> list[Card]:
 
 
 def _place_of_trump(opening: Opening) -> int:
-    """The trump card lies under the stock. With no stock it is in the hand of the dealer, by default the last seat."""
+    """The trump card's index in the deal: last, or with no stock in the dealer's hand (by default the last seat)."""
     rules = opening.rules
     if has_stock(rules):
         return rules.deck - 1
@@ -135,7 +139,10 @@ def _place_of_trump(opening: Opening) -> int:
 
 
 def _stand_in_for(card: Card, stand_ins: Cards, spared: Cards) -> Card:
-    """The stand-in that makes way for a card: the card itself, or else the lowest, if possible not a `spared` one."""
+    """Chooses which of the `stand_ins` to swap for `card`.
+
+    It is the card itself if that is among them, else the lowest that is not `spared`, else the lowest.
+    """
     if card & stand_ins:
         return card
     if preferred := stand_ins & ~spared:

@@ -37,7 +37,7 @@ class Opening(NamedTuple):
 
 class PlaceInMatch(NamedTuple):
     round: int
-    points: list[int]  # before that round
+    points: list[int]  # by seat, before that round
 
 
 def cards_dealt(rules: Rules) -> int:
@@ -109,6 +109,7 @@ def _read_hand(heading: Heading, rules: Rules, trump: Card) -> list[Card]:
 
 
 def _read_first(written: WrittenRound, rules: Rules, hand: list[Card]) -> int:
+    """The seat that leads: from the line `first`, or else from the first card. If neither says, it raises."""
     if "first" not in written.heading:
         leader = _evident_leader(written.bouts, rules, hand)
         if leader is not None:
@@ -121,7 +122,7 @@ def _read_first(written: WrittenRound, rules: Rules, hand: list[Card]) -> int:
 
 
 def _evident_leader(bouts: list[BoutLine], rules: Rules, hand: list[Card]) -> int | None:
-    """The seat that led, if the first card tells it. If no card has been laid, it is the writer's."""
+    """The seat that led, if the first card shows who. If no card has been laid, the writer leads."""
     if not bouts or not bouts[0].laid:
         return YOU
     lead = bouts[0].laid[0]
@@ -161,6 +162,11 @@ def read_place_in_match(heading: Heading, rules: Rules, round_before: GameState 
 
 
 def _starting_points(rules: Rules, given: list[int] | None, round_before: GameState | None) -> list[int]:
+    """The points at which a round begins.
+
+    They follow from the round before if that is finished, and `given` must then agree. Otherwise they are `given`.
+    Only the transcript's first round may have neither, and it then starts at 0.
+    """
     if round_before is not None and round_before.phase == OVER:
         if is_last_round(round_before.array):
             raise InputError("the round before has ended the match. Put another match in a file of its own.")

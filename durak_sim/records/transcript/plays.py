@@ -13,7 +13,7 @@ from durak_sim.rules import Rules
 
 
 def hand_out_plays(deal: GuessedDeal, bout: BoutLine) -> list[Play]:
-    """Gives each card of a bout to the seat that played it, and returns the plays in the order written."""
+    """Puts each card of a bout into the hand of the seat that played it. Returns the plays in the order written."""
     for group in bout.together:
         _check_group(deal.rules, bout, group)
     check_cards(deal.rules, {"this bout": _table_cards(bout), "the cards that you drew": bout.drawn})
@@ -81,7 +81,10 @@ def _needs_options(card: Card, options: str) -> InputError:
 
 
 def _hand_out_attacks(deal: GuessedDeal, bout: BoutLine, roles: GameState) -> list[Play]:
-    """Gives out the cards that attack, transfer or are shown, and moves `roles` on at each transfer."""
+    """Puts each card that attacks, transfers or is shown into its player's hand, and returns those plays.
+
+    At each transfer or show, the attacker and the defender of `roles` are changed in place.
+    """
     attacks: list[Play] = []
     for laid in bout.laid:
         _check_laid(deal.rules, laid)
@@ -90,7 +93,7 @@ def _hand_out_attacks(deal: GuessedDeal, bout: BoutLine, roles: GameState) -> li
         if laid.verb == "attack":
             seat = _thrower(laid, holder, roles)
         elif follows_transfer and roles.attacker in (laid.seat, holder):
-            seat = roles.attacker  # they transfer with several cards, and have attacked since the first
+            seat = roles.attacker  # a further card of one transfer; its first card made this seat the attacker
         else:
             is_not_yours_to_play = roles.defender == YOU and holder != YOU
             if is_not_yours_to_play and attacks and attacks[-1].verb == "transfer":
@@ -103,7 +106,7 @@ def _hand_out_attacks(deal: GuessedDeal, bout: BoutLine, roles: GameState) -> li
 
 
 def _thrower(laid: Laid, holder: int | None, roles: GameState) -> int:
-    """Who laid an attack card: the seat that is written, or one that is known to hold it, or else the attacker."""
+    """Who laid an attack card: the written seat, else its known holder unless that defends, else the attacker."""
     if laid.seat is not None:
         return laid.seat
     if holder is not None and holder != roles.defender:
@@ -112,7 +115,7 @@ def _thrower(laid: Laid, holder: int | None, roles: GameState) -> int:
 
 
 def _hand_out_defences(deal: GuessedDeal, bout: BoutLine, attacks: list[Play], defender: int) -> list[Play]:
-    """Gives the defender the cards that beat, and returns the attacks with their answers among them.
+    """Puts the defence cards into the defender's hand. Returns the attacks, each followed by its defence, if any.
 
     Cards that were laid together are answered after the last of them.
     """

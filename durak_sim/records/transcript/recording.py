@@ -37,7 +37,7 @@ _DEFENDERS_VERBS = ("beat", "take", "transfer", "show")
 
 class _Replayed(NamedTuple):
     steps: list[Step]
-    unfaced: list[int]  # as in a Record
+    unfaced: list[int]  # the numbers of the steps whose position never arose at the real table
     end: GameState
 
 
@@ -82,7 +82,7 @@ def _first_line(heading: Heading) -> int:
 
 
 def _with_rules_of(first_round: WrittenRound, written: WrittenRound) -> WrittenRound:
-    """A round that gives no rules has those of the first."""
+    """Returns `written`, with the first round's rules if it gives none of its own."""
     if "rules" in written.heading or "rules" not in first_round.heading:
         return written
     heading = written.heading | {"rules": first_round.heading["rules"]}
@@ -135,7 +135,11 @@ def _replay(deal: GuessedDeal, bouts: list[BoutLine], plays_by_bout: list[list[P
 
 
 def _unfaced_places(bout: BoutLine, group: range, steps: Sequence[Step]) -> range:
-    """The places of the steps that nobody faced, because the engine answers between cards that were laid together."""
+    """The indices in `steps` of the decisions that nobody faced at the real table.
+
+    The cards of `group` were laid together, but the engine may have the defender answer between them. If it does,
+    the steps after the group's first card, up to and including its last, were never faced.
+    """
     attacks = {f"attack {show(bout.laid[place].card)}" for place in group}
     places = [place for place, step in enumerate(steps) if step["move"] in attacks]
     if not places:

@@ -1,4 +1,7 @@
-"""Cutting the text of a transcript into rounds, each with its heading and its bouts."""
+"""Cutting the text of a transcript into rounds, each with its heading and its bouts.
+
+A heading is lines such as "trump: Q♥". Every other line is a bout. The "writer" is the player who wrote the text.
+"""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +20,7 @@ HEADINGS = ("rules", "trump", "hand", "first", "dealer", *MATCH_HEADINGS)
 
 _HEADING = re.compile(r"(?P<name>[^\W\d]{3,})\s*[:=](?P<value>.*)")
 _LINE_END = re.compile(r"\r\n?|\n")
-# The selectors that make a suit text or an emoji, the byte-order mark, the zero-width space and DOS's end of file.
+# Unicode's text and emoji variation selectors, the byte-order mark, the zero-width space and DOS's end of file.
 _INVISIBLE = re.compile("[\ufe0e\ufe0f\ufeff\u200b\x1a]")
 
 
@@ -76,7 +79,7 @@ def read_rounds(text: str) -> list[WrittenRound]:
 
 
 def _starts_next_round(name: str, current: WrittenRound) -> bool:
-    """After bouts, the next round starts with a heading of a match, or with any that is given again."""
+    """Whether this heading line opens a new round: it follows bouts, and is a repeat or one of MATCH_HEADINGS."""
     if not current.bouts:
         return False
     return name in current.heading or name in MATCH_HEADINGS
@@ -98,7 +101,7 @@ def _add_bout(bouts: list[BoutLine], number: int, line: str) -> None:
     if bouts and bouts[-1].asks:
         raise InputError(f"the ? in line {bouts[-1].number} ends the transcript, so no bout may follow it.")
     bout = read_bout(number, line)
-    if bout.drawn and bout.asks:  # cards are drawn once a bout is over, so the ? belongs to the next
+    if bout.drawn and bout.asks:  # cards are drawn once a bout is over, so the ? belongs to the next bout
         bouts.append(replace(bout, asks=False))
         bouts.append(BoutLine(number, asks=True))
     else:

@@ -38,7 +38,7 @@ def _mistake_row(decision: Decision, verdict: Verdict, scores: Sequence[Estimate
     return {
         "step": decision.step,
         "bout": decision.game.bout + 1,
-        "played": decision.name(decision.moves[0]),
+        "played": decision.name(decision.moves[0]),  # the move that was played is listed first
         "better": decision.name(decision.moves[verdict.better]),
         "cost": verdict.cost,
         "exact": verdict.exact,
@@ -94,6 +94,7 @@ class Analyze(JudgedStudy):
         return self._value_moves(ask)
 
     def _value_moves(self, ask: Ask) -> Json:
+        """Values every move of one decision. `level_with_best` names those that the best may not beat."""
         (decision,) = self.selection.decisions
         judge = self.make_judge(ask)
         (valuation,) = judge.values([decision])
@@ -107,12 +108,12 @@ class Analyze(JudgedStudy):
         decisions = self.selection.decisions
         judge = self.make_judge(ask)
         verdicts = judge.verdicts(decisions)
-        places = [place for place, verdict in enumerate(verdicts) if is_mistake(verdict.cost)]
-        places.sort(key=lambda place: -verdicts[place].cost.mean)
-        valuations = judge.values([decisions[place] for place in places])
+        mistake_places = [place for place, verdict in enumerate(verdicts) if is_mistake(verdict.cost)]
+        mistake_places.sort(key=lambda place: -verdicts[place].cost.mean)
+        valuations = judge.values([decisions[place] for place in mistake_places])
 
         mistakes = []
-        for place, valuation in zip(places, valuations, strict=True):
+        for place, valuation in zip(mistake_places, valuations, strict=True):
             mistakes.append(_mistake_row(decisions[place], verdicts[place], valuation.scores))
         steps = {}
         for decision, verdict in zip(decisions, verdicts, strict=True):
@@ -122,7 +123,7 @@ class Analyze(JudgedStudy):
 
     @cached_property
     def points(self) -> list[int]:
-        """The score at which the round began. It is empty unless the round is judged as part of a match."""
+        """The match points at which the round began, or [] unless the round is judged as part of a match."""
         if self.options.line:
             game, _ = next(walk(parse_record(self.options.line)))
         else:
@@ -150,16 +151,16 @@ class Analyze(JudgedStudy):
         return data
 
     def so_far(self, ledgers: Ledgers) -> AnalyzeResult | None:
-        """A position has a result from its first samples on. A whole game has none until it is finished."""
-        of_values = [ledger for name, ledger in ledgers.items() if name.endswith("values")]
-        if self.selection.is_whole_game or not of_values:
+        """The result of an unfinished run: a position's values from the samples so far, or None for a whole game."""
+        value_ledgers = [ledger for name, ledger in ledgers.items() if name.endswith("values")]
+        if self.selection.is_whole_game or not value_ledgers:
             return None
 
         def look_up(requests: Sequence[Request]) -> list[Ledger]:
             return [ledgers[request.label] for request in requests]
 
         self.found = self._value_moves(look_up)
-        samples = of_values[0].deals
+        samples = value_ledgers[0].deals
         if samples == 0:
             samples = self.options.samples
         return self._result_for_position(samples)
@@ -174,7 +175,7 @@ class Analyze(JudgedStudy):
         return self._result_for_position(self.options.samples)
 
     def arguments(self) -> list[str]:
-        """The first of several games is named too, since without --game another one may be taken."""
+        """Adds --game 1 for the first of several games, since without --game the last game may be chosen."""
         arguments = super().arguments()
         if self.options.games_in_file > 1 and self.options.game == 1:
             arguments += ["--game", "1"]

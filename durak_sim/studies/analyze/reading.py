@@ -40,7 +40,7 @@ def check_one_source(options: AnalyzeOptions, given: Collection[str]) -> None:
 
 
 def _asks_a_question(record_line: str) -> bool:
-    """Whether this is a round of a transcript that stops at a decision of its own seat."""
+    """Whether this is a round of a transcript that stops at a decision of the player who wrote it."""
     try:
         record = parse_record(record_line)
         if record.viewer is None:
@@ -52,9 +52,10 @@ def _asks_a_question(record_line: str) -> bool:
 
 
 def with_its_game(options: AnalyzeOptions, given: Collection[str], folder: Path) -> AnalyzeOptions:
-    """The options with the game that they pick from their file.
+    """Returns the options with the chosen game of their file in `line`.
 
-    If they pick none, and the last of several games asks a question, that game is taken.
+    If no option picks a game or a decision, and the last of several games stops at its writer's decision, that last
+    game is chosen.
     """
     path = user_path(options.file, folder)
     place, record_line, games_in_file, last_game = interruptibly(lambda: nth_game(path, options.game))

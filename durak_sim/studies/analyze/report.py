@@ -1,4 +1,4 @@
-"""What `analyze` tells: the moves of one decision, or the mistakes of a whole game."""
+"""What `analyze` reports: the moves of one decision, or the mistakes of a whole game."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from durak_sim.studies.judged import JudgedStudy
 from durak_sim.studies.options import AnalyzeOptions
 from durak_sim.studies.result import Result
 
-MOST_MISTAKES = 5  # that the table, the chart and the terminal show; the page and the JSON have all
+MOST_MISTAKES = 5  # in the table, the chart and the terminal; the page's positions and the JSON have all
 MISTAKE_COLUMNS = ["step", "bout", "played", "better", "cost", "cost_low", "cost_high", "exact"]
 
 
@@ -35,7 +35,7 @@ class AnalyzeResult(Result):
 
 
 def _size(study: JudgedStudy, samples: int) -> str:
-    """How much was played."""
+    """Says how much was played: "Solved", or the number of samples."""
     if study.found["exact"]:
         return "Solved"
     return f"{plural(samples, 'sample')} for each value"
@@ -56,7 +56,7 @@ def _note_on_method(study: JudgedStudy) -> str:
 
 
 def _step_of(decision: Decision) -> int:
-    """A typed position counts as step 1."""
+    """The number of the decision's step in its record, or 1 for a typed position."""
     return 1 if decision.step is None else decision.step
 
 
@@ -65,12 +65,12 @@ def _position(options: AnalyzeOptions, decision: Decision, title: str, text: str
     if parse_suit(options.trump) is not None:  # only the suit was typed, so the rank is not shown
         suit = frame["trump"][1]
         frame["trump"] = f"?{suit}"
-    game_on_page = 0 if options.line else None
+    game_on_page = 0 if options.line else None  # an index into the page's games; a typed position has no game
     return Position(title, text, frame, game_on_page, _step_of(decision))
 
 
 def _viewer_scores(moves_by_step: Mapping[str, list[Json]], wrong_steps: Collection[str]) -> Json:
-    """The scores of some steps, as the viewer of a game takes them."""
+    """The scores of the moves at some steps, in the form that the page's game viewer reads."""
     scores = {}
     for step, rows in moves_by_step.items():
         moves = [[row["move"], *row["score"]] for row in rows]
@@ -79,7 +79,7 @@ def _viewer_scores(moves_by_step: Mapping[str, list[Json]], wrong_steps: Collect
 
 
 def _add_the_game(page: Page, options: AnalyzeOptions, seat: int, opening_step: int, scores: Json) -> None:
-    """Has the page show its cards, and the game if there is a record of it."""
+    """Marks the page as one about cards, says which of a file's games it shows, and adds the record, if any."""
     page.about_cards = True
     if which := which_game(options.game, options.games_in_file):
         page.setting = f"{which} {page.setting}"
@@ -96,6 +96,7 @@ class _Advice(NamedTuple):
 
 
 def _advice(study: JudgedStudy, seat: int, best: Json, level_with_best: Sequence[str]) -> _Advice:
+    """Says what to play. `level_with_best` are the other moves that are not significantly worse than `best`."""
     is_solved = study.found["exact"]
     score = interval(best["score"], PERCENT)
     if is_solved and best["score"].low == best["score"].high:
@@ -147,7 +148,7 @@ def result_for_position(study: JudgedStudy, decision: Decision, assumptions: lis
     (page,) = study.page("What to play", finding, _size(study, samples), parts)
     step = _step_of(decision)
     _add_the_game(page, study.options, seat, step, _viewer_scores({str(step): moves}, wrong_steps=()))
-    return AnalyzeResult(data, [page], None, is_solved, moves=frame, mistakes=None)
+    return AnalyzeResult(data, [page], _headline=None, exact=is_solved, moves=frame, mistakes=None)
 
 
 def _mistake_in_words(mistake: Json) -> str:
@@ -199,7 +200,7 @@ def _positions_of(mistakes: Sequence[Json], decisions: Sequence[Decision], optio
 
 
 def _scores_of_game(study: JudgedStudy, mistakes: Sequence[Json]) -> Json:
-    """The viewer's scores for every choice. At a mistake all moves have been valued, and those values are taken."""
+    """The game viewer's scores for every choice. A mistake's moves were valued again, so it uses those values."""
     at_mistakes = {str(mistake["step"]): mistake["moves"] for mistake in mistakes}
     at_every_choice = with_estimates(study.found.get("steps", {}))
     return _viewer_scores(at_every_choice | at_mistakes, wrong_steps=at_mistakes)
@@ -225,4 +226,4 @@ def result_for_game(study: JudgedStudy, selection: Selection) -> AnalyzeResult:
     (page,) = study.page(f"The mistakes of seat {seat}", finding, _size(study, study.options.samples), parts)
     opening_step = mistakes[0]["step"] if mistakes else 1
     _add_the_game(page, study.options, seat, opening_step, _scores_of_game(study, mistakes))
-    return AnalyzeResult(data, [page], None, is_solved, moves=None, mistakes=frame)
+    return AnalyzeResult(data, [page], _headline=None, exact=is_solved, moves=None, mistakes=frame)

@@ -33,10 +33,10 @@ FOR_SCALE = (LOWEST, CHAMPION, f"{BUILT_IN_PREFIX}master")  # their error rates 
 
 
 class Coach(JudgedStudy):
-    """The study. Its `against` are the players for scale.
+    """The study. Its `against` are the players "for scale", whose error rates are shown for comparison.
 
-    Its `found` has the ranks that were `solved`, and the `verdicts` by the keys of `decisions`.
-    Beside each verdict, `others` has what the move of each player for scale would have cost.
+    Its `found` has the solver's results under `solved`, and the `verdicts` under the same keys as `decisions`.
+    In each verdict, `others` has what the move of each player for scale would have cost.
     """
 
     model = CoachOptions
@@ -89,7 +89,7 @@ class Coach(JudgedStudy):
 
     @cached_property
     def decisions(self) -> dict[str, Decision]:
-        """The choices in all games. Games that begin alike share their first ones."""
+        """The choices in all games, by a hash of the deal and the moves so far. Games that begin alike share keys."""
         decisions = {}
         for game in self.coached:
             decisions.update(game.decisions)
@@ -98,14 +98,14 @@ class Coach(JudgedStudy):
     def _missing_games(self, old: Self) -> list[CoachedGame]:
         """The earlier study's games that this one lacks.
 
-        A game that has been moved is known by its deal, and one that has been changed by its place.
+        A game counts as present if its deal is here, in any file, or if its file still has a game with its number.
         """
         deals = {game.deal for game in self.coached}
         places = {(game.file, game.number) for game in self.coached}
         return [game for game in old.coached if game.deal not in deals and (game.file, game.number) not in places]
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
-        """This also takes over what the earlier study has solved."""
+        """Compares the study with a stored one, and also copies that study's solver results into `solved_before`."""
         if not old.is_superseded:
             self.solved_before.update(old.found.get("solved", {}))
         missing = [f"game {game.number} of {game.file} is there and not here" for game in self._missing_games(old)]
@@ -113,7 +113,7 @@ class Coach(JudgedStudy):
         return {}, missing + other_differences
 
     def play(self, ask: Ask, progress: Progress) -> Json:
-        if not all(player.loaded for player in self.against):  # their moves say what is played out
+        if not all(player.loaded for player in self.against):  # their moves decide which playouts are needed
             raise NotStored
         self._judge = self.make_judge(ask)
         self._judge.remember_ranks(self.solved_before)
@@ -128,7 +128,10 @@ class Coach(JudgedStudy):
         return {"solved": self._judge.ranks_to_store(decisions), "verdicts": stored}
 
     def _gains_for_scale(self, decisions: Sequence[Decision]) -> list[list[float]]:
-        """For each decision, how much the move of each player for scale gains over the played one, at a glance."""
+        """For each decision, how much the move of each player for scale gains over the played move.
+
+        The gains are estimated "at a glance", which means from few samples.
+        """
         moves_for_scale = []
         comparisons = []
         for decision in decisions:
@@ -145,7 +148,7 @@ class Coach(JudgedStudy):
         return gains_for_scale
 
     def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
-        """Finds a way in which the better move goes on, for each mistake."""
+        """Finds a continuation for each mistake: an example of how the game goes on after the better move."""
         continuations: Json = {}
         self.exhibits = {"continuations": continuations}
         for key, decision in self.decisions.items():

@@ -1,4 +1,8 @@
-"""One way in which a move goes on. The hidden cards are guessed, so it shows nothing that the player could not see."""
+"""A continuation: one example of how a game goes on after the better move.
+
+The hidden cards are guessed, so it shows nothing that the player could not see. The policy is the strategy that
+plays every seat. `stakes` are what the last two players play for, and are given only if the ending was solved.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -19,9 +23,9 @@ from durak_sim.players.entrant import Entrant
 from durak_sim.records.frames import Frame, frames_of
 from durak_sim.views.view import snapshot
 
-MOST_GUESSES = 12  # that are tried for one on which the better move gains; else the last is shown
+MOST_GUESSES = 12  # guesses that are tried to find one where the better move gains; failing that, the last is shown
 BOUTS_SHOWN = 3  # while there is a stock; an ending is shown whole
-SOLVER_BUDGET = 100_000  # nodes for each move; where they do not suffice, the policy moves
+SOLVER_BUDGET = 100_000  # nodes for each move; if the solver needs more, the policy chooses the move
 
 
 class _Playout(NamedTuple):
@@ -30,12 +34,15 @@ class _Playout(NamedTuple):
 
 
 def _guess(decision: Decision, number: int) -> GameState:
-    """The position with the guess at the hidden cards that has this number."""
+    """The decision's position with the hidden cards dealt at random. The same `number` gives the same deal."""
     return GameState(sample(snapshot(decision.game), number))
 
 
 def _solved_move(game: GameState, seat: int, stakes: Stakes) -> Move | None:
-    """The best move of whoever is to play, if the solver can finish. The `stakes` are those of the `seat`."""
+    """The best move of whoever is to play, or None if the solver cannot finish.
+
+    A rank orders the outcomes for `seat`, which therefore wants the highest rank, and its rival the lowest.
+    """
     ranks = {}
     for move in legal_moves(game).values():
         world = play(game.array, move)
@@ -57,7 +64,7 @@ def _next_move(game: GameState, seat: int, policy: Entrant, stakes: Stakes | Non
 
 
 def _outcome(end: GameState, seat: int) -> float:
-    """The seat's score in the round. In a match it is the penalty points of the others less those of its side."""
+    """The seat's score in the round. In a match it is the other sides' penalty points minus its own side's."""
     if not end.in_match:
         return score(end.array, seat)
     points = points_after(end)
@@ -87,9 +94,10 @@ def _play_out(decision: Decision, guess: int, move: Move, policy: Entrant, stake
 
 
 def continuation(decision: Decision, better: Move, policy: Entrant, stakes: Stakes | None) -> Json:
-    """How the better move goes on, as a manifest stores it.
+    """Returns the number of a guess and the moves to show from `better` on, as a manifest stores them.
 
-    With `stakes` the solver plays. Without them the policy does, on a guess at which the better move gains.
+    With `stakes` the solver plays, on the first guess. Without them the policy plays, on the first guess where the
+    better move does better than the played move, or else on the last guess.
     """
     played = decision.moves[0]
     for guess in range(MOST_GUESSES):

@@ -72,7 +72,7 @@ class CoachedGame:
         return names[self.seat]
 
     def comes_after(self, earlier: "CoachedGame") -> bool:
-        """Whether it is the next round of that one's match, from the same seat."""
+        """Whether this is the next round of the match of `earlier`, coached from the same seat."""
         return self.seat == earlier.seat and follows(self.record, earlier.record, earlier.end)
 
 
@@ -99,7 +99,7 @@ def matches_in(games: Sequence[CoachedGame]) -> list[CoachedMatch]:
 
 
 class _Course(NamedTuple):
-    """What tells one game from another."""
+    """The identity of a coached game: two games with equal courses are duplicates."""
 
     seat: int
     deal: str
@@ -110,12 +110,12 @@ class _Course(NamedTuple):
         return cls(game.seat, game.deal, tuple(step["move"] for step in game.record.steps))
 
     def hashes_of_beginnings(self) -> list[int]:
-        """The hash of each shorter course that this one begins with."""
+        """The hash of each proper prefix of this course: the same seat and deal, with fewer moves."""
         return [hash(_Course(self.seat, self.deal, self.moves[:length])) for length in range(len(self.moves))]
 
 
 def each_once(stored_games: Sequence[Json]) -> list[Json]:
-    """The games without those that repeat an earlier one, or are only the beginning of another."""
+    """Drops each game that repeats an earlier game, or that is only the beginning of another game."""
     courses = [_Course.of(CoachedGame(stored)) for stored in stored_games]
     beginnings = set()
     for course in courses:

@@ -17,7 +17,7 @@ from durak_sim.studies.coach.games import CoachedGame
 from durak_sim.studies.review.logged import leak_of
 from durak_sim.views.view import snapshot
 
-# The least cost for each grade. Any smaller mistake is an inaccuracy.
+# The cost thresholds of the grades "blunder" and "mistake". Any smaller mistake is an "inaccuracy".
 LEAST_BLUNDER = 0.15
 LEAST_FULL_MISTAKE = 0.05
 
@@ -35,8 +35,9 @@ class Mistake:
         self.played = decision.moves[0]
         self.better = decision.moves[verdict.better]
         view = snapshot(decision.game)
-        self.phrases = phrases_for(view, self.played, self.better)  # for how the better move differs
-        self.leak = LEAKS[leak_of(view, self.played, self.better)]  # its kind, in the terms of `review`
+        self.phrases = phrases_for(view, self.played, self.better)  # they say how the better move differs
+        # The kind of mistake, as `review` names it: the stage, the phase, and the kinds of the two moves.
+        self.leak = LEAKS[leak_of(view, self.played, self.better)]
 
     @property
     def played_name(self) -> str:
@@ -105,7 +106,7 @@ def mistakes_in(games: Sequence[CoachedGame], verdicts: Mapping[str, Verdict]) -
 
 
 def _what_most_share(mistakes: Sequence[Mistake]) -> str:
-    """How the better move differs in more than half of these mistakes, which are of one kind."""
+    """Describes the differences of the better move that more than half of these mistakes share, or returns ""."""
     counts: Counter[str] = Counter()
     for mistake in mistakes:
         counts.update(mistake.phrases)

@@ -20,7 +20,7 @@ from durak_sim.studies.coach.games import each_once, stored_game
 from durak_sim.studies.judged import check_same_rules, errors_at, name_from_here
 from durak_sim.studies.options import CoachOptions
 
-MOST_GAMES = 2_000  # for more, such as those of a bot, there is `review`
+MOST_GAMES = 2_000  # for more games, such as a bot's, there is `review`
 
 
 class _GameInFile(NamedTuple):
@@ -42,8 +42,8 @@ def _games_in(files: Sequence[str], folder: Path, unit: str | None) -> Iterator[
                 record.warn_of_slips(where)
                 as_played = as_the_engine_plays_it(record_line, where)
                 as_judged = with_unit(as_played, unit)
-            evenly_spaced = json.dumps(json.loads(as_judged))
-            yield _GameInFile(stored_name, number, where, record, evenly_spaced)
+            normalised_line = json.dumps(json.loads(as_judged))
+            yield _GameInFile(stored_name, number, where, record, normalised_line)
 
 
 def _read_games(options: CoachOptions, folder: Path) -> list[_GameInFile]:
@@ -60,7 +60,7 @@ def _names_its_players(record: Record) -> bool:
 
 
 def _with_a_player(options: CoachOptions, games: Sequence[_GameInFile]) -> CoachOptions:
-    """The options with the player to follow. Without --player or --seat, it is the first one that a game names."""
+    """The options with the player to follow. Without --player or --seat, it is the first name in the games."""
     named = [game.record for game in games if _names_its_players(game.record)]
     if options.player is not None and not named:
         raise InputError("these games do not name their players. Leave out --player, or use --seat.")
@@ -78,7 +78,7 @@ def _seat_of_player(record: Record, player: str | None) -> int:
 
 
 def _seat_to_coach(record: Record, options: CoachOptions) -> int:
-    """A transcript has its own seat. In any other game the options choose it, and the default is seat 0."""
+    """The seat to coach: a transcript's writer, else --seat, else the seat of the player to follow, else seat 0."""
     if record.viewer is not None:
         return record.viewer
     if options.seat is not None:

@@ -1,4 +1,4 @@
-"""What `coach` tells a player: their error rate, their habits and their mistakes."""
+"""What `coach` reports to a player: their error rate, their habits and their mistakes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 POSITIONS_IN_TERMINAL = 3  # of the costliest mistakes
-MOST_GAMES_ON_PAGE = 300  # the page holds every frame of each
+MOST_GAMES_ON_PAGE = 300  # the page holds every frame of each game
 
 
 @dataclass(repr=False, eq=False)
@@ -70,7 +70,7 @@ class _Report:
         return mean_of_losses(costs_by_game)
 
     def _scale(self) -> list[Json]:
-        """The error rate that each player for scale has on the same positions."""
+        """The error rates, on the same positions, of the built-in players that are shown for comparison."""
         stored_verdicts = self._study.found["verdicts"]
         rows = []
         for place, player in enumerate(self._study.against):
@@ -135,7 +135,8 @@ class _Report:
         parts.append(note_on_method(self._study.policy.name, has_matches=bool(self._matches)))
         title = "Your games" if len(self._games) > 1 else "Your game"
         summary = finding(self._games, self._matches, self.error_rate, len(self.mistakes), self._choices)
-        (page,) = self._study.page(title, summary, "", parts)
+        no_size = ""
+        (page,) = self._study.page(title, summary, no_size, parts)
 
         titles = titles_of_games(names, self._matches)
         page.setting = self._setting()
@@ -148,4 +149,6 @@ class _Report:
 def coaching(study: JudgedStudy, games: Sequence[CoachedGame]) -> CoachResult:
     report = _Report(study, games)
     data = report.data()
-    return CoachResult(data, [report.page(data)], None, report.error_rate, report.mistakes)
+    return CoachResult(
+        data, [report.page(data)], _headline=None, error_rate=report.error_rate, _mistakes=report.mistakes
+    )

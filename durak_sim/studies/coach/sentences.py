@@ -28,7 +28,10 @@ def _outcome_in_words(score: float | None) -> str:
 
 
 def names_of_games(games: Sequence[CoachedGame], matches: Sequence[CoachedMatch]) -> dict[CoachedGame, str]:
-    """A name for each game. It has the file if there are several, and the match and its score if there is one."""
+    """A name for each game, such as "Game 2".
+
+    It includes the file if there are several files, and the match, round and points if the game is part of a match.
+    """
     files = {game.file for game in games}
     names = {}
     for game in games:
@@ -72,7 +75,7 @@ def _how_one_ended(score: float | None, noun: str) -> str:
 
 
 def _how_they_ended(scores: Sequence[float | None], noun: str) -> str:
-    """A sentence on some games or some matches. The `noun` is "game" or "match"."""
+    """A sentence on how some games or matches ended. The `noun` is "game" or "match"."""
     if len(scores) == 1:
         return _how_one_ended(scores[0], noun)
     counts = Counter(scores)
@@ -88,7 +91,7 @@ def _how_they_ended(scores: Sequence[float | None], noun: str) -> str:
 
 
 def _what_a_loss_is_in(has_matches: bool, has_single_rounds: bool) -> str:
-    """The end of the sentence on the error rate. It is empty if the rate mixes both."""
+    """The end of the sentence on the error rate. It is empty if the rate mixes matches and single rounds."""
     if has_matches and has_single_rounds:
         return ""
     unit = "match" if has_matches else "round"

@@ -10,7 +10,7 @@ from durak_sim.stats.estimates import Estimate
 from durak_sim.studies.coach.games import CoachedGame
 from durak_sim.studies.coach.mistakes import Mistake
 
-MOST_ROWS = 10  # that are shown of the habits, and of the costliest mistakes
+MOST_ROWS = 10  # rows in the table of habits, and in the table of the costliest mistakes
 PP_IN_ONE = 100  # percentage points
 HABIT_HEADINGS = ("habit", "times", "pp a game", "how the better move differs")
 MISTAKE_HEADINGS = ("where", "played", "better", "pp", "grade")
@@ -21,7 +21,7 @@ def _cost_in_pp(cost: Estimate) -> str:
 
 
 def _table_of_error_rates(data: Json) -> Table:
-    """The player's rate among those of the players for scale, lowest first."""
+    """The player's error rate and those of the built-ins that are shown for comparison, lowest first."""
     rows: list[Json] = [{"player": "you", "error_rate": data["error_rate"]}]
     for other in data["scale"]:
         rows.append({"player": other["name"], "error_rate": other["error_rate"]})
@@ -31,7 +31,7 @@ def _table_of_error_rates(data: Json) -> Table:
 
 
 def _table_of_habits(kinds: list[Json]) -> Table:
-    """Its file has every kind of mistake, but only those that recur are shown as habits."""
+    """The table of habits, which are the kinds of mistake that recur. Its CSV file has every kind."""
     habits = [kind for kind in kinds if kind["times"] > 1]
     cells = []
     for habit in habits[:MOST_ROWS]:
