@@ -68,6 +68,7 @@ def _advice_on_cards(line: Line) -> str:
 
 
 def _what_to_do(line: Line) -> str:
+    """The advice without its condition. It is about cards, about the pass, or about a move such as a transfer."""
     if fits_every_card(line) and Phase.LEAD not in line.phases:
         # To prefer every card is to avoid the pass, and the other way round.
         line = replace(line, prefers=not line.prefers, description=Name(PASS_WORD.name))
@@ -81,7 +82,7 @@ def _what_to_do(line: Line) -> str:
 
 
 def _in_each_role(line: Line) -> list[Line]:
-    """The line, or one for the attack and one for the defence if a word of it is said otherwise in the two."""
+    """The line, split into an attack line and a defence line if one of its words has different wordings in the two."""
     attack = line.phases & ATTACK
     has_both_roles = bool(attack) and Phase.DEFEND in line.phases
     if has_both_roles and any(name.word.differs_in_an_attack for name in names_in(line.description)):

@@ -1,4 +1,4 @@
-"""A sign and a figure in English, such as "at least 2 cards" or "a queen or higher"."""
+"""A comparison sign and a number in English, such as "at least 2 cards" or "a queen or higher"."""
 
 from durak_sim.common.wording import plural
 from durak_sim.playbooks.phrases import Phrase, worded
@@ -18,10 +18,10 @@ RANKS_AFTER_AN = (8, 14)  # "an 8" and "an ace"
 
 
 def amount_of(sign: str, value: int, unit: str, voice: Voice = Voice.PLAIN) -> Phrase:
-    figure = Phrase(plural(value, unit))
+    quantity = Phrase(plural(value, unit))
     if sign == "==" and Voice.REPORTING in voice:
-        return figure
-    return worded(AMOUNTS[sign], figure)
+        return quantity
+    return worded(AMOUNTS[sign], quantity)
 
 
 def rank_name(rank: int) -> str:

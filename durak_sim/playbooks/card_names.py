@@ -41,7 +41,7 @@ def _which_amount(claim: Amount) -> Phrase:
 
 
 def _which(claim: SimpleClaim, voice: Voice) -> Phrase | None:
-    """The words that follow "a card" to make this claim, or None if its word declares none."""
+    """The words that follow "a card" to make this claim, or None if the claim's word declares no such words."""
     advice = claim.word.in_advice
     if not advice.which:
         return None
@@ -66,7 +66,7 @@ class CardName:
     other_clauses: list[Clause] = field(default_factory=list)
 
     def add(self, claim: SimpleClaim, voice: Voice) -> bool:
-        """Adds the pieces that make this claim, and tells whether there are any."""
+        """Adds the pieces that make this claim, and returns whether there are any."""
         adjective = ""
         if isinstance(claim, Fact):
             advice = claim.word.in_advice
@@ -93,7 +93,7 @@ class CardName:
         return fact.word.in_advice.noun.choose(fact.is_true) if fact else "card"
 
     def later_clauses(self) -> str:
-        """All clauses after the first. Without a comma or `and`, one would seem to speak of the noun just before it."""
+        """All clauses after the first, each after a comma or `and`, so that none seems to describe the last noun."""
         text = ""
         for clause in self.clauses[1:]:
             separator = " and" if clause.phrase.is_relative else ","
@@ -113,7 +113,7 @@ def _is_superlative(claim: SimpleClaim | None) -> bool:
 
 
 def _card_name(line: Line, voice: Voice) -> CardName | None:
-    """The pieces for all parts of the line's description, or None if that has too tangled a shape for them."""
+    """The pieces for all parts of the line's description, or None if some part cannot be said as a piece."""
     parts = parts_of(line.description)
     name = CardName()
     for part in parts:
@@ -126,14 +126,14 @@ def _card_name(line: Line, voice: Voice) -> CardName | None:
 
 
 def _name_by_itself(claim: Claim) -> str:
-    """A name such as "your cheapest card" for the card of which only this is claimed, or nothing if it has none."""
+    """A name such as "your cheapest card" for a description that is just this claim, or "" if the word has none."""
     if isinstance(claim, Fact) and claim.is_true:
         return claim.word.in_advice.by_itself
     return ""
 
 
 def _short_name(name: CardName) -> str:
-    """What a player says in place of "a card that is ...", such as "a queen or higher". Most names have nothing."""
+    """What a player says in place of "a card that is ...", such as "a queen or higher". For most names it is empty."""
     if name.adjectives or not name.clauses:
         return ""
     claim = name.clauses[0].claim
@@ -148,7 +148,7 @@ def _short_name(name: CardName) -> str:
 
 
 def _your_extreme(line: Line) -> str:
-    """`highest` and `lowest` pick among the cards that can be played, which only in a lead are all."""
+    """Words such as "your lowest playable". A lead needs no "playable", as any card can be led."""
     if line.phases == {Phase.LEAD}:
         return f"your {line.extreme}"
     return f"your {line.extreme} playable"
@@ -170,6 +170,7 @@ def _any_cards(line: Line, voice: Voice) -> str:
 
 
 def cards_of(line: Line) -> str:
+    """The words for the line's cards: a name built from pieces if possible, and else a form such as "a card if ..."."""
     voice = Voice.FOR_SHORT
     if Phase.DEFEND not in line.phases:
         voice |= Voice.IN_AN_ATTACK

@@ -1,6 +1,8 @@
 """The words about a card. Each gives the cards of which it is true. A docstring is a note for the manual.
 
-A defender throws nothing in, so in an attack the words about throwing in tell of the ranks that they could hold.
+A defender throws nothing in, so in an attack the words about throwing in describe the ranks that they could hold.
+"They" are the defender, or in defence all the opponents. A word that is a number takes a threshold, `least`, and gives
+the cards whose number is at least `least`. The strings in a decorator are the word's English wordings (wordings.py).
 """
 
 from durak_sim.game import cardsets
@@ -24,7 +26,7 @@ from durak_sim.playbooks.wordings import Counted, InAdvice, Wording, YesOrNo
 from durak_sim.views.view import View
 
 NO_TRUMPS = 0
-EXTRA_IF_KNOWN = 4  # for `hardest` a known card counts as five, and they could hold it too, which counts as one
+EXTRA_IF_KNOWN = 4  # in `hardest` a known card counts as five: one as a card that they could hold, and four more
 
 
 @card_fact(
@@ -184,7 +186,7 @@ def beatable_in_suit(view: View) -> Cards:
 )
 def beaters(view: View, least: int) -> Cards:
     theirs = they_could_hold(view)
-    # A card has `least` beaters if it still has one without their `least - 1` highest cards of its suit.
+    # A card has `least` beaters if a beater remains once their `least - 1` highest cards of its suit are removed.
     lower = 0
     for suit in range(SUITS):
         in_suit = theirs & (CLUBS << suit)

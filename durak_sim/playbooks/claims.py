@@ -19,7 +19,7 @@ class Fact:
 
 @dataclass(frozen=True)
 class Amount:
-    """A word's number compares so with a figure."""
+    """A word's number is compared with a constant, as in `stock > 2`."""
 
     word: Word
     sign: str
@@ -41,7 +41,7 @@ class Amount:
 
 @dataclass(frozen=True)
 class Relation:
-    """A word's number compares so with that of another word."""
+    """A word's number is compared with the number of another word, as in `my_cards > rival_cards`."""
 
     word: Word
     sign: str
@@ -69,7 +69,8 @@ Claim = SimpleClaim | Range | Group
 
 def _claim_of_a_name(name: Name, denied: bool) -> SimpleClaim:
     if not isinstance(name, Comparison):
-        return Fact(name.word, is_true=denied == NAMES[name.name].is_opposite)
+        is_true = denied == NAMES[name.name].is_opposite  # two negations cancel: `not plain` claims `trump`
+        return Fact(name.word, is_true)
     sign = DENIED_SIGNS[name.sign] if denied else name.sign
     if isinstance(name.value, str):
         return Relation(name.word, sign, NAMES[name.value].word)

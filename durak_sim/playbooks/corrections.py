@@ -1,4 +1,4 @@
-"""What may have been meant by a text that cannot be read. It is only ever offered in a message."""
+"""What may have been meant by a text that cannot be read. A correction is only ever offered in a message."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def _nearest_word(match: re.Match[str]) -> str:
 
 
 def _variants(text: str) -> Iterator[str]:
-    """The text, and the same with a colon after its phase, with `or` for `and`, and with a phase put before it."""
+    """The text, and then up to three variants: a colon after its phase, `or` for `and`, and a phase put in front."""
     yield text
     yield re.sub(r"^(\w+) (?=prefer|avoid)", r"\1: ", text)
     yield text.replace(" and ", " or ")

@@ -37,10 +37,10 @@ def their_cards(view: View) -> tuple[Cards, Cards]:
             if other != seat and is_opponent(view, other):
                 known |= view.known[other]
                 held += view.counts[other]
-    hidden = held - count(known)
-    hold_all_unseen = hidden == count(view.unseen)
+    hidden_count = held - count(known)
+    hold_all_unseen = hidden_count == count(view.unseen)
     surely_held = known | pick(hold_all_unseen, view.unseen, 0)
-    possibly_held = known | pick(hidden, view.unseen, 0)
+    possibly_held = known | pick(hidden_count, view.unseen, 0)
     return surely_held, possibly_held
 
 
@@ -74,17 +74,17 @@ def cheapest_playable(view: View) -> Card:
 
 @dual
 def count_of_ranks(whole_ranks: Cards) -> int:
-    """How many ranks a set has, if it has all four cards of each."""
+    """How many ranks a set of cards has. The set must have all four cards of each of its ranks."""
     return count(whole_ranks) >> 2
 
 
 @dual
 def ranks_with(cards: Cards, least: int) -> Cards:
-    """Every card of a rank of which `cards` has at least so many. Each rank is counted in its own four bits."""
+    """Every card of a rank of which `cards` has at least `least`. Each rank is counted in its own four bits."""
     counts_of_two_suits = cards - ((cards >> 1) & EVERY_OTHER_BIT)
     counts = (counts_of_two_suits & LOW_PAIRS) + ((counts_of_two_suits >> 2) & LOW_PAIRS)
     needed = min(max(least, 0), BEYOND_A_RANK)
-    # With this added, a count sets the top bit of its rank just if it reaches what is needed.
+    # With this added, a count sets the top bit of its rank if and only if it is at least `needed`.
     raised = counts + ((1 << TOP_BIT_OF_RANK) - needed) * CLUBS
     clubs_of_those_ranks = (raised >> TOP_BIT_OF_RANK) & CLUBS
     return clubs_of_those_ranks * EVERY_SUIT

@@ -1,4 +1,4 @@
-"""How one move differs from another, in the words of playbooks. It describes, and proves nothing."""
+"""How one move differs from another, in the words of playbooks. This does not prove why a move is better."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from durak_sim.playbooks.wordings import Voice
 from durak_sim.playbooks.words import NAMES
 from durak_sim.views.view import View
 
-# The most telling come first. Of those that share a group, only the first that differs is said.
+# Groups of words, the most informative first. In a group, only the first word on which two cards differ is said.
 IN_ATTACK = (
     ("trump",),
     ("paired",),
@@ -23,7 +23,7 @@ IN_ATTACK = (
     ("longest_suit",),
 )
 IN_DEFENCE = (("trump",), ("risky", "inviting", "risky_in_suit", "rival_has_rank"), ("paired",), ("top_of_suit",))
-# These are said of a card that had better been kept, or been played.
+# These words describe a single card, when the other move is the pass.
 BY_ITSELF_IN_ATTACK = ("trump", "paired", "beatable_in_suit")
 BY_ITSELF_IN_DEFENCE = ("trump", "inviting")
 MOST_PHRASES = 2  # in one description
@@ -40,7 +40,7 @@ def _phrase(name: str, view: View, move: Move) -> str:
 
 
 def _first_difference(group: Sequence[str], view: View, worse: Move, better: Move) -> str:
-    """What the first of these words on which the two cards differ says of the better one, or nothing."""
+    """The better card's phrase for the first word of the group on which the two cards differ, or "" if none does."""
     for name in group:
         word = NAMES[name].word
         if _is_true_of(word, view, better) != _is_true_of(word, view, worse):
@@ -66,7 +66,7 @@ def _differences_of_cards(view: View, worse: Move, better: Move) -> list[str]:
 
 
 def phrases_for(view: View, worse: Move, better: Move) -> list[str]:
-    """What is true of the better card and not of the worse. If one move has no card, they are about the other's."""
+    """Phrases true of the better card and not of the worse. If one move is the pass, they describe the other's card."""
     if worse and better:
         return _differences_of_cards(view, worse, better)
     card = worse if worse else better
@@ -87,6 +87,7 @@ def description(phrases: list[str], worse: Move, better: Move) -> str:
 
 
 def _number_of_card(word: Word, view: View, card: Move) -> int:
+    """The word's number for this card, found by raising the threshold until the card no longer fits."""
     number = 0
     while number <= MOST_CARDS and word.meaning(view, number + 1) & card & ALL:
         number += 1
@@ -105,7 +106,7 @@ def _true_claim(word: Word, view: View, card: Move) -> Claim:
 
 
 def facts_for(line: Line, view: View, card: Move) -> list[str]:
-    """What each word of a line comes to in a position, and for one card there."""
+    """Phrases that give the value of each word of the line in this position. Words about a card describe `card`."""
     voice = Voice.REPORTING
     if view.phase != DEFEND:
         voice |= Voice.IN_AN_ATTACK

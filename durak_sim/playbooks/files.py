@@ -1,4 +1,7 @@
-"""Reading a whole playbook. Each line of its file is advice, the base, a note or the title, or else it is refused."""
+"""Reading a whole playbook. Each line of its file is advice, the base, a note or the title, or else it is refused.
+
+The base is the strategy that chooses among the moves that the advice leaves. A spec is the string that names it.
+"""
 
 import re
 import warnings
@@ -20,7 +23,7 @@ LONGEST_FILE = 100_000  # characters
 MOST_LINES = 100
 MOST_WORDS = 1000
 LONGEST_QUOTED = 200  # characters of a line that a message repeats
-INVISIBLE = "[\ufeff\u200b\x1a]"  # the byte order mark, the space of no width, and DOS's end of a file
+INVISIBLE = "[\ufeff\u200b\x1a]"  # the byte order mark, the zero-width space, and DOS's end-of-file mark
 HINT = "If a line is a title or a note, put # before it. The manual's page on playbooks lists all that a line can say."
 # A spec keeps its case, and may have a # in a file's name.
 BASE_LINE = re.compile(r"base\s*[:：=](?P<spec>.*?)(\s#.*|#(?!.*\.(py|playbook)).*)?", re.IGNORECASE)
@@ -31,7 +34,7 @@ class Playbook(NamedTuple):
     text: str  # with one kind of line end
     lines: tuple[Line, ...]
     base: str = USUAL_BASE  # a spec
-    base_line: int = 0  # its number in the file
+    base_line: int = 0  # the number of the line that names the base, or 0 if there is none
     title: str = ""
 
 
@@ -74,6 +77,7 @@ class _Reader:
         self._word_count = 0
 
     def read(self, number: int, typed: str) -> None:
+        """Reads a line as the base, else as the title if no other text came before it, else as advice."""
         if spec := _base_in(typed):
             self._set_base(number, spec)
             return
@@ -109,7 +113,7 @@ class _Reader:
         return len(self.lines) > MOST_LINES or self._word_count > MOST_WORDS
 
     def read_all(self, typed_lines: list[str]) -> None:
-        """Reads every line, and then names all the slips at once."""
+        """Reads every line, and then raises one error that lists all the mistakes."""
         slips = []
         for number, typed in enumerate(typed_lines, 1):
             visible = _visible(typed)
@@ -129,7 +133,7 @@ class _Reader:
 
 
 def playbook_in(text: str, name: object) -> Playbook:
-    """Reads a playbook's text, and names all its slips at once. `name` is that of its file, for messages."""
+    """Reads a playbook's text, and reports all its mistakes at once. `name` is the file's name, for messages."""
     if len(text) > LONGEST_FILE:
         raise InputError(f"{name} is longer than the limit of {LONGEST_FILE:,} characters.")
     typed_lines = text.splitlines()

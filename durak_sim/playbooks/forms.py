@@ -1,7 +1,7 @@
 """The ways in which people type a line. Each is declared here once, as a pattern with what it stands for.
 
-Only what has one meaning is here, and the manual lists it. What is merely likely is in `corrections.py`, and is offered
-in a message. No form is to be added: each new one has brought a misreading with it.
+Only unambiguous forms are here, and the manual lists them. Guesses are in `corrections.py`, and are only offered
+in a message. Add no more forms: each new form has brought a misreading with it.
 """
 
 from durak_sim.playbooks.word import LOWEST_RANK
@@ -18,7 +18,7 @@ PREFER = "prefer|play|use|choose|spend|waste|give|dump|shed"
 AVOID = "avoid|keep|save|hold back|hold on to|hold onto|hold|hoard"
 DENIAL = "never|don'?t|do not"
 MOVES = {"take": "take(?: the (?:cards|table|attack))?|pick up(?: the cards)?", "pass": "pass", "transfer": "transfer"}
-# These say only what `prefer` (True) and `avoid` (False) mean anyway.
+# Endings, such as "if you can", that add nothing to `prefer` (the key True) or to `avoid` (the key False).
 IDLE_ENDS = {
     True: r"(?:if|when|whenever) (?:(?:you|i) (?:can|have (?:them|one))|possible)|first|straight away",
     False: r"unless (?:(?:you|i) (?:must|have to)|forced|necessary)|if (?:(?:you|i) can|possible)",
@@ -36,7 +36,7 @@ COURT_NAMES = ("jack", "queen", "king", "ace")
 PIP_RANKS = {name: rank for name, rank in RANKS_BY_NAME.items() if name not in COURT_NAMES}
 NUMBERS = {"no": 0, "zero": 0, "one": 1} | PIP_RANKS
 
-# In a description. What is not listed, and is no word, is refused.
+# Patterns in a description, each with its replacement. Text that is neither listed nor a playbook word is refused.
 CARD_FORMS = {
     r"\b(?:breaking|splitting)(?: up)? (?=(?:a )?pairs?\b)": "",
     r"\b(?:three of a kind|triples?)\b": "copies >= 3",
@@ -63,7 +63,7 @@ SIGN_FORMS = {
     "exactly|(?:only|just)(?= (?:one|1) card)": "==",
 }
 HOLDERS = {"you|i": "my", "(?:your |my )?partner": "partner", "(?:your |my |the )?(?:rival|opponent)": "rival"}
-# In a condition.
+# Patterns in a condition, each with its replacement.
 POSITION_FORMS = {
     r"\b(?:the )?(?:stock|deck|talon) (?:is )?(?:not empty|isn't empty|lasts|remains|has cards)\b": "stock > 0",
     r"\b(?:the )?(?:stock|deck|talon) (?:is )?(?:empty|gone|out|runs out|has run out)\b": "stock == 0",

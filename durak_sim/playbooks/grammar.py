@@ -12,7 +12,7 @@ from durak_sim.playbooks.words import NAMES
 Tree = Any  # lark's, which is imported only when a line is read
 
 DEEPEST = 10  # levels of brackets or of `not`
-LARGEST = 9999  # of the figures in a line
+LARGEST = 9999  # the largest number that a line may contain
 
 GRAMMAR = r"""
 any_of: all_of ("or" all_of)*
@@ -29,7 +29,7 @@ NAME: /-\d+|\w+/
 """
 EXTREMES = ("highest", "lowest")
 SUPERLATIVES = {"cheapest", "dearest", "hardest", "quietest"}
-EXACT_SUPERLATIVES = ({"cheapest", "plain"}, {"dearest", "trump"})  # the best of the kind is the best of all
+EXACT_SUPERLATIVES = ({"cheapest", "plain"}, {"dearest", "trump"})  # allowed pairs, as in "cheapest plain"
 SIGNS = {"=": "==", "==": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 RANK_LETTERS = {"t": 10, "j": 11, "q": 12, "k": 13, "a": 14}
@@ -72,7 +72,7 @@ def tree_of(text: str) -> Tree:
 
 
 def has_an_or(tree: Tree) -> bool:
-    """Whether `or` joins its outermost parts."""
+    """Whether `or` joins the tree's outermost parts."""
     return tree.data == "any_of" and len(tree.children) > 1
 
 
@@ -85,7 +85,7 @@ def _is_number(name: str) -> bool:
 
 
 def _check_comparable(name: str, other_name: str) -> None:
-    """A number can be compared only with one about the position, and a rank only with a rank."""
+    """Refuses to compare two words unless the second is a number about the position, and both or neither are ranks."""
     is_rank = NAMES[name].word.unit == RANK
     other = NAMES[other_name].word
     other_is_rank = other.unit == RANK
@@ -94,8 +94,8 @@ def _check_comparable(name: str, other_name: str) -> None:
         raise InputError(f"{name} cannot be compared with {other_name}. Compare it with {example}, say.")
 
 
-def _figure(name: str, typed: str) -> int:
-    """The value of the rank or the figure that the word `name` is compared with."""
+def _constant(name: str, typed: str) -> int:
+    """The value of the rank or the number that the word `name` is compared with."""
     word = NAMES[name].word
     is_rank = word.unit == RANK
     if typed in RANKS and not is_rank:
@@ -111,7 +111,7 @@ def _figure(name: str, typed: str) -> int:
 
 
 def _comparison(left: str, typed_sign: str, right: str) -> Comparison:
-    """The comparison with its word on the left. Of two words, one about a card goes there."""
+    """The comparison with its word on the left. If it compares two words, a word about a card goes left."""
     if typed_sign not in SIGNS:
         raise InputError(f"{quoted(typed_sign)} is not a sign. Use <, <=, ==, !=, >= or >.")
     if left not in NAMES and right not in NAMES:
@@ -126,7 +126,7 @@ def _comparison(left: str, typed_sign: str, right: str) -> Comparison:
     if right in NAMES:
         _check_comparable(left, right)
         return Comparison(left, sign, right)
-    return Comparison(left, sign, _figure(left, right))
+    return Comparison(left, sign, _constant(left, right))
 
 
 def _fact(name: str) -> Name:
@@ -140,7 +140,7 @@ def _fact(name: str) -> Name:
 
 
 def _names_of(operand: Tree) -> list[str]:
-    """The names that stand side by side between two signs. An unknown one is refused."""
+    """The names that stand side by side between two signs. An unknown name is refused."""
     names = [str(token) for token in operand.children]
     for name in names:
         if not is_known(name):
@@ -157,7 +157,7 @@ def _signs_of(comparison: Tree) -> list[str]:
 
 
 def _check_row(names: set[str]) -> None:
-    """Refuses words that, side by side, do not mean that each of them is true."""
+    """Refuses a row of words, such as "cheapest trump", that does not mean the same as its words joined by `and`."""
     if not all(NAMES[name].word.about_a_card for name in names):
         raise InputError("it needs and, or, if or a sign such as > between its words.")
     comparing = names & SUPERLATIVES
@@ -187,7 +187,7 @@ def _side_by_side(comparison: Tree) -> Expression:
 
 
 def _has_a_row(tree: Tree) -> bool:
-    """Whether words stand side by side in it, outside any brackets."""
+    """Whether words stand side by side in the tree, outside any brackets."""
     if tree.data == "comparison":
         return any(len(_names_of(operand)) > 1 for operand in _operands_of(tree))
     if tree.data == "brackets":
@@ -196,7 +196,7 @@ def _has_a_row(tree: Tree) -> bool:
 
 
 def expression_of(tree: Tree, denials: int = 0) -> Expression:
-    """`denials` counts the `not`s that the tree lies within."""
+    """The expression for a parse tree. `denials` counts the `not`s that the tree lies within."""
     if tree.data == "comparison":
         return _side_by_side(tree)
     is_a_denial = tree.data == "denial"

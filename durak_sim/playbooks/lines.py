@@ -1,4 +1,7 @@
-"""A playbook's lines as they were written. Printing one gives text that reads back as the same line."""
+"""A playbook's lines as syntax trees. Printing a line gives text that is parsed to the same line.
+
+In `pile: avoid trump if stock > 0`, the description is `trump` and the condition is `stock > 0`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,7 +34,7 @@ class Name:
 
 @dataclass(frozen=True)
 class Comparison(Name):
-    """A number word against a number, or against the name of a number about the position."""
+    """A word compared with a number (`stock > 2`), or with a word about the position (`my_cards > rival_cards`)."""
 
     sign: str
     value: int | str
@@ -76,7 +79,7 @@ def parts_of(expression: Expression | None, link: str = "and") -> list[Expressio
 
 
 def combined(link: str, parts: list[Expression]) -> Expression:
-    """The parts joined by the link, with no brackets round those that the same link joins."""
+    """The parts joined by the link, flattened: `a and (b and c)` becomes `a and b and c`."""
     flat: list[Expression] = []
     for part in parts:
         flat += parts_of(part, link)
@@ -91,7 +94,7 @@ def all_of(parts: list[Expression]) -> Expression | None:
 
 
 def denial(name: Name) -> Expression:
-    """The denial of a word, by its opposite if it has one."""
+    """The negation of a word: its opposite if it has one, as `plain` for `trump`, and else `not` and the word."""
     return Name(name.word.opposite) if name.word.opposite else Not(name)
 
 
@@ -106,7 +109,7 @@ def names_in(expression: Expression | None) -> Iterator[Name]:
 
 
 def words_in(*expressions: Expression | None) -> list[Word]:
-    """The words that are named, and after them those that a number is compared with. A word can come twice."""
+    """All words in the expressions, with those on the right of a comparison last. A word can come twice."""
     named = []
     compared_with = []
     for expression in expressions:
@@ -118,7 +121,7 @@ def words_in(*expressions: Expression | None) -> list[Word]:
 
 
 def word_names_in(*expressions: Expression | None) -> set[str]:
-    """The own names of all words that are used, so `plain` counts as `trump`."""
+    """The names of all words that are used. An opposite counts as its word, so `plain` gives "trump"."""
     return {word.name for word in words_in(*expressions)}
 
 

@@ -1,4 +1,7 @@
-"""What the English round a line's parts means: `unless`, `until`, `once`, `only` and the like."""
+"""Joins a line's conditions to it by their links, the words before them: `if`, `unless`, `until`, `once` and so on.
+
+A line that these words, or `only`, make ambiguous is refused, with the line that was probably meant.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -48,7 +51,10 @@ def _denied(condition: Expression) -> Expression:
 
 
 def _from_then_on(condition: Expression) -> Expression:
-    """The condition with "has reached this number" for "has this number", which it may have for a moment or never."""
+    """The condition with each `== n` changed to "has reached n", since the game may skip n or go on past it.
+
+    So `stock == 4` becomes `stock <= 4`, and `table_cards == 4` becomes `table_cards >= 4`. `== 0` stays as it is.
+    """
     if isinstance(condition, Joined):
         parts = tuple(_from_then_on(part) for part in condition.parts)
         return replace(condition, parts=parts)
@@ -59,14 +65,17 @@ def _from_then_on(condition: Expression) -> Expression:
 
 
 def _lasting(linked: Linked) -> Linked:
-    """The same, but after `until` or `once` it stays true when its number has been reached."""
+    """Applies `_from_then_on` to a condition after `until` or `once`. Any other condition stays as it is."""
     if linked.link in LINKS_IN_TIME:
         return Linked(linked.link, _from_then_on(linked.condition))
     return linked
 
 
 def _with_conditions(line: Line, parts: Parts, conditions: Sequence[Linked]) -> Line:
-    """With `only`, the line is turned round: "lead trumps only if ..." tells when not to."""
+    """The line with all these conditions, each negated if it follows `until` or `unless`.
+
+    `only if` inverts both the verb and the condition: "lead trumps only if X" becomes "avoid trump if not X".
+    """
     applying = []
     for link, condition in conditions:
         is_denied = (link in DENYING_LINKS) != parts.only_then
@@ -92,6 +101,7 @@ def _merged_with_the_next(conditions: Sequence[Linked], place: int) -> list[Link
 
 
 def _check_links(line: Line, parts: Parts, conditions: Sequence[Linked]) -> None:
+    """Refuses a condition that may belong to the previous one, and then an exact number after `until` or `once`."""
     lasting = [_lasting(linked) for linked in conditions]
     for place, (first, second) in enumerate(pairwise(parts.conditions)):
         if _may_belong_to(second, first):
@@ -119,7 +129,7 @@ def _said_of_the_other_cards(line: Line, prefers: bool) -> Line:
 
 
 def _keeping_the_last(line: Line) -> Line:
-    """A line about trumps applies only to the last one. Any other line stays as it is."""
+    """Adds the condition `my_trumps == 1` to a line whose description is `trump`. Any other line stays as it is."""
     conditions = parts_of(line.condition)
     if line.description == Name("trump"):
         conditions.insert(0, Comparison("my_trumps", "==", 1))
@@ -127,7 +137,7 @@ def _keeping_the_last(line: Line) -> Line:
 
 
 def _check_cards(line: Line, parts: Parts) -> None:
-    """Refuses a line whose words about its cards have two readings. `line` is what they would come to."""
+    """Refuses a line whose words about its cards have two readings. `line` is the literal reading."""
     if parts.only_those:
         can_hold_back = line.prefers and line.phases != {Phase.LEAD}
         meant = _said_of_the_other_cards(line, prefers=False) if can_hold_back else line

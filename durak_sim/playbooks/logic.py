@@ -1,4 +1,8 @@
-"""What an expression means: the moves that fit it, in terms of three operations. A condition fits all moves or none."""
+"""Reduces an expression to a term, which stands for the moves that fit. A condition fits all moves or none.
+
+There are three kinds of term: AtLeast (a threshold), Both (`and`) and Others (`not`). For example, `stock == 2`
+becomes Both((AtLeast(stock, 2), Others(AtLeast(stock, 3)))).
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -10,11 +14,11 @@ from durak_sim.playbooks.words import NAMES
 
 
 class AtLeast(NamedTuple):
-    """The word's number is at least `least`, plus the number of `other` if there is one. What is true counts as 1."""
+    """The moves for which `word >= least`, or `word >= other + least` if there is an `other`. True counts as 1."""
 
     word: Word
     least: int = 1
-    other: Word | None = None
+    other: Word | None = None  # the second word of a comparison such as `my_cards > rival_cards`
 
 
 class Both(NamedTuple):
@@ -24,7 +28,7 @@ class Both(NamedTuple):
 
 
 class Others(NamedTuple):
-    """The moves of `among` that do not fit the part."""
+    """A negation: the moves of `among` that do not fit the part."""
 
     part: "Term"
     among: Moves = EVERY_MOVE
@@ -34,7 +38,7 @@ Term = AtLeast | Both | Others
 
 
 def _denied(expression: Expression, term: Term) -> Term:
-    """The denial of the expression's term. What is said of a card never fits the pass, even if it is denied."""
+    """The negation of the expression's term. A word about a card never fits the pass, even when it is negated."""
     if any(name.word.about_a_card for name in names_in(expression)):
         return Others(term, WITH_A_CARD)
     return Others(term)
@@ -80,9 +84,10 @@ def term_of(expression: Expression) -> Term:
 
 
 def described_by(line: Line) -> Term:
-    """The moves that fit its description, which are cards unless it names the pass."""
+    """The term for the line's description. The pass can fit it only if the description names the pass."""
     if line.description is None:
-        return _without_the_pass(Both(()))
+        every_move = Both(parts=())
+        return _without_the_pass(every_move)
     term = term_of(line.description)
     is_only_about_cards = all(name.word.about_a_card for name in names_in(line.description))
     if is_only_about_cards or names_the_pass(line.description):
@@ -91,7 +96,7 @@ def described_by(line: Line) -> Term:
 
 
 def _term_holds(term: Term, values: Mapping[str, Any]) -> Any:
-    """Truths are combined with `&` and `^`, which work on arrays too."""
+    """Whether the term is true for these values. It uses `&` and `^` for `and` and `not`, as they work on arrays."""
     if isinstance(term, AtLeast):
         least = term.least
         if term.other:
@@ -106,5 +111,5 @@ def _term_holds(term: Term, values: Mapping[str, Any]) -> Any:
 
 
 def holds(condition: Expression, values: Mapping[str, Any]) -> Any:
-    """Whether it is met by these values of the position's words, which may be arrays."""
+    """Whether the condition is met by these values of the position's words, which may be arrays."""
     return _term_holds(term_of(condition), values)

@@ -1,7 +1,8 @@
-"""A set of moves in one integer, so that `and`, `or` and `not` are single operations.
+"""A set of moves as a bit mask, so that `and`, `or` and `not` are single operations.
 
 Bits 0 to 51 are the cards that attack or beat. The cards that can transfer all have one rank, so a bit for each
-suit follows. Then come the show and the pass. A `position` is a View or a game's state.
+suit follows. Then come a bit for the show, in which the defender transfers by showing the trump of that rank without
+laying it, and a bit for the pass. A `position` is a View or a game's state. Its `shows` is the trump that may be shown.
 """
 
 from typing import Any
@@ -17,7 +18,7 @@ Moves = int
 
 SUITS = 4
 EVERY_SUIT = (1 << SUITS) - 1
-RANK_OF_A_BIT = 0b111100  # rounds the number of a card's bit down to the first of its rank
+RANK_OF_A_BIT = 0b111100  # a mask that rounds a card's bit index down to the first index of its rank
 FIRST_TRANSFER_BIT = ALL.bit_length()
 SHOW_BIT = FIRST_TRANSFER_BIT + SUITS
 PASS_BIT = SHOW_BIT + 1
@@ -31,7 +32,7 @@ EVERY_MOVE = -1  # all bits are set
 
 @dual
 def _start_of_rank(position: Any) -> int:
-    """The lowest bit of the rank that can transfer."""
+    """The index of the lowest bit of the rank that can transfer."""
     return low_bit(position.to_beat) & RANK_OF_A_BIT
 
 
@@ -112,7 +113,7 @@ def of_extreme_rank(position: Any, moves: Moves, highest: bool) -> Moves:
 
 @dual
 def cheapest_of(position: Any, moves: Moves) -> Move:
-    """The move that `lowest` would choose. Of two ways to play a card, a transfer comes first and a show last."""
+    """The move that the strategy `lowest` would choose. For one card, a transfer comes first and a show last."""
     card = cheapest(_cards_in(position, moves), position.trumps)
     if not position.rules.transfer or card == PASS:
         return card
@@ -125,7 +126,10 @@ def cheapest_of(position: Any, moves: Moves) -> Move:
 
 @dual
 def or_cheapest(position: Any, moves: Moves, chosen: Move) -> Move:
-    """The base's choice, unless a line has ruled it out. One that was never legal stays, as the base's fault."""
+    """Returns `chosen`, the move of the playbook's base, if it is among `moves`, and else the cheapest of `moves`.
+
+    An illegal move is returned unchanged, because it is the base's fault.
+    """
     if set_of(position, chosen) & moves or not is_legal(position, position.phase, chosen):
         return chosen
     return cheapest_of(position, moves)

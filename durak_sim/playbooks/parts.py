@@ -28,7 +28,7 @@ _ONLY_THOSE = re.compile(r"^(?:only|just) (?!cards? (?:of|in))|\bonly$")
 class Condition(NamedTuple):
     link: str  # one of LINKS
     text: str
-    is_in_front: bool  # of the verb
+    is_in_front: bool  # it stands before the verb
     is_after_only: bool
 
 
@@ -39,7 +39,7 @@ class Parts(NamedTuple):
     prefers: bool
     description: str
     conditions: list[Condition]
-    only_then: bool = False  # it says `only if`, so it tells what not to do otherwise
+    only_then: bool = False  # it says `only if`, and so forbids the move where the condition fails
     only_those: bool = False  # it says `only` before the cards
     unless_forced: bool = False  # it ends on words such as `unless you must`
     keeps_one: bool = False  # it says `keep a` or the like
@@ -59,7 +59,7 @@ class _Opening(NamedTuple):
 
 
 def _name_of_form(typed: str, forms_by_name: dict[str, str]) -> str:
-    """The name of the first form that the text is a spelling of, or nothing."""
+    """The name of the first pattern that matches the whole text, or "" if none does."""
     for name, forms in forms_by_name.items():
         if re.fullmatch(forms, typed):
             return name
@@ -100,6 +100,7 @@ def _slip_without_advice(text: str) -> InputError:
 
 
 def _phases_of(opening: _Opening) -> list[str]:
+    """The phases that the verbs name, else those before the colon, else "defend" for a take or a transfer."""
     before_the_colon = _phases_in(opening.phases)
     of_the_verbs = _phases_in(opening.verbs)
     narrows_the_attack = before_the_colon == ["attack"] and "defend" not in of_the_verbs
@@ -147,6 +148,7 @@ def _prefers(opening: _Opening) -> bool:
 
 
 def _with_stages_as_conditions(text: str, prefers: bool) -> str:
+    """The text with a condition for each stage of the game, such as "if stock == 0" for "in the endgame"."""
     if prefers and re.search(r"\bfor the end", text):
         raise Unreadable("only what you keep can be kept for the endgame.", "Write avoid, or `in the endgame`.")
     for forms, condition in STAGE_FORMS.items():
@@ -161,7 +163,7 @@ def _before_any_link(text: str) -> str:
 
 
 def _conditions_in(text: str, is_in_front: bool) -> list[Condition]:
-    """Each link, with all that follows it up to the next one."""
+    """A condition for each link, such as `if` or `unless`, with all the text up to the next link."""
     conditions = []
     for link in _LINK.finditer(text):
         condition = _before_any_link(text[link.end() :])
@@ -170,11 +172,12 @@ def _conditions_in(text: str, is_in_front: bool) -> list[Condition]:
 
 
 def _as_advice_on_passing(parts: Parts) -> Parts:
-    """A line such as "never throw in", which names no cards, is about the pass."""
+    """Rewrites a line that names no cards as advice on the pass: "never throw in" becomes "throw: prefer pass"."""
     if parts.description == "everything" and (not parts.prefers or parts.only_then):
         raise InputError("to hold back from `everything` may mean from some cards, or from all. Name the cards.")
     passing = "take" if parts.phases == ["defend"] else "pass"
-    return Parts(parts.phases, not parts.prefers, passing, parts.conditions, parts.only_then)
+    prefers_passing = not parts.prefers
+    return Parts(parts.phases, prefers_passing, passing, parts.conditions, parts.only_then)
 
 
 def _check_whose_card(opening: _Opening, parts: Parts) -> None:
@@ -206,7 +209,7 @@ def _as_advice_on_cards(opening: _Opening, parts: Parts) -> Parts:
 
 
 def parts_in(text: str) -> Parts:
-    """Splits a line in small letters."""
+    """Splits a line, which must already be in lower case, into its parts."""
     opening, phases = _opening_and_phases(text)
     prefers = _prefers(opening)
     rest = _with_stages_as_conditions(opening.rest, prefers)

@@ -23,7 +23,7 @@ class Phrase:
         return replace(self, text=self.text + ending, predicate=predicate, has_a_link=has_a_link)
 
     def as_relative(self) -> "Phrase":
-        """The same with "that" in the place of "it"."""
+        """This phrase as a relative clause, with "that" in the place of "it"."""
         return Phrase(f"that {self.predicate}", is_relative=True)
 
 
@@ -31,7 +31,10 @@ NOTHING = Phrase("")
 
 
 def worded(wording: str, filling: Phrase = NOTHING) -> Phrase:
-    """The phrase for a declared wording, with `filling` in its gap. Its grammar is that of the wording as declared."""
+    """The phrase for a declared wording, with `filling` in place of its {}.
+
+    The grammar flags are read from the wording before it is filled, but `has_a_link` also counts the filling.
+    """
     first_word, _, rest = wording.partition(" ")
     starts_with_it = first_word == "it"
     predicate = rest.format(filling.text) if starts_with_it else ""

@@ -1,4 +1,7 @@
-"""The values that a word can have, in a phase and under some rules, and so whether a line can ever apply."""
+"""The values that a word can have, in a phase and under some rules, and so whether a line can ever apply.
+
+A reach maps the names of words to their least and greatest values. A word that it lacks has its usual limits.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -38,7 +41,7 @@ UP_TO_THE_DECK = ("my_cards", "rival_cards", "partner_cards", "other_rival_cards
 
 
 def reach_in(phase: Phase) -> Reach:
-    """The words that the phase alone decides."""
+    """The limits of the words whose value the phase alone decides."""
     if phase == Phase.DEFEND:
         return {"attacker": FALSE}
     reach = dict.fromkeys(IN_DEFENCE_ONLY, FALSE)
@@ -106,7 +109,7 @@ def _absent_words(rules: Rules, matches: bool) -> list[str]:
 
 
 def reach_under(rules: Rules, matches: bool) -> Reach:
-    """The words that the rules limit."""
+    """The limits that the rules put on words. `matches` says whether matches are played, and not single rounds."""
     absent = dict.fromkeys(_absent_words(rules, matches), FALSE)
     return _reach_in_a_round(rules) | _reach_of_points(rules) | absent
 
@@ -134,7 +137,7 @@ def _any_can_hold(alternatives: Sequence[Expression], reach: Reach) -> bool:
 
 
 def _can_hold(parts: Sequence[Expression], reach: Reach) -> bool:
-    """False only if these can surely not all be true."""
+    """Whether the parts may all be true at once. False is certain, but True is not: each word is checked by itself."""
     demands_by_word: dict[str, list[Expression]] = defaultdict(list)
     for part in parts:
         names = word_names_in(part)
@@ -153,7 +156,7 @@ def _can_apply(line: Line, phases: Iterable[Phase], reach: Reach) -> bool:
 
 def never_applies(line: Line) -> bool:
     """Whether, under any rules, some word would need a value that it cannot have."""
-    return not _can_apply(line, line.phases, {})
+    return not _can_apply(line, line.phases, reach={})
 
 
 def _phases_under(rules: Rules) -> set[Phase]:
@@ -183,7 +186,7 @@ def _is_true_of_every_card(description: Expression, phase: Phase) -> bool:
 
 
 def fits_every_card(line: Line) -> bool:
-    """Whether its phases alone make its description true of any card that can be played."""
+    """Whether the line's phases alone make its description true of any card that can be played."""
     if line.description is None or line.extreme:
         return False
     return all(_is_true_of_every_card(line.description, phase) for phase in line.phases)

@@ -72,8 +72,8 @@ def _line(text: str) -> Line:
     cards = _cards(parts.description)
     conditions = [_condition(condition.text, parts.phases) for condition in parts.conditions]
     phases = frozenset(phase for name in parts.phases for phase in PHASE_NAMES[name])
-    bare = Line(phases, parts.prefers, cards.description, extreme=cards.extreme)
-    return line_meant(parts, bare, conditions)
+    without_conditions = Line(phases, parts.prefers, cards.description, extreme=cards.extreme)
+    return line_meant(parts, without_conditions, conditions)
 
 
 def _condition_by_itself(text: str) -> Expression:
@@ -82,7 +82,7 @@ def _condition_by_itself(text: str) -> Expression:
 
 
 def _likely_meaning(text: str, read: Callable[[str], Line | Expression]) -> Line | Expression | None:
-    """What the first of the corrections that can be read comes to, or None."""
+    """The line or condition that the first readable correction of the text stands for, or None."""
     for correction in corrections_of(text):
         try:
             return read(correction)

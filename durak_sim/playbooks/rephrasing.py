@@ -44,7 +44,7 @@ def _with_signs(text: str) -> str:
 
 
 def _joins_two_kinds(text: str) -> bool:
-    """Whether `and` stands between nouns, as in "trumps and aces". Between adjectives it has one reading."""
+    """Whether `and` stands between nouns, as in "trumps and aces". Between adjectives `and` is unambiguous."""
     nouns = []
     may_have_another_noun = False
     for side in re.split(r"\band\b", text):
@@ -76,7 +76,7 @@ def _with_ranks_compared(text: str, may_be_a_count: bool) -> str:
         text = re.sub(rf"\b({_RANK}|\d+|[jqka]) or (?:{forms})\b", rf"rank {sign} \1", text)
     text = re.sub(rf"\b({_RANK}) of trumps?\b", r"trump \1", text)
     if not may_be_a_count:
-        # A sign with no number before it is about the rank, as in "trumps below a jack".
+        # A sign with no number word before it is about the rank, as in "trumps below a jack".
         text = re.sub(r"(^ *|\b(?:trump|plain) +)(?=[<>]=? )", r"\1rank ", text)
     after_a_sign = rf"(?P<sign>[<>=] ?)(?P<rank>{_RANK})"
     text = re.sub(after_a_sign, lambda match: f"{match['sign']}{_rank_of(match['rank'])}", text)
@@ -94,7 +94,7 @@ def rephrased_description(text: str) -> str:
     return _with_ranks_compared(text, may_be_a_count)
 
 
-def _with_figures(text: str) -> str:
+def _with_digits(text: str) -> str:
     """The text with "2" for "two", and with "<= 2 cards" for "2 cards or fewer"."""
     before_a_noun = rf"\b(?:{_NUMBER_NAME})\b(?= (?:or|plain|cards?|trumps?|points?)\b)"
     text = re.sub(before_a_noun, lambda match: str(NUMBERS[match[0]]), text)
@@ -104,7 +104,7 @@ def _with_figures(text: str) -> str:
 
 
 def _holders_in(phases: list[str]) -> dict[str, str]:
-    """The forms for whoever holds cards, each with the start of the words that count them."""
+    """Maps each pattern for a holder of cards to the prefix of its words, as "you|i" to the "my" of `my_cards`."""
     holders = dict(HOLDERS)
     # In a line for only one role, your rival is always the same player.
     if set(phases) == {"defend"}:
@@ -138,7 +138,7 @@ def rephrased_condition(text: str, phases: list[str]) -> str:
     for form, word in POSITION_FORMS.items():
         text = re.sub(form, word, text)
     text = _with_signs(text)
-    text = _with_figures(text)
+    text = _with_digits(text)
     for forms, holder in _holders_in(phases).items():
         text = _with_holdings_compared(text, forms, holder)
     text = re.sub(r"\b(?:is|are) not (?=-?\d)", "!= ", text)

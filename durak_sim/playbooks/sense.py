@@ -34,10 +34,11 @@ def _check_top_trump(line: Line) -> None:
 
 
 def _words_without_meaning(phases: frozenset[Phase]) -> tuple[str, ...]:
+    """The words of the defence that a line for these phases must not use."""
     if phases == DEFENCE:
         return ()
     if Phase.DEFEND in phases:
-        # The others are false in an attack, as they say. But there a rank of 0 would count as a low one.
+        # The other words are simply false in an attack. But `attack_rank` is 0 there, which would count as a low rank.
         return ("attack_rank",)
     return IN_DEFENCE_ONLY
 
@@ -92,7 +93,7 @@ def _denies_a_mixture(expression: Expression | None) -> bool:
 
 
 def check_meaning(line: Line) -> None:
-    """Refuses a line that would do something else than it says."""
+    """Refuses a line that would not do what it says."""
     _check_top_trump(line)
     _check_words_of_the_defence(line)
     _check_passing(line)

@@ -97,6 +97,7 @@ def _allows_zero(claim: Amount) -> bool:
 
 
 def _counted_amount(claim: Amount, counted: Counted, voice: Voice) -> Phrase:
+    """The phrase for a number with a `Counted` wording. A claim that allows 0 is said by denying all other amounts."""
     if _allows_zero(claim):
         other_amounts = amount_of(DENIED_SIGNS[claim.sign], claim.value, counted.unit, voice)
         return worded(counted.there_is.no, other_amounts)
@@ -104,6 +105,7 @@ def _counted_amount(claim: Amount, counted: Counted, voice: Voice) -> Phrase:
 
 
 def _unsigned_amount(claim: Amount, voice: Voice) -> Phrase:
+    """The phrase for a number that is never negative. Special wordings, as for 0, come before the general one."""
     wording = claim.word.wording(voice)
     unit = claim.word.unit
     if claim.is_none:
@@ -153,7 +155,7 @@ def _range(claim: Range, voice: Voice) -> Phrase:
 
 
 def _group(group: Group, voice: Voice) -> Phrase:
-    """The parts with their link between them. If each of them starts with "it is", they share the card's "it"."""
+    """The parts joined by `and` or `or`. Parts that all start with "it is" share one "it": "it is ... and is ..."."""
     link = f" {group.link} "
     parts = [phrase_of(part, voice) for part in group.parts]
     all_start_alike = all(part.says_what_it_is and not part.needs_brackets for part in parts)

@@ -5,7 +5,7 @@ from durak_sim.playbooks.lines import Expression, Line
 
 
 class Unreadable(InputError):
-    """A text that cannot be read. Where a likely line can be offered, that takes the place of the `way_out`."""
+    """A text that cannot be read. `way_out` is a hint, which is left out if a corrected line can be offered."""
 
     def __init__(self, cause: str, way_out: str) -> None:
         super().__init__(f"{cause} {way_out}")
@@ -17,7 +17,7 @@ class Misplaced(InputError):
 
 
 class Misread(InputError):
-    """A line that would do something else than it seems to say, with the line that was probably `meant`."""
+    """A line that would not do what it seems to say, with the line that was probably `meant`."""
 
     def __init__(self, cause: str, meant: Line | Expression) -> None:
         super().__init__(f"{cause} Did you mean: {meant}")
@@ -25,7 +25,7 @@ class Misread(InputError):
 
 
 def cause_beside_an_offer(error: InputError) -> str:
-    """What is said of an error if the line that was probably meant follows."""
+    """The part of the error's message that goes before "Did you mean: ..."."""
     if isinstance(error, Unreadable):
         return error.cause
     if isinstance(error, Misplaced):

@@ -24,7 +24,7 @@ NUMBER_OR_BULLET = r"^(\(?\d+[.):]|[-*•–]) ?(?=[a-z])"
 
 
 def _pattern_of_spaced_names() -> re.Pattern[str]:
-    """A word may be typed with spaces in place of its underscores. The longest name that fits is taken."""
+    """A pattern for any word's name, typed with underscores or with spaces. The longest name that fits is taken."""
     names = NAMES.keys() - {"only_trumps"}  # "lead only trumps" is not about that word
     longest_first = sorted(names, key=lambda name: (-len(name), name))
     any_name = "|".join(name.replace("_", "[ _]") for name in longest_first)
@@ -35,7 +35,7 @@ _SPACED_NAME = _pattern_of_spaced_names()
 
 
 def plain_text(typed: str) -> str:
-    """The text in small letters, with one spelling for each sign, and without a number or a bullet in front."""
+    """The text in lower case, with one spelling for each sign, and without a number or a bullet in front."""
     if len(typed) > LONGEST_LINE:
         raise InputError(f"it is longer than the limit of {LONGEST_LINE:,} characters.")
     text = re.sub(APOSTROPHES, "'", typed)

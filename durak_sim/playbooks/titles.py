@@ -1,4 +1,4 @@
-"""Whether the first line of a playbook is its title. A line of advice with a slip must never pass for one."""
+"""Whether the first line of a playbook is its title. A line of advice with a typo must never pass for a title."""
 
 import re
 from difflib import get_close_matches
@@ -8,7 +8,7 @@ from durak_sim.playbooks.forms import AVOID, COURT_NAMES, LINKS, PHASE_FORMS, PR
 from durak_sim.playbooks.spelling import plain_text
 from durak_sim.playbooks.words import NAMES
 
-SLIP_LIKENESS = 0.8  # a word that is this like one of advice may be that word, mistyped
+SLIP_LIKENESS = 0.8  # by difflib's ratio; a word this similar to a word of advice may be a typo for it
 SHORTEST_MISTYPED = 4  # letters; a shorter word of advice counts only as it is spelled
 OTHER_VERBS = ("open", "toss", "beat", "cover", "defence", "defense", "take", "pick", "pass", "transfer")
 ADVERBS = ("never", "don't", "dont", "not", "no", "always", "only")
@@ -45,7 +45,7 @@ def _is_a_word_of_advice(typed: str) -> bool:
 
 
 def is_title(typed: str) -> bool:
-    """Whether a first line has no word of advice, and not the look of a line either: a number, a sign or a colon."""
+    """Whether a first line is a title: it has no word of advice, list number, bullet, sign or text after a colon."""
     text = re.sub(r"^title ?:", "", plain_text(typed))
     has_a_number_or_bullet = re.match(r"\(?\d+[.):]|[*•–]", typed)
     has_a_sign_or_colon = re.search(r"[<>=]|:.", text)

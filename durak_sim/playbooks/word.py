@@ -16,8 +16,9 @@ HIGHEST_RANK = 14  # and for an ace
 class Word:
     """A word of playbooks. Its `meaning` is compiled, and takes a View.
 
-    About the position, it gives a number or a truth. About a card, it gives the cards of which the word is true.
-    For a card's number it also takes `least`, and gives the cards whose number is at least that.
+    For a word about the position, such as `stock`, the function returns a number or a bool. For a word about a card,
+    such as `trump`, it returns the cards of which the word is true. For a card's number, such as `rank`, it also takes
+    a threshold, `least`, and returns the cards whose number is at least `least`.
     """
 
     name: str
@@ -28,15 +29,15 @@ class Word:
     other_wordings: Mapping[Voice, Wording]
     in_advice: InAdvice = NOT_IN_ADVICE
     opposite: str = ""  # the name for `not` this word
-    unit: str = ""  # of a number
-    steps: tuple[int, ...] = (1,)  # the least values that a search for a line tries
-    names_moves: bool = False  # it gives a set of moves, and not of cards
-    has_ranges: bool = True  # two limits on it are said as one range, such as "1 to 3 cards"
-    follows_while: bool = False  # advice says "while" and not "if" before a high value of it
+    unit: str = ""  # what a number counts, such as "card"; empty for a word that is true or false
+    steps: tuple[int, ...] = (1,)  # the thresholds that a search for a line tries
+    names_moves: bool = False  # `meaning` returns a set of moves, and not of cards
+    has_ranges: bool = True  # a lower and an upper limit are said as one range, such as "1 to 3 cards"
+    follows_while: bool = False  # advice says "while" and not "if" before a lower limit, as in "while the stock lasts"
 
     @property
     def below_zero(self) -> bool:
-        """Whether it is a number that may be negative."""
+        """Whether the word is a number that may be negative."""
         return self.plain_wording.signs is not None
 
     @property
@@ -44,6 +45,7 @@ class Word:
         return self.other_wordings.get(Voice.IN_AN_ATTACK, UNCHANGED) != UNCHANGED
 
     def wording(self, voice: Voice) -> Wording:
+        """The plain wording, with the changes that the word declares for each flag in `voice`."""
         wording = self.plain_wording
         for its_voice, changes in self.other_wordings.items():
             if its_voice in voice:

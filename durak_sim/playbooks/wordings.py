@@ -10,9 +10,9 @@ class Voice(Flag):
     PLAIN = 0
     IN_AN_ATTACK = auto()  # the card is not a defender's, so nobody will throw in on it against you
     FOR_SHORT = auto()  # as a card player gives advice
-    FOR_SHORT_IN_AN_ATTACK = auto()  # the same, in the condition of a line that never applies to a defender
+    FOR_SHORT_IN_AN_ATTACK = auto()  # as advice too, in the condition of a line that never applies to a defender
     OF_ANOTHER = auto()  # about a strategy, and not to the reader
-    REPORTING = auto()  # a number is told and not demanded, so it goes without "exactly"
+    REPORTING = auto()  # a number is reported as a fact, not as a condition, so it goes without "exactly"
 
 
 class YesOrNo(NamedTuple):
@@ -36,7 +36,8 @@ class Signs(NamedTuple):
 class Counted(NamedTuple):
     """The wordings of a number that counts the parts of a thing, and is 0 where there is no such thing.
 
-    A claim that allows 0 is said by its denial: there is no thing with any other amount.
+    A claim that allows 0 is said as a negation. So `invites <= 1` in an attack is
+    "it brings no new rank of which they could hold more than 1 card".
     """
 
     there_is: YesOrNo
@@ -47,9 +48,9 @@ class Wording(NamedTuple):
     """How a word is said as a clause. For any voice but the plain one, a word gives only the fields that differ."""
 
     says: str = ""
-    denies: str = ""  # for a number, what it says at 0, if that has words of its own
+    denies: str = ""  # the clause for false; for a number, the clause for 0, if 0 has words of its own
     # The other fields are for numbers. Without them, the amount goes into the gap of `says`.
-    some: str = ""  # what it says if it is above 0
+    some: str = ""  # the clause for "above 0"
     at_most_one: str = ""
     subject: str = ""  # stands for the whole clause where a number of the same unit is compared with this one
     equals: YesOrNo | None = None  # for a rank, with the gap for the `subject` of another rank
@@ -65,13 +66,13 @@ class InAdvice(NamedTuple):
     """How a card player names the cards of a word, as in "lead a cheap trump from a pair"."""
 
     which: str = ""  # follows "a card" where the word is true
-    which_not: str = ""  # follows it where the word is false, or where its number is 0
+    which_not: str = ""  # follows "a card" where the word is false, or where its number is 0
     which_at_most: str = ""  # takes the place of `which` for `<=`, with the gap for the bare amount
     which_equals: str = ""  # for a rank, with the gap for the `subject` of another rank
-    which_in_an_attack: YesOrNo | None = None  # without it, the word's own wording for an attack follows "that"
+    which_in_an_attack: YesOrNo | None = None  # if None, the word's own wording for an attack follows "that"
     adjective: YesOrNo = YesOrNo()  # stands before the noun
     noun: YesOrNo = YesOrNo()  # takes the place of "card"
-    by_rank: str = ""  # names the only card of one rank of which the word is true, with the gap for that rank
+    by_rank: str = ""  # names the one such card of a rank, as in "the {} of trumps"
     by_itself: str = ""  # names the card, if nothing else is said of it
     is_superlative: bool = False  # it picks the best of all cards, and so takes "the"
     verb: str = ""  # for a word that names a kind of move
