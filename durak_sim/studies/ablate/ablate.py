@@ -25,7 +25,7 @@ from durak_sim.studies.options import CHAMPION, AblateOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 
-MOST_DEAD_NAMED = 3  # in the headline, which only counts them if there are more
+MOST_DEAD_NAMED = 3  # parts that change no game; if there are more, the headline gives only their count
 
 
 @dataclass(repr=False, eq=False)
@@ -43,24 +43,25 @@ class BaseScore(NamedTuple):
 
 
 def _on_the_best(best: PartWorth, worths: Sequence[PartWorth]) -> str:
+    """A clause on the best part. It says "the most" only if that part's interval lies above all the others."""
     others = [part for part in worths if part is not best]
     if others and all(other.worth.high < best.worth.low for other in others):
         return f"{best.short_name} is worth the most, {in_pp(best.worth)}"
     return f"{best.short_name} is worth {in_pp(best.worth)}"
 
 
-def _on_the_dead(dead: Sequence[PartWorth], all_parts: int) -> str:
+def _on_the_dead(dead: Sequence[PartWorth], part_count: int) -> str:
     if len(dead) <= MOST_DEAD_NAMED:
         subject = joined([part.short_name for part in dead])
     else:
-        subject = f"{len(dead):,} of its {all_parts:,} parts"
+        subject = f"{len(dead):,} of its {part_count:,} parts"
     verb = "change" if len(dead) > 1 else "changes"
     return f"{subject} {verb} no game"
 
 
 class Ablate(Study[AblateOptions]):
     model = AblateOptions
-    method = 2  # the first played neither a playbook's base nor its lines alone
+    method = 2  # method 1 played neither a playbook's base nor its lines alone
 
     @classmethod
     def opponents(cls, options: AblateOptions) -> list[Any]:
@@ -73,12 +74,12 @@ class Ablate(Study[AblateOptions]):
 
     @property
     def _player(self) -> Entrant:
-        """The one whose parts are changed. Of a team it is the first member."""
+        """The player whose parts are changed. In a team, that is the first member."""
         return self._side.players[0]
 
     @cached_property
     def ablation(self) -> Ablation:
-        self.check_entrant_count(1, 1, "careful.playbook --against champion")
+        self.check_entrant_count(least=1, most=1, example="careful.playbook --against champion")
         self.check_pool_size(len(self.against))
         options = self.options
         by_line = bool(self._side.lines) and not options.only
@@ -113,14 +114,17 @@ class Ablate(Study[AblateOptions]):
         return Claim(self._side.name, other_side.name, against=self.pool_names)
 
     def _claims_on(self, part: PartWorth) -> list[Claim]:
-        """A claim for each change to the part that has a clear effect."""
+        """A claim for each change to the part that has a significant effect."""
         claims = []
         for change in part.changes:
             claims += self._better_than(change.player).as_shown_by(change.worth)
         return claims
 
     def _on_parts(self, worths: Sequence[PartWorth], base: BaseScore | None) -> Finding:
-        """Clauses on the parts that stand out. No line is praised in a playbook that gains nothing."""
+        """Clauses on the most helpful part, the most harmful part and the parts that change no game, in that order.
+
+        No line is praised in a playbook that has no significant gain over its base.
+        """
         may_praise = base is None or base.gain.low > 0
         best_first = sorted(worths, key=lambda part: -part.worth.mean)
         helping = [part for part in best_first if part.verdict == HELPS]
@@ -159,7 +163,7 @@ class Ablate(Study[AblateOptions]):
         return Finding(text, self._better_than(base_player).as_shown_by(base.gain))
 
     def _but_in_points(self, worths: Sequence[PartWorth], ledgers: Ledgers) -> Finding:
-        """A sentence on the line with the largest effect, if its penalty points tell otherwise than its score."""
+        """A sentence on the line with the largest effect, if its penalty points contradict its score."""
         largest = max(worths, key=lambda part: abs(part.worth.mean))
         if not isinstance(largest, LineWorth):
             return Finding()

@@ -1,4 +1,4 @@
-"""The jobs that measure a player's parts. A part is worth the score as it is, less the score with that part changed."""
+"""The jobs that measure a player's parts. A part is worth the player's score, less its score with that part changed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,9 +15,9 @@ from durak_sim.studies.ablate.job import Comparing
 from durak_sim.studies.ablate.parts import Part, base_of, with_only
 from durak_sim.studies.ablate.worths import Change, LineWorth, PartWorth, ValueWorth
 
-LENGTH_TALLIES = r"length(\.squared)?$"  # they tell games apart that have the same score
-WHOLE = "as it is"  # the label of the player's own ledger
-BASE = "its base"  # and that of a playbook without any of its lines
+LENGTH_TALLIES = r"length(\.squared)?$"  # game lengths can show that play differed even if the scores are equal
+WHOLE = "as it is"  # the label of the unchanged player's ledger
+BASE = "its base"  # the label of the ledger of a playbook without any of its lines
 
 
 def _change_label(part_number: int, change_number: int) -> str:
@@ -41,7 +41,8 @@ def _played_by(job: Job, player: Entrant) -> Job:
 class Ablation:
     """The changes to the first entrant of `job`, which all play the same deals. Parts and changes count from 1.
 
-    A line can be worth much just because it undoes another. So a playbook's base and each line `alone` play too.
+    A line can be worth much just because it undoes another. So if `alone` is set, the playbook's base plays too, both
+    with no line and with each line as its only line.
     """
 
     def __init__(self, job: Job, parts: Sequence[Part], games: int, alone: bool) -> None:
@@ -53,7 +54,7 @@ class Ablation:
             self._jobs |= self._jobs_of_lines_alone(whole_job)
         deals = whole_job.deals_for(games)
         self.requests = [Request(label, its_job, deals) for label, its_job in self._jobs.items()]
-        # By Bonferroni's correction, the intervals of all changes hold together.
+        # By Bonferroni's correction, the confidence intervals of all changes hold at once.
         changes = sum(len(part.changed) for part in parts)
         self._alpha = ALPHA / max(changes, 1)
 
@@ -77,8 +78,8 @@ class Ablation:
         return Totals(self._jobs[label], ledgers[label].blocks)
 
     def margin_of_line(self, ledgers: Ledgers, number: int) -> Estimate | None:
-        """How many penalty points a round the playbook takes fewer with this line than without it."""
-        without_line = self.totals(ledgers, _change_label(number, 1))
+        """How many fewer penalty points a round the playbook takes with this line than without it."""
+        without_line = self.totals(ledgers, _change_label(number, change_number=1))
         return self.totals(ledgers, WHOLE).margin(over=(without_line, "strategy0"))
 
     def worths(self, ledgers: Ledgers) -> list[PartWorth]:
@@ -93,7 +94,7 @@ class Ablation:
         return worths
 
     def _worth_of_line(self, ledgers: Ledgers, whole: Totals, number: int, part: Part) -> LineWorth:
-        without_line = self.totals(ledgers, _change_label(number, 1))
+        without_line = self.totals(ledgers, _change_label(number, change_number=1))
         left_out = Change(None, part.without_line, whole.above(without_line, self._alpha))
         changed_moves = self.totals(ledgers, _comparing_label(number)).tally["changes"]
         gain_alone = None

@@ -1,4 +1,4 @@
-"""The job that tells how often a part of a player changes a move."""
+"""The job that counts how often a part of a player changes a move."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,6 @@ from durak_sim.scheduler.job import Job
 
 @dataclass(frozen=True, eq=False)
 class Comparing(Job):
-    """A job whose last entrant is a reference. It counts how often that would have moved otherwise than the first."""
+    """A job that counts how often its last entrant, the reference, would have made a different move from the first."""
 
     has_reference = True

@@ -13,13 +13,14 @@ from durak_sim.players.playbook_code import WITHOUT_LINE
 from durak_sim.players.plugins.parameters import Parameter
 from durak_sim.stats.estimates import tidy
 
-MOST_PARTS = 2_000  # numbers that one study may try
+MOST_PARTS = 2_000  # the most switches and numbers that one study may try
 
 
 class Part(NamedTuple):
-    name: str  # of a line, its text
+    name: str  # a line is named by its text
     value: Any  # None for a line
-    changed: dict[Any, Entrant]  # the player with each other value that is tried; for a line, without it
+    # The changed player, by each other value that is tried. A line has only the key None, for the player without it.
+    changed: dict[Any, Entrant]
 
     @property
     def is_line(self) -> bool:
@@ -38,7 +39,7 @@ def lines_of(player: Entrant) -> list[Part]:
     parts = []
     for number, text in enumerate(player.lines, 1):
         without_line = player.using({WITHOUT_LINE: number})
-        parts.append(Part(text, None, {None: without_line}))
+        parts.append(Part(name=text, value=None, changed={None: without_line}))
     return parts
 
 
@@ -52,7 +53,7 @@ def base_of(player: Entrant) -> Entrant:
 
 
 def with_only(player: Entrant, number: int) -> Entrant:
-    """The playbook with one of its lines, counted from 1. It has no file, so no command can name it."""
+    """The playbook with only its line `number`, counted from 1. It has no file, so no command can name it."""
     text = player.lines[number - 1]
     alone = replace(player, name=f"line {number} of {player.name}", lines=(text,), local_spec="")
     if not player.loaded:
@@ -62,7 +63,7 @@ def with_only(player: Entrant, number: int) -> Entrant:
 
 
 def _values_to_try(parameter: Parameter, value: Any, share: float) -> list[Any]:
-    """A switch's other value, or a number's steps down and up by this share of its range, as far as it allows."""
+    """A switch's other value, or a number moved down and up by this share of its range, but not beyond the range."""
     if parameter.kind is bool or parameter.range is None:
         return [not value]
     low = parameter.range.low
@@ -101,7 +102,7 @@ def _parts_of_parameter(player: Entrant, parameter: Parameter, share: float) -> 
 
 
 def _parameters_to_try(player: Entrant, only: Sequence[str]) -> list[Parameter]:
-    """Those that `only` names, in the player's order. If it names none, they are all that can take a step."""
+    """The parameters that `only` names, in the player's order, or every tunable parameter if `only` is empty."""
     tunable = [parameter for parameter in player.parameters.values() if parameter.is_tunable]
     if not only:
         return tunable

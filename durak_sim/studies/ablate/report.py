@@ -1,4 +1,4 @@
-"""The tables, the figure and the notes that show what a player's parts are worth."""
+"""The tables, the chart and the notes that show what a player's parts are worth."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,8 @@ from durak_sim.report.text import PP, interval
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.ablate.worths import DEAD, HELPS, HURTS, UNCLEAR, PartWorth
 
-MOST_SHOWN = 30  # parts in the first table and in the figure
-SIGNS = {HELPS: 1, HURTS: -1, UNCLEAR: 0, DEAD: 0}  # of each verdict, for the figure
+MOST_SHOWN = 30  # parts in the first table and in the chart
+SIGNS = {HELPS: 1, HURTS: -1, UNCLEAR: 0, DEAD: 0}  # of each verdict, for the chart
 ON_LINES_ALONE = (
     "Alone is what a line gains over the base as the only line. If it helps alone but not here, "
     "another line may be doing its job. If it helps here but not alone, it may only undo another's harm."
@@ -27,7 +27,7 @@ def _as_text(parts: Sequence[PartWorth]) -> tuple[list[str], list[list[str]]]:
 
 
 class WorthReport:
-    """Of very many parts, it shows those with the largest effects, still in the player's order."""
+    """The report on a player's parts. It shows the MOST_SHOWN with the largest effects, in the player's order."""
 
     def __init__(self, parts: Sequence[PartWorth]) -> None:
         self._parts = parts

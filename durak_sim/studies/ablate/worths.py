@@ -21,9 +21,9 @@ ADVICE_ON_VALUES = {HELPS: "keep", UNCLEAR: "no step is clearly better", DEAD: "
 class Change(NamedTuple):
     """One way in which a part was changed."""
 
-    value: Any  # that the part had instead; None for a line that was left out
+    value: Any  # the value that the part had instead; None for a line that was left out
     player: Entrant
-    worth: Estimate  # the score as it is, less the score with this change
+    worth: Estimate  # the unchanged player's score, less the score with this change
 
 
 def _verdict_on(worth: Estimate) -> str:
@@ -36,7 +36,7 @@ def _verdict_on(worth: Estimate) -> str:
 
 @dataclass(frozen=True)
 class PartWorth:
-    definition: ClassVar[str]  # of its worth, for the notes
+    definition: ClassVar[str]  # a sentence for the notes, which defines the worth of this kind of part
 
     name: str
     changes: list[Change]
@@ -44,7 +44,7 @@ class PartWorth:
 
     @property
     def worth(self) -> Estimate:
-        """The least worth among its changes. The mean and each end of the interval are taken by themselves."""
+        """The least worth among its changes. The minimum is taken separately for the mean and for each bound."""
         worths = [change.worth for change in self.changes]
         return Estimate(
             mean=min(worth.mean for worth in worths),
@@ -63,7 +63,7 @@ class PartWorth:
 
     @property
     def shown_name(self) -> str:
-        """What a table or a figure calls it."""
+        """What a table or a chart calls it."""
         raise NotImplementedError
 
     @property
@@ -75,7 +75,7 @@ class PartWorth:
         raise NotImplementedError
 
     def columns(self) -> Json:
-        """Its row of the frame, but for the advice."""
+        """Its row of the data frame, without the advice."""
         return {"name": self.name, "worth": self.worth, "dead": self.is_dead}
 
     def entry(self) -> Json:
@@ -102,7 +102,10 @@ class LineWorth(PartWorth):
 
     @property
     def advice(self) -> str:
-        """A line is to be kept only if it also gains by itself. Otherwise it may just undo the harm of another."""
+        """What to do with the line. If it helps only in the playbook or only alone, both verdicts are given instead.
+
+        A line that does not gain alone may just undo the harm of another line.
+        """
         if self.alone is None:
             return ADVICE_ON_LINES[self.verdict]
         verdict_alone = _verdict_on(self.alone)

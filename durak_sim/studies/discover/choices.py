@@ -1,4 +1,7 @@
-"""A table of the playbook's decisions, with what each legal move would have gained and which words were true."""
+"""A table of the playbook's decisions, with what each legal move would have gained and which words were true.
+
+A *clause* is a test of one word, and drafts.py numbers the clauses. Sets of clauses and of rows are bit masks.
+"""
 
 from typing import Any, NamedTuple
 
@@ -13,8 +16,8 @@ from durak_sim.playbooks.words import WORDS
 from durak_sim.studies.discover.drafts import CARD_CLAUSES, POSITION_COLUMNS
 from durak_sim.studies.discover.program import Program, left_by_line
 
-MOST_MOVES = 15  # a decision with more is left out, since gains.py numbers its moves from 1 in four bits
-# The size of a table. Its games end early if it is full.
+MOST_MOVES = 15  # a decision with more moves is left out, since gains.py numbers the moves from 1 in four bits
+# The size of a table. Once it is full, no more games are played for it.
 MOST_DECISIONS = 300_000
 MOST_ROWS = 1_000_000
 # The value of a word about the position is kept in one byte.
@@ -22,12 +25,12 @@ LOWEST_VALUE = -128
 HIGHEST_VALUE = 127
 
 # A set of clauses is one integer, in which the clause with number n in DESCRIPTIONS has bit n.
-IS_A_CARD = 1  # bit 0 stands for no clause, which every move with a card fits
+IS_A_CARD = 1  # bit 0 stands for NO_CLAUSE, and is set for every move that plays a card
 MOST_CARD_CLAUSES = 62  # of the 64 bits, one is IS_A_CARD and one is the sign
 
 
 def set_of_clauses(count: int) -> int:
-    """The set of the first so many clauses about a card. Raises an error if a set has no room for them."""
+    """The bit mask of the first `count` clauses about a card. Raises an error if 64 bits cannot hold them."""
     if count > MOST_CARD_CLAUSES:
         raise OverflowError(
             f"the words about a card have {count} steps in all, but discover has room for {MOST_CARD_CLAUSES}. "
@@ -36,13 +39,13 @@ def set_of_clauses(count: int) -> int:
     return ((1 << count) - 1) << 1
 
 
-EVERY_CLAUSE = set_of_clauses(len(CARD_CLAUSES))  # so a word that does not fit stops this module from being imported
+EVERY_CLAUSE = set_of_clauses(len(CARD_CLAUSES))  # with too many clauses, importing this module fails
 _CLAUSE_WORDS = np.array([WORDS.index(clause.word) for clause in CARD_CLAUSES])
-_CLAUSE_LEASTS = np.array([clause.least for clause in CARD_CLAUSES])
+_CLAUSE_LEASTS = np.array([clause.least for clause in CARD_CLAUSES])  # each clause's threshold
 
 
 class Choices(NamedTuple):
-    """A decision has a row for each move, in the order in which the base likes them.
+    """The table. A decision has a row for each legal move, in the order in which the playbook's base prefers them.
 
     Decisions at which all moves have the same outcome are left out.
     """
@@ -50,8 +53,8 @@ class Choices(NamedTuple):
     phases: Any  # by decision
     values: Any  # by decision and word about the position
     kept: Any  # by decision and line of the playbook, the set of the decision's rows that the line keeps
-    first_rows: Any  # by decision, and then the end of the last one
-    gains: Any  # by row, over the move that was made
+    first_rows: Any  # by decision, the index of its first row; a last entry ends the last decision's rows
+    gains: Any  # by row, the outcome of its move less that of the move that was made
     fits: Any  # by row, the set of the clauses that are true of its card
 
     @classmethod
@@ -68,7 +71,7 @@ class Choices(NamedTuple):
 
 @inline
 def is_full(table: Choices, decisions: int) -> bool:
-    """Whether a table with so many decisions may lack the room for another."""
+    """Whether a table that holds this many decisions may lack the room for one more."""
     return decisions == MOST_DECISIONS or table.first_rows[decisions] + MOST_MOVES > MOST_ROWS
 
 
@@ -111,7 +114,7 @@ def _store_fits(game: GameState, table: Choices, first_row: int, moves: Integers
 def store_decision(
     game: GameState, table: Choices, decision: int, moves: Integers, gains: Integers, program: Program, stack: Integers
 ) -> None:
-    """Adds the decision at hand to the table. `moves` has each move as a set of one, and `gains` what it gained."""
+    """Adds the current decision to the table. `moves` has each move as a bit mask, and `gains` what it gained."""
     first_row = table.first_rows[decision]
     table.first_rows[decision + 1] = first_row + len(moves)
     table.phases[decision] = game.phase

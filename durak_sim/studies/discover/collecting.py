@@ -32,14 +32,15 @@ class PlayoutArrays(NamedTuple):
 
     game_array: Integers
     saved_game: Integers  # the position of the decision, during a playout
-    stack: Integers  # the interpreter's
+    stack: Integers  # the interpreter's stack
+    # The three arrays of a Memo, which caches the outcomes of positions.
     memo_keys: Integers
     memo_outcomes: Integers
     memo_path: Integers
-    # These have an entry for each legal move, in the order in which the base likes them.
-    moves: Integers  # each as a set of one
+    # These have an entry for each legal move, in the order in which the playbook's base prefers them.
+    moves: Integers  # each as a set that holds only that move
     outcomes: Integers
-    gains: Integers  # over the move that is made
+    gains: Integers  # the move's outcome less that of the move that is made
 
     @classmethod
     def of(cls, game_array: Integers) -> "PlayoutArrays":
@@ -58,7 +59,7 @@ class PlayoutArrays(NamedTuple):
 
 @inline
 def _is_of_interest(game: GameState, seating: Seating, phase_bits: int) -> bool:
-    """Whether the decision is the playbook's, in one of these phases, and has a choice that a table can hold."""
+    """Whether the decision is the playbook's, in one of these phases, and has 2 to MOST_MOVES legal moves."""
     is_in_phases = (phase_bits >> game.phase) & 1 != 0
     return plays_by_playbook(seating, game.seat) and is_in_phases and 1 < count(legal_set(game)) <= MOST_MOVES
 
@@ -74,9 +75,9 @@ def _play_out_every_move(
     memo = Memo(pointer(work.memo_keys), pointer(work.memo_outcomes), pointer(work.memo_path))
     copy_into(work.saved_game, work.game_array)
     untried = legal_set(game)
-    moves = count(untried)
+    move_count = count(untried)
     place_made = 0
-    for place in range(moves):
+    for place in range(move_count):
         move = base_among(game, seating, untried)
         if not is_legal(game, game.phase, move):
             return fail(job, move)
@@ -88,16 +89,16 @@ def _play_out_every_move(
         if work.outcomes[place] == FAILED:
             return FAILED
         copy_into(work.game_array, work.saved_game)
-    for place in range(moves):
+    for place in range(move_count):
         work.gains[place] = work.outcomes[place] - work.outcomes[place_made]
     return DONE
 
 
 @inline
-def _choice_matters(gains: Integers, moves: int) -> bool:
-    """Whether some move has another outcome than the one that is made."""
+def _choice_matters(gains: Integers, move_count: int) -> bool:
+    """Whether some move's outcome differs from that of the move that is made."""
     bits_of_gains = 0
-    for place in range(moves):
+    for place in range(move_count):
         bits_of_gains |= gains[place]
     return bits_of_gains != 0
 
@@ -123,6 +124,7 @@ def collect(
     """Has the program's first playbook play until `deals` are done or the table is full.
 
     Only decisions in the phases of `phase_bits` are stored. Returns a status, and how many decisions the table has.
+    The status is DONE, FAILED if a player failed, or STOPPED if another thread has set the flag `halt`.
     """
     game = game_in(game_array, 0)
     job = job_in(job_array, 0)
@@ -143,9 +145,9 @@ def collect(
             if _is_of_interest(game, seating, phase_bits):
                 if _play_out_every_move(game, job, seating, playbook, move, work) == FAILED:
                     return FAILED, 0
-                moves = count(legal_set(game))
-                if _choice_matters(work.gains, moves):
-                    store_decision(game, table, decisions, work.moves[:moves], work.gains, program, work.stack)
+                move_count = count(legal_set(game))
+                if _choice_matters(work.gains, move_count):
+                    store_decision(game, table, decisions, work.moves[:move_count], work.gains, program, work.stack)
                     decisions += 1
             phase = play_in_game(game, job, seating, deal, move)
         if phase == FAILED:

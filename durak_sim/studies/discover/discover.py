@@ -1,4 +1,8 @@
-"""`discover`: the lines that make a strategy stronger. search.py finds them, and final_test.py tests them."""
+"""`discover`: the lines that make a strategy stronger. search.py finds them, and final_test.py tests them.
+
+The *base* is the strategy under the playbook, which chooses among the moves that the lines leave. The *pool* is the
+opponents that the search plays against, and the *unseen* opponent is kept for the final test.
+"""
 
 import math
 from collections.abc import Sequence
@@ -37,9 +41,9 @@ from durak_sim.studies.discover.search import LineSearch
 from durak_sim.studies.options import CHAMPION, LOWEST, DiscoverOptions
 from durak_sim.studies.study import Study
 
-USUAL_UNSEEN = ("veteran", "counter", "pairs", "thrifty")  # the default is the first that the study does not use
+USUAL_UNSEEN = ("veteran", "counter", "pairs", "thrifty")  # --unseen defaults to the first that is not in use
 LAST_RESORT_UNSEEN = "random"
-# By default the search has a step for every so many lines that it may find, and some steps more.
+# By default the search has one step for every LINES_PER_STEP lines that it may find, plus SPARE_STEPS.
 LINES_PER_STEP = 2
 SPARE_STEPS = 4
 
@@ -48,11 +52,11 @@ class Start(NamedTuple):
     """What the search starts from."""
 
     base: Entrant
-    lines: Lines  # those that are on top of the base already
+    lines: Lines  # the lines that are on top of the base already
 
 
 def _usual_unseen(sides: Sequence[Entrant]) -> str:
-    """The name of a built-in that is none of these sides' players, nor the base of one."""
+    """The name of a built-in that these sides do not use, as a player or as a base, or else LAST_RESORT_UNSEEN."""
     used: set[str] = set()
     for side in sides:
         for player in side.players:
@@ -136,7 +140,7 @@ class Discover(Study[DiscoverOptions]):
         return "Intervals are 95%, and those of the lines hold together."
 
     def check(self) -> None:
-        self.check_entrant_count(1, 1, "champion --lines 5 --rules duel")
+        self.check_entrant_count(least=1, most=1, example="champion --lines 5 --rules duel")
         self.check_pool_size(len(self.against) - 1)
         for entrant in self.everyone:
             entrant.must_compile("play the millions of games of discover")
@@ -162,7 +166,7 @@ class Discover(Study[DiscoverOptions]):
         return self._job_against(self.pool, kind, seed, **options)
 
     def _rounds_per_game(self) -> int:
-        """1 for single rounds. For matches it is their fixed length, or else the fewest that reach the target."""
+        """1 for single rounds. For matches, their fixed length, or else the fewest rounds that can reach the target."""
         if not self.matches:
             return 1
         if self.rules.rounds:
@@ -205,7 +209,7 @@ class Discover(Study[DiscoverOptions]):
         return Found(base, lines, self.copies.get(base.local_address, ""))
 
     def _playbook_so_far(self, ledgers: Ledgers) -> Found:
-        """The playbook after the last step that the ledgers have in full."""
+        """The playbook after the last step whose jobs are all stored. The search is rerun on the stored tallies."""
 
         def ask_stored(requests: Sequence[Request]) -> list[Ledger]:
             return stored_ledgers(ledgers, requests)
@@ -226,7 +230,7 @@ class Discover(Study[DiscoverOptions]):
         finding = f"The playbook has {plural(len(rows), 'line')} so far, which have not been tested on fresh deals."
         notes = [str(line) for line in playbook.lines]
         pages = self.page("A playbook in the making", finding, "No test yet", notes)
-        return DiscoverResult.of(data, pages, None, playbook)
+        return DiscoverResult.of(data, pages, headline=None, found=playbook)
 
     def _lines_found(self) -> Lines:
         return tuple(read_line(text) for text in self.found["lines"])
@@ -260,7 +264,7 @@ class Discover(Study[DiscoverOptions]):
         new_side = "+".join([FOUND_FILE, *(partner.name for partner in partners)])
         gains_on_pool = Claim(new_side, self.side.name, against=tuple(opponent.name for opponent in self.pool))
         claims = gains_on_pool.as_shown_by(data["gain"])
-        if claims == [gains_on_pool]:  # only then does the verdict go on to the opponent that was never met
+        if claims == [gains_on_pool]:  # the verdict mentions the unseen opponent only after a significant gain
             gains_on_unseen = replace(gains_on_pool, against=(self.unseen.name,))
             claims += gains_on_unseen.as_shown_by(data["unseen"]["gain"])
         finding = Finding(verdict(data, label(self.side.name), self.scored, changed), claims)

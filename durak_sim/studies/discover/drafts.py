@@ -1,4 +1,9 @@
-"""The clauses of one word from which the search builds lines, and such a line as numbers."""
+"""Clauses, from which the search builds lines, and drafts, which are lines given by the numbers of their clauses.
+
+A *clause* compares one word with a threshold, `least`, and its *denial* is its negation. For the word `stock`, the
+threshold 4 would give `stock >= 4`, and the denial `stock <= 3`. A word's `steps` are the thresholds that are tried. A
+line's *description* says which cards it is about, and its *condition* says in which positions it applies.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -11,7 +16,7 @@ from durak_sim.playbooks.words import CARD_WORDS, PASS_WORD, POSITION_WORDS
 
 
 class Clause(NamedTuple):
-    """A claim that the word's number is at least `least`, or if `denied` that it is not."""
+    """A test that the word's value is at least `least`, or if `denied` that it is less."""
 
     word: Word
     least: int
@@ -20,7 +25,7 @@ class Clause(NamedTuple):
     @property
     def expression(self) -> Expression:
         name = self.word.name
-        if not self.word.unit:
+        if not self.word.unit:  # a word without a unit is true or false
             return denial(Name(name)) if self.denied else Name(name)
         if self.least == 1 and not self.word.below_zero:
             return Comparison(name, "==", 0) if self.denied else Comparison(name, ">", 0)
@@ -53,7 +58,7 @@ POSITION_COLUMNS = len(POSITION_WORDS)
 DESCRIPTIONS = _numbered_with_denials(CARD_CLAUSES)
 CONDITIONS = _numbered_with_denials(POSITION_CLAUSES)
 NO_CLAUSE = 0  # every card fits it, and every position
-DENIAL_OFFSET = len(CARD_CLAUSES)  # in DESCRIPTIONS, a denial's number is so much higher than that of its clause
+DENIAL_OFFSET = len(CARD_CLAUSES)  # in DESCRIPTIONS, a denial's number is that of its clause plus this
 
 _DESCRIPTION_NUMBERS = _numbers_by_term(DESCRIPTIONS)
 _CONDITION_NUMBERS = _numbers_by_term(CONDITIONS)
@@ -61,7 +66,7 @@ _WORD_ORDER = {word: place for place, word in enumerate(POSITION_WORDS + CARD_WO
 
 
 def _leaves_one_value(clause: Clause, clauses: Sequence[Clause]) -> bool:
-    """Whether the clause and another of the clauses are two limits between which its word has only one value."""
+    """Whether this clause and one of `clauses` fix their word's value, as `stock >= 4` and `stock <= 4` do."""
     if not clause.word.unit:
         return False
     if clause.denied:
@@ -141,14 +146,17 @@ class Draft(NamedTuple):
         return self._replace(description=description, condition=condition)
 
     def turned_round(self) -> "Draft":
-        """A draft that prefers the opposite of what this avoids, or the reverse. Only the pass fares differently."""
+        """The draft with `prefer` and `avoid` swapped, and with each clause of its description negated.
+
+        With one such clause, the two drafts differ only in how they treat the pass.
+        """
         opposites = frozenset(_opposite_description(number) for number in self.description)
         return self._replace(prefers=not self.prefers, description=opposites)
 
     @classmethod
     def of(cls, line: Line) -> "Draft | None":
-        """The draft of a line, or None if the clauses cannot say it, as with many a line that a person wrote."""
-        if line.extreme:
+        """The draft of a line, or None if the clauses cannot express it, as with many lines that people write."""
+        if line.extreme:  # no clause stands for `highest` or `lowest`
             return None
         condition = _numbers_of(line.condition, _CONDITION_NUMBERS)
         if condition is None:

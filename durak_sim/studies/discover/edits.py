@@ -1,4 +1,8 @@
-"""Changes to a playbook, and those changes that the search tries without a table of choices."""
+"""Changes to a playbook, and those changes that the search tries without a table of choices.
+
+A line's *place* is its index. For the lines (A, B, C), `Edit(without=(1,))` gives (A, C), `Edit(place=1, line=X)` gives
+(A, X, B, C), and `Edit(without=(1,), place=1, line=X)` gives (A, X, C).
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -18,7 +22,7 @@ LEAD_AND_THROW = frozenset([Phase.LEAD, Phase.THROW])
 
 
 class Edit(NamedTuple):
-    """Takes out the lines at the places `without`, and puts `line` before the one that was at `place`."""
+    """Takes out the lines at the places `without`, and puts `line` before the line that was at `place`."""
 
     without: tuple[int, ...] = ()
     place: int = 0
@@ -56,7 +60,7 @@ def places_taken_out(edits: Iterable[Edit]) -> set[int]:
 
 
 def edited(lines: Lines, *edits: Edit) -> Lines:
-    """The playbook after all the edits. The places of each edit are those of the playbook before any."""
+    """The playbook after all the edits. The places in every edit refer to the unedited `lines`."""
     taken_out = places_taken_out(edits)
     new_lines = [_PlacedLine(edit.place, edit.line) for edit in edits if edit.line]
     old_lines = [_PlacedLine(place, line) for place, line in enumerate(lines) if place not in taken_out]
@@ -80,7 +84,7 @@ def _reading_rank(line: Line) -> int:
 
 
 def in_reading_order(lines: Lines) -> Lines:
-    """The lines sorted by phase, as far as that leaves the play alone: lines that share a phase keep their order."""
+    """The lines sorted by phase, as far as that changes no move: lines that share a phase keep their order."""
     left = list(lines)
     ordered = []
     while left:
@@ -92,7 +96,7 @@ def in_reading_order(lines: Lines) -> Lines:
 
 
 def _widened(line: Line, more_phases: Phases) -> Line:
-    """The line for these phases too. If it then lacks only `set`, it is for the whole attack."""
+    """The line with these phases added. If it then has every phase of the attack but `set`, it gets `set` too."""
     phases = line.phases | more_phases
     if phases | {Phase.SET} == ATTACK:
         phases = ATTACK
@@ -113,14 +117,14 @@ def _may_serve_for(line: Line, other: Line) -> bool:
 def shortenings(lines: Lines) -> Iterator[Edit]:
     """The edits that leave one line fewer: a line is dropped, or it takes over the phases of a similar one."""
     for place in range(len(lines)):
-        yield Edit((place,))
+        yield Edit(without=(place,))
     for place, other_place in permutations(range(len(lines)), 2):
         line = lines[place]
         other = lines[other_place]
         if _may_serve_for(line, other):
             merged = _widened(line, other.phases)
-            yield Edit((place, other_place), place, merged)
-            yield Edit((place, other_place), other_place, merged)
+            yield Edit(without=(place, other_place), place=place, line=merged)
+            yield Edit(without=(place, other_place), place=other_place, line=merged)
 
 
 def _without_each_part(expression: Expression | None) -> Iterator[Expression | None]:
@@ -134,18 +138,18 @@ def _without_each_part(expression: Expression | None) -> Iterator[Expression | N
 def without_a_word(lines: Lines) -> Iterator[Edit]:
     """The edits that drop one line, or one part of a line. A description keeps at least one part."""
     for place, line in enumerate(lines):
-        yield Edit((place,))
+        yield Edit(without=(place,))
         for condition in _without_each_part(line.condition):
-            yield Edit((place,), place, replace(line, condition=condition))
+            yield Edit(without=(place,), place=place, line=replace(line, condition=condition))
         for description in _without_each_part(line.description):
             if description is not None:
-                yield Edit((place,), place, replace(line, description=description))
+                yield Edit(without=(place,), place=place, line=replace(line, description=description))
 
 
 def for_leads_and_throws(edits: Iterable[Edit]) -> list[Edit]:
     """Those edits whose line is for either leads or throws, with the line made to serve both.
 
-    The two are searched apart, but are much alike.
+    Leads and throws are searched separately, but are much alike.
     """
     wider_edits = []
     for edit in edits:
@@ -156,12 +160,15 @@ def for_leads_and_throws(edits: Iterable[Edit]) -> list[Edit]:
 
 
 def rearrangements(lines: Lines, groups: Sequence[PhaseGroup]) -> Iterator[Edit]:
-    """The edits that move a line above the one before it in its phases, or give a line of the attack more phases."""
+    """The edits that move a line up, or give a line of the attack more phases.
+
+    A line moves to just above the nearest earlier line that shares a phase with it.
+    """
     parts = [part for group in groups for part in group.parts]
     for place, line in enumerate(lines):
         if places_above := _related_places_above(lines, place):
-            yield Edit((place,), places_above[-1], line)
+            yield Edit(without=(place,), place=places_above[-1], line=line)
         for part in parts:
             are_both_of_the_attack = Phase.DEFEND not in part and Phase.DEFEND not in line.phases
             if are_both_of_the_attack and not part <= line.phases:
-                yield Edit((place,), place, _widened(line, part))
+                yield Edit(without=(place,), place=place, line=_widened(line, part))

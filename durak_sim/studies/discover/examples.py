@@ -41,12 +41,12 @@ def _example_data(example: Example, line: Line, gain: Estimate) -> Json:
 
 def find_exhibits(found: Found, job_of_base: Job, games: int, coordinator: Coordinator) -> Json:
     """Has the playbook play a job's first games in place of its base, and returns the examples for the manifest."""
-    player = Entrant.of(playbook_player(FOUND_FILE, "", found.lines, found.base), FOUND_FILE)
+    player = Entrant.of(playbook_player(FOUND_FILE, text="", lines=found.lines, base=found.base), FOUND_FILE)
     places = range(len(found.lines))
     players_without_a_line = [player.using({WITHOUT_LINE: place + 1}) for place in places]
 
     def contrasts(game: GameState, move: Move) -> Iterator[tuple[int, Move, Move]]:
-        """For each line that changes the move: its place, the move without it, and the move with it."""
+        """For each line that changes the move: the line's place, the move without it, and the move with it."""
         for place, player_without_line in enumerate(players_without_a_line):
             other_move = ask_compiled(player_without_line, game)
             if other_move != move:

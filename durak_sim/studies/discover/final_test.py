@@ -11,8 +11,8 @@ from durak_sim.studies.discover.edits import Lines, some_of
 from durak_sim.studies.discover.race_totals import changed_moves, group_of, loss_of, score_of
 
 # Both races begin with these two playbooks.
-AFTER = 0  # the one that was found
-BEFORE = 1  # the one from which the search started
+AFTER = 0  # the playbook that was found
+BEFORE = 1  # the playbook from which the search started
 
 
 class FinalTest(NamedTuple):
@@ -28,18 +28,22 @@ class FinalTest(NamedTuple):
 
     @property
     def against_the_pool(self) -> tuple[Lines, ...]:
-        """The same two, then the playbook without each line, and then its first lines to learn, from none upwards."""
+        """The playbooks of the race against the pool.
+
+        AFTER and BEFORE come first. Then comes the found playbook without each of its lines in turn. Last come the
+        playbooks that have only the first 0, 1, 2, ... lines of `order`, up to all but one.
+        """
         lines = self.after
         without_a_line = [lines[:place] + lines[place + 1 :] for place in range(len(lines))]
         partly_learned = [some_of(lines, self.order[:count]) for count in range(len(lines))]
         return (*self.against_the_unseen, *without_a_line, *partly_learned)
 
     def _number_without(self, place: int) -> int:
-        """The number in the race against the pool of the playbook that lacks one line."""
+        """In the race against the pool, the number of the playbook that lacks the line at this place."""
         return len(self.against_the_unseen) + place
 
     def _number_with_first(self, count: int) -> int:
-        """The same for the playbook that has only the first so many lines to learn."""
+        """In the race against the pool, the number of the playbook with only the first `count` lines of `order`."""
         if count == len(self.after):
             return AFTER
         return len(self.against_the_unseen) + len(self.after) + count
@@ -49,7 +53,7 @@ class FinalTest(NamedTuple):
         rows = []
         for place, line in enumerate(self.after):
             number = self._number_without(place)
-            alpha = ALPHA / len(self.after)  # so that the intervals of all lines hold together
+            alpha = ALPHA / len(self.after)  # Bonferroni's correction, so that all lines' intervals hold at once
             worth = loss_of(totals, number, alpha)
             per_game = tidy(changed_moves(totals.tally, number) / totals.games)
             rows.append({"text": str(line), "sentence": sentence_of(line), "worth": worth, "per_game": per_game})
@@ -66,10 +70,10 @@ class FinalTest(NamedTuple):
 
 
 def before_and_after(totals: Totals) -> dict[str, Estimate]:
-    """The scores and the gain in either race."""
+    """The scores of the playbooks BEFORE and AFTER in one race, and the gain from the first to the second."""
     return {"start": score_of(totals, BEFORE), "score": score_of(totals, AFTER), "gain": loss_of(totals, BEFORE)}
 
 
 def gain_in_points(totals: Totals) -> Estimate | None:
-    """The same gain in penalty points a round. It is None in matches."""
-    return totals.margin(group_of(AFTER), (totals, group_of(BEFORE)))
+    """The gain of AFTER over BEFORE in penalty points a round, or None in matches."""
+    return totals.margin(group_of(AFTER), over=(totals, group_of(BEFORE)))

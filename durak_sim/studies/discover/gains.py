@@ -1,7 +1,12 @@
 """What a line would have gained over a table of choices, with each clause that could be added to it.
 
-Lines filter the moves one after another, so the others just give each decision's moves an order of liking. One pass
-over the table then scores every way to add a clause of a card, a clause of the position, or both, to one line.
+Lines filter the moves one after another. So for one line, the playbook's other lines and its base come down to an
+*order* of preference among each decision's moves, and the move played is the first in that order that the line keeps.
+One pass over the table then scores every way to add a clause about a card, one about the position, or both.
+
+Gains are summed by the added clause about a card and by *bin*, which is a range of values of a word about the position.
+A word with the thresholds 1 and 4 has three bins: below 1, 1 to 3, and 4 or more. The gain with the clause `word >= 1`
+is then the sum of the last two bins.
 """
 
 from itertools import accumulate
@@ -17,14 +22,15 @@ from durak_sim.playbooks.words import POSITION_WORDS
 from durak_sim.studies.discover.choices import EVERY_CLAUSE, HIGHEST_VALUE, IS_A_CARD, LOWEST_VALUE, Choices
 from durak_sim.studies.discover.drafts import DENIAL_OFFSET, POSITION_COLUMNS
 
-if POSITION_COLUMNS > DEEP_SCRATCH:  # `add_up` keeps a bin for each word in such a scratch
+if POSITION_COLUMNS > DEEP_SCRATCH:  # `add_up` keeps a bin for each word in a stack buffer of this size
     raise OverflowError(
         f"there are {POSITION_COLUMNS} words about the position, but discover has room for {DEEP_SCRATCH}. "
         "Raise DEEP_SCRATCH in native/intrinsics.py."
     )
 
-# The steps of each word about the position cut its values into bins. The bins of all words are numbered in one run.
-FIRST_BINS = list(accumulate((len(word.steps) + 1 for word in POSITION_WORDS), initial=0))  # and then the end
+# A word's `steps`, its thresholds, cut its values into bins. The bins are numbered consecutively across all words.
+# This list has the number of each word's first bin, and then the total.
+FIRST_BINS = list(accumulate((len(word.steps) + 1 for word in POSITION_WORDS), initial=0))
 BIN_COUNT = FIRST_BINS[-1]
 
 
@@ -40,8 +46,8 @@ def _bins_by_value() -> Integers:
 
 BINS = _bins_by_value()  # by word about the position, and by its value
 
-# An order lists some rows of one decision in one integer, the best liked in the lowest bits. It has each row's
-# place plus 1, so that 0 ends the list.
+# An order lists some rows of one decision in one integer, the most preferred in the lowest bits. It has each row's
+# place plus 1, so that 0 ends the list. The rows 2, 0, 1 are thus 0x213.
 ORDER_BITS = 4  # enough for MOST_MOVES
 ORDER_MASK = (1 << ORDER_BITS) - 1
 # A packed gain has a gain in its low half and the square in its high half, so that one addition counts both.
@@ -51,13 +57,13 @@ SQUARE_SHIFT = 32
 class Question(NamedTuple):
     """A line whose gains are wanted."""
 
-    decisions: Integers  # those at which its phases and its condition are met
+    decisions: Integers  # the indices of the decisions that are in its phases and meet its condition
     orders: Integers  # by decision of the whole table
     prefers: bool
-    # Its description, as sets of clauses.
+    # Its description as two bit masks: the clauses that a move must fit, and those that it must not.
     required: int
     denied: int
-    with_pairs: bool  # whether to score a clause about the card together with each about the position
+    with_pairs: bool  # whether to score a clause about the card together with each clause about the position
 
 
 @inline
@@ -66,7 +72,10 @@ def _packed(gain: int) -> int:
 
 
 def gains_and_squares(packed_sums: Any) -> tuple[Any, Any]:
-    """Takes sums of packed gains apart. A negative sum has borrowed from the squares, so these are rounded."""
+    """Splits sums of packed gains into the sums of the gains and the sums of their squares.
+
+    A negative sum of gains has borrowed 1 from the high half, so that half is rounded to the nearest integer.
+    """
     half = 1 << (SQUARE_SHIFT - 1)
     squares = (packed_sums + half) >> SQUARE_SHIFT
     gains = packed_sums - (squares << SQUARE_SHIFT)
@@ -81,7 +90,7 @@ def _head_of(order: int, first_row: int) -> int:
 
 @inline
 def _kept_by(table: Choices, decision: int, lines: Integers, rows: int) -> int:
-    """Those of a set of a decision's rows that are left after these lines."""
+    """Filters `rows`, a bit mask of a decision's rows, through these lines in turn, and returns the rows left."""
     for line in lines:
         rows = keep(rows, table.kept[decision, line])
     return rows
@@ -125,7 +134,7 @@ def _every_bit_if(test: bool) -> int:
 
 @inline
 def _is_described(fits: int, question: Question) -> bool:
-    """Whether a move with these clauses fits the line's description. `&` spares a branch."""
+    """Whether a move with these clauses fits the line's description. It uses `&`, since `and` would branch."""
     has_the_required = fits & question.required == question.required
     lacks_the_denied = fits & question.denied == 0
     return has_the_required & lacks_the_denied
@@ -133,14 +142,17 @@ def _is_described(fits: int, question: Question) -> bool:
 
 @inline
 def _find_bins(table: Choices, decision: int, words: int, bins: Any) -> None:
-    """Fills in the decision's bin for each of the first so many words about the position."""
+    """Fills in the decision's bin for each of the first `words` words about the position."""
     for word in range(words):
         bins[word] = BINS[word, table.values[decision, word]]
 
 
 @inline
 def _add(sums: Any, clauses: int, offset: int, gain: int, bins: Any, words: int) -> None:
-    """Adds a gain for each of a set of clauses, in the bins of the first so many words."""
+    """Adds a gain to `sums` for each clause in the bit mask `clauses`, in each of the first `words` of `bins`.
+
+    A clause's number is its bit plus `offset`.
+    """
     for bit in each(clauses):
         start = (offset + low_bit(bit)) * BIN_COUNT
         for word in range(words):
@@ -149,15 +161,19 @@ def _add(sums: Any, clauses: int, offset: int, gain: int, bins: Any, words: int)
 
 @inline
 def _add_decision(table: Choices, question: Question, decision: int, bins: Any, sums: Any) -> None:
-    """With each further clause, and with each denial, the line plays the first row of the order that it keeps."""
+    """Adds to `sums` what the line would gain at one decision with each further clause, and with each negated one.
+
+    The line plays the first row of the order that it keeps. So this walks the order once, and settles each clause at
+    the first row that is kept with it. A clause with which no row is kept gains nothing.
+    """
     words = POSITION_COLUMNS if question.with_pairs else 1  # the bins of any one word add up to the whole
     flip = _every_bit_if(not question.prefers)  # a line that avoids keeps the rows that do not fit
     first_row = table.first_rows[decision]
     order = question.orders[decision]
     gain_without_line = _packed(table.gains[_head_of(order, first_row)])
-    open_clauses = IS_A_CARD | EVERY_CLAUSE  # those with which the line has kept no row yet
-    open_denials = EVERY_CLAUSE
-    while order and open_clauses | open_denials:
+    open_clauses = IS_A_CARD | EVERY_CLAUSE  # the clauses with which the line has kept no row yet
+    open_denials = EVERY_CLAUSE  # the same for the negated clauses
+    while order and (open_clauses | open_denials):
         row = _head_of(order, first_row)
         order >>= ORDER_BITS
         fits = table.fits[row]
@@ -167,8 +183,8 @@ def _add_decision(table: Choices, question: Question, decision: int, bins: Any, 
         open_clauses ^= keeping_clauses
         open_denials ^= keeping_denials
         gain = _packed(table.gains[row]) - gain_without_line
-        if gain and keeping_clauses | keeping_denials:
-            # With no further clause of a card, the line may always get one of the position, so all words count.
+        if gain and (keeping_clauses | keeping_denials):
+            # A line that gets no further clause about a card may get one about the position, so it needs all bins.
             without_clause = keeping_clauses & IS_A_CARD
             words_needed = POSITION_COLUMNS if without_clause else words
             _find_bins(table, decision, words_needed, bins)

@@ -1,6 +1,7 @@
 """Choosing among edits by successive halving: they race in heats, and the worse half drops out after each.
 
-A *field* is a list of candidates of which at most one can win.
+A *field* is a list of candidates of which at most one can win. A candidate's *merit* is its mean gain in score, less
+what it adds to the playbook's price (see prices.py).
 """
 
 import math
@@ -12,10 +13,10 @@ from durak_sim.stats.totals import Totals
 from durak_sim.studies.discover.edits import Edit, Lines
 from durak_sim.studies.discover.race_totals import gain_moments
 
-# The games of each heat, as multiples of those of one proposal. Later heats have fewer candidates and closer ones.
+# The games of each heat, as multiples of the games of a Proposing job. Later heats have fewer and closer candidates.
 HEAT_SIZES = (0.125, 0.375, 1, 2, 4)
-ERRORS_OF_HOPE = 2  # a candidate's true merit is taken to be at most so many standard errors above its merit so far
-ERRORS_TO_STOP = 3.0  # the last of a field plays no more heats once its merit is so many standard errors above 0
+ERRORS_OF_HOPE = 2  # a candidate's true merit is taken to be at most this many standard errors above its merit so far
+ERRORS_TO_STOP = 3.0  # a field's last candidate stops playing once its merit is this many standard errors above 0
 
 # Races some playbooks in a heat of the given size.
 PlayHeat = Callable[[Sequence[Lines], float], Totals]
@@ -54,7 +55,7 @@ def _best_first(candidates: Iterable[Candidate]) -> Field:
 
 
 def _in_reach_of_the_leader(field: Field) -> Field:
-    """Those that may yet win, the best first."""
+    """The candidates that may yet win, the best first."""
     if not field:
         return []
     ranked = _best_first(field)
@@ -64,7 +65,7 @@ def _in_reach_of_the_leader(field: Field) -> Field:
 
 
 def _better_half(field: Field) -> Field:
-    """The better half, rounded up. Those that have played alike count as one, and the cheapest of them stays."""
+    """The better half, rounded up. Candidates with identical gains count as one, and the cheapest of them stays."""
     distinct: Field = []
     for candidate in _best_first(field):
         if all(candidate.gains != better.gains for better in distinct):
@@ -73,7 +74,11 @@ def _better_half(field: Field) -> Field:
 
 
 def _survivors(field: Field, is_first_heat: bool, must_win: bool) -> Field:
-    """Those that are left after a heat, the best first. The short first heat does not halve a field."""
+    """The candidates that are left after a heat, the best first.
+
+    The worse half drops out, except after the short first heat. Then go the candidates that cannot catch the leader.
+    Last, unless one `must_win`, go those whose merit is unlikely to be above 0.
+    """
     if not is_first_heat:
         field = _better_half(field)
     field = _in_reach_of_the_leader(field)
@@ -83,7 +88,10 @@ def _survivors(field: Field, is_first_heat: bool, must_win: bool) -> Field:
 
 
 def _is_decided(field: Field, is_first_heat: bool, must_win: bool) -> bool:
-    """Whether a field has no need of the coming heat."""
+    """Whether a field has no need of the coming heat.
+
+    An empty field has none. Nor has a lone candidate, if it `must_win` or if its merit is significantly above 0.
+    """
     if len(field) > 1:
         return False
     if not field or must_win:
@@ -95,8 +103,8 @@ def _is_decided(field: Field, is_first_heat: bool, must_win: bool) -> bool:
 def race_fields(lines: Lines, fields: Sequence[Field], play_heat: PlayHeat, must_win: bool = False) -> list[Candidate]:
     """Races the candidates against the playbook `lines`, and returns the winner of each field, the best first.
 
-    All fields share their games, and each candidate is left with its gains. A field in which no edit may be worth
-    its price has no winner, unless one `must_win`.
+    All fields share their games, and each candidate's `gains` are updated in place. A field in which no edit may be
+    worth its price has no winner, unless `must_win` is set.
     """
     for heat, size in enumerate(HEAT_SIZES):
         is_first_heat = heat == 0

@@ -28,7 +28,7 @@ from durak_sim.studies.discover.race import race
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Race(Job):
-    """Every playbook plays every deal."""
+    """A job in which each of several playbooks plays every deal."""
 
     uses_a_driver = False
     playbooks: tuple[Lines, ...]
@@ -53,11 +53,11 @@ class Race(Job):
         def play_deals(first: int, last: int) -> int:
             return race(*call.arguments, self.program, first, last, call.played.sums, worker.watchdog.halt)
 
-        play_deals(0, 0)  # compiling is no part of a strategy's time for a move
+        play_deals(first=0, last=0)  # compiles now, so that this does not count towards a strategy's time for a move
         return call.run(lambda: play_deals(start, stop), worker.watchdog)
 
     def seek_faster_code(self, games: int, seconds: float, remaining: Remaining) -> None:
-        """There is none, since the lines change from race to race."""
+        """Does nothing: no faster code is built, since the lines change from race to race."""
 
     def how_to_see(self, deal: int, index: int) -> str:
         return f"Seed {self.seed}, deal {deal + 1:,} of the search, with lines that may have ruled some moves out."
@@ -65,9 +65,10 @@ class Race(Job):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Proposing(Race):
-    """A job that proposes edits. Its deals are played in one piece, and its tally has each edit's place, from 1.
+    """A job that fills a table of choices for its one playbook, and proposes edits to that playbook.
 
-    Its one playbook is that to edit.
+    Its deals are played in one piece. Its tally holds no counts, but maps the text of each edit to the edit's place in
+    the list of proposals, from 1.
     """
 
     group: PhaseGroup
@@ -80,6 +81,7 @@ class Proposing(Race):
         return lines
 
     def cut_at(self, deal: int) -> int:
+        """Play can stop only before the first deal or after the last."""
         return self.deals if deal else 0
 
     def play_chunk(
@@ -98,7 +100,7 @@ class Proposing(Race):
             status, decisions = collect(*call.arguments, self.program, deals, phase_bits, table, work, halt)
             return status
 
-        fill_table(0)  # compiling is no part of a strategy's time for a move
+        fill_table(deals=0)  # compiles now, so that this does not count towards a strategy's time for a move
         played = call.run(lambda: fill_table(self.deals), worker.watchdog)
         places = self._places_of_edits(call, table, decisions) if played.status == DONE else Counter()
         piece = Block(0, self.deals, places)

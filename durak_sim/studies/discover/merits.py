@@ -1,4 +1,8 @@
-"""The merit of a line by a table of choices: what it would have gained, less a margin for luck and less its price."""
+"""The merit of a line by a table of choices: what it would have gained, less a margin for luck and less its price.
+
+A clause's *number* is its key in CONDITIONS if it is about the position, and in DESCRIPTIONS if it is about a card. A
+*denial* is a negated clause. gains.py explains bins, orders and packed gains.
+"""
 
 from functools import cache
 from typing import Any, NamedTuple
@@ -32,23 +36,23 @@ from durak_sim.studies.discover.gains import (
 from durak_sim.studies.discover.phase_groups import Phases, bits_of
 from durak_sim.studies.discover.prices import Length, length_of, price, price_of_line
 
-ERRORS_DEDUCTED = 2.0  # standard errors that are taken off a gain, since the best of many lines owes some to luck
+ERRORS_DEDUCTED = 2.0  # standard errors that are taken off a gain, since the best of many lines is partly lucky
 MERIT_OF_NO_EFFECT = -1  # the loss of a whole score, so that a line which does nothing is never proposed
 
 # For each clause about the position: its word's column, the first bin in which it is true, and the end of those bins.
 _CLAUSE_COLUMNS = np.array([POSITION_WORDS.index(clause.word) for clause in POSITION_CLAUSES])
 _FIRST_TRUE_BINS = BINS[_CLAUSE_COLUMNS, [clause.least for clause in POSITION_CLAUSES]]
 _ENDS_OF_BINS = np.array(FIRST_BINS)[_CLAUSE_COLUMNS + 1]
-_BINS_OF_FIRST_WORD = FIRST_BINS[1]  # each decision is in just one of them, so they add up to the whole
+_BINS_OF_FIRST_WORD = FIRST_BINS[1]  # each decision is in just one of these bins, so their sums add up to the total
 
 
 def _denials_by_number(clauses: dict[int, Clause]) -> list[int]:
-    """1 for each clause that is written with `not`, and else 0. The first is for NO_CLAUSE."""
+    """1 for each clause that is written with `not`, and else 0. The first entry is for NO_CLAUSE."""
     denials = [int(isinstance(clause.expression, Not)) for clause in clauses.values()]
     return [0, *denials]
 
 
-# What two further clauses add to a line, by the number of the one about the position and of the one about a card.
+# The `not`s and the words that two further clauses add to a line, indexed by [position clause, card clause].
 _ADDED_DENIALS = np.add.outer(_denials_by_number(CONDITIONS), _denials_by_number(DESCRIPTIONS))
 _POSITION_NUMBERS, _CARD_NUMBERS = np.indices(_ADDED_DENIALS.shape)
 _ADDED_POSITION_WORDS = (_POSITION_NUMBERS != NO_CLAUSE).astype(np.int64)
@@ -57,12 +61,12 @@ _ADDED_CARD_WORDS = (_CARD_NUMBERS != NO_CLAUSE).astype(np.int64)
 
 @cache
 def _prices_with_clauses(length: Length, has_description: bool, most_words: int) -> Floats:
-    """The prices of a line by the further clause about the position and by that about a card.
+    """The prices of a line with two further clauses, indexed by [position clause, card clause].
 
     The price of a line that would be too long is infinite.
     """
     words = length.words + _ADDED_POSITION_WORDS
-    if has_description:  # or else the clause about a card takes the place of the word `pass`
+    if has_description:  # without a description, the clause about a card takes the place of the word `pass`
         words += _ADDED_CARD_WORDS
     prices = price_of_line(words, length.denials + _ADDED_DENIALS)
     return np.where(words > most_words, np.inf, prices)
@@ -131,7 +135,7 @@ class Scorer:
         self._known_orders: dict[Slot, _Orders] = {}
 
     def extensions(self, slot: Slot, draft: Draft) -> Extensions:
-        """Scores the draft with each further clause. Only an empty draft gets one of a card and one of the position."""
+        """Scores the draft with each further clause. Only an empty draft may get two, one of each kind."""
         if (slot, draft) not in self._known_extensions:
             self._known_extensions[slot, draft] = self._score_extensions(slot, draft)
         return self._known_extensions[slot, draft]
@@ -139,7 +143,8 @@ class Scorer:
     def _score_extensions(self, slot: Slot, draft: Draft) -> Extensions:
         sums = self._packed_gains(slot, draft)
         prices = _prices_with_clauses(length_of(draft.line), bool(draft.description), self._most_words)
-        # The first so many columns may get a clause of the position. That of NO_CLAUSE always may.
+        # The columns are the card clauses. The first `paired` of them are also scored with each position clause.
+        # Column 0, which is NO_CLAUSE, is always among these.
         paired = sums.shape[1] if draft.is_empty else 1
 
         paired_sums = _by_position_clause(sums[:, :paired])

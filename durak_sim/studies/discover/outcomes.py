@@ -18,11 +18,11 @@ MOST_BOUTS_REMEMBERED = 32  # of one playout; its later bouts are left out
 
 
 class Memo(NamedTuple):
-    """The outcomes of positions at the start of a bout, since playouts often meet there. All three are pointers."""
+    """A cache of outcomes by the position at a bout's start, where playouts often meet. Its fields are pointers."""
 
     keys: Any  # by slot
     outcomes: Any  # by slot
-    path: Any  # the keys of the positions that the playout at hand has passed
+    path: Any  # the keys of the positions that the current playout has passed
 
 
 @dual
@@ -33,7 +33,7 @@ def outcome_unit(game: GameState, job: EngineJob) -> int:
 
 @inline
 def _outcome_by_score(game: GameState, seating: Seating) -> int:
-    """The score of one of the playbook's seats. Partners have the same."""
+    """The score of one of the playbook's seats. Partners have the same score."""
     score = 0
     for seat in range(game.rules.players):
         if plays_by_playbook(seating, seat):

@@ -1,4 +1,4 @@
-"""The groups of phases for which lines are searched apart."""
+"""The groups of phases for which lines are searched separately."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class PhaseGroup(NamedTuple):
 
     @property
     def phase_sets(self) -> tuple[Phases, ...]:
-        """The phases that a line of the group may come to have: those of a part, or those of all."""
+        """The phases that a line of the group may come to have: those of one part, or those of the whole group."""
         if len(self.parts) == 1:
             return self.parts
         return (*self.parts, self.whole)
@@ -37,5 +37,5 @@ def phase_groups(rules: Rules) -> list[PhaseGroup]:
 
 
 def bits_of(phases: Iterable[Phase]) -> int:
-    """The phases as one integer, with bit p for phase p."""
+    """The phases as a bit mask, with bit p for phase p."""
     return sum(1 << phase for phase in phases)

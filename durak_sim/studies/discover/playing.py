@@ -54,7 +54,7 @@ def play_move(game: GameState, job: EngineJob, move: Move) -> int:
 @outlined
 def deal_round(game: GameState, job: EngineJob, seating: Seating, deal: int) -> int:
     """Begins the game's next round, and returns its first phase."""
-    begin_round(game, job, seating, job.this_deal, deal, False)
+    begin_round(game, job, seating, job.this_deal, deal, False)  # False: the deck is not shuffled yet
     return game.phase
 
 
@@ -67,7 +67,7 @@ def deal_game(game: GameState, job: EngineJob, seating: Seating, deal: int) -> i
 
 @inline
 def play_in_game(game: GameState, job: EngineJob, seating: Seating, deal: int, move: Move) -> int:
-    """The same as `play_move`, but a match goes on to its next round. Returns DONE when the game is over."""
+    """Makes a move, and deals the next round of a match if this one ends. Returns the next phase, DONE or FAILED."""
     phase = play_move(game, job, move)
     if phase != OVER:
         return phase

@@ -24,8 +24,8 @@ class Program(NamedTuple):
     line_starts: Integers  # by line and phase, the place in the code of that line alone
     first_playbook_lines: Integers  # the number of each line of the first playbook, from the top
     lines_in_phase: Integers  # by playbook and phase, the numbers of the lines that apply, and then NO_LINE
-    # By playbook and phase, whether the lines must be run together. One with `highest` or `lowest` cannot be run
-    # alone, since it depends on what the lines above it have left.
+    # By playbook and phase, whether the lines must be run together. A line with `highest` or `lowest` cannot be
+    # run alone, since it depends on what the lines above it have left.
     runs_whole: Integers
 
 

@@ -1,4 +1,8 @@
-"""Proposing edits from a table of choices: drafts are improved clause by clause, and the best become edits."""
+"""Proposing edits from a table of choices: drafts are improved clause by clause, and the best become edits.
+
+A *draft* is a line made of numbered clauses (see drafts.py), and a *slot* is the place where it would stand. An
+*extension* adds at most one clause about a card and one about the position. merits.py gives each its merit.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -10,12 +14,12 @@ from durak_sim.studies.discover.edits import Edit, edited
 from durak_sim.studies.discover.merits import Scorer, Slot
 from durak_sim.studies.discover.phase_groups import PhaseGroup, Phases
 
-FIRST_DRAFTS = 4  # that are improved, for each slot, each set of phases and each of `prefer` and `avoid`
+FIRST_DRAFTS = 4  # how many drafts are improved, for each slot, each set of phases and each of `prefer` and `avoid`
 IMPROVEMENTS = 3  # how often a draft may give way to its best neighbour
 # Each proposal has to be raced in real games, so there are few.
 MOST_NEW_LINES = 5
 MOST_REPLACEMENTS = 2  # for each line of the playbook
-LEAST_MERIT = -0.004  # an edit with no more than this is not proposed
+LEAST_MERIT = -0.004  # an edit is proposed only if its merit is above this
 
 
 class Scored(NamedTuple):
@@ -56,15 +60,15 @@ class Proposer:
         """Drafts to stand above the group's first line, if it has one, and at the end of the playbook."""
         drafts = []
         if old_places := self._scorer.places_in_phases:
-            at_the_top = Slot((), old_places[0])
+            at_the_top = Slot(without=(), place=old_places[0])
             drafts += self._from_scratch(at_the_top, self._group.parts)
-        at_the_end = Slot((), len(self._lines))
+        at_the_end = Slot(without=(), place=len(self._lines))
         drafts += self._from_scratch(at_the_end, self._group.parts)
         return drafts
 
     def _replacements(self, place: int) -> list[Scored]:
-        """Drafts to stand in a line's place: the line with other words, and wholly new ones."""
-        slot = Slot((place,), place)
+        """Drafts to stand in a line's place: variations of that line, and wholly new lines."""
+        slot = Slot(without=(place,), place=place)
         line = self._lines[place]
         drafts = []
         if old_draft := Draft.of(line):
@@ -94,7 +98,7 @@ class Proposer:
         """The best extension of each variant of a draft, the best first."""
         neighbours = []
         for variant in self._variants(draft):
-            neighbours += self._extended(slot, variant, 1)
+            neighbours += self._extended(slot, variant, most=1)
         return _best_first(neighbours)
 
     def _variants(self, draft: Draft) -> list[Draft]:
@@ -112,7 +116,7 @@ class Proposer:
         return variants
 
     def _extended(self, slot: Slot, draft: Draft, most: int) -> list[Scored]:
-        """The best extensions of a draft, no two of which add the same clause of a card. One may add nothing."""
+        """The `most` best extensions of a draft, no two with the same card clause. One may be the unchanged draft."""
         merits, position_clauses = self._scorer.extensions(slot, draft)
         best_card_clauses = np.argsort(-merits, kind="stable")[:most].tolist()
         drafts = []

@@ -1,7 +1,7 @@
 """A race: several playbooks play the same deals.
 
-The first playbook plays every game. Any other is played only from the first decision at which it would move
-otherwise, and if there is none it gets the first playbook's result.
+The first playbook plays every game. Any other is played only from the first decision at which it would make a
+different move. If there is no such decision, it gets the first playbook's result.
 """
 
 from typing import NamedTuple
@@ -41,13 +41,13 @@ from durak_sim.studies.discover.program import (
 
 FIRST = 0  # the number of the playbook with which the others are compared
 SAME_AS_FIRST = -1  # in place of a score, for a playbook that has made the first one's moves so far
-NOT_RUN = 0  # in place of the moves that a line leaves, since a line always leaves one
+NOT_RUN = 0  # in place of the moves that a line leaves, since a line always leaves at least one move
 
 # Places among a playbook's tallies.
 SCORE = MOVE_MEASURES.index("score")
 SQUARED = MOVE_MEASURES.index("score.squared")
 CROSS = MOVE_MEASURES.index("cross")
-POINTS_SIZE = 2  # the penalty points of its own side, and then those of all others
+POINTS_SIZE = 2  # a playbook has two tallies of penalty points: its own side's, and then all other sides'
 
 
 class RaceArrays(NamedTuple):
@@ -55,10 +55,10 @@ class RaceArrays(NamedTuple):
 
     game_array: Integers
     saved_game: Integers  # the first playbook's game, while another playbook plays on
-    stack: Integers  # the interpreter's
-    left_alone: Integers  # by line, the moves that it leaves at the decision at hand, or NOT_RUN
-    scores: Integers  # by playbook, in the game at hand, or SAME_AS_FIRST
-    own_points: Integers  # by playbook, the penalty points of its side in the game at hand
+    stack: Integers  # the interpreter's stack
+    left_alone: Integers  # by line, the moves that it leaves at the current decision, or NOT_RUN
+    scores: Integers  # by playbook, in the current game, or SAME_AS_FIRST
+    own_points: Integers  # by playbook, the penalty points of its side in the current game
     rival_points: Integers  # the same for all other sides
     deal_scores: Integers  # by playbook, the sum over the games of the deal so far
     sums: Integers  # the tally
@@ -143,9 +143,10 @@ def ask_the_other_playbooks(
     first_move: Move,
     work: RaceArrays,
 ) -> int:
-    """Counts a change for each playbook whose move is not the first one's. Returns DONE or FAILED.
+    """Counts a change for each playbook whose move differs from the first playbook's. Returns DONE or FAILED.
 
-    A playbook branches off at its first change in a game.
+    A playbook branches off at its first change in a game. `first_left` has the moves that the first playbook's lines
+    leave, and `first_move` is the move that its base chose among them.
     """
     phase = game.phase
     for number in range(FIRST + 1, len(work.scores)):

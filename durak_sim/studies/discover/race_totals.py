@@ -17,12 +17,12 @@ def score_sum(tally: Tally, number: int) -> int:
 
 
 def changed_moves(tally: Tally, number: int) -> int:
-    """At how many of the first playbook's decisions this one would have moved otherwise."""
+    """At how many of the first playbook's decisions the playbook `number` would have made a different move."""
     return tally[f"{group_of(number)}.changes"]
 
 
 def _unit_of_a_deal(totals: Totals) -> int:
-    """The sum of scores over one deal that stands for 1."""
+    """The sum of the playbook's tallied scores over one deal that stands for a mean score of 1."""
     return totals.job.seats_of(PLAYBOOK_ENTRANT) * totals.job.score_unit
 
 
@@ -38,4 +38,5 @@ def gain_moments(totals: Totals, number: int) -> Moments:
 
 def loss_of(totals: Totals, number: int, alpha: float = ALPHA) -> Estimate:
     """How far a playbook's score is behind that of the first."""
-    return gain_moments(totals, number).share(alpha).scaled(-2, 1)
+    rescaled_gain = gain_moments(totals, number).share(alpha)  # (gain + 1) / 2
+    return rescaled_gain.scaled(factor=-2, shift=1)

@@ -30,7 +30,11 @@ class Found(NamedTuple):
     base_copy: str  # the path of the base's copy in the run folder, if the base is the user's
 
     def text(self, root: str | None = None) -> str:
-        """The playbook's text. Given the way to the top of its run folder, a base from a file is the copy there."""
+        """The playbook's text.
+
+        `root` is the path from the playbook's file to the top of its run folder. If it is given, a base that comes from
+        a file is named by its copy in that folder.
+        """
         address = self.base.local_address
         if root is not None and self.base_copy:
             address = root + self.base_copy
@@ -63,7 +67,7 @@ class DiscoverResult(Result):
 
 
 def _verdict_on_the_unseen(unseen: Json, gain_on_pool: Estimate) -> str:
-    """Whether a clear gain carries over to the opponent that the search never met."""
+    """A sentence on whether a significant gain carries over to the opponent that the search never met."""
     opponent = f"{label(unseen['name'])}, which the search never met"
     gain = unseen["gain"]
     if gain.high < 0:
@@ -118,8 +122,13 @@ def _lines_table(data: Json) -> Table:
     return Table("lines", title, data["lines"], shown=(headings, cells), prose=True)
 
 
-def _opponents_row(against: str, figures: Json) -> Json:
-    return {"against": against, "start": figures["start"], "score": figures["score"], "gain": figures["gain"]}
+def _opponents_row(against: str, scores_and_gain: Json) -> Json:
+    return {
+        "against": against,
+        "start": scores_and_gain["start"],
+        "score": scores_and_gain["score"],
+        "gain": scores_and_gain["gain"],
+    }
 
 
 def _opponents_table(data: Json) -> Table:

@@ -1,6 +1,7 @@
 """The search of `discover`. Each step proposes edits for each group of phases, races them, and keeps the winners.
 
-Every job has deals of its own, and none has those of the study's seed.
+Every job has a seed of its own, so the deals of the study's seed are fresh for the final test. heats.py defines
+*field* and *merit*, and prices.py the *price* of a playbook.
 """
 
 import math
@@ -34,14 +35,15 @@ from durak_sim.studies.discover.prices import price
 from durak_sim.studies.discover.race_totals import changed_moves, score_sum
 
 RACES_PER_STEP = 2  # the second is for the edits that gained in the first but did not win
-MOST_IDLE_STEPS = 2  # the search ends after so many in a row that change nothing
-# A winner is accepted if its merit is more than so many standard errors above 0.
+MOST_IDLE_STEPS = 2  # the search ends after this many steps in a row that change nothing
+# A winner is accepted if its merit is more than this many standard errors above 0.
 ERRORS_FOR_A_NEW_LINE = 2.5
 ERRORS_FOR_A_CHANGE = 1.0
 ERRORS_FOR_A_SAVING = 0.0  # for a change that makes the playbook cheaper
-# A line too many must be worth this share of the last line that was dropped, since it will push out another.
+# A line beyond the limit will push out another line. So it pays an extra price, the price of room, which is this share
+# of the merit that was lost when a line was last dropped.
 ROOM_PRICE_SHARE = 0.8
-ORDERING_RACE_SIZE = 2  # the games of a race for the order to learn, as a multiple of those of one proposal
+ORDERING_RACE_SIZE = 2  # the games of a race for the order to learn, as a multiple of a Proposing job's
 FEWEST_DEALS = 2  # of a job, since a variance needs two
 
 
@@ -79,7 +81,7 @@ def _is_surely_worth_its_price(winner: Candidate) -> bool:
 
 
 def _accepted_edits(lines: Lines, winners: Iterable[Candidate]) -> list[Edit]:
-    """The edits to make, given the best first. They were raced apart, so no two may touch the same phase."""
+    """The edits to make, of winners that come best first. They raced separately, so no two may share a phase."""
     accepted: list[Edit] = []
     for winner in winners:
         phases = winner.edit.phases(lines)
@@ -99,8 +101,8 @@ def _runners_up(field: Field, made: Sequence[Edit]) -> list[Edit]:
 class LineSearch:
     """The search for lines. `job_of` makes a job of some kind, with a seed and further options.
 
-    `games` are those of one proposal. Jobs are numbered as they are asked for, and their seeds and labels follow
-    from that, so a resumed search asks for the same ledgers.
+    `games` is the size of one Proposing job. Jobs are numbered as they are asked for, and their seeds and labels follow
+    from their numbers, so a resumed search asks for the same ledgers.
     """
 
     def __init__(
@@ -112,7 +114,7 @@ class LineSearch:
         self._games = games
         self._most_lines = most_lines
         self._most_words = most_words
-        self._price_of_room = 0.0  # for each line beyond the most
+        self._price_of_room = 0.0  # for each line beyond `most_lines`
         self._job_numbers = count()
         self._plain_job = job_of(Job, seed)
         self._groups = phase_groups(self._plain_job.rules)
@@ -132,7 +134,7 @@ class LineSearch:
     def without_idle_words(self, lines: Lines) -> Lines:
         """The playbook without the words and lines that change no move.
 
-        They go one at a time, since of two words that say the same each is idle only beside the other.
+        They are dropped one at a time: if two words say the same thing, either can go, but not both.
         """
         while True:
             edit = self._first_idle_edit(lines)
@@ -141,7 +143,7 @@ class LineSearch:
             lines = edited(lines, edit)
 
     def order_to_learn(self, lines: Lines) -> list[int]:
-        """The places of the lines, in such an order that each adds most to those before it."""
+        """The places of the lines, in such an order that each line adds the most score to the lines before it."""
         order: list[int] = []
         left = list(range(len(lines)))
         while len(left) > 1:
@@ -163,7 +165,7 @@ class LineSearch:
         return None
 
     def _best_addition(self, lines: Lines, learned: Sequence[int], left: Sequence[int]) -> int:
-        """Of the places that are `left`, that of the line which scores most together with the `learned` ones."""
+        """The place, among those `left`, of the line that scores most when it is added to the `learned` lines."""
         longer_playbooks = [some_of(lines, [*learned, place]) for place in left]
         tally = self._race([some_of(lines, learned), *longer_playbooks], ORDERING_RACE_SIZE).tally
         scores = {place: score_sum(tally, number) for number, place in enumerate(left, 1)}
@@ -209,7 +211,7 @@ class LineSearch:
         return edits_by_group
 
     def _group_number(self, lines: Lines, edit: Edit) -> int:
-        """The first group that an edit touches. The last also takes the edits of phases that these rules lack."""
+        """The index of the first group that an edit touches, or of the last group if these rules lack its phases."""
         phases = edit.phases(lines)
         for number, group in enumerate(self._groups):
             if phases & group.whole:
@@ -217,7 +219,7 @@ class LineSearch:
         return len(self._groups) - 1
 
     def _candidates(self, lines: Lines, edits: Iterable[Edit], made: Sequence[Edit] = ()) -> Field:
-        """A candidate for each other playbook that the edits give, on top of those that are `made`."""
+        """A candidate for each distinct new playbook that one of the edits gives, on top of the edits `made`."""
         before = in_reading_order(edited(lines, *made))
         edits_by_playbook: dict[Lines, Edit] = {}
         for edit in edits:
@@ -242,7 +244,7 @@ class LineSearch:
         return [_edits_in(ledger) for ledger in self._ask(requests)]
 
     def _race(self, playbooks: Sequence[Lines], size: float = 1) -> Totals:
-        """Has the playbooks race on fresh deals, in `size` times as many games as a proposal has."""
+        """Has the playbooks race on fresh deals, in `size` times as many games as a Proposing job has."""
         deals = self._deals_for(size * self._games)
         request = self._next_request("race", Race, deals, {"playbooks": tuple(playbooks)})
         (ledger,) = self._ask([request])

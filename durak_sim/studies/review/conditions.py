@@ -1,7 +1,8 @@
-"""The search for a short condition that has much of a leak's cost and of its cases, and few of its chances.
+"""The search for a short condition that covers much of a leak's cost and of its cases, but few of its chances.
 
 A *chance* is a decision at which the leak could arise, and a *case* is one at which it did. A condition grows by one
-test of one word at a time, and only the best few of each length grow further.
+test of one word at a time, and only the best few of each length grow further (a beam search). A *fact* is a word that
+is true or false. leaks.py defines *leak*.
 """
 
 import math
@@ -44,7 +45,8 @@ class Rated(NamedTuple):
 def _merit(covered: Sums, whole: Sums, words: int) -> float:
     """The mean of a condition's shares of the cost and of the cases, less its share of the chances and its price.
 
-    The cost that it leaves out is raised by one standard error, so that noise adds no word.
+    `covered` sums the chances that meet the condition, and `whole` sums all chances. The cost that the condition leaves
+    out is raised by one standard error, so that no word is added just to fit noise.
     """
     cost_left_out = whole.cost - covered.cost + math.sqrt(whole.squared_costs - covered.squared_costs)
     share_of_cost = 1 - cost_left_out / whole.cost
@@ -61,6 +63,7 @@ def _tests_of_a_fact(word: Word, amounts_by_value: Floats) -> Iterator[tuple[Exp
 
 
 def _tests_of_a_number(word: Word, amounts_by_value: Floats, least: int) -> Iterator[tuple[Expression, Floats]]:
+    """Each comparison of a numeric word, with the amounts that pass it. Row r is for the value `least + r`."""
     rows_that_occur = np.flatnonzero(amounts_by_value[:, CHANCES_COLUMN]).tolist()
     if word.unit == RANK and 0 in rows_that_occur:  # a rank is 0 where there is no such card
         return
@@ -76,7 +79,7 @@ def _tests_of_a_number(word: Word, amounts_by_value: Floats, least: int) -> Iter
 
 
 def _tests_of(word: Word, values: Decisions, columns: Floats) -> Iterator[tuple[Expression, Floats]]:
-    """Each test of one word, with the amounts of the chances that pass it. `columns` are those of the amounts."""
+    """Each test of one word, with the amounts of the chances that pass it. `columns` is the amounts, transposed."""
     least = int(values.min(initial=0))
     # There is a row for each value from `least` on, and a fact has both of its rows even if one never occurs.
     sums_by_value = [np.bincount(values - least, weights=column, minlength=2) for column in columns]
@@ -92,7 +95,7 @@ def _narrowing_tests(tests: Tests, chances: Decisions, amounts: Floats) -> Itera
         is_met = holds(combined("and", list(tests)), values_in(chances))
         chances = chances[is_met]
         amounts = amounts[is_met]
-    # Both are copied column by column, as that is how they are read.
+    # The chances and the amounts are copied into column-major order, since they are read by column.
     values = values_in(np.asfortranarray(chances))
     columns = amounts.T.copy()
     for word in POSITION_WORDS:
@@ -105,7 +108,7 @@ def _narrowing_tests(tests: Tests, chances: Decisions, amounts: Floats) -> Itera
 def _longer_conditions(conditions: list[Tests], chances: Decisions, amounts: Floats, whole: Sums) -> list[Rated]:
     """The conditions with each further test, the best first.
 
-    Of tests that pick the same decisions, that of the word which was declared first is kept.
+    If several tests pick the same decisions, the test of the word that was declared first is kept.
     """
     by_sums: dict[Sums, Rated] = {}
     for tests in conditions:

@@ -1,4 +1,4 @@
-"""What illustrates a review's largest leaks: positions in which each clearly costs, and the condition of each."""
+"""What illustrates a review's largest leaks: positions in which each clearly costs, and when each happens."""
 
 from collections.abc import Iterator, Sequence
 
@@ -37,7 +37,7 @@ def find_exhibits(totals: Totals, leaks: Sequence[Leak], where: Expression | Non
     reference = job.entrants[-1]
 
     def contrasts(game: GameState, move: Move) -> Iterator[tuple[int, Move, Move]]:
-        """If the reference would move otherwise: the leak's place in LEAKS, the move, and the reference's."""
+        """Yields the leak's place in LEAKS, the move and the reference's move, if they differ and `where` holds."""
         better = ask_compiled(reference, game)
         if better == move:
             return
@@ -56,7 +56,10 @@ def find_exhibits(totals: Totals, leaks: Sequence[Leak], where: Expression | Non
 
 
 def find_conditions(decisions: Decisions, leaks: Sequence[Leak]) -> Json:
-    """For the manifest, by the name of each leak that has a condition, the keys that its row of the JSON gets."""
+    """Finds when each leak happens, for the manifest. It maps a leak's name to the extra keys of its JSON row.
+
+    A leak for which no condition is found is left out.
+    """
     conditions = {}
     for leak in leaks:
         if happens := when(decisions, LEAKS.index(leak)):

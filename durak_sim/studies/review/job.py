@@ -1,4 +1,4 @@
-"""The job of a review. Its last entrant is a reference, which is asked beside the first."""
+"""The job of a review. Its last entrant is a reference, which is asked for its move at the first entrant's turns."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +17,7 @@ from durak_sim.studies.review.logged import DEAL, KEPT_GAMES, Decisions, count_l
 
 @dataclass(frozen=True, eq=False)
 class Reviewing(Job):
-    """It counts what each move costs where the reference would have moved otherwise."""
+    """A job that counts what each move costs where the reference would have made a different move."""
 
     has_reference = True
     plays_reference_out = True
@@ -30,7 +30,7 @@ class Reviewing(Job):
     def count_logged(
         self, log: Integers, game: GameState, first_deal: int, rows: Integers, sums: Integers
     ) -> list[MoveRows]:
-        """Adds the leaks to the tally, and returns the decisions that are kept to tell when a leak happens."""
+        """Adds the leaks to the tally, and returns the first games' decisions, from which when.py finds conditions."""
         decisions = decisions_of(log, game, first_deal, self.games_per_deal)
         leak_sums = sums[self.layout.starts["leaks"] :]
         if self.where:

@@ -1,4 +1,8 @@
-"""The leaks of a review as its tallies and its JSON name them, and what they cost."""
+"""The leaks of a review as its tallies and its JSON name them, and what they cost.
+
+A *leak* is a class of decisions at which the player's move differs from the reference's. It is given by the stage of
+the round, the phase, the kind of move that was played, and the kind of move that the reference would have made.
+"""
 
 from collections.abc import Sequence
 
@@ -11,12 +15,12 @@ Leak = tuple[str, str, str, str]  # one of LEAKS, with a name for each of LEAK_K
 
 
 def name_of(leak: Leak) -> str:
-    """Its name in a tally and in a manifest."""
+    """The leak's name in a tally and in a manifest."""
     return ".".join(leak)
 
 
 def keys_of(leak: Leak) -> dict[str, str]:
-    """The keys that name it in the JSON."""
+    """The keys that name the leak in the JSON."""
     return dict(zip(LEAK_KEYS, leak, strict=True))
 
 

@@ -1,4 +1,4 @@
-"""The logged decisions of a review: the leak that each belongs to, and its position in the playbooks' words."""
+"""The logged decisions of a review: the leak that each belongs to, and the value of each word about its position."""
 
 from typing import Any, NamedTuple
 
@@ -38,17 +38,18 @@ KIND_COUNT = len(MOVE_KINDS)
 # Decisions have a row each, with these columns.
 Decisions = NDArray[Any]
 DEAL = 0
-LEAK = 1  # its place in LEAKS
+LEAK = 1  # the place of its leak in LEAKS
 DIFFERS = 2  # 1 if the reference would have made another move
-COST = 3
-LEGAL_KINDS = 4  # the set of the kinds of its legal moves, with bit k for kind k
+COST = 3  # the score that the move lost; engine/leaks.py says how it is measured
+LEGAL_KINDS = 4  # a bit mask of the kinds of its legal moves, with bit k for kind k
 FIRST_VALUE = 5  # from here on, the value of each word about the position
 
-KEPT_GAMES = 20_000  # the decisions of so many are kept, to tell when a leak happens; their deals must fit in 16 bits
+# The decisions of this many games are kept, to find when a leak happens. Their deal numbers must fit in 16 bits.
+KEPT_GAMES = 20_000
 
 
 class LeakParts(NamedTuple):
-    """The numbers that make up a leak's place in LEAKS. For a column of places, each is a column too."""
+    """The numbers that make up a leak's place in LEAKS. For an array of places, each field is an array too."""
 
     stage: Any
     phase: Any
@@ -57,7 +58,7 @@ class LeakParts(NamedTuple):
 
 
 def _write_store_values() -> Any:
-    """A function of a View and a row, which stores the value of each word about the position in its column."""
+    """Generates `store_values(view, row)`, which stores the value of each word about the position in its column."""
     source = ["def store_values(view, row):"]
     for column, word in enumerate(POSITION_WORDS, FIRST_VALUE):
         source.append(f"    row[{column}] = {word.name}(view)")
@@ -79,7 +80,7 @@ def stage_of(view: View) -> int:
 
 @dual
 def kind_of_move(view: View, move: Move) -> int:
-    """The place of a move's kind in MOVE_KINDS."""
+    """The place of a move's kind in MOVE_KINDS. A move that is of several kinds gets the first one tested here."""
     if move == PASS:
         return TAKING if view.phase == DEFEND else PASSING
     if move & TRANSFER:

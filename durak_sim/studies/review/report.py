@@ -22,11 +22,11 @@ from durak_sim.studies.review.leaks import leak_in
 
 MOST_LEAKS_SHOWN = 10  # in the first table and in the chart; a further table has them all
 LEAK_COLUMNS = [*LEAK_KEYS, "per_game", "cost", "cost_low", "cost_high", "when"]
-EXAMPLE_COLUMNS = ("game", "step", "cost", "position")  # after those of its leak
+EXAMPLE_COLUMNS = ("game", "step", "cost", "position")  # they follow the columns that name the example's leak
 
 
 def _unsigned_points(share: float) -> str:
-    """The size of a share of a score in percentage points."""
+    """The absolute value of a share of a score, in percentage points."""
     return f"{abs(share) * 100:.1f}"
 
 
@@ -45,7 +45,10 @@ def _leak_with_its_condition(row: Json) -> str:
 
 
 def _has_a_telling_condition(row: Json) -> bool:
-    """Whether the leak has a condition with clearly more of its cost than of its chances. Any other says nothing."""
+    """Whether the leak has a condition that covers a significantly larger share of its cost than of its chances.
+
+    A chance is a decision at which the leak could arise.
+    """
     return "when" in row and row["when_share"].low > row["when_usual"]
 
 
@@ -68,7 +71,7 @@ def _leak_cells(rows: Sequence[Json]) -> tuple[list[str], list[list[str]]]:
 
 @dataclass(frozen=True)
 class ReviewReport:
-    """It shows a review's JSON `data`, with the names of the three sides as a reader sees them."""
+    """The report on a review's JSON `data`. The three names are those that a reader sees."""
 
     data: Json
     player: str
@@ -93,8 +96,8 @@ class ReviewReport:
     def examples_frame(self) -> pd.DataFrame:
         rows = []
         for example in self.data["examples"]:
-            figures = {column: example[column] for column in EXAMPLE_COLUMNS}
-            rows.append(example["leak"] | figures)
+            details = {column: example[column] for column in EXAMPLE_COLUMNS}
+            rows.append(example["leak"] | details)
         return frame_of(rows)
 
     def verdict(self) -> str:
@@ -113,7 +116,11 @@ class ReviewReport:
         return f"When {where}, {self.player} {change} beside {self.reference} {self.scored}."
 
     def _verdict_on_the_gap(self) -> str:
-        """The gap, and what the worst stage costs if that is a part of the gap or a clear loss of its own."""
+        """The verdict on the gap, which is the reference's score less the player's.
+
+        The worst stage's cost is given as a part of the gap if the gap is significantly positive and at least as large.
+        Failing that, the cost gets a sentence of its own if it is significantly positive.
+        """
         gap = self.data["gap"]
         stages = self.data["stages"]
         worst_stage = max(stages, key=lambda stage: stages[stage].mean)

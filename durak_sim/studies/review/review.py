@@ -35,7 +35,7 @@ from durak_sim.studies.review.when import kept_decisions
 from durak_sim.studies.study import Changes, Study
 
 LEDGER_LABEL = "review"
-MOST_LEAKS_ILLUSTRATED = 5  # only the largest get examples and a condition, which take time to find
+MOST_LEAKS_ILLUSTRATED = 5  # only the largest leaks get examples and a condition, which take time to find
 
 
 @dataclass(repr=False, eq=False)
@@ -109,7 +109,7 @@ class Review(Study[ReviewOptions]):
 
     @cached_property
     def requests(self) -> list[Request]:
-        self.check_entrant_count(1, 1, "thrifty --against champion --by master2")
+        self.check_entrant_count(least=1, most=1, example="thrifty --against champion --by master2")
         for entrant, flag in zip(self.against, ("--against", "--by"), strict=True):
             entrant.must_compile(f"play the games out as {flag}. The player that is reviewed may be of any kind")
         where = self.where
@@ -137,7 +137,7 @@ class Review(Study[ReviewOptions]):
         return [str(self.player.argument), *against, *by, *self.rules.flags()]
 
     def _condition_keys(self, leak: Leak) -> Json:
-        """The keys of the JSON for a leak's condition, which only the largest leaks have."""
+        """The JSON's keys for a leak's condition, or an empty dict. Only the largest leaks have a condition."""
         keys = self.exhibits.get("when", {}).get(name_of(leak))
         if not keys:
             return {}
@@ -148,8 +148,8 @@ class Review(Study[ReviewOptions]):
         rows: list[Json] = []
         for leak in LEAKS:
             if times := times_of(totals, leak):
-                figures = {"per_game": tidy(times / totals.games), "cost": cost_of(totals, [leak])}
-                rows.append({**keys_of(leak), **figures, **self._condition_keys(leak)})
+                measures = {"per_game": tidy(times / totals.games), "cost": cost_of(totals, [leak])}
+                rows.append({**keys_of(leak), **measures, **self._condition_keys(leak)})
         return sorted(rows, key=lambda row: -row["cost"].mean)
 
     def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:

@@ -31,7 +31,10 @@ class When(NamedTuple):
 
 
 def kept_decisions(job: Job, ledger: Ledger, coordinator: Coordinator) -> Decisions:
-    """The decisions of the first games. They are not stored, so those of an earlier command are played again."""
+    """The decisions of the first KEPT_GAMES games, sorted by deal.
+
+    A run folder does not store decisions, so the deals that an earlier command played are played again.
+    """
     kept_deals = min(ledger.deals, job.deals_for(logged.KEPT_GAMES))
     first_deals_at_hand = [int(decisions[:, DEAL].min()) for decisions in ledger.moves]
     missing_deals = min(first_deals_at_hand, default=kept_deals)
@@ -49,13 +52,17 @@ def _chances_of(decisions: Decisions, leak: int) -> Decisions:
     kinds = (1 << wanted.played_kind) | (1 << wanted.better_kind)
     is_chance = (logged_parts.stage == wanted.stage) & (logged_parts.phase == wanted.phase)
     is_chance &= (decisions[:, LEGAL_KINDS] & kinds) == kinds
-    if kinds & TRUMP_KINDS and not kinds & PLAIN_KINDS:  # or the condition would only say that it had no plain card
+    # If a leak's only cards are trumps, a wider set of chances would just yield the condition `only_trumps`.
+    if (kinds & TRUMP_KINDS) and not (kinds & PLAIN_KINDS):
         is_chance &= values_in(decisions)["only_trumps"] != 0
     return decisions[is_chance | (decisions[:, LEAK] == leak)]
 
 
 def _share_of_cost(deals: Decisions, costs: Floats, is_met: Floats) -> Estimate:
-    """The share of the costs that meets a condition. It is a ratio of two sums over the deals, by the delta method."""
+    """The share of the costs that meets a condition.
+
+    It is a ratio of two sums over the deals, so its confidence interval comes from the delta method.
+    """
     met_by_deal = np.bincount(deals, costs * is_met)
     whole_by_deal = np.bincount(deals, costs)
     share = met_by_deal.sum() / whole_by_deal.sum()
@@ -67,7 +74,10 @@ def _share_of_cost(deals: Decisions, costs: Floats, is_met: Floats) -> Estimate:
 
 
 def when(decisions: Decisions, leak: int) -> When | None:
-    """The condition of the leak at this place in LEAKS, or None if the leak is too rare or too cheap to tell."""
+    """The condition under which the leak at this place in LEAKS happens.
+
+    Returns None if the leak has no net cost on the even deals or on the odd ones, or if no condition is found.
+    """
     chances = _chances_of(decisions, leak)
     is_this_leak = chances[:, LEAK] == leak
     cases = (chances[:, DIFFERS] * is_this_leak).astype(float)
