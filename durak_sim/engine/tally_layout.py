@@ -58,7 +58,7 @@ class SideBins(NamedTuple):
 
     totals: int = 0  # of a team
     scores: int = 0  # of a player, in the score of a match
-    deals: bool = False  # whether a team's score is kept by the trumps and the lead
+    by_kind_of_deal: bool = False  # whether a team's score is kept by the trumps and the lead
 
     @property
     def are_paired(self) -> bool:
@@ -69,7 +69,7 @@ def _side_sections(strategies: Sequence[str], players: int, bins: SideBins) -> d
     totals = (
         [f"side.totals.{ours}." for ours in range(bins.totals)] if bins.are_paired else ["side0.total.", "side1.total."]
     )
-    deals = product(range(MOST_TRUMPS + 1), range(MOST_TRUMPS + 1), range(2)) if bins.deals else ()
+    deals = product(range(MOST_TRUMPS + 1), range(MOST_TRUMPS + 1), range(2)) if bins.by_kind_of_deal else ()
     scores = product(range(bins.scores), repeat=players)
     return {
         "side_totals": Section(totals, range(bins.totals)),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import digest
+from durak_sim.common.wording import plural
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import Move, move_name
 from durak_sim.game.state import DEFEND, EVENT_SIZE, OVER, GameState
@@ -123,7 +124,7 @@ def select_decisions(record: Record, seat: int | None, step: int | None) -> Sele
     seat = _seat_to_follow(record, seat)
     if step is not None:
         if step > len(record.steps):
-            raise InputError(f"the game has {len(record.steps)} steps, so there is no step {step:,}.")
+            raise InputError(f"the game has {plural(len(record.steps), 'step')}, so there is no step {step:,}.")
         return _select_step(record, seat, step)
 
     knows_the_next_hand = record.viewer is None or record.viewer == end.seat

@@ -91,7 +91,7 @@ def _moves_of_first_entrant(job: Job, game_number: int, record: Record) -> Itera
     A record lacks the noise (the players' random numbers), so each position is given the noise that the players had.
     """
     deal, seating = divmod(game_number - 1, job.games_per_deal)
-    rotation, entrant_in_seat = job.seatings[seating]
+    rotation, entrant_in_seat = job.dealt_games[seating]
     _, noise_stream = streams(job.seed)
     for step, (game, move) in enumerate(walk(record), 1):
         if move is not None and entrant_in_seat[game.seat] == REVIEWED:

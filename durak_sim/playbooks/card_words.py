@@ -42,7 +42,7 @@ def trump(view: View) -> Cards:
 @card_number(
     "it is {}",
     RANK,
-    steps=(8, 9, 10, 11, 12, 13, 14),
+    thresholds=(8, 9, 10, 11, 12, 13, 14),
     equals=YesOrNo("it has the rank of {}", "it does not have the rank of {}"),
     in_advice=InAdvice("that is {}", which_equals="of the rank of {}"),
 )
@@ -53,7 +53,7 @@ def rank(view: View, least: int) -> Cards:
 @card_number(
     "it is {} above the cheapest card that you can play",
     "rank",
-    steps=(1, 2, 3, 4, 6, 9),
+    thresholds=(1, 2, 3, 4, 6, 9),
     some="it is at least 1 rank above the cheapest card that you can play",
     in_advice=InAdvice(
         "{} above your cheapest play", "as cheap as your cheapest play", which_at_most="within {} of your cheapest play"
@@ -114,12 +114,14 @@ def plain_pair(view: View) -> Cards:
     return cardsets.paired(view.hand & ~view.trumps)
 
 
-@card_number("you hold {} of its rank", "card", steps=(3, 4), in_advice=InAdvice("of a rank in which you hold {}"))
+@card_number("you hold {} of its rank", "card", thresholds=(3, 4), in_advice=InAdvice("of a rank in which you hold {}"))
 def copies(view: View, least: int) -> Cards:
     return ranks_with(view.hand, least)
 
 
-@card_number("you hold {} of its suit", "card", steps=(2, 3, 4), in_advice=InAdvice("from a suit in which you hold {}"))
+@card_number(
+    "you hold {} of its suit", "card", thresholds=(2, 3, 4), in_advice=InAdvice("from a suit in which you hold {}")
+)
 def suit_length(view: View, least: int) -> Cards:
     cards = 0
     for suit in range(SUITS):
@@ -181,7 +183,7 @@ def beatable_in_suit(view: View) -> Cards:
 @card_number(
     "they could hold {} of its suit",
     "higher card",
-    steps=(2, 3, 4, 5),
+    thresholds=(2, 3, 4, 5),
     in_advice=InAdvice("that {} of its suit could beat"),
 )
 def beaters(view: View, least: int) -> Cards:
@@ -315,7 +317,7 @@ def inviting(view: View) -> Cards:
 @card_number(
     "it lets them throw in {}",
     "new card",
-    steps=(2, 3),
+    thresholds=(2, 3),
     in_an_attack=Wording(
         "it brings {} that they could hold",
         "it brings no new rank that they could hold",

@@ -4,7 +4,7 @@ An interpreted playbook makes the same moves as a compiled one. Each line become
 The line `throw: prefer rank < 10 if stock > 2` has three steps:
 
     POSITION  stock  least=3                 `stock > 2` is AtLeast(stock, 3): all moves fit, or none
-    CARD      rank   least=10  flip=DENYING  `rank < 10` is Others(AtLeast(rank, 10)), the negation of `rank >= 10`
+    CARD      rank   least=10  flip=DENYING  `rank < 10` is Negation(AtLeast(rank, 10)), the negation of `rank >= 10`
     KEEP                                     `prefer`: of the moves that are left, those that fit remain
 
 Every comparison is reduced to "at least" a threshold, which is called `least`. Sets of moves are bit masks
@@ -26,7 +26,7 @@ from durak_sim.native.intrinsics import DEEP_SCRATCH, scratch
 from durak_sim.native.jit import inline, outlined, written
 from durak_sim.native.structs import Integers, Scalar, Struct, reader
 from durak_sim.playbooks.lines import Line
-from durak_sim.playbooks.logic import AtLeast, Both, Others, Term, described_by, term_of
+from durak_sim.playbooks.logic import AtLeast, Both, Negation, Term, described_by, term_of
 from durak_sim.playbooks.move_sets import (
     EVERY_MOVE,
     Moves,
@@ -123,7 +123,7 @@ def _steps_of_a_word(term: AtLeast, flip: int, among: Moves) -> Iterator[Step]:
     yield Step(operation, WORDS.index(term.word), term.least, flip, among)
 
 
-def _steps_of_a_negation(term: Others) -> Iterator[Step]:
+def _steps_of_a_negation(term: Negation) -> Iterator[Step]:
     if isinstance(term.part, AtLeast):
         yield from _steps_of_a_word(term.part, flip=DENYING, among=term.among)
     else:

@@ -1,7 +1,7 @@
 """Reduces an expression to a term, which stands for the moves that fit. A condition fits all moves or none.
 
-There are three kinds of term: AtLeast (a threshold), Both (`and`) and Others (`not`). For example, `stock == 2`
-becomes Both((AtLeast(stock, 2), Others(AtLeast(stock, 3)))).
+There are three kinds of term: AtLeast (a threshold), Both (`and`) and Negation (`not`). For example, `stock == 2`
+becomes Both((AtLeast(stock, 2), Negation(AtLeast(stock, 3)))).
 """
 
 from collections.abc import Mapping
@@ -27,30 +27,30 @@ class Both(NamedTuple):
     parts: tuple["Term", ...]
 
 
-class Others(NamedTuple):
+class Negation(NamedTuple):
     """A negation: the moves of `among` that do not fit the part."""
 
     part: "Term"
     among: Moves = EVERY_MOVE
 
 
-Term = AtLeast | Both | Others
+Term = AtLeast | Both | Negation
 
 
 def _denied(expression: Expression, term: Term) -> Term:
     """The negation of the expression's term. A word about a card never fits the pass, even when it is negated."""
     if any(name.word.about_a_card for name in names_in(expression)):
-        return Others(term, WITH_A_CARD)
-    return Others(term)
+        return Negation(term, WITH_A_CARD)
+    return Negation(term)
 
 
 def _any_of(terms: tuple[Term, ...]) -> Term:
-    none_fits = Both(tuple(Others(term) for term in terms))
-    return Others(none_fits)
+    none_fits = Both(tuple(Negation(term) for term in terms))
+    return Negation(none_fits)
 
 
 def _without_the_pass(term: Term) -> Term:
-    return Others(Others(term), WITH_A_CARD)
+    return Negation(Negation(term), WITH_A_CARD)
 
 
 def _compared(comparison: Comparison) -> Term:
@@ -62,7 +62,7 @@ def _compared(comparison: Comparison) -> Term:
         other = None
     reaches = AtLeast(comparison.word, least, other)
     exceeds = AtLeast(comparison.word, least + 1, other)
-    equals = Both((reaches, Others(exceeds)))
+    equals = Both((reaches, Negation(exceeds)))
     terms: dict[str, Term] = {">=": reaches, ">": exceeds, "==": equals}
     if comparison.sign in terms:
         return terms[comparison.sign]
@@ -102,7 +102,7 @@ def _term_holds(term: Term, values: Mapping[str, Any]) -> Any:
         if term.other:
             least = least + values[term.other.name]
         return values[term.word.name] >= least
-    if isinstance(term, Others):
+    if isinstance(term, Negation):
         return _term_holds(term.part, values) ^ True
     all_hold = True
     for part in term.parts:

@@ -6,7 +6,7 @@ from durak_sim.game.state import DEFEND
 from durak_sim.native.intrinsics import count
 from durak_sim.playbooks.counting import count_of_ranks, is_opponent, rival, they_could_hold, they_hold, trumps_left
 from durak_sim.playbooks.word import LOWEST_RANK, RANK, position_fact, position_number
-from durak_sim.playbooks.wordings import Signs, Wording, YesOrNo
+from durak_sim.playbooks.wordings import SignedWordings, Wording, YesOrNo
 from durak_sim.views.view import View
 
 LEVEL = YesOrNo("the points are level", "the points are not level")
@@ -15,7 +15,7 @@ LEVEL = YesOrNo("the points are level", "the points are not level")
 @position_number(
     "the stock has {}",
     "card",
-    steps=(1, 2, 3, 4, 5, 7, 9, 12, 16),
+    thresholds=(1, 2, 3, 4, 5, 7, 9, 12, 16),
     none="the stock is empty",
     some="the stock has cards",
     for_short=Wording(some="the stock lasts"),
@@ -28,7 +28,7 @@ def stock(view: View) -> int:
 @position_number(
     "the stock will have {} after this bout",
     "card",
-    steps=(1, 2, 3, 5, 8),
+    thresholds=(1, 2, 3, 5, 8),
     none="the stock will be empty after this bout",
 )
 def stock_after(view: View) -> int:
@@ -39,23 +39,23 @@ def stock_after(view: View) -> int:
     return max(left, 0)
 
 
-@position_number("you hold {}", "card", steps=(2, 3, 4, 5, 6, 7, 8, 10), of_another=Wording("it holds {}"))
+@position_number("you hold {}", "card", thresholds=(2, 3, 4, 5, 6, 7, 8, 10), of_another=Wording("it holds {}"))
 def my_cards(view: View) -> int:
     return count(view.hand)
 
 
-@position_number("you hold {}", "trump", steps=(1, 2, 3, 4), of_another=Wording("it holds {}"))
+@position_number("you hold {}", "trump", thresholds=(1, 2, 3, 4), of_another=Wording("it holds {}"))
 def my_trumps(view: View) -> int:
     return count(view.hand & view.trumps)
 
 
-@position_number("you hold {}", "plain card", steps=(1, 2, 3, 4, 5, 7), of_another=Wording("it holds {}"))
+@position_number("you hold {}", "plain card", thresholds=(1, 2, 3, 4, 5, 7), of_another=Wording("it holds {}"))
 def my_plain_cards(view: View) -> int:
     """A plain card is one that is no trump."""
     return count(view.hand & ~view.trumps)
 
 
-@position_number("you hold {}", "rank", steps=(2, 3, 4, 5, 6), of_another=Wording("it holds {}"))
+@position_number("you hold {}", "rank", thresholds=(2, 3, 4, 5, 6), of_another=Wording("it holds {}"))
 def my_ranks(view: View) -> int:
     return count_of_ranks(same_rank(view.hand))
 
@@ -63,7 +63,7 @@ def my_ranks(view: View) -> int:
 @position_number(
     "you hold {} of which they could beat every card",
     "rank",
-    steps=(1, 2, 3),
+    thresholds=(1, 2, 3),
     for_short=Wording(
         denies="all your ranks have an unbeatable card", at_most_one="all your ranks but one have an unbeatable card"
     ),
@@ -77,7 +77,7 @@ def my_weak_ranks(view: View) -> int:
 @position_number(
     "your rival holds {}",
     "card",
-    steps=(1, 2, 3, 4, 5, 6, 7, 9),
+    thresholds=(1, 2, 3, 4, 5, 6, 7, 9),
     subject="your rival",
     # A defender still has a card when you are asked for one, but an attacker may have none.
     for_short_in_an_attack=Wording(at_most_one="your rival is down to one card"),
@@ -89,7 +89,7 @@ def rival_cards(view: View) -> int:
 
 
 @position_number(
-    "you know of {} that they hold", "trump", steps=(1, 2, 3), of_another=Wording("it knows of {} that they hold")
+    "you know of {} that they hold", "trump", thresholds=(1, 2, 3), of_another=Wording("it knows of {} that they hold")
 )
 def rival_trumps(view: View) -> int:
     return count(they_hold(view) & view.trumps)
@@ -98,7 +98,7 @@ def rival_trumps(view: View) -> int:
 @position_number(
     "your partner holds {}",
     "card",
-    steps=(1, 2, 3, 4, 5, 6, 7),
+    thresholds=(1, 2, 3, 4, 5, 6, 7),
     subject="your partner",
     of_another=Wording("its partner holds {}", subject="its partner"),
 )
@@ -111,7 +111,7 @@ def partner_cards(view: View) -> int:
     return cards
 
 
-@position_number("the other opponents hold {}", "card", steps=(1, 2, 3, 5, 7))
+@position_number("the other opponents hold {}", "card", thresholds=(1, 2, 3, 5, 7))
 def other_rival_cards(view: View) -> int:
     """It counts the cards of all opponents but your rival."""
     cards = 0
@@ -121,38 +121,38 @@ def other_rival_cards(view: View) -> int:
     return cards
 
 
-@position_number("the round has {} left in it", "player", steps=(3, 4))
+@position_number("the round has {} left in it", "player", thresholds=(3, 4))
 def players_left(view: View) -> int:
     return count(view.playing)
 
 
-@position_number("the stock and the other hands have {}", "trump", steps=(1, 2, 3, 5))
+@position_number("the stock and the other hands have {}", "trump", thresholds=(1, 2, 3, 5))
 def other_trumps(view: View) -> int:
     return count(trumps_left(view) & ~view.hand)
 
 
-@position_number("the table has {}", "card", steps=(2, 3, 4, 6, 8), none="the table is empty")
+@position_number("the table has {}", "card", thresholds=(2, 3, 4, 6, 8), none="the table is empty")
 def table_cards(view: View) -> int:
     return count(view.table)
 
 
-@position_number("the table has {}", "trump", steps=(1, 2))
+@position_number("the table has {}", "trump", thresholds=(1, 2))
 def table_trumps(view: View) -> int:
     return count(view.table & view.trumps)
 
 
-@position_number("the table has {}", "high card", steps=(1, 2, 3))
+@position_number("the table has {}", "high card", thresholds=(1, 2, 3))
 def table_high_cards(view: View) -> int:
     """A high card is a trump, a jack, a queen, a king or an ace."""
     return count(view.table & (view.trumps | rank_or_higher(JACK)))
 
 
-@position_number("the attack has room for {}", "card", steps=(1, 2, 3), none="no card can be added to the attack")
+@position_number("the attack has room for {}", "card", thresholds=(1, 2, 3), none="no card can be added to the attack")
 def room(view: View) -> int:
     return view.room
 
 
-@position_number("the card to beat is {}", RANK, steps=(8, 9, 10, 11, 12, 13, 14), subject="the card to beat")
+@position_number("the card to beat is {}", RANK, thresholds=(8, 9, 10, 11, 12, 13, 14), subject="the card to beat")
 def attack_rank(view: View) -> int:
     """It is 0 unless you defend."""
     if view.phase != DEFEND:
@@ -160,13 +160,13 @@ def attack_rank(view: View) -> int:
     return rank_of(view.to_beat) + LOWEST_RANK
 
 
-@position_number("you have {}", "penalty point", steps=(1, 2, 3), of_another=Wording("it has {}"))
+@position_number("you have {}", "penalty point", thresholds=(1, 2, 3), of_another=Wording("it has {}"))
 def my_points(view: View) -> int:
     """It is 0 outside a match."""
     return view.points[view.seat]
 
 
-@position_number("the opponent with the most has {}", "penalty point", steps=(1, 2, 3))
+@position_number("the opponent with the most has {}", "penalty point", thresholds=(1, 2, 3))
 def rival_points(view: View) -> int:
     """It is 0 outside a match."""
     most = 0
@@ -176,7 +176,7 @@ def rival_points(view: View) -> int:
     return most
 
 
-@position_number("your partner has {}", "penalty point", steps=(1, 2, 3), of_another=Wording("its partner has {}"))
+@position_number("your partner has {}", "penalty point", thresholds=(1, 2, 3), of_another=Wording("its partner has {}"))
 def partner_points(view: View) -> int:
     """It is 0 outside a match, and without a partner. With several, it counts the points of all."""
     points = 0
@@ -189,15 +189,15 @@ def partner_points(view: View) -> int:
 @position_number(
     "your side is ahead by {}",
     "penalty point",
-    steps=(-2, 0, 1, 3),
-    signs=Signs(
+    thresholds=(-2, 0, 1, 3),
+    signs=SignedWordings(
         YesOrNo("your side is ahead", "your side is not ahead"),
         LEVEL,
         YesOrNo("your side is behind", "your side is not behind"),
     ),
     of_another=Wording(
         "its side is ahead by {}",
-        signs=Signs(
+        signs=SignedWordings(
             YesOrNo("its side is ahead", "its side is not ahead"),
             LEVEL,
             YesOrNo("its side is behind", "its side is not behind"),

@@ -7,7 +7,7 @@ from durak_sim.playbooks.claims import Amount, Claim, Fact, Group, Range, Relati
 from durak_sim.playbooks.lines import DENIED_SIGNS, Expression
 from durak_sim.playbooks.phrases import Phrase, capitalised, worded
 from durak_sim.playbooks.word import RANK, Word
-from durak_sim.playbooks.wordings import Counted, Signs, Voice
+from durak_sim.playbooks.wordings import Counted, SignedWordings, Voice
 from durak_sim.playbooks.words import WORDS
 
 
@@ -61,7 +61,7 @@ def _fact(fact: Fact, voice: Voice) -> Phrase:
     return worded(wording.says) if fact.is_true else worded(wording.denies)
 
 
-def _exact_signed_amount(claim: Amount, signs: Signs, voice: Voice) -> Phrase:
+def _exact_signed_amount(claim: Amount, signs: SignedWordings, voice: Voice) -> Phrase:
     """The phrase for `==` or `!=` on a number that may be negative, such as "the points are not level"."""
     is_true = claim.sign == "=="
     if claim.value == 0:
@@ -71,7 +71,7 @@ def _exact_signed_amount(claim: Amount, signs: Signs, voice: Voice) -> Phrase:
     return Phrase(f"{side.choose(is_true)} by {amount.text}")
 
 
-def _signed_limit(claim: Amount, signs: Signs) -> Phrase:
+def _signed_limit(claim: Amount, signs: SignedWordings) -> Phrase:
     """The phrase for a limit on a number that may be negative, such as "your side is not behind"."""
     # Every limit claims that the number reaches `least`, or that it does not.
     least = claim.value + 1 if claim.sign in (">", "<=") else claim.value

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from durak_sim.native.jit import Function, dual
-from durak_sim.playbooks.wordings import NOT_IN_ADVICE, UNCHANGED, InAdvice, Signs, Voice, Wording, YesOrNo
+from durak_sim.playbooks.wordings import NOT_IN_ADVICE, UNCHANGED, InAdvice, SignedWordings, Voice, Wording, YesOrNo
 
 RANK = "face value"  # the unit of a word that is compared with 6 to 10, J, Q, K and A
 LOWEST_RANK = 2  # the value of such a word for a two
@@ -30,7 +30,7 @@ class Word:
     in_advice: InAdvice = NOT_IN_ADVICE
     opposite: str = ""  # the name for `not` this word
     unit: str = ""  # what a number counts, such as "card"; empty for a word that is true or false
-    steps: tuple[int, ...] = (1,)  # the thresholds that a search for a line tries
+    thresholds: tuple[int, ...] = (1,)  # the thresholds that a search for a line tries
     names_moves: bool = False  # `meaning` returns a set of moves, and not of cards
     has_ranges: bool = True  # a lower and an upper limit are said as one range, such as "1 to 3 cards"
     follows_while: bool = False  # advice says "while" and not "if" before a lower limit, as in "while the stock lasts"
@@ -71,11 +71,11 @@ def position_number(
     says: str,
     unit: str,
     *,
-    steps: tuple[int, ...],
+    thresholds: tuple[int, ...],
     none: str = "",
     some: str = "",
     subject: str = "",
-    signs: Signs | None = None,
+    signs: SignedWordings | None = None,
     for_short: Wording = UNCHANGED,
     for_short_in_an_attack: Wording = UNCHANGED,
     of_another: Wording = UNCHANGED,
@@ -90,7 +90,7 @@ def position_number(
             Voice.OF_ANOTHER: of_another,
         },
         unit=unit,
-        steps=steps,
+        thresholds=thresholds,
         follows_while=follows_while,
     )
 
@@ -110,7 +110,7 @@ def card_number(
     says: str,
     unit: str,
     *,
-    steps: tuple[int, ...],
+    thresholds: tuple[int, ...],
     some: str = "",
     equals: YesOrNo | None = None,
     in_an_attack: Wording = UNCHANGED,
@@ -123,7 +123,7 @@ def card_number(
         other_wordings={Voice.IN_AN_ATTACK: in_an_attack},
         in_advice=in_advice,
         unit=unit,
-        steps=steps,
+        thresholds=thresholds,
         has_ranges=has_ranges,
     )
 

@@ -25,7 +25,7 @@ class YesOrNo(NamedTuple):
         return self.yes if is_true else self.no
 
 
-class Signs(NamedTuple):
+class SignedWordings(NamedTuple):
     """The wordings of a number that may be negative. An amount follows after "by"."""
 
     above_zero: YesOrNo
@@ -54,7 +54,7 @@ class Wording(NamedTuple):
     at_most_one: str = ""
     subject: str = ""  # stands for the whole clause where a number of the same unit is compared with this one
     equals: YesOrNo | None = None  # for a rank, with the gap for the `subject` of another rank
-    signs: Signs | None = None
+    signs: SignedWordings | None = None
     counted: Counted | None = None
 
     def changed_by(self, changes: "Wording") -> "Wording":

@@ -9,7 +9,7 @@ from durak_sim.game.notation import PASS
 from durak_sim.native.jit import written
 from durak_sim.playbooks import move_sets
 from durak_sim.playbooks.lines import Line
-from durak_sim.playbooks.logic import AtLeast, Others, Term, described_by, term_of
+from durak_sim.playbooks.logic import AtLeast, Negation, Term, described_by, term_of
 from durak_sim.playbooks.words import WORDS
 from durak_sim.players.plugins.parameters import Parameter, Value
 from durak_sim.players.plugins.strategy import Strategy
@@ -46,7 +46,7 @@ def _source_of(term: Term) -> str:
     """A Python expression for the moves that fit the term."""
     if isinstance(term, AtLeast):
         return _source_of_a_word(term)
-    if isinstance(term, Others):
+    if isinstance(term, Negation):
         return f"(~{_source_of(term.part)} & {term.among})"
     if not term.parts:
         return f"({move_sets.EVERY_MOVE})"

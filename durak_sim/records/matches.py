@@ -66,7 +66,7 @@ def with_unit(line: str, unit: str | None, points: Sequence[int] = (), number: i
         if is_place_in_match_given:
             raise InputError(NO_MATCH)
         return _as_single_round(line) if record.in_match else line
-    must_join_match = bool(unit) and not record.in_match
+    must_join_match = unit == "match" and not record.in_match
     if is_place_in_match_given or must_join_match:
         return _as_round_of_match(line, record, points, number)
     return line

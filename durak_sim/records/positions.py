@@ -83,7 +83,7 @@ def _check_layout(rules: Rules, trump: Card, hands: Sequence[Sequence[Card]], st
     piles["the stock"] = stock
     in_play = check_cards(rules, piles)
     if stock and stock[-1] != trump:
-        raise InputError(f"the shown trump {show(trump)} is drawn last, but the stock ends with {show(stock[-1])}.")
+        raise InputError(f"the face-up trump {show(trump)} is drawn last, but the stock ends with {show(stock[-1])}.")
     return in_play
 
 

@@ -29,7 +29,7 @@ def walk(record: Record) -> Iterator[tuple[GameState, Move | None]]:
     Forced passes and takes are skipped, and a step that breaks the rules raises AgainstTheRules.
     The game is one object throughout, which changes as the walk goes on.
     """
-    game = _starting_position(record)
+    game = starting_position(record)
     _check_deal(game, record)
     last: LastMove | None = None
     for number, step in enumerate(record.steps, 1):
@@ -53,7 +53,7 @@ def checked_end(record: Record) -> GameState:
     return end
 
 
-def _starting_position(record: Record) -> GameState:
+def starting_position(record: Record) -> GameState:
     game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker, record.takes_in_row)
     if record.out:
         without_cards = [seat for seat, hand in enumerate(record.hands) if not hand]

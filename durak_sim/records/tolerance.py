@@ -12,9 +12,8 @@ from durak_sim.common.wording import joined
 from durak_sim.game.notation import move_name, parse_card, show
 from durak_sim.game.state import DEFEND, OVER, PILE, GameState
 from durak_sim.records.ordering import Play, Search, Way, ends_with_take
-from durak_sim.records.positions import set_up
 from durak_sim.records.reading import Record, Step, parse_record
-from durak_sim.records.replay import AgainstTheRules, checked_end, walk
+from durak_sim.records.replay import AgainstTheRules, checked_end, starting_position, walk
 
 LOOKAHEAD = 40  # plays that are searched for one bout, which is more than a bout has at any real table
 ENGINE_ORDER = (
@@ -90,7 +89,7 @@ def _play_of(step: Step) -> Play:
 
 
 def _reordered(record: Record) -> _Reordered:
-    game = set_up(record.rules, record.trump, record.hands, record.stock, record.attacker)
+    game = starting_position(record)
     plays = [_play_of(step) for step in record.steps]
     search = Search()
     steps: list[Step] = []

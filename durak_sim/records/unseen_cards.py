@@ -92,13 +92,15 @@ def place_unseen_cards(game: GameState, rules: Rules, sizes: list[int], stock: i
     if stock is None:
         stock = _assume_stock(spare, is_trump_card_unplaced, guessing)
     if stock and not is_trump_card_unplaced:
-        raise InputError(f"the shown trump {show(game.trump_card)} is drawn last, yet the stock has {stock} cards.")
+        raise InputError(f"the face-up trump {show(game.trump_card)} is drawn last, yet the stock has {stock} cards.")
 
     has_hidden_places = any(gaps) or stock > 1  # the last card of the stock lies face up
     are_discards_sampled = spare > stock and has_hidden_places and not guessing.is_free
     if are_discards_sampled:
+        missing = spare - stock
+        not_given = "was not given, so it is" if missing == 1 else "were not given, so they are"
         guessing.notes.append(
-            f"{plural(spare - stock, 'discard')} were not given, so they are sampled with the hidden cards. "
+            f"{plural(missing, 'discard')} {not_given} sampled with the hidden cards. "
             "The answer is less sure than it would be with --discards."
         )
 

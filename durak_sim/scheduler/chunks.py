@@ -82,7 +82,7 @@ def play_in_steps(
     piece_start = start
     piece_sums = np.zeros(job.layout.size, np.int64)
     step = 1
-    plays_batches = job.slots > 1
+    plays_batches = job.slot_count > 1
     while True:
         piece_end = _end_of_piece(job, piece_start, stop)
         end = min(stop, job.cut_at(chunk.stop + 1)) if plays_batches else min(piece_end, chunk.stop + step)

@@ -34,7 +34,7 @@ PATIENCE_SECONDS = 60  # with no worker that takes work, before the run ends
 SILENCE_SECONDS = 300  # with no message from a scheduler that is still connected, before the run ends
 SHORTEST_CHUNK_SECONDS = 0.4  # sending a chunk to a worker takes a few milliseconds
 CHUNKS_A_SECOND = 100  # that one scheduler keeps up with
-STALL_SECONDS = 3 * remote.TELL_SECONDS  # a stall that has not been reported for this long is over
+STALL_SECONDS = 3 * remote.REPORT_SECONDS  # a stall that has not been reported for this long is over
 # Local workers have no dashboard to feed, and its probes would take their share of the same cores.
 UNWATCHED = {
     "distributed.worker.profile.enabled": False,

@@ -107,11 +107,11 @@ class JobDescription:
 
     @cached_property
     def placings(self) -> list[Seats]:
-        """For each of the `seatings`, the seat of each position of its line-up."""
+        """For each of the `dealt_games`, the seat of each position of its line-up."""
         return [placing for line_up in self.line_ups for placing in self._placings(line_up, self.seating)]
 
     @cached_property
-    def seatings(self) -> list[DealtGame]:
+    def dealt_games(self) -> list[DealtGame]:
         """The games of one deal, for all the line-ups."""
         games = []
         for line_up in self.line_ups:
@@ -121,7 +121,7 @@ class JobDescription:
 
     @property
     def games_per_deal(self) -> int:
-        return len(self.seatings)
+        return len(self.dealt_games)
 
     def deals_for(self, games: int) -> int:
         """The fewest deals that have at least this many games."""
@@ -129,30 +129,40 @@ class JobDescription:
 
     def seats_of(self, entrant: int) -> int:
         """How many hands an entrant plays in one deal."""
-        return sum(game.seated.count(entrant) for game in self.seatings)
+        return sum(game.seated.count(entrant) for game in self.dealt_games)
+
+    @property
+    def is_a_comparison(self) -> bool:
+        """Whether it pits pairs of entrants against each other, as `Job.versus` does, and keeps only their scores.
+
+        Any other job describes one table in full, as for `run` and `match`.
+        """
+        return bool(self.tallies)
 
     # The groups of seats that are counted together
 
     @cached_property
     def has_teams(self) -> bool:
         """Whether its tallies are about two teams, whose partners are never mixed."""
-        if not self.rules.teams or self.tallies:
+        if not self.rules.teams or self.is_a_comparison:
             return False
         return all(self._keeps_partners(placing) for placing in self.placings)
 
     def _keeps_partners(self, placing: Seats) -> bool:
-        first_team, _ = by_teams(placing)
-        return tuple(sorted(first_team)) in by_teams(tuple(range(self.rules.players)))
+        """Whether the line-up's first team gets the seats of one team."""
+        its_seats, _ = by_teams(placing)
+        seats_of_each_team = by_teams(tuple(range(self.rules.players)))
+        return tuple(sorted(its_seats)) in seats_of_each_team
 
     @cached_property
     def sides_are_alike(self) -> bool:
-        """Whether nothing but the order of typing tells the two teams apart."""
+        """Whether the two teams differ only in the order in which the user listed their players."""
         one, other = by_teams(self.line_ups[0])
         is_fair = self.seating in BALANCED or len(self.entrants) == 1
         return sorted(one) == sorted(other) and is_fair and not any(self.points)
 
     @cached_property
-    def _kinds_of_seat(self) -> list[str]:
+    def _kinds_of_position(self) -> list[str]:
         """For each position, what sets it apart from its entrant's other positions: its team, or else its points."""
         if self.has_teams and not self.sides_are_alike:
             return ["side0", "side1"] * (self.rules.players // 2)
@@ -161,7 +171,7 @@ class JobDescription:
         return [""] * self.rules.players
 
     @cached_property
-    def members(self) -> list[str]:
+    def member_groups(self) -> list[str]:
         """The names of the further groups, such as "side0.strategy1".
 
         An entrant whose seats are not all of one kind has such a group for each kind of seat.
@@ -169,7 +179,9 @@ class JobDescription:
         line_up = self.line_ups[0]
         groups = []
         for entrant in sorted(set(line_up)):
-            kinds = {self._kinds_of_seat[position] for position, occupant in enumerate(line_up) if occupant == entrant}
+            kinds = {
+                self._kinds_of_position[position] for position, occupant in enumerate(line_up) if occupant == entrant
+            }
             if len(kinds) > 1:
                 groups += [f"{kind}.strategy{entrant}" for kind in sorted(kinds)]
         return groups
@@ -177,8 +189,8 @@ class JobDescription:
     def group_at(self, position: int) -> str:
         """The smallest group in which a position of the first line-up is counted."""
         group = f"strategy{self.line_ups[0][position]}"
-        member = f"{self._kinds_of_seat[position]}.{group}"
-        return member if member in self.members else group
+        member = f"{self._kinds_of_position[position]}.{group}"
+        return member if member in self.member_groups else group
 
     def groups_of(self, side: int) -> list[str]:
         """The groups of a team's positions, each once."""
@@ -225,16 +237,21 @@ class JobDescription:
     @property
     def score_bins(self) -> int:
         """How many bins the tally has for one player's points during a match, or 0 if such scores are not counted."""
-        if not (self.why and self.matches) or self.tallies:
+        if not (self.why and self.matches) or self.is_a_comparison:
             return 0
         players = self.rules.players
+        # A score has one total for each player, so the tally needs this many to the power of the players.
         fitting_the_tally = int(MOST_MATCH_SCORES ** (1 / players) + 1e-9)  # the root may be rounded just too low
-        return min(self.needed_score_bins, fitting_the_tally, MOST_SCORE_BINS, MOST_SCORES_MET // players)
+        fitting_the_engine = MOST_SCORES_MET // players  # it remembers each score that a match passes through
+        return min(self.needed_score_bins, fitting_the_tally, fitting_the_engine, MOST_SCORE_BINS)
 
     @property
     def rivals(self) -> int:
-        """How many of a line-up's first positions are compared by their sides' points."""
-        if not self.tallies:
+        """In a comparison, how many positions have their side's penalty points counted beside everyone else's.
+
+        With two sides these are the first two positions. With more it is the first, who sits alone among the others.
+        """
+        if not self.is_a_comparison:
             return 0
         return 2 if self.rules.two_sided else 1
 
@@ -250,9 +267,14 @@ class JobDescription:
 
     @cached_property
     def layout(self) -> TallyLayout:
-        bins = SideBins(self.side_bins, self.score_bins, deals=self.why and self.has_teams)
+        bins = SideBins(self.side_bins, self.score_bins, by_kind_of_deal=self.why and self.has_teams)
         return games_layout(
-            len(self.entrants), self.rules.players, self.outcome_bins, self.members, bins, self.plays_reference_out
+            len(self.entrants),
+            self.rules.players,
+            self.outcome_bins,
+            self.member_groups,
+            bins,
+            self.plays_reference_out,
         )
 
     # The rows of single games and decisions
@@ -276,7 +298,7 @@ class JobDescription:
         game_column = LogRow.fields["played"].offset
         log = log[np.argsort(log[:, game_column], kind="stable")]
         game_rows = rows.reshape(-1, row_width(self.rules.players))
-        first_score = row_width(0)
+        first_score = row_width(0)  # a row has the game's columns, and then each seat's, with its score first
         scores = game_rows[:, first_score :: len(SEAT_COLUMNS)]
         own_scores = scores[log[:, game_column], log[:, column("seat")]]
         log[:, game_column] += first_deal * self.games_per_deal
@@ -306,9 +328,10 @@ class JobDescription:
     def most_deals(self) -> int:
         """The most deals for one call of the engine, so that no sum of squares overflows and the rows stay few."""
         self.check_countable()
-        is_batched = any(entrant.player.batched for entrant in self.entrants) if self.recorded else False
-        # A record must not change the size of a batch, which can change a network's play.
-        has_many_rows = self.per_move or (self.recorded and not is_batched)
+        has_many_rows = self.per_move
+        # The result also limits a batch, whose size can change a network's play. So there a record must not lower it.
+        if self.recorded and not any(entrant.player.batched for entrant in self.entrants):
+            has_many_rows = True
         games = MOST_GAMES_WITH_MOVES if has_many_rows else MOST_GAMES_A_CALL
         fitting_the_tally = LARGEST_SUM // self._largest_sum_of_a_deal**2
         return max(min(games // self.games_per_deal, fitting_the_tally), 1)
@@ -321,7 +344,7 @@ class JobDescription:
         return not all(entrant.player.is_compiled for entrant in self.entrants)
 
     @cached_property
-    def slots(self) -> int:
+    def slot_count(self) -> int:
         """How many deals are played at once. A batched player wants many, but a program can follow only one game."""
         players = [entrant.player for entrant in self.entrants]
         if any(player.batched for player in players) and not any(player.one_game_at_a_time for player in players):
@@ -329,27 +352,28 @@ class JobDescription:
         return 1
 
     def cut_at(self, deal: int) -> int:
-        """The first deal from `deal` on before which play may stop. With batches, that is the edge of a batch.
+        """Rounds the end of a range of deals up to the end of a batch. Batches start anew with each block.
 
         A network can round differently in another batch, so the deals that are played together never vary.
         """
-        if self.slots == 1 or deal == 0:
+        if self.slot_count == 1 or deal == 0:
             return deal
-        start = block_start(deal - 1)
-        batches = math.ceil((deal - start) / self.slots)
-        return min(start + batches * self.slots, block_end(deal - 1))
+        last_deal = deal - 1
+        start = block_start(last_deal)
+        batches = math.ceil((deal - start) / self.slot_count)
+        return min(start + batches * self.slot_count, block_end(last_deal))
 
-    # Naming a game. `index` is the game's place among the `seatings`
+    # Naming a game. `index` is the game's place among the `dealt_games`
 
     def line_up_of(self, index: int) -> Seats:
-        return line_up_from(self.seatings[index].seated, self.placings[index])
+        return line_up_from(self.dealt_games[index].seated, self.placings[index])
 
     def number_of(self, deal: int, index: int) -> int:
         """A game's number, as `run --game` counts the games of this line-up."""
         games_of_line_up = self.games_per_deal
         if len(self.line_ups) > 1:
             games_of_line_up = len(self.orders_of(self.line_up_of(index), self.seating))
-        return deal * games_of_line_up + self.seatings[index].rotation + 1
+        return deal * games_of_line_up + self.dealt_games[index].rotation + 1
 
     def how_to_see(self, deal: int, index: int) -> str:
         """Names a game, and the command that shows it."""
@@ -364,6 +388,7 @@ class JobDescription:
         """The arguments with which `run` seats this line-up."""
         entrants = shortest_repeating_part(line_up)
         names = [str(self.entrants[entrant].argument) for entrant in entrants]
+        # `run` takes equal arguments for one entrant, so different entrants need labels there.
         would_be_merged = self.seating != "separate" and len(set(names)) < len(set(entrants))
         if would_be_merged:
             return [f"player{entrant + 1}={self.entrants[entrant].local_spec}" for entrant in entrants]

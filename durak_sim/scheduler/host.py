@@ -31,7 +31,7 @@ class Host:
         self._resources = resources
         self._halt = halt
         self._score_unit = job.score_unit
-        self.played = Played.nothing(job, games.last)
+        self.played = Played.nothing(job, games.stop)
         self._driver = self._new_driver(slots)
         self._in_play = [self._driver.in_play(slot) for slot in range(len(self._driver.games))]
 
@@ -52,11 +52,11 @@ class Host:
         """A driver for the range. It has one slot for all the games, or in a batch one slot for each deal."""
         job = self.job
         games = self._range
-        size = 1 if games.singly or job.slots == 1 else games.last // job.games_per_deal
+        size = 1 if games.singly or job.slot_count == 1 else games.stop // job.games_per_deal
         log_rows = LOG_ROWS if job.recorded or job.logs_moves else 0
         driver = Driver(job, slots, size, self.played, log_rows, self._halt)
         if size == 1:
-            driver.assign(games.first, games.last)
+            driver.assign(games.first, games.stop)
         else:
             starts = np.arange(size) * job.games_per_deal
             driver.assign(starts, starts + job.games_per_deal)

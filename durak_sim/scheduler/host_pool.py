@@ -186,7 +186,7 @@ class Worker:
         warm_up_driver()  # a host process then finds the compiled driver in the cache
         if self.hosts.is_needed_for(job):
             return self.hosts.play(job, games, self.watchdog)
-        slots = Slots(job.slots)
+        slots = Slots(job.slot_count)
         self.host = Host(job, games, slots, self.hosts.resources, self.watchdog.halt)
         with self.watchdog.following(job, partial(slots.in_play, job), runs_python=job.hosted):
             return self.host.play()

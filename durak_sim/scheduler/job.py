@@ -83,7 +83,7 @@ class Job(JobDescription):
         if self.is_fast:
             return play_fast(self, start, stop, worker.watchdog)
         games = (stop - start) * self.games_per_deal
-        return worker.play_pausably(self, GameRange(deal=start, first=0, last=games))
+        return worker.play_pausably(self, GameRange(deal=start, first=0, stop=games))
 
     def play_chunk(
         self, start: int, stop: int, seconds: float, worker: Worker, remaining: Remaining = NONE_REMAINING

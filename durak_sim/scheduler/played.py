@@ -19,7 +19,7 @@ class GameRange(NamedTuple):
 
     deal: int
     first: int
-    last: int  # exclusive
+    stop: int  # exclusive
     singly: bool = False  # one game after another, though a BatchBot wants many at once
     lost: tuple[int, ...] = ()  # the keys of decisions over which a process hung or died
     barred: int = 0  # a bit mask of the entrants that are no longer asked for moves

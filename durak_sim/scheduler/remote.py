@@ -19,7 +19,7 @@ from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.threads import watched
 from durak_sim.scheduler.watchdog import Stall
 
-TELL_SECONDS = 1.0  # between two messages to the client about a decision that takes long
+REPORT_SECONDS = 1.0  # between two messages to the client about a decision that takes long
 IDLE_SECONDS = 2.0  # after which a host that has nothing to play is ended
 _unpickling = threading.Lock()
 
@@ -71,11 +71,11 @@ class _StallReporter:
         self._reported_at = 0.0
 
     def report(self, stalls: list[Stall]) -> None:
-        """Sends the first stall, at most once in TELL_SECONDS. Raises _Unwanted if the task has been cancelled."""
+        """Sends the first stall, at most once in REPORT_SECONDS. Raises _Unwanted if the task has been cancelled."""
         task = self._dask_worker.state.tasks.get(self._task_key)
         if task is None or task.state == "cancelled":
             raise _Unwanted
-        if stalls and time.monotonic() - self._reported_at > TELL_SECONDS:
+        if stalls and time.monotonic() - self._reported_at > REPORT_SECONDS:
             self._reported_at = time.monotonic()
             self._dask_worker.log_event(self._topic, [self._task_key, *stalls[0]])
 

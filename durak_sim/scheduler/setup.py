@@ -32,6 +32,7 @@ def _compiled_player(entrant: Entrant) -> Player | None:
 
 
 def _can_count_by_orders(job: JobDescription) -> bool:
+    """Whether the engine may count its rounds by their finishing orders, which is faster. See engine/orders.py."""
     is_small = job.rules.players <= orders.MOST_PLAYERS and job.games_per_deal <= orders.MOST_GAMES
     return is_small and not (job.matches or job.why or job.writes_rows)
 
@@ -49,7 +50,7 @@ def _engine_job(job: JobDescription) -> EngineJob:
     engine_job.outcome_bins = job.outcome_bins
     engine_job.side_bins = job.side_bins
     engine_job.pairs_totals = SideBins(job.side_bins).are_paired
-    engine_job.splits_entrants = bool(job.members)
+    engine_job.splits_entrants = bool(job.member_groups)
     engine_job.rivals = job.rivals
     engine_job.score_bins = job.score_bins
     engine_job.start_points[: len(job.points)] = job.points
@@ -58,27 +59,30 @@ def _engine_job(job: JobDescription) -> EngineJob:
     return engine_job
 
 
-def _member_groups(job: JobDescription) -> Integers:
-    """For each position, the tally's number for its group among `job.members`, or NO_MEMBER.
+def _member_group_numbers(job: JobDescription) -> Integers:
+    """For each position, the tally's number for its group among `job.member_groups`, or NO_MEMBER.
 
+    Such a group has some of one entrant's positions, as "side0.strategy1" has those in the first team.
     The tally numbers the entrants' groups first, then the seats', and then these.
     """
     offset = len(job.entrants) + job.rules.players
     groups = [job.group_at(position) for position in range(job.rules.players)]
-    return np.array([offset + job.members.index(group) if group in job.members else NO_MEMBER for group in groups])
+    return np.array(
+        [offset + job.member_groups.index(group) if group in job.member_groups else NO_MEMBER for group in groups]
+    )
 
 
 def _seating_rows(job: JobDescription, code_addresses: Integers, value_addresses: Integers) -> Integers:
     """A Seating for each game of a deal. The addresses are given by entrant."""
-    seated = np.array([game.seated for game in job.seatings])
+    seated = np.array([game.seated for game in job.dealt_games])
     position_in_seat = np.argsort(job.placings)
     fields = {
         "strategy": code_addresses[seated],
         "parameters": value_addresses[seated],
         "entrant": seated,
-        "member": _member_groups(job)[position_in_seat],
+        "member": _member_group_numbers(job)[position_in_seat],
         "seat_at": np.array(job.placings),
-        "rotation": np.array([[game.rotation] for game in job.seatings]),
+        "rotation": np.array([[game.rotation] for game in job.dealt_games]),
     }
     rows = np.zeros((job.games_per_deal, Seating.size), np.int64)
     for name, columns in fields.items():
@@ -117,7 +121,8 @@ class Setup:
         if job.has_reference:
             self.engine_job.reference = code_addresses[-1]
             self.engine_job.reference_parameters = value_addresses[-1]
-            self.engine_job.expected = NOT_YET_KNOWN
+            self.engine_job.expected = NOT_YET_KNOWN  # the score that the reference would get from here
+            # A review plays the reference's moves out to find what they gain. Otherwise they are only compared.
             self.engine_job.comparing = not job.plays_reference_out
 
     @property
@@ -127,6 +132,7 @@ class Setup:
 
     @cached_property
     def builds(self) -> Builds:
+        """The compiled versions of the fast driver that can play this job."""
         codes = tuple(code for _, code in self._codes)
         return Builds(self.game, self.engine_job, codes)
 

@@ -70,7 +70,7 @@ class GameInPlay(NamedTuple):
 
     @property
     def seated(self) -> Seats:
-        return self.job.seatings[self.place_in_deal].seated
+        return self.job.dealt_games[self.place_in_deal].seated
 
     @property
     def entrant_number(self) -> int:

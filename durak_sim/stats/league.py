@@ -115,15 +115,15 @@ class League:
         first_totals, _ = played[0]
         return self.batches.mean(points_by_block, first_totals.block_deals, first_totals.most_of_a_side)
 
-    def margin(self, entrant: int, other: int, alpha: float) -> Estimate | None:
+    def penalty_lead(self, entrant: int, other: int, alpha: float) -> Estimate | None:
         """How many penalty points a round the entrant has fewer than the other, in the games between the two."""
         totals = self._pairings.get((entrant, other))
         mirror = self._pairings.get((other, entrant))
         if totals and mirror:
-            sum_of_both_ways = totals.margin(over=(mirror, FIRST_STRATEGY), alpha=alpha)
+            sum_of_both_ways = totals.penalty_lead(over=(mirror, FIRST_STRATEGY), alpha=alpha)
             return None if sum_of_both_ways is None else sum_of_both_ways.scaled(0.5)
         if totals:
-            return totals.margin(alpha=alpha)
+            return totals.penalty_lead(alpha=alpha)
         if mirror:
-            return mirror.margin(SECOND_STRATEGY, alpha=alpha)
+            return mirror.penalty_lead(SECOND_STRATEGY, alpha=alpha)
         return None

@@ -74,7 +74,7 @@ class Totals:
     def hands(self, group: str) -> int:
         """How many hands a group plays in one deal."""
         job = self.job
-        if group in job.members:
+        if group in job.member_groups:
             groups_by_position = [job.group_at(position) for position in range(job.rules.players)]
             return job.games_per_deal * groups_by_position.count(group)
         if group in self._entrant_of_group:
@@ -84,7 +84,7 @@ class Totals:
     def _games_of(self, group: str) -> int:
         """In how many games of a deal an entrant has a seat. A playbook in a race has the first entrant's."""
         entrant = self._entrant_of_group.get(group, 0)
-        return sum(entrant in game.seated for game in self.job.seatings)
+        return sum(entrant in game.seated for game in self.job.dealt_games)
 
     @property
     def most_of_a_side(self) -> int:
@@ -280,7 +280,7 @@ class Totals:
         other_sides = 1 if rules.two_sided else rules.players - 1
         return (their_points / other_sides - our_points) / self._games_of(group)
 
-    def margin(
+    def penalty_lead(
         self, group: str = FIRST_STRATEGY, over: "tuple[Totals, str] | None" = None, alpha: float = ALPHA
     ) -> Estimate | None:
         """How many penalty points a round a side has fewer than its rivals, less the same for the group of `over`.

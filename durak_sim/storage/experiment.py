@@ -81,8 +81,8 @@ def _read_study(
     if "kind" not in chosen and "kind" not in defaults:
         _refuse_unknown_keys(chosen)
         raise InputError('it needs a kind, such as kind = "run".')
-    typed_kind = chosen.pop("kind", defaults.get("kind"))
-    kind = named_choice(typed_kind, KINDS, "kind")
+    given_kind = chosen.pop("kind", defaults.get("kind"))
+    kind = named_choice(given_kind, KINDS, "kind")
     if kind == "train":
         raise InputError("train has a folder of its own, so run it as a command, and name its player here.")
 
@@ -90,7 +90,8 @@ def _read_study(
     options = declaration.inherited(defaults, chosen) | chosen
     if overrides.move_seconds is not None:
         options["move_seconds"] = overrides.move_seconds
-    if overrides.on_fault is not None and not declaration.why_no_faults:
+    can_replace_faults = not declaration.why_no_faults
+    if overrides.on_fault is not None and can_replace_faults:
         options["on_fault"] = overrides.on_fault
     also_kept = [user_path(path).absolute() for path in listed(overrides.keep)]
     options["keep"] = listed(options.get("keep")) + also_kept

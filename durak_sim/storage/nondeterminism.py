@@ -143,13 +143,12 @@ def nondeterministic_between_processes(study: Study[Any], ledgers: Ledgers, coor
         return []
     blocks = first_blocks_of_each_strategy(_blocks_of_in_process_bots(study, ledgers, coordinator))
     names = []
-    # A StrategyError, as for a class that cannot be sent to a host, ends the whole check and not just one block's.
-    # The names that were found before it are still returned.
-    with closing(Coordinator(threads=1, in_process=False)) as in_host, suppress(StrategyError):
-        for replay in replay_all(blocks, in_host):
-            if replay.agrees:
-                continue
-            stored = replay.stored
-            if name := _first_player_to_differ(stored.job, _game_numbers(stored), coordinator, in_host):
-                names.append(name)
+    with closing(Coordinator(threads=1, in_process=False)) as in_host:
+        for stored in blocks:
+            with suppress(StrategyError):  # a class that cannot be sent to a host cannot be tried
+                (replay,) = replay_all([stored], in_host)
+                if replay.agrees:
+                    continue
+                if name := _first_player_to_differ(stored.job, _game_numbers(stored), coordinator, in_host):
+                    names.append(name)
     return list(dict.fromkeys(names))

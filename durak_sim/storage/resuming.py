@@ -115,11 +115,11 @@ class StoredWork:
     def _refuse_other_kind(self, place: int, stored_kind: str) -> None:
         was_experiment = bool(self.manifest["experiment"])
         if place >= len(self.plan.studies) or was_experiment != bool(self.plan.experiment):
-            whole = "an experiment with a" if was_experiment else "one"
-            raise self._refusal(place, [f"they are of {whole} {stored_kind}"])
+            whole = f"an experiment that has {stored_kind} in it" if was_experiment else f"one {stored_kind}"
+            raise self._refusal(place, [f"they are of {whole}"])
         kind = self.plan.studies[place].kind
         if stored_kind != kind:
-            raise self._refusal(place, [f"it is a {stored_kind} there and a {kind} here"])
+            raise self._refusal(place, [f"the study is {stored_kind} there and {kind} here"])
 
     def _adopt(self, place: int, ledgers: Ledgers, new_labels: Mapping[str, str]) -> None:
         """Keeps the ledgers for a study, under the labels that the plan's study uses for them."""

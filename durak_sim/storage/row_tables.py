@@ -34,7 +34,7 @@ SCORE_COLUMN = -1  # the job adds it at the end
 
 def _entrants_by_seat(job: Job) -> Integers:
     """The entrant in each seat, with a row for each game of a deal."""
-    return np.array([game.seated for game in job.seatings])
+    return np.array([game.seated for game in job.dealt_games])
 
 
 # Games

@@ -152,10 +152,10 @@ class Study(StudyDescription[Declared]):
         for option in keyed(self.options.set):
             if option not in self.rules.departures():
                 continue
-            if reason := self.why_set_in_vain(option):
+            if reason := self.why_rule_has_no_effect(option):
                 warnings.warn(f"{option} {reason}, so setting it changes nothing here.", stacklevel=1)
 
-    def why_set_in_vain(self, option: str) -> str:
+    def why_rule_has_no_effect(self, option: str) -> str:
         """Why a rule option has no effect on any of the study's games, or "" if it can have one."""
         reasons = [why_idle(option, rules, self.plays_for_a_match) for rules in self.all_rules]
         return reasons[0] if all(reasons) else ""

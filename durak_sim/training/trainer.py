@@ -243,7 +243,7 @@ class Training:
 
     def _experience(self, lesson: Lesson) -> tuple[Experience, Floats32]:
         """Plays a lesson. Returns the learner's choices, and each seat's result in each game, from -1 to 1."""
-        game_rows = self._play(lesson).rows.reshape(lesson.games.last, -1)
+        game_rows = self._play(lesson).rows.reshape(lesson.games.stop, -1)
         first_score_column = len(GAME_COLUMNS) + SEAT_COLUMNS.index("score")
         scores = game_rows[:, first_score_column :: len(SEAT_COLUMNS)] / lesson.job.score_unit
         results = (2 * scores - 1).astype(np.float32)

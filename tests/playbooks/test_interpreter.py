@@ -56,7 +56,7 @@ def test_any_playbook_plays_as_it_reads_and_the_same_in_reading_order(rules, pla
     )
     assert raced["playbook1.changes"] == 0
     job, score = Job.versus(make_rules(rules), 5, [resolve("lowest")] * 2, [(0, 1)]), 0
-    for _, seats in job.seatings:
+    for _, seats in job.dealt_games:
         game = Game(rules, seed=5)
         while not game.over:
             view = snapshot(game._state)

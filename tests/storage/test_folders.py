@@ -69,7 +69,7 @@ def test_more_games_play_only_the_new_ones():
         ("run mine lowest --games 100 --set deck=52", "rule deck is 36 there and 52 here"),
         ("run mine thrifty --games 100", "strategy 2 name is 'lowest' there"),
         ("run mine lowest --games 50", "games is 100 there and only 50 here"),
-        ("match mine lowest", "a run there and a match here"),
+        ("match mine lowest", "run there and match here"),
         ("edit", "the strategy 1 source has changed"),
     ],
 )

@@ -12,7 +12,7 @@ from durak_sim.game.state import OVER, GameState
 from durak_sim.records.matches import round_at
 from durak_sim.records.positions import check_cards
 from durak_sim.records.transcript.bout_line import BoutLine, card_face, in_capitals
-from durak_sim.records.transcript.text import YOU, Heading, HeadingLine, Slip, WrittenRound, in_line
+from durak_sim.records.transcript.text import YOU, Heading, HeadingLine, TranscriptError, WrittenRound, in_line
 from durak_sim.rules import Rules, make_rules, read_points
 
 USUAL_PRESET = "duel"
@@ -60,7 +60,7 @@ def read_opening(written: WrittenRound) -> Opening:
 
 def _required_line(heading: Heading, name: str) -> HeadingLine:
     if name not in heading:
-        raise Slip(f"a transcript needs a line such as {name}: {_EXAMPLES[name]}")
+        raise TranscriptError(f"a transcript needs a line such as {name}: {_EXAMPLES[name]}")
     return heading[name]
 
 

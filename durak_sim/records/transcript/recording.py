@@ -25,7 +25,7 @@ from durak_sim.records.transcript.text import (
     MATCH_HEADINGS,
     YOU,
     Heading,
-    Slip,
+    TranscriptError,
     WrittenRound,
     in_line,
     read_rounds,
@@ -47,7 +47,7 @@ def transcribed(text: str, file: str) -> list[PlacedRecord]:
         raise InputError(f"{file} is no record, and is longer than the limit of 256 KiB for a transcript.")
     try:
         return _records_of(read_rounds(text))
-    except Slip as slip:
+    except TranscriptError as slip:
         where = file if slip.line_number is None else f"{file}, line {slip.line_number}"
         raise InputError(f"{where}: {slip}") from None
 

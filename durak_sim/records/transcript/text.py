@@ -24,7 +24,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _INVISIBLE = re.compile("[\ufe0e\ufe0f\ufeff\u200b\x1a]")
 
 
-class Slip(InputError):
+class TranscriptError(InputError):
     """A mistake in a transcript, with the number of its line if it has one."""
 
     def __init__(self, reason: str, line_number: int | None = None) -> None:
@@ -47,13 +47,13 @@ class WrittenRound(NamedTuple):
 
 @contextmanager
 def in_line(number: int) -> Iterator[None]:
-    """Turns an InputError into a Slip in the line with this number."""
+    """Turns an InputError into a TranscriptError in the line with this number."""
     try:
         yield
-    except Slip:
+    except TranscriptError:
         raise
     except InputError as error:
-        raise Slip(str(error), number) from None
+        raise TranscriptError(str(error), number) from None
 
 
 def who(seat: int) -> str:

@@ -80,7 +80,7 @@ class Ablation:
     def margin_of_line(self, ledgers: Ledgers, number: int) -> Estimate | None:
         """How many fewer penalty points a round the playbook takes with this line than without it."""
         without_line = self.totals(ledgers, _change_label(number, change_number=1))
-        return self.totals(ledgers, WHOLE).margin(over=(without_line, "strategy0"))
+        return self.totals(ledgers, WHOLE).penalty_lead(over=(without_line, "strategy0"))
 
     def worths(self, ledgers: Ledgers) -> list[PartWorth]:
         """What each part is worth, in the player's order."""

@@ -190,8 +190,8 @@ class Compare(Study[CompareOptions]):
     def points_fewer(self, totals: Totals) -> Estimate | None:
         """How many fewer penalty points a round the first strategy takes than the second."""
         if not self.has_two_line_ups:
-            return totals.margin()
-        margin = totals.margin(over=(totals, SECOND_STRATEGY))
+            return totals.penalty_lead()
+        margin = totals.penalty_lead(over=(totals, SECOND_STRATEGY))
         if margin is not None and self.plays_both_ways:
             return margin.scaled(0.5)  # the mean over the two line-ups
         return margin

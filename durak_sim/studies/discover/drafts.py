@@ -36,7 +36,7 @@ def _clauses_of(words: Iterable[Word]) -> list[Clause]:
     clauses = []
     for word in words:
         if word is not PASS_WORD:
-            clauses += [Clause(word, least) for least in word.steps]
+            clauses += [Clause(word, least) for least in word.thresholds]
     return clauses
 
 

@@ -76,4 +76,4 @@ def before_and_after(totals: Totals) -> dict[str, Estimate]:
 
 def gain_in_points(totals: Totals) -> Estimate | None:
     """The gain of AFTER over BEFORE in penalty points a round, or None in matches."""
-    return totals.margin(group_of(AFTER), over=(totals, group_of(BEFORE)))
+    return totals.penalty_lead(group_of(AFTER), over=(totals, group_of(BEFORE)))

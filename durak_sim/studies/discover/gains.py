@@ -30,7 +30,7 @@ if POSITION_COLUMNS > DEEP_SCRATCH:  # `add_up` keeps a bin for each word in a s
 
 # A word's `steps`, its thresholds, cut its values into bins. The bins are numbered consecutively across all words.
 # This list has the number of each word's first bin, and then the total.
-FIRST_BINS = list(accumulate((len(word.steps) + 1 for word in POSITION_WORDS), initial=0))
+FIRST_BINS = list(accumulate((len(word.thresholds) + 1 for word in POSITION_WORDS), initial=0))
 BIN_COUNT = FIRST_BINS[-1]
 
 
@@ -39,7 +39,7 @@ def _bins_by_value() -> Integers:
     values = [*range(HIGHEST_VALUE + 1), *range(LOWEST_VALUE, 0)]
     rows = []
     for column, word in enumerate(POSITION_WORDS):
-        steps_reached = np.searchsorted(word.steps, values, "right")
+        steps_reached = np.searchsorted(word.thresholds, values, "right")
         rows.append(FIRST_BINS[column] + steps_reached)
     return np.array(rows)
 

@@ -110,7 +110,7 @@ class ReviewReport:
     def _verdict_under(self, condition: Expression) -> str:
         where = in_words(condition, Voice.OF_ANOTHER)
         if not self._leaks:
-            return f"In these games, {self.player} never moved otherwise than {self.reference} when {where}."
+            return f"In these games, {self.player} always made the same move as {self.reference} when {where}."
         gap = self.data["gap"]
         change = f"loses {in_pp(gap)}" if gap.mean >= 0 else f"gains {in_pp(gap.scaled(-1))}"
         return f"When {where}, {self.player} {change} beside {self.reference} {self.scored}."

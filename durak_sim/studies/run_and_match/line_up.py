@@ -184,7 +184,7 @@ class LineUp(Study[Any]):
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         """Reports only the first kind of difference: the seating, the entrants, the line-up, then their labels."""
         labels, differences = super().labels_for(old, changes)
-        has_other_orders = old.job.seating != self.job.seating and old.job.seatings != self.job.seatings
+        has_other_orders = old.job.seating != self.job.seating and old.job.dealt_games != self.job.dealt_games
         # A seating can put the same names in another order, and then it explains why the entrants differ.
         if has_other_orders and (not differences or self._has_the_names_of(old)):
             return labels, [f"the seats had other orders there, which --seating {old.job.seating} gives again"]

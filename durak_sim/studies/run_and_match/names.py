@@ -32,7 +32,7 @@ def names_by_position(job: Job) -> list[str]:
 def strategy_groups(totals: Totals) -> Groups:
     """The rows of the table of players. An entrant has a row for each team it is on, or for each starting score."""
     job = totals.job
-    splits_entrants = bool(job.members) and totals.counts(job.members[0])
+    splits_entrants = bool(job.member_groups) and totals.counts(job.member_groups[0])
     if not splits_entrants:
         return {name: strategy_group(entrant) for entrant, name in enumerate(entrant_names(job))}
     groups: Groups = {}
@@ -49,7 +49,7 @@ def _name_at(job: Job, position: int) -> str:
     """The name of a position's entrant, with its partners or starting points if it has several rows."""
     names = names_by_position(job)
     name = names[position]
-    if job.group_at(position) not in job.members:
+    if job.group_at(position) not in job.member_groups:
         return name
     if not job.has_teams:
         return f"{name} on {job.points[position]}"

@@ -13,7 +13,7 @@ from durak_sim.studies.run_and_match.names import entrant_names
 from durak_sim.studies.run_and_match.penalty_tables import tables_verdict
 from durak_sim.studies.run_and_match.score_sheet import ScoreSheet
 from durak_sim.studies.run_and_match.side_sheet import SideSheet
-from durak_sim.studies.run_and_match.verdict import can_points_tell_otherwise, finding_on, rivals_of
+from durak_sim.studies.run_and_match.verdict import can_points_disagree, finding_on, rivals_of
 from durak_sim.studies.run_and_match.why import Part, Section, on_a_series, on_deals, on_scores_of_a_match
 
 
@@ -76,7 +76,7 @@ class LineUpReport:
             parts += self.sides.charts()
         parts += sheet.tables()
         parts += sheet.charts()
-        if self.rivals and can_points_tell_otherwise(self.job):
+        if self.rivals and can_points_disagree(self.job):
             verdict = tables_verdict(self.totals, self.rivals)
             data["tables"] = verdict._asdict()
             parts.append(verdict.in_words(self.rivals))

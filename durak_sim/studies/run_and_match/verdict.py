@@ -35,7 +35,7 @@ def rivals_of(sheet: ScoreSheet, sides: SideSheet | None) -> list[Rival]:
     return [Rival(name, scores[name], [group]) for name, group in sheet.groups.items()]
 
 
-def can_points_tell_otherwise(job: Job) -> bool:
+def can_points_disagree(job: Job) -> bool:
     """Whether the penalty points can favour a different rival than the score does.
 
     They cannot in matches or between two players, where the score follows from the points.
@@ -97,7 +97,7 @@ def _on_rivals(sheet: ScoreSheet, rivals: Sequence[Rival], setting: str) -> Find
         finding = Finding(f"{first} beats {second} {setting}: it scores {score}{wins}.", [claim])
     else:
         finding = Finding(f"No clear difference {setting}: {first} scores {score} against {second}.")
-    if not can_points_tell_otherwise(totals.job):
+    if not can_points_disagree(totals.job):
         return finding
 
     fewer = points_fewer(totals, leader.groups, trailer.groups)

@@ -174,11 +174,11 @@ class Sweep(Study[SweepOptions]):
         way_out = "Change the rules with --set, or vary another option" if is_idle_in_matches else "Add --unit match"
         raise InputError(f"{option} {reasons[0]}, so varying it would change no score here. {way_out}.")
 
-    def why_set_in_vain(self, option: str) -> str:
+    def why_rule_has_no_effect(self, option: str) -> str:
         all_varied = [self._varied_by(typed_name) for typed_name in self.options.vary]
         if Varied(option, is_rule=True) in all_varied:
             return "is varied"
-        return super().why_set_in_vain(option)
+        return super().why_rule_has_no_effect(option)
 
     @cached_property
     def requests(self) -> list[Request]:
@@ -212,7 +212,7 @@ class Sweep(Study[SweepOptions]):
         """A sentence on the best cell, if its score and its penalty points favour different strategies."""
         totals = scores.played[scores.best]
         lead = scores.picked_score(scores.best).scaled(factor=1, shift=-EVEN.mean)
-        margin = totals.margin(alpha=scores.picked_alpha)
+        margin = totals.penalty_lead(alpha=scores.picked_alpha)
         return but_in_points("in its best cell it", self._claim_to_win_in(totals.job), lead, margin)
 
     def result(self, ledgers: Ledgers) -> SweepResult:

@@ -135,7 +135,7 @@ class Standings:
         alpha = ALPHA / max(len(self.names) - 1, 1)
         rivals = []
         for loser in self._beaten_by(self.first):
-            margin = self.league.margin(self.first, loser, alpha)
+            margin = self.league.penalty_lead(self.first, loser, alpha)
             if margin is not None and margin.high < 0:
                 rivals.append(loser)
         if not rivals:

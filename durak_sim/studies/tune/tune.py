@@ -284,7 +284,7 @@ class Tune(Study[TuneOptions]):
             score=totals.scores().share(),
             start_score=totals.scores("strategy1").share(),
             gain=totals.lead().share().scaled(factor=2, shift=-1),  # the lead is kept as (gain + 1) / 2
-            margin=totals.margin(over=(totals, "strategy1")),
+            margin=totals.penalty_lead(over=(totals, "strategy1")),
             games=totals.games // TESTED,
         )
 
