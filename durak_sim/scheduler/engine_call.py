@@ -49,7 +49,7 @@ def play_on_engine(engine: Engine, job: JobDescription, start: int, stop: int, w
     """Plays some deals on one build of the fast driver."""
     call = EngineCall(job, start, stop)
     rows = call.played.rows
-    if call.engine_job.by_orders:
+    if call.engine_job.by_orders:  # it writes no rows, and takes room for its table of finishing orders in their place
         rows = np.zeros(orders_size(stop - start), np.int64)
 
     def play() -> int:

@@ -55,7 +55,10 @@ class Ledger:
         return self.blocks[-1].stop if self.blocks else 0
 
     def add(self, piece: Block, one_block: bool) -> None:
-        """Adds the next deals: to the last block if they belong to it, and else as a new one."""
+        """Adds the next deals: to the last block if they belong to it, and else as a new one.
+
+        With `one_block` they always join the last.
+        """
         last = self.blocks[-1] if self.blocks else None
         if last and (one_block or piece.start < block_end(last.start)):
             # A new block, not an update, so that Ctrl-C cannot leave the deals and the tally at odds.

@@ -45,7 +45,7 @@ class BoutLine:
     drawn: list[Card] = field(default_factory=list)  # by the writer, after the bout
     together: list[range] = field(default_factory=list)  # the indices in `laid` of each group in brackets
     says_take: bool = False
-    asks: bool = False  # whether it ends with a ?, at a decision of the writer
+    asks_for_advice: bool = False  # whether it ends with a ?, at a decision of the writer
 
     @property
     def has_unbeaten_card(self) -> bool:
@@ -92,7 +92,7 @@ class _BoutReader:
     def _check_may_come_next(self, token: re.Match[str]) -> None:
         if token["other"]:
             raise InputError(f"{quoted(token['other'])} is not a card. Write a rank and a suit, such as 10H or Q♠.")
-        if self.bout.asks:
+        if self.bout.asks_for_advice:
             raise InputError("? ends a transcript, so nothing may follow it.")
         if self._mark and token["sign"]:
             raise InputError(f"a card must follow {self._mark}.")
@@ -111,7 +111,7 @@ class _BoutReader:
         elif sign == "+":
             self._is_drawing = True
         elif sign == "?":
-            self.bout.asks = True
+            self.bout.asks_for_advice = True
         else:
             self.bout.says_take = True
 
@@ -150,5 +150,5 @@ class _BoutReader:
             raise InputError(f"a card must follow {self._mark}.")
         if self._seat is not None:
             raise InputError(f"a card must follow {self._seat}:.")
-        if not self.bout.laid and not self.bout.asks:
+        if not self.bout.laid and not self.bout.asks_for_advice:
             raise InputError("a bout needs a card. Write what you drew on the line of its bout.")

@@ -53,7 +53,7 @@ def _bits_of_defences(plays: list[Play]) -> int:
 def _has_arrived(game: GameState, start: GameState, bout: BoutLine, is_taken: bool) -> bool:
     """Whether the game stands where the line of the bout ends."""
     is_bout_over = game.bout != start.bout
-    if bout.asks:
+    if bout.asks_for_advice:
         has_given_up = game.phase == PILE
         return not is_bout_over and game.seat == YOU and has_given_up == is_taken
     return is_bout_over and ends_with_take(game) == is_taken
@@ -70,7 +70,7 @@ def _obstacle(start: GameState, furthest: Way, bout: BoutLine, plays: list[Play]
             stuck.append(play)
     if stuck:
         return _why_stuck(stuck[0], made, start, plays)
-    if not bout.asks:
+    if not bout.asks_for_advice:
         return "the bout cannot have ended so."
     if bout.has_unbeaten_card and not bout.says_take:
         return "the rules ask you for no decision here. If the defender has given up, write take before the ?."

@@ -13,7 +13,10 @@ from durak_sim.rules import Rules
 
 
 def hand_out_plays(deal: GuessedDeal, bout: BoutLine) -> list[Play]:
-    """Puts each card of a bout into the hand of the seat that played it. Returns the plays in the order written."""
+    """Puts each card of a bout into the hand of the seat that played it. Returns the plays in the order written.
+
+    A card that is left unbeaten means that the defender took, unless the line ends with a question.
+    """
     for group in bout.together:
         _check_group(deal.rules, bout, group)
     check_cards(deal.rules, {"this bout": _table_cards(bout), "the cards that you drew": bout.drawn})
@@ -23,7 +26,7 @@ def hand_out_plays(deal: GuessedDeal, bout: BoutLine) -> list[Play]:
     plays = _hand_out_defences(deal, bout, attacks, roles.defender)
     if bout.says_take and not bout.has_unbeaten_card:
         raise InputError("it says take, but every card is beaten.")
-    is_still_defending = bout.asks and not bout.says_take
+    is_still_defending = bout.asks_for_advice and not bout.says_take
     if bout.has_unbeaten_card and not is_still_defending:
         plays.append(Play(roles.defender, "take"))
     return plays
@@ -93,8 +96,11 @@ def _hand_out_attacks(deal: GuessedDeal, bout: BoutLine, roles: GameState) -> li
         if laid.verb == "attack":
             seat = _thrower(laid, holder, roles)
         elif follows_transfer and roles.attacker in (laid.seat, holder):
-            seat = roles.attacker  # a further card of one transfer; its first card made this seat the attacker
+            # The seat that has just transferred, and so attacks now, adds another card of that rank.
+            seat = roles.attacker
         else:
+            # After a transfer to the writer, only the writer can transfer again. A card that the writer does not hold
+            # must have come with the one before it.
             is_not_yours_to_play = roles.defender == YOU and holder != YOU
             if is_not_yours_to_play and attacks and attacks[-1].verb == "transfer":
                 raise _double_transfer(attacks[-1].card, laid.card)

@@ -88,7 +88,7 @@ def _starts_next_round(name: str, current: WrittenRound) -> bool:
 def _add_heading(rounds: list[WrittenRound], name: str, line: HeadingLine) -> None:
     if _starts_next_round(name, rounds[-1]):
         last_bout = rounds[-1].bouts[-1]
-        if last_bout.asks:
+        if last_bout.asks_for_advice:
             raise InputError(f"the ? in line {last_bout.number} ends the transcript, so no round may follow.")
         rounds.append(WrittenRound({}, []))
     heading = rounds[-1].heading
@@ -98,11 +98,11 @@ def _add_heading(rounds: list[WrittenRound], name: str, line: HeadingLine) -> No
 
 
 def _add_bout(bouts: list[BoutLine], number: int, line: str) -> None:
-    if bouts and bouts[-1].asks:
+    if bouts and bouts[-1].asks_for_advice:
         raise InputError(f"the ? in line {bouts[-1].number} ends the transcript, so no bout may follow it.")
     bout = read_bout(number, line)
-    if bout.drawn and bout.asks:  # cards are drawn once a bout is over, so the ? belongs to the next bout
-        bouts.append(replace(bout, asks=False))
-        bouts.append(BoutLine(number, asks=True))
+    if bout.drawn and bout.asks_for_advice:  # cards are drawn once a bout is over, so the ? belongs to the next bout
+        bouts.append(replace(bout, asks_for_advice=False))
+        bouts.append(BoutLine(number, asks_for_advice=True))
     else:
         bouts.append(bout)

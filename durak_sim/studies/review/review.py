@@ -50,8 +50,9 @@ class ReviewResult(Result):
 def _score_of_the_reference(totals: Totals) -> Estimate:
     """What the reference would have scored in the player's place."""
     reference_number = len(totals.job.entrants) - 1
-    unit_of_a_deal = totals.hands("strategy0") * totals.job.score_unit
-    return totals.moments(f"strategy{reference_number}.score", unit_of_a_deal).share()
+    # The reference has no seat of its own, and is scored in each of the player's.
+    full_score_of_a_deal = totals.hands("strategy0") * totals.job.score_unit
+    return totals.moments(f"strategy{reference_number}.score", full_score_of_a_deal).share()
 
 
 def _costs_by_stage(totals: Totals, leak_rows: Sequence[Json]) -> dict[str, Estimate]:
@@ -111,10 +112,10 @@ class Review(Study[ReviewOptions]):
     def requests(self) -> list[Request]:
         self.check_entrant_count(least=1, most=1, example="thrifty --against champion --by master2")
         for entrant, flag in zip(self.against, ("--against", "--by"), strict=True):
-            entrant.must_compile(f"play the games out as {flag}. The player that is reviewed may be of any kind")
+            entrant.must_compile(role=f"play the games out as {flag}. The player that is reviewed may be of any kind")
         where = self.where
         self.reference.must_be_one("the reference after --by")
-        plain_job = self.versus(self.rules, self.options.seed, [self.player, self.opponent], [(0, 1)])
+        plain_job = self.versus(self.rules, self.options.seed, [self.player, self.opponent], pairs=[(0, 1)])
         job = plain_job.as_kind(Reviewing, entrants=(*plain_job.entrants, self.reference), where=where)
         return [Request(LEDGER_LABEL, job, job.deals_for(self.options.games))]
 
@@ -127,6 +128,7 @@ class Review(Study[ReviewOptions]):
         return super().play(ask, progress)
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
+        """As in Study: new labels for the stored ledgers, and the differences that keep them from being used."""
         if old.reference.spec != self.reference.spec:
             return {}, [f"the reference was another, which --by {old.reference.spec} gives again"]
         return super().labels_for(old, changes)

@@ -82,7 +82,9 @@ class Tournament(Study[TournamentOptions]):
     """
 
     model = TournamentOptions
-    method = 2  # method 1 seated a pair's members as typed, and gave an opponent a mean of penalty points
+    # A study from an older run folder keeps method 1. That seated a pair's members as typed, and not in sorted order,
+    # and gave a gauntlet's opponents a mean of penalty points too.
+    method = 2
     untallied = (*Study.untallied, "anchor", "pairs")
 
     def _refuse_impossible_pairs(self) -> None:
@@ -116,7 +118,7 @@ class Tournament(Study[TournamentOptions]):
     def _team_of(self, first: Entrant, second: Entrant) -> Entrant:
         """The team of two strategies. Its name follows the typed order, but its seating does not."""
         members = [first, second]
-        if self.method > 1:
+        if self.method > 1:  # an older folder's pairs sit as they were typed
             members.sort(key=_sort_key)
         return replace(Entrant.of_team(members), name=f"{first.name}+{second.name}")
 
@@ -158,6 +160,7 @@ class Tournament(Study[TournamentOptions]):
         """Who plays whom. With two sides, one pairing covers both (a, b) and (b, a), however they were typed."""
         meetings = {frozenset((entrant.name, opponent.name)) for entrant, opponent in product(self.entered, self.faced)}
         places = sorted(range(len(self.field)), key=lambda place: _sort_key(self.field[place]))
+        # With more than two sides one entrant sits alone among copies of the other, so each pair meets both ways round.
         every_two = combinations if self.rules.two_sided else permutations
         pairings = []
         for first, second in every_two(places, 2):
@@ -211,7 +214,10 @@ class Tournament(Study[TournamentOptions]):
         return self._labels_of_pairings(old, places, reseated)
 
     def _is_reseated(self, entrant: Entrant, old: Self) -> bool:
-        """Whether the entrant is a team that --pairs made in `old`, and is here only with its seats swapped."""
+        """Whether the entrant is a team that --pairs made in `old`, and is here only with its seats swapped.
+
+        That happens where `old` is of method 1. A team's spec lists its members in the order of their seats.
+        """
         if not entrant.members or entrant not in old.teams.values():
             return False
         specs = [other.spec for other in self.field]
@@ -242,6 +248,7 @@ class Tournament(Study[TournamentOptions]):
             was_reseated = old_first in reseated or old_second in reseated
             meet_here = (first, second) in pairings or (second, first) in pairings
             if was_reseated and meet_here:
+                # No request has this label, so the pairing is played again.
                 labels[old_label] = f"{old_label}, in other seats"
             elif (first, second) in pairings:
                 labels[old_label] = _ledger_label(first, second)
@@ -250,7 +257,7 @@ class Tournament(Study[TournamentOptions]):
         return labels, []
 
     def so_far(self, ledgers: Ledgers) -> TournamentResult | None:
-        """The standings on the deals that all have played, of the pairings that have begun and are linked."""
+        """The standings so far, on the deals that all have played, of the entrants that begun pairings connect."""
         begun = {}
         for pairing, request in self._request_for.items():
             if request.label in ledgers:
@@ -325,6 +332,7 @@ class Tournament(Study[TournamentOptions]):
         has_penalties = league.penalty(0) is not None  # a folder of an earlier release has none
         if has_penalties:
             for entrant, entry in enumerate(ratings):
+                # Since method 2, a gauntlet's opponent has None, as it plays other games than the entrants.
                 entry["penalty"] = standings.penalties.get(entrant) if self.method > 1 else league.penalty(entrant)
         anchor_name = None if standings.anchor is None else standings.names[standings.anchor]
         return self.data(
@@ -347,6 +355,7 @@ class Tournament(Study[TournamentOptions]):
         return PairReport(standings.league, strategies, teams, opponents)
 
     def _parts_on_habits(self, standings: "Standings", rated: list[int], ratings: list[Json]) -> Parts:
+        """The habits of the entrants that played the same opponents, or of all if each is an opponent too."""
         listed = standings.comparable if standings.comparable else standings.rows
         habits_by_name = {}
         for entrant in listed:
