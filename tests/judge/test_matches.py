@@ -90,7 +90,7 @@ def test_the_rest_of_a_match_is_worth_what_matches_that_are_played_come_to(rules
     if "next_lead" in rules:  # the fool sets the lead, so the match is played on from here
         scores = []
         for seed in range(600):
-            ended = Game(rules, seed)._another(game.points, 2, 1 << 1)
+            ended = Game(rules, seed)._another_round(game.points, 2, 1 << 1)
             while True:
                 while not ended.over:
                     ended.play(ended.ask("champion"))

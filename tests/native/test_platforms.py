@@ -14,6 +14,7 @@ from conftest import COMMAND, FIRST_MOVE, bot, cli, plugin, program, write
 import durak_sim
 from durak_sim import Bot
 from durak_sim.common.shell import join_command, split_command
+from durak_sim.game.state import GameState
 from durak_sim.native import engine_cache, specialiser
 from durak_sim.players.specs import resolve
 from durak_sim.scheduler import builds
@@ -51,7 +52,7 @@ if __name__"""
     monkeypatch.setattr(engine_cache.specialiser, "__file__", str(source))
     with monkeypatch.context() as patch:
         patch.setenv("DURAK_SIM_CACHE", str(tmp_path / "cache"))
-        assert builds.new_engine(builds._request([None], {})) is None
+        assert builds.new_engine(builds._request([None], {}, GameState())) is None
     assert not (tmp_path / "cache").exists()
     monkeypatch.setattr(builds, "stored_engine", lambda request: None)
     monkeypatch.setattr(builds, "new_engine", lambda request: None)

@@ -66,9 +66,9 @@ def test_compiled_it_plays_the_same():
     """Each line has two words, and is tried with all the lines above it."""
     sign = {RANK: " >= 10", "": ""}
     tests = [f"{word.name}{sign.get(word.unit, ' > 1')}" for word in WORDS if word.name != "top_trump"]
-    playbook = [
-        read_line(f"attack, defend: avoid ({a}) and not ({b})") for a, b in zip(tests, tests[::-1], strict=True)
-    ] + [read_line("attack, defend: avoid highest plain if top_trump")]
+    texts = [f"avoid ({a}) and not ({b})" for a, b in zip(tests, tests[::-1], strict=True)]
+    texts.append("avoid highest plain if top_trump")
+    playbook = [read_line(f"{'defend' if 'attack_rank' in text else 'attack, defend'}: {text}") for text in texts]
     entrant = resolve(write("all.playbook", "\n".join(map(str, playbook))))
 
     @settings(max_examples=25)

@@ -114,10 +114,18 @@ def test_a_late_answer_is_a_fault_even_if_the_bot_swallows_its_interruption():
 
 @pytest.mark.slow
 def test_a_bot_that_keeps_dying_is_named_and_not_started_again():
-    bot(
-        "dies.py", "class Dies(Bot):\n    def choose(self, turn):\n        os.mkdir(f'{os.getpid()}.died'); os._exit(1)"
-    )
-    outcome = cli("run dies.py lowest --rules duel --games 2 --threads 1 --on-fault replace --json")
+    """It survives the first deal, since a player that never makes a move gets no result."""
+    first_trump = cli("run lowest --rules duel --game 1 --json").json["trump"]
+    body = f"""
+        class Dies(Bot):
+            def choose(self, turn):
+                if turn.trump != "{first_trump}":
+                    os.mkdir(str(os.getpid()) + ".died")
+                    os._exit(1)
+                return turn.moves[0]
+        """
+    bot("dies.py", body)
+    outcome = cli("run dies.py lowest --rules duel --games 4 --threads 1 --on-fault replace --json")
     assert "warning: Dies (" in outcome.err
     assert outcome.json["faults"]["dies.py"] > len(list(Path().glob("*.died"))) == 5
 
