@@ -121,7 +121,9 @@ def nth_game(path: StrPath, wanted: int) -> FoundGame:
         if chosen is None:
             raise
     if chosen is None:
-        raise InputError(f"{path} has no game {wanted:,}: it holds {games:,}. Games count from 1.")
+        raise InputError(
+            f"{path} has no game {wanted:,}: it holds {games:,}. Games count from 1, and each round of a match is one."
+        )
     return FoundGame(chosen.place, chosen.line, games, last)
 
 

@@ -179,6 +179,7 @@ def _examine(study: Study[Any], ledgers: Ledgers, coordinator: Coordinator, for_
     with coordinator.uncounted():
         names = []
         if for_a_folder:
+            coordinator.progress.say("checking that the games repeat")
             names += nondeterministic_entrants(study, ledgers, coordinator)
         names += nondeterministic_between_processes(study, ledgers, coordinator)
         study.nondeterministic = list(dict.fromkeys(names))

@@ -85,7 +85,10 @@ def _read_run(folder: RunFolder, manifest: Json) -> tuple[Plan, Result]:
         outcome = plan.outcome(results)
         if not manifest["finished"] and not _is_unfinished(outcome):
             finished = [result for result in results if not _is_unfinished(result)]
-            outcome._mark_unfinished(f"{len(finished)} of {len(results)} played out")
+            how_far = f"{len(finished)} of {len(results)} studies have all their games"
+            if len(finished) == len(results):
+                how_far = "all games are played, but the report is not yet written"
+            outcome._mark_unfinished(how_far)
         return plan, outcome
 
 

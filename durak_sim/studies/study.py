@@ -246,7 +246,7 @@ class Study(StudyDescription[Declared]):
 
     def nothing_yet(self) -> Result:
         """The result of an unfinished study whose ledgers say nothing yet."""
-        pages = self.page(self.kind, "Too little has been played to say anything.", "No result", [])
+        pages = self.page(self.kind, "There is no result yet. The same command carries the run on.", "No result", [])
         return Result(self.data(), pages, None)
 
     # Resuming

@@ -273,3 +273,12 @@ def test_two_games_at_once_both_stay_in_their_record():
         second.keep(f'{{"hands": "second {move}"}}')
     assert Path("games.jsonl").read_text("utf-8") == '{"hands": "first 2"}\n{"hands": "second 2"}\n'
     assert (first.number, second.number) == (1, 2)
+
+
+def test_a_run_that_was_stopped_after_its_last_game_says_so(monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("durak_sim.storage.execute.nondeterministic_entrants", interrupt)
+    cli("run thrifty lowest --games 20 --out o", code=130)
+    assert "all games are played, but the report is not yet written" in cli("report o").out

@@ -73,3 +73,7 @@ def test_values_stay_within_their_ranges():
 )
 def test_bad_input(line, words):
     refused(line, words)
+
+
+def test_a_playbook_with_nothing_to_tune_is_sent_to_the_studies_for_lines():
+    refused(f"tune {write('mine.playbook', 'pile: avoid trump')} --against lowest", "is a playbook", "ablate")

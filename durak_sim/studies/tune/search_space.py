@@ -62,6 +62,11 @@ def _nearest_value(parameter: Parameter, numbers: Sequence[float]) -> Value:
 
 
 def _nothing_to_tune(entrant: Entrant, what: str) -> InputError:
+    if entrant.base:
+        return InputError(
+            f"{entrant.strategy} is a playbook, whose base declares no range for {what}, so there is nothing to tune. "
+            "Test its lines with ablate, or find more with discover."
+        )
     return InputError(
         f"{entrant.strategy} declares no range for {what}, so there is nothing to tune. "
         "Declare one, as in reach: Annotated[int, Range(0, 12)] = 3."
