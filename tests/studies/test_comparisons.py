@@ -172,7 +172,7 @@ def test_the_headline_names_one_that_beats_all_though_it_is_rated_second():
     elo = [Estimate(rating, rating - 5, rating + 5) for rating in (150, 40, -190)]
     league = SimpleNamespace(elo=elo, beats=np.array(means) > 0.5, played=~np.eye(3, dtype=bool))
     league.penalty, league.teams, league.matches = lambda entrant: None, True, True
-    league.margin = lambda *entrants: None
+    league.penalty_lead = lambda *entrants: None
     names = ["bully", "solid", "weak"]
     finding = Standings(league, names, None, names, names, "in matches").finding().text
     assert finding.startswith("bully has the highest rating")

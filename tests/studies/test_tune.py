@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from conftest import cli, contents, plugin, refused
+from conftest import cli, contents, plugin, refused, write
 
 import durak_sim
 from durak_sim.players.specs import resolve
