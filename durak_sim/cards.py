@@ -22,7 +22,6 @@ from durak_sim.game.cardsets import (
     same_rank,
     same_suit,
     suit_of,
-    whole_rank,
 )
 from durak_sim.game.notation import parse_cards, show
 from durak_sim.native.intrinsics import count, each, mix
@@ -57,5 +56,4 @@ __all__ = [
     "same_suit",
     "show",
     "suit_of",
-    "whole_rank",
 ]

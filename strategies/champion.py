@@ -12,7 +12,6 @@ from durak_sim import PASS, TRANSFER, Phase, Range, View, helper, strategy
 from durak_sim.cards import (
     CLUBS,
     TEN,
-    beaters,
     count,
     each,
     lowest_card,
@@ -20,8 +19,8 @@ from durak_sim.cards import (
     rank_of,
     rank_or_higher,
     same_rank,
-    whole_rank,
 )
+from durak_sim.game.cardsets import ALL, beaters_among, whole_rank
 
 Weights = Annotated[tuple[float, ...], Range(-60, 60)]
 TUNED = {name: tuple(own) for name, own in tomllib.loads(Path(__file__).with_suffix(".toml").read_text()).items()}
@@ -187,7 +186,7 @@ def scene_of(view: View) -> Scene:
 
 @helper
 def higher_in_suit(card: int) -> int:
-    return beaters(card, 0)
+    return beaters_among(ALL, card, 0)
 
 
 @helper
@@ -219,7 +218,7 @@ def parting(view: View, scene: Scene, card: int) -> Parting:
 @helper
 def attacking(view: View, scene: Scene, card: int) -> Attacking:
     answers, plain_twins = higher_in_suit(card) & scene.rivals.possible, whole_rank(card) & ~view.trumps
-    not_beaten = 1 - chance(scene.rivals, beaters(card, view.trumps))
+    not_beaten = 1 - chance(scene.rivals, beaters_among(ALL, card, view.trumps))
     return Attacking(
         beaten_in_suit=chance(scene.rivals, answers),
         not_beaten=not_beaten,
