@@ -204,3 +204,21 @@ def test_an_error_in_what_comes_through_a_pipe_names_the_pipe():
     os.mkfifo("piped")
     threading.Thread(target=write, args=("piped", "trump: QH\nhand: 6X")).start()
     refused("replay piped", "error: piped, line 2")
+
+
+def test_a_loose_record_is_put_in_order_from_the_bout_at_which_it_starts():
+    """After a take the opening is over, so two cards may be played in its first bout."""
+    moves = [(0, "attack 7C"), (0, "attack 7D"), (1, "beat 8C"), (1, "beat 8D")]
+    hands = [["7C", "7D", "AS"], ["8C", "8D", "KS"]]
+    deck = [rank + suit for rank in "AKQJT9876" for suit in "CDSH"]
+    record = {
+        "rules": {"preset": "duel", "opening": "first-bout", "opening_limit": 1},
+        "trump": "6H",
+        "hands": hands,
+        "stock": [card for card in deck if card not in hands[0] + hands[1]],
+        "attacker": 0,
+        "takes_in_row": 1,
+        "steps": [{"seat": seat, "move": move} for seat, move in moves],
+    }
+    steps = cli("replay --json", write("loose.jsonl", json.dumps(record))).json["steps"]
+    assert [step["move"] for step in steps[:4]] == ["attack 7C", "beat 8C", "attack 7D", "beat 8D"]

@@ -7,6 +7,7 @@ import re
 import shutil
 import stat
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -314,3 +315,21 @@ def test_a_class_that_goes_by_the_order_of_a_set_says_that_it_does_not_repeat(mo
 
     results = [durak_sim.run(one, "lowest", rules="duel", games=200, threads=1).to_dict() for one in (BySet, ByList)]
     assert [result.get("unverifiable") for result in results] == [["BySet"], None]
+
+
+@pytest.mark.slow
+def test_a_class_that_cannot_go_to_a_host_hides_no_other_that_goes_by_the_order_of_a_set(monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+
+    class Locked(Bot):
+        lock = threading.Lock()  # it cannot be pickled
+
+        def choose(self, turn):
+            return turn.moves[0]
+
+    class BySet(Bot):
+        def choose(self, turn):
+            return next(iter(set(turn.moves)))
+
+    league = durak_sim.tournament(Locked, BySet, against="lowest", rules="duel", games=200, threads=1)
+    assert league.to_dict()["unverifiable"] == ["BySet"]
