@@ -146,11 +146,9 @@ def nondeterministic_between_processes(study: Study[Any], ledgers: Ledgers, coor
     with closing(Coordinator(threads=1, in_process=False)) as in_host:
         for stored in blocks:
             with suppress(StrategyError):  # a class that cannot be sent to a host cannot be tried
-                # Different moves can come to the same scores, so a job's first deal is always compared move by move.
-                if stored.block.start > 0:
-                    (replay,) = replay_all([stored], in_host)
-                    if replay.agrees:
-                        continue
+                (replay,) = replay_all([stored], in_host)
+                if replay.agrees:
+                    continue
                 if name := _first_player_to_differ(stored.job, _game_numbers(stored), coordinator, in_host):
                     names.append(name)
     return list(dict.fromkeys(names))

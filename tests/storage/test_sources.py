@@ -331,5 +331,5 @@ def test_a_class_that_cannot_go_to_a_host_hides_no_other_that_goes_by_the_order_
         def choose(self, turn):
             return next(iter(set(turn.moves)))
 
-    league = durak_sim.tournament(Locked, BySet, against="lowest", rules="duel", games=200, threads=1)
+    league = durak_sim.tournament(Locked, BySet, against="random", rules="duel", games=200, threads=1)
     assert league.to_dict()["unverifiable"] == ["BySet"]
