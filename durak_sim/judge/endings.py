@@ -16,14 +16,13 @@ from durak_sim.game.seats import only
 from durak_sim.game.state import OVER, GameState, stock_size
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.rest_of_match import GRAIN, chance_after
-from durak_sim.lookahead.solver import UNKNOWN, solve_ranked
+from durak_sim.lookahead.solver import RANK_BITS, UNKNOWN, solve_ranked
 from durak_sim.lookahead.worlds import World, play, score
 from durak_sim.native.intrinsics import low_bit
 from durak_sim.native.structs import Integers
 from durak_sim.stats.estimates import Estimate, estimate
 
 SOLVER_BUDGETS = (20_000, 400_000, 10_000_000)  # nodes for each move; small ones need less memory, so they come first
-RANK_BITS = 2  # the solver's ranking has this many bits for each outcome
 INTERVAL_ERRORS = 1.96  # standard errors on each side of a 95% interval
 
 GetOrders = Callable[[], Integers]  # finishing orders take games to find, so they are fetched only where needed

@@ -227,6 +227,11 @@ class Entrant:
             raise unknown(f"parameter of {self.strategy}", name, self.parameters)
         return by_key[key(name)]
 
+    def parameters_named(self, names: Sequence[str]) -> dict[str, Parameter]:
+        """The parameters with these names as typed, each once and in that order, by their declared names."""
+        parameters = [self.parameter(name) for name in names]
+        return {parameter.name: parameter for parameter in parameters}
+
     def _values_with(self, given: Mapping[str, object]) -> dict[str, Value]:
         """Its values, with the given ones read and put in."""
         values = dict(self.values)

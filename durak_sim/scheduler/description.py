@@ -336,10 +336,15 @@ class JobDescription:
         fitting_the_tally = LARGEST_SUM // self._largest_sum_of_a_deal**2
         return max(min(games // self.games_per_deal, fitting_the_tally), 1)
 
+    @property
+    def users_entrants(self) -> list[Entrant]:
+        """The entrants that are not built in, and so may crash or hang."""
+        return [entrant for entrant in self.entrants if entrant.source.origin != BUILT_IN]
+
     @cached_property
     def hosted(self) -> bool:
         """Whether the job needs a Host: it has a player that is not compiled, or it must survive a player's crash."""
-        if self.replaces_faults and any(entrant.source.origin != BUILT_IN for entrant in self.entrants):
+        if self.replaces_faults and self.users_entrants:
             return True
         return not all(entrant.player.is_compiled for entrant in self.entrants)
 

@@ -18,7 +18,6 @@ from durak_sim.engine.engine_job import STOPPED
 from durak_sim.engine.pausable import decision_key, warm_up_driver
 from durak_sim.players.agent import Resources
 from durak_sim.players.entrant import Entrant
-from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.scheduler.description import JobDescription
 from durak_sim.scheduler.driver import Slots
 from durak_sim.scheduler.host import Host
@@ -63,8 +62,7 @@ def _wait_for_answer(host: HostProcess, job: JobDescription, watchdog: Watchdog)
 
 
 def _died_at_its_start(host: HostProcess, job: JobDescription) -> StrategyError:
-    users_entrants = [entrant for entrant in job.entrants if entrant.source.origin != BUILT_IN]
-    names = " or ".join(entrant.introduced() for entrant in users_entrants)
+    names = " or ".join(entrant.introduced() for entrant in job.users_entrants)
     return StrategyError(f"the process for {names} {how_it_ended(host.kill())} before its first move.")
 
 

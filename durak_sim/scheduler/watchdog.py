@@ -19,7 +19,6 @@ from durak_sim.game.state import OVER, GameState
 from durak_sim.native.guard import Guard
 from durak_sim.native.structs import Integers
 from durak_sim.players.entrant import Entrant
-from durak_sim.players.identity.source import BUILT_IN
 from durak_sim.players.overtime import interrupt, too_slow
 from durak_sim.scheduler.description import JobDescription
 from durak_sim.scheduler.seatings import Seats
@@ -113,8 +112,7 @@ def _flag_in_a_cache_line_of_its_own() -> Integers:
 
 
 def _crash_message(job: JobDescription) -> bytes:
-    users_entrants = [entrant for entrant in job.entrants if entrant.source.origin != BUILT_IN]
-    names = dict.fromkeys(entrant.introduced() for entrant in users_entrants or job.entrants)
+    names = dict.fromkeys(entrant.introduced() for entrant in job.users_entrants or job.entrants)
     return f"error: {' or '.join(names)} crashed in native code.\n".encode(errors="backslashreplace")
 
 

@@ -106,10 +106,7 @@ def _parameters_to_try(player: Entrant, only: Sequence[str]) -> list[Parameter]:
     tunable = [parameter for parameter in player.parameters.values() if parameter.is_tunable]
     if not only:
         return tunable
-    named = {}
-    for typed_name in only:
-        parameter = player.parameter(typed_name)
-        named[parameter.name] = parameter
+    named = player.parameters_named(only)
     if fixed := [name for name, parameter in named.items() if not parameter.is_tunable]:
         raise InputError(f"{player.strategy} declares no range for {', '.join(fixed)}, so no step can be taken.")
     return [parameter for parameter in tunable if parameter.name in named]

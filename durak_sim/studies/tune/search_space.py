@@ -80,10 +80,7 @@ def _parameters_to_tune(entrant: Entrant, only: Sequence[str]) -> list[Parameter
         if not tunable:
             raise _nothing_to_tune(entrant, "any parameter")
         return tunable
-    named = {}
-    for typed_name in only:
-        parameter = entrant.parameter(typed_name)
-        named[parameter.name] = parameter
+    named = entrant.parameters_named(only)
     if fixed := [name for name, parameter in named.items() if not parameter.is_tunable]:
         raise _nothing_to_tune(entrant, ", ".join(fixed))
     return list(named.values())
