@@ -72,6 +72,8 @@ def _from_percentage(text: str, low: float, high: float) -> float:
 
 def real(value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """Reads a number, where 1% is 0.01. It refuses 1,250 if 1.25 lies from `low` to `high`, but checks no range."""
+    if type(value) is float and math.isfinite(value):  # tuning reads a great many, and they have no spelling
+        return value
     if isinstance(value, str):
         text = value.strip()
         if text.endswith("%") and text.count("%") == 1:

@@ -115,11 +115,15 @@ def _needs_more_than_rotations(line_up: Seats, seating: str, entrants: Sequence[
         two_alternate_but_for_labels = not teams and len(set(plays)) == 2 and two_alternate(plays)
         if two_alternate(line_up) or two_alternate_but_for_labels:
             return False
-    return fair_orders(line_up, teams, _sorting_keys(entrants)) != rotations(line_up)
+    return fair_orders(line_up, teams, _sorting_keys(line_up, entrants, points=())) != rotations(line_up)
 
 
-def _sorting_keys(entrants: Sequence[Entrant]) -> list[Any]:
-    return [(entrant.strategy, repr(entrant.values), entrant.spec, entrant.name) for entrant in entrants]
+def _sorting_keys(line_up: Seats, entrants: Sequence[Entrant], points: Sequence[int]) -> list[Any]:
+    """A key for each tag of `placings_of`: for each entrant or, if any starts with points, for each position."""
+    keys = [(entrant.strategy, repr(entrant.values), entrant.spec, entrant.name) for entrant in entrants]
+    if any(points):
+        return [(keys[entrant], own_points) for entrant, own_points in zip(line_up, points, strict=True)]
+    return keys
 
 
 def placings_of(
@@ -128,15 +132,13 @@ def placings_of(
     """For each game that a line-up plays on a deal, the seat of each position."""
     # Positions with the same tag can swap seats without changing the game.
     tags = line_up
-    keys = _sorting_keys(entrants)
     if any(points):  # points move with their players, so an entrant's positions can differ by them
         with_points = list(zip(line_up, points, strict=True))
         tags = tuple(with_points.index(player) for player in with_points)
-        keys = [(keys[entrant], own_points) for entrant, own_points in with_points]
     if seating == "all":
         orders = all_orders(tags)
     elif _needs_more_than_rotations(line_up, seating, entrants, teams):
-        orders = fair_orders(tags, teams, keys)
+        orders = fair_orders(tags, teams, _sorting_keys(line_up, entrants, points))
     else:
         orders = rotations(tags)
     return [seats_at(tags, order) for order in orders]

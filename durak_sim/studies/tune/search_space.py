@@ -43,22 +43,22 @@ def _nearest_whole(number: float, ends: _Ends) -> int:
     return min(max(round(number), ceil(ends.low)), floor(ends.high))
 
 
-def _nearest_real(number: float, ends: _Ends) -> float:
+def _nearest_reals(numbers: Sequence[float], ends: _Ends) -> tuple[float, ...]:
     digits = KEPT_DIGITS - floor(log10(ends.high - ends.low))
-    rounded = round(number, digits)
-    within_ends = min(max(rounded, ends.low), ends.high)
-    return float(within_ends) + 0.0  # the sum turns -0.0 into 0.0
+    rounded = [round(number, digits) for number in numbers]
+    within_ends = np.clip(rounded, ends.low, ends.high) + 0.0  # the sum turns -0.0 into 0.0
+    return tuple(within_ends.tolist())
 
 
 def _nearest_value(parameter: Parameter, numbers: Sequence[float]) -> Value:
     """The value of a parameter that is nearest to these numbers. Only a tuple has more than one."""
     ends = _ends_of(parameter)
     if parameter.kind is tuple:
-        return tuple(_nearest_real(number, ends) for number in numbers)
+        return _nearest_reals(numbers, ends)
     (number,) = numbers
     if parameter.kind in (int, bool):
         return parameter.kind(_nearest_whole(number, ends))
-    return _nearest_real(number, ends)
+    return _nearest_reals(numbers, ends)[0]
 
 
 def _nothing_to_tune(entrant: Entrant, what: str) -> InputError:
