@@ -106,10 +106,6 @@ def games_layout(
     )
 
 
-def moves_layout(moves: int) -> TallyLayout:
-    return TallyLayout(sums=Section([f"move{index}." for index in range(moves)], MOVE_MEASURES))
-
-
 def race_layout(playbooks: int) -> TallyLayout:
     names = [f"playbook{number}." for number in range(playbooks)]
     points = Section([f"side.of.{name}" for name in names], ("ours", "theirs"))

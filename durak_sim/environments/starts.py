@@ -9,7 +9,10 @@ from typing import Any, NamedTuple
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import StrPath
 from durak_sim.game.state import OVER, GameState
+from durak_sim.guesses.clues import NOBODY, read_the_play
+from durak_sim.guesses.guessing import guesses_at, with_guess
 from durak_sim.lookahead.worlds import sample
+from durak_sim.native.intrinsics import mix
 from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.replay import walk
 from durak_sim.records.sources import nth_game
@@ -33,8 +36,10 @@ def start_of(source: Origin, game: int, step: int | None, seed: int) -> Start:
         if game != 1 or step is not None:
             raise InputError("a View is one position, so it has no game or step to choose. Leave them out.")
         if isinstance(source, Turn):
-            return _start_at_view(source.view, seed, rounds_over=source.round - 1)
-        return _start_at_view(source, seed, rounds_over=0)
+            start = _start_at_view(source.view, seed, rounds_over=source.round - 1)
+        else:
+            start = _start_at_view(source, seed, rounds_over=0)
+        return start._replace(state=_possible_deal(start.state, seed, read_from=start.state))
 
     line = json.dumps(source) if isinstance(source, Mapping) else nth_game(source, game).line
     record = parse_record(as_the_engine_plays_it(line, f"game {game}"))
@@ -60,7 +65,8 @@ def _start_at_viewers_step(record: Record, steps_made: int, seed: int) -> Start:
     if state.phase == OVER or state.seat != record.viewer:
         raise InputError(f"only the hand of seat {record.viewer} is known in this game. Choose one of its steps.")
     state.decisions[:] = 0  # how often the others were asked follows from the cards that were made up
-    return _start_at_view(snapshot(state), seed, state.rounds_over)
+    start = _start_at_view(snapshot(state), seed, state.rounds_over)
+    return start._replace(state=_possible_deal(start.state, seed, read_from=state))
 
 
 def _start_at_view(view: View, seed: int, rounds_over: int) -> Start:
@@ -73,6 +79,18 @@ def _start_at_view(view: View, seed: int, rounds_over: int) -> Start:
         raise InputError(f"{error}.") from None
     state.rounds_over = rounds_over
     return Start(rules, state, [])
+
+
+def _possible_deal(state: GameState, seed: int, read_from: GameState) -> GameState:
+    """The state, with its hidden cards dealt anew if the first lead tells of the deal.
+
+    `read_from` is the same position. Unlike a View, that of a record says when the player drew each of their cards.
+    """
+    if read_the_play(read_from).first_attacker == NOBODY:
+        return state
+    key = mix(state.noise, seed)
+    (guess,) = guesses_at(read_from).draw([key], heeds_clues=False)
+    return with_guess(state, guess, key)
 
 
 @lru_cache(maxsize=64)

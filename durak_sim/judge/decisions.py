@@ -12,6 +12,7 @@ from durak_sim.common.wording import plural
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import Move, move_name
 from durak_sim.game.state import DEFEND, EVENT_SIZE, OVER, GameState
+from durak_sim.guesses.clues import read_the_play
 from durak_sim.native.intrinsics import low_bit
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import checked_end, walk
@@ -42,6 +43,7 @@ class Decision:
         game = self.game
         history = game.history[: EVENT_SIZE * game.events]
         known = flat_view_of(game).tobytes() + game.rules.array.tobytes() + history.tobytes()
+        known += repr(read_the_play(game).dealt).encode()  # the player also knows which cards they drew later
         if game.in_match:
             known += f"round {game.rounds_over + 1}".encode()
         return digest(known)[:KEY_LENGTH]

@@ -1,58 +1,78 @@
-"""Endings that can be solved: what each outcome of the round is worth, and which outcome each move leads to.
+"""Which endings can be solved, and what their moves are worth.
 
-The last two players of a round have four *outcomes*: a loss, a draw, a win and a stalemate. An outcome's *worth* is its
-score, and its *rank* is its place among the distinct worths, from 0 for the worst.
+An ending is *open* if everyone who holds cards can count every card. It is solved if two sides are left, so that what
+one gains the other loses.
 """
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
+
 from durak_sim.common.background import interruptibly
-from durak_sim.game.match import is_last_round
+from durak_sim.game.notation import Move
 from durak_sim.game.scoring import score_unit
-from durak_sim.game.seats import only
+from durak_sim.game.seats import among, only, side_of
 from durak_sim.game.state import OVER, GameState, stock_size
-from durak_sim.judge.decisions import Decision
-from durak_sim.judge.rest_of_match import GRAIN, chance_after
-from durak_sim.lookahead.solver import RANK_BITS, UNKNOWN, solve_ranked
-from durak_sim.lookahead.worlds import World, play, score
+from durak_sim.judge.orders import end_in_order, order_of
+from durak_sim.judge.rest_of_match import GRAIN, PARTS, chances_after, memo_for
+from durak_sim.judge.scores import Parts, less, with_error_of_orders
+from durak_sim.judge.solver import solve_moves
+from durak_sim.lookahead.worlds import score
 from durak_sim.native.intrinsics import low_bit
 from durak_sim.native.structs import Integers
-from durak_sim.stats.estimates import Estimate, estimate
+from durak_sim.stats.estimates import ALPHA, Estimate, estimate
 
-SOLVER_BUDGETS = (20_000, 400_000, 10_000_000)  # nodes for each move; small ones need less memory, so they come first
-INTERVAL_ERRORS = 1.96  # standard errors on each side of a 95% interval
-
-GetOrders = Callable[[], Integers]  # finishing orders take games to find, so they are fetched only where needed
-
-
-class Stakes(NamedTuple):
-    """What the last two players of a round play for."""
-
-    rival: int  # the seat of the player who is not to move
-    ranking: int  # the rank of each outcome, packed as the solver takes it
-    worths: list[Estimate]  # of each rank, for the player to move
+# The nodes that one move may take. Small budgets need less memory, so they come first.
+QUICK_BUDGETS = (20_000, 400_000)
+BUDGET_OF_TWO = 10_000_000
+BUDGET_OF_MORE = 2_000_000  # with more players left, five times as much solves few more endings
 
 
-class _Worths(NamedTuple):
-    """What one outcome is worth to the player to move, and to the rival."""
+class Worth(NamedTuple):
+    """What one way for a round to end is worth to a seat."""
 
-    ours: Estimate
-    theirs: Estimate
+    mean: float
+    parts: Parts
+
+    @property
+    def score(self) -> Estimate:
+        return with_error_of_orders(estimate(self.mean, self.mean, self.mean), self.parts, least=0)
+
+    def lead(self, over: "Worth", alpha: float = ALPHA) -> Estimate:
+        gain = self.mean - over.mean
+        return with_error_of_orders(estimate(gain, gain, gain), less(self.parts, over.parts), least=-1, alpha=alpha)
 
 
-def _outcomes(game: GameState, rival: int) -> list[GameState]:
-    """The finished round for each outcome, in the solver's order."""
+def worth_of(game: GameState, order: int, seat: int, orders: Integers) -> Worth:
+    """The seat's score if the round ends in this order. In a match it follows from the finishing `orders` of others."""
+    end = game.copy()
+    end_in_order(end, order, 0)
+    end.phase = OVER
+    if not end.in_match:
+        return Worth(score(end.array, seat), parts=[])
+    unit = GRAIN * score_unit(end.rules)
+    parts = [Fraction(chance, unit) for chance in chances_after(end.array, orders, seat).tolist()]
+    return Worth(float(sum(parts) / PARTS), parts)
 
-    def ended(our_place: int, their_place: int, fools: int) -> GameState:
-        end = game.copy()
-        end.places[game.seat] = our_place
-        end.places[rival] = their_place
-        end.fools = fools
-        end.phase = OVER
-        return end
+
+def is_open(game: GameState) -> bool:
+    """A stock of one card is known, since it lies face up. Each of two players can count the other's hidden cards."""
+    hands = [int(hand) for hand in game.hands[: game.rules.players] if hand]
+    with_hidden_cards = sum(bool(hand & ~game.seen) for hand in hands)
+    return stock_size(game) <= 1 and not game.guessed and (with_hidden_cards <= 1 or len(hands) == 2)
+
+
+def _orders_of_the_last_two(game: GameState, rival: int) -> list[int]:
+    """The finishing orders after a loss, a draw, a win and a stalemate."""
+
+    def ended(our_place: int, their_place: int, fools: int) -> int:
+        places = game.places[: game.rules.players].tolist()
+        places[game.seat] = our_place
+        places[rival] = their_place
+        return order_of(places, fools, first_seat=0)
 
     last = game.rules.players - 1
     loss = ended(last, last - 1, fools=only(game.seat))
@@ -62,89 +82,43 @@ def _outcomes(game: GameState, rival: int) -> list[GameState]:
     return [loss, draw, win, stalemate]
 
 
-def _worth(end: GameState, seat: int, get_orders: GetOrders) -> Estimate:
-    """The seat's score for a finished round, in the match if there is one.
-
-    If the match goes on, the score is estimated from the finishing orders. Its confidence interval is then that of
-    a proportion, with the number of orders as the sample size.
-    """
-    if not end.in_match:
-        round_score = score(end.array, seat)
-        return Estimate(round_score, round_score, round_score)
-    orders = get_orders()
-    chance = chance_after(end.array, orders, seat) / GRAIN / score_unit(end.rules)
-    margin = 0.0
-    if not is_last_round(end.array):
-        margin = INTERVAL_ERRORS * math.sqrt(chance * (1 - chance) / len(orders))
-    return estimate(chance, max(chance - margin, 0), min(chance + margin, 1))
-
-
-def _two_can_count_every_card(game: GameState) -> bool:
-    """Whether two players are left, and both can deduce every card. A stock of one card is known: it lies face up."""
-    return stock_size(game) <= 1 and game.playing.bit_count() == 2 and not game.guessed
-
-
-def _are_opposed(outcomes: Sequence[_Worths]) -> bool:
-    """Whether no outcome is better than another for both players."""
-    for first, second in combinations(outcomes, 2):
-        our_gain = first.ours.mean - second.ours.mean
-        their_gain = first.theirs.mean - second.theirs.mean
-        if our_gain * their_gain > 0:
+def _last_two_are_opposed(game: GameState, orders: Integers) -> bool:
+    """Whether no ending is better than another for both. In a match of many sides, both may want a third to lose."""
+    rival = low_bit(game.playing & ~only(game.seat))
+    worths = []
+    for order in _orders_of_the_last_two(game, rival):
+        worths.append([worth_of(game, order, seat, orders).mean for seat in (game.seat, rival)])
+    for (ours, theirs), (other_ours, other_theirs) in combinations(worths, 2):
+        if (ours - other_ours) * (theirs - other_theirs) > 0:
             return False
     return True
 
 
-def _ranked_stakes(rival: int, worths: Sequence[Estimate]) -> Stakes:
-    """Ranks the outcomes, which have these worths, from the worst up. Outcomes with the same mean share a rank."""
-    means = sorted({worth.mean for worth in worths})
-    ranking = 0
-    for outcome, worth in enumerate(worths):
-        rank = means.index(worth.mean)
-        ranking |= rank << (RANK_BITS * outcome)
-    worths_by_rank = []
-    for mean in means:
-        sharing_the_rank = [worth for worth in worths if worth.mean == mean]
-        worths_by_rank.append(min(sharing_the_rank))
-    return Stakes(rival, ranking, worths_by_rank)
+def has_two_sides(game: GameState, orders: Integers) -> bool:
+    if game.rules.teams or game.rules.players == 2:
+        return True
+    return game.playing.bit_count() == 2 and _last_two_are_opposed(game, orders)
 
 
-def stakes_of(decision: Decision, get_orders: GetOrders) -> Stakes | None:
-    """The stakes, if two players are left who can count every card, and what one gains the other loses."""
-    game = decision.game
-    if not _two_can_count_every_card(game):
+def _solve(game: GameState, moves: Sequence[Move], seat: int, orders: Integers, budgets: Sequence[int]) -> Integers:
+    for budget in budgets:
+        found = solve_moves(game.array, np.array(moves), seat, orders, memo_for(game, seat, orders), budget)
+        if len(found):
+            break
+    return found
+
+
+def orders_after(game: GameState, moves: Sequence[Move], orders: Integers) -> list[int]:
+    """The finishing order that each move leads to under best play. There are none if the solver cannot finish."""
+    last_budget = BUDGET_OF_TWO if game.playing.bit_count() == 2 else BUDGET_OF_MORE
+    return _solve(game, moves, game.seat, orders, (*QUICK_BUDGETS, last_budget))[:, 0].tolist()
+
+
+def solved_move(game: GameState, moves: Sequence[Move], seat: int, orders: Integers) -> Move | None:
+    """A best move for whoever is asked, in an ending that is solved for `seat`. It is None if that takes long."""
+    found = interruptibly(lambda: _solve(game, moves, seat, orders, QUICK_BUDGETS))
+    if not len(found):
         return None
-    rival = low_bit(game.playing & ~only(game.seat))
-    outcomes = []
-    for end in _outcomes(game, rival):
-        ours = _worth(end, game.seat, get_orders)
-        theirs = _worth(end, rival, get_orders)
-        outcomes.append(_Worths(ours, theirs))
-    if not _are_opposed(outcomes):
-        return None
-    return _ranked_stakes(rival, [outcome.ours for outcome in outcomes])
-
-
-def _solved_rank(world: World, seat: int, stakes: Stakes) -> int:
-    """The rank that the seat can force, or UNKNOWN if even the largest budget runs out."""
-
-    def try_each_budget() -> int:
-        for budget in SOLVER_BUDGETS:
-            rank = solve_ranked(world, seat, stakes.rival, stakes.ranking, budget)
-            if rank != UNKNOWN:
-                return rank
-        return UNKNOWN
-
-    return interruptibly(try_each_budget)
-
-
-def ranks_of(decision: Decision, stakes: Stakes) -> list[int] | None:
-    """The rank of the outcome that each move leads to under best play, or None if the solver cannot finish."""
-    game = decision.game
-    ranks = []
-    for move in decision.moves:
-        world = play(game.array, move)
-        rank = _solved_rank(world, game.seat, stakes)
-        if rank == UNKNOWN:
-            return None
-        ranks.append(rank)
-    return ranks
+    worths = found[:, 1]
+    is_ours = among(side_of(game, seat), game.seat)
+    return moves[int(worths.argmax() if is_ours else worths.argmin())]

@@ -1,7 +1,7 @@
 """What a move is worth, and what a player's move cost.
 
 A move has one value. It is exact where the solver finishes. Otherwise it is the mean score if the policy plays on,
-over a fixed number of samples of the hidden cards. The *policy* is the strategy that then plays every seat.
+over guesses at the hidden cards that follow the play so far. The *policy* is the strategy that then plays every seat.
 A *glance* is a rough estimate from a few other samples.
 
 In a match a value is the score in the match. A playout still ends with the round, and the rest of the match is
@@ -9,14 +9,19 @@ estimated from the finishing orders of other rounds.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from durak_sim.game.notation import Move
+from durak_sim.guesses.guessing import guesses_at
+from durak_sim.judge.candidates import candidates
 from durak_sim.judge.decisions import Decision
-from durak_sim.judge.endings import Stakes, ranks_of, stakes_of
-from durak_sim.judge.sampling import GLANCE_STREAM, VALUE_STREAM, Comparison, Sampler, score_tally
-from durak_sim.judge.shortlist import sampled_verdicts
-from durak_sim.judge.verdicts import NO_GAIN, Verdict, solved_gain, solved_verdict
+from durak_sim.judge.endings import Worth, has_two_sides, is_open, worth_of
+from durak_sim.judge.sampling import Comparison, Sampler
+from durak_sim.judge.scores import Scores
+from durak_sim.judge.shortlist import Shortlist, search
+from durak_sim.judge.verdicts import NO_GAIN, Verdict
+from durak_sim.native.structs import Integers
 from durak_sim.players.entrant import Entrant
 from durak_sim.scheduler.requests import Ask
 from durak_sim.stats.estimates import ALPHA, Estimate
@@ -24,44 +29,43 @@ from durak_sim.stats.totals import Totals
 
 GLANCE_SHARE = 0.06  # the samples of a glance, as a share of those of a value
 
-# What the solver found for each move, or None if it could not finish. Run folders store this.
-# A name is the key of a decision, a space and its first move, since that move sets the order of the ranks.
-SolvedRanks = dict[str, list[int] | None]
-
 
 class Valuation(NamedTuple):
     scores: list[Estimate]  # of the decision's moves, in their order
     level_with_best: list[int]  # the indices of the other moves that are not significantly worse than the best
+    possible_deals: int = 0  # if each of them was played once, in place of samples
 
 
-def _solved_valuation(scores: list[Estimate]) -> Valuation:
-    best_score = max(scores)
-    _, *equally_good = [place for place, score in enumerate(scores) if score == best_score]
-    return Valuation(scores, equally_good)
+class Judgement(NamedTuple):
+    verdict: Verdict
+    gains: list[float]  # of the moves that were asked about too, over the played move. They are rough but fair
 
 
-def _sampled_valuation(decision: Decision, totals: Totals) -> Valuation:
-    """The valuation from the totals of a job that played all moves in sorted order."""
-    moves_of_job = sorted(decision.moves)
-    tallies = [score_tally(moves_of_job.index(move)) for move in decision.moves]
-    scores = [totals.moments(tally, totals.job.score_unit).share() for tally in tallies]
+def _level_with_best(scores: Sequence[Estimate], lead: Callable[[int, int, float], Estimate]) -> list[int]:
+    """`lead` gives how much more one move scores than another, by their indices and for an alpha."""
     best, *others = sorted(range(len(scores)), key=lambda place: -scores[place].mean)
-
-    # The best move is picked by these same samples, so ALPHA is divided among all pairs of moves (Bonferroni).
+    # The best move is picked by these same scores, so ALPHA is divided among all pairs of moves (Bonferroni).
     pairs = max(math.comb(len(scores), 2), 1)
-    level_with_best = []
-    for place in others:
-        lead = totals.paired(tallies[best], tallies[place], ALPHA / pairs)
-        if lead.low <= 0:
-            level_with_best.append(place)
-    return Valuation(scores, level_with_best)
+    return [place for place in others if lead(best, place, ALPHA / pairs).low <= 0]
 
 
-def _solved_gains(comparison: Comparison, scores: Sequence[Estimate]) -> list[Estimate]:
-    """The gains of a comparison's moves, from the solved values of all moves of its decision."""
-    score_of = dict(zip(comparison.decision.moves, scores, strict=True))
-    first_score = score_of[comparison.moves[0]]
-    return [solved_gain(score_of[move], over=first_score) for move in comparison.moves]
+def _solved_valuation(worths: Sequence[Worth]) -> Valuation:
+    scores = [worth.score for worth in worths]
+    return Valuation(scores, _level_with_best(scores, lambda one, other, alpha: worths[one].lead(worths[other], alpha)))
+
+
+def _played_valuation(decision: Decision, played: Scores, totals: Totals | None) -> Valuation:
+    moves = decision.moves
+    scores = [played.score(move) for move in moves]
+    level = _level_with_best(scores, lambda one, other, alpha: played.lead(moves[one], moves[other], totals, alpha))
+    return Valuation(scores, level, len(guesses_at(decision.game).weighed.guesses) if played.are_weighed else 0)
+
+
+def _solved_judgement(decision: Decision, worths: Sequence[Worth], watched: Sequence[Move]) -> Judgement:
+    played = worths[0]
+    best = max(range(len(worths)), key=lambda place: worths[place].mean)
+    verdict = Verdict([worth.score for worth in worths], best, worths[best].lead(played), exact=True)
+    return Judgement(verdict, [worths[decision.moves.index(move)].mean - played.mean for move in watched])
 
 
 class Judge:
@@ -69,57 +73,52 @@ class Judge:
 
     def __init__(self, ask: Ask, policy: Entrant, samples: int, seed: int, move_seconds: float | None = None) -> None:
         self._sampler = Sampler(ask, policy, samples, seed, move_seconds)
-        self._ranks: SolvedRanks = {}
-        self._stakes: dict[str, Stakes | None] = {}  # by the key of the decision
+        self._policy = policy
+        self._worths: dict[str, dict[Move, Worth]] = {}  # by the key of the decision; empty unless it is solved
+        self._too_long: set[str] = set()
 
-    def remember_ranks(self, ranks: SolvedRanks) -> None:
-        """Takes over what the solver found in an earlier run, so that it is not solved again."""
-        self._ranks.update(ranks)
+    def orders_for(self, decision: Decision) -> Integers:
+        return self._sampler.orders_for(decision)
 
-    def ranks_to_store(self, decisions: Iterable[Decision]) -> SolvedRanks:
-        """What the solver has found for the positions of these decisions, sorted by name."""
-        keys = {decision.key for decision in decisions}
-        ranks = {}
-        for name in sorted(self._ranks):
-            key, _, _ = name.partition(" ")
-            if key in keys:
-                ranks[name] = self._ranks[name]
-        return ranks
+    def _solve(self, decisions: Sequence[Decision]) -> None:
+        """Puts those of the decisions to the solver that are for it, and that it has not had yet."""
+        endings = []
+        for decision in decisions:
+            if decision.key not in self._worths:
+                self._worths[decision.key] = {}
+                if is_open(decision.game) and has_two_sides(decision.game, self.orders_for(decision)):
+                    endings.append(decision)
+        for decision, order_after in zip(endings, self._sampler.solve(endings), strict=True):
+            game = decision.game
+            orders = self.orders_for(decision)
+            worths = {order: worth_of(game, order, game.seat, orders) for order in set(order_after.values())}
+            self._worths[decision.key] = {move: worths[order] for move, order in order_after.items()}
+            if not order_after:
+                self._too_long.add(decision.key)
 
-    def stakes(self, decision: Decision) -> Stakes | None:
-        """What the last two players play for, if the decision is one for the solver."""
-        if decision.key not in self._stakes:
-            self._stakes[decision.key] = stakes_of(decision, lambda: self._sampler.orders(decision.rules))
-        return self._stakes[decision.key]
+    def solved(self, decision: Decision) -> list[Worth] | None:
+        """Each move's worth under best play, if the solver has found it. The decision must have been judged."""
+        worths = self._worths[decision.key]
+        return [worths[move] for move in decision.moves] if worths else None
 
-    def solved(self, decision: Decision) -> list[Estimate] | None:
-        """Each move's value under best play, if the solver can find it."""
-        stakes = self.stakes(decision)
-        if stakes is None:
-            return None
-        name = f"{decision.key} {decision.moves[0]}"
-        if name not in self._ranks:
-            self._ranks[name] = ranks_of(decision, stakes)
-        ranks = self._ranks[name]
-        if not ranks:
-            return None
-        return [stakes.worths[rank] for rank in ranks]
-
-    def _unsolved(self, decisions: Sequence[Decision]) -> list[Decision]:
-        return [decision for decision in decisions if not self.solved(decision)]
+    def is_too_long_to_solve(self, decision: Decision) -> bool:
+        """Whether the decision was one for the solver, which has run out of its budget."""
+        return decision.key in self._too_long
 
     def values(self, decisions: Sequence[Decision]) -> list[Valuation]:
         """The value of every move, for each decision."""
-        totals = self._sampler.play_every_move(self._unsolved(decisions))
+        self._solve(decisions)
+        unsolved = [decision for decision in decisions if not self.solved(decision)]
+        played_in_turn = iter(self._sampler.value_every_move(unsolved))
         valuations = []
         for decision in decisions:
-            if scores := self.solved(decision):
-                valuations.append(_solved_valuation(scores))
+            if worths := self.solved(decision):
+                valuations.append(_solved_valuation(worths))
             else:
-                valuations.append(_sampled_valuation(decision, totals[decision.key]))
+                valuations.append(_played_valuation(decision, *next(played_in_turn)))
         return valuations
 
-    def _needs_samples(self, comparison: Comparison) -> bool:
+    def _needs_playouts(self, comparison: Comparison) -> bool:
         return not self.solved(comparison.decision) and len(comparison.moves) > 1
 
     def gains(self, comparisons: Sequence[Comparison], *, at_a_glance: bool) -> list[list[Estimate]]:
@@ -128,31 +127,43 @@ class Judge:
         With `at_a_glance` it takes only a few samples, which are independent of the samples for values.
         """
         sampler = self._sampler
-        to_sample = [comparison for comparison in comparisons if self._needs_samples(comparison)]
+        self._solve([comparison.decision for comparison in comparisons])
+        to_play = [comparison for comparison in comparisons if self._needs_playouts(comparison)]
         if at_a_glance:
-            results = sampler.sample(to_sample, GLANCE_STREAM, sampler.part_of_the_samples(GLANCE_SHARE))
+            results = sampler.glance(to_play, sampler.part_of_the_samples(GLANCE_SHARE))
         else:
-            results = sampler.sample(to_sample, VALUE_STREAM, sampler.samples)
+            results = sampler.value(to_play, sampler.samples)
 
         results_in_turn = iter(results)
         gains = []
         for comparison in comparisons:
-            if self._needs_samples(comparison):
-                samples = next(results_in_turn)
-                gains.append([samples.gain(move) for move in comparison.moves])
-            elif scores := self.solved(comparison.decision):
-                gains.append(_solved_gains(comparison, scores))
+            if self._needs_playouts(comparison):
+                scores = next(results_in_turn)
+                gains.append([scores.gain(move) for move in comparison.moves])
+            elif worths := self.solved(comparison.decision):
+                worth_by_move = dict(zip(comparison.decision.moves, worths, strict=True))
+                first = worth_by_move[comparison.moves[0]]
+                gains.append([worth_by_move[move].lead(first) for move in comparison.moves])
             else:  # a single move
                 gains.append([NO_GAIN])
         return gains
 
+    def judgements(self, decisions: Sequence[Decision], watched: Sequence[Sequence[Move]]) -> list[Judgement]:
+        """The verdict on the move that was played in each decision, and the gains of some `watched` moves there."""
+        self._solve(decisions)
+        shortlists = {}
+        for place, decision in enumerate(decisions):
+            if not self.solved(decision):
+                shortlists[place] = Shortlist(decision, candidates(decision, self._policy), watched[place])
+        search(self._sampler, list(shortlists.values()))
+        judgements = []
+        for place, decision in enumerate(decisions):
+            if worths := self.solved(decision):
+                judgements.append(_solved_judgement(decision, worths, watched[place]))
+            else:
+                judgements.append(Judgement(shortlists[place].verdict(), shortlists[place].gains_of_watched))
+        return judgements
+
     def verdicts(self, decisions: Sequence[Decision]) -> list[Verdict]:
         """The verdict on the move that was played in each decision."""
-        sampled_in_turn = iter(sampled_verdicts(self._sampler, self._unsolved(decisions)))
-        verdicts = []
-        for decision in decisions:
-            if scores := self.solved(decision):
-                verdicts.append(solved_verdict(scores))
-            else:
-                verdicts.append(next(sampled_in_turn))
-        return verdicts
+        return [judgement.verdict for judgement in self.judgements(decisions, [()] * len(decisions))]

@@ -45,7 +45,7 @@ def order_from_seat_0(game: GameState) -> int:
     return order
 
 
-@inline
+@dual
 def end_in_order(game: GameState, order: int, first_seat: int) -> None:
     """Sets the places and the fools of a round to those of the order."""
     game.fools = 0

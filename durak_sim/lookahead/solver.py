@@ -16,18 +16,13 @@ from durak_sim.game.scoring import score_of, score_unit
 from durak_sim.game.seats import among, only, side_of
 from durak_sim.game.state import DEFEND, LEAD, MOVING_SIZE, OVER, SET, STALEMATE, GameState, game_in, stock_size
 from durak_sim.lookahead.worlds import World, copy
-from durak_sim.native.bits import bit_field
 from durak_sim.native.intrinsics import count, low_bit, mix, pointer
 from durak_sim.native.jit import dual, entry, inline
 from durak_sim.native.structs import Integers, Row, Scalar, Struct, reader
 from durak_sim.views.view import View
 
-# A ranking has two bits for each outcome, which say how good it is. Higher is better.
-LOSS, LEVEL, WIN, STALLED = range(4)
-RANK_BITS = 2
-HIGHEST_RANK = (1 << RANK_BITS) - 1
-_RANKS_IN_A_ROUND = {LOSS: 0, LEVEL: 1, STALLED: 1, WIN: 2}
-IN_A_ROUND = sum(rank << (RANK_BITS * outcome) for outcome, rank in _RANKS_IN_A_ROUND.items())
+# The ranks of the outcomes. Higher is better, and a stalemate is level.
+LOSS, LEVEL, WIN = range(3)
 
 # The answers to whether a rank can be forced.
 NO = 0
@@ -117,7 +112,7 @@ def look_up(
         found.table = game.table
         found.rest = rest
         found.at_least = 0
-        found.at_most = HIGHEST_RANK
+        found.at_most = WIN
     return found, same
 
 
@@ -163,32 +158,16 @@ def next_move(node: Node, trumps: int) -> Move:
 
 
 @inline
-def rank_of_outcome(ranking: int, outcome: int) -> int:
-    return bit_field(ranking, RANK_BITS * outcome, RANK_BITS)
-
-
-@inline
-def best_rank(ranking: int) -> int:
-    best = 0
-    for outcome in range(LOSS, STALLED + 1):
-        best = max(best, rank_of_outcome(ranking, outcome))
-    return best
-
-
-@inline
-def rank_of_end(game: GameState, me: int, other: int, ranking: int) -> int:
+def rank_of_end(game: GameState, me: int, other: int) -> int:
     mine = score_of(game, me)
     theirs = score_of(game, other)
-    outcome = STALLED if game.ending == STALEMATE else LEVEL + (mine > theirs) - (mine < theirs)
-    return rank_of_outcome(ranking, outcome)
+    return LEVEL if game.ending == STALEMATE else LEVEL + (mine > theirs) - (mine < theirs)
 
 
 @inline
-def known_answer(
-    game: GameState, memory: Integers, me: int, other: int, takes_matter: bool, ranking: int, goal: int
-) -> int:
+def known_answer(game: GameState, memory: Integers, me: int, other: int, takes_matter: bool, goal: int) -> int:
     if game.phase == OVER:
-        return YES if rank_of_end(game, me, other, ranking) >= goal else NO
+        return YES if rank_of_end(game, me, other) >= goal else NO
     if has_key(game):
         found, same = look_up(game, memory, me, other, takes_matter, False)
         if same and (found.at_least >= goal or found.at_most < goal):
@@ -197,9 +176,7 @@ def known_answer(
 
 
 @inline
-def can_reach(
-    world: World, path: Integers, memory: Integers, me: int, ranking: int, goal: int, budget: int
-) -> tuple[int, int]:
+def can_reach(world: World, path: Integers, memory: Integers, me: int, goal: int, budget: int) -> tuple[int, int]:
     """Whether `me` can force the rank `goal` or better, and the nodes that it took to find out."""
     game = game_in(world, 0)
     other = low_bit(game.playing ^ only(me))
@@ -229,7 +206,7 @@ def can_reach(
         nodes += 1
         node.move = move
         apply(game, move)
-        answer = known_answer(game, memory, me, other, takes_matter, ranking, goal)
+        answer = known_answer(game, memory, me, other, takes_matter, goal)
         if answer == UNKNOWN:
             depth += 1
             save(world, node_in(path, depth))
@@ -248,7 +225,7 @@ def solve_with(world: World, path: Integers, memory: Integers, seat: int, budget
         return Solution(False, np.nan, PASS, 0)
     value = WIN
     while value > LOSS:
-        answer, spent = can_reach(world, path, memory, mover, IN_A_ROUND, value, budget - nodes)
+        answer, spent = can_reach(world, path, memory, mover, value, budget - nodes)
         nodes += spent
         if answer == UNKNOWN:
             return Solution(False, np.nan, PASS, nodes)
@@ -272,22 +249,6 @@ def memory_for(budget: int) -> Integers:
     while entries < min(budget // 4, LARGEST_MEMORY):
         entries *= 2
     return np.zeros((entries, BOUNDS_SIZE), np.int64)
-
-
-@entry
-def solve_ranked(world: World, seat: int, rival: int, ranking: int, budget: int) -> int:
-    """The rank that `seat` can force against its `rival`, or UNKNOWN. Both may want to lose the round."""
-    twin = copy(world)
-    if game_in(twin, 0).phase == OVER:
-        return rank_of_end(game_in(twin, 0), seat, rival, ranking)
-    path = np.empty((DEEPEST, NODE_SIZE), np.int64)
-    memory = memory_for(budget)
-    for goal in range(best_rank(ranking), 0, -1):
-        answer, spent = can_reach(twin, path, memory, seat, ranking, goal, budget)
-        if answer != NO:
-            return goal if answer == YES else UNKNOWN
-        budget -= spent
-    return 0
 
 
 @entry

@@ -33,6 +33,7 @@ ABOVE_THE_CORE = frozenset(
         "api",
         "cli",
         "environments",
+        "guesses",
         "gymnasium",
         "judge",
         "pettingzoo",

@@ -3,7 +3,6 @@
   "use strict";
   const SIGNS = { C: "♣", D: "♦", H: "♥", S: "♠" };
   const ALL_OPEN = -1;
-  const LEAST_GAP = 0.02; // between two scores, that is worth telling
   const viewers = [];
 
   const make = (tag, className, ...children) => {
@@ -68,13 +67,13 @@
   const legend = ({ worse, better }) =>
     make("p", "legend", make("span", "worse", withSuitSigns(worse)), " is worse than ", make("span", "better", withSuitSigns(better)));
 
-  // The score of the best move at each decision of the analysed seat, with a drop at each mistake.
+  // The score of the first move listed at each decision of the analysed seat, with a drop at each mistake.
   function chances(game, step, go) {
     const x = (at) => 40 + (310 * (at - 1)) / Math.max(game.frames.length - 1, 1);
     const y = (share) => 104 - 80 * share;
     const points = Object.entries(game.scores).map(([at, scored]) => ({ at: Number(at), ...scored }));
     const svg = shape("svg", { viewBox: "0 0 360 112", class: "chances", role: "img" });
-    svg.append(shape("text", { x: 0, y: 12 }, `${game.you ? "Your" : `Seat ${game.seat}'s`} best score at each choice, with mistakes in orange`));
+    svg.append(shape("text", { x: 0, y: 12 }, `${game.you ? "Your" : `Seat ${game.seat}'s`} score at each choice, with mistakes in orange`));
     for (const share of [0, 0.5, 1]) {
       svg.append(shape("line", { x1: 40, x2: 350, y1: y(share), y2: y(share), stroke: "#8885" }));
       svg.append(shape("text", { x: 35, y: y(share) + 4, "text-anchor": "end" }, `${100 * share}%`));
@@ -121,19 +120,6 @@
     games.flatMap((game, place) =>
       Object.entries(game.scores).filter(([, scored]) => scored.mistake).map(([at, scored]) => ({ game, place, at: Number(at), scored })));
 
-  // How a move that is tried compares with the one that was played, and with the best.
-  function compared(move, scored, played) {
-    const mean = (name) => scored.moves.find(([other]) => other === name)[1];
-    const [gain, gap] = [mean(move) - mean(played), mean(scored.better) - mean(move)];
-    const size = (difference) => `${Math.abs(100 * difference).toFixed(1)} percentage points`;
-    const beside = move === played ? "That is what you played." :
-      Math.abs(gain) < LEAST_GAP ? `That is about as good as ${played}, which you played.` :
-      `That is ${size(gain)} ${gain > 0 ? "better" : "worse"} than ${played}, which you played.`;
-    const best = move === scored.better ? "Well found: it is the best move." :
-      gap < LEAST_GAP && move !== played ? "Well found: it is about as good as the best move." : `The best move is ${size(gap)} better.`;
-    return [beside, best];
-  }
-
   // Redraws something, and puts the focus back on the same control, or else on the viewer.
   function keepingFocus(root, redraw) {
     const focused = root.contains(document.activeElement) && document.activeElement;
@@ -151,9 +137,9 @@
       const frame = game.frames[at - 1];
       const reply = make("p", "reply");
       reply.setAttribute("aria-live", "polite");
-      const attempt = ([move, , score]) => () => {
-        const [beside, best] = compared(move, scored, frame.move);
-        reply.replaceChildren(withSuitSigns(`${move} scores ${score}. ${beside} `), make("b", "", best));
+      const attempt = ([move]) => () => {
+        const [beside, best] = scored.replies[move];
+        reply.replaceChildren(withSuitSigns(beside), make("b", "", best));
       };
       const byCard = (name) => scored.moves.find(([move]) => cardOf(move) === name);
       const draw = (name) => (byCard(name) ? Object.assign(card(name, frame, "", "button"), { onclick: attempt(byCard(name)) }) : card(name, frame, "idle"));
@@ -242,6 +228,7 @@
       below.replaceChildren(caption(frame, sees(frame.seat) && !scored?.told));
       if (marks) below.append(legend(marks));
       if (scored?.told) below.append(make("p", "told", make("b", "mistake", `${scored.grade}. `), withSuitSigns(scored.told)));
+      for (const text of scored?.shown ?? []) below.append(make("p", "shown", withSuitSigns(text)));
       if (scored?.then) below.append(button(withSuitSigns(`See how ${scored.better} goes on`), "See how it goes on", () => branch(step, 1)));
       if (from) below.append(button("Back to the game", "Back to the game", () => branch(0, from)));
       again.textContent = scored?.mistake || from ? "Try again" : "Try the next mistake";

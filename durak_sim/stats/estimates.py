@@ -58,6 +58,14 @@ def estimate(mean: float, low: float, high: float) -> Estimate:
     return Estimate(tidy(mean), tidy(min(low, mean)), tidy(max(high, mean)))
 
 
+def sum_of(first: Estimate, second: Estimate) -> Estimate:
+    """The sum of two estimates whose errors are independent, or tend to cancel."""
+    mean = first.mean + second.mean
+    below = math.hypot(first.mean - first.low, second.mean - second.low)
+    above = math.hypot(first.high - first.mean, second.high - second.mean)
+    return estimate(mean, mean - below, mean + above)
+
+
 def leaders(means: Mapping[Key, float], best: Callable[[Iterable[float]], float] = max) -> list[Key]:
     """The keys of all the means that tie for the best."""
     best_mean = best(means.values())
@@ -224,6 +232,20 @@ def mean_of_losses(games: Sequence[Sequence[float]]) -> Estimate:
         weight = unseen(count)
     low, high = _score_interval(mean, mean, weight)
     return estimate(mean, max(low, 0), min(high, 1))
+
+
+def mean_of_gains(games: Sequence[Sequence[float]]) -> Estimate:
+    """The mean gain of a decision, which lies from -1 to 1, from the gains in each game. Many are 0."""
+    gains = [gain for game in games for gain in game]
+    count = len(gains)
+    mean = math.fsum(gains) / max(count, 1)
+    nonzero_gains = sum(gain != 0 for gain in gains)
+    if nonzero_gains < 2:
+        return estimate(mean, -1, 1)
+    variance_between_decisions = math.fsum((gain - mean) ** 2 for gain in gains) / (count - 1) / count
+    variance = max(variance_between_decisions, _variance_between_games(games, mean))
+    margin = quantile(nonzero_gains - 1) * math.sqrt(variance)
+    return estimate(mean, mean - margin, mean + margin).within(-1, 1)
 
 
 class Batches:

@@ -17,6 +17,10 @@ from durak_sim.scheduler.requests import Ask
 from durak_sim.studies.options import JUDGE, SAMPLES, Options, read_specs
 from durak_sim.studies.study import Changes, Study
 
+NOT_IN_THE_MARGINS = (
+    "The margins of error cannot include that real players choose otherwise, before and after the move."
+)
+
 
 def usual_judge(coordinator: Coordinator, seed: int) -> Judge:
     """The judge of `analyze` with its defaults, for hints and for the examples of other studies."""
@@ -51,8 +55,8 @@ def name_from_here(file: str, folder: Path) -> str:
 class JudgedStudy(Study[Any]):
     """A study of given games or positions. Its only entrant is the policy: the player that plays games out."""
 
-    method = 2
-    oldest_method = 2
+    method = 3
+    oldest_method = 3  # the earlier ones dealt the hidden cards evenly
 
     @classmethod
     def prepare(cls, options: Any, given: Collection[str], folder: Path) -> Any:

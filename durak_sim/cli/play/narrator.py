@@ -106,7 +106,7 @@ class Narrator:
             self.say(f"  {decision.name(move):<12} {interval(score_of[move], PERCENT)}")
         unit = "match" if decision.game.in_match else "round"
         policy = JUDGE.removeprefix(BUILT_IN_PREFIX)
-        condition = "both play their best" if is_solved else f"{policy} plays on"
+        condition = "both sides play their best" if is_solved else f"{policy} plays on"
         self.say(f"These are your scores in the {unit} if {condition} from here.")
 
     def tell_places(self, game: Game, first_words: str = "") -> None:

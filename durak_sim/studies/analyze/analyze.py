@@ -8,6 +8,7 @@ from typing import Any
 from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
 from durak_sim.game.match import points_after
+from durak_sim.guesses.telling import holders_of, what_the_play_shows
 from durak_sim.judge.decisions import Decision, Selection, select_decisions
 from durak_sim.judge.verdicts import Verdict, is_mistake
 from durak_sim.records.matches import score_in_words
@@ -26,11 +27,12 @@ from durak_sim.studies.options import AnalyzeOptions
 from durak_sim.studies.study import Study
 
 
-def _ranked_moves(decision: Decision, scores: Sequence[Estimate]) -> list[Json]:
-    """A row for each move with its score, best first."""
+def _ranked_moves(decision: Decision, scores: Sequence[Estimate | None]) -> list[Json]:
+    """A row for each move that has a score, best first."""
     rows: list[Json] = []
     for move, score in zip(decision.moves, scores, strict=True):
-        rows.append({"move": decision.name(move), "score": score})
+        if score:
+            rows.append({"move": decision.name(move), "score": score})
     return sorted(rows, key=lambda row: -row["score"].mean)
 
 
@@ -44,6 +46,7 @@ def _mistake_row(decision: Decision, verdict: Verdict, scores: Sequence[Estimate
         "exact": verdict.exact,
         "moves": _ranked_moves(decision, scores),
         "position": str(decision),
+        "shown": what_the_play_shows(decision.game),
     }
 
 
@@ -98,10 +101,16 @@ class Analyze(JudgedStudy):
         (decision,) = self.selection.decisions
         judge = self.make_judge(ask)
         (valuation,) = judge.values([decision])
-        is_solved = judge.solved(decision) is not None
-        moves = _ranked_moves(decision, valuation.scores)
-        level_with_best = [decision.name(decision.moves[place]) for place in valuation.level_with_best]
-        return plain({"exact": is_solved, "moves": moves, "level_with_best": level_with_best})
+        found = {
+            "exact": judge.solved(decision) is not None,
+            "moves": _ranked_moves(decision, valuation.scores),
+            "level_with_best": [decision.name(decision.moves[place]) for place in valuation.level_with_best],
+            "possible_deals": valuation.possible_deals,
+            "too_long_to_solve": int(judge.is_too_long_to_solve(decision)),
+            "holders": holders_of(decision.game),
+            "shown": what_the_play_shows(decision.game),
+        }
+        return plain(found)
 
     def _find_mistakes(self, ask: Ask) -> Json:
         """Finds the mistakes, costliest first, and then values all moves of their decisions."""
@@ -117,9 +126,13 @@ class Analyze(JudgedStudy):
             mistakes.append(_mistake_row(decisions[place], verdicts[place], valuation.scores))
         steps = {}
         for decision, verdict in zip(decisions, verdicts, strict=True):
-            steps[str(decision.step)] = _ranked_moves(decision, verdict.scores)
+            # Most of these scores are rough, so the played move comes first and not the luckiest.
+            played = decision.name(decision.moves[0])
+            rows = _ranked_moves(decision, verdict.scores)
+            steps[str(decision.step)] = sorted(rows, key=lambda row: row["move"] != played)
         is_solved = all(verdict.exact for verdict in verdicts)
-        return plain({"exact": is_solved, "mistakes": mistakes, "steps": steps})
+        too_long = sum(judge.is_too_long_to_solve(decision) for decision in decisions)
+        return plain({"exact": is_solved, "mistakes": mistakes, "steps": steps, "too_long_to_solve": too_long})
 
     @cached_property
     def points(self) -> list[int]:

@@ -10,6 +10,8 @@ from durak_sim.common.files import user_path
 from durak_sim.common.values import items
 from durak_sim.game.match import put_in_match
 from durak_sim.game.state import OVER, GameState
+from durak_sim.guesses.clues import NOBODY, read_the_play
+from durak_sim.guesses.guessing import guesses_at
 from durak_sim.judge.decisions import select_decisions
 from durak_sim.records.matches import NO_MATCH, round_at, with_unit
 from durak_sim.records.reading import parse_record
@@ -92,4 +94,10 @@ def typed_position(options: AnalyzeOptions, rules: Rules) -> tuple[GameState, li
     if options.unit == "match" or gives_a_score:
         points = options.points if options.points else (0,) * rules.players
         put_in_match(game, rules, points, round_at(rules, points, options.round))
+    first_attacker = read_the_play(game).first_attacker
+    if first_attacker != NOBODY and interruptibly(lambda: guesses_at(game).evidence.first_attacker) != NOBODY:
+        assumptions.append(
+            f"No card has been drawn or discarded, so this is the first bout, in which seat {first_attacker} leads "
+            "because it was dealt the lowest trump. If the lead came about otherwise, add --set first=seat."
+        )
     return game, assumptions

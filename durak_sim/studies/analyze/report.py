@@ -9,6 +9,7 @@ import pandas as pd
 from durak_sim.common.json_data import Json
 from durak_sim.common.wording import joined, label, plural
 from durak_sim.game.notation import parse_suit
+from durak_sim.guesses.telling import in_percent
 from durak_sim.judge.decisions import Decision, Selection
 from durak_sim.records.frames import Exhibit, asking, frame_of_game
 from durak_sim.records.sources import which_game
@@ -17,42 +18,67 @@ from durak_sim.report.page import Chart, Page, Position, Table
 from durak_sim.report.suits import with_suit_signs
 from durak_sim.report.text import PERCENT, PP, in_pp, interval
 from durak_sim.stats.frames import frame_of, with_estimates
-from durak_sim.studies.judged import JudgedStudy
+from durak_sim.studies.judged import NOT_IN_THE_MARGINS, JudgedStudy
 from durak_sim.studies.options import AnalyzeOptions
 from durak_sim.studies.result import Result
 
 MOST_MISTAKES = 5  # in the table, the chart and the terminal; the page's positions and the JSON have all
+HOLDER_COLUMNS = ["card", "seats", "stock"]
 MISTAKE_COLUMNS = ["step", "bout", "played", "better", "cost", "cost_low", "cost_high", "exact"]
 
 
 @dataclass(repr=False, eq=False)
 class AnalyzeResult(Result):
-    """The result of `analyze`: `moves` for one decision, best first, or `mistakes` for a finished game."""
+    """The result of `analyze`: `moves` for one decision, best first, or `mistakes` for a finished game.
+
+    For one decision, `holders` has the chance of each unseen card to be in each seat's hand, or in the stock.
+    """
 
     exact: bool
     moves: pd.DataFrame | None
     mistakes: pd.DataFrame | None
+    holders: pd.DataFrame | None = None
 
 
 def _size(study: JudgedStudy, samples: int) -> str:
     """Says how much was played: "Solved", or the number of samples."""
     if study.found["exact"]:
         return "Solved"
+    if deals := study.found.get("possible_deals"):
+        return "The one possible deal is played out" if deals == 1 else f"All {deals:,} possible deals are played out"
     return f"{plural(samples, 'sample')} for each value"
 
 
-def _note_on_method(study: JudgedStudy) -> str:
+def _notes_on_method(study: JudgedStudy, *, is_whole_game: bool) -> list[str]:
     policy = label(study.policy.name)
     if study.found["exact"]:
-        note = "The round is solved: both hands can be counted, and both players play their best."
+        notes = ["The round is solved: everyone can count every card, and both sides play their best."]
+    elif study.is_superseded:
+        notes = [f"An estimate is the score if {policy} plays every hand on, with the hidden cards dealt evenly."]
     else:
-        note = (
-            f"An estimate is the score if {policy} plays every hand from there on, "
-            "over all the ways in which the hidden cards could lie."
-        )
+        notes = [
+            f"A score is what a move comes to if {policy} plays every hand from there on, with the hidden cards "
+            f"guessed from the play so far. {NOT_IN_THE_MARGINS}"
+        ]
     if study.plays_for_a_match:
-        note += f" Where the match goes on, its chance follows from how {policy}'s rounds end."
-    return note
+        notes[0] += f" Where the match goes on, its chance follows from how {policy}'s rounds end."
+    if too_long := study.found.get("too_long_to_solve"):
+        where = f"In {plural(too_long, 'choice')} everyone" if is_whole_game else "Everyone"
+        notes.append(f"{where} can count every card, but the ending is too long to solve, so {policy} played it out.")
+    return notes
+
+
+def _table_of_holders(holders: Sequence[Json], decision: Decision) -> Table:
+    """The terminal has only the sentences on the cards that matter."""
+    seats = [seat for seat in range(decision.rules.players) if any(row["seats"][seat] for row in holders)]
+    others = [name for name in ("stock", "discards") if any(row.get(name) for row in holders)]
+    rows = []
+    for row in holders:
+        by_seat = {f"seat {seat}": row["seats"][seat] for seat in seats}
+        rows.append({"card": row["card"], **by_seat, **{name: row[name] for name in others}})
+    headings = list(rows[0])
+    cells = [[row["card"], *(in_percent(row[name]) for name in headings[1:])] for row in rows]
+    return Table("holders", "Where the unseen cards probably are", rows, in_terminal=False, shown=(headings, cells))
 
 
 def _step_of(decision: Decision) -> int:
@@ -95,8 +121,9 @@ class _Advice(NamedTuple):
     detail: str
 
 
-def _advice(study: JudgedStudy, seat: int, best: Json, level_with_best: Sequence[str]) -> _Advice:
-    """Says what to play. `level_with_best` are the other moves that are not significantly worse than `best`."""
+def _advice(study: JudgedStudy, seat: int, moves: Sequence[Json], level_with_best: Sequence[str]) -> _Advice:
+    """Says what to play. `level_with_best` are the moves that are not significantly worse than the first of `moves`."""
+    best = moves[0]
     is_solved = study.found["exact"]
     score = interval(best["score"], PERCENT)
     if is_solved and best["score"].low == best["score"].high:
@@ -104,11 +131,13 @@ def _advice(study: JudgedStudy, seat: int, best: Json, level_with_best: Sequence
     if not level_with_best:
         return _Advice(f"For seat {seat}, {best['move']} has the highest score {study.scored}", f"{score}.")
     leaders = joined([best["move"], *level_with_best])
-    if is_solved:
+    are_equal = all(row["score"] == best["score"] for row in moves if row["move"] in level_with_best)
+    is_sampled = not (is_solved or study.found.get("possible_deals"))
+    if are_equal and not is_sampled:
         return _Advice(f"For seat {seat}, {leaders} are equally good", f"each scores {score} {study.scored}.")
+    hint = " More --samples may tell them apart." if is_sampled else ""
     return _Advice(
-        f"For seat {seat}, it is too close to call between {leaders}",
-        f"the first scores {score} {study.scored}. More --samples may tell them apart.",
+        f"For seat {seat}, it is too close to call between {leaders}", f"the first scores {score} {study.scored}.{hint}"
     )
 
 
@@ -128,9 +157,13 @@ def result_for_position(study: JudgedStudy, decision: Decision, assumptions: lis
     moves = with_estimates(study.found["moves"])
     level_with_best = study.found.get("level_with_best", [])
     data = study.data(seat=seat, exact=is_solved, moves=moves, level_with_best=level_with_best, assumptions=assumptions)
+    holders = study.found.get("holders")  # up to version 1.3 nothing was read
+    shown = study.found.get("shown", [])
+    if holders is not None:
+        data |= {"holders": holders, "shown": shown}
 
     best, *others = moves
-    advice = _advice(study, seat, best, level_with_best)
+    advice = _advice(study, seat, moves, level_with_best)
     claims = [Claim(best["move"], other["move"]) for other in others if other["move"] not in level_with_best]
     finding = Finding(f"{advice.headline}: {advice.detail}", claims)
 
@@ -142,13 +175,17 @@ def result_for_position(study: JudgedStudy, decision: Decision, assumptions: lis
         Table("moves", "Moves, best first", frame, {"score": PERCENT}),
         _chart_of_moves(moves, advice.headline),
         _position(study.options, decision, asking(decision.game), what_was_played),
+        *shown,
         *assumptions,
-        _note_on_method(study),
+        *_notes_on_method(study, is_whole_game=False),
     ]
+    if holders:
+        parts.append(_table_of_holders(holders, decision))
     (page,) = study.page("What to play", finding, _size(study, samples), parts)
     step = _step_of(decision)
     _add_the_game(page, study.options, seat, step, _viewer_scores({str(step): moves}, wrong_steps=()))
-    return AnalyzeResult(data, [page], _headline=None, exact=is_solved, moves=frame, mistakes=None)
+    holders_frame = None if holders is None else pd.DataFrame(holders, columns=None if holders else HOLDER_COLUMNS)
+    return AnalyzeResult(data, [page], None, is_solved, moves=frame, mistakes=None, holders=holders_frame)
 
 
 def _mistake_in_words(mistake: Json) -> str:
@@ -191,7 +228,8 @@ def _positions_of(mistakes: Sequence[Json], decisions: Sequence[Decision], optio
     positions = []
     for place, mistake in enumerate(mistakes):
         title = f"Step {mistake['step']}, in bout {mistake['bout']}"
-        position = _position(options, decision_at[mistake["step"]], title, _mistake_in_words(mistake))
+        text = " ".join([_mistake_in_words(mistake), *mistake.get("shown", [])[:1]])
+        position = _position(options, decision_at[mistake["step"]], title, text)
         position.in_terminal = place < MOST_MISTAKES
         position.worse = mistake["played"]
         position.better = mistake["better"]
@@ -218,8 +256,10 @@ def result_for_game(study: JudgedStudy, selection: Selection) -> AnalyzeResult:
     if mistakes:
         title = f"Seat {seat} made {plural(len(mistakes), 'clear mistake')} in {choices}"
         parts.append(_chart_of_mistakes(mistakes, title))
-    parts.append(f"{len(mistakes)} of {choices} had a clearly better move; --step N scores all of its moves.")
-    parts.append(_note_on_method(study))
+    parts.append(
+        f"{len(mistakes)} of {choices} had a clearly better move. To score every move at step N, add --step N."
+    )
+    parts += _notes_on_method(study, is_whole_game=True)
     parts += _positions_of(mistakes, selection.decisions, study.options)
 
     finding = _finding_for_game(study, seat, mistakes)

@@ -1,6 +1,6 @@
 """`coach`: a player's mistakes, over all their games."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -9,9 +9,8 @@ from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
 from durak_sim.common.values import BUILT_IN_PREFIX
+from durak_sim.guesses.telling import what_the_play_shows
 from durak_sim.judge.decisions import Decision
-from durak_sim.judge.judge import SolvedRanks
-from durak_sim.judge.sampling import Comparison
 from durak_sim.judge.verdicts import Verdict, is_mistake
 from durak_sim.players.compiled import ask_compiled
 from durak_sim.records.reading import parse_record
@@ -35,8 +34,8 @@ FOR_SCALE = (LOWEST, CHAMPION, f"{BUILT_IN_PREFIX}master")  # their error rates 
 class Coach(JudgedStudy):
     """The study. Its `against` are the players "for scale", whose error rates are shown for comparison.
 
-    Its `found` has the solver's results under `solved`, and the `verdicts` under the same keys as `decisions`.
-    In each verdict, `others` has what the move of each player for scale would have cost.
+    Its `found` has the `verdicts` under the same keys as `decisions`. In each, `others` has what the move of each
+    player for scale would have cost.
     """
 
     model = CoachOptions
@@ -79,11 +78,6 @@ class Coach(JudgedStudy):
             )
 
     @cached_property
-    def solved_before(self) -> SolvedRanks:
-        """What the solver found in an earlier run. `labels_for` fills it."""
-        return {}
-
-    @cached_property
     def coached(self) -> list[CoachedGame]:
         return interruptibly(lambda: [CoachedGame(stored) for stored in self.options.read])
 
@@ -105,9 +99,6 @@ class Coach(JudgedStudy):
         return [game for game in old.coached if game.deal not in deals and (game.file, game.number) not in places]
 
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
-        """Compares the study with a stored one, and also copies that study's solver results into `solved_before`."""
-        if not old.is_superseded:
-            self.solved_before.update(old.found.get("solved", {}))
         missing = [f"game {game.number} of {game.file} is there and not here" for game in self._missing_games(old)]
         _, other_differences = super().labels_for(old, changes)
         return {}, missing + other_differences
@@ -116,47 +107,29 @@ class Coach(JudgedStudy):
         if not all(player.loaded for player in self.against):  # their moves decide which playouts are needed
             raise NotStored
         self._judge = self.make_judge(ask)
-        self._judge.remember_ranks(self.solved_before)
         decisions = list(self.decisions.values())
-        verdicts = self._judge.verdicts(decisions)
-        gains_for_scale = self._gains_for_scale(decisions)
+        moves_for_scale = [[ask_compiled(player, decision.game) for player in self.against] for decision in decisions]
+        judgements = self._judge.judgements(decisions, moves_for_scale)
 
         stored = {}
-        for key, verdict, gains in zip(self.decisions, verdicts, gains_for_scale, strict=True):
+        for key, (verdict, gains) in zip(self.decisions, judgements, strict=True):
             costs_for_scale = [tidy(verdict.cost.mean - gain) for gain in gains]
             stored[key] = verdict.to_json() | {"others": costs_for_scale}
-        return {"solved": self._judge.ranks_to_store(decisions), "verdicts": stored}
-
-    def _gains_for_scale(self, decisions: Sequence[Decision]) -> list[list[float]]:
-        """For each decision, how much the move of each player for scale gains over the played move.
-
-        The gains are estimated "at a glance", which means from few samples.
-        """
-        moves_for_scale = []
-        comparisons = []
-        for decision in decisions:
-            their_moves = [ask_compiled(player, decision.game) for player in self.against]
-            distinct_moves = list(dict.fromkeys([decision.moves[0], *their_moves]))
-            moves_for_scale.append(their_moves)
-            comparisons.append(Comparison(decision, distinct_moves))
-        glances = self._judge.gains(comparisons, at_a_glance=True)
-
-        gains_for_scale = []
-        for their_moves, comparison, gains in zip(moves_for_scale, comparisons, glances, strict=True):
-            gain_of = dict(zip(comparison.moves, gains, strict=True))
-            gains_for_scale.append([gain_of[move].mean for move in their_moves])
-        return gains_for_scale
+        too_long = sum(self._judge.is_too_long_to_solve(decision) for decision in decisions)
+        return {"verdicts": stored, "too_long_to_solve": too_long}
 
     def illustrate(self, ledgers: Ledgers, coordinator: Coordinator, for_a_folder: bool) -> None:
-        """Finds a continuation for each mistake: an example of how the game goes on after the better move."""
+        """For each mistake, finds what the play had shown, and an example of how it goes on after the better move."""
         continuations: Json = {}
-        self.exhibits = {"continuations": continuations}
+        shown: Json = {}
+        self.exhibits = {"continuations": continuations, "shown": shown}
         for key, decision in self.decisions.items():
             verdict = Verdict.from_json(self.found["verdicts"][key])
             if is_mistake(verdict.cost):
                 better = decision.moves[verdict.better]
-                stakes = self._judge.stakes(decision) if verdict.exact else None
-                continuations[key] = continuation(decision, better, self.policy, stakes)
+                orders = self._judge.orders_for(decision) if verdict.exact else None
+                continuations[key] = continuation(decision, better, self.policy, orders)
+                shown[key] = what_the_play_shows(decision.game)
 
     def so_far(self, ledgers: Ledgers) -> None:
         """An unfinished study has no result, since a verdict needs all of its samples."""

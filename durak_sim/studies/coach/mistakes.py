@@ -1,18 +1,17 @@
 """The mistakes in coached games, and the kinds that they fall into."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import reduce
 
 from durak_sim.common.json_data import Json
 from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS
-from durak_sim.judge.decisions import Decision
 from durak_sim.judge.verdicts import Verdict, is_mistake
 from durak_sim.playbooks.differences import description, phrases_for
 from durak_sim.records.frames import frame_of_game
 from durak_sim.report.page import Position
 from durak_sim.report.text import in_pp
-from durak_sim.stats.estimates import estimate, tidy
+from durak_sim.stats.estimates import Estimate, mean_of_losses, sum_of, tidy
 from durak_sim.studies.coach.games import CoachedGame
 from durak_sim.studies.review.logged import leak_of
 from durak_sim.views.view import snapshot
@@ -25,8 +24,11 @@ LEAST_FULL_MISTAKE = 0.05
 class Mistake:
     """A decision of a game at which another move was clearly better."""
 
-    def __init__(self, game: CoachedGame, decision: Decision, verdict: Verdict) -> None:
+    def __init__(self, game: CoachedGame, key: str, verdict: Verdict, shown: list[str]) -> None:
+        """`shown` are the texts on what the play had shown of the hidden cards."""
+        decision = game.decisions[key]
         assert decision.step is not None
+        self.shown = shown
         self.game = game
         self.decision = decision
         self.step = decision.step
@@ -65,9 +67,13 @@ class Mistake:
         return f"{choice} How it differs: {self.how_it_differs}."
 
     def position(self, before_the_step: str) -> Position:
-        """The position to show in a terminal. Its title begins with the given text, such as "Game 2, step"."""
+        """The position to show in a terminal, with the first of the things that the play had shown.
+
+        Its title begins with the given text, such as "Game 2, step".
+        """
         title = f"{before_the_step} {self.step}: {self.grade}"
-        return Position(title, self.in_words(), frame_of_game(self.decision.game), in_page=False, you=True)
+        text = " ".join([self.in_words(), *self.shown[:1]])
+        return Position(title, text, frame_of_game(self.decision.game), in_page=False, you=True)
 
     def row(self) -> Json:
         """The mistake as the JSON has it."""
@@ -92,16 +98,17 @@ class Mistake:
             "phase": phase,
             "played_kind": played_kind,
             "better_kind": better_kind,
+            "shown": self.shown,
         }
 
 
-def mistakes_in(games: Sequence[CoachedGame], verdicts: Mapping[str, Verdict]) -> list[Mistake]:
+def mistakes_in(games: Sequence[CoachedGame], verdicts: Mapping[str, Verdict], shown: Json) -> list[Mistake]:
     """The mistakes of all games, costliest first."""
     mistakes = []
     for game in games:
-        for key, decision in game.decisions.items():
+        for key in game.decisions:
             if is_mistake(verdicts[key].cost):
-                mistakes.append(Mistake(game, decision, verdicts[key]))
+                mistakes.append(Mistake(game, key, verdicts[key], shown.get(key, [])))
     return sorted(mistakes, key=lambda mistake: -mistake.cost.mean)
 
 
@@ -117,20 +124,26 @@ def _what_most_share(mistakes: Sequence[Mistake]) -> str:
     return description(shared, costliest.played, costliest.better)
 
 
-def _row_of_kind(mistakes: Sequence[Mistake], games: int) -> Json:
-    """The row for the mistakes of one kind. Its cost is their total, divided by the number of games."""
-    total = math.fsum(mistake.cost.mean for mistake in mistakes)
-    margins = [(mistake.cost.high - mistake.cost.low) / 2 for mistake in mistakes]
-    margin = math.hypot(*margins)
+def _cost_a_game(mistakes: Sequence[Mistake], games: Sequence[CoachedGame]) -> Estimate:
+    """Its interval is over the games. One game alone says nothing of others, so it has that of its own playouts."""
+    if len(games) == 1:
+        return reduce(sum_of, [mistake.cost for mistake in mistakes])
+    costs: dict[CoachedGame, float] = dict.fromkeys(games, 0)
+    for mistake in mistakes:
+        costs[mistake.game] += mistake.cost.mean
+    return mean_of_losses([[cost] for cost in costs.values()])
+
+
+def _row_of_kind(mistakes: Sequence[Mistake], games: Sequence[CoachedGame]) -> Json:
     row: Json = dict(zip(LEAK_KEYS, mistakes[0].leak, strict=True))
     row["times"] = len(mistakes)
-    row["per_game"] = tidy(len(mistakes) / games)
-    row["cost"] = estimate(total, total - margin, total + margin).scaled(1 / games)
+    row["per_game"] = tidy(len(mistakes) / len(games))
+    row["cost"] = _cost_a_game(mistakes, games)
     row["how"] = _what_most_share(mistakes)
     return row
 
 
-def kinds_of(mistakes: Sequence[Mistake], games: int) -> list[Json]:
+def kinds_of(mistakes: Sequence[Mistake], games: Sequence[CoachedGame]) -> list[Json]:
     """A row for each kind of mistake, costliest first."""
     by_leak: dict[tuple[str, ...], list[Mistake]] = defaultdict(list)
     for mistake in mistakes:

@@ -1,21 +1,30 @@
 """What `coach` reports to a player: their error rate, their habits and their mistakes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from durak_sim.common.json_data import Json
+from durak_sim.game.notation import Move
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.verdicts import Verdict
 from durak_sim.records.frames import Exhibit
 from durak_sim.report.page import Page, Position, Table
-from durak_sim.stats.estimates import Estimate, mean_of_losses
+from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.coach.continuation import frames_after
+from durak_sim.studies.coach.error_rates import ErrorRates
 from durak_sim.studies.coach.games import CoachedGame, matches_in
 from durak_sim.studies.coach.mistakes import Mistake, kinds_of, mistakes_in
-from durak_sim.studies.coach.sentences import finding, names_of_games, note_on_method, titles_of_games
+from durak_sim.studies.coach.replies import replies_to_tries
+from durak_sim.studies.coach.sentences import (
+    finding,
+    names_of_games,
+    note_on_long_endings,
+    note_on_method,
+    titles_of_games,
+)
 from durak_sim.studies.coach.tables import tables
 from durak_sim.studies.judged import JudgedStudy
 from durak_sim.studies.result import Result
@@ -43,11 +52,11 @@ class CoachResult(Result):
         return frame_of(self._data["mistakes"])
 
 
-def _moves_for_viewer(decision: Decision, scores: Sequence[Estimate], better: str | None) -> list[list[Any]]:
-    """The name and the score of each move. The `better` one comes first, and the others follow by their scores."""
-    score_of = {decision.name(move): score for move, score in zip(decision.moves, scores, strict=True)}
-    names = sorted(score_of, key=lambda name: (name != better, -score_of[name].mean))
-    return [[name, *score_of[name]] for name in names]
+def _moves_for_viewer(decision: Decision, verdict: Verdict, first: Move) -> list[list[Any]]:
+    """The name and the score of each move that has one. After the `first`, they follow by their scores."""
+    score_of = {move: score for move, score in zip(decision.moves, verdict.scores, strict=True) if score}
+    moves = sorted(score_of, key=lambda move: (move != first, -score_of[move].mean))
+    return [[decision.name(move), *score_of[move]] for move in moves]
 
 
 class _Report:
@@ -59,15 +68,11 @@ class _Report:
         self._matches = matches_in(games)
         self._verdicts = {key: Verdict.from_json(stored) for key, stored in study.found["verdicts"].items()}
         self._choices = sum(len(game.decisions) for game in games)
-        self.mistakes = mistakes_in(games, self._verdicts)
-        self.error_rate = self._error_rate({key: verdict.cost.mean for key, verdict in self._verdicts.items()})
-
-    def _error_rate(self, costs: Mapping[str, float]) -> Estimate:
-        """The mean cost of a choice, from the cost of each decision by its key."""
-        costs_by_game = []
-        for game in self._games:
-            costs_by_game.append([costs[key] for key in game.decisions])
-        return mean_of_losses(costs_by_game)
+        shown = study.exhibits.get("shown", {})  # up to version 1.3 nothing was read
+        self.mistakes = mistakes_in(games, self._verdicts, shown)
+        costs = {key: verdict.cost.mean for key, verdict in self._verdicts.items()}
+        self._rates = ErrorRates(games, costs, self.mistakes)
+        self.error_rate = self._rates.own
 
     def _scale(self) -> list[Json]:
         """The error rates, on the same positions, of the built-in players that are shown for comparison."""
@@ -75,7 +80,7 @@ class _Report:
         rows = []
         for place, player in enumerate(self._study.against):
             costs = {key: stored["others"][place] for key, stored in stored_verdicts.items()}
-            rows.append({"name": player.strategy, "error_rate": self._error_rate(costs)})
+            rows.append({"name": player.strategy, **self._rates.for_scale(costs)._asdict()})
         return rows
 
     def data(self) -> Json:
@@ -86,22 +91,24 @@ class _Report:
             error_rate=self.error_rate,
             player=self._study.options.player,
             scale=self._scale(),
-            kinds=kinds_of(self.mistakes, len(self._games)),
+            kinds=kinds_of(self.mistakes, self._games),
             mistakes=[mistake.row() for mistake in self.mistakes],
             unit=unit,
             matches=[{"rounds": len(match.rounds), "score": match.score} for match in self._matches],
         )
 
     def _step_for_viewer(self, key: str, decision: Decision, mistake: Mistake | None) -> Json:
-        scores = self._verdicts[key].scores
+        verdict = self._verdicts[key]
         if mistake is None:
-            return {"moves": _moves_for_viewer(decision, scores, better=None), "mistake": False}
+            return {"moves": _moves_for_viewer(decision, verdict, first=decision.moves[0]), "mistake": False}
         return {
-            "moves": _moves_for_viewer(decision, scores, mistake.better_name),
+            "moves": _moves_for_viewer(decision, verdict, first=mistake.better),
             "mistake": True,
             "better": mistake.better_name,
             "grade": mistake.grade.capitalize(),
             "told": mistake.in_words(),
+            "shown": mistake.shown,
+            "replies": replies_to_tries(decision, verdict),
             "then": frames_after(decision, self._study.exhibits["continuations"][key]),
         }
 
@@ -133,8 +140,12 @@ class _Report:
         for mistake in self.mistakes[:POSITIONS_IN_TERMINAL]:
             parts.append(mistake.position(f"{names[mistake.game]}, step"))
         parts.append(note_on_method(self._study.policy.name, has_matches=bool(self._matches)))
+        if too_long := self._study.found.get("too_long_to_solve"):
+            parts.append(note_on_long_endings(too_long, self._study.policy.name))
         title = "Your games" if len(self._games) > 1 else "Your game"
         summary = finding(self._games, self._matches, self.error_rate, len(self.mistakes), self._choices)
+        if self._rates.is_rough:
+            summary += " That rate is rough: it needs more --samples."
         no_size = ""
         (page,) = self._study.page(title, summary, no_size, parts)
 

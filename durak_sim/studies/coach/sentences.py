@@ -8,6 +8,7 @@ from durak_sim.records.unfinished import PERSON
 from durak_sim.report.text import in_pp
 from durak_sim.stats.estimates import Estimate
 from durak_sim.studies.coach.games import CoachedGame, CoachedMatch
+from durak_sim.studies.judged import NOT_IN_THE_MARGINS
 
 # The scores that have a word of their own. An unfinished game has None.
 WON = 1
@@ -129,6 +130,13 @@ def note_on_method(policy: str, *, has_matches: bool) -> str:
     unit = "match" if has_matches else "game"
     return (
         f"A percentage point (pp) is one {unit} won in a hundred. A move's score is what it comes to if "
-        f"{label(policy)} plays on from there, or is exact where the ending can be solved. "
-        "The words describe how the better move differs, and do not prove why it is better."
+        f"{label(policy)} plays on from there, with the hidden cards guessed, or is exact where the ending is solved. "
+        f"{NOT_IN_THE_MARGINS} The words describe how the better move differs, and do not prove why it is better."
+    )
+
+
+def note_on_long_endings(choices: int, policy: str) -> str:
+    return (
+        f"In {plural(choices, 'choice')} everyone could count every card, but the ending was too long to solve, "
+        f"so {label(policy)} played it out."
     )

@@ -12,7 +12,7 @@ from durak_sim.studies.coach.mistakes import Mistake
 
 MOST_ROWS = 10  # rows in the table of habits, and in the table of the costliest mistakes
 PP_IN_ONE = 100  # percentage points
-HABIT_HEADINGS = ("habit", "times", "pp a game", "how the better move differs")
+RATE_HEADINGS = ("player", "pp a choice", "beside you")
 MISTAKE_HEADINGS = ("where", "played", "better", "pp", "grade")
 
 
@@ -20,23 +20,33 @@ def _cost_in_pp(cost: Estimate) -> str:
     return interval(cost, PP).removeprefix("+")
 
 
+def _beside_you(lead: Estimate) -> str:
+    if lead.low > 0:
+        return "loses less than you"
+    return "loses more than you" if lead.high < 0 else "no clear difference"
+
+
 def _table_of_error_rates(data: Json) -> Table:
-    """The player's error rate and those of the built-ins that are shown for comparison, lowest first."""
+    """The player's error rate, and then those of the built-ins, the strongest first. Rates this rough rank nobody."""
     rows: list[Json] = [{"player": "you", "error_rate": data["error_rate"]}]
-    for other in data["scale"]:
+    remarks = [""]
+    for other in reversed(data["scale"]):
         rows.append({"player": other["name"], "error_rate": other["error_rate"]})
-    rows.sort(key=lambda row: row["error_rate"].mean)
-    cells = [[row["player"], interval(row["error_rate"].scaled(PP_IN_ONE), NUMBER)] for row in rows]
-    return Table("error-rates", "Error rates on your positions", rows, shown=(["player", "pp a choice"], cells))
+        remarks.append(_beside_you(other["lead"]))
+    cells = []
+    for row, remark in zip(rows, remarks, strict=True):
+        cells.append([row["player"], interval(row["error_rate"].scaled(PP_IN_ONE), NUMBER), remark])
+    return Table("error-rates", "Error rates on your positions", rows, shown=(list(RATE_HEADINGS), cells))
 
 
-def _table_of_habits(kinds: list[Json]) -> Table:
+def _table_of_habits(kinds: list[Json], games: int) -> Table:
     """The table of habits, which are the kinds of mistake that recur. Its CSV file has every kind."""
     habits = [kind for kind in kinds if kind["times"] > 1]
     cells = []
     for habit in habits[:MOST_ROWS]:
         name = leak_in_words(habit["stage"], habit["phase"], habit["played"], habit["better"], whose="your")
         cells.append([name, str(habit["times"]), _cost_in_pp(habit["cost"]), habit["how"]])
+    headings = ["habit", "times", "pp a game" if games > 1 else "pp in this game", "how the better move differs"]
     return Table(
         "kinds",
         "Your costliest habits",
@@ -44,7 +54,7 @@ def _table_of_habits(kinds: list[Json]) -> Table:
         in_terminal=bool(habits),
         in_page=bool(habits),
         prose=True,
-        shown=(list(HABIT_HEADINGS), cells),
+        shown=(headings, cells),
     )
 
 
@@ -87,5 +97,5 @@ def tables(
     error_rates = _table_of_error_rates(data)
     if not mistakes:
         return [error_rates]
-    habits = _table_of_habits(data["kinds"])
+    habits = _table_of_habits(data["kinds"], data["games"])
     return [error_rates, habits, *_tables_of_mistakes(data["mistakes"], mistakes, names, on_page)]
