@@ -393,7 +393,7 @@ def _dealt_to_the_reader(game: GameState, trail: Trail) -> Cards | None:
 def _read_from_the_deal(game: GameState, events: list[Event]) -> Reading:
     rules = game.rules
     discarded = sum(event.cards for event in events if event.kind == DISCARDED)
-    if game.discards != discarded or game.bout != sum(map(_ends_a_bout, events)):
+    if game.forgotten or game.discards != discarded or game.bout != sum(map(_ends_a_bout, events)):
         raise _NoSuchRound
     dealt = _known_at_the_deal(game, events)
     reader = _Reader(game, events, sizes=[rules.hand] * rules.players, known=list(dealt))

@@ -172,7 +172,6 @@ def lay_guess(game: GameState, unseen: Cards, guess: Integers, stock_order: int,
     game.guessed = 0
     game.noise = mix(key, 0)
     left = guess[STOCK]
-    game.top[game.drawn] = 0
     for place in range(game.drawn, game.rules.deck):
         card = game.trump_card  # it lies under the others
         if left and stock_order == SHUFFLED:
@@ -180,7 +179,7 @@ def lay_guess(game: GameState, unseen: Cards, guess: Integers, stock_order: int,
         elif left:
             card = nth_card(left, stock_order % count(left))
             stock_order //= count(left)
-        game.top[place + 1] = game.top[place] | card
+        game.top[place + 1] = game.top[place] ^ card  # a draw is the xor of two of these, whatever lies above
         left &= ~card
 
 

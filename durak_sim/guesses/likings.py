@@ -2,7 +2,7 @@
 
 A liking is the product of a few learned *factors*, each of which is looked up by public facts about the move. There is
 a set of factors for each *style* of play. A *kind* of player is a style with a share of *slips*, which are moves made
-at random. experiments/guesses/learn.py learns all of this.
+at random. experiments/likings.py learns all of this.
 """
 
 import math
@@ -24,8 +24,8 @@ Floats = NDArray[np.float64]
 
 FACTORS_FILE = Path(__file__).with_name("factors.npy")
 STYLES = 2
-SLIPS = (0.003, 0.05, 0.25)  # the shares that players may have
-SHARES_OF_SLIPS = (0.5, 0.3, 0.2)  # how many players have each
+SLIPS = (0.015, 0.12, 0.4)  # the shares that players may have
+SHARES_OF_SLIPS = (0.3, 0.4, 0.3)  # how many players have each
 
 BITS = np.arange(52)
 CARDS = 1 << BITS

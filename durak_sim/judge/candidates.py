@@ -36,7 +36,7 @@ def worths_of(decision: Decision) -> dict[Move, float]:
 
 def candidates(decision: Decision, policy: Entrant) -> list[Move]:
     """The moves that may be better than the played one. Under another policy the ratings say too little, so all may."""
-    played, *others = decision.moves
+    _, *others = decision.moves
     if not is_the_usual(policy):
         return others
     worth_of = worths_of(decision)

@@ -29,7 +29,8 @@ def test_losing_the_round_may_win_the_match():
         in cli(f"analyze game.jsonl {POLICY}").out
     )
     assert [values(LOSE_THE_ROUND, f"{POLICY} --unit round")[move]["mean"] for move in ("take", "beat 7C")] == [0, 1]
-    assert values(LOSE_THE_ROUND, f"{POLICY} --points 0,0,0,0")["take"]["mean"] < 0.5
+    from_level = values(LOSE_THE_ROUND, f"{POLICY} --points 0,0,0,0")
+    assert from_level["take"]["high"] < from_level["beat 7C"]["low"]
 
 
 def match_score(points, seat, teams):

@@ -8,11 +8,14 @@ from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path
 from durak_sim.common.values import items
+from durak_sim.game.cardsets import whole_rank
+from durak_sim.game.history import cards_in
 from durak_sim.game.match import put_in_match
 from durak_sim.game.state import OVER, GameState
 from durak_sim.guesses.clues import NOBODY, read_the_play
 from durak_sim.guesses.guessing import guesses_at
 from durak_sim.judge.decisions import select_decisions
+from durak_sim.native.intrinsics import count
 from durak_sim.records.matches import NO_MATCH, round_at, with_unit
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import checked_end
@@ -94,6 +97,8 @@ def typed_position(options: AnalyzeOptions, rules: Rules) -> tuple[GameState, li
     if options.unit == "match" or gives_a_score:
         points = options.points if options.points else (0,) * rules.players
         put_in_match(game, rules, points, round_at(rules, points, options.round))
+    if rules.transfer and count(game.table & whole_rank(cards_in(game, 0))) > 1:
+        game.forgotten = 1  # the attack may have been passed on, so its history may lack who led
     first_attacker = read_the_play(game).first_attacker
     if first_attacker != NOBODY and interruptibly(lambda: guesses_at(game).evidence.first_attacker) != NOBODY:
         assumptions.append(

@@ -68,6 +68,10 @@ def _notes_on_method(study: JudgedStudy, *, is_whole_game: bool) -> list[str]:
     return notes
 
 
+def _frame_of_holders(holders: Sequence[Json]) -> pd.DataFrame:
+    return pd.DataFrame(holders) if holders else pd.DataFrame(columns=HOLDER_COLUMNS)
+
+
 def _table_of_holders(holders: Sequence[Json], decision: Decision) -> Table:
     """The terminal has only the sentences on the cards that matter."""
     seats = [seat for seat in range(decision.rules.players) if any(row["seats"][seat] for row in holders)]
@@ -184,7 +188,7 @@ def result_for_position(study: JudgedStudy, decision: Decision, assumptions: lis
     (page,) = study.page("What to play", finding, _size(study, samples), parts)
     step = _step_of(decision)
     _add_the_game(page, study.options, seat, step, _viewer_scores({str(step): moves}, wrong_steps=()))
-    holders_frame = None if holders is None else pd.DataFrame(holders, columns=None if holders else HOLDER_COLUMNS)
+    holders_frame = None if holders is None else _frame_of_holders(holders)
     return AnalyzeResult(data, [page], None, is_solved, moves=frame, mistakes=None, holders=holders_frame)
 
 

@@ -1,6 +1,7 @@
 """Rounds for learning and testing the judge's guesses, between built-ins of which some slip."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numba
@@ -42,14 +43,11 @@ def _play(world: World, key: int, codes: Any, parameters: Any, slips: Any, moves
     return made
 
 
-_loaded: dict[str, tuple[int, Any]] = {}
-
-
-def _code_of(name: str) -> tuple[int, Any]:
-    if name not in _loaded:
-        entrant = resolve(name)
-        _loaded[name] = (entrant.player.compiled.address, entrant.player.pack(entrant.values))
-    return _loaded[name]
+@cache
+def code_of(name: str) -> tuple[int, Any]:
+    """The address of a built-in's code, and its parameters."""
+    entrant = resolve(name)
+    return entrant.player.compiled.address, entrant.player.pack(entrant.values)
 
 
 def play_round(rules: Rules, key: int, table: Sequence[Seated], in_match: bool = False) -> tuple[GameState, list[int]]:
@@ -57,8 +55,8 @@ def play_round(rules: Rules, key: int, table: Sequence[Seated], in_match: bool =
     dealt = GameState.under(rules)
     dealt.in_match = in_match
     _deal(dealt.array, key)
-    codes = np.array([_code_of(name)[0] for name, _ in table])
-    parameters = np.array([_code_of(name)[1].ctypes.data for name, _ in table])
+    codes = np.array([code_of(name)[0] for name, _ in table])
+    parameters = np.array([code_of(name)[1].ctypes.data for name, _ in table])
     moves = np.zeros(400, np.int64)
     made = _play(dealt.copy().array, key, codes, parameters, np.array([slips for _, slips in table], float), moves)
     return dealt, moves[:made].tolist()

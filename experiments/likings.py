@@ -1,4 +1,5 @@
-"""Learns how players choose, and writes durak_sim/guesses/factors.npy. It needs PyTorch, and takes a few minutes.
+"""Learns how players choose for the judge's guesses, and writes durak_sim/guesses/factors.npy. It needs PyTorch, and
+takes a few minutes.
 
 It watches `master` and simple players, some of which slip. So `champion` and `master2` stay a fair test.
 """
