@@ -56,6 +56,13 @@ def methods() -> list[Any]:
     return [league["table"], [rating["elo"] for rating in league["ratings"]], verdict["difference"]]
 
 
+@cache
+def judges_values() -> str:
+    """Those of one position, which change with the judge's method."""
+    position: Json = {"hand": "7C 9S JS KC 8H", "trump": "9H", "table": "8D/JD 8S"}
+    return json.dumps(durak_sim.analyze(**position, policy="lowest", samples=200).to_dict()["moves"])
+
+
 def fingerprint(file: Path) -> str:
     """Of one experiment's questions, and of the built-ins that it names. No other strategy can make it stale."""
     text = file.read_text("utf-8")
@@ -63,6 +70,8 @@ def fingerprint(file: Path) -> str:
     text += "".join((HERE / name).read_text("utf-8") for name in sorted({*re.findall(r"\b\w+\.py\b", text)}))
     if '"discover"' in text:
         text += f"lowest champion veteran {durak_sim.discover.__kwdefaults__}"  # its defaults
+    if '"discover"' in text or '"analyze"' in text or '"review"' in text:
+        text += judges_values()
     named = sorted(set(re.findall(r"\w+", text)) & set(dir(durak_sim.strategies)))
     return hashlib.sha256(json.dumps([text, methods(), *map(play_of, named)]).encode()).hexdigest()[:16]
 

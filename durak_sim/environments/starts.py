@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import StrPath
 from durak_sim.game.state import OVER, GameState
-from durak_sim.guesses.clues import NOBODY, read_the_play
-from durak_sim.guesses.guessing import guesses_at, with_guess
+from durak_sim.guesses.guessing import possible_guess, with_guess
 from durak_sim.lookahead.worlds import sample
 from durak_sim.native.intrinsics import mix
 from durak_sim.records.reading import Record, parse_record
@@ -86,11 +85,9 @@ def _possible_deal(state: GameState, seed: int, read_from: GameState) -> GameSta
 
     `read_from` is the same position. Unlike a View, that of a record says when the player drew each of their cards.
     """
-    if read_the_play(read_from).first_attacker == NOBODY:
-        return state
     key = mix(state.noise, seed)
-    (guess,) = guesses_at(read_from).draw([key], heeds_clues=False)
-    return with_guess(state, guess, key)
+    guess = possible_guess(read_from, key)
+    return state if guess is None else with_guess(state, guess, key)
 
 
 @lru_cache(maxsize=64)

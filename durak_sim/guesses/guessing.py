@@ -15,7 +15,7 @@ from durak_sim.game.cardsets import nth_card
 from durak_sim.game.notation import Cards, singles
 from durak_sim.game.state import GameState, game_in
 from durak_sim.guesses.chain import HOLDERS, below, can_have_happened, follow_chains
-from durak_sim.guesses.clues import NOBODY, read_the_play
+from durak_sim.guesses.clues import NOBODY, Reading, Trail, read_the_play
 from durak_sim.guesses.evidence import DISCARDS, STOCK, Evidence, evidence_of
 from durak_sim.guesses.likings import CARDS, Floats
 from durak_sim.native.intrinsics import count, mix
@@ -65,8 +65,8 @@ def _all_guesses(cards: Cards, sizes: Sequence[int]) -> Iterator[tuple[Cards, ..
 class Guesses:
     """They follow from what the player who is asked could know, and from nothing else in the game."""
 
-    def __init__(self, game: GameState) -> None:
-        self.reading = read_the_play(game)
+    def __init__(self, game: GameState, reading: Reading | None = None) -> None:
+        self.reading = reading or read_the_play(game)
         self.evidence = _without_what_cannot_be(evidence_of(game, self.reading))
         unseen_slots = np.bincount(self.evidence.holders, minlength=HOLDERS)
         for seat, trail in enumerate(self.reading.trails):
@@ -193,3 +193,13 @@ def with_guess(game: GameState, guess: Sequence[Cards] | Integers, key: int) -> 
     guessed = game.copy()
     _lay_guess(guessed.array, int(sum(guess)), np.array(guess, np.int64), key)
     return guessed
+
+
+def possible_guess(game: GameState, key: int) -> Integers | None:
+    """A guess that heeds what the first lead tells of the deal, and no clue. It is None if the lead tells nothing."""
+    reading = read_the_play(game)
+    if reading.first_attacker == NOBODY:
+        return None
+    trails = [Trail([slot._replace(first_clue=0) for slot in trail.slots], trail.revealed) for trail in reading.trails]
+    (guess,) = Guesses(game, reading._replace(trails=trails)).draw([key], heeds_clues=False)
+    return guess
