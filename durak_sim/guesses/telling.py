@@ -20,6 +20,7 @@ MOST_SENTENCES = 3
 MOST_CARDS = 3  # in one sentence
 PROBABLE = 0.7  # a smaller chance is not told
 LEAST_SHIFT = 0.15  # by which the reading must have moved a chance, for that to be told
+MOST_LEFT = 2 / 3  # of a card's chance after the reading, for the card to be told as lacking
 LEAST_STRENGTH = 0.25  # of a clue that is named as the reason
 DECIMALS = 4  # of a chance in the JSON, which is more than its error bears
 
@@ -155,9 +156,10 @@ class _Teller:
         lacking: dict[int, dict[Card, float]] = {}  # by clue
         held = {}
         for card, chances in self.chances.items():
-            shift = chances[seat] - self.by_the_deal[card][seat]
+            before = self.by_the_deal[card][seat]
+            shift = chances[seat] - before
             strongest = int(strengths[low_bit(card)].argmax())
-            is_lacking = shift <= -LEAST_SHIFT and 1 - chances[seat] >= PROBABLE
+            is_lacking = before >= LEAST_SHIFT and chances[seat] <= min(before * MOST_LEFT, 1 - PROBABLE)
             if is_lacking and strengths[low_bit(card), strongest] >= LEAST_STRENGTH:
                 lacking.setdefault(strongest, {})[card] = -shift
             elif shift >= LEAST_SHIFT and chances[seat] >= PROBABLE:

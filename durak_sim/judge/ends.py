@@ -75,7 +75,7 @@ def worth_of_end(game: GameState, ends: Ends) -> int:
             total = 0
             for part in range(PARTS):
                 if game.rules.players <= MOST_PLAYERS_FOR_MEMO:
-                    total += chance_after_playout(game, spare, ends.orders, ends.memo, part, ends.seat, 0)
+                    total += chance_after_playout(game, spare, ends.orders, ends.memo, part, ends.seat, 0, 0)
                 else:
                     total += chance_by_part(game, spare, ends.orders, part, ends.seat)
             worth = rounded_quotient(total, PARTS)

@@ -33,6 +33,7 @@ from durak_sim.scheduler.setup import setup_for
 
 TOO_LONG = "too long"
 PROBES = 4  # playouts of each move that are made again with other noise, where the possible deals are weighed
+TRIES = 500  # ways to finish a match at a large table, which the possible deals share between them
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -138,13 +139,14 @@ class Playouts(Job):
         probes = np.zeros(len(keys), np.int64)
         if not self.weighs:
             no_weights = np.zeros((len(keys), 0), np.int64)
-            return Deals(guesses.draw(keys), np.array(keys), np.full(len(keys), SHUFFLED), no_weights, probes)
+            return Deals(guesses.draw(keys), np.array(keys), np.full(len(keys), SHUFFLED), no_weights, probes, 1)
         weighed = guesses.weighed
         probed_deals = min(PROBES, len(weighed.guesses))
         probes[: max(probed_deals - start, 0)] = PROBES // probed_deals
         these = slice(start, stop)
+        tries = max(1, TRIES // len(weighed.guesses))
         return Deals(
-            weighed.guesses[these], np.array(keys), weighed.stock_orders[these], weighed.weights[these], probes
+            weighed.guesses[these], np.array(keys), weighed.stock_orders[these], weighed.weights[these], probes, tries
         )
 
     def play(self, start: int, stop: int, worker: Worker) -> Played:

@@ -49,6 +49,7 @@ class Deals(NamedTuple):
     stock_orders: Integers
     weights: Integers  # by weighing. Samples have no columns, and count once
     probes: Integers  # how often each playout is made again with other noise, to see whether the policy uses chance
+    tries: int  # one number for all: the ways to finish a match at a large table, for each playout and part
 
 
 @inline
@@ -132,7 +133,7 @@ def play_moves(
             if len(orders):
                 total = 0
                 for part in range(PARTS):
-                    chance = chance_after_playout(game, game_in(spare, 0), orders, memo, part, seat, key)
+                    chance = chance_after_playout(game, game_in(spare, 0), orders, memo, part, seat, key, deals.tries)
                     total += chance
                     if tallies_parts:
                         row[BY_PART + part] += chance * _total_weight(deals.weights[deal])
@@ -151,5 +152,5 @@ def warm_up_playouts() -> None:
     zeros = np.zeros(GameState.size, np.int64)
     no_rows = np.zeros((0, 1), np.int64)
     none = np.zeros(0, np.int64)
-    no_deals = Deals(no_rows, none, none, no_rows, none)
+    no_deals = Deals(no_rows, none, none, no_rows, none, 0)
     play_moves(zeros, zeros, no_rows, zeros, 0, no_deals, 0, zeros, zeros, zeros, False, zeros, zeros)

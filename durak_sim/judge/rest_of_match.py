@@ -105,14 +105,18 @@ def _place_in_memo(game: GameState, part: int) -> int:
 
 @inline
 def chance_after_playout(
-    game: GameState, spare: GameState, orders: Integers, memo: Integers, part: int, seat: int, key: int
+    game: GameState, spare: GameState, orders: Integers, memo: Integers, part: int, seat: int, key: int, tries: int
 ) -> int:
-    """Like `chance_by_part`. At a large table it is one random try, which the key picks.
+    """Like `chance_by_part`. At a large table it is from only so many tries, which the key picks.
 
     Threads may share the memo, since an entry is one integer, and always gets the same value.
     """
     if game.rules.players > MOST_PLAYERS_FOR_MEMO:
-        return _try(game, spare, orders, part, seat, mix(key, part) >> 1) * GRAIN
+        first_try = mix(key, part) >> 2
+        total = 0
+        for number in range(first_try, first_try + tries):
+            total += _try(game, spare, orders, part, seat, number)
+        return rounded_quotient(total * GRAIN, tries)
     place = _place_in_memo(game, part)
     if not memo[place]:
         memo[place] = chance_by_part(game, spare, orders, part, seat) + 1

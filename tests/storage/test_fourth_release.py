@@ -33,6 +33,7 @@ OLD_COMMANDS = dict(COMMANDS)
 COMMANDS |= {name: f"{COMMANDS[name]} {flag}" for name, flag in STEPS.items()}
 # These asked for what has no effect, or had a playbook that was misread. Their folders open and verify.
 REFUSED = {"sweep-of-targets": "--unit match", "ablate-loose": "Did you mean: lead: avoid trump if stock > 4"}
+SUPERSEDED = ["position", "coach"]  # their method has changed
 COUNTING = [name for name, line in COMMANDS.items() if re.match("run|match|tournament|sweep|ablate|review", line)]
 GROWING = [name for name in COUNTING if name not in (*REFUSED, "pairs-typed")]
 
@@ -66,12 +67,13 @@ def test_a_finished_folder_opens_with_the_figures_that_it_stored_and_verifies(na
     shutil.rmtree("players")
     verdict = durak_sim.verify(folder, every_block=True, run_stored=True)
     assert [fault for fault in verdict.faults if not re.search(r"\.(png|html) is missing", fault)] == []
-    assert verdict.replayed == verdict.blocks > 0
+    assert verdict.replayed == verdict.blocks
+    assert (verdict.blocks == 0) == (name in SUPERSEDED)
     cli(f"report {folder}")
     assert Path(folder, "report.html").exists()
 
 
-@pytest.mark.parametrize("name", [name for name in COMMANDS if name not in REFUSED])
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name not in (*REFUSED, *SUPERSEDED)])
 @pytest.mark.slow
 def test_an_unfinished_folder_is_shown_and_carried_on(name):
     assert "UNFINISHED" in cli(f"report unfinished/{name}").out
@@ -79,6 +81,16 @@ def test_an_unfinished_folder_is_shown_and_carried_on(name):
     fresh = cli(f"{COMMANDS[name]} --out fresh")
     assert played(carried) < played(fresh)
     assert contents(f"unfinished/{name}") == contents("fresh")
+
+
+@pytest.mark.parametrize("folder", [f"{state}/{name}" for state in ("finished", "unfinished") for name in SUPERSEDED])
+@pytest.mark.slow
+def test_a_folder_of_an_earlier_method_is_shown_and_done_again(folder):
+    assert ("UNFINISHED" in cli(f"report {folder}").out) == folder.startswith("unfinished")
+    line = COMMANDS[Path(folder).name]
+    again = cli(f"{line} --out {folder}")
+    fresh = cli(f"{line} --out fresh")
+    assert (played(again), contents(folder)) == (played(fresh), contents("fresh"))
 
 
 @pytest.mark.parametrize(("name", "step"), (STEPS | REFUSED).items())
