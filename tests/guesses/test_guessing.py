@@ -230,7 +230,7 @@ def test_what_is_told_comes_true_as_often_as_it_says(player):
             return random(view) if mix(view.noise, 1) % 5 == 0 else champion(view)
         """,
     )
-    durak_sim.run(player, games=150, seed=9, record="games.jsonl")
+    durak_sim.run(player, games=450, seed=9, record="games.jsonl")
     told, in_words = [], []
     for line in Path("games.jsonl").read_text("utf-8").splitlines():
         for game, _ in islice(walk(parse_record(line)), 12, None, 17):

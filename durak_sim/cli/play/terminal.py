@@ -76,7 +76,10 @@ class TerminalGame:
             judge = usual_judge(coordinator, HINT_SEED)
             (valuation,) = judge.values([decision])
             is_solved = judge.solved(decision) is not None
+            is_too_long = judge.is_too_long_to_solve(decision)
         self.narrator.show_scores(decision, valuation.scores, is_solved=is_solved)
+        if is_too_long:
+            self.narrator.say("Everyone can count every card, but the ending is too long to solve.")
 
     def _move_or_explain(self, entry: str) -> str | None:
         """The one move that an entry means. If there is no such move, it tells the person what to type."""
