@@ -41,6 +41,7 @@ class _Told(NamedTuple):
     interest: float
     cards: Cards
     text: str
+    adds_where: bool = True  # whether the places of the cards are still to be told
 
 
 def in_percent(chance: float) -> str:
@@ -59,11 +60,9 @@ def _what_they_did(clue: Clue, cards: Cards) -> str:
     if clue.is_transfer:
         return f"{when} passed the attack on with {card}"
     if clue.phase == DEFEND:
-        return (
-            f"{when} took {show(clue.to_beat)}"
-            if clue.card == PASS
-            else f"{when} beat {show(clue.to_beat)} with {card}"
-        )
+        did = f"took {show(clue.to_beat)}" if clue.card == PASS else f"beat {show(clue.to_beat)} with {card}"
+        only_for_a_transfer = cards & clue.transferable & ~clue.playable
+        return f"{when} {did} and did not pass the attack on" if only_for_a_transfer else f"{when} {did}"
     verb = "piled on" if clue.phase == PILE else "threw in"
     if clue.card != PASS:
         return f"{when} {verb} {card}"
@@ -97,7 +96,7 @@ class _Teller:
     def _listed(self, cards: Sequence[Card], holder: int) -> str:
         return joined([f"{show(card)} ({in_percent(self.chances[card][holder])})" for card in cards])
 
-    def _where_they_are(self, cards: Sequence[Card]) -> str:
+    def where_they_are(self, cards: Sequence[Card]) -> str:
         """Sentences on those of the cards that are probably in one place. Each starts with a space."""
         sentences = ""
         for holder, size in enumerate(self.guesses.sizes):
@@ -127,7 +126,7 @@ class _Teller:
             meaning = f"nobody was dealt a lower trump than its {show(lowest_card(own_trumps))}"
         else:
             meaning = "nobody was dealt a trump, since it had none"
-        yield _Told(interest, sum(cards), f"Seat {first} led first, so {meaning}.{self._where_they_are(cards)}")
+        yield _Told(interest, sum(cards), f"Seat {first} led first, so {meaning}.")
 
     def _strengths(self, seat: int) -> Floats:
         """By card and clue of a seat, how much the clue speaks against that card's being in its hand now.
@@ -169,11 +168,12 @@ class _Teller:
             interest, cards = self._most_telling(shifts)
             lacks = joined([f"no {show(card)} ({in_percent(1 - self.chances[card][seat])})" for card in cards])
             reason = _what_they_did(clues[number], sum(cards))
-            yield _Told(interest, sum(cards), f"{reason}, so it probably has {lacks}.{self._where_they_are(cards)}")
+            yield _Told(interest, sum(cards), f"{reason}, so it probably has {lacks}.")
         if held and lacking:
             interest, cards = self._most_telling(held)
             text = f"Seat {seat} has shown that it lacks other cards, so it probably holds {self._listed(cards, seat)}."
-            yield _Told(interest / 2, sum(cards), text)  # it has no move to name, which makes it less worth telling
+            # It has no move to name, which makes it less worth telling.
+            yield _Told(interest / 2, sum(cards), text, adds_where=False)
 
 
 def what_the_play_shows(game: GameState) -> list[str]:
@@ -186,6 +186,7 @@ def what_the_play_shows(game: GameState) -> list[str]:
     cards_told = 0
     for told in sorted(candidates, key=lambda told: -told.interest):
         if told.cards & ~cards_told and len(texts) < MOST_SENTENCES:
-            texts.append(told.text)
+            where = teller.where_they_are(singles(told.cards & ~cards_told)) if told.adds_where else ""
+            texts.append(told.text + where)
             cards_told |= told.cards
     return texts

@@ -34,6 +34,15 @@ def worths_of(decision: Decision) -> dict[Move, float]:
     return dict(zip(legal_moves(view).values(), worths(view, network, view.in_match).tolist(), strict=True))
 
 
+def would_surely_play(policy: Entrant, decision: Decision, move: Move) -> bool:
+    """It is known only of the usual policy, and not in the endings of two, for which that has another network."""
+    game = decision.game
+    if not is_the_usual(policy) or (game.playing.bit_count() == 2 and stock_size(game) <= 1):
+        return False
+    worth_of = worths_of(decision)
+    return all(worth < worth_of[move] for other, worth in worth_of.items() if other != move)
+
+
 def candidates(decision: Decision, policy: Entrant) -> list[Move]:
     """The moves that may be better than the played one. Under another policy the ratings say too little, so all may."""
     _, *others = decision.moves

@@ -1,8 +1,8 @@
 """The decisions that the judge is asked about. They come from a record, or are typed as a player knows them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from durak_sim.common.background import interruptibly
@@ -11,8 +11,9 @@ from durak_sim.common.files import digest
 from durak_sim.common.wording import plural
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import Move, move_name
-from durak_sim.game.state import DEFEND, EVENT_SIZE, OVER, GameState
+from durak_sim.game.state import DEFEND, EVENT_SIZE, OVER, GameState, stock_size
 from durak_sim.guesses.clues import read_the_play
+from durak_sim.judge.follow_ups import FollowUp
 from durak_sim.native.intrinsics import low_bit
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import checked_end, walk
@@ -31,6 +32,8 @@ class Decision:
     game: GameState
     step: int | None = None  # its number in the record
     played: Move | None = None
+    next_choice: "Decision | None" = field(default=None, repr=False)  # the seat's next, unless cards are drawn first
+    follow_ups: tuple[FollowUp, ...] = ()  # which playouts make in place of the policy's moves
 
     def __post_init__(self) -> None:
         self.game = self.game.copy()
@@ -39,13 +42,15 @@ class Decision:
 
     @cached_property
     def key(self) -> str:
-        """A hash of all that the player to move knows."""
+        """A hash of all that the player to move knows, and of the follow-ups."""
         game = self.game
         history = game.history[: EVENT_SIZE * game.events]
         known = flat_view_of(game).tobytes() + game.rules.array.tobytes() + history.tobytes()
         known += repr(read_the_play(game).dealt).encode()  # the player also knows which cards they drew later
         if game.in_match:
             known += f"round {game.rounds_over + 1}".encode()
+        if self.follow_ups:
+            known += repr(self.follow_ups).encode()
         return digest(known)[:KEY_LENGTH]
 
     @cached_property
@@ -84,6 +89,9 @@ def choices_of(record: Record, seat: int) -> list[Decision]:
         decision = Decision(record.rules, game, step, move)
         if len(decision.moves) > 1:
             choices.append(decision)
+    for choice, later in pairwise(choices):
+        if stock_size(later.game) == stock_size(choice.game):
+            choice.next_choice = later
     return choices
 
 

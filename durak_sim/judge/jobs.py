@@ -16,6 +16,7 @@ from durak_sim.game.state import GameState
 from durak_sim.guesses.guessing import SHUFFLED, guesses_at
 from durak_sim.judge.answers import course_at, table_for
 from durak_sim.judge.endings import orders_after
+from durak_sim.judge.follow_ups import FollowUp, as_rows
 from durak_sim.judge.orders import order_of
 from durak_sim.judge.playouts import Deals, moves_layout, play_moves, warm_up_playouts
 from durak_sim.judge.rest_of_match import GRAIN, memo_for
@@ -108,6 +109,7 @@ class Playouts(Job):
     uses_a_driver = False
     position: Integers
     moves: tuple[Move, ...]
+    follow_ups: tuple[FollowUp, ...] = ()
     first_sample: int = 0
     weighs: bool = False
     tallies_parts: bool = False  # whether the chances by each part of the finishing orders are tallied
@@ -155,7 +157,7 @@ class Playouts(Job):
         memo = memo_for(game, game.seat, self.orders)
         unseen = guesses_at(game).reading.unseen
         arguments: list[Any] = [*call.arguments, np.array(self.moves), unseen, self._deals(start, stop)]
-        arguments += [course_at(self.position), table_for(self.entrants[0])]
+        arguments += [course_at(self.position), table_for(self.entrants[0]), as_rows(self.follow_ups)]
         arguments += [self.orders, memo, self.tallies_parts, call.played.sums, worker.watchdog.halt]
         warm_up_playouts()  # compiling is no part of a strategy's time for a move
         return call.run(lambda: play_moves(*arguments), worker.watchdog)

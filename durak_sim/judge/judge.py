@@ -9,18 +9,20 @@ estimated from the finishing orders of other rounds.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from durak_sim.game.notation import Move
 from durak_sim.guesses.guessing import guesses_at
-from durak_sim.judge.candidates import candidates
+from durak_sim.judge.candidates import candidates, would_surely_play
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.endings import Worth, has_two_sides, is_open, worth_of
+from durak_sim.judge.follow_ups import FollowUp, situation_of
 from durak_sim.judge.sampling import Comparison, Sampler
 from durak_sim.judge.scores import Scores
 from durak_sim.judge.shortlist import Shortlist, search
-from durak_sim.judge.verdicts import NO_GAIN, Verdict
+from durak_sim.judge.verdicts import NO_GAIN, Verdict, is_mistake
 from durak_sim.native.structs import Integers
 from durak_sim.players.entrant import Entrant
 from durak_sim.scheduler.requests import Ask
@@ -28,6 +30,12 @@ from durak_sim.stats.estimates import ALPHA, Estimate
 from durak_sim.stats.totals import Totals
 
 GLANCE_SHARE = 0.06  # the samples of a glance, as a share of those of a value
+
+Choice = tuple[str, Move | None]  # the key of a decision, and the move that was played
+
+
+def _choice_of(decision: Decision) -> Choice:
+    return decision.key, decision.played
 
 
 class Valuation(NamedTuple):
@@ -76,6 +84,7 @@ class Judge:
         self._policy = policy
         self._worths: dict[str, dict[Move, Worth]] = {}  # by the key of the decision; empty unless it is solved
         self._too_long: set[str] = set()
+        self._followed_up: dict[Choice, Decision] = {}  # the decisions whose verdicts rest on follow-ups
 
     def orders_for(self, decision: Decision) -> Integers:
         return self._sampler.orders_for(decision)
@@ -109,6 +118,7 @@ class Judge:
         """The value of every move, for each decision."""
         self._solve(decisions)
         unsolved = [decision for decision in decisions if not self.solved(decision)]
+        unsolved = [self._followed_up.get(_choice_of(decision), decision) for decision in unsolved]
         played_in_turn = iter(self._sampler.value_every_move(unsolved))
         valuations = []
         for decision in decisions:
@@ -148,20 +158,55 @@ class Judge:
                 gains.append([NO_GAIN])
         return gains
 
+    def _search(self, decisions: Sequence[Decision], watched: Sequence[Sequence[Move]]) -> list[Judgement]:
+        """The judgement of each decision by playouts."""
+        shortlists = []
+        for decision, its_watched in zip(decisions, watched, strict=True):
+            shortlists.append(Shortlist(decision, candidates(decision, self._policy), its_watched))
+        search(self._sampler, shortlists)
+        return [Judgement(shortlist.verdict(), shortlist.gains_of_watched) for shortlist in shortlists]
+
+    def _follow_ups(self, decision: Decision, verdicts: Mapping[Choice, Verdict]) -> tuple[FollowUp, ...]:
+        """The player's own next moves, up to the next mistake, which is put right. The policy's own are left out."""
+        follow_ups = []
+        later = decision.next_choice
+        while later and (verdict := verdicts.get(_choice_of(later))):
+            was_wrong = is_mistake(verdict.cost)
+            move = later.moves[verdict.better if was_wrong else 0]
+            if not would_surely_play(self._policy, later, move):
+                follow_ups.append((situation_of(later.game.array), move))
+            later = None if was_wrong else later.next_choice
+        return tuple(follow_ups)
+
+    def _look_again_at_mistakes(
+        self, decisions: Sequence[Decision], watched: Sequence[Sequence[Move]], judgements: list[Judgement]
+    ) -> None:
+        """Judges each unsolved mistake again with its follow-ups, and takes that judgement if it is milder."""
+        verdicts = {_choice_of(decisions[place]): judgement.verdict for place, judgement in enumerate(judgements)}
+        followed_up = {}
+        for place, decision in enumerate(decisions):
+            verdict = judgements[place].verdict
+            if is_mistake(verdict.cost) and not verdict.exact and (follow_ups := self._follow_ups(decision, verdicts)):
+                followed_up[place] = replace(decision, follow_ups=follow_ups)
+        again = self._search(list(followed_up.values()), [watched[place] for place in followed_up])
+        for place, judgement in zip(followed_up, again, strict=True):
+            if judgement.verdict.cost.mean < judgements[place].verdict.cost.mean:
+                judgements[place] = judgement
+                self._followed_up[_choice_of(decisions[place])] = followed_up[place]
+
     def judgements(self, decisions: Sequence[Decision], watched: Sequence[Sequence[Move]]) -> list[Judgement]:
         """The verdict on the move that was played in each decision, and the gains of some `watched` moves there."""
         self._solve(decisions)
-        shortlists = {}
-        for place, decision in enumerate(decisions):
-            if not self.solved(decision):
-                shortlists[place] = Shortlist(decision, candidates(decision, self._policy), watched[place])
-        search(self._sampler, list(shortlists.values()))
+        unsolved = [place for place, decision in enumerate(decisions) if not self.solved(decision)]
+        searched = self._search([decisions[place] for place in unsolved], [watched[place] for place in unsolved])
+        searched_in_turn = iter(searched)
         judgements = []
-        for place, decision in enumerate(decisions):
+        for decision, its_watched in zip(decisions, watched, strict=True):
             if worths := self.solved(decision):
-                judgements.append(_solved_judgement(decision, worths, watched[place]))
+                judgements.append(_solved_judgement(decision, worths, its_watched))
             else:
-                judgements.append(Judgement(shortlists[place].verdict(), shortlists[place].gains_of_watched))
+                judgements.append(next(searched_in_turn))
+        self._look_again_at_mistakes(decisions, watched, judgements)
         return judgements
 
     def verdicts(self, decisions: Sequence[Decision]) -> list[Verdict]:

@@ -18,6 +18,7 @@ from durak_sim.game.scoring import score_of
 from durak_sim.game.state import OVER, GameState, game_in
 from durak_sim.guesses.guessing import WEIGHINGS, lay_guess
 from durak_sim.judge.answers import ask_policy, course_after
+from durak_sim.judge.follow_ups import NO_FOLLOW_UP, follow_up_in
 from durak_sim.judge.rest_of_match import PARTS, chance_after_playout, rounded_quotient
 from durak_sim.lookahead.worlds import copy_into
 from durak_sim.native.intrinsics import keep_alive, mix, pointer, watch
@@ -53,13 +54,23 @@ class Deals(NamedTuple):
 
 
 @inline
-def _play_out(game: GameState, job: EngineJob, seatings: Integers, move: Move, course: int, answers: Integers) -> int:
+def _play_out(
+    game: GameState,
+    job: EngineJob,
+    seatings: Integers,
+    move: Move,
+    course: int,
+    answers: Integers,
+    follow_ups: Integers,
+) -> int:
     """Makes the move, and has the policy finish the round. It returns the course then, or FAILED at a fault."""
     while True:
         course = course_after(course, game.seat, move)
         if apply(game, move) == OVER:
             return course
-        move = ask_policy(game, seating_in(seatings, 0), course, answers)
+        move = follow_up_in(game, follow_ups)
+        if move == NO_FOLLOW_UP:
+            move = ask_policy(game, seating_in(seatings, 0), course, answers)
         if not is_legal(game, game.phase, move):
             return fail(job, move)
 
@@ -93,6 +104,7 @@ def play_moves(
     deals: Deals,
     first_course: int,
     answers: Integers,
+    follow_ups: Integers,
     orders: Integers,
     memo: Integers,
     tallies_parts: bool,
@@ -102,7 +114,7 @@ def play_moves(
     """Plays each move out on each of the deals, as `play_deals` plays each seating on each deal.
 
     `game_array` holds the position. If there are finishing `orders`, a move is scored by the match, not the round.
-    `answers.py` explains the course and the answers.
+    `answers.py` explains the course and the answers, and `follow_ups.py` the follow-ups.
     """
     position = game_array.copy()
     guessed = game_array.copy()
@@ -124,7 +136,7 @@ def play_moves(
                 copy_into(game_array, guessed)
                 game.noise = mix(game.noise, probe)
                 course_before = course
-                course = _play_out(game, job, seatings, move, first_course, answers)
+                course = _play_out(game, job, seatings, move, first_course, answers, follow_ups)
                 if course == FAILED:
                     return FAILED
                 row[BY_CHANCE] += probe > 0 and course != course_before
@@ -153,4 +165,4 @@ def warm_up_playouts() -> None:
     no_rows = np.zeros((0, 1), np.int64)
     none = np.zeros(0, np.int64)
     no_deals = Deals(no_rows, none, none, no_rows, none, 0)
-    play_moves(zeros, zeros, no_rows, zeros, 0, no_deals, 0, zeros, zeros, zeros, False, zeros, zeros)
+    play_moves(zeros, zeros, no_rows, zeros, 0, no_deals, 0, zeros, no_rows, zeros, zeros, False, zeros, zeros)

@@ -132,6 +132,7 @@ class Sampler:
             move_seconds=self._move_seconds,
             position=decision.game.array,
             moves=tuple(comparison.moves),
+            follow_ups=decision.follow_ups,
             orders=self.orders_for(decision),
             # Beside the luck of a few samples, the error of the orders is too small to be worth its tallies.
             tallies_parts=bool(decision.game.in_match) and stream == VALUE_STREAM,

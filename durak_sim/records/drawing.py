@@ -29,7 +29,9 @@ def _status_line(frame: Frame) -> str:
     trump = frame["trump"]
     if trump.startswith("?"):  # only its suit is known
         trump = face(trump).removeprefix("?")
-    line = f"Bout {frame['bout']}. Trump: {trump}. Stock: {frame['stock']}."
+    line = f"Trump: {trump}. Stock: {frame['stock']}."
+    if frame["bout"]:
+        line = f"Bout {frame['bout']}. {line}"
     if frame["points"]:
         score = score_in_words(frame["points"], frame["teams"], frame["seat"])
         line += f" Penalty points: {score}."

@@ -40,7 +40,7 @@ def assume_hand_sizes(game: GameState, rules: Rules, cards: TypedCards, guessing
     1. Everyone began the bout with a full hand.
     2. In a game of two with the stock and the discards given, the opponent holds all the other cards.
     3. If the stock is gone and the sizes do not add up to the deck, another seat that has known cards holds just
-       those. This is noted as an assumption, and is not done if guessing is free.
+       those. This is not done if guessing is free. Each size that is then assumed is noted.
     """
     sizes = _sizes_after_full_hands(game, rules, cards)
     out_of_hands = len(cards.table.cards) + len(cards.discards)
@@ -52,8 +52,12 @@ def assume_hand_sizes(game: GameState, rules: Rules, cards: TypedCards, guessing
     adds_up = sum(sizes) + out_of_hands == rules.deck
     if guessing.is_free or adds_up or not _is_stock_gone(game, cards):
         return sizes
-    for seat, known in sorted(cards.known.items()):
-        if seat != cards.seat and 0 < len(known) < sizes[seat]:
+    for seat in range(rules.players):
+        known = cards.known.get(seat, ())
+        if seat != cards.seat and not known:
+            held = plural(sizes[seat], "card")
+            guessing.notes.append(f"Seat {seat} is taken to hold {held}. If it does not, give --counts.")
+        elif seat != cards.seat and len(known) < sizes[seat]:
             sizes[seat] = len(known)
             guessing.notes.append(
                 f"Seat {seat} is taken to hold just the cards of --known. If it has more, give --counts."
@@ -151,7 +155,10 @@ def _give_out_trump_card(game: GameState, gaps: list[int], guessing: Guessing) -
     """Puts the trump card into the first hand that has a gap, and makes that gap smaller."""
     seats = [seat for seat, gap in enumerate(gaps) if gap]
     if len(seats) > 1 and not guessing.is_free:
-        raise InputError(f"everyone saw who drew {show(game.trump_card)}. Say so with known or discards.")
+        card = show(game.trump_card)
+        raise InputError(
+            f"everyone saw who got the face-up {card}. Say who holds it with known, as in {seats[-1]}={card}."
+        )
     holder = seats[0]
     game.hands[holder] |= game.trump_card
     gaps[holder] -= 1

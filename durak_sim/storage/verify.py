@@ -49,10 +49,9 @@ class Verdict:
 
     def __str__(self) -> str:
         answer = "Verified" if self else "NOT verified"
-        work = (
-            f"checked {self.files:,} files, and replayed {self.replayed:,} of {self.blocks:,} blocks "
-            f"({self.games_replayed:,} of {self.games:,} games)"
-        )
+        work = f"checked {self.files:,} files, and replayed {self.replayed:,} of {self.blocks:,} blocks"
+        if self.games:  # they are counted only where the players could be loaded
+            work += f" ({self.games_replayed:,} of {self.games:,} games)"
         return "\n".join([*self.notes, *self.faults, f"{answer}: {work}."])
 
 

@@ -8,9 +8,11 @@ from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path
 from durak_sim.common.values import items
+from durak_sim.common.wording import joined
 from durak_sim.game.cardsets import whole_rank
 from durak_sim.game.history import cards_in
 from durak_sim.game.match import put_in_match
+from durak_sim.game.seats import among
 from durak_sim.game.state import OVER, GameState
 from durak_sim.guesses.clues import NOBODY, read_the_play
 from durak_sim.guesses.guessing import guesses_at
@@ -97,6 +99,12 @@ def typed_position(options: AnalyzeOptions, rules: Rules) -> tuple[GameState, li
     if options.unit == "match" or gives_a_score:
         points = options.points if options.points else (0,) * rules.players
         put_in_match(game, rules, points, round_at(rules, points, options.round))
+    seats_out = [str(seat) for seat in range(rules.players) if not among(game.playing, seat)]
+    if game.in_match and len(seats_out) > 1:
+        assumptions.append(
+            f"Seats {joined(seats_out)} are taken to have gone out in that order, which sets their penalty points. "
+            "For another order, write the round down as a transcript."
+        )
     if rules.transfer and count(game.table & whole_rank(cards_in(game, 0))) > 1:
         game.forgotten = 1  # the attack may have been passed on, so its history may lack who led
     first_attacker = read_the_play(game).first_attacker

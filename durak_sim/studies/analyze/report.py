@@ -55,6 +55,10 @@ def _notes_on_method(study: JudgedStudy, *, is_whole_game: bool) -> list[str]:
         notes = ["The round is solved: everyone can count every card, and both sides play their best."]
     elif study.is_superseded:
         notes = [f"An estimate is the score if {policy} plays every hand on, with the hidden cards dealt evenly."]
+    elif study.found.get("possible_deals") == 1:
+        notes = [f"A score is what a move comes to if {policy} plays every hand from there on. {NOT_IN_THE_MARGINS}"]
+        if not study.found["too_long_to_solve"]:
+            notes.append("It is not solved, since that needs just two sides, and that everyone can count every card.")
     else:
         notes = [
             f"A score is what a move comes to if {policy} plays every hand from there on, with the hidden cards "
@@ -95,6 +99,8 @@ def _position(options: AnalyzeOptions, decision: Decision, title: str, text: str
     if parse_suit(options.trump) is not None:  # only the suit was typed, so the rank is not shown
         suit = frame["trump"][1]
         frame["trump"] = f"?{suit}"
+    if not options.line:
+        frame["bout"] = None  # a typed position does not say
     game_on_page = 0 if options.line else None  # an index into the page's games; a typed position has no game
     return Position(title, text, frame, game_on_page, _step_of(decision))
 
@@ -212,7 +218,9 @@ def _finding_for_game(study: JudgedStudy, seat: int, mistakes: Sequence[Json]) -
 def _table_of_mistakes(mistakes: Sequence[Json], frame: pd.DataFrame) -> Table:
     cells = [[_name_of(mistake), interval(mistake["cost"], PP)] for mistake in mistakes[:MOST_MISTAKES]]
     shown = (["mistake", "cost"], cells)
-    return Table("mistakes", "The costliest mistakes, in pp", frame.head(MOST_MISTAKES), shown=shown)
+    return Table(
+        "mistakes", "The costliest mistakes, in pp", frame.head(MOST_MISTAKES), in_terminal=bool(mistakes), shown=shown
+    )
 
 
 def _chart_of_mistakes(mistakes: Sequence[Json], title: str) -> Chart:
