@@ -170,7 +170,8 @@ class Judge:
         """The player's own next moves, up to the next mistake, which is put right. The policy's own are left out."""
         follow_ups = []
         later = decision.next_choice
-        while later and (verdict := verdicts.get(_choice_of(later))):
+        while later and _choice_of(later) in verdicts:
+            verdict = verdicts[_choice_of(later)]
             was_wrong = is_mistake(verdict.cost)
             move = later.moves[verdict.better if was_wrong else 0]
             if not would_surely_play(self._policy, later, move):
@@ -186,7 +187,9 @@ class Judge:
         followed_up = {}
         for place, decision in enumerate(decisions):
             verdict = judgements[place].verdict
-            if is_mistake(verdict.cost) and not verdict.exact and (follow_ups := self._follow_ups(decision, verdicts)):
+            if verdict.exact or not is_mistake(verdict.cost):
+                continue
+            if follow_ups := self._follow_ups(decision, verdicts):
                 followed_up[place] = replace(decision, follow_ups=follow_ups)
         again = self._search(list(followed_up.values()), [watched[place] for place in followed_up])
         for place, judgement in zip(followed_up, again, strict=True):

@@ -209,7 +209,7 @@ def test_one_who_took_has_no_card_that_would_have_beaten():
     found = durak_sim.analyze(write("took.txt", text), policy="lowest", samples=20).to_dict()
     chances = {row["card"]: row["seats"] for row in found["holders"]}
     assert all(0 < chances[card][1] < 0.6 * chances["8C"][1] for card in ("TC", "JC", "QC", "KC", "AC"))
-    assert [sum(seats) for seats in chances.values()] == pytest.approx([1] * len(chances), abs=1e-3)
+    assert all(sum(row["seats"]) + row["stock"] == pytest.approx(1, abs=1e-3) for row in found["holders"])
     assert any(
         re.match(r"In bout 1 seat 1 took 9C, so it probably has no \w\w \(\d\d%\)", text) for text in found["shown"]
     )

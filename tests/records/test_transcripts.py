@@ -178,7 +178,7 @@ def test_a_position_needs_only_what_a_player_remembers():
     sampled = cli(f"{line} --counts 2,1").json
     assert (sampled["exact"], "less sure" in sampled["assumptions"][0]) == (False, True)
     # Only one of the 9 trumps, among the 34 other cards, beats the ace.
-    assert sampled["moves"][0]["score"]["low"] < 25 / 34 < sampled["moves"][0]["score"]["high"]
+    assert list(sampled["moves"][0]["score"].values()) == pytest.approx([25 / 34] * 3)
     refused(f"{line} --stock 3", "lies face up")
     refused("analyze --hand Кт --trump 6H", "king or the ace")
     refused("analyze --rules duel --hand '8S 9D' --trump 6H --table '7S 7D'", "--set lead=set")
