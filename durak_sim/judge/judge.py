@@ -11,6 +11,7 @@ estimated from the finishing orders of other rounds.
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 from durak_sim.game.notation import Move
@@ -30,6 +31,8 @@ from durak_sim.stats.estimates import ALPHA, Estimate
 from durak_sim.stats.totals import Totals
 
 GLANCE_SHARE = 0.06  # the samples of a glance, as a share of those of a value
+FOLLOW_UP_SHARE = 0.15  # those that show whether follow-ups help a move
+LEAST_HELP = 0.01  # of follow-ups to a move's score, for a mistake to be judged again
 
 Choice = tuple[str, Move | None]  # the key of a decision, and the move that was played
 
@@ -179,6 +182,16 @@ class Judge:
             later = None if was_wrong else later.next_choice
         return tuple(follow_ups)
 
+    def _follow_ups_help(self, decisions: Sequence[Decision]) -> list[bool]:
+        """Whether each played move scores more with its follow-ups than without, on the same few samples."""
+        comparisons = []
+        for decision in decisions:
+            comparisons.append(Comparison(replace(decision, follow_ups=()), decision.moves[:1]))
+            comparisons.append(Comparison(decision, decision.moves[:1]))
+        glances = self._sampler.glance(comparisons, self._sampler.part_of_the_samples(FOLLOW_UP_SHARE))
+        means = [glance.score(glance.first).mean for glance in glances]
+        return [with_them - without >= LEAST_HELP for without, with_them in zip(means[::2], means[1::2], strict=True)]
+
     def _look_again_at_mistakes(
         self, decisions: Sequence[Decision], watched: Sequence[Sequence[Move]], judgements: list[Judgement]
     ) -> None:
@@ -191,6 +204,8 @@ class Judge:
                 continue
             if follow_ups := self._follow_ups(decision, verdicts):
                 followed_up[place] = replace(decision, follow_ups=follow_ups)
+        helped = compress(followed_up, self._follow_ups_help(list(followed_up.values())))
+        followed_up = {place: followed_up[place] for place in helped}
         again = self._search(list(followed_up.values()), [watched[place] for place in followed_up])
         for place, judgement in zip(followed_up, again, strict=True):
             if judgement.verdict.cost.mean < judgements[place].verdict.cost.mean:
