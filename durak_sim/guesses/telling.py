@@ -107,7 +107,7 @@ class _Teller:
                 sentences += f" {place} {verb} {self._listed(there, holder)}."
         return sentences
 
-    def of_the_first_lead(self) -> Iterator[_Told]:
+    def of_the_first_lead(self, speaks_to_the_player: bool) -> Iterator[_Told]:
         evidence = self.guesses.evidence
         first = evidence.first_attacker
         shifts = {}
@@ -120,13 +120,15 @@ class _Teller:
             return
         interest, cards = self._most_telling(shifts)
         own_trumps = int(evidence.dealt[first]) & self.game.trumps
+        is_you = speaks_to_the_player and first == self.game.seat
+        who, it, its = ("You", "you", "your") if is_you else (f"Seat {first}", "it", "its")
         if first != self.game.seat:
             meaning = "it was dealt the lowest trump"
         elif own_trumps:
-            meaning = f"nobody was dealt a lower trump than its {show(lowest_card(own_trumps))}"
+            meaning = f"nobody was dealt a lower trump than {its} {show(lowest_card(own_trumps))}"
         else:
-            meaning = "nobody was dealt a trump, since it had none"
-        yield _Told(interest, sum(cards), f"Seat {first} led first, so {meaning}.")
+            meaning = f"nobody was dealt a trump, since {it} had none"
+        yield _Told(interest, sum(cards), f"{who} led first, so {meaning}.")
 
     def _strengths(self, seat: int) -> Floats:
         """By card and clue of a seat, how much the clue speaks against that card's being in its hand now.
@@ -176,10 +178,10 @@ class _Teller:
             yield _Told(interest / 2, sum(cards), text, adds_where=False)
 
 
-def what_the_play_shows(game: GameState) -> list[str]:
+def what_the_play_shows(game: GameState, *, speaks_to_the_player: bool = False) -> list[str]:
     """A few texts on who probably holds the cards that matter, each with the move that gave it away."""
     teller = _Teller(game, guesses_at(game))
-    candidates = list(teller.of_the_first_lead())
+    candidates = list(teller.of_the_first_lead(speaks_to_the_player))
     for seat in range(game.rules.players):
         candidates += teller.of_a_seat(seat)
     texts: list[str] = []

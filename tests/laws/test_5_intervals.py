@@ -14,6 +14,7 @@ pytestmark = pytest.mark.usefixtures("one_host", "bots_repeat")
 
 # Whatever an estimate's key does not name here is a share.
 DIFFERENCES = {"difference", "differences", "gain", "worth", "alone", "gap", "cost", "early", "middle", "endgame"}
+DIFFERENCES |= {"lead"}
 UNBOUNDED = {"elo": (-math.inf, math.inf), "when_share": (-math.inf, math.inf), "bouts": (1, math.inf)}
 COUNTS_OF_CARDS = {"cards_per_take", "picked_up", "late_trumps"}
 

@@ -114,7 +114,7 @@ def test_from_a_mistake_to_trying_it_again_by_mouse(browser, coached, games, wid
         replies.append(page.all(".reply")[0].text)
     assert all("you played" in reply and "best move" in reply for reply in replies)
     (best,) = (reply for reply in replies if "it is the best move" in reply)
-    assert f"{100 * mistakes[2]['cost']['mean']:.1f} percentage points better than" in best
+    assert f"{100 * mistakes[2]['cost']['mean']:.1f} percentage points better (" in best
     page.control("Show the answer").click()
     assert page.place == places[2]
 

@@ -43,7 +43,7 @@ def test_its_mistakes_are_those_of_a_long_analysis():
     assert found["error_rate"]["mean"] > found["scale"][-1]["error_rate"]["mean"]
     assert sum(kind["times"] for kind in found["kinds"]) == len(found["mistakes"]) > 2
     for mistake in found["mistakes"][:3]:
-        moves = cli(f"analyze game.jsonl --step {mistake['step']} --policy master --samples 1500 --json").json["moves"]
+        moves = cli(f"analyze game.jsonl --step {mistake['step']} --seed 1 --samples 1500 --json").json["moves"]
         scores = {row["move"]: row["score"]["mean"] for row in moves}
         gain = scores[mistake["better"]] - scores[mistake["played"]]
         assert mistake["cost"]["low"] - 0.03 < gain < mistake["cost"]["high"] + 0.03

@@ -129,7 +129,7 @@ class Coach(JudgedStudy):
                 better = decision.moves[verdict.better]
                 orders = self._judge.orders_for(decision) if verdict.exact else None
                 continuations[key] = continuation(decision, better, self.policy, orders)
-                shown[key] = what_the_play_shows(decision.game)
+                shown[key] = what_the_play_shows(decision.game, speaks_to_the_player=True)
 
     def so_far(self, ledgers: Ledgers) -> None:
         """An unfinished study has no result, since a verdict needs all of its samples."""

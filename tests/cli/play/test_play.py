@@ -150,6 +150,7 @@ def games_on(page):
 
 @pytest.mark.slow
 def test_the_page_links_to_the_finished_game_and_its_command_runs_beside_it(typing, monkeypatch):
+    monkeypatch.setattr(own_games, "SAMPLES", 1200)  # this game's mistakes are small
     line = "play champion --seed 3 --out kept"
     typing("1\n1\nquit\n")
     cli(line)
