@@ -85,14 +85,20 @@ def rounded_quotient(dividend: int, divisor: int) -> int:
     return (2 * dividend + divisor) // (2 * divisor)
 
 
+@inline
+def _chance_over(
+    game: GameState, spare: GameState, orders: Integers, part: int, seat: int, first_try: int, tries: int
+) -> int:
+    total = 0
+    for number in range(first_try, first_try + tries):
+        total += _try(game, spare, orders, part, seat, number)
+    return rounded_quotient(total * GRAIN, tries)
+
+
 @outlined
 def chance_by_part(game: GameState, spare: GameState, orders: Integers, part: int, seat: int) -> int:
     """The seat's chance after a finished round, from one try for every order of a part and every lead."""
-    tries = PART_SIZE * game.rules.players
-    total = 0
-    for number in range(tries):
-        total += _try(game, spare, orders, part, seat, number)
-    return rounded_quotient(total * GRAIN, tries)
+    return _chance_over(game, spare, orders, part, seat, 0, PART_SIZE * game.rules.players)
 
 
 @inline
@@ -113,10 +119,7 @@ def chance_after_playout(
     """
     if game.rules.players > MOST_PLAYERS_FOR_MEMO:
         first_try = mix(key, part) >> 2
-        total = 0
-        for number in range(first_try, first_try + tries):
-            total += _try(game, spare, orders, part, seat, number)
-        return rounded_quotient(total * GRAIN, tries)
+        return _chance_over(game, spare, orders, part, seat, first_try, tries)
     place = _place_in_memo(game, part)
     if not memo[place]:
         memo[place] = chance_by_part(game, spare, orders, part, seat) + 1

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from durak_sim.game.notation import Move
 from durak_sim.guesses.guessing import WEIGHINGS
 from durak_sim.judge.rest_of_match import PARTS
-from durak_sim.stats.estimates import ALPHA, Estimate, Moments, estimate, quantile
+from durak_sim.stats.estimates import ALPHA, Estimate, Moments, estimate, quantile, sum_of
 from durak_sim.stats.totals import Totals
 
 Parts = Sequence[Fraction]  # a mean by each part of the finishing orders. There are none outside a match
@@ -40,9 +40,7 @@ def less(first: Parts, second: Parts) -> Parts:
 def with_error_of_orders(plain: Estimate, parts: Parts, least: float, alpha: float = ALPHA) -> Estimate:
     """Widens an interval by the error of the finishing orders, which is independent. It lies from `least` to 1."""
     margin = _margin(_moments_of(parts), alpha) if parts else 0
-    below = math.hypot(plain.mean - plain.low, margin)
-    above = math.hypot(plain.high - plain.mean, margin)
-    return estimate(plain.mean, plain.mean - below, plain.mean + above).within(least, 1)
+    return sum_of(plain, Estimate(0, -margin, margin)).within(least, 1)
 
 
 def _of_weighings(means: Sequence[Fraction], alpha: float = ALPHA) -> Estimate:

@@ -205,6 +205,14 @@ def _variance_between_games(games: Sequence[Sequence[float]], mean: float) -> fl
     return squared_residuals / count**2 * clusters / (clusters - 1)
 
 
+def _variance_of_mean(games: Sequence[Sequence[float]], mean: float) -> float:
+    """For at least two decisions, the larger of the variances between the decisions and between the games."""
+    numbers = [number for game in games for number in game]
+    count = len(numbers)
+    squared_deviations = math.fsum((number - mean) ** 2 for number in numbers)
+    return max(squared_deviations / (count - 1) / count, _variance_between_games(games, mean))
+
+
 def mean_of_losses(games: Sequence[Sequence[float]]) -> Estimate:
     """The mean loss of a decision, from the losses in each game. Most are near 0, and a few are large.
 
@@ -217,9 +225,7 @@ def mean_of_losses(games: Sequence[Sequence[float]]) -> Estimate:
     if count < 2:
         return estimate(max(total, 0), 0, 1)
     plain_mean = total / count
-    squared_deviations = math.fsum((loss - plain_mean) ** 2 for loss in losses)
-    variance_between_decisions = squared_deviations / (count - 1) / count
-    variance = max(variance_between_decisions, _variance_between_games(games, plain_mean))
+    variance = _variance_of_mean(games, plain_mean)
 
     mean = max(plain_mean, 0)
     if variance:
@@ -242,9 +248,7 @@ def mean_of_gains(games: Sequence[Sequence[float]]) -> Estimate:
     nonzero_gains = sum(gain != 0 for gain in gains)
     if nonzero_gains < 2:
         return estimate(mean, -1, 1)
-    variance_between_decisions = math.fsum((gain - mean) ** 2 for gain in gains) / (count - 1) / count
-    variance = max(variance_between_decisions, _variance_between_games(games, mean))
-    margin = quantile(nonzero_gains - 1) * math.sqrt(variance)
+    margin = quantile(nonzero_gains - 1) * math.sqrt(_variance_of_mean(games, mean))
     return estimate(mean, mean - margin, mean + margin).within(-1, 1)
 
 
