@@ -272,7 +272,7 @@ def review(
 
     >>> result = review("thrifty", by="champion", rules="duel", games=2000)
     >>> print(result.finding)
-    thrifty is ... percentage points behind champion in single rounds, and ... once the stock is empty.
+    thrifty does worse than champion in single rounds: ... arise once the stock is empty.
     """
     return _study("review", locals())
 

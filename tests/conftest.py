@@ -111,6 +111,11 @@ class Outcome(NamedTuple):
     err: str
 
     @property
+    def words(self):
+        """The output without its line breaks."""
+        return " ".join(self.out.split())
+
+    @property
     def json(self):
         return json.loads(self.out)
 
@@ -232,8 +237,13 @@ def undrawn(monkeypatch, request):
     A test that also starts a process draws as usual, since it compares the two.
     """
 
+    from durak_sim.report.figures.drawing import Picture
+
+    def description_of(chart):
+        return repr([chart.title, chart.subtitle, chart.data, chart.caption]).encode()
+
     def described(pages):
-        return [{chart.name: repr(chart).encode() for chart in page.charts} for page in pages]
+        return [{chart.name: Picture(description_of(chart), 1, 1) for chart in page.charts} for page in pages]
 
     if "started" not in request.fixturenames and "process(" not in inspect.getsource(request.function):
         monkeypatch.setattr(export, "pictures", described)

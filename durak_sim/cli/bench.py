@@ -24,7 +24,7 @@ from durak_sim.common.files import user_path
 from durak_sim.common.json_data import as_json
 from durak_sim.common.values import named_choice, named_whole, real
 from durak_sim.report import terminal
-from durak_sim.report.page import Page, Table
+from durak_sim.report.page import Note, Page, Table
 from durak_sim.report.text import NUMBER, WHOLE
 from durak_sim.scheduler.builds import SLOWEST_GAME, TRIAL_GAMES
 from durak_sim.scheduler.coordinator import Coordinator
@@ -210,7 +210,7 @@ def show(rows: Sequence[dict[str, Any]], json: bool) -> None:
         "ratio": "Ratio is one thread over the baseline.",
         "gain_ratio": "Gain ratio is the gain over that of as many baselines.",
     }
-    notes = [text for name, text in meanings.items() if name in frame]
+    notes = [Note(text) for name, text in meanings.items() if name in frame]
     table = Table("bench", "Medians", frame, {name: style for name, style in COLUMNS.items() if name in frame})
     finding = "Games a second of each strategy against itself, with all the tallies. A game is a round or a match."
-    terminal.write([Page("Speed", finding, "", [table], [], notes)], sys.stdout)
+    terminal.write_whole([Page("Speed", finding, parts=[table, *notes])], sys.stdout)

@@ -81,6 +81,7 @@ def experiment(
     cluster: f.Cluster = None,
     out: Annotated[Text, option("DIR", "The run folder. Default: runs/NAME, after the file.")] = None,
     overwrite: f.Overwrite = False,
+    full: f.Full = False,
     json: f.Json = False,
 ) -> None:
     """Run a file of studies into one folder with one report."""
@@ -116,11 +117,11 @@ def verify(
 
 
 @app.command()
-def report(folder: f.Folder, json: f.Json = False) -> None:
+def report(folder: f.Folder, full: f.Full = False, json: f.Json = False) -> None:
     """Draw a run folder's report again, or show an unfinished run so far."""
     from durak_sim.cli.studies import redraw
 
-    redraw(folder, json)
+    redraw(folder, {"full": full, "json": json})
 
 
 @app.command()

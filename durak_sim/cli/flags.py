@@ -30,6 +30,7 @@ Cluster = Annotated[Text, option("local|ADDRESS", "Play on a Dask cluster.")]
 Out = Annotated[Text, option("DIR", "Keep the results and a report here, or carry on a run that is there.")]
 Overwrite = Annotated[bool, switch("--overwrite", "Replace other results that are in the way.")]
 Json = Annotated[bool, switch("--json", "Print one JSON object instead of tables.")]
+Full = Annotated[bool, switch("--full", "Print every table, and not just the answer.")]
 GameNumber = Annotated[Text, option("N", "Show just this game, counting from 1, without playing the others.")]
 
 
@@ -57,7 +58,8 @@ def signature_of(options: type[Options]) -> Signature:
         annotations[name] = flag_of(options, name)
     if issubclass(options, LineUpOptions):
         annotations["game"] = GameNumber
-    annotations |= {"threads": Threads, "cluster": Cluster, "out": Out, "overwrite": Overwrite, "json": Json}
+    annotations |= {"threads": Threads, "cluster": Cluster, "out": Out, "overwrite": Overwrite}
+    annotations |= {"full": Full, "json": Json}
 
     parameters = []
     for name, annotation in annotations.items():

@@ -144,7 +144,7 @@ def list_words(as_json: bool) -> None:
     console = console_for(sys.stdout)
     for about in ("the position", "a card"):
         cells = [[row["name"], row["opposite"], row["sentence"]] for row in rows if row["about"] == about]
-        console.print(grid([f"about {about}", "opposite", "meaning"], cells, numeric=False), "")
+        console.print(grid([f"about {about}", "opposite", "meaning"], cells), "")
     console.print(THEY)
     console.print("Compare a word that has an N with a number or a rank: stock > 2, rank >= Q.")
 
@@ -168,6 +168,6 @@ def list_rules(source: str | None, changes: list[str], as_json: bool) -> None:
         ]
         for option, field in Rules.model_fields.items()
     ]
-    console_for(sys.stdout).print(grid(["option", *columns, "values", "meaning"], rows, numeric=False))
+    console_for(sys.stdout).print(grid(["option", *columns, "values", "meaning"], rows))
     print("\nChoose a preset with --rules duel, and change an option with --set deck=24.")
     print(f"Other names: {'; '.join(f'{alias} is {preset}' for alias, preset in ALIASES.items())}.")

@@ -1,15 +1,19 @@
 """`replay`: showing and checking records."""
 
 import sys
+from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from durak_sim.common.background import interruptibly
 from durak_sim.common.errors import DurakError, InputError
+from durak_sim.common.files import user_path
 from durak_sim.common.values import MAX_COUNT, named_whole
 from durak_sim.common.wording import label, plural, printable
+from durak_sim.records.matches import follows
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import AgainstTheRules, checked_end, warm_up
 from durak_sim.records.sources import nth_game, record_lines, which_game
@@ -18,6 +22,7 @@ from durak_sim.records.tolerance import ENGINE_ORDER, as_the_engine_plays_it, ca
 from durak_sim.report.terminal import say
 
 MOST_FAULTS = 1000  # after which a check stops
+MOST_OTHER_ROUNDS = 40  # of a match that a page has, before its game and after it
 MOST_SLIPS = 10  # that are shown
 
 
@@ -29,6 +34,36 @@ def show_lines(lines: Iterable[str]) -> None:
         record = parse_record(line)
         for text in story(record):
             say(text, map(label, record.strategies))
+
+
+def _are_in_turn(earlier_line: str, later_line: str) -> bool:
+    """Whether these are two sound rounds of one match, one right after the other."""
+    try:
+        earlier = parse_record(earlier_line)
+        later = parse_record(later_line)
+        checked_end(later)
+        return follows(later, earlier, checked_end(earlier))
+    except InputError:
+        return False
+
+
+def _other_rounds(file: str, number: int, line: str) -> tuple[list[str], list[str]]:
+    """The rounds of the same match that stand before and after the file's game with this number and line."""
+    record = parse_record(line)
+    earlier: list[str] = []
+    later: list[str] = []
+    if not record.in_match or not user_path(file).is_file():  # a pipe cannot be read again
+        return earlier, later
+    with suppress(InputError):  # a fault further on leaves the page with fewer rounds
+        lines = (placed.line for placed in record_lines(file))
+        before = deque(islice(lines, number - 1), maxlen=min(record.round - 1, MOST_OTHER_ROUNDS))
+        while before and _are_in_turn(before[-1], earlier[0] if earlier else line):
+            earlier.insert(0, before.pop())
+        for other in islice(lines, 1, 1 + MOST_OTHER_ROUNDS):
+            if not _are_in_turn(later[-1] if later else line, other):
+                break
+            later.append(other)
+    return earlier, later
 
 
 def show_game(file: str, game: str, json: bool, out: str | None, overwrite: bool) -> None:
@@ -51,7 +86,8 @@ def show_game(file: str, game: str, json: bool, out: str | None, overwrite: bool
     if out is not None:
         from durak_sim.report.game_page import game_page, write_page
 
-        page = game_page(f"{Path(file).name}, game {game}", line)
+        earlier, later = _other_rounds(file, wanted, line)
+        page = game_page(f"{Path(file).name}, game {game}", [*earlier, line, *later], opens_on=len(earlier))
         path = write_page(out, page, overwrite)
         print(printable(f"Open {path}"), file=sys.stderr)
 

@@ -6,6 +6,7 @@ Standard output is for the result alone, so whatever a strategy prints is sent t
 import sys
 from contextlib import closing, redirect_stdout
 from dataclasses import asdict
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +29,30 @@ def _tell(news: str) -> None:
     print(printable(news), file=sys.stderr)
 
 
-def _show(result: Result, json: bool) -> None:
+class _Output(Enum):
+    BRIEF = auto()
+    FULL = auto()
+    JSON = auto()
+
+
+def _take_output(flags: dict[str, Any]) -> _Output:
+    """Takes the flags that say what to print out of `flags`."""
+    json = flags.pop("json", False)
+    full = flags.pop("full", False)
+    if json and full:
+        raise InputError("--json prints all the figures, so it has no use for --full. Leave one out.")
     if json:
+        return _Output.JSON
+    return _Output.FULL if full else _Output.BRIEF
+
+
+def _show(result: Result, output: _Output) -> None:
+    if output == _Output.JSON:
         sys.stdout.write(as_json(result.to_dict()))
+    elif output == _Output.FULL:
+        terminal.write_whole(result._pages, sys.stdout)
     else:
-        terminal.write(result._pages, sys.stdout)
+        terminal.write_brief(result._pages[0], sys.stdout, "--full", result._where_the_rest_is("--full", "--out DIR"))
 
 
 def _take_settings(flags: dict[str, Any], usual_folder: str = "") -> RunSettings:
@@ -52,7 +72,7 @@ def _take_settings(flags: dict[str, Any], usual_folder: str = "") -> RunSettings
 
 
 def study(options: type[Options], flags: dict[str, Any]) -> None:
-    json = flags.pop("json", False)
+    output = _take_output(flags)
     usual_folder = options.kind if options.needs_folder else ""
     settings = _take_settings(flags, usual_folder)
     if options.of_one_player and "against" in flags and not options.lists_opponents:
@@ -60,37 +80,39 @@ def study(options: type[Options], flags: dict[str, Any]) -> None:
         flags["against"] = listed(flags["against"]) + flags["strategies"][1:]
         flags["strategies"] = flags["strategies"][:1]
     if issubclass(options, LineUpOptions) and "game" in flags:
-        return _one_game(options.kind, flags, settings, json)
+        return _one_game(options.kind, flags, settings, output)
     if settings.out is None and flags.keys() & {"per_game", "per_move"}:
         raise InputError("the rows of single games and moves go into the run folder. Add --out DIR.")
     with redirect_stdout(sys.stderr):
         result = execute(single(options.kind, flags), settings)
-    _show(result, json)
+    _show(result, output)
 
 
 def experiment(flags: dict[str, Any]) -> None:
-    json = flags.pop("json", False)
+    output = _take_output(flags)
     settings = _take_settings(flags, Path(flags["file"]).stem)
     with redirect_stdout(sys.stderr):
         result = execute(read_experiment(**flags), settings)
-    _show(result, json)
+    _show(result, output)
 
 
 def train(flags: dict[str, Any]) -> None:
     from durak_sim.training import folder
 
-    json = flags.pop("json", False)
+    output = _take_output(flags)
     settings = _take_settings(flags)
     with redirect_stdout(sys.stderr):
         result = folder.train(flags, settings)
-    _show(result, json)
+    _show(result, output)
 
 
-def _refuse_flags_beside_game(options: dict[str, Any], settings: RunSettings) -> None:
+def _refuse_flags_beside_game(options: dict[str, Any], settings: RunSettings, output: _Output) -> None:
     if settings.out is not None:
         raise InputError("--game shows one game and makes no run folder. Keep it with --record FILE, not --out.")
     given = options | {"cluster": settings.cluster}
-    for name in ("why", "per_game", "per_move", "cluster"):
+    if output == _Output.FULL:
+        given["full"] = True
+    for name in ("why", "per_game", "per_move", "cluster", "full"):
         if given.get(name) is not None:
             raise InputError(f"--game shows one game, which has no use for --{name.replace('_', '-')}. Leave one out.")
 
@@ -110,19 +132,19 @@ def _study_with_game(kind: str, options: dict[str, Any], number: int, record: st
     return line_up
 
 
-def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, json: bool) -> None:
+def _one_game(kind: str, options: dict[str, Any], settings: RunSettings, output: _Output) -> None:
     """Plays and shows the one game that `--game` names."""
     from durak_sim.cli.replay import show_lines
 
     def show(record_lines: list[str]) -> None:
-        if json:
+        if output == _Output.JSON:
             print(*record_lines, sep="\n")
         else:
             show_lines(record_lines)
 
     number = named_whole("game", options.pop("game"), 1, MAX_COUNT)
     record = options.pop("record", None)
-    _refuse_flags_beside_game(options, settings)
+    _refuse_flags_beside_game(options, settings, output)
     with redirect_stdout(sys.stderr):
         line_up = _study_with_game(kind, options, number, record)
     with closing(settings.coordinator()) as coordinator:
@@ -150,9 +172,10 @@ def check_folder(
     sys.exit(0 if verdict else 1)
 
 
-def redraw(folder: str, json: bool) -> None:
+def redraw(folder: str, flags: dict[str, Any]) -> None:
     from durak_sim.storage.opening import report
 
+    output = _take_output(flags)
     result, news = report(folder)
-    _show(result, json)
+    _show(result, output)
     _tell("\n".join(news))

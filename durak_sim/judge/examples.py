@@ -20,7 +20,8 @@ from durak_sim.judge.sampling import Comparison
 from durak_sim.judge.verdicts import is_mistake
 from durak_sim.records.frames import Exhibit, Frame, frames
 from durak_sim.records.reading import Record, parse_record
-from durak_sim.records.replay import walk
+from durak_sim.records.replay import checked_end, walk
+from durak_sim.records.scoreboard import RoundResult
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.recorder import Recorder
@@ -41,6 +42,7 @@ class Example(NamedTuple):
     record_line: str  # of its round
     decision: Decision
     moves: tuple[Move, Move]  # the worse and the better
+    match: list[RoundResult]  # all the rounds of its match, if it is from one
 
     def to_json(self, worse: str, better: str) -> Json:
         """The example as the JSON has it. `worse` and `better` are the keys for its moves."""
@@ -69,7 +71,8 @@ def exhibits_of(examples: Sequence[tuple[Example, Json]]) -> Json:
     rows = []
     for example, row in examples:
         title = f"{game_in_words(row).capitalize()}, step {row['step']}"
-        exhibit = Exhibit(title, example.record_line, row["seat"], row["step"])
+        match = [list(result) for result in example.match]
+        exhibit = Exhibit(title, example.record_line, row["seat"], row["step"], match=match if match else None)
         games.append(list(exhibit))
         rows.append(row)
     return {"games": games, "examples": rows}
@@ -107,6 +110,7 @@ class _Candidates:
         self._job = job
         self._contrasts = contrasts
         self._game_number = 0  # of the latest round; all rounds of a match are one game
+        self._match: list[RoundResult] = []  # the examples from a match share this list, which grows to its end
 
     @property
     def are_enough(self) -> bool:
@@ -123,11 +127,14 @@ class _Candidates:
         record = parse_record(record_line)
         if record.round <= 1:
             self._game_number += 1
+            self._match = []
+        if record.in_match:
+            self._match.append(RoundResult.of(record, checked_end(record)))
         for step, game, move in _moves_of_first_entrant(self._job, self._game_number, record):
             for topic, worse, better in self._contrasts(game, move):
                 if self._has_room_for(topic):
                     decision = Decision(self._job.rules, game, step)
-                    example = Example(topic, self._game_number, record_line, decision, (worse, better))
+                    example = Example(topic, self._game_number, record_line, decision, (worse, better), self._match)
                     self.by_topic[topic].append(example)
 
 

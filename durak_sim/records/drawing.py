@@ -6,7 +6,7 @@ from durak_sim.common.wording import plural
 from durak_sim.game.notation import face
 from durak_sim.game.seats import team_number
 from durak_sim.records.frames import Frame
-from durak_sim.records.matches import score_in_words
+from durak_sim.records.scoreboard import score_in_words
 
 
 def _seat_by_number(seat: int) -> str:
@@ -34,7 +34,7 @@ def _status_line(frame: Frame) -> str:
         line = f"Bout {frame['bout']}. {line}"
     if frame["points"]:
         score = score_in_words(frame["points"], frame["teams"], frame["seat"])
-        line += f" Penalty points: {score}."
+        line += f" Match: {score}."
     return line
 
 
@@ -42,10 +42,12 @@ def _facts_about(frame: Frame, other: int, you: bool) -> str:
     """What the seat to move knows about the seat `other`."""
     facts = [plural(frame["counts"][other], "card")]
     if role := frame["roles"][other]:
-        facts.append(role)
+        facts.append("takes" if other == frame["taker"] else role)
     if frame["teams"] and team_number(other) == team_number(frame["seat"]):
         partner = "your partner" if you else "its partner"
         facts.append(partner)
+    if frame["points"]:
+        facts.append(plural(frame["points"][other], "penalty point"))
     text = ", ".join(facts)
     if known := frame["known"][other]:
         text += f"; known to hold {known}"
@@ -67,4 +69,7 @@ def _hand_line(frame: Frame, you: bool) -> str:
     cards = frame["hands"][seat].split()
     cards.sort(key=lambda card: card.endswith(trump_suit))
     holder = "Your hand" if you else f"Seat {seat} to {frame['task']}, with"
-    return f"{holder}: {' '.join(cards)}"
+    line = f"{holder}: {' '.join(cards)}"
+    if frame["points"]:
+        line += f" ({plural(frame['points'][seat], 'penalty point')})"
+    return line

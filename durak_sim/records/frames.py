@@ -8,7 +8,7 @@ from durak_sim.game.history import cards_in, kind_of, seat_in
 from durak_sim.game.match import points_after
 from durak_sim.game.notation import Cards, Move, move_name, show
 from durak_sim.game.seats import among
-from durak_sim.game.state import DEFEND, ENDINGS, EVENT_SIZE, OVER, TOOK, GameState, stock_size
+from durak_sim.game.state import DEFEND, ENDINGS, EVENT_SIZE, OVER, PILE, TOOK, GameState, stock_size
 from durak_sim.native.intrinsics import EVENT
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import walk
@@ -29,6 +29,7 @@ class Exhibit(NamedTuple):
     step: int = 1  # and at this step
     scores: dict[str, Any] | None = None  # by step: each move's score, and whether the one played was a mistake
     you: bool = False  # whether the page calls that seat "you"
+    match: list[Any] | None = None  # the RoundResult of each round, if the page lacks the other rounds of its match
 
 
 def place_in_words(game: GameState, seat: int) -> str:
@@ -106,6 +107,7 @@ def frame_of_game(game: GameState, secret: Cards = 0, you: int | None = None) ->
         "seat": seat,
         "bout": bout,
         "task": task,
+        "taker": game.defender if game.phase == PILE else None,  # who has given up the defence
         "now": now,
         "teams": bool(game.rules.teams),
         "points": points,

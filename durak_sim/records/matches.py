@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from durak_sim.common.errors import InputError
 from durak_sim.game.match import add_penalties, is_last_round, points_after
 from durak_sim.game.scoring import match_result, score_unit
-from durak_sim.game.seats import by_teams, team_number
 from durak_sim.game.state import OVER, GameState, game_in
 from durak_sim.native.jit import entry
 from durak_sim.native.structs import Integers
@@ -88,18 +87,3 @@ def _as_round_of_match(line: str, record: Record, points: Sequence[int], number:
     source["round"] = round_at(record.rules, points, number)
     source["points"] = list(points)
     return json.dumps(source)
-
-
-def score_in_words(points: Sequence[int], teams: bool, seat: int) -> str:
-    """The match score with the side of `seat` first, such as "1:6". With teams, the points by seat follow.
-
-    More than two players without teams get only the points by seat, such as "0,3,1".
-    """
-    by_seat = ",".join(str(number) for number in points)
-    if teams:
-        totals = [sum(team) for team in by_teams(points)]
-        our_team = team_number(seat)
-        return f"{totals[our_team]}:{totals[1 - our_team]} ({by_seat})"
-    if len(points) == 2:
-        return f"{points[seat]}:{points[1 - seat]}"
-    return by_seat

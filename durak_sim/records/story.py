@@ -9,6 +9,7 @@ from durak_sim.game.state import DEFEND, OVER, GameState, stock_size
 from durak_sim.records.frames import last_bout_in_words, place_in_words
 from durak_sim.records.reading import Record
 from durak_sim.records.replay import walk
+from durak_sim.records.scoreboard import RoundResult, Scoreboard, score_in_words
 from durak_sim.records.writing import outcome
 
 LONGEST_LABEL = 24  # characters of a strategy's name, which stands before each of its hands
@@ -56,8 +57,9 @@ def _is_hand_known(record: Record, seat: int) -> bool:
 def _introduction(record: Record) -> Iterator[str]:
     yield f"Rules: {record.rules}. Trump: {show(record.trump)}."
     if record.in_match:
+        score = score_in_words(record.points, record.rules.teams, seat=0)
         points = ",".join(str(number) for number in record.points)
-        yield f"Round {record.round} of a match, with the points {points}."
+        yield f"Round {record.round} of a match, at {score} for seat 0. The seats' penalty points are {points}."
 
 
 def _opening(game: GameState, seat_names: list[str], secret: Cards) -> Iterator[str]:
@@ -92,3 +94,5 @@ def _result(record: Record, game: GameState, seat_names: list[str]) -> Iterator[
         place = result["places"][seat]
         penalty = plural(record.rules.penalties[place], "penalty point")
         yield f"  {name}  {place_in_words(game, seat)}, {penalty}"
+    if record.in_match:
+        yield Scoreboard([RoundResult.of(record, game)], record, seat=0).result

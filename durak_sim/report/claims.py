@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from durak_sim.report.text import NUMBER, Interval, span
+from durak_sim.report.text import NUMBER, Interval, interval
+from durak_sim.report.verdicts import Lead, lead_in
 
 SCORE = "score"
 PENALTY = "penalty"
@@ -31,10 +32,13 @@ class Claim:
         """The claim if the lead of `better` is clear, its reverse if the other's is, and else none."""
         if lead is None:
             return []
-        _, low, high = lead
-        if low > 0:
-            return [self]
-        return [self.turned_round()] if high < 0 else []
+        return self.if_it_is(lead_in(lead))
+
+    def if_it_is(self, lead: Lead) -> list["Claim"]:
+        """The claim if `better` is ahead, its reverse if it is behind, and else none."""
+        if lead == Lead.UNCLEAR:
+            return []
+        return [self] if lead == Lead.AHEAD else [self.turned_round()]
 
 
 @dataclass(frozen=True)
@@ -61,5 +65,5 @@ def but_in_points(name: str, claim: Claim, gain: Interval, margin: Interval | No
         return Finding()
     mean, low, high = margin
     way, size = ("fewer", margin) if mean > 0 else ("more", (-mean, -high, -low))
-    text = f"But {name} takes {way} penalty points, by {span(size, NUMBER)} a round."
+    text = f"But {name} takes {way} penalty points, by {interval(size, NUMBER)} a round."
     return Finding(text, [replace(by_points[0], measure=PENALTY)])

@@ -1,7 +1,11 @@
 """A leak in a player's words."""
 
-STAGE_WORDS = {"early": "early on", "middle": "in the second half of the stock", "endgame": "once the stock is empty"}
-_STAGE_TITLES = {"early": "Early", "middle": "Middle", "endgame": "No stock"}
+STAGE_WORDS = {
+    "early": "in the first half of the stock",
+    "middle": "in the second half of the stock",
+    "endgame": "once the stock is empty",
+}
+STAGE_TITLES = {"early": "Early", "middle": "Middle", "endgame": "No stock"}
 _VERBS = {"lead": ("led", "leading"), "set": ("added", "adding"), "defend": ("beat with", "beating with")}
 _VERBS |= {"throw": ("threw in", "throwing in"), "pile": ("piled on", "piling on")}
 _PLAIN = {"take": ("took", "taking"), "pass": ("passed", "passing")}
@@ -17,7 +21,7 @@ _CARDS = {
 
 def leak_in_words(stage: str, phase: str, played: str, better: str, whose: str = "its") -> str:
     """A leak in words, such as "Early: took instead of beating with its lowest trump"."""
-    return f"{_STAGE_TITLES[stage]}: {choice_in_words(phase, played, better).format(whose, whose)}"
+    return f"{STAGE_TITLES[stage]}: {choice_in_words(phase, played, better).format(whose, whose)}"
 
 
 def choice_in_words(phase: str, played: str, better: str) -> str:

@@ -22,6 +22,7 @@ FEW_EVENTS = 5.5  # fewer than six, where the count is worked out from a varianc
 LEAST_FREEDOM_OF_LOSSES = 4  # with fewer degrees, Student's quantile would grow steeply
 MOST_BATCHES = 500  # blocks are merged until each batch has 1/500 of the deals
 ENOUGH_BATCHES = 20  # that are not 0, for a mean to do without its upper bound
+MANY_DEALS = 100  # two players that differ are most unlikely to tie on so many
 WHOLE_RANGE = 2  # of a signed mean, which lies from -1 to 1
 
 
@@ -154,6 +155,11 @@ class Moments(NamedTuple):
         squared_deviations = self.squares - self.total**2 / self.deals
         variance_of_a_deal = squared_deviations / max(self.deals - 1, 1)
         return float(variance_of_a_deal / self.deals)
+
+    @property
+    def is_always_even(self) -> bool:
+        """Whether the number was one half on each of many deals, as the score is between two that play alike."""
+        return self.deals >= MANY_DEALS and self.mean == EVEN.mean and self.variance == 0
 
     def share(self, alpha: float = ALPHA) -> Estimate:
         """The mean with its interval, for a number from 0 to 1."""

@@ -23,7 +23,7 @@ class League:
         job = all_totals[0].job
         self._size = size
         self._pairings = pairings
-        self._is_two_sided = job.rules.two_sided
+        self.is_two_sided = job.rules.two_sided
         self.teams = job.rules.teams
         self.matches = job.matches
         self.games = min(totals.games for totals in all_totals)
@@ -52,7 +52,7 @@ class League:
             table[entrant][entrant] = EVEN
         for (entrant, opponent), totals in self._pairings.items():
             table[entrant][opponent] = totals.scores().share()
-            if self._is_two_sided:
+            if self.is_two_sided:
                 table[opponent][entrant] = totals.scores(SECOND_STRATEGY).share()
         return table
 
@@ -73,7 +73,7 @@ class League:
             most_of_a_deal = totals.hands(FIRST_STRATEGY) * totals.job.score_unit
             scores = sums / batch_sizes / most_of_a_deal
             tables[:, entrant, opponent] = scores
-            if self._is_two_sided:
+            if self.is_two_sided:
                 tables[:, opponent, entrant] = 1 - scores
         return tables
 
@@ -85,7 +85,7 @@ class League:
         batches = self.batches
         residuals = (scores_by_batch - scores) * batches.sizes[:, None, None]
         variances = batches.variance(residuals).T / batches.deals**2
-        if not self._is_two_sided:
+        if not self.is_two_sided:
             return variances, batches.freedom
         for (entrant, opponent), totals in self._pairings.items():
             variance = totals.scores().variance

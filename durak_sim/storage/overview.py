@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from durak_sim.common.json_data import Json
 from durak_sim.common.shell import join_command
-from durak_sim.common.wording import clipped
-from durak_sim.report.page import Chart, Page, Table
+from durak_sim.common.wording import clipped, joined
+from durak_sim.report.page import Chart, Page, Place, Table
+from durak_sim.report.verdicts import Lead, lead_in
 from durak_sim.studies.result import Headline, Result
 
 MOST_IN_A_HEADLINE = 3  # studies. The findings of more are shown in a table
 MOST_IN_A_CHART = 60  # studies, each of which takes a row
 LONGEST_RULES = 200  # characters in a caption
+ON_TERMS = "The game is Durak. A score of 50% is even. Each ± or range in brackets is a margin of error."
 
 
 @dataclass(repr=False, eq=False)
@@ -45,7 +47,15 @@ def _caption(headlines: Sequence[Headline]) -> str:
     games = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     distinct_rules = dict.fromkeys(headline.rules for headline in headlines)
     rules = clipped("; ".join(distinct_rules), LONGEST_RULES)
-    return f"Rules: {rules}. {games} games a row, with each study's interval."
+    return f"Rules: {rules}. {games} games a row; ± is each study's own margin of error."
+
+
+def _title(measure: str, headlines: Sequence[Headline]) -> str:
+    """It counts the rows on either side of the line, and ranks none, since the studies may be unrelated."""
+    leads = [lead_in(headline.value, headline.even) for headline in headlines]
+    places = {Lead.AHEAD: "clearly above even", Lead.BEHIND: "clearly below even", Lead.UNCLEAR: "about even"}
+    counts = [f"{place} in {leads.count(lead)}" for lead, place in places.items() if lead in leads]
+    return f"The {measure} is {joined(counts)} of these {len(headlines)} studies"
 
 
 def _chart(name: str, measure: str, rows: Sequence[_Row]) -> Chart:
@@ -57,8 +67,10 @@ def _chart(name: str, measure: str, rows: Sequence[_Row]) -> Chart:
         "axis": measure,
         "style": headlines[0].style,
         "even": headlines[0].even,
+        "hollow": "no clear difference from the black line",
     }
-    return Chart(name, f"Each study's own {measure}, for its first player", "dots", data, _caption(headlines))
+    subtitle = "Each row is a study of its own, and has the figure of its first player."
+    return Chart(name, _title(measure, headlines), "dots", data, subtitle, caption=_caption(headlines))
 
 
 def _charts(results: Sequence[Result]) -> list[Chart]:
@@ -77,18 +89,24 @@ def _charts(results: Sequence[Result]) -> list[Chart]:
 
 
 def _table_of_findings(results: Sequence[Result]) -> Table:
+    """A page has the findings as a list, with links."""
     rows = [{"study": result.title, "finding": result.finding} for result in results]
-    headline_lacks_findings = len(results) > MOST_IN_A_HEADLINE
-    return Table("studies", "Studies", rows, in_terminal=headline_lacks_findings, prose=True)
+    cells = []
+    for number, result in enumerate(results, 1):
+        cells.append([f"{number}. {clipped(result.title)}", result.finding])
+    return Table("studies", "", rows, place=Place.BEHIND, shown=(["study", "finding"], cells), is_ranked=True)
 
 
 def overview(experiment: Json, results: Sequence[Result]) -> Page:
     """The first page of an experiment's report."""
-    page = Page(experiment["title"], _finding(results))
+    page = Page(experiment["title"], _finding(results), setting=ON_TERMS)
     file = experiment.get("copy", experiment["file"])
     page.command = join_command(["durak-sim", "experiment", file]) if file else ""
     page.no_command = "It was given in Python, so repeat that call."
+    findings = _table_of_findings(results)
+    page.opens_on_its_title = True
+    page.brief = [findings]
     if len(results) > 1:
-        page.tables = [_table_of_findings(results)]
-    page.charts += _charts(results)
+        page.parts.append(findings)
+    page.parts += _charts(results)
     return page

@@ -11,6 +11,7 @@ from durak_sim.common.files import user_path
 from durak_sim.common.folder_names import name_in
 from durak_sim.common.json_data import Json
 from durak_sim.common.version import FORMAT
+from durak_sim.report.export import REPORT
 from durak_sim.storage.numbering import numbered_names
 from durak_sim.storage.overview import ExperimentResult, overview
 from durak_sim.studies import module_of
@@ -75,6 +76,8 @@ class Plan:
         for place, result in enumerate(study_results(outcome)):
             files = _StudyFiles(home, listed, self.folder(place))
             result._kept_in(files.path_of)
+        if any(name.startswith(Path(REPORT).stem) for name in listed):  # an unfinished run may have no page
+            outcome._report_file = _StudyFiles(home, listed, folder="").path_of(REPORT)
 
     def outcome(self, results: Sequence[Result]) -> Result:
         """The result of the whole plan, from that of each study."""

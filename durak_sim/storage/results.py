@@ -6,6 +6,7 @@ from typing import Any
 
 from durak_sim.common.wording import joined
 from durak_sim.players.identity.source import PROGRAM, PYTHON
+from durak_sim.report.page import Note
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.storage.replays import retrace
 from durak_sim.studies.result import Result
@@ -93,7 +94,7 @@ def result_of(study: Study[Any], ledgers: Ledgers, folder: Path | None = None) -
     result = study.result(ledgers)
     annotate(result, study, ledgers)
     for note in _notes_on_sources(study, is_in_a_folder=folder is not None):
-        result._pages[0].notes.append(note)
+        result._pages[0].parts.append(Note(note))
     if study.row_files:
         _attach_rows(result, study, ledgers, folder)
     return result

@@ -1,6 +1,7 @@
 """What a study is: its options, rules and entrants, and how it is named in a command and on a page."""
 
 import copy
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -9,12 +10,16 @@ from durak_sim.common.files import digest
 from durak_sim.common.folder_names import GAMES, MOVES
 from durak_sim.common.json_data import Json
 from durak_sim.common.shell import join_command
+from durak_sim.common.values import typed
 from durak_sim.common.version import FORMAT
 from durak_sim.common.wording import joined, label, plural
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.identity.source import BUILT_IN
+from durak_sim.players.plugins.builtins import BUILTIN_NAMES, builtin_summary
 from durak_sim.records.frames import Exhibit
 from durak_sim.report.claims import Finding
-from durak_sim.report.page import Chart, Page, Position, Table
+from durak_sim.report.game_words import GameWords, game_words
+from durak_sim.report.page import Brief, Note, Page, Part, WhoPlays
 from durak_sim.report.text import PERCENT, PP
 from durak_sim.rules import Rules
 from durak_sim.stats.estimates import Estimate
@@ -23,7 +28,11 @@ from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline
 
 MOST_FILES_NAMED = 10  # in one sentence; the rest are only counted
+MOST_PLAYERS_DESCRIBED = 10
+MOST_VALUES_NAMED = 12  # of a rule option that is varied
 FOLDER_TAG_LENGTH = 6  # hexadecimal digits of a command's hash, which make its run folder's name unique
+
+_RANGE = re.compile(r"\([-\d.]+ to [-\d.]+\)")
 
 Declared = TypeVar("Declared", bound=Options)  # the class of a study's options
 
@@ -88,10 +97,23 @@ class StudyDescription(Generic[Declared]):
         """The words that say whether a score is from matches or from single rounds."""
         return "in matches" if self.matches else "in single rounds"
 
+    @property
+    def unit(self) -> str:
+        """The noun for one of its games."""
+        return "match" if self.matches else "round"
+
+    @property
+    def unit_in_the_plural(self) -> str:
+        return "matches" if self.matches else "rounds"
+
     def count(self, games: int) -> str:
         """A number of games with its noun, as in "200 matches"."""
-        noun = "match" if self.matches else "game"
-        return plural(games, noun)
+        return plural(games, self.unit)
+
+    @property
+    def all_rules(self) -> list[Rules]:
+        """The rules of all its games, each once."""
+        return [self.rules]
 
     # Its files
 
@@ -157,48 +179,79 @@ class StudyDescription(Generic[Declared]):
 
     @property
     def intervals(self) -> str:
-        """The sentence that says what its intervals are."""
-        return "Intervals are 95%."
+        """The confidence level of its intervals, with whatever else must be said of them."""
+        return "95%"
 
-    def note_on_seats(self) -> str:
+    def on_margins(self, finding: str) -> str:
+        """The sentence that says what the intervals are. It speaks of ranges if the finding has one."""
+        signs = "Each ± or range in brackets" if _RANGE.search(finding) else "Each ±"
+        return f"{signs} is a margin of error at {self.intervals}."
+
+    def note_on_seats(self) -> Note:
         """A note on what a score means at a table of more than two sides. With two sides it is empty."""
         if self.rules.two_sided:
-            return ""
+            return Note("")
         others = self.rules.players - 1
-        return f"A score is that of one player among {others} of the other strategy."
+        return Note(f"A score is that of one player among {others} of the other strategy.")
+
+    @property
+    def rules_in_brief(self) -> str:
+        return ", ".join(str(rules) for rules in self.all_rules)
+
+    @property
+    def game_words(self) -> GameWords:
+        return game_words(self.all_rules, matches=self.plays_for_a_match)
+
+    @property
+    def who_plays(self) -> WhoPlays | None:
+        """What a stranger must know of the names on its page."""
+        summaries = {}
+        for player in self.with_bases:
+            if player.source.origin == BUILT_IN and player.strategy in BUILTIN_NAMES:
+                name = f"{label(player.label)} ({player.strategy})" if player.label else player.strategy
+                summaries[name] = builtin_summary(player.strategy).replace("`", "")
+        sentence = "The names are those of computer players."
+        if all(rules.teams for rules in self.all_rules):
+            sentence += " A single name is a team of its copies, and A+B are partners."
+        return WhoPlays(sentence, summaries if len(summaries) <= MOST_PLAYERS_DESCRIBED else {})
+
+    def _rule_options(self) -> dict[str, str]:
+        """Each option with its value, or with all the values that it has in the study's games."""
+        options = {}
+        for option in Rules.model_fields:
+            values = list(dict.fromkeys(typed(getattr(rules, option)) for rules in self.all_rules))
+            options[option] = values[0] if len(values) == 1 else f"varies: {joined(values, MOST_VALUES_NAMED)}"
+        return options
 
     def page(
-        self, title: str, finding: Finding | str, size: str, parts: Sequence[Table | Chart | Position | str]
-    ) -> list[Page]:
-        """The report's one page. `size` says how much was played, and a string among the parts is a note.
-
-        Each chart among the parts is given its caption.
-        """
+        self, title: str, finding: Finding | str, size: str, parts: Sequence[Part], brief: Sequence[Brief] = ()
+    ) -> Page:
+        """The report's one page. `size` says how much was played. Each chart among the parts is given its caption."""
         if self.options.title:
             title = self.options.title
         if isinstance(finding, str):
             finding = Finding(finding)
-        setting = f"Rules: {self.rules}. {size}; seed {self.options.seed}. {self.intervals}"
-        charts = [part for part in parts if isinstance(part, Chart)]
-        for chart in charts:
-            chart.caption = setting
+        setting = f"Rules: {self.rules_in_brief}. {size}, seed {self.options.seed}. {self.on_margins(finding.text)}"
         names = [entrant.name for entrant in self.everyone + self.players]
         page = Page(
             title=title,
             finding=finding.text,
             claims=finding.claims,
+            game=self.game_words,
+            who_plays=self.who_plays,
             setting=setting,
-            tables=[part for part in parts if isinstance(part, Table)],
-            charts=charts,
-            notes=[part for part in parts if isinstance(part, str) and part],
-            rules=self.rules.model_dump(),
+            parts=list(parts),
+            brief=list(brief),
+            rules=self._rule_options(),
             command=self.in_its_folder().command(),
             no_command="A strategy was defined in Python, so no command can name it. Repeat the call that played it.",
             strategies=list(dict.fromkeys(names)),
-            positions=[part for part in parts if isinstance(part, Position)],
             games=[Exhibit(*game) for game in self.exhibits.get("games", ())],
+            games_title="Step through a match" if self.matches else "Step through a game",
         )
-        return [page]
+        for chart in page.charts:
+            chart.caption = f"{self.game_words.name}. {setting}"
+        return page
 
     def headline(self, measure: str, value: Estimate, games: int) -> Headline:
         """The study's one number. Any `measure` other than "score" is a difference of scores."""

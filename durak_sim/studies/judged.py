@@ -11,6 +11,7 @@ from durak_sim.common.files import user_path
 from durak_sim.judge.judge import Judge
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.specs import resolve
+from durak_sim.report.page import WhoPlays
 from durak_sim.rules import Rules, make_rules
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.requests import Ask
@@ -18,7 +19,7 @@ from durak_sim.studies.options import JUDGE, SAMPLES, Options, read_specs
 from durak_sim.studies.study import Changes, Study
 
 NOT_IN_THE_MARGINS = (
-    "The margins of error cannot include that real players choose otherwise, before and after the move."
+    "Real players choose otherwise, before the move and after it, and the margins of error do not cover that."
 )
 
 
@@ -74,6 +75,11 @@ class JudgedStudy(Study[Any]):
     @property
     def policy(self) -> Entrant:
         return self.entrants[0]
+
+    @property
+    def who_plays(self) -> WhoPlays | None:
+        """Its page is about given games, and its notes name the policy."""
+        return None
 
     def make_judge(self, ask: Ask) -> Judge:
         return Judge(ask, self.policy, self.options.samples, self.options.seed, self.options.move_seconds)

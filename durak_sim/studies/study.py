@@ -183,7 +183,6 @@ class Study(StudyDescription[Declared]):
 
     @property
     def all_rules(self) -> list[Rules]:
-        """The rules of all its games, each once."""
         if not self.requests:
             return [self.rules]
         rules_by_job = [request.job.rules for request in self.requests]
@@ -246,8 +245,8 @@ class Study(StudyDescription[Declared]):
 
     def nothing_yet(self) -> Result:
         """The result of an unfinished study whose ledgers say nothing yet."""
-        pages = self.page(self.kind, "There is no result yet. The same command carries the run on.", "No result", [])
-        return Result(self.data(), pages, None)
+        page = self.page(self.kind, "There is no result yet. The same command carries the run on.", "No result", [])
+        return Result(self.data(), [page], None)
 
     # Resuming
 

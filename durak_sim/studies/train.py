@@ -8,8 +8,8 @@ import pandas as pd
 
 from durak_sim.common.json_data import Json
 from durak_sim.common.wording import joined, label
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, WHOLE, interval, number
+from durak_sim.report.page import Chart, Note, Part, Place, Table
+from durak_sim.report.text import PERCENT, WHOLE, interval, rounded_mean
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, Request
@@ -85,15 +85,17 @@ class Train(Study[TrainOptions]):
             scores.append(score)
             rows.append({"games": games, "score": score})
         styles = {"games": WHOLE, "score": PERCENT}
-        table = Table("curve", "Score while learning", frame_of(rows), styles, in_terminal=False)
+        table = Table("curve", "Score while learning", frame_of(rows), styles, Place.BEHIND)
         lines = {
             "series": {self._spec: (game_counts, scores)},
-            "across": "games learned from",
+            "across": f"{self.unit_in_the_plural} of practice",
             "up": "score",
             "even": EVEN.mean,
         }
-        title = f"The player learns to score {number(final_score.mean, PERCENT)} against {self._pool}"
-        return table, Chart("curve", title, "lines", lines)
+        title = f"The trained player scores {rounded_mean(final_score, PERCENT)} against {self._pool}"
+        return table, Chart(
+            "curve", title, "lines", lines, "Its score while it learned. Above 50% it wins.", table, Place.ANSWER
+        )
 
     def _finding(self, score: Estimate) -> str:
         practice = "self-play" if self._is_self_play else "practice"
@@ -115,20 +117,20 @@ class Train(Study[TrainOptions]):
         notes = []
         if self._kept_games < self.options.games:
             practice = self.count(self._kept_games)
-            notes.append(f"The player is the network after {practice}, which did better than the last one.")
-        notes.append(f"This is a lower bound on how far {self._pool} can be exploited: a better learner may find more.")
+            notes.append(f"The player is kept as it was after {practice}, since it did better then than at the end.")
+        notes.append(f"So {self._pool} can be exploited at least this far. A better learner may score more.")
         return notes
 
     def result(self, ledgers: Ledgers) -> TrainResult:
         (totals,) = self.totals(ledgers)
         score = totals.scores().share()
         table, chart = self._curve(score)
-        parts: list[Table | Chart | str] = [
+        parts: list[Part] = [
             table,
             chart,
-            *self._notes_on_exploiting(),
+            *(Note(text) for text in self._notes_on_exploiting()),
             self.note_on_seats(),
-            f"Enter it in any study as {self._spec}",
+            Note("In any command, give it as:", self._spec),
         ]
         data = self.data(
             unit=self.options.unit,
@@ -140,5 +142,5 @@ class Train(Study[TrainOptions]):
             size=self.options.size,
             kept_games=self._kept_games,
         )
-        pages = self.page("A trained player", self._finding(score), f"Tested on {self.count(totals.games)}", parts)
-        return TrainResult(data, pages, None, self._spec, table.frame)
+        page = self.page("A trained player", self._finding(score), f"Tested on {self.count(totals.games)}", parts)
+        return TrainResult(data, [page], None, self._spec, table.frame)

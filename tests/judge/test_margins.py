@@ -134,6 +134,6 @@ def test_a_try_gets_no_verdict_that_the_samples_do_not_bear():
     replies = {move: "".join(parts) for move, parts in replies_to_tries(decision, verdict).items()}
     assert replies["attack 8S"].count("The samples do not show") == 2
     assert "percentage points" not in replies["attack 8S"]
-    assert "20.0 percentage points worse (9.6 to 30.4)" in replies["attack 9C"]
-    assert "The best move is 13.3 percentage points better (10.0 to 16.6)" in replies["attack 6C"]
+    assert "20 ±10 percentage points worse" in replies["attack 9C"]
+    assert "The best move is 13.3 ±3.3 percentage points better" in replies["attack 6C"]
     assert "Well found" in replies["attack 7D"]

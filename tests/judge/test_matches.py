@@ -25,8 +25,7 @@ def test_losing_the_round_may_win_the_match():
     found = values(LOSE_THE_ROUND)
     assert (found["take"], found["beat 7C"]["high"] < 0.9) == ({"mean": 1, "low": 1, "high": 1}, True)
     assert (
-        "take has the highest score in the match at 1:2 (0,0,2,1): exactly 100"
-        in cli(f"analyze game.jsonl {POLICY}").out
+        "take has the highest score in the match at 1:2 ahead: exactly 100" in cli(f"analyze game.jsonl {POLICY}").out
     )
     assert [values(LOSE_THE_ROUND, f"{POLICY} --unit round")[move]["mean"] for move in ("take", "beat 7C")] == [0, 1]
     from_level = values(LOSE_THE_ROUND, f"{POLICY} --points 0,0,0,0")
@@ -144,7 +143,7 @@ def test_the_coach_tells_of_matches_and_gives_the_score_at_each_mistake():
     mistakes = result.to_dict()["mistakes"]
     assert [one["points"] for one in mistakes] == [lines[one["game"] - 1]["points"] for one in mistakes] != []
     singly = durak_sim.coach("matches.jsonl", policy="champion", samples=200, unit="round")
-    assert f"of {len(lines)} games" in singly.finding
+    assert f"of {len(lines)} single rounds" in singly.finding
 
 
 @pytest.mark.slow

@@ -97,8 +97,8 @@ def test_a_start_is_what_the_unchanged_player_scores_on_the_same_deals(kind):
 
 def test_a_figure_of_a_team_is_said_of_the_team():
     write("one.playbook", "pile: avoid trump")
-    assert "Without any line, lowest+random scores" in durak_sim.ablate("one.playbook+random", games=40).finding
-    assert "pairs+random would score" in cli("review lowest+random --against lowest --by pairs --games 8").out
+    assert "and lowest+random scores" in durak_sim.ablate("one.playbook+random", games=40).finding
+    assert "pairs+random would score" in cli("review lowest+random --against lowest --by pairs --games 8").words
 
 
 def test_an_experiment_finds_only_what_its_studies_find():
@@ -144,8 +144,8 @@ def test_ablate_shows_the_base_and_each_line_alone_and_says_when_a_playbook_gain
     assert (seventh["worth"]["mean"], seventh["alone"]["mean"]) == (pytest.approx(0.097, abs=0.01), 0)
     assert eighth["alone"]["mean"] == pytest.approx(-0.081, abs=0.01)
     assert "gains nothing" in result.finding
-    assert "worth the most" not in result.finding
+    assert "worth" not in result.finding
     assert "keep" not in list(result.parts.advice[6:8])
     # With fewer games, line 5 has the lowest worth, but only line 9 is shown to do harm.
-    assert "line 9 costs" in durak_sim.ablate("friend.playbook", unit="match", games="10k").finding
+    assert "Line 9 costs" in durak_sim.ablate("friend.playbook", unit="match", games="10k").finding
     assert "alone" in cli("ablate friend.playbook --games 40").out

@@ -16,8 +16,8 @@ MORE = 8  # times as many games as the study played
 SELDOM_CLAIMING = ("sweep", "train", "coach", "tune", "discover", "analyze")
 # These words call somebody better, so a sentence that has one must have its claim in the JSON.
 COMPARING = re.compile(
-    r"(?<!not shown to )\bbeats?\b|\bis (better|worse) than|\btakes? (the )?(fewer|more|fewest)|worth the most"
-    r"|\bpoints (behind|ahead of)|has the highest score"
+    r"\bbeats?\b|\btakes? (the )?(fewer|more|fewest)|worth the most"
+    r"|\bloses to\b|\bdoes (better|worse|best:)|is the best pair|has the highest score"
 )
 
 
@@ -134,7 +134,7 @@ def test_single_rounds_say_nothing_of_matches():
 def test_a_table_with_the_same_points_for_all_places_favours_nobody():
     line = "run champion lowest --games 4000"
     assert cli(f"{line} --json").json["tables"] == {"verdict": "every table", "side": 0}
-    assert "any table that is not the same for all places" in cli(line).out
+    assert "any scale on which a later place costs more" in cli(line).words
     flat = f"{line} --set penalties=1,1,1,1"
     assert cli(f"{flat} --json").json["tables"] == {"verdict": "flat table", "side": None}
-    assert "fewer penalty points" not in cli(flat).out
+    assert "fewer penalty points" not in cli(flat).words

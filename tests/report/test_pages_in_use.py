@@ -1,41 +1,17 @@
 """The coach's page as a person uses it, by mouse and by keyboard, in Chromium and in Firefox."""
+# ruff: noqa: F811  (the fixture `browser` is imported)
 
-import os
-import shutil
-from pathlib import Path
+import json
+import re
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.common.by import By
+from conftest import cli, write
+from driven import Page, browser  # noqa: F401
+from selenium.webdriver import Keys
 
 import durak_sim
 
 pytestmark = pytest.mark.slow
-
-
-def chromium(driver):
-    options = webdriver.ChromeOptions()
-    for flag in ("--headless", "--no-sandbox", "--disable-background-networking", "--disable-component-update"):
-        options.add_argument(flag)
-    return webdriver.Chrome(options, webdriver.ChromeService(driver))
-
-
-def firefox(driver):
-    options = webdriver.FirefoxOptions()
-    options.add_argument("--headless")
-    options.binary_location = shutil.which("firefox-esr") or shutil.which("firefox")
-    return webdriver.Firefox(options, webdriver.FirefoxService(driver))
-
-
-@pytest.fixture(scope="module", params=[(chromium, "chromedriver"), (firefox, "geckodriver")], ids=lambda one: one[1])
-def browser(request):
-    start, name = request.param
-    if not (driver := shutil.which(name)):
-        (pytest.fail if os.environ.get("CI") and start is chromium else pytest.skip)(f"needs {name}")
-    with start(driver) as started:
-        started.set_window_size(1400, 1000)
-        yield started
 
 
 @pytest.fixture(scope="module")
@@ -48,45 +24,6 @@ def coached(tmp_path_factory):
         result = durak_sim.coach(folder / f"{name}.jsonl", policy="champion", samples=300, out=folder / name)
         found[name] = folder / name, result.to_dict()["mistakes"]
     return found
-
-
-class Page:
-    """A report in a frame of a given width, since a browser's window cannot be as narrow as a phone."""
-
-    def __init__(self, browser, folder, width):
-        frame = Path(folder, "frame.html")
-        frame.write_text(f'<iframe src="report.html" style="width:{width}px;height:800px;border:0"></iframe>')
-        browser.get(frame.as_uri())
-        browser.switch_to.frame(0)
-        self.browser = browser
-
-    def all(self, query):
-        return self.browser.find_elements(By.CSS_SELECTOR, query)
-
-    def control(self, label):
-        return self.all(f'[aria-label="{label}"]')[0]
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def tab_to(self, label):
-        for _ in range(150):
-            if self.focus == label:
-                return
-            self.press(Keys.TAB)
-        raise AssertionError(f"the keyboard does not reach {label}")
-
-    @property
-    def focus(self):
-        return self.browser.switch_to.active_element.get_attribute("aria-label")
-
-    @property
-    def place(self):
-        return int(self.control("Game").get_attribute("value")) + 1, self.step
-
-    @property
-    def step(self):
-        return int(self.all(".viewer")[0].get_attribute("data-step"))
 
 
 @pytest.mark.parametrize(("games", "width"), [("match", 390), ("duel", 1280)])
@@ -102,7 +39,7 @@ def test_from_a_mistake_to_trying_it_again_by_mouse(browser, coached, games, wid
         )
         == 0
     )
-    links = page.all("td a")
+    links = page.all('[aria-label$=" mistakes"] a')
     assert len(links) == len(mistakes)
     links[2].click()
     assert (page.place, page.all(".scores td:last-child")[0].text) == (places[2], "better")
@@ -114,7 +51,7 @@ def test_from_a_mistake_to_trying_it_again_by_mouse(browser, coached, games, wid
         replies.append(page.all(".reply")[0].text)
     assert all("you played" in reply and "best move" in reply for reply in replies)
     (best,) = (reply for reply in replies if "it is the best move" in reply)
-    assert f"{100 * mistakes[2]['cost']['mean']:.1f} percentage points better (" in best
+    assert f"that is {100 * mistakes[2]['cost']['mean']:.1f} " in best
     page.control("Show the answer").click()
     assert page.place == places[2]
 
@@ -140,7 +77,7 @@ def test_by_keyboard_alone(browser, coached, games, width):
     page.tab_to("Stop")
     page.press(Keys.ENTER)
     assert page.focus == "Try again"
-    page.tab_to("View")
+    page.tab_to("View", backwards=True)
     page.press(Keys.ARROW_DOWN)
     assert page.focus == "View"
     page.tab_to("Your costliest mistakes")
@@ -154,7 +91,58 @@ def test_the_last_frame_of_a_round_has_its_points(browser, coached):
     page = Page(browser, folder, 1280)
     page.control("Last step").click()
     after = durak_sim.Game.at(folder.parent / "match.jsonl", game=mistakes[0]["game"]).points
-    shown = [
-        int(part.split()[0]) for who in page.all(".viewer .who") for part in who.text.split(" · ") if "point" in part
-    ]
+    shown = [int(points.text.split()[0]) for points in page.all(".viewer .points")]
     assert sorted(shown) == sorted(after)
+
+
+def test_the_partner_sits_opposite_and_the_verdict_stands_beside_the_table(browser, coached):
+    folder, _ = coached["match"]
+    for width in (390, 1280):
+        page = Page(browser, folder, width)
+        left, far, right, near = [page.all(f".viewer .{side} .seat")[0] for side in ("left", "far", "right", "near")]
+        assert ("partner" in far.text, "partner" in left.text + right.text, near.text[:3]) == (True, False, "You")
+        assert middle_of(left)[0] < middle_of(far)[0] - 50 < middle_of(far)[0] + 50 < middle_of(right)[0]
+        assert middle_of(far)[1] < middle_of(left)[1] < middle_of(near)[1]
+        assert middle_of(far)[0] == pytest.approx(middle_of(near)[0], abs=2)
+        table, verdict = page.all(".viewer .felt")[0].rect, page.all(".viewer .told")[0].rect
+        is_beside = verdict["x"] >= table["x"] + table["width"] and verdict["y"] < table["y"] + table["height"]
+        assert is_beside == (width == 1280)
+
+
+def middle_of(element):
+    box = element.rect
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_the_viewer_tells_each_round_the_running_score_and_the_final_one(browser, coached):
+    folder, _ = coached["match"]
+    records = [json.loads(line) for line in (folder.parent / "match.jsonl").read_text("utf-8").splitlines()]
+    page = Page(browser, folder, 1280)
+    choose = "arguments[0].value = 0; arguments[0].dispatchEvent(new Event('change'))"
+    browser.execute_script(choose, page.control("Game"))
+    rows = [[cell.text for cell in row.find_elements("tag name", "td")] for row in page.all(".rounds tr")[1:]]
+    ours = records[0]["strategies"].index("random")
+    before = [0, 0]
+    for record, (_, taken, total) in zip(records, rows, strict=False):
+        points = durak_sim.Game.at(record).points
+        after = [sum(points[ours::2]), sum(points[1 - ours :: 2])]
+        standing = "level" if after[0] == after[1] else "ahead" if after[0] < after[1] else "behind"
+        assert (taken, total) == (f"{after[0] - before[0]}:{after[1] - before[1]}", f"{after[0]}:{after[1]} {standing}")
+        before = after
+    assert durak_sim.Game.at(records[len(rows) - 1]).next_round() is None
+    assert page.all(".match h3")[0].text.endswith(f" {before[0]}:{before[1]}.")
+    page.control("Round 2").click()
+    assert page.place[0] == 2
+
+
+def test_a_card_that_can_beat_or_transfer_asks_which(browser, tmp_path):
+    steps = [{"seat": 1, "move": "attack 7C"}, {"seat": 0, "move": "take"}]
+    game = {"rules": {"preset": "transfer"}, "trump": "6H", "hands": [["7H", "6S"], ["7C", "8D", "8S"]]}
+    cli("coach --out coached", write("game.jsonl", json.dumps(game | {"attacker": 1, "steps": steps})))
+    page = Page(browser, tmp_path / "coached", 390)
+    page.control("Try again").click()
+    page.all("button.card")[0].click()
+    assert [button.text for button in page.all(".reply button")] == ["beat 7♥", "transfer 7♥"]
+    assert "scores" not in page.all(".reply")[0].text
+    page.control("transfer 7H").click()
+    assert re.match("transfer 7♥ scores", page.all(".reply")[0].text)

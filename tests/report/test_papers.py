@@ -29,7 +29,7 @@ def test_tables_have_the_terminals_cells_and_names_stay_text():
     tokens = MarkdownIt("js-default").parse(result.to_markdown("strategies"))
     cells = ["".join(part.content for part in token.children) for token in tokens if token.type == "inline"]
     assert {part.type for token in tokens for part in token.children or ()} == {"text"}
-    assert (cells[5], "±" in cells[6], all(cell in str(result) for cell in cells)) == (NASTY, True, True)
+    assert (cells[5], "±" in cells[6], all(cell in result.full() for cell in cells)) == (NASTY, True, True)
     row = result.to_latex().splitlines()[4]
     assert row.startswith(r"{[a]\_b* <i> \$x\$ \textbackslash y \&amp; 5\% a|b")
     assert re.split(r" & ", row)[1].strip("{}") == cells[6].replace("%", r"\%")

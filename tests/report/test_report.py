@@ -11,7 +11,6 @@ from browser import on_a_phone
 from conftest import cli, contents, plugin, process, write
 
 import durak_sim
-from durak_sim.report.text import NUMBER, PERCENT, PP, interval
 
 NASTY = ["=1+1.py", "[red]x.py", "$\\oops$.py", "<img src=x onerror=alert(1)>&.py", "\x1b[31mbell\x07.py"]
 
@@ -37,7 +36,7 @@ def test_a_report_stands_alone_and_fits_a_phone(entrants):
     result = durak_sim.tournament(*names, games=20, out="run")
     page = on_a_phone("run/report.html")
     assert (page["overflow"], page["drawn"]) == (0, [True] * 3)
-    order = [result.finding, "Ratings", "attack_limit", f"durak-sim tournament {names[0]}"]
+    order = [result.finding, "Ratings", f"durak-sim tournament {names[0]}", "attack_limit"]
     assert [words for words in order if words not in page["text"]] == []
     assert sorted(order, key=page["text"].index) == order
     assert not re.search(r"(src|href)=\"(?!data:)|<script|url\(", Path("run/report.html").read_text("utf-8"))
@@ -48,35 +47,9 @@ def test_a_result_shows_itself_in_a_notebook_and_plots():
     assert result.finding in html.unescape(result._repr_html_())
     figure = result.plot("penalties")
     assert "penalty points" in figure.get_suptitle()
-    assert "1,000 games" in figure.get_supxlabel()
+    assert "1,000 rounds" in figure.get_supxlabel()
     with pytest.raises(durak_sim.InputError, match="Did you mean seats"):
         result.plot("seat")
-
-
-def test_a_strategy_keeps_its_colour_across_a_report():
-    Path("e.toml").write_text(
-        "games = 20\nkind = 'run'\nrules = 'duel'\n"
-        + "".join(f"[[study]]\nstrategies = {pair}\n" for pair in (["random", "lowest"], ["lowest", "pairs"]))
-    )
-    pages = durak_sim.experiment("e.toml")._pages
-    colours = [
-        [line.get_color() for line in page.charts[0].draw(["random", "lowest", "pairs"]).axes[0].lines[::3]]
-        for page in pages[1:]
-    ]
-    assert colours[0][1] == colours[1][0] != colours[0][0]
-
-
-@pytest.mark.parametrize(
-    ("estimate", "style", "text"),
-    [
-        ((0.54412, 0.5432, 0.545), PERCENT, "54.41% ±0.09"),
-        ((0, 0, 0.0038), PERCENT, "0.0% (0.0 to 0.4)"),
-        ((-0.012, -0.015, -0.009), PP, "-1.2 ±0.3"),
-        ((13.065, 13.061, 13.069), NUMBER, "13.065 ±0.004"),
-    ],
-)
-def test_an_estimate_shows_as_many_digits_as_its_interval_allows(estimate, style, text):
-    assert interval(estimate, style) == text
 
 
 @pytest.mark.slow
@@ -96,9 +69,9 @@ def test_a_figure_shows_itself_in_a_notebook():
 def test_a_run_opens_with_its_sides_and_their_points_and_says_nothing_twice():
     shown = cli("run thrifty lowest --games 100 --out run")
     page = on_a_phone("run/report.html", "return [...page.images].filter((image) => image.checkVisibility()).length")
-    assert (page["found"], "penalty points" in page["first"], "first defender" in page["first"]) == (3, True, False)
-    assert "order of going out" not in page["text"] + shown.out
-    assert "first out" in cli("run thrifty lowest --games 100 --set penalties=0,0,0,1").out
+    assert (page["found"], "penalty points" in page["first"], "first defender" in page["first"]) == (4, True, False)
+    assert "The order of going out" not in page["text"] + shown.out
+    assert "first out" in cli("run thrifty lowest --games 100 --set penalties=0,0,0,1 --full").out
 
 
 def test_a_straggler_does_not_squash_the_ratings():
@@ -108,12 +81,13 @@ def test_a_straggler_does_not_squash_the_ratings():
 
 def test_a_gauntlet_sets_the_entrants_against_the_opponents():
     shown = cli("tournament random lowest --against champion thrifty --rules duel --games 400").out
-    assert shown.startswith("lowest has the highest rating of the entrants")
-    assert ("v champion" in shown, "v lowest" in shown, "nash" in shown) == (True, False, False)
-    assert [line.split()[0] for line in shown.splitlines() if "–" in line] == ["champion", "thrifty"]  # their penalties
+    assert shown.startswith("lowest does best: it scores")
+    assert ("v champion" in shown, "v lowest" in shown, "Elo" in shown) == (True, False, False)
+    full = cli("tournament random lowest --against champion thrifty --rules duel --games 400 --full").out
+    assert [line.split()[0] for line in full.splitlines() if "–" in line] == ["champion", "thrifty"]  # their penalties
 
 
 def test_a_name_that_the_font_lacks_gets_an_alias_in_figures():
     result = durak_sim.run({"名前": "thrifty"}, "lowest", games=100)
-    assert "player 1" in [text.get_text() for text in result.plot("win-rates").axes[0].texts]
+    assert " won by player 1" in [text.get_text() for text in result.plot("win-rates").axes[0].get_legend().texts]
     assert "Here player 1 is 名前." in result._repr_html_()

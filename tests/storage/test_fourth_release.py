@@ -146,7 +146,7 @@ def test_a_corrected_interval_stays_as_it_was_stored_until_the_command_is_given_
     def longest():
         return written_in("finished/score")["rounds"]["high"]
 
-    assert "1.00 rounds" in cli("report finished/score").out
+    assert "1.00 rounds" in cli("report finished/score --full").words
     assert longest() > 800
     assert "corrected since durak-sim 1.3.0: rounds, sides points." in cli("verify finished/score").out
     assert played(cli(f"{COMMANDS['score']} --out finished/score")) == 0

@@ -88,7 +88,7 @@ def test_a_checkpoint_resumes_and_trains_further():
 
 def test_an_older_match_among_four_sides_gets_its_outright_wins_once_it_is_played_on():
     match = durak_sim.load("finished").studies[3]
-    assert (match.results, "if a shared win is split" in " ".join(match.plot().get_suptitle().split())) == (None, True)
+    assert (match.results, "won" in match.to_markdown(), " won " in str(match)) == (None, False, False)
     again = durak_sim.experiment("studies.toml", out="finished").studies[3]
     assert again.results.equals(durak_sim.match("thrifty", "lowest", rules="classic", matches=8, seed=2).results)
 

@@ -80,7 +80,7 @@ def test_a_bot_has_parts_too():
 
 def test_tune_ends_with_the_command_that_tests_its_values():
     printed = cli("tune taker --against lowest --rules duel --games 50 --generations 2 --test-games 50").out
-    program, *words = shlex.split(printed.splitlines()[-1])
+    program, *words = shlex.split(printed.splitlines()[-2])
     assert (program, words[0]) == ("durak-sim", "ablate")
     assert len(cli("", *words, "--games", 100, "--json").json["parts"]) == 3
 

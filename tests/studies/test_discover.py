@@ -141,8 +141,10 @@ def test_a_loss_is_called_a_loss():
     loss, score = Estimate(-0.069, -0.081, -0.055), Estimate(0.4, 0.39, 0.41)
     data = {"against": ["champion"], "start": score, "score": score, "lines": [1], "gain": loss}
     data["unseen"] = {"name": "veteran", "gain": loss}
-    assert verdict(data, "mine", "in matches", True).endswith("That is a loss of 6.9 percentage points (5.5 to 8.1).")
-    assert "it loses 6.9 percentage points" in verdict(data | {"gain": loss.scaled(-1)}, "mine", "in matches", True)
+    assert verdict(data, "mine", "in matches", True).endswith("That is a loss of 6.9 ±1.4 percentage points.")
+    assert "it loses 6.9 ±1.4 percentage points" in verdict(
+        data | {"gain": loss.scaled(-1)}, "mine", "in matches", True
+    )
 
 
 @pytest.mark.slow
@@ -154,5 +156,5 @@ def test_its_lines_are_short_have_no_idle_word_and_go_on_a_card():
     assert max(length_of(line).words for line in lines) <= 2
     assert "defend: prefer quiet and invites <= 2" not in map(str, lines)
     card = html.unescape(Path("d/report.html").read_text("utf-8")).partition('class="to-print"')[2]
-    places = [card.index(found["lines"][step["adds"] - 1]["sentence"]) for step in found["by_lines"][1:]]
+    places = [card.index(line["sentence"]) for line in found["lines"]]
     assert places == sorted(places)

@@ -112,4 +112,7 @@ def test_equals_tie_and_share_the_equilibrium():
     result = durak_sim.tournament("thrifty", "teammate", "lowest", rules="duel", games=4000)
     assert result.ratings.nash.tolist() == [0.5, 0.5, 0]
     assert "teammate and thrifty tie for the highest rating" in result.finding
-    assert "and 1 other cell" in durak_sim.sweep("thrifty", "lowest", vary={"attack_limit": [30, 40]}, games=10).finding
+    assert (
+        "with 1 other setting"
+        in durak_sim.sweep("thrifty", "lowest", vary={"attack_limit": [30, 40]}, games=10).finding
+    )

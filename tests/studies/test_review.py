@@ -1,5 +1,6 @@
 """Where a player loses its points."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -44,10 +45,8 @@ def test_a_planted_flaw_is_found_and_nothing_else_is():
         ("endgame", "defend", "take")
     }
     points = f"{100 * found['gap']['mean']:.1f}"
-    assert result.finding == (
-        f"flawed.py is {points} percentage points behind champion in single rounds, "
-        f"and {points} of them go once the stock is empty."
-    )
+    assert result.finding.startswith("flawed.py does worse than champion in single rounds")
+    assert re.search(rf"gap of {points} ±\S+ percentage points, {points} arise once the stock is empty", result.finding)
     assert found["examples"]
     assert all(
         one["played"] == "take" and one["cost"]["low"] > 0 and "stock 0" in one["position"] for one in found["examples"]

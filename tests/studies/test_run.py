@@ -175,12 +175,12 @@ def test_bad_input_names_the_cause_and_the_way_out(line, words):
     refused(line, *words)
 
 
-def test_a_matchs_headline_counts_only_outright_wins_as_wins():
+def test_a_matchs_answer_counts_only_outright_wins_as_wins():
     result = durak_sim.match("champion", "thrifty", matches="2k")
     champion = result.to_dict()["strategies"][0]
     assert [champion[key]["mean"] for key in ("win_rate", "won", "level", "lost")] == [0.705, 0.5875, 0.235, 0.1775]
-    assert re.search(r"wins 58.\d% .*outright, is level in 23.5% .* and loses 17.\d%", result.finding)
-    assert "wins 58." in result.plot("win-rates").get_suptitle()
+    assert re.search(r"champion +70.5% ±\S+ +58.8% +23.5% +17.8%", str(result))
+    assert [text.get_text() for text in result.plot("win-rates").axes[0].texts[:3]] == ["59%", "24%", "18%"]
     assert result.results.won.tolist() == [0.5875, 0.1775]
 
 

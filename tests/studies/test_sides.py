@@ -65,21 +65,21 @@ def test_a_partner_is_not_pooled_with_the_opponents():
         ("run thrifty lowest --games 100k", "But it takes more penalty points, by 0.1"),
         ("compare thrifty lowest --min-games 100k", "But thrifty takes more penalty points"),
         ("tournament thrifty lowest", "But thrifty takes more penalty points than lowest"),
-        ("sweep thrifty lowest --vary attack_limit=6", "in its best cell it takes more penalty points"),
+        ("sweep thrifty lowest --vary attack_limit=6", "in its best setting it takes more penalty points"),
         ("match thrifty lowest --matches 20k", "lowest beats thrifty in matches"),
         ("match champion champion lowest lowest --matches 200", "two teams of champion+lowest"),
         ("match champion lowest veteran lowest --matches 400", "champion+veteran beats lowest"),
         ("match champion thrifty --seating all --matches 600", "with the partners mixed"),
         (
             "run champion lowest --games 4k",
-            "champion goes out earlier, so these games would give it fewer",
+            "champion goes out earlier, so it would take fewer",
         ),
         ("run thrifty lowest lowest lowest --rules classic --games 400", "in single rounds"),
-        ("match lowest --matches 20", "reaches the target"),
+        ("match lowest --matches 20 --full", "reaches the target"),
     ],
 )
 def test_a_headline_says_what_was_scored(line, words):
-    assert words in cli(line).out
+    assert words in cli(line).words
 
 
 def test_the_table_decides_where_a_side_is_both_first_and_last_more_often():

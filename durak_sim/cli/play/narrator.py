@@ -11,13 +11,15 @@ from durak_sim.game.state import Event, GameState
 from durak_sim.judge.decisions import Decision
 from durak_sim.records.drawing import table_in_lines
 from durak_sim.records.frames import Frame, ending_in_words, frame_of_game, place_in_words
-from durak_sim.records.matches import match_score, score_in_words
+from durak_sim.records.reading import parse_record
+from durak_sim.records.replay import checked_end
+from durak_sim.records.scoreboard import RoundResult, Scoreboard
 from durak_sim.records.transcript import YOU
 from durak_sim.report.terminal import say
 from durak_sim.report.text import PERCENT, interval
 from durak_sim.stats.estimates import Estimate
 from durak_sim.studies.coach.mistakes import Mistake
-from durak_sim.studies.coach.sentences import LEVEL, LOST, WON
+from durak_sim.studies.coach.sentences import LOST, WON
 from durak_sim.studies.options import JUDGE
 
 MISTAKES_SHOWN = 3  # the costliest ones
@@ -49,10 +51,10 @@ def _score_in_words(score: float | None) -> str:
     return f"You score {score:.0%}"
 
 
-def _points_in_words(game: Game) -> str:
-    """The score of the game's match, as the person sees it."""
-    assert game.points is not None
-    return score_in_words(game.points, game._job.rules.teams, YOU)
+def _scoreboard(rounds: Sequence[str]) -> Scoreboard:
+    records = [parse_record(line) for line in rounds]
+    results = [RoundResult.of(record, checked_end(record)) for record in records]
+    return Scoreboard(results, records[0], YOU, you=True)
 
 
 class Narrator:
@@ -120,19 +122,26 @@ class Narrator:
                 line += f", and so {plural(points[seat], 'penalty point')} in all"
             self.say(line)
 
-    def tell_start_of_round(self, game: Game) -> None:
-        self.say(f"\nRound {game.turn.round} begins at {_points_in_words(game)}.")
+    def tell_round_of_match(self, game: Game, record_line: str) -> None:
+        """Tells how a round has ended, and the score after it."""
+        self.tell_places(game)
+        number, points, score = _scoreboard([record_line]).rows()[0]
+        self.say(f"Round {number} ends {points} in penalty points, so the match stands at {score}.")
 
-    def tell_result(self, game: Game) -> None:
-        """Tells how a single round or a whole match has ended."""
+    def tell_start_of_round(self, game: Game) -> None:
+        self.say(f"\nRound {game.turn.round} begins.")
+
+    def tell_result(self, game: Game, rounds: Sequence[str]) -> None:
+        """Tells how a single round or a whole match has ended. `rounds` are lines of a record."""
         if game.points is None:
             assert game.scores is not None
             self.tell_places(game, f"{_score_in_words(game.scores[YOU])}. ")
             return
-        score = match_score(game._state, YOU)
-        result = "It is level" if score == LEVEL else _score_in_words(score)
         self.tell_places(game)
-        self.say(f"\nThe match ends at {_points_in_words(game)}. {result}.")
+        board = _scoreboard(rounds)
+        self.say(f"\n{board.result} {board.order}")
+        for number, points, score in board.rows():
+            self.say(f"  Round {number}: {points}, in all {score}")
 
     def show_mistakes(self, mistakes: Sequence[Mistake], finding: str, *, in_match: bool) -> None:
         """Shows the costliest mistakes, and then the coach's finding."""

@@ -154,7 +154,7 @@ class TerminalGame:
                 self._make(move)
 
     def _go_on_to(self, next_round: Game) -> None:
-        self.narrator.tell_places(self.game)
+        self.narrator.tell_round_of_match(self.game, self.record_line)
         self.earlier_rounds.append(self.record_line)
         self._start_round(next_round)
         for saved_game in self._saved_games:
@@ -177,9 +177,9 @@ class TerminalGame:
 
     def sum_up(self, out: str | None) -> None:
         """Tells the result and the mistakes. With a folder, the finding is about all the games in it."""
-        self.narrator.tell_result(self.game)
-        self.narrator.say("\nLooking for your mistakes …")
         rounds = [*self.earlier_rounds, self.record_line]
+        self.narrator.tell_result(self.game, rounds)
+        self.narrator.say("\nLooking for your mistakes …")
         result = coach_rounds(rounds) if out is None else coach_folder(out)
         mistakes = [mistake for mistake in result._mistakes if mistake.game.record_line in rounds]
         self.narrator.show_mistakes(mistakes, result.finding, in_match=self._is_a_match)

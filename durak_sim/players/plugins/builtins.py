@@ -1,5 +1,6 @@
 """The built-in strategies, and their files."""
 
+import ast
 from functools import cache
 from pathlib import Path
 
@@ -35,6 +36,16 @@ def builtin_source(name: str) -> Path:
     if name == "random":  # a random.py would hide Python's own
         return BUILTIN / "at_random.py"
     return BUILTIN / f"{name}.py"
+
+
+@cache
+def builtin_summary(name: str) -> str:
+    """The first line of a built-in's docstring. It is read from the source, so that nothing is loaded."""
+    source = builtin_source(name)
+    for node in ast.parse(source.read_text("utf-8")).body:
+        if isinstance(node, ast.FunctionDef) and node.name == name:
+            return (ast.get_docstring(node) or "").partition("\n")[0]
+    return ""
 
 
 def builtin_files(name: str) -> list[Path]:

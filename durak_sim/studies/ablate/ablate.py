@@ -9,10 +9,11 @@ import pandas as pd
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.wording import joined, label
+from durak_sim.playbooks.phrases import capitalised
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.claims import Claim, Finding, but_in_points
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, in_pp, span
+from durak_sim.report.text import PERCENT, in_pp, interval
+from durak_sim.report.verdicts import Lead, lead_in
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
 from durak_sim.stats.estimates import Estimate
@@ -54,9 +55,9 @@ def _on_the_dead(dead: Sequence[PartWorth], part_count: int) -> str:
     if len(dead) <= MOST_DEAD_NAMED:
         subject = joined([part.short_name for part in dead])
     else:
-        subject = f"{len(dead):,} of its {part_count:,} parts"
+        subject = f"{len(dead):,} of the {part_count:,} {dead[0].kind}s"
     verb = "change" if len(dead) > 1 else "changes"
-    return f"{subject} {verb} no game"
+    return f"{subject} never {verb} a game"
 
 
 class Ablate(Study[AblateOptions]):
@@ -101,10 +102,6 @@ class Ablate(Study[AblateOptions]):
     def requests(self) -> list[Request]:
         return self.ablation.requests
 
-    @property
-    def intervals(self) -> str:
-        return "The 95% intervals in a column hold together."
-
     def so_far(self, ledgers: Ledgers) -> None:
         """There is no early result, since changes cannot be compared until all have played the same deals."""
 
@@ -125,7 +122,7 @@ class Ablate(Study[AblateOptions]):
 
         No line is praised in a playbook that has no significant gain over its base.
         """
-        may_praise = base is None or base.gain.low > 0
+        may_praise = base is None or lead_in(base.gain) == Lead.AHEAD
         best_first = sorted(worths, key=lambda part: -part.worth.mean)
         helping = [part for part in best_first if part.verdict == HELPS]
         hurting = [part for part in best_first if part.verdict == HURTS]
@@ -149,18 +146,25 @@ class Ablate(Study[AblateOptions]):
             return Finding("no part has a clear effect")
         return Finding("no line clearly does harm")
 
-    def _on_the_base(self, base: BaseScore) -> Finding:
+    def _on_the_base(self, score: Estimate, base: BaseScore) -> Finding:
         base_player = base_of(self._player)
-        base_side = self._side.led_by(base_player)
-        opening = f"Without any line, {label(base_side.name)} scores {span(base.score, PERCENT)}"
-        if base.gain.low > 0:
-            text = f"{opening}, so the playbook gains {in_pp(base.gain)}."
-        elif base.gain.high < 0:
-            loss = base.gain.scaled(-1)
-            text = f"{opening}, so the playbook gains nothing: it loses {in_pp(loss)}."
+        base_name = label(self._side.led_by(base_player).name)
+        lead = lead_in(base.gain)
+        if lead == Lead.AHEAD:
+            gain = f"gains {in_pp(base.gain)} over {base_name}"
+        elif lead == Lead.BEHIND:
+            gain = f"gains nothing, and is {in_pp(base.gain.scaled(-1))} behind {base_name}"
         else:
-            text = f"{opening}, so the playbook gains nothing that these games can show."
-        return Finding(text, self._better_than(base_player).as_shown_by(base.gain))
+            gain = f"gains nothing clear over {base_name}"
+        text = (
+            f"{label(self._side.name)} {gain}, on which it builds. It {self._scoring(score)}, "
+            f"and {base_name} scores {interval(base.score, PERCENT)}."
+        )
+        return Finding(text, self._better_than(base_player).if_it_is(lead))
+
+    def _scoring(self, score: Estimate) -> str:
+        pool = joined([label(name) for name in self.pool_names])
+        return f"scores {interval(score, PERCENT)} against {pool} {self.scored}"
 
     def _but_in_points(self, worths: Sequence[PartWorth], ledgers: Ledgers) -> Finding:
         """A sentence on the line with the largest effect, if its penalty points contradict its score."""
@@ -173,14 +177,12 @@ class Ablate(Study[AblateOptions]):
         return but_in_points(f"with line {largest.number} it", claim, largest.worth, margin)
 
     def _finding(self, score: Estimate, base: BaseScore | None, on_parts: Finding) -> Finding:
-        pool = joined([label(name) for name in self.pool_names])
-        opening = f"{label(self._side.name)} scores {span(score, PERCENT)} against {pool} {self.scored}"
         if base is None:
-            return Finding(f"{opening}: {on_parts.text}.", on_parts.claims)
-        finding = Finding(f"{opening}.").followed_by(self._on_the_base(base))
+            return Finding(f"{label(self._side.name)} {self._scoring(score)}: {on_parts.text}.", on_parts.claims)
+        finding = self._on_the_base(score, base)
         if len(self.ablation.parts) == 1:  # the only line is worth what the playbook gains
             return finding
-        return finding.followed_by(Finding(f"Beside the other lines, {on_parts.text}.", on_parts.claims))
+        return finding.followed_by(Finding(f"{capitalised(on_parts.text)}.", on_parts.claims))
 
     def _base_score(self, whole: Totals, ledgers: Ledgers) -> BaseScore | None:
         if not self.ablation.has_base:
@@ -205,12 +207,8 @@ class Ablate(Study[AblateOptions]):
         finding = self._finding(score, base, on_parts).followed_by(self._but_in_points(worths, ledgers))
 
         name = label(self._side.name)
-        report = WorthReport(worths)
-        page_parts: list[Table | Chart | str] = [
-            *report.tables(),
-            report.chart(name, on_parts),
-            *report.notes(self.ablation.has_base, self.note_on_seats()),
-        ]
+        report = WorthReport(worths, self.ablation.has_base)
+        parts = [*report.parts(name, on_parts), self.note_on_seats()]
         size = f"{self.count(whole.games)} for each change, all on the same deals"
-        pages = self.page(f"The parts of {name}", finding, size, page_parts)
-        return AblateResult(data, pages, self.headline("score", score, whole.games), report.frame)
+        page = self.page(f"The parts of {name}", finding, size, parts, [report.brief()])
+        return AblateResult(data, [page], self.headline("score", score, whole.games), report.frame)

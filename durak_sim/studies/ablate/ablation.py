@@ -108,6 +108,7 @@ class Ablation:
             number=number,
             sentence=sentence_of(read_line(part.name)),
             per_game=tidy(changed_moves / whole.games),
+            unit="match" if whole.job.matches else "round",
             alone=gain_alone,
         )
 

@@ -4,67 +4,80 @@ from collections.abc import Sequence
 
 from durak_sim.common.wording import plural
 from durak_sim.report.claims import Finding
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PP, interval
+from durak_sim.report.page import Cells, Chart, Method, Note, Part, Place, Table
+from durak_sim.report.text import PP, intervals
 from durak_sim.stats.frames import frame_of
-from durak_sim.studies.ablate.worths import DEAD, HELPS, HURTS, UNCLEAR, PartWorth
+from durak_sim.stats.ranking import NO_DIFFERENCE
+from durak_sim.studies.ablate.worths import HELPS, HURTS, PartWorth
 
-MOST_SHOWN = 30  # parts in the first table and in the chart
-SIGNS = {HELPS: 1, HURTS: -1, UNCLEAR: 0, DEAD: 0}  # of each verdict, for the chart
+MOST_DRAWN = 30  # parts in the chart and in the first file
+MOST_IN_THEIR_ORDER = 12  # parts of a brief table; more are ranked, so that the largest are shown
+ON_CHANGES = "Each worth is measured with all the other parts in place, so change one at a time."
+ON_MARGINS = "The margins of error allow for testing so many parts at once."
 ON_LINES_ALONE = (
-    "Alone is what a line gains over the base as the only line. If it helps alone but not here, "
-    "another line may be doing its job. If it helps here but not alone, it may only undo another's harm."
+    "A line that helps only beside the others may just undo the harm of one of them, however much it is worth. "
+    "One that helps only alone may have its job done by another."
 )
 
 
-def _as_text(parts: Sequence[PartWorth]) -> tuple[list[str], list[list[str]]]:
-    """The headings and the rows of a table of these parts, which are all of one kind."""
-    headings = ["part", "worth in pp", *parts[0].details(), "advice"]
+def _cells(parts: Sequence[PartWorth], *, in_brief: bool = False) -> Cells:
+    """The table of these parts, which are all of one kind."""
+    details = [part.details(in_brief=in_brief) for part in parts]
+    worths = intervals([part.worth for part in parts], PP)
     rows = []
-    for part in parts:
-        rows.append([part.shown_name, interval(part.worth, PP), *part.details().values(), part.advice])
-    return headings, rows
+    for part, worth, its_details in zip(parts, worths, details, strict=True):
+        rows.append([part.shown_name, "" if part.is_dead else worth, *its_details.values(), part.shown_advice])
+    return [parts[0].kind, "worth", *details[0], "advice"], rows
 
 
 class WorthReport:
-    """The report on a player's parts. It shows the MOST_SHOWN with the largest effects, in the player's order."""
+    """The report on a player's parts. It draws the MOST_DRAWN with the largest effects, in the player's order."""
 
-    def __init__(self, parts: Sequence[PartWorth]) -> None:
+    def __init__(self, parts: Sequence[PartWorth], has_lines_alone: bool) -> None:
         self._parts = parts
         self.frame = frame_of(part.columns() | {"advice": part.advice} for part in parts)
-        by_effect = sorted(range(len(parts)), key=lambda place: -abs(parts[place].worth.mean))
-        self._shown_places = sorted(by_effect[:MOST_SHOWN])
-        self._shown = [parts[place] for place in self._shown_places]
-        self._leaves_some_out = len(parts) > MOST_SHOWN
+        self._by_effect = sorted(range(len(parts)), key=lambda place: -abs(parts[place].worth.mean))
+        self._drawn_places = sorted(self._by_effect[:MOST_DRAWN])
+        self._drawn = [parts[place] for place in self._drawn_places]
+        self._note = parts[0].definition
+        if has_lines_alone:
+            self._note += " Alone is what it gains as the only line."
 
-    def tables(self) -> list[Table]:
-        shown_frame = self.frame.iloc[self._shown_places]
-        tables = [Table("worths", "What each part is worth", shown_frame, shown=_as_text(self._shown), prose=True)]
-        if self._leaves_some_out:
-            every_part = _as_text(self._parts)
-            tables.append(Table("parts", "Every part", self.frame, in_terminal=False, shown=every_part, prose=True))
-        return tables
+    def brief(self) -> Table:
+        if len(self._parts) <= MOST_IN_THEIR_ORDER:
+            return Table.of_text("", _cells(self._parts, in_brief=True), note=self._note, is_ranked=True, may_clip=True)
+        largest_first = [self._parts[place] for place in self._by_effect]
+        cells = _cells(largest_first, in_brief=True)
+        return Table.of_text("The largest effects", cells, note=self._note, is_ranked=True, may_clip=True)
 
-    def chart(self, player: str, on_parts: Finding) -> Chart:
+    def _tables(self) -> list[Table]:
+        """The last has every part."""
+        frame = self.frame.iloc[self._drawn_places]
+        drawn = Table("worths", "What each part is worth", frame, {}, Place.BEHIND, self._note, _cells(self._drawn))
+        if len(self._drawn) == len(self._parts):
+            return [drawn]
+        drawn.place = Place.FILE
+        return [drawn, Table("parts", "Every part", self.frame, {}, Place.BEHIND, self._note, _cells(self._parts))]
+
+    def _chart(self, player: str, on_parts: Finding, table: Table) -> Chart:
         dots = {
-            "names": [f"{part.shown_name} ({part.advice})" for part in self._shown],
-            "values": [part.worth for part in self._shown],
-            "signs": [SIGNS[part.verdict] for part in self._shown],
-            "axis": "worth, in percentage points",
+            "names": [f"{part.shown_name} → {part.shown_advice}" for part in self._drawn],
+            "values": [NO_DIFFERENCE if part.is_dead else part.worth for part in self._drawn],
+            "are_clear": [part.verdict in (HELPS, HURTS) for part in self._drawn],
+            "hollow": "no clear effect",
+            "axis": "worth, in percentage points (above 0 it helps)",
             "style": PP,
             "even": 0,
         }
-        return Chart("parts", f"In {player}, {on_parts.text}", "dots", dots, claims=on_parts.claims)
+        subtitle = self._parts[0].definition
+        if len(self._drawn) < len(self._parts):
+            subtitle += f" These are the {MOST_DRAWN} largest of {plural(len(self._parts), 'part')}."
+        title = f"In {player}, {on_parts.text}"
+        return Chart("parts", title, "dots", dots, subtitle, table, Place.ANSWER, on_parts.claims)
 
-    def notes(self, has_lines_alone: bool, note_on_seats: str) -> list[str]:
-        notes = [
-            f"{self._parts[0].definition}, and is dead if no game differed.",
-            "Each worth is measured with all the other parts in place, so change one at a time.",
-        ]
-        if has_lines_alone:
-            notes.append(ON_LINES_ALONE)
-        notes.append(note_on_seats)
-        if self._leaves_some_out:
-            all_parts = plural(len(self._parts), "part")
-            notes.append(f"These are the {MOST_SHOWN} largest of {all_parts}; see --out or --json.")
-        return notes
+    def parts(self, player: str, on_parts: Finding) -> list[Part]:
+        tables = self._tables()
+        parts: list[Part] = [*tables, self._chart(player, on_parts, tables[-1]), Method(f"{ON_CHANGES} {ON_MARGINS}")]
+        if any(part.differs_alone for part in self._parts):
+            parts.append(Note(ON_LINES_ALONE))
+        return parts

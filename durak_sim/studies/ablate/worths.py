@@ -7,13 +7,15 @@ from durak_sim.common.json_data import Json
 from durak_sim.common.values import typed
 from durak_sim.common.wording import clipped
 from durak_sim.players.entrant import Entrant
-from durak_sim.report.text import PP, interval
+from durak_sim.report.text import PP, USUAL_DECIMALS, frequency, interval
+from durak_sim.report.verdicts import Lead, lead_in
 from durak_sim.stats.estimates import Estimate
 
 HELPS = "helps"
 HURTS = "hurts"
 UNCLEAR = "unclear"
 DEAD = "dead"
+VERDICTS = {Lead.AHEAD: HELPS, Lead.BEHIND: HURTS, Lead.UNCLEAR: UNCLEAR}
 ADVICE_ON_LINES = {HELPS: "keep", HURTS: "drop", UNCLEAR: "no clear effect", DEAD: "dead"}
 ADVICE_ON_VALUES = {HELPS: "keep", UNCLEAR: "no step is clearly better", DEAD: "dead"}
 
@@ -27,15 +29,12 @@ class Change(NamedTuple):
 
 
 def _verdict_on(worth: Estimate) -> str:
-    if worth.low > 0:
-        return HELPS
-    if worth.high < 0:
-        return HURTS
-    return UNCLEAR
+    return VERDICTS[lead_in(worth)]
 
 
 @dataclass(frozen=True)
 class PartWorth:
+    kind: ClassVar[str]  # what a table calls it
     definition: ClassVar[str]  # a sentence for the notes, which defines the worth of this kind of part
 
     name: str
@@ -70,7 +69,17 @@ class PartWorth:
     def advice(self) -> str:
         raise NotImplementedError
 
-    def details(self) -> dict[str, str]:
+    @property
+    def differs_alone(self) -> bool:
+        """Whether it helps only in the playbook, or only as its only line."""
+        return False
+
+    @property
+    def shown_advice(self) -> str:
+        """The advice in a reader's words. The frame has DEAD for a part that changed no game."""
+        return self.advice.replace(DEAD, "no effect")
+
+    def details(self, *, in_brief: bool) -> dict[str, str]:
         """The cells between its worth and its advice in the table that is shown, by their headings."""
         raise NotImplementedError
 
@@ -85,11 +94,13 @@ class PartWorth:
 
 @dataclass(frozen=True)
 class LineWorth(PartWorth):
-    definition = "A line is worth the score with it less the score without it"
+    kind = "line"
+    definition = "Worth is how many percentage points the score falls if the line is left out."
 
     number: int
     sentence: str
     per_game: float  # how often it changes a move
+    unit: str  # the noun for a game
     alone: Estimate | None  # what it gains over the base as the only line, if that was played
 
     @property
@@ -101,26 +112,33 @@ class LineWorth(PartWorth):
         return f"{self.number}. {self.sentence}"
 
     @property
+    def differs_alone(self) -> bool:
+        return self.alone is not None and (self.verdict == HELPS) != (_verdict_on(self.alone) == HELPS)
+
+    @property
+    def shown_advice(self) -> str:
+        if self.differs_alone:
+            return "helps only beside the others" if self.verdict == HELPS else "helps only alone"
+        return super().shown_advice
+
+    @property
     def advice(self) -> str:
         """What to do with the line. If it helps only in the playbook or only alone, both verdicts are given instead.
 
         A line that does not gain alone may just undo the harm of another line.
         """
-        if self.alone is None:
+        if self.alone is None or not self.differs_alone:
             return ADVICE_ON_LINES[self.verdict]
         verdict_alone = _verdict_on(self.alone)
-        helps_here = self.verdict == HELPS
-        helps_alone = verdict_alone == HELPS
-        if helps_here == helps_alone:
-            return ADVICE_ON_LINES[self.verdict]
         by_itself = "no clear gain" if verdict_alone == UNCLEAR else verdict_alone
         return f"{self.verdict} here, {by_itself} alone"
 
-    def details(self) -> dict[str, str]:
+    def details(self, *, in_brief: bool) -> dict[str, str]:
         details = {}
         if self.alone is not None:
-            details["alone in pp"] = interval(self.alone, PP)
-        details["times a game"] = f"{self.per_game:.3f}"
+            details["alone"] = interval(self.alone, PP, USUAL_DECIMALS[PP])
+        if not in_brief:
+            details[f"moves changed a {self.unit}"] = frequency(self.per_game)
         return details
 
     def columns(self) -> Json:
@@ -134,7 +152,8 @@ class LineWorth(PartWorth):
 class ValueWorth(PartWorth):
     """The worth of a switch or a number. Each of its changes is a step."""
 
-    definition = "A value is worth the score with it less the score after the better step"
+    kind = "value"
+    definition = "Worth is how many percentage points the score falls with the better of the nearby values."
 
     value: Any
 
@@ -153,12 +172,12 @@ class ValueWorth(PartWorth):
             return f"try {typed(better_step.value)}"
         return ADVICE_ON_VALUES[self.verdict]
 
-    def details(self) -> dict[str, str]:
+    def details(self, *, in_brief: bool) -> dict[str, str]:
         gains = []
         for step in self.changes:
             gain = step.worth.scaled(-1)
             gains.append(f"{typed(step.value)}: {interval(gain, PP)}")
-        return {"pp gained by each step": "; ".join(gains)}
+        return {"gain with a nearby value": "; ".join(gains)}
 
     def columns(self) -> Json:
         return super().columns() | {"value": self.value}

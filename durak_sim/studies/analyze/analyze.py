@@ -11,9 +11,9 @@ from durak_sim.game.match import points_after
 from durak_sim.guesses.telling import holders_of, what_the_play_shows
 from durak_sim.judge.decisions import Decision, Selection, select_decisions
 from durak_sim.judge.verdicts import Verdict, is_mistake
-from durak_sim.records.matches import score_in_words
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import walk
+from durak_sim.records.scoreboard import score_in_words
 from durak_sim.rules import Rules
 from durak_sim.scheduler.ledger import Ledger, Ledgers
 from durak_sim.scheduler.progress import Progress

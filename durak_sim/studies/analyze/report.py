@@ -14,15 +14,16 @@ from durak_sim.judge.decisions import Decision, Selection
 from durak_sim.records.frames import Exhibit, asking, frame_of_game
 from durak_sim.records.sources import which_game
 from durak_sim.report.claims import Claim, Finding
-from durak_sim.report.page import Chart, Page, Position, Table
+from durak_sim.report.page import Chart, Link, Note, Page, Part, Place, Position, Table
 from durak_sim.report.suits import with_suit_signs
-from durak_sim.report.text import PERCENT, PP, in_pp, interval
+from durak_sim.report.text import PERCENT, PP, costs, in_pp, interval
+from durak_sim.report.verdicts import EVEN_SCORE
 from durak_sim.stats.frames import frame_of, with_estimates
 from durak_sim.studies.judged import NOT_IN_THE_MARGINS, JudgedStudy
 from durak_sim.studies.options import AnalyzeOptions
 from durak_sim.studies.result import Result
 
-MOST_MISTAKES = 5  # in the table, the chart and the terminal; the page's positions and the JSON have all
+MOST_MISTAKES = 5  # in the table and the chart; the page's positions and the JSON have all
 HOLDER_COLUMNS = ["card", "seats", "stock"]
 MISTAKE_COLUMNS = ["step", "bout", "played", "better", "cost", "cost_low", "cost_high", "exact"]
 
@@ -49,7 +50,7 @@ def _size(study: JudgedStudy, samples: int) -> str:
     return f"{plural(samples, 'sample')} for each value"
 
 
-def _notes_on_method(study: JudgedStudy, *, is_whole_game: bool) -> list[str]:
+def _note_on_method(study: JudgedStudy, *, is_whole_game: bool) -> Note:
     policy = label(study.policy.name)
     if study.found["exact"]:
         notes = ["The round is solved: everyone can count every card, and both sides play their best."]
@@ -65,11 +66,11 @@ def _notes_on_method(study: JudgedStudy, *, is_whole_game: bool) -> list[str]:
             f"guessed from the play so far. {NOT_IN_THE_MARGINS}"
         ]
     if study.plays_for_a_match:
-        notes[0] += f" Where the match goes on, its chance follows from how {policy}'s rounds end."
+        notes[0] += f" Any later rounds of the match count as {policy} would play them."
     if too_long := study.found.get("too_long_to_solve"):
         where = f"In {plural(too_long, 'choice')} everyone" if is_whole_game else "Everyone"
         notes.append(f"{where} can count every card, but the ending is too long to solve, so {policy} played it out.")
-    return notes
+    return Note(" ".join(notes))
 
 
 def _frame_of_holders(holders: Sequence[Json]) -> pd.DataFrame:
@@ -86,7 +87,7 @@ def _table_of_holders(holders: Sequence[Json], decision: Decision) -> Table:
         rows.append({"card": row["card"], **by_seat, **{name: row[name] for name in others}})
     headings = list(rows[0])
     cells = [[row["card"], *(in_percent(row[name]) for name in headings[1:])] for row in rows]
-    return Table("holders", "Where the unseen cards probably are", rows, in_terminal=False, shown=(headings, cells))
+    return Table("holders", "Where the unseen cards probably are", rows, place=Place.MORE, shown=(headings, cells))
 
 
 def _step_of(decision: Decision) -> int:
@@ -101,8 +102,8 @@ def _position(options: AnalyzeOptions, decision: Decision, title: str, text: str
         frame["trump"] = f"?{suit}"
     if not options.line:
         frame["bout"] = None  # a typed position does not say
-    game_on_page = 0 if options.line else None  # an index into the page's games; a typed position has no game
-    return Position(title, text, frame, game_on_page, _step_of(decision))
+    link = Link(0, _step_of(decision)) if options.line else None  # a typed position has no game
+    return Position(title, text, frame, link)
 
 
 def _viewer_scores(moves_by_step: Mapping[str, list[Json]], wrong_steps: Collection[str]) -> Json:
@@ -120,6 +121,7 @@ def _add_the_game(page: Page, options: AnalyzeOptions, seat: int, opening_step: 
     if which := which_game(options.game, options.games_in_file):
         page.setting = f"{which} {page.setting}"
     page.games = []
+    page.games_title = "Step through the game"
     if options.line:
         page.games.append(Exhibit("The game", options.line, seat, opening_step, scores))
 
@@ -129,6 +131,7 @@ class _Advice(NamedTuple):
 
     headline: str
     detail: str
+    needs_more_samples: bool = False
 
 
 def _advice(study: JudgedStudy, seat: int, moves: Sequence[Json], level_with_best: Sequence[str]) -> _Advice:
@@ -145,20 +148,25 @@ def _advice(study: JudgedStudy, seat: int, moves: Sequence[Json], level_with_bes
     is_sampled = not (is_solved or study.found.get("possible_deals"))
     if are_equal and not is_sampled:
         return _Advice(f"For seat {seat}, {leaders} are equally good", f"each scores {score} {study.scored}.")
-    hint = " More --samples may tell them apart." if is_sampled else ""
     return _Advice(
-        f"For seat {seat}, it is too close to call between {leaders}", f"the first scores {score} {study.scored}.{hint}"
+        f"For seat {seat}, it is too close to call between {leaders}",
+        f"{best['move']} scores {score} {study.scored}.",
+        is_sampled,
     )
 
 
-def _chart_of_moves(moves: Sequence[Json], headline: str) -> Chart:
+def _chart_of_moves(moves: Sequence[Json], headline: str, level_with_best: Sequence[str], table: Table) -> Chart:
+    leaders = [moves[0]["move"], *level_with_best] if level_with_best else []
     dots = {
         "names": [with_suit_signs(row["move"]) for row in moves],
         "values": [row["score"] for row in moves],
-        "axis": "score",
+        "axis": "score after the move",
         "style": PERCENT,
+        "even": EVEN_SCORE,
+        "hollow": "the first, and those that are not clearly worse",
+        "are_clear": [row["move"] not in leaders for row in moves],
     }
-    return Chart("moves", with_suit_signs(headline), "dots", dots)
+    return Chart("moves", with_suit_signs(headline), "dots", dots, table=table, place=Place.ANSWER)
 
 
 def result_for_position(study: JudgedStudy, decision: Decision, assumptions: list[str], samples: int) -> AnalyzeResult:
@@ -181,17 +189,16 @@ def result_for_position(study: JudgedStudy, decision: Decision, assumptions: lis
     what_was_played = ""
     if decision.played is not None:
         what_was_played = f"In the game it chose {decision.name(decision.played)}."
-    parts: list[Table | Chart | Position | str] = [
-        Table("moves", "Moves, best first", frame, {"score": PERCENT}),
-        _chart_of_moves(moves, advice.headline),
-        _position(study.options, decision, asking(decision.game), what_was_played),
-        *shown,
-        *assumptions,
-        *_notes_on_method(study, is_whole_game=False),
-    ]
+    table = Table("moves", "Moves, best first", frame, {"score": PERCENT}, Place.BEHIND, is_ranked=True)
+    position = _position(study.options, decision, asking(decision.game), what_was_played)
+    position.place = Place.ANSWER
+    parts: list[Part] = [table, _chart_of_moves(moves, advice.headline, level_with_best, table), position]
+    if advice.needs_more_samples:
+        parts.append(Note("More --samples may tell them apart."))
+    parts += [Note(" ".join(shown)), Note(" ".join(assumptions)), _note_on_method(study, is_whole_game=False)]
     if holders:
         parts.append(_table_of_holders(holders, decision))
-    (page,) = study.page("What to play", finding, _size(study, samples), parts)
+    page = study.page("What to play", finding, _size(study, samples), parts, [table, position])
     step = _step_of(decision)
     _add_the_game(page, study.options, seat, step, _viewer_scores({str(step): moves}, wrong_steps=()))
     holders_frame = None if holders is None else _frame_of_holders(holders)
@@ -211,38 +218,45 @@ def _finding_for_game(study: JudgedStudy, seat: int, mistakes: Sequence[Json]) -
     if not mistakes:
         return f"No move of seat {seat} was clearly worse than another {study.scored}."
     costliest = mistakes[0]
-    where = f"The costliest mistake of seat {seat} {study.scored} was at step {costliest['step']}."
-    return f"{where} {_mistake_in_words(costliest)}"
+    where = f"The costliest mistake of seat {seat} was at step {costliest['step']}."
+    return f"{where} {_mistake_in_words(costliest).removesuffix('.')} {study.scored}."
 
 
 def _table_of_mistakes(mistakes: Sequence[Json], frame: pd.DataFrame) -> Table:
-    cells = [[_name_of(mistake), interval(mistake["cost"], PP)] for mistake in mistakes[:MOST_MISTAKES]]
-    shown = (["mistake", "cost"], cells)
+    costliest = mistakes[:MOST_MISTAKES]
+    texts = costs([mistake["cost"] for mistake in costliest])
+    cells = [[_name_of(mistake), cost] for mistake, cost in zip(costliest, texts, strict=True)]
     return Table(
-        "mistakes", "The costliest mistakes, in pp", frame.head(MOST_MISTAKES), in_terminal=bool(mistakes), shown=shown
+        "mistakes",
+        "The costliest mistakes",
+        frame.head(MOST_MISTAKES),
+        place=Place.BEHIND if mistakes else Place.FILE,
+        shown=(["mistake", "cost in percentage points"], cells),
+        links=[Link(0, mistake["step"]) for mistake in costliest],
     )
 
 
-def _chart_of_mistakes(mistakes: Sequence[Json], title: str) -> Chart:
+def _chart_of_mistakes(mistakes: Sequence[Json], title: str, table: Table) -> Chart:
     costliest = mistakes[:MOST_MISTAKES]
     dots = {
         "names": [with_suit_signs(_name_of(mistake)) for mistake in costliest],
         "values": [mistake["cost"] for mistake in costliest],
-        "axis": "cost, in percentage points",
+        "axis": "cost, in percentage points of the score",
+        "are_costs": True,
         "style": PP,
         "even": 0,
     }
-    return Chart("mistakes", title, "dots", dots)
+    subtitle = f"These are the {MOST_MISTAKES} costliest." if len(mistakes) > MOST_MISTAKES else ""
+    return Chart("mistakes", title, "dots", dots, subtitle, table, Place.ANSWER)
 
 
 def _positions_of(mistakes: Sequence[Json], decisions: Sequence[Decision], options: AnalyzeOptions) -> list[Position]:
     decision_at = {decision.step: decision for decision in decisions}
     positions = []
-    for place, mistake in enumerate(mistakes):
+    for mistake in mistakes:
         title = f"Step {mistake['step']}, in bout {mistake['bout']}"
         text = " ".join([_mistake_in_words(mistake), *mistake.get("shown", [])[:1]])
         position = _position(options, decision_at[mistake["step"]], title, text)
-        position.in_terminal = place < MOST_MISTAKES
         position.worse = mistake["played"]
         position.better = mistake["better"]
         positions.append(position)
@@ -264,18 +278,19 @@ def result_for_game(study: JudgedStudy, selection: Selection) -> AnalyzeResult:
 
     frame = frame_of(mistakes).reindex(columns=MISTAKE_COLUMNS)
     choices = plural(len(selection.decisions), "choice")
-    parts: list[Table | Chart | Position | str] = [_table_of_mistakes(mistakes, frame)]
+    table = _table_of_mistakes(mistakes, frame)
+    positions = _positions_of(mistakes, selection.decisions, study.options)
+    parts: list[Part] = [table, *positions]
+    brief: list[Table | Position] = []
     if mistakes:
         title = f"Seat {seat} made {plural(len(mistakes), 'clear mistake')} in {choices}"
-        parts.append(_chart_of_mistakes(mistakes, title))
-    parts.append(
-        f"{len(mistakes)} of {choices} had a clearly better move. To score every move at step N, add --step N."
-    )
-    parts += _notes_on_method(study, is_whole_game=True)
-    parts += _positions_of(mistakes, selection.decisions, study.options)
+        parts.append(_chart_of_mistakes(mistakes, title, table))
+        brief = [table, positions[0]]
+    count = f"{len(mistakes)} of {choices} had a clearly better move. To score every move at step N, add --step N."
+    parts += [Note(count), _note_on_method(study, is_whole_game=True)]
 
     finding = _finding_for_game(study, seat, mistakes)
-    (page,) = study.page(f"The mistakes of seat {seat}", finding, _size(study, study.options.samples), parts)
+    page = study.page(f"The mistakes of seat {seat}", finding, _size(study, study.options.samples), parts, brief)
     opening_step = mistakes[0]["step"] if mistakes else 1
     _add_the_game(page, study.options, seat, opening_step, _scores_of_game(study, mistakes))
     return AnalyzeResult(data, [page], _headline=None, exact=is_solved, moves=None, mistakes=frame)

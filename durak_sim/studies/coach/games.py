@@ -9,9 +9,10 @@ from durak_sim.common.json_data import Json
 from durak_sim.game.state import OVER
 from durak_sim.judge.decisions import KEY_LENGTH, Decision, choices_of
 from durak_sim.lookahead.worlds import score
-from durak_sim.records.matches import follows, match_score, score_in_words
+from durak_sim.records.matches import follows, match_score
 from durak_sim.records.reading import Record, parse_record
 from durak_sim.records.replay import walk
+from durak_sim.records.scoreboard import RoundResult, Scoreboard
 
 
 def stored_game(file: str, number: int, record_line: str, seat: int) -> Json:
@@ -59,11 +60,6 @@ class CoachedGame:
         return score(self.end.array, self.seat)
 
     @property
-    def points_in_words(self) -> str:
-        """The score of the match at which the round began, as the seat sees it."""
-        return score_in_words(self.record.points, self.record.rules.teams, self.seat)
-
-    @property
     def player(self) -> str | None:
         """The name that the record gives the seat."""
         names = self.record.strategies
@@ -84,6 +80,12 @@ class CoachedMatch(NamedTuple):
         """The seat's score in the match, if that is finished."""
         last_round = self.rounds[-1]
         return match_score(last_round.end, last_round.seat)
+
+    @property
+    def scoreboard(self) -> Scoreboard:
+        first = self.rounds[0]
+        results = [RoundResult.of(game.record, game.end) for game in self.rounds]
+        return Scoreboard(results, first.record, first.seat, you=True)
 
 
 def matches_in(games: Sequence[CoachedGame]) -> list[CoachedMatch]:

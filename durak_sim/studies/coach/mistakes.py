@@ -9,7 +9,7 @@ from durak_sim.engine.tally_layout import LEAK_KEYS, LEAKS
 from durak_sim.judge.verdicts import Verdict, is_mistake
 from durak_sim.playbooks.differences import description, phrases_for
 from durak_sim.records.frames import frame_of_game
-from durak_sim.report.page import Position
+from durak_sim.report.page import Place, Position
 from durak_sim.report.text import in_pp
 from durak_sim.stats.estimates import Estimate, mean_of_losses, sum_of, tidy
 from durak_sim.studies.coach.games import CoachedGame
@@ -73,7 +73,7 @@ class Mistake:
         """
         title = f"{before_the_step} {self.step}: {self.grade}"
         text = " ".join([self.in_words(), *self.shown[:1]])
-        return Position(title, text, frame_of_game(self.decision.game), in_page=False, you=True)
+        return Position(title, text, frame_of_game(self.decision.game), place=Place.BEHIND, you=True)
 
     def row(self) -> Json:
         """The mistake as the JSON has it."""

@@ -10,7 +10,7 @@ from durak_sim.game.notation import Move
 from durak_sim.judge.decisions import Decision
 from durak_sim.judge.verdicts import Verdict
 from durak_sim.records.frames import Exhibit
-from durak_sim.report.page import Page, Position, Table
+from durak_sim.report.page import Brief, Method, Note, Page, Part, Table
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
 from durak_sim.studies.coach.continuation import frames_after
@@ -25,14 +25,14 @@ from durak_sim.studies.coach.sentences import (
     note_on_method,
     titles_of_games,
 )
-from durak_sim.studies.coach.tables import tables
+from durak_sim.studies.coach.tables import brief_of, table_of_matches, table_of_rounds, tables
 from durak_sim.studies.judged import JudgedStudy
 from durak_sim.studies.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
 
-POSITIONS_IN_TERMINAL = 3  # of the costliest mistakes
+MOST_POSITIONS = 3  # of the costliest mistakes, that --full prints
 MOST_GAMES_ON_PAGE = 300  # the page holds every frame of each game
 
 
@@ -127,30 +127,40 @@ class _Report:
         with_mistakes = [mistake.game for mistake in self.mistakes]
         return list(dict.fromkeys([*with_mistakes, *self._games]))
 
-    def _setting(self) -> str:
-        all_rules = dict.fromkeys(str(game.record.rules) for game in self._games)
-        return f"Rules: {', '.join(all_rules)}. Seed {self._study.options.seed}. Intervals are 95%."
+    def _setting(self, finding: str) -> str:
+        study = self._study
+        return f"Rules: {study.rules_in_brief}. Seed {study.options.seed}. {study.on_margins(finding)}"
+
+    def _on_matches(self, on_page: Sequence[CoachedGame]) -> list[Table]:
+        """On a page, the viewer tells a single match."""
+        if len(self._matches) == 1:
+            return [table_of_rounds(self._matches[0])]
+        return [table_of_matches(self._matches, on_page)] if self._matches else []
 
     def page(self, data: Json) -> Page:
         chosen = self._games_by_interest()[:MOST_GAMES_ON_PAGE]
         on_page = [game for game in self._games if game in chosen]
         names = names_of_games(self._games, self._matches)
 
-        parts: list[Table | Position | str] = [*tables(data, self.mistakes, names, on_page)]
-        for mistake in self.mistakes[:POSITIONS_IN_TERMINAL]:
-            parts.append(mistake.position(f"{names[mistake.game]}, step"))
-        parts.append(note_on_method(self._study.policy.name, has_matches=bool(self._matches)))
+        on_matches = self._on_matches(on_page)
+        on_mistakes = tables(data, self.mistakes, names, on_page)
+        positions = [mistake.position(f"{names[mistake.game]}, step") for mistake in self.mistakes[:MOST_POSITIONS]]
+        parts: list[Part] = [*on_mistakes, *on_matches, *positions]
+        parts.append(Method(note_on_method(self._study.policy.name, has_matches=bool(self._matches))))
         if too_long := self._study.found.get("too_long_to_solve"):
-            parts.append(note_on_long_endings(too_long, self._study.policy.name))
+            parts.append(Note(note_on_long_endings(too_long, self._study.policy.name)))
+        brief: list[Brief] = [*on_matches, *brief_of(on_mistakes), *positions[:1]]
         title = "Your games" if len(self._games) > 1 else "Your game"
+        if len(self._matches) == 1 and self._matches[0].rounds == list(self._games):
+            title = "Your match"
         summary = finding(self._games, self._matches, self.error_rate, len(self.mistakes), self._choices)
         if self._rates.is_rough:
             summary += " That rate is rough: it needs more --samples."
         no_size = ""
-        (page,) = self._study.page(title, summary, no_size, parts)
+        page = self._study.page(title, summary, no_size, parts, brief)
 
         titles = titles_of_games(names, self._matches)
-        page.setting = self._setting()
+        page.setting = self._setting(summary)
         page.games = [self._exhibit(game, titles[game]) for game in on_page]
         page.opens_on = on_page.index(chosen[0])
         page.about_cards = True

@@ -31,7 +31,7 @@ def _outcome_in_words(score: float | None) -> str:
 def names_of_games(games: Sequence[CoachedGame], matches: Sequence[CoachedMatch]) -> dict[CoachedGame, str]:
     """A name for each game, such as "Game 2".
 
-    It includes the file if there are several files, and the match, round and points if the game is part of a match.
+    It includes the file if there are several files, and the round if the game is part of a match.
     """
     files = {game.file for game in games}
     names = {}
@@ -42,19 +42,17 @@ def names_of_games(games: Sequence[CoachedGame], matches: Sequence[CoachedMatch]
             names[game] = f"{label(game.file)}, game {game.number}"
     for number, match in enumerate(matches, 1):
         for game in match.rounds:
-            names[game] += f" (match {number}, round {game.record.round}) at {game.points_in_words}"
+            of_match = f" of match {number}" if len(matches) > 1 else ""
+            names[game] += f" (round {game.record.round}{of_match})"
     return names
 
 
 def titles_of_games(names: Mapping[CoachedGame, str], matches: Sequence[CoachedMatch]) -> dict[CoachedGame, str]:
-    """Each game's name with its outcome. A round of a match has the outcome of the match."""
+    """Each game's name with its outcome. That of a match's round is its points and the score after it."""
     outcomes = {game: _outcome_in_words(game.score) for game in names}
     for match in matches:
-        outcome = _outcome_in_words(match.score)
-        if match.score in (WON, LOST):
-            outcome += " the match"
-        for game in match.rounds:
-            outcomes[game] = outcome
+        for game, (_, points, score) in zip(match.rounds, match.scoreboard.rows(), strict=True):
+            outcomes[game] = f"penalty points {points}, in all {score}" if score else points
 
     titles = {}
     for game, name in names.items():
@@ -64,21 +62,17 @@ def titles_of_games(names: Mapping[CoachedGame, str], matches: Sequence[CoachedM
     return titles
 
 
-def _how_one_ended(score: float | None, noun: str) -> str:
+def _how_a_round_ended(score: float | None) -> str:
     if score is None:
-        return f"The {noun} is unfinished."
+        return "The round is unfinished."
     if score == LEVEL:
-        return f"The {noun} ended level."
+        return "The round ended level."
     outcome = _outcome_in_words(score).capitalize()
-    if noun == "match":
-        return f"{outcome} the match."
-    return f"{outcome}."
+    return f"{outcome} the round." if score in (WON, LOST) else f"{outcome} in the round."
 
 
 def _how_they_ended(scores: Sequence[float | None], noun: str) -> str:
-    """A sentence on how some games or matches ended. The `noun` is "game" or "match"."""
-    if len(scores) == 1:
-        return _how_one_ended(scores[0], noun)
+    """A sentence on how several rounds or matches ended."""
     counts = Counter(scores)
     sentence = f"You won {counts[WON]} and lost {counts[LOST]} of {plural(len(scores), noun)}"
     others = []
@@ -96,7 +90,7 @@ def _what_a_loss_is_in(has_matches: bool, has_single_rounds: bool) -> str:
     if has_matches and has_single_rounds:
         return ""
     unit = "match" if has_matches else "round"
-    return f", in your chance of winning the {unit}"
+    return f" of your chance to win the {unit}"
 
 
 def finding(
@@ -107,29 +101,32 @@ def finding(
     players = dict.fromkeys(game.player for game in games)
     names = [label(player) for player in players if player not in (None, PERSON)]
     if names:
-        sentences.append(f"You are {joined(names)}.")
+        sentences.append(f"You are the player{'s' if len(names) > 1 else ''} called {joined(names)}.")
 
     single_rounds = [game for game in games if not game.record.in_match]
-    if matches:
+    if len(matches) == 1:
+        sentences.append(matches[0].scoreboard.result)
+    elif matches:
         sentences.append(_how_they_ended([match.score for match in matches], "match"))
-    if single_rounds:
-        sentences.append(_how_they_ended([game.score for game in single_rounds], "game"))
+    if len(single_rounds) == 1:
+        sentences.append(_how_a_round_ended(single_rounds[0].score))
+    elif single_rounds:
+        sentences.append(_how_they_ended([game.score for game in single_rounds], "single round"))
 
     if choices:
         made = plural(mistakes, "clear mistake") if mistakes else "no clear mistake"
         measure = _what_a_loss_is_in(has_matches=bool(matches), has_single_rounds=bool(single_rounds))
-        sentences.append(
-            f"You made {made} in {plural(choices, 'choice')}, and lost {in_pp(error_rate)} a choice{measure}."
-        )
+        sentences.append(f"You made {made} in {plural(choices, 'choice')}.")
+        sentences.append(f"On average a choice cost you {in_pp(error_rate)}{measure}.")
     else:
         sentences.append("You had no choice to make.")
     return " ".join(sentences)
 
 
 def note_on_method(policy: str, *, has_matches: bool) -> str:
-    unit = "match" if has_matches else "game"
+    unit = "match" if has_matches else "round"
     return (
-        f"A percentage point (pp) is one {unit} won in a hundred. A move's score is what it comes to if "
+        f"A percentage point is one {unit} won in a hundred. A move's score is what it comes to if "
         f"{label(policy)} plays on from there, with the hidden cards guessed, or is exact where the ending is solved. "
         f"{NOT_IN_THE_MARGINS} The words describe how the better move differs, and do not prove why it is better."
     )

@@ -11,9 +11,10 @@ import pandas as pd
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
-from durak_sim.report.page import Chart, Table
+from durak_sim.common.wording import label
+from durak_sim.report.page import Note
 from durak_sim.report.text import PERCENT, PP, interval, number
-from durak_sim.report.why import why_frames
+from durak_sim.report.why import Why
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledger, Ledgers
@@ -24,7 +25,7 @@ from durak_sim.stats.frames import frame_of
 from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import FIRST_STRATEGY, SECOND_STRATEGY, Totals
 from durak_sim.studies.compare.looks import FIRST_LOOK, UNDECIDED, Look, deals_at_looks, verdict_on
-from durak_sim.studies.compare.report import Comparison, parts_on_habits, table_of_looks
+from durak_sim.studies.compare.report import Comparison, why_of_the_two
 from durak_sim.studies.options import CompareOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Changes, Study
@@ -177,15 +178,23 @@ class Compare(Study[CompareOptions]):
     def intervals(self) -> str:
         percentage = number(1 - self.options.alpha, PERCENT, LEVEL_DECIMALS)
         level = percentage.removesuffix("%").rstrip("0").rstrip(".")
-        return f"The {level}% confidence interval allows for stopping early."
+        return f"{level}%, which allows for stopping early"
 
-    def note_on_seats(self) -> str:
+    def note_on_seats(self) -> Note:
         if not self.plays_both_ways:
             return super().note_on_seats()
-        return (
+        return Note(
             f"Each of the two sat alone among {self.rules.players - 1} of the other. The score is 50%, "
             "plus half of what the first scored there above the second."
         )
+
+    def _note_on_scores(self, totals: Totals) -> Note:
+        """Against a common opponent, the finding has only the gap between the two scores."""
+        if not self.against:
+            return Note("")
+        first, second = [label(entrant.name) for entrant in self.entrants]
+        means = [number(totals.scores(group).mean, PERCENT, decimals=0) for group in (FIRST_STRATEGY, SECOND_STRATEGY)]
+        return Note(f"Against {label(self.against[0].name)}, {first} scores about {means[0]}, and {second} {means[1]}.")
 
     def points_fewer(self, totals: Totals) -> Estimate | None:
         """How many fewer penalty points a round the first strategy takes than the second."""
@@ -209,11 +218,13 @@ class Compare(Study[CompareOptions]):
             options=self.options,
             players=self.rules.players,
             scored=self.scored,
+            games=self.unit_in_the_plural,
             first=first.name,
             second=second.name,
             opponent=opponent,
             looks=looks,
             difference=observed._replace(mean=corrected_mean),
+            are_alike=self.moments(self.totals_up_to(ledger, ledger.deals)).is_always_even,
         )
 
     def result(self, ledgers: Ledgers) -> CompareResult:
@@ -231,18 +242,16 @@ class Compare(Study[CompareOptions]):
             observed=comparison.looks[-1].difference.mean,
         )
         looks = frame_of({"games": look.games, "difference": look.difference} for look in comparison.looks)
-        parts: list[Table | Chart | str] = [
-            table_of_looks(looks),
-            comparison.chart(),
-            f"Verdict: {comparison.verdict}.",
-            self.note_on_seats(),
-            *comparison.notes_on_stopping(),
-        ]
+        table = comparison.table_of_looks(looks)
+        why = Why()
         if self.options.why:
             data["why"] = [habits([(totals, group)]) for group in (FIRST_STRATEGY, SECOND_STRATEGY)]
-            parts += parts_on_habits(self.entrants, data["why"])
+            why = why_of_the_two(self.entrants, data["why"], self.unit)
 
+        notes = [self._note_on_scores(totals), *comparison.notes_on_stopping(), self.note_on_seats()]
+        parts = [table, comparison.chart(table), *notes, *why.parts]
         finding = comparison.finding(self.points_fewer(totals))
-        pages = self.page(comparison.title, finding, self.count(totals.games), parts)
-        headline = self.headline("difference in pp", comparison.difference, totals.games)
-        return CompareResult(data, pages, headline, verdict=comparison.verdict, looks=looks, **why_frames(parts))
+        page = self.page(comparison.title, finding, self.count(totals.games), parts)
+        page.brief_of_why = list(why.brief)
+        headline = self.headline("difference in percentage points", comparison.difference, totals.games)
+        return CompareResult(data, [page], headline, verdict=comparison.verdict, looks=looks, **why.frames)

@@ -14,13 +14,16 @@ import pandas as pd
 from durak_sim.common.wording import label
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.claims import Claim, Finding, but_in_points
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, number, span
-from durak_sim.report.why import whose_habits, why_parts
+from durak_sim.report.page import Chart, Note, Part, Place, Table
+from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number
+from durak_sim.report.verdicts import ON_PLAYING_ALIKE, Lead, verdict_on
+from durak_sim.report.why import Habits, Why, whose_habits, why_of
 from durak_sim.stats.estimates import EVEN, Estimate
 from durak_sim.studies.compare.looks import BETTER, EQUAL, UNDECIDED, WORSE, Look
 from durak_sim.studies.options import CompareOptions
 
+LEADS = {BETTER: Lead.AHEAD, WORSE: Lead.BEHIND, EQUAL: Lead.UNCLEAR, UNDECIDED: Lead.UNCLEAR}
+LONGEST_ON_AN_AXIS = 20  # characters of a name
 EARLIEST_SHARE_DRAWN = 1 / 32  # of the games; the looks before that have far wider intervals than the rest
 
 
@@ -36,11 +39,13 @@ class Comparison:
     options: CompareOptions
     players: int  # at the table
     scored: str  # such as "in matches"
+    games: str  # the noun, such as "matches"
     first: str  # the names of the two strategies
     second: str
     opponent: str | None  # against which both were measured, if they did not play each other
     looks: Sequence[Look]
     difference: Estimate  # at the last look, with its mean corrected for the bias of stopping early
+    are_alike: bool  # whether the two did equally well on every deal
 
     @property
     def verdict(self) -> str:
@@ -56,13 +61,10 @@ class Comparison:
     def verdict_in_words(self) -> str:
         first = label(self.first)
         second = label(self.second)
-        sentences = {
-            EQUAL: f"{first} and {second} are equal within {self.options.margin * 100:g} percentage points",
-            BETTER: f"{first} is better than {second}",
-            WORSE: f"{first} is worse than {second}",
-            UNDECIDED: f"{first} and {second} cannot be told apart yet",
-        }
-        sentence = sentences[self.verdict]
+        sentence = verdict_on(first, LEADS[self.verdict], second, have_met=self.opponent is None)
+        if self.verdict == EQUAL:
+            margin = f"{self.options.margin * 100:g}"
+            sentence = f"{first} and {second} are equal within {margin} percentage point{'' if margin == '1' else 's'}"
         if self.opponent is not None:
             return f"{sentence} against {label(self.opponent)} {self.scored}"
         if self.options.alone:
@@ -75,13 +77,13 @@ class Comparison:
         `penalty_lead` is how many fewer penalty points a round the first strategy takes than the second.
         """
         claim_for_first = self._claim_for_the_first()
-        claims = []
-        if self.verdict == BETTER:
-            claims.append(claim_for_first)
-        elif self.verdict == WORSE:
-            claims.append(claim_for_first.turned_round())
+        lead = LEADS[self.verdict]
         first = label(self.first)
-        finding = Finding(f"{self.verdict_in_words()}: {first} scores {self._score_in_words()}.", claims)
+        subject = first if lead == Lead.UNCLEAR else "it"
+        text = f"{self.verdict_in_words()}: {subject} scores {self._score_in_words()}."
+        if self.are_alike:
+            text = f"{self.verdict_in_words()}. {ON_PLAYING_ALIKE}"
+        finding = Finding(text, claim_for_first.if_it_is(lead))
         return finding.followed_by(but_in_points(first, claim_for_first, self.difference, penalty_lead))
 
     def _claim_for_the_first(self) -> Claim:
@@ -95,53 +97,67 @@ class Comparison:
     def _score_in_words(self) -> str:
         """The first strategy's score. With a common opponent, it is the gap between the two scores instead."""
         if self.opponent is None:
-            return span(_as_score(self.difference), PERCENT)
+            return interval(_as_score(self.difference), PERCENT)
         if self.difference.mean >= 0:
             return in_pp(self.difference, "more")
         return in_pp(self.difference.scaled(-1), "less")
 
-    def chart(self) -> Chart:
+    def chart(self, table: Table) -> Chart:
         """A line chart of the estimate that the finding reports, as it stood at each look."""
         all_games = self.looks[-1].games
         drawn = [look for look in self.looks if look.games >= all_games * EARLIEST_SHARE_DRAWN]
         even: float  # the value at which neither strategy is ahead
         if self.opponent is None:
             values = [_as_score(look.difference) for look in drawn]
-            axis = "score"
+            axis = f"score of {label(self.first, LONGEST_ON_AN_AXIS)}"
             even = EVEN.mean
             style = PERCENT
         else:
-            is_ahead = self.difference.mean >= 0
-            sign = 1 if is_ahead else -1
-            values = [look.difference.scaled(sign) for look in drawn]
-            axis = "percentage points more" if is_ahead else "percentage points less"
+            values = [look.difference for look in drawn]
+            axis = "gap, in percentage points"
             even = 0
             style = PP
         games = [look.games for look in drawn]
-        lines = {"series": {self.first: (games, values)}, "across": "games", "up": axis, "even": even, "style": style}
-        return Chart("difference", self.verdict_in_words(), "lines", lines)
+        across = f"{self.games} played"
+        lines = {"series": {self.first: (games, values)}, "across": across, "up": axis, "even": even, "style": style}
+        subtitle = (
+            f"The result so far, each time that it was checked. Above the black line {label(self.first)} is ahead."
+        )
+        return Chart("difference", self.verdict_in_words(), "lines", lines, subtitle, table, Place.ANSWER)
 
-    def notes_on_stopping(self) -> list[str]:
-        notes = []
-        if self.verdict == UNDECIDED:
-            notes.append("Raise --max-games or --margin to reach a verdict.")
+    def _figure_of(self, difference: Estimate) -> str:
+        if self.opponent is None:
+            return number(_as_score(difference).mean, PERCENT)
+        return f"a gap of {number(abs(difference.mean), PP).removeprefix('+')} percentage points"
+
+    def notes_on_stopping(self) -> list[Part]:
+        reasons = {
+            EQUAL: "Play stopped as soon as the difference was surely that small.",
+            UNDECIDED: "Raise --max-games or --margin to reach a verdict.",
+        }
+        reason = reasons.get(self.verdict, "Play stopped as soon as the margin of error allowed that.")
+        notes: list[Part] = [Note(f"Verdict: {self.verdict}. {reason}")]
         observed = self.looks[-1].difference
-        if self.difference != observed:
-            plain_mean = number(observed.mean, PP, 2)
-            notes.append(
-                "A run tends to stop on a lucky streak, so the headline is corrected for stopping. "
-                f"The plain mean of the games is a difference of {plain_mean} percentage points."
+        if self._figure_of(self.difference) != self._figure_of(observed):
+            note = Note(
+                "Play tends to stop on a lucky streak, and the headline allows for that. "
+                f"The plain mean of the {self.games} is {self._figure_of(observed)}."
             )
+            notes.append(note)
         return notes
 
+    def table_of_looks(self, frame: pd.DataFrame) -> Table:
+        styles = {"games": WHOLE, "difference": PP}
+        baseline = "50%" if self.opponent is None else f"that of {label(self.second)}"
+        note = f"The difference is the score of {label(self.first)} less {baseline}, in percentage points."
+        table = Table("looks", f"The difference as the {self.games} went on", frame, styles, Place.BEHIND, note)
+        _, cells = table.cells()
+        table.shown = [self.games, "difference"], cells
+        return table
 
-def table_of_looks(frame: pd.DataFrame) -> Table:
-    styles = {"games": WHOLE, "difference": PP}
-    return Table("looks", "The difference as the games went on", frame, styles, in_terminal=False)
 
-
-def parts_on_habits(entrants: Sequence[Entrant], habits: Sequence[dict[str, Any]]) -> list[Table | Chart | str]:
-    """The tables and the chart of --why, from the habits of the two strategies."""
+def why_of_the_two(entrants: Sequence[Entrant], habits: Sequence[dict[str, Any]], unit: str) -> Why:
     first, second = [whose_habits(entrant) for entrant in entrants]
     names = [f"{first} #1", f"{second} #2"] if first == second else [first, second]
-    return why_parts(dict(zip(names, habits, strict=True)))
+    sides = [entrant.name for entrant in entrants]
+    return why_of([Habits(*whose) for whose in zip(names, sides, habits, strict=True)], unit)

@@ -23,7 +23,7 @@ from durak_sim.players.playbook import flattened
 from durak_sim.players.specs import resolve
 from durak_sim.records.frames import Frame, seen_in
 from durak_sim.report.claims import Claim, Finding, but_in_points
-from durak_sim.report.page import Page
+from durak_sim.report.page import Place, Table
 from durak_sim.rules import Rules
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.job import Job
@@ -32,11 +32,12 @@ from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, NotStored, Request, stored_ledgers
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.discover.card import card_of
 from durak_sim.studies.discover.edits import Lines
 from durak_sim.studies.discover.examples import find_exhibits
 from durak_sim.studies.discover.final_test import FinalTest, before_and_after, gain_in_points
 from durak_sim.studies.discover.jobs import Race
-from durak_sim.studies.discover.report import FOUND_FILE, DiscoverResult, Found, card_note, report_parts, verdict
+from durak_sim.studies.discover.report import FOUND_FILE, DiscoverResult, Found, brief_of, report_parts, verdict
 from durak_sim.studies.discover.search import LineSearch
 from durak_sim.studies.options import CHAMPION, LOWEST, DiscoverOptions
 from durak_sim.studies.study import Study
@@ -135,10 +136,6 @@ class Discover(Study[DiscoverOptions]):
     def games(self) -> None:
         """The number of games is not known, as it depends on what the search finds."""
 
-    @property
-    def intervals(self) -> str:
-        return "Intervals are 95%, and those of the lines hold together."
-
     def check(self) -> None:
         self.check_entrant_count(least=1, most=1, example="champion --lines 5 --rules duel")
         self.check_pool_size(len(self.against) - 1)
@@ -228,9 +225,10 @@ class Discover(Study[DiscoverOptions]):
         rows = [{"text": str(line), "sentence": sentence_of(line)} for line in playbook.lines]
         data = self.data(unit=self.options.unit, lines=rows)
         finding = f"The playbook has {plural(len(rows), 'line')} so far, which have not been tested on fresh deals."
-        notes = [str(line) for line in playbook.lines]
-        pages = self.page("A playbook in the making", finding, "No test yet", notes)
-        return DiscoverResult.of(data, pages, headline=None, found=playbook)
+        cells = ["line"], [[f"{number}. {row['sentence']}"] for number, row in enumerate(rows, 1)]
+        tables = [Table.of_text("", cells, place=Place.ANSWER, is_ranked=True)] if rows else []
+        page = self.page("A playbook in the making", finding, "No test yet", tables, tables)
+        return DiscoverResult.of(data, [page], headline=None, found=playbook)
 
     def _lines_found(self) -> Lines:
         return tuple(read_line(text) for text in self.found["lines"])
@@ -271,10 +269,6 @@ class Discover(Study[DiscoverOptions]):
         caveat = but_in_points("it", gains_on_pool, data["gain"], gain_in_points(on_pool))
         return finding.followed_by(caveat)
 
-    def _add_card_to_print(self, page: Page, test: FinalTest) -> None:
-        page.card = [(place + 1, sentence_of(test.after[place])) for place in test.order]
-        page.card_note = card_note(label(self.start.base.name))
-
     def result(self, ledgers: Ledgers) -> DiscoverResult:
         test = FinalTest(self.start.lines, self._lines_found(), self.found["order"])
         requests = self._final_requests(test)
@@ -284,11 +278,11 @@ class Discover(Study[DiscoverOptions]):
 
         title = f"A playbook on top of {label(self.side.name)}"
         finding = self._finding(data, on_pool, changed=test.after != test.before)
-        parts = [*report_parts(data, frames), self.note_on_seats()]
-        (page,) = self.page(title, finding, f"Tested on {self.count(on_pool.games)}", parts)
-        page.chart_last = True
+        parts = [*report_parts(data, self.side.name, frames), self.note_on_seats()]
+        page = self.page(title, finding, f"Tested on {self.count(on_pool.games)} of fresh deals", parts, brief_of(data))
         page.about_cards = True
-        self._add_card_to_print(page, test)
+        page.card = card_of(data, self.rules, self.side.name)
+        page.games_title = "Step through the examples"
 
         headline = self.headline("score", data["score"], on_pool.games)
         return DiscoverResult.of(data, [page], headline, self._playbook(test.after))

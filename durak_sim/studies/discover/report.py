@@ -12,14 +12,19 @@ from durak_sim.common.wording import joined, label, plural
 from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.files import SUFFIX
 from durak_sim.players.entrant import Entrant
-from durak_sim.report.page import Chart, Page, Position, Table
-from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number, span
+from durak_sim.report.page import Chart, Link, Method, Note, Page, Part, Place, Position, Table, cells_of
+from durak_sim.report.text import PERCENT, PP, WHOLE, frequency, in_pp, interval, intervals, rounded_mean
+from durak_sim.report.verdicts import EVEN_SCORE, Lead, lead_in
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
+from durak_sim.studies.discover.card import lines_to_learn_first
 from durak_sim.studies.discover.edits import Lines
 from durak_sim.studies.result import Headline, Result
 
 FOUND_FILE = f"found{SUFFIX}"
+MOST_NAMED_STEPS = 13  # along the axis of the chart
+ON_OVERLAP = "Lines work together, so a line can gain more or less than that when it is learned before the others."
+ON_WORTH = "Worth is how many percentage points the score falls if the line is left out."
 
 
 class Found(NamedTuple):
@@ -63,16 +68,16 @@ class DiscoverResult(Result):
     def _kept_in(self, path_of: Callable[[str], Path]) -> None:
         self.spec = path_of(FOUND_FILE).as_posix()
         self._data["spec"] = self.spec
-        self._pages[0].notes.append(f"Enter it in any study as {self.spec}")
+        self._pages[0].parts.append(Note(f"Enter it in any study as {self.spec}"))
 
 
 def _verdict_on_the_unseen(unseen: Json, gain_on_pool: Estimate) -> str:
     """A sentence on whether a significant gain carries over to the opponent that the search never met."""
-    opponent = f"{label(unseen['name'])}, which the search never met"
+    opponent = f"{label(unseen['name'])}, for which the lines were not made"
     gain = unseen["gain"]
-    if gain.high < 0:
+    if lead_in(gain) == Lead.BEHIND:
         return f"Against {opponent}, it loses {in_pp(gain.scaled(-1))}."
-    if gain.low <= 0:
+    if lead_in(gain) == Lead.UNCLEAR:
         return f"The gain is not shown to carry over to {opponent}: there it is {in_pp(gain)}."
     if gain.high < gain_on_pool.low / 2:
         return f"Less than half of the gain carries over to {opponent}: {in_pp(gain)}."
@@ -80,9 +85,9 @@ def _verdict_on_the_unseen(unseen: Json, gain_on_pool: Estimate) -> str:
 
 
 def _verdict_on_the_gain(gain: Estimate, unseen: Json) -> str:
-    if gain.high < 0:
+    if lead_in(gain) == Lead.BEHIND:
         return f"That is a loss of {in_pp(gain.scaled(-1))}."
-    if gain.low <= 0:
+    if lead_in(gain) == Lead.UNCLEAR:
         return f"That is no clear gain: {in_pp(gain)}."
     return _verdict_on_the_unseen(unseen, gain)
 
@@ -91,35 +96,37 @@ def verdict(data: Json, name: str, scored: str, changed: bool) -> str:
     """The finding of the study. `changed` says whether the search has changed the playbook at all."""
     pool = joined([label(opponent) for opponent in data["against"]])
     if not changed:
-        score = span(data["score"], PERCENT)
+        score = interval(data["score"], PERCENT)
         return f"Nothing was found that makes {name} stronger. It scores {score} against {pool} {scored}."
     lines = plural(len(data["lines"]), "line")
-    before = number(data["start"].mean, PERCENT)
+    before = rounded_mean(data["start"], PERCENT)
     after = interval(data["score"], PERCENT)
-    scores = f"With {lines}, {name} goes from {before} to {after} against {pool} {scored}, on fresh deals."
+    scores = f"With {lines} of advice, {name} goes from a score of {before} to {after} against {pool} {scored}."
     return f"{scores} {_verdict_on_the_gain(data['gain'], data['unseen'])}"
 
 
-def card_note(base: str) -> str:
-    """How to use the lines on the card to print."""
-    if base == "lowest":
-        last_step = "play the cheapest card that is left"
-    else:
-        last_step = f"{base} chooses among the moves that are left"
-    return (
-        "Learn them from the top. Skip a line if it would leave you no move. "
-        f"Where two disagree, follow the one with the lower number in brackets. Then {last_step}."
-    )
+def _advice_and_worth(data: Json) -> dict[str, list[str]]:
+    return {
+        "line": [f"{number}. {line['sentence']}" for number, line in enumerate(data["lines"], 1)],
+        "worth": intervals([line["worth"] for line in data["lines"]], PP),
+    }
+
+
+def brief_of(data: Json) -> list[Table]:
+    if not data["lines"]:
+        return []
+    return [Table.of_text("", cells_of(_advice_and_worth(data)), note=ON_WORTH, is_ranked=True)]
 
 
 def _lines_table(data: Json) -> Table:
-    headings = ["advice", "as it is written", "worth in pp", "times a game"]
-    cells = []
-    for line_number, line in enumerate(data["lines"], 1):
-        advice = f"{line_number}. {line['sentence']}"
-        cells.append([advice, line["text"], interval(line["worth"], PP), f"{line['per_game']:.2f}"])
-    title = f"The playbook, on top of {label(data['base'])}"
-    return Table("lines", title, data["lines"], shown=(headings, cells), prose=True)
+    """A line that has an example links to it."""
+    columns = _advice_and_worth(data)
+    columns[f"moves changed a {data['unit']}"] = [frequency(line["per_game"]) for line in data["lines"]]
+    columns["in the playbook's file"] = [line["text"] for line in data["lines"]]
+    link_of = {example["line"]: Link(game, example["step"]) for game, example in enumerate(data["examples"])}
+    links = [link_of.get(number) for number in range(1, len(data["lines"]) + 1)]
+    title = "What each line is worth"
+    return Table("lines", title, data["lines"], note=f"{ON_WORTH} {ON_OVERLAP}", shown=cells_of(columns), links=links)
 
 
 def _opponents_row(against: str, scores_and_gain: Json) -> Json:
@@ -135,8 +142,11 @@ def _opponents_table(data: Json) -> Table:
     pool = ", ".join(data["against"])
     unseen = data["unseen"]
     rows = [_opponents_row(pool, data), _opponents_row(f"{unseen['name']} (unseen)", unseen)]
-    styles = {"start": PERCENT, "score": PERCENT, "gain": PP}
-    return Table("opponents", "Before and after", rows, styles, up_front=True)
+    table = Table("opponents", "Before and after", rows, {"start": PERCENT, "score": PERCENT, "gain": PP}, Place.ANSWER)
+    _, cells = table.cells()
+    cells[1][0] = label(unseen["name"])
+    table.shown = ["against", "score before", "score after", "gain in percentage points"], cells
+    return table
 
 
 def _learning_table(data: Json) -> Table:
@@ -145,32 +155,31 @@ def _learning_table(data: Json) -> Table:
         added_line = f"line {step['adds']}" if step["adds"] else ""
         rows.append({"lines": step["lines"], "adds": added_line, "score": step["score"]})
     styles = {"lines": WHOLE, "score": PERCENT}
-    return Table("by-lines", "The lines in the order to learn them", rows, styles, in_terminal=bool(data["lines"]))
+    return Table("by-lines", "The lines in the order to learn them", rows, styles, Place.BEHIND)
 
 
 def _learning_title(steps: Sequence[Json]) -> str:
-    with_none = steps[0]["score"]
-    with_all = steps[-1]["score"]
-    if with_all.low <= with_none.high:
+    numbers = [str(number) for number in lines_to_learn_first(steps)]
+    if not numbers:
         return "The lines show no clear gain"
-    halfway = (with_none.mean + with_all.mean) / 2
-    fewest_lines = min(step["lines"] for step in steps if step["score"].mean >= halfway)
-    return f"At least half of the gain comes from {plural(fewest_lines, 'line')}"
+    if len(numbers) == 1:
+        return f"Line {numbers[0]} alone gives half of the gain or more"
+    return f"Lines {joined(numbers, most=len(numbers))} give half of the gain or more"
 
 
-def _learning_chart(data: Json) -> Chart:
+def _learning_chart(data: Json, side: str, table: Table) -> Chart:
     steps = data["by_lines"]
-    counts = [step["lines"] for step in steps]
-    scores = [step["score"] for step in steps]
-    drawing = {"series": {"score": (counts, scores)}, "across": "lines learned, the best first", "up": "score"}
-    return Chart("by-lines", _learning_title(steps), "lines", drawing)
-
-
-def _note_on_worth(data: Json) -> str:
-    return (
-        "A line is worth the score with it less the score without it, in percentage points. "
-        f"Lines higher up count first, and {label(data['base'])} chooses among the moves that are left."
-    )
+    drawing: dict[str, Any] = {
+        "series": {side: ([step["lines"] for step in steps], [step["score"] for step in steps])},
+        "across": "the line that is learned next" if len(steps) <= MOST_NAMED_STEPS else "lines learned",
+        "up": "score",
+        "even": EVEN_SCORE,
+    }
+    if len(steps) <= MOST_NAMED_STEPS:
+        drawing["place_names"] = ["no\nline", *(f"line\n{step['adds']}" for step in steps[1:])]
+    subtitle = "The score as the lines are learned, the most useful first. Above 50% it wins."
+    place = Place.ANSWER if data["lines"] else Place.FILE
+    return Chart("by-lines", _learning_title(steps), "lines", drawing, subtitle, table, place)
 
 
 def _example_text(example: Json) -> str:
@@ -191,12 +200,10 @@ def _positions(data: Json, frames: Sequence[dict[str, Any]]) -> list[Position]:
         line_number = example["line"]
         line = data["lines"][line_number - 1]
         position = Position(
-            title=f"{line_number}. {line['sentence']}",
+            title=f"An example of line {line_number}: {line['sentence']}",
             text=_example_text(example),
             frame=frame,
-            game=place,
-            step=example["step"],
-            in_terminal=False,
+            link=Link(place, example["step"]),
             worse=example["otherwise"],
             better=example["played"],
         )
@@ -204,13 +211,14 @@ def _positions(data: Json, frames: Sequence[dict[str, Any]]) -> list[Position]:
     return positions
 
 
-def report_parts(data: Json, frames: Sequence[dict[str, Any]]) -> list[Table | Chart | Position | str]:
-    """The tables, the chart, the note and the examples of the page. `frames` has the position of each example."""
-    scores: list[Table | Chart | Position | str] = [
-        _opponents_table(data),
-        _learning_table(data),
-        _learning_chart(data),
-    ]
+def report_parts(data: Json, side: str, frames: Sequence[dict[str, Any]]) -> list[Part]:
+    """The tables, the chart and the examples of the page. `frames` has the position of each example."""
+    learning = _learning_table(data)
+    scores: list[Part] = [_opponents_table(data), learning, _learning_chart(data, side, learning)]
     if not data["lines"]:
         return scores
-    return [_lines_table(data), *scores, _note_on_worth(data), *_positions(data, frames)]
+    method = Method(
+        f"Lines higher up count first, and {label(data['base'])} chooses among the moves that are left. "
+        "All scores are from deals that the search never saw. The margins of the lines allow for testing so many."
+    )
+    return [_lines_table(data), *scores, *_positions(data, frames), method]

@@ -18,7 +18,6 @@ from durak_sim.playbooks.lines import Expression
 from durak_sim.playbooks.reading import read_condition
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.claims import Claim, Finding
-from durak_sim.report.page import Chart, Position, Table
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.progress import Progress
@@ -198,15 +197,11 @@ class Review(Study[ReviewOptions]):
             scored=self.scored,
             where=self.where,
         )
-        parts: list[Table | Chart | Position | str] = [
-            *report.tables(),
-            *report.charts(),
-            *report.notes(),
-            self.note_on_seats(),
-            *report.positions(frames_in(self.exhibits)),
-        ]
+        frames = frames_in(self.exhibits)
+        parts = [*report.parts(frames), self.note_on_seats()]
         finding = Finding(report.verdict(), self._claims(data["gap"]))
-        (page,) = self.page(f"A review of {report.player}", finding, self.count(totals.games), parts)
+        page = self.page(f"A review of {report.player}", finding, self.count(totals.games), parts, report.brief(frames))
         page.about_cards = True
-        headline = self.headline("gap in pp", data["gap"], totals.games)
+        page.games_title = "Step through the examples"
+        headline = self.headline("gap to the reference", data["gap"], totals.games)
         return ReviewResult(data, [page], headline, report.leaks_frame, report.stages_frame, report.examples_frame)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from durak_sim.common.wording import label
 from durak_sim.records.frames import ORDINALS
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, interval
+from durak_sim.report.page import Chart, Place, Table
+from durak_sim.report.text import PERCENT, interval_rows
+from durak_sim.report.text_bars import outcomes_seen
 from durak_sim.stats.estimates import Estimate
 
 MOST_COLUMNS = 6  # with more outcomes, they run down the table and not across
@@ -33,8 +34,7 @@ def places_table(shares: Shares, is_shown: bool) -> Table:
     headings = {place: f"{ORDINALS[place]} out" for place in earlier_places}
     headings[last_place] = "last"
     table = _table("places", "The order of going out", shares, "strategy", "place", headings)
-    table.in_terminal = is_shown
-    table.in_page = is_shown
+    table.place = Place.MORE if is_shown else Place.FILE
     return table
 
 
@@ -47,23 +47,20 @@ def _table(name: str, title: str, shares: Shares, whose: str, column: str, headi
     for owner, by_outcome in shares.items():
         for outcome, share in by_outcome.items():
             rows.append({whose: owner, column: outcome, "share": share})
-    table = Table(name, title, rows, {"share": PERCENT})
+    table = Table(name, title, rows, {"share": PERCENT}, Place.BEHIND)
 
-    cells = []
+    owners = [label(owner) for owner in shares]
+    by_owner = interval_rows([[by_outcome[outcome] for outcome in headings] for by_outcome in shares.values()], PERCENT)
     if len(headings) <= MOST_COLUMNS:
-        top_row = [whose, *headings.values()]
-        for owner, by_outcome in shares.items():
-            intervals = [interval(by_outcome[outcome], PERCENT) for outcome in headings]
-            cells.append([label(owner), *intervals])
+        cells = [[owner, *row] for owner, row in zip(owners, by_owner, strict=True)]
+        table.shown = [whose, *headings.values()], cells
     else:
-        top_row = [column, *(label(owner) for owner in shares)]
-        for outcome, heading in headings.items():
-            intervals = [interval(by_outcome[outcome], PERCENT) for by_outcome in shares.values()]
-            cells.append([heading, *intervals])
-    table.shown = top_row, cells
+        cells = [list(row) for row in zip(headings.values(), *by_owner, strict=True)]
+        table.shown = [column, *owners], cells
     return table
 
 
-def bar_chart(name: str, title: str, shares: Shares, across: str, up: str) -> Chart:
-    series = {owner: list(by_outcome.values()) for owner, by_outcome in shares.items()}
-    return Chart(name, title, "bars", {"places": _outcomes_of(shares), "series": series, "across": across, "up": up})
+def columns_chart(name: str, title: str, shares: Shares, across: str, table: Table) -> Chart:
+    outcomes = outcomes_seen(list(shares.values()))
+    series = {owner: [by_outcome[outcome] for outcome in outcomes] for owner, by_outcome in shares.items()}
+    return Chart(name, title, "columns", {"places": outcomes, "series": series, "across": across}, table=table)

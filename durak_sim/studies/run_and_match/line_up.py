@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from durak_sim.common.errors import InputError
 from durak_sim.common.files import user_path
 from durak_sim.common.folder_names import GAMES, MOVES
-from durak_sim.common.wording import label
+from durak_sim.common.wording import label, plural
 from durak_sim.players.entrant import Entrant
+from durak_sim.report.page import Method
 from durak_sim.rules import Rules
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.job import Job
@@ -90,6 +91,14 @@ def _reordered_points(points: Sequence[int], order: Sequence[int]) -> tuple[int,
 def _team_label(side: Entrant) -> str:
     """The label that the user gave a side, if it was typed as a team."""
     return side.label if side.members else ""
+
+
+def _on_deals(totals: Totals) -> str:
+    job = totals.job
+    if job.games_per_deal == 1:
+        return ""
+    deals = f"{totals.deals:,} series of deals" if job.matches else plural(totals.deals, "deal")
+    return f"The cards came from {deals}, and each was played in {job.games_per_deal:,} orders of the seats."
 
 
 class LineUp(Study[Any]):
@@ -222,13 +231,14 @@ class LineUp(Study[Any]):
         penalty_shares = {name: self.penalty_shares(totals, group) for name, group in groups.items()}
         sheet = ScoreSheet(totals, groups, penalty_shares)
         team_labels = [_team_label(self.entrants[0]), _team_label(self.entrants[-1])]
-        report = LineUpReport(sheet, team_labels)
+        report = LineUpReport(sheet, team_labels, self.scored)
         contents = report.contents()
+        why = report.contents_of_why()
 
-        size = f"{self.count(totals.games)} on {report.deals_in_words}"
-        (page,) = self.page(report.title, report.finding(self.scored), size, contents.parts)
-        page.terms = sheet.terms()
+        parts = [*contents.parts, *why.parts, Method(_on_deals(totals))]
+        page = self.page(report.title, report.finding, self.count(totals.games), parts, contents.brief)
+        page.brief_of_why = list(why.brief)
         names = [*report.team_names, *page.strategies, *groups]
         page.strategies = list(dict.fromkeys(names))
         headline = self.headline("score", report.main_score, totals.games)
-        return LineUpResult(self.data(**contents.data), [page], headline)
+        return LineUpResult(self.data(**contents.data, **why.data), [page], headline)

@@ -12,7 +12,7 @@ from durak_sim.common.wording import label
 from durak_sim.stats.estimates import ALPHA
 from durak_sim.stats.leads import place_leads
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.run_and_match.verdict import Rival
+from durak_sim.studies.run_and_match.contenders import Contender
 
 # The verdicts, as the JSON object has them.
 EVERY_TABLE = "every table"
@@ -21,9 +21,9 @@ UNCLEAR = "unclear"
 FLAT_TABLE = "flat table"
 
 SENTENCES_WITHOUT_A_NAME = {
-    TABLE_DECIDES: "Which of the two takes fewer penalty points depends on the table of penalties.",
-    UNCLEAR: "These games do not show whether another table of penalties could favour the other of the two.",
-    FLAT_TABLE: "This table of penalties is the same for all places, so it favours nobody.",
+    TABLE_DECIDES: "Which of the two takes fewer penalty points depends on what each place costs.",
+    UNCLEAR: "",
+    FLAT_TABLE: "All places cost the same here, so the penalty points favour nobody.",
 }
 
 
@@ -31,16 +31,16 @@ class TablesVerdict(NamedTuple):
     verdict: str
     side: int | None = None  # the index of the rival that every table favours
 
-    def in_words(self, rivals: Sequence[Rival]) -> str:
+    def in_words(self, rivals: Sequence[Contender]) -> str:
         if self.side is None:
             return SENTENCES_WITHOUT_A_NAME[self.verdict]
         return (
-            f"{label(rivals[self.side].name)} goes out earlier, so these games would give it fewer penalty points "
-            "under any table that is not the same for all places."
+            f"{label(rivals[self.side].name)} goes out earlier, so it would take fewer penalty points "
+            "on any scale on which a later place costs more."
         )
 
 
-def tables_verdict(totals: Totals, rivals: Sequence[Rival]) -> TablesVerdict:
+def tables_verdict(totals: Totals, rivals: Sequence[Contender]) -> TablesVerdict:
     if len(set(totals.job.rules.penalties)) == 1:
         return TablesVerdict(FLAT_TABLE)
     first, second = rivals

@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from durak_sim.common.wording import joined, label
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import NUMBER, PERCENT, interval
+from durak_sim.report.page import Chart, Method, Part, Place, Table
+from durak_sim.report.text import NUMBER, PERCENT, interval, intervals, number
+from durak_sim.report.verdicts import EVEN_SCORE
 from durak_sim.rules import Rules
-from durak_sim.stats.estimates import EVEN, Estimate, leaders
+from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.run_and_match.distributions import Shares, bar_chart, places_table, points_table
-from durak_sim.studies.run_and_match.names import FIRST_ATTACKER, Groups, seat_groups
+from durak_sim.studies.run_and_match.contenders import Contender, points_chart
+from durak_sim.studies.run_and_match.distributions import Shares, columns_chart, places_table, points_table
+from durak_sim.studies.run_and_match.names import FIRST_ATTACKER, FIRST_DEFENDER, Groups, seat_groups
 from durak_sim.studies.run_and_match.wording import wording_of
 
 MEASURE_STYLES = {"score": PERCENT, "win_rate": PERCENT, "fool_rate": PERCENT, "penalty": NUMBER}
@@ -28,11 +29,16 @@ def _rows(whose: str, measures_by_name: Measures, columns: Iterable[str]) -> lis
     return rows
 
 
-def _dot_chart(name: str, title: str, measures_by_name: Measures, measure: str, even: float | None) -> Chart:
-    values = [measures[measure] for measures in measures_by_name.values()]
-    axis = measure.replace("_", " ")
-    dots = {"names": list(measures_by_name), "values": values, "axis": axis, "style": PERCENT, "even": even}
-    return Chart(name, title, "dots", dots)
+def score_dots(scores: dict[str, Estimate]) -> dict[str, Any]:
+    """The data of a chart of scores."""
+    return {
+        "names": list(scores),
+        "values": list(scores.values()),
+        "axis": "score",
+        "style": PERCENT,
+        "even": EVEN_SCORE,
+        "hollow": "no clear difference from 50%",
+    }
 
 
 def _points_are_places(rules: Rules) -> bool:
@@ -59,43 +65,33 @@ class ScoreSheet:
         self.level_endings = {"draws": totals.rate("draws")}  # how often nobody wins alone
         if not self.matches:
             self.level_endings["stalemates"] = totals.rate("stalemates")
-
-    def estimates_of(self, measure: str) -> dict[str, Estimate]:
-        """One measure of each strategy."""
-        return {name: measures[measure] for name, measures in self.strategies.items()}
-
-    def _means_of(self, measure: str) -> dict[str, float]:
-        return {name: value.mean for name, value in self.estimates_of(measure).items()}
+        self.contenders = []
+        for name, measures in self.strategies.items():
+            contender = Contender(name, [groups[name]], measures["score"], measures["penalty"], penalty_shares[name])
+            self.contenders.append(contender)
 
     @property
     def first_attackers_score(self) -> Estimate:
         return self.seats[FIRST_ATTACKER]["score"]
 
     @property
-    def fewest_points(self) -> str:
-        """The name of the strategy with the fewest penalty points."""
-        penalties = self._means_of("penalty")
-        return min(penalties, key=lambda name: penalties[name])
-
-    @property
     def has_match_results(self) -> bool:
         """Whether the tallies distinguish matches won outright from level ones. Those of an older folder may not."""
         return "won" in self.seats[FIRST_ATTACKER]
 
-    # Tables
-
-    def tables(self) -> list[Table]:
-        tables = [self._measures_table("strategies", "Players", "strategy", self.strategies)]
+    def parts_on_players(self, place_of_points: Place) -> list[Part]:
+        parts: list[Part] = [self._measures_table("strategies", "Players", "strategy", self.strategies)]
         if self.has_match_results:
             rows = _rows("strategy", self.strategies, RESULT_STYLES)
-            tables.append(Table("results", "Matches won, level and lost", rows, RESULT_STYLES, up_front=True))
+            parts.append(Table("results", "Matches won, level and lost", rows, RESULT_STYLES, Place.BEHIND))
         title = f"A player's penalty points {self.wording.when}"
-        tables.append(points_table("penalties", title, self.penalty_shares, "strategy"))
+        points = points_table("penalties", title, self.penalty_shares, "strategy")
+        chart = points_chart("penalties", self.contenders, self.totals, "player", points)
+        chart.place = place_of_points
+        parts += [points, chart]
         if not self.matches:
-            tables.append(self._places_table())
-        tables.append(self._measures_table("seats", "Seats, clockwise", "seat", self.seats))
-        tables.append(self._lengths_table())
-        return tables
+            parts.append(self._places_table())
+        return parts
 
     @property
     def _headings(self) -> dict[str, str]:
@@ -108,7 +104,7 @@ class ScoreSheet:
     def _measures_table(self, name: str, title: str, whose: str, measures_by_name: Measures) -> Table:
         shown_rows = _rows(whose, measures_by_name, self._headings)
         _, cells = Table(name="", title="", content=shown_rows, styles=MEASURE_STYLES).cells()
-        table = Table(name, title, _rows(whose, measures_by_name, MEASURE_STYLES), MEASURE_STYLES)
+        table = Table(name, title, _rows(whose, measures_by_name, MEASURE_STYLES), MEASURE_STYLES, Place.MORE)
         table.shown = [whose, *self._headings.values()], cells
         return table
 
@@ -119,93 +115,43 @@ class ScoreSheet:
             shares[name] = {place: self.totals.outcome_share(group, place) for place in places}
         return places_table(shares, is_shown=not _points_are_places(self.rules))
 
-    def _lengths_table(self) -> Table:
-        rows = [{self.wording.length_unit: length, "share": share} for length, share in self.length_shares.items()]
-        return Table("lengths", "Lengths", rows, {"share": PERCENT}, in_terminal=False)
-
-    # Charts
-
-    def charts(self) -> list[Chart]:
-        return [self._wins_chart(), self._penalties_chart(), self._seats_chart(), self._lengths_chart()]
-
-    def _wins_chart(self) -> Chart:
-        """A chart of the win rates.
-
-        Its title names the strategies that win most often if the best scorer is among them, and else the best scorer.
-        """
-        measure = "won" if self.has_match_results else "win_rate"
-        most_wins = leaders(self._means_of(measure))
-        best_scorer = leaders(self._means_of("score"))[0]
-        named = most_wins if best_scorer in most_wins else [best_scorer]
-        names = joined([label(name) for name in named])
-        rate = interval(self.strategies[named[0]][measure], PERCENT)
-        if len(named) > 1:
-            title = f"{names} each win {rate} of their {self.wording.games}"
-        else:
-            title = f"{names} wins {rate} of its {self.wording.games}"
-        if self.has_match_results:
-            title += " outright"
-        elif self.matches:
-            title += ", if a shared win is split"
-        return _dot_chart("win-rates", title, self.strategies, measure, even=None)
-
-    def _penalties_chart(self) -> Chart:
-        name = self.fewest_points
-        points = interval(self.strategies[name]["penalty"], NUMBER)
-        title = f"{label(name)} averages {points} penalty points {self.wording.when}"
-        up = f"share of {self.wording.games}"
-        chart = bar_chart("penalties", title, self.penalty_shares, "a player's penalty points", up)
-        chart.up_front = True
-        return chart
-
-    def _seats_chart(self) -> Chart:
-        title = f"The first attacker scores {interval(self.first_attackers_score, PERCENT)}"
-        return _dot_chart("seats", title, self.seats, "score", even=EVEN.mean)
-
-    def _lengths_chart(self) -> Chart:
-        up = f"share of {self.wording.games}"
-        return bar_chart("lengths", self._length_in_words(), {"": self.length_shares}, self.wording.length_unit, up)
-
-    # Sentences
-
-    def _length_in_words(self) -> str:
-        a_game = self.wording.a_game.capitalize()
-        return f"{a_game} lasts {interval(self.mean_length, NUMBER)} {self.wording.length_unit} on average"
-
-    def wins_in_words(self, name: str, comma: str = "") -> str:
-        """How often a strategy wins, as the end of a sentence that has given its score."""
-        measures = self.strategies[name]
-        if not self.matches:
-            return f"{comma} and wins {interval(measures['win_rate'], PERCENT)} of its games"
-        if not self.has_match_results:
-            return ""
-        won = interval(measures["won"], PERCENT)
-        level = interval(measures["level"], PERCENT)
-        lost = interval(measures["lost"], PERCENT)
-        return f". Of its matches it wins {won} outright, is level in {level} and loses {lost}"
-
-    def summary(self) -> str:
-        """How long the games last, and how often they end level."""
-        length = self._length_in_words()
-        draws = interval(self.level_endings["draws"], PERCENT)
-        if self.matches:
-            return f"{length}. The win is shared in {draws} of them."
-        stalemates = interval(self.level_endings["stalemates"], PERCENT)
-        return f"{length}. {draws} end in a draw, and {stalemates} in a stalemate."
-
-    def terms(self) -> str:
-        """What the headings of the first table mean."""
-        if self.matches:
-            return (
-                "A score is the share of the other sides that end the match with more penalty points, and a tie "
-                "counts half. A team's points are those of its members together."
-            )
+    def seats_chart(self) -> Chart:
+        """The score by the seat, with its table. Partners have the same score, so a team has one row."""
+        table = self._measures_table("seats", "Seats, clockwise", "seat", self.seats)
+        table.place = Place.BEHIND
+        scores = {}
+        for name, measures in self.seats.items():
+            scores[name.replace("to the left", "seats after the first attacker")] = measures["score"]
         if self.rules.teams:
-            return (
-                "A team scores 1 if the fool is of the other team, 0 if the fool is its own, and a half if there is "
-                "none. Its penalty points are those of its members together."
+            scores = {
+                "the team that attacks first": scores[FIRST_ATTACKER],
+                "the team that defends first": scores[FIRST_DEFENDER],
+            }
+        who = "The team that attacks first" if self.rules.teams else "The first attacker"
+        title = f"{who} scores {interval(self.first_attackers_score, PERCENT)}"
+        subtitle = "By the seats of the first round, whoever sat there." if self.matches else "Whoever sat there."
+        if len(self.groups) > 1:
+            subtitle += " All had each seat equally often."
+        return Chart("seats", title, "dots", score_dots(scores), subtitle, table)
+
+    def parts_on_length(self) -> list[Part]:
+        """How long the games last, and how often they end level."""
+        unit = self.wording.length_unit
+        rows = [{unit: length, "share": share} for length, share in self.length_shares.items()]
+        table = Table("lengths", "Lengths", rows, {"share": PERCENT}, Place.BEHIND)
+        title = f"A {self.wording.unit} lasts {number(self.mean_length.mean, NUMBER, decimals=1)} {unit} on average"
+        chart = columns_chart("lengths", title, {"": self.length_shares}, unit, table)
+        chart.subtitle = f"The percentage of the {self.wording.games} with each length."
+        if not self.matches:
+            chart.subtitle += " A bout is one attack and its defence."
+        chart.place = Place.MORE
+
+        length = f"A {self.wording.unit} lasts {intervals([self.mean_length], NUMBER)[0]} {unit} on average."
+        draws, *stalemates = intervals(list(self.level_endings.values()), PERCENT)
+        if self.matches:
+            endings = f"The win is shared in {draws} of them." if self.level_endings["draws"].mean else ""
+        else:
+            endings = (
+                f"{draws} end in a draw, and {stalemates[0]} in a stalemate, where the same cards go round for ever."
             )
-        return (
-            "A score is the share of the other sides that go out later, and a tie counts half. The fool rate is how "
-            "often a player is left holding cards, and the penalty is the mean of the points for their place."
-        )
+        return [table, chart, Method(f"{length} {endings}".strip())]

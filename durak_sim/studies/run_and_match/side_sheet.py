@@ -4,32 +4,23 @@ A way is the pair of the teams' penalty points at the end of a game, ours first,
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from durak_sim.common.json_data import Json
-from durak_sim.common.wording import label
+from durak_sim.common.wording import joined, label
 from durak_sim.game.seats import by_teams
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import NUMBER, PERCENT, interval
-from durak_sim.stats.estimates import Estimate
+from durak_sim.report.page import Chart, Part, Place, Table
+from durak_sim.report.text import NUMBER, PERCENT, intervals, rounded_mean
+from durak_sim.report.verdicts import Lead
+from durak_sim.stats.estimates import Estimate, leaders
 from durak_sim.stats.sides import Sides, Way
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.run_and_match.distributions import bar_chart, points_table
+from durak_sim.studies.run_and_match.contenders import Contender, points_chart, summary_cells
+from durak_sim.studies.run_and_match.distributions import points_table
 from durak_sim.studies.run_and_match.names import names_by_position
 from durak_sim.studies.run_and_match.wording import wording_of
 
-MOST_WAYS_SHOWN = 20  # the table's file has them all
-RAREST_SHOWN = 0.002  # share of the games; what is rarer is only in the file
-
-
-class Team(NamedTuple):
-    name: str
-    shown_name: str  # with the team's number added, if two different teams have the same name
-    members: list[str]
-    groups: list[str]  # the groups under which its members are tallied
-    score: Estimate
-    penalty: Estimate
-    points: dict[int, Estimate]  # the share of the games with each total
+MOST_WAYS_DRAWN = 12  # the table has them all
+RAREST_DRAWN = 0.01  # share of the games
 
 
 def _team_name(user_label: str, members: Sequence[str]) -> str:
@@ -40,44 +31,22 @@ def _team_name(user_label: str, members: Sequence[str]) -> str:
     return "+".join(members)
 
 
-def _teams_of(sides: Sides, labels: Sequence[str]) -> list[Team]:
-    job = sides.job
-    members = by_teams(names_by_position(job))
-    names = [_team_name(user_label, team) for user_label, team in zip(labels, members, strict=True)]
-    need_numbers = len(set(names)) == 1 and not job.sides_are_alike
-    teams = []
-    for side, name in enumerate(names):
-        shown_name = f"{name} #{side + 1}" if need_numbers else name
-        team = Team(
-            name=name,
-            shown_name=shown_name,
-            members=list(members[side]),
-            groups=job.groups_of(side),
-            score=sides.score(side),
-            penalty=sides.penalty(side),
-            points=sides.points(side),
-        )
-        teams.append(team)
-    return teams
-
-
 def _commonest(ways: dict[Way, Estimate]) -> dict[Way, Estimate]:
-    """The ways that are shown, in the order that they had."""
-    common_enough = [way for way, share in ways.items() if share.mean >= RAREST_SHOWN]
-    commonest_first = sorted(common_enough, key=lambda way: ways[way].mean, reverse=True)
-    shown = commonest_first[:MOST_WAYS_SHOWN]
-    return {way: share for way, share in ways.items() if way in shown}
+    """The ways that are drawn, in the order that they had."""
+    commonest_first = sorted(ways, key=lambda way: ways[way].mean, reverse=True)[:MOST_WAYS_DRAWN]
+    common_enough = [way for way in commonest_first if ways[way].mean >= RAREST_DRAWN]
+    drawn = common_enough if common_enough else commonest_first
+    return {way: share for way, share in ways.items() if way in drawn}
 
 
 def _as_text(way: Way) -> str:
     return f"{way.ours}:{way.theirs}"
 
 
-def _sign_of(way: Way) -> int:
-    """It is 1 if our team has the fewer points, -1 if theirs has, and else 0."""
+def _lead_in(way: Way) -> Lead:
     if way.ours == way.theirs:
-        return 0
-    return 1 if way.ours < way.theirs else -1
+        return Lead.UNCLEAR
+    return Lead.AHEAD if way.ours < way.theirs else Lead.BEHIND
 
 
 class SideSheet:
@@ -85,74 +54,83 @@ class SideSheet:
 
     def __init__(self, totals: Totals, labels: Sequence[str]) -> None:
         """`labels` has what the user called each team, or "" where it has no label."""
+        job = totals.job
         sides = Sides(totals)
-        self.wording = wording_of(totals.job)
-        self.are_alike = totals.job.sides_are_alike
-        self.teams = _teams_of(sides, labels)
+        self._totals = totals
+        self.wording = wording_of(job)
+        self.are_alike = job.sides_are_alike
+        self._members = by_teams(names_by_position(job))
+        self.names = [_team_name(user_label, team) for user_label, team in zip(labels, self._members, strict=True)]
+        need_numbers = len(set(self.names)) == 1 and not self.are_alike
+        self.teams = []
+        for side, name in enumerate(self.names):
+            shown_name = f"{name} #{side + 1}" if need_numbers else name
+            team = Contender(
+                shown_name, job.groups_of(side), sides.score(side), sides.penalty(side), sides.points(side)
+            )
+            self.teams.append(team)
         self.ours, self.theirs = self.teams
+        self.distinct_teams = [self.ours] if self.are_alike else self.teams
         self._ways = sides.ways()
-        self._common_ways = _commonest(self._ways)
-        self._points_by_name = {team.shown_name: team.points for team in self.teams}
 
     def data(self) -> Json:
         """Its keys of the JSON object."""
         sides = []
-        for team in self.teams:
+        for name, members, team in zip(self.names, self._members, self.teams, strict=True):
             measures = {"score": team.score, "penalty": team.penalty, "points": list(team.points.values())}
-            sides.append({"name": team.name, "members": team.members, **measures})
+            sides.append({"name": name, "members": list(members), **measures})
         ways = [{"points": list(way), "share": share} for way, share in self._ways.items()]
         return {"sides": sides, "ways": ways}
 
-    def tables(self) -> list[Table]:
-        title = f"A team's penalty points {self.wording.when}"
-        tables = [self._sides_table(), points_table("side-points", title, self._points_by_name, "side")]
-        if self._ways:
-            tables.append(self._ways_table())
-        return tables
+    def summary(self) -> Table:
+        rows = [{"side": team.name, "score": team.score, "penalty": team.penalty} for team in self.teams]
+        cells = summary_cells(self.distinct_teams, self._totals, "team", has_results=not self.are_alike)
+        return Table("sides", "", rows, {"score": PERCENT, "penalty": NUMBER}, Place.ANSWER, shown=cells)
 
-    def _sides_table(self) -> Table:
-        rows = [{"side": team.shown_name, "score": team.score, "penalty": team.penalty} for team in self.teams]
-        table = Table("sides", "Sides", rows, {"score": PERCENT, "penalty": NUMBER})
-        _, cells = table.cells()
-        table.shown = ["side", "score", f"penalty points {self.wording.a_game}"], cells
-        return table
+    def parts(self, place_of_points: Place) -> list[Part]:
+        title = f"A team's penalty points {self.wording.when}"
+        points = points_table("side-points", title, {team.name: team.points for team in self.teams}, "side")
+        chart = points_chart("side-points", self.distinct_teams, self._totals, "team", points)
+        chart.place = place_of_points
+        parts: list[Part] = [points, chart]
+        if self._ways:
+            ways = self._ways_table()
+            parts += [ways, self._ways_chart(ways)]
+        return parts
+
+    @property
+    def _names_in_a_way(self) -> list[str]:
+        if self.are_alike:
+            return ["one team", "the other"]
+        return [label(team.name) for team in self.teams]
 
     def _ways_table(self) -> Table:
-        title = f"The commonest ends of {self.wording.a_game}, for {label(self.ours.shown_name)}"
         rows = [{"ours": way.ours, "theirs": way.theirs, "share": share} for way, share in self._ways.items()]
-        table = Table("ways", title, rows, {"share": PERCENT}, up_front=True)
-        cells = [[_as_text(way), interval(share, PERCENT)] for way, share in self._common_ways.items()]
-        table.shown = ["ours : theirs", "share"], cells
-        return table
+        shares = intervals(list(self._ways.values()), PERCENT)
+        cells = [[_as_text(way), share] for way, share in zip(self._ways, shares, strict=True)]
+        shown = [" : ".join(self._names_in_a_way), "share"], cells
+        return Table("ways", f"How a {self.wording.unit} ends", rows, {"share": PERCENT}, Place.BEHIND, shown=shown)
 
-    def charts(self) -> list[Chart]:
-        charts = [self._points_chart()]
-        if self._common_ways:
-            charts.append(self._ways_chart())
-        return charts
-
-    def _points_chart(self) -> Chart:
-        our_points = interval(self.ours.penalty, NUMBER)
-        about_ours = f"{label(self.ours.shown_name)} takes {our_points} penalty points {self.wording.a_game}"
-        if self.are_alike:
-            title = f"A team of {about_ours}"
-        else:
-            title = f"{about_ours}, and {label(self.theirs.shown_name)} {interval(self.theirs.penalty, NUMBER)}"
-        up = f"share of {self.wording.rounds_or_matches}"
-        return bar_chart("side-points", title, self._points_by_name, "a team's penalty points", up)
-
-    def _ways_chart(self) -> Chart:
-        ways = self._common_ways
-        commonest = max(ways, key=lambda way: ways[way].mean)
-        title = (
-            f"For {label(self.ours.shown_name)}, the commonest end of {self.wording.a_game} is {_as_text(commonest)}, "
-            f"in {interval(ways[commonest], PERCENT)}"
-        )
-        shares: dict[str, Any] = {
+    def _ways_chart(self, table: Table) -> Chart:
+        ways = _commonest(self._ways)
+        commonest = leaders({way: share.mean for way, share in ways.items()})
+        ours, theirs = self._names_in_a_way
+        share = f"{rounded_mean(ways[commonest[0]], PERCENT)} of the {self.wording.games}"
+        title = f"The commonest result is {_as_text(commonest[0])}, in {share}"
+        if len(commonest) > 1:
+            title = f"The commonest results are {joined([_as_text(way) for way in commonest])}, each in {share}"
+        subtitle = f"The penalty points of {ours} and then of {theirs}, {self.wording.when}."
+        if len(ways) < len(self._ways):
+            subtitle += " Rare results are left out."
+        legend = {Lead.AHEAD: f"won by {ours}", Lead.UNCLEAR: "level", Lead.BEHIND: f"won by {theirs}"}
+        if not self._totals.job.matches:
+            subtitle += " A round with equal points can still have a loser."
+            legend = {Lead.AHEAD: f"{ours} has fewer", Lead.UNCLEAR: "equal", Lead.BEHIND: f"{theirs} has fewer"}
+        data = {
             "names": [_as_text(way) for way in ways],
             "values": list(ways.values()),
-            "signs": [_sign_of(way) for way in ways],
-            "across": f"share of {self.wording.rounds_or_matches}",
-            "down": "our points : theirs",
+            "leads": [_lead_in(way) for way in ways],
+            "sides": [team.name for team in self.teams],
+            "legend": legend,
         }
-        return Chart("ways", title, "shares", shares, up_front=True)
+        return Chart("ways", title, "endings", data, subtitle, table)

@@ -5,22 +5,19 @@ from typing import NamedTuple
 
 from durak_sim.common.json_data import Json
 from durak_sim.common.wording import label, plural
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, interval, number
+from durak_sim.report.page import Brief, Chart, Method, Part, Place, Table
+from durak_sim.report.text import PERCENT, interval, interval_rows, number
+from durak_sim.report.verdicts import EVEN_SCORE, NO_CLEAR_DIFFERENCE, Lead, lead_in
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import MISSING
 from durak_sim.stats.series import games_to_lead
 from durak_sim.stats.situations import Row, by_deal, by_score
 from durak_sim.stats.totals import Totals
-from durak_sim.studies.run_and_match.names import names_by_position
 from durak_sim.studies.run_and_match.score_sheet import ScoreSheet
-from durak_sim.studies.run_and_match.side_sheet import RAREST_SHOWN
+from durak_sim.studies.run_and_match.scores_of_a_match import STYLES, table_by_players, table_by_sides
 from durak_sim.studies.run_and_match.wording import wording_of
 
-MOST_SCORES_SHOWN = 30  # standings of a match; ties may add more, and the table's file has them all
-STYLES = {"share": PERCENT, "score": PERCENT}
-
-Part = Table | Chart | str  # of a page; a string is a note
+RAREST_SHOWN = 0.002  # share of the games; a rarer deal is only in the file
 
 
 class Section(NamedTuple):
@@ -28,6 +25,7 @@ class Section(NamedTuple):
 
     data: Json  # keys of the JSON object
     parts: Sequence[Part]
+    brief: Sequence[Brief] = ()
 
 
 def on_a_series(sheet: ScoreSheet) -> Section:
@@ -35,7 +33,7 @@ def on_a_series(sheet: ScoreSheet) -> Section:
 
     If the score's confidence interval includes 50%, no number of games may be enough, and the note is left out.
     """
-    first_score, _ = sheet.estimates_of("score").values()
+    first_score = sheet.contenders[0].score
     second_score = first_score.scaled(factor=-1, shift=1)
     better_score = first_score if first_score.mean >= 0.5 else second_score
     level_share = sum(share.mean for share in sheet.level_endings.values())
@@ -45,67 +43,51 @@ def on_a_series(sheet: ScoreSheet) -> Section:
     data = {"games_to_lead": {"mean": games, "low": fewest, "high": most}}
     if games is None or most is None:
         return Section(data, [])
-    noun = "match" if sheet.matches else "game"
-    note = f"The better side is ahead 95 times in 100 after {plural(games, noun)} ({fewest:,} to {most:,})."
-    return Section(data, [note])
+    count = plural(games, sheet.wording.unit)
+    sentence = (
+        f"It takes {count} ({fewest:,} to {most:,}) until the side with the higher score is 95% sure to be ahead."
+    )
+    return Section(data, [Method(sentence)], [sentence])
 
 
-def on_scores_of_a_match(totals: Totals) -> Section:
-    """How the first side fared from each standing that matches passed through.
-
-    A standing is the players' penalty points so far. The names and the report here call it a score of the match.
-    """
+def on_scores_of_a_match(totals: Totals, side: str) -> Section:
+    """How the first side fared from each score that matches passed through."""
     scores = by_score(totals)
     if not scores:
         return Section({}, [])
-    rows = []
-    for score in scores:
-        standing = ",".join(str(points) for points in score["points"])
-        rows.append(score | {"points": standing})
-    shown_rows = _commonest_scores(rows)
-    _, cells = Table(name="", title="", content=shown_rows, styles=STYLES).cells()
-    table = Table("by-score", "The first side's chance from each score", rows, STYLES)
-    table.shown = ["points", "matches that pass through it", "score from there"], cells
-
-    job = totals.job
-    players = ", ".join(label(name) for name in names_by_position(job))
-    notes = [f"A score has the points of {players}, in that order."]
-    if len(shown_rows) < len(rows):
-        notes.append(f"These are the {len(shown_rows)} commonest of {len(rows):,} scores; see --out or --json.")
-    if job.score_bins < job.needed_score_bins:
-        notes.append(f"A score at which a player has gained {job.score_bins} points or more is not listed.")
-    return Section({"by_score": scores}, [table, *notes])
+    by_sides = table_by_sides(totals, side)
+    shown = [] if by_sides is None else [by_sides]
+    return Section({"by_score": scores}, [*shown, table_by_players(totals, scores, side)], shown)
 
 
-def _commonest_scores(rows: Sequence[Row]) -> list[Row]:
-    """The rows with the highest shares, and any that tie with the last of these, in the order that they had."""
-    shares = sorted((row["share"].mean for row in rows), reverse=True)
-    lowest_share_shown = min(shares[:MOST_SCORES_SHOWN])
-    return [row for row in rows if row["share"].mean >= lowest_share_shown]
-
-
-def on_deals(totals: Totals, team_name: str) -> Section:
+def on_deals(totals: Totals, teams: Sequence[str]) -> Section:
     """The first team's score by the trumps that both teams are dealt, and by who attacks first."""
-    name = label(team_name)
     by_both = by_deal(totals, ("trumps", "their_trumps", "leads"))
     by_lead = by_deal(totals, ("leads",))
     by_trumps = _ScoresByTrumps(totals)
+    table = by_trumps.table(label(teams[0]))
     parts: list[Part] = [
-        by_trumps.table(name),
-        _lead_table(by_lead, name),
-        Table("by-deal", "By the trumps and the first attack", by_both, STYLES, in_terminal=False),
-        by_trumps.chart(name),
+        table,
+        by_trumps.chart(teams, table),
+        _lead_table(by_lead, label(teams[0])),
+        Table("by-deal", "By the trumps and the first attack", by_both, STYLES, Place.BEHIND),
     ]
-    return Section({"by_deal": by_both, "by_lead": by_lead}, parts)
+    scores = [f"{interval(row['score'], PERCENT)} if it {_first_task(row)} first" for row in reversed(by_lead)]
+    return Section(
+        {"by_deal": by_both, "by_lead": by_lead}, parts, [f"{label(teams[0])} scores {', and '.join(scores)}."]
+    )
+
+
+def _first_task(row: Row) -> str:
+    return "attacks" if row["leads"] else "defends"
 
 
 def _lead_table(rows: list[Row], name: str) -> Table:
     cells = []
     for row in rows:
-        whose = "ours" if row["leads"] else "theirs"
-        cells.append([whose, interval(row["share"], PERCENT), interval(row["score"], PERCENT)])
-    table = Table("by-lead", f"The score of {name}, by who attacks first", rows, STYLES)
-    table.shown = ["first attack", "share", "score"], cells
+        cells.append([f"it {_first_task(row)} first", interval(row["share"], PERCENT), interval(row["score"], PERCENT)])
+    table = Table("by-lead", f"The score of {name}, by who attacks first", rows, STYLES, Place.MORE)
+    table.shown = ["when", "share", "score"], cells
     return table
 
 
@@ -127,25 +109,32 @@ class _ScoresByTrumps:
 
     def table(self, name: str) -> Table:
         headings = [f"theirs {trumps}" for trumps in self.their_trumps]
-        cells = []
-        for trumps in self.our_trumps:
-            intervals = [interval(score, PERCENT) for score in self._scores_with(trumps)]
-            cells.append([str(trumps), *intervals])
+        scores = interval_rows([self._scores_with(trumps) for trumps in self.our_trumps], PERCENT)
+        cells = [[str(trumps), *row] for trumps, row in zip(self.our_trumps, scores, strict=True)]
         title = f"The score of {name}, by the trumps that both teams are {self.dealt}"
-        table = Table("by-trumps", title, self.rows, STYLES)
-        table.shown = ["ours", *headings], cells
-        return table
+        return Table("by-trumps", title, self.rows, STYLES, Place.BEHIND, shown=(["its trumps", *headings], cells))
 
-    def chart(self, name: str) -> Chart:
+    def chart(self, teams: Sequence[str], table: Table) -> Chart:
+        ours, theirs = [label(team) for team in teams]
+        subject = ours
+        if ours == theirs:
+            subject = "a team"
+            ours = "that team"
+            theirs = "the other"
         means = [score.mean for score in self.scores.values()]
         lowest = number(min(means), PERCENT, 0)
         highest = number(max(means), PERCENT, 0)
-        title = f"By the trumps {self.dealt}, {name} scores from {lowest} to {highest}"
+        title = f"By the trumps {self.dealt}, {subject} scores from {lowest} to {highest}"
+        scores = [self._scores_with(trumps) for trumps in self.our_trumps]
+        legend = {Lead.AHEAD: f"favours {ours}", Lead.BEHIND: f"favours {theirs}", Lead.UNCLEAR: NO_CLEAR_DIFFERENCE}
         heat = {
             "rows": [str(trumps) for trumps in self.our_trumps],
             "columns": [str(trumps) for trumps in self.their_trumps],
-            "scores": [self._scores_with(trumps) for trumps in self.our_trumps],
-            "across": "their trumps",
-            "down": "our trumps",
+            "scores": scores,
+            "leads": [[lead_in(score, EVEN_SCORE) for score in row] for row in scores],
+            "legend": legend,
+            "across": f"trumps of {theirs}",
+            "down": f"trumps of {ours}",
+            "sides": list(teams),
         }
-        return Chart("by-trumps", title, "heat", heat)
+        return Chart("by-trumps", title, "heat", heat, "Partners' trumps are added up. Rare deals are left out.", table)

@@ -6,29 +6,32 @@ from durak_sim.scheduler.job import Job
 
 
 class Wording(NamedTuple):
-    a_game: str
-    games: str  # the noun after a count; it is also the count's key in the JSON object
-    rounds_or_matches: str
+    unit: str
+    games: str
+    key_of_games: str  # in the JSON object
     when: str  # the words for when a player's penalty points are counted
     length_unit: str
     dealt: str  # follows "the trumps", for the deal by which games are grouped
+    level: str  # of a game that nobody wins alone
 
 
 OF_ROUNDS = Wording(
-    a_game="a round",
-    games="games",
-    rounds_or_matches="rounds",
+    unit="round",
+    games="rounds",
+    key_of_games="games",
     when="in a round",
     length_unit="bouts",
     dealt="dealt",
+    level="drawn",
 )
 OF_MATCHES = Wording(
-    a_game="a match",
+    unit="match",
     games="matches",
-    rounds_or_matches="matches",
+    key_of_games="matches",
     when="at the end of a match",
     length_unit="rounds",
     dealt="first dealt",
+    level="level",
 )
 
 

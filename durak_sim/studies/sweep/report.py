@@ -1,167 +1,152 @@
-"""The scores of a sweep's cells, and how they are shown. A cell is one combination of the axes' values."""
+"""How a sweep is shown: who wins in which settings, as a sentence, a table and a chart."""
 
-import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
-import pandas as pd
-
-from durak_sim.common.json_data import Json
 from durak_sim.common.values import typed
-from durak_sim.common.wording import clipped, plural
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, PP, interval
-from durak_sim.stats.estimates import ALPHA, Estimate, leaders
-from durak_sim.stats.frames import MISSING, frame_of
-from durak_sim.stats.totals import Totals
+from durak_sim.common.wording import clipped, joined, label, plural
+from durak_sim.report.page import Cells, Chart, Place, Table
+from durak_sim.report.text import PERCENT, PP, interval, intervals
+from durak_sim.report.verdicts import EVEN_SCORE, NO_CLEAR_DIFFERENCE, Lead, verdict_on
+from durak_sim.stats.estimates import Estimate
+from durak_sim.stats.frames import MISSING
+from durak_sim.studies.sweep.scores import CellScores, setting_as_text
 
-MOST_CELLS_UP_FRONT = 100  # of a table that a page shows at once
+MOST_IN_THEIR_ORDER = 15  # settings of a brief table; more are ranked, so that the best are shown
+LONGEST_WINNER = 20  # characters of a name in a column or a legend
 STYLES = {"score": PERCENT, "difference": PP}
-NO_DIFFERENCE = Estimate(0.0, 0.0, 0.0)  # of the best cell from itself
-ON_INTERVALS = (
-    "In the table a score's interval is for its cell alone. The headline's allow for picking among the cells."
-)
-ON_DIFFERENCES = (
-    "The difference is from the best cell on the same deals, in percentage points. "
-    "Those intervals hold together, so a cell whose interval lies below 0 is really worse."
+ON_GAPS = "A gap is in percentage points, on the same deals."
+ON_MARGINS = (
+    "Among many settings, some would look clear by luck. So the margins here are wide enough to hold for all settings "
+    "at once. The CSV file and the JSON have each score's own, narrower interval."
 )
 
-Setting = dict[str, Any]  # a cell's value on each axis
-Axes = Mapping[str, Sequence[Any]]  # the values of each. From cell to cell, the last axis changes fastest
 
+class SweepReport:
+    """The report on the scores of `strategy` against `opponent`."""
 
-def setting_as_text(setting: Setting) -> str:
-    return ", ".join(f"{name}={typed(value)}" for name, value in setting.items())
+    def __init__(self, scores: CellScores, strategy: str, opponent: str, scored: str) -> None:
+        self._scores = scores
+        self._sides = [strategy, opponent]
+        self._strategy = label(strategy)
+        self._opponent = label(opponent)
+        self._scored = scored
+        self._winners = {
+            Lead.AHEAD: label(strategy, LONGEST_WINNER),
+            Lead.BEHIND: label(opponent, LONGEST_WINNER),
+            Lead.UNCLEAR: NO_CLEAR_DIFFERENCE,
+        }
+        if strategy == opponent:
+            self._winners |= {Lead.AHEAD: "the varied one", Lead.BEHIND: "its opponent"}
 
+    def who_wins(self) -> str:
+        """A sentence without its full stop."""
+        total = len(self._scores.played)
+        wins = len(self._scores.cells_with(Lead.AHEAD))
+        losses = len(self._scores.cells_with(Lead.BEHIND))
+        lead = Lead.UNCLEAR
+        if wins or losses:
+            lead = Lead.AHEAD if wins else Lead.BEHIND
+        verdict = verdict_on(self._strategy, lead, self._opponent)
+        if total == 1:
+            return f"{verdict} {self._scored}"
+        if lead == Lead.UNCLEAR:
+            return f"{verdict} {self._scored}, in any of the {total:,} settings"
+        verdict = f"{self._scored.capitalize()}, {verdict}"
+        if total in (wins, losses):
+            return f"{verdict} in {'both' if total == 2 else f'all {total:,}'} settings"
+        clauses = [f"{verdict} in {wins if wins else losses:,} of {total:,} settings"]
+        if wins and losses:
+            clauses.append(f"loses in {losses:,}")
+        if unclear := total - wins - losses:
+            clauses.append(f"has no clear result in {unclear:,}")
+        return joined(clauses)
 
-def _column_for(axis: str) -> str:
-    """An axis's heading in the table. A parameter may itself be called score, so such a name gets an underscore."""
-    return f"{axis}_" if axis.startswith(tuple(STYLES)) else axis
-
-
-class CellScores:
-    """The scores of a grid. A cell is given by its number, and has no score if an unfinished sweep has not begun it."""
-
-    def __init__(self, axes: Axes, settings: Sequence[Setting], played: Mapping[int, Totals]) -> None:
-        """`settings` are those of all cells, and `played` has the cells that have begun."""
-        self._axes = axes
-        self._settings = settings
-        self.played = played
-        self._scores = {cell: totals.scores().share() for cell, totals in played.items()}
-        means = {cell: score.mean for cell, score in self._scores.items()}
-        self._lowest = leaders(means, min)
-        self._highest = leaders(means)
-        self.best = self._highest[0]
-        # The lowest and the highest cell are picked from the results, so their intervals have Bonferroni's correction.
-        self.picked_alpha = ALPHA / len(played)
-        self._differences = {cell: self._difference_from_the_best(cell) for cell in played}
-
-    def _difference_from_the_best(self, cell: int) -> Estimate:
-        """The cell's score minus the best cell's. The interval is corrected for every pair of cells."""
-        if cell == self.best:
-            return NO_DIFFERENCE
-        alpha = ALPHA / max(math.comb(len(self._settings), 2), 1)
-        return self.played[cell].above(self.played[self.best], alpha)
-
-    def picked_score(self, cell: int) -> Estimate:
-        """A cell's score, with an interval that allows for its having been picked by the results."""
-        return self.played[cell].scores().share(self.picked_alpha)
-
-    def _score_of_tied(self, cells: list[int]) -> str:
-        return interval(self.picked_score(cells[0]), PERCENT)
-
-    def _where(self, cells: list[int]) -> str:
+    def _score_at(self, cells: Sequence[int]) -> str:
         """Names the first of some cells that tie, and counts the others."""
         first, *others = cells
-        where = f"at {clipped(setting_as_text(self._settings[first]))}"
+        values = [f"{axis}={typed(value)}" for axis, value in self._scores.settings[first].items()]
+        where = clipped(joined(values, most=len(values)))
         if others:
-            where += f" and {plural(len(others), 'other cell')}"
-        return where
+            where += f", as with {plural(len(others), 'other setting')}"
+        return f"{interval(self._scores.picked_score(first), PERCENT)} with {where}"
 
-    def highest_as_text(self) -> str:
-        return f"{self._score_of_tied(self._highest)}, {self._where(self._highest)}"
+    def range_in_words(self) -> str:
+        highest = self._score_at(self._scores.highest)
+        if self._scores.lowest == self._scores.highest:
+            return f"{self._strategy} scores {highest}."
+        return f"At best {self._strategy} scores {highest}, and at worst {self._score_at(self._scores.lowest)}."
 
-    def range_as_text(self) -> str:
-        """The lowest score and the highest, each with its cell."""
-        lowest = f"{self._score_of_tied(self._lowest)} {self._where(self._lowest)}"
-        if self._lowest == self._highest:
-            return lowest
-        highest = f"{self._score_of_tied(self._highest)} {self._where(self._highest)}"
-        return f"from {lowest} to {highest}"
+    def _shown_score(self, cell: int) -> Estimate:
+        return self._scores.picked_score(cell) if cell in self._scores.played else MISSING
 
-    def dead_axes(self) -> list[str]:
-        """The axes that changed no score. None is called dead before every cell has begun."""
-        if len(self.played) < len(self._settings):
-            return []
-        return [axis for axis, values in self._axes.items() if len(values) > 1 and self._changes_no_score(axis)]
+    def _cells(self, cells: Sequence[int]) -> Cells:
+        scores = self._scores
+        columns = []
+        for axis in scores.axes:
+            columns.append([label(typed(scores.settings[cell][axis])) for cell in cells])
+        gaps = intervals([scores.differences.get(cell, MISSING) for cell in cells], PP)
+        columns += [
+            intervals([self._shown_score(cell) for cell in cells], PERCENT),
+            ["" if cell == scores.best else gap for cell, gap in zip(cells, gaps, strict=True)],
+            [self._winners[scores.leads[cell]] if cell in scores.leads else "" for cell in cells],
+        ]
+        headings = [*(label(axis) for axis in scores.axes), "score", "gap to the best", "winner"]
+        return headings, [list(row) for row in zip(*columns, strict=True)]
 
-    def _changes_no_score(self, axis: str) -> bool:
-        """Whether cells that differ only on this axis always had the same score on every block of deals."""
-        outcomes_by_other_values = defaultdict(set)
-        for cell, totals in self.played.items():
-            other_values = tuple(value for name, value in self._settings[cell].items() if name != axis)
-            block_scores = tuple(totals.by_block("strategy0.score"))
-            outcomes_by_other_values[other_values].add(block_scores)
-        return all(len(outcomes) == 1 for outcomes in outcomes_by_other_values.values())
+    def table(self) -> Table:
+        cells = self._cells(range(len(self._scores.settings)))
+        title = f"The score of {self._strategy}"
+        return Table("cells", title, self._scores.frame(), STYLES, Place.BEHIND, ON_GAPS, cells)
 
-    def entries(self) -> list[Json]:
-        """Each cell's entry in the JSON object."""
-        entries = []
-        for cell, setting in enumerate(self._settings):
-            games = self.played[cell].games if cell in self.played else 0
-            score = self._scores.get(cell)
-            difference = self._differences.get(cell)
-            entries.append({"values": setting, "score": score, "games": games, "difference": difference})
-        return entries
+    def brief(self) -> Table:
+        cells = list(self._scores.played)
+        title = f"The score of {self._strategy}"
+        if len(cells) > MOST_IN_THEIR_ORDER:
+            cells.sort(key=lambda cell: -self._scores.scores[cell].mean)
+            title += ", in its best settings"
+        return Table.of_text(title, self._cells(cells), note=ON_GAPS, is_ranked=True)
 
-    def _frame(self) -> pd.DataFrame:
-        rows = []
-        for cell, setting in enumerate(self._settings):
-            row = {_column_for(axis): value for axis, value in setting.items()}
-            row["score"] = self._scores.get(cell, MISSING)
-            row["difference"] = self._differences.get(cell, MISSING)
-            rows.append(row)
-        return frame_of(rows)
+    def chart(self, table: Table, on_the_axes: str) -> Chart:
+        """A grid for several axes, a curve over one axis of numbers, and else a dot for each value."""
+        cells = range(len(self._scores.settings))
+        scores = [self._shown_score(cell) for cell in cells]
+        leads = [self._scores.leads.get(cell, Lead.UNCLEAR) for cell in cells]
+        (axis, values), *other_axes = self._scores.axes.items()
+        subtitle = f"The score of {self._strategy}: above 50% it wins, and below it loses. {on_the_axes}"
+        if other_axes:
+            kind = "heat"
+            data = self._grid(scores, leads)
+        elif len(values) > 1 and all(type(value) in (int, float) for value in values):
+            kind = "lines"
+            order = sorted(cells, key=lambda cell: values[cell])
+            curve = [values[cell] for cell in order], [scores[cell] for cell in order]
+            data = {"series": {self._sides[0]: curve}, "across": axis, "up": "score", "even": EVEN_SCORE}
+            data["are_clear"] = [leads[cell] != Lead.UNCLEAR for cell in order]
+        else:
+            kind = "dots"
+            names = [setting_as_text(setting) for setting in self._scores.settings]
+            data = {"names": names, "values": scores, "axis": "score", "style": PERCENT, "even": EVEN_SCORE}
+            data["hollow"] = NO_CLEAR_DIFFERENCE
+            data["are_clear"] = [lead != Lead.UNCLEAR for lead in leads]
+        return Chart("cells", self.who_wins(), kind, data, subtitle, table, Place.ANSWER)
 
-    def table(self, title: str) -> Table:
-        is_short = len(self._settings) <= MOST_CELLS_UP_FRONT
-        return Table("cells", title, self._frame(), STYLES, up_front=is_short)
-
-    def chart(self, title: str, strategy: str) -> Chart:
-        """A heat map of several axes, a curve over one axis of numbers, and else a dot for each value."""
-        scores = [self._scores.get(cell, MISSING) for cell in range(len(self._settings))]
-        if len(self._axes) > 1:
-            return _heat_map(title, self._axes, scores)
-        ((axis, values),) = self._axes.items()
-        are_numbers = all(type(value) in (int, float) for value in values)
-        if are_numbers and len(values) > 1:
-            return _curve(title, strategy, axis, dict(zip(values, scores, strict=True)))
-        names = [setting_as_text(setting) for setting in self._settings]
-        return Chart("cells", title, "dots", {"names": names, "values": scores, "axis": "score", "style": PERCENT})
-
-
-def _heat_map(title: str, axes: Axes, scores: list[Estimate]) -> Chart:
-    """The last axis runs across, and each combination of the others is a row."""
-    *row_axes, column_axis = axes
-    row_values = [axes[axis] for axis in row_axes]
-    rows = []
-    for combination in product(*row_values):
-        rows.append(", ".join(typed(value) for value in combination))
-    columns = [typed(value) for value in axes[column_axis]]
-    width = len(columns)
-    heat = {
-        "rows": rows,
-        "columns": columns,
-        "scores": [tuple(scores[start : start + width]) for start in range(0, len(scores), width)],
-        "across": column_axis,
-        "down": ", ".join(row_axes),
-    }
-    return Chart("cells", title, "heat", heat)
-
-
-def _curve(title: str, strategy: str, axis: str, score_at: Mapping[float, Estimate]) -> Chart:
-    values = tuple(sorted(score_at))
-    scores = tuple(score_at[value] for value in values)
-    return Chart("cells", title, "lines", {"series": {strategy: (values, scores)}, "across": axis, "up": "score"})
+    def _grid(self, scores: Sequence[Estimate], leads: Sequence[Lead]) -> dict[str, Any]:
+        """The last axis runs across, and each combination of the others is a row."""
+        axes = self._scores.axes
+        *row_axes, column_axis = axes
+        combinations = product(*(axes[axis] for axis in row_axes))
+        width = len(axes[column_axis])
+        starts = range(0, len(scores), width)
+        legend = {lead: f"won by {self._winners[lead]}" for lead in (Lead.AHEAD, Lead.BEHIND)}
+        return {
+            "rows": [", ".join(typed(value) for value in combination) for combination in combinations],
+            "columns": [typed(value) for value in axes[column_axis]],
+            "scores": [scores[start : start + width] for start in starts],
+            "leads": [leads[start : start + width] for start in starts],
+            "legend": legend | {Lead.UNCLEAR: NO_CLEAR_DIFFERENCE},
+            "across": column_axis,
+            "down": ", ".join(row_axes),
+            "sides": self._sides,
+        }

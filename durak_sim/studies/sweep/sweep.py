@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from durak_sim.common.errors import InputError, unknown
-from durak_sim.common.values import key
+from durak_sim.common.values import key, typed
 from durak_sim.common.wording import joined, label
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.claims import Claim, Finding, but_in_points
-from durak_sim.report.page import Chart, Table
+from durak_sim.report.page import Method, Note, Part
 from durak_sim.rules import Rules, make_rules
 from durak_sim.scheduler.job import Job
 from durak_sim.scheduler.ledger import Ledgers
@@ -27,7 +27,8 @@ from durak_sim.studies.options import MAX_CELLS, SweepOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
 from durak_sim.studies.sweep.axes import axis_values, too_many_cells
-from durak_sim.studies.sweep.report import ON_DIFFERENCES, ON_INTERVALS, CellScores, Setting, setting_as_text
+from durak_sim.studies.sweep.report import ON_MARGINS, SweepReport
+from durak_sim.studies.sweep.scores import CellScores, Setting, setting_as_text
 
 RULE_PREFIX = "rules."  # marks a rule option where the strategy has a parameter of the same name
 
@@ -213,28 +214,59 @@ class Sweep(Study[SweepOptions]):
         totals = scores.played[scores.best]
         lead = scores.picked_score(scores.best).scaled(factor=1, shift=-EVEN.mean)
         margin = totals.penalty_lead(alpha=scores.picked_alpha)
-        return but_in_points("in its best cell it", self._claim_to_win_in(totals.job), lead, margin)
+        return but_in_points("in its best setting it", self._claim_to_win_in(totals.job), lead, margin)
+
+    @property
+    def intervals(self) -> str:
+        return f"{super().intervals}, for all settings at once"
+
+    @property
+    def rules_in_brief(self) -> str:
+        """The rules that all settings share, and the names of the options that vary."""
+        axes = [self._varied_by(name) for name, values in self.options.vary.items() if len(values) > 1]
+        varied = [axis.name for axis in axes if axis.is_rule]
+        preset = self.rules.nearest_preset()
+        fixed = self.all_rules[0].departures(preset)
+        changes = [f"{option}={typed(value).strip('[]')}" for option, value in fixed.items() if option not in varied]
+        if varied:
+            changes.append(f"{joined(varied)} varied")
+        return f"{preset} with {', '.join(changes)}" if changes else preset
+
+    def _on_the_axes(self) -> str:
+        sentences = []
+        for name in self.options.vary:
+            varied = self._varied_by(name)
+            if varied.is_rule:
+                sentences.append(f"{name} is a rule ({Rules.model_fields[varied.name].description}).")
+            else:
+                sentences.append(f"{name} is a parameter of {label(self._strategy.strategy)}.")
+        return " ".join(sentences)
+
+    def _finding(self, scores: CellScores, report: SweepReport) -> Finding:
+        claims = []
+        for cell, lead in scores.leads.items():
+            claims += self._claim_to_win_in(scores.played[cell].job).if_it_is(lead)
+        finding = Finding(f"{report.who_wins()}. {report.range_in_words()}", claims)
+        finding = finding.followed_by(self._but_in_points(scores))
+        if dead_axes := scores.dead_axes():
+            finding = finding.followed_by(Finding(f"Varying {joined(dead_axes)} changed no score."))
+        return finding
 
     def result(self, ledgers: Ledgers) -> SweepResult:
         scores = self._scores_in(ledgers)
         strategy = label(self._strategy.name)
         opponent = label(self._opponent.name)
+        report = SweepReport(scores, self._strategy.name, self._opponent.name, self.scored)
 
-        finding = Finding(f"Against {opponent}, {strategy} scores {scores.range_as_text()} {self.scored}.")
-        finding = finding.followed_by(self._but_in_points(scores))
-        dead_axes = scores.dead_axes()
-        if dead_axes:
-            finding = finding.followed_by(Finding(f"Varying {joined(dead_axes)} changed no score."))
-
-        table = scores.table(f"The score of {strategy}")
-        chart_title = f"The highest score of {strategy} against {opponent} {self.scored} is {scores.highest_as_text()}"
-        chart = scores.chart(chart_title, self._strategy.name)
-        parts: list[Table | Chart | str] = [table, chart, ON_INTERVALS, ON_DIFFERENCES]
+        table = report.table()
+        parts: list[Part] = [table, report.chart(table, self._on_the_axes()), Method(ON_MARGINS)]
         if not all(rules.two_sided for rules in self.all_rules):
-            parts.append(f"With more than two sides, a score is that of one {strategy} among copies of {opponent}.")
+            seats = f"With more than two sides, a score is that of one {strategy} among copies of {opponent}."
+            parts.append(Note(seats))
 
         axis_names = " and ".join(self.options.vary)
         title = f"{strategy} v {opponent}, by {axis_names}"
-        size = f"{self.count(self.options.games)} a cell, all on the same deals"
-        data = self.data(unit=self.options.unit, cells=scores.entries(), dead=dead_axes)
-        return SweepResult(data, self.page(title, finding, size, parts), _headline=None, cells=table.frame)
+        size = f"{self.count(self.options.games)} a setting"
+        page = self.page(title, self._finding(scores, report), size, parts, [report.brief()])
+        data = self.data(unit=self.options.unit, cells=scores.entries(), dead=scores.dead_axes())
+        return SweepResult(data, [page], _headline=None, cells=table.frame)

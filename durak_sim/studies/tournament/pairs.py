@@ -1,59 +1,27 @@
 """What `tournament --pairs` adds: every team of two in a matrix, and each strategy's mean as a partner."""
 
-import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from durak_sim.common.json_data import Json
 from durak_sim.common.wording import label
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, PP, interval
-from durak_sim.stats.estimates import ALPHA, Batches, Estimate, Floats
+from durak_sim.report.page import Chart, Part, Place, Table
+from durak_sim.report.text import PERCENT, PP, interval_rows
+from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.league import League
+from durak_sim.stats.ranking import beside_the_best
+from durak_sim.studies.tournament.ranking import ON_DIFFERENCES, Ranking
 from durak_sim.studies.tournament.standings import LONGEST_HEADING
 
 Pair = tuple[int, int]  # the numbers of two strategies, with the lower first
 Matrix = list[list[Estimate]]
 
 STYLES = {"score": PERCENT, "difference": PP}
-UNKNOWN_SCORE = Estimate(0.5, 0, 1)
-NO_DIFFERENCE = Estimate(0.0, 0.0, 0.0)  # of the best from itself
-ON_DIFFERENCES = (
-    "A difference is in percentage points (pp), on the same deals. "
-    "The intervals of a table's differences hold together."
-)
-
-
-class Comparison(NamedTuple):
-    """A score, and its difference from the best score of all the contenders."""
-
-    score: Estimate
-    difference: Estimate
 
 
 def _pair(strategy: int, partner: int) -> Pair:
     return min(strategy, partner), max(strategy, partner)
-
-
-def _compared(batches: Batches, contenders: Sequence[Floats]) -> list[Comparison]:
-    """Compares each contender with the best. A contender is given as its score in each batch of deals.
-
-    The best is chosen from the results, so the differences have Bonferroni's correction for every two contenders.
-    """
-    alpha = ALPHA / max(math.comb(len(contenders), 2), 1)
-    best = max(contenders, key=lambda scores: scores @ batches.sizes)
-    comparisons = []
-    for scores in contenders:
-        score = batches.share(scores * batches.sizes, batches.sizes)
-        if score is None:
-            score = UNKNOWN_SCORE
-        difference = NO_DIFFERENCE
-        if scores is not best:
-            difference = batches.signed((scores - best) * batches.sizes, alpha)
-        comparisons.append(Comparison(score, difference))
-    return comparisons
 
 
 class PairReport:
@@ -64,12 +32,11 @@ class PairReport:
     ) -> None:
         """`names` are the single strategies' names. The values of `teams` and `opponents` are indexes in `league`."""
         self._names = list(names)
-        self._is_among_pairs = set(opponents) == set(teams.values())
 
         batch_scores = {}
         for pair, team in teams.items():
             batch_scores[pair] = league.by_batch[:, team, opponents].mean(axis=1)
-        comparisons = _compared(league.batches, list(batch_scores.values()))
+        comparisons = beside_the_best(league.batches, list(batch_scores.values()))
         self._by_pair = dict(zip(batch_scores, comparisons, strict=True))
 
         self._scores: Matrix = []
@@ -80,7 +47,7 @@ class PairReport:
             self._scores.append([self._by_pair[pair].score for pair in pairs])
             self._differences.append([self._by_pair[pair].difference for pair in pairs])
             means_as_partner.append(np.mean([batch_scores[pair] for pair in pairs], axis=0))
-        self._as_partner = _compared(league.batches, means_as_partner)
+        self._as_partner = beside_the_best(league.batches, means_as_partner)
 
     def data(self) -> Json:
         """Its entry in the JSON object."""
@@ -91,16 +58,33 @@ class PairReport:
             "partners": self._partner_rows(),
         }
 
-    def parts(self) -> list[Table | Chart | str]:
-        """Its part of the page."""
-        against = "all pairs" if self._is_among_pairs else "the opponents"
-        return [
-            self._matrix_table("pairs", f"Each pair's score against {against}", self._scores, PERCENT),
-            self._matrix_table("pair-differences", "Less the best pair's, in pp", self._differences, PP),
-            Table("partners", "Each strategy's mean as a partner", self._partner_rows(), STYLES, up_front=True),
-            self._chart(),
-            ON_DIFFERENCES,
-        ]
+    @property
+    def pairs(self) -> Ranking:
+        by_name = {}
+        for (first, second), comparison in self._by_pair.items():
+            by_name[f"{self._names[first]}+{self._names[second]}"] = comparison
+        return Ranking(by_name)
+
+    def table_of_partners(self) -> Table:
+        ranking = Ranking(dict(zip(self._names, self._as_partner, strict=True)))
+        cells = ranking.table("", "strategy").cells()
+        title = "Each strategy's mean score in the pairs that it is part of"
+        return Table(
+            "partners", title, self._partner_rows(), STYLES, note=ON_DIFFERENCES, shown=cells, is_optional=True
+        )
+
+    def parts(self, against: str, title: str, ranked: Table) -> list[Part]:
+        """Its part of the page. `against` names the opponents, `title` is the finding, and `ranked` has the pairs."""
+        scores = self._matrix_table("pairs", f"Each pair's score against {against}", self._scores, PERCENT)
+        gaps = "Each pair's gap to the best, in percentage points"
+        differences = self._matrix_table("pair-differences", gaps, self._differences, PP)
+        pairs = self.pairs
+        dots = pairs.dots(f"score against {against}")
+        subtitle = ""
+        if len(dots["names"]) < len(pairs.names):
+            subtitle = f"These are the {len(dots['names'])} best of {len(pairs.names)} pairs."
+        chart = Chart("pairs", title, "dots", dots, subtitle, ranked, Place.ANSWER)
+        return [scores, differences, self.table_of_partners(), chart]
 
     def _partner_rows(self) -> list[Json]:
         rows = []
@@ -121,25 +105,6 @@ class PairReport:
         partner_headings = [f"with {label(name, LONGEST_HEADING)}" for name in self._names]
         headings = ["strategy", *partner_headings]
         shown_rows = []
-        for name, estimates in zip(self._names, matrix, strict=True):
-            cells = [interval(estimate, style) for estimate in estimates]
+        for name, cells in zip(self._names, interval_rows(matrix, style), strict=True):
             shown_rows.append([label(name), *cells])
-        return Table(table_name, title, self._pair_rows(), STYLES, shown=(headings, shown_rows), up_front=True)
-
-    def _on_the_best_partner(self) -> str:
-        strategies = range(len(self._names))
-        best = max(strategies, key=lambda strategy: self._as_partner[strategy].score.mean)
-        others = [self._as_partner[strategy] for strategy in strategies if strategy != best]
-        if all(other.difference.high < 0 for other in others):
-            return f"As a partner, {label(self._names[best])} has the highest mean"
-        return "No partner is clearly the best"
-
-    def _chart(self) -> Chart:
-        heat = {
-            "rows": self._names,
-            "columns": self._names,
-            "scores": self._scores,
-            "across": "partner",
-            "down": "strategy",
-        }
-        return Chart("pairs", self._on_the_best_partner(), "heat", heat, up_front=True)
+        return Table(table_name, title, self._pair_rows(), STYLES, Place.BEHIND, shown=(headings, shown_rows))

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from durak_sim.common.json_data import Json
-from durak_sim.common.wording import label
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import NUMBER, PERCENT, WHOLE, interval
+from durak_sim.common.wording import joined, label
+from durak_sim.report.page import Chart, Method, Note, Part, Place, Table, cells_of
+from durak_sim.report.text import NUMBER, PERCENT, WHOLE, interval_rows, intervals, number, rounded_mean
+from durak_sim.report.verdicts import EVEN_SCORE, NO_CLEAR_DIFFERENCE, Lead
 from durak_sim.stats import OPEN
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import MISSING, frame_of
@@ -17,7 +18,10 @@ from durak_sim.studies.tournament.standings import LONGEST_HEADING, Standings
 
 MOST_CYCLES_SHOWN = 5  # the rest are only counted
 RATING_STYLES = {"elo": WHOLE, "penalty": NUMBER, "nash": PERCENT}
-BLANK_CELL = (np.nan, np.nan, np.nan)  # a heat map's cell that has no score and no interval
+MOST_IN_A_BRIEF_MATRIX = 8  # columns
+ON_CLEAR_WINS = "A win counts as clear only if it would hardly come by luck among so many pairings."
+ON_HOLM = "A clear win is significant by Holm's test, which keeps the chance of any false one within 5%."
+ON_NASH = "Nash is a strategy's share of the mix that no entrant beats, by the mean scores."
 
 
 def _open_ends(rating: Estimate) -> list[str]:
@@ -52,13 +56,47 @@ def _rating_row(standings: Standings, entrant: int) -> Json:
     return row
 
 
+def _on_elo(standings: Standings) -> str:
+    zero = "the average" if standings.anchor is None else standings.labels[standings.anchor]
+    return f"Elo sums up all pairings: {zero} is 0, and a lead of 70 means a score of about 60%."
+
+
+def _on_penalties(standings: Standings) -> str:
+    if not standings.penalties:
+        return ""
+    return f"The penalty points are {_penalty_unit(standings.league)}, on average."
+
+
+def _rating_columns(standings: Standings) -> dict[str, list[str]]:
+    ranked = standings.ranked
+    columns = {
+        "strategy": [standings.labels[entrant] for entrant in ranked],
+        "Elo": intervals([standings.league.elo[entrant] for entrant in ranked], WHOLE),
+    }
+    for heading, lead in (("beats", Lead.AHEAD), ("unclear", Lead.UNCLEAR), ("loses to", Lead.BEHIND)):
+        columns[heading] = [str(len(standings.opponents_of(entrant, lead))) for entrant in ranked]
+    if standings.penalties:
+        penalties = [standings.penalties.get(entrant, MISSING) for entrant in ranked]
+        columns["penalty points"] = intervals(penalties, NUMBER)
+    return columns
+
+
 def ratings_table(standings: Standings) -> Table:
     frame = frame_of(_rating_row(standings, entrant) for entrant in standings.ranked)
-    table = Table("ratings", "Ratings", frame, RATING_STYLES)
-    if not standings.league.nash:  # the empty column is stored, but not shown
-        without_nash = Table(name="", title="", content=frame.drop(columns="nash"), styles=RATING_STYLES)
-        table.shown = without_nash.cells()
-    return table
+    columns = _rating_columns(standings)
+    notes = [_on_elo(standings), _on_penalties(standings)]
+    if standings.is_gauntlet and standings.penalties:
+        notes.append("An opponent has none, since it plays other games than the entrants do.")
+    if nash := standings.league.nash:
+        columns["Nash"] = [number(nash[entrant], PERCENT, decimals=0) for entrant in standings.ranked]
+        notes.append(ON_NASH)
+    note = " ".join(filter(None, notes))
+    return Table("ratings", "Ratings", frame, RATING_STYLES, Place.BEHIND, note, cells_of(columns))
+
+
+def brief_ratings(standings: Standings) -> Table:
+    note = f"{_on_elo(standings)} {_on_penalties(standings)}".strip()
+    return Table.of_text("", cells_of(_rating_columns(standings)), note=note, is_ranked=True)
 
 
 def _pairings_frame(standings: Standings) -> pd.DataFrame:
@@ -77,114 +115,117 @@ def _pairings_frame(standings: Standings) -> pd.DataFrame:
     return frame_of(rows)
 
 
-def _score_cell(league: League, entrant: int, opponent: int) -> str:
-    if entrant == opponent:
-        return ""
+def score_of(league: League, entrant: int, opponent: int) -> Estimate:
     score = league.table[entrant][opponent]
-    if score is None:
-        return "–"
-    star = " *" if league.beats[entrant, opponent] else ""
-    return interval(score, PERCENT) + star
+    return MISSING if entrant == opponent or score is None else score
 
 
-def _score_rows(standings: Standings) -> list[list[str]]:
-    """The matrix of scores as text. Each row starts with its number and its entrant."""
-    # The only opponent of a gauntlet has nobody to score against.
-    entrants = [entrant for entrant in standings.rows if standings.columns != [entrant]]
+def _rows_of_the_matrix(standings: Standings) -> list[int]:
+    """The only opponent of a gauntlet has nobody to score against."""
+    return [entrant for entrant in standings.rows if standings.columns != [entrant]]
+
+
+def _scores_of_the_matrix(standings: Standings) -> list[list[Estimate]]:
+    rows = _rows_of_the_matrix(standings)
+    return [[score_of(standings.league, entrant, opponent) for opponent in standings.columns] for entrant in rows]
+
+
+def _matrix_cells(standings: Standings, texts: list[list[str]]) -> tuple[list[str], list[list[str]]]:
+    """The matrix with these texts of its scores, and a star for each clear win."""
+    headings = [f"v {label(name, LONGEST_HEADING)}" for name in standings.shown_names_of(standings.columns)]
     rows = []
-    for number, entrant in enumerate(entrants, 1):
-        cells = [_score_cell(standings.league, entrant, opponent) for opponent in standings.columns]
-        rows.append([f"{number} {standings.labels[entrant]}", *cells])
-    return rows
-
-
-def _heading_of(standings: Standings, entrant: int) -> str:
-    return label(standings.names[entrant], LONGEST_HEADING)
+    for entrant, its_texts in zip(_rows_of_the_matrix(standings), texts, strict=True):
+        cells = []
+        for opponent, text in zip(standings.columns, its_texts, strict=True):
+            star = "* " if standings.league.beats[entrant, opponent] else ""
+            cells.append("" if entrant == opponent else star + text)
+        rows.append([standings.labels[entrant], *cells])
+    return ["strategy", *headings], rows
 
 
 def pairings_table(standings: Standings) -> Table:
-    """The matrix of scores. Where its columns are its rows, the terminal heads each by its number alone."""
-    in_terminal = ["strategy"]
-    in_page = ["strategy"]
-    if standings.columns == standings.rows:
-        for number, entrant in enumerate(standings.ranked, 1):
-            in_terminal.append(f"v {number}")
-            in_page.append(f"{number} {_heading_of(standings, entrant)}")
-    else:
-        for opponent in standings.columns:
-            heading = f"v {_heading_of(standings, opponent)}"
-            in_terminal.append(heading)
-            in_page.append(heading)
-    return Table(
-        "pairings",
-        "Each row's score against each column",
-        _pairings_frame(standings),
-        shown=(in_terminal, _score_rows(standings)),
-        up_front=True,
-        headings=in_page,
-    )
+    cells = _matrix_cells(standings, interval_rows(_scores_of_the_matrix(standings), PERCENT))
+    note = f"* marks a clear win. {ON_CLEAR_WINS}"
+    if _has_unplayed_cell(standings):
+        note += " A dash is a pairing that was not played."
+    title = "Each row's score against each column"
+    return Table("pairings", title, _pairings_frame(standings), place=Place.BEHIND, note=note, shown=cells)
 
 
-def _ratings_chart(standings: Standings) -> Chart:
-    axis = "Elo"
-    if standings.anchor is not None:
-        axis = f"Elo above {standings.labels[standings.anchor]}"
+def brief_pairings(standings: Standings) -> list[Table]:
+    """The matrix without its margins, if it is small and says more than the table above it."""
+    if not 1 < len(standings.columns) <= MOST_IN_A_BRIEF_MATRIX or len(standings.names) == 2:
+        return []
+    texts = [[rounded_mean(score, PERCENT) for score in row] for row in _scores_of_the_matrix(standings)]
+    title = "Each row's score against each column; * marks a clear win"
+    return [Table.of_text(title, _matrix_cells(standings, texts), is_optional=True)]
+
+
+def ratings_chart(standings: Standings, table: Table) -> Chart:
     dots = {
-        "names": standings.names_of(standings.ranked),
+        "names": standings.shown_names_of(standings.ranked),
         "values": [standings.league.elo[entrant] for entrant in standings.ranked],
-        "axis": axis,
+        "axis": "Elo",
         "style": WHOLE,
         "even": 0,
         "spares_stragglers": True,
     }
-    return Chart("ratings", standings.on_the_highest_rating(), "dots", dots)
+    title = standings.on_the_highest_rating()
+    close = standings.opponents_of(standings.first, Lead.UNCLEAR)
+    if close and not standings.is_tied:
+        title += f", but no clear win against {joined([standings.labels[other] for other in close])}"
+    return Chart("ratings", title, "dots", dots, _on_elo(standings), table)
 
 
-def _heat_cell(league: League, entrant: int, opponent: int) -> tuple[float, float, float]:
-    score = league.table[entrant][opponent]
-    if entrant == opponent or score is None:
-        return BLANK_CELL
-    return score
-
-
-def _scores_chart(standings: Standings) -> Chart:
-    scores = []
-    for entrant in standings.rows:
-        scores.append([_heat_cell(standings.league, entrant, opponent) for opponent in standings.columns])
+def scores_chart(standings: Standings, table: Table) -> Chart:
+    """The matrix of scores. Against a single opponent it is a dot for each entrant."""
+    rows = _rows_of_the_matrix(standings)
+    names = standings.shown_names_of(rows)
+    scores = _scores_of_the_matrix(standings)
+    leads = [[standings.lead_of(entrant, opponent) for opponent in standings.columns] for entrant in rows]
+    title = standings.on_the_pairings_of_the_first()
+    if len(standings.columns) == 1:
+        if len(rows) > 1:
+            title = standings.on_the_wins_against(standings.columns[0])
+        dots = {
+            "names": names,
+            "values": [score for (score,) in scores],
+            "axis": f"score against {standings.labels[standings.columns[0]]}",
+            "style": PERCENT,
+            "even": EVEN_SCORE,
+            "hollow": "no clear win or loss",
+            "are_clear": [lead != Lead.UNCLEAR for (lead,) in leads],
+        }
+        return Chart("table", title.text, "dots", dots, table=table, claims=title.claims)
     heat = {
-        "rows": standings.names_of(standings.rows),
-        "columns": standings.names_of(standings.columns),
+        "rows": names,
+        "columns": standings.shown_names_of(standings.columns),
         "scores": scores,
+        "leads": leads,
+        "legend": {Lead.AHEAD: "row wins", Lead.BEHIND: "row loses", Lead.UNCLEAR: NO_CLEAR_DIFFERENCE},
         "across": "against",
-        "down": "strategy",
+        "down": "",
     }
-    title = f"{standings.labels[standings.first]} {standings.on_the_wins_of_the_first()}"
-    return Chart("table", title, "heat", heat, claims=standings.wins_of(standings.first))
+    subtitle = "Each row's score against each column."
+    return Chart("table", title.text, "heat", heat, subtitle, table, claims=title.claims)
 
 
 def _penalty_unit(league: League) -> str:
-    side = "a team" if league.teams else "a player"
+    side = "a team's" if league.teams else "a player's"
     game = "a match" if league.matches else "a round"
-    return f"{side}'s penalty points {game}"
+    return f"{side} in {game}"
 
 
-def _penalties_chart(standings: Standings) -> Chart:
+def penalties_chart(standings: Standings) -> Chart:
     entrants = standings.by_penalty()
     dots = {
-        "names": standings.names_of(entrants),
+        "names": standings.shown_names_of(entrants),
         "values": [standings.penalties[entrant] for entrant in entrants],
-        "axis": _penalty_unit(standings.league),
+        "axis": "penalty points (fewer are better)",
         "style": NUMBER,
     }
     title = standings.on_the_fewest_points()
-    return Chart("penalties", title.text, "dots", dots, up_front=True, claims=title.claims)
-
-
-def charts_of(standings: Standings) -> list[Chart]:
-    charts = [_ratings_chart(standings), _scores_chart(standings)]
-    if standings.penalties:
-        charts.append(_penalties_chart(standings))
-    return charts
+    return Chart("penalties", title.text, "dots", dots, _on_penalties(standings), claims=title.claims)
 
 
 def _has_unplayed_cell(standings: Standings) -> bool:
@@ -194,30 +235,17 @@ def _has_unplayed_cell(standings: Standings) -> bool:
     return False
 
 
-def _notes_on_the_tables(standings: Standings) -> list[str]:
-    notes = ["* A significant win. Holm's correction keeps the chance of any false one, among all pairs, within 5%."]
-    if standings.penalties:
-        notes.append(f"The penalty is {_penalty_unit(standings.league)}, as a mean over its pairings.")
-        if standings.is_gauntlet:
-            notes.append("An opponent has no such mean, since it plays other games than the entrants do.")
-    if standings.league.nash:
-        notes.append("Nash is a strategy's share of the mix that no entrant beats, by the mean scores.")
-    elif _has_unplayed_cell(standings):
-        notes.append("A dash is a pairing that was not played.")
-    return notes
-
-
-def _notes_on_cycles(standings: Standings) -> list[str]:
+def _notes_on_cycles(standings: Standings) -> list[Part]:
     cycles = standings.league.cycles
     if not cycles:
-        return ["No significant wins form a cycle."]
-    notes = []
+        return [Method("The clear wins make no circle, in which A beats B, B beats C and C beats A.")]
+    circles = []
     for cycle in cycles[:MOST_CYCLES_SHOWN]:
         back_to_the_start = [*cycle, cycle[0]]
-        wins = " beats ".join(standings.labels[entrant] for entrant in back_to_the_start)
-        notes.append(f"Cycle: {wins}.")
-    notes.append(f"Cycles: {len(cycles):,} in all. No order of ratings can show them.")
-    return notes
+        circles.append(" beats ".join(standings.labels[entrant] for entrant in back_to_the_start))
+    first, *others = circles
+    count = "A circle" if len(cycles) == 1 else f"One of {len(cycles):,} circles"
+    return [Note(f"{count} that no ratings can show: {first}."), *(Method(f"Another: {other}.") for other in others)]
 
 
 def _notes_on_open_ratings(standings: Standings) -> list[str]:
@@ -232,5 +260,6 @@ def _notes_on_open_ratings(standings: Standings) -> list[str]:
     return notes
 
 
-def notes_on(standings: Standings) -> list[str]:
-    return [*_notes_on_the_tables(standings), *_notes_on_cycles(standings), *_notes_on_open_ratings(standings)]
+def notes_on(standings: Standings) -> list[Part]:
+    on_open_ratings = Note(" ".join(_notes_on_open_ratings(standings)))
+    return [Method(ON_HOLM), *_notes_on_cycles(standings), on_open_ratings]

@@ -8,7 +8,8 @@ from collections.abc import Collection, Sequence
 
 from durak_sim.common.wording import joined, label
 from durak_sim.report.claims import PENALTY, Claim, Finding
-from durak_sim.report.text import NUMBER, WHOLE, interval
+from durak_sim.report.text import NUMBER, PERCENT, interval
+from durak_sim.report.verdicts import NO_CLEAR_DIFFERENCE, Lead, verdict_on
 from durak_sim.stats.estimates import ALPHA, Estimate, leaders
 from durak_sim.stats.league import League
 
@@ -22,6 +23,7 @@ class Standings:
         self,
         league: League,
         names: Sequence[str],
+        shown_names: Sequence[str],
         anchor: int | None,
         entered: Collection[str],
         opponents: Collection[str],
@@ -30,7 +32,8 @@ class Standings:
         """Ranks a league, in which the `entered` played the `opponents`. Outside a gauntlet these are the same."""
         self.league = league
         self.names = names
-        self.labels = [label(name) for name in names]
+        self.shown_names = shown_names  # under --pairs, a team of two copies has both its members in its name
+        self.labels = [label(name) for name in shown_names]
         self.anchor = anchor
         self.scored = scored
         self.is_gauntlet = set(entered) != set(opponents)
@@ -58,11 +61,25 @@ class Standings:
     def names_of(self, entrants: Sequence[int]) -> list[str]:
         return [self.names[entrant] for entrant in entrants]
 
+    def shown_names_of(self, entrants: Sequence[int]) -> list[str]:
+        return [self.shown_names[entrant] for entrant in entrants]
+
+    def lead_of(self, entrant: int, opponent: int) -> Lead:
+        """By Holm's test, which allows for the number of pairings."""
+        if self.league.beats[entrant, opponent]:
+            return Lead.AHEAD
+        return Lead.BEHIND if self.league.beats[opponent, entrant] else Lead.UNCLEAR
+
+    def opponents_of(self, entrant: int, lead: Lead) -> list[int]:
+        """Those that it played with this outcome, the highest rated first."""
+        played = [other for other in self.ranked if self.league.played[entrant, other]]
+        return [other for other in played if self.lead_of(entrant, other) == lead]
+
     def _listed(self, entrants: Sequence[int]) -> str:
         return joined([self.labels[entrant] for entrant in entrants])
 
     def _beaten_by(self, entrant: int) -> list[int]:
-        return [other for other in self.ranked if self.league.beats[entrant, other]]
+        return self.opponents_of(entrant, Lead.AHEAD)
 
     def wins_of(self, entrant: int) -> list[Claim]:
         """A claim for each of its significant wins."""
@@ -78,36 +95,54 @@ class Standings:
         among = " of the entrants" if len(self.rows) < len(self.ranked) else ""
         return f"{self._listed(self.leaders)} {verb} the highest rating{among} {self.scored}"
 
-    def on_the_wins_of_the_first(self) -> str:
-        """Says whom the first in the table beats. The words follow its name."""
+    def on_the_pairings_of_the_first(self) -> Finding:
+        """Says whom the first in the table beats, without a full stop."""
+        name = self.labels[self.first]
+        opponents = [other for other in self.ranked if self.league.played[self.first, other]]
+        if len(opponents) == 1:
+            (opponent,) = opponents
+            lead = self.lead_of(self.first, opponent)
+            claim = Claim(self.names[self.first], self.names[opponent])
+            return Finding(verdict_on(name, lead, self.labels[opponent]), claim.if_it_is(lead))
         beaten = self._beaten_by(self.first)
-        opponents = int(self.league.played[self.first].sum())
         if not beaten:
-            return "is not shown to beat any other"
-        if len(beaten) == opponents == 1:
-            return f"significantly beats {self.labels[beaten[0]]}"
-        if opponents < len(self.names) - 1:
-            return f"significantly beats {len(beaten)} of its {opponents} opponents"
-        if len(beaten) == opponents:
-            return "significantly beats every other strategy"
-        return f"significantly beats {len(beaten)} of the {opponents} others"
+            return Finding(f"{name} has no clear win against any of its {len(opponents)} opponents")
+        whom = f"{len(beaten)} of its {len(opponents)} opponents"
+        if beaten == opponents:
+            whom = "both its opponents" if len(opponents) == 2 else f"all its {len(opponents)} opponents"
+        return Finding(verdict_on(name, Lead.AHEAD, whom), self.wins_of(self.first))
 
-    def _on_the_rating_of_the_first(self) -> str:
-        rating = f"{interval(self.league.elo[self.first], WHOLE)} Elo"
-        if self.anchor is None:
-            return rating
-        if self.leaders == [self.anchor]:
-            return "is the anchor"
-        return f"{rating} above {self.labels[self.anchor]}"
+    def on_the_wins_against(self, opponent: int) -> Finding:
+        """Says who beats the only opponent of a gauntlet, without a full stop."""
+        name = self.labels[opponent]
+        winners = self.opponents_of(opponent, Lead.BEHIND)
+        if not winners:
+            return Finding(f"Nobody has a clear win against {name}")
+        claims = [Claim(self.names[winner], self.names[opponent]) for winner in winners]
+        return Finding(verdict_on(name, Lead.BEHIND, self._listed(winners)), claims)
+
+    def _opening(self) -> Finding:
+        rating = self.on_the_highest_rating()
+        if self.is_tied:
+            return Finding(f"{rating}.")
+        pairings = self.on_the_pairings_of_the_first()
+        name = self.labels[self.first]
+        if len(self.names) == 2:
+            score = self.league.table[self.first][1 - self.first]
+            assert score is not None
+            subject = name if self.lead_of(self.first, 1 - self.first) == Lead.UNCLEAR else "it"
+            scoring = f": {subject} scores {interval(score, PERCENT)}" if self.league.is_two_sided else ""
+            return Finding(f"{pairings.text} {self.scored}{scoring}.", pairings.claims)
+        link = "and" if pairings.claims else "but"
+        text = f"{rating}, {link}{pairings.text.removeprefix(name)}."
+        unclear = self.opponents_of(self.first, Lead.UNCLEAR)
+        if unclear and pairings.claims:
+            text += f" There is {NO_CLEAR_DIFFERENCE} when it plays {self._listed(unclear)}."
+        return Finding(text, pairings.claims)
 
     def finding(self) -> Finding:
-        """The headline: who leads, and then whatever speaks against that."""
-        lead = f"{self.on_the_highest_rating()}, {self._on_the_rating_of_the_first()}"
-        if self.is_tied:
-            opening = Finding(f"{lead}.")
-        else:
-            opening = Finding(f"{lead}, and {self.on_the_wins_of_the_first()}.", self.wins_of(self.first))
-        return opening.followed_by(self._but_in_pairings(), self._but_in_points())
+        """The headline of a league: who leads, and then whatever speaks against that."""
+        return self._opening().followed_by(self._but_in_pairings(), self._but_in_points())
 
     def _but_in_pairings(self) -> Finding:
         """A sentence on the entrants that beat a leader, if any do.
@@ -122,13 +157,13 @@ class Standings:
             beats_a_leader = beats[entrant, self.leaders].any()
             beats_all_it_played = (beats[entrant] == self.league.played[entrant]).all()
             if beats_a_leader and beats_all_it_played:
-                text = f"But {self.labels[entrant]} significantly beats every strategy that it played."
+                text = f"But {self.labels[entrant]} beats all that it played."
                 return Finding(text, self.wins_of(entrant))
         rivals = [entrant for entrant in self.rows if beats[entrant, self.first]]
         if not rivals:
             return Finding()
         claims = [Claim(self.names[rival], self.names[self.first]) for rival in rivals]
-        return Finding(f"But {self.labels[self.first]} significantly loses to {self._listed(rivals)}.", claims)
+        return Finding(f"But {verdict_on(self.labels[self.first], Lead.BEHIND, self._listed(rivals))}.", claims)
 
     def _but_in_points(self) -> Finding:
         """A sentence on the rivals that the first in the table beats in score, while taking more penalty points."""
@@ -158,7 +193,7 @@ class Standings:
             return Finding(f"{name} averages {interval(penalty, NUMBER)} penalty points against {whom}")
         close = [other for other in others if self.penalties[other].low <= penalty.high]
         if close:
-            return Finding(f"The penalty points of {self._listed([lowest, *close])} are the lowest, and are close")
+            return Finding(f"There is {NO_CLEAR_DIFFERENCE} in penalty points between {self._listed([lowest, *close])}")
         opponents = tuple(self.names_of(self.columns))
         claims = [Claim(self.names[lowest], self.names[other], PENALTY, opponents) for other in others]
         return Finding(f"{name} takes the fewest penalty points against {whom}", claims)

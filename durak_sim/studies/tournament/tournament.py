@@ -12,10 +12,10 @@ import pandas as pd
 
 from durak_sim.common.errors import InputError, unknown
 from durak_sim.common.json_data import Json
-from durak_sim.common.wording import joined, label
+from durak_sim.common.wording import joined, label, plural
 from durak_sim.players.entrant import Entrant
-from durak_sim.report.page import Chart, Page, Table
-from durak_sim.report.why import whose_habits, why_frames, why_parts
+from durak_sim.report.page import Note, Page, Table
+from durak_sim.report.why import Habits, Why, whose_habits, why_of
 from durak_sim.scheduler.ledger import Block, Ledgers
 from durak_sim.scheduler.requests import Request
 from durak_sim.stats.habits import habits
@@ -26,13 +26,12 @@ from durak_sim.studies.study import MAX_ENTRANTS, Changes, Study
 from durak_sim.studies.tournament.unfinished import Pairing, blocks_in_common, entrants_of, linked_ledgers
 
 if TYPE_CHECKING:
+    from durak_sim.studies.tournament.contents import Contents
     from durak_sim.studies.tournament.pairs import Pair, PairReport
     from durak_sim.studies.tournament.standings import Standings
 
 PLAYERS_FOR_PAIRS = 4  # two teams of two
 MOST_UNRATED_NAMED = 10  # in the note of an unfinished league
-
-Parts = list[Table | Chart | str]
 
 
 @dataclass(repr=False, eq=False)
@@ -277,7 +276,7 @@ class Tournament(Study[TournamentOptions]):
 
     def _result_among(self, rated: list[int], blocks: Mapping[Pairing, list[Block]]) -> TournamentResult:
         """The result of a league of only the places in `rated`. In it, an entrant's number is its index in `rated`."""
-        from durak_sim.studies.tournament.report import charts_of, notes_on, pairings_table, ratings_table
+        from durak_sim.studies.tournament.contents import contents_of
 
         played = {}
         for (first, second), its_blocks in blocks.items():
@@ -286,32 +285,38 @@ class Tournament(Study[TournamentOptions]):
         standings = self._standings(rated, played)
         data = self._data_of(standings)
 
-        parts: Parts = []
+        pair_report = None
         if self.teams and len(played) == len(self.pairings):
             pair_report = self._pair_report(standings)
             data["pairs"] = pair_report.data()
-            parts += pair_report.parts()
-        parts += [ratings_table(standings), pairings_table(standings), *charts_of(standings), *notes_on(standings)]
-        parts.append(self.note_on_seats())
+        contents = contents_of(standings, pair_report)
+        contents.parts.append(self.note_on_seats())
         if unrated := [label(name) for name in self.names if name not in standings.names]:
-            parts.append(f"Not yet rated: {joined(unrated, MOST_UNRATED_NAMED)}.")
+            contents.parts.append(Note(f"Not yet rated: {joined(unrated, MOST_UNRATED_NAMED)}."))
+        why = Why()
         if self.options.why:
             for entrant, entry in enumerate(data["ratings"]):
                 entry["why"] = _habits_of(entrant, played)
-            parts += self._parts_on_habits(standings, rated, data["ratings"])
+            why = self._why(standings, rated, data["ratings"])
 
-        frames = {part.name: part.frame for part in parts if isinstance(part, Table)}
+        frames = {part.name: part.frame for part in contents.parts if isinstance(part, Table)}
         return TournamentResult(
             data,
-            self._pages(standings, played, parts),
+            [self._page(standings, played, contents, why)],
             _headline=None,
             ratings=frames["ratings"],
             pairs=frames.get("pairs"),
             partners=frames.get("partners"),
             table=pd.DataFrame(standings.league.means, standings.names, standings.names),
             pairings=frames["pairings"],
-            **why_frames(parts),
+            **why.frames,
         )
+
+    def _shown_name(self, entrant: Entrant) -> str:
+        """Under --pairs, a team of two copies is named as a pair, like the other teams."""
+        if self.teams and entrant.name in [strategy.name for strategy in self.entrants]:
+            return f"{entrant.name}+{entrant.name}"
+        return entrant.name
 
     def _standings(self, rated: list[int], played: Mapping[Pairing, Totals]) -> "Standings":
         from durak_sim.stats.league import League
@@ -322,7 +327,8 @@ class Tournament(Study[TournamentOptions]):
         league = League(len(rated), played, anchor)
         entered = [entrant.name for entrant in self.entered]
         opponents = [opponent.name for opponent in self.faced]
-        return Standings(league, names, anchor, entered, opponents, self.scored)
+        shown_names = [self._shown_name(self.field[place]) for place in rated]
+        return Standings(league, names, shown_names, anchor, entered, opponents, self.scored)
 
     def _data_of(self, standings: "Standings") -> Json:
         from durak_sim.studies.tournament.report import rating_entries
@@ -354,25 +360,28 @@ class Tournament(Study[TournamentOptions]):
         opponents = [standings.names.index(opponent.name) for opponent in self.faced]
         return PairReport(standings.league, strategies, teams, opponents)
 
-    def _parts_on_habits(self, standings: "Standings", rated: list[int], ratings: list[Json]) -> Parts:
+    def _why(self, standings: "Standings", rated: list[int], ratings: list[Json]) -> Why:
         """The habits of the entrants that played the same opponents, or of all if each is an opponent too."""
         listed = standings.comparable if standings.comparable else standings.rows
-        habits_by_name = {}
+        all_habits = []
         for entrant in listed:
             name = whose_habits(self.field[rated[entrant]])
-            habits_by_name[name] = ratings[entrant]["why"]
-        return why_parts(habits_by_name)
+            all_habits.append(Habits(name, standings.shown_names[entrant], ratings[entrant]["why"]))
+        return why_of(all_habits, self.unit)
 
-    def _pages(self, standings: "Standings", played: Mapping[Pairing, Totals], parts: Parts) -> list[Page]:
-        event = "gauntlet" if self.against else "tournament"
-        competitors = "pairs" if self.teams else "strategies"
-        title = f"A {event} of {len(self.names)} {competitors}"
+    def _page(self, standings: "Standings", played: Mapping[Pairing, Totals], contents: "Contents", why: Why) -> Page:
+        competitors = plural(len(self.entered), "pair") if self.teams else f"{len(self.entered)} strategies"
+        if len(self.entered) == 1 and not self.teams:
+            competitors = label(self.entered[0].name)
+        title = f"A tournament of {competitors}"
+        if self.against:
+            title = f"{competitors} against {joined([label(name) for name in self.pool_names])}"
 
         game_counts = {totals.games for totals in played.values()}
         or_more = " or more" if len(game_counts) > 1 else ""
         size = f"{self.count(standings.league.games)}{or_more} a pairing, all on the same deals"
 
-        (page,) = self.page(title, standings.finding(), size, parts)
-        # The teams that --pairs made need colours too.
-        page.strategies += [name for name in self.names if name not in page.strategies]
-        return [page]
+        page = self.page(title, contents.finding, size, [*contents.parts, *why.parts], contents.brief)
+        page.brief_of_why = list(why.brief)
+        page.strategies = [self._shown_name(entrant) for entrant in self.field]
+        return page

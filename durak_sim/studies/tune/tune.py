@@ -19,13 +19,14 @@ from durak_sim.common.errors import InputError
 from durak_sim.common.files import digest
 from durak_sim.common.json_data import Json
 from durak_sim.common.shell import join_command
-from durak_sim.common.wording import label, plural
+from durak_sim.common.wording import joined, label, plural
 from durak_sim.native.intrinsics import mix
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.plugins.parameters import Value
 from durak_sim.report.claims import Claim, Finding, but_in_points
-from durak_sim.report.page import Chart, Table
-from durak_sim.report.text import PERCENT, PP, interval, number
+from durak_sim.report.page import Method, Note, Part
+from durak_sim.report.text import PERCENT, in_pp, interval, number, rounded_mean
+from durak_sim.report.verdicts import EVEN_SCORE, Lead, lead_in
 from durak_sim.scheduler.ledger import Ledger, Ledgers
 from durak_sim.scheduler.progress import Progress
 from durak_sim.scheduler.requests import Ask, NotStored, Request, stored_ledgers
@@ -34,7 +35,7 @@ from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import TuneOptions
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
-from durak_sim.studies.tune.report import as_toml, curve_chart, curve_table, parameters_table
+from durak_sim.studies.tune.report import as_toml, curve_chart, curve_table, note_on_edges, parameters_table
 from durak_sim.studies.tune.search_space import Space
 
 MAX_CANDIDATES = 100_000  # of all generations together
@@ -47,6 +48,7 @@ MILESTONES = 10  # at most this many progress reports are marked as milestones
 LATE_PART = 5  # the last fifth of the generations count as late
 FINALISTS = 3  # the start, the mean of the late centres, and the last centre
 TESTED = 2  # the tuned strategy and its start
+LONGEST_REPEATED_SPEC = 100  # characters; a longer one is printed only once
 HASH_DIGITS = 8  # in the label of a ledger
 
 # The test uses the seed itself, and every other stage mixes the seed with its own stream number.
@@ -250,12 +252,11 @@ class Tune(Study[TuneOptions]):
             f"{interval(score, PERCENT)} {self.scored}."
         )
         table = curve_table(scores)
-        chart = curve_chart(f"The first {size} of tuning {self.subject}", self.start.name, scores)
-        pages = self.page(
-            f"Tuning {self.subject}", finding, size, [table, chart, "The spec so far:", latest.local_spec]
-        )
+        chart = curve_chart(f"The first {size} of tuning {self.subject}", self.start.name, scores, table)
+        parts: list[Part] = [table, chart, Note("The spec so far:", latest.local_spec)]
+        page = self.page(f"Tuning {self.subject}", finding, size, parts)
         data = self.data(unit=self.options.unit, spec=latest.name, values=latest.values, score=score)
-        return TuneResult(data, pages, None, latest.name, latest.values, table.frame)
+        return TuneResult(data, [page], None, latest.name, latest.values, table.frame)
 
     def _ablate_command(self, tuned: Entrant) -> str:
         _, *opponents_and_rules = self.arguments()
@@ -266,15 +267,15 @@ class Tune(Study[TuneOptions]):
             arguments += ["--unit", "match"]
         return join_command(arguments)
 
-    def _advice(self) -> list[str]:
+    def _advice(self) -> list[Note]:
         """Notes with the tuned spec and the next step, which is to find the tuned values that have any effect."""
         tuned = self.start.using(self.found["values"])
-        notes = ["The tuned spec:", tuned.players[0].local_spec]
-        if all(entrant.argument for entrant in self.everyone):
-            notes += ["See which of these values matter:", self._ablate_command(tuned)]
-        else:
-            notes.append("See which of these values matter with durak_sim.ablate.")
-        return notes
+        spec = Note("In any command, give it as:", tuned.players[0].local_spec)
+        if not all(entrant.argument for entrant in self.everyone):
+            return [spec, Note("See which of these values matter with durak_sim.ablate.")]
+        if len(spec.to_copy) > LONGEST_REPEATED_SPEC:
+            return [spec, Note("See which of these values matter by giving that to durak-sim ablate.")]
+        return [spec, Note("See which of these values matter:", self._ablate_command(tuned))]
 
     def _final_test(self, ledgers: Ledgers) -> FinalTest:
         request = self._test_request(self.found["values"])
@@ -288,15 +289,30 @@ class Tune(Study[TuneOptions]):
             games=totals.games // TESTED,
         )
 
-    def _finding(self, test: FinalTest) -> Finding:
-        pool = ", ".join(label(name) for name in self.pool_names)
-        outcome = f"scores {interval(test.score, PERCENT)} against {pool} {self.scored}, on fresh deals"
+    def _verdict(self, test: FinalTest) -> str:
+        """A sentence without its full stop."""
+        pool = joined([label(name) for name in self.pool_names])
+        setting = f"against {pool} {self.scored}"
+        score = interval(test.score, PERCENT)
+        lead = lead_in(test.gain)
         if test.tuned.values == self.start.values:
-            return Finding(f"Nothing better than the start was found: {self.subject} {outcome}.")
+            return f"Nothing better than the start was found: {self.subject} scores {score} {setting}"
+        if lead == Lead.UNCLEAR:
+            return f"Tuning brings no clear gain: {self.subject} then scores {score} {setting}"
+        verb = "raises" if lead == Lead.AHEAD else "lowers"
+        start_score = rounded_mean(test.start_score, PERCENT)
+        return f"Tuning {verb} the score of {self.subject} {setting} from {start_score} to {score}"
+
+    def _finding(self, test: FinalTest) -> Finding:
+        verdict = self._verdict(test)
+        if test.tuned.values == self.start.values:
+            return Finding(f"{verdict}.")
         tuned_side = self.start.using(test.tuned.values)
         claim = Claim(tuned_side.name, self.start.name, against=self.pool_names)
-        text = f"Tuned, {self.subject} {outcome}: {interval(test.gain, PP)} percentage points from its start."
-        finding = Finding(text, claim.as_shown_by(test.gain))
+        change = in_pp(test.gain, "more") if test.gain.mean >= 0 else in_pp(test.gain.scaled(-1), "less")
+        finding = Finding(f"{verdict}. That is {change} than at the start.", claim.as_shown_by(test.gain))
+        if lead_in(test.score, EVEN_SCORE) == Lead.BEHIND:
+            finding = finding.followed_by(Finding("It is still below 50%, so it loses more than it wins."))
         return finding.followed_by(but_in_points("it", claim, test.gain, test.margin))
 
     def result(self, ledgers: Ledgers) -> TuneResult:
@@ -305,23 +321,24 @@ class Tune(Study[TuneOptions]):
         tuned = test.tuned
         centre_scores = self._centre_scores(self.found["curve"], ledgers)
 
-        before = number(test.start_score.mean, PERCENT)
-        after = number(test.score.mean, PERCENT)
-        chart_title = f"Tuning takes {self.subject} from {before} to {after} on fresh deals"
         curve = curve_table(centre_scores)
+        parameters = parameters_table(self.space, self.start, tuned)
         advice = self._advice()
-        parts: list[Table | Chart | str] = [
-            parameters_table(self.space, self.start, tuned),
+        search = (
+            f"The search had {plural(options.generations, 'generation')} of {options.population} candidates, with "
+            f"{self.count(options.games)} each. The headline is from a test on other deals."
+        )
+        parts: list[Part] = [
+            parameters,
             curve,
-            curve_chart(chart_title, self.start.name, centre_scores),
+            curve_chart(self._verdict(test), self.start.name, centre_scores, curve),
+            note_on_edges(self.space, tuned),
             self.note_on_seats(),
             *advice,
+            Method(search),
         ]
-        size = (
-            f"{plural(options.generations, 'generation')} of {options.population} candidates, "
-            f"{self.count(options.games)} each; tested on {self.count(test.games)}"
-        )
-        (page,) = self.page(f"Tuning {self.subject}", self._finding(test), size, parts)
+        size = f"Tested on {self.count(test.games)} of fresh deals"
+        page = self.page(f"Tuning {self.subject}", self._finding(test), size, parts, [parameters])
         page.in_folder = dict(zip(advice, self.in_its_folder()._advice(), strict=True))
 
         data = self.data(

@@ -143,7 +143,7 @@ def test_a_team_as_the_opponents(typing):
 def games_on(page):
     """The games of a page's viewer, and the game and the step of each link to a mistake."""
     text = Path(page).read_text("utf-8")
-    games = json.loads(html.unescape(re.search(r"data-games='(.*?)'", text)[1]))
+    games = json.loads(html.unescape(re.search(r"data-games='(.*?)'", text)[1]))["games"]
     links = re.findall(r'data-game="(\d+)" data-step="(\d+)"', text)
     return games, [(int(game), step) for game, step in links]
 

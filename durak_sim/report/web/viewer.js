@@ -30,34 +30,62 @@
     return make(tag, kinds.join(" "), rank(name), make("i", "", SIGNS[name[1]]));
   }
 
+  const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+  function labelOf(game, frame, seat, near) {
+    const isYou = game.you && seat === game.seat;
+    const name = isYou ? "You" : [`Seat ${seat}`, game.names[seat]].filter(Boolean).join(" · ");
+    const doing = seat === frame.taker ? "takes" : frame.roles[seat];
+    const role = isYou ? doing.replace(/(attack|defend|take|hold)s/, "$1") : doing;
+    const label = make("div", "who", make("b", "", name));
+    if (frame.teams && seat !== near && seat % 2 === near % 2) label.append(make("span", "", "(partner)"));
+    if (role) label.append(make("span", "role", role));
+    if (seat in frame.points) label.append(make("span", "points", counted(frame.points[seat], "penalty point")));
+    return label;
+  }
+
   // `draw` makes a card of the hand that is asked, which may be marked or be a button.
   function hand(game, frame, seat, near, open, draw) {
     const names = (open ? frame.hands : frame.known)[seat].split(" ").filter(Boolean);
     const cards = names.map((name) => (open && seat === frame.seat ? draw(name) : card(name, frame)));
     while (cards.length < frame.counts[seat]) cards.push(make("span", "card back"));
-    const isYou = game.you && seat === game.seat;
-    const called = isYou ? ["You"] : [`Seat ${seat}`, game.names[seat]];
-    const role = isYou ? frame.roles[seat].replace(/(attack|defend|hold)s/, "$1") : frame.roles[seat];
-    const partner = frame.teams && seat !== near && seat % 2 === near % 2 && "partner";
-    const points = seat in frame.points && `${frame.points[seat]} point${frame.points[seat] === 1 ? "" : "s"}`;
-    const who = [...called, partner, points, role].filter(Boolean).join(" · ");
-    const size = names.length < cards.length ? ` (${cards.length})` : "";
-    return make("div", seat === frame.seat ? "asked" : "", make("div", "who", who + size), make("div", "cards", ...cards));
+    const node = make("div", seat === frame.seat ? "seat asked" : "seat", labelOf(game, frame, seat, near), make("div", "cards", ...cards));
+    if (names.length < cards.length) node.append(make("div", "count", counted(cards.length, "card")));
+    return node;
   }
 
+  // The other seats go clockwise: up the left side, along the far side, and down the right.
   function felt(game, frame, view, draw = (name) => card(name, frame)) {
     const players = frame.counts.length;
     const near = view === ALL_OPEN ? game.seat : view;
-    const others = Array.from({ length: players - 1 }, (_, steps) => (near + steps + 1) % players);
+    const seats = Array.from({ length: players - 1 }, (_, steps) => (near + steps + 1) % players);
+    const others = seats.map((seat) => hand(game, frame, seat, near, view === ALL_OPEN, draw));
+    const atASide = Math.floor((players + 1) / 4);
     const pairs = frame.table.map((pair) => make("span", "pair", ...pair.filter(Boolean).map((name) => card(name, frame))));
     const counts = make("span", "", "Trump", make("br", ""), `Stock ${frame.stock}`, make("br", ""), `Discards ${frame.discards}`);
     const stock = make("div", "stock", card(frame.trump, frame, frame.stock ? "" : "gone"), counts);
     return make(
-      "div", players > 3 ? "felt crowded" : "felt",
-      make("div", "seats", ...others.map((seat) => hand(game, frame, seat, near, view === ALL_OPEN, draw))),
-      make("div", "middle", make("div", "bout", ...pairs), stock),
-      hand(game, frame, near, near, true, draw),
+      "div", ["felt", players === 2 ? "duel" : "", players > 4 ? "crowded" : ""].join(" "),
+      make("div", "left", ...others.slice(0, atASide)),
+      make("div", "far", ...others.slice(atASide, others.length - atASide)),
+      make("div", "right", ...others.slice(others.length - atASide)),
+      make("div", "middle", stock, make("div", "bout", ...pairs)),
+      make("div", "near", hand(game, frame, near, near, true, draw)),
     );
+  }
+
+  const tableOf = (className, headings, rows) =>
+    make("table", className, make("tr", "", ...headings.map((text) => make("th", "", text))), ...rows);
+
+  // The rounds of a match. Those that the page has are buttons.
+  function scoreboard(match, current, open) {
+    const rows = match.rows.map(([number, ...scores], row) => {
+      const place = match.games[row];
+      const name = place === null ? `Round ${number}` : button(`Round ${number}`, `Round ${number}`, () => open(place));
+      if (place === current) name.className = "current";
+      return make("tr", "", ...[name, ...scores].map((cell) => make("td", "", cell)));
+    });
+    return [make("h3", "", match.result), make("p", "quiet", match.order), tableOf("rounds", match.headings, rows)];
   }
 
   const marked = (frame, { worse, better } = {}) => (name) => {
@@ -72,8 +100,9 @@
     const x = (at) => 40 + (310 * (at - 1)) / Math.max(game.frames.length - 1, 1);
     const y = (share) => 104 - 80 * share;
     const points = Object.entries(game.scores).map(([at, scored]) => ({ at: Number(at), ...scored }));
-    const svg = shape("svg", { viewBox: "0 0 360 112", class: "chances", role: "img" });
-    svg.append(shape("text", { x: 0, y: 12 }, `${game.you ? "Your" : `Seat ${game.seat}'s`} score at each choice, with mistakes in orange`));
+    const svg = shape("svg", { viewBox: "0 0 360 126", class: "chances", role: "img" });
+    svg.append(shape("text", { x: 0, y: 12 }, `${game.you ? "Your" : `Seat ${game.seat}'s`} chance at each choice of this round; mistakes are orange`));
+    svg.append(shape("text", { x: 40, y: 120 }, "step 1"), shape("text", { x: 350, y: 120, "text-anchor": "end" }, `step ${game.frames.length}`));
     for (const share of [0, 0.5, 1]) {
       svg.append(shape("line", { x1: 40, x2: 350, y1: y(share), y2: y(share), stroke: "#8885" }));
       svg.append(shape("text", { x: 35, y: y(share) + 4, "text-anchor": "end" }, `${100 * share}%`));
@@ -97,12 +126,11 @@
   function scoresOf(scored, frame) {
     const row = ([move, , score]) => {
       const played = move === frame.move;
-      const remark = played ? (scored.mistake ? "played: a mistake" : "played") : move === scored.better ? "better" : "";
+      const remark = played ? (scored.mistake && !scored.grade ? "played: a mistake" : "played") : move === scored.better ? "better" : "";
       const cells = [withSuitSigns(move), score, remark].map((text) => make("td", "", text));
       return make("tr", played && scored.mistake ? "mistake" : "", ...cells);
     };
-    const headings = make("tr", "", ...["move", "score", ""].map((text) => make("th", "", text)));
-    return make("table", "scores", headings, ...scored.moves.map(row));
+    return tableOf("scores", ["move", "score", ""], scored.moves.map(row));
   }
 
   function movesOf(game, step, go) {
@@ -137,31 +165,40 @@
       const frame = game.frames[at - 1];
       const reply = make("p", "reply");
       reply.setAttribute("aria-live", "polite");
+      reply.tabIndex = -1;
       const attempt = ([move]) => () => {
         const [beside, best] = scored.replies[move];
+        const wasAsked = reply.contains(document.activeElement);
         reply.replaceChildren(withSuitSigns(beside), make("b", "", best));
+        if (wasAsked) reply.focus({ preventScroll: true });
       };
-      const byCard = (name) => scored.moves.find(([move]) => cardOf(move) === name);
-      const draw = (name) => (byCard(name) ? Object.assign(card(name, frame, "", "button"), { onclick: attempt(byCard(name)) }) : card(name, frame, "idle"));
-      // Moves that a click on a card cannot tell apart get buttons, in an order that gives nothing away.
-      const needsButton = ([move]) => !cardOf(move) || scored.moves.filter(([other]) => cardOf(other) === cardOf(move)).length > 1;
-      const others = scored.moves.filter(needsButton).sort(([one], [other]) => one.localeCompare(other));
+      const asButton = (row) => button(withSuitSigns(row[0]), row[0], attempt(row));
+      // The order of the buttons must give nothing away.
+      const moves = scored.moves.toSorted(([one], [other]) => one.localeCompare(other));
+      const movesWith = (name) => moves.filter(([move]) => cardOf(move) === name);
+      const tryCard = (name) => () => {
+        const ways = movesWith(name);
+        if (ways.length === 1) return attempt(ways[0])();
+        reply.replaceChildren(withSuitSigns(`What do you do with the ${name}?`), make("span", "controls", ...ways.map(asButton)));
+        reply.querySelector("button").focus({ preventScroll: true });
+      };
+      const draw = (name) =>
+        movesWith(name).length ? Object.assign(card(name, frame, "", "button"), { onclick: tryCard(name) }) : card(name, frame, "idle");
+      const withoutACard = moves.filter(([move]) => !cardOf(move));
       const controls = [button("Show the answer", "Show the answer", () => leave(place, at)), button("Stop", "Stop", () => leave())];
       if (tasks[1]) controls.unshift(button("Next", "Next position", () => keepingFocus(root, () => show((number + 1) % tasks.length))));
       root.dataset.step = at;
       root.replaceChildren(
-        make("p", "said", make("b", "", `${game.title.split(": ")[0]}, step ${at} (${number + 1} of ${tasks.length}). `), withSuitSigns(`${frame.now} Find the best move.`)),
-        felt(game, frame, game.seat, draw),
-        make("div", "controls", ...others.map((row) => button(withSuitSigns(row[0]), row[0], attempt(row)))),
-        reply,
-        make("div", "controls", ...controls),
+        make("p", "said above", make("b", "", `${game.title.split(": ")[0]}, step ${at} (${number + 1} of ${tasks.length}). `), withSuitSigns(`${frame.now} Find the best move.`)),
+        make("div", "board", felt(game, frame, game.seat, draw), make("div", "controls", ...withoutACard.map(asButton))),
+        make("div", "beside", reply, make("div", "controls", ...controls)),
       );
     }
     show(first);
   }
 
   function start(root) {
-    const games = JSON.parse(root.dataset.games);
+    const { games, matches } = JSON.parse(root.dataset.games);
     const menu = (label, action) => {
       const node = Object.assign(make("select", ""), { onchange: action });
       node.setAttribute("aria-label", label);
@@ -193,13 +230,15 @@
       });
       root.focus({ preventScroll: true });
     });
-    const board = make("div", "");
-    const below = make("div", "");
+    const table = make("div", "");
+    const beside = make("div", "beside");
+    const rounds = make("div", "match");
+    const course = make("div", "course");
 
     function assemble() {
       root.parentElement.classList.remove("trying");
       const steps = make("div", "controls", ...back, slider, ...on);
-      root.replaceChildren(make("div", "controls", which, toMistake, again), board, steps, below, make("div", "controls", view));
+      root.replaceChildren(make("div", "controls above", which, view, toMistake, again), make("div", "board", table, steps), beside, rounds, course, make("p", "quiet key", root.dataset.key));
     }
 
     function caption(frame, seen) {
@@ -223,26 +262,28 @@
       [slider.max, slider.value, root.dataset.step] = [frames().length, step, from || step];
       for (const node of back) node.disabled = step === 1;
       for (const node of on) node.disabled = step === frames().length;
-      board.replaceChildren(felt(game, frame, seat, marked(frame, marks)));
-      board.firstChild.style.minHeight = `${height}px`;
-      below.replaceChildren(caption(frame, sees(frame.seat) && !scored?.told));
-      if (marks) below.append(legend(marks));
-      if (scored?.told) below.append(make("p", "told", make("b", "mistake", `${scored.grade}. `), withSuitSigns(scored.told)));
-      for (const text of scored?.shown ?? []) below.append(make("p", "shown", withSuitSigns(text)));
-      if (scored?.then) below.append(button(withSuitSigns(`See how ${scored.better} goes on`), "See how it goes on", () => branch(step, 1)));
-      if (from) below.append(button("Back to the game", "Back to the game", () => branch(0, from)));
+      table.replaceChildren(felt(game, frame, seat, marked(frame, marks)));
+      table.firstChild.style.minHeight = `${height}px`;
+      beside.replaceChildren(caption(frame, sees(frame.seat) && !scored?.told && !marks?.why));
+      if (marks) beside.append(legend(marks));
+      if (marks?.why) beside.append(make("p", "told", withSuitSigns(marks.why)));
+      if (scored?.told) beside.append(make("p", "told", make("b", "mistake", `${scored.grade}. `), withSuitSigns(scored.told)));
+      for (const text of scored?.shown ?? []) beside.append(make("p", "shown", withSuitSigns(text)));
+      if (scored?.then) beside.append(button(withSuitSigns(`See how ${scored.better} goes on`), "See how it goes on", () => branch(step, 1)));
+      if (from) beside.append(button("Back to the game", "Back to the game", () => branch(0, from)));
       again.textContent = scored?.mistake || from ? "Try again" : "Try the next mistake";
+      course.replaceChildren();
       if (from || !sees(game.seat)) return;
-      if (scored) below.append(scoresOf(scored, frame));
-      if (Object.keys(game.scores).length) below.append(movesOf(game, step, go));
-      if (Object.keys(game.scores).length > 1) below.append(chances(game, step, go));
+      if (scored) beside.append(scoresOf(scored, frame));
+      if (Object.keys(game.scores).length > 1) course.append(chances(game, step, go));
+      if (Object.keys(game.scores).length) course.append(make("p", "quiet", "The choices of this round, by their steps:"), movesOf(game, step, go));
     }
 
-    // The board keeps the height of its tallest frame, so that the buttons under it keep still.
+    // The table keeps the height of its tallest frame, so that the buttons under it keep still.
     function branch(off, at) {
       from = off;
-      board.replaceChildren(...frames().map((frame) => felt(game, frame, Number(view.value))));
-      height = Math.max(...[...board.children].map((node) => node.getBoundingClientRect().height));
+      table.replaceChildren(...frames().map((frame) => felt(game, frame, Number(view.value))));
+      height = Math.max(...[...table.children].map((node) => node.getBoundingClientRect().height));
       go(at);
     }
 
@@ -252,6 +293,8 @@
       const seen = (seat) => (game.you && seat === game.seat ? "As you see it" : `As seat ${seat} sees it`);
       view.replaceChildren(...game.frames[0].counts.map((_, seat) => new Option(seen(seat), seat)), new Option("All hands open", ALL_OPEN));
       [which.value, view.value] = [place, allOpen ? ALL_OPEN : game.seat];
+      const match = matches.find((one) => one.games.includes(place));
+      rounds.replaceChildren(...(match ? scoreboard(match, place, (other) => keepingFocus(root, () => open(other))) : []));
       branch(0, at ?? game.step);
     }
 
@@ -259,7 +302,7 @@
     toMistake.hidden = !mistakes.length;
     again.hidden = !mistakes.some((one) => one.game.you);
     root.tabIndex = 0;
-    for (const link of root.parentElement.querySelectorAll("[data-game]")) {
+    for (const link of root.closest("section").querySelectorAll("[data-game]")) {
       link.hidden = false;
       link.onclick = (event) => {
         event.preventDefault();
@@ -270,14 +313,14 @@
     }
     assemble();
     open(Number(root.dataset.first));
-    viewers.push({ root, move: (steps) => board.isConnected && go(step + steps) });
+    viewers.push({ root, move: (steps) => table.isConnected && go(step + steps) });
   }
 
   document.querySelectorAll(".durak .viewer:empty").forEach(start);
   // The arrow keys step the viewer that has the focus, or else the one nearest to the middle of the window.
   document.addEventListener("keydown", (event) => {
     const steps = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const typing = event.target.closest?.("input, select, textarea, [contenteditable], .scroll, .dense");
+    const typing = event.target.closest?.("input, select, textarea, [contenteditable], .scroll");
     if (!steps || typing || event.altKey || event.metaKey || !viewers.length) return;
     const away = ({ root }) => {
       const box = root.getBoundingClientRect();

@@ -21,11 +21,23 @@ except ValueError:
 
 from matplotlib import font_manager, style
 from matplotlib.axes import Axes
-from matplotlib.colors import TwoSlopeNorm
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-__all__ = ["Axes", "Figure", "FuncFormatter", "MaxNLocator", "Plot", "TwoSlopeNorm", "png", "usual_style", "writable"]
+__all__ = [
+    "Axes",
+    "Figure",
+    "FuncFormatter",
+    "MaxNLocator",
+    "Patch",
+    "Plot",
+    "png",
+    "to_rgb",
+    "usual_style",
+    "writable",
+]
 
 
 def usual_style() -> AbstractContextManager[None]:
