@@ -76,12 +76,20 @@ class RoundResult(NamedTuple):
         return bare_score(gains, teams, seat)
 
 
-def _name_of_side(record: Record, seat: int) -> str:
+def _seats_of_side(record: Record, seat: int) -> Sequence[int]:
     rules = record.rules
-    seats = by_teams(range(rules.players))[team_number(seat)] if rules.teams else [seat]
-    if len(record.strategies) == rules.players:
-        return "+".join(dict.fromkeys(label(record.strategies[member], LONGEST_NAME) for member in seats))
-    return f"Seats {joined([str(member) for member in seats])}" if rules.teams else f"Seat {seat}"
+    return by_teams(range(rules.players))[team_number(seat)] if rules.teams else [seat]
+
+
+def _name_of_side(record: Record, seat: int) -> str:
+    """The names of its players, or "" if the record has none or they do not tell it from another side."""
+    if len(record.strategies) != record.rules.players:
+        return ""
+    names = [label(name, LONGEST_NAME) for name in record.strategies]
+    ours = _seats_of_side(record, seat)
+    our_names = dict.fromkeys(names[member] for member in ours)
+    their_names = {name for other, name in enumerate(names) if other not in ours}
+    return "" if their_names.issuperset(our_names) else "+".join(our_names)
 
 
 class Scoreboard(NamedTuple):
@@ -94,12 +102,18 @@ class Scoreboard(NamedTuple):
 
     @property
     def _side(self) -> str:
-        return "You" if self.you else _name_of_side(self.record, self.seat)
+        """The seat's side, as the subject of a sentence."""
+        if self.you:
+            return "You"
+        name = _name_of_side(self.record, self.seat)
+        return name if name else self._side_in_a_sentence.capitalize()
 
     @property
     def _side_in_a_sentence(self) -> str:
-        has_names = len(self.record.strategies) == self.record.rules.players
-        return self._side if has_names else self._side.lower()
+        if name := _name_of_side(self.record, self.seat):
+            return name
+        seats = [str(member) for member in _seats_of_side(self.record, self.seat)]
+        return f"seats {joined(seats)}" if len(seats) > 1 else f"seat {self.seat}"
 
     @property
     def order(self) -> str:

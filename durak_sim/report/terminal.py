@@ -28,6 +28,8 @@ LEAST_ROWS = 3  # that a ranked table keeps, however little room there is
 GAP = 2  # columns between those of a table
 LEAST_FOLDED_WIDTH = 30  # of a column of sentences; a table that would need less is printed in several parts
 BLANK = Text()
+_MARGIN = re.compile(r"(?<=[\d%]) (±|\([-\d.,]+ to [-\d.,]+\))")  # no line ends within an estimate
+_GLUE = "\ue000"  # a private character, which stands for such a space while the lines are broken
 
 
 def grid(headings: list[str], rows: Sequence[Sequence[str]]) -> Grid:
@@ -93,10 +95,9 @@ class _Layout:
     def paragraph(self, words: str, style: str = "") -> list[Text]:
         if not words:
             return []
-        # An estimate is not parted from its margin.
-        unbreakable = Text(printable(words).replace(" ±", "_±"))
-        lines = unbreakable.wrap(self._console, self._width, overflow="fold")
-        return [Text(line.plain.replace("_±", " ±").rstrip(), style) for line in lines]
+        unbreakable = _MARGIN.sub(lambda found: found[0].replace(" ", _GLUE), printable(words))
+        lines = Text(unbreakable).wrap(self._console, self._width, overflow="fold")
+        return [Text(line.plain.replace(_GLUE, " ").rstrip(), style) for line in lines]
 
     def _sentences(self, words: str) -> list[Text]:
         """A finding, in which a sentence starts a new line unless it fits on the last."""

@@ -46,7 +46,9 @@ def test_a_planted_flaw_is_found_and_nothing_else_is():
     }
     points = f"{100 * found['gap']['mean']:.1f}"
     assert result.finding.startswith("flawed.py does worse than champion in single rounds")
-    assert re.search(rf"gap of {points} ±\S+ percentage points, {points} arise once the stock is empty", result.finding)
+    assert re.search(
+        rf"gap of {points} ±\S+ percentage points, about {points} arise once the stock is empty", result.finding
+    )
     assert found["examples"]
     assert all(
         one["played"] == "take" and one["cost"]["low"] > 0 and "stock 0" in one["position"] for one in found["examples"]

@@ -133,7 +133,7 @@ class ReviewReport:
         points = _size_of(worst_cost)
         standing = self._standing()
         if lead_in(gap) == Lead.AHEAD and worst_cost.mean <= gap.mean:
-            return f"{standing} Of that gap of {in_pp(gap)}, {points} arise {STAGE_WORDS[worst_stage]}."
+            return f"{standing} Of that gap of {in_pp(gap)}, about {points} arise {STAGE_WORDS[worst_stage]}."
         if lead_in(worst_cost) == Lead.AHEAD:
             return f"{standing} {self.player} loses {points} percentage points {STAGE_WORDS[worst_stage]}."
         return standing
