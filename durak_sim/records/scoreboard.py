@@ -48,7 +48,8 @@ def final_in_words(points: Sequence[int], teams: bool, seat: int, side: str) -> 
     score = bare_score(points, teams, seat)
     standing = _standing(points, teams, seat)
     if standing == "level":
-        return f"The match ended level at {score}."
+        has_two_sides = teams or len(points) == 2
+        return f"The match ended level at {score}." if has_two_sides else f"{side} shared the win at {score}."
     verb = "won" if standing == "ahead" else "lost"
     return f"{side} {verb} the match {score}."
 

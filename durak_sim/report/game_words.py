@@ -35,7 +35,7 @@ def _kind_of_side(rules: Rules) -> str:
 def _length_of_a_match(rules: Rules) -> str:
     if rules.rounds:
         return f"a match of {plural(rules.rounds, 'round')}"
-    return f"rounds until any one player has {plural(rules.target, 'penalty point')}"
+    return f"rounds until any one player has {plural(rules.target, 'penalty point')} or more"
 
 
 def _how_a_match_is_won(all_rules: Sequence[Rules]) -> str:
@@ -53,20 +53,22 @@ def _how_a_round_is_won(all_rules: Sequence[Rules]) -> str:
 
 
 def meaning_of_a_score(all_rules: Sequence[Rules], *, matches: bool) -> str:
+    is_played_on = matches and all(rules.level == "play-on" for rules in all_rules)
     if not all(rules.two_sided for rules in all_rules):
         do_worse = "end with more points" if matches else "go out later"
-        return f"A score is the share of a player's opponents who {do_worse}, with a tie as a half, so 50% is average."
+        score = f"A score is the share of a player's opponents who {do_worse}, with a tie as a half, so 50% is average."
+        return f"A match that is level at the top is played on. {score}" if is_played_on else score
     if not matches:
-        return "A score is the share of rounds won, with a draw as a half."
-    if all(rules.level == "play-on" for rules in all_rules):
+        tie = "a draw" if any(rules.draws for rules in all_rules) else "a stalemate"
+        return f"A score is the share of rounds won, with {tie} as a half."
+    if is_played_on:
         return "A level match is played on, and a score is the share of matches won."
-    return "A score is the share of matches won, with a level match as a half."
+    return "A score is the share of matches won, with any level match as a half."
 
 
 def _cards(rules: Rules) -> str:
     cards = f"The deck has {rules.deck} cards, and each player is dealt {rules.hand}."
-    if rules.transfer:
-        cards += " A defender may transfer the attack to the next player."
+    cards += " A defender may transfer the attack to the next player." if rules.transfer else " There are no transfers."
     return cards
 
 
@@ -100,7 +102,7 @@ def _either(choices: Sequence[str]) -> str:
 def game_words(all_rules: Sequence[Rules], *, matches: bool) -> GameWords:
     players = _if_shared(all_rules, _players)
     name = f"Durak for {players}" if players else "Durak"
-    subject = players.capitalize() if players else "The players"
+    subject = players.capitalize() if players else "The sides"
     winning = _how_a_match_is_won(all_rules) if matches else _how_a_round_is_won(all_rules)
     summary = [
         f"{subject} play {winning}.",

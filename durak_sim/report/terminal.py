@@ -124,6 +124,8 @@ class _Layout:
         table = Grid(box=None, show_header=False, pad_edge=False, padding=(0, GAP, 0, 0))
         for is_number in columns_of_numbers(cells):
             table.add_column(justify="right" if is_number else "left", overflow="fold", no_wrap=is_number)
+        for column in table.columns[1:]:  # the figures of a long sentence stand at its end
+            column.vertical = "bottom"
         table.add_row(*(Text(heading, "underline") for heading in headings))
         for row in rows:
             table.add_row(*(Text(printable(cell)) for cell in row))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import median_low
 
 from durak_sim.stats import OPEN
 
@@ -57,10 +58,15 @@ def number(value: float, style: str, decimals: int | None = None) -> str:
     return f"{rounded:{sign},.{decimals}f}{unit}"
 
 
+def rounded_means(estimates: Sequence[Interval], style: str) -> list[str]:
+    """The means alone, all alike. They have the usual decimals, or fewer if most of their margins are wide."""
+    decimals = [_decimals_for(estimate, style, LARGEST_UNSHOWN_MARGIN) for estimate in estimates]
+    shared_decimals = min(median_low(decimals), USUAL_DECIMALS[style])
+    return [number(mean, style, shared_decimals) for mean, _, _ in estimates]
+
+
 def rounded_mean(estimate: Interval, style: str) -> str:
-    """The mean alone, with at most the usual decimals, and fewer if its margin of error is wide."""
-    decimals = min(_decimals_for(estimate, style, LARGEST_UNSHOWN_MARGIN), USUAL_DECIMALS[style])
-    return number(estimate[0], style, decimals)
+    return rounded_means([estimate], style)[0]
 
 
 def frequency(times: float) -> str:
@@ -87,10 +93,12 @@ def _margin(estimate: Interval, style: str, decimals: int) -> str:
     last_digit = 10.0**-decimals
     longer_side = max(mean - low, high - mean)
     shorter_side = min(mean - low, high - mean)
-    is_even = longer_side - shorter_side <= MOST_LOPSIDED * longer_side
+    is_balanced = longer_side - shorter_side <= MOST_LOPSIDED * longer_side
     margin = round(max(longer_side, last_digit), decimals)
     could_happen = style != PERCENT or margin <= round(mean, decimals) <= 2 * EVEN_PERCENTAGE - margin
-    if could_happen and (is_even or longer_side < last_digit):
+    even = EVEN_PERCENTAGE if style == PERCENT else 0
+    hides_a_lead = not low <= even <= high and abs(mean - even) < longer_side
+    if could_happen and not hides_a_lead and (is_balanced or longer_side < last_digit):
         return f"±{margin:,.{decimals}f}"
     shown_low = round(low, decimals) + 0.0
     shown_high = round(high, decimals) + 0.0

@@ -8,7 +8,7 @@ from rich.bar import END_BLOCK_ELEMENTS, FULL_BLOCK
 from durak_sim.common.wording import label
 from durak_sim.report.page import Table, cells_of
 from durak_sim.report.terminal import GAP, WIDTH
-from durak_sim.report.text import PERCENT, Interval, rounded_mean
+from durak_sim.report.text import PERCENT, Interval, rounded_means
 
 MOST_ROWS = 13  # with more outcomes, neighbours share a row
 LONGEST_BAR = 16  # columns
@@ -30,11 +30,11 @@ def _bar(columns: float) -> str:
     return (FULL_BLOCK * whole_columns + END_BLOCK_ELEMENTS[eighths]).rstrip()
 
 
-def _share_as_text(shares: Shares, outcomes: Sequence[int]) -> str:
-    """The share of several outcomes is rounded like that of the commonest."""
+def _share_of(shares: Shares, outcomes: Sequence[int]) -> Interval:
+    """The share of several outcomes. It has the margin of the commonest, which serves only to round it."""
     total = sum(shares[outcome][0] for outcome in outcomes)
     mean, low, high = max(shares[outcome] for outcome in outcomes)
-    return rounded_mean((total, total - mean + low, total - mean + high), PERCENT)
+    return total, total - mean + low, total - mean + high
 
 
 def _name_of_row(lowest: int, highest: int) -> str:
@@ -46,7 +46,8 @@ def bars_table(title: str, heading: str, shares_by_name: Mapping[str, Shares]) -
     all_shares = list(shares_by_name.values())
     outcomes = outcomes_seen(all_shares)
     step = outcomes[1] - outcomes[0] if len(outcomes) > 1 else 1  # above 1 if each outcome stands for a range
-    per_row = math.ceil(len(outcomes) / MOST_ROWS)
+    occurring = sum(any(shares[outcome][0] for shares in all_shares) for outcome in outcomes)
+    per_row = 1 if occurring <= MOST_ROWS else math.ceil(len(outcomes) / MOST_ROWS)
     rows = [outcomes[start : start + per_row] for start in range(0, len(outcomes), per_row)]
     rows = [row for row in rows if any(shares[outcome][0] for shares in all_shares for outcome in row)]
     row_names = [_name_of_row(row[0], row[-1] + step - 1) for row in rows]
@@ -60,6 +61,7 @@ def bars_table(title: str, heading: str, shares_by_name: Mapping[str, Shares]) -
     columns = {heading: [name.rjust(first_width) for name in row_names]}
     for name, shares in shares_by_name.items():
         bars = [_bar(longest_bar * height / tallest) for height in heights[name]]
-        cells = [f"{bar} {_share_as_text(shares, row)}" for bar, row in zip(bars, rows, strict=True)]
+        texts = rounded_means([_share_of(shares, row) for row in rows], PERCENT)
+        cells = [f"{bar} {text}" for bar, text in zip(bars, texts, strict=True)]
         columns[label(name, max(column_width, 12))] = cells
     return Table.of_text(title, cells_of(columns), is_optional=True)

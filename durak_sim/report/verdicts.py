@@ -26,7 +26,7 @@ def lead_in(estimate: Interval, even: float = 0.0) -> Lead:
 _VERBS = {Lead.AHEAD: "beats", Lead.BEHIND: "loses to"}
 _VERBS_BY_A_THIRD = {Lead.AHEAD: "does better than", Lead.BEHIND: "does worse than"}
 NO_CLEAR_DIFFERENCE = "no clear difference"
-ON_PLAYING_ALIKE = "The two did equally well on every single deal, so they seem to play alike under these rules."
+ON_PLAYING_ALIKE = "They tied on every single deal: under these rules they play alike, or their play does not matter."
 
 
 def verdict_on(first: str, lead: Lead, second: str, *, have_met: bool = True) -> str:

@@ -151,4 +151,5 @@ def html(pages: Sequence[Page], pictures: "Sequence[Mapping[str, Picture]]", *, 
 
         aliases = aliases_of(strategies_of(pages))
     has_a_script = any(page.games for page in pages)
-    return _template().render(pages=pages, pictures=pictures, whole=whole, has_a_script=has_a_script, aliases=aliases)
+    text = _template().render(pages=pages, pictures=pictures, whole=whole, has_a_script=has_a_script, aliases=aliases)
+    return text.lstrip()

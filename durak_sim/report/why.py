@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 from durak_sim.common.wording import label, plural
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Brief, Chart, Part, Place, Table, cells_of
-from durak_sim.report.text import NUMBER, PERCENT, intervals, number, rounded_mean
+from durak_sim.report.text import NUMBER, PERCENT, intervals, number
 from durak_sim.report.verdicts import EVEN_SCORE
 from durak_sim.stats.frames import MISSING
 
 STYLES = {"take_rate": PERCENT, "cards_per_take": NUMBER, "picked_up": NUMBER, "late_trumps": NUMBER}
 HEADINGS = {
     "take_rate": "defences lost",
-    "cards_per_take": "cards per loss",
+    "cards_per_take": "cards per lost defence",
     "picked_up": "cards per {unit}",
     "late_trumps": "trumps kept",
 }
@@ -85,7 +85,7 @@ def _brief_on_trumps(all_habits: Sequence[Habits]) -> Table:
     scores = [{row["trumps"]: row["score"] for row in _common_rows(one)} for one in all_habits]
     columns = {"strategy": [one.shown_name for one in all_habits]}
     for trumps in sorted(set().union(*scores)):
-        columns[str(trumps)] = [rounded_mean(by_trumps.get(trumps, MISSING), PERCENT) for by_trumps in scores]
+        columns[str(trumps)] = [number(by_trumps.get(trumps, MISSING).mean, PERCENT, 0) for by_trumps in scores]
     return Table.of_text("The score by the trumps in one player's first hand", cells_of(columns), is_optional=True)
 
 

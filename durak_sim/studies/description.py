@@ -37,6 +37,14 @@ _RANGE = re.compile(r"\([-\d.]+ to [-\d.]+\)")
 Declared = TypeVar("Declared", bound=Options)  # the class of a study's options
 
 
+def _summary_of(builtin: Entrant) -> str:
+    """How a built-in plays. Where that names a parameter, the value stands in its place."""
+    summary = builtin_summary(builtin.strategy)
+    for name, value in builtin.values.items():
+        summary = summary.replace(f"`{name}`", typed(value))
+    return summary
+
+
 class StudyDescription(Generic[Declared]):
     """All that can be said of a study without its jobs. `Study` adds the planning and the playing."""
 
@@ -206,13 +214,16 @@ class StudyDescription(Generic[Declared]):
     def who_plays(self) -> WhoPlays | None:
         """What a stranger must know of the names on its page."""
         summaries = {}
+        for side in self.everyone:
+            if side.members and side.label:
+                summaries[label(side.label)] = f"Is {joined([label(member.name) for member in side.members])}."
         for player in self.with_bases:
             if player.source.origin == BUILT_IN and player.strategy in BUILTIN_NAMES:
-                name = f"{label(player.label)} ({player.strategy})" if player.label else player.strategy
-                summaries[name] = builtin_summary(player.strategy).replace("`", "")
+                name = f"{label(player.label)} ({label(player.spec)})" if player.label else label(player.name)
+                summaries[name] = _summary_of(player)
         sentence = "The names are those of computer players."
         if all(rules.teams for rules in self.all_rules):
-            sentence += " A single name is a team of its copies, and A+B are partners."
+            sentence += " A team is copies of one of them, unless it is named as A+B."
         return WhoPlays(sentence, summaries if len(summaries) <= MOST_PLAYERS_DESCRIBED else {})
 
     def _rule_options(self) -> dict[str, str]:

@@ -118,7 +118,9 @@ class Train(Study[TrainOptions]):
         if self._kept_games < self.options.games:
             practice = self.count(self._kept_games)
             notes.append(f"The player is kept as it was after {practice}, since it did better then than at the end.")
-        notes.append(f"So {self._pool} can be exploited at least this far. A better learner may score more.")
+        notes.append(
+            f"This score is a lower bound on what can be had against {self._pool}: a better learner may get more."
+        )
         return notes
 
     def result(self, ledgers: Ledgers) -> TrainResult:

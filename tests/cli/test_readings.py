@@ -155,7 +155,7 @@ def test_every_printed_command_runs_in_the_folder(monkeypatch):
     printed = re.findall(r"<pre>durak-sim (.*)</pre>", Path("run/report.html").read_text("utf-8"))
     monkeypatch.chdir("run")
     again = [nameless(cli(f"{html.unescape(line)} --json").json) for line in printed]
-    assert again == [nameless(own) for own in (*whole["studies"], whole)]
+    assert again == [nameless(own) for own in (whole, *whole["studies"])]
 
 
 def test_a_faults_command_runs_from_where_the_user_stood():

@@ -52,7 +52,7 @@ def score_on(cards, move):
 
 def test_few_deals_are_played_once_each():
     results = [durak_sim.analyze(**FEW_DEALS, policy="thrifty", seed=seed, samples=12 + seed) for seed in (0, 1)]
-    assert "All 12 possible deals are played out" in str(results[0])
+    assert "All 12 possible deals are played out" in " ".join(str(results[0]).split())
     assert results[0].to_dict()["moves"] == results[1].to_dict()["moves"]
     for row in results[0].to_dict()["moves"]:
         true = np.mean([score_on(list(cards), row["move"]) for cards in permutations(HIDDEN)])

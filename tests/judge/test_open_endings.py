@@ -44,7 +44,7 @@ def test_an_ending_that_one_player_cannot_count_is_not_solved():
     typed = {"hand": "TS 6C", "trump": "hearts", "stock": 0, "policy": "lowest", "samples": 20}
     rest = " ".join(rank + suit for rank in "6789TJQKA" for suit in "CDHS" if rank + suit not in "TS 6C AD AS 9C")
     found = durak_sim.analyze(**typed, counts=[2, 2, 1, 0], known={1: "AD AS"}, discards=rest)
-    assert (found.exact, "The one possible deal is played out" in str(found)) == (False, True)
+    assert (found.exact, "The one possible deal is played out" in " ".join(str(found).split())) == (False, True)
 
 
 def made_up_orders(players, rng):

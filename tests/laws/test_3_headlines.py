@@ -134,7 +134,7 @@ def test_single_rounds_say_nothing_of_matches():
 def test_a_table_with_the_same_points_for_all_places_favours_nobody():
     line = "run champion lowest --games 4000"
     assert cli(f"{line} --json").json["tables"] == {"verdict": "every table", "side": 0}
-    assert "any scale on which a later place costs more" in cli(line).words
+    assert "as long as a later place costs more" in cli(line).words
     flat = f"{line} --set penalties=1,1,1,1"
     assert cli(f"{flat} --json").json["tables"] == {"verdict": "flat table", "side": None}
     assert "fewer penalty points" not in cli(flat).words

@@ -35,6 +35,19 @@ def test_an_estimate_shows_the_digits_that_its_interval_supports(estimate, style
     assert interval(estimate, style) == text
 
 
+def test_a_margin_does_not_hide_a_clear_lead():
+    assert in_pp((0.046, 0.0016, 0.097), "more") == "4.6 percentage points more (0.2 to 9.7)"
+
+
+def test_mixed_partners_have_no_standings_by_teams():
+    assert "standing" not in cli("match thrifty lowest --seating all --matches 600 --why").out
+
+
+def test_an_unfinished_sweep_says_how_much_it_has_played(cut_short):
+    cut_short("sweep thrifty lowest --vary deck=24,36 --games 9k --out cut", 500)
+    assert "9,000" not in durak_sim.load("cut", unfinished=True)._pages[0].setting
+
+
 def test_a_column_has_the_same_decimals_and_a_clear_gain_does_not_start_at_zero():
     assert intervals([(0.107, 0.105, 0.109), (0.0338, 0.0329, 0.0347)], PERCENT) == ["10.7% ±0.2", "3.4% ±0.1"]
     assert in_pp((0.0113, 0.0004, 0.0261), "more") == "1.13 percentage points more (0.04 to 2.61)"
@@ -46,6 +59,8 @@ def test_a_column_has_the_same_decimals_and_a_clear_gain_does_not_start_at_zero(
         ({}, True, ["Two teams of two", "any one player has 4", "level match as a half", "be 1:6"], "stock"),
         ({"target": 7, "penalties": [0, 0, 1, 5]}, True, ["has 7 penalty", "0, 0 or 1 penalty", "be 0:10"], "4"),
         ({"rounds": 3}, True, ["a match of 3 rounds", "lower total of penalty points"], "until"),
+        ({"preset": "duel", "draws": False}, False, ["a stalemate as a half"], "draw"),
+        ({"preset": "classic", "level": "play-on"}, True, ["played on"], "team"),
         ({"level": "play-on"}, True, ["played on"], "half"),
         ({"last_places": "by-cards"}, True, ["only the one with the most is last"], "1:6"),
         ({"players": 6}, False, ["teams of three", "no stock", "left holding cards loses", "be 3:15"], "match"),
@@ -74,7 +89,7 @@ def test_a_sweep_says_who_wins_and_calls_no_varied_rule_fixed():
 @pytest.mark.parametrize("line", ["run thrifty lowest --games 2k", "compare thrifty lowest"])
 def test_two_that_play_alike_without_a_stock_are_told_so(line):
     shown = cli(f"{line} --set players=6").words
-    assert ("seem to play alike" in shown, "there is no stock" in shown, "50.000" in shown) == (True, True, False)
+    assert ("they play alike" in shown, "there is no stock" in shown, "50.000" in shown) == (True, True, False)
     assert "alike" not in cli(line).words
 
 

@@ -93,7 +93,7 @@ def test_it_follows_one_player_by_name_and_says_which():
         steps = [step for game in games for step in game["steps"] if game["strategies"][step["seat"]] == name]
         found = cli(f"coach two.jsonl --samples 50 {flag} --json").json
         assert (found["player"], found["decisions"]) == (name, sum(len(step["legal"]) > 1 for step in steps))
-    assert cli("coach two.jsonl --samples 50 --seat 0").out.startswith("You are random and lowest.")
+    assert cli("coach two.jsonl --samples 50 --seat 0").out.startswith("You are the players called random and lowest.")
     refused("coach two.jsonl --player thrifty", "thrifty did not play in this game of random and lowest")
 
 
@@ -175,7 +175,11 @@ def test_the_page_opens_on_the_board_and_lets_you_try_again():
     page = on_a_phone("seen/report.html", TRYING)
     found, first = page["found"], min(mistakes, key=lambda one: one["step"])
     assert (found["top"] < 700, found["step"], page["overflow"]) == (True, mistakes[0]["step"], 0)
-    assert (found["marks"][0] > 0, "You chose" in found["marks"][1], "You lost." in page["first"]) == (True, True, True)
+    assert (found["marks"][0] > 0, "You chose" in found["marks"][1], "You lost the round." in page["first"]) == (
+        True,
+        True,
+        True,
+    )
     assert ("One way it could go on" in found["then"], found["clicked"] <= first["step"]) == (True, True)
     assert not any(word in found["asked"] for word in ("worse", "better", "scores", "You chose"))
     assert all(" scores " in reply for reply in found["replies"])
@@ -200,7 +204,7 @@ def test_no_view_shows_a_card_that_its_seat_could_not_see():
         assert (parse_cards(" ".join(set(cards))) & ~visible[step - 1][seat], has_moves) == (0, seat == 0)
     assert len({(seat, height) for seat, _, _, height, _ in seen}) == 4
     stored = json.loads(Path("seen/report.html").read_text("utf-8").split("data-games='")[1].split("'>")[0])
-    guessed = [frame for scored in stored[0]["scores"].values() for frame in scored.get("then", ())]
+    guessed = [frame for scored in stored["games"][0]["scores"].values() for frame in scored.get("then", ())]
     assert guessed
     assert all(frame["hands"][1:] == frame["known"][1:] for frame in guessed)
 

@@ -72,7 +72,7 @@ def test_a_partner_is_not_pooled_with_the_opponents():
         ("match champion thrifty --seating all --matches 600", "with the partners mixed"),
         (
             "run champion lowest --games 4k",
-            "champion goes out earlier, so it would take fewer",
+            "champion goes out earlier, so it would also take fewer",
         ),
         ("run thrifty lowest lowest lowest --rules classic --games 400", "in single rounds"),
         ("match lowest --matches 20 --full", "reaches the target"),

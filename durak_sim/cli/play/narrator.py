@@ -1,5 +1,6 @@
 """What `play` prints: the moves of the others, the table, hints, results and mistakes."""
 
+import textwrap
 from collections.abc import Sequence
 
 from durak_sim.common.values import BUILT_IN_PREFIX
@@ -15,7 +16,7 @@ from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import checked_end
 from durak_sim.records.scoreboard import RoundResult, Scoreboard
 from durak_sim.records.transcript import YOU
-from durak_sim.report.terminal import say
+from durak_sim.report.terminal import WIDTH_WITH_CARDS, say
 from durak_sim.report.text import PERCENT, interval
 from durak_sim.stats.estimates import Estimate
 from durak_sim.studies.coach.mistakes import Mistake
@@ -65,6 +66,9 @@ class Narrator:
 
     def say(self, text: str = "") -> None:
         say(text, [label(name) for name in self._names])
+
+    def _say_in_lines(self, paragraph: str) -> None:
+        self.say(textwrap.fill(paragraph, WIDTH_WITH_CARDS, break_on_hyphens=False))
 
     def _who(self, seat: int) -> str:
         if seat == YOU:
@@ -139,19 +143,21 @@ class Narrator:
             return
         self.tell_places(game)
         board = _scoreboard(rounds)
-        self.say(f"\n{board.result} {board.order}")
+        self.say(f"\n{board.result}\n{board.order}")
         for number, points, score in board.rows():
             self.say(f"  Round {number}: {points}, in all {score}")
 
     def show_mistakes(self, mistakes: Sequence[Mistake], finding: str, *, in_match: bool) -> None:
         """Shows the costliest mistakes, and then the coach's finding."""
         if not mistakes:
-            self.say(f"None of your moves was clearly a mistake. {finding}")
+            self._say_in_lines(f"None of your moves here was clearly a mistake. {finding}")
             return
         for mistake in mistakes[:MISTAKES_SHOWN]:
             before_the_step = f"Round {mistake.game.record.round}, step" if in_match else "Step"
             position = mistake.position(before_the_step)
-            self.say(f"\n{position.title}. {position.text}")
+            self.say()
+            self._say_in_lines(f"{position.title}. {position.text}")
             for line in self._table_in_lines(position.frame):
                 self.say(f"  {line}")
-        self.say(f"\n{finding}")
+        self.say()
+        self._say_in_lines(finding)

@@ -203,7 +203,8 @@ def _play_and_save(terminal_game: TerminalGame, saved_games: Sequence[SavedGame]
             terminal_game.narrator.say("\nThe game is unfinished.")
         for saved_game in saved_games:
             saved_game.keep(terminal_game.record_line)
-            _tell(f"It is game {saved_game.number} of {saved_game.path}.")
+            it = "Its last round" if terminal_game.earlier_rounds else "It"
+            _tell(f"{it} is game {saved_game.number} of {saved_game.path}.")
         if out:
             page = write_games_page(out)
             _tell(f"Open {page}")

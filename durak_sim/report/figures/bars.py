@@ -8,7 +8,7 @@ import numpy as np
 from durak_sim.common.wording import label
 from durak_sim.report.figures.canvas import MaxNLocator, Patch
 from durak_sim.report.figures.sheet import GRID, INK, LEVEL, NEUTRAL, QUIET, Sheet, as_text, ticks_in
-from durak_sim.report.text import NUMBER, PERCENT, Interval, interval, number, rounded_mean
+from durak_sim.report.text import NUMBER, PERCENT, Interval, interval, number, rounded_means
 from durak_sim.report.verdicts import EVEN_SCORE, Lead
 
 GROUP_WIDTH = 0.84  # of the bars at one place, where places are 1 apart
@@ -83,7 +83,8 @@ def columns(
     if averages:
         _mark_averages(sheet, places, averages, tallest)
     if averages and len(series) > 1:
-        texts = [f"{label(name, LONGEST_NAME)}: average {rounded_mean(averages[name], NUMBER)}" for name in series]
+        rounded = rounded_means([averages[name] for name in series], NUMBER)
+        texts = [f"{label(name, LONGEST_NAME)}: average {mean}" for name, mean in zip(series, rounded, strict=True)]
         sheet.legend(handles, texts)
     elif len(series) > 1:
         sheet.legend(handles, list(series))
@@ -111,7 +112,7 @@ def endings(
     colours = _colours_of(sheet, sides)
     bar_colours = [colours[lead] for lead in leads]
     bars = axes.barh(range(len(names)), means, 0.74, xerr=margins, color=bar_colours, error_kw={"linewidth": 0.7})
-    axes.bar_label(bars, [rounded_mean(value, PERCENT) for value in values], padding=3, color=INK)
+    axes.bar_label(bars, rounded_means(values, PERCENT), padding=3, color=INK)
     axes.set_yticks(range(len(names)), names)
     axes.set(ylim=(len(names) - 0.4, -0.6), xlim=(0, 1.16 * max(high for _, _, high in values)), xticks=[])
     axes.spines["bottom"].set_visible(False)

@@ -52,7 +52,7 @@ def _draw_estimate(sheet: Sheet, name: str, value: Interval, row: float, is_clea
         ends = [max(low, left), min(high, right)]
         axes.plot(ends, [row, row], color=colour, linewidth=2, solid_capstyle="butt")
         face = colour if is_clear else "white"
-        axes.plot(mean, row, marker=sheet.marker_of(name), markersize=7, color=colour, markerfacecolor=face)
+        axes.plot(mean, row, marker="o", markersize=7, color=colour, markerfacecolor=face)
     if low < left:
         axes.plot(left, row, marker="<", color=colour, markersize=6, clip_on=False)
     if high > right:

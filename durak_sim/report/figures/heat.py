@@ -23,6 +23,7 @@ DARK = 0.5  # a cell that is less bright has white text
 MOST_WITH_MARGINS = 7  # columns; with more, a cell has room only for a whole percentage
 MOST_ON_A_PHONE = 12  # columns; with more, the figure is wider
 MOST_WRITTEN = 30  # rows or columns; with more, a cell has no room for a number
+POINTS_ACROSS = 440  # the size of type at which one digit would fill a whole row of cells
 MOST_TICKS = 40
 NAME_LETTERS = 16  # on a line of a row's name
 LETTERS_ACROSS = 40  # that the columns' names can have together, if they are not turned
@@ -96,7 +97,8 @@ def heat(
         if is_written:
             text = texts[row][column]
             ink = "white" if picture[row, column] @ LUMA < DARK else INK
-            size = 7.5 if "–" in text else 9
+            longest_line = max(len(line) for line in text.split("\n"))
+            size = min(9, POINTS_ACROSS / len(columns) / longest_line) if "–" in text else 9
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=ink, in_layout=False)
     axes.pcolormesh(picture, edgecolors="white", linewidth=1 if is_written else 0)
     axes.set(xlabel=as_text(across), ylabel=as_text(down), ylim=(len(rows), 0))

@@ -101,7 +101,7 @@
     const y = (share) => 104 - 80 * share;
     const points = Object.entries(game.scores).map(([at, scored]) => ({ at: Number(at), ...scored }));
     const svg = shape("svg", { viewBox: "0 0 360 126", class: "chances", role: "img" });
-    svg.append(shape("text", { x: 0, y: 12 }, `${game.you ? "Your" : `Seat ${game.seat}'s`} chance at each choice of this round; mistakes are orange`));
+    svg.append(shape("text", { x: 0, y: 12 }, `${game.you ? "Your" : `Seat ${game.seat}'s`} score at each choice of this round; mistakes are orange`));
     svg.append(shape("text", { x: 40, y: 120 }, "step 1"), shape("text", { x: 350, y: 120, "text-anchor": "end" }, `step ${game.frames.length}`));
     for (const share of [0, 0.5, 1]) {
       svg.append(shape("line", { x1: 40, x2: 350, y1: y(share), y2: y(share), stroke: "#8885" }));
@@ -222,7 +222,7 @@
       open(place, at);
     });
     const again = button("Try again", "Try again", () => {
-      root.parentElement.classList.add("trying");
+      root.closest("section").classList.add("trying");
       tryAgain(root, mistakes, mistakeFrom(from || step), (place, at) => {
         assemble();
         place === undefined ? go(step) : open(place, at);
@@ -236,7 +236,7 @@
     const course = make("div", "course");
 
     function assemble() {
-      root.parentElement.classList.remove("trying");
+      root.closest("section").classList.remove("trying");
       const steps = make("div", "controls", ...back, slider, ...on);
       root.replaceChildren(make("div", "controls above", which, view, toMistake, again), make("div", "board", table, steps), beside, rounds, course, make("p", "quiet key", root.dataset.key));
     }
@@ -276,7 +276,7 @@
       if (from || !sees(game.seat)) return;
       if (scored) beside.append(scoresOf(scored, frame));
       if (Object.keys(game.scores).length > 1) course.append(chances(game, step, go));
-      if (Object.keys(game.scores).length) course.append(make("p", "quiet", "The choices of this round, by their steps:"), movesOf(game, step, go));
+      if (Object.keys(game.scores).some((at) => game.frames[at - 1].move)) course.append(make("p", "quiet", "The choices of this round, by their steps:"), movesOf(game, step, go));
     }
 
     // The table keeps the height of its tallest frame, so that the buttons under it keep still.

@@ -14,10 +14,8 @@ MOST_DRAWN = 30  # parts in the chart and in the first file
 MOST_IN_THEIR_ORDER = 12  # parts of a brief table; more are ranked, so that the largest are shown
 ON_CHANGES = "Each worth is measured with all the other parts in place, so change one at a time."
 ON_MARGINS = "The margins of error allow for testing so many parts at once."
-ON_LINES_ALONE = (
-    "A line that helps only beside the others may just undo the harm of one of them, however much it is worth. "
-    "One that helps only alone may have its job done by another."
-)
+ON_HELPING_HERE = "A line that helps only beside the others may just undo the harm of one of them, whatever its worth."
+ON_HELPING_ALONE = "A line that helps only alone may have its job done by another."
 
 
 def _cells(parts: Sequence[PartWorth], *, in_brief: bool = False) -> Cells:
@@ -61,7 +59,7 @@ class WorthReport:
 
     def _chart(self, player: str, on_parts: Finding, table: Table) -> Chart:
         dots = {
-            "names": [f"{part.shown_name} → {part.shown_advice}" for part in self._drawn],
+            "names": [f"{part.shown_name} [advice: {part.shown_advice}]" for part in self._drawn],
             "values": [NO_DIFFERENCE if part.is_dead else part.worth for part in self._drawn],
             "are_clear": [part.verdict in (HELPS, HURTS) for part in self._drawn],
             "hollow": "no clear effect",
@@ -78,6 +76,9 @@ class WorthReport:
     def parts(self, player: str, on_parts: Finding) -> list[Part]:
         tables = self._tables()
         parts: list[Part] = [*tables, self._chart(player, on_parts, tables[-1]), Method(f"{ON_CHANGES} {ON_MARGINS}")]
-        if any(part.differs_alone for part in self._parts):
-            parts.append(Note(ON_LINES_ALONE))
+        helps_here = [part.verdict == HELPS for part in self._parts if part.differs_alone]
+        if any(helps_here):
+            parts.append(Note(ON_HELPING_HERE))
+        if not all(helps_here):
+            parts.append(Note(ON_HELPING_ALONE))
         return parts

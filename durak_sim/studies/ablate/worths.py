@@ -138,7 +138,7 @@ class LineWorth(PartWorth):
         if self.alone is not None:
             details["alone"] = interval(self.alone, PP, USUAL_DECIMALS[PP])
         if not in_brief:
-            details[f"moves changed a {self.unit}"] = frequency(self.per_game)
+            details[f"times used in a {self.unit}"] = frequency(self.per_game)
         return details
 
     def columns(self) -> Json:

@@ -156,15 +156,17 @@ def _advice(study: JudgedStudy, seat: int, moves: Sequence[Json], level_with_bes
 
 
 def _chart_of_moves(moves: Sequence[Json], headline: str, level_with_best: Sequence[str], table: Table) -> Chart:
-    leaders = [moves[0]["move"], *level_with_best] if level_with_best else []
+    best, *others = [row["move"] for row in moves]
+    names = [f"{best} (first)" if level_with_best else best]
+    names += [f"{move} ({'too close to call' if move in level_with_best else 'clearly worse'})" for move in others]
     dots = {
-        "names": [with_suit_signs(row["move"]) for row in moves],
+        "names": [with_suit_signs(name) for name in names],
         "values": [row["score"] for row in moves],
         "axis": "score after the move",
         "style": PERCENT,
         "even": EVEN_SCORE,
-        "hollow": "the first, and those that are not clearly worse",
-        "are_clear": [row["move"] not in leaders for row in moves],
+        "hollow": "no clear difference from the first",
+        "are_clear": [row["move"] not in level_with_best for row in moves],
     }
     return Chart("moves", with_suit_signs(headline), "dots", dots, table=table, place=Place.ANSWER)
 

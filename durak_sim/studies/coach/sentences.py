@@ -52,7 +52,7 @@ def titles_of_games(names: Mapping[CoachedGame, str], matches: Sequence[CoachedM
     outcomes = {game: _outcome_in_words(game.score) for game in names}
     for match in matches:
         for game, (_, points, score) in zip(match.rounds, match.scoreboard.rows(), strict=True):
-            outcomes[game] = f"penalty points {points}, in all {score}" if score else points
+            outcomes[game] = f"{points}, in all {score}" if score else points
 
     titles = {}
     for game, name in names.items():

@@ -14,7 +14,7 @@ import pandas as pd
 from durak_sim.common.wording import label
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.claims import Claim, Finding, but_in_points
-from durak_sim.report.page import Chart, Note, Part, Place, Table
+from durak_sim.report.page import Chart, Method, Note, Part, Place, Table
 from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number
 from durak_sim.report.verdicts import ON_PLAYING_ALIKE, Lead, verdict_on
 from durak_sim.report.why import Habits, Why, whose_habits, why_of
@@ -123,6 +123,8 @@ class Comparison:
         subtitle = (
             f"The result so far, each time that it was checked. Above the black line {label(self.first)} is ahead."
         )
+        if self._on_the_plain_mean():
+            subtitle += " The line is not corrected for stopping on a lucky streak, and the headline is."
         return Chart("difference", self.verdict_in_words(), "lines", lines, subtitle, table, Place.ANSWER)
 
     def _figure_of(self, difference: Estimate) -> str:
@@ -130,21 +132,21 @@ class Comparison:
             return number(_as_score(difference).mean, PERCENT)
         return f"a gap of {number(abs(difference.mean), PP).removeprefix('+')} percentage points"
 
+    def _on_the_plain_mean(self) -> str:
+        """It is empty unless the correction for stopping shows."""
+        plain_mean = self._figure_of(self.looks[-1].difference)
+        if plain_mean == self._figure_of(self.difference):
+            return ""
+        return (
+            f"The plain mean is {plain_mean}. The headline has the better estimate, since play tends to stop on a "
+            "lucky streak."
+        )
+
     def notes_on_stopping(self) -> list[Part]:
-        reasons = {
-            EQUAL: "Play stopped as soon as the difference was surely that small.",
-            UNDECIDED: "Raise --max-games or --margin to reach a verdict.",
-        }
-        reason = reasons.get(self.verdict, "Play stopped as soon as the margin of error allowed that.")
-        notes: list[Part] = [Note(f"Verdict: {self.verdict}. {reason}")]
-        observed = self.looks[-1].difference
-        if self._figure_of(self.difference) != self._figure_of(observed):
-            note = Note(
-                "Play tends to stop on a lucky streak, and the headline allows for that. "
-                f"The plain mean of the {self.games} is {self._figure_of(observed)}."
-            )
-            notes.append(note)
-        return notes
+        verdict = f"Verdict: {self.verdict}."
+        if self.verdict == UNDECIDED:
+            verdict += " Raise --max-games or --margin to reach one."
+        return [Note(verdict), Method(self._on_the_plain_mean())]
 
     def table_of_looks(self, frame: pd.DataFrame) -> Table:
         styles = {"games": WHOLE, "difference": PP}

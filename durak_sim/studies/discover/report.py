@@ -68,7 +68,8 @@ class DiscoverResult(Result):
     def _kept_in(self, path_of: Callable[[str], Path]) -> None:
         self.spec = path_of(FOUND_FILE).as_posix()
         self._data["spec"] = self.spec
-        self._pages[0].parts.append(Note(f"Enter it in any study as {self.spec}"))
+        if self._found.lines:
+            self._pages[0].parts.append(Note(f"Enter it in any study as {self.spec}"))
 
 
 def _verdict_on_the_unseen(unseen: Json, gain_on_pool: Estimate) -> str:
@@ -121,7 +122,7 @@ def brief_of(data: Json) -> list[Table]:
 def _lines_table(data: Json) -> Table:
     """A line that has an example links to it."""
     columns = _advice_and_worth(data)
-    columns[f"moves changed a {data['unit']}"] = [frequency(line["per_game"]) for line in data["lines"]]
+    columns[f"times used in a {data['unit']}"] = [frequency(line["per_game"]) for line in data["lines"]]
     columns["in the playbook's file"] = [line["text"] for line in data["lines"]]
     link_of = {example["line"]: Link(game, example["step"]) for game, example in enumerate(data["examples"])}
     links = [link_of.get(number) for number in range(1, len(data["lines"]) + 1)]
@@ -155,7 +156,9 @@ def _learning_table(data: Json) -> Table:
         added_line = f"line {step['adds']}" if step["adds"] else ""
         rows.append({"lines": step["lines"], "adds": added_line, "score": step["score"]})
     styles = {"lines": WHOLE, "score": PERCENT}
-    return Table("by-lines", "The lines in the order to learn them", rows, styles, Place.BEHIND)
+    return Table(
+        "by-lines", "The lines in the order to learn them", rows, styles, Place.BEHIND if data["lines"] else Place.FILE
+    )
 
 
 def _learning_title(steps: Sequence[Json]) -> str:

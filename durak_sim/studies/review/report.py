@@ -147,7 +147,8 @@ class ReviewReport:
     def _scores(self) -> str:
         score, reference_score = intervals([self.data["score"], self.data["reference"]], PERCENT)
         return (
-            f"against {self.opponent}, {self.player} scores {score}, and {self.reference} would score {reference_score}"
+            f"against {self.opponent}, {self.player} scores {score}, "
+            f"and {self.reference} would score {reference_score} in its place"
         )
 
     def _links(self, rows: Sequence[Json]) -> list[Link | None]:

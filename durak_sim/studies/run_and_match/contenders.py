@@ -6,7 +6,7 @@ from typing import NamedTuple
 from durak_sim.common.wording import label
 from durak_sim.report.claims import PENALTY, Claim, Finding
 from durak_sim.report.page import Cells, Chart, Table, cells_of
-from durak_sim.report.text import NUMBER, PERCENT, intervals, rounded_mean
+from durak_sim.report.text import NUMBER, PERCENT, intervals, rounded_mean, rounded_means
 from durak_sim.report.text_bars import bars_table
 from durak_sim.report.verdicts import NO_CLEAR_DIFFERENCE, lead_in
 from durak_sim.stats.estimates import Estimate
@@ -52,7 +52,7 @@ def summary_cells(contenders: Sequence[Contender], totals: Totals, whose: str, *
         for heading in all_results[0]:
             shares = [results[heading] for results in all_results]
             if heading not in ("level", "drawn") or shares[0].mean > 0:
-                columns[heading] = [rounded_mean(share, PERCENT) for share in shares]
+                columns[heading] = rounded_means(shares, PERCENT)
     columns["penalty points"] = intervals([one.penalty for one in ranked], NUMBER)
     return cells_of(columns)
 
@@ -70,7 +70,7 @@ def _on_the_points(contenders: Sequence[Contender], totals: Totals, whose: str) 
     if not others:
         return Finding(f"A {whose} of {name} averages {rounded_mean(fewest.penalty, NUMBER)} penalty points a {unit}")
     second = others[0]
-    points, points_of_second = [rounded_mean(one.penalty, NUMBER) for one in (fewest, second)]
+    points, points_of_second = rounded_means([fewest.penalty, second.penalty], NUMBER)
     claims = []
     for other in others:
         claim = Claim(fewest.name, other.name, PENALTY, line_up=tuple(names_by_position(totals.job)))

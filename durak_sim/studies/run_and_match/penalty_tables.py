@@ -35,8 +35,8 @@ class TablesVerdict(NamedTuple):
         if self.side is None:
             return SENTENCES_WITHOUT_A_NAME[self.verdict]
         return (
-            f"{label(rivals[self.side].name)} goes out earlier, so it would take fewer penalty points "
-            "on any scale on which a later place costs more."
+            f"{label(rivals[self.side].name)} goes out earlier, so it would also take fewer penalty points "
+            "if the places cost other amounts, as long as a later place costs more."
         )
 
 

@@ -129,9 +129,9 @@ class ScoreSheet:
             }
         who = "The team that attacks first" if self.rules.teams else "The first attacker"
         title = f"{who} scores {interval(self.first_attackers_score, PERCENT)}"
-        subtitle = "By the seats of the first round, whoever sat there." if self.matches else "Whoever sat there."
+        subtitle = "This is about the first attack of a match." if self.matches else ""
         if len(self.groups) > 1:
-            subtitle += " All had each seat equally often."
+            subtitle += " The strategies took turns in the seats, and are counted together here."
         return Chart("seats", title, "dots", score_dots(scores), subtitle, table)
 
     def parts_on_length(self) -> list[Part]:
@@ -149,9 +149,8 @@ class ScoreSheet:
         length = f"A {self.wording.unit} lasts {intervals([self.mean_length], NUMBER)[0]} {unit} on average."
         draws, *stalemates = intervals(list(self.level_endings.values()), PERCENT)
         if self.matches:
-            endings = f"The win is shared in {draws} of them." if self.level_endings["draws"].mean else ""
+            endings = f"{draws} of the matches end level at the top." if self.level_endings["draws"].mean else ""
         else:
-            endings = (
-                f"{draws} end in a draw, and {stalemates[0]} in a stalemate, where the same cards go round for ever."
-            )
+            stalemate = f"{stalemates[0]} in a stalemate, where the same cards go round for ever"
+            endings = f"{draws} of the rounds end in a draw, and {stalemate}."
         return [table, chart, Method(f"{length} {endings}".strip())]

@@ -6,13 +6,13 @@ from statistics import fmean
 from durak_sim.common.wording import label
 from durak_sim.records.scoreboard import score_in_words
 from durak_sim.report.page import Place, Table, cells_of
-from durak_sim.report.text import PERCENT, intervals, rounded_mean
+from durak_sim.report.text import PERCENT, intervals, rounded_means
 from durak_sim.stats.situations import Row, by_score_of_sides
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.run_and_match.names import names_by_position
 
 LEAST_SHARE_SHOWN = 0.01  # of the matches; the chance from a rarer score is mostly noise
-MOST_SHOWN = 15
+MOST_SHOWN = 9
 STYLES = {"share": PERCENT, "score": PERCENT}
 
 
@@ -35,22 +35,24 @@ def _commonest(rows: Sequence[Row], start: Sequence[int]) -> list[Row]:
 
 
 def table_by_sides(totals: Totals, side: str) -> Table | None:
-    """The first side's chance from the commonest scores. It is None if no match had a second round."""
+    """The first side's chance from the commonest scores.
+
+    It is None if no match had a second round, or if partners were mixed, since there are then no fixed sides.
+    """
     job = totals.job
     rows = _commonest(by_score_of_sides(totals), job.points)
-    if not rows:
+    if not rows or (job.rules.teams and not job.has_teams):
         return None
     name = label(side)
     columns = {"standing": [_standing(row, job.rules.teams) for row in rows]}
     if job.rules.teams:
-        columns["by partners"] = [_shares_of_partners(row) for row in rows]
-    columns["matches that reach it"] = [rounded_mean(row["share"], PERCENT) for row in rows]
+        columns["each partner's share"] = [_shares_of_partners(row) for row in rows]
+    columns["matches that reach it"] = rounded_means([row["share"] for row in rows], PERCENT)
     columns["score from there"] = intervals([row["score"] for row in rows], PERCENT)
-    note = (
-        f"A standing is the penalty points after a round, with those of {name} first. Rare ones are left out. "
-        "The score from there counts a level match as a half."
-    )
-    return Table.of_text(f"The chances of {name} as a match goes on", cells_of(columns), note=note, is_ranked=True)
+    note = f"These are the commonest standings after a round, in penalty points, with those of {name} first."
+    if job.rules.two_sided and job.rules.level == "shared":
+        note += " The score from there counts a level match as half a win."
+    return Table.of_text(f"The chances of {name} as a match goes on", cells_of(columns), note=note)
 
 
 def table_by_players(totals: Totals, scores: Sequence[Row], side: str) -> Table:

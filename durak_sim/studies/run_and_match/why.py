@@ -17,6 +17,7 @@ from durak_sim.studies.run_and_match.score_sheet import ScoreSheet
 from durak_sim.studies.run_and_match.scores_of_a_match import STYLES, table_by_players, table_by_sides
 from durak_sim.studies.run_and_match.wording import wording_of
 
+WIDEST_IN_A_TITLE = 0.12  # of the interval of a score; the extremes of rougher ones are mostly luck
 RAREST_SHOWN = 0.002  # share of the games; a rarer deal is only in the file
 
 
@@ -44,9 +45,7 @@ def on_a_series(sheet: ScoreSheet) -> Section:
     if games is None or most is None:
         return Section(data, [])
     count = plural(games, sheet.wording.unit)
-    sentence = (
-        f"It takes {count} ({fewest:,} to {most:,}) until the side with the higher score is 95% sure to be ahead."
-    )
+    sentence = f"In a series of {count} ({fewest:,} to {most:,}), the better scorer would lead 95 times in 100."
     return Section(data, [Method(sentence)], [sentence])
 
 
@@ -121,10 +120,12 @@ class _ScoresByTrumps:
             subject = "a team"
             ours = "that team"
             theirs = "the other"
-        means = [score.mean for score in self.scores.values()]
-        lowest = number(min(means), PERCENT, 0)
-        highest = number(max(means), PERCENT, 0)
-        title = f"By the trumps {self.dealt}, {subject} scores from {lowest} to {highest}"
+        means = [mean for mean, low, high in self.scores.values() if high - low <= WIDEST_IN_A_TITLE]
+        title = "These games are too few to show what the trumps are worth"
+        if len(means) > 1:
+            lowest = number(min(means), PERCENT, 0)
+            highest = number(max(means), PERCENT, 0)
+            title = f"In the common deals of trumps, {subject} scores from {lowest} to {highest}"
         scores = [self._scores_with(trumps) for trumps in self.our_trumps]
         legend = {Lead.AHEAD: f"favours {ours}", Lead.BEHIND: f"favours {theirs}", Lead.UNCLEAR: NO_CLEAR_DIFFERENCE}
         heat = {

@@ -52,7 +52,8 @@ class SweepReport:
         if total == 1:
             return f"{verdict} {self._scored}"
         if lead == Lead.UNCLEAR:
-            return f"{verdict} {self._scored}, in any of the {total:,} settings"
+            where = "either setting" if total == 2 else f"any of the {total:,} settings"
+            return f"{verdict} {self._scored}, in {where}"
         verdict = f"{self._scored.capitalize()}, {verdict}"
         if total in (wins, losses):
             return f"{verdict} in {'both' if total == 2 else f'all {total:,}'} settings"

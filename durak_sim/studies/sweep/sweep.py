@@ -237,7 +237,7 @@ class Sweep(Study[SweepOptions]):
         for name in self.options.vary:
             varied = self._varied_by(name)
             if varied.is_rule:
-                sentences.append(f"{name} is a rule ({Rules.model_fields[varied.name].description}).")
+                sentences.append(f"{name} is an option of the rules.")
             else:
                 sentences.append(f"{name} is a parameter of {label(self._strategy.strategy)}.")
         return " ".join(sentences)
@@ -266,7 +266,9 @@ class Sweep(Study[SweepOptions]):
 
         axis_names = " and ".join(self.options.vary)
         title = f"{strategy} v {opponent}, by {axis_names}"
-        size = f"{self.count(self.options.games)} a setting"
+        fewest = min(totals.games for totals in scores.played.values())
+        or_more = " or more" if any(totals.games > fewest for totals in scores.played.values()) else ""
+        size = f"{self.count(fewest)}{or_more} a setting"
         page = self.page(title, self._finding(scores, report), size, parts, [report.brief()])
         data = self.data(unit=self.options.unit, cells=scores.entries(), dead=scores.dead_axes())
         return SweepResult(data, [page], _headline=None, cells=table.frame)

@@ -10,7 +10,7 @@ from durak_sim.report.verdicts import EVEN_SCORE, NO_CLEAR_DIFFERENCE, Lead, lea
 from durak_sim.stats.ranking import BesideTheBest
 
 MOST_DRAWN = 21  # as many as the pairs of six strategies
-ON_DIFFERENCES = "A gap is in percentage points, on the same deals."
+ON_DIFFERENCES = "A gap is in percentage points, on the same deals. Its margin holds for all comparisons at once."
 
 
 class Ranking:

@@ -17,10 +17,11 @@ from durak_sim.stats.league import League
 from durak_sim.studies.tournament.standings import LONGEST_HEADING, Standings
 
 MOST_CYCLES_SHOWN = 5  # the rest are only counted
+SHORTEST_CYCLE = 3  # wins
 RATING_STYLES = {"elo": WHOLE, "penalty": NUMBER, "nash": PERCENT}
 MOST_IN_A_BRIEF_MATRIX = 8  # columns
 ON_CLEAR_WINS = "A win counts as clear only if it would hardly come by luck among so many pairings."
-ON_HOLM = "A clear win is significant by Holm's test, which keeps the chance of any false one within 5%."
+ON_HOLM = "The chance that any of the clear wins is mere luck is at most 5% (by Holm's test)."
 ON_NASH = "Nash is a strategy's share of the mix that no entrant beats, by the mean scores."
 
 
@@ -238,7 +239,8 @@ def _has_unplayed_cell(standings: Standings) -> bool:
 def _notes_on_cycles(standings: Standings) -> list[Part]:
     cycles = standings.league.cycles
     if not cycles:
-        return [Method("The clear wins make no circle, in which A beats B, B beats C and C beats A.")]
+        could_have_one = standings.league.beats.sum() >= SHORTEST_CYCLE and not standings.is_gauntlet
+        return [Method("There is no case in which A beats B and B beats C, but C beats A.")] if could_have_one else []
     circles = []
     for cycle in cycles[:MOST_CYCLES_SHOWN]:
         back_to_the_start = [*cycle, cycle[0]]

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from conftest import COMMAND, POSIX_SIGNALS, cli, refused, wait_for, write
 
+import durak_sim
 from durak_sim.cli.play import coaching as own_games
 from durak_sim.common.shell import split_command
 from durak_sim.report.suits import with_suit_signs
@@ -101,7 +102,7 @@ def test_an_unfinished_game_is_offered_and_carried_on(typing, monkeypatch):
 @pytest.mark.slow
 def test_a_folders_page_keeps_every_game(typing):
     def games():
-        return json.loads(Path("g/report.html").read_text("utf-8").split("data-games='")[1].split("'>")[0])
+        return json.loads(Path("g/report.html").read_text("utf-8").split("data-games='")[1].split("'>")[0])["games"]
 
     typing("1\n" * 200)
     cli("play --out g")
@@ -122,15 +123,20 @@ def test_a_match_is_played_to_its_end_and_can_be_left_and_carried_on(typing):
     rounds = list(map(json.loads, Path("whole.jsonl").read_text("utf-8").splitlines()))
     assert [one["round"] for one in rounds] == [1, 2, 3, 4, 5][: len(rounds)]
     assert (rounds[-1]["strategies"], rounds[-1]["rules"]["teams"]) == (["you", "lowest", "thrifty", "lowest"], True)
-    assert shown.count("Penalty points: ") >= shown.count("\n> ") > 20
-    assert "The match ends at" in shown
+    assert shown.count(" Match: ") >= shown.count("\n> ") > 20
+    points = [durak_sim.Game.at(one).points for one in rounds]
+    totals = [f"{sum(after[::2])}:{sum(after[1::2])}" for after in points]
+    assert re.findall(r"^  Round \d: \d+:\d+, in all (\S+)", shown, re.MULTILINE) == totals
+    assert re.findall(r"so the match stands at (\S+)", shown) == totals[:-1]
+    assert re.search(rf"^(You (won|lost) the match|The match ended level at) {totals[-1]}\.$", shown, re.MULTILINE)
+    assert max(len(line) for line in shown.splitlines()) <= 100
     in_first = sum(step["seat"] == 0 for step in rounds[0]["steps"])
     typing("1\n" * (in_first + 2))
     assert "unfinished" in cli(f"{line} --record parts.jsonl").out
     typing("1\n" * 300)
     resumed = cli("play --resume --record parts.jsonl").out
     assert Path("parts.jsonl").read_bytes() == Path("whole.jsonl").read_bytes()
-    assert resumed.partition("The match ends")[2] == shown.partition("The match ends")[2]
+    assert resumed.partition("  Round 1: ")[2] == shown.partition("  Round 1: ")[2] != ""
 
 
 def test_a_team_as_the_opponents(typing):
