@@ -35,7 +35,7 @@ def test_a_line_is_worth_the_score_with_it_less_the_score_without_it():
         assert part["worth"]["mean"] == pytest.approx(mean("p.playbook") - mean(f"p.playbook:without_line={number}"))
         assert (part["per_game"] == 0) == part["dead"]
     assert "Line 2 costs" in result.finding
-    assert result.finding.endswith("line 3 changes no game.")
+    assert result.finding.endswith("line 3 never changes a game.")
     assert list(result.parts.advice)[1:] == ["drop", "dead here, helps alone"]
 
 

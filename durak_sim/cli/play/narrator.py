@@ -67,8 +67,8 @@ class Narrator:
     def say(self, text: str = "") -> None:
         say(text, [label(name) for name in self._names])
 
-    def _say_in_lines(self, paragraph: str) -> None:
-        self.say(textwrap.fill(paragraph, WIDTH_WITH_CARDS, break_on_hyphens=False))
+    def _say_in_lines(self, paragraph: str, later_indent: str = "") -> None:
+        self.say(textwrap.fill(paragraph, WIDTH_WITH_CARDS, subsequent_indent=later_indent, break_on_hyphens=False))
 
     def _who(self, seat: int) -> str:
         if seat == YOU:
@@ -95,7 +95,7 @@ class Narrator:
         turn = game.turn
         self.say()
         for line in self._table_in_lines(frame_of_game(game._state)):
-            self.say(line)
+            self._say_in_lines(line, later_indent="  ")
         self.say(QUESTIONS[turn.phase])
         choices = []
         for number, move in enumerate(turn.moves, 1):
@@ -158,6 +158,6 @@ class Narrator:
             self.say()
             self._say_in_lines(f"{position.title}. {position.text}")
             for line in self._table_in_lines(position.frame):
-                self.say(f"  {line}")
+                self._say_in_lines(f"  {line}", later_indent="    ")
         self.say()
         self._say_in_lines(finding)

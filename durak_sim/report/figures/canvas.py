@@ -39,6 +39,8 @@ __all__ = [
     "writable",
 ]
 
+QUICK_COMPRESSION = {"compress_level": 3}  # the usual level takes twice as long, for a slightly smaller file
+
 
 def usual_style() -> AbstractContextManager[None]:
     return style.context("default")
@@ -67,5 +69,5 @@ class Plot(Figure):
 def png(figure: Figure) -> bytes:
     buffer = io.BytesIO()
     with usual_style():
-        figure.savefig(buffer, format="png", backend="agg", metadata={"Software": None})
+        figure.savefig(buffer, format="png", backend="agg", metadata={"Software": None}, pil_kwargs=QUICK_COMPRESSION)
     return buffer.getvalue()

@@ -110,7 +110,11 @@ def draw(chart: Chart, strategies: Sequence[str], title: str | None = None, axes
 
 
 def picture_of(chart: Chart, strategies: Sequence[str]) -> Picture:
-    figure = draw(chart, strategies)
+    figure: Any = draw(chart, strategies)
+    # Laying it out here spares savefig a trial drawing.
+    with usual_style():
+        figure.get_layout_engine().execute(figure)
+        figure.set_layout_engine(None)
     width, height = figure.get_size_inches()
     caption_height = CAPTION.height_of(CAPTION.wrapped(chart.caption, width))
     return Picture(png(figure), int(width * DPI), int((height - caption_height) * DPI))

@@ -94,6 +94,6 @@ def points_chart(name: str, contenders: Sequence[Contender], totals: Totals, who
     across = f"a {whose}'s penalty points {wording.when} (fewer are better)"
     chart = columns_chart(name, title.text, {one.name: one.points for one in ranked}, across, table)
     chart.data["averages"] = {one.name: one.penalty for one in ranked}
-    chart.subtitle = f"The percentage of the {wording.games} that end with each total."
+    chart.subtitle = f"Percent of {wording.games} with each total."
     chart.claims = title.claims
     return chart

@@ -233,13 +233,13 @@ class Sweep(Study[SweepOptions]):
         return f"{preset} with {', '.join(changes)}" if changes else preset
 
     def _on_the_axes(self) -> str:
+        rules = [name for name in self.options.vary if self._varied_by(name).is_rule]
+        parameters = [name for name in self.options.vary if name not in rules]
         sentences = []
-        for name in self.options.vary:
-            varied = self._varied_by(name)
-            if varied.is_rule:
-                sentences.append(f"{name} is an option of the rules.")
-            else:
-                sentences.append(f"{name} is a parameter of {label(self._strategy.strategy)}.")
+        if rules:
+            sentences.append(f"The rules vary in {joined(rules)}.")
+        if parameters:
+            sentences.append(f"The play of {label(self._strategy.strategy)} varies in {joined(parameters)}.")
         return " ".join(sentences)
 
     def _finding(self, scores: CellScores, report: SweepReport) -> Finding:
