@@ -265,7 +265,7 @@ class TournamentOptions(Options):
     anchor: Annotated[Text | None, Flag("NAME", "Rate this entrant 0, and the others by their distance from it.")] = (
         None
     )
-    pairs: Annotated[Switch, Flag("", "Enter every team of two of the strategies, and show them as a matrix.")] = False
+    pairs: Annotated[Switch, Flag("", "Enter every team of two of the strategies, and rank them.")] = False
     games: Annotated[Count, Flag("N", "Games for each pairing.")] = 100_000
     unit: Unit = "round"
     why: Why = False

@@ -39,7 +39,7 @@ __all__ = [
     "writable",
 ]
 
-QUICK_COMPRESSION = {"compress_level": 3}  # the usual level takes twice as long, for a slightly smaller file
+QUICK_COMPRESSION = {"compress_level": 3}  # the usual level takes twice as long, for a file that is a third smaller
 
 
 def usual_style() -> AbstractContextManager[None]:
