@@ -47,6 +47,8 @@ from durak_sim.studies.tune.tune import TuneResult
 from durak_sim.training import folder as training
 
 Amount = int | float | str  # 1_000_000, 1e6 or "1M"
+Points = Sequence[int] | str  # [3, 0, 3, 1] or "3,0,3,1"
+Axes = Mapping[str, Iterable[Any] | str] | Sequence[str]  # {"deck": [24, 36]} or ["deck=24,36"]
 Side = Spec | Team
 Specs = Side | Sequence[Side] | Mapping[str, Side]  # a mapping gives labels
 
@@ -91,7 +93,8 @@ PLAYER_HELP = 'A player is a spec such as "taker:until_stock=4" or "mine.py", a 
 # In Python these take more than a command line can give.
 PYTHON_HELP = {
     "rules": 'teams, classic, duel, online or transfer; a TOML file; or a dict such as {"preset": "duel", "deck": 24}.',
-    "vary": 'The values of each parameter or rule option, such as {"deck": [24, 36], "until_stock": "0..12"}.',
+    "vary": 'The values of each rule option, such as {"deck": [24, 36]}. A sweep also takes {"until_stock": "0..12"}.',
+    "no_worse": 'Only show that the first is not behind by more than the margin. The verdict is then "no-worse".',
     "known": 'For a seat, the cards that it is known to hold, such as {1: "8C"}.',
 }
 
@@ -141,7 +144,7 @@ def run(
 def match(
     *strategies: Specs,
     matches: Amount = MatchOptions.matches,
-    points: Sequence[int] | str = MatchOptions.points,
+    points: Points = MatchOptions.points,
     seating: str = MatchOptions.seating,
     why: bool = MatchOptions.why,
     per_game: bool = MatchOptions.per_game,
@@ -167,8 +170,10 @@ def tournament(
     against: Specs | None = None,
     anchor: str | None = None,
     pairs: bool = TournamentOptions.pairs,
+    vary: Axes | None = None,
     games: Amount = TournamentOptions.games,
     unit: str = TournamentOptions.unit,
+    points: Points = TournamentOptions.points,
     why: bool = TournamentOptions.why,
     **shared: Unpack[Shared],
 ) -> TournamentResult:
@@ -190,10 +195,12 @@ def compare(
     against: Side | None = None,
     alone: bool = CompareOptions.alone,
     margin: float = CompareOptions.margin,
+    no_worse: bool = CompareOptions.no_worse,
     alpha: float = CompareOptions.alpha,
     min_games: Amount = CompareOptions.min_games,
     max_games: Amount = CompareOptions.max_games,
     unit: str = CompareOptions.unit,
+    points: Points = CompareOptions.points,
     why: bool = CompareOptions.why,
     **shared: Unpack[Shared],
 ) -> CompareResult:
@@ -211,9 +218,10 @@ def compare(
 @_documented(SweepOptions)
 def sweep(
     *strategies: Specs,
-    vary: Mapping[str, Iterable[Any] | str] | Sequence[str],
+    vary: Axes,
     games: Amount = SweepOptions.games,
     unit: str = SweepOptions.unit,
+    points: Points = SweepOptions.points,
     **shared: Unpack[Shared],
 ) -> SweepResult:
     """Plays one strategy against another, over a grid of its parameters and of rule options.
@@ -240,6 +248,7 @@ def tune(
     step: float = TuneOptions.step,
     test_games: Amount = TuneOptions.test_games,
     unit: str = TuneOptions.unit,
+    points: Points = TuneOptions.points,
     **shared: Unpack[Shared],
 ) -> TuneResult:
     """Searches a strategy's parameters, within their ranges, for the best score against one opponent or a pool.
@@ -261,6 +270,7 @@ def review(
     against: Side = ReviewOptions.against,
     by: Spec = ReviewOptions.by,
     unit: str = ReviewOptions.unit,
+    points: Points = ReviewOptions.points,
     games: Amount = ReviewOptions.games,
     where: str = ReviewOptions.where,
     **shared: Unpack[Shared],
@@ -286,6 +296,7 @@ def ablate(
     step: float = AblateOptions.step,
     games: Amount = AblateOptions.games,
     unit: str = AblateOptions.unit,
+    points: Points = AblateOptions.points,
     **shared: Unpack[Shared],
 ) -> AblateResult:
     """Says what each line of a playbook is worth, or each switch and parameter of another player.
@@ -308,10 +319,12 @@ def discover(
     unseen: Side | None = None,
     lines: int = DiscoverOptions.lines,
     words: int = DiscoverOptions.words,
+    memory: str = DiscoverOptions.memory,
     steps: int = DiscoverOptions.steps,
     games: Amount = DiscoverOptions.games,
     test_games: Amount = DiscoverOptions.test_games,
     unit: str = DiscoverOptions.unit,
+    points: Points = DiscoverOptions.points,
     **shared: Unpack[Shared],
 ) -> DiscoverResult:
     """Finds a playbook on top of a compiled strategy, and says what each of its lines is worth.
@@ -334,6 +347,7 @@ def train(
     games: Amount = TrainOptions.games,
     test_games: Amount = TrainOptions.test_games,
     unit: str = TrainOptions.unit,
+    points: Points = TrainOptions.points,
     size: str = TrainOptions.size,
     **shared: Unpack[Shared],
 ) -> TrainResult:
@@ -371,7 +385,7 @@ def analyze(
     policy: Spec = AnalyzeOptions.policy,
     samples: Amount = AnalyzeOptions.samples,
     unit: str | None = None,
-    points: Sequence[int] | str | None = None,
+    points: Points | None = None,
     round: int | None = None,
     **shared: Unpack[TypedPosition],
 ) -> AnalyzeResult:

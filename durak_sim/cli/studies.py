@@ -19,7 +19,7 @@ from durak_sim.report import terminal
 from durak_sim.scheduler.recorder import Recorder, writing_a_record
 from durak_sim.storage.execute import RunSettings, compile_all, execute, refuse_to_record_over_inputs
 from durak_sim.storage.experiment import read_experiment
-from durak_sim.storage.plan import single
+from durak_sim.storage.plan import single, study_results
 from durak_sim.studies.options import LineUpOptions, Options
 from durak_sim.studies.result import Result
 from durak_sim.studies.study import Study
@@ -55,6 +55,11 @@ def _show(result: Result, output: _Output) -> None:
         terminal.write_brief(result._pages[0], sys.stdout, "--full", result._where_the_rest_is("--full", "--out DIR"))
 
 
+def _exit_if_failed(result: Result) -> None:
+    if any(one._has_failed for one in study_results(result)):
+        sys.exit(1)
+
+
 def _take_settings(flags: dict[str, Any], usual_folder: str = "") -> RunSettings:
     """Takes the flags that say where to play out of `flags`."""
     where = {name: flags.pop(name) for name in ("threads", "cluster", "out", "overwrite") if name in flags}
@@ -86,6 +91,7 @@ def study(options: type[Options], flags: dict[str, Any]) -> None:
     with redirect_stdout(sys.stderr):
         result = execute(single(options.kind, flags), settings)
     _show(result, output)
+    _exit_if_failed(result)
 
 
 def experiment(flags: dict[str, Any]) -> None:
@@ -94,6 +100,7 @@ def experiment(flags: dict[str, Any]) -> None:
     with redirect_stdout(sys.stderr):
         result = execute(read_experiment(**flags), settings)
     _show(result, output)
+    _exit_if_failed(result)
 
 
 def train(flags: dict[str, Any]) -> None:

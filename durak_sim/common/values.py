@@ -19,6 +19,7 @@ MAX_COUNT = 10**12
 MAX_SEED = 2**63 - 1  # the largest signed integer of 64 bits
 MAX_THREADS = 1024
 BUILT_IN_PREFIX = "built-in:"  # before a name, it means the built-in even if the user has a player of that name
+STUDY_PREFIX = "study:"  # in an experiment, it starts the spec of the player that an earlier study made
 
 # In a list, an item with a leading zero belongs to the number before it.
 _SPLIT_NUMBER = re.compile(

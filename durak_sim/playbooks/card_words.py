@@ -19,7 +19,15 @@ from durak_sim.game.cardsets import (
 from durak_sim.game.notation import Cards
 from durak_sim.game.seats import among
 from durak_sim.native.intrinsics import count, each, pick
-from durak_sim.playbooks.counting import cheapest_playable, ranks_with, they_could_hold, they_hold, without_the_highest
+from durak_sim.playbooks.counting import (
+    cheapest_playable,
+    ranks_with,
+    they_could_hold,
+    they_hold,
+    they_took,
+    without_the_highest,
+)
+from durak_sim.playbooks.memory import Memory
 from durak_sim.playbooks.move_sets import PASSING, SHOWING, SUITS, TRANSFERS, Moves, keep
 from durak_sim.playbooks.word import LOWEST_RANK, RANK, card_fact, card_number
 from durak_sim.playbooks.wordings import Counted, InAdvice, Wording, YesOrNo
@@ -34,6 +42,7 @@ EXTRA_IF_KNOWN = 4  # in `hardest` a known card counts as five: one as a card th
     "it is a plain card",
     "plain",
     in_advice=InAdvice(noun=YesOrNo("trump", "plain card"), by_rank="the {} of trumps"),
+    needs=Memory.NONE,
 )
 def trump(view: View) -> Cards:
     return view.trumps
@@ -45,6 +54,7 @@ def trump(view: View) -> Cards:
     thresholds=(8, 9, 10, 11, 12, 13, 14),
     equals=YesOrNo("it has the rank of {}", "it does not have the rank of {}"),
     in_advice=InAdvice("that is {}", which_equals="of the rank of {}"),
+    needs=Memory.NONE,
 )
 def rank(view: View, least: int) -> Cards:
     return rank_or_higher(least - LOWEST_RANK)
@@ -58,6 +68,8 @@ def rank(view: View, least: int) -> Cards:
     in_advice=InAdvice(
         "{} above your cheapest play", "as cheap as your cheapest play", which_at_most="within {} of your cheapest play"
     ),
+    needs=Memory.NONE,
+    is_hard_to_say=True,
 )
 def dearer_by(view: View, least: int) -> Cards:
     """The lowest trump counts as one rank above a plain ace."""
@@ -69,16 +81,31 @@ def dearer_by(view: View, least: int) -> Cards:
     return plain_cards | trumps
 
 
-@card_fact("it is cheap", "it is dear", "dear", in_advice=InAdvice(adjective=YesOrNo("cheap", "dear")))
+@card_fact(
+    "it is cheap", "it is dear", "dear", in_advice=InAdvice(adjective=YesOrNo("cheap", "dear")), needs=Memory.NONE
+)
 def cheap(view: View) -> Cards:
     """A plain card is cheap, and so is your lowest trump that can be played if no plain card can."""
     return ~view.trumps | cheapest_playable(view)
 
 
 @card_fact(
+    "it is a trump where a plain card would do",
+    "it is plain, or no plain card would do",
+    "no_needless_trump",
+    in_advice=InAdvice(noun=YesOrNo("needless trump"), which_not="that wastes no trump"),
+    needs=Memory.NONE,
+)
+def needless_trump(view: View) -> Cards:
+    playable = view.legal | view.transfers
+    return pick(playable & ~view.trumps, view.trumps, 0)
+
+
+@card_fact(
     "it is your cheapest card",
     "it is not your cheapest card",
     in_advice=InAdvice("that is your cheapest card", "other than your cheapest card", by_itself="your cheapest card"),
+    needs=Memory.NONE,
 )
 def cheapest(view: View) -> Cards:
     """Cards go by rank and then by suit, with the trumps last."""
@@ -89,6 +116,7 @@ def cheapest(view: View) -> Cards:
     "it is your dearest card",
     "it is not your dearest card",
     in_advice=InAdvice("that is your dearest card", "other than your dearest card", by_itself="your dearest card"),
+    needs=Memory.NONE,
 )
 def dearest(view: View) -> Cards:
     return cardsets.dearest(view.hand, view.trumps)
@@ -99,6 +127,7 @@ def dearest(view: View) -> Cards:
     "it is your only card of its rank",
     "single",
     in_advice=InAdvice("from a pair", "that has no pair"),
+    needs=Memory.NONE,
 )
 def paired(view: View) -> Cards:
     """A pair is two or more cards of one rank in your hand."""
@@ -109,18 +138,29 @@ def paired(view: View) -> Cards:
     "it is one of a pair of plain cards",
     "it is not one of a pair of plain cards",
     in_advice=InAdvice("from a plain pair", "that is not from a plain pair"),
+    needs=Memory.NONE,
 )
 def plain_pair(view: View) -> Cards:
     return cardsets.paired(view.hand & ~view.trumps)
 
 
-@card_number("you hold {} of its rank", "card", thresholds=(3, 4), in_advice=InAdvice("of a rank in which you hold {}"))
+@card_number(
+    "you hold {} of its rank",
+    "card",
+    thresholds=(3, 4),
+    in_advice=InAdvice("of a rank in which you hold {}"),
+    needs=Memory.NONE,
+)
 def copies(view: View, least: int) -> Cards:
     return ranks_with(view.hand, least)
 
 
 @card_number(
-    "you hold {} of its suit", "card", thresholds=(2, 3, 4), in_advice=InAdvice("from a suit in which you hold {}")
+    "you hold {} of its suit",
+    "card",
+    thresholds=(2, 3, 4),
+    in_advice=InAdvice("from a suit in which you hold {}"),
+    needs=Memory.NONE,
 )
 def suit_length(view: View, least: int) -> Cards:
     cards = 0
@@ -134,6 +174,7 @@ def suit_length(view: View, least: int) -> Cards:
     "it is of your longest plain suit",
     "it is not of your longest plain suit",
     in_advice=InAdvice("from your longest plain suit", "from outside your longest plain suit"),
+    needs=Memory.NONE,
 )
 def longest_suit(view: View) -> Cards:
     plain = view.hand & ~view.trumps
@@ -145,6 +186,7 @@ def longest_suit(view: View) -> Cards:
     "you hold a higher card of its suit",
     "backed",
     in_advice=InAdvice("that is your highest of its suit", "that is not your highest of its suit"),
+    needs=Memory.NONE,
 )
 def top_of_suit(view: View) -> Cards:
     return ~beaten_in_suit_by(view.hand)
@@ -155,9 +197,24 @@ def top_of_suit(view: View) -> Cards:
     "its rank is not on the table",
     "new_rank",
     in_advice=InAdvice("of a rank on the table", "of a new rank"),
+    needs=Memory.NONE,
 )
 def on_table(view: View) -> Cards:
     return same_rank(view.table)
+
+
+@card_fact(
+    "its suit is on the table",
+    "its suit is not on the table",
+    in_advice=InAdvice("of a suit on the table", "of a suit that is not on the table"),
+    needs=Memory.NONE,
+)
+def suit_on_table(view: View) -> Cards:
+    cards = 0
+    for suit in range(SUITS):
+        whole_suit = CLUBS << suit
+        cards |= pick(view.table & whole_suit, whole_suit, 0)
+    return cards
 
 
 @card_fact(
@@ -165,6 +222,7 @@ def on_table(view: View) -> Cards:
     "they cannot beat it",
     "unbeatable",
     in_advice=InAdvice("that they could beat", "that they cannot beat"),
+    needs=Memory.ALL,
 )
 def beatable(view: View) -> Cards:
     return beaten_by(they_could_hold(view), view.trumps)
@@ -175,6 +233,7 @@ def beatable(view: View) -> Cards:
     "they cannot beat it in its suit",
     "unbeatable_in_suit",
     in_advice=InAdvice("that they could beat in its suit", "that they cannot beat in its suit"),
+    needs=Memory.ALL,
 )
 def beatable_in_suit(view: View) -> Cards:
     return beaten_in_suit_by(they_could_hold(view))
@@ -185,6 +244,8 @@ def beatable_in_suit(view: View) -> Cards:
     "higher card",
     thresholds=(2, 3, 4, 5),
     in_advice=InAdvice("that {} of its suit could beat"),
+    needs=Memory.ALL,
+    is_hard_to_say=True,
 )
 def beaters(view: View, least: int) -> Cards:
     theirs = they_could_hold(view)
@@ -201,6 +262,7 @@ def beaters(view: View, least: int) -> Cards:
     "they are not known to hold a higher card of its suit",
     "no_known_beater",
     in_advice=InAdvice("that you know they can beat in its suit", "with no known answer in its suit"),
+    needs=Memory.ALL,
 )
 def known_beater(view: View) -> Cards:
     return beaten_in_suit_by(they_hold(view))
@@ -210,6 +272,7 @@ def known_beater(view: View) -> Cards:
     "they are known to hold a card that beats it",
     "they are not known to hold a card that beats it",
     in_advice=InAdvice("that you know they can beat", "with no known answer"),
+    needs=Memory.ALL,
 )
 def surely_beaten(view: View) -> Cards:
     return beaten_by(they_hold(view), view.trumps)
@@ -224,6 +287,8 @@ def surely_beaten(view: View) -> Cards:
         adjective=YesOrNo("cheap"),
         is_superlative=True,
     ),
+    needs=Memory.ALL,
+    is_hard_to_say=True,
 )
 def hardest(view: View) -> Cards:
     """They could hold the fewest higher cards of its suit, and one that they are known to hold counts as five."""
@@ -244,6 +309,8 @@ def hardest(view: View) -> Cards:
     "it has answers, on all of which you could throw in",
     "it has no answer, or one on which you could not throw in",
     in_advice=InAdvice("that has answers, all of which you can match", "with no answer or one that you cannot match"),
+    needs=Memory.ALL,
+    is_hard_to_say=True,
 )
 def covered(view: View) -> Cards:
     theirs = they_could_hold(view)
@@ -260,6 +327,8 @@ def covered(view: View) -> Cards:
     in_advice=InAdvice(
         "whose every answer in its suit you can match", "with an answer in its suit that you cannot match"
     ),
+    needs=Memory.ALL,
+    is_hard_to_say=True,
 )
 def covered_in_suit(view: View) -> Cards:
     """It is also true if they have no such answer."""
@@ -272,6 +341,7 @@ def covered_in_suit(view: View) -> Cards:
     "they cannot hold its rank",
     "dead_rank",
     in_advice=InAdvice("of a rank that they could hold", "of a rank that they cannot hold"),
+    needs=Memory.ALL,
 )
 def live_rank(view: View) -> Cards:
     return same_rank(they_could_hold(view))
@@ -281,9 +351,40 @@ def live_rank(view: View) -> Cards:
     "they are known to hold its rank",
     "they are not known to hold its rank",
     in_advice=InAdvice("of a rank that you know they hold", "of a rank that they are not known to hold"),
+    needs=Memory.ALL,
 )
 def rival_has_rank(view: View) -> Cards:
     return same_rank(they_hold(view))
+
+
+@card_fact(
+    "they took a card of its rank",
+    "they took no card of its rank",
+    in_advice=InAdvice("of a rank that they took", "of a rank that they did not take"),
+    needs=Memory.PICKUPS,
+)
+def taken_rank(view: View) -> Cards:
+    return same_rank(they_took(view))
+
+
+@card_fact(
+    "they took a higher card of its suit",
+    "they took no higher card of its suit",
+    in_advice=InAdvice("in whose suit they took a higher card", "in whose suit they took no higher card"),
+    needs=Memory.PICKUPS,
+)
+def taken_beater(view: View) -> Cards:
+    return beaten_in_suit_by(they_took(view))
+
+
+@card_fact(
+    "they took a card that beats it",
+    "they took no card that beats it",
+    in_advice=InAdvice("that they can beat with a card that they took", "that no card that they took can beat"),
+    needs=Memory.PICKUPS,
+)
+def taken_answer(view: View) -> Cards:
+    return beaten_by(they_took(view), view.trumps)
 
 
 @card_fact(
@@ -292,6 +393,7 @@ def rival_has_rank(view: View) -> Cards:
     in_advice=InAdvice(
         "of a rank that you know your partner holds", "of a rank that your partner is not known to hold"
     ),
+    needs=Memory.PICKUPS,
 )
 def partner_has_rank(view: View) -> Cards:
     known = 0
@@ -307,6 +409,7 @@ def partner_has_rank(view: View) -> Cards:
     "quiet",
     in_an_attack=Wording("it brings a new rank that they could hold", "it brings no new rank that they could hold"),
     in_advice=InAdvice("that lets them throw in a new rank", "that lets them throw in nothing new"),
+    needs=Memory.ALL,
 )
 def inviting(view: View) -> Cards:
     """Its rank is not on the table, they could hold that rank, and the attack has room."""
@@ -331,6 +434,7 @@ def inviting(view: View) -> Cards:
     ),
     in_advice=InAdvice("that lets them throw in {}", "that lets them throw in nothing new"),
     has_ranges=False,
+    needs=Memory.ALL,
 )
 def invites(view: View, least: int) -> Cards:
     """It counts those of its rank that they could hold, if it is inviting."""
@@ -354,6 +458,7 @@ def invites(view: View, least: int) -> Cards:
         adjective=YesOrNo("cheap"),
         is_superlative=True,
     ),
+    needs=Memory.ALL,
 )
 def quietest(view: View) -> Cards:
     """It is the one that invites the fewest cards. Several can tie."""
@@ -373,6 +478,8 @@ def quietest(view: View) -> Cards:
         "it brings no new rank in which they could hold a card that you cannot beat",
     ),
     in_advice=InAdvice("that invites one you cannot beat", "that invites nothing you cannot beat"),
+    needs=Memory.ALL,
+    is_hard_to_say=True,
 )
 def risky(view: View) -> Cards:
     theirs = they_could_hold(view)
@@ -395,6 +502,8 @@ def risky(view: View) -> Cards:
     in_advice=InAdvice(
         "that invites one you cannot beat in its suit", "that invites nothing you cannot beat in its suit"
     ),
+    needs=Memory.ALL,
+    is_hard_to_say=True,
 )
 def risky_in_suit(view: View) -> Cards:
     unbeatable = they_could_hold(view) & ~beaten_in_suit_by(view.hand)
@@ -402,7 +511,11 @@ def risky_in_suit(view: View) -> Cards:
 
 
 @card_fact(
-    "it is laid as a transfer", "it is not laid as a transfer", names_moves=True, in_advice=InAdvice(verb="transfer")
+    "it is laid as a transfer",
+    "it is not laid as a transfer",
+    names_moves=True,
+    in_advice=InAdvice(verb="transfer"),
+    needs=Memory.NONE,
 )
 def transfer(view: View) -> Moves:
     return TRANSFERS
@@ -413,12 +526,13 @@ def transfer(view: View) -> Moves:
     "it is not shown to transfer",
     names_moves=True,
     in_advice=InAdvice(verb="show the trump to transfer"),
+    needs=Memory.NONE,
 )
 def show(view: View) -> Moves:
     return SHOWING
 
 
-@card_fact("it is the pass", "it is not the pass", names_moves=True)
+@card_fact("it is the pass", "it is not the pass", names_moves=True, needs=Memory.NONE)
 def pass_(view: View) -> Moves:
     """In defence that is to take, and `take` names the same move."""
     return PASSING

@@ -27,20 +27,33 @@ def is_opponent(view: View, seat: int) -> bool:
 
 
 @dual
-def their_cards(view: View) -> tuple[Cards, Cards]:
-    """The cards that they surely hold, and those that they could hold."""
+def their_hands(view: View) -> tuple[Cards, int]:
+    """The cards that were seen to go into their hands and are still there, and how many cards they hold in all."""
     seat = rival(view)
-    known = view.known[seat]
+    taken = view.known[seat]
     held = view.counts[seat]
     if view.players > 2 and view.phase == DEFEND:
         for other in range(view.players):
             if other != seat and is_opponent(view, other):
-                known |= view.known[other]
+                taken |= view.known[other]
                 held += view.counts[other]
-    hidden_count = held - count(known)
+    return taken, held
+
+
+@dual
+def they_took(view: View) -> Cards:
+    taken, _ = their_hands(view)
+    return taken
+
+
+@dual
+def their_cards(view: View) -> tuple[Cards, Cards]:
+    """The cards that they surely hold, and those that they could hold."""
+    taken, held = their_hands(view)
+    hidden_count = held - count(taken)
     hold_all_unseen = hidden_count == count(view.unseen)
-    surely_held = known | pick(hold_all_unseen, view.unseen, 0)
-    possibly_held = known | pick(hidden_count, view.unseen, 0)
+    surely_held = taken | pick(hold_all_unseen, view.unseen, 0)
+    possibly_held = taken | pick(hidden_count, view.unseen, 0)
     return surely_held, possibly_held
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from durak_sim.native.jit import Function, dual
+from durak_sim.playbooks.memory import Memory
 from durak_sim.playbooks.wordings import NOT_IN_ADVICE, UNCHANGED, InAdvice, SignedWordings, Voice, Wording, YesOrNo
 
 RANK = "face value"  # the unit of a word that is compared with 6 to 10, J, Q, K and A
@@ -27,6 +28,8 @@ class Word:
     about_a_card: bool
     plain_wording: Wording
     other_wordings: Mapping[Voice, Wording]
+    needs: Memory  # what a player must remember in order to use it
+    is_hard_to_say: bool = False  # its wording is long, or has to be read twice. A search for lines avoids it
     in_advice: InAdvice = NOT_IN_ADVICE
     opposite: str = ""  # the name for `not` this word
     unit: str = ""  # what a number counts, such as "card"; empty for a word that is true or false
@@ -71,6 +74,7 @@ def position_number(
     says: str,
     unit: str,
     *,
+    needs: Memory,
     thresholds: tuple[int, ...],
     none: str = "",
     some: str = "",
@@ -80,6 +84,7 @@ def position_number(
     for_short_in_an_attack: Wording = UNCHANGED,
     of_another: Wording = UNCHANGED,
     follows_while: bool = False,
+    is_hard_to_say: bool = False,
 ) -> Callable[[Function], Function]:
     return _declaring(
         about_a_card=False,
@@ -92,17 +97,28 @@ def position_number(
         unit=unit,
         thresholds=thresholds,
         follows_while=follows_while,
+        needs=needs,
+        is_hard_to_say=is_hard_to_say,
     )
 
 
 def position_fact(
-    says: str, denies: str, opposite: str = "", *, for_short: Wording = UNCHANGED, of_another: Wording = UNCHANGED
+    says: str,
+    denies: str,
+    opposite: str = "",
+    *,
+    needs: Memory,
+    for_short: Wording = UNCHANGED,
+    of_another: Wording = UNCHANGED,
+    is_hard_to_say: bool = False,
 ) -> Callable[[Function], Function]:
     return _declaring(
         about_a_card=False,
         plain_wording=Wording(says, denies),
         other_wordings={Voice.FOR_SHORT: for_short, Voice.OF_ANOTHER: of_another},
         opposite=opposite,
+        needs=needs,
+        is_hard_to_say=is_hard_to_say,
     )
 
 
@@ -110,12 +126,14 @@ def card_number(
     says: str,
     unit: str,
     *,
+    needs: Memory,
     thresholds: tuple[int, ...],
     some: str = "",
     equals: YesOrNo | None = None,
     in_an_attack: Wording = UNCHANGED,
     in_advice: InAdvice,
     has_ranges: bool = True,
+    is_hard_to_say: bool = False,
 ) -> Callable[[Function], Function]:
     return _declaring(
         about_a_card=True,
@@ -125,6 +143,8 @@ def card_number(
         unit=unit,
         thresholds=thresholds,
         has_ranges=has_ranges,
+        needs=needs,
+        is_hard_to_say=is_hard_to_say,
     )
 
 
@@ -133,9 +153,11 @@ def card_fact(
     denies: str,
     opposite: str = "",
     *,
+    needs: Memory,
     in_an_attack: Wording = UNCHANGED,
     in_advice: InAdvice = NOT_IN_ADVICE,
     names_moves: bool = False,
+    is_hard_to_say: bool = False,
 ) -> Callable[[Function], Function]:
     return _declaring(
         about_a_card=True,
@@ -144,4 +166,6 @@ def card_fact(
         in_advice=in_advice,
         opposite=opposite,
         names_moves=names_moves,
+        needs=needs,
+        is_hard_to_say=is_hard_to_say,
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from durak_sim.common.errors import InputError, quoted, unknown
-from durak_sim.common.values import key, typed
+from durak_sim.common.values import STUDY_PREFIX, key, typed
 from durak_sim.players.identity.source import PYTHON, Source
 from durak_sim.players.player import Player
 from durak_sim.players.plugins.origins import Place
@@ -35,6 +35,7 @@ class Entrant:
     lines: tuple[str, ...] = ()  # of a playbook
     base: "Entrant | None" = None  # on which a playbook builds
     members: tuple["Entrant", ...] = ()  # of a team. All but its names are then those of the first member
+    made_by: int | None = None  # for study:NAME, the index of that study in its experiment
     # These two are not stored.
     definition: Definition = NO_DEFINITION  # of one that was given as an object
     value_files: tuple[str, ...] = ()  # that its spec names
@@ -82,7 +83,7 @@ class Entrant:
         if text is None:
             text = self.local_spec
         takes_text = any(parameter.kind is str for parameter in self.parameters.values())
-        if self.label or takes_text or "+" in text or text.startswith("cmd:"):
+        if self._label_in_a_command or takes_text or "+" in text or text.startswith("cmd:"):
             return f"({text})"
         return text
 
@@ -135,9 +136,9 @@ class Entrant:
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        """Entrants of one identity are one: the same code, constants, values and label."""
+        """Entrants of one identity are one: the same code, constants, values and label, from the same study."""
         member_identities = tuple(member.identity for member in self.members)
-        return self.code_key, tuple(self.values.items()), self.label, member_identities
+        return self.code_key, tuple(self.values.items()), self.label, member_identities, self.made_by
 
     @property
     def play_key(self) -> tuple[Any, ...]:
@@ -166,9 +167,17 @@ class Entrant:
         """What names it in a command. Nothing can name a strategy that was defined in Python."""
         if not self.local_spec or any(player._stands_on_python for player in self.players):
             return None
-        if self.label and "=" not in self.label and ":" not in self.label:
-            return f"{self.label}={self.local_spec}"
+        label = self._label_in_a_command
+        if label and "=" not in label and ":" not in label:
+            return f"{label}={self.local_spec}"
         return self.local_spec
+
+    @property
+    def _label_in_a_command(self) -> str:
+        """A command cannot say study:NAME, so there such a player has NAME for a label."""
+        if self.spec.startswith(STUDY_PREFIX) and self.made_by is not None and not self.label and not self.members:
+            return self.spec.removeprefix(STUDY_PREFIX)
+        return self.label
 
     @property
     def player(self) -> Player:

@@ -1,6 +1,7 @@
 """Specs: optionally LABEL=, then NAME, FILE.py, FILE.py:NAME or FILE.playbook, then optionally :param=value,...
 
 A value may be @FILE.toml, which holds several. A program is cmd:COMMAND. Defaults are built-in:NAME.
+In an experiment, study:NAME is the player of an earlier study.
 """
 
 import os
@@ -16,6 +17,7 @@ from durak_sim.common.values import BUILT_IN_PREFIX, Labelled
 from durak_sim.players.catalogue import from_builtin, from_file, from_name, from_object, means_the_builtin
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN, FILE
+from durak_sim.players.made import player_of_study, study_named_in
 from durak_sim.players.player import Player
 from durak_sim.players.plugins.bots import BatchBot, Bot
 from durak_sim.players.plugins.loading import is_player
@@ -172,6 +174,10 @@ def _from_text(text: str, folder: Path, above: int = 0) -> Entrant:
     """The entrant of a spec without a label. `above` counts the playbooks that build on it."""
     if _names_a_program(text):
         return _from_program(text, folder)
+    if study_name := study_named_in(text):
+        if above:
+            raise InputError(f"a playbook's base must be a strategy or a file, and cannot be {text}.")
+        return player_of_study(study_name)
     if file_spec := _FILE_SPEC.fullmatch(text):
         parsed = _parse_file_spec(file_spec, folder, above)
         name = text

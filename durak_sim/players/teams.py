@@ -8,6 +8,7 @@ from typing import Any
 from durak_sim.common.errors import InputError, quoted
 from durak_sim.common.values import MAX_PLAYERS, Labelled
 from durak_sim.players.entrant import Entrant
+from durak_sim.players.made import study_named_in
 from durak_sim.players.specs import Spec, checked_label, names_a_file, resolve, split_label
 
 LARGEST = MAX_PLAYERS // 2  # members of a team, which fills half of the table
@@ -40,7 +41,7 @@ def _is_surely_a_member(first: str, rest: str, folder: Path) -> bool:
     may_be_part_of_a_path = "/" in rest
     if is_a_name and not may_be_part_of_a_path:
         return True
-    return names_a_file(first, folder)
+    return names_a_file(first, folder) or study_named_in(first) is not None
 
 
 def _split_off_member(text: str, folder: Path, error_of_whole: InputError) -> tuple[Entrant, str]:

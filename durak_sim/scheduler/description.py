@@ -139,6 +139,11 @@ class JobDescription:
         """
         return bool(self.tallies)
 
+    @property
+    def scores_both_ways(self) -> bool:
+        """Whether a pairing also tells what its second entrant would score in the place of the first."""
+        return self.rules.two_sided and len(set(self.points)) <= 1
+
     # The groups of seats that are counted together
 
     @cached_property
@@ -166,7 +171,7 @@ class JobDescription:
         """For each position, what sets it apart from its entrant's other positions: its team, or else its points."""
         if self.has_teams and not self.sides_are_alike:
             return ["side0", "side1"] * (self.rules.players // 2)
-        if self.points and not self.has_teams:
+        if self.points and not self.has_teams and not self.is_a_comparison:
             return [f"start{points}" for points in self.points]
         return [""] * self.rules.players
 

@@ -15,7 +15,8 @@ Pairing = tuple[int, int]  # the numbers of an entrant and its opponent
 class League:
     """All pairings have the same deals. In each table, a row is an entrant and a column is its opponent.
 
-    With two sides, a pairing gives the scores of both. With more, each pairing has a mirror with the roles swapped.
+    With two sides that start level, a pairing gives the scores of both. Otherwise the row sits alone or starts with the
+    first points, and each pairing has a mirror with the roles swapped. A *balanced* score is the mean over both roles.
     """
 
     def __init__(self, size: int, pairings: Mapping[Pairing, Totals], anchor: int | None) -> None:
@@ -23,7 +24,7 @@ class League:
         job = all_totals[0].job
         self._size = size
         self._pairings = pairings
-        self.is_two_sided = job.rules.two_sided
+        self.scores_both_ways = job.scores_both_ways
         self.teams = job.rules.teams
         self.matches = job.matches
         self.games = min(totals.games for totals in all_totals)
@@ -37,6 +38,8 @@ class League:
 
         scores = balanced(np.nan_to_num(self.means, nan=EVEN.mean))
         scores_by_batch = balanced(self.by_batch)
+        self.balanced_means = scores
+        self.balanced_by_batch = scores_by_batch
         self.elo = bradley_terry(scores_by_batch, self.batches, self.played, anchor)
         # No mix is known to be unbeaten while a pairing is missing.
         self.nash = None if is_missing.any() else equilibrium(scores)
@@ -46,13 +49,17 @@ class League:
         self.beats = significant_wins(scores, variances, self.batches.deals, freedom, self.played)
         self.cycles = cycles(self.beats)
 
+    def has_played(self, entrant: int, opponent: int) -> bool:
+        """Unlike `played`, it is also true of an entrant that has played itself."""
+        return bool(self.played[entrant, opponent]) or (entrant, opponent) in self._pairings
+
     def _cross_table(self) -> list[list[Estimate | None]]:
         table: list[list[Estimate | None]] = [[None] * self._size for _ in range(self._size)]
         for entrant in range(self._size):
             table[entrant][entrant] = EVEN
         for (entrant, opponent), totals in self._pairings.items():
             table[entrant][opponent] = totals.scores().share()
-            if self.is_two_sided:
+            if self.scores_both_ways:
                 table[opponent][entrant] = totals.scores(SECOND_STRATEGY).share()
         return table
 
@@ -73,19 +80,19 @@ class League:
             most_of_a_deal = totals.hands(FIRST_STRATEGY) * totals.job.score_unit
             scores = sums / batch_sizes / most_of_a_deal
             tables[:, entrant, opponent] = scores
-            if self.is_two_sided:
+            if self.scores_both_ways:
                 tables[:, opponent, entrant] = 1 - scores
         return tables
 
     def _variances(self, scores: Floats, scores_by_batch: Floats) -> tuple[Floats, int]:
         """The variance of each balanced score, and the degrees of freedom of these variances.
 
-        With two sides it is that between deals. With more, a score mixes two jobs, so it is that between batches.
+        It is that between deals. But where a score mixes a pairing and its mirror, it is that between batches.
         """
         batches = self.batches
         residuals = (scores_by_batch - scores) * batches.sizes[:, None, None]
         variances = batches.variance(residuals).T / batches.deals**2
-        if not self.is_two_sided:
+        if not self.scores_both_ways:
             return variances, batches.freedom
         for (entrant, opponent), totals in self._pairings.items():
             variance = totals.scores().variance
@@ -97,8 +104,9 @@ class League:
         """The pairings that count the points of the entrant's side, each with the entrant's group in it."""
         played = []
         for pairing, totals in self._pairings.items():
-            counted_entrants = pairing[: totals.job.rivals]
-            if entrant in counted_entrants:
+            first, second = pairing
+            counted_entrants = pairing if self.scores_both_ways else [first]
+            if entrant in counted_entrants and first != second:
                 played.append((totals, strategy_group(pairing.index(entrant))))
         return played
 

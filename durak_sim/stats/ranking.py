@@ -22,9 +22,9 @@ def alpha_among(contenders: int) -> float:
     return ALPHA / max(math.comb(contenders, 2), 1)
 
 
-def beside_the_best(batches: Batches, contenders: Sequence[Floats]) -> list[BesideTheBest]:
-    """A contender is given as its score in each batch of deals."""
-    alpha = alpha_among(len(contenders))
+def beside_the_best(batches: Batches, contenders: Sequence[Floats], rankings: int = 1) -> list[BesideTheBest]:
+    """A contender is given as its score in each batch of deals. The differences hold in so many `rankings` at once."""
+    alpha = alpha_among(len(contenders)) / rankings
     best = max(contenders, key=lambda scores: scores @ batches.sizes)
     comparisons = []
     for scores in contenders:

@@ -18,6 +18,14 @@ GRID_REACH = 6  # standard errors to either side; a normal distribution has next
 MEAN_DECIMALS = 8
 
 
+class StoppingRule(NamedTuple):
+    """A run stops once its interval leaves out `value`, or lies within `margin` of it."""
+
+    alpha: float  # of the interval, for its two ends together
+    value: float
+    margin: float
+
+
 class _Walks(NamedTuple):
     """The random walks that have not stopped after so many deals, on a grid of their sums."""
 
@@ -33,26 +41,24 @@ class _Walks(NamedTuple):
 
 
 def _possible_means(
-    look: Moments, last_mean: float, variance_of_a_deal: float, alpha: float, margin: float
+    look: Moments, last_mean: float, variance_of_a_deal: float, rule: StoppingRule
 ) -> tuple[Floats, Flags]:
-    """A grid of the means at a look whose interval would hold one half, and at which it would lie within the margin."""
+    """A grid of the means at a look whose interval would hold the rule's value, and where it would be in the margin."""
+    alpha, value, margin = rule
     observed = confidence_sequence(look, alpha)
     reach_below = observed.mean - observed.low
     reach_above = observed.high - observed.mean
     grid_reach = GRID_REACH * math.sqrt(variance_of_a_deal / look.deals)
-    lowest = max(0.5 - reach_above, last_mean - grid_reach)
-    highest = min(0.5 + reach_below, last_mean + grid_reach)
+    lowest = max(value - reach_above, last_mean - grid_reach)
+    highest = min(value + reach_below, last_mean + grid_reach)
     midpoints = np.arange(GRID_POINTS) + 0.5
     means = lowest + (highest - lowest) * midpoints / GRID_POINTS
-    is_within_margin = (0.5 - margin <= means - reach_below) & (means + reach_above <= 0.5 + margin)
+    is_within_margin = (value - margin <= means - reach_below) & (means + reach_above <= value + margin)
     return means, is_within_margin
 
 
-def unbiased_mean(looks: Sequence[Moments], alpha: float, margin: float) -> float:
-    """The mean of a run that stopped at the last of these looks. Where no correction is possible, it is the plain mean.
-
-    A run stops once its interval leaves out one half, or lies within `margin` of it.
-    """
+def unbiased_mean(looks: Sequence[Moments], rule: StoppingRule) -> float:
+    """The mean of a run that stopped at the last of these looks, or its plain mean if no correction is possible."""
     *earlier_looks, last = looks
     variance_of_a_deal = last.variance * last.deals
     if not earlier_looks or variance_of_a_deal <= 0:
@@ -60,7 +66,7 @@ def unbiased_mean(looks: Sequence[Moments], alpha: float, margin: float) -> floa
 
     walks = _Walks(deals=0, sums=np.zeros(1), density=np.ones(1), first_means=np.zeros(1))
     for look in earlier_looks:
-        means, is_within_margin = _possible_means(look, last.mean, variance_of_a_deal, alpha, margin)
+        means, is_within_margin = _possible_means(look, last.mean, variance_of_a_deal, rule)
         distances = means - last.mean
         sums = distances * look.deals
         chances = walks.chances_of(sums[:, None], look.deals, variance_of_a_deal)  # a row for each new sum

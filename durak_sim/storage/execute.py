@@ -22,6 +22,7 @@ from durak_sim.scheduler.recorder import writing_a_record
 from durak_sim.scheduler.requests import Request
 from durak_sim.scheduler.schedule import Task
 from durak_sim.storage.folder import RunFolder
+from durak_sim.storage.made_players import enter_made_player
 from durak_sim.storage.nondeterminism import nondeterministic_between_processes, nondeterministic_entrants
 from durak_sim.storage.numbering import numbered_paths
 from durak_sim.storage.plan import Plan
@@ -206,6 +207,19 @@ def _carry_out(
     return ledgers
 
 
+def _hand_on_its_player(plan: Plan, place: int, coordinator: Coordinator, writer: "RunWriter | None") -> None:
+    """Gives the later studies the player that a study has made. What they played with another player is dropped."""
+    changed = enter_made_player(plan, place)
+    if not changed:
+        return
+    compile_all([plan.studies[later] for later in changed])
+    if writer:
+        for later in changed:
+            if writer.ledgers[later]:
+                coordinator.progress.show(f"Study {later + 1} is played again, since its player has changed.")
+        writer.start_afresh(changed)
+
+
 # The whole plan
 
 
@@ -254,6 +268,7 @@ def execute(plan: Plan, settings: RunSettings) -> Result:
         played = []
         for place in range(len(plan.studies)):
             played.append(_carry_out(plan, place, coordinator, writer, settings.overwrite))
+            _hand_on_its_player(plan, place, coordinator, writer)
         results = []
         for place, study in enumerate(plan.studies):
             folder = writer.home.path / plan.folder(place) if writer else None

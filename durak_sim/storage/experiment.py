@@ -10,6 +10,8 @@ from durak_sim.common.errors import DurakError, InputError, unknown
 from durak_sim.common.files import StrPath, read_toml, user_path
 from durak_sim.common.values import MAX_THREADS, keyed, listed, named_choice, named_whole
 from durak_sim.common.version import FORMAT
+from durak_sim.players.made import with_studies
+from durak_sim.storage.made_players import checked_name, stand_in
 from durak_sim.storage.plan import KINDS, Plan, single
 from durak_sim.studies.study import Study
 
@@ -61,6 +63,8 @@ def _refuse_unused_defaults(defaults: Mapping[str, Any], studies: Sequence[Study
             raise InputError(f"no study in it has the option {name}. Remove it.")
         if all(name in options.not_inherited for options in having):
             raise InputError(f"a {having[0].kind} takes `{name}` only in its own [[study]]. Move it there.")
+    if "points" in defaults and not any(study.plays_for_a_match for study in studies):
+        raise InputError('points are the score of a match, and no study in it plays matches. Add unit = "match".')
 
 
 def _study_tables(value: Any) -> Sequence[dict[str, Any]]:
@@ -73,11 +77,22 @@ def _study_tables(value: Any) -> Sequence[dict[str, Any]]:
     return tables
 
 
+def _names_of(tables: Sequence[Mapping[str, Any]], path: Path) -> list[str | None]:
+    """The name of each study, or None where it has none."""
+    names: list[str | None] = []
+    for number, table in enumerate(tables, 1):
+        with _errors_in(f"{path}, study {number}"):
+            given = keyed(table).get("name")
+            names.append(None if given is None else checked_name(given, taken=names))
+    return names
+
+
 def _read_study(
     table: Mapping[str, Any], defaults: Mapping[str, Any], overrides: _Overrides, folder: Path
 ) -> Study[Any]:
     """The study of one [[study]] table. Its paths are relative to `folder`."""
     chosen = keyed(table)
+    chosen.pop("name", None)
     if "kind" not in chosen and "kind" not in defaults:
         _refuse_unknown_keys(chosen)
         raise InputError('it needs a kind, such as kind = "run".')
@@ -126,9 +141,10 @@ def read_experiment(
             threads = named_whole("threads", defaults.pop("threads"), 1, MAX_THREADS)
 
     overrides = _Overrides(move_seconds, on_fault, keep)
-    studies = []
+    names = _names_of(study_tables, path)
+    studies: list[Study[Any]] = []
     for number, study_table in enumerate(study_tables, 1):
-        with _errors_in(f"{path}, study {number}"):
+        with _errors_in(f"{path}, study {number}"), with_studies(lambda name: stand_in(name, names, studies)):
             studies.append(_read_study(study_table, defaults, overrides, path.parent))
     with _errors_in(str(path)):
         _refuse_unused_defaults(defaults, studies)

@@ -43,6 +43,8 @@ def _entry_of_entrant(entrant: Entrant, sources: Mapping[Player, Source]) -> Jso
     for field in NAME_FIELDS:
         entry[field] = getattr(entrant, field)
     entry["source"] = asdict(sources.get(entrant.player, entrant.source))
+    if entrant.made_by is not None:
+        entry["made_by"] = entrant.made_by
     if entrant.base:
         entry["lines"] = entrant.lines
         entry["base"] = _entry_of_entrant(entrant.base, sources)
@@ -86,6 +88,7 @@ def _entrant_in(entry: Json) -> Entrant:
     parameters = {name: _parameter_in(name, declared) for name, declared in entry["parameters"].items()}
     values = {name: parameters[name].read(value) for name, value in entry["values"].items()}
     fields = {field: entry[field] for field in NAME_FIELDS}
+    fields["made_by"] = entry.get("made_by")
     if "base" in entry:
         fields["lines"] = tuple(entry["lines"])
         fields["base"] = _entrant_in(entry["base"])
@@ -126,7 +129,7 @@ def study_in(
     against = [_entrant_in(side).with_each(revive) for side in entry["against"]]
     options = checked(study_class.model, entry["options"])
     rules = checked(Rules, entry["rules"])
-    study = study_class(options, rules, entrants, against, entry["method"])
+    study = study_class.class_for(options)(options, rules, entrants, against, entry["method"])
     study.found = entry["found"]
     study.nondeterministic = entry["unsteady"]
     study.exhibits = entry["exhibits"]

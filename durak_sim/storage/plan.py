@@ -29,6 +29,11 @@ def study_of(kind: str) -> type[Study[Any]]:
     return getattr(module, kind.capitalize())
 
 
+def folder_of(place: int, kind: str) -> str:
+    """The name of the folder of an experiment's study, within the run folder."""
+    return f"{place + 1:02}-{kind}"
+
+
 def study_results(outcome: Result) -> list[Result]:
     """The result of each study, from that of a whole plan."""
     return outcome.studies if isinstance(outcome, ExperimentResult) else [outcome]
@@ -59,7 +64,7 @@ class Plan:
         """The name of a study's folder within the run folder. It is empty for a single study."""
         if not self.experiment:
             return ""
-        return f"{place + 1:02}-{self.studies[place].kind}"
+        return folder_of(place, self.studies[place].kind)
 
     @property
     def named_files(self) -> list[Path]:

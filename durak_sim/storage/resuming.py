@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from durak_sim.common.errors import DurakError, InputError
@@ -12,6 +13,7 @@ from durak_sim.players.player import Player
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.storage.folder import RunFolder
+from durak_sim.storage.made_players import enter_stored_players
 from durak_sim.storage.manifest import study_in
 from durak_sim.storage.nondeterminism import nondeterministic_entrants
 from durak_sim.storage.plan import Plan
@@ -55,7 +57,7 @@ class StoredWork:
 
     def __init__(self, folder: RunFolder, plan: Plan) -> None:
         self.folder = folder
-        self.plan = plan
+        self.plan = replace(plan, studies=list(plan.studies))  # its studies get the made players of this folder
         self.manifest = folder.read_manifest()
         self.ledgers: list[Ledgers] = [{} for _ in plan.studies]
         self.relabelled = False  # whether a ledger has another label in the plan than in the folder
@@ -95,9 +97,10 @@ class StoredWork:
         starts afresh, if only the code of its players has changed since a fault, or if its method is superseded.
         """
         self._refuse_other_kind(place, entry["kind"])
-        new = self.plan.studies[place]
         with self.folder.reporting_damage():
             old = study_in(self.folder, entry)
+        enter_stored_players(self.plan, place, old)
+        new = self.plan.studies[place]
         self.failed[place] = bool(entry.get("failed"))
 
         conflicts = list(differences(_tallied_settings(old), _tallied_settings(new)))

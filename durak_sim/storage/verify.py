@@ -18,6 +18,7 @@ from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
 from durak_sim.storage.execute import RunSettings, compile_all
 from durak_sim.storage.folder import RunFolder
+from durak_sim.storage.made_players import is_what_was_made
 from durak_sim.storage.manifest import entrants_in, study_in
 from durak_sim.storage.replays import Retraced, StoredBlock, blocks_of, replay_all, replay_for, retrace
 from durak_sim.storage.stored_figures import corrected_figures, note_on_corrections
@@ -135,11 +136,20 @@ class _Verifier:
             retraced = retrace(study, ledgers)
             _check_tallies_fit(study, ledgers, retraced)
             _check_entrants_kept_apart(study, retraced.asked)
+            self._check_made_players(study)
             blocks = blocks_of(retraced.asked, ledgers)
             self.verdict.games += sum(stored.games for stored in blocks)
         compile_all([study])
         self._verify_blocks(blocks)
         self._verify_figures(number, entry, ledgers)
+
+    def _check_made_players(self, study: Study[Any]) -> None:
+        """Raises DurakError unless each study:NAME is the player that its study came to."""
+        for player in study.players:
+            if player.made_by is not None:
+                maker = study_in(self.folder, self.manifest["studies"][player.made_by])
+                if not is_what_was_made(player, maker):
+                    raise DurakError(f"{player.name} is not the player that study {player.made_by + 1} came to")
 
     def _verify_blocks(self, blocks: list[StoredBlock]) -> None:
         """Replays all blocks or a sample. The sample is random, so that each verification checks different blocks."""

@@ -37,7 +37,9 @@ def _sources_of(plan: Plan) -> Sources:
     players = []
     kept_files = []
     for study in plan.studies:
-        players += [entrant.player for entrant in study.with_bases]
+        for entrant in study.players:
+            if entrant.made_by is None:  # a made player has no files but those of the study that made it
+                players += [part.player for part in entrant.with_bases]
         kept_files += study.kept_files
     return Sources(dict.fromkeys(players), plan.named_files, kept_files)
 
@@ -114,6 +116,7 @@ class RunWriter:
 
     def _build_on(self, earlier: StoredWork) -> None:
         """Takes the ledgers of earlier work, and notes the files that the players read for it."""
+        self.plan.studies = earlier.plan.studies
         self.ledgers = earlier.ledgers
         for place in self._places:
             self._is_fresh[place] = not self.ledgers[place] or earlier.failed[place]
@@ -182,6 +185,16 @@ class RunWriter:
             self._claim(names)
         for name in names:
             _link(earlier.path / name, self.folder.path / name)
+
+    def start_afresh(self, places: Sequence[int]) -> None:
+        """Drops the games of studies whose players have changed, and then enters the new players in the manifest."""
+        for place in places:
+            self._remove_games(place)
+            self.ledgers[place] = {}
+            self._is_fresh[place] = True
+            self._tally_files[place] = TallyFile(self._tally_files[place].path)
+        self._manifest["files"] |= dict.fromkeys(self._played_files())
+        self._write_manifest_and_copies()
 
     # The manifest
 

@@ -26,6 +26,7 @@ from durak_sim.stats.estimates import Estimate
 from durak_sim.studies.option_flags import flags_of
 from durak_sim.studies.options import Options
 from durak_sim.studies.result import Headline
+from durak_sim.studies.start import start_in_brief, start_in_full
 
 MOST_FILES_NAMED = 10  # in one sentence; the rest are only counted
 MOST_PLAYERS_DESCRIBED = 10
@@ -101,9 +102,38 @@ class StudyDescription(Generic[Declared]):
         return self.matches
 
     @property
+    def starting_points(self) -> tuple[int, ...]:
+        """The penalty points with which each position starts a match. The tuple is empty if all start at 0."""
+        points = getattr(self.options, "points", ()) if self.matches else ()
+        return points if any(points) else ()
+
+    @property
+    def starts_level(self) -> bool:
+        """Whether all players start a match with the same points."""
+        return len(set(self.starting_points)) <= 1
+
+    @property
+    def first_side(self) -> str:
+        """What a sentence calls the side that starts with the first of the points."""
+        return label(self.entrants[0].name)
+
+    @property
+    def _has_teams(self) -> bool:
+        return all(rules.teams for rules in self.all_rules)
+
+    @property
     def scored(self) -> str:
-        """The words that say whether a score is from matches or from single rounds."""
+        """The words that say whether a score is from matches or from single rounds, and how a match starts."""
+        if self.starting_points:
+            return f"in matches {start_in_brief(self.starting_points, self._has_teams)}"
         return "in matches" if self.matches else "in single rounds"
+
+    @property
+    def on_the_start(self) -> str:
+        """A sentence on the points from which its matches start. It is empty if all start at 0."""
+        if not self.starting_points:
+            return ""
+        return start_in_full(self.starting_points, self._has_teams, self.first_side)
 
     @property
     def unit(self) -> str:
@@ -183,7 +213,8 @@ class StudyDescription(Generic[Declared]):
 
     def data(self, **keys: Any) -> Json:
         """The JSON object: the keys that all studies have, and then these."""
-        return {"format": FORMAT, "rules": self.rules.model_dump(), "seed": self.options.seed, **keys}
+        start = {"points": list(self.starting_points)} if self.starting_points else {}
+        return {"format": FORMAT, "rules": self.rules.model_dump(), "seed": self.options.seed, **start, **keys}
 
     @property
     def intervals(self) -> str:
@@ -208,7 +239,8 @@ class StudyDescription(Generic[Declared]):
 
     @property
     def game_words(self) -> GameWords:
-        return game_words(self.all_rules, matches=self.plays_for_a_match)
+        words = game_words(self.all_rules, matches=self.plays_for_a_match)
+        return words._replace(summary=f"{words.summary} {self.on_the_start}".strip())
 
     @property
     def who_plays(self) -> WhoPlays | None:
@@ -221,8 +253,12 @@ class StudyDescription(Generic[Declared]):
             if player.source.origin == BUILT_IN and player.strategy in BUILTIN_NAMES:
                 name = f"{label(player.label)} ({label(player.spec)})" if player.label else label(player.name)
                 summaries[name] = _summary_of(player)
+        for player in self.players:
+            if player.made_by is not None:
+                made = f"Is the player that study {player.made_by + 1} came to."
+                summaries[label(player.name)] = f"{made} {summaries.get(label(player.name), '')}".strip()
         sentence = "The names are those of computer players."
-        if all(rules.teams for rules in self.all_rules):
+        if self._has_teams:
             sentence += " A team is copies of one of them, unless it is named as A+B."
         return WhoPlays(sentence, summaries if len(summaries) <= MOST_PLAYERS_DESCRIBED else {})
 
@@ -260,8 +296,9 @@ class StudyDescription(Generic[Declared]):
             games=[Exhibit(*game) for game in self.exhibits.get("games", ())],
             games_title="Step through a match" if self.matches else "Step through a game",
         )
+        caption = " ".join(filter(None, [f"{self.game_words.name}.", self.on_the_start, setting]))
         for chart in page.charts:
-            chart.caption = f"{self.game_words.name}. {setting}"
+            chart.caption = caption
         return page
 
     def headline(self, measure: str, value: Estimate, games: int) -> Headline:

@@ -36,6 +36,7 @@ LOWEST = f"{BUILT_IN_PREFIX}lowest"
 JUDGE = f"{BUILT_IN_PREFIX}master2"
 SAMPLES = 1_200  # of the hidden cards, for the value of a move
 MAX_CELLS = 2_500
+ON_VARYING_PENALTIES = 'Tables of penalties go in brackets: "penalties=[0,1,2,3],[0,0,0,1]", with --unit match.'
 
 
 class Flag(NamedTuple):
@@ -116,7 +117,16 @@ Files = Annotated[list[str], Reader(lambda value: list(map(_file, listed(value))
 Text = Annotated[str, Reader(str)]
 TypedCards = Annotated[str, Reader(_cards)]
 Seat = Annotated[int, between(0, MAX_PLAYERS - 1)]
-Unit = Annotated[str, one_of("round", "match"), Flag("round|match", "Score single rounds or whole matches.")]
+Axes = Annotated[dict[str, Any], Reader(_axes)]
+StartingPoints = Annotated[
+    tuple[int, ...],
+    Reader(read_points),
+    Flag(
+        "N,...",
+        "Start each match from these penalty points, one number for each player round the table. "
+        "With 3,0,3,1 the first team that you name is 6:1 behind.",
+    ),
+]
 JudgedUnit = Annotated[
     Annotated[str, one_of("round", "match")] | None,
     Flag("round|match", "Value a move by the round alone, or by the match. Default: the match, if there is one."),
@@ -205,7 +215,7 @@ class Options:
     def flags(cls) -> dict[str, Flag]:
         """The study's own come before those of every study."""
         hints = get_type_hints(cls, include_extras=True)
-        names = sorted(cls.defaults(), key=Options.defaults().__contains__)
+        names = sorted(cls.defaults(), key=lambda name: (name in Options.defaults(), name in UnitOptions.defaults()))
         return {
             name: note for name in names for note in getattr(hints[name], "__metadata__", ()) if isinstance(note, Flag)
         }
@@ -245,15 +255,30 @@ class MatchOptions(LineUpOptions):
 
     kind = "match"
     matches: Annotated[Count, Flag("N", "How many to play.")] = 100_000
-    points: Annotated[
-        tuple[int, ...],
-        Reader(read_points),
-        Flag("N,...", "Start from this score, such as 0,3,1,3: each player's penalty points, round the table."),
-    ] = ()
+    points: StartingPoints = ()
 
 
 @dataclass(frozen=True)
-class TournamentOptions(Options):
+class UnitOptions(Options):
+    """The options of a study that plays either single rounds or whole matches."""
+
+    unit: Annotated[str, one_of("round", "match"), Flag("round|match", "Score single rounds or whole matches.")] = (
+        "round"
+    )
+    points: StartingPoints = ()
+
+    @classmethod
+    def inherited(cls, top: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+        """The points at the top of a file are meant for its studies of matches."""
+        options = super().inherited(top, own)
+        unit = own.get("unit", top.get("unit", "round"))
+        if key(unit) != "match":
+            options.pop("points", None)
+        return options
+
+
+@dataclass(frozen=True)
+class TournamentOptions(UnitOptions):
     """Play every pairing: cross table, ratings, equilibrium."""
 
     kind = "tournament"
@@ -266,13 +291,20 @@ class TournamentOptions(Options):
         None
     )
     pairs: Annotated[Switch, Flag("", "Enter every team of two of the strategies, and rank them.")] = False
+    vary: Annotated[
+        Axes,
+        Flag(
+            "OPTION=VALUES",
+            "Play a league under each of these values of a rule option, such as deck=24,36; may be repeated. "
+            + ON_VARYING_PENALTIES,
+        ),
+    ] = field(default_factory=dict)
     games: Annotated[Count, Flag("N", "Games for each pairing.")] = 100_000
-    unit: Unit = "round"
     why: Why = False
 
 
 @dataclass(frozen=True)
-class CompareOptions(Options):
+class CompareOptions(UnitOptions):
     """Play until it is known which of two strategies is better."""
 
     kind = "compare"
@@ -285,34 +317,31 @@ class CompareOptions(Options):
     margin: Annotated[
         float, within(0, 0.5), Flag("X", "A smaller difference in score, such as 0.01 or 1%, is none.")
     ] = 0.005
+    no_worse: Annotated[
+        Switch,
+        Flag("", "Only show that the first is not behind by more than the margin. Exit with code 1 if that fails."),
+    ] = False
     alpha: Annotated[float, within(1e-12, 0.5), Flag("X", "The chance of a wrong verdict.")] = 0.05
     min_games: Annotated[int, between(0, MAX_COUNT), Flag("N", "Play at least this many, for a narrower interval.")] = 0
     max_games: Annotated[Count, Flag("N", "Stop here, even without a verdict.")] = 10_000_000
-    unit: Unit = "round"
     why: Why = False
 
 
 @dataclass(frozen=True)
-class SweepOptions(Options):
+class SweepOptions(UnitOptions):
     """Play A against B over a grid of parameters and rules."""
 
     kind = "sweep"
     varies_first = True
     vary: Annotated[
-        dict[str, Any],
-        Reader(_axes),
-        Flag(
-            "NAME=VALUES",
-            "Such as deck=24,36, reach=0..12 or x=0..1:0.25; may be repeated. "
-            'Tables of penalties go in brackets: "penalties=[0,1,2,3],[0,0,0,1]", best with --unit match.',
-        ),
+        Axes,
+        Flag("NAME=VALUES", f"Such as deck=24,36, reach=0..12 or x=0..1:0.25; may be repeated. {ON_VARYING_PENALTIES}"),
     ] = field(default_factory=dict)
     games: Annotated[Count, Flag("N", "Games for each cell.")] = 100_000
-    unit: Unit = "round"
 
 
 @dataclass(frozen=True)
-class TuneOptions(Options):
+class TuneOptions(UnitOptions):
     """Search a strategy's parameters, and print the tuned spec."""
 
     kind = "tune"
@@ -328,7 +357,6 @@ class TuneOptions(Options):
     population: Annotated[int, between(0, 1_000), Flag("N", "Candidates in a generation. Default: 10 or more.")] = 0
     step: Annotated[float, within(1e-6, 1), Flag("X", "The first step, as a share of each range.")] = 0.2
     test_games: Annotated[Count, Flag("N", "Games for the final score, on fresh deals.")] = 200_000
-    unit: Unit = "round"
 
 
 @dataclass(frozen=True)
@@ -406,7 +434,7 @@ class CoachOptions(Options):
 
 
 @dataclass(frozen=True)
-class ReviewOptions(Options):
+class ReviewOptions(UnitOptions):
     """Show where a player loses its score, beside a stronger one."""
 
     kind = "review"
@@ -415,11 +443,10 @@ class ReviewOptions(Options):
     by: Annotated[Any, Flag("STRATEGY", "The reference, whose moves the player's are compared with.")] = JUDGE
     games: Annotated[Count, Flag("N", "How many to review.")] = 20_000
     where: Annotated[Text, Flag("CONDITION", 'Count only such decisions, as in "stock == 0 and my_trumps > 1".')] = ""
-    unit: Unit = "round"
 
 
 @dataclass(frozen=True)
-class AblateOptions(Options):
+class AblateOptions(UnitOptions):
     """Say what each line, switch or parameter of a player is worth."""
 
     kind = "ablate"
@@ -432,11 +459,10 @@ class AblateOptions(Options):
     ] = field(default_factory=list)
     step: Annotated[float, within(1e-6, 1), Flag("X", "How far a parameter is moved, as a share of its range.")] = 0.1
     games: Annotated[Count, Flag("N", "Games for the player, and for each change to it.")] = 100_000
-    unit: Unit = "round"
 
 
 @dataclass(frozen=True)
-class DiscoverOptions(Options):
+class DiscoverOptions(UnitOptions):
     """Find the lines of a playbook that make a strategy stronger."""
 
     kind = "discover"
@@ -454,16 +480,20 @@ class DiscoverOptions(Options):
     )
     lines: Annotated[int, between(1, 40), Flag("N", "The most lines that the playbook may have.")] = 10
     words: Annotated[int, between(1, 8), Flag("N", "The most words that a new line may have.")] = 3
+    memory: Annotated[
+        str,
+        one_of("none", "pickups", "all"),
+        Flag("none|pickups|all", "What the lines may ask you to remember: nothing, the cards picked up, or all cards."),
+    ] = "all"
     steps: Annotated[
         int, between(0, 1_000), Flag("N", "The length of the search. Default: by the number of lines.")
     ] = 0
     games: Annotated[Count, Flag("N", "Games from which each step proposes lines. Its races grow with them.")] = 24_000
     test_games: Annotated[Count, Flag("N", "Games for the final figures, on fresh deals.")] = 100_000
-    unit: Unit = "round"
 
 
 @dataclass(frozen=True)
-class TrainOptions(Options):
+class TrainOptions(UnitOptions):
     """Learn a player by self-play, or learn to beat given opponents."""
 
     kind = "train"
@@ -474,7 +504,6 @@ class TrainOptions(Options):
     ] = field(default_factory=list)
     games: Annotated[Count, Flag("N", "Games to learn from.")] = 60_000
     test_games: Annotated[Count, Flag("N", "Games for the final score, on fresh deals.")] = 10_000
-    unit: Unit = "round"
     size: Annotated[
         str,
         one_of("small", "large", "huge"),

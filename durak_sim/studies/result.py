@@ -82,6 +82,11 @@ class Result:
         """The same as a LaTeX `tabular`, for the package booktabs."""
         return export.latex(self._table(name))
 
+    @property
+    def _has_failed(self) -> bool:
+        """Whether the study was a test that was not passed, so that its command ends with code 1."""
+        return False
+
     def _main_chart(self) -> Chart:
         for page in self._pages:
             if page.charts:

@@ -28,6 +28,7 @@ from durak_sim.studies.kept_files import files_to_keep
 from durak_sim.studies.planning import resolve_sides
 from durak_sim.studies.result import Result
 from durak_sim.studies.sample_games import play_sample_games
+from durak_sim.studies.start import checked_start
 
 MAX_ENTRANTS = 100  # including the opponents
 MAX_POOL = 16  # opponents that a strategy is measured against together
@@ -47,6 +48,8 @@ class Study(StudyDescription[Declared]):
     oldest_method: ClassVar[int] = 1  # the earliest version whose stored tallies can still be used
     growing: ClassVar[tuple[str, ...]] = ("games",)  # options that may be raised without voiding what was played
     untallied: ClassVar[tuple[str, ...]] = ("title", "move_seconds")  # options that do not affect the tallies
+    # In a study that makes a player, the key of `found` that describes it. An Entrant has a field of the same name.
+    made_key: ClassVar[str] = ""
 
     def __init_subclass__(cls) -> None:
         if hasattr(cls, "model"):
@@ -70,10 +73,19 @@ class Study(StudyDescription[Declared]):
     # Planning
 
     @classmethod
-    def plan(cls, given: Mapping[str, Any], folder: Path = Path()) -> Self:
+    def class_for(cls, options: Declared) -> "type[Study[Declared]]":
+        """The class that carries out a study with these options."""
+        return cls
+
+    @classmethod
+    def plan(cls, given: Mapping[str, Any], folder: Path = Path()) -> "Study[Any]":
         """Makes the study from options as typed. Paths are relative to `folder`."""
         typed_options = checked(cls.model, given, f"option of {cls.kind}")
         options = cls.prepare(typed_options, keyed(given).keys(), folder)
+        return cls.class_for(options)._planned(options, folder)
+
+    @classmethod
+    def _planned(cls, options: Declared, folder: Path) -> Self:
         if options.on_fault != "stop" and options.why_no_faults:
             raise InputError(f"{cls.kind} {options.why_no_faults}. Leave out --on-fault.")
         rules = cls.rules_from(options, folder)
@@ -188,18 +200,23 @@ class Study(StudyDescription[Declared]):
         rules_by_job = [request.job.rules for request in self.requests]
         return list(dict.fromkeys(rules_by_job))
 
-    @property
-    def job_options(self) -> dict[str, Any]:
-        """The options that all of the study's jobs share."""
+    def check_start(self, rules: Rules) -> None:
+        """Refuses points from which no match under these rules can start."""
+        checked_start(getattr(self.options, "points", ()), rules, self.matches)
+
+    def job_options(self, rules: Rules) -> dict[str, Any]:
+        """The options that all of the study's jobs under these rules share."""
+        self.check_start(rules)
         return {
             "matches": self.matches,
+            "points": self.starting_points,
             "move_seconds": self.options.move_seconds,
             "replaces_faults": self.options.on_fault == "replace",
         }
 
     def versus(self, rules: Rules, seed: int, entrants: Sequence[Entrant], pairs: Pairs, **options: Any) -> Job:
         """A job in which each pair of entrants meets."""
-        return Job.versus(rules, seed, entrants, pairs, **self.job_options, **options)
+        return Job.versus(rules, seed, entrants, pairs, **self.job_options(rules), **options)
 
     def against_the_pool(self, seed: int, entrants: Sequence[Entrant], **options: Any) -> Job:
         """A job in which each of `entrants` plays the pool, that is, each opponent of --against."""
@@ -246,7 +263,28 @@ class Study(StudyDescription[Declared]):
     def nothing_yet(self) -> Result:
         """The result of an unfinished study whose ledgers say nothing yet."""
         page = self.page(self.kind, "There is no result yet. The same command carries the run on.", "No result", [])
+        if any(player.made_by is not None for player in self.players):
+            page.command = ""
+            page.no_command = "Its player comes from an earlier study, so run the whole experiment."
         return Result(self.data(), [page], None)
+
+    # The player that it makes, for the later studies of an experiment
+
+    def made_player(self, made: Any, folder: str) -> Entrant:
+        """The player that `made`, a value of `found[made_key]`, describes. `folder` is the study's in the run folder.
+
+        With None it is a stand-in, against which the later studies can be checked before any game is played.
+        """
+        raise NotImplementedError
+
+    def with_players(self, change: Callable[[Entrant], Entrant]) -> Self:
+        """The same study, not yet played, with each of its players changed."""
+        entrants = [side.with_each(change) for side in self.entrants]
+        against = [side.with_each(change) for side in self.against]
+        study = type(self)(self.options, self.rules, entrants, against)
+        study.named_files = self.named_files
+        study.kept_files = self.kept_files
+        return study
 
     # Resuming
 

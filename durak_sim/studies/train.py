@@ -45,6 +45,10 @@ class Train(Study[TrainOptions]):
         return self.entrants[0].spec
 
     @property
+    def first_side(self) -> str:
+        return "the trained side"
+
+    @property
     def _is_self_play(self) -> bool:
         return self.found["self_play"]
 

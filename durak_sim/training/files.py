@@ -47,6 +47,8 @@ def settings_of(options: TrainOptions, rules: Rules, against: Sequence[Entrant])
         "games": options.games,
         "size": options.size,
     }
+    if any(options.points):
+        settings["points"] = options.points
     for side in against:
         for opponent in side.players:
             settings[f"opponent {opponent.spec}"] = {"own source": opponent.source.hash, "values": opponent.values}

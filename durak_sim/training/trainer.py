@@ -55,6 +55,7 @@ class Variant(NamedTuple):
 
     rules: Rules
     matches: bool = False
+    points: tuple[int, ...] = ()  # from which a match starts, with the learner first
 
 
 @dataclass(frozen=True)
@@ -170,6 +171,7 @@ class Training:
                 pairs,
                 per_game=per_game,
                 matches=variant.matches,
+                points=variant.points,
                 move_seconds=self.course.move_seconds,
                 replaces_faults=self.course.replaces_faults,
             )

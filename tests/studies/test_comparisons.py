@@ -142,7 +142,7 @@ def test_the_values_of_a_sweep(flags, values):
         ("sweep taker lowest --vary until_stock=", "no values"),
         ("sweep taker lowest --vary until_stock=0..1e15", "limit of 2,500"),
         ("sweep taker lowest --vary until_stock=0..40 --vary attack_limit=1..52 --vary deck=36,52", "limit of 2,500"),
-        ("sweep taker lowest --vary deck=36,20", "in the cell deck=20"),
+        ("sweep taker lowest --vary deck=36,20", "with deck=20"),
         ("sweep taker lowest --vary dek=36", "Did you mean deck?"),
     ],
 )

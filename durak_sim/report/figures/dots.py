@@ -24,7 +24,7 @@ DOT_WIDTH = 0.02  # as a share of the scale; it hides a shorter interval
 PADDING = 0.1  # beside the outermost values, as a share of their range
 
 
-def _lowest_on_the_scale(values: Sequence[Interval]) -> float:
+def lowest_on_the_scale(values: Sequence[Interval]) -> float:
     """The lowest mean that stays on the scale. Below it is a gap wider than all above it, intervals included."""
     ordered = sorted(values)
     best_mean, _, best_high = ordered[-1]
@@ -34,7 +34,7 @@ def _lowest_on_the_scale(values: Sequence[Interval]) -> float:
     return above_a_gap[-1] if above_a_gap else lowest_means[0]
 
 
-def _limits(values: Sequence[Interval], lowest: float, even: float | None) -> tuple[float, float]:
+def limits_for(values: Sequence[Interval], lowest: float, even: float | None) -> tuple[float, float]:
     ends = [end for value in values for end in value if abs(end) < OPEN and value[0] >= lowest]
     if even is not None and even >= lowest:
         ends.append(even)
@@ -105,8 +105,8 @@ def dots(
     axes = sheet.start(0.6 + INCHES_A_UNIT * rows[-1])
 
     known = [value for value in values if not math.isnan(value[0])]
-    lowest = _lowest_on_the_scale(known) if spares_stragglers else -OPEN
-    axes.set(xlim=_limits(known, lowest, even), ylim=(rows[-1] + 0.35, 0.35), xlabel=as_text(axis), yticks=[])
+    lowest = lowest_on_the_scale(known) if spares_stragglers else -OPEN
+    axes.set(xlim=limits_for(known, lowest, even), ylim=(rows[-1] + 0.35, 0.35), xlabel=as_text(axis), yticks=[])
     _draw_scale(sheet, rows, style, even)
 
     if not are_clear:

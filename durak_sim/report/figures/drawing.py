@@ -11,9 +11,12 @@ from durak_sim.report.figures.dots import dots
 from durak_sim.report.figures.heat import heat
 from durak_sim.report.figures.lines import lines
 from durak_sim.report.figures.sheet import DPI, INK, QUIET, Sheet, as_text
+from durak_sim.report.figures.standings import standings
 from durak_sim.report.page import Chart
 
-KINDS: dict[str, Callable[..., None]] = {kind.__name__: kind for kind in (columns, dots, endings, heat, lines, outcome)}
+KINDS: dict[str, Callable[..., None]] = {
+    kind.__name__: kind for kind in (columns, dots, endings, heat, lines, outcome, standings)
+}
 MARGIN = 0.06  # inches round the texts of a figure
 
 

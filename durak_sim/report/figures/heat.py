@@ -29,7 +29,7 @@ NAME_LETTERS = 16  # on a line of a row's name
 LETTERS_ACROSS = 40  # that the columns' names can have together, if they are not turned
 
 
-def _name_in_lines(name: str) -> str:
+def name_in_lines(name: str) -> str:
     """A long name is broken at its spaces and after its signs, and inside a word only if it has none."""
     shown = label(name)
     lines = [""]
@@ -69,9 +69,13 @@ def heat(
     across: str,
     down: str,
     sides: Sequence[str] = (),
+    shades: Sequence[Sequence[float]] = (),
 ) -> None:
-    """If all scores are those of one of two `sides` against the other, a cell has the colour of its winner."""
-    row_names = [_name_in_lines(name) for name in rows]
+    """If all scores are those of one of two `sides` against the other, a cell has the colour of its winner.
+
+    Its colour is the stronger, the further its score is from 50%. `shades` can give other scores for that purpose.
+    """
+    row_names = [name_in_lines(name) for name in rows]
     text_lines = max(2 if len(columns) <= MOST_WITH_MARGINS else 1, *(name.count("\n") + 1 for name in row_names))
     width = WIDTH if len(columns) <= MOST_ON_A_PHONE else min(2.5 + 0.28 * len(columns), 12)
     axes = sheet.start(min(0.7 + (0.12 + 0.17 * text_lines) * len(rows), 14), width)
@@ -79,7 +83,10 @@ def heat(
     colours = dict(OF_NO_ENTRANT)
     if len(set(sides)) == 2:
         colours = {Lead.AHEAD: sheet.colour_of(sides[0]), Lead.BEHIND: sheet.colour_of(sides[1])}
-    distances = np.abs(np.array(scores, float)[:, :, 0] - EVEN_SCORE)
+    means = np.array(scores, float)[:, :, 0]
+    if shades:
+        means = np.where(np.isnan(means), np.nan, shades)
+    distances = np.abs(means - EVEN_SCORE)
     strengths = PALEST + (1 - PALEST) * distances / max(np.nanmax(distances), LEAST_FULL_LEAD)
     texts = _cell_texts(scores)
     is_written = max(len(rows), len(columns)) <= MOST_WRITTEN
@@ -103,7 +110,7 @@ def heat(
     axes.pcolormesh(picture, edgecolors="white", linewidth=1 if is_written else 0)
     axes.set(xlabel=as_text(across), ylabel=as_text(down), ylim=(len(rows), 0))
     axes.spines["bottom"].set_visible(False)
-    _name_the_cells(sheet, row_names, [_name_in_lines(name) for name in columns])
+    _name_the_cells(sheet, row_names, [name_in_lines(name) for name in columns])
 
     patches = {lead: Patch(color=colour) for lead, colour in colours.items()}
     patches[Lead.UNCLEAR] = Patch(facecolor=UNCLEAR, edgecolor=LEVEL)

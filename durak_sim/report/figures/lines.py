@@ -21,8 +21,9 @@ def lines(
     style: str = PERCENT,
     are_clear: Sequence[bool] = (),
     place_names: Sequence[str] = (),
+    limit: float | None = None,
 ) -> None:
-    """A line for each series of places and values, and a level line at `even`.
+    """A line for each series of places and values, a level line at `even`, and a dashed one at `limit`.
 
     For a single series, `are_clear` can make the dots hollow that are not clearly apart from `even`.
     """
@@ -42,6 +43,8 @@ def lines(
     sheet.keys.insert(0, "The band is the margin of error.")
 
     axes.axhline(even, color=INK, linewidth=1.2, zorder=1)
+    if limit is not None:
+        axes.axhline(limit, color=INK, linewidth=1, linestyle="--", zorder=1)
     is_in_whole_numbers = all(float(place).is_integer() for places, _ in series.values() for place in places)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=is_in_whole_numbers, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(ticks_in(""))

@@ -24,7 +24,15 @@ from durak_sim.stats.estimates import Estimate, Moments, tidy
 from durak_sim.stats.frames import frame_of
 from durak_sim.stats.habits import habits
 from durak_sim.stats.totals import FIRST_STRATEGY, SECOND_STRATEGY, Totals
-from durak_sim.studies.compare.looks import FIRST_LOOK, UNDECIDED, Look, deals_at_looks, verdict_on
+from durak_sim.studies.compare.looks import (
+    FIRST_LOOK,
+    NO_WORSE,
+    UNDECIDED,
+    Look,
+    deals_at_looks,
+    verdict_on,
+    verdict_on_being_no_worse,
+)
 from durak_sim.studies.compare.report import Comparison, why_of_the_two
 from durak_sim.studies.options import CompareOptions
 from durak_sim.studies.result import Result
@@ -42,6 +50,10 @@ class CompareResult(Result):
     looks: pd.DataFrame
     habits: pd.DataFrame | None
     trumps: pd.DataFrame | None
+
+    @property
+    def _has_failed(self) -> bool:
+        return "no_worse" in self._data and self.verdict != NO_WORSE
 
 
 class Compare(Study[CompareOptions]):
@@ -104,7 +116,17 @@ class Compare(Study[CompareOptions]):
         """Whether the two strategies get their scores from separate line-ups."""
         return bool(self.against) or self.plays_both_ways
 
+    @property
+    def start_alike(self) -> bool:
+        """Whether the two strategies are measured from the same points."""
+        return self.has_two_line_ups or self.starts_level
+
     def refuse_idle_options(self) -> None:
+        if self.options.no_worse and not self.start_alike:
+            raise InputError(
+                "--no-worse needs a fair test, and with these --points the two do not start level. "
+                "Add an opponent for both, as in --against champion."
+            )
         if self.options.alone and self.against:
             raise InputError("with --against the two do not play each other, so --alone has no use. Leave one out.")
         if self.options.alone and self.rules.two_sided:
@@ -133,18 +155,29 @@ class Compare(Study[CompareOptions]):
         """The factor in: difference = scale * (the mean of `moments` - 0.5)."""
         return 2 if self.against else 1
 
+    @property
+    def _alpha_of_both_ends(self) -> float:
+        """With --no-worse only one end of the interval can give a wrong verdict, so each end gets all of alpha."""
+        return 2 * self.options.alpha if self.options.no_worse else self.options.alpha
+
     def look(self, totals: Totals) -> Look:
         from durak_sim.stats.sequential import confidence_sequence
 
-        mean = confidence_sequence(self.moments(totals), self.options.alpha)
+        mean = confidence_sequence(self.moments(totals), self._alpha_of_both_ends)
         difference = mean.scaled(self.scale, shift=-self.scale / 2)
-        return Look(totals.games, difference, verdict_on(difference, self.options.margin))
+        decide = verdict_on_being_no_worse if self.options.no_worse else verdict_on
+        return Look(totals.games, difference, decide(difference, self.options.margin))
 
     def corrected_for_stopping(self, observed: Estimate, moments_by_look: list[Moments]) -> float:
         """The mean difference without the bias of stopping on a lucky streak. It stays within the last interval."""
-        from durak_sim.stats.stopping import unbiased_mean
+        from durak_sim.stats.stopping import StoppingRule, unbiased_mean
 
-        mean = unbiased_mean(moments_by_look, self.options.alpha, self.options.margin / self.scale)
+        margin = self.options.margin / self.scale
+        if self.options.no_worse:
+            rule = StoppingRule(self._alpha_of_both_ends, value=0.5 - margin, margin=0.0)
+        else:
+            rule = StoppingRule(self._alpha_of_both_ends, value=0.5, margin=margin)
+        mean = unbiased_mean(moments_by_look, rule)
         difference = (mean - 0.5) * self.scale
         return tidy(min(max(difference, observed.low), observed.high))
 
@@ -178,7 +211,20 @@ class Compare(Study[CompareOptions]):
     def intervals(self) -> str:
         percentage = number(1 - self.options.alpha, PERCENT, LEVEL_DECIMALS)
         level = percentage.removesuffix("%").rstrip("0").rstrip(".")
-        return f"{level}%, which allows for stopping early"
+        ends = " for each end alone" if self.options.no_worse else ""
+        return f"{level}%{ends}, which allows for stopping early"
+
+    @property
+    def first_side(self) -> str:
+        return "either strategy" if self.has_two_line_ups else super().first_side
+
+    def _note_on_the_start(self) -> Note:
+        if self.start_alike:
+            return Note("")
+        return Note(
+            "The two do not start level, so this does not say which plays better. "
+            "With --against, each plays the same opponent from these points, and `match` measures this score closely."
+        )
 
     def note_on_seats(self) -> Note:
         if not self.plays_both_ways:
@@ -217,6 +263,7 @@ class Compare(Study[CompareOptions]):
         return Comparison(
             options=self.options,
             players=self.rules.players,
+            start_alike=self.start_alike,
             scored=self.scored,
             games=self.unit_in_the_plural,
             first=first.name,
@@ -241,6 +288,8 @@ class Compare(Study[CompareOptions]):
             verdict=comparison.verdict,
             observed=comparison.looks[-1].difference.mean,
         )
+        if self.options.no_worse:
+            data["no_worse"] = True
         looks = frame_of({"games": look.games, "difference": look.difference} for look in comparison.looks)
         table = comparison.table_of_looks(looks)
         why = Why()
@@ -248,7 +297,12 @@ class Compare(Study[CompareOptions]):
             data["why"] = [habits([(totals, group)]) for group in (FIRST_STRATEGY, SECOND_STRATEGY)]
             why = why_of_the_two(self.entrants, data["why"], self.unit)
 
-        notes = [self._note_on_scores(totals), *comparison.notes_on_stopping(), self.note_on_seats()]
+        notes = [
+            self._note_on_scores(totals),
+            self._note_on_the_start(),
+            *comparison.notes_on_stopping(),
+            self.note_on_seats(),
+        ]
         parts = [table, comparison.chart(table), *notes, *why.parts]
         finding = comparison.finding(self.points_fewer(totals))
         page = self.page(comparison.title, finding, self.count(totals.games), parts)

@@ -15,6 +15,7 @@ FIRST_LOOK = 16  # deals; up to here each deal is a block of its own
 EQUAL = "equal"
 BETTER = "better"
 WORSE = "worse"
+NO_WORSE = "no-worse"
 UNDECIDED = "undecided"
 
 
@@ -41,5 +42,14 @@ def verdict_on(difference: Estimate, margin: float) -> str:
     if difference.low > 0:
         return BETTER
     if difference.high < 0:
+        return WORSE
+    return UNDECIDED
+
+
+def verdict_on_being_no_worse(difference: Estimate, margin: float) -> str:
+    """The verdict of --no-worse, which asks only on which side of -`margin` the difference is."""
+    if difference.low >= -margin:
+        return NO_WORSE
+    if difference.high < -margin:
         return WORSE
     return UNDECIDED

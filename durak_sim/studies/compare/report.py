@@ -19,10 +19,10 @@ from durak_sim.report.text import PERCENT, PP, WHOLE, in_pp, interval, number
 from durak_sim.report.verdicts import ON_PLAYING_ALIKE, Lead, verdict_on
 from durak_sim.report.why import Habits, Why, whose_habits, why_of
 from durak_sim.stats.estimates import EVEN, Estimate
-from durak_sim.studies.compare.looks import BETTER, EQUAL, UNDECIDED, WORSE, Look
+from durak_sim.studies.compare.looks import BETTER, EQUAL, NO_WORSE, UNDECIDED, WORSE, Look
 from durak_sim.studies.options import CompareOptions
 
-LEADS = {BETTER: Lead.AHEAD, WORSE: Lead.BEHIND, EQUAL: Lead.UNCLEAR, UNDECIDED: Lead.UNCLEAR}
+LEADS = {BETTER: Lead.AHEAD, WORSE: Lead.BEHIND} | dict.fromkeys([EQUAL, NO_WORSE, UNDECIDED], Lead.UNCLEAR)
 LONGEST_ON_AN_AXIS = 20  # characters of a name
 EARLIEST_SHARE_DRAWN = 1 / 32  # of the games; the looks before that have far wider intervals than the rest
 
@@ -38,6 +38,7 @@ class Comparison:
 
     options: CompareOptions
     players: int  # at the table
+    start_alike: bool  # whether the two are measured from the same points
     scored: str  # such as "in matches"
     games: str  # the noun, such as "matches"
     first: str  # the names of the two strategies
@@ -58,18 +59,32 @@ class Comparison:
             title += f", against {label(self.opponent)}"
         return title
 
+    @property
+    def _margin_in_words(self) -> str:
+        margin = f"{self.options.margin * 100:g}"
+        return f"{margin} percentage point{'' if margin == '1' else 's'}"
+
+    @property
+    def _setting(self) -> str:
+        if self.opponent is not None:
+            return f"against {label(self.opponent)} {self.scored}"
+        if self.options.alone:
+            return f"{self.scored}, when it sits alone among {self.players - 1} of {label(self.second)}"
+        return self.scored
+
     def verdict_in_words(self) -> str:
         first = label(self.first)
         second = label(self.second)
-        sentence = verdict_on(first, LEADS[self.verdict], second, have_met=self.opponent is None)
         if self.verdict == EQUAL:
-            margin = f"{self.options.margin * 100:g}"
-            sentence = f"{first} and {second} are equal within {margin} percentage point{'' if margin == '1' else 's'}"
-        if self.opponent is not None:
-            return f"{sentence} against {label(self.opponent)} {self.scored}"
-        if self.options.alone:
-            return f"{sentence} {self.scored}, when it sits alone among {self.players - 1} of {second}"
-        return f"{sentence} {self.scored}"
+            return f"{first} and {second} are equal within {self._margin_in_words} {self._setting}"
+        if self.verdict == NO_WORSE:
+            return f"{first} is no worse than {second} {self._setting}, to within {self._margin_in_words}"
+        if self.options.no_worse and self.verdict == UNDECIDED:
+            return f"These games do not settle whether {first} is no worse than {second} {self._setting}"
+        sentence = verdict_on(first, LEADS[self.verdict], second, have_met=self.opponent is None)
+        if self.options.no_worse:
+            return f"{sentence} {self._setting}, by more than {self._margin_in_words}"
+        return f"{sentence} {self._setting}"
 
     def finding(self, penalty_lead: Estimate | None) -> Finding:
         """The verdict, and a further sentence if the score and the penalty points favour different strategies.
@@ -79,7 +94,7 @@ class Comparison:
         claim_for_first = self._claim_for_the_first()
         lead = LEADS[self.verdict]
         first = label(self.first)
-        subject = first if lead == Lead.UNCLEAR else "it"
+        subject = first if self.verdict in (EQUAL, UNDECIDED) else "it"
         text = f"{self.verdict_in_words()}: {subject} scores {self._score_in_words()}."
         if self.are_alike:
             text = f"{self.verdict_in_words()}. {ON_PLAYING_ALIKE}"
@@ -92,6 +107,8 @@ class Comparison:
         line_up: list[str] = []
         if self.options.alone:
             line_up = [self.first] + [self.second] * (self.players - 1)
+        elif not self.start_alike:
+            line_up = [self.first, self.second]
         return Claim(self.first, self.second, against=against, line_up=tuple(line_up))
 
     def _score_in_words(self) -> str:
@@ -123,6 +140,9 @@ class Comparison:
         subtitle = (
             f"The result so far, each time that it was checked. Above the black line {label(self.first)} is ahead."
         )
+        if self.options.no_worse:
+            lines["limit"] = even - self.options.margin
+            subtitle += " Above the dashed line it counts as no worse."
         if self._on_the_plain_mean():
             subtitle += " The line is not corrected for stopping on a lucky streak, and the headline is."
         return Chart("difference", self.verdict_in_words(), "lines", lines, subtitle, table, Place.ANSWER)
@@ -144,8 +164,11 @@ class Comparison:
 
     def notes_on_stopping(self) -> list[Part]:
         verdict = f"Verdict: {self.verdict}."
+        if self.options.no_worse and self.opponent is None:
+            least_score = (EVEN.mean - self.options.margin) * 100
+            verdict += f" To count as no worse, its score must be shown to be at least {least_score:g}%."
         if self.verdict == UNDECIDED:
-            verdict += " Raise --max-games or --margin to reach one."
+            verdict += " Raise --max-games or --margin to reach a verdict."
         return [Note(verdict), Method(self._on_the_plain_mean())]
 
     def table_of_looks(self, frame: pd.DataFrame) -> Table:

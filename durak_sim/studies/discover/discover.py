@@ -12,14 +12,16 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from durak_sim.common.errors import InputError
+from durak_sim.common.folder_names import name_in
 from durak_sim.common.json_data import Json
 from durak_sim.common.values import BUILT_IN_PREFIX
 from durak_sim.common.wording import label, plural
 from durak_sim.judge.examples import frames_in
 from durak_sim.playbooks.advice import sentence_of
+from durak_sim.playbooks.memory import Memory
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.entrant import Entrant
-from durak_sim.players.playbook import flattened
+from durak_sim.players.playbook import flattened, playbook_player
 from durak_sim.players.specs import resolve
 from durak_sim.records.frames import Frame, seen_in
 from durak_sim.report.claims import Claim, Finding, but_in_points
@@ -37,6 +39,7 @@ from durak_sim.studies.discover.edits import Lines
 from durak_sim.studies.discover.examples import find_exhibits
 from durak_sim.studies.discover.final_test import FinalTest, before_and_after, gain_in_points
 from durak_sim.studies.discover.jobs import Race
+from durak_sim.studies.discover.prices import Limits
 from durak_sim.studies.discover.report import FOUND_FILE, DiscoverResult, Found, brief_of, report_parts, verdict
 from durak_sim.studies.discover.search import LineSearch
 from durak_sim.studies.options import CHAMPION, LOWEST, DiscoverOptions
@@ -47,6 +50,7 @@ LAST_RESORT_UNSEEN = "random"
 # By default the search has one step for every LINES_PER_STEP lines that it may find, plus SPARE_STEPS.
 LINES_PER_STEP = 2
 SPARE_STEPS = 4
+STAND_IN_LINES = ("lead: avoid trump",)  # any line would do that applies under all rules
 
 
 class Start(NamedTuple):
@@ -70,7 +74,7 @@ def _usual_unseen(sides: Sequence[Entrant]) -> str:
 
 def _code_and_values(side: Entrant) -> list[Any]:
     """What decides the play of a side's players, whatever their labels."""
-    return [(player.code_key, tuple(player.values.items())) for player in side.players]
+    return [(player.code_key, tuple(player.values.items()), player.made_by) for player in side.players]
 
 
 def _show_changes(before: Lines, after: Lines, stage: str, progress: Progress) -> None:
@@ -86,9 +90,10 @@ class Discover(Study[DiscoverOptions]):
     """The study. Its `against` is the pool, and then the opponent that the search never meets."""
 
     model = DiscoverOptions
-    method = 2
-    oldest_method = 2
+    method = 3
+    oldest_method = 3
     growing = ("steps", "test_games")
+    made_key = "lines"
 
     @classmethod
     def prepare(cls, options: DiscoverOptions, given: Any, folder: Any) -> DiscoverOptions:
@@ -139,6 +144,7 @@ class Discover(Study[DiscoverOptions]):
     def check(self) -> None:
         self.check_entrant_count(least=1, most=1, example="champion --lines 5 --rules duel")
         self.check_pool_size(len(self.against) - 1)
+        self.check_start(self.rules)
         for entrant in self.everyone:
             entrant.must_compile("play the millions of games of discover")
         if any(_code_and_values(opponent) == _code_and_values(self.unseen) for opponent in self.pool):
@@ -157,7 +163,7 @@ class Discover(Study[DiscoverOptions]):
         """A job in which the base plays each of the opponents."""
         sides = [self.side.led_by(self.start.base), *opponents]
         pairs = [(0, opponent) for opponent in range(1, len(sides))]
-        return kind.versus(self.rules, seed, sides, pairs, **self.job_options, **options)
+        return kind.versus(self.rules, seed, sides, pairs, **self.job_options(self.rules), **options)
 
     def _job_against_the_pool(self, kind: type[Job], seed: int, **options: Any) -> Any:
         return self._job_against(self.pool, kind, seed, **options)
@@ -169,12 +175,14 @@ class Discover(Study[DiscoverOptions]):
         if self.rules.rounds:
             return self.rules.rounds
         worst_penalty = max(self.rules.penalties[-1], 1)
-        return math.ceil(self.rules.target / worst_penalty)
+        points_to_go = self.rules.target - max(self.starting_points, default=0)
+        return max(math.ceil(points_to_go / worst_penalty), 1)
 
     def _search(self, ask: Ask) -> LineSearch:
         options = self.options
         games = math.ceil(options.games / self._rounds_per_game())  # in matches, the option counts rounds
-        return LineSearch(ask, self._job_against_the_pool, options.seed, games, options.lines, options.words)
+        limits = Limits(options.words, Memory.named(options.memory))
+        return LineSearch(ask, self._job_against_the_pool, options.seed, games, options.lines, limits)
 
     def _final_request(self, name: str, opponents: Sequence[Entrant], playbooks: tuple[Lines, ...]) -> Request:
         job = self._job_against(opponents, Race, self.options.seed, playbooks=playbooks)
@@ -194,12 +202,17 @@ class Discover(Study[DiscoverOptions]):
             progress.keep()
             _show_changes(lines, better_lines, f"step {step}", progress)
             lines = better_lines
-        final_lines = search.without_idle_words(lines)
-        _show_changes(lines, final_lines, "without idle words", progress)
+        final_lines = search.pruned(lines)
+        _show_changes(lines, final_lines, "pruning", progress)
         order = search.order_to_learn(final_lines)
         test = FinalTest(self.start.lines, final_lines, order)
         ask(self._final_requests(test))
         return {"lines": [str(line) for line in final_lines], "order": order}
+
+    def made_player(self, made: Sequence[str] | None, folder: str) -> Entrant:
+        lines = [read_line(text) for text in (STAND_IN_LINES if made is None else made)]
+        player = playbook_player(FOUND_FILE, text="", lines=lines, base=self.start.base)
+        return Entrant.of(player, address=name_in(folder, FOUND_FILE))
 
     def _playbook(self, lines: Lines) -> Found:
         base = self.start.base

@@ -21,6 +21,7 @@ from durak_sim.studies.discover.edits import Lines
 from durak_sim.studies.discover.merits import Scorer
 from durak_sim.studies.discover.outcomes import outcome_unit
 from durak_sim.studies.discover.phase_groups import PhaseGroup, bits_of
+from durak_sim.studies.discover.prices import Limits
 from durak_sim.studies.discover.program import Program, program_with_lines
 from durak_sim.studies.discover.proposals import Proposer
 from durak_sim.studies.discover.race import race
@@ -72,7 +73,7 @@ class Proposing(Race):
     """
 
     group: PhaseGroup
-    most_words: int  # of a line
+    limits: Limits
     deals: int
 
     @property
@@ -109,6 +110,6 @@ class Proposing(Race):
     def _places_of_edits(self, call: EngineCall, table: Choices, decisions: int) -> Tally:
         games = call.engine_job.played + 1
         unit = games * outcome_unit(call.game, call.engine_job)
-        scorer = Scorer(table, decisions, unit, self.lines, self.group.whole, self.most_words)
+        scorer = Scorer(table, decisions, unit, self.lines, self.group.whole, self.limits)
         edits = Proposer(scorer, self.group).edits()
         return Counter({str(edit): place for place, edit in enumerate(edits, 1)})

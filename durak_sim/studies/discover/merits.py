@@ -4,7 +4,8 @@ A clause's *number* is its key in CONDITIONS if it is about the position, and in
 *denial* is a negated clause. gains.py explains bins, orders and packed gains.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,10 +35,11 @@ from durak_sim.studies.discover.gains import (
     put_in_order,
 )
 from durak_sim.studies.discover.phase_groups import Phases, bits_of
-from durak_sim.studies.discover.prices import Length, length_of, price, price_of_line
+from durak_sim.studies.discover.prices import Length, Limits, effort_of, length_of, price, price_of_line
 
 ERRORS_DEDUCTED = 2.0  # standard errors that are taken off a gain, since the best of many lines is partly lucky
 MERIT_OF_NO_EFFECT = -1  # the loss of a whole score, so that a line which does nothing is never proposed
+MOST_PRICES_KEPT = 32  # tables, each of a quarter of a megabyte
 
 # For each clause about the position: its word's column, the first bin in which it is true, and the end of those bins.
 _CLAUSE_COLUMNS = np.array([POSITION_WORDS.index(clause.word) for clause in POSITION_CLAUSES])
@@ -46,30 +48,31 @@ _ENDS_OF_BINS = np.array(FIRST_BINS)[_CLAUSE_COLUMNS + 1]
 _BINS_OF_FIRST_WORD = FIRST_BINS[1]  # each decision is in just one of these bins, so their sums add up to the total
 
 
-def _denials_by_number(clauses: dict[int, Clause]) -> list[int]:
-    """1 for each clause that is written with `not`, and else 0. The first entry is for NO_CLAUSE."""
-    denials = [int(isinstance(clause.expression, Not)) for clause in clauses.values()]
-    return [0, *denials]
+def _by_pair_of_clauses(measure: Callable[[Clause], int], combine: np.ufunc = np.add) -> Integers:
+    """A measure of two further clauses together, indexed by [position clause, card clause]. NO_CLAUSE measures 0."""
+    of_conditions = [0, *(measure(clause) for clause in CONDITIONS.values())]
+    of_descriptions = [0, *(measure(clause) for clause in DESCRIPTIONS.values())]
+    return combine.outer(of_conditions, of_descriptions)
 
 
-# The `not`s and the words that two further clauses add to a line, indexed by [position clause, card clause].
-_ADDED_DENIALS = np.add.outer(_denials_by_number(CONDITIONS), _denials_by_number(DESCRIPTIONS))
+# What two further clauses add to a line.
+_ADDED_DENIALS = _by_pair_of_clauses(lambda clause: isinstance(clause.expression, Not))
+_ADDED_EFFORT = _by_pair_of_clauses(lambda clause: effort_of(clause.word))
+_MEMORY_NEEDED = _by_pair_of_clauses(lambda clause: clause.word.needs, np.maximum)
 _POSITION_NUMBERS, _CARD_NUMBERS = np.indices(_ADDED_DENIALS.shape)
 _ADDED_POSITION_WORDS = (_POSITION_NUMBERS != NO_CLAUSE).astype(np.int64)
 _ADDED_CARD_WORDS = (_CARD_NUMBERS != NO_CLAUSE).astype(np.int64)
 
 
-@cache
-def _prices_with_clauses(length: Length, has_description: bool, most_words: int) -> Floats:
-    """The prices of a line with two further clauses, indexed by [position clause, card clause].
-
-    The price of a line that would be too long is infinite.
-    """
+@lru_cache(maxsize=MOST_PRICES_KEPT)
+def _prices_with_clauses(length: Length, has_description: bool, limits: Limits) -> Floats:
+    """The prices of a line with two further clauses, indexed by [position clause, card clause]."""
     words = length.words + _ADDED_POSITION_WORDS
     if has_description:  # without a description, the clause about a card takes the place of the word `pass`
         words += _ADDED_CARD_WORDS
-    prices = price_of_line(words, length.denials + _ADDED_DENIALS)
-    return np.where(words > most_words, np.inf, prices)
+    prices = price_of_line(words, length.denials + _ADDED_DENIALS, length.effort + _ADDED_EFFORT)
+    is_beyond_limits = (words > limits.words) | (limits.memory < _MEMORY_NEEDED)
+    return np.where(is_beyond_limits, np.inf, prices)
 
 
 def _by_position_clause(sums_by_bin: Integers) -> Integers:
@@ -121,15 +124,13 @@ class Scorer:
     `unit` is the sum of gains that stands for a whole score, over all the games of the table.
     """
 
-    def __init__(
-        self, table: Choices, decisions: int, unit: int, lines: Lines, phases: Phases, most_words: int
-    ) -> None:
+    def __init__(self, table: Choices, decisions: int, unit: int, lines: Lines, phases: Phases, limits: Limits) -> None:
         self.lines = lines
         self.places_in_phases = [place for place, line in enumerate(lines) if line.phases & phases]
         self._table = table
         self._decisions = decisions
         self._unit = unit
-        self._most_words = most_words
+        self._limits = limits
         self._values_by_word = np.ascontiguousarray(table.values[:decisions].T)
         self._known_extensions: dict[tuple[Slot, Draft], Extensions] = {}
         self._known_orders: dict[Slot, _Orders] = {}
@@ -142,7 +143,7 @@ class Scorer:
 
     def _score_extensions(self, slot: Slot, draft: Draft) -> Extensions:
         sums = self._packed_gains(slot, draft)
-        prices = _prices_with_clauses(length_of(draft.line), bool(draft.description), self._most_words)
+        prices = _prices_with_clauses(length_of(draft.line), bool(draft.description), self._limits)
         # The columns are the card clauses. The first `paired` of them are also scored with each position clause.
         # Column 0, which is NO_CLAUSE, is always among these.
         paired = sums.shape[1] if draft.is_empty else 1
@@ -197,5 +198,5 @@ class Scorer:
         cautious_gains = (gains - ERRORS_DEDUCTED * np.sqrt(squares)) / self._unit
         price_saved = price(self.lines[place] for place in slot.without)
         merits = cautious_gains + price_saved - prices
-        has_no_effect = (squares == 0) & (merits <= 0)
+        has_no_effect = (squares == 0) & (merits <= 0) & np.isfinite(prices)
         return np.where(has_no_effect, MERIT_OF_NO_EFFECT, merits)

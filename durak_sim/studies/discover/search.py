@@ -31,8 +31,8 @@ from durak_sim.studies.discover.edits import (
 from durak_sim.studies.discover.heats import Candidate, Field, race_fields
 from durak_sim.studies.discover.jobs import Proposing, Race
 from durak_sim.studies.discover.phase_groups import phase_groups
-from durak_sim.studies.discover.prices import price
-from durak_sim.studies.discover.race_totals import changed_moves, score_sum
+from durak_sim.studies.discover.prices import Limits, price
+from durak_sim.studies.discover.race_totals import score_sum
 
 RACES_PER_STEP = 2  # the second is for the edits that gained in the first but did not win
 MOST_IDLE_STEPS = 2  # the search ends after this many steps in a row that change nothing
@@ -106,14 +106,14 @@ class LineSearch:
     """
 
     def __init__(
-        self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int, most_lines: int, most_words: int
+        self, ask: Ask, job_of: Callable[..., Any], seed: int, games: int, most_lines: int, limits: Limits
     ) -> None:
         self._ask = ask
         self._job_of = job_of
         self._seed = seed
         self._games = games
         self._most_lines = most_lines
-        self._most_words = most_words
+        self._limits = limits
         self._price_of_room = 0.0  # for each line beyond `most_lines`
         self._job_numbers = count()
         self._plain_job = job_of(Job, seed)
@@ -131,16 +131,20 @@ class LineSearch:
             if idle_steps == MOST_IDLE_STEPS:
                 return
 
-    def without_idle_words(self, lines: Lines) -> Lines:
-        """The playbook without the words and lines that change no move.
+    def pruned(self, lines: Lines) -> Lines:
+        """The playbook without the lines and the words that are not worth their price beside the others.
 
-        They are dropped one at a time: if two words say the same thing, either can go, but not both.
+        In each phase they are dropped one at a time: if two lines do the same work, either can go, but not both.
         """
         while True:
-            edit = self._first_idle_edit(lines)
-            if edit is None:
+            edits_by_group: list[list[Edit]] = [[] for _ in self._groups]
+            for edit in without_a_word(lines):
+                edits_by_group[self._group_number(lines, edit)].append(edit)
+            fields = [self._candidates(lines, edits) for edits in edits_by_group]
+            accepted = _accepted_edits(lines, race_fields(lines, fields, self._race))
+            if not accepted:
                 return lines
-            lines = edited(lines, edit)
+            lines = edited(lines, *accepted)
 
     def order_to_learn(self, lines: Lines) -> list[int]:
         """The places of the lines, in such an order that each line adds the most score to the lines before it."""
@@ -151,18 +155,6 @@ class LineSearch:
             order.append(best)
             left.remove(best)
         return order + left
-
-    def _first_idle_edit(self, lines: Lines) -> Edit | None:
-        """The first way to drop a word or a line that changes no move, if there is one."""
-        edits = list(without_a_word(lines))
-        if not edits:
-            return None
-        shorter_playbooks = [edited(lines, edit) for edit in edits]
-        tally = self._race([lines, *shorter_playbooks]).tally
-        for number, edit in enumerate(edits, 1):
-            if changed_moves(tally, number) == 0:
-                return edit
-        return None
 
     def _best_addition(self, lines: Lines, learned: Sequence[int], left: Sequence[int]) -> int:
         """The place, among those `left`, of the line that scores most when it is added to the `learned` lines."""
@@ -178,7 +170,7 @@ class LineSearch:
         """
         edits_by_group = self._edits_to_try(lines)
         made: list[Edit] = []
-        improved = in_reading_order(lines)
+        improved = lines
         for _ in range(RACES_PER_STEP):
             fields = [self._candidates(lines, edits, made) for edits in edits_by_group]
             winners = race_fields(improved, fields, self._race)
@@ -239,7 +231,7 @@ class LineSearch:
         deals = self._deals_for(self._games)
         requests = []
         for group in self._groups:
-            options = {"playbooks": (lines,), "group": group, "deals": deals, "most_words": self._most_words}
+            options = {"playbooks": (lines,), "group": group, "deals": deals, "limits": self._limits}
             requests.append(self._next_request("proposing", Proposing, deals, options))
         return [_edits_in(ledger) for ledger in self._ask(requests)]
 

@@ -143,11 +143,10 @@ class LineUp(Study[Any]):
             options.seed,
             self.entrants,
             options.seating,
-            points=self.points,
             why=options.why,
             per_game=options.per_game,
             per_move=options.per_move,
-            **self.job_options,
+            **self.job_options(self.rules),
         )
         games = getattr(options, self.size_option)
         return [Request("table", job, job.deals_for(games))]
@@ -157,9 +156,9 @@ class LineUp(Study[Any]):
         return self.requests[0].job
 
     @property
-    def points(self) -> tuple[int, ...]:
-        """The penalty points with which each position starts a match. The tuple is empty if all start at 0."""
-        return ()
+    def on_the_start(self) -> str:
+        """It is empty, since the verdict and the names in the tables say who starts with which points."""
+        return ""
 
     def refuse_idle_options(self) -> None:
         if self.job.seating == "neighbours":
@@ -231,7 +230,7 @@ class LineUp(Study[Any]):
         penalty_shares = {name: self.penalty_shares(totals, group) for name, group in groups.items()}
         sheet = ScoreSheet(totals, groups, penalty_shares)
         team_labels = [_team_label(self.entrants[0]), _team_label(self.entrants[-1])]
-        report = LineUpReport(sheet, team_labels, self.scored)
+        report = LineUpReport(sheet, team_labels, "in matches" if self.matches else "in single rounds")
         contents = report.contents()
         why = report.contents_of_why()
 

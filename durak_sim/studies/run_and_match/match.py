@@ -1,6 +1,5 @@
 """`match`: whole matches of one line-up."""
 
-from durak_sim.game.match import check_points
 from durak_sim.stats.estimates import NEVER, Estimate
 from durak_sim.stats.sides import total_ranges
 from durak_sim.stats.totals import Totals
@@ -16,13 +15,6 @@ class Match(LineUp):
     @property
     def matches(self) -> bool:
         return True
-
-    @property
-    def points(self) -> tuple[int, ...]:
-        points = self.options.points
-        if points:
-            check_points(self.rules, points)
-        return points if any(points) else ()
 
     def penalty_shares(self, totals: Totals, group: str) -> dict[int, Estimate]:
         """The share of a group's matches that end with each total of penalty points.

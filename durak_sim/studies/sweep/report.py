@@ -11,7 +11,8 @@ from durak_sim.report.text import PERCENT, PP, interval, intervals
 from durak_sim.report.verdicts import EVEN_SCORE, NO_CLEAR_DIFFERENCE, Lead, verdict_on
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import MISSING
-from durak_sim.studies.sweep.scores import CellScores, setting_as_text
+from durak_sim.studies.sweep.scores import CellScores
+from durak_sim.studies.varying import setting_as_text
 
 MOST_IN_THEIR_ORDER = 15  # settings of a brief table; more are ranked, so that the best are shown
 LONGEST_WINNER = 20  # characters of a name in a column or a legend

@@ -1,4 +1,4 @@
-"""The scores of a sweep's cells. A cell is one combination of the axes' values, and a report calls it a setting."""
+"""The scores of a sweep's cells."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,21 +7,16 @@ from typing import Any
 import pandas as pd
 
 from durak_sim.common.json_data import Json
-from durak_sim.common.values import typed
 from durak_sim.report.verdicts import EVEN_SCORE, Lead, lead_in
 from durak_sim.stats.estimates import ALPHA, Estimate, leaders
 from durak_sim.stats.frames import MISSING, frame_of
 from durak_sim.stats.ranking import NO_DIFFERENCE, alpha_among
 from durak_sim.stats.totals import Totals
+from durak_sim.studies.varying import Setting
 
 MEASURES = ("score", "difference")
 
-Setting = dict[str, Any]  # a cell's value on each axis
 Axes = Mapping[str, Sequence[Any]]  # the values of each. From cell to cell, the last axis changes fastest
-
-
-def setting_as_text(setting: Setting) -> str:
-    return ", ".join(f"{name}={typed(value)}" for name, value in setting.items())
 
 
 def _column_for(axis: str) -> str:

@@ -9,6 +9,7 @@ from durak_sim.report.page import Brief, Chart, Part, Place
 from durak_sim.report.text import PERCENT, interval
 from durak_sim.stats.ranking import beside_the_best
 from durak_sim.studies.tournament import report
+from durak_sim.studies.tournament.leaders import Leaders, by_rating, by_score
 from durak_sim.studies.tournament.pairs import PairReport
 from durak_sim.studies.tournament.ranking import Ranking
 from durak_sim.studies.tournament.standings import Standings
@@ -18,6 +19,7 @@ class Contents(NamedTuple):
     finding: Finding
     parts: list[Part]
     brief: list[Brief]
+    leaders: Leaders
 
 
 def _opponents_in_words(standings: Standings) -> str:
@@ -57,8 +59,8 @@ def _ranking_of_a_gauntlet(standings: Standings) -> Ranking:
 
 
 def _finding_of_a_gauntlet(standings: Standings, ranking: Ranking) -> Finding:
-    setting = f"{_on_average(standings)}against {_opponents_in_words(standings)} {standings.scored}"
-    if len(standings.names) == 2:
+    setting = f"{_on_average(standings)}against {_opponents_in_words(standings)} {standings.scored_as_a_row}"
+    if len(standings.names) == 2 and standings.starts_level:
         return standings.finding()
     if not ranking.others:
         return Finding(
@@ -78,19 +80,26 @@ def contents_of(standings: Standings, pair_report: PairReport | None) -> Content
 
     if pair_report is not None:
         ranking = pair_report.pairs
-        title = ranking.in_words("is the best pair", f"{_on_average(standings)}against {against} {standings.scored}")
+        title = ranking.in_words(
+            "is the best pair", f"{_on_average(standings)}against {against} {standings.scored_as_a_row}"
+        )
         finding = Finding(f"{title}.", _claims_of_the_best(standings, ranking))
         table = ranking.table(f"Each pair's score against {against}", "pair")
         ratings_chart.place = Place.MORE
         scores_chart.place = Place.MORE
         parts = [*pair_report.parts(against, title, table), ratings, pairings, ratings_chart, scores_chart, *rest]
-        return Contents(finding, parts, [table, replace(pair_report.table_of_partners(), note="")])
+        brief: list[Brief] = [table, replace(pair_report.table_of_partners(), note="")]
+        return Contents(finding, parts, brief, by_score(standings, pair_report.teams, ranking, against))
 
     if _can_be_ranked_by_scores(standings):
         ranking = _ranking_of_a_gauntlet(standings)
         table = ranking.table("", "strategy")
         scores_chart.place = Place.ANSWER
         ratings_chart.place = Place.MORE
+        finding = _finding_of_a_gauntlet(standings, ranking)
+        if not standings.starts_level:  # its usual title would be about both ways round
+            scores_chart.title = finding.text.removesuffix(".")
+            scores_chart.claims = finding.claims
         is_drawn = len(standings.columns) == 1  # the chart then has the same scores
         if is_drawn:
             scores_chart.table = replace(table, title="The scores")
@@ -102,8 +111,10 @@ def contents_of(standings: Standings, pair_report: PairReport | None) -> Content
             ratings_chart,
             *rest,
         ]
-        return Contents(_finding_of_a_gauntlet(standings, ranking), parts, [table, *report.brief_pairings(standings)])
+        brief = [table, *report.brief_pairings(standings)]
+        return Contents(finding, parts, brief, by_score(standings, standings.comparable, ranking, against))
 
     ratings_chart.place = Place.ANSWER
     parts = [ratings, pairings, ratings_chart, scores_chart, *rest]
-    return Contents(standings.finding(), parts, [report.brief_ratings(standings), *report.brief_pairings(standings)])
+    brief = [report.brief_ratings(standings), *report.brief_pairings(standings)]
+    return Contents(standings.finding(), parts, brief, by_rating(standings))

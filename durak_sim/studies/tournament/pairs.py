@@ -32,6 +32,7 @@ class PairReport:
     ) -> None:
         """`names` are the single strategies' names. The values of `teams` and `opponents` are indexes in `league`."""
         self._names = list(names)
+        self.teams = list(teams.values())
 
         batch_scores = {}
         for pair, team in teams.items():

@@ -18,7 +18,8 @@ class Ranking:
         self._by_name = by_name
         self.names = sorted(by_name, key=lambda name: (-by_name[name].difference.mean, name))
         self.best, *self.others = self.names
-        self.score = by_name[self.best].score
+        self.scores = {name: by_name[name].score for name in self.names}
+        self.score = self.scores[self.best]
         # The others that are not clearly behind the best.
         self.close = [name for name in self.others if lead_in(by_name[name].difference) != Lead.BEHIND]
 
@@ -35,7 +36,7 @@ class Ranking:
     def dots(self, axis: str) -> dict[str, Any]:
         """The data of a chart of the best ones."""
         names = self.names[:MOST_DRAWN]
-        scores = [self._by_name[name].score for name in names]
+        scores = [self.scores[name] for name in names]
         hollow = f"{NO_CLEAR_DIFFERENCE} from 50%"
         return {"names": names, "values": scores, "axis": axis, "style": PERCENT, "even": EVEN_SCORE, "hollow": hollow}
 

@@ -1,5 +1,6 @@
 """The tables, charts and notes that show a league's standings."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -57,7 +58,7 @@ def _rating_row(standings: Standings, entrant: int) -> Json:
     return row
 
 
-def _on_elo(standings: Standings) -> str:
+def on_elo(standings: Standings) -> str:
     zero = "the average" if standings.anchor is None else standings.labels[standings.anchor]
     return f"Elo sums up all pairings: {zero} is 0, and a lead of 70 means a score of about 60%."
 
@@ -65,7 +66,8 @@ def _on_elo(standings: Standings) -> str:
 def _on_penalties(standings: Standings) -> str:
     if not standings.penalties:
         return ""
-    return f"The penalty points are {_penalty_unit(standings.league)}, on average."
+    with_the_start = "" if standings.starts_level else ", with those that a row starts on"
+    return f"The penalty points are {_penalty_unit(standings.league)}, on average{with_the_start}."
 
 
 def _rating_columns(standings: Standings) -> dict[str, list[str]]:
@@ -85,7 +87,7 @@ def _rating_columns(standings: Standings) -> dict[str, list[str]]:
 def ratings_table(standings: Standings) -> Table:
     frame = frame_of(_rating_row(standings, entrant) for entrant in standings.ranked)
     columns = _rating_columns(standings)
-    notes = [_on_elo(standings), _on_penalties(standings)]
+    notes = [on_elo(standings), _on_penalties(standings)]
     if standings.is_gauntlet and standings.penalties:
         notes.append("An opponent has none, since it plays other games than the entrants do.")
     if nash := standings.league.nash:
@@ -96,7 +98,7 @@ def ratings_table(standings: Standings) -> Table:
 
 
 def brief_ratings(standings: Standings) -> Table:
-    note = f"{_on_elo(standings)} {_on_penalties(standings)}".strip()
+    note = f"{on_elo(standings)} {_on_penalties(standings)}".strip()
     return Table.of_text("", cells_of(_rating_columns(standings)), note=note, is_ranked=True)
 
 
@@ -105,7 +107,7 @@ def _pairings_frame(standings: Standings) -> pd.DataFrame:
     league = standings.league
     rows = []
     for entrant, opponent in product(standings.ranked, standings.ranked):
-        if league.played[entrant, opponent]:
+        if league.has_played(entrant, opponent):
             row = {
                 "strategy": standings.names[entrant],
                 "against": standings.names[opponent],
@@ -118,7 +120,7 @@ def _pairings_frame(standings: Standings) -> pd.DataFrame:
 
 def score_of(league: League, entrant: int, opponent: int) -> Estimate:
     score = league.table[entrant][opponent]
-    return MISSING if entrant == opponent or score is None else score
+    return score if score is not None and league.has_played(entrant, opponent) else MISSING
 
 
 def _rows_of_the_matrix(standings: Standings) -> list[int]:
@@ -131,6 +133,17 @@ def _scores_of_the_matrix(standings: Standings) -> list[list[Estimate]]:
     return [[score_of(standings.league, entrant, opponent) for opponent in standings.columns] for entrant in rows]
 
 
+def _on_the_matrix(standings: Standings) -> str:
+    start = "" if standings.starts_level else f" {standings.scored_as_a_row}"
+    return f"Each row's score against each column{start}"
+
+
+def _on_stars(standings: Standings) -> str:
+    if standings.starts_level:
+        return "* marks a clear win"
+    return "* marks a row that clearly scores more than the column does in its place"
+
+
 def _matrix_cells(standings: Standings, texts: list[list[str]]) -> tuple[list[str], list[list[str]]]:
     """The matrix with these texts of its scores, and a star for each clear win."""
     headings = [f"v {label(name, LONGEST_HEADING)}" for name in standings.shown_names_of(standings.columns)]
@@ -139,26 +152,28 @@ def _matrix_cells(standings: Standings, texts: list[list[str]]) -> tuple[list[st
         cells = []
         for opponent, text in zip(standings.columns, its_texts, strict=True):
             star = "* " if standings.league.beats[entrant, opponent] else ""
-            cells.append("" if entrant == opponent else star + text)
+            is_blank = entrant == opponent and not standings.league.has_played(entrant, opponent)
+            cells.append("" if is_blank else star + text)
         rows.append([standings.labels[entrant], *cells])
     return ["strategy", *headings], rows
 
 
 def pairings_table(standings: Standings) -> Table:
     cells = _matrix_cells(standings, interval_rows(_scores_of_the_matrix(standings), PERCENT))
-    note = f"* marks a clear win. {ON_CLEAR_WINS}"
+    note = f"{_on_stars(standings)}. {ON_CLEAR_WINS}"
     if _has_unplayed_cell(standings):
         note += " A dash is a pairing that was not played."
-    title = "Each row's score against each column"
+    title = _on_the_matrix(standings)
     return Table("pairings", title, _pairings_frame(standings), place=Place.BEHIND, note=note, shown=cells)
 
 
 def brief_pairings(standings: Standings) -> list[Table]:
     """The matrix without its margins, if it is small and says more than the table above it."""
-    if not 1 < len(standings.columns) <= MOST_IN_A_BRIEF_MATRIX or len(standings.names) == 2:
+    is_in_the_headline = len(standings.names) == 2 and standings.starts_level
+    if not 1 < len(standings.columns) <= MOST_IN_A_BRIEF_MATRIX or is_in_the_headline:
         return []
     texts = [[rounded_mean(score, PERCENT) for score in row] for row in _scores_of_the_matrix(standings)]
-    title = "Each row's score against each column; * marks a clear win"
+    title = f"{_on_the_matrix(standings)}; {_on_stars(standings)}"
     return [Table.of_text(title, _matrix_cells(standings, texts), is_optional=True)]
 
 
@@ -175,7 +190,7 @@ def ratings_chart(standings: Standings, table: Table) -> Chart:
     close = standings.opponents_of(standings.first, Lead.UNCLEAR)
     if close and not standings.is_tied:
         title += f", but no clear win against {joined([standings.labels[other] for other in close])}"
-    return Chart("ratings", title, "dots", dots, _on_elo(standings), table)
+    return Chart("ratings", title, "dots", dots, on_elo(standings), table)
 
 
 def scores_chart(standings: Standings, table: Table) -> Chart:
@@ -197,6 +212,8 @@ def scores_chart(standings: Standings, table: Table) -> Chart:
             "hollow": "no clear win or loss",
             "are_clear": [lead != Lead.UNCLEAR for (lead,) in leads],
         }
+        if not standings.starts_level:  # 50% is then no even score
+            dots = {key: dots[key] for key in ("names", "values", "axis", "style")}
         return Chart("table", title.text, "dots", dots, table=table, claims=title.claims)
     heat = {
         "rows": names,
@@ -207,7 +224,11 @@ def scores_chart(standings: Standings, table: Table) -> Chart:
         "across": "against",
         "down": "",
     }
-    subtitle = "Each row's score against each column."
+    if not standings.starts_level:
+        heat["legend"] = {Lead.AHEAD: "row does better", Lead.BEHIND: "column does", Lead.UNCLEAR: NO_CLEAR_DIFFERENCE}
+        title = replace(title, text=f"{title.text}, if each side has each start in turn")
+        heat["shades"] = standings.league.balanced_means[np.ix_(rows, standings.columns)].tolist()
+    subtitle = f"{_on_the_matrix(standings)}."
     return Chart("table", title.text, "heat", heat, subtitle, table, claims=title.claims)
 
 

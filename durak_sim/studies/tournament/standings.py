@@ -28,14 +28,21 @@ class Standings:
         entered: Collection[str],
         opponents: Collection[str],
         scored: str,
+        uneven_start: str,
     ) -> None:
-        """Ranks a league, in which the `entered` played the `opponents`. Outside a gauntlet these are the same."""
+        """Ranks a league, in which the `entered` played the `opponents`. Outside a gauntlet these are the same.
+
+        If the sides do not start level, `uneven_start` says how a row's scores were measured, as in "in matches from
+        6:1 behind", and `scored` says that only of the ratings and the wins.
+        """
         self.league = league
         self.names = names
         self.shown_names = shown_names  # under --pairs, a team of two copies has both its members in its name
         self.labels = [label(name) for name in shown_names]
         self.anchor = anchor
         self.scored = scored
+        self.starts_level = not uneven_start
+        self.scored_as_a_row = uneven_start if uneven_start else scored
         self.is_gauntlet = set(entered) != set(opponents)
 
         self.ranked = sorted(range(len(names)), key=lambda entrant: (-league.elo[entrant].mean, names[entrant]))
@@ -131,7 +138,7 @@ class Standings:
             score = self.league.table[self.first][1 - self.first]
             assert score is not None
             subject = name if self.lead_of(self.first, 1 - self.first) == Lead.UNCLEAR else "it"
-            scoring = f": {subject} scores {interval(score, PERCENT)}" if self.league.is_two_sided else ""
+            scoring = f": {subject} scores {interval(score, PERCENT)}" if self.league.scores_both_ways else ""
             return Finding(f"{pairings.text} {self.scored}{scoring}.", pairings.claims)
         link = "and" if pairings.claims else "but"
         text = f"{rating}, {link}{pairings.text.removeprefix(name)}."

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, combinations_with_replacement, permutations, product
@@ -14,6 +14,7 @@ from durak_sim.common.errors import InputError, unknown
 from durak_sim.common.json_data import Json
 from durak_sim.common.wording import joined, label, plural
 from durak_sim.players.entrant import Entrant
+from durak_sim.records.scoreboard import bare_score
 from durak_sim.report.page import Note, Page, Table
 from durak_sim.report.why import Habits, Why, whose_habits, why_of
 from durak_sim.scheduler.ledger import Block, Ledgers
@@ -27,6 +28,7 @@ from durak_sim.studies.tournament.unfinished import Pairing, blocks_in_common, e
 
 if TYPE_CHECKING:
     from durak_sim.studies.tournament.contents import Contents
+    from durak_sim.studies.tournament.leaders import Leaders
     from durak_sim.studies.tournament.pairs import Pair, PairReport
     from durak_sim.studies.tournament.standings import Standings
 
@@ -36,8 +38,13 @@ MOST_UNRATED_NAMED = 10  # in the note of an unfinished league
 
 @dataclass(repr=False, eq=False)
 class TournamentResult(Result):
-    """The result of `tournament`. `table` has each row's score against each column, and `pairings` intervals too."""
+    """The result of `tournament`. `table` has each row's score against each column, and `pairings` intervals too.
 
+    With `vary`, each frame has the rows of all leagues, beside their settings. `leagues` then has the standings.
+    """
+
+    _leaders: "Leaders | None"
+    leagues: pd.DataFrame | None
     ratings: pd.DataFrame
     pairs: pd.DataFrame | None
     partners: pd.DataFrame | None
@@ -86,6 +93,12 @@ class Tournament(Study[TournamentOptions]):
     method = 2
     untallied = (*Study.untallied, "anchor", "pairs")
 
+    @classmethod
+    def class_for(cls, options: TournamentOptions) -> type[Study[TournamentOptions]]:
+        from durak_sim.studies.tournament.leagues import Leagues  # which imports this module
+
+        return Leagues if options.vary else cls
+
     def _refuse_impossible_pairs(self) -> None:
         if not self.rules.teams:
             raise InputError(f"--pairs makes teams of two, and the rules {self.rules} have none. Use --rules teams.")
@@ -115,9 +128,9 @@ class Tournament(Study[TournamentOptions]):
         return teams
 
     def _team_of(self, first: Entrant, second: Entrant) -> Entrant:
-        """The team of two strategies. Its name follows the typed order, but its seating does not."""
+        """The team of two strategies. Its name follows the typed order, but its seating does so only with --points."""
         members = [first, second]
-        if self.method > 1:  # an older folder's pairs sit as they were typed
+        if self.method > 1 and self.starts_level:  # an older folder's pairs sit as they were typed
             members.sort(key=_sort_key)
         return replace(Entrant.of_team(members), name=f"{first.name}+{second.name}")
 
@@ -154,15 +167,23 @@ class Tournament(Study[TournamentOptions]):
             raise unknown("anchor", given, [label(name) for name in self.names])
         return specs.index(given)
 
+    @property
+    def _has_mirrors(self) -> bool:
+        """Whether every two meet both ways round, since the first of a pairing sits alone or starts on other points."""
+        return not (self.rules.two_sided and self.starts_level)
+
+    def _every_two(self, places: Sequence[int]) -> Iterable[tuple[int, ...]]:
+        if not self.starts_level:  # an entrant then does not score 50% against itself, so that is played too
+            return product(places, repeat=2)
+        return permutations(places, 2) if self._has_mirrors else combinations(places, 2)
+
     @cached_property
     def pairings(self) -> list[Pairing]:
-        """Who plays whom. With two sides, one pairing covers both (a, b) and (b, a), however they were typed."""
+        """Who plays whom. Without mirrors, one pairing covers both (a, b) and (b, a), however they were typed."""
         meetings = {frozenset((entrant.name, opponent.name)) for entrant, opponent in product(self.entered, self.faced)}
         places = sorted(range(len(self.field)), key=lambda place: _sort_key(self.field[place]))
-        # With more than two sides one entrant sits alone among copies of the other, so each pair meets both ways round.
-        every_two = combinations if self.rules.two_sided else permutations
         pairings = []
-        for first, second in every_two(places, 2):
+        for first, second in self._every_two(places):
             if {self.names[first], self.names[second]} in meetings:
                 pairings.append((first, second))
         return pairings
@@ -172,7 +193,7 @@ class Tournament(Study[TournamentOptions]):
         self.check_entrant_count(least_entrants, MAX_ENTRANTS, "random lowest thrifty")
         _refuse_repeated_names(self.entrants)
         _refuse_repeated_names(self.against)
-        if not self.pairings:
+        if len(self.field) == 1:
             raise InputError(f"{self.names[0]} has nobody to play but itself. Name another strategy.")
         _ = self.anchor  # so that an unknown anchor is refused before any game is played
 
@@ -198,6 +219,8 @@ class Tournament(Study[TournamentOptions]):
 
         A resumed league may have more entrants and pairings, and its names may be typed in another order.
         """
+        if old.options.vary:
+            return {}, []  # the options are compared elsewhere
         places: list[int] = []  # for each entrant of `old`, its place in this study
         reseated = set()  # the places in `old` of the pairs whose members swap seats. Their games are played again
         for old_place, entrant in enumerate(old.field):
@@ -261,10 +284,10 @@ class Tournament(Study[TournamentOptions]):
         for pairing, request in self._request_for.items():
             if request.label in ledgers:
                 begun[pairing] = ledgers[request.label]
-        linked = linked_ledgers(begun, self.rules.two_sided)
-        if not linked:
-            return None
+        linked = linked_ledgers(begun, self._has_mirrors)
         rated = sorted(entrants_of(linked))
+        if len(rated) < 2:
+            return None
         if self.anchor is not None and self.anchor not in rated:
             return None
         return self._result_among(rated, blocks_in_common(linked))
@@ -304,6 +327,8 @@ class Tournament(Study[TournamentOptions]):
             data,
             [self._page(standings, played, contents, why)],
             _headline=None,
+            _leaders=contents.leaders if len(played) == len(self.pairings) else None,
+            leagues=None,
             ratings=frames["ratings"],
             pairs=frames.get("pairs"),
             partners=frames.get("partners"),
@@ -318,6 +343,17 @@ class Tournament(Study[TournamentOptions]):
             return f"{entrant.name}+{entrant.name}"
         return entrant.name
 
+    @property
+    def first_side(self) -> str:
+        return "one side"
+
+    @property
+    def _scored_both_ways(self) -> str:
+        """How the ratings and the wins were measured, for which each entrant has had both starts."""
+        if self.starts_level or not self.rules.two_sided:
+            return self.scored
+        return f"in matches from {bare_score(self.starting_points, self.rules.teams, seat=0)}, played both ways round"
+
     def _standings(self, rated: list[int], played: Mapping[Pairing, Totals]) -> "Standings":
         from durak_sim.stats.league import League
         from durak_sim.studies.tournament.standings import Standings
@@ -328,7 +364,8 @@ class Tournament(Study[TournamentOptions]):
         entered = [entrant.name for entrant in self.entered]
         opponents = [opponent.name for opponent in self.faced]
         shown_names = [self._shown_name(self.field[place]) for place in rated]
-        return Standings(league, names, shown_names, anchor, entered, opponents, self.scored)
+        uneven_start = "" if self.starts_level else self.scored
+        return Standings(league, names, shown_names, anchor, entered, opponents, self._scored_both_ways, uneven_start)
 
     def _data_of(self, standings: "Standings") -> Json:
         from durak_sim.studies.tournament.report import rating_entries
@@ -369,19 +406,21 @@ class Tournament(Study[TournamentOptions]):
             all_habits.append(Habits(name, standings.shown_names[entrant], ratings[entrant]["why"]))
         return why_of(all_habits, self.unit)
 
-    def _page(self, standings: "Standings", played: Mapping[Pairing, Totals], contents: "Contents", why: Why) -> Page:
+    @property
+    def title(self) -> str:
         competitors = plural(len(self.entered), "pair") if self.teams else f"{len(self.entered)} strategies"
         if len(self.entered) == 1 and not self.teams:
             competitors = label(self.entered[0].name)
-        title = f"A tournament of {competitors}"
         if self.against:
-            title = f"{competitors} against {joined([label(name) for name in self.pool_names])}"
+            return f"{competitors} against {joined([label(name) for name in self.pool_names])}"
+        return f"A tournament of {competitors}"
 
+    def _page(self, standings: "Standings", played: Mapping[Pairing, Totals], contents: "Contents", why: Why) -> Page:
         game_counts = {totals.games for totals in played.values()}
         or_more = " or more" if len(game_counts) > 1 else ""
         size = f"{self.count(standings.league.games)}{or_more} a pairing, all on the same deals"
 
-        page = self.page(title, contents.finding, size, [*contents.parts, *why.parts], contents.brief)
+        page = self.page(self.title, contents.finding, size, [*contents.parts, *why.parts], contents.brief)
         page.brief_of_why = list(why.brief)
         page.strategies = [self._shown_name(entrant) for entrant in self.field]
         return page

@@ -37,12 +37,12 @@ def _deals_in_common(ledgers: Collection[Ledger]) -> int:
     return max(set.intersection(*stops_of_each))
 
 
-def linked_ledgers(begun: Mapping[Pairing, Ledger], two_sided: bool) -> dict[Pairing, Ledger]:
+def linked_ledgers(begun: Mapping[Pairing, Ledger], has_mirrors: bool) -> dict[Pairing, Ledger]:
     """The ledgers of the pairings that a chain of shared entrants links to the first pairing.
 
-    With more than two sides, the pairing (a, b) counts only if (b, a) has begun too.
+    With mirrors, the pairing (a, b) counts only if (b, a) has begun too.
     """
-    if not two_sided:
+    if has_mirrors:
         begun = _played_both_ways(begun)
     if not begun:
         return {}

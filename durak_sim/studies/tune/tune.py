@@ -118,6 +118,7 @@ class Tune(Study[TuneOptions]):
 
     model = TuneOptions
     growing = ("generations", "test_games")
+    made_key = "values"
 
     @property
     def start(self) -> Entrant:
@@ -137,10 +138,15 @@ class Tune(Study[TuneOptions]):
         partner_names = [partner.name for partner in partners]
         return label("+".join([self.start.strategy, *partner_names]))
 
+    @property
+    def first_side(self) -> str:
+        return self.subject
+
     def check(self) -> None:
         """Checks the options, and fills in the default generations and population from the size of the space."""
         self.check_entrant_count(1, 1, "taker --against thrifty")
         self.check_pool_size(len(self.against))
+        self.check_start(self.rules)
         numbers = self.space.size
         generations = self.options.generations
         if not generations:
@@ -220,6 +226,9 @@ class Tune(Study[TuneOptions]):
         ask([self._test_request(tuned.values)])
         return {"values": tuned.values, "curve": [generation.label for generation in played]}
 
+    def made_player(self, made: Values | None, folder: str) -> Entrant:
+        return self.start.players[0].using(made if made else {})
+
     def _centre_scores(self, labels: Sequence[str], ledgers: Ledgers) -> list[Estimate]:
         """The score of each generation's centre, from the ledgers with these labels."""
         # All trials have the same seatings, so one job serves to read the tallies of all.
@@ -265,6 +274,8 @@ class Tune(Study[TuneOptions]):
             arguments += ["--only", ",".join(self.options.only)]
         if self.matches:
             arguments += ["--unit", "match"]
+        if self.starting_points:
+            arguments += ["--points", ",".join(map(str, self.starting_points))]
         return join_command(arguments)
 
     def _advice(self) -> list[Note]:
@@ -311,7 +322,7 @@ class Tune(Study[TuneOptions]):
         claim = Claim(tuned_side.name, self.start.name, against=self.pool_names)
         change = in_pp(test.gain, "more") if test.gain.mean >= 0 else in_pp(test.gain.scaled(-1), "less")
         finding = Finding(f"{verdict}. That is {change} than at the start.", claim.as_shown_by(test.gain))
-        if lead_in(test.score, EVEN_SCORE) == Lead.BEHIND:
+        if lead_in(test.score, EVEN_SCORE) == Lead.BEHIND and self.starts_level:
             finding = finding.followed_by(Finding("It is still below 50%, so it loses more than it wins."))
         return finding.followed_by(but_in_points("it", claim, test.gain, test.margin))
 

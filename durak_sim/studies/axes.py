@@ -1,4 +1,4 @@
-"""The axes of a sweep as people type them: lists, ranges and ranges with a step.
+"""The axes of --vary as people type them: lists, ranges and ranges with a step.
 
 An axis is the list of values that one --vary takes. For example, "1, 4..8:2" is read as the values 1, 4, 6 and 8.
 """
@@ -32,8 +32,8 @@ class _Range(NamedTuple):
     has_typed_step: bool
 
 
-def too_many_cells(count: int) -> InputError:
-    return InputError(f"a grid of {quoted(count)} cells is above the limit of {MAX_CELLS:,}. Take fewer values.")
+def too_many_cells(count: int, most: int = MAX_CELLS) -> InputError:
+    return InputError(f"a grid of {quoted(count)} settings is above the limit of {most:,}. Take fewer values.")
 
 
 def _is_whole(number: Decimal) -> bool:
