@@ -84,6 +84,41 @@ def false_wins(games: int) -> None:
     print(f"| `tournament a=random b=random`, duel | {games} | marks a win in {share:.1%} of seeds |", flush=True)
 
 
+def no_worse() -> None:
+    """The hardest case is a player that is behind by just the margin. Either verdict then counts as wrong."""
+    options: dict[str, Any] = {"rules": "duel", "no_worse": True, "max_games": 100_000}
+    gap = 0.5 - durak_sim.run("lowest", "thrifty", rules="duel", **LONG_RUN).to_dict()["strategies"][0]["score"]["mean"]
+    verdicts = Counter(
+        durak_sim.compare("lowest", "thrifty", margin=gap, seed=seed, **options).verdict for seed in SEEDS
+    )
+    passes, fails = [verdicts[verdict] / len(SEEDS) for verdict in ("no-worse", "worse")]
+    check = "`compare lowest thrifty --no-worse`, duel, with the true gap as the margin"
+    print(
+        f"| {check} | up to 100,000 | says `no-worse` in {passes:.1%} of seeds, and `worse` in {fails:.1%} |",
+        flush=True,
+    )
+    equals = [durak_sim.compare("random", "random", margin=0.01, seed=seed, **options).to_dict() for seed in SEEDS]
+    passes = sum(found["verdict"] == "no-worse" for found in equals) / len(SEEDS)
+    games = median(found["games"] for found in equals)
+    check = "`compare random random --no-worse --margin 1%`, duel"
+    print(
+        f"| {check} | up to 100,000 | passes in {passes:.1%} of seeds, after a median of {games:,.0f} games |",
+        flush=True,
+    )
+
+
+def false_winners() -> None:
+    """Three labels make three entrants of one strategy, so any winner among them is false."""
+    entrants = dict.fromkeys("abc", "random")
+    options: dict[str, Any] = {"rules": "duel", "vary": {"deck": [24, 32, 36]}, "games": 200}
+    leagues = (durak_sim.tournament(entrants, seed=seed, **options).to_dict()["leagues"] for seed in SEEDS)
+    share = sum(any(league["winner"] for league in varied) for varied in leagues) / len(SEEDS)
+    print(
+        f"| a `tournament` of three equals under three decks | 200 | names a winner in {share:.1%} of seeds |",
+        flush=True,
+    )
+
+
 def main() -> None:
     print("| check | games | outcome |\n|---|--:|---|")
     coverage("`run thrifty lowest`, duel", lambda **size: of_run("thrifty", "lowest", rules="duel", **size))
@@ -100,11 +135,13 @@ def main() -> None:
     coverage("lopsided: ratings of `champion` and `random`, duel", partial(of_tournament, "champion", "random"), 200)
     for size in (16, 100):
         false_wins(size)
+    false_winners()
     verdicts = Counter(durak_sim.compare("random", "random", rules="duel", seed=seed).verdict for seed in SEEDS)
     wrong = (verdicts["better"] + verdicts["worse"]) / len(SEEDS)
     print(f"| `compare random random`, duel | | names a winner in {wrong:.1%} of seeds; alpha is 5% |", flush=True)
     games = [durak_sim.compare("thrifty", "lowest", rules="duel", seed=seed).to_dict()["games"] for seed in SEEDS]
     print(f"| `compare thrifty lowest`, duel | | takes a median of {median(games):,.0f} games |")
+    no_worse()
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ class Seat:
         self.rival = view.attacker if self.defends else view.defender
         they, unseen = {self.rival, *(self.opponents if self.defends else ())}, cards(view.unseen)
         hidden = sum(view.counts[seat] for seat in they) - len(self.known(they))
+        self.taken = self.known(they)
         self.theirs = self.known(they) | (unseen if hidden == len(unseen) else set())
         self.maybe_theirs = self.theirs | (unseen if hidden else set())
         self.elsewhere = (unseen | self.known(seats) | ({self.turned_up} if view.stock else set())) - self.hand
@@ -141,6 +142,11 @@ MEANINGS = {
     "rank": lambda s, c: c.rank,
     "dearer_by": lambda s, c: s.price(c)[0] - min(map(s.price, s.playable | cards(s.view.shows)))[0],
     "cheap": lambda s, c: s.is_cheap(c),
+    "wastes_trump": lambda s, c: bool(s.trumps({c}) and s.plain(s.playable)),
+    "suit_on_table": lambda s, c: s.length(c.suit, s.table) > 0,
+    "taken_rank": lambda s, c: c.rank in ranks(s.taken),
+    "taken_beater": lambda s, c: bool(s.higher(c, s.taken)),
+    "taken_answer": lambda s, c: bool(s.answers(c, s.taken)),
     "cheapest": lambda s, c: c == min(s.hand, key=s.price),
     "dearest": lambda s, c: c == max(s.hand, key=s.price),
     "paired": lambda s, c: ranks(s.hand)[c.rank] > 1,

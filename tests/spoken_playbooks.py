@@ -82,6 +82,27 @@ def has_no_answer_or_an_unmatched_one(seat, card):
 FACTS = [
     (known("trump"), "it is a trump", "it is a plain card"),
     (known("cheap"), "it is cheap", "it is dear"),
+    (known("wastes_trump"), "it wastes a trump|that wastes a trump", "it wastes no trump|that wastes no trump"),
+    (
+        known("suit_on_table"),
+        "its suit is on the table|of a suit on the table",
+        "its suit is not on the table|of a suit that is not on the table",
+    ),
+    (
+        known("taken_rank"),
+        "they took a card of its rank|of a rank that they took",
+        "they took no card of its rank|of a rank that they did not take",
+    ),
+    (
+        known("taken_beater"),
+        "they took a higher card of its suit|in whose suit they took a higher card",
+        "they took no higher card of its suit|in whose suit they took no higher card",
+    ),
+    (
+        known("taken_answer"),
+        "they took a card that beats it|that they can beat with a card that they took",
+        "they took no card that beats it|that they cannot beat with a card that they took",
+    ),
     (known("cheapest"), "it is your cheapest card", "it is not your cheapest card|other than your cheapest card"),
     (known("dearest"), "it is your dearest card", "it is not your dearest card|other than your dearest card"),
     (known("paired"), "it is one of a pair|from a pair", "it is your only card of its rank|it has no pair"),

@@ -143,9 +143,12 @@ def list_words(as_json: bool) -> None:
         return
     console = console_for(sys.stdout)
     for about in ("the position", "a card"):
-        cells = [[row["name"], row["opposite"], row["sentence"]] for row in rows if row["about"] == about]
-        console.print(grid([f"about {about}", "opposite", "meaning"], cells), "")
+        cells = [
+            [row["name"], row["opposite"], row["memory"], row["sentence"]] for row in rows if row["about"] == about
+        ]
+        console.print(grid([f"about {about}", "opposite", "memory", "meaning"], cells), "")
     console.print(THEY)
+    console.print("Memory is what you must remember for a word: none, the pickups, or all cards that were played.")
     console.print("Compare a word that has an N with a number or a rank: stock > 2, rank >= Q.")
 
 

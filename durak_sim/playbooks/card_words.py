@@ -90,13 +90,14 @@ def cheap(view: View) -> Cards:
 
 
 @card_fact(
-    "it is a trump where a plain card would do",
-    "it is plain, or no plain card would do",
-    "no_needless_trump",
-    in_advice=InAdvice(noun=YesOrNo("needless trump"), which_not="that wastes no trump"),
+    "it wastes a trump",
+    "it wastes no trump",
+    "wastes_no_trump",
+    in_advice=InAdvice("that wastes a trump", "that wastes no trump"),
     needs=Memory.NONE,
 )
-def needless_trump(view: View) -> Cards:
+def wastes_trump(view: View) -> Cards:
+    """A trump is wasted if you could play a plain card instead."""
     playable = view.legal | view.transfers
     return pick(playable & ~view.trumps, view.trumps, 0)
 
@@ -364,6 +365,7 @@ def rival_has_rank(view: View) -> Cards:
     needs=Memory.PICKUPS,
 )
 def taken_rank(view: View) -> Cards:
+    """What they took is every card that you saw go into their hand, until they play it."""
     return same_rank(they_took(view))
 
 
@@ -380,7 +382,9 @@ def taken_beater(view: View) -> Cards:
 @card_fact(
     "they took a card that beats it",
     "they took no card that beats it",
-    in_advice=InAdvice("that they can beat with a card that they took", "that no card that they took can beat"),
+    in_advice=InAdvice(
+        "that they can beat with a card that they took", "that they cannot beat with a card that they took"
+    ),
     needs=Memory.PICKUPS,
 )
 def taken_answer(view: View) -> Cards:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from durak_sim.game.state import Phase
+from durak_sim.playbooks.memory import Memory
 from durak_sim.playbooks.word import RANK, Word
 from durak_sim.playbooks.words import NAMES, PASS_WORD
 
@@ -160,3 +161,9 @@ class Line:
         if self.condition:
             return f"{advice} if {self.condition}"
         return advice
+
+
+def memory_for(line: Line) -> Memory:
+    """What a player must remember in order to follow a line."""
+    names = [*names_in(line.description), *names_in(line.condition)]
+    return max((name.word.needs for name in names), default=Memory.NONE)

@@ -21,7 +21,7 @@ class Memory(IntEnum):
 
     @property
     def in_words(self) -> str:
-        """What a player must do, to follow "you need" or "it needs"."""
+        """It follows "the lines need"."""
         return _IN_WORDS[self]
 
 

@@ -33,7 +33,15 @@ TRUE = Limits(1, 1)
 FAR = 10_000  # beyond any number that a line can have
 UNDER_ANY_RULES = {"copies": Limits(1, SUITS), "invites": Limits(0, SUITS - 1)}
 OF_A_NEW_RANK = ("inviting", "invites", "risky", "risky_in_suit")
-OF_THE_TABLE = ("on_table", "table_cards", "table_trumps", "table_high_cards", "could_throw_in", "will_throw_in")
+OF_THE_TABLE = (
+    "on_table",
+    "suit_on_table",
+    "table_cards",
+    "table_trumps",
+    "table_high_cards",
+    "could_throw_in",
+    "will_throw_in",
+)
 WITH_A_PARTNER = ("partner_cards", "partner_has_rank", "partner_points")
 IN_A_MATCH = ("my_points", "rival_points", "partner_points", "team_lead")
 UP_TO_A_SUIT = ("my_trumps", "rival_trumps", "other_trumps", "table_trumps", "my_ranks", "my_weak_ranks")

@@ -47,6 +47,7 @@ def _listed(word: Word) -> dict[str, str]:
         "about": "a card" if word.about_a_card else "the position",
         "kind": kind,
         "opposite": word.opposite,
+        "memory": word.needs.typed,
         "sentence": sentence,
     }
 

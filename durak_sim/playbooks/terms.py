@@ -50,10 +50,25 @@ TERMS = (
     ),
     Term("Cheapest", r"\b(cheapest|dearest)\b", "is the lowest in rank, with every plain card below every trump."),
     Term("Ranks apart", r"\bcheapest play\b", "count upwards, with the lowest trump one above a plain ace."),
-    Term("Known", r"\bknown?\b", "cards are those that you saw somebody pick up, and that they have not played since."),
+    Term("To waste", r"\bwastes\b", "a trump is to play one when you could play a plain card."),
+    Term(
+        "What they took",
+        r"\bthey (took|did not take)\b",
+        "is every card that you saw go into their hand, and that they have not played since.",
+    ),
+    Term(
+        "Known",
+        r"\bknown?\b",
+        "cards are those that you saw go into somebody's hand, and that they have not played since.",
+    ),
+    Term(
+        "By counting",
+        r"\bknow (of|they)\b|\bthey are (not )?known\b|\bknown (answer|to be)\b",
+        "you also know all their cards once no unseen card can be anywhere else.",
+    ),
     Term(
         "Could and cannot",
-        r"\bcould\b|\bthey cannot\b|\blets them\b|\bunbeatable\b|\banswers?\b|\binvites\b|\bhardest\b|\blikely\b",
+        r"\bcould\b|\bthey cannot\b(?! beat with)|\blets them\b|\bunbeatable\b|\banswers?\b|\binvites\b|\bhardest\b|\blikely\b",
         "go by counting. They could hold any card, unless you have seen that it is somewhere else.",
     ),
     Term("An answer", r"\banswers?\b", "to your card is a card that beats it and that they could hold."),

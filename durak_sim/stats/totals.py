@@ -26,6 +26,7 @@ def strategy_group(entrant: int) -> str:
 
 FIRST_STRATEGY = strategy_group(0)
 SECOND_STRATEGY = strategy_group(1)
+DEALS_WITH_A_POINT = 64  # in so many, somebody is sure to take a penalty point
 
 
 class Totals:
@@ -59,13 +60,14 @@ class Totals:
         """The sum of these tallies in each block."""
         return [sum(block.tally[name] for name in names) for block in self.blocks]
 
-    def counts(self, start: str) -> bool:
-        """Whether every block has tallies whose names start so. Those that an earlier release played may lack them."""
-        return all(_has_tally(block, start) for block in self.blocks)
-
     @cached_property
     def counts_sides(self) -> bool:
-        return self.counts("side")
+        """Whether the sides' points were counted. Blocks that an earlier release played may lack them.
+
+        Sums of 0 are not stored, so a small block also lacks them if nobody took a point in it, as after a drawn duel.
+        """
+        large_blocks = [block for block in self.blocks if block.stop - block.start >= DEALS_WITH_A_POINT]
+        return any(map(_has_sides, self.blocks)) and all(map(_has_sides, large_blocks))
 
     @cached_property
     def _entrant_of_group(self) -> dict[str, int]:
@@ -314,5 +316,5 @@ class Totals:
         return estimate(ours.mean - theirs.mean, ours.low - theirs.high, ours.high - theirs.low)
 
 
-def _has_tally(block: Block, start: str) -> bool:
-    return any(name.startswith(start) for name in block.tally)
+def _has_sides(block: Block) -> bool:
+    return any(name.startswith("side") for name in block.tally)

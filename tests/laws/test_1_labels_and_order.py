@@ -46,7 +46,10 @@ def retyped(question):
         options["hand"] = " ".join(reversed(options["hand"].split()))
     if "strategies" in options and not (declared.of_one_player or declared.varies_first or options.get("alone")):
         options["strategies"] = one_further(options["strategies"])
-        if "points" in options:  # they go round the table, so the first team now starts with its second member
+        is_one_table = "seating" in declared.flags() or (
+            "margin" in declared.flags() and question.rules.two_sided and "against" not in options
+        )
+        if "points" in options and is_one_table:  # they go round it, so the first team now starts with its second
             options["points"] = one_further(options["points"])
             options["strategies"][-1] = "+".join(one_further(options["strategies"][-1].split("+")))
     return question.but(**options)

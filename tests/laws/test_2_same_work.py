@@ -51,6 +51,9 @@ def ranked_together(result):
     """The values by name, in each figure that sets names side by side and in each column of a table of names."""
     page = result._pages[0]
     for chart in page.charts:
+        if chart.kind == "standings":
+            for row in range(len(chart.data["settings"])):
+                yield chart.name, {name: values[row] for name, values in chart.data["series"].items()}
         if chart.kind == "dots":
             yield chart.name, dict(zip(chart.data["names"], chart.data["values"], strict=True))
     for table in page.tables:
@@ -89,7 +92,9 @@ def test_a_start_is_what_the_unchanged_player_scores_on_the_same_deals(kind):
         # ablate starts from a playbook's base, and review compares the player as it is.
         player = "taker" if kind == "ablate" else "careful.playbook"
         (opponent,) = question.options["against"]
-        flags = {name: question.options[name] for name in ("rules", "seed", "unit")}
+        flags = {
+            name: question.options[name] for name in ("rules", "seed", "unit", "points") if name in question.options
+        }
         flags["games"] = data.get("games") or question.options["test_games"]
         score = durak_sim.tournament(player, against=opponent, **flags).table.loc[player, opponent]
         assert data["score" if kind == "review" else "start"]["mean"] == pytest.approx(score), question

@@ -21,6 +21,8 @@ COMPARING = re.compile(
 )
 
 
+BEHIND_IN_A_DUEL = {"unit": "match", "points": [3, 0]}
+TWO_TABLES = {"penalties": [[0, 1, 2, 3], [0, 0, 0, 1]]}
 POSITION = {"rules": "duel", "hand": "6C 8S QS AH", "trump": "7H", "policy": "thrifty", "samples": 3000}
 SEARCH = {"against": "lowest", "unseen": "thrifty", "lines": 2, "steps": 1, "games": 2000, "test_games": 4000}
 
@@ -47,6 +49,7 @@ def figure_against(player, opponent, claim, rules):
     kind, count = ("match", "matches") if claim["unit"] == "match" else ("run", "games")
     names = [f"ours={player}", *[f"theirs={opponent}"] * others]
     options = {"strategies": names, "rules": rules.model_dump(), "seed": OTHER_SEED, count: 4000}
+    options |= {"points": claim["points"]} if claim["points"] else {}
     data = Question(kind, options).ask().to_dict()
     return data.get("sides", data["strategies"])[0][claim["measure"]]["mean"]
 
@@ -58,8 +61,10 @@ def figure_against_all(player, claim, rules, is_league):
 
 def figure_when_played(question, claim, data):
     rules = durak_sim.rules.make_rules(data["rules"] | claim["rules"])
+    claim = claim | {"points": data.get("points")}
     if claim["against"]:
-        return [figure_against_all(claim[who], claim, rules, "table" in data) for who in ("better", "worse")]
+        is_league = "anchor" in data and "points" not in data  # only then is a score against itself not played
+        return [figure_against_all(claim[who], claim, rules, is_league) for who in ("better", "worse")]
     better, worse = claim["better"], claim["worse"]
     return [figure_against(better, worse, claim, rules), figure_against(worse, better, claim, rules)]
 
@@ -84,6 +89,7 @@ def check_claims(question):
         elif claim["line_up"]:
             table = Question("match" if is_of_matches else "run", {"strategies": claim["line_up"]})
             size = {"matches" if is_of_matches else "games": 1000}
+            size |= {"points": data["points"]} if "points" in data else {}
             better, worse = figure_at_the_table(table.but(rules=data["rules"] | claim["rules"], **size), claim)
         else:
             better, worse = figure_when_played(question, claim, data)
@@ -107,6 +113,10 @@ def test_each_claim_holds_on_other_deals(kind):
         ("run", {"strategies": ["champion", "lowest", "hoarder", "random"], "rules": "classic", "games": 2000}),
         ("tournament", {"strategies": ["champion", "veteran", "random"], "against": "veteran", "games": 4000}),
         ("sweep", {"strategies": ["thrifty", "lowest"], "vary": {"attack_limit": [6, 7]}, "games": 50_000}),
+        ("compare", {"strategies": ["champion", "random"], "rules": "duel", **BEHIND_IN_A_DUEL}),
+        ("compare", {"strategies": ["veteran", "lowest"], "unit": "match", "points": [3, 0, 3, 1]}),
+        ("tournament", {"strategies": ["veteran", "lowest"], "rules": "duel", "games": 2000, **BEHIND_IN_A_DUEL}),
+        ("tournament", {"strategies": ["lowest", "thrifty"], "unit": "match", "vary": TWO_TABLES, "games": 20_000}),
         pytest.param("analyze", POSITION, marks=pytest.mark.slow),
         pytest.param("discover", SEARCH, marks=pytest.mark.slow),
         ("tune", {"strategies": "hoarder:from_rank=0", "against": "lowest", "games": 500, "generations": 8}),

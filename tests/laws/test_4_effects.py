@@ -54,7 +54,7 @@ OTHER_VALUES = {
     "round": 2,
 }
 # These set a limit, or provide for a fault or a run folder, so a short and quiet run may be the same without them.
-PROVISIONS = ("move_seconds", "lines", "words", "on_fault", "keep")
+PROVISIONS = ("move_seconds", "lines", "words", "memory", "on_fault", "keep")
 # These may ask for what a question does anyway. Each must have an effect on some question.
 MAY_BE_SO_ALREADY = {"seating": ["fair", "rotate", "all"], "only": [OTHER_VALUES["only"]]}
 OTHER_RULES = {

@@ -10,8 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain_playbooks import MEANINGS, Seat, cards, cheapest_left, lines, moves_of
 
+from durak_sim.cards import forgetful
 from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.lines import DENIED_SIGNS, Comparison, Name, Not
+from durak_sim.playbooks.memory import Memory
 from durak_sim.playbooks.reading import read_line
 from durak_sim.playbooks.sentences import in_words
 from durak_sim.playbooks.word import RANK
@@ -50,6 +52,34 @@ def test_a_word_means_what_it_says(word):
             assert found == {card for card, value in values.items() if value >= least}, (least, seat.view)
         seen.update(values.values())
     assert len(seen) > 1
+
+
+def remembering(view, memory):
+    """The View of a player who has forgotten all that this level of memory does not need."""
+    if memory == Memory.NONE:
+        return forgetful(view)
+    if memory == Memory.PICKUPS:
+        return view._replace(discards=0, unseen=view.unseen | view.discards, history=forgetful(view).history)
+    return view
+
+
+@functools.cache
+def views_with(memory):
+    return [remembering(seat.view, memory) for seat in seats()]
+
+
+def values_of(word, view):
+    if not word.about_a_card:
+        return word.meaning(view)
+    thresholds = [[least] for least in word.thresholds] if word.unit else [[]]
+    return [word.meaning(view, *threshold) & view.hand for threshold in thresholds]
+
+
+@pytest.mark.parametrize("word", [word for word in WORDS if not word.names_moves], ids=lambda word: word.name)
+def test_a_word_needs_just_the_memory_that_it_declares(word):
+    with_all = [values_of(word, view) for view in views_with(Memory.ALL)]
+    enough = [memory for memory in Memory if [values_of(word, view) for view in views_with(memory)] == with_all]
+    assert word.needs == min(enough)
 
 
 @pytest.mark.filterwarnings("ignore:.*can never apply")

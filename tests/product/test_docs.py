@@ -45,8 +45,9 @@ def test_every_key_of_a_turn_is_in_the_manual():
 
 
 def test_the_table_of_words_follows_from_their_declarations():
-    rows = re.findall(r"^\| `(\w+)` \|(?: `(\w+)`)? \| (.*) \|$", (ROOT / "docs/playbooks.md").read_text("utf-8"), re.M)
-    assert rows == [(word["name"], word["opposite"], word["sentence"]) for word in listed_words()]
+    manual = (ROOT / "docs/playbooks.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(\w+)` \|(?: `(\w+)`)? \| (\w+) \| (.*) \|$", manual, re.M)
+    assert rows == [(word["name"], word["opposite"], word["memory"], word["sentence"]) for word in listed_words()]
 
 
 def test_the_champions_experiment_starts_each_round_from_a_whole_set_of_weights():

@@ -47,6 +47,7 @@ SIGNATURES = {
     "master": "e84cdc17d5399430",
     "grandmaster": "a98d41f863820fce",
     "master2": "b648e830012b039d",
+    "casual": "5b99ca6ecc438ca5",
 }
 # Records come from a loop of their own, so the tallies of the fast one are pinned too: one for each of PRESETS.
 PRESETS = ["teams", "classic", "duel", "transfer"]
@@ -67,6 +68,7 @@ TALLIES = {
     "master": "3765dbfc7fc8 4b4bbd4a69dd babe6be10147 97a94bb9c587",
     "grandmaster": "a1645d5feaa3 fd03b350eb17 529df8448b50 e4174254a518",
     "master2": "253f858c4196 563baf8851dd f56d08f2d103 548f39cc8f8c",
+    "casual": "2b4e9453eb5c c1c07162a20f b4aaa6d4757f 33ae789daa7b",
 }
 RULES = ["--rules teams", "--rules duel", "--rules transfer", "--rules classic --set players=5 --set deck=52"]
 

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 
 import durak_sim
 from durak_sim import make_view, strategies
+from durak_sim.cards import forgetful
 from durak_sim.game.moves import legal_moves
 from durak_sim.game.notation import move_name
 from durak_sim.players.plugins.builtins import BUILTIN_NAMES, builtin_files
@@ -87,6 +88,45 @@ def test_its_idea(name, position, move):
 def test_veteran_follows_its_rules(rule, position, move):
     view = make_view(trump="KH", **position)
     assert move_name(strategies.veteran(view), view.phase == durak_sim.Phase.DEFEND) == move, rule
+
+
+@pytest.mark.parametrize(
+    ("position", "usual", "slip"),
+    [
+        ({"hand": "6H 7C 9S"}, "attack 7C", "attack 9S"),
+        ({"hand": "6H 7C"}, "attack 7C", "attack 7C"),
+        ({"hand": "8C AC", "table": "8D/9D"}, "attack 8C", "pass"),
+        ({"hand": "8H AC", "table": "8D/9D"}, "pass", "attack 8H"),
+        ({"hand": "8H AC", "table": "8D/9D", "stock": 0}, "attack 8H", "pass"),
+        ({"hand": "8H AC", "table": "8D", "phase": "pile", "stock": 0}, "pass", "attack 8H"),
+        ({"hand": "8S 9D", "table": "8D", "rules": "transfer"}, "transfer 8S", "beat 9D"),
+        ({"hand": "9S JS", "table": "8D/JD 8S"}, "beat JS", "beat 9S"),
+        ({"hand": "9S JS JC", "table": "8S"}, "beat JS", "beat 9S"),
+        ({"hand": "9S 6H", "table": "8S"}, "beat 9S", "beat 9S"),
+        ({"hand": "9C 6H 7H", "table": "8S"}, "beat 6H", "beat 7H"),
+        ({"hand": "9C 6H", "table": "8S"}, "beat 6H", "take"),
+    ],
+)
+def test_casual_follows_its_rules(position, usual, slip):
+    view = make_view(trump="KH", **position)
+    moves = [strategies.casual(view, slips) for slips in (0.0, 1.0)]
+    assert [move_name(move, view.phase == durak_sim.Phase.DEFEND) for move in moves] == [usual, slip]
+
+
+def test_casual_remembers_no_cards_and_slips_in_its_share_of_choices():
+    games = [game.copy() for number in range(1, 41) for game, move in positions("teams", number) if move is not None]
+    views = [snapshot(game) for game in games]
+    assert [strategies.casual(view) for view in views] == [strategies.casual(forgetful(view)) for view in views]
+    choices = [view for view in views if strategies.casual(view, 0.0) != strategies.casual(view, 1.0)]
+    slipped = [strategies.casual(view, 0.25) != strategies.casual(view, 0.0) for view in choices]
+    assert sum(slipped) / len(choices) == pytest.approx(0.25, abs=0.04)
+
+
+def test_casual_is_the_weaker_the_more_it_slips():
+    names = ["casual:slips=0", "casual", "casual:slips=0.3", "random"]
+    league = durak_sim.tournament(*names, unit="match", games=2000)
+    assert list(league.ratings.strategy) == names
+    assert list(league.ratings.beats) == [3, 2, 1, 0]
 
 
 def test_veteran_beats_champion_in_a_duel():

@@ -9,11 +9,12 @@ import pytest
 from conftest import bot, cli, contents, played, plugin, refused, write
 
 import durak_sim
+from durak_sim.playbooks.lines import names_in
 from durak_sim.playbooks.reading import read_line
 from durak_sim.stats.estimates import Estimate
 from durak_sim.studies.discover.choices import EVERY_CLAUSE, IS_A_CARD, MOST_CARD_CLAUSES, Choices, set_of_clauses
 from durak_sim.studies.discover.drafts import CARD_CLAUSES
-from durak_sim.studies.discover.prices import length_of
+from durak_sim.studies.discover.prices import length_of, price
 from durak_sim.studies.discover.report import verdict
 
 pytestmark = pytest.mark.usefixtures("undrawn")
@@ -158,3 +159,39 @@ def test_its_lines_are_short_have_no_idle_word_and_go_on_a_card():
     card = html.unescape(Path("d/report.html").read_text("utf-8")).partition('class="to-print"')[2]
     places = [card.index(line["sentence"]) for line in found["lines"]]
     assert places == sorted(places)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("memory", "allowed"), [("none", {"none"}), ("pickups", {"none", "pickups"})])
+def test_its_lines_need_no_more_memory_than_is_allowed(memory, allowed):
+    line = f"discover --against veteran --games 6000 --test-games 2000 --lines 6 --steps 2 --memory {memory}"
+    found = cli(f"{line} --out d --json").json
+    words = [name.word for one in found["lines"] for name in names_in_a_line(read_line(one["text"]))]
+    assert {word.needs.typed for word in words} == allowed
+    assert {one["memory"] for one in found["lines"]} <= allowed
+    card = html.unescape(Path("d/report.html").read_text("utf-8")).partition('class="to-print"')[2]
+    assert ("need no memory" in card) == (memory == "none")
+
+
+def names_in_a_line(line):
+    return [*names_in(line.description), *names_in(line.condition)]
+
+
+def test_a_playbook_that_needs_more_memory_is_not_carried_on():
+    write("mine.playbook", "pile: avoid trump\nlead: avoid taken_rank")
+    refused("discover mine.playbook --memory none", "lead: avoid taken_rank", "--memory pickups")
+    refused("discover --memory some", "none", "pickups")
+
+
+def test_of_two_lines_that_gain_alike_the_easier_one_is_cheaper():
+    texts = ["lead: avoid paired", "lead: avoid taken_rank", "lead: avoid rival_has_rank", "lead: avoid covered"]
+    prices = [price([read_line(text)]) for text in texts]
+    assert prices == sorted(set(prices))
+
+
+@pytest.mark.slow
+def test_a_line_that_another_makes_nearly_idle_is_dropped():
+    """Each of the first two gains much alone, but beside the other it changes only a few moves."""
+    write("mine.playbook", "pile: avoid trump if my_cards <= 14\npile: avoid trump if table_cards <= 9")
+    found = cli(f"discover mine.playbook {QUICK} --lines 3 --steps 1 --out d --json").json
+    assert len([line for line in found["lines"] if "pile: avoid trump" in line["text"]]) == 1

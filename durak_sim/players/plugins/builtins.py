@@ -29,6 +29,7 @@ BUILTIN_NAMES = (
     "master",
     "grandmaster",
     "master2",
+    "casual",
 )
 
 

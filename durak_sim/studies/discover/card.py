@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from durak_sim.common.json_data import Json
 from durak_sim.common.wording import joined, label, plural
 from durak_sim.game.state import Phase
+from durak_sim.playbooks.memory import Memory
 from durak_sim.playbooks.reading import read_line
 from durak_sim.playbooks.terms import terms_in
 from durak_sim.report.game_words import game_words, meaning_of_a_score
@@ -12,6 +13,7 @@ from durak_sim.report.page import Card, CardLine
 from durak_sim.report.text import PERCENT, interval, rounded_mean
 from durak_sim.report.verdicts import Lead, lead_in
 from durak_sim.rules import Rules
+from durak_sim.studies.start import start_in_brief, start_in_full
 
 CHEAPEST_PLAYER = "lowest"
 
@@ -27,13 +29,24 @@ def lines_to_learn_first(steps: Sequence[Json]) -> list[int]:
     return sorted(step["adds"] for step in steps[1 : fewest + 1])
 
 
-def _title(rules: Rules, matches: bool) -> str:
+def on_the_memory(data: Json) -> str:
+    """A sentence on what a player must remember in order to follow the lines."""
+    needed = max(Memory.named(line["memory"]) for line in data["lines"])
+    subject = "This line needs" if len(data["lines"]) == 1 else "These lines need"
+    return f"{subject} {needed.in_words}."
+
+
+def _title(rules: Rules, data: Json) -> str:
+    matches = data["unit"] == "match"
     game = game_words([rules], matches=matches).name
     if not matches:
         return f"{game}: advice for a round"
+    match = f"a match that ends at {plural(rules.target, 'penalty point')}"
     if rules.rounds:
-        return f"{game}: advice for a {rules.rounds}-round match"
-    return f"{game}: advice for a match that ends at {plural(rules.target, 'penalty point')}"
+        match = f"a {rules.rounds}-round match"
+    if "points" in data:
+        match += f", {start_in_brief(data['points'], rules.teams)}"
+    return f"{game}: advice for {match}"
 
 
 def _gain(data: Json, rules: Rules, side: str) -> str:
@@ -51,6 +64,9 @@ def _gain(data: Json, rules: Rules, side: str) -> str:
     ]
     if lead_in(data["gain"]) != Lead.AHEAD:
         sentences.append("That is no clear gain.")
+    if "points" in data:
+        sentences.append(start_in_full(data["points"], rules.teams, first_side="that side"))
+    sentences.append(on_the_memory(data))
     transfers = "with" if rules.transfer else "without"
     sentences.append(meaning_of_a_score([rules], matches=data["unit"] == "match"))
     sentences.append(f"The rules are “{rules}”, with {rules.deck} cards and {transfers} transfers.")
@@ -98,7 +114,7 @@ def card_of(data: Json, rules: Rules, side: str) -> Card | None:
     if len(first_to_learn) == len(sentences):
         first_to_learn = []
     return Card(
-        title=_title(rules, matches=data["unit"] == "match"),
+        title=_title(rules, data),
         gain=_gain(data, rules, side),
         how_to_use=_how_to_use(data["base"], bool(first_to_learn)),
         lines=_lines_of(data["lines"], first_to_learn),

@@ -18,6 +18,7 @@ from durak_sim.common.values import BUILT_IN_PREFIX
 from durak_sim.common.wording import label, plural
 from durak_sim.judge.examples import frames_in
 from durak_sim.playbooks.advice import sentence_of
+from durak_sim.playbooks.lines import memory_for
 from durak_sim.playbooks.memory import Memory
 from durak_sim.playbooks.reading import read_line
 from durak_sim.players.entrant import Entrant
@@ -40,7 +41,15 @@ from durak_sim.studies.discover.examples import find_exhibits
 from durak_sim.studies.discover.final_test import FinalTest, before_and_after, gain_in_points
 from durak_sim.studies.discover.jobs import Race
 from durak_sim.studies.discover.prices import Limits
-from durak_sim.studies.discover.report import FOUND_FILE, DiscoverResult, Found, brief_of, report_parts, verdict
+from durak_sim.studies.discover.report import (
+    FOUND_FILE,
+    DiscoverResult,
+    Found,
+    brief_of,
+    note_on_memory,
+    report_parts,
+    verdict,
+)
 from durak_sim.studies.discover.search import LineSearch
 from durak_sim.studies.options import CHAMPION, LOWEST, DiscoverOptions
 from durak_sim.studies.study import Study
@@ -151,6 +160,16 @@ class Discover(Study[DiscoverOptions]):
             raise InputError(
                 f"{self.unseen.name} is one of the opponents, so it is not unseen. Choose another --unseen."
             )
+        self._refuse_lines_beyond_the_memory()
+
+    def _refuse_lines_beyond_the_memory(self) -> None:
+        for line in self.start.lines:
+            needed = memory_for(line)
+            if needed > Memory.named(self.options.memory):
+                raise InputError(
+                    f'{self.side.name} has the line "{line}", which needs {needed.in_words}. '
+                    f"Remove it, or use --memory {needed.typed}."
+                )
 
     def arguments(self) -> list[str]:
         arguments = [str(self.side.argument)]
@@ -262,6 +281,7 @@ class Discover(Study[DiscoverOptions]):
             unit=self.options.unit,
             games=on_pool.games,
             base=self.start.base.name,
+            memory=self.options.memory,
             lines=test.line_rows(on_pool),
             against=[opponent.name for opponent in self.pool],
             **before_and_after(on_pool),
@@ -291,7 +311,7 @@ class Discover(Study[DiscoverOptions]):
 
         title = f"A playbook on top of {label(self.side.name)}"
         finding = self._finding(data, on_pool, changed=test.after != test.before)
-        parts = [*report_parts(data, self.side.name, frames), self.note_on_seats()]
+        parts = [*report_parts(data, self.side.name, frames), note_on_memory(data), self.note_on_seats()]
         page = self.page(title, finding, f"Tested on {self.count(on_pool.games)} of fresh deals", parts, brief_of(data))
         page.about_cards = True
         page.card = card_of(data, self.rules, self.side.name)

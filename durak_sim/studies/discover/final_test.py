@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from durak_sim.common.json_data import Json
 from durak_sim.playbooks.advice import sentence_of
+from durak_sim.playbooks.lines import memory_for
 from durak_sim.stats.estimates import ALPHA, Estimate, tidy
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.discover.edits import Lines, some_of
@@ -56,7 +57,8 @@ class FinalTest(NamedTuple):
             alpha = ALPHA / len(self.after)  # Bonferroni's correction, so that all lines' intervals hold at once
             worth = loss_of(totals, number, alpha)
             per_game = tidy(changed_moves(totals.tally, number) / totals.games)
-            rows.append({"text": str(line), "sentence": sentence_of(line), "worth": worth, "per_game": per_game})
+            wording: Json = {"text": str(line), "sentence": sentence_of(line), "memory": memory_for(line).typed}
+            rows.append(wording | {"worth": worth, "per_game": per_game})
         return rows
 
     def learning_rows(self, totals: Totals) -> list[Json]:

@@ -11,13 +11,14 @@ from durak_sim.common.json_data import Json
 from durak_sim.common.wording import joined, label, plural
 from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.files import SUFFIX
+from durak_sim.playbooks.memory import Memory
 from durak_sim.players.entrant import Entrant
 from durak_sim.report.page import Chart, Link, Method, Note, Page, Part, Place, Position, Table, cells_of
 from durak_sim.report.text import PERCENT, PP, WHOLE, frequency, in_pp, interval, intervals, rounded_mean
 from durak_sim.report.verdicts import EVEN_SCORE, Lead, lead_in
 from durak_sim.stats.estimates import Estimate
 from durak_sim.stats.frames import frame_of
-from durak_sim.studies.discover.card import lines_to_learn_first
+from durak_sim.studies.discover.card import CHEAPEST_PLAYER, lines_to_learn_first, on_the_memory
 from durak_sim.studies.discover.edits import Lines
 from durak_sim.studies.result import Headline, Result
 
@@ -104,6 +105,15 @@ def verdict(data: Json, name: str, scored: str, changed: bool) -> str:
     after = interval(data["score"], PERCENT)
     scores = f"With {lines} of advice, {name} goes from a score of {before} to {after} against {pool} {scored}."
     return f"{scores} {_verdict_on_the_gain(data['gain'], data['unseen'])}"
+
+
+def note_on_memory(data: Json) -> Note:
+    """It is empty if any word was allowed."""
+    if not data["lines"] or data["memory"] == Memory.ALL.typed:
+        return Note("")
+    if data["base"] == CHEAPEST_PLAYER:
+        return Note(on_the_memory(data))
+    return Note(f"{on_the_memory(data)} {label(data['base'])}, which chooses what they leave open, may remember more.")
 
 
 def _advice_and_worth(data: Json) -> dict[str, list[str]]:

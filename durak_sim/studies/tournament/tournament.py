@@ -113,24 +113,30 @@ class Tournament(Study[TournamentOptions]):
         if pairs > MAX_ENTRANTS:
             raise InputError(f"{pairs:,} pairs are more than the limit of {MAX_ENTRANTS}. Name fewer strategies.")
 
+    @property
+    def _partners(self) -> list[Entrant]:
+        """The strategies of --pairs. Where partners may start on different points, they are named as they are seated."""
+        return self.entrants if self.starts_level else sorted(self.entrants, key=_sort_key)
+
     @cached_property
     def teams(self) -> "dict[Pair, Entrant]":
         """With --pairs, the team of each two strategies. A team of two copies is just the strategy itself."""
         if not self.options.pairs:
             return {}
         self._refuse_impossible_pairs()
+        partners = self._partners
         teams = {}
-        for first, second in combinations_with_replacement(range(len(self.entrants)), 2):
+        for first, second in combinations_with_replacement(range(len(partners)), 2):
             if first == second:
-                teams[first, second] = self.entrants[first]
+                teams[first, second] = partners[first]
             else:
-                teams[first, second] = self._team_of(self.entrants[first], self.entrants[second])
+                teams[first, second] = self._team_of(partners[first], partners[second])
         return teams
 
     def _team_of(self, first: Entrant, second: Entrant) -> Entrant:
-        """The team of two strategies. Its name follows the typed order, but its seating does so only with --points."""
+        """The team of two strategies. Its name follows the given order, but its seating does not."""
         members = [first, second]
-        if self.method > 1 and self.starts_level:  # an older folder's pairs sit as they were typed
+        if self.method > 1:  # an older folder's pairs sit as they were typed
             members.sort(key=_sort_key)
         return replace(Entrant.of_team(members), name=f"{first.name}+{second.name}")
 
@@ -392,7 +398,7 @@ class Tournament(Study[TournamentOptions]):
     def _pair_report(self, standings: "Standings") -> "PairReport":
         from durak_sim.studies.tournament.pairs import PairReport
 
-        strategies = [entrant.name for entrant in self.entrants]
+        strategies = [entrant.name for entrant in self._partners]
         teams = {pair: standings.names.index(team.name) for pair, team in self.teams.items()}
         opponents = [standings.names.index(opponent.name) for opponent in self.faced]
         return PairReport(standings.league, strategies, teams, opponents)
