@@ -9,7 +9,7 @@ from typing import Any
 import durak_sim
 
 SEEDS = range(1000)
-LONG_RUN = {"seed": 10**6, "games": 40_000_000}
+LONG_RUN: dict[str, Any] = {"seed": 10**6, "games": 40_000_000}
 Estimates = dict[str, dict[str, float]]
 
 

@@ -142,9 +142,9 @@ def _draw(kind, rng, preset, unit, kind_of_side):
         # Where faults are replaced, a user's player starts a process, which takes longer than its games.
         if choices_of(declared, name) and rng.random() < (0.05 if name == "on_fault" else 0.3):
             options[name] = rng.choice(choices_of(declared, name))
-    if "anchor" in names and rng.random() < 0.6:  # a tournament, unlike a sweep, need not vary anything
-        del options["vary"]
     options |= {"rules": preset, "seed": rng.randrange(1000)}
+    if "anchor" in names and options["seed"] % 2:  # a tournament, unlike a sweep, need not vary anything
+        del options["vary"]
     if "unit" in names:
         options["unit"] = unit
     if "points" in names and unit == "match" and ("unit" not in names or "file" in names or rng.random() < 0.6):

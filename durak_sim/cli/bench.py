@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from statistics import median
-from typing import Any, cast
+from typing import Any
 
 import pandas as pd
 
@@ -165,11 +165,7 @@ class _Bench:
 
 def _studies(specs: Sequence[str], rule_sets: Sequence[str], units: Sequence[str]) -> list[LineUp]:
     kinds = [STUDIES[named_choice(unit, STUDIES, "unit")] for unit in units]
-    studies = []
-    for spec, rules, kind in product(specs, rule_sets, kinds):
-        study = kind.plan({"strategies": spec, "rules": rules})
-        studies.append(cast(LineUp, study))
-    return studies
+    return [kind.plan({"strategies": spec, "rules": rules}) for spec, rules, kind in product(specs, rule_sets, kinds)]
 
 
 def measure(

@@ -68,7 +68,8 @@ TERMS = (
     ),
     Term(
         "Could and cannot",
-        r"\bcould\b|\bthey cannot\b(?! beat with)|\blets them\b|\bunbeatable\b|\banswers?\b|\binvites\b|\bhardest\b|\blikely\b",
+        r"\bcould\b|\bthey cannot\b(?! beat with)|\blets them\b"
+        r"|\bunbeatable\b|\banswers?\b|\binvites\b|\bhardest\b|\blikely\b",
         "go by counting. They could hold any card, unless you have seen that it is somewhere else.",
     ),
     Term("An answer", r"\banswers?\b", "to your card is a card that beats it and that they could hold."),

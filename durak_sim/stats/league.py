@@ -1,9 +1,11 @@
 """A league's standings, from the tallies of its pairings."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 
+from durak_sim.game.seats import by_teams
 from durak_sim.stats.estimates import EVEN, Estimate, Floats
 from durak_sim.stats.ratings import balanced, bradley_terry
 from durak_sim.stats.rivalry import cycles, equilibrium, significant_wins
@@ -121,7 +123,12 @@ class League:
             points_by_pairing.append(np.divide(points, totals.job.games_per_deal))
         points_by_block = np.mean(points_by_pairing, axis=0)
         first_totals, _ = played[0]
-        return self.batches.mean(points_by_block, first_totals.block_deals, first_totals.most_of_a_side)
+        mean = self.batches.mean(points_by_block, first_totals.block_deals, first_totals.most_of_a_side)
+        start = first_totals.job.points
+        if mean is None or not start:
+            return mean
+        own_start = sum(by_teams(start)[0]) if self.teams else start[0]
+        return mean.within(own_start, math.inf)
 
     def penalty_lead(self, entrant: int, other: int, alpha: float) -> Estimate | None:
         """How many penalty points a round the entrant has fewer than the other, in the games between the two."""

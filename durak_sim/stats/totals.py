@@ -26,7 +26,7 @@ def strategy_group(entrant: int) -> str:
 
 FIRST_STRATEGY = strategy_group(0)
 SECOND_STRATEGY = strategy_group(1)
-DEALS_WITH_A_POINT = 64  # in so many, somebody is sure to take a penalty point
+LARGE_BLOCK = 8  # deals; in so many, somebody is all but sure to take a penalty point
 
 
 class Totals:
@@ -60,14 +60,18 @@ class Totals:
         """The sum of these tallies in each block."""
         return [sum(block.tally[name] for name in names) for block in self.blocks]
 
+    def counts(self, start: str) -> bool:
+        """Whether the tallies whose names start so were counted. Blocks that an earlier release played may lack them.
+
+        Sums of 0 are not stored, so a small block can also lack them by chance, as when a deal had only drawn duels.
+        """
+        large_blocks = [block for block in self.blocks if block.stop - block.start >= LARGE_BLOCK]
+        is_in_any = any(_has_tally(block, start) for block in self.blocks)
+        return is_in_any and all(_has_tally(block, start) for block in large_blocks)
+
     @cached_property
     def counts_sides(self) -> bool:
-        """Whether the sides' points were counted. Blocks that an earlier release played may lack them.
-
-        Sums of 0 are not stored, so a small block also lacks them if nobody took a point in it, as after a drawn duel.
-        """
-        large_blocks = [block for block in self.blocks if block.stop - block.start >= DEALS_WITH_A_POINT]
-        return any(map(_has_sides, self.blocks)) and all(map(_has_sides, large_blocks))
+        return self.counts("side")
 
     @cached_property
     def _entrant_of_group(self) -> dict[str, int]:
@@ -316,5 +320,5 @@ class Totals:
         return estimate(ours.mean - theirs.mean, ours.low - theirs.high, ours.high - theirs.low)
 
 
-def _has_sides(block: Block) -> bool:
-    return any(name.startswith("side") for name in block.tally)
+def _has_tally(block: Block, start: str) -> bool:
+    return any(name.startswith(start) for name in block.tally)

@@ -122,14 +122,14 @@ def study_in(
 
     Its entrants have no code, unless `revive` loads it for them.
     """
-    study_class = study_of(entry["kind"])
+    study_class = study_of(entry["kind"], entry["options"])
     result_file = folder.inside(name_in(entry["folder"], RESULT))
     entry = upgraded_study(entry, result_file)
     entrants = [_entrant_in(side).with_each(revive) for side in entry["strategies"]]
     against = [_entrant_in(side).with_each(revive) for side in entry["against"]]
     options = checked(study_class.model, entry["options"])
     rules = checked(Rules, entry["rules"])
-    study = study_class.class_for(options)(options, rules, entrants, against, entry["method"])
+    study = study_class(options, rules, entrants, against, entry["method"])
     study.found = entry["found"]
     study.nondeterministic = entry["unsteady"]
     study.exhibits = entry["exhibits"]

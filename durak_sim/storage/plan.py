@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from durak_sim.common.files import user_path
 from durak_sim.common.folder_names import name_in
 from durak_sim.common.json_data import Json
+from durak_sim.common.values import keyed
 from durak_sim.common.version import FORMAT
 from durak_sim.report.export import REPORT
 from durak_sim.storage.numbering import numbered_names
@@ -22,10 +23,13 @@ from durak_sim.studies.study import Study
 KINDS = {options.kind: options for options in all_options()}
 
 
-def study_of(kind: str) -> type[Study[Any]]:
-    """The class of a kind of study. Each is imported only when it is needed, since most import pandas and SciPy."""
-    options = KINDS[kind]
-    module = import_module(module_of(options.kind))
+def study_of(kind: str, options: Mapping[str, Any]) -> type[Study[Any]]:
+    """The class of a study with these options. It is imported only now, since most import pandas and SciPy."""
+    if kind == "tournament" and keyed(options).get("vary"):
+        from durak_sim.studies.tournament.leagues import Leagues
+
+        return Leagues
+    module = import_module(module_of(KINDS[kind].kind))
     return getattr(module, kind.capitalize())
 
 
@@ -100,5 +104,5 @@ def single(kind: str, options: Mapping[str, Any], folder: Path = Path()) -> Plan
     options = dict(options)
     if "strategy" in options and "strategies" not in options and KINDS[kind].of_one_player:
         options["strategies"] = options.pop("strategy")
-    study = study_of(kind).plan(options, folder)
+    study = study_of(kind, options).plan(options, folder)
     return Plan([study])

@@ -73,19 +73,10 @@ class Study(StudyDescription[Declared]):
     # Planning
 
     @classmethod
-    def class_for(cls, options: Declared) -> "type[Study[Declared]]":
-        """The class that carries out a study with these options."""
-        return cls
-
-    @classmethod
-    def plan(cls, given: Mapping[str, Any], folder: Path = Path()) -> "Study[Any]":
+    def plan(cls, given: Mapping[str, Any], folder: Path = Path()) -> Self:
         """Makes the study from options as typed. Paths are relative to `folder`."""
         typed_options = checked(cls.model, given, f"option of {cls.kind}")
         options = cls.prepare(typed_options, keyed(given).keys(), folder)
-        return cls.class_for(options)._planned(options, folder)
-
-    @classmethod
-    def _planned(cls, options: Declared, folder: Path) -> Self:
         if options.on_fault != "stop" and options.why_no_faults:
             raise InputError(f"{cls.kind} {options.why_no_faults}. Leave out --on-fault.")
         rules = cls.rules_from(options, folder)

@@ -44,7 +44,8 @@ def retyped(question):
             options[name] = value[::-1]
     if "hand" in options:
         options["hand"] = " ".join(reversed(options["hand"].split()))
-    if "strategies" in options and not (declared.of_one_player or declared.varies_first or options.get("alone")):
+    is_of_the_first = declared.of_one_player or declared.varies_first or options.get("alone") or options.get("no_worse")
+    if "strategies" in options and not is_of_the_first:
         options["strategies"] = one_further(options["strategies"])
         is_one_table = "seating" in declared.flags() or (
             "margin" in declared.flags() and question.rules.two_sided and "against" not in options

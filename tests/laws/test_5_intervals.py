@@ -34,7 +34,7 @@ def bounds(path, data, question):
         least, most = (
             (min(start), rules.target - 1 + rules.penalties[-1]) if is_of_matches else (0, rules.penalties[-1])
         )
-        members = rules.players // 2 if rules.teams and path[0] in ("sides", "ratings") else 1
+        members = rules.players // 2 if rules.teams and path[0] in ("sides", "ratings", "leagues") else 1
         return least * members, most * members
     return UNBOUNDED.get(key, (0, 1))
 
@@ -78,10 +78,20 @@ def test_the_intervals_of_a_study_hold_its_long_run_values(kind):
             long_run["min_games"] = 400_000
         truth = main_figures(question.but(seed=10_007, **long_run))
         for seed in range(60):
-            for key, value in main_figures(question.but(seed=seed)).items():
+            figures = main_figures(question.but(seed=seed))
+            for key, value in figures.items():
                 tried += 1
-                held += value["low"] <= truth[key]["mean"] <= value["high"]
+                held += value["low"] <= true_value(key, figures, truth) <= value["high"]
     assert held / tried > 0.92
+
+
+def true_value(key, figures, truth):
+    """A cell's difference is from the cell that was best in that very run, which need not be the truly best."""
+    if key[::2] != ("cells", "difference"):
+        return truth[key]["mean"]
+    scores = [one for one in figures if one[::2] == ("cells", "score")]
+    best = max(scores, key=lambda one: figures[one]["mean"])
+    return truth["cells", key[1], "score"]["mean"] - truth[best]["mean"]
 
 
 def main_figures(question):
@@ -89,6 +99,8 @@ def main_figures(question):
     found = {}
     for key, value in question.ask().to_dict().items():
         rows = value if key in ("strategies", "sides", "ratings", "cells", "parts") else [{key: value}]
+        if key == "leagues":
+            rows = [rating for league in value for rating in league["ratings"]]
         for place, row in enumerate(rows):
             found |= {(key, place, name): item for name, item in row.items() if is_estimate(item)}
     return found

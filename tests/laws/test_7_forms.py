@@ -60,6 +60,7 @@ CARDS = {
     "paired": ("lead {}", "lead: prefer paired"),
     "single": ("lead {}", "lead: prefer single"),
     "longest_suit": ("lead a card {}", "lead: prefer longest_suit"),
+    "taken_rank": ("don't lead a {}", "lead: avoid taken_rank"),
     "on_table": ("defend with {}", "defend: prefer on_table"),
     "": ("lead: avoid {} paired", "lead: avoid paired"),
 }

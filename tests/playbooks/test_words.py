@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain_playbooks import MEANINGS, Seat, cards, cheapest_left, lines, moves_of
 
+from durak_sim import make_view
 from durak_sim.cards import forgetful
 from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.lines import DENIED_SIGNS, Comparison, Name, Not
@@ -65,7 +66,10 @@ def remembering(view, memory):
 
 @functools.cache
 def views_with(memory):
-    return [remembering(seat.view, memory) for seat in seats()]
+    # Only by counting does this defender know that the attacker's last card is a six.
+    counted = make_view("7C 8C", "H", "6C", rules="duel", stock=0, counts=[2, 1], known={1: "6D"})
+    counted = counted._replace(known=0 * counted.known, unseen=int(counted.known[1]))
+    return [remembering(view, memory) for view in [*(seat.view for seat in seats()), counted]]
 
 
 def values_of(word, view):

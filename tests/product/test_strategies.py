@@ -15,6 +15,7 @@ from durak_sim.views.view import snapshot
 
 STRONG = ("veteran", "champion", "search", "master", "grandmaster", "master2")
 HEURISTICS = [name for name in BUILTIN_NAMES if name not in STRONG]
+USING_CHANCE = ("random", "casual", "search", "grandmaster")  # a record does not have their noise
 CHEAP = {"search": "search:budget=300,from_stock=52", "grandmaster": "grandmaster:nodes=300,samples=1"}
 
 
@@ -25,12 +26,19 @@ def test_it_plays_legal_moves_under_any_rules(name, rules):
     assert durak_sim.run(CHEAP.get(name, name), rules=rules, games=4, threads=1).to_dict()["games"] == 4
 
 
-@pytest.mark.parametrize("name", [name for name in BUILTIN_NAMES if name not in ("random", "search", "grandmaster")])
+@pytest.mark.parametrize("name", [name for name in BUILTIN_NAMES if name not in USING_CHANCE])
 @pytest.mark.parametrize("rules", ["teams", "transfer"])
 def test_python_and_compiled_code_make_the_same_moves(name, rules):
     for number in range(1, 4):
         for game, move in positions(rules, number, name):
             assert move is None or getattr(strategies, name)(snapshot(game)) == move
+
+
+@pytest.mark.parametrize("slips", [0.0, 1.0])
+@pytest.mark.parametrize("rules", ["teams", "transfer"])
+def test_casual_makes_the_same_moves_in_python(slips, rules):
+    for game, move in positions(rules, 1, f"casual:slips={slips}"):
+        assert move is None or strategies.casual(snapshot(game), slips) == move
 
 
 def test_search_can_be_called_from_python():

@@ -26,6 +26,8 @@ STUDIES = {
     "run": "run pairs lowest thrifty random --rules classic --games 2k",
     "pairs": "tournament lowest thrifty veteran champion --pairs --against counter --games 400",
     "league": "tournament lowest thrifty veteran champion pairs counter --games 400 --why",
+    "leagues": "tournament lowest thrifty veteran casual --vary deck=32,36 --vary transfer=no,yes --games 400",
+    "behind": "tournament lowest thrifty veteran --unit match --points 3,0,3,1 --games 400",
     "compare": "compare thrifty random --against lowest",
     "sweep": "sweep thrifty lowest --vary deck=24,36,52 --vary hand=4,5,6 --games 400",
     "tune": "tune taker --against lowest --games 50 --generations 2 --test-games 50",

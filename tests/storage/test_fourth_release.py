@@ -33,7 +33,7 @@ OLD_COMMANDS = dict(COMMANDS)
 COMMANDS |= {name: f"{COMMANDS[name]} {flag}" for name, flag in STEPS.items()}
 # These asked for what has no effect, or had a playbook that was misread. Their folders open and verify.
 REFUSED = {"sweep-of-targets": "--unit match", "ablate-loose": "Did you mean: lead: avoid trump if stock > 4"}
-SUPERSEDED = ["position", "coach"]  # their method has changed
+SUPERSEDED = ["position", "coach", "discover"]  # their method has changed
 COUNTING = [name for name, line in COMMANDS.items() if re.match("run|match|tournament|sweep|ablate|review", line)]
 GROWING = [name for name in COUNTING if name not in (*REFUSED, "pairs-typed")]
 

@@ -160,8 +160,8 @@ def test_it_may_have_a_label_a_partner_or_be_an_opponent():
     studies = [tuning | {"generations": 2, "test_games": 200}, league]
     tuned, played_league = durak_sim.experiment({"games": 200, "study": studies}).studies
     assert list(played_league.table.index) == ["study:My bot+lowest", "us", "study:My bot"]
-    by_hand = durak_sim.tournament(f"{tuned.spec}+lowest", against=tuned.spec, games=200)
-    assert played_league.table.iloc[0, 2] == by_hand.table.iloc[0, 1]
+    by_hand = durak_sim.tournament(f"{tuned.spec}+lowest", f"us={tuned.spec}", against=tuned.spec, games=200)
+    assert played_league.table.iloc[0, 2] == by_hand.table.iloc[0, 2]
 
 
 @pytest.mark.parametrize(

@@ -174,6 +174,6 @@ def test_the_headline_names_one_that_beats_all_though_it_is_rated_second():
     league.penalty, league.teams, league.matches = lambda entrant: None, True, True
     league.penalty_lead = lambda *entrants: None
     names = ["bully", "solid", "weak"]
-    finding = Standings(league, names, names, None, names, names, "in matches").finding().text
+    finding = Standings(league, names, names, None, names, names, "in matches", uneven_start="").finding().text
     assert finding.startswith("bully has the highest rating")
     assert finding.endswith("But solid beats all that it played.")

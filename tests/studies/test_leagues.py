@@ -116,3 +116,9 @@ def test_equals_tie_and_share_the_equilibrium():
         "with 1 other setting"
         in durak_sim.sweep("thrifty", "lowest", vary={"attack_limit": [30, 40]}, games=10).finding
     )
+
+
+def test_a_deal_without_a_penalty_point_hides_no_mean():
+    """Among the first deals of these two there is one of which both games are drawn."""
+    league = durak_sim.tournament("casual:slips=0", "thrifty", rules="transfer", games=2000)
+    assert league.ratings.penalty.between(0.4, 0.5).all()

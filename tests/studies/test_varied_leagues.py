@@ -38,10 +38,11 @@ def test_the_headline_says_that_the_winner_is_the_same():
 
 
 def test_the_headline_says_who_wins_where():
-    result = durak_sim.tournament("lowest", "thrifty", vary={"penalties": TABLES}, unit="match", games="40k")
+    tables = [[0, 1, 2, 3], [0, 1, 3, 6]]
+    result = durak_sim.tournament("lowest", "thrifty", vary={"penalties": tables}, unit="match", games="100k")
     assert result.finding == (
-        "The winner depends on the rules. In matches, thrifty has the highest rating with penalties=[0,0,0,1], "
-        "and lowest with penalties=[0,1,2,3]."
+        "The winner depends on the rules. In matches, lowest has the highest rating with penalties=[0,1,2,3], "
+        "and thrifty with penalties=[0,1,3,6]."
     )
     assert [league["winner"] for league in result.to_dict()["leagues"]] == ["lowest", "thrifty"]
 

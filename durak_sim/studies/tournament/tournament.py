@@ -93,12 +93,6 @@ class Tournament(Study[TournamentOptions]):
     method = 2
     untallied = (*Study.untallied, "anchor", "pairs")
 
-    @classmethod
-    def class_for(cls, options: TournamentOptions) -> type[Study[TournamentOptions]]:
-        from durak_sim.studies.tournament.leagues import Leagues  # which imports this module
-
-        return Leagues if options.vary else cls
-
     def _refuse_impossible_pairs(self) -> None:
         if not self.rules.teams:
             raise InputError(f"--pairs makes teams of two, and the rules {self.rules} have none. Use --rules teams.")
@@ -115,7 +109,7 @@ class Tournament(Study[TournamentOptions]):
 
     @property
     def _partners(self) -> list[Entrant]:
-        """The strategies of --pairs. Where partners may start on different points, they are named as they are seated."""
+        """The strategies of --pairs. Where partners may start on different points, a pair is named as it sits."""
         return self.entrants if self.starts_level else sorted(self.entrants, key=_sort_key)
 
     @cached_property
