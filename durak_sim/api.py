@@ -94,7 +94,7 @@ PLAYER_HELP = 'A player is a spec such as "taker:until_stock=4" or "mine.py", a 
 PYTHON_HELP = {
     "rules": 'teams, classic, duel, online or transfer; a TOML file; or a dict such as {"preset": "duel", "deck": 24}.',
     "vary": 'The values of each rule option, such as {"deck": [24, 36]}. A sweep also takes {"until_stock": "0..12"}.',
-    "no_worse": 'Only show that the first is not behind by more than the margin. The verdict is then "no-worse".',
+    "no_worse": 'Test only that the first scores at least 50% less the margin. If so, the verdict is "no-worse".',
     "known": 'For a seat, the cards that it is known to hold, such as {1: "8C"}.',
 }
 

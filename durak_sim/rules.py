@@ -151,6 +151,8 @@ READERS: dict[str, Reader] = {name: option.metadata[0] for name, option in Rules
 
 def read_points(value: object) -> tuple[int, ...]:
     """The score of a match as it is typed."""
+    if isinstance(value, str) and ":" in value:
+        raise InputError("must have a number for each player, with commas between them. In teams, 6:1 is 3,0,3,1")
     return tuple(whole(item, 0, MOST_POINTS) for item in items(value))
 
 

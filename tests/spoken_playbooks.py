@@ -95,8 +95,8 @@ FACTS = [
     ),
     (
         known("taken_beater"),
-        "they took a higher card of its suit|in whose suit they took a higher card",
-        "they took no higher card of its suit|in whose suit they took no higher card",
+        "they took a higher card of its suit|lower than a card of its suit that they took",
+        "they took no higher card of its suit|higher than any card of its suit that they took",
     ),
     (
         known("taken_answer"),
@@ -135,12 +135,12 @@ FACTS = [
     (
         known("known_beater"),
         "they are known to hold a higher card of its suit|that you know they can beat in its suit",
-        "they are not known to hold a higher card of its suit|with no known answer in its suit",
+        "they are not known to hold a higher card of its suit|higher than any card of its suit that you know they hold",
     ),
     (
         known("surely_beaten"),
         "they are known to hold a card that beats it|that you know they can beat",
-        "they are not known to hold a card that beats it|with no known answer",
+        "they are not known to hold a card that beats it|that they cannot beat with a card that you know they hold",
     ),
     (
         known("hardest"),
@@ -219,7 +219,7 @@ FACTS_OF_THE_POSITION = [
     (lambda seat, _: MEANINGS["rival_cards"](seat) == 1, "your rival is down to one card", "$^"),
     (lambda seat, _: MEANINGS["my_weak_ranks"](seat) <= 1, "all your ranks but one have an unbeatable card", "$^"),
     (known("my_weak_ranks"), "$^", "all your ranks have an unbeatable card"),
-    (known("trump_attack"), "you have a trump to beat", "you have no trump to beat"),
+    (known("trump_attack"), "you are attacked with a trump", "you are not attacked with a trump"),
     (known("only_trumps"), "you can play only trumps", "you can play a plain card"),
     (known("could_throw_in"), "they could hold a rank on the table", "they hold no rank on the table"),
     (
@@ -398,6 +398,8 @@ def _tests_in(text, link=None):
 def _kinds_in(text):
     """For a phrase such as "a plain card from a pair": its extreme, whether it is about any move, and its tests."""
     text = re.sub("^the (\\w+) of trumps$", r"a trump that is a \1", text)
+    assert not re.match(rf"{A_RANK} or (higher|lower) and that", text)
+    text = re.sub(rf"^({A_RANK} or (higher|lower)) that", r"\1 and that", text)
     text = re.sub(rf"^({A_RANK} or (higher|lower))", r"a card that is \1", text)
     text = re.sub("^(your (?:cheapest|dearest) card|the cheap card .*)$", r"a card that is \1", text)
     start = r"(?:a |your (highest|lowest) (playable )?)?((?:cheap |dear )*)(card|plain card|trump|move)s?"

@@ -19,6 +19,7 @@ from durak_sim.report import terminal
 from durak_sim.scheduler.recorder import Recorder, writing_a_record
 from durak_sim.storage.execute import RunSettings, compile_all, execute, refuse_to_record_over_inputs
 from durak_sim.storage.experiment import read_experiment
+from durak_sim.storage.overview import ExperimentResult
 from durak_sim.storage.plan import single, study_results
 from durak_sim.studies.options import LineUpOptions, Options
 from durak_sim.studies.result import Result
@@ -56,7 +57,11 @@ def _show(result: Result, output: _Output) -> None:
 
 
 def _exit_if_failed(result: Result) -> None:
-    if any(one._has_failed for one in study_results(result)):
+    failed = [number for number, own in enumerate(study_results(result), 1) if own._has_failed]
+    if isinstance(result, ExperimentResult):
+        for number in failed:
+            _tell(f"Study {number} did not pass its test of no_worse.")
+    if failed:
         sys.exit(1)
 
 

@@ -106,7 +106,7 @@ def check_points(rules: Rules, points: Sequence[int], number: int = 1) -> None:
     if len(points) != rules.players:
         example = ",".join(["0", "1"] * 4)[: 2 * rules.players - 1]
         raise InputError(
-            f"points must be {rules.players} numbers, one for each seat, such as {example}, not {len(points)}."
+            f"points must be {rules.players} numbers, one for each player, such as {example}, not {len(points)}."
         )
     if not 0 <= min(points) <= max(points) <= MOST_POINTS or not 1 <= number <= LONGEST_MATCH:
         raise InputError(f"points must be from 0 to {MOST_POINTS:,}, and a round from 1 to {LONGEST_MATCH:,}.")
@@ -116,5 +116,6 @@ def check_points(rules: Rules, points: Sequence[int], number: int = 1) -> None:
         raise InputError(f"the match has {rules.rounds} rounds, so there is no round {number}.")
     if not rules.rounds and max(points) >= rules.target and not goes_on:
         raise InputError(
-            f"points: {max(points):,} have already ended a match to {rules.target:,}. Give an earlier score."
+            f"points: a player has {max(points):,}, so a match to {rules.target:,} has already ended. "
+            "Give an earlier score."
         )

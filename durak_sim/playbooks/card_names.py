@@ -141,7 +141,8 @@ def _short_name(name: CardName) -> str:
     if not (isinstance(claim, Amount) and claim.word.unit == RANK):
         return _name_by_itself(claim) if is_alone and not name.noun_fact else ""
     if not name.noun_fact and claim.sign in ("<=", ">="):
-        return rank_amount(claim.sign, claim.value).text + name.later_clauses()
+        # The rank has become the noun, so the next clause is the first, and needs no "and".
+        return rank_amount(claim.sign, claim.value).text + name.later_clauses().removeprefix(" and")
     if name.noun_fact and name.noun_fact.is_true and is_alone and claim.sign == "==":
         return name.noun_fact.word.in_advice.by_rank.format(rank_name(claim.value))
     return ""

@@ -262,7 +262,9 @@ def beaters(view: View, least: int) -> Cards:
     "they are known to hold a higher card of its suit",
     "they are not known to hold a higher card of its suit",
     "no_known_beater",
-    in_advice=InAdvice("that you know they can beat in its suit", "with no known answer in its suit"),
+    in_advice=InAdvice(
+        "that you know they can beat in its suit", "higher than any card of its suit that you know they hold"
+    ),
     needs=Memory.ALL,
 )
 def known_beater(view: View) -> Cards:
@@ -272,7 +274,7 @@ def known_beater(view: View) -> Cards:
 @card_fact(
     "they are known to hold a card that beats it",
     "they are not known to hold a card that beats it",
-    in_advice=InAdvice("that you know they can beat", "with no known answer"),
+    in_advice=InAdvice("that you know they can beat", "that they cannot beat with a card that you know they hold"),
     needs=Memory.ALL,
 )
 def surely_beaten(view: View) -> Cards:
@@ -372,7 +374,9 @@ def taken_rank(view: View) -> Cards:
 @card_fact(
     "they took a higher card of its suit",
     "they took no higher card of its suit",
-    in_advice=InAdvice("in whose suit they took a higher card", "in whose suit they took no higher card"),
+    in_advice=InAdvice(
+        "lower than a card of its suit that they took", "higher than any card of its suit that they took"
+    ),
     needs=Memory.PICKUPS,
 )
 def taken_beater(view: View) -> Cards:

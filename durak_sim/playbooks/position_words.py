@@ -265,9 +265,9 @@ def ahead(view: View) -> bool:
 
 
 @position_fact(
-    "you have a trump to beat",
-    "you have no trump to beat",
-    of_another=Wording("it has a trump to beat", "it has no trump to beat"),
+    "you are attacked with a trump",
+    "you are not attacked with a trump",
+    of_another=Wording("it is attacked with a trump", "it is not attacked with a trump"),
     needs=Memory.NONE,
 )
 def trump_attack(view: View) -> bool:

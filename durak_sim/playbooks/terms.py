@@ -63,7 +63,7 @@ TERMS = (
     ),
     Term(
         "By counting",
-        r"\bknow (of|they)\b|\bthey are (not )?known\b|\bknown (answer|to be)\b",
+        r"\bknow (of|they)\b|\bthey are (not )?known\b|\bknown to be\b",
         "you also know all their cards once no unseen card can be anywhere else.",
     ),
     Term(

@@ -32,6 +32,14 @@ def study_named_in(spec: str) -> str | None:
     return found["name"] if found else None
 
 
+def refuse_values_after_a_study(spec: str) -> None:
+    before_values, _, values = spec.rpartition(":")
+    if study_named_in(before_values) and "=" in values:
+        raise InputError(
+            f"{before_values} is the player as its study left it, and takes no values. Leave out :{values}"
+        )
+
+
 def player_of_study(name: str) -> Entrant:
     find_player = _find_player.get()
     if find_player is None:

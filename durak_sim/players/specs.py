@@ -17,7 +17,7 @@ from durak_sim.common.values import BUILT_IN_PREFIX, Labelled
 from durak_sim.players.catalogue import from_builtin, from_file, from_name, from_object, means_the_builtin
 from durak_sim.players.entrant import Entrant
 from durak_sim.players.identity.source import BUILT_IN, FILE
-from durak_sim.players.made import player_of_study, study_named_in
+from durak_sim.players.made import player_of_study, refuse_values_after_a_study, study_named_in
 from durak_sim.players.player import Player
 from durak_sim.players.plugins.bots import BatchBot, Bot
 from durak_sim.players.plugins.loading import is_player
@@ -178,6 +178,7 @@ def _from_text(text: str, folder: Path, above: int = 0) -> Entrant:
         if above:
             raise InputError(f"a playbook's base must be a strategy or a file, and cannot be {text}.")
         return player_of_study(study_name)
+    refuse_values_after_a_study(text)
     if file_spec := _FILE_SPEC.fullmatch(text):
         parsed = _parse_file_spec(file_spec, folder, above)
         name = text

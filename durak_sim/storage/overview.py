@@ -14,7 +14,7 @@ from durak_sim.studies.result import Headline, Result
 MOST_IN_A_HEADLINE = 3  # studies. The findings of more are shown in a table
 MOST_IN_A_CHART = 60  # studies, each of which takes a row
 LONGEST_RULES = 200  # characters in a caption
-ON_TERMS = "The game is Durak. A score of 50% is even. Each ± or range in brackets is a margin of error."
+ON_TERMS = "The game is Durak. A score of 50% is even{}. Each ± or range in brackets is a margin of error."
 
 
 @dataclass(repr=False, eq=False)
@@ -99,7 +99,9 @@ def _table_of_findings(results: Sequence[Result]) -> Table:
 
 def overview(experiment: Json, results: Sequence[Result]) -> Page:
     """The first page of an experiment's report."""
-    page = Page(experiment["title"], _finding(results), setting=ON_TERMS)
+    has_a_start = any(result._data.get("points") for result in results)
+    terms = ON_TERMS.format(" only if the sides start level" if has_a_start else "")
+    page = Page(experiment["title"], _finding(results), setting=terms)
     file = experiment.get("copy", experiment["file"])
     page.command = join_command(["durak-sim", "experiment", file]) if file else ""
     page.no_command = "It was given in Python, so repeat that call."

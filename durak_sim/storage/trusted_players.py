@@ -162,7 +162,8 @@ def _not_trusted(entrant: Entrant) -> CannotReplay:
         way = f"in Python as verify(folder, {entrant.strategy})"
     else:
         way = f"read {source.folder} and add --run-stored"
-    return CannotReplay(f"{entrant.name} is neither built in nor installed. Give it with --with FILE.py, or {way}")
+    name = entrant.name if entrant.made_by is None else f"{entrant.name} is made from {entrant.address}, which"
+    return CannotReplay(f"{name} is neither built in nor installed. Give it with --with FILE.py, or {way}")
 
 
 def _program_in(folder: Path, entrant: Entrant) -> Player:

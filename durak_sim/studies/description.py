@@ -118,14 +118,10 @@ class StudyDescription(Generic[Declared]):
         return label(self.entrants[0].name)
 
     @property
-    def _has_teams(self) -> bool:
-        return all(rules.teams for rules in self.all_rules)
-
-    @property
     def scored(self) -> str:
         """The words that say whether a score is from matches or from single rounds, and how a match starts."""
         if self.starting_points:
-            return f"in matches {start_in_brief(self.starting_points, self._has_teams)}"
+            return f"in matches {start_in_brief(self.starting_points, self.all_rules)}"
         return "in matches" if self.matches else "in single rounds"
 
     @property
@@ -133,7 +129,7 @@ class StudyDescription(Generic[Declared]):
         """A sentence on the points from which its matches start. It is empty if all start at 0."""
         if not self.starting_points:
             return ""
-        return start_in_full(self.starting_points, self._has_teams, self.first_side)
+        return start_in_full(self.starting_points, self.all_rules, self.first_side)
 
     @property
     def unit(self) -> str:
@@ -258,7 +254,7 @@ class StudyDescription(Generic[Declared]):
                 made = f"Is the player that study {player.made_by + 1} came to."
                 summaries[label(player.name)] = f"{made} {summaries.get(label(player.name), '')}".strip()
         sentence = "The names are those of computer players."
-        if self._has_teams:
+        if all(rules.teams for rules in self.all_rules):
             sentence += " A team is copies of one of them, unless it is named as A+B."
         return WhoPlays(sentence, summaries if len(summaries) <= MOST_PLAYERS_DESCRIBED else {})
 

@@ -319,7 +319,7 @@ class CompareOptions(UnitOptions):
     ] = 0.005
     no_worse: Annotated[
         Switch,
-        Flag("", "Only show that the first is not behind by more than the margin. Exit with code 1 if that fails."),
+        Flag("", "Test only that the first scores at least 50% less the margin. If not, the exit code is 1."),
     ] = False
     alpha: Annotated[float, within(1e-12, 0.5), Flag("X", "The chance of a wrong verdict.")] = 0.05
     min_games: Annotated[int, between(0, MAX_COUNT), Flag("N", "Play at least this many, for a narrower interval.")] = 0

@@ -28,7 +28,7 @@ from durak_sim.studies.kept_files import files_to_keep
 from durak_sim.studies.planning import resolve_sides
 from durak_sim.studies.result import Result
 from durak_sim.studies.sample_games import play_sample_games
-from durak_sim.studies.start import checked_start
+from durak_sim.studies.start import checked_start, refuse_a_decided_match
 
 MAX_ENTRANTS = 100  # including the opponents
 MAX_POOL = 16  # opponents that a strategy is measured against together
@@ -90,6 +90,7 @@ class Study(StudyDescription[Declared]):
         study = cls.of(options, rules, everyone[:entrant_count], everyone[entrant_count:])
 
         study.refuse_idle_options()
+        study.refuse_a_decided_match()
         study.warn_of_idle_rules()
         study.warn_of_idle_lines()
         study.named_files = study._files_named(rules_file(options.rules, folder))
@@ -146,6 +147,9 @@ class Study(StudyDescription[Declared]):
 
     def refuse_idle_options(self) -> None:
         """Refuses options that can have no effect. It is not called for a stored study, which must still open."""
+
+    def refuse_a_decided_match(self) -> None:
+        refuse_a_decided_match(self.starting_points, self.all_rules)
 
     def warn_of_idle_rules(self) -> None:
         """Warns of each rule option in --set that has no effect.

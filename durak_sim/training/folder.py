@@ -32,7 +32,7 @@ from durak_sim.storage.plan import Plan
 from durak_sim.studies.kept_files import files_to_keep
 from durak_sim.studies.options import LOWEST, TrainOptions
 from durak_sim.studies.result import Result
-from durak_sim.studies.start import checked_start
+from durak_sim.studies.start import checked_start, refuse_a_decided_match
 from durak_sim.studies.study import MAX_POOL
 from durak_sim.studies.train import YARDSTICK, Train
 from durak_sim.training.files import CHECKPOINT, PLAYER, settings_of, take_folder, write_player
@@ -57,8 +57,10 @@ def _course_for(options: TrainOptions, rules: Rules, against: Sequence[Entrant])
     from durak_sim.training.trainer import Course, Variant
 
     matches = options.unit == "match"
+    points = checked_start(options.points, rules, matches)
+    refuse_a_decided_match(points, [rules])
     course = Course(
-        variants=[Variant(rules, matches, checked_start(options.points, rules, matches))],
+        variants=[Variant(rules, matches, points)],
         against=against,
         games=options.games,
         seed=options.seed,

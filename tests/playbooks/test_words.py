@@ -145,7 +145,7 @@ def test_a_line_reads_back_from_its_text_and_can_be_said(line):
         ),
         (
             "lead: prefer no_known_beater and dead_rank",
-            "Lead a card with no known answer in its suit, of a rank that they cannot hold.",
+            "Lead a card higher than any card of its suit that you know they hold, of a rank that they cannot hold.",
         ),
     ],
 )

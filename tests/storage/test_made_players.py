@@ -169,6 +169,7 @@ def test_it_may_have_a_label_a_partner_or_be_an_opponent():
     [
         (["tuned", None, "league"], "study:tunde", "Did you mean tuned"),
         (["tuned", None, "league"], "study:tunde+lowest", "Did you mean tuned"),
+        (["tuned", None, None], "study:tuned:until_stock=2", "takes no values"),
         ([None, None, None], "study:tuned", "names no study"),
         ([None, None, "tuned"], "study:tuned", "comes later in the file"),
         ([None, "tuned", None], "study:tuned", "this very study"),

@@ -32,6 +32,14 @@ def test_each_verdict_and_its_exit_code(arguments, verdict, code):
     assert f"Verdict: {verdict}." in cli(line, code=code).out
 
 
+def test_the_headline_names_the_score_that_is_needed():
+    passed = durak_sim.compare("lowest", "thrifty", no_worse=True, margin=0.02, min_games=100_000)
+    assert passed.finding.startswith(
+        "lowest is no worse than thrifty in single rounds, if a score of 48% is good enough"
+    )
+    assert "But" not in passed.finding
+
+
 def test_an_ordinary_comparison_that_is_lost_is_no_failure():
     assert cli("compare lowest thrifty --rules duel --json").json["verdict"] == "worse"
 
@@ -62,7 +70,7 @@ def test_stopping_at_its_verdict_does_not_inflate_the_difference():
 
 def test_a_failed_test_fails_its_experiment_but_keeps_its_folder():
     write("e.toml", "kind = 'compare'\nrules = 'duel'\n[[study]]\nstrategies = ['lowest', 'thrifty']\nno_worse = true")
-    cli("experiment e.toml --out run", code=1)
+    assert "Study 1 did not pass" in cli("experiment e.toml --out run", code=1).err
     assert durak_sim.load("run").studies[0].verdict == "worse"
     cli("verify run")
     cli("report run")

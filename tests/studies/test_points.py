@@ -74,6 +74,32 @@ def test_in_a_league_each_entrant_has_both_starts():
     assert list(league.ratings.strategy) == ["veteran", "lowest"]
 
 
+def test_the_habits_of_a_league_are_those_from_the_first_points():
+    league = durak_sim.tournament("lowest", "veteran", unit="match", points=[3, 0, 3, 1], games=2000, why=True)
+    for name, rows in league.trumps.groupby("strategy"):
+        assert (rows.share * rows.score).sum() == pytest.approx(league.table.loc[name].mean())
+
+
+def test_among_three_compare_gives_the_gap_between_two_real_scores():
+    options = {"rules": {"preset": "classic", "players": 3}, "points": "3,0,1"}
+    result = durak_sim.compare("veteran", "lowest", unit="match", min_games=2400, max_games=2400, **options)
+    tables = [["veteran", "lowest", "lowest"], ["lowest", "veteran", "veteran"]]
+    ours, theirs = (durak_sim.match(*table, matches=1200, seating="rotate", **options) for table in tables)
+    assert result.to_dict()["observed"] == pytest.approx(ours.strategies.score[0] - theirs.strategies.score[0])
+    assert "percentage points more" in result.finding
+
+
+@pytest.mark.parametrize(
+    ("points", "cannot_win"), [("3,0,3,1", True), ("0,3,1,3", True), ("3,1,3,1", False), ("3,0,2,0", False)]
+)
+def test_it_says_when_the_side_behind_cannot_win(points, cannot_win):
+    outcome = cli(f"sweep champion lowest --vary deck=32,36 --unit match --points {points} --games 40")
+    assert ("cannot win from there" in outcome.words) == cannot_win
+    assert "does not say which plays better" in outcome.words
+    sides = cli(f"match champion lowest --points {points} --matches 4000 --json").json["strategies"]
+    assert (min(side["won"]["mean"] for side in sides) == 0) == cannot_win
+
+
 def test_a_pair_is_named_as_it_is_seated():
     league = durak_sim.tournament("veteran", "lowest", pairs=True, against="thrifty", unit="match", points="3,0,0,0")
     team = next(name for name in league.table.index if "+" in name)
@@ -98,6 +124,9 @@ def test_a_level_start_needs_no_mirrors():
         ("discover --unit match --points 3,0", "4 numbers"),
         ("ablate taker --unit match --points 0,0", "4 numbers"),
         ("tournament thrifty lowest --unit match --points 4,0,0,0", "already ended"),
+        ("compare random champion --against lowest --unit match --points 3,0,3,0", "loses the match whatever"),
+        ("discover --unit match --points 0,3,0,3", "wins the match whatever"),
+        ("match thrifty lowest --points 6:1", "6:1 is 3,0,3,1"),
         (f"sweep thrifty lowest {BEHIND} --vary target=4,3", "with target=3"),
         (f"tournament thrifty lowest {BEHIND} --vary target=4,3", "with target=3"),
         (f"compare thrifty lowest {BEHIND} --no-worse", "--against"),

@@ -92,6 +92,11 @@ def test_bad_input_is_refused_before_any_game(flags, words):
     refused(f"tournament taker lowest {flags}", words)
 
 
+def test_habits_that_do_not_fit_the_terminal_are_counted():
+    outcome = cli("tournament lowest thrifty random --vary attack_limit=2..6 --vary hand=5,6 --games 8 --why")
+    assert "rows of 30, and --full has them all" in outcome.words
+
+
 def test_a_large_grid_fits_the_terminal():
     line = "tournament lowest thrifty pairs taker --pairs --vary attack_limit=2..6 --vary hand=2..6 --games 8"
     lines = cli(line).out.splitlines()

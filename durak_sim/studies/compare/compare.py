@@ -151,9 +151,14 @@ class Compare(Study[CompareOptions]):
         return totals.lead() if self.has_two_line_ups else totals.scores()
 
     @property
+    def measures_a_gap(self) -> bool:
+        """Whether its difference is the gap between two scores, and not how far one score is above 50%."""
+        return bool(self.against) or (self.plays_both_ways and not self.starts_level)
+
+    @property
     def scale(self) -> int:
         """The factor in: difference = scale * (the mean of `moments` - 0.5)."""
-        return 2 if self.against else 1
+        return 2 if self.measures_a_gap else 1
 
     @property
     def _alpha_of_both_ends(self) -> float:
@@ -221,26 +226,26 @@ class Compare(Study[CompareOptions]):
     def _note_on_the_start(self) -> Note:
         if self.start_alike:
             return Note("")
-        return Note(
-            "The two do not start level, so this does not say which plays better. "
-            "With --against, each plays the same opponent from these points, and `match` measures this score closely."
-        )
+        return Note("To learn which does better from these points, add an opponent for both, as in --against champion.")
 
     def note_on_seats(self) -> Note:
         if not self.plays_both_ways:
             return super().note_on_seats()
+        if self.measures_a_gap:
+            return Note(f"Each of the two sat alone among {self.rules.players - 1} of the other.")
         return Note(
             f"Each of the two sat alone among {self.rules.players - 1} of the other. The score is 50%, "
             "plus half of what the first scored there above the second."
         )
 
     def _note_on_scores(self, totals: Totals) -> Note:
-        """Against a common opponent, the finding has only the gap between the two scores."""
-        if not self.against:
+        """The two scores, where the finding has only the gap between them."""
+        if not self.measures_a_gap:
             return Note("")
         first, second = [label(entrant.name) for entrant in self.entrants]
         means = [number(totals.scores(group).mean, PERCENT, decimals=0) for group in (FIRST_STRATEGY, SECOND_STRATEGY)]
-        return Note(f"Against {label(self.against[0].name)}, {first} scores about {means[0]}, and {second} {means[1]}.")
+        where = f"Against {label(self.against[0].name)}" if self.against else "From these points"
+        return Note(f"{where}, {first} scores about {means[0]}, and {second} {means[1]}.")
 
     def points_fewer(self, totals: Totals) -> Estimate | None:
         """How many fewer penalty points a round the first strategy takes than the second."""
@@ -264,6 +269,7 @@ class Compare(Study[CompareOptions]):
             options=self.options,
             players=self.rules.players,
             start_alike=self.start_alike,
+            is_a_gap=self.measures_a_gap,
             scored=self.scored,
             games=self.unit_in_the_plural,
             first=first.name,

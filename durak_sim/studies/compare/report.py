@@ -1,8 +1,8 @@
 """What `compare` shows: its verdict in sentences, and the difference as the games went on.
 
 The difference is positive if the first strategy is ahead. If the two play each other, it is the first one's score minus
-50%, so a score of 53% is a difference of 0.03. If both play a common opponent, it is the first one's score minus the
-second one's. A look is one check of the games so far.
+50%, so a score of 53% is a difference of 0.03. If both play a common opponent, or each sits alone from the same
+uneven start, it is the first one's score minus the second one's. A look is one check of the games so far.
 """
 
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ from durak_sim.report.why import Habits, Why, whose_habits, why_of
 from durak_sim.stats.estimates import EVEN, Estimate
 from durak_sim.studies.compare.looks import BETTER, EQUAL, NO_WORSE, UNDECIDED, WORSE, Look
 from durak_sim.studies.options import CompareOptions
+from durak_sim.studies.start import ON_AN_UNEVEN_START
 
 LEADS = {BETTER: Lead.AHEAD, WORSE: Lead.BEHIND} | dict.fromkeys([EQUAL, NO_WORSE, UNDECIDED], Lead.UNCLEAR)
 LONGEST_ON_AN_AXIS = 20  # characters of a name
@@ -39,6 +40,7 @@ class Comparison:
     options: CompareOptions
     players: int  # at the table
     start_alike: bool  # whether the two are measured from the same points
+    is_a_gap: bool  # whether the difference is that between two scores, and not that of one score from 50%
     scored: str  # such as "in matches"
     games: str  # the noun, such as "matches"
     first: str  # the names of the two strategies
@@ -65,6 +67,11 @@ class Comparison:
         return f"{margin} percentage point{'' if margin == '1' else 's'}"
 
     @property
+    def _least_score(self) -> str:
+        """The lowest score that counts as no worse, where the two play each other."""
+        return f"{(EVEN.mean - self.options.margin) * 100:g}%"
+
+    @property
     def _setting(self) -> str:
         if self.opponent is not None:
             return f"against {label(self.opponent)} {self.scored}"
@@ -78,12 +85,18 @@ class Comparison:
         if self.verdict == EQUAL:
             return f"{first} and {second} are equal within {self._margin_in_words} {self._setting}"
         if self.verdict == NO_WORSE:
-            return f"{first} is no worse than {second} {self._setting}, to within {self._margin_in_words}"
+            allowing = f"to within {self._margin_in_words}"
+            if not self.is_a_gap:
+                allowing = f"if a score of {self._least_score} is good enough"
+            return f"{first} is no worse than {second} {self._setting}, {allowing}"
         if self.options.no_worse and self.verdict == UNDECIDED:
             return f"These games do not settle whether {first} is no worse than {second} {self._setting}"
-        sentence = verdict_on(first, LEADS[self.verdict], second, have_met=self.opponent is None)
+        sentence = verdict_on(first, LEADS[self.verdict], second, have_met=not self.is_a_gap)
         if self.options.no_worse:
-            return f"{sentence} {self._setting}, by more than {self._margin_in_words}"
+            how_far = (
+                f"by more than {self._margin_in_words}" if self.is_a_gap else f"and stays below {self._least_score}"
+            )
+            return f"{sentence} {self._setting}, {how_far}"
         return f"{sentence} {self._setting}"
 
     def finding(self, penalty_lead: Estimate | None) -> Finding:
@@ -99,6 +112,10 @@ class Comparison:
         if self.are_alike:
             text = f"{self.verdict_in_words()}. {ON_PLAYING_ALIKE}"
         finding = Finding(text, claim_for_first.if_it_is(lead))
+        if not self.start_alike:
+            return finding.followed_by(Finding(ON_AN_UNEVEN_START))
+        if self.verdict == NO_WORSE and self.difference.mean < 0:  # fewer points would then be no objection
+            return finding
         return finding.followed_by(but_in_points(first, claim_for_first, self.difference, penalty_lead))
 
     def _claim_for_the_first(self) -> Claim:
@@ -112,8 +129,8 @@ class Comparison:
         return Claim(self.first, self.second, against=against, line_up=tuple(line_up))
 
     def _score_in_words(self) -> str:
-        """The first strategy's score. With a common opponent, it is the gap between the two scores instead."""
-        if self.opponent is None:
+        """The first strategy's score. Where the difference is a gap between two scores, it is that instead."""
+        if not self.is_a_gap:
             return interval(_as_score(self.difference), PERCENT)
         if self.difference.mean >= 0:
             return in_pp(self.difference, "more")
@@ -124,7 +141,7 @@ class Comparison:
         all_games = self.looks[-1].games
         drawn = [look for look in self.looks if look.games >= all_games * EARLIEST_SHARE_DRAWN]
         even: float  # the value at which neither strategy is ahead
-        if self.opponent is None:
+        if not self.is_a_gap:
             values = [_as_score(look.difference) for look in drawn]
             axis = f"score of {label(self.first, LONGEST_ON_AN_AXIS)}"
             even = EVEN.mean
@@ -148,7 +165,7 @@ class Comparison:
         return Chart("difference", self.verdict_in_words(), "lines", lines, subtitle, table, Place.ANSWER)
 
     def _figure_of(self, difference: Estimate) -> str:
-        if self.opponent is None:
+        if not self.is_a_gap:
             return number(_as_score(difference).mean, PERCENT)
         return f"a gap of {number(abs(difference.mean), PP).removeprefix('+')} percentage points"
 
@@ -164,16 +181,15 @@ class Comparison:
 
     def notes_on_stopping(self) -> list[Part]:
         verdict = f"Verdict: {self.verdict}."
-        if self.options.no_worse and self.opponent is None:
-            least_score = (EVEN.mean - self.options.margin) * 100
-            verdict += f" To count as no worse, its score must be shown to be at least {least_score:g}%."
+        if self.verdict == UNDECIDED and self.options.no_worse and not self.is_a_gap:
+            verdict += f" To pass, its score must be shown to be at least {self._least_score}."
         if self.verdict == UNDECIDED:
             verdict += " Raise --max-games or --margin to reach a verdict."
         return [Note(verdict), Method(self._on_the_plain_mean())]
 
     def table_of_looks(self, frame: pd.DataFrame) -> Table:
         styles = {"games": WHOLE, "difference": PP}
-        baseline = "50%" if self.opponent is None else f"that of {label(self.second)}"
+        baseline = f"that of {label(self.second)}" if self.is_a_gap else "50%"
         note = f"The difference is the score of {label(self.first)} less {baseline}, in percentage points."
         table = Table("looks", f"The difference as the {self.games} went on", frame, styles, Place.BEHIND, note)
         _, cells = table.cells()

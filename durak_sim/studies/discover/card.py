@@ -45,18 +45,20 @@ def _title(rules: Rules, data: Json) -> str:
     if rules.rounds:
         match = f"a {rules.rounds}-round match"
     if "points" in data:
-        match += f", {start_in_brief(data['points'], rules.teams)}"
+        match += f", {start_in_brief(data['points'], [rules])}"
     return f"{game}: advice for {match}"
 
 
-def _gain(data: Json, rules: Rules, side: str) -> str:
+def _gain(data: Json, rules: Rules, side: str, has_partners: bool) -> str:
     """Says what the lines gain. `side` is the strategy or the team that the search started from."""
     pool = joined([label(name) for name in data["against"]])
     who = label(side)
     follows = "With these lines it"
     if side == CHEAPEST_PLAYER:
         who = f"A {'team' if rules.teams else 'player'} that just plays its lowest card"
-    if rules.teams and "+" not in side:
+    if has_partners:
+        follows = "If only the first of its players follows these lines, it"
+    elif rules.teams:
         follows = "If all its players follow these lines, it"
     sentences = [
         f"{who} scores {rounded_mean(data['start'], PERCENT)} against the computer's {pool}.",
@@ -65,7 +67,7 @@ def _gain(data: Json, rules: Rules, side: str) -> str:
     if lead_in(data["gain"]) != Lead.AHEAD:
         sentences.append("That is no clear gain.")
     if "points" in data:
-        sentences.append(start_in_full(data["points"], rules.teams, first_side="that side"))
+        sentences.append(start_in_full(data["points"], [rules], first_side="that side"))
     sentences.append(on_the_memory(data))
     transfers = "with" if rules.transfer else "without"
     sentences.append(meaning_of_a_score([rules], matches=data["unit"] == "match"))
@@ -106,7 +108,8 @@ def _lines_of(rows: Sequence[Json], first_to_learn: Sequence[int]) -> list[CardL
     return lines
 
 
-def card_of(data: Json, rules: Rules, side: str) -> Card | None:
+def card_of(data: Json, rules: Rules, side: str, has_partners: bool) -> Card | None:
+    """`has_partners` says whether the side is a team of which only the first member follows the lines."""
     sentences = [line["sentence"] for line in data["lines"]]
     if not sentences:
         return None
@@ -115,7 +118,7 @@ def card_of(data: Json, rules: Rules, side: str) -> Card | None:
         first_to_learn = []
     return Card(
         title=_title(rules, data),
-        gain=_gain(data, rules, side),
+        gain=_gain(data, rules, side, has_partners),
         how_to_use=_how_to_use(data["base"], bool(first_to_learn)),
         lines=_lines_of(data["lines"], first_to_learn),
         terms=terms_in(sentences, rules),

@@ -299,6 +299,8 @@ class Discover(Study[DiscoverOptions]):
             gains_on_unseen = replace(gains_on_pool, against=(self.unseen.name,))
             claims += gains_on_unseen.as_shown_by(data["unseen"]["gain"])
         finding = Finding(verdict(data, label(self.side.name), self.scored, changed), claims)
+        if partners and changed:
+            finding = finding.followed_by(Finding("Only the first of its players follows the lines."))
         caveat = but_in_points("it", gains_on_pool, data["gain"], gain_in_points(on_pool))
         return finding.followed_by(caveat)
 
@@ -314,7 +316,7 @@ class Discover(Study[DiscoverOptions]):
         parts = [*report_parts(data, self.side.name, frames), note_on_memory(data), self.note_on_seats()]
         page = self.page(title, finding, f"Tested on {self.count(on_pool.games)} of fresh deals", parts, brief_of(data))
         page.about_cards = True
-        page.card = card_of(data, self.rules, self.side.name)
+        page.card = card_of(data, self.rules, self.side.name, has_partners=bool(self.side.members))
         page.games_title = "Step through the examples"
 
         headline = self.headline("score", data["score"], on_pool.games)

@@ -160,6 +160,9 @@ class LineUp(Study[Any]):
         """It is empty, since the verdict and the names in the tables say who starts with which points."""
         return ""
 
+    def refuse_a_decided_match(self) -> None:
+        """It is not refused, since the penalty points at its end still tell something."""
+
     def refuse_idle_options(self) -> None:
         if self.job.seating == "neighbours":
             self._refuse_neighbours_if_the_same_as_fair()

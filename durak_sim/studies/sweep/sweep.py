@@ -17,6 +17,7 @@ from durak_sim.stats.estimates import EVEN
 from durak_sim.stats.totals import Totals
 from durak_sim.studies.options import SweepOptions
 from durak_sim.studies.result import Result
+from durak_sim.studies.start import ON_AN_UNEVEN_START
 from durak_sim.studies.sweep.report import ON_MARGINS, SweepReport
 from durak_sim.studies.sweep.scores import CellScores
 from durak_sim.studies.varying import VaryingStudy, errors_with
@@ -101,6 +102,8 @@ class Sweep(VaryingStudy[SweepOptions]):
             claims += self._claim_to_win_in(scores.played[cell].job).if_it_is(lead)
         finding = Finding(f"{report.who_wins()}. {report.range_in_words()}", claims)
         finding = finding.followed_by(self._but_in_points(scores))
+        if not self.starts_level:
+            finding = finding.followed_by(Finding(ON_AN_UNEVEN_START))
         if dead_axes := scores.dead_axes():
             finding = finding.followed_by(Finding(f"Varying {joined(dead_axes)} changed no score."))
         return finding

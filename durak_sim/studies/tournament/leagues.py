@@ -10,14 +10,15 @@ import pandas as pd
 
 from durak_sim.common.errors import InputError
 from durak_sim.common.json_data import Json
-from durak_sim.common.wording import joined
+from durak_sim.common.wording import joined, label
 from durak_sim.report.claims import Claim, Finding
-from durak_sim.report.page import Method, Note, Part, Place, Table
+from durak_sim.report.page import Brief, Method, Note, Part, Place, Table
+from durak_sim.report.why import ON_HABITS
 from durak_sim.scheduler.ledger import Ledgers
 from durak_sim.scheduler.requests import Request
 from durak_sim.studies.options import TournamentOptions
 from durak_sim.studies.study import Changes
-from durak_sim.studies.tournament.side_by_side import ON_WINNERS, PlayedLeague, SideBySide
+from durak_sim.studies.tournament.side_by_side import ON_THE_STRICTER_TEST, ON_WINNERS, PlayedLeague, SideBySide
 from durak_sim.studies.tournament.tournament import Tournament, TournamentResult
 from durak_sim.studies.varying import VaryingStudy, errors_with, setting_as_text
 
@@ -60,12 +61,17 @@ def _own_tables(played: Sequence[PlayedLeague], names: Sequence[str]) -> list[Ta
     return tables
 
 
-def _habits_in_brief(played: Sequence[PlayedLeague]) -> list[Table]:
-    """The habits of --why, in as many leagues as a terminal has room for."""
-    tables = _own_tables(played, ["habits"])
-    for table in tables[1:]:
-        table.is_optional = True
-    return tables
+def _habits_in_brief(played: Sequence[PlayedLeague]) -> list[Brief]:
+    """The habits of --why in all leagues, as one table."""
+    headings: list[str] = []
+    rows = []
+    for league in played:
+        for table in _own_tables([league], ["habits"]):
+            headings, own_rows = table.cells()
+            rows += [[label(setting_as_text(league.setting)), *row] for row in own_rows]
+    if not rows:
+        return []
+    return [Table.of_text("Habits", (["setting", *headings], rows), note=ON_HABITS, is_ranked=True)]
 
 
 class Leagues(VaryingStudy[TournamentOptions]):
@@ -114,8 +120,8 @@ class Leagues(VaryingStudy[TournamentOptions]):
             own_labels, differences = league.labels_for(old.leagues[old_number], changes)
             if differences:
                 return {}, differences
-            for old_label, label in own_labels.items():
-                labels[_prefix(old_number) + old_label] = _prefix(number) + label
+            for old_label, new_label in own_labels.items():
+                labels[_prefix(old_number) + old_label] = _prefix(number) + new_label
         return labels, []
 
     @property
@@ -171,6 +177,8 @@ class Leagues(VaryingStudy[TournamentOptions]):
 
     def _notes(self, played: Sequence[PlayedLeague]) -> list[Part]:
         notes: list[Part] = [Method(ON_WINNERS)]
+        if len(played) > 1 and any(league.winner is None for league in played):
+            notes.append(Note(ON_THE_STRICTER_TEST))
         if not all(league.rules.two_sided for league in played):
             notes.append(Note("With more than two sides, a score is that of one player among copies of the other."))
         if len(played) < len(self.cells):
@@ -192,7 +200,7 @@ class Leagues(VaryingStudy[TournamentOptions]):
         or_more = " or more" if game_counts != {data["games"]} else ""
         size = f"{self.count(data['games'])}{or_more} a pairing in each setting"
         page = self.page(title, Finding(report.finding(), self._claims(played)), size, parts, [report.brief()])
-        page.brief_of_why = list(_habits_in_brief(played))
+        page.brief_of_why = _habits_in_brief(played)
         page.strategies = played[0].result._pages[0].strategies
 
         tables = {setting_as_text(league.setting): league.result.table for league in played}

@@ -225,7 +225,11 @@ def scores_chart(standings: Standings, table: Table) -> Chart:
         "down": "",
     }
     if not standings.starts_level:
-        heat["legend"] = {Lead.AHEAD: "row does better", Lead.BEHIND: "column does", Lead.UNCLEAR: NO_CLEAR_DIFFERENCE}
+        heat["legend"] = {
+            Lead.AHEAD: "row is better",
+            Lead.BEHIND: "column is better",
+            Lead.UNCLEAR: NO_CLEAR_DIFFERENCE,
+        }
         title = replace(title, text=f"{title.text}, if each side has each start in turn")
         heat["shades"] = standings.league.balanced_means[np.ix_(rows, standings.columns)].tolist()
     subtitle = f"{_on_the_matrix(standings)}."

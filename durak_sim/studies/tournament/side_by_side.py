@@ -29,6 +29,9 @@ MOST_DRAWN = 8  # entrants, which is the number of colours
 MOST_SETTINGS_DRAWN = 24
 MOST_SETTINGS_NAMED = 2  # for one winner; more are only counted
 NO_WINNER = "not clear"
+ON_THE_STRICTER_TEST = (
+    "Among several settings, one could look clear by luck. So a winner here needs a wider lead than in a single league."
+)
 ON_WINNERS = (
     "A winner is named only if it is clearly ahead of every other entrant. The chance that luck alone names a wrong "
     "winner in any of the settings is at most 5%."
@@ -124,6 +127,8 @@ class SideBySide:
         """Says whether the winner is the same, without a full stop."""
         if self.verdict == DIFFERS:
             return "The winner depends on the rules"
+        if self.verdict == UNCLEAR and len(self._leagues) == 1:
+            return "The winner is not clear"
         if self.verdict == UNCLEAR:
             return f"These games do not settle whether the winner is the same {self._everywhere}"
         (winner,) = self._wins

@@ -71,11 +71,12 @@ def _refuse_repeated_names(entrants: Sequence[Entrant]) -> None:
             raise InputError(f"{name} is entered twice. Name each strategy once, or give each a label.")
 
 
-def _habits_of(entrant: int, played: Mapping[Pairing, Totals]) -> Json:
-    """How an entrant played, over all its pairings."""
+def _habits_of(entrant: int, played: Mapping[Pairing, Totals], starts_level: bool) -> Json:
+    """How an entrant played, over all its pairings. After an uneven start, only those of its own row count."""
     its_games = []
     for pairing, totals in played.items():
-        if entrant in pairing:
+        counted = pairing if starts_level else pairing[:1]
+        if entrant in counted:
             group = f"strategy{pairing.index(entrant)}"
             its_games.append((totals, group))
     return habits(its_games)
@@ -319,7 +320,7 @@ class Tournament(Study[TournamentOptions]):
         why = Why()
         if self.options.why:
             for entrant, entry in enumerate(data["ratings"]):
-                entry["why"] = _habits_of(entrant, played)
+                entry["why"] = _habits_of(entrant, played, self.starts_level)
             why = self._why(standings, rated, data["ratings"])
 
         frames = {part.name: part.frame for part in contents.parts if isinstance(part, Table)}
