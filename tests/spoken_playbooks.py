@@ -217,7 +217,7 @@ FACTS_OF_THE_POSITION = [
     (lambda seat, _: MEANINGS["team_lead"](seat) > 0, "your side is ahead", "your side is not ahead"),
     (lambda seat, _: MEANINGS["team_lead"](seat) < 0, "your side is behind", "your side is not behind"),
     (lambda seat, _: MEANINGS["rival_cards"](seat) == 1, "your rival is down to one card", "$^"),
-    (lambda seat, _: MEANINGS["my_weak_ranks"](seat) <= 1, "all your ranks but one have an unbeatable card", "$^"),
+    (lambda seat, _: MEANINGS["my_weak_ranks"](seat) <= 1, "at most one of your ranks has no unbeatable card", "$^"),
     (known("my_weak_ranks"), "$^", "all your ranks have an unbeatable card"),
     (known("trump_attack"), "you are attacked with a trump", "you are not attacked with a trump"),
     (known("only_trumps"), "you can play only trumps", "you can play a plain card"),

@@ -74,7 +74,7 @@ def my_ranks(view: View) -> int:
     "rank",
     thresholds=(1, 2, 3),
     for_short=Wording(
-        denies="all your ranks have an unbeatable card", at_most_one="all your ranks but one have an unbeatable card"
+        denies="all your ranks have an unbeatable card", at_most_one="at most one of your ranks has no unbeatable card"
     ),
     of_another=Wording("it holds {} of which they could beat every card"),
     needs=Memory.ALL,

@@ -40,7 +40,8 @@ TERMS = (
         "is your opponent.",
     ),
     Term("The attacker", r"\battacker\b", "is the player who led, and not one who only throws in."),
-    Term("A plain card", r"\bplain\b", "is one that is not a trump."),
+    # The meanings of the other terms in this pattern speak of plain cards.
+    Term("A plain card", r"\b(plain|cheap|dear|cheapest|dearest|wastes)\b", "is one that is not a trump."),
     Term("A pair", r"\bpair\b", "is two or more cards of one rank in your hand."),
     Term("A high card", r"\bhigh cards?\b", "is a trump, a jack, a queen, a king or an ace."),
     Term(
@@ -49,7 +50,7 @@ TERMS = (
         "cards are all the plain cards that you can play. If there is none, your lowest trump that works is cheap.",
     ),
     Term("Cheapest", r"\b(cheapest|dearest)\b", "is the lowest in rank, with every plain card below every trump."),
-    Term("Ranks apart", r"\bcheapest play\b", "count upwards, with the lowest trump one above a plain ace."),
+    Term("Ranks", r"\bcheapest play\b", "are counted upwards, with the lowest trump one above a plain ace."),
     Term("To waste", r"\bwastes\b", "a trump is to play one when you could play a plain card."),
     Term(
         "What they took",

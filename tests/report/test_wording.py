@@ -133,3 +133,9 @@ def test_a_card_explains_the_terms_that_it_uses_and_no_others():
     sentences = [sentence_of(read_line(line)) for line in ("pile: avoid trump", "defend: avoid invites >= 2")]
     assert list(terms_in(sentences, make_rules("teams"))) == ["Throw in", "Pile on", "They", "Could and cannot", "New"]
     assert terms_in(sentences, make_rules("duel"))["They"] == "are your opponent."
+
+
+def test_a_card_explains_plain_cards_wherever_another_meaning_speaks_of_them():
+    for sentence in ("Lead a cheap card.", "Lead your cheapest play.", "Lead a card that wastes no trump."):
+        meanings = terms_in([sentence], make_rules("teams"))
+        assert "A plain card" in meanings
