@@ -217,6 +217,7 @@ def test_the_playbook_on_disk_has_each_line_by_the_time_that_it_is_told(monkeypa
     cli(f"{DISCOVER} 3")
     added = [(text.partition("+ ")[2], on_disk) for text, on_disk in told if ": + " in text]
     assert len({on_disk for _, on_disk in added}) > 1
+    assert any(text.startswith("pruning: + ") for text, _ in told)
     assert all(line in on_disk for line, on_disk in added)
 
 

@@ -222,6 +222,7 @@ class Discover(Study[DiscoverOptions]):
             _show_changes(lines, better_lines, f"step {step}", progress)
             lines = better_lines
         final_lines = search.pruned(lines)
+        progress.keep()
         _show_changes(lines, final_lines, "pruning", progress)
         order = search.order_to_learn(final_lines)
         test = FinalTest(self.start.lines, final_lines, order)
@@ -238,15 +239,20 @@ class Discover(Study[DiscoverOptions]):
         return Found(base, lines, self.copies.get(base.local_address, ""))
 
     def _playbook_so_far(self, ledgers: Ledgers) -> Found:
-        """The playbook after the last step whose jobs are all stored. The search is rerun on the stored tallies."""
+        """The playbook after the last step, or the pruning, whose jobs are all stored.
+
+        The search is rerun on the stored tallies.
+        """
 
         def ask_stored(requests: Sequence[Request]) -> list[Ledger]:
             return stored_ledgers(ledgers, requests)
 
+        search = self._search(ask_stored)
         lines = self.start.lines
         with suppress(NotStored):
-            for better_lines in self._search(ask_stored).steps(self.start.lines, self.options.steps):
+            for better_lines in search.steps(self.start.lines, self.options.steps):
                 lines = better_lines
+            lines = search.pruned(lines)
         return self._playbook(lines)
 
     def files_so_far(self, ledgers: Ledgers, root: str) -> dict[str, str]:
