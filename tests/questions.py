@@ -14,6 +14,7 @@ from durak_sim.common.values import Reader
 from durak_sim.rules import PRESETS, make_rules
 from durak_sim.storage.execute import RunSettings, execute
 from durak_sim.storage.plan import KINDS, single
+from durak_sim.studies.start import refuse_a_decided_match
 from durak_sim.training import folder as training
 
 # These search, learn or judge, so that one question takes seconds.
@@ -77,9 +78,11 @@ class Question(NamedTuple):
 
     def check(self):
         """Raises InputError if the question is refused. It plays nothing."""
-        if self.kind != "train":
-            with warnings.catch_warnings(action="ignore"):
-                single(self.kind, self.options)
+        if self.kind == "train":
+            refuse_a_decided_match(self.options.get("points", ()), [self.rules])
+            return
+        with warnings.catch_warnings(action="ignore"):
+            single(self.kind, self.options)
 
     def ask(self):
         with warnings.catch_warnings(action="ignore"):

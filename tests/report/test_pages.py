@@ -146,9 +146,10 @@ def test_a_card_of_ten_or_forty_lines_fills_one_sheet(browser, name, times, pape
     lines = [line for line in text.splitlines() if line and not line.startswith("#")] * times
     score = Estimate(0.5, 0.49, 0.51)
     data = {"unit": "match", "against": ["champion"], "base": "lowest", "start": score, "score": score, "gain": score}
-    data["lines"] = [{"text": line, "sentence": sentence_of(read_line(line))} for line in lines]
+    data["lines"] = [{"text": line, "sentence": sentence_of(read_line(line)), "memory": "all"} for line in lines]
     data["by_lines"] = [{"lines": 0, "adds": None, "score": score}]
-    write("card.html", export.html([ReportPage("", "", card=card_of(data, make_rules("teams"), "lowest"))]))
+    card = card_of(data, make_rules("teams"), "lowest", has_partners=False)
+    write("card.html", export.html([ReportPage("", "", card=card)]))
     browser.get(Path("card.html").resolve().as_uri())
     (sheet,) = printed(browser, paper)
     assert f"{len(lines)}." in sheet
