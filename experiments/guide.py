@@ -2,19 +2,18 @@
 
 With --check, it fails if they are stale. With --speeds, it times every strategy of the ladder again.
 
-It uses only durak-sim's public functions and commands. The words are in pages/; where they depend on how a result
-came out they say so with `expect`, and the build fails if that no longer holds.
+The words are in pages/. Where they depend on how a result came out they say so with `expect`, and the build fails if
+that no longer holds.
 """
 
 import ast
 import hashlib
 import json
-import math
 import re
 import subprocess
 import sys
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -28,7 +27,15 @@ import durak_sim.strategies
 HERE = Path(__file__).resolve().parent
 ROOT, RESULTS = HERE.parent, HERE.parent / "reports" / "results.json"
 EXPERIMENTS = sorted(file for file in HERE.glob("*.toml") if file.stem != "champion")
-PAGES = {"guide": "reports/README.md", "ladder": "docs/ladder.md"}
+PAGES = {
+    "match": "reports/README.md",
+    "claims": "reports/claims.md",
+    "lessons": "reports/lessons.md",
+    "playbooks": "reports/playbooks.md",
+    "ladder": "docs/ladder.md",
+}
+KEPT_PLAYBOOKS = {"cards": ("no-memory", "pickups", "match"), "discovered": ("duel", "teams", "transfer")}
+GIVEAWAYS = HERE / "giveaways.py"
 START, END = "<!-- lines -->\n", "<!-- end of lines -->\n"  # of the part of the README that is generated
 Json = dict[str, Any]
 
@@ -96,9 +103,23 @@ def speeds(known: Json) -> Json:
     ladder = set(re.findall(r"\w+", (HERE / "ladder.toml").read_text("utf-8"))) & set(dir(durak_sim.strategies))
     if not (names := sorted(name for name in ladder if f"{name} duel" not in known)):
         return known
-    command = [sys.executable, "-m", "durak_sim", "bench", *names, "--threads", "1", "--json"]
+    command = [sys.executable, "-m", "durak_sim", "bench", *names, "--threads", "1", "--seconds", "1", "--json"]
     timings = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, cwd=ROOT).stdout)["timings"]
     return known | {f"{row['strategy']} {row['rules']}": int(float(f"{row['games_a_second']:.2g}")) for row in timings}
+
+
+def giveaways_fingerprint() -> str:
+    text = GIVEAWAYS.read_text("utf-8")
+    return hashlib.sha256(json.dumps([text, play_of("master2"), play_of("casual")]).encode()).hexdigest()[:16]
+
+
+def giveaways(known: Json) -> Json:
+    """Measures them again, unless the known ones are fresh."""
+    if known.get("fingerprint") == giveaways_fingerprint():
+        return known
+    print("giveaways ...", file=sys.stderr)
+    printed = subprocess.run([sys.executable, GIVEAWAYS], check=True, stdout=subprocess.PIPE).stdout
+    return json.loads(printed) | {"fingerprint": giveaways_fingerprint()}
 
 
 def effect(study: Json) -> Json:
@@ -170,32 +191,21 @@ def dealt(study: Json, ours: int, theirs: int, leads: bool) -> Any:
     return rows[ours, theirs, leads]["score"]
 
 
-def first_sides(studies: Json, readings: Iterable[str], question: str) -> list[Json]:
-    return [studies[f"{reading}, {question}"]["sides"][0]["score"] for reading in readings]
+def strongest_giveaways(players: Json) -> list[str]:
+    """Their names, in the order of how far they beat a blind guess for the player for whom they do so least."""
 
+    def least_gain(name: str) -> float:
+        return min(own[name]["true"]["mean"] - own[name]["blind"] for own in players.values())
 
-def holds(claim: str, readings: Iterable[str], scores: Iterable[Json]) -> str:
-    """Says under which readings of the rules a score is clearly above one half."""
-    groups: dict[int, list[str]] = {}
-    for reading, score in zip(readings, scores, strict=True):
-        groups.setdefault((score["low"] > 0.5) - (score["high"] < 0.5), []).append(reading)
-    verbs = {1: "holds", -1: "is false", 0: "is not shown"}
-    if len(groups) == 1:
-        return f"{claim} {verbs[next(iter(groups))]} under {'any' if 0 in groups else 'every'} reading."
-    most = max(groups, key=lambda key: len(groups[key]))
-    parts = [
-        f"{verb} under {' and '.join(f'“{one}”' for one in groups[key])}"
-        for key, verb in verbs.items()
-        if key in groups and key != most
-    ]
-    return f"{claim} {', '.join(parts)}, and {verbs[most]} under the other readings."
+    return sorted(players["casual"], key=least_gain, reverse=True)
 
 
 def shown(estimate: Json, digits: int = 1, scale: int = 100, plus: str = "", unit: str = "") -> str:
-    """The margin is rounded up."""
+    """The margin is rounded as in durak-sim's own reports, but never down to 0."""
     half = max(estimate["high"] - estimate["mean"], estimate["mean"] - estimate["low"]) * scale
     mean = f"{round(estimate['mean'] * scale, digits) + 0.0:{plus}.{digits}f}".replace("-", "−")
-    return f"{mean}{unit} ±{math.ceil(half * 10**digits) / 10**digits:.{digits}f}"
+    margin = max(half, 10**-digits) if half else 0
+    return f"{mean}{unit} ±{margin:.{digits}f}"
 
 
 def suited(text: str) -> str:
@@ -208,12 +218,6 @@ def positions() -> Json:
     """What was typed for each example, by the name of its claim."""
     examples = tomllib.loads((HERE / "examples.toml").read_text("utf-8"))
     return {study["title"]: examples | study for study in examples["study"]}
-
-
-def habit(name: str) -> str:
-    """The first line of a playbook in habits/."""
-    lines = (HERE / "habits" / f"{name}.playbook").read_text("utf-8").splitlines()
-    return next(line for line in lines if not line.startswith(("#", "base:")))
 
 
 def situation(example: Json) -> str:
@@ -243,12 +247,13 @@ def spoken(move: str) -> str:
 
 def playbook_files(stored: Json) -> dict[str, str]:
     """What `discover` found, by the path of its file."""
-    return {
-        f"reports/playbooks/{title}.playbook": "\n".join(
-            f"# {one['sentence']}\n{one['text']}\n" for one in study["lines"]
-        )
-        for title, study in stored["results"].get("discovered", {}).items()
-    }
+    files = {}
+    for experiment, titles in KEPT_PLAYBOOKS.items():
+        for title, study in stored["results"].get(experiment, {}).items():
+            if title in titles:
+                lines = [f"# {line['sentence']}\n{line['text']}\n" for line in study["lines"]]
+                files[f"reports/playbooks/{title}.playbook"] = "\n".join(lines)
+    return files
 
 
 def veterans_rules() -> str:
@@ -281,9 +286,9 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
         keep_trailing_newline=True,
     )
     pages.globals |= {"expect": expect, "figure": figure, "by_score": by_score, "against": against, **stored}
-    pages.globals |= {"positions": positions(), "veterans_rules": veterans_rules(), "habit": habit}
-    pages.globals |= {"in_matches": partial(in_matches, results=stored["results"]), "holds": holds}
-    pages.globals |= {"dealt": dealt, "first_sides": first_sides}
+    pages.globals |= {"positions": positions(), "veterans_rules": veterans_rules()}
+    pages.globals |= {"in_matches": partial(in_matches, results=stored["results"])}
+    pages.globals |= {"dealt": dealt, "strongest_giveaways": strongest_giveaways}
     pages.globals["judge"] = lambda name: judge(name, stored["results"][name])
     pages.filters |= {
         "effect": effect,
@@ -292,8 +297,8 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
         "situation": situation,
         "spoken": spoken,
         "pp": partial(shown, plus="+"),
+        "size": shown,
         "percent": partial(shown, unit="%"),
-        "plain": partial(shown, digits=2, scale=1),
         "elo": partial(shown, digits=0, scale=1, plus="+"),
         "commas": "{:,}".format,
     }
@@ -305,14 +310,20 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
     return texts | playbook_files(stored) | {"README.md": readme}, figures
 
 
-def stamp(path: str, figure: Figure) -> str:
-    return hashlib.sha256(repr(figure).encode() + (ROOT / path).read_bytes()).hexdigest()[:16]
+def stamp(stored: Json, path: str, figure: Figure) -> str:
+    """It changes with the figure's file, with what the page asks for, and with the experiment that it shows."""
+    asked = repr(figure) + stored["fingerprints"][figure.experiment]
+    return hashlib.sha256(asked.encode() + (ROOT / path).read_bytes()).hexdigest()[:16]
 
 
 def read_stored() -> Json:
-    empty: Json = {key: {} for key in ("fingerprints", "speeds", "titles", "results", "figures")}
+    empty: Json = {key: {} for key in ("fingerprints", "speeds", "giveaways", "titles", "results", "figures")}
     stored = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
     return {key: stored.get(key, nothing) for key, nothing in empty.items()}
+
+
+def save(stored: Json) -> None:
+    RESULTS.write_text(json.dumps(stored, separators=(",", ":")) + "\n", newline="\n")
 
 
 def stale_experiments(stored: Json) -> Iterator[Path]:
@@ -326,7 +337,7 @@ def write(texts: dict[str, str]) -> None:
 
 
 def stale_figures(stored: Json, figures: dict[str, Figure]) -> list[str]:
-    drawn = {path: stamp(path, figure) for path, figure in figures.items() if (ROOT / path).exists()}
+    drawn = {path: stamp(stored, path, figure) for path, figure in figures.items() if (ROOT / path).exists()}
     return [path for path in figures if path not in drawn or stored["figures"].get(path) != drawn[path]]
 
 
@@ -341,23 +352,26 @@ def build(timing_all: bool) -> None:
     for key in ("fingerprints", "titles", "results"):
         stored[key] = {file.stem: stored[key][file.stem] for file in EXPERIMENTS}
     stored["speeds"] = speeds({} if timing_all else stored["speeds"])
+    stored["giveaways"] = giveaways(stored["giveaways"])
+    save(stored)  # so that a page whose words no longer fit loses no games
     texts, figures = render(stored)
     write(texts)
     (RESULTS.parent / "figures").mkdir(exist_ok=True)
-    replayed, to_draw = set(results), stale_figures(stored, figures)
-    for path, figure in figures.items():
-        if path in to_draw or figure.experiment in replayed:
-            result = results.get(figure.experiment) or run(HERE / f"{figure.experiment}.toml")
-            result = next((study for study in result.studies if study.title == figure.study), result)
-            result.plot(figure.chart, title=figure.title).savefig(ROOT / path, dpi=120, metadata={"Software": None})
-    stored["figures"] = {path: stamp(path, figure) for path, figure in figures.items()}
-    RESULTS.write_text(json.dumps(stored, separators=(",", ":")) + "\n", newline="\n")
+    for path in stale_figures(stored, figures):
+        figure = figures[path]
+        result = results.get(figure.experiment) or run(HERE / f"{figure.experiment}.toml")
+        result = next((study for study in result.studies if study.title == figure.study), result)
+        result.plot(figure.chart, title=figure.title).savefig(ROOT / path, dpi=120, metadata={"Software": None})
+    stored["figures"] = {path: stamp(stored, path, figure) for path, figure in figures.items()}
+    save(stored)
 
 
 def stale() -> list[str]:
     stored = read_stored()
     if experiments := list(stale_experiments(stored)):
         return [file.name for file in experiments]
+    if stored["giveaways"].get("fingerprint") != giveaways_fingerprint():
+        return [GIVEAWAYS.name]
     texts, figures = render(stored)
     return [path for path in texts if (ROOT / path).read_text("utf-8") != texts[path]] + stale_figures(stored, figures)
 

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from rounds import play_round, positions
+from rounds import play_round, positions, true_hands
 from torch import Tensor
 
-from durak_sim.game.state import LEAD, GameState
-from durak_sim.guesses.clues import NOBODY, Clue, read_the_play
+from durak_sim.game.state import LEAD
 from durak_sim.guesses.likings import (
     CARDS,
     FACTORS_FILE,
@@ -61,23 +60,6 @@ class Batch(NamedTuple):
     chosen: Tensor  # by clue: the number of the move that was made
     trail_of_clue: Tensor
     style_of_trail: Tensor
-
-
-def true_hands(dealt: GameState, game: GameState) -> list[list[tuple[Clue, int]]]:
-    """For each seat, its clues as the player who is asked reads them, each with the hand that it really had."""
-    reading = read_the_play(game)
-    found = []
-    for seat, trail in enumerate(reading.trails if reading.dealt else []):
-        draws = [slot for slot in trail.slots if slot.deck_place != NOBODY]
-        hands = []
-        for number, clue in enumerate(trail.clues):
-            cards = int(dealt.hands[seat])
-            for slot in draws:
-                if slot.first_clue <= number:
-                    cards |= int(dealt.top[slot.deck_place + 1] ^ dealt.top[slot.deck_place])
-            hands.append((clue, clue.known | (cards & ~clue.seen)))
-        found.append(hands)
-    return found
 
 
 def batch(rng: random.Random) -> Batch:

@@ -10,6 +10,7 @@ import numpy as np
 from durak_sim.game.deal import deal_hands, first_attacker, shuffle_until_it_stands
 from durak_sim.game.moves import count_moves, nth_move
 from durak_sim.game.state import OVER, GameState, game_in
+from durak_sim.guesses.clues import NOBODY, Clue, read_the_play
 from durak_sim.lookahead.worlds import World, advance
 from durak_sim.native.calls import call_strategy
 from durak_sim.native.intrinsics import mix
@@ -68,3 +69,20 @@ def positions(dealt: GameState, moves: Sequence[int]) -> Iterator[tuple[GameStat
     for move in moves:
         yield game, move
         advance(game.array, move)
+
+
+def true_hands(dealt: GameState, game: GameState) -> list[list[tuple[Clue, int]]]:
+    """For each seat, its clues as the player who is asked reads them, each with the hand that it really had."""
+    reading = read_the_play(game)
+    found = []
+    for seat, trail in enumerate(reading.trails if reading.dealt else []):
+        draws = [slot for slot in trail.slots if slot.deck_place != NOBODY]
+        hands = []
+        for number, clue in enumerate(trail.clues):
+            cards = int(dealt.hands[seat])
+            for slot in draws:
+                if slot.first_clue <= number:
+                    cards |= int(dealt.top[slot.deck_place + 1] ^ dealt.top[slot.deck_place])
+            hands.append((clue, clue.known | (cards & ~clue.seen)))
+        found.append(hands)
+    return found

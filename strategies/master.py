@@ -10,7 +10,7 @@ FOR_TWO, FOR_MANY = load_weights(Path(__file__).with_suffix(".npy"))
 
 @strategy
 def master(view: View, for_points: bool = False) -> int:
-    """Plays the move that a network likes best. It counts the cards, but does not look ahead.
+    """Plays the move that a neural network rates highest. It counts cards, but does not look ahead.
 
     It plays for penalty points once somebody has any. `for_points` tells it that a match has begun.
     """

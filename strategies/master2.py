@@ -15,7 +15,7 @@ FOR_ENDINGS.flags.writeable = False
 
 @strategy
 def master2(view: View) -> int:
-    """Plays like master with wider networks, and with one for endings. It plays for penalty points in a match.
+    """The strongest player that does not look ahead. It has larger neural networks than master.
 
     It is stronger than master, and a little under half as fast.
     """

@@ -33,7 +33,12 @@ def top(
         bool, typer.Option("--version", help="Show the version.", callback=_version, is_eager=True)
     ] = False,
 ) -> None:
-    """Monte-Carlo strategy analysis for the card game Durak. Try: durak-sim match thrifty lowest"""
+    """Find out what wins at the card game Durak, by playing millions of games.
+
+    \b
+    Try:                  durak-sim match thrifty lowest
+    Help for a command:   durak-sim match --help
+    """
 
 
 class Gauntlet(TyperCommand):
@@ -64,7 +69,9 @@ def _add_study(options: type[Options]) -> None:
             studies.study(options, _given(flags))
 
     command.__signature__ = f.signature_of(options)  # type: ignore[attr-defined]
-    app.command(options.kind, cls=Gauntlet if options.lists_opponents else None, help=options.__doc__)(command)
+    # A paragraph that starts with \b is not wrapped, so the example can be pasted.
+    help_text = f"{options.__doc__}\n\n\b\nExample: durak-sim {options.kind} {options.example}"
+    app.command(options.kind, cls=Gauntlet if options.lists_opponents else None, help=help_text)(command)
 
 
 for declared in all_options():
@@ -73,18 +80,22 @@ for declared in all_options():
 
 @app.command()
 def experiment(
-    file: Annotated[str, argument("FILE.toml", "The studies to run.")],
+    file: Annotated[str, argument("FILE.toml", "The experiment file, which lists the commands.")],
     move_seconds: f.MoveSeconds = None,
     on_fault: f.OnFault = None,
     keep: f.Keep = None,
     threads: f.Threads = None,
     cluster: f.Cluster = None,
-    out: Annotated[Text, option("DIR", "The run folder. Default: runs/NAME, after the file.")] = None,
+    out: Annotated[Text, option("DIR", "The folder for the results. Default: runs/NAME for NAME.toml.")] = None,
     overwrite: f.Overwrite = False,
     full: f.Full = False,
     json: f.Json = False,
 ) -> None:
-    """Run a file of studies into one folder with one report."""
+    """Run several commands from a file, with one report.
+
+    \b
+    Example: durak-sim experiment experiments/lead-pairs.toml
+    """
     flags = _given(locals())
     from durak_sim.cli import studies
 
@@ -98,19 +109,21 @@ def verify(
         Texts,
         option(
             "FILE",
-            "A plug-in or a cmd:COMMAND that may be run, or a file that the folder lacks; may be repeated.",
+            "Use your own copy of a player or of a data file, or allow a cmd:COMMAND. May be repeated.",
             "--with",
         ),
     ] = None,
-    every_block: Annotated[bool, switch("--all", "Replay every block, not a sample.")] = False,
-    run_stored: Annotated[
-        bool, switch("--run-stored", "Run the source and the commands in the folder. Read them first.")
-    ] = False,
+    every_block: Annotated[bool, switch("--all", "Replay every game, not a sample.")] = False,
+    run_stored: Annotated[bool, switch("--run-stored", "Allow the code in the folder to run. Read it first.")] = False,
     threads: f.Threads = None,
     cluster: f.Cluster = None,
     json: f.Json = False,
 ) -> None:
-    """Check a run folder's hashes, and replay its deals."""
+    """Check saved results by replaying their games.
+
+    \b
+    Example: durak-sim verify runs/first
+    """
     from durak_sim.cli.studies import check_folder
 
     check_folder(folder, files or [], every_block, run_stored, threads, cluster, json)
@@ -118,7 +131,11 @@ def verify(
 
 @app.command()
 def report(folder: f.Folder, full: f.Full = False, json: f.Json = False) -> None:
-    """Draw a run folder's report again, or show an unfinished run so far."""
+    """Show saved results again, finished or not.
+
+    \b
+    Example: durak-sim report runs/first --full
+    """
     from durak_sim.cli.studies import redraw
 
     redraw(folder, {"full": full, "json": json})
@@ -126,14 +143,18 @@ def report(folder: f.Folder, full: f.Full = False, json: f.Json = False) -> None
 
 @app.command()
 def replay(
-    file: Annotated[str, argument("FILE", "A record, or a transcript.")],
+    file: Annotated[str, argument("FILE", "A file of recorded or typed games.")],
     check: Annotated[bool, switch("--check", "Check every game against the rules.")] = False,
-    game: Annotated[Text, option("N", "Which game to show, counting from 1. Default: 1.")] = None,
+    game: Annotated[Text, option("N", "Which round to show, counting from 1. Default: 1.")] = None,
     out: Annotated[Text, option("DIR", "Also write DIR/report.html, in which you can step through the game.")] = None,
     overwrite: f.Overwrite = False,
-    json: Annotated[bool, switch("--json", "Print the game as a record.")] = False,
+    json: Annotated[bool, switch("--json", "Print the game as JSON.")] = False,
 ) -> None:
-    """Show a recorded game bout by bout, or check a file of them."""
+    """Show a recorded game, or check it against the rules.
+
+    \b
+    Example: durak-sim replay games/games.jsonl --game 2
+    """
     from durak_sim.cli.replay import check_file, show_game
 
     if not check:
@@ -147,24 +168,30 @@ def replay(
 
 @app.command()
 def play(
-    strategies: Annotated[Texts, argument("STRATEGY", "They fill the other seats in turn. Default: master2.")] = None,
+    strategies: Annotated[Texts, argument("STRATEGY", "Your opponents. Default: master2.")] = None,
     unit: Annotated[Text, option("round|match", "Play one round, or a match to its end. Default: round.")] = None,
-    partner: Annotated[Text, option("STRATEGY", "Your partner. The other names are then your opponents.")] = None,
+    partner: Annotated[Text, option("STRATEGY", "Your partner in a game of teams.")] = None,
     rules: Annotated[
         Text,
         option(
             "PRESET|FILE.toml",
-            "Default: teams for a match or with a partner; else duel, or classic for several opponents.",
+            "Default: teams for a match or with a partner, duel for one opponent, classic for several.",
         ),
     ] = None,
     set: f.Changes = None,
-    seed: Annotated[Text, option("N", "Fixes the deal. Default: a new one at a terminal, and otherwise 0.")] = None,
-    game: Annotated[str, option("N", "Which of the seed's games. Default: 1.")] = "1",
-    record: Annotated[Text, option("FILE", "Add the game to this record.")] = None,
-    out: Annotated[Text, option("DIR", "Keep the game here, with a page that coaches you on all of its games.")] = None,
-    resume: Annotated[bool, switch("--resume", "Carry on the last game that is kept, if it is unfinished.")] = False,
+    seed: Annotated[
+        Text, option("N", "The same seed gives the same cards. Default: a new one at a terminal, else 0.")
+    ] = None,
+    game: Annotated[str, option("N", "Play this game of the seed's series. Default: 1.")] = "1",
+    record: Annotated[Text, option("FILE", "Add the game to this file.")] = None,
+    out: Annotated[Text, option("DIR", "Save the game in this folder, with a report on your mistakes.")] = None,
+    resume: Annotated[bool, switch("--resume", "Continue an unfinished saved game without asking.")] = False,
 ) -> None:
-    """Play a round or a match yourself, against any players."""
+    """Play against the computer yourself.
+
+    \b
+    Example: durak-sim play casual --unit match --out games
+    """
     from durak_sim.cli.play.starting import play_a_game
 
     play_a_game(strategies or [], partner, unit, rules, set or [], seed, game, record, out, resume)
@@ -172,10 +199,16 @@ def play(
 
 @app.command()
 def strategies(
-    spec: Annotated[Text, argument("FILE", "Describe just this player. A playbook is read aloud.")] = None,
+    spec: Annotated[
+        Text, argument("FILE", "Describe just this player. For a playbook, say each line in English.")
+    ] = None,
     json: f.Json = False,
 ) -> None:
-    """List the strategies that can be named, or read a playbook aloud."""
+    """List the players, or describe one.
+
+    \b
+    Example: durak-sim strategies taker
+    """
     from durak_sim.cli.listing import describe_player, list_strategies
 
     if spec is None:
@@ -186,7 +219,7 @@ def strategies(
 
 @app.command()
 def words(json: f.Json = False) -> None:
-    """List the words of playbooks and conditions."""
+    """List the words that a playbook can use."""
     from durak_sim.cli.listing import list_words
 
     list_words(json)
@@ -202,13 +235,22 @@ def rules(rules: f.RulesFlag = None, set: f.Changes = None, json: f.Json = False
 
 @app.command()
 def new(
-    name: Annotated[str, argument("NAME", "Writes a file of that name in strategies/; or give the file's path.")],
+    name: Annotated[
+        str, argument("NAME", "The player's name. Its file goes into strategies/, unless you give a path.")
+    ],
     kind: Annotated[
         str,
-        option("strategy|playbook|bot|node", "Compiled Python (the default), plain lines, any Python, or JavaScript."),
+        option(
+            "KIND",
+            "strategy: compiled Python (the default). playbook: lines of advice. bot: plain Python. node: JavaScript.",
+        ),
     ] = "strategy",
 ) -> None:
-    """Write a working player to start from."""
+    """Write a working player for you to edit.
+
+    \b
+    Example: durak-sim new miser
+    """
     from durak_sim.cli.scaffold import write_strategy
 
     write_strategy(name, kind)
@@ -217,15 +259,21 @@ def new(
 @app.command()
 def bench(
     strategies: Annotated[Texts, argument("STRATEGY", "Each plays against itself. Default: lowest.")] = None,
-    rules: Annotated[Texts, option("PRESET|FILE.toml", "May be repeated. Default: duel and teams.")] = None,
-    unit: Annotated[Texts, option("round|match", "Time rounds or matches; may be repeated. Default: round.")] = None,
+    rules: Annotated[
+        Texts, option("PRESET|FILE.toml", "The rules to time. May be repeated. Default: duel and teams.")
+    ] = None,
+    unit: Annotated[Texts, option("round|match", "Time rounds or matches. May be repeated. Default: round.")] = None,
     baseline: Annotated[Text, option("FILE", "A C program, or its source, to time in the same run.")] = None,
-    seconds: Annotated[str, option("X", "The length of one timing. Default: 0.3.")] = "0.3",
-    repeats: Annotated[str, option("N", "Timings of each kind. Default: 5.")] = "5",
+    seconds: Annotated[str, option("X", "The seconds that one timing takes. Default: 0.3.")] = "0.3",
+    repeats: Annotated[str, option("N", "How often to repeat each timing. Default: 5.")] = "5",
     threads: f.Threads = None,
     json: f.Json = False,
 ) -> None:
-    """Measure games a second, on one thread and on all."""
+    """Measure how many games a second a player plays.
+
+    \b
+    Example: durak-sim bench champion
+    """
     from durak_sim.cli.bench import measure, show
 
     tables = rules or ["duel", "teams"], unit or ["round"]

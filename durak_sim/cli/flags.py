@@ -25,13 +25,13 @@ Text = str | None
 Texts = list[str] | None
 
 Folder = Annotated[str, argument("DIR", "A folder made with --out.")]
-Threads = Annotated[Text, option("N", "Default: the cores that this process may use.")]
-Cluster = Annotated[Text, option("local|ADDRESS", "Play on a Dask cluster.")]
-Out = Annotated[Text, option("DIR", "Keep the results and a report here, or carry on a run that is there.")]
-Overwrite = Annotated[bool, switch("--overwrite", "Replace other results that are in the way.")]
-Json = Annotated[bool, switch("--json", "Print one JSON object instead of tables.")]
+Threads = Annotated[Text, option("N", "How many cores to use. Default: all.")]
+Cluster = Annotated[Text, option("local|ADDRESS", "Play on the Dask cluster at this address, or on a local one.")]
+Out = Annotated[Text, option("DIR", "Save the results and report.html in this folder, or resume the run in it.")]
+Overwrite = Annotated[bool, switch("--overwrite", "Replace earlier results that do not fit this command.")]
+Json = Annotated[bool, switch("--json", "Print JSON instead of text.")]
 Full = Annotated[bool, switch("--full", "Print every table, and not just the answer.")]
-GameNumber = Annotated[Text, option("N", "Show just this game, counting from 1, without playing the others.")]
+GameNumber = Annotated[Text, option("N", "Show the moves of game number N, and play no other.")]
 
 
 def flag_of(options: type[Options], name: str) -> Any:

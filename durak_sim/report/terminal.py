@@ -68,18 +68,31 @@ def _widths_of(cells: Cells) -> list[int]:
     return [max(cell_len(cell) for cell in column) for column in zip(headings, *rows, strict=True)]
 
 
+def _naming_columns(cells: Cells, widths: Sequence[int], room: int) -> list[int]:
+    """The fewest leading columns that tell the rows apart. If none that fit the room do, it is the first alone."""
+    _, rows = cells
+    for count in range(1, len(widths)):
+        if sum(widths[:count]) + count * GAP > room:
+            break
+        names = {tuple(row[:count]) for row in rows}
+        if len(names) == len(rows):
+            return list(range(count))
+    return [0]
+
+
 def _in_parts(cells: Cells, width: int) -> list[Cells]:
-    """A table as several, if its columns do not fit side by side. Each part starts with the first column."""
+    """A table as several, if its columns do not fit side by side. Each starts with the columns that name the rows."""
     headings, rows = cells
     are_numbers = columns_of_numbers(cells)
     least_widths = []
     for natural_width, is_number in zip(_widths_of(cells), are_numbers, strict=True):
         least_widths.append(natural_width if is_number else min(natural_width, LEAST_FOLDED_WIDTH))
-    parts = [[0]]
-    for column in range(1, len(headings)):
+    naming = _naming_columns(cells, least_widths, room=width // 2)
+    parts = [list(naming)]
+    for column in range(len(naming), len(headings)):
         needed = sum(least_widths[place] + GAP for place in parts[-1]) + least_widths[column]
-        if needed > width and len(parts[-1]) > 1:
-            parts.append([0])
+        if needed > width and len(parts[-1]) > len(naming):
+            parts.append(list(naming))
         parts[-1].append(column)
     return [([headings[place] for place in part], [[row[place] for place in part] for row in rows]) for part in parts]
 

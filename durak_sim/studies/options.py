@@ -36,7 +36,7 @@ LOWEST = f"{BUILT_IN_PREFIX}lowest"
 JUDGE = f"{BUILT_IN_PREFIX}master2"
 SAMPLES = 1_200  # of the hidden cards, for the value of a move
 MAX_CELLS = 2_500
-ON_VARYING_PENALTIES = 'Tables of penalties go in brackets: "penalties=[0,1,2,3],[0,0,0,1]", with --unit match.'
+ON_VARYING_PENALTIES = 'Put lists in brackets: "penalties=[0,1,2,3],[0,0,0,1]".'
 
 
 class Flag(NamedTuple):
@@ -123,16 +123,16 @@ StartingPoints = Annotated[
     Reader(read_points),
     Flag(
         "N,...",
-        "Start each match from these penalty points, one number for each player round the table. "
+        "Start each match from these penalty points, one number for each seat. "
         "With 3,0,3,1 the first team that you name is 6:1 behind.",
     ),
 ]
 JudgedUnit = Annotated[
     Annotated[str, one_of("round", "match")] | None,
-    Flag("round|match", "Value a move by the round alone, or by the match. Default: the match, if there is one."),
+    Flag("round|match", "Judge a move by its effect on the round, or on the match. Default: the match, if any."),
 ]
-Policy = Annotated[Any, Flag("STRATEGY", "Who plays the games out, where they cannot be solved.")]
-Why = Annotated[Switch, Flag("", "Also count takes, cards picked up and trumps.")]
+Policy = Annotated[Any, Flag("STRATEGY", "The player that plays the rest of the round after each guess.")]
+Why = Annotated[Switch, Flag("", "Also show how the players differ, such as how often they take.")]
 
 
 @dataclass(frozen=True)
@@ -140,10 +140,12 @@ class Options:
     """A subclass's docstring is its command's help."""
 
     kind: ClassVar[str]
+    example: ClassVar[str]  # the arguments of a typical command, for its help
     argument: ClassVar[Argument | None] = Argument(
         "strategies",
         "STRATEGY",
-        "NAME, FILE.py, FILE.playbook or cmd:COMMAND, optionally as LABEL=NAME:param=value,... A+B is a team.",
+        "A built-in such as lowest (see: durak-sim strategies), FILE.py, FILE.playbook or cmd:COMMAND. "
+        "Write NAME:param=value to set a parameter, LABEL=NAME to rename a player, and A+B for a team.",
     )
     of_one_player: ClassVar[bool] = False  # it also takes the key `strategy`, and further names are opponents
     varies_first: ClassVar[bool] = False  # it changes the first player, as one `of_one_player` may
@@ -165,24 +167,30 @@ class Options:
     )
 
     strategies: Specs = field(default_factory=list)
-    rules: Annotated[Any, Flag("PRESET|FILE.toml", "teams, classic, duel, online or transfer, or a file.")] = "teams"
+    rules: Annotated[Any, Flag("PRESET|FILE.toml", "teams, classic, duel, online, transfer, or a file of rules.")] = (
+        "teams"
+    )
     set: Annotated[
-        dict[Any, Any], Reader(_assignments), Flag("OPTION=VALUE", "Change a rule option; may be repeated.")
+        dict[Any, Any],
+        Reader(_assignments),
+        Flag("OPTION=VALUE", "Change a rule, as in deck=24 (see: durak-sim rules). May be repeated."),
     ] = field(default_factory=dict)
-    seed: Annotated[Seed, Flag("N", "Fixes the deals.")] = 0
+    seed: Annotated[Seed, Flag("N", "The same seed gives the same deals.")] = 0
     title: Text = ""
     move_seconds: Annotated[
         Annotated[float, within(0.001, 10**6)] | None,
-        Flag("N", "A player that takes longer over one move is at fault. Default: 60 for programs, else no limit."),
+        Flag("N", "The time limit for one move. Default: 60 for cmd: programs, and none for other players."),
     ] = None
     on_fault: Annotated[
         str,
         one_of("stop", "replace"),
-        Flag("stop|replace", "End the run at a fault, or play a random move in its place."),
+        Flag(
+            "stop|replace", "If a player crashes, moves illegally or is too slow: stop, or make a random move for it."
+        ),
     ] = "stop"
     keep: Annotated[
         Files,
-        Flag("PATH", "A file or folder that a player reads: copy it to the run folder and a cluster. May be repeated."),
+        Flag("PATH", "A file or folder that a player needs. It is copied to the run folder, and to a cluster."),
     ] = field(default_factory=list)
 
     def stored(self) -> dict[str, Any]:
@@ -227,34 +235,40 @@ class LineUpOptions(Options):
         str,
         one_of("fair", "neighbours", "rotate", "all", "separate"),
         Flag(
-            "fair|neighbours|rotate|all|separate",
-            "fair seats everybody so that nobody gains from its neighbours, and two strategies in turn. "
-            "neighbours lets those two also sit beside themselves. rotate only moves the line-up round the table. "
-            "all plays every order, which mixes teams. separate rotates, and gives a repeated name a row each time.",
+            "MODE",
+            "How the players change seats when a deal is replayed. "
+            "fair: so that nobody gains from a seat or a neighbour. "
+            "neighbours: like fair, but copies of a player also sit side by side. "
+            "rotate: all move round the table, and keep their neighbours. "
+            "separate: like rotate, with a row for each copy of a player. "
+            "all: every order, which mixes the teams.",
         ),
     ] = "fair"
     why: Why = False
-    per_game: Annotated[Switch, Flag("", "With --out, also write one Parquet row for each game.")] = False
-    per_move: Annotated[Switch, Flag("", "With --out, also write one Parquet row for each decision.")] = False
+    per_game: Annotated[Switch, Flag("", "With --out, also save a table with a row for each game.")] = False
+    per_move: Annotated[Switch, Flag("", "With --out, also save a table with a row for each decision.")] = False
     record: Annotated[
-        Annotated[str, Reader(_file)] | None, Flag("FILE", "Write every game to this file, one line of JSON a round.")
+        Annotated[str, Reader(_file)] | None,
+        Flag("FILE", "Save every game in this file, for replay, analyze or coach."),
     ] = None
 
 
 @dataclass(frozen=True)
 class RunOptions(LineUpOptions):
-    """Play single rounds: win rates, penalty points, seat effects."""
+    """Play single rounds, and see who wins them."""
 
+    example = "thrifty lowest --games 100k"
     kind = "run"
-    games: Annotated[Count, Flag("N", "How many to play, rounded up to whole deals; 1M and 1e6 work too.")] = 1_000_000
+    games: Annotated[Count, Flag("N", "How many rounds to play, such as 5000, 100k or 1M.")] = 1_000_000
 
 
 @dataclass(frozen=True)
 class MatchOptions(LineUpOptions):
-    """Play whole matches for penalty points."""
+    """Play whole matches, and see who wins them."""
 
+    example = "thrifty lowest --out runs/first"
     kind = "match"
-    matches: Annotated[Count, Flag("N", "How many to play.")] = 100_000
+    matches: Annotated[Count, Flag("N", "How many matches to play, such as 5000, 100k or 1M.")] = 100_000
     points: StartingPoints = ()
 
 
@@ -262,9 +276,9 @@ class MatchOptions(LineUpOptions):
 class UnitOptions(Options):
     """The options of a study that plays either single rounds or whole matches."""
 
-    unit: Annotated[str, one_of("round", "match"), Flag("round|match", "Score single rounds or whole matches.")] = (
-        "round"
-    )
+    unit: Annotated[
+        str, one_of("round", "match"), Flag("round|match", "Whether a game is a single round or a whole match.")
+    ] = "round"
     points: StartingPoints = ()
 
     @classmethod
@@ -279,23 +293,22 @@ class UnitOptions(Options):
 
 @dataclass(frozen=True)
 class TournamentOptions(UnitOptions):
-    """Play every pairing: cross table, ratings, equilibrium."""
+    """Rank many players by having each play all others."""
 
+    example = "lowest thrifty veteran champion"
     kind = "tournament"
     lists_opponents = True
     not_inherited = ("against",)  # it is meant for `compare` and `tune`, and would make a league a gauntlet
-    against: Annotated[Specs, Flag("STRATEGY...", "A gauntlet: the strategies play only these.")] = field(
-        default_factory=list
-    )
-    anchor: Annotated[Text | None, Flag("NAME", "Rate this entrant 0, and the others by their distance from it.")] = (
-        None
-    )
-    pairs: Annotated[Switch, Flag("", "Enter every team of two of the strategies, and rank them.")] = False
+    against: Annotated[
+        Specs, Flag("STRATEGY...", "Have the players meet only these opponents, and not each other.")
+    ] = field(default_factory=list)
+    anchor: Annotated[Text | None, Flag("NAME", "Give this player the rating 0. Default: the mean rating is 0.")] = None
+    pairs: Annotated[Switch, Flag("", "Rank every team of two that can be formed from the players.")] = False
     vary: Annotated[
         Axes,
         Flag(
             "OPTION=VALUES",
-            "Play a league under each of these values of a rule option, such as deck=24,36; may be repeated. "
+            "Repeat the tournament for each value of a rule, as in deck=24,36. May be repeated. "
             + ON_VARYING_PENALTIES,
         ),
     ] = field(default_factory=dict)
@@ -305,103 +318,125 @@ class TournamentOptions(UnitOptions):
 
 @dataclass(frozen=True)
 class CompareOptions(UnitOptions):
-    """Play until it is known which of two strategies is better."""
+    """Play until it is clear which of two players is better."""
 
+    example = "pairs thrifty --unit match"
     kind = "compare"
-    against: Annotated[Specs, Flag("STRATEGY", "Compare the two by their scores against this one.")] = field(
+    against: Annotated[Specs, Flag("STRATEGY", "Have each of the two play this opponent, and not each other.")] = field(
         default_factory=list
     )
     alone: Annotated[
-        Switch, Flag("", "With more than two sides, play only the first among copies of the second, not both ways.")
+        Switch, Flag("", "With three or more sides, seat only the first player alone, and not each in turn.")
     ] = False
     margin: Annotated[
-        float, within(0, 0.5), Flag("X", "A smaller difference in score, such as 0.01 or 1%, is none.")
+        float, within(0, 0.5), Flag("X", "Call the two equal if they differ by less than this, such as 0.01 or 1%.")
     ] = 0.005
     no_worse: Annotated[
         Switch,
-        Flag("", "Test only that the first scores at least 50% less the margin. If not, the exit code is 1."),
+        Flag("", "Check that the first player is not worse by more than --margin. If that is not shown, exit with 1."),
     ] = False
-    alpha: Annotated[float, within(1e-12, 0.5), Flag("X", "The chance of a wrong verdict.")] = 0.05
-    min_games: Annotated[int, between(0, MAX_COUNT), Flag("N", "Play at least this many, for a narrower interval.")] = 0
-    max_games: Annotated[Count, Flag("N", "Stop here, even without a verdict.")] = 10_000_000
+    alpha: Annotated[float, within(1e-12, 0.5), Flag("X", "The largest chance of a wrong verdict that you accept.")] = (
+        0.05
+    )
+    min_games: Annotated[
+        int, between(0, MAX_COUNT), Flag("N", "Play at least this many games, for a smaller margin of error.")
+    ] = 0
+    max_games: Annotated[Count, Flag("N", "Stop after this many games, even without a verdict.")] = 10_000_000
     why: Why = False
 
 
 @dataclass(frozen=True)
 class SweepOptions(UnitOptions):
-    """Play A against B over a grid of parameters and rules."""
+    """Try many values of a parameter or a rule."""
 
+    example = "taker lowest --vary until_stock=0..12"
     kind = "sweep"
     varies_first = True
     vary: Annotated[
         Axes,
-        Flag("NAME=VALUES", f"Such as deck=24,36, reach=0..12 or x=0..1:0.25; may be repeated. {ON_VARYING_PENALTIES}"),
+        Flag(
+            "NAME=VALUES",
+            "A rule or a parameter of the first player, with a list (deck=24,36), a range (reach=0..12) or a range "
+            f"with a step (x=0..1:0.25). May be repeated. {ON_VARYING_PENALTIES}",
+        ),
     ] = field(default_factory=dict)
-    games: Annotated[Count, Flag("N", "Games for each cell.")] = 100_000
+    games: Annotated[Count, Flag("N", "Games for each combination of values.")] = 100_000
 
 
 @dataclass(frozen=True)
 class TuneOptions(UnitOptions):
-    """Search a strategy's parameters, and print the tuned spec."""
+    """Find the best values for a player's parameters."""
 
+    example = "taker --against lowest thrifty"
     kind = "tune"
     of_one_player = True
-    against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them.")] = field(default_factory=list)
+    against: Annotated[Specs, Flag("STRATEGY...", "One or more opponents.")] = field(default_factory=list)
     only: Annotated[
         list[str], Reader(_words), Flag("NAME,...", "The parameters to tune. Default: all that have a range.")
     ] = field(default_factory=list)
     games: Annotated[Count, Flag("N", "Games for each candidate.")] = 10_000
     generations: Annotated[
-        int, between(0, 10_000), Flag("N", "The length of the search. Default: 27 to 200, by the number of parameters.")
+        int, between(0, 10_000), Flag("N", "How many steps to search. Default: 27 to 200, more for more parameters.")
     ] = 0
-    population: Annotated[int, between(0, 1_000), Flag("N", "Candidates in a generation. Default: 10 or more.")] = 0
-    step: Annotated[float, within(1e-6, 1), Flag("X", "The first step, as a share of each range.")] = 0.2
+    population: Annotated[
+        int, between(0, 1_000), Flag("N", "How many candidates each step tries. Default: 10 or more.")
+    ] = 0
+    step: Annotated[
+        float, within(1e-6, 1), Flag("X", "How far the first step moves a parameter, as a share of its range.")
+    ] = 0.2
     test_games: Annotated[Count, Flag("N", "Games for the final score, on fresh deals.")] = 200_000
 
 
 @dataclass(frozen=True)
 class AnalyzeOptions(Options):
-    """Score each move of a position, or list a seat's mistakes."""
+    """Score the moves in a position, or check one game."""
 
+    example = '--rules duel --hand "6C 8S QS KH 9D AD" --trump 7H'
     kind = "analyze"
     why_no_faults = "would value moves by random play where its policy fails"
     argument = Argument(
-        "file", "FILE", "A record or a transcript. Without one, type the position with the flags.", False
+        "file", "FILE", "A recorded or typed game. Without one, give a position with --hand and --trump.", False
     )
     file: Text = ""
-    game: Annotated[Count, Flag("N", "Which game of the file. A transcript that ends on a ? is read there.")] = 1
-    step: Annotated[Count | None, Flag("N", "Look at this step instead of the game's end.")] = None
+    game: Annotated[
+        Count, Flag("N", "Which round of the file to analyse. Default: the one with a ?, or else the first.")
+    ] = 1
+    step: Annotated[Count | None, Flag("N", "Score just this decision, by the number that replay shows.")] = None
     seat: Annotated[
-        Seat | None, Flag("S", "Whose mistakes to list (default: the fool's), or your seat (default: 0).")
+        Seat | None, Flag("S", "Your seat, counting from 0. Default: in a finished game the fool's, and otherwise 0.")
     ] = None
-    samples: Annotated[Count, Flag("N", "Guesses at the hidden cards.")] = SAMPLES
+    samples: Annotated[Count, Flag("N", "How many times to guess the hidden cards.")] = SAMPLES
     policy: Policy = JUDGE
     hand: Annotated[TypedCards, Flag("CARDS", 'Your cards, such as "6S 10h ♦Q".')] = ""
     trump: Annotated[
         TypedCards, Flag("CARD", "The card that was turned up, or just its suit once the stock is gone.")
     ] = ""
-    table: Annotated[TypedCards, Flag("CARDS", 'In the order laid: "6S/7S 7D" is a beaten six and an open seven.')] = ""
-    phase: Annotated[str | None, Flag("PHASE", "lead, set, defend, throw or pile. Default: by the table.")] = None
-    attacker: Annotated[Seat | None, Flag("S", "Who attacks. Default: the nearest seat that fits.")] = None
-    defender: Annotated[Seat | None, Flag("S", "Who defends. Default: the nearest seat that fits.")] = None
-    counts: Annotated[TypedCards, Flag("N,...", "The size of each seat's hand, or of the others' from your left.")] = ""
+    table: Annotated[TypedCards, Flag("CARDS", 'The cards as laid. In "6S/7S 7D", 6S is beaten and 7D is not.')] = ""
+    phase: Annotated[
+        str | None, Flag("PHASE", "What you are to do: lead, set, defend, throw or pile. Default: as the table shows.")
+    ] = None
+    attacker: Annotated[Seat | None, Flag("S", "The attacker's seat. Default: the nearest that fits.")] = None
+    defender: Annotated[Seat | None, Flag("S", "The defender's seat. Default: the nearest that fits.")] = None
+    counts: Annotated[TypedCards, Flag("N,...", "How many cards each seat holds, starting with seat 0.")] = ""
     known: Annotated[
-        dict[Any, Any], Reader(_known), Flag("S=CARDS", "Cards that seat S is known to hold; may be repeated.")
+        dict[Any, Any], Reader(_known), Flag("S=CARDS", "Cards that you know seat S holds. May be repeated.")
     ] = field(default_factory=dict)
-    discards: Annotated[TypedCards, Flag("CARDS", "The cards that are out of play. Those not given are sampled.")] = ""
+    discards: Annotated[TypedCards, Flag("CARDS", "The discarded cards that you remember.")] = ""
     stock: Annotated[
-        Annotated[int, between(0, 52)] | None, Flag("N", "Cards left to draw. Default: all that are nowhere else.")
+        Annotated[int, between(0, 52)] | None,
+        Flag("N", "How many cards are left to draw. Default: all that are not in a hand or given."),
     ] = None
     bouts: Annotated[
-        Annotated[int, between(0, MAX_COUNT)] | None, Flag("N", "Bouts that are over, which opening=first-bout needs.")
+        Annotated[int, between(0, MAX_COUNT)] | None,
+        Flag("N", "How many bouts are over. Only the rule opening=first-bout needs it."),
     ] = None
     unit: JudgedUnit = None
     points: Annotated[
         tuple[int, ...],
         Reader(read_points),
-        Flag("N,...", "The score of the match: each seat's penalty points so far."),
+        Flag("N,...", "Each seat's penalty points so far, if the round is part of a match."),
     ] = ()
-    round: Annotated[Count | None, Flag("N", "Which round of the match it is, where their number is fixed.")] = None
+    round: Annotated[Count | None, Flag("N", "The number of this round, in a match of fixed length.")] = None
     line: str = ""  # the game as it was read from `file`
     games_in_file: int = 0
 
@@ -416,18 +451,21 @@ class AnalyzeOptions(Options):
 
 @dataclass(frozen=True)
 class CoachOptions(Options):
-    """Go through your games, and find your mistakes and your habits."""
+    """Find the mistakes and bad habits in your games."""
 
+    example = "games/games.jsonl --out runs/coach"
     kind = "coach"
     why_no_faults = AnalyzeOptions.why_no_faults
-    argument = Argument("files", "FILE", "Records and transcripts.")
+    argument = Argument("files", "FILE", "Files of recorded or typed games.")
     not_inherited = ("rules", "set", "strategies", "samples", "unit")
     files: Files = field(default_factory=list)
     player: Annotated[
-        Text | None, Flag("NAME", "Whom to follow, in records that name their players. Default: the first seat 0.")
+        Text | None, Flag("NAME", "The name of the player to coach. Default: whoever has seat 0 in the first game.")
     ] = None
-    seat: Annotated[Seat | None, Flag("S", "Follow this seat of records instead. A transcript has its own.")] = None
-    samples: Annotated[Annotated[int, between(50, 10**6)], Flag("N", "Guesses at the hidden cards.")] = SAMPLES
+    seat: Annotated[Seat | None, Flag("S", "Coach whoever sits in this seat of each recorded game instead.")] = None
+    samples: Annotated[Annotated[int, between(50, 10**6)], Flag("N", "How many times to guess the hidden cards.")] = (
+        SAMPLES
+    )
     policy: Policy = JUDGE
     unit: JudgedUnit = None
     read: list[dict[str, Any]] = field(default_factory=list)  # the games, as they were read from `files`
@@ -435,79 +473,82 @@ class CoachOptions(Options):
 
 @dataclass(frozen=True)
 class ReviewOptions(UnitOptions):
-    """Show where a player loses its score, beside a stronger one."""
+    """Find a bot's costliest habits."""
 
+    example = "thrifty --unit match --games 1k"
     kind = "review"
     of_one_player = True
     against: Annotated[Any, Flag("STRATEGY", "The opponent.")] = CHAMPION
-    by: Annotated[Any, Flag("STRATEGY", "The reference, whose moves the player's are compared with.")] = JUDGE
-    games: Annotated[Count, Flag("N", "How many to review.")] = 20_000
-    where: Annotated[Text, Flag("CONDITION", 'Count only such decisions, as in "stock == 0 and my_trumps > 1".')] = ""
+    by: Annotated[Any, Flag("STRATEGY", "The stronger player to compare each move with.")] = JUDGE
+    games: Annotated[Count, Flag("N", "How many games to review.")] = 20_000
+    where: Annotated[Text, Flag("CONDITION", 'Count only decisions where this holds, such as "stock == 0".')] = ""
 
 
 @dataclass(frozen=True)
 class AblateOptions(UnitOptions):
-    """Say what each line, switch or parameter of a player is worth."""
+    """Measure what each line or parameter of a player adds."""
 
+    example = "taker --against lowest"
     kind = "ablate"
     of_one_player = True
-    against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them. Default: champion.")] = field(
+    against: Annotated[Specs, Flag("STRATEGY...", "One or more opponents. Default: champion.")] = field(
         default_factory=list
     )
     only: Annotated[
         list[str], Reader(_words), Flag("NAME,...", "The parameters to try. Default: all that have a range.")
     ] = field(default_factory=list)
     step: Annotated[float, within(1e-6, 1), Flag("X", "How far a parameter is moved, as a share of its range.")] = 0.1
-    games: Annotated[Count, Flag("N", "Games for the player, and for each change to it.")] = 100_000
+    games: Annotated[Count, Flag("N", "Games for each variant of the player.")] = 100_000
 
 
 @dataclass(frozen=True)
 class DiscoverOptions(UnitOptions):
-    """Find the lines of a playbook that make a strategy stronger."""
+    """Find lines of advice that make a player stronger."""
 
+    example = "--unit match --memory none"
     kind = "discover"
     of_one_player = True
     lists_opponents = True
     needs_folder = True
-    argument = Argument("strategies", "BASE", "A compiled strategy to build on, or a playbook. Default: lowest.", False)
+    argument = Argument("strategies", "BASE", "The compiled strategy or playbook to improve. Default: lowest.", False)
     why_no_faults = "would learn from random play where a player fails"
     not_inherited = ("games",)  # a default that suits a run would make each step far too long
-    against: Annotated[Specs, Flag("STRATEGY...", "One opponent, or a pool of them. Default: champion.")] = field(
+    against: Annotated[Specs, Flag("STRATEGY...", "One or more opponents. Default: champion.")] = field(
         default_factory=list
     )
-    unseen: Annotated[Any, Flag("STRATEGY", "An opponent for the final test alone. Default: veteran, or counter.")] = (
-        None
-    )
-    lines: Annotated[int, between(1, 40), Flag("N", "The most lines that the playbook may have.")] = 10
-    words: Annotated[int, between(1, 8), Flag("N", "The most words that a new line may have.")] = 3
+    unseen: Annotated[
+        Any,
+        Flag("STRATEGY", "Test the advice against this new opponent. Default: veteran, unless the search meets it."),
+    ] = None
+    lines: Annotated[int, between(1, 40), Flag("N", "The most lines of advice to find.")] = 10
+    words: Annotated[int, between(1, 8), Flag("N", "The most facts that one line may ask about.")] = 3
     memory: Annotated[
         str,
         one_of("none", "pickups", "all"),
         Flag("none|pickups|all", "What the lines may ask you to remember: nothing, the cards picked up, or all cards."),
     ] = "all"
-    steps: Annotated[
-        int, between(0, 1_000), Flag("N", "The length of the search. Default: by the number of lines.")
-    ] = 0
-    games: Annotated[Count, Flag("N", "Games from which each step proposes lines. Its races grow with them.")] = 24_000
+    steps: Annotated[int, between(0, 1_000), Flag("N", "How many steps to search. Default: more for more lines.")] = 0
+    games: Annotated[Count, Flag("N", "Games from which each step learns. More are slower but surer.")] = 24_000
     test_games: Annotated[Count, Flag("N", "Games for the final figures, on fresh deals.")] = 100_000
 
 
 @dataclass(frozen=True)
 class TrainOptions(UnitOptions):
-    """Learn a player by self-play, or learn to beat given opponents."""
+    """Train a neural network to play."""
 
+    example = "--rules duel --out runs/mine"
     kind = "train"
     argument = None
     lists_opponents = True
-    against: Annotated[
-        Specs, Flag("STRATEGY...", "Start from master, and learn to beat these. Default: self-play.")
-    ] = field(default_factory=list)
+    against: Annotated[Specs, Flag("STRATEGY...", "Learn to beat these players. Default: it plays itself.")] = field(
+        default_factory=list
+    )
     games: Annotated[Count, Flag("N", "Games to learn from.")] = 60_000
     test_games: Annotated[Count, Flag("N", "Games for the final score, on fresh deals.")] = 10_000
     size: Annotated[
         str,
         one_of("small", "large", "huge"),
-        Flag("small|large|huge", "The network: as master's, twice as wide, or four times."),
+        Flag("small|large|huge", "The size of the network. Each is twice as wide as the one before."),
     ] = "small"
 
 

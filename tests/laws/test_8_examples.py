@@ -20,6 +20,7 @@ from durak_sim.scheduler.requests import Request
 from durak_sim.storage import execute
 
 WRITTEN = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "ladder.md")]
+README = (ROOT / "README.md").read_text("utf-8")
 DEALS = 100
 
 
@@ -105,8 +106,16 @@ def test_an_example_that_shows_nothing_is_noticed(line, fault, idle):
     assert any(fault in found for found in idle)
 
 
-def test_the_readmes_strategy_plays_otherwise_than_lowest(idle):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
-    sides = runpy.run_path(str(write("example.py", example)))["result"].sides
+def test_the_readmes_strategy_scores_what_the_readme_says(idle, capsys):
+    (example,) = re.findall(r"```python\n(.*?)```", README, re.DOTALL)
+    (score,) = re.findall(r"scores\s(\S+\s±\S+)\sagainst\s`lowest`", README)
+    runpy.run_path(str(write("example.py", example)))
     assert idle == []
-    assert not sides.score_low[0] < 0.5 < sides.score_high[0]
+    assert capsys.readouterr().out.startswith(f"careful beats lowest in matches: it scores {' '.join(score.split())}.")
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_the_readme_shows_all_that_its_first_command_prints():
+    command = re.search(r"^uv run durak-sim ([^#]*)", README, re.MULTILINE)[1]
+    (shown,) = re.findall(r"```text\n(.*?)```", README, re.DOTALL)
+    assert cli(command).out == shown

@@ -9,17 +9,40 @@ from conftest import ROOT
 
 from durak_sim import Game, View, cards, lookahead
 from durak_sim.environments.env import State
+from durak_sim.playbooks.advice import sentence_of
+from durak_sim.playbooks.reading import read_line
 from durak_sim.playbooks.sentences import listed_words
 from durak_sim.players.messages import turn_line
 from durak_sim.rules import Rules
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("reports/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("reports/*.md"))]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors_of(page):
+    """Those that are written out, and those that GitHub makes of the headings."""
+    text = page.read_text("utf-8")
+    headings = re.findall(r"^#+ (?:<a .*</a>)?(.*)", re.sub(r"```.*?```", "", text, flags=re.DOTALL), re.MULTILINE)
+    made = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+    return {"", *made, *re.findall(r'<a id="(.*?)"', text)}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors_of(target))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    targets = re.findall(r'(?:\]\(|src=")(?!http|#)([^)#"]+)', page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', page.read_text("utf-8"))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
+
+
+@pytest.mark.parametrize("file", sorted(ROOT.glob("reports/playbooks/*.playbook")), ids=lambda file: file.name)
+def test_the_guides_playbooks_say_their_lines_as_we_do_today(file):
+    pairs = re.findall(r"^# (.*)\n(.*)", file.read_text("utf-8"), re.MULTILINE)
+    assert pairs
+    assert [(sentence_of(read_line(line)), line) for _, line in pairs] == pairs
 
 
 def missing_from(page, names):
