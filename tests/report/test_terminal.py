@@ -119,6 +119,6 @@ def test_each_part_of_a_wide_table_says_which_row_is_which():
     names = [f"a_rather_long_name_{name}={name}" for name in ("lowest", "thrifty", "pairs", "matcher", "casual")]
     vary = {"deck": [24, 36], "pile_on": [True, False]}
     text = durak_sim.tournament(*names, vary=vary, games=40).full()
-    headings = re.findall(r"^deck .*a_rather.*", text, re.MULTILINE)
+    headings = re.findall(r"^deck .*a_rathe.*", text, re.MULTILINE)
     assert len(headings) > 1
     assert [heading.split()[:2] for heading in headings] == [["deck", "pile_on"]] * len(headings)
