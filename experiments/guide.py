@@ -37,6 +37,13 @@ PAGES = {
 KEPT_PLAYBOOKS = {"cards": ("no-memory", "pickups", "match"), "discovered": ("duel", "teams", "transfer")}
 GIVEAWAYS = HERE / "giveaways.py"
 START, END = "<!-- lines -->\n", "<!-- end of lines -->\n"  # of the part of the README that is generated
+TASKS = {
+    "lead": "You lead.",
+    "add": "You may add to your lead.",
+    "defend": "You defend.",
+    "throw in": "You may throw in.",
+    "pile on": "The defender has given up.",
+}
 Json = dict[str, Any]
 
 
@@ -233,11 +240,15 @@ def situation(example: Json) -> str:
     partner = f" your partner {held((seat + 2) % 4)}," if seen["teams"] else ""
     hands = f"You hold {seen['hand']},{partner} and your rival {held(rival)}."
     stock = f"the stock has {seen['stock']}" if seen["stock"] else "the stock is gone"
+    task = next(words for phase, words in TASKS.items() if f"seat {seat} to {phase}" in example["position"])
     table = " ".join("/".join(filter(None, pair)) for pair in seen["table"])
     trumps = f"Trumps are {suited(seen['trump'])[-1]}, and {stock}."
     if points := example.get("points"):
-        trumps = f"The penalty points are {sum(points[seat % 2 :: 2])} to {sum(points[1 - seat % 2 :: 2])}. {trumps}"
-    return suited(f"{trumps} {hands}" + (f" The table has {table}." if table else ""))
+        ours = sum(points[seat % 2 :: 2])
+        theirs = sum(points) - ours
+        trumps = f"Your team has {ours} and theirs {theirs} in penalty points. {trumps}" if any(points) else trumps
+    on_the_table = f" The table has {table}." if table else ""
+    return suited(f"{trumps} {hands}{on_the_table} {task}")
 
 
 def spoken(move: str) -> str:
@@ -288,6 +299,7 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
     pages.globals |= {"expect": expect, "figure": figure, "by_score": by_score, "against": against, **stored}
     pages.globals |= {"positions": positions(), "veterans_rules": veterans_rules()}
     pages.globals |= {"in_matches": partial(in_matches, results=stored["results"])}
+    pages.globals["plain_words"] = tomllib.loads((HERE / "pages" / "plain-words.toml").read_text("utf-8"))
     pages.globals |= {"dealt": dealt, "strongest_giveaways": strongest_giveaways}
     pages.globals["judge"] = lambda name: judge(name, stored["results"][name])
     pages.filters |= {

@@ -67,7 +67,7 @@ def slip(view: View, usual: int) -> int:
 
 @strategy
 def casual(view: View, slips: Annotated[float, Range(0, 1)] = 0.1) -> int:
-    """Plays sensibly and remembers no cards, but makes another plausible move in a share `slips` of its choices."""
+    """Plays sensibly, but remembers no cards, and is careless in one choice of ten (`slips`)."""
     usual = usual_move(view)
     has_slipped = view.noise % CHANCES < slips * CHANCES
     return slip(view, usual) if has_slipped else usual

@@ -357,7 +357,7 @@ def champion(
     crowd: Weights = TUNED["crowd"],
     passing_on: Weights = TUNED["passing_on"],
 ) -> int:
-    """Weighs every move by named features, with tuned weights. It counts the cards, but does not look ahead."""
+    """Rates each move by a formula with tuned weights. It counts cards, but does not look ahead."""
     cards = shortlist(view)
     # Some things need no thought: beat with a plain card if no trump is at stake, and add no trump early on.
     at_stake = view.table & view.trumps | view.transfers

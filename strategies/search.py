@@ -69,7 +69,7 @@ def search(
     from_stock: Annotated[int, Range(0, 52)] = 6,
     caution: Annotated[float, Range(0, 5)] = 1.0,
 ) -> int:
-    """Plays like champion unless sampled playouts, or the exact solver, show a clearly better move.
+    """Plays like champion, unless trying out the rest of the round shows a clearly better move.
 
     `budget` is the work for one decision, in moves played out. Nothing is searched while the stock is longer than
     `from_stock`. A move must gain `caution` standard errors over champion's own.

@@ -12,7 +12,7 @@ def taker(
     from_rank: Annotated[int, Range(0, 12)] = QUEEN,
     most_cards: Annotated[int, Range(1, 12)] = 3,
 ) -> int:
-    """Takes a small table rather than spend a high trump, while the stock is long."""
+    """Takes a small table rather than spend a high trump, while the stock is long. Rank 10 is the queen."""
     move = thrifty(view)
     high_trump = move & view.trumps and rank_of(move) >= from_rank
     if view.phase == Phase.DEFEND and high_trump and view.stock > until_stock and count(view.table) <= most_cards:

@@ -1,24 +1,26 @@
 """Ten rules that a person can follow at a table, from what `master` does and folk advice misses.
 
-It is *late* when at most two cards are left to draw. A *plain* card is one that is no trump.
+It is *late* when at most two cards are left to draw. A *plain* card is one that is not a trump. Some rules give each
+card a number, which starts as its rank: 6 to 10, and 11 to 14 for the jack to the ace.
 
 Leading
-1. Late, lead a card that the defender cannot beat, if you have such a card in all of your ranks but one.
-2. Otherwise lead your lowest plain card, but count it 1 lower for each card that you hold of its suit.
-3. Late, count it 2 lower for each card of its rank, and 6 lower if you could throw in on every answer to it.
+1. When it is late, look for cards that the defender cannot beat. If at most one of your ranks has none, lead one.
+2. Otherwise lead the plain card with the lowest number. Subtract 1 for each card that you hold of its suit.
+3. When it is late, also subtract 2 for each card that you hold of its rank. Subtract 6 more if the defender could beat
+   it, but only with other ranks that you hold.
 
 Defending
-4. Transfer with a plain card, and never with a trump.
-5. Beat with your lowest plain card, else your lowest trump, but count a card 3 higher for each one of its rank
-   that it would let the others throw in.
-6. Late, make that 6 higher, add 3 for breaking a pair, and weigh trumps too, at 12 higher.
-7. In a duel with five or more cards to draw, take rather than spend a trump, if that trump is a queen or better,
-   if a trump lies on the table, or if you hold seven cards or more.
+4. If transfers are allowed, transfer with a plain card, but never with a trump.
+5. Beat with the plain card that has the lowest number, or else with such a trump. If a card's rank is new to the table,
+   add 3 for each card of that rank that your opponents could throw in.
+6. When it is late, add 6 instead of 3, and add 3 to a card from a pair. Trumps now compete too, with 12 added.
+7. In a duel with five or more cards to draw, take rather than spend a trump in three cases: that trump is a queen or
+   higher, a trump lies on the table, or you hold seven cards or more.
 
 Adding to an attack
 8. Throw in every plain card.
-9. Throw in a trump only if at most one card will be left once you and the defender have drawn.
-10. Pile no trumps on one who takes, and no kings or aces while the stock lasts.
+9. Throw in a trump only if the stock will have at most one card once you and the defender have drawn.
+10. When the defender gives up, add no trumps. Add no kings or aces either while the stock lasts.
 """
 
 from durak_sim import PASS, TRANSFER, Phase, View, helper, strategy

@@ -10,7 +10,7 @@ from durak_sim.cli import flags as f
 from durak_sim.cli.flags import Text, Texts, argument, option, switch
 from durak_sim.common.errors import InputError
 from durak_sim.common.version import __version__
-from durak_sim.studies.options import LOWEST, Options, TrainOptions, all_options
+from durak_sim.studies.options import LOWEST, RULES_HELP, Options, TrainOptions, all_options
 
 app = typer.Typer(
     add_completion=False,
@@ -34,6 +34,8 @@ def top(
     ] = False,
 ) -> None:
     """Find out what wins at the card game Durak, by playing millions of games.
+
+    A player is a built-in, your own code, or a playbook, which is a text file with lines of advice.
 
     \b
     Try:                  durak-sim match thrifty lowest
@@ -109,7 +111,7 @@ def verify(
         Texts,
         option(
             "FILE",
-            "Use your own copy of a player or of a data file, or allow a cmd:COMMAND. May be repeated.",
+            "Your own copy of a player or a data file. Give cmd:COMMAND to let that program run. May be repeated.",
             "--with",
         ),
     ] = None,
@@ -153,7 +155,7 @@ def replay(
     """Show a recorded game, or check it against the rules.
 
     \b
-    Example: durak-sim replay games/games.jsonl --game 2
+    Example: durak-sim replay my-match.txt
     """
     from durak_sim.cli.replay import check_file, show_game
 
@@ -170,19 +172,19 @@ def replay(
 def play(
     strategies: Annotated[Texts, argument("STRATEGY", "Your opponents. Default: master2.")] = None,
     unit: Annotated[Text, option("round|match", "Play one round, or a match to its end. Default: round.")] = None,
-    partner: Annotated[Text, option("STRATEGY", "Your partner in a game of teams.")] = None,
+    partner: Annotated[Text, option("STRATEGY", "Your partner in a game of teams. Default: master2.")] = None,
     rules: Annotated[
         Text,
         option(
             "PRESET|FILE.toml",
-            "Default: teams for a match or with a partner, duel for one opponent, classic for several.",
+            f"{RULES_HELP} Default: teams for a match or with a partner, duel for one opponent, else classic.",
         ),
     ] = None,
     set: f.Changes = None,
     seed: Annotated[
         Text, option("N", "The same seed gives the same cards. Default: a new one at a terminal, else 0.")
     ] = None,
-    game: Annotated[str, option("N", "Play this game of the seed's series. Default: 1.")] = "1",
+    game: Annotated[str, option("N", "Play deal number N of the seed. Default: 1.")] = "1",
     record: Annotated[Text, option("FILE", "Add the game to this file.")] = None,
     out: Annotated[Text, option("DIR", "Save the game in this folder, with a report on your mistakes.")] = None,
     resume: Annotated[bool, switch("--resume", "Continue an unfinished saved game without asking.")] = False,

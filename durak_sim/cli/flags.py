@@ -28,10 +28,10 @@ Folder = Annotated[str, argument("DIR", "A folder made with --out.")]
 Threads = Annotated[Text, option("N", "How many cores to use. Default: all.")]
 Cluster = Annotated[Text, option("local|ADDRESS", "Play on the Dask cluster at this address, or on a local one.")]
 Out = Annotated[Text, option("DIR", "Save the results and report.html in this folder, or resume the run in it.")]
-Overwrite = Annotated[bool, switch("--overwrite", "Replace earlier results that do not fit this command.")]
+Overwrite = Annotated[bool, switch("--overwrite", "Replace results in the folder that were made with other settings.")]
 Json = Annotated[bool, switch("--json", "Print JSON instead of text.")]
 Full = Annotated[bool, switch("--full", "Print every table, and not just the answer.")]
-GameNumber = Annotated[Text, option("N", "Show the moves of game number N, and play no other.")]
+GameNumber = Annotated[Text, option("N", "Show the moves of just one game: round N of run, or match N of match.")]
 
 
 def flag_of(options: type[Options], name: str) -> Any:

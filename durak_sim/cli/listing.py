@@ -110,7 +110,7 @@ def _playbook_aloud(row: dict[str, Any], folder: Path) -> list[str]:
     for number, line in enumerate(row["lines"], 1):
         sentences.append(f"{number:>3}. {line['sentence']}")
     base_name = row["base"].partition(":")[0]
-    about_base = "Playing the playbook runs it."
+    about_base = "It was not loaded for this description."
     if means_the_builtin(base_name, folder):
         about_base = from_builtin(base_name).summary
     sentences.append(f"Among the moves that are left, {row['base']} chooses. {about_base}")

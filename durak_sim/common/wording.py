@@ -8,6 +8,7 @@ from collections.abc import Sequence
 LONGEST_NAME = 48  # characters of a label
 _HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs")  # Unicode's control characters, format characters and surrogates
 _TAG_MASK = 0xFFFF  # a tag has four hexadecimal digits
+_FOLDERS = re.compile(r"(?<![\w./\\-])[\w./\\-]*[/\\](?=[\w.-]+\.\w)")  # the part of a path before a file's name
 _LONG_LIST = re.compile(
     r"[\[(][^\])]{12,}[\])]"  # twelve or more characters in brackets
     r"|(?<==)([-+.e\d]+,){3,}[-+.e\d]+"  # four or more numbers after an =
@@ -40,7 +41,7 @@ def clipped(text: object, longest: int = 60) -> str:
 
 
 def label(name: object, longest: int = LONGEST_NAME) -> str:
-    """A name on one line. A long one loses its lists of numbers first, and then its middle.
+    """A name on one line. A long one loses its lists of numbers first, then its folders, and then its middle.
 
     It then ends in a tag, made from the whole name, which tells it from others that are shortened to the same text.
     """
@@ -49,8 +50,11 @@ def label(name: object, longest: int = LONGEST_NAME) -> str:
         return whole_name
     checksum = zlib.crc32(whole_name.encode()) & _TAG_MASK
     tag = f" ~{checksum:04x}"
-    without_lists = _LONG_LIST.sub("[…]", whole_name)
-    return clipped(without_lists, longest - len(tag)) + tag
+    room = longest - len(tag)
+    shorter = _LONG_LIST.sub("[…]", whole_name)
+    if len(shorter) > room:
+        shorter = _FOLDERS.sub("", shorter)
+    return clipped(shorter, room) + tag
 
 
 def joined(names: Sequence[str], most: int = 4) -> str:

@@ -111,11 +111,9 @@ def _emit_mix(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.lshr(bits, WORD(1))
 
 
-@native(types.int64, _emit_mix)
+@native(types.int64, _emit_mix)  # it must wrap round, which plain numba does not promise of signed integers
 def mix(key: int, counter: int) -> int:
     """63 random bits: draw number `counter` of the stream `key`, by SplitMix64.
-
-    It is native because it must wrap round, and overflow of numba's signed integers is undefined.
 
     >>> view = make_view(hand="6H 9S", trump="AH")
     >>> 1 <= mix(view.noise, 1) % 6 + 1 <= 6  # the throw of a die

@@ -294,7 +294,7 @@ def surely_beaten(view: View) -> Cards:
     is_hard_to_say=True,
 )
 def hardest(view: View) -> Cards:
-    """They could hold the fewest higher cards of its suit, and one that they are known to hold counts as five."""
+    """Count the higher cards of its suit that they could hold, and a known one five times. The fewest win."""
     best = 0
     fewest = ALL  # more than any count
     theirs = they_could_hold(view)
@@ -316,6 +316,7 @@ def hardest(view: View) -> Cards:
     is_hard_to_say=True,
 )
 def covered(view: View) -> Cards:
+    """So they could beat it, but whatever they use, you hold that rank."""
     theirs = they_could_hold(view)
     has_an_answer = beaten_by(theirs, view.trumps)
     by_a_rank_not_held = beaten_by(theirs & ~same_rank(view.hand), view.trumps)
@@ -469,7 +470,7 @@ def invites(view: View, least: int) -> Cards:
     needs=Memory.ALL,
 )
 def quietest(view: View) -> Cards:
-    """It is the one that invites the fewest cards. Several can tie."""
+    """They could hold the fewest cards of its rank, where a rank on the table counts as none. Several can tie."""
     cards = view.legal & cheap(view)
     throwable = they_could_hold(view) & inviting(view)
     for invited in (3, 2, 1):  # they can hold at most three more cards of its rank

@@ -30,6 +30,7 @@ NAME: /-\d+|\w+/
 EXTREMES = ("highest", "lowest")
 SUPERLATIVES = {"cheapest", "dearest", "hardest", "quietest"}
 EXACT_SUPERLATIVES = ({"cheapest", "plain"}, {"dearest", "trump"})  # allowed pairs, as in "cheapest plain"
+ONLY_IN_PHRASES = ("you", "your")  # these are known in some phrases, so they are not called unknown
 SIGNS = {"=": "==", "==": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 RANK_LETTERS = {"t": 10, "j": 11, "q": 12, "k": 13, "a": 14}
@@ -143,6 +144,9 @@ def _names_of(operand: Tree) -> list[str]:
     """The names that stand side by side between two signs. An unknown name is refused."""
     names = [str(token) for token in operand.children]
     for name in names:
+        if name in ONLY_IN_PHRASES:
+            phrase = quoted(" ".join(names))
+            raise Unreadable(f"{phrase} is not a phrase that playbooks know.", "Use the words of: durak-sim words")
         if not is_known(name):
             raise Unreadable(f"unknown word {quoted(name)}.", "See: durak-sim words")
     return names

@@ -81,6 +81,7 @@ def my_ranks(view: View) -> int:
     is_hard_to_say=True,
 )
 def my_weak_ranks(view: View) -> int:
+    """A rank does not count if even one of your cards of it is unbeatable."""
     strong = view.hand & ~beaten_by(they_could_hold(view), view.trumps)
     return count_of_ranks(same_rank(view.hand) & ~same_rank(strong))
 
@@ -239,7 +240,7 @@ def partner_points(view: View) -> int:
     needs=Memory.NONE,
 )
 def team_lead(view: View) -> int:
-    """It is their points less your side's, and negative when you are behind. Of several sides, the best counts."""
+    """At 6:1 behind it is -5. Of several other sides, the one with the fewest points counts."""
     ours = view.points[view.seat] + partner_points(view)
     theirs = -1  # until the first opponent is counted
     for seat in range(view.players):
@@ -261,6 +262,7 @@ def team_lead(view: View) -> int:
     needs=Memory.NONE,
 )
 def ahead(view: View) -> bool:
+    """For penalty points, use `team_lead`."""
     return count(view.hand) < view.counts[rival(view)]
 
 

@@ -152,4 +152,4 @@ class Scoreboard(NamedTuple):
         points = last.before if last.after is None else last.after
         when = f"In round {last.number}" if last.after is None else f"After round {last.number}"
         whose = "" if self.you else f" for {self._side_in_a_sentence}"
-        return f"{when} the match is not over, and stands at {score_in_words(points, teams, self.seat)}{whose}."
+        return f"{when} the unfinished match stands at {score_in_words(points, teams, self.seat)}{whose}."

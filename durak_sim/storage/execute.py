@@ -15,7 +15,6 @@ from durak_sim.common.files import StrPath, user_path, writing_to
 from durak_sim.common.values import MAX_THREADS, named_whole
 from durak_sim.common.wording import joined, label
 from durak_sim.players.identity.source import path_from
-from durak_sim.report.export import REPORT
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.ledger import Ledger, Ledgers
 from durak_sim.scheduler.recorder import writing_a_record
@@ -229,7 +228,7 @@ def _holding_a_folder(plan: Plan, settings: RunSettings, coordinator: Coordinato
     if settings.out is None:
         yield None
         return
-    from durak_sim.storage.drawing import notes_on_folder
+    from durak_sim.storage.drawing import notes_on_folder, our_report
     from durak_sim.storage.resuming import Occupied
     from durak_sim.storage.writing import RunWriter
 
@@ -243,7 +242,7 @@ def _holding_a_folder(plan: Plan, settings: RunSettings, coordinator: Coordinato
                     continue
                 raise
             yield writer
-            for news in [f"Saved in {path}; open {path / REPORT}", *notes_on_folder(folder)]:
+            for news in [f"Saved in {path}; open {our_report(folder)}", *notes_on_folder(folder)]:
                 settings.tell(news)
             return
 

@@ -100,6 +100,8 @@ def _read_study(
     kind = named_choice(given_kind, KINDS, "kind")
     if kind == "train":
         raise InputError("train has a folder of its own, so run it as a command, and name its player here.")
+    if kind == "match" and "games" in chosen:
+        raise InputError('the kind "match" counts matches, so write matches in place of games.')
 
     declaration = KINDS[kind]
     options = declaration.inherited(defaults, chosen) | chosen

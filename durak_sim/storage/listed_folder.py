@@ -53,6 +53,8 @@ class ListedFolder:
         path = self.path / MANIFEST
         if not os.path.isfile(path):
             if os.path.isfile(self.path / RESULT):
+                if os.path.isfile(self.path.parent / MANIFEST):
+                    raise InputError(f"{self.path} is only a part of a run folder. Give {self.path.parent}.")
                 raise DurakError(f"{self.path} is damaged: its {MANIFEST} is missing.")
             raise InputError(f"{self.path} is not a run folder: it has no {MANIFEST}. Give a folder made with --out.")
         try:

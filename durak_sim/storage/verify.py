@@ -51,7 +51,7 @@ class Verdict:
     def __str__(self) -> str:
         answer = "Verified" if self else "NOT verified"
         work = f"checked {self.files:,} files, and replayed {self.replayed:,} of {self.blocks:,} blocks"
-        if self.games:  # they are counted only where the players could be loaded
+        if self.games and not self.faults:  # the games of a study that could not be replayed are not counted
             work += f" ({self.games_replayed:,} of {self.games:,} games)"
         return "\n".join([*self.notes, *self.faults, f"{answer}: {work}."])
 
@@ -101,6 +101,8 @@ class _Verifier:
         for name, listed_hash in self.manifest["files"].items():
             if damage := self.folder.damage(name, listed_hash):
                 self.verdict.faults.append(damage)
+        for name in self.manifest.get("edited", ()):
+            self.verdict.note(f"{self.folder.path / name} was edited by hand after the run, so it was not checked.")
 
     def verify_studies(self) -> None:
         for number, entry in enumerate(self.manifest["studies"], 1):

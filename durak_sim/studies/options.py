@@ -36,6 +36,10 @@ LOWEST = f"{BUILT_IN_PREFIX}lowest"
 JUDGE = f"{BUILT_IN_PREFIX}master2"
 SAMPLES = 1_200  # of the hidden cards, for the value of a move
 MAX_CELLS = 2_500
+RULES_HELP = (
+    "teams (two against two, as on CardzMania), classic (four, no teams), duel (two players), "
+    "online (the duel of the apps), transfer (a duel with transfers), or a file of rules."
+)
 ON_VARYING_PENALTIES = 'Put lists in brackets: "penalties=[0,1,2,3],[0,0,0,1]".'
 
 
@@ -123,13 +127,13 @@ StartingPoints = Annotated[
     Reader(read_points),
     Flag(
         "N,...",
-        "Start each match from these penalty points, one number for each seat. "
-        "With 3,0,3,1 the first team that you name is 6:1 behind.",
+        "Start each match with these penalty points, in the order you, opponent, partner, opponent. "
+        "With 3,0,3,1 the first team is 6:1 behind.",
     ),
 ]
 JudgedUnit = Annotated[
     Annotated[str, one_of("round", "match")] | None,
-    Flag("round|match", "Judge a move by its effect on the round, or on the match. Default: the match, if any."),
+    Flag("round|match", "Judge moves by the round or by the match. Default: the match, if its points are known."),
 ]
 Policy = Annotated[Any, Flag("STRATEGY", "The player that plays the rest of the round after each guess.")]
 Why = Annotated[Switch, Flag("", "Also show how the players differ, such as how often they take.")]
@@ -167,9 +171,7 @@ class Options:
     )
 
     strategies: Specs = field(default_factory=list)
-    rules: Annotated[Any, Flag("PRESET|FILE.toml", "teams, classic, duel, online, transfer, or a file of rules.")] = (
-        "teams"
-    )
+    rules: Annotated[Any, Flag("PRESET|FILE.toml", RULES_HELP)] = "teams"
     set: Annotated[
         dict[Any, Any],
         Reader(_assignments),
@@ -236,11 +238,11 @@ class LineUpOptions(Options):
         one_of("fair", "neighbours", "rotate", "all", "separate"),
         Flag(
             "MODE",
-            "How the players change seats when a deal is replayed. "
-            "fair: so that nobody gains from a seat or a neighbour. "
-            "neighbours: like fair, but copies of a player also sit side by side. "
+            "To cancel luck, each deal is played again with the seats changed. "
+            "fair: nobody gains from a seat or a neighbour. "
+            "neighbours: without teams, A and B also sit as A A B B. "
             "rotate: all move round the table, and keep their neighbours. "
-            "separate: like rotate, with a row for each copy of a player. "
+            "separate: like rotate, but a name that you give twice is reported twice. "
             "all: every order, which mixes the teams.",
         ),
     ] = "fair"
@@ -326,7 +328,7 @@ class CompareOptions(UnitOptions):
         default_factory=list
     )
     alone: Annotated[
-        Switch, Flag("", "With three or more sides, seat only the first player alone, and not each in turn.")
+        Switch, Flag("", "With three or more sides, play one A against a table of Bs, but not one B against As.")
     ] = False
     margin: Annotated[
         float, within(0, 0.5), Flag("X", "Call the two equal if they differ by less than this, such as 0.01 or 1%.")
@@ -399,7 +401,10 @@ class AnalyzeOptions(Options):
     )
     file: Text = ""
     game: Annotated[
-        Count, Flag("N", "Which round of the file to analyse. Default: the one with a ?, or else the first.")
+        Count,
+        Flag(
+            "N", "Which round of the file to analyse. Default: the one where you typed ? for a move, or else the first."
+        ),
     ] = 1
     step: Annotated[Count | None, Flag("N", "Score just this decision, by the number that replay shows.")] = None
     seat: Annotated[
@@ -413,10 +418,15 @@ class AnalyzeOptions(Options):
     ] = ""
     table: Annotated[TypedCards, Flag("CARDS", 'The cards as laid. In "6S/7S 7D", 6S is beaten and 7D is not.')] = ""
     phase: Annotated[
-        str | None, Flag("PHASE", "What you are to do: lead, set, defend, throw or pile. Default: as the table shows.")
+        str | None,
+        Flag("PHASE", "lead, defend, throw (in), pile (on a taker) or set (add to a lead). Default: by the table."),
     ] = None
-    attacker: Annotated[Seat | None, Flag("S", "The attacker's seat. Default: the nearest that fits.")] = None
-    defender: Annotated[Seat | None, Flag("S", "The defender's seat. Default: the nearest that fits.")] = None
+    attacker: Annotated[
+        Seat | None, Flag("S", "The attacker's seat. Default: yours, or if you defend the one on your right.")
+    ] = None
+    defender: Annotated[
+        Seat | None, Flag("S", "The defender's seat. Default: yours if you defend, or else the one on your left.")
+    ] = None
     counts: Annotated[TypedCards, Flag("N,...", "How many cards each seat holds, starting with seat 0.")] = ""
     known: Annotated[
         dict[Any, Any], Reader(_known), Flag("S=CARDS", "Cards that you know seat S holds. May be repeated.")
@@ -424,7 +434,7 @@ class AnalyzeOptions(Options):
     discards: Annotated[TypedCards, Flag("CARDS", "The discarded cards that you remember.")] = ""
     stock: Annotated[
         Annotated[int, between(0, 52)] | None,
-        Flag("N", "How many cards are left to draw. Default: all that are not in a hand or given."),
+        Flag("N", "How many cards are left to draw. Default: all that you have not placed elsewhere."),
     ] = None
     bouts: Annotated[
         Annotated[int, between(0, MAX_COUNT)] | None,
@@ -453,7 +463,7 @@ class AnalyzeOptions(Options):
 class CoachOptions(Options):
     """Find the mistakes and bad habits in your games."""
 
-    example = "games/games.jsonl --out runs/coach"
+    example = "my-match.txt --out runs/coach"
     kind = "coach"
     why_no_faults = AnalyzeOptions.why_no_faults
     argument = Argument("files", "FILE", "Files of recorded or typed games.")
@@ -510,7 +520,9 @@ class DiscoverOptions(UnitOptions):
     of_one_player = True
     lists_opponents = True
     needs_folder = True
-    argument = Argument("strategies", "BASE", "The compiled strategy or playbook to improve. Default: lowest.", False)
+    argument = Argument(
+        "strategies", "BASE", "The built-in, strategy file or playbook to improve. Default: lowest.", False
+    )
     why_no_faults = "would learn from random play where a player fails"
     not_inherited = ("games",)  # a default that suits a run would make each step far too long
     against: Annotated[Specs, Flag("STRATEGY...", "One or more opponents. Default: champion.")] = field(
@@ -518,10 +530,13 @@ class DiscoverOptions(UnitOptions):
     )
     unseen: Annotated[
         Any,
-        Flag("STRATEGY", "Test the advice against this new opponent. Default: veteran, unless the search meets it."),
+        Flag(
+            "STRATEGY",
+            "Also test the advice against this opponent, which the search does not use. Default: veteran, if unused.",
+        ),
     ] = None
-    lines: Annotated[int, between(1, 40), Flag("N", "The most lines of advice to find.")] = 10
-    words: Annotated[int, between(1, 8), Flag("N", "The most facts that one line may ask about.")] = 3
+    lines: Annotated[int, between(1, 40), Flag("N", "The most lines of advice, including any that BASE has.")] = 10
+    words: Annotated[int, between(1, 8), Flag("N", "The most playbook words in one line.")] = 3
     memory: Annotated[
         str,
         one_of("none", "pickups", "all"),

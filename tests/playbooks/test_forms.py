@@ -78,6 +78,7 @@ def test_every_word_may_have_spaces(name):
         ("lead: prefer trumps over aces", "unknown word"),
         ("lead: avoid trump if the opponent has 2 trumps", "not simply"),
         ("defend: prefer take if the defender has 2 cards", "unknown word"),
+        ("If your team is behind, lead trumps", "'your team .*behind' is not a phrase"),
         ("lead: never avoid trumps", "two readings"),
         ("lead: avoid trump if stock < -1", "never below 0"),
     ],

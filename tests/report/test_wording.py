@@ -7,6 +7,7 @@ import pytest
 from conftest import cli
 
 import durak_sim
+from durak_sim.common.wording import label
 from durak_sim.playbooks.advice import sentence_of
 from durak_sim.playbooks.reading import read_line
 from durak_sim.playbooks.terms import terms_in
@@ -139,3 +140,8 @@ def test_a_card_explains_plain_cards_wherever_another_meaning_speaks_of_them():
     for sentence in ("Lead a cheap card.", "Lead your cheapest play.", "Lead a card that wastes no trump."):
         meanings = terms_in([sentence], make_rules("teams"))
         assert "A plain card" in meanings
+
+
+@pytest.mark.parametrize("folder", ["reports/playbooks/", "../../reports/", "reports\\playbooks\\"])
+def test_a_long_path_loses_its_folders_before_its_files_name(folder):
+    assert label(f"{folder}no-memory.playbook", 24).startswith("no-memory.playbook ~")

@@ -157,3 +157,8 @@ def test_a_key_at_the_top_that_no_study_inherits_is_refused(key, study):
     cli("run lowest --game 1 --record game.jsonl")
     write("e.toml", f"{key}\n[[study]]\n{study}")
     refused("experiment e.toml", f"`{key.split()[0]}` only in its own [[study]]")
+
+
+def test_a_match_with_games_is_told_to_count_matches():
+    write("e.toml", "[[study]]\nkind = 'match'\nstrategies = ['lowest']\ngames = 20")
+    refused("experiment e.toml", "write matches in place of games")

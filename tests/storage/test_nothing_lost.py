@@ -283,3 +283,18 @@ def test_a_run_that_was_stopped_after_its_last_game_says_so(monkeypatch):
     monkeypatch.setattr("durak_sim.storage.execute.nondeterministic_entrants", interrupt)
     cli("run thrifty lowest --games 20 --out o", code=130)
     assert "all games are played, but the report is not yet written" in cli("report o").out
+
+
+def test_an_edited_page_is_neither_offered_nor_passed_as_ours():
+    line = f"{RUN} --games 20"
+    cli(line)
+    write("run/report.html", "mine")
+    assert f"open {Path('run/report-2.html')}" in cli(line).err
+    assert f"{Path('run/report.html')} was edited by hand" in cli("verify run").out
+
+
+@pytest.mark.parametrize("command", ["report", "verify"])
+def test_a_studys_subfolder_is_not_called_damaged(command):
+    write("e.toml", "games = 20\nkind = 'run'\n" + "[[study]]\nstrategies = ['lowest']\n" * 2)
+    cli("experiment e.toml --out run")
+    refused(f"{command} run/02-run", "only a part", "Give run.")

@@ -2,6 +2,7 @@
 
 import html
 import shutil
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -195,3 +196,11 @@ def test_a_line_that_another_makes_nearly_idle_is_dropped():
     write("mine.playbook", "pile: avoid trump if my_cards <= 14\npile: avoid trump if table_cards <= 9")
     found = cli(f"discover mine.playbook {QUICK} --lines 3 --steps 1 --out d --json").json
     assert len([line for line in found["lines"] if "pile: avoid trump" in line["text"]]) == 1
+
+
+def test_a_playbook_with_too_many_lines_is_warned_of_before_the_search():
+    write("two.playbook", "pile: avoid trump\nlead: prefer paired\n")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with pytest.raises(UserWarning, match="already has 2 lines"):
+            durak_sim.discover("two.playbook", lines=1)

@@ -14,8 +14,8 @@ MOST_DRAWN = 30  # parts in the chart and in the first file
 MOST_IN_THEIR_ORDER = 12  # parts of a brief table; more are ranked, so that the largest are shown
 ON_CHANGES = "Each worth is measured with all the other parts in place, so change one at a time."
 ON_MARGINS = "The margins of error allow for testing so many parts at once."
-ON_HELPING_HERE = "A line that helps only beside the others may just undo the harm of one of them, whatever its worth."
-ON_HELPING_ALONE = "A line that helps only alone may have its job done by another."
+ON_HELPING_HERE = "A line that gains nothing alone may only repair the harm that another line does."
+ON_HELPING_ALONE = "A line that helps only alone may be overruled by another line, or have its job done by one."
 
 
 def _cells(parts: Sequence[PartWorth], *, in_brief: bool = False) -> Cells:

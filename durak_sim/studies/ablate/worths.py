@@ -153,7 +153,7 @@ class ValueWorth(PartWorth):
     """The worth of a switch or a number. Each of its changes is a step."""
 
     kind = "value"
-    definition = "Worth is how many percentage points the score falls with the better of the nearby values."
+    definition = "Worth is this value's score less that of the better nearby value, in percentage points."
 
     value: Any
 

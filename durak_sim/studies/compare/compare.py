@@ -216,7 +216,7 @@ class Compare(Study[CompareOptions]):
     def intervals(self) -> str:
         percentage = number(1 - self.options.alpha, PERCENT, LEVEL_DECIMALS)
         level = percentage.removesuffix("%").rstrip("0").rstrip(".")
-        ends = " for each end alone" if self.options.no_worse else ""
+        ends = " (one-sided)" if self.options.no_worse else ""
         return f"{level}%{ends}, which allows for stopping early"
 
     @property

@@ -5,6 +5,7 @@ opponents that the search plays against, and the *unseen* opponent is kept for t
 """
 
 import math
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -161,6 +162,16 @@ class Discover(Study[DiscoverOptions]):
                 f"{self.unseen.name} is one of the opponents, so it is not unseen. Choose another --unseen."
             )
         self._refuse_lines_beyond_the_memory()
+        self._warn_of_too_many_lines()
+
+    def _warn_of_too_many_lines(self) -> None:
+        own_lines = len(self.start.lines)
+        if own_lines > self.options.lines:
+            warnings.warn(
+                f"{self.side.name} already has {own_lines} lines, and --lines {self.options.lines} counts them, so "
+                f"some will be dropped. To add lines, give --lines more than {own_lines}.",
+                stacklevel=1,
+            )
 
     def _refuse_lines_beyond_the_memory(self) -> None:
         for line in self.start.lines:

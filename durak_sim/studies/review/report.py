@@ -118,7 +118,7 @@ class ReviewReport:
             return f"In these games, {self.player} always made the same move as {self.reference} when {where}."
         gap = self.data["gap"]
         change = f"loses {in_pp(gap)}" if gap.mean >= 0 else f"gains {in_pp(gap.scaled(-1))}"
-        return f"When {where}, {self.player} {change} beside {self.reference} {self.scored}."
+        return f"When {where}, {self.player} {change} compared with {self.reference} {self.scored}."
 
     def _verdict_on_the_gap(self) -> str:
         """The verdict on the gap, which is the reference's score less the player's.
@@ -178,11 +178,11 @@ class ReviewReport:
         names = [_told(row) for row in rows]
         columns = {"leak": names, f"times a {self.data['unit']}": [frequency(row["per_game"]) for row in rows]}
         note = (
-            "A link opens a clear example, which costs far more than such a move does on average."
+            "The page's examples are clear cases, which cost far more than such a move does on average."
             if self.data["examples"]
             else ""
         )
-        title = "When the largest leaks happen"
+        title = "How often the largest leaks happen"
         return [Table.of_text(title, cells_of(columns), place=Place.ANSWER, note=note, links=self._links(rows))]
 
     def _table_of_conditions(self) -> list[Table]:
@@ -190,7 +190,7 @@ class ReviewReport:
         if not rows:
             return []
         styles = {"of_its_cost": PERCENT, "of_its_chances": PERCENT}
-        note = "A condition holds in so much of the leak's cost, and in so many of the choices at which it could arise."
+        note = "The shares say how much of the leak's cost arises under the condition, and how many of its chances."
         conditions = [_condition_row(row) for row in rows]
         table = Table("when", "When they happen", conditions, styles, Place.MORE, note, links=self._links(rows))
         columns = {

@@ -129,7 +129,7 @@ class Review(Study[ReviewOptions]):
     def labels_for(self, old: Self, changes: Changes) -> tuple[dict[str, str], list[str]]:
         """As in Study: new labels for the stored ledgers, and the differences that keep them from being used."""
         if old.reference.spec != self.reference.spec:
-            return {}, [f"the reference was another, which --by {old.reference.spec} gives again"]
+            return {}, [f"it was made with --by {old.reference.spec}"]
         return super().labels_for(old, changes)
 
     def arguments(self) -> list[str]:

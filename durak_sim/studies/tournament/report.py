@@ -141,7 +141,7 @@ def _on_the_matrix(standings: Standings) -> str:
 def _on_stars(standings: Standings) -> str:
     if standings.starts_level:
         return "* marks a clear win"
-    return "* marks a row that clearly scores more than the column does in its place"
+    return "* marks where the row's player clearly scores more than the column's does from the same points"
 
 
 def _matrix_cells(standings: Standings, texts: list[list[str]]) -> tuple[list[str], list[list[str]]]:
