@@ -305,6 +305,7 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
     pages.filters |= {
         "effect": effect,
         "sign": sign,
+        "above_even": lambda difference: {end: value + 0.5 for end, value in difference.items()},
         "suited": suited,
         "situation": situation,
         "spoken": spoken,

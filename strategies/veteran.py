@@ -4,16 +4,18 @@ It is *late* when at most two cards are left to draw. A *plain* card is one that
 card a number, which starts as its rank: 6 to 10, and 11 to 14 for the jack to the ace.
 
 Leading
-1. When it is late, look for cards that the defender cannot beat. If at most one of your ranks has none, lead one.
+1. When it is late, lead a card that the defender cannot beat, provided that you hold such a card in all of your ranks,
+   or in all but one.
 2. Otherwise lead the plain card with the lowest number. Subtract 1 for each card that you hold of its suit.
 3. When it is late, also subtract 2 for each card that you hold of its rank. Subtract 6 more if the defender could beat
    it, but only with other ranks that you hold.
 
 Defending
 4. If transfers are allowed, transfer with a plain card, but never with a trump.
-5. Beat with the plain card that has the lowest number, or else with such a trump. If a card's rank is new to the table,
-   add 3 for each card of that rank that your opponents could throw in.
-6. When it is late, add 6 instead of 3, and add 3 to a card from a pair. Trumps now compete too, with 12 added.
+5. Beat with the plain card that has the lowest number. If no plain card will do, use the trump with the lowest. If a
+   card's rank is new to the table, first add 3 for each card of that rank that your opponents could throw in.
+6. When it is late, add 6 for each such card instead, 3 more if your card is from a pair, and 12 more if it is a trump.
+   Then beat with the lowest number, trump or not.
 7. In a duel with five or more cards to draw, take rather than spend a trump in three cases: that trump is a queen or
    higher, a trump lies on the table, or you hold seven cards or more.
 

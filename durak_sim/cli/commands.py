@@ -111,7 +111,7 @@ def verify(
         Texts,
         option(
             "FILE",
-            "Your own copy of a player or a data file. Give cmd:COMMAND to let that program run. May be repeated.",
+            "Your own copy of a player or a data file, or the cmd:COMMAND of a program that may run. May be repeated.",
             "--with",
         ),
     ] = None,

@@ -31,7 +31,7 @@ Out = Annotated[Text, option("DIR", "Save the results and report.html in this fo
 Overwrite = Annotated[bool, switch("--overwrite", "Replace results in the folder that were made with other settings.")]
 Json = Annotated[bool, switch("--json", "Print JSON instead of text.")]
 Full = Annotated[bool, switch("--full", "Print every table, and not just the answer.")]
-GameNumber = Annotated[Text, option("N", "Show the moves of just one game: round N of run, or match N of match.")]
+GameNumber = Annotated[Text, option("N", "Play only game number N, and show its moves.")]
 
 
 def flag_of(options: type[Options], name: str) -> Any:

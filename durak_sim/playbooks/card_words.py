@@ -294,7 +294,7 @@ def surely_beaten(view: View) -> Cards:
     is_hard_to_say=True,
 )
 def hardest(view: View) -> Cards:
-    """Count the higher cards of its suit that they could hold, and a known one five times. The fewest win."""
+    """Count 1 for each higher card of its suit that they could hold, or 5 if it is known. The least is hardest."""
     best = 0
     fewest = ALL  # more than any count
     theirs = they_could_hold(view)
@@ -421,7 +421,7 @@ def partner_has_rank(view: View) -> Cards:
     needs=Memory.ALL,
 )
 def inviting(view: View) -> Cards:
-    """Its rank is not on the table, they could hold that rank, and the attack has room."""
+    """Its rank is not on the table, they could hold that rank, and the attack has room. That can hold of a lead too."""
     throwable = pick(view.room, they_could_hold(view), 0)
     return same_rank(throwable) & ~same_rank(view.table)
 

@@ -240,7 +240,7 @@ class LineUpOptions(Options):
             "MODE",
             "To cancel luck, each deal is played again with the seats changed. "
             "fair: nobody gains from a seat or a neighbour. "
-            "neighbours: without teams, A and B also sit as A A B B. "
+            "neighbours: without teams, copies of a player also sit side by side. "
             "rotate: all move round the table, and keep their neighbours. "
             "separate: like rotate, but a name that you give twice is reported twice. "
             "all: every order, which mixes the teams.",
@@ -331,7 +331,9 @@ class CompareOptions(UnitOptions):
         Switch, Flag("", "With three or more sides, play one A against a table of Bs, but not one B against As.")
     ] = False
     margin: Annotated[
-        float, within(0, 0.5), Flag("X", "Call the two equal if they differ by less than this, such as 0.01 or 1%.")
+        float,
+        within(0, 0.5),
+        Flag("X", "Call the two equal if the first scores within this of 50%, or with --against of the second."),
     ] = 0.005
     no_worse: Annotated[
         Switch,
@@ -374,7 +376,9 @@ class TuneOptions(UnitOptions):
     of_one_player = True
     against: Annotated[Specs, Flag("STRATEGY...", "One or more opponents.")] = field(default_factory=list)
     only: Annotated[
-        list[str], Reader(_words), Flag("NAME,...", "The parameters to tune. Default: all that have a range.")
+        list[str],
+        Reader(_words),
+        Flag("NAME,...", "The parameters to tune. Default: all that have a range or are bool."),
     ] = field(default_factory=list)
     games: Annotated[Count, Flag("N", "Games for each candidate.")] = 10_000
     generations: Annotated[
@@ -419,7 +423,7 @@ class AnalyzeOptions(Options):
     table: Annotated[TypedCards, Flag("CARDS", 'The cards as laid. In "6S/7S 7D", 6S is beaten and 7D is not.')] = ""
     phase: Annotated[
         str | None,
-        Flag("PHASE", "lead, defend, throw (in), pile (on a taker) or set (add to a lead). Default: by the table."),
+        Flag("PHASE", "lead, defend, throw (in), pile (on a taker) or set (add to a lead). Default: as --table shows."),
     ] = None
     attacker: Annotated[
         Seat | None, Flag("S", "The attacker's seat. Default: yours, or if you defend the one on your right.")
@@ -505,7 +509,9 @@ class AblateOptions(UnitOptions):
         default_factory=list
     )
     only: Annotated[
-        list[str], Reader(_words), Flag("NAME,...", "The parameters to try. Default: all that have a range.")
+        list[str],
+        Reader(_words),
+        Flag("NAME,...", "The parameters to try. Default: all that have a range or are bool."),
     ] = field(default_factory=list)
     step: Annotated[float, within(1e-6, 1), Flag("X", "How far a parameter is moved, as a share of its range.")] = 0.1
     games: Annotated[Count, Flag("N", "Games for each variant of the player.")] = 100_000
@@ -532,7 +538,7 @@ class DiscoverOptions(UnitOptions):
         Any,
         Flag(
             "STRATEGY",
-            "Also test the advice against this opponent, which the search does not use. Default: veteran, if unused.",
+            "Also test the advice against this opponent, which the search does not use. Default: veteran.",
         ),
     ] = None
     lines: Annotated[int, between(1, 40), Flag("N", "The most lines of advice, including any that BASE has.")] = 10

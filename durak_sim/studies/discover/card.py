@@ -83,7 +83,8 @@ def _how_to_use(base: str, has_bold_lines: bool) -> str:
     steps = [
         "At each move, go down the lines that apply.",
         "A “do” line leaves you only the cards that fit all of it; skip it if none does.",
-        "A “don't” line rules cards out, even if you must then pass or take; skip it only if no move would be left.",
+        "A “don't” line rules cards out, even if you must then pass or take.",
+        "But skip it if it forbids all your leads, or all the cards that a “do” line has left you.",
         last_step,
     ]
     if has_bold_lines:
