@@ -168,7 +168,7 @@ def test_a_transcript_has_a_score_and_may_hold_a_whole_match():
     assert [Game.at("match.txt", game=2).points, cli(f"analyze match.txt --game 2 {POLICY} --json").json["points"]] == [
         [0, 1]
     ] * 2
-    assert "In round 2 the match is not over" in cli(f"coach match.txt {POLICY} --samples 50").out
+    assert "In round 2 the unfinished match stands at" in cli(f"coach match.txt {POLICY} --samples 50").out
     write("match.txt", TINY + first + first)
     assert "You won the match" in cli(f"coach match.txt {POLICY} --samples 50").out
     for text, words in (
