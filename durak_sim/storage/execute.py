@@ -192,6 +192,7 @@ def _carry_out(
     """Plays the study at index `place` of the plan, and returns its ledgers."""
     study = plan.studies[place]
     title = f"{study.kind} {place + 1} of {len(plan.studies)}" if plan.experiment else study.kind
+    study.warn_before_play()
     coordinator.progress.begin(title, study.games)
     if writer:
         ledgers = writer.ledgers[place]

@@ -176,6 +176,9 @@ class Study(StudyDescription[Declared]):
                 where = f"under the rules {self.rules}" if len(all_rules) == 1 else "under any of these rules"
                 warnings.warn(f"{lines} can never apply {self.scored} {where}.", stacklevel=1)
 
+    def warn_before_play(self) -> None:
+        """Gives the warnings that need the final players. Opening or verifying a folder does not give them."""
+
     # Its jobs
 
     @cached_property

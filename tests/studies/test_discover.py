@@ -204,3 +204,13 @@ def test_a_playbook_with_too_many_lines_is_warned_of_before_the_search():
         warnings.simplefilter("error")
         with pytest.raises(UserWarning, match="already has 2 lines"):
             durak_sim.discover("two.playbook", lines=1)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("undrawn")
+def test_a_finished_search_is_opened_without_that_warning():
+    write("two.playbook", "pile: avoid trump\nlead: prefer paired\n")
+    with pytest.warns(UserWarning, match="already has 2 lines"):
+        durak_sim.discover("two.playbook", lines=1, steps=1, games=200, test_games=200, out="found")
+    with warnings.catch_warnings(action="error"):
+        durak_sim.load("found")

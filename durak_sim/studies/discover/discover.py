@@ -162,9 +162,8 @@ class Discover(Study[DiscoverOptions]):
                 f"{self.unseen.name} is one of the opponents, so it is not unseen. Choose another --unseen."
             )
         self._refuse_lines_beyond_the_memory()
-        self._warn_of_too_many_lines()
 
-    def _warn_of_too_many_lines(self) -> None:
+    def warn_before_play(self) -> None:
         own_lines = len(self.start.lines)
         if own_lines > self.options.lines:
             warnings.warn(
