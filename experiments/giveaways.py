@@ -22,12 +22,12 @@ from durak_sim.game.state import DEFEND, LEAD, PILE, THROW
 from durak_sim.guesses.clues import Clue
 from durak_sim.records.reading import parse_record
 from durak_sim.records.replay import checked_end, starting_position
+from durak_sim.stats.estimates import Batches
 
 PLAYERS = ("master2", "casual")
 MATCHES = 4_000
 SEED = 206
 DECK = whole_deck(36)
-Z_AT_95 = 1.96
 
 # The columns of a giveaway's counts, which have a row for each match.
 TIMES = 0
@@ -110,18 +110,15 @@ def recorded_rounds(player: str) -> list[str]:
 
 def share_true(counts: np.ndarray) -> dict[str, float]:
     """With a 95% interval that takes the match for the independent unit."""
-    times = counts[:, TIMES]
-    times_true = counts[:, TIMES_TRUE]
-    share = times_true.sum() / times.sum()
-    residuals = times_true - share * times
-    margin = Z_AT_95 * math.sqrt((residuals**2).sum()) / times.sum()
-    return {"mean": round(share, 4), "low": round(share - margin, 4), "high": round(share + margin, 4)}
+    matches = Batches(range(1, MATCHES + 1))
+    share = matches.ratio(counts[:, TIMES_TRUE], counts[:, TIMES])
+    assert share, "a giveaway is counted only once it has come up"
+    return {end: round(value, 4) for end, value in share._asdict().items()}
 
 
 def measure(player: str) -> dict[str, dict[str, object]]:
     counts: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((MATCHES, 3)))
-    rounds = recorded_rounds(player)
-    for line in rounds:
+    for line in recorded_rounds(player):
         match = json.loads(line)["game"] - 1
         for clue, hand in moves_with_hands(line):
             for name, cards in shown_by(clue):
@@ -132,7 +129,6 @@ def measure(player: str) -> dict[str, dict[str, object]]:
         name: {
             "true": share_true(own),
             "blind": round(own[:, BLIND_CHANCES].sum() / own[:, TIMES].sum(), 4),
-            "times_a_round": round(own[:, TIMES].sum() / len(rounds), 2),
         }
         for name, own in sorted(counts.items())
     }

@@ -77,6 +77,10 @@ def judges_values() -> str:
     return json.dumps(durak_sim.analyze(**position, policy="lowest", samples=200).to_dict()["moves"])
 
 
+def short_hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
 def fingerprint(file: Path) -> str:
     """Of one experiment's questions, and of the built-ins that it names. No other strategy can make it stale."""
     text = file.read_text("utf-8")
@@ -87,7 +91,7 @@ def fingerprint(file: Path) -> str:
     if '"discover"' in text or '"analyze"' in text or '"review"' in text:
         text += judges_values()
     named = sorted(set(re.findall(r"\w+", text)) & set(dir(durak_sim.strategies)))
-    return hashlib.sha256(json.dumps([text, methods(), *map(play_of, named)]).encode()).hexdigest()[:16]
+    return short_hash(json.dumps([text, methods(), *map(play_of, named)]).encode())
 
 
 def run(file: Path) -> Any:
@@ -117,7 +121,7 @@ def speeds(known: Json) -> Json:
 
 def giveaways_fingerprint() -> str:
     text = GIVEAWAYS.read_text("utf-8")
-    return hashlib.sha256(json.dumps([text, play_of("master2"), play_of("casual")]).encode()).hexdigest()[:16]
+    return short_hash(json.dumps([text, play_of("master2"), play_of("casual")]).encode())
 
 
 def giveaways(known: Json) -> Json:
@@ -326,7 +330,7 @@ def render(stored: Json) -> tuple[dict[str, str], dict[str, Figure]]:
 def stamp(stored: Json, path: str, figure: Figure) -> str:
     """It changes with the figure's file, with what the page asks for, and with the experiment that it shows."""
     asked = repr(figure) + stored["fingerprints"][figure.experiment]
-    return hashlib.sha256(asked.encode() + (ROOT / path).read_bytes()).hexdigest()[:16]
+    return short_hash(asked.encode() + (ROOT / path).read_bytes())
 
 
 def read_stored() -> Json:

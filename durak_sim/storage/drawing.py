@@ -88,13 +88,6 @@ def write_drawn(folder: RunFolder, manifest: Json, files: Mapping[str, bytes], h
     return list(placed)
 
 
-def our_report(folder: RunFolder) -> Path:
-    """The page that we wrote last. It has a numbered name if the user has edited report.html."""
-    edited = folder.read_manifest().get("edited", ())
-    name = next(name for name in numbered_names(export.REPORT) if name not in edited)
-    return folder.path / name
-
-
 def notes_on_folder(folder: RunFolder) -> list[str]:
     """Messages for the user about the edited files and the unfinished attempts in a folder that has been written."""
     notes = []

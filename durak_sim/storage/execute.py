@@ -15,6 +15,7 @@ from durak_sim.common.files import StrPath, user_path, writing_to
 from durak_sim.common.values import MAX_THREADS, named_whole
 from durak_sim.common.wording import joined, label
 from durak_sim.players.identity.source import path_from
+from durak_sim.report.export import REPORT
 from durak_sim.scheduler.coordinator import Coordinator
 from durak_sim.scheduler.ledger import Ledger, Ledgers
 from durak_sim.scheduler.recorder import writing_a_record
@@ -23,7 +24,7 @@ from durak_sim.scheduler.schedule import Task
 from durak_sim.storage.folder import RunFolder
 from durak_sim.storage.made_players import enter_made_player
 from durak_sim.storage.nondeterminism import nondeterministic_between_processes, nondeterministic_entrants
-from durak_sim.storage.numbering import numbered_paths
+from durak_sim.storage.numbering import name_among, numbered_paths
 from durak_sim.storage.plan import Plan
 from durak_sim.storage.results import note_on_python_players, result_of
 from durak_sim.studies.result import Result
@@ -229,7 +230,7 @@ def _holding_a_folder(plan: Plan, settings: RunSettings, coordinator: Coordinato
     if settings.out is None:
         yield None
         return
-    from durak_sim.storage.drawing import notes_on_folder, our_report
+    from durak_sim.storage.drawing import notes_on_folder
     from durak_sim.storage.resuming import Occupied
     from durak_sim.storage.writing import RunWriter
 
@@ -243,7 +244,8 @@ def _holding_a_folder(plan: Plan, settings: RunSettings, coordinator: Coordinato
                     continue
                 raise
             yield writer
-            for news in [f"Saved in {path}; open {our_report(folder)}", *notes_on_folder(folder)]:
+            report = path / name_among(REPORT, folder.listed())
+            for news in [f"Saved in {path}; open {report}", *notes_on_folder(folder)]:
                 settings.tell(news)
             return
 

@@ -1,7 +1,7 @@
 """Other names for a file or a folder whose own name is taken."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 
@@ -17,3 +17,11 @@ def numbered_names(name: str) -> Iterator[str]:
     path = Path(name)
     for stem in numbered_paths(path.with_suffix("")):
         yield stem.as_posix() + path.suffix
+
+
+def name_among(usual_name: str, listed: Collection[str]) -> str:
+    """The name that a file of ours has among the `listed`. It is numbered if an edited file has the usual name."""
+    for candidate in itertools.islice(numbered_names(usual_name), len(listed)):
+        if candidate in listed:
+            return candidate
+    return usual_name

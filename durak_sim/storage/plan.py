@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from durak_sim.common.json_data import Json
 from durak_sim.common.values import keyed
 from durak_sim.common.version import FORMAT
 from durak_sim.report.export import REPORT
-from durak_sim.storage.numbering import numbered_names
+from durak_sim.storage.numbering import name_among
 from durak_sim.storage.overview import ExperimentResult, overview
 from durak_sim.studies import module_of
 from durak_sim.studies.options import all_options
@@ -49,12 +48,8 @@ class _StudyFiles(NamedTuple):
     folder: str  # the study's folder, within the run folder
 
     def path_of(self, name: str) -> Path:
-        """Where a file of the study is. It has a numbered name if a file that the user edited has the usual name."""
-        usual_name = name_in(self.folder, name)
-        for candidate in islice(numbered_names(usual_name), len(self.listed)):
-            if candidate in self.listed:
-                return self.home / candidate
-        return self.home / usual_name
+        """Where a file of the study is."""
+        return self.home / name_among(name_in(self.folder, name), self.listed)
 
 
 @dataclass
